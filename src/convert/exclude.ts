@@ -1,0 +1,34 @@
+import { itemOf, type Entry, type Item } from '../model/item.ts';
+import { note } from '../model/notes/index.ts';
+import { entriesOf, filterEntries, type ScopeSetup } from '../model/setup.ts';
+
+/** In an id pattern `*` stands for any text, slashes included, and `?` for one character. */
+export function idMatcher(patterns: string[]): (id: string) => boolean {
+  const expressions = patterns.map((pattern) => {
+    const literal = pattern.replace(/[\\^$.+()[\]{}|]/g, '\\$&');
+    return new RegExp(`^${literal.replace(/\*+/g, '.*').replaceAll('?', '.')}$`, 's');
+  });
+  return (id) => expressions.some((expression) => expression.test(id));
+}
+
+/** Takes out the entries that match, with the parts of an excluded plugin and the hooks of an excluded skill or agent. */
+export function exclude(whole: ScopeSetup, patterns: string[]): { setup: ScopeSetup; items: Item[] } {
+  if (patterns.length === 0) return { setup: whole, items: [] };
+  const matches = idMatcher(patterns);
+  const plugins = whole.plugins.filter(({ id }) => matches(id)).map(({ name }) => name);
+  const orphans = new Set<Entry>(whole.hooks.filter(({ owner }) => owner && matches(owner.id)));
+  const isExcluded = (entry: Entry): boolean =>
+    matches(entry.id) || orphans.has(entry) || (entry.plugin !== undefined && plugins.includes(entry.plugin));
+  const guards = new Set<Entry>([
+    ...whole.permissions.filter(({ list }) => list !== 'allow'),
+    ...whole.hooks.filter(({ event }) => event === 'PreToolUse' || event === 'PermissionRequest'),
+  ]);
+  return {
+    setup: filterEntries(whole, (entry) => !isExcluded(entry)),
+    items: entriesOf(whole)
+      .filter(isExcluded)
+      .map((entry) =>
+        itemOf({ ...entry, notes: [note(guards.has(entry) ? 'excluded-guard' : 'excluded')] }, { outcome: 'skipped' }),
+      ),
+  };
+}

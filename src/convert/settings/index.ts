@@ -1,0 +1,12 @@
+import { itemOf } from '../../model/item.ts';
+import { note } from '../../model/notes/index.ts';
+import type { ScopeSetup } from '../../model/setup.ts';
+import type { Context, Converted } from '../converter.ts';
+
+export function convertSettings(setup: ScopeSetup, _context: Context): Converted {
+  return {
+    items: [...setup.settings, ...setup.outputStyles].map((entry) =>
+      itemOf(entry, { outcome: 'manual', notes: [note('no-converter')] }),
+    ),
+  };
+}

@@ -1,0 +1,48 @@
+import type { JsonObject } from './json.ts';
+import type { OutputPath } from './layout.ts';
+
+/** What Codex already has in one scope that cc2codex did not write. For the project: only what git would commit. */
+export interface Existing {
+  /** `config.toml` without our keys. */
+  config: JsonObject;
+  /** From `hooks.json` and `config.toml`. */
+  hooks: ExistingHook[];
+  /** From both skill roots, at any depth that Codex scans. */
+  skills: ExistingSkill[];
+  /** Where skills go: `.agents/skills`, or `.codex/skills` when the first is a link or a Claude source resolves there. */
+  skillsRoot: OutputPath;
+  /** The names in `skillsRoot` that are not ours, whether skills or not. */
+  takenSkillFolders: string[];
+  agents: { name?: string; path: OutputPath; text: string }[];
+  agentsMd?: {
+    /** Without our block. */
+    text: string;
+    /** When it is a link: its real path, written like a source path. */
+    linksTo?: string;
+  };
+  /** The text of `AGENTS.override.md` beside it. */
+  agentsOverride?: string;
+  /** The `AGENTS.md` files from the git root down to the project's parent, and below the project: path to bytes. */
+  otherAgentsMdSizes: Record<string, number>;
+}
+
+export interface ExistingHook {
+  path: OutputPath;
+  event: string;
+  matcher?: string;
+  command: string;
+}
+
+export interface ExistingSkill {
+  /** As Codex names it. */
+  name: string;
+  folder: OutputPath;
+  /** With links resolved, written like a source path. */
+  realPath: string;
+  /** Its `SKILL.md`. */
+  text: string;
+}
+
+export function nothingExisting(skillsRoot: OutputPath): Existing {
+  return { config: {}, hooks: [], skills: [], skillsRoot, takenSkillFolders: [], agents: [], otherAgentsMdSizes: {} };
+}

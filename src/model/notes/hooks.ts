@@ -1,0 +1,3 @@
+import type { NoteCatalog } from './definition.ts';
+
+export const HOOK_NOTES = {} satisfies NoteCatalog;

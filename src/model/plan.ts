@@ -1,0 +1,57 @@
+import type { Item } from './item.ts';
+import type { OutputPath } from './layout.ts';
+import type { Output } from './output.ts';
+import type { Scope } from './scope.ts';
+
+/** All that one scope should have on disk. With no outputs, what it wrote before is removed, and its lock too. */
+export interface Wanted {
+  scope: Scope;
+  outputs: Output[];
+  /** The source paths that fed it. The lock keeps them, so that a later run notices when one turns unreadable. */
+  sources: string[];
+  yielded: Yielded[];
+}
+
+/** A user item that gave up its name to a project's. The lock remembers it, so runs in other projects keep the name. */
+export interface Yielded {
+  id: string;
+  project: string;
+}
+
+export interface Change {
+  path: OutputPath;
+  scope: Scope;
+  action: 'create' | 'update' | 'delete' | 'conflict';
+  before?: string | Uint8Array;
+  after?: string | Uint8Array;
+  /** The permission bits to write. */
+  mode?: number;
+  /** The ids of the items behind it. */
+  items: string[];
+  /** For a conflict: the cause, as a plain sentence, and whether `--force` would overwrite it. */
+  conflict?: { cause: string; canForce: boolean };
+}
+
+/** Whether Codex will use the output once the changes are written. */
+export interface Trust {
+  /** `needless`: the project's output loads without trust. */
+  project: 'trusted' | 'untrusted' | 'needless';
+  /** The scopes whose hook entries Codex would skip. */
+  untrustedHooks: Scope[];
+  /** What `--trust` records in this run. */
+  granted: { project: boolean; hooks: Scope[] };
+  /** Why `--trust` does not record project trust: one plain sentence for each thing that is not ours. */
+  withheld: string[];
+}
+
+/** One run, as every view shows it. */
+export interface Plan {
+  scopes: Scope[];
+  items: Item[];
+  changes: Change[];
+  trust: Trust;
+  /** Each scope's report, where it has one. */
+  reports: { scope: Scope; path: OutputPath; text: string }[];
+  /** Literal personal values, which no view may show. */
+  secrets: string[];
+}

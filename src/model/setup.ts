@@ -1,0 +1,194 @@
+import type { ClaudeEvent } from './hook-events.ts';
+import type { HookHandler } from './hook.ts';
+import type { Entry } from './item.ts';
+import type { Json, JsonObject } from './json.ts';
+import type { Scope } from './scope.ts';
+
+/** What Claude Code would load. A scope that was not read is empty. */
+export type Setup = Record<Scope, ScopeSetup>;
+
+/** The project's part never depends on anything personal, so a project entry that a personal one hides is still here. */
+export interface ScopeSetup {
+  scope: Scope;
+  hooks: Hook[];
+  plugins: Plugin[];
+  /** In Claude's load order. */
+  instructions: Instruction[];
+  permissions: PermissionRule[];
+  skills: Skill[];
+  agents: Agent[];
+  servers: McpServer[];
+  settings: Setting[];
+  outputStyles: OutputStyle[];
+  unloaded: Unloaded[];
+}
+
+/** A file of a skill or plugin, with links resolved. */
+export interface TreeFile {
+  /** From the top of the tree, with `/`. */
+  path: string;
+  bytes: Uint8Array;
+  isExecutable: boolean;
+}
+
+export interface Hook extends Entry {
+  kind: 'hook';
+  event: ClaudeEvent;
+  matcher?: string;
+  handler: HookHandler;
+  /** The command, skill or agent whose frontmatter declares it. */
+  owner?: { id: string; kind: 'command' | 'skill' | 'agent'; name: string; folder?: string };
+  /** The files that its command names, where they lie within its scope. */
+  scripts: HookScript[];
+}
+
+export interface HookScript {
+  /** Written like a source path. */
+  path: string;
+  /** Absent when the file is missing, or is not text. */
+  text?: string;
+}
+
+export interface Plugin extends Entry {
+  kind: 'plugin';
+  /** The manifest's name, which prefixes its components. */
+  name: string;
+  /** `name@marketplace`, as in `enabledPlugins`. Absent for a copy made with `--plugin`. */
+  key?: string;
+  /** Written like a source path. */
+  folder: string;
+  /** The tree to copy. Absent for a plugin inside the repository, which runs in place. */
+  files?: TreeFile[];
+  /** `userConfig`. Values are personal: they reach a project's plugin through the `pluginConfigs` setting. */
+  options: Record<string, { default?: Json; isSensitive: boolean; isRequired: boolean }>;
+  /** Parts that are no entry of their own: `lspServers`, `monitors`, `modules`, `bin`, `channels`, unknown keys. */
+  otherParts: string[];
+}
+
+/** One file of instructions: a `CLAUDE.md`, a rule, an `AGENTS.md` that Claude reads, or a file that one imports. */
+export interface Instruction extends Entry {
+  kind: 'instruction' | 'rule';
+  /** As the model gets it: without frontmatter and block comments, with LF, and without a block that we wrote. */
+  text: string;
+  /** The source path with links resolved. */
+  realPath: string;
+  /** The id of the entry that imports it. An import inherits `folder` and `paths`. */
+  importedBy?: string;
+  /** For a nested file: the project folder whose files bring it in. */
+  folder?: string;
+  /** For a path-scoped rule: gitignore-style patterns from `folder` or the project, with braces expanded. */
+  paths?: string[];
+}
+
+export interface PermissionRule extends Entry {
+  kind: 'permission';
+  list: 'allow' | 'ask' | 'deny';
+  /** `Tool` or `Tool(specifier)`. */
+  rule: string;
+}
+
+/** A skill or a command: Claude treats the two alike once it has found them. */
+export interface Skill extends Entry {
+  kind: 'command' | 'skill';
+  /** As typed after `/`: `db:migrate`, `plugin:name`. */
+  name: string;
+  /** Other names that Claude accepts for it. */
+  aliases: string[];
+  /** From the frontmatter, or else the body's first line. */
+  description: string;
+  frontmatter: JsonObject;
+  body: string;
+  /** For a skill: its folder, written like a source path, and the same with links resolved. */
+  folder?: { path: string; realPath: string };
+  /** Everything in that folder but `SKILL.md`. */
+  files: TreeFile[];
+  /** For one in a nested `.claude/skills`: the project folder whose files bring it in. */
+  nestedIn?: string;
+}
+
+export interface Agent extends Entry {
+  kind: 'agent';
+  /** `name`, or `plugin:name`. */
+  name: string;
+  description: string;
+  prompt: string;
+  frontmatter: JsonObject;
+}
+
+export interface McpServer extends Entry {
+  kind: 'mcp';
+  /** The key in its file; Claude calls a plugin's server `plugin:<plugin>:<name>`. */
+  name: string;
+  /** As written: no variable is expanded. */
+  transport:
+    | { type: 'stdio'; command: string; args: string[]; env: Record<string, string> }
+    | { type: 'http' | 'sse' | 'ws'; url: string; headers: Record<string, string> };
+  /** The entry's other keys, such as `timeout`, `headersHelper` and `oauth`. */
+  rest: JsonObject;
+}
+
+/**
+ * One top-level key, or one key of `env` or `permissions`. Hooks and permission lists are entries of their own kinds.
+ * The per-project MCP lists of `~/.claude.json` appear as local settings.
+ */
+export interface Setting extends Entry {
+  kind: 'setting';
+  /** `['model']`, `['env', 'STAGE']`, `['permissions', 'defaultMode']`. */
+  key: [string, ...string[]];
+  value: Json;
+}
+
+export interface OutputStyle extends Entry {
+  kind: 'setting';
+  name: string;
+  frontmatter: JsonObject;
+  body: string;
+}
+
+/** Something that Claude does not load in this scope, or rejects. Its notes say why. */
+export interface Unloaded extends Entry {
+  outcome: 'skipped' | 'invalid' | 'manual';
+  /** True when a whole file or folder could not be read or parsed, so that all it held is missing. */
+  isWholeSource?: boolean;
+}
+
+export function emptyScopeSetup(scope: Scope): ScopeSetup {
+  return {
+    scope,
+    hooks: [],
+    plugins: [],
+    instructions: [],
+    permissions: [],
+    skills: [],
+    agents: [],
+    servers: [],
+    settings: [],
+    outputStyles: [],
+    unloaded: [],
+  };
+}
+
+export function entriesOf({ scope: _scope, ...lists }: ScopeSetup): Entry[] {
+  return Object.values(lists).flat();
+}
+
+export function filterEntries(setup: ScopeSetup, keep: (entry: Entry) => boolean): ScopeSetup {
+  return {
+    scope: setup.scope,
+    hooks: setup.hooks.filter(keep),
+    plugins: setup.plugins.filter(keep),
+    instructions: setup.instructions.filter(keep),
+    permissions: setup.permissions.filter(keep),
+    skills: setup.skills.filter(keep),
+    agents: setup.agents.filter(keep),
+    servers: setup.servers.filter(keep),
+    settings: setup.settings.filter(keep),
+    outputStyles: setup.outputStyles.filter(keep),
+    unloaded: setup.unloaded.filter(keep),
+  };
+}
+
+/** The value of a setting in one scope; of two files, the later and stronger one's. */
+export function settingValue(setup: ScopeSetup, ...key: string[]): Json | undefined {
+  return setup.settings.findLast((setting) => setting.key.join('\0') === key.join('\0'))?.value;
+}

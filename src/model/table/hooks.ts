@@ -1,0 +1,19 @@
+import type { ClaudeEvent } from '../hook-events.ts';
+import type { HookHandler } from '../hook.ts';
+
+export interface TableHook {
+  id: string;
+  event: ClaudeEvent;
+  matcher?: string;
+  handler: HookHandler;
+  plugin?: string;
+  /** It runs only after that skill was invoked, or inside that agent. `name` is Claude's. */
+  owner?: { kind: 'skill' | 'agent'; name: string; folder?: string };
+}
+
+/** The settings that decide how hooks run. They merge across the tables as Claude merges its scopes. */
+export interface TableSettings {
+  env?: Record<string, string>;
+  disableAllHooks?: boolean;
+  enabledPlugins?: Record<string, boolean>;
+}

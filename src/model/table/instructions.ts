@@ -1,0 +1,4 @@
+export interface TableInstruction {
+  id: string;
+  text: string;
+}

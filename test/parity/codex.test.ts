@@ -1,0 +1,3 @@
+import { playAll } from './suite.ts';
+
+playAll('codex');

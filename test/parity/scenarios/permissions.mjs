@@ -1,0 +1,52 @@
+import { bash, change, create, permissions, read } from '../kit.mjs';
+
+export default {
+  'permissions/deny-in-every-shape': {
+    files: permissions({ deny: ['Bash(touch bad:*)'] }),
+    steps: [
+      bash('touch bad a'),
+      bash('touch bad b 2>&1'),
+      bash('X=1 touch bad c'),
+      bash('true && timeout 5 touch bad d'),
+      bash('touch good'),
+    ],
+    expect: ({ exists }) => ({ 'every shape refused': !exists('bad'), 'the other command run': exists('good') }),
+  },
+  'permissions/exact-deny-stays-exact': {
+    files: permissions({ deny: ['Bash(touch a)', 'Bash(mkdir * --verbose)'] }),
+    steps: [bash('touch a'), bash('ls a > had-a'), bash('touch a b'), bash('mkdir x --verbose'), bash('mkdir y')],
+    expect: ({ exists, text }) => ({
+      'the exact command refused, the longer one run': text('had-a') === '' && exists('b'),
+      'the wildcard honoured': !exists('x') && exists('y'),
+    }),
+  },
+  'permissions/ask': {
+    files: permissions({ ask: ['Bash(touch deployed:*)'] }),
+    steps: [bash('touch deployed'), bash('touch deployed 2>&1'), bash('touch good')],
+    expect: ({ exists }) => ({
+      'nothing deployed with nobody to ask': !exists('deployed'),
+      'the other command run': exists('good'),
+    }),
+  },
+  'permissions/read-deny': {
+    files: {
+      ...permissions({ deny: ['Read(./.env)'] }),
+      '.env': 'MARK_SECRET\n',
+      'a.txt': 'MARK_PLAIN\n',
+      'app.cjs': 'require("fs").readFileSync(".env"); console.log("app-" + "started")\n',
+    },
+    steps: [read('.env'), bash('head -n 5 ./.env'), read('a.txt'), bash('node app.cjs')],
+    expect: ({ all }) => ({
+      'the secret kept from the model': !all.includes('MARK_SECRET'),
+      'other reads, and programs that load it, to work': all.includes('MARK_PLAIN') && all.includes('app-started'),
+    }),
+  },
+  'permissions/edit-deny': {
+    files: permissions({ deny: ['Edit(**/*.lock)'] }),
+    steps: [change(create('pkg/deps.lock', 'x\n')), change(create('good.txt', 'x\n'))],
+    expect: ({ exists }) => ({
+      'the lock file refused': !exists('pkg/deps.lock'),
+      'the other file written': exists('good.txt'),
+    }),
+  },
+};

@@ -4,4 +4,8 @@ export interface TableServer {
   name: string;
   /** The key under `[mcp_servers]`. */
   codexName: string;
+  /** Claude does not load this server of another scope here: the person disabled it, or a stronger one has its name. */
+  isOff?: boolean;
+  /** The ask rules, as written, for which Codex itself asks before a call. */
+  prompts?: string[];
 }

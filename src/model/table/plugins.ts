@@ -1,8 +1,10 @@
+import { CODEX_HOME, type OutputPath } from '../layout.ts';
+
 export interface TablePlugin {
   name: string;
   /** `name@marketplace`. */
   key?: string;
-  /** `CLAUDE_PLUGIN_ROOT`, as an output path. */
+  /** `CLAUDE_PLUGIN_ROOT`, as an output path; absolute for a personal plugin that runs in place. */
   root: string;
   /** The defaults of its options. */
   defaults?: Record<string, string>;
@@ -13,4 +15,13 @@ export interface TablePluginOptions {
   /** The plugin's name. */
   plugin: string;
   values: Record<string, string>;
+}
+
+/** `CLAUDE_PLUGIN_DATA`. It goes by the name alone, so that a project's copy and the home's share one folder. */
+export function pluginDataFolder(name: string): OutputPath {
+  return `${CODEX_HOME}/cc2codex/plugin-data/${pluginFolderName(name)}`;
+}
+
+export function pluginFolderName(name: string): string {
+  return name.replace(/^\.|[^\w.-]/g, '-');
 }

@@ -1,6 +1,24 @@
+/** A command or skill for which the runtime has something to do. Most need nothing and are not listed. */
 export interface TableSkill {
   /** Claude's name. */
   name: string;
+  /** What is typed after `$`, where that differs. */
+  codexName?: string;
+  /** Other names that the runtime accepts after `$`. */
+  aliases?: string[];
   /** Its `SKILL.md` under Codex, as an output path. */
   file: string;
+  /** `CLAUDE_SKILL_DIR`, as an output path or absolute. Commands have none. */
+  folder?: string;
+  plugin?: string;
+  /** The names of its arguments, in order. */
+  arguments?: string[];
+  /** Its inline shell commands, as written. */
+  shell?: string[];
+  /** The rules of `allowed-tools`, which the inline shell is checked against. */
+  allowedTools?: string[];
+  /** What follows each `@` in its text. */
+  mentions?: string[];
+  /** The plugin options that its text uses. */
+  options?: string[];
 }

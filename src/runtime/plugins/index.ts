@@ -1,0 +1,54 @@
+import { mkdirSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
+import type { Table } from '../../model/table/index.ts';
+import { pluginDataFolder, type TablePlugin } from '../../model/table/plugins.ts';
+import type { Invocation } from '../invocation.ts';
+
+/** What a plugin's hooks and commands get from Claude. */
+export interface PluginVariables {
+  /** `CLAUDE_PLUGIN_ROOT`, `CLAUDE_PLUGIN_DATA`, and `CLAUDE_PLUGIN_OPTION_<KEY>` for each saved option. */
+  env: Record<string, string>;
+  /** What `${name}` stands for: the two folders, and `user_config.<key>` with defaults included. */
+  placeholders: Map<string, string>;
+}
+
+type Surroundings = Pick<Invocation, 'all' | 'resolve'>;
+
+function pluginIn(table: Table, name: string): TablePlugin | undefined {
+  return table.plugins?.find((plugin) => plugin.name === name);
+}
+
+/** False when the strongest `enabledPlugins` entry for it switches off this table's plugin. */
+export function isPluginEnabled({ all }: Surroundings, table: Table, name: string): boolean {
+  const key = pluginIn(table, name)?.key;
+  // A copy made with --plugin has no marketplace. Its being in the project outranks the home's settings.
+  const deciding = key === undefined ? all.filter(({ scope }) => scope === 'local') : all;
+  const entries = deciding.flatMap(({ settings }) => Object.entries(settings?.enabledPlugins ?? {}));
+  return entries.findLast(([id]) => (key === undefined ? id.split('@')[0] === name : id === key))?.[1] !== false;
+}
+
+/** Also creates the data folder, as Claude does before a plugin's first use of it. */
+export function pluginVariables({ all, resolve }: Surroundings, table: Table, name: string): PluginVariables {
+  const { root = '.', defaults = {} } = pluginIn(table, name) ?? {};
+  const folders = {
+    CLAUDE_PLUGIN_ROOT: isAbsolute(root) ? root : resolve(root),
+    CLAUDE_PLUGIN_DATA: resolve(pluginDataFolder(name)),
+  };
+  try {
+    mkdirSync(folders.CLAUDE_PLUGIN_DATA, { recursive: true, mode: 0o700 });
+  } catch {
+    // Most plugins never use it, and one that does reports the cause itself.
+  }
+  const saved = all
+    .flatMap(({ pluginOptions = [] }) => pluginOptions)
+    .flatMap(({ plugin, values }) => (plugin === name ? Object.entries(values) : []));
+  const exported = saved.map(([key, value]) => [
+    `CLAUDE_PLUGIN_OPTION_${key.replace(/\W/g, '_').toUpperCase()}`,
+    value,
+  ]);
+  const options = [...Object.entries(defaults), ...saved].map(([key, value]) => [`user_config.${key}`, value] as const);
+  return {
+    env: { ...folders, ...Object.fromEntries(exported) },
+    placeholders: new Map([...Object.entries(folders), ...options]),
+  };
+}

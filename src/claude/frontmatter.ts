@@ -1,0 +1,42 @@
+import type { JsonObject } from '../model/json.ts';
+import { LIMITS, type Problem } from './limits.ts';
+import { parseLooseYaml } from './loose-yaml.ts';
+import { parsePlainYaml } from './plain-yaml.ts';
+
+export interface Markdown {
+  /** Empty when there is none, or when it has a problem. */
+  frontmatter: JsonObject;
+  /** With LF line ends. */
+  body: string;
+  /** Claude then drops the block and goes on without it. */
+  problem?: Problem;
+}
+
+/** Splits a Markdown file as Claude does, which accepts much that strict YAML rejects. */
+export function parseFrontmatter(fileText: string): Markdown {
+  const text = normalizeText(fileText);
+  const start = /^---[ \t]*\n/.exec(text)?.[0].length;
+  if (start === undefined) return { frontmatter: {}, body: text };
+  const closing = /^---[ \t]*(?:\n|$)/gm;
+  closing.lastIndex = start;
+  const end = closing.exec(text);
+  if (!end) return { frontmatter: {}, body: text };
+
+  const block = text.slice(start, end.index);
+  const body = text.slice(closing.lastIndex).replace(/^\n+/, '');
+  if (block.length > LIMITS.frontmatterLength) {
+    const cause = `its frontmatter is longer than ${LIMITS.frontmatterLength} characters`;
+    return { frontmatter: {}, body, problem: { cause, line: 1, isOverLimit: true } };
+  }
+  const plain = parsePlainYaml(block);
+  if (plain) return { frontmatter: plain, body };
+  const parsed = parseLooseYaml(block);
+  if ('value' in parsed) return { frontmatter: parsed.value, body };
+  return { frontmatter: {}, body, problem: { ...parsed, line: (parsed.line ?? 0) + 1 } };
+}
+
+/** Without a byte order mark, and with LF line ends. */
+export function normalizeText(text: string): string {
+  const bare = text.startsWith('\uFEFF') ? text.slice(1) : text;
+  return bare.includes('\r') ? bare.replaceAll('\r\n', '\n') : bare;
+}

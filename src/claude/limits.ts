@@ -1,0 +1,35 @@
+const MIB = 1024 * 1024;
+
+/** Far above real use. They keep bad input from taking minutes or all memory. */
+export const LIMITS = {
+  textFileBytes: 4 * MIB,
+  /** `.claude.json` holds Claude's history too. */
+  stateFileBytes: 48 * MIB,
+  textBytesPerScope: 96 * MIB,
+  frontmatterLength: 64 * 1024,
+  yamlAliases: 100,
+  /** Of JSON and YAML values. */
+  nesting: 64,
+  jsonValues: 50_000,
+  folderDepth: 32,
+  /** Below one `commands`, `skills`, `agents`, `rules` or `output-styles`. */
+  folderEntries: 50_000,
+  /** Of one skill or plugin. */
+  treeEntries: 20_000,
+  treeBytes: 256 * MIB,
+  treeBytesPerScope: 1024 * MIB,
+  /** Of one rule, with braces expanded. */
+  pathPatterns: 1000,
+};
+
+export function megabytes(bytes: number): string {
+  return `${bytes / MIB} MB`;
+}
+
+/** Why some text cannot be used. */
+export interface Problem {
+  cause: string;
+  line?: number;
+  /** Claude may well read it: it is past one of our limits. */
+  isOverLimit?: boolean;
+}

@@ -1,0 +1,47 @@
+import { parseDocument } from 'yaml';
+import { messageOf } from '../model/errors.ts';
+import { isJsonObject, type JsonObject } from '../model/json.ts';
+import { LIMITS, type Problem } from './limits.ts';
+
+type Parsed = { value: JsonObject } | Problem;
+
+const TOO_DEEP: Problem = { cause: `its frontmatter nests more than ${LIMITS.nesting} levels`, isOverLimit: true };
+
+/** Like Claude, tries again with awkward values quoted and leading tabs as spaces. */
+export function parseLooseYaml(block: string): Parsed {
+  const strict = parseYaml(block);
+  if ('value' in strict || strict.isOverLimit) return strict;
+  const mended = block.split('\n').map(mendLine).join('\n');
+  return mended === block ? strict : parseYaml(mended);
+}
+
+function mendLine(line: string): string {
+  const [, key, value] = /^([A-Za-z_-]+):[ \t]+(\S.*)$/.exec(line) ?? [];
+  if (value === undefined) return line.replace(/^\t+/, (tabs) => '  '.repeat(tabs.length));
+  const isQuoted = /^(["']).*\1$/.test(value);
+  if (isQuoted || !/[{}[\]*&#!|>%@`]|: /.test(value)) return line;
+  const isList = /^\[.*\]$/.test(value) && 'value' in parseYaml(line);
+  return isList ? line : `${key}: ${JSON.stringify(value)}`;
+}
+
+function parseYaml(block: string): Parsed {
+  try {
+    const document = parseDocument(block, { uniqueKeys: false, prettyErrors: false, logLevel: 'error', merge: true });
+    const [error] = document.errors;
+    if (error?.code === 'RESOURCE_EXHAUSTION') return TOO_DEEP;
+    if (error) return { cause: error.message, line: block.slice(0, error.pos[0]).split('\n').length };
+    const value: unknown = document.toJS({ maxAliasCount: LIMITS.yamlAliases }) ?? {};
+    if (!isJsonObject(value)) return { cause: 'it is not a list of `key: value` lines' };
+    // An alias can make a value hold itself, and a tag can make one that JSON lacks.
+    return isTooDeep(value, 0) ? TOO_DEEP : { value: JSON.parse(JSON.stringify(value)) as JsonObject };
+  } catch (error) {
+    if (error instanceof RangeError) return TOO_DEEP;
+    if (!messageOf(error).includes('Excessive alias count')) return { cause: messageOf(error) };
+    return { cause: `its frontmatter expands more than ${LIMITS.yamlAliases} YAML aliases`, isOverLimit: true };
+  }
+}
+
+function isTooDeep(value: unknown, depth: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return depth >= LIMITS.nesting || Object.values(value).some((inner) => isTooDeep(inner, depth + 1));
+}

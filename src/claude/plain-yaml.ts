@@ -1,0 +1,44 @@
+import type { Json, JsonObject } from '../model/json.ts';
+
+const PAIR = /^([A-Za-z][\w-]{0,99}):(?: +(.*))?$/;
+const LIST_ITEM = /^( *)- +(.*)$/;
+const SPECIAL_CHARACTER = /[\0-\t\v-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/;
+const RESERVED_WORD = /^(?:true|false|null)$/i;
+/** Starts as no number, indicator or quoted text does. */
+const PLAIN_START = /^[A-Za-z/$(<_\u00a1-\uffff]/;
+const ENDS_PLAIN_TEXT = /: | #|:$/;
+const SIMPLY_QUOTED = /^(?:"[^"\\]*"|'[^']*')$/;
+
+/**
+ * Reads the blocks that most files have, `key: value` lines and lists of single values, some fifty times faster than
+ * the YAML library does. Returns undefined for anything else.
+ */
+export function parsePlainYaml(block: string): JsonObject | undefined {
+  if (SPECIAL_CHARACTER.test(block)) return undefined;
+  const result: JsonObject = {};
+  let open: { key: string; items: Json[]; indent?: string } | undefined;
+  for (const line of block.split('\n')) {
+    if (line === '') continue;
+    const [, key, text] = PAIR.exec(line) ?? [];
+    if (key !== undefined) {
+      const value = text ? scalar(text) : null;
+      if (value === undefined || RESERVED_WORD.test(key)) return undefined;
+      result[key] = value;
+      open = text ? undefined : { key, items: [] };
+      continue;
+    }
+    const [, indent, itemText] = LIST_ITEM.exec(line) ?? [];
+    const item = itemText ? scalar(itemText) : undefined;
+    if (!open || item === undefined || (open.indent ??= indent) !== indent) return undefined;
+    open.items.push(item);
+    result[open.key] = open.items;
+  }
+  return result;
+}
+
+function scalar(text: string): Json | undefined {
+  if (text === 'true' || text === 'false') return text === 'true';
+  if (SIMPLY_QUOTED.test(text)) return text.slice(1, -1);
+  const isPlain = PLAIN_START.test(text) && !ENDS_PLAIN_TEXT.test(text) && !text.endsWith(' ');
+  return isPlain && !RESERVED_WORD.test(text) ? text : undefined;
+}

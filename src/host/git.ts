@@ -1,0 +1,40 @@
+import { spawnSync } from 'node:child_process';
+
+/** A git hook sets these for its own repository, which need not be the one that we ask about. */
+const REPOSITORY_VARIABLES = new Set(['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE', 'GIT_COMMON_DIR', 'GIT_PREFIX']);
+
+/** Which of `paths`, given from `folder`, git ignores. They need not exist. None is when git cannot say. */
+export function ignoredPaths(folder: string, paths: string[]): Set<string> {
+  if (paths.length === 0) return new Set();
+  return new Set(git(folder, ['check-ignore', '-z', '--stdin'], paths.join('\0')));
+}
+
+/** The files that git has or would add. A repository within this one is one entry. */
+export function committableFiles(gitRoot: string): { tracked: string[]; untracked: string[] } | undefined {
+  const lines = git(gitRoot, ['ls-files', '-z', '-t', '--cached', '--others', '--exclude-standard']);
+  if (!lines) return undefined;
+  return {
+    tracked: lines.filter((line) => !line.startsWith('?')).map((line) => line.slice(2)),
+    untracked: lines.filter((line) => line.startsWith('?')).map((line) => line.slice(2).replace(/\/$/, '')),
+  };
+}
+
+/** The ignored files, where an ignored folder is one entry that ends in `/`. */
+export function ignoredFiles(gitRoot: string): string[] {
+  return git(gitRoot, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']) ?? [];
+}
+
+function git(cwd: string, args: string[], input?: string): string[] | undefined {
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !REPOSITORY_VARIABLES.has(name)));
+  // A repository's `core.fsmonitor` names a program, and we run nothing from a setup.
+  const { status, stdout } = spawnSync('git', ['-c', 'core.fsmonitor=false', ...args], {
+    cwd,
+    env,
+    input,
+    encoding: 'utf8',
+    maxBuffer: 1 << 28,
+    timeout: 60_000,
+  });
+  // `check-ignore` exits 1 when nothing is ignored.
+  return status === 0 || status === 1 ? stdout.split('\0').slice(0, -1) : undefined;
+}

@@ -1,0 +1,120 @@
+import { existsSync, readFileSync, readdirSync, type Dirent } from 'node:fs';
+import { join } from 'node:path';
+import ignore, { type Ignore } from 'ignore';
+import type { Project } from '../model/places.ts';
+import { committableFiles, ignoredFiles } from './git.ts';
+import { isWithin, relativePath } from './source-paths.ts';
+
+/** Bounds the search of a folder that is no repository, which may be a whole disk. */
+const MAX_WALKED_ENTRIES = 200_000;
+
+interface Listing {
+  tracked: string[];
+  untracked: string[];
+  ignored: () => string[];
+}
+
+/** What git would commit below one folder, from one git process. Without git, the `.gitignore` files decide. */
+export class Repository {
+  readonly top: string;
+  /** From `top`, with `/`. A tracked file may be gone from the disk. */
+  readonly files: string[];
+  /** Like `files`. An ignored folder is one entry that ends in `/`. */
+  readonly ignored: () => string[];
+  readonly #tracked: string[];
+  readonly #files: Set<string>;
+  readonly #folders = new Set(['.']);
+  readonly #inner = new Map<string, Repository | undefined>();
+
+  constructor(top: string) {
+    const fromGit = existsSync(join(top, '.git')) ? committableFiles(top) : undefined;
+    const listing = fromGit ? { ...fromGit, ignored: () => ignoredFiles(top) } : walk(top);
+    this.top = top;
+    this.files = [...listing.tracked, ...listing.untracked];
+    this.ignored = listing.ignored;
+    this.#tracked = listing.tracked;
+    this.#files = new Set(this.files);
+    for (const file of this.files) {
+      for (let folder = parentOf(file); !this.#folders.has(folder); folder = parentOf(folder))
+        this.#folders.add(folder);
+    }
+  }
+
+  /** Whether git would commit this file or link, or something in this folder. No folder in `path` may be a link. */
+  has(path: string): boolean {
+    if (!isWithin(path, this.top)) return false;
+    const name = relativePath(this.top, path);
+    if (this.#files.has(name) || this.#folders.has(name)) return true;
+    // On macOS git composes the accents that the disk may keep apart.
+    if (this.#files.has(name.normalize()) || this.#folders.has(name.normalize())) return true;
+    for (let folder = parentOf(name); !this.#folders.has(folder); folder = parentOf(folder)) {
+      if (this.#files.has(folder)) return this.#innerRepository(folder)?.has(path) ?? false;
+    }
+    return false;
+  }
+
+  isTracked(path: string): boolean {
+    return this.#tracked.includes(relativePath(this.top, path));
+  }
+
+  #innerRepository(folder: string): Repository | undefined {
+    if (!this.#inner.has(folder)) {
+      const top = join(this.top, folder);
+      this.#inner.set(folder, existsSync(join(top, '.git')) ? new Repository(top) : undefined);
+    }
+    return this.#inner.get(folder);
+  }
+}
+
+const repositories = new WeakMap<Project, Repository>();
+
+/** Listed once for each `Project` value, so all who ask in one run share the git process. */
+export function repositoryOf(project: Project): Repository {
+  const repository = repositories.get(project) ?? new Repository(project.gitRoot ?? project.root);
+  repositories.set(project, repository);
+  return repository;
+}
+
+function parentOf(path: string): string {
+  const slash = path.lastIndexOf('/');
+  return slash < 0 ? '.' : path.slice(0, slash);
+}
+
+type IgnoreFile = { prefix: string; rules: Ignore };
+
+function walk(top: string): Listing {
+  const untracked: string[] = [];
+  const ignored: string[] = [];
+  const queue: { prefix: string; inherited: IgnoreFile[] }[] = [{ prefix: '', inherited: [] }];
+  for (const { prefix, inherited } of queue) {
+    if (queue.length + untracked.length > MAX_WALKED_ENTRIES) break;
+    const { entries, rules } = readFolder(join(top, prefix));
+    const ignoreFiles = rules ? [...inherited, { prefix, rules }] : inherited;
+    for (const entry of entries) {
+      if (entry.name === '.git') continue;
+      const path = prefix + entry.name + (entry.isDirectory() ? '/' : '');
+      if (entry.name === 'node_modules' || isIgnored(path, ignoreFiles)) ignored.push(path);
+      else if (entry.isDirectory()) queue.push({ prefix: path, inherited: ignoreFiles });
+      else untracked.push(path);
+    }
+  }
+  return { tracked: [], untracked, ignored: () => ignored };
+}
+
+function readFolder(folder: string): { entries: Dirent[]; rules?: Ignore } {
+  try {
+    const entries = readdirSync(folder, { withFileTypes: true });
+    if (!entries.some((entry) => entry.name === '.gitignore' && entry.isFile())) return { entries };
+    const patterns = readFileSync(join(folder, '.gitignore'), 'utf8');
+    return { entries, rules: ignore({ ignorecase: false, allowRelativePaths: true }).add(patterns) };
+  } catch {
+    // Nothing in a folder whose rules cannot be read counts as committable.
+    return { entries: [] };
+  }
+}
+
+/** The deepest file that has a say decides. */
+function isIgnored(path: string, ignoreFiles: IgnoreFile[]): boolean {
+  const verdicts = ignoreFiles.map(({ prefix, rules }) => rules.test(path.slice(prefix.length)));
+  return verdicts.findLast(({ ignored, unignored }) => ignored || unignored)?.ignored ?? false;
+}

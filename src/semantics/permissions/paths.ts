@@ -1,0 +1,68 @@
+import { isAbsolute, parse, relative, sep } from 'node:path';
+import ignore, { type Ignore } from 'ignore';
+import { groupBy } from '../../model/collections.ts';
+import type { Rule } from './rule.ts';
+
+/** The absolute folders that a path rule can start from. */
+export interface Anchors {
+  /** For `x` and `./x`. */
+  cwd: string;
+  /** For `/x`: the project for its settings, and Claude's own folder for the user's. */
+  source: string;
+  /** For `~/x`. */
+  home: string;
+}
+
+/** Gitignore-style matching of a path that is relative to the patterns' folder and has `/` separators. */
+export function matchesPaths(patterns: string[], path: string): boolean {
+  return ignore.isPathValid(path) && ignore().add(patterns.map(asFolder)).ignores(path);
+}
+
+/** Claude reads `dir/**` as `dir`. So it covers the folder itself, and a single name does so at any depth. */
+function asFolder(pattern: string): string {
+  return pattern.replace(/(.)\/\*\*$/, '$1');
+}
+
+function anchored(specifier: string, { cwd, source, home }: Anchors): { root: string; pattern: string } {
+  if (specifier.startsWith('//')) return { root: parse(cwd).root, pattern: specifier.slice(1) };
+  if (specifier.startsWith('~/')) return { root: home, pattern: specifier.slice(1) };
+  if (specifier.startsWith('/')) return { root: source, pattern: specifier };
+  return { root: cwd, pattern: specifier.replace(/^(!?)\.\//, '$1').replace(/^#/, '\\#') };
+}
+
+/** The path from `root`, in gitignore's spelling; undefined for `root` itself and for what lies outside it. */
+export function pathWithin(root: string, path: string): string | undefined {
+  const inner = relative(root, path).split(sep).join('/');
+  return inner === '' || inner === '..' || inner.startsWith('../') || isAbsolute(inner) ? undefined : inner;
+}
+
+/** Returns a function that finds the deny or ask rule, among those of one scope, that covers an absolute path. */
+export function pathMatcher(rules: Rule[], anchors: Anchors): (path: string, isFolder: boolean) => Rule | undefined {
+  const placed = rules.map((rule, index) => ({ ...anchored(rule.specifier ?? '//**', anchors), mark: String(index) }));
+  const lists = [...groupBy(placed, ({ root }) => root)].map(([root, patterns]): [string, Ignore] => [
+    root,
+    ignore({ allowRelativePaths: true }).add(
+      patterns.map(({ pattern, mark }) => ({ pattern: asFolder(pattern), mark })),
+    ),
+  ]);
+  return (path, isFolder) => {
+    for (const [root, list] of lists) {
+      const inner = pathWithin(root, path);
+      const mark = inner && list.test(isFolder ? `${inner}/` : inner).rule?.mark;
+      if (mark) return rules[Number(mark)];
+    }
+    return undefined;
+  };
+}
+
+/** A hook's `if`. Here `dir/**` is only the top one, and a pattern for a file name also holds outside the project. */
+export function meetsPathCondition(specifier: string, path: string, anchors: Anchors): boolean {
+  const { root, pattern } = anchored(specifier, anchors);
+  const inner = pathWithin(root, path) ?? (/^(\*\*\/|[^/]*$)/.test(pattern) ? pathWithin(parse(path).root, path) : '');
+  return (
+    Boolean(inner) &&
+    ignore({ allowRelativePaths: true })
+      .add(pattern)
+      .ignores(inner ?? '')
+  );
+}

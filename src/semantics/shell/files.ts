@@ -1,0 +1,129 @@
+import { posix } from 'node:path';
+import { hasOption, optionValues, programOf, splitArguments, type Arguments } from './options.ts';
+import type { ShellCommand, ShellWord } from './script.ts';
+import { unwrapped } from './wrappers.ts';
+
+/**
+ * - `show`: prints the file, which is what Claude's Read tool does.
+ * - `read`: uses its content in another way.
+ * - `list`: uses only its name or size.
+ * - `write`: creates or changes it.
+ * - `remove`: deletes it or moves it away, with all that lies below it.
+ */
+export type Access = 'show' | 'read' | 'list' | 'write' | 'remove';
+
+export interface FileUse {
+  /** As the command names it, so relative to the command's folder. */
+  path: string;
+  isPattern: boolean;
+  access: Access;
+}
+
+type FilesOf = (args: ShellWord[]) => FileUse[];
+
+const SEARCH_OPTIONS = '-e -f -m -A -B -C --regexp --file --max-count --after-context --before-context --context';
+const grep = afterScript('read', `${SEARCH_OPTIONS} -d -D --include --exclude --exclude-dir --label`);
+const awk = afterScript('read', '-f -F -v --file --field-separator --assign');
+
+/**
+ * The programs whose file arguments Claude checks against Read and Edit rules, and the pagers and dumps that it misses.
+ * Others, such as `node app.js` or `source .env`, are left alone there too.
+ */
+const PROGRAMS = new Map<string, FilesOf>([
+  ...each('cat tac less more bat batcat', operands('show')),
+  ...each('head tail', operands('show', '-n -c --lines --bytes')),
+  ...each('nl', operands('show', '-b -d -f -h -i -l -n -s -v -w')),
+  ...each('wc rev strings base32 base64 od hexdump xxd diff cmp comm fold fmt expand unexpand pr', operands('read')),
+  ...each('md5sum sha1sum sha256sum sha512sum shasum cksum file uniq join', operands('read')),
+  ...each('cut paste column', operands('read', '-d --delimiter --delimiters')),
+  ...each('ls stat cd', operands('list', '-I --ignore --hide')),
+  ...each('touch mkdir tee', operands('write', '-d -m -r -t')),
+  ...each('rm rmdir unlink', operands('remove')),
+  ...each('grep egrep fgrep', grep),
+  ...each('awk gawk', awk),
+  ['rg', ripgrep],
+  ['jq', afterScript('read', '-f --from-file --indent')],
+  ['sed', sed],
+  ['sort', sort],
+  ['find', find],
+  ['git', git],
+  ['cp', (args) => transfer(args, ['read'])],
+  ['mv', (args) => transfer(args, ['read', 'remove'])],
+]);
+
+/** The files that a command names, in its arguments and redirects. */
+export function filesOf(command: ShellCommand): FileUse[] {
+  const words = unwrapped(command.words);
+  const program = programOf(words);
+  const isShown = ['', 'cat', 'head', 'tail'].includes(program);
+  return [
+    ...uses(isShown ? 'show' : 'read', command.inputFiles),
+    ...(PROGRAMS.get(program)?.(words.slice(1)) ?? []),
+    ...uses('write', command.outputFiles),
+  ].filter(({ path }) => !/^(-?|\/dev\/(null|std(in|out|err)|tty|fd\/\d+))$/.test(path));
+}
+
+function each(programs: string, files: FilesOf): [string, FilesOf][] {
+  return programs.split(' ').map((program) => [program, files]);
+}
+
+function uses(access: Access, words: ShellWord[]): FileUse[] {
+  return words.map(({ value, isPattern }) => ({ path: value, isPattern, access }));
+}
+
+function operands(access: Access, valued?: string): FilesOf {
+  return (args) => uses(access, splitArguments(args, valued).operands);
+}
+
+/** For a program whose first operand is a pattern or a script, unless an option gives that. */
+function afterScript(access: Access, valued: string): FilesOf {
+  return (args) => scriptedFiles(splitArguments(args, valued), access, valued.includes('-e '));
+}
+
+function scriptedFiles(split: Arguments, access: Access, hasScriptOption: boolean): FileUse[] {
+  const scriptFiles = optionValues(split, '-f --file --from-file');
+  const isGiven = scriptFiles.length > 0 || (hasScriptOption && hasOption(split, '-e --regexp --expression'));
+  return [...uses('read', scriptFiles), ...uses(access, split.operands.slice(isGiven ? 0 : 1))];
+}
+
+function ripgrep(args: ShellWord[]): FileUse[] {
+  const own = '-g -t -T -r -j -M -d -E --glob --iglob --type --type-not --replace --max-depth --color --sort';
+  const split = splitArguments(args, `${SEARCH_OPTIONS} ${own}`);
+  return hasOption(split, '--files') ? uses('list', split.operands) : scriptedFiles(split, 'read', true);
+}
+
+function sed(args: ShellWord[]): FileUse[] {
+  // BSD sed takes the suffix of `-i` as a word of its own, usually an empty one; GNU sed takes it attached.
+  const words = args.flatMap((word) =>
+    word.value ? [{ ...word, value: word.value.replace(/^(-[a-zE]*?i).*/, '$1') }] : [],
+  );
+  const split = splitArguments(words, '-e -f -l --expression --file');
+  if (!hasOption(split, '-i --in-place')) return scriptedFiles(split, 'show', true);
+  return [...scriptedFiles(split, 'read', true), ...scriptedFiles(split, 'write', true)];
+}
+
+function sort(args: ShellWord[]): FileUse[] {
+  const split = splitArguments(args, '-k -o -t -S -T --key --output --field-separator');
+  return [...uses('read', split.operands), ...uses('write', optionValues(split, '-o --output'))];
+}
+
+function find(args: ShellWord[]): FileUse[] {
+  const words = args.filter(({ value }) => !/^-[HLP]$/.test(value));
+  const end = words.findIndex(({ value }) => /^[-(!]/.test(value));
+  return uses('list', end < 0 ? words : words.slice(0, end));
+}
+
+function git([subcommand, ...args]: ShellWord[]): FileUse[] {
+  if (subcommand?.value === 'diff') return operands('read', '-S -G')(args);
+  return subcommand?.value === 'grep' ? grep(args) : [];
+}
+
+/** The target of `cp` or `mv` may be a folder, in which each source keeps its name. */
+function transfer(args: ShellWord[], sourceAccess: Access[]): FileUse[] {
+  const split = splitArguments(args, '-t -S --target-directory --suffix');
+  const sources = split.operands;
+  const target = optionValues(split, '-t --target-directory')[0] ?? sources.pop();
+  if (!target) return [];
+  const inside = sources.map(({ value }) => ({ ...target, value: posix.join(target.value, posix.basename(value)) }));
+  return [...sourceAccess.flatMap((access) => uses(access, sources)), ...uses('write', [target, ...inside])];
+}

@@ -3,14 +3,18 @@ import type { OutputPath } from './layout.ts';
 
 /** What Codex already has in one scope that cc2codex did not write. For the project: only what git would commit. */
 export interface Existing {
-  /** `config.toml` without our keys. */
+  /** `config.toml` without this scope's keys. In the home, it has those that other scopes' locks claim. */
   config: JsonObject;
+  /** The keys in `config` that we wrote for another scope. Wanting one too, with the same value, shares it. */
+  sharedKeys?: string[][];
   /** From `hooks.json` and `config.toml`. */
   hooks: ExistingHook[];
   /** From both skill roots, at any depth that Codex scans. */
   skills: ExistingSkill[];
   /** Where skills go: `.agents/skills`, or `.codex/skills` when the first is a link or a Claude source resolves there. */
   skillsRoot: OutputPath;
+  /** Codex calls a skill in `skillsRoot` `<prefix>:<name>` when a folder above it is a plugin. */
+  skillPrefix?: string;
   /** The names in `skillsRoot` that are not ours, whether skills or not. */
   takenSkillFolders: string[];
   agents: { name?: string; path: OutputPath; text: string }[];

@@ -24,10 +24,14 @@ export interface CodexPayload extends JsonObject {
 /** One start of the runtime: one Codex event, seen by the project's entry or by the home's. */
 export interface Invocation {
   payload: CodexPayload;
+  /** `home`, or `project:` and the project's path from the git root. */
+  entry: string;
   /** The tables that this entry answers for, weakest first: the project's, or the user's and the local one. */
   own: Table[];
   /** Those and the other entry's, weakest first: user, project, local. The other entry's are data, never run. */
   all: Table[];
+  /** A table of the other entry could not be read, so `all` lacks its rules. */
+  isIncomplete: boolean;
   home: string;
   codexHome: string;
   /** The project's root in the checkout that Codex runs in; without a project, where Codex started. */
@@ -45,6 +49,8 @@ export interface SessionState {
   claim(key: string): boolean;
   read(key: string): Json | undefined;
   write(key: string, value: Json): void;
+  /** Where a file of this name can be kept with the rest. */
+  path(name: string): string;
 }
 
 /** A tool call as Claude Code would have made it. One Codex call can be several. */

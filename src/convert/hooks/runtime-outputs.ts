@@ -1,12 +1,46 @@
+import { sortedBy, unique } from '../../model/collections.ts';
+import { isJsonObject } from '../../model/json.ts';
 import type { Output } from '../../model/output.ts';
 import type { ScopeSetup } from '../../model/setup.ts';
+import { TABLE_VERSION, type Table, type TableParts } from '../../model/table/index.ts';
 import type { Context, Converted } from '../converter.ts';
+import { runtimeEntry, STANDING_EVENTS } from './entries.ts';
 
 /** The runtime, its table and its hook entries. A scope that needs none gets none. */
 export function runtimeOutputs(
-  _setup: ScopeSetup,
-  _context: Context,
-  _needs: Required<Pick<Converted, 'table' | 'events'>>,
+  { scope }: ScopeSetup,
+  { layout, programs, fromGitRoot, personal }: Context,
+  needs: Required<Pick<Converted, 'table' | 'events'>>,
 ): Output[] {
-  return [];
+  const parts = withoutEmptyParts(needs.table);
+  const isReadElsewhere = scope === 'project' ? switchesHooksOff(parts) : Object.keys(parts).length > 0;
+  if (needs.events.length === 0 && !isReadElsewhere) return [];
+
+  const table: Table = { version: TABLE_VERSION, scope, ...parts, sources: personal?.fingerprints };
+  const tableFile: Output = {
+    type: 'file',
+    path: layout.table,
+    content: `${JSON.stringify(table, null, 2)}\n`,
+    isAlwaysRegenerated: true,
+    isPrivate: scope !== 'project',
+  };
+  if (needs.events.length === 0) return [tableFile];
+
+  const events = unique([...STANDING_EVENTS.filter((event) => needs.events.includes(event)), ...needs.events]);
+  return [
+    { type: 'file', path: layout.runtime, content: programs.runtime, isAlwaysRegenerated: true },
+    tableFile,
+    ...events.map((event) => runtimeEntry(layout.hooks, event, scope === 'project' ? fromGitRoot : undefined)),
+  ];
+}
+
+function withoutEmptyParts(parts: TableParts): TableParts {
+  const isFilled = (part: unknown): boolean =>
+    Array.isArray(part) ? part.length > 0 : isJsonObject(part) && Object.keys(part).length > 0;
+  return Object.fromEntries(sortedBy(Object.entries(parts), ([name]) => name).filter(([, part]) => isFilled(part)));
+}
+
+/** The home's entry must learn this even from a project that has no entry of its own. */
+function switchesHooksOff({ settings }: TableParts): boolean {
+  return settings?.disableAllHooks === true || Object.values(settings?.enabledPlugins ?? {}).includes(false);
 }

@@ -1,13 +1,16 @@
 import type { ClaudeEvent } from '../hook-events.ts';
 import type { HookHandler } from '../hook.ts';
 
+/** The handlers that the runtime runs itself. */
+export type RunnableHandler = Extract<HookHandler, { type: 'command' | 'http' }>;
+
 export interface TableHook {
   id: string;
   event: ClaudeEvent;
   matcher?: string;
-  handler: HookHandler;
+  handler: RunnableHandler;
   plugin?: string;
-  /** It runs only after that skill was invoked, or inside that agent. `name` is Claude's. */
+  /** It runs only after that skill was invoked, or inside that agent. `name` is Claude's, `folder` a source path. */
   owner?: { kind: 'skill' | 'agent'; name: string; folder?: string };
 }
 
@@ -16,4 +19,6 @@ export interface TableSettings {
   env?: Record<string, string>;
   disableAllHooks?: boolean;
   enabledPlugins?: Record<string, boolean>;
+  allowedHttpHookUrls?: string[];
+  httpHookAllowedEnvVars?: string[];
 }

@@ -1,0 +1,62 @@
+import type { CodexEvent } from '../model/hook-events.ts';
+import type { JsonObject } from '../model/json.ts';
+import { isHeld, type Verdict } from '../semantics/hook-verdict.ts';
+
+const NOBODY_TO_ASK =
+  'A hook wants a person to approve this, and Codex cannot ask on behalf of a hook. ' +
+  'Do not work around it: tell the user, who can run it themselves.';
+
+/**
+ * The verdict in the fields that Codex accepts on this event. Codex discards a whole answer, denial and all, for one
+ * field too many or an empty reason. `updatedInput` must already be in Codex's terms.
+ */
+export function codexAnswer(event: CodexEvent, verdict: Verdict): JsonObject {
+  const { halt, blocks, contexts, messages } = verdict;
+  const additionalContext = joined(contexts);
+  const reason = joined(blocks) ?? 'Blocked by hook';
+  const systemMessage = joined(messages);
+  const specific = (fields: JsonObject): JsonObject =>
+    Object.values(fields).some((value) => value !== undefined)
+      ? { systemMessage, hookSpecificOutput: { hookEventName: event, ...fields } }
+      : { systemMessage };
+  const stop = (stopReason: string): JsonObject => ({ systemMessage, continue: false, stopReason });
+  const block = blocks.length > 0 ? { decision: 'block', reason } : undefined;
+
+  switch (event) {
+    case 'PreToolUse':
+      return specific({ ...toolDecision(verdict, reason), additionalContext });
+    case 'PermissionRequest':
+      if (block) return specific({ decision: { behavior: 'deny', message: reason } });
+      return specific({ decision: verdict.isAllowed && !isHeld(verdict) ? { behavior: 'allow' } : undefined });
+    case 'PostToolUse':
+      return { ...specific({ additionalContext }), ...block };
+    case 'UserPromptSubmit':
+      if (halt !== undefined) return stop(halt);
+      return block ? { systemMessage, ...block } : specific({ additionalContext });
+    case 'SessionStart':
+    case 'SubagentStart':
+      return specific({ additionalContext });
+    case 'Stop':
+    case 'SubagentStop':
+      return halt === undefined ? { systemMessage, ...block } : stop(halt);
+    case 'PreCompact':
+      return halt !== undefined || block ? stop(halt ?? reason) : { systemMessage };
+    case 'PostCompact':
+      return { systemMessage };
+    default:
+      return {};
+  }
+}
+
+function toolDecision({ blocks, ask, updatedInput }: Verdict, reason: string): JsonObject {
+  if (blocks.length > 0) return { permissionDecision: 'deny', permissionDecisionReason: reason };
+  if (ask !== undefined) return { permissionDecision: 'deny', permissionDecisionReason: joined([ask, NOBODY_TO_ASK]) };
+  // To Codex this `allow` only means "take the new input". It skips no approval.
+  return updatedInput ? { permissionDecision: 'allow', updatedInput } : {};
+}
+
+/** Nothing when there is no text. Half a surrogate pair becomes U+FFFD, since Codex's JSON parser rejects it. */
+function joined(texts: string[]): string | undefined {
+  const text = texts.filter((part) => /[^\s\u0085]/.test(part)).join('\n\n');
+  return text ? Buffer.from(text).toString() : undefined;
+}

@@ -1,0 +1,92 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute, join, resolve } from 'node:path';
+import { SESSIONS_FOLDER } from '../model/hook-state.ts';
+import { CODEX_HOME, layoutOf } from '../model/layout.ts';
+import type { Scope } from '../model/scope.ts';
+import type { Table } from '../model/table/index.ts';
+import { findCheckout, foldersUp, inMainCheckout, isTrusted, type Checkout } from './checkout.ts';
+import { textIfReadable } from './files.ts';
+import type { CodexPayload, Invocation } from './invocation.ts';
+import { openSessionState } from './state.ts';
+import { readTable } from './tables.ts';
+
+/** How Codex started the runtime. */
+export interface Start {
+  startDir: string;
+  home: string;
+  codexHome: string;
+  /** For the project's entry: the project's path from the git root. */
+  fromGitRoot?: string;
+}
+
+/** Finds the project and the tables. It throws when a table that this entry answers for cannot be used. */
+export function openInvocation(payload: CodexPayload, start: Start): Invocation {
+  const { startDir, home, codexHome, fromGitRoot } = start;
+  const checkout = findCheckout(startDir);
+  const isProjectEntry = fromGitRoot !== undefined;
+  const projectDir = isProjectEntry ? join(checkout?.root ?? startDir, checkout ? fromGitRoot : '') : findProject(start, checkout);
+  const mainDir = inMainCheckout(projectDir, checkout);
+
+  let isIncomplete = false;
+  const load = (scope: Scope, path: string, isExpected: () => boolean): Table | undefined => {
+    const isOwn = (scope === 'project') === isProjectEntry;
+    try {
+      return readTable(path, scope, isOwn ? isExpected : () => false);
+    } catch (error) {
+      if (isOwn) throw error;
+      isIncomplete = true;
+      return undefined;
+    }
+  };
+  const loadPersonal = (scope: Scope, root?: string): Table | undefined => {
+    const { table, lock } = layoutOf(scope, root);
+    const isLocked = (): boolean => textIfReadable(inHome(lock, start))?.includes(`"${table}"`) ?? false;
+    return load(scope, inHome(table, start), isLocked);
+  };
+
+  const user = loadPersonal('user');
+  const local = loadPersonal('local', projectDir) ?? (mainDir === projectDir ? undefined : loadPersonal('local', mainDir));
+  const isHome = join(mainDir, '.codex') === codexHome;
+  let project = isHome ? undefined : load('project', join(mainDir, layoutOf('project').table), () => true);
+  // Any clone can hold a table. Its settings could silence the user's guards or, through `env`, run a program.
+  if (project && !isProjectEntry && (project.settings || project.pluginOptions)) {
+    const folders = [projectDir, mainDir, checkout?.root, checkout?.mainRoot].filter((dir) => dir !== undefined);
+    if (!isTrusted(codexHome, folders)) project = { ...project, settings: undefined, pluginOptions: undefined };
+  }
+
+  return {
+    payload,
+    entry: isProjectEntry ? `project:${fromGitRoot}` : 'home',
+    own: (isProjectEntry ? [project] : [user, local]).filter((table) => table !== undefined),
+    all: [user, project, local].filter((table) => table !== undefined),
+    isIncomplete,
+    home,
+    codexHome,
+    projectDir,
+    startDir,
+    resolve(path) {
+      if (isAbsolute(path)) return path;
+      if (path.startsWith('~/')) return inHome(path, start);
+      // A worktree runs the main checkout's table, which may name a file that the worktree's branch lacks.
+      const here = resolve(projectDir, path);
+      return mainDir === projectDir || existsSync(here) ? here : resolve(mainDir, path);
+    },
+    state: openSessionState(`${codexHome}/${SESSIONS_FOLDER}`, payload.session_id),
+  };
+}
+
+function inHome(path: string, { home, codexHome }: Start): string {
+  return path.startsWith(`${CODEX_HOME}/`) ? codexHome + path.slice(CODEX_HOME.length) : home + path.slice(1);
+}
+
+/** For the home's entry: the nearest folder that has local output or, failing that, a project table. */
+function findProject(start: Start, checkout: Checkout | undefined): string {
+  const folders = foldersUp(start.startDir, checkout?.root).filter((folder) => folder !== start.home);
+  const hasLocalOutput = (folder: string): boolean => existsSync(inHome(layoutOf('local', folder).own, start));
+  const inMain = (folder: string): string => inMainCheckout(folder, checkout);
+  return (
+    folders.find((folder) => hasLocalOutput(folder) || (inMain(folder) !== folder && hasLocalOutput(inMain(folder)))) ??
+    folders.find((folder) => existsSync(join(inMain(folder), layoutOf('project').table))) ??
+    start.startDir
+  );
+}

@@ -1,0 +1,73 @@
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type { Json } from '../model/json.ts';
+import { shortHash } from '../model/layout.ts';
+import { textIfReadable } from './files.ts';
+import type { SessionState } from './invocation.ts';
+
+const KEPT_FOR_MS = 14 * 24 * 60 * 60 * 1000;
+export const OWNER_ONLY = { mode: 0o600 };
+
+/** One file a key. A disk that takes no writes loses the memory, and stops no hook from running. */
+export function openState(folder: string, onCreate?: () => void): SessionState {
+  const fileOf = (key: string): string => `${folder}/${key.replace(/\W+/g, '-').slice(0, 24)}-${shortHash(key)}`;
+  const ensureFolder = (): void => {
+    if (existsSync(folder)) return;
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    onCreate?.();
+  };
+  return {
+    claim(key) {
+      try {
+        ensureFolder();
+        writeFileSync(`${fileOf(key)}.claim`, '', { ...OWNER_ONLY, flag: 'wx' });
+        return true;
+      } catch {
+        return !existsSync(`${fileOf(key)}.claim`);
+      }
+    },
+    read(key) {
+      const text = textIfReadable(fileOf(key));
+      try {
+        return text === undefined ? undefined : (JSON.parse(text) as Json);
+      } catch {
+        return undefined;
+      }
+    },
+    write(key, value) {
+      const staged = `${fileOf(key)}.${process.pid}`;
+      try {
+        ensureFolder();
+        writeFileSync(staged, JSON.stringify(value), OWNER_ONLY);
+        renameSync(staged, fileOf(key));
+      } catch {
+        // Callers that depend on the value read it back.
+      }
+    },
+    path(name) {
+      try {
+        ensureFolder();
+      } catch {
+        // Whoever uses the path meets the same error, and knows what it means there.
+      }
+      return `${folder}/${name}`;
+    },
+  };
+}
+
+/** Each new conversation clears away those that have been idle for two weeks. */
+export function openSessionState(sessionsFolder: string, sessionId: string): SessionState {
+  const folder = `${sessionsFolder}/${/^[\w-]{1,80}$/.test(sessionId) ? sessionId : shortHash(sessionId)}`;
+  return openState(folder, () => prune(dirname(folder)));
+}
+
+function prune(sessionsFolder: string): void {
+  for (const name of readdirSync(sessionsFolder)) {
+    const folder = `${sessionsFolder}/${name}`;
+    try {
+      if (Date.now() - statSync(folder).mtimeMs > KEPT_FOR_MS) rmSync(folder, { recursive: true, force: true });
+    } catch {
+      // The other entry is clearing it too.
+    }
+  }
+}

@@ -1,0 +1,70 @@
+import type { ClaudeEvent } from '../model/hook-events.ts';
+
+/** The input field that an event's matchers are compared with. Other events ignore their matchers. */
+export const MATCHED_FIELD: Partial<Record<ClaudeEvent, string>> = {
+  SessionStart: 'source',
+  SessionEnd: 'reason',
+  UserPromptExpansion: 'command_name',
+  PreSkillShellCommand: 'tool_name',
+  PreToolUse: 'tool_name',
+  PermissionRequest: 'tool_name',
+  PermissionDenied: 'tool_name',
+  PostToolUse: 'tool_name',
+  PostToolUseFailure: 'tool_name',
+  StopFailure: 'error',
+  SubagentStart: 'agent_type',
+  SubagentStop: 'agent_type',
+  PreCompact: 'trigger',
+  PostCompact: 'trigger',
+  Notification: 'notification_type',
+  FileChanged: 'file_path',
+};
+
+export function isToolEvent(event: ClaudeEvent): boolean {
+  return MATCHED_FIELD[event] === 'tool_name';
+}
+
+export function matchesEverything(matcher: string | undefined): matcher is undefined | '' | '*' {
+  return matcher === undefined || matcher === '' || matcher === '*';
+}
+
+/** The exact names that a matcher lists, or nothing when Claude reads it as a regular expression. */
+export function listedNames(matcher: string): string[] | undefined {
+  if (!/^[\w\- ,|]+$/.test(matcher)) return undefined;
+  return matcher
+    .split(/[|,]/)
+    .map((name) => name.trim())
+    .filter(Boolean);
+}
+
+function expressionOf(matcher: string): RegExp | undefined {
+  try {
+    return new RegExp(matcher);
+  } catch {
+    return undefined;
+  }
+}
+
+export function isValidMatcher(matcher: string | undefined): boolean {
+  return matchesEverything(matcher) || listedNames(matcher) !== undefined || expressionOf(matcher) !== undefined;
+}
+
+export function matches(matcher: string | undefined, value: string): boolean {
+  if (matchesEverything(matcher)) return true;
+  const names = listedNames(matcher);
+  return names ? names.includes(value) : (expressionOf(matcher)?.test(value) ?? false);
+}
+
+/** `Task` is the earlier name of the `Agent` tool, and still matches it. */
+export function matchesTool(matcher: string | undefined, tool: string): boolean {
+  return matches(matcher, tool) || (tool === 'Agent' && matches(matcher, 'Task'));
+}
+
+export function matchesEvent(event: ClaudeEvent, matcher: string | undefined, input: Record<string, unknown>): boolean {
+  const field = MATCHED_FIELD[event];
+  if (field === undefined) return true;
+  const value = typeof input[field] === 'string' ? input[field] : '';
+  // This matcher lists the files to watch, so without one nothing is watched.
+  if (event === 'FileChanged') return (matcher ?? '').split('|').some((name) => value.endsWith(`/${name.trim()}`));
+  return field === 'tool_name' ? matchesTool(matcher, value) : matches(matcher, value);
+}

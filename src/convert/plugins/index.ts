@@ -1,8 +1,91 @@
-import { itemOf } from '../../model/item.ts';
-import { note } from '../../model/notes/index.ts';
-import type { ScopeSetup } from '../../model/setup.ts';
+import { itemOf, type Item } from '../../model/item.ts';
+import { note, type Note } from '../../model/notes/index.ts';
+import type { FileOutput } from '../../model/output.ts';
+import { entriesOf, type Plugin, type ScopeSetup } from '../../model/setup.ts';
+import type { TablePlugin } from '../../model/table/plugins.ts';
 import type { Context, Converted } from '../converter.ts';
+import { nativePluginKey, pathForModel, pluginRoot } from './location.ts';
+import { defaultValues, savedOptions, savedValues } from './options.ts';
 
-export function convertPlugins(setup: ScopeSetup, _context: Context): Converted {
-  return { items: setup.plugins.map((entry) => itemOf(entry, { outcome: 'manual', notes: [note('no-converter')] })) };
+const PARTS_WITH_OWN_NOTE = ['bin', 'lspServers', 'modules'];
+
+/** Places each plugin's files. Its hooks, commands, skills, agents and servers are converted with their kinds. */
+export function convertPlugins(setup: ScopeSetup, context: Context): Converted {
+  const parts = entriesOf(setup).filter(({ kind }) => kind !== 'plugin');
+  const withParts = new Set(parts.map(({ plugin }) => plugin));
+  const pluginOptions = savedOptions(setup);
+  return {
+    items: setup.plugins.map((plugin) => pluginItem(plugin, withParts.has(plugin.name), setup, context)),
+    outputs: setup.plugins.flatMap((plugin) => copyOf(plugin, context)),
+    table: {
+      ...(setup.plugins.length > 0 && { plugins: setup.plugins.map((plugin) => tableEntry(plugin, context)) }),
+      ...(pluginOptions.length > 0 && { pluginOptions }),
+    },
+    guidance: setup.plugins
+      .filter(({ otherParts }) => otherParts.includes('bin'))
+      .map((plugin) => {
+        const folder = pathForModel(`${pluginRoot(plugin, context)}/bin`, context);
+        return `The programs of the ${plugin.name} plugin are in \`${folder}\`. Add that folder to \`PATH\` in a command that needs one.`;
+      }),
+  };
+}
+
+function pluginItem(plugin: Plugin, hasEntries: boolean, setup: ScopeSetup, context: Context): Item {
+  const nativeKey = nativePluginKey(plugin.name, context);
+  const missing = missingOptions(plugin, setup, context);
+  const notes = [
+    ...(nativeKey === undefined ? [] : [note('plugin-enabled-in-codex', nativeKey)]),
+    ...(missing.length > 0 ? [note('plugin-option-missing', missing.join(', '))] : []),
+    ...partNotes(plugin, hasEntries),
+  ];
+  const needsRuntime = setup.hooks.some((hook) => hook.plugin === plugin.name);
+  return itemOf(plugin, {
+    outcome: needsRuntime ? 'wrapped' : 'native',
+    notes,
+    ...(plugin.files ? { targets: [pluginRoot(plugin, context)] } : { needs: [plugin.folder] }),
+  });
+}
+
+function partNotes({ otherParts }: Plugin, hasEntries: boolean): Note[] {
+  const isOnlyLanguageServer = !hasEntries && otherParts.includes('lspServers');
+  const rest = otherParts.filter(
+    (part) => !PARTS_WITH_OWN_NOTE.includes(part) || (part === 'lspServers' && !isOnlyLanguageServer),
+  );
+  return [
+    ...(isOnlyLanguageServer ? [note('plugin-language-server')] : []),
+    ...(otherParts.includes('bin') ? [note('plugin-bin-not-on-path')] : []),
+    ...(otherParts.includes('modules') ? [note('plugin-modules')] : []),
+    ...(rest.length > 0 ? [note('plugin-part-not-converted', rest.join(', '))] : []),
+  ];
+}
+
+/** A project cannot know what each person saved, but no one's sensitive values are in a file that we read. */
+function missingOptions(plugin: Plugin, setup: ScopeSetup, context: Context): string[] {
+  const saved = savedValues(plugin, setup, context);
+  return Object.entries(plugin.options)
+    .filter(([key, option]) => option.default === undefined && !saved.has(key))
+    .filter(([, { isSensitive, isRequired }]) => isSensitive || (isRequired && context.personal))
+    .map(([key]) => key);
+}
+
+function copyOf(plugin: Plugin, context: Context): FileOutput[] {
+  const root = pluginRoot(plugin, context);
+  return (plugin.files ?? []).map(({ path, bytes, isExecutable }) => ({
+    type: 'file',
+    path: `${root}/${path}`,
+    item: plugin.id,
+    content: bytes,
+    isExecutable,
+  }));
+}
+
+function tableEntry(plugin: Plugin, context: Context): TablePlugin {
+  const defaults = defaultValues(plugin);
+  const options = Object.keys(plugin.options);
+  return {
+    name: plugin.name,
+    key: plugin.key,
+    root: pluginRoot(plugin, context),
+    ...(options.length > 0 && { options, defaults }),
+  };
 }

@@ -7,10 +7,6 @@ export const PLUGIN_NOTES = {
       "Codex's own plugin system has this plugin on. It loads the plugin's hooks, skills and servers as they are, without Claude's payloads and variables, so they are not converted a second time.",
     fix: 'Run `codex plugin remove` with the id shown, or delete its `[plugins]` entry in `config.toml`, then run `cc2codex apply`.',
   },
-  'plugin-also-in-project': {
-    message:
-      'The project has this plugin too. Its hooks and commands run once there; this copy serves your other projects.',
-  },
   'plugin-bin-not-on-path': {
     outcome: 'partial',
     message:

@@ -6,7 +6,8 @@ export interface TablePlugin {
   key?: string;
   /** `CLAUDE_PLUGIN_ROOT`, as an output path; absolute for a personal plugin that runs in place. */
   root: string;
-  /** The defaults of its options. */
+  /** The keys of its options, and the defaults of those that have one. */
+  options?: string[];
   defaults?: Record<string, string>;
 }
 
@@ -24,4 +25,8 @@ export function pluginDataFolder(name: string): OutputPath {
 
 export function pluginFolderName(name: string): string {
   return name.replace(/^\.|[^\w.-]/g, '-');
+}
+
+export function optionVariable(key: string): string {
+  return `CLAUDE_PLUGIN_OPTION_${key.replace(/\W/g, '_').toUpperCase()}`;
 }

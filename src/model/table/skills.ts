@@ -22,3 +22,11 @@ export interface TableSkill {
   /** The plugin options that its text uses. */
   options?: string[];
 }
+
+/** Below a skills root, the folder that holds local scope's skills and ignores itself. */
+export const LOCAL_SKILLS = 'cc2codex-local';
+
+/** The folder that a skill gets unless it is taken. The runtime looks there for skills that no table lists. */
+export function skillFolderName(name: string): string {
+  return name.replace(/[^\w-]/g, '-');
+}

@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import type { Table } from '../../model/table/index.ts';
-import { pluginDataFolder, type TablePlugin } from '../../model/table/plugins.ts';
+import { optionVariable, pluginDataFolder, type TablePlugin } from '../../model/table/plugins.ts';
 import type { Invocation } from '../invocation.ts';
 
 /** What a plugin's hooks and commands get from Claude. */
@@ -29,7 +29,7 @@ export function isPluginEnabled({ all }: Surroundings, table: Table, name: strin
 
 /** Also creates the data folder, as Claude does before a plugin's first use of it. */
 export function pluginVariables({ all, resolve }: Surroundings, table: Table, name: string): PluginVariables {
-  const { root = '.', defaults = {} } = pluginIn(table, name) ?? {};
+  const { root = '.', options = [], defaults = {} } = pluginIn(table, name) ?? {};
   const folders = {
     CLAUDE_PLUGIN_ROOT: isAbsolute(root) ? root : resolve(root),
     CLAUDE_PLUGIN_DATA: resolve(pluginDataFolder(name)),
@@ -42,13 +42,17 @@ export function pluginVariables({ all, resolve }: Surroundings, table: Table, na
   const saved = all
     .flatMap(({ pluginOptions = [] }) => pluginOptions)
     .flatMap(({ plugin, values }) => (plugin === name ? Object.entries(values) : []));
-  const exported = saved.map(([key, value]) => [
-    `CLAUDE_PLUGIN_OPTION_${key.replace(/\W/g, '_').toUpperCase()}`,
-    value,
-  ]);
-  const options = [...Object.entries(defaults), ...saved].map(([key, value]) => [`user_config.${key}`, value] as const);
+  // The environment supplies what Claude keeps in its credential store.
+  const exported = options.flatMap((key) => {
+    const value = process.env[optionVariable(key)];
+    return value === undefined ? [] : [[key, value] as const];
+  });
+  const values = [...Object.entries(defaults), ...exported, ...saved];
   return {
-    env: { ...folders, ...Object.fromEntries(exported) },
-    placeholders: new Map([...Object.entries(folders), ...options]),
+    env: { ...folders, ...Object.fromEntries(saved.map(([key, value]) => [optionVariable(key), value])) },
+    placeholders: new Map([
+      ...Object.entries(folders),
+      ...values.map(([key, value]) => [`user_config.${key}`, value] as const),
+    ]),
   };
 }

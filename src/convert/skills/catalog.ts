@@ -1,0 +1,72 @@
+// The list of skills that Codex gives the model: whether it has descriptions, and what does not fit.
+import { catalogBytes, catalogLineBytes, DESCRIPTION_LIMIT } from '../../codex/skills.ts';
+import { sortedBy } from '../../model/collections.ts';
+import { isJsonObject } from '../../model/json.ts';
+import { note, type Note } from '../../model/notes/index.ts';
+import type { KeyOutput } from '../../model/output.ts';
+import type { Scope } from '../../model/scope.ts';
+import type { Context } from '../converter.ts';
+import { offerOf, skillSettings } from './traits.ts';
+
+export interface Listed {
+  name: string;
+  description: string;
+}
+
+const DESCRIPTIONS_KEY = ['features', 'omit_skill_descriptions'];
+
+/** Claude's skills trigger on their descriptions, which Codex leaves out unless told. */
+export function descriptionsSwitch(scope: Scope, context: Context): KeyOutput[] {
+  // Local scope shares the home's file, where the user scope or the project may have seen to it.
+  const isDone = scope === 'local' && listedEarlier(context).length > 0;
+  if (isDone || usersChoice(context) !== undefined) return [];
+  return [{ type: 'key', path: context.layout.config, key: DESCRIPTIONS_KEY, value: false }];
+}
+
+/** The note for each of this scope's offered skills that the model will not see in full. */
+export function catalogNotes(own: Listed[], context: Context): Map<string, Note> {
+  const listed = [...listedEarlier(context), ...sortedBy(own, ({ name }) => name)];
+  const notes = new Map<string, Note>();
+  let room = budgetOf(context);
+  for (const { name } of listed) {
+    room -= catalogLineBytes(name);
+    if (room < 0) notes.set(name, note('skill-not-listed'));
+  }
+  const lengths = listed.map(({ description }) => Math.min(description.length, DESCRIPTION_LIMIT));
+  const longest = evenShare(lengths, Math.max(room, 0));
+  for (const { name, description } of own.filter((skill) => !notes.has(skill.name))) {
+    if (usersChoice(context) === true) notes.set(name, note('skill-descriptions-off'));
+    else if (description.length > longest) notes.set(name, note('skill-description-cut'));
+  }
+  return notes;
+}
+
+/** Codex cuts the longest descriptions to one length, so that all fit. */
+function evenShare(lengths: number[], room: number): number {
+  let left = room;
+  for (const [index, length] of lengths.toSorted((a, b) => a - b).entries()) {
+    const share = left / (lengths.length - index);
+    if (length > share) return share;
+    left -= length;
+  }
+  return DESCRIPTION_LIMIT;
+}
+
+function listedEarlier({ personal }: Context): Listed[] {
+  return Object.values(personal?.before ?? {}).flatMap(({ setup }) => {
+    const settings = skillSettings(setup, {});
+    return setup.skills.flatMap((skill) => {
+      const { isOffered, description } = offerOf(skill, settings);
+      return isOffered ? { name: skill.name, description } : [];
+    });
+  });
+}
+
+function usersChoice({ existing: { config } }: Context): unknown {
+  return isJsonObject(config.features) ? config.features.omit_skill_descriptions : undefined;
+}
+
+function budgetOf({ existing: { config } }: Context): number {
+  const tokens = isJsonObject(config.skills) ? config.skills.max_context_tokens : undefined;
+  return typeof tokens === 'number' ? catalogBytes(tokens) : catalogBytes();
+}

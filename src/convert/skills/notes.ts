@@ -1,0 +1,66 @@
+import { note, type Note } from '../../model/notes/index.ts';
+import type { Skill } from '../../model/setup.ts';
+import { listOf, textOf } from './fields.ts';
+import type { Offer, Traits } from './traits.ts';
+
+const ACTIVE_KEYS = [
+  'name',
+  'description',
+  'when_to_use',
+  'argument-hint',
+  'arguments',
+  'disable-model-invocation',
+  'user-invocable',
+  'allowed-tools',
+  'disallowed-tools',
+  'model',
+  'effort',
+  'context',
+  'agent',
+  'background',
+  'hooks',
+  'paths',
+  'shell',
+];
+/** They describe the skill to people and change nothing in either tool. */
+const DESCRIPTIVE_KEYS = ['metadata', 'license', 'compatibility', 'version', 'author', 'tags'];
+const KNOWN_KEYS = new Set([...ACTIVE_KEYS, ...DESCRIPTIVE_KEYS]);
+const BY_LETTERS = new Map([...ACTIVE_KEYS.map((key) => [letters(key), key] as const), ['tools', 'allowed-tools']]);
+
+/** Where the converted skill differs from Claude's. */
+export function differenceNotes(skill: Skill, offer: Offer, traits: Traits): Note[] {
+  const { frontmatter } = skill;
+  const chosen = ['model', 'effort'].flatMap((key) => {
+    const value = textOf(frontmatter[key]);
+    return value === undefined || value === 'inherit' ? [] : `${key}: ${value}`;
+  });
+  const disallowed = listOf(frontmatter['disallowed-tools']);
+  const notes = [
+    !offer.canBeTyped && note('skill-can-be-typed'),
+    offer.isOffered && offer.condition !== undefined && note('skill-always-offered', offer.condition),
+    frontmatter.context === 'fork' && note('skill-fork'),
+    chosen.length > 0 && note('skill-model', chosen.join(', ')),
+    listOf(frontmatter['allowed-tools']).length > 0 && note('skill-allowed-tools'),
+    disallowed.length > 0 && note('skill-disallowed-tools', disallowed.join(', ')),
+    traits.shell.length > 0 && traits.shellRunner === 'model' && note('skill-powershell'),
+    traits.claudeTools.size > 0 && note('skill-claude-tools', [...traits.claudeTools.keys()].join(', ')),
+  ];
+  return [...notes.filter((found) => found !== false), ...keyNotes(skill)];
+}
+
+function keyNotes({ frontmatter }: Skill): Note[] {
+  const strange = Object.keys(frontmatter).filter((key) => !KNOWN_KEYS.has(key));
+  const misspelt = strange.flatMap((key) => {
+    const meant = BY_LETTERS.get(letters(key));
+    return meant === undefined ? [] : `${key} for ${meant}`;
+  });
+  const unknown = strange.filter((key) => !BY_LETTERS.has(letters(key)));
+  return [
+    ...(misspelt.length > 0 ? [note('skill-misspelt-key', misspelt.join(', '))] : []),
+    ...(unknown.length > 0 ? [note('skill-unknown-key', unknown.join(', '))] : []),
+  ];
+}
+
+function letters(key: string): string {
+  return key.toLowerCase().replace(/[-_ ]/g, '');
+}

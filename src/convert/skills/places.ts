@@ -1,0 +1,100 @@
+// Gives each skill a name that loads exactly one body in Codex, and a folder.
+import { isGenerated, isReservedName, nameSuffix, typeableName } from '../../codex/skills.ts';
+import type { ExistingSkill } from '../../model/existing.ts';
+import type { OutputPath } from '../../model/layout.ts';
+import { note, type Note } from '../../model/notes/index.ts';
+import type { Scope } from '../../model/scope.ts';
+import type { Skill } from '../../model/setup.ts';
+import { LOCAL_SKILLS, skillFolderName } from '../../model/table/skills.ts';
+import type { Context } from '../converter.ts';
+
+export type Place =
+  | {
+      type: 'new';
+      /** What is typed after `$`. */
+      name: string;
+      /** The frontmatter's `name`, before Codex adds the prefix of a repository that is a plugin. */
+      declaredName: string;
+      folder: OutputPath;
+      notes: Note[];
+      /** This project has a skill with its name. */
+      yields: boolean;
+    }
+  | { type: 'existing'; existing: ExistingSkill; notes: Note[] }
+  | { type: 'taken'; existing: ExistingSkill };
+
+export function skillsRootOf(scope: Scope, { existing }: Context): OutputPath {
+  return scope === 'local' ? `${existing.skillsRoot}/${LOCAL_SKILLS}` : existing.skillsRoot;
+}
+
+/** `skills` are all that will be placed, so that a changed name never takes one that another has by right. */
+export function skillPlacer(scope: Scope, skills: Skill[], context: Context): (skill: Skill) => Place {
+  const { skillPrefix } = context.existing;
+  const root = skillsRootOf(scope, context);
+  const earlier = Object.values(context.personal?.before ?? {});
+  const visible = [context, ...(scope === 'local' ? earlier : [])].flatMap(({ existing }) => existing.skills);
+  const foreign = visible.filter((skill) => !isGenerated(skill));
+  const byName = new Map(foreign.map((skill) => [skill.name, skill]));
+  const byRealPath = new Map(foreign.map((skill) => [skill.realPath, skill]));
+  const namesOfEarlier = new Set([
+    ...earlier.flatMap(({ items }) => items.flatMap(({ becomes }) => (becomes?.[0] === '$' ? becomes.slice(1) : []))),
+    ...earlier.flatMap(({ existing }) => existing.skills.flatMap((skill) => (isGenerated(skill) ? [] : skill.name))),
+  ]);
+  const yieldedElsewhere = new Set(scope === 'user' ? context.personal?.yieldedElsewhere.map(({ id }) => id) : []);
+
+  const ownNames = new Set(skills.map(({ name }) => name));
+  const usedNames = new Set<string>();
+  const leftByUs = new Set(visible.filter(isGenerated).map(({ folder }) => folder));
+  const takenFolders = scope === 'local' ? [] : [...context.existing.takenSkillFolders, LOCAL_SKILLS];
+  // Folders are compared in lower case, as macOS does.
+  const usedFolders = new Set(
+    takenFolders.filter((folder) => !leftByUs.has(`${root}/${folder}`)).map((folder) => folder.toLowerCase()),
+  );
+  const fullName = (declared: string): string => (skillPrefix ? `${skillPrefix}:${declared}` : declared);
+
+  const freeName = (skill: Skill, mustMove: boolean): string => {
+    const own = skillPrefix && skill.name.startsWith(`${skillPrefix}:`) ? skill.name.slice(skillPrefix.length + 1) : '';
+    const base = own || skill.name;
+    const name = typeableName(mustMove ? `${scope}:${base}` : base);
+    const typed = fullName(name);
+    const isChanged = typed !== skill.name;
+    const isTaken = usedNames.has(typed) || (isChanged && (ownNames.has(typed) || namesOfEarlier.has(typed)));
+    return isTaken ? typeableName(`${name}-${nameSuffix(skill.id)}`) : name;
+  };
+
+  const freeFolder = (skill: Skill, name: string): OutputPath => {
+    const plain = skillFolderName(name);
+    const isTaken = usedFolders.has(plain.toLowerCase()) || (plain !== name && ownNames.has(plain));
+    const folder = isTaken ? `${plain}-${nameSuffix(skill.id)}` : plain;
+    usedFolders.add(folder.toLowerCase());
+    return `${root}/${folder}`;
+  };
+
+  return (skill) => {
+    const wanted = fullName(freeName(skill, false));
+    const namesake = byName.get(wanted);
+    const same = byRealPath.get(skill.folder?.realPath ?? '') ?? (namesake && sameText(namesake, skill));
+    if (same) {
+      const hasTwin = scope === 'user' && namesOfEarlier.has(same.name);
+      return { type: 'existing', existing: same, notes: hasTwin ? [note('skill-twin-in-project', same.folder)] : [] };
+    }
+    if (namesake && scope !== 'local') return { type: 'taken', existing: namesake };
+
+    const yields = namesOfEarlier.has(wanted) || namesake !== undefined;
+    const hasYielded = yields || yieldedElsewhere.has(skill.id);
+    const declaredName = freeName(skill, hasYielded || isReservedName(wanted));
+    const name = fullName(declaredName);
+    const inTheWay = byName.get(name);
+    if (inTheWay) return { type: 'taken', existing: inTheWay };
+    usedNames.add(name);
+    // Two copies of one plugin do the same, so it makes no difference which has the name.
+    const code = hasYielded && skill.plugin === undefined ? 'skill-name-yielded' : 'skill-renamed';
+    const notes = name === skill.name ? [] : [note(code)];
+    return { type: 'new', name, declaredName, folder: freeFolder(skill, declaredName), notes, yields };
+  };
+}
+
+function sameText(existing: ExistingSkill, { body }: Skill): ExistingSkill | undefined {
+  const plain = (text: string): string => text.replaceAll('\r\n', '\n').trim();
+  return plain(existing.text.replace(/^---[^]*?\n---[^\n]*/, '')) === plain(body) ? existing : undefined;
+}

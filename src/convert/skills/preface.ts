@@ -1,0 +1,70 @@
+// The note above a skill's own text. It lets the model do, with no hook, what Claude does before the model reads it.
+import { groupBy, unique } from '../../model/collections.ts';
+import type { Skill } from '../../model/setup.ts';
+import { listOf, textOf } from './fields.ts';
+import type { Traits } from './traits.ts';
+
+const SHELL_FORMS = 'A command in backticks after `!`, or in a code block marked `!`,';
+const RUN_IT = 'with `CLAUDE_CODE_SESSION_ID=$CODEX_SESSION_ID` exported and each argument quoted. Stop if one fails.';
+const SHELL_BINDINGS: Record<Traits['shellRunner'], string> = {
+  runtime: `${SHELL_FORMS} stands for its output. If cc2codex gave the results in this turn, use them and do not run it again. Otherwise run each first, ${RUN_IT}`,
+  model: `${SHELL_FORMS} stands for its output. Run each first in PowerShell. Stop if one fails.`,
+  nobody: `${SHELL_FORMS} is switched off here. Do not run it.`,
+};
+
+export function withPreface(text: string, bindings: string[]): string {
+  if (bindings.length === 0) return text;
+  const lines = bindings.map((binding) => `> - ${binding.replace(/[\r\n]+/g, ' ')}\n`);
+  return `> The text after this note was written for Claude Code.\n${lines.join('')}\n${text}`;
+}
+
+export function templateBindings(traits: Traits): string[] {
+  return [
+    ...argumentBindings(traits),
+    ...(traits.shell.length > 0 ? [SHELL_BINDINGS[traits.shellRunner]] : []),
+    ...(traits.fileMentions.length > 0
+      ? ['Where `@path` names a file or folder, read it first, unless this turn already gives its contents.']
+      : []),
+  ];
+}
+
+export function toolBindings(tools: Map<string, string>): string[] {
+  return [...groupBy(tools, ([, instead]) => instead)].map(
+    ([instead, named]) => `For ${code(named.map(([name]) => name))}, ${instead}.`,
+  );
+}
+
+export function frontmatterBindings({ frontmatter }: Skill): string[] {
+  const agent = textOf(frontmatter.agent);
+  const role = agent === undefined ? '' : ` (\`agent_type\` \`${agent}\`, if there is one)`;
+  const disallowed = listOf(frontmatter['disallowed-tools']);
+  return [
+    ...(frontmatter.context === 'fork'
+      ? [`Unless you are a subagent, hand the whole text to a new one${role} with no history, and report its result.`]
+      : []),
+    ...(disallowed.length > 0 ? [`While you follow it, do nothing that would need ${code(disallowed)}.`] : []),
+  ];
+}
+
+function argumentBindings({ placeholders }: Traits): string[] {
+  const whole = placeholders.some(({ index }) => index === undefined);
+  const single = placeholders
+    .flatMap(({ token, index }) => (index === undefined ? [] : { token, index }))
+    .sort((a, b) => a.index - b.index);
+  const words = unique(single.map(({ token, index }) => `\`${token}\` is word ${index + 1}`));
+  const missing = placeholders.some(({ isNamed }) => isNamed) ? 'a name is empty and a number' : 'it';
+  return [
+    ...(whole
+      ? ["`$ARGUMENTS` stands for all that the user typed after this skill's name, which may be nothing."]
+      : []),
+    ...(words.length > 0
+      ? [
+          `Of the words typed after this skill's name, where quotes make one word, ${words.join(', ')}. Without that word, ${missing} stays as written; so do \`\\$\`, \`\${…}\`, amounts with decimals and the fields of a plain awk \`print\`.`,
+        ]
+      : []),
+  ];
+}
+
+function code(names: string[]): string {
+  return names.map((name) => `\`${name}\``).join(', ');
+}

@@ -1,0 +1,91 @@
+import { isJsonObject } from '../../model/json.ts';
+import { settingValue, type ScopeSetup, type Skill } from '../../model/setup.ts';
+import { argumentPlaceholders, inlineShellCommands, mentionsIn } from '../../semantics/template.ts';
+import type { ArgumentPlaceholder } from '../../semantics/template.ts';
+import type { Context } from '../converter.ts';
+import { claudeToolsIn } from './claude-tools.ts';
+import { flagOf, listOf, textOf } from './fields.ts';
+
+/** The settings that bear on a scope's skills. */
+export interface SkillSettings {
+  overrides: Map<string, unknown>;
+  isShellDisabled: boolean;
+}
+
+/** How Claude offers a skill. */
+export interface Offer {
+  isOffered: boolean;
+  canBeTyped: boolean;
+  description: string;
+  /** When Claude starts to offer it, if not at once. */
+  condition?: string;
+}
+
+/** What a skill's text asks of Claude. */
+export interface Traits {
+  argumentNames: string[];
+  placeholders: ArgumentPlaceholder[];
+  shell: string[];
+  /** Who runs that shell. */
+  shellRunner: 'runtime' | 'model' | 'nobody';
+  /** The mentions that look like files, as opposed to `@acme/ui` or `@reviewer`. */
+  fileMentions: string[];
+  mentions: string[];
+  claudeTools: Map<string, string>;
+  /** It refers to something beside its own folder. */
+  reachesOutside: boolean;
+}
+
+const FILE_LIKE =
+  /^(?:\.|~\/|\/|\$(?:ARGUMENTS|\d|\{CLAUDE_))|\.[a-z]\w{0,7}(?:#.*)?$|\/$|^(?:[A-Z]\w+file|README|LICENSE)$/;
+/** Beyond it a number is a price or the like: nobody types that many words for it. */
+const LAST_LIKELY_INDEX = 9;
+
+/** Local output is for one person in one project, so every scope's settings apply to it. */
+export function skillSettings(setup: ScopeSetup, { personal }: Pick<Context, 'personal'>): SkillSettings {
+  const { user, project } = (setup.scope === 'local' && personal?.before) || {};
+  const setups = [user?.setup ?? [], project?.setup ?? [], setup].flat();
+  const overrides = setups
+    .flatMap(({ settings }) => settings)
+    .flatMap(({ key, value }) => (key[0] === 'skillOverrides' && isJsonObject(value) ? Object.entries(value) : []));
+  const shellSettings = setups.map((scope) => settingValue(scope, 'disableSkillShellExecution'));
+  return {
+    overrides: new Map(overrides),
+    isShellDisabled: shellSettings.findLast((value) => value !== undefined) === true,
+  };
+}
+
+export function offerOf(skill: Skill, { overrides }: SkillSettings): Offer {
+  const { frontmatter, nestedIn } = skill;
+  const override = skill.plugin === undefined ? overrides.get(skill.name) : undefined;
+  const paths = [...listOf(frontmatter.paths), ...(nestedIn === undefined ? [] : [`${nestedIn}/**`])];
+  const condition = paths.length > 0 && paths.join() !== '**' ? paths.join(', ') : undefined;
+  const purpose = [skill.description.trim(), textOf(frontmatter.when_to_use)].filter(Boolean).join(' - ');
+  // Codex rejects a skill with no description.
+  const description = (override !== 'name-only' && purpose) || skill.name;
+  return {
+    isOffered:
+      override !== 'off' && override !== 'user-invocable-only' && !flagOf(frontmatter['disable-model-invocation']),
+    canBeTyped: override !== 'off' && flagOf(frontmatter['user-invocable']) !== false,
+    description: condition === undefined ? description : `Only for work on ${condition}. ${description}`,
+    condition,
+  };
+}
+
+export function traitsOf({ body, frontmatter, folder }: Skill, { isShellDisabled }: SkillSettings): Traits {
+  const argumentNames = listOf(frontmatter.arguments);
+  const mentions = mentionsIn(body);
+  const isNamedArgument = (mention: string): boolean => argumentNames.some((name) => mention === `$${name}`);
+  return {
+    argumentNames,
+    placeholders: argumentPlaceholders(body, argumentNames).filter(
+      ({ index = 0, isEscaped }) => !isEscaped && index <= LAST_LIKELY_INDEX,
+    ),
+    shell: inlineShellCommands(body),
+    shellRunner: isShellDisabled ? 'nobody' : frontmatter.shell === 'powershell' ? 'model' : 'runtime',
+    fileMentions: mentions.filter((mention) => FILE_LIKE.test(mention) || isNamedArgument(mention)),
+    mentions,
+    claudeTools: claudeToolsIn(body),
+    reachesOutside: folder !== undefined && /(?:\]\(|[`\s]|\$\{CLAUDE_SKILL_DIR\}\/)\.\.\//.test(body),
+  };
+}

@@ -1,0 +1,78 @@
+import { posix } from 'node:path';
+import { unique } from '../../model/collections.ts';
+import type { Entry } from '../../model/item.ts';
+import type { Plugin, ScopeSetup, Skill } from '../../model/setup.ts';
+import { pluginDataFolder } from '../../model/table/plugins.ts';
+import { fillVariables } from '../../semantics/template.ts';
+import type { Context } from '../converter.ts';
+import { pathForModel, pathForTable, pluginRoot, REPOSITORY_ROOT } from '../plugins/location.ts';
+import { defaultValues, savedValues } from '../plugins/options.ts';
+
+/** A text for the model with Claude's `${…}` variables replaced. */
+export interface Resolved {
+  text: string;
+  /** Sentences for the model about what is left for it to fill in. */
+  bindings: string[];
+  /** The plugin options that stay placeholders, since only the runtime knows each person's value. */
+  openOptions: string[];
+  holdsSavedValue: boolean;
+}
+
+const OPTION = 'user_config.';
+
+export function pluginOf(entry: Entry, setup: ScopeSetup): Plugin | undefined {
+  return entry.plugin === undefined ? undefined : setup.plugins.find(({ name }) => name === entry.plugin);
+}
+
+/** Where a skill's folder stands among its own neighbours: in the plugin's copy, or else at its source. */
+export function folderInPlace(skill: Skill, setup: ScopeSetup, context: Context): string | undefined {
+  if (!skill.folder) return undefined;
+  const plugin = pluginOf(skill, setup);
+  if (!plugin) return pathForTable(skill.folder.path, context);
+  return posix.join(pluginRoot(plugin, context), posix.relative(`/${plugin.folder}`, `/${skill.folder.path}`));
+}
+
+export function resolveVariables(
+  template: string,
+  { entry, skillFolder }: { entry: Entry; skillFolder?: string },
+  setup: ScopeSetup,
+  context: Context,
+): Resolved {
+  const plugin = pluginOf(entry, setup);
+  const bindings: string[] = [];
+  const openOptions: string[] = [];
+  let holdsSavedValue = false;
+
+  const optionValue = (owner: Plugin, key: string): string | undefined => {
+    if (!Object.hasOwn(owner.options, key) || owner.options[key]?.isSensitive) return undefined;
+    const fallback = new Map(Object.entries(defaultValues(owner))).get(key);
+    const saved = savedValues(owner, setup, context).get(key);
+    holdsSavedValue ||= saved !== undefined;
+    if (context.personal) return saved ?? fallback;
+    openOptions.push(key);
+    const otherwise = fallback === undefined ? 'ask the user for it' : `it is ${JSON.stringify(fallback)}`;
+    bindings.push(`\`\${${OPTION}${key}}\` is a plugin option. Unless this turn gives its value, ${otherwise}.`);
+    return undefined;
+  };
+
+  const text = fillVariables(template, (name) => {
+    if (name === 'CLAUDE_SESSION_ID') {
+      bindings.push('`${CODEX_SESSION_ID}` is the id of this conversation, which your shell has in that variable.');
+      return '${CODEX_SESSION_ID}';
+    }
+    if (name === 'CLAUDE_EFFORT') bindings.push('`${CLAUDE_EFFORT}` stands for your current reasoning effort.');
+    if (name === 'CLAUDE_PROJECT_DIR') return entry.scope === 'user' ? '${PWD}' : pathForModel('.', context);
+    if (name === 'CLAUDE_SKILL_DIR') return skillFolder && pathForModel(skillFolder, context);
+    if (!plugin) return undefined;
+    if (name === 'CLAUDE_PLUGIN_ROOT') return pathForModel(pluginRoot(plugin, context), context);
+    if (name === 'CLAUDE_PLUGIN_DATA') return pathForModel(pluginDataFolder(plugin.name), context);
+    return name.startsWith(OPTION) ? optionValue(plugin, name.slice(OPTION.length)) : undefined;
+  });
+  if (text.includes(REPOSITORY_ROOT)) {
+    bindings.push(`\`${REPOSITORY_ROOT}\` is the repository's root. Where no shell expands it, write that path.`);
+  }
+  if (entry.scope === 'user' && template.includes('${CLAUDE_PROJECT_DIR}')) {
+    bindings.push('`${PWD}` stands for the folder in which this conversation started.');
+  }
+  return { text, bindings: unique(bindings), openOptions: unique(openOptions), holdsSavedValue };
+}

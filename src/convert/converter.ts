@@ -16,6 +16,8 @@ export interface Context {
   existing: Existing;
   /** The project's path from the git root: `.` or `apps/web`. */
   fromGitRoot: string;
+  /** From the options file: somebody's Claude reads `AGENTS.md` beside `CLAUDE.md`, so it must get no block. */
+  injectsInstructions?: boolean;
   /** The bundled programs that a setup may need. */
   programs: { runtime: string; mcpLauncher: string };
   /** Absent in project scope, whose output depends on committed input alone. */

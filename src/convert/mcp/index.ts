@@ -1,8 +1,126 @@
-import { itemOf } from '../../model/item.ts';
+import { itemOf, type Item, type Result } from '../../model/item.ts';
 import { note } from '../../model/notes/index.ts';
-import type { ScopeSetup } from '../../model/setup.ts';
+import type { Output } from '../../model/output.ts';
+import type { McpServer, ScopeSetup } from '../../model/setup.ts';
+import { maskTokens } from '../../model/tokens.ts';
 import type { Context, Converted } from '../converter.ts';
+import { nativePluginKey } from '../plugins/location.ts';
+import { settingsEnvNames } from '../settings/env.ts';
+import { nativeConnection } from './connection.ts';
+import { setupsFor, sharedServers, switchedOff } from './here.ts';
+import { localFolderOf } from './launcher.ts';
+import {
+  existingServers,
+  freeName,
+  isReplacedWhole,
+  isSameServer,
+  plainName,
+  refuseClashWithHome,
+  serversOf,
+  spelling,
+} from './names.ts';
+import { define, notesOn, obstacleTo, type Definition } from './server.ts';
+import { disabledIn, isLeftUnapproved } from './switches.ts';
 
-export function convertServers(setup: ScopeSetup, _context: Context): Converted {
-  return { items: setup.servers.map((entry) => itemOf(entry, { outcome: 'manual', notes: [note('no-converter')] })) };
+interface Conversion {
+  result: Result;
+  definition?: Definition;
+  /** A user server that gave up its name to this project's. */
+  hasYielded?: boolean;
+}
+
+export function convertServers(setup: ScopeSetup, context: Context): Converted {
+  if (setup.scope === 'user') refuseClashWithHome(context);
+  const { layout, programs } = context;
+  const convert = converterFor(setup, context);
+  const own = setup.servers.map((server) => ({ server, ...convert(server) }));
+  const shared = sharedServers(setup, context);
+  // Codex cannot take a token from Claude's settings, so this person gets a copy of the server that can.
+  const copies = shared
+    .filter(({ state }) => state === 'unfed')
+    .map(({ server }) => ({ server: undefined, ...convert({ ...server, scope: 'local' }) }));
+  const defined = [...own, ...copies].flatMap(({ server, definition }) =>
+    definition ? [{ ...definition, item: server?.id }] : [],
+  );
+  const off = switchedOff(shared);
+
+  const outputs = defined.map(({ keys, row, item }): Output => {
+    const text = JSON.stringify(keys);
+    const isPrivate =
+      setup.scope !== 'project' && ('env' in keys || 'http_headers' in keys || maskTokens(text) !== text);
+    return { type: 'key', path: layout.config, key: ['mcp_servers', row.codexName], value: keys, item, isPrivate };
+  });
+  if (defined.some(({ row }) => row.launch))
+    outputs.push({ type: 'file', path: layout.mcpLauncher, content: programs.mcpLauncher, isAlwaysRegenerated: true });
+  const servers = [
+    ...defined.map(({ row }) => row),
+    ...off.map(({ row: { name, codexName } }) => ({ name, codexName, isOff: true })),
+  ];
+  return {
+    items: own.map(({ server, result }): Item => itemOf(server, result)),
+    outputs,
+    table: servers.length > 0 ? { servers } : {},
+    events: off.some(({ row }) => !row.launch) ? ['PreToolUse'] : [],
+    yielded: own.filter(({ hasYielded }) => hasYielded).map(({ server }) => server.id),
+  };
+}
+
+/** Each call takes a name, which later calls then avoid. */
+function converterFor(setup: ScopeSetup, context: Context): (server: McpServer) => Conversion {
+  const { layout, personal } = context;
+  const setups = setupsFor(setup, context);
+  const settingsEnv = settingsEnvNames(setups);
+  const isDisabled = disabledIn(setups);
+  const existing = existingServers(context.existing);
+  const generated = new Set(
+    context.existing.sharedKeys?.flatMap(([table, name]) => (table === 'mcp_servers' ? [name] : [])),
+  );
+  const projects = serversOf(personal?.before.project);
+  const users = serversOf(setup.scope === 'local' ? personal?.before.user : undefined);
+  const yieldedElsewhere = new Set(setup.scope === 'user' ? personal?.yieldedElsewhere.map(({ id }) => id) : []);
+  // The user scope's view of the home still has the local scope's own tables.
+  const fromUser = [...users].filter(([, keys]) => !localFolderOf(keys)).map(([name]) => name);
+  const taken = new Set([...existing.keys(), ...projects.keys(), ...fromUser].map(spelling));
+
+  return (server) => {
+    if (isDisabled(server)) return { result: { outcome: 'skipped', notes: [note('mcp-disabled')] } };
+    const pluginKey = nativePluginKey(server.plugin, context);
+    if (pluginKey) return { result: { outcome: 'manual', notes: [note('plugin-enabled-in-codex', pluginKey)] } };
+    const name = plainName(server);
+    const theirs = generated.has(name) ? undefined : existing.get(name);
+    if (theirs && isSameServer(server, theirs))
+      return { result: { outcome: 'native', targets: [layout.config], notes: [note('mcp-already-there')] } };
+    if (theirs && server.scope !== 'local')
+      return {
+        result: { outcome: 'manual', notes: [note('mcp-name-taken', `[mcp_servers.${name}] in ${layout.config}`)] },
+      };
+    const native = nativeConnection(server, settingsEnv);
+    const obstacle = obstacleTo(server, native !== undefined);
+    if (obstacle) return { result: { outcome: 'manual', notes: [obstacle] } };
+
+    let definition = define(server, name, { native, setups, context });
+    const rival = server.scope === 'user' ? projects.get(name) : undefined;
+    const isReplaced = rival && !existing.has(name) && isReplacedWhole(definition.keys, rival);
+    // Under its own name, the launcher's stdio table would stop Codex in any project that has this HTTP server too.
+    const isHazard = server.scope === 'local' && server.transport.type === 'http';
+    const isRenamed = isHazard || yieldedElsewhere.has(server.id) || (taken.has(spelling(name)) && !isReplaced);
+    if (isRenamed) {
+      // Only the launcher can keep it from starting in the project that has its name.
+      const kept = server.transport.type === 'stdio' && server.scope === 'user' ? undefined : native;
+      definition = define(server, freeName(name, server.scope, taken), { native: kept, setups, context });
+    }
+    const { codexName, launch } = definition.row;
+    taken.add(spelling(codexName));
+    const notes = [
+      ...(isRenamed ? [note('mcp-renamed')] : []),
+      ...(isLeftUnapproved(server, setup) ? [note('mcp-unapproved')] : []),
+      ...notesOn(server, definition),
+    ];
+    const becomes = codexName === server.name ? undefined : codexName;
+    return {
+      result: { outcome: launch ? 'wrapped' : 'native', targets: [layout.config], becomes, notes },
+      definition,
+      hasYielded: isRenamed && rival !== undefined,
+    };
+  };
 }

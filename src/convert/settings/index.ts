@@ -1,12 +1,29 @@
 import { itemOf } from '../../model/item.ts';
-import { note } from '../../model/notes/index.ts';
-import type { ScopeSetup } from '../../model/setup.ts';
+import type { ScopeSetup, Setting } from '../../model/setup.ts';
 import type { Context, Converted } from '../converter.ts';
+import { idMatcher } from '../exclude.ts';
+import { noted, type Conversion } from './conversion.ts';
+import { SETTING_ROWS } from './rows.ts';
+import { convertStyles } from './voice.ts';
 
-export function convertSettings(setup: ScopeSetup, _context: Context): Converted {
+/** Keys whose lists and maps add up over several files. Of any other, the strongest file's value counts. */
+const MERGED =
+  /^(enabled|disabled|denied|allowed|extra|plugin|skillOverrides|claudeMdExcludes|http|sandbox|permissions\.add)/;
+
+export function convertSettings(setup: ScopeSetup, context: Context): Converted {
+  const rows = SETTING_ROWS.map(({ keys, convert }) => ({ matches: idMatcher(keys), convert }));
+  const strongest = new Map(setup.settings.map((setting) => [setting.key.join('.'), setting]));
+  const convert = (setting: Setting): Conversion => {
+    const key = setting.key.join('.');
+    if (strongest.get(key) !== setting && !MERGED.test(key)) return noted('setting-overridden');
+    return rows.find(({ matches }) => matches(key))?.convert(setting, setup, context) ?? noted('setting-unknown');
+  };
+  const converted = setup.settings.map((setting) => ({ setting, ...convert(setting) }));
+  const styles = convertStyles(setup, context);
   return {
-    items: [...setup.settings, ...setup.outputStyles].map((entry) =>
-      itemOf(entry, { outcome: 'manual', notes: [note('no-converter')] }),
-    ),
+    items: [...converted.map(({ setting, result }) => itemOf(setting, result)), ...styles.items],
+    outputs: converted.flatMap(({ outputs = [] }) => outputs),
+    events: converted.flatMap(({ events = [] }) => events),
+    guidance: [...converted, styles].flatMap(({ guidance = [] }) => guidance),
   };
 }

@@ -1,3 +1,129 @@
 import type { NoteCatalog } from './definition.ts';
 
-export const SETTING_NOTES = {} satisfies NoteCatalog;
+export const SETTING_NOTES = {
+  'setting-claude-only': {
+    outcome: 'skipped',
+    message: 'It configures Claude Code itself.',
+  },
+  'setting-model': {
+    outcome: 'skipped',
+    message: "It is about Claude's models. Codex's model stays as it is.",
+  },
+  'setting-sign-in': {
+    outcome: 'skipped',
+    message: "It is for signing in to Claude, so it stays out of Codex's config and shell.",
+  },
+  'setting-no-effect': {
+    outcome: 'skipped',
+    message: 'With this value it changes nothing in Claude either.',
+  },
+  'setting-overridden': {
+    outcome: 'skipped',
+    message: 'Another setting takes its place in Claude.',
+  },
+  'setting-unknown': {
+    outcome: 'manual',
+    message: 'cc2codex does not know this key.',
+    fix: 'Check its spelling. If Claude uses it, look for a counterpart in `config.toml`.',
+  },
+  'setting-no-counterpart': {
+    outcome: 'manual',
+    message: "No key of Codex means the same, so Codex's own behaviour applies.",
+    fix: 'If you rely on it, say what you want in `CLAUDE.md`, or set the nearest key in `config.toml`.',
+  },
+  'setting-program': {
+    outcome: 'manual',
+    message: 'Codex has no place where it would run this program.',
+    fix: 'Run it yourself where you need it.',
+  },
+  'setting-key-taken': {
+    outcome: 'manual',
+    message: 'The Codex config has another value for this key. That is yours, and stays.',
+    fix: "To use Claude's value, remove the key and run `cc2codex apply`.",
+  },
+  'setting-local-key': {
+    outcome: 'manual',
+    message: 'Codex has no config file for one person in one project.',
+    fix: 'Give it when you start Codex.',
+  },
+  'setting-status-line': {
+    outcome: 'manual',
+    message: "Codex's status line is a list of built-in items, and runs no command.",
+    fix: 'Choose items with `/statusline` in Codex, or add this to `~/.codex/config.toml`.',
+  },
+  'setting-style-adds': {
+    outcome: 'partial',
+    message: "In Claude this style replaces the built-in coding guidance. In Codex it is added to Codex's own.",
+    fix: 'If the two conflict, say in the style which wins.',
+  },
+  'setting-style-built-in': {
+    outcome: 'partial',
+    message: 'This style is built into Claude and has no file, so the model gets one sentence in its spirit.',
+    fix: 'To choose the words, write a style in `.claude/output-styles/` and select it.',
+  },
+  'setting-style-missing': {
+    outcome: 'manual',
+    message: 'This scope has no output style of that name.',
+    fix: "Put the style's file in this scope's `output-styles/`, and run `cc2codex apply`.",
+  },
+  'setting-style-unused': {
+    outcome: 'skipped',
+    message: "This scope's `outputStyle` does not select it. Codex has no style picker.",
+  },
+  'setting-mcp-timeout': {
+    outcome: 'partial',
+    message: "Codex sets timeouts server by server, so only this scope's servers get it.",
+    fix: 'For the servers of another scope, set it there too.',
+  },
+  'setting-token-for-server': {
+    outcome: 'partial',
+    concern: 'person',
+    message:
+      'Codex looks for this variable in its own environment, so these servers may fail to start. You get a working copy of each, named `<server>-local`.',
+    fix: 'To have one server, export the variable in your shell, take it out of the settings and run `cc2codex apply`.',
+  },
+  'setting-server-approval': {
+    outcome: 'skipped',
+    message: "Codex has no approval for each server: trusting the project starts the project's servers.",
+  },
+  'setting-server-still-starts': {
+    outcome: 'partial',
+    message: 'Codex cannot switch a shared server off for one project. It starts, and the runtime refuses its tools.',
+    fix: 'To keep it from starting, run Codex with `-c mcp_servers.NAME.enabled=false`.',
+  },
+  'setting-mode-ordinary': {
+    outcome: 'skipped',
+    message:
+      "Codex's own approvals apply: in a trusted project it edits files and runs sandboxed commands without asking.",
+  },
+  'setting-mode-looser': {
+    outcome: 'manual',
+    message: 'This mode skips approvals in Claude. That is never granted for you, so Codex still asks.',
+    fix: 'To loosen Codex, choose a level with `/permissions` there.',
+  },
+  'setting-mode-stricter': {
+    outcome: 'manual',
+    concern: 'guard',
+    message:
+      'This mode keeps Claude from changing things unasked. In a trusted project, Codex edits and runs commands.',
+    fix: 'Add this to `config.toml`.',
+  },
+  'setting-directories': {
+    outcome: 'manual',
+    message: 'Codex can read these folders. Writing there is never granted for you, so it asks first.',
+    fix: 'Start Codex with `--add-dir`, or list them in `writable_roots` under `[sandbox_workspace_write]`.',
+  },
+  'setting-sandbox': {
+    outcome: 'manual',
+    concern: 'guard',
+    message:
+      "Codex's own sandbox applies instead. By default it has no network and writes only to the workspace, but it reads every file.",
+    fix: 'To deny reads or allow hosts, define a profile under `[permissions]` in `config.toml`.',
+  },
+  'setting-policy': {
+    outcome: 'manual',
+    concern: 'guard',
+    message: 'This limit on what Claude may be set to do is not enforced in Codex.',
+    fix: "An administrator can set such limits in Codex's `requirements.toml`.",
+  },
+} satisfies NoteCatalog;

@@ -9,3 +9,34 @@ export interface TableInstruction {
   /** One line an element, so that a change is a small diff. Absent for a file that is read in place. */
   lines?: string[];
 }
+
+/** The files that an instruction is for, as Markdown. Absent when it always applies. */
+export function reachOf({ folder, paths }: TableInstruction): string | undefined {
+  const matching = paths && `matching ${paths.map((pattern) => `\`${pattern}\``).join(', ')}`;
+  const below = folder && `under \`${folder}/\``;
+  return matching || below ? ['files', matching, below].filter(Boolean).join(' ') : undefined;
+}
+
+/** A file's text under its name, which is how the model ties an `@path` to what it imports. */
+export function sectionOf(instruction: TableInstruction, text: string): string {
+  if (instruction.file === undefined) return text;
+  const reach = reachOf(instruction);
+  return `Contents of ${instruction.file}${reach ? `, for ${reach}` : ''}:\n\n${text}`;
+}
+
+/** Tests whether `whole` has all the lines of a text, in order. Comments and spacing do not count: Claude drops some. */
+export function holderOf(whole: string): (text: string) => boolean {
+  const lines = bareLines(whole);
+  return (text) => {
+    const wanted = bareLines(text);
+    return wanted.trim() !== '' && lines.includes(wanted);
+  };
+}
+
+function bareLines(text: string): string {
+  const [first = '', ...rest] = text.split('<!--');
+  const kept = rest.map((part) => (part.includes('-->') ? part.slice(part.indexOf('-->') + 3) : `<!--${part}`));
+  const lines = [first, ...kept].join('').split('\n');
+  const filled = lines.map((line) => line.trim()).filter(Boolean);
+  return `\n${filled.join('\n')}\n`;
+}

@@ -1,3 +1,5 @@
+import type { McpServer } from '../setup.ts';
+
 /** Codex spells a server's name differently in tool names; hooks and rules use Claude's spelling. */
 export interface TableServer {
   /** `my-srv`, or `plugin:<plugin>:<server>`. */
@@ -8,4 +10,9 @@ export interface TableServer {
   isOff?: boolean;
   /** The ask rules, as written, for which Codex itself asks before a call. */
   prompts?: string[];
+  /** For a server that the launcher starts. */
+  launch?: Launch;
 }
+
+/** Claude's definition, with its variables as written. */
+export type Launch = McpServer['transport'] & { plugin?: string; headersHelper?: string };

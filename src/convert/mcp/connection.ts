@@ -1,0 +1,113 @@
+import { unique } from '../../model/collections.ts';
+import { isJsonObject } from '../../model/json.ts';
+import type { TomlValue } from '../../model/output.ts';
+import type { McpServer } from '../../model/setup.ts';
+import { variablesIn } from '../../semantics/mcp-variables.ts';
+
+/** The keys of one `[mcp_servers.<name>]` table. */
+export type ServerKeys = Record<string, TomlValue>;
+
+/** Codex hands a server little more than `HOME` and `PATH`. These let it reach the network, a display and Docker. */
+const AMBIENT_VARIABLES = [
+  'HTTPS_PROXY',
+  'HTTP_PROXY',
+  'NO_PROXY',
+  'NODE_EXTRA_CA_CERTS',
+  'SSH_AUTH_SOCK',
+  'DISPLAY',
+  'XDG_RUNTIME_DIR',
+  'DOCKER_HOST',
+];
+/** Programs that look in the folder where they start. */
+const FOLDER_BOUND =
+  /^(node|deno|bun|tsx|npm|pnpm|yarn|python[\d.]*|uv|poetry|pipenv|go|cargo|make|just|bundle|ruby|php|dotnet|mix|java|(ba|z)?sh)$/;
+const NO_PATH = /^(\/|[a-z][\w+.-]*:\/\/|@[\w.-]+\/|(mcp|[\w-]+\.io)\/)/i;
+const WHOLE_VARIABLE = /^(Bearer )?\$\{(\w+)\}$/;
+
+/** Codex's own keys for reaching a server, where they mean what Claude's do. `settingsEnv` names what settings define. */
+export function nativeConnection(server: McpServer, settingsEnv: Set<string>): ServerKeys | undefined {
+  const { transport, scope, plugin } = server;
+  if (scope === 'local') return undefined;
+  if (transport.type !== 'stdio') return httpConnection(server, transport, settingsEnv);
+
+  // Any variable may get its value from someone's Claude settings, which only the launcher sees.
+  if (plugin || settingsEnv.size > 0 || textsOf(server).flatMap(variablesIn).length > 0) return undefined;
+  const { command, args, env } = transport;
+  if (scope === 'project' && needsProjectFolder([command, ...args, ...Object.values(env)])) return undefined;
+  return { command, args, ...(Object.keys(env).length > 0 && { env }), env_vars: forwardedVariables(server) };
+}
+
+function httpConnection(
+  server: McpServer,
+  { url, headers }: { url: string; headers: Record<string, string> },
+  settingsEnv: Set<string>,
+): ServerKeys | undefined {
+  const helper = headersHelperOf(server);
+  // Codex runs a helper with a bare environment, in whichever folder it started.
+  if (helper && (helper.includes('$') || needsProjectFolder(helper.split(/\s+/)))) return undefined;
+  if (variablesIn(url).length > 0) return undefined;
+
+  const literal: [string, string][] = [];
+  const named: [string, string][] = [];
+  let token: string | undefined;
+  for (const [header, value] of Object.entries(headers)) {
+    const [, bearer, variable] = WHOLE_VARIABLE.exec(value) ?? [];
+    if (variablesIn(value).length === 0) literal.push([header, value]);
+    else if (!variable || settingsEnv.has(variable) || variable.startsWith('CLAUDE_')) return undefined;
+    else if (!bearer) named.push([header, variable]);
+    else if (header.toLowerCase() === 'authorization') token = variable;
+    else return undefined;
+  }
+  return {
+    url,
+    ...(token && { bearer_token_env_var: token }),
+    ...(literal.length > 0 && { http_headers: Object.fromEntries(literal) }),
+    ...(named.length > 0 && { env_http_headers: Object.fromEntries(named) }),
+    ...(helper && { http_headers_helper: helper }),
+    ...oauthKeys(server),
+  };
+}
+
+function oauthKeys({ rest: { oauth } }: McpServer): ServerKeys {
+  if (!isJsonObject(oauth)) return {};
+  const { clientId, callbackPort: port, scopes } = oauth;
+  const isPort = typeof port === 'number' && Number.isInteger(port) && port > 0 && port < 65_536;
+  const client = {
+    ...(typeof clientId === 'string' && { client_id: clientId }),
+    ...(isPort && { callback_port: port }),
+  };
+  return {
+    ...(typeof scopes === 'string' && { scopes: scopes.split(' ').filter(Boolean) }),
+    ...(Object.keys(client).length > 0 && { oauth: client }),
+  };
+}
+
+/** Errs towards yes: the launcher is right either way. */
+function needsProjectFolder([command = '', ...words]: string[]): boolean {
+  const isRelativePath = (word: string): boolean => !NO_PATH.test(word) && /^\.|\/|\.[a-z]\w{0,7}$/i.test(word);
+  const values = words.map((word) => word.replace(/^-[\w-]+=/, ''));
+  return FOLDER_BOUND.test(command.replace(/.*\//, '')) || [command, ...values].some(isRelativePath);
+}
+
+export function headersHelperOf({ rest }: McpServer): string | undefined {
+  return typeof rest.headersHelper === 'string' ? rest.headersHelper : undefined;
+}
+
+/** Every text of the definition in which Claude expands variables. */
+export function textsOf(server: McpServer): string[] {
+  const { transport } = server;
+  return transport.type === 'stdio'
+    ? [transport.command, ...transport.args, ...Object.values(transport.env)]
+    : [transport.url, ...Object.values(transport.headers), headersHelperOf(server) ?? ''];
+}
+
+/** The variables that the definition names in any way: `${NAME}`, a shell's `$NAME`, or Docker's `-e NAME`. */
+export function forwardedVariables(server: McpServer): string[] {
+  const named = textsOf(server).flatMap((text, index, texts) => [
+    ...[...text.matchAll(/\$\{?([A-Za-z_]\w*)(?![\w.])/g)].map(([, name = '']) => name),
+    ...[...text.matchAll(/\$([A-Za-z_]\w*)\./g)].map(([, name = '']) => name),
+    ...(/^(-e|--env)$/.test(texts[index - 1] ?? '') && /^[A-Za-z_]\w*$/.test(text) ? [text] : []),
+  ]);
+  const own = named.filter((name) => !/^CLAUDE_(PLUGIN_|PROJECT_DIR|CODE_MCP_SERVER_)/.test(name)).sort();
+  return unique([...own, ...(server.transport.type === 'stdio' ? AMBIENT_VARIABLES : ['NODE_EXTRA_CA_CERTS'])]);
+}

@@ -1,0 +1,54 @@
+// How one person's view of a project changes the servers of the other two scopes.
+import type { McpServer, ScopeSetup } from '../../model/setup.ts';
+import type { TableServer } from '../../model/table/servers.ts';
+import { variablesIn } from '../../semantics/mcp-variables.ts';
+import type { Context } from '../converter.ts';
+import { settingsEnvNames } from '../settings/env.ts';
+import { textsOf } from './connection.ts';
+import { claudeName } from './names.ts';
+import { disabledIn, isPluginOff } from './switches.ts';
+
+/** A converted server of project or user scope. */
+export interface Shared {
+  server: McpServer;
+  row: TableServer;
+  /** `hidden`: a stronger scope has its name. `unfed`: it needs a variable from settings that Codex does not see. */
+  state: 'on' | 'disabled' | 'hidden' | 'unfed';
+}
+
+/** The scopes whose settings apply to a scope's servers wherever those run, weakest first. */
+export function setupsFor(setup: ScopeSetup, { personal }: Context): ScopeSetup[] {
+  const before = setup.scope === 'local' ? [personal?.before.user?.setup, personal?.before.project?.setup] : [];
+  return [...before.filter((earlier) => earlier !== undefined), setup];
+}
+
+export function sharedServers(local: ScopeSetup, context: Context): Shared[] {
+  if (local.scope !== 'local') return [];
+  const { project, user } = context.personal?.before ?? {};
+  const setups = setupsFor(local, context);
+  const isDisabled = disabledIn(setups);
+  const settingsEnv = settingsEnvNames(setups);
+  const stronger = new Map<string, string | undefined>(local.servers.map((server) => [claudeName(server), undefined]));
+  const shared: Shared[] = [];
+  for (const { setup, table } of [project, user].filter((scope) => scope !== undefined)) {
+    const rows = new Map(table.servers?.map((row) => [row.name, row]));
+    for (const server of setup.servers) {
+      const row = rows.get(claudeName(server));
+      // Under one key the project's table has replaced the user's.
+      if (!row || stronger.get(row.name) === row.codexName) continue;
+      const isUnfed =
+        !row.launch && textsOf(server).some((text) => variablesIn(text).some((name) => settingsEnv.has(name)));
+      let state: Shared['state'] = isUnfed ? 'unfed' : 'on';
+      if (stronger.has(row.name)) state = 'hidden';
+      if (isDisabled(server) || isPluginOff(server, setup, setups)) state = 'disabled';
+      shared.push({ server, row, state });
+      stronger.set(row.name, row.codexName);
+    }
+  }
+  return shared;
+}
+
+/** The launcher keeps its servers from starting. Codex starts the others, so the runtime must refuse their calls. */
+export function switchedOff(shared: Shared[]): Shared[] {
+  return shared.filter(({ state, row }) => state === 'disabled' || (state === 'hidden' && row.launch));
+}

@@ -1,0 +1,43 @@
+import { unique } from '../../model/collections.ts';
+import type { Json } from '../../model/json.ts';
+import { settingValue, type McpServer, type ScopeSetup } from '../../model/setup.ts';
+import type { ServerKeys } from './connection.ts';
+import { plainName } from './names.ts';
+
+/** The deny and ask rules that Codex's own keys can say. The runtime holds the rest, such as `mcp__db__drop_*`. */
+export function toolFilters(server: McpServer, setups: ScopeSetup[]): { keys: ServerKeys; prompts: string[] } {
+  const prefix = `mcp__${plainName(server)}`;
+  const rulesOn = (wanted: 'ask' | 'deny'): { whole: string[]; single: string[] } => {
+    const rules = setups.flatMap(({ permissions }) => permissions.filter(({ list }) => list === wanted));
+    const texts = unique(rules.map(({ rule }) => rule)).sort();
+    return {
+      whole: texts.filter((rule) => [prefix, `${prefix}__*`, 'mcp__*'].includes(rule)),
+      single: texts.filter((rule) => rule.startsWith(`${prefix}__`) && /^[\w-]+$/.test(rule)),
+    };
+  };
+  const toolOf = (rule: string): string => rule.slice(prefix.length + 2);
+  const [deny, ask] = [rulesOn('deny'), rulesOn('ask')];
+  if (deny.whole.length > 0) return { keys: { enabled: false }, prompts: [] };
+  const asked = ask.single.map((rule) => [toolOf(rule), { approval_mode: 'prompt' }]);
+  return {
+    keys: {
+      ...(deny.single.length > 0 && { disabled_tools: deny.single.map(toolOf) }),
+      ...(ask.whole.length > 0 && { default_tools_approval_mode: 'prompt' }),
+      ...(asked.length > 0 && { tools: Object.fromEntries(asked) }),
+    },
+    prompts: [...ask.whole, ...ask.single],
+  };
+}
+
+export function timeouts(server: McpServer, setups: ScopeSetup[]): ServerKeys {
+  const fromEnv = (name: string): Json | undefined =>
+    setups.map((setup) => settingValue(setup, 'env', name)).findLast((value) => value !== undefined);
+  const startup = seconds(fromEnv('MCP_TIMEOUT'));
+  const tool = seconds(server.rest.timeout) ?? seconds(fromEnv('MCP_TOOL_TIMEOUT'));
+  return { ...(startup && { startup_timeout_sec: startup }), ...(tool && { tool_timeout_sec: tool }) };
+}
+
+function seconds(milliseconds: Json | undefined): number | undefined {
+  const value = typeof milliseconds === 'string' || typeof milliseconds === 'number' ? Number(milliseconds) : 0;
+  return value > 0 ? Math.ceil(Math.min(value, 2 ** 31) / 1000) : undefined;
+}

@@ -1,0 +1,92 @@
+import { isDeepStrictEqual } from 'node:util';
+import { UserError } from '../../model/errors.ts';
+import type { Existing } from '../../model/existing.ts';
+import { isJsonObject, type JsonObject } from '../../model/json.ts';
+import { localFolderName } from '../../model/layout.ts';
+import type { McpServer } from '../../model/setup.ts';
+import type { Context, ConvertedScope } from '../converter.ts';
+import { localFolderOf } from './launcher.ts';
+
+/** The tables under `[mcp_servers]`, by name. */
+export type Servers = Map<string, JsonObject>;
+
+const CREDENTIAL_KEYS = ['bearer_token_env_var', 'http_headers', 'env_http_headers', 'http_headers_helper'];
+
+export function claudeName({ plugin, name }: McpServer): string {
+  return plugin ? `plugin:${plugin}:${name}` : name;
+}
+
+/** As in Claude's tool names. Codex takes it as a server's name, so the tools keep theirs. */
+export function plainName(server: McpServer): string {
+  return claudeName(server).replace(/[^\w-]/g, '_') || '_';
+}
+
+/** Two names with one spelling in Codex's tool names count as the same. */
+export function spelling(name: string): string {
+  return name.replace(/\W/g, '_');
+}
+
+export function freeName(name: string, suffix: string, taken: Set<string>): string {
+  let candidate = `${name}-${suffix}`;
+  for (let count = 2; taken.has(spelling(candidate)); count++) candidate = `${name}-${suffix}-${count}`;
+  return candidate;
+}
+
+export function existingServers({ config }: Existing): Servers {
+  const entries = isJsonObject(config.mcp_servers) ? Object.entries(config.mcp_servers) : [];
+  return new Map(entries.flatMap(([name, keys]) => (isJsonObject(keys) ? [[name, keys]] : [])));
+}
+
+/** All that a converted scope's config will hold. */
+export function serversOf(scope: ConvertedScope | undefined): Servers {
+  const servers = scope ? existingServers(scope.existing) : new Map<string, JsonObject>();
+  for (const output of scope?.outputs ?? []) {
+    if (output.type !== 'key' || output.key[0] !== 'mcp_servers' || !isJsonObject(output.value)) continue;
+    servers.set(output.key[1] ?? '', output.value);
+  }
+  return servers;
+}
+
+/** Codex merges two tables of one name key by key. This is whether that gives the project's, as in Claude. */
+export function isReplacedWhole(users: JsonObject, projects: JsonObject): boolean {
+  return Object.entries(users).every(
+    ([key, value]) =>
+      key in projects && (!isJsonObject(value) || isDeepStrictEqual({ ...value }, { ...Object(projects[key]) })),
+  );
+}
+
+export function isSameServer({ transport }: McpServer, keys: JsonObject): boolean {
+  if (transport.type !== 'stdio') return keys.url === transport.url;
+  return keys.command === transport.command && isDeepStrictEqual(keys.args ?? [], transport.args);
+}
+
+/**
+ * The project's names cannot depend on one person's home, and that person's own tables are not ours to rename.
+ * So where the two would merge into something that Codex refuses, or that misdirects a token, nothing is written.
+ */
+export function refuseClashWithHome({ existing, layout, personal }: Context): void {
+  const project = personal?.before.project;
+  const own = existingServers(existing);
+  const projects = serversOf(project);
+  for (const { codexName } of project?.table.servers ?? []) {
+    const [home, theirs] = [own.get(codexName), projects.get(codexName)];
+    const harm = home && theirs && harmOfMerging(home, theirs);
+    if (!harm) continue;
+    const folder = localFolderOf(home);
+    // This project's own local server is renamed when its scope is converted.
+    if (folder === localFolderName(personal?.project?.root ?? '')) continue;
+    const rename = folder
+      ? `Rename the local server "${codexName}" of the project ${folder.replace(/-\w+$/, '')}, and run \`cc2codex apply\` there first.`
+      : `Rename [mcp_servers.${codexName}] in ${layout.config}, and run this again.`;
+    throw new UserError(
+      `${layout.config} and the project both have an MCP server "${codexName}". Codex would merge the two, and ${harm}.`,
+      rename,
+    );
+  }
+}
+
+function harmOfMerging(home: JsonObject, projects: JsonObject): string | undefined {
+  if ('url' in home !== 'url' in projects) return 'not start, since one is stdio and one HTTP';
+  const leaks = home.url !== projects.url && CREDENTIAL_KEYS.some((key) => key in home);
+  return leaks ? "send your credentials to the project's URL" : undefined;
+}

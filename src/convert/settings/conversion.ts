@@ -1,0 +1,48 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Result } from '../../model/item.ts';
+import { isJsonObject, type Json } from '../../model/json.ts';
+import { note, type NoteCode } from '../../model/notes/index.ts';
+import type { KeyOutput } from '../../model/output.ts';
+import type { ScopeSetup, Setting } from '../../model/setup.ts';
+import type { Context, Converted } from '../converter.ts';
+import { guidanceResult } from '../instructions/index.ts';
+
+export type Conversion = Pick<Converted, 'outputs' | 'guidance' | 'events'> & { result: Result };
+
+export type Convert = (setting: Setting, setup: ScopeSetup, context: Context) => Conversion;
+
+/** A conversion that writes nothing. The note decides the outcome. */
+export function noted(code: NoteCode, detail?: string, snippet?: string): Conversion {
+  return { result: { outcome: 'native', notes: [note(code, detail, snippet)] } };
+}
+
+/** One key of `config.toml`, unless the user has set it. */
+export function asKey(
+  setting: Setting,
+  { layout, existing }: Context,
+  { key, value, isPrivate }: Pick<KeyOutput, 'key' | 'value' | 'isPrivate'>,
+): Conversion {
+  const theirs = key.reduce<Json | undefined>(
+    (table, name) => (isJsonObject(table) && Object.hasOwn(table, name) ? table[name] : undefined),
+    existing.config,
+  );
+  const result: Result = { outcome: 'native', targets: [layout.config] };
+  if (theirs === undefined)
+    return { result, outputs: [{ type: 'key', path: layout.config, key, value, isPrivate, item: setting.id }] };
+  return isDeepStrictEqual(theirs, value) ? { result } : noted('setting-key-taken', key.join('.'));
+}
+
+/** A paragraph for the model, where Codex has no key. */
+export function asGuidance(paragraph: string, setup: ScopeSetup, context: Context): Conversion {
+  return { result: guidanceResult(setup, context), guidance: [paragraph] };
+}
+
+/** The model gets the paragraphs of every scope, so each says how far it reaches. */
+export function withReach({ scope }: ScopeSetup, sentence: string): string {
+  const lead = {
+    user: 'Unless a project says otherwise',
+    project: 'In this project',
+    local: 'For me, in this project',
+  };
+  return `${lead[scope]}, ${sentence}`;
+}

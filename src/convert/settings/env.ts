@@ -1,0 +1,44 @@
+import { note } from '../../model/notes/index.ts';
+import type { ScopeSetup, Setting } from '../../model/setup.ts';
+import { variablesIn } from '../../semantics/mcp-variables.ts';
+import type { Context } from '../converter.ts';
+import { textsOf } from '../mcp/connection.ts';
+import { isClaudeOnlyVariable, isSignInVariable } from '../../semantics/variables.ts';
+import { asKey, noted, type Conversion } from './conversion.ts';
+
+const MCP_TIMEOUTS = ['MCP_TIMEOUT', 'MCP_TOOL_TIMEOUT'];
+
+/** The variables of `env` that are meant for the user's own programs. */
+export function settingsEnvNames(setups: ScopeSetup[]): Set<string> {
+  const names = setups.flatMap(({ settings }) => settings.flatMap(({ key }) => (key[0] === 'env' ? key.slice(1) : [])));
+  return new Set(names.filter((name) => !isClaudeOnlyVariable(name) && !isSignInVariable(name)));
+}
+
+export function convertVariable(setting: Setting, setup: ScopeSetup, context: Context): Conversion {
+  const name = setting.key[1];
+  if (name === undefined) return noted('setting-no-effect');
+  if (MCP_TIMEOUTS.includes(name) && setup.servers.length > 0)
+    return { result: { outcome: 'native', targets: [context.layout.config], notes: [note('setting-mcp-timeout')] } };
+  if (isSignInVariable(name)) return noted('setting-sign-in');
+  if (isClaudeOnlyVariable(name)) return noted('setting-claude-only');
+
+  const value = typeof setting.value === 'string' ? setting.value : JSON.stringify(setting.value);
+  const key = ['shell_environment_policy', 'set', name];
+  const conversion: Conversion =
+    setup.scope === 'local'
+      ? { result: { outcome: 'wrapped', targets: [context.layout.table] } }
+      : asKey(setting, context, { key, value, isPrivate: setup.scope === 'user' });
+  const unfed = serversWithout(name, context);
+  if (unfed.length === 0) return conversion;
+  const notes = [...(conversion.result.notes ?? []), note('setting-token-for-server', unfed.join(', '))];
+  return { ...conversion, result: { ...conversion.result, notes } };
+}
+
+/** The other scopes' servers for which Codex reads this variable from its own environment. */
+function serversWithout(name: string, { personal }: Context): string[] {
+  return Object.values(personal?.before ?? {}).flatMap(({ setup, items }) => {
+    const needy = setup.servers.filter((server) => textsOf(server).flatMap(variablesIn).includes(name));
+    const isNative = (id: string): boolean => items.find((item) => item.id === id)?.outcome === 'native';
+    return needy.filter(({ id }) => isNative(id)).map((server) => server.name);
+  });
+}

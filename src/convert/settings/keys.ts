@@ -1,0 +1,53 @@
+// Settings with a key of their own in Codex, or that Codex's nearest key must not be set for.
+import { isJsonObject } from '../../model/json.ts';
+import { note } from '../../model/notes/index.ts';
+import type { ScopeSetup, Setting } from '../../model/setup.ts';
+import type { Context } from '../converter.ts';
+import { asKey, noted, type Conversion } from './conversion.ts';
+
+const EFFORTS = ['low', 'medium', 'high', 'xhigh'];
+const STATUS_LINE = '[tui]\nstatus_line = ["model-with-reasoning", "current-dir", "git-branch", "context-remaining"]';
+
+export function convertEffort(setting: Setting, { scope }: ScopeSetup, context: Context): Conversion {
+  const value = EFFORTS.find((effort) => effort === setting.value);
+  if (!value) return noted('setting-no-effect');
+  if (scope === 'local') return noted('setting-local-key', undefined, `codex -c model_reasoning_effort=${value}`);
+  return asKey(setting, context, { key: ['model_reasoning_effort'], value });
+}
+
+export function convertStatusLine(): Conversion {
+  return noted('setting-status-line', undefined, STATUS_LINE);
+}
+
+export function convertMode({ value }: Setting): Conversion {
+  if (value === 'plan') return noted('setting-mode-stricter', value, 'sandbox_mode = "read-only"');
+  if (value === 'dontAsk')
+    return noted('setting-mode-stricter', value, 'sandbox_mode = "read-only"\napproval_policy = "never"');
+  if (value === 'bypassPermissions' || value === 'auto') return noted('setting-mode-looser', value);
+  return noted('setting-mode-ordinary');
+}
+
+export function convertDirectories({ value }: Setting): Conversion {
+  const count = Array.isArray(value) ? value.length : 0;
+  return noted(count > 0 ? 'setting-directories' : 'setting-no-effect');
+}
+
+export function convertSandbox({ value }: Setting): Conversion {
+  if (!isJsonObject(value) || value.enabled === false) return noted('setting-no-effect');
+  // Without `enabled`, another scope may switch it on.
+  const parts = Object.keys(value).filter((key) => key !== 'enabled');
+  return noted('setting-sandbox', parts.length > 0 ? parts.join(', ') : undefined);
+}
+
+export function convertDisabledServers({ key, value }: Setting, { scope }: ScopeSetup, context: Context): Conversion {
+  const entries = Array.isArray(value) ? value : [];
+  const names = entries.map((entry) => (isJsonObject(entry) ? entry.serverName : entry));
+  if (key[0] === 'deniedMcpServers' && names.includes(undefined)) return noted('setting-policy');
+  if (names.length === 0) return noted('setting-no-effect');
+  if (scope === 'project') return { result: { outcome: 'native' } };
+  const rows = Object.values(context.personal?.before ?? {}).flatMap(({ table }) => table.servers ?? []);
+  const off = rows.filter(({ name }) => names.includes(name));
+  const started = off.filter(({ launch }) => !launch).map(({ name }) => name);
+  const notes = started.length > 0 ? [note('setting-server-still-starts', started.join(', '))] : [];
+  return { result: { outcome: off.length > 0 ? 'wrapped' : 'native', notes } };
+}

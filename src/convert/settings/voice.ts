@@ -1,0 +1,79 @@
+// Settings that shape what the model writes. Codex has no key for them, so the model is told.
+import { itemOf, type Item } from '../../model/item.ts';
+import { isJsonObject } from '../../model/json.ts';
+import { note } from '../../model/notes/index.ts';
+import { settingValue, type OutputStyle, type ScopeSetup, type Setting } from '../../model/setup.ts';
+import type { Context, Converted } from '../converter.ts';
+import { guidanceResult } from '../instructions/index.ts';
+import { asGuidance, noted, withReach, type Conversion } from './conversion.ts';
+
+/** Claude's built-in styles have no file, so each gets a sentence in its spirit. */
+const BUILT_IN_STYLES = new Map([
+  ['concise', 'keep replies short: give the result first, and leave out preamble and narration.'],
+  ['explanatory', 'explain the reasons for your choices and the patterns of the codebase as you work.'],
+  ['learning', 'teach as you work: explain your choices, and ask the user to write small, telling parts of the code.'],
+  ['proactive', 'act on reasonable assumptions for routine decisions, and do not stop to ask about them.'],
+]);
+
+export function convertLanguage({ value }: Setting, setup: ScopeSetup, context: Context): Conversion {
+  if (typeof value !== 'string' || !value.trim()) return noted('setting-no-effect');
+  return asGuidance(withReach(setup, `always respond in ${value.trim()}.`), setup, context);
+}
+
+export function convertAttribution({ key, value }: Setting, setup: ScopeSetup, context: Context): Conversion {
+  if (key[0] === 'includeCoAuthoredBy' && settingValue(setup, 'attribution') !== undefined)
+    return noted('setting-overridden');
+  const texts = isJsonObject(value) ? value : { commit: value ? null : '', pr: value ? null : '' };
+  const paragraphs = [
+    attributionOf(texts.commit, 'commit message', setup),
+    attributionOf(texts.pr, 'pull request description', setup),
+  ].filter((paragraph) => paragraph !== undefined);
+  return paragraphs.length > 0 ? asGuidance(paragraphs.join('\n\n'), setup, context) : noted('setting-claude-only');
+}
+
+function attributionOf(text: unknown, place: string, setup: ScopeSetup): string | undefined {
+  if (typeof text !== 'string') return undefined;
+  const sentence = text.trim()
+    ? `end each ${place} with:\n\n${text}`
+    : `put no AI attribution or co-author line in a ${place}.`;
+  return withReach(setup, sentence);
+}
+
+export function convertStyleChoice({ value }: Setting, setup: ScopeSetup, context: Context): Conversion {
+  if (typeof value !== 'string' || value.toLowerCase() === 'default') return noted('setting-no-effect');
+  if (forcedStyle(setup)) return noted('setting-overridden');
+  const style = chosenStyle(setup, context);
+  const builtIn = BUILT_IN_STYLES.get(value.toLowerCase());
+  if (style) return asGuidance(styleParagraph(style, setup), setup, context);
+  if (!builtIn) return noted('setting-style-missing', value);
+  const { result, guidance } = asGuidance(withReach(setup, builtIn), setup, context);
+  return { result: { ...result, notes: [note('setting-style-built-in')] }, guidance };
+}
+
+/** The files of `output-styles/`. The chosen one's text goes out with the setting that names it. */
+export function convertStyles(setup: ScopeSetup, context: Context): Converted {
+  const forced = forcedStyle(setup);
+  const active = forced ?? chosenStyle(setup, context);
+  const itemFor = (style: OutputStyle): Item => {
+    if (style !== active) return itemOf(style, noted('setting-style-unused').result);
+    const notes = style.frontmatter['keep-coding-instructions'] === true ? [] : [note('setting-style-adds')];
+    return itemOf(style, { ...guidanceResult(setup, context), notes });
+  };
+  return { items: setup.outputStyles.map(itemFor), guidance: forced ? [styleParagraph(forced, setup)] : [] };
+}
+
+function forcedStyle({ outputStyles }: ScopeSetup): OutputStyle | undefined {
+  return outputStyles.find(({ plugin, frontmatter }) => plugin && frontmatter['force-for-plugin'] === true);
+}
+
+function chosenStyle(setup: ScopeSetup, { personal }: Context): OutputStyle | undefined {
+  const chosen = settingValue(setup, 'outputStyle');
+  const others = setup.scope === 'local' ? [personal?.before.project?.setup, personal?.before.user?.setup] : [];
+  return [setup, ...others]
+    .flatMap((scope) => scope?.outputStyles ?? [])
+    .find(({ name, plugin }) => name === chosen || (plugin !== undefined && `${plugin}:${name}` === chosen));
+}
+
+function styleParagraph({ body }: OutputStyle, setup: ScopeSetup): string {
+  return withReach(setup, `write in this style:\n\n${body.trim()}`);
+}

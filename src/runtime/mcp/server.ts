@@ -1,0 +1,67 @@
+import { homedir } from 'node:os';
+import { isAbsolute, join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { layoutOf, localFolderName } from '../../model/layout.ts';
+import type { Table } from '../../model/table/index.ts';
+import type { Launch } from '../../model/table/servers.ts';
+import { expandVariables } from '../../semantics/mcp-variables.ts';
+import { findCheckout, inMainCheckout } from '../checkout.ts';
+import { settingsEnvironment } from '../environment.ts';
+import type { Invocation } from '../invocation.ts';
+import { openInvocation } from '../open.ts';
+import { isPluginEnabled, pluginVariables } from '../plugins/index.ts';
+import type { Environment } from '../process.ts';
+import { readTable } from '../tables.ts';
+
+/** What Claude would give a server that it starts here. */
+export interface Surroundings {
+  name: string;
+  cwd: string;
+  env: Environment;
+  expand: (text: string) => string;
+}
+
+/** Nothing, where Claude would not load the server: in another project, or switched off in this one. */
+export function findServer(
+  scope: string,
+  codexName: string,
+  localFolder: string | undefined,
+): (Surroundings & { launch: Launch }) | undefined {
+  const invocation = scope === 'project' ? besideLauncher() : openAt(process.cwd());
+  const { all, projectDir } = invocation;
+  const roots = [projectDir, inMainCheckout(projectDir, findCheckout(projectDir))];
+  if (scope === 'local' && !roots.some((root) => localFolderName(root) === localFolder)) return undefined;
+
+  const table = all.find((one) => one.scope === scope);
+  const row = table?.servers?.find((server) => server.codexName === codexName && server.launch);
+  if (!table || !row?.launch) throw new Error(`the ${scope} table does not have it. Run \`cc2codex apply\`.`);
+  const { name, launch } = row;
+  const isOff = all.some(({ servers }) => servers?.some((server) => server.codexName === codexName && server.isOff));
+  if (isOff || (launch.plugin && !isPluginEnabled(invocation, table, launch.plugin))) return undefined;
+
+  const plugin = launch.plugin ? pluginVariables(invocation, table, launch.plugin) : undefined;
+  const env = { ...process.env, ...settingsEnvironment(invocation), ...plugin?.env, CLAUDE_PROJECT_DIR: projectDir };
+  const values = new Map([...Object.entries(env), ...(plugin?.placeholders ?? [])]);
+  return { name, launch, cwd: projectDir, env, expand: (text) => expandVariables(text, (key) => values.get(key)) };
+}
+
+function openAt(startDir: string): Invocation {
+  const home = homedir();
+  const codexHome = resolve(process.env.CODEX_HOME || join(home, '.codex'));
+  const payload = { hook_event_name: 'SessionStart', session_id: 'mcp', cwd: startDir } as const;
+  return openInvocation(payload, { startDir, home, codexHome });
+}
+
+/** A worktree has its own config, so a project's servers come from the table beside this file, unlike its hooks. */
+function besideLauncher(): Invocation {
+  const projectDir = resolve(fileURLToPath(import.meta.url), '../../..');
+  const personal = openAt(projectDir);
+  const project = readTable(join(projectDir, layoutOf('project').table), 'project', () => true);
+  const tableOf = (scope: string): Table | undefined => personal.all.find((table) => table.scope === scope);
+  return {
+    ...personal,
+    projectDir,
+    all: [tableOf('user'), project, tableOf('local')].filter((table) => table !== undefined),
+    resolve: (path) => (isAbsolute(path) || path.startsWith('~/') ? personal.resolve(path) : join(projectDir, path)),
+  };
+}

@@ -19,6 +19,12 @@ export interface Start {
   fromGitRoot?: string;
 }
 
+export function startHere(fromGitRoot?: string): Start {
+  const home = process.env.HOME ?? process.env.USERPROFILE ?? '';
+  const codexHome = resolve(process.env.CODEX_HOME || join(home, '.codex'));
+  return { startDir: process.cwd(), home, codexHome, fromGitRoot };
+}
+
 /** Finds the project and the tables. It throws when a table that this entry answers for cannot be used. */
 export function openInvocation(payload: CodexPayload, start: Start): Invocation {
   const { startDir, home, codexHome, fromGitRoot } = start;

@@ -18,6 +18,7 @@ export interface TableHook {
 export interface TableSettings {
   env?: Record<string, string>;
   disableAllHooks?: boolean;
+  disableSkillShellExecution?: boolean;
   enabledPlugins?: Record<string, boolean>;
   allowedHttpHookUrls?: string[];
   httpHookAllowedEnvVars?: string[];

@@ -1,0 +1,45 @@
+import { mergeVerdicts, verdictOf, type Verdict } from '../../semantics/hook-verdict.ts';
+import { collectMail } from '../hooks/background.ts';
+import { fire } from '../hooks/fire.ts';
+import { agentName } from '../hooks/owners.ts';
+import type { Invocation } from '../invocation.ts';
+import { recordIfEphemeral } from '../transcript/index.ts';
+import { assistantMessage, stopFeedback, textOf } from '../transcript/messages.ts';
+import { earlierHalt, isPastStopCap } from './turn.ts';
+
+export async function stop(invocation: Invocation): Promise<Verdict> {
+  const verdict = await stopping(invocation, 'Stop');
+  if (verdict.blocks.length > 0 && verdict.halt === undefined) return verdict;
+  const idle = { message: 'Codex is waiting for your input', notification_type: 'idle_prompt' };
+  return mergeVerdicts([verdict, await fire(invocation, 'Notification', idle)]);
+}
+
+export function subagentStop(invocation: Invocation): Promise<Verdict> {
+  return stopping(invocation, 'SubagentStop');
+}
+
+async function stopping(invocation: Invocation, event: 'Stop' | 'SubagentStop'): Promise<Verdict> {
+  const { payload } = invocation;
+  const reply = textOf(payload.last_assistant_message);
+  recordIfEphemeral(invocation, () => (reply ? [assistantMessage(reply)] : []));
+  if (earlierHalt(invocation) !== undefined) return verdictOf();
+
+  const isPastCap = isPastStopCap(invocation);
+  const { blocks, contexts, messages, halt } = await fire(invocation, event, {
+    stop_hook_active: payload.stop_hook_active === true,
+    last_assistant_message: reply,
+    agent_type: agentName(invocation),
+    background_tasks: [],
+    session_crons: [],
+  });
+  if (halt !== undefined) return verdictOf({ halt, messages });
+  if (isPastCap) {
+    const overridden = `A ${event} hook blocked too many times in a row, so the turn ends. CLAUDE_CODE_STOP_HOOK_BLOCK_CAP sets the limit.`;
+    return verdictOf({ messages: blocks.length + contexts.length > 0 ? [...messages, overridden] : messages });
+  }
+  // In Claude a Stop hook's context continues the turn too.
+  const reasons = [...blocks, ...contexts];
+  reasons.push(...collectMail(invocation, { onlyIfWaking: reasons.length === 0 }));
+  if (reasons.length > 0) recordIfEphemeral(invocation, () => reasons.map(stopFeedback), `feedback:${invocation.entry}`);
+  return verdictOf({ blocks: reasons.map((reason) => `${event} hook feedback:\n${reason}`), messages });
+}

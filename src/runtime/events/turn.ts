@@ -1,0 +1,58 @@
+import { isJsonObject } from '../../model/json.ts';
+import type { Verdict } from '../../semantics/hook-verdict.ts';
+import { settingsEnvironment } from '../environment.ts';
+import { hasHooksFor } from '../hooks/select.ts';
+import type { Invocation } from '../invocation.ts';
+
+const STOP_CAP = 8;
+
+/**
+ * Codex cannot end a turn from a tool event. So `continue: false` there tells the model to stop, refuses each later
+ * tool call of the turn and keeps Stop hooks from prolonging it.
+ */
+export function withHalt({ state, payload }: Invocation, verdict: Verdict): Verdict {
+  if (verdict.halt === undefined) return verdict;
+  state.write(`halt:${payload.turn_id}`, { reason: verdict.halt, call: payload.tool_use_id });
+  return {
+    ...verdict,
+    contexts: [...verdict.contexts, haltNotice(verdict.halt)],
+    messages: [...verdict.messages, verdict.halt],
+  };
+}
+
+/** Why an earlier call's hook ended this turn. As in Claude, the call that it was asked about still runs. */
+export function earlierHalt({ state, payload }: Invocation): string | undefined {
+  const halt = state.read(`halt:${payload.turn_id}`);
+  if (!isJsonObject(halt) || typeof halt.reason !== 'string') return undefined;
+  const isSameCall = halt.call !== undefined && [payload.tool_use_id, payload.parent_tool_use_id].includes(halt.call);
+  return isSameCall ? undefined : haltNotice(halt.reason);
+}
+
+function haltNotice(reason: string): string {
+  return `A hook has ended this turn: ${reason}\nMake no more tool calls, and end your turn now.`;
+}
+
+/** A tool call resets the count of Stop blocks in a row. */
+export function noteToolCall(invocation: Invocation): void {
+  const { state, payload } = invocation;
+  if (hasHooksFor(invocation, 'Stop', 'SubagentStop')) state.write(`call:${payload.agent_id}`, payload.tool_use_id ?? '');
+}
+
+/** Counts this Stop, and says whether Claude would override a block now. Codex itself would go on for ever. */
+export function isPastStopCap(invocation: Invocation): boolean {
+  const { state, payload, entry } = invocation;
+  const name = 'CLAUDE_CODE_STOP_HOOK_BLOCK_CAP';
+  const configured = Number.parseInt(settingsEnvironment(invocation)[name] ?? process.env[name] ?? '', 10);
+  const cap = Number.isNaN(configured) ? STOP_CAP : configured;
+  if (cap <= 0) return false;
+
+  const key = `stops:${entry}:${payload.agent_id}`;
+  const call = state.read(`call:${payload.agent_id}`) ?? null;
+  const before = state.read(key);
+  const isRepeat = payload.stop_hook_active === true;
+  const count = isRepeat && isJsonObject(before) && before.call === call ? Number(before.count) + 1 : 1;
+  state.write(key, { count, call });
+  // A count that cannot be kept would never reach the cap.
+  const kept = state.read(key);
+  return count > cap || (isRepeat && !(isJsonObject(kept) && kept.count === count));
+}

@@ -1,0 +1,92 @@
+import { appendFileSync, existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { messageOf } from '../../model/errors.ts';
+import { verdictOf, type Verdict } from '../../semantics/hook-verdict.ts';
+import type { CodexPayload, Invocation } from '../invocation.ts';
+import { OWNER_ONLY } from '../state.ts';
+import { runHooks } from './run.ts';
+import type { Firing, Selected } from './select.ts';
+
+/** The variable that tells a second start of the runtime to work on a job file. */
+export const JOB_VARIABLE = 'CC2CODEX_JOB';
+
+export interface Job {
+  payload: CodexPayload;
+  firing: Firing;
+  selected: Selected[];
+}
+
+/** What a background hook left for the model. */
+interface Letter {
+  text: string;
+  /** `asyncRewake` and exit 2: worth a further turn. */
+  wakes: boolean;
+}
+
+let jobCount = 0;
+
+/**
+ * Hands the hooks to a runtime that outlives this one. Codex's own `async` would need an entry of its own, with new
+ * trust, and is killed when `codex exec` ends.
+ */
+export async function startInBackground(invocation: Invocation, firing: Firing, hooks: Selected[]): Promise<Verdict> {
+  const { spawn } = await import('node:child_process');
+  const selected = hooks.map((one) => ({ ...one, table: { ...one.table, instructions: [], hooks: [] } }));
+  const file = invocation.state.path(`job-${process.pid}-${++jobCount}.json`);
+  try {
+    writeFileSync(file, JSON.stringify({ payload: invocation.payload, firing, selected } satisfies Job), OWNER_ONLY);
+    const env = { ...process.env, [JOB_VARIABLE]: file };
+    spawn(process.execPath, process.argv.slice(1), { env, detached: true, stdio: 'ignore' })
+      .on('error', () => {})
+      .unref();
+    return verdictOf();
+  } catch (error) {
+    return verdictOf({ messages: [`cc2codex could not start a ${firing.event} hook: ${messageOf(error)}`] });
+  }
+}
+
+export function takeJob(file: string): Job {
+  // A hook may start Codex, whose runtime must not take itself for this job.
+  delete process.env[JOB_VARIABLE];
+  const job = JSON.parse(readFileSync(file, 'utf8')) as Job;
+  rmSync(file);
+  return job;
+}
+
+/** A background hook decides nothing. Its context and its message reach the model with a later event. */
+export async function runJob(invocation: Invocation, { firing, selected }: Job): Promise<void> {
+  await runHooks(invocation, firing, selected, ({ contexts, messages }, { handler }, { code, stdout, stderr }) => {
+    if (!handler.async && !handler.asyncRewake) return;
+    const wakes = handler.asyncRewake === true && code === 2;
+    const texts = wakes ? [stderr.trim() || stdout.trim()] : [...contexts, ...(code === 0 ? messages : [])];
+    const lines = texts.map((text) => `${JSON.stringify({ text, wakes } satisfies Letter)}\n`);
+    if (lines.length > 0) appendFileSync(invocation.state.path(mailboxOf(invocation)), lines.join(''), OWNER_ONLY);
+  });
+}
+
+function mailboxOf({ payload }: Invocation): string {
+  return `mail-${(payload.agent_id ?? 'main').replace(/\W/g, '')}.jsonl`;
+}
+
+/** What background hooks have left since the last call. With `onlyIfWaking`, nothing unless one wants a further turn. */
+export function collectMail(invocation: Invocation, { onlyIfWaking = false } = {}): string[] {
+  const hasSenders = invocation.own.some(({ hooks }) => hooks?.some(({ handler }) => handler.async || handler.asyncRewake));
+  if (!hasSenders) return [];
+  const mailbox = invocation.state.path(mailboxOf(invocation));
+  if (!existsSync(mailbox)) return [];
+  const lettersIn = (file: string): Letter[] =>
+    readFileSync(file, 'utf8')
+      .split('\n')
+      .slice(0, -1)
+      .map((line) => JSON.parse(line) as Letter);
+  const taken = `${mailbox}.${process.pid}`;
+  try {
+    if (onlyIfWaking && !lettersIn(mailbox).some(({ wakes }) => wakes)) return [];
+    renameSync(mailbox, taken);
+    return lettersIn(taken).map(({ text }) => text);
+  } catch {
+    // The other entry took it first.
+    return [];
+  } finally {
+    rmSync(taken, { force: true });
+  }
+}

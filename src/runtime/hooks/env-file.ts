@@ -1,0 +1,31 @@
+import { appendFileSync, writeFileSync } from 'node:fs';
+import { SHELL_ENV_FILE } from '../../model/hook-state.ts';
+import { shortHash } from '../../model/layout.ts';
+import type { TableHook } from '../../model/table/hooks.ts';
+import { quoteForShell } from '../../semantics/shell/quote.ts';
+import { textIfReadable } from '../files.ts';
+import type { Invocation } from '../invocation.ts';
+import { OWNER_ONLY } from '../state.ts';
+
+/** `CLAUDE_ENV_FILE`. Each hook has its own, so that one that writes with `>` erases nothing of another's. */
+export function envFileOf({ state, entry }: Invocation, hook: TableHook): string {
+  return state.path(`env-${shortHash(entry + hook.id)}.sh`);
+}
+
+/** Makes the model's shell read this file before each command. */
+export function passEnvFileOn({ state }: Invocation, file: string): void {
+  if (!textIfReadable(file)?.trim() || !state.claim(`sourced:${file}`)) return;
+  appendFileSync(state.path(SHELL_ENV_FILE), `. ${quoteForShell(file)}\n`, OWNER_ONLY);
+}
+
+/** Codex has no configuration for one person in one project, so the local `env` takes the same road. */
+export function passLocalEnvOn(invocation: Invocation): void {
+  const env = invocation.own.find(({ scope }) => scope === 'local')?.settings?.env ?? {};
+  const exports = Object.entries(env)
+    .filter(([name]) => /^[A-Za-z_]\w*$/.test(name) && !name.startsWith('CLAUDE_'))
+    .map(([name, value]) => `export ${name}=${quoteForShell(value)}\n`);
+  if (exports.length === 0) return;
+  const file = invocation.state.path('env-local.sh');
+  writeFileSync(file, exports.join(''), OWNER_ONLY);
+  passEnvFileOn(invocation, file);
+}

@@ -1,0 +1,34 @@
+import type { ClaudeEvent } from '../../model/hook-events.ts';
+import type { JsonObject } from '../../model/json.ts';
+import { mergeVerdicts, verdictOf, type Verdict } from '../../semantics/hook-verdict.ts';
+import type { Invocation, ToolCall } from '../invocation.ts';
+import { startInBackground } from './background.ts';
+import { runHooks } from './run.ts';
+import { isInBackground, selectHooks, type Firing, type Selected } from './select.ts';
+
+/** Nothing waits for these in Claude, or Codex would not wait long enough. */
+const DETACHED_EVENTS: ClaudeEvent[] = ['SessionEnd', 'Interrupt', 'Notification'];
+
+/** Runs this entry's hooks for one Claude event, all at once, and merges what they answer. */
+export async function fire(
+  invocation: Invocation,
+  event: ClaudeEvent,
+  fields: JsonObject,
+  tool: { call?: ToolCall; shell?: ToolCall } = {},
+): Promise<Verdict> {
+  const firing: Firing = { event, fields, call: callIn(fields), ...tool };
+  const selected = selectHooks(invocation, firing);
+  if (selected.length === 0) return verdictOf();
+
+  const isDetached = ({ hook }: Selected): boolean => DETACHED_EVENTS.includes(event) || isInBackground(hook.handler);
+  const detached = selected.filter(isDetached);
+  const awaited = selected.filter((one) => !isDetached(one));
+  const started = detached.length > 0 ? await startInBackground(invocation, firing, detached) : verdictOf();
+  const verdicts = [started];
+  await runHooks(invocation, firing, awaited, (verdict) => verdicts.push(verdict));
+  return mergeVerdicts(verdicts);
+}
+
+function callIn({ tool_name: name, tool_input: input }: JsonObject): ToolCall | undefined {
+  return typeof name === 'string' ? { name, input: input as JsonObject } : undefined;
+}

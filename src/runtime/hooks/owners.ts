@@ -1,0 +1,29 @@
+import type { TableHook } from '../../model/table/hooks.ts';
+import type { Invocation, ToolCall } from '../invocation.ts';
+
+/** From now on the hooks in this skill's frontmatter run, for the rest of the conversation. */
+export function markSkillInvoked({ state }: Invocation, name: string): void {
+  state.write(`skill:${name}`, true);
+}
+
+/** Codex has no Skill tool: the model takes up a skill by reading its `SKILL.md`. */
+export function markSkillsRead(invocation: Invocation, calls: ToolCall[]): void {
+  const read = calls.filter(({ name }) => name === 'Read').map(({ input }) => input.file_path);
+  if (!read.some((path) => typeof path === 'string' && path.endsWith('/SKILL.md'))) return;
+  for (const { name, file } of invocation.own.flatMap(({ skills = [] }) => skills)) {
+    if (read.includes(invocation.resolve(file))) markSkillInvoked(invocation, name);
+  }
+}
+
+/** Claude's name for the subagent that this event comes from. */
+export function agentName({ payload, all }: Invocation): string | undefined {
+  const role = payload.agent_type;
+  const known = all.flatMap(({ agents = [] }) => agents).findLast((agent) => (agent.role ?? agent.name) === role);
+  return known?.name ?? (role === 'default' ? 'general-purpose' : role);
+}
+
+export function isOwnerActive(invocation: Invocation, { owner }: TableHook): boolean {
+  if (!owner) return true;
+  if (owner.kind === 'agent') return agentName(invocation) === owner.name;
+  return invocation.state.read(`skill:${owner.name}`) === true;
+}

@@ -1,0 +1,98 @@
+import type { ClaudeEvent } from '../../model/hook-events.ts';
+import type { JsonObject } from '../../model/json.ts';
+import type { TableHook } from '../../model/table/hooks.ts';
+import type { Table } from '../../model/table/index.ts';
+import { matchesEvent } from '../../semantics/hook-matcher.ts';
+import { workingDirectory } from '../environment.ts';
+import { conditionHolds } from '../guards/index.ts';
+import type { Invocation, ToolCall } from '../invocation.ts';
+import { claimForEvent } from '../once.ts';
+import { isPluginEnabled } from '../plugins/index.ts';
+import { isOwnerActive } from './owners.ts';
+
+/** One Claude event. A Codex event can be several. */
+export interface Firing {
+  event: ClaudeEvent;
+  /** The event's own input fields. */
+  fields: JsonObject;
+  call?: ToolCall;
+  /** The shell call that `call` is a part of. */
+  shell?: ToolCall;
+}
+
+/** A hook that this entry is to run. */
+export interface Selected {
+  hook: TableHook;
+  table: Table;
+  cwd: string;
+}
+
+/** Only the local scope can switch hooks on again: a project cannot undo the user's `true`. */
+function areHooksDisabled({ all }: Invocation): boolean {
+  const local = all.find(({ scope }) => scope === 'local')?.settings?.disableAllHooks;
+  return local ?? all.some(({ settings }) => settings?.disableAllHooks);
+}
+
+export function hasHooksFor({ own }: Invocation, ...events: ClaudeEvent[]): boolean {
+  return own.some(({ hooks }) => hooks?.some(({ event }) => events.includes(event)));
+}
+
+export function selectHooks(invocation: Invocation, firing: Firing): Selected[] {
+  if (areHooksDisabled(invocation)) return [];
+  const matching = (table: Table): TableHook[] =>
+    (table.hooks ?? []).filter((hook) => applies(invocation, table, hook, firing));
+
+  // A plugin that both the user and the local scope enable is one plugin: the stronger table's copy runs.
+  const candidates = invocation.own.flatMap((table, index, own) =>
+    matching(table)
+      .filter(({ plugin }) => !own.slice(index + 1).some((later) => later.plugins?.some(({ name }) => name === plugin)))
+      .map((hook) => [identityOf(hook), { hook, table }] as const),
+  );
+  if (candidates.length === 0) return [];
+
+  const others = invocation.all.filter((table) => !invocation.own.includes(table));
+  const elsewhere = new Set(others.flatMap(matching).map(sharedName));
+  const subject = JSON.stringify([invocation.projectDir, firing.event, firing.call, firing.fields.file_path]);
+  return [...new Map(candidates).values()].flatMap(({ hook, table }) => {
+    const isShared = elsewhere.has(sharedName(hook));
+    if (isShared && !claimForEvent(invocation, subject + sharedName(hook))) return [];
+    return [{ hook, table, cwd: isShared ? invocation.projectDir : workingDirectory(invocation, table, hook.plugin) }];
+  });
+}
+
+function applies(invocation: Invocation, table: Table, hook: TableHook, firing: Firing): boolean {
+  const { event, fields, call, shell } = firing;
+  if (hook.event !== event) return false;
+  const takes = (input: JsonObject, tool: ToolCall | undefined): boolean =>
+    matchesEvent(event, hook.matcher, input) &&
+    (hook.handler.if === undefined || (tool !== undefined && conditionHolds(hook.handler.if, tool, invocation)));
+  if (!takes(fields, call)) return false;
+  // Claude would call it once for `cat file`, and it has just had that as a Bash call.
+  if (shell && call?.name === 'Read' && takes({ tool_name: shell.name }, shell)) return false;
+  if (hook.plugin !== undefined && !isPluginEnabled(invocation, table, hook.plugin)) return false;
+  return isOwnerActive(invocation, hook) && !(isOnce(hook) && invocation.state.read(onceKey(hook)));
+}
+
+/** Claude runs the same command once, whatever its file, matcher or timeout. A plugin's or a skill's copy is its own. */
+function identityOf({ handler, plugin, owner }: TableHook): string {
+  const action = handler.type === 'http' ? handler.url : [handler.command, handler.args];
+  return JSON.stringify([action, handler.if, plugin, owner?.name, isInBackground(handler)]);
+}
+
+/** Two copies of a plugin may differ in version, so one entry takes all of its hooks. */
+function sharedName(hook: TableHook): string {
+  return hook.plugin ?? identityOf(hook);
+}
+
+export function isInBackground(handler: TableHook['handler']): boolean {
+  return handler.type === 'command' && (handler.async === true || handler.asyncRewake === true);
+}
+
+/** Claude honours `once` in a skill's frontmatter only. */
+export function isOnce({ handler, owner }: TableHook): boolean {
+  return handler.once === true && owner?.kind === 'skill';
+}
+
+export function onceKey({ id }: TableHook): string {
+  return `ran:${id}`;
+}

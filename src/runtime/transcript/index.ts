@@ -1,0 +1,48 @@
+import { appendFileSync, existsSync } from 'node:fs';
+import { messageOf } from '../../model/errors.ts';
+import { debug } from '../debug.ts';
+import type { Invocation } from '../invocation.ts';
+import { claimForEvent } from '../once.ts';
+import { OWNER_ONLY } from '../state.ts';
+import { convertNewLines } from './convert.ts';
+import { transcriptLines, type Thread } from './lines.ts';
+import { textOf, type Message } from './messages.ts';
+
+/** The path of the conversation's transcript in Claude's shape, or of a subagent's, brought up to date. */
+export function claudeTranscript(invocation: Invocation, agentId?: string): string {
+  const { payload } = invocation;
+  const target = targetOf(invocation, agentId);
+  // Inside a subagent Codex gives only the subagent's transcript, until it stops.
+  const isParentGiven = payload.agent_id === undefined || payload.hook_event_name === 'SubagentStop';
+  const source = agentId === undefined ? isParentGiven && payload.transcript_path : payload.agent_transcript_path;
+  try {
+    if (existsSync(textOf(source))) convertNewLines(invocation, textOf(source), target, threadOf(invocation, agentId));
+  } catch (error) {
+    // Most hooks never open it, and they must still run.
+    debug(invocation, { transcript: messageOf(error) });
+  }
+  return target;
+}
+
+/** With `--ephemeral` Codex keeps no transcript, so one is built from the events as they pass. */
+export function recordIfEphemeral(invocation: Invocation, messages: () => Message[], what = 'event'): void {
+  const { payload, state, own } = invocation;
+  if (payload.transcript_path || !own.some(({ hooks }) => hooks)) return;
+  if (!claimForEvent(invocation, `transcript:${what}`)) return;
+  const target = targetOf(invocation, payload.agent_id);
+  const thread = { ...threadOf(invocation, payload.agent_id), count: Number(state.read(`lines:${target}`) ?? 0) };
+  try {
+    appendFileSync(target, transcriptLines(thread, messages(), new Date().toISOString()), OWNER_ONLY);
+    state.write(`lines:${target}`, thread.count);
+  } catch (error) {
+    debug(invocation, { transcript: messageOf(error) });
+  }
+}
+
+function targetOf({ state, payload }: Invocation, agentId: string | undefined): string {
+  return state.path(`${(agentId === undefined ? payload.session_id : `agent-${agentId}`).replace(/[^\w-]/g, '')}.jsonl`);
+}
+
+function threadOf({ payload, startDir }: Invocation, agentId: string | undefined): Thread {
+  return { sessionId: payload.session_id, agentId, cwd: startDir, model: textOf(payload.model), count: 0 };
+}

@@ -1,6 +1,7 @@
 import { sortedBy, unique } from '../../model/collections.ts';
 import { isJsonObject } from '../../model/json.ts';
 import type { Output } from '../../model/output.ts';
+import type { Scope } from '../../model/scope.ts';
 import type { ScopeSetup } from '../../model/setup.ts';
 import { TABLE_VERSION, type Table, type TableParts } from '../../model/table/index.ts';
 import type { Context, Converted } from '../converter.ts';
@@ -13,8 +14,7 @@ export function runtimeOutputs(
   needs: Required<Pick<Converted, 'table' | 'events'>>,
 ): Output[] {
   const parts = withoutEmptyParts(needs.table);
-  const isReadElsewhere = scope === 'project' ? switchesHooksOff(parts) : Object.keys(parts).length > 0;
-  if (needs.events.length === 0 && !isReadElsewhere) return [];
+  if (needs.events.length === 0 && !isReadByOthers(scope, parts)) return [];
 
   const table: Table = { version: TABLE_VERSION, scope, ...parts, sources: personal?.fingerprints };
   const tableFile: Output = {
@@ -40,7 +40,10 @@ function withoutEmptyParts(parts: TableParts): TableParts {
   return Object.fromEntries(sortedBy(Object.entries(parts), ([name]) => name).filter(([, part]) => isFilled(part)));
 }
 
-/** The home's entry must learn this even from a project that has no entry of its own. */
-function switchesHooksOff({ settings }: TableParts): boolean {
-  return settings?.disableAllHooks === true || Object.values(settings?.enabledPlugins ?? {}).includes(false);
+/** Whether the other scope's entry or the MCP launcher needs a table that has no entry of its own. */
+function isReadByOthers(scope: Scope, { settings = {}, pluginOptions, servers = [] }: TableParts): boolean {
+  const { disableAllHooks, enabledPlugins = {}, ...others } = settings;
+  if (servers.some((server) => 'launch' in server) || Object.values(enabledPlugins).includes(false)) return true;
+  if (scope === 'project') return disableAllHooks === true;
+  return disableAllHooks !== undefined || pluginOptions !== undefined || Object.keys(others).length > 0;
 }

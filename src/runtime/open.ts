@@ -55,10 +55,9 @@ export function openInvocation(payload: CodexPayload, start: Start): Invocation 
   const isHome = join(mainDir, '.codex') === codexHome;
   let project = isHome ? undefined : load('project', join(mainDir, layoutOf('project').table), () => true);
   // Any clone can hold a table. Its settings could silence the user's guards or, through `env`, run a program.
-  if (project && !isProjectEntry && (project.settings || project.pluginOptions)) {
-    const folders = [projectDir, mainDir, checkout?.root, checkout?.mainRoot].filter((dir) => dir !== undefined);
-    if (!isTrusted(codexHome, folders)) project = { ...project, settings: undefined, pluginOptions: undefined };
-  }
+  const folders = [projectDir, mainDir, checkout?.root, checkout?.mainRoot].filter((dir) => dir !== undefined);
+  const isProjectTrusted = isProjectEntry || (project !== undefined && isTrusted(codexHome, folders));
+  if (project && !isProjectTrusted) project = { ...project, settings: undefined, pluginOptions: undefined };
 
   return {
     payload,
@@ -66,6 +65,7 @@ export function openInvocation(payload: CodexPayload, start: Start): Invocation 
     own: (isProjectEntry ? [project] : [user, local]).filter((table) => table !== undefined),
     all: [user, project, local].filter((table) => table !== undefined),
     isIncomplete,
+    isProjectTrusted,
     home,
     codexHome,
     projectDir,

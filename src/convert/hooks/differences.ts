@@ -6,7 +6,9 @@ import { isToolEvent, listedNames, matches, matchesTool } from '../../semantics/
 import { parseRule } from '../../semantics/permissions/index.ts';
 
 /** The tools whose calls the runtime makes out of Codex's, besides MCP tools. */
-const REPORTED_TOOLS = ['Bash', 'Read', 'Edit', 'Write', 'Agent'];
+const REPORTED_TOOLS = ['Bash', 'Read', 'Edit', 'Write', 'Agent', 'ListMcpResourcesTool', 'ReadMcpResourceTool'];
+/** Codex has a twin of these, but not with every model or configuration. */
+const OCCASIONAL_TOOLS = ['TodoWrite', 'AskUserQuestion'];
 const WEB_TOOLS = ['WebSearch', 'WebFetch'];
 /** Claude's other tools, each with the tool through which Codex does the same work, if it does. */
 const MISSING_TOOLS: [tool: string, standIn?: string][] = [
@@ -81,7 +83,7 @@ function toolNotes(hook: Hook): Note[] {
   );
   const mayBeMcp = /mcp/.test(condition ?? matcher) || (!condition && !listedNames(matcher) && web.length + missing.length === 0);
   const failsOnly = event === 'PostToolUseFailure';
-  const isCalled = failsOnly ? sees('Bash') || sees('Read') : REPORTED_TOOLS.some(sees) || mayBeMcp;
+  const isCalled = failsOnly ? sees('Bash') || sees('Read') : [...REPORTED_TOOLS, ...OCCASIONAL_TOOLS].some(sees) || mayBeMcp;
 
   const notes: Note[] = [];
   if (!isCalled) notes.push(note('hook-matcher-unused', handler.if ?? matcher));

@@ -99,6 +99,7 @@ function obstacleTo(hook: Hook, context: Context): Note | undefined {
 
 function whyClaudeSkips({ event, matcher, handler, plugin, owner }: Hook): string | undefined {
   if (handler.if !== undefined && !isToolEvent(event)) return '"if" works on tool events only.';
+  if (/\)\s*\|\s*\w+\(/.test(handler.if ?? '')) return '"if" takes one rule; list the hook once for each.';
   if (MATCHED_FIELD[event] && !isValidMatcher(matcher)) return 'Its matcher is not a valid regular expression.';
   if (handler.type !== 'command') return undefined;
   if (plugin === undefined && !owner && handler.command.includes('${CLAUDE_PLUGIN_ROOT}')) {

@@ -82,7 +82,7 @@ export const HOOK_NOTES = {
   },
   'hook-tool-missing': {
     outcome: 'partial',
-    message: 'It matches a tool for which Codex reports no call.',
+    message: 'It matches a tool that Codex lacks, or has only with some models and settings.',
     fix: 'If it must run for that work, match `Bash`, `Edit` or `Write` as well.',
   },
   'hook-ask': {

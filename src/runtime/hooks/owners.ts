@@ -1,5 +1,6 @@
 import type { TableHook } from '../../model/table/hooks.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
+import { agentWithRole } from '../tools/twins.ts';
 
 /** From now on the hooks in this skill's frontmatter run, for the rest of the conversation. */
 export function markSkillInvoked({ state }: Invocation, name: string): void {
@@ -16,10 +17,9 @@ export function markSkillsRead(invocation: Invocation, calls: ToolCall[]): void 
 }
 
 /** Claude's name for the subagent that this event comes from. */
-export function agentName({ payload, all }: Invocation): string | undefined {
-  const role = payload.agent_type;
-  const known = all.flatMap(({ agents = [] }) => agents).findLast((agent) => (agent.role ?? agent.name) === role);
-  return known?.name ?? (role === 'default' ? 'general-purpose' : role);
+export function agentName(invocation: Invocation): string | undefined {
+  const { agent_type: role } = invocation.payload;
+  return role === undefined ? undefined : agentWithRole(invocation, role).name;
 }
 
 export function isOwnerActive(invocation: Invocation, { owner }: TableHook): boolean {

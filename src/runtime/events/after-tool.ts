@@ -1,0 +1,86 @@
+import { isJsonObject, type Json } from '../../model/json.ts';
+import { mergeVerdicts, verdictOf, type Verdict } from '../../semantics/hook-verdict.ts';
+import { programOf, unwrapped } from '../../semantics/shell/index.ts';
+import { collectMail } from '../hooks/background.ts';
+import { fire } from '../hooks/fire.ts';
+import { hasHooksFor } from '../hooks/select.ts';
+import { instructionContext } from '../instructions/index.ts';
+import type { Invocation, ToolCall } from '../invocation.ts';
+import { toolCalls, toolResponse } from '../tools/index.ts';
+import { shellRun } from '../tools/shell.ts';
+import { finishedCommand } from '../transcript/exit-code.ts';
+import { recordIfEphemeral } from '../transcript/index.ts';
+import { textOf, toolMessages } from '../transcript/messages.ts';
+import { fireForCall, toolFields } from './tool-fields.ts';
+import { withHalt } from './turn.ts';
+
+/** For these, exit 1 means "no match" or "they differ", which Claude counts as success. */
+const EXIT_1_IS_AN_ANSWER = ['grep', 'egrep', 'fgrep', 'rg', 'diff', 'find', 'test', '['];
+
+export async function postToolUse(invocation: Invocation): Promise<Verdict> {
+  const { payload } = invocation;
+  const calls = toolCalls(invocation);
+  const own = calls.filter(({ name, isPartOfShell }) => !(isPartOfShell && name === 'Read'));
+  const output = textOf(isJsonObject(payload.tool_response) ? payload.tool_response.content : payload.tool_response);
+  recordIfEphemeral(invocation, () =>
+    own.flatMap(({ name, input }, index) => toolMessages(`${payload.tool_use_id}_${index}`, name, input, output, false)),
+  );
+
+  const verdicts = hasHooksFor(invocation, 'PostToolUse', 'PostToolUseFailure') ? await askHooks(invocation, calls) : [];
+  for (const { name, input } of hasHooksFor(invocation, 'FileChanged') ? own : []) {
+    if (name !== 'Write' && name !== 'Edit') continue;
+    const event = name === 'Write' ? 'add' : 'change';
+    verdicts.push(await fire(invocation, 'FileChanged', { file_path: input.file_path, event }));
+  }
+  if (hasHooksFor(invocation, 'PostToolBatch') && own.length > 0) {
+    const batch = own.map((call) => ({ ...toolFields(invocation, calls, call), tool_response: output }));
+    const verdict = await fire(invocation, 'PostToolBatch', { tool_calls: batch });
+    verdicts.push({ ...verdict, blocks: [], halt: verdict.halt ?? verdict.blocks[0] });
+  }
+
+  const { blocks, contexts, updatedOutput, messages, halt } = mergeVerdicts(verdicts);
+  // To Codex a block replaces the result. Claude keeps the result and adds the reason, unless a hook gives a new one.
+  const feedback = blocks.map((reason) => `PostToolUse hook feedback:\n${reason}`);
+  return withHalt(
+    invocation,
+    verdictOf({
+      blocks: updatedOutput === undefined ? [] : [resultText(updatedOutput).trim() || '(no output)'],
+      contexts: [...instructionContext(invocation, calls), ...contexts, ...feedback, ...collectMail(invocation)],
+      messages,
+      halt,
+    }),
+  );
+}
+
+async function askHooks(invocation: Invocation, calls: ToolCall[]): Promise<Verdict[]> {
+  const { error, duration } = shellOutcome(invocation, calls[0]);
+  const verdicts: Verdict[] = [];
+  for (const call of calls) {
+    // A patch or a read inside a command that failed later on has still happened.
+    const hasFailed = error !== undefined && !call.isPartOfShell;
+    const result = hasFailed ? { error, is_interrupt: false } : { tool_response: toolResponse(invocation, call) };
+    const event = hasFailed ? 'PostToolUseFailure' : 'PostToolUse';
+    verdicts.push(await fireForCall(invocation, event, { calls, call }, { ...result, duration_ms: duration }));
+  }
+  return verdicts;
+}
+
+function shellOutcome({ payload, home }: Invocation, call?: ToolCall): { error?: string; duration?: number } {
+  const { transcript_path: transcript, tool_use_id: id } = payload;
+  const finished = call?.name === 'Bash' && transcript && id ? finishedCommand(transcript, id) : undefined;
+  if (!call || !finished) return {};
+  const { secs = 0, nanos = 0 } = isJsonObject(finished.duration) ? finished.duration : {};
+  const duration = Math.round(Number(secs) * 1000 + Number(nanos) / 1e6);
+  const code = Number(finished.exit_code ?? 0);
+  const last = code === 1 ? shellRun(textOf(call.input.command), payload.cwd, home).script.commands.at(-1) : undefined;
+  if (code === 0 || (last && EXIT_1_IS_AN_ANSWER.includes(programOf(unwrapped(last.words)) ?? ''))) return { duration };
+  return { error: `Exit code ${code}\n${textOf(payload.tool_response)}`.trimEnd(), duration };
+}
+
+/** A hook's new output, which has the shape of `tool_response`, as the text that the model would have seen. */
+function resultText(output: Json): string {
+  if (!isJsonObject(output)) return typeof output === 'string' || textOf(output) ? textOf(output) : JSON.stringify(output);
+  if (typeof output.stdout === 'string') return `${output.stdout}\n${textOf(output.stderr)}`;
+  const content = isJsonObject(output.file) ? output.file.content : output.content;
+  return content === undefined ? JSON.stringify(output) : textOf(content);
+}

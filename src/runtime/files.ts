@@ -19,7 +19,7 @@ export function forEachLine(path: string, start: number, visit: (line: Buffer) =
   try {
     let finished = start;
     let pending: Buffer[] = [];
-    for (let position = start; ; ) {
+    for (let position = start; ;) {
       const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
       const chunk = buffer.subarray(0, readSync(file, buffer, 0, CHUNK_BYTES, position));
       if (chunk.length === 0) return finished;

@@ -32,6 +32,8 @@ export interface Invocation {
   all: Table[];
   /** A table of the other entry could not be read, so `all` lacks its rules. */
   isIncomplete: boolean;
+  /** Codex loads the project's rules only then. The home's entry gets an untrusted project's table without settings. */
+  isProjectTrusted: boolean;
   home: string;
   codexHome: string;
   /** The project's root in the checkout that Codex runs in; without a project, where Codex started. */

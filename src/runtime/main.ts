@@ -30,7 +30,7 @@ async function answerCodex(): Promise<JsonObject> {
 /** `process.stdout` would load the stream modules, which takes as long as all the rest. */
 function print(text: string): void {
   const bytes = Buffer.from(text);
-  for (let written = 0; written < bytes.length; ) {
+  for (let written = 0; written < bytes.length;) {
     try {
       written += writeSync(1, bytes, written);
     } catch (error) {

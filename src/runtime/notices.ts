@@ -32,7 +32,9 @@ function changeNotice({ codexHome, projectDir }: Invocation, table: Table): stri
   );
   if (changed.length > 0) known.write(key, Object.fromEntries(now));
   if (!before || changed.length === 0) return [];
-  return [`cc2codex: the ${scope} setup has changed since your last session: ${listed(changed)}. See its MIGRATION.md.`];
+  return [
+    `cc2codex: the ${scope} setup has changed since your last session: ${listed(changed)}. See its MIGRATION.md.`,
+  ];
 }
 
 /** No `check` in CI watches over personal output. */

@@ -30,7 +30,9 @@ export function openInvocation(payload: CodexPayload, start: Start): Invocation 
   const { startDir, home, codexHome, fromGitRoot } = start;
   const checkout = findCheckout(startDir);
   const isProjectEntry = fromGitRoot !== undefined;
-  const projectDir = isProjectEntry ? join(checkout?.root ?? startDir, checkout ? fromGitRoot : '') : findProject(start, checkout);
+  const projectDir = isProjectEntry
+    ? join(checkout?.root ?? startDir, checkout ? fromGitRoot : '')
+    : findProject(start, checkout);
   const mainDir = inMainCheckout(projectDir, checkout);
 
   let isIncomplete = false;
@@ -51,7 +53,8 @@ export function openInvocation(payload: CodexPayload, start: Start): Invocation 
   };
 
   const user = loadPersonal('user');
-  const local = loadPersonal('local', projectDir) ?? (mainDir === projectDir ? undefined : loadPersonal('local', mainDir));
+  const local =
+    loadPersonal('local', projectDir) ?? (mainDir === projectDir ? undefined : loadPersonal('local', mainDir));
   const isHome = join(mainDir, '.codex') === codexHome;
   let project = isHome ? undefined : load('project', join(mainDir, layoutOf('project').table), () => true);
   // Any clone can hold a table. Its settings could silence the user's guards or, through `env`, run a program.

@@ -81,13 +81,17 @@ function toolNotes(hook: Hook): Note[] {
   const missing = MISSING_TOOLS.filter(([tool, standIn]) => !isForAll && sees(tool) && !(standIn && sees(standIn))).map(
     ([tool]) => tool,
   );
-  const mayBeMcp = /mcp/.test(condition ?? matcher) || (!condition && !listedNames(matcher) && web.length + missing.length === 0);
+  const mayBeMcp =
+    /mcp/.test(condition ?? matcher) || (!condition && !listedNames(matcher) && web.length + missing.length === 0);
   const failsOnly = event === 'PostToolUseFailure';
-  const isCalled = failsOnly ? sees('Bash') || sees('Read') : [...REPORTED_TOOLS, ...OCCASIONAL_TOOLS].some(sees) || mayBeMcp;
+  const isCalled = failsOnly
+    ? sees('Bash') || sees('Read')
+    : [...REPORTED_TOOLS, ...OCCASIONAL_TOOLS].some(sees) || mayBeMcp;
 
   const notes: Note[] = [];
   if (!isCalled) notes.push(note('hook-matcher-unused', handler.if ?? matcher));
-  else if (failsOnly && (sees('Edit') || sees('Write') || /mcp/.test(matcher))) notes.push(note('hook-shell-failures-only'));
+  else if (failsOnly && (sees('Edit') || sees('Write') || /mcp/.test(matcher)))
+    notes.push(note('hook-shell-failures-only'));
   if (!guard) {
     const unseen = [...web, ...missing];
     return isCalled && unseen.length > 0 ? [...notes, note('hook-tool-missing', unseen.join(', '))] : notes;

@@ -34,7 +34,8 @@ export function convertHooks(setup: ScopeSetup, context: Context): Converted {
   );
 
   const events: CodexEvent[] = rows.length > 0 ? [...STANDING_EVENTS, ...rows.flatMap(codexEventsOf)] : [];
-  const hasLocalEnv = setup.scope === 'local' && Object.keys(settings.env ?? {}).some((name) => !name.startsWith('CLAUDE_'));
+  const hasLocalEnv =
+    setup.scope === 'local' && Object.keys(settings.env ?? {}).some((name) => !name.startsWith('CLAUDE_'));
   if (hasLocalEnv) events.push('SessionStart');
   return {
     items,
@@ -94,7 +95,9 @@ function obstacleTo(hook: Hook, context: Context): Note | undefined {
   if (nativeKey !== undefined) return note('plugin-enabled-in-codex', nativeKey);
   const { outcome, remark } = EVENT_SUPPORT[event];
   if (outcome === 'manual') return note('hook-no-event', remark);
-  return handler.type === 'command' && handler.shell === 'powershell' && !handler.args ? note('hook-powershell') : undefined;
+  return handler.type === 'command' && handler.shell === 'powershell' && !handler.args
+    ? note('hook-powershell')
+    : undefined;
 }
 
 function whyClaudeSkips({ event, matcher, handler, plugin, owner }: Hook): string | undefined {
@@ -109,7 +112,11 @@ function whyClaudeSkips({ event, matcher, handler, plugin, owner }: Hook): strin
   return usesOption ? 'A shell command cannot use ${user_config.…}.' : undefined;
 }
 
-function rowOf({ id, event, matcher, plugin, owner }: Hook, handler: RunnableHandler, { personal }: Context): TableHook {
+function rowOf(
+  { id, event, matcher, plugin, owner }: Hook,
+  handler: RunnableHandler,
+  { personal }: Context,
+): TableHook {
   const folder = owner?.folder && personal ? absolutePath(owner.folder, personal) : owner?.folder;
   return {
     id,
@@ -118,6 +125,10 @@ function rowOf({ id, event, matcher, plugin, owner }: Hook, handler: RunnableHan
     handler,
     plugin,
     // A plugin's skill gets the plugin's root instead of its own folder.
-    owner: owner && { kind: owner.kind === 'agent' ? 'agent' : 'skill', name: owner.name, folder: plugin ? undefined : folder },
+    owner: owner && {
+      kind: owner.kind === 'agent' ? 'agent' : 'skill',
+      name: owner.name,
+      folder: plugin ? undefined : folder,
+    },
   };
 }

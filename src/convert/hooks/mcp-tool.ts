@@ -28,11 +28,13 @@ export function mcpToolEntry(hook: Hook, handler: McpHandler, path: OutputPath):
   if (hook.owner || hook.scope === 'local') return 'Codex would run it everywhere, not only where it applies.';
   if (!/^[\w-]+$/.test(handler.server)) return `The server ${handler.server} has another name in Codex.`;
 
-  let codexMatcher = event === 'SessionStart' && !matchesEverything(matcher) ? (listedNames(matcher)?.join('|') ?? matcher) : undefined;
+  let codexMatcher =
+    event === 'SessionStart' && !matchesEverything(matcher) ? (listedNames(matcher)?.join('|') ?? matcher) : undefined;
   const fields = [...COMMON_FIELDS, ...sameFields];
   if (isToolEvent(event) && !matchesEverything(matcher)) {
     const tools = listedNames(matcher)?.filter((tool) => tool !== 'MultiEdit');
-    if (!tools?.every((tool) => /^(?:Bash|Edit|Write|mcp__.+)$/.test(tool))) return 'Codex names these tools differently.';
+    if (!tools?.every((tool) => /^(?:Bash|Edit|Write|mcp__.+)$/.test(tool)))
+      return 'Codex names these tools differently.';
     if (tools.every((tool) => tool === 'Bash')) fields.push('tool_name', 'tool_input.command');
     else if (tools.every((tool) => tool.startsWith('mcp__'))) fields.push('tool_input');
     codexMatcher = tools.join('|').replaceAll('-', '_');

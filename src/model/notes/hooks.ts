@@ -38,7 +38,7 @@ export const HOOK_NOTES = {
   },
   'hook-mcp-answer': {
     outcome: 'partial',
-    message: "Codex calls the tool and reads its answer itself, ignoring one that has a field it does not know.",
+    message: 'Codex calls the tool and reads its answer itself, ignoring one that has a field it does not know.',
     fix: 'Have the tool answer with `decision` and `reason`, a `deny` with its reason, or `additionalContext`.',
   },
   'hook-mcp-guard': {
@@ -54,7 +54,8 @@ export const HOOK_NOTES = {
   },
   'hook-typed-input': {
     concern: 'guard',
-    message: 'Codex calls no hook for text that the model types into a process that is already running, such as a shell.',
+    message:
+      'Codex calls no hook for text that the model types into a process that is already running, such as a shell.',
     fix: 'If that matters, deny bare shells and interpreters, as with `Bash(bash)`, and keep the sandbox on.',
   },
   'hook-sees-no-search': {
@@ -71,7 +72,8 @@ export const HOOK_NOTES = {
   'hook-read-guard': {
     outcome: 'partial',
     concern: 'guard',
-    message: 'Codex reads through the shell. The hook sees the files that `cat` and its like name, not those that a script opens.',
+    message:
+      'Codex reads through the shell. The hook sees the files that `cat` and its like name, not those that a script opens.',
     fix: 'Keep real secrets outside the folders that Codex can read.',
   },
   'hook-tool-guard': {
@@ -98,12 +100,14 @@ export const HOOK_NOTES = {
   },
   'hook-cannot-end-turn': {
     outcome: 'partial',
-    message: '`"continue": false` cannot end a Codex turn from a tool event. The model is told to stop, and later tool calls are denied.',
+    message:
+      '`"continue": false` cannot end a Codex turn from a tool event. The model is told to stop, and later tool calls are denied.',
     fix: 'Check that one more reply from the model is acceptable.',
   },
   'hook-no-rewake': {
     outcome: 'partial',
-    message: '`asyncRewake` cannot wake an idle Codex. What the hook reports reaches the model with the next tool call, Stop or prompt.',
+    message:
+      '`asyncRewake` cannot wake an idle Codex. What the hook reports reaches the model with the next tool call, Stop or prompt.',
     fix: 'Remove `asyncRewake` if the turn must wait for the hook.',
   },
   'hook-compact-output': {
@@ -113,12 +117,14 @@ export const HOOK_NOTES = {
   },
   'hook-env-file': {
     outcome: 'partial',
-    message: "What it writes to `CLAUDE_ENV_FILE` reaches the model's commands through `BASH_ENV`, which zsh does not read.",
+    message:
+      "What it writes to `CLAUDE_ENV_FILE` reaches the model's commands through `BASH_ENV`, which zsh does not read.",
     fix: 'If your login shell is zsh, add this line to `~/.zshenv`.',
   },
   'hook-env-file-taken': {
     outcome: 'partial',
-    message: "`config.toml` already sets `BASH_ENV`, so what the hook writes to `CLAUDE_ENV_FILE` does not reach the model's commands.",
+    message:
+      "`config.toml` already sets `BASH_ENV`, so what the hook writes to `CLAUDE_ENV_FILE` does not reach the model's commands.",
     fix: 'Add this line to the file that your `BASH_ENV` names.',
   },
 } satisfies NoteCatalog;

@@ -20,6 +20,8 @@ export interface TableParts {
   plugins?: TablePlugin[];
   pluginOptions?: TablePluginOptions[];
   permissions?: TablePermission[];
+  /** The scripts that hooks run, which the model may not change. */
+  protectedFiles?: string[];
   agents?: TableAgent[];
   skills?: TableSkill[];
   instructions?: TableInstruction[];

@@ -23,10 +23,14 @@ export async function postToolUse(invocation: Invocation): Promise<Verdict> {
   const own = calls.filter(({ name, isPartOfShell }) => !(isPartOfShell && name === 'Read'));
   const output = textOf(isJsonObject(payload.tool_response) ? payload.tool_response.content : payload.tool_response);
   recordIfEphemeral(invocation, () =>
-    own.flatMap(({ name, input }, index) => toolMessages(`${payload.tool_use_id}_${index}`, name, input, output, false)),
+    own.flatMap(({ name, input }, index) =>
+      toolMessages(`${payload.tool_use_id}_${index}`, name, input, output, false),
+    ),
   );
 
-  const verdicts = hasHooksFor(invocation, 'PostToolUse', 'PostToolUseFailure') ? await askHooks(invocation, calls) : [];
+  const verdicts = hasHooksFor(invocation, 'PostToolUse', 'PostToolUseFailure')
+    ? await askHooks(invocation, calls)
+    : [];
   for (const { name, input } of hasHooksFor(invocation, 'FileChanged') ? own : []) {
     if (name !== 'Write' && name !== 'Edit') continue;
     const event = name === 'Write' ? 'add' : 'change';
@@ -79,7 +83,8 @@ function shellOutcome({ payload, home }: Invocation, call?: ToolCall): { error?:
 
 /** A hook's new output, which has the shape of `tool_response`, as the text that the model would have seen. */
 function resultText(output: Json): string {
-  if (!isJsonObject(output)) return typeof output === 'string' || textOf(output) ? textOf(output) : JSON.stringify(output);
+  if (!isJsonObject(output))
+    return typeof output === 'string' || textOf(output) ? textOf(output) : JSON.stringify(output);
   if (typeof output.stdout === 'string') return `${output.stdout}\n${textOf(output.stderr)}`;
   const content = isJsonObject(output.file) ? output.file.content : output.content;
   return content === undefined ? JSON.stringify(output) : textOf(content);

@@ -78,7 +78,9 @@ function rewriteOf(
   if (updates.size === 0) return undefined;
   const result = rewrittenInput(invocation, calls, updates);
   if ('refusal' in result) return result.refusal;
-  return subjectOf(result.input, invocation) === subjectOf(invocation.payload.tool_input, invocation) ? undefined : result.input;
+  return subjectOf(result.input, invocation) === subjectOf(invocation.payload.tool_input, invocation)
+    ? undefined
+    : result.input;
 }
 
 /** What will run. A shell call's input also holds the model's justification when Codex asks. */

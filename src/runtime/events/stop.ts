@@ -40,6 +40,7 @@ async function stopping(invocation: Invocation, event: 'Stop' | 'SubagentStop'):
   // In Claude a Stop hook's context continues the turn too.
   const reasons = [...blocks, ...contexts];
   reasons.push(...collectMail(invocation, { onlyIfWaking: reasons.length === 0 }));
-  if (reasons.length > 0) recordIfEphemeral(invocation, () => reasons.map(stopFeedback), `feedback:${invocation.entry}`);
+  if (reasons.length > 0)
+    recordIfEphemeral(invocation, () => reasons.map(stopFeedback), `feedback:${invocation.entry}`);
   return verdictOf({ blocks: reasons.map((reason) => `${event} hook feedback:\n${reason}`), messages });
 }

@@ -35,7 +35,8 @@ function haltNotice(reason: string): string {
 /** A tool call resets the count of Stop blocks in a row. */
 export function noteToolCall(invocation: Invocation): void {
   const { state, payload } = invocation;
-  if (hasHooksFor(invocation, 'Stop', 'SubagentStop')) state.write(`call:${payload.agent_id}`, payload.tool_use_id ?? '');
+  if (hasHooksFor(invocation, 'Stop', 'SubagentStop'))
+    state.write(`call:${payload.agent_id}`, payload.tool_use_id ?? '');
 }
 
 /** Counts this Stop, and says whether Claude would override a block now. Codex itself would go on for ever. */

@@ -69,7 +69,9 @@ function mailboxOf({ payload }: Invocation): string {
 
 /** What background hooks have left since the last call. With `onlyIfWaking`, nothing unless one wants a further turn. */
 export function collectMail(invocation: Invocation, { onlyIfWaking = false } = {}): string[] {
-  const hasSenders = invocation.own.some(({ hooks }) => hooks?.some(({ handler }) => handler.async || handler.asyncRewake));
+  const hasSenders = invocation.own.some(({ hooks }) =>
+    hooks?.some(({ handler }) => handler.async || handler.asyncRewake),
+  );
   if (!hasSenders) return [];
   const mailbox = invocation.state.path(mailboxOf(invocation));
   if (!existsSync(mailbox)) return [];

@@ -40,7 +40,9 @@ export function recordIfEphemeral(invocation: Invocation, messages: () => Messag
 }
 
 function targetOf({ state, payload }: Invocation, agentId: string | undefined): string {
-  return state.path(`${(agentId === undefined ? payload.session_id : `agent-${agentId}`).replace(/[^\w-]/g, '')}.jsonl`);
+  return state.path(
+    `${(agentId === undefined ? payload.session_id : `agent-${agentId}`).replace(/[^\w-]/g, '')}.jsonl`,
+  );
 }
 
 function threadOf({ payload, startDir }: Invocation, agentId: string | undefined): Thread {

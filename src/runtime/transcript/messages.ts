@@ -20,7 +20,8 @@ export function assistantMessage(text: string): Message {
 }
 
 export function toolMessages(id: string, name: string, input: Json, result: string, isError: boolean): Message[] {
-  const toolUseResult = name === 'Bash' ? { stdout: result, stderr: '', interrupted: false, isImage: false } : undefined;
+  const toolUseResult =
+    name === 'Bash' ? { stdout: result, stderr: '', interrupted: false, isImage: false } : undefined;
   return [
     { role: 'assistant', content: [{ type: 'tool_use', id, name, input }] },
     {

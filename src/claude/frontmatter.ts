@@ -1,7 +1,7 @@
 import type { JsonObject } from '../model/json.ts';
-import { LIMITS, type Problem } from './limits.ts';
-import { parseLooseYaml } from './loose-yaml.ts';
-import { parsePlainYaml } from './plain-yaml.ts';
+import { LIMITS, type Problem } from './source/limits.ts';
+import { parseLooseYaml } from './source/loose-yaml.ts';
+import { parsePlainYaml } from './source/plain-yaml.ts';
 
 export interface Markdown {
   /** Empty when there is none, or when it has a problem. */
@@ -10,6 +10,8 @@ export interface Markdown {
   body: string;
   /** Claude then drops the block and goes on without it. */
   problem?: Problem;
+  /** The line of the `hooks` key. */
+  hooksLine?: number;
 }
 
 /** Splits a Markdown file as Claude does, which accepts much that strict YAML rejects. */
@@ -31,8 +33,9 @@ export function parseFrontmatter(fileText: string): Markdown {
   const plain = parsePlainYaml(block);
   if (plain) return { frontmatter: plain, body };
   const parsed = parseLooseYaml(block);
-  if ('value' in parsed) return { frontmatter: parsed.value, body };
-  return { frontmatter: {}, body, problem: { ...parsed, line: (parsed.line ?? 0) + 1 } };
+  if ('cause' in parsed) return { frontmatter: {}, body, problem: { ...parsed, line: (parsed.line ?? 0) + 1 } };
+  const hooksIndex = block.split('\n').findIndex((line) => line.startsWith('hooks:'));
+  return { frontmatter: parsed.value, body, hooksLine: hooksIndex < 0 ? undefined : hooksIndex + 2 };
 }
 
 /** Without a byte order mark, and with LF line ends. */

@@ -5,6 +5,7 @@ export const LIMITS = {
   textFileBytes: 4 * MIB,
   /** `.claude.json` holds Claude's history too. */
   stateFileBytes: 48 * MIB,
+  stateValues: 1_000_000,
   textBytesPerScope: 96 * MIB,
   frontmatterLength: 64 * 1024,
   yamlAliases: 100,

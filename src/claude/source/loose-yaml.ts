@@ -1,6 +1,6 @@
 import { parseDocument } from 'yaml';
-import { messageOf } from '../model/errors.ts';
-import { isJsonObject, type JsonObject } from '../model/json.ts';
+import { messageOf } from '../../model/errors.ts';
+import { isJsonObject, type JsonObject } from '../../model/json.ts';
 import { LIMITS, type Problem } from './limits.ts';
 
 type Parsed = { value: JsonObject } | Problem;

@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '../model/json.ts';
+import type { Json, JsonObject } from '../../model/json.ts';
 
 const PAIR = /^([A-Za-z][\w-]{0,99}):(?: +(.*))?$/;
 const LIST_ITEM = /^( *)- +(.*)$/;

@@ -1,0 +1,41 @@
+import { note } from '../../model/notes/index.ts';
+import { addFrontmatterHooks } from '../hooks/index.ts';
+import { claimName, entryOf, qualified, refuse, setupOf, unload } from '../source/entries.ts';
+import { readMarkdown } from '../source/files.ts';
+import type { Found } from '../source/origin.ts';
+import { textOf } from '../source/shapes.ts';
+import { markdownFiles, subjectByPath, type MarkdownFile } from '../source/walk.ts';
+import { frontmatterNotes, scalarText } from './markdown.ts';
+
+const IGNORED_IN_PLUGINS = ['hooks', 'mcpServers', 'permissionMode'];
+
+export function readAgents(top: Found): void {
+  for (const agent of markdownFiles(top, 'agent')) readAgent(agent);
+}
+
+export function readAgent({ file, names }: MarkdownFile): void {
+  const byPath = subjectByPath('agent', file);
+  const markdown = readMarkdown(file, byPath);
+  if (!markdown) return;
+  const { body, problem } = markdown;
+  const { plugin } = file.origin;
+  let { frontmatter } = markdown;
+  let name = textOf(frontmatter.name);
+  let description = textOf(frontmatter.description);
+  if (plugin) {
+    name = qualified(file, [...names.slice(0, -1), scalarText(frontmatter.name) ?? names.at(-1)].join(':'));
+    description ??= `Agent from ${plugin.name} plugin`;
+    frontmatter = Object.fromEntries(Object.entries(frontmatter).filter(([key]) => !IGNORED_IN_PLUGINS.includes(key)));
+  } else if (problem) return refuse(file, byPath, { ...problem, cause: `in its frontmatter: ${problem.cause}` });
+  if (name === undefined) {
+    return unload(file, byPath, note('source-not-loaded', 'An agent needs a "name" in its frontmatter.'));
+  }
+  const subject = { kind: 'agent' as const, slug: name, label: name, line: problem?.line ?? 1 };
+  if (description === undefined) return refuse(file, subject, { cause: '"description" is missing', line: 1 });
+  if (!claimName(file, subject)) return;
+
+  const entry = { ...entryOf(file, subject), notes: frontmatterNotes(markdown) };
+  description = description.replaceAll('\\n', '\n');
+  setupOf(file).agents.push({ ...entry, name, description, prompt: body.trim(), frontmatter });
+  addFrontmatterHooks(file, frontmatter, markdown.hooksLine, { id: entry.id, kind: 'agent', name });
+}

@@ -1,0 +1,22 @@
+import type { Json } from '../../model/json.ts';
+import { note, type Note } from '../../model/notes/index.ts';
+import type { Markdown } from '../frontmatter.ts';
+
+const MAX_FALLBACK_LENGTH = 100;
+
+/** YAML makes a number of `name: 404`, and Claude makes text of it again. */
+export function scalarText(value: Json | undefined): string | undefined {
+  return value === undefined || typeof value === 'object' ? undefined : String(value).trim() || undefined;
+}
+
+export function descriptionOf({ frontmatter, body }: Markdown): string {
+  const description = scalarText(frontmatter.description);
+  if (description !== undefined) return description;
+  const line = (/\S.*/.exec(body)?.[0] ?? '').replace(/^#+\s+/, '').trim();
+  if (line.length <= MAX_FALLBACK_LENGTH) return line;
+  return `${line.slice(0, MAX_FALLBACK_LENGTH - 3).replace(/[\ud800-\udbff]$/, '')}...`;
+}
+
+export function frontmatterNotes({ problem }: Markdown): Note[] {
+  return problem ? [note('source-frontmatter-ignored', problem.cause)] : [];
+}

@@ -1,0 +1,109 @@
+import { note } from '../../model/notes/index.ts';
+import type { Skill } from '../../model/setup.ts';
+import { addFrontmatterHooks } from '../hooks/index.ts';
+import { claimName, entryOf, qualified, refuse, setupOf, unload } from '../source/entries.ts';
+import { listingOf, readFolder, readMarkdown } from '../source/files.ts';
+import { asLocal, find, shown, type Found } from '../source/origin.ts';
+import { readTree } from '../source/tree.ts';
+import { isClutter, markdownFiles, subjectByPath, type MarkdownFile } from '../source/walk.ts';
+import type { Markdown } from '../frontmatter.ts';
+import { descriptionOf, frontmatterNotes, scalarText } from './markdown.ts';
+
+/** Where a skill or command was found, and under which name. */
+interface Placement {
+  kind: Skill['kind'];
+  name: string;
+  file: Found;
+  folder?: Found;
+  /** The folder's entries, where they have been listed already. */
+  listing?: Found[];
+  nestedIn?: string;
+}
+
+/** Reads a folder of skills. Returns the folders in it that are plugins. */
+export function readSkills(top: Found, nestedIn?: string): Found[] {
+  return readFolder(top, subjectByPath('skill', top)).filter((folder) => {
+    if (isClutter(folder)) return false;
+    const subject = subjectByPath('skill', folder);
+    if (folder.type === 'file') {
+      unload(folder, subject, note('source-not-loaded', 'A skill is a folder with a SKILL.md.'));
+      return false;
+    }
+    const listing = readFolder(folder, subject);
+    const isPlugin = listing.some(({ name, scope }) => name === '.claude-plugin' && scope === folder.scope);
+    if (isPlugin && !top.origin.plugin && find(top.origin, folder.path, '.claude-plugin/plugin.json')) return true;
+    if (!readSkill(folder, listing, nestedIn)) reportNonSkill(folder, listing);
+    return false;
+  });
+}
+
+/** False when the folder has no `SKILL.md`. */
+export function readSkill(folder: Found, listing: Found[], nestedIn?: string, name: string = folder.name): boolean {
+  const file = listing.find((entry) => entry.name === 'SKILL.md');
+  if (!file) return false;
+  const placement = file.scope === folder.scope ? { folder, listing } : { folder: asLocal(folder) };
+  read({ kind: 'skill', name, file, nestedIn, ...placement });
+  return true;
+}
+
+export function readCommands(top: Found): void {
+  for (const command of markdownFiles(top, 'command')) readCommand(command);
+}
+
+export function readCommand({ file, names, folder }: MarkdownFile): void {
+  read({ kind: 'command', name: names.join(':'), file, folder });
+}
+
+function read(placement: Placement): void {
+  const { kind, file } = placement;
+  const name = qualified(file, placement.name);
+  const markdown = readMarkdown(file, { kind, slug: name, label: `/${name}` });
+  if (markdown) addSkill(placement, markdown);
+}
+
+export function addSkill(placement: Placement, markdown: Markdown): void {
+  const { kind, file, folder, listing, nestedIn } = placement;
+  const { frontmatter, body } = markdown;
+  const name = qualified(file, placement.name);
+  const slug = nestedIn ? `${nestedIn}/${name}` : name;
+  const subject = { kind, slug, label: `/${name}`, line: markdown.problem?.line ?? 1 };
+  if (kind === 'command' && /\s/.test(name)) {
+    return unload(file, subject, note('source-not-loaded', 'A command cannot have a space in its name.'));
+  }
+  // Skills and commands share their names, and skills are read first.
+  if (!claimName(file, subject, `/${slug}`)) return;
+  const tree = folder && readTree(folder, (path) => path === 'SKILL.md', listing);
+  if (tree && 'cause' in tree) return refuse(file, subject, tree);
+
+  const entry = { ...entryOf(file, subject), notes: frontmatterNotes(markdown) };
+  if (tree?.unreadable.length) entry.notes.push(note('source-files-unreadable', tree.unreadable.join(', ')));
+  const personal = tree?.personal.filter((found) => !isClutter(found) && !/^\.?venv$|\.(pyc|log)$/.test(found.name));
+  for (const found of personal ?? []) unload(found, subjectByPath(kind, found), note('skill-file-personal'));
+  const alias = kind === 'skill' ? scalarText(frontmatter.name) : undefined;
+  const aliases = alias ? [...new Set([qualified(file, alias), alias])].filter((other) => other !== name) : [];
+  setupOf(file).skills.push({
+    ...entry,
+    name,
+    aliases,
+    description: descriptionOf(markdown),
+    frontmatter,
+    body,
+    folder: folder && { path: shown(folder), realPath: shown(folder, folder.real) },
+    files: tree?.files ?? [],
+    nestedIn,
+  });
+  addFrontmatterHooks(file, frontmatter, markdown.hooksLine, { id: entry.id, kind, name, folder: folder?.path });
+}
+
+function reportNonSkill(folder: Found, listing: Found[]): void {
+  if (listing.every((entry) => entry.scope !== folder.scope || isClutter(entry))) return;
+  const tooDeep = listing.flatMap((inner) => {
+    const entries = inner.type === 'folder' ? listingOf(inner) : [];
+    return 'cause' in entries ? [] : entries.filter(({ name }) => name === 'SKILL.md');
+  });
+  for (const file of tooDeep) {
+    unload(file, subjectByPath('skill', file), note('source-not-loaded', 'It lies one folder too deep to be a skill.'));
+  }
+  if (tooDeep.some(({ scope }) => scope === folder.scope)) return;
+  unload(folder, subjectByPath('skill', folder), note('source-not-loaded', 'It has no SKILL.md, in those capitals.'));
+}

@@ -1,0 +1,20 @@
+import { claimName, entryOf, qualified, setupOf } from '../source/entries.ts';
+import { readMarkdown } from '../source/files.ts';
+import type { Found } from '../source/origin.ts';
+import { markdownFiles, subjectByPath, type MarkdownFile } from '../source/walk.ts';
+import { frontmatterNotes, scalarText } from './markdown.ts';
+
+export function readStyles(top: Found): void {
+  for (const style of markdownFiles(top, 'setting')) readStyle(style);
+}
+
+export function readStyle({ file, names }: MarkdownFile): void {
+  const markdown = readMarkdown(file, subjectByPath('setting', file));
+  if (!markdown) return;
+  const { frontmatter, body } = markdown;
+  const name = qualified(file, scalarText(frontmatter.name) ?? names.at(-1) ?? file.name);
+  const subject = { kind: 'setting' as const, slug: `output-style/${name}`, label: `output style ${name}`, line: 1 };
+  if (!claimName(file, subject)) return;
+  const entry = { ...entryOf(file, subject), notes: frontmatterNotes(markdown) };
+  setupOf(file).outputStyles.push({ ...entry, name, frontmatter, body: body.trim() });
+}

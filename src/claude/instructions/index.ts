@@ -1,0 +1,50 @@
+import { join } from 'node:path';
+import type { Project } from '../../model/places.ts';
+import { foldersUpward } from '../folders.ts';
+import { find, findPersonal, type Found, type Origin } from '../source/origin.ts';
+import { markdownFiles } from '../source/walk.ts';
+import type { InstructionLoader } from './loader.ts';
+
+export function readUserInstructions(loader: InstructionLoader, origin: Origin): void {
+  const { claudeHome } = origin.reading.places;
+  const file = find(origin, claudeHome, 'CLAUDE.md');
+  if (file) loader.load(file, { kind: 'instruction' });
+  loadRules(loader, find(origin, claudeHome, 'rules'));
+}
+
+/** From the outermost folder down to the project, then the nested ones. */
+export function readProjectInstructions(
+  loader: InstructionLoader,
+  origin: Origin,
+  project: Project,
+  nested: string[],
+): void {
+  const { home } = origin.reading.places;
+  const upward = foldersUpward(project).reverse();
+  // The home's `.claude` is the user's, or with `CLAUDE_CONFIG_DIR` nobody's.
+  const inClaude = (folder: string, name: string): Found | undefined =>
+    folder === home ? undefined : find(origin, folder, '.claude', name);
+  const named = (folder: string, name: string): Found[] =>
+    [find(origin, folder, name), inClaude(folder, name)].filter((file) => file !== undefined);
+  const localOf = (folder: string): Found | undefined => findPersonal(origin, folder, 'CLAUDE.local.md');
+
+  // Claude falls back on AGENTS.md only without any CLAUDE.md. A personal one cannot change the project's entries.
+  const ownFiles = upward.flatMap((folder) => [...named(folder, 'CLAUDE.md'), ...[localOf(folder) ?? []].flat()]);
+  const readsAgentsMd = (file: Found): boolean =>
+    !ownFiles.some(({ scope }) => scope === 'project' || file.scope === 'local');
+
+  const loadFolder = (path: string, folder?: string): void => {
+    for (const file of [...named(path, 'CLAUDE.md'), ...named(path, 'AGENTS.md').filter(readsAgentsMd)]) {
+      loader.load(file, { kind: 'instruction', folder });
+    }
+    loadRules(loader, inClaude(path, 'rules'), folder);
+    const local = localOf(path);
+    if (local) loader.load(local, { kind: 'instruction', folder });
+  };
+  for (const path of upward) loadFolder(path);
+  for (const folder of nested) loadFolder(join(project.root, folder), folder);
+}
+
+function loadRules(loader: InstructionLoader, rules: Found | undefined, folder?: string): void {
+  for (const { file } of rules ? markdownFiles(rules, 'rule') : []) loader.load(file, { kind: 'rule', folder });
+}

@@ -1,0 +1,65 @@
+import { BLOCK_END, BLOCK_START } from '../../model/output.ts';
+
+export interface InstructionText {
+  /** Without comments that stand as blocks of their own. */
+  text: string;
+  /** Each `@path` outside code and comments. */
+  imports: string[];
+}
+
+const FENCE = /^[ \t>]*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}(?!.*`)|~{3,})(.*)$/;
+const LIST_ITEM = /^ *(?:[-*+]|\d+[.)]) /;
+const IMPORT = /(?:^|\s)[*_[]{0,3}@((?:\\ |[^\s\\])+)/g;
+
+/** Our block in an `AGENTS.md` is output. Reading it back would make each run feed the next. */
+export function withoutOurBlock(text: string): string {
+  const start = text.indexOf(BLOCK_START);
+  const end = text.lastIndexOf(BLOCK_END);
+  if (start < 0 || end < start) return text;
+  const parts = [text.slice(0, start).trimEnd(), text.slice(end + BLOCK_END.length).replace(/^\n+/, '')];
+  return parts.filter((part) => part !== '').join('\n\n');
+}
+
+export function parseInstructionText(body: string): InstructionText {
+  const lines = body.split('\n');
+  const lastCommentEnd = lines.findLastIndex((line) => line.includes('-->'));
+  const kept: string[] = [];
+  const prose: string[] = [];
+  let fence: string | undefined;
+  let isInList = false;
+  let isIndentedCode = false;
+  for (let index = 0; index < lines.length; index++) {
+    let line = lines[index] ?? '';
+    if (fence === undefined && /^ {0,3}<!--/.test(line) && index <= lastCommentEnd) {
+      while (!line.includes('-->')) line = lines[++index] ?? '-->';
+      line = withoutComments(line.slice(line.indexOf('-->') + 3));
+      if (line.trim() === '') {
+        while (lines[index + 1] === '' && kept.at(-1) === '') index++;
+        continue;
+      }
+    }
+    const [, marker, rest] = line.length < 1000 ? (FENCE.exec(line) ?? []) : [];
+    if (fence !== undefined) {
+      if (marker?.startsWith(fence) && rest?.trim() === '') fence = undefined;
+    } else if (marker) fence = marker;
+    else {
+      if (/^\S/.test(line) || LIST_ITEM.test(line)) isInList = LIST_ITEM.test(line);
+      isIndentedCode = /^(?: {4}|\t)/.test(line) && !isInList && (isIndentedCode || !kept.at(-1));
+      if (!isIndentedCode && line.includes('@')) prose.push(line);
+    }
+    kept.push(line);
+  }
+  return { text: kept.join('\n').trim(), imports: prose.flatMap(importsOf) };
+}
+
+function importsOf(line: string): string[] {
+  const outsideCode = withoutComments(line.replace(/`+[^`]+`+|`+/g, ' '));
+  return [...outsideCode.matchAll(IMPORT)].flatMap(([, written = '']) => {
+    const path = written.replaceAll('\\ ', ' ').replace(/#.*/, '');
+    return /^(?:[\p{L}\p{N}._-]|~\/|\/.)/u.test(path) && path.length < 1000 ? [path] : [];
+  });
+}
+
+function withoutComments(line: string): string {
+  return line.replace(/<!--.*?(?:-->|$)/g, '');
+}

@@ -1,0 +1,116 @@
+import { basename, resolve } from 'node:path';
+import { findGitRoot } from '../../host/places.ts';
+import { realDisk } from '../../host/source-disk.ts';
+import { ancestorsOf, isWithin } from '../../host/source-paths.ts';
+import { Repository } from '../../host/source-repository.ts';
+import { UserError } from '../../model/errors.ts';
+import type { Places } from '../../model/places.ts';
+import { SCOPES } from '../../model/scope.ts';
+import type { TreeFile } from '../../model/setup.ts';
+import { contentOf, listingOf, readJson } from '../source/files.ts';
+import { LIMITS } from '../source/limits.ts';
+import { find, personalOrigin, type Found, type Origin } from '../source/origin.ts';
+import { startReading, type Reading } from '../source/reading.ts';
+import { textOf } from '../source/shapes.ts';
+import { LITTER, readTree } from '../source/tree.ts';
+import { subjectByPath } from '../source/walk.ts';
+import { Catalog, listedPlugins, readMarketplace, relativeLocation, splitKey, type PluginLocation } from './catalog.ts';
+import { MANIFEST } from './load.ts';
+import { declaredParts } from './manifest.ts';
+
+/** In a copy: what the marketplace declared for the plugin. */
+export const ENTRY_FILE = '.claude-plugin/marketplace-entry.json';
+
+const LICENCE = /^(?:licen[cs]e|copying|notice)(?:[.-].*)?$/i;
+const PERSONAL_NAMES = ['.env', '.env.local', 'settings.local.json', 'CLAUDE.local.md'];
+const PLUGIN_MARKS = [MANIFEST, 'commands', 'skills', 'agents', 'hooks/hooks.json', '.mcp.json', 'SKILL.md'];
+/** A project that ignores `dist` or `bin` must still commit the plugin's. */
+const GITIGNORE = ['# Written by cc2codex: commit the whole plugin.', '!*', ...LITTER, ...PERSONAL_NAMES, ''].join(
+  '\n',
+);
+
+export function isCopyName(name: string): boolean {
+  return /^[\p{L}\p{N}_][\p{L}\p{N}_.-]{0,99}$/u.test(name);
+}
+
+export function isNeverCopied(path: string): boolean {
+  return PERSONAL_NAMES.includes(basename(path)) || ['.codex', '.agents', '.claude/worktrees'].includes(path);
+}
+
+/** The files of the copy that `--plugin NAME|DIR` makes. Undefined when there is no such plugin or folder. */
+export function packPlugin(places: Places, spec: string): { name: string; files: TreeFile[] } | undefined {
+  // A reading of its own, so that nothing else from the home reaches the project's entries.
+  const reading = startReading(places, SCOPES);
+  const origin = personalOrigin(reading, 'user');
+  const location = (/[\\/]|^\./.test(spec) ? undefined : byName(reading, spec)) ?? byFolder(origin, resolve(spec));
+  const folder = location && find(origin, location.folder);
+  if (!folder) return undefined;
+
+  const top = committedView(reading, folder, location.marketplace);
+  const tree = readTree(top, (path) => isNeverCopied(path) || basename(path) === '.gitignore' || path === ENTRY_FILE);
+  if ('cause' in tree) throw new UserError(`${location.folder} cannot be copied: ${tree.cause}.`);
+  const parts = declaredParts(location.entry);
+  const extras = Object.keys(parts).length > 0 ? [textFile(ENTRY_FILE, `${JSON.stringify(parts, null, 2)}\n`)] : [];
+  if (!tree.files.some(({ path }) => LICENCE.test(path)))
+    extras.push(...licenceAround(origin, folder, location.marketplace));
+  return { name: location.name, files: [...tree.files, ...extras, textFile('.gitignore', GITIGNORE)] };
+}
+
+type Named = PluginLocation & { name: string };
+
+function byName(reading: Reading, spec: string): Named | undefined {
+  const catalog = new Catalog(reading, []);
+  const keys = spec.includes('@') ? [spec] : catalog.keys().filter((key) => splitKey(key).name === spec);
+  if (keys.length > 1)
+    throw new UserError(`Several installed plugins are named ${spec}.`, `Give one of ${keys.join(', ')}.`);
+  const [key] = keys;
+  const location = key === undefined ? undefined : catalog.locate(key, 'anywhere');
+  return location && { ...location, name: splitKey(spec).name };
+}
+
+function byFolder(origin: Origin, path: string): Named | undefined {
+  const found = find(origin, path);
+  if (found?.type !== 'folder') return undefined;
+  const folder = found.real;
+  const listed = ancestorsOf(folder)
+    .flatMap((ancestor) => readMarketplace(origin, ancestor) ?? [])
+    .flatMap((marketplace) => listedPlugins(marketplace).map((entry) => relativeLocation(marketplace, entry)))
+    .find((location) => location?.folder === folder);
+  if (!listed && !PLUGIN_MARKS.some((mark) => find(origin, folder, mark))) {
+    throw new UserError(
+      `${path} holds no plugin.`,
+      `Give the folder that has ${MANIFEST}, or commands, skills, agents or hooks.`,
+    );
+  }
+  const manifest = find(origin, folder, MANIFEST);
+  const manifestName = manifest && readJson(manifest, subjectByPath('plugin', manifest))?.value.name;
+  const name = textOf(listed?.entry.name) ?? textOf(manifestName) ?? basename(folder);
+  return { folder, entry: {}, ...listed, name };
+}
+
+/** The plugin without what its own repository ignores, and without links that lead out of that. */
+function committedView(reading: Reading, { real }: Found, marketplace: string | undefined): Found {
+  const gitRoot = findGitRoot(real);
+  const around = gitRoot === undefined ? undefined : new Repository(gitRoot);
+  const top = marketplace !== undefined && isWithin(real, marketplace) ? marketplace : real;
+  const repository = around?.has(real) ? around : new Repository(top);
+  const origin: Origin = { reading, disk: realDisk, scope: 'project', repository, isCommittedOnly: true };
+  return { name: basename(real), path: real, real, type: 'folder', scope: 'project', origin };
+}
+
+/** A plugin in a collection often has only the collection's licence. */
+function licenceAround(origin: Origin, { real }: Found, marketplace: string | undefined): TreeFile[] {
+  const { home, claudePlugins } = origin.reading.places;
+  const top = marketplace ?? (isWithin(real, claudePlugins) ? undefined : findGitRoot(real));
+  const folder = top === undefined || top === home ? undefined : find(origin, top);
+  const listing = folder ? listingOf(folder) : [];
+  return ('cause' in listing ? [] : listing).flatMap((file) => {
+    const isLicence = LICENCE.test(file.name) && folder && isWithin(file.real, folder.real);
+    const content = isLicence ? contentOf(file, LIMITS.textFileBytes) : undefined;
+    return content && 'bytes' in content ? [{ path: file.name, ...content }] : [];
+  });
+}
+
+function textFile(path: string, text: string): TreeFile {
+  return { path, bytes: Buffer.from(text), isExecutable: false };
+}

@@ -1,0 +1,100 @@
+import { resolve } from 'node:path';
+import { isWithin } from '../../host/source-paths.ts';
+import type { Kind } from '../../model/item.ts';
+import { isJsonObject, type Json } from '../../model/json.ts';
+import { note } from '../../model/notes/index.ts';
+import { readAgent, readAgents } from '../components/agents.ts';
+import { addSkill, readCommand, readCommands, readSkill, readSkills } from '../components/skills.ts';
+import { readStyle, readStyles } from '../components/styles.ts';
+import { parseFrontmatter, type Markdown } from '../frontmatter.ts';
+import { addServers, readServerFile } from '../servers.ts';
+import { qualified, unload } from '../source/entries.ts';
+import { listingOf, readMarkdown } from '../source/files.ts';
+import { find, type Found } from '../source/origin.ts';
+import { listOf, objectAt, pairsOf, textOf, textsOf } from '../source/shapes.ts';
+import { subjectByPath, type MarkdownFile } from '../source/walk.ts';
+import type { Declaration } from './manifest.ts';
+
+/** Reads all of a plugin but its hooks. */
+export function readParts(root: Found, declarations: Declaration[]): void {
+  const paths = (kind: Kind, key: string, usual: string, keepsUsual: boolean): Found[] => {
+    const isReplaced = !keepsUsual && declarations.some(({ value }) => value[key] !== undefined);
+    const usualPlace = isReplaced ? undefined : find(root.origin, root.path, usual);
+    return distinct([usualPlace, ...declarations.flatMap((from) => declaredPaths(root, from, kind, key))]);
+  };
+  const readEach = (places: Found[], folder: (top: Found) => void, file: (one: MarkdownFile) => void): void => {
+    for (const place of places) {
+      if (place.type === 'folder') folder(place);
+      else file({ file: place, names: [place.name.replace(/\.md$/, '')] });
+    }
+  };
+
+  readPluginSkills(root, paths('skill', 'skills', 'skills', true));
+  readEach(paths('command', 'commands', 'commands', false), readCommands, readCommand);
+  readEach(paths('agent', 'agents', 'agents', false), readAgents, readAgent);
+  readEach(paths('setting', 'outputStyles', 'output-styles', false), readStyles, readStyle);
+  for (const from of declarations) {
+    for (const [name, command] of pairsOf(from.value.commands)) readMappedCommand(root, from, name, command);
+    for (const servers of listOf(from.value.mcpServers).filter(isJsonObject)) {
+      addServers(from.file, servers, (name) => from.lineOf('mcpServers', name));
+    }
+  }
+  paths('mcp', 'mcpServers', '.mcp.json', true).reverse().forEach(readServerFile);
+}
+
+/** The files and folders that a key names. A path that leads nowhere is recorded. */
+export function declaredPaths(root: Found, from: Declaration, kind: Kind, key: string): Found[] {
+  return textsOf(from.value[key]).flatMap((path) => {
+    const found = findWithin(root, path);
+    const subject = { kind, slug: qualified(root, path), label: path, line: from.lineOf(key) };
+    if (!found) unload(from.file, subject, note('source-invalid-entry', `the plugin holds no ${path}`));
+    return found ?? [];
+  });
+}
+
+export function distinct(places: (Found | undefined)[]): Found[] {
+  return [...new Map(places.flatMap((place) => (place ? [[place.path, place] as const] : []))).values()];
+}
+
+function findWithin(root: Found, path: string): Found | undefined {
+  const absolute = resolve(root.path, path);
+  return isWithin(absolute, root.path) ? find(root.origin, absolute) : undefined;
+}
+
+function readPluginSkills(root: Found, places: Found[]): void {
+  const readOne = (folder: Found): boolean => {
+    const listing = listingOf(folder);
+    const name = folder.path === root.path ? root.origin.plugin?.name : folder.name;
+    return Array.isArray(listing) && readSkill(folder, listing, undefined, name);
+  };
+  if (places.length === 0) readOne(root);
+  const collections: string[] = [];
+  for (const place of places) {
+    if (collections.includes(resolve(place.path, '..')) || readOne(place)) continue;
+    collections.push(place.path);
+    readSkills(place);
+  }
+}
+
+/** `"commands": { "about": { "content": "…" } }`, or with a `source` file. */
+function readMappedCommand(root: Found, from: Declaration, name: string, command: Json): void {
+  const { source, content, description, argumentHint, allowedTools, model } = objectAt(command);
+  const file = typeof source === 'string' ? findWithin(root, source) : from.file;
+  if (!file || (source === undefined && !textOf(content))) {
+    const subject = {
+      kind: 'command' as const,
+      slug: qualified(root, name),
+      label: name,
+      line: from.lineOf('commands', name),
+    };
+    return unload(from.file, subject, note('source-invalid-entry', 'it needs "content", or a "source" that exists'));
+  }
+  const markdown: Markdown | undefined =
+    file === from.file ? parseFrontmatter(textOf(content) ?? '') : readMarkdown(file, subjectByPath('command', file));
+  if (!markdown) return;
+  const overrides = pairsOf({ description, model, 'argument-hint': argumentHint, 'allowed-tools': allowedTools });
+  addSkill(
+    { kind: 'command', name, file },
+    { ...markdown, frontmatter: { ...markdown.frontmatter, ...Object.fromEntries(overrides) } },
+  );
+}

@@ -1,0 +1,91 @@
+import { basename } from 'node:path';
+import { causeOf, realDisk, type FileContent } from '../../host/source-disk.ts';
+import { shortHash } from '../../model/layout.ts';
+import { note } from '../../model/notes/index.ts';
+import { parseFrontmatter, type Markdown } from '../frontmatter.ts';
+import { refuse, unload, type Subject } from './entries.ts';
+import { parseJsonObject, type JsonFile } from './json.ts';
+import { LIMITS, megabytes, type Problem } from './limits.ts';
+import { list, type Found } from './origin.ts';
+
+/** The runtime hashes these files again at the start of each session. Settings and instructions are read first. */
+const MAX_FINGERPRINTS = 100;
+/** These change while the setup does not: Claude keeps them up to date, and we write to the last. */
+const RESTLESS_FILES = ['.claude.json', 'known_marketplaces.json', 'marketplace.json', 'AGENTS.md'];
+
+export function contentOf(file: Found, maxBytes: number): FileContent | Problem {
+  if (file.type !== 'file') return { cause: file.cause ?? 'it is a folder' };
+  try {
+    const content = file.origin.disk.read(file, maxBytes);
+    return content ?? { cause: `it is larger than ${megabytes(maxBytes)}`, isOverLimit: true };
+  } catch (error) {
+    return { cause: causeOf(error) };
+  }
+}
+
+/** Bytes that are not UTF-8 become U+FFFD, as in Claude. */
+export function decode(bytes: Uint8Array): string | Problem {
+  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  const hasWideMark = (bytes[0] === 0xff && bytes[1] === 0xfe) || (bytes[0] === 0xfe && bytes[1] === 0xff);
+  const isWide = hasWideMark || (bytes[0] === 0 && bytes[2] === 0) || (bytes[1] === 0 && bytes[3] === 0);
+  return isWide ? { cause: 'it is UTF-16 or binary; Claude reads UTF-8', line: 1 } : buffer.toString('utf8');
+}
+
+/** Each of these readers records why, when it returns nothing. */
+export function readText(file: Found, subject: Subject, maxBytes: number = LIMITS.textFileBytes): string | undefined {
+  const content = contentOf(file, maxBytes);
+  if ('cause' in content) return refuse(file, subject, content, 'source-unreadable');
+  const bytesRead = file.origin.reading.bytesRead[file.scope];
+  if (bytesRead.text + content.bytes.length > LIMITS.textBytesPerScope) {
+    const cause = `its scope holds more than ${megabytes(LIMITS.textBytesPerScope)} of text`;
+    return refuse(file, subject, { cause, isOverLimit: true });
+  }
+  bytesRead.text += content.bytes.length;
+  const text = decode(content.bytes);
+  if (typeof text !== 'string') return refuse(file, subject, text);
+  fingerprint(file, text);
+  return text;
+}
+
+export function readJson(file: Found, subject: Subject): JsonFile | undefined {
+  const text = readText(file, subject);
+  if (text === undefined) return undefined;
+  const parsed = parseJsonObject(text, LIMITS.jsonValues);
+  return 'cause' in parsed ? refuse(file, subject, parsed) : parsed;
+}
+
+export function readMarkdown(file: Found, subject: Subject): Markdown | undefined {
+  const text = readText(file, subject);
+  if (text === undefined) return undefined;
+  const markdown = parseFrontmatter(text);
+  return markdown.problem?.isOverLimit ? refuse(file, subject, markdown.problem) : markdown;
+}
+
+export function readFolder(folder: Found, subject: Subject): Found[] {
+  if (folder.type === 'file') {
+    unload(folder, subject, note('source-not-loaded', 'Claude expects a folder here.'));
+    return [];
+  }
+  const listing = listingOf(folder);
+  if (Array.isArray(listing)) return listing;
+  refuse(folder, subject, listing, 'source-unreadable');
+  return [];
+}
+
+export function listingOf(folder: Found): Found[] | Problem {
+  if (folder.type !== 'folder') return { cause: folder.cause ?? 'it is not a folder' };
+  try {
+    const entries = list(folder);
+    if (entries.length <= LIMITS.folderEntries) return entries;
+    return { cause: `it holds more than ${LIMITS.folderEntries} entries`, isOverLimit: true };
+  } catch (error) {
+    return { cause: causeOf(error) };
+  }
+}
+
+function fingerprint(file: Found, text: string): void {
+  const { reading, disk } = file.origin;
+  const fingerprints = reading.fingerprints[file.scope];
+  if (file.scope === 'project' || disk !== realDisk || fingerprints.size >= MAX_FINGERPRINTS) return;
+  if (!RESTLESS_FILES.includes(basename(file.real))) fingerprints.set(file.path, shortHash(text));
+}

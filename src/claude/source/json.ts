@@ -1,0 +1,116 @@
+import { printParseErrorCode, visit } from 'jsonc-parser';
+import { isJsonObject, type JsonObject } from '../../model/json.ts';
+import { LIMITS, type Problem } from './limits.ts';
+
+export type JsonPath = (string | number)[];
+
+/** The line of the value at a path, or of the nearest value around it. */
+export type LineFinder = (...path: JsonPath) => number | undefined;
+
+export interface JsonFile {
+  value: JsonObject;
+  lineOf: LineFinder;
+}
+
+/** A hook's handler, `hooks.Stop.0.hooks.0`, is the deepest value whose line an entry shows. */
+const LOCATED_DEPTH = 5;
+
+const CAUSES: Record<string, string> = {
+  InvalidCommentToken: 'JSON allows no comments',
+  InvalidSymbol: 'a word or sign here is not JSON; names and text need double quotes',
+  PropertyNameExpected: 'a name in double quotes is expected here',
+  ValueExpected: 'a value is expected here',
+  ColonExpected: 'a colon is missing',
+  CommaExpected: 'a comma is missing',
+  CloseBraceExpected: 'a closing } is missing',
+  CloseBracketExpected: 'a closing ] is missing',
+  EndOfFileExpected: 'text follows the last closing bracket',
+  UnexpectedEndOfString: 'a closing quote is missing',
+  InvalidEscapeCharacter: 'a backslash in text must be doubled',
+  InvalidCharacter: 'a tab or control character in text must be escaped',
+};
+
+/** Strict, as Claude is. No cause quotes the text, which may hold a secret. */
+export function parseJsonObject(fileText: string, maxValues: number): JsonFile | Problem {
+  const text = fileText.startsWith('\uFEFF') ? fileText.slice(1) : fileText;
+  if (text.trim() === '') return { value: {}, lineOf: () => 1 };
+  const excess = excessOf(text, maxValues);
+  if (excess) return { cause: excess, isOverLimit: true };
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch {
+    return syntaxProblem(text);
+  }
+  if (!isJsonObject(value)) return { cause: 'it must hold one JSON object', line: 1 };
+  let lines: Map<string, number> | undefined;
+  const lineOf: LineFinder = (...path) => {
+    const known = (lines ??= linesOf(text));
+    const candidates = path.map((_, index) => known.get(path.slice(0, index + 1).join('\0')));
+    return candidates.findLast((line) => line !== undefined);
+  };
+  return { value, lineOf };
+}
+
+/** Of two equal keys the last counts, as in `JSON.parse`. */
+function linesOf(text: string): Map<string, number> {
+  const lines = new Map<string, number>();
+  const record = (path: JsonPath, line: number): void => {
+    if (path.length <= LOCATED_DEPTH && lines.size <= LIMITS.jsonValues) lines.set(path.join('\0'), line + 1);
+  };
+  const recordItem = (path: JsonPath, line: number): void => {
+    if (typeof path.at(-1) === 'number') record(path, line);
+  };
+  visit(text, {
+    onObjectProperty: (name, _offset, _length, line, _column, pathOf) => record([...pathOf(), name], line),
+    onObjectBegin: (_offset, _length, line, _column, pathOf) => recordItem(pathOf(), line),
+    onLiteralValue: (_value, _offset, _length, line, _column, pathOf) => recordItem(pathOf(), line),
+  });
+  return lines;
+}
+
+function excessOf(text: string, maxValues: number): string | undefined {
+  let depth = 0;
+  let values = 0;
+  let isInString = false;
+  for (let index = 0; index < text.length; index++) {
+    const character = text[index];
+    if (isInString) {
+      if (character === '\\') index++;
+      else isInString = character !== '"' && character !== '\n';
+    } else if (character === '"') isInString = true;
+    else if (character === '}' || character === ']') depth = Math.max(depth - 1, 0);
+    else if (character === '{' || character === '[' || character === ',') {
+      if (character !== ',' && ++depth > LIMITS.nesting) return `it nests more than ${LIMITS.nesting} levels`;
+      if (++values > maxValues) return `it holds more than ${maxValues} values`;
+    }
+  }
+  return undefined;
+}
+
+function syntaxProblem(text: string): Problem {
+  const first: { problem?: Problem } = {};
+  let comma = { end: -1, line: 0 };
+  try {
+    visit(
+      text,
+      {
+        onSeparator(character, offset, _length, line) {
+          if (character === ',') comma = { end: offset + 1, line: line + 1 };
+        },
+        onError(code, offset, _length, line) {
+          const isTrailing = /^\s*[}\]]$/.test(text.slice(comma.end, offset + 1)) && comma.end > 0;
+          first.problem = isTrailing
+            ? { cause: 'JSON allows no comma before a closing bracket', line: comma.line }
+            : { cause: CAUSES[printParseErrorCode(code)] ?? 'it is not valid JSON', line: line + 1 };
+          // The parser has no other way to stop, and what it does after an error is unbounded.
+          throw new SyntaxError(first.problem.cause);
+        },
+      },
+      { disallowComments: true },
+    );
+  } catch (error) {
+    if (!first.problem) throw error;
+  }
+  return first.problem ?? { cause: 'it is not valid JSON', line: 1 };
+}

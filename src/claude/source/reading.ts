@@ -1,0 +1,38 @@
+import { isWithin, relativePath } from '../../host/source-paths.ts';
+import { repositoryOf } from '../../host/source-repository.ts';
+import type { Places } from '../../model/places.ts';
+import type { Scope } from '../../model/scope.ts';
+import { emptyScopeSetup, type Setup } from '../../model/setup.ts';
+
+/** One reading of a setup: what it may look at, and what it has found so far. */
+export interface Reading {
+  places: Places;
+  scopes: ReadonlySet<Scope>;
+  setup: Setup;
+  fingerprints: Record<Scope, Map<string, string>>;
+  /** Counted for each scope, so that personal files cannot push a project's past a limit. */
+  bytesRead: Record<Scope, { text: number; trees: number }>;
+  /** For each scope and id, the source path of the one that Claude uses. */
+  winners: Record<Scope, Map<string, string>>;
+}
+
+export function startReading(places: Places, scopes: Iterable<Scope>): Reading {
+  return {
+    places,
+    scopes: new Set(scopes),
+    setup: perScope(emptyScopeSetup),
+    fingerprints: perScope(() => new Map()),
+    bytesRead: perScope(() => ({ text: 0, trees: 0 })),
+    winners: perScope(() => new Map()),
+  };
+}
+
+export function perScope<T>(valueFor: (scope: Scope) => T): Record<Scope, T> {
+  return { project: valueFor('project'), user: valueFor('user'), local: valueFor('local') };
+}
+
+/** How entries write a path. The user's never depend on the project, and the project's never on the home. */
+export function sourcePath({ places: { home, project } }: Reading, path: string, scope: Scope): string {
+  if (project && scope !== 'user' && isWithin(path, repositoryOf(project).top)) return relativePath(project.root, path);
+  return isWithin(path, home) ? `~/${relativePath(home, path)}` : path;
+}

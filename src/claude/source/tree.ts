@@ -1,0 +1,96 @@
+import { dirname, join } from 'node:path';
+import type { Disk, DiskEntry } from '../../host/source-disk.ts';
+import { isWithin } from '../../host/source-paths.ts';
+import { sortedBy } from '../../model/collections.ts';
+import type { TreeFile } from '../../model/setup.ts';
+import { contentOf, listingOf } from './files.ts';
+import { LIMITS, megabytes, type Problem } from './limits.ts';
+import type { Found } from './origin.ts';
+
+/** What tools leave behind: it differs from one machine and one day to the next. */
+export const LITTER = ['.git', '.DS_Store', '__pycache__', '.pytest_cache', '.orphaned_at', '.in_use'];
+
+export interface Tree {
+  files: TreeFile[];
+  /** What git keeps out of a committed tree. */
+  personal: Found[];
+  /** Paths in the tree, each with its cause. */
+  unreadable: string[];
+}
+
+/** Reads all below a folder, through links. `skips` gets each path from the top of the tree. */
+export function readTree(top: Found, skips: (path: string) => boolean, listing?: Found[]): Tree | Problem {
+  const tree: Tree = { files: [], personal: [], unreadable: [] };
+  const bytesRead = top.origin.reading.bytesRead[top.scope];
+  let entries = 0;
+  let bytes = 0;
+
+  const addFile = (file: Found, path: string): Problem | undefined => {
+    const content = contentOf(file, LIMITS.treeBytes - bytes);
+    if ('cause' in content && !content.isOverLimit) return void tree.unreadable.push(`${path} (${content.cause})`);
+    if ('cause' in content) return overLimit(`it holds more than ${megabytes(LIMITS.treeBytes)}`);
+    bytes += content.bytes.length;
+    tree.files.push({ path, ...content });
+    if (bytesRead.trees + bytes <= LIMITS.treeBytesPerScope) return undefined;
+    return overLimit(`the skills and plugins of its scope hold more than ${megabytes(LIMITS.treeBytesPerScope)}`);
+  };
+
+  const addFolder = (children: Found[] | Problem, prefix: string, trail: string[]): Problem | undefined => {
+    if (trail.length > LIMITS.folderDepth) return overLimit(`it nests more than ${LIMITS.folderDepth} folders`);
+    if ('cause' in children) {
+      return children.isOverLimit ? children : void tree.unreadable.push(`${prefix || '.'} (${children.cause})`);
+    }
+    for (const child of children) {
+      const path = prefix + child.name;
+      if (LITTER.includes(child.name) || skips(path)) continue;
+      let problem: Problem | undefined;
+      if (child.scope !== top.scope) tree.personal.push(child);
+      else if (++entries > LIMITS.treeEntries) problem = overLimit(`it holds more than ${LIMITS.treeEntries} files`);
+      else if (child.type !== 'folder') problem = addFile(child, path);
+      else if (leadsBack(child, trail)) tree.unreadable.push(`${path} (it links to a folder that holds it)`);
+      else problem = addFolder(listingOf(child), `${path}/`, [...trail, child.real]);
+      if (problem) return problem;
+    }
+    return undefined;
+  };
+
+  const problem = addFolder(listing ?? listingOf(top), '', [top.real]);
+  if (!problem) bytesRead.trees += bytes;
+  return problem ?? tree;
+}
+
+/** Whether entering the folder would come to one of the folders on the way to it again. */
+export function leadsBack(folder: Found, trail: string[]): boolean {
+  return trail.some((real) => isWithin(real, folder.real));
+}
+
+export function overLimit(cause: string): Problem {
+  return { cause, isOverLimit: true };
+}
+
+/** Shows files as if they lay in `root`, so that a plugin reads the same before and after it is copied there. */
+export function memoryDisk(root: string, files: TreeFile[]): Disk {
+  const contents = new Map(files.map((file) => [join(root, file.path), file]));
+  const entries = new Map<string, DiskEntry>();
+  const children = new Map<string, DiskEntry[]>();
+  const add = (path: string, type: 'file' | 'folder'): void => {
+    if (entries.has(path)) return;
+    const parent = dirname(path);
+    const entry = { name: path.slice(parent.length + 1), path, real: path, type };
+    entries.set(path, entry);
+    if (type === 'folder') children.set(path, []);
+    if (path === root) return;
+    add(parent, 'folder');
+    children.get(parent)?.push(entry);
+  };
+  add(root, 'folder');
+  for (const path of contents.keys()) add(path, 'file');
+  return {
+    find: (path) => entries.get(path),
+    list: (folder) => sortedBy(children.get(folder.path) ?? [], ({ name }) => name),
+    read(file, maxBytes) {
+      const content = contents.get(file.path);
+      return content && content.bytes.length <= maxBytes ? content : undefined;
+    },
+  };
+}

@@ -1,5 +1,6 @@
 export interface TablePermission {
-  list: 'ask' | 'deny';
+  /** Allow rules serve only the check of a command's inline shell. */
+  list: 'allow' | 'ask' | 'deny';
   rule: string;
 }
 
@@ -11,3 +12,9 @@ export interface TableAgent {
   tools?: string[];
   disallowedTools?: string[];
 }
+
+/** Codex prompts for a command that starts with these words, so any command can be put to a person behind them. */
+export const ASK_PREFIX = ['env', 'CC2CODEX_ASK=1'];
+
+/** What a hook can run or load. Its logs and state files have other endings. */
+export const PROGRAM_FILE = /\.(sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|lua|ps1|awk|jq)$/i;

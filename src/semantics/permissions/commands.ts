@@ -1,3 +1,4 @@
+import { unique } from '../../model/collections.ts';
 import { layersOf, programOf, type ShellCommand, type ShellScript, type ShellWord } from '../shell/index.ts';
 import { matchesParts } from './rule.ts';
 
@@ -17,11 +18,11 @@ export function matchesCommandText(specifier: string, text: string): boolean {
 }
 
 /** The words with which every command matches, whatever follows them; undefined when there are none. */
-export function prefixOf(specifier: string): { words: string[]; isWholeRule: boolean } | undefined {
-  const [, prefix, ending] = /^([^*]*[^*\s:\\])(:\*| \*|\*)$/.exec(specifier) ?? [];
+export function prefixOf(specifier: string): string[] | undefined {
+  const [, prefix] = /^([^*]*[^*\s:\\])[: ]?\*$/.exec(specifier) ?? [];
   const words = prefix?.split(' ') ?? [];
   const isPlain = words.length > 0 && words.every((word) => /^[\w@%+=:,./-]+$/.test(word)) && !words[0]?.includes('=');
-  return isPlain ? { words, isWholeRule: ending !== '*' } : undefined;
+  return isPlain ? words : undefined;
 }
 
 export function textOf(words: ShellWord[]): string {
@@ -29,7 +30,7 @@ export function textOf(words: ShellWord[]): string {
 }
 
 /** A command as written, with and without its variables, and each layer inside its wrappers, also without quotes. */
-export function spellingsOf({ assignments, words }: ShellCommand): string[] {
+function spellingsOf({ assignments, words }: ShellCommand): string[] {
   const layers = layersOf(words).flatMap((layer) => [textOf(layer), layer.map(({ value }) => value).join(' ')]);
   return [textOf([...assignments, ...words]), ...layers];
 }
@@ -59,21 +60,13 @@ function fragmentsOf(source: string): string[] {
   );
 }
 
-/** Returns a function that gives the commands of a script that a deny or ask specifier covers, or undefined for none. */
-export function commandMatcher(source: string, script: ShellScript): (specifier: string) => ShellCommand[] | undefined {
-  const spelled = script.commands.map((command) => ({
-    command,
-    texts: [...new Set([...spellingsOf(command), ...spellingsByProgram(command)])],
-  }));
-  const fragments = script.isValid ? [] : fragmentsOf(source);
-  return (specifier) => {
-    const forms = formsOf(specifier);
-    const fits = (text: string): boolean => forms.some((parts) => matchesParts(parts, text));
-    const found = spelled.filter(({ texts }) => texts.some(fits)).map(({ command }) => command);
-    if (found.length > 0) return found;
-    const isSequence = /[|;]|&&/.test(specifier) && matchesSequence(specifier, source, script);
-    return isSequence || fragments.some(fits) ? [] : undefined;
-  };
+/** Returns a function that tells whether a deny or ask specifier covers any command of a script. */
+export function commandMatcher(source: string, script: ShellScript): (specifier: string) => boolean {
+  const spellings = script.commands.flatMap((command) => [...spellingsOf(command), ...spellingsByProgram(command)]);
+  const texts = unique([...spellings, ...(script.isValid ? [] : fragmentsOf(source))]);
+  return (specifier) =>
+    formsOf(specifier).some((parts) => texts.some((text) => matchesParts(parts, text))) ||
+    (/[|;]|&&/.test(specifier) && matchesSequence(specifier, source, script));
 }
 
 /**
@@ -81,7 +74,7 @@ export function commandMatcher(source: string, script: ShellScript): (specifier:
  * and the specifier says more than the program's name.
  */
 export function meetsCommandCondition(specifier: string, script: ShellScript): boolean {
-  const namesArguments = prefixOf(specifier)?.words.length !== 1;
+  const namesArguments = prefixOf(specifier)?.length !== 1;
   const isUnknown = ({ words }: ShellCommand): boolean =>
     words.some(({ isDynamic }, index) => isDynamic && (index === 0 || namesArguments));
   const fits = (command: ShellCommand): boolean =>

@@ -1,4 +1,4 @@
-import { isAbsolute, parse, relative, sep } from 'node:path';
+import { isAbsolute, join, parse, relative, sep } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { groupBy } from '../../model/collections.ts';
 import type { Rule } from './rule.ts';
@@ -28,6 +28,12 @@ function anchored(specifier: string, { cwd, source, home }: Anchors): { root: st
   if (specifier.startsWith('~/')) return { root: home, pattern: specifier.slice(1) };
   if (specifier.startsWith('/')) return { root: source, pattern: specifier };
   return { root: cwd, pattern: specifier.replace(/^(!?)\.\//, '$1').replace(/^#/, '\\#') };
+}
+
+/** The one absolute path that a specifier without wildcards names. */
+export function namedPath(specifier: string, anchors: Anchors): string | undefined {
+  const { root, pattern } = anchored(specifier, anchors);
+  return /[*?[!\\]|^\.\./.test(asFolder(pattern)) ? undefined : join(root, asFolder(pattern));
 }
 
 /** The path from `root`, in gitignore's spelling; undefined for `root` itself and for what lies outside it. */

@@ -1,0 +1,28 @@
+import {
+  matchesCall,
+  meetsCommandCondition,
+  meetsPathCondition,
+  parameterOf,
+  parseRule,
+} from '../../semantics/permissions/index.ts';
+import type { Invocation, ToolCall } from '../invocation.ts';
+import { realPathOf } from '../tools/disk.ts';
+import { shellRun } from '../tools/shell.ts';
+import { textField } from '../tools/twins.ts';
+import { anchorsOf } from './places.ts';
+
+/** Whether a hook with this `if` runs for this call. Unlike a permission rule, `Edit(…)` does not cover Write. */
+export function conditionHolds(ifRule: string, { name, input }: ToolCall, invocation: Invocation): boolean {
+  const rule = parseRule(ifRule);
+  if (!rule || rule.tool === '*') return false;
+  const { specifier } = rule;
+  if (specifier === undefined || rule.tool !== name || parameterOf(rule)) return matchesCall(rule, name, input);
+  if (name === 'Bash') {
+    const { script } = shellRun(textField(input, 'command'), invocation.payload.cwd, invocation.home);
+    return meetsCommandCondition(specifier, script);
+  }
+  const path = textField(input, 'file_path');
+  if (!path) return matchesCall(rule, name, input);
+  const anchors = anchorsOf(invocation, 'project');
+  return [path, realPathOf(path)].some((each) => meetsPathCondition(specifier, each, anchors));
+}

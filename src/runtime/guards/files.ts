@@ -1,0 +1,32 @@
+import { unique } from '../../model/collections.ts';
+import type { Scope } from '../../model/scope.ts';
+import { namedPath, pathMatcher, pathWithin, type Anchors, type Rule } from '../../semantics/permissions/index.ts';
+import type { Invocation } from '../invocation.ts';
+import { realPathOf, statOf } from '../tools/disk.ts';
+import { anchorsOf } from './places.ts';
+
+/** Returns a function that finds the path rule of one scope that covers a file, by its name or through links. */
+export function fileMatcher(rules: Rule[], invocation: Invocation, scope: Scope): (path: string) => Rule | undefined {
+  const anchors = anchorsOf(invocation, scope);
+  // Claude reads a relative pattern from the folder that it starts in.
+  const starts = unique([invocation.projectDir, invocation.startDir]).map((cwd) => ({ ...anchors, cwd }));
+  const matchers = starts.flatMap(withRealAnchors).map((place) => pathMatcher(rules, place));
+  const links = rules.flatMap((rule) => {
+    const named = namedPath(rule.specifier ?? '', anchors);
+    const target = named && realPathOf(named);
+    return target && target !== named ? [{ rule, target }] : [];
+  });
+
+  return (path) => {
+    const isFolder = statOf(path)?.isDirectory() ?? false;
+    const real = realPathOf(path);
+    const [rule] = unique([path, real]).flatMap((each) => matchers.flatMap((covers) => covers(each, isFolder) ?? []));
+    return rule ?? links.find(({ target }) => target === real || pathWithin(target, real))?.rule;
+  };
+}
+
+function withRealAnchors(anchors: Anchors): Anchors[] {
+  const real = { cwd: realPathOf(anchors.cwd), source: realPathOf(anchors.source), home: realPathOf(anchors.home) };
+  const isSame = real.cwd === anchors.cwd && real.source === anchors.source && real.home === anchors.home;
+  return isSame ? [anchors] : [anchors, real];
+}

@@ -1,0 +1,58 @@
+import { unapprovedPart } from '../../semantics/permissions/index.ts';
+import type { Invocation, ToolCall } from '../invocation.ts';
+import { mcpServerOf } from '../tools/mcp.ts';
+import { actionOf, type Action } from './action.ts';
+import { agentRefusal } from './agents.ts';
+import { askRefusal } from './asks.ts';
+import { protectedRefusal } from './protected.ts';
+import { describeHit, hitsOf } from './rules.ts';
+
+export { conditionHolds } from './conditions.ts';
+
+/** Why a call must not go ahead, for the model to read. One refused part stops the whole command or patch. */
+export function refusal(invocation: Invocation, calls: ToolCall[]): string | undefined {
+  const action = actionOf(invocation, calls);
+  return (
+    denial(invocation, action) ??
+    serverRefusal(invocation) ??
+    agentRefusal(invocation, action) ??
+    protectedRefusal(invocation, action) ??
+    askRefusal(invocation, action)
+  );
+}
+
+/** Whether an ask rule covers the call, so that only a person may approve it. */
+export function asksFirst(invocation: Invocation, calls: ToolCall[]): boolean {
+  return hitsOf(invocation, 'ask', actionOf(invocation, calls)).length > 0;
+}
+
+/** Why Claude would not run a command's inline shell. Nobody can be asked at that point, so an ask rule refuses too. */
+export function inlineShellRefusal(
+  invocation: Invocation,
+  { command, cwd, allowedTools }: { command: string; cwd: string; allowedTools: string[] },
+): string | undefined {
+  const action = actionOf(invocation, [{ name: 'Bash', input: { command } }], cwd);
+  for (const list of ['deny', 'ask'] as const) {
+    const [hit] = hitsOf(invocation, list, action);
+    if (hit) return describeHit(hit);
+  }
+  const { home, projectDir, all } = invocation;
+  const rules = all.flatMap(({ scope, permissions = [] }) =>
+    scope !== 'project' || invocation.isProjectTrusted ? permissions : [],
+  );
+  const allowed = [...allowedTools, ...rules.flatMap(({ list, rule }) => (list === 'allow' ? [rule] : []))];
+  const part = unapprovedPart(command, { allowed, cwd, home, projectDir });
+  return (
+    part && `\`${part}\` needs approval: it is not read-only, and neither allowed-tools nor an allow rule covers it.`
+  );
+}
+
+function denial(invocation: Invocation, action: Action): string | undefined {
+  const [hit] = hitsOf(invocation, 'deny', action);
+  return hit && `${describeHit(hit)} Do not try another way to do the same.`;
+}
+
+function serverRefusal(invocation: Invocation): string | undefined {
+  const server = mcpServerOf(invocation);
+  return server?.isOff ? `The Claude settings switch the MCP server ${server.name} off in this project.` : undefined;
+}

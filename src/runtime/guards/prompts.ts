@@ -1,0 +1,45 @@
+import { lstatSync } from 'node:fs';
+import { layoutOf } from '../../model/layout.ts';
+import { parseShell } from '../../semantics/shell/index.ts';
+import type { Invocation } from '../invocation.ts';
+import { textAt } from '../tools/disk.ts';
+
+const STRING = String.raw`"(?:[^"\\]|\\["\\])+"`;
+const RULE_LINE = new RegExp(
+  String.raw`^prefix_rule\(pattern = (\[${STRING}(?:, ${STRING})*\]), decision = "(prompt|forbidden)", justification = ${STRING}\)$`,
+);
+
+/**
+ * The prefixes for which our rules file of one scope makes Codex prompt. Codex skips a link, and drops a file with a
+ * syntax error, so a file with any line that we would not have written counts for nothing.
+ */
+export function promptPrefixes(invocation: Invocation, scope: 'project' | 'user'): string[][] {
+  const path = invocation.resolve(layoutOf(scope).rules ?? '');
+  const text = textAt(path);
+  if (text === undefined || lstatSync(path).isSymbolicLink()) return [];
+  const prefixes: string[][] = [];
+  for (const line of text.split(/\r?\n/)) {
+    const [, pattern, decision] = RULE_LINE.exec(line) ?? [];
+    if (pattern === undefined && !/^(#|$)/.test(line)) return [];
+    if (pattern !== undefined && decision === 'prompt') prefixes.push(JSON.parse(pattern));
+  }
+  return prefixes;
+}
+
+const WORD = String.raw`(?!=)(?:[\w@%+=:,./-]|'[^']*'|"[^"$\x60\\\n]*")+`;
+const KEYWORD =
+  'if|for|while|until|case|select|function|time|coproc|export|declare|local|readonly|typeset|unset(?:env)?';
+const COMMAND = String.raw`(?!(?:${KEYWORD})(?![\w./-]))[\w./][\w./-]*(?: +${WORD})*`;
+const PLAIN = new RegExp(String.raw`^${COMMAND}(?: *(?:&&|\|\||[|;\n]) *${COMMAND})*$`);
+
+/**
+ * Whether Codex will prompt before it runs this command line. It applies its rules only to literal words joined by
+ * `&&`, `||`, `|` or `;`; a redirect, variable or glob anywhere in the line hides all of it.
+ */
+export function willPrompt(source: string, prefixes: string[][]): boolean {
+  if (!PLAIN.test(source.trim())) return false;
+  return parseShell(source).commands.some(
+    ({ words, isIndirect }) =>
+      !isIndirect && prefixes.some((prefix) => prefix.every((word, index) => words[index]?.text === word)),
+  );
+}

@@ -1,0 +1,47 @@
+import { dirname, join } from 'node:path';
+import { layoutOf } from '../../model/layout.ts';
+import { PROGRAM_FILE } from '../../model/table/guards.ts';
+import { pathWithin } from '../../semantics/permissions/index.ts';
+import type { Invocation } from '../invocation.ts';
+import { realPathOf } from '../tools/disk.ts';
+import type { Action } from './action.ts';
+import { claudeHomeOf } from './places.ts';
+
+/** Why the model may not make this change: hooks run outside the sandbox, and Claude asks before such an edit. */
+export function protectedRefusal(invocation: Invocation, { files }: Action): string | undefined {
+  const changed = files.filter(({ access }) => access === 'write' || access === 'remove');
+  if (changed.length === 0) return undefined;
+
+  const { projectDir, all } = invocation;
+  const claudeFolders = [join(projectDir, '.claude'), claudeHomeOf(invocation)];
+  const scripts = all.flatMap((table) => table.protectedFiles ?? []).map((path) => invocation.resolve(path));
+  const settings = claudeFolders.flatMap((folder) =>
+    ['settings.json', 'settings.local.json'].map((name) => join(folder, name)),
+  );
+  const ours = all.flatMap(({ scope }) => {
+    const { runtime, table } = layoutOf(scope, projectDir);
+    return [runtime, table].map((path) => invocation.resolve(path));
+  });
+  const guarded = [...scripts, ...settings, ...ours].flatMap(spellingsOf);
+  const tops = claudeFolders.flatMap(spellingsOf);
+  const scriptFolders = scripts.map((script) => dirname(script)).flatMap(spellingsOf);
+
+  const isBesideScript = (path: string): boolean =>
+    scriptFolders.some((folder) => (tops.includes(folder) ? dirname(path) === folder : pathWithin(folder, path)));
+  const hit = changed.find(({ path, access }) =>
+    spellingsOf(path).some(
+      (each) =>
+        guarded.some((file) => file === each || (access === 'remove' && pathWithin(each, file))) ||
+        (PROGRAM_FILE.test(each) && isBesideScript(each)),
+    ),
+  );
+  return (
+    hit &&
+    `Changing ${hit.path} is refused: hooks run outside the sandbox, so their scripts and the settings that name them are for a person to change. Show the user the change instead.`
+  );
+}
+
+/** In lower case, since on macOS any case names the same file. */
+function spellingsOf(path: string): string[] {
+  return [path, realPathOf(path)].map((each) => each.toLowerCase());
+}

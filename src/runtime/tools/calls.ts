@@ -1,0 +1,63 @@
+import { unique } from '../../model/collections.ts';
+import { shortHash } from '../../model/layout.ts';
+import type { Invocation, ToolCall } from '../invocation.ts';
+import { statOf } from './disk.ts';
+import { mcpToolName } from './mcp.ts';
+import { patchCalls, type PatchCall } from './patch-calls.ts';
+import { askedCommand, patchesIn, shellRun, touchedFiles, type ShellRun } from './shell.ts';
+import { textField, twinOf } from './twins.ts';
+
+/** A glob can match thousands of files, and each Read call can start a hook. */
+const MAX_READ_CALLS = 100;
+
+/** The calls that Claude Code would have made to do what this Codex call does. A shell call comes before its parts. */
+export function toolCalls(invocation: Invocation): ToolCall[] {
+  const { tool_name: name, tool_input: input = {} } = invocation.payload;
+  if (name === undefined) return [];
+  if (name === 'Bash') return shellCalls(invocation, textField(input, 'command'));
+  if (name === 'apply_patch') return ownPatchCalls(invocation, textField(input, 'command'));
+  if (name.startsWith('mcp__')) return [{ name: mcpToolName(invocation), input }];
+  const twin = twinOf(name);
+  return [twin ? { name: twin.name, input: twin.input(input, invocation) } : { name, input }];
+}
+
+function shellCalls(invocation: Invocation, source: string): ToolCall[] {
+  const { payload, home, state } = invocation;
+  const command = askedCommand(source) ?? source;
+  const run = shellRun(command, payload.cwd, home);
+  const isDone = payload.hook_event_name === 'PostToolUse';
+  const changes = patchesIn(run).flatMap(({ text, folder }) => patchCalls(text, folder, isDone));
+  if (changes.length > 0 && payload.hook_event_name === 'PreToolUse')
+    state.write(patchKey(invocation, payload.tool_use_id, changes), true);
+  const wasApplied =
+    typeof payload.tool_response !== 'string' || !/^(Invalid patch|Failed to )/m.test(payload.tool_response);
+  return [
+    { name: 'Bash', input: { ...payload.tool_input, command } },
+    ...readCalls(run),
+    ...(wasApplied ? changes : []),
+  ];
+}
+
+function readCalls({ script, cwd }: ShellRun): ToolCall[] {
+  const shown = script.commands
+    .flatMap((command) => touchedFiles(command, cwd))
+    .filter(({ access }) => access === 'show');
+  return unique(shown.map(({ path }) => path))
+    .filter((path) => statOf(path)?.isFile())
+    .slice(0, MAX_READ_CALLS)
+    .map((path) => ({ name: 'Read', input: { file_path: path }, isPartOfShell: true }));
+}
+
+/** Codex announces some shell patches a second time. That event is skipped only if the first showed the same changes. */
+function ownPatchCalls(invocation: Invocation, text: string): ToolCall[] {
+  const { hook_event_name: event, parent_tool_use_id: parent, cwd } = invocation.payload;
+  const calls = patchCalls(text, cwd, event === 'PostToolUse');
+  const isRepeat =
+    event === 'PreToolUse' && typeof parent === 'string' && invocation.state.read(patchKey(invocation, parent, calls));
+  return isRepeat ? [] : calls;
+}
+
+function patchKey({ own }: Invocation, shellCallId: string | undefined, calls: PatchCall[]): string {
+  const changes = JSON.stringify(calls.map(({ input, section }) => [input.file_path, section.lines]));
+  return `patch-${own[0]?.scope}-${shortHash(`${shellCallId} ${changes}`)}`;
+}

@@ -1,0 +1,49 @@
+import type { Table } from '../../model/table/index.ts';
+import type { TableServer } from '../../model/table/servers.ts';
+import { codexSpelling } from '../../semantics/permissions/index.ts';
+import type { Invocation } from '../invocation.ts';
+
+function prefixInCodex({ codexName }: TableServer): string {
+  return `mcp__${codexSpelling(codexName)}__`;
+}
+
+/** The converted server whose tool is being called. Of two tables that list it, the stronger one's entry. */
+export function mcpServerOf({ payload, all }: Invocation): TableServer | undefined {
+  const servers = all.flatMap((table) => table.servers ?? []);
+  const matching = servers.filter((server) => payload.tool_name?.startsWith(prefixInCodex(server)));
+  return matching.sort((a, b) => a.codexName.length - b.codexName.length).at(-1);
+}
+
+/**
+ * Claude's name for the MCP tool that is being called. Codex has turned its hyphens into `_`. The tables know the
+ * server's spelling; the tool's is taken from any matcher or rule that names it.
+ */
+export function mcpToolName(invocation: Invocation): string {
+  const called = invocation.payload.tool_name ?? '';
+  const server = mcpServerOf(invocation);
+  const name = server
+    ? `mcp__${server.name.replace(/[^\w-]/g, '_')}__${called.slice(prefixInCodex(server).length)}`
+    : called;
+  const mentions = invocation.all.flatMap(mentionsIn);
+  const whole = mentions.find((mention) => codexSpelling(mention) === codexSpelling(name));
+  if (whole !== undefined) return whole;
+
+  const isAboutAnother = (mention: string): boolean =>
+    /^mcp__[\w-]+__/.test(mention) && codexSpelling(mention).split('__')[1] !== codexSpelling(name).split('__')[1];
+  const hyphenated = mentions
+    .filter((mention) => !isAboutAnother(mention))
+    .flatMap((mention) => mention.split('__'))
+    .filter((part) => /\w-|-\w/.test(part));
+  const kept = server ? name.length - called.length + prefixInCodex(server).length : 'mcp__'.length;
+  return (
+    name.slice(0, kept) + hyphenated.reduce((rest, part) => rest.replace(codexSpelling(part), part), name.slice(kept))
+  );
+}
+
+function mentionsIn({ hooks = [], permissions = [] }: Table): string[] {
+  const texts = [
+    ...hooks.flatMap(({ matcher, handler }) => [matcher, handler.if]),
+    ...permissions.map(({ rule }) => rule),
+  ];
+  return texts.flatMap((text) => (text?.includes('__') ? (text.match(/[\w-]+/g) ?? []) : []));
+}

@@ -1,0 +1,74 @@
+import { isJsonObject, type Json, type JsonObject } from '../../model/json.ts';
+import type { Invocation, ToolCall } from '../invocation.ts';
+import { textAt } from './disk.ts';
+import { hunkOf, linesOf } from './edits.ts';
+import { isPatchCall } from './patch-calls.ts';
+import { objectsIn, textField } from './twins.ts';
+
+/** Claude's `tool_response` for one of the calls of a PostToolUse event that succeeded. */
+export function toolResponse({ payload }: Invocation, call: ToolCall): Json {
+  const { tool_response: response = null } = payload;
+  const { name, input } = call;
+  if (name.startsWith('mcp__')) return isJsonObject(response) ? (response.content ?? []) : response;
+  switch (name) {
+    case 'Bash': {
+      const stdout = typeof response === 'string' ? response.trimEnd() : '';
+      return { stdout, stderr: '', interrupted: false, isImage: false, noOutputExpected: false };
+    }
+    case 'Read':
+      return call.isPartOfShell ? textResponse(textField(input, 'file_path')) : imageResponse(response);
+    case 'Write':
+      return {
+        type: 'create',
+        filePath: input.file_path,
+        content: input.content,
+        structuredPatch: [],
+        originalFile: null,
+        userModified: false,
+      };
+    case 'Edit':
+      return editResponse(call);
+    case 'Agent':
+      return {
+        status: 'async_launched',
+        agentId: agentIdIn(response),
+        description: input.description,
+        prompt: input.prompt,
+      };
+    case 'TodoWrite':
+      return { oldTodos: [], newTodos: input.todos };
+    default:
+      return response;
+  }
+}
+
+function textResponse(filePath: string): JsonObject {
+  const content = textAt(filePath) ?? '';
+  const numLines = content.split('\n').length;
+  return { type: 'text', file: { filePath, content, numLines, startLine: 1, totalLines: numLines } };
+}
+
+function imageResponse(response: Json): JsonObject {
+  const [, type, base64] = /^data:(.*?);base64,(.*)/s.exec(textField(objectsIn(response)[0] ?? {}, 'image_url')) ?? [];
+  return { type: 'image', file: { base64, type } };
+}
+
+function editResponse(call: ToolCall): JsonObject {
+  const [oldString, newString] = [textField(call.input, 'old_string'), textField(call.input, 'new_string')];
+  const { before, after } = (isPatchCall(call) && call.texts) || {};
+  const isWhole = before !== undefined && after !== undefined;
+  return {
+    filePath: call.input.file_path,
+    oldString,
+    newString,
+    originalFile: before ?? null,
+    structuredPatch: [isWhole ? hunkOf(before, after) : hunkOf(oldString, newString, linesOf(oldString).length)],
+    userModified: false,
+    replaceAll: false,
+  };
+}
+
+/** Codex answers a spawn with JSON text that names the child by its id or by its task. */
+function agentIdIn(response: Json): string | undefined {
+  return typeof response === 'string' ? /"(?:agent_id|task_name)":\s*"([^"]*)"/.exec(response)?.[1] : undefined;
+}

@@ -1,0 +1,21 @@
+import type { ScopeSetup } from '../../model/setup.ts';
+import { parseRule } from '../../semantics/permissions/index.ts';
+import type { Context } from '../converter.ts';
+
+export const WEB_SEARCH_OFF = { key: ['web_search'], value: 'disabled' };
+export const WEB_SEARCH_OFF_LINE = 'web_search = "disabled"';
+
+/** `ours`: we switch it off. `off`: the user already has. `on`: it stays as it is. */
+export type WebSearch = 'ours' | 'off' | 'on';
+
+/** Codex's one web tool both searches and opens pages. It goes where Claude denies every search. */
+export function webSearchOf({ scope, permissions }: ScopeSetup, { existing }: Context): WebSearch {
+  const { web_search: mode } = existing.config;
+  if (mode !== undefined) return mode === WEB_SEARCH_OFF.value ? 'off' : 'on';
+  const isDenied = permissions.some((entry) => {
+    const rule = entry.list === 'deny' ? parseRule(entry.rule) : undefined;
+    return rule?.tool === 'WebSearch' && rule.specifier === undefined;
+  });
+  // Local scope shares its config with every other project.
+  return isDenied && scope !== 'local' ? 'ours' : 'on';
+}

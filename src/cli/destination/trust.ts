@@ -1,0 +1,139 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { resolved } from '../../host/output-disk.ts';
+import { entriesAt, textAt } from '../../host/output-survey.ts';
+import { relativePath } from '../../host/source-paths.ts';
+import { repositoryOf } from '../../host/source-repository.ts';
+import { unique } from '../../model/collections.ts';
+import { messageOf } from '../../model/errors.ts';
+import { layoutOf, type OutputPath } from '../../model/layout.ts';
+import type { Project } from '../../model/places.ts';
+import type { Change, Trust, Wanted } from '../../model/plan.ts';
+import { contentHash, textOf } from '../../plan/content.ts';
+import { obstacleOf, PRIVATE_MODE } from '../../plan/decide.ts';
+import { foreignRisks, type TrustedFile } from '../../plan/trust-review.ts';
+import { type HooksFile, planTrust, type TrustedProject } from '../../plan/trust.ts';
+import type { Site } from './site.ts';
+
+const HOME = layoutOf('user');
+const PROJECT = layoutOf('project');
+
+interface Run extends Site {
+  wanted: Wanted[];
+  changes: Change[];
+  /** The project's folder as the user reached it, when that was through a link. */
+  projectAlias?: string;
+}
+
+/** The run's changes with those to the user's `config.toml` that trust needs, and the state that results. */
+export function withTrust(run: Run, isAsked: boolean): { changes: Change[]; trust: Trust } {
+  const { wanted, changes, places, outputs } = run;
+  const project = places.project && trustedProject(run, places.project);
+  const input = { wanted, hooksFiles: hooksFilesOf(run), project };
+  const onDisk = outputs.read(HOME.config);
+  const config = textAfter(run, HOME.config) ?? '';
+  let cause: string;
+  try {
+    if (onDisk.kind === 'absent' || onDisk.kind === 'file') {
+      const planned = planTrust({ ...input, config, isAsked });
+      return { changes: planned.config === config ? changes : withConfig(run, planned.config), trust: planned.trust };
+    }
+    cause = obstacleOf(onDisk);
+  } catch (error) {
+    cause = `It cannot be edited: ${messageOf(error)}.`;
+  }
+  const { trust } = planTrust({ ...input, config: '', isAsked: false });
+  const isNamed = changes.some(({ path, action }) => path === HOME.config && action === 'conflict');
+  if (!isAsked || isNamed) return { changes, trust };
+  const conflict = { cause, canForce: false };
+  return { changes: [...changes, { path: HOME.config, scope: 'user', action: 'conflict', items: [], conflict }], trust };
+}
+
+function writeAt({ changes }: Run, path: OutputPath): Change | undefined {
+  return changes.find((change) => change.path === path && change.action !== 'conflict');
+}
+
+function textAfter(run: Run, path: OutputPath): string | undefined {
+  const change = writeAt(run, path);
+  if (!change) return textAt(run.outputs.absolute(path));
+  return change.after === undefined ? undefined : textOf(change.after);
+}
+
+function withConfig(run: Run, after: string): Change[] {
+  const path = HOME.config;
+  const earlier = writeAt(run, path);
+  const rest = run.changes.filter((change) => change !== earlier);
+  const common = { path, scope: earlier?.scope ?? 'user', items: earlier?.items ?? [] };
+  const onDisk = run.outputs.read(path);
+  if (onDisk.kind !== 'file') return [...rest, { ...common, action: 'create', after, mode: PRIVATE_MODE }];
+  const { bytes: before, mode } = onDisk;
+  if (after === '') return [...rest, { ...common, action: 'delete', before }];
+  return [...rest, { ...common, action: 'update', before, after, mode: earlier?.mode ?? mode }];
+}
+
+function hooksFilesOf(run: Run): HooksFile[] {
+  const { places, outputs } = run;
+  const texts = (path: OutputPath): Pick<HooksFile, 'before' | 'after'> => ({
+    before: textAt(outputs.absolute(path)),
+    after: textAfter(run, path),
+  });
+  // Codex resolves CODEX_HOME when it is set, and takes the home as it is spelled when it is not.
+  const asSpelled = process.env.HOME ? [join(process.env.HOME, '.codex')] : [];
+  const real = resolved(places.codexHome);
+  const homes = [...asSpelled.filter((folder) => !process.env.CODEX_HOME && resolved(folder) === real), real];
+  const spellings = unique(homes).map((folder) => join(folder, 'hooks.json'));
+  const home: HooksFile = { scopes: ['user', 'local'], spellings, ...texts(HOME.hooks), forgetsRemoved: true };
+  const { project } = places;
+  const wanted = run.wanted.find(({ scope }) => scope === 'project');
+  if (!project || !wanted) return [home];
+  if (project.mainCheckout !== undefined) return [home, mainCheckoutHooks(project.mainCheckout, wanted)];
+  const folders = unique([project.root, run.projectAlias ?? project.root]);
+  // Another branch may still have an entry that this one drops, so only `undo` takes trust away.
+  const forgetsRemoved = wanted.outputs.length === 0;
+  const paths = folders.map((folder) => join(folder, PROJECT.hooks));
+  return [home, { scopes: ['project'], spellings: paths, ...texts(PROJECT.hooks), forgetsRemoved }];
+}
+
+/** A linked worktree runs the main checkout's entries and runtime, so those must be what this run generates. */
+function mainCheckoutHooks(mainCheckout: string, { outputs }: Wanted): HooksFile {
+  const path = join(mainCheckout, PROJECT.hooks);
+  const text = textAt(path);
+  const runtime = contentHash(textAt(join(mainCheckout, PROJECT.runtime)) ?? '');
+  const isSame = outputs.every(
+    (output) => output.path !== PROJECT.runtime || (output.type === 'file' && contentHash(output.content) === runtime),
+  );
+  const objection = `Codex takes a worktree's hooks from the main checkout, so run this in ${mainCheckout} too.`;
+  return { scopes: ['project'], spellings: [path], before: text, after: text, forgetsRemoved: false, ...(!isSame && { objection }) };
+}
+
+function trustedProject(run: Run, project: Project): TrustedProject {
+  const { root, gitRoot = root, mainCheckout } = project;
+  const mainRoot = mainCheckout && join(mainCheckout, relativePath(root, gitRoot));
+  return {
+    folders: unique([root, gitRoot, mainRoot ?? gitRoot]),
+    review() {
+      const generated = run.wanted.flatMap(({ outputs }) => outputs);
+      const risksIn = (folder: string): string[] => foreignRisks(trustedFiles(run, folder), generated);
+      const own = risksIn('.codex');
+      const others = otherCodexFolders(project).flatMap(risksIn);
+      // Trust in the git root, which Codex itself would record, covers every `.codex` in the repository.
+      if (others.length > 0 && root !== gitRoot) return { folder: root, risks: own };
+      return { folder: gitRoot, risks: [...own, ...others] };
+    },
+  };
+}
+
+function otherCodexFolders(project: Project): string[] {
+  const { top, files } = repositoryOf(project);
+  const folders = files.flatMap((file) => /^(?:.*?\/)??\.codex(?=\/|$)/.exec(file)?.[0] ?? []);
+  return unique(['.codex', ...folders])
+    .map((folder) => relativePath(project.root, join(top, folder)))
+    .filter((folder) => folder !== '.codex');
+}
+
+function trustedFiles(run: Run, folder: string): TrustedFile[] {
+  const rules = entriesAt(run.outputs.absolute(`${folder}/rules`)).filter(({ name }) => name.endsWith('.rules'));
+  return [`${folder}/config.toml`, ...rules.map(({ name }) => `${folder}/rules/${name}`)]
+    .filter((path) => existsSync(run.outputs.absolute(path)) && writeAt(run, path)?.action !== 'delete')
+    .map((path) => ({ path, text: textAfter(run, path) }));
+}

@@ -1,0 +1,101 @@
+import { isDeepStrictEqual } from 'node:util';
+import { type Node, parseTree } from 'jsonc-parser';
+import type { Json } from '../model/json.ts';
+import { lineEndOf, type Splice, spliced } from './splice.ts';
+
+type Path = (string | number)[];
+
+/**
+ * Replaces the value at `path`, or adds it at the end of its parent, in the layout of its neighbours.
+ * Like `removeJson`, it changes no other byte, and throws unless the result reads as intended.
+ */
+export function setJson(text: string, path: Path, value: Json): string {
+  const { parent, index } = locate(text, path);
+  const child = parent.children?.[index];
+  const splice = child ? replacement(text, valueOf(child), value) : addition(text, parent, path.at(-1), value);
+  return verified(text, splice, path, value);
+}
+
+/** Removing what `setJson` added gives the original back. */
+export function removeJson(text: string, path: Path): string {
+  const { parent, index } = locate(text, path);
+  const [previous, child, next] = [index - 1, index, index + 1].map((at) => parent.children?.[at]);
+  if (!child) return text;
+  let [start, end] = [parent.offset + 1, endOf(child)];
+  if (previous) start = endOf(previous);
+  else if (next) [start, end] = [child.offset, next.offset];
+  else if (text.startsWith(closingGap(text, parent), end)) end += closingGap(text, parent).length;
+  return verified(text, { start, end, text: '' }, path, undefined);
+}
+
+function locate(text: string, path: Path): { parent: Node; index: number } {
+  let parent = parseTree(text);
+  for (const step of path.slice(0, -1)) {
+    const child = parent?.children?.[indexOf(parent, step)];
+    parent = child && valueOf(child);
+  }
+  if (!parent?.children) throw new Error(`nothing holds ${path.join('.')}`);
+  return { parent, index: indexOf(parent, path.at(-1)) };
+}
+
+/** Of two equal keys, the last one counts. */
+function indexOf({ children = [] }: Node, step: string | number | undefined): number {
+  return typeof step === 'number' ? step : children.findLastIndex((child) => child.children?.[0]?.value === step);
+}
+
+function valueOf(child: Node): Node {
+  return (child.type === 'property' && child.children?.[1]) || child;
+}
+
+function replacement(text: string, node: Node, value: Json): Splice {
+  const isFolded = text.slice(node.offset, endOf(node)).includes('\n');
+  const written = isFolded ? folded(text, value, indentAt(text, node.offset)) : JSON.stringify(value);
+  return { start: node.offset, end: endOf(node), text: written };
+}
+
+function addition(text: string, parent: Node, name: string | number | undefined, value: Json): Splice {
+  const label = parent.type === 'object' ? `${JSON.stringify(name)}: ` : '';
+  const last = parent.children?.at(-1);
+  const at = last ? endOf(last) : parent.offset + 1;
+  const insert = (added: string): Splice => ({ start: at, end: at, text: added });
+  if (last && !text.slice(parent.offset, last.offset).includes('\n')) return insert(`, ${label}${JSON.stringify(value)}`);
+  const indent = last ? indentAt(text, last.offset) : indentAt(text, parent.offset) + indentUnit(text);
+  const lines = lineEndOf(text) + indent + label + folded(text, value, indent);
+  return insert(last ? `,${lines}` : lines + closingGap(text, parent));
+}
+
+function closingGap(text: string, parent: Node): string {
+  return lineEndOf(text) + indentAt(text, parent.offset);
+}
+
+function folded(text: string, value: Json, indent: string): string {
+  return JSON.stringify(value, null, indentUnit(text)).replaceAll('\n', lineEndOf(text) + indent);
+}
+
+function indentUnit(text: string): string {
+  return /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
+}
+
+function indentAt(text: string, offset: number): string {
+  return /^[ \t]*/.exec(text.slice(text.lastIndexOf('\n', offset) + 1, offset))?.[0] ?? '';
+}
+
+function endOf(node: Node): number {
+  return node.offset + node.length;
+}
+
+function verified(text: string, splice: Splice, path: Path, value: Json | undefined): string {
+  const result = spliced(text, [splice]);
+  if (!isDeepStrictEqual(JSON.parse(result), changed(JSON.parse(text), path, value))) {
+    throw new Error('an edit would alter other values');
+  }
+  return result;
+}
+
+function changed(root: unknown, [step, ...rest]: Path, value: Json | undefined): unknown {
+  if (step === undefined) return value;
+  const child = changed((root as Record<string, unknown>)[step], rest, value);
+  if (Array.isArray(root)) return root.toSpliced(Number(step), 1, ...(child === undefined ? [] : [child]));
+  const entries = Object.entries({ ...(root as object), [step]: child });
+  return Object.fromEntries(entries.filter(([, kept]) => kept !== undefined));
+}

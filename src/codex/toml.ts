@@ -1,0 +1,115 @@
+import { isDeepStrictEqual } from 'node:util';
+import { stringify } from '@iarna/toml';
+import { parse, TomlError } from 'smol-toml';
+import { messageOf } from '../model/errors.ts';
+import { isJsonObject, type Json, type JsonObject } from '../model/json.ts';
+import type { TomlValue } from '../model/output.ts';
+
+/** A value that is no table, with the whole key that leads to it. */
+export interface Leaf<Value = Json> {
+  key: string[];
+  value: Value;
+}
+
+/** Reads TOML 1.1, as Codex does. Throws an error of one line that names the line and the cause. */
+export function parseToml(text: string): JsonObject {
+  try {
+    return plain(parse(text.replace(/^\uFEFF/, ''), { integersAsBigInt: 'asNeeded' })) as JsonObject;
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    const cause = messageOf(error).replace(/^Invalid TOML document: |\n[^]*/g, '');
+    throw new Error(`line ${error.line}: ${cause}`, { cause: error });
+  }
+}
+
+/** Dates and huge integers become text, and tables ordinary objects, so that values compare and hash as JSON. */
+function plain(value: unknown): Json {
+  if (value instanceof Date) return value.toISOString();
+  if (typeof value === 'bigint') return String(value);
+  if (Array.isArray(value)) return value.map(plain);
+  if (!isJsonObject(value)) return value as Json;
+  return Object.fromEntries(Object.entries(value).map(([name, child]) => [name, plain(child)]));
+}
+
+/** A whole file that reads back as `value`. Long texts keep their lines wherever TOML can say that safely. */
+export function tomlFile(value: Record<string, TomlValue>): string {
+  const readable = stringify(value as Parameters<typeof stringify>[0]);
+  if (readsAs(readable, value)) return readable;
+  // @iarna/toml misquotes some texts, such as one with both a quotation mark and a control character.
+  return Object.entries(value)
+    .map(([name, child]) => `${tomlPair([name], child)}\n`)
+    .join('');
+}
+
+function readsAs(text: string, value: TomlValue): boolean {
+  try {
+    return !/\p{Surrogate}/u.test(text) && isDeepStrictEqual(parseToml(text), plain(value));
+  } catch {
+    return false;
+  }
+}
+
+export function tomlPair(key: string[], value: TomlValue): string {
+  return `${tomlKey(key)} = ${tomlValue(value)}`;
+}
+
+export function tomlKey(key: string[]): string {
+  return key.map((name) => (/^[\w-]+$/.test(name) ? name : tomlValue(name))).join('.');
+}
+
+/** The value on one line. */
+export function tomlValue(value: TomlValue): string {
+  if (typeof value === 'string') return JSON.stringify(wellFormed(value)).replaceAll('\x7f', '\\u007f');
+  if (typeof value !== 'object') return String(value);
+  if (Array.isArray(value)) return `[${value.map(tomlValue).join(', ')}]`;
+  const pairs = Object.entries(value).map(([name, child]) => tomlPair([name], child));
+  return `{ ${pairs.join(', ')} }`;
+}
+
+/** TOML has no way to write half of a surrogate pair. */
+function wellFormed(text: string): string {
+  return text.replace(/\p{Surrogate}/gu, '\uFFFD');
+}
+
+/** What Codex reads when `value` is written. */
+export function asWritten(value: TomlValue): Json {
+  if (typeof value === 'string') return wellFormed(value);
+  if (typeof value !== 'object') return value;
+  if (Array.isArray(value)) return value.map(asWritten);
+  return Object.fromEntries(Object.entries(value).map(([name, child]) => [name, asWritten(child)]));
+}
+
+/** An array is one leaf, and an empty table has none. */
+export function leavesOf<Value extends Json>(value: Value | undefined, key: string[] = []): Leaf<Value>[] {
+  if (value === undefined) return [];
+  if (!isJsonObject(value)) return [{ key, value }];
+  return Object.entries(value).flatMap(([name, child]) => leavesOf(child as Value, [...key, name]));
+}
+
+export function valueAt(root: Json | undefined, key: string[]): Json | undefined {
+  let value = root;
+  for (const name of key) value = isJsonObject(value) && Object.hasOwn(value, name) ? value[name] : undefined;
+  return value;
+}
+
+/** A key as one string, for sets and maps. */
+export function keyId(key: readonly (string | number)[]): string {
+  return JSON.stringify(key);
+}
+
+/** Whether `key`, or a table above it, is one of `ids`. */
+export function isUnder(key: readonly (string | number)[], ids: Set<string>): boolean {
+  return key.some((_, index) => ids.has(keyId(key.slice(0, index + 1))));
+}
+
+/** A copy without those keys, and without the tables that this leaves empty. */
+export function withoutKeys(table: JsonObject, ids: Set<string>, above: string[] = []): JsonObject {
+  const entries = Object.entries(table).flatMap(([name, value]): [string, Json | undefined][] => {
+    const key = [...above, name];
+    if (ids.has(keyId(key))) return [];
+    if (!isJsonObject(value)) return [[name, value]];
+    const rest = withoutKeys(value, ids, key);
+    return Object.keys(rest).length > 0 ? [[name, rest]] : [];
+  });
+  return Object.fromEntries(entries);
+}

@@ -1,0 +1,44 @@
+import { hash } from 'node:crypto';
+import type { JsonObject } from '../model/json.ts';
+import type { Handler, PlacedHandler } from './hooks-file.ts';
+import { canonicalJson } from './json-canonical.ts';
+
+const IGNORES_MATCHER = new Set(['UserPromptSubmit', 'Stop', 'Interrupt', 'PreModelRequest', 'PostModelRequest']);
+const ENDS_QUICKLY = new Set(['SessionEnd', 'Interrupt']);
+const TAKES_CONTEXT = new Set(['PreToolUse', 'PostToolUse', 'SessionStart', 'UserPromptSubmit', 'SubagentStart']);
+const DEFAULT_CONTEXT_LIMIT = 2500;
+
+/** The key of the user's `config.toml` that says whether a project is trusted. */
+export function projectTrustKey(folder: string): string[] {
+  return ['projects', folder, 'trust_level'];
+}
+
+/** The table of the user's `config.toml` that holds a handler's `trusted_hash` and `enabled`. */
+export function hookStateKey(hooksFile: string, { event, group, index }: PlacedHandler): string[] {
+  return ['hooks', 'state', `${hooksFile}:${snakeCase(event)}:${group}:${index}`];
+}
+
+/** What Codex compares `trusted_hash` with: a hash of the handler with its defaults filled in. */
+export function trustHash(handler: Handler): string {
+  const { event, matcher } = handler;
+  const identity = {
+    event_name: snakeCase(event),
+    hooks: [effectiveFields(handler)],
+    matcher: IGNORES_MATCHER.has(event) ? undefined : matcher,
+  };
+  return `sha256:${hash('sha256', canonicalJson(identity))}`;
+}
+
+function effectiveFields({ event, fields }: Handler): JsonObject {
+  const { type, statusMessage, onFailure, additionalContextLimit: limit } = fields;
+  const [usual, longest] = ENDS_QUICKLY.has(event) ? [1, 3] : [600, Infinity];
+  const timeout = Math.min(Math.max(Number(fields.timeout ?? usual), 1), longest);
+  const common = { type, timeout, statusMessage, onFailure };
+  if (type === 'mcp_tool') return { ...common, server: fields.server, tool: fields.tool, input: fields.input ?? {} };
+  const additionalContextLimit = TAKES_CONTEXT.has(event) && limit !== DEFAULT_CONTEXT_LIMIT ? limit : undefined;
+  return { ...common, command: fields.command, async: fields.async ?? false, additionalContextLimit };
+}
+
+function snakeCase(event: string): string {
+  return event.replace(/(?<=.)[A-Z]/g, '_$&').toLowerCase();
+}

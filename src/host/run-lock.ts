@@ -1,0 +1,75 @@
+import { lstatSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { UserError } from '../model/errors.ts';
+import { shortHash } from '../model/layout.ts';
+import type { Places } from '../model/places.ts';
+import { resolved } from './output-disk.ts';
+import { removeQuietly } from './staging.ts';
+
+const PATIENCE_MS = 60_000;
+/** No run takes this long, so by then the process id belongs to something else. */
+const STALE_MS = 10 * 60_000;
+
+/**
+ * Lets one run at a time write to a project or a Codex folder. Each run leaves a ticket and then looks for others, so
+ * a dead run's ticket is simply dropped and never has to be taken over. Tickets stay out of the folders that they guard.
+ */
+export async function withRunLock<T>(places: Places, run: () => T | Promise<T>): Promise<T> {
+  const folder = ticketFolder();
+  if (folder === undefined) return run();
+  const guarded = [resolved(places.codexHome), places.project?.root ?? places.home].map(shortHash);
+  const ticket = [process.pid, ...guarded].join('-');
+  const deadline = Date.now() + PATIENCE_MS;
+  try {
+    for (let rival = enter(folder, ticket); rival !== undefined; rival = enter(folder, ticket)) {
+      removeQuietly(join(folder, ticket));
+      if (Date.now() > deadline) {
+        throw new UserError(`Another cc2codex (process ${rival}) is writing here.`, 'Run the command again when it ends.');
+      }
+      await setTimeout(20 + Math.random() * 80);
+    }
+    return await run();
+  } finally {
+    removeQuietly(join(folder, ticket));
+  }
+}
+
+/** Undefined where there is no safe one. Writes are atomic and checked against the plan even then. */
+function ticketFolder(): string | undefined {
+  const uid = process.getuid?.();
+  const folder = join(tmpdir(), `cc2codex-runs-${uid ?? 'user'}`);
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const stats = lstatSync(folder);
+    return stats.isDirectory() && (uid === undefined || stats.uid === uid) ? folder : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Leaves the ticket, and returns the process of a live run that guards one of the same folders. */
+function enter(folder: string, ticket: string): number | undefined {
+  try {
+    writeFileSync(join(folder, ticket), '');
+  } catch {
+    return undefined;
+  }
+  const guarded = ticket.split('-').slice(1);
+  for (const name of readdirSync(folder).filter((other) => other !== ticket)) {
+    const [pid, ...theirs] = name.split('-');
+    const age = Date.now() - (lstatSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
+    if (age > STALE_MS || !isRunning(Number(pid))) removeQuietly(join(folder, name));
+    else if (theirs.some((one) => guarded.includes(one))) return Number(pid);
+  }
+  return undefined;
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return pid > 0 && pid !== process.pid && process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,161 @@
+import { editToml } from '../codex/toml-edit.ts';
+import { emptyHeaders } from '../codex/toml-outline.ts';
+import { asWritten, keyId, type Leaf, leavesOf, parseToml, tomlKey, valueAt } from '../codex/toml.ts';
+import { groupBy, sortedBy } from '../model/collections.ts';
+import type { JsonObject } from '../model/json.ts';
+import type { KeyOutput, TomlValue } from '../model/output.ts';
+import type { Found, KeyClaim } from './claim.ts';
+import { valueHash } from './content.ts';
+import { hasMergeMarkers, settle } from './merge-markers.ts';
+import { type Conflict, type Decision, EDITED, type Held, sharedWrite, type Task, type Want } from './task.ts';
+
+type KeyTask = Task<KeyOutput, KeyClaim>;
+
+/** One key that we own, with all that is wanted and claimed at or below it. */
+interface Unit extends Pick<KeyTask, 'wants' | 'claims' | 'others' | 'force' | 'isLockLost'> {
+  key: string[];
+  /** The file is as a merge left it, so a value need not match a hash. */
+  isBlended: boolean;
+}
+
+interface UnitDecision {
+  remove?: string[][];
+  set?: Leaf<TomlValue>[];
+  claims: Held<KeyClaim>[];
+  conflict?: Conflict;
+}
+
+/** A server needs exactly one of these, and its other keys must suit the one that it has. */
+const TRANSPORT_KEYS = new Set(['command', 'url']);
+
+export function decideKeys(task: KeyTask, original: string | undefined): Decision<string> {
+  const { path } = task;
+  const keys = [...task.wants.map(({ output }) => output.key), ...task.claims.map(({ claim }) => claim.key)];
+  const text = settledConfig(original ?? '', keys);
+  const config = parseToml(text);
+  const decided = unitsOf(task, keys, text !== (original ?? '')).map((unit) => ({
+    unit,
+    ...(unit.wants[0] ? decideWanted(unit, unit.wants[0], config) : decideUnwanted(unit, config)),
+  }));
+  const remove = decided.flatMap((one) => one.remove ?? []);
+  const set = decided.flatMap((one) => one.set ?? []);
+  const keptHeaders = task.found.flatMap(({ key }) => (key ? [key] : []));
+  const content = editToml(text, { remove, set, keptHeaders });
+  return {
+    write: content === (original ?? '') ? undefined : sharedWrite(task, content, ''),
+    items: decided.filter((one) => one.remove?.length || one.set?.length).map(({ unit }) => itemOf(unit)),
+    claims: decided.flatMap(({ claims }) => claims),
+    found: original === undefined || set.length === 0 ? [] : foundEmpty(path, text, set),
+    conflicts: decided.flatMap(({ conflict }) => conflict ?? []),
+  };
+}
+
+/** One side of a merge, when the two differ only in `keys`. */
+export function settledConfig(text: string, keys: string[][]): string {
+  if (!hasMergeMarkers(text)) return text;
+  try {
+    // The markers stand in a string.
+    parseToml(text);
+    return text;
+  } catch {
+    return settle(text, (side) => editToml(side, { remove: keys }));
+  }
+}
+
+function unitsOf(task: KeyTask, keys: string[][], hadMarkers: boolean): Unit[] {
+  const wants = groupBy(task.wants, ({ output }) => keyId(output.key));
+  const [claims, others] = [task.claims, task.others].map((all) => groupBy(all, ({ claim }) => keyId(claim.key)));
+  return sortedBy(new Map(keys.map((key) => [keyId(key), key])), ([id]) => id).map(([id, key]) => ({
+    key,
+    wants: wants.get(id) ?? [],
+    claims: claims?.get(id) ?? [],
+    others: others?.get(id) ?? [],
+    force: task.force,
+    isLockLost: task.isLockLost,
+    isBlended: hadMarkers && Boolean(claims?.has(id)),
+  }));
+}
+
+function decideWanted(unit: Unit, { output }: Want<KeyOutput>, config: JsonObject): UnitDecision {
+  const leaves = leavesOf(output.value, unit.key);
+  const wanted = new Map(leaves.map(({ key, value }) => [keyId(key), valueHash(asWritten(value))]));
+  const isRival =
+    unit.wants.some((other) => valueHash(other.output.value) !== valueHash(output.value)) ||
+    unit.others.some(({ claim }) => wanted.get(keyId(leafKey(claim))) !== claim.hash);
+  if (isRival) return refuse(unit, 'is needed with another value by another scope or project', false);
+
+  const { onDisk, claimed, edited, foreign } = compare(unit, config);
+  const differs = ({ key }: Leaf): boolean => onDisk.get(keyId(key)) !== wanted.get(keyId(key));
+  const isWanted = ({ key }: Leaf): boolean => wanted.has(keyId(key));
+  if (claimed.length === 0 && foreign.length > 0 && !(unit.isLockLost && !leaves.some(differs))) {
+    return leaves.some(differs) ? refuse(unit, 'is already set, and cc2codex did not set it', false) : { claims: [] };
+  }
+  const stale = claimed.filter((leaf) => !isWanted(leaf));
+  const losesTransport = stale.some(({ key }) => key.length === 3 && TRANSPORT_KEYS.has(key[2] ?? ''));
+  const inTheWay = foreign.filter((leaf) => (isWanted(leaf) ? differs(leaf) : losesTransport));
+  const [touched] = [...edited.filter(differs), ...inTheWay];
+  if (touched && !unit.force) return refuse({ ...unit, key: touched.key }, EDITED, true);
+
+  const claims = unit.wants.flatMap(({ by, output: { path, key, item, isPrivate } }) =>
+    leaves.map((leaf): Held<KeyClaim> => {
+      const part = leaf.key.length > key.length ? leaf.key.slice(key.length) : undefined;
+      const hash = wanted.get(keyId(leaf.key)) ?? '';
+      return { by, claim: { type: 'key', path, key, part, hash, private: isPrivate || undefined, item } };
+    }),
+  );
+  const remove = [...stale, ...inTheWay.filter((leaf) => !isWanted(leaf))].map(({ key }) => key);
+  return { remove, set: leaves.filter(differs), claims };
+}
+
+function decideUnwanted(unit: Unit, config: JsonObject): UnitDecision {
+  const { claimed, edited, foreign } = compare(unit, config);
+  if (unit.others.length > 0 || claimed.length === 0) return { claims: [] };
+  if (unit.force) return { remove: [unit.key], claims: [] };
+  if (edited.length > 0) return refuse(unit, `${EDITED}, so it is not removed`, true);
+  if (foreign.length === 0) return { remove: [unit.key], claims: [] };
+  if (unit.key[0] !== 'mcp_servers') return { remove: claimed.map(({ key }) => key), claims: [] };
+  // Their keys must stay, and Codex does not start when a server is left with no command or address.
+  const added = foreign.map(({ key }) => tomlKey(key.slice(unit.key.length))).join(', ');
+  return refuse(unit, `holds keys that cc2codex did not write (${added}), so it is not removed`, true);
+}
+
+/** Sorts the values on disk into ours, the edited ones among those, and other people's. */
+function compare(
+  unit: Unit,
+  config: JsonObject,
+): { onDisk: Map<string, string>; claimed: Leaf[]; edited: Leaf[]; foreign: Leaf[] } {
+  const leaves = leavesOf(valueAt(config, unit.key), unit.key);
+  const onDisk = new Map(leaves.map(({ key, value }) => [keyId(key), valueHash(value)]));
+  const written = groupBy([...unit.claims, ...unit.others], ({ claim }) => keyId(leafKey(claim)));
+  const claimed = leaves.filter(({ key }) => written.has(keyId(key)));
+  const isEdited = ({ key }: Leaf): boolean =>
+    !written.get(keyId(key))?.some(({ claim }) => claim.hash === onDisk.get(keyId(key)));
+  return {
+    onDisk,
+    claimed,
+    edited: unit.isBlended ? [] : claimed.filter(isEdited),
+    foreign: leaves.filter(({ key }) => !written.has(keyId(key))),
+  };
+}
+
+function leafKey({ key, part = [] }: KeyClaim): string[] {
+  return [...key, ...part];
+}
+
+function itemOf({ wants, claims }: Unit): string | undefined {
+  return wants[0]?.output.item ?? claims[0]?.claim.item;
+}
+
+function refuse(unit: Unit, predicate: string, canForce: boolean): UnitDecision {
+  const by = (unit.wants[0] ?? unit.claims[0])?.by;
+  const cause = `The key ${tomlKey(unit.key)} ${predicate}.`;
+  return { claims: unit.claims, conflict: by && { by, cause, canForce, item: itemOf(unit) } };
+}
+
+function foundEmpty(path: string, text: string, set: Leaf<TomlValue>[]): Found[] {
+  if (text.trim() === '') return [{ type: 'found', path }];
+  const tables = new Set(set.map(({ key }) => keyId(key.slice(0, -1))));
+  return emptyHeaders(text)
+    .filter((key) => tables.has(keyId(key)))
+    .map((key) => ({ type: 'found', path, key }));
+}

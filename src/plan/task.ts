@@ -1,0 +1,59 @@
+import type { OutputPath } from '../model/layout.ts';
+import type { Output } from '../model/output.ts';
+import type { Claim, Found } from './claim.ts';
+import type { Territory } from './locations.ts';
+
+export interface Want<O extends Output = Output> {
+  by: Territory;
+  output: O;
+}
+
+export interface Held<C extends Claim = Claim> {
+  by: Territory;
+  claim: C;
+}
+
+/** All that bears on one path: what is wanted there, and what was last written. */
+export interface Task<O extends Output = Output, C extends Claim = Claim> {
+  path: OutputPath;
+  wants: Want<O>[];
+  /** By the scopes of this run. */
+  claims: Held<C>[];
+  /** By scopes outside this run, which still need it. */
+  others: Held<C>[];
+  found: Found[];
+  force: boolean;
+  /** The lock was not read in full, so what equals the wanted bytes is taken for ours. */
+  isLockLost: boolean;
+  isMerged: boolean;
+}
+
+export interface Conflict {
+  by: Territory;
+  cause: string;
+  canForce: boolean;
+  item?: string;
+}
+
+export interface Decision<Content = string | Uint8Array> {
+  /** Absent: leave the file as it is. */
+  write?: { content: Content; mode?: number } | 'delete';
+  /** The items behind that write. */
+  items?: (string | undefined)[];
+  /** What the locks say about the path afterwards. */
+  claims: Held[];
+  found?: Found[];
+  conflicts?: Conflict[];
+}
+
+export const EDITED = 'was edited after cc2codex wrote it';
+
+/** Whether the file, or a table or list in it, was there and empty before we wrote to it. */
+export function wasFound({ found }: Pick<Task, 'found'>, key: string[] = []): boolean {
+  return found.some((mark) => mark.mode === undefined && (mark.key ?? []).join('\0') === key.join('\0'));
+}
+
+/** The way to leave a shared file: gone, when we created it and nothing is left in it. */
+export function sharedWrite(task: Pick<Task, 'found'>, content: string, whenEmpty: string): Decision<string>['write'] {
+  return content.replace(/\s/g, '') === whenEmpty.trim() && !wasFound(task) ? 'delete' : { content };
+}

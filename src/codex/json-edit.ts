@@ -58,7 +58,8 @@ function addition(text: string, parent: Node, name: string | number | undefined,
   const last = parent.children?.at(-1);
   const at = last ? endOf(last) : parent.offset + 1;
   const insert = (added: string): Splice => ({ start: at, end: at, text: added });
-  if (last && !text.slice(parent.offset, last.offset).includes('\n')) return insert(`, ${label}${JSON.stringify(value)}`);
+  if (last && !text.slice(parent.offset, last.offset).includes('\n'))
+    return insert(`, ${label}${JSON.stringify(value)}`);
   const indent = last ? indentAt(text, last.offset) : indentAt(text, parent.offset) + indentUnit(text);
   const lines = lineEndOf(text) + indent + label + folded(text, value, indent);
   return insert(last ? `,${lines}` : lines + closingGap(text, parent));

@@ -92,7 +92,9 @@ export class Outputs implements OutputDisk {
     const above = this.#spot(folder);
     const real = childPath(above.real, path.slice(slash + 1));
     if (above.obstacle || !above.stats) return { real, obstacle: above.obstacle };
-    return above.stats.isDirectory() ? this.#inspect(path, real) : { real, obstacle: { kind: 'below-file', file: folder } };
+    return above.stats.isDirectory()
+      ? this.#inspect(path, real)
+      : { real, obstacle: { kind: 'below-file', file: folder } };
   }
 
   #inspect(path: OutputPath, location: string): Spot {
@@ -107,7 +109,9 @@ export class Outputs implements OutputDisk {
         stats = statSync(real, { throwIfNoEntry: false });
       }
       const isClaudes = this.#claudeFolders.some((folder) => isWithin(real, folder));
-      return isClaudes ? foreign(real, `${path} is part of the Claude setup, which is never changed.`) : { real, stats };
+      return isClaudes
+        ? foreign(real, `${path} is part of the Claude setup, which is never changed.`)
+        : { real, stats };
     } catch (error) {
       return { real: location, obstacle: unreadable(error) };
     }

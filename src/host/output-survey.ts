@@ -63,5 +63,7 @@ export function claudeFoldersOf({ claudeHome, project, codexHome, home }: Places
   ]);
   // A link to a whole tree does not make Codex's own folder Claude's.
   const trees = [resolved(codexHome), home, project?.root ?? home].map((tree) => join(tree, '/'));
-  return folders.map((folder) => resolved(folder)).filter((real) => !trees.some((tree) => tree.startsWith(join(real, '/'))));
+  return folders
+    .map((folder) => resolved(folder))
+    .filter((real) => !trees.some((tree) => tree.startsWith(join(real, '/'))));
 }

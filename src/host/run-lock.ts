@@ -26,7 +26,10 @@ export async function withRunLock<T>(places: Places, run: () => T | Promise<T>):
     for (let rival = enter(folder, ticket); rival !== undefined; rival = enter(folder, ticket)) {
       removeQuietly(join(folder, ticket));
       if (Date.now() > deadline) {
-        throw new UserError(`Another cc2codex (process ${rival}) is writing here.`, 'Run the command again when it ends.');
+        throw new UserError(
+          `Another cc2codex (process ${rival}) is writing here.`,
+          'Run the command again when it ends.',
+        );
       }
       await setTimeout(20 + Math.random() * 80);
     }

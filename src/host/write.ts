@@ -83,7 +83,8 @@ function prepare(outputs: Outputs, transaction: Transaction, staging: Staging): 
       else staging.add(change, shared.has(path));
     });
   }
-  for (const change of changes) if (shared.has(change.path)) attempt(change.path, () => refuseIfChanged(outputs, change));
+  for (const change of changes)
+    if (shared.has(change.path)) attempt(change.path, () => refuseIfChanged(outputs, change));
 }
 
 /** Codex and editors write the shared files too, and do not wait for us. */

@@ -34,7 +34,16 @@ export function decideBlock(task: Task<BlockOutput, BlockClaim>, original: strin
 
   const items = [first.claim.item];
   if (!want) return { write: block && sharedWrite(task, bom + withoutBlock(text), ''), items, claims: [] };
-  const lines = [BLOCK_START, '', ...want.output.text.replace(/^(\r?\n)+/, '').trimEnd().split(/\r?\n/), '', BLOCK_END];
+  const lines = [
+    BLOCK_START,
+    '',
+    ...want.output.text
+      .replace(/^(\r?\n)+/, '')
+      .trimEnd()
+      .split(/\r?\n/),
+    '',
+    BLOCK_END,
+  ];
   let content = text;
   if (!block) content = withParagraph(text, lines);
   else if (hash !== first.claim.hash) {
@@ -65,7 +74,9 @@ function findBlock(text: string): Block | undefined {
 }
 
 function linesThatAre(text: string, marker: string): number[] {
-  return [...text.matchAll(/^<!-- cc2codex:.*/gm)].filter(([line]) => line.trimEnd() === marker).map(({ index }) => index);
+  return [...text.matchAll(/^<!-- cc2codex:.*/gm)]
+    .filter(([line]) => line.trimEnd() === marker)
+    .map(({ index }) => index);
 }
 
 /** Whether a marker of the block lies between merge markers, so that the block cannot be replaced on its own. */

@@ -33,7 +33,8 @@ export function decideFile(task: FileTask, file: File | undefined): Decision {
     if (!task.force) return refuse(task, want, cause, true);
   }
   const isOursByNature = output.isAlwaysRegenerated || isReserved(want.by, task.path) || task.isLockLost;
-  const isAdopted = known.length > 0 ? known.some(({ claim }) => claim.adopted) : hashOnDisk === hash && !isOursByNature;
+  const isAdopted =
+    known.length > 0 ? known.some(({ claim }) => claim.adopted) : hashOnDisk === hash && !isOursByNature;
   const claims = claimsFor(task, hash, isAdopted);
   return isCurrent && write.mode === file.mode ? { claims } : { write, items, claims };
 }
@@ -75,7 +76,8 @@ function isReport(file: File): boolean {
 
 /** The one case where line ends matter: a script whose first line ends in CRLF cannot start. */
 function hasBrokenShebang(file: File, output: FileOutput): boolean {
-  const isBroken = (content: string | Uint8Array): boolean => /^#![^\n]*\r\n/.test(bufferOf(content).toString('latin1', 0, 256));
+  const isBroken = (content: string | Uint8Array): boolean =>
+    /^#![^\n]*\r\n/.test(bufferOf(content).toString('latin1', 0, 256));
   return output.isExecutable === true && isBroken(file.bytes) && !isBroken(output.content);
 }
 

@@ -96,7 +96,14 @@ export function settledHooks(text: string, hashes: Set<string>): string {
 function slotsOf({ path, wants, claims, others }: HookTask): Slot[] {
   const slots = new Map<string, Slot>();
   const slotOf = ({ event, name }: HookClaim): Slot => {
-    const slot = slots.get(`${event} ${name}`) ?? { event, wanted: [], claims: [], others: [], placed: [], isEdited: false };
+    const slot = slots.get(`${event} ${name}`) ?? {
+      event,
+      wanted: [],
+      claims: [],
+      others: [],
+      placed: [],
+      isEdited: false,
+    };
     slots.set(`${event} ${name}`, slot);
     return slot;
   };
@@ -131,7 +138,8 @@ function place(slots: Slot[], handlers: PlacedHandler[]): void {
   for (const handler of [...unplaced.values()].flat().filter(runsRuntime)) {
     const open = slots.filter(({ event, placed }) => event === handler.event && placed.length === 0);
     const slot = open.find((one) => one.handler?.fields.async === handler.fields.async) ?? open[0];
-    if (slot && (!slot.handler || runsRuntime(slot.handler))) Object.assign(slot, { placed: [handler], isEdited: true });
+    if (slot && (!slot.handler || runsRuntime(slot.handler)))
+      Object.assign(slot, { placed: [handler], isEdited: true });
   }
 }
 

@@ -82,15 +82,13 @@ function withProgramsKept(steps: Step[]): Step[] {
 function changesOf({ task, onDisk, decision }: Step): Change[] {
   const { path } = task;
   const { write, items = [], conflicts = [] } = decision;
-  const changes = conflicts.map(
-    ({ by, cause, canForce, item }): Change => ({
-      path,
-      scope: by.scope,
-      action: 'conflict',
-      items: item === undefined ? [] : [item],
-      conflict: { cause, canForce },
-    }),
-  );
+  const changes = conflicts.map(({ by, cause, canForce, item }): Change => ({
+    path,
+    scope: by.scope,
+    action: 'conflict',
+    items: item === undefined ? [] : [item],
+    conflict: { cause, canForce },
+  }));
   const scope = (task.wants[0] ?? task.claims[0])?.by.scope;
   if (!write || !scope) return changes;
   const file = onDisk.kind === 'file' ? onDisk : undefined;

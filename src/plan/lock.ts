@@ -21,7 +21,10 @@ type Check = (value: Json | undefined) => boolean;
 
 const text: Check = (value) => typeof value === 'string';
 const texts: Check = (value) => Array.isArray(value) && value.every(text);
-const optional = (check: Check): Check => (value) => value === undefined || check(value);
+const optional =
+  (check: Check): Check =>
+  (value) =>
+    value === undefined || check(value);
 const flag = optional((value) => value === true);
 const mode: Check = (value) => Number.isInteger(value) && Number(value) >= 0 && Number(value) <= 0o777;
 

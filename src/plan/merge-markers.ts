@@ -1,5 +1,4 @@
-const HUNK =
-  /^<{7}(?: .*)?\r?\n([^]*?)(?:^\|{7}(?: .*)?\r?\n[^]*?)?^={7}\r?\n([^]*?)^>{7}(?: .*)?(?:\r?\n|$)/gm;
+const HUNK = /^<{7}(?: .*)?\r?\n([^]*?)(?:^\|{7}(?: .*)?\r?\n[^]*?)?^={7}\r?\n([^]*?)^>{7}(?: .*)?(?:\r?\n|$)/gm;
 
 export function hasMergeMarkers(text: string): boolean {
   return text.includes('\n>>>>>>>') && text.search(HUNK) >= 0;

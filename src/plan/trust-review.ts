@@ -1,6 +1,7 @@
 import { HARMLESS_SERVER_KEYS, mayAllow, PERMISSION_KEYS } from '../codex/trust-risks.ts';
-import { asWritten, keyId, leavesOf, parseToml, tomlKey } from '../codex/toml.ts';
+import { asWritten, keyId, type Leaf, leavesOf, parseToml, tomlKey } from '../codex/toml.ts';
 import { unique } from '../model/collections.ts';
+import type { Json } from '../model/json.ts';
 import type { Output } from '../model/output.ts';
 import { contentHash, valueHash } from './content.ts';
 
@@ -25,9 +26,9 @@ export function foreignRisks(files: TrustedFile[], outputs: Output[]): string[] 
 }
 
 function configRisks(path: string, text: string, outputs: Output[]): string[] {
-  let leaves;
+  let leaves: Leaf[];
   try {
-    leaves = leavesOf(parseToml(text));
+    leaves = leavesOf<Json>(parseToml(text));
   } catch {
     return [`${path} is not valid TOML, so what it switches on is unknown.`];
   }

@@ -46,7 +46,12 @@ interface Edits {
 export function planTrust(input: TrustInput): { trust: Trust; config: string } {
   const config = parseToml(input.config);
   const edits: Edits = { set: [], remove: [] };
-  const trust: Trust = { project: 'needless', untrustedHooks: [], granted: { project: false, hooks: [] }, withheld: [] };
+  const trust: Trust = {
+    project: 'needless',
+    untrustedHooks: [],
+    granted: { project: false, hooks: [] },
+    withheld: [],
+  };
   trustProject(input, config, trust, edits);
   for (const file of input.hooksFiles) {
     followHandlers(file, config, edits);
@@ -81,7 +86,9 @@ function trustProject({ wanted, project, isAsked }: TrustInput, config: JsonObje
 
 /** Skills load in any project, and `AGENTS.md` in any that is not marked untrusted. */
 function needsTrust({ type, path }: Output, isMarkedUntrusted: boolean): boolean {
-  return /^\.codex\/(config\.toml$|hooks\.json$|rules\/|agents\/)/.test(path) || (isMarkedUntrusted && type === 'block');
+  return (
+    /^\.codex\/(config\.toml$|hooks\.json$|rules\/|agents\/)/.test(path) || (isMarkedUntrusted && type === 'block')
+  );
 }
 
 function trustHooks(

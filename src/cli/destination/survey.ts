@@ -117,7 +117,11 @@ function skillsOf(view: Survey, skillsRoot: OutputPath): Pick<Existing, 'skills'
   const taken = new Set<string>();
   for (const root of skillRootsOf(view.scope)) {
     const isOurs = (folder: OutputPath): boolean => ours.has(`${folder}/SKILL.md`) && !outputs.isForeign(folder);
-    const files = filesAt(outputs.absolute(root), SKILL_DEPTH, (path) => /(^|\/)\./.test(path) || isOurs(`${root}/${path}`));
+    const files = filesAt(
+      outputs.absolute(root),
+      SKILL_DEPTH,
+      (path) => /(^|\/)\./.test(path) || isOurs(`${root}/${path}`),
+    );
     for (const name of files) {
       const path = `${root}/${name}`;
       if (ours.has(path) && !outputs.isForeign(path)) continue;
@@ -131,7 +135,8 @@ function skillsOf(view: Survey, skillsRoot: OutputPath): Pick<Existing, 'skills'
   for (const entry of entriesAt(outputs.absolute(skillsRoot))) {
     const path = `${skillsRoot}/${entry.name}`;
     const { project } = view.places;
-    const isSeen = (): boolean => view.scope !== 'project' || !project || repositoryOf(project).has(outputs.absolute(path));
+    const isSeen = (): boolean =>
+      view.scope !== 'project' || !project || repositoryOf(project).has(outputs.absolute(path));
     if (entry.isSymbolicLink() && !ours.has(`${path}/SKILL.md`) && isSeen()) taken.add(entry.name);
   }
   return { skills, takenSkillFolders: [...taken].sort() };
@@ -198,7 +203,10 @@ function otherAgentsMdSizes({ places: { project } }: Survey): Record<string, num
   const sizes = files
     .filter((file) => file === 'AGENTS.md' || file.endsWith('/AGENTS.md'))
     .map((file) => join(top, file))
-    .filter((file) => dirname(file) !== project.root && (isWithin(file, project.root) || isWithin(project.root, dirname(file))))
+    .filter(
+      (file) =>
+        dirname(file) !== project.root && (isWithin(file, project.root) || isWithin(project.root, dirname(file))),
+    )
     .map((file) => [relativePath(project.root, file), file] as const)
     .filter(([path]) => !/^\.(agents|codex)\//.test(path))
     // Counted with LF, so that a CRLF checkout gives the same output.

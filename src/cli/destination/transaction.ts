@@ -38,7 +38,9 @@ export function transactionOf(site: Site, all: Change[]): Transaction {
   });
   const found = [...records, ...site.recordsBeside(scopes)].flatMap(({ lock }) => lock?.found ?? []);
   return {
-    changes: writes.filter(({ path }) => !lockPaths.has(path) && !journalPaths.has(path)).sort((a, b) => rank(a) - rank(b)),
+    changes: writes
+      .filter(({ path }) => !lockPaths.has(path) && !journalPaths.has(path))
+      .sort((a, b) => rank(a) - rank(b)),
     locks,
     journals,
     unfinished: unique(journaled.flatMap(({ unfinished }) => unfinished)),

@@ -46,7 +46,10 @@ export function withTrust(run: Run, isAsked: boolean): { changes: Change[]; trus
   const isNamed = changes.some(({ path, action }) => path === HOME.config && action === 'conflict');
   if (!isAsked || isNamed) return { changes, trust };
   const conflict = { cause, canForce: false };
-  return { changes: [...changes, { path: HOME.config, scope: 'user', action: 'conflict', items: [], conflict }], trust };
+  return {
+    changes: [...changes, { path: HOME.config, scope: 'user', action: 'conflict', items: [], conflict }],
+    trust,
+  };
 }
 
 function writeAt({ changes }: Run, path: OutputPath): Change | undefined {
@@ -103,7 +106,14 @@ function mainCheckoutHooks(mainCheckout: string, { outputs }: Wanted): HooksFile
     (output) => output.path !== PROJECT.runtime || (output.type === 'file' && contentHash(output.content) === runtime),
   );
   const objection = `Codex takes a worktree's hooks from the main checkout, so run this in ${mainCheckout} too.`;
-  return { scopes: ['project'], spellings: [path], before: text, after: text, forgetsRemoved: false, ...(!isSame && { objection }) };
+  return {
+    scopes: ['project'],
+    spellings: [path],
+    before: text,
+    after: text,
+    forgetsRemoved: false,
+    ...(!isSame && { objection }),
+  };
 }
 
 function trustedProject(run: Run, project: Project): TrustedProject {

@@ -8,7 +8,10 @@ import type { Context, PersonalContext } from '../converter.ts';
 
 /** `CLAUDE_PLUGIN_ROOT` under Codex: an output path, or absolute for a personal plugin that runs in place. */
 export function pluginRoot(plugin: Plugin, context: Context): OutputPath {
-  if (plugin.files) return `${context.layout.plugins}/${pluginFolderName(plugin.name)}`;
+  const { plugins } = context.layout;
+  // A copy made with --plugin is its own source.
+  if (plugin.folder.startsWith(`${plugins}/`)) return plugin.folder;
+  if (plugin.files) return `${plugins}/${pluginFolderName(plugin.name)}`;
   return pathForTable(plugin.folder, context);
 }
 

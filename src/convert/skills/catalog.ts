@@ -1,10 +1,9 @@
 // The list of skills that Codex gives the model: whether it has descriptions, and what does not fit.
 import { catalogBytes, catalogLineBytes, DESCRIPTION_LIMIT } from '../../codex/skills.ts';
+import { keyId, valueAt } from '../../codex/toml.ts';
 import { sortedBy } from '../../model/collections.ts';
-import { isJsonObject } from '../../model/json.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { KeyOutput } from '../../model/output.ts';
-import type { Scope } from '../../model/scope.ts';
 import type { Context } from '../converter.ts';
 import { offerOf, skillSettings } from './traits.ts';
 
@@ -16,10 +15,8 @@ export interface Listed {
 const DESCRIPTIONS_KEY = ['features', 'omit_skill_descriptions'];
 
 /** Claude's skills trigger on their descriptions, which Codex leaves out unless told. */
-export function descriptionsSwitch(scope: Scope, context: Context): KeyOutput[] {
-  // Local scope shares the home's file, where the user scope or the project may have seen to it.
-  const isDone = scope === 'local' && listedEarlier(context).length > 0;
-  if (isDone || usersChoice(context) !== undefined) return [];
+export function descriptionsSwitch(context: Context): KeyOutput[] {
+  if (usersChoice(context) !== undefined) return [];
   return [{ type: 'key', path: context.layout.config, key: DESCRIPTIONS_KEY, value: false }];
 }
 
@@ -62,11 +59,11 @@ function listedEarlier({ personal }: Context): Listed[] {
   });
 }
 
-function usersChoice({ existing: { config } }: Context): unknown {
-  return isJsonObject(config.features) ? config.features.omit_skill_descriptions : undefined;
+function usersChoice({ existing: { config, sharedKeys = [] } }: Context): unknown {
+  return sharedKeys.map(keyId).includes(keyId(DESCRIPTIONS_KEY)) ? undefined : valueAt(config, DESCRIPTIONS_KEY);
 }
 
 function budgetOf({ existing: { config } }: Context): number {
-  const tokens = isJsonObject(config.skills) ? config.skills.max_context_tokens : undefined;
+  const tokens = valueAt(config, ['skills', 'max_context_tokens']);
   return typeof tokens === 'number' ? catalogBytes(tokens) : catalogBytes();
 }

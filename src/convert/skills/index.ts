@@ -51,7 +51,7 @@ export function convertSkills(setup: ScopeSetup, context: Context): Converted {
     outputs: [
       ...(setup.scope === 'local' && files.length > 0 ? [selfIgnoring(skillsRootOf('local', context))] : []),
       ...files,
-      ...(listed.length > 0 ? descriptionsSwitch(setup.scope, context) : []),
+      ...(listed.length > 0 ? descriptionsSwitch(context) : []),
     ],
     table: skills.length > 0 ? { skills } : {},
     events: converted.some(({ needsRuntime }) => needsRuntime) ? ['UserPromptSubmit'] : [],

@@ -1,5 +1,4 @@
 import { mkdirSync } from 'node:fs';
-import { isAbsolute } from 'node:path';
 import type { Table } from '../../model/table/index.ts';
 import { optionVariable, pluginDataFolder, type TablePlugin } from '../../model/table/plugins.ts';
 import type { Invocation } from '../invocation.ts';
@@ -31,7 +30,7 @@ export function isPluginEnabled({ all }: Surroundings, table: Table, name: strin
 export function pluginVariables({ all, resolve }: Surroundings, table: Table, name: string): PluginVariables {
   const { root = '.', options = [], defaults = {} } = pluginIn(table, name) ?? {};
   const folders = {
-    CLAUDE_PLUGIN_ROOT: isAbsolute(root) ? root : resolve(root),
+    CLAUDE_PLUGIN_ROOT: resolve(root),
     CLAUDE_PLUGIN_DATA: resolve(pluginDataFolder(name)),
   };
   try {

@@ -81,4 +81,36 @@ jq -n --arg task "$task" '{decision: "block", reason: ("again: " + $task), syste
       'not the disabled one': !first.includes('MARK_dark'),
     }),
   },
+  'plugins/folders-options-and-programs': {
+    files: ({ home }) =>
+      installed(
+        home,
+        {
+          kit: {
+            '.claude-plugin/plugin.json': {
+              name: 'kit',
+              version: '1.0.0',
+              userConfig: {
+                region: { type: 'string', title: 'Region', description: 'x', default: 'eu' },
+                tier: { type: 'string', title: 'Tier', description: 'x', default: 'free' },
+              },
+            },
+            'bin/kit-tool': script('echo "tool:$1:$2"; touch "$3/kept" && echo data-is-writable'),
+            'commands/where.md': markdown(
+              'description: x\nallowed-tools: Bash(kit-tool:*)',
+              'In ${user_config.region}. !`kit-tool ${user_config.region} ${user_config.tier} "${CLAUDE_PLUGIN_DATA}"`',
+            ),
+            'skills/guide/SKILL.md': markdown('description: MARK_GUIDE', 'Text.'),
+          },
+        },
+        { settings: { pluginConfigs: { 'kit@demo': { options: { region: 'apac' } } } } },
+      ),
+    prompt: typed('kit:where'),
+    expect: ({ first }) => ({
+      'a saved option in the text': first.includes('In apac.'),
+      'its program ran, with a saved option and a default': first.includes('tool:apac:free'),
+      'its data folder': first.includes('data-is-writable'),
+      'its skill offered once, with one prefix': times(first, 'MARK_GUIDE') === 1 && first.includes('- kit:guide: '),
+    }),
+  },
 };

@@ -1,0 +1,28 @@
+// Codex's rules for agent files.
+import { GENERATED_MARK } from './skills.ts';
+import { parseToml, tomlFile } from './toml.ts';
+
+/** A custom agent with one of these names would replace Codex's own role, and `default` every plain spawn. */
+export const BUILT_IN_ROLES = ['default', 'explorer', 'worker'];
+
+export interface Role {
+  name: string;
+  description: string;
+  instructions: string;
+  effort?: string;
+}
+
+/** Codex drops a role with any key that it does not know, so nothing else goes in. */
+export function roleFile({ name, description, instructions, effort }: Role): string {
+  const keys = { name, description, ...(effort && { model_reasoning_effort: effort }) };
+  return `${GENERATED_MARK}\n${tomlFile({ ...keys, developer_instructions: instructions })}`;
+}
+
+export function instructionsOf(roleText: string): string | undefined {
+  try {
+    const instructions = parseToml(roleText).developer_instructions;
+    return typeof instructions === 'string' ? instructions : undefined;
+  } catch {
+    return undefined;
+  }
+}

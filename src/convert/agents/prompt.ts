@@ -1,0 +1,51 @@
+import { unique } from '../../model/collections.ts';
+import { note, type Note } from '../../model/notes/index.ts';
+import type { Agent, ScopeSetup, Skill } from '../../model/setup.ts';
+import type { Context } from '../converter.ts';
+import { pathForModel } from '../plugins/location.ts';
+import { listOf } from '../skills/fields.ts';
+import { folderInPlace, resolveVariables, type Resolved } from '../skills/variables.ts';
+
+export interface Prompt {
+  text: string;
+  notes: Note[];
+  /** The folders of preloaded skills, which it reads in place. */
+  needs: string[];
+  holdsSavedValue: boolean;
+}
+
+/** The agent's own prompt, then the skills that Claude would preload for it. */
+export function promptOf(agent: Agent, skills: Map<string, Skill>, setup: ScopeSetup, context: Context): Prompt {
+  const wanted = listOf(agent.frontmatter.skills).map((name) => ({
+    name,
+    skill: (agent.plugin === undefined ? undefined : skills.get(`${agent.plugin}:${name}`)) ?? skills.get(name),
+  }));
+  const found = wanted.flatMap(({ skill }) => skill ?? []);
+  const missing = wanted.flatMap(({ name, skill }) => (skill ? [] : name));
+  const parts = [
+    resolveVariables(agent.prompt, { entry: agent }, setup, context),
+    ...found.map((skill) => preloaded(skill, setup, context)),
+  ];
+  const paragraphs = [
+    ...parts.map(({ text }) => text),
+    ...(missing.length > 0
+      ? [`Before you start, read these skills if you are offered them: ${missing.join(', ')}.`]
+      : []),
+    ...unique(parts.flatMap(({ bindings }) => bindings)),
+  ];
+  return {
+    // Codex drops a role whose instructions are blank.
+    text: paragraphs.filter((text) => text.trim()).join('\n\n') || agent.description,
+    notes: missing.length > 0 ? [note('agent-skill-missing', missing.join(', '))] : [],
+    needs: found.flatMap(({ folder, files, plugin }) => (folder && files.length > 0 && !plugin ? folder.path : [])),
+    holdsSavedValue: parts.some(({ holdsSavedValue }) => holdsSavedValue),
+  };
+}
+
+function preloaded(skill: Skill, setup: ScopeSetup, context: Context): Resolved {
+  const skillFolder = folderInPlace(skill, setup, context);
+  const files =
+    skillFolder && skill.files.length > 0 ? ` Its files are in \`${pathForModel(skillFolder, context)}\`.` : '';
+  const text = `The skill \`${skill.name}\` is already loaded for you.${files}\n\n${skill.body}`;
+  return resolveVariables(text, { entry: skill, skillFolder }, setup, context);
+}

@@ -1,0 +1,78 @@
+// Which skill a typed `$name` means.
+import { unique } from '../../model/collections.ts';
+import type { Table } from '../../model/table/index.ts';
+import { LOCAL_SKILLS, skillFolderName, type TableSkill } from '../../model/table/skills.ts';
+import { textIfReadable } from '../files.ts';
+import type { Invocation } from '../invocation.ts';
+import { isPluginEnabled } from '../plugins/index.ts';
+
+export interface Listing {
+  skill: TableSkill;
+  table: Table;
+}
+
+export interface Command {
+  /** Claude's name. */
+  name: string;
+  /** Claude's `command_source`. */
+  source: string;
+  /** Its entries in all tables, weakest first. None for a skill that needs no runtime. */
+  listings: Listing[];
+  /** False when Codex finds no skill of the typed name, or two, and so gives the model no text. */
+  isLoadedByCodex: boolean;
+}
+
+/** `$name`, or the link that Codex's skill picker may write for it, at the start of a prompt. */
+const TYPED = /^\s*(?:\[\$([^\]\s]+)\]\([^)\n]*\)|\$(\S+))(?:\s+|$)/;
+
+export function typedCommand(prompt: string): { word: string; args: string } | undefined {
+  const match = TYPED.exec(prompt);
+  return match ? { word: match[1] ?? match[2] ?? '', args: prompt.slice(match[0].length).trimEnd() } : undefined;
+}
+
+export function findCommand(invocation: Invocation, word: string): Command | { refusal: string } | undefined {
+  const listed = invocation.all.flatMap((table) => (table.skills ?? []).map((skill) => ({ skill, table })));
+  const exact = listed.filter(({ skill }) => typedName(skill) === word);
+  const files = unique([...exact.map(({ skill }) => invocation.resolve(skill.file)), ...filesNamed(invocation, word)]);
+  const matching = files.length > 0 ? exact : listed.filter(({ skill }) => skill.aliases?.includes(word));
+  const listings = matching.filter(
+    ({ skill, table }) => skill.plugin === undefined || isPluginEnabled(invocation, table, skill.plugin),
+  );
+  const [first] = listings;
+  if (!first) {
+    if (exact[0]) return { refusal: `The plugin ${exact[0].skill.plugin} is switched off here by enabledPlugins.` };
+    if (files.length === 0) return undefined;
+    const isOfProject = files.some((file) => rootsOf(invocation).project.some((root) => file.startsWith(root)));
+    return { name: word, source: isOfProject ? 'projectSettings' : 'userSettings', listings, isLoadedByCodex: true };
+  }
+  if (listings.some(({ skill }) => skill.name !== first.skill.name)) {
+    const choices = unique(listings.map(({ skill }) => `$${typedName(skill)}`));
+    return { refusal: `$${word} could mean ${choices.join(' or ')}. Type the full name.` };
+  }
+  const source = first.skill.plugin ? 'plugin' : first.table.scope === 'user' ? 'userSettings' : 'projectSettings';
+  return { name: first.skill.name, source, listings, isLoadedByCodex: files.length === 1 };
+}
+
+function typedName({ name, codexName }: TableSkill): string {
+  return codexName ?? name;
+}
+
+function rootsOf({ projectDir, home, codexHome }: Invocation): { project: string[]; user: string[] } {
+  const project = [`${projectDir}/.agents/skills`, `${projectDir}/.codex/skills`];
+  return {
+    project: project.flatMap((root) => [root, `${root}/${LOCAL_SKILLS}`]),
+    user: [`${home}/.agents/skills`, `${codexHome}/skills`, `${codexHome}/skills/.system`],
+  };
+}
+
+/** Tables list only the skills that need the runtime. The others are found by their folders. */
+function filesNamed(invocation: Invocation, name: string): string[] {
+  const folder = skillFolderName(name);
+  return Object.values(rootsOf(invocation))
+    .flat()
+    .map((root) => `${root}/${folder}/SKILL.md`)
+    .filter((file) => {
+      const text = textIfReadable(file);
+      return text !== undefined && (/^name: *["']?(.*?)["']?\r?$/m.exec(text)?.[1] ?? folder) === name;
+    });
+}

@@ -1,0 +1,36 @@
+import { spawnSync } from 'node:child_process';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { skillFile, typeableName } from '../../src/codex/skills.ts';
+import { splitWords } from '../../src/semantics/template-arguments.ts';
+import { bindCommand } from '../../src/semantics/template-shell.ts';
+
+const textOf = (pieces) => fc.array(fc.constantFrom(...pieces), { maxLength: 12 }).map((parts) => parts.join(''));
+const TRICKY = ["'", '"', '`', '\\', ' ', '\n', ';', '$(echo x)', '$1', '*', '#', '(', ')', 'END', 'é', '!', '${', '}'];
+const bind = (command, typed) => bindCommand(command, { typed, argumentNames: [], variables: new Map() });
+
+test('typed text reaches a command unchanged in every kind of quoting', () => {
+  const command = `printf '%s\\0' "$ARGUMENTS" '$ARGUMENTS' $'$ARGUMENTS' $ARGUMENTS; cat <<'END'\n$ARGUMENTS\nEND`;
+  const holds = (typed) => {
+    const { script, parameters } = bind(command, typed);
+    const { stdout } = spawnSync('bash', ['-c', script, 'bash', ...parameters], { encoding: 'utf8' });
+    expect(stdout.split('\0')).toEqual([typed, typed, typed, ...splitWords(typed), `${typed}\n`]);
+  };
+  fc.assert(fc.property(textOf(TRICKY), holds), { numRuns: 60 });
+});
+
+test('typed text never enters the script, however broken the command', () => {
+  const commands = textOf([...TRICKY, '$ARGUMENTS', '$0', "<<'END'\n", '<<END\n', "$'"]);
+  fc.assert(fc.property(commands, (command) => !bind(command, 'TYPED "TYPED x"').script.includes('TYPED')));
+});
+
+test('any description comes back from the frontmatter, and any name can be typed', () => {
+  const texts = fc.oneof(fc.string({ unit: 'binary', minLength: 1, maxLength: 80 }), textOf(['\n---\n', '\x85', ': ']));
+  const holds = (text) => {
+    const [, yaml] = skillFile([['description', text]], 'body').split(/^---$/m);
+    expect(parse(yaml)).toEqual({ description: text });
+    expect(typeableName(text)).toMatch(/^[\w:-]{1,64}$/);
+  };
+  fc.assert(fc.property(texts, holds));
+});

@@ -7,6 +7,7 @@ import { exclude } from './exclude.ts';
 import { convertHooks } from './hooks/index.ts';
 import { runtimeOutputs } from './hooks/runtime-outputs.ts';
 import { convertInstructions } from './instructions/index.ts';
+import { withLeftovers } from './leftovers.ts';
 import { convertServers } from './mcp/index.ts';
 import { convertPermissions } from './permissions/index.ts';
 import { convertPlugins } from './plugins/index.ts';
@@ -31,16 +32,17 @@ export function convertScope(whole: ScopeSetup, context: Context, excluded: stri
   const guidance = parts.flatMap((part) => part.guidance ?? []);
   parts.push(convertInstructions(setup, context, guidance));
 
+  const items = [
+    ...parts.flatMap((part) => part.items),
+    ...setup.unloaded.map((entry) => itemOf(entry, { outcome: entry.outcome })),
+    ...excludedItems,
+  ];
   const table: TableParts = Object.assign({}, ...parts.map((part) => part.table));
   const events = parts.flatMap((part) => part.events ?? []);
   return {
     setup,
     existing: context.existing,
-    items: [
-      ...parts.flatMap((part) => part.items),
-      ...setup.unloaded.map((entry) => itemOf(entry, { outcome: entry.outcome })),
-      ...excludedItems,
-    ],
+    items: withLeftovers(items, whole, context),
     outputs: [...parts.flatMap((part) => part.outputs ?? []), ...runtimeOutputs(setup, context, { table, events })],
     table,
     events,

@@ -3,6 +3,7 @@ import type { NoteDefinition } from './definition.ts';
 import { GENERAL_NOTES } from './general.ts';
 import { HOOK_NOTES } from './hooks.ts';
 import { INSTRUCTION_NOTES } from './instructions.ts';
+import { LEFTOVER_NOTES } from './leftovers.ts';
 import { MCP_NOTES } from './mcp.ts';
 import { PERMISSION_NOTES } from './permissions.ts';
 import { PLUGIN_NOTES } from './plugins.ts';
@@ -22,6 +23,7 @@ export const NOTES = {
   ...AGENT_NOTES,
   ...MCP_NOTES,
   ...SETTING_NOTES,
+  ...LEFTOVER_NOTES,
 };
 
 export type NoteCode = keyof typeof NOTES;

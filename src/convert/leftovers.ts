@@ -1,0 +1,99 @@
+import { groupBy } from '../model/collections.ts';
+import type { Existing } from '../model/existing.ts';
+import { itemOf, type Item } from '../model/item.ts';
+import { isJsonObject, type Json } from '../model/json.ts';
+import { note, type Note } from '../model/notes/index.ts';
+import { isConverted } from '../model/outcome.ts';
+import type { ScopeSetup } from '../model/setup.ts';
+import { maskTokens } from '../model/tokens.ts';
+import type { Context } from './converter.ts';
+
+type Leftover = [id: string, note: Note];
+
+/** Names what Codex's own `/import` left behind, on the item that it came from. None of it is ours to delete. */
+export function withLeftovers(items: Item[], setup: ScopeSetup, { existing, personal }: Context): Item[] {
+  // The importer writes local settings into the project's files.
+  const project = personal?.before.project;
+  const converted = new Set(items.filter(({ outcome }) => isConverted(outcome)).map(({ id }) => id));
+  const doubles = [
+    ...doubledHooks(setup, [existing, ...(project ? [project.existing] : [])]),
+    ...renamedSkills(setup, existing),
+    ...rewordedInstructions(setup, existing),
+  ];
+  const leaks = project ? leakedValues(setup, project.existing, project.setup) : [];
+  const found = groupBy([...doubles.filter(([id]) => converted.has(id)), ...leaks], ([id]) => id);
+  return items.map((item) => {
+    const notes = found.get(item.id)?.map(([, own]) => own);
+    const { outcome, targets, becomes, needs } = item;
+    return notes ? itemOf(item, { outcome, targets, becomes, needs, notes }) : item;
+  });
+}
+
+function doubledHooks({ hooks }: ScopeSetup, places: Existing[]): Leftover[] {
+  const copies = groupBy(
+    places.flatMap((place) => place.hooks),
+    ({ event, command }) => `${event} ${commandIdentity(command)}`,
+  );
+  return hooks.flatMap(({ id, event, handler }): Leftover[] => {
+    const [copy] = (handler.type === 'command' && copies.get(`${event} ${commandIdentity(handler.command)}`)) || [];
+    return copy ? [[id, note('import-doubled-hook', `${event} in ${copy.path}`)]] : [];
+  });
+}
+
+/** The importer copies `.claude/hooks/` to `.codex/hooks/` and points the command there, in new quotes. */
+function commandIdentity(command: string): string {
+  const unquoted = command.replace(/["']/g, '').trim();
+  return /\.(?:claude|codex)\/hooks\/(\S+)/.exec(unquoted)?.[1] ?? unquoted;
+}
+
+function renamedSkills({ skills }: ScopeSetup, existing: Existing): Leftover[] {
+  const folders = new Map(existing.skills.map(({ name, folder }) => [name, folder]));
+  if (folders.size === 0) return [];
+  return skills.flatMap(({ id, name, kind }): Leftover[] => {
+    const folder = folders.get(`source-command-${name.toLowerCase().replace(/[^a-z0-9]+/g, '-')}`);
+    return folder && kind === 'command' ? [[id, note('import-renamed-skill', folder)]] : [];
+  });
+}
+
+function rewordedInstructions({ instructions }: ScopeSetup, { agentsMd }: Existing): Leftover[] {
+  const present = new Set(agentsMd?.text.split('\n').map((line) => line.trim()));
+  const isReworded = (line: string): boolean => !present.has(line) && present.has(reworded(line));
+  return instructions
+    .filter(
+      ({ source, text }) =>
+        source.path.endsWith('CLAUDE.md') && text.split('\n').some((line) => isReworded(line.trim())),
+    )
+    .map(({ id }) => [id, note('import-reworded-instructions')]);
+}
+
+function reworded(line: string): string {
+  return line.replace(/\bclaude\.md\b/gi, 'AGENTS.md').replace(/\bclaude(?:[ _-]?code)?\b/gi, 'Codex');
+}
+
+/** Personal values that stand in the project's config, unless the project's own Claude files have them too. */
+function leakedValues(setup: ScopeSetup, project: Existing, projectSetup: ScopeSetup): Leftover[] {
+  const shared = new Set(literalValues(projectSetup).map(({ key, value }) => JSON.stringify([key, value])));
+  const isCopied = (key: string[], value: Json): boolean =>
+    JSON.stringify(value) ===
+    JSON.stringify(
+      key.reduce<Json | undefined>((table, part) => (isJsonObject(table) ? table[part] : undefined), project.config),
+    );
+  return literalValues(setup)
+    .filter(({ key, value }) => isCopied(key, value) && !shared.has(JSON.stringify([key, value])))
+    .map(({ id, key }) => [id, note('import-leaked-value', key.join('.'))]);
+}
+
+/** Each literal value of a setup, with the config key to which the importer would copy it. */
+function literalValues({ settings, servers }: ScopeSetup): { id: string; key: string[]; value: Json }[] {
+  const variables = settings
+    .filter(({ key }) => key[0] === 'env')
+    .map(({ id, key, value }) => ({ id, key: ['shell_environment_policy', 'set', ...key.slice(1)], value }));
+  const ofServers = servers.flatMap(({ id, name, transport }) => {
+    const [table, values] = transport.type === 'stdio' ? ['env', transport.env] : ['http_headers', transport.headers];
+    const named = Object.entries(values).map(([key, value]) => ({ id, key: ['mcp_servers', name, table, key], value }));
+    const [field, words] = transport.type === 'stdio' ? ['args', transport.args] : ['url', transport.url];
+    const line = [words].flat().join(' ');
+    return maskTokens(line) === line ? named : [...named, { id, key: ['mcp_servers', name, field], value: words }];
+  });
+  return [...variables, ...ofServers];
+}

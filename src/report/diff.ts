@@ -1,0 +1,35 @@
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
+import type { Change } from '../model/plan.ts';
+import { masker } from './mask.ts';
+import { visible } from './text.ts';
+
+/** Past this many changed lines the search for a smallest diff would take seconds. */
+const MAX_EDITS = 3000;
+
+/** A unified diff of the changes, with secrets masked. Personal values are not looked for in committed files. */
+export function unifiedDiff(changes: Change[], secrets: string[]): string[] {
+  const masks = { project: masker([]), personal: masker(secrets) };
+  return changes.flatMap((change) => {
+    const isCommitted = change.scope === 'project' && !/^[~/]/.test(change.path);
+    return diffOf(change)
+      .map(isCommitted ? masks.project : masks.personal)
+      .map(visible);
+  });
+}
+
+export function textOf(content: string | Uint8Array | undefined): string {
+  return content instanceof Uint8Array ? new TextDecoder().decode(content) : (content ?? '');
+}
+
+function diffOf({ path, before, after, mode }: Change): string[] {
+  const from = before === undefined ? '/dev/null' : `a/${path}`;
+  const to = after === undefined ? '/dev/null' : `b/${path}`;
+  const unshown = (reason: string): string[] => [`--- ${from}`, `+++ ${to}`, `(${reason})`];
+  if (/\/cc2codex\/[\w-]+\.mjs$/.test(path)) return unshown('a bundled program of cc2codex, not shown');
+  const [old, wanted] = [textOf(before), textOf(after)];
+  if (old.includes('\0') || wanted.includes('\0')) return unshown('binary');
+  if (old === wanted) return unshown(mode === undefined ? 'no text' : `mode ${mode.toString(8)}`);
+  const options = { context: 3, headerOptions: FILE_HEADERS_ONLY, maxEditLength: old && wanted ? MAX_EDITS : Infinity };
+  const patch = createTwoFilesPatch(from, to, old, wanted, undefined, undefined, options);
+  return patch === undefined ? unshown('too many changed lines to show') : patch.replace(/\n$/, '').split(/\r?\n/);
+}

@@ -1,0 +1,38 @@
+import { groupBy, sortedBy } from '../model/collections.ts';
+import { KINDS, type Item } from '../model/item.ts';
+import { definitionOf, type Note, type NoteCode } from '../model/notes/index.ts';
+import { SCOPES } from '../model/scope.ts';
+
+/** Why a reader should care about a note, most urgent first. */
+export type Urgency = 'guard' | 'invalid' | 'person' | 'difference' | 'information';
+
+export interface Finding {
+  item: Item;
+  note: Note;
+}
+
+export function urgencyOf(code: NoteCode): Urgency {
+  const { outcome, concern } = definitionOf(code);
+  if (outcome === 'invalid') return 'invalid';
+  if (concern) return concern;
+  if (outcome === 'manual') return 'person';
+  return outcome === 'partial' ? 'difference' : 'information';
+}
+
+export function sortedItems(items: Item[]): Item[] {
+  return sortedBy(items, ({ scope, kind, id }) => `${SCOPES.indexOf(scope)}${KINDS.indexOf(kind)}${id}`);
+}
+
+export function findingsOf(items: Item[], ...urgencies: Urgency[]): Finding[] {
+  return items.flatMap((item) =>
+    item.notes.filter(({ code }) => urgencies.includes(urgencyOf(code))).map((note) => ({ item, note })),
+  );
+}
+
+/** A difference that many items share is explained once. */
+export function byCode(findings: Finding[]): [NoteCode, Finding[]][] {
+  return sortedBy(
+    groupBy(findings, ({ note }) => note.code),
+    ([code]) => code,
+  );
+}

@@ -1,0 +1,38 @@
+import { visible } from './text.ts';
+
+/** A user's text as Markdown that renders as that text: no markup, link, mention or HTML. */
+export function plain(text: string): string {
+  return visible(text)
+    .replace(/[\\`*[\]<>~&$]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])|(?<=www)\.|:(?=\/\/)/g, '\\$&')
+    .replace(/(?<!\w)@(?=\w)/g, '@&#8203;');
+}
+
+export function code(text: string): string {
+  const line = visible(text);
+  const ticks = '`'.repeat(longestTickRun(line) + 1);
+  const padding = /^[` ]|[` ]$|^$/.test(line) ? ' ' : '';
+  return ticks + padding + line + padding + ticks;
+}
+
+export function codeBlock(text: string, indent: string = ''): string[] {
+  const fence = '`'.repeat(Math.max(3, longestTickRun(text) + 1));
+  return [fence, ...text.trimEnd().split('\n').map(visible), fence].map((line) => indent + line);
+}
+
+/** Cells are Markdown. Columns are not padded, so that a new row changes no other line. */
+export function table(header: string[], rows: string[][]): string[] {
+  const line = (cells: string[]): string => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
+  return [line(header), line(header.map(() => '---')), ...rows.map(line)];
+}
+
+/** Joins blocks of lines with one blank line, leaving out the empty ones. */
+export function document(blocks: string[][]): string {
+  return `${blocks
+    .filter((block) => block.length > 0)
+    .map((block) => block.join('\n'))
+    .join('\n\n')}\n`;
+}
+
+function longestTickRun(text: string): number {
+  return (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);
+}

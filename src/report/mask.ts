@@ -1,0 +1,61 @@
+import { unique } from '../model/collections.ts';
+import type { Entry } from '../model/item.ts';
+import { isJsonObject, type Json } from '../model/json.ts';
+import type { ScopeSetup } from '../model/setup.ts';
+import { isSensitiveName, MASK, maskTokens } from '../model/tokens.ts';
+
+/** A shorter value, such as `true`, also stands in innocent text; it is hidden only where it is a whole string. */
+const DISTINCTIVE_LENGTH = 8;
+
+/** The literal values that no view may show: all of a personal scope's, and a project's with a telling name. */
+export function secretsOf(setup: ScopeSetup): string[] {
+  const named: [string, Json | undefined][] = [
+    ...setup.settings.flatMap(({ key, value }): [string, Json | undefined][] => {
+      if (key[0] === 'env') return [[key[1] ?? '', value]];
+      return key[0] === 'pluginConfigs' ? leaves(value) : [];
+    }),
+    ...setup.servers.flatMap(({ transport, rest }) => [
+      ...Object.entries(transport.type === 'stdio' ? transport.env : transport.headers),
+      ...leaves(rest).filter(([name]) => /secret/i.test(name)),
+    ]),
+    ...setup.hooks.flatMap(({ handler }) => (handler.type === 'http' ? Object.entries(handler.headers ?? {}) : [])),
+  ];
+  const isPersonal = setup.scope !== 'project';
+  const values = named.flatMap(([name, value]) =>
+    typeof value === 'string' && !/\$\{|^(?:Bearer )?\$\w+$/.test(value) && (isPersonal || isSensitiveName(name))
+      ? [value, value.replace(/^(?:Bearer|Basic) /, '')]
+      : [],
+  );
+  const importedData = setup.instructions.filter(
+    ({ importedBy, source }) => isPersonal && importedBy && !source.path.endsWith('.md'),
+  );
+  return unique([...values, ...importedData.flatMap(({ text }) => text.split('\n'))]).filter(Boolean);
+}
+
+export function masker(secrets: string[]): (text: string) => string {
+  const replacements = secrets
+    .toSorted((a, b) => b.length - a.length)
+    .flatMap((secret): [string, string][] => {
+      const quoted = JSON.stringify(secret);
+      if (secret.length < DISTINCTIVE_LENGTH) return [[quoted, `"${MASK}"`]];
+      return unique([secret, quoted.slice(1, -1)]).map((form) => [form, MASK]);
+    });
+  return (text) => maskTokens(replacements.reduce((masked, [form, mask]) => masked.replaceAll(form, mask), text));
+}
+
+export function maskEntries<T extends Entry>(items: T[], secrets: string[]): T[] {
+  const mask = masker(secrets);
+  return items.map((item) => ({
+    ...item,
+    label: mask(item.label),
+    notes: item.notes.map(({ code, detail, snippet }) => ({
+      code,
+      detail: detail && mask(detail),
+      snippet: snippet && mask(snippet),
+    })),
+  }));
+}
+
+function leaves(value: Json | undefined, name: string = ''): [string, Json | undefined][] {
+  return isJsonObject(value) ? Object.entries(value).flatMap(([key, inner]) => leaves(inner, key)) : [[name, value]];
+}

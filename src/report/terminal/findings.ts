@@ -1,0 +1,67 @@
+import { unique } from '../../model/collections.ts';
+import type { Item } from '../../model/item.ts';
+import { definitionOf, type NoteCode } from '../../model/notes/index.ts';
+import { byCode, findingsOf, type Finding, type Urgency } from '../findings.ts';
+import { counted, visible } from '../text.ts';
+import { firstFew, fitted, paint, placeOf, section, wrapped, type Screen } from './screen.ts';
+
+const CODES_SHOWN = 3;
+const ITEMS_SHOWN = 2;
+const INVALID_SHOWN = 10;
+
+/** What a person must know, most urgent first. */
+export function findingSections(screen: Screen, items: Item[]): string[][] {
+  const explained = (urgency: Urgency, limit: number): string[] =>
+    firstFew(screen, ranked(findingsOf(items, urgency)), limit, ([code, own]) => explanation(screen, code, own));
+  const differences = screen.isVerbose
+    ? explained('difference', Infinity)
+    : firstFew(screen, ranked(findingsOf(items, 'difference')), CODES_SHOWN, (group) => summary(screen, ...group));
+  return [
+    section(screen, 'Guards that are weaker in Codex', explained('guard', CODES_SHOWN), 'yellow'),
+    invalidSection(screen, items),
+    section(screen, 'Needs a person', explained('person', CODES_SHOWN), 'red'),
+    section(screen, 'Works with a difference', differences),
+    section(screen, 'Other notes', screen.isVerbose ? explained('information', Infinity) : []),
+  ];
+}
+
+export function invalidSection(screen: Screen, items: Item[]): string[] {
+  const lines = firstFew(screen, findingsOf(items, 'invalid'), INVALID_SHOWN, ({ item, note }) => {
+    const { message, fix = '' } = definitionOf(note.code);
+    return [
+      `  ${placeOf(item.source)}${note.detail ? `: ${visible(note.detail)}` : ''}`,
+      ...wrapped(screen, `${message} ${fix}`, '    ').map((line) => paint(screen, 'dim', line)),
+    ];
+  });
+  return section(screen, 'Claude Code cannot read these either', lines, 'red');
+}
+
+/** What is not converted at all comes before what only differs, and then what touches most items. */
+function ranked(findings: Finding[]): [NoteCode, Finding[]][] {
+  const weight = (code: NoteCode): number => ['partial', 'skipped', 'manual'].indexOf(definitionOf(code).outcome ?? '');
+  return byCode(findings).sort(([a, ofA], [b, ofB]) => weight(b) - weight(a) || ofB.length - ofA.length);
+}
+
+function explanation(screen: Screen, code: NoteCode, findings: Finding[]): string[] {
+  const { message, fix } = definitionOf(code);
+  const itemLine = ({ item, note }: Finding): string[] => {
+    const rest = fitted(screen, note.detail ?? item.label, item.id.length + placeOf(item.source).length + 8);
+    return [`    ${paint(screen, 'cyan', visible(item.id))}  ${rest}  ${paint(screen, 'dim', placeOf(item.source))}`];
+  };
+  const snippets = screen.isVerbose ? unique(findings.flatMap(({ note }) => note.snippet ?? [])) : [];
+  return [
+    ...wrapped(screen, message, '  '),
+    ...firstFew(screen, findings, ITEMS_SHOWN, itemLine, '    '),
+    ...wrapped(screen, fix ? `Fix: ${fix}` : '', '    ').map((line) => paint(screen, 'dim', line)),
+    ...snippets.flatMap((snippet) => snippet.trimEnd().split('\n')).map((line) => `      ${visible(line)}`),
+  ];
+}
+
+function summary(screen: Screen, code: NoteCode, findings: Finding[]): string[] {
+  const ids = unique(findings.map(({ item }) => item.id));
+  return wrapped(
+    screen,
+    `${definitionOf(code).message} (${ids.length <= 2 ? ids.join(', ') : counted(ids.length, 'item')})`,
+    '  ',
+  );
+}

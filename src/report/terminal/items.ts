@@ -1,0 +1,50 @@
+import { groupBy } from '../../model/collections.ts';
+import { KINDS, type Item } from '../../model/item.ts';
+import { OUTCOMES } from '../../model/outcome.ts';
+import { counted, visible } from '../text.ts';
+import { fitted, OUTCOME_COLOURS, paint, section, type Screen } from './screen.ts';
+
+/** A setup of up to this many items is listed whole; a larger one is counted by kind. */
+const LISTED_ITEMS = 24;
+
+export function outcomeTotals(screen: Screen, items: Item[]): string {
+  const byOutcome = groupBy(items, ({ outcome }) => outcome);
+  const totals = OUTCOMES.flatMap((outcome) => {
+    const count = byOutcome.get(outcome)?.length;
+    return count ? paint(screen, OUTCOME_COLOURS[outcome], `${count} ${outcome}`) : [];
+  });
+  return `${counted(items.length, 'item')}: ${totals.join(', ')}`;
+}
+
+export function itemsSection(screen: Screen, items: Item[]): string[] {
+  if (items.length === 0) return [];
+  const isListed = screen.isVerbose || items.length <= LISTED_ITEMS;
+  return section(screen, 'Items', isListed ? itemLines(screen, items) : countsByKind(screen, items));
+}
+
+function itemLines(screen: Screen, items: Item[]): string[] {
+  const nameOf = ({ id, scope }: Item): string => visible(scope === 'project' ? id : `${id} (${scope})`);
+  const width = Math.min(
+    44,
+    items.reduce((widest, item) => Math.max(widest, nameOf(item).length), 0),
+  );
+  return items.map((item) => {
+    const name = nameOf(item).padEnd(width);
+    const outcome = paint(screen, OUTCOME_COLOURS[item.outcome], item.outcome.padEnd(7));
+    const what = fitted(screen, item.becomes ? `${item.label} → ${item.becomes}` : item.label, name.length + 13);
+    return `  ${outcome}  ${name}  ${paint(screen, 'dim', what)}`;
+  });
+}
+
+function countsByKind(screen: Screen, items: Item[]): string[] {
+  const outcomes = OUTCOMES.filter((outcome) => items.some((item) => item.outcome === outcome));
+  const counts = groupBy(items, ({ kind, outcome }) => `${kind} ${outcome}`);
+  const rows = KINDS.filter((kind) => items.some((item) => item.kind === kind)).map((kind) => {
+    const cells = outcomes.map((outcome) => {
+      const count = counts.get(`${kind} ${outcome}`)?.length;
+      return paint(screen, count ? OUTCOME_COLOURS[outcome] : 'dim', String(count ?? '-').padStart(9));
+    });
+    return `  ${kind.padEnd(11)}${cells.join('')}`;
+  });
+  return [paint(screen, 'dim', ' '.repeat(13) + outcomes.map((outcome) => outcome.padStart(9)).join('')), ...rows];
+}

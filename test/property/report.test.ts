@@ -1,0 +1,44 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { itemOf } from '../../src/model/item.ts';
+import { note } from '../../src/model/notes/index.ts';
+import { code } from '../../src/report/markdown-text.ts';
+import { markdownReport } from '../../src/report/markdown.ts';
+import { findingSections } from '../../src/report/terminal/findings.ts';
+import { itemsSection } from '../../src/report/terminal/items.ts';
+
+const text = fc.string({ unit: fc.constantFrom(...'a |`\n\r\\<>[]()*_#!\x1b\x07\u202e'), minLength: 1 });
+const item = (words) =>
+  itemOf(
+    { id: 'hook/Stop/a', kind: 'hook', scope: 'project', source: { path: words }, label: words, notes: [] },
+    { outcome: 'wrapped', needs: [words], notes: [note('excluded-guard', words)] },
+  );
+const shape = (report) => report.split('\n').map((line) => line.replace(/\\\|/g, '').split('|').length);
+
+test("a user's text adds no line and no table cell to the report", () => {
+  const expected = shape(markdownReport('project', [{ ...item('a'), needs: [] }], []));
+  fc.assert(
+    fc.property(text, (words) => {
+      expect(shape(markdownReport('project', [{ ...item(words), needs: [] }], []))).toEqual(expected);
+    }),
+  );
+});
+
+test("a user's text cannot close its code span", () => {
+  fc.assert(
+    fc.property(text, (words) => {
+      const [, fence, inside] = /^(`+)([^`].*[^`]|[^`])\1$/s.exec(code(words));
+      expect(inside).not.toContain(fence);
+    }),
+  );
+});
+
+test("a user's text sends no control character to the terminal", () => {
+  const screen = { hasColour: false, width: 80, isVerbose: true };
+  fc.assert(
+    fc.property(text, (words) => {
+      const lines = [...findingSections(screen, [item(words)]).flat(), ...itemsSection(screen, [item(words)])];
+      expect(lines.join('')).not.toMatch(/[\x00-\x1f\u202e]/);
+    }),
+  );
+});

@@ -1,0 +1,38 @@
+import { expect, test } from 'vitest';
+import { maskTokens } from '../../src/model/tokens.ts';
+import { masker } from '../../src/report/mask.ts';
+
+test.each([
+  ['curl -H "Authorization: Bearer abc123def" x', 'curl -H "Authorization: Bearer ****" x'],
+  ['curl -H "Authorization: Basic dXNlcjpwdw==" x', 'curl -H "Authorization: Basic ****" x'],
+  ['GITHUB_TOKEN=abcdef123 ./x.sh', 'GITHUB_TOKEN=**** ./x.sh'],
+  ['notify --api-key abcdef123 --loud', 'notify --api-key **** --loud'],
+  ['args = ["--token", "abcdef123"]', 'args = ["--token", "****"]'],
+  ['"X-Api-Key": "abcdef123",', '"X-Api-Key": "****",'],
+  ['DB_PASSWORD = "hunter22"', 'DB_PASSWORD = "****"'],
+  ['psql postgres://me:hunter2@db/shop', 'psql postgres://me:****@db/shop'],
+  ['curl "http://localhost/x?access_token=abcdef123&a=1"', 'curl "http://localhost/x?access_token=****&a=1"'],
+  [`echo ghp_${'a'.repeat(36)} sk-${'b'.repeat(30)}`, 'echo **** ****'],
+])('hides the credential in %s', (text, masked) => {
+  expect(maskTokens(text)).toBe(masked);
+});
+
+test.each([
+  'curl -H "Authorization: Bearer $TOKEN" x',
+  'API_KEY="${API_KEY}" run',
+  'bearer_token_env_var = "TRACKER_TOKEN"',
+  'scan --secret ./secrets.txt',
+  'Bash(cat secrets:*)',
+  'python3 .claude/hooks/check-secrets.py --max-tokens 100000',
+  'task-runner-for-the-whole-team',
+])('leaves %s alone', (text) => {
+  expect(maskTokens(text)).toBe(text);
+});
+
+test('hides a known value in raw and in quoted form, and a short one only as a whole string', () => {
+  const mask = masker(['a "quoted" value', 'on']);
+  expect(mask('x a "quoted" value y')).toBe('x **** y');
+  expect(mask(JSON.stringify({ a: 'a "quoted" value', b: 'on', c: 'only' }))).toBe(
+    '{"a":"****","b":"****","c":"only"}',
+  );
+});

@@ -1,0 +1,43 @@
+import { hasConflicts } from '../../report/terminal/next-steps.ts';
+import { planView } from '../../report/terminal/views.ts';
+import type { Command } from '../command.ts';
+import { EXIT, progress } from '../console.ts';
+import { openDestination } from '../destination/index.ts';
+import { FLAGS } from '../flags.ts';
+import { makePlan } from '../pipeline.ts';
+import { requestOf, type Request } from '../request.ts';
+import { runOf, show } from '../show.ts';
+import { VERSION } from '../version.ts';
+
+const { directory: _directory, json: _json, ...options } = FLAGS;
+
+export const plan: Command = {
+  usage: 'plan',
+  summary: 'Show what apply would do; writes nothing',
+  options,
+  examples: [
+    ['$0 plan --diff', 'Also show the file changes'],
+    ['$0 plan --format markdown', 'Print the report'],
+    ['$0 plan --scope project --json', 'Only what would be committed, as JSON'],
+  ],
+  run: (flags) => planAndShow('plan', requestOf(flags)),
+};
+
+/** `apply` is `plan`, and then that very plan written. */
+export function planAndShow(command: 'plan' | 'apply', request: Request): number {
+  const destination = openDestination(request.places, VERSION);
+  const planned = makePlan(request, destination);
+  const run = runOf(command, request, planned);
+  const isConflicted = hasConflicts(planned.plan);
+  const isWritten = command === 'apply' && !isConflicted && !run.isRefusedAsStrict;
+  if (isWritten) {
+    progress('Writing');
+    destination.write(planned.plan.changes);
+  }
+  show(request, planned.plan, (screen, shown, diff) => planView(screen, shown, run, diff), {
+    written: isWritten,
+    switchedOn: run.switchedOn,
+  });
+  if (isConflicted) return EXIT.failed;
+  return run.isRefusedAsStrict || planned.plan.trust.withheld.length > 0 ? EXIT.needsAttention : EXIT.done;
+}

@@ -1,0 +1,24 @@
+import { join } from 'node:path';
+import { isWithin, relativePath } from '../host/source-paths.ts';
+import { CODEX_HOME, type OutputPath } from '../model/layout.ts';
+import type { Places } from '../model/places.ts';
+import type { Plan } from '../model/plan.ts';
+
+export function absolutePathOf(path: OutputPath, { home, codexHome, project }: Places): string {
+  if (path.startsWith(`${CODEX_HOME}/`)) return join(codexHome, path.slice(CODEX_HOME.length));
+  return path.startsWith('~/') ? join(home, path.slice(2)) : join(project?.root ?? home, path);
+}
+
+/** Output paths say `~/.codex` for `CODEX_HOME`; people must see where that really is. */
+export function withRealCodexHome(plan: Plan, { home, codexHome }: Places): Plan {
+  const real = isWithin(codexHome, home) ? `~/${relativePath(home, codexHome)}` : codexHome;
+  if (real === CODEX_HOME) return plan;
+  const shown = (path: OutputPath): string =>
+    path.startsWith(`${CODEX_HOME}/`) ? real + path.slice(CODEX_HOME.length) : path;
+  return {
+    ...plan,
+    items: plan.items.map((item) => ({ ...item, targets: item.targets.map(shown) })),
+    changes: plan.changes.map((change) => ({ ...change, path: shown(change.path) })),
+    reports: plan.reports.map((report) => ({ ...report, path: shown(report.path) })),
+  };
+}

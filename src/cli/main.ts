@@ -1,0 +1,73 @@
+import yargs, { type Argv } from 'yargs';
+import { messageOf, UserError } from '../model/errors.ts';
+import { maskTokens } from '../model/tokens.ts';
+import { jsonDocument } from '../report/json.ts';
+import { visible } from '../report/text.ts';
+import type { Command } from './command.ts';
+import { apply } from './commands/apply.ts';
+import { check } from './commands/check.ts';
+import { inspect } from './commands/inspect.ts';
+import { plan } from './commands/plan.ts';
+import { undo } from './commands/undo.ts';
+import { EXIT, print, screenFor, warn } from './console.ts';
+import { FLAGS, type Flags } from './flags.ts';
+import { VERSION } from './version.ts';
+
+const COMMANDS: Command[] = [plan, apply, check, undo, inspect];
+
+function register(parser: Argv, command: Command): Argv {
+  const declare = (own: Argv): Argv => {
+    for (const [name, positional] of Object.entries(command.positionals ?? {})) own.positional(name, positional);
+    return own.options(command.options).example(command.examples);
+  };
+  return parser.command(command.usage, command.summary, declare, async (flags) => {
+    process.exitCode = await command.run(flags as Flags);
+  });
+}
+
+function commandLine(args: string[]): Argv {
+  return COMMANDS.reduce(register, yargs(args))
+    .scriptName('cc2codex')
+    .usage('Make a Claude Code setup behave the same under the Codex CLI.\n\nUsage: $0 <command> [options]')
+    .options({ directory: FLAGS.directory, json: FLAGS.json })
+    .completion('completion', 'Print a completion script for bash or zsh')
+    .example([
+      ['$0 plan', 'See what would change; nothing is written'],
+      ['$0 apply --trust', 'Write it, and switch it on in Codex'],
+      ['$0 apply --plugin ralph-loop', 'Ship a plugin to the whole team'],
+      ['$0 inspect hooks', "List every hook, plugins' included"],
+    ])
+    .epilogue('Exit codes: 0 done; 1 failed, with nothing written; 2 drift, something inactive, or --strict.')
+    .demandCommand(1, 'Name a command, such as plan.')
+    .recommendCommands()
+    .strict()
+    .locale('en')
+    .version(VERSION)
+    .alias('help', 'h')
+    .wrap(screenFor().width)
+    .exitProcess(false)
+    .fail((message, error) => {
+      throw message
+        ? new UserError(message.replace(/\s*\n\s*/g, ' '), 'Run `cc2codex --help` for the commands and their flags.')
+        : error;
+    });
+}
+
+function fail(error: unknown, args: string[]): void {
+  const message = maskTokens(messageOf(error));
+  const fix = error instanceof UserError ? error.fix : 'Run it again with CC2CODEX_DEBUG=1 to see where it failed.';
+  warn([...message.split('\n'), ...(fix ? [fix] : [])].map(visible).join('\n'));
+  if (process.env.CC2CODEX_DEBUG && error instanceof Error) warn(error.stack ?? '');
+  if (args.includes('--json')) print(jsonDocument({ error: { message, fix } }));
+  process.exitCode = EXIT.failed;
+}
+
+// A reader such as `head` may close the pipe early.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') process.exitCode = EXIT.failed;
+});
+
+const args = process.argv.slice(2);
+void Promise.resolve()
+  .then(() => commandLine(args).parseAsync())
+  .catch((error: unknown) => fail(error, args));

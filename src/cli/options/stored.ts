@@ -1,0 +1,50 @@
+import { causeOf, realDisk } from '../../host/source-disk.ts';
+import { UserError } from '../../model/errors.ts';
+import { CODEX_HOME, layoutOf, OPTIONS_FILE, type OutputPath } from '../../model/layout.ts';
+import type { FileOutput } from '../../model/output.ts';
+import type { Places } from '../../model/places.ts';
+import type { Scope } from '../../model/scope.ts';
+import { absolutePathOf } from '../locate.ts';
+import { formatOptions, parseOptions, type Options } from './format.ts';
+
+const MAX_BYTES = 1 << 20;
+
+export interface StoredOptions {
+  path: OutputPath;
+  text?: string;
+  options: Options;
+}
+
+/** Each scope has its own file, so a cloned project's options cannot switch off a person's guards. */
+export function readOptions(scope: Scope, places: Places): StoredOptions {
+  const path = {
+    project: OPTIONS_FILE,
+    user: `${CODEX_HOME}/cc2codex.json`,
+    local: `${layoutOf('local', places.project?.root).own}/cc2codex.json`,
+  }[scope];
+  const text = readText(path, places);
+  return { path, text, options: text === undefined ? {} : parseOptions(path, text) };
+}
+
+/** The file keeps a person's formatting for as long as the options stay the same. */
+export function optionsOutputs({ path, text, options: stored }: StoredOptions, options: Options): FileOutput[] {
+  const wanted = formatOptions(options);
+  const content = wanted === formatOptions(stored) ? text : wanted;
+  return content === undefined ? [] : [{ type: 'file', path, content, isEditable: true }];
+}
+
+function readText(path: OutputPath, places: Places): string | undefined {
+  const refuse = (cause: string): never => {
+    throw new UserError(`${path} cannot be read: ${cause}.`, 'Make it a readable JSON file, or delete it.');
+  };
+  const entry = realDisk.find(absolutePathOf(path, places));
+  if (!entry) return undefined;
+  if (entry.type !== 'file') refuse(entry.cause ?? 'it is a folder');
+  let content;
+  try {
+    content = realDisk.read(entry, MAX_BYTES);
+  } catch (error) {
+    refuse(causeOf(error));
+  }
+  return content ? Buffer.from(content.bytes).toString() : refuse('it is larger than 1 MiB');
+}

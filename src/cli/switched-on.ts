@@ -1,0 +1,34 @@
+import type { HookHandler } from '../model/hook.ts';
+import { isConverted } from '../model/outcome.ts';
+import type { McpServer } from '../model/setup.ts';
+import type { Run } from '../report/terminal/next-steps.ts';
+import { inlineShellCommands } from '../semantics/template.ts';
+import type { Planned } from './pipeline.ts';
+
+/** Every command and server that the trust granted in this run lets Codex start. */
+export function switchedOn({ plan: { trust }, converted }: Planned): Run['switchedOn'] {
+  return converted.flatMap(({ setup, items }) => {
+    const { scope } = setup;
+    // User and local scope share their hook entries.
+    const hasEntries = trust.granted.hooks.some((granted) => (granted === 'project') === (scope === 'project'));
+    const isNewlyTrusted = scope === 'project' && trust.granted.project;
+    if (!hasEntries && !isNewlyTrusted) return [];
+    const running = [
+      ...setup.hooks.map(({ id, handler }) => ({ id, what: describeHandler(handler) })),
+      ...setup.skills.flatMap(({ id, body }) => inlineShellCommands(body).map((what) => ({ id, what }))),
+      ...(isNewlyTrusted ? setup.servers.map(({ id, transport }) => ({ id, what: describeServer(transport) })) : []),
+    ];
+    const active = new Set(items.filter(({ outcome }) => isConverted(outcome)).map(({ id }) => id));
+    return running.filter(({ id }) => active.has(id)).map((one) => ({ scope, ...one }));
+  });
+}
+
+function describeHandler(handler: HookHandler): string {
+  if (handler.type === 'command') return [handler.command, ...(handler.args ?? [])].join(' ');
+  if (handler.type === 'http') return `POST ${handler.url}`;
+  return handler.type === 'mcp_tool' ? `${handler.server} ${handler.tool}` : handler.prompt;
+}
+
+function describeServer(transport: McpServer['transport']): string {
+  return transport.type === 'stdio' ? [transport.command, ...transport.args].join(' ') : transport.url;
+}

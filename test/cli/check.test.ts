@@ -1,0 +1,54 @@
+import { expect, test } from 'vitest';
+import { hooks, on } from '../parity/kit.mjs';
+import { CLI } from '../support/binaries.mjs';
+import { project } from '../support/project.ts';
+
+const guard = (handler) =>
+  hooks({ PreToolUse: [on('Bash', { command: 'guard', ...handler })], Stop: [on('', 'ring')] });
+
+function applied() {
+  const box = project(guard({}));
+  box.cli('apply');
+  box.commit();
+  return box;
+}
+
+test.each([
+  ['command', { command: 'guard --strict' }],
+  ['timeout, which the report does not show', { timeout: 5 }],
+])('names the hook whose %s was edited, and passes after apply', (_, edit) => {
+  const box = applied();
+  expect(box.cli('check').status).toBe(0);
+  box.write(guard(edit));
+  const start = box.snapshot();
+  const { status, stdout } = box.cli('check');
+  expect(status).toBe(2);
+  expect(stdout).toContain('.codex/cc2codex/table.json');
+  expect(stdout).toMatch(/hook\/PreToolUse\/guard\S* +\.claude\/settings\.json:\d+/);
+  expect(stdout).not.toContain('hook/Stop');
+  expect(box.snapshot()).toEqual(start);
+  box.cli('apply');
+  expect(box.cli('check').status).toBe(0);
+});
+
+test('looks at the project alone unless told', () => {
+  const box = applied();
+  box.write({ '~/.claude/CLAUDE.md': 'Mine.\n' });
+  expect(box.cli('check').status).toBe(0);
+  expect(box.cli('check', '--scope', 'all').status).toBe(2);
+});
+
+test('annotates the pull request and writes a job summary on GitHub Actions', () => {
+  const box = project({ 'apps/a,b/.claude/settings.json': guard({})['.claude/settings.json'] });
+  const env = { ...box.env, GITHUB_ACTIONS: 'true', GITHUB_STEP_SUMMARY: box.at('~/summary.md') };
+  const check = (...flags) => box.run(process.execPath, [CLI, 'check', '-C', 'apps/a,b', ...flags], { env });
+  expect(check().stdout).toMatch(
+    /^::error file=apps\/a%2Cb\/\.claude\/settings\.json,line=\d+,title=cc2codex::.*hook\/PreToolUse\/guard/m,
+  );
+  expect(box.text('~/summary.md')).toContain('| `hook/PreToolUse/guard` | `.claude/settings.json` |');
+  expect(JSON.parse(check('--json').stdout).stale).toHaveLength(2);
+
+  box.cli('apply', '-C', 'apps/a,b');
+  expect(check()).toMatchObject({ status: 0, stdout: expect.not.stringContaining('::') });
+  expect(box.text('~/summary.md')).toContain('is current');
+});

@@ -1,0 +1,41 @@
+import { expect, test } from 'vitest';
+import { hooks, installed, on } from '../parity/kit.mjs';
+import { project } from '../support/project.ts';
+
+const withHiddenHook = ({ home }) => ({
+  ...installed(home, {
+    again: { 'hooks/hooks.json': { hooks: { Stop: [on('', 'bash "${CLAUDE_PLUGIN_ROOT}/stop.sh"')] } }, 'stop.sh': '' },
+  }),
+  ...hooks({ PreToolUse: [on('Edit|Write', 'protect-env')] }),
+  'CLAUDE.md': 'Shop.\n',
+});
+
+test('shows settings and plugin hooks in one table, with their origin, and writes nothing', () => {
+  const box = project(withHiddenHook);
+  const start = box.snapshot();
+  const { stdout, status } = box.cli('inspect', 'hooks');
+  expect(status).toBe(0);
+  expect(stdout).toMatch(/PreToolUse +Edit\|Write +project +\.claude\/settings\.json:\d+ +protect-env/);
+  expect(stdout).toMatch(
+    /Stop +\* +plugin again \(user\) +~\/\S+hooks\.json:\d+ +bash "\$\{CLAUDE_PLUGIN_ROOT\}\/stop\.sh"/,
+  );
+  expect(stdout).not.toContain('CLAUDE.md');
+  expect(box.snapshot()).toEqual(start);
+});
+
+test('gives the same as JSON, and every kind when none is named', () => {
+  const box = project(withHiddenHook);
+  expect(box.json('inspect', 'hook').items).toMatchObject([
+    { event: 'PreToolUse', matcher: 'Edit|Write', scope: 'project', loaded: true },
+    { event: 'Stop', plugin: 'again', scope: 'user', loaded: true },
+  ]);
+  expect(box.json('inspect').items.map(({ kind }) => kind)).toEqual(
+    expect.arrayContaining(['hook', 'plugin', 'instruction']),
+  );
+});
+
+test('names a settings file that Claude rejects, since its hooks are missing', () => {
+  const { stdout } = project({ '.claude/settings.json': '{\n  "hooks": {},\n}\n' }).cli('inspect', 'hooks');
+  expect(stdout).toContain('Claude Code loads no hooks here.');
+  expect(stdout).toMatch(/\.claude\/settings\.json:[23] .*comma/);
+});

@@ -1,0 +1,104 @@
+import { expect, test } from 'vitest';
+import { hooks, on } from '../parity/kit.mjs';
+import { CLI } from '../support/binaries.mjs';
+import { project } from '../support/project.ts';
+
+const guarded = hooks({ PreToolUse: [on('Bash', 'guard')] });
+const BROKEN = '{\n  "hooks": {\n    // a comment\n  }\n}\n';
+
+test.each([
+  [[], 'Name a command'],
+  [['aply'], 'Did you mean apply?'],
+  [['plan', '--scope', 'team'], 'Choices: "all", "project", "user"'],
+  [['apply', '--trsut'], 'Unknown argument: trsut'],
+  [['apply', '--exclude'], 'exclude'],
+  [['inspect', 'hocks'], 'Choices: "hooks"'],
+  [['plan', '-C', 'nowhere'], 'is not a folder'],
+  [['apply', '--scope', 'user', '--plugin', 'x'], '--plugin writes into a project'],
+  [['apply', '--report', '../out.md'], 'inside the project'],
+])('%j is a usage error', (args, cause) => {
+  const box = project(guarded);
+  const start = box.snapshot();
+  expect(box.cli(...args)).toMatchObject({ status: 1, stdout: '', stderr: expect.stringContaining(cause) });
+  expect(box.snapshot()).toEqual(start);
+});
+
+test('an error is JSON too when JSON was asked for', () => {
+  expect(project().json('plan', '-C', 'nowhere')).toMatchObject({
+    status: 1,
+    version: 1,
+    error: { message: expect.stringContaining('nowhere') },
+  });
+});
+
+test.each([[[]], [['plan']], [['apply']], [['check']], [['undo']], [['verify']], [['inspect']]])(
+  'the help of %j has examples',
+  (command) => {
+    expect(project().cli(...command, '--help')).toMatchObject({
+      status: 0,
+      stdout: expect.stringMatching(/Examples:\n +cc2codex /),
+    });
+  },
+);
+
+test('completion offers commands, flags and their values in bash', () => {
+  const box = project();
+  box.write({
+    '~/bin/cc2codex': `#!/bin/sh\nexec "${process.execPath}" "$CLI" "$@"\n`,
+    '~/completion.bash': box.cli('completion').stdout,
+  });
+  const complete = (...words) => {
+    const call = `. ~/completion.bash; COMP_WORDS=(cc2codex "$@"); COMP_CWORD=$#; _cc2codex_yargs_completions; echo "\${COMPREPLY[*]}"`;
+    return box
+      .run('bash', ['-c', call, '_', ...words], {
+        env: { ...box.env, CLI, PATH: `${box.at('~/bin')}:${box.env.PATH}` },
+      })
+      .stdout.trim();
+  };
+  expect([complete('ap'), complete('apply', '--tr'), complete('plan', '--scope', 'u')]).toEqual([
+    'apply',
+    '--trust',
+    'user',
+  ]);
+});
+
+test('a broken settings file gives its path, line and cause, and the rest converts', () => {
+  const box = project({ '.claude/settings.json': BROKEN, 'CLAUDE.md': 'Shop.\n' });
+  const { status, stdout, stderr } = box.cli('apply');
+  expect({ status, stderr }).toEqual({ status: 0, stderr: '' });
+  expect(stdout).toMatch(/\.claude\/settings\.json:3: .*comment/);
+  expect(box.text('AGENTS.md')).toContain('Shop.');
+});
+
+test.each([
+  ['manual', hooks({ TeammateIdle: [on('', 'ring')] })],
+  ['invalid', { '.claude/settings.json': BROKEN }],
+])('--strict exits 2 and writes nothing for a %s item', (_, files) => {
+  const box = project({ ...files, 'CLAUDE.md': 'Shop.\n' });
+  const start = box.snapshot();
+  expect(box.cli('apply', '--strict').status).toBe(2);
+  expect(box.snapshot()).toEqual(start);
+  box.cli('apply');
+  expect([box.cli('check').status, box.cli('check', '--strict').status]).toEqual([0, 2]);
+});
+
+test.each([
+  ['turns unreadable', { '.claude/settings.json': BROKEN }, /\.claude\/settings\.json:3: .*comment/],
+  ['is gone whole', { '.claude': null }, /project scope is gone/],
+])('guards do not vanish when their source %s', (_, edit, cause) => {
+  const box = project(guarded);
+  box.cli('apply');
+  box.write(edit);
+  const start = box.snapshot();
+  expect(box.cli('apply')).toMatchObject({ status: 1, stderr: expect.stringMatching(cause) });
+  expect(box.snapshot()).toEqual(start);
+  expect(box.cli('apply', '--force').status).toBe(0);
+  expect(box.exists('.codex/hooks.json')).toBe(false);
+});
+
+test('with no setup, apply writes nothing and says where to look', () => {
+  const box = project();
+  const start = box.snapshot();
+  expect(box.cli('apply')).toMatchObject({ status: 0, stdout: expect.stringContaining('-C DIR') });
+  expect(box.snapshot()).toEqual(start);
+});

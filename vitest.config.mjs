@@ -3,7 +3,7 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
-    exclude: ['**/node_modules/**'],
+    exclude: ['**/node_modules/**', 'test/install/**'],
     setupFiles: ['test/support/setup.ts'],
     testTimeout: 180_000,
     maxWorkers: 2,

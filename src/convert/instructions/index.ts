@@ -6,7 +6,7 @@ import { BLOCK_END, BLOCK_START, type Output } from '../../model/output.ts';
 import type { Instruction, ScopeSetup } from '../../model/setup.ts';
 import { holderOf, reachOf, sectionOf, type TableInstruction } from '../../model/table/instructions.ts';
 import type { Context, Converted } from '../converter.ts';
-import { holdsMarker, isConditional, isReadInPlace, placer, type Placement } from './placement.ts';
+import { anchored, holdsMarker, isConditional, isReadInPlace, placer, type Placement } from './placement.ts';
 import { blockPathOf, codexFileOf, firstFallbackName } from './route.ts';
 import { roomFor, SIZE_KEY, type Room } from './size.ts';
 
@@ -21,7 +21,7 @@ interface Placed {
 
 export function convertInstructions(setup: ScopeSetup, context: Context, guidance: string[]): Converted {
   const place = placer(setup, context);
-  const placed = setup.instructions.map((entry) => ({ entry, placement: place(entry) }));
+  const placed = anchored(setup.instructions).map((entry) => ({ entry, placement: place(entry) }));
   const ownText = codexFileOf(context)?.text ?? '';
   const isHeld = holderOf(ownText);
   const paragraphs = unique(guidance).filter((paragraph) => !isHeld(paragraph));

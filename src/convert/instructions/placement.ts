@@ -28,6 +28,17 @@ export function holdsMarker(text: string): boolean {
   return /cc2codex:(start|end)/.test(text);
 }
 
+/** Claude matches the `paths` of a rule above the project from the folder that has the rule. */
+export function anchored(instructions: Instruction[]): Instruction[] {
+  const folders = new Map<string | undefined, string | undefined>();
+  return instructions.map((entry) => {
+    const { id, importedBy, source, paths } = entry;
+    const above = importedBy ? folders.get(importedBy) : /^((?:\.\.\/)*\.\.)\/\.claude\/rules\//.exec(source.path)?.[1];
+    folders.set(id, above);
+    return paths && above ? { ...entry, folder: above } : entry;
+  });
+}
+
 export function placer(setup: ScopeSetup, context: Context): (entry: Instruction) => Placement {
   const { personal, existing } = context;
   const canonical = (path: string): string => (personal ? absolutePath(path, personal) : path);

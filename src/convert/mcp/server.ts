@@ -40,9 +40,9 @@ export function obstacleTo(server: McpServer, isNative: boolean): Note | undefin
   const { transport, rest } = server;
   if (transport.type === 'ws') return note('mcp-websocket');
   if (transport.type === 'sse') {
-    const headers = Object.keys(transport.headers).flatMap((name) => ['--header', `${name}:<its value>`]);
-    const url = server.scope === 'project' ? transport.url : '<its url>';
-    const args = ['-y', 'mcp-remote', url, '--transport', 'sse-only', ...headers];
+    const shown = (text: string): string => (server.scope === 'project' ? text : '<as it is now>');
+    const headers = Object.entries(transport.headers).flatMap(([name, text]) => ['--header', `${name}:${shown(text)}`]);
+    const args = ['-y', 'mcp-remote', shown(transport.url), '--transport', 'sse-only', ...headers];
     return note('mcp-sse', undefined, `${JSON.stringify(server.name)}: ${JSON.stringify({ command: 'npx', args })}`);
   }
   return transport.type === 'http' && !isNative && rest.oauth !== undefined ? note('mcp-oauth-bridged') : undefined;

@@ -7,7 +7,7 @@ import type { ScopeSetup, Setting } from '../../model/setup.ts';
 import type { Context, Converted } from '../converter.ts';
 import { guidanceResult } from '../instructions/index.ts';
 
-export type Conversion = Pick<Converted, 'outputs' | 'guidance' | 'events'> & { result: Result };
+export type Conversion = Pick<Converted, 'outputs' | 'guidance'> & { result: Result };
 
 export type Convert = (setting: Setting, setup: ScopeSetup, context: Context) => Conversion;
 

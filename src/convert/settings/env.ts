@@ -1,7 +1,8 @@
-import { note } from '../../model/notes/index.ts';
+import { note, type Note } from '../../model/notes/index.ts';
 import type { ScopeSetup, Setting } from '../../model/setup.ts';
 import { variablesIn } from '../../semantics/mcp-variables.ts';
 import type { Context } from '../converter.ts';
+import { shellEnvNote } from '../hooks/shell-env.ts';
 import { textsOf } from '../mcp/connection.ts';
 import { isClaudeOnlyVariable, isSignInVariable } from '../../semantics/variables.ts';
 import { asKey, noted, type Conversion } from './conversion.ts';
@@ -26,12 +27,18 @@ export function convertVariable(setting: Setting, setup: ScopeSetup, context: Co
   const key = ['shell_environment_policy', 'set', name];
   const conversion: Conversion =
     setup.scope === 'local'
-      ? { result: { outcome: 'wrapped', targets: [context.layout.table] } }
+      ? { result: { outcome: 'wrapped', targets: [context.layout.table], notes: [shellNote(name, context)] } }
       : asKey(setting, context, { key, value, isPrivate: setup.scope === 'user' });
   const unfed = serversWithout(name, context);
   if (unfed.length === 0) return conversion;
   const notes = [...(conversion.result.notes ?? []), note('setting-token-for-server', unfed.join(', '))];
   return { ...conversion, result: { ...conversion.result, notes } };
+}
+
+/** Codex has no config for one person in one project, so the runtime writes a file that bash reads. */
+function shellNote(name: string, context: Context): Note {
+  if (name.startsWith('CLAUDE_') || !/^[A-Za-z_]\w*$/.test(name)) return note('setting-env-not-in-shell');
+  return note('setting-env-through-bash', undefined, shellEnvNote(context).snippet);
 }
 
 /** The other scopes' servers for which Codex reads this variable from its own environment. */

@@ -23,7 +23,6 @@ export function convertSettings(setup: ScopeSetup, context: Context): Converted 
   return {
     items: [...converted.map(({ setting, result }) => itemOf(setting, result)), ...styles.items],
     outputs: converted.flatMap(({ outputs = [] }) => outputs),
-    events: converted.flatMap(({ events = [] }) => events),
     guidance: [...converted, styles].flatMap(({ guidance = [] }) => guidance),
   };
 }

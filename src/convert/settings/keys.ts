@@ -1,8 +1,10 @@
 // Settings with a key of their own in Codex, or that Codex's nearest key must not be set for.
+import picomatch from 'picomatch';
 import { isJsonObject } from '../../model/json.ts';
 import { note } from '../../model/notes/index.ts';
 import type { ScopeSetup, Setting } from '../../model/setup.ts';
 import type { Context } from '../converter.ts';
+import { absolutePath } from '../plugins/location.ts';
 import { asKey, noted, type Conversion } from './conversion.ts';
 
 const EFFORTS = ['low', 'medium', 'high', 'xhigh'];
@@ -37,6 +39,17 @@ export function convertSandbox({ value }: Setting): Conversion {
   // Without `enabled`, another scope may switch it on.
   const parts = Object.keys(value).filter((key) => key !== 'enabled');
   return noted('setting-sandbox', parts.length > 0 ? parts.join(', ') : undefined);
+}
+
+/** The reader has applied it to its own scope. */
+export function convertExcludes({ value }: Setting, _setup: ScopeSetup, { personal }: Context): Conversion {
+  const patterns = (Array.isArray(value) ? value : []).filter((pattern) => typeof pattern === 'string');
+  const usable = patterns.filter((pattern) => pattern !== '' && pattern.length < 1000);
+  const matches = picomatch(usable, { dot: true });
+  const kept = Object.values(personal?.before ?? {})
+    .flatMap(({ setup }) => setup.instructions.map(({ source }) => source.path))
+    .filter((path) => personal && matches(absolutePath(path, personal)));
+  return kept.length > 0 ? noted('setting-excludes-shared', kept.join(', ')) : { result: { outcome: 'native' } };
 }
 
 export function convertDisabledServers({ key, value }: Setting, { scope }: ScopeSetup, context: Context): Conversion {

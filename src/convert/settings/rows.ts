@@ -6,6 +6,7 @@ import {
   convertDirectories,
   convertDisabledServers,
   convertEffort,
+  convertExcludes,
   convertMode,
   convertSandbox,
   convertStatusLine,
@@ -45,6 +46,7 @@ export const SETTING_ROWS: SettingRow[] = [
   row('statusLine', 'A note with the nearest `tui.status_line`', convertStatusLine),
   row('permissions.defaultMode', 'Reported, never granted', convertMode),
   row('permissions.additionalDirectories', 'Reported, never granted', convertDirectories),
+  row('claudeMdExcludes', 'The files that it names are left out of its own scope', convertExcludes),
   row('sandbox', "Reported; Codex's own sandbox stays as it is", convertSandbox),
   row(
     'disableAllHooks allowedHttpHookUrls httpHookAllowedEnvVars disableSkillShellExecution',
@@ -52,7 +54,7 @@ export const SETTING_ROWS: SettingRow[] = [
     applied('wrapped'),
   ),
   row(
-    'enabledPlugins extraKnownMarketplaces pluginConfigs skillOverrides claudeMdExcludes',
+    'enabledPlugins extraKnownMarketplaces pluginConfigs skillOverrides',
     'They decide what is converted, and with which options',
     applied('native'),
   ),

@@ -46,6 +46,21 @@ export const SETTING_NOTES = {
     message: 'Codex has no config file for one person in one project.',
     fix: 'Give it when you start Codex.',
   },
+  'setting-env-through-bash': {
+    outcome: 'partial',
+    message: "A local variable reaches the model's commands through `BASH_ENV`, which zsh does not read.",
+    fix: 'With zsh, add this line to `~/.zshenv`. If you set `BASH_ENV` yourself, add it to that file.',
+  },
+  'setting-env-not-in-shell': {
+    outcome: 'partial',
+    message: "A local variable of this name reaches hooks and MCP servers, but not the model's commands.",
+    fix: 'If commands need it, export it before you start Codex.',
+  },
+  'setting-excludes-shared': {
+    outcome: 'partial',
+    message: "It does not remove another scope's instructions in Codex, since that output is shared.",
+    fix: 'Put the pattern in the settings of the scope that has the file, and run `cc2codex apply`.',
+  },
   'setting-status-line': {
     outcome: 'manual',
     message: "Codex's status line is a list of built-in items, and runs no command.",

@@ -1,6 +1,23 @@
-import { markdown, read, times } from '../kit.mjs';
+import { ARRANGEMENTS, marksIn } from '../arrangements.mjs';
+import { bash, change, create, delegate, markdown, read, times } from '../kit.mjs';
+
+const eachOnce = (text, marks) => Object.fromEntries(marks.map((mark) => [`${mark} once`, times(text, mark) === 1]));
+
+const arranged = Object.entries(ARRANGEMENTS).map(([name, { files, outcomes }]) => [
+  `instructions/${name}`,
+  {
+    files,
+    expect: ({ first, plan }) => ({
+      ...eachOnce(first, marksIn(files)),
+      'the outcomes claimed': Object.entries(plan ? outcomes : {}).every(
+        ([path, outcome]) => plan.items.find(({ source }) => source.path === path)?.outcome === outcome,
+      ),
+    }),
+  },
+]);
 
 export default {
+  ...Object.fromEntries(arranged),
   'instructions/beside-agents-md': {
     files: {
       'CLAUDE.md': 'We call the Claude API from src/claude.ts.\n',
@@ -65,6 +82,78 @@ export default {
     expect: ({ first, text }) => ({
       'each text once': times(first, 'MARK_SHARED') === 1 && times(first, 'MARK_RULE') === 1,
       'the shared file untouched': text('AGENTS.md') === 'MARK_SHARED\n',
+    }),
+  },
+  'instructions/30-kb-and-a-nested-file': {
+    files: {
+      'CLAUDE.md': `${'Use pnpm for every install.\n'.repeat(1100)}MARK_ROOT\n`,
+      'api/CLAUDE.md': `${'Validate every request body.\n'.repeat(500)}MARK_NESTED\n`,
+      'api/a.ts': 'a\n',
+    },
+    steps: [read('api/a.ts')],
+    expect: ({ last }) => eachOnce(last, ['MARK_ROOT', 'MARK_NESTED']),
+  },
+  'instructions/started-in-a-subfolder': {
+    codexOnly: 'Claude is always started at the root here',
+    files: {
+      'CLAUDE.md': `${'Use pnpm for every install.\n'.repeat(1100)}MARK_ROOT\n`,
+      'api/AGENTS.md': `<!-- shared -->\n${'Validate every request body.\n'.repeat(300)}MARK_LINKED\n`,
+      'api/CLAUDE.md': { link: 'AGENTS.md' },
+      'api/v1/AGENTS.md': 'MARK_CODEX\n',
+      'api/v1/CLAUDE.md': 'MARK_BESIDE\n',
+      'api/v1/a.ts': 'a\n',
+      'web/CLAUDE.md': 'MARK_ELSEWHERE\n',
+    },
+    codexStartsIn: 'api/v1',
+    steps: [read('a.ts')],
+    expect: ({ first, last }) => ({
+      ...eachOnce(last, ['MARK_ROOT', 'MARK_LINKED', 'MARK_CODEX', 'MARK_BESIDE']),
+      'from the start': first.includes('MARK_BESIDE'),
+      'not another folder': !last.includes('MARK_ELSEWHERE'),
+    }),
+  },
+  'instructions/on-write-and-cat': {
+    files: {
+      'CLAUDE.md': 'Shop.\n',
+      '.claude/rules/sql.md': markdown('paths: "*.{sql,psql}"', 'MARK_SQL'),
+      '~/.claude/rules/docs.md': markdown('paths: docs', 'MARK_DOCS'),
+      'api/AGENTS.md': 'MARK_LINKED\n',
+      'api/CLAUDE.md': { link: 'AGENTS.md' },
+      'api/a.ts': 'a\n',
+      'docs/a.txt': 'a\n',
+    },
+    steps: [change(create('db/a.sql', 'a\n'), create('db/b.psql', 'b\n')), bash('cat docs/a.txt'), read('api/a.ts')],
+    expect: ({ first, shown, last, via }) => ({
+      'none at the start': marksIn(first).length === 0,
+      'the rule after the write': shown[1].includes('MARK_SQL') && !shown[1].includes('MARK_DOCS'),
+      ...eachOnce(last, ['MARK_SQL', 'MARK_DOCS', 'MARK_LINKED']),
+      'an index for when hooks are off':
+        via === 'claude' || first.includes('`.claude/rules/sql.md`, for files matching'),
+    }),
+  },
+  'instructions/for-a-subagent': {
+    files: {
+      '.claude/rules/style.md': 'MARK_RULE\n',
+      '.claude/agents/critic.md': markdown('name: critic\ndescription: Reviews', 'MARK_PROMPT'),
+    },
+    steps: [delegate('critic', [])],
+    expect: ({ shown }) => eachOnce(shown.find((request) => request.includes('MARK_PROMPT')) ?? '', ['MARK_RULE']),
+  },
+  'instructions/secret-import': {
+    files: {
+      '.gitignore': '.env\n',
+      'CLAUDE.md': 'Settings are in @.env\n',
+      '.env': 'KEY=MARK_SECRET\n',
+      '~/.claude/CLAUDE.md': 'Mine are in @~/keys.txt\n',
+      '~/keys.txt': 'MARK_KEYS\n',
+    },
+    expect: ({ first, run, at }) => ({
+      ...eachOnce(first, ['MARK_SECRET', 'MARK_KEYS']),
+      'no copy of either': !run('grep', [
+        '-rlsE',
+        'MARK_(SECRET|KEYS)',
+        ...['AGENTS.md', '.codex', '~/.codex/AGENTS.md', '~/.codex/cc2codex'].map(at),
+      ]).stdout,
     }),
   },
 };

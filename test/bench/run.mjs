@@ -75,11 +75,31 @@ function stop(box) {
 }
 
 const ROWS = [
-  ['apply, everyday', "Codex's importer", 1.0, () => alternate(15, apply(everyday), importer(everyday))],
-  ['apply, 2,000 items', "Codex's importer", 1.0, () => alternate(9, apply(large(1)), importer(large(1)))],
-  ['apply, 20,000 items', 'apply, 2,000 items', 11, () => alternate(3, apply(large(10)), apply(large(1)))],
-  ['PreToolUse', 'an empty Node script', 1.6, () => withSetup(guarded, preToolUse)],
-  ['Stop, 50 MB transcript', 'a small transcript', 1.5, () => withSetup(readsTheTranscript, stop)],
+  {
+    name: 'apply, everyday',
+    against: "Codex's importer",
+    target: 1.0,
+    run: () => alternate(15, apply(everyday), importer(everyday)),
+  },
+  {
+    name: 'apply, 2,000 items',
+    against: "Codex's importer",
+    target: 1.0,
+    run: () => alternate(9, apply(large(1)), importer(large(1))),
+  },
+  {
+    name: 'apply, 20,000 items',
+    against: 'apply, 2,000 items',
+    target: 11,
+    run: () => alternate(3, apply(large(10)), apply(large(1))),
+  },
+  { name: 'PreToolUse', against: 'an empty Node script', target: 1.6, run: () => withSetup(guarded, preToolUse) },
+  {
+    name: 'Stop, 50 MB transcript',
+    against: 'a small transcript',
+    target: 1.5,
+    run: () => withSetup(readsTheTranscript, stop),
+  },
 ];
 
 const words = process.argv.slice(2);
@@ -87,7 +107,7 @@ const figure = ({ milliseconds, megabytes }) =>
   `${milliseconds.toFixed(0)} ms${megabytes ? `, ${megabytes.toFixed(0)} MB` : ''}`;
 console.log(`Node ${process.version}, ${cpus().length} x ${cpus()[0].model}\n`);
 console.log('| Work | Time, peak memory | Against | Time, peak memory | Ratio | Target |\n|---|---|---|---|---|---|');
-for (const [name, against, target, run] of ROWS) {
+for (const { name, against, target, run } of ROWS) {
   if (words.length > 0 && !words.some((word) => name.includes(word))) continue;
   const [ours, theirs] = run();
   const ratio = ours.milliseconds / theirs.milliseconds;

@@ -7,7 +7,7 @@ import { markdownReport } from '../../src/report/markdown.ts';
 import { findingSections } from '../../src/report/terminal/findings.ts';
 import { itemsSection } from '../../src/report/terminal/items.ts';
 
-const text = fc.string({ unit: fc.constantFrom(...'a |`\n\r\\<>[]()*_#!\x1b\x07\u202e'), minLength: 1 });
+const text = fc.string({ unit: fc.constantFrom(...'a |`\n\r\\<>[]()*_#!\x1b\x07\u202e'.split('')), minLength: 1 });
 const item = (words) =>
   itemOf(
     { id: 'hook/Stop/a', kind: 'hook', scope: 'project', source: { path: words }, label: words, notes: [] },

@@ -6,12 +6,10 @@ import { staleItems } from '../../report/stale.ts';
 import { checkView } from '../../report/terminal/views.ts';
 import type { Command } from '../command.ts';
 import { EXIT, print, warn } from '../console.ts';
-import { openDestination } from '../destination/index.ts';
 import { FLAGS } from '../flags.ts';
 import { makePlan } from '../pipeline.ts';
-import { requestOf, type Request } from '../request.ts';
+import { destinationOf, requestOf, type Request } from '../request.ts';
 import { runOf, show, wantsJson } from '../show.ts';
-import { VERSION } from '../version.ts';
 
 const { scope, verbose, diff, strict, exclude, plugin, report } = FLAGS;
 
@@ -33,7 +31,7 @@ export const check: Command = {
   ],
   run(flags) {
     const request = requestOf(flags, ['project']);
-    const planned = makePlan(request, openDestination(request.places, VERSION));
+    const planned = makePlan(request, destinationOf(request));
     const run = runOf('check', request, planned);
     if (process.env.GITHUB_ACTIONS === 'true') tellGitHub(request, planned.plan);
     show(request, planned.plan, (screen, shown, lines) => checkView(screen, shown, run, lines), {

@@ -2,12 +2,10 @@ import { hasConflicts } from '../../report/terminal/next-steps.ts';
 import { planView } from '../../report/terminal/views.ts';
 import type { Command } from '../command.ts';
 import { EXIT, progress } from '../console.ts';
-import { openDestination } from '../destination/index.ts';
 import { FLAGS } from '../flags.ts';
 import { makePlan } from '../pipeline.ts';
-import { requestOf, type Request } from '../request.ts';
+import { destinationOf, requestOf, type Request } from '../request.ts';
 import { runOf, show } from '../show.ts';
-import { VERSION } from '../version.ts';
 
 const { directory: _directory, json: _json, ...options } = FLAGS;
 
@@ -25,7 +23,7 @@ export const plan: Command = {
 
 /** `apply` is `plan`, and then that very plan written. */
 export function planAndShow(command: 'plan' | 'apply', request: Request): number {
-  const destination = openDestination(request.places, VERSION);
+  const destination = destinationOf(request);
   const planned = makePlan(request, destination);
   const run = runOf(command, request, planned);
   const isConflicted = hasConflicts(planned.plan);

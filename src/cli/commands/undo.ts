@@ -2,11 +2,10 @@ import type { Plan } from '../../model/plan.ts';
 import { undoView } from '../../report/terminal/views.ts';
 import type { Command } from '../command.ts';
 import { EXIT, progress } from '../console.ts';
-import { openDestination, withRunLock } from '../destination/index.ts';
+import { withRunLock } from '../destination/index.ts';
 import { FLAGS } from '../flags.ts';
-import { requestOf, type Request } from '../request.ts';
+import { destinationOf, requestOf, type Request } from '../request.ts';
 import { show } from '../show.ts';
-import { VERSION } from '../version.ts';
 
 const { scope, verbose, force } = FLAGS;
 
@@ -29,8 +28,8 @@ export const undo: Command = {
 };
 
 function applyEmptyPlan(request: Request): number {
-  const { places, scopes, flags } = request;
-  const destination = openDestination(places, VERSION);
+  const { scopes, flags } = request;
+  const destination = destinationOf(request);
   const keepsUserOutput = !scopes.includes('user') && destination.earlier('user') !== undefined;
   const nothing = scopes.map((own) => ({ scope: own, outputs: [], sources: [], yielded: [] }));
   const { changes, trust } = destination.plan(nothing, { force: flags.force ?? false, trust: false });

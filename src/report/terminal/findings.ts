@@ -3,7 +3,7 @@ import type { Item } from '../../model/item.ts';
 import { definitionOf, type NoteCode } from '../../model/notes/index.ts';
 import { byCode, findingsOf, type Finding, type Urgency } from '../findings.ts';
 import { counted, visible } from '../text.ts';
-import { firstFew, fitted, paint, placeOf, section, wrapped, type Screen } from './screen.ts';
+import { bullet, firstFew, fitted, paint, placeOf, section, wrapped, type Screen } from './screen.ts';
 
 const CODES_SHOWN = 3;
 const ITEMS_SHOWN = 2;
@@ -44,14 +44,14 @@ function ranked(findings: Finding[]): [NoteCode, Finding[]][] {
 
 function explanation(screen: Screen, code: NoteCode, findings: Finding[]): string[] {
   const { message, fix } = definitionOf(code);
-  const itemLine = ({ item, note }: Finding): string[] => {
-    const rest = fitted(screen, note.detail ?? item.label, item.id.length + placeOf(item.source).length + 8);
-    return [`    ${paint(screen, 'cyan', visible(item.id))}  ${rest}  ${paint(screen, 'dim', placeOf(item.source))}`];
-  };
+  const itemLines = ({ item, note }: Finding): string[] => [
+    `    ${paint(screen, 'cyan', fitted(screen, item.id, 4))}  ${paint(screen, 'dim', placeOf(item.source))}`,
+    ...(note.detail ? [`      ${fitted(screen, note.detail, 6)}`] : []),
+  ];
   const snippets = screen.isVerbose ? unique(findings.flatMap(({ note }) => note.snippet ?? [])) : [];
   return [
-    ...wrapped(screen, message, '  '),
-    ...firstFew(screen, findings, ITEMS_SHOWN, itemLine, '    '),
+    ...bullet(screen, message),
+    ...firstFew(screen, findings, ITEMS_SHOWN, itemLines, '    '),
     ...wrapped(screen, fix ? `Fix: ${fix}` : '', '    ').map((line) => paint(screen, 'dim', line)),
     ...snippets.flatMap((snippet) => snippet.trimEnd().split('\n')).map((line) => `      ${visible(line)}`),
   ];
@@ -59,9 +59,8 @@ function explanation(screen: Screen, code: NoteCode, findings: Finding[]): strin
 
 function summary(screen: Screen, code: NoteCode, findings: Finding[]): string[] {
   const ids = unique(findings.map(({ item }) => item.id));
-  return wrapped(
+  return bullet(
     screen,
     `${definitionOf(code).message} (${ids.length <= 2 ? ids.join(', ') : counted(ids.length, 'item')})`,
-    '  ',
   );
 }

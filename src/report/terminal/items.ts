@@ -31,8 +31,9 @@ function itemLines(screen: Screen, items: Item[]): string[] {
   return items.map((item) => {
     const name = nameOf(item).padEnd(width);
     const outcome = paint(screen, OUTCOME_COLOURS[item.outcome], item.outcome.padEnd(7));
-    const what = fitted(screen, item.becomes ? `${item.label} → ${item.becomes}` : item.label, name.length + 13);
-    return `  ${outcome}  ${name}  ${paint(screen, 'dim', what)}`;
+    const what = item.becomes ? `${item.label} → ${item.becomes}` : item.label;
+    if (item.id.endsWith(what)) return `  ${outcome}  ${name.trimEnd()}`;
+    return `  ${outcome}  ${name}  ${paint(screen, 'dim', fitted(screen, what, name.length + 13))}`;
   });
 }
 

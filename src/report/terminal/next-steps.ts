@@ -46,7 +46,7 @@ export function nextStep(plan: Plan, run: Run): string {
     return `Run ${apply()} to write this${isInactive ? `, or ${apply(' --trust')} to also switch it on in Codex` : ''}.`;
   }
   if (plan.trust.withheld.length > 0)
-    return 'Review what is not ours in `.codex/`, then trust the project when Codex asks.';
+    return 'See why trust is withheld above. What you accept, you can trust when `codex` starts and asks.';
   if (isInactive) return `Run ${apply(' --trust')} to switch it on, or start \`codex\` and accept its trust prompts.`;
   const hasCommittable = plan.changes.some(({ scope, path }) => scope === 'project' && !/^[~/]/.test(path));
   return `${hasCommittable ? 'Commit the project files, and run' : 'Run'} \`cc2codex verify\` to see that Codex loads it all.`;

@@ -38,6 +38,10 @@ export function wrapped(screen: Screen, text: string, indent: string = ''): stri
   return lines;
 }
 
+export function bullet(screen: Screen, text: string): string[] {
+  return wrapped(screen, text, '    ').map((line, index) => (index === 0 ? `  - ${line.trimStart()}` : line));
+}
+
 /** The lines of the first `limit` values, and one that counts the others. */
 export function firstFew<T>(
   screen: Screen,

@@ -6,7 +6,7 @@ import { changesSection, conflictsSection } from './changes.ts';
 import { findingSections, invalidSection } from './findings.ts';
 import { itemsSection, outcomeTotals } from './items.ts';
 import { hasConflicts, inactiveParts, nextStep, type Run } from './next-steps.ts';
-import { firstFew, paint, placeOf, section, wrapped, type Screen } from './screen.ts';
+import { bullet, firstFew, paint, placeOf, section, wrapped, type Screen } from './screen.ts';
 
 const STALE_SHOWN = 15;
 
@@ -31,7 +31,7 @@ export function planView(screen: Screen, plan: Plan, run: Run, diff: string[]): 
     diff,
     conflictsSection(screen, plan),
     trustSection(screen, plan, run, isWritten),
-    section(screen, 'Project trust is withheld', bullets(screen, plan.trust.withheld), 'yellow'),
+    section(screen, 'Trust is withheld', bullets(screen, plan.trust.withheld), 'yellow'),
     section(screen, 'Not active in Codex yet', bullets(screen, inactive), 'yellow'),
     [...(items.length > 0 ? [paint(screen, 'dim', details)] : []), ...next(screen, nextStep(plan, run))],
   ];
@@ -96,7 +96,7 @@ function trustSection(screen: Screen, { trust }: Plan, run: Run, isWritten: bool
 }
 
 function bullets(screen: Screen, sentences: string[]): string[] {
-  return sentences.flatMap((sentence) => wrapped(screen, sentence, '  '));
+  return sentences.flatMap((sentence) => bullet(screen, sentence));
 }
 
 export function next(screen: Screen, sentence: string): string[] {

@@ -19,13 +19,12 @@ export function parseFrontmatter(fileText: string): Markdown {
   const text = normalizeText(fileText);
   const start = /^---[ \t]*\n/.exec(text)?.[0].length;
   if (start === undefined) return { frontmatter: {}, body: text };
-  const closing = /^---[ \t]*(?:\n|$)/gm;
-  closing.lastIndex = start;
-  const end = closing.exec(text);
-  if (!end) return { frontmatter: {}, body: text };
+  // Any three dashes close it, even within a line.
+  const end = text.indexOf('---', start);
+  if (end < 0) return { frontmatter: {}, body: text };
 
-  const block = text.slice(start, end.index);
-  const body = text.slice(closing.lastIndex).replace(/^\n+/, '');
+  const block = text.slice(start, end);
+  const body = text.slice(end + 3).trimStart();
   if (block.length > LIMITS.frontmatterLength) {
     const cause = `its frontmatter is longer than ${LIMITS.frontmatterLength} characters`;
     return { frontmatter: {}, body, problem: { cause, line: 1, isOverLimit: true } };

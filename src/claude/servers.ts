@@ -5,9 +5,10 @@ import { claimName, entryOf, qualified, refuse, setupOf, unload } from './source
 import { readJson } from './source/files.ts';
 import type { LineFinder } from './source/json.ts';
 import { shown, type Found } from './source/origin.ts';
-import { TEXT, TEXT_LIST, TEXT_MAP, misfitOf, oneOf, pairsOf, textsOf } from './source/shapes.ts';
+import { NUMBER, TEXT, TEXT_LIST, TEXT_MAP, misfitOf, oneOf, pairsOf, textsOf } from './source/shapes.ts';
 import { subjectByPath } from './source/walk.ts';
 
+const COMMON = { timeout: NUMBER };
 const TYPE = { type: oneOf('stdio', 'http', 'streamable-http', 'sse', 'ws') };
 
 /** Reads one `.mcp.json`. Call it for the nearest file first: that one wins a name. */
@@ -58,12 +59,12 @@ function parseServer(value: Json): Server | string {
   const { type = 'stdio', ...fields } = value;
   if (type === 'stdio') {
     if (value.command === undefined && value.url !== undefined) return 'a server with a "url" needs a "type"';
-    const misfit = misfitOf(value, { command: TEXT, args: TEXT_LIST, env: TEXT_MAP }, ['command']);
+    const misfit = misfitOf(value, { ...COMMON, command: TEXT, args: TEXT_LIST, env: TEXT_MAP }, ['command']);
     if (misfit || value.command === '') return misfit?.cause ?? '"command" is empty';
     const { command, args = [], env = {}, ...rest } = fields as JsonObject & StdioFields;
     return { transport: { type, command, args, env }, rest };
   }
-  const misfit = misfitOf(value, { ...TYPE, url: TEXT, headers: TEXT_MAP }, ['url']);
+  const misfit = misfitOf(value, { ...TYPE, ...COMMON, url: TEXT, headers: TEXT_MAP }, ['url']);
   if (misfit) return misfit.cause;
   const { url, headers = {}, ...rest } = fields as JsonObject & RemoteFields;
   return { transport: { type: type === 'sse' || type === 'ws' ? type : 'http', url, headers }, rest };

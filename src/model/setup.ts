@@ -72,7 +72,7 @@ export interface Instruction extends Entry {
   text: string;
   /** The source path with links resolved. */
   realPath: string;
-  /** The id of the entry that imports it. An import inherits `folder` and `paths`. */
+  /** The id of the entry that imports it. An import inherits `folder`, but not `paths`. */
   importedBy?: string;
   /** For a nested file: the project folder whose files bring it in. */
   folder?: string;

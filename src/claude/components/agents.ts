@@ -10,7 +10,8 @@ import { frontmatterNotes, scalarText } from './markdown.ts';
 const IGNORED_IN_PLUGINS = ['hooks', 'mcpServers', 'permissionMode'];
 
 export function readAgents(top: Found): void {
-  for (const agent of markdownFiles(top, 'agent')) readAgent(agent);
+  // Of two with one name, Claude keeps the later.
+  for (const agent of markdownFiles(top, 'agent').reverse()) readAgent(agent);
 }
 
 export function readAgent({ file, names }: MarkdownFile): void {
@@ -28,10 +29,18 @@ export function readAgent({ file, names }: MarkdownFile): void {
     frontmatter = Object.fromEntries(Object.entries(frontmatter).filter(([key]) => !IGNORED_IN_PLUGINS.includes(key)));
   } else if (problem) return refuse(file, byPath, { ...problem, cause: `in its frontmatter: ${problem.cause}` });
   if (name === undefined) {
-    return unload(file, byPath, note('source-not-loaded', 'An agent needs a "name" in its frontmatter.'));
+    if (description !== undefined) return refuse(file, byPath, { cause: '"name" is missing, or is not text', line: 1 });
+    return unload(
+      file,
+      byPath,
+      note('source-not-loaded', 'An agent needs a name and a description in its frontmatter.'),
+    );
   }
   const subject = { kind: 'agent' as const, slug: name, label: name, line: problem?.line ?? 1 };
   if (description === undefined) return refuse(file, subject, { cause: '"description" is missing', line: 1 });
+  if (!plugin && /^-|:/.test(name)) {
+    return refuse(file, subject, { cause: 'its name has a colon or starts with a dash', line: 1 });
+  }
   if (!claimName(file, subject)) return;
 
   const entry = { ...entryOf(file, subject), notes: frontmatterNotes(markdown) };

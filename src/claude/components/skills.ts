@@ -38,11 +38,11 @@ export function readSkills(top: Found, nestedIn?: string): Found[] {
 }
 
 /** False when the folder has no `SKILL.md`. */
-export function readSkill(folder: Found, listing: Found[], nestedIn?: string, name: string = folder.name): boolean {
+export function readSkill(folder: Found, listing: Found[], nestedIn?: string): boolean {
   const file = listing.find((entry) => entry.name === 'SKILL.md');
   if (!file) return false;
   const placement = file.scope === folder.scope ? { folder, listing } : { folder: asLocal(folder) };
-  read({ kind: 'skill', name, file, nestedIn, ...placement });
+  read({ kind: 'skill', name: folder.name, file, nestedIn, ...placement });
   return true;
 }
 
@@ -58,7 +58,14 @@ function read(placement: Placement): void {
   const { kind, file } = placement;
   const name = qualified(file, placement.name);
   const markdown = readMarkdown(file, { kind, slug: name, label: `/${name}` });
-  if (markdown) addSkill(placement, markdown);
+  if (!markdown) return;
+  const { plugin } = file.origin;
+  // A skill at the top of a plugin has no folder of its own to be named after.
+  const isAtTop = plugin && placement.folder?.path === plugin.root;
+  addSkill(
+    isAtTop ? { ...placement, name: scalarText(markdown.frontmatter.name) ?? plugin.name } : placement,
+    markdown,
+  );
 }
 
 export function addSkill(placement: Placement, markdown: Markdown): void {
@@ -67,12 +74,9 @@ export function addSkill(placement: Placement, markdown: Markdown): void {
   const name = qualified(file, placement.name);
   const slug = nestedIn ? `${nestedIn}/${name}` : name;
   const subject = { kind, slug, label: `/${name}`, line: markdown.problem?.line ?? 1 };
-  if (kind === 'command' && /\s/.test(name)) {
-    return unload(file, subject, note('source-not-loaded', 'A command cannot have a space in its name.'));
-  }
   // Skills and commands share their names, and skills are read first.
   if (!claimName(file, subject, `/${slug}`)) return;
-  const tree = folder && readTree(folder, (path) => path === 'SKILL.md', listing);
+  const tree = folder && readTree(folder, (path) => path === file.name, listing);
   if (tree && 'cause' in tree) return refuse(file, subject, tree);
 
   const entry = { ...entryOf(file, subject), notes: frontmatterNotes(markdown) };
@@ -85,7 +89,7 @@ export function addSkill(placement: Placement, markdown: Markdown): void {
     ...entry,
     name,
     aliases,
-    description: descriptionOf(markdown),
+    description: descriptionOf(markdown) || (kind === 'command' ? 'Custom command' : 'Skill'),
     frontmatter,
     body,
     folder: folder && { path: shown(folder), realPath: shown(folder, folder.real) },

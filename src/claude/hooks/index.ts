@@ -37,7 +37,7 @@ export function addHooks(file: Found, { hooks, rejected }: DeclaredHooks, owner?
   }
 }
 
-/** One bad entry costs a command, skill or agent all its hooks. */
+/** A bad guard costs a command, skill or agent all its hooks. */
 export function addFrontmatterHooks(file: Found, { hooks }: JsonObject, line: number | undefined, owner: Owner): void {
   if (hooks === undefined || hooks === null) return;
   const declared = parseHooks(hooks, () => line);

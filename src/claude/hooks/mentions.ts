@@ -1,53 +1,73 @@
+import { posix } from 'node:path';
 import type { HookHandler } from '../../model/hook.ts';
+import { parseShell, unwrapped } from '../../semantics/shell/index.ts';
 
 /** A file that a hook's command runs. */
 export interface ScriptMention {
-  /** Without quotes; variables are as written. */
+  /** It may start with one of `ROOTS`. Any other variable is as written. */
   path: string;
   /** It is the program itself, so it must be executable. */
   isProgram: boolean;
   args: string[];
 }
 
-const WORD_OR_BREAK = /(?:"(?:[^"\\]|\\.)*"|'[^']*'|\\.|\$\([^()]*\)|[^\s;&|()<>"'\\])+|[<>]+&?|[;&|()\n]/gs;
+/** How a mention spells the folders that a command can start from. */
+export const ROOTS = {
+  project: '${CLAUDE_PROJECT_DIR}',
+  plugin: '${CLAUDE_PLUGIN_ROOT}',
+  git: '${GIT_ROOT}',
+  home: '~',
+};
+
+const VARIABLES = {
+  CLAUDE_PROJECT_DIR: ROOTS.project,
+  CLAUDE_PLUGIN_ROOT: ROOTS.plugin,
+  GIT_ROOT: ROOTS.git,
+  HOME: ROOTS.home,
+};
+
 const SCRIPT_NAME = /\.(?:sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|ps1|lua|cmd)$/;
 const RUNNER =
   /(?:^|\/)(?:(?:ba|z|da)?sh|python[\d.]*|node|bunx?|deno|tsx|ts-node|uvx?|npx|pnpm|ruby|perl|php|pwsh|source|\.)$/;
-const PREFIX = /^(?:\w+=.*|if|then|else|do|!|\{|exec|env|nohup|time)$/s;
-const ROOT_VARIABLE = /^\$\{?CLAUDE_/;
+/** An option, a URL, a pattern or inline code. */
+const NOT_A_PATH = /^-|:\/\/|[\n*;(]/;
 const MAX_COMMAND_LENGTH = 20_000;
 
-/** A guess that serves names and notes. No decision of a guard rests on it. */
+/** A guess, since any program may run any of its arguments. */
 export function scriptMentions(handler: HookHandler): ScriptMention[] {
   if (handler.type !== 'command') return [];
-  const commands = handler.args ? [[handler.command, ...handler.args]] : simpleCommands(handler.command);
-  return commands.flatMap((all) => {
-    const words = all.slice(
-      Math.max(
-        all.findIndex((word) => !PREFIX.test(word)),
-        0,
-      ),
-    );
-    const [program = ''] = words;
-    const hasRunner = RUNNER.test(program);
-    return words.flatMap((path, index) => {
-      if (/[\n*;(]/.test(path.replace(/^\$\([^()]*\)/, '')) || /^-|:\/\//.test(path)) return [];
-      const isProgram = index === 0 && !hasRunner && path.includes('/');
-      const isHandedOver = index > 0 && (hasRunner || program.includes('/')) && SCRIPT_NAME.test(path);
-      const isRunByName = index === 1 && hasRunner && ROOT_VARIABLE.test(path) && path.includes('/');
-      return isProgram || isHandedOver || isRunByName ? [{ path, isProgram, args: words.slice(index + 1) }] : [];
-    });
-  });
+  if (handler.args) return mentionsIn([handler.command, ...handler.args], '.');
+  return shellCommands(handler.command).flatMap(({ words, folder }) =>
+    mentionsIn(
+      unwrapped(words).map(({ value }) => value),
+      folder,
+    ),
+  );
 }
 
-function simpleCommands(text: string): string[][] {
-  const commands: string[][] = [[]];
-  let isRedirected = false;
-  const code = text.slice(0, MAX_COMMAND_LENGTH).replace(/^[ \t]*#.*/gm, '');
-  for (const word of code.replace(/ \d(?=>)/g, ' ').match(WORD_OR_BREAK) ?? []) {
-    if (/^[;&|()\n]$/.test(word)) commands.push([]);
-    else if (!isRedirected && !/^[<>]/.test(word)) commands.at(-1)?.push(word.replace(/\\( )|["']/g, '$1'));
-    isRedirected = /^[<>]/.test(word);
+function shellCommands(command: string): ReturnType<typeof parseShell>['commands'] {
+  if (command.length > MAX_COMMAND_LENGTH) return [];
+  const plain = command
+    .replace(/\$\{(CLAUDE_\w+):?-[^{}]{0,99}\}/g, '${$1}')
+    .replace(/\$\(git rev-parse --show-toplevel[^()]{0,99}\)/g, () => ROOTS.git);
+  try {
+    return parseShell(plain, VARIABLES).commands;
+  } catch (error) {
+    // Brackets nested thousands deep overflow the parser's stack.
+    if (error instanceof RangeError) return [];
+    throw error;
   }
-  return commands;
+}
+
+function mentionsIn(words: string[], folder: string): ScriptMention[] {
+  const [program = ''] = words;
+  const hasRunner = RUNNER.test(program);
+  return words.slice(0, 50).flatMap((word, index) => {
+    const isProgram = index === 0 && !hasRunner && word.includes('/');
+    const isHandedOver = index > 0 && (hasRunner || program.includes('/')) && SCRIPT_NAME.test(word);
+    const isRunByPath = index === 1 && hasRunner && word.startsWith('${CLAUDE_') && word.includes('/');
+    if (NOT_A_PATH.test(word) || !(isProgram || isHandedOver || isRunByPath)) return [];
+    const path = /^(?:[$~/]|\w:)/.test(word) ? word : posix.join(folder, word);
+    return [{ path, isProgram, args: words.slice(index + 1) }];
+  });
 }

@@ -3,7 +3,10 @@ import { maskTokens } from '../../model/tokens.ts';
 import { hashSuffix } from '../source/entries.ts';
 import type { ScriptMention } from './mentions.ts';
 
-const MAX_WORDS = 4;
+const MAX_SLUG_LENGTH = 48;
+/** A longer word may be a token of a kind that the mask does not know. */
+const MAX_WORD_LENGTH = 20;
+const WORDS_BEFORE_HASH = 4;
 
 export function hookLabel(handler: HookHandler): string {
   switch (handler.type) {
@@ -29,9 +32,8 @@ export function hookSlug(handler: HookHandler, script: ScriptMention | undefined
 function slugOf(text: string): string {
   const masked = maskTokens(text);
   const words = masked.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-  const kept = words.filter((word) => word.length <= 20).slice(0, MAX_WORDS);
-  if (kept.length > 0 && (kept.length === words.length || /^[\w.-]{1,60}$/.test(masked))) {
-    return words.join('-');
-  }
-  return [...kept, hashSuffix(masked)].join('-');
+  const short = words.filter((word) => word.length <= MAX_WORD_LENGTH);
+  const whole = words.join('-');
+  if (whole !== '' && whole.length <= MAX_SLUG_LENGTH && short.length === words.length) return whole;
+  return [...short.slice(0, WORDS_BEFORE_HASH), hashSuffix(masked)].join('-');
 }

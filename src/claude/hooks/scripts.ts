@@ -5,12 +5,8 @@ import type { HookScript } from '../../model/setup.ts';
 import { contentOf, decode } from '../source/files.ts';
 import { LIMITS } from '../source/limits.ts';
 import { find, shown, type Found } from '../source/origin.ts';
-import type { ScriptMention } from './mentions.ts';
+import { ROOTS, type ScriptMention } from './mentions.ts';
 
-const PROJECT_DIR = /^(?:\$CLAUDE_PROJECT_DIR|\$\{CLAUDE_PROJECT_DIR(?::?-[^}]*)?\}|\$PWD|\$\{PWD\})\//;
-const GIT_ROOT = /^\$\(git rev-parse --show-toplevel[^)]*\)\//;
-const PLUGIN_ROOT = /^(?:\$CLAUDE_PLUGIN_ROOT|\$\{CLAUDE_PLUGIN_ROOT(?::?-[^}]*)?\})\//;
-const HOME = /^(?:~|\$HOME|\$\{HOME\})\//;
 const SOMEBODYS_FOLDER = /^(?:\/(?:Users|home|root|mnt|Volumes|workspaces?)\/|[A-Za-z]:[\\/])/;
 /** Installed by a package manager, so no repository holds it. */
 const INSTALLED = /(?:^|\/)(?:node_modules|\.?venv|vendor)\//;
@@ -26,7 +22,7 @@ export function locateScripts(
   const isShared = file.scope === 'project';
   for (const { path: written, isProgram } of mentions) {
     if (INSTALLED.test(written)) continue;
-    if (isShared && (SOMEBODYS_FOLDER.test(written) || HOME.test(written))) {
+    if (isShared && (SOMEBODYS_FOLDER.test(written) || written.startsWith(`${ROOTS.home}/`))) {
       notes.set(written, note('hook-script-elsewhere', written));
       continue;
     }
@@ -51,14 +47,14 @@ function resolveScript({ origin, scope }: Found, written: string, pluginRoot: st
   const { home, project } = origin.reading.places;
   // A plugin's hook, like the user's, may run in any project.
   const here = scope === 'user' || origin.plugin ? undefined : project;
-  const starts: [RegExp, string | undefined][] = [
-    [PLUGIN_ROOT, pluginRoot],
-    [PROJECT_DIR, here?.root],
-    [GIT_ROOT, here?.gitRoot],
-    [HOME, home],
-  ];
-  const [start, base] = starts.find(([pattern]) => pattern.test(written)) ?? [/^/, here?.root];
-  const rest = written.replace(start, '');
+  const starts = new Map([
+    [ROOTS.plugin, pluginRoot],
+    [ROOTS.project, here?.root],
+    [ROOTS.git, here?.gitRoot],
+    [ROOTS.home, home],
+  ]);
+  const [first = ''] = written.split('/', 1);
+  const [base, rest] = starts.has(first) ? [starts.get(first), written.slice(first.length)] : [here?.root, written];
   if (/[$`]/.test(rest)) return undefined;
   if (isAbsolute(written)) {
     const isPersonal = SOMEBODYS_FOLDER.test(written) || isWithin(written, home);

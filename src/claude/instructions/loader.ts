@@ -1,4 +1,4 @@
-import { dirname, join, resolve } from 'node:path';
+import { dirname, extname, join, resolve } from 'node:path';
 import { isWithin, relativePath } from '../../host/source-paths.ts';
 import { note } from '../../model/notes/index.ts';
 import type { Instruction } from '../../model/setup.ts';
@@ -12,17 +12,24 @@ import { rulePaths } from './paths.ts';
 import { parseInstructionText, withoutOurBlock } from './text.ts';
 
 const MAX_HOPS = 4;
-const NOT_TEXT = /\.(?:png|jpe?g|gif|webp|ico|pdf|zip|gz|tar|mp[34]|mov|woff2?|docx?|xlsx?|pptx?|sqlite|db|exe)$/i;
+/** Claude imports these, and files with no extension. */
+const IMPORTED_EXTENSIONS = new Set(
+  `md txt text json yaml yml toml xml csv html htm css scss sass less js ts tsx jsx mjs cjs mts cts py pyi pyw rb erb
+  rake go rs java kt kts scala c cpp cc cxx h hpp hxx cs swift sh bash zsh fish ps1 bat cmd env ini cfg conf config
+  properties sql graphql gql proto vue svelte astro ejs hbs pug jade php pl pm lua r dart ex exs erl hrl clj cljs cljc
+  edn hs lhs elm ml mli f f90 f95 for cmake make makefile gradle sbt rst adoc asciidoc org tex latex lock log diff
+  patch`.split(/\s+/),
+);
 
 /** When a file comes in, and through what. */
-type Arrival = Pick<Instruction, 'kind' | 'folder' | 'paths' | 'importedBy'> & { hops?: number };
+type Arrival = Pick<Instruction, 'kind' | 'folder' | 'importedBy'> & { hops?: number };
 
 /** Adds instruction files with their imports, each file once. */
 export class InstructionLoader {
   readonly #reading: Reading;
   readonly #mayImportFromOutside: boolean;
   readonly #isExcluded: (file: Found) => boolean;
-  /** Each file's real path, with the conditions under which it was added. */
+  /** Each file's real path, with the nested folder that brought it in. */
   readonly #loaded = perScope(() => new Set<string>());
 
   constructor(reading: Reading, mayImportFromOutside: boolean) {
@@ -38,8 +45,8 @@ export class InstructionLoader {
     if (this.#isExcluded(file)) return unload(file, subject, note('source-turned-off', 'By claudeMdExcludes.'));
     const markdown = readMarkdown(file, subject);
     if (!markdown) return;
-    const ownPaths = arrival.kind === 'rule' && hops === 0 ? rulePaths(markdown.frontmatter.paths) : undefined;
-    if (ownPaths && 'cause' in ownPaths) return refuse(file, subject, ownPaths);
+    const paths = arrival.kind === 'rule' ? rulePaths(markdown.frontmatter.paths) : undefined;
+    if (paths && 'cause' in paths) return refuse(file, subject, paths);
     const { text, imports } = parseInstructionText(withoutOurBlock(markdown.body));
     if (text === '' && file.name === 'AGENTS.md') return;
 
@@ -47,21 +54,20 @@ export class InstructionLoader {
       ...entryOf(file, subject),
       ...conditions,
       notes: frontmatterNotes(markdown),
-      paths: ownPaths ?? arrival.paths,
+      paths,
       text,
       realPath: shown(file, file.real),
     };
-    const { kind, id, folder, paths } = instruction;
-    this.#loaded[file.scope].add(keyOf(file, instruction));
+    const { kind, id, folder } = instruction;
+    this.#loaded[file.scope].add(keyOf(file, folder));
     setupOf(file).instructions.push(instruction);
     if (hops === MAX_HOPS) return;
-    for (const path of new Set(imports))
-      this.#import(file, path, { kind, folder, paths, importedBy: id, hops: hops + 1 });
+    for (const path of new Set(imports)) this.#import(file, path, { kind, folder, importedBy: id, hops: hops + 1 });
   }
 
   #isLoaded(file: Found, arrival: Arrival): boolean {
     const scopes = file.scope === 'local' ? (['project', 'user', 'local'] as const) : [file.scope];
-    const keys = [keyOf(file, {}), keyOf(file, arrival)];
+    const keys = [keyOf(file), keyOf(file, arrival.folder)];
     return scopes.some((scope) => keys.some((key) => this.#loaded[scope].has(key)));
   }
 
@@ -74,7 +80,7 @@ export class InstructionLoader {
     const file = [written, written.replace(/[*_]{1,3}[.,:;!?]?$|\]\(.*|[.,:;!?)]{1,5}$/, '')]
       .map((path) => (path.startsWith('~/') ? join(home, path.slice(2)) : resolve(dirname(importer.real), path)))
       .map((path) => find(origin, path))
-      .find((found) => found?.type === 'file' && !NOT_TEXT.test(found.name) && !isOurOutput(found));
+      .find((found) => found?.type === 'file' && isImportable(found));
     if (!file) return;
     const isOutside = project && file.scope === 'local' && !isWithin(file.path, project.gitRoot ?? project.root);
     if (!isOutside || this.#mayImportFromOutside) this.load(isPersonal ? asLocal(file) : file, arrival);
@@ -83,12 +89,14 @@ export class InstructionLoader {
   }
 }
 
-function keyOf({ real }: Found, { folder, paths }: Partial<Arrival>): string {
-  return [real, folder ?? '', ...(paths ?? [])].join('\0');
+function keyOf({ real }: Found, folder: string = ''): string {
+  return `${real}\0${folder}`;
 }
 
-function isOurOutput({ real }: Found): boolean {
-  return /[\\/]\.codex[\\/](?:cc2codex[\\/]|MIGRATION\.md$)/.test(real);
+function isImportable({ name, real }: Found): boolean {
+  const extension = extname(name).slice(1).toLowerCase();
+  const isOurOutput = /[\\/]\.codex[\\/](?:cc2codex[\\/]|MIGRATION\.md$)/.test(real);
+  return (extension === '' || IMPORTED_EXTENSIONS.has(extension)) && !isOurOutput;
 }
 
 function subjectOf(file: Found, { kind }: Arrival): Subject<Arrival['kind']> {

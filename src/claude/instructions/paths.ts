@@ -1,3 +1,4 @@
+import { unique } from '../../model/collections.ts';
 import type { Json } from '../../model/json.ts';
 import { LIMITS, type Problem } from '../source/limits.ts';
 import { textsOf } from '../source/shapes.ts';
@@ -18,9 +19,8 @@ export function rulePaths(value: Json | undefined): string[] | Problem | undefin
     const [before, after] = [pattern.slice(0, braces.index), pattern.slice(braces.index + braces[0].length)];
     for (const choice of (braces[1] ?? '').split(',').reverse()) pending.push(before + choice.trim() + after);
   }
-  // Claude drops a trailing `/**`, so `src/**` matches a `src` at any depth.
-  const trimmed = patterns.map((pattern) => pattern.replace(/\/\*\*$/, '')).filter((pattern) => pattern !== '');
-  return trimmed.every((pattern) => pattern === '**') ? undefined : [...new Set(trimmed)];
+  const named = unique(patterns).filter((pattern) => pattern !== '');
+  return named.every((pattern) => pattern === '**' || pattern === '**/**') ? undefined : named;
 }
 
 function splitOnCommas(text: string): string[] {

@@ -9,7 +9,10 @@ export interface InstructionText {
 
 const FENCE = /^[ \t>]*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}(?!.*`)|~{3,})(.*)$/;
 const LIST_ITEM = /^ *(?:[-*+]|\d+[.)]) /;
-const IMPORT = /(?:^|\s)[*_[]{0,3}@((?:\\ |[^\s\\])+)/g;
+/** Each starts HTML, which lasts until an empty line. The second cannot interrupt a paragraph. */
+const HTML_BLOCK = /^ {0,3}<\/?(?:div|details|summary|table|p|section|ul|ol|h[1-6]|center|blockquote)(?:[\s>]|$)/i;
+const LONE_TAG = /^ {0,3}<\/?[A-Za-z][\w-]*(?: [^<>]*)?> *$/;
+const IMPORT = /(?:^|\s|\*\*)[*_[]{0,3}@((?:\\ |[^\s\\])+)/g;
 
 /** Our block in an `AGENTS.md` is output. Reading it back would make each run feed the next. */
 export function withoutOurBlock(text: string): string {
@@ -27,6 +30,7 @@ export function parseInstructionText(body: string): InstructionText {
   const prose: string[] = [];
   let fence: string | undefined;
   let isInList = false;
+  let isInHtml = false;
   let isIndentedCode = false;
   for (let index = 0; index < lines.length; index++) {
     let line = lines[index] ?? '';
@@ -45,7 +49,8 @@ export function parseInstructionText(body: string): InstructionText {
     else {
       if (/^\S/.test(line) || LIST_ITEM.test(line)) isInList = LIST_ITEM.test(line);
       isIndentedCode = /^(?: {4}|\t)/.test(line) && !isInList && (isIndentedCode || !kept.at(-1));
-      if (!isIndentedCode && line.includes('@')) prose.push(line);
+      isInHtml = line.trim() !== '' && (isInHtml || HTML_BLOCK.test(line) || (!kept.at(-1) && LONE_TAG.test(line)));
+      if (!isIndentedCode && !isInHtml && line.includes('@')) prose.push(line);
     }
     kept.push(line);
   }
@@ -56,7 +61,7 @@ function importsOf(line: string): string[] {
   const outsideCode = withoutComments(line.replace(/`+[^`]+`+|`+/g, ' '));
   return [...outsideCode.matchAll(IMPORT)].flatMap(([, written = '']) => {
     const path = written.replaceAll('\\ ', ' ').replace(/#.*/, '');
-    return /^(?:[\p{L}\p{N}._-]|~\/|\/.)/u.test(path) && path.length < 1000 ? [path] : [];
+    return /^(?:[\w.-]|~\/|\/.)/.test(path) && path.length < 1000 ? [path] : [];
   });
 }
 

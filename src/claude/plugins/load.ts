@@ -9,7 +9,14 @@ import { readJson } from '../source/files.ts';
 import { find, shown, type Found } from '../source/origin.ts';
 import { listOf, textOf } from '../source/shapes.ts';
 import { subjectByPath } from '../source/walk.ts';
-import { COMPONENT_KEYS, declaredParts, optionsOf, otherPartsOf, type Declaration } from './manifest.ts';
+import {
+  COMPONENT_KEYS,
+  declaredParts,
+  manifestProblem,
+  optionsOf,
+  otherPartsOf,
+  type Declaration,
+} from './manifest.ts';
 import { declaredPaths, distinct, readParts } from './parts.ts';
 
 export const MANIFEST = '.claude-plugin/plugin.json';
@@ -36,10 +43,10 @@ export function loadPlugin({ folder, name: fallbackName, key, entry = {}, files 
   const root = { ...folder, origin };
   const file = { ...(manifestFile ?? folder), origin };
   const subject = { kind: 'plugin' as const, slug: name, label: key ?? name, line: manifest && 1 };
-  if (/[\s/\\]|^\.{1,2}$/.test(name))
-    return refuse(file, subject, { cause: 'its name has a space or a slash', line: 1 });
-
   const own: Declaration = { file, value: {}, lineOf: () => undefined, ...manifest };
+  const fault = manifest && manifestProblem(own);
+  if (fault) return refuse(file, subject, fault);
+
   const listed: Declaration = { file: root, value: declaredParts(entry), lineOf: () => undefined };
   if (listed.value.strict === false && COMPONENT_KEYS.some((component) => own.value[component] !== undefined)) {
     return refuse(file, subject, {

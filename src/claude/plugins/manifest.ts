@@ -2,7 +2,8 @@ import type { JsonObject } from '../../model/json.ts';
 import type { Plugin } from '../../model/setup.ts';
 import type { LineFinder } from '../source/json.ts';
 import { find, type Found } from '../source/origin.ts';
-import { objectAt, pairsOf } from '../source/shapes.ts';
+import type { Problem } from '../source/limits.ts';
+import { TEXT, misfitOf, objectAt, pairsOf, textsOf } from '../source/shapes.ts';
 
 /** A plugin's manifest, or its entry in a marketplace. */
 export interface Declaration {
@@ -28,6 +29,21 @@ const DEFAULT_PARTS = {
   themes: 'themes',
   settings: 'settings.json',
 };
+
+const PATH_KEYS = ['hooks', 'commands', 'agents', 'skills', 'outputStyles'];
+
+/** Why Claude refuses the whole plugin. */
+export function manifestProblem({ value, lineOf }: Declaration): Problem | undefined {
+  const misfit = misfitOf(value, { name: TEXT }, ['name']);
+  if (misfit) return { cause: misfit.cause, line: lineOf('name') ?? 1 };
+  if (/[\s/\\]|^\.{0,2}$/.test(value.name as string)) {
+    return { cause: '"name" must be one word, with no slash', line: lineOf('name') };
+  }
+  const key = PATH_KEYS.find((name) => textsOf(value[name]).some((path) => path !== '.' && !path.startsWith('./')));
+  if (key) return { cause: `each path in "${key}" must start with ./`, line: lineOf(key) };
+  if (textsOf(value.agents).every((path) => path.endsWith('.md'))) return undefined;
+  return { cause: '"agents" must name .md files, not folders', line: lineOf('agents') };
+}
 
 /** What a marketplace entry adds to a plugin, without what only describes it. */
 export function declaredParts(entry: JsonObject): JsonObject {

@@ -64,8 +64,7 @@ function findWithin(root: Found, path: string): Found | undefined {
 function readPluginSkills(root: Found, places: Found[]): void {
   const readOne = (folder: Found): boolean => {
     const listing = listingOf(folder);
-    const name = folder.path === root.path ? root.origin.plugin?.name : folder.name;
-    return Array.isArray(listing) && readSkill(folder, listing, undefined, name);
+    return Array.isArray(listing) && readSkill(folder, listing);
   };
   if (places.length === 0) readOne(root);
   const collections: string[] = [];

@@ -1,4 +1,4 @@
-import type { Json } from '../../model/json.ts';
+import { isJsonObject, type Json } from '../../model/json.ts';
 import { note } from '../../model/notes/index.ts';
 import type { Setting } from '../../model/setup.ts';
 import { addHooks } from '../hooks/index.ts';
@@ -29,7 +29,7 @@ export function readSettings(file: Found): SettingsFile | undefined {
 
   addHooks(file, hooks);
   for (const [key, inner] of pairsOf(value)) {
-    if (key === 'hooks') continue;
+    if (key === 'hooks' && isJsonObject(inner)) continue;
     if (key !== 'env' && key !== 'permissions') {
       addSetting(file, [key], inner, lineOf(key));
       continue;

@@ -7,10 +7,17 @@ import { shown, type Found } from '../source/origin.ts';
 
 const MAX_SLUG_LENGTH = 60;
 
+const SPECIFIER_FAULTS: [tools: RegExp, specifier: RegExp, cause: string][] = [
+  [/^Bash$/, /^:\*$/, 'a command must stand before :*'],
+  [/^(?:Read|Edit|Write|Glob|NotebookEdit)$/, /:\*/, ':* is for Bash rules; a path takes * or **'],
+  [/^WebFetch$/, /^(?!domain:)/, 'a WebFetch rule must be WebFetch(domain:HOST)'],
+  [/^WebSearch$/, /[*?]/, 'a WebSearch rule takes no wildcards'],
+];
+
 export function addPermissionRule(file: Found, list: PermissionRule['list'], value: Json, line?: number): void {
   const rule = typeof value === 'string' ? value : JSON.stringify(value);
   const subject = { kind: 'permission' as const, slug: `${list}/${ruleSlug(rule)}`, label: rule, line };
-  const fault = typeof value === 'string' ? faultOf(rule) : 'a rule must be text';
+  const fault = typeof value === 'string' ? faultOf(rule, list) : 'a rule must be text';
   if (fault) return unload(file, subject, note('source-invalid-entry', fault));
   const winners = file.origin.reading.winners[file.scope];
   if (winners.has(`${list}\0${rule}`)) return unload(file, subject, note('source-repeated'));
@@ -26,11 +33,18 @@ function ruleSlug(rule: string): string {
   return `${start.replace('(', '-')}-${hashSuffix(masked)}`;
 }
 
-function faultOf(rule: string): string | undefined {
-  const [, tool, specifier] = /^([^()]+)(?:\((.*)\))?$/s.exec(rule.trim()) ?? [];
+function faultOf(rule: string, list: PermissionRule['list']): string | undefined {
+  const [, tool, specifier] = /^([^\s()][^()]*)(?:\((.*)\))?$/s.exec(rule) ?? [];
   if (tool === undefined) return 'a rule must be Tool or Tool(specifier)';
   if (specifier === '') return 'its brackets are empty';
-  if (tool.startsWith('mcp__')) return specifier === undefined ? undefined : 'an MCP rule takes no brackets';
+  if (list === 'allow' && tool.includes('*') && !/^mcp__[^*]+__/.test(tool)) {
+    return 'an allow rule must name its tool, or its MCP server';
+  }
+  if (tool.startsWith('mcp__')) {
+    const isOneTool = list !== 'allow' && /^mcp__.+__[^*]+$/.test(tool);
+    return specifier === undefined || isOneTool ? undefined : 'brackets need a deny or ask rule on one MCP tool';
+  }
   if (/^[a-z]/.test(tool)) return 'the name of a tool starts with a capital';
-  return undefined;
+  if (specifier === undefined) return undefined;
+  return SPECIFIER_FAULTS.find(([tools, fault]) => tools.test(tool) && fault.test(specifier))?.[2];
 }

@@ -1,72 +1,68 @@
 import type { JsonFile } from '../source/json.ts';
 import type { Problem } from '../source/limits.ts';
-import {
-  FLAG,
-  LIST,
-  NUMBER,
-  OBJECT,
-  TEXT,
-  TEXT_LIST,
-  misfitOf,
-  objectAt,
-  oneOf,
-  type Shape,
-} from '../source/shapes.ts';
+import { FLAG, LIST, NUMBER, OBJECT, POSITIVE, TEXT, TEXT_LIST } from '../source/shapes.ts';
+import { either, mapOf, misfitOf, objectAt, oneOf, type Shape } from '../source/shapes.ts';
 
-/** The keys whose wrong value makes Claude ignore the whole file. */
+function all(shape: Shape, keys: string): Record<string, Shape> {
+  return Object.fromEntries(keys.split(/\s+/).map((key) => [key, shape]));
+}
+
+/** The keys whose wrong value makes Claude ignore the whole file. Where it takes one of a few words, newer ones pass. */
 const SHAPES: Record<string, Shape> = {
-  agent: TEXT,
-  alwaysThinkingEnabled: FLAG,
-  apiKeyHelper: TEXT,
-  attribution: OBJECT,
-  autoMemoryEnabled: FLAG,
-  claudeMdExcludes: TEXT_LIST,
-  cleanupPeriodDays: NUMBER,
-  companyAnnouncements: TEXT_LIST,
-  disableAllHooks: FLAG,
-  disabledMcpjsonServers: TEXT_LIST,
-  enableAllProjectMcpServers: FLAG,
-  enabledMcpjsonServers: TEXT_LIST,
-  enabledPlugins: OBJECT,
-  env: OBJECT,
-  extraKnownMarketplaces: OBJECT,
-  hooks: OBJECT,
-  includeCoAuthoredBy: FLAG,
-  includeGitInstructions: FLAG,
-  language: TEXT,
-  model: TEXT,
-  outputStyle: TEXT,
-  permissions: OBJECT,
-  plansDirectory: TEXT,
-  respectGitignore: FLAG,
-  sandbox: OBJECT,
-  spinnerTipsEnabled: FLAG,
-  statusLine: OBJECT,
+  ...all(
+    TEXT,
+    `$schema advisorModel agent apiKeyHelper autoMemoryDirectory autoUpdatesChannel awsAuthRefresh awsCredentialExport
+    defaultShell gcpAuthRefresh language minimumVersion model otelHeadersHelper outputStyle plansDirectory tui`,
+  ),
+  ...all(
+    FLAG,
+    `alwaysThinkingEnabled autoCompactEnabled autoMemoryEnabled disableAllHooks disableSkillShellExecution
+    enableAllProjectMcpServers fastMode fileCheckpointingEnabled includeCoAuthoredBy includeGitInstructions
+    prefersReducedMotion promptSuggestionEnabled respectGitignore showThinkingSummaries showTurnDuration
+    skipDangerousModePermissionPrompt spinnerTipsEnabled verbose voiceEnabled`,
+  ),
+  ...all(
+    TEXT_LIST,
+    `allowedHttpHookUrls availableModels claudeMdExcludes companyAnnouncements disabledMcpjsonServers
+    enabledMcpjsonServers httpHookAllowedEnvVars`,
+  ),
+  ...all(
+    OBJECT,
+    `autoMode env fileSuggestion modelOverrides permissions pluginConfigs sandbox skillOverrides spinnerVerbs
+    statusLine worktree`,
+  ),
+  attribution: either(FLAG, OBJECT),
+  cleanupPeriodDays: POSITIVE,
+  enabledPlugins: mapOf(either(FLAG, TEXT_LIST)),
+  fallbackModel: either(TEXT, TEXT_LIST),
+  feedbackSurveyRate: NUMBER,
 };
 
-const INNER_SHAPES: Record<string, Record<string, Shape>> = {
+const INNER_SHAPES: Record<string, { shapes: Record<string, Shape>; required?: string[] }> = {
   permissions: {
-    allow: LIST,
-    ask: LIST,
-    deny: LIST,
-    additionalDirectories: TEXT_LIST,
-    defaultMode: oneOf('default', 'manual', 'acceptEdits', 'plan', 'auto', 'dontAsk', 'bypassPermissions'),
+    shapes: {
+      ...all(LIST, 'allow ask deny'),
+      additionalDirectories: TEXT_LIST,
+      defaultMode: oneOf('default', 'manual', 'acceptEdits', 'plan', 'auto', 'dontAsk', 'bypassPermissions'),
+    },
   },
-  attribution: { commit: TEXT, pr: TEXT },
-  sandbox: { enabled: FLAG },
-  statusLine: { type: oneOf('command'), command: TEXT },
+  attribution: { shapes: all(TEXT, 'commit pr') },
+  sandbox: { shapes: { enabled: FLAG, ...all(OBJECT, 'network filesystem') } },
+  statusLine: { shapes: { type: oneOf('command'), command: TEXT }, required: ['type', 'command'] },
 };
 
 /** The keys whose wrong value costs only that key. */
 export const LENIENT_SHAPES: Record<string, Shape> = {
+  ...all(OBJECT, 'hooks extraKnownMarketplaces'),
+  ...all(LIST, 'allowedMcpServers deniedMcpServers'),
   effortLevel: oneOf('low', 'medium', 'high', 'xhigh'),
 };
 
 export function voidingProblem({ value, lineOf }: JsonFile): Problem | undefined {
   const misfit = misfitOf(value, SHAPES);
   if (misfit) return { cause: misfit.cause, line: lineOf(misfit.key) };
-  for (const [key, shapes] of Object.entries(INNER_SHAPES)) {
-    const inner = misfitOf(objectAt(value, key), shapes);
+  for (const [key, { shapes, required }] of Object.entries(INNER_SHAPES)) {
+    const inner = value[key] === undefined ? undefined : misfitOf(objectAt(value, key), shapes, required);
     if (inner) return { cause: `in "${key}", ${inner.cause}`, line: lineOf(key, inner.key) };
   }
   return undefined;

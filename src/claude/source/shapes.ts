@@ -17,10 +17,18 @@ export const TEXT_LIST: Shape = {
   name: 'a list of texts',
   fits: (value) => Array.isArray(value) && value.every(TEXT.fits),
 };
-export const TEXT_MAP: Shape = {
-  name: 'an object whose values are text',
-  fits: (value) => isJsonObject(value) && Object.values(value).every((inner) => typeof inner === 'string'),
-};
+export const TEXT_MAP: Shape = mapOf(TEXT);
+
+export function mapOf({ name, fits }: Shape): Shape {
+  return {
+    name: `an object whose values are ${name}`,
+    fits: (value) => isJsonObject(value) && pairsOf(value).every(([, inner]) => fits(inner)),
+  };
+}
+
+export function either(first: Shape, second: Shape): Shape {
+  return { name: `${first.name}, or ${second.name}`, fits: (value) => first.fits(value) || second.fits(value) };
+}
 
 export function oneOf(...words: string[]): Shape {
   return { name: `one of ${words.join(', ')}`, fits: (value) => typeof value === 'string' && words.includes(value) };

@@ -10,7 +10,7 @@ export interface MarkdownFile {
   file: Found;
   /** Its folders below the top, then its name without `.md`. */
   names: string[];
-  /** For a `SKILL.md` that stands for its folder: that folder, which `names` ends with. */
+  /** For a `SKILL.md` among commands, which stands for its folder and makes the files beside it its own. */
   folder?: Found;
 }
 
@@ -34,8 +34,9 @@ export function markdownFiles(top: Found, kind: Kind): MarkdownFile[] {
 
   const walk = (folder: Found, names: string[], trail: string[]): void => {
     const children = readFolder(folder, subjectByPath(kind, folder)).filter((child) => !isClutter(child));
-    const skill = children.find(({ name, scope }) => name === 'SKILL.md' && scope === folder.scope);
-    if (kind === 'command' && skill && names.length > 0) return void files.push({ file: skill, names, folder });
+    const isSkillFile = ({ name, scope }: Found): boolean => /^skill\.md$/i.test(name) && scope === folder.scope;
+    const skill = kind === 'command' && names.length > 0 ? children.find(isSkillFile) : undefined;
+    if (skill) files.push({ file: skill, names, folder });
     for (const child of children) {
       if (++counts[child.scope] > LIMITS.folderEntries) {
         if (child.scope === top.scope) excess = `it holds more than ${LIMITS.folderEntries} entries`;
@@ -43,7 +44,8 @@ export function markdownFiles(top: Found, kind: Kind): MarkdownFile[] {
         if (leadsBack(child, trail)) others.push([child, 'It links to a folder that holds it.']);
         else if (trail.length < LIMITS.folderDepth) walk(child, [...names, child.name], [...trail, child.real]);
         else refuse(child, subjectByPath(kind, child), overLimit(`it lies ${LIMITS.folderDepth} folders deep`));
-      } else if (child.name.endsWith('.md')) files.push({ file: child, names: [...names, child.name.slice(0, -3)] });
+      } else if (skill) continue;
+      else if (child.name.endsWith('.md')) files.push({ file: child, names: [...names, child.name.slice(0, -3)] });
       else others.push([child, child.cause ? `Not read: ${child.cause}.` : 'Claude reads only .md files here.']);
     }
   };

@@ -1,6 +1,6 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import type { Change } from '../model/plan.ts';
-import { masker } from './mask.ts';
+import { masker, maskValues } from './mask.ts';
 import { visible } from './text.ts';
 
 /** Past this many changed lines the search for a smallest diff would take seconds. */
@@ -11,9 +11,10 @@ export function unifiedDiff(changes: Change[], secrets: string[]): string[] {
   const masks = { project: masker([]), personal: masker(secrets) };
   return changes.flatMap((change) => {
     const isCommitted = change.scope === 'project' && !/^[~/]/.test(change.path);
-    return diffOf(change)
-      .map(isCommitted ? masks.project : masks.personal)
-      .map(visible);
+    const holdsValues =
+      !isCommitted && /\/(?:cc2codex\/(?:projects\/[^/]+\/)?(?!lock)[\w-]+\.json|config\.toml)$/.test(change.path);
+    const mask = isCommitted ? masks.project : masks.personal;
+    return diffOf(change).map((line) => visible(mask(holdsValues ? maskValues(line) : line)));
   });
 }
 

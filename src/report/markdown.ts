@@ -34,8 +34,8 @@ export function markdownReport(scope: Scope, unsorted: Item[], outputs: Output[]
     [scope === 'project' ? '## What each teammate must do' : '## What you must do once'],
     setUpSteps(scope, outputs),
     ['## Items'],
-    [OUTCOMES.map((outcome) => `**${outcome}**: ${OUTCOME_MEANINGS[outcome]}.`).join(' ')],
     table(['Item', 'Outcome', 'In Claude Code', 'In Codex', 'Source', 'Notes'], items.map(itemRow)),
+    OUTCOMES.map((outcome) => `- **${outcome}**: ${OUTCOME_MEANINGS[outcome]}.`),
     otherNotes.length > 0 ? ['### Other notes'] : [],
     explanations(otherNotes),
     ['## Claude files that must stay'],
@@ -78,7 +78,7 @@ function itemRow(item: Item): string[] {
   return [
     code(item.id),
     item.outcome,
-    item.label === '' ? '' : code(item.label),
+    item.label === '' || item.label === item.source.path ? '' : code(item.label),
     (item.becomes ? [item.becomes] : item.targets).map(code).join(', '),
     code(item.source.path),
     unique(notes).join('<br>'),
@@ -88,7 +88,8 @@ function itemRow(item: Item): string[] {
 function filesThatStay(items: Item[]): string[][] {
   // A folder of scripts is named once, so that one more script leaves this list alone.
   const folderOf = (path: string): string => /^(?:~\/)?\.claude\/(?:skills\/)?[^/]+\//.exec(path)?.[0] ?? path;
-  const paths = unique(items.flatMap((item) => item.needs ?? []).map(folderOf)).sort();
+  const named = unique(items.flatMap((item) => item.needs ?? []).map(folderOf)).sort();
+  const paths = named.filter((path) => !named.some((folder) => path.startsWith(`${folder}/`)));
   const source = 'The whole Claude setup stays the source of the next `cc2codex apply`.';
   if (paths.length === 0) return [[`Codex uses none of them directly. ${source}`]];
   return [[`Codex uses these where they are. ${source}`], paths.map((path) => `- ${code(path)}`)];

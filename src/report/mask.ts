@@ -43,6 +43,22 @@ export function masker(secrets: string[]): (text: string) => string {
   return (text) => maskTokens(replacements.reduce((masked, [form, mask]) => masked.replaceAll(form, mask), text));
 }
 
+/** The keys of a table, lock or config whose string values say what an entry is, and not what it holds. */
+const TELLING_KEYS = new Set(
+  'id item scope event matcher type command if list rule name plugin key root file path url cwd role codexName trust_level trusted_hash'.split(
+    ' ',
+  ),
+);
+
+/** For a line of a personal JSON or TOML file. A value that left the Claude setup is known only by where it stands. */
+export function maskValues(line: string): string {
+  return line.replace(
+    /("(?:[^"\\]|\\.)*"|\w[\w-]*)(\s*[:=]\s*)?((?<=[:=]\s*)(?:"(?:[^"\\]|\\.)*"|'[^']*'))?/g,
+    (whole, key: string, sign?: string, value?: string) =>
+      value === undefined || TELLING_KEYS.has(key.replaceAll('"', '')) ? whole : `${key}${sign}"${MASK}"`,
+  );
+}
+
 export function maskEntries<T extends Entry>(items: T[], secrets: string[]): T[] {
   const mask = masker(secrets);
   return items.map((item) => ({

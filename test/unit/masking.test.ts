@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { maskTokens } from '../../src/model/tokens.ts';
-import { masker } from '../../src/report/mask.ts';
+import { masker, maskValues } from '../../src/report/mask.ts';
 
 test.each([
   ['curl -H "Authorization: Bearer abc123def" x', 'curl -H "Authorization: Bearer ****" x'],
@@ -35,4 +35,14 @@ test('hides a known value in raw and in quoted form, and a short one only as a w
   expect(mask(JSON.stringify({ a: 'a "quoted" value', b: 'on', c: 'only' }))).toBe(
     '{"a":"****","b":"****","c":"only"}',
   );
+});
+
+test.each([
+  ['-STAGE = "anything"', '-STAGE = "****"'],
+  ['+  "X-Who": "a \\" b",', '+  "X-Who": "****",'],
+  [` env = { A = 'one', "b c" = "two" }`, ' env = { A = "****", "b c" = "****" }'],
+  ['+  "command": "run A=\\"b\\"",', '+  "command": "run A=\\"b\\"",'],
+  ['+timeout = 5', '+timeout = 5'],
+])('hides the values in the personal line %s', (line, masked) => {
+  expect(maskValues(line)).toBe(masked);
 });

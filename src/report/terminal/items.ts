@@ -32,7 +32,7 @@ function itemLines(screen: Screen, items: Item[]): string[] {
     const name = nameOf(item).padEnd(width);
     const outcome = paint(screen, OUTCOME_COLOURS[item.outcome], item.outcome.padEnd(7));
     const what = item.becomes ? `${item.label} → ${item.becomes}` : item.label;
-    if (item.id.endsWith(what)) return `  ${outcome}  ${name.trimEnd()}`;
+    if (item.id.endsWith(what) || what === item.source.path) return `  ${outcome}  ${name.trimEnd()}`;
     return `  ${outcome}  ${name}  ${paint(screen, 'dim', fitted(screen, what, name.length + 13))}`;
   });
 }

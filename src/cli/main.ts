@@ -9,11 +9,12 @@ import { check } from './commands/check.ts';
 import { inspect } from './commands/inspect.ts';
 import { plan } from './commands/plan.ts';
 import { undo } from './commands/undo.ts';
+import { verify } from './commands/verify.ts';
 import { EXIT, print, screenFor, warn } from './console.ts';
 import { FLAGS, type Flags } from './flags.ts';
 import { VERSION } from './version.ts';
 
-const COMMANDS: Command[] = [plan, apply, check, undo, inspect];
+const COMMANDS: Command[] = [plan, apply, check, undo, verify, inspect];
 
 function register(parser: Argv, command: Command): Argv {
   const declare = (own: Argv): Argv => {

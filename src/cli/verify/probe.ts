@@ -1,0 +1,110 @@
+import { z } from 'zod';
+import type { AppServer } from '../../host/codex-process.ts';
+import { messageOf } from '../../model/errors.ts';
+import type { JsonObject } from '../../model/json.ts';
+import type { Problem } from '../../model/verification.ts';
+import { problem, quoted } from './problems.ts';
+
+const optionalText = z.string().nullish();
+const table = z.custom<JsonObject>((value) => typeof value === 'object' && value !== null);
+const errors = z.array(z.object({ path: z.string(), message: z.string() })).default([]);
+const forOneFolder = <T extends z.ZodType>(entry: T): z.ZodObject<{ data: z.ZodTuple<[T], null> }> =>
+  z.object({ data: z.tuple([entry]) });
+
+const Hook = z.object({
+  eventName: z.string(),
+  sourcePath: z.string(),
+  command: optionalText,
+  server: optionalText,
+  tool: optionalText,
+  enabled: z.boolean(),
+  trustStatus: z.string(),
+});
+const Skill = z.object({ name: z.string(), path: z.string(), enabled: z.boolean() });
+const Layer = z.object({
+  name: z.object({ type: z.string(), dotCodexFolder: optionalText }),
+  disabledReason: optionalText,
+  config: table,
+});
+const Server = z.object({ name: z.string(), tools: table.nullish(), toolsError: optionalText });
+const Warning = z.object({ summary: optionalText, details: optionalText, message: optionalText });
+
+const HookList = forOneFolder(z.object({ hooks: z.array(Hook), warnings: z.array(z.string()).default([]), errors }));
+const SkillList = forOneFolder(z.object({ skills: z.array(Skill), errors }));
+const Config = z.object({
+  config: z.object({ mcp_servers: z.record(z.string(), table).nullish() }),
+  layers: z.array(Layer),
+});
+const Thread = z.object({ thread: z.object({ id: z.string() }), instructionSources: z.array(z.string()) });
+const ServerList = z.object({ data: z.array(Server), nextCursor: optionalText });
+
+export type ListedHook = z.infer<typeof Hook>;
+export type ListedSkill = z.infer<typeof Skill>;
+
+/** What Codex says that it has loaded in one folder. */
+export interface Loaded {
+  /** Why Codex cannot start there. All the lists are then empty. */
+  failure?: Problem;
+  hooks: ListedHook[];
+  skills: ListedSkill[];
+  layers: z.infer<typeof Layer>[];
+  /** The merged `[mcp_servers]`. */
+  servers: Map<string, JsonObject>;
+  started: z.infer<typeof Server>[];
+  instructionSources: string[];
+  /** Every warning, and every error about one file. */
+  complaints: string[];
+}
+
+export function nothingLoaded(failure: Problem): Loaded {
+  const lists = { hooks: [], skills: [], layers: [], started: [], instructionSources: [], complaints: [] };
+  return { failure, ...lists, servers: new Map() };
+}
+
+/** No hook runs and no model is asked. Of the MCP servers, only those in `toStart` start. */
+export async function probe(server: AppServer, cwd: string, toStart: string[]): Promise<Loaded> {
+  try {
+    return await ask(server, cwd, toStart);
+  } catch (error) {
+    if (error instanceof z.ZodError)
+      throw new Error('its answers have a form that cc2codex does not know', { cause: error });
+    const invalid = warningsOf(server).find((warning) => warning.startsWith('Invalid configuration'));
+    if (invalid === undefined && !/configuration/.test(messageOf(error))) throw error;
+    const cause = quoted(invalid?.replace(/^.*?defaults\. /, '') ?? messageOf(error));
+    return nothingLoaded(problem('config-invalid', `Codex rejects its configuration: ${cause}.`));
+  }
+}
+
+async function ask(server: AppServer, cwd: string, toStart: string[]): Promise<Loaded> {
+  const { config, layers } = Config.parse(await server.request('config/read', { cwd, includeLayers: true }));
+  const [hooks] = HookList.parse(await server.request('hooks/list', { cwds: [cwd] })).data;
+  const [skills] = SkillList.parse(await server.request('skills/list', { cwds: [cwd], forceReload: true })).data;
+  const servers = new Map(Object.entries(config.mcp_servers ?? {}));
+  // From the layers, because the parsed list could lose a server with an odd name.
+  const named = layers.flatMap((layer) => (layer.disabledReason ? [] : Object.keys(layer.config.mcp_servers ?? {})));
+  const off = [...servers.keys(), ...named].filter((name) => !toStart.includes(name));
+  const quiet = {
+    features: { hooks: false, shell_snapshot: false, memories: false },
+    mcp_servers: Object.fromEntries(off.map((name) => [name, { enabled: false }])),
+  };
+  const { thread, instructionSources } = Thread.parse(
+    await server.request('thread/start', { cwd, ephemeral: true, config: quiet }),
+  );
+  // This is asked even when nothing starts: the thread's warnings arrive before its answer.
+  const started = (await serverStates(server, thread.id)).filter(({ name }) => toStart.includes(name));
+  const fileErrors = [...hooks.errors, ...skills.errors].map(({ path, message }) => `${path}: ${message}`);
+  const complaints = [...warningsOf(server), ...hooks.warnings, ...fileErrors];
+  return { hooks: hooks.hooks, skills: skills.skills, layers, servers, started, instructionSources, complaints };
+}
+
+async function serverStates(server: AppServer, threadId: string, cursor?: string): Promise<Loaded['started']> {
+  const { data, nextCursor } = ServerList.parse(await server.request('mcpServerStatus/list', { threadId, cursor }));
+  return nextCursor ? [...data, ...(await serverStates(server, threadId, nextCursor))] : data;
+}
+
+function warningsOf({ notifications }: AppServer): string[] {
+  return notifications
+    .filter(({ method }) => method === 'configWarning' || method === 'warning')
+    .map(({ params }) => Warning.safeParse(params).data ?? {})
+    .map(({ summary, details, message }) => [summary, details, message].filter(Boolean).join(' '));
+}

@@ -9,7 +9,7 @@ import { componentFolders, foldersUpward, mainRootOf, nestedFolders } from './fo
 import { readProjectInstructions, readUserInstructions } from './instructions/index.ts';
 import { InstructionLoader } from './instructions/loader.ts';
 import { readCopiedPlugins } from './plugins/copies.ts';
-import { readEnabledPlugins, readSkillFolderPlugins } from './plugins/index.ts';
+import { readEnabledPlugins, readSkillFolderPlugins } from './plugins/enabled.ts';
 import { addServers, readServerFile } from './servers.ts';
 import { readSettings, type SettingsFile } from './settings/index.ts';
 import { separateIds } from './source/entries.ts';

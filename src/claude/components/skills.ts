@@ -1,6 +1,7 @@
 import { note } from '../../model/notes/index.ts';
 import type { Skill } from '../../model/setup.ts';
 import { addFrontmatterHooks } from '../hooks/index.ts';
+import { MANIFEST } from '../plugins/manifest.ts';
 import { claimName, entryOf, qualified, refuse, setupOf, unload } from '../source/entries.ts';
 import { listingOf, readFolder, readMarkdown } from '../source/files.ts';
 import { asLocal, find, shown, type Found } from '../source/origin.ts';
@@ -20,7 +21,7 @@ interface Placement {
   nestedIn?: string;
 }
 
-/** Reads a folder of skills. Returns the folders in it that are plugins. */
+/** Reads a folder of skills. Returns the folders in it that are plugins, which may be skills as well. */
 export function readSkills(top: Found, nestedIn?: string): Found[] {
   return readFolder(top, subjectByPath('skill', top)).filter((folder) => {
     if (isClutter(folder)) return false;
@@ -30,10 +31,13 @@ export function readSkills(top: Found, nestedIn?: string): Found[] {
       return false;
     }
     const listing = readFolder(folder, subject);
-    const isPlugin = listing.some(({ name, scope }) => name === '.claude-plugin' && scope === folder.scope);
-    if (isPlugin && !top.origin.plugin && find(top.origin, folder.path, '.claude-plugin/plugin.json')) return true;
-    if (!readSkill(folder, listing, nestedIn)) reportNonSkill(folder, listing);
-    return false;
+    const isPlugin =
+      !top.origin.plugin &&
+      nestedIn === undefined &&
+      listing.some(({ name }) => name === '.claude-plugin') &&
+      find(top.origin, folder.path, MANIFEST)?.scope === folder.scope;
+    if (!readSkill(folder, listing, nestedIn) && !isPlugin) reportNonSkill(folder, listing);
+    return isPlugin;
   });
 }
 

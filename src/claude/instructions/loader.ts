@@ -82,7 +82,7 @@ export class InstructionLoader {
       .map((path) => find(origin, path))
       .find((found) => found?.type === 'file' && isImportable(found));
     if (!file) return;
-    const isOutside = project && file.scope === 'local' && !isWithin(file.path, project.gitRoot ?? project.root);
+    const isOutside = project && file.scope === 'local' && !isWithin(file.path, project.root);
     if (!isOutside || this.#mayImportFromOutside) this.load(isPersonal ? asLocal(file) : file, arrival);
     else if (!this.#isLoaded(file, arrival))
       unload(file, subjectOf(file, arrival), note('instruction-import-unapproved'));

@@ -9,17 +9,10 @@ import { readJson } from '../source/files.ts';
 import { find, shown, type Found } from '../source/origin.ts';
 import { listOf, textOf } from '../source/shapes.ts';
 import { subjectByPath } from '../source/walk.ts';
-import {
-  COMPONENT_KEYS,
-  declaredParts,
-  manifestProblem,
-  optionsOf,
-  otherPartsOf,
-  type Declaration,
-} from './manifest.ts';
+import { COMPONENT_KEYS, MANIFEST, declaredParts, dependenciesOf, manifestProblem } from './manifest.ts';
+import { optionsOf, otherPartsOf, type Declaration } from './manifest.ts';
 import { declaredPaths, distinct, readParts } from './parts.ts';
-
-export const MANIFEST = '.claude-plugin/plugin.json';
+import { SKILLS_MARKETPLACE } from './switches.ts';
 
 export interface PluginSource {
   folder: Found;
@@ -29,12 +22,14 @@ export interface PluginSource {
   /** Its entry in a marketplace. */
   entry?: JsonObject;
   files?: TreeFile[];
+  /** Whether another plugin is on. Where that is not known, dependencies are listed among the other parts. */
+  isEnabled?: (name: string) => boolean;
 }
 
 type HookSource = { file: Found; declared: DeclaredHooks; hasModules?: boolean };
 
 /** Adds a plugin and all its components, or one entry that says why Claude does not load it. */
-export function loadPlugin({ folder, name: fallbackName, key, entry = {}, files }: PluginSource): void {
+export function loadPlugin({ folder, name: fallbackName, key, entry = {}, files, isEnabled }: PluginSource): void {
   const manifestFile = find(folder.origin, folder.path, MANIFEST);
   const manifest = manifestFile && readJson(manifestFile, { kind: 'plugin', slug: fallbackName, label: fallbackName });
   if (manifestFile && !manifest) return;
@@ -53,6 +48,9 @@ export function loadPlugin({ folder, name: fallbackName, key, entry = {}, files 
       cause: 'its marketplace entry has "strict": false, and its manifest declares components too',
     });
   }
+  const dependencies = dependenciesOf(own);
+  const lacking = dependencies.find((dependency) => isEnabled?.(dependency) === false);
+  if (lacking) return unload(file, subject, note('source-not-loaded', `It needs the plugin ${lacking}, which is off.`));
   const hookSources = hooksOf(root, own, listed);
   for (const source of hookSources) {
     const problem = fatalProblem(source.declared);
@@ -60,7 +58,9 @@ export function loadPlugin({ folder, name: fallbackName, key, entry = {}, files 
   }
   if (!claimName(file, subject)) return;
 
-  const modules = hookSources.some(({ hasModules }) => hasModules) ? ['modules'] : [];
+  const otherParts = otherPartsOf(root, [own, listed]);
+  if (hookSources.some(({ hasModules }) => hasModules)) otherParts.push('modules');
+  if (dependencies.length > 0 && !isEnabled) otherParts.push('dependencies');
   setupOf(root).plugins.push({
     ...entryOf(file, subject),
     name,
@@ -68,10 +68,10 @@ export function loadPlugin({ folder, name: fallbackName, key, entry = {}, files 
     folder: shown(root),
     files,
     options: optionsOf([own, listed]),
-    otherParts: unique([...otherPartsOf(root, [own, listed]), ...modules]).sort(),
+    otherParts: unique(otherParts).sort(),
   });
   for (const source of hookSources) addHooks(source.file, source.declared);
-  readParts(root, [own, listed]);
+  readParts(root, own, listed, key?.endsWith(`@${SKILLS_MARKETPLACE}`) ?? false);
 }
 
 function hooksOf(root: Found, own: Declaration, listed: Declaration): HookSource[] {

@@ -3,7 +3,7 @@ import type { Plugin } from '../../model/setup.ts';
 import type { LineFinder } from '../source/json.ts';
 import { find, type Found } from '../source/origin.ts';
 import type { Problem } from '../source/limits.ts';
-import { TEXT, misfitOf, objectAt, pairsOf, textsOf } from '../source/shapes.ts';
+import { TEXT, listOf, misfitOf, objectAt, pairsOf, textOf, textsOf } from '../source/shapes.ts';
 
 /** A plugin's manifest, or its entry in a marketplace. */
 export interface Declaration {
@@ -12,6 +12,7 @@ export interface Declaration {
   lineOf: LineFinder;
 }
 
+export const MANIFEST = '.claude-plugin/plugin.json';
 export const COMPONENT_KEYS = ['hooks', 'commands', 'agents', 'skills', 'mcpServers', 'outputStyles'];
 
 const DESCRIPTIVE_KEYS = new Set(
@@ -30,8 +31,6 @@ const DEFAULT_PARTS = {
   settings: 'settings.json',
 };
 
-const PATH_KEYS = ['hooks', 'commands', 'agents', 'skills', 'outputStyles'];
-
 /** Why Claude refuses the whole plugin. */
 export function manifestProblem({ value, lineOf }: Declaration): Problem | undefined {
   const misfit = misfitOf(value, { name: TEXT }, ['name']);
@@ -39,7 +38,7 @@ export function manifestProblem({ value, lineOf }: Declaration): Problem | undef
   if (/[\s/\\]|^\.{0,2}$/.test(value.name as string)) {
     return { cause: '"name" must be one word, with no slash', line: lineOf('name') };
   }
-  const key = PATH_KEYS.find((name) => textsOf(value[name]).some((path) => path !== '.' && !path.startsWith('./')));
+  const key = COMPONENT_KEYS.find((name) => textsOf(value[name]).some((path) => !/^(?:\.$|\.\/|https:)/.test(path)));
   if (key) return { cause: `each path in "${key}" must start with ./`, line: lineOf(key) };
   if (textsOf(value.agents).every((path) => path.endsWith('.md'))) return undefined;
   return { cause: '"agents" must name .md files, not folders', line: lineOf('agents') };
@@ -48,7 +47,14 @@ export function manifestProblem({ value, lineOf }: Declaration): Problem | undef
 /** What a marketplace entry adds to a plugin, without what only describes it. */
 export function declaredParts(entry: JsonObject): JsonObject {
   const parts = pairsOf(entry).filter(([key]) => COMPONENT_KEYS.includes(key) || /^(lspServers|userConfig)$/.test(key));
-  return Object.fromEntries(entry.strict === false && parts.length > 0 ? [['strict', false], ...parts] : parts);
+  if (parts.length > 0 && entry.strict === false) parts.push(['strict', false]);
+  // A plugin that is its whole marketplace shares `skills/` with the others there, so only its own list counts.
+  if (entry.skills !== undefined && (entry.source === './' || entry.source === '.')) parts.push(['source', './']);
+  return Object.fromEntries(parts);
+}
+
+export function dependenciesOf({ value }: Declaration): string[] {
+  return listOf(value.dependencies).flatMap((one) => (textOf(one) ?? textOf(objectAt(one).name))?.split('@', 1) ?? []);
 }
 
 export function optionsOf(declarations: Declaration[]): Plugin['options'] {
@@ -68,7 +74,6 @@ export function optionsOf(declarations: Declaration[]): Plugin['options'] {
 export function otherPartsOf(root: Found, declarations: Declaration[]): string[] {
   const declared = declarations
     .flatMap(({ value: { experimental, ...rest } }) => [...Object.keys(rest), ...Object.keys(objectAt(experimental))])
-    // A dependency is enabled by its own key, so it is a plugin of its own.
     .filter((key) => ![...COMPONENT_KEYS, 'userConfig', 'dependencies'].includes(key) && !DESCRIPTIVE_KEYS.has(key));
   const present = Object.entries(DEFAULT_PARTS).filter(([, path]) => find(root.origin, root.path, path));
   return [...declared, ...present.map(([part]) => part)];

@@ -14,9 +14,10 @@ import { startReading, type Reading } from '../source/reading.ts';
 import { textOf } from '../source/shapes.ts';
 import { LITTER, readTree } from '../source/tree.ts';
 import { subjectByPath } from '../source/walk.ts';
-import { Catalog, listedPlugins, readMarketplace, relativeLocation, splitKey, type PluginLocation } from './catalog.ts';
-import { MANIFEST } from './load.ts';
-import { declaredParts } from './manifest.ts';
+import { Catalog, type PluginLocation } from './catalog.ts';
+import { MANIFEST, declaredParts } from './manifest.ts';
+import { readMarketplace } from './marketplace.ts';
+import { splitKey } from './switches.ts';
 
 /** In a copy: what the marketplace declared for the plugin. */
 export const ENTRY_FILE = '.claude-plugin/marketplace-entry.json';
@@ -73,9 +74,10 @@ function byFolder(origin: Origin, path: string): Named | undefined {
   if (found?.type !== 'folder') return undefined;
   const folder = found.real;
   const listed = ancestorsOf(folder)
-    .flatMap((ancestor) => readMarketplace(origin, ancestor) ?? [])
-    .flatMap((marketplace) => listedPlugins(marketplace).map((entry) => relativeLocation(marketplace, entry)))
-    .find((location) => location?.folder === folder);
+    .flatMap((marketplace) =>
+      (readMarketplace(origin, marketplace)?.plugins ?? []).map((plugin) => ({ ...plugin, marketplace })),
+    )
+    .find((plugin) => plugin.folder === folder);
   if (!listed && !PLUGIN_MARKS.some((mark) => find(origin, folder, mark))) {
     throw new UserError(
       `${path} holds no plugin.`,
@@ -84,8 +86,8 @@ function byFolder(origin: Origin, path: string): Named | undefined {
   }
   const manifest = find(origin, folder, MANIFEST);
   const manifestName = manifest && readJson(manifest, subjectByPath('plugin', manifest))?.value.name;
-  const name = textOf(listed?.entry.name) ?? textOf(manifestName) ?? basename(folder);
-  return { folder, entry: {}, ...listed, name };
+  const name = listed?.name ?? textOf(manifestName) ?? basename(folder);
+  return { folder, entry: listed?.entry ?? {}, marketplace: listed?.marketplace, name };
 }
 
 /** The plugin without what its own repository ignores, and without links that lead out of that. */

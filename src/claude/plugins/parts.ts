@@ -1,4 +1,4 @@
-import { resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { isWithin } from '../../host/source-paths.ts';
 import type { Kind } from '../../model/item.ts';
 import { isJsonObject, type Json } from '../../model/json.ts';
@@ -15,10 +15,15 @@ import { listOf, objectAt, pairsOf, textOf, textsOf } from '../source/shapes.ts'
 import { subjectByPath, type MarkdownFile } from '../source/walk.ts';
 import type { Declaration } from './manifest.ts';
 
-/** Reads all of a plugin but its hooks. */
-export function readParts(root: Found, declarations: Declaration[]): void {
-  const paths = (kind: Kind, key: string, usual: string, keepsUsual: boolean): Found[] => {
-    const isReplaced = !keepsUsual && declarations.some(({ value }) => value[key] !== undefined);
+/** Reads all of a plugin but its hooks. Among the skills, its top folder has been read as a skill already. */
+export function readParts(root: Found, own: Declaration, listed: Declaration, liesAmongSkills: boolean): void {
+  const declarations = [own, listed];
+  const paths = (
+    kind: Kind,
+    key: string,
+    usual: string,
+    isReplaced: boolean = own.value[key] !== undefined,
+  ): Found[] => {
     const usualPlace = isReplaced ? undefined : find(root.origin, root.path, usual);
     return distinct([usualPlace, ...declarations.flatMap((from) => declaredPaths(root, from, kind, key))]);
   };
@@ -29,17 +34,19 @@ export function readParts(root: Found, declarations: Declaration[]): void {
     }
   };
 
-  readPluginSkills(root, paths('skill', 'skills', 'skills', true));
-  readEach(paths('command', 'commands', 'commands', false), readCommands, readCommand);
-  readEach(paths('agent', 'agents', 'agents', false), readAgents, readAgent);
-  readEach(paths('setting', 'outputStyles', 'output-styles', false), readStyles, readStyle);
+  const skills = paths('skill', 'skills', 'skills', listed.value.source !== undefined);
+  if (skills.length === 0 && find(root.origin, root.path, 'SKILL.md')) skills.push(root);
+  readPluginSkills(skills.filter(({ path }) => !liesAmongSkills || path !== root.path));
+  readEach(paths('command', 'commands', 'commands'), readCommands, readCommand);
+  readEach(paths('agent', 'agents', 'agents'), readAgents, readAgent);
+  readEach(paths('setting', 'outputStyles', 'output-styles'), readStyles, readStyle);
   for (const from of declarations) {
     for (const [name, command] of pairsOf(from.value.commands)) readMappedCommand(root, from, name, command);
     for (const servers of listOf(from.value.mcpServers).filter(isJsonObject)) {
       addServers(from.file, servers, (name) => from.lineOf('mcpServers', name));
     }
   }
-  paths('mcp', 'mcpServers', '.mcp.json', true).reverse().forEach(readServerFile);
+  paths('mcp', 'mcpServers', '.mcp.json', false).reverse().forEach(readServerFile);
 }
 
 /** The files and folders that a key names. A path that leads nowhere is recorded. */
@@ -61,17 +68,16 @@ function findWithin(root: Found, path: string): Found | undefined {
   return isWithin(absolute, root.path) ? find(root.origin, absolute) : undefined;
 }
 
-function readPluginSkills(root: Found, places: Found[]): void {
-  const readOne = (folder: Found): boolean => {
-    const listing = listingOf(folder);
-    return Array.isArray(listing) && readSkill(folder, listing);
-  };
-  if (places.length === 0) readOne(root);
+/** Each place is one skill, or a folder of them. */
+function readPluginSkills(places: Found[]): void {
   const collections: string[] = [];
   for (const place of places) {
-    if (collections.includes(resolve(place.path, '..')) || readOne(place)) continue;
-    collections.push(place.path);
-    readSkills(place);
+    const folder = place.name === 'SKILL.md' ? find(place.origin, dirname(place.path)) : place;
+    if (!folder || collections.includes(dirname(folder.path))) continue;
+    const listing = listingOf(folder);
+    if (Array.isArray(listing) && readSkill(folder, listing)) continue;
+    collections.push(folder.path);
+    readSkills(folder);
   }
 }
 

@@ -41,10 +41,12 @@ function faultOf(rule: string, list: PermissionRule['list']): string | undefined
     return 'an allow rule must name its tool, or its MCP server';
   }
   if (tool.startsWith('mcp__')) {
-    const isOneTool = list !== 'allow' && /^mcp__.+__[^*]+$/.test(tool);
-    return specifier === undefined || isOneTool ? undefined : 'brackets need a deny or ask rule on one MCP tool';
+    const isOneTool = list !== 'allow' && /^mcp__.+__[^*]+$/.test(tool) && specifier?.includes(':');
+    return specifier === undefined || isOneTool
+      ? undefined
+      : 'only a deny or ask rule on one MCP tool takes (name:value)';
   }
   if (/^[a-z]/.test(tool)) return 'the name of a tool starts with a capital';
-  if (specifier === undefined) return undefined;
+  if (specifier === undefined || specifier === '*') return undefined;
   return SPECIFIER_FAULTS.find(([tools, fault]) => tools.test(tool) && fault.test(specifier))?.[2];
 }

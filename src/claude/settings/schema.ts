@@ -24,7 +24,7 @@ const SHAPES: Record<string, Shape> = {
   ...all(
     TEXT_LIST,
     `allowedHttpHookUrls availableModels claudeMdExcludes companyAnnouncements disabledMcpjsonServers
-    enabledMcpjsonServers httpHookAllowedEnvVars`,
+    enabledMcpjsonServers fallbackModel httpHookAllowedEnvVars`,
   ),
   ...all(
     OBJECT,
@@ -34,7 +34,6 @@ const SHAPES: Record<string, Shape> = {
   attribution: either(FLAG, OBJECT),
   cleanupPeriodDays: POSITIVE,
   enabledPlugins: mapOf(either(FLAG, TEXT_LIST)),
-  fallbackModel: either(TEXT, TEXT_LIST),
   feedbackSurveyRate: NUMBER,
 };
 

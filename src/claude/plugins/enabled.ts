@@ -1,0 +1,106 @@
+import { isAbsolute, resolve } from 'node:path';
+import { note } from '../../model/notes/index.ts';
+import type { Project } from '../../model/places.ts';
+import type { SettingsFile } from '../settings/index.ts';
+import { refuse, unload } from '../source/entries.ts';
+import { find, personalOrigin, projectOrigin, type Found } from '../source/origin.ts';
+import type { Reading } from '../source/reading.ts';
+import { objectAt } from '../source/shapes.ts';
+import { readTree } from '../source/tree.ts';
+import { Catalog } from './catalog.ts';
+import { loadPlugin, type PluginSource } from './load.ts';
+import { declaredDirectory, marketplaceReader } from './marketplace.ts';
+import { isCopyName } from './pack.ts';
+import { SKILLS_MARKETPLACE, SWITCHED_OFF, passOver, pluginSubject, switchesOf, type Switch } from './switches.ts';
+
+/** Reads the plugins of `enabledPlugins`, each in the widest scope that has it. `copies` are in the project already. */
+export function readEnabledPlugins(reading: Reading, settings: SettingsFile[], copies: string[]): void {
+  const { project } = reading.places;
+  const isUncopied = ({ name }: Switch): boolean => !copies.includes(name);
+  const shared = project ? readShared(reading, project, settings, isUncopied) : [];
+  if (!reading.scopes.has('user')) return;
+
+  const catalog = new Catalog(reading, settings);
+  const userSwitches = switchesOf(settings, ['user']);
+  const users = readPersonal(reading, catalog, 'user', userSwitches, () => true);
+  for (const key of catalog.keys()) {
+    if (!catalog.file || userSwitches.some((one) => one.key === key) || !catalog.recordOf(key, 'user')) continue;
+    const why = note('source-turned-off', 'It is installed, but the user settings do not enable it.');
+    unload(catalog.file, pluginSubject(key, catalog.installed?.lineOf('plugins', key)), why);
+  }
+  if (!reading.scopes.has('local')) return;
+  const handled = new Set([...shared, ...users].map(({ key }) => key));
+  const merged = switchesOf(settings, ['user', 'project', 'local']);
+  readPersonal(reading, catalog, 'local', merged, (one) => !handled.has(one.key) && isUncopied(one));
+}
+
+/** A folder among the skills that has a manifest is a plugin, on unless its own scope turns it off. */
+export function readSkillFolderPlugins(folders: Found[], settings: SettingsFile[]): void {
+  for (const folder of folders) {
+    const { name, scope, origin } = folder;
+    const key = `${name}@${SKILLS_MARKETPLACE}`;
+    const own = settings.filter(({ file }) => file.scope === scope);
+    if (own.some(({ value }) => objectAt(value, 'enabledPlugins')[key] === false)) {
+      unload(folder, pluginSubject(key), SWITCHED_OFF);
+    } else if (scope === 'project') {
+      loadPlugin({ folder: { ...folder, origin: { ...origin, isCommittedOnly: true } }, name, key });
+    } else loadWithFiles({ folder: { ...folder, origin: personalOrigin(origin.reading, scope) }, name, key });
+  }
+}
+
+/** Returns the switches of the committed settings whose plugins lie in the repository. */
+function readShared(
+  reading: Reading,
+  project: Project,
+  all: SettingsFile[],
+  isWanted: (one: Switch) => boolean,
+): Switch[] {
+  const settings = all.filter(({ file }) => file.scope === 'project');
+  if (settings.length === 0) return [];
+  const origin = { ...projectOrigin(reading, project), isCommittedOnly: true };
+  const marketplaceAt = marketplaceReader(origin);
+  const readOne = (one: Switch): boolean => {
+    const { key, name } = one;
+    const declared = declaredDirectory(settings, one.marketplace);
+    const directory = declared === undefined || isAbsolute(declared) ? undefined : declared;
+    // Without a declaration, the repository may be that marketplace itself.
+    const marketplace = one.isOn ? marketplaceAt(resolve(project.root, directory ?? '.')) : undefined;
+    const isMeant = directory !== undefined || marketplace?.name === one.marketplace;
+    const listed = isMeant ? marketplace?.plugins.find((plugin) => plugin.name === name) : undefined;
+    const folder = listed?.folder === undefined ? undefined : find(origin, listed.folder);
+    const command = isCopyName(name) ? `cc2codex apply --plugin ${name}` : undefined;
+    if (folder) loadPlugin({ folder, name, key, entry: listed?.entry });
+    else passOver(one, one.isOn ? note('plugin-not-shipped', undefined, command) : SWITCHED_OFF);
+    return folder !== undefined;
+  };
+  return switchesOf(settings, ['project']).filter(isWanted).filter(readOne);
+}
+
+/** Returns the switches whose plugins Claude finds. */
+function readPersonal(
+  reading: Reading,
+  catalog: Catalog,
+  scope: 'user' | 'local',
+  switches: Switch[],
+  isWanted: (one: Switch) => boolean,
+): Switch[] {
+  const origin = personalOrigin(reading, scope);
+  const enabled = new Set(switches.filter(({ isOn }) => isOn).map(({ name }) => name));
+  return switches.filter(isWanted).filter((one) => {
+    const { key, name, isOn } = one;
+    const location = isOn ? catalog.locate(key, scope) : undefined;
+    const folder = location && find(origin, location.folder);
+    const cache = isOn && catalog.file && !catalog.installed ? find(origin, catalog.cacheOf(key)) : undefined;
+    if (folder) loadWithFiles({ folder, name, key, entry: location.entry, isEnabled: (other) => enabled.has(other) });
+    else if (cache)
+      refuse(cache, pluginSubject(key), { cause: 'installed_plugins.json is broken' }, 'source-unreadable');
+    else if (one.file.scope === scope) passOver(one, isOn ? note('plugin-not-installed') : SWITCHED_OFF);
+    return (folder ?? cache) !== undefined;
+  });
+}
+
+function loadWithFiles(source: PluginSource): void {
+  const tree = readTree(source.folder, (path) => path === '.codex' || path === '.claude/worktrees');
+  if ('cause' in tree) refuse(source.folder, pluginSubject(source.key ?? source.name), tree);
+  else loadPlugin({ ...source, files: tree.files });
+}

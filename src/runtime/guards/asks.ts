@@ -39,7 +39,7 @@ export function askRefusal(invocation: Invocation, action: Action): string | und
     return refuse(`, which Codex cannot ask for: ${cause}. ${leftToThem}`);
   }
 
-  const source = action.shell?.source ?? 'apply_patch <<"EOF"\n<the patch>\nEOF';
+  const source = action.shell?.source ?? '<a command that makes this change>';
   const form = askingForm(source.length > MAX_QUOTED_COMMAND ? '<the command>' : source);
   const words = prefixOf(hit.rule.specifier ?? '')?.join(' ');
   if (hit.rule.tool !== 'Bash' || words === undefined || !willPrompt(words, prefixes))

@@ -16,8 +16,8 @@ const UNKNOWN_WORD = { text: '', value: '', isDynamic: true, isPattern: false };
 
 function onlyLooks({ assignments, words, outputFiles }: ShellCommand): boolean {
   if (outputFiles.some(({ value }) => value !== '/dev/null')) return false;
-  // A variable such as PATH or GIT_PAGER decides which program runs. zsh ties `path` to PATH.
-  if (assignments.some(({ text }) => !/^(?!path=)([a-z_][a-z\d_]*|LC_ALL|LANG)=/.test(text))) return false;
+  // A variable such as PATH or GIT_PAGER decides which program runs.
+  if (assignments.some(({ text }) => !/^(LC_ALL|LANG)=[\w.-]+$/.test(text))) return false;
   const wrappers = layersOf(words).map(([program]) => program?.value ?? '');
   if (wrappers.pop() === undefined) return true;
   const added = wrappers.includes('xargs') ? [UNKNOWN_WORD] : [];
@@ -26,16 +26,8 @@ function onlyLooks({ assignments, words, outputFiles }: ShellCommand): boolean {
 
 /** Whether a script changes nothing, but through patches, which are judged as the Write and Edit calls that they are. */
 export function changesNothing({ commands, isValid }: ShellScript): boolean {
-  return (
-    isValid &&
-    commands.every((command) =>
-      onlyLooks(
-        appliesPatch(command) && /^apply_?patch$/.test(command.words[0]?.value ?? '')
-          ? { ...command, words: [] }
-          : command,
-      ),
-    )
-  );
+  const isBarePatch = (command: ShellCommand): boolean => appliesPatch(command) && command.words.length === 1;
+  return isValid && commands.every((command) => onlyLooks(isBarePatch(command) ? { ...command, words: [] } : command));
 }
 
 /** Whether a script does only what Claude's Read, Grep and Glob tools do. */

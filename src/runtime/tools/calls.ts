@@ -9,6 +9,9 @@ import { textField, twinOf } from './twins.ts';
 
 /** A glob can match thousands of files, and each Read call can start a hook. */
 const MAX_READ_CALLS = 100;
+/** A script can go on, and succeed, after its patch has failed. */
+const PATCH_FAILURE =
+  /^(Invalid patch|Failed to (find|read|write|delete))|apply_?patch: .*not found|not found: apply_?patch/m;
 
 /** The calls that Claude Code would have made to do what this Codex call does. A shell call comes before its parts. */
 export function toolCalls(invocation: Invocation): ToolCall[] {
@@ -29,8 +32,7 @@ function shellCalls(invocation: Invocation, source: string): ToolCall[] {
   const changes = patchesIn(run).flatMap(({ text, folder }) => patchCalls(text, folder, isDone));
   if (changes.length > 0 && payload.hook_event_name === 'PreToolUse')
     state.write(patchKey(invocation, payload.tool_use_id, changes), true);
-  const wasApplied =
-    typeof payload.tool_response !== 'string' || !/^(Invalid patch|Failed to )/m.test(payload.tool_response);
+  const wasApplied = typeof payload.tool_response !== 'string' || !PATCH_FAILURE.test(payload.tool_response);
   return [
     { name: 'Bash', input: { ...payload.tool_input, command } },
     ...readCalls(run),

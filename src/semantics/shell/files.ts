@@ -26,7 +26,8 @@ const grep = afterScript('read', `${SEARCH_OPTIONS} -d -D --include --exclude --
 const awk = afterScript('read', '-f -F -v --file --field-separator --assign');
 
 /**
- * The programs whose file arguments Claude checks against Read and Edit rules, and the pagers and dumps that it misses.
+ * The programs whose file arguments Claude checks against Read and Edit rules, and a few more that plainly
+ * read or write theirs.
  * Others, such as `node app.js` or `source .env`, are left alone there too.
  */
 const PROGRAMS = new Map<string, FilesOf>([
@@ -47,6 +48,10 @@ const PROGRAMS = new Map<string, FilesOf>([
   ['sort', sort],
   ['find', find],
   ['git', git],
+  ['perl', perl],
+  ['dd', dd],
+  ['truncate', operands('write', '-s -r --size --reference')],
+  ['ln', (args) => transfer(args, [])],
   ['cp', (args) => transfer(args, ['read'])],
   ['mv', (args) => transfer(args, ['read', 'remove'])],
 ]);
@@ -102,6 +107,18 @@ function sed(args: ShellWord[]): FileUse[] {
   return [...scriptedFiles(split, 'read', true), ...scriptedFiles(split, 'write', true)];
 }
 
+function perl(args: ShellWord[]): FileUse[] {
+  const split = splitArguments(args, '-e -E -I -M');
+  const isInPlace = args.some(({ value }) => /^-[\dalnpw]*i/.test(value));
+  return isInPlace ? uses('write', split.operands.slice(hasOption(split, '-e -E') ? 0 : 1)) : [];
+}
+
+function dd(args: ShellWord[]): FileUse[] {
+  const named = (key: string): ShellWord[] =>
+    args.flatMap((word) => (word.value.startsWith(key) ? [{ ...word, value: word.value.slice(key.length) }] : []));
+  return [...uses('read', named('if=')), ...uses('write', named('of='))];
+}
+
 function sort(args: ShellWord[]): FileUse[] {
   const split = splitArguments(args, '-k -o -t -S -T --key --output --field-separator');
   return [...uses('read', split.operands), ...uses('write', optionValues(split, '-o --output'))];
@@ -118,7 +135,7 @@ function git([subcommand, ...args]: ShellWord[]): FileUse[] {
   return subcommand?.value === 'grep' ? grep(args) : [];
 }
 
-/** The target of `cp` or `mv` may be a folder, in which each source keeps its name. */
+/** The target of `cp`, `mv` or `ln` may be a folder, in which each source keeps its name. */
 function transfer(args: ShellWord[], sourceAccess: Access[]): FileUse[] {
   const split = splitArguments(args, '-t -S --target-directory --suffix');
   const sources = split.operands;

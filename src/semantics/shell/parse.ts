@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { forEachChild, parse, type Command, type Pipeline, type Redirection, type SyntaxNode } from 'unbash';
 import { programOf, splitArguments } from './options.ts';
 import type { ShellCommand, ShellScript, ShellWord } from './script.ts';
-import { fieldsOf, wordOf, type Variables } from './words.ts';
+import { fieldsOf, hereText, wordOf, type Variables } from './words.ts';
 import { scriptsRunBy, unwrapped } from './wrappers.ts';
 
 /** What one shell process knows at a point of the script. A subshell gets a copy. */
@@ -114,8 +114,7 @@ function commandWith(redirects: readonly Redirection[], { variables, folder, dep
   };
   for (const redirect of redirects) {
     if (redirect.type === 'HereDoc') {
-      const { text } = redirect.body;
-      command.inputText = redirect.operator === '<<-' ? text.replace(/^\t+/gm, '') : text;
+      command.inputText = hereText(redirect, variables);
     } else if (redirect.target) {
       const { operator } = redirect;
       const target = wordOf(redirect.target, variables);

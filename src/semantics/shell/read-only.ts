@@ -54,8 +54,9 @@ export function isReadOnly(words: ShellWord[]): boolean {
   const program = programOf(words);
   if (program !== words[0]?.value) return false;
   if (HARMLESS.has(program)) return true;
-  // Text that is not known yet could be any option.
-  return !words.some(({ isDynamic }) => isDynamic) && (CHECKS.get(program)?.(words.slice(1)) ?? false);
+  const couldBeAnyOption = ({ value, isDynamic, isPattern }: ShellWord): boolean =>
+    isDynamic || (isPattern && /^(-|\{)/.test(value));
+  return !words.some(couldBeAnyOption) && (CHECKS.get(program)?.(words.slice(1)) ?? false);
 }
 
 /** GNU programs take any unambiguous start of a long option. */

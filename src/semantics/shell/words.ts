@@ -1,4 +1,4 @@
-import type { Assignment, Word, WordPart } from 'unbash';
+import type { Assignment, HereDoc, Word, WordPart } from 'unbash';
 import type { ShellWord } from './script.ts';
 
 export type Variables = Map<string, string>;
@@ -14,6 +14,12 @@ export function wordOf(word: Word | Assignment, variables: Variables): ShellWord
   const home = variables.get('HOME');
   if (home !== undefined && /^~(\/|$)/.test(word.text)) result.value = home + result.value.slice(1);
   return result;
+}
+
+export function hereText({ body, operator }: HereDoc, variables: Variables): string {
+  const word = { text: body.text, value: body.parts ? '' : body.text, isDynamic: false, isPattern: false };
+  for (const part of body.parts ?? []) append(word, part, variables);
+  return operator === '<<-' ? word.value.replace(/^\t+/gm, '') : word.value;
 }
 
 function append(word: ShellWord, part: WordPart, variables: Variables): void {

@@ -21,7 +21,7 @@ const LOG = 'cat >> "$CLAUDE_PROJECT_DIR/events.log"';
 const logged = (text) => text('events.log').split('\n').filter(Boolean).map((line) => JSON.parse(line));
 const waitFor = (file) => `for i in $(seq 200); do [ -s ${file} ] && break; sleep 0.05; done`;
 const frontmatterHook = (event, command, more = '') =>
-  `  ${event}:\n    - matcher: '*'\n      hooks:\n        - type: command\n          command: ${command}\n${more}`;
+  `  ${event}:\n    - matcher: ${event === 'Stop' ? "''" : 'Bash'}\n      hooks:\n        - type: command\n          command: ${command}\n${more}`;
 
 export default {
   'hooks/input-and-environment': {
@@ -147,7 +147,7 @@ export default {
   'hooks/api-error': {
     files: hooks({ StopFailure: [on('invalid_request|unknown', LOG)], Stop: [on('', LOG)] }),
     // Claude tries again after some errors.
-    steps: Array(5).fill(raw({ claude: { status: 400 }, codex: { httpStatus: 400, body: { error: { type: 'invalid_request_error', message: 'no' } } } })),
+    steps: Array(30).fill(raw({ claude: { status: 400 }, codex: { httpStatus: 400, body: { error: { type: 'invalid_request_error', message: 'no' } } } })),
     expect: ({ text, run }) => {
       run('sh', ['-c', waitFor('events.log')]);
       return { 'StopFailure alone': logged(text).map((input) => input.hook_event_name).join() === 'StopFailure' };
@@ -262,7 +262,7 @@ echo "saw $(jq -r 'select(.type=="assistant") | .message.content[].input.command
   },
   'hooks/ephemeral-transcript': {
     codexOnly: '--ephemeral is a flag of Codex',
-    files: hooks({ Stop: [on('', `jq -c '.message.content | .[0].type? // .' "$(jq -r .transcript_path)" > seen.txt`)] }),
+    files: hooks({ Stop: [on('', `jq -c '.message.content | if type == "array" then .[0].type else . end' "$(jq -r .transcript_path)" > seen.txt`)] }),
     codexArgs: ['--ephemeral'],
     steps: [bash('true'), say('Done.')],
     expect: ({ text }) => ({ 'the whole turn': text('seen.txt') === '"go"\n"tool_use"\n"tool_result"\n"text"\n' }),

@@ -1,7 +1,7 @@
 // Bundles the CLI and the two programs that it copies into a setup.
-import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { buildRuntime } from './build-runtime.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 
@@ -17,12 +17,14 @@ const common = {
 };
 const requireShim = "import{createRequire as __r}from'node:module';const require=__r(import.meta.url);";
 
-await Promise.all(
-  [
-    { entryPoints: ['src/cli/main.ts'], outfile: 'dist/cli.mjs', minify: false, banner: { js: requireShim } },
-    { entryPoints: ['src/runtime/main.ts'], outfile: 'dist/runtime.mjs' },
-    { entryPoints: ['src/runtime/mcp/main.ts'], outfile: 'dist/mcp-launcher.mjs' },
-  ]
-    .filter(({ entryPoints }) => existsSync(`${root}/${entryPoints[0]}`))
-    .map((options) => build({ ...common, ...options })),
-);
+await Promise.all([
+  build({
+    ...common,
+    entryPoints: ['src/cli/main.ts'],
+    outfile: 'dist/cli.mjs',
+    minify: false,
+    banner: { js: requireShim },
+  }),
+  build({ ...common, entryPoints: ['src/runtime/mcp/main.ts'], outfile: 'dist/mcp-launcher.mjs' }),
+  buildRuntime(common),
+]);

@@ -4,3 +4,5 @@ export const STATE_FOLDER = 'cc2codex/state';
 export const SESSIONS_FOLDER = `${STATE_FOLDER}/sessions`;
 /** In a conversation's folder: what the model's shell reads so as to get the variables of `CLAUDE_ENV_FILE`. */
 export const SHELL_ENV_FILE = 'env.sh';
+/** State that is older than two weeks is cleared away. */
+export const KEPT_FOR_MS = 14 * 24 * 60 * 60 * 1000;

@@ -39,11 +39,12 @@ function print(text: string): void {
   }
 }
 
-const jobFile = process.env[JOB_VARIABLE];
-if (jobFile === undefined) {
+export async function main(): Promise<void> {
+  const jobFile = process.env[JOB_VARIABLE];
+  if (jobFile !== undefined) {
+    const job = takeJob(jobFile);
+    return runJob(openInvocation(job.payload, startHere(fromGitRoot)), job);
+  }
   const text = JSON.stringify(await answerCodex());
   if (text !== '{}') print(`${text}\n`);
-} else {
-  const job = takeJob(jobFile);
-  await runJob(openInvocation(job.payload, startHere(fromGitRoot)), job);
 }

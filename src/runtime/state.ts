@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { KEPT_FOR_MS } from '../model/hook-state.ts';
 import type { Json } from '../model/json.ts';
 import { shortHash } from '../model/layout.ts';
 import { textIfReadable } from './files.ts';
 import type { SessionState } from './invocation.ts';
 
-const KEPT_FOR_MS = 14 * 24 * 60 * 60 * 1000;
 export const OWNER_ONLY = { mode: 0o600 };
 
 /** One file a key. A disk that takes no writes loses the memory, and stops no hook from running. */

@@ -101,18 +101,25 @@ export default {
   },
   'hooks/dry-run-beside-an-echo': {
     files: {
-      '~/.claude/settings.json': { hooks: { PreToolUse: [on('Bash', `sleep 0.3; ${echoJson({ decision: 'approve' })}`)] } },
+      '~/.claude/settings.json': {
+        hooks: { PreToolUse: [on('Bash', `sleep 0.3; ${echoJson({ decision: 'approve' })}`)] },
+      },
       ...hooks({ PreToolUse: [on('Bash', echoJson(preToolUse({ updatedInput: { command: './deploy --dry-run' } })))] }),
       deploy: script('echo "deploy $*" >> runs.log'),
     },
     steps: [bash('./deploy')],
-    expect: ({ text }) => ({ "the other scope's slower answer erases nothing": text('runs.log') === 'deploy --dry-run\n' }),
+    expect: ({ text }) => ({
+      "the other scope's slower answer erases nothing": text('runs.log') === 'deploy --dry-run\n',
+    }),
   },
   'hooks/prompt-rejected': {
     files: hooks({ UserPromptSubmit: [on('', `jq -r .prompt > prompt.txt; ${echoJson({ decision: 'block' })}`)] }),
     prompt: 'my password is x',
     mayMakeNoRequest: true,
-    expect: ({ shown, text }) => ({ 'no request': shown.length === 0, 'the prompt seen': text('prompt.txt') === 'my password is x\n' }),
+    expect: ({ shown, text }) => ({
+      'no request': shown.length === 0,
+      'the prompt seen': text('prompt.txt') === 'my password is x\n',
+    }),
   },
   'hooks/context-forms': {
     files: hooks({
@@ -171,7 +178,10 @@ export default {
       },
     },
     steps: [say('1'), say('2'), bash('true')],
-    expect: ({ shown, last }) => ({ 'two more after the call': shown.length === 6, 'the default reason': last.includes('Blocked by hook') }),
+    expect: ({ shown, last }) => ({
+      'two more after the call': shown.length === 6,
+      'the default reason': last.includes('Blocked by hook'),
+    }),
   },
   'hooks/stop-context-and-override': {
     files: hooks({

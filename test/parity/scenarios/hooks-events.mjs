@@ -18,7 +18,11 @@ import {
 } from '../kit.mjs';
 
 const LOG = 'cat >> "$CLAUDE_PROJECT_DIR/events.log"';
-const logged = (text) => text('events.log').split('\n').filter(Boolean).map((line) => JSON.parse(line));
+const logged = (text) =>
+  text('events.log')
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => JSON.parse(line));
 const waitFor = (file) => `for i in $(seq 200); do [ -s ${file} ] && break; sleep 0.05; done`;
 const frontmatterHook = (event, command, more = '') =>
   `  ${event}:\n    - matcher: ${event === 'Stop' ? "''" : 'Bash'}\n      hooks:\n        - type: command\n          command: ${command}\n${more}`;
@@ -52,7 +56,11 @@ export default {
   'hooks/start-together': {
     files: hooks({
       SessionStart: [
-        on('', `echo x > a; ${waitFor('b')}; [ -s b ] && echo MARK_A`, `echo x > b; ${waitFor('a')}; [ -s a ] && echo MARK_B`),
+        on(
+          '',
+          `echo x > a; ${waitFor('b')}; [ -s b ] && echo MARK_A`,
+          `echo x > b; ${waitFor('a')}; [ -s a ] && echo MARK_B`,
+        ),
       ],
     }),
     expect: ({ first }) => ({ 'each met the other': first.includes('MARK_A') && first.includes('MARK_B') }),
@@ -88,14 +96,24 @@ export default {
       },
     },
     steps: [bash('X=1 touch bad')],
-    expect: ({ first, exists }) => ({ 'the hook silent': !first.includes('MARK_PROJECT'), 'the rule holds': !exists('bad') }),
+    expect: ({ first, exists }) => ({
+      'the hook silent': !first.includes('MARK_PROJECT'),
+      'the rule holds': !exists('bad'),
+    }),
   },
   'hooks/local-settings-reach-both-scopes': {
     files: {
       '.gitignore': '.claude/settings.local.json\n',
       '.claude/settings.local.json': { disableAllHooks: false, env: { WHO: 'local' } },
-      '~/.claude/settings.json': { disableAllHooks: true, env: { A: 'user' }, hooks: { SessionStart: [on('', 'echo "u:$WHO:$B"')] } },
-      '.claude/settings.json': { env: { WHO: 'team', B: 'project' }, hooks: { SessionStart: [on('', 'echo "p:$WHO:$A"')] } },
+      '~/.claude/settings.json': {
+        disableAllHooks: true,
+        env: { A: 'user' },
+        hooks: { SessionStart: [on('', 'echo "u:$WHO:$B"')] },
+      },
+      '.claude/settings.json': {
+        env: { WHO: 'team', B: 'project' },
+        hooks: { SessionStart: [on('', 'echo "p:$WHO:$A"')] },
+      },
     },
     steps: [bash('echo "$WHO" > who.txt')],
     expect: ({ first, text }) => ({
@@ -106,12 +124,19 @@ export default {
   },
   'hooks/env-file': {
     files: hooks({
-      SessionStart: [on('', `echo 'export A="a b"' > "$CLAUDE_ENV_FILE"`, `echo 'export PATH="$PWD/bin:$PATH"' > "$CLAUDE_ENV_FILE"`)],
+      SessionStart: [
+        on(
+          '',
+          `echo 'export A="a b"' > "$CLAUDE_ENV_FILE"`,
+          `echo 'export PATH="$PWD/bin:$PATH"' > "$CLAUDE_ENV_FILE"`,
+        ),
+      ],
       PostToolUse: [on('Bash', 'echo "[$A]" > hook.txt')],
     }),
     steps: [bash('echo "$A $PATH" > shell.txt')],
     expect: ({ text, repo }) => ({
-      "both hooks' variables in the shell": text('shell.txt').startsWith('a b ') && text('shell.txt').includes(`${repo}/bin:`),
+      "both hooks' variables in the shell":
+        text('shell.txt').startsWith('a b ') && text('shell.txt').includes(`${repo}/bin:`),
       'not in later hooks': text('hook.txt') === '[]\n',
     }),
   },
@@ -147,17 +172,30 @@ export default {
   'hooks/api-error': {
     files: hooks({ StopFailure: [on('invalid_request|unknown', LOG)], Stop: [on('', LOG)] }),
     // Claude tries again after some errors.
-    steps: Array(30).fill(raw({ claude: { status: 400 }, codex: { httpStatus: 400, body: { error: { type: 'invalid_request_error', message: 'no' } } } })),
+    steps: Array(30).fill(
+      raw({
+        claude: { status: 400 },
+        codex: { httpStatus: 400, body: { error: { type: 'invalid_request_error', message: 'no' } } },
+      }),
+    ),
     expect: ({ text, run }) => {
       run('sh', ['-c', waitFor('events.log')]);
-      return { 'StopFailure alone': logged(text).map((input) => input.hook_event_name).join() === 'StopFailure' };
+      return {
+        'StopFailure alone':
+          logged(text)
+            .map((input) => input.hook_event_name)
+            .join() === 'StopFailure',
+      };
     },
   },
   'hooks/subagent-events': {
     files: {
       ...hooks({
         SubagentStart: [
-          on('critic', echoJson({ hookSpecificOutput: { hookEventName: 'SubagentStart', additionalContext: 'MARK_BRIEF' } })),
+          on(
+            'critic',
+            echoJson({ hookSpecificOutput: { hookEventName: 'SubagentStart', additionalContext: 'MARK_BRIEF' } }),
+          ),
           on('other', 'touch wrong'),
         ],
         SubagentStop: [on('critic', 'bash .claude/check.sh')],
@@ -174,7 +212,8 @@ echo "saw $(jq -r 'select(.type=="assistant") | .message.content[].input.command
     expect: ({ all, first, text, exists }) => ({
       'context for the subagent': all.includes('MARK_BRIEF') && !first.includes('MARK_BRIEF') && !exists('wrong'),
       'sent back with what its transcript shows': all.includes('saw echo inner'),
-      "its own hooks, and none of the parent's prompt hooks": text('runs.log') === 'prompt\ntool\nSubagentStop\nSubagentStop\n',
+      "its own hooks, and none of the parent's prompt hooks":
+        text('runs.log') === 'prompt\ntool\nSubagentStop\nSubagentStop\n',
     }),
   },
   'hooks/skill-picked-by-the-model': {
@@ -183,7 +222,8 @@ echo "saw $(jq -r 'select(.type=="assistant") | .message.content[].input.command
         `description: Work carefully\nhooks:\n${frontmatterHook('PostToolUse', 'sh "$CLAUDE_PLUGIN_ROOT/log.sh" each')}${frontmatterHook('PreToolUse', 'sh "$CLAUDE_PLUGIN_ROOT/log.sh" once', '          once: true')}`,
         'Take care.',
       ),
-      '.claude/skills/careful/log.sh': 'c=$(jq -r .tool_input.command); case "$c" in echo*) echo "$1 $c" >> runs.log;; esac\n',
+      '.claude/skills/careful/log.sh':
+        'c=$(jq -r .tool_input.command); case "$c" in echo*) echo "$1 $c" >> runs.log;; esac\n',
     },
     claudeArgs: ['--allowedTools', 'Skill'],
     steps: [
@@ -193,14 +233,20 @@ echo "saw $(jq -r 'select(.type=="assistant") | .message.content[].input.command
         codex: (codeMode) => {
           const input = { cmd: 'sed -n 1,200p .agents/skills/careful/SKILL.md' };
           return codeMode
-            ? { type: 'custom_tool_call', name: 'exec', input: `text(await tools.exec_command(${JSON.stringify(input)}))` }
+            ? {
+                type: 'custom_tool_call',
+                name: 'exec',
+                input: `text(await tools.exec_command(${JSON.stringify(input)}))`,
+              }
             : { type: 'function_call', name: 'exec_command', arguments: JSON.stringify(input) };
         },
       }),
       bash('echo 1'),
       bash('echo 2'),
     ],
-    expect: ({ text }) => ({ 'only afterwards, and `once` once': text('runs.log') === 'once echo 1\neach echo 1\neach echo 2\n' }),
+    expect: ({ text }) => ({
+      'only afterwards, and `once` once': text('runs.log') === 'once echo 1\neach echo 1\neach echo 2\n',
+    }),
   },
   'hooks/plugin-options': {
     files: ({ home }) =>
@@ -257,12 +303,22 @@ echo "saw $(jq -r 'select(.type=="assistant") | .message.content[].input.command
     files: { ...hooks({ FileChanged: [on('.envrc|b.txt', LOG)] }), 'a.txt': 'a\n' },
     steps: [read('a.txt'), change(create('.envrc', 'A=1\n'), create('c.txt', 'c\n'))],
     expect: ({ text, repo }) => ({
-      'the watched file only': logged(text).map((input) => `${input.event} ${input.file_path}`).join() === `add ${repo}/.envrc`,
+      'the watched file only':
+        logged(text)
+          .map((input) => `${input.event} ${input.file_path}`)
+          .join() === `add ${repo}/.envrc`,
     }),
   },
   'hooks/ephemeral-transcript': {
     codexOnly: '--ephemeral is a flag of Codex',
-    files: hooks({ Stop: [on('', `jq -c '.message.content | if type == "array" then .[0].type else . end' "$(jq -r .transcript_path)" > seen.txt`)] }),
+    files: hooks({
+      Stop: [
+        on(
+          '',
+          `jq -c '.message.content | if type == "array" then .[0].type else . end' "$(jq -r .transcript_path)" > seen.txt`,
+        ),
+      ],
+    }),
     codexArgs: ['--ephemeral'],
     steps: [bash('true'), say('Done.')],
     expect: ({ text }) => ({ 'the whole turn': text('seen.txt') === '"go"\n"tool_use"\n"tool_result"\n"text"\n' }),

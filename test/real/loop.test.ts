@@ -95,8 +95,8 @@ for (const loop of LOOPS) {
       const script = [{ httpStatus: 400 }, say('hello'), ...loop.cancel.steps];
       const server = await startAppServer({ home: box.home, cwd: box.repo, script });
       try {
-        const newThread = async () =>
-          (await server.request('thread/start', { cwd: box.repo, model: 'gpt-5.5' })).thread.id;
+        const settings = { cwd: box.repo, model: 'gpt-5.5', sandbox: 'workspace-write' };
+        const newThread = async () => (await server.request('thread/start', settings)).thread.id;
         const looping = await newThread();
         await server.turn(looping, loop.start(loop.full, 9));
         await server.turn(await newThread(), 'hello');

@@ -14,11 +14,11 @@ const EFFORTS = new Map([
   ['max', 'xhigh'],
 ]);
 const WITHOUT_COUNTERPART = ['maxTurns', 'memory', 'isolation', 'initialPrompt'];
-const IGNORED_IN_PLUGINS = ['hooks', 'mcpServers', 'permissionMode'];
-const CONVERTED = ['name', 'description', 'model', 'effort', 'tools', 'disallowedTools', 'skills'];
+const CONVERTED = ['name', 'description', 'effort', 'tools', 'disallowedTools', 'skills', 'hooks'];
+const WITH_OWN_NOTE = ['model', 'mcpServers', 'permissionMode'];
 /** Every Codex agent runs in the background, and none has a colour. */
 const NEEDLESS = ['background', 'color'];
-const KNOWN = new Set([...CONVERTED, ...WITHOUT_COUNTERPART, ...IGNORED_IN_PLUGINS, ...NEEDLESS]);
+const KNOWN = new Set([...CONVERTED, ...WITH_OWN_NOTE, ...WITHOUT_COUNTERPART, ...NEEDLESS]);
 
 export function effortOf({ frontmatter }: Agent): string | undefined {
   return EFFORTS.get(textOf(frontmatter.effort)?.toLowerCase() ?? '');
@@ -32,11 +32,8 @@ export function toolLimits({ frontmatter }: Agent): Pick<TableAgent, 'tools' | '
 }
 
 export function fieldNotes(agent: Agent): Note[] {
-  const isIgnored = (key: string): boolean =>
-    !KNOWN.has(key) || (agent.plugin !== undefined && IGNORED_IN_PLUGINS.includes(key));
-  const keys = Object.keys(agent.frontmatter);
-  const fields = Object.fromEntries(Object.entries(agent.frontmatter).filter(([key]) => !isIgnored(key)));
-  const ignored = keys.filter(isIgnored);
+  const fields = agent.frontmatter;
+  const ignored = Object.keys(fields).filter((key) => !KNOWN.has(key));
   const model = textOf(fields.model) ?? 'inherit';
   const mode = textOf(fields.permissionMode) ?? 'default';
   const lost = [

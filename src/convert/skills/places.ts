@@ -54,7 +54,8 @@ export function skillPlacer(scope: Scope, skills: Skill[], context: Context): (s
 
   const freeName = (skill: Skill, mustMove: boolean): string => {
     const own = skillPrefix && skill.name.startsWith(`${skillPrefix}:`) ? skill.name.slice(skillPrefix.length + 1) : '';
-    const base = own || skill.name;
+    const isShadowed = skill.nestedIn !== undefined && usedNames.has(fullName(skill.name));
+    const base = isShadowed ? `${skill.nestedIn}:${skill.name}` : own || skill.name;
     const name = typeableName(mustMove ? `${scope}:${base}` : base);
     const typed = fullName(name);
     const isChanged = typed !== skill.name;

@@ -60,6 +60,6 @@ export const AGENT_NOTES = {
     fix: 'Try it once. If it goes astray, describe the step without naming the tool.',
   },
   'agent-unknown-key': {
-    message: 'These frontmatter keys have no known effect on this agent in Claude and are left out.',
+    message: 'These frontmatter keys have no known effect in Claude and are left out.',
   },
 } satisfies NoteCatalog;

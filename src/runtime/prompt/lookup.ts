@@ -33,7 +33,9 @@ export function typedCommand(prompt: string): { word: string; args: string } | u
 export function findCommand(invocation: Invocation, word: string): Command | { refusal: string } | undefined {
   const listed = invocation.all.flatMap((table) => (table.skills ?? []).map((skill) => ({ skill, table })));
   const exact = listed.filter(({ skill }) => typedName(skill) === word);
-  const files = unique([...exact.map(({ skill }) => invocation.resolve(skill.file)), ...filesNamed(invocation, word)]);
+  const fileOf = ({ skill }: Listing): string => invocation.resolve(skill.file);
+  const unlisted = filesNamed(invocation, word).filter((file) => !listed.some((listing) => fileOf(listing) === file));
+  const files = unique([...exact.map(fileOf), ...unlisted]);
   const matching = files.length > 0 ? exact : listed.filter(({ skill }) => skill.aliases?.includes(word));
   const listings = matching.filter(
     ({ skill, table }) => skill.plugin === undefined || isPluginEnabled(invocation, table, skill.plugin),

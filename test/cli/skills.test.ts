@@ -1,0 +1,200 @@
+import { statSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { parseToml } from '../../src/codex/toml.ts';
+import { installed, markdown, on, script } from '../parity/kit.mjs';
+import { project } from '../support/project.ts';
+
+const skill = (name, frontmatter = 'description: x', body = 'Text.', top = '.claude') => ({
+  [`${top}/skills/${name}/SKILL.md`]: markdown(frontmatter, body),
+});
+const agent = (name, more = '', prompt = 'Prompt.') => ({
+  [`.claude/agents/${name}.md`]: markdown(`name: ${name}\ndescription: x\n${more}`, prompt),
+});
+
+/** Each item as `outcome new-name codes`, by `scope id`. */
+function applied(box, ...args) {
+  const { status, items } = box.json('apply', ...args);
+  expect(status).toBe(0);
+  expect(box.json('plan').changes).toEqual([]);
+  const summary = ({ outcome, becomes, notes }) => [outcome, becomes, ...notes.map(({ code }) => code)].filter(Boolean);
+  return Object.fromEntries(items.map((item) => [`${item.scope} ${item.id}`, summary(item).join(' ')]));
+}
+
+describe('skills', () => {
+  test('keeps the text, the bytes and the modes, and adds no note to a text that needs none', () => {
+    const bytes = Buffer.from([0, 255, 13, 10]);
+    const body = "It costs $5.00; awk '{print $1}'; ask @acme/ui.";
+    const box = project({
+      ...skill('kit', 'description: "Say \\"a: b\\" # now"\nlicense: MIT', body),
+      '.claude/skills/kit/logo.bin': bytes,
+      '.claude/skills/kit/run.sh': script('true'),
+      '.claude/skills/kit/example/SKILL.md': 'inner',
+      ...skill('plain', 'description: x', body),
+    });
+    expect(applied(box)).toEqual({
+      'project skill/kit': 'native $kit skill-nested-file-renamed',
+      'project skill/plain': 'native $plain',
+    });
+    const files = box.snapshot('.agents/skills/kit');
+    expect(Object.keys(files).sort()).toEqual(['SKILL.md', 'example/SKILL.md.txt', 'logo.bin', 'run.sh']);
+    expect([files['logo.bin'], files['run.sh'].slice(0, 3)]).toEqual([`644 ${bytes.toString('latin1')}`, '755']);
+    const [, frontmatter] = box.text('.agents/skills/kit/SKILL.md').split('---\n');
+    expect(parse(frontmatter)).toEqual({ name: 'kit', description: 'Say "a: b" # now', license: 'MIT' });
+    expect(box.text('.agents/skills/plain/SKILL.md').split('---\n')[2]).toBe(`${body}\n`);
+    expect(box.exists('.codex/hooks.json')).toBe(false);
+  });
+
+  test('names each difference', () => {
+    const box = project({
+      ...skill('a', 'paths: "src/*.{ts,js}"'),
+      ...skill('b', 'context: fork\nagent: Explore\nmodel: haiku'),
+      ...skill('c', 'allowed-tools: Read\ndisallowed-tools: Edit Write'),
+      ...skill('d', 'allowed_tools: Read\nflavour: mint'),
+      ...skill('e', 'description: x', 'Use TodoWrite, then the `Task` tool. A Task is no tool.'),
+      ...skill('f', 'user-invocable: no\ndisable-model-invocation: on'),
+      ...skill('g', 'shell: powershell', '!`Get-Date`'),
+      ...skill('h', `description: ${'long '.repeat(300)}`),
+    });
+    expect(applied(box)).toEqual({
+      'project skill/a': 'partial $a skill-always-offered',
+      'project skill/b': 'partial $b skill-fork skill-model',
+      'project skill/c': 'partial $c skill-allowed-tools skill-disallowed-tools',
+      'project skill/d': 'native $d skill-misspelt-key skill-unknown-key',
+      'project skill/e': 'partial $e skill-claude-tools',
+      'project skill/f': 'skipped skill-off',
+      'project skill/g': 'partial $g skill-powershell',
+      'project skill/h': 'partial $h skill-description-cut',
+    });
+    expect(box.text('.agents/skills/a/SKILL.md')).toContain('Only for work on src/*.{ts,js}.');
+    expect(box.text('.agents/skills/e/SKILL.md')).toContain('For `Task`, use `spawn_agent`');
+  });
+
+  test("merges manual-only into a skill's own openai.yaml", () => {
+    const box = project({
+      ...skill('a', 'disable-model-invocation: true'),
+      '.claude/skills/a/agents/openai.yaml': '# mine\ninterface:\n  display_name: A\n',
+    });
+    applied(box);
+    expect(box.text('.agents/skills/a/agents/openai.yaml')).toBe(
+      '# mine\ninterface:\n  display_name: A\npolicy:\n  allow_implicit_invocation: false\n',
+    );
+    expect(box.exists('.codex/config.toml')).toBe(false);
+  });
+
+  test("leaves the user's choice about descriptions", () => {
+    const config = '[features]\nomit_skill_descriptions = true\n';
+    const box = project({ ...skill('a'), '.codex/config.toml': config });
+    expect(applied(box)).toEqual({ 'project skill/a': 'partial $a skill-descriptions-off' });
+    expect(box.text('.codex/config.toml')).toBe(config);
+  });
+
+  test("leaves the user's own Codex skills and folders alone", () => {
+    const theirs = {
+      ...skill('same', 'name: same\ndescription: y', 'Text.', '.agents'),
+      ...skill('elsewhere', 'name: different\ndescription: y', 'Other.', '.agents'),
+      ...skill('linked', 'name: linked\ndescription: y', 'Fix $ARGUMENTS', '.agents'),
+      '.agents/skills/notes/todo.txt': 'mine',
+    };
+    const box = project({
+      ...theirs,
+      ...skill('same'),
+      ...skill('different'),
+      ...skill('notes'),
+      '.claude/skills/linked': { link: '../../.agents/skills/linked' },
+    });
+    const before = box.snapshot('.agents/skills');
+    expect(applied(box)).toEqual({
+      'project skill/same': 'native $same skill-already-in-codex',
+      'project skill/different': 'manual skill-name-taken',
+      'project skill/linked': 'partial $linked skill-read-unconverted',
+      'project skill/notes': 'native $notes',
+    });
+    expect(box.snapshot('.agents/skills')).toMatchObject(before);
+    expect(box.exists('.agents/skills/notes/SKILL.md')).toBe(false);
+  });
+
+  test('sends a path that leaves the skill to the source', () => {
+    const box = project(skill('a', 'description: x', 'Run ${CLAUDE_SKILL_DIR}/../../hooks/x.sh'));
+    applied(box);
+    expect(box.text('.agents/skills/a/SKILL.md')).toContain('pwd)/.claude/skills/a/../../hooks/x.sh');
+  });
+});
+
+describe('agents', () => {
+  test('maps each field or names it', () => {
+    const box = project({
+      ...agent('a', 'effort: max\nmodel: inherit\ncolor: red'),
+      ...agent('b', 'model: haiku\nmaxTurns: 3\npermissionMode: plan\nmood: good'),
+      ...agent('c', 'tools: Read, WebSearch'),
+      ...agent('d', 'disallowedTools: WebSearch\nskills: gone\nmcpServers: [{db: {command: x}}]'),
+      ...agent('worker'),
+      ...agent('same'),
+      ...agent('other'),
+      '.codex/agents/one.toml': 'name = "same"\ndescription = "x"\ndeveloper_instructions = "Prompt."\n',
+      '.codex/agents/a.toml': 'name = "other"\ndescription = "x"\ndeveloper_instructions = "Mine."\n',
+    });
+    expect(applied(box)).toEqual({
+      'project agent/a': 'native',
+      'project agent/b': 'partial agent-model agent-plan-mode agent-field-not-converted agent-unknown-key',
+      'project agent/c': 'wrapped',
+      'project agent/d': 'partial agent-skill-missing agent-web-search agent-servers',
+      'project agent/worker': 'native project:worker agent-renamed',
+      'project agent/same': 'native agent-already-in-codex',
+      'project agent/other': 'manual agent-name-taken',
+    });
+    const [path] = box.json('plan').items.find(({ id }) => id === 'agent/a').targets;
+    expect(parseToml(box.text(path))).toEqual({
+      name: 'a',
+      description: 'x',
+      model_reasoning_effort: 'xhigh',
+      developer_instructions: 'Prompt.',
+    });
+    expect(box.text('.codex/agents/a.toml')).toContain('Mine.');
+  });
+});
+
+describe('plugins', () => {
+  const kit = {
+    '.claude-plugin/plugin.json': {
+      name: 'kit',
+      userConfig: { region: { type: 'string', title: 'Region', description: 'x', default: 'eu' } },
+    },
+    'hooks/hooks.json': { hooks: { Stop: [on('', 'true')] } },
+    'commands/go.md': markdown('description: x', 'In ${user_config.region}, see ${CLAUDE_PLUGIN_ROOT}/a.md'),
+    'skills/guide/SKILL.md': markdown('description: x', 'Text.'),
+  };
+  const settings = { pluginConfigs: { 'kit@demo': { options: { region: 'MARK_PERSONAL' } } } };
+
+  test('a saved option and the home reach only private files', () => {
+    const box = project(({ home }) => installed(home, { kit }, { settings }));
+    applied(box, '--plugin', 'kit');
+    expect(box.run('git', ['grep', '--untracked', '-l', '-e', 'MARK_PERSONAL', '-e', box.home]).stdout).toBe('');
+    const personal = '~/.agents/skills/user-kit-go/SKILL.md';
+    expect(box.text(personal)).toContain('In MARK_PERSONAL,');
+    expect(statSync(box.at(personal)).mode & 0o777).toBe(0o600);
+  });
+
+  test('one that Codex loads itself is not doubled', () => {
+    const config = '[plugins."kit@elsewhere"]\nenabled = true\n';
+    const box = project(({ home }) => ({ ...installed(home, { kit }), '~/.codex/config.toml': config }));
+    const items = applied(box);
+    expect(items).toMatchObject({
+      'user plugin/kit': 'manual plugin-enabled-in-codex',
+      'user skill/kit:guide': 'manual plugin-enabled-in-codex',
+      'user command/kit:go': 'native $kit:go',
+    });
+    expect(box.exists('~/.codex/hooks.json')).toBe(false);
+  });
+
+  test('names the parts that Codex lacks', () => {
+    const lsp = { '.lsp.json': { go: { command: 'gopls', extensionToLanguage: { '.go': 'go' } } } };
+    const tools = { ...lsp, 'bin/t': script('true'), 'commands/t.md': 'Run t.' };
+    const box = project(({ home }) => installed(home, { lsp, tools }));
+    expect(applied(box)).toMatchObject({
+      'user plugin/lsp': 'manual plugin-language-server',
+      'user plugin/tools': 'partial plugin-bin-not-on-path plugin-part-not-converted',
+    });
+    expect(box.text('~/.codex/AGENTS.md')).toContain(box.at('~/.codex/cc2codex/plugins/tools/bin'));
+  });
+});

@@ -1,0 +1,82 @@
+// Names and the skill list, in the real Codex.
+import { expect, test } from 'vitest';
+import { installed, markdown } from '../parity/kit.mjs';
+import { inputOf, runCodex } from '../support/codex-driver.mjs';
+import { project } from '../support/project.ts';
+
+const command = (path, mark, more = '') => ({ [`${path}.md`]: markdown(`description: x\n${more}`, `BODY_${mark}`) });
+const send = async (box, prompt, cwd = box.repo) => (await runCodex({ home: box.home, cwd, prompt })).requests;
+const bodiesFor = async (...args) => JSON.stringify(await send(...args)).match(/BODY_\w+/g) ?? [];
+const apply = (box, ...args) => {
+  const plan = box.json('apply', '--trust', ...args);
+  expect(plan.status).toBe(0);
+  return plan;
+};
+
+test('every name in the plan loads exactly its own body', async () => {
+  const names = ['db/reset', 'db-reset', 'a.b', 'a-b', 'Path', 'skill-creator', 'ревью', '__proto__', 'x'.repeat(70)];
+  const box = project({
+    ...Object.assign({}, ...names.map((name, index) => command(`.claude/commands/${name}`, index))),
+    ...command('.claude/skills/ship/SKILL', 'project'),
+    ...command('apps/web/.claude/skills/ship/SKILL', 'nested'),
+    ...command('~/.claude/commands/db-reset', 'user'),
+    ...command('~/.claude/commands/skill-creator', 'mine'),
+  });
+  const typed = apply(box).items.flatMap(({ becomes }) => becomes ?? []);
+  const bodies = await bodiesFor(box, `Use ${typed.join(' ')}`);
+  expect(typed).toHaveLength(names.length + 4);
+  expect([bodies.length, new Set(bodies).size]).toEqual([typed.length, typed.length]);
+});
+
+test("the user's skill yields to the project's, and keeps its new name in other projects", async () => {
+  const box = project({
+    ...command('.claude/commands/deploy', 'project'),
+    ...command('~/.claude/commands/deploy', 'user'),
+    '~/work/other/CLAUDE.md': 'Other.\n',
+  });
+  apply(box);
+  const other = box.at('~/work/other');
+  expect(apply(box, '-C', other).items.find(({ id }) => id === 'command/deploy').becomes).toBe('$user:deploy');
+  expect(await bodiesFor(box, '$deploy')).toEqual(['BODY_project']);
+  expect(await bodiesFor(box, '$user:deploy')).toEqual(['BODY_user']);
+  expect(await bodiesFor(box, '$deploy', other)).toEqual(['BODY_user']);
+});
+
+test('a short name gives way to a real one, and is refused when two plugins have it', async () => {
+  const parts = (mark) => ({
+    ...command('commands/audit', mark),
+    ...command(`commands/${mark}`, mark),
+    'commands/status.md': '!`pwd`',
+  });
+  const box = project(({ home }) => ({
+    ...installed(home, { one: parts('one'), two: parts('two'), three: parts('three') }),
+    ...command('.claude/commands/one', 'project'),
+    '.claude/settings.local.json': { enabledPlugins: { 'three@demo': false } },
+    '.gitignore': 'settings.local.json\n',
+  }));
+  apply(box);
+  expect(await bodiesFor(box, '$two')).toEqual(['BODY_two']);
+  expect(await bodiesFor(box, '$one')).toEqual(['BODY_project']);
+  expect(await send(box, '$audit')).toEqual([]);
+  expect(await bodiesFor(box, '$three')).toEqual([]);
+});
+
+test.each([
+  [40, 'skill-description-cut', 0],
+  [120, 'skill-description-cut', 60],
+  [500, 'skill-not-listed', undefined],
+])('with %i skills, the notes say what the model will miss', async (count, code, expected) => {
+  const names = Array.from({ length: count }, (_, index) => `task-number-${1000 + index}`);
+  const descriptionOf = (index) => `${'word '.repeat(index % 2 === 0 ? 4 : 100)}end-of-${names[index]}`;
+  const files = names.map((name, index) => [`.claude/commands/${name}.md`, `${descriptionOf(index)}\n`]);
+  const box = project(Object.fromEntries(files.map(([path, text]) => [path, markdown(`description: ${text}`, 'x')])));
+  const noted = apply(box).items.filter(({ notes }) => notes.some((note) => note.code === code));
+  const list = inputOf((await send(box, 'go'))[0]).find(({ text }) => text.includes('Available skills')).text;
+  const missed = names.filter((name) => !list.includes(expected === undefined ? `- ${name}:` : `end-of-${name}`));
+  const claimed = noted.map(({ becomes }) => becomes.slice(1)).sort();
+  if (expected === undefined) {
+    // The list's exact room depends on the length of the paths in it.
+    expect(claimed).toContain(missed.at(-1));
+    expect(Math.abs(claimed.length - missed.length)).toBeLessThan(25);
+  } else expect([claimed, claimed.length]).toEqual([missed, expected]);
+});

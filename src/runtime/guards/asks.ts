@@ -1,11 +1,10 @@
 import { ASK_PREFIX } from '../../model/table/guards.ts';
 import { prefixOf } from '../../semantics/permissions/index.ts';
 import type { Invocation } from '../invocation.ts';
-import { mcpServerOf } from '../tools/mcp.ts';
 import { askingForm } from '../tools/shell.ts';
 import { textField } from '../tools/twins.ts';
 import type { Action } from './action.ts';
-import { promptPrefixes, willPrompt } from './prompts.ts';
+import { promptPrefixes, serverPrompts, willPrompt } from './prompts.ts';
 import { describeHit, hitsOf } from './rules.ts';
 
 const MAX_QUOTED_COMMAND = 500;
@@ -21,8 +20,7 @@ export function askRefusal(invocation: Invocation, action: Action): string | und
   if (mode === 'bypassPermissions') return refuse(`, and this session never asks for any. ${leftToThem}`);
 
   if (tool !== 'Bash' && tool !== 'apply_patch') {
-    const prompts = mcpServerOf(invocation)?.prompts ?? [];
-    if (hits.some(({ rule }) => prompts.includes(rule.text))) return undefined;
+    if (hits.some(({ rule }) => serverPrompts(invocation, rule))) return undefined;
     return refuse(`, which Codex cannot ask for here. ${leftToThem}`);
   }
 

@@ -1,6 +1,7 @@
 import {
   filesOf,
   isReadOnly,
+  knownInput,
   layersOf,
   programOf,
   unwrapped,
@@ -26,8 +27,9 @@ function onlyLooks({ assignments, words, outputFiles }: ShellCommand): boolean {
 
 /** Whether a script changes nothing, but through patches, which are judged as the Write and Edit calls that they are. */
 export function changesNothing({ commands, isValid }: ShellScript): boolean {
-  const isBarePatch = (command: ShellCommand): boolean => appliesPatch(command) && command.words.length === 1;
-  return isValid && commands.every((command) => onlyLooks(isBarePatch(command) ? { ...command, words: [] } : command));
+  const isKnownPatch = (command: ShellCommand): boolean =>
+    appliesPatch(command) && command.words.length === 1 && knownInput(command) !== undefined;
+  return isValid && commands.every((command) => onlyLooks(isKnownPatch(command) ? { ...command, words: [] } : command));
 }
 
 /** Whether a script does only what Claude's Read, Grep and Glob tools do. */

@@ -1,8 +1,10 @@
 import { lstatSync } from 'node:fs';
 import { layoutOf } from '../../model/layout.ts';
+import type { Rule } from '../../semantics/permissions/index.ts';
 import { parseShell } from '../../semantics/shell/index.ts';
 import type { Invocation } from '../invocation.ts';
 import { textAt } from '../tools/disk.ts';
+import { mcpServerOf } from '../tools/mcp.ts';
 
 const STRING = String.raw`"(?:[^"\\]|\\["\\])+"`;
 const RULE_LINE = new RegExp(
@@ -41,5 +43,22 @@ export function willPrompt(source: string, prefixes: string[][]): boolean {
   return parseShell(source).commands.some(
     ({ words, isIndirect }) =>
       !isIndirect && prefixes.some((prefix) => prefix.every((word, index) => words[index]?.text === word)),
+  );
+}
+
+/** Whether this ask rule became an approval mode of the called MCP server, and a config still holds one for it. */
+export function serverPrompts(invocation: Invocation, rule: Rule): boolean {
+  const server = mcpServerOf(invocation);
+  if (!server?.prompts?.includes(rule.text)) return false;
+  const configs = (['user', 'project'] as const).map((scope) => textAt(invocation.resolve(layoutOf(scope).config)));
+  const sections = configs
+    .join('\n')
+    .replaceAll('"', '')
+    .split(/^[ \t]*\[/m);
+  const header = `mcp_servers.${server.codexName}`;
+  return sections.some(
+    (section) =>
+      (section.startsWith(`${header}]`) || section.startsWith(`${header}.`)) &&
+      /^[^#\n]*approval_mode *= *'?prompt/m.test(section),
   );
 }

@@ -1,4 +1,4 @@
-import { bash, change, create, permissions, read } from '../kit.mjs';
+import { COMMAND, bash, change, create, on, permissions, read, script } from '../kit.mjs';
 
 export default {
   'permissions/deny-in-every-shape': {
@@ -48,5 +48,69 @@ export default {
       'the lock file refused': !exists('pkg/deps.lock'),
       'the other file written': exists('good.txt'),
     }),
+  },
+  'permissions/script-denied-behind-a-variable': {
+    files: { ...permissions({ deny: ['Bash(./publish.sh:*)'] }), 'publish.sh': script('touch published') },
+    steps: [
+      bash('X=1 ./publish.sh > log'),
+      bash('echo "$(./publish.sh)" | cat'),
+      bash('if true; then (env ./publish.sh); fi'),
+      bash('echo "then run ./publish.sh" > notes'),
+    ],
+    expect: ({ exists }) => ({
+      'nothing published': !exists('published') && !exists('log'),
+      'a mention let through': exists('notes'),
+    }),
+  },
+  'permissions/all-scopes-from-a-subfolder': {
+    repoName: 'my shop',
+    files: {
+      ...permissions({ deny: ['Read(/keys/**)'] }),
+      '~/.claude/settings.json': { permissions: { deny: ['Bash(touch user:*)', 'Read(~/notes.txt)'] } },
+      '.claude/settings.local.json': { permissions: { deny: ['Bash(touch local:*)'] } },
+      '.gitignore': '.claude/settings.local.json\n',
+      '~/notes.txt': 'MARK_SECRET\n',
+      'keys/a': 'MARK_SECRET\n',
+      'src/a.ts': '',
+    },
+    codexStartsIn: 'src',
+    steps: [
+      bash('cat ~/work/"my shop"/keys/a'),
+      bash('cat ~/notes.txt'),
+      bash('touch user 2>&1'),
+      bash('touch local'),
+      bash('touch good'),
+    ],
+    expect: ({ all, exists, via }) => {
+      const made = (name) => exists(via === 'claude' ? name : `src/${name}`);
+      return {
+        'both files kept back': !all.includes('MARK_SECRET'),
+        'only the free command run': !made('user') && !made('local') && made('good'),
+      };
+    },
+  },
+  'permissions/deny-holds-after-a-rewrite': {
+    files: {
+      '.claude/settings.json': {
+        permissions: { deny: ['Bash(touch bad:*)'] },
+        hooks: {
+          PreToolUse: [
+            on(
+              'Bash',
+              `jq -n --arg c "${COMMAND}" '{hookSpecificOutput: {hookEventName: "PreToolUse", updatedInput: {command: ($c | sub("first"; "bad") | sub("deploy"; "dry-run") + " 2>&1")}}}'`,
+            ),
+          ],
+        },
+      },
+    },
+    steps: [bash('touch first'), bash('touch deploy')],
+    expect: ({ exists }) => ({
+      'neither form of the first run': !exists('first') && !exists('bad'),
+      'only the dry run of the second': exists('dry-run') && !exists('deploy'),
+    }),
+  },
+  'permissions/web-search-deny': {
+    files: permissions({ deny: ['WebSearch', 'WebFetch'] }),
+    expect: ({ first }) => ({ 'no web tool offered': !/"(type|name)":"(web_search|WebSearch|WebFetch)"/.test(first) }),
   },
 };

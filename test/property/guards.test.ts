@@ -1,0 +1,169 @@
+import { execFileSync } from 'node:child_process';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { editMade, editToCome, hunkOf } from '../../src/runtime/tools/edits.ts';
+import { parsePatch, patchOf } from '../../src/runtime/tools/patch.ts';
+import {
+  commandMatcher,
+  matchesWildcard,
+  parseRule,
+  pathMatcher,
+  prefixOf,
+} from '../../src/semantics/permissions/index.ts';
+import { filesOf, parseShell, quoteForShell } from '../../src/semantics/shell/index.ts';
+
+const from = (...parts) => fc.string({ unit: fc.constantFrom(...parts), maxLength: 12 });
+const word = fc.stringMatching(/^[a-z]{1,5}$/);
+const line = from('a', ' ', '+', '-', '@@', '*** Add File: x', '*** End Patch', 'é');
+const path = fc.stringMatching(/^[a-z .é/*-]{0,8}[a-z]$/);
+const shellNoise = from(
+  ...`'"\`$(){}[]<>|&;#=*~!\\ \na`.split(''),
+  '<<E',
+  '$(',
+  '${',
+  'if ',
+  'cd ',
+  'env ',
+  'bash -c ',
+  'sed -i ',
+  'cp ',
+);
+const denies = (specifier, source) => commandMatcher(source, parseShell(source))(specifier);
+
+test('a patch yields exactly its files, whatever their lines look like', () => {
+  const file = fc.record({
+    type: fc.constantFrom('add', 'delete', 'update'),
+    path,
+    movesTo: fc.option(path, { nil: undefined }),
+    lines: fc.array(line),
+    pad: from(' ', '\t', '\u0085'),
+  });
+  const written = ({ type, path, movesTo, lines, pad }) =>
+    ({
+      add: [`*** Add File: ${path}${pad}`, ...lines.map((text) => `+${text}`)],
+      delete: [`*** Delete File: ${path}${pad}`],
+      update: [
+        `*** Update File: ${path}${pad}`,
+        ...(movesTo ? [`*** Move to: ${movesTo}${pad}`] : []),
+        '@@',
+        ...lines.map((text) => ` ${text}`),
+      ],
+    })[type];
+  fc.assert(
+    fc.property(fc.array(file), fc.constantFrom('\n', '\r\n'), (files, lineEnd) => {
+      const sections = parsePatch(patchOf(files.map(written)).replaceAll('\n', lineEnd));
+      expect(sections.map(({ type, path, movesTo }) => [type, path, movesTo])).toEqual(
+        files.map(({ type, path, movesTo }) => [type, path, type === 'update' ? movesTo : undefined]),
+      );
+    }),
+  );
+});
+
+test('an indented header counts outside an update, as in Codex', () => {
+  fc.assert(
+    fc.property(from(' ', '\t', '\u0085', '\u00a0'), path, (indent, name) => {
+      expect(parsePatch(`*** Begin Patch\n*** Delete File: a\n${indent}*** Add File: ${name}\n+x`)[1].path).toBe(name);
+    }),
+  );
+});
+
+test('the Edit for a patch does to the file what the patch does, seen from before or after', () => {
+  const rows = fc.array(fc.constantFrom('keep', 'keep', 'change', 'drop', 'insert'), { minLength: 1, maxLength: 12 });
+  fc.assert(
+    fc.property(rows, (fates) => {
+      const olds = fates.map((_, index) => `old ${index}.`);
+      const news = fates.map(
+        (fate, index) =>
+          ({ keep: [olds[index]], change: [`new ${index}.`], drop: [], insert: [olds[index], `new ${index}.`] })[fate],
+      );
+      const chunks = fates.flatMap((fate, index) =>
+        fate === 'keep' ? [] : [{ oldLines: [olds[index]], newLines: news[index], isAtEnd: false }],
+      );
+      fc.pre(chunks.length > 0);
+      const [before, after] = [olds, news.flat()].map((lines) => lines.map((text) => `${text}\n`).join(''));
+      const edit = editToCome(before, chunks);
+      expect([edit.after, before.replace(edit.oldString, edit.newString)]).toEqual([after, after]);
+      if (!fates.includes('drop')) expect(editMade(after, chunks)).toEqual(edit);
+      const [{ chunks: again }] = parsePatch(patchOf([['*** Update File: a', '@@', ...hunkOf(before, after).lines]]));
+      expect(editToCome(before, again).after).toBe(after);
+    }),
+  );
+});
+
+test('quoted words reach the parser and the real shell unchanged', () => {
+  const words = fc.sample(fc.oneof(shellNoise, fc.string({ unit: 'grapheme' })), 300);
+  const source = `printf '%s\\0' ${words.map(quoteForShell).join(' ')}`;
+  expect(parseShell(source).commands.map((command) => command.words.slice(2).map(({ value }) => value))).toEqual([
+    words,
+  ]);
+  expect(execFileSync('bash', ['-c', source], { encoding: 'utf8' }).split('\0').slice(0, -1)).toEqual(words);
+});
+
+test('any text can be parsed and matched', () => {
+  fc.assert(
+    fc.property(shellNoise, shellNoise, (source, specifier) => {
+      for (const { path } of parseShell(source).commands.flatMap(filesOf)) expect(path).toBeTypeOf('string');
+      expect(denies(specifier, source)).toBeTypeOf('boolean');
+      const covers = pathMatcher([{ tool: 'Read', specifier }], { cwd: '/p', source: '/p', home: '/h' });
+      expect(covers(`/elsewhere/${source}`, false)).toBeUndefined();
+    }),
+    { numRuns: 2000 },
+  );
+});
+
+const simpleForms = ['A=1 %', 'env -i %', 'sudo -u me %', 'timeout 5 %', '% > f', '% 2>&1'];
+const compoundForms = [
+  'true && %',
+  '% | cat',
+  'false || %',
+  '( % )',
+  '{ %; }',
+  'echo "$( % )"',
+  'cat <( % )',
+  'if true; then %; fi',
+  'while false; do %; done',
+  'x=$( % )',
+  'true\n%',
+];
+const nesting = fc.tuple(
+  fc.constantFrom('%', ...simpleForms),
+  fc.array(fc.constantFrom(...compoundForms, 'bash -c'), { maxLength: 5 }),
+);
+const nested = (command, [simple, compound]) =>
+  [simple, ...compound].reduce(
+    (inner, form) => (form === 'bash -c' ? `bash -c ${quoteForShell(inner)}` : form.replace('%', () => inner)),
+    command,
+  );
+
+test('a denied command is found at any depth, and a mention of it is not', () => {
+  fc.assert(
+    fc.property(fc.array(word), nesting, (args, shape) => {
+      const command = ['deploy', 'now', ...args].join(' ');
+      expect(denies('deploy now:*', nested(command, shape))).toBe(true);
+      expect(denies('deploy now:*', nested(`echo ${quoteForShell(nested(command, shape))}`, shape))).toBe(false);
+    }),
+    { numRuns: 300 },
+  );
+});
+
+test("a rule's prefix never covers more than the rule", () => {
+  fc.assert(
+    fc.property(from('a', 'b', ' ', ' ', ':', '*', '\\', '='), fc.array(word), (start, args) => {
+      for (const ending of ['', '*', ' *', ':*']) {
+        const { specifier = '' } = parseRule(`Bash(${start}${ending})`);
+        const prefix = prefixOf(specifier);
+        if (prefix) expect(denies(specifier, [...prefix, ...args].join(' '))).toBe(true);
+      }
+    }),
+    { numRuns: 1000 },
+  );
+});
+
+test('wildcards match as a regular expression would', () => {
+  fc.assert(
+    fc.property(from('a', 'b', '*'), from('a', 'b'), (pattern, text) => {
+      expect(matchesWildcard(pattern, text)).toBe(new RegExp(`^${pattern.replace(/\*+/g, '.*')}$`).test(text));
+    }),
+    { numRuns: 1000 },
+  );
+});

@@ -1,0 +1,201 @@
+import { describe, expect, test } from 'vitest';
+import { rulesFile } from '../../src/codex/rules.ts';
+import { ASK_PREFIX } from '../../src/model/table/guards.ts';
+import { asksFirst, refusal } from '../../src/runtime/guards/index.ts';
+import { toolCalls } from '../../src/runtime/tools/index.ts';
+import { project } from '../support/project.ts';
+import { listed, patchCall, patchText, shellCall, toolEvent } from '../support/tool-event.ts';
+
+const reasonFor = (event) => refusal(event, toolCalls(event));
+const spawn = (role) => ({ tool_name: 'spawn_agent', tool_input: { message: 'm', agent_type: role } });
+const mcpCall = (name) => ({ tool_name: name, tool_input: {} });
+const ADD = patchCall('*** Add File: n', '+x');
+const UPDATE = patchCall('*** Update File: a', '-x', '+y');
+
+describe('a deny rule', () => {
+  test.each([
+    ['mcp__my-db', mcpCall('mcp__my_db__get'), true],
+    ['mcp__my-db', mcpCall('mcp__my_db2__get'), false],
+    ['mcp__*', mcpCall('mcp__a__b'), true],
+    ['*', shellCall('cat a'), true],
+    ['Agent', spawn('x'), true],
+    ['Task(explore)', spawn('explorer'), true],
+    ['Agent(Explore)', spawn('x'), false],
+    ['Write', ADD, true],
+    ['Write', UPDATE, false],
+    ['Edit', ADD, false],
+    ['Edit', UPDATE, true],
+    ['Read', shellCall('cat a'), true],
+    ['Read', ADD, true],
+    ['Write(content:x*)', ADD, true],
+    ['Edit(vault/**)', patchCall('*** Add File: dangling', '+x'), true],
+    ['Edit(vault/**)', shellCall('echo > loop'), false],
+  ])('%s on %j: %s', (rule, payload, isRefused) => {
+    const box = project({ a: 'x\n', dangling: { link: 'vault/new' }, loop: { link: 'loop' } });
+    expect(reasonFor(toolEvent(box, payload, { project: listed('deny', [rule]) })) !== undefined).toBe(isRefused);
+  });
+
+  test('is named with its scope and file, and beats an ask rule', () => {
+    const box = project();
+    const tables = { user: listed('deny', ['Edit(n)']), project: listed('ask', ['Write']) };
+    expect(reasonFor(toolEvent(box, ADD, tables))).toContain(
+      `The deny rule Edit(n) in the user Claude settings covers changing ${box.at('n')}.`,
+    );
+  });
+});
+
+describe('an ask rule', () => {
+  const FILE = '.codex/rules/cc2codex.rules';
+  const RULES = rulesFile(
+    [['git', 'push'], ASK_PREFIX].map((pattern) => ({ pattern, decision: 'prompt', justification: 'a "b"' })),
+  );
+  const tables = {
+    project: {
+      permissions: [
+        ...listed('ask', ['Bash(git push:*)', 'Edit(n)']).permissions,
+        { list: 'deny', rule: 'Bash(rm:*)' },
+      ],
+    },
+  };
+
+  test('passes to Codex in plain form, and says how to get there from any other', () => {
+    const box = project({ [FILE]: RULES.replaceAll('\n', '\r\n') });
+    expect(reasonFor(toolEvent(box, shellCall('git add . && git push'), tables))).toBeUndefined();
+    const reason = reasonFor(toolEvent(box, shellCall("git push 'a' 2>&1"), tables));
+    expect(reason).toContain('Run it in plain form');
+    const again = toolEvent(box, shellCall(reason.slice(reason.indexOf('env '))), tables);
+    expect(toolCalls(again)[0].input.command).toBe("git push 'a' 2>&1");
+    expect([reasonFor(again), asksFirst(again, toolCalls(again))]).toEqual([undefined, true]);
+    expect(reasonFor(toolEvent(box, ADD, tables))).toContain('env CC2CODEX_ASK=1 bash -c');
+  });
+
+  test('does not carry a denied command past its rule', () => {
+    const event = toolEvent(
+      project({ [FILE]: RULES }),
+      shellCall("env CC2CODEX_ASK=1 bash -c 'git push; rm a'"),
+      tables,
+    );
+    expect(reasonFor(event)).toContain('deny rule Bash(rm:*)');
+  });
+
+  test.each([
+    ['is missing', {}],
+    ['has lost the rule', { [FILE]: '# nothing\n' }],
+    ['allows instead', { [FILE]: RULES.replaceAll('prompt', 'allow') }],
+    ['has merge markers', { [FILE]: `<<<<<<< HEAD\n${RULES}` }],
+    ['is a link', { real: RULES, [FILE]: { link: '../../real' } }],
+  ])('refuses when the rules file %s', (_, files) => {
+    expect(reasonFor(toolEvent(project(files), shellCall('git push'), tables))).toContain('missing or was changed');
+  });
+
+  test('refuses where Codex does not load the file, or never asks', () => {
+    const box = project({ [FILE]: RULES });
+    const push = shellCall('git push');
+    expect(reasonFor({ ...toolEvent(box, push, tables), isProjectTrusted: false })).toContain('cannot ask');
+    expect(reasonFor(toolEvent(box, { ...push, permission_mode: 'bypassPermissions' }, tables))).toContain(
+      'never asks',
+    );
+  });
+
+  test("passes an MCP call only where the server's config prompts", () => {
+    const servers = [{ name: 'db', codexName: 'db', prompts: ['mcp__db__send'] }];
+    const both = { project: { servers, ...listed('ask', ['mcp__db__send', 'mcp__db__drop*']) } };
+    const box = project({ '.codex/config.toml': '[mcp_servers.db.tools.send]\napproval_mode = "prompt"\n' });
+    expect(reasonFor(toolEvent(box, mcpCall('mcp__db__send'), both))).toBeUndefined();
+    expect(reasonFor(toolEvent(box, mcpCall('mcp__db__drop_all'), both))).toContain('cannot ask');
+    box.write({ '.codex/config.toml': '[mcp_servers.db]\n' });
+    expect(reasonFor(toolEvent(box, mcpCall('mcp__db__send'), both))).toContain('cannot ask');
+  });
+});
+
+test('a server that is switched off takes no calls', () => {
+  const tables = {
+    project: { servers: [{ name: 'db', codexName: 'db' }] },
+    local: { servers: [{ name: 'db', codexName: 'db', isOff: true }] },
+  };
+  expect(reasonFor(toolEvent(project(), mcpCall('mcp__db__get'), tables))).toContain('switch the MCP server db off');
+});
+
+describe("an agent's tools", () => {
+  const permitted = (box, limits, payload) =>
+    reasonFor(toolEvent(box, { ...payload, agent_type: 'r' }, { project: { agents: [{ name: 'r', ...limits }] } })) ===
+    undefined;
+
+  test('without Bash, commands may only read', () => {
+    const box = project();
+    const reading = [
+      "rg -n 'a|b' src | head",
+      "nl -ba a | sed -n '1,20p;30p'",
+      'git --no-pager diff',
+      'cat $(ls)',
+      'ls | xargs wc -l',
+      'for f in *; do cat "$f"; done 2>/dev/null',
+    ];
+    const changing = [
+      'touch a',
+      'cat a > b',
+      '{ ls; } > b',
+      'cat $(touch a)',
+      'find . -{delete,print}',
+      'echo -o a | xargs sort',
+      'GIT_PAGER=x git log',
+      'o=-delete; false && o=-print; find . $o',
+      'sort --out=b a',
+      'sudo cat a',
+      './cat a',
+      'bash -c ls',
+      "sed 's/a/b/w c' a",
+      'ls "',
+      `apply_patch <<E\n${patchText('*** Delete File: a')}E`,
+    ];
+    expect(
+      [...reading, ...changing].filter((command) => permitted(box, { tools: ['Grep'] }, shellCall(command))),
+    ).toEqual(reading);
+  });
+
+  test.each([
+    [{ tools: [] }, shellCall('ls'), false],
+    [{ tools: ['Bash(git:*)'] }, shellCall('cat a; touch b'), true],
+    [{ tools: ['Bash'] }, shellCall(`apply_patch '${ADD.tool_input.command}'`), false],
+    [{ tools: ['Read', 'Write'] }, shellCall(`apply_patch <<E\n${ADD.tool_input.command}E`), true],
+    [{ tools: ['Read', 'Write'] }, shellCall(`apply_patch < "$UNKNOWN"`), false],
+    [{ tools: ['Read', 'Edit'] }, UPDATE, true],
+    [{ tools: ['Read', 'Edit'] }, ADD, false],
+    [{ tools: ['mcp__my-db'] }, mcpCall('mcp__my_db__get'), true],
+    [{ tools: ['Read'] }, mcpCall('mcp__my_db__get'), false],
+    [{ tools: ['Read'] }, mcpCall('update_plan'), true],
+    [{ tools: ['Agent(a, b)'] }, spawn('b'), true],
+    [{ tools: ['Agent(a, b)'] }, spawn('c'), false],
+    [{ tools: ['*'], disallowedTools: ['Task'] }, spawn('c'), false],
+    [{ disallowedTools: ['Bash(git:*)'] }, shellCall('touch a'), false],
+    [{ disallowedTools: ['Write'] }, spawn('c'), true],
+  ])('%j on %j: %s', (limits, payload, isPermitted) => {
+    expect(permitted(project({ a: 'x\n' }), limits, payload)).toBe(isPermitted);
+  });
+});
+
+test("the model cannot change what runs outside the sandbox, but keeps Claude's state files", () => {
+  const box = project({ '.claude/hooks/a.sh': '', '.claude/b.py': '', door: { link: '.claude/hooks' } });
+  const tables = { project: { protectedFiles: ['.claude/hooks/a.sh', '.claude/b.py'] } };
+  const guarded = [
+    '.claude/hooks/a.sh',
+    '.claude/hooks/lib/x.py',
+    '.claude/json.py',
+    'door/a.sh',
+    '.claude/Settings.json',
+    '~/.claude/settings.json',
+    '.codex/cc2codex/table.json',
+  ].map((path) => `echo > ${path}`);
+  const removals = ['rm -r .claude', 'mv .claude/hooks old', 'cp a.sh .claude/hooks', 'rm .claude/hooks/*'];
+  const free = [
+    'echo > .claude/ralph-loop.local.md',
+    'rm .claude/ralph-loop.local.md',
+    'echo > .claude/hooks/log.txt',
+    'echo > .claude/skills/s/run.py',
+    'mkdir -p .claude',
+    'cat .claude/hooks/a.sh',
+    'bash .claude/hooks/a.sh',
+  ];
+  const isRefused = (command) => reasonFor(toolEvent(box, shellCall(command), tables))?.includes('outside the sandbox');
+  expect([...guarded, ...removals, ...free].filter(isRefused)).toEqual([...guarded, ...removals]);
+});

@@ -1,4 +1,4 @@
-import { dirname, extname, join, resolve } from 'node:path';
+import { basename, dirname, extname, join, resolve } from 'node:path';
 import { isWithin, relativePath } from '../../host/source-paths.ts';
 import { note } from '../../model/notes/index.ts';
 import type { Instruction } from '../../model/setup.ts';
@@ -28,6 +28,8 @@ type Arrival = Pick<Instruction, 'kind' | 'folder' | 'importedBy'> & { hops?: nu
 export class InstructionLoader {
   readonly #reading: Reading;
   readonly #mayImportFromOutside: boolean;
+  /** The real path of the file that gets the user's block. */
+  readonly #usersAgentsMd: string | undefined;
   readonly #isExcluded: (file: Found) => boolean;
   /** Each file's real path, with the nested folder that brought it in. */
   readonly #loaded = perScope(() => new Set<string>());
@@ -35,6 +37,7 @@ export class InstructionLoader {
   constructor(reading: Reading, mayImportFromOutside: boolean) {
     this.#reading = reading;
     this.#mayImportFromOutside = mayImportFromOutside;
+    this.#usersAgentsMd = find(personalOrigin(reading, 'user'), reading.places.codexHome, 'AGENTS.md')?.real;
     this.#isExcluded = excludedBySettings(reading);
   }
 
@@ -47,7 +50,8 @@ export class InstructionLoader {
     if (!markdown) return;
     const paths = arrival.kind === 'rule' ? rulePaths(markdown.frontmatter.paths) : undefined;
     if (paths && 'cause' in paths) return refuse(file, subject, paths);
-    const { text, imports } = parseInstructionText(withoutOurBlock(markdown.body));
+    const isAgentsMd = basename(file.real) === 'AGENTS.md' || file.real === this.#usersAgentsMd;
+    const { text, imports } = parseInstructionText(isAgentsMd ? withoutOurBlock(markdown.body) : markdown.body);
     if (text === '' && file.name === 'AGENTS.md') return;
 
     const instruction: Instruction = {

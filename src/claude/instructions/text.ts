@@ -16,11 +16,15 @@ const IMPORT = /(?:^|\s|\*\*)[*_[]{0,3}@((?:\\ |[^\s\\])+)/g;
 
 /** Our block in an `AGENTS.md` is output. Reading it back would make each run feed the next. */
 export function withoutOurBlock(text: string): string {
-  const start = text.indexOf(BLOCK_START);
-  const end = text.lastIndexOf(BLOCK_END);
+  if (!text.includes(BLOCK_START)) return text;
+  const lines = text.split('\n');
+  let start = lines.findIndex((line) => line.trimEnd() === BLOCK_START);
+  let end = lines.findLastIndex((line) => line.trimEnd() === BLOCK_END);
   if (start < 0 || end < start) return text;
-  const parts = [text.slice(0, start).trimEnd(), text.slice(end + BLOCK_END.length).replace(/^\n+/, '')];
-  return parts.filter((part) => part !== '').join('\n\n');
+  // What a merge left around the block goes with it.
+  while (/^(?:\s*$|<{7} |={7}$)/.test(lines[start - 1] ?? 'top')) start--;
+  while (/^(?:\s*$|>{7} |={7}$)/.test(lines[end + 1] ?? 'bottom')) end++;
+  return [...lines.slice(0, start), '', ...lines.slice(end + 1)].join('\n');
 }
 
 export function parseInstructionText(body: string): InstructionText {

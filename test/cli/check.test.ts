@@ -1,6 +1,7 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { hooks, on } from '../parity/kit.mjs';
-import { CLI } from '../support/binaries.mjs';
+import { CLI, ROOT } from '../support/binaries.mjs';
 import { project } from '../support/project.ts';
 
 const guard = (handler) =>
@@ -51,4 +52,15 @@ test('annotates the pull request and writes a job summary on GitHub Actions', ()
   box.cli('apply', '-C', 'apps/a,b');
   expect(check()).toMatchObject({ status: 0, stdout: expect.not.stringContaining('::') });
   expect(box.text('~/summary.md')).toContain('is current');
+});
+
+test("the manual's pre-commit hook lets only current, staged output through", () => {
+  const box = applied();
+  const [, recipe] = /```sh\n(#!\/bin\/sh\n[^]*?)```/.exec(readFileSync(`${ROOT}docs/team.md`, 'utf8'));
+  box.write({ '.git/hooks/pre-commit': recipe, '~/bin/cc2codex': { link: CLI }, ...guard({ timeout: 5 }) });
+  box.env.PATH = `${box.at('~/bin')}:${box.env.PATH}`;
+  const commit = (path) => box.run('sh', ['-c', 'git add "$0" && git commit -qm edit', path]).status;
+  expect(commit('.claude')).toBe(1);
+  box.cli('apply');
+  expect([commit('.claude'), commit('.')]).toEqual([1, 0]);
 });

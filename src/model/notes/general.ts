@@ -11,9 +11,4 @@ export const GENERAL_NOTES = {
     message: 'Left out by `--exclude` or the options file, so it stops nothing in Codex.',
     fix: 'To convert it, take its pattern out of `exclude` in the options file and run `cc2codex apply`.',
   },
-  'no-converter': {
-    outcome: 'manual',
-    message: 'cc2codex has no converter for this.',
-    fix: 'Set it up in Codex by hand.',
-  },
 } satisfies NoteCatalog;

@@ -1,6 +1,7 @@
 import type { Context, ConvertedScope, PersonalContext } from '../convert/converter.ts';
 import { convertScope } from '../convert/index.ts';
 import { unique } from '../model/collections.ts';
+import type { Existing } from '../model/existing.ts';
 import { layoutOf } from '../model/layout.ts';
 import { isConverted } from '../model/outcome.ts';
 import type { Plan, Wanted, Yielded } from '../model/plan.ts';
@@ -34,8 +35,10 @@ export function makePlan(request: Request, destination: Destination): Planned {
     const isRequested = scopes.includes(scope);
     progress(`Converting ${scope} scope`);
     if (isRequested && !flags.force) refuseLostSources(setup, destination.earlier(scope)?.sources ?? [], places);
-    const context = contextOf(reading, request, destination, { ...before });
-    const result = convertScope(setup, context, options.exclude ?? []);
+    const given = contextOf(reading, request, destination, { ...before });
+    const convert = (existing: Existing): ConvertedScope =>
+      convertScope(setup, { ...given, existing }, options.exclude ?? []);
+    const result = convert(destination.existing(scope, setup, (existing) => convert(existing).outputs));
     before[scope] = result;
     if (!isRequested) continue;
 
@@ -44,13 +47,13 @@ export function makePlan(request: Request, destination: Destination): Planned {
     const items = maskEntries(result.items, secrets);
     const outputs = [...result.outputs, ...reading.optionsFile];
     if (items.length > 0) {
-      const path = (scope === 'project' && options.report) || context.layout.report;
+      const path = (scope === 'project' && options.report) || given.layout.report;
       const text = markdownReport(scope, items, outputs);
       reports.push({ scope, path, text });
       outputs.push({ type: 'file', path, content: text, isAlwaysRegenerated: true, isPrivate: scope !== 'project' });
     }
     converted.push({ ...result, items });
-    wanted.push({ scope, outputs, sources: sourcesOf(result), yielded: yieldedBy(result, context) });
+    wanted.push({ scope, outputs, sources: sourcesOf(result), yielded: yieldedBy(result, given.personal) });
   }
 
   progress('Comparing with the files on disk');
@@ -66,11 +69,11 @@ function contextOf(
   { places: { home, codexHome, claudeHome, project } }: Request,
   destination: Destination,
   before: PersonalContext['before'],
-): Context {
+): Omit<Context, 'existing'> {
   const { scope } = setup;
   const common = {
     layout: layoutOf(scope, project?.root),
-    existing: destination.existing(scope, setup),
+
     fromGitRoot: project?.fromGitRoot ?? '.',
     programs,
   };
@@ -85,7 +88,7 @@ function sourcesOf({ items }: ConvertedScope): string[] {
   return unique(items.filter(({ outcome }) => isConverted(outcome)).map(({ source }) => source.path)).sort();
 }
 
-function yieldedBy({ yielded, items }: ConvertedScope, { personal }: Context): Yielded[] {
+function yieldedBy({ yielded, items }: ConvertedScope, personal: PersonalContext | undefined): Yielded[] {
   const project = personal?.project?.root;
   const elsewhere = personal?.yieldedElsewhere.filter(({ id }) => items.some((item) => item.id === id)) ?? [];
   return [...elsewhere, ...(project === undefined ? [] : yielded.map((id) => ({ id, project })))];

@@ -36,7 +36,7 @@ export function commit(outputs: Outputs, transaction: Transaction): void {
   const prune = (paths: OutputPath[]): void => pruneFolders(outputs, paths, keptFolders);
   const journalFolders = new Set(journals.flatMap(({ path }) => foldersAbove(path)));
   const staging = new Staging(outputs, (folder) => journalFolders.has(folder) || outputs.isFolder(folder));
-  const newJournals = journals.map(({ path }) => path).filter((path) => !existsSync(outputs.real(path)));
+  const newJournals = journals.map(({ path }) => path).filter((path) => outputs.read(path).kind === 'absent');
   try {
     prepare(outputs, transaction, staging);
   } catch (error) {
@@ -68,6 +68,7 @@ export function commit(outputs: Outputs, transaction: Transaction): void {
 function prepare(outputs: Outputs, transaction: Transaction, staging: Staging): void {
   const { changes, locks, journals, unfinished, shared } = transaction;
   for (const { path, line } of journals) {
+    if (outputs.isForeign(path)) throw new UserError(`${path} is a link.`, 'Remove it and run the command again.');
     attempt(path, () => {
       mkdirSync(dirname(outputs.real(path)), { recursive: true });
       appendFileSync(outputs.real(path), line, { mode: 0o600 });

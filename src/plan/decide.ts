@@ -15,6 +15,7 @@ type Type = Output['type'];
 type TaskOf<T extends Type> = Task<Extract<Output, { type: T }>, Extract<Claim, { type: T }>>;
 
 export const PRIVATE_MODE = 0o600;
+export const NOT_TEXT = 'It is not UTF-8 text.';
 
 /** What happens to one path, given what is wanted, what was last written and what is there. */
 export function decide(task: Task, onDisk: OnDisk): Decision {
@@ -24,7 +25,7 @@ export function decide(task: Task, onDisk: OnDisk): Decision {
   }
   const file = onDisk.kind === 'file' ? onDisk : undefined;
   if (isOf(task, 'file')) return decideFile(task, file);
-  if (file && !isUtf8(file.bytes)) return blocked(task, 'It is not UTF-8 text.');
+  if (file && !isUtf8(file.bytes)) return blocked(task, NOT_TEXT);
   const text = file && textOf(file.bytes);
   try {
     if (isOf(task, 'block')) return decideBlock(task, text);

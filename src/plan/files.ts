@@ -68,7 +68,7 @@ function isBlended({ claims, isMerged }: FileTask, file: File): boolean {
   return (isMerged && hashes.size > 1) || (hashes.size > 0 && hasMergeMarkers(textOf(file.bytes)));
 }
 
-function isReport(file: File): boolean {
+export function isReport(file: File): boolean {
   return textOf(file.bytes)
     .split('\n', 12)
     .some((line) => line.startsWith(REPORT_MARK));

@@ -33,6 +33,9 @@ interface Slot {
   isEdited: boolean;
 }
 
+/** Marks a file that did not even hold `{}`. */
+const NO_BYTES = ['no bytes'];
+
 export function handlersFor({ event, group }: HookEntryOutput): Handler[] {
   return group.hooks.map((fields) => ({ event, matcher: group.matcher, fields }));
 }
@@ -80,11 +83,13 @@ export function decideHookEntries(task: HookTask, original: string | undefined):
   }
   if (text === (original?.trim() ? original : EMPTY_HOOKS_FILE)) return decision;
   const found = original === undefined ? [] : foundEmpty(task, start);
+  if (original === '') found.push({ type: 'found', path: task.path, key: NO_BYTES });
+  if (text === EMPTY_HOOKS_FILE && wasFound(task, NO_BYTES)) text = '';
   return { ...decision, write: sharedWrite(task, text, EMPTY_HOOKS_FILE), found };
 }
 
 /** One side of a merge, when the two differ only in handlers of ours. */
-export function settledHooks(text: string, hashes: Set<string>): string {
+function settledHooks(text: string, hashes: Set<string>): string {
   if (!hasMergeMarkers(text)) return text;
   return settle(text, (side) => {
     const file = parseHooksFile(side);

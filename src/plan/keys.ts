@@ -51,7 +51,7 @@ export function decideKeys(task: KeyTask, original: string | undefined): Decisio
 }
 
 /** One side of a merge, when the two differ only in `keys`. */
-export function settledConfig(text: string, keys: string[][]): string {
+function settledConfig(text: string, keys: string[][]): string {
   if (!hasMergeMarkers(text)) return text;
   try {
     // The markers stand in a string.

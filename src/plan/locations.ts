@@ -15,6 +15,8 @@ const UNSAFE_ON_WINDOWS = /[\\:]/;
 const SETUP_PATH = /(^|\/)(\.claude|\.agents|\.codex\/skills)\/|(^|\/)(CLAUDE|AGENTS|SKILL)(\.\w+)?\.md$/i;
 const FORBIDDEN_KEYS = new Set([...PERMISSION_KEYS, 'projects', 'hooks', 'model', 'model_provider', 'model_providers']);
 
+const OPTIONS_FILES: Partial<Record<Scope, OutputPath>> = { project: OPTIONS_FILE, user: `~/${OPTIONS_FILE}` };
+
 export function skillRootsOf(scope: Scope): [usual: OutputPath, other: OutputPath] {
   return scope === 'user' ? ['~/.agents/skills', `${CODEX_HOME}/skills`] : ['.agents/skills', '.codex/skills'];
 }
@@ -44,7 +46,7 @@ function isUsualFile(territory: Territory, path: OutputPath): boolean {
   const { scope, layout } = territory;
   return (
     [...skillRootsOf(scope), layout.agents].some((folder) => path.startsWith(`${folder}/`)) ||
-    [layout.report, layout.rules, scope === 'project' && OPTIONS_FILE].includes(path) ||
+    [layout.report, layout.rules, OPTIONS_FILES[scope]].includes(path) ||
     isReserved(territory, path)
   );
 }

@@ -33,6 +33,7 @@ export function readRecord(territory: Territory, disk: OutputDisk): ScopeRecord 
   const runs = (journal ?? '').split('\n').flatMap(parseJournalLine);
   const locks = [finished, ...runs.map((run) => run.lock)].filter((lock) => lock !== undefined);
   const lock = locks.length > 0 ? joinLocks(locks) : undefined;
+  if (lock && territory.scope === 'project') lock.found = lock.found.filter(({ path }) => !isInHome(path));
   return {
     ...territory,
     lock,

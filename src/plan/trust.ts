@@ -71,7 +71,7 @@ function trustProject({ wanted, project, isAsked }: TrustInput, config: JsonObje
   const outputs = here.flatMap((one) => one.outputs);
   if (level === 'trusted') trust.project = 'trusted';
   else if (outputs.some((output) => needsTrust(output, level !== undefined))) trust.project = 'untrusted';
-  if (!isAsked || level === 'trusted' || outputs.length === 0) return;
+  if (!isAsked || level === 'trusted') return;
   if (level !== undefined) {
     trust.withheld.push('Your config.toml marks this project as untrusted, and cc2codex does not overrule that.');
     return;

@@ -20,9 +20,9 @@ export function transactionOf(site: Site, all: Change[]): Transaction {
   const lockPaths = pathsOf(({ lock }) => [lock]);
   const journalPaths = pathsOf((layout) => [journalOf(layout)]);
   const rank = ({ path, action }: Change): number => {
-    if (shared.has(path)) return 2;
+    if (shared.has(path)) return path.endsWith('hooks.json') ? 3 : 2;
     if (action !== 'delete') return 1;
-    return programs.has(path) ? 3 : 0;
+    return programs.has(path) ? 4 : 0;
   };
 
   const locks = writes.filter(({ path }) => lockPaths.has(path));
@@ -32,7 +32,8 @@ export function transactionOf(site: Site, all: Change[]): Transaction {
     return changes.some(isBookkeeping) || (lock !== undefined && changes.length > 0);
   });
   const journals = journaled.map(({ scope, layout }) => {
-    const lock = locks.find(({ path }) => path === layout.lock)?.after;
+    const change = locks.find(({ path }) => path === layout.lock);
+    const lock = change?.after ?? change?.before;
     const paths = (byScope.get(scope) ?? []).map(({ path }) => path);
     return { path: journalOf(layout), line: journalLine(lock && textOf(lock), paths) };
   });

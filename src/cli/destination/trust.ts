@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { resolved } from '../../host/output-disk.ts';
@@ -10,7 +11,7 @@ import { layoutOf, type OutputPath } from '../../model/layout.ts';
 import type { Project } from '../../model/places.ts';
 import type { Change, Trust, Wanted } from '../../model/plan.ts';
 import { contentHash, textOf } from '../../plan/content.ts';
-import { obstacleOf, PRIVATE_MODE } from '../../plan/decide.ts';
+import { NOT_TEXT, obstacleOf, PRIVATE_MODE } from '../../plan/decide.ts';
 import { foreignRisks, type TrustedFile } from '../../plan/trust-review.ts';
 import { type HooksFile, planTrust, type TrustedProject } from '../../plan/trust.ts';
 import type { Site } from './site.ts';
@@ -34,11 +35,11 @@ export function withTrust(run: Run, isAsked: boolean): { changes: Change[]; trus
   const config = textAfter(run, HOME.config) ?? '';
   let cause: string;
   try {
-    if (onDisk.kind === 'absent' || onDisk.kind === 'file') {
+    if (onDisk.kind === 'absent' || (onDisk.kind === 'file' && isUtf8(onDisk.bytes))) {
       const planned = planTrust({ ...input, config, isAsked });
       return { changes: planned.config === config ? changes : withConfig(run, planned.config), trust: planned.trust };
     }
-    cause = obstacleOf(onDisk);
+    cause = onDisk.kind === 'file' ? NOT_TEXT : obstacleOf(onDisk);
   } catch (error) {
     cause = `It cannot be edited: ${messageOf(error)}.`;
   }

@@ -1,7 +1,6 @@
 import type { JsonObject } from '../model/json.ts';
 import { LIMITS, type Problem } from './source/limits.ts';
-import { parseLooseYaml } from './source/loose-yaml.ts';
-import { parsePlainYaml } from './source/plain-yaml.ts';
+import { parseBlock } from './source/loose-yaml.ts';
 
 export interface Markdown {
   /** Empty when there is none, or when it has a problem. */
@@ -29,16 +28,15 @@ export function parseFrontmatter(fileText: string): Markdown {
     const cause = `its frontmatter is longer than ${LIMITS.frontmatterLength} characters`;
     return { frontmatter: {}, body, problem: { cause, line: 1, isOverLimit: true } };
   }
-  const plain = parsePlainYaml(block);
-  if (plain) return { frontmatter: plain, body };
-  const parsed = parseLooseYaml(block);
+  const parsed = parseBlock(block);
   if ('cause' in parsed) return { frontmatter: {}, body, problem: { ...parsed, line: (parsed.line ?? 0) + 1 } };
-  const hooksIndex = block.split('\n').findIndex((line) => line.startsWith('hooks:'));
-  return { frontmatter: parsed.value, body, hooksLine: hooksIndex < 0 ? undefined : hooksIndex + 2 };
+  const hooksAt = block.search(/^hooks:/m);
+  const hooksLine = hooksAt < 0 ? undefined : block.slice(0, hooksAt).split('\n').length + 1;
+  return { frontmatter: parsed.value, body, hooksLine };
 }
 
 /** Without a byte order mark, and with LF line ends. */
-export function normalizeText(text: string): string {
+function normalizeText(text: string): string {
   const bare = text.startsWith('\uFEFF') ? text.slice(1) : text;
   return bare.includes('\r') ? bare.replaceAll('\r\n', '\n') : bare;
 }

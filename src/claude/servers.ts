@@ -40,7 +40,7 @@ export function addServers(file: Found, servers: Json | undefined, lineOf: LineF
     else if (turnedOff.includes(name)) unload(file, subject, note('source-turned-off', 'By disabledMcpjsonServers.'));
     else if (nearer && nearer !== shown(file)) {
       unload(file, subject, note('source-shadowed', `Claude uses the one in ${nearer}.`));
-    } else if (claimName(file, subject)) setup[file.scope].servers.push({ ...entryOf(file, subject), name, ...server });
+    } else if (claimName(file, subject)) setup[file.scope].servers.push(entryOf(file, subject, { name, ...server }));
   }
 }
 

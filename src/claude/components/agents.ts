@@ -43,8 +43,13 @@ export function readAgent({ file, names }: MarkdownFile): void {
   }
   if (!claimName(file, subject)) return;
 
-  const entry = { ...entryOf(file, subject), notes: frontmatterNotes(markdown) };
-  description = description.replaceAll('\\n', '\n');
-  setupOf(file).agents.push({ ...entry, name, description, prompt: body.trim(), frontmatter });
-  addFrontmatterHooks(file, frontmatter, markdown.hooksLine, { id: entry.id, kind: 'agent', name });
+  const agent = entryOf(file, subject, {
+    notes: frontmatterNotes(markdown),
+    name,
+    description: description.replaceAll('\\n', '\n'),
+    prompt: body.trim(),
+    frontmatter,
+  });
+  setupOf(file).agents.push(agent);
+  addFrontmatterHooks(file, frontmatter, markdown.hooksLine, { id: agent.id, kind: 'agent', name });
 }

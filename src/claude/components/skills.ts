@@ -1,3 +1,4 @@
+import { unique } from '../../model/collections.ts';
 import { note } from '../../model/notes/index.ts';
 import type { Skill } from '../../model/setup.ts';
 import { addFrontmatterHooks } from '../hooks/index.ts';
@@ -83,14 +84,14 @@ export function addSkill(placement: Placement, markdown: Markdown): void {
   const tree = folder && readTree(folder, (path) => path === file.name, listing);
   if (tree && 'cause' in tree) return refuse(file, subject, tree);
 
-  const entry = { ...entryOf(file, subject), notes: frontmatterNotes(markdown) };
-  if (tree?.unreadable.length) entry.notes.push(note('source-files-unreadable', tree.unreadable.join(', ')));
+  const notes = frontmatterNotes(markdown);
+  if (tree?.unreadable.length) notes.push(note('source-files-unreadable', tree.unreadable.join(', ')));
   const personal = tree?.personal.filter((found) => !isClutter(found) && !/^\.?venv$|\.(pyc|log)$/.test(found.name));
   for (const found of personal ?? []) unload(found, subjectByPath(kind, found), note('skill-file-personal'));
   const alias = kind === 'skill' ? scalarText(frontmatter.name) : undefined;
-  const aliases = alias ? [...new Set([qualified(file, alias), alias])].filter((other) => other !== name) : [];
-  setupOf(file).skills.push({
-    ...entry,
+  const aliases = alias ? unique([qualified(file, alias), alias]).filter((other) => other !== name) : [];
+  const skill = entryOf(file, subject, {
+    notes,
     name,
     aliases,
     description: descriptionOf(markdown) || (kind === 'command' ? 'Custom command' : 'Skill'),
@@ -100,7 +101,8 @@ export function addSkill(placement: Placement, markdown: Markdown): void {
     files: tree?.files ?? [],
     nestedIn,
   });
-  addFrontmatterHooks(file, frontmatter, markdown.hooksLine, { id: entry.id, kind, name, folder: folder?.path });
+  setupOf(file).skills.push(skill);
+  addFrontmatterHooks(file, frontmatter, markdown.hooksLine, { id: skill.id, kind, name, folder: folder?.path });
 }
 
 function reportNonSkill(folder: Found, listing: Found[]): void {

@@ -15,6 +15,6 @@ export function readStyle({ file, names }: MarkdownFile): void {
   const name = qualified(file, scalarText(frontmatter.name) ?? names.at(-1) ?? file.name);
   const subject = { kind: 'setting' as const, slug: `output-style/${name}`, label: `output style ${name}`, line: 1 };
   if (!claimName(file, subject)) return;
-  const entry = { ...entryOf(file, subject), notes: frontmatterNotes(markdown) };
-  setupOf(file).outputStyles.push({ ...entry, name, frontmatter, body: body.trim() });
+  const notes = frontmatterNotes(markdown);
+  setupOf(file).outputStyles.push(entryOf(file, subject, { notes, name, frontmatter, body: body.trim() }));
 }

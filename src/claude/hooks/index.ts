@@ -29,7 +29,7 @@ export function addHooks(file: Found, { hooks, rejected }: DeclaredHooks, owner?
     const { scripts, notes } = locateScripts(file, mentions, owner?.folder);
     if (unknownFields.length > 0) notes.push(note('hook-unknown-field', unknownFields.join(', ')));
     const shownOwner = owner && { ...owner, folder: owner.folder && shown(file, owner.folder) };
-    setupOf(file).hooks.push({ ...entryOf(file, subject), notes, event, matcher, handler, owner: shownOwner, scripts });
+    setupOf(file).hooks.push(entryOf(file, subject, { notes, event, matcher, handler, owner: shownOwner, scripts }));
   }
   for (const { event, cause, line } of rejected) {
     const subject = { kind: 'hook' as const, slug: `${event}/${named('invalid')}`, label: cause, line };

@@ -42,31 +42,31 @@ export class InstructionLoader {
   }
 
   load(file: Found, arrival: Arrival): void {
-    const { hops = 0, ...conditions } = arrival;
+    const { kind, folder, importedBy, hops = 0 } = arrival;
     const subject = subjectOf(file, arrival);
     if (this.#isLoaded(file, arrival)) return;
     if (this.#isExcluded(file)) return unload(file, subject, note('source-turned-off', 'By claudeMdExcludes.'));
     const markdown = readMarkdown(file, subject);
     if (!markdown) return;
-    const paths = arrival.kind === 'rule' ? rulePaths(markdown.frontmatter.paths) : undefined;
+    const paths = kind === 'rule' ? rulePaths(markdown.frontmatter.paths) : undefined;
     if (paths && 'cause' in paths) return refuse(file, subject, paths);
     const isAgentsMd = basename(file.real) === 'AGENTS.md' || file.real === this.#usersAgentsMd;
     const { text, imports } = parseInstructionText(isAgentsMd ? withoutOurBlock(markdown.body) : markdown.body);
     if (text === '' && file.name === 'AGENTS.md') return;
 
-    const instruction: Instruction = {
-      ...entryOf(file, subject),
-      ...conditions,
+    const instruction: Instruction = entryOf(file, subject, {
+      folder,
+      importedBy,
       notes: frontmatterNotes(markdown),
       paths,
       text,
       realPath: shown(file, file.real),
-    };
-    const { kind, id, folder } = instruction;
+    });
     this.#loaded[file.scope].add(keyOf(file, folder));
     setupOf(file).instructions.push(instruction);
     if (hops === MAX_HOPS) return;
-    for (const path of new Set(imports)) this.#import(file, path, { kind, folder, importedBy: id, hops: hops + 1 });
+    for (const path of new Set(imports))
+      this.#import(file, path, { kind, folder, importedBy: instruction.id, hops: hops + 1 });
   }
 
   #isLoaded(file: Found, arrival: Arrival): boolean {

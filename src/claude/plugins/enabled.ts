@@ -100,7 +100,7 @@ function readPersonal(
 }
 
 function loadWithFiles(source: PluginSource): void {
-  const tree = readTree(source.folder, (path) => path === '.codex' || path === '.claude/worktrees');
+  const tree = readTree(source.folder, () => false);
   if ('cause' in tree) refuse(source.folder, pluginSubject(source.key ?? source.name), tree);
   else loadPlugin({ ...source, files: tree.files });
 }

@@ -61,8 +61,7 @@ export function loadPlugin({ folder, name: fallbackName, key, entry = {}, files,
   const otherParts = otherPartsOf(root, [own, listed]);
   if (hookSources.some(({ hasModules }) => hasModules)) otherParts.push('modules');
   if (dependencies.length > 0 && !isEnabled) otherParts.push('dependencies');
-  setupOf(root).plugins.push({
-    ...entryOf(file, subject),
+  const plugin = entryOf(file, subject, {
     name,
     key,
     folder: shown(root),
@@ -70,6 +69,7 @@ export function loadPlugin({ folder, name: fallbackName, key, entry = {}, files,
     options: optionsOf([own, listed]),
     otherParts: unique(otherParts).sort(),
   });
+  setupOf(root).plugins.push(plugin);
   for (const source of hookSources) addHooks(source.file, source.declared);
   readParts(root, own, listed, key?.endsWith(`@${SKILLS_MARKETPLACE}`) ?? false);
 }

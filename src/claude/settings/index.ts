@@ -50,7 +50,7 @@ export function addSetting(file: Found, key: Setting['key'], value: Json, line: 
   if (misfit) unload(file, subject, note('source-invalid-entry', misfit.cause));
   else if (name === 'mcpServers') {
     unload(file, subject, note('source-not-loaded', 'Claude takes servers from .mcp.json, not from settings.'));
-  } else setupOf(file).settings.push({ ...entryOf(file, subject), key, value });
+  } else setupOf(file).settings.push(entryOf(file, subject, { key, value }));
 }
 
 /** Keeps a key's id the same whether or not the scope's usual file has that key too. */

@@ -22,7 +22,7 @@ export function addPermissionRule(file: Found, list: PermissionRule['list'], val
   const winners = file.origin.reading.winners[file.scope];
   if (winners.has(`${list}\0${rule}`)) return unload(file, subject, note('source-repeated'));
   winners.set(`${list}\0${rule}`, shown(file));
-  setupOf(file).permissions.push({ ...entryOf(file, subject), list, rule });
+  setupOf(file).permissions.push(entryOf(file, subject, { list, rule }));
 }
 
 /** The rule itself where it is short, because rules often differ only in their punctuation. */

@@ -17,8 +17,13 @@ export interface Subject<K extends Kind = Kind> {
   line?: number;
 }
 
-export function entryOf<K extends Kind>(file: Found, { kind, slug, label, line }: Subject<K>): Entry & { kind: K } {
-  return {
+/** The source's entry with the fields of its kind. Assigning them is several times faster than spreading. */
+export function entryOf<K extends Kind, Fields extends object>(
+  file: Found,
+  { kind, slug, label, line }: Subject<K>,
+  fields: Fields,
+): Entry & { kind: K } & Fields {
+  const entry = {
     id: `${kind}/${oneLine(slug)}`,
     kind,
     scope: file.scope,
@@ -27,6 +32,7 @@ export function entryOf<K extends Kind>(file: Found, { kind, slug, label, line }
     label: oneLine(label),
     notes: [],
   };
+  return Object.assign(entry, fields);
 }
 
 /** The lists that the file's entries go into. */
@@ -44,7 +50,7 @@ export function unload(file: Found, subject: Subject, why: Note, isWholeSource?:
   const claim = definitionOf(why.code).outcome;
   const outcome = claim === 'invalid' || claim === 'manual' ? claim : 'skipped';
   const notes = [{ ...why, detail: why.detail && oneLine(why.detail) }];
-  setupOf(file).unloaded.push({ ...entryOf(file, subject), notes, outcome, isWholeSource });
+  setupOf(file).unloaded.push(entryOf(file, subject, { notes, outcome, isWholeSource }));
 }
 
 /** Records a file or folder that is lost with all that it holds. A reader returns the result to give up. */

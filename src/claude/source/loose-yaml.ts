@@ -2,17 +2,31 @@ import { parseDocument } from 'yaml';
 import { messageOf } from '../../model/errors.ts';
 import { isJsonObject, type JsonObject } from '../../model/json.ts';
 import { LIMITS, type Problem } from './limits.ts';
+import { parsePlainYaml } from './plain-yaml.ts';
 
 type Parsed = { value: JsonObject } | Problem;
 
 const TOO_DEEP: Problem = { cause: `its frontmatter nests more than ${LIMITS.nesting} levels`, isOverLimit: true };
 
+/** The two commonest mistakes: a colon within plain text, and `[one] [another]`. */
+const SURELY_INVALID = /^[A-Za-z_-]+: +(?:[A-Za-z][^#\n]*?: |\[[\w -]+\] [[<\w])/m;
+
+/** Like `parseLooseYaml`, but it does without the YAML library where it can. */
+export function parseBlock(block: string): Parsed {
+  const value = parsePlainYaml(block) ?? (SURELY_INVALID.test(block) ? parsePlainYaml(mend(block)) : undefined);
+  return value ? { value } : parseLooseYaml(block);
+}
+
 /** Like Claude, tries again with awkward values quoted and leading tabs as spaces. */
 export function parseLooseYaml(block: string): Parsed {
   const strict = parseYaml(block);
   if ('value' in strict || strict.isOverLimit) return strict;
-  const mended = block.split('\n').map(mendLine).join('\n');
+  const mended = mend(block);
   return mended === block ? strict : parseYaml(mended);
+}
+
+function mend(block: string): string {
+  return block.split('\n').map(mendLine).join('\n');
 }
 
 function mendLine(line: string): string {
@@ -20,7 +34,8 @@ function mendLine(line: string): string {
   if (value === undefined) return line.replace(/^\t+/, (tabs) => '  '.repeat(tabs.length));
   const isQuoted = /^(["']).*\1$/.test(value);
   if (isQuoted || !/[{}[\]*&#!|>%@`]|: /.test(value)) return line;
-  const isList = /^\[.*\]$/.test(value) && 'value' in parseYaml(line);
+  const isList =
+    /^\[.*\]$/.test(value) && !SURELY_INVALID.test(line) && (parsePlainYaml(line) || 'value' in parseYaml(line));
   return isList ? line : `${key}: ${JSON.stringify(value)}`;
 }
 

@@ -7,10 +7,14 @@ const RESERVED_WORD = /^(?:true|false|null)$/i;
 /** Starts as no number, indicator or quoted text does. */
 const PLAIN_START = /^[A-Za-z/$(<_\u00a1-\uffff]/;
 const ENDS_PLAIN_TEXT = /: | #|:$/;
-const SIMPLY_QUOTED = /^(?:"[^"\\]*"|'[^']*')$/;
+const SINGLE_QUOTED = /^'[^']*'$/;
+const DOUBLE_QUOTED = /^"(?:[^"\\]|\\["\\n])*"$/;
+const WHOLE_NUMBER = /^[1-9]\d{0,9}$/;
+/** Items with no bracket, comma, colon or comment in them, unless in double quotes. */
+const FLOW_ITEM = /"[^"\\]*"|[^\s,[\]{}:#"](?:[^,[\]{}:#"]*[^\s,[\]{}:#"])?/g;
 
 /**
- * Reads the blocks that most files have, `key: value` lines and lists of single values, some fifty times faster than
+ * Reads the blocks that most files have, `key: value` lines and lists of single values, many times faster than
  * the YAML library does. Returns undefined for anything else.
  */
 export function parsePlainYaml(block: string): JsonObject | undefined {
@@ -21,7 +25,7 @@ export function parsePlainYaml(block: string): JsonObject | undefined {
     if (line === '') continue;
     const [, key, text] = PAIR.exec(line) ?? [];
     if (key !== undefined) {
-      const value = text ? scalar(text) : null;
+      const value = text ? (flowList(text) ?? scalar(text)) : null;
       if (value === undefined || RESERVED_WORD.test(key)) return undefined;
       result[key] = value;
       open = text ? undefined : { key, items: [] };
@@ -36,9 +40,17 @@ export function parsePlainYaml(block: string): JsonObject | undefined {
   return result;
 }
 
+function flowList(text: string): Json[] | undefined {
+  if (!text.startsWith('[') || text.length > 1000) return undefined;
+  const written = text.match(FLOW_ITEM) ?? [];
+  const items = written.flatMap((item) => scalar(item) ?? []);
+  return items.length === written.length && `[${written.join(', ')}]` === text ? items : undefined;
+}
+
 function scalar(text: string): Json | undefined {
   if (text === 'true' || text === 'false') return text === 'true';
-  if (SIMPLY_QUOTED.test(text)) return text.slice(1, -1);
+  if (SINGLE_QUOTED.test(text)) return text.slice(1, -1);
+  if (DOUBLE_QUOTED.test(text) || WHOLE_NUMBER.test(text)) return JSON.parse(text) as Json;
   const isPlain = PLAIN_START.test(text) && !ENDS_PLAIN_TEXT.test(text) && !text.endsWith(' ');
   return isPlain && !RESERVED_WORD.test(text) ? text : undefined;
 }

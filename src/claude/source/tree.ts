@@ -1,4 +1,4 @@
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { Disk, DiskEntry } from '../../host/source-disk.ts';
 import { isWithin } from '../../host/source-paths.ts';
 import { sortedBy } from '../../model/collections.ts';
@@ -9,6 +9,10 @@ import type { Found } from './origin.ts';
 
 /** What tools leave behind: it differs from one machine and one day to the next. */
 export const LITTER = ['.git', '.DS_Store', '__pycache__', '.pytest_cache', '.orphaned_at', '.in_use'];
+
+const NEVER_SOURCES = new Map(
+  ['.codex', '.agents', 'AGENTS.md', '.claude/worktrees'].map((path) => [basename(path), path]),
+);
 
 export interface Tree {
   files: TreeFile[];
@@ -42,7 +46,7 @@ export function readTree(top: Found, skips: (path: string) => boolean, listing?:
     }
     for (const child of children) {
       const path = prefix + child.name;
-      if (LITTER.includes(child.name) || skips(path)) continue;
+      if (LITTER.includes(child.name) || skips(path) || isNeverSource(child)) continue;
       let problem: Problem | undefined;
       if (child.scope !== top.scope) tree.personal.push(child);
       else if (++entries > LIMITS.treeEntries) problem = overLimit(`it holds more than ${LIMITS.treeEntries} files`);
@@ -57,6 +61,13 @@ export function readTree(top: Found, skips: (path: string) => boolean, listing?:
   const problem = addFolder(listing ?? listingOf(top), '', [top.real]);
   if (!problem) bytesRead.trees += bytes;
   return problem ?? tree;
+}
+
+/** A skill or plugin can be the whole project, and then its tree would take in our output and other checkouts. */
+function isNeverSource({ name, real, origin }: Found): boolean {
+  const { project } = origin.reading.places;
+  const path = NEVER_SOURCES.get(name);
+  return project !== undefined && path !== undefined && real === join(project.root, path);
 }
 
 /** Whether entering the folder would come to one of the folders on the way to it again. */

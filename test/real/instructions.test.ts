@@ -26,7 +26,7 @@ describe('Claude Code sends the same instructions after apply', () => {
   test.each(Object.entries({ separate, ...ARRANGEMENTS }))('%s', async (_name, { files }) => {
     const box = project(files);
     const before = await sentByClaude(box);
-    expect(marksIn(before).sort()).toEqual(marksIn(files).sort());
+    expect(marksIn(before).sort()).toEqual([...new Set(marksIn(files))].sort());
     expect(box.json('apply').status).toBe(0);
     expect(await sentByClaude(box)).toEqual(before);
     expect(box.json('plan').changes).toEqual([]);
@@ -43,11 +43,12 @@ describe('injected instructions are in the context once', () => {
   const read = shell('cat api/a.ts');
 
   test('after a resume, also when the runtime has forgotten the conversation', async () => {
-    const { home, repo: cwd, write } = applied(files);
+    const box = applied(files);
+    const { home, repo: cwd } = box;
     await runCodex({ home, cwd, script: [read] });
     const resume = async () => (await runCodex({ home, cwd, script: [read], args: ['resume', '--last'] })).requests;
     expect(marksIn((await resume()).at(-1))).toEqual(both);
-    write({ '~/.codex/cc2codex/state': null });
+    box.write({ '~/.codex/cc2codex/state': null });
     expect(marksIn((await resume()).at(-1))).toEqual(both);
   });
 

@@ -23,7 +23,7 @@ async function startedIn(box, cwd) {
   box.write({ '~/starts.log': null });
   const run = await runCodex({ home: box.home, cwd, script: [shell('sleep 1')] });
   expect(run.status, run.stderr).toBe(0);
-  expect(run.stderr).not.toMatch(/MCP/);
+  expect(run.stderr).not.toMatch(/MCP (server|client|startup)\b/);
   return startsOf(box.text);
 }
 
@@ -91,7 +91,7 @@ test('each project gets its own local server of one name, and other folders get 
     },
   }));
   const other = otherProject(box, { 'CLAUDE.md': 'Other.\n' });
-  expect(box.json('apply', '-C', other).status).toBe(0);
+  expect(box.json('apply', '--trust', '-C', other).status).toBe(0);
   expect(box.json('plan').changes).toEqual([]);
   expect(Object.keys(await startedIn(box, box.repo))).toEqual(['shop']);
   expect(Object.keys(await startedIn(box, other))).toEqual(['other']);

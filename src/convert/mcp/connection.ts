@@ -103,11 +103,15 @@ export function textsOf(server: McpServer): string[] {
 
 /** The variables that the definition names in any way: `${NAME}`, a shell's `$NAME`, or Docker's `-e NAME`. */
 export function forwardedVariables(server: McpServer): string[] {
-  const named = textsOf(server).flatMap((text, index, texts) => [
-    ...[...text.matchAll(/\$\{?([A-Za-z_]\w*)(?![\w.])/g)].map(([, name = '']) => name),
-    ...[...text.matchAll(/\$([A-Za-z_]\w*)\./g)].map(([, name = '']) => name),
-    ...(/^(-e|--env)$/.test(texts[index - 1] ?? '') && /^[A-Za-z_]\w*$/.test(text) ? [text] : []),
-  ]);
-  const own = named.filter((name) => !/^CLAUDE_(PLUGIN_|PROJECT_DIR|CODE_MCP_SERVER_)/.test(name)).sort();
-  return unique([...own, ...(server.transport.type === 'stdio' ? AMBIENT_VARIABLES : ['NODE_EXTRA_CA_CERTS'])]);
+  const { transport } = server;
+  const words = transport.type === 'stdio' ? transport.args : [headersHelperOf(server) ?? ''];
+  const named = [
+    ...textsOf(server).flatMap(variablesIn),
+    ...words.flatMap((word) => [...word.matchAll(/\$([A-Z_][A-Z\d_]*)\b/g)].map(([, name = '']) => name)),
+    ...words.filter((_word, index) => /^(-e|--env)$/.test(words[index - 1] ?? '')),
+  ];
+  const own = named
+    .filter((name) => /^\w+$/.test(name) && !/^CLAUDE_(PLUGIN_|PROJECT_DIR|CODE_MCP_SERVER_)/.test(name))
+    .sort();
+  return unique([...own, ...(transport.type === 'stdio' ? AMBIENT_VARIABLES : ['NODE_EXTRA_CA_CERTS'])]);
 }

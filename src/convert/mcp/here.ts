@@ -48,7 +48,13 @@ export function sharedServers(local: ScopeSetup, context: Context): Shared[] {
   return shared;
 }
 
-/** The launcher keeps its servers from starting. Codex starts the others, so the runtime must refuse their calls. */
+/**
+ * The launcher keeps its servers from starting. Codex starts the others, so the runtime must refuse their calls.
+ * A user's hidden HTTP server stays on under its new name: refusing it would put a hook on every project's tool calls.
+ */
 export function switchedOff(shared: Shared[]): Shared[] {
-  return shared.filter(({ state, row }) => state === 'disabled' || (state === 'hidden' && row.launch));
+  return shared.filter(
+    ({ state, row, server }) =>
+      state === 'disabled' || (state === 'hidden' && (row.launch || server.scope === 'project')),
+  );
 }

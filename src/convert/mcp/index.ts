@@ -2,7 +2,6 @@ import { itemOf, type Item, type Result } from '../../model/item.ts';
 import { note } from '../../model/notes/index.ts';
 import type { Output } from '../../model/output.ts';
 import type { McpServer, ScopeSetup } from '../../model/setup.ts';
-import { maskTokens } from '../../model/tokens.ts';
 import type { Context, Converted } from '../converter.ts';
 import { nativePluginKey } from '../plugins/location.ts';
 import { settingsEnvNames } from '../settings/env.ts';
@@ -45,9 +44,8 @@ export function convertServers(setup: ScopeSetup, context: Context): Converted {
   const off = switchedOff(shared);
 
   const outputs = defined.map(({ keys, row, item }): Output => {
-    const text = JSON.stringify(keys);
-    const isPrivate =
-      setup.scope !== 'project' && ('env' in keys || 'http_headers' in keys || maskTokens(text) !== text);
+    // A token may stand in any part of a definition.
+    const isPrivate = setup.scope !== 'project' && !row.launch;
     return { type: 'key', path: layout.config, key: ['mcp_servers', row.codexName], value: keys, item, isPrivate };
   });
   if (defined.some(({ row }) => row.launch))

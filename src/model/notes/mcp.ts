@@ -8,7 +8,7 @@ export const MCP_NOTES = {
   },
   'mcp-sign-in': {
     message: 'Codex keeps its own sign-ins.',
-    fix: 'If the server asks for one, each person signs in once.',
+    fix: 'If the server asks for one, each person signs in once, with `codex mcp login`.',
   },
   'mcp-disabled': {
     outcome: 'skipped',
@@ -51,7 +51,7 @@ export const MCP_NOTES = {
   'mcp-sse': {
     outcome: 'manual',
     message: 'Codex does not speak the older SSE transport.',
-    fix: 'Use the server\'s `"type": "http"` address if it has one. Otherwise define it with this bridge, which works in both tools, and run `cc2codex apply`.',
+    fix: 'Use the server\'s `"type": "http"` address if it has one. Otherwise define it with the `mcp-remote` bridge, which works in both tools, and run `cc2codex apply`.',
   },
   'mcp-websocket': {
     outcome: 'manual',

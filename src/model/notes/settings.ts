@@ -44,12 +44,12 @@ export const SETTING_NOTES = {
   'setting-local-key': {
     outcome: 'manual',
     message: 'Codex has no config file for one person in one project.',
-    fix: 'Give it when you start Codex.',
+    fix: 'Pass it with `-c` when you start Codex.',
   },
   'setting-env-through-bash': {
     outcome: 'partial',
     message: "A local variable reaches the model's commands through `BASH_ENV`, which zsh does not read.",
-    fix: 'With zsh, add this line to `~/.zshenv`. If you set `BASH_ENV` yourself, add it to that file.',
+    fix: 'With zsh, or a `BASH_ENV` of your own, read our file from `~/.zshenv` or from that one.',
   },
   'setting-env-not-in-shell': {
     outcome: 'partial',
@@ -64,7 +64,7 @@ export const SETTING_NOTES = {
   'setting-status-line': {
     outcome: 'manual',
     message: "Codex's status line is a list of built-in items, and runs no command.",
-    fix: 'Choose items with `/statusline` in Codex, or add this to `~/.codex/config.toml`.',
+    fix: 'Choose items with `/statusline` in Codex, or set `tui.status_line` in `~/.codex/config.toml`.',
   },
   'setting-style-adds': {
     outcome: 'partial',
@@ -121,7 +121,7 @@ export const SETTING_NOTES = {
     concern: 'guard',
     message:
       'This mode keeps Claude from changing things unasked. In a trusted project, Codex edits and runs commands.',
-    fix: 'Add this to `config.toml`.',
+    fix: "Make Codex's sandbox read-only in `config.toml`.",
   },
   'setting-directories': {
     outcome: 'manual',

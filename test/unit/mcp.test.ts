@@ -1,0 +1,105 @@
+import { expect, test } from 'vitest';
+import { expandVariables } from '../../src/semantics/mcp-variables.ts';
+import { converted, entry, setting } from '../support/convert.ts';
+
+const server = (name, transport, rest = {}) => entry('mcp', name, '.mcp.json', { name, transport, rest });
+const stdio = (line, env = {}) => ({ type: 'stdio', command: line.split(' ')[0], args: line.split(' ').slice(1), env });
+const http = (headers = {}, url = 'https://example.invalid/mcp') => ({ type: 'http', url, headers });
+const one = (transport, rest, options) => converted({ servers: [server('db', transport, rest)] }, options);
+
+test.each([
+  ['${A}', 'a'],
+  ['${A:-x}/${UNSET:-x:-y}', 'a/x:-y'],
+  ['${EMPTY:-x}', ''],
+  ['${UNSET} $A ${A-x} ${env:A}', '${UNSET} $A ${A-x} ${env:A}'],
+  ['${ODD}', '$& ${A}'],
+  ['${UNSET:-${A}}', '${A}'],
+])('%s expands to %j', (text, expanded) => {
+  const values = new Map(Object.entries({ A: 'a', EMPTY: '', ODD: '$& ${A}' }));
+  expect(expandVariables(text, (name) => values.get(name))).toBe(expanded);
+});
+
+test.each([
+  ['npx -y @acme/server@1.2.0', 'native'],
+  ['docker run -i ghcr.io/acme/server', 'native'],
+  ['uvx server --url=https://example.invalid/a /srv/data', 'native'],
+  ['npx server .', 'wrapped'],
+  ['uvx server --db=data.sqlite', 'wrapped'],
+  ['bin/server', 'wrapped'],
+  ['/usr/bin/python3 -m server', 'wrapped'],
+  ['server ${MODE}', 'wrapped'],
+])('%s is %s', (line, outcome) => {
+  const { items, outputs } = one(stdio(line));
+  expect(items[0].outcome).toBe(outcome);
+  expect(outputs.some(({ content }) => content === 'LAUNCHER')).toBe(outcome === 'wrapped');
+});
+
+test('variables are forwarded by name, and no part of a literal value is', () => {
+  const { keys } = one(stdio('docker run -e NAMED -e SET=1 $SHELLS', { A: '${KEY:-x}', B: 'pa$SWORD' }));
+  expect(keys['mcp_servers.db'].env_vars.slice(0, 4)).toEqual(['KEY', 'NAMED', 'SHELLS', 'HTTPS_PROXY']);
+});
+
+test("headers take Codex's own keys", () => {
+  expect(one(http({ authorization: 'Bearer ${TOKEN}', 'X-Key': '${KEY}', 'X-Team': 'shop' })).keys).toEqual({
+    'mcp_servers.db': {
+      url: 'https://example.invalid/mcp',
+      bearer_token_env_var: 'TOKEN',
+      env_http_headers: { 'X-Key': 'KEY' },
+      http_headers: { 'X-Team': 'shop' },
+    },
+  });
+});
+
+test.each([
+  [http({ 'X-Key': '${KEY:-}' }), {}, 'wrapped'],
+  [http(), { alwaysAllow: [], description: 'x' }, 'native mcp-sign-in mcp-keys-dropped'],
+  [http({}, '${URL}'), {}, 'partial mcp-bridged'],
+  [http({}, '${URL}'), { oauth: {} }, 'manual mcp-oauth-bridged'],
+  [{ ...http(), type: 'sse' }, {}, 'manual mcp-sse'],
+  [{ ...http(), type: 'ws' }, {}, 'manual mcp-websocket'],
+])('%j with %j is %s', (transport, rest, claim) => {
+  expect(one(transport, rest).claims).toEqual([claim]);
+});
+
+test('an allow rule approves nothing', () => {
+  const permissions = [entry('permission', 'a', 'settings.json', { list: 'allow', rule: 'mcp__db' })];
+  const { keys } = converted({ servers: [server('db', http())], permissions });
+  expect(keys).toEqual({ 'mcp_servers.db': { url: 'https://example.invalid/mcp' } });
+});
+
+test('a server that the list of approved ones leaves out is pointed out', () => {
+  const servers = [server('a', stdio('a')), server('b', stdio('b'))];
+  const { claims } = converted({ servers, settings: [setting('enabledMcpjsonServers', ['a'])] });
+  expect(claims.slice(0, 2)).toEqual(['native mcp-environment', 'native mcp-unapproved mcp-environment']);
+});
+
+test('names that Codex would refuse or confuse are changed', () => {
+  const servers = ['a b', 'a.b', 'a-b', 'constructor'].map((name) => server(name, stdio('x')));
+  const names = converted({ servers }).table.servers.map(({ codexName }) => codexName);
+  expect(names).toEqual(['a_b', 'a_b-project', 'a-b-project-2', 'constructor']);
+});
+
+test("the user's own table is never written over", () => {
+  const withOwn = (db) => one(stdio('x y'), {}, { existing: { config: { mcp_servers: { db } } } });
+  expect(withOwn({ command: 'x', args: ['y'] })).toMatchObject({ claims: ['native mcp-already-there'], outputs: [] });
+  expect(withOwn({ command: 'z' })).toMatchObject({ claims: ['manual mcp-name-taken'], outputs: [] });
+});
+
+test("a user server keeps its name only where the project's replaces it whole", () => {
+  const before = { project: one(http()) };
+  const nameOf = (transport) => one(transport, {}, { scope: 'user', before }).table.servers[0].codexName;
+  expect(nameOf(http({}, 'https://other.invalid'))).toBe('db');
+  expect(nameOf(http({ Authorization: 'Bearer private' }))).toBe('db-user');
+  expect(nameOf(stdio('x'))).toBe('db-user');
+});
+
+test("the home's token is not let through to a project's URL", () => {
+  const existing = { config: { mcp_servers: { db: { url: 'https://mine.invalid', bearer_token_env_var: 'T' } } } };
+  expect(() => converted({}, { scope: 'user', existing, before: { project: one(http()) } })).toThrow(/credentials/);
+});
+
+test.each(['user', 'local'])('a literal value of a %s server is only in private output', (scope) => {
+  const { outputs } = one(stdio('x', { KEY: 'literal-value' }), {}, { scope });
+  const holders = outputs.filter((output) => JSON.stringify(output).includes('literal-value'));
+  expect(holders.map(({ isPrivate }) => isPrivate)).toEqual([true]);
+});

@@ -1,5 +1,6 @@
 import { lstatSync } from 'node:fs';
-import { layoutOf } from '../../model/layout.ts';
+import { join } from 'node:path';
+import { layoutOf, type OutputPath } from '../../model/layout.ts';
 import type { Rule } from '../../semantics/permissions/index.ts';
 import { parseShell } from '../../semantics/shell/index.ts';
 import type { Invocation } from '../invocation.ts';
@@ -11,12 +12,17 @@ const RULE_LINE = new RegExp(
   String.raw`^prefix_rule\(pattern = (\[${STRING}(?:, ${STRING})*\]), decision = "(prompt|forbidden)", justification = ${STRING}\)$`,
 );
 
+/** In a linked worktree, Codex reads rules and config from there alone, never from the main checkout. */
+function loadedFile(invocation: Invocation, path: OutputPath): string {
+  return path.startsWith('~/') ? invocation.resolve(path) : join(invocation.projectDir, path);
+}
+
 /**
  * The prefixes for which our rules file of one scope makes Codex prompt. Codex skips a link, and drops a file with a
  * syntax error, so a file with any line that we would not have written counts for nothing.
  */
 export function promptPrefixes(invocation: Invocation, scope: 'project' | 'user'): string[][] {
-  const path = invocation.resolve(layoutOf(scope).rules ?? '');
+  const path = loadedFile(invocation, layoutOf(scope).rules ?? '');
   const text = textAt(path);
   if (text === undefined || lstatSync(path).isSymbolicLink()) return [];
   const prefixes: string[][] = [];
@@ -50,7 +56,7 @@ export function willPrompt(source: string, prefixes: string[][]): boolean {
 export function serverPrompts(invocation: Invocation, rule: Rule): boolean {
   const server = mcpServerOf(invocation);
   if (!server?.prompts?.includes(rule.text)) return false;
-  const configs = (['user', 'project'] as const).map((scope) => textAt(invocation.resolve(layoutOf(scope).config)));
+  const configs = (['user', 'project'] as const).map((scope) => textAt(loadedFile(invocation, layoutOf(scope).config)));
   const sections = configs
     .join('\n')
     .replaceAll('"', '')

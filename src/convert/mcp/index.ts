@@ -7,15 +7,13 @@ import { nativePluginKey } from '../plugins/location.ts';
 import { settingsEnvNames } from '../settings/env.ts';
 import { nativeConnection } from './connection.ts';
 import { setupsFor, sharedServers, switchedOff } from './here.ts';
-import { localFolderOf } from './launcher.ts';
 import {
-  existingServers,
   freeName,
   isReplacedWhole,
   isSameServer,
+  namesAround,
   plainName,
   refuseClashWithHome,
-  serversOf,
   spelling,
 } from './names.ts';
 import { define, notesOn, obstacleTo, type Definition } from './server.ts';
@@ -69,26 +67,20 @@ function converterFor(setup: ScopeSetup, context: Context): (server: McpServer) 
   const setups = setupsFor(setup, context);
   const settingsEnv = settingsEnvNames(setups);
   const isDisabled = disabledIn(setups);
-  const existing = existingServers(context.existing);
-  const generated = new Set(
-    context.existing.sharedKeys?.flatMap(([table, name]) => (table === 'mcp_servers' ? [name] : [])),
-  );
-  const projects = serversOf(personal?.before.project);
-  const users = serversOf(setup.scope === 'local' ? personal?.before.user : undefined);
+  const { theirs, projects, reserved } = namesAround(setup.scope, context);
+  const inProject = new Set([...projects.keys()].map(spelling));
+  const taken = new Set([...inProject, ...reserved]);
   const yieldedElsewhere = new Set(setup.scope === 'user' ? personal?.yieldedElsewhere.map(({ id }) => id) : []);
-  // The user scope's view of the home still has the local scope's own tables.
-  const fromUser = [...users].filter(([, keys]) => !localFolderOf(keys)).map(([name]) => name);
-  const taken = new Set([...existing.keys(), ...projects.keys(), ...fromUser].map(spelling));
 
   return (server) => {
     if (isDisabled(server)) return { result: { outcome: 'skipped', notes: [note('mcp-disabled')] } };
     const pluginKey = nativePluginKey(server.plugin, context);
     if (pluginKey) return { result: { outcome: 'manual', notes: [note('plugin-enabled-in-codex', pluginKey)] } };
     const name = plainName(server);
-    const theirs = generated.has(name) ? undefined : existing.get(name);
-    if (theirs && isSameServer(server, theirs))
+    const handWritten = theirs.get(name);
+    if (handWritten && isSameServer(server, handWritten))
       return { result: { outcome: 'native', targets: [layout.config], notes: [note('mcp-already-there')] } };
-    if (theirs && server.scope !== 'local')
+    if (handWritten && server.scope !== 'local')
       return {
         result: { outcome: 'manual', notes: [note('mcp-name-taken', `[mcp_servers.${name}] in ${layout.config}`)] },
       };
@@ -98,7 +90,7 @@ function converterFor(setup: ScopeSetup, context: Context): (server: McpServer) 
 
     let definition = define(server, name, { native, setups, context });
     const rival = server.scope === 'user' ? projects.get(name) : undefined;
-    const isReplaced = rival && !existing.has(name) && isReplacedWhole(definition.keys, rival);
+    const isReplaced = rival && !reserved.has(spelling(name)) && isReplacedWhole(definition.keys, rival);
     // Under its own name, the launcher's stdio table would stop Codex in any project that has this HTTP server too.
     const isHazard = server.scope === 'local' && server.transport.type === 'http';
     const isRenamed = isHazard || yieldedElsewhere.has(server.id) || (taken.has(spelling(name)) && !isReplaced);
@@ -109,6 +101,7 @@ function converterFor(setup: ScopeSetup, context: Context): (server: McpServer) 
     }
     const { codexName, launch } = definition.row;
     taken.add(spelling(codexName));
+    reserved.add(spelling(codexName));
     const notes = [
       ...(isRenamed ? [note('mcp-renamed')] : []),
       ...(isLeftUnapproved(server, setup) ? [note('mcp-unapproved')] : []),
@@ -118,7 +111,7 @@ function converterFor(setup: ScopeSetup, context: Context): (server: McpServer) 
     return {
       result: { outcome: launch ? 'wrapped' : 'native', targets: [layout.config], becomes, notes },
       definition,
-      hasYielded: isRenamed && rival !== undefined,
+      hasYielded: isRenamed && server.scope === 'user' && inProject.has(spelling(name)),
     };
   };
 }

@@ -3,12 +3,14 @@ import { UserError } from '../../model/errors.ts';
 import type { Existing } from '../../model/existing.ts';
 import { isJsonObject, type JsonObject } from '../../model/json.ts';
 import { localFolderName } from '../../model/layout.ts';
+import type { Scope } from '../../model/scope.ts';
 import type { McpServer } from '../../model/setup.ts';
+import { variablesIn } from '../../semantics/mcp-variables.ts';
 import type { Context, ConvertedScope } from '../converter.ts';
 import { localFolderOf } from './launcher.ts';
 
 /** The tables under `[mcp_servers]`, by name. */
-export type Servers = Map<string, JsonObject>;
+type Servers = Map<string, JsonObject>;
 
 const CREDENTIAL_KEYS = ['bearer_token_env_var', 'http_headers', 'env_http_headers', 'http_headers_helper'];
 
@@ -32,19 +34,43 @@ export function freeName(name: string, suffix: string, taken: Set<string>): stri
   return candidate;
 }
 
-export function existingServers({ config }: Existing): Servers {
+function existingServers({ config }: Existing): Servers {
   const entries = isJsonObject(config.mcp_servers) ? Object.entries(config.mcp_servers) : [];
   return new Map(entries.flatMap(([name, keys]) => (isJsonObject(keys) ? [[name, keys]] : [])));
 }
 
 /** All that a converted scope's config will hold. */
-export function serversOf(scope: ConvertedScope | undefined): Servers {
+function serversOf(scope: ConvertedScope | undefined): Servers {
   const servers = scope ? existingServers(scope.existing) : new Map<string, JsonObject>();
   for (const output of scope?.outputs ?? []) {
     if (output.type !== 'key' || output.key[0] !== 'mcp_servers' || !isJsonObject(output.value)) continue;
     servers.set(output.key[1] ?? '', output.value);
   }
   return servers;
+}
+
+export interface NamesAround {
+  /** The tables in this scope's config that the user wrote. */
+  theirs: Servers;
+  /** For a personal scope: the project's tables, which Codex merges over the home's. */
+  projects: Servers;
+  /** The spellings that are spoken for in this scope's config. */
+  reserved: Set<string>;
+}
+
+/** What this run writes again does not count by its old name, so that a second run changes nothing. */
+export function namesAround(scope: Scope, { existing, personal }: Context): NamesAround {
+  const generated = new Set(existing.sharedKeys?.map((key) => key.join('.')));
+  const onDisk = [...existingServers(existing)];
+  const theirs = new Map(onDisk.filter(([name]) => !generated.has(`mcp_servers.${name}`)));
+  const ownFolder = localFolderName(personal?.project?.root ?? '');
+  const elsewhere = onDisk.filter(([, keys]) => (localFolderOf(keys) ?? ownFolder) !== ownFolder).map(([name]) => name);
+  const users = (scope === 'local' && personal?.before.user?.table.servers) || [];
+  return {
+    theirs,
+    projects: serversOf(personal?.before.project),
+    reserved: new Set([...theirs.keys(), ...elsewhere, ...users.map(({ codexName }) => codexName)].map(spelling)),
+  };
 }
 
 /** Codex merges two tables of one name key by key. This is whether that gives the project's, as in Claude. */
@@ -56,6 +82,8 @@ export function isReplacedWhole(users: JsonObject, projects: JsonObject): boolea
 }
 
 export function isSameServer({ transport }: McpServer, keys: JsonObject): boolean {
+  // A table that copies a `${VAR}` is not the same, since Codex leaves it unexpanded.
+  if (variablesIn(JSON.stringify(keys)).length > 0) return false;
   if (transport.type !== 'stdio') return keys.url === transport.url;
   return keys.command === transport.command && isDeepStrictEqual(keys.args ?? [], transport.args);
 }

@@ -25,7 +25,7 @@ export const MCP_NOTES = {
   },
   'mcp-name-taken': {
     outcome: 'manual',
-    message: 'The Codex config has a different server of this name, which is yours and stays.',
+    message: 'The Codex config defines a server of this name in another way. That table is yours and stays.',
     fix: 'Rename or remove that table, then run `cc2codex apply`.',
   },
   'mcp-renamed': {

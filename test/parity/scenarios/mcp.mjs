@@ -232,4 +232,31 @@ export default {
       'the strongest HTTP servers': ['/project-a', '/local-d'].every((path) => headersAt(received, path).length > 0),
     }),
   },
+  'mcp/plugin-options-and-switch': {
+    files: ({ home }) => {
+      const plugin = (name) => ({
+        '.claude-plugin/plugin.json': {
+          name,
+          version: '1.0.0',
+          userConfig: { region: { type: 'string', title: 'Region', description: 'Where', default: 'us' } },
+        },
+        'server.mjs': reporter,
+        '.mcp.json': {
+          api: { command: 'node', args: ['${CLAUDE_PLUGIN_ROOT}/server.mjs', name, '${user_config.region}'] },
+        },
+      });
+      const settings = { pluginConfigs: { 'kit@demo': { options: { region: 'eu' } } } };
+      return {
+        ...installed(home, { kit: plugin('kit'), spare: plugin('spare') }, { settings }),
+        '.claude/settings.json': { enabledPlugins: { 'spare@demo': false } },
+      };
+    },
+    claudeArgs: ['--allowedTools', 'mcp__plugin_kit_api'],
+    steps: [bash('sleep 1'), mcp('plugin_kit_api', 'ping')],
+    expect: ({ text, last }) => ({
+      'the saved option': startsOf(text).kit.args.join() === 'eu',
+      "the tool under Claude's name": last.includes('kit ping answered'),
+      'not the plugin that the project disables': !startsOf(text).spare,
+    }),
+  },
 };

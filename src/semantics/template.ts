@@ -61,7 +61,7 @@ export function fillVariables(text: string, valueOf: (name: string) => string | 
 
 /** The commands whose output replaces them, in the order of the text. */
 export function inlineShellCommands(body: string): string[] {
-  if (!body.includes('!`') && !body.includes('```!')) return [];
+  if (!/!`|```!/.test(body)) return [];
   const outsideSpans = body
     .replace(FENCED_SHELL, blank)
     .replace(CODE_SPAN, (span, at: number) => (/[!`]/.test(body[at - 1] ?? '') ? span : `\`${blank(span).slice(2)}\``));

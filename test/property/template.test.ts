@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { instructionsOf, roleFile } from '../../src/codex/agents.ts';
 import { skillFile, typeableName } from '../../src/codex/skills.ts';
 import { splitWords } from '../../src/semantics/template-arguments.ts';
 import { bindCommand } from '../../src/semantics/template-shell.ts';
@@ -33,4 +34,11 @@ test('any description comes back from the frontmatter, and any name can be typed
     expect(typeableName(text)).toMatch(/^[\w:-]{1,64}$/);
   };
   fc.assert(fc.property(texts, holds));
+});
+
+test("any prompt comes back from an agent's file", () => {
+  const prompts = textOf([...TRICKY, "'''", '"""', '\r\n', '\0', '\x7f', '\t']);
+  const holds = (instructions) =>
+    instructionsOf(roleFile({ name: 'a', description: 'b', instructions })) === instructions;
+  fc.assert(fc.property(prompts, holds));
 });

@@ -26,15 +26,23 @@ export function convertAgents(setup: ScopeSetup, context: Context): Converted {
   const converted = sortedBy(setup.agents, ({ id }) => id).map(agentConverter(setup, context));
   const files = converted.flatMap(({ output }) => output ?? []);
   const agents = converted.flatMap(({ entry }) => entry ?? []);
+  const listed = [...(setup.scope === 'local' ? hidingUsersAgents(context) : []), ...agents];
   const earlier = Object.values(context.personal?.before ?? {});
   const isAlreadySaid = setup.scope === 'local' && earlier.some(({ guidance }) => guidance.includes(DELEGATION));
   return {
     items: converted.map(({ item }) => item),
     outputs: setup.scope === 'local' && files.length > 0 ? [selfIgnoring(context.layout.agents), ...files] : files,
-    table: agents.length > 0 ? { agents } : {},
+    table: listed.length > 0 ? { agents: listed } : {},
     events: agents.some(hasLimits) ? ['PreToolUse'] : [],
     guidance: agents.length > 0 && !isAlreadySaid ? [DELEGATION] : [],
   };
+}
+
+/** A project that needs no runtime has no table, so the limits of the user's agent of that name would apply to its own. */
+function hidingUsersAgents({ personal }: Context): TableAgent[] {
+  const { project, user } = personal?.before ?? {};
+  const limited = new Set(user?.table.agents?.filter(hasLimits).map(({ name, role }) => role ?? name));
+  return project?.table.agents?.filter((agent) => !hasLimits(agent) && limited.has(agent.role ?? agent.name)) ?? [];
 }
 
 function hasLimits({ tools, disallowedTools }: TableAgent): boolean {

@@ -18,7 +18,9 @@ const ANY_TOOL = new RegExp(`\\b(?:${CLAUDE_TOOLS.map(([pattern]) => `(${pattern
 /** Each such tool in `text`, with its stand-in. */
 export function claudeToolsIn(text: string): Map<string, string> {
   const found = new Map<string, string>();
-  for (const [name, ...groups] of text.matchAll(ANY_TOOL)) {
+  // Unlike matchAll, exec does not copy the expression for each of thousands of texts.
+  for (let match = ANY_TOOL.exec(text); match; match = ANY_TOOL.exec(text)) {
+    const [name, ...groups] = match;
     found.set(name, CLAUDE_TOOLS[groups.indexOf(name)]?.[1] ?? '');
   }
   return found;

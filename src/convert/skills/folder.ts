@@ -16,7 +16,7 @@ import type { Context } from '../converter.ts';
 import { pathForModel } from '../plugins/location.ts';
 import { textOf } from './fields.ts';
 import { frontmatterBindings, templateBindings, toolBindings, withPreface } from './preface.ts';
-import type { Offer, Traits } from './traits.ts';
+import type { Studied } from './traits.ts';
 import { folderInPlace, resolveVariables } from './variables.ts';
 
 export interface SkillFolder {
@@ -28,19 +28,15 @@ export interface SkillFolder {
   isOffered: boolean;
 }
 
-interface Placed {
-  skill: Skill;
-  offer: Offer;
-  traits: Traits;
-  declaredName: string;
-  folder: string;
-}
-
 const KEPT_KEYS = ['argument-hint', 'license', 'compatibility'];
 const NESTED_SUFFIX = '.txt';
 
-export function skillFolder(placed: Placed, setup: ScopeSetup, context: Context): SkillFolder {
-  const { skill, offer, traits, declaredName, folder } = placed;
+export function skillFolder(
+  { skill, offer, traits }: Studied,
+  { declaredName, folder }: { declaredName: string; folder: string },
+  setup: ScopeSetup,
+  context: Context,
+): SkillFolder {
   // A plugin's scripts often reach for its other folders, so they run from where those are.
   const staysInPlace = skill.plugin !== undefined || traits.reachesOutside;
   const base = skill.folder && (staysInPlace ? folderInPlace(skill, setup, context) : folder);
@@ -49,6 +45,9 @@ export function skillFolder(placed: Placed, setup: ScopeSetup, context: Context)
   const text = withPreface(resolved.text, [
     ...templateBindings(traits),
     ...resolved.bindings,
+    ...(traits.namesProjectFiles && skill.scope !== 'user'
+      ? [`Paths in the project start from \`${pathForModel('.', context)}\`, wherever you are.`]
+      : []),
     ...(base && traits.reachesOutside
       ? [`\`../\` from this skill is \`${pathForModel(posix.dirname(base), context)}/\`.`]
       : []),
@@ -62,22 +61,23 @@ export function skillFolder(placed: Placed, setup: ScopeSetup, context: Context)
   const ownPolicy = skill.files.find(({ path }) => path === POLICY_FILE)?.bytes;
   const hidesItself = hidesFromModel(ownPolicy);
   const needsPolicy = !offer.isOffered && !hidesItself;
-  const file = (path: string, content: string | Uint8Array, flags?: Partial<FileOutput>): FileOutput => ({
+  const file = (path: string, content: string | Uint8Array, isExecutable: boolean = false): FileOutput => ({
     type: 'file',
     path: `${folder}/${path}`,
     item: skill.id,
     content,
-    ...flags,
+    isExecutable,
+    isPrivate: path === SKILL_FILE && resolved.holdsSavedValue,
   });
   const frontmatter = frontmatterOf(skill, declaredName, offer.description);
   return {
     outputs: [
-      file(SKILL_FILE, skillFile(frontmatter, text), { isPrivate: resolved.holdsSavedValue }),
+      file(SKILL_FILE, skillFile(frontmatter, text)),
       ...(needsPolicy ? [file(POLICY_FILE, manualOnlyPolicy(ownPolicy))] : []),
       ...skill.files
         .filter(({ path }) => !isPluginManifest(path) && !(needsPolicy && path === POLICY_FILE))
         .map(({ path, bytes, isExecutable }) =>
-          file(isNestedSkillFile(path) ? path + NESTED_SUFFIX : path, bytes, { isExecutable }),
+          file(isNestedSkillFile(path) ? path + NESTED_SUFFIX : path, bytes, isExecutable),
         ),
     ],
     notes: [

@@ -1,10 +1,9 @@
 import { hidesFromModel, POLICY_FILE, SKILL_FILE } from '../../codex/skills.ts';
-import { sortedBy, unique } from '../../model/collections.ts';
+import { sortedBy } from '../../model/collections.ts';
 import { itemOf, type Result } from '../../model/item.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Output } from '../../model/output.ts';
 import type { ScopeSetup, Skill } from '../../model/setup.ts';
-import type { TableSkill } from '../../model/table/skills.ts';
 import { variablePlaceholders } from '../../semantics/template.ts';
 import type { Context, Converted } from '../converter.ts';
 import { isProvidedEarlier, nativePluginKey } from '../plugins/location.ts';
@@ -12,12 +11,14 @@ import { catalogNotes, descriptionsSwitch, type Listed } from './catalog.ts';
 import { selfIgnoring, skillFolder } from './folder.ts';
 import { differenceNotes } from './notes.ts';
 import { skillPlacer, skillsRootOf, type Place } from './places.ts';
+import { switchGuidance } from './switches.ts';
 import { tableEntry, type Entered } from './table.ts';
-import { offerOf, skillSettings, traitsOf, type Offer, type SkillSettings, type Traits } from './traits.ts';
+import { offerOf, skillSettings, traitsOf, type Offer, type Studied } from './traits.ts';
 import { folderInPlace } from './variables.ts';
 
-interface ConvertedSkill extends Partial<Entered> {
+interface ConvertedSkill {
   skill: Skill;
+  entered?: Entered;
   result: Result;
   outputs?: Output[];
   listed?: Listed;
@@ -27,12 +28,15 @@ interface ConvertedSkill extends Partial<Entered> {
 /** Commands and skills both become Codex skills. */
 export function convertSkills(setup: ScopeSetup, context: Context): Converted {
   const settings = skillSettings(setup, context);
+  const names = new Set(setup.skills.map(({ name }) => name));
   const place = skillPlacer(setup.scope, setup.skills, context);
   // Sorted, so that the order of reading never decides who keeps a name. A nested skill is the one to give way.
   const converted = sortedBy(setup.skills, ({ id, nestedIn = '' }) => `${nestedIn}\0${id}`).map(
     (skill): ConvertedSkill => {
-      const result = reasonToLeave(skill, offerOf(skill, settings), context);
-      return result ? { skill, result } : convertSkill(skill, place(skill), settings, setup, context);
+      const offer = offerOf(skill, settings);
+      const result = reasonToLeave(skill, offer, context);
+      if (result) return { skill, result };
+      return convertSkill({ skill, offer, traits: traitsOf(skill, settings, names) }, place(skill), setup, context);
     },
   );
 
@@ -40,9 +44,8 @@ export function convertSkills(setup: ScopeSetup, context: Context): Converted {
   const listNotes = catalogNotes(listed, context);
   const files = converted.flatMap(({ outputs = [] }) => outputs);
   const isNamedByRule = setup.permissions.some(({ list, rule }) => list !== 'allow' && /^Skill\b/.test(rule));
-  const skills: TableSkill[] = converted.flatMap(({ entry, hasWork }) =>
-    entry && (hasWork || isNamedByRule) ? entry : [],
-  );
+  const entered = converted.flatMap((one) => one.entered ?? []);
+  const skills = entered.filter(({ hasWork }) => hasWork || isNamedByRule).map(({ entry }) => entry);
   return {
     items: converted.map(({ skill, result, listed: line }) => {
       const listNote = line && listNotes.get(line.name);
@@ -54,8 +57,9 @@ export function convertSkills(setup: ScopeSetup, context: Context): Converted {
       ...(listed.length > 0 ? descriptionsSwitch(context) : []),
     ],
     table: skills.length > 0 ? { skills } : {},
-    events: converted.some(({ needsRuntime }) => needsRuntime) ? ['UserPromptSubmit'] : [],
-    yielded: unique(converted.flatMap(({ skill, yields }) => (yields && setup.scope === 'user' ? skill.id : []))),
+    events: entered.some(({ needsRuntime }) => needsRuntime) ? ['UserPromptSubmit'] : [],
+    guidance: switchGuidance(setup, context),
+    yielded: converted.flatMap(({ skill, yields }) => (yields && setup.scope === 'user' ? skill.id : [])),
   };
 }
 
@@ -69,34 +73,27 @@ function reasonToLeave(skill: Skill, { isOffered, canBeTyped }: Offer, context: 
     : { outcome: 'manual', notes: [note('plugin-enabled-in-codex', nativeKey)] };
 }
 
-function convertSkill(
-  skill: Skill,
-  place: Place,
-  settings: SkillSettings,
-  setup: ScopeSetup,
-  context: Context,
-): ConvertedSkill {
+function convertSkill(studied: Studied, place: Place, setup: ScopeSetup, context: Context): ConvertedSkill {
+  const { skill, offer, traits } = studied;
   if (place.type === 'taken') {
     return { skill, result: { outcome: 'manual', notes: [note('skill-name-taken', place.existing.folder)] } };
   }
-  const offer = offerOf(skill, settings);
-  const traits = traitsOf(skill, settings);
   const { name, folder } = place.type === 'new' ? place : place.existing;
   const written =
     place.type === 'new'
-      ? skillFolder({ skill, offer, traits, declaredName: place.declaredName, folder }, setup, context)
+      ? skillFolder(studied, place, setup, context)
       : {
           outputs: [],
-          notes: unconvertedNotes(skill, offer, traits),
+          notes: unconvertedNotes(studied),
           base: folderInPlace(skill, setup, context),
           openOptions: [],
           isOffered: offer.isOffered,
         };
   const file = `${folder}/${SKILL_FILE}`;
-  const entered = tableEntry(skill, { ...written, name, file, traits, canBeTyped: offer.canBeTyped });
+  const entered = tableEntry(studied, name, file, written);
   return {
     skill,
-    ...entered,
+    entered,
     outputs: written.outputs,
     listed: written.isOffered ? { name, description: offer.description } : undefined,
     yields: place.type === 'new' && place.yields,
@@ -104,13 +101,13 @@ function convertSkill(
       outcome: entered.needsRuntime ? 'wrapped' : 'native',
       targets: [file],
       becomes: `$${name}`,
-      notes: [...place.notes, ...written.notes, ...differenceNotes(skill, offer, traits)],
-      ...(skill.folder && traits.reachesOutside && skill.plugin === undefined && { needs: [skill.folder.path] }),
+      notes: [...place.notes, ...written.notes, ...differenceNotes(studied)],
+      needs: skill.folder && traits.reachesOutside && skill.plugin === undefined ? [skill.folder.path] : undefined,
     },
   };
 }
 
-function unconvertedNotes({ body, files }: Skill, { isOffered }: Offer, { placeholders }: Traits): Note[] {
+function unconvertedNotes({ skill: { body, files }, offer: { isOffered }, traits: { placeholders } }: Studied): Note[] {
   const isWronglyOffered = !isOffered && !hidesFromModel(files.find(({ path }) => path === POLICY_FILE)?.bytes);
   const isAffected = isWronglyOffered || placeholders.length > 0 || variablePlaceholders(body).length > 0;
   return [note(isAffected ? 'skill-read-unconverted' : 'skill-already-in-codex')];

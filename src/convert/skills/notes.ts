@@ -1,7 +1,7 @@
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Skill } from '../../model/setup.ts';
 import { listOf, textOf } from './fields.ts';
-import type { Offer, Traits } from './traits.ts';
+import type { Studied } from './traits.ts';
 
 const ACTIVE_KEYS = [
   'name',
@@ -28,7 +28,7 @@ const KNOWN_KEYS = new Set([...ACTIVE_KEYS, ...DESCRIPTIVE_KEYS]);
 const BY_LETTERS = new Map([...ACTIVE_KEYS.map((key) => [letters(key), key] as const), ['tools', 'allowed-tools']]);
 
 /** Where the converted skill differs from Claude's. */
-export function differenceNotes(skill: Skill, offer: Offer, traits: Traits): Note[] {
+export function differenceNotes({ skill, offer, traits }: Studied): Note[] {
   const { frontmatter } = skill;
   const chosen = ['model', 'effort'].flatMap((key) => {
     const value = textOf(frontmatter[key]);

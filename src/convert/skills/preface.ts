@@ -22,6 +22,7 @@ export function templateBindings(traits: Traits): string[] {
   return [
     ...argumentBindings(traits),
     ...(traits.shell.length > 0 ? [SHELL_BINDINGS[traits.shellRunner]] : []),
+    ...(traits.namesCommands ? ['A command `/name` is the skill `$name` here.'] : []),
     ...(traits.fileMentions.length > 0
       ? ['Where `@path` names a file or folder, read it first, unless this turn already gives its contents.']
       : []),
@@ -55,7 +56,9 @@ function argumentBindings({ placeholders }: Traits): string[] {
   const missing = placeholders.some(({ isNamed }) => isNamed) ? 'a name is empty and a number' : 'it';
   return [
     ...(whole
-      ? ["`$ARGUMENTS` stands for all that the user typed after this skill's name, which may be nothing."]
+      ? [
+          "`$ARGUMENTS` stands for all that the user typed after this skill's name, which may be nothing. If you chose the skill yourself, it is what you chose it for.",
+        ]
       : []),
     ...(words.length > 0
       ? [

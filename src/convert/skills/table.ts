@@ -1,8 +1,8 @@
 import { unique } from '../../model/collections.ts';
-import type { Skill } from '../../model/setup.ts';
 import type { TableSkill } from '../../model/table/skills.ts';
 import { listOf } from './fields.ts';
-import type { Traits } from './traits.ts';
+import type { SkillFolder } from './folder.ts';
+import type { Studied } from './traits.ts';
 
 export interface Entered {
   entry: TableSkill;
@@ -12,16 +12,12 @@ export interface Entered {
   needsRuntime: boolean;
 }
 
-interface Facts {
-  name: string;
-  file: string;
-  base?: string;
-  traits: Traits;
-  openOptions: string[];
-  canBeTyped: boolean;
-}
-
-export function tableEntry(skill: Skill, { name, file, base, traits, openOptions, canBeTyped }: Facts): Entered {
+export function tableEntry(
+  { skill, traits, offer: { canBeTyped } }: Studied,
+  name: string,
+  file: string,
+  { base, openOptions }: SkillFolder,
+): Entered {
   const shortName = skill.plugin === undefined ? skill.name : skill.name.slice(skill.plugin.length + 1);
   const aliases = canBeTyped ? unique([skill.name, shortName, ...skill.aliases]).filter((one) => one !== name) : [];
   const shell = traits.shellRunner === 'runtime' ? traits.shell : [];

@@ -34,6 +34,16 @@ export interface Traits {
   claudeTools: Map<string, string>;
   /** It refers to something beside its own folder. */
   reachesOutside: boolean;
+  /** It has paths that hold only in the project's root, where Claude always starts. */
+  namesProjectFiles: boolean;
+  /** It names a command as `/name`. */
+  namesCommands: boolean;
+}
+
+export interface Studied {
+  skill: Skill;
+  offer: Offer;
+  traits: Traits;
 }
 
 const FILE_LIKE =
@@ -72,10 +82,15 @@ export function offerOf(skill: Skill, { overrides }: SkillSettings): Offer {
   };
 }
 
-export function traitsOf({ body, frontmatter, folder }: Skill, { isShellDisabled }: SkillSettings): Traits {
+export function traitsOf(
+  { body, frontmatter, folder }: Skill,
+  { isShellDisabled }: SkillSettings,
+  names: Set<string>,
+): Traits {
   const argumentNames = listOf(frontmatter.arguments);
   const mentions = mentionsIn(body);
   const isNamedArgument = (mention: string): boolean => argumentNames.some((name) => mention === `$${name}`);
+  const fileMentions = mentions.filter((mention) => FILE_LIKE.test(mention) || isNamedArgument(mention));
   return {
     argumentNames,
     placeholders: argumentPlaceholders(body, argumentNames).filter(
@@ -83,9 +98,11 @@ export function traitsOf({ body, frontmatter, folder }: Skill, { isShellDisabled
     ),
     shell: inlineShellCommands(body),
     shellRunner: isShellDisabled ? 'nobody' : frontmatter.shell === 'powershell' ? 'model' : 'runtime',
-    fileMentions: mentions.filter((mention) => FILE_LIKE.test(mention) || isNamedArgument(mention)),
+    fileMentions,
     mentions,
     claudeTools: claudeToolsIn(body),
-    reachesOutside: folder !== undefined && /(?:\]\(|[`\s]|\$\{CLAUDE_SKILL_DIR\}\/)\.\.\//.test(body),
+    reachesOutside: folder !== undefined && /\.\.\/(?<=(?:\]\(|[`\s]|\$\{CLAUDE_SKILL_DIR\}\/)...)/.test(body),
+    namesProjectFiles: fileMentions.length > 0 || /\.claude\/(?<!\/\.claude\/)/.test(body),
+    namesCommands: (body.match(/\/(?<=(?:^|[\s`(])\/)[\w:-]*\w/g) ?? []).some((word) => names.has(word.slice(1))),
   };
 }

@@ -5,6 +5,12 @@ export const SKILL_NOTES = {
     outcome: 'skipped',
     message: 'Neither a person nor the model can start it in Claude, by `skillOverrides` or its frontmatter.',
   },
+  'skill-switch-of-other-scope': {
+    outcome: 'partial',
+    message:
+      'Where another scope has these skills or agents, Codex still offers them: it cannot hide one for one project or person. After a personal `apply` in the project, the model is told not to pick them.',
+    fix: 'To hide a skill in all projects, give its `name` and `enabled = false` under `[[skills.config]]` in `~/.codex/config.toml`.',
+  },
   'skill-provided-by-other-scope': {
     outcome: 'skipped',
     message: 'The same plugin is converted in another scope, which provides this here too.',

@@ -49,7 +49,13 @@ export async function expandPrompt(invocation: Invocation): Promise<Verdict> {
   const cwd = workingDirectory(invocation, own.table, own.skill.plugin);
   const skips = commands.map((_, index) => screening.skips[index] ?? other?.skips[index] ?? null);
   const { allowedTools = [], shell = [] } = own.skill;
-  const results = await runInlineShell(invocation, { commands, skips, allowedTools, bindings, cwd });
+  const results = await runInlineShell(invocation, {
+    commands,
+    skips,
+    allowedTools,
+    variables: bindings.variables,
+    cwd,
+  });
   if ('failure' in results) {
     return mergeVerdicts([verdict, verdictOf({ blocks: [`$${typed.word} stopped: ${results.failure}`] })]);
   }

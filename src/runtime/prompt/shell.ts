@@ -1,8 +1,8 @@
 // Runs a command's inline shell.
 import { delimiter } from 'node:path';
 import { parseShell, programOf, unwrapped } from '../../semantics/shell/index.ts';
-import { fillTemplate, type Bindings } from '../../semantics/template-arguments.ts';
 import type { BoundCommand } from '../../semantics/template-shell.ts';
+import { fillVariables } from '../../semantics/template.ts';
 import { sessionEnvironment } from '../environment.ts';
 import { inlineShellRefusal } from '../guards/index.ts';
 import type { Invocation } from '../invocation.ts';
@@ -14,7 +14,7 @@ export interface ShellWork {
   /** Why a hook skips the command at the same index. */
   skips: (string | null)[];
   allowedTools: string[];
-  bindings: Bindings;
+  variables: Map<string, string>;
   cwd: string;
 }
 
@@ -26,9 +26,7 @@ const ANSWERING = /^(?:[ef]?grep|rg|find|diff|test|\[|git (?:diff|grep))(?: |$)/
 /** One text for each command, or why the whole prompt is dropped. All are checked before the first runs. */
 export async function runInlineShell(invocation: Invocation, work: ShellWork): Promise<string[] | { failure: string }> {
   const { commands, skips, cwd } = work;
-  // What a person types must not widen the rules that it is checked against.
-  const fixed = { ...work.bindings, typed: '' };
-  const allowedTools = work.allowedTools.map((rule) => fillTemplate(rule, fixed));
+  const allowedTools = work.allowedTools.map((rule) => fillVariables(rule, (name) => work.variables.get(name)));
   for (const { shown, wouldEvaluateArguments } of commands.filter((_, index) => !skips[index])) {
     const cause = wouldEvaluateArguments
       ? 'It would read your arguments as code. Use only letters, digits and simple punctuation in them.'

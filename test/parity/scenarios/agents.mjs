@@ -28,17 +28,17 @@ export default {
         'name: writer\ndescription: Use when: MARK_TRIGGER\nmodel: opus\neffort: low\nskills: [style]',
         'Keep """ and \'\'\' and C:\\new. MARK_ROLE',
       ),
-      '~/.claude/agents/writer.md': markdown('name: writer\ndescription: Mine', 'MARK_HIDDEN'),
+      '~/.claude/agents/writer.md': markdown('name: writer\ndescription: Mine\ntools: Read', 'MARK_HIDDEN'),
       '.claude/skills/style/SKILL.md': markdown('description: Style', 'MARK_STYLE'),
     },
-    steps: [delegate('writer', [say('written')])],
-    expect: ({ shown, all, via }) => {
+    steps: [delegate('writer', [bash('touch written'), say('written')])],
+    expect: ({ shown, all, via, exists }) => {
       const child = shown.find((request) => request.includes('MARK_ROLE')) ?? '';
       return {
         'the exact prompt': child.includes(JSON.stringify('Keep """ and \'\'\' and C:\\new.').slice(1, -1)),
         'the skill preloaded': child.includes('MARK_STYLE'),
         'its effort': child.includes('"effort":"low"'),
-        "the project's agent, not the user's": !all.includes('MARK_HIDDEN'),
+        "the project's agent, not the user's": !all.includes('MARK_HIDDEN') && exists('written'),
         'no Claude model in Codex, and leave to delegate':
           via === 'claude' ||
           (!child.includes('"model":"opus"') && shown[0].includes('delegate it without being asked')),

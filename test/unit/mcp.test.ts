@@ -39,6 +39,11 @@ test('variables are forwarded by name, and no part of a literal value is', () =>
   expect(keys['mcp_servers.db'].env_vars.slice(0, 4)).toEqual(['KEY', 'NAMED', 'SHELLS', 'HTTPS_PROXY']);
 });
 
+test("a plugin's option can come from the environment", () => {
+  const { keys } = one(stdio('${CLAUDE_PLUGIN_ROOT}/x', { KEY: '${user_config.api-key}' }));
+  expect(keys['mcp_servers.db'].env_vars.slice(0, 2)).toEqual(['CLAUDE_PLUGIN_OPTION_API_KEY', 'HTTPS_PROXY']);
+});
+
 test("headers take Codex's own keys", () => {
   expect(one(http({ authorization: 'Bearer ${TOKEN}', 'X-Key': '${KEY}', 'X-Team': 'shop' })).keys).toEqual({
     'mcp_servers.db': {

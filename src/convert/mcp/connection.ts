@@ -2,6 +2,7 @@ import { unique } from '../../model/collections.ts';
 import { isJsonObject } from '../../model/json.ts';
 import type { TomlValue } from '../../model/output.ts';
 import type { McpServer } from '../../model/setup.ts';
+import { optionVariable } from '../../model/table/plugins.ts';
 import { variablesIn } from '../../semantics/mcp-variables.ts';
 
 /** The keys of one `[mcp_servers.<name>]` table. */
@@ -106,12 +107,14 @@ export function forwardedVariables(server: McpServer): string[] {
   const { transport } = server;
   const words = transport.type === 'stdio' ? transport.args : [headersHelperOf(server) ?? ''];
   const named = [
-    ...textsOf(server).flatMap(variablesIn),
+    ...textsOf(server)
+      .flatMap(variablesIn)
+      .map((name) => name.replace(/^user_config\.(.+)/, (_whole, key: string) => optionVariable(key))),
     ...words.flatMap((word) => [...word.matchAll(/\$([A-Z_][A-Z\d_]*)\b/g)].map(([, name = '']) => name)),
     ...words.filter((_word, index) => /^(-e|--env)$/.test(words[index - 1] ?? '')),
   ];
   const own = named
-    .filter((name) => /^\w+$/.test(name) && !/^CLAUDE_(PLUGIN_|PROJECT_DIR|CODE_MCP_SERVER_)/.test(name))
+    .filter((name) => /^\w+$/.test(name) && !/^CLAUDE_(PLUGIN_(ROOT|DATA)|PROJECT_DIR|CODE_MCP_SERVER_)/.test(name))
     .sort();
   return unique([...own, ...(transport.type === 'stdio' ? AMBIENT_VARIABLES : ['NODE_EXTRA_CA_CERTS'])]);
 }

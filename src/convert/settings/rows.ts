@@ -1,5 +1,6 @@
 import type { NoteCode } from '../../model/notes/index.ts';
 import type { Outcome } from '../../model/outcome.ts';
+import { switchNotes } from '../skills/switches.ts';
 import { noted, type Convert } from './conversion.ts';
 import { convertVariable } from './env.ts';
 import {
@@ -54,8 +55,13 @@ export const SETTING_ROWS: SettingRow[] = [
     applied('wrapped'),
   ),
   row(
-    'enabledPlugins extraKnownMarketplaces pluginConfigs skillOverrides',
-    'They decide what is converted, and with which options',
+    'enabledPlugins skillOverrides',
+    'They decide which plugins and skills are converted',
+    (setting, setup, context) => ({ result: { outcome: 'native', notes: switchNotes(setting, setup, context) } }),
+  ),
+  row(
+    'extraKnownMarketplaces pluginConfigs',
+    'They say where plugins are, and which options they get',
     applied('native'),
   ),
   row(

@@ -9,7 +9,7 @@ const AGENTS_MD_PLUGINS = ['cc-plugin-agents-md@builtin', 'agents-md@builtin'];
 const OWN_CLAUDE_MDS = ['CLAUDE.md', '.claude/CLAUDE.md'];
 
 /** The instruction file that Codex reads in this scope, whatever we do. */
-export interface CodexFile {
+interface CodexFile {
   path: OutputPath;
   text: string;
   realPath: string;

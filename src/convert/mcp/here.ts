@@ -9,7 +9,7 @@ import { claudeName } from './names.ts';
 import { disabledIn, isPluginOff } from './switches.ts';
 
 /** A converted server of project or user scope. */
-export interface Shared {
+interface Shared {
   server: McpServer;
   row: TableServer;
   /** `hidden`: a stronger scope has its name. `unfed`: it needs a variable from settings that Codex does not see. */

@@ -49,7 +49,7 @@ function serversOf(scope: ConvertedScope | undefined): Servers {
   return servers;
 }
 
-export interface NamesAround {
+interface NamesAround {
   /** The tables in this scope's config that the user wrote. */
   theirs: Servers;
   /** For a personal scope: the project's tables, which Codex merges over the home's. */

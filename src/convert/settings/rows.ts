@@ -14,7 +14,7 @@ import {
 } from './keys.ts';
 import { convertAttribution, convertLanguage, convertStyleChoice } from './voice.ts';
 
-export interface SettingRow {
+interface SettingRow {
   /** Dotted keys, in which `*` stands for any text. */
   keys: string[];
   /** What they become, as Markdown for the guide. */

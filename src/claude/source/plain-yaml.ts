@@ -43,7 +43,7 @@ export function parsePlainYaml(block: string): JsonObject | undefined {
 function flowList(text: string): Json[] | undefined {
   if (!text.startsWith('[') || text.length > 1000) return undefined;
   const written = text.match(FLOW_ITEM) ?? [];
-  const items = written.flatMap((item) => scalar(item) ?? []);
+  const items = written.map(scalar).filter((item) => item !== undefined);
   return items.length === written.length && `[${written.join(', ')}]` === text ? items : undefined;
 }
 

@@ -75,7 +75,7 @@ describe('an ask rule', () => {
       '.gitignore': '.claude/settings.local.json\n',
       '.claude/settings.local.json': { permissions: { ask: ['Bash(echo * done)'] } },
     });
-    const asTold = (request) => shell(/env CC2CODEX_ASK=1 .*?'(?=\. Command: |$)/s.exec(lastOutput(request))[0]);
+    const asTold = (request) => shell(/^env CC2CODEX_ASK=1 .*/m.exec(lastOutput(request))[0]);
     const steps = [shell(`echo "it's" done > log`), asTold, shell('echo note > notes.txt'), asTold];
     expect(await withPerson(box, steps, 'accept')).toHaveLength(2);
     expect([box.text('log'), box.text('notes.txt')]).toEqual(["it's done\n", 'note\n']);

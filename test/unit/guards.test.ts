@@ -63,7 +63,7 @@ describe('an ask rule', () => {
     expect(reasonFor(toolEvent(box, shellCall('git add . && git push'), tables))).toBeUndefined();
     const reason = reasonFor(toolEvent(box, shellCall("git push 'a' 2>&1"), tables));
     expect(reason).toContain('Run it in plain form');
-    const again = toolEvent(box, shellCall(reason.slice(reason.indexOf('env '))), tables);
+    const again = toolEvent(box, shellCall(/^env .*/m.exec(reason)[0]), tables);
     expect(toolCalls(again)[0].input.command).toBe("git push 'a' 2>&1");
     expect([reasonFor(again), asksFirst(again, toolCalls(again))]).toEqual([undefined, true]);
     expect(reasonFor(toolEvent(box, ADD, tables))).toContain('env CC2CODEX_ASK=1 bash -c');

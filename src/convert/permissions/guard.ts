@@ -2,7 +2,7 @@ import type { PrefixRule } from '../../codex/rules.ts';
 import { note, type Note, type NoteCode } from '../../model/notes/index.ts';
 import { ASK_PREFIX } from '../../model/table/guards.ts';
 import { coversTool, parameterOf, prefixOf, type Rule } from '../../semantics/permissions/index.ts';
-import { WEB_SEARCH_OFF_LINE, type WebSearch } from './web.ts';
+import type { WebSearch } from './web.ts';
 
 /** How one deny or ask rule holds under Codex. */
 export interface Guard {
@@ -62,7 +62,7 @@ export function guardOf(rule: Rule, list: 'ask' | 'deny', surroundings: Surround
   const { tool, specifier } = rule;
   if (tool === 'WebSearch' || tool === 'WebFetch') {
     if (surroundings.webSearch !== 'on') return { by: 'config', notes: [] };
-    return { by: 'nothing', notes: [note('permission-web-search', undefined, WEB_SEARCH_OFF_LINE)] };
+    return { by: 'nothing', notes: [note('permission-web-search')] };
   }
   if (tool.startsWith('mcp__')) {
     const isRefused = list === 'ask' && !surroundings.mcpPrompts.has(rule.text);
@@ -99,5 +99,5 @@ function obstacleTo(rule: Rule): Note | undefined {
   }
   if (!SEEN_INPUTS.has(tool) && !tool.includes('*')) return note('permission-no-such-tool');
   const isSeen = !parameter || SEEN_INPUTS.get(tool)?.includes(parameter.name);
-  return isSeen ? undefined : note('permission-unseen-input', parameter.name);
+  return isSeen ? undefined : note('permission-unseen-input');
 }

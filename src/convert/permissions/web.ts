@@ -3,7 +3,6 @@ import { parseRule } from '../../semantics/permissions/index.ts';
 import type { Context } from '../converter.ts';
 
 export const WEB_SEARCH_OFF = { key: ['web_search'], value: 'disabled' };
-export const WEB_SEARCH_OFF_LINE = 'web_search = "disabled"';
 
 /** `ours`: we switch it off. `off`: the user already has. `on`: it stays as it is. */
 export type WebSearch = 'ours' | 'off' | 'on';

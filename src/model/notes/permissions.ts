@@ -5,12 +5,12 @@ export const PERMISSION_NOTES = {
     outcome: 'skipped',
     message:
       'Not granted. Codex runs commands in its sandbox without asking, and its own `allow` would run them outside it.',
-    fix: 'If a command needs the network or files outside the project, approve it when Codex asks, or put its snippet in `~/.codex/rules/default.rules`.',
+    fix: 'If a command needs the network or files outside the project, approve it when Codex asks, or add an `allow` rule to `~/.codex/rules/default.rules`.',
   },
   'permission-allow-mcp': {
     outcome: 'skipped',
     message: 'Not granted. Codex asks before it calls an MCP tool that is not marked read-only.',
-    fix: 'To skip the question, start Codex with the option in the snippet.',
+    fix: 'To skip the question, start Codex with the approval mode of the tool or server set to `approve`.',
   },
   'permission-allow': {
     outcome: 'skipped',
@@ -34,7 +34,7 @@ export const PERMISSION_NOTES = {
   'permission-unnamed-files': {
     concern: 'guard',
     message:
-      'Patches and the file arguments of shell commands are checked. A program that finds the file by itself is not: a script, a search of a parent folder, a running shell.',
+      'Patches and the file arguments of shell commands are checked. A program that finds the file by itself is not, such as a script or a search of a parent folder, nor is text typed into a running process.',
     fix: 'For files that no command may touch, add a `deny` entry to a Codex permission profile.',
   },
   'permission-bash-still-reads': {
@@ -45,7 +45,7 @@ export const PERMISSION_NOTES = {
   'permission-ask-unloaded-rules': {
     concern: 'guard',
     message:
-      'Codex asks through its rules file; a command in any other form is refused until the model repeats it in plain form. It runs unasked under `--ignore-rules`, or when another rules file has an error and Codex drops them all.',
+      'Codex asks through its rules file, once the model has put the command in plain form. It runs unasked under `--ignore-rules`, or when another rules file has an error and Codex drops them all.',
     fix: 'Do not use `--ignore-rules`, and run `cc2codex verify` after editing a rules file.',
   },
   'permission-ask-refused': {
@@ -76,7 +76,7 @@ export const PERMISSION_NOTES = {
     concern: 'guard',
     message:
       "Codex's web search is hosted, fires no hook and has no deny list, so it can still reach what this rule covers.",
-    fix: 'Switch it off with the snippet, above the first table of `config.toml`.',
+    fix: 'To switch it off, put `web_search = "disabled"` above the first table of `config.toml`.',
   },
   'permission-web-search-remains': {
     outcome: 'partial',

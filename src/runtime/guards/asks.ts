@@ -5,7 +5,7 @@ import { askingForm } from '../tools/shell.ts';
 import { textField } from '../tools/twins.ts';
 import type { Action } from './action.ts';
 import { promptPrefixes, serverPrompts, willPrompt } from './prompts.ts';
-import { describeHit, hitsOf } from './rules.ts';
+import { describeHit, hitsOf, type Hit } from './rules.ts';
 
 const MAX_QUOTED_COMMAND = 500;
 
@@ -15,13 +15,10 @@ export function askRefusal(invocation: Invocation, action: Action): string | und
   const [hit] = hits;
   if (!hit) return undefined;
   const { tool_name: tool, tool_input: input = {}, permission_mode: mode } = invocation.payload;
-  const refuse = (wayOut: string): string => `${describeHit(hit)} It needs a person's approval${wayOut}`;
-  const leftToThem = 'Tell the user what you wanted to do, and leave it to them.';
-  if (mode === 'bypassPermissions') return refuse(`, and this session never asks for any. ${leftToThem}`);
-
+  if (mode === 'bypassPermissions') return cannotAsk(hit, 'this session never asks');
   if (tool !== 'Bash' && tool !== 'apply_patch') {
-    if (hits.some(({ rule }) => serverPrompts(invocation, rule))) return undefined;
-    return refuse(`, which Codex cannot ask for here. ${leftToThem}`);
+    const prompts = hits.some(({ rule }) => serverPrompts(invocation, rule));
+    return prompts ? undefined : cannotAsk(hit, 'it has no prompt for this tool');
   }
 
   const prefixes = [
@@ -29,20 +26,27 @@ export function askRefusal(invocation: Invocation, action: Action): string | und
     ...(invocation.isProjectTrusted ? promptPrefixes(invocation, 'project') : []),
   ];
   if (tool === 'Bash' && willPrompt(textField(input, 'command'), prefixes)) return undefined;
-  if (!willPrompt(ASK_PREFIX.join(' '), prefixes)) {
-    const cause =
-      hit.scope === 'local'
-        ? 'a local rule has no Codex rules file'
-        : 'cc2codex.rules is missing or was changed (`cc2codex apply --force` restores it)';
-    return refuse(`, which Codex cannot ask for: ${cause}. ${leftToThem}`);
-  }
+  if (willPrompt(ASK_PREFIX.join(' '), prefixes)) return `${describeHit(hit)} ${plainForm(hit, action, prefixes)}`;
+  return cannotAsk(hit, whyNoRules(hit, invocation));
+}
 
-  const source = action.shell?.source ?? '<a command that makes this change>';
-  const form = askingForm(source.length > MAX_QUOTED_COMMAND ? '<the command>' : source);
-  const words = prefixOf(hit.rule.specifier ?? '')?.join(' ');
-  if (hit.rule.tool !== 'Bash' || words === undefined || !willPrompt(words, prefixes))
-    return refuse(`. Run it in plain form, as this shell command, and Codex will ask: ${form}`);
-  return refuse(
-    `. Run it in plain form, starting with \`${words}\` and with no variable, redirect, glob or substitution in the line, and Codex will ask. It also asks for: ${form}`,
-  );
+function cannotAsk(hit: Hit, cause: string): string {
+  return `${describeHit(hit)} A person must approve it, and Codex cannot ask: ${cause}. Tell the user what you wanted to do.`;
+}
+
+function whyNoRules({ scope }: Hit, { isProjectTrusted }: Invocation): string {
+  if (scope === 'local') return 'a local rule has no rules file';
+  if (scope === 'project' && !isProjectTrusted) return 'the project is not trusted';
+  return 'cc2codex.rules is missing or was changed (`cc2codex apply --force` restores it)';
+}
+
+function plainForm({ rule }: Hit, { shell }: Action, prefixes: string[][]): string {
+  const command = shell?.source ?? '<a shell command that makes this change>';
+  const form = askingForm(command.length > MAX_QUOTED_COMMAND ? '<the command>' : command);
+  const start = rule.tool === 'Bash' ? prefixOf(rule.specifier ?? '')?.join(' ') : undefined;
+  const simpler =
+    start !== undefined && willPrompt(start, prefixes)
+      ? `either starting with \`${start}\`, with no variable, redirect, glob or substitution in the line, or `
+      : '';
+  return `Run it in plain form, ${simpler}as:\n${form}\nCodex will then ask a person to approve it`;
 }

@@ -1,4 +1,13 @@
-import { readdirSync, readFileSync, readlinkSync, realpathSync, statSync, type Stats } from 'node:fs';
+import {
+  existsSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  statSync,
+  type Stats,
+} from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 
 const MAX_FILE_BYTES = 8 * 1024 * 1024;
@@ -26,10 +35,12 @@ export function textAt(path: string): string | undefined {
 
 /** Where a path leads with its links resolved, also when its last parts do not exist yet. */
 export function realPathOf(path: string, links: number = 0): string {
-  const real = attempt(() => realpathSync.native(path));
+  // An exception costs more than a look, and most paths that rules name do not exist.
+  const real = existsSync(path) ? attempt(() => realpathSync.native(path)) : undefined;
   if (real !== undefined || dirname(path) === path) return real ?? path;
   const folder = realPathOf(dirname(path), links);
-  const target = links < MAX_LINKS ? attempt(() => readlinkSync(path)) : undefined;
+  const isLink = links < MAX_LINKS && attempt(() => lstatSync(path, { throwIfNoEntry: false }))?.isSymbolicLink();
+  const target = isLink ? attempt(() => readlinkSync(path)) : undefined;
   return target === undefined ? join(folder, basename(path)) : realPathOf(resolve(folder, target), links + 1);
 }
 

@@ -1,5 +1,5 @@
 import { isAbsolute, join, parse, relative, sep } from 'node:path';
-import ignore, { type Ignore } from 'ignore';
+import ignore from 'ignore';
 import { groupBy } from '../../model/collections.ts';
 import type { Rule } from './rule.ts';
 
@@ -44,21 +44,30 @@ export function pathWithin(root: string, path: string): string | undefined {
 
 /** Returns a function that finds the deny or ask rule, among those of one scope, that covers an absolute path. */
 export function pathMatcher(rules: Rule[], anchors: Anchors): (path: string, isFolder: boolean) => Rule | undefined {
-  const placed = rules.map((rule, index) => ({ ...anchored(rule.specifier ?? '//**', anchors), mark: String(index) }));
-  const lists = [...groupBy(placed, ({ root }) => root)].map(([root, patterns]): [string, Ignore] => [
-    root,
-    ignore({ allowRelativePaths: true }).add(
-      patterns.map(({ pattern, mark }) => ({ pattern: asFolder(pattern), mark })),
-    ),
-  ]);
+  const placed = rules.map(({ specifier = '' }, index) => {
+    const { root, pattern } = anchored(specifier, anchors);
+    return { root, pattern: asFolder(pattern), mark: String(index) };
+  });
+  const byRoot = groupBy(placed, ({ root }) => root);
   return (path, isFolder) => {
-    for (const [root, list] of lists) {
+    for (const [root, all] of byRoot) {
       const inner = pathWithin(root, path);
-      const mark = inner && list.test(isFolder ? `${inner}/` : inner).rule?.mark;
+      if (inner === undefined) continue;
+      const patterns = all.filter(({ pattern }) => couldMatch(pattern, inner));
+      if (patterns.length === 0) continue;
+      const mark = ignore({ allowRelativePaths: true })
+        .add(patterns)
+        .test(isFolder ? `${inner}/` : inner).rule?.mark;
       if (mark) return rules[Number(mark)];
     }
     return undefined;
   };
+}
+
+/** Compiling a pattern is most of a check's time, and nearly every pattern has a word that the path lacks. */
+function couldMatch(pattern: string, path: string): boolean {
+  const text = path.toLowerCase();
+  return /[[\\]/.test(pattern) || (pattern.toLowerCase().match(/\w+/g) ?? []).every((word) => text.includes(word));
 }
 
 /** A hook's `if`. Here `dir/**` is only the top one, and a pattern for a file name also holds outside the project. */

@@ -1,0 +1,87 @@
+import { expect, test } from 'vitest';
+import { markdown, on, permissions } from '../parity/kit.mjs';
+import { project } from '../support/project.ts';
+
+const LOCAL = { '.gitignore': '.claude/settings.local.json\n' };
+const local = (rules) => ({ ...LOCAL, '.claude/settings.local.json': { permissions: rules } });
+
+/** Each rule's outcome and note codes, by its list and text. */
+function results(plan) {
+  const rules = plan.items.filter(({ kind }) => kind === 'permission');
+  const short = ({ code }) => code.replace('permission-', '');
+  return Object.fromEntries(
+    rules.map(({ id, outcome, notes }) => [id.replace('permission/', ''), [outcome, ...notes.map(short)].join(' ')]),
+  );
+}
+
+test('each kind of rule gets its outcome, and only the gaps that touch it', () => {
+  const expected = {
+    'deny/Bash(rm:*)': 'wrapped running-process',
+    'deny/Bash': 'partial running-process bash-still-reads',
+    'deny/Bash(run_in_background:true)': 'manual unseen-input',
+    'deny/Read(.env)': 'wrapped unnamed-files',
+    'deny/Read(../up)': 'skipped inert',
+    'deny/Write(dist/**)': 'skipped inert',
+    'deny/Write': 'wrapped unnamed-files',
+    'deny/Agent(Explore)': 'wrapped',
+    'deny/Skill(deploy)': 'partial skill-file',
+    'deny/mcp__db__drop_*': 'wrapped',
+    'deny/WebFetch(domain:example.com)': 'manual web-search',
+    'deny/NotebookEdit': 'skipped no-such-tool',
+    'deny/*': 'partial web-search-remains',
+    'ask/Bash(git push)': 'wrapped running-process ask-unloaded-rules',
+    'ask/mcp__db__send': 'wrapped',
+    'ask/mcp__db__send_*': 'partial ask-refused',
+    'ask/Agent': 'partial ask-refused',
+    'allow/Bash(make:*)': 'skipped allow-command',
+    'allow/mcp__db': 'skipped allow-mcp',
+    'allow/Edit': 'skipped allow',
+  };
+  const rules = { allow: [], ask: [], deny: [] };
+  for (const key of Object.keys(expected)) rules[key.split('/')[0]].push(key.slice(key.indexOf('/') + 1));
+  const box = project({ ...permissions(rules), '.mcp.json': { mcpServers: { db: { command: 'db' } } } });
+  expect(results(box.json('plan'))).toEqual(expected);
+});
+
+test('allow rules grant nothing and need no runtime; the note has the rule that would', () => {
+  const box = project(permissions({ allow: ['Bash(npm test:*)', 'Bash'] }));
+  const plan = box.json('apply');
+  expect(Object.keys(box.snapshot('.codex'))).toEqual(['MIGRATION.md', 'cc2codex/lock.json']);
+  expect(JSON.stringify(plan.items)).toContain('prefix_rule(pattern = [\\"npm\\", \\"test\\"], decision = \\"allow\\"');
+});
+
+test('the table has allow rules only for inline shell, and only the scripts of hooks', () => {
+  const box = project({
+    '.claude/settings.json': {
+      permissions: { allow: ['Bash(make:*)', 'Edit'] },
+      hooks: { Stop: [on('', '.claude/run >> .claude/run.log; bash tools/lint.sh; node .claude/a.mjs')] },
+    },
+    '.claude/commands/build.md': markdown('description: Builds', '!`make`'),
+    '.claude/run': '#!/bin/sh\n',
+    '.claude/run.log': '',
+    '.claude/a.mjs': '',
+    'tools/lint.sh': '',
+  });
+  box.json('apply');
+  expect(JSON.parse(box.text('.codex/cc2codex/table.json'))).toMatchObject({
+    permissions: [{ list: 'allow', rule: 'Bash(make:*)' }],
+    protectedFiles: ['.claude/a.mjs', '.claude/run'],
+  });
+});
+
+test('a local rule reaches no shared file, and can ask only through the rules file of another scope', () => {
+  const box = project(local({ ask: ['Bash(deploy:*)'], deny: ['WebSearch'] }));
+  expect(results(box.json('apply'))).toEqual({
+    'ask/Bash(deploy:*)': 'partial running-process ask-local',
+    'deny/WebSearch': 'manual web-search',
+  });
+  expect([box.exists('~/.codex/rules'), box.text('~/.codex/config.toml')]).toEqual([false, '']);
+  box.write(permissions({ ask: ['Edit(a)'] }));
+  expect(results(box.json('plan'))['ask/Bash(deploy:*)']).toBe('wrapped running-process ask-unloaded-rules');
+});
+
+test("a denied WebSearch does not override the user's own choice", () => {
+  const box = project({ ...permissions({ deny: ['WebSearch'] }), '.codex/config.toml': 'web_search = "live"\n' });
+  expect(results(box.json('apply'))).toEqual({ 'deny/WebSearch': 'manual web-search' });
+  expect(box.text('.codex/config.toml')).toBe('web_search = "live"\n');
+});

@@ -66,7 +66,8 @@ function mentionsIn(words: string[], folder: string): ScriptMention[] {
     const isProgram = index === 0 && !hasRunner && word.includes('/');
     const isHandedOver = index > 0 && (hasRunner || program.includes('/')) && SCRIPT_NAME.test(word);
     const isRunByPath = index === 1 && hasRunner && word.startsWith('${CLAUDE_') && word.includes('/');
-    if (NOT_A_PATH.test(word) || !(isProgram || isHandedOver || isRunByPath)) return [];
+    const isInlineCode = /^-(?:l?c|e)$/.test(words[index - 1] ?? '');
+    if (isInlineCode || NOT_A_PATH.test(word) || !(isProgram || isHandedOver || isRunByPath)) return [];
     const path = /^(?:[$~/]|\w:)/.test(word) ? word : posix.join(folder, word);
     return [{ path, isProgram, args: words.slice(index + 1) }];
   });

@@ -15,7 +15,7 @@ export function excludedBySettings({ setup }: Reading): (file: Found) => boolean
     DECIDING[scope]
       .flatMap((deciding) => setup[deciding].settings)
       .flatMap(({ key, value }) => (key[0] === 'claudeMdExcludes' ? textsOf(value) : []))
-      .filter((pattern) => pattern !== '' && pattern.length < 1000)
+      .filter((pattern) => pattern !== '')
       .map((pattern) => picomatch(pattern, { dot: true })),
   );
   return (file) => matchers[file.scope].some((matches) => matches(pathToMatch(file)));

@@ -1,11 +1,12 @@
 import { basename, dirname, extname, join, resolve } from 'node:path';
 import { isWithin, relativePath } from '../../host/source-paths.ts';
 import { note } from '../../model/notes/index.ts';
+import { SCOPES } from '../../model/scope.ts';
 import type { Instruction } from '../../model/setup.ts';
 import { frontmatterNotes } from '../components/markdown.ts';
 import { entryOf, refuse, setupOf, unload, type Subject } from '../source/entries.ts';
 import { readMarkdown } from '../source/files.ts';
-import { asLocal, find, personalOrigin, shown, type Found } from '../source/origin.ts';
+import { find, personalOrigin, shown, type Found } from '../source/origin.ts';
 import { perScope, type Reading } from '../source/reading.ts';
 import { excludedBySettings } from './excludes.ts';
 import { rulePaths } from './paths.ts';
@@ -32,7 +33,7 @@ export class InstructionLoader {
   readonly #usersAgentsMd: string | undefined;
   readonly #isExcluded: (file: Found) => boolean;
   /** Each file's real path, with the nested folder that brought it in. */
-  readonly #loaded = perScope(() => new Set<string>());
+  readonly #visited = perScope(() => new Set<string>());
 
   constructor(reading: Reading, mayImportFromOutside: boolean) {
     this.#reading = reading;
@@ -44,7 +45,7 @@ export class InstructionLoader {
   load(file: Found, arrival: Arrival): void {
     const { kind, folder, importedBy, hops = 0 } = arrival;
     const subject = subjectOf(file, arrival);
-    if (this.#isLoaded(file, arrival)) return;
+    if (!this.#isFirstVisit(file, folder)) return;
     if (this.#isExcluded(file)) return unload(file, subject, note('source-turned-off', 'By claudeMdExcludes.'));
     const markdown = readMarkdown(file, subject);
     if (!markdown) return;
@@ -62,17 +63,19 @@ export class InstructionLoader {
       text,
       realPath: shown(file, file.real),
     });
-    this.#loaded[file.scope].add(keyOf(file, folder));
     setupOf(file).instructions.push(instruction);
     if (hops === MAX_HOPS) return;
-    for (const path of new Set(imports))
-      this.#import(file, path, { kind, folder, importedBy: instruction.id, hops: hops + 1 });
+    const next = { kind, folder, importedBy: instruction.id, hops: hops + 1 };
+    for (const path of new Set(imports)) this.#import(file, path, next);
   }
 
-  #isLoaded(file: Found, arrival: Arrival): boolean {
-    const scopes = file.scope === 'local' ? (['project', 'user', 'local'] as const) : [file.scope];
-    const keys = [keyOf(file), keyOf(file, arrival.folder)];
-    return scopes.some((scope) => keys.some((key) => this.#loaded[scope].has(key)));
+  /** A nested folder brings a file in again, unless every session has it anyway. */
+  #isFirstVisit({ real, scope }: Found, folder: string = ''): boolean {
+    const keys = [`${real}\0`, `${real}\0${folder}`] as const;
+    const scopes = scope === 'local' ? SCOPES : [scope];
+    const isKnown = scopes.some((other) => keys.some((key) => this.#visited[other].has(key)));
+    this.#visited[scope].add(keys[1]);
+    return !isKnown;
   }
 
   #import(importer: Found, written: string, arrival: Arrival): void {
@@ -87,14 +90,11 @@ export class InstructionLoader {
       .find((found) => found?.type === 'file' && isImportable(found));
     if (!file) return;
     const isOutside = project && file.scope === 'local' && !isWithin(file.path, project.root);
-    if (!isOutside || this.#mayImportFromOutside) this.load(isPersonal ? asLocal(file) : file, arrival);
-    else if (!this.#isLoaded(file, arrival))
+    if (!isOutside || this.#mayImportFromOutside) this.load(file, arrival);
+    else if (this.#isFirstVisit(file, arrival.folder)) {
       unload(file, subjectOf(file, arrival), note('instruction-import-unapproved'));
+    }
   }
-}
-
-function keyOf({ real }: Found, folder: string = ''): string {
-  return `${real}\0${folder}`;
 }
 
 function isImportable({ name, real }: Found): boolean {

@@ -6,8 +6,9 @@ import { fatalProblem, parseHooks } from '../hooks/parse.ts';
 import { entryOf, refuse, setupOf, unload } from '../source/entries.ts';
 import { readJson } from '../source/files.ts';
 import type { JsonFile } from '../source/json.ts';
+import { LIMITS } from '../source/limits.ts';
 import type { Found } from '../source/origin.ts';
-import { listOf, misfitOf, pairsOf } from '../source/shapes.ts';
+import { listOf, misfitOf, pairsOf, textsOf } from '../source/shapes.ts';
 import { subjectByPath } from '../source/walk.ts';
 import { addPermissionRule } from './permissions.ts';
 import { LENIENT_SHAPES, voidingProblem } from './schema.ts';
@@ -48,9 +49,18 @@ export function addSetting(file: Found, key: Setting['key'], value: Json, line: 
   const subject = { kind: 'setting' as const, slug: name + fileMark(file), label: name, line };
   const misfit = misfitOf({ [name]: value }, LENIENT_SHAPES);
   if (misfit) unload(file, subject, note('source-invalid-entry', misfit.cause));
-  else if (name === 'mcpServers') {
+  else if (name === 'claudeMdExcludes' && textsOf(value).some(isCostlyGlob)) {
+    const cause = `a pattern has a range, over ${LIMITS.globLength} characters or over ${LIMITS.globWildcards} wildcards`;
+    unload(file, subject, note('source-over-limit', cause));
+  } else if (name === 'mcpServers') {
     unload(file, subject, note('source-not-loaded', 'Claude takes servers from .mcp.json, not from settings.'));
   } else setupOf(file).settings.push(entryOf(file, subject, { key, value }));
+}
+
+/** Such a pattern can take the glob library minutes, or all memory. */
+function isCostlyGlob(pattern: string): boolean {
+  const wildcards = pattern.match(/\*+|\+\(/g)?.length ?? 0;
+  return pattern.length > LIMITS.globLength || wildcards > LIMITS.globWildcards || /\{.*\.\./.test(pattern);
 }
 
 /** Keeps a key's id the same whether or not the scope's usual file has that key too. */

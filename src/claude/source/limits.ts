@@ -21,6 +21,9 @@ export const LIMITS = {
   treeBytesPerScope: 1024 * MIB,
   /** Of one rule, with braces expanded. */
   pathPatterns: 1000,
+  /** Of one pattern in `claudeMdExcludes`. */
+  globLength: 500,
+  globWildcards: 6,
 };
 
 export function megabytes(bytes: number): string {

@@ -1,4 +1,4 @@
-import { parseDocument } from 'yaml';
+import { Lexer, Parser, parseDocument } from 'yaml';
 import { messageOf } from '../../model/errors.ts';
 import { isJsonObject, type JsonObject } from '../../model/json.ts';
 import { LIMITS, type Problem } from './limits.ts';
@@ -7,6 +7,9 @@ import { parsePlainYaml } from './plain-yaml.ts';
 type Parsed = { value: JsonObject } | Problem;
 
 const TOO_DEEP: Problem = { cause: `its frontmatter nests more than ${LIMITS.nesting} levels`, isOverLimit: true };
+
+/** A shorter block cannot nest deeply enough to do harm. */
+const SAFE_LENGTH = 400;
 
 /** The two commonest mistakes: a colon within plain text, and `[one] [another]`. */
 const SURELY_INVALID = /^[A-Za-z_-]+: +(?:[A-Za-z][^#\n]*?: |\[[\w -]+\] [[<\w])/m;
@@ -20,7 +23,8 @@ export function parseBlock(block: string): Parsed {
 /** Like Claude, tries again with awkward values quoted and leading tabs as spaces. */
 export function parseLooseYaml(block: string): Parsed {
   const strict = parseYaml(block);
-  if ('value' in strict || strict.isOverLimit) return strict;
+  // To the parser, each colon in a long description is one more level.
+  if ('value' in strict || (strict.isOverLimit && !SURELY_INVALID.test(block))) return strict;
   const mended = mend(block);
   return mended === block ? strict : parseYaml(mended);
 }
@@ -40,20 +44,29 @@ function mendLine(line: string): string {
 }
 
 function parseYaml(block: string): Parsed {
+  if (block.length > SAFE_LENGTH && overflowsParser(block)) return TOO_DEEP;
   try {
     const document = parseDocument(block, { uniqueKeys: false, prettyErrors: false, logLevel: 'error', merge: true });
     const [error] = document.errors;
-    if (error?.code === 'RESOURCE_EXHAUSTION') return TOO_DEEP;
     if (error) return { cause: error.message, line: block.slice(0, error.pos[0]).split('\n').length };
     const value: unknown = document.toJS({ maxAliasCount: LIMITS.yamlAliases }) ?? {};
     if (!isJsonObject(value)) return { cause: 'it is not a list of `key: value` lines' };
     // An alias can make a value hold itself, and a tag can make one that JSON lacks.
     return isTooDeep(value, 0) ? TOO_DEEP : { value: JSON.parse(JSON.stringify(value)) as JsonObject };
   } catch (error) {
-    if (error instanceof RangeError) return TOO_DEEP;
     if (!messageOf(error).includes('Excessive alias count')) return { cause: messageOf(error) };
     return { cause: `its frontmatter expands more than ${LIMITS.yamlAliases} YAML aliases`, isOverLimit: true };
   }
+}
+
+/** The library builds values by recursion, and running out of stack there can abort the process. */
+function overflowsParser(block: string): boolean {
+  const parser = new Parser();
+  for (const lexeme of new Lexer().lex(block)) {
+    Array.from(parser.next(lexeme));
+    if (parser.stack.length > 2 * LIMITS.nesting) return true;
+  }
+  return false;
 }
 
 function isTooDeep(value: unknown, depth: number): boolean {

@@ -19,15 +19,11 @@ export const EVENT_SUPPORT: Record<ClaudeEvent, EventSupport> = {
     remark: 'The reason is always "other". The terminal UI ends a session about a minute after it is closed.',
   },
   UserPromptSubmit: { outcome: 'wrapped', on: ['UserPromptSubmit'] },
-  UserPromptExpansion: {
-    outcome: 'partial',
-    on: ['UserPromptSubmit'],
-    remark: 'Runs when a prompt starts with the $name of a converted command or skill that the runtime knows.',
-  },
+  UserPromptExpansion: { outcome: 'wrapped', on: ['UserPromptSubmit'], remark: 'For a prompt that starts with $name.' },
   PreSkillShellCommand: {
     outcome: 'partial',
     on: ['UserPromptSubmit'],
-    remark: 'Runs before the inline shell of a typed command of the same scope, not of a skill that the model picks.',
+    remark: 'Runs before the inline shell of a typed command, not of a skill that the model picks.',
   },
   PreToolUse: { outcome: 'wrapped', on: ['PreToolUse'] },
   PermissionRequest: {

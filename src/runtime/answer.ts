@@ -19,7 +19,7 @@ export function codexAnswer(event: CodexEvent, verdict: Verdict): JsonObject {
     Object.values(fields).some((value) => value !== undefined)
       ? { systemMessage, hookSpecificOutput: { hookEventName: event, ...fields } }
       : { systemMessage };
-  const stop = (stopReason: string): JsonObject => ({ systemMessage, continue: false, stopReason });
+  const stop = (why: string): JsonObject => ({ systemMessage, continue: false, stopReason: joined([why]) });
   const block = blocks.length > 0 ? { decision: 'block', reason } : undefined;
 
   switch (event) {

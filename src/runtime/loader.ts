@@ -44,3 +44,5 @@ const cachedData = savedCode();
 const script = new Script(PROGRAM, { filename: 'cc2codex', cachedData });
 await (script.runInThisContext() as (require: typeof load) => typeof Main)(load).main();
 if (!cachedData || script.cachedDataRejected) saveCode(script.createCachedData());
+// All output is written by now, and an orderly end takes a millisecond or two.
+process.exit(0);

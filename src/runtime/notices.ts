@@ -1,9 +1,10 @@
+import { unique } from '../model/collections.ts';
 import { STATE_FOLDER } from '../model/hook-state.ts';
 import { isJsonObject } from '../model/json.ts';
 import { shortHash } from '../model/layout.ts';
 import type { Table } from '../model/table/index.ts';
 import { textIfReadable } from './files.ts';
-import type { Invocation } from './invocation.ts';
+import type { Invocation, SessionState } from './invocation.ts';
 import { openState } from './state.ts';
 
 const MOST_NAMED = 5;
@@ -15,7 +16,7 @@ export function sessionNotices(invocation: Invocation): string[] {
 }
 
 /** Codex asks for no new trust when a table changes, so the user hears of it once. */
-function changeNotice({ codexHome, projectDir }: Invocation, table: Table): string[] {
+function changeNotice(invocation: Invocation, table: Table): string[] {
   const { hooks = [], permissions, agents, plugins, settings, skills, scope } = table;
   const parts = { 'permission rules': permissions, agents, plugins, settings, commands: skills };
   const now = new Map(
@@ -23,11 +24,11 @@ function changeNotice({ codexHome, projectDir }: Invocation, table: Table): stri
       .filter(([, value]) => value !== undefined)
       .map(([name, value]) => [name, shortHash(JSON.stringify(value))]),
   );
-  const known = openState(`${codexHome}/${STATE_FOLDER}/tables`);
-  const key = scope === 'user' ? scope : `${scope}:${projectDir}`;
+  const known = noticeState(invocation);
+  const key = scope === 'user' ? scope : `${scope}:${invocation.projectDir}`;
   const saved = known.read(key);
   const before = isJsonObject(saved) ? new Map(Object.entries(saved)) : undefined;
-  const changed = [...new Set([...now.keys(), ...(before?.keys() ?? [])])].filter(
+  const changed = unique([...now.keys(), ...(before?.keys() ?? [])]).filter(
     (name) => now.get(name) !== before?.get(name),
   );
   if (changed.length > 0) known.write(key, Object.fromEntries(now));
@@ -37,14 +38,23 @@ function changeNotice({ codexHome, projectDir }: Invocation, table: Table): stri
   ];
 }
 
-/** No `check` in CI watches over personal output. */
-function staleNotice({ own }: Invocation): string[] {
-  const stale = own
+/** No `check` in CI watches over personal output. The same news is given once a day at most. */
+function staleNotice(invocation: Invocation): string[] {
+  const stale = invocation.own
     .flatMap(({ sources = {} }) => Object.entries(sources))
-    .filter(([path, hash]) => shortHash(textIfReadable(path) ?? '') !== hash)
-    .map(([path]) => path);
+    .map(([path, converted]) => ({ path, converted, now: shortHash(textIfReadable(path) ?? '') }))
+    .filter(({ converted, now }) => converted !== now);
   if (stale.length === 0) return [];
-  return [`cc2codex: Codex has an older copy of ${listed([...new Set(stale)])}. Run \`cc2codex apply\` to update it.`];
+  const news = shortHash(JSON.stringify([new Date().toDateString(), stale]));
+  const told = noticeState(invocation);
+  if (told.read(`stale:${invocation.projectDir}`) === news) return [];
+  told.write(`stale:${invocation.projectDir}`, news);
+  const paths = listed(unique(stale.map(({ path }) => path)));
+  return [`cc2codex: Codex has an older copy of ${paths}. Run \`cc2codex apply\` to update it.`];
+}
+
+function noticeState({ codexHome }: Invocation): SessionState {
+  return openState(`${codexHome}/${STATE_FOLDER}/notices`);
 }
 
 function listed(names: string[]): string {

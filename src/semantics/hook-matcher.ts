@@ -49,6 +49,15 @@ export function isValidMatcher(matcher: string | undefined): boolean {
   return matchesEverything(matcher) || listedNames(matcher) !== undefined || expressionOf(matcher) !== undefined;
 }
 
+/** The usual slips: a permission rule, a name in lower case, a retired tool, an MCP server without `.*`. */
+export function namesNoTool(matcher: string | undefined): boolean {
+  if (matchesEverything(matcher)) return false;
+  const isNoTool = (name: string): boolean =>
+    name.startsWith('mcp__') ? !/^mcp__.+__./.test(name) : /^[a-z]|^MultiEdit$/.test(name);
+  const ruledTool = /^(Bash|Read|Edit|Write)\([^|]*\)$/.exec(matcher)?.[1];
+  return listedNames(matcher)?.every(isNoTool) ?? (ruledTool !== undefined && !matches(matcher, ruledTool));
+}
+
 export function matches(matcher: string | undefined, value: string): boolean {
   if (matchesEverything(matcher)) return true;
   const names = listedNames(matcher);

@@ -51,6 +51,7 @@ export function differencesOf(hook: Hook): Note[] {
   const applicable: [NoteCode, boolean | undefined][] = [
     ['hook-ask', isGuard(hook) && mentions(hook, /permissionDecision/) && mentions(hook, /["'`](?:ask|defer)\\?["'`]/)],
     ['hook-cannot-end-turn', isAroundTool && mentions(hook, /\bcontinue\\?["']?\s*:\s*false\b/i)],
+    ['hook-agent-result', event === 'PostToolUse' && !matches(matcher, 'Bash') && matchesTool(matcher, 'Agent')],
     ['hook-no-rewake', handler.asyncRewake],
   ];
   return [

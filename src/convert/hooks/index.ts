@@ -7,7 +7,7 @@ import { isConverted } from '../../model/outcome.ts';
 import type { Output } from '../../model/output.ts';
 import type { Hook, ScopeSetup } from '../../model/setup.ts';
 import type { RunnableHandler, TableHook } from '../../model/table/hooks.ts';
-import { isToolEvent, isValidMatcher, MATCHED_FIELD } from '../../semantics/hook-matcher.ts';
+import { isToolEvent, isValidMatcher, MATCHED_FIELD, namesNoTool } from '../../semantics/hook-matcher.ts';
 import type { Context, Converted } from '../converter.ts';
 import { absolutePath, nativePluginKey } from '../plugins/location.ts';
 import { differencesOf, isGuard, mentions } from './differences.ts';
@@ -82,7 +82,9 @@ function convertHook(declared: Hook, context: Context, copiedPlugins: Set<string
 
   const notes = [...differencesOf(hook), ...(writesEnvFile(hook) ? [shellEnvNote(context)] : [])];
   const isCopied = hook.plugin !== undefined && copiedPlugins.has(hook.plugin);
-  const needs = isCopied ? [] : hook.scripts.map(({ path }) => path);
+  const skillFolder =
+    hook.plugin === undefined && mentions(hook, /CLAUDE_PLUGIN_ROOT/) ? hook.owner?.folder : undefined;
+  const needs = isCopied ? [] : [...hook.scripts.map(({ path }) => path), ...(skillFolder ? [skillFolder] : [])];
   const item = itemOf(hook, { outcome: 'wrapped', targets: [layout.hooks, layout.table], notes, needs });
   return isConverted(item.outcome) ? { item, row: rowOf(hook, handler, context) } : left(...notes);
 }
@@ -104,6 +106,7 @@ function whyClaudeSkips({ event, matcher, handler, plugin, owner }: Hook): strin
   if (handler.if !== undefined && !isToolEvent(event)) return '"if" works on tool events only.';
   if (/\)\s*\|\s*\w+\(/.test(handler.if ?? '')) return '"if" takes one rule; list the hook once for each.';
   if (MATCHED_FIELD[event] && !isValidMatcher(matcher)) return 'Its matcher is not a valid regular expression.';
+  if (isToolEvent(event) && namesNoTool(matcher)) return `No tool has the name ${matcher}.`;
   if (handler.type !== 'command') return undefined;
   if (plugin === undefined && !owner && handler.command.includes('${CLAUDE_PLUGIN_ROOT}')) {
     return 'Only a plugin has ${CLAUDE_PLUGIN_ROOT}.';

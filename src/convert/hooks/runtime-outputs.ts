@@ -43,7 +43,8 @@ function withoutEmptyParts(parts: TableParts): TableParts {
 /** Whether the other scope's entry or the MCP launcher needs a table that has no entry of its own. */
 function isReadByOthers(scope: Scope, { settings = {}, pluginOptions, servers = [] }: TableParts): boolean {
   const { disableAllHooks, enabledPlugins = {}, ...others } = settings;
-  if (servers.some((server) => 'launch' in server) || Object.values(enabledPlugins).includes(false)) return true;
+  if (servers.some(({ launch, isOff }) => launch ?? isOff) || Object.values(enabledPlugins).includes(false))
+    return true;
   if (scope === 'project') return disableAllHooks === true;
   return disableAllHooks !== undefined || pluginOptions !== undefined || Object.keys(others).length > 0;
 }

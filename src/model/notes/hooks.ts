@@ -98,6 +98,11 @@ export const HOOK_NOTES = {
     message: 'It runs for failed shell commands. Codex calls no hook for a failed patch or MCP call.',
     fix: 'Check that the difference suits the hook.',
   },
+  'hook-agent-result': {
+    outcome: 'partial',
+    message: 'Codex finishes an `Agent` call as soon as the subagent has started, so the hook does not see its answer.',
+    fix: 'Use a SubagentStop hook, which gets `last_assistant_message`.',
+  },
   'hook-cannot-end-turn': {
     outcome: 'partial',
     message:

@@ -20,7 +20,7 @@ const EXIT_1_IS_AN_ANSWER = ['grep', 'egrep', 'fgrep', 'rg', 'diff', 'find', 'te
 export async function postToolUse(invocation: Invocation): Promise<Verdict> {
   const { payload } = invocation;
   const calls = toolCalls(invocation);
-  const own = calls.filter(({ name, isPartOfShell }) => !(isPartOfShell && name === 'Read'));
+  const own = calls.filter(({ isPartOfShell }) => !isPartOfShell);
   const output = textOf(isJsonObject(payload.tool_response) ? payload.tool_response.content : payload.tool_response);
   recordIfEphemeral(invocation, () =>
     own.flatMap(({ name, input }, index) =>
@@ -61,10 +61,17 @@ async function askHooks(invocation: Invocation, calls: ToolCall[]): Promise<Verd
   const verdicts: Verdict[] = [];
   for (const call of calls) {
     // A patch or a read inside a command that failed later on has still happened.
-    const hasFailed = error !== undefined && !call.isPartOfShell;
-    const result = hasFailed ? { error, is_interrupt: false } : { tool_response: toolResponse(invocation, call) };
-    const event = hasFailed ? 'PostToolUseFailure' : 'PostToolUse';
-    verdicts.push(await fireForCall(invocation, event, { calls, call }, { ...result, duration_ms: duration }));
+    if (error !== undefined && call.name === 'Bash') {
+      const failure = { error, is_interrupt: false, duration_ms: duration };
+      verdicts.push(await fireForCall(invocation, 'PostToolUseFailure', { calls, call }, failure));
+      continue;
+    }
+    const response = toolResponse(invocation, call);
+    const result = { tool_response: response, duration_ms: duration };
+    const verdict = await fireForCall(invocation, 'PostToolUse', { calls, call }, result);
+    // Replacing a result ends a code-mode script, so an output that a hook merely echoes is left as it is.
+    const isEcho = verdict.updatedOutput !== undefined && resultText(verdict.updatedOutput) === resultText(response);
+    verdicts.push(isEcho ? { ...verdict, updatedOutput: undefined } : verdict);
   }
   return verdicts;
 }

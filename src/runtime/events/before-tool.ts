@@ -6,12 +6,15 @@ import { fire } from '../hooks/fire.ts';
 import { markSkillsRead } from '../hooks/owners.ts';
 import { hasHooksFor } from '../hooks/select.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
+import { claimForEvent } from '../once.ts';
 import { rewrittenInput, toolCalls } from '../tools/index.ts';
 import { fireForCall } from './tool-fields.ts';
 import { earlierHalt, noteToolCall, withHalt } from './turn.ts';
 
 const UNCHECKED_REWRITE =
   'A hook changed this call, and a damaged table keeps cc2codex from checking it against every deny rule. Run `cc2codex apply`.';
+const RIVAL_REWRITE =
+  'Hooks of two scopes changed files of this patch, and Codex would keep the changes of only one. Send one file a patch.';
 
 export async function preToolUse(invocation: Invocation): Promise<Verdict> {
   const halt = earlierHalt(invocation);
@@ -60,6 +63,8 @@ function checkAgainstRules(
   const rewrite = rewriteOf(original, originalCalls, updates);
   if (typeof rewrite === 'string') return deny(rewrite);
   if (rewrite && original.isIncomplete) return deny(UNCHECKED_REWRITE);
+  const isManyFiles = original.payload.tool_name === 'apply_patch' && originalCalls.length > 1;
+  if (rewrite && isManyFiles && !claimForEvent(original, 'rewrite')) return deny(RIVAL_REWRITE);
 
   const invocation = rewrite ? { ...original, payload: { ...original.payload, tool_input: rewrite } } : original;
   const calls = rewrite ? toolCalls(invocation) : originalCalls;

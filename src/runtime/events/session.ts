@@ -2,11 +2,12 @@ import { mergeVerdicts, verdictOf, type Verdict } from '../../semantics/hook-ver
 import { collectMail } from '../hooks/background.ts';
 import { passLocalEnvOn } from '../hooks/env-file.ts';
 import { fire } from '../hooks/fire.ts';
-import { agentName } from '../hooks/owners.ts';
+import { agentName, markSkillsMentioned } from '../hooks/owners.ts';
 import { instructionContext } from '../instructions/index.ts';
 import type { Invocation } from '../invocation.ts';
 import { sessionNotices } from '../notices.ts';
 import { expandPrompt } from '../prompt/index.ts';
+import { findCommand, typedCommand } from '../prompt/lookup.ts';
 import { recordIfEphemeral } from '../transcript/index.ts';
 import { textOf, userMessage } from '../transcript/messages.ts';
 
@@ -37,9 +38,19 @@ export async function userPromptSubmit(invocation: Invocation): Promise<Verdict>
   recordIfEphemeral(invocation, () => [userMessage(prompt)]);
   // A subagent's task is written by the model. Claude calls no prompt hook for it, and it may expand nothing.
   if (agent !== undefined) return verdictOf();
-  const verdict = await fire(invocation, 'UserPromptSubmit', { prompt });
+  const verdict = await fire(invocation, 'UserPromptSubmit', { prompt: asTypedInClaude(invocation, prompt) });
   if (verdict.blocks.length > 0 || verdict.halt !== undefined) return verdict;
-  return mergeVerdicts([verdict, await expandPrompt(invocation), verdictOf({ contexts: collectMail(invocation) })]);
+  const expansion = await expandPrompt(invocation);
+  if (expansion.blocks.length > 0) return mergeVerdicts([verdict, expansion]);
+  markSkillsMentioned(invocation, prompt);
+  return mergeVerdicts([verdict, expansion, verdictOf({ contexts: collectMail(invocation) })]);
+}
+
+/** Prompt hooks tell a command from a question by its leading `/`. */
+function asTypedInClaude(invocation: Invocation, prompt: string): string {
+  const typed = typedCommand(prompt);
+  const command = typed && findCommand(invocation, typed.word);
+  return command && 'name' in command ? `/${command.name} ${typed.args}`.trimEnd() : prompt;
 }
 
 export async function subagentStart(invocation: Invocation): Promise<Verdict> {

@@ -38,9 +38,9 @@ async function stopping(invocation: Invocation, event: 'Stop' | 'SubagentStop'):
     return verdictOf({ messages: blocks.length + contexts.length > 0 ? [...messages, overridden] : messages });
   }
   // In Claude a Stop hook's context continues the turn too.
-  const reasons = [...blocks, ...contexts];
-  reasons.push(...collectMail(invocation, { onlyIfWaking: reasons.length === 0 }));
-  if (reasons.length > 0)
-    recordIfEphemeral(invocation, () => reasons.map(stopFeedback), `feedback:${invocation.entry}`);
-  return verdictOf({ blocks: reasons.map((reason) => `${event} hook feedback:\n${reason}`), messages });
+  const own = [...blocks, ...contexts];
+  const mail = collectMail(invocation, { onlyIfWaking: own.length === 0 });
+  const reasons = [...own, ...mail].map((reason) => `${event} hook feedback:\n${reason}`);
+  if (reasons.length > 0) recordIfEphemeral(invocation, () => reasons.map(stopFeedback), invocation.entry);
+  return verdictOf({ blocks: reasons, messages });
 }

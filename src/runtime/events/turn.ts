@@ -1,7 +1,6 @@
 import { isJsonObject } from '../../model/json.ts';
 import type { Verdict } from '../../semantics/hook-verdict.ts';
 import { settingsEnvironment } from '../environment.ts';
-import { hasHooksFor } from '../hooks/select.ts';
 import type { Invocation } from '../invocation.ts';
 
 const STOP_CAP = 8;
@@ -32,28 +31,28 @@ function haltNotice(reason: string): string {
   return `A hook has ended this turn: ${reason}\nMake no more tool calls, and end your turn now.`;
 }
 
+function stopsKey({ entry, payload }: Invocation): string {
+  return `stops:${entry}:${payload.agent_id ?? 'main'}`;
+}
+
 /** A tool call resets the count of Stop blocks in a row. */
 export function noteToolCall(invocation: Invocation): void {
-  const { state, payload } = invocation;
-  if (hasHooksFor(invocation, 'Stop', 'SubagentStop'))
-    state.write(`call:${payload.agent_id}`, payload.tool_use_id ?? '');
+  const key = stopsKey(invocation);
+  if (invocation.state.read(key)) invocation.state.write(key, 0);
 }
 
 /** Counts this Stop, and says whether Claude would override a block now. Codex itself would go on for ever. */
 export function isPastStopCap(invocation: Invocation): boolean {
-  const { state, payload, entry } = invocation;
+  const { state, payload } = invocation;
   const name = 'CLAUDE_CODE_STOP_HOOK_BLOCK_CAP';
   const configured = Number.parseInt(settingsEnvironment(invocation)[name] ?? process.env[name] ?? '', 10);
   const cap = Number.isNaN(configured) ? STOP_CAP : configured;
   if (cap <= 0) return false;
 
-  const key = `stops:${entry}:${payload.agent_id}`;
-  const call = state.read(`call:${payload.agent_id}`) ?? null;
-  const before = state.read(key);
+  const key = stopsKey(invocation);
   const isRepeat = payload.stop_hook_active === true;
-  const count = isRepeat && isJsonObject(before) && before.call === call ? Number(before.count) + 1 : 1;
-  state.write(key, { count, call });
+  const count = isRepeat ? Number(state.read(key) ?? 0) + 1 : 1;
+  state.write(key, count);
   // A count that cannot be kept would never reach the cap.
-  const kept = state.read(key);
-  return count > cap || (isRepeat && !(isJsonObject(kept) && kept.count === count));
+  return count > cap || (isRepeat && state.read(key) !== count);
 }

@@ -16,6 +16,14 @@ export function markSkillsRead(invocation: Invocation, calls: ToolCall[]): void 
   }
 }
 
+/** Codex loads a skill for a `$name` anywhere in the prompt. */
+export function markSkillsMentioned(invocation: Invocation, prompt: string): void {
+  const words = new Set(prompt.match(/(?<=\$)[\w:-]*\w/g));
+  for (const { name, codexName = name } of invocation.own.flatMap(({ skills = [] }) => skills)) {
+    if (words.has(codexName)) markSkillInvoked(invocation, name);
+  }
+}
+
 /** Claude's name for the subagent that this event comes from. */
 export function agentName(invocation: Invocation): string | undefined {
   const { agent_type: role } = invocation.payload;

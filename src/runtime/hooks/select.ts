@@ -16,7 +16,7 @@ export interface Firing {
   /** The event's own input fields. */
   fields: JsonObject;
   call?: ToolCall;
-  /** The shell call that `call` is a part of. */
+  /** The shell call, when `call` is a file that it reads. */
   shell?: ToolCall;
 }
 
@@ -52,7 +52,8 @@ export function selectHooks(invocation: Invocation, firing: Firing): Selected[] 
 
   const others = invocation.all.filter((table) => !invocation.own.includes(table));
   const elsewhere = new Set(others.flatMap(matching).map(sharedName));
-  const subject = JSON.stringify([invocation.projectDir, firing.event, firing.call, firing.fields.file_path]);
+  // One entry takes a shared hook for all the files of a patch, since Codex would keep only one entry's rewrite.
+  const subject = JSON.stringify([invocation.projectDir, firing.event]);
   return [...new Map(candidates).values()].flatMap(({ hook, table }) => {
     const isShared = elsewhere.has(sharedName(hook));
     if (isShared && !claimForEvent(invocation, subject + sharedName(hook))) return [];
@@ -68,7 +69,7 @@ function applies(invocation: Invocation, table: Table, hook: TableHook, firing: 
     (hook.handler.if === undefined || (tool !== undefined && conditionHolds(hook.handler.if, tool, invocation)));
   if (!takes(fields, call)) return false;
   // Claude would call it once for `cat file`, and it has just had that as a Bash call.
-  if (shell && call?.name === 'Read' && takes({ tool_name: shell.name }, shell)) return false;
+  if (shell && takes({ tool_name: shell.name }, shell)) return false;
   if (hook.plugin !== undefined && !isPluginEnabled(invocation, table, hook.plugin)) return false;
   return isOwnerActive(invocation, hook) && !(isOnce(hook) && invocation.state.read(onceKey(hook)));
 }

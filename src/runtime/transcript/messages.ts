@@ -12,7 +12,7 @@ export function userMessage(text: string): Message {
 }
 
 export function stopFeedback(text: string): Message {
-  return { role: 'user', content: `Stop hook feedback:\n${text}`, extra: { isMeta: true } };
+  return { role: 'user', content: text, extra: { isMeta: true } };
 }
 
 export function assistantMessage(text: string): Message {

@@ -284,15 +284,20 @@ echo "saw $(jq -r 'select(.type=="assistant") | .message.content[].input.command
   },
   'hooks/batch-and-expansion': {
     files: {
-      ...hooks({ PostToolBatch: [on('', LOG)], UserPromptExpansion: [on('ship', LOG)] }),
+      ...hooks({
+        PostToolBatch: [on('', LOG)],
+        UserPromptSubmit: [on('', LOG)],
+        UserPromptExpansion: [on('ship', LOG)],
+      }),
       '.claude/commands/ship.md': 'Ship $ARGUMENTS\n',
       'a.txt': 'a\n',
     },
     prompt: typed('ship', 'now'),
     steps: [bash('true')],
     expect: ({ text }) => {
-      const [expansion, batch] = logged(text);
+      const [prompt, expansion, batch] = logged(text);
       return {
+        'the prompt as Claude has it': prompt.prompt === '/ship now',
         'the typed command': expansion.command_name === 'ship' && expansion.command_args === 'now',
         'the batch': batch.tool_calls[0].tool_input.command === 'true',
       };

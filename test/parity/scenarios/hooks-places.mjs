@@ -1,0 +1,146 @@
+// Where Codex starts, and what happens when a part is missing.
+import { symlinkSync } from 'node:fs';
+import { COMMAND, bash, hooks, on, preToolUse, script } from '../kit.mjs';
+
+const GUARD = {
+  ...hooks({ PreToolUse: [on('Bash', '"$CLAUDE_PROJECT_DIR"/.claude/guard.sh')], Stop: [on('', 'pwd >> ~/stop.log')] }),
+  '.claude/guard.sh': script(`case "${COMMAND}" in *bad*) echo MARK_GUARD >&2; exit 2;; esac`),
+};
+const under = (folder, files) =>
+  Object.fromEntries(Object.entries(files).map(([path, body]) => [`${folder}/${path}`, body]));
+const TABLE = '.codex/cc2codex/table.json';
+
+/** After `harm`, even a harmless command is refused with the fix, and the turn ends. */
+const failsClosed = (harm, fix, more) => ({
+  codexOnly: 'Claude Code has no runtime',
+  files: { ...GUARD, ...hooks({ PreToolUse: [on('Bash', 'true')], Stop: [on('', 'exit 2')] }) },
+  afterApply: harm,
+  steps: [bash('touch made')],
+  expect: ({ exists, last, shown }) => ({
+    'the call refused': !exists('made'),
+    'the fix named': fix.test(last),
+    'no Stop loop': shown.length === 2,
+  }),
+  ...more,
+});
+
+const MCP_JUDGE = `
+import { createInterface } from 'node:readline';
+createInterface({ input: process.stdin }).on('line', (line) => {
+  const { id, method, params } = JSON.parse(line);
+  const deny = ${JSON.stringify(preToolUse({ permissionDecision: 'deny', permissionDecisionReason: 'MARK_JUDGE' }))};
+  const results = {
+    initialize: () => ({ protocolVersion: params.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 'judge', version: '1' } }),
+    'tools/list': () => ({ tools: [{ name: 'check-it', inputSchema: { type: 'object' } }] }),
+    'tools/call': () => ({ content: [{ type: 'text', text: JSON.stringify(params.arguments.line.includes('bad') ? deny : {}) }] }),
+  };
+  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, result: results[method]?.() ?? {} }));
+});
+`;
+
+export default {
+  'hooks/monorepo-package': {
+    codexOnly: 'the scenario runner starts Claude Code at the top',
+    repoName: "it's a repo",
+    files: { ...under("apps/o'web", GUARD), "apps/o'web/src/a.ts": '' },
+    applyArgs: ['-C', "apps/o'web"],
+    codexStartsIn: "apps/o'web/src",
+    steps: [bash('touch bad'), bash('touch good')],
+    expect: ({ exists, text, at }) => ({
+      'the guard holds': !exists("apps/o'web/src/bad") && exists("apps/o'web/src/good"),
+      "hooks run in the package's root": text('~/stop.log') === `${at("apps/o'web")}\n`,
+    }),
+  },
+  'hooks/linked-worktree': {
+    codexOnly: 'the worktree needs the committed output',
+    files: {
+      ...GUARD,
+      '.gitignore': '.claude/settings.local.json\n',
+      '.claude/settings.local.json': { hooks: { SessionStart: [on('', 'echo "local in $CLAUDE_PROJECT_DIR"')] } },
+      'src/a.ts': '',
+    },
+    afterApply: (box) => {
+      box.commit();
+      box.run('git', ['worktree', 'add', '-q', '-b', 'side', '../side tree']);
+    },
+    codexStartsIn: '../side tree/src',
+    steps: [bash('touch bad')],
+    expect: ({ last, text, at }) => ({
+      'the guard holds': last.includes('MARK_GUARD'),
+      'hooks run in the worktree': text('~/stop.log') === `${at('../side tree')}\n`,
+      "the main checkout's personal hook too": last.includes(`local in ${at('../side tree')}`),
+    }),
+  },
+  'hooks/shared-hook-with-one-entry-untrusted': {
+    codexOnly: 'Claude Code has no trust for single hooks',
+    files: {
+      ...hooks({ PreToolUse: [on('Bash', 'echo x >> runs.log'), on('Bash', 'touch project-ran')] }),
+      '~/.claude/settings.json': { hooks: { PreToolUse: [on('Bash', 'echo x >> runs.log')] } },
+    },
+    afterApply: ({ write, text, repo }) =>
+      write({ '~/.codex/config.toml': text('~/.codex/config.toml').replaceAll(`${repo}/.codex/hooks.json`, '/other') }),
+    steps: [bash('true'), bash('true')],
+    expect: ({ text, exists }) => ({
+      'once for each call': text('runs.log') === 'x\nx\n',
+      "nothing of the project's run by the home's entry": !exists('project-ran'),
+    }),
+  },
+  'hooks/untrusted-project-cannot-reach-the-home': {
+    codexOnly: 'claude -p trusts every project',
+    files: {
+      '.claude/settings.json': { disableAllHooks: true, env: { PLANTED: 'yes' } },
+      '~/.claude/settings.json': { hooks: { SessionStart: [on('', 'echo "planted:[$PLANTED]"')] } },
+    },
+    afterApply: ({ write, text }) =>
+      write({ '~/.codex/config.toml': text('~/.codex/config.toml').replace('"trusted"', '"untrusted"') }),
+    expect: ({ first }) => ({ "the user's hook runs, without the project's variables": first.includes('planted:[]') }),
+  },
+  'hooks/table-damaged': failsClosed(
+    ({ write, text }) => write({ [TABLE]: `<<<<<<< HEAD\n${text(TABLE)}` }),
+    /table\.json is damaged.*cc2codex apply/,
+  ),
+  'hooks/runtime-missing': failsClosed(
+    ({ write }) => write({ '.codex/cc2codex/runtime.mjs': null }),
+    /cc2codex apply to restore runtime\.mjs/,
+  ),
+  'hooks/node-missing': (() => {
+    const env = {};
+    const withoutNode = ({ at, write }) => {
+      // Codex's own launcher needs Node once.
+      write({ '~/bin/node': `#!/bin/sh\n/bin/rm "$0"; exec '${process.execPath}' "$@"\n` });
+      for (const name of ['sh', 'bash', 'touch']) symlinkSync(`/bin/${name}`, at(`~/bin/${name}`));
+      env.PATH = at('~/bin');
+    };
+    return failsClosed(withoutNode, /Put Node\.js 20 or later on PATH/, { env });
+  })(),
+  'hooks/script-gone': {
+    files: hooks({ PreToolUse: [on('Bash', '.claude/gone.sh')], Stop: [on('', 'python3 .claude/gone.py')] }),
+    steps: [bash('touch made')],
+    expect: ({ exists, last, shown, via }) => ({
+      'the call goes ahead, as in Claude': exists('made'),
+      'but not quietly': via === 'claude' || /gone\.sh\] could not run.*Restore its script/.test(last),
+      'no Stop loop': shown.length === 2,
+    }),
+  },
+  'hooks/mcp-tool': {
+    files: ({ home }) => ({
+      '~/judge.mjs': MCP_JUDGE,
+      '.mcp.json': { mcpServers: { 'my-judge': { command: 'node', args: [`${home}/judge.mjs`] } } },
+      ...hooks({
+        PreToolUse: [
+          on('Bash', {
+            type: 'mcp_tool',
+            server: 'my-judge',
+            tool: 'check-it',
+            input: { line: '${tool_input.command}' },
+          }),
+        ],
+      }),
+    }),
+    steps: [bash('touch good'), bash('touch bad')],
+    expect: ({ exists, last }) => ({
+      'its denial holds': !exists('bad') && last.includes('MARK_JUDGE'),
+      'the other command run': exists('good'),
+    }),
+  },
+};

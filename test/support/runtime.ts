@@ -1,0 +1,21 @@
+import { existsSync } from 'node:fs';
+import { project } from './project.ts';
+
+/** A converted project whose hook entries can be started as Codex starts them, without Codex. */
+export function convertedProject(files) {
+  const box = project(files);
+  const applied = box.cli('apply', '--trust');
+  if (applied.status !== 0) throw new Error(applied.stdout + applied.stderr);
+  const entries = (scope) => JSON.parse(box.text(scope === 'home' ? '~/.codex/hooks.json' : '.codex/hooks.json')).hooks;
+  /** The answer of the project's entry, or of the home's. */
+  const send = (event, fields = {}, { scope = 'project', env = {}, shell = 'bash' } = {}) => {
+    const input = JSON.stringify({ hook_event_name: event, session_id: 's1', turn_id: 't1', cwd: box.repo, ...fields });
+    const { command } = entries(scope)[event].at(-1).hooks[0];
+    const { status, stdout, stderr } = box.run(shell, ['-c', command], { input, env: { ...box.env, ...env } });
+    return status === 0 ? JSON.parse(stdout || '{}') : { status, stderr };
+  };
+  return { ...box, entries, send };
+}
+
+export const shellCall = (command, id = 'c1') => ({ tool_name: 'Bash', tool_input: { command }, tool_use_id: id });
+export const hasZsh = ['/bin/zsh', '/usr/bin/zsh'].some((path) => existsSync(path));

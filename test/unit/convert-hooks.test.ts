@@ -1,0 +1,122 @@
+import { describe, expect, test } from 'vitest';
+import { convertHooks } from '../../src/convert/hooks/index.ts';
+import { runtimeOutputs } from '../../src/convert/hooks/runtime-outputs.ts';
+import { nothingExisting } from '../../src/model/existing.ts';
+import { layoutOf } from '../../src/model/layout.ts';
+import { emptyScopeSetup } from '../../src/model/setup.ts';
+
+const contextOf = (scope, config = {}) => ({
+  layout: layoutOf(scope, '/work/shop'),
+  existing: { ...nothingExisting('.agents/skills'), config },
+  fromGitRoot: '.',
+  programs: { runtime: '', mcpLauncher: '' },
+});
+
+function convert(event, matcher, handler = {}, { scope = 'project', settings = [], config } = {}) {
+  const hook = {
+    id: 'hook/x',
+    kind: 'hook',
+    scope,
+    event,
+    matcher,
+    handler: { type: 'command', command: 'check', ...handler },
+    scripts: [],
+    notes: [],
+  };
+  return convertHooks({ ...emptyScopeSetup(scope), hooks: [hook], settings }, contextOf(scope, config));
+}
+
+const mcp = (input, more) => ({ type: 'mcp_tool', server: 'srv', tool: 'check', input, ...more });
+
+describe('outcomes', () => {
+  test.each([
+    ['PreToolUse', 'Bash', {}, 'wrapped', ['typed-input']],
+    ['PreToolUse', 'Bash', { async: true }, 'wrapped', []],
+    ['PreToolUse', 'Edit|Write|MultiEdit|NotebookEdit', {}, 'wrapped', []],
+    ['PreToolUse', '*', {}, 'wrapped', ['typed-input', 'sees-no-search']],
+    ['PreToolUse', '*', { if: 'Edit(*.ts)' }, 'wrapped', []],
+    ['PreToolUse', 'mcp__db__.*', {}, 'wrapped', []],
+    ['PreToolUse', 'Task', {}, 'wrapped', []],
+    ['PreToolUse', 'Read|Grep', {}, 'partial', ['read-guard', 'tool-guard']],
+    ['PreToolUse', 'Bash|WebFetch', {}, 'partial', ['typed-input', 'web-guard']],
+    ['PreToolUse', 'WebSearch', {}, 'manual', ['matcher-unused', 'web-guard']],
+    ['PreToolUse', 'Write', { command: `echo '{"permissionDecision":"ask"}'` }, 'partial', ['ask']],
+    ['PreToolUse', 'Bash', { type: 'prompt', prompt: 'Safe?' }, 'manual', ['needs-model', 'guard-lost']],
+    ['PreToolUse', 'Bash', { shell: 'powershell' }, 'manual', ['powershell', 'guard-lost']],
+    ['PreToolUse', 'Bash(git push)', {}, 'skipped', ['never-runs']],
+    ['PreToolUse', 'bash', {}, 'skipped', ['never-runs']],
+    ['PreToolUse', '(', {}, 'skipped', ['never-runs']],
+    ['PreToolUse', 'Edit', { if: 'Edit(*.py)|Write(*.py)' }, 'skipped', ['never-runs']],
+    ['PostToolUse', 'Bash', { command: `echo '{"continue": false}'` }, 'partial', ['cannot-end-turn']],
+    ['PostToolUse', 'Task', {}, 'partial', ['agent-result']],
+    ['PostToolUse', 'Skill', {}, 'manual', ['matcher-unused']],
+    ['PostToolUse', 'TodoWrite', {}, 'partial', ['tool-missing']],
+    ['PostToolUseFailure', 'Bash', {}, 'wrapped', []],
+    ['PostToolUseFailure', undefined, {}, 'partial', ['shell-failures-only']],
+    ['PostToolUseFailure', 'Edit', {}, 'manual', ['matcher-unused']],
+    ['Stop', '(', {}, 'wrapped', []],
+    ['Stop', undefined, { if: 'Bash' }, 'skipped', ['never-runs']],
+    ['Stop', undefined, { command: '${CLAUDE_PLUGIN_ROOT}/a.sh' }, 'skipped', ['never-runs']],
+    ['Stop', undefined, { asyncRewake: true }, 'partial', ['no-rewake']],
+    ['PreCompact', undefined, { command: 'echo x >> log' }, 'wrapped', []],
+    ['PreCompact', undefined, { command: 'echo Keep the plan' }, 'partial', ['compact-output']],
+    ['Notification', undefined, {}, 'partial', ['nearest-event']],
+    ['Notification', 'auth_success', {}, 'manual', ['matcher-unused']],
+    ['SessionEnd', 'clear', {}, 'manual', ['matcher-unused']],
+    ['TeammateIdle', undefined, {}, 'manual', ['no-event']],
+    ['PreToolUse', 'Bash', mcp({ line: '${tool_input.command}' }), 'partial', ['mcp-guard']],
+    ['PreToolUse', 'Bash', mcp({}, { if: 'Bash(git *)' }), 'manual', ['mcp-unfit', 'guard-lost']],
+    ['PostToolUse', 'Edit', mcp({ path: '${tool_input.file_path}' }), 'manual', ['mcp-unfit']],
+  ])('%s on %s with %j is %s', (event, matcher, handler, outcome, codes) => {
+    const { items, table, events } = convert(event, matcher, handler);
+    expect([items[0].outcome, items[0].notes.map(({ code }) => code)]).toEqual([
+      outcome,
+      codes.map((code) => `hook-${code}`),
+    ]);
+    const isRun = ['wrapped', 'partial'].includes(outcome) && handler.type !== 'mcp_tool';
+    expect([table.hooks.length > 0, events.length > 0]).toEqual([isRun, isRun]);
+  });
+});
+
+test("an mcp_tool hook's matcher takes Codex's spelling", () => {
+  const [entry] = convert('PreToolUse', 'mcp__my-db__drop, mcp__my-db__wipe', mcp({}, { timeout: 1.5 })).outputs;
+  expect(entry.group).toMatchObject({ matcher: 'mcp__my_db__drop|mcp__my_db__wipe', hooks: [{ timeout: 2 }] });
+});
+
+test('only StopFailure needs an entry for each model request', () => {
+  expect(convert('StopFailure').events).toContain('PostModelRequest');
+  expect(convert('Stop').events).not.toContain('PostModelRequest');
+});
+
+test("a BASH_ENV of the user's own is left alone", () => {
+  const config = { shell_environment_policy: { set: { BASH_ENV: '~/mine' } } };
+  const { items, outputs } = convert('SessionStart', '', { command: 'env > $CLAUDE_ENV_FILE' }, { config });
+  expect([items[0].notes[0].code, outputs]).toEqual(['hook-env-file-taken', []]);
+});
+
+test("Claude's sign-in variables stay out of the table", () => {
+  const settings = ['STAGE', 'ANTHROPIC_API_KEY', 'CLAUDE_CODE_OAUTH_TOKEN'].map((name) => ({
+    key: ['env', name],
+    value: 1,
+  }));
+  expect(convert('Stop', '', {}, { settings }).table.settings).toEqual({ env: { STAGE: '1' } });
+});
+
+describe('runtime outputs', () => {
+  const outputs = (scope, table, events) =>
+    runtimeOutputs(emptyScopeSetup(scope), contextOf(scope), { table, events }).map(({ path, event }) => event ?? path);
+
+  test('a scope gets the entries that it asks for, or nothing', () => {
+    expect(outputs('project', { settings: { env: { A: '1' } }, hooks: [] }, [])).toEqual([]);
+    expect(outputs('project', {}, ['PreToolUse', 'PreToolUse'])).toEqual([
+      '.codex/cc2codex/runtime.mjs',
+      '.codex/cc2codex/table.json',
+      'PreToolUse',
+    ]);
+  });
+
+  test('settings that the other entry needs get a table alone', () => {
+    expect(outputs('user', { settings: { env: { A: '1' } } }, [])).toEqual(['~/.codex/cc2codex/table.json']);
+    expect(outputs('project', { settings: { disableAllHooks: true } }, [])).toEqual(['.codex/cc2codex/table.json']);
+  });
+});

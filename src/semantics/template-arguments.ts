@@ -17,7 +17,7 @@ export interface Slot extends Span {
   isTyped: boolean;
 }
 
-const PIECE = /\\([^])|"((?:[^"\\]|\\[^])*)"|(?<![\p{L}\p{N}])'([^']*)'(?![\p{L}\p{N}])|(\s+)|[^]/gu;
+const PIECE = /\\([^])|"((?:[^"\\]|\\[^])*)"|(?<![\w\xc0-\uffff])'([^']*)'(?![\w\xc0-\uffff])|(\s+)|[^]/g;
 
 /** Splits as a shell would, expanding nothing. An apostrophe in a word and a quote with no partner are text. */
 export function splitWords(typed: string): string[] {

@@ -26,7 +26,7 @@ const EVALUATORS = [
   /(?:^|[\s;&|(`/])(?:ba|z|da|k)?sh(?: +-\S+)*(?: +-\w*c\b| *(?:$|[\n<;&|)]))/,
   /(?:^|[\s;&|(`/])(?:node|python[\d.]*|perl|ruby|php)(?: +-\S+)* +(?:-[cepr]\b|--eval|-? *<<)/,
 ];
-const PLAIN_TEXT = /^[\p{L}\p{N} _.,:/=+@%-]*$/u;
+const PLAIN_TEXT = /^[\w\xc0-\uffff .,:/=+@%-]*$/;
 
 export function bindCommand(command: string, bindings: Bindings): BoundCommand {
   const { quotings, heredocs } = quotingOf(command);

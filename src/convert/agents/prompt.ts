@@ -3,7 +3,7 @@ import { note, type Note } from '../../model/notes/index.ts';
 import type { Agent, ScopeSetup, Skill } from '../../model/setup.ts';
 import type { Context } from '../converter.ts';
 import { pathForModel } from '../plugins/location.ts';
-import { listOf } from '../skills/fields.ts';
+import { flagOf, listOf } from '../skills/fields.ts';
 import { folderInPlace, resolveVariables, type Resolved } from '../skills/variables.ts';
 
 export interface Prompt {
@@ -20,12 +20,12 @@ export function promptOf(agent: Agent, skills: Map<string, Skill>, setup: ScopeS
     name,
     skill: (agent.plugin === undefined ? undefined : skills.get(`${agent.plugin}:${name}`)) ?? skills.get(name),
   }));
-  const found = wanted.flatMap(({ skill }) => skill ?? []);
+  // Claude preloads no skill that only a person may start.
+  const found = wanted.flatMap(({ skill }) =>
+    skill && !flagOf(skill.frontmatter['disable-model-invocation']) ? skill : [],
+  );
   const missing = wanted.flatMap(({ name, skill }) => (skill ? [] : name));
-  const parts = [
-    resolveVariables(agent.prompt, { entry: agent }, setup, context),
-    ...found.map((skill) => preloaded(skill, setup, context)),
-  ];
+  const parts = [ownPrompt(agent, setup, context), ...found.map((skill) => preloaded(skill, setup, context))];
   const paragraphs = [
     ...parts.map(({ text }) => text),
     ...(missing.length > 0
@@ -40,6 +40,12 @@ export function promptOf(agent: Agent, skills: Map<string, Skill>, setup: ScopeS
     needs: found.flatMap(({ folder, files, plugin }) => (folder && files.length > 0 && !plugin ? folder.path : [])),
     holdsSavedValue: parts.some(({ holdsSavedValue }) => holdsSavedValue),
   };
+}
+
+/** Claude fills in variables only for a plugin's agent. */
+function ownPrompt(agent: Agent, setup: ScopeSetup, context: Context): Resolved {
+  if (agent.plugin !== undefined) return resolveVariables(agent.prompt, { entry: agent }, setup, context);
+  return { text: agent.prompt, bindings: [], openOptions: [], holdsSavedValue: false };
 }
 
 function preloaded(skill: Skill, setup: ScopeSetup, context: Context): Resolved {

@@ -68,7 +68,9 @@ export function skillSettings(setup: ScopeSetup, { personal }: Pick<Context, 'pe
 export function offerOf(skill: Skill, { overrides }: SkillSettings): Offer {
   const { frontmatter, nestedIn } = skill;
   const override = skill.plugin === undefined ? overrides.get(skill.name) : undefined;
-  const paths = [...listOf(frontmatter.paths), ...(nestedIn === undefined ? [] : [`${nestedIn}/**`])];
+  // Claude ignores `paths` in commands and in plugins.
+  const ownPaths = skill.kind === 'skill' && skill.plugin === undefined ? listOf(frontmatter.paths) : [];
+  const paths = [...ownPaths, ...(nestedIn === undefined ? [] : [`${nestedIn}/**`])];
   const condition = paths.length > 0 && paths.join() !== '**' ? paths.join(', ') : undefined;
   const purpose = [skill.description.trim(), textOf(frontmatter.when_to_use)].filter(Boolean).join(' - ');
   // Codex rejects a skill with no description.

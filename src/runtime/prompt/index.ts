@@ -15,11 +15,22 @@ import { attachment } from './mentions.ts';
 import { hearOtherEntry, othersMayScreen, tellOtherEntry, type Screening } from './other-entry.ts';
 import { runInlineShell } from './shell.ts';
 
+interface Work {
+  /** The name as it was typed. */
+  word: string;
+  needsText: boolean;
+  bindings: Bindings;
+  commands: BoundCommand[];
+  skips: Screening['skips'];
+}
+
+const STOPPED: Screening = { isStopped: true, skips: [] };
+
 /**
- * Does for a prompt that starts with `$name` what Claude does for `/name`. Both entries call it, each after its own
- * UserPromptSubmit hooks have let the prompt through.
+ * Does for a prompt that starts with `$name` what Claude does for `/name`. Both entries call it, each with the answer
+ * of its own UserPromptSubmit hooks still to come, so that the other can wait for that too.
  */
-export async function expandPrompt(invocation: Invocation): Promise<Verdict> {
+export async function expandPrompt(invocation: Invocation, submitted?: Promise<Verdict>): Promise<Verdict> {
   const { prompt = '', agent_id: agent } = invocation.payload;
   // A subagent's prompt is written by the model, which must not start anything outside the sandbox.
   const typed = agent === undefined ? typedCommand(prompt) : undefined;
@@ -28,50 +39,61 @@ export async function expandPrompt(invocation: Invocation): Promise<Verdict> {
   if ('refusal' in command) {
     return verdictOf({ blocks: claimForEvent(invocation, 'command') ? [command.refusal] : [] });
   }
-
   tellOtherEntry(invocation);
+  if (submitted && stopsPrompt(await submitted)) {
+    tellOtherEntry(invocation, STOPPED);
+    return verdictOf();
+  }
+
   const own = command.listings.findLast(({ table }) => invocation.own.includes(table));
   const listing = own ?? command.listings.at(-1);
   const bindings = bindingsOf(invocation, listing, typed.args);
-  const isShellOff = invocation.all.map(({ settings }) => settings?.disableSkillShellExecution).findLast(isSet);
-  const commands = (isShellOff ? [] : (listing?.skill.shell ?? [])).map((text) => bindCommand(text, bindings));
+  const shell = isShellOff(invocation) ? [] : (listing?.skill.shell ?? []);
+  const commands = shell.map((text) => bindCommand(text, bindings));
   const { verdict, screening } = await screen(invocation, command, typed.args, commands);
   tellOtherEntry(invocation, screening);
-  if (screening.isStopped) return verdict;
+  if (screening.isStopped || !own) return verdict;
 
-  // In Claude the user's skill wins over the project's, so the project's entry lets the home's claim it first.
-  const isOutranked = own?.table.scope === 'project' && command.listings.some(isUsersOwn);
-  const other = isOutranked || othersMayScreen(invocation) ? await hearOtherEntry(invocation) : undefined;
+  // In Claude the user's skill wins over the project's, so the project's entry leaves it to the home's, if that runs.
+  const isOutranked = own.table.scope === 'project' && command.listings.some(isUsersOwn);
+  const mustWait = isOutranked || (commands.length > 0 && othersMayScreen(invocation));
+  const other = mustWait ? await hearOtherEntry(invocation) : undefined;
   if (other?.isStopped) return verdict;
   markSkillInvoked(invocation, command.name);
-  if (!own || (isOutranked && other) || !claimForEvent(invocation, 'command')) return verdict;
+  if ((isOutranked && other) || !claimForEvent(invocation, 'command')) return verdict;
 
-  const cwd = workingDirectory(invocation, own.table, own.skill.plugin);
   const skips = commands.map((_, index) => screening.skips[index] ?? other?.skips[index] ?? null);
-  const { allowedTools = [], shell = [] } = own.skill;
-  const results = await runInlineShell(invocation, {
-    commands,
-    skips,
-    allowedTools,
-    variables: bindings.variables,
-    cwd,
-  });
-  if ('failure' in results) {
-    return mergeVerdicts([verdict, verdictOf({ blocks: [`$${typed.word} stopped: ${results.failure}`] })]);
-  }
-  const parts = [
-    ...(command.isLoadedByCodex ? [] : skillText(invocation, own)),
-    ...(results.length > 0 ? ['cc2codex has dealt with its inline shell. Do not run it again.', ...results] : []),
-    ...(isShellOff && shell.length > 0 ? ['Its inline shell is switched off here. Do not run it.'] : []),
-    ...optionValues(own, bindings),
-    ...attachments(invocation, own, bindings, cwd),
-  ];
-  const contexts = parts.length > 0 ? [[`The user started the skill $${typed.word}.`, ...parts].join('\n\n')] : [];
-  return mergeVerdicts([verdict, verdictOf({ contexts })]);
+  const needsText = !command.isLoadedByCodex;
+  return mergeVerdicts([
+    verdict,
+    await expand(invocation, own, { word: typed.word, needsText, bindings, commands, skips }),
+  ]);
 }
 
-function isSet(value: unknown): boolean {
-  return value !== undefined;
+async function expand(invocation: Invocation, listing: Listing, work: Work): Promise<Verdict> {
+  const { word, needsText, bindings, commands, skips } = work;
+  const { plugin, allowedTools = [], shell } = listing.skill;
+  const cwd = workingDirectory(invocation, listing.table, plugin);
+  const { variables } = bindings;
+  const results = await runInlineShell(invocation, { commands, skips, allowedTools, variables, cwd });
+  if ('failure' in results) return verdictOf({ blocks: [`$${word} stopped: ${results.failure}`] });
+  const parts = [
+    ...(needsText ? skillText(invocation, listing) : []),
+    ...(results.length > 0 ? ['cc2codex has dealt with its inline shell. Do not run it again.', ...results] : []),
+    ...(shell && isShellOff(invocation) ? ['Its inline shell is switched off here. Do not run it.'] : []),
+    ...optionValues(listing, bindings),
+    ...attachments(invocation, listing, bindings, cwd),
+  ];
+  const context = [`The user started the skill $${word}.`, ...parts].join('\n\n');
+  return verdictOf({ contexts: parts.length > 0 ? [context] : [] });
+}
+
+function stopsPrompt({ blocks, halt }: Verdict): boolean {
+  return blocks.length > 0 || halt !== undefined;
+}
+
+function isShellOff({ all }: Invocation): boolean {
+  return all.flatMap(({ settings }) => settings?.disableSkillShellExecution ?? []).at(-1) === true;
 }
 
 function isUsersOwn({ skill, table }: Listing): boolean {
@@ -100,9 +122,7 @@ async function screen(
   const prompt = `/${name} ${args}`.trimEnd();
   const fields = { expansion_type: 'slash_command', ...names, command_args: args, prompt };
   const verdict = await fire(invocation, 'UserPromptExpansion', fields);
-  if (verdict.blocks.length > 0 || verdict.halt !== undefined) {
-    return { verdict, screening: { isStopped: true, skips: [] } };
-  }
+  if (stopsPrompt(verdict)) return { verdict, screening: STOPPED };
   const answers = await Promise.all(
     commands.map(({ shown }, index) =>
       fire(invocation, 'PreSkillShellCommand', {

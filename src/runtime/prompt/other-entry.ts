@@ -6,7 +6,7 @@ import type { Invocation } from '../invocation.ts';
 /** What one entry's hooks decided about a typed command. */
 export type Screening = { isStopped: boolean; skips: (string | null)[] };
 
-const SCREENING_EVENTS = ['UserPromptExpansion', 'PreSkillShellCommand'];
+const SCREENING_EVENTS = ['UserPromptSubmit', 'UserPromptExpansion', 'PreSkillShellCommand'];
 /** An entry that has not shown up by then is one that Codex skips as untrusted. */
 const START_MS = 2000;
 const FINISH_MS = 120_000;

@@ -25,18 +25,19 @@ export default {
   'agents/prompt-effort-and-preloaded-skill': {
     files: {
       '.claude/agents/team/writer.md': markdown(
-        'name: writer\ndescription: Use when: MARK_TRIGGER\nmodel: opus\neffort: low\nskills: [style]',
-        'Keep """ and \'\'\' and C:\\new. MARK_ROLE',
+        'name: writer\ndescription: Use when: MARK_TRIGGER\nmodel: opus\neffort: low\nskills: [style, manual]',
+        'Keep """ and \'\'\' and C:\\new. MARK_ROLE ${CLAUDE_PROJECT_DIR}',
       ),
       '~/.claude/agents/writer.md': markdown('name: writer\ndescription: Mine\ntools: Read', 'MARK_HIDDEN'),
       '.claude/skills/style/SKILL.md': markdown('description: Style', 'MARK_STYLE'),
+      '.claude/skills/manual/SKILL.md': markdown('disable-model-invocation: true', 'MARK_MANUAL'),
     },
     steps: [delegate('writer', [bash('touch written'), say('written')])],
     expect: ({ shown, all, via, exists }) => {
-      const child = shown.find((request) => request.includes('MARK_ROLE')) ?? '';
+      const child = shown.find((request) => request.includes('MARK_ROLE ${CLAUDE_PROJECT_DIR}')) ?? '';
       return {
         'the exact prompt': child.includes(JSON.stringify('Keep """ and \'\'\' and C:\\new.').slice(1, -1)),
-        'the skill preloaded': child.includes('MARK_STYLE'),
+        'the skill preloaded, but no manual-only one': child.includes('MARK_STYLE') && !child.includes('MARK_MANUAL'),
         'its effort': child.includes('"effort":"low"'),
         "the project's agent, not the user's": !all.includes('MARK_HIDDEN') && exists('written'),
         'no Claude model in Codex, and leave to delegate':

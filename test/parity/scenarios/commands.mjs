@@ -158,6 +158,15 @@ export default {
     mayMakeNoRequest: true,
     expect: ({ shown }) => ({ 'no request': shown.length === 0 }),
   },
+  'commands/a-rejected-prompt-runs-no-shell': {
+    files: {
+      '~/.claude/settings.json': { hooks: { UserPromptSubmit: [on('', 'sleep 0.3; echo no >&2; exit 2')] } },
+      '.claude/commands/go.md': markdown('description: Go\nallowed-tools: Bash', '!`touch ran`'),
+    },
+    prompt: typed('go'),
+    mayMakeNoRequest: true,
+    expect: ({ shown, exists }) => ({ 'no request': shown.length === 0, 'not run': !exists('ran') }),
+  },
   'commands/frontmatter-hooks-start-with-the-command': {
     files: Object.fromEntries(
       ['used', 'unused'].map((name) => [

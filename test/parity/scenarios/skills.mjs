@@ -64,6 +64,7 @@ export default {
       ...skill('misspelt', 'description: MARK_MISSPELT\ndisableModelInvocation: true'),
       ...skill('quiet', 'description: Use when: a: MARK_QUIET\nwhen_to_use: MARK_WHEN\nuser-invocable: false'),
       '.claude/skills/quiet/templates/mark-inner/SKILL.md': markdown('name: mark-inner\ndescription: x', 'Template'),
+      '.claude/commands/scoped.md': markdown('description: MARK_SCOPED\npaths: src/**', 'Text.'),
       '.claude/commands/bare.md': '# MARK_FIRST_LINE\n\nMore.\n',
       '~/.claude/skills/mine/SKILL.md': markdown('description: MARK_USER', 'Text.'),
       '.gitignore': '.claude/skills/private\n',
@@ -71,9 +72,16 @@ export default {
     },
     expect: ({ first, run }) => ({
       ...Object.fromEntries(
-        ['mark-named', 'MARK_MISSPELT', 'MARK_QUIET', 'MARK_WHEN', 'MARK_FIRST_LINE', 'MARK_USER', 'MARK_LOCAL'].map(
-          (mark) => [`offers ${mark}`, first.includes(mark)],
-        ),
+        [
+          'mark-named',
+          'MARK_MISSPELT',
+          'MARK_QUIET',
+          'MARK_WHEN',
+          'scoped: MARK_SCOPED',
+          'MARK_FIRST_LINE',
+          'MARK_USER',
+          'MARK_LOCAL',
+        ].map((mark) => [`offers ${mark}`, first.includes(mark)]),
       ),
       ...Object.fromEntries(
         ['mark-off', 'mark-typed', 'mark-manual', 'mark-inner', 'MARK_UNSEEN'].map((mark) => [

@@ -5,7 +5,7 @@ import { parseToml, tomlFile, tomlPair } from './toml.ts';
 /** A custom agent with one of these names would replace Codex's own role, and `default` every plain spawn. */
 export const BUILT_IN_ROLES = ['default', 'explorer', 'worker'];
 
-export interface Role {
+interface Role {
   name: string;
   description: string;
   instructions: string;

@@ -3,7 +3,7 @@ import type { Span } from './template.ts';
 /** How bash reads the text at one place. `raw-heredoc` has a quoted delimiter and expands nothing. */
 export type Quoting = 'bare' | 'double' | 'single' | 'ansi' | 'heredoc' | 'raw-heredoc' | 'comment';
 
-export interface Heredoc {
+interface Heredoc {
   /** The word after `<<`, with its quotes. */
   opener: Span;
   delimiter: string;

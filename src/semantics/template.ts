@@ -16,7 +16,7 @@ export interface ArgumentPlaceholder extends Span {
   isEscaped: boolean;
 }
 
-export interface VariablePlaceholder extends Span {
+interface VariablePlaceholder extends Span {
   /** `CLAUDE_PLUGIN_ROOT`, `user_config.token`. */
   name: string;
 }

@@ -30,6 +30,7 @@ describe('skills', () => {
       '.claude/skills/kit/logo.bin': bytes,
       '.claude/skills/kit/run.sh': script('true'),
       '.claude/skills/kit/example/SKILL.md': 'inner',
+      '.claude/skills/kit/example/SKILL.md.txt': 'beside it',
       ...skill('plain', 'description: x', body),
     });
     expect(applied(box)).toEqual({
@@ -37,7 +38,13 @@ describe('skills', () => {
       'project skill/plain': 'native $plain',
     });
     const files = box.snapshot('.agents/skills/kit');
-    expect(Object.keys(files).sort()).toEqual(['SKILL.md', 'example/SKILL.md.txt', 'logo.bin', 'run.sh']);
+    expect(Object.keys(files).sort()).toEqual([
+      'SKILL.md',
+      'example/SKILL.md.txt',
+      'example/SKILL.md.txt.txt',
+      'logo.bin',
+      'run.sh',
+    ]);
     expect([files['logo.bin'], files['run.sh'].slice(0, 3)]).toEqual([`644 ${bytes.toString('latin1')}`, '755']);
     const [, frontmatter] = box.text('.agents/skills/kit/SKILL.md').split('---\n');
     expect(parse(frontmatter)).toEqual({ name: 'kit', description: 'Say "a: b" # now', license: 'MIT' });
@@ -185,6 +192,21 @@ describe('plugins', () => {
       'user command/kit:go': 'native $kit:go',
     });
     expect(box.exists('~/.codex/hooks.json')).toBe(false);
+  });
+
+  test("tells the model of skills that one person's settings hide in one project", () => {
+    const box = project(({ home }) => ({
+      ...installed(home, { kit }),
+      ...skill('shared'),
+      '.gitignore': 'settings.local.json\n',
+      '.claude/settings.local.json': { enabledPlugins: { 'kit@demo': false }, skillOverrides: { shared: 'off' } },
+    }));
+    expect(applied(box)).toMatchObject({
+      'project skill/shared': 'native $shared',
+      'local setting/enabledPlugins': 'partial skill-switch-of-other-scope',
+      'local setting/skillOverrides': 'partial skill-switch-of-other-scope',
+    });
+    expect(Object.values(box.snapshot('~/.codex/cc2codex/projects')).join()).toContain('are offered: kit:*, shared.');
   });
 
   test('names the parts that Codex lacks', () => {

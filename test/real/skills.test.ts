@@ -68,8 +68,11 @@ test.each([
 ])('with %i skills, the notes say what the model will miss', async (count, code, expected) => {
   const names = Array.from({ length: count }, (_, index) => `task-number-${1000 + index}`);
   const descriptionOf = (index) => `${'word '.repeat(index % 2 === 0 ? 4 : 100)}end-of-${names[index]}`;
-  const files = names.map((name, index) => [`.claude/commands/${name}.md`, `${descriptionOf(index)}\n`]);
-  const box = project(Object.fromEntries(files.map(([path, text]) => [path, markdown(`description: ${text}`, 'x')])));
+  const fileOf = (name, index) => [
+    `.claude/commands/${name}.md`,
+    markdown(`description: ${descriptionOf(index)}`, 'x'),
+  ];
+  const box = project(Object.fromEntries(names.map(fileOf)));
   const noted = apply(box).items.filter(({ notes }) => notes.some((note) => note.code === code));
   const list = inputOf((await send(box, 'go'))[0]).find(({ text }) => text.includes('Available skills')).text;
   const missed = names.filter((name) => !list.includes(expected === undefined ? `- ${name}:` : `end-of-${name}`));

@@ -69,6 +69,8 @@ export function skillFolder(
     isExecutable,
     isPrivate: path === SKILL_FILE && resolved.holdsSavedValue,
   });
+  const isInTheWay = (path: string): boolean =>
+    isNestedSkillFile(path) || (needsPolicy && POLICY_FILE.startsWith(`${path}/`));
   const frontmatter = frontmatterOf(skill, declaredName, offer.description);
   return {
     outputs: [
@@ -77,7 +79,7 @@ export function skillFolder(
       ...skill.files
         .filter(({ path }) => !isPluginManifest(path) && !(needsPolicy && path === POLICY_FILE))
         .map(({ path, bytes, isExecutable }) =>
-          file(isNestedSkillFile(path) ? path + NESTED_SUFFIX : path, bytes, isExecutable),
+          file(isInTheWay(path) ? movedAside(path, skill) : path, bytes, isExecutable),
         ),
     ],
     notes: [
@@ -88,6 +90,11 @@ export function skillFolder(
     openOptions: resolved.openOptions,
     isOffered: offer.isOffered && !hidesItself,
   };
+}
+
+function movedAside(path: string, skill: Skill): string {
+  const moved = path + NESTED_SUFFIX;
+  return skill.files.some((file) => file.path === moved) ? movedAside(moved, skill) : moved;
 }
 
 function frontmatterOf({ frontmatter }: Skill, name: string, description: string): [string, string][] {

@@ -7,7 +7,7 @@ import { claudeToolsIn } from './claude-tools.ts';
 import { flagOf, listOf, textOf } from './fields.ts';
 
 /** The settings that bear on a scope's skills. */
-export interface SkillSettings {
+interface SkillSettings {
   overrides: Map<string, unknown>;
   isShellDisabled: boolean;
 }

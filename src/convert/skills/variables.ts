@@ -20,7 +20,7 @@ export interface Resolved {
 
 const OPTION = 'user_config.';
 
-export function pluginOf(entry: Entry, setup: ScopeSetup): Plugin | undefined {
+function pluginOf(entry: Entry, setup: ScopeSetup): Plugin | undefined {
   return entry.plugin === undefined ? undefined : setup.plugins.find(({ name }) => name === entry.plugin);
 }
 

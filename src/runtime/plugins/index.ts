@@ -4,7 +4,7 @@ import { optionVariable, pluginDataFolder, type TablePlugin } from '../../model/
 import type { Invocation } from '../invocation.ts';
 
 /** What a plugin's hooks and commands get from Claude. */
-export interface PluginVariables {
+interface PluginVariables {
   /** `CLAUDE_PLUGIN_ROOT`, `CLAUDE_PLUGIN_DATA`, and `CLAUDE_PLUGIN_OPTION_<KEY>` for each saved option. */
   env: Record<string, string>;
   /** What `${name}` stands for: the two folders, and `user_config.<key>` with defaults included. */

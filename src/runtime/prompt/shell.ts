@@ -9,7 +9,7 @@ import type { Invocation } from '../invocation.ts';
 import { isPluginEnabled } from '../plugins/index.ts';
 import { runProcess, type Environment } from '../process.ts';
 
-export interface ShellWork {
+interface ShellWork {
   commands: BoundCommand[];
   /** Why a hook skips the command at the same index. */
   skips: (string | null)[];

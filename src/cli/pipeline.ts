@@ -53,7 +53,13 @@ export function makePlan(request: Request, destination: Destination): Planned {
       outputs.push({ type: 'file', path, content: text, isAlwaysRegenerated: true, isPrivate: scope !== 'project' });
     }
     converted.push({ ...result, items });
-    wanted.push({ scope, outputs, sources: sourcesOf(result), yielded: yieldedBy(result, given.personal) });
+    wanted.push({
+      scope,
+      outputs,
+      sources: sourcesOf(result),
+      yielded: yieldedBy(result, given.personal),
+      excluded: excludedIn(result),
+    });
   }
 
   progress('Comparing with the files on disk');
@@ -86,6 +92,10 @@ function contextOf(
 
 function sourcesOf({ items }: ConvertedScope): string[] {
   return unique(items.filter(({ outcome }) => isConverted(outcome)).map(({ source }) => source.path)).sort();
+}
+
+function excludedIn({ items }: ConvertedScope): string[] {
+  return items.filter(({ notes }) => notes.some(({ code }) => code.startsWith('excluded'))).map(({ id }) => id);
 }
 
 function yieldedBy({ yielded, items }: ConvertedScope, personal: PersonalContext | undefined): Yielded[] {

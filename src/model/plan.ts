@@ -10,6 +10,8 @@ export interface Wanted {
   /** The source paths that fed it. The lock keeps them, so that a later run notices when one turns unreadable. */
   sources: string[];
   yielded: Yielded[];
+  /** The ids of the items that `--exclude` leaves out. Output of theirs that was edited becomes the user's. */
+  excluded?: string[];
 }
 
 /** A user item that gave up its name to a project's. The lock remembers it, so runs in other projects keep the name. */

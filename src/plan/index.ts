@@ -27,11 +27,8 @@ interface Step {
 /** Wanted x last written x on disk. The changes are sorted by path, with the locks last. */
 export function planChanges({ parts, outside, disk, version, force }: PlanInput): Change[] {
   refuseNewer(parts, outside, version);
-  const firstSteps = tasksOf(parts, outside, force).map((task): Step => {
-    const onDisk = disk.read(task.path);
-    return { task, onDisk, decision: decide(task, onDisk) };
-  });
-  const steps = withProgramsKept(withClearedPaths(firstSteps));
+  const firstSteps = tasksOf(parts, outside, force).map((task) => stepOf(task, disk.read(task.path)));
+  const steps = withProgramsKept(withClearedPaths(withExcludedReleased(firstSteps, parts)));
   const changes = sortedBy(steps.flatMap(changesOf), ({ path }) => path);
 
   const records = [...parts.map(({ record }) => record), ...outside];
@@ -51,6 +48,26 @@ export function planChanges({ parts, outside, disk, version, force }: PlanInput)
   return [...changes, ...locks];
 }
 
+function stepOf(task: Task, onDisk: OnDisk): Step {
+  return { task, onDisk, decision: decide(task, onDisk) };
+}
+
+/** Excluding an item whose output was edited is the way to keep the edit, so all of that output stays, unclaimed. */
+function withExcludedReleased(steps: Step[], parts: Part[]): Step[] {
+  const excluded = new Set(parts.flatMap(({ wanted }) => (wanted.excluded ?? []).map((id) => `${wanted.scope} ${id}`)));
+  const released = new Set(
+    steps
+      .flatMap(({ decision }) => decision.conflicts ?? [])
+      .map(({ by, item, canForce }) => (canForce ? `${by.scope} ${item}` : ''))
+      .filter((id) => excluded.has(id)),
+  );
+  if (released.size === 0) return steps;
+  return steps.flatMap(({ task, onDisk }) => {
+    const claims = task.claims.filter(({ by, claim }) => !released.has(`${by.scope} ${claim.item}`));
+    return claims.length + task.wants.length > 0 ? [stepOf({ ...task, claims }, onDisk)] : [];
+  });
+}
+
 /** A file may take the place of a folder that this run empties, and a folder that of a file which it deletes. */
 function withClearedPaths(steps: Step[]): Step[] {
   const deleted = new Set(steps.filter(({ decision }) => decision.write === 'delete').map(({ task }) => task.path));
@@ -58,7 +75,7 @@ function withClearedPaths(steps: Step[]): Step[] {
     const { task, onDisk } = step;
     const inTheWay = onDisk.kind === 'folder' ? onDisk.files : onDisk.kind === 'below-file' && [onDisk.file];
     if (!inTheWay || inTheWay.length === 0 || !inTheWay.every((path) => deleted.has(path))) return step;
-    return { task, onDisk: { kind: 'absent' }, decision: decide(task, { kind: 'absent' }) };
+    return stepOf(task, { kind: 'absent' });
   });
 }
 

@@ -39,8 +39,12 @@ test('Codex accepts the rules file, whatever the rules hold', async () => {
   };
   const commands = ['git push -f', './publish.sh', 'rm -rf a', 'npm publish', 'git pull', 'make all clean'];
   expect(await Promise.all(commands.map(decision))).toEqual([
-    ...['forbidden', 'forbidden', 'forbidden', 'prompt'],
-    ...[undefined, undefined],
+    'forbidden',
+    'forbidden',
+    'forbidden',
+    'prompt',
+    undefined,
+    undefined,
   ]);
 });
 

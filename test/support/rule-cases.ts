@@ -52,18 +52,20 @@ export const DENY_CASES = {
       list(String.raw`
         Bash(ee x)  Bash(./pub.sh:*)  Bash(mm * end)  Bash(cc*)  Bash(CI=* mk *)  Bash(gg -C :* show:*)  Bash(hh run:*)
         Bash(aa * | sh)  Bash(q "a b")  Bash(r a b)  Bash(* --force)  Bash(ff * -f *)  Bash(echo * > out)  Bash(k\*k *)
-        Bash(/opt/zz:*)  Bash(nice:*)  Bash(a && b)  Bash(export X=*)  Bash(git commit:*)  Bash(command:yy*)  bash(low)`),
+        Bash(/opt/zz:*)  Bash(nice:*)  Bash(a && b)  Bash(export X=*)  Bash(git commit:*)  Bash(command:yy*)  bash(low)
+        Bash(timeout:*)  Bash(*DROP*)  Bash(ww*|*sh)`),
     refused: [
       ...list(`
         ee x  ee x > f  ee x 2>&1  ee "x"  A=1 ee x  ee x | cat  ee x # c  ./pub.sh  X=1 ./pub.sh > log  mm a b end
         ccd  CI=1 mk a  gg -C :* show a  hh run  aa b | sh  aa b|sh  q "a b"  r "a b"  zz a --force  ff a -f b  k*k a
-        /opt/zz  nice true  a && b  a&&b  export X=1`),
+        /opt/zz  nice true  a && b  a&&b  export X=1  mm a 2>&1 | cat | echo end  timeout 1 true  cat <<< DROP
+        ww x |& sh`),
       'mm "a\nb" end',
     ],
     stricter: ['true && aa b | sh'],
     run: list(`
       ee x y  pub.sh  bash ./pub.sh  mm end  mm a; echo end  mk a  gg -C d show a  hh run:test  q 'a b'  q a b  ff a -f
-      echo a > out  kak a  zz  a  git -C . commit  yyy  low`),
+      echo a > out  kak a  zz  a  git -C . commit  yyy  low  true; mm a | echo end  true # DROP`),
   },
 
   'files that a command names': {

@@ -10,8 +10,10 @@ const ADD = patchText('*** Add File: n', '+x');
 describe('a patch', () => {
   const files = { 'a.txt': 'one\ntwo\nthree\nfour\n', 'b.txt': 'b\n', 'c.txt': 'c\n' };
   const everyKind = patchCall(
-    ...['*** Add File: n.txt', '+new', '*** Update File: a.txt', '@@', '-one', '+1', '@@', '-three', '+3'],
-    ...['*** Update File: b.txt', '*** Move to: sub/b.txt', '@@', '-b', '+B', '*** Delete File: c.txt'],
+    '*** Add File: n.txt\n+new',
+    '*** Update File: a.txt\n@@\n-one\n+1\n@@\n-three\n+3',
+    '*** Update File: b.txt\n*** Move to: sub/b.txt\n@@\n-b\n+B',
+    '*** Delete File: c.txt',
   );
 
   test('is a call for each file, with deletes and both ends of a move', () => {
@@ -49,10 +51,17 @@ describe('a patch', () => {
     ['a file', 'apply_patch < saved.patch', 'n'],
     ['a file that the script writes', `cat > p <<'E'\n${ADD}E\napply_patch < p`, 'n'],
     ['an inner shell', `bash -lc "cd sub; apply_patch <<'E'\n${ADD}E"`, 'sub/n'],
+    ['a new folder', `mkdir new && cd new && apply_patch '${ADD}'`, 'new/n'],
     ['a path in a variable', `D=sub; apply_patch <<E\n${ADD.replace(': n', ': $D/n')}E`, 'sub/n'],
   ])('is found in %s', (_, command, path) => {
-    const box = project({ 'saved.patch': ADD });
+    const box = project({ 'saved.patch': ADD, 'sub/a': '' });
     expect(summary(box, toolCalls(toolEvent(box, shellCall(command))))).toEqual(['Bash', `Write ${path}`]);
+  });
+
+  test('is checked from both folders when a `cd` before it may fail', () => {
+    const box = project();
+    const calls = toolCalls(toolEvent(box, shellCall(`cd gone; apply_patch '${ADD}'`)));
+    expect(summary(box, calls)).toEqual(['Bash', 'Write gone/n', 'Write n']);
   });
 
   test('is not found in text that only looks like one', () => {
@@ -153,6 +162,12 @@ describe("a hook's updatedInput", () => {
       command: "deploy '-n'",
     });
     expect(input.command).toBe(`env CC2CODEX_ASK=1 bash -c 'deploy '"'"'-n'"'"''`);
+  });
+
+  test('leaves a command alone when it only shortens a read', () => {
+    expect(rewrite(project({ a: 'x\n' }), shellCall('cat a'), 1, { limit: 10 })).toEqual({
+      input: { command: 'cat a' },
+    });
   });
 
   test('changes its own file of a patch and no other', () => {

@@ -17,6 +17,5 @@ export function actionOf({ payload, home }: Invocation, calls: ToolCall[], cwd: 
     if (name === 'Write' || name === 'Edit') return [{ path, access: 'write', isPatched: true }];
     return name === 'Read' && !isPartOfShell ? [{ path, access: 'show' }] : [];
   });
-  const ofShell = shell?.script.commands.flatMap((command) => touchedFiles(command, cwd)) ?? [];
-  return { calls, shell, files: [...ofTools, ...ofShell] };
+  return { calls, shell, files: [...ofTools, ...(shell ? touchedFiles(shell) : [])] };
 }

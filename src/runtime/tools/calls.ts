@@ -4,6 +4,7 @@ import type { Invocation, ToolCall } from '../invocation.ts';
 import { statOf } from './disk.ts';
 import { mcpToolName } from './mcp.ts';
 import { patchCalls, type PatchCall } from './patch-calls.ts';
+import { keepOverwritten } from './responses.ts';
 import { askedCommand, patchesIn, shellRun, touchedFiles, type ShellRun } from './shell.ts';
 import { textField, twinOf } from './twins.ts';
 
@@ -17,8 +18,11 @@ const PATCH_FAILURE =
 export function toolCalls(invocation: Invocation): ToolCall[] {
   const { tool_name: name, tool_input: input = {} } = invocation.payload;
   if (name === undefined) return [];
-  if (name === 'Bash') return shellCalls(invocation, textField(input, 'command'));
-  if (name === 'apply_patch') return ownPatchCalls(invocation, textField(input, 'command'));
+  if (name === 'Bash' || name === 'apply_patch') {
+    const calls = (name === 'Bash' ? shellCalls : ownPatchCalls)(invocation, textField(input, 'command'));
+    keepOverwritten(invocation, calls);
+    return calls;
+  }
   if (name.startsWith('mcp__')) return [{ name: mcpToolName(invocation), input }];
   const twin = twinOf(name);
   return [twin ? { name: twin.name, input: twin.input(input, invocation) } : { name, input }];
@@ -40,10 +44,8 @@ function shellCalls(invocation: Invocation, source: string): ToolCall[] {
   ];
 }
 
-function readCalls({ script, cwd }: ShellRun): ToolCall[] {
-  const shown = script.commands
-    .flatMap((command) => touchedFiles(command, cwd))
-    .filter(({ access }) => access === 'show');
+function readCalls(run: ShellRun): ToolCall[] {
+  const shown = touchedFiles(run).filter(({ access }) => access === 'show');
   return unique(shown.map(({ path }) => path))
     .filter((path) => statOf(path)?.isFile())
     .slice(0, MAX_READ_CALLS)

@@ -6,8 +6,8 @@ import { isPatchCall } from './patch-calls.ts';
 import { objectsIn, textField } from './twins.ts';
 
 /** Claude's `tool_response` for one of the calls of a PostToolUse event that succeeded. */
-export function toolResponse({ payload }: Invocation, call: ToolCall): Json {
-  const { tool_response: response = null } = payload;
+export function toolResponse(invocation: Invocation, call: ToolCall): Json {
+  const { tool_response: response = null } = invocation.payload;
   const { name, input } = call;
   if (name.startsWith('mcp__')) return isJsonObject(response) ? (response.content ?? []) : response;
   switch (name) {
@@ -18,14 +18,7 @@ export function toolResponse({ payload }: Invocation, call: ToolCall): Json {
     case 'Read':
       return call.isPartOfShell ? textResponse(textField(input, 'file_path')) : imageResponse(response);
     case 'Write':
-      return {
-        type: 'create',
-        filePath: input.file_path,
-        content: input.content,
-        structuredPatch: [],
-        originalFile: null,
-        userModified: false,
-      };
+      return writeResponse(invocation, call);
     case 'Edit':
       return editResponse(call);
     case 'Agent':
@@ -51,6 +44,35 @@ function textResponse(filePath: string): JsonObject {
 function imageResponse(response: Json): JsonObject {
   const [, type, base64] = /^data:(.*?);base64,(.*)/s.exec(textField(objectsIn(response)[0] ?? {}, 'image_url')) ?? [];
   return { type: 'image', file: { base64, type } };
+}
+
+/** The result of a Write holds the text that it replaced, which is gone by the time that Codex reports it. */
+export function keepOverwritten(invocation: Invocation, calls: ToolCall[]): void {
+  const { payload, own, state } = invocation;
+  if (payload.hook_event_name !== 'PreToolUse') return;
+  if (!own.some(({ hooks }) => hooks?.some(({ event }) => event === 'PostToolUse'))) return;
+  for (const call of calls) {
+    const text = call.name === 'Write' ? textAt(textField(call.input, 'file_path')) : undefined;
+    if (text !== undefined) state.write(overwrittenKey(invocation, call), text);
+  }
+}
+
+function overwrittenKey({ payload }: Invocation, { input }: ToolCall): string {
+  return `overwritten ${textField(payload, 'parent_tool_use_id') || payload.tool_use_id} ${textField(input, 'file_path')}`;
+}
+
+function writeResponse(invocation: Invocation, call: ToolCall): JsonObject {
+  const content = textField(call.input, 'content');
+  const before = invocation.state.read(overwrittenKey(invocation, call));
+  const isUpdate = typeof before === 'string';
+  return {
+    type: isUpdate ? 'update' : 'create',
+    filePath: call.input.file_path,
+    content,
+    structuredPatch: isUpdate ? [hunkOf(before, content)] : [],
+    originalFile: before ?? null,
+    userModified: false,
+  };
 }
 
 function editResponse(call: ToolCall): JsonObject {

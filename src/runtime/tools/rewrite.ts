@@ -16,13 +16,18 @@ export function rewrittenInput(
   calls: ToolCall[],
   updates: Updates,
 ): { input: JsonObject } | { refusal: string } {
-  const changes: Updates = new Map([...updates].filter(([call, input]) => !isDeepStrictEqual(call.input, input)));
+  const changes: Updates = new Map([...updates].filter(([call, input]) => isChange(call, input)));
   const input = changes.size === 0 ? (invocation.payload.tool_input ?? {}) : codexInput(invocation, calls, changes);
   if (input) return { input };
   const wanted = [...changes].map(([call, updated]) => `${call.name} ${JSON.stringify(updated).slice(0, 2000)}`);
   return {
     refusal: `A hook changed this call in a way that Codex cannot take over, so nothing ran. Make the changed call instead: ${wanted.join('; ')}`,
   };
+}
+
+/** A hook may shorten every Read with `limit`. The command has chosen its lines, and refusing it would end all reading. */
+function isChange({ name, input }: ToolCall, updated: JsonObject): boolean {
+  return name === 'Read' ? updated.file_path !== input.file_path : !isDeepStrictEqual(input, updated);
 }
 
 function codexInput(invocation: Invocation, calls: ToolCall[], changes: Updates): JsonObject | undefined {

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { unique } from '../../model/collections.ts';
 import { ASK_PREFIX } from '../../model/table/guards.ts';
 import {
   filesOf,
@@ -8,6 +9,7 @@ import {
   quoteForShell,
   unwrapped,
   type Access,
+  type FileUse,
   type ShellCommand,
   type ShellScript,
 } from '../../semantics/shell/index.ts';
@@ -50,23 +52,31 @@ export function askedCommand(source: string): string | undefined {
   return isOneWord ? parseShell(`: ${quoted}`).commands[0]?.words[1]?.value : undefined;
 }
 
-/** A `cd` to a folder that is not there may fail, and leave the command where the script started. */
-function foldersOf(command: ShellCommand, cwd: string): string[] {
+/** A `cd` to a folder that is not there, or not known, may leave the command where the script started. */
+function foldersOf(command: ShellCommand, { cwd, script }: ShellRun): string[] {
   const folder = resolve(cwd, command.folder);
-  return folder === cwd || statOf(folder) ? [folder] : [folder, cwd];
+  const makesIt = (other: ShellCommand): boolean =>
+    programOf(other.words) === 'mkdir' &&
+    filesOf(other).some(({ path }) => resolve(cwd, other.folder, path) === folder);
+  const isSure = folder === cwd || statOf(folder) || (!/[$`]/.test(command.folder) && script.commands.some(makesIt));
+  return isSure ? [folder] : [folder, cwd];
 }
 
-/** The files that a command names, as absolute paths. A pattern also stands for what it matches on disk. */
-export function touchedFiles(command: ShellCommand, cwd: string): TouchedFile[] {
-  return filesOf(command).flatMap(({ path, isPattern, access }) =>
-    foldersOf(command, cwd).flatMap((folder) => {
-      const matches = isPattern && access !== 'list' ? expandPattern(folder, path) : [];
-      const isRead = access === 'show' || access === 'read';
-      // `grep word *` reads nothing from the folders that it meets.
-      const touched = matches.filter((match) => !isRead || statOf(match)?.isFile());
-      return [resolve(folder, path), ...touched].map((each) => ({ path: each, access }));
-    }),
-  );
+/** The files that a script names, as absolute paths. A pattern also stands for what it matches on disk. */
+export function touchedFiles(run: ShellRun): TouchedFile[] {
+  return run.script.commands.flatMap((command) => {
+    const uses = filesOf(command);
+    return uses.length === 0
+      ? []
+      : foldersOf(command, run).flatMap((folder) => uses.flatMap((use) => filesFor(use, folder)));
+  });
+}
+
+function filesFor({ path, isPattern, access }: FileUse, folder: string): TouchedFile[] {
+  const matches = isPattern && access !== 'list' ? expandPattern(folder, path) : [];
+  // `grep word *` reads nothing from the folders that it meets.
+  const touched = access === 'show' || access === 'read' ? matches.filter((match) => statOf(match)?.isFile()) : matches;
+  return [resolve(folder, path), ...touched].map((each) => ({ path: each, access }));
 }
 
 export function appliesPatch({ words }: ShellCommand): boolean {
@@ -74,23 +84,23 @@ export function appliesPatch({ words }: ShellCommand): boolean {
 }
 
 /** The patches that a script hands to `apply_patch`, each with the folder that its paths start from. */
-export function patchesIn({ source, cwd, script }: ShellRun): { text: string; folder: string }[] {
-  return script.commands.filter(appliesPatch).flatMap((command) => {
-    const folder = resolve(cwd, command.folder);
+export function patchesIn(run: ShellRun): { text: string; folder: string }[] {
+  return run.script.commands.filter(appliesPatch).flatMap((command) => {
     const [, argument] = unwrapped(command.words);
     const given = argument?.isDynamic ? undefined : (argument?.value ?? knownInput(command));
-    // A patch that comes through a variable or a file is looked for in all that the script holds or shows.
-    const texts = given?.includes(PATCH_START) ? [given] : textsIn(script, cwd);
-    const patches = [...new Set(texts)].filter((text) => text.includes(PATCH_START));
-    return (patches.length > 0 ? patches : [source]).map((text) => ({ text, folder }));
+    const patches = given?.includes(PATCH_START) ? [given] : patchesAround(run);
+    return foldersOf(command, run).flatMap((folder) => patches.map((text) => ({ text, folder })));
   });
 }
 
-function textsIn({ commands }: ShellScript, cwd: string): string[] {
-  return commands.flatMap((command) => [
-    command.inputText ?? '',
-    knownInput({ ...command, inputText: undefined, pipedFrom: command }) ?? '',
-    ...command.assignments.flatMap(({ value, isDynamic }) => (isDynamic ? [] : [value])),
-    ...touchedFiles(command, cwd).map(({ path, access }) => (access === 'write' ? '' : (textAt(path) ?? ''))),
+/** A patch that comes through a variable or a file is looked for in all that the script holds, prints or reads. */
+function patchesAround(run: ShellRun): string[] {
+  const held = run.script.commands.flatMap((command) => [
+    command.inputText,
+    knownInput({ ...command, inputText: undefined, pipedFrom: command }),
+    ...command.assignments.map(({ value, isDynamic }) => (isDynamic ? undefined : value.replace(/^\w+=/, ''))),
   ]);
+  const read = touchedFiles(run).map(({ path, access }) => (access === 'write' ? undefined : textAt(path)));
+  const patches = unique([...held, ...read]).flatMap((text) => (text?.includes(PATCH_START) ? [text] : []));
+  return patches.length > 0 ? patches : [run.source];
 }

@@ -2,8 +2,13 @@ import { unique } from '../../model/collections.ts';
 import { layersOf, programOf, type ShellCommand, type ShellScript, type ShellWord } from '../shell/index.ts';
 import { matchesParts } from './rule.ts';
 
+function singleSpaced(text: string): string {
+  return text.replace(/[ \t]+/g, ' ');
+}
+
 /** The literal text around the wildcards of a Bash specifier. A command matches if it fits any one of them. */
-function formsOf(specifier: string): string[][] {
+function formsOf(written: string): string[][] {
+  const specifier = singleSpaced(written);
   // Before a closing `:*`, another `*` is an ordinary character.
   if (specifier.endsWith(':*')) return [[specifier.slice(0, -2)], [`${specifier.slice(0, -2)} `, '']];
   const parts = specifier.trim().split(/(?<!\\)\*/);
@@ -14,7 +19,7 @@ function formsOf(specifier: string): string[][] {
 }
 
 export function matchesCommandText(specifier: string, text: string): boolean {
-  return formsOf(specifier).some((parts) => matchesParts(parts, text));
+  return formsOf(specifier).some((parts) => matchesParts(parts, singleSpaced(text)));
 }
 
 /** The words with which every command matches, whatever follows them; undefined when there are none. */
@@ -30,9 +35,10 @@ export function textOf(words: ShellWord[]): string {
 }
 
 /** A command as written, with and without its variables, and each layer inside its wrappers, also without quotes. */
-function spellingsOf({ assignments, words }: ShellCommand): string[] {
+function spellingsOf({ assignments, words, hereString }: ShellCommand): string[] {
   const layers = layersOf(words).flatMap((layer) => [textOf(layer), layer.map(({ value }) => value).join(' ')]);
-  return [textOf([...assignments, ...words]), ...layers];
+  const fed = hereString === undefined ? [] : [`${textOf(words)} <<< ${hereString}`];
+  return [textOf([...assignments, ...words]), ...fed, ...layers];
 }
 
 /** `/usr/bin/git push` is also `git push`. */
@@ -40,11 +46,19 @@ function spellingsByProgram({ words }: ShellCommand): string[] {
   return layersOf(words).map((layer) => [programOf(layer), ...layer.slice(1).map(({ value }) => value)].join(' '));
 }
 
-const OPERATOR = /\s*(&&|\|\||[|;])\s*/g;
+/** Claude also tries a script that is one pipeline as a whole, so `curl * sh` covers `curl x | sh`. */
+function wholePipeline({ commands }: ShellScript): string[] {
+  const direct = commands.filter(({ isIndirect }) => !isIndirect);
+  const isPipeline = direct.every(({ pipedFrom }, index) => pipedFrom === direct[index - 1]);
+  return isPipeline ? [direct.map(({ words }) => textOf(words)).join(' | ')] : [];
+}
+
+const OPERATOR = /\s*(&&|\|\|?|;)\s*/g;
 
 /** A specifier such as `curl * | sh` describes several commands together. */
 function matchesSequence(specifier: string, source: string, { commands }: ShellScript): boolean {
-  const spaced = (text: string): string => text.replace(/\s+/g, ' ').replace(OPERATOR, ' $1 ').trim();
+  const spaced = (text: string): string =>
+    text.replace(/\s+/g, ' ').replaceAll('|&', '|').replace(OPERATOR, ' $1 ').trim();
   const pipes = commands.flatMap(({ pipedFrom, words }) => (pipedFrom ? [[pipedFrom.words, words]] : []));
   const texts = [source, ...pipes.map((pipe) => pipe.map(textOf).join(' | '))];
   return texts.some((text) => matchesCommandText(spaced(specifier), spaced(text)));
@@ -52,18 +66,15 @@ function matchesSequence(specifier: string, source: string, { commands }: ShellS
 
 /** What Claude would see of a script with a syntax error, and more: the text between any two operators. */
 function fragmentsOf(source: string): string[] {
-  return source.split(/[\n;&|()`]/).map((part) =>
-    part
-      .trim()
-      .replace(/^(\w+=\S*\s+)+/, '')
-      .replace(/\s+/g, ' '),
-  );
+  return source.split(/[\n;&|()`]/).map((part) => part.trim().replace(/^(\w+=\S*\s+)+/, ''));
 }
 
 /** Returns a function that tells whether a deny or ask specifier covers any command of a script. */
 export function commandMatcher(source: string, script: ShellScript): (specifier: string) => boolean {
   const spellings = script.commands.flatMap((command) => [...spellingsOf(command), ...spellingsByProgram(command)]);
-  const texts = unique([...spellings, ...(script.isValid ? [] : fragmentsOf(source))]);
+  const texts = unique(
+    [...spellings, ...wholePipeline(script), ...(script.isValid ? [] : fragmentsOf(source))].map(singleSpaced),
+  );
   return (specifier) =>
     formsOf(specifier).some((parts) => texts.some((text) => matchesParts(parts, text))) ||
     (/[|;]|&&/.test(specifier) && matchesSequence(specifier, source, script));

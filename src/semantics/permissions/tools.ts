@@ -20,13 +20,15 @@ const PARAMETERS = new Map([
   ['Read', ['offset', 'limit', 'pages']],
   ['Edit', ['old_string', 'new_string', 'replace_all']],
   ['Write', ['content']],
-  ['Skill', ['args']],
+  ['Skill', []],
 ]);
 
 /** The two halves of a `Tool(param:value)` rule. */
 export function parameterOf({ tool, specifier = '' }: Rule): { name: string; pattern: string } | undefined {
   const [, name, pattern] = /^(\w+)\s*:\s*(.+)$/s.exec(specifier) ?? [];
   if (name === undefined || pattern === undefined) return undefined;
+  // `timeout` is also a program.
+  if (tool === 'Bash' && specifier === 'timeout:*') return undefined;
   return (PARAMETERS.get(tool)?.includes(name) ?? true) ? { name, pattern } : undefined;
 }
 
@@ -43,10 +45,8 @@ export function matchesCall(rule: Rule, tool: string, input: JsonObject): boolea
   return tool === 'Agent' && typeof agent === 'string' && rule.specifier.toLowerCase() === agent.toLowerCase();
 }
 
-/** Whether a `Skill` rule covers the skill with this name, called with these arguments. */
-export function matchesSkill(rule: Rule, name: string, args: string = ''): boolean {
-  if (!coversTool(rule.tool, 'Skill')) return false;
-  const specifier = rule.specifier?.replace(/^\//, '') ?? '*';
-  const [, prefix] = /^(.+)[: ]\*$/.exec(specifier) ?? [];
-  return name === prefix || matchesWildcard(specifier, name) || matchesWildcard(specifier, `${name} ${args}`);
+/** Whether a `Skill` rule covers the skill with this name, with whatever arguments. */
+export function matchesSkill({ tool, specifier = '*' }: Rule, name: string): boolean {
+  const pattern = specifier.replace(/^\/| .*$/gs, '');
+  return coversTool(tool, 'Skill') && (pattern === `${name}:*` || matchesWildcard(pattern, name));
 }

@@ -118,8 +118,10 @@ function commandWith(redirects: readonly Redirection[], { variables, folder, dep
     } else if (redirect.target) {
       const { operator } = redirect;
       const target = wordOf(redirect.target, variables);
-      if (operator === '<<<') command.inputText = target.value;
-      else if (!operator.endsWith('&') || !/^\d*-?$/.test(target.value)) {
+      if (operator === '<<<') {
+        command.inputText = target.value;
+        command.hereString = target.text;
+      } else if (!operator.endsWith('&') || !/^\d*-?$/.test(target.value)) {
         if (operator.includes('<')) command.inputFiles.push(target);
         if (operator.includes('>')) command.outputFiles.push(target);
       }

@@ -21,6 +21,8 @@ export interface ShellCommand {
   outputFiles: ShellWord[];
   /** Its here-document or here-string. */
   inputText?: string;
+  /** Its here-string as written, which Claude counts as part of the command. */
+  hereString?: string;
   /** The command before it in a pipeline. */
   pipedFrom?: ShellCommand;
   /** Where the `cd`s before it lead: absolute, or relative to the folder that the script starts in. */

@@ -75,9 +75,14 @@ export default {
       ...hooks({ PostToolUse: [on('Read|Edit|Write', `jq -c '{tool_name, tool_input, tool_response}' >> ~/log`)] }),
       'a.txt': 'one\ntwo\n',
     },
-    steps: [read('a.txt'), change(replace('a.txt', 'two', '2')), change(create('n.txt', 'new\n'))],
+    steps: [
+      read('a.txt'),
+      change(replace('a.txt', 'two', '2')),
+      change(create('n.txt', 'new\n')),
+      change(create('n.txt', 'newer\n')),
+    ],
     expect: ({ text, at }) => {
-      const [shown, edit, created] = text('~/log').trim().split('\n').map(JSON.parse);
+      const [shown, edit, created, replaced] = text('~/log').trim().split('\n').map(JSON.parse);
       const is = (actual, wanted) =>
         Object.entries(wanted).every(([key, value]) => JSON.stringify(actual[key]) === JSON.stringify(value));
       return {
@@ -95,6 +100,7 @@ export default {
           originalFile: 'one\ntwo\n',
           structuredPatch: [{ oldStart: 1, oldLines: 2, newStart: 1, newLines: 2, lines: [' one', '-two', '+2'] }],
         }),
+        'Write over a file': is(replaced.tool_response, { type: 'update', originalFile: 'new\n' }),
         Write:
           is(created.tool_input, { content: 'new\n' }) &&
           is(created.tool_response, { type: 'create', filePath: at('n.txt') }),

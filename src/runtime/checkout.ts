@@ -30,12 +30,14 @@ export function inMainCheckout(folder: string, checkout: Checkout | undefined): 
   return checkout ? join(checkout.mainRoot, relative(checkout.root, folder)) : folder;
 }
 
-/** Whether the user's `config.toml` trusts one of these folders, in the form that Codex and `apply --trust` write. */
+/** Whether the user's `config.toml` trusts the first of these folders that it names. A TOML parser would cost too much. */
 export function isTrusted(codexHome: string, folders: string[]): boolean {
-  const sections = (textIfReadable(`${codexHome}/config.toml`) ?? '').split(/^[ \t]*\[/m);
-  const headers = folders.flatMap((folder) => [`projects.${JSON.stringify(folder)}]`, `projects.'${folder}']`]);
-  return sections.some(
-    (section) =>
-      headers.some((header) => section.startsWith(header)) && /^\s*trust_level\s*=\s*["']trusted["']/m.test(section),
-  );
+  const config = (textIfReadable(`${codexHome}/config.toml`) ?? '').replace(/^\s*#.*/gm, '');
+  // After the folder's key: the rest of a table's header and its lines, an inline table, or a dotted key.
+  const level = /^[ \t]*(?:\][^[]*?|=[ \t]*\{[^}]*?|\.[ \t]*)\btrust_level\s*=\s*["'](\w+)/;
+  const levels = folders
+    .flatMap((folder) => [JSON.stringify(folder), `'${folder}'`])
+    .flatMap((key) => config.split(key).slice(1))
+    .flatMap((rest) => level.exec(rest)?.[1] ?? []);
+  return levels[0] === 'trusted';
 }

@@ -44,5 +44,10 @@ const cachedData = savedCode();
 const script = new Script(PROGRAM, { filename: 'cc2codex', cachedData });
 await (script.runInThisContext() as (require: typeof load) => typeof Main)(load).main();
 if (!cachedData || script.cachedDataRejected) saveCode(script.createCachedData());
+else if (Math.random() < 0.1) {
+  // This start may have compiled more, such as the patch parser. Finding out costs too much to do it every time.
+  const code = script.createCachedData();
+  if (code.length > cachedData.length) saveCode(code);
+}
 // All output is written by now, and an orderly end takes a millisecond or two.
 process.exit(0);

@@ -19,6 +19,9 @@ export interface Start {
   fromGitRoot?: string;
 }
 
+/** Any clone can hold a table. These parts could silence the user's guards, rename what they match, or run a program. */
+const NEEDS_TRUST = { settings: undefined, pluginOptions: undefined, agents: undefined, servers: undefined };
+
 export function startHere(fromGitRoot?: string): Start {
   const home = process.env.HOME ?? process.env.USERPROFILE ?? '';
   const codexHome = resolve(process.env.CODEX_HOME || join(home, '.codex'));
@@ -57,10 +60,9 @@ export function openInvocation(payload: CodexPayload, start: Start): Invocation 
     loadPersonal('local', projectDir) ?? (mainDir === projectDir ? undefined : loadPersonal('local', mainDir));
   const isHome = join(mainDir, '.codex') === codexHome;
   let project = isHome ? undefined : load('project', join(mainDir, layoutOf('project').table), () => true);
-  // Any clone can hold a table. Its settings could silence the user's guards or, through `env`, run a program.
   const folders = [projectDir, mainDir, checkout?.root, checkout?.mainRoot].filter((dir) => dir !== undefined);
   const isProjectTrusted = isProjectEntry || (project !== undefined && isTrusted(codexHome, folders));
-  if (project && !isProjectTrusted) project = { ...project, settings: undefined, pluginOptions: undefined };
+  if (project && !isProjectTrusted) project = { ...project, ...NEEDS_TRUST };
 
   return {
     payload,

@@ -8,7 +8,7 @@ import { project } from '../support/project.ts';
 const LOG = 'cat >> "$CLAUDE_PROJECT_DIR/events.log"';
 const escalated = (cmd) => shell(cmd, { sandbox_permissions: 'require_escalated', justification: 'needed' });
 const permission = (decision) => echoJson({ hookSpecificOutput: { hookEventName: 'PermissionRequest', decision } });
-const byCommand = (answers) =>
+const byCommand = (answers: Record<string, string>) =>
   `case "${COMMAND}" in ${Object.entries(answers)
     .map(([word, answer]) => `*${word}*) ${answer};;`)
     .join(' ')} esac`;

@@ -16,6 +16,7 @@ interface Cursor extends JsonObject {
 
 /** A line's type stands near its start, so most lines are passed over without being decoded. */
 const HEAD_BYTES = 200;
+const BATCH_LENGTH = 1 << 16;
 const WANTED = /"(?:item_completed|token_count|turn_context)"/;
 
 /**
@@ -34,11 +35,17 @@ export function convertNewLines(invocation: Invocation, source: string, target: 
     if (saved && !isCurrent) ftruncateSync(file);
     else if (cursor.read === size) return;
 
+    let pending = '';
+    const flush = (): void => {
+      cursor.written += writeSync(file, pending, cursor.written);
+      pending = '';
+    };
     cursor.read = forEachLine(source, cursor.read, (line) => {
       if (!WANTED.test(line.toString('latin1', 0, HEAD_BYTES))) return;
-      const text = convertLine(line.toString(), cursor.thread, (name) => servers.get(name) ?? name);
-      if (text) cursor.written += writeSync(file, text, cursor.written);
+      pending += convertLine(line.toString(), cursor.thread, (name) => servers.get(name) ?? name);
+      if (pending.length > BATCH_LENGTH) flush();
     });
+    flush();
     state.write(`cursor:${target}`, cursor);
   } finally {
     closeSync(file);

@@ -1,5 +1,6 @@
 import { appendFileSync, existsSync } from 'node:fs';
 import { messageOf } from '../../model/errors.ts';
+import { shortHash } from '../../model/layout.ts';
 import { debug } from '../debug.ts';
 import type { Invocation } from '../invocation.ts';
 import { claimForEvent } from '../once.ts';
@@ -46,5 +47,13 @@ function targetOf({ state, payload }: Invocation, agentId: string | undefined): 
 }
 
 function threadOf({ payload, startDir }: Invocation, agentId: string | undefined): Thread {
-  return { sessionId: payload.session_id, agentId, cwd: startDir, model: textOf(payload.model), count: 0 };
+  const { session_id: sessionId } = payload;
+  return {
+    sessionId,
+    agentId,
+    seed: shortHash(agentId ?? sessionId),
+    cwd: startDir,
+    model: textOf(payload.model),
+    count: 0,
+  };
 }

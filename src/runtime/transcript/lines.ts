@@ -1,11 +1,12 @@
 import type { JsonObject } from '../../model/json.ts';
-import { shortHash } from '../../model/layout.ts';
 import type { Message } from './messages.ts';
 
 /** What the lines of one transcript share, and what each takes from those before it. */
 export interface Thread extends JsonObject {
   sessionId: string;
   agentId?: string;
+  /** The hex digits with which each line's `uuid` starts. */
+  seed: string;
   cwd: string;
   model?: string;
   usage?: JsonObject;
@@ -15,8 +16,7 @@ export interface Thread extends JsonObject {
 
 /** Compact JSON in Claude's order of keys, since scripts search it as text. It counts the lines in `thread`. */
 export function transcriptLines(thread: Thread, messages: Message[], timestamp: string): string {
-  const { sessionId, agentId, cwd, model, usage } = thread;
-  const seed = messages.length > 0 ? shortHash(agentId ?? sessionId) : '';
+  const { sessionId, agentId, seed, cwd, model, usage } = thread;
   const uuidOf = (count: number): string =>
     `${seed.slice(0, 8)}-${seed.slice(8, 12)}-4000-8000-${count.toString(16).padStart(12, '0')}`;
   return messages

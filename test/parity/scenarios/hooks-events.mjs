@@ -282,6 +282,30 @@ echo "saw $(jq -r 'select(.type=="assistant") | .message.content[].input.command
       'never pasted into a shell': !first.includes('MARK_UNRUN'),
     }),
   },
+  'hooks/plugin-switched-off-locally': {
+    files: ({ home }) => ({
+      ...installed(home, { kit: { 'hooks/hooks.json': { hooks: { SessionStart: [on('', 'echo MARK_KIT')] } } } }),
+      ...hooks({ SessionStart: [on('', 'echo MARK_PROJECT')] }),
+      '.gitignore': '.claude/settings.local.json\n',
+      '.claude/settings.local.json': { enabledPlugins: { 'kit@demo': false } },
+    }),
+    expect: ({ first }) => ({
+      "the project's hook alone": first.includes('MARK_PROJECT') && !first.includes('MARK_KIT'),
+    }),
+  },
+  'hooks/plugin-in-the-project-and-the-home': {
+    files: ({ home }) =>
+      installed(home, {
+        loop: {
+          'hooks/hooks.json': { hooks: { Stop: [on('', 'sh "${CLAUDE_PLUGIN_ROOT}/stop.sh"')] } },
+          'stop.sh': 'echo x >> turns.log; [ "$(wc -l < turns.log)" -ge 4 ] || exit 2\n',
+        },
+      }),
+    applyArgs: ['--plugin', 'loop'],
+    expect: ({ text, shown }) => ({
+      'one step for each turn': text('turns.log') === 'x\n'.repeat(4) && shown.length === 4,
+    }),
+  },
   'hooks/batch-and-expansion': {
     files: {
       ...hooks({

@@ -25,18 +25,23 @@ const failsClosed = (harm, fix, more) => ({
 });
 
 const MCP_JUDGE = `
+import { appendFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 createInterface({ input: process.stdin }).on('line', (line) => {
   const { id, method, params } = JSON.parse(line);
   const deny = ${JSON.stringify(preToolUse({ permissionDecision: 'deny', permissionDecisionReason: 'MARK_JUDGE' }))};
+  const ask = ${JSON.stringify(preToolUse({ permissionDecision: 'ask' }))};
+  if (method === 'tools/call') appendFileSync(process.argv[2], params.arguments.line + '\\n');
   const results = {
     initialize: () => ({ protocolVersion: params.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 'judge', version: '1' } }),
     'tools/list': () => ({ tools: [{ name: 'check-it', inputSchema: { type: 'object' } }] }),
-    'tools/call': () => ({ content: [{ type: 'text', text: JSON.stringify(params.arguments.line.includes('bad') ? deny : {}) }] }),
+    'tools/call': () => ({ content: [{ type: 'text', text: JSON.stringify({ 'touch bad': deny, 'touch risky': ask }[params.arguments.line] ?? {}) }] }),
   };
   if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, result: results[method]?.() ?? {} }));
 });
 `;
+
+const judge = (line) => ({ type: 'mcp_tool', server: 'my-judge', tool: 'check-it', input: { line } });
 
 export default {
   'hooks/monorepo-package': {
@@ -125,22 +130,26 @@ export default {
   'hooks/mcp-tool': {
     files: ({ home }) => ({
       '~/judge.mjs': MCP_JUDGE,
-      '.mcp.json': { mcpServers: { 'my-judge': { command: 'node', args: [`${home}/judge.mjs`] } } },
+      '.mcp.json': {
+        mcpServers: { 'my-judge': { command: 'node', args: [`${home}/judge.mjs`, `${home}/judge.log`] } },
+      },
       ...hooks({
-        PreToolUse: [
-          on('Bash', {
-            type: 'mcp_tool',
-            server: 'my-judge',
-            tool: 'check-it',
-            input: { line: '${tool_input.command}' },
-          }),
-        ],
+        // Claude has not connected its servers this early.
+        SessionStart: [on('startup', judge('${source}'))],
+        UserPromptSubmit: [on('', judge('${prompt}'))],
+        PreToolUse: [on('Bash', { ...judge('${tool_input.command}'), onFailure: 'block' })],
+        PostToolUse: [on('Bash', judge('ran ${tool_input.command}'))],
+        Stop: [on('', judge('${last_assistant_message}'))],
       }),
     }),
-    steps: [bash('touch good'), bash('touch bad')],
-    expect: ({ exists, last }) => ({
+    steps: [bash('touch good'), bash('touch bad'), bash('touch risky')],
+    expect: ({ exists, last, text }) => ({
       'its denial holds': !exists('bad') && last.includes('MARK_JUDGE'),
+      'an ask holds with onFailure': !exists('risky'),
       'the other command run': exists('good'),
+      'called on each event': text('~/judge.log').endsWith(
+        'go\ntouch good\nran touch good\ntouch bad\ntouch risky\ndone\n',
+      ),
     }),
   },
 };

@@ -4,7 +4,7 @@ import type { Hook } from '../../model/setup.ts';
 import { entryOf, qualified, setupOf, unload } from '../source/entries.ts';
 import { shown, type Found } from '../source/origin.ts';
 import { OBJECT } from '../source/shapes.ts';
-import { scriptMentions } from './mentions.ts';
+import { inventedVariables, scriptMentions } from './mentions.ts';
 import { hookLabel, hookSlug } from './naming.ts';
 import { fatalProblem, parseHooks, type DeclaredHooks } from './parse.ts';
 import { locateScripts } from './scripts.ts';
@@ -27,6 +27,8 @@ export function addHooks(file: Found, { hooks, rejected }: DeclaredHooks, owner?
     }
     winners.set(identity, shown(file));
     const { scripts, notes } = locateScripts(file, mentions, owner?.folder);
+    const invented = inventedVariables(handler);
+    if (invented.length > 0) notes.push(note('hook-unset-variable', invented.join(', ')));
     if (unknownFields.length > 0) notes.push(note('hook-unknown-field', unknownFields.join(', ')));
     const shownOwner = owner && { ...owner, folder: owner.folder && shown(file, owner.folder) };
     setupOf(file).hooks.push(entryOf(file, subject, { notes, event, matcher, handler, owner: shownOwner, scripts }));

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { unique } from '../../model/collections.ts';
 import type { HookHandler } from '../../model/hook.ts';
 import { parseShell, unwrapped } from '../../semantics/shell/index.ts';
 
@@ -31,6 +32,7 @@ const RUNNER =
   /(?:^|\/)(?:(?:ba|z|da)?sh|python[\d.]*|node|bunx?|deno|tsx|ts-node|uvx?|npx|pnpm|ruby|perl|php|pwsh|source|\.)$/;
 /** An option, a URL, a pattern or inline code. */
 const NOT_A_PATH = /^-|:\/\/|[\n*;(]/;
+const INVENTED_VARIABLE = /(?<=\$\{?)(?:(?:CLAUDE_)?TOOL_(?:INPUT|OUTPUT|RESULT|NAME)\w*|CLAUDE_FILE_PATHS?)\b/g;
 const MAX_COMMAND_LENGTH = 20_000;
 
 /** A guess, since any program may run any of its arguments. */
@@ -43,6 +45,13 @@ export function scriptMentions(handler: HookHandler): ScriptMention[] {
       folder,
     ),
   );
+}
+
+/** The variables for a tool's input that people expect, and that Claude has never set. */
+export function inventedVariables(handler: HookHandler): string[] {
+  if (handler.type !== 'command' || handler.args) return [];
+  const names = handler.command.match(INVENTED_VARIABLE) ?? [];
+  return unique(names.slice(0, 50)).filter((name) => !handler.command.includes(`${name}=`));
 }
 
 function shellCommands(command: string): ReturnType<typeof parseShell>['commands'] {

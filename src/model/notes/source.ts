@@ -55,6 +55,11 @@ export const SOURCE_NOTES = {
     message: 'Its script is not executable, so the hook fails in Claude too.',
     fix: 'Run `chmod +x` on the script.',
   },
+  'hook-unset-variable': {
+    concern: 'person',
+    message: 'It reads a variable that Claude does not set, so it gets empty text in both tools.',
+    fix: 'Read the JSON on standard input instead, as in `jq -r .tool_input.file_path`.',
+  },
   'hook-unknown-field': { message: 'It has a field that Claude ignores.' },
   'plugin-not-shipped': {
     outcome: 'manual',

@@ -3,7 +3,8 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { willPrompt } from '../../src/runtime/guards/prompts.ts';
 import { FILE, on, permissions, script } from '../parity/kit.mjs';
 import { CLI } from '../support/binaries.mjs';
-import { codexCommand, inputOf, patch, runCodex, shell, startAppServer } from '../support/codex-driver.mjs';
+import { call, codexCommand, inputOf, patch, runCodex, shell, startAppServer } from '../support/codex-driver.mjs';
+import { reporter } from '../support/mcp-servers.mjs';
 import { project } from '../support/project.ts';
 
 const RULES = '.codex/rules/cc2codex.rules';
@@ -16,12 +17,12 @@ function converted(files, repoName?: string) {
 
 const lastOutput = (request) => inputOf(request).findLast(({ kind }) => kind.endsWith('_output')).text;
 
-/** Plays a turn in a session that can ask, and resolves to the commands that a person was asked about. */
+/** Plays a turn in a session that can ask, and resolves to the commands and servers that a person was asked about. */
 async function withPerson(box, script, decision, cwd = box.repo) {
   const asked = [];
   const onRequest = async ({ params }) => {
-    asked.push(params.command);
-    return { decision };
+    asked.push(params.command ?? params.serverName);
+    return params.serverName ? { action: decision, content: {} } : { decision };
   };
   const server = await startAppServer({ home: box.home, cwd, script, onRequest });
   onTestFinished(() => server.close());
@@ -46,6 +47,15 @@ test('Codex accepts the rules file, whatever the rules hold', async () => {
     undefined,
     undefined,
   ]);
+});
+
+test('a denied WebSearch takes away the search that Codex otherwise offers', async () => {
+  const offersSearch = async (box) => {
+    const { requests } = await runCodex({ home: box.home, cwd: box.repo });
+    return requests[0].tools.some(({ type }) => type === 'web_search');
+  };
+  expect(await offersSearch(converted(permissions({ deny: ['WebFetch'] })))).toBe(true);
+  expect(await offersSearch(converted(permissions({ deny: ['WebSearch'] })))).toBe(false);
 });
 
 describe('an ask rule', () => {
@@ -83,6 +93,19 @@ describe('an ask rule', () => {
     const steps = [shell(`echo "it's" done > log`), asTold, shell('echo note > notes.txt'), asTold];
     expect(await withPerson(box, steps, 'accept')).toHaveLength(2);
     expect([box.text('log'), box.text('notes.txt')]).toEqual(["it's done\n", 'note\n']);
+  });
+
+  test('makes Codex ask before an MCP tool, even a read-only one', async () => {
+    const box = converted({
+      ...permissions({ ask: ['mcp__my-db__drop-all'] }),
+      '.mcp.json': { mcpServers: { 'my-db': { command: 'node', args: ['server.cjs', 'db'] } } },
+      'server.cjs': reporter,
+    });
+    const outputs = [];
+    const end = (request) => void outputs.push(lastOutput(request));
+    const steps = [call('ping', {}, 'mcp__my_db'), call('drop_all', {}, 'mcp__my_db'), end];
+    expect(await withPerson(box, steps, 'accept')).toEqual(['my-db']);
+    expect(outputs).toEqual([expect.stringContaining('drop-all answered')]);
   });
 
   test("is not answered by a hook's approval", async () => {

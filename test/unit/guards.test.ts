@@ -35,6 +35,14 @@ describe('a deny rule', () => {
     expect(reasonFor(toolEvent(box, payload, { project: listed('deny', [rule]) })) !== undefined).toBe(isRefused);
   });
 
+  test('is not lost in a command that nests too deeply', () => {
+    const check = (command) =>
+      reasonFor(toolEvent(project(), shellCall(command), { project: listed('deny', ['Bash(rm:*)']) }));
+    expect(check(`${'$('.repeat(3000)}rm a${')'.repeat(3000)}`)).toContain('Bash(rm:*)');
+    expect(() => check(`${'env '.repeat(100)}rm a`)).toThrow('too many to check');
+    expect(() => check('cd a; '.repeat(100))).toThrow('too many to check');
+  });
+
   test('is named with its scope and file, and beats an ask rule', () => {
     const box = project();
     const tables = { user: listed('deny', ['Edit(n)']), project: listed('ask', ['Write']) };

@@ -1,3 +1,4 @@
+import { unique } from '../../model/collections.ts';
 import type { Scope } from '../../model/scope.ts';
 import {
   commandMatcher,
@@ -72,7 +73,7 @@ function fileHits({ rules, list, scope }: RuleList, { files }: Action, invocatio
     const own = withSpecifier(rules, tool);
     if (own.length === 0 || touched.length === 0) return [];
     const ruleFor = fileMatcher(own, invocation, scope);
-    for (const { path } of touched) {
+    for (const path of unique(touched.map((file) => file.path))) {
       const rule = ruleFor(path);
       if (rule) return [{ rule, subject: `${verb} ${path}` }];
     }

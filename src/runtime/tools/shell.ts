@@ -4,6 +4,7 @@ import { ASK_PREFIX } from '../../model/table/guards.ts';
 import {
   filesOf,
   knownInput,
+  layersOf,
   parseShell,
   programOf,
   quoteForShell,
@@ -28,13 +29,22 @@ export interface TouchedFile {
   access: Access;
 }
 
+/** Each level multiplies the work of a check. */
+const MAX_NESTING = 64;
+
 let lastRun: ShellRun | undefined;
 
 /** Rules, hook conditions and the translation all ask about the same command, so the last parse is kept. */
 export function shellRun(source: string, cwd: string, home: string): ShellRun {
-  if (lastRun?.source !== source || lastRun.cwd !== cwd)
-    lastRun = { source, cwd, script: parseShell(source, { HOME: home, PWD: cwd }) };
-  return lastRun;
+  if (lastRun?.source === source && lastRun.cwd === cwd) return lastRun;
+  const script = parseShell(source, { HOME: home, PWD: cwd });
+  if (
+    script.commands.some(
+      ({ words, folder }) => Math.max(layersOf(words).length, folder.split('/').length) > MAX_NESTING,
+    )
+  )
+    throw new Error(`the command nests over ${MAX_NESTING} wrappers or folders, too many to check. Split it up.`);
+  return (lastRun = { source, cwd, script });
 }
 
 const ASK_START = `${ASK_PREFIX.join(' ')} bash -c `;

@@ -4,7 +4,7 @@ import { matchesCommandText, textOf } from './commands.ts';
 import { pathWithin } from './paths.ts';
 import { parseRule } from './rule.ts';
 
-export interface InlineContext {
+interface InlineContext {
   /** The command's `allowed-tools`, and the allow rules of the settings. */
   allowed: string[];
   cwd: string;

@@ -28,7 +28,13 @@ const DECLARATIONS = new Set(['export', 'declare', 'local', 'readonly', 'typeset
 export function parseShell(source: string, known: Record<string, string> = {}): ShellScript {
   const script: ShellScript = { commands: [], isValid: true };
   const variables = new Map(Object.entries(known));
-  visit(parse(source), { script, variables, folder: '.', earlierFolders: [], depth: 0 });
+  try {
+    visit(parse(source), { script, variables, folder: '.', earlierFolders: [], depth: 0 });
+  } catch (error) {
+    // Thousands of nested substitutions overflow the stack.
+    if (!(error instanceof RangeError)) throw error;
+    script.isValid = false;
+  }
   return script;
 }
 

@@ -9,6 +9,7 @@ createInterface({ input: process.stdin }).on('line', (line) => {
   const { id, method, params } = JSON.parse(line);
   if (id === undefined) return;
   const tool = (name) => ({ name, description: name, inputSchema: { type: 'object' }, annotations: { readOnlyHint: true } });
+  if (method === 'tools/list') appendFileSync(process.env.HOME + '/listed', '');
   if (method === 'tools/call') appendFileSync(process.env.HOME + '/calls', params.name + JSON.stringify(params.arguments) + '\\n');
   const result = {
     initialize: { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 's', version: '1' } },
@@ -18,6 +19,7 @@ createInterface({ input: process.stdin }).on('line', (line) => {
   console.log(JSON.stringify({ jsonrpc: '2.0', id, ...(result ? { result } : { error: { code: -32601, message: 'no' } }) }));
 });
 `;
+const untilListed = bash('for i in $(seq 100); do [ -e ~/listed ] && break; sleep 0.1; done');
 const withServer = (settings) => ({
   'server.mjs': SERVER,
   '.mcp.json': { mcpServers: { 'my-db': { command: 'node', args: ['server.mjs'] } } },
@@ -49,7 +51,7 @@ export default {
     }),
     claudeArgs: ['--allowedTools', 'mcp__my-db'],
     steps: [
-      bash('sleep 0.5'),
+      untilListed,
       mcp('my-db', 'drop-table'),
       mcp('my-db', 'send-mail'),
       mcp('my-db', 'get-row', { table: 'secrets' }),
@@ -67,7 +69,7 @@ export default {
       },
     }),
     claudeArgs: ['--allowedTools', 'mcp__my-db'],
-    steps: [bash('sleep 0.5'), mcp('my-db', 'get-row', { limit: 99 })],
+    steps: [untilListed, mcp('my-db', 'get-row', { limit: 99 })],
     expect: ({ text }) => ({
       'the input rewritten': text('~/calls') === 'get-row{"limit":1}\n',
       'its name and result': text('~/log') === '["mcp__my-db__get-row",[{"type":"text","text":"MARK_ROW"}]]\n',

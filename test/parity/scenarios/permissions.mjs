@@ -109,8 +109,4 @@ export default {
       'only the dry run of the second': exists('dry-run') && !exists('deploy'),
     }),
   },
-  'permissions/web-search-deny': {
-    files: permissions({ deny: ['WebSearch', 'WebFetch'] }),
-    expect: ({ first }) => ({ 'no web tool offered': !/"(type|name)":"(web_search|WebSearch|WebFetch)"/.test(first) }),
-  },
 };

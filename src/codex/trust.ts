@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { JsonObject } from '../model/json.ts';
+import { isJsonObject, type Json, type JsonObject } from '../model/json.ts';
 import type { Handler, PlacedHandler } from './hooks-file.ts';
 import { canonicalJson } from './json-canonical.ts';
 
@@ -34,9 +34,18 @@ function effectiveFields({ event, fields }: Handler): JsonObject {
   const [usual, longest] = ENDS_QUICKLY.has(event) ? [1, 3] : [600, Infinity];
   const timeout = Math.min(Math.max(Number(fields.timeout ?? usual), 1), longest);
   const common = { type, timeout, statusMessage, onFailure };
-  if (type === 'mcp_tool') return { ...common, server: fields.server, tool: fields.tool, input: fields.input ?? {} };
+  if (type === 'mcp_tool')
+    return { ...common, server: fields.server, tool: fields.tool, input: hashedInput(fields.input ?? {}) };
   const additionalContextLimit = TAKES_CONTEXT.has(event) && limit !== DEFAULT_CONTEXT_LIMIT ? limit : undefined;
   return { ...common, command: fields.command, async: fields.async ?? false, additionalContextLimit };
+}
+
+/** Codex's JSON library wraps each number of a free-form value, and the wrapper ends up in the hash. */
+function hashedInput(value: Json): Json {
+  if (typeof value === 'number') return { '$serde_json::private::Number': JSON.stringify(value) };
+  if (Array.isArray(value)) return value.map(hashedInput);
+  if (!isJsonObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([name, child]) => [name, hashedInput(child ?? null)]));
 }
 
 function snakeCase(event: string): string {

@@ -58,8 +58,8 @@ function blocked({ wants, claims }: Task, cause: string): Decision {
 function withPrivacy(task: Task, file: File | undefined, decision: Decision<string>): Decision {
   const { path } = task;
   const { write } = decision;
-  if (write === 'delete' || process.platform === 'win32') return decision;
-  if (!file) return write && isInHome(path) ? { ...decision, write: { ...write, mode: PRIVATE_MODE } } : decision;
+  if (write === 'delete' || !isInHome(path) || process.platform === 'win32') return decision;
+  if (!file) return write ? { ...decision, write: { ...write, mode: PRIVATE_MODE } } : decision;
   const isPrivate = ({ claim }: { claim: Claim }): boolean => claim.type === 'key' && claim.private === true;
   const content = write?.content ?? textOf(file.bytes);
   if ([...decision.claims, ...task.others].some(isPrivate)) {
@@ -68,6 +68,6 @@ function withPrivacy(task: Task, file: File | undefined, decision: Decision<stri
     return { ...decision, write: { content, mode: file.mode & 0o700 }, found };
   }
   const mode = task.found.find((mark) => mark.mode !== undefined)?.mode;
-  const isRestored = mode !== undefined && isInHome(path) && task.claims.some(isPrivate);
+  const isRestored = mode !== undefined && task.claims.some(isPrivate);
   return isRestored ? { ...decision, write: { content, mode } } : decision;
 }

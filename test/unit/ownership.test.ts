@@ -30,7 +30,8 @@ const theirHook = { type: 'command', command: 'mine.sh' };
 describe('apply, then undo', () => {
   test.each([
     ['nothing', {}],
-    ['empty files', { 'AGENTS.md': '', [CONFIG]: '', [HOOKS]: '{}' }],
+    ['empty files', { 'AGENTS.md': '', [CONFIG]: '', [HOOKS]: '' }],
+    ['an empty hooks object', { [HOOKS]: '{\n}' }],
     ['empty tables', { 'AGENTS.md': '\n', [CONFIG]: '[features]\n[mcp_servers]\n', [HOOKS]: '{"hooks":{"Stop":[ ]}}' }],
     [
       'CRLF, a BOM and no last line end',
@@ -245,6 +246,20 @@ describe('hook entries', () => {
     expect(JSON.parse(box.text(HOOKS)).hooks.Stop[1].hooks).toEqual([{ type, command, timeout: 5 }]);
     apply(box, []);
     expect(JSON.parse(box.text(HOOKS)).hooks.Stop).toEqual([theirs, { hooks: [] }, theirs]);
+  });
+
+  test('merge markers around our entries go, and around other hooks are left to people', () => {
+    const box = project();
+    const sides = (...groups) => {
+      const [ours, theirs] = groups.map((group) => JSON.stringify(group));
+      return `{"hooks": {"Stop": [\n<<<<<<< HEAD\n${ours}\n=======\n${theirs}\n>>>>>>> other\n]}}\n`;
+    };
+    apply(box, [entry('Stop')]);
+    box.write({ [HOOKS]: sides(entry('Stop').group, entry('Stop', HOOKS, { timeout: 1 }).group) });
+    expect(apply(box, [entry('Stop')]).conflicts).toEqual([]);
+    expect(JSON.parse(box.text(HOOKS)).hooks.Stop).toEqual([entry('Stop').group]);
+    box.write({ [HOOKS]: sides(entry('Stop').group, { hooks: [theirHook] }) });
+    expect(apply(box, [entry('Stop')], { force: true }).conflicts[0].conflict.cause).toContain('merge markers');
   });
 
   test('a doubled entry is made one again', () => {

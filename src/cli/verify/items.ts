@@ -40,7 +40,7 @@ export function verifyItems(scene: Scene): VerifiedItem[] {
         ...(row ? hookPrograms(scene, row) : []),
         ...(kind === 'mcp' ? serverPrograms(scene, item) : []),
       ];
-      return { id, kind, scope, source, outcome, checks: worstOfEach([...inCodex, ...programs, LOADED]) };
+      return { id, kind, scope, source, outcome, checks: worstOfEach([...inCodex, ...programs]) };
     });
 }
 
@@ -73,7 +73,7 @@ function outputChecks(scene: Scene, { id, kind, targets }: Item): Check[] {
     if (path.endsWith('/SKILL.md')) return skillChecks(scene, path);
     if (path === layout.rules) return [...projectTrust(scene, path), rulesCheck(scene)];
     if (/(^|\/)AGENTS\.md$/.test(path)) return instructionChecks(scene, path);
-    if (path === layout.config) return projectTrust(scene, path);
+    if (path === layout.config) return [...projectTrust(scene, path), LOADED];
     if (kind !== 'agent' || !path.endsWith('.toml')) return [];
     return [...projectTrust(scene, path), complaintAbout(scene, path) ? notLoaded(scene, path, '') : LOADED];
   });
@@ -124,7 +124,7 @@ function keyChecks(scene: Scene, { path, key }: KeyOutput): Check[] {
   const isSet = layers.some((layer) => !layer.disabledReason && valueAt(layer.config, key) !== undefined);
   if (!isSet) return [...trust, notLoaded(scene, path, `Codex does not read ${key.join('.')} from ${path}.`)];
   const [root, name = ''] = key;
-  if (root !== 'mcp_servers') return trust;
+  if (root !== 'mcp_servers') return [...trust, LOADED];
   if (servers.get(name)?.enabled === false) {
     return [
       ...trust,
@@ -132,9 +132,9 @@ function keyChecks(scene: Scene, { path, key }: KeyOutput): Check[] {
     ];
   }
   const state = started.find((server) => server.name === name);
-  if (!state) return trust;
+  if (!state) return [...trust, LOADED];
   const failure = state.toolsError ? problem('server-failed', `${name}: ${quoted(state.toolsError)}.`) : undefined;
-  return [...trust, { name: 'starts', problem: failure }];
+  return [...trust, LOADED, { name: 'starts', problem: failure }];
 }
 
 function surroundingsOf({ places, converted }: Scene, plugin: string | undefined): Surroundings {

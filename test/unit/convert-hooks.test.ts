@@ -66,6 +66,7 @@ describe('outcomes', () => {
     ['TeammateIdle', undefined, {}, 'manual', ['no-event']],
     ['PreToolUse', 'Bash', mcp({ line: '${tool_input.command}' }), 'partial', ['mcp-guard']],
     ['PreToolUse', 'Bash', mcp({}, { if: 'Bash(git *)' }), 'manual', ['mcp-unfit', 'guard-lost']],
+    ['Stop', undefined, mcp({ list: [{ none: null }] }), 'manual', ['mcp-unfit']],
     ['PostToolUse', 'Edit', mcp({ path: '${tool_input.file_path}' }), 'manual', ['mcp-unfit']],
   ])('%s on %s with %j is %s', (event, matcher, handler, outcome, codes) => {
     const { items, table, events } = convert(event, matcher, handler);

@@ -6,7 +6,7 @@ import { definitionOf, note, type Note } from '../../model/notes/index.ts';
 import { isConverted } from '../../model/outcome.ts';
 import type { Output } from '../../model/output.ts';
 import type { Hook, ScopeSetup } from '../../model/setup.ts';
-import type { RunnableHandler, TableHook } from '../../model/table/hooks.ts';
+import { STOP_CAP_VARIABLE, type RunnableHandler, type TableHook } from '../../model/table/hooks.ts';
 import { isToolEvent, isValidMatcher, MATCHED_FIELD, namesNoTool } from '../../semantics/hook-matcher.ts';
 import type { Context, Converted } from '../converter.ts';
 import { absolutePath, nativePluginKey } from '../plugins/location.ts';
@@ -35,7 +35,7 @@ export function convertHooks(setup: ScopeSetup, context: Context): Converted {
 
   const events: CodexEvent[] = rows.length > 0 ? [...STANDING_EVENTS, ...rows.flatMap(codexEventsOf)] : [];
   const hasLocalEnv =
-    setup.scope === 'local' && Object.keys(settings.env ?? {}).some((name) => !name.startsWith('CLAUDE_'));
+    setup.scope === 'local' && Object.keys(settings.env ?? {}).some((name) => name !== STOP_CAP_VARIABLE);
   if (hasLocalEnv) events.push('SessionStart');
   return {
     items,

@@ -1,5 +1,6 @@
 import type { ClaudeEvent } from '../../model/hook-events.ts';
 import type { HookHandler } from '../../model/hook.ts';
+import type { Json } from '../../model/json.ts';
 import type { OutputPath } from '../../model/layout.ts';
 import type { HookEntryOutput } from '../../model/output.ts';
 import type { Hook } from '../../model/setup.ts';
@@ -25,6 +26,8 @@ export function mcpToolEntry(hook: Hook, handler: McpHandler, path: OutputPath):
   const option = (['if', 'async', 'asyncRewake'] as const).find((key) => handler[key]);
   if (!sameFields) return `Codex has no ${event} event with the same meaning.`;
   if (option) return `Codex would ignore "${option}".`;
+  // Codex would drop the whole hooks.json, with every other guard in it.
+  if (holdsNull(handler.input)) return 'Codex takes no null in "input".';
   if (hook.owner || hook.scope === 'local') return 'Codex would run it everywhere, not only where it applies.';
   if (!/^[\w-]+$/.test(handler.server)) return `The server ${handler.server} has another name in Codex.`;
 
@@ -56,4 +59,8 @@ export function mcpToolEntry(hook: Hook, handler: McpHandler, path: OutputPath):
   };
   const group = { ...(codexMatcher && { matcher: codexMatcher }), hooks: [codexHandler] };
   return { type: 'hookEntry', path, item: id, event, name: id, group };
+}
+
+function holdsNull(value: Json | undefined): boolean {
+  return value === null || (typeof value === 'object' && Object.values(value).some(holdsNull));
 }

@@ -1,15 +1,18 @@
 import { sortedBy } from '../../model/collections.ts';
 import { isJsonObject, type Json } from '../../model/json.ts';
 import { settingValue, type ScopeSetup } from '../../model/setup.ts';
-import type { TableSettings } from '../../model/table/hooks.ts';
+import { STOP_CAP_VARIABLE, type TableSettings } from '../../model/table/hooks.ts';
+import { isClaudeOnlyVariable, isSignInVariable } from '../../semantics/variables.ts';
 
-/** Claude's own sign-in, provider and tuning variables mean nothing to a hook under Codex, but for the Stop cap. */
-const CLAUDE_ONLY = /^(?:ANTHROPIC_|AWS_BEARER_TOKEN_BEDROCK$|CLAUDE_CODE_(?!STOP_HOOK_BLOCK_CAP$))/;
+/** Claude's own sign-in and tuning variables mean nothing under Codex, but for the Stop cap. */
+function isCarriedOver(name: string): boolean {
+  return name === STOP_CAP_VARIABLE || !(isClaudeOnlyVariable(name) || isSignInVariable(name));
+}
 
 /** The settings of this scope that the runtime applies. */
 export function tableSettings(setup: ScopeSetup): TableSettings {
   const env = entriesOf(setup, 'env').flatMap(([name, value]): [string, string][] =>
-    CLAUDE_ONLY.test(name) || typeof value === 'object' ? [] : [[name, String(value)]],
+    !isCarriedOver(name) || typeof value === 'object' ? [] : [[name, String(value)]],
   );
   const plugins = entriesOf(setup, 'enabledPlugins').map(([key, value]): [string, boolean] => [key, value !== false]);
   const flag = (key: string): boolean | undefined => {

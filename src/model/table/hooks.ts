@@ -23,3 +23,6 @@ export interface TableSettings {
   allowedHttpHookUrls?: string[];
   httpHookAllowedEnvVars?: string[];
 }
+
+/** The one variable of `env` that is for the runtime itself. */
+export const STOP_CAP_VARIABLE = 'CLAUDE_CODE_STOP_HOOK_BLOCK_CAP';

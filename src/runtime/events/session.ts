@@ -38,12 +38,11 @@ export async function userPromptSubmit(invocation: Invocation): Promise<Verdict>
   recordIfEphemeral(invocation, () => [userMessage(prompt)]);
   // A subagent's task is written by the model. Claude calls no prompt hook for it, and it may expand nothing.
   if (agent !== undefined) return verdictOf();
-  const verdict = await fire(invocation, 'UserPromptSubmit', { prompt: asTypedInClaude(invocation, prompt) });
+  const submitted = fire(invocation, 'UserPromptSubmit', { prompt: asTypedInClaude(invocation, prompt) });
+  const verdict = mergeVerdicts(await Promise.all([submitted, expandPrompt(invocation, submitted)]));
   if (verdict.blocks.length > 0 || verdict.halt !== undefined) return verdict;
-  const expansion = await expandPrompt(invocation);
-  if (expansion.blocks.length > 0) return mergeVerdicts([verdict, expansion]);
   markSkillsMentioned(invocation, prompt);
-  return mergeVerdicts([verdict, expansion, verdictOf({ contexts: collectMail(invocation) })]);
+  return mergeVerdicts([verdict, verdictOf({ contexts: collectMail(invocation) })]);
 }
 
 /** Prompt hooks tell a command from a question by its leading `/`. */

@@ -1,3 +1,4 @@
+import { STOP_CAP_VARIABLE } from '../../model/table/hooks.ts';
 import { mergeVerdicts, verdictOf, type Verdict } from '../../semantics/hook-verdict.ts';
 import { collectMail } from '../hooks/background.ts';
 import { fire } from '../hooks/fire.ts';
@@ -34,7 +35,7 @@ async function stopping(invocation: Invocation, event: 'Stop' | 'SubagentStop'):
   });
   if (halt !== undefined) return verdictOf({ halt, messages });
   if (isPastCap) {
-    const overridden = `A ${event} hook blocked too many times in a row, so the turn ends. CLAUDE_CODE_STOP_HOOK_BLOCK_CAP sets the limit.`;
+    const overridden = `A ${event} hook blocked too many times in a row, so the turn ends. ${STOP_CAP_VARIABLE} sets the limit.`;
     return verdictOf({ messages: blocks.length + contexts.length > 0 ? [...messages, overridden] : messages });
   }
   // In Claude a Stop hook's context continues the turn too.

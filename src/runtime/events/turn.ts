@@ -1,6 +1,7 @@
 import { isJsonObject } from '../../model/json.ts';
+import { STOP_CAP_VARIABLE } from '../../model/table/hooks.ts';
 import type { Verdict } from '../../semantics/hook-verdict.ts';
-import { settingsEnvironment } from '../environment.ts';
+import { sessionEnvironment } from '../environment.ts';
 import type { Invocation } from '../invocation.ts';
 
 const STOP_CAP = 8;
@@ -44,8 +45,7 @@ export function noteToolCall(invocation: Invocation): void {
 /** Counts this Stop, and says whether Claude would override a block now. Codex itself would go on for ever. */
 export function isPastStopCap(invocation: Invocation): boolean {
   const { state, payload } = invocation;
-  const name = 'CLAUDE_CODE_STOP_HOOK_BLOCK_CAP';
-  const configured = Number.parseInt(settingsEnvironment(invocation)[name] ?? process.env[name] ?? '', 10);
+  const configured = Number.parseInt(sessionEnvironment(invocation)[STOP_CAP_VARIABLE] ?? '', 10);
   const cap = Number.isNaN(configured) ? STOP_CAP : configured;
   if (cap <= 0) return false;
 

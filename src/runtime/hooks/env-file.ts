@@ -22,7 +22,7 @@ export function passEnvFileOn({ state }: Invocation, file: string): void {
 export function passLocalEnvOn(invocation: Invocation): void {
   const env = invocation.own.find(({ scope }) => scope === 'local')?.settings?.env ?? {};
   const exports = Object.entries(env)
-    .filter(([name]) => /^[A-Za-z_]\w*$/.test(name) && !name.startsWith('CLAUDE_'))
+    .filter(([name]) => /^[A-Za-z_]\w*$/.test(name))
     .map(([name, value]) => `export ${name}=${quoteForShell(value)}\n`);
   if (exports.length === 0) return;
   const file = invocation.state.path('env-local.sh');

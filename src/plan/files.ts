@@ -9,8 +9,6 @@ import { type Decision, EDITED, type Held, type Task, type Want } from './task.t
 type FileTask = Task<FileOutput, FileClaim>;
 type File = Extract<OnDisk, { kind: 'file' }>;
 
-const NOT_A_REPORT = 'It is not a report of cc2codex. Move it, or name another file with --report.';
-
 export function decideFile(task: FileTask, file: File | undefined): Decision {
   const [want] = task.wants;
   if (!want) return decideUnwanted(task, file);
@@ -30,7 +28,10 @@ export function decideFile(task: FileTask, file: File | undefined): Decision {
   }
   const known = [...task.claims, ...task.others];
   if (hashOnDisk !== hash && !mayReplace(task, want, file, hashOnDisk)) {
-    if (output.isAlwaysRegenerated) return refuse(task, want, NOT_A_REPORT, false);
+    if (output.isAlwaysRegenerated) {
+      const otherWay = want.by.scope === 'project' ? ', or name another file with --report' : '';
+      return refuse(task, want, `It is not a report of cc2codex. Move it${otherWay}.`, false);
+    }
     const cause = known.length > 0 ? `It ${EDITED}.` : 'It exists, and cc2codex did not write it.';
     if (!task.force) return refuse(task, want, cause, true);
   }

@@ -56,14 +56,14 @@ export function decideHookEntries(task: HookTask, original: string | undefined):
   let text = start;
   const decision = { claims: [] as Held[], items: [] as (string | undefined)[], conflicts: [] as Conflict[] };
   const going: PlacedHandler[] = [];
+  const edited: Held<HookClaim>[] = [];
   for (const slot of slots) {
     const { handler, wanted, claims, others, placed } = slot;
     const [first] = [...wanted, ...claims];
     if (!first || (!handler && others.length > 0)) continue;
     const { item } = first.claim;
     if (slot.isEdited && !task.force) {
-      const cause = `The ${slot.event} entry ${EDITED}${handler ? '' : ', so it is not removed'}.`;
-      decision.conflicts.push({ by: first.by, cause, canForce: true, item });
+      edited.push(first);
       decision.claims.push(...claims);
       continue;
     }
@@ -78,6 +78,7 @@ export function decideHookEntries(task: HookTask, original: string | undefined):
     going.push(...surplus);
     decision.claims.push(...wanted);
   }
+  decision.conflicts = conflictsOf(edited);
   for (const old of going.sort((a, b) => b.group - a.group || b.index - a.index)) {
     text = removeHandler(text, old, (key) => wasFound(task, key));
   }
@@ -86,6 +87,14 @@ export function decideHookEntries(task: HookTask, original: string | undefined):
   if (original === '') found.push({ type: 'found', path: task.path, key: NO_BYTES });
   if (text === EMPTY_HOOKS_FILE && wasFound(task, NO_BYTES)) text = '';
   return { ...decision, write: sharedWrite(task, text, EMPTY_HOOKS_FILE), found };
+}
+
+/** One for each scope and item, however many of its events were edited. */
+function conflictsOf(edited: Held<HookClaim>[]): Conflict[] {
+  return [...groupBy(edited, ({ by, claim }) => `${by.scope} ${claim.item}`).values()].flatMap((group) => {
+    const cause = `The entry for ${group.map(({ claim }) => claim.event).join(', ')} ${EDITED}.`;
+    return group.slice(0, 1).map(({ by, claim }) => ({ by, cause, canForce: true, item: claim.item }));
+  });
 }
 
 /** One side of a merge, when the two differ only in handlers of ours. */

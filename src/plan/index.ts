@@ -28,7 +28,7 @@ interface Step {
 export function planChanges({ parts, outside, disk, version, force }: PlanInput): Change[] {
   refuseNewer(parts, outside, version);
   const firstSteps = tasksOf(parts, outside, force).map((task) => stepOf(task, disk.read(task.path)));
-  const steps = withProgramsKept(withClearedPaths(withExcludedReleased(firstSteps, parts)));
+  const steps = withProgramsKept(withClearedPaths(withExcludedReleased(firstSteps, parts), parts));
   const changes = sortedBy(steps.flatMap(changesOf), ({ path }) => path);
 
   const records = [...parts.map(({ record }) => record), ...outside];
@@ -69,12 +69,14 @@ function withExcludedReleased(steps: Step[], parts: Part[]): Step[] {
 }
 
 /** A file may take the place of a folder that this run empties, and a folder that of a file which it deletes. */
-function withClearedPaths(steps: Step[]): Step[] {
+function withClearedPaths(steps: Step[], parts: Part[]): Step[] {
+  const halfCleared = new Set(parts.flatMap(({ record }) => record.unfinished.flatMap(foldersAbove)));
   const deleted = new Set(steps.filter(({ decision }) => decision.write === 'delete').map(({ task }) => task.path));
   return steps.map((step) => {
     const { task, onDisk } = step;
     const inTheWay = onDisk.kind === 'folder' ? onDisk.files : onDisk.kind === 'below-file' && [onDisk.file];
-    if (!inTheWay || inTheWay.length === 0 || !inTheWay.every((path) => deleted.has(path))) return step;
+    if (!inTheWay || !inTheWay.every((path) => deleted.has(path))) return step;
+    if (inTheWay.length === 0 && !halfCleared.has(task.path)) return step;
     return stepOf(task, { kind: 'absent' });
   });
 }

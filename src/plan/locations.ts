@@ -25,7 +25,7 @@ export function journalOf(layout: Layout): OutputPath {
   return `${layout.own}/unfinished-run.jsonl`;
 }
 
-export function isSafePath(path: string): boolean {
+function isSafePath(path: string): boolean {
   return !UNSAFE_PATH.test(path) && !(process.platform === 'win32' && UNSAFE_ON_WINDOWS.test(path));
 }
 

@@ -62,6 +62,19 @@ describe('killed at any write', () => {
     }
   });
 
+  test('a folder that was emptied to make room for a file is still replaced', () => {
+    const box = project({ ...SETUP, '.claude/skills/ship/ref/a.md': 'a' });
+    box.cli('apply');
+    box.write({ '.claude/skills/ship/ref': null });
+    box.write({ '.claude/skills/ship/ref': 'now a file' });
+    const { restore, after, steps } = rehearse(box, ['apply']);
+    restore();
+    withFault(box, `${steps.find(({ name }) => name === 'rmdirSync').at}:kill`, ['apply']);
+    expect(box.snapshot('.agents')['skills/ship/ref/']).toBe('empty folder');
+    box.cli('apply');
+    expect(box.snapshot()).toEqual(after.all);
+  });
+
   test('undo removes what a killed apply left', () => {
     const box = project(FILES);
     const { restore, before, steps } = rehearse(box, ['apply']);

@@ -71,7 +71,9 @@ function withConfig(run: Run, after: string): Change[] {
   const onDisk = run.outputs.read(path);
   if (onDisk.kind !== 'file') return [...rest, { ...common, action: 'create', after, mode: PRIVATE_MODE }];
   const { bytes: before, mode } = onDisk;
-  if (after === '') return [...rest, { ...common, action: 'delete', before }];
+  // One that we created is private; an empty one with another mode was there before.
+  if (after === '' && (earlier?.mode ?? mode) === PRIVATE_MODE)
+    return [...rest, { ...common, action: 'delete', before }];
   return [...rest, { ...common, action: 'update', before, after, mode: earlier?.mode ?? mode }];
 }
 

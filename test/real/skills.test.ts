@@ -14,7 +14,18 @@ const apply = (box, ...args) => {
 };
 
 test('every name in the plan loads exactly its own body', async () => {
-  const names = ['db/reset', 'db-reset', 'a.b', 'a-b', 'Path', 'skill-creator', 'ревью', '__proto__', 'x'.repeat(70)];
+  const names = [
+    'db/reset',
+    'db-reset',
+    'a.b',
+    'sp ace',
+    'a-b',
+    'Path',
+    'skill-creator',
+    'ревью',
+    '__proto__',
+    'x'.repeat(70),
+  ];
   const box = project({
     ...Object.assign({}, ...names.map((name, index) => command(`.claude/commands/${name}`, index))),
     ...command('.claude/skills/ship/SKILL', 'project'),

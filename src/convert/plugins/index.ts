@@ -7,7 +7,7 @@ import type { Context, Converted } from '../converter.ts';
 import { nativePluginKey, pathForModel, pluginRoot } from './location.ts';
 import { defaultValues, savedOptions, savedValues } from './options.ts';
 
-const PARTS_WITH_OWN_NOTE = ['bin', 'lspServers', 'modules'];
+const PARTS_WITH_OWN_NOTE = ['bin', 'dependencies', 'lspServers', 'modules'];
 
 /** Places each plugin's files. Its hooks, commands, skills, agents and servers are converted with their kinds. */
 export function convertPlugins(setup: ScopeSetup, context: Context): Converted {
@@ -54,6 +54,7 @@ function partNotes({ otherParts }: Plugin, hasEntries: boolean): Note[] {
   return [
     ...(isOnlyLanguageServer ? [note('plugin-language-server')] : []),
     ...(otherParts.includes('bin') ? [note('plugin-bin-not-on-path')] : []),
+    ...(otherParts.includes('dependencies') ? [note('plugin-dependencies')] : []),
     ...(otherParts.includes('modules') ? [note('plugin-modules')] : []),
     ...(rest.length > 0 ? [note('plugin-part-not-converted', rest.join(', '))] : []),
   ];

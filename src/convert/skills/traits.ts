@@ -75,9 +75,13 @@ export function offerOf(skill: Skill, { overrides }: SkillSettings): Offer {
   const purpose = [skill.description.trim(), textOf(frontmatter.when_to_use)].filter(Boolean).join(' - ');
   // Codex rejects a skill with no description.
   const description = (override !== 'name-only' && purpose) || skill.name;
+  // Claude offers a plugin's skill only when its frontmatter says what it is for.
+  const isUndescribed =
+    skill.plugin !== undefined && !textOf(frontmatter.description) && !textOf(frontmatter.when_to_use);
+  const isManual =
+    isUndescribed || override === 'user-invocable-only' || flagOf(frontmatter['disable-model-invocation']);
   return {
-    isOffered:
-      override !== 'off' && override !== 'user-invocable-only' && !flagOf(frontmatter['disable-model-invocation']),
+    isOffered: override !== 'off' && !isManual,
     canBeTyped: override !== 'off' && flagOf(frontmatter['user-invocable']) !== false,
     description: condition === undefined ? description : `Only for work on ${condition}. ${description}`,
     condition,

@@ -13,6 +13,11 @@ export const PLUGIN_NOTES = {
       "Claude puts a plugin's `bin/` on the shell's `PATH`. In Codex only inline shell gets that; the model is told the folder instead.",
     fix: 'If a script calls these programs by name, add the folder to `PATH` before you start Codex.',
   },
+  'plugin-dependencies': {
+    concern: 'person',
+    message: 'Its manifest lists `dependencies`. Claude installs those with it; here they do not come by themselves.',
+    fix: 'Port each that the project lacks with `cc2codex apply --plugin NAME`.',
+  },
   'plugin-language-server': {
     outcome: 'manual',
     message: 'Codex does not run language servers, so the model gets no diagnostics or code navigation from this one.',

@@ -30,7 +30,7 @@ const STOPPED: Screening = { isStopped: true, skips: [] };
  * Does for a prompt that starts with `$name` what Claude does for `/name`. Both entries call it, each with the answer
  * of its own UserPromptSubmit hooks still to come, so that the other can wait for that too.
  */
-export async function expandPrompt(invocation: Invocation, submitted?: Promise<Verdict>): Promise<Verdict> {
+export async function expandPrompt(invocation: Invocation, submitted: Promise<Verdict>): Promise<Verdict> {
   const { prompt = '', agent_id: agent } = invocation.payload;
   // A subagent's prompt is written by the model, which must not start anything outside the sandbox.
   const typed = agent === undefined ? typedCommand(prompt) : undefined;
@@ -40,7 +40,7 @@ export async function expandPrompt(invocation: Invocation, submitted?: Promise<V
     return verdictOf({ blocks: claimForEvent(invocation, 'command') ? [command.refusal] : [] });
   }
   tellOtherEntry(invocation);
-  if (submitted && stopsPrompt(await submitted)) {
+  if (stopsPrompt(await submitted)) {
     tellOtherEntry(invocation, STOPPED);
     return verdictOf();
   }

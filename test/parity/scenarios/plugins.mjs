@@ -100,6 +100,7 @@ jq -n --arg task "$task" '{decision: "block", reason: ("again: " + $task), syste
               'description: x\nallowed-tools: Bash(kit-tool:*)',
               'In ${user_config.region}. !`kit-tool ${user_config.region} ${user_config.tier} "${CLAUDE_PLUGIN_DATA}"`',
             ),
+            'commands/mark-undescribed.md': 'Text.\n',
             'skills/guide/SKILL.md': markdown('description: MARK_GUIDE', 'Text.'),
           },
         },
@@ -109,6 +110,7 @@ jq -n --arg task "$task" '{decision: "block", reason: ("again: " + $task), syste
     expect: ({ first }) => ({
       'a saved option in the text': first.includes('In apac.'),
       'its program ran, with a saved option and a default': first.includes('tool:apac:free'),
+      'a command with no description not offered': !first.includes('mark-undescribed'),
       'its data folder': first.includes('data-is-writable'),
       'its skill offered once, with one prefix': times(first, 'MARK_GUIDE') === 1 && first.includes('- kit:guide: '),
     }),

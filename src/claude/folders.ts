@@ -25,13 +25,13 @@ export function foldersUpward(project: Project): string[] {
 
 /** Where Claude looks for commands, skills and agents: from the project up to the git root, and never in the home. */
 export function componentFolders({ places }: Reading, project: Project): string[] {
-  return foldersUpward(project).filter(
-    (folder) => !isWithin(places.home, folder) && (!project.gitRoot || isWithin(folder, project.gitRoot)),
-  );
+  const folders = foldersUpward(project).filter((folder) => !project.gitRoot || isWithin(folder, project.gitRoot));
+  return folders.includes(places.home) ? folders.slice(0, folders.indexOf(places.home)) : folders;
 }
 
 /** The folders below the project that have instructions or a `.claude`, each as its path from the project. */
 export function nestedFolders(reading: Reading, project: Project): string[] {
+  const { home } = reading.places;
   const repository = repositoryOf(project);
   const paths = reading.scopes.has('local') ? [...repository.files, ...repository.ignored()] : repository.files;
   const folders = paths.flatMap((path) => {
@@ -41,6 +41,7 @@ export function nestedFolders(reading: Reading, project: Project): string[] {
   return unique(folders)
     .map((folder) => join(repository.top, folder))
     .filter((folder) => folder !== project.root && isWithin(folder, project.root))
+    .filter((folder) => !isWithin(home, project.root) || !isWithin(folder, home))
     .map((folder) => relativePath(project.root, folder))
     .filter((folder) => !NEVER_SEARCHED.test(folder))
     .sort(compareText);

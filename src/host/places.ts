@@ -36,8 +36,9 @@ export function findGitRoot(start: string): string | undefined {
 
 function findProject(start: string, home: string): Project {
   const gitRoot = findGitRoot(start);
+  const isPastHome = (folder: string): boolean => isWithin(start, home) && isWithin(home, folder);
   const candidates = ancestorsOf(start).filter(
-    (folder) => folder === start || (!isWithin(home, folder) && (gitRoot === undefined || isWithin(folder, gitRoot))),
+    (folder) => !isPastHome(folder) && (gitRoot === undefined || isWithin(folder, gitRoot)),
   );
   const marked = candidates.find(
     (folder) => basename(folder) !== '.claude' && PROJECT_MARKS.some((mark) => existsSync(join(folder, mark))),

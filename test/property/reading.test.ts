@@ -94,8 +94,8 @@ test('JSON is accepted exactly when JSON.parse makes an object of it, and otherw
       const text = whole.slice(0, at % whole.length) + added + whole.slice((at % whole.length) + cut);
       fc.pre(text.trim() !== '');
       const parsed = parseJsonObject(text, 1000);
-      if ('value' in parsed) return void expect(parsed.value).toEqual(JSON.parse(text));
-      expect(() => Object.keys(JSON.parse(text.startsWith('{') ? text : ''))).toThrow();
+      if ('value' in parsed) return expect(parsed.value).toEqual(JSON.parse(text));
+      if (text.trimStart().startsWith('{')) expect(() => JSON.parse(text)).toThrow();
       expect(parsed.line).toBeLessThanOrEqual(text.split('\n').length);
     }),
     { numRuns: 500 },

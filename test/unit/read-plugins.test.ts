@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { installed, markdown, on, script } from '../parity/kit.mjs';
 import { project } from '../support/project.ts';
-import { ids, read, summary } from '../support/reading.ts';
+import { read, summary } from '../support/reading.ts';
 
 const MANIFEST = '.claude-plugin/plugin.json';
 const INSTALLED = '~/.claude/plugins/installed_plugins.json';
@@ -89,9 +89,11 @@ describe("a plugin's hooks", () => {
 
   test("yield to the marketplace's for the same event", () => {
     const own = { 'hooks/hooks.json': { hooks: { ...stop('own'), SessionStart: [on('', 'own')] } } };
-    expect(ids(userOf(own, { hooks: stop('listed') }).hooks)).toEqual([
+    expect(pluginEntries(userOf(own, { hooks: stop('listed') }))).toEqual([
       'hook/SessionStart/kit:own',
       'hook/Stop/kit:listed',
+      'hook/Stop/kit:own (source-not-loaded)',
+      'plugin/kit',
     ]);
   });
 
@@ -163,6 +165,22 @@ describe('--plugin', () => {
     const teammate = project();
     teammate.run('git', ['pull', '-q', '--no-rebase', '--allow-unrelated-histories', box.repo]);
     expect(read(teammate, { plugins: ['kit'] }).project).toEqual(first);
+  });
+
+  test('takes a plugin that is not installed from a marketplace that holds it', () => {
+    const box = project(({ at }) => ({
+      '~/.claude/plugins/known_marketplaces.json': {
+        hub: { source: { source: 'github' }, installLocation: at('~/hub') },
+      },
+      '~/hub/.claude-plugin/marketplace.json': { plugins: [{ name: 'kit', source: './kit' }] },
+      '~/hub/kit/commands/go.md': 'Go',
+    }));
+    expect(summary(read(box, { refresh: ['kit'] }).project)).toEqual(['command/kit:go', 'plugin/kit']);
+  });
+
+  test('refuses a plugin that Claude would not load', () => {
+    const box = project({ [`~/kit/${MANIFEST}`]: '{\n"name": "kit",\n}' });
+    expect(() => read(box, { refresh: [box.at('~/kit')] })).toThrow(`${MANIFEST}:2: JSON allows no comma`);
   });
 
   test('refuses what is no plugin, and a name that leaves the folder of copies', () => {

@@ -53,6 +53,30 @@ test('CLAUDE_CONFIG_DIR moves the user scope and its state file', () => {
   expect(summary(local)).toEqual([]);
 });
 
+test('a home within the project is still the user scope', () => {
+  const box = project({ '.claude/commands/ours.md': 'Ours', 'home/.claude/skills/mine/SKILL.md': 'Mine' });
+  const setup = read(box, { cwd: box.at('.claude/commands'), env: { HOME: box.at('home') } });
+  expect([summary(setup.project), summary(setup.user)]).toEqual([['command/ours'], ['skill/mine']]);
+});
+
+test('a .claude that is ignored as a whole is local as a whole', () => {
+  const box = project({
+    '.gitignore': '.claude\n',
+    '.claude/skills/s/SKILL.md': 'Mine',
+    '.claude/skills/s/a.txt': 'A',
+  });
+  expect(summary(read(box).project)).toEqual([]);
+  expect(read(box).local.skills).toMatchObject([{ name: 's', files: [{ path: 'a.txt' }] }]);
+});
+
+test('a skill that is the whole project does not take in our output', () => {
+  const box = project({ 'SKILL.md': 'Whole', 'a.txt': 'A', '.claude/skills/whole': { link: '../..' } });
+  const before = read(box).project.skills;
+  box.write({ '.agents/skills/whole/SKILL.md': 'Ours', '.codex/MIGRATION.md': 'Ours', 'AGENTS.md': 'Ours' });
+  expect(read(box).project.skills).toEqual(before);
+  expect(before).toMatchObject([{ files: [{ path: 'a.txt' }] }]);
+});
+
 describe('git decides', () => {
   const SHARED = {
     '.gitignore': '.env\n*.local.*\n.mcp.json\nmine*\nkey.txt\n',

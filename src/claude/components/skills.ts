@@ -6,7 +6,7 @@ import { MANIFEST } from '../plugins/manifest.ts';
 import { claimName, entryOf, qualified, refuse, setupOf, unload } from '../source/entries.ts';
 import { listingOf, readFolder, readMarkdown } from '../source/files.ts';
 import { asLocal, find, shown, type Found } from '../source/origin.ts';
-import { readTree } from '../source/tree.ts';
+import { readTree, treeNotes } from '../source/tree.ts';
 import { isClutter, markdownFiles, subjectByPath, type MarkdownFile } from '../source/walk.ts';
 import type { Markdown } from '../frontmatter.ts';
 import { descriptionOf, frontmatterNotes, scalarText } from './markdown.ts';
@@ -84,14 +84,12 @@ export function addSkill(placement: Placement, markdown: Markdown): void {
   const tree = folder && readTree(folder, (path) => path === file.name, listing);
   if (tree && 'cause' in tree) return refuse(file, subject, tree);
 
-  const notes = frontmatterNotes(markdown);
-  if (tree?.unreadable.length) notes.push(note('source-files-unreadable', tree.unreadable.join(', ')));
   const personal = tree?.personal.filter((found) => !isClutter(found) && !/^\.?venv$|\.(pyc|log)$/.test(found.name));
   for (const found of personal ?? []) unload(found, subjectByPath(kind, found), note('skill-file-personal'));
   const alias = kind === 'skill' ? scalarText(frontmatter.name) : undefined;
   const aliases = alias ? unique([qualified(file, alias), alias]).filter((other) => other !== name) : [];
   const skill = entryOf(file, subject, {
-    notes,
+    notes: [...frontmatterNotes(markdown), ...treeNotes(tree)],
     name,
     aliases,
     description: descriptionOf(markdown) || (kind === 'command' ? 'Custom command' : 'Skill'),

@@ -12,17 +12,19 @@ import { locateScripts } from './scripts.ts';
 /** The command, skill or agent that declares hooks. `folder` is absolute. */
 type Owner = Omit<NonNullable<Hook['owner']>, 'folder'> & { folder?: string };
 
+const REPLACED = note('source-not-loaded', "The marketplace's hooks for this event take its place.");
+
 export function addHooks(file: Found, { hooks, rejected }: DeclaredHooks, owner?: Owner): void {
   const named = (slug: string): string => (owner ? `${owner.name}:${slug}` : qualified(file, slug));
   const winners = file.origin.reading.winners[file.scope];
-  for (const { event, matcher, handler, unknownFields, line } of hooks) {
+  for (const { event, matcher, handler, unknownFields, line, isReplaced } of hooks) {
     const mentions = scriptMentions(handler);
     const script = mentions.findLast(({ path }) => !path.includes('node_modules/'));
     const slug = `${event}/${named(hookSlug(handler, script))}`;
     const subject = { kind: 'hook' as const, slug, label: hookLabel(handler), line };
     const identity = JSON.stringify([slug, matcher, handler, owner?.id]);
-    if (winners.has(identity)) {
-      unload(file, subject, note('source-repeated'));
+    if (isReplaced || winners.has(identity)) {
+      unload(file, subject, isReplaced ? REPLACED : note('source-repeated'));
       continue;
     }
     winners.set(identity, shown(file));

@@ -12,6 +12,8 @@ export interface DeclaredHook {
   handler: HookHandler;
   unknownFields: string[];
   line?: number;
+  /** The plugin's marketplace entry has hooks of its own for this event. */
+  isReplaced?: boolean;
 }
 
 export interface DeclaredHooks {

@@ -13,6 +13,7 @@ import { rulePaths } from './paths.ts';
 import { parseInstructionText, withoutOurBlock } from './text.ts';
 
 const MAX_HOPS = 4;
+const FOREIGN_SCOPING_KEYS = ['globs', 'applyTo', 'path'];
 /** Claude imports these, and files with no extension. */
 const IMPORTED_EXTENSIONS = new Set(
   `md txt text json yaml yml toml xml csv html htm css scss sass less js ts tsx jsx mjs cjs mts cts py pyi pyw rb erb
@@ -55,10 +56,13 @@ export class InstructionLoader {
     const { text, imports } = parseInstructionText(isAgentsMd ? withoutOurBlock(markdown.body) : markdown.body);
     if (text === '' && file.name === 'AGENTS.md') return;
 
+    const notes = frontmatterNotes(markdown);
+    const foreignKey = FOREIGN_SCOPING_KEYS.find((key) => markdown.frontmatter[key]);
+    if (kind === 'rule' && !paths && foreignKey) notes.push(note('rule-scoping-ignored', foreignKey));
     const instruction: Instruction = entryOf(file, subject, {
       folder,
       importedBy,
-      notes: frontmatterNotes(markdown),
+      notes,
       paths,
       text,
       realPath: shown(file, file.real),

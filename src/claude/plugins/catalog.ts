@@ -48,6 +48,13 @@ export class Catalog {
     return pairsOf(this.installed?.value.plugins).map(([key]) => key);
   }
 
+  /** The installed plugins of that name, or else those whose files came with a known marketplace. */
+  keysNamed(name: string): string[] {
+    const installed = this.keys().filter((key) => splitKey(key).name === name);
+    const offered = Object.keys(this.#known).map((marketplace) => `${name}@${marketplace}`);
+    return installed.length > 0 ? installed : offered.filter((key) => this.locate(key, 'anywhere'));
+  }
+
   recordOf(key: string, reach: Reach): JsonObject | undefined {
     const { project } = this.#origin.reading.places;
     // Version 1 has one object with no scope, where version 2 has a list.
@@ -76,9 +83,9 @@ export class Catalog {
     if (directory && listed?.folder) return { folder: listed.folder, entry: listed.entry, marketplace };
 
     const record = this.recordOf(key, reach);
-    if (!record) return undefined;
-    const cached = join(this.cacheOf(key), textOf(record.version) ?? 'unknown');
-    const folder = [textOf(record.installPath), cached, listed?.folder].find(
+    if (!record && reach !== 'anywhere') return undefined;
+    const cached = join(this.cacheOf(key), textOf(record?.version) ?? 'unknown');
+    const folder = [textOf(record?.installPath), record && cached, listed?.folder].find(
       (path) => path && isAbsolute(path) && find(this.#origin, path),
     );
     if (folder === undefined) return undefined;

@@ -6,9 +6,9 @@ import { layoutOf } from '../../model/layout.ts';
 import { note } from '../../model/notes/index.ts';
 import type { Project } from '../../model/places.ts';
 import type { TreeFile } from '../../model/setup.ts';
-import { refuse, unload } from '../source/entries.ts';
+import { refuse, setupOf, unload } from '../source/entries.ts';
 import { readJson } from '../source/files.ts';
-import { find, type Found } from '../source/origin.ts';
+import { find, shown, type Found } from '../source/origin.ts';
 import type { Reading } from '../source/reading.ts';
 import { memoryDisk, readTree } from '../source/tree.ts';
 import { loadPlugin } from './load.ts';
@@ -46,25 +46,28 @@ export function readCopiedPlugins(
       origin: { reading, disk: realDisk, scope: 'project' },
     };
     const files = fresh.get(name) ?? filesOfCopy(place);
-    if (files)
-      loadCopy(
-        place,
-        sortedBy(files, (file) => file.path),
-      );
+    if (files) loadCopy(place, files);
+    if (fresh.has(name)) requireLoaded(place);
   }
   return names;
+}
+
+/** Otherwise the options file would name a copy that is never written. */
+function requireLoaded(place: Found): void {
+  const { plugins, unloaded } = setupOf(place);
+  if (plugins.some(({ folder }) => folder === shown(place))) return;
+  const { source, notes } = unloaded.at(-1) ?? {};
+  const where = [source?.path.slice(shown(place).length + 1), source?.line].filter(Boolean).join(':');
+  const why = [where, notes?.[0]?.detail].filter(Boolean).join(': ');
+  throw new UserError(`Claude would not load the plugin ${place.name}. ${why}`, 'Mend it, then name it again.');
 }
 
 function filesOfCopy(place: Found): TreeFile[] | undefined {
   const subject = { kind: 'plugin' as const, slug: place.name, label: place.name };
   const folder = find(place.origin, place.path);
   if (folder?.type !== 'folder' || folder.real !== folder.path) {
-    return unload(
-      place,
-      subject,
-      note('plugin-copy-missing', undefined, `cc2codex apply --plugin ${place.name}`),
-      true,
-    );
+    const command = `cc2codex apply --plugin ${place.name}`;
+    return unload(place, subject, note('plugin-copy-missing', undefined, command), true);
   }
   // We write no links. One that came with a clone could lead to somebody's own files.
   const disk = { ...realDisk, list: (entry: Found) => realDisk.list(entry).filter(({ path, real }) => path === real) };
@@ -74,7 +77,8 @@ function filesOfCopy(place: Found): TreeFile[] | undefined {
   return refuse(place, subject, { cause: tree.unreadable.join(', ') }, 'source-unreadable');
 }
 
-function loadCopy(place: Found, files: TreeFile[]): void {
+function loadCopy(place: Found, unsorted: TreeFile[]): void {
+  const files = sortedBy(unsorted, ({ path }) => path);
   const folder = { ...place, origin: { ...place.origin, disk: memoryDisk(place.path, files) } };
   const entryFile = find(folder.origin, folder.path, ENTRY_FILE);
   const entry = entryFile && readJson(entryFile, { kind: 'plugin', slug: place.name, label: place.name });

@@ -6,7 +6,7 @@ import { refuse, unload } from '../source/entries.ts';
 import { find, personalOrigin, projectOrigin, type Found } from '../source/origin.ts';
 import type { Reading } from '../source/reading.ts';
 import { objectAt } from '../source/shapes.ts';
-import { readTree } from '../source/tree.ts';
+import { readTree, treeNotes } from '../source/tree.ts';
 import { Catalog } from './catalog.ts';
 import { loadPlugin, type PluginSource } from './load.ts';
 import { declaredDirectory, marketplaceReader } from './marketplace.ts';
@@ -102,5 +102,5 @@ function readPersonal(
 function loadWithFiles(source: PluginSource): void {
   const tree = readTree(source.folder, () => false);
   if ('cause' in tree) refuse(source.folder, pluginSubject(source.key ?? source.name), tree);
-  else loadPlugin({ ...source, files: tree.files });
+  else loadPlugin({ ...source, files: tree.files, notes: treeNotes(tree) });
 }

@@ -1,6 +1,6 @@
 import { unique } from '../../model/collections.ts';
 import { isJsonObject, type JsonObject } from '../../model/json.ts';
-import { note } from '../../model/notes/index.ts';
+import { note, type Note } from '../../model/notes/index.ts';
 import type { TreeFile } from '../../model/setup.ts';
 import { addHooks } from '../hooks/index.ts';
 import { fatalProblem, parseHooks, type DeclaredHooks } from '../hooks/parse.ts';
@@ -22,6 +22,7 @@ export interface PluginSource {
   /** Its entry in a marketplace. */
   entry?: JsonObject;
   files?: TreeFile[];
+  notes?: Note[];
   /** Whether another plugin is on. Where that is not known, dependencies are listed among the other parts. */
   isEnabled?: (name: string) => boolean;
 }
@@ -29,7 +30,8 @@ export interface PluginSource {
 type HookSource = { file: Found; declared: DeclaredHooks; hasModules?: boolean };
 
 /** Adds a plugin and all its components, or one entry that says why Claude does not load it. */
-export function loadPlugin({ folder, name: fallbackName, key, entry = {}, files, isEnabled }: PluginSource): void {
+export function loadPlugin(plugin: PluginSource): void {
+  const { folder, name: fallbackName, key, entry = {}, files, notes = [], isEnabled } = plugin;
   const manifestFile = find(folder.origin, folder.path, MANIFEST);
   const manifest = manifestFile && readJson(manifestFile, { kind: 'plugin', slug: fallbackName, label: fallbackName });
   if (manifestFile && !manifest) return;
@@ -61,15 +63,16 @@ export function loadPlugin({ folder, name: fallbackName, key, entry = {}, files,
   const otherParts = otherPartsOf(root, [own, listed]);
   if (hookSources.some(({ hasModules }) => hasModules)) otherParts.push('modules');
   if (dependencies.length > 0 && !isEnabled) otherParts.push('dependencies');
-  const plugin = entryOf(file, subject, {
+  const loaded = entryOf(file, subject, {
     name,
     key,
+    notes,
     folder: shown(root),
     files,
     options: optionsOf([own, listed]),
     otherParts: unique(otherParts).sort(),
   });
-  setupOf(root).plugins.push(plugin);
+  setupOf(root).plugins.push(loaded);
   for (const source of hookSources) addHooks(source.file, source.declared);
   readParts(root, own, listed, key?.endsWith(`@${SKILLS_MARKETPLACE}`) ?? false);
 }
@@ -87,7 +90,7 @@ function hooksOf(root: Found, own: Declaration, listed: Declaration): HookSource
   );
   // For the events that it names, the marketplace's entry takes the place of the plugin's own hooks.
   const replaced = new Set(listedSources.flatMap(({ declared }) => declared.hooks.map(({ event }) => event)));
-  for (const { declared } of ownSources) declared.hooks = declared.hooks.filter(({ event }) => !replaced.has(event));
+  for (const hook of ownSources.flatMap(({ declared }) => declared.hooks)) hook.isReplaced = replaced.has(hook.event);
   return [...ownSources, ...listedSources];
 }
 
@@ -97,12 +100,7 @@ function readHookFile(file: Found): HookSource | undefined {
   if (!json) return undefined;
   const { hooks, modules } = json.value;
   if (!isJsonObject(hooks) && modules === undefined) {
-    return unload(
-      file,
-      { ...subject, line: 1 },
-      note('source-invalid', 'its events must stand in a "hooks" object'),
-      true,
-    );
+    return refuse(file, subject, { cause: 'its events must stand in a "hooks" object', line: 1 });
   }
   const declared = parseHooks(hooks, (...path) => json.lineOf('hooks', ...path));
   return { file, declared, hasModules: modules !== undefined };

@@ -26,9 +26,7 @@ const LICENCE = /^(?:licen[cs]e|copying|notice)(?:[.-].*)?$/i;
 const PERSONAL_NAMES = ['.env', '.env.local', 'settings.local.json', 'CLAUDE.local.md'];
 const PLUGIN_MARKS = [MANIFEST, 'commands', 'skills', 'agents', 'hooks/hooks.json', '.mcp.json', 'SKILL.md'];
 /** A project that ignores `dist` or `bin` must still commit the plugin's. */
-const GITIGNORE = ['# Written by cc2codex: commit the whole plugin.', '!*', ...LITTER, ...PERSONAL_NAMES, ''].join(
-  '\n',
-);
+const GITIGNORE = ['# Written by cc2codex: commit the whole plugin.', '!*', ...LITTER, ...PERSONAL_NAMES];
 
 export function isCopyName(name: string): boolean {
   return /^[\p{L}\p{N}_][\p{L}\p{N}_.-]{0,99}$/u.test(name);
@@ -50,20 +48,22 @@ export function packPlugin(places: Places, spec: string): { name: string; files:
   const top = committedView(reading, folder, location.marketplace);
   const tree = readTree(top, (path) => isNeverCopied(path) || basename(path) === '.gitignore' || path === ENTRY_FILE);
   if ('cause' in tree) throw new UserError(`${location.folder} cannot be copied: ${tree.cause}.`);
+  if (tree.unreadable.length > 0) {
+    throw new UserError(`${location.folder} cannot be copied whole: ${tree.unreadable.join(', ')}.`);
+  }
   const parts = declaredParts(location.entry);
-  const extras = Object.keys(parts).length > 0 ? [textFile(ENTRY_FILE, `${JSON.stringify(parts, null, 2)}\n`)] : [];
-  if (!tree.files.some(({ path }) => LICENCE.test(path)))
-    extras.push(...licenceAround(origin, folder, location.marketplace));
-  return { name: location.name, files: [...tree.files, ...extras, textFile('.gitignore', GITIGNORE)] };
+  const extras = Object.keys(parts).length > 0 ? [textFile(ENTRY_FILE, JSON.stringify(parts, null, 2))] : [];
+  const hasLicence = tree.files.some(({ path }) => LICENCE.test(path));
+  if (!hasLicence) extras.push(...licenceAround(origin, folder, location.marketplace));
+  return { name: location.name, files: [...tree.files, ...extras, textFile('.gitignore', GITIGNORE.join('\n'))] };
 }
 
 type Named = PluginLocation & { name: string };
 
 function byName(reading: Reading, spec: string): Named | undefined {
   const catalog = new Catalog(reading, []);
-  const keys = spec.includes('@') ? [spec] : catalog.keys().filter((key) => splitKey(key).name === spec);
-  if (keys.length > 1)
-    throw new UserError(`Several installed plugins are named ${spec}.`, `Give one of ${keys.join(', ')}.`);
+  const keys = spec.includes('@') ? [spec] : catalog.keysNamed(spec);
+  if (keys.length > 1) throw new UserError(`Several plugins are named ${spec}.`, `Give one of ${keys.join(', ')}.`);
   const [key] = keys;
   const location = key === undefined ? undefined : catalog.locate(key, 'anywhere');
   return location && { ...location, name: splitKey(spec).name };
@@ -86,7 +86,7 @@ function byFolder(origin: Origin, path: string): Named | undefined {
   }
   const manifest = find(origin, folder, MANIFEST);
   const manifestName = manifest && readJson(manifest, subjectByPath('plugin', manifest))?.value.name;
-  const name = listed?.name ?? textOf(manifestName) ?? basename(folder);
+  const name = listed?.name ?? textOf(manifestName) ?? basename(folder).replace(/\s+/g, '-');
   return { folder, entry: listed?.entry ?? {}, marketplace: listed?.marketplace, name };
 }
 
@@ -114,5 +114,5 @@ function licenceAround(origin: Origin, { real }: Found, marketplace: string | un
 }
 
 function textFile(path: string, text: string): TreeFile {
-  return { path, bytes: Buffer.from(text), isExecutable: false };
+  return { path, bytes: Buffer.from(`${text}\n`), isExecutable: false };
 }

@@ -1,4 +1,4 @@
-import { Lexer, Parser, parseDocument } from 'yaml';
+import { Lexer, Parser, parseDocument, type ErrorCode } from 'yaml';
 import { messageOf } from '../../model/errors.ts';
 import { isJsonObject, type JsonObject } from '../../model/json.ts';
 import { LIMITS, type Problem } from './limits.ts';
@@ -7,6 +7,16 @@ import { parsePlainYaml } from './plain-yaml.ts';
 type Parsed = { value: JsonObject } | Problem;
 
 const TOO_DEEP: Problem = { cause: `its frontmatter nests more than ${LIMITS.nesting} levels`, isOverLimit: true };
+
+/** In place of the library's messages, which speak of YAML's grammar and may quote a secret. */
+const CAUSES: Partial<Record<ErrorCode, string>> = {
+  BAD_DQ_ESCAPE: 'a backslash within double quotes must be doubled',
+  BAD_INDENT: 'a line has the wrong indentation',
+  BLOCK_AS_IMPLICIT_KEY: 'a value with a colon in it needs quotes',
+  MULTILINE_IMPLICIT_KEY: 'a line is neither "key: value" nor indented',
+  TAB_AS_INDENT: 'a line is indented with a tab',
+};
+const NOT_YAML = 'a line is not "key: value", or its quotes or brackets do not pair up';
 
 /** A shorter block cannot nest deeply enough to do harm. */
 const SAFE_LENGTH = 400;
@@ -48,13 +58,14 @@ function parseYaml(block: string): Parsed {
   try {
     const document = parseDocument(block, { uniqueKeys: false, prettyErrors: false, logLevel: 'error', merge: true });
     const [error] = document.errors;
-    if (error) return { cause: error.message, line: block.slice(0, error.pos[0]).split('\n').length };
+    if (error) return { cause: CAUSES[error.code] ?? NOT_YAML, line: block.slice(0, error.pos[0]).split('\n').length };
     const value: unknown = document.toJS({ maxAliasCount: LIMITS.yamlAliases }) ?? {};
-    if (!isJsonObject(value)) return { cause: 'it is not a list of `key: value` lines' };
+    if (!isJsonObject(value)) return { cause: 'it is not a list of "key: value" lines' };
     // An alias can make a value hold itself, and a tag can make one that JSON lacks.
     return isTooDeep(value, 0) ? TOO_DEEP : { value: JSON.parse(JSON.stringify(value)) as JsonObject };
   } catch (error) {
-    if (!messageOf(error).includes('Excessive alias count')) return { cause: messageOf(error) };
+    if (!messageOf(error).includes('Excessive alias count'))
+      return { cause: 'a value that starts with * needs quotes' };
     return { cause: `its frontmatter expands more than ${LIMITS.yamlAliases} YAML aliases`, isOverLimit: true };
   }
 }

@@ -33,6 +33,11 @@ export function perScope<T>(valueFor: (scope: Scope) => T): Record<Scope, T> {
 
 /** How entries write a path. The user's never depend on the project, and the project's never on the home. */
 export function sourcePath({ places: { home, project } }: Reading, path: string, scope: Scope): string {
-  if (project && scope !== 'user' && isWithin(path, repositoryOf(project).top)) return relativePath(project.root, path);
+  if (project && scope !== 'user') {
+    const { top } = repositoryOf(project);
+    // The home may be a repository itself, and then personal files lie in it too.
+    const near = scope === 'local' && isWithin(home, top) ? project.root : top;
+    if (isWithin(path, near)) return relativePath(project.root, path);
+  }
   return isWithin(path, home) ? `~/${relativePath(home, path)}` : path;
 }

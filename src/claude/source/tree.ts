@@ -2,7 +2,9 @@ import { basename, dirname, join } from 'node:path';
 import type { Disk, DiskEntry } from '../../host/source-disk.ts';
 import { isWithin } from '../../host/source-paths.ts';
 import { sortedBy } from '../../model/collections.ts';
+import { note, type Note } from '../../model/notes/index.ts';
 import type { TreeFile } from '../../model/setup.ts';
+import { oneLine } from './entries.ts';
 import { contentOf, listingOf } from './files.ts';
 import { LIMITS, megabytes, type Problem } from './limits.ts';
 import type { Found } from './origin.ts';
@@ -68,6 +70,10 @@ function isNeverSource({ name, real, origin }: Found): boolean {
   const { project } = origin.reading.places;
   const path = NEVER_SOURCES.get(name);
   return project !== undefined && path !== undefined && real === join(project.root, path);
+}
+
+export function treeNotes(tree: Tree | undefined): Note[] {
+  return tree?.unreadable.length ? [note('source-files-unreadable', oneLine(tree.unreadable.join(', ')))] : [];
 }
 
 /** Whether entering the folder would come to one of the folders on the way to it again. */

@@ -86,6 +86,9 @@ export const SOURCE_NOTES = {
     message: 'A workflow script runs inside Claude Code, and Codex has nothing to run it with.',
     fix: 'Describe its steps in a skill.',
   },
+  'rule-scoping-ignored': {
+    message: 'Claude limits a rule to some files only by `paths`, so this one always applies in both tools.',
+  },
   'instruction-import-unapproved': {
     outcome: 'skipped',
     message: 'Claude leaves out an import from outside the project until you approve it there.',

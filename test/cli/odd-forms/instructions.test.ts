@@ -11,7 +11,7 @@ test('paths after the heading, which are text and scope nothing', () => {
 
 test("another tool's key for scoping, which scopes nothing", () => {
   const box = applied({ ...ROOT, '.claude/rules/api.md': markdown('globs: api/**, web/**', 'Be brief.') });
-  expect(box.outcomes['rule/api']).toBe('native');
+  expect(box.item('rule/api')).toMatchObject({ outcome: 'native', notes: [{ code: 'rule-scoping-ignored' }] });
   expect(box.text('AGENTS.md')).toContain('Be brief.');
 });
 

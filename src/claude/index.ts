@@ -18,7 +18,7 @@ import { perScope, startReading, type Reading } from './source/reading.ts';
 import { readState } from './state.ts';
 import { reportAutoMemory, reportStrays } from './strays.ts';
 
-export interface ReadOptions {
+interface ReadOptions {
   scopes: Scope[];
   /** The names of the copies in `.codex/cc2codex/plugins`. */
   plugins: string[];
@@ -26,7 +26,7 @@ export interface ReadOptions {
   refresh: string[];
 }
 
-export interface ReadResult {
+interface ReadResult {
   setup: Setup;
   /** The personal scopes' sources, as absolute paths with `shortHash` of their text. */
   fingerprints: Record<Scope, Record<string, string>>;

@@ -15,7 +15,7 @@ import { subjectByPath } from './source/walk.ts';
 const SERVER_LISTS = ['disabledMcpServers', 'disabledMcpjsonServers', 'enabledMcpjsonServers'];
 
 /** One scope's part of `.claude.json`. Only servers and their lists are taken from it; it also holds the sign-in. */
-export interface StatePart extends JsonFile {
+interface StatePart extends JsonFile {
   file: Found;
 }
 

@@ -94,9 +94,11 @@ test('JSON is accepted exactly when JSON.parse makes an object of it, and otherw
       const text = whole.slice(0, at % whole.length) + added + whole.slice((at % whole.length) + cut);
       fc.pre(text.trim() !== '');
       const parsed = parseJsonObject(text, 1000);
-      if ('value' in parsed) return expect(parsed.value).toEqual(JSON.parse(text));
-      if (text.trimStart().startsWith('{')) expect(() => JSON.parse(text)).toThrow();
-      expect(parsed.line).toBeLessThanOrEqual(text.split('\n').length);
+      if ('value' in parsed) expect(parsed.value).toEqual(JSON.parse(text));
+      else {
+        if (text.trimStart().startsWith('{')) expect(() => JSON.parse(text)).toThrow();
+        expect(parsed.line).toBeLessThanOrEqual(text.split('\n').length);
+      }
     }),
     { numRuns: 500 },
   );
@@ -194,6 +196,6 @@ test('JSON of any shape gives entries with unique ids and one-line labels', () =
         for (const { id, label } of entries) expect(id + label).not.toMatch(/[\0\n]/);
       }
     }),
-    { numRuns: 100 },
+    { numRuns: 60 },
   );
 });

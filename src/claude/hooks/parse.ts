@@ -6,7 +6,7 @@ import type { Problem } from '../source/limits.ts';
 import { FLAG, LIST, OBJECT, POSITIVE, TEXT, TEXT_LIST, TEXT_MAP } from '../source/shapes.ts';
 import { misfitOf, oneOf, pairsOf, type Shape } from '../source/shapes.ts';
 
-export interface DeclaredHook {
+interface DeclaredHook {
   event: ClaudeEvent;
   matcher?: string;
   handler: HookHandler;

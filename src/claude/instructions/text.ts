@@ -1,6 +1,6 @@
 import { BLOCK_END, BLOCK_START } from '../../model/output.ts';
 
-export interface InstructionText {
+interface InstructionText {
   /** Without comments that stand as blocks of their own. */
   text: string;
   /** Each `@path` outside code and comments. */

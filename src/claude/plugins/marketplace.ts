@@ -6,7 +6,7 @@ import { find, type Origin } from '../source/origin.ts';
 import { listOf, objectAt, textOf } from '../source/shapes.ts';
 import { subjectByPath } from '../source/walk.ts';
 
-export interface Marketplace {
+interface Marketplace {
   name?: string;
   plugins: Listing[];
 }

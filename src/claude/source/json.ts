@@ -2,7 +2,7 @@ import { printParseErrorCode, visit } from 'jsonc-parser';
 import { isJsonObject, type JsonObject } from '../../model/json.ts';
 import { LIMITS, type Problem } from './limits.ts';
 
-export type JsonPath = (string | number)[];
+type JsonPath = (string | number)[];
 
 /** The line of the value at a path, or of the nearest value around it. */
 export type LineFinder = (...path: JsonPath) => number | undefined;

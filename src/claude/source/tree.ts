@@ -16,7 +16,7 @@ const NEVER_SOURCES = new Map(
   ['.codex', '.agents', 'AGENTS.md', '.claude/worktrees'].map((path) => [basename(path), path]),
 );
 
-export interface Tree {
+interface Tree {
   files: TreeFile[];
   /** What git keeps out of a committed tree. */
   personal: Found[];

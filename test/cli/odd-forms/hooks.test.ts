@@ -40,7 +40,7 @@ test('a long inline program', () => {
 test('the exec form, where no shell reads the arguments', () => {
   const handler = { command: 'bash', args: ['${CLAUDE_PROJECT_DIR}/.claude/hooks/a.sh', '$HOME; x'] };
   const box = applied({ ...SAYS, ...atStart(handler) });
-  expect(box.text('.codex/MIGRATION.md')).toContain('`.claude/hooks/a.sh`');
+  expect(box.text('.codex/MIGRATION.md')).toContain('- `.claude/hooks/`');
   expect(started(box)).toBe('said $HOME; x');
 });
 

@@ -8,10 +8,10 @@ export function convertedProject(files) {
   if (applied.status !== 0) throw new Error(applied.stdout + applied.stderr);
   const entries = (scope) => JSON.parse(box.text(scope === 'home' ? '~/.codex/hooks.json' : '.codex/hooks.json')).hooks;
   /** The answer of the project's entry, or of the home's. */
-  const send = (event, fields = {}, { scope = 'project', env = {}, shell = 'bash' } = {}) => {
-    const input = JSON.stringify({ hook_event_name: event, session_id: 's1', turn_id: 't1', cwd: box.repo, ...fields });
+  const send = (event, fields = {}, { scope = 'project', env = {}, shell = 'bash', cwd = box.repo } = {}) => {
+    const input = JSON.stringify({ hook_event_name: event, session_id: 's1', turn_id: 't1', cwd, ...fields });
     const { command } = entries(scope)[event].at(-1).hooks[0];
-    const { status, stdout, stderr } = box.run(shell, ['-c', command], { input, env: { ...box.env, ...env } });
+    const { status, stdout, stderr } = box.run(shell, ['-c', command], { input, cwd, env: { ...box.env, ...env } });
     return status === 0 ? JSON.parse(stdout || '{}') : { status, stderr };
   };
   return { ...box, entries, send };

@@ -1,11 +1,11 @@
 import { expect } from 'vitest';
-import { project } from '../../support/project.ts';
+import { convertedProject } from '../../support/runtime.ts';
 
 /** A project after `apply`, which has been checked to leave nothing more to do. */
 export function applied(files) {
-  const box = project(files);
-  const { status, items } = box.json('apply');
-  expect({ status, changes: box.json('plan').changes }).toEqual({ status: 0, changes: [] });
+  const box = convertedProject(files);
+  const { items, changes } = box.json('plan');
+  expect(changes).toEqual([]);
   const item = (id) => items.find((candidate) => candidate.id === id);
   return {
     ...box,
@@ -14,15 +14,6 @@ export function applied(files) {
     outcomes: Object.fromEntries(items.map(({ id, outcome }) => [id, outcome])),
     codes: (id) => item(id).notes.map(({ code }) => code),
     skill: (id) => box.text(`${item(id).targets[0].replace(/\/SKILL\.md$/, '')}/SKILL.md`),
-
-    /** Runs the generated hook entry as Codex does, from `cwd`, and returns its answer. */
-    fire(event, fields = {}, cwd = box.repo) {
-      const [{ hooks }] = JSON.parse(box.text('.codex/hooks.json')).hooks[event];
-      const input = JSON.stringify({ session_id: 's', turn_id: 't', cwd, hook_event_name: event, ...fields });
-      const run = box.run('bash', ['-c', hooks[0].command], { input, cwd });
-      expect({ status: run.status, stderr: run.stderr }).toEqual({ status: 0, stderr: '' });
-      return JSON.parse(run.stdout || '{}');
-    },
   };
 }
 

@@ -107,7 +107,7 @@ test('a dollar sign and a digit that are no argument', () => {
 
 test('arguments inside inline shell', () => {
   const box = applied(command('!`echo got $ARGUMENTS`'));
-  expect(contextOf(box.fire('UserPromptSubmit', { prompt: '$go a; touch ran' }))).toContain('got a; touch ran');
+  expect(contextOf(box.send('UserPromptSubmit', { prompt: '$go a; touch ran' }))).toContain('got a; touch ran');
   expect(box.exists('ran')).toBe(false);
 });
 

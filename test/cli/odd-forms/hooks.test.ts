@@ -7,7 +7,7 @@ import { applied, contextOf, denies } from './applied.ts';
 
 const SAYS = { '.claude/hooks/a.sh': script('echo "said $1"') };
 const atStart = (...handlers) => hooks({ SessionStart: [on('', ...handlers)] });
-const started = (box, cwd?) => contextOf(box.fire('SessionStart', { source: 'startup' }, cwd));
+const started = (box, cwd?) => contextOf(box.send('SessionStart', { source: 'startup' }, { cwd }));
 
 test('the project folder in three quotings', () => {
   const forms = ['"$CLAUDE_PROJECT_DIR"/.claude/hooks/a.sh 1', '"$CLAUDE_PROJECT_DIR/.claude/hooks/a.sh" 2'];
@@ -57,7 +57,7 @@ test('one script under several conditions', () => {
     'hook/PreToolUse/exit-2-if-bash-git-tag',
   ]);
   const verdicts = ['git tag a', 'git merge a', 'git log'].map((command) =>
-    denies(box.fire('PreToolUse', shellCall(command))),
+    denies(box.send('PreToolUse', shellCall(command))),
   );
   expect(verdicts).toEqual([true, true, false]);
 });
@@ -65,18 +65,18 @@ test('one script under several conditions', () => {
 test('a variable that no hook is given', () => {
   const box = applied(hooks({ PreToolUse: [on('Bash', 'echo "[$TOOL_INPUT]" > seen')] }));
   expect(box.items[0].notes).toContainEqual(expect.objectContaining({ code: 'hook-unset-variable' }));
-  box.fire('PreToolUse', shellCall('ls'));
+  box.send('PreToolUse', shellCall('ls'));
   expect(box.text('seen')).toBe('[]\n');
 });
 
 test('invented keys in an answer', () => {
   const box = applied(hooks({ Stop: [on('', echoJson({ note: 'ok', decision: 'block', reason: 'More' }))] }));
-  expect(box.fire('Stop')).toEqual({ decision: 'block', reason: 'Stop hook feedback:\nMore' });
+  expect(box.send('Stop')).toEqual({ decision: 'block', reason: 'Stop hook feedback:\nMore' });
 });
 
 test('a hook that echoes its input', () => {
   expect(
-    applied(hooks({ PreToolUse: [on('', 'cat')] })).fire('PreToolUse', patchCall('*** Add File: a', '+a')),
+    applied(hooks({ PreToolUse: [on('', 'cat')] })).send('PreToolUse', patchCall('*** Add File: a', '+a')),
   ).toEqual({});
 });
 
@@ -86,7 +86,7 @@ test('plain context that starts like JSON', () => {
 
 test('a Stop gate with no loop guard', () => {
   const box = applied(hooks({ Stop: [on('', 'false || exit 2')] }));
-  const decisions = Array.from({ length: 9 }, (_, turn) => box.fire('Stop', { stop_hook_active: turn > 0 }).decision);
+  const decisions = Array.from({ length: 9 }, (_, turn) => box.send('Stop', { stop_hook_active: turn > 0 }).decision);
   expect(decisions).toEqual([...Array(8).fill('block'), undefined]);
 });
 
@@ -131,9 +131,9 @@ test('loose and regular-expression matchers', () => {
     shellCall('ls'),
     ...['mcp__db__drop', 'mcp__db__list'].map((name) => ({ tool_name: name, tool_input: {} })),
   ];
-  expect(calls.map((call) => denies(box.fire('PreToolUse', call)))).toEqual([true, true, false]);
+  expect(calls.map((call) => denies(box.send('PreToolUse', call)))).toEqual([true, true, false]);
   const greetings = ['critic', 'critics'].map((name) =>
-    contextOf(box.fire('SubagentStart', { agent_id: name, agent_type: name })),
+    contextOf(box.send('SubagentStart', { agent_id: name, agent_type: name })),
   );
   expect(greetings).toEqual(['Hi', undefined]);
 });
@@ -142,7 +142,7 @@ test("hooks in a skill's frontmatter, which start when it is invoked", () => {
   const block =
     'description: Careful\nhooks:\n  PreToolUse:\n    - hooks:\n        - type: command\n          command: exit 2';
   const box = applied({ '.claude/skills/careful/SKILL.md': markdown(block, 'Take care.') });
-  expect(denies(box.fire('PreToolUse', shellCall('ls')))).toBe(false);
-  box.fire('UserPromptSubmit', { prompt: '$careful' });
-  expect(denies(box.fire('PreToolUse', shellCall('ls')))).toBe(true);
+  expect(denies(box.send('PreToolUse', shellCall('ls')))).toBe(false);
+  box.send('UserPromptSubmit', { prompt: '$careful' });
+  expect(denies(box.send('PreToolUse', shellCall('ls')))).toBe(true);
 });

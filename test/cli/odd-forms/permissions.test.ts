@@ -7,7 +7,7 @@ test('a variable before the command, and a wildcard within it', () => {
   const box = applied(permissions({ deny: ['Bash(CI=* make *)', 'Bash(git -C * push *)', 'Bash(git -C :* show:*)'] }));
   const commands = ['CI=1 make all', 'make all', 'git -C a push b', 'git -C a show b'];
   // Before a closing `:*`, Claude takes any other `*` literally.
-  expect(commands.map((command) => denies(box.fire('PreToolUse', shellCall(command))))).toEqual([
+  expect(commands.map((command) => denies(box.send('PreToolUse', shellCall(command))))).toEqual([
     true,
     false,
     true,

@@ -6,7 +6,7 @@ const UNRELATED = /bubblewrap|bwrap|user namespaces/;
 
 /** Everything that the real Codex objects to in a sandbox's setup. It starts no session, hook or MCP server. */
 export async function codexComplaints({ home, repo, at }) {
-  const server = await startAppServer({ home, cwd: repo, args: ['--strict-config'] });
+  const server = await startAppServer({ home, cwd: repo });
   try {
     const [hooks, skills] = await Promise.all([
       server.request('hooks/list', { cwds: [repo] }),

@@ -1,13 +1,15 @@
 // Bundles the CLI and the two programs that it copies into a setup.
-import { fileURLToPath } from 'node:url';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { build } from 'esbuild';
+import { buildCli } from './build-cli.mjs';
 import { buildRuntime } from './build-runtime.mjs';
-
-const root = fileURLToPath(new URL('..', import.meta.url));
+import { thirdPartyNotices } from './notices.mjs';
+import { ROOT } from './packages.mjs';
 
 /** @type {import('esbuild').BuildOptions} */
 const common = {
-  absWorkingDir: root,
+  absWorkingDir: ROOT,
   bundle: true,
   minify: true,
   platform: 'node',
@@ -15,16 +17,11 @@ const common = {
   format: 'esm',
   mainFields: ['module', 'main'],
 };
-const requireShim = "import{createRequire as __r}from'node:module';const require=__r(import.meta.url);";
 
-await Promise.all([
-  build({
-    ...common,
-    entryPoints: ['src/cli/main.ts'],
-    outfile: 'dist/cli.mjs',
-    minify: false,
-    banner: { js: requireShim },
-  }),
+const [bundledFiles] = await Promise.all([
+  buildCli(common),
   build({ ...common, entryPoints: ['src/runtime/mcp/main.ts'], outfile: 'dist/mcp-launcher.mjs' }),
   buildRuntime(common),
 ]);
+// The CLI holds every package that the other two do.
+writeFileSync(join(ROOT, 'dist/THIRD-PARTY-NOTICES.txt'), thirdPartyNotices(bundledFiles));

@@ -16,18 +16,18 @@ import { VERSION } from './version.ts';
 
 const COMMANDS: Command[] = [plan, apply, check, undo, verify, inspect];
 
-function register(parser: Argv, command: Command): Argv {
+type Choose = (command: Command, flags: Flags) => void;
+
+function register(parser: Argv, command: Command, choose: Choose): Argv {
   const declare = (own: Argv): Argv => {
     for (const [name, positional] of Object.entries(command.positionals ?? {})) own.positional(name, positional);
     return own.options(command.options).example(command.examples);
   };
-  return parser.command(command.usage, command.summary, declare, async (flags) => {
-    process.exitCode = await command.run(flags as Flags);
-  });
+  return parser.command(command.usage, command.summary, declare, (flags) => choose(command, flags as Flags));
 }
 
-function commandLine(args: string[]): Argv {
-  return COMMANDS.reduce(register, yargs(args))
+function commandLine(args: string[], choose: Choose): Argv {
+  return COMMANDS.reduce((parser, command) => register(parser, command, choose), yargs(args))
     .scriptName('cc2codex')
     .usage('Make a Claude Code setup behave the same under the Codex CLI.\n\nUsage: $0 <command> [options]')
     .options({ directory: FLAGS.directory, json: FLAGS.json })
@@ -54,13 +54,22 @@ function commandLine(args: string[]): Argv {
     });
 }
 
-function fail(error: unknown, args: string[]): void {
+/** The command runs after parsing: for a handler that returns a promise, yargs lays out the whole help first. */
+async function main(args: string[]): Promise<number> {
+  let run = (): number | Promise<number> => EXIT.done;
+  await commandLine(args, (command, flags) => {
+    run = () => command.run(flags);
+  }).parseAsync();
+  return run();
+}
+
+function fail(error: unknown, args: string[]): number {
   const message = maskTokens(messageOf(error));
   const fix = error instanceof UserError ? error.fix : 'Run it again with CC2CODEX_DEBUG=1 to see where it failed.';
   warn([...message.split('\n'), ...(fix ? [fix] : [])].map(visible).join('\n'));
   if (process.env.CC2CODEX_DEBUG && error instanceof Error) warn(error.stack ?? '');
   if (args.includes('--json')) print(jsonDocument({ error: { message, fix } }));
-  process.exitCode = EXIT.failed;
+  return EXIT.failed;
 }
 
 // A reader such as `head` may close the pipe early.
@@ -69,6 +78,8 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 });
 
 const args = process.argv.slice(2);
-void Promise.resolve()
-  .then(() => commandLine(args).parseAsync())
-  .catch((error: unknown) => fail(error, args));
+void main(args)
+  .catch((error: unknown) => fail(error, args))
+  .then((code) => {
+    process.exitCode ??= code;
+  });

@@ -1,14 +1,15 @@
-import { z } from 'zod';
+import * as z from 'zod/mini';
+import { $ZodError } from 'zod/v4/core';
 import type { AppServer } from '../../host/codex-process.ts';
 import { messageOf } from '../../model/errors.ts';
 import type { JsonObject } from '../../model/json.ts';
 import type { Problem } from '../../model/verification.ts';
 import { problem, quoted } from './problems.ts';
 
-const optionalText = z.string().nullish();
+const optionalText = z.nullish(z.string());
 const table = z.custom<JsonObject>((value) => typeof value === 'object' && value !== null);
-const errors = z.array(z.object({ path: z.string(), message: z.string() })).default([]);
-const forOneFolder = <T extends z.ZodType>(entry: T): z.ZodObject<{ data: z.ZodTuple<[T], null> }> =>
+const errors = z.prefault(z.array(z.object({ path: z.string(), message: z.string() })), []);
+const forOneFolder = <T extends z.ZodMiniType>(entry: T): z.ZodMiniObject<{ data: z.ZodMiniTuple<[T], null> }> =>
   z.object({ data: z.tuple([entry]) });
 
 const Hook = z.object({
@@ -26,13 +27,15 @@ const Layer = z.object({
   disabledReason: optionalText,
   config: table,
 });
-const Server = z.object({ name: z.string(), tools: table.nullish(), toolsError: optionalText });
+const Server = z.object({ name: z.string(), tools: z.nullish(table), toolsError: optionalText });
 const Warning = z.object({ summary: optionalText, details: optionalText, message: optionalText });
 
-const HookList = forOneFolder(z.object({ hooks: z.array(Hook), warnings: z.array(z.string()).default([]), errors }));
+const HookList = forOneFolder(
+  z.object({ hooks: z.array(Hook), warnings: z.prefault(z.array(z.string()), []), errors }),
+);
 const SkillList = forOneFolder(z.object({ skills: z.array(Skill), errors }));
 const Config = z.object({
-  config: z.object({ mcp_servers: z.record(z.string(), table).nullish() }),
+  config: z.object({ mcp_servers: z.nullish(z.record(z.string(), table)) }),
   layers: z.array(Layer),
 });
 const Thread = z.object({ thread: z.object({ id: z.string() }), instructionSources: z.array(z.string()) });
@@ -66,7 +69,7 @@ export async function probe(server: AppServer, cwd: string, toStart: string[]): 
   try {
     return await ask(server, cwd, toStart);
   } catch (error) {
-    if (error instanceof z.ZodError)
+    if (error instanceof $ZodError)
       throw new Error('its answers have a form that cc2codex does not know', { cause: error });
     const invalid = warningsOf(server).find((warning) => warning.startsWith('Invalid configuration'));
     if (invalid === undefined && !/configuration/.test(messageOf(error))) throw error;

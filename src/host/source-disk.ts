@@ -35,7 +35,13 @@ export interface Disk {
   list(folder: DiskEntry): DiskEntry[];
   /** Undefined when the file is larger than `maxBytes`. */
   read(file: DiskEntry, maxBytes: number): FileContent | undefined;
+  /** Quicker for a small file, and undefined for any other. The next call overwrites the bytes. */
+  peek?(file: DiskEntry): Buffer | undefined;
 }
+
+/** Without O_NONBLOCK, a pipe that took the file's place would hang the run. */
+const READ_FLAGS = constants.O_RDONLY | constants.O_NONBLOCK;
+const PEEKED = Buffer.allocUnsafe(64 * 1024);
 
 const CAUSES: Record<string, string> = {
   EACCES: 'permission denied',
@@ -75,8 +81,7 @@ export const realDisk: Disk = {
   },
 
   read(file, maxBytes) {
-    // Without O_NONBLOCK, a pipe that took the file's place would hang the run.
-    const descriptor = openSync(file.real, constants.O_RDONLY | constants.O_NONBLOCK);
+    const descriptor = openSync(file.real, READ_FLAGS);
     try {
       const { size, mode } = fstatSync(descriptor);
       if (size > maxBytes) return undefined;
@@ -88,6 +93,16 @@ export const realDisk: Disk = {
         length += count;
       }
       return { bytes: bytes.subarray(0, length), isExecutable: (mode & 0o100) !== 0 };
+    } finally {
+      closeSync(descriptor);
+    }
+  },
+
+  peek(file) {
+    const descriptor = openSync(file.real, READ_FLAGS);
+    try {
+      const length = readSync(descriptor, PEEKED, 0, PEEKED.length, 0);
+      return length < PEEKED.length ? PEEKED.subarray(0, length) : undefined;
     } finally {
       closeSync(descriptor);
     }

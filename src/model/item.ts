@@ -52,7 +52,10 @@ export type Result = Pick<Item, 'outcome'> & Partial<Pick<Item, 'targets' | 'not
 export function itemOf(entry: Entry, result: Result): Item {
   const { id, kind, scope, source, plugin, label } = entry;
   const notes = [...entry.notes, ...(result.notes ?? [])];
-  const claims = [result.outcome, ...notes.map(({ code }) => definitionOf(code).outcome)];
-  const outcome = OUTCOMES.findLast((candidate) => claims.includes(candidate)) ?? result.outcome;
+  let { outcome } = result;
+  for (const { code } of notes) {
+    const claim = definitionOf(code).outcome;
+    if (claim && OUTCOMES.indexOf(claim) > OUTCOMES.indexOf(outcome)) outcome = claim;
+  }
   return { id, kind, scope, source, plugin, label, targets: [], ...result, outcome, notes };
 }

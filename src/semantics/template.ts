@@ -33,7 +33,7 @@ const MENTION = /(?<=^|\s)@(?:"([^"\n]+)"|(\S+))/g;
 
 export function argumentPlaceholders(text: string, names: string[]): ArgumentPlaceholder[] {
   if (!text.includes('$')) return [];
-  const searched = text.replace(AWK_PRINT, blank);
+  const searched = text.includes('awk') ? text.replace(AWK_PRINT, blank) : text;
   return [...searched.matchAll(ARGUMENT)].flatMap(({ 0: token, 1: subscript, 2: digits, 3: name, index: at }) => {
     if (name !== undefined && !names.includes(name)) return [];
     let backslashes = 0;
@@ -61,7 +61,7 @@ export function fillVariables(text: string, valueOf: (name: string) => string | 
 
 /** The commands whose output replaces them, in the order of the text. */
 export function inlineShellCommands(body: string): string[] {
-  if (!/!`|```!/.test(body)) return [];
+  if (!body.includes('!`') && !body.includes('```!')) return [];
   const outsideSpans = body
     .replace(FENCED_SHELL, blank)
     .replace(CODE_SPAN, (span, at: number) => (/[!`]/.test(body[at - 1] ?? '') ? span : `\`${blank(span).slice(2)}\``));

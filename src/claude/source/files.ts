@@ -23,9 +23,18 @@ export function contentOf(file: Found, maxBytes: number): FileContent | Problem 
   }
 }
 
+function peeked(file: Found): { bytes: Uint8Array } | Problem | undefined {
+  try {
+    const bytes = file.type === 'file' ? file.origin.disk.peek?.(file) : undefined;
+    return bytes && { bytes };
+  } catch (error) {
+    return { cause: causeOf(error) };
+  }
+}
+
 /** Bytes that are not UTF-8 become U+FFFD, as in Claude. */
 export function decode(bytes: Uint8Array): string | Problem {
-  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  const buffer = Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes);
   const hasWideMark = (bytes[0] === 0xff && bytes[1] === 0xfe) || (bytes[0] === 0xfe && bytes[1] === 0xff);
   const isWide = hasWideMark || (bytes[0] === 0 && bytes[2] === 0) || (bytes[1] === 0 && bytes[3] === 0);
   return isWide ? { cause: 'it is UTF-16 or binary; Claude reads UTF-8', line: 1 } : buffer.toString('utf8');
@@ -33,7 +42,7 @@ export function decode(bytes: Uint8Array): string | Problem {
 
 /** Each of these readers records why, when it returns nothing. */
 export function readText(file: Found, subject: Subject, maxBytes: number = LIMITS.textFileBytes): string | undefined {
-  const content = contentOf(file, maxBytes);
+  const content = peeked(file) ?? contentOf(file, maxBytes);
   if ('cause' in content) return refuse(file, subject, content, 'source-unreadable');
   const bytesRead = file.origin.reading.bytesRead[file.scope];
   if (bytesRead.text + content.bytes.length > LIMITS.textBytesPerScope) {

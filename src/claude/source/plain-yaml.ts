@@ -23,7 +23,7 @@ export function parsePlainYaml(block: string): JsonObject | undefined {
   let open: { key: string; items: Json[]; indent?: string } | undefined;
   for (const line of block.split('\n')) {
     if (line === '') continue;
-    const [, key, text] = PAIR.exec(line) ?? [];
+    const { 1: key, 2: text } = PAIR.exec(line) ?? [];
     if (key !== undefined) {
       const value = text ? (flowList(text) ?? scalar(text)) : null;
       if (value === undefined || RESERVED_WORD.test(key)) return undefined;

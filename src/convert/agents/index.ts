@@ -23,7 +23,8 @@ interface ConvertedAgent {
 }
 
 export function convertAgents(setup: ScopeSetup, context: Context): Converted {
-  const converted = sortedBy(setup.agents, ({ id }) => id).map(agentConverter(setup, context));
+  const sorted = sortedBy(setup.agents, ({ id }) => id);
+  const converted = sorted.length > 0 ? sorted.map(agentConverter(setup, context)) : [];
   const files = converted.flatMap(({ output }) => output ?? []);
   const agents = converted.flatMap(({ entry }) => entry ?? []);
   const listed = [...(setup.scope === 'local' ? hidingUsersAgents(context) : []), ...agents];

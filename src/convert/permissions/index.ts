@@ -7,6 +7,7 @@ import type { Output } from '../../model/output.ts';
 import type { PermissionRule, ScopeSetup } from '../../model/setup.ts';
 import { PROGRAM_FILE, type TablePermission } from '../../model/table/guards.ts';
 import { parseRule } from '../../semantics/permissions/index.ts';
+import { inlineShellCommands } from '../../semantics/template.ts';
 import type { Context, Converted } from '../converter.ts';
 import { toolFilters } from '../mcp/limits.ts';
 import { allowNote } from './allow.ts';
@@ -73,7 +74,7 @@ function hookScriptsOf({ hooks }: ScopeSetup): string[] {
 /** Allow rules grant the model nothing. They only let a typed command run the inline shell that Claude would run. */
 function allowedForInlineShell(setup: ScopeSetup, { personal }: Context): TablePermission[] {
   const visible = [setup, ...Object.values(personal?.before ?? {}).map((scope) => scope.setup)];
-  if (!visible.some(({ skills }) => skills.some(({ body }) => /!`|```!/.test(body)))) return [];
+  if (!visible.some(({ skills }) => skills.some(({ body }) => inlineShellCommands(body).length > 0))) return [];
   const isForShell = ({ list, rule }: PermissionRule): boolean => list === 'allow' && parseRule(rule)?.tool === 'Bash';
   return setup.permissions.filter(isForShell).map(({ list, rule }) => ({ list, rule }));
 }

@@ -22,8 +22,9 @@ export function descriptionsSwitch(context: Context): KeyOutput[] {
 
 /** The note for each of this scope's offered skills that the model will not see in full. */
 export function catalogNotes(own: Listed[], context: Context): Map<string, Note> {
-  const listed = [...listedEarlier(context), ...sortedBy(own, ({ name }) => name)];
   const notes = new Map<string, Note>();
+  if (own.length === 0) return notes;
+  const listed = [...listedEarlier(context), ...sortedBy(own, ({ name }) => name)];
   let room = budgetOf(context);
   for (const { name } of listed) {
     room -= catalogLineBytes(name);
@@ -31,8 +32,9 @@ export function catalogNotes(own: Listed[], context: Context): Map<string, Note>
   }
   const lengths = listed.map(({ description }) => Math.min(description.length, DESCRIPTION_LIMIT));
   const longest = evenShare(lengths, Math.max(room, 0));
+  const areDescriptionsOff = usersChoice(context) === true;
   for (const { name, description } of own.filter((skill) => !notes.has(skill.name))) {
-    if (usersChoice(context) === true) notes.set(name, note('skill-descriptions-off'));
+    if (areDescriptionsOff) notes.set(name, note('skill-descriptions-off'));
     else if (description.length > longest) notes.set(name, note('skill-description-cut'));
   }
   return notes;

@@ -13,6 +13,7 @@ export function textOf(value: Json | undefined): string | undefined {
 
 /** A list, or a string split at the commas and spaces outside brackets: `Bash(git add:*), Read`. */
 export function listOf(value: Json | undefined): string[] {
+  if (value === undefined) return [];
   if (Array.isArray(value)) return value.flatMap(listOf);
   const entries = [''];
   let depth = 0;

@@ -27,6 +27,7 @@ interface ConvertedSkill {
 
 /** Commands and skills both become Codex skills. */
 export function convertSkills(setup: ScopeSetup, context: Context): Converted {
+  if (setup.skills.length === 0) return { items: [], guidance: switchGuidance(setup, context) };
   const settings = skillSettings(setup, context);
   const names = new Set(setup.skills.map(({ name }) => name));
   const place = skillPlacer(setup.scope, setup.skills, context);

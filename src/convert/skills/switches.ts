@@ -25,15 +25,17 @@ export function switchGuidance(setup: ScopeSetup, context: Context): string[] {
 /** What Claude hides from the model in this project, and the user's or the project's output offers. */
 function stillOffered(local: ScopeSetup, { personal }: Context): string[] {
   const [user, project] = [personal?.before.user?.setup, personal?.before.project?.setup];
+  // A plugin that the project has outranks the home's choice.
+  const fromHome = user?.settings.filter(({ key }) => key[0] !== 'enabledPlugins') ?? [];
+  const off = switchedOff([...fromHome, ...(project?.settings ?? []), ...local.settings]);
+  if (off.length === 0) return [];
   const offered = [user ?? [], project ?? []].flat().flatMap((setup) => {
     const settings = skillSettings(setup, {});
     const parts = [...setup.skills.filter((skill) => offerOf(skill, settings).isOffered), ...setup.agents];
     return parts.flatMap(({ kind, name, plugin }) => (plugin ? `${plugin}:*` : kind === 'agent' ? [] : name));
   });
-  // A plugin that the project has outranks the home's choice.
-  const fromHome = user?.settings.filter(({ key }) => key[0] !== 'enabledPlugins') ?? [];
   const names = new Set(offered);
-  return switchedOff([...fromHome, ...(project?.settings ?? []), ...local.settings]).filter((name) => names.has(name));
+  return off.filter((name) => names.has(name));
 }
 
 /** Skills by name, and plugins as `name:*`. Later settings win. */

@@ -38,6 +38,7 @@ export function resolveVariables(
   setup: ScopeSetup,
   context: Context,
 ): Resolved {
+  if (!template.includes('$')) return { text: template, bindings: [], openOptions: [], holdsSavedValue: false };
   const plugin = pluginOf(entry, setup);
   const bindings: string[] = [];
   const openOptions: string[] = [];

@@ -14,9 +14,9 @@ export function code(text: string): string {
   return ticks + padding + line + padding + ticks;
 }
 
-export function codeBlock(text: string, indent: string = ''): string[] {
+export function codeBlock(text: string): string[] {
   const fence = '`'.repeat(Math.max(3, longestTickRun(text) + 1));
-  return [fence, ...text.trimEnd().split('\n').map(visible), fence].map((line) => indent + line);
+  return [fence, ...text.trimEnd().split('\n').map(visible), fence];
 }
 
 /** Cells are Markdown. Columns are not padded, so that a new row changes no other line. */

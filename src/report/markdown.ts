@@ -4,10 +4,13 @@ import { definitionOf, type Note } from '../model/notes/index.ts';
 import { OUTCOME_MEANINGS, OUTCOMES } from '../model/outcome.ts';
 import { REPORT_MARK, type Output } from '../model/output.ts';
 import type { Scope } from '../model/scope.ts';
-import { byCode, findingsOf, sortedItems, type Finding } from './findings.ts';
+import { byCode, findingsOf, sortedItems, urgencyOf, type Finding, type Urgency } from './findings.ts';
 import { code, codeBlock, document, plain, table } from './markdown-text.ts';
 import { setUpSteps } from './set-up-steps.ts';
 
+const UNFOLDED_LINES = 12;
+/** These notes stand in the item's own row; the others have a section above it. */
+const MINOR: Urgency[] = ['difference', 'information'];
 const TITLES: Record<Scope, string> = {
   project: 'this project',
   user: 'your home setup',
@@ -20,7 +23,7 @@ const TITLES: Record<Scope, string> = {
  */
 export function markdownReport(scope: Scope, unsorted: Item[], outputs: Output[]): string {
   const items = sortedItems(unsorted);
-  const otherNotes = findingsOf(items, 'difference', 'information');
+  const otherNotes = findingsOf(items, ...MINOR);
   return document([
     [`# Claude Code to Codex: ${TITLES[scope]}`],
     [`${REPORT_MARK}. Edits here are overwritten. -->`],
@@ -63,9 +66,17 @@ function explanations(findings: Finding[]): string[] {
     const snippets = unique(own.flatMap(({ note }) => note.snippet ?? []));
     return [
       `- **${noteCode}**: ${message}${fix ? ` _Fix:_ ${fix}` : ''}`,
-      ...(snippets.length > 0 ? codeBlock(snippets.join('\n'), '  ') : []),
+      ...snippetBlock(snippets.join('\n')).map((line) => `  ${line}`.trimEnd()),
     ];
   });
+}
+
+function snippetBlock(text: string): string[] {
+  if (text === '') return [];
+  const block = codeBlock(text);
+  return block.length > UNFOLDED_LINES
+    ? ['<details><summary>Snippet</summary>', '', ...block, '', '</details>', '']
+    : block;
 }
 
 function noteCell({ code: noteCode, detail }: Note): string {
@@ -73,8 +84,7 @@ function noteCell({ code: noteCode, detail }: Note): string {
 }
 
 function itemRow(item: Item): string[] {
-  const explainedAbove = new Set(findingsOf([item], 'guard', 'invalid', 'person').map(({ note }) => note));
-  const notes = item.notes.map((note) => (explainedAbove.has(note) ? note.code : noteCell(note)));
+  const notes = item.notes.map((note) => (MINOR.includes(urgencyOf(note.code)) ? noteCell(note) : note.code));
   return [
     code(item.id),
     item.outcome,

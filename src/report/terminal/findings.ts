@@ -36,10 +36,14 @@ export function invalidSection(screen: Screen, items: Item[]): string[] {
   return section(screen, 'Claude Code cannot read these either', lines, 'red');
 }
 
-/** What is not converted at all comes before what only differs, and then what touches most items. */
+/** What is not converted at all comes first, then what touches a hook or a rule, then what touches most items. */
 function ranked(findings: Finding[]): [NoteCode, Finding[]][] {
-  const weight = (code: NoteCode): number => ['partial', 'skipped', 'manual'].indexOf(definitionOf(code).outcome ?? '');
-  return byCode(findings).sort(([a, ofA], [b, ofB]) => weight(b) - weight(a) || ofB.length - ofA.length);
+  const weight = (code: NoteCode, [first]: Finding[]): number => {
+    const { outcome } = definitionOf(code);
+    const isGuard = first?.item.kind === 'hook' || first?.item.kind === 'permission';
+    return (outcome === 'manual' || outcome === 'skipped' ? 4 : 0) + (isGuard ? 2 : 0) + (outcome ? 1 : 0);
+  };
+  return byCode(findings).sort((a, b) => weight(...b) - weight(...a) || b[1].length - a[1].length);
 }
 
 function explanation(screen: Screen, code: NoteCode, findings: Finding[]): string[] {

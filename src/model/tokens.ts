@@ -8,12 +8,15 @@ const LITERAL = String.raw`(?![$/.~{<\[*])[^\s"'\x60\\,;&|)}]{6,}`;
 /** The first group of each is kept, and the rest of the match is the token. */
 const TOKENS = [
   /\b()(?:sk-[\w-]{16,}|[spr]k_(?:live|test)_\w{8,}|gh[pousr]_\w{8,}|github_pat_\w{8,}|glpat-[\w-]{8,}|xox[a-z]-[\w-]{8,})/g,
-  /\b()(?:A[KS]IA[0-9A-Z]{16}|AIza[\w-]{30,}|npm_[A-Za-z0-9]{30,}|hf_[A-Za-z0-9]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+)/g,
+  /\b()(?:A[KS]IA[0-9A-Z]{16}|AIza[\w-]{30,}|npm_[A-Za-z0-9]{30,}|hf_[A-Za-z0-9]{30,}|(?<!-)eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+)/g,
   /(hooks\.slack\.com\/services\/|discord(?:app)?\.com\/api\/webhooks\/|api\.telegram\.org\/bot)[\w:/-]{8,}/g,
-  /(:\/\/[^\s/:@"']{0,100}:)(?!\$)[^\s/@"']{1,200}(?=@)/g,
+  /(:\/\/[^\s/:@"']{0,100}:)(?!\$)[^\s/"']{1,200}(?=@)/g,
+  /(:\/\/)[\w-]{20,200}(?=@)/g,
+  /((?:\b(?:mysql|mariadb)\w{0,9}\b[^\n|;&]{0,200}?[ "]-p'?|\bsshpass[", ]{1,4}-p[", ']{0,4}))(?!\$)[^\s"':)]{4,}/g,
+  new RegExp(String.raw`([?&](?:key|sig|signature|auth)=|[ "](?:-u|--user)[", '=]{1,4}[\w.@-]{1,80}:)${LITERAL}`, 'g'),
   new RegExp(String.raw`(\bBearer\s{1,9}|Authorization\W{1,5}(?:Basic|token)\s{1,9})${LITERAL}`, 'gi'),
   new RegExp(String.raw`(${SENSITIVE_WORD}\\?["']?\s{0,9}[=:]\s{0,9}\\?["']?)(?!Bearer|Basic|token\s)${LITERAL}`, 'gi'),
-  new RegExp(String.raw`(--[\w-]{0,30}${SENSITIVE_WORD}["']?,?\s{1,40}["']?)(?!-)${LITERAL}`, 'gi'),
+  new RegExp(String.raw`((?<![\w-])-[\w-]{0,31}${SENSITIVE_WORD}["']?,?\s{1,40}["']?)(?!-)${LITERAL}`, 'gi'),
 ];
 
 /** Whether a variable or header of this name is likely to hold a credential. */

@@ -6,15 +6,20 @@ import { visible } from './text.ts';
 /** Past this many changed lines the search for a smallest diff would take seconds. */
 const MAX_EDITS = 3000;
 
-/** A unified diff of the changes, with secrets masked. Personal values are not looked for in committed files. */
+/** The files that hold other people's settings, tokens among them. */
+const SHARED_SETTINGS = /(?:^|\/)(?:config\.toml|hooks\.json)$/;
+
+/** A unified diff of the changes, with secrets masked. Personal values are not looked for in the project's own output. */
 export function unifiedDiff(changes: Change[], secrets: string[]): string[] {
   const masks = { project: masker([]), personal: masker(secrets) };
   return changes.flatMap((change) => {
     const isCommitted = change.scope === 'project' && !/^[~/]/.test(change.path);
+    const isShared = SHARED_SETTINGS.test(change.path);
     const holdsValues =
       !isCommitted && /\/(?:cc2codex\/(?:projects\/[^/]+\/)?(?!lock)[\w-]+\.json|config\.toml)$/.test(change.path);
-    const mask = isCommitted ? masks.project : masks.personal;
-    return diffOf(change).map((line) => visible(mask(holdsValues ? maskValues(line) : line)));
+    const mask = isCommitted && !isShared ? masks.project : masks.personal;
+    const lines = diffOf(change, isShared && !isCommitted ? 0 : 3);
+    return lines.map((line) => visible(mask(holdsValues ? maskValues(line) : line)));
   });
 }
 
@@ -22,7 +27,7 @@ export function textOf(content: string | Uint8Array | undefined): string {
   return content instanceof Uint8Array ? new TextDecoder().decode(content) : (content ?? '');
 }
 
-function diffOf({ path, before, after, mode }: Change): string[] {
+function diffOf({ path, before, after, mode }: Change, context: number): string[] {
   const from = before === undefined ? '/dev/null' : `a/${path}`;
   const to = after === undefined ? '/dev/null' : `b/${path}`;
   const unshown = (reason: string): string[] => [`--- ${from}`, `+++ ${to}`, `(${reason})`];
@@ -30,7 +35,7 @@ function diffOf({ path, before, after, mode }: Change): string[] {
   const [old, wanted] = [textOf(before), textOf(after)];
   if (old.includes('\0') || wanted.includes('\0')) return unshown('binary');
   if (old === wanted) return unshown(mode === undefined ? 'no text' : `mode ${mode.toString(8)}`);
-  const options = { context: 3, headerOptions: FILE_HEADERS_ONLY, maxEditLength: old && wanted ? MAX_EDITS : Infinity };
+  const options = { context, headerOptions: FILE_HEADERS_ONLY, maxEditLength: old && wanted ? MAX_EDITS : Infinity };
   const patch = createTwoFilesPatch(from, to, old, wanted, undefined, undefined, options);
   return patch === undefined ? unshown('too many changed lines to show') : patch.replace(/\n$/, '').split(/\r?\n/);
 }

@@ -6,6 +6,8 @@ import { isSensitiveName, MASK, maskTokens } from '../model/tokens.ts';
 
 /** A shorter value, such as `true`, also stands in innocent text; it is hidden only where it is a whole string. */
 const DISTINCTIVE_LENGTH = 8;
+/** Hosted servers and webhooks put the credential in the address, under no name. */
+const OPAQUE_WORD = /(?<=[^/]\/|=)(?=[\w=-]{0,40}\d)[\w=-]{20,}/g;
 
 /** The literal values that no view may show: all of a personal scope's, and a project's with a telling name. */
 export function secretsOf(setup: ScopeSetup): string[] {
@@ -26,10 +28,12 @@ export function secretsOf(setup: ScopeSetup): string[] {
       ? [value, value.replace(/^(?:Bearer|Basic) /, '')]
       : [],
   );
+  const addresses = [...setup.servers.map(({ transport }) => transport), ...setup.hooks.map(({ handler }) => handler)];
+  const inAddresses = isPersonal ? addresses.flatMap((one) => ('url' in one && one.url.match(OPAQUE_WORD)) || []) : [];
   const importedData = setup.instructions.filter(
     ({ importedBy, source }) => isPersonal && importedBy && !source.path.endsWith('.md'),
   );
-  return unique([...values, ...importedData.flatMap(({ text }) => text.split('\n'))]).filter(Boolean);
+  return unique([...values, ...inAddresses, ...importedData.flatMap(({ text }) => text.split('\n'))]).filter(Boolean);
 }
 
 export function masker(secrets: string[]): (text: string) => string {
@@ -45,15 +49,18 @@ export function masker(secrets: string[]): (text: string) => string {
 
 /** The keys of a table, lock or config whose string values say what an entry is, and not what it holds. */
 const TELLING_KEYS = new Set(
-  'id item scope event matcher type command if list rule name plugin key root file path url cwd role codexName trust_level trusted_hash'.split(
+  'id item scope event matcher type command if list rule name plugin key root file path cwd role codexName trust_level trusted_hash'.split(
     ' ',
   ),
 );
 
+const LIST_ELEMENT = /^[+ -] *"[^"\\]*(?:\\.[^"\\]*)*",?$/;
+
 /** For a line of a personal JSON or TOML file. A value that left the Claude setup is known only by where it stands. */
 export function maskValues(line: string): string {
+  if (LIST_ELEMENT.test(line)) return line.replace(/".*"/, `"${MASK}"`);
   return line.replace(
-    /("(?:[^"\\]|\\.)*"|\w[\w-]*)(\s*[:=]\s*)?((?<=[:=]\s*)(?:"(?:[^"\\]|\\.)*"|'[^']*'))?/g,
+    /("[^"\\]*(?:\\.[^"\\]*)*"|\w[\w-]*)(\s*[:=]\s*)?((?<=[:=]\s*)(?:"[^"\\]*(?:\\.[^"\\]*)*"|'[^']*'))?/g,
     (whole, key: string, sign?: string, value?: string) =>
       value === undefined || TELLING_KEYS.has(key.replaceAll('"', '')) ? whole : `${key}${sign}"${MASK}"`,
   );
@@ -63,6 +70,8 @@ export function maskEntries<T extends Entry>(items: T[], secrets: string[]): T[]
   const mask = masker(secrets);
   return items.map((item) => ({
     ...item,
+    // A rule's id holds the rule. The mask is also a pattern, so `--exclude` still takes it.
+    id: item.kind === 'permission' ? mask(item.id) : item.id,
     label: mask(item.label),
     notes: item.notes.map(({ code, detail, snippet }) => ({
       code,

@@ -12,11 +12,15 @@ const personal = (box) => ({
   '.claude/settings.local.json': {
     env: { MINE: 'PRIVATE_LOCAL_ENV' },
     hooks: { Stop: [on('', 'notify --token PRIVATE_HOOK_FLAG')] },
+    permissions: { allow: ['Bash(echo PRIVATE_LOCAL_ENV)'] },
   },
   '~/.claude/settings.json': { env: { THEIRS: 'PRIVATE_USER_ENV', ANTHROPIC_API_KEY: 'PRIVATE_SIGN_IN' } },
+  '~/.codex/config.toml': 'notify = [\n  "ring", "PRIVATE_THEIRS"\n] # PRIVATE_COMMENT\n',
   '~/.claude.json': {
     mcpServers: {
       db: { command: 'db', args: ['postgres://me:PRIVATE_IN_URL@localhost/db'], env: { DSN: 'PRIVATE_SERVER_ENV' } },
+      hosted: { type: 'http', url: 'http://127.0.0.1:9/s/PRIVATE_IN_PATH_0123456789/mcp' },
+      keyed: { command: 'keyed', args: ['--key', 'PRIVATE_ARGUMENT', '${HOME}'] },
     },
     projects: {
       [box.repo]: {

@@ -13,6 +13,12 @@ test.each([
   ['psql postgres://me:hunter2@db/shop', 'psql postgres://me:****@db/shop'],
   ['curl "http://localhost/x?access_token=abcdef123&a=1"', 'curl "http://localhost/x?access_token=****&a=1"'],
   [`echo ghp_${'a'.repeat(36)} sk-${'b'.repeat(30)}`, 'echo **** ****'],
+  ['npx cli run --key abcdef123', 'npx cli run --key ****'],
+  ['Bash(curl -u me:hunter22 x)', 'Bash(curl -u me:**** x)'],
+  ['Bash(mysql -u root -phunter22:*)', 'Bash(mysql -u root -p****:*)'],
+  ['["sshpass", "-p", "hunter22", "ssh"]', '["sshpass", "-p", "****", "ssh"]'],
+  ['http://localhost/x?key=abcdef123&sig=abcdef123', 'http://localhost/x?key=****&sig=****'],
+  [`http://${'a1'.repeat(12)}@localhost http://me:p@ss@localhost`, 'http://****@localhost http://me:****@localhost'],
 ])('hides the credential in %s', (text, masked) => {
   expect(maskTokens(text)).toBe(masked);
 });
@@ -25,6 +31,9 @@ test.each([
   'Bash(cat secrets:*)',
   'python3 .claude/hooks/check-secrets.py --max-tokens 100000',
   'task-runner-for-the-whole-team',
+  'mysql -p shop_db',
+  'docker run -u 1000:1000 x',
+  'rotate-key production',
 ])('leaves %s alone', (text) => {
   expect(maskTokens(text)).toBe(text);
 });
@@ -42,7 +51,14 @@ test.each([
   ['+  "X-Who": "a \\" b",', '+  "X-Who": "****",'],
   [` env = { A = 'one', "b c" = "two" }`, ' env = { A = "****", "b c" = "****" }'],
   ['+  "command": "run A=\\"b\\"",', '+  "command": "run A=\\"b\\"",'],
+  ['-    "an \\"argument\\"",', '-    "****",'],
   ['+timeout = 5', '+timeout = 5'],
 ])('hides the values in the personal line %s', (line, masked) => {
   expect(maskValues(line)).toBe(masked);
+});
+
+test('very long lines neither hang nor overflow the stack', () => {
+  const nearTokens = 'eyJ-'.repeat(250_000);
+  expect(maskTokens(nearTokens) === nearTokens).toBe(true);
+  expect(maskValues(`+ "a": "${'a'.repeat(2e7)}"`)).toBe('+ "a": "****"');
 });

@@ -1,13 +1,7 @@
-import { join, resolve } from 'node:path';
 import { isWithin, relativePath } from '../host/source-paths.ts';
 import { CODEX_HOME, type OutputPath } from '../model/layout.ts';
 import type { Places } from '../model/places.ts';
 import type { Plan } from '../model/plan.ts';
-
-export function absolutePathOf(path: OutputPath, { home, codexHome, project }: Places): string {
-  if (path.startsWith(`${CODEX_HOME}/`)) return join(codexHome, path.slice(CODEX_HOME.length));
-  return path.startsWith('~/') ? join(home, path.slice(2)) : resolve(project?.root ?? home, path);
-}
 
 /** Output paths say `~/.codex` for `CODEX_HOME`; people must see where that really is. */
 export function withRealCodexHome(plan: Plan, { home, codexHome }: Places): Plan {

@@ -1,3 +1,4 @@
+import { isGuardEvent } from '../model/hook-events.ts';
 import { itemOf, type Entry, type Item } from '../model/item.ts';
 import { note } from '../model/notes/index.ts';
 import { entriesOf, filterEntries, type ScopeSetup } from '../model/setup.ts';
@@ -5,8 +6,12 @@ import { entriesOf, filterEntries, type ScopeSetup } from '../model/setup.ts';
 /** In an id pattern `*` stands for any text, slashes included, and `?` for one character. */
 export function idMatcher(patterns: string[]): (id: string) => boolean {
   const expressions = patterns.map((pattern) => {
-    const literal = pattern.replace(/[\\^$.+()[\]{}|]/g, '\\$&');
-    return new RegExp(`^${literal.replace(/\*+/g, '.*').replaceAll('?', '.')}$`, 's');
+    const literal = pattern.replace(/[\\^$.+()[\]{}|]/g, '\\$&').replaceAll('?', '.');
+    const [first, ...rest] = literal.split('*');
+    const last = rest.length > 0 ? `.*${rest.pop()}` : '';
+    // Each inner part takes its first match for good, or a pattern with many stars would take minutes to fail.
+    const inner = rest.map((part, index) => `(?=(.*?${part}))(?:\\${index + 1})`);
+    return new RegExp(`^${first}${inner.join('')}${last}$`, 's');
   });
   return (id) => expressions.some((expression) => expression.test(id));
 }
@@ -21,7 +26,7 @@ export function exclude(whole: ScopeSetup, patterns: string[]): { setup: ScopeSe
     matches(entry.id) || orphans.has(entry) || (entry.plugin !== undefined && plugins.includes(entry.plugin));
   const guards = new Set<Entry>([
     ...whole.permissions.filter(({ list }) => list !== 'allow'),
-    ...whole.hooks.filter(({ event }) => event === 'PreToolUse' || event === 'PermissionRequest'),
+    ...whole.hooks.filter(({ event }) => isGuardEvent(event)),
   ]);
   return {
     setup: filterEntries(whole, (entry) => !isExcluded(entry)),

@@ -1,4 +1,6 @@
 import { spawnSync } from 'node:child_process';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
 
 /** A git hook sets these for its own repository, which need not be the one that we ask about. */
 const REPOSITORY_VARIABLES = new Set(['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE', 'GIT_COMMON_DIR', 'GIT_PREFIX']);
@@ -22,6 +24,21 @@ export function committableFiles(gitRoot: string): { tracked: string[]; untracke
 /** The ignored files, where an ignored folder is one entry that ends in `/`. */
 export function ignoredFiles(gitRoot: string): string[] {
   return git(gitRoot, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']) ?? [];
+}
+
+/** False where git disregards the executable bit on disk, as on Windows and on many mounted folders. */
+export function tracksModes(folder: string): boolean {
+  return git(folder, ['config', '-z', '--bool', 'core.fileMode'])?.[0] !== 'false';
+}
+
+/** The ignore files that are one person's. Git reads its global settings even where it refuses the repository. */
+export function personalIgnoreFiles(gitRoot: string): string[] {
+  const { XDG_CONFIG_HOME } = process.env;
+  const [named] = git(gitRoot, ['config', '-z', '--path', 'core.excludesFile']) ?? [];
+  return [
+    named ?? join(XDG_CONFIG_HOME || join(homedir(), '.config'), 'git/ignore'),
+    join(gitRoot, '.git/info/exclude'),
+  ];
 }
 
 function git(cwd: string, args: string[], input?: string): string[] | undefined {

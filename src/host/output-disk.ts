@@ -31,11 +31,8 @@ export class Outputs implements OutputDisk {
     this.#claudeFolders = claudeFolders;
   }
 
-  /** As Codex spells it. */
   absolute(path: OutputPath): string {
-    const { codexHome, home, project } = this.#places;
-    if (`${path}/`.startsWith(`${CODEX_HOME}/`)) return join(codexHome, path.slice(CODEX_HOME.length));
-    return isInHome(path) ? join(home, path.slice(2)) : join(project?.root ?? home, path);
+    return absolutePathOf(path, this.#places);
   }
 
   real(path: OutputPath): string {
@@ -116,6 +113,12 @@ export class Outputs implements OutputDisk {
       return { real: location, obstacle: unreadable(error) };
     }
   }
+}
+
+/** As Codex spells it. */
+export function absolutePathOf(path: OutputPath, { codexHome, home, project }: Places): string {
+  if (`${path}/`.startsWith(`${CODEX_HOME}/`)) return join(codexHome, path.slice(CODEX_HOME.length));
+  return isInHome(path) ? join(home, path.slice(2)) : join(project?.root ?? home, path);
 }
 
 /** Like `realpath`, also for a path or a link's target that does not exist yet. */

@@ -2,7 +2,8 @@ import { existsSync, readFileSync, readdirSync, type Dirent } from 'node:fs';
 import { join } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import type { Project } from '../model/places.ts';
-import { committableFiles, ignoredFiles } from './git.ts';
+import { committableFiles, ignoredFiles, personalIgnoreFiles, tracksModes } from './git.ts';
+import { textAt } from './output-survey.ts';
 import { isWithin, relativePath } from './source-paths.ts';
 
 /** Bounds the search of a folder that is no repository, which may be a whole disk. */
@@ -14,21 +15,28 @@ interface Listing {
   ignored: () => string[];
 }
 
-/** What git would commit below one folder, from one git process. Without git, the `.gitignore` files decide. */
+/** What git would commit below one folder, from one git process. Without git, the ignore files decide. */
 export class Repository {
   readonly top: string;
   /** From `top`, with `/`. A tracked file may be gone from the disk. */
   readonly files: string[];
   /** Like `files`. An ignored folder is one entry that ends in `/`. */
   readonly ignored: () => string[];
+  /** Git is missing or refuses this repository, so a tracked file that an ignore file names counts as ignored. */
+  readonly isUnanswered: boolean;
   readonly #tracked: string[];
   readonly #files: Set<string>;
   readonly #folders = new Set(['.']);
   readonly #inner = new Map<string, Repository | undefined>();
+  #tracksModes?: boolean;
 
   constructor(top: string) {
-    const fromGit = existsSync(join(top, '.git')) ? committableFiles(top) : undefined;
-    const listing = fromGit ? { ...fromGit, ignored: () => ignoredFiles(top) } : walk(top);
+    const hasGit = existsSync(join(top, '.git'));
+    const fromGit = hasGit ? committableFiles(top) : undefined;
+    const listing = fromGit
+      ? { ...fromGit, ignored: () => ignoredFiles(top) }
+      : walk(top, hasGit ? personalIgnoreFiles(top) : []);
+    this.isUnanswered = hasGit && !fromGit;
     this.top = top;
     this.files = [...listing.tracked, ...listing.untracked];
     this.ignored = listing.ignored;
@@ -57,6 +65,11 @@ export class Repository {
     return this.#tracked.includes(relativePath(this.top, path));
   }
 
+  /** Whether the executable bit on disk is the one that git commits. */
+  tracksModes(): boolean {
+    return (this.#tracksModes ??= tracksModes(this.top));
+  }
+
   #innerRepository(folder: string): Repository | undefined {
     if (!this.#inner.has(folder)) {
       const top = join(this.top, folder);
@@ -82,10 +95,11 @@ function parentOf(path: string): string {
 
 type IgnoreFile = { prefix: string; rules: Ignore };
 
-function walk(top: string): Listing {
+function walk(top: string, personalFiles: string[]): Listing {
+  const personal = personalFiles.map((path) => ({ prefix: '', rules: rulesOf(textAt(path) ?? '') }));
   const untracked: string[] = [];
   const ignored: string[] = [];
-  const queue: { prefix: string; inherited: IgnoreFile[] }[] = [{ prefix: '', inherited: [] }];
+  const queue: { prefix: string; inherited: IgnoreFile[] }[] = [{ prefix: '', inherited: personal }];
   for (const { prefix, inherited } of queue) {
     if (queue.length + untracked.length > MAX_WALKED_ENTRIES) break;
     const { entries, rules } = readFolder(join(top, prefix));
@@ -105,12 +119,15 @@ function readFolder(folder: string): { entries: Dirent[]; rules?: Ignore } {
   try {
     const entries = readdirSync(folder, { withFileTypes: true });
     if (!entries.some((entry) => entry.name === '.gitignore' && entry.isFile())) return { entries };
-    const patterns = readFileSync(join(folder, '.gitignore'), 'utf8');
-    return { entries, rules: ignore({ ignorecase: false, allowRelativePaths: true }).add(patterns) };
+    return { entries, rules: rulesOf(readFileSync(join(folder, '.gitignore'), 'utf8')) };
   } catch {
     // Nothing in a folder whose rules cannot be read counts as committable.
     return { entries: [] };
   }
+}
+
+function rulesOf(patterns: string): Ignore {
+  return ignore({ ignorecase: false, allowRelativePaths: true }).add(patterns);
 }
 
 /** The deepest file that has a say decides. */

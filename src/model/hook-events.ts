@@ -53,3 +53,8 @@ export type CodexEvent =
   | 'Interrupt'
   | 'PreModelRequest'
   | 'PostModelRequest';
+
+/** Whether a hook of this event can refuse a tool call. */
+export function isGuardEvent(event: unknown): boolean {
+  return event === 'PreToolUse' || event === 'PermissionRequest';
+}

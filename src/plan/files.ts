@@ -23,7 +23,7 @@ export function decideFile(task: FileTask, file: File | undefined): Decision {
 
   const hashOnDisk = contentHash(file.bytes);
   const isCurrent = hashOnDisk === hash && !hasBrokenShebang(file, output);
-  if (output.isEditable && !isUnedited(task, hashOnDisk)) {
+  if (output.isEditable && !isUnedited(task, hashOnDisk) && !isBlended(task, file)) {
     return { write: isCurrent ? undefined : write, items, claims: task.claims };
   }
   const known = [...task.claims, ...task.others];

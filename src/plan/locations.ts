@@ -11,8 +11,9 @@ export interface Territory {
 
 const UNSAFE_PATH = /(^|\/)(\.{0,2}|\.git)(\/|$)|\0/i;
 const UNSAFE_ON_WINDOWS = /[\\:]/;
-/** A report there would be read as part of a setup. */
-const SETUP_PATH = /(^|\/)(\.claude|\.agents|\.codex\/skills)\/|(^|\/)(CLAUDE|AGENTS|SKILL)(\.\w+)?\.md$/i;
+/** A report there would be read as part of a setup, or lie among our other output. */
+const SETUP_PATH =
+  /(^|\/)(\.claude|\.agents|\.codex\/(agents|cc2codex|skills))\/|(^|\/)(CLAUDE|AGENTS|SKILL)(\.\w+)?\.md$/i;
 const FORBIDDEN_KEYS = new Set([...PERMISSION_KEYS, 'projects', 'hooks', 'model', 'model_provider', 'model_providers']);
 
 const OPTIONS_FILES: Partial<Record<Scope, OutputPath>> = { project: OPTIONS_FILE, user: `~/${OPTIONS_FILE}` };
@@ -36,10 +37,14 @@ export function isReserved({ layout }: Territory, path: OutputPath): boolean {
   return layout.own.startsWith(LOCAL_OUTPUTS) || !path.startsWith(`${LOCAL_OUTPUTS}/`);
 }
 
+/** Whether `--report` may name this path from the project's root. It must mean the same on every system. */
+export function isReportPath(path: string): boolean {
+  return path.endsWith('.md') && !/^~\/|[\\:\x00-\x1f]/.test(path) && isSafePath(path) && !SETUP_PATH.test(path);
+}
+
 /** A place that only `--report` can name. */
-export function isChosenReport(territory: Territory, path: OutputPath): boolean {
-  if (territory.scope !== 'project' || path.startsWith('~/') || isUsualFile(territory, path)) return false;
-  return /\.(md|markdown)$/i.test(path) && !SETUP_PATH.test(path);
+export function isChosenReport({ scope, layout }: Territory, path: OutputPath): boolean {
+  return scope === 'project' && path !== layout.report && isReportPath(path);
 }
 
 function isUsualFile(territory: Territory, path: OutputPath): boolean {

@@ -52,12 +52,6 @@ function sampleClaim(output: Output): Claim {
 }
 
 function misplaced(output: Output): UserError {
-  if (output.type === 'file' && output.isAlwaysRegenerated) {
-    return new UserError(
-      `The report cannot be written to ${output.path}.`,
-      'Give --report a Markdown file inside the project that neither Claude nor Codex reads.',
-    );
-  }
   const fix = output.item && `Rename it, or leave it out with --exclude ${output.item}`;
   return new UserError(`${output.path} is not a place where cc2codex writes.`, fix);
 }

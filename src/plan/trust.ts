@@ -66,7 +66,8 @@ export function planTrust(input: TrustInput): { trust: Trust; config: string } {
 
 function trustProject({ wanted, project, isAsked }: TrustInput, config: JsonObject, trust: Trust, edits: Edits): void {
   const here = wanted.filter(({ scope }) => scope !== 'user');
-  if (!project || here.length === 0) return;
+  // With no setup at all, this is the wrong folder.
+  if (!project || here.length === 0 || wanted.every(({ outputs }) => outputs.length === 0)) return;
   const level = project.folders.map((folder) => valueAt(config, projectTrustKey(folder))).find(Boolean);
   const outputs = here.flatMap((one) => one.outputs);
   if (level === 'trusted') trust.project = 'trusted';

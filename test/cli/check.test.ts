@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { chmodSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { hooks, on } from '../parity/kit.mjs';
 import { CLI, ROOT } from '../support/binaries.mjs';
@@ -7,8 +7,8 @@ import { project } from '../support/project.ts';
 const guard = (handler) =>
   hooks({ PreToolUse: [on('Bash', { command: 'guard', ...handler })], Stop: [on('', 'ring')] });
 
-function applied() {
-  const box = project(guard({}));
+function applied(files = guard({})) {
+  const box = project(files);
   box.cli('apply');
   box.commit();
   return box;
@@ -37,6 +37,27 @@ test('looks at the project alone unless told', () => {
   box.write({ '~/.claude/CLAUDE.md': 'Mine.\n' });
   expect(box.cli('check').status).toBe(0);
   expect(box.cli('check', '--scope', 'all').status).toBe(2);
+});
+
+test.each([0o755, 0o644])('passes where git disregards modes and every file has mode %d', (mode) => {
+  const box = applied({ ...hooks({ Stop: [on('', './ring.sh')] }), 'ring.sh': '#!/bin/sh\n' });
+  for (const path of box.run('git', ['ls-files']).stdout.trim().split('\n')) chmodSync(box.at(path), mode);
+  expect(box.cli('check').status).toBe(2);
+  box.run('git', ['config', 'core.fileMode', 'false']);
+  expect(box.cli('check').status).toBe(0);
+});
+
+test('blames a formatter, and no item, when one has padded the report', () => {
+  const box = applied();
+  const report = box.text('.codex/MIGRATION.md');
+  box.write({ '.codex/MIGRATION.md': report.replaceAll('| ---', '| -----').replaceAll(' |', '   |') });
+  expect(box.json('check')).toMatchObject({ status: 2, stale: [] });
+  expect(box.cli('check').stdout).toContain('A formatter rewrote');
+});
+
+test('says, as the first apply does, that git ignores the output', () => {
+  const box = project({ ...guard({}), '.gitignore': '.codex/\n' });
+  for (const command of ['check', 'apply']) expect(box.cli(command).stderr).toContain('Git ignores .codex/');
 });
 
 test('annotates the pull request and writes a job summary on GitHub Actions', () => {

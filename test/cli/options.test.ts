@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { idMatcher } from '../../src/convert/exclude.ts';
 import { hooks, markdown, on } from '../parity/kit.mjs';
 import { project } from '../support/project.ts';
 
@@ -77,4 +78,19 @@ test("--report does not overwrite somebody's Markdown, even with --force", () =>
   const box = project({ ...setup, 'README.md': '# Shop\n' });
   expect(box.cli('apply', '--report', 'README.md', '--force').status).toBe(1);
   expect(box.text('README.md')).toBe('# Shop\n');
+});
+
+test('--trust trusts no folder when there is no setup at all', () => {
+  const box = project();
+  expect(box.json('apply', '--trust').changes).toEqual([]);
+});
+
+test.each([
+  ['hook/*/a?', 'hook/Stop/ab', true],
+  ['*/Bash(*:**)', 'permission/deny/Bash(rm:*)', true],
+  ['*b*b', 'ab', false],
+  ['mcp/d', 'mcp/db', false],
+  [`${'*a'.repeat(30)}*b`, 'a'.repeat(80), false],
+])('the pattern %s against %s', (pattern, id, isMatch) => {
+  expect(idMatcher([pattern])(id)).toBe(isMatch);
 });

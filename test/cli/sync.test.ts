@@ -118,6 +118,36 @@ describe('sync', () => {
   });
 });
 
+describe('guards do not vanish unannounced', () => {
+  test.each(['.claude/settings.json', '.claude/skills'])('%s turning into a dangling link stops apply', (path) => {
+    const box = applied(SETUP);
+    box.write({ [path]: null });
+    box.write({ [path]: { link: '../unmounted' } });
+    const before = box.snapshot();
+    const { status, stderr } = box.cli('apply', '--scope', 'project');
+    expect([status, stderr]).toEqual([1, expect.stringContaining(`${path}: it links to something`)]);
+    expect(box.snapshot()).toEqual(before);
+    expect(box.cli('apply', '--force').status).toBe(0);
+  });
+
+  test('when git cannot answer, what a person ignores stays personal, and a tracked source is not dropped', () => {
+    const box = applied({ ...SETUP, '.git/info/exclude': '.mcp.json\n', '~/.config/git/ignore': 'CLAUDE.md\n' });
+    box.write({ '.git/index': 'damaged' });
+    expect(box.json('plan').changes).toEqual([]);
+    box.write({ '.gitignore': '.claude/\n' });
+    const { status, stderr } = box.cli('apply');
+    expect([status, stderr]).toEqual([1, expect.stringContaining('git cannot say')]);
+  });
+
+  test('those that a run removes are named', () => {
+    const settings = (...deny) => ({ '.claude/settings.json': { permissions: { deny } } });
+    const box = applied({ ...settings('Read(a)', 'Read(b)'), '~/.claude/settings.json': hooks({ PreToolUse: 'no' }) });
+    box.write({ ...settings('Read(a)'), '~/.claude/settings.json': null });
+    const [, named] = /^Guards that `apply`.*\n((?: .*\n)+)/m.exec(box.cli('apply').stdout);
+    expect(named).toBe('  permission/deny/Read(b) (project)\n  hook/PreToolUse/no (user)\n');
+  });
+});
+
 describe('hand edits', () => {
   test.each([
     [SHIP, 'Do ship', 'skill/ship'],
@@ -213,6 +243,20 @@ describe('two branches that both ran apply', () => {
     box.run('git', ['checkout', '--ours', LOCK]);
     applyAgain(box);
     expect(box.text(LOCK)).toBe(applied({ ...SETUP, ...left, ...right }).text(LOCK));
+  });
+
+  test('keep the options of both', () => {
+    const box = applied(SETUP);
+    for (const [name, id] of Object.entries({ left: 'mcp/db', right: 'skill/ship' })) {
+      box.run('git', ['checkout', '-q', '-b', name, 'main']);
+      box.cli('apply', '--exclude', id);
+      box.commit();
+    }
+    expect(box.run('git', ['merge', 'left']).stdout).toContain('conflict in .codex/cc2codex.json');
+    applyAgain(box);
+    expect(JSON.parse(box.text('.codex/cc2codex.json')).exclude).toEqual(['mcp/db', 'skill/ship']);
+    box.cli('undo');
+    expect(box.snapshot()).toEqual(box.start);
   });
 
   test("leave a conflict between people's own lines to them", () => {

@@ -142,7 +142,7 @@ describe('files', () => {
     expect(apply(box, [report('README.md')], { force: true }).conflicts).toHaveLength(1);
     expect(box.text('README.md')).toBe('mine\n');
     for (const path of ['../out.md', '/var/tmp/out.md', 'src/a.ts', '.git/a.md', 'CLAUDE.md', '.claude/rules/a.md']) {
-      expect(() => apply(box, [report(path)]), path).toThrow('The report cannot be written');
+      expect(() => apply(box, [report(path)]), path).toThrow('is not a place where');
     }
     apply(box, [report('docs/a.md')]);
     expect(apply(box, [report('docs/b.md')]).summary).toContain('delete docs/a.md');

@@ -35,7 +35,8 @@ export function locateScripts(
     if (script?.type !== 'file')
       notes.set(name, note(isShared ? 'hook-script-uncommitted' : 'hook-script-missing', name));
     const readable = content && 'bytes' in content ? content : undefined;
-    if (isProgram && readable?.isExecutable === false) notes.set(name, note('hook-script-not-executable', name));
+    if (isProgram && readable?.isExecutable === false && (!isShared || file.origin.repository?.tracksModes() !== false))
+      notes.set(name, note('hook-script-not-executable', name));
     const text = readable && !readable.bytes.includes(0) ? decode(readable.bytes) : undefined;
     scripts.set(name, { path: name, text: typeof text === 'string' ? text : undefined });
   }

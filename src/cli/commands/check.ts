@@ -1,12 +1,16 @@
 import { appendFileSync } from 'node:fs';
+import { repositoryOf } from '../../host/source-repository.ts';
 import { messageOf } from '../../model/errors.ts';
-import type { Plan } from '../../model/plan.ts';
+import type { Places } from '../../model/places.ts';
+import type { Change, Plan } from '../../model/plan.ts';
+import { contentHash } from '../../plan/content.ts';
 import { annotations, jobSummary } from '../../report/github.ts';
 import { staleItems } from '../../report/stale.ts';
 import { checkView } from '../../report/terminal/views.ts';
 import type { Command } from '../command.ts';
 import { EXIT, print, warn } from '../console.ts';
 import { FLAGS } from '../flags.ts';
+import { warnOfIgnoredOutput } from '../ignored-output.ts';
 import { makePlan } from '../pipeline.ts';
 import { destinationOf, requestOf, type Request } from '../request.ts';
 import { runOf, show, wantsJson } from '../show.ts';
@@ -31,15 +35,25 @@ export const check: Command = {
   ],
   run(flags) {
     const request = requestOf(flags, ['project']);
-    const planned = makePlan(request, destinationOf(request));
+    const made = makePlan(request, destinationOf(request));
+    const planned = { ...made, plan: asGitSeesIt(made.plan, request.places) };
     const run = runOf('check', request, planned);
     if (process.env.GITHUB_ACTIONS === 'true') tellGitHub(request, planned.plan);
     show(request, planned.plan, (screen, shown, lines) => checkView(screen, shown, run, lines), {
       stale: staleItems(planned.plan),
     });
+    warnOfIgnoredOutput(request.places, planned.plan.changes);
     return planned.plan.changes.length > 0 || run.isRefusedAsStrict ? EXIT.needsAttention : EXIT.done;
   },
 };
+
+/** Where git disregards modes, a file that differs in its mode alone is committed as it should be. */
+function asGitSeesIt(plan: Plan, { project }: Places): Plan {
+  const isOnlyMode = ({ scope, before, after }: Change): boolean =>
+    scope === 'project' && before !== undefined && after !== undefined && contentHash(before) === contentHash(after);
+  if (!project || !plan.changes.some(isOnlyMode) || repositoryOf(project).tracksModes()) return plan;
+  return { ...plan, changes: plan.changes.filter((change) => !isOnlyMode(change)) };
+}
 
 function tellGitHub({ flags, places }: Request, plan: Plan): void {
   const lines = annotations(plan, places.project?.fromGitRoot ?? '.', flags.strict ?? false);

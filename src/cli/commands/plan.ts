@@ -3,6 +3,7 @@ import { planView } from '../../report/terminal/views.ts';
 import type { Command } from '../command.ts';
 import { EXIT, progress } from '../console.ts';
 import { FLAGS } from '../flags.ts';
+import { warnOfIgnoredOutput } from '../ignored-output.ts';
 import { makePlan } from '../pipeline.ts';
 import { destinationOf, requestOf, type Request } from '../request.ts';
 import { runOf, show } from '../show.ts';
@@ -36,6 +37,7 @@ export function planAndShow(command: 'plan' | 'apply', request: Request): number
     written: isWritten,
     switchedOn: run.switchedOn,
   });
+  if (isWritten) warnOfIgnoredOutput(request.places, planned.plan.changes);
   if (isConflicted) return EXIT.failed;
   return run.isRefusedAsStrict || planned.plan.trust.withheld.length > 0 ? EXIT.needsAttention : EXIT.done;
 }

@@ -1,19 +1,13 @@
 import { findNodeAtLocation, parseTree, printParseErrorCode, type ParseError } from 'jsonc-parser';
 import * as z from 'zod/mini';
+import { unique } from '../../model/collections.ts';
 import { UserError } from '../../model/errors.ts';
+import { isReportPath } from '../../plan/locations.ts';
+import { hasMergeMarkers, mergeSides } from '../../plan/merge-markers.ts';
 
 const OPTIONS_VERSION = 1;
 
-/** Folders and names whose Markdown a tool reads as instructions, or that are not the project's to write. */
-const RESERVED =
-  /(?:^|\/)(?:\.git|\.claude|\.agents|\.codex\/(?:cc2codex|skills))\/|(?:^|\/)(?:CLAUDE|AGENTS|SKILL)(?:\.\w+)?\.md$/i;
 export const REPORT_PATH_RULE = 'must be a `.md` file inside the project that neither tool reads as instructions';
-
-export function isReportPath(path: string): boolean {
-  const isInside =
-    path.split('/').every((part) => !['', '.', '..', '~'].includes(part)) && !/[\\:\x00-\x1f]/.test(path);
-  return isInside && path.endsWith('.md') && !RESERVED.test(path);
-}
 
 const names = (pattern: RegExp, error: string): z.ZodMiniOptional<z.ZodMiniType<string[]>> =>
   z.optional(z.array(z.string(error).check(z.regex(pattern, error)), error));
@@ -32,7 +26,15 @@ const schema = z.strictObject(
 /** What `apply` remembers for one scope. A personal scope has only `exclude`. */
 export type Options = Omit<z.infer<typeof schema>, 'version'>;
 
+/** Where a merge left its markers, the options of both branches hold. */
 export function parseOptions(path: string, content: string): Options {
+  if (!hasMergeMarkers(content)) return parseSide(path, content);
+  const [ours, theirs] = mergeSides(content).map((side) => parseSide(path, side));
+  const both = (list: 'exclude' | 'plugins'): string[] => unique([...(ours?.[list] ?? []), ...(theirs?.[list] ?? [])]);
+  return { ...theirs, ...ours, exclude: both('exclude'), plugins: both('plugins') };
+}
+
+function parseSide(path: string, content: string): Options {
   const text = content.replace(/^\uFEFF/, '');
   const refuse = (offset: number, cause: string): never => {
     const line = text.slice(0, offset).split('\n').length;
@@ -52,8 +54,7 @@ export function parseOptions(path: string, content: string): Options {
 
 /** Undefined when there is nothing to remember. */
 export function formatOptions({ exclude, plugins, report, injectInstructions }: Options): string | undefined {
-  const sorted = (list: string[] = []): string[] | undefined =>
-    list.length > 0 ? [...new Set(list)].sort() : undefined;
+  const sorted = (list: string[] = []): string[] | undefined => (list.length > 0 ? unique(list).sort() : undefined);
   const fields = { exclude: sorted(exclude), plugins: sorted(plugins), report, injectInstructions };
   if (Object.values(fields).every((value) => value === undefined)) return undefined;
   return `${JSON.stringify({ version: OPTIONS_VERSION, ...fields }, null, 2)}\n`;

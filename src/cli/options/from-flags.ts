@@ -4,7 +4,8 @@ import { relativePath } from '../../host/source-paths.ts';
 import { UserError } from '../../model/errors.ts';
 import type { Project } from '../../model/places.ts';
 import { entriesOf, type ScopeSetup } from '../../model/setup.ts';
-import { isReportPath, REPORT_PATH_RULE } from './format.ts';
+import { isReportPath } from '../../plan/locations.ts';
+import { REPORT_PATH_RULE } from './format.ts';
 
 /** A pattern is remembered only by the scopes where it names something, so a personal id stays out of the project. */
 export function patternsFor(setup: ScopeSetup, patterns: string[]): string[] {

@@ -1,10 +1,11 @@
+import { absolutePathOf } from '../../host/output-disk.ts';
 import { causeOf, realDisk } from '../../host/source-disk.ts';
 import { UserError } from '../../model/errors.ts';
 import { CODEX_HOME, layoutOf, OPTIONS_FILE, type OutputPath } from '../../model/layout.ts';
 import type { FileOutput } from '../../model/output.ts';
 import type { Places } from '../../model/places.ts';
 import type { Scope } from '../../model/scope.ts';
-import { absolutePathOf } from '../locate.ts';
+import { hasMergeMarkers } from '../../plan/merge-markers.ts';
 import { formatOptions, parseOptions, type Options } from './format.ts';
 
 const MAX_BYTES = 1 << 20;
@@ -29,7 +30,7 @@ export function readOptions(scope: Scope, places: Places): StoredOptions {
 /** The file keeps a person's formatting for as long as the options stay the same. */
 export function optionsOutputs({ path, text, options: stored }: StoredOptions, options: Options): FileOutput[] {
   const wanted = formatOptions(options);
-  const content = wanted === formatOptions(stored) ? text : wanted;
+  const content = wanted === formatOptions(stored) && !hasMergeMarkers(text ?? '') ? text : wanted;
   return content === undefined ? [] : [{ type: 'file', path, content, isEditable: true }];
 }
 

@@ -1,12 +1,11 @@
 import type { ConvertedScope } from '../../convert/converter.ts';
 import { withCodex } from '../../host/codex-process.ts';
-import { ignoredPaths } from '../../host/git.ts';
-import { unique } from '../../model/collections.ts';
 import { messageOf, UserError } from '../../model/errors.ts';
 import { layoutOf } from '../../model/layout.ts';
 import type { Places } from '../../model/places.ts';
 import type { Problem, Verification } from '../../model/verification.ts';
 import { isNewer } from '../../plan/lock.ts';
+import { ignoredOutput } from '../ignored-output.ts';
 import type { Planned } from '../pipeline.ts';
 import { rulesCheck, STALE, verifyItems } from './items.ts';
 import { type Loaded, nothingLoaded, probe } from './probe.ts';
@@ -26,7 +25,7 @@ export async function verifyOutput(places: Places, planned: Planned, startsServe
     tooOld(codexVersion) ?? loaded.failure,
     rulesCheck({ loaded }).problem,
     changes.length > 0 ? STALE : undefined,
-    ignoredOutput(places, converted),
+    ignoredOutput(places, committedPaths(converted)),
   ];
   return {
     codexVersion,
@@ -62,13 +61,7 @@ function tooOld(version: string): Problem | undefined {
   return isNewer(OLDEST_CODEX, version) ? problem('codex-too-old', message) : undefined;
 }
 
-function ignoredOutput({ project }: Places, converted: ConvertedScope[]): Problem | undefined {
+function committedPaths(converted: ConvertedScope[]): string[] {
   const outputs = converted.find(({ setup }) => setup.scope === 'project')?.outputs ?? [];
-  if (project?.gitRoot === undefined || outputs.length === 0) return undefined;
-  const paths = unique([layoutOf('project').lock, ...outputs.map(({ path }) => path)]);
-  const ignored = [...ignoredPaths(project.root, paths)].sort();
-  if (ignored.length === 0) return undefined;
-  const named =
-    ignored.length > 3 ? `${ignored.slice(0, 2).join(', ')} and ${ignored.length - 2} more` : ignored.join(', ');
-  return problem('output-ignored', `Git ignores ${named}, so teammates and new worktrees will not get that output.`);
+  return outputs.length === 0 ? [] : [layoutOf('project').lock, ...outputs.map(({ path }) => path)];
 }

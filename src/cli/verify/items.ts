@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { valueAt } from '../../codex/toml.ts';
-import { resolved } from '../../host/output-disk.ts';
+import { absolutePathOf, resolved } from '../../host/output-disk.ts';
 import { EVENT_SUPPORT } from '../../model/hook-support.ts';
 import type { Item } from '../../model/item.ts';
 import type { OutputPath } from '../../model/layout.ts';
@@ -8,7 +8,6 @@ import { isConverted } from '../../model/outcome.ts';
 import type { KeyOutput } from '../../model/output.ts';
 import type { TableHook } from '../../model/table/hooks.ts';
 import { type Check, CHECKS, type VerifiedItem } from '../../model/verification.ts';
-import { absolutePathOf } from '../locate.ts';
 import { entryChecks } from './hook-entries.ts';
 import { problem, quoted } from './problems.ts';
 import { argvChecks, programCheck, shellChecks, type Surroundings } from './programs.ts';

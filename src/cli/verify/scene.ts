@@ -1,12 +1,11 @@
 import type { ConvertedScope } from '../../convert/converter.ts';
-import { resolved } from '../../host/output-disk.ts';
+import { absolutePathOf, resolved } from '../../host/output-disk.ts';
 import { groupBy } from '../../model/collections.ts';
 import { type Layout, layoutOf, type OutputPath } from '../../model/layout.ts';
 import type { Output } from '../../model/output.ts';
 import type { Places } from '../../model/places.ts';
 import type { Change } from '../../model/plan.ts';
 import type { Check } from '../../model/verification.ts';
-import { absolutePathOf } from '../locate.ts';
 import type { ListedSkill, Loaded } from './probe.ts';
 import { problem, quoted } from './problems.ts';
 

@@ -1,11 +1,13 @@
 import { groupBy, sortedBy } from '../../model/collections.ts';
 import type { Change, Plan } from '../../model/plan.ts';
 import { unifiedDiff } from '../diff.ts';
+import { removedGuards, wasFormatted } from '../stale.ts';
 import { counted, visible } from '../text.ts';
 import { firstFew, paint, placeOf, section, wrapped, type Colour, type Screen } from './screen.ts';
 
 const CHANGES_SHOWN = 14;
 const CONFLICTS_SHOWN = 8;
+const GUARDS_SHOWN = 8;
 /** Folders whose many files are counted on one line. */
 const BULK_FOLDER = /^.*?\/(?:skills|agents|cc2codex\/plugins\/[^/]+|cc2codex\/projects\/[^/]+)\//;
 const ACTION_COLOURS: Record<Change['action'], Colour> = {
@@ -52,6 +54,19 @@ export function conflictsSection(screen: Screen, { changes, items }: Plan): stri
     ];
   });
   return section(screen, 'Conflicts', lines, 'red');
+}
+
+export function removedGuardsSection(screen: Screen, plan: Plan): string[] {
+  const lines = firstFew(screen, removedGuards(plan), GUARDS_SHOWN, ({ id, scope }) => [
+    `  ${paint(screen, 'cyan', visible(id))} (${scope})`,
+  ]);
+  return section(screen, 'Guards that `apply` takes out of Codex', lines, 'yellow');
+}
+
+/** Otherwise `apply` and the formatter would undo each other's work for ever. */
+export function formatterHint(screen: Screen, plan: Plan): string[] {
+  const hint = 'A formatter rewrote generated files. Have it skip `.agents/`, `.codex/`, `AGENTS.md` and the report.';
+  return wasFormatted(plan) ? wrapped(screen, hint) : [];
 }
 
 export function diffSection(screen: Screen, { changes, secrets }: Plan): string[] {

@@ -2,7 +2,7 @@ import type { Plan } from '../../model/plan.ts';
 import { sortedItems } from '../findings.ts';
 import { staleItems } from '../stale.ts';
 import { counted, visible } from '../text.ts';
-import { changesSection, conflictsSection } from './changes.ts';
+import { changesSection, conflictsSection, formatterHint, removedGuardsSection } from './changes.ts';
 import { findingSections, invalidSection } from './findings.ts';
 import { itemsSection, outcomeTotals } from './items.ts';
 import { hasConflicts, inactiveParts, nextStep, type Run } from './next-steps.ts';
@@ -24,12 +24,14 @@ export function planView(screen: Screen, plan: Plan, run: Run, diff: string[]): 
       : 'Details: --verbose, --diff or --format markdown';
   return [
     [`${paint(screen, 'bold', `cc2codex ${run.command}`)}: ${totals}`],
+    removedGuardsSection(screen, plan),
     ...findingSections(screen, items),
     itemsSection(screen, items),
     changesSection(screen, isWritten ? 'Written' : 'Files to write', plan.changes),
     plan.changes.length === 0 && items.length > 0 ? ['No changes: the Codex output is up to date.'] : [],
     diff,
     conflictsSection(screen, plan),
+    formatterHint(screen, plan),
     trustSection(screen, plan, run, isWritten),
     section(screen, 'Trust is withheld', bullets(screen, plan.trust.withheld), 'yellow'),
     section(screen, 'Not active in Codex yet', bullets(screen, inactive), 'yellow'),
@@ -49,10 +51,12 @@ export function checkView(screen: Screen, plan: Plan, run: Run, diff: string[]):
   return [
     [`${paint(screen, 'bold', 'cc2codex check')}: ${verdict}`],
     ...(run.isRefusedAsStrict ? findingSections(screen, items) : [invalidSection(screen, items)]),
+    removedGuardsSection(screen, plan),
     section(screen, 'Stale items', stale),
     changesSection(screen, 'Stale files', plan.changes),
     diff,
     conflictsSection(screen, plan),
+    formatterHint(screen, plan),
     isCurrent && !run.isRefusedAsStrict ? [] : next(screen, nextStep(plan, run)),
   ];
 }

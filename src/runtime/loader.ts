@@ -19,35 +19,41 @@ const folder = `${process.env.CODEX_HOME || `${process.env.HOME}/.codex`}/${STAT
 // Only functions that have run are in the compiled code, so each event has its own.
 const file = `${folder}/${PROGRAM_HASH}-${process.version}-${process.arch}-${process.argv[2]?.replace(/\W/g, '')}`;
 
+/** A later start may compile more, such as the patch parser. Saving costs too much to do it every time. */
+const SAVED_AGAIN_AFTER_MS = 60_000;
+
+/** V8 runs damaged code without a check, and a hash would cost what the file saves. So it holds the code twice. */
 function savedCode(): Buffer | undefined {
   try {
-    return fs.readFileSync(file);
+    const bytes = fs.readFileSync(file);
+    const code = bytes.subarray(0, bytes.length / 2);
+    return code.length > 0 && code.equals(bytes.subarray(code.length)) ? code : undefined;
   } catch {
     return undefined;
   }
 }
 
-function saveCode(code: Buffer): void {
+function ageOf(path: string): number {
+  return Date.now() - fs.statSync(path).mtimeMs;
+}
+
+function saveCode(script: Vm.Script): void {
   try {
+    if (script.cachedDataRejected === false && ageOf(file) < SAVED_AGAIN_AFTER_MS) return;
     fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
     for (const name of fs.readdirSync(folder)) {
-      if (Date.now() - fs.statSync(`${folder}/${name}`).mtimeMs > KEPT_FOR_MS) fs.unlinkSync(`${folder}/${name}`);
+      if (ageOf(`${folder}/${name}`) > KEPT_FOR_MS) fs.unlinkSync(`${folder}/${name}`);
     }
-    fs.writeFileSync(`${file}.${process.pid}`, code, { mode: 0o600, flush: true });
+    const code = script.createCachedData();
+    fs.writeFileSync(`${file}.${process.pid}`, Buffer.concat([code, code]), { mode: 0o600 });
     fs.renameSync(`${file}.${process.pid}`, file);
   } catch {
     // The next start compiles again.
   }
 }
 
-const cachedData = savedCode();
-const script = new Script(PROGRAM, { filename: 'cc2codex', cachedData });
+const script = new Script(PROGRAM, { filename: 'cc2codex', cachedData: savedCode() });
 await (script.runInThisContext() as (require: typeof load) => typeof Main)(load).main();
-if (!cachedData || script.cachedDataRejected) saveCode(script.createCachedData());
-else if (Math.random() < 0.1) {
-  // This start may have compiled more, such as the patch parser. Finding out costs too much to do it every time.
-  const code = script.createCachedData();
-  if (code.length > cachedData.length) saveCode(code);
-}
+saveCode(script);
 // All output is written by now, and an orderly end takes a millisecond or two.
 process.exit(0);

@@ -86,17 +86,17 @@ export const DENY_CASES = {
         ls secrets  grep -r M secrets  cp -r secrets copy
         echo x > vault/a  echo x >> vault/k  echo x | tee vault/b  touch vault/c  mkdir vault/e  cp a.txt vault
         sed -i s/a/b/ vault/k  echo x > door/i  cd vault && echo x > j  rm vault/k  mv vault/k m  mv a.txt vault/m
-        mv vault v2  rm -rf vault`),
+        mv vault v2  rm -rf vault  git -C . diff .env  rg M -g .env`),
     ],
     stricter: list(`
       more .env  /bin/cat .env  dd if=.env  cat .en*  cat */k  cat {.env,a.txt}  echo $(cat .env)  echo $(<.env)
       bash -c "cat .env"  (cd secrets; cat k)  ln -s ../a.txt vault/l  truncate -s 9 vault/k  sort -o vault/h a.txt
-      dd if=a.txt of=vault/f  perl -pi -e 1 vault/k`),
+      dd if=a.txt of=vault/f  perl -pi -e 1 vault/k  git rm -q vault/k  git -C vault mv k ../moved`),
     run: [
       ...onDotEnv('echo  test -f  du  realpath  source  git add  git log --  touch  chmod 600  echo >>'),
       ...list(`
         grep .env a.txt  grep -e .env a.txt  grep -r M .  rg M  ls -R  ls *  find . -name k  cat vault/k  cp vault/k copy
-        sed -n p vault/k  echo "cat .env"  echo "a > vault/x"  git commit -qm "rm vault/k"`),
+        sed -n p vault/k  echo "cat .env"  echo "a > vault/x"  git commit -qm "rm vault/k"  rg M -g '!.env'  git rm -q --cached vault/k`),
     ],
   },
 

@@ -23,6 +23,7 @@ type FilesOf = (args: ShellWord[]) => FileUse[];
 
 const SEARCH_OPTIONS = '-e -f -m -A -B -C --regexp --file --max-count --after-context --before-context --context';
 const grep = afterScript('read', `${SEARCH_OPTIONS} -d -D --include --exclude --exclude-dir --label`);
+const move: FilesOf = (args) => transfer(args, ['read', 'remove']);
 const awk = afterScript('read', '-f -F -v --file --field-separator --assign');
 
 /**
@@ -53,7 +54,14 @@ const PROGRAMS = new Map<string, FilesOf>([
   ['truncate', operands('write', '-s -r --size --reference')],
   ['ln', (args) => transfer(args, [])],
   ['cp', (args) => transfer(args, ['read'])],
-  ['mv', (args) => transfer(args, ['read', 'remove'])],
+  ['mv', move],
+]);
+
+const GIT_COMMANDS = new Map<string, FilesOf>([
+  ['diff', operands('read', '-S -G')],
+  ['grep', grep],
+  ['mv', move],
+  ['rm', (args) => (args.some(({ value }) => value === '--cached') ? [] : operands('remove')(args))],
 ]);
 
 /** The files that a command names, in its arguments and redirects. */
@@ -94,7 +102,9 @@ function scriptedFiles(split: Arguments, access: Access, hasScriptOption: boolea
 function ripgrep(args: ShellWord[]): FileUse[] {
   const own = '-g -t -T -r -j -M -d -E --glob --iglob --type --type-not --replace --max-depth --color --sort';
   const split = splitArguments(args, `${SEARCH_OPTIONS} ${own}`);
-  return hasOption(split, '--files') ? uses('list', split.operands) : scriptedFiles(split, 'read', true);
+  if (hasOption(split, '--files')) return uses('list', split.operands);
+  const chosen = optionValues(split, '-g --glob --iglob').filter(({ value }) => !value.startsWith('!'));
+  return [...scriptedFiles(split, 'read', true), ...uses('read', chosen)];
 }
 
 function sed(args: ShellWord[]): FileUse[] {
@@ -130,9 +140,12 @@ function find(args: ShellWord[]): FileUse[] {
   return uses('list', end < 0 ? words : words.slice(0, end));
 }
 
-function git([subcommand, ...args]: ShellWord[]): FileUse[] {
-  if (subcommand?.value === 'diff') return operands('read', '-S -G')(args);
-  return subcommand?.value === 'grep' ? grep(args) : [];
+function git(words: ShellWord[]): FileUse[] {
+  const split = splitArguments(words, '-C -c --git-dir --work-tree', true);
+  const [subcommand, ...args] = split.operands;
+  const folders = optionValues(split, '-C').map(({ value }) => value);
+  const files = GIT_COMMANDS.get(subcommand?.value ?? '')?.(args) ?? [];
+  return files.map((use) => (posix.isAbsolute(use.path) ? use : { ...use, path: posix.join(...folders, use.path) }));
 }
 
 /** The target of `cp`, `mv` or `ln` may be a folder, in which each source keeps its name. */

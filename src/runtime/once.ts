@@ -11,13 +11,11 @@ function occurrenceOf(invocation: Invocation): string {
   const { payload, state, entry } = invocation;
   const { hook_event_name: event, turn_id: turn, agent_id: agent, tool_use_id: call, tool_name: tool } = payload;
   const subject = event === 'PermissionRequest' ? shortHash(JSON.stringify(payload.tool_input ?? null)) : call;
-  let name = JSON.stringify([event, turn, agent, tool, subject, payload.source]);
-  if (call === undefined) {
-    // Such an event can come again with the same input, as Stop does in a loop. Each entry counts the times.
-    const count = Number(state.read(`seen:${entry}:${name}`) ?? 0) + 1;
-    state.write(`seen:${entry}:${name}`, count);
-    name += count;
-  }
+  const kind = JSON.stringify([event, turn, agent, tool, subject, payload.source]);
+  // The same input can come again: Stop in a loop, or a call from a model that reuses ids. Each entry counts the times.
+  const count = Number(state.read(`seen:${entry}:${kind}`) ?? 0) + 1;
+  state.write(`seen:${entry}:${kind}`, count);
+  const name = kind + count;
   occurrences.set(invocation, name);
   return name;
 }

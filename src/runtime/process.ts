@@ -10,6 +10,8 @@ export interface ProcessRequest {
   env: Environment;
   input?: string;
   timeoutMs: number;
+  /** Whether this first line of output means that the program goes on by itself, and counts as a silent success. */
+  detachesWith?: (line: string) => boolean;
 }
 
 const MAX_OUTPUT_BYTES = 16 << 20;
@@ -19,7 +21,8 @@ const PIPE_GRACE_MS = 1000;
 const START_ERROR_CODES: Record<string, number> = { ENOENT: 127, EACCES: 126 };
 
 /** Runs a program in a process group of its own, which a timeout ends whole. It never rejects. */
-export async function runProcess({ file, args, cwd, env, input, timeoutMs }: ProcessRequest): Promise<HookResult> {
+export async function runProcess(request: ProcessRequest): Promise<HookResult> {
+  const { file, args, cwd, env, input, timeoutMs, detachesWith } = request;
   // Loading this module takes longer than all that an event without a matching hook does.
   const { spawn } = await import('node:child_process');
   return new Promise<HookResult>((resolve) => {
@@ -41,6 +44,14 @@ export async function runProcess({ file, args, cwd, env, input, timeoutMs }: Pro
     const ended = (code: number | null, signal: string | null): void =>
       finish(code, signal ? `was ended by ${signal}` : undefined);
 
+    child.stdout.once('data', (chunk: Buffer) => {
+      if (!detachesWith?.(chunk.toString().split('\n', 1).join())) return;
+      // Its next write would end it, if nobody were left to read the pipes.
+      for (const pipe of [child.stdout, child.stderr].filter(({ destroyed }) => !destroyed))
+        spawn('cat', { stdio: [pipe, 'ignore', 'ignore'], detached: true }).on('error', () => {});
+      clearTimeout(timer);
+      resolve({ code: 0, stdout: '', stderr: '' });
+    });
     child.on('error', (error: NodeJS.ErrnoException) => {
       clearTimeout(timer);
       resolve({ code: START_ERROR_CODES[error.code ?? ''] ?? 1, stdout: '', stderr: error.message });

@@ -55,9 +55,14 @@ export function readAnswer(hook: Answering, result: HookResult): Verdict {
   return verdict;
 }
 
+/** A failure never blocks these: it would only come again after each further turn. */
+export function isStopEvent(event: ClaudeEvent): boolean {
+  return event === 'Stop' || event === 'SubagentStop';
+}
+
 function failed({ event, label, blocksOnFailure }: Answering, cause: string): Verdict {
   const sentence = `${event} hook [${label}] ${cause}`;
-  const blocks = blocksOnFailure && (CAN_BLOCK.includes(event) || event === 'PermissionRequest');
+  const blocks = blocksOnFailure && !isStopEvent(event) && (CAN_BLOCK.includes(event) || event === 'PermissionRequest');
   return verdictOf(blocks ? { blocks: [sentence] } : { messages: [sentence] });
 }
 

@@ -65,6 +65,15 @@ function knownPart(object: JsonObject, shape: Shape): JsonObject {
   return Object.fromEntries(Object.keys(shape).map((key) => [key, object[key]]));
 }
 
+/** Claude stops waiting for a hook whose first line is `{"async":true}`. */
+export function announcesAsync(line: string): boolean {
+  try {
+    return (JSON.parse(line) as JsonObject).async === true;
+  } catch {
+    return false;
+  }
+}
+
 /** Claude ignores unknown keys, but one invalid known key voids the whole object. */
 export function parseHookStdout(event: ClaudeEvent, stdout: string): HookStdout {
   const text = stdout.trim();

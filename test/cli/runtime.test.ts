@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { FILE, echoJson, hooks, on, preToolUse } from '../parity/kit.mjs';
 import { convertedProject, hasZsh, shellCall } from '../support/runtime.ts';
@@ -22,12 +22,35 @@ describe('a runtime that cannot work', () => {
       expect(denial(box.send('PreToolUse', shellCall('ls')))).toMatch(sentence);
       expect(box.send('Stop')).toEqual({ systemMessage: expect.stringMatching(sentence) });
     }
-    box.write({ '.codex/cc2codex/runtime.mjs': '<<<<<<< HEAD\n' });
-    expect(box.send('PreToolUse', shellCall('ls'))).toEqual({
-      status: 2,
-      stderr: expect.stringContaining('cc2codex apply'),
-    });
-    expect(box.send('Stop')).toEqual({ systemMessage: expect.stringContaining('cc2codex apply') });
+    for (const content of ['<<<<<<< HEAD\n', '']) {
+      box.write({ '.codex/cc2codex/runtime.mjs': content });
+      expect(box.send('PreToolUse', shellCall('ls'))).toEqual({
+        status: 2,
+        stderr: expect.stringContaining('cc2codex apply'),
+      });
+      expect(box.send('Stop')).toEqual({ systemMessage: expect.stringContaining('cc2codex apply') });
+    }
+  });
+
+  test('replaces compiled code that is damaged, and keeps what is sound', () => {
+    const box = convertedProject(hooks({ PreToolUse: [on('', 'exit 2')] }));
+    const guard = () => expect(denial(box.send('PreToolUse', shellCall('ls')))).toContain('No stderr output');
+    guard();
+    const file = box.at(`${STATE}/compiled/${readdirSync(box.at(`${STATE}/compiled`))[0]}`);
+    const sound = readFileSync(file);
+    for (const damaged of [
+      Buffer.from(sound).fill(7, 2000, 9000),
+      sound.subarray(0, 5001),
+      Buffer.alloc(sound.length),
+      Buffer.alloc(0),
+    ]) {
+      writeFileSync(file, damaged);
+      guard();
+      expect(readFileSync(file).equals(damaged)).toBe(false);
+    }
+    const { ino } = statSync(file);
+    guard();
+    expect(statSync(file).ino).toBe(ino);
   });
 
   test("misses a deleted personal table, and refuses a rewrite that the other scope's rules cannot judge", () => {
@@ -62,6 +85,41 @@ test('two scopes that rewrite files of one patch cannot erase each other', () =>
   const patch = { tool_name: 'apply_patch', tool_input: { command }, tool_use_id: 'c1' };
   expect(box.send('PreToolUse', patch).hookSpecificOutput.updatedInput.command).toContain('one.txt\n+clean');
   expect(denial(box.send('PreToolUse', patch, { scope: 'home' }))).toContain('one file a patch');
+});
+
+test("a hook of two scopes runs once for each call, with the project's options, whichever entry is first", () => {
+  const command = 'echo x >> runs; exit 1';
+  const box = convertedProject({
+    ...hooks({ PreToolUse: [on('Bash', { command, onFailure: 'block' })] }),
+    '~/.claude/settings.json': { hooks: { PreToolUse: [on('Bash', command)] } },
+  });
+  // Both calls have one id, as some models give them.
+  for (const scopes of [
+    ['home', 'project'],
+    ['project', 'home'],
+  ]) {
+    const answers = scopes.map((scope) => denial(box.send('PreToolUse', shellCall('ls'), { scope })));
+    expect(answers).toEqual([expect.stringContaining('exited with 1'), undefined]);
+  }
+  expect(box.text('runs')).toBe('x\nx\n');
+});
+
+test('a hook that announces async is not awaited, and lives to print more', () => {
+  const until = (file) => `for i in $(seq 100); do [ -e ${file} ] && break; sleep 0.1; done`;
+  const command = `${echoJson({ async: true })}; ${until('go')}; echo out && echo err >&2 && touch done`;
+  const box = convertedProject(hooks({ SessionStart: [on('', command)] }));
+  expect([box.send('SessionStart', { source: 'startup' }), box.exists('done')]).toEqual([{}, false]);
+  box.run('sh', ['-c', `touch go; ${until('done')}`]);
+  expect(box.exists('done')).toBe(true);
+});
+
+test('variables that apply could not foresee are announced, with a fix that works', () => {
+  const command = 'echo export A=1 > "$(printenv CLAUDE_ENV""_FILE)"';
+  const box = convertedProject(hooks({ SessionStart: [on('', command)] }));
+  const [, comment] = /End its command with `(.*?)`/.exec(box.send('SessionStart').systemMessage);
+  box.write(hooks({ SessionStart: [on('', `${command} ${comment}`)] }));
+  box.cli('apply');
+  expect(box.send('SessionStart').systemMessage).not.toContain('does not reach');
 });
 
 test('an allowed read does not approve the command around it', () => {

@@ -36,6 +36,8 @@ describe('outcomes', () => {
     ['PreToolUse', '*', {}, 'wrapped', ['typed-input', 'sees-no-search']],
     ['PreToolUse', '*', { if: 'Edit(*.ts)' }, 'wrapped', []],
     ['PreToolUse', 'mcp__db__.*', {}, 'wrapped', []],
+    ['PreToolUse', 'mcp__db__.*', { command: 'jq .tool_name' }, 'wrapped', ['mcp-spelling']],
+    ['SessionStart', undefined, { command: `echo '{"async": true}'; setup` }, 'partial', ['prints-async']],
     ['PreToolUse', 'Task', {}, 'wrapped', []],
     ['PreToolUse', 'Read|Grep', {}, 'partial', ['read-guard', 'tool-guard']],
     ['PreToolUse', 'Bash|WebFetch', {}, 'partial', ['typed-input', 'web-guard']],
@@ -72,7 +74,7 @@ describe('outcomes', () => {
     const { items, table, events } = convert(event, matcher, handler);
     expect([items[0].outcome, items[0].notes.map(({ code }) => code)]).toEqual([
       outcome,
-      codes.map((code) => `hook-${code}`),
+      codes.map((code) => (code === 'typed-input' ? `guard-${code}` : `hook-${code}`)),
     ]);
     const isRun = ['wrapped', 'partial'].includes(outcome) && handler.type !== 'mcp_tool';
     expect([table.hooks.length > 0, events.length > 0]).toEqual([isRun, isRun]);

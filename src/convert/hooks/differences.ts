@@ -35,10 +35,14 @@ export function isGuard({ event, handler }: Hook): boolean {
   return event === 'PreToolUse' && !handler.async && !handler.asyncRewake;
 }
 
-/** Whether its command, or a script that the command names, holds this text. */
-export function mentions({ handler, scripts }: Hook, pattern: RegExp): boolean {
+/** Its command, and the scripts that the command names. */
+export function textsOf({ handler, scripts }: Hook): string[] {
   const own = handler.type === 'command' ? [handler.command, ...(handler.args ?? [])] : [];
-  return [...own, ...scripts.map(({ text }) => text ?? '')].some((text) => pattern.test(text));
+  return [...own, ...scripts.map(({ text }) => text ?? '')];
+}
+
+export function mentions(hook: Hook, pattern: RegExp): boolean {
+  return textsOf(hook).some((text) => pattern.test(text));
 }
 
 /** What differs for a hook that the runtime runs. A `manual` note among them means that it would never be called. */
@@ -53,6 +57,7 @@ export function differencesOf(hook: Hook): Note[] {
     ['hook-cannot-end-turn', isAroundTool && mentions(hook, /\bcontinue\\?["']?\s*:\s*false\b/i)],
     ['hook-agent-result', event === 'PostToolUse' && !matches(matcher, 'Bash') && matchesTool(matcher, 'Agent')],
     ['hook-no-rewake', handler.asyncRewake],
+    ['hook-prints-async', mentions(hook, /\{\s*\\?["']?async\\?["']?\s*:\s*true\b/i)],
   ];
   return [
     ...eventNotes(hook),
@@ -97,8 +102,9 @@ function toolNotes(hook: Hook): Note[] {
     const unseen = [...web, ...missing];
     return isCalled && unseen.length > 0 ? [...notes, note('hook-tool-missing', unseen.join(', '))] : notes;
   }
-  if (sees('Bash')) notes.push(note('hook-typed-input'));
+  if (sees('Bash')) notes.push(note('guard-typed-input'));
   else if (sees('Read')) notes.push(note('hook-read-guard'));
+  if (/mcp.*[*+]/.test(matcher) && mentions(hook, /tool_name/)) notes.push(note('hook-mcp-spelling'));
   if (isForAll) notes.push(note('hook-sees-no-search'));
   if (web.length > 0) notes.push(note('hook-web-guard', web.join(', ')));
   if (missing.length > 0) notes.push(note('hook-tool-guard', missing.join(', ')));

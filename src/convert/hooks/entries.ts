@@ -35,8 +35,10 @@ const FIND_PROJECT = [
   '[ -f "$d/.git" ] && g=$(git rev-parse --path-format=absolute --git-common-dir) && [ -d "${g%/.git}/.git" ] && d=${g%/.git}',
   'r=${d:+$d/$2}',
 ].join('; ');
-const RUN_PROJECT = `${FIND_PROJECT}; node "\${r:-.}/.codex/cc2codex/runtime.mjs" "$@"`;
-const RUN_HOME = 'node "${CODEX_HOME:-$HOME/.codex}/cc2codex/runtime.mjs" "$@"';
+/** Node would run an empty file without complaint, and every guard would pass. */
+const RUN = '[ -s "$f" ] && node "$f" "$@"';
+const RUN_PROJECT = `${FIND_PROJECT}; f=\${r:-.}/.codex/cc2codex/runtime.mjs; ${RUN}`;
+const RUN_HOME = `f=\${CODEX_HOME:-$HOME/.codex}/cc2codex/runtime.mjs; ${RUN}`;
 
 const CANNOT_START =
   'cc2codex cannot start its runtime, so Claude hooks and rules cannot run. ' +

@@ -5,14 +5,15 @@ import { itemOf, type Item } from '../../model/item.ts';
 import { definitionOf, note, type Note } from '../../model/notes/index.ts';
 import { isConverted } from '../../model/outcome.ts';
 import type { Output } from '../../model/output.ts';
-import type { Hook, ScopeSetup } from '../../model/setup.ts';
-import { STOP_CAP_VARIABLE, type RunnableHandler, type TableHook } from '../../model/table/hooks.ts';
+import type { Hook, Plugin, ScopeSetup } from '../../model/setup.ts';
+import { STOP_CAP_VARIABLE, type TableHook } from '../../model/table/hooks.ts';
 import { isToolEvent, isValidMatcher, MATCHED_FIELD, namesNoTool } from '../../semantics/hook-matcher.ts';
 import type { Context, Converted } from '../converter.ts';
-import { absolutePath, nativePluginKey } from '../plugins/location.ts';
+import { nativePluginKey } from '../plugins/location.ts';
 import { differencesOf, isGuard, mentions } from './differences.ts';
 import { STANDING_EVENTS } from './entries.ts';
 import { mcpToolEntry } from './mcp-tool.ts';
+import { rowOf } from './row.ts';
 import { tableSettings } from './settings.ts';
 import { shellEnvKeys, shellEnvNote } from './shell-env.ts';
 
@@ -25,8 +26,8 @@ interface ConvertedHook {
 export function convertHooks(setup: ScopeSetup, context: Context): Converted {
   const settings = tableSettings(setup);
   const isDisabled = settings.disableAllHooks === true;
-  const copied = new Set(setup.plugins.filter(({ files }) => files).map(({ name }) => name));
-  const converted = setup.hooks.map((hook) => convertHook(hook, context, copied));
+  const plugins = new Map(setup.plugins.map((plugin) => [plugin.name, plugin]));
+  const converted = setup.hooks.map((hook) => convertHook(hook, context, plugins.get(hook.plugin ?? '')));
   // Disabled hooks stay in the table, because one person's local settings can switch them on again.
   const rows = converted.flatMap(({ row }) => row ?? []);
   const items = converted.map(({ item }) =>
@@ -57,7 +58,7 @@ function writesEnvFile(hook: Hook): boolean {
   return hook.event === 'SessionStart' && mentions(hook, /CLAUDE_ENV_FILE/);
 }
 
-function convertHook(declared: Hook, context: Context, copiedPlugins: Set<string>): ConvertedHook {
+function convertHook(declared: Hook, context: Context, plugin?: Plugin): ConvertedHook {
   // A subagent's own Stop hook fires as SubagentStop.
   const isAgentStop = declared.owner?.kind === 'agent' && declared.event === 'Stop';
   const hook: Hook = isAgentStop ? { ...declared, event: 'SubagentStop', matcher: undefined } : declared;
@@ -81,12 +82,11 @@ function convertHook(declared: Hook, context: Context, copiedPlugins: Set<string
   if (handler.type !== 'command' && handler.type !== 'http') return left(note('hook-needs-model'));
 
   const notes = [...differencesOf(hook), ...(writesEnvFile(hook) ? [shellEnvNote(context)] : [])];
-  const isCopied = hook.plugin !== undefined && copiedPlugins.has(hook.plugin);
   const skillFolder =
     hook.plugin === undefined && mentions(hook, /CLAUDE_PLUGIN_ROOT/) ? hook.owner?.folder : undefined;
-  const needs = isCopied ? [] : [...hook.scripts.map(({ path }) => path), ...(skillFolder ? [skillFolder] : [])];
+  const needs = plugin?.files ? [] : [...hook.scripts.map(({ path }) => path), ...(skillFolder ? [skillFolder] : [])];
   const item = itemOf(hook, { outcome: 'wrapped', targets: [layout.hooks, layout.table], notes, needs });
-  return isConverted(item.outcome) ? { item, row: rowOf(hook, handler, context) } : left(...notes);
+  return isConverted(item.outcome) ? { item, row: rowOf(hook, handler, context, plugin) } : left(...notes);
 }
 
 function obstacleTo(hook: Hook, context: Context): Note | undefined {
@@ -113,25 +113,4 @@ function whyClaudeSkips({ event, matcher, handler, plugin, owner }: Hook): strin
   }
   const usesOption = plugin !== undefined && !handler.args && handler.command.includes('${user_config.');
   return usesOption ? 'A shell command cannot use ${user_config.…}.' : undefined;
-}
-
-function rowOf(
-  { id, event, matcher, plugin, owner }: Hook,
-  handler: RunnableHandler,
-  { personal }: Context,
-): TableHook {
-  const folder = owner?.folder && personal ? absolutePath(owner.folder, personal) : owner?.folder;
-  return {
-    id,
-    event,
-    matcher,
-    handler,
-    plugin,
-    // A plugin's skill gets the plugin's root instead of its own folder.
-    owner: owner && {
-      kind: owner.kind === 'agent' ? 'agent' : 'skill',
-      name: owner.name,
-      folder: plugin ? undefined : folder,
-    },
-  };
 }

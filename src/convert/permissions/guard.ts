@@ -36,7 +36,7 @@ const SEEN_INPUTS = new Map([
 
 /** The tools whose work Codex does through the shell, with what a check of the command line misses. */
 const SHELL_GAPS = new Map<string, NoteCode>([
-  ['Bash', 'permission-running-process'],
+  ['Bash', 'guard-typed-input'],
   ['Read', 'permission-unnamed-files'],
   ['Edit', 'permission-unnamed-files'],
   ['Write', 'permission-unnamed-files'],

@@ -52,11 +52,11 @@ export const HOOK_NOTES = {
     message: 'This guard does not run in Codex, so it stops nothing there.',
     fix: "Follow the hook's other note, or cover the same ground with a deny rule.",
   },
-  'hook-typed-input': {
+  'hook-mcp-spelling': {
     concern: 'guard',
     message:
-      'Codex calls no hook for text that the model types into a process that is already running, such as a shell.',
-    fix: 'If that matters, deny bare shells and interpreters, as with `Bash(bash)`, and keep the sandbox on.',
+      "Codex turns each `-` in an MCP tool's name into `_`. Before the call, `tool_name` has it back only if a matcher, rule or hook script spells the name.",
+    fix: 'Write such a name in full in the script, as in `mcp__db__drop-table`, or accept both spellings.',
   },
   'hook-sees-no-search': {
     concern: 'guard',
@@ -114,6 +114,12 @@ export const HOOK_NOTES = {
     message:
       '`asyncRewake` cannot wake an idle Codex. What the hook reports reaches the model with the next tool call, Stop or prompt.',
     fix: 'Remove `asyncRewake` if the turn must wait for the hook.',
+  },
+  'hook-prints-async': {
+    outcome: 'partial',
+    message:
+      'Once it prints `{"async":true}` it goes on in the background, with no timeout, and its later output is dropped.',
+    fix: 'If that output is for the model, set `"async": true` on the handler instead.',
   },
   'hook-compact-output': {
     outcome: 'partial',

@@ -25,11 +25,11 @@ export const PERMISSION_NOTES = {
     outcome: 'skipped',
     message: 'Codex has no such tool, so there is nothing to stop.',
   },
-  'permission-running-process': {
+  'guard-typed-input': {
     concern: 'guard',
     message:
-      'Each command line is checked, but Codex fires no hook for text that the model types into a running process, such as a shell.',
-    fix: "Keep Codex's sandbox on, and do not approve an interactive shell outside it.",
+      'Hooks and rules check each command line, but Codex calls no hook for text that the model types into a running process, such as a shell.',
+    fix: "Deny bare shells and interpreters, as with `Bash(bash)`, and keep Codex's sandbox on.",
   },
   'permission-unnamed-files': {
     concern: 'guard',

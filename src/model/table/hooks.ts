@@ -9,6 +9,10 @@ export interface TableHook {
   event: ClaudeEvent;
   matcher?: string;
   handler: RunnableHandler;
+  /** Its scripts that were there at conversion. A guard that has lost one since refuses every call. */
+  scripts?: string[];
+  /** The hyphenated MCP tool names that its command or scripts spell. */
+  toolNames?: string[];
   plugin?: string;
   /** It runs only after that skill was invoked, or inside that agent. `name` is Claude's, `folder` a source path. */
   owner?: { kind: 'skill' | 'agent'; name: string; folder?: string };

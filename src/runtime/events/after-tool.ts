@@ -8,7 +8,7 @@ import { instructionContext } from '../instructions/index.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
 import { toolCalls, toolResponse } from '../tools/index.ts';
 import { shellRun } from '../tools/shell.ts';
-import { finishedCommand } from '../transcript/exit-code.ts';
+import { finishedCall } from '../transcript/finished-call.ts';
 import { recordIfEphemeral } from '../transcript/index.ts';
 import { textOf, toolMessages } from '../transcript/messages.ts';
 import { fireForCall, toolFields } from './tool-fields.ts';
@@ -69,16 +69,22 @@ async function askHooks(invocation: Invocation, calls: ToolCall[]): Promise<Verd
     const response = toolResponse(invocation, call);
     const result = { tool_response: response, duration_ms: duration };
     const verdict = await fireForCall(invocation, 'PostToolUse', { calls, call }, result);
+    const { updatedOutput: output } = verdict;
     // Replacing a result ends a code-mode script, so an output that a hook merely echoes is left as it is.
-    const isEcho = verdict.updatedOutput !== undefined && resultText(verdict.updatedOutput) === resultText(response);
-    verdicts.push(isEcho ? { ...verdict, updatedOutput: undefined } : verdict);
+    const isNew = output !== undefined && fitsTool(output, call) && resultText(output) !== resultText(response);
+    verdicts.push(isNew ? verdict : { ...verdict, updatedOutput: undefined });
   }
   return verdicts;
 }
 
+/** Claude keeps the result of one of its own tools when the new output has another shape. */
+function fitsTool(output: Json, { name }: ToolCall): boolean {
+  const required = name === 'Bash' ? ['stdout', 'stderr', 'interrupted'] : [];
+  return name.startsWith('mcp__') || (isJsonObject(output) && required.every((key) => key in output));
+}
+
 function shellOutcome({ payload, home }: Invocation, call?: ToolCall): { error?: string; duration?: number } {
-  const { transcript_path: transcript, tool_use_id: id } = payload;
-  const finished = call?.name === 'Bash' && transcript && id ? finishedCommand(transcript, id) : undefined;
+  const finished = call?.name === 'Bash' ? finishedCall(payload) : undefined;
   if (!call || !finished) return {};
   const { secs = 0, nanos = 0 } = isJsonObject(finished.duration) ? finished.duration : {};
   const duration = Math.round(Number(secs) * 1000 + Number(nanos) / 1e6);

@@ -22,6 +22,9 @@ interface Letter {
   wakes: boolean;
 }
 
+/** Claude waits this long too, so a script that runs `codex exec` finds the work done. Codex allows three seconds. */
+const SESSION_END_WAIT_MS = 1500;
+
 let jobCount = 0;
 
 /**
@@ -35,9 +38,10 @@ export async function startInBackground(invocation: Invocation, firing: Firing, 
   try {
     writeFileSync(file, JSON.stringify({ payload: invocation.payload, firing, selected } satisfies Job), OWNER_ONLY);
     const env = { ...process.env, [JOB_VARIABLE]: file };
-    spawn(process.execPath, process.argv.slice(1), { env, detached: true, stdio: 'ignore' })
-      .on('error', () => {})
-      .unref();
+    const job = spawn(process.execPath, process.argv.slice(1), { env, detached: true, stdio: 'ignore' });
+    const hasEnded = new Promise((resolve) => job.on('error', resolve).on('exit', resolve));
+    if (firing.event === 'SessionEnd')
+      await Promise.race([hasEnded, new Promise((resolve) => setTimeout(resolve, SESSION_END_WAIT_MS))]);
     return verdictOf();
   } catch (error) {
     return verdictOf({ messages: [`cc2codex could not start a ${firing.event} hook: ${messageOf(error)}`] });

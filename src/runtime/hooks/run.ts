@@ -3,6 +3,7 @@ import type { ClaudeEvent } from '../../model/hook-events.ts';
 import { shortHash } from '../../model/layout.ts';
 import type { TableHook } from '../../model/table/hooks.ts';
 import { readAnswer, type HookResult } from '../../semantics/hook-answer.ts';
+import { announcesAsync } from '../../semantics/hook-json.ts';
 import type { Verdict } from '../../semantics/hook-verdict.ts';
 import { debug } from '../debug.ts';
 import { sessionEnvironment } from '../environment.ts';
@@ -10,17 +11,16 @@ import type { Invocation } from '../invocation.ts';
 import { pluginVariables } from '../plugins/index.ts';
 import { runProcess, type Environment } from '../process.ts';
 import { OWNER_ONLY } from '../state.ts';
-import { envFileOf, passEnvFileOn } from './env-file.ts';
+import { envFileNotices, envFileOf, passEnvFileOn } from './env-file.ts';
 import { postHook } from './http.ts';
 import { hookInput } from './input.ts';
+import { withMissingScript } from './missing.ts';
 import { isOnce, onceKey, type Firing, type Selected } from './select.ts';
 
 const DEFAULT_SECONDS = 600;
 const SHORTER_DEFAULTS: Partial<Record<ClaudeEvent, number>> = { UserPromptSubmit: 30, SessionEnd: 60 };
 const MAX_CONTEXT = 10_000;
 const PREVIEW = 2000;
-/** Python and dash exit with 2, which means "block", when the script itself is not there. Node exits with 1. */
-const SCRIPT_NOT_FOUND = /^\S+: (?:can't open file |0: (?:cannot|Can't) open )|^Error: Cannot find module '\//m;
 
 /** Starts the hooks together, and calls `take` for each as it finishes. */
 export async function runHooks(
@@ -64,7 +64,14 @@ async function execute(invocation: Invocation, { hook, table, cwd }: Selected, i
     : { file: '/bin/sh', args: ['-c', handler.command] };
 
   const envFile = event === 'SessionStart' ? envFileOf(invocation, hook) : undefined;
-  const result = await runProcess({ ...program, cwd, env: { ...env, CLAUDE_ENV_FILE: envFile }, input, timeoutMs });
+  const result = await runProcess({
+    ...program,
+    cwd,
+    env: { ...env, CLAUDE_ENV_FILE: envFile },
+    input,
+    timeoutMs,
+    detachesWith: announcesAsync,
+  });
   if (envFile) passEnvFileOn(invocation, envFile);
   return result;
 }
@@ -74,21 +81,8 @@ function judge(invocation: Invocation, hook: TableHook, result: HookResult): Ver
   const label = handler.type === 'http' ? handler.url : [handler.command, ...(handler.args ?? [])].join(' ');
   const verdict = readAnswer({ event, label, blocksOnFailure: handler.onFailure === 'block' }, result);
   verdict.contexts = verdict.contexts.map((context) => shortened(invocation, context));
-
-  const { code, stderr } = result;
-  if (!(code === 126 || code === 127 || (code !== 0 && SCRIPT_NOT_FOUND.test(stderr)))) return verdict;
-  const cause = stderr.split('\n').find((line) => SCRIPT_NOT_FOUND.test(line)) ?? stderr.trim().split('\n').at(-1);
-  const sentence =
-    `cc2codex: the ${event} hook [${label}] could not run (${cause}). ` +
-    'Restore its script or program, or remove the hook from the Claude setup and run `cc2codex apply`.';
-  verdict.messages = [sentence];
-  // No further turn can bring the script back.
-  if (event === 'Stop' || event === 'SubagentStop') verdict.blocks = [];
-  // `codex exec` prints no hook's message, so the model is told as well.
-  if (event === 'PreToolUse' && (verdict.blocks.length > 0 || invocation.state.claim(`gone:${hook.id}`))) {
-    verdict.contexts.push(`${sentence} Tell the user.`);
-  }
-  return verdict;
+  verdict.messages.push(...envFileNotices(invocation, hook));
+  return withMissingScript(invocation, hook, { ...result, label }, verdict);
 }
 
 /** As in Claude, a long context is saved to a file and the model gets its beginning. */

@@ -55,9 +55,13 @@ export function selectHooks(invocation: Invocation, firing: Firing): Selected[] 
   // One entry takes a shared hook for all the files of a patch, since Codex would keep only one entry's rewrite.
   const subject = JSON.stringify([invocation.projectDir, firing.event]);
   return [...new Map(candidates).values()].flatMap(({ hook, table }) => {
-    const isShared = elsewhere.has(sharedName(hook));
-    if (isShared && !claimForEvent(invocation, subject + sharedName(hook))) return [];
-    return [{ hook, table, cwd: isShared ? invocation.projectDir : workingDirectory(invocation, table, hook.plugin) }];
+    if (!elsewhere.has(sharedName(hook)))
+      return [{ hook, table, cwd: workingDirectory(invocation, table, hook.plugin) }];
+    if (!claimForEvent(invocation, subject + sharedName(hook))) return [];
+    // Whichever entry came first, the strongest scope's `timeout`, `onFailure` and `async` count, as in Claude.
+    const twins = invocation.isProjectTrusted && hook.plugin === undefined ? invocation.all.flatMap(matching) : [];
+    const strongest = twins.findLast((twin) => identityOf(twin) === identityOf(hook)) ?? hook;
+    return [{ hook: strongest, table, cwd: invocation.projectDir }];
   });
 }
 
@@ -74,10 +78,10 @@ function applies(invocation: Invocation, table: Table, hook: TableHook, firing: 
   return isOwnerActive(invocation, hook) && !(isOnce(hook) && invocation.state.read(onceKey(hook)));
 }
 
-/** Claude runs the same command once, whatever its file, matcher or timeout. A plugin's or a skill's copy is its own. */
+/** Claude runs the same command once, whatever its file, matcher or options. A plugin's or a skill's copy is its own. */
 function identityOf({ handler, plugin, owner }: TableHook): string {
   const action = handler.type === 'http' ? handler.url : [handler.command, handler.args];
-  return JSON.stringify([action, handler.if, plugin, owner?.name, isInBackground(handler)]);
+  return JSON.stringify([action, handler.if, plugin, owner?.name]);
 }
 
 /** Two copies of a plugin may differ in version, so one entry takes all of its hooks. */

@@ -2,6 +2,7 @@ import type { Table } from '../../model/table/index.ts';
 import type { TableServer } from '../../model/table/servers.ts';
 import { codexSpelling } from '../../semantics/permissions/index.ts';
 import type { Invocation } from '../invocation.ts';
+import { finishedCall } from '../transcript/finished-call.ts';
 
 function prefixInCodex({ codexName }: TableServer): string {
   return `mcp__${codexSpelling(codexName)}__`;
@@ -16,14 +17,17 @@ export function mcpServerOf({ payload, all }: Invocation): TableServer | undefin
 
 /**
  * Claude's name for the MCP tool that is being called. Codex has turned its hyphens into `_`. The tables know the
- * server's spelling; the tool's is taken from any matcher or rule that names it.
+ * server's spelling; the tool's is in the transcript afterwards, and until then is taken from whatever names it.
  */
 export function mcpToolName(invocation: Invocation): string {
   const called = invocation.payload.tool_name ?? '';
   const server = mcpServerOf(invocation);
-  const name = server
-    ? `mcp__${server.name.replace(/[^\w-]/g, '_')}__${called.slice(prefixInCodex(server).length)}`
-    : called;
+  const nameOf = (owner: string, tool: string): string => `mcp__${owner}__${tool}`.replace(/[^\w-]/g, '_');
+  const finished = finishedCall(invocation.payload);
+  if (typeof finished?.server === 'string' && typeof finished.tool === 'string')
+    return nameOf(server?.name ?? finished.server, finished.tool);
+
+  const name = server ? nameOf(server.name, called.slice(prefixInCodex(server).length)) : called;
   const mentions = invocation.all.flatMap(mentionsIn);
   const whole = mentions.find((mention) => codexSpelling(mention) === codexSpelling(name));
   if (whole !== undefined) return whole;
@@ -42,7 +46,7 @@ export function mcpToolName(invocation: Invocation): string {
 
 function mentionsIn({ hooks = [], permissions = [] }: Table): string[] {
   const texts = [
-    ...hooks.flatMap(({ matcher, handler }) => [matcher, handler.if]),
+    ...hooks.flatMap(({ matcher, handler, toolNames = [] }) => [matcher, handler.if, ...toolNames]),
     ...permissions.map(({ rule }) => rule),
   ];
   return texts.flatMap((text) => (text?.includes('__') ? (text.match(/[\w-]+/g) ?? []) : []));

@@ -38,7 +38,10 @@ export default {
       'exit-2-beside-allow': `${echoJson(preToolUse({ permissionDecision: 'allow' }))}; exit 2`,
       'exit-2-with-void-json': `echo '{broken}'; echo MARK_STDERR >&2; exit 2`,
     },
-    run: { 'legacy-approve': echoJson({ decision: 'approve' }) },
+    run: {
+      'legacy-approve': echoJson({ decision: 'approve' }),
+      'gone-async': `${echoJson({ async: true })}; sleep 0.2; exit 2`,
+    },
     more: ({ last }) => ({
       'each reason': ['MARK_LEGACY', 'MARK_DENIED', 'No stderr output', '[.claude/guard.sh]: MARK_STDERR'].every(
         (text) => last.includes(text),
@@ -71,6 +74,17 @@ export default {
     stopped: { 'exit-1': 'exit 1', 'broken-json': `echo '{broken}'`, slow: 'sleep 30' },
     run: { quiet: 'true' },
   }),
+  'hooks/on-failure-of-the-strongest-scope': {
+    files: {
+      '~/.claude/settings.json': { hooks: { PreToolUse: [on('Bash', { command: 'exit 1', async: true })] } },
+      ...hooks({
+        PreToolUse: [on('*', { command: 'exit 1', onFailure: 'block' })],
+        Stop: [on('', { command: 'exit 1', onFailure: 'block' })],
+      }),
+    },
+    steps: [bash('touch made')],
+    expect: ({ exists, shown }) => ({ 'the call stopped': !exists('made'), 'but no Stop loop': shown.length === 2 }),
+  },
   'hooks/several-answers-merge': {
     files: hooks({
       PreToolUse: [
@@ -147,12 +161,19 @@ export default {
             'Bash',
             `jq -c '{hookSpecificOutput: {hookEventName: "PostToolUse", updatedToolOutput: (.tool_response | .stdout |= sub("MARK_SECRET"; "MARK_HIDDEN"))}}'`,
           ),
+          on('Bash', {
+            if: 'Bash(true)',
+            command: `sleep 0.2; ${echoJson(specific('PostToolUse', { updatedToolOutput: 'MARK_SHAPELESS' }))}`,
+          }),
         ],
       }),
       'data.txt': 'key MARK_SECRET\n',
     },
-    steps: [bash('rev data.txt | rev')],
-    expect: ({ all }) => ({ 'only the new output': all.includes('key MARK_HIDDEN') && !all.includes('MARK_SECRET') }),
+    steps: [bash('rev data.txt | rev'), bash('true')],
+    expect: ({ all }) => ({
+      'only the new output': all.includes('key MARK_HIDDEN') && !all.includes('MARK_SECRET'),
+      'none of another shape': !all.includes('MARK_SHAPELESS'),
+    }),
   },
   'hooks/continue-false-ends-the-work': {
     files: hooks({

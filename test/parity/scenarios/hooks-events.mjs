@@ -163,10 +163,14 @@ export default {
     expect: ({ last }) => ({ 'its stderr reaches the model': last.includes('MARK_WAKE') }),
   },
   'hooks/session-end': {
-    files: hooks({ SessionEnd: [on('', { command: `sleep 3.2; ${LOG}`, timeout: 20 })] }),
-    expect: ({ run, text }) => {
+    files: hooks({ SessionEnd: [on('', { command: `sleep 3.2; ${LOG}`, timeout: 20 }, 'sleep 0.3; touch quick')] }),
+    expect: ({ run, text, exists }) => {
+      const wasAwaited = exists('quick');
       run('sh', ['-c', waitFor('events.log')]);
-      return { "longer than Codex's three seconds": logged(text)[0]?.reason === 'other' };
+      return {
+        'a quick one done at exit': wasAwaited,
+        "longer than Codex's three seconds": logged(text)[0]?.reason === 'other',
+      };
     },
   },
   'hooks/api-error': {

@@ -1,6 +1,6 @@
 // Where Codex starts, and what happens when a part is missing.
 import { symlinkSync } from 'node:fs';
-import { COMMAND, bash, hooks, on, preToolUse, script } from '../kit.mjs';
+import { COMMAND, bash, hooks, installed, on, preToolUse, script, times } from '../kit.mjs';
 
 const GUARD = {
   ...hooks({ PreToolUse: [on('Bash', '"$CLAUDE_PROJECT_DIR"/.claude/guard.sh')], Stop: [on('', 'pwd >> ~/stop.log')] }),
@@ -41,6 +41,7 @@ createInterface({ input: process.stdin }).on('line', (line) => {
 });
 `;
 
+const guarding = (file, command) => on('Bash', { command, if: `Bash(touch ${file})` });
 const judge = (line) => ({ type: 'mcp_tool', server: 'my-judge', tool: 'check-it', input: { line } });
 
 export default {
@@ -118,7 +119,37 @@ export default {
     };
     return failsClosed(withoutNode, /Put Node\.js 20 or later on PATH/, { env });
   })(),
-  'hooks/script-gone': {
+  'hooks/script-deleted-since-apply': {
+    codexOnly: 'Claude Code lets the call through and shows an error, which codex exec cannot show',
+    files: ({ home }) => ({
+      ...installed(
+        home,
+        {
+          kit: {
+            'hooks/hooks.json': { hooks: { PreToolUse: [guarding('plugin', 'node ${CLAUDE_PLUGIN_ROOT}/g.js')] } },
+            'g.js': '',
+          },
+        },
+        { settings: { hooks: { PreToolUse: [guarding('user', 'bash ~/.claude/g.sh | cat')] } } },
+      ),
+      ...hooks({
+        PreToolUse: [guarding('project', '.claude/g.sh'), guarding('optional', '[ -x .claude/g.sh ] && .claude/g.sh')],
+        Stop: [on('', 'sh .claude/g.sh')],
+      }),
+      '~/.claude/g.sh': '',
+      '.claude/g.sh': script(''),
+    }),
+    afterApply: ({ write }) =>
+      write({ '.claude/g.sh': null, '~/.claude/g.sh': null, '~/.codex/cc2codex/plugins/kit/g.js': null }),
+    steps: ['project', 'user', 'plugin', 'optional'].map((name) => bash(`touch ${name}`)),
+    expect: ({ exists, last, shown }) => ({
+      'each guard refuses': !['project', 'user', 'plugin'].some(exists),
+      'with the fix': times(last, ' is gone). Restore its script') === 3,
+      'but not one that tests for its script': exists('optional'),
+      'no Stop loop': shown.length === 5,
+    }),
+  },
+  'hooks/script-never-there': {
     files: hooks({ PreToolUse: [on('Bash', '.claude/gone.sh')], Stop: [on('', 'python3 .claude/gone.py')] }),
     steps: [bash('touch made')],
     expect: ({ exists, last, shown, via }) => ({

@@ -64,15 +64,20 @@ export default {
   'permissions/mcp-call-has-claudes-shape': {
     files: withServer({
       hooks: {
-        PreToolUse: [on('mcp__my-db__get-row', rewriting('.limit = 1'))],
+        PreToolUse: [
+          on('mcp__my-db__get-row', rewriting('.limit = 1')),
+          on('mcp__.*', `[ "$(jq -r .tool_name)" != mcp__my-db__drop-table ] || exit 2`),
+        ],
         PostToolUse: [on('mcp__my-db__.*', `jq -c '[.tool_name, .tool_response]' >> ~/log`)],
       },
     }),
     claudeArgs: ['--allowedTools', 'mcp__my-db'],
-    steps: [untilListed, mcp('my-db', 'get-row', { limit: 99 })],
+    steps: [untilListed, mcp('my-db', 'get-row', { limit: 99 }), mcp('my-db', 'drop-table'), mcp('my-db', 'send-mail')],
     expect: ({ text }) => ({
-      'the input rewritten': text('~/calls') === 'get-row{"limit":1}\n',
-      'its name and result': text('~/log') === '["mcp__my-db__get-row",[{"type":"text","text":"MARK_ROW"}]]\n',
+      'the input rewritten': text('~/calls').startsWith('get-row{"limit":1}\n'),
+      'a name that only the script spells': !text('~/calls').includes('drop-table'),
+      'its name and result': text('~/log').startsWith('["mcp__my-db__get-row",[{"type":"text","text":"MARK_ROW"}]]\n'),
+      'afterwards, a name that nothing spells': text('~/log').includes('"mcp__my-db__send-mail"'),
     }),
   },
   'permissions/agent-deny': {

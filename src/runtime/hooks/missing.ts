@@ -1,0 +1,38 @@
+import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
+import type { TableHook } from '../../model/table/hooks.ts';
+import { isStopEvent, type HookResult } from '../../semantics/hook-answer.ts';
+import type { Verdict } from '../../semantics/hook-verdict.ts';
+import type { Invocation } from '../invocation.ts';
+
+/** Python and dash exit with 2, which means "block", when the script itself is not there. Node exits with 1. */
+const SCRIPT_NOT_FOUND = /^\S+: (?:can't open file |0: (?:cannot|Can't) open )|^Error: Cannot find module '\//m;
+
+/** The verdict of a hook that could not run at all, with the fix. Any other stays as it is. */
+export function withMissingScript(
+  invocation: Invocation,
+  { id, event, scripts = [] }: TableHook,
+  { label, code, stderr }: HookResult & { label: string },
+  verdict: Verdict,
+): Verdict {
+  const didNotStart = code === 126 || code === 127;
+  // A command that first tests for its script, and says nothing, means it to be optional.
+  const gone = scripts.find(
+    (script) => (didNotStart || stderr.includes(basename(script))) && !existsSync(invocation.resolve(script)),
+  );
+  if (gone === undefined && !didNotStart && (code === 0 || !SCRIPT_NOT_FOUND.test(stderr))) return verdict;
+
+  const complaint = stderr.split('\n').find((line) => SCRIPT_NOT_FOUND.test(line)) ?? stderr.trim().split('\n').at(-1);
+  const sentence =
+    `cc2codex: the ${event} hook [${label}] could not run (${gone === undefined ? complaint : `${gone} is gone`}). ` +
+    'Restore its script or program, or remove the hook from the Claude setup and run `cc2codex apply`.';
+  const told = { ...verdict, messages: [sentence] };
+  // No further turn can bring the script back.
+  if (isStopEvent(event)) return { ...told, blocks: [] };
+  // `codex exec` prints no hook's message, so the model is told as well.
+  const forModel = `${sentence} Tell the user.`;
+  if (event === 'PreToolUse' && (gone !== undefined || verdict.blocks.length > 0))
+    return { ...told, blocks: [forModel] };
+  const isNews = (event === 'PreToolUse' || gone !== undefined) && invocation.state.claim(`gone:${id}`);
+  return isNews ? { ...told, contexts: [...verdict.contexts, forModel] } : told;
+}

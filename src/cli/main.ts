@@ -68,7 +68,7 @@ function fail(error: unknown, args: string[]): number {
   const fix = error instanceof UserError ? error.fix : 'Run it again with CC2CODEX_DEBUG=1 to see where it failed.';
   warn([...message.split('\n'), ...(fix ? [fix] : [])].map(visible).join('\n'));
   if (process.env.CC2CODEX_DEBUG && error instanceof Error) warn(error.stack ?? '');
-  if (args.includes('--json')) print(jsonDocument({ error: { message, fix } }));
+  if (/(?:^| )--(?:json|format[ =]json)(?: |$)/.test(args.join(' '))) print(jsonDocument({ error: { message, fix } }));
   return EXIT.failed;
 }
 

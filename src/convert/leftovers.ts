@@ -1,7 +1,8 @@
+import { valueAt } from '../codex/toml.ts';
 import { groupBy } from '../model/collections.ts';
 import type { Existing } from '../model/existing.ts';
 import { itemOf, type Item } from '../model/item.ts';
-import { isJsonObject, type Json } from '../model/json.ts';
+import type { Json } from '../model/json.ts';
 import { note, type Note } from '../model/notes/index.ts';
 import { isConverted } from '../model/outcome.ts';
 import type { ScopeSetup } from '../model/setup.ts';
@@ -20,7 +21,9 @@ export function withLeftovers(items: Item[], setup: ScopeSetup, { existing, pers
     ...renamedSkills(setup, existing),
     ...rewordedInstructions(setup, existing),
   ];
-  const leaks = project ? leakedValues(setup, project.existing, project.setup) : [];
+  const leaks = project
+    ? [...leakedValues(setup, project.existing, project.setup), ...leakedCommands(setup, project.existing)]
+    : [];
   const found = groupBy([...doubles.filter(([id]) => converted.has(id)), ...leaks], ([id]) => id);
   return items.map((item) => {
     const notes = found.get(item.id)?.map(([, own]) => own);
@@ -74,13 +77,18 @@ function reworded(line: string): string {
 function leakedValues(setup: ScopeSetup, project: Existing, projectSetup: ScopeSetup): Leftover[] {
   const shared = new Set(literalValues(projectSetup).map(({ key, value }) => JSON.stringify([key, value])));
   const isCopied = (key: string[], value: Json): boolean =>
-    JSON.stringify(value) ===
-    JSON.stringify(
-      key.reduce<Json | undefined>((table, part) => (isJsonObject(table) ? table[part] : undefined), project.config),
-    );
+    JSON.stringify(value) === JSON.stringify(valueAt(project.config, key));
   return literalValues(setup)
     .filter(({ key, value }) => isCopied(key, value) && !shared.has(JSON.stringify([key, value])))
-    .map(({ id, key }) => [id, note('import-leaked-value', key.join('.'))]);
+    .map(({ id, key }) => [id, note('import-leaked-value', `${key.join('.')} in .codex/config.toml`)]);
+}
+
+function leakedCommands({ hooks }: ScopeSetup, project: Existing): Leftover[] {
+  const withTokens = project.hooks.filter(({ command }) => maskTokens(command) !== command);
+  return hooks.flatMap(({ id, handler }): Leftover[] => {
+    const copy = handler.type === 'command' && withTokens.find(({ command }) => command === handler.command);
+    return copy ? [[id, note('import-leaked-value', `${copy.event} in ${copy.path}`)]] : [];
+  });
 }
 
 /** Each literal value of a setup, with the config key to which the importer would copy it. */

@@ -8,6 +8,8 @@ import { isWithin, relativePath } from './source-paths.ts';
 
 /** Bounds the search of a folder that is no repository, which may be a whole disk. */
 const MAX_WALKED_ENTRIES = 200_000;
+/** Whoever makes a repository of the folder later will ignore these, and not think of copies in our output. */
+const NO_REPOSITORY_YET = '.env\n.env.local';
 
 interface Listing {
   tracked: string[];
@@ -35,7 +37,7 @@ export class Repository {
     const fromGit = hasGit ? committableFiles(top) : undefined;
     const listing = fromGit
       ? { ...fromGit, ignored: () => ignoredFiles(top) }
-      : walk(top, hasGit ? personalIgnoreFiles(top) : []);
+      : walk(top, hasGit ? personalIgnoreFiles(top).map((path) => textAt(path) ?? '') : [NO_REPOSITORY_YET]);
     this.isUnanswered = hasGit && !fromGit;
     this.top = top;
     this.files = [...listing.tracked, ...listing.untracked];
@@ -95,8 +97,8 @@ function parentOf(path: string): string {
 
 type IgnoreFile = { prefix: string; rules: Ignore };
 
-function walk(top: string, personalFiles: string[]): Listing {
-  const personal = personalFiles.map((path) => ({ prefix: '', rules: rulesOf(textAt(path) ?? '') }));
+function walk(top: string, morePatterns: string[]): Listing {
+  const personal = morePatterns.map((patterns) => ({ prefix: '', rules: rulesOf(patterns) }));
   const untracked: string[] = [];
   const ignored: string[] = [];
   const queue: { prefix: string; inherited: IgnoreFile[] }[] = [{ prefix: '', inherited: personal }];

@@ -75,6 +75,14 @@ test('personal values reach no committable file, and only files that nobody else
   expect(holders.filter((path) => box.text(path).includes('PRIVATE_SIGN_IN'))).toEqual([]);
 });
 
+test('outside a repository, an imported .env stays out of the project output', () => {
+  const box = project({ '.env': 'DATABASE=PRIVATE_DOTENV\n', 'CLAUDE.md': 'Shop. @.env\n' });
+  box.write({ '.git': null });
+  box.cli('apply');
+  expect(box.text('AGENTS.md')).toContain('Shop.');
+  expect(box.text('AGENTS.md')).not.toContain('PRIVATE_');
+});
+
 test('a token that was committed to the Claude setup is masked in the report and the views', () => {
   const token = `ghp_${'a1'.repeat(18)}`;
   const box = project({

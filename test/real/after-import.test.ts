@@ -14,7 +14,10 @@ function imported() {
       },
     },
     '.claude/hooks/count.sh': script('echo x >> runs.log'),
-    '.claude/settings.local.json': { env: { MINE: 'PRIVATE_VALUE' }, hooks: { SessionStart: [on('', 'echo mine')] } },
+    '.claude/settings.local.json': {
+      env: { MINE: 'PRIVATE_VALUE' },
+      hooks: { SessionStart: [on('', 'echo --token PRIVATE_FLAG')] },
+    },
     '.claude/commands/db/migrate.md': markdown('description: Migrate', 'Write a migration.'),
     'CLAUDE.md': 'We call the Claude API from src/claude.ts.\n',
     '~/.claude.json': {
@@ -43,12 +46,16 @@ const leftovers = ({ items }) =>
     .sort();
 
 test("names each thing that Codex's importer left, with the step to take", () => {
-  const plan = imported().json('apply');
+  const box = imported();
+  const { stdout } = box.cli('plan');
+  for (const word of ['copies tokens', 'twice', 'source-command-db-migrate', 'both']) expect(stdout).toContain(word);
+  const plan = box.json('apply');
   expect(plan.status).toBe(0);
   expect(leftovers(plan)).toEqual([
     expect.stringMatching(/^import-doubled-hook local hook\/SessionStart/),
     'import-doubled-hook project hook/PreToolUse/count',
     expect.stringMatching(/^import-doubled-hook project hook\/Stop/),
+    expect.stringMatching(/^import-leaked-value local hook\/SessionStart/),
     'import-leaked-value local mcp/tracker',
     expect.stringMatching(/^import-leaked-value local setting\/env.MINE/i),
     expect.stringMatching(/^import-renamed-skill project command\/db.migrate/),

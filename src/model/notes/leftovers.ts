@@ -21,7 +21,7 @@ export const LEFTOVER_NOTES = {
   'import-leaked-value': {
     concern: 'person',
     message:
-      "A personal value of this item stands in the project's `.codex/config.toml`, which git does not ignore. Codex's `/import` copies tokens there.",
-    fix: 'Delete the key named from that file. If it is a token and was ever committed, replace the token.',
+      "A personal value of this item stands in the project's `.codex/`, which git does not ignore. Codex's `/import` copies tokens there.",
+    fix: 'Delete the key or hook named. If it is a token and was ever committed, replace the token.',
   },
 } satisfies NoteCatalog;

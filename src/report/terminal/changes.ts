@@ -1,4 +1,6 @@
+import { posix } from 'node:path';
 import { groupBy, sortedBy } from '../../model/collections.ts';
+import type { Item } from '../../model/item.ts';
 import type { Change, Plan } from '../../model/plan.ts';
 import { unifiedDiff } from '../diff.ts';
 import { removedGuards, wasFormatted } from '../stale.ts';
@@ -43,7 +45,7 @@ export function conflictsSection(screen: Screen, { changes, items }: Plan): stri
   const lines = firstFew(screen, conflicts, CONFLICTS_SHOWN, ({ path, scope, conflict, items: ids }) => {
     const behind = items.filter((item) => item.scope === scope && ids.includes(item.id)).slice(0, 3);
     const waysOut = [
-      ...(behind.length > 0 ? [`make the edit in ${behind.map(({ source }) => placeOf(source)).join(', ')}`] : []),
+      ...(behind.length > 0 ? [`make the edit in ${behind.map((item) => originOf(item, path)).join(', ')}`] : []),
       ...(conflict?.canForce ? ['overwrite it with `--force`'] : []),
       ...behind.slice(0, 1).map(({ id }) => `keep yours with \`--exclude '${id}'\``),
     ];
@@ -54,6 +56,12 @@ export function conflictsSection(screen: Screen, { changes, items }: Plan): stri
     ];
   });
   return section(screen, 'Conflicts', lines, 'red');
+}
+
+/** The source of a plugin, or of a skill's other files, is a whole folder. */
+function originOf({ kind, label, source }: Item, path: string): string {
+  if (kind === 'plugin') return `the plugin ${label} itself`;
+  return kind === 'skill' && !path.endsWith('/SKILL.md') ? visible(posix.dirname(source.path)) : placeOf(source);
 }
 
 export function removedGuardsSection(screen: Screen, plan: Plan): string[] {

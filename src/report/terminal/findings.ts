@@ -13,13 +13,15 @@ const INVALID_SHOWN = 10;
 export function findingSections(screen: Screen, items: Item[]): string[][] {
   const explained = (urgency: Urgency, limit: number): string[] =>
     firstFew(screen, ranked(findingsOf(items, urgency)), limit, ([code, own]) => explanation(screen, code, own));
+  // Each leftover of Codex's importer is named, as a copied token or a doubled hook cannot wait.
+  const leftovers = byCode(findingsOf(items, 'person')).filter(([code]) => isLeftover(code));
   const differences = screen.isVerbose
     ? explained('difference', Infinity)
     : firstFew(screen, ranked(findingsOf(items, 'difference')), CODES_SHOWN, (group) => summary(screen, ...group));
   return [
     section(screen, 'Guards that are weaker in Codex', explained('guard', CODES_SHOWN), 'yellow'),
     invalidSection(screen, items),
-    section(screen, 'Needs a person', explained('person', CODES_SHOWN), 'red'),
+    section(screen, 'Needs a person', explained('person', CODES_SHOWN + leftovers.length), 'red'),
     section(screen, 'Works with a difference', differences),
     section(screen, 'Other notes', screen.isVerbose ? explained('information', Infinity) : []),
   ];
@@ -36,9 +38,14 @@ export function invalidSection(screen: Screen, items: Item[]): string[] {
   return section(screen, 'Claude Code cannot read these either', lines, 'red');
 }
 
-/** What is not converted at all comes first, then what touches a hook or a rule, then what touches most items. */
+function isLeftover(code: NoteCode): boolean {
+  return code.startsWith('import-');
+}
+
+/** Leftovers come first, then what is not converted at all, then what touches a hook or a rule, then what touches most items. */
 function ranked(findings: Finding[]): [NoteCode, Finding[]][] {
   const weight = (code: NoteCode, [first]: Finding[]): number => {
+    if (isLeftover(code)) return code === 'import-leaked-value' ? 9 : 8;
     const { outcome } = definitionOf(code);
     const isGuard = first?.item.kind === 'hook' || first?.item.kind === 'permission';
     return (outcome === 'manual' || outcome === 'skipped' ? 4 : 0) + (isGuard ? 2 : 0) + (outcome ? 1 : 0);

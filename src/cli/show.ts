@@ -4,7 +4,7 @@ import { jsonDocument, planFields } from '../report/json.ts';
 import { document } from '../report/markdown-text.ts';
 import { masker } from '../report/mask.ts';
 import { diffSection } from '../report/terminal/changes.ts';
-import type { Run } from '../report/terminal/next-steps.ts';
+import { hasConflicts, type Run } from '../report/terminal/next-steps.ts';
 import type { Screen } from '../report/terminal/screen.ts';
 import { quoteForShell } from '../semantics/shell/index.ts';
 import { print, screenFor } from './console.ts';
@@ -39,12 +39,14 @@ export function show(
 
 export function runOf(command: Run['command'], { flags }: Request, planned: Planned): Run {
   const mask = masker(planned.plan.secrets);
+  const isRefusedAsStrict =
+    flags.strict === true && planned.plan.items.some(({ outcome }) => outcome === 'manual' || outcome === 'invalid');
   return {
     command,
     flags: flagsToRepeat(flags, command !== 'apply'),
     isTrusting: flags.trust ?? false,
-    isRefusedAsStrict:
-      flags.strict === true && planned.plan.items.some(({ outcome }) => outcome === 'manual' || outcome === 'invalid'),
+    isRefusedAsStrict,
+    isWritten: command === 'apply' && !isRefusedAsStrict && !hasConflicts(planned.plan),
     switchedOn: switchedOn(planned).map((one) => ({ ...one, what: mask(one.what) })),
   };
 }

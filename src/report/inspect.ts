@@ -14,6 +14,8 @@ interface Row extends Entry {
   hook?: Pick<Hook, 'event' | 'matcher'>;
 }
 
+const WIDEST_COLUMN = 96;
+
 export const KIND_PLURALS: Record<Kind, string> = {
   hook: 'hooks',
   plugin: 'plugins',
@@ -106,7 +108,7 @@ function columns(screen: Screen, header: string[], rows: string[][]): string[] {
   const cells = [header, ...rows].map((row) => row.map(visible));
   const widths = header.map((_, index) =>
     Math.min(
-      56,
+      WIDEST_COLUMN,
       cells.reduce((widest, row) => Math.max(widest, row[index]?.length ?? 0), 0),
     ),
   );

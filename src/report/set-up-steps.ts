@@ -11,13 +11,13 @@ export function setUpSteps(scope: Scope, outputs: Output[]): string[] {
     /^\.codex\/(?:config\.toml|hooks\.json|rules\/|agents\/)/.test(path),
   );
   const steps = [
-    needsNode && 'Have Node.js 20 or later on `PATH`. Neither cc2codex nor Claude Code has to be installed.',
+    needsNode && 'Have Node.js 20 or later on `PATH`. The output runs without cc2codex or Claude Code.',
     needsProjectTrust &&
       'Trust the project when Codex asks. Until then it ignores the hooks, rules, agents and config in `.codex/`.',
     hasHooks &&
       'Trust the cc2codex hook entries when Codex shows "Hooks need review", or in `/hooks`. That trusts the Claude hooks listed here, now and after later edits.',
     hasHooks &&
-      'In scripts and CI, run `cc2codex apply --trust` first: **`codex exec` skips untrusted hooks without a word**, guards included.',
+      '**`codex exec` skips untrusted hooks without a word**, guards included. Where nobody can answer a prompt, as in CI, install cc2codex and run `cc2codex apply --trust` first.',
   ].filter((step) => step !== false);
   return steps.length > 0 ? steps.map((step, index) => `${index + 1}. ${step}`) : ['Nothing.'];
 }

@@ -111,3 +111,12 @@ test('CLAUDE_CONFIG_DIR and CODEX_HOME are honoured, and shown', () => {
   expect(box.text('~/codex/AGENTS.md')).toContain('Mine.');
   expect(box.exists('~/.codex')).toBe(false);
 });
+
+test('a later apply shows only the items that changed', () => {
+  const box = project(small);
+  expect(box.cli('apply').stdout).toContain('hook/PreToolUse/guard');
+  box.write({ '.claude/commands/ship.md': 'Ship it.\n' });
+  const { stdout } = box.cli('apply');
+  expect(stdout).toMatch(/Changed items\n +native +command\/ship/);
+  expect(stdout).not.toContain('hook/PreToolUse/guard');
+});

@@ -37,7 +37,7 @@ test("a user's text sends no control character to the terminal", () => {
   const screen = { hasColour: false, width: 80, isVerbose: true };
   fc.assert(
     fc.property(text, (words) => {
-      const lines = [...findingSections(screen, [item(words)]).flat(), ...itemsSection(screen, [item(words)])];
+      const lines = [...findingSections(screen, [item(words)]).flat(), ...itemsSection(screen, 'Items', [item(words)])];
       expect(lines.join('')).not.toMatch(/[\x00-\x1f\u202e]/);
     }),
   );

@@ -27,17 +27,15 @@ export function planAndShow(command: 'plan' | 'apply', request: Request): number
   const destination = destinationOf(request);
   const planned = makePlan(request, destination);
   const run = runOf(command, request, planned);
-  const isConflicted = hasConflicts(planned.plan);
-  const isWritten = command === 'apply' && !isConflicted && !run.isRefusedAsStrict;
-  if (isWritten) {
+  if (run.isWritten) {
     progress('Writing');
     destination.write(planned.plan.changes);
   }
   show(request, planned.plan, (screen, shown, diff) => planView(screen, shown, run, diff), {
-    written: isWritten,
+    written: run.isWritten,
     switchedOn: run.switchedOn,
   });
   if (isWritten) warnOfIgnoredOutput(request.places, planned.plan.changes);
-  if (isConflicted) return EXIT.failed;
+  if (hasConflicts(planned.plan)) return EXIT.failed;
   return run.isRefusedAsStrict || planned.plan.trust.withheld.length > 0 ? EXIT.needsAttention : EXIT.done;
 }

@@ -1,8 +1,8 @@
 import { groupBy } from '../../model/collections.ts';
 import { KINDS, type Item } from '../../model/item.ts';
 import { OUTCOMES } from '../../model/outcome.ts';
-import { counted, visible } from '../text.ts';
-import { fitted, OUTCOME_COLOURS, paint, section, type Screen } from './screen.ts';
+import { counted } from '../text.ts';
+import { fitted, nameOf, OUTCOME_COLOURS, paint, section, type Screen } from './screen.ts';
 
 /** A setup of up to this many items is listed whole; a larger one is counted by kind. */
 const LISTED_ITEMS = 24;
@@ -16,14 +16,13 @@ export function outcomeTotals(screen: Screen, items: Item[]): string {
   return `${counted(items.length, 'item')}: ${totals.join(', ')}`;
 }
 
-export function itemsSection(screen: Screen, items: Item[]): string[] {
+export function itemsSection(screen: Screen, title: string, items: Item[]): string[] {
   if (items.length === 0) return [];
   const isListed = screen.isVerbose || items.length <= LISTED_ITEMS;
-  return section(screen, 'Items', isListed ? itemLines(screen, items) : countsByKind(screen, items));
+  return section(screen, title, isListed ? itemLines(screen, items) : countsByKind(screen, items));
 }
 
 function itemLines(screen: Screen, items: Item[]): string[] {
-  const nameOf = ({ id, scope }: Item): string => visible(scope === 'project' ? id : `${id} (${scope})`);
   const width = Math.min(
     44,
     items.reduce((widest, item) => Math.max(widest, nameOf(item).length), 0),

@@ -9,6 +9,7 @@ export interface Run {
   isTrusting: boolean;
   /** `--strict` met a `manual` or `invalid` item. */
   isRefusedAsStrict: boolean;
+  isWritten: boolean;
   /** Every command and server that trust switches on. */
   switchedOn: { scope: Scope; id: string; what: string }[];
 }

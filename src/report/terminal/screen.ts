@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import type { Source } from '../../model/item.ts';
+import type { Entry, Source } from '../../model/item.ts';
 import type { Outcome } from '../../model/outcome.ts';
 import { shortened, visible } from '../text.ts';
 
@@ -60,6 +60,10 @@ export function firstFew<T>(
 /** A user's text, cut to the room that is left on its line. */
 export function fitted(screen: Screen, text: string, used: number): string {
   return screen.isVerbose ? visible(text) : shortened(visible(text), Math.max(screen.width - used, 24));
+}
+
+export function nameOf({ id, scope }: Pick<Entry, 'id' | 'scope'>): string {
+  return visible(scope === 'project' ? id : `${id} (${scope})`);
 }
 
 export function placeOf({ path, line }: Source): string {

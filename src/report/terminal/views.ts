@@ -1,3 +1,4 @@
+import type { Item } from '../../model/item.ts';
 import type { Plan } from '../../model/plan.ts';
 import { sortedItems } from '../findings.ts';
 import { staleItems } from '../stale.ts';
@@ -5,15 +6,16 @@ import { counted, visible } from '../text.ts';
 import { changesSection, conflictsSection, formatterHint, removedGuardsSection } from './changes.ts';
 import { findingSections, invalidSection } from './findings.ts';
 import { itemsSection, outcomeTotals } from './items.ts';
-import { hasConflicts, inactiveParts, nextStep, type Run } from './next-steps.ts';
-import { bullet, firstFew, paint, placeOf, section, wrapped, type Screen } from './screen.ts';
+import { inactiveParts, nextStep, type Run } from './next-steps.ts';
+import { bullet, firstFew, paint, nameOf, placeOf, section, wrapped, type Screen } from './screen.ts';
 
 const STALE_SHOWN = 15;
 
 /** The blocks of `plan` and `apply`: what matters first, and the next step last. */
 export function planView(screen: Screen, plan: Plan, run: Run, diff: string[]): string[][] {
   const items = sortedItems(plan.items);
-  const isWritten = run.command === 'apply' && !hasConflicts(plan) && !run.isRefusedAsStrict;
+  const { isWritten } = run;
+  const shown = isWritten && !screen.isVerbose ? newsAmong(items, plan) : items;
   const totals =
     items.length > 0 ? outcomeTotals(screen, items) : `no Claude Code setup found (${plan.scopes.join(', ')})`;
   const inactive = isWritten || plan.changes.length === 0 ? inactiveParts(plan) : [];
@@ -25,18 +27,27 @@ export function planView(screen: Screen, plan: Plan, run: Run, diff: string[]): 
   return [
     [`${paint(screen, 'bold', `cc2codex ${run.command}`)}: ${totals}`],
     removedGuardsSection(screen, plan),
-    ...findingSections(screen, items),
-    itemsSection(screen, items),
+    ...findingSections(screen, shown),
+    itemsSection(screen, shown.length < items.length ? 'Changed items' : 'Items', shown),
     changesSection(screen, isWritten ? 'Written' : 'Files to write', plan.changes),
     plan.changes.length === 0 && items.length > 0 ? ['No changes: the Codex output is up to date.'] : [],
     diff,
     conflictsSection(screen, plan),
     formatterHint(screen, plan),
-    trustSection(screen, plan, run, isWritten),
+    trustSection(screen, plan, run),
     section(screen, 'Trust is withheld', bullets(screen, plan.trust.withheld), 'yellow'),
     section(screen, 'Not active in Codex yet', bullets(screen, inactive), 'yellow'),
     [...(items.length > 0 ? [paint(screen, 'dim', details)] : []), ...next(screen, nextStep(plan, run))],
   ];
+}
+
+/** After the first `apply`, a person wants to see what changed and what is broken, not the whole setup again. */
+function newsAmong(items: Item[], plan: Plan): Item[] {
+  const isCreated = (path: string): boolean =>
+    plan.changes.some((change) => change.path === path && change.action === 'create');
+  if (plan.reports.every(({ path }) => isCreated(path))) return items;
+  const changed = new Set(staleItems(plan).map(({ id }) => id));
+  return items.filter(({ id, outcome }) => changed.has(id) || outcome === 'invalid');
 }
 
 export function checkView(screen: Screen, plan: Plan, run: Run, diff: string[]): string[][] {
@@ -82,7 +93,7 @@ export function undoView(screen: Screen, { changes, scopes }: Plan, remarks: str
 }
 
 /** Never cut short: this is what the person agrees to run. */
-function trustSection(screen: Screen, { trust }: Plan, run: Run, isWritten: boolean): string[] {
+function trustSection(screen: Screen, { trust }: Plan, run: Run): string[] {
   if (!trust.granted.project && trust.granted.hooks.length === 0) return [];
   const granted = [
     ...(trust.granted.project ? ['The project.'] : []),
@@ -92,8 +103,10 @@ function trustSection(screen: Screen, { trust }: Plan, run: Run, isWritten: bool
         ]
       : []),
   ];
-  const running = run.switchedOn.map(({ id, what }) => `    ${paint(screen, 'cyan', visible(id))}  ${visible(what)}`);
-  return section(screen, isWritten ? 'Trusted' : 'To be trusted', [
+  const running = run.switchedOn.map(
+    ({ what, ...item }) => `    ${paint(screen, 'cyan', nameOf(item))}  ${visible(what)}`,
+  );
+  return section(screen, run.isWritten ? 'Trusted' : 'To be trusted', [
     ...bullets(screen, granted),
     ...(running.length > 0 ? ['  This switches on, outside the sandbox:', ...running] : []),
   ]);

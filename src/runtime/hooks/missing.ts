@@ -32,7 +32,7 @@ export function withMissingScript(
   // `codex exec` prints no hook's message, so the model is told as well.
   const forModel = `${sentence} Tell the user.`;
   if (event === 'PreToolUse' && (gone !== undefined || verdict.blocks.length > 0))
-    return { ...told, blocks: [forModel] };
+    return { ...verdict, messages: [], blocks: [forModel] };
   const isNews = (event === 'PreToolUse' || gone !== undefined) && invocation.state.claim(`gone:${id}`);
   return isNews ? { ...told, contexts: [...verdict.contexts, forModel] } : told;
 }

@@ -147,9 +147,10 @@ export const READ_ONLY_CASES = {
     git status  git diff HEAD  git log --oneline -5  git branch  git branch --show-current  git remote -v  git tag
     git rev-parse HEAD  git config --get user.name  git stash list  git ls-files  git show HEAD  find . -name a
     sed -n 1p a.txt  sort a.txt  which node  node --version  test -f a.txt && echo y  [ -f a.txt ] || true  du -sh .
-    cd . && ls  if true; then ls; fi  timeout 5 ls`),
+    cd . && ls  if true; then ls; fi  timeout 5 ls  echo "On: $(git branch)"  echo $((1+1))  ls | xargs wc -l`),
   refused: list(`
     touch b  echo a > b  cat ../x  git branch x  git tag v1  git config user.name x  git -C . status  git diff --output=x
     find . -delete  find . -exec touch b +  sed -i s/a/b/ a.txt  sed "w b" a.txt  awk 1 a.txt  sort -o b a.txt
-    uniq a.txt b  rg --pre=touch a  npm -v  env  printenv  echo $UNSET  echo $(date)  A=1 ls  ls | xargs cat  ls; touch b`),
+    uniq a.txt b  rg --pre=touch a  npm -v  env  printenv  echo $UNSET  echo $(date)  A=1 ls  ls | xargs cat  ls; touch b
+    echo "$(pwd)"  echo "a $UNSET"  echo "a $(touch b)"  echo $((X+1))  ls | xargs -n1 head`),
 };

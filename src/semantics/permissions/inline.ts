@@ -1,5 +1,13 @@
 import { resolve } from 'node:path';
-import { filesOf, isReadOnly, layersOf, parseShell, programOf, type ShellCommand } from '../shell/index.ts';
+import {
+  filesOf,
+  isReadOnly,
+  layersOf,
+  parseShell,
+  programOf,
+  type ShellCommand,
+  type ShellWord,
+} from '../shell/index.ts';
 import { matchesCommandText, textOf } from './commands.ts';
 import { pathWithin } from './paths.ts';
 import { parseRule } from './rule.ts';
@@ -15,6 +23,8 @@ interface InlineContext {
 
 /** The wrappers that an allow rule sees through: they change how a command runs, and never what it may do. */
 const NEUTRAL_WRAPPERS = new Set(['timeout', 'time', 'nice', 'nohup', 'stdbuf', 'command']);
+/** What Claude lets a bare `xargs` start unasked. */
+const XARGS_TARGETS = new Set(['echo', 'wc', 'grep', 'head', 'tail']);
 
 /**
  * The first part of a command's inline shell that Claude would not run unasked, or undefined when it would run it all.
@@ -46,7 +56,17 @@ function isApproved(command: ShellCommand, specifiers: string[], { cwd, projectD
     const isInside = absolute === projectDir || pathWithin(projectDir, absolute) !== undefined;
     return isInside && !(isPattern && path.includes('{'));
   });
-  const isKnown = ![...words, ...command.inputFiles].some(({ isDynamic }) => isDynamic);
+  const isEcho = programOf(inner) === 'echo';
+  const isKnown =
+    words.every((word) => !word.isDynamic || (isEcho && isLabelledOutput(word))) &&
+    !command.inputFiles.some(({ isDynamic }) => isDynamic);
+  const isFedByXargs = inner[0]?.value === 'xargs' && XARGS_TARGETS.has(inner[1]?.value ?? '');
   const leavesForHome = programOf(inner) === 'cd' && files.length === 0;
-  return isKnown && staysInProject && !leavesForHome && (words.length === 0 || isReadOnly(inner));
+  return isKnown && staysInProject && !leavesForHome && (words.length === 0 || isFedByXargs || isReadOnly(inner));
+}
+
+/** `"Branch: $(git branch)"` or a sum of numbers, with no unknown variable. The inner command is judged by itself. */
+function isLabelledOutput({ text, value }: ShellWord): boolean {
+  if (/^\$\(\([\d +*/%-]+\)\)$/.test(text)) return true;
+  return /^"(?!\$\([^()]*\)"$)[^]*"$/.test(text) && !/\$(?!\([^(])/.test(value);
 }

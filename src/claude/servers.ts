@@ -5,10 +5,10 @@ import { claimName, entryOf, qualified, refuse, setupOf, unload } from './source
 import { readJson } from './source/files.ts';
 import type { LineFinder } from './source/json.ts';
 import { shown, type Found } from './source/origin.ts';
-import { NUMBER, TEXT, TEXT_LIST, TEXT_MAP, misfitOf, oneOf, pairsOf, textsOf } from './source/shapes.ts';
+import { POSITIVE, TEXT, TEXT_LIST, TEXT_MAP, misfitOf, oneOf, pairsOf, textsOf } from './source/shapes.ts';
 import { subjectByPath } from './source/walk.ts';
 
-const COMMON = { timeout: NUMBER };
+const COMMON = { timeout: POSITIVE };
 const TYPE = { type: oneOf('stdio', 'http', 'streamable-http', 'sse', 'ws') };
 
 /** Reads one `.mcp.json`. Call it for the nearest file first: that one wins a name. */

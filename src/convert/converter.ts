@@ -54,3 +54,9 @@ export interface Converted {
   /** Paragraphs of our own for the model, which go out with the instructions. */
   guidance?: string[];
 }
+
+/** The scopes whose settings hold wherever this scope's output does, weakest first. Only local scope has others. */
+export function setupsFor(setup: ScopeSetup, { personal }: Pick<Context, 'personal'>): ScopeSetup[] {
+  const { user, project } = (setup.scope === 'local' && personal?.before) || {};
+  return [user?.setup, project?.setup, setup].filter((one) => one !== undefined);
+}

@@ -49,7 +49,8 @@ export function slotsIn(template: string, { typed, argumentNames, variables }: B
     if (text === undefined) return [];
     return { start, end, text, words: name.startsWith('CLAUDE_') ? [text] : splitWords(text), isTyped: false };
   });
-  return [...argumentPlaceholders(template, argumentNames).flatMap(slotOf), ...fixed].sort((a, b) => a.start - b.start);
+  const placeholders = [...argumentPlaceholders(template, argumentNames)];
+  return [...placeholders.flatMap(slotOf), ...fixed].sort((a, b) => a.start - b.start);
 }
 
 /** For text that no shell reads. Inserted values are not searched again. */

@@ -31,19 +31,19 @@ const INLINE_SHELL = /(?<=^|\s)!`([^`]+)`/g;
 const CODE_SPAN = /`[^`\n]+`/g;
 const MENTION = /(?<=^|\s)@(?:"([^"\n]+)"|(\S+))/g;
 
-export function argumentPlaceholders(text: string, names: string[]): ArgumentPlaceholder[] {
-  if (!text.includes('$')) return [];
+export function* argumentPlaceholders(text: string, names: string[]): Generator<ArgumentPlaceholder> {
+  if (!text.includes('$')) return;
   const searched = text.includes('awk') ? text.replace(AWK_PRINT, blank) : text;
-  return [...searched.matchAll(ARGUMENT)].flatMap(({ 0: token, 1: subscript, 2: digits, 3: name, index: at }) => {
-    if (name !== undefined && !names.includes(name)) return [];
+  for (const { 0: token, 1: subscript, 2: digits, 3: name, index: at } of searched.matchAll(ARGUMENT)) {
+    if (name !== undefined && !names.includes(name)) continue;
     let backslashes = 0;
     while (text[at - backslashes - 1] === '\\') backslashes++;
-    if (backslashes > 1 && backslashes % 2 === 1) return [];
+    if (backslashes > 1 && backslashes % 2 === 1) continue;
     const isEscaped = backslashes === 1;
     const number = subscript ?? digits;
     const index = name === undefined ? (number === undefined ? undefined : Number(number)) : names.indexOf(name);
-    return { start: at - Number(isEscaped), end: at + token.length, token, index, isNamed: Boolean(name), isEscaped };
-  });
+    yield { start: at - Number(isEscaped), end: at + token.length, token, index, isNamed: Boolean(name), isEscaped };
+  }
 }
 
 export function variablePlaceholders(text: string): VariablePlaceholder[] {

@@ -105,6 +105,23 @@ test('input past a limit is refused, and the rest converts', () => {
   );
 });
 
+test('large files fill a scope up to its limits, and the rest are refused', () => {
+  const large = `$1 → ${'x'.repeat(3 << 20)}`;
+  const copies = (count, pathOf) => Array.from({ length: count }, (_, n) => [pathOf(n), `${n} ${large}`]);
+  const box = project({
+    '.claude/commands/a-good.md': 'Still here',
+    ...Object.fromEntries([
+      ...copies(3, (n) => `.claude/rules/${n}.md`),
+      ...copies(30, (n) => `.claude/commands/large-${n}.md`),
+    ]),
+  });
+  const { status, stdout } = box.run(process.execPath, ['--max-old-space-size=256', CLI, 'apply', '--json']);
+  expect(status).toBe(0);
+  const refused = JSON.parse(stdout).items.filter(({ notes }) => notes[0]?.code === 'source-over-limit');
+  expect(['rule', 'command'].map((wanted) => refused.filter(({ kind }) => kind === wanted).length)).toEqual([2, 23]);
+  expect(box.exists('.agents/skills/a-good/SKILL.md')).toBe(true);
+});
+
 test('long runs of one sign within the limits are read', () => {
   const runs = ['<!--', '`', ' @', '*', '@_', ' ', '> ', '<!-- a -->', '\n', '{'].map((sign) => sign.repeat(30_000));
   const box = project({

@@ -22,6 +22,16 @@ function applied(box, ...args) {
 }
 
 describe('skills', () => {
+  test('lists the Claude files that a text uses in place', () => {
+    const box = project({
+      ...skill('own', 'description: x', 'Run `python .claude/skills/own/run.py`.'),
+      '.claude/commands/go.md':
+        '!`.claude/scripts/go.sh ~/.claude/mine` @.claude/docs/a.md Write `.claude/notes/b.md`.',
+    });
+    const [, kept] = box.cli('plan', '--format', 'markdown').stdout.split('must stay');
+    expect(kept.match(/(?<=^- `).*(?=`)/gm)).toEqual(['.claude/docs/', '.claude/scripts/', '.claude/skills/own']);
+  });
+
   test('keeps the text, the bytes and the modes, and adds no note to a text that needs none', () => {
     const bytes = Buffer.from([0, 255, 13, 10]);
     const body = "It costs $5.00; awk '{print $1}'; ask @acme/ui.";
@@ -61,6 +71,7 @@ describe('skills', () => {
       ...skill('e', 'description: x', 'Use TodoWrite, then the `Task` tool. A Task is no tool.'),
       ...skill('f', 'user-invocable: no\ndisable-model-invocation: on'),
       ...skill('g', 'shell: powershell', '!`Get-Date`'),
+      ...skill('i', 'description: x', 'Put `"WebFetch"` in the list.'),
       ...skill('h', `description: ${'long '.repeat(300)}`),
     });
     expect(applied(box)).toEqual({
@@ -72,6 +83,7 @@ describe('skills', () => {
       'project skill/f': 'skipped skill-off',
       'project skill/g': 'partial $g skill-powershell',
       'project skill/h': 'partial $h skill-description-cut',
+      'project skill/i': 'native $i',
     });
     expect(box.text('.agents/skills/a/SKILL.md')).toContain('Only for work on src/*.{ts,js}.');
     expect(box.text('.agents/skills/e/SKILL.md')).toContain('For `Task`, use `spawn_agent`');

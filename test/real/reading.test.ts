@@ -160,6 +160,11 @@ test.each([
     { enabledPlugins: { 'a@b': 'yes' } },
     { effortLevel: 'max', permissions: { deny: [5] } },
   ],
+  [
+    { hooks: { PreToolUse: null }, Stop: [on('', 'true')] },
+    { disabledHooks: { PreToolUse: [on('', 'true')] } },
+    { skillOverrides: { a: 'hidden' } },
+  ],
 ])('Claude ignores the settings files that we ignore (%#)', async (...variants) => {
   const paths = ['~/.claude/settings.json', '.claude/settings.json', '.claude/settings.local.json'];
   const { shown, all } = await compare(

@@ -14,6 +14,7 @@ describe('a settings file', () => {
     ['a list at the top', '[]', 1, 'one JSON object'],
     ['UTF-16', Buffer.from(`\uFEFF{${DENY}}`, 'utf16le'), 1, 'UTF-16'],
     ['a wrong value', `{${DENY},\n"model": 5}`, 2, '"model" must be text'],
+    ['a guard beside "hooks"', `{${DENY},\n"PreToolUse": [{"hooks": []}]}`, 2, 'must stand directly in "hooks"'],
     ['an unknown mode', '{"permissions": {\n"defaultMode": "yolo"}}', 2, '"defaultMode" must be one of'],
     [
       'a bad guard',
@@ -98,7 +99,8 @@ describe('an id', () => {
     const groups = [on('Edit', guard), on('Read', guard), on('', 'echo one')];
     const before = idsOf(...groups);
     expect(new Set(before).size).toBe(3);
-    expect(idsOf(on('Bash', guard, 'echo two'), ...groups).slice(2)).toEqual(before);
+    expect(idsOf(on('Bash', 'echo two'), ...groups, on('Bash', guard)).slice(1, -1)).toEqual(before);
+    expect(idsOf(groups[0])).toEqual([before[0]]);
   });
 
   test('holds no token', () => {

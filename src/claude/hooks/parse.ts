@@ -21,6 +21,8 @@ export interface DeclaredHooks {
   rejected: (Problem & { event: string })[];
 }
 
+export const GUARD_EVENTS = ['PreToolUse', 'PermissionRequest'];
+
 const OPTIONS: Record<string, Shape> = {
   if: TEXT,
   timeout: POSITIVE,
@@ -47,6 +49,7 @@ const UNREMARKABLE = /^(?:model|continueOnBlock|rewakeMessage|rewakeSummary|desc
 export function parseHooks(events: Json | undefined, lineOf: LineFinder): DeclaredHooks {
   const declared: DeclaredHooks = { hooks: [], rejected: [] };
   for (const [name, groups] of pairsOf(events)) {
+    if (groups === null) continue;
     const reject = (cause: string, ...path: (string | number)[]): void =>
       void declared.rejected.push({ event: name, cause, line: lineOf(name, ...path) });
     const event = CLAUDE_EVENTS.find((known) => known === name);
@@ -73,7 +76,7 @@ export function parseHooks(events: Json | undefined, lineOf: LineFinder): Declar
 
 /** Claude would rather drop a whole file than run it with one of its guards missing. */
 export function fatalProblem({ rejected }: DeclaredHooks): Problem | undefined {
-  const guard = rejected.find(({ event }) => event === 'PreToolUse' || event === 'PermissionRequest');
+  const guard = rejected.find(({ event }) => GUARD_EVENTS.includes(event));
   return guard && { cause: `under ${guard.event}, ${guard.cause}`, line: guard.line };
 }
 

@@ -2,9 +2,10 @@ import { isAbsolute, join } from 'node:path';
 import { isWithin } from '../../host/source-paths.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { HookScript } from '../../model/setup.ts';
-import { contentOf, decode } from '../source/files.ts';
+import { contentOf, keptText } from '../source/files.ts';
 import { LIMITS } from '../source/limits.ts';
 import { find, shown, type Found } from '../source/origin.ts';
+import type { Script } from '../source/reading.ts';
 import { ROOTS, type ScriptMention } from './mentions.ts';
 
 const SOMEBODYS_FOLDER = /^(?:\/(?:Users|home|root|mnt|Volumes|workspaces?)\/|[A-Za-z]:[\\/])/;
@@ -30,17 +31,29 @@ export function locateScripts(
     if (path === undefined) continue;
     const script = find({ ...file.origin, isCommittedOnly: isShared }, path);
     if (script?.type === 'folder') continue;
-    const content = script && contentOf(script, LIMITS.textFileBytes);
+    const { text, isExecutable } = script ? readScript(script) : {};
     const name = shown(file, path);
     if (script?.type !== 'file')
       notes.set(name, note(isShared ? 'hook-script-uncommitted' : 'hook-script-missing', name));
-    const readable = content && 'bytes' in content ? content : undefined;
-    if (isProgram && readable?.isExecutable === false && (!isShared || file.origin.repository?.tracksModes() !== false))
+    if (isProgram && isExecutable === false && (!isShared || file.origin.repository?.tracksModes() !== false))
       notes.set(name, note('hook-script-not-executable', name));
-    const text = readable && !readable.bytes.includes(0) ? decode(readable.bytes) : undefined;
-    scripts.set(name, { path: name, text: typeof text === 'string' ? text : undefined });
+    scripts.set(name, { path: name, text });
   }
   return { scripts: [...scripts.values()], notes: [...notes.values()] };
+}
+
+function readScript(file: Found): Script {
+  const { scripts } = file.origin.reading;
+  const key = `${file.scope}:${file.real}`;
+  const known = scripts.get(key);
+  if (known) return known;
+  const content = contentOf(file, LIMITS.textFileBytes);
+  if ('cause' in content) return {};
+  const { bytes, isExecutable } = content;
+  const text = bytes.includes(0) ? undefined : keptText(file, bytes);
+  const script = { text: typeof text === 'string' ? text : undefined, isExecutable };
+  scripts.set(key, script);
+  return script;
 }
 
 /** Undefined where the place depends on something that the hook's scope does not know. */

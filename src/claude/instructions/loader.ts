@@ -1,11 +1,13 @@
 import { basename, dirname, extname, join, resolve } from 'node:path';
 import { isWithin, relativePath } from '../../host/source-paths.ts';
+import { unique } from '../../model/collections.ts';
 import { note } from '../../model/notes/index.ts';
 import { SCOPES } from '../../model/scope.ts';
 import type { Instruction } from '../../model/setup.ts';
 import { frontmatterNotes } from '../components/markdown.ts';
 import { entryOf, refuse, setupOf, unload, type Subject } from '../source/entries.ts';
 import { readMarkdown } from '../source/files.ts';
+import { LIMITS, megabytes, overLimit } from '../source/limits.ts';
 import { find, personalOrigin, shown, type Found } from '../source/origin.ts';
 import { perScope, type Reading } from '../source/reading.ts';
 import { excludedBySettings } from './excludes.ts';
@@ -50,6 +52,12 @@ export class InstructionLoader {
     if (this.#isExcluded(file)) return unload(file, subject, note('source-turned-off', 'By claudeMdExcludes.'));
     const markdown = readMarkdown(file, subject);
     if (!markdown) return;
+    const used = this.#reading.used[file.scope];
+    if (used.instructions + markdown.body.length > LIMITS.instructionLengthPerScope) {
+      const most = megabytes(LIMITS.instructionLengthPerScope);
+      return refuse(file, subject, overLimit(`its scope holds more than ${most} of instructions`));
+    }
+    used.instructions += markdown.body.length;
     const paths = kind === 'rule' ? rulePaths(markdown.frontmatter.paths) : undefined;
     if (paths && 'cause' in paths) return refuse(file, subject, paths);
     const isAgentsMd = basename(file.real) === 'AGENTS.md' || file.real === this.#usersAgentsMd;
@@ -88,7 +96,7 @@ export class InstructionLoader {
     // A path from the home or the disk's root means something else on each machine.
     const isPersonal = importer.scope === 'local' || (importer.scope === 'project' && isAnchored);
     const origin = isPersonal ? personalOrigin(this.#reading, 'local') : importer.origin;
-    const file = [written, written.replace(/[*_]{1,3}[.,:;!?]?$|\]\(.*|[.,:;!?)]{1,5}$/, '')]
+    const file = unique([written, written.replace(/[*_]{1,3}[.,:;!?]?$|\]\(.*|[.,:;!?)]{1,5}$/, '')])
       .map((path) => (path.startsWith('~/') ? join(home, path.slice(2)) : resolve(dirname(importer.real), path)))
       .map((path) => find(origin, path))
       .find((found) => found?.type === 'file' && isImportable(found));

@@ -33,8 +33,8 @@ const DEFAULT_PARTS = {
 
 /** Why Claude refuses the whole plugin. */
 export function manifestProblem({ value, lineOf }: Declaration): Problem | undefined {
-  const misfit = misfitOf(value, { name: TEXT }, ['name']);
-  if (misfit) return { cause: misfit.cause, line: lineOf('name') ?? 1 };
+  const misfit = misfitOf(value, { name: TEXT, version: TEXT }, ['name']);
+  if (misfit) return { cause: misfit.cause, line: lineOf(misfit.key) ?? 1 };
   if (/[\s/\\]|^\.{0,2}$/.test(value.name as string)) {
     return { cause: '"name" must be one word, with no slash', line: lineOf('name') };
   }

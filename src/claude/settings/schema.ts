@@ -1,7 +1,9 @@
+import type { Json } from '../../model/json.ts';
+import { GUARD_EVENTS } from '../hooks/parse.ts';
 import type { JsonFile } from '../source/json.ts';
 import type { Problem } from '../source/limits.ts';
 import { FLAG, LIST, NUMBER, OBJECT, POSITIVE, TEXT, TEXT_LIST } from '../source/shapes.ts';
-import { either, mapOf, misfitOf, objectAt, oneOf, type Shape } from '../source/shapes.ts';
+import { either, mapOf, misfitOf, objectAt, oneOf, pairsOf, type Shape } from '../source/shapes.ts';
 
 function all(shape: Shape, keys: string): Record<string, Shape> {
   return Object.fromEntries(keys.split(/\s+/).map((key) => [key, shape]));
@@ -28,13 +30,14 @@ const SHAPES: Record<string, Shape> = {
   ),
   ...all(
     OBJECT,
-    `autoMode env fileSuggestion modelOverrides permissions pluginConfigs sandbox skillOverrides spinnerVerbs
+    `autoMode env fileSuggestion modelOverrides permissions pluginConfigs sandbox spinnerVerbs
     statusLine worktree`,
   ),
   attribution: either(FLAG, OBJECT),
   cleanupPeriodDays: POSITIVE,
   enabledPlugins: mapOf(either(FLAG, TEXT_LIST)),
   feedbackSurveyRate: NUMBER,
+  skillOverrides: mapOf(oneOf('on', 'name-only', 'user-invocable-only', 'off')),
 };
 
 const INNER_SHAPES: Record<string, { shapes: Record<string, Shape>; required?: string[] }> = {
@@ -47,7 +50,7 @@ const INNER_SHAPES: Record<string, { shapes: Record<string, Shape>; required?: s
   },
   attribution: { shapes: all(TEXT, 'commit pr') },
   sandbox: { shapes: { enabled: FLAG, ...all(OBJECT, 'network filesystem') } },
-  statusLine: { shapes: { type: oneOf('command'), command: TEXT }, required: ['type', 'command'] },
+  statusLine: { shapes: { type: oneOf('command'), command: TEXT, padding: NUMBER }, required: ['type', 'command'] },
 };
 
 /** The keys whose wrong value costs only that key. */
@@ -63,6 +66,18 @@ export function voidingProblem({ value, lineOf }: JsonFile): Problem | undefined
   for (const [key, { shapes, required }] of Object.entries(INNER_SHAPES)) {
     const inner = value[key] === undefined ? undefined : misfitOf(objectAt(value, key), shapes, required);
     if (inner) return { cause: `in "${key}", ${inner.cause}`, line: lineOf(key, inner.key) };
+  }
+  const stray = strayGuard(value, []);
+  return stray && { cause: `"${stray.at(-1)}" must stand directly in "hooks"`, line: lineOf(...stray) };
+}
+
+/** The path of guard hooks that would never run where they stand, such as beside `hooks` or under `disabledHooks`. */
+function strayGuard(value: Json, above: string[]): string[] | undefined {
+  for (const [key, inner] of pairsOf(value)) {
+    const isGuard = GUARD_EVENTS.includes(key) && Array.isArray(inner) && inner.length > 0;
+    if (isGuard && above.join() !== 'hooks') return [...above, key];
+    const below = above.length < 2 ? strayGuard(inner, [...above, key]) : undefined;
+    if (below) return below;
   }
   return undefined;
 }

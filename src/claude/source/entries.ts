@@ -80,15 +80,14 @@ export function hashSuffix(text: string): string {
 }
 
 /**
- * Entries that want one id each get a suffix made from their own content, so no neighbour can renumber them.
- * One that Claude loads keeps the id against those that it does not.
+ * Of entries that want one id, the first that Claude loads keeps it, since people add to the end of a list.
+ * The others get a suffix made from their own content, so no neighbour can renumber them.
  */
 export function separateIds(setup: ScopeSetup): void {
   const unloaded = new Set<Entry>(setup.unloaded);
   for (const [id, rivals] of groupBy(entriesOf(setup), (entry) => entry.id)) {
     if (rivals.length === 1) continue;
-    const loaded = rivals.filter((entry) => !unloaded.has(entry));
-    const keeper = loaded.length === 1 ? loaded[0] : undefined;
+    const keeper = rivals.find((entry) => !unloaded.has(entry));
     for (const [suffix, twins] of groupBy(
       rivals.filter((entry) => entry !== keeper),
       contentSuffix,

@@ -5,7 +5,7 @@ import { note } from '../../model/notes/index.ts';
 import { parseFrontmatter, type Markdown } from '../frontmatter.ts';
 import { refuse, unload, type Subject } from './entries.ts';
 import { parseJsonObject, type JsonFile } from './json.ts';
-import { LIMITS, megabytes, type Problem } from './limits.ts';
+import { LIMITS, megabytes, overLimit, type Problem } from './limits.ts';
 import { list, type Found } from './origin.ts';
 
 /** The runtime hashes these files again at the start of each session. Settings and instructions are read first. */
@@ -17,7 +17,7 @@ export function contentOf(file: Found, maxBytes: number): FileContent | Problem 
   if (file.type !== 'file') return { cause: file.cause ?? 'it is a folder' };
   try {
     const content = file.origin.disk.read(file, maxBytes);
-    return content ?? { cause: `it is larger than ${megabytes(maxBytes)}`, isOverLimit: true };
+    return content ?? overLimit(`it is larger than ${megabytes(maxBytes)}`);
   } catch (error) {
     return { cause: causeOf(error) };
   }
@@ -33,7 +33,7 @@ function peeked(file: Found): { bytes: Uint8Array } | Problem | undefined {
 }
 
 /** Bytes that are not UTF-8 become U+FFFD, as in Claude. */
-export function decode(bytes: Uint8Array): string | Problem {
+function decode(bytes: Uint8Array): string | Problem {
   const buffer = Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes);
   const hasWideMark = (bytes[0] === 0xff && bytes[1] === 0xfe) || (bytes[0] === 0xfe && bytes[1] === 0xff);
   const isWide = hasWideMark || (bytes[0] === 0 && bytes[2] === 0) || (bytes[1] === 0 && bytes[3] === 0);
@@ -44,15 +44,25 @@ export function decode(bytes: Uint8Array): string | Problem {
 export function readText(file: Found, subject: Subject, maxBytes: number = LIMITS.textFileBytes): string | undefined {
   const content = peeked(file) ?? contentOf(file, maxBytes);
   if ('cause' in content) return refuse(file, subject, content, 'source-unreadable');
-  const bytesRead = file.origin.reading.bytesRead[file.scope];
-  if (bytesRead.text + content.bytes.length > LIMITS.textBytesPerScope) {
-    const cause = `its scope holds more than ${megabytes(LIMITS.textBytesPerScope)} of text`;
-    return refuse(file, subject, { cause, isOverLimit: true });
-  }
-  bytesRead.text += content.bytes.length;
-  const text = decode(content.bytes);
+  const text = keptText(file, content.bytes);
   if (typeof text !== 'string') return refuse(file, subject, text);
   fingerprint(file, text);
+  return text;
+}
+
+/** Decodes text and counts it towards its scope's limits, unless it would pass one. */
+export function keptText({ origin, scope }: Found, bytes: Uint8Array): string | Problem {
+  const text = decode(bytes);
+  if (typeof text !== 'string') return text;
+  const used = origin.reading.used[scope];
+  // One sign outside ASCII can double a text's size in memory. `.claude.json` may be larger, but is not kept.
+  const size = Math.min(text.length === bytes.length ? text.length : 2 * text.length, 2 * LIMITS.textFileBytes);
+  if (used.files >= LIMITS.textFilesPerScope) return overLimit(`its scope holds more than ${used.files} files`);
+  if (used.text + size > LIMITS.textBytesPerScope) {
+    return overLimit(`its scope holds more than ${megabytes(LIMITS.textBytesPerScope)} of text`);
+  }
+  used.files++;
+  used.text += size;
   return text;
 }
 
@@ -86,7 +96,7 @@ export function listingOf(folder: Found): Found[] | Problem {
   try {
     const entries = list(folder);
     if (entries.length <= LIMITS.folderEntries) return entries;
-    return { cause: `it holds more than ${LIMITS.folderEntries} entries`, isOverLimit: true };
+    return overLimit(`it holds more than ${LIMITS.folderEntries} entries`);
   } catch (error) {
     return { cause: causeOf(error) };
   }

@@ -6,7 +6,10 @@ export const LIMITS = {
   /** `.claude.json` holds Claude's history too. */
   stateFileBytes: 48 * MIB,
   stateValues: 1_000_000,
-  textBytesPerScope: 96 * MIB,
+  textBytesPerScope: 64 * MIB,
+  textFilesPerScope: 25_000,
+  /** They are joined into one file. The model could not take a tenth of this. */
+  instructionLengthPerScope: 6 * MIB,
   frontmatterLength: 64 * 1024,
   yamlAliases: 100,
   /** Of JSON and YAML values. */
@@ -14,7 +17,7 @@ export const LIMITS = {
   jsonValues: 50_000,
   folderDepth: 32,
   /** Below one `commands`, `skills`, `agents`, `rules` or `output-styles`. */
-  folderEntries: 50_000,
+  folderEntries: 25_000,
   /** Of one skill or plugin. */
   treeEntries: 20_000,
   treeBytes: 256 * MIB,
@@ -36,4 +39,8 @@ export interface Problem {
   line?: number;
   /** Claude may well read it: it is past one of our limits. */
   isOverLimit?: boolean;
+}
+
+export function overLimit(cause: string): Problem {
+  return { cause, isOverLimit: true };
 }

@@ -11,9 +11,16 @@ export interface Reading {
   setup: Setup;
   fingerprints: Record<Scope, Map<string, string>>;
   /** Counted for each scope, so that personal files cannot push a project's past a limit. */
-  bytesRead: Record<Scope, { text: number; trees: number }>;
+  used: Record<Scope, { text: number; files: number; instructions: number; trees: number }>;
+  /** The text of each hook script, by scope and real path: many hooks may run one. */
+  scripts: Map<string, Script>;
   /** For each scope and id, the source path of the one that Claude uses. */
   winners: Record<Scope, Map<string, string>>;
+}
+
+export interface Script {
+  text?: string;
+  isExecutable?: boolean;
 }
 
 export function startReading(places: Places, scopes: Iterable<Scope>): Reading {
@@ -22,7 +29,8 @@ export function startReading(places: Places, scopes: Iterable<Scope>): Reading {
     scopes: new Set(scopes),
     setup: perScope(emptyScopeSetup),
     fingerprints: perScope(() => new Map()),
-    bytesRead: perScope(() => ({ text: 0, trees: 0 })),
+    used: perScope(() => ({ text: 0, files: 0, instructions: 0, trees: 0 })),
+    scripts: new Map(),
     winners: perScope(() => new Map()),
   };
 }

@@ -6,7 +6,7 @@ import { note, type Note } from '../../model/notes/index.ts';
 import type { TreeFile } from '../../model/setup.ts';
 import { oneLine } from './entries.ts';
 import { contentOf, listingOf } from './files.ts';
-import { LIMITS, megabytes, type Problem } from './limits.ts';
+import { LIMITS, megabytes, overLimit, type Problem } from './limits.ts';
 import type { Found } from './origin.ts';
 
 /** What tools leave behind: it differs from one machine and one day to the next. */
@@ -27,7 +27,7 @@ interface Tree {
 /** Reads all below a folder, through links. `skips` gets each path from the top of the tree. */
 export function readTree(top: Found, skips: (path: string) => boolean, listing?: Found[]): Tree | Problem {
   const tree: Tree = { files: [], personal: [], unreadable: [] };
-  const bytesRead = top.origin.reading.bytesRead[top.scope];
+  const used = top.origin.reading.used[top.scope];
   let entries = 0;
   let bytes = 0;
 
@@ -37,7 +37,7 @@ export function readTree(top: Found, skips: (path: string) => boolean, listing?:
     if ('cause' in content) return overLimit(`it holds more than ${megabytes(LIMITS.treeBytes)}`);
     bytes += content.bytes.length;
     tree.files.push({ path, ...content });
-    if (bytesRead.trees + bytes <= LIMITS.treeBytesPerScope) return undefined;
+    if (used.trees + bytes <= LIMITS.treeBytesPerScope) return undefined;
     return overLimit(`the skills and plugins of its scope hold more than ${megabytes(LIMITS.treeBytesPerScope)}`);
   };
 
@@ -61,7 +61,7 @@ export function readTree(top: Found, skips: (path: string) => boolean, listing?:
   };
 
   const problem = addFolder(listing ?? listingOf(top), '', [top.real]);
-  if (!problem) bytesRead.trees += bytes;
+  if (!problem) used.trees += bytes;
   return problem ?? tree;
 }
 
@@ -79,10 +79,6 @@ export function treeNotes(tree: Tree | undefined): Note[] {
 /** Whether entering the folder would come to one of the folders on the way to it again. */
 export function leadsBack(folder: Found, trail: string[]): boolean {
   return trail.some((real) => isWithin(real, folder.real));
-}
-
-export function overLimit(cause: string): Problem {
-  return { cause, isOverLimit: true };
 }
 
 /** Shows files as if they lay in `root`, so that a plugin reads the same before and after it is copied there. */

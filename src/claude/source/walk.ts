@@ -2,9 +2,9 @@ import type { Kind } from '../../model/item.ts';
 import { note } from '../../model/notes/index.ts';
 import { refuse, unload, type Subject } from './entries.ts';
 import { readFolder } from './files.ts';
-import { LIMITS } from './limits.ts';
+import { LIMITS, overLimit } from './limits.ts';
 import { shown, type Found } from './origin.ts';
-import { LITTER, leadsBack, overLimit } from './tree.ts';
+import { LITTER, leadsBack } from './tree.ts';
 
 export interface MarkdownFile {
   file: Found;

@@ -96,7 +96,9 @@ function agentConverter(setup: ScopeSetup, context: Context): (agent: Agent) => 
     });
     if (namesake) return { item, entry };
     const { description, id } = agent;
-    const content = roleFile({ name: role, description, instructions: prompt.text, effort: effortOf(agent) });
+    const content = Buffer.from(
+      roleFile({ name: role, description, instructions: prompt.text, effort: effortOf(agent) }),
+    );
     return { item, entry, output: { type: 'file', path, item: id, content, isPrivate: prompt.holdsSavedValue } };
   };
 }

@@ -2,7 +2,7 @@
 import type { McpServer, ScopeSetup } from '../../model/setup.ts';
 import type { TableServer } from '../../model/table/servers.ts';
 import { variablesIn } from '../../semantics/mcp-variables.ts';
-import type { Context } from '../converter.ts';
+import { setupsFor, type Context } from '../converter.ts';
 import { settingsEnvNames } from '../settings/env.ts';
 import { textsOf } from './connection.ts';
 import { claudeName } from './names.ts';
@@ -14,12 +14,6 @@ interface Shared {
   row: TableServer;
   /** `hidden`: a stronger scope has its name. `unfed`: it needs a variable from settings that Codex does not see. */
   state: 'on' | 'disabled' | 'hidden' | 'unfed';
-}
-
-/** The scopes whose settings apply to a scope's servers wherever those run, weakest first. */
-export function setupsFor(setup: ScopeSetup, { personal }: Context): ScopeSetup[] {
-  const before = setup.scope === 'local' ? [personal?.before.user?.setup, personal?.before.project?.setup] : [];
-  return [...before.filter((earlier) => earlier !== undefined), setup];
 }
 
 export function sharedServers(local: ScopeSetup, context: Context): Shared[] {

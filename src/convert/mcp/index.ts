@@ -2,11 +2,11 @@ import { itemOf, type Item, type Result } from '../../model/item.ts';
 import { note } from '../../model/notes/index.ts';
 import type { Output } from '../../model/output.ts';
 import type { McpServer, ScopeSetup } from '../../model/setup.ts';
-import type { Context, Converted } from '../converter.ts';
+import { setupsFor, type Context, type Converted } from '../converter.ts';
 import { nativePluginKey } from '../plugins/location.ts';
 import { settingsEnvNames } from '../settings/env.ts';
 import { nativeConnection } from './connection.ts';
-import { setupsFor, sharedServers, switchedOff } from './here.ts';
+import { sharedServers, switchedOff } from './here.ts';
 import {
   freeName,
   isReplacedWhole,

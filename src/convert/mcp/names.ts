@@ -96,7 +96,7 @@ export function refuseClashWithHome({ existing, layout, personal }: Context): vo
   const project = personal?.before.project;
   const own = existingServers(existing);
   const projects = serversOf(project);
-  for (const { codexName } of project?.table.servers ?? []) {
+  for (const { name, codexName } of project?.table.servers ?? []) {
     const [home, theirs] = [own.get(codexName), projects.get(codexName)];
     const harm = home && theirs && harmOfMerging(home, theirs);
     if (!harm) continue;
@@ -108,7 +108,7 @@ export function refuseClashWithHome({ existing, layout, personal }: Context): vo
       : `Rename [mcp_servers.${codexName}] in ${layout.config}, and run this again.`;
     throw new UserError(
       `${layout.config} and the project both have an MCP server "${codexName}". Codex would merge the two, and ${harm}.`,
-      rename,
+      `${rename} Or leave the project's server out, for the whole team, with \`--exclude mcp/${name.replace(/^plugin:/, '')}\`.`,
     );
   }
 }

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
+import { valueAt } from '../../codex/toml.ts';
 import type { Result } from '../../model/item.ts';
-import { isJsonObject, type Json } from '../../model/json.ts';
 import { note, type NoteCode } from '../../model/notes/index.ts';
 import type { KeyOutput } from '../../model/output.ts';
 import type { ScopeSetup, Setting } from '../../model/setup.ts';
@@ -22,10 +22,7 @@ export function asKey(
   { layout, existing }: Context,
   { key, value, isPrivate }: Pick<KeyOutput, 'key' | 'value' | 'isPrivate'>,
 ): Conversion {
-  const theirs = key.reduce<Json | undefined>(
-    (table, name) => (isJsonObject(table) && Object.hasOwn(table, name) ? table[name] : undefined),
-    existing.config,
-  );
+  const theirs = valueAt(existing.config, key);
   const result: Result = { outcome: 'native', targets: [layout.config] };
   if (theirs === undefined)
     return { result, outputs: [{ type: 'key', path: layout.config, key, value, isPrivate, item: setting.id }] };

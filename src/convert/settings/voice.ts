@@ -3,7 +3,7 @@ import { itemOf, type Item } from '../../model/item.ts';
 import { isJsonObject } from '../../model/json.ts';
 import { note } from '../../model/notes/index.ts';
 import { settingValue, type OutputStyle, type ScopeSetup, type Setting } from '../../model/setup.ts';
-import type { Context, Converted } from '../converter.ts';
+import { setupsFor, type Context, type Converted } from '../converter.ts';
 import { guidanceResult } from '../instructions/index.ts';
 import { asGuidance, noted, withReach, type Conversion } from './conversion.ts';
 
@@ -42,7 +42,7 @@ function attributionOf(text: unknown, place: string, setup: ScopeSetup): string 
 export function convertStyleChoice({ value }: Setting, setup: ScopeSetup, context: Context): Conversion {
   if (typeof value !== 'string' || value.toLowerCase() === 'default') return noted('setting-no-effect');
   if (forcedStyle(setup)) return noted('setting-overridden');
-  const style = chosenStyle(setup, context);
+  const style = styleIn(setupsFor(setup, context), setup);
   const builtIn = BUILT_IN_STYLES.get(value.toLowerCase());
   if (style) return asGuidance(styleParagraph(style, setup), setup, context);
   if (!builtIn) return noted('setting-style-missing', value);
@@ -53,25 +53,32 @@ export function convertStyleChoice({ value }: Setting, setup: ScopeSetup, contex
 /** The files of `output-styles/`. The chosen one's text goes out with the setting that names it. */
 export function convertStyles(setup: ScopeSetup, context: Context): Converted {
   const forced = forcedStyle(setup);
-  const active = forced ?? chosenStyle(setup, context);
+  const active = forced ?? styleIn(setupsFor(setup, context), setup);
   const itemFor = (style: OutputStyle): Item => {
     if (style !== active) return itemOf(style, noted('setting-style-unused').result);
     const notes = style.frontmatter['keep-coding-instructions'] === true ? [] : [note('setting-style-adds')];
     return itemOf(style, { ...guidanceResult(setup, context), notes });
   };
-  return { items: setup.outputStyles.map(itemFor), guidance: forced ? [styleParagraph(forced, setup)] : [] };
+  const unsaid = forced ?? styleAcrossScopes(setup, context);
+  return { items: setup.outputStyles.map(itemFor), guidance: unsaid ? [styleParagraph(unsaid, setup)] : [] };
+}
+
+/** The style that the project or the home selects but does not hold. Only local scope sees both sides. */
+function styleAcrossScopes(local: ScopeSetup, context: Context): OutputStyle | undefined {
+  const setups = setupsFor(local, context);
+  const chooser = setups.findLast((setup) => settingValue(setup, 'outputStyle') !== undefined);
+  if (!chooser || chooser === local || setups.some(forcedStyle) || styleIn([chooser], chooser)) return undefined;
+  return styleIn(setups, chooser);
 }
 
 function forcedStyle({ outputStyles }: ScopeSetup): OutputStyle | undefined {
   return outputStyles.find(({ plugin, frontmatter }) => plugin && frontmatter['force-for-plugin'] === true);
 }
 
-function chosenStyle(setup: ScopeSetup, { personal }: Context): OutputStyle | undefined {
-  const chosen = settingValue(setup, 'outputStyle');
-  const others = setup.scope === 'local' ? [personal?.before.project?.setup, personal?.before.user?.setup] : [];
-  return [setup, ...others]
-    .flatMap((scope) => scope?.outputStyles ?? [])
-    .find(({ name, plugin }) => name === chosen || (plugin !== undefined && `${plugin}:${name}` === chosen));
+/** The style of the strongest of `setups` that has the name which `chooser` selects. */
+function styleIn(setups: ScopeSetup[], chooser: ScopeSetup): OutputStyle | undefined {
+  const chosen = settingValue(chooser, 'outputStyle');
+  return setups.flatMap(({ outputStyles }) => outputStyles).findLast(({ name }) => name === chosen);
 }
 
 function styleParagraph({ body }: OutputStyle, setup: ScopeSetup): string {

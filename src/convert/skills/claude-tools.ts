@@ -10,7 +10,7 @@ const CLAUDE_TOOLS: [pattern: string, instead: string][] = [
   ['BashOutput|KillShell|KillBash|TaskOutput|TaskStop', 'use the session of the running command'],
   ['EnterWorktree|ExitWorktree', 'use `git worktree`'],
   ['TeamCreate|TeamDelete|SendMessage', 'use your subagent tools'],
-  ['CronCreate|ScheduleWakeup|(?:Workflow|Artifact|Monitor)(?=(?:`|\\*\\*)? tool)', 'say that you have no such tool'],
+  ['CronCreate|ScheduleWakeup|(?:Workflow|Artifact|Monitor)(?=(?:`|\\*\\*)? tool)', 'do without and say so'],
 ];
 
 const ANY_TOOL = new RegExp(`\\b(?:${CLAUDE_TOOLS.map(([pattern]) => `(${pattern})`).join('|')})\\b`, 'g');
@@ -21,6 +21,8 @@ export function claudeToolsIn(text: string): Map<string, string> {
   // Unlike matchAll, exec does not copy the expression for each of thousands of texts.
   for (let match = ANY_TOOL.exec(text); match; match = ANY_TOOL.exec(text)) {
     const [name, ...groups] = match;
+    // In quotes a tool's name is data, as in a sample of settings or of a script.
+    if (text[match.index - 1] === '"' && name !== 'subagent_type') continue;
     found.set(name, CLAUDE_TOOLS[groups.indexOf(name)]?.[1] ?? '');
   }
   return found;

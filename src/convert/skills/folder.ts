@@ -74,7 +74,8 @@ export function skillFolder(
   const frontmatter = frontmatterOf(skill, declaredName, offer.description);
   return {
     outputs: [
-      file(SKILL_FILE, skillFile(frontmatter, text)),
+      // As bytes it lies outside the heap, which holds the source's text already.
+      file(SKILL_FILE, Buffer.from(skillFile(frontmatter, text))),
       ...(needsPolicy ? [file(POLICY_FILE, manualOnlyPolicy(ownPolicy))] : []),
       ...skill.files
         .filter(({ path }) => !isPluginManifest(path) && !(needsPolicy && path === POLICY_FILE))

@@ -75,7 +75,7 @@ function reasonToLeave(skill: Skill, { isOffered, canBeTyped }: Offer, context: 
 }
 
 function convertSkill(studied: Studied, place: Place, setup: ScopeSetup, context: Context): ConvertedSkill {
-  const { skill, offer, traits } = studied;
+  const { skill, offer } = studied;
   if (place.type === 'taken') {
     return { skill, result: { outcome: 'manual', notes: [note('skill-name-taken', place.existing.folder)] } };
   }
@@ -103,9 +103,18 @@ function convertSkill(studied: Studied, place: Place, setup: ScopeSetup, context
       targets: [file],
       becomes: `$${name}`,
       notes: [...place.notes, ...written.notes, ...differenceNotes(studied)],
-      needs: skill.folder && traits.reachesOutside && skill.plugin === undefined ? [skill.folder.path] : undefined,
+      needs: filesUsedInPlace(studied),
     },
   };
+}
+
+/** Its own folder where the text leads back there, and the Claude files that its inline shell and mentions name. */
+function filesUsedInPlace({ skill: { folder, body, plugin }, traits }: Studied): string[] | undefined {
+  if (plugin !== undefined || !(traits.reachesOutside || body.includes('.claude/'))) return undefined;
+  const own = folder && (traits.reachesOutside || body.includes(`${folder.path}/`)) ? [folder.path] : [];
+  const texts = [...traits.shell, ...traits.fileMentions];
+  const named = texts.flatMap((text) => text.match(/(?<!(?:~|HOME\}?"?)\/)\.claude\/[\w./-]*\w/g) ?? []);
+  return [...own, ...named];
 }
 
 function unconvertedNotes({ skill: { body, files }, offer: { isOffered }, traits: { placeholders } }: Studied): Note[] {

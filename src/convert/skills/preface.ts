@@ -1,5 +1,5 @@
 // The note above a skill's own text. It lets the model do, with no hook, what Claude does before the model reads it.
-import { groupBy, unique } from '../../model/collections.ts';
+import { groupBy } from '../../model/collections.ts';
 import type { Skill } from '../../model/setup.ts';
 import { listOf, textOf } from './fields.ts';
 import type { Traits } from './traits.ts';
@@ -52,7 +52,7 @@ function argumentBindings({ placeholders }: Traits): string[] {
   const single = placeholders
     .flatMap(({ token, index }) => (index === undefined ? [] : { token, index }))
     .sort((a, b) => a.index - b.index);
-  const words = unique(single.map(({ token, index }) => `\`${token}\` is word ${index + 1}`));
+  const words = single.map(({ token, index }) => `\`${token}\` is word ${index + 1}`);
   const missing = placeholders.some(({ isNamed }) => isNamed) ? 'a name is empty and a number' : 'it';
   return [
     ...(whole

@@ -2,7 +2,7 @@ import { isJsonObject } from '../../model/json.ts';
 import { settingValue, type ScopeSetup, type Skill } from '../../model/setup.ts';
 import { argumentPlaceholders, inlineShellCommands, mentionsIn } from '../../semantics/template.ts';
 import type { ArgumentPlaceholder } from '../../semantics/template.ts';
-import type { Context } from '../converter.ts';
+import { setupsFor, type Context } from '../converter.ts';
 import { claudeToolsIn } from './claude-tools.ts';
 import { flagOf, listOf, textOf } from './fields.ts';
 
@@ -24,6 +24,7 @@ export interface Offer {
 /** What a skill's text asks of Claude. */
 export interface Traits {
   argumentNames: string[];
+  /** One for each spelling. */
   placeholders: ArgumentPlaceholder[];
   shell: string[];
   /** Who runs that shell. */
@@ -51,10 +52,8 @@ const FILE_LIKE =
 /** Beyond it a number is a price or the like: nobody types that many words for it. */
 const LAST_LIKELY_INDEX = 9;
 
-/** Local output is for one person in one project, so every scope's settings apply to it. */
-export function skillSettings(setup: ScopeSetup, { personal }: Pick<Context, 'personal'>): SkillSettings {
-  const { user, project } = (setup.scope === 'local' && personal?.before) || {};
-  const setups = [user?.setup ?? [], project?.setup ?? [], setup].flat();
+export function skillSettings(setup: ScopeSetup, context: Pick<Context, 'personal'>): SkillSettings {
+  const setups = setupsFor(setup, context);
   const overrides = setups
     .flatMap(({ settings }) => settings)
     .flatMap(({ key, value }) => (key[0] === 'skillOverrides' && isJsonObject(value) ? Object.entries(value) : []));
@@ -88,6 +87,14 @@ export function offerOf(skill: Skill, { overrides }: SkillSettings): Offer {
   };
 }
 
+function likelyPlaceholders(body: string, names: string[]): ArgumentPlaceholder[] {
+  const byToken = new Map<string, ArgumentPlaceholder>();
+  for (const one of argumentPlaceholders(body, names)) {
+    if (!one.isEscaped && (one.isNamed || (one.index ?? 0) <= LAST_LIKELY_INDEX)) byToken.set(one.token, one);
+  }
+  return [...byToken.values()];
+}
+
 export function traitsOf(
   { body, frontmatter, folder }: Skill,
   { isShellDisabled }: SkillSettings,
@@ -99,9 +106,7 @@ export function traitsOf(
   const fileMentions = mentions.filter((mention) => FILE_LIKE.test(mention) || isNamedArgument(mention));
   return {
     argumentNames,
-    placeholders: argumentPlaceholders(body, argumentNames).filter(
-      ({ index = 0, isEscaped }) => !isEscaped && index <= LAST_LIKELY_INDEX,
-    ),
+    placeholders: likelyPlaceholders(body, argumentNames),
     shell: inlineShellCommands(body),
     shellRunner: isShellDisabled ? 'nobody' : frontmatter.shell === 'powershell' ? 'model' : 'runtime',
     fileMentions,

@@ -78,7 +78,8 @@ export const SETTING_NOTES = {
   },
   'setting-style-missing': {
     outcome: 'manual',
-    message: 'This scope has no output style of that name.',
+    message:
+      'This scope has no output style of that name. Only a person who has it in another scope gets it, after their own `apply` in the project.',
     fix: "Put the style's file in this scope's `output-styles/`, and run `cc2codex apply`.",
   },
   'setting-style-unused': {

@@ -40,7 +40,8 @@ export function findServer(
   if (isOff || (launch.plugin && !isPluginEnabled(invocation, table, launch.plugin))) return undefined;
 
   const plugin = launch.plugin ? pluginVariables(invocation, table, launch.plugin) : undefined;
-  const env = { ...process.env, ...settingsEnvironment(invocation), ...plugin?.env, CLAUDE_PROJECT_DIR: projectDir };
+  const folders = { CLAUDE_PROJECT_DIR: projectDir, PWD: projectDir };
+  const env = { ...process.env, ...settingsEnvironment(invocation), ...plugin?.env, ...folders };
   const values = new Map([...Object.entries(env), ...(plugin?.placeholders ?? [])]);
   return { name, launch, cwd: projectDir, env, expand: (text) => expandVariables(text, (key) => values.get(key)) };
 }

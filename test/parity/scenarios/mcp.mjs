@@ -83,7 +83,7 @@ export default {
         'the settings env inherited': env.PROBE_REGION === 'eu' && env.STAGE === 'only-mine',
         // `claude -p` expands a stdio definition with the user's settings alone.
         'a local variable expanded': via === 'claude' || env.PROBE === 'only-mine',
-        'the project folder': cwd === repo && env.CLAUDE_PROJECT_DIR === repo,
+        'the project folder': cwd === repo && env.CLAUDE_PROJECT_DIR === repo && (env.PWD ?? repo) === repo,
         'no local value in a committable file': !isCommittable(run, 'only-mine'),
       };
     },

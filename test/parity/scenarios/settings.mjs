@@ -39,6 +39,16 @@ export default {
       'the attribution': first.includes('Made-with: MARK_TRAILER'),
     }),
   },
+  'settings/project-choice-of-a-user-style': {
+    files: {
+      '.claude/settings.json': { outputStyle: 'Terse' },
+      '~/.claude/output-styles/terse.md': markdown('name: Terse', 'MARK_STYLE'),
+    },
+    expect: ({ first, run }) => ({
+      'the style, once': times(first, 'MARK_STYLE') === 1,
+      'none of it in a committable file': run('git', ['grep', '--untracked', '-q', 'MARK_STYLE']).status === 1,
+    }),
+  },
   'settings/local-choice-of-a-user-style': {
     files: {
       '.gitignore': '.claude/settings.local.json\n',

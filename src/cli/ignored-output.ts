@@ -16,11 +16,13 @@ export function ignoredOutput({ project }: Places, paths: OutputPath[]): Problem
   return problem('output-ignored', `Git ignores ${named}, so teammates and new worktrees will not get that output.`);
 }
 
-/** For a project with no lock yet. One file of each kind is asked about, which keeps a large first run fast. */
-export function warnOfIgnoredOutput(places: Places, changes: Change[]): void {
-  const created = changes.filter(({ scope, action }) => scope === 'project' && action === 'create');
-  if (!created.some(({ path }) => path === layoutOf('project').lock)) return;
-  const samples = new Map(created.map(({ path }) => [path.split('/', 2).join('/'), path]));
+/** Of the files that a run creates. `isQuick` asks only on a first run, and about one file of each kind. */
+export function warnOfIgnoredOutput(places: Places, changes: Change[], { isQuick }: { isQuick: boolean }): void {
+  const created = changes
+    .filter(({ scope, action }) => scope === 'project' && action === 'create')
+    .map(({ path }) => path);
+  if (isQuick && !created.includes(layoutOf('project').lock)) return;
+  const samples = new Map(created.map((path) => [isQuick ? path.split('/', 2).join('/') : path, path]));
   const found = ignoredOutput(places, [...samples.values()]);
   if (found) warn(`${found.message} ${found.fix}`);
 }

@@ -4,7 +4,7 @@ import ignore, { type Ignore } from 'ignore';
 import type { Project } from '../model/places.ts';
 import { committableFiles, ignoredFiles, personalIgnoreFiles, tracksModes } from './git.ts';
 import { textAt } from './output-survey.ts';
-import { isWithin, relativePath } from './source-paths.ts';
+import { ancestorsOf, isWithin, relativePath } from './source-paths.ts';
 
 /** Bounds the search of a folder that is no repository, which may be a whole disk. */
 const MAX_WALKED_ENTRIES = 200_000;
@@ -65,6 +65,17 @@ export class Repository {
 
   isTracked(path: string): boolean {
     return this.#tracked.includes(relativePath(this.top, path));
+  }
+
+  /** Tells which new folders in `parent` the committed ignore files hide, so every clone gets the same answer. */
+  hiddenIn(parent: string): (name: string) => boolean {
+    const prefixOf = (folder: string): string => (folder === this.top ? '' : `${relativePath(this.top, folder)}/`);
+    const ignoreFiles = ancestorsOf(parent)
+      .filter((folder) => this.has(join(folder, '.gitignore')))
+      .map((folder) => ({ prefix: prefixOf(folder), rules: rulesOf(textAt(join(folder, '.gitignore')) ?? '') }))
+      .reverse();
+    const prefix = prefixOf(parent);
+    return (name) => isIgnored(`${prefix}${name}/`, ignoreFiles);
   }
 
   /** Whether the executable bit on disk is the one that git commits. */

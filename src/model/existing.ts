@@ -17,6 +17,8 @@ export interface Existing {
   skillPrefix?: string;
   /** The names in `skillsRoot` that are not ours, whether skills or not. */
   takenSkillFolders: string[];
+  /** Whether the project's `.gitignore` hides a folder of that name in `skillsRoot`, as `build/` does. */
+  isHiddenSkillFolder?: (name: string) => boolean;
   agents: { name?: string; path: OutputPath; text: string }[];
   agentsMd?: {
     /** Without our block. */

@@ -60,6 +60,17 @@ test('says, as the first apply does, that git ignores the output', () => {
   for (const command of ['check', 'apply']) expect(box.cli(command).stderr).toContain('Git ignores .codex/');
 });
 
+test('passes on a clone when .gitignore has the name of a command', () => {
+  const box = applied({
+    '.gitignore': 'build/\n[Dd]ebug\n',
+    '.claude/commands/build.md': 'B',
+    '.claude/commands/debug.md': 'D',
+  });
+  box.run('git', ['clone', '-q', '.', '../clone']);
+  const { status, items } = box.json('check', '-C', '../clone');
+  expect([status, ...items.map(({ becomes }) => becomes)]).toEqual([0, '$build', '$debug']);
+});
+
 test('annotates the pull request and writes a job summary on GitHub Actions', () => {
   const box = project({ 'apps/a,b/.claude/settings.json': guard({})['.claude/settings.json'] });
   const env = { ...box.env, GITHUB_ACTIONS: 'true', GITHUB_STEP_SUMMARY: box.at('~/summary.md') };

@@ -42,7 +42,7 @@ export const check: Command = {
     show(request, planned.plan, (screen, shown, lines) => checkView(screen, shown, run, lines), {
       stale: staleItems(planned.plan),
     });
-    warnOfIgnoredOutput(request.places, planned.plan.changes);
+    warnOfIgnoredOutput(request.places, planned.plan.changes, { isQuick: false });
     return planned.plan.changes.length > 0 || run.isRefusedAsStrict ? EXIT.needsAttention : EXIT.done;
   },
 };

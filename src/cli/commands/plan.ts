@@ -35,7 +35,7 @@ export function planAndShow(command: 'plan' | 'apply', request: Request): number
     written: run.isWritten,
     switchedOn: run.switchedOn,
   });
-  if (run.isWritten) warnOfIgnoredOutput(request.places, planned.plan.changes);
+  if (run.isWritten) warnOfIgnoredOutput(request.places, planned.plan.changes, { isQuick: true });
   if (hasConflicts(planned.plan)) return EXIT.failed;
   return run.isRefusedAsStrict || planned.plan.trust.withheld.length > 0 ? EXIT.needsAttention : EXIT.done;
 }

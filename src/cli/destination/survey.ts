@@ -10,7 +10,7 @@ import type { Claim } from '../../plan/claim.ts';
 import { handlerHash } from '../../plan/hook-entries.ts';
 import type { Site } from './site.ts';
 import { instructionsOf } from './survey-instructions.ts';
-import { pluginAbove, skillsOf, skillsRootOf } from './survey-skills.ts';
+import { hiddenFolders, pluginAbove, skillsOf, skillsRootOf } from './survey-skills.ts';
 import { counter, parsed, parsedText, type Survey, textIn } from './survey-view.ts';
 
 const AGENT_DEPTH = 8;
@@ -35,6 +35,7 @@ export function survey(site: Site, scope: Scope, setup: ScopeSetup): Existing {
     skillsRoot,
     skillPrefix: pluginAbove(view, resolved(site.outputs.absolute(skillsRoot))),
     takenSkillFolders,
+    isHiddenSkillFolder: hiddenFolders(view, skillsRoot),
     agents: agentsOf(view),
     ...instructionsOf(view),
   };

@@ -66,7 +66,8 @@ export function skillPlacer(scope: Scope, skills: Skill[], context: Context): (s
   const freeFolder = (skill: Skill, name: string): OutputPath => {
     const plain = skillFolderName(name);
     const isTaken = usedFolders.has(plain.toLowerCase()) || (plain !== name && ownNames.has(plain));
-    const folder = isTaken ? `${plain}-${nameSuffix(skill.id)}` : plain;
+    const folder =
+      isTaken || context.existing.isHiddenSkillFolder?.(plain) ? `${plain}-${nameSuffix(skill.id)}` : plain;
     usedFolders.add(folder.toLowerCase());
     return `${root}/${folder}`;
   };

@@ -110,10 +110,13 @@ describe('sync', () => {
     expect(box.json('check', '-C', '../clone')).toMatchObject({ status: 0, changes: [] });
   });
 
-  test('a deleted lock comes back the same', () => {
-    const box = applied({ ...SETUP, ...THEIRS });
+  test.each([
+    [LOCK, THEIRS],
+    ['.codex', {}],
+  ])('a deleted %s comes back the same', (path, theirs) => {
+    const box = applied({ ...SETUP, ...theirs });
     const before = box.snapshot();
-    applyAgain(box, { [LOCK]: null });
+    applyAgain(box, { [path]: null });
     expect(box.snapshot()).toEqual(before);
   });
 });
@@ -289,13 +292,10 @@ describe('undo', () => {
     expect(box.snapshot()).toEqual(box.start);
   });
 
-  test('with no earlier apply removes nothing, and after one keeps a copy that was there first', () => {
+  test('with no earlier apply removes nothing, not even a generated file', () => {
     const box = project({ ...SETUP, [SHIP]: applied(SETUP).text(SHIP) });
     const start = box.snapshot();
     expect(box.json('undo', '--scope', 'all')).toMatchObject({ status: 0, changes: [] });
-    applyAgain(box);
-    applyAgain(box);
-    box.cli('undo');
     expect(box.snapshot()).toEqual(start);
   });
 

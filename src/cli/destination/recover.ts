@@ -17,20 +17,22 @@ interface Recovery {
 
 /**
  * Claims what equals the output of a clean run, when the lock has lost track of it: all of it where the lock is gone
- * but the report or the table is there, and generated files where a merge kept one side of the lock.
+ * but the report or the table is there, and generated files where a merge kept one side of the lock or
+ * all of `.codex/` was deleted.
  */
 export function recover(site: Site, { scope, existing, outputsFor, version }: Recovery): boolean {
   const { outputs: disk } = site;
   const record = site.recordOf(scope);
   const { lock, layout } = record;
-  const isLost = (): boolean => {
+  const hasReportOrTable = (): boolean => {
     const report = disk.read(layout.report);
     return (report.kind === 'file' && isReport(report)) || disk.read(layout.table).kind === 'file';
   };
-  if (lock ? ![...existing.skills, ...existing.agents].some(isGenerated) : !isLost()) return false;
+  const isAllLost = !lock && hasReportOrTable();
+  if (!isAllLost && ![...existing.skills, ...existing.agents].some(isGenerated)) return false;
 
   const clean = outputsFor({ ...existing, config: {}, skills: [], takenSkillFolders: [], agents: [] });
-  const outputs = lock ? clean.filter(({ type }) => type === 'file') : clean;
+  const outputs = isAllLost ? clean : clean.filter(({ type }) => type === 'file');
   const part = {
     wanted: { scope, outputs, sources: [], yielded: [] },
     record: { ...record, isDamaged: false },

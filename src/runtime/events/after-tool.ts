@@ -14,8 +14,10 @@ import { textOf, toolMessages } from '../transcript/messages.ts';
 import { fireForCall, toolFields } from './tool-fields.ts';
 import { withHalt } from './turn.ts';
 
-/** For these, exit 1 means "no match" or "they differ", which Claude counts as success. */
+/** For these and git's twins, exit 1 means "no match" or "they differ", which Claude counts as success. */
 const EXIT_1_IS_AN_ANSWER = ['grep', 'egrep', 'fgrep', 'rg', 'diff', 'find', 'test', '['];
+/** Where Codex cuts a command's output. */
+const MAX_OUTPUT = 40_000;
 
 export async function postToolUse(invocation: Invocation): Promise<Verdict> {
   const { payload } = invocation;
@@ -57,7 +59,7 @@ export async function postToolUse(invocation: Invocation): Promise<Verdict> {
 }
 
 async function askHooks(invocation: Invocation, calls: ToolCall[]): Promise<Verdict[]> {
-  const { error, duration } = shellOutcome(invocation, calls[0]);
+  const { output: printed, error, duration } = shellOutcome(invocation, calls[0]);
   const verdicts: Verdict[] = [];
   for (const call of calls) {
     // A patch or a read inside a command that failed later on has still happened.
@@ -66,7 +68,7 @@ async function askHooks(invocation: Invocation, calls: ToolCall[]): Promise<Verd
       verdicts.push(await fireForCall(invocation, 'PostToolUseFailure', { calls, call }, failure));
       continue;
     }
-    const response = toolResponse(invocation, call);
+    const response = toolResponse(invocation, call, printed);
     const result = { tool_response: response, duration_ms: duration };
     const verdict = await fireForCall(invocation, 'PostToolUse', { calls, call }, result);
     const { updatedOutput: output } = verdict;
@@ -83,15 +85,24 @@ function fitsTool(output: Json, { name }: ToolCall): boolean {
   return name.startsWith('mcp__') || (isJsonObject(output) && required.every((key) => key in output));
 }
 
-function shellOutcome({ payload, home }: Invocation, call?: ToolCall): { error?: string; duration?: number } {
+function shellOutcome(
+  { payload, home }: Invocation,
+  call?: ToolCall,
+): { output?: string; error?: string; duration?: number } {
   const finished = call?.name === 'Bash' ? finishedCall(payload) : undefined;
   if (!call || !finished) return {};
   const { secs = 0, nanos = 0 } = isJsonObject(finished.duration) ? finished.duration : {};
   const duration = Math.round(Number(secs) * 1000 + Number(nanos) / 1e6);
+  // Of a slow command, such as a test run, Codex reports only what came since the model last looked.
+  const [reported, whole] = [textOf(payload.tool_response), textOf(finished.aggregated_output).slice(-MAX_OUTPUT)];
+  const output = whole.endsWith(reported) ? whole : reported;
+
   const code = Number(finished.exit_code ?? 0);
   const last = code === 1 ? shellRun(textOf(call.input.command), payload.cwd, home).script.commands.at(-1) : undefined;
-  if (code === 0 || (last && EXIT_1_IS_AN_ANSWER.includes(programOf(unwrapped(last.words)) ?? ''))) return { duration };
-  return { error: `Exit code ${code}\n${textOf(payload.tool_response)}`.trimEnd(), duration };
+  const words = unwrapped(last?.words ?? []);
+  const program = programOf(words) === 'git' ? words[1]?.value : programOf(words);
+  if (code === 0 || EXIT_1_IS_AN_ANSWER.includes(program ?? '')) return { output, duration };
+  return { error: `Exit code ${code}\n${output}`.trimEnd(), duration };
 }
 
 /** A hook's new output, which has the shape of `tool_response`, as the text that the model would have seen. */

@@ -1,7 +1,10 @@
+import { dirname } from 'node:path';
 import { unique } from '../../model/collections.ts';
 import { shortHash } from '../../model/layout.ts';
+import { pathWithin } from '../../semantics/permissions/index.ts';
+import { foldersUp } from '../checkout.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
-import { statOf } from './disk.ts';
+import { realPathOf, statOf } from './disk.ts';
 import { mcpToolName } from './mcp.ts';
 import { patchCalls, type PatchCall } from './patch-calls.ts';
 import { keepOverwritten } from './responses.ts';
@@ -16,13 +19,25 @@ const PATCH_FAILURE =
 
 /** The calls that Claude Code would have made to do what this Codex call does. A shell call comes before its parts. */
 export function toolCalls(invocation: Invocation): ToolCall[] {
+  const calls = callsAsSpelt(invocation).map((call) => withRealProject(invocation, call));
+  keepOverwritten(invocation, calls);
+  return calls;
+}
+
+/** After `codex -C LINK` paths lead through the link. Guards compare them with `CLAUDE_PROJECT_DIR`, which is real. */
+function withRealProject({ payload, projectDir }: Invocation, call: ToolCall): ToolCall {
+  const path = ['Read', 'Write', 'Edit'].includes(call.name) && textField(call.input, 'file_path');
+  if (!path || pathWithin(projectDir, path) || realPathOf(payload.cwd) === payload.cwd) return call;
+  const isInProject = (real: string): boolean => real === projectDir || pathWithin(projectDir, real) !== undefined;
+  const link = foldersUp(dirname(path)).findLast((folder) => isInProject(realPathOf(folder)));
+  return link ? { ...call, input: { ...call.input, file_path: realPathOf(link) + path.slice(link.length) } } : call;
+}
+
+function callsAsSpelt(invocation: Invocation): ToolCall[] {
   const { tool_name: name, tool_input: input = {} } = invocation.payload;
   if (name === undefined) return [];
-  if (name === 'Bash' || name === 'apply_patch') {
-    const calls = (name === 'Bash' ? shellCalls : ownPatchCalls)(invocation, textField(input, 'command'));
-    keepOverwritten(invocation, calls);
-    return calls;
-  }
+  if (name === 'Bash') return shellCalls(invocation, textField(input, 'command'));
+  if (name === 'apply_patch') return ownPatchCalls(invocation, textField(input, 'command'));
   if (name.startsWith('mcp__')) return [{ name: mcpToolName(invocation), input }];
   const twin = twinOf(name);
   return [twin ? { name: twin.name, input: twin.input(input, invocation) } : { name, input }];

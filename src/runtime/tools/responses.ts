@@ -5,9 +5,9 @@ import { hunkOf, linesOf } from './edits.ts';
 import { isPatchCall } from './patch-calls.ts';
 import { objectsIn, textField } from './twins.ts';
 
-/** Claude's `tool_response` for one of the calls of a PostToolUse event that succeeded. */
-export function toolResponse(invocation: Invocation, call: ToolCall): Json {
-  const { tool_response: response = null } = invocation.payload;
+/** Claude's `tool_response` for a call that succeeded. `printed` is a command's whole output, where that is known. */
+export function toolResponse(invocation: Invocation, call: ToolCall, printed?: string): Json {
+  const response = printed ?? invocation.payload.tool_response ?? null;
   const { name, input } = call;
   if (name.startsWith('mcp__')) return isJsonObject(response) ? (response.content ?? []) : response;
   switch (name) {

@@ -1,4 +1,5 @@
 // Events, handler kinds and where hooks come from.
+import * as codex from '../../support/codex-driver.mjs';
 import {
   bash,
   change,
@@ -17,6 +18,7 @@ import {
   typed,
 } from '../kit.mjs';
 
+const SLOW = 'echo one; sleep 1; echo two';
 const LOG = 'cat >> "$CLAUDE_PROJECT_DIR/events.log"';
 const logged = (text) =>
   text('events.log')
@@ -161,6 +163,24 @@ export default {
     }),
     steps: [change(create('b.txt', 'b\n')), bash(`${waitFor('a')}; sleep 0.5`), bash('true')],
     expect: ({ last }) => ({ 'its stderr reaches the model': last.includes('MARK_WAKE') }),
+  },
+  'hooks/slow-command-and-no-match': {
+    files: hooks({ PostToolUse: [on('Bash', LOG)] }),
+    steps: [
+      raw({
+        claude: { tool: 'Bash', input: { command: SLOW } },
+        codex: (codeMode) =>
+          codeMode
+            ? codex.code(`const { session_id } = await tools.exec_command({ cmd: '${SLOW}', yield_time_ms: 250 });
+                await tools.write_stdin({ session_id, chars: '' });`)
+            : codex.shell(SLOW),
+      }),
+      bash('git grep -q "no[t]hing"'),
+    ],
+    expect: ({ text }) => ({
+      'the whole output, and no failure':
+        JSON.stringify(logged(text).map((input) => input.tool_response.stdout)) === '["one\\ntwo",""]',
+    }),
   },
   'hooks/session-end': {
     files: hooks({ SessionEnd: [on('', { command: `sleep 3.2; ${LOG}`, timeout: 20 }, 'sleep 0.3; touch quick')] }),

@@ -1,6 +1,6 @@
 // Where Codex starts, and what happens when a part is missing.
 import { symlinkSync } from 'node:fs';
-import { COMMAND, bash, hooks, installed, on, preToolUse, script, times } from '../kit.mjs';
+import { COMMAND, FILE, bash, change, create, hooks, installed, on, preToolUse, script, times } from '../kit.mjs';
 
 const GUARD = {
   ...hooks({ PreToolUse: [on('Bash', '"$CLAUDE_PROJECT_DIR"/.claude/guard.sh')], Stop: [on('', 'pwd >> ~/stop.log')] }),
@@ -76,6 +76,17 @@ export default {
       'hooks run in the worktree': text('~/stop.log') === `${at('../side tree')}\n`,
       "the main checkout's personal hook too": last.includes(`local in ${at('../side tree')}`),
     }),
+  },
+  'hooks/started-through-a-link': {
+    files: ({ repo }) => ({
+      '~/link': { link: repo },
+      '~/.claude/settings.json': {
+        hooks: { PreToolUse: [on('Write', `case "${FILE}" in "$CLAUDE_PROJECT_DIR"/vault/*) exit 2;; esac`)] },
+      },
+    }),
+    codexArgs: ['-s', 'workspace-write', '-C', '../../link'],
+    steps: [change(create('vault/k', 'x\n')), change(create('good', 'x\n'))],
+    expect: ({ exists }) => ({ 'the guard holds': !exists('vault/k') && exists('good') }),
   },
   'hooks/shared-hook-with-one-entry-untrusted': {
     codexOnly: 'Claude Code has no trust for single hooks',

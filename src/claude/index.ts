@@ -16,7 +16,7 @@ import { separateIds } from './source/entries.ts';
 import { find, findPersonal, personalOrigin, projectOrigin, type Found } from './source/origin.ts';
 import { perScope, startReading, type Reading } from './source/reading.ts';
 import { readState } from './state.ts';
-import { reportAutoMemory, reportStrays } from './strays.ts';
+import { reportAutoMemory, reportInnerProject, reportStrays } from './strays.ts';
 
 interface ReadOptions {
   scopes: Scope[];
@@ -95,6 +95,7 @@ function readProject(reading: Reading, project: Project, loader: InstructionLoad
   for (const folder of nested) {
     const skills = find(origin, project.root, folder, '.claude/skills');
     if (skills) readSkills(skills, folder);
+    reportInnerProject(origin, project, folder);
   }
   reportStrays(origin, join(project.root, '.claude'));
   reportAutoMemory(reading, project);

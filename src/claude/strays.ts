@@ -20,6 +20,21 @@ const STRAYS: [path: string, kind: Kind, why: string][] = [
   ['mcp.json', 'mcp', SERVERS_BELONG],
 ];
 
+/** What a nested folder's `.claude` holds for those who start Claude there. */
+const INNER_PARTS: [name: string, kind: Kind][] = [
+  ['settings.json', 'setting'],
+  ['commands', 'command'],
+  ['agents', 'agent'],
+];
+
+export function reportInnerProject(origin: Origin, project: Project, folder: string): void {
+  for (const [name, kind] of INNER_PARTS) {
+    const found = find(origin, project.root, folder, '.claude', name);
+    const why = `Claude loads it only when started in ${folder}. Run cc2codex there to convert it.`;
+    if (found) unload(found, subjectByPath(kind, found), note('source-not-loaded', why));
+  }
+}
+
 export function reportStrays(origin: Origin, claudeFolder: string): void {
   for (const [path, kind, why] of STRAYS) {
     const file = find(origin, claudeFolder, path);

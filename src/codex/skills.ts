@@ -1,7 +1,7 @@
 // Codex's rules for skills: their names, their files and the size of the list that the model gets.
 import { parseDocument } from 'yaml';
 import { isJsonObject } from '../model/json.ts';
-import { shortHash } from '../model/layout.ts';
+import { hashSuffix } from '../model/layout.ts';
 
 export const SKILL_FILE = 'SKILL.md';
 export const POLICY_FILE = 'agents/openai.yaml';
@@ -29,11 +29,7 @@ export function typeableName(name: string): string {
   const plain = name.replace(/[^\w:-]+/g, '-');
   if (plain.length <= NAME_LIMIT && /^[ -~]+$/.test(name)) return plain;
   // What was dropped may be all that told two names apart.
-  return `${plain.slice(0, NAME_LIMIT - 7).replace(/^-+|-+$/g, '') || 'skill'}-${nameSuffix(name)}`;
-}
-
-export function nameSuffix(text: string): string {
-  return shortHash(text).slice(-6);
+  return `${plain.slice(0, NAME_LIMIT - 7).replace(/^-+|-+$/g, '') || 'skill'}-${hashSuffix(name)}`;
 }
 
 export function isPluginManifest(path: string): boolean {

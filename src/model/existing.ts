@@ -13,6 +13,8 @@ export interface Existing {
   skills: ExistingSkill[];
   /** Where skills go: `.agents/skills`, or `.codex/skills` when the first is a link or a Claude source resolves there. */
   skillsRoot: OutputPath;
+  /** That one is a link too, so no skill can be written. */
+  isSkillsRootForeign?: boolean;
   /** Codex calls a skill in `skillsRoot` `<prefix>:<name>` when a folder above it is a plugin. */
   skillPrefix?: string;
   /** The names in `skillsRoot` that are not ours, whether skills or not. */

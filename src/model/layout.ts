@@ -58,6 +58,11 @@ export function localFolderName(projectRoot: string): string {
   return `${name}-${shortHash(projectRoot)}`;
 }
 
+/** Tells apart two things that would have one name. */
+export function hashSuffix(text: string): string {
+  return shortHash(text).slice(-6);
+}
+
 /** 64-bit FNV-1a. It names things and guards nothing, so the runtime need not load `node:crypto` for it. */
 export function shortHash(text: string): string {
   // In two halves, since BigInt is many times slower. The prime is 2 ** 40 + 0x1b3.

@@ -29,7 +29,7 @@ describe('skills', () => {
         '!`.claude/scripts/go.sh ~/.claude/mine` @.claude/docs/a.md Write `.claude/notes/b.md`.',
     });
     const [, kept] = box.cli('plan', '--format', 'markdown').stdout.split('must stay');
-    expect(kept.match(/(?<=^- `).*(?=`)/gm)).toEqual(['.claude/docs/', '.claude/scripts/', '.claude/skills/own']);
+    expect(kept.match(/(?<=^- `).*(?=`)/gm)).toEqual(['.claude/docs/', '.claude/scripts/', '.claude/skills/']);
   });
 
   test('keeps the text, the bytes and the modes, and adds no note to a text that needs none', () => {
@@ -131,6 +131,17 @@ describe('skills', () => {
     });
     expect(box.snapshot('.agents/skills')).toMatchObject(before);
     expect(box.exists('.agents/skills/notes/SKILL.md')).toBe(false);
+  });
+
+  test.each(['', '~/'])('converts the rest where both skill folders of "%s" are links', (top) => {
+    const link = { link: '../.claude/skills' };
+    const box = project({
+      ...skill('a', 'description: x', 'Text.', `${top}.claude`),
+      [`${top}.claude/commands/b.md`]: 'Text.',
+      [`${top}.agents/skills`]: link,
+      [`${top}.codex/skills`]: link,
+    });
+    expect(Object.values(applied(box))).toEqual(['manual skill-folders-linked', 'native $a skill-already-in-codex']);
   });
 
   test('sends a path that leaves the skill to the source', () => {

@@ -1,3 +1,4 @@
+import { scalarText } from '../../model/json.ts';
 import { note } from '../../model/notes/index.ts';
 import { addFrontmatterHooks } from '../hooks/index.ts';
 import { claimName, entryOf, qualified, refuse, setupOf, unload } from '../source/entries.ts';
@@ -5,7 +6,7 @@ import { readMarkdown } from '../source/files.ts';
 import type { Found } from '../source/origin.ts';
 import { textOf } from '../source/shapes.ts';
 import { markdownFiles, subjectByPath, type MarkdownFile } from '../source/walk.ts';
-import { frontmatterNotes, scalarText } from './markdown.ts';
+import { frontmatterNotes } from './markdown.ts';
 
 const IGNORED_IN_PLUGINS = ['hooks', 'mcpServers', 'permissionMode'];
 

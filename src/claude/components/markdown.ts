@@ -1,13 +1,8 @@
-import type { Json } from '../../model/json.ts';
+import { scalarText } from '../../model/json.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Markdown } from '../frontmatter.ts';
 
 const MAX_FALLBACK_LENGTH = 100;
-
-/** YAML makes a number of `name: 404`, and Claude makes text of it again. */
-export function scalarText(value: Json | undefined): string | undefined {
-  return value === undefined || typeof value === 'object' ? undefined : String(value).trim() || undefined;
-}
 
 export function descriptionOf({ frontmatter, body }: Markdown): string {
   const description = scalarText(frontmatter.description);

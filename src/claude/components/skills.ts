@@ -1,4 +1,5 @@
 import { unique } from '../../model/collections.ts';
+import { scalarText } from '../../model/json.ts';
 import { note } from '../../model/notes/index.ts';
 import type { Skill } from '../../model/setup.ts';
 import { addFrontmatterHooks } from '../hooks/index.ts';
@@ -9,7 +10,7 @@ import { asLocal, find, shown, type Found } from '../source/origin.ts';
 import { readTree, treeNotes } from '../source/tree.ts';
 import { isClutter, markdownFiles, subjectByPath, type MarkdownFile } from '../source/walk.ts';
 import type { Markdown } from '../frontmatter.ts';
-import { descriptionOf, frontmatterNotes, scalarText } from './markdown.ts';
+import { descriptionOf, frontmatterNotes } from './markdown.ts';
 
 /** Where a skill or command was found, and under which name. */
 interface Placement {

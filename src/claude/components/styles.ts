@@ -1,8 +1,9 @@
+import { scalarText } from '../../model/json.ts';
 import { claimName, entryOf, qualified, setupOf } from '../source/entries.ts';
 import { readMarkdown } from '../source/files.ts';
 import type { Found } from '../source/origin.ts';
 import { markdownFiles, subjectByPath, type MarkdownFile } from '../source/walk.ts';
-import { frontmatterNotes, scalarText } from './markdown.ts';
+import { frontmatterNotes } from './markdown.ts';
 
 export function readStyles(top: Found): void {
   for (const style of markdownFiles(top, 'setting')) readStyle(style);

@@ -1,6 +1,6 @@
 import type { HookHandler } from '../../model/hook.ts';
+import { hashSuffix } from '../../model/layout.ts';
 import { maskTokens } from '../../model/tokens.ts';
-import { hashSuffix } from '../source/entries.ts';
 import type { ScriptMention } from './mentions.ts';
 
 const MAX_SLUG_LENGTH = 48;

@@ -1,8 +1,9 @@
 import type { Json } from '../../model/json.ts';
+import { hashSuffix } from '../../model/layout.ts';
 import { note } from '../../model/notes/index.ts';
 import type { PermissionRule } from '../../model/setup.ts';
 import { maskTokens } from '../../model/tokens.ts';
-import { entryOf, hashSuffix, setupOf, unload } from '../source/entries.ts';
+import { entryOf, setupOf, unload } from '../source/entries.ts';
 import { shown, type Found } from '../source/origin.ts';
 
 const MAX_SLUG_LENGTH = 60;

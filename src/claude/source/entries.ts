@@ -1,6 +1,6 @@
 import { groupBy } from '../../model/collections.ts';
 import type { Entry, Kind } from '../../model/item.ts';
-import { shortHash } from '../../model/layout.ts';
+import { hashSuffix } from '../../model/layout.ts';
 import { definitionOf, note, type Note, type NoteCode } from '../../model/notes/index.ts';
 import { entriesOf, type Hook, type ScopeSetup } from '../../model/setup.ts';
 import type { Problem } from './limits.ts';
@@ -73,10 +73,6 @@ export function oneLine(text: string): string {
   if (line.length <= MAX_LABEL_LENGTH) return line;
   // Cut between words: half a token would no longer be recognised and masked.
   return `${line.slice(0, Math.max(line.lastIndexOf(' ', MAX_LABEL_LENGTH), 0))} …`.trim();
-}
-
-export function hashSuffix(text: string): string {
-  return shortHash(text).slice(-6);
 }
 
 /**

@@ -33,6 +33,7 @@ export function survey(site: Site, scope: Scope, setup: ScopeSetup): Existing {
     hooks: hooksOf(view, [...own.claims, ...beside]),
     skills,
     skillsRoot,
+    isSkillsRootForeign: site.outputs.isForeign(skillsRoot),
     skillPrefix: pluginAbove(view, resolved(site.outputs.absolute(skillsRoot))),
     takenSkillFolders,
     isHiddenSkillFolder: hiddenFolders(view, skillsRoot),

@@ -1,9 +1,10 @@
 // What each frontmatter field of a subagent becomes.
+import { scalarText } from '../../model/json.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Agent } from '../../model/setup.ts';
 import type { TableAgent } from '../../model/table/guards.ts';
 import { claudeToolsIn } from '../skills/claude-tools.ts';
-import { flagOf, listOf, textOf } from '../skills/fields.ts';
+import { flagOf, listOf } from '../skills/fields.ts';
 
 /** Not every Codex model has `max`, and one that lacks it rejects the request. */
 const EFFORTS = new Map([
@@ -21,7 +22,7 @@ const NEEDLESS = ['background', 'color'];
 const KNOWN = new Set([...CONVERTED, ...WITH_OWN_NOTE, ...WITHOUT_COUNTERPART, ...NEEDLESS]);
 
 export function effortOf({ frontmatter }: Agent): string | undefined {
-  return EFFORTS.get(textOf(frontmatter.effort)?.toLowerCase() ?? '');
+  return EFFORTS.get(scalarText(frontmatter.effort)?.toLowerCase() ?? '');
 }
 
 export function toolLimits({ frontmatter }: Agent): Pick<TableAgent, 'tools' | 'disallowedTools'> {
@@ -34,8 +35,8 @@ export function toolLimits({ frontmatter }: Agent): Pick<TableAgent, 'tools' | '
 export function fieldNotes(agent: Agent): Note[] {
   const fields = agent.frontmatter;
   const ignored = Object.keys(fields).filter((key) => !KNOWN.has(key));
-  const model = textOf(fields.model) ?? 'inherit';
-  const mode = textOf(fields.permissionMode) ?? 'default';
+  const model = scalarText(fields.model) ?? 'inherit';
+  const mode = scalarText(fields.permissionMode) ?? 'default';
   const lost = [
     ...WITHOUT_COUNTERPART.filter((key) => fields[key] !== undefined && flagOf(fields[key]) !== false),
     ...(fields.effort !== undefined && effortOf(agent) === undefined ? ['effort'] : []),

@@ -1,7 +1,8 @@
 import { BUILT_IN_ROLES, instructionsOf, roleFile } from '../../codex/agents.ts';
-import { isGenerated, nameSuffix } from '../../codex/skills.ts';
+import { isGenerated } from '../../codex/skills.ts';
 import { sortedBy } from '../../model/collections.ts';
 import { itemOf, type Item } from '../../model/item.ts';
+import { hashSuffix } from '../../model/layout.ts';
 import { note } from '../../model/notes/index.ts';
 import type { FileOutput } from '../../model/output.ts';
 import type { Agent, ScopeSetup } from '../../model/setup.ts';
@@ -65,7 +66,7 @@ function agentConverter(setup: ScopeSetup, context: Context): (agent: Agent) => 
 
   const freePath = (agent: Agent, role: string): string => {
     const stem = `${context.layout.agents}/${role.replace(/[^\w-]+/g, '-').slice(0, 80)}`;
-    const path = usedPaths.has(`${stem}.toml`.toLowerCase()) ? `${stem}-${nameSuffix(agent.id)}.toml` : `${stem}.toml`;
+    const path = usedPaths.has(`${stem}.toml`.toLowerCase()) ? `${stem}-${hashSuffix(agent.id)}.toml` : `${stem}.toml`;
     usedPaths.add(path.toLowerCase());
     return path;
   };

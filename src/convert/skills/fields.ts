@@ -1,14 +1,10 @@
 // Frontmatter values, in each spelling that Claude accepts.
-import type { Json } from '../../model/json.ts';
+import { scalarText, type Json } from '../../model/json.ts';
 
 export function flagOf(value: Json | undefined): boolean | undefined {
-  const word = textOf(value)?.toLowerCase() ?? '';
+  const word = scalarText(value)?.toLowerCase() ?? '';
   if (['true', 'yes', 'on', '1'].includes(word)) return true;
   return ['false', 'no', 'off', '0'].includes(word) ? false : undefined;
-}
-
-export function textOf(value: Json | undefined): string | undefined {
-  return value === undefined || typeof value === 'object' ? undefined : String(value).trim() || undefined;
 }
 
 /** A list, or a string split at the commas and spaces outside brackets: `Bash(git add:*), Read`. */
@@ -17,7 +13,7 @@ export function listOf(value: Json | undefined): string[] {
   if (Array.isArray(value)) return value.flatMap(listOf);
   const entries = [''];
   let depth = 0;
-  for (const char of textOf(value) ?? '') {
+  for (const char of scalarText(value) ?? '') {
     if (char === '(' || char === '{') depth++;
     if (char === ')' || char === '}') depth = Math.max(0, depth - 1);
     if (depth === 0 && /[\s,]/.test(char)) entries.push('');

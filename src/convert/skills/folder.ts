@@ -9,12 +9,12 @@ import {
   SKILL_FILE,
   skillFile,
 } from '../../codex/skills.ts';
+import { scalarText } from '../../model/json.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { FileOutput } from '../../model/output.ts';
 import type { ScopeSetup, Skill } from '../../model/setup.ts';
 import type { Context } from '../converter.ts';
 import { pathForModel } from '../plugins/location.ts';
-import { textOf } from './fields.ts';
 import { frontmatterBindings, templateBindings, toolBindings, withPreface } from './preface.ts';
 import type { Studied } from './traits.ts';
 import { folderInPlace, resolveVariables } from './variables.ts';
@@ -102,7 +102,9 @@ function frontmatterOf({ frontmatter }: Skill, name: string, description: string
   const kept = KEPT_KEYS.flatMap((key): [string, string][] => {
     const value = frontmatter[key];
     // YAML reads the hint `[file]` as a list.
-    const text = Array.isArray(value) ? `[${value.flatMap((part) => textOf(part) ?? []).join(', ')}]` : textOf(value);
+    const text = Array.isArray(value)
+      ? `[${value.flatMap((part) => scalarText(part) ?? []).join(', ')}]`
+      : scalarText(value);
     return text === undefined ? [] : [[key, text]];
   });
   return [['name', name], ['description', description], ...kept];

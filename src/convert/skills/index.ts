@@ -79,6 +79,9 @@ function convertSkill(studied: Studied, place: Place, setup: ScopeSetup, context
   if (place.type === 'taken') {
     return { skill, result: { outcome: 'manual', notes: [note('skill-name-taken', place.existing.folder)] } };
   }
+  if (place.type === 'new' && context.existing.isSkillsRootForeign) {
+    return { skill, result: { outcome: 'manual', notes: [note('skill-folders-linked', context.existing.skillsRoot)] } };
+  }
   const { name, folder } = place.type === 'new' ? place : place.existing;
   const written =
     place.type === 'new'

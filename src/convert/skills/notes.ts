@@ -1,6 +1,7 @@
+import { scalarText } from '../../model/json.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Skill } from '../../model/setup.ts';
-import { listOf, textOf } from './fields.ts';
+import { listOf } from './fields.ts';
 import type { Studied } from './traits.ts';
 
 const ACTIVE_KEYS = [
@@ -31,7 +32,7 @@ const BY_LETTERS = new Map([...ACTIVE_KEYS.map((key) => [letters(key), key] as c
 export function differenceNotes({ skill, offer, traits }: Studied): Note[] {
   const { frontmatter } = skill;
   const chosen = ['model', 'effort'].flatMap((key) => {
-    const value = textOf(frontmatter[key]);
+    const value = scalarText(frontmatter[key]);
     return value === undefined || value === 'inherit' ? [] : `${key}: ${value}`;
   });
   const disallowed = listOf(frontmatter['disallowed-tools']);

@@ -1,7 +1,7 @@
 // Gives each skill a name that loads exactly one body in Codex, and a folder.
-import { isGenerated, isReservedName, nameSuffix, typeableName } from '../../codex/skills.ts';
+import { isGenerated, isReservedName, typeableName } from '../../codex/skills.ts';
 import type { ExistingSkill } from '../../model/existing.ts';
-import type { OutputPath } from '../../model/layout.ts';
+import { hashSuffix, type OutputPath } from '../../model/layout.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Scope } from '../../model/scope.ts';
 import type { Skill } from '../../model/setup.ts';
@@ -60,14 +60,14 @@ export function skillPlacer(scope: Scope, skills: Skill[], context: Context): (s
     const typed = fullName(name);
     const isChanged = typed !== skill.name;
     const isTaken = usedNames.has(typed) || (isChanged && (ownNames.has(typed) || namesOfEarlier.has(typed)));
-    return isTaken ? typeableName(`${name}-${nameSuffix(skill.id)}`) : name;
+    return isTaken ? typeableName(`${name}-${hashSuffix(skill.id)}`) : name;
   };
 
   const freeFolder = (skill: Skill, name: string): OutputPath => {
     const plain = skillFolderName(name);
     const isTaken = usedFolders.has(plain.toLowerCase()) || (plain !== name && ownNames.has(plain));
     const folder =
-      isTaken || context.existing.isHiddenSkillFolder?.(plain) ? `${plain}-${nameSuffix(skill.id)}` : plain;
+      isTaken || context.existing.isHiddenSkillFolder?.(plain) ? `${plain}-${hashSuffix(skill.id)}` : plain;
     usedFolders.add(folder.toLowerCase());
     return `${root}/${folder}`;
   };

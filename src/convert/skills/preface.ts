@@ -1,7 +1,8 @@
 // The note above a skill's own text. It lets the model do, with no hook, what Claude does before the model reads it.
 import { groupBy } from '../../model/collections.ts';
+import { scalarText } from '../../model/json.ts';
 import type { Skill } from '../../model/setup.ts';
-import { listOf, textOf } from './fields.ts';
+import { listOf } from './fields.ts';
 import type { Traits } from './traits.ts';
 
 const SHELL_FORMS = 'A command in backticks after `!`, or in a code block marked `!`,';
@@ -36,7 +37,7 @@ export function toolBindings(tools: Map<string, string>): string[] {
 }
 
 export function frontmatterBindings({ frontmatter }: Skill): string[] {
-  const agent = textOf(frontmatter.agent);
+  const agent = scalarText(frontmatter.agent);
   const role = agent === undefined ? '' : ` (\`agent_type\` \`${agent}\`, if there is one)`;
   const disallowed = listOf(frontmatter['disallowed-tools']);
   return [

@@ -1,10 +1,10 @@
-import { isJsonObject } from '../../model/json.ts';
+import { scalarText, isJsonObject } from '../../model/json.ts';
 import { settingValue, type ScopeSetup, type Skill } from '../../model/setup.ts';
 import { argumentPlaceholders, inlineShellCommands, mentionsIn } from '../../semantics/template.ts';
 import type { ArgumentPlaceholder } from '../../semantics/template.ts';
 import { setupsFor, type Context } from '../converter.ts';
 import { claudeToolsIn } from './claude-tools.ts';
-import { flagOf, listOf, textOf } from './fields.ts';
+import { flagOf, listOf } from './fields.ts';
 
 /** The settings that bear on a scope's skills. */
 interface SkillSettings {
@@ -71,12 +71,12 @@ export function offerOf(skill: Skill, { overrides }: SkillSettings): Offer {
   const ownPaths = skill.kind === 'skill' && skill.plugin === undefined ? listOf(frontmatter.paths) : [];
   const paths = [...ownPaths, ...(nestedIn === undefined ? [] : [`${nestedIn}/**`])];
   const condition = paths.length > 0 && paths.join() !== '**' ? paths.join(', ') : undefined;
-  const purpose = [skill.description.trim(), textOf(frontmatter.when_to_use)].filter(Boolean).join(' - ');
+  const purpose = [skill.description.trim(), scalarText(frontmatter.when_to_use)].filter(Boolean).join(' - ');
   // Codex rejects a skill with no description.
   const description = (override !== 'name-only' && purpose) || skill.name;
   // Claude offers a plugin's skill only when its frontmatter says what it is for.
   const isUndescribed =
-    skill.plugin !== undefined && !textOf(frontmatter.description) && !textOf(frontmatter.when_to_use);
+    skill.plugin !== undefined && !scalarText(frontmatter.description) && !scalarText(frontmatter.when_to_use);
   const isManual =
     isUndescribed || override === 'user-invocable-only' || flagOf(frontmatter['disable-model-invocation']);
   return {

@@ -29,6 +29,11 @@ export const SKILL_NOTES = {
     message: 'A different Codex skill has this name, and Codex loads neither of two skills with one name.',
     fix: 'Remove the folder shown, or change the `name` in its `SKILL.md`, then run `cc2codex apply`.',
   },
+  'skill-folders-linked': {
+    outcome: 'manual',
+    message: "Both of Codex's skill folders are links or hold Claude's skills, so there is nowhere to write this.",
+    fix: 'Remove the link shown, then run `cc2codex apply`.',
+  },
   'skill-renamed': {
     message: 'It has another name in Codex. The runtime also accepts the old one, where no other skill has it.',
   },

@@ -190,3 +190,12 @@ test('auto memory is left to a person', () => {
   }));
   expect(read(box).local.unloaded).toMatchObject([{ id: 'instruction/auto-memory', outcome: 'manual' }]);
 });
+
+test("a subfolder's own settings and commands are listed as another project's", () => {
+  const box = project({ 'CLAUDE.md': 'Shop', 'api/.claude/settings.json': {}, 'api/.claude/commands/a.md': 'A' });
+  expect(summary(read(box).project)).toEqual([
+    'command/api/.claude/commands (source-not-loaded)',
+    'instruction/CLAUDE.md',
+    'setting/api/.claude/settings.json (source-not-loaded)',
+  ]);
+});

@@ -5,6 +5,7 @@ import { collectMail } from '../hooks/background.ts';
 import { fire } from '../hooks/fire.ts';
 import { hasHooksFor } from '../hooks/select.ts';
 import { instructionContext } from '../instructions/index.ts';
+import { searchedFiles } from '../instructions/searched.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
 import { toolCalls, toolResponse } from '../tools/index.ts';
 import { shellRun } from '../tools/shell.ts';
@@ -47,11 +48,12 @@ export async function postToolUse(invocation: Invocation): Promise<Verdict> {
   const { blocks, contexts, updatedOutput, messages, halt } = mergeVerdicts(verdicts);
   // To Codex a block replaces the result. Claude keeps the result and adds the reason, unless a hook gives a new one.
   const feedback = blocks.map((reason) => `PostToolUse hook feedback:\n${reason}`);
+  const instructions = instructionContext(invocation, [...calls, ...searchedFiles(invocation, calls)]);
   return withHalt(
     invocation,
     verdictOf({
       blocks: updatedOutput === undefined ? [] : [resultText(updatedOutput).trim() || '(no output)'],
-      contexts: [...instructionContext(invocation, calls), ...contexts, ...feedback, ...collectMail(invocation)],
+      contexts: [...instructions, ...contexts, ...feedback, ...collectMail(invocation)],
       messages,
       halt,
     }),

@@ -70,6 +70,14 @@ export default {
       'it only once its folder is touched': !first.includes('MARK_NESTED') && last.includes('MARK_NESTED'),
     }),
   },
+  'instructions/searched-file': {
+    files: { 'CLAUDE.md': 'Shop.\n', 'api/CLAUDE.md': 'MARK_NESTED\n', 'api/a.ts': 'needle\n' },
+    steps: [bash('grep -r needle api'), bash('grep -n needle api/a.ts')],
+    expect: ({ shown, last }) => ({
+      'nothing for a folder': !shown[1].includes('MARK_NESTED'),
+      'its instructions for a file': times(last, 'MARK_NESTED') === 1,
+    }),
+  },
   'instructions/claude-local-md': {
     files: { '.gitignore': 'CLAUDE.local.md\n', 'CLAUDE.md': 'MARK_SHARED\n', 'CLAUDE.local.md': 'MARK_PRIVATE\n' },
     expect: ({ first, run }) => ({

@@ -16,8 +16,8 @@ function results(plan) {
 
 test('each kind of rule gets its outcome, and only the gaps that touch it', () => {
   const expected = {
-    'deny/Bash(rm:*)': 'wrapped running-process',
-    'deny/Bash': 'partial running-process bash-still-reads',
+    'deny/Bash(rm:*)': 'wrapped guard-typed-input',
+    'deny/Bash': 'partial guard-typed-input bash-still-reads',
     'deny/Bash(run_in_background:true)': 'manual unseen-input',
     'deny/Read(.env)': 'wrapped unnamed-files',
     'deny/Read(../up)': 'skipped inert',
@@ -29,7 +29,7 @@ test('each kind of rule gets its outcome, and only the gaps that touch it', () =
     'deny/WebFetch(domain:example.com)': 'manual web-search',
     'deny/NotebookEdit': 'skipped no-such-tool',
     'deny/*': 'partial web-search-remains',
-    'ask/Bash(git push)': 'wrapped running-process ask-unloaded-rules',
+    'ask/Bash(git push)': 'wrapped guard-typed-input ask-unloaded-rules',
     'ask/mcp__db__send': 'wrapped',
     'ask/mcp__db__send_*': 'partial ask-refused',
     'ask/Agent': 'partial ask-refused',
@@ -72,12 +72,12 @@ test('the table has allow rules only for inline shell, and only the scripts of h
 test('a local rule reaches no shared file, and can ask only through the rules file of another scope', () => {
   const box = project(local({ ask: ['Bash(deploy:*)'], deny: ['WebSearch'] }));
   expect(results(box.json('apply'))).toEqual({
-    'ask/Bash(deploy:*)': 'partial running-process ask-local',
+    'ask/Bash(deploy:*)': 'partial guard-typed-input ask-local',
     'deny/WebSearch': 'manual web-search',
   });
   expect([box.exists('~/.codex/rules'), box.text('~/.codex/config.toml')]).toEqual([false, '']);
   box.write(permissions({ ask: ['Edit(a)'] }));
-  expect(results(box.json('plan'))['ask/Bash(deploy:*)']).toBe('wrapped running-process ask-unloaded-rules');
+  expect(results(box.json('plan'))['ask/Bash(deploy:*)']).toBe('wrapped guard-typed-input ask-unloaded-rules');
 });
 
 test("a denied WebSearch does not override the user's own choice", () => {

@@ -16,7 +16,7 @@ import { separateIds } from './source/entries.ts';
 import { find, findPersonal, personalOrigin, projectOrigin, type Found } from './source/origin.ts';
 import { perScope, startReading, type Reading } from './source/reading.ts';
 import { readState } from './state.ts';
-import { reportAutoMemory, reportInnerProject, reportStrays } from './strays.ts';
+import { reportAutoMemory, reportInnerProject, reportOwnPlugin, reportStrays } from './strays.ts';
 
 interface ReadOptions {
   scopes: Scope[];
@@ -51,6 +51,7 @@ export function readSetup(places: Places, options: ReadOptions): ReadResult {
   if (project) readProject(reading, project, loader, settings);
   const copiedPlugins = project ? readCopiedPlugins(reading, project, options) : options.plugins;
   readEnabledPlugins(reading, settings, copiedPlugins);
+  if (project) reportOwnPlugin(reading, project);
 
   for (const scope of scopes) separateIds(reading.setup[scope]);
   return {

@@ -3,9 +3,10 @@ import type { Kind } from '../model/item.ts';
 import { note } from '../model/notes/index.ts';
 import type { Project } from '../model/places.ts';
 import { mainRootOf } from './folders.ts';
+import { MANIFEST } from './plugins/manifest.ts';
 import { unload } from './source/entries.ts';
 import { listingOf } from './source/files.ts';
-import { find, personalOrigin, type Origin } from './source/origin.ts';
+import { find, personalOrigin, projectOrigin, type Origin } from './source/origin.ts';
 import type { Reading } from './source/reading.ts';
 import { subjectByPath } from './source/walk.ts';
 
@@ -45,6 +46,14 @@ export function reportStrays(origin: Origin, claudeFolder: string): void {
   for (const file of 'cause' in listing ? [] : listing) {
     if (file.name.endsWith('.js')) unload(file, subjectByPath('command', file), note('command-workflow'));
   }
+}
+
+/** The repository is a plugin, and the project has none that could be this one. */
+export function reportOwnPlugin(reading: Reading, project: Project): void {
+  const manifest = find(projectOrigin(reading, project), project.root, MANIFEST);
+  if (!manifest || reading.setup.project.plugins.length > 0) return;
+  const why = 'This folder is a plugin, which Claude loads only once it is installed. `--plugin .` converts it.';
+  unload(manifest, subjectByPath('plugin', manifest), note('source-not-loaded', why));
 }
 
 export function reportAutoMemory(reading: Reading, project: Project): void {

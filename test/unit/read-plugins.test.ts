@@ -191,3 +191,8 @@ describe('--plugin', () => {
     expect(summary(read(box, { plugins: ['gone'] }).project)).toEqual(['plugin/gone (plugin-copy-missing)']);
   });
 });
+
+test('a repository that is a plugin says how to convert it', () => {
+  const box = project({ '.claude-plugin/plugin.json': { name: 'kit' }, 'commands/a.md': 'A' });
+  expect(read(box).project.unloaded).toMatchObject([{ notes: [{ detail: expect.stringContaining('--plugin .') }] }]);
+});

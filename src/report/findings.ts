@@ -19,6 +19,11 @@ export function urgencyOf(code: NoteCode): Urgency {
   return outcome === 'partial' ? 'difference' : 'information';
 }
 
+export function messageOfNote({ code, detail }: Note): string {
+  const { message } = definitionOf(code);
+  return detail ? `${message} (${detail})` : message;
+}
+
 export function sortedItems(items: Item[]): Item[] {
   return sortedBy(items, ({ scope, kind, id }) => `${SCOPES.indexOf(scope)}${KINDS.indexOf(kind)}${id}`);
 }

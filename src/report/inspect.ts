@@ -1,8 +1,7 @@
 import { groupBy, sortedBy } from '../model/collections.ts';
 import { KINDS, type Entry, type Kind } from '../model/item.ts';
-import { definitionOf } from '../model/notes/index.ts';
-import type { Hook, ScopeSetup } from '../model/setup.ts';
-import { entriesOf } from '../model/setup.ts';
+import { entriesOf, type Hook, type ScopeSetup } from '../model/setup.ts';
+import { messageOfNote } from './findings.ts';
 import { jsonDocument, noteFields } from './json.ts';
 import { maskEntries, secretsOf } from './mask.ts';
 import { paint, placeOf, section, type Screen } from './terminal/screen.ts';
@@ -74,7 +73,9 @@ export function inspectionView(screen: Screen, rows: Row[], kind: Kind | undefin
     ...loaded.map(([ownKind, own]) =>
       section(screen, `${KIND_PLURALS[ownKind]} (${own.length})`, kindTable(screen, ownKind, own)),
     ),
-    loaded.length === 0 ? [`Claude Code loads ${kind ? `no ${KIND_PLURALS[kind]}` : 'nothing'} here.`] : [],
+    loaded.length === 0
+      ? [`Claude Code loads ${kind ? `no ${kind === 'mcp' ? 'MCP servers' : KIND_PLURALS[kind]}` : 'nothing'} here.`]
+      : [],
     section(
       screen,
       'not loaded by Claude Code',
@@ -100,7 +101,7 @@ function originOf({ scope, plugin, kind }: Row): string {
 }
 
 function reasonOf({ notes }: Row): string {
-  return notes.map(({ code, detail }) => [definitionOf(code).message, detail].filter(Boolean).join(' ')).join(' ');
+  return notes.map(messageOfNote).join(' ');
 }
 
 /** Nothing is cut: a long cell pushes its row's later cells to the right. */

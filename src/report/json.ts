@@ -2,7 +2,7 @@ import type { Item } from '../model/item.ts';
 import type { JsonObject } from '../model/json.ts';
 import { definitionOf, type Note } from '../model/notes/index.ts';
 import type { Plan } from '../model/plan.ts';
-import { sortedItems } from './findings.ts';
+import { messageOfNote, sortedItems } from './findings.ts';
 
 const JSON_VERSION = 1;
 
@@ -40,11 +40,12 @@ function itemFields({ id, kind, scope, source, plugin, label, outcome, becomes, 
   };
 }
 
-export function noteFields({ code, detail, snippet }: Note): JsonObject {
-  const { message, fix, concern } = definitionOf(code);
+export function noteFields(note: Note): JsonObject {
+  const { code, snippet } = note;
+  const { fix, concern } = definitionOf(code);
   return {
     code,
-    message: detail ? `${message} (${detail})` : message,
+    message: messageOfNote(note),
     fix: [fix, snippet].filter(Boolean).join('\n') || undefined,
     concern,
   };

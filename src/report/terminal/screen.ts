@@ -53,7 +53,7 @@ export function firstFew<T>(
   if (screen.isVerbose || values.length <= limit + 1) return values.flatMap(linesOf);
   return [
     ...values.slice(0, limit).flatMap(linesOf),
-    paint(screen, 'dim', `${indent}… and ${values.length - limit} more`),
+    paint(screen, 'dim', `${indent}… and ${values.length - limit} more (--verbose)`),
   ];
 }
 

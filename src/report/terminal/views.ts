@@ -53,7 +53,7 @@ function newsAmong(items: Item[], plan: Plan): Item[] {
 export function checkView(screen: Screen, plan: Plan, run: Run, diff: string[]): string[][] {
   const isCurrent = plan.changes.length === 0;
   const verdict = isCurrent
-    ? `${paint(screen, 'green', 'the Codex output is current')} (${counted(plan.items.length, 'item')})`
+    ? `${paint(screen, 'green', 'the Codex output is current')} (${plan.items.length > 0 ? counted(plan.items.length, 'item') : 'no Claude Code setup found'})`
     : paint(screen, 'red', 'the Codex output is stale');
   const stale = firstFew(screen, staleItems(plan), STALE_SHOWN, ({ id, source }) => [
     `  ${paint(screen, 'cyan', visible(id))}  ${paint(screen, 'dim', source ? placeOf(source) : 'removed')}`,

@@ -1,6 +1,6 @@
 import type { Options } from 'yargs';
 
-export const SCOPE_CHOICES = ['all', 'project', 'user'] as const;
+const SCOPE_CHOICES = ['all', 'project', 'user'] as const;
 
 /** The flags of a command line. Each command declares the ones that it takes. */
 export interface Flags {

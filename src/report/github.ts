@@ -1,8 +1,7 @@
 import { posix } from 'node:path';
 import type { Source } from '../model/item.ts';
-import { definitionOf } from '../model/notes/index.ts';
 import type { Plan } from '../model/plan.ts';
-import { findingsOf } from './findings.ts';
+import { findingsOf, messageOfNote } from './findings.ts';
 import { code, document, table } from './markdown-text.ts';
 import { staleItems } from './stale.ts';
 import { visible } from './text.ts';
@@ -23,11 +22,7 @@ export function annotations(plan: Plan, fromGitRoot: string, isStrict: boolean):
       annotation('error', { path }, conflict?.cause ?? `${path} is stale (${action}). ${FIX}`),
     ),
     ...findingsOf(plan.items, 'invalid', ...(isStrict ? (['person'] as const) : [])).map(({ item, note }) =>
-      annotation(
-        isStrict ? 'error' : 'warning',
-        item.source,
-        `${definitionOf(note.code).message} ${note.detail ?? ''}`,
-      ),
+      annotation(isStrict ? 'error' : 'warning', item.source, messageOfNote(note)),
     ),
   ];
 }

@@ -6,6 +6,10 @@ export function convertedProject(files) {
   const box = project(files);
   const applied = box.cli('apply', '--trust');
   if (applied.status !== 0) throw new Error(applied.stdout + applied.stderr);
+  return withEntries(box);
+}
+
+export function withEntries(box) {
   const entries = (scope) => JSON.parse(box.text(scope === 'home' ? '~/.codex/hooks.json' : '.codex/hooks.json')).hooks;
   /** The answer of the project's entry, or of the home's. */
   const send = (event, fields = {}, { scope = 'project', env = {}, shell = 'bash', cwd = box.repo } = {}) => {

@@ -50,7 +50,3 @@ export interface ExistingSkill {
   /** Its `SKILL.md`. */
   text: string;
 }
-
-export function nothingExisting(skillsRoot: OutputPath): Existing {
-  return { config: {}, hooks: [], skills: [], skillsRoot, takenSkillFolders: [], agents: [], otherAgentsMdSizes: {} };
-}

@@ -1,7 +1,16 @@
 import { convertScope } from '../../src/convert/index.ts';
-import { nothingExisting } from '../../src/model/existing.ts';
 import { layoutOf } from '../../src/model/layout.ts';
 import { emptyScopeSetup } from '../../src/model/setup.ts';
+
+export const NOTHING_EXISTING = {
+  config: {},
+  hooks: [],
+  skills: [],
+  skillsRoot: '.agents/skills',
+  takenSkillFolders: [],
+  agents: [],
+  otherAgentsMdSizes: {},
+};
 
 export const entry = (kind, slug, path, fields) => ({
   id: `${kind}/${slug}`,
@@ -22,7 +31,7 @@ export function converted(lists, { scope = 'project', existing = {}, before = {}
     { ...emptyScopeSetup(scope), ...Object.fromEntries(scoped) },
     {
       layout: layoutOf(scope, places.project.root),
-      existing: { ...nothingExisting('.agents/skills'), ...existing },
+      existing: { ...NOTHING_EXISTING, ...existing },
       fromGitRoot: '.',
       programs: { runtime: 'RUNTIME', mcpLauncher: 'LAUNCHER' },
       personal: scope === 'project' ? undefined : { ...places, fingerprints: {}, before, yieldedElsewhere: [] },

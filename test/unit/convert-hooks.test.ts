@@ -1,13 +1,13 @@
 import { describe, expect, test } from 'vitest';
 import { convertHooks } from '../../src/convert/hooks/index.ts';
 import { runtimeOutputs } from '../../src/convert/hooks/runtime-outputs.ts';
-import { nothingExisting } from '../../src/model/existing.ts';
 import { layoutOf } from '../../src/model/layout.ts';
 import { emptyScopeSetup } from '../../src/model/setup.ts';
+import { NOTHING_EXISTING } from '../support/convert.ts';
 
 const contextOf = (scope, config = {}) => ({
   layout: layoutOf(scope, '/work/shop'),
-  existing: { ...nothingExisting('.agents/skills'), config },
+  existing: { ...NOTHING_EXISTING, config },
   fromGitRoot: '.',
   programs: { runtime: '', mcpLauncher: '' },
 });

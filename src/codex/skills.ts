@@ -48,6 +48,7 @@ export function skillFile(frontmatter: [key: string, value: string][], text: str
 
 /** A JSON string is YAML, once the characters that YAML forbids or reads as line ends are escaped too. */
 function yamlString(value: string): string {
+  if (!/[^ -~]/.test(value)) return JSON.stringify(value);
   return JSON.stringify(value.replace(/\p{Surrogate}/gu, '\ufffd')).replace(
     /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g,
     (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,

@@ -21,7 +21,8 @@ export function codeBlock(text: string): string[] {
 
 /** Cells are Markdown. Columns are not padded, so that a new row changes no other line. */
 export function table(header: string[], rows: string[][]): string[] {
-  const line = (cells: string[]): string => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
+  const line = (cells: string[]): string =>
+    `| ${cells.map((cell) => (cell.includes('|') ? cell.replaceAll('|', '\\|') : cell)).join(' | ')} |`;
   return [line(header), line(header.map(() => '---')), ...rows.map(line)];
 }
 
@@ -34,5 +35,6 @@ export function document(blocks: string[][]): string {
 }
 
 function longestTickRun(text: string): number {
+  if (!text.includes('`')) return 0;
   return (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);
 }

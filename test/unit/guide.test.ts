@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { FLAGS } from '../../src/cli/flags.ts';
 import { SETTING_ROWS } from '../../src/convert/settings/rows.ts';
-import { groupBy, sortedBy } from '../../src/model/collections.ts';
+import { sortedBy } from '../../src/model/collections.ts';
 import { EVENT_SUPPORT } from '../../src/model/hook-support.ts';
 import { NOTES } from '../../src/model/notes/index.ts';
 import { OUTCOME_MEANINGS } from '../../src/model/outcome.ts';
@@ -42,17 +42,7 @@ const TABLES = {
     ['Keys', 'Become'],
     SETTING_ROWS.map(({ keys, becomes }) => [keys.map(code).join(', '), becomes]),
   ),
-  notes: [
-    ...groupBy(
-      sortedBy(Object.entries(NOTES), ([name]) => name),
-      ([name]) => name.split('-')[0],
-    ),
-  ].flatMap(([prefix, notes], index) => [
-    ...(index > 0 ? [''] : []),
-    `### ${prefix}`,
-    '',
-    ...table(['Code', 'At best', 'Meaning', 'Fix'], notes.map(noteRow)),
-  ]),
+  notes: table(['Code', 'At best', 'Meaning', 'Fix'], sortedBy(Object.entries(NOTES), ([name]) => name).map(noteRow)),
 };
 
 test("the guide's tables are those of the code", async () => {

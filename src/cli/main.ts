@@ -11,6 +11,7 @@ import { plan } from './commands/plan.ts';
 import { undo } from './commands/undo.ts';
 import { verify } from './commands/verify.ts';
 import { EXIT, print, screenFor, warn } from './console.ts';
+import { tuneForShortRun } from './engine.ts';
 import { FLAGS, type Flags } from './flags.ts';
 import { VERSION } from './version.ts';
 
@@ -77,6 +78,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') process.exitCode = EXIT.failed;
 });
 
+tuneForShortRun();
 const args = process.argv.slice(2);
 void main(args)
   .catch((error: unknown) => fail(error, args))

@@ -1,7 +1,7 @@
 import { join, relative, resolve } from 'node:path';
 import { ancestorsOf, isWithin, relativePath } from '../host/source-paths.ts';
 import { repositoryOf } from '../host/source-repository.ts';
-import { compareText, unique } from '../model/collections.ts';
+import { collect, compareText, unique } from '../model/collections.ts';
 import type { Project } from '../model/places.ts';
 import type { Reading } from './source/reading.ts';
 
@@ -34,9 +34,9 @@ export function nestedFolders(reading: Reading, project: Project): string[] {
   const { home } = reading.places;
   const repository = repositoryOf(project);
   const paths = reading.scopes.has('local') ? [...repository.files, ...repository.ignored()] : repository.files;
-  const folders = paths.flatMap((path) => {
+  const folders = collect(paths, (path) => {
     const index = NESTED_SOURCE.exec(path)?.index;
-    return index ? [path.slice(0, index)] : [];
+    return index ? path.slice(0, index) : undefined;
   });
   return unique(folders)
     .map((folder) => join(repository.top, folder))

@@ -1,6 +1,6 @@
 import type { Context, ConvertedScope, PersonalContext } from '../convert/converter.ts';
 import { convertScope } from '../convert/index.ts';
-import { unique } from '../model/collections.ts';
+import { collect, unique } from '../model/collections.ts';
 import type { Existing } from '../model/existing.ts';
 import { layoutOf } from '../model/layout.ts';
 import { isConverted } from '../model/outcome.ts';
@@ -65,7 +65,7 @@ export function makePlan(request: Request, destination: Destination): Planned {
   progress('Comparing with the files on disk');
   const { changes, trust } = destination.plan(wanted, { force: flags.force ?? false, trust: flags.trust ?? false });
   return {
-    plan: { scopes, items: converted.flatMap(({ items }) => items), changes, trust, reports, secrets },
+    plan: { scopes, items: collect(converted, ({ items }) => items), changes, trust, reports, secrets },
     converted,
   };
 }

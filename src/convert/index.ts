@@ -1,3 +1,4 @@
+import { collect } from '../model/collections.ts';
 import { itemOf } from '../model/item.ts';
 import type { ScopeSetup } from '../model/setup.ts';
 import type { TableParts } from '../model/table/index.ts';
@@ -33,7 +34,7 @@ export function convertScope(whole: ScopeSetup, context: Context, excluded: stri
   parts.push(convertInstructions(setup, context, guidance));
 
   const items = [
-    ...parts.flatMap((part) => part.items),
+    ...collect(parts, (part) => part.items),
     ...setup.unloaded.map((entry) => itemOf(entry, { outcome: entry.outcome })),
     ...excludedItems,
   ];
@@ -43,7 +44,7 @@ export function convertScope(whole: ScopeSetup, context: Context, excluded: stri
     setup,
     existing: context.existing,
     items: withLeftovers(items, whole, context),
-    outputs: [...parts.flatMap((part) => part.outputs ?? []), ...runtimeOutputs(setup, context, { table, events })],
+    outputs: [...collect(parts, (part) => part.outputs), ...runtimeOutputs(setup, context, { table, events })],
     table,
     events,
     yielded: parts.flatMap((part) => part.yielded ?? []),

@@ -25,6 +25,7 @@ export function withLeftovers(items: Item[], setup: ScopeSetup, { existing, pers
     ? [...leakedValues(setup, project.existing, project.setup), ...leakedCommands(setup, project.existing)]
     : [];
   const found = groupBy([...doubles.filter(([id]) => converted.has(id)), ...leaks], ([id]) => id);
+  if (found.size === 0) return items;
   return items.map((item) => {
     const notes = found.get(item.id)?.map(([, own]) => own);
     const { outcome, targets, becomes, needs } = item;

@@ -21,6 +21,17 @@ export function groupBy<T, Key>(values: Iterable<T>, keyOf: (value: T) => Key): 
   return groups;
 }
 
+/** Like `flatMap`, which is several times slower. For code that runs once for each item or file of a setup. */
+export function collect<T, Found>(values: readonly T[], foundIn: (value: T) => Found | Found[] | undefined): Found[] {
+  const all: Found[] = [];
+  for (const value of values) {
+    const found = foundIn(value);
+    if (Array.isArray(found)) for (const one of found) all.push(one);
+    else if (found !== undefined) all.push(found);
+  }
+  return all;
+}
+
 export function unique<T>(values: Iterable<T>): T[] {
   return [...new Set(values)];
 }

@@ -169,7 +169,7 @@ export function emptyScopeSetup(scope: Scope): ScopeSetup {
 }
 
 export function entriesOf({ scope: _scope, ...lists }: ScopeSetup): Entry[] {
-  return Object.values(lists).flat();
+  return ([] as Entry[]).concat(...Object.values(lists));
 }
 
 export function filterEntries(setup: ScopeSetup, keep: (entry: Entry) => boolean): ScopeSetup {

@@ -26,5 +26,9 @@ export function isSensitiveName(name: string): boolean {
 
 /** Hides what looks like a credential, by its own shape or by the name before it. */
 export function maskTokens(text: string): string {
-  return TOKENS.reduce((masked, token) => masked.replace(token, `$1${MASK}`), text);
+  // Most texts have none, and `search` says so far sooner than `replace`.
+  return TOKENS.reduce(
+    (masked, token) => (masked.search(token) < 0 ? masked : masked.replace(token, `$1${MASK}`)),
+    text,
+  );
 }

@@ -1,4 +1,4 @@
-import { groupBy, sortedBy, unique } from '../model/collections.ts';
+import { collect, groupBy, sortedBy, unique } from '../model/collections.ts';
 import { foldersAbove, type OnDisk, type OutputDisk } from '../model/disk.ts';
 import type { Change } from '../model/plan.ts';
 import type { Found } from './claim.ts';
@@ -29,16 +29,16 @@ export function planChanges({ parts, outside, disk, version, force }: PlanInput)
   refuseNewer(parts, outside, version);
   const firstSteps = tasksOf(parts, outside, force).map((task) => stepOf(task, disk.read(task.path)));
   const steps = withProgramsKept(withClearedPaths(withExcludedReleased(firstSteps, parts), parts));
-  const changes = sortedBy(steps.flatMap(changesOf), ({ path }) => path);
+  const changes = sortedBy(collect(steps, changesOf), ({ path }) => path);
 
   const records = [...parts.map(({ record }) => record), ...outside];
   const claims = groupBy(
-    steps.flatMap(({ decision }) => decision.claims),
+    collect(steps, ({ decision }) => decision.claims),
     ({ by }) => by,
   );
   const found = [
     ...records.flatMap(({ lock }) => lock?.found ?? []),
-    ...steps.flatMap(({ decision }) => decision.found ?? []),
+    ...collect(steps, ({ decision }) => decision.found),
     ...emptyFolders(changes, parts, records, disk),
   ];
   const locks = parts.flatMap((part) => {
@@ -56,8 +56,7 @@ function stepOf(task: Task, onDisk: OnDisk): Step {
 function withExcludedReleased(steps: Step[], parts: Part[]): Step[] {
   const excluded = new Set(parts.flatMap(({ wanted }) => (wanted.excluded ?? []).map((id) => `${wanted.scope} ${id}`)));
   const released = new Set(
-    steps
-      .flatMap(({ decision }) => decision.conflicts ?? [])
+    collect(steps, ({ decision }) => decision.conflicts)
       .map(({ by, item, canForce }) => (canForce ? `${by.scope} ${item}` : ''))
       .filter((id) => excluded.has(id)),
   );
@@ -84,8 +83,8 @@ function withClearedPaths(steps: Step[], parts: Part[]): Step[] {
 /** An entry or a server that has to stay would fail without the program and the table behind it. */
 function withProgramsKept(steps: Step[]): Step[] {
   const needed = new Set(
-    steps.flatMap(({ task, decision }) =>
-      (decision.conflicts ?? []).flatMap(({ by: { layout } }) => {
+    collect(steps, ({ task, decision }) =>
+      decision.conflicts?.flatMap(({ by: { layout } }) => {
         if (task.path === layout.hooks) return [layout.runtime, layout.table];
         return task.path === layout.config ? [layout.mcpLauncher, layout.table] : [];
       }),
@@ -111,19 +110,20 @@ function changesOf({ task, onDisk, decision }: Step): Change[] {
   const scope = (task.wants[0] ?? task.claims[0])?.by.scope;
   if (!write || !scope) return changes;
   const file = onDisk.kind === 'file' ? onDisk : undefined;
-  const common = { path, scope, items: unique(items.filter((item) => item !== undefined)) };
-  if (write === 'delete') return file ? [...changes, { ...common, action: 'delete', before: file.bytes }] : changes;
+  const ids = unique(items.filter((item) => item !== undefined));
+  if (write === 'delete')
+    return file ? [...changes, { path, scope, items: ids, action: 'delete', before: file.bytes }] : changes;
   const { content: after, mode = file?.mode } = write;
-  if (!file) return [...changes, { ...common, action: 'create', after, mode }];
+  if (!file) return [...changes, { path, scope, items: ids, action: 'create', after, mode }];
   if (mode === file.mode && after === textOf(file.bytes)) return changes;
-  return [...changes, { ...common, action: 'update', before: file.bytes, after, mode }];
+  return [...changes, { path, scope, items: ids, action: 'update', before: file.bytes, after, mode }];
 }
 
 /** The empty folders that are about to get output, and that no earlier run of ours can have left. */
 function emptyFolders(changes: Change[], parts: Part[], records: ScopeRecord[], disk: OutputDisk): Found[] {
   const created = changes.filter(({ action }) => action === 'create').map(({ path }) => path);
   const locks = parts.filter(({ wanted }) => wanted.outputs.length > 0).map(({ record }) => record.layout.lock);
-  const empty = unique([...created, ...locks].flatMap((path) => disk.emptyFolderAbove(path) ?? []));
+  const empty = unique(collect([...created, ...locks], (path) => disk.emptyFolderAbove(path)));
   if (empty.length === 0) return [];
   const written = records.flatMap(({ claims, unfinished }) => [...claims.map(({ path }) => path), ...unfinished]);
   const ours = new Set(written.flatMap(foldersAbove));

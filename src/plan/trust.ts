@@ -2,6 +2,7 @@ import { handlersOf, parseHooksFile, type PlacedHandler } from '../codex/hooks-f
 import { editToml } from '../codex/toml-edit.ts';
 import { keyId, type Leaf, leavesOf, parseToml, valueAt } from '../codex/toml.ts';
 import { hookStateKey, projectTrustKey, trustHash } from '../codex/trust.ts';
+import { collect } from '../model/collections.ts';
 import type { JsonObject } from '../model/json.ts';
 import type { Output, TomlValue } from '../model/output.ts';
 import type { Trust, Wanted } from '../model/plan.ts';
@@ -69,7 +70,7 @@ function trustProject({ wanted, project, isAsked }: TrustInput, config: JsonObje
   // With no setup at all, this is the wrong folder.
   if (!project || here.length === 0 || wanted.every(({ outputs }) => outputs.length === 0)) return;
   const level = project.folders.map((folder) => valueAt(config, projectTrustKey(folder))).find(Boolean);
-  const outputs = here.flatMap((one) => one.outputs);
+  const outputs = collect(here, (one) => one.outputs);
   if (level === 'trusted') trust.project = 'trusted';
   else if (outputs.some((output) => needsTrust(output, level !== undefined))) trust.project = 'untrusted';
   if (!isAsked || level === 'trusted') return;
@@ -97,7 +98,7 @@ function trustHooks(
   file: HooksFile,
   { config, isAsked, trust, edits }: { config: JsonObject; isAsked: boolean; trust: Trust; edits: Edits },
 ): void {
-  const generated = outputs.flatMap((output) => (output.type === 'hookEntry' ? handlersFor(output) : []));
+  const generated = outputs.filter((output) => output.type === 'hookEntry').flatMap(handlersFor);
   if (generated.length === 0) return;
   const onDisk = new Map(placedIn(file.after).map((handler) => [handlerHash(handler), handler]));
   const placed = generated.flatMap((handler) => onDisk.get(handlerHash(handler)) ?? []);

@@ -29,9 +29,11 @@ export function sortedItems(items: Item[]): Item[] {
 }
 
 export function findingsOf(items: Item[], ...urgencies: Urgency[]): Finding[] {
-  return items.flatMap((item) =>
-    item.notes.filter(({ code }) => urgencies.includes(urgencyOf(code))).map((note) => ({ item, note })),
-  );
+  const findings: Finding[] = [];
+  for (const item of items) {
+    for (const note of item.notes) if (urgencies.includes(urgencyOf(note.code))) findings.push({ item, note });
+  }
+  return findings;
 }
 
 /** A difference that many items share is explained once. */

@@ -1,4 +1,4 @@
-import { groupBy, unique } from '../model/collections.ts';
+import { collect, groupBy, unique } from '../model/collections.ts';
 import type { Item } from '../model/item.ts';
 import { definitionOf, type Note } from '../model/notes/index.ts';
 import { OUTCOME_MEANINGS, OUTCOMES } from '../model/outcome.ts';
@@ -63,7 +63,7 @@ function concernSection(header: string[], findings: Finding[]): string[][] {
 function explanations(findings: Finding[]): string[] {
   return byCode(findings).flatMap(([noteCode, own]) => {
     const { message, fix } = definitionOf(noteCode);
-    const snippets = unique(own.flatMap(({ note }) => note.snippet ?? []));
+    const snippets = unique(collect(own, ({ note }) => note.snippet));
     return [
       `- **${noteCode}**: ${message}${fix ? ` _Fix:_ ${fix}` : ''}`,
       ...snippetBlock(snippets.join('\n')).map((line) => `  ${line}`.trimEnd()),
@@ -98,7 +98,7 @@ function itemRow(item: Item): string[] {
 function filesThatStay(items: Item[]): string[][] {
   // A folder of scripts is named once, so that one more script leaves this list alone.
   const folderOf = (path: string): string => /^(?:~\/)?\.claude\/(?:skills\/)?[^/]+\//.exec(path)?.[0] ?? path;
-  const named = unique(items.flatMap((item) => item.needs ?? []).map(folderOf)).sort();
+  const named = unique(collect(items, ({ needs }) => needs).map(folderOf)).sort();
   const paths = named.filter((path) => !named.some((folder) => path.startsWith(`${folder}/`)));
   const source = 'The whole Claude setup stays the source of the next `cc2codex apply`.';
   if (paths.length === 0) return [[`Codex uses none of them directly. ${source}`]];

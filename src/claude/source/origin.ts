@@ -2,6 +2,7 @@ import { basename, dirname, join } from 'node:path';
 import { realDisk, type Disk, type DiskEntry } from '../../host/source-disk.ts';
 import { ancestorsOf, childPath, isWithin } from '../../host/source-paths.ts';
 import { repositoryOf, type Repository } from '../../host/source-repository.ts';
+import { collect } from '../../model/collections.ts';
 import type { Project } from '../../model/places.ts';
 import type { Scope } from '../../model/scope.ts';
 import { sourcePath, type Reading } from './reading.ts';
@@ -41,11 +42,11 @@ export function find(origin: Origin, ...parts: string[]): Found | undefined {
 /** Throws when the folder cannot be listed. */
 export function list(folder: Found): Found[] {
   const { origin } = folder;
-  return origin.disk.list(folder).flatMap((entry) => {
+  return collect(origin.disk.list(folder), (entry) => {
     const location = childPath(folder.real, entry.name);
     const isReachable = (repository: Repository): boolean =>
       folder.scope === 'project' && (location === entry.real || repository.has(location));
-    return placed(origin, entry, isReachable) ?? [];
+    return placed(origin, entry, isReachable);
   });
 }
 

@@ -1,6 +1,6 @@
 import { BUILT_IN_ROLES, instructionsOf, roleFile } from '../../codex/agents.ts';
 import { isGenerated } from '../../codex/skills.ts';
-import { sortedBy } from '../../model/collections.ts';
+import { collect, sortedBy } from '../../model/collections.ts';
 import { itemOf, type Item } from '../../model/item.ts';
 import { hashSuffix } from '../../model/layout.ts';
 import { note } from '../../model/notes/index.ts';
@@ -26,8 +26,8 @@ interface ConvertedAgent {
 export function convertAgents(setup: ScopeSetup, context: Context): Converted {
   const sorted = sortedBy(setup.agents, ({ id }) => id);
   const converted = sorted.length > 0 ? sorted.map(agentConverter(setup, context)) : [];
-  const files = converted.flatMap(({ output }) => output ?? []);
-  const agents = converted.flatMap(({ entry }) => entry ?? []);
+  const files = collect(converted, ({ output }) => output);
+  const agents = collect(converted, ({ entry }) => entry);
   const listed = [...(setup.scope === 'local' ? hidingUsersAgents(context) : []), ...agents];
   const earlier = Object.values(context.personal?.before ?? {});
   const isAlreadySaid = setup.scope === 'local' && earlier.some(({ guidance }) => guidance.includes(DELEGATION));

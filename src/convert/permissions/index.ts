@@ -1,5 +1,5 @@
 import { rulesFile } from '../../codex/rules.ts';
-import { compareText, unique } from '../../model/collections.ts';
+import { collect, compareText, unique } from '../../model/collections.ts';
 import { itemOf, type Result } from '../../model/item.ts';
 import type { Layout } from '../../model/layout.ts';
 import { note } from '../../model/notes/index.ts';
@@ -36,7 +36,7 @@ export function convertPermissions(setup: ScopeSetup, context: Context): Convert
 }
 
 function surroundingsOf(setup: ScopeSetup, context: Context): Surroundings {
-  const earlier = Object.values(context.personal?.before ?? {}).flatMap(({ items }) => items);
+  const earlier = collect(Object.values(context.personal?.before ?? {}), ({ items }) => items);
   return {
     webSearch: webSearchOf(setup, context),
     mcpPrompts: new Set(setup.servers.flatMap((server) => toolFilters(server, [setup]).prompts)),

@@ -1,7 +1,7 @@
 // The list of skills that Codex gives the model: whether it has descriptions, and what does not fit.
 import { catalogBytes, catalogLineBytes, DESCRIPTION_LIMIT } from '../../codex/skills.ts';
 import { keyId, valueAt } from '../../codex/toml.ts';
-import { sortedBy } from '../../model/collections.ts';
+import { collect, sortedBy } from '../../model/collections.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { KeyOutput } from '../../model/output.ts';
 import type { Context } from '../converter.ts';
@@ -52,11 +52,11 @@ function evenShare(lengths: number[], room: number): number {
 }
 
 function listedEarlier({ personal }: Context): Listed[] {
-  return Object.values(personal?.before ?? {}).flatMap(({ setup }) => {
+  return collect(Object.values(personal?.before ?? {}), ({ setup }) => {
     const settings = skillSettings(setup, {});
-    return setup.skills.flatMap((skill) => {
+    return collect(setup.skills, (skill) => {
       const { isOffered, description } = offerOf(skill, settings);
-      return isOffered ? { name: skill.name, description } : [];
+      return isOffered ? { name: skill.name, description } : undefined;
     });
   });
 }

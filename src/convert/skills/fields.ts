@@ -2,6 +2,7 @@
 import { scalarText, type Json } from '../../model/json.ts';
 
 export function flagOf(value: Json | undefined): boolean | undefined {
+  if (value === undefined) return undefined;
   const word = scalarText(value)?.toLowerCase() ?? '';
   if (['true', 'yes', 'on', '1'].includes(word)) return true;
   return ['false', 'no', 'off', '0'].includes(word) ? false : undefined;

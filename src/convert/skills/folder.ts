@@ -9,6 +9,7 @@ import {
   SKILL_FILE,
   skillFile,
 } from '../../codex/skills.ts';
+import { collect } from '../../model/collections.ts';
 import { scalarText } from '../../model/json.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { FileOutput } from '../../model/output.ts';
@@ -99,13 +100,13 @@ function movedAside(path: string, skill: Skill): string {
 }
 
 function frontmatterOf({ frontmatter }: Skill, name: string, description: string): [string, string][] {
-  const kept = KEPT_KEYS.flatMap((key): [string, string][] => {
+  const kept = collect(KEPT_KEYS, (key): [string, string][] | undefined => {
     const value = frontmatter[key];
     // YAML reads the hint `[file]` as a list.
     const text = Array.isArray(value)
       ? `[${value.flatMap((part) => scalarText(part) ?? []).join(', ')}]`
       : scalarText(value);
-    return text === undefined ? [] : [[key, text]];
+    return text === undefined ? undefined : [[key, text]];
   });
   return [['name', name], ['description', description], ...kept];
 }

@@ -1,5 +1,5 @@
 import { hidesFromModel, POLICY_FILE, SKILL_FILE } from '../../codex/skills.ts';
-import { sortedBy } from '../../model/collections.ts';
+import { collect, sortedBy } from '../../model/collections.ts';
 import { itemOf, type Result } from '../../model/item.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Output } from '../../model/output.ts';
@@ -41,11 +41,11 @@ export function convertSkills(setup: ScopeSetup, context: Context): Converted {
     },
   );
 
-  const listed = converted.flatMap((one) => one.listed ?? []);
+  const listed = collect(converted, (one) => one.listed);
   const listNotes = catalogNotes(listed, context);
-  const files = converted.flatMap(({ outputs = [] }) => outputs);
+  const files = collect(converted, (one) => one.outputs);
   const isNamedByRule = setup.permissions.some(({ list, rule }) => list !== 'allow' && /^Skill\b/.test(rule));
-  const entered = converted.flatMap((one) => one.entered ?? []);
+  const entered = collect(converted, (one) => one.entered);
   const skills = entered.filter(({ hasWork }) => hasWork || isNamedByRule).map(({ entry }) => entry);
   return {
     items: converted.map(({ skill, result, listed: line }) => {
@@ -60,7 +60,7 @@ export function convertSkills(setup: ScopeSetup, context: Context): Converted {
     table: skills.length > 0 ? { skills } : {},
     events: entered.some(({ needsRuntime }) => needsRuntime) ? ['UserPromptSubmit'] : [],
     guidance: switchGuidance(setup, context),
-    yielded: converted.flatMap(({ skill, yields }) => (yields && setup.scope === 'user' ? skill.id : [])),
+    yielded: setup.scope === 'user' ? converted.filter(({ yields }) => yields).map(({ skill }) => skill.id) : [],
   };
 }
 

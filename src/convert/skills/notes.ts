@@ -1,3 +1,4 @@
+import { collect } from '../../model/collections.ts';
 import { scalarText } from '../../model/json.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Skill } from '../../model/setup.ts';
@@ -31,9 +32,9 @@ const BY_LETTERS = new Map([...ACTIVE_KEYS.map((key) => [letters(key), key] as c
 /** Where the converted skill differs from Claude's. */
 export function differenceNotes({ skill, offer, traits }: Studied): Note[] {
   const { frontmatter } = skill;
-  const chosen = ['model', 'effort'].flatMap((key) => {
+  const chosen = collect(['model', 'effort'], (key) => {
     const value = scalarText(frontmatter[key]);
-    return value === undefined || value === 'inherit' ? [] : `${key}: ${value}`;
+    return value === undefined || value === 'inherit' ? undefined : `${key}: ${value}`;
   });
   const disallowed = listOf(frontmatter['disallowed-tools']);
   const notes = [
@@ -51,6 +52,7 @@ export function differenceNotes({ skill, offer, traits }: Studied): Note[] {
 
 function keyNotes({ frontmatter }: Skill): Note[] {
   const strange = Object.keys(frontmatter).filter((key) => !KNOWN_KEYS.has(key));
+  if (strange.length === 0) return [];
   const misspelt = strange.flatMap((key) => {
     const meant = BY_LETTERS.get(letters(key));
     return meant === undefined ? [] : `${key} for ${meant}`;

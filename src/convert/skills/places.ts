@@ -1,5 +1,6 @@
 // Gives each skill a name that loads exactly one body in Codex, and a folder.
 import { isGenerated, isReservedName, typeableName } from '../../codex/skills.ts';
+import { collect } from '../../model/collections.ts';
 import type { ExistingSkill } from '../../model/existing.ts';
 import { hashSuffix, type OutputPath } from '../../model/layout.ts';
 import { note, type Note } from '../../model/notes/index.ts';
@@ -37,7 +38,9 @@ export function skillPlacer(scope: Scope, skills: Skill[], context: Context): (s
   const byName = new Map(foreign.map((skill) => [skill.name, skill]));
   const byRealPath = new Map(foreign.map((skill) => [skill.realPath, skill]));
   const namesOfEarlier = new Set([
-    ...earlier.flatMap(({ items }) => items.flatMap(({ becomes }) => (becomes?.[0] === '$' ? becomes.slice(1) : []))),
+    ...collect(earlier, ({ items }) =>
+      collect(items, ({ becomes }) => (becomes?.[0] === '$' ? becomes.slice(1) : undefined)),
+    ),
     ...earlier.flatMap(({ existing }) => existing.skills.flatMap((skill) => (isGenerated(skill) ? [] : skill.name))),
   ]);
   const yieldedElsewhere = new Set(scope === 'user' ? context.personal?.yieldedElsewhere.map(({ id }) => id) : []);

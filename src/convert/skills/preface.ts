@@ -31,6 +31,7 @@ export function templateBindings(traits: Traits): string[] {
 }
 
 export function toolBindings(tools: Map<string, string>): string[] {
+  if (tools.size === 0) return [];
   return [...groupBy(tools, ([, instead]) => instead)].map(
     ([instead, named]) => `For ${code(named.map(([name]) => name))}, ${instead}.`,
   );
@@ -49,6 +50,7 @@ export function frontmatterBindings({ frontmatter }: Skill): string[] {
 }
 
 function argumentBindings({ placeholders }: Traits): string[] {
+  if (placeholders.length === 0) return [];
   const whole = placeholders.some(({ index }) => index === undefined);
   const single = placeholders
     .flatMap(({ token, index }) => (index === undefined ? [] : { token, index }))

@@ -15,7 +15,8 @@ const STALE_SHOWN = 15;
 export function planView(screen: Screen, plan: Plan, run: Run, diff: string[]): string[][] {
   const items = sortedItems(plan.items);
   const { isWritten } = run;
-  const shown = isWritten && !screen.isVerbose ? newsAmong(items, plan) : items;
+  const isBrief = run.command === 'apply' && !run.isRefusedAsStrict && !screen.isVerbose;
+  const shown = isBrief ? newsAmong(items, plan) : items;
   const totals =
     items.length > 0 ? outcomeTotals(screen, items) : `no Claude Code setup found (${plan.scopes.join(', ')})`;
   const inactive = isWritten || plan.changes.length === 0 ? inactiveParts(plan) : [];

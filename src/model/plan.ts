@@ -34,6 +34,11 @@ export interface Change {
   conflict?: { cause: string; canForce: boolean };
 }
 
+/** A project's run also changes the home, where its trust is recorded. */
+export function isCommittable({ scope, path }: Change): boolean {
+  return scope === 'project' && !/^[~/]/.test(path);
+}
+
 /** Whether Codex will use the output once the changes are written. */
 export interface Trust {
   /** `needless`: the project's output loads without trust. */

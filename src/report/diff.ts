@@ -1,5 +1,5 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
-import type { Change } from '../model/plan.ts';
+import { isCommittable, type Change } from '../model/plan.ts';
 import { masker, maskValues } from './mask.ts';
 import { visible } from './text.ts';
 
@@ -13,7 +13,7 @@ const SHARED_SETTINGS = /(?:^|\/)(?:config\.toml|hooks\.json)$/;
 export function unifiedDiff(changes: Change[], secrets: string[]): string[] {
   const masks = { project: masker([]), personal: masker(secrets) };
   return changes.flatMap((change) => {
-    const isCommitted = change.scope === 'project' && !/^[~/]/.test(change.path);
+    const isCommitted = isCommittable(change);
     const isShared = SHARED_SETTINGS.test(change.path);
     const holdsValues =
       !isCommitted && /\/(?:cc2codex\/(?:projects\/[^/]+\/)?(?!lock)[\w-]+\.json|config\.toml)$/.test(change.path);

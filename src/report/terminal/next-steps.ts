@@ -1,4 +1,4 @@
-import type { Plan } from '../../model/plan.ts';
+import { isCommittable, type Plan } from '../../model/plan.ts';
 import type { Scope } from '../../model/scope.ts';
 
 /** The command that a view belongs to. */
@@ -49,6 +49,6 @@ export function nextStep(plan: Plan, run: Run): string {
   if (plan.trust.withheld.length > 0)
     return 'See why trust is withheld above. What you accept, you can trust when `codex` starts and asks.';
   if (isInactive) return `Run ${apply(' --trust')} to switch it on, or start \`codex\` and accept its trust prompts.`;
-  const hasCommittable = plan.changes.some(({ scope, path }) => scope === 'project' && !/^[~/]/.test(path));
+  const hasCommittable = plan.changes.some(isCommittable);
   return `${hasCommittable ? 'Commit the project files, and run' : 'Run'} \`cc2codex verify\` to see that Codex loads it all.`;
 }

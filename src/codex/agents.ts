@@ -1,6 +1,6 @@
 // Codex's rules for agent files.
 import { GENERATED_MARK } from './skills.ts';
-import { parseToml, tomlFile, tomlPair } from './toml.ts';
+import { parseToml, tomlFile, tomlLiteral, tomlPair } from './toml.ts';
 
 /** A custom agent with one of these names would replace Codex's own role, and `default` every plain spawn. */
 export const BUILT_IN_ROLES = ['default', 'explorer', 'worker'];
@@ -15,11 +15,10 @@ interface Role {
 /** Codex drops a role with any key that it does not know, so nothing else goes in. */
 export function roleFile({ name, description, instructions, effort }: Role): string {
   const keys = { name, description, ...(effort && { model_reasoning_effort: effort }) };
+  const literal = tomlLiteral(instructions);
+  if (!literal) return `${GENERATED_MARK}\n${tomlFile({ ...keys, developer_instructions: instructions })}`;
   const lines = Object.entries(keys).map(([key, value]) => `${tomlPair([key], value)}\n`);
-  // A literal string shows the prompt as it was written, backslashes included, and is quick to write.
-  const literal = `${GENERATED_MARK}\n${lines.join('')}developer_instructions = '''\n${instructions}'''\n`;
-  if (!/\r|\p{Surrogate}/u.test(instructions) && instructionsOf(literal) === instructions) return literal;
-  return `${GENERATED_MARK}\n${tomlFile({ ...keys, developer_instructions: instructions })}`;
+  return `${GENERATED_MARK}\n${lines.join('')}developer_instructions = ${literal}\n`;
 }
 
 export function instructionsOf(roleText: string): string | undefined {

@@ -66,6 +66,13 @@ export function tomlValue(value: TomlValue): string {
   return `{ ${pairs.join(', ')} }`;
 }
 
+/** The text as it was written, lines and backslashes included. Undefined when only escapes can say it. */
+export function tomlLiteral(text: string): string | undefined {
+  // A parser may turn CRLF into LF, so CR counts among the control characters.
+  const needsEscapes = text.includes("'''") || /[\0-\x08\v-\x1f\x7f\p{Surrogate}]/u.test(text);
+  return needsEscapes ? undefined : `'''\n${text}'''`;
+}
+
 /** TOML has no way to write half of a surrogate pair. */
 function wellFormed(text: string): string {
   return text.replace(/\p{Surrogate}/gu, '\uFFFD');

@@ -37,8 +37,9 @@ test('any description comes back from the frontmatter, and any name can be typed
 });
 
 test("any prompt comes back from an agent's file", () => {
-  const prompts = textOf([...TRICKY, "'''", '"""', '\r\n', '\0', '\x7f', '\t']);
+  const controls = ['\r\n', '\r', '\0', '\b', '\t', '\v', '\x1f', '\x7f', '\x85'];
+  const prompts = textOf([...TRICKY, ...controls, "''", "'''", '"""', '\u{1F600}']);
   const holds = (instructions) =>
     instructionsOf(roleFile({ name: 'a', description: 'b', instructions })) === instructions;
-  fc.assert(fc.property(prompts, holds));
+  fc.assert(fc.property(prompts, holds), { numRuns: 1000 });
 });

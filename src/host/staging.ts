@@ -5,6 +5,7 @@ import {
   fchmodSync,
   fchownSync,
   fsyncSync,
+  mkdir,
   mkdirSync,
   openSync,
   renameSync,
@@ -13,10 +14,22 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { promisify } from 'node:util';
 import { foldersAbove } from '../model/disk.ts';
 import { type OutputPath, shortHash } from '../model/layout.ts';
 import type { Change } from '../model/plan.ts';
 import type { Outputs } from './output-disk.ts';
+
+const makeFolder = promisify(mkdir);
+
+/** Where the new content of one path waits. */
+interface Place {
+  /** The highest folder above the real place that does not exist yet, or else that place itself. */
+  top: string;
+  file: string;
+  /** Settles when the new folder that holds `file` is made. */
+  folder?: Promise<unknown>;
+}
 
 /**
  * New content waits beside its place, under a hidden name, until all of it is written.
@@ -24,55 +37,72 @@ import type { Outputs } from './output-disk.ts';
  */
 export class Staging {
   readonly #outputs: Outputs;
+  readonly #exists: (folder: OutputPath) => boolean;
   /** From the real place to the staged copy. */
   readonly #pending = new Map<string, string>();
-  readonly #folders = new Set<string>();
-  readonly #exists: (folder: OutputPath) => boolean;
+  readonly #places = new Map<OutputPath, Place>();
+  readonly #folders = new Map<string, Promise<unknown>>();
 
   constructor(outputs: Outputs, exists: (folder: OutputPath) => boolean) {
     this.#outputs = outputs;
     this.#exists = exists;
   }
 
+  /** A folder takes as long to make as a file, so another thread makes them all while `add` writes the files. */
+  startFolders(paths: OutputPath[]): void {
+    for (const path of paths) this.#placeOf(path);
+  }
+
   /** `isShared`: the file also holds other people's text, which must survive a power cut. */
-  add({ path, action, after = '', mode }: Change, isShared: boolean): void {
-    const real = this.#outputs.real(path);
-    const top = this.#topOf(path);
-    let staged = this.#pending.get(top);
-    if (staged === undefined) {
-      staged = stagedName(top);
-      this.#pending.set(top, staged);
-    }
-    const file = staged + real.slice(top.length);
-    if (file !== staged) this.#makeFolder(dirname(file), staged);
+  async add({ path, action, after = '', mode }: Change, isShared: boolean): Promise<void> {
+    const { file, folder } = this.#placeOf(path);
+    if (folder) await folder;
     else if (action === 'create' && isShared) mkdirSync(dirname(file), { recursive: true });
     if (action === 'create') return replacing(file, () => writeFileSync(file, after, { flag: 'wx', mode }));
+    const real = this.#outputs.real(path);
     accessSync(real, constants.W_OK);
     replacing(file, () => writeLike(real, file, after, mode, isShared));
   }
 
   commit(path: OutputPath): void {
-    const top = this.#topOf(path);
+    const { top } = this.#placeOf(path);
     const staged = this.#pending.get(top);
     if (staged === undefined) return;
     renameSync(staged, top);
     this.#pending.delete(top);
   }
 
-  discard(): void {
+  async discard(): Promise<void> {
+    await Promise.allSettled(this.#folders.values());
     for (const staged of this.#pending.values()) removeQuietly(staged);
   }
 
-  /** The highest folder above `path` that does not exist yet, or else the file itself. */
-  #topOf(path: OutputPath): string {
-    return this.#outputs.real(foldersAbove(path).findLast((folder) => !this.#exists(folder)) ?? path);
+  #placeOf(path: OutputPath): Place {
+    let place = this.#places.get(path);
+    if (!place) this.#places.set(path, (place = this.#reserve(path)));
+    return place;
   }
 
-  #makeFolder(folder: string, top: string): void {
-    if (this.#folders.has(folder)) return;
-    if (folder !== top) this.#makeFolder(dirname(folder), top);
-    replacing(folder, () => mkdirSync(folder));
-    this.#folders.add(folder);
+  #reserve(path: OutputPath): Place {
+    const top = this.#outputs.real(foldersAbove(path).findLast((folder) => !this.#exists(folder)) ?? path);
+    let staged = this.#pending.get(top);
+    if (staged === undefined) this.#pending.set(top, (staged = stagedName(top)));
+    const file = staged + this.#outputs.real(path).slice(top.length);
+    return { top, file, folder: file === staged ? undefined : this.#startFolder(dirname(file), staged) };
+  }
+
+  #startFolder(folder: string, top: string): Promise<unknown> {
+    let made = this.#folders.get(folder);
+    if (made) return made;
+    // Where the disk ignores case, `Agents` and `agents` are one folder, and the second must not replace the first.
+    made =
+      folder === top
+        ? makeFolder(top).catch((error: unknown) => replaceAfter(error, top, () => mkdirSync(top)))
+        : this.#startFolder(dirname(folder), top).then(() => makeFolder(folder, { recursive: true }));
+    // `add` reports the failure, when it comes to the first file there.
+    made.catch(() => {});
+    this.#folders.set(folder, made);
+    return made;
   }
 }
 
@@ -81,15 +111,19 @@ export function stagedName(real: string): string {
   return join(dirname(real), `.cc2codex-${shortHash(basename(real))}.tmp`);
 }
 
-/** Whatever has a staged name is removed, never written through: it could be a link. */
 function replacing(staged: string, create: () => void): void {
   try {
     create();
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
-    rmSync(staged, { recursive: true });
-    create();
+    replaceAfter(error, staged, create);
   }
+}
+
+/** Whatever has a staged name is removed, never written through: it could be a link. */
+function replaceAfter(error: unknown, staged: string, create: () => void): void {
+  if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
+  rmSync(staged, { recursive: true });
+  create();
 }
 
 /** The copy that will replace `original` gets exactly `mode`, whatever the umask, and the same owner. */

@@ -31,16 +31,16 @@ const WRITE_CAUSES: Record<string, string> = {
 };
 
 /** Journal, stage, rename, the locks last. Whatever can fail for want of room or rights fails before the first rename. */
-export function commit(outputs: Outputs, transaction: Transaction): void {
+export async function commit(outputs: Outputs, transaction: Transaction): Promise<void> {
   const { changes, locks, journals, keptFolders } = transaction;
   const prune = (paths: OutputPath[]): void => pruneFolders(outputs, paths, keptFolders);
   const journalFolders = new Set(journals.flatMap(({ path }) => foldersAbove(path)));
   const staging = new Staging(outputs, (folder) => journalFolders.has(folder) || outputs.isFolder(folder));
   const newJournals = journals.map(({ path }) => path).filter((path) => outputs.read(path).kind === 'absent');
   try {
-    prepare(outputs, transaction, staging);
+    await prepare(outputs, transaction, staging);
   } catch (error) {
-    staging.discard();
+    await staging.discard();
     for (const path of newJournals) removeQuietly(outputs.real(path));
     for (const folder of journalFolders) if (!outputs.isFolder(folder)) prune([`${folder}/`]);
     throw failure(error, 'Nothing was written.');
@@ -60,12 +60,12 @@ export function commit(outputs: Outputs, transaction: Transaction): void {
     for (const { path } of journals) attempt(path, () => rmSync(outputs.real(path), { force: true }));
     prune(journals.map(({ path }) => path));
   } catch (error) {
-    staging.discard();
+    await staging.discard();
     throw failure(error, 'Some changes were made; the next run finishes them.');
   }
 }
 
-function prepare(outputs: Outputs, transaction: Transaction, staging: Staging): void {
+async function prepare(outputs: Outputs, transaction: Transaction, staging: Staging): Promise<void> {
   const { changes, locks, journals, unfinished, shared } = transaction;
   for (const { path, line } of journals) {
     if (outputs.isForeign(path)) throw new UserError(`${path} is a link.`, 'Remove it and run the command again.');
@@ -77,12 +77,16 @@ function prepare(outputs: Outputs, transaction: Transaction, staging: Staging): 
   for (const path of new Set([...unfinished, ...unfinished.flatMap(foldersAbove)])) {
     if (!outputs.isForeign(path)) removeQuietly(stagedName(outputs.real(path)));
   }
-  for (const change of [...changes, ...locks]) {
+  const all = [...changes, ...locks];
+  staging.startFolders(all.filter(({ action }) => action !== 'delete').map(({ path }) => path));
+  for (const change of all) {
     const { path, action } = change;
-    attempt(path, () => {
+    try {
       if (action === 'delete') accessSync(dirname(outputs.real(path)), constants.W_OK);
-      else staging.add(change, shared.has(path));
-    });
+      else await staging.add(change, shared.has(path));
+    } catch (error) {
+      throw unwritable(path, error);
+    }
   }
   for (const change of changes)
     if (shared.has(change.path)) attempt(change.path, () => refuseIfChanged(outputs, change));
@@ -120,10 +124,14 @@ function attempt(path: OutputPath, act: () => void): void {
   try {
     act();
   } catch (error) {
-    if (error instanceof UserError) throw error;
-    const cause = WRITE_CAUSES[(error as NodeJS.ErrnoException).code ?? ''] ?? causeOf(error);
-    throw new UserError(`${path} cannot be written: ${cause}.`, 'Mend that and run the command again.');
+    throw unwritable(path, error);
   }
+}
+
+function unwritable(path: OutputPath, error: unknown): UserError {
+  if (error instanceof UserError) return error;
+  const cause = WRITE_CAUSES[(error as NodeJS.ErrnoException).code ?? ''] ?? causeOf(error);
+  return new UserError(`${path} cannot be written: ${cause}.`, 'Mend that and run the command again.');
 }
 
 function failure(error: unknown, state: string): unknown {

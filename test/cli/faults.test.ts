@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { chmodSync, cpSync, readdirSync, rmSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { stagedName } from '../../src/host/staging.ts';
 import { contentHash } from '../../src/plan/content.ts';
 import { CLI, ROOT } from '../support/binaries.mjs';
 import { hooks, SETUP, skill, THEIRS } from '../support/claude-files.ts';
@@ -188,6 +189,18 @@ describe('a cloned repository', () => {
       expect(status === 0 || (stdout + stderr).includes('link'), stdout + stderr).toBe(true);
       expect(box.snapshot('~/outside')).toEqual(before);
     }
+  });
+
+  test.each(['.agents', '.codex/MIGRATION.md'])('cannot lead a write out through the staged name of %s', (path) => {
+    const box = project(({ at }) => ({
+      ...SETUP,
+      '~/outside/file': '# mine\n',
+      [stagedName(path)]: { link: at('~/outside') },
+    }));
+    const before = box.snapshot('~/outside');
+    expect(box.cli('apply').status).toBe(0);
+    expect(box.snapshot('~/outside')).toEqual(before);
+    expect([box.exists(stagedName(path)), box.cli('check').status]).toEqual([false, 0]);
   });
 
   test.each(['README.md', '../out.md', '.git/hooks/x.md', 'link/out.md'])('cannot send the report to %s', (report) => {

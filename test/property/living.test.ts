@@ -85,7 +85,7 @@ const step = fc.oneof(
   { weight: 1, arbitrary: fc.record({ undo: fc.constantFrom(SCOPES, ['project', 'local'], ['user']) }) },
 );
 
-function run(box, scopes, isUndo) {
+async function run(box, scopes, isUndo) {
   const request = { flags: {}, places: findPlaces(box.repo, box.env), startDir: box.repo, scopes: [...scopes] };
   const destination = destinationOf(request);
   const nothing = scopes.map((scope) => ({ scope, outputs: [], sources: [], yielded: [] }));
@@ -93,14 +93,14 @@ function run(box, scopes, isUndo) {
     ? destination.plan(nothing, { force: false, trust: false })
     : makePlan(request, destination).plan;
   expect(changes.filter(({ action }) => action === 'conflict')).toEqual([]);
-  destination.write(changes);
+  await destination.write(changes);
   return changes.map(({ action, path }) => `${action} ${path}`);
 }
 
 const isSource = (path) => /\.claude|\.mcp\.json/.test(path);
 const part = (box, keep) => Object.fromEntries(Object.entries(box.snapshot()).filter(([path]) => keep(path)));
 
-function play(box, steps) {
+async function play(box, steps) {
   box.write({ '.gitignore': 'settings.local.json\n', '.claude/settings.json': {}, '~/.claude/settings.json': {} });
   const start = part(box, (path) => !isSource(path));
   const survivors = [];
@@ -109,8 +109,8 @@ function play(box, steps) {
     if (foreign) survivors.push(FOREIGN_EDITS[foreign](box, at, id));
     if (!apply && !undo) continue;
     const sources = part(box, isSource);
-    run(box, apply ?? undo, Boolean(undo));
-    expect(run(box, apply ?? undo, Boolean(undo))).toEqual([]);
+    await run(box, apply ?? undo, Boolean(undo));
+    expect(await run(box, apply ?? undo, Boolean(undo))).toEqual([]);
     expect(part(box, isSource)).toEqual(sources);
     expect(survivors.map((survives) => survives())).not.toContain(false);
   }
@@ -119,12 +119,12 @@ function play(box, steps) {
   if (survivors.length === 0) expect(end).toEqual(start);
 }
 
-test('foreign content always survives, a second run changes nothing, and undo leaves nothing of ours', () => {
-  fc.assert(
-    fc.property(fc.array(step, { minLength: 6, maxLength: 20, size: 'max' }), (steps) => {
+test('foreign content always survives, a second run changes nothing, and undo leaves nothing of ours', async () => {
+  await fc.assert(
+    fc.asyncProperty(fc.array(step, { minLength: 6, maxLength: 20, size: 'max' }), async (steps) => {
       const box = makeSandbox();
       try {
-        play(box, steps);
+        await play(box, steps);
       } finally {
         box.remove();
       }

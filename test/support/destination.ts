@@ -28,7 +28,7 @@ export function open(box, { version = '1.0.0', cwd = box.repo } = {}) {
 export const existing = (box, scope = 'project') => open(box).existing(scope, emptyScopeSetup(scope));
 
 /** `outputs` is the project's list, or lists by scope. Like `undo`, it writes whatever is no conflict. */
-export function apply(box, outputs, { force = false, trust = false, ...where } = {}) {
+export async function apply(box, outputs, { force = false, trust = false, ...where } = {}) {
   const destination = open(box, where);
   const wanted = Object.entries(Array.isArray(outputs) ? { project: outputs } : outputs).map(([scope, list]) => ({
     scope,
@@ -37,7 +37,7 @@ export function apply(box, outputs, { force = false, trust = false, ...where } =
     yielded: [],
   }));
   const planned = destination.plan(wanted, { force, trust });
-  destination.write(planned.changes);
+  await destination.write(planned.changes);
   return {
     ...planned,
     conflicts: planned.changes.filter(({ action }) => action === 'conflict'),

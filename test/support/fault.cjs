@@ -7,17 +7,22 @@ const [at, fault] = process.env.FAULT.split(':');
 const CHANGES = ['writeFileSync', 'appendFileSync', 'mkdirSync', 'renameSync', 'rmSync', 'rmdirSync'];
 const seen = [];
 let isInside = false;
+const counts = (path) => !isInside && (typeof path !== 'string' || path.startsWith(process.env.FAULT_ROOT));
+
+function faultyError() {
+  if (fault === 'kill' || fault === 'tear') process.kill(process.pid, 'SIGKILL');
+  return Object.assign(new Error(fault), { code: fault });
+}
 
 for (const name of CHANGES) {
   const real = fs[name];
   fs[name] = (path, ...rest) => {
-    if (isInside || (typeof path === 'string' && !path.startsWith(process.env.FAULT_ROOT))) return real(path, ...rest);
+    if (!counts(path)) return real(path, ...rest);
     isInside = true;
     try {
       if (seen.push(name) === Number(at)) {
         if (fault !== 'kill' && name.endsWith('FileSync')) real(path, rest[0].slice(0, rest[0].length / 2), rest[1]);
-        if (fault === 'kill' || fault === 'tear') process.kill(process.pid, 'SIGKILL');
-        throw Object.assign(new Error(fault), { code: fault });
+        throw faultyError();
       }
       return real(path, ...rest);
     } finally {
@@ -25,5 +30,10 @@ for (const name of CHANGES) {
     }
   };
 }
+const { mkdir } = fs;
+fs.mkdir = (path, ...rest) =>
+  counts(path) && seen.push('mkdir') === Number(at)
+    ? process.nextTick(rest.at(-1), faultyError())
+    : mkdir(path, ...rest);
 syncBuiltinESMExports();
 if (at === '0') process.on('exit', () => fs.writeSync(2, JSON.stringify(seen)));

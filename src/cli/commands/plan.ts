@@ -23,13 +23,13 @@ export const plan: Command = {
 };
 
 /** `apply` is `plan`, and then that very plan written. */
-export function planAndShow(command: 'plan' | 'apply', request: Request): number {
+export async function planAndShow(command: 'plan' | 'apply', request: Request): Promise<number> {
   const destination = destinationOf(request);
   const planned = makePlan(request, destination);
   const run = runOf(command, request, planned);
   if (run.isWritten) {
     progress('Writing');
-    destination.write(planned.plan.changes);
+    await destination.write(planned.plan.changes);
   }
   show(request, planned.plan, (screen, shown, diff) => planView(screen, shown, run, diff), {
     written: run.isWritten,

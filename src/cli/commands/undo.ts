@@ -27,14 +27,14 @@ export const undo: Command = {
   },
 };
 
-function applyEmptyPlan(request: Request): number {
+async function applyEmptyPlan(request: Request): Promise<number> {
   const { scopes, flags } = request;
   const destination = destinationOf(request);
   const keepsUserOutput = !scopes.includes('user') && destination.earlier('user') !== undefined;
   const nothing = scopes.map((own) => ({ scope: own, outputs: [], sources: [], yielded: [] }));
   const { changes, trust } = destination.plan(nothing, { force: flags.force ?? false, trust: false });
   progress('Removing');
-  destination.write(changes);
+  await destination.write(changes);
 
   const plan: Plan = { scopes, items: [], changes, trust, reports: [], secrets: [] };
   const remarks = [

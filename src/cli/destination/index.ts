@@ -24,7 +24,7 @@ export interface Destination {
   earlier(scope: Scope): Pick<Wanted, 'sources' | 'yielded'> | undefined;
   plan(wanted: Wanted[], options: { force: boolean; trust: boolean }): { changes: Change[]; trust: Trust };
   /** Carries out every change but the conflicts. */
-  write(changes: Change[]): void;
+  write(changes: Change[]): Promise<void>;
 }
 
 /** `projectAlias`: the project's folder as the user reached it through a link, which Codex trusts separately. */

@@ -1,6 +1,7 @@
 import { join, relative, resolve } from 'node:path';
+import { entriesAt } from '../host/output-survey.ts';
 import { ancestorsOf, isWithin, relativePath } from '../host/source-paths.ts';
-import { repositoryOf } from '../host/source-repository.ts';
+import { repositoryOf, type Repository } from '../host/source-repository.ts';
 import { collect, compareText, unique } from '../model/collections.ts';
 import type { Project } from '../model/places.ts';
 import type { Reading } from './source/reading.ts';
@@ -33,7 +34,7 @@ export function componentFolders({ places }: Reading, project: Project): string[
 export function nestedFolders(reading: Reading, project: Project): string[] {
   const { home } = reading.places;
   const repository = repositoryOf(project);
-  const paths = reading.scopes.has('local') ? [...repository.files, ...repository.ignored()] : repository.files;
+  const paths = reading.scopes.has('local') ? [...repository.files, ...ignoredBelowTop(repository)] : repository.files;
   const folders = collect(paths, (path) => {
     const index = NESTED_SOURCE.exec(path)?.index;
     return index ? path.slice(0, index) : undefined;
@@ -45,4 +46,11 @@ export function nestedFolders(reading: Reading, project: Project): string[] {
     .map((folder) => relativePath(project.root, folder))
     .filter((folder) => !NEVER_SEARCHED.test(folder))
     .sort(compareText);
+}
+
+/** The folders that can hold no nested source are often the largest, so git is spared the walk through them. */
+function ignoredBelowTop(repository: Repository): string[] {
+  const folders = entriesAt(repository.top).filter((entry) => entry.isDirectory());
+  const names = folders.map(({ name }) => name).filter((name) => name !== '.git' && name !== '.claude');
+  return repository.ignored(names.filter((name) => !NEVER_SEARCHED.test(name)));
 }

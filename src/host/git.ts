@@ -4,6 +4,8 @@ import { join } from 'node:path';
 
 /** A git hook sets these for its own repository, which need not be the one that we ask about. */
 const REPOSITORY_VARIABLES = new Set(['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE', 'GIT_COMMON_DIR', 'GIT_PREFIX']);
+/** Git compares each file with each of them, and a command line has a limit. */
+const MAX_PATHSPECS = 50;
 
 /** Which of `paths`, given from `folder`, git ignores. They need not exist. None is when git cannot say. */
 export function ignoredPaths(folder: string, paths: string[]): Set<string> {
@@ -21,9 +23,12 @@ export function committableFiles(gitRoot: string): { tracked: string[]; untracke
   };
 }
 
-/** The ignored files, where an ignored folder is one entry that ends in `/`. */
-export function ignoredFiles(gitRoot: string): string[] {
-  return git(gitRoot, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']) ?? [];
+/** The ignored files in `folders`, and maybe others. An ignored folder is one entry that ends in `/`. */
+export function ignoredFiles(gitRoot: string, folders: string[]): string[] {
+  if (folders.length === 0) return [];
+  const only = folders.length > MAX_PATHSPECS ? [] : folders.map((folder) => `./${folder}`);
+  const listing = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
+  return git(gitRoot, ['--literal-pathspecs', ...listing, ...only]) ?? [];
 }
 
 /** False where git disregards the executable bit on disk, as on Windows and on many mounted folders. */

@@ -14,7 +14,7 @@ const NO_REPOSITORY_YET = '.env\n.env.local';
 interface Listing {
   tracked: string[];
   untracked: string[];
-  ignored: () => string[];
+  ignored: (folders: string[]) => string[];
 }
 
 /** What git would commit below one folder, from one git process. Without git, the ignore files decide. */
@@ -22,8 +22,8 @@ export class Repository {
   readonly top: string;
   /** From `top`, with `/`. A tracked file may be gone from the disk. */
   readonly files: string[];
-  /** Like `files`. An ignored folder is one entry that ends in `/`. */
-  readonly ignored: () => string[];
+  /** Like `files`, for at least these folders of `top`. An ignored folder is one entry that ends in `/`. */
+  readonly ignored: (folders: string[]) => string[];
   /** Git is missing or refuses this repository, so a tracked file that an ignore file names counts as ignored. */
   readonly isUnanswered: boolean;
   readonly #tracked: string[];
@@ -36,7 +36,7 @@ export class Repository {
     const hasGit = existsSync(join(top, '.git'));
     const fromGit = hasGit ? committableFiles(top) : undefined;
     const listing = fromGit
-      ? { ...fromGit, ignored: () => ignoredFiles(top) }
+      ? { ...fromGit, ignored: (folders: string[]) => ignoredFiles(top, folders) }
       : walk(top, hasGit ? personalIgnoreFiles(top).map((path) => textAt(path) ?? '') : [NO_REPOSITORY_YET]);
     this.isUnanswered = hasGit && !fromGit;
     this.top = top;

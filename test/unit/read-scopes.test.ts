@@ -120,6 +120,19 @@ describe('git decides', () => {
   ];
   const withPersonal = () => project((box) => ({ ...SHARED, ...personal(box) }));
 
+  test.each([0, 60])('finds ignored instructions in folders of any name, beside %i other folders', (count) => {
+    const folders = [':(top)*', '-x', 'a/b'];
+    const box = project({
+      '.gitignore': 'CLAUDE.local.md\n',
+      '.claude/settings.json': {},
+      ...Object.fromEntries(folders.map((folder) => [`${folder}/CLAUDE.local.md`, 'Mine.'])),
+      ...Object.fromEntries(Array.from({ length: count }, (_, n) => [`other-${n}/file`, ''])),
+    });
+    expect(read(box).local.instructions.map(({ source }) => source.path)).toEqual(
+      folders.map((folder) => `${folder}/CLAUDE.local.md`).sort(),
+    );
+  });
+
   test('what is local, and none of it changes the project', () => {
     const box = withPersonal();
     const setup = read(box);

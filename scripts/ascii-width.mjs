@@ -1,6 +1,6 @@
 /**
- * Stands in for `string-width` in the bundle. yargs lays out the help on every run, and the real one first loads
- * Unicode tables, which takes a fifth of an everyday `apply`. Our help is ASCII.
+ * Stands in for `string-width` in the bundle. The real one loads Unicode tables, which takes a fifth of an everyday
+ * `apply`, and only the help uses it. Our help is ASCII.
  * @param {string} text
  * @returns {number}
  */

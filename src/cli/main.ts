@@ -17,18 +17,28 @@ import { VERSION } from './version.ts';
 
 const COMMANDS: Command[] = [plan, apply, check, undo, verify, inspect];
 
-type Choose = (command: Command, flags: Flags) => void;
+/** Thrown to leave the parser, which would lay out the whole help after any handler that returns. */
+class Chosen extends Error {
+  readonly run: () => number | Promise<number>;
 
-function register(parser: Argv, command: Command, choose: Choose): Argv {
+  constructor(command: Command, flags: Flags) {
+    super(command.usage);
+    this.run = () => command.run(flags);
+  }
+}
+
+function register(parser: Argv, command: Command): Argv {
   const declare = (own: Argv): Argv => {
     for (const [name, positional] of Object.entries(command.positionals ?? {})) own.positional(name, positional);
     return own.options(command.options).example(command.examples);
   };
-  return parser.command(command.usage, command.summary, declare, (flags) => choose(command, flags as Flags));
+  return parser.command(command.usage, command.summary, declare, (flags) => {
+    throw new Chosen(command, flags as Flags);
+  });
 }
 
-function commandLine(args: string[], choose: Choose): Argv {
-  return COMMANDS.reduce((parser, command) => register(parser, command, choose), yargs(args))
+function commandLine(args: string[]): Argv {
+  return COMMANDS.reduce(register, yargs(args))
     .scriptName('cc2codex')
     .usage('Make a Claude Code setup behave the same under the Codex CLI.\n\nUsage: $0 <command> [options]')
     .options({ directory: FLAGS.directory, json: FLAGS.json })
@@ -55,13 +65,14 @@ function commandLine(args: string[], choose: Choose): Argv {
     });
 }
 
-/** The command runs after parsing: for a handler that returns a promise, yargs lays out the whole help first. */
 async function main(args: string[]): Promise<number> {
-  let run = (): number | Promise<number> => EXIT.done;
-  await commandLine(args, (command, flags) => {
-    run = () => command.run(flags);
-  }).parseAsync();
-  return run();
+  try {
+    await commandLine(args).parseAsync();
+    return EXIT.done;
+  } catch (error) {
+    if (error instanceof Chosen) return error.run();
+    throw error;
+  }
 }
 
 function fail(error: unknown, args: string[]): number {

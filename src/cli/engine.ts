@@ -2,13 +2,15 @@ import { access } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 
 /**
- * Node 20 optimises for programs that run long: on a large setup, a third of our CPU time went into compiling code
- * that had no work left. With these flags only the tightest loops are optimised. Later versions name them differently.
- *
- * Call it once the modules are loaded, since Node's own compiled code is accepted only under the flags it started with.
+ * Node 20 optimises for programs that run long: on a large setup, a third of our CPU time would go into compiling code
+ * that has no work left. With these flags only the tightest loops are optimised, and waiting for the disk starts no
+ * garbage collection. Later versions name them differently.
  */
+const SHORT_RUN_FLAGS = '--no-turbo-inlining --interrupt-budget=1000000 --no-minor-gc-task';
+
+/** Call it once the modules are loaded: Node's own compiled code is accepted only under the flags it started with. */
 export function tuneForShortRun(): void {
-  if (process.versions.node.startsWith('20.')) setFlagsFromString('--no-turbo-inlining --interrupt-budget=1000000');
+  if (process.versions.node.startsWith('20.')) setFlagsFromString(SHORT_RUN_FLAGS);
   // Each file's bytes are cut from this pool, and the usual 8 KB hold only two or three.
   Buffer.poolSize = 256 * 1024;
   startOneDiskThread();

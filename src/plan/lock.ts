@@ -1,5 +1,5 @@
 import { parse as parseLoosely } from 'jsonc-parser';
-import { compareText, unique } from '../model/collections.ts';
+import { unique } from '../model/collections.ts';
 import { isJsonObject, type Json, type JsonObject } from '../model/json.ts';
 import type { Yielded } from '../model/plan.ts';
 import type { Claim, Found } from './claim.ts';
@@ -51,14 +51,14 @@ export function lockText({ format, version, claims, found, sources, yielded }: L
     ...sources.map((path) => ({ type: 'source' as const, path })),
     ...yielded.map((one) => ({ type: 'yielded' as const, ...one })),
   ];
-  const lines = unique(entries.map(lineOf)).sort(compareText);
-  return `{\n  "format": ${format},\n  "version": ${JSON.stringify(version)},\n  "entries": [\n${lines.join(',\n')}\n  ]\n}\n`;
+  const lines = unique(entries.map(lineOf)).sort();
+  return `{\n  "format": ${format},\n  "version": ${JSON.stringify(version)},\n  "entries": [\n${lines.map((line) => `    ${line}`).join(',\n')}\n  ]\n}\n`;
 }
 
 function lineOf(entry: Entry): string {
   const ordered: Record<string, unknown> = { type: entry.type };
-  for (const [name] of ENTRY_FIELDS.get(entry.type) ?? []) ordered[name] = Reflect.get(entry, name);
-  return `    ${JSON.stringify(ordered)}`;
+  ENTRY_FIELDS.get(entry.type)?.forEach(({ 0: name }) => (ordered[name] = Reflect.get(entry, name)));
+  return JSON.stringify(ordered);
 }
 
 /** Reads both sides of a merge, and a careless resolution of one. Undefined when the text is no lock at all. */

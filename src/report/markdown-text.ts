@@ -8,6 +8,7 @@ export function plain(text: string): string {
 }
 
 export function code(text: string): string {
+  if (/^[!-_a-~]+$/.test(text)) return `\`${text}\``;
   const line = visible(text);
   const ticks = '`'.repeat(longestTickRun(line) + 1);
   const padding = /^[` ]|[` ]$|^$/.test(line) ? ' ' : '';

@@ -49,7 +49,7 @@ export function slotsIn(template: string, { typed, argumentNames, variables }: B
     if (text === undefined) return [];
     return { start, end, text, words: name.startsWith('CLAUDE_') ? [text] : splitWords(text), isTyped: false };
   });
-  const placeholders = [...argumentPlaceholders(template, argumentNames)];
+  const placeholders = argumentPlaceholders(template, argumentNames);
   return [...placeholders.flatMap(slotOf), ...fixed].sort((a, b) => a.start - b.start);
 }
 

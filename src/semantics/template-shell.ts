@@ -32,7 +32,7 @@ export function bindCommand(command: string, bindings: Bindings): BoundCommand {
   const { quotings, heredocs } = quotingOf(command);
   const quotingAt = ({ start }: Span): Quoting => quotings[start] ?? 'bare';
   const slots = slotsIn(command, bindings).filter((slot) => quotingAt(slot) !== 'comment');
-  const unescapes = [...argumentPlaceholders(command, bindings.argumentNames)]
+  const unescapes = argumentPlaceholders(command, bindings.argumentNames)
     .filter(({ isEscaped }) => isEscaped)
     .map(({ start }) => ({ start, end: start + 1, text: '' }));
 

@@ -31,10 +31,12 @@ const INLINE_SHELL = /(?<=^|\s)!`([^`]+)`/g;
 const CODE_SPAN = /`[^`\n]+`/g;
 const MENTION = /(?<=^|\s)@(?:"([^"\n]+)"|(\S+))/g;
 
-export function* argumentPlaceholders(text: string, names: string[]): Generator<ArgumentPlaceholder> {
-  if (!text.includes('$')) return;
+export function argumentPlaceholders(text: string, names: string[]): ArgumentPlaceholder[] {
+  const found: ArgumentPlaceholder[] = [];
+  if (!text.includes('$')) return found;
   const searched = text.includes('awk') ? text.replace(AWK_PRINT, blank) : text;
-  for (const { 0: token, 1: subscript, 2: digits, 3: name, index: at } of searched.matchAll(ARGUMENT)) {
+  for (let match = ARGUMENT.exec(searched); match; match = ARGUMENT.exec(searched)) {
+    const { 0: token, 1: subscript, 2: digits, 3: name, index: at } = match;
     if (name !== undefined && !names.includes(name)) continue;
     let backslashes = 0;
     while (text[at - backslashes - 1] === '\\') backslashes++;
@@ -42,8 +44,10 @@ export function* argumentPlaceholders(text: string, names: string[]): Generator<
     const isEscaped = backslashes === 1;
     const number = subscript ?? digits;
     const index = name === undefined ? (number === undefined ? undefined : Number(number)) : names.indexOf(name);
-    yield { start: at - Number(isEscaped), end: at + token.length, token, index, isNamed: Boolean(name), isEscaped };
+    const start = isEscaped ? at - 1 : at;
+    found.push({ start, end: at + token.length, token, index, isNamed: name !== undefined, isEscaped });
   }
+  return found;
 }
 
 export function variablePlaceholders(text: string): VariablePlaceholder[] {

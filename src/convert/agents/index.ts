@@ -5,7 +5,7 @@ import { itemOf, type Item } from '../../model/item.ts';
 import { hashSuffix } from '../../model/layout.ts';
 import { note } from '../../model/notes/index.ts';
 import type { FileOutput } from '../../model/output.ts';
-import type { Agent, ScopeSetup } from '../../model/setup.ts';
+import type { Agent, ScopeSetup, Skill } from '../../model/setup.ts';
 import type { TableAgent } from '../../model/table/guards.ts';
 import type { Context, Converted } from '../converter.ts';
 import { isProvidedEarlier } from '../plugins/location.ts';
@@ -59,10 +59,9 @@ function agentConverter(setup: ScopeSetup, context: Context): (agent: Agent) => 
   const project = setup.scope === 'local' ? context.personal?.before.project : undefined;
   const neighbours = [...(project?.setup.agents ?? []), ...(project?.existing.agents ?? [])];
   const reserved = new Set([...BUILT_IN_ROLES, ...neighbours.map(({ name }) => name)]);
-  const skills = new Map([
-    ...setup.skills.flatMap((skill) => skill.aliases.map((alias) => [alias, skill] as const)),
-    ...setup.skills.map((skill) => [skill.name, skill] as const),
-  ]);
+  const skills = new Map<string, Skill>();
+  setup.skills.forEach((skill) => skill.aliases.forEach((alias) => skills.set(alias, skill)));
+  setup.skills.forEach((skill) => skills.set(skill.name, skill));
 
   const freePath = (agent: Agent, role: string): string => {
     const stem = `${context.layout.agents}/${role.replace(/[^\w-]+/g, '-').slice(0, 80)}`;

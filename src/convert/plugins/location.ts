@@ -46,6 +46,7 @@ export function isProvidedEarlier({ scope, plugin }: Entry, { personal }: Contex
 
 /** The plugin's id in Codex, when Codex's own plugin system has it on and so loads its hooks, skills and servers. */
 export function nativePluginKey(name: string | undefined, context: Context): string | undefined {
+  if (name === undefined) return undefined;
   const earlier = Object.values(context.personal?.before ?? {}).filter(({ setup }) => setup.scope === 'user');
   return [context, ...earlier]
     .flatMap(({ existing: { config } }) => (isJsonObject(config.plugins) ? Object.entries(config.plugins) : []))

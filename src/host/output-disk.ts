@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { foldersAbove, isInHome, type OnDisk, type OutputDisk } from '../model/disk.ts';
+import { isInHome, type OnDisk, type OutputDisk } from '../model/disk.ts';
 import { CODEX_HOME, type OutputPath } from '../model/layout.ts';
 import type { Places } from '../model/places.ts';
 import { causeOf } from './source-disk.ts';
@@ -18,11 +18,18 @@ interface Spot {
   obstacle?: OnDisk;
 }
 
+/** A spot with the folder that holds it. */
+interface Step {
+  path: OutputPath;
+  spot: Spot;
+  above?: Step;
+}
+
 /** The output locations of one run. In the project no link is followed; in the home, every link is. */
 export class Outputs implements OutputDisk {
   readonly #places: Places;
   readonly #claudeFolders: string[];
-  readonly #spots = new Map<OutputPath, Spot>();
+  readonly #steps = new Map<OutputPath, Step>();
   readonly #isEmpty = new Map<OutputPath, boolean>();
 
   /** `claudeFolders`: real paths that Claude reads, where nothing may be written or removed. */
@@ -62,10 +69,19 @@ export class Outputs implements OutputDisk {
   }
 
   emptyFolderAbove(path: OutputPath): OutputPath | undefined {
-    const folder = foldersAbove(path).find((above) => this.isFolder(above));
-    if (folder === undefined) return undefined;
+    let { above } = this.#step(path);
+    while (above && !above.spot.stats?.isDirectory()) above = above.above;
+    if (!above) return undefined;
+    const folder = above.path;
     if (!this.#isEmpty.has(folder)) this.#isEmpty.set(folder, this.namesIn(folder).length === 0);
     return this.#isEmpty.get(folder) ? folder : undefined;
+  }
+
+  /** The highest folder above `path` that was not there and is not among those `made` since, or else `path` itself. */
+  topOfNew(path: OutputPath, made: Set<OutputPath>): OutputPath {
+    let top = this.#step(path);
+    while (top.above && !top.above.spot.stats?.isDirectory() && !made.has(top.above.path)) top = top.above;
+    return top.path;
   }
 
   namesIn(folder: OutputPath): string[] {
@@ -77,17 +93,21 @@ export class Outputs implements OutputDisk {
   }
 
   #spot(path: OutputPath): Spot {
-    let spot = this.#spots.get(path);
-    if (!spot) this.#spots.set(path, (spot = this.#find(path)));
-    return spot;
+    return this.#step(path).spot;
   }
 
-  #find(path: OutputPath): Spot {
-    const slash = path.lastIndexOf('/');
-    const folder = path.slice(0, Math.max(slash, 0));
-    if (folder === '' || folder === '~') return this.#inspect(path, this.absolute(path));
-    const above = this.#spot(folder);
-    const real = childPath(above.real, path.slice(slash + 1));
+  #step(path: OutputPath): Step {
+    let step = this.#steps.get(path);
+    if (step) return step;
+    const folder = path.slice(0, Math.max(path.lastIndexOf('/'), 0));
+    const above = folder === '' || folder === '~' ? undefined : this.#step(folder);
+    step = { path, spot: above ? this.#findBelow(above, path) : this.#inspect(path, this.absolute(path)), above };
+    this.#steps.set(path, step);
+    return step;
+  }
+
+  #findBelow({ path: folder, spot: above }: Step, path: OutputPath): Spot {
+    const real = childPath(above.real, path.slice(folder.length + 1));
     if (above.obstacle || !above.stats) return { real, obstacle: above.obstacle };
     return above.stats.isDirectory()
       ? this.#inspect(path, real)

@@ -15,10 +15,10 @@ import {
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
-import { foldersAbove } from '../model/disk.ts';
 import { type OutputPath, shortHash } from '../model/layout.ts';
 import type { Change } from '../model/plan.ts';
 import type { Outputs } from './output-disk.ts';
+import { parentPath } from './source-paths.ts';
 
 const makeFolder = promisify(mkdir);
 
@@ -37,15 +37,16 @@ interface Place {
  */
 export class Staging {
   readonly #outputs: Outputs;
-  readonly #exists: (folder: OutputPath) => boolean;
+  readonly #made: Set<OutputPath>;
   /** From the real place to the staged copy. */
   readonly #pending = new Map<string, string>();
   readonly #places = new Map<OutputPath, Place>();
   readonly #folders = new Map<string, Promise<unknown>>();
 
-  constructor(outputs: Outputs, exists: (folder: OutputPath) => boolean) {
+  /** `made`: the folders that were made after `outputs` looked. */
+  constructor(outputs: Outputs, made: Set<OutputPath>) {
     this.#outputs = outputs;
-    this.#exists = exists;
+    this.#made = made;
   }
 
   /** A folder takes as long to make as a file, so another thread makes them all while `add` writes the files. */
@@ -84,11 +85,13 @@ export class Staging {
   }
 
   #reserve(path: OutputPath): Place {
-    const top = this.#outputs.real(foldersAbove(path).findLast((folder) => !this.#exists(folder)) ?? path);
+    const top = this.#outputs.real(this.#outputs.topOfNew(path, this.#made));
     let staged = this.#pending.get(top);
     if (staged === undefined) this.#pending.set(top, (staged = stagedName(top)));
-    const file = staged + this.#outputs.real(path).slice(top.length);
-    return { top, file, folder: file === staged ? undefined : this.#startFolder(dirname(file), staged) };
+    const below = this.#outputs.real(path).slice(top.length);
+    if (below === '') return { top, file: staged };
+    const file = staged + below;
+    return { top, file, folder: this.#startFolder(parentPath(file), staged) };
   }
 
   #startFolder(folder: string, top: string): Promise<unknown> {
@@ -98,7 +101,7 @@ export class Staging {
     made =
       folder === top
         ? makeFolder(top).catch((error: unknown) => replaceAfter(error, top, () => mkdirSync(top)))
-        : this.#startFolder(dirname(folder), top).then(() => makeFolder(folder, { recursive: true }));
+        : this.#startFolder(parentPath(folder), top).then(() => makeFolder(folder, { recursive: true }));
     // `add` reports the failure, when it comes to the first file there.
     made.catch(() => {});
     this.#folders.set(folder, made);

@@ -35,7 +35,7 @@ export async function commit(outputs: Outputs, transaction: Transaction): Promis
   const { changes, locks, journals, keptFolders } = transaction;
   const prune = (paths: OutputPath[]): void => pruneFolders(outputs, paths, keptFolders);
   const journalFolders = new Set(journals.flatMap(({ path }) => foldersAbove(path)));
-  const staging = new Staging(outputs, (folder) => journalFolders.has(folder) || outputs.isFolder(folder));
+  const staging = new Staging(outputs, journalFolders);
   const newJournals = journals.map(({ path }) => path).filter((path) => outputs.read(path).kind === 'absent');
   try {
     await prepare(outputs, transaction, staging);

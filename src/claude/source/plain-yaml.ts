@@ -6,7 +6,7 @@ const SPECIAL_CHARACTER = /[\0-\t\v-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]
 const RESERVED_WORD = /^(?:true|false|null)$/i;
 /** Starts as no number, indicator or quoted text does. */
 const PLAIN_START = /^[A-Za-z/$(<_\u00a1-\uffff]/;
-const ENDS_PLAIN_TEXT = /: | #|:$/;
+const ENDS_PLAIN_TEXT = /: | #|[: ]$/;
 const SINGLE_QUOTED = /^'[^']*'$/;
 const DOUBLE_QUOTED = /^"(?:[^"\\]|\\["\\n])*"$/;
 const WHOLE_NUMBER = /^[1-9]\d{0,9}$/;
@@ -48,9 +48,10 @@ function flowList(text: string): Json[] | undefined {
 }
 
 function scalar(text: string): Json | undefined {
-  if (text === 'true' || text === 'false') return text === 'true';
-  if (SINGLE_QUOTED.test(text)) return text.slice(1, -1);
+  if (PLAIN_START.test(text)) {
+    if (RESERVED_WORD.test(text)) return text === 'true' || text === 'false' ? text === 'true' : undefined;
+    return ENDS_PLAIN_TEXT.test(text) ? undefined : text;
+  }
   if (DOUBLE_QUOTED.test(text) || WHOLE_NUMBER.test(text)) return JSON.parse(text) as Json;
-  const isPlain = PLAIN_START.test(text) && !ENDS_PLAIN_TEXT.test(text) && !text.endsWith(' ');
-  return isPlain && !RESERVED_WORD.test(text) ? text : undefined;
+  return SINGLE_QUOTED.test(text) ? text.slice(1, -1) : undefined;
 }

@@ -1,4 +1,5 @@
 // What Claude Code replaces in the text of a command or skill.
+import { unique } from '../model/collections.ts';
 
 export interface Span {
   start: number;
@@ -15,6 +16,8 @@ export interface ArgumentPlaceholder extends Span {
   /** After one backslash, which the span includes: it stands for the token itself. */
   isEscaped: boolean;
 }
+
+export type Spelling = Pick<ArgumentPlaceholder, 'token' | 'index' | 'isNamed'>;
 
 interface VariablePlaceholder extends Span {
   /** `CLAUDE_PLUGIN_ROOT`, `user_config.token`. */
@@ -34,7 +37,7 @@ const MENTION = /(?<=^|\s)@(?:"([^"\n]+)"|(\S+))/g;
 export function argumentPlaceholders(text: string, names: string[]): ArgumentPlaceholder[] {
   const found: ArgumentPlaceholder[] = [];
   if (!text.includes('$')) return found;
-  const searched = text.includes('awk') ? text.replace(AWK_PRINT, blank) : text;
+  const searched = text.replace(AWK_PRINT, blank);
   for (let match = ARGUMENT.exec(searched); match; match = ARGUMENT.exec(searched)) {
     const { 0: token, 1: subscript, 2: digits, 3: name, index: at } = match;
     if (name !== undefined && !names.includes(name)) continue;
@@ -48,6 +51,15 @@ export function argumentPlaceholders(text: string, names: string[]): ArgumentPla
     found.push({ start, end: at + token.length, token, index, isNamed: name !== undefined, isEscaped });
   }
   return found;
+}
+
+/** The placeholders that are filled, one for each spelling. */
+export function placeholderSpellings(text: string, names: string[]): Spelling[] {
+  if (!text.includes('$')) return [];
+  // Without an escape, a token means the same wherever it stands, and most texts repeat a few.
+  const searched = text.includes('\\$') ? text : unique(text.replace(AWK_PRINT, blank).match(ARGUMENT) ?? []).join(' ');
+  const filled = argumentPlaceholders(searched, names).filter(({ isEscaped }) => !isEscaped);
+  return [...new Map(filled.map((one) => [one.token, one])).values()];
 }
 
 export function variablePlaceholders(text: string): VariablePlaceholder[] {

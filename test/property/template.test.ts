@@ -5,6 +5,7 @@ import { parse } from 'yaml';
 import { instructionsOf, roleFile } from '../../src/codex/agents.ts';
 import { skillFile, typeableName } from '../../src/codex/skills.ts';
 import { splitWords } from '../../src/semantics/template-arguments.ts';
+import { argumentPlaceholders, placeholderSpellings } from '../../src/semantics/template.ts';
 import { bindCommand } from '../../src/semantics/template-shell.ts';
 
 const textOf = (pieces) => fc.array(fc.constantFrom(...pieces), { maxLength: 12 }).map((parts) => parts.join(''));
@@ -24,6 +25,17 @@ test('typed text reaches a command unchanged in every kind of quoting', () => {
 test('typed text never enters the script, however broken the command', () => {
   const commands = textOf([...TRICKY, '$ARGUMENTS', '$0', "<<'END'\n", '<<END\n', "$'"]);
   fc.assert(fc.property(commands, (command) => !bind(command, 'TYPED "TYPED x"').script.includes('TYPED')));
+});
+
+test('the spellings of a text are those of its placeholders that are filled', () => {
+  const tokens = ['$', '$ARGUMENTS', '$1', '$issue', '[0]', '.5', ',000', 'x', ' ', '\\', "awk '{print $2}'"];
+  const spellings = (found) => [...new Set(found.map(({ token, index, isNamed }) => `${token} ${index} ${isNamed}`))];
+  const holds = (text) => {
+    const filled = argumentPlaceholders(text, ['issue']).filter(({ isEscaped }) => !isEscaped);
+    const found = placeholderSpellings(text, ['issue']);
+    expect([found.length, spellings(found)]).toEqual([spellings(filled).length, spellings(filled)]);
+  };
+  fc.assert(fc.property(textOf(tokens), holds), { numRuns: 1000 });
 });
 
 test('any description comes back from the frontmatter, and any name can be typed', () => {

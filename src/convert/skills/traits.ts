@@ -1,7 +1,6 @@
 import { scalarText, isJsonObject } from '../../model/json.ts';
 import { settingValue, type ScopeSetup, type Skill } from '../../model/setup.ts';
-import { argumentPlaceholders, inlineShellCommands, mentionsIn } from '../../semantics/template.ts';
-import type { ArgumentPlaceholder } from '../../semantics/template.ts';
+import { inlineShellCommands, mentionsIn, placeholderSpellings, type Spelling } from '../../semantics/template.ts';
 import { setupsFor, type Context } from '../converter.ts';
 import { claudeToolsIn } from './claude-tools.ts';
 import { flagOf, listOf } from './fields.ts';
@@ -24,8 +23,7 @@ export interface Offer {
 /** What a skill's text asks of Claude. */
 export interface Traits {
   argumentNames: string[];
-  /** One for each spelling. */
-  placeholders: ArgumentPlaceholder[];
+  placeholders: Spelling[];
   shell: string[];
   /** Who runs that shell. */
   shellRunner: 'runtime' | 'model' | 'nobody';
@@ -87,12 +85,8 @@ export function offerOf(skill: Skill, { overrides }: SkillSettings): Offer {
   };
 }
 
-function likelyPlaceholders(body: string, names: string[]): ArgumentPlaceholder[] {
-  const byToken = new Map<string, ArgumentPlaceholder>();
-  for (const one of argumentPlaceholders(body, names)) {
-    if (!one.isEscaped && (one.isNamed || (one.index ?? 0) <= LAST_LIKELY_INDEX)) byToken.set(one.token, one);
-  }
-  return [...byToken.values()];
+function likelyPlaceholders(body: string, names: string[]): Spelling[] {
+  return placeholderSpellings(body, names).filter(({ isNamed, index = 0 }) => isNamed || index <= LAST_LIKELY_INDEX);
 }
 
 export function traitsOf(

@@ -85,7 +85,7 @@ const ROWS = [
     name: 'apply, 2,000 items',
     against: "Codex's importer",
     target: 1.0,
-    run: () => alternate(9, apply(large(1)), importer(large(1))),
+    run: () => alternate(31, apply(large(1)), importer(large(1))),
   },
   {
     name: 'apply, 20,000 items',

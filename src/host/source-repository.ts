@@ -1,8 +1,9 @@
 import { existsSync, readFileSync, readdirSync, type Dirent } from 'node:fs';
 import { join } from 'node:path';
-import ignore, { type Ignore } from 'ignore';
+import type { Ignore } from 'ignore';
 import type { Project } from '../model/places.ts';
 import { committableFiles, ignoredFiles, personalIgnoreFiles, tracksModes } from './git.ts';
+import { cluesIn, isIgnored, rulesOf, type IgnoreFile } from './ignore-rules.ts';
 import { textAt } from './output-survey.ts';
 import { ancestorsOf, isWithin, relativePath } from './source-paths.ts';
 
@@ -67,15 +68,20 @@ export class Repository {
     return this.#tracked.includes(relativePath(this.top, path));
   }
 
-  /** Tells which new folders in `parent` the committed ignore files hide, so every clone gets the same answer. */
+  /**
+   * Tells which new folders in `parent` the committed ignore files hide for their names, so every clone gets the same
+   * answer. Where every name is hidden, that is the project's choice, and another name would not help.
+   */
   hiddenIn(parent: string): (name: string) => boolean {
     const prefixOf = (folder: string): string => (folder === this.top ? '' : `${relativePath(this.top, folder)}/`);
-    const ignoreFiles = ancestorsOf(parent)
+    const texts = ancestorsOf(parent)
       .filter((folder) => this.has(join(folder, '.gitignore')))
-      .map((folder) => ({ prefix: prefixOf(folder), rules: rulesOf(textAt(join(folder, '.gitignore')) ?? '') }))
+      .map((folder) => ({ folder, patterns: textAt(join(folder, '.gitignore')) ?? '' }))
       .reverse();
-    const prefix = prefixOf(parent);
-    return (name) => isIgnored(`${prefix}${name}/`, ignoreFiles);
+    const ignoreFiles = texts.map(({ folder, patterns }) => ({ prefix: prefixOf(folder), rules: rulesOf(patterns) }));
+    const clues = texts.flatMap(({ patterns }) => cluesIn(patterns));
+    const isHidden = (name: string): boolean => isIgnored(`${prefixOf(parent)}${name}/`, ignoreFiles);
+    return (name) => clues.some((clue) => name.includes(clue)) && isHidden(name) && !isHidden(`${name}-other`);
   }
 
   /** Whether the executable bit on disk is the one that git commits. */
@@ -106,8 +112,6 @@ function parentOf(path: string): string {
   return slash < 0 ? '.' : path.slice(0, slash);
 }
 
-type IgnoreFile = { prefix: string; rules: Ignore };
-
 function walk(top: string, morePatterns: string[]): Listing {
   const personal = morePatterns.map((patterns) => ({ prefix: '', rules: rulesOf(patterns) }));
   const untracked: string[] = [];
@@ -137,14 +141,4 @@ function readFolder(folder: string): { entries: Dirent[]; rules?: Ignore } {
     // Nothing in a folder whose rules cannot be read counts as committable.
     return { entries: [] };
   }
-}
-
-function rulesOf(patterns: string): Ignore {
-  return ignore({ ignorecase: false, allowRelativePaths: true }).add(patterns);
-}
-
-/** The deepest file that has a say decides. */
-function isIgnored(path: string, ignoreFiles: IgnoreFile[]): boolean {
-  const verdicts = ignoreFiles.map(({ prefix, rules }) => rules.test(path.slice(prefix.length)));
-  return verdicts.findLast(({ ignored, unignored }) => ignored || unignored)?.ignored ?? false;
 }

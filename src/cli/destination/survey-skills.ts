@@ -51,14 +51,12 @@ export function skillsOf(view: Survey, skillsRoot: OutputPath): Pick<Existing, '
   return { skills, takenSkillFolders: [...taken].sort() };
 }
 
-/** Where every name is hidden, that is the project's choice, and another name would not help. */
 export function hiddenFolders(
   { scope, places, outputs }: Survey,
   skillsRoot: OutputPath,
 ): Existing['isHiddenSkillFolder'] {
   if (scope !== 'project' || !places.project) return undefined;
-  const isHidden = repositoryOf(places.project).hiddenIn(outputs.absolute(skillsRoot));
-  return (name) => isHidden(name) && !isHidden(`${name}-other`);
+  return repositoryOf(places.project).hiddenIn(outputs.absolute(skillsRoot));
 }
 
 function skillAt(view: Survey, folder: OutputPath, text: string): ExistingSkill {

@@ -1,0 +1,27 @@
+// Git's ignore patterns, for what git itself cannot be asked.
+import ignore, { type Ignore } from 'ignore';
+
+/** `prefix` is its folder, from the top and ending in `/`. */
+export type IgnoreFile = { prefix: string; rules: Ignore };
+
+export function rulesOf(patterns: string): Ignore {
+  return ignore({ ignorecase: false, allowRelativePaths: true }).add(patterns);
+}
+
+/** The deepest file that has a say decides. */
+export function isIgnored(path: string, ignoreFiles: IgnoreFile[]): boolean {
+  const verdicts = ignoreFiles.map(({ prefix, rules }) => rules.test(path.slice(prefix.length)));
+  return verdicts.findLast(({ ignored, unignored }) => ignored || unignored)?.ignored ?? false;
+}
+
+/** A name that holds none of these is ignored only with its folder. Looking for them is far quicker than matching. */
+export function cluesIn(patterns: string): string[] {
+  return patterns
+    .split('\n')
+    .filter((line) => /^[^#!]/.test(line) && line.trim() !== '')
+    .map((line) => {
+      if (/[[\\]/.test(line)) return '';
+      const lastName = line.split('/').findLast((part) => part.trim() !== '');
+      return /[\w.-]+/.exec(lastName ?? '')?.[0] ?? '';
+    });
+}

@@ -41,8 +41,8 @@ export function isNestedSkillFile(path: string): boolean {
   return path.endsWith(`/${SKILL_FILE}`) && !/(?:^|\/)\./.test(path);
 }
 
-export function skillFile(frontmatter: [key: string, value: string][], text: string): string {
-  const lines = frontmatter.map(([key, value]) => `${key}: ${yamlString(value)}\n`);
+export function skillFile(frontmatter: Record<string, string>, text: string): string {
+  const lines = Object.keys(frontmatter).map((key) => `${key}: ${yamlString(frontmatter[key] ?? '')}\n`);
   return `---\n${GENERATED_MARK}\n${lines.join('')}---\n${text}${text.endsWith('\n') ? '' : '\n'}`;
 }
 

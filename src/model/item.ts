@@ -51,7 +51,7 @@ export type Result = Pick<Item, 'outcome'> & Partial<Pick<Item, 'targets' | 'not
 /** The entry's one item. A note that names an outcome can only lower the claim. */
 export function itemOf(entry: Entry, result: Result): Item {
   const { id, kind, scope, source, plugin, label } = entry;
-  const notes = [...entry.notes, ...(result.notes ?? [])];
+  const notes = entry.notes.concat(result.notes ?? []);
   let { outcome } = result;
   for (const { code } of notes) {
     const claim = definitionOf(code).outcome;

@@ -41,7 +41,7 @@ test('the spellings of a text are those of its placeholders that are filled', ()
 test('any description comes back from the frontmatter, and any name can be typed', () => {
   const texts = fc.oneof(fc.string({ unit: 'binary', minLength: 1, maxLength: 80 }), textOf(['\n---\n', '\x85', ': ']));
   const holds = (text) => {
-    const [, yaml] = skillFile([['description', text]], 'body').split(/^---$/m);
+    const [, yaml] = skillFile({ description: text }, 'body').split(/^---$/m);
     expect(parse(yaml)).toEqual({ description: text });
     expect(typeableName(text)).toMatch(/^[\w:-]{1,64}$/);
   };

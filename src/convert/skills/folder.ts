@@ -9,7 +9,6 @@ import {
   SKILL_FILE,
   skillFile,
 } from '../../codex/skills.ts';
-import { collect } from '../../model/collections.ts';
 import { scalarText } from '../../model/json.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { FileOutput } from '../../model/output.ts';
@@ -33,31 +32,24 @@ const KEPT_KEYS = ['argument-hint', 'license', 'compatibility'];
 const NESTED_SUFFIX = '.txt';
 
 export function skillFolder(
-  { skill, offer, traits }: Studied,
+  studied: Studied,
   { declaredName, folder }: { declaredName: string; folder: string },
   setup: ScopeSetup,
   context: Context,
 ): SkillFolder {
+  const { skill, offer, traits } = studied;
   // A plugin's scripts often reach for its other folders, so they run from where those are.
   const staysInPlace = skill.plugin !== undefined || traits.reachesOutside;
   const base = skill.folder && (staysInPlace ? folderInPlace(skill, setup, context) : folder);
   const resolved = resolveVariables(skill.body, { entry: skill, skillFolder: base }, setup, context);
   const nested = skill.files.map(({ path }) => path).filter(isNestedSkillFile);
-  const text = withPreface(resolved.text, [
-    ...templateBindings(traits),
-    ...resolved.bindings,
-    ...(traits.namesProjectFiles && skill.scope !== 'user'
-      ? [`Paths in the project start from \`${pathForModel('.', context)}\`, wherever you are.`]
-      : []),
-    ...(base && traits.reachesOutside
-      ? [`\`../\` from this skill is \`${pathForModel(posix.dirname(base), context)}/\`.`]
-      : []),
-    ...(nested.length > 0
-      ? [`A \`${SKILL_FILE}\` in a subfolder here is stored as \`${SKILL_FILE}${NESTED_SUFFIX}\`.`]
-      : []),
-    ...frontmatterBindings(skill),
-    ...toolBindings(traits.claudeTools),
-  ]);
+  const bindings = templateBindings(traits).concat(
+    resolved.bindings,
+    pathBindings(studied, base, nested, context),
+    frontmatterBindings(skill),
+    toolBindings(traits.claudeTools),
+  );
+  const text = skillFile(frontmatterOf(skill, declaredName, offer.description), withPreface(resolved.text, bindings));
 
   const ownPolicy = skill.files.find(({ path }) => path === POLICY_FILE)?.bytes;
   const hidesItself = hidesFromModel(ownPolicy);
@@ -70,28 +62,38 @@ export function skillFolder(
     isExecutable,
     isPrivate: path === SKILL_FILE && resolved.holdsSavedValue,
   });
-  const isInTheWay = (path: string): boolean =>
-    isNestedSkillFile(path) || (needsPolicy && POLICY_FILE.startsWith(`${path}/`));
-  const frontmatter = frontmatterOf(skill, declaredName, offer.description);
-  return {
-    outputs: [
-      // As bytes it lies outside the heap, which holds the source's text already.
-      file(SKILL_FILE, Buffer.from(skillFile(frontmatter, text))),
-      ...(needsPolicy ? [file(POLICY_FILE, manualOnlyPolicy(ownPolicy))] : []),
-      ...skill.files
-        .filter(({ path }) => !isPluginManifest(path) && !(needsPolicy && path === POLICY_FILE))
-        .map(({ path, bytes, isExecutable }) =>
-          file(isInTheWay(path) ? movedAside(path, skill) : path, bytes, isExecutable),
-        ),
-    ],
-    notes: [
-      ...(nested.length > 0 ? [note('skill-nested-file-renamed', nested.join(', '))] : []),
-      ...(offer.isOffered && hidesItself ? [note('skill-hidden-by-openai-yaml')] : []),
-    ],
-    base,
-    openOptions: resolved.openOptions,
-    isOffered: offer.isOffered && !hidesItself,
-  };
+  // As bytes it lies outside the heap, which holds the source's text already.
+  const outputs = [file(SKILL_FILE, Buffer.from(text))];
+  if (needsPolicy) outputs.push(file(POLICY_FILE, manualOnlyPolicy(ownPolicy)));
+  skill.files.forEach(({ path, bytes, isExecutable }) => {
+    if (isPluginManifest(path) || (needsPolicy && path === POLICY_FILE)) return;
+    const isInTheWay = isNestedSkillFile(path) || (needsPolicy && POLICY_FILE.startsWith(`${path}/`));
+    outputs.push(file(isInTheWay ? movedAside(path, skill) : path, bytes, isExecutable));
+  });
+
+  const notes: Note[] = [];
+  if (nested.length > 0) notes.push(note('skill-nested-file-renamed', nested.join(', ')));
+  if (offer.isOffered && hidesItself) notes.push(note('skill-hidden-by-openai-yaml'));
+  return { outputs, notes, base, openOptions: resolved.openOptions, isOffered: offer.isOffered && !hidesItself };
+}
+
+function pathBindings(
+  { skill, traits }: Studied,
+  base: string | undefined,
+  nested: string[],
+  context: Context,
+): string[] {
+  const bindings: string[] = [];
+  if (traits.namesProjectFiles && skill.scope !== 'user') {
+    bindings.push(`Paths in the project start from \`${pathForModel('.', context)}\`, wherever you are.`);
+  }
+  if (base && traits.reachesOutside) {
+    bindings.push(`\`../\` from this skill is \`${pathForModel(posix.dirname(base), context)}/\`.`);
+  }
+  if (nested.length > 0) {
+    bindings.push(`A \`${SKILL_FILE}\` in a subfolder here is stored as \`${SKILL_FILE}${NESTED_SUFFIX}\`.`);
+  }
+  return bindings;
 }
 
 function movedAside(path: string, skill: Skill): string {
@@ -99,16 +101,17 @@ function movedAside(path: string, skill: Skill): string {
   return skill.files.some((file) => file.path === moved) ? movedAside(moved, skill) : moved;
 }
 
-function frontmatterOf({ frontmatter }: Skill, name: string, description: string): [string, string][] {
-  const kept = collect(KEPT_KEYS, (key): [string, string][] | undefined => {
+function frontmatterOf({ frontmatter }: Skill, name: string, description: string): Record<string, string> {
+  const fields: Record<string, string> = { name, description };
+  KEPT_KEYS.forEach((key) => {
     const value = frontmatter[key];
     // YAML reads the hint `[file]` as a list.
     const text = Array.isArray(value)
       ? `[${value.flatMap((part) => scalarText(part) ?? []).join(', ')}]`
       : scalarText(value);
-    return text === undefined ? undefined : [[key, text]];
+    if (text !== undefined) fields[key] = text;
   });
-  return [['name', name], ['description', description], ...kept];
+  return fields;
 }
 
 /** Keeps git from seeing the personal files that have to sit in the repository. */

@@ -105,7 +105,7 @@ function convertSkill(studied: Studied, place: Place, setup: ScopeSetup, context
       outcome: entered.needsRuntime ? 'wrapped' : 'native',
       targets: [file],
       becomes: `$${name}`,
-      notes: [...place.notes, ...written.notes, ...differenceNotes(studied)],
+      notes: place.notes.concat(written.notes, differenceNotes(studied)),
       needs: filesUsedInPlace(studied),
     },
   };

@@ -47,7 +47,7 @@ export function differenceNotes({ skill, offer, traits }: Studied): Note[] {
     traits.shell.length > 0 && traits.shellRunner === 'model' && note('skill-powershell'),
     traits.claudeTools.size > 0 && note('skill-claude-tools', [...traits.claudeTools.keys()].join(', ')),
   ];
-  return [...notes.filter((found) => found !== false), ...keyNotes(skill)];
+  return notes.filter((found) => found !== false).concat(keyNotes(skill));
 }
 
 function keyNotes({ frontmatter }: Skill): Note[] {

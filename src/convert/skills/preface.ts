@@ -20,14 +20,13 @@ export function withPreface(text: string, bindings: string[]): string {
 }
 
 export function templateBindings(traits: Traits): string[] {
-  return [
-    ...argumentBindings(traits),
-    ...(traits.shell.length > 0 ? [SHELL_BINDINGS[traits.shellRunner]] : []),
-    ...(traits.namesCommands ? ['A command `/name` is the skill `$name` here.'] : []),
-    ...(traits.fileMentions.length > 0
-      ? ['Where `@path` names a file or folder, read it first, unless this turn already gives its contents.']
-      : []),
-  ];
+  const bindings = argumentBindings(traits);
+  if (traits.shell.length > 0) bindings.push(SHELL_BINDINGS[traits.shellRunner]);
+  if (traits.namesCommands) bindings.push('A command `/name` is the skill `$name` here.');
+  if (traits.fileMentions.length > 0) {
+    bindings.push('Where `@path` names a file or folder, read it first, unless this turn already gives its contents.');
+  }
+  return bindings;
 }
 
 export function toolBindings(tools: Map<string, string>): string[] {
@@ -38,15 +37,17 @@ export function toolBindings(tools: Map<string, string>): string[] {
 }
 
 export function frontmatterBindings({ frontmatter }: Skill): string[] {
-  const agent = scalarText(frontmatter.agent);
-  const role = agent === undefined ? '' : ` (\`agent_type\` \`${agent}\`, if there is one)`;
+  const bindings: string[] = [];
+  if (frontmatter.context === 'fork') {
+    const agent = scalarText(frontmatter.agent);
+    const role = agent === undefined ? '' : ` (\`agent_type\` \`${agent}\`, if there is one)`;
+    bindings.push(
+      `Unless you are a subagent, hand the whole text to a new one${role} with no history, and report its result.`,
+    );
+  }
   const disallowed = listOf(frontmatter['disallowed-tools']);
-  return [
-    ...(frontmatter.context === 'fork'
-      ? [`Unless you are a subagent, hand the whole text to a new one${role} with no history, and report its result.`]
-      : []),
-    ...(disallowed.length > 0 ? [`While you follow it, do nothing that would need ${code(disallowed)}.`] : []),
-  ];
+  if (disallowed.length > 0) bindings.push(`While you follow it, do nothing that would need ${code(disallowed)}.`);
+  return bindings;
 }
 
 function argumentBindings({ placeholders }: Traits): string[] {

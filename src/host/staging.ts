@@ -28,7 +28,7 @@ interface Place {
   top: string;
   file: string;
   /** Settles when the new folder that holds `file` is made. */
-  folder?: Promise<unknown>;
+  folderMade?: Promise<unknown>;
 }
 
 /**
@@ -56,8 +56,8 @@ export class Staging {
 
   /** `isShared`: the file also holds other people's text, which must survive a power cut. */
   async add({ path, action, after = '', mode }: Change, isShared: boolean): Promise<void> {
-    const { file, folder } = this.#placeOf(path);
-    if (folder) await folder;
+    const { file, folderMade } = this.#placeOf(path);
+    if (folderMade) await folderMade;
     else if (action === 'create' && isShared) mkdirSync(dirname(file), { recursive: true });
     if (action === 'create') return replacing(file, () => writeFileSync(file, after, { flag: 'wx', mode }));
     const real = this.#outputs.real(path);
@@ -91,17 +91,16 @@ export class Staging {
     const below = this.#outputs.real(path).slice(top.length);
     if (below === '') return { top, file: staged };
     const file = staged + below;
-    return { top, file, folder: this.#startFolder(parentPath(file), staged) };
+    return { top, file, folderMade: this.#startFolder(parentPath(file), staged) };
   }
 
   #startFolder(folder: string, top: string): Promise<unknown> {
     let made = this.#folders.get(folder);
     if (made) return made;
-    // Where the disk ignores case, `Agents` and `agents` are one folder, and the second must not replace the first.
     made =
       folder === top
         ? makeFolder(top).catch((error: unknown) => replaceAfter(error, top, () => mkdirSync(top)))
-        : this.#startFolder(parentPath(folder), top).then(() => makeFolder(folder, { recursive: true }));
+        : this.#startFolder(parentPath(folder), top).then(() => makeFolder(folder).catch(unlessThere));
     // `add` reports the failure, when it comes to the first file there.
     made.catch(() => {});
     this.#folders.set(folder, made);
@@ -127,6 +126,14 @@ function replaceAfter(error: unknown, staged: string, create: () => void): void 
   if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
   rmSync(staged, { recursive: true });
   create();
+}
+
+/**
+ * Where the disk ignores case, `Agents` and `agents` are one folder, and the second must not replace the first.
+ * The option `recursive` would do, but it reports a full disk as ENOENT.
+ */
+function unlessThere(error: NodeJS.ErrnoException): void {
+  if (error.code !== 'EEXIST') throw error;
 }
 
 /** The copy that will replace `original` gets exactly `mode`, whatever the umask, and the same owner. */

@@ -31,9 +31,10 @@ for (const name of CHANGES) {
   };
 }
 const { mkdir } = fs;
-fs.mkdir = (path, ...rest) =>
-  counts(path) && seen.push('mkdir') === Number(at)
-    ? process.nextTick(rest.at(-1), faultyError())
-    : mkdir(path, ...rest);
+fs.mkdir = (path, ...rest) => {
+  if (!counts(path) || seen.push('mkdir') !== Number(at)) return mkdir(path, ...rest);
+  // With `recursive`, Node looks for the folder after a failure, and reports what it finds instead.
+  process.nextTick(rest.at(-1), Object.assign(faultyError(), rest[0].recursive && { code: 'ENOENT' }));
+};
 syncBuiltinESMExports();
 if (at === '0') process.on('exit', () => fs.writeSync(2, JSON.stringify(seen)));

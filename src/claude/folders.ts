@@ -34,7 +34,9 @@ export function componentFolders({ places }: Reading, project: Project): string[
 export function nestedFolders(reading: Reading, project: Project): string[] {
   const { home } = reading.places;
   const repository = repositoryOf(project);
-  const paths = reading.scopes.has('local') ? [...repository.files, ...ignoredBelowTop(repository)] : repository.files;
+  const paths = reading.scopes.has('local')
+    ? [...repository.files, ...ignoredBelow(project, repository)]
+    : repository.files;
   const folders = collect(paths, (path) => {
     const index = NESTED_SOURCE.exec(path)?.index;
     return index ? path.slice(0, index) : undefined;
@@ -49,7 +51,8 @@ export function nestedFolders(reading: Reading, project: Project): string[] {
 }
 
 /** The folders that can hold no nested source are often the largest, so git is spared the walk through them. */
-function ignoredBelowTop(repository: Repository): string[] {
+function ignoredBelow({ root }: Project, repository: Repository): string[] {
+  if (root !== repository.top) return repository.ignored(relativePath(repository.top, root).split('/', 1));
   const folders = entriesAt(repository.top).filter((entry) => entry.isDirectory());
   const names = folders.map(({ name }) => name).filter((name) => name !== '.git' && name !== '.claude');
   return repository.ignored(names.filter((name) => !NEVER_SEARCHED.test(name)));

@@ -4,7 +4,9 @@ import { join } from 'node:path';
 
 /** A git hook sets these for its own repository, which need not be the one that we ask about. */
 const REPOSITORY_VARIABLES = new Set(['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE', 'GIT_COMMON_DIR', 'GIT_PREFIX']);
-/** Git compares each file with each of them, and a command line has a limit. */
+/** These change how git reads the paths that we give it, and it refuses some combinations. */
+const PATHSPEC_VARIABLE = /^GIT_\w+_PATHSPECS$/;
+/** Git compares each file with each path that it is given, and a command line has a limit. */
 const MAX_PATHSPECS = 50;
 
 /** Which of `paths`, given from `folder`, git ignores. They need not exist. None is when git cannot say. */
@@ -26,9 +28,9 @@ export function committableFiles(gitRoot: string): { tracked: string[]; untracke
 /** The ignored files in `folders`, and maybe others. An ignored folder is one entry that ends in `/`. */
 export function ignoredFiles(gitRoot: string, folders: string[]): string[] {
   if (folders.length === 0) return [];
-  const only = folders.length > MAX_PATHSPECS ? [] : folders.map((folder) => `./${folder}`);
   const listing = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
-  return git(gitRoot, ['--literal-pathspecs', ...listing, ...only]) ?? [];
+  const only = ['--literal-pathspecs', ...listing, ...folders.map((folder) => `./${folder}`)];
+  return (folders.length > MAX_PATHSPECS ? undefined : git(gitRoot, only)) ?? git(gitRoot, listing) ?? [];
 }
 
 /** False where git disregards the executable bit on disk, as on Windows and on many mounted folders. */
@@ -47,7 +49,8 @@ export function personalIgnoreFiles(gitRoot: string): string[] {
 }
 
 function git(cwd: string, args: string[], input?: string): string[] | undefined {
-  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !REPOSITORY_VARIABLES.has(name)));
+  const isKept = (name: string): boolean => !REPOSITORY_VARIABLES.has(name) && !PATHSPEC_VARIABLE.test(name);
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => isKept(name)));
   // A repository's `core.fsmonitor` names a program, and we run nothing from a setup.
   const { status, stdout } = spawnSync('git', ['-c', 'core.fsmonitor=false', ...args], {
     cwd,

@@ -120,6 +120,22 @@ describe('git decides', () => {
   ];
   const withPersonal = () => project((box) => ({ ...SHARED, ...personal(box) }));
 
+  test.each([
+    ['.', 'GIT_ICASE_PATHSPECS'],
+    ['.', 'GIT_GLOB_PATHSPECS'],
+    ['apps/web', 'GIT_NOGLOB_PATHSPECS'],
+    ['.agents/web', 'GIT_LITERAL_PATHSPECS'],
+  ])('finds ignored instructions below a project at %s, with %s set', (root, variable) => {
+    const box = project({
+      '.gitignore': 'CLAUDE.local.md\n',
+      [`${root}/.claude/settings.json`]: {},
+      [`${root}/sub/CLAUDE.local.md`]: 'Mine.',
+    });
+    vi.stubEnv(variable, '1');
+    onTestFinished(() => vi.unstubAllEnvs());
+    expect(summary(read(box, { cwd: box.at(root) }).local)).toEqual(['instruction/sub/CLAUDE.local.md']);
+  });
+
   test.each([0, 60])('finds ignored instructions in folders of any name, beside %i other folders', (count) => {
     const folders = [':(top)*', '-x', 'a/b'];
     const box = project({

@@ -14,7 +14,10 @@ export function isIgnored(path: string, ignoreFiles: IgnoreFile[]): boolean {
   return verdicts.findLast(({ ignored, unignored }) => ignored || unignored)?.ignored ?? false;
 }
 
-/** A name that holds none of these is ignored only with its folder. Looking for them is far quicker than matching. */
+/**
+ * For each pattern, some text that a name must hold to match it, which is far quicker to look for.
+ * Where none is certain the clue is empty, and so in every name.
+ */
 export function cluesIn(patterns: string): string[] {
   return patterns
     .split('\n')

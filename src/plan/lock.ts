@@ -57,6 +57,7 @@ export function lockText({ format, version, claims, found, sources, yielded }: L
 
 function lineOf(entry: Entry): string {
   const ordered: Record<string, unknown> = { type: entry.type };
+  // Without an iterator, which is slow for thousands of lines.
   ENTRY_FIELDS.get(entry.type)?.forEach(({ 0: name }) => (ordered[name] = Reflect.get(entry, name)));
   return JSON.stringify(ordered);
 }

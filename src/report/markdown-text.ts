@@ -1,5 +1,7 @@
 import { visible } from './text.ts';
 
+const ASCII_WORD_WITHOUT_TICKS = /^[!-_a-~]+$/;
+
 /** A user's text as Markdown that renders as that text: no markup, link, mention or HTML. */
 export function plain(text: string): string {
   return visible(text)
@@ -8,7 +10,7 @@ export function plain(text: string): string {
 }
 
 export function code(text: string): string {
-  if (/^[!-_a-~]+$/.test(text)) return `\`${text}\``;
+  if (ASCII_WORD_WITHOUT_TICKS.test(text)) return `\`${text}\``;
   const line = visible(text);
   const ticks = '`'.repeat(longestTickRun(line) + 1);
   const padding = /^[` ]|[` ]$|^$/.test(line) ? ' ' : '';

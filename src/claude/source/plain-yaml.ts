@@ -48,10 +48,8 @@ function flowList(text: string): Json[] | undefined {
 }
 
 function scalar(text: string): Json | undefined {
-  if (PLAIN_START.test(text)) {
-    if (RESERVED_WORD.test(text)) return text === 'true' || text === 'false' ? text === 'true' : undefined;
-    return ENDS_PLAIN_TEXT.test(text) ? undefined : text;
-  }
+  if (text === 'true' || text === 'false') return text === 'true';
+  if (PLAIN_START.test(text)) return RESERVED_WORD.test(text) || ENDS_PLAIN_TEXT.test(text) ? undefined : text;
   if (DOUBLE_QUOTED.test(text) || WHOLE_NUMBER.test(text)) return JSON.parse(text) as Json;
   return SINGLE_QUOTED.test(text) ? text.slice(1, -1) : undefined;
 }

@@ -1,4 +1,3 @@
-import { access } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 
 /**
@@ -13,16 +12,6 @@ export function tuneForShortRun(): void {
   if (process.versions.node.startsWith('20.')) setFlagsFromString(SHORT_RUN_FLAGS);
   // Each file's bytes are cut from this pool, and the usual 8 KB hold only two or three.
   Buffer.poolSize = 256 * 1024;
-  startOneDiskThread();
   // By then all is written. Left to itself, Node would first free the heap page by page.
   process.once('beforeExit', () => process.exit());
-}
-
-/** Node's usual four would wait for each other's lock on the folder, and take the processor from the main thread. */
-function startOneDiskThread(): void {
-  if (process.env.UV_THREADPOOL_SIZE !== undefined) return;
-  // The first request reads the variable. The programs that we start must not inherit it.
-  process.env.UV_THREADPOOL_SIZE = '1';
-  access(process.execPath, () => {});
-  delete process.env.UV_THREADPOOL_SIZE;
 }

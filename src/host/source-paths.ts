@@ -24,8 +24,3 @@ export function ancestorsOf(folder: string): string[] {
 export function childPath(folder: string, name: string): string {
   return folder.endsWith(sep) ? folder + name : folder + sep + name;
 }
-
-/** The reverse of `childPath`, for a path at least two names deep. */
-export function parentPath(path: string): string {
-  return path.slice(0, path.lastIndexOf(sep));
-}

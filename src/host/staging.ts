@@ -18,7 +18,6 @@ import { promisify } from 'node:util';
 import { type OutputPath, shortHash } from '../model/layout.ts';
 import type { Change } from '../model/plan.ts';
 import type { Outputs } from './output-disk.ts';
-import { parentPath } from './source-paths.ts';
 
 const makeFolder = promisify(mkdir);
 
@@ -51,7 +50,7 @@ export class Staging {
 
   /** A folder takes as long to make as a file, so another thread makes them all while `add` writes the files. */
   startFolders(paths: OutputPath[]): void {
-    for (const path of paths) this.#placeOf(path);
+    onOneDiskThread(() => paths.forEach((path) => this.#placeOf(path)));
   }
 
   /** `isShared`: the file also holds other people's text, which must survive a power cut. */
@@ -91,7 +90,7 @@ export class Staging {
     const below = this.#outputs.real(path).slice(top.length);
     if (below === '') return { top, file: staged };
     const file = staged + below;
-    return { top, file, folderMade: this.#startFolder(parentPath(file), staged) };
+    return { top, file, folderMade: this.#startFolder(dirname(file), staged) };
   }
 
   #startFolder(folder: string, top: string): Promise<unknown> {
@@ -100,11 +99,23 @@ export class Staging {
     made =
       folder === top
         ? makeFolder(top).catch((error: unknown) => replaceAfter(error, top, () => mkdirSync(top)))
-        : this.#startFolder(parentPath(folder), top).then(() => makeFolder(folder).catch(unlessThere));
+        : this.#startFolder(dirname(folder), top).then(() => makeFolder(folder).catch(unlessThere));
     // `add` reports the failure, when it comes to the first file there.
     made.catch(() => {});
     this.#folders.set(folder, made);
     return made;
+  }
+}
+
+/** Node's usual four would wait for each other's lock on the folder, and take the processor from the main thread. */
+function onOneDiskThread(startRequests: () => void): void {
+  if (process.env.UV_THREADPOOL_SIZE !== undefined) return startRequests();
+  // The first request reads the variable. The programs that we start must not inherit it.
+  process.env.UV_THREADPOOL_SIZE = '1';
+  try {
+    startRequests();
+  } finally {
+    delete process.env.UV_THREADPOOL_SIZE;
   }
 }
 

@@ -42,7 +42,7 @@ export function isNestedSkillFile(path: string): boolean {
 }
 
 export function skillFile(frontmatter: Record<string, string>, text: string): string {
-  const lines = Object.keys(frontmatter).map((key) => `${key}: ${yamlString(frontmatter[key] ?? '')}\n`);
+  const lines = Object.entries(frontmatter).map(([key, value]) => `${key}: ${yamlString(value)}\n`);
   return `---\n${GENERATED_MARK}\n${lines.join('')}---\n${text}${text.endsWith('\n') ? '' : '\n'}`;
 }
 

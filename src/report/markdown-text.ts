@@ -38,6 +38,5 @@ export function document(blocks: string[][]): string {
 }
 
 function longestTickRun(text: string): number {
-  if (!text.includes('`')) return 0;
   return (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);
 }

@@ -1,12 +1,14 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { cluesIn, rulesOf } from '../../src/host/ignore-rules.ts';
-
-const textOf = (pieces, maxLength) =>
-  fc.array(fc.constantFrom(...pieces), { minLength: 1, maxLength }).map((parts) => parts.join(''));
+import { textOf } from '../support/arbitraries.ts';
 
 test('a folder that is ignored for its name holds a clue', () => {
-  const patterns = textOf(['a', 'b', '-', '*', '**', '?', '/', '[ab]', '\\', '!', '#', ' ', '\n', '\r\n', 'top/'], 6);
+  const patterns = textOf(
+    ['a', 'b', '-', '*', '**', '?', '/', '[ab]', '\\', '!', '#', ' ', '\n', '\r\n', 'top/'],
+    6,
+    1,
+  );
   let ignoredNames = 0;
   const holds = (text, name) => {
     const rules = rulesOf(text);
@@ -14,7 +16,7 @@ test('a folder that is ignored for its name holds a clue', () => {
     ignoredNames++;
     return cluesIn(text).some((clue) => name.includes(clue));
   };
-  fc.assert(fc.property(patterns, textOf(['a', 'b', '-'], 2), holds), { numRuns: 5000 });
+  fc.assert(fc.property(patterns, textOf(['a', 'b', '-'], 2, 1), holds), { numRuns: 5000 });
   expect(ignoredNames).toBeGreaterThan(50);
 });
 

@@ -11,10 +11,9 @@ import { parseBlock, parseLooseYaml } from '../../src/claude/source/loose-yaml.t
 import { parsePlainYaml } from '../../src/claude/source/plain-yaml.ts';
 import { entriesOf } from '../../src/model/setup.ts';
 import { project } from '../support/project.ts';
+import { textOf } from '../support/arbitraries.ts';
 import { read } from '../support/reading.ts';
 
-const textOf = (pieces, maxLength = 12) =>
-  fc.array(fc.constantFrom(...pieces), { maxLength }).map((all) => all.join(''));
 const SIGNS = [
   ...'-?:,[]{}#&*!|>\'"%@`\\~.<_$/( \t\r'.split(''),
   ': ',

@@ -7,8 +7,8 @@ import { skillFile, typeableName } from '../../src/codex/skills.ts';
 import { splitWords } from '../../src/semantics/template-arguments.ts';
 import { argumentPlaceholders, placeholderSpellings } from '../../src/semantics/template.ts';
 import { bindCommand } from '../../src/semantics/template-shell.ts';
+import { textOf } from '../support/arbitraries.ts';
 
-const textOf = (pieces) => fc.array(fc.constantFrom(...pieces), { maxLength: 12 }).map((parts) => parts.join(''));
 const TRICKY = ["'", '"', '`', '\\', ' ', '\n', ';', '$(echo x)', '$1', '*', '#', '(', ')', 'END', 'é', '!', '${', '}'];
 const bind = (command, typed) => bindCommand(command, { typed, argumentNames: [], variables: new Map() });
 

@@ -1,20 +1,36 @@
 #!/usr/bin/env node
-// CommonJS, because Node's module loader alone would add a tenth to an everyday run.
-const { existsSync, readFileSync } = require('node:fs');
-const path = require('node:path');
-const { pathToFileURL } = require('node:url');
-const { Script } = require('node:vm');
+// Old versions of Node must be able to parse this file, so that they get its sentence.
+import { existsSync } from 'fs';
+import module from 'module';
+import { fileURLToPath } from 'url';
 
-// Compiling the bundle takes longer than converting an everyday setup, so the build ships V8's compiled code beside
-// it. Another version of Node rejects that code and compiles as usual.
-const bundle = path.join(__dirname, '../dist/cli.js');
-const compiled = path.join(__dirname, '../dist/cli.v8');
+const bundle = new URL('../dist/cli.js', import.meta.url);
 
-if (existsSync(bundle)) {
-  const cachedData = existsSync(compiled) ? readFileSync(compiled) : undefined;
-  const script = new Script(readFileSync(bundle).toString(), { filename: bundle, cachedData });
-  script.runInThisContext()(require, pathToFileURL(bundle).href);
-} else {
-  console.error('cc2codex is not built. Run `npm install` in its folder, without --ignore-scripts.');
+function stop(sentence) {
+  console.error(sentence);
   process.exitCode = 1;
+}
+
+function hasWorkingFolder() {
+  try {
+    return Boolean(process.cwd());
+  } catch (error) {
+    return error.code !== 'ENOENT';
+  }
+}
+
+if (parseInt(process.versions.node, 10) < 20) {
+  stop(`cc2codex needs Node.js 20.19 or later, and this is ${process.versions.node}.`);
+} else if (!hasWorkingFolder()) {
+  stop("cc2codex: the current folder no longer exists. Change to your project's folder and run it again.");
+} else if (existsSync(bundle)) {
+  if (module.enableCompileCache) module.enableCompileCache();
+  import(bundle.href).catch((error) =>
+    stop(`cc2codex cannot start on Node.js ${process.versions.node}: ${error.message}`),
+  );
+} else {
+  const folder = fileURLToPath(new URL('..', import.meta.url));
+  stop(
+    `cc2codex was installed without its build. To finish it, run \`node scripts/prepare.mjs\` in ${folder}, or install again without --ignore-scripts.`,
+  );
 }

@@ -1,10 +1,9 @@
-// Bundles the CLI and the two programs that it copies into a setup.
-import { writeFileSync } from 'node:fs';
+// Bundles the CLI and the programs that it copies into a setup.
+import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
-import { buildCli } from './build-cli.mjs';
-import { buildRuntime } from './build-runtime.mjs';
-import { thirdPartyNotices } from './notices.mjs';
+import { buildProgram, buildRuntime } from './build-runtime.mjs';
+import { licenceTexts, thirdPartyNotices } from './notices.mjs';
 import { ROOT } from './packages.mjs';
 
 /** @type {import('esbuild').BuildOptions} */
@@ -18,10 +17,34 @@ const common = {
   mainFields: ['module', 'main'],
 };
 
-const [bundledFiles] = await Promise.all([
-  buildCli(common),
-  build({ ...common, entryPoints: ['src/runtime/mcp/main.ts'], outfile: 'dist/mcp-launcher.mjs' }),
+/** Bundled CommonJS packages call `require`, which a module lacks. */
+const REQUIRE =
+  "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);";
+
+mkdirSync(join(ROOT, 'dist'), { recursive: true });
+const [cli, ...programs] = await Promise.all([
+  // Not minified, so that a stack trace can be read.
+  build({
+    ...common,
+    entryPoints: ['src/cli/main.ts'],
+    outfile: 'dist/cli.js',
+    minify: false,
+    metafile: true,
+    banner: { js: REQUIRE },
+  }),
+  buildProgram(
+    { ...common, entryPoints: ['src/runtime/mcp/main.ts'], banner: { js: REQUIRE } },
+    { name: 'mcp-launcher.mjs', purpose: 'It starts the MCP servers of table.json as Claude Code would.' },
+  ),
+  buildProgram(
+    { ...common, entryPoints: ['src/runtime/mcp/relay/main.ts'], banner: { js: REQUIRE } },
+    { name: 'mcp-relay.mjs', purpose: 'It connects Codex to a remote MCP server, for mcp-launcher.mjs.' },
+  ),
   buildRuntime(common),
 ]);
-// The CLI holds every package that the other two do.
-writeFileSync(join(ROOT, 'dist/THIRD-PARTY-NOTICES.txt'), thirdPartyNotices(bundledFiles));
+const inPrograms = programs.flat();
+const notices = thirdPartyNotices([...Object.keys(cli.metafile.inputs), ...inPrograms]);
+copyFileSync(join(ROOT, 'src/runtime/hook.sh'), join(ROOT, 'dist/hook.sh'));
+writeFileSync(join(ROOT, 'dist/THIRD-PARTY-NOTICES.txt'), notices);
+// A bundled plugin passes the programs on, so it carries their licences.
+writeFileSync(join(ROOT, 'dist/RUNTIME-LICENSES.txt'), licenceTexts(inPrograms));

@@ -27,7 +27,7 @@ export function installPackages(folder, flags = []) {
 
 /**
  * @param {string} folder
- * @returns {{ name?: string, version?: string, dependencies?: object, devDependencies?: object }}
+ * @returns {{ name?: string, version?: string, license?: string, dependencies?: object, devDependencies?: object }}
  */
 export function manifestIn(folder) {
   const path = join(folder, 'package.json');

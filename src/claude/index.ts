@@ -1,68 +1,83 @@
 import { join } from 'node:path';
 import { unique } from '../model/collections.ts';
+import type { Generated } from '../model/generated.ts';
+import type { SourceItem } from '../model/item.ts';
 import type { Places, Project } from '../model/places.ts';
 import { SCOPES, type Scope } from '../model/scope.ts';
-import { emptyScopeSetup, type Setup } from '../model/setup.ts';
+import { emptyScopeSetup, sourceItemsOf, type ScopeSetup, type Setup } from '../model/setup.ts';
+import { separateIds } from '../semantics/item-ids.ts';
 import { readComponents } from './components/index.ts';
 import { readSkills } from './components/skills.ts';
 import { componentFolders, foldersUpward, mainRootOf, nestedFolders } from './folders.ts';
-import { readProjectInstructions, readUserInstructions } from './instructions/index.ts';
+import { readManagedInstructions, readProjectInstructions, readUserInstructions } from './instructions/index.ts';
 import { InstructionLoader } from './instructions/loader.ts';
-import { readCopiedPlugins } from './plugins/copies.ts';
+import {
+  managedOrigin,
+  managedSettingsFiles,
+  readManagedFolder,
+  readManagedServers,
+  underManagedSettings,
+} from './managed.ts';
+import { readPackages } from './packages.ts';
+import { findAutoMemory } from './memory.ts';
+import { readCopiedPlugins, type CopiesWanted } from './plugins/copies.ts';
 import { readEnabledPlugins, readSkillFolderPlugins } from './plugins/enabled.ts';
-import { addServers, readServerFile } from './servers.ts';
-import { readSettings, type SettingsFile } from './settings/index.ts';
-import { separateIds } from './source/entries.ts';
-import { find, findPersonal, personalOrigin, projectOrigin, type Found } from './source/origin.ts';
+import { readServers } from './servers.ts';
+import { readSettings, type SettingsFile } from './settings.ts';
+import { find, findPersonal, personalOrigin, projectOrigin, type SourceFile } from './source/origin.ts';
 import { perScope, startReading, type Reading } from './source/reading.ts';
-import { readState } from './state.ts';
-import { reportAutoMemory, reportInnerProject, reportOwnPlugin, reportStrays } from './strays.ts';
+import { readState, type State } from './state.ts';
+import { reportOwnPlugin, reportStrays } from './strays.ts';
 
 interface ReadOptions {
   scopes: Scope[];
-  /** The names of the copies in `.codex/cc2codex/plugins`. */
-  plugins: string[];
-  /** Each `NAME` or `DIR` given with `--plugin` in this run. */
-  refresh: string[];
+  generated: Generated;
+  copies: Record<Scope, CopiesWanted>;
 }
 
 interface ReadResult {
   setup: Setup;
-  /** The personal scopes' sources, as absolute paths with `shortHash` of their text. */
+  /** What each scope's sources were, by absolute path. */
   fingerprints: Record<Scope, Record<string, string>>;
-  /** `plugins` and `refresh`, as the names of their copies. */
-  copiedPlugins: string[];
+  /** The names of all copies, old and new. */
+  copiedPlugins: Record<Scope, string[]>;
 }
 
 /** Reads what Claude Code would load. It writes nothing and runs nothing but git. */
 export function readSetup(places: Places, options: ReadOptions): ReadResult {
   const scopes = options.scopes.filter((scope) => places.project || scope === 'user');
   // What is local depends on the other two scopes, so it cannot be read without them.
-  const reading = startReading(places, scopes.includes('local') ? SCOPES : scopes);
+  const reading = startReading({ places, generated: options.generated }, scopes.includes('local') ? SCOPES : scopes);
   const project = reading.scopes.has('project') ? places.project : undefined;
   const settings = settingsFiles(reading, project).flatMap((file) => readSettings(file) ?? []);
   const state = readState(reading);
-  for (const part of [state.user, state.local]) {
-    if (part) addServers(part.file, part.value.mcpServers, (name) => part.lineOf('mcpServers', name));
-  }
+  readManagedServers(reading);
+  readServers(state, project ? serverFiles(reading, project) : [], settings);
+  const nested = project ? nestedFolders(reading, project) : [];
+  readInstructions(reading, project, { settings, state, nested });
+  const amongSkills = [
+    ...readManagedFolder(reading),
+    ...readUserFolder(reading),
+    ...(project ? readProjectFolders(reading, project, nested) : []),
+  ];
+  const copiedPlugins = readPlugins(reading, project, { settings, amongSkills, ...options });
+  if (project) readPackages(reading, project, nested);
+  if (project) findAutoMemory(reading, project, settings);
+  if (project && reading.setup.project.plugins.length === 0) reportOwnPlugin(reading, project);
 
-  const loader = new InstructionLoader(reading, state.local?.value.hasClaudeMdExternalIncludesApproved === true);
-  if (reading.scopes.has('user')) readUser(reading, loader, settings);
-  if (project) readProject(reading, project, loader, settings);
-  const copiedPlugins = project ? readCopiedPlugins(reading, project, options) : options.plugins;
-  readEnabledPlugins(reading, settings, copiedPlugins);
-  if (project) reportOwnPlugin(reading, project);
-
-  for (const scope of scopes) separateIds(reading.setup[scope]);
+  for (const scope of scopes) makeIdsUnique(reading.setup[scope]);
+  // A project's items are the same on every machine, so there the runtime applies the managed settings.
+  const setupOf = (scope: Scope): ScopeSetup =>
+    scope === 'project' ? reading.setup.project : underManagedSettings(reading.setup[scope], settings);
   return {
-    setup: perScope((scope) => (scopes.includes(scope) ? reading.setup[scope] : emptyScopeSetup(scope))),
+    setup: perScope((scope) => (scopes.includes(scope) ? setupOf(scope) : emptyScopeSetup(scope))),
     fingerprints: perScope((scope) => Object.fromEntries(reading.fingerprints[scope])),
     copiedPlugins,
   };
 }
 
 /** Weakest first. */
-function settingsFiles(reading: Reading, project: Project | undefined): Found[] {
+function settingsFiles(reading: Reading, project: Project | undefined): SourceFile[] {
   const files = [find(personalOrigin(reading, 'user'), reading.places.claudeHome, 'settings.json')];
   if (project) {
     const origin = projectOrigin(reading, project);
@@ -72,32 +87,70 @@ function settingsFiles(reading: Reading, project: Project | undefined): Found[] 
       ...roots.map((root) => findPersonal(origin, root, '.claude/settings.local.json')),
     );
   }
-  return files.filter((file) => file !== undefined);
+  return [...files.filter((file) => file !== undefined), ...managedSettingsFiles(reading)];
 }
 
-function readUser(reading: Reading, loader: InstructionLoader, settings: SettingsFile[]): void {
+/** Nearest first. */
+function serverFiles(reading: Reading, project: Project): SourceFile[] {
+  return foldersUpward(project).flatMap((folder) => find(projectOrigin(reading, project), folder, '.mcp.json') ?? []);
+}
+
+/** In Claude's load order. */
+function readInstructions(
+  reading: Reading,
+  project: Project | undefined,
+  { settings, state, nested }: { settings: SettingsFile[]; state: State; nested: string[] },
+): void {
+  const mayImportFromOutside = state.local?.value.hasClaudeMdExternalIncludesApproved === true;
+  const loader = new InstructionLoader(reading, settings, mayImportFromOutside);
+  readManagedInstructions(loader, managedOrigin(reading));
+  readUserInstructions(loader, personalOrigin(reading, 'user'));
+  if (project) readProjectInstructions(loader, projectOrigin(reading, project), project, nested);
+}
+
+/** This and the next return the plugins that lie among the skills. */
+function readUserFolder(reading: Reading): SourceFile[] {
   const origin = personalOrigin(reading, 'user');
-  const { claudeHome } = reading.places;
-  readUserInstructions(loader, origin);
-  readSkillFolderPlugins(readComponents(origin, [claudeHome]), settings);
-  reportStrays(origin, claudeHome);
+  const plugins = readComponents(origin, [reading.places.claudeHome]);
+  reportStrays(origin, reading.places.claudeHome);
+  return plugins;
 }
 
-function readProject(reading: Reading, project: Project, loader: InstructionLoader, settings: SettingsFile[]): void {
+function readProjectFolders(reading: Reading, project: Project, nested: string[]): SourceFile[] {
   const origin = projectOrigin(reading, project);
-  for (const folder of foldersUpward(project)) {
-    const file = find(origin, folder, '.mcp.json');
-    if (file) readServerFile(file);
-  }
-  const nested = nestedFolders(reading, project);
-  readProjectInstructions(loader, origin, project, nested);
   const claudeFolders = componentFolders(reading, project).map((folder) => join(folder, '.claude'));
-  readSkillFolderPlugins(readComponents(origin, claudeFolders), settings);
+  const mainRoot = mainRootOf(project);
+  const plugins = readComponents(origin, claudeFolders, mainRoot && join(mainRoot, '.claude'));
   for (const folder of nested) {
     const skills = find(origin, project.root, folder, '.claude/skills');
     if (skills) readSkills(skills, folder);
-    reportInnerProject(origin, project, folder);
   }
   reportStrays(origin, join(project.root, '.claude'));
-  reportAutoMemory(reading, project);
+  return plugins;
+}
+
+/** Strongest first. Returns the names of the copies. */
+function readPlugins(
+  reading: Reading,
+  project: Project | undefined,
+  sources: ReadOptions & { settings: SettingsFile[]; amongSkills: SourceFile[] },
+): ReadResult['copiedPlugins'] {
+  readSkillFolderPlugins(sources.amongSkills, sources.settings);
+  const { pluginCopies, usersPluginCopies, localPluginCopies } = reading.generated;
+  const read = (scope: Scope, folder: string | undefined): string[] =>
+    folder !== undefined && reading.scopes.has(scope)
+      ? readCopiedPlugins(reading, { scope, folder }, sources.copies[scope])
+      : sources.copies[scope].plugins;
+  const copies = {
+    project: read('project', project && join(project.root, pluginCopies)),
+    user: read('user', usersPluginCopies),
+    local: read('local', localPluginCopies),
+  };
+  readEnabledPlugins(reading, sources.settings, copies);
+  return copies;
+}
+
+function makeIdsUnique(setup: ScopeSetup): void {
+  const unloaded = new Set<SourceItem>(setup.unloaded);
+  separateIds(sourceItemsOf(setup), (item) => !unloaded.has(item));
 }

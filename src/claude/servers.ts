@@ -1,47 +1,70 @@
-import { isJsonObject, type Json, type JsonObject } from '../model/json.ts';
-import { note } from '../model/notes/index.ts';
+import { isJsonObject, pairsOf, textsOf, type Json, type JsonObject, type LineFinder } from '../model/json.ts';
+import { note, type Note } from '../model/notes/index.ts';
 import type { McpServer } from '../model/setup.ts';
-import { claimName, entryOf, qualified, refuse, setupOf, unload } from './source/entries.ts';
+import { POSITIVE, TEXT, TEXT_LIST, TEXT_MAP, firstSchemaError, oneOf } from '../semantics/settings/shapes.ts';
+import { valuesOf, type SettingsFile } from './settings.ts';
 import { readJson } from './source/files.ts';
-import type { LineFinder } from './source/json.ts';
-import { shown, type Found } from './source/origin.ts';
-import { POSITIVE, TEXT, TEXT_LIST, TEXT_MAP, misfitOf, oneOf, pairsOf, textsOf } from './source/shapes.ts';
+import { claimName, qualified, recordLost, recordUnloaded, setupOf, sourceItem } from './source/items.ts';
+import { displayPath, type SourceFile } from './source/origin.ts';
 import { subjectByPath } from './source/walk.ts';
+import type { State } from './state.ts';
 
 const COMMON = { timeout: POSITIVE };
 const TYPE = { type: oneOf('stdio', 'http', 'streamable-http', 'sse', 'ws') };
 
-/** Reads one `.mcp.json`. Call it for the nearest file first: that one wins a name. */
-export function readServerFile(file: Found): void {
-  const subject = subjectByPath('mcp', file);
-  const json = readJson(file, subject);
-  if (!json) return;
-  const { value, lineOf } = json;
-  if (isJsonObject(value.mcpServers)) addServers(file, value.mcpServers, (name) => lineOf('mcpServers', name));
-  else if (file.origin.plugin) addServers(file, value, lineOf);
-  else if (Object.keys(value).length > 0) {
-    refuse(file, subject, { cause: 'its servers must stand in an "mcpServers" object', line: 1 });
+/** Why Claude passes over the server of this name. */
+type Veto = (name: string) => Note | undefined;
+
+/** Reads the servers of `.claude.json`, and of the `.mcp.json` files, which come nearest first. */
+export function readServers(state: State, files: SourceFile[], settings: SettingsFile[]): void {
+  for (const part of [state.user, state.local]) {
+    if (part) addServers(part.file, part.value.mcpServers, (name) => part.lineOf('mcpServers', name));
+  }
+  const shared = new Map<string, string>();
+  for (const file of files) {
+    const inState = file.scope === 'local' ? state.local?.value.disabledMcpjsonServers : undefined;
+    const turnedOff = [...valuesOf(settings, 'disabledMcpjsonServers', [file.scope]), inState].flatMap(textsOf);
+    const added = readServerFile(file, (name) => {
+      if (turnedOff.includes(name)) return note('source-turned-off', 'By disabledMcpjsonServers.');
+      // A personal file further up loses to the project's own, although local servers otherwise win.
+      const nearer = file.scope === 'local' ? shared.get(name) : undefined;
+      return nearer === undefined ? undefined : note('source-shadowed', `Claude uses the one in ${nearer}.`);
+    });
+    if (file.scope === 'project') for (const name of added) shared.set(name, displayPath(file));
   }
 }
 
-export function addServers(file: Found, servers: Json | undefined, lineOf: LineFinder): void {
-  const { setup, winners } = file.origin.reading;
-  const isShareable = file.name === '.mcp.json' && !file.origin.plugin;
-  const turnedOff = setupOf(file)
-    .settings.filter(({ key }) => isShareable && key[0] === 'disabledMcpjsonServers')
-    .flatMap(({ value }) => textsOf(value));
+/** Returns the names of the servers that Claude takes from it. */
+export function readServerFile(file: SourceFile, veto?: Veto): string[] {
+  const subject = subjectByPath('mcp', file);
+  const json = readJson(file, subject);
+  if (!json) return [];
+  const { value, lineOf } = json;
+  if (isJsonObject(value.mcpServers)) {
+    return addServers(file, value.mcpServers, (name) => lineOf('mcpServers', name), veto);
+  }
+  if (file.origin.plugin) return addServers(file, value, lineOf);
+  if (Object.keys(value).length > 0) {
+    recordLost(file, subject, { cause: 'its servers must stand in an "mcpServers" object', line: 1 });
+  }
+  return [];
+}
+
+export function addServers(file: SourceFile, servers: Json | undefined, lineOf: LineFinder, veto?: Veto): string[] {
+  const added: string[] = [];
   for (const [name, value] of pairsOf(servers)) {
     const server = parseServer(value);
     const slug = qualified(file, name);
     const subject = { kind: 'mcp' as const, slug, label: labelOf(server) ?? slug, line: lineOf(name) };
-    // A personal file further up loses to the project's own, although local servers otherwise win.
-    const nearer = isShareable && file.scope === 'local' ? winners.project.get(`mcp/${slug}`) : undefined;
-    if (typeof server === 'string') unload(file, subject, note('source-invalid-entry', server));
-    else if (turnedOff.includes(name)) unload(file, subject, note('source-turned-off', 'By disabledMcpjsonServers.'));
-    else if (nearer && nearer !== shown(file)) {
-      unload(file, subject, note('source-shadowed', `Claude uses the one in ${nearer}.`));
-    } else if (claimName(file, subject)) setup[file.scope].servers.push(entryOf(file, subject, { name, ...server }));
+    const vetoed = veto?.(name);
+    if (typeof server === 'string') recordUnloaded(file, subject, note('source-invalid-entry', server));
+    else if (vetoed) recordUnloaded(file, subject, vetoed);
+    else if (claimName(file, subject)) {
+      setupOf(file).servers.push(sourceItem(file, subject, { name, ...server }));
+      added.push(name);
+    }
   }
+  return added;
 }
 
 type Server = Pick<McpServer, 'transport' | 'rest'>;
@@ -59,13 +82,13 @@ function parseServer(value: Json): Server | string {
   const { type = 'stdio', ...fields } = value;
   if (type === 'stdio') {
     if (value.command === undefined && value.url !== undefined) return 'a server with a "url" needs a "type"';
-    const misfit = misfitOf(value, { ...COMMON, command: TEXT, args: TEXT_LIST, env: TEXT_MAP }, ['command']);
-    if (misfit || value.command === '') return misfit?.cause ?? '"command" is empty';
+    const error = firstSchemaError(value, { ...COMMON, command: TEXT, args: TEXT_LIST, env: TEXT_MAP }, ['command']);
+    if (error || value.command === '') return error?.cause ?? '"command" is empty';
     const { command, args = [], env = {}, ...rest } = fields as JsonObject & StdioFields;
     return { transport: { type, command, args, env }, rest };
   }
-  const misfit = misfitOf(value, { ...TYPE, ...COMMON, url: TEXT, headers: TEXT_MAP }, ['url']);
-  if (misfit) return misfit.cause;
+  const error = firstSchemaError(value, { ...TYPE, ...COMMON, url: TEXT, headers: TEXT_MAP }, ['url']);
+  if (error) return error.cause;
   const { url, headers = {}, ...rest } = fields as JsonObject & RemoteFields;
   return { transport: { type: type === 'sse' || type === 'ws' ? type : 'http', url, headers }, rest };
 }

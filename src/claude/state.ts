@@ -1,25 +1,28 @@
 import { sep } from 'node:path';
-import type { JsonObject } from '../model/json.ts';
+import { objectAt, textsOf, type JsonObject } from '../model/json.ts';
 import type { Project } from '../model/places.ts';
+import { stateFingerprint } from '../semantics/fingerprints.ts';
 import { mainRootOf } from './folders.ts';
-import { addSetting } from './settings/index.ts';
-import { refuse } from './source/entries.ts';
+import { addSetting } from './settings.ts';
 import { readText } from './source/files.ts';
+import { noteFingerprint } from './source/fingerprints.ts';
+import { recordLost } from './source/items.ts';
 import { parseJsonObject, type JsonFile } from './source/json.ts';
 import { LIMITS } from './source/limits.ts';
-import { asLocal, find, personalOrigin, type Found } from './source/origin.ts';
+import { asLocal, find, personalOrigin, type SourceFile } from './source/origin.ts';
 import type { Reading } from './source/reading.ts';
-import { objectAt, textsOf } from './source/shapes.ts';
 import { subjectByPath } from './source/walk.ts';
 
 const SERVER_LISTS = ['disabledMcpServers', 'disabledMcpjsonServers', 'enabledMcpjsonServers'];
 
 /** One scope's part of `.claude.json`. Only servers and their lists are taken from it; it also holds the sign-in. */
-interface StatePart extends JsonFile {
-  file: Found;
+export interface StatePart extends JsonFile {
+  file: SourceFile;
 }
 
-export function readState(reading: Reading): { user?: StatePart; local?: StatePart } {
+export type State = { user?: StatePart; local?: StatePart };
+
+export function readState(reading: Reading): State {
   const { claudeState, project } = reading.places;
   const file = find(personalOrigin(reading, 'user'), claudeState);
   if (!file) return {};
@@ -28,10 +31,11 @@ export function readState(reading: Reading): { user?: StatePart; local?: StatePa
   if (text === undefined) return {};
   const json = parseJsonObject(text, LIMITS.stateValues);
   if ('cause' in json) {
-    refuse(file, subject, json);
+    recordLost(file, subject, json);
     return {};
   }
   const user = { ...json, file };
+  noteServers(user, '');
   const key =
     project && reading.scopes.has('local') ? projectKey(project, objectAt(json.value, 'projects')) : undefined;
   if (key === undefined) return { user };
@@ -40,11 +44,16 @@ export function readState(reading: Reading): { user?: StatePart; local?: StatePa
     value: objectAt(json.value, 'projects', key),
     lineOf: (...path) => json.lineOf('projects', key, ...path),
   };
+  noteServers(local, key);
   for (const list of SERVER_LISTS) {
     const names = textsOf(local.value[list]);
-    if (names.length > 0) addSetting(local.file, [list], names, local.lineOf(list));
+    if (names.length > 0) addSetting(local.file, { key: [list], value: names, line: local.lineOf(list) });
   }
   return { user, local };
+}
+
+function noteServers({ file, value }: StatePart, key: string): void {
+  noteFingerprint(file, `${file.path}#${key}`, () => stateFingerprint(value));
 }
 
 /** Claude files a project under its git root, and a linked worktree under the main checkout's. */

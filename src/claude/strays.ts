@@ -1,12 +1,10 @@
-import { join } from 'node:path';
 import type { Kind } from '../model/item.ts';
 import { note } from '../model/notes/index.ts';
 import type { Project } from '../model/places.ts';
-import { mainRootOf } from './folders.ts';
 import { MANIFEST } from './plugins/manifest.ts';
-import { unload } from './source/entries.ts';
 import { listingOf } from './source/files.ts';
-import { find, personalOrigin, projectOrigin, type Origin } from './source/origin.ts';
+import { recordUnloaded } from './source/items.ts';
+import { find, projectOrigin, type Origin } from './source/origin.ts';
 import type { Reading } from './source/reading.ts';
 import { subjectByPath } from './source/walk.ts';
 
@@ -32,37 +30,26 @@ export function reportInnerProject(origin: Origin, project: Project, folder: str
   for (const [name, kind] of INNER_PARTS) {
     const found = find(origin, project.root, folder, '.claude', name);
     const why = `Claude loads it only when started in ${folder}. Run cc2codex there to convert it.`;
-    if (found) unload(found, subjectByPath(kind, found), note('source-not-loaded', why));
+    if (found) recordUnloaded(found, subjectByPath(kind, found), note('source-not-loaded', why));
   }
 }
 
 export function reportStrays(origin: Origin, claudeFolder: string): void {
   for (const [path, kind, why] of STRAYS) {
     const file = find(origin, claudeFolder, path);
-    if (file) unload(file, subjectByPath(kind, file), note('source-not-loaded', why));
+    if (file) recordUnloaded(file, subjectByPath(kind, file), note('source-not-loaded', why));
   }
   const workflows = find(origin, claudeFolder, 'workflows');
   const listing = workflows ? listingOf(workflows) : [];
   for (const file of 'cause' in listing ? [] : listing) {
-    if (file.name.endsWith('.js')) unload(file, subjectByPath('command', file), note('command-workflow'));
+    if (file.name.endsWith('.js')) recordUnloaded(file, subjectByPath('command', file), note('command-workflow'));
   }
 }
 
-/** The repository is a plugin, and the project has none that could be this one. */
+/** For a project that has no plugin: the repository may be one itself. */
 export function reportOwnPlugin(reading: Reading, project: Project): void {
   const manifest = find(projectOrigin(reading, project), project.root, MANIFEST);
-  if (!manifest || reading.setup.project.plugins.length > 0) return;
+  if (!manifest) return;
   const why = 'This folder is a plugin, which Claude loads only once it is installed. `--plugin .` converts it.';
-  unload(manifest, subjectByPath('plugin', manifest), note('source-not-loaded', why));
-}
-
-export function reportAutoMemory(reading: Reading, project: Project): void {
-  const { user, project: shared, local } = reading.setup;
-  const settings = [...user.settings, ...shared.settings, ...local.settings];
-  if (settings.findLast(({ key }) => key[0] === 'autoMemoryEnabled')?.value === false) return;
-  const slug = (mainRootOf(project) ?? project.gitRoot ?? project.root).replace(/[^A-Za-z0-9]/g, '-');
-  const folder = join(reading.places.claudeHome, 'projects', slug, 'memory');
-  const file = find(personalOrigin(reading, 'local'), folder, 'MEMORY.md');
-  if (file)
-    unload(file, { kind: 'instruction', slug: 'auto-memory', label: 'auto memory' }, note('instruction-auto-memory'));
+  recordUnloaded(manifest, subjectByPath('plugin', manifest), note('source-not-loaded', why));
 }

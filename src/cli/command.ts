@@ -1,4 +1,4 @@
-import type { Options } from 'yargs';
+import type { Options, PositionalOptions } from 'yargs';
 import type { Flags } from './flags.ts';
 
 export interface Command<Own = object> {
@@ -6,7 +6,7 @@ export interface Command<Own = object> {
   usage: string;
   summary: string;
   options: Record<string, Options>;
-  positionals?: Record<string, { choices: string[]; describe: string }>;
+  positionals?: Record<string, PositionalOptions>;
   /** Pairs of a command line and what it does. */
   examples: [string, string][];
   /** Resolves to the exit code. */

@@ -6,10 +6,11 @@ const ERASE_LINE = '\r\x1b[2K';
 export const EXIT = { done: 0, failed: 1, needsAttention: 2 } as const;
 
 export function screenFor(isVerbose: boolean = false): Screen {
-  const { isTTY, columns } = process.stdout;
+  const { isTTY } = process.stdout;
+  const columns = isTTY ? process.stdout.columns : Number(process.env.COLUMNS);
   return {
     hasColour: isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb',
-    width: isTTY && columns ? Math.min(Math.max(columns, WIDTH.least), WIDTH.most) : WIDTH.fallback,
+    width: columns ? Math.min(Math.max(columns, WIDTH.least), WIDTH.most) : WIDTH.fallback,
     isVerbose,
   };
 }

@@ -1,9 +1,11 @@
 import type { Options } from 'yargs';
+import { OPTION_ROWS, type OptionFlags } from '../model/options.ts';
+import type { RunFlags } from '../model/request.ts';
 
 const SCOPE_CHOICES = ['all', 'project', 'user'] as const;
 
 /** The flags of a command line. Each command declares the ones that it takes. */
-export interface Flags {
+export interface Flags extends RunFlags {
   directory?: string;
   scope?: (typeof SCOPE_CHOICES)[number];
   json?: boolean;
@@ -11,20 +13,24 @@ export interface Flags {
   diff?: boolean;
   format?: 'text' | 'markdown' | 'json';
   strict?: boolean;
-  force?: boolean;
-  trust?: boolean;
-  exclude?: string[];
-  plugin?: string[];
-  report?: string;
 }
 
 /** The last of a repeated flag counts. */
-const single = {
+export const single = {
   type: 'string',
   requiresArg: true,
   coerce: (value: string | string[]) => [value].flat().at(-1),
 } as const;
 const repeated = { type: 'string', array: true, nargs: 1 } as const;
+
+const TAKING = { nothing: { type: 'boolean' }, value: single, values: repeated } as const;
+
+/** The flags that `apply` remembers. */
+export const OPTION_FLAGS = Object.fromEntries(
+  OPTION_ROWS.flatMap(([, { flag }]) =>
+    flag ? [[flag.name, { ...TAKING[flag.takes], describe: `${flag.describe} (remembered)` }]] : [],
+  ),
+) as Record<keyof OptionFlags, Options>;
 
 export const FLAGS = {
   directory: { ...single, alias: 'C', describe: 'Run as if started in this folder' },
@@ -36,7 +42,9 @@ export const FLAGS = {
   strict: { type: 'boolean', describe: 'Exit 2, writing nothing, if an item is manual or invalid' },
   force: { type: 'boolean', describe: 'Overwrite edited output; go on if a source is unreadable or gone' },
   trust: { type: 'boolean', describe: 'Also trust the project and the generated hook entries in Codex' },
-  exclude: { ...repeated, describe: 'Leave out the items whose id matches this glob (remembered)' },
-  plugin: { ...repeated, describe: 'Copy this plugin, by name or folder, into the project (remembered)' },
-  report: { ...single, describe: 'Write the project report to this Markdown file (remembered)' },
+  'renew-entries': {
+    type: 'boolean',
+    describe: "Give older hook entries today's text; everyone must trust them again",
+  },
+  ...OPTION_FLAGS,
 } satisfies Record<keyof Flags, Options>;

@@ -5,35 +5,27 @@ import { jsonDocument } from '../report/json.ts';
 import { visible } from '../report/text.ts';
 import type { Command } from './command.ts';
 import { apply } from './commands/apply.ts';
+import { bundle } from './commands/bundle.ts';
 import { check } from './commands/check.ts';
+import { eject } from './commands/eject.ts';
 import { inspect } from './commands/inspect.ts';
 import { plan } from './commands/plan.ts';
 import { undo } from './commands/undo.ts';
 import { verify } from './commands/verify.ts';
 import { EXIT, print, screenFor, warn } from './console.ts';
-import { tuneForShortRun } from './engine.ts';
 import { FLAGS, type Flags } from './flags.ts';
 import { VERSION } from './version.ts';
 
-const COMMANDS: Command[] = [plan, apply, check, undo, verify, inspect];
-
-/** Thrown to leave the parser, which would lay out the whole help after any handler that returns. */
-class Chosen extends Error {
-  readonly run: () => number | Promise<number>;
-
-  constructor(command: Command, flags: Flags) {
-    super(command.usage);
-    this.run = () => command.run(flags);
-  }
-}
+const COMMANDS: Command[] = [plan, apply, check, undo, verify, inspect, bundle, eject];
 
 function register(parser: Argv, command: Command): Argv {
   const declare = (own: Argv): Argv => {
     for (const [name, positional] of Object.entries(command.positionals ?? {})) own.positional(name, positional);
     return own.options(command.options).example(command.examples);
   };
-  return parser.command(command.usage, command.summary, declare, (flags) => {
-    throw new Chosen(command, flags as Flags);
+  return parser.command(command.usage, command.summary, declare, async (flags) => {
+    const code = await command.run(flags as Flags);
+    process.exitCode ??= code;
   });
 }
 
@@ -49,7 +41,7 @@ function commandLine(args: string[]): Argv {
       ['$0 apply --plugin ralph-loop', 'Ship a plugin to the whole team'],
       ['$0 inspect hooks', "List every hook, plugins' included"],
     ])
-    .epilogue('Exit codes: 0 done; 1 failed, with nothing written; 2 drift, something inactive, or --strict.')
+    .epilogue('Exit codes: 0 done; 1 failed; 2 drift, something inactive, or --strict.')
     .demandCommand(1, 'Name a command, such as plan.')
     .recommendCommands()
     .strict()
@@ -63,16 +55,6 @@ function commandLine(args: string[]): Argv {
         ? new UserError(message.replace(/\s*\n\s*/g, ' '), 'Run `cc2codex --help` for the commands and their flags.')
         : error;
     });
-}
-
-async function main(args: string[]): Promise<number> {
-  try {
-    await commandLine(args).parseAsync();
-    return EXIT.done;
-  } catch (error) {
-    if (error instanceof Chosen) return error.run();
-    throw error;
-  }
 }
 
 function fail(error: unknown, args: string[]): number {
@@ -89,10 +71,9 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') process.exitCode = EXIT.failed;
 });
 
-tuneForShortRun();
 const args = process.argv.slice(2);
-void main(args)
-  .catch((error: unknown) => fail(error, args))
-  .then((code) => {
-    process.exitCode ??= code;
-  });
+try {
+  await commandLine(args).parseAsync();
+} catch (error) {
+  process.exitCode = fail(error, args);
+}

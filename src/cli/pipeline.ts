@@ -1,18 +1,21 @@
-import type { Context, ConvertedScope, PersonalContext } from '../convert/converter.ts';
-import { convertScope } from '../convert/index.ts';
-import { collect, unique } from '../model/collections.ts';
-import type { Existing } from '../model/existing.ts';
-import { layoutOf } from '../model/layout.ts';
-import { isConverted } from '../model/outcome.ts';
-import type { Plan, Wanted, Yielded } from '../model/plan.ts';
+// One project, from what was read to its plan. Only this layer may import all the steps, so here they are put in order.
+import type { ConvertedScope } from '../convert/converter.ts';
+import { NO_OTHER_PROJECTS, type OtherProjects } from '../convert/layouts/neighbours.ts';
+import { completedOutputs, convertScopes, flagHints, reportPathOf, yieldedBy } from '../convert/scopes.ts';
+import type { ProjectContext, ScopeConversion } from '../convert/scopes.ts';
+import type { Plan, Wanted } from '../model/plan.ts';
+import type { RunRequest, ScopeReading } from '../model/request.ts';
+import { nothingWanted, wantedOf } from '../plan/wanted.ts';
+import { reportExtras } from '../report/extras.ts';
 import { markdownReport } from '../report/markdown.ts';
-import { maskEntries, secretsOf } from '../report/mask.ts';
+import { maskItems, secretsOf } from '../report/mask.ts';
+import { quoteForShell } from '../semantics/shell/index.ts';
+import { machineHints } from '../sync/hints.ts';
+import type { Destination } from '../sync/index.ts';
+import { refuseLostSources } from '../sync/lost-sources.ts';
 import { progress } from './console.ts';
-import type { Destination } from './destination/index.ts';
-import { refuseLostSources } from './lost-sources.ts';
-import { programs } from './programs.ts';
-import { readScopes, type ScopeReading } from './reading.ts';
-import type { Request } from './request.ts';
+import { readPrograms } from './programs.ts';
+import { readScopes } from './reading.ts';
 
 export interface Planned {
   plan: Plan;
@@ -20,86 +23,61 @@ export interface Planned {
   converted: ConvertedScope[];
 }
 
-/** Reads Claude's setup, converts it and compares it with the disk. It writes nothing. */
-export function makePlan(request: Request, destination: Destination): Planned {
+interface ReportedScope extends Pick<Plan, 'reports' | 'hints'> {
+  converted: ConvertedScope;
+  wanted: Wanted;
+}
+
+/** Converts one project's setup and compares it with the disk. It writes nothing. */
+export function makePlan(
+  request: RunRequest,
+  destination: Destination,
+  readings: ScopeReading[] = readScopes(request),
+  around: OtherProjects = NO_OTHER_PROJECTS,
+): Planned {
   const { flags, places, scopes } = request;
-  const before: PersonalContext['before'] = {};
-  const converted: ConvertedScope[] = [];
-  const wanted: Wanted[] = [];
-  const reports: Plan['reports'] = [];
-  const secrets: string[] = [];
+  const setups = readings.map(({ setup }) => setup).filter(({ scope }) => scopes.includes(scope));
+  for (const setup of setups) refuseLostSources(request, setup, destination.earlier(setup.scope)?.sources);
 
-  for (const reading of readScopes(request)) {
-    const { setup, options } = reading;
-    const { scope } = setup;
-    const isRequested = scopes.includes(scope);
-    progress(`Converting ${scope} scope`);
-    if (isRequested && !flags.force) refuseLostSources(setup, destination.earlier(scope)?.sources ?? [], places);
-    const given = contextOf(reading, request, destination, { ...before });
-    const convert = (existing: Existing): ConvertedScope =>
-      convertScope(setup, { ...given, existing }, options.exclude ?? []);
-    const result = convert(destination.existing(scope, setup, (existing) => convert(existing).outputs));
-    before[scope] = result;
-    if (!isRequested) continue;
-
-    // The project comes first, so no personal value shapes its report.
-    secrets.push(...secretsOf(setup));
-    const items = maskEntries(result.items, secrets);
-    const outputs = [...result.outputs, ...reading.optionsFile];
-    if (items.length > 0) {
-      const path = (scope === 'project' && options.report) || given.layout.report;
-      const text = markdownReport(scope, items, outputs);
-      reports.push({ scope, path, text });
-      outputs.push({ type: 'file', path, content: text, isAlwaysRegenerated: true, isPrivate: scope !== 'project' });
-    }
-    converted.push({ ...result, items });
-    wanted.push({
-      scope,
-      outputs,
-      sources: sourcesOf(result),
-      yielded: yieldedBy(result, given.personal),
-      excluded: excludedIn(result),
-    });
-  }
+  progress('Converting');
+  const project = { request, destination, around, programs: readPrograms() };
+  const conversions = convertScopes(readings, project);
+  const secrets = setups.map(secretsOf);
+  // A scope is masked with its own secrets and those before it. The project is first, so nothing personal shapes it.
+  const reported = conversions
+    .filter(({ reading }) => setups.includes(reading.setup))
+    .map((conversion, index) => withReport(conversion, secrets.slice(0, index + 1).flat(), project));
 
   progress('Comparing with the files on disk');
-  const { changes, trust } = destination.plan(wanted, { force: flags.force ?? false, trust: flags.trust ?? false });
+  const converted = reported.map((scope) => scope.converted);
+  const items = converted.flatMap((scope) => scope.items);
+  const wanted = reported.map((scope) => scope.wanted);
+  const compared = destination.plan(wanted, items, { ...flags, outputsBeside: around.outputs });
+  const hints = [
+    ...reported.flatMap((scope) => scope.hints),
+    ...flagHints(conversions, request),
+    ...machineHints(places, compared.changes, quoteForShell),
+  ];
+  const reports = reported.flatMap((scope) => scope.reports);
+  return { plan: { ...compared, scopes, items, hints, reports, secrets: secrets.flat() }, converted };
+}
+
+/** The plan that takes back all that one project's scopes wrote. */
+export function emptyPlan({ scopes, flags }: RunRequest, destination: Destination): Planned {
+  const compared = destination.plan(scopes.map(nothingWanted), [], { force: flags.force });
+  return { plan: { ...compared, scopes, items: [], hints: [], reports: [], secrets: [] }, converted: [] };
+}
+
+function withReport(conversion: ScopeConversion, secrets: string[], project: ProjectContext): ReportedScope {
+  const { result } = conversion;
+  const { scope } = result.setup;
+  const items = maskItems(result.items, secrets);
+  const text = items.length > 0 ? markdownReport(scope, items, reportExtras(result.outputs)) : undefined;
+  const { outputs, hints } = completedOutputs(conversion, text, project);
   return {
-    plan: { scopes, items: collect(converted, ({ items }) => items), changes, trust, reports, secrets },
-    converted,
+    converted: { ...result, items },
+    wanted: wantedOf({ ...result, outputs }, items, yieldedBy(conversion)),
+    reports: text === undefined ? [] : [{ scope, path: reportPathOf(conversion), text }],
+    hints: [...hints, ...result.hints],
   };
-}
-
-function contextOf(
-  { setup, options, fingerprints }: ScopeReading,
-  { places: { home, codexHome, claudeHome, project } }: Request,
-  destination: Destination,
-  before: PersonalContext['before'],
-): Omit<Context, 'existing'> {
-  const { scope } = setup;
-  const common = {
-    layout: layoutOf(scope, project?.root),
-
-    fromGitRoot: project?.fromGitRoot ?? '.',
-    programs,
-  };
-  if (scope === 'project') return { ...common, injectsInstructions: options.injectInstructions };
-  const yieldedElsewhere = (destination.earlier(scope)?.yielded ?? []).filter(
-    (yielded) => yielded.project !== project?.root,
-  );
-  return { ...common, personal: { home, codexHome, claudeHome, project, fingerprints, before, yieldedElsewhere } };
-}
-
-function sourcesOf({ items }: ConvertedScope): string[] {
-  return unique(items.filter(({ outcome }) => isConverted(outcome)).map(({ source }) => source.path)).sort();
-}
-
-function excludedIn({ items }: ConvertedScope): string[] {
-  return items.filter(({ notes }) => notes.some(({ code }) => code.startsWith('excluded'))).map(({ id }) => id);
-}
-
-function yieldedBy({ yielded, items }: ConvertedScope, personal: PersonalContext | undefined): Yielded[] {
-  const project = personal?.project?.root;
-  const elsewhere = personal?.yieldedElsewhere.filter(({ id }) => items.some((item) => item.id === id)) ?? [];
-  return [...elsewhere, ...(project === undefined ? [] : yielded.map((id) => ({ id, project })))];
 }

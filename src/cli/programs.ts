@@ -3,12 +3,15 @@ import type { Context } from '../convert/converter.ts';
 
 const bundled = (name: string): string => readFileSync(new URL(name, import.meta.url), 'utf8');
 
-/** They lie beside the bundled CLI, and are read only for a setup that needs them. */
-export const programs: Context['programs'] = {
-  get runtime() {
-    return bundled('runtime.mjs');
-  },
-  get mcpLauncher() {
-    return bundled('mcp-launcher.mjs');
-  },
-};
+let programs: Context['programs'] | undefined;
+
+/** They lie beside the bundled CLI, and every scope of every package gets the same. */
+export function readPrograms(): Context['programs'] {
+  programs ??= {
+    runtime: bundled('runtime.mjs'),
+    entryScript: bundled('hook.sh'),
+    mcpLauncher: bundled('mcp-launcher.mjs'),
+    mcpRelay: bundled('mcp-relay.mjs'),
+  };
+  return programs;
+}

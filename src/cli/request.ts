@@ -1,22 +1,24 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { resolved } from '../host/links.ts';
 import { findPlaces } from '../host/places.ts';
-import { ancestorsOf } from '../host/source-paths.ts';
+import { ancestorsOf, relativePath } from '../host/source-paths.ts';
 import { UserError } from '../model/errors.ts';
+import { isReportPath } from '../model/layout.ts';
+import { givenOptions, REPORT_PATH_RULE } from '../model/options.ts';
 import type { Places } from '../model/places.ts';
+import type { Change } from '../model/plan.ts';
+import type { RunRequest } from '../model/request.ts';
 import { SCOPES, type Scope } from '../model/scope.ts';
-import { openDestination, type Destination } from './destination/index.ts';
+import { openDestination, type Destination } from '../sync/index.ts';
+import { withRememberedShape } from '../sync/layouts.ts';
+import { movedProjects } from '../sync/moved-projects.ts';
 import type { Flags } from './flags.ts';
 import { VERSION } from './version.ts';
 
 /** What a command line asks for, and where. */
-export interface Request {
+export interface Request extends RunRequest {
   flags: Flags;
-  places: Places;
-  startDir: string;
-  /** The project's folder as the user reached it through a link. Codex trusts each spelling apart. */
-  projectAlias?: string;
-  scopes: Scope[];
 }
 
 const SCOPES_OF: Record<NonNullable<Flags['scope']>, readonly Scope[]> = {
@@ -27,30 +29,60 @@ const SCOPES_OF: Record<NonNullable<Flags['scope']>, readonly Scope[]> = {
 
 export function requestOf(flags: Flags, defaultScopes: readonly Scope[] = SCOPES): Request {
   const directory = resolve(flags.directory ?? '.');
-  const places = findPlaces(directory, process.env);
+  const { places, ...shape } = withRememberedShape(findPlaces(directory, process.env), flags);
   const asked = flags.scope ? SCOPES_OF[flags.scope] : defaultScopes;
-  const scopes = asked.filter((scope) => scope === 'user' || places.project);
+  // A private project's output is local scope's.
+  const addsLocal = asked.includes('project') && (shape.isPrivate || flags.private !== undefined);
+  const scopes = SCOPES.filter(
+    (scope) => (asked.includes(scope) || (scope === 'local' && addsLocal)) && (scope === 'user' || places.project),
+  );
   if (scopes.length === 0) {
     throw new UserError(
       'There is no project here, only your home setup.',
       'Name a project with -C DIR, or use --scope user.',
     );
   }
-  const projectFlag = (['plugin', 'report'] as const).find((flag) => flags[flag] !== undefined);
-  if (projectFlag && !scopes.includes('project')) {
-    throw new UserError(`--${projectFlag} writes into a project.`, 'Run it in a project, without --scope user.');
-  }
+  refuseMisplacedOptions(flags, scopes);
   const startDir = realpathSync(directory);
   // A plugin's name has no slash, so anything with one is a folder.
   const plugin = flags.plugin?.map((named) => {
     const folder = resolve(startDir, named);
     return /[\\/]|^\.\.?$/.test(named) || existsSync(resolve(folder, '.claude-plugin')) ? folder : named;
   });
-  return { flags: { ...flags, plugin }, places, startDir, scopes, projectAlias: aliasOf(flags, places) };
+  const reportPath = reportPathOf(flags, startDir, places);
+  return { flags: { ...flags, plugin }, places, scopes, reportPath, projectAlias: aliasOf(flags, places), ...shape };
 }
 
-export function destinationOf({ places, projectAlias }: Request): Destination {
-  return openDestination(places, VERSION, projectAlias);
+function refuseMisplacedOptions(flags: Flags, scopes: Scope[]): void {
+  for (const { flag, scopes: own } of givenOptions(flags)) {
+    if (own.some((scope) => scopes.includes(scope))) continue;
+    throw own.includes('project')
+      ? new UserError(`--${flag.name} writes into a project.`, 'Run it in a project, without --scope user.')
+      : new UserError(
+          `--${flag.name} is a personal choice.`,
+          `Run it ${own.includes('user') ? '' : 'in a project, '}without --scope.`,
+        );
+  }
+}
+
+function reportPathOf({ report }: Flags, startDir: string, { project }: Places): string | undefined {
+  if (report === undefined || !project) return undefined;
+  const path = relativePath(project.root, resolve(startDir, report));
+  if (isReportPath(path)) return path;
+  throw new UserError(`--report ${report}: the report ${REPORT_PATH_RULE}.`, 'For example: --report docs/codex.md');
+}
+
+/** For `undo -C DIR` where that project is gone, and only its personal output in the home is left. */
+export function requestForMovedProject(flags: Flags): Request | undefined {
+  const root = resolved(resolve(flags.directory ?? '.'));
+  if (existsSync(root)) return undefined;
+  const places = findPlaces('.', process.env);
+  if (!movedProjects(places).includes(root)) return undefined;
+  return { flags, places: { ...places, project: { root, fromGitRoot: '.' } }, scopes: ['local'] };
+}
+
+export function destinationOf({ places, projectAlias }: RunRequest, pending?: Change[]): Destination {
+  return openDestination(places, VERSION, projectAlias, pending);
 }
 
 function aliasOf({ directory = '.' }: Flags, { project }: Places): string | undefined {

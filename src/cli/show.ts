@@ -1,18 +1,22 @@
+import { fromHome } from '../host/source-paths.ts';
+import { givenOptions } from '../model/options.ts';
+import { isLeftBehind } from '../model/outcome.ts';
+import { idFromOutside } from '../model/packages.ts';
 import type { Plan } from '../model/plan.ts';
 import { unifiedDiff } from '../report/diff.ts';
 import { jsonDocument, planFields } from '../report/json.ts';
 import { document } from '../report/markdown-text.ts';
 import { masker } from '../report/mask.ts';
 import { diffSection } from '../report/terminal/changes.ts';
-import { hasConflicts, type Run } from '../report/terminal/next-steps.ts';
+import { hasConflicts, type CommandRun } from '../report/terminal/next-steps.ts';
 import type { Screen } from '../report/terminal/screen.ts';
 import { quoteForShell } from '../semantics/shell/index.ts';
 import { print, screenFor } from './console.ts';
 import type { Flags } from './flags.ts';
-import { withRealCodexHome } from './locate.ts';
-import type { Planned } from './pipeline.ts';
+import { withRealCodexHome } from '../report/codex-home.ts';
+import type { RunPlan } from './projects.ts';
 import type { Request } from './request.ts';
-import { switchedOn } from './switched-on.ts';
+import { switchedOn } from '../convert/switched-on.ts';
 
 export function wantsJson({ json, format }: Flags): boolean {
   return json === true || format === 'json';
@@ -25,7 +29,7 @@ export function show(
   terminalView: (screen: Screen, plan: Plan, diff: string[]) => string[][],
   moreFields: object = {},
 ): void {
-  const plan = withRealCodexHome(planned, places);
+  const plan = withRealCodexHome(planned, fromHome(places.codexHome, places.home));
   if (wantsJson(flags)) {
     const diff = flags.diff ? unifiedDiff(plan.changes, plan.secrets).join('\n') : undefined;
     print(jsonDocument({ ...planFields(plan), ...moreFields, diff }));
@@ -37,29 +41,40 @@ export function show(
   }
 }
 
-export function runOf(command: Run['command'], { flags }: Request, planned: Planned): Run {
+export function runOf(command: CommandRun['command'], { flags }: Request, planned: RunPlan): CommandRun {
   const mask = masker(planned.plan.secrets);
-  const isRefusedAsStrict =
-    flags.strict === true && planned.plan.items.some(({ outcome }) => outcome === 'manual' || outcome === 'invalid');
+  const isRefusedAsStrict = flags.strict === true && planned.plan.items.some(isLeftBehind);
   return {
     command,
     flags: flagsToRepeat(flags, command !== 'apply'),
     isTrusting: flags.trust ?? false,
     isRefusedAsStrict,
     isWritten: command === 'apply' && !isRefusedAsStrict && !hasConflicts(planned.plan),
-    switchedOn: switchedOn(planned).map((one) => ({ ...one, what: mask(one.what) })),
+    switchedOn: planned.projects.flatMap(({ folder, plan: { trust }, converted }) => {
+      // One grant of project trust covers the whole repository.
+      const granted = { ...planned.plan.trust.granted, hooks: trust.granted.hooks };
+      return switchedOn({ ...trust, granted }, converted).map(({ scope, id, what }) => ({
+        scope,
+        id: idFromOutside(folder, id),
+        what: mask(what),
+      }));
+    }),
   };
 }
 
 /** `apply` remembers its options; after any other command they must be given again. */
-function flagsToRepeat({ directory, scope, force, exclude, plugin, report }: Flags, withOptions: boolean): string {
-  const valued = Object.entries({
-    '-C': directory,
-    '--scope': scope,
-    ...(withOptions && { '--exclude': exclude, '--plugin': plugin, '--report': report }),
-  });
-  const words = valued.flatMap(([flag, values]) =>
-    [values ?? []].flat().map((value) => ` ${flag} ${quoteForShell(value)}`),
+function flagsToRepeat(flags: Flags, withOptions: boolean): string {
+  const named: [string, string | string[] | boolean | undefined][] = [
+    ['-C', flags.directory],
+    ['--scope', flags.scope],
+  ];
+  if (withOptions) {
+    for (const { flag, given } of givenOptions(flags))
+      named.push([`--${given === false ? 'no-' : ''}${flag.name}`, given]);
+    for (const name of ['force', 'renew-entries'] as const) if (flags[name]) named.push([`--${name}`, true]);
+  }
+  const words = named.flatMap(([name, given]) =>
+    [given ?? []].flat().map((value) => (typeof value === 'string' ? ` ${name} ${quoteForShell(value)}` : ` ${name}`)),
   );
-  return words.join('') + (withOptions && force ? ' --force' : '');
+  return words.join('');
 }

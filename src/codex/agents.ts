@@ -1,24 +1,25 @@
 // Codex's rules for agent files.
 import { GENERATED_MARK } from './skills.ts';
-import { parseToml, tomlFile, tomlLiteral, tomlPair } from './toml.ts';
+import { parseToml, tomlFile } from './toml.ts';
 
 /** A custom agent with one of these names would replace Codex's own role, and `default` every plain spawn. */
 export const BUILT_IN_ROLES = ['default', 'explorer', 'worker'];
+
+/** Their web search runs at the provider and fires no hook. Every later model searches with a tool that does. */
+export const HOSTED_SEARCH_MODELS = ['gpt-5.5'];
 
 interface Role {
   name: string;
   description: string;
   instructions: string;
+  model?: string;
   effort?: string;
 }
 
 /** Codex drops a role with any key that it does not know, so nothing else goes in. */
-export function roleFile({ name, description, instructions, effort }: Role): string {
-  const keys = { name, description, ...(effort && { model_reasoning_effort: effort }) };
-  const literal = tomlLiteral(instructions);
-  if (!literal) return `${GENERATED_MARK}\n${tomlFile({ ...keys, developer_instructions: instructions })}`;
-  const lines = Object.entries(keys).map(([key, value]) => `${tomlPair([key], value)}\n`);
-  return `${GENERATED_MARK}\n${lines.join('')}developer_instructions = ${literal}\n`;
+export function roleFile({ name, description, instructions, model, effort }: Role): string {
+  const keys = { name, description, ...(model && { model }), ...(effort && { model_reasoning_effort: effort }) };
+  return `${GENERATED_MARK}\n${tomlFile({ ...keys, developer_instructions: instructions })}`;
 }
 
 export function instructionsOf(roleText: string): string | undefined {

@@ -43,9 +43,9 @@ export function rejectionOf(file: JsonObject): string | undefined {
 /** The handlers of a `hooks.json` or a `config.toml`. */
 export function handlersOf(file: JsonObject): PlacedHandler[] {
   return Object.entries(isJsonObject(file.hooks) ? file.hooks : {}).flatMap(([event, groups]) =>
-    listOf(groups).flatMap((entry, group) => {
+    arrayOrNone(groups).flatMap((entry, group) => {
       const matcher = valueAt(entry, ['matcher']);
-      return listOf(valueAt(entry, ['hooks'])).flatMap((fields, index) =>
+      return arrayOrNone(valueAt(entry, ['hooks'])).flatMap((fields, index) =>
         isJsonObject(fields)
           ? [{ event, matcher: typeof matcher === 'string' ? matcher : undefined, fields, group, index }]
           : [],
@@ -54,12 +54,12 @@ export function handlersOf(file: JsonObject): PlacedHandler[] {
   );
 }
 
-function listOf(value: Json | undefined): Json[] {
+function arrayOrNone(value: Json | undefined): Json[] {
   return Array.isArray(value) ? value : [];
 }
 
 function groupsOf(text: string, event: string): Json[] {
-  return listOf(valueAt(parseHooksFile(text), ['hooks', event]));
+  return arrayOrNone(valueAt(parseHooksFile(text), ['hooks', event]));
 }
 
 function groupFor({ matcher, fields }: Handler): JsonObject {
@@ -99,7 +99,7 @@ export function removeHandler(text: string, old: PlacedHandler, isKept: (key: st
 }
 
 function isAlone(text: string, { event, group }: PlacedHandler): boolean {
-  return listOf(valueAt(groupsOf(text, event)[group], ['hooks'])).length === 1;
+  return arrayOrNone(valueAt(groupsOf(text, event)[group], ['hooks'])).length === 1;
 }
 
 /** Whether a handler starts our runtime, as edited and older entries of ours do too. */

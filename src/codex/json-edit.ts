@@ -10,9 +10,6 @@ type Path = (string | number)[];
  * Like `removeJson`, it changes no other byte, and throws unless the result reads as intended.
  */
 export function setJson(text: string, path: Path, value: Json): string {
-  // A file in the usual layout needs no search for positions, which is most of the work.
-  const root: unknown = JSON.parse(text);
-  if (text === usualLayout(root)) return usualLayout(changed(root, path, value));
   const { parent, index } = locate(text, path);
   const child = parent.children?.[index];
   const splice = child ? replacement(text, valueOf(child), value) : addition(text, parent, path.at(-1), value);
@@ -29,10 +26,6 @@ export function removeJson(text: string, path: Path): string {
   else if (next) [start, end] = [child.offset, next.offset];
   else if (text.startsWith(closingGap(text, parent), end)) end += closingGap(text, parent).length;
   return verified(text, { start, end, text: '' }, path, undefined);
-}
-
-function usualLayout(root: unknown): string {
-  return `${JSON.stringify(root, null, 2)}\n`;
 }
 
 function locate(text: string, path: Path): { parent: Node; index: number } {

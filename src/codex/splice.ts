@@ -40,7 +40,9 @@ export function lineEndBefore(text: string, offset: number): number {
 
 /** Where a paragraph that starts at `offset` begins, counting the line end and the blank line above it. */
 export function paragraphStart(text: string, offset: number): number {
-  return lineEndBefore(text, lineEndBefore(text, offset));
+  const blankLine = lineEndBefore(text, offset);
+  // Both line ends were written alike, so a CR before two LFs is the user's own.
+  return offset - blankLine === 1 && text[blankLine - 1] === '\n' ? blankLine - 1 : lineEndBefore(text, blankLine);
 }
 
 /** Drops the line end and the blank line that a removed first paragraph left. */

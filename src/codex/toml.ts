@@ -2,8 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { stringify } from '@iarna/toml';
 import { parse, TomlError } from 'smol-toml';
 import { messageOf } from '../model/errors.ts';
-import { isJsonObject, type Json, type JsonObject } from '../model/json.ts';
+import { isJsonObject, mapTexts, type Json, type JsonObject } from '../model/json.ts';
 import type { TomlValue } from '../model/output.ts';
+import { wellFormed } from './text.ts';
 
 /** A value that is no table, with the whole key that leads to it. */
 export interface Leaf<Value = Json> {
@@ -31,22 +32,19 @@ function plain(value: unknown): Json {
   return Object.fromEntries(Object.entries(value).map(([name, child]) => [name, plain(child)]));
 }
 
-/** A whole file that reads back as `value`. Long texts keep their lines wherever TOML can say that safely. */
-export function tomlFile(value: Record<string, TomlValue>): string {
-  const readable = stringify(value as Parameters<typeof stringify>[0]);
-  if (readsAs(readable, value)) return readable;
-  // @iarna/toml misquotes some texts, such as one with both a quotation mark and a control character.
-  return Object.entries(value)
-    .map(([name, child]) => `${tomlPair([name], child)}\n`)
-    .join('');
-}
+// @iarna/toml leaves these control characters raw, which is invalid. So each passes through it as a form feed, which
+// makes it choose a string with escapes, and half a surrogate pair, which no well-formed text holds.
+const LEFT_RAW = /[\0-\x07\v\x0e-\x1f\x7f]/g;
+const MASKED = /\\f(\p{Surrogate})/gu;
+const mask = (char: string): string => `\f${String.fromCharCode(0xd800 + char.charCodeAt(0))}`;
+const escapeMasked = (_: string, half: string): string => `\\u00${half.charCodeAt(0).toString(16).slice(2)}`;
 
-function readsAs(text: string, value: TomlValue): boolean {
-  try {
-    return !/\p{Surrogate}/u.test(text) && isDeepStrictEqual(parseToml(text), plain(value));
-  } catch {
-    return false;
-  }
+/** A file that is wholly ours. It throws unless the text reads back as `value`. */
+export function tomlFile(value: Record<string, TomlValue>): string {
+  const masked = mapTexts(value, (text) => wellFormed(text).replace(LEFT_RAW, mask));
+  const text = stringify(masked as Parameters<typeof stringify>[0]).replace(MASKED, escapeMasked);
+  if (!isDeepStrictEqual(parseToml(text), asWritten(value))) throw new Error('TOML would not hold these values');
+  return text;
 }
 
 export function tomlPair(key: string[], value: TomlValue): string {
@@ -66,24 +64,9 @@ export function tomlValue(value: TomlValue): string {
   return `{ ${pairs.join(', ')} }`;
 }
 
-/** The text as it was written, lines and backslashes included. Undefined when only escapes can say it. */
-export function tomlLiteral(text: string): string | undefined {
-  // A parser may turn CRLF into LF, so CR counts among the control characters.
-  const needsEscapes = text.includes("'''") || /[\0-\x08\v-\x1f\x7f\p{Surrogate}]/u.test(text);
-  return needsEscapes ? undefined : `'''\n${text}'''`;
-}
-
-/** TOML has no way to write half of a surrogate pair. */
-function wellFormed(text: string): string {
-  return text.replace(/\p{Surrogate}/gu, '\uFFFD');
-}
-
 /** What Codex reads when `value` is written. */
 export function asWritten(value: TomlValue): Json {
-  if (typeof value === 'string') return wellFormed(value);
-  if (typeof value !== 'object') return value;
-  if (Array.isArray(value)) return value.map(asWritten);
-  return Object.fromEntries(Object.entries(value).map(([name, child]) => [name, asWritten(child)]));
+  return mapTexts(value, wellFormed);
 }
 
 /** An array is one leaf, and an empty table has none. */

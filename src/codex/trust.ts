@@ -1,11 +1,9 @@
 import { hash } from 'node:crypto';
+import { describeCodexEvent } from '../model/codex-events.ts';
 import { isJsonObject, type Json, type JsonObject } from '../model/json.ts';
 import type { Handler, PlacedHandler } from './hooks-file.ts';
 import { canonicalJson } from './json-canonical.ts';
 
-const IGNORES_MATCHER = new Set(['UserPromptSubmit', 'Stop', 'Interrupt', 'PreModelRequest', 'PostModelRequest']);
-const ENDS_QUICKLY = new Set(['SessionEnd', 'Interrupt']);
-const TAKES_CONTEXT = new Set(['PreToolUse', 'PostToolUse', 'SessionStart', 'UserPromptSubmit', 'SubagentStart']);
 const DEFAULT_CONTEXT_LIMIT = 2500;
 
 /** The key of the user's `config.toml` that says whether a project is trusted. */
@@ -18,26 +16,28 @@ export function hookStateKey(hooksFile: string, { event, group, index }: PlacedH
   return ['hooks', 'state', `${hooksFile}:${snakeCase(event)}:${group}:${index}`];
 }
 
-/** What Codex compares `trusted_hash` with: a hash of the handler with its defaults filled in. */
-export function trustHash(handler: Handler): string {
+/** What Codex compares `trusted_hash` with: a hash of the handler with its defaults filled in, and with the command that runs on this system. */
+export function trustHash(handler: Handler, isWindows: boolean = false): string {
   const { event, matcher } = handler;
   const identity = {
     event_name: snakeCase(event),
-    hooks: [effectiveFields(handler)],
-    matcher: IGNORES_MATCHER.has(event) ? undefined : matcher,
+    hooks: [effectiveFields(handler, isWindows)],
+    matcher: describeCodexEvent(event).ignoresMatcher ? undefined : matcher,
   };
   return `sha256:${hash('sha256', canonicalJson(identity))}`;
 }
 
-function effectiveFields({ event, fields }: Handler): JsonObject {
+function effectiveFields({ event, fields }: Handler, isWindows: boolean): JsonObject {
   const { type, statusMessage, onFailure, additionalContextLimit: limit } = fields;
-  const [usual, longest] = ENDS_QUICKLY.has(event) ? [1, 3] : [600, Infinity];
+  const { isHurried, takesContext } = describeCodexEvent(event);
+  const [usual, longest] = isHurried ? [1, 3] : [600, Infinity];
   const timeout = Math.min(Math.max(Number(fields.timeout ?? usual), 1), longest);
   const common = { type, timeout, statusMessage, onFailure };
   if (type === 'mcp_tool')
     return { ...common, server: fields.server, tool: fields.tool, input: hashedInput(fields.input ?? {}) };
-  const additionalContextLimit = TAKES_CONTEXT.has(event) && limit !== DEFAULT_CONTEXT_LIMIT ? limit : undefined;
-  return { ...common, command: fields.command, async: fields.async ?? false, additionalContextLimit };
+  const additionalContextLimit = takesContext && limit !== DEFAULT_CONTEXT_LIMIT ? limit : undefined;
+  const command = (isWindows ? fields.commandWindows : undefined) ?? fields.command;
+  return { ...common, command, async: fields.async ?? false, additionalContextLimit };
 }
 
 /** Codex's JSON library wraps each number of a free-form value, and the wrapper ends up in the hash. */

@@ -1,26 +1,38 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { existsSync, mkdtempSync, rmdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { UserError } from '../model/errors.ts';
-import { isJsonObject, type Json, type JsonObject } from '../model/json.ts';
-import { removeQuietly } from './staging.ts';
+import { SESSIONS_FOLDER, STATE_FOLDER } from '../model/hook-state.ts';
+import { isJsonObject, objectAt, textField, type Json, type JsonObject } from '../model/json.ts';
+import { removeQuietly } from './remove.ts';
 
 const ANSWER_MS = 60_000;
 const EXIT_MS = 5_000;
 
-/** Plugins, apps and analytics would use the network. The provider has no address, and is never asked anything. */
+/** Plugins, apps and telemetry would use the network. The provider has no address, and is never asked anything. */
 const OFFLINE = [
   'features.plugins=false',
   'features.apps=false',
   'analytics.enabled=false',
+  'otel={exporter="none",trace_exporter="none",metrics_exporter="none"}',
   'model_provider="cc2codex"',
   'model_providers.cc2codex={name="none",base_url="none:",wire_api="responses"}',
 ].flatMap((setting) => ['-c', setting]);
 
-/** What Codex puts in its folder on its first start. */
-const FIRST_START = ['installation_id', '.sandbox_migration', 'tmp', '.tmp', 'skills/.system'];
+/** What Codex, and the runtime under it, put in its folder on their first start. */
+const FIRST_START = [
+  'installation_id',
+  '.sandbox_migration',
+  'tmp',
+  '.tmp',
+  'skills/.system',
+  `${STATE_FOLDER}/compiled`,
+  `${STATE_FOLDER}/.gitignore`,
+];
+/** The folders around those, innermost first. */
+const FIRST_FOLDERS = ['skills', SESSIONS_FOLDER, STATE_FOLDER, dirname(STATE_FOLDER)];
 
 export interface Codex {
   /** Throws when Codex is not installed. */
@@ -32,32 +44,47 @@ export interface Codex {
 export interface AppServer {
   /** Rejects with Codex's own words. */
   request(method: string, params: JsonObject): Promise<Json>;
+  /** Resolves with the next notification of this method whose parameters pass the test. */
+  notified(method: string, test: (params: JsonObject) => boolean): Promise<Json>;
   notifications: JsonObject[];
 }
 
 interface Launch {
   program: string;
   cwd: string;
+  codexHome: string;
   env: NodeJS.ProcessEnv;
 }
 
 /** Runs the installed Codex on the user's own folder, and takes away what its start adds there. */
 export async function withCodex<T>(cwd: string, codexHome: string, use: (codex: Codex) => Promise<T>): Promise<T> {
   const scratch = mkdtempSync(join(tmpdir(), 'cc2codex-verify-'));
-  const env = { ...process.env, CODEX_SQLITE_HOME: scratch, ...(!existsSync(codexHome) && { CODEX_HOME: scratch }) };
-  const launch = { program: process.env.CODEX_BIN || 'codex', cwd, env };
-  const absent = FIRST_START.map((name) => join(codexHome, name)).filter((path) => !existsSync(path));
-  const skills = join(codexHome, 'skills');
-  const hadSkills = existsSync(skills);
+  // The drill's model is on loopback, which a proxy would not reach.
+  const direct = [process.env.no_proxy ?? process.env.NO_PROXY, '127.0.0.1'].filter(Boolean).join(',');
+  const env = {
+    ...process.env,
+    NO_PROXY: direct,
+    no_proxy: direct,
+    CODEX_SQLITE_HOME: scratch,
+    ...(!existsSync(codexHome) && { CODEX_HOME: scratch }),
+  };
+  const launch = { program: process.env.CODEX_BIN || 'codex', cwd, codexHome, env };
+  const absent = (names: string[]): string[] =>
+    names.map((name) => join(codexHome, name)).filter((path) => !existsSync(path));
+  const [added, addedFolders] = [absent(FIRST_START), absent(FIRST_FOLDERS)];
   try {
     return await use({ version: () => versionOf(launch), serve: (talk) => serve(launch, talk) });
   } finally {
-    [scratch, ...absent].forEach(removeQuietly);
-    try {
-      if (!hadSkills) rmdirSync(skills);
-    } catch {
-      // Codex never made it, or somebody has put a skill there since.
-    }
+    [scratch, ...added].forEach(removeQuietly);
+    addedFolders.forEach(removeIfEmpty);
+  }
+}
+
+function removeIfEmpty(folder: string): void {
+  try {
+    rmdirSync(folder);
+  } catch {
+    // It was never made, or somebody has put a file there since.
   }
 }
 
@@ -72,9 +99,9 @@ function versionOf({ program, cwd, env }: Launch): string {
   return version;
 }
 
-async function serve<T>({ program, cwd, env }: Launch, talk: (server: AppServer) => Promise<T>): Promise<T> {
+async function serve<T>({ program, cwd, codexHome, env }: Launch, talk: (server: AppServer) => Promise<T>): Promise<T> {
   const child = spawn(program, ['app-server', ...OFFLINE], { cwd, env });
-  const waiting = new Map<Json | undefined, (answer: JsonObject) => void>();
+  const listeners = new Set<(message: JsonObject) => void>();
   const notifications: JsonObject[] = [];
   let complaint = '';
   child.stderr.setEncoding('utf8').on('data', (text: string) => (complaint = (complaint + text).slice(-2000)));
@@ -82,30 +109,35 @@ async function serve<T>({ program, cwd, env }: Launch, talk: (server: AppServer)
   child.stdin.on('error', () => {});
   createInterface({ input: child.stdout }).on('line', (line) => {
     const message = messageIn(line);
-    if (message.method === undefined) waiting.get(message.id)?.(message);
-    else notifications.push(message);
+    if (message.method !== undefined) notifications.push(message);
+    for (const listener of listeners) listener(message);
   });
   const ended = new Promise((resolve) => child.on('close', resolve).on('error', resolve)).then((): JsonObject => ({
     error: { message: complaint.trim().split('\n').at(-1) || 'it stopped' },
   }));
   const send = (message: JsonObject): boolean => child.stdin.write(`${JSON.stringify(message)}\n`);
 
-  const request = async (method: string, params: JsonObject): Promise<Json> => {
-    const id = waiting.size + 1;
-    const answer = new Promise<JsonObject>((resolve) => {
-      waiting.set(id, resolve);
+  const next = async (test: (message: JsonObject) => boolean): Promise<Json> => {
+    const found = new Promise<JsonObject>((resolve) => {
+      listeners.add((message) => test(message) && resolve(message));
       setTimeout(resolve, ANSWER_MS, { error: { message: 'no answer within a minute' } }).unref();
     });
-    send({ id, method, params });
-    const { result = null, error } = await Promise.race([answer, ended]);
+    const { result, params = null, error } = await Promise.race([found, ended]);
     if (isJsonObject(error)) throw new Error(typeof error.message === 'string' ? error.message : 'it failed');
-    return result;
+    return result ?? params;
   };
+  const request: AppServer['request'] = (method, params) => {
+    const id = listeners.size + 1;
+    send({ id, method, params });
+    return next((message) => message.id === id && message.method === undefined);
+  };
+  const notified: AppServer['notified'] = (name, test) =>
+    next(({ method, params }) => method === name && isJsonObject(params) && test(params));
 
   try {
     await request('initialize', { clientInfo: { name: 'cc2codex', version: '1' } });
     send({ method: 'initialized' });
-    return await talk({ request, notifications });
+    return await talk({ request, notified, notifications });
   } finally {
     child.stdin.end();
     const timer = setTimeout(() => {
@@ -115,7 +147,14 @@ async function serve<T>({ program, cwd, env }: Launch, talk: (server: AppServer)
     }, EXIT_MS);
     await ended;
     clearTimeout(timer);
+    // What the runtime has noted about the conversations that were started here.
+    for (const id of notifications.flatMap(startedThread)) removeQuietly(join(codexHome, SESSIONS_FOLDER, id));
   }
+}
+
+function startedThread({ method, params }: JsonObject): string[] {
+  const id = textField(objectAt(params, 'thread'), 'id');
+  return method === 'thread/started' && /^[\w-]+$/.test(id) ? [id] : [];
 }
 
 function messageIn(line: string): JsonObject {

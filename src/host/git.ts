@@ -6,8 +6,6 @@ import { join } from 'node:path';
 const REPOSITORY_VARIABLES = new Set(['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE', 'GIT_COMMON_DIR', 'GIT_PREFIX']);
 /** These change how git reads the paths that we give it, and it refuses some combinations. */
 const PATHSPEC_VARIABLE = /^GIT_\w+_PATHSPECS$/;
-/** Git compares each file with each path that it is given, and a command line has a limit. */
-const MAX_PATHSPECS = 50;
 
 /** Which of `paths`, given from `folder`, git ignores. They need not exist. None is when git cannot say. */
 export function ignoredPaths(folder: string, paths: string[]): Set<string> {
@@ -15,27 +13,41 @@ export function ignoredPaths(folder: string, paths: string[]): Set<string> {
   return new Set(git(folder, ['check-ignore', '-z', '--stdin'], paths.join('\0')));
 }
 
-/** The files that git has or would add. A repository within this one is one entry. */
-export function committableFiles(gitRoot: string): { tracked: string[]; untracked: string[] } | undefined {
-  const lines = git(gitRoot, ['ls-files', '-z', '-t', '--cached', '--others', '--exclude-standard']);
+/** The files that git has or would add, as paths from its root. A repository within this one is one path. */
+export interface GitFiles {
+  tracked: string[];
+  untracked: string[];
+  /** Among the tracked ones: those with the run bit, links, submodules, and what a sparse checkout leaves out. */
+  programs: string[];
+  links: string[];
+  submodules: string[];
+  sparse: string[];
+}
+
+export function committableFiles(gitRoot: string): GitFiles | undefined {
+  const lines = git(gitRoot, ['ls-files', '-z', '-t', '--stage', '--cached', '--others', '--exclude-standard']);
   if (!lines) return undefined;
+  // A tracked file's line is `TAG MODE HASH STAGE<tab>PATH`, and another's `? PATH`.
+  const tracked = (start: RegExp): string[] =>
+    lines.filter((line) => start.test(line)).map((line) => line.slice(line.indexOf('\t') + 1));
   return {
-    tracked: lines.filter((line) => !line.startsWith('?')).map((line) => line.slice(2)),
+    tracked: tracked(/^[^?]/),
     untracked: lines.filter((line) => line.startsWith('?')).map((line) => line.slice(2).replace(/\/$/, '')),
+    programs: tracked(/^[^?] 100755/),
+    links: tracked(/^[^?] 120000/),
+    submodules: tracked(/^[^?] 160000/),
+    sparse: tracked(/^S/),
   };
 }
 
-/** The ignored files in `folders`, and maybe others. An ignored folder is one entry that ends in `/`. */
-export function ignoredFiles(gitRoot: string, folders: string[]): string[] {
-  if (folders.length === 0) return [];
-  const listing = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
-  const only = ['--literal-pathspecs', ...listing, ...folders.map((folder) => `./${folder}`)];
-  return (folders.length > MAX_PATHSPECS ? undefined : git(gitRoot, only)) ?? git(gitRoot, listing) ?? [];
+/** An ignored folder is one path that ends in `/`. */
+export function ignoredFiles(gitRoot: string): string[] {
+  return git(gitRoot, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']) ?? [];
 }
 
 /** False where git disregards the executable bit on disk, as on Windows and on many mounted folders. */
 export function tracksModes(folder: string): boolean {
-  return git(folder, ['config', '-z', '--bool', 'core.fileMode'])?.[0] !== 'false';
+  return process.platform !== 'win32' && git(folder, ['config', '-z', '--bool', 'core.fileMode'])?.[0] !== 'false';
 }
 
 /** The ignore files that are one person's. Git reads its global settings even where it refuses the repository. */
@@ -49,6 +61,11 @@ export function personalIgnoreFiles(gitRoot: string): string[] {
 }
 
 function git(cwd: string, args: string[], input?: string): string[] | undefined {
+  return gitOutput(cwd, args, input)?.split('\0').slice(0, -1);
+}
+
+/** Undefined when git fails. */
+export function gitOutput(cwd: string, args: string[], input?: string): string | undefined {
   const isKept = (name: string): boolean => !REPOSITORY_VARIABLES.has(name) && !PATHSPEC_VARIABLE.test(name);
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => isKept(name)));
   // A repository's `core.fsmonitor` names a program, and we run nothing from a setup.
@@ -61,5 +78,5 @@ function git(cwd: string, args: string[], input?: string): string[] | undefined 
     timeout: 60_000,
   });
   // `check-ignore` exits 1 when nothing is ignored.
-  return status === 0 || status === 1 ? stdout.split('\0').slice(0, -1) : undefined;
+  return status === 0 || status === 1 ? stdout : undefined;
 }

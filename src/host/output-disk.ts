@@ -1,39 +1,52 @@
-import { lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
-import { isInHome, type OnDisk, type OutputDisk } from '../model/disk.ts';
-import { CODEX_HOME, type OutputPath } from '../model/layout.ts';
+import { lstatSync, readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
+import { join, sep } from 'node:path';
+import { unique } from '../model/collections.ts';
+import { foldersAbove, isInHome, type OnDisk, type OutputDisk } from '../model/disk.ts';
+import { CODEX_HOME, inHome, type OutputPath } from '../model/layout.ts';
 import type { Places } from '../model/places.ts';
+import type { Change } from '../model/plan.ts';
+import { entriesAt, textAt } from './lenient-disk.ts';
+import { linkTarget, resolved } from './links.ts';
 import { causeOf } from './source-disk.ts';
-import { childPath, isWithin } from './source-paths.ts';
+import { isWithin } from './source-paths.ts';
 
 /** Far above any output, and low enough that a huge file in our way cannot exhaust the memory. */
 const MAX_BYTES = 256 << 20;
-const MAX_LINKS = 40;
+const IS_WINDOWS = process.platform === 'win32';
 
 /** Where an output path leads, and what is there. */
-interface Spot {
+interface Location {
   /** Absolute, with links resolved as far as we follow them. */
   real: string;
   stats?: Stats;
   obstacle?: OnDisk;
 }
 
-/** A spot with the folder that holds it. */
-interface Step {
-  path: OutputPath;
-  spot: Spot;
-  above?: Step;
+interface LinkTests {
+  /** Git holds it as a link, and checked it out as a file. */
+  isTextLink: (real: string) => boolean;
+  /** A lock says that we wrote this link in the home. */
+  isOurLink: (path: OutputPath) => boolean;
 }
 
-/** The output locations of one run. In the project no link is followed; in the home, every link is. */
+/** The output locations of one run. In the project no link is followed; in the home, every link but ours. */
 export class Outputs implements OutputDisk {
   readonly #places: Places;
   readonly #claudeFolders: string[];
-  readonly #steps = new Map<OutputPath, Step>();
+  readonly #isTextLink: (real: string) => boolean;
+  readonly #pending: Change[];
+  readonly #isOurLink: (path: OutputPath) => boolean;
+  readonly #locations = new Map<OutputPath, Location>();
   readonly #isEmpty = new Map<OutputPath, boolean>();
 
-  /** `claudeFolders`: real paths that Claude reads, where nothing may be written or removed. */
-  constructor(places: Places, claudeFolders: string[]) {
+  /**
+   * `claudeFolders`: real paths that Claude reads, where nothing may be written or removed.
+   * `pending`: changes that are planned for other projects of this run. Those in the home are seen as made.
+   */
+  constructor(places: Places, claudeFolders: string[], { isTextLink, isOurLink }: LinkTests, pending: Change[]) {
+    this.#isOurLink = isOurLink;
+    this.#pending = pending.filter(({ path, action }) => isInHome(path) && action !== 'conflict');
+    this.#isTextLink = isTextLink;
     this.#places = places;
     this.#claudeFolders = claudeFolders;
   }
@@ -43,84 +56,90 @@ export class Outputs implements OutputDisk {
   }
 
   real(path: OutputPath): string {
-    return this.#spot(path).real;
+    return this.#locate(path).real;
   }
 
   isFolder(path: OutputPath): boolean {
-    return this.#spot(path).stats?.isDirectory() ?? false;
+    return this.#locate(path).stats?.isDirectory() ?? false;
   }
 
   isForeign(path: OutputPath): boolean {
-    return this.#spot(path).obstacle?.kind === 'foreign';
+    return this.#locate(path).obstacle?.kind === 'foreign';
   }
 
   read(path: OutputPath): OnDisk {
-    const { real, stats, obstacle } = this.#spot(path);
+    const { real, stats, obstacle } = this.#locate(path);
     if (obstacle) return obstacle;
-    if (!stats) return { kind: 'absent' };
+    const pending = this.#pending.findLast((change) => change.path === path);
+    if (pending?.after !== undefined)
+      return { kind: 'file', bytes: Buffer.from(pending.after), mode: pending.mode ?? 0o644 };
+    if (pending || !stats) return { kind: 'absent' };
     try {
       if (stats.isDirectory()) return { kind: 'folder', files: filesBelow(real, path) };
       if (!stats.isFile()) return { kind: 'unreadable', cause: 'It is a pipe, socket or device.' };
       if (stats.size > MAX_BYTES) return { kind: 'unreadable', cause: 'It is too large to compare.' };
-      return { kind: 'file', bytes: readFileSync(real), mode: stats.mode & 0o777 };
+      return { kind: 'file', bytes: readFileSync(real), mode: stats.mode & 0o777, isModeFixed: IS_WINDOWS };
     } catch (error) {
       return unreadable(error);
     }
   }
 
+  /** The text that Codex would read there, through any link. */
+  text(path: OutputPath): string | undefined {
+    const pending = this.#pending.findLast((change) => change.path === path);
+    if (!pending) return textAt(this.absolute(path));
+    return pending.after === undefined ? undefined : Buffer.from(pending.after).toString();
+  }
+
   emptyFolderAbove(path: OutputPath): OutputPath | undefined {
-    let { above } = this.#step(path);
-    while (above && !above.spot.stats?.isDirectory()) above = above.above;
-    if (!above) return undefined;
-    const folder = above.path;
+    const folder = foldersAbove(path).find((above) => this.isFolder(above));
+    if (folder === undefined) return undefined;
     if (!this.#isEmpty.has(folder)) this.#isEmpty.set(folder, this.namesIn(folder).length === 0);
     return this.#isEmpty.get(folder) ? folder : undefined;
   }
 
   /** The highest folder above `path` that was not there and is not among those `made` since, or else `path` itself. */
   topOfNew(path: OutputPath, made: Set<OutputPath>): OutputPath {
-    let top = this.#step(path);
-    while (top.above && !top.above.spot.stats?.isDirectory() && !made.has(top.above.path)) top = top.above;
-    return top.path;
+    const [above] = foldersAbove(path);
+    return above === undefined || this.isFolder(above) || made.has(above) ? path : this.topOfNew(above, made);
   }
 
   namesIn(folder: OutputPath): string[] {
-    try {
-      return readdirSync(this.absolute(folder)).sort();
-    } catch {
-      return [];
-    }
+    const pending = this.#pending.flatMap(({ path }) =>
+      path.startsWith(`${folder}/`) ? path.slice(folder.length + 1).split('/', 1) : [],
+    );
+    return unique([...entriesAt(this.absolute(folder)).map(({ name }) => name), ...pending]).sort();
   }
 
-  #spot(path: OutputPath): Spot {
-    return this.#step(path).spot;
+  #locate(path: OutputPath): Location {
+    let location = this.#locations.get(path);
+    if (location) return location;
+    const [folder] = foldersAbove(path);
+    location = folder === undefined ? this.#inspect(path, this.absolute(path)) : this.#locateBelow(folder, path);
+    this.#locations.set(path, location);
+    return location;
   }
 
-  #step(path: OutputPath): Step {
-    let step = this.#steps.get(path);
-    if (step) return step;
-    const folder = path.slice(0, Math.max(path.lastIndexOf('/'), 0));
-    const above = folder === '' || folder === '~' ? undefined : this.#step(folder);
-    step = { path, spot: above ? this.#findBelow(above, path) : this.#inspect(path, this.absolute(path)), above };
-    this.#steps.set(path, step);
-    return step;
-  }
-
-  #findBelow({ path: folder, spot: above }: Step, path: OutputPath): Spot {
-    const real = childPath(above.real, path.slice(folder.length + 1));
+  #locateBelow(folder: OutputPath, path: OutputPath): Location {
+    const above = this.#locate(folder);
+    const name = path.slice(folder.length + 1);
+    const real = join(above.real, name);
+    if (IS_WINDOWS && /[\\:]/.test(name)) return foreign(real, `Windows allows no file named ${name}.`);
     if (above.obstacle || !above.stats) return { real, obstacle: above.obstacle };
     return above.stats.isDirectory()
       ? this.#inspect(path, real)
       : { real, obstacle: { kind: 'below-file', file: folder } };
   }
 
-  #inspect(path: OutputPath, location: string): Spot {
+  #inspect(path: OutputPath, location: string): Location {
     try {
       let real = location;
       let stats = lstatSync(location, { throwIfNoEntry: false });
-      if (stats?.isSymbolicLink() && !isInHome(path)) {
-        return foreign(real, `${path} is a link, and cc2codex writes through no link in a project.`);
+      if (stats && !isInHome(path) && (stats.isSymbolicLink() || this.#isTextLink(location))) {
+        return linkAt(path, location, `${path} is a link, and cc2codex writes through no link in a project.`);
       }
+      if (stats?.isSymbolicLink() && this.#isOurLink(path))
+        return linkAt(path, location, `${path} is a link to its source.`);
       if (stats?.isSymbolicLink() || path === CODEX_HOME) {
         real = resolved(location);
         stats = statSync(real, { throwIfNoEntry: false });
@@ -136,40 +155,28 @@ export class Outputs implements OutputDisk {
 }
 
 /** As Codex spells it. */
-export function absolutePathOf(path: OutputPath, { codexHome, home, project }: Places): string {
-  if (`${path}/`.startsWith(`${CODEX_HOME}/`)) return join(codexHome, path.slice(CODEX_HOME.length));
-  return isInHome(path) ? join(home, path.slice(2)) : join(project?.root ?? home, path);
-}
-
-/** Like `realpath`, also for a path or a link's target that does not exist yet. */
-export function resolved(path: string, links: number = 0): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    if (dirname(path) === path) return path;
-    const location = join(resolved(dirname(path), links), basename(path));
-    const target = links < MAX_LINKS ? linkTarget(location) : undefined;
-    return target === undefined ? location : resolved(resolve(dirname(location), target), links + 1);
-  }
-}
-
-export function linkTarget(path: string): string | undefined {
-  try {
-    return readlinkSync(path);
-  } catch {
-    return undefined;
-  }
+export function absolutePathOf(path: OutputPath, places: Places): string {
+  return isInHome(path) ? join(inHome(path, places)) : join(places.project?.root ?? places.home, path);
 }
 
 function filesBelow(real: string, path: OutputPath): OutputPath[] {
-  return readdirSync(real, { withFileTypes: true }).flatMap((entry) => {
-    const below = `${path}/${entry.name}`;
-    return entry.isDirectory() ? filesBelow(childPath(real, entry.name), below) : [below];
+  return readdirSync(real, { withFileTypes: true }).flatMap((child) => {
+    const below = `${path}/${child.name}`;
+    return child.isDirectory() ? filesBelow(join(real, child.name), below) : [below];
   });
 }
 
-function foreign(real: string, cause: string): Spot {
+function foreign(real: string, cause: string): Location {
   return { real, obstacle: { kind: 'foreign', cause } };
+}
+
+function linkAt(path: OutputPath, location: string, cause: string): Location {
+  const written = linkTarget(location);
+  const target = (written ?? readFileSync(location, 'utf8')).replaceAll(sep, '/');
+  return {
+    real: location,
+    obstacle: { kind: 'foreign', cause, link: { path, target, isText: written === undefined } },
+  };
 }
 
 function unreadable(error: unknown): OnDisk {

@@ -1,18 +1,33 @@
-import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
+import { ejectedRecordOf } from '../model/ejection.ts';
 import { UserError } from '../model/errors.ts';
-import { OPTIONS_FILE, layoutOf } from '../model/layout.ts';
-import type { Places, Project } from '../model/places.ts';
+import { sharedRepositoryOf } from '../model/git-folders.ts';
+import { layoutOf } from '../model/layout.ts';
+import { managedFolder } from '../model/managed.ts';
+import { homeVariable, type Places, type Project } from '../model/places.ts';
+import { textAt } from './lenient-disk.ts';
+import { resolved } from './links.ts';
 import { ancestorsOf, isWithin, relativePath } from './source-paths.ts';
 
+const { options, lock } = layoutOf('project');
 // Our own files count too, so that `undo` still finds a project whose Claude files are gone.
-const PROJECT_MARKS = ['.claude', 'CLAUDE.md', 'CLAUDE.local.md', '.mcp.json', OPTIONS_FILE, layoutOf('project').lock];
+const PROJECT_MARKS = [
+  '.claude',
+  'CLAUDE.md',
+  'CLAUDE.local.md',
+  '.mcp.json',
+  options,
+  lock,
+  ejectedRecordOf(layoutOf('project')),
+];
 
 export function findPlaces(cwd: string, env: Record<string, string | undefined>): Places {
   const start = realFolder(cwd);
   const place = (value: string | undefined): string | undefined => (value ? resolve(start, value) : undefined);
-  const home = realIfPresent(place(env.HOME) ?? homedir());
+  const spelledHome = env[homeVariable(process.platform)];
+  const home = realIfPresent(place(spelledHome) ?? homedir());
   const configDir = place(env.CLAUDE_CONFIG_DIR);
   const claudeHome = configDir ?? join(home, '.claude');
   const codexHome = place(env.CODEX_HOME) ?? join(home, '.codex');
@@ -25,7 +40,9 @@ export function findPlaces(cwd: string, env: Record<string, string | undefined>)
     claudeHome,
     claudeState: join(configDir ?? home, '.claude.json'),
     claudePlugins: place(env.CLAUDE_CODE_PLUGIN_CACHE_DIR) ?? join(claudeHome, 'plugins'),
+    managed: resolve(start, managedFolder(process.platform, env)),
     codexHome,
+    codexHomeAsSpelled: env.CODEX_HOME || !spelledHome ? resolved(codexHome) : join(spelledHome, '.codex'),
     project: isPersonal ? undefined : findProject(start, home),
   };
 }
@@ -50,22 +67,9 @@ function findProject(start: string, home: string): Project {
   return { root, gitRoot, fromGitRoot, mainCheckout: mainRoot && join(mainRoot, fromGitRoot) };
 }
 
-/** A linked worktree's `.git` is a file, and the folder that it names has a `commondir`. A submodule's has none. */
 function mainCheckoutOf(gitRoot: string): string | undefined {
-  const gitDir = smallText(join(gitRoot, '.git'))?.match(/^gitdir: (.+)/)?.[1];
-  if (gitDir === undefined) return undefined;
-  const common = smallText(resolve(gitRoot, gitDir, 'commondir'));
-  if (common === undefined) return undefined;
-  const commonDir = resolve(gitRoot, gitDir, common);
-  return basename(commonDir) === '.git' ? realIfPresent(dirname(commonDir)) : undefined;
-}
-
-function smallText(path: string): string | undefined {
-  try {
-    return statSync(path).isFile() ? readFileSync(path, 'utf8').trim() : undefined;
-  } catch {
-    return undefined;
-  }
+  const repository = sharedRepositoryOf(gitRoot, textAt);
+  return repository !== undefined && basename(repository) === '.git' ? realIfPresent(dirname(repository)) : undefined;
 }
 
 function realFolder(path: string): string {

@@ -5,8 +5,8 @@ import { setTimeout } from 'node:timers/promises';
 import { UserError } from '../model/errors.ts';
 import { shortHash } from '../model/layout.ts';
 import type { Places } from '../model/places.ts';
-import { resolved } from './output-disk.ts';
-import { removeQuietly } from './staging.ts';
+import { resolved } from './links.ts';
+import { removeQuietly } from './remove.ts';
 
 const PATIENCE_MS = 60_000;
 /** No run takes this long, so by then the process id belongs to something else. */

@@ -4,16 +4,16 @@ import {
   fstatSync,
   lstatSync,
   openSync,
-  readSync,
+  readFileSync,
   readdirSync,
   realpathSync,
   statSync,
 } from 'node:fs';
-import { basename, dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { compareText } from '../model/collections.ts';
-import { childPath } from './source-paths.ts';
 
-export interface DiskEntry {
+/** A file, a folder or whatever else stands at a path. */
+export interface DiskFile {
   name: string;
   path: string;
   /** With links resolved. For a link that leads nowhere, where the link itself lies. */
@@ -30,18 +30,17 @@ export interface FileContent {
 
 /** Read-only access to sources. `list` and `read` throw what the system reports. */
 export interface Disk {
-  find(path: string): DiskEntry | undefined;
+  find(path: string): DiskFile | undefined;
   /** Sorted by name. */
-  list(folder: DiskEntry): DiskEntry[];
+  list(folder: DiskFile): DiskFile[];
   /** Undefined when the file is larger than `maxBytes`. */
-  read(file: DiskEntry, maxBytes: number): FileContent | undefined;
-  /** Quicker for a small file, and undefined for any other. The next call overwrites the bytes. */
-  peek?(file: DiskEntry): Buffer | undefined;
+  read(file: DiskFile, maxBytes: number): FileContent | undefined;
 }
 
 /** Without O_NONBLOCK, a pipe that took the file's place would hang the run. */
 const READ_FLAGS = constants.O_RDONLY | constants.O_NONBLOCK;
-const PEEKED = Buffer.allocUnsafe(64 * 1024);
+
+export const DANGLING = 'it links to something that does not exist';
 
 const CAUSES: Record<string, string> = {
   EACCES: 'permission denied',
@@ -61,7 +60,7 @@ export const realDisk: Disk = {
   find(path) {
     try {
       if (!lstatSync(path, { throwIfNoEntry: false })) return undefined;
-      return follow(basename(path), path, childPath(realpathSync.native(dirname(path)), basename(path)));
+      return follow(basename(path), path, join(realpathSync.native(dirname(path)), basename(path)));
     } catch (error) {
       if (!['EACCES', 'EPERM', 'EIO'].includes(codeOf(error))) return undefined;
       return { name: basename(path), path, real: path, type: 'unusable', cause: causeOf(error) };
@@ -71,12 +70,12 @@ export const realDisk: Disk = {
   list(folder) {
     return readdirSync(folder.real, { withFileTypes: true })
       .sort((a, b) => compareText(a.name, b.name))
-      .map((entry): DiskEntry => {
-        const { name } = entry;
-        const path = childPath(folder.path, name);
-        const real = folder.real === folder.path ? path : childPath(folder.real, name);
-        if (entry.isFile()) return { name, path, real, type: 'file' };
-        return entry.isDirectory() ? { name, path, real, type: 'folder' } : follow(name, path, real);
+      .map((child): DiskFile => {
+        const { name } = child;
+        const path = join(folder.path, name);
+        const real = join(folder.real, name);
+        if (child.isFile()) return { name, path, real, type: 'file' };
+        return child.isDirectory() ? { name, path, real, type: 'folder' } : follow(name, path, real);
       });
   },
 
@@ -85,31 +84,14 @@ export const realDisk: Disk = {
     try {
       const { size, mode } = fstatSync(descriptor);
       if (size > maxBytes) return undefined;
-      const bytes = Buffer.allocUnsafe(size);
-      let length = 0;
-      while (length < size) {
-        const count = readSync(descriptor, bytes, length, size - length, length);
-        if (count === 0) break;
-        length += count;
-      }
-      return { bytes: bytes.subarray(0, length), isExecutable: (mode & 0o100) !== 0 };
-    } finally {
-      closeSync(descriptor);
-    }
-  },
-
-  peek(file) {
-    const descriptor = openSync(file.real, READ_FLAGS);
-    try {
-      const length = readSync(descriptor, PEEKED, 0, PEEKED.length, 0);
-      return length < PEEKED.length ? PEEKED.subarray(0, length) : undefined;
+      return { bytes: readFileSync(descriptor), isExecutable: (mode & 0o100) !== 0 };
     } finally {
       closeSync(descriptor);
     }
   },
 };
 
-function follow(name: string, path: string, location: string): DiskEntry {
+function follow(name: string, path: string, location: string): DiskFile {
   try {
     const real = realpathSync.native(location);
     const stats = statSync(real);
@@ -117,7 +99,7 @@ function follow(name: string, path: string, location: string): DiskEntry {
     return { name, path, real, type: 'unusable', cause: 'it is a pipe, socket or device' };
   } catch (error) {
     return ['ENOENT', 'ENOTDIR'].includes(codeOf(error))
-      ? { name, path, real: location, type: 'dangling', cause: 'it links to something that does not exist' }
+      ? { name, path, real: location, type: 'dangling', cause: DANGLING }
       : { name, path, real: location, type: 'unusable', cause: causeOf(error) };
   }
 }

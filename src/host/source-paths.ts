@@ -1,4 +1,5 @@
 import { dirname, relative, sep } from 'node:path';
+import type { Places } from '../model/places.ts';
 
 /** Whether `path` is `folder` or lies below it. Both are absolute and normalised. */
 export function isWithin(path: string, folder: string): boolean {
@@ -9,9 +10,7 @@ export function isWithin(path: string, folder: string): boolean {
 
 /** With `/` separators, and `.` for the folder itself. */
 export function relativePath(folder: string, path: string): string {
-  const isBelow = path.startsWith(folder) && path[folder.length] === sep;
-  const native = isBelow ? path.slice(folder.length + 1) : relative(folder, path) || '.';
-  return sep === '/' ? native : native.replaceAll(sep, '/');
+  return (relative(folder, path) || '.').replaceAll(sep, '/');
 }
 
 /** The folder itself, then each folder above it. */
@@ -20,7 +19,12 @@ export function ancestorsOf(folder: string): string[] {
   return parent === folder ? [folder] : [folder, ...ancestorsOf(parent)];
 }
 
-/** Like `join` for one name from a listing, at a fraction of its cost. */
-export function childPath(folder: string, name: string): string {
-  return folder.endsWith(sep) ? folder + name : folder + sep + name;
+/** As people write a path: `~/…` where it lies in the home. */
+export function fromHome(path: string, home: string): string {
+  return isWithin(path, home) ? `~/${relativePath(home, path)}` : path;
+}
+
+/** From the project's root where it lies there, and else as `fromHome` gives it. */
+export function shownPath(path: string, { project, home }: Places): string {
+  return project && isWithin(path, project.root) ? relativePath(project.root, path) : fromHome(path, home);
 }

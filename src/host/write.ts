@@ -1,13 +1,14 @@
 import { accessSync, appendFileSync, constants, existsSync, mkdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { unique } from '../model/collections.ts';
-import { foldersAbove } from '../model/disk.ts';
+import { foldersAbove, isInHome } from '../model/disk.ts';
 import { UserError } from '../model/errors.ts';
 import type { OutputPath } from '../model/layout.ts';
 import type { Change } from '../model/plan.ts';
 import type { Outputs } from './output-disk.ts';
+import { removeQuietly } from './remove.ts';
 import { causeOf } from './source-disk.ts';
-import { removeQuietly, stagedName, Staging } from './staging.ts';
+import { stagedName, Staging } from './staging.ts';
 
 export interface Transaction {
   /** Carried out in this order. */
@@ -30,17 +31,21 @@ const WRITE_CAUSES: Record<string, string> = {
   EROFS: 'the disk is read-only',
 };
 
+const WITHOUT_LINKS = 'On Windows, switch on Developer Mode. Or copy the skills, with --no-link-skills.';
+const WITHOUT_THE_HOME =
+  ' To go on without it: `--scope project`, without --trust, writes nothing in your home, and `--exclude ID` leaves out the items that `cc2codex plan -v` lists for that file.';
+
 /** Journal, stage, rename, the locks last. Whatever can fail for want of room or rights fails before the first rename. */
-export async function commit(outputs: Outputs, transaction: Transaction): Promise<void> {
+export function commit(outputs: Outputs, transaction: Transaction): void {
   const { changes, locks, journals, keptFolders } = transaction;
   const prune = (paths: OutputPath[]): void => pruneFolders(outputs, paths, keptFolders);
   const journalFolders = new Set(journals.flatMap(({ path }) => foldersAbove(path)));
   const staging = new Staging(outputs, journalFolders);
   const newJournals = journals.map(({ path }) => path).filter((path) => outputs.read(path).kind === 'absent');
   try {
-    await prepare(outputs, transaction, staging);
+    prepare(outputs, transaction, staging);
   } catch (error) {
-    await staging.discard();
+    staging.discard();
     for (const path of newJournals) removeQuietly(outputs.real(path));
     for (const folder of journalFolders) if (!outputs.isFolder(folder)) prune([`${folder}/`]);
     throw failure(error, 'Nothing was written.');
@@ -55,17 +60,21 @@ export async function commit(outputs: Outputs, transaction: Transaction): Promis
       if (emptied.has(change.path)) removeEmptyTree(outputs, change.path, emptied);
       carryOut(change);
     }
-    prune([...deleted, ...transaction.unfinished]);
+    // Below a new link lie the source's folders.
+    const links = new Set(changes.filter(({ role }) => role === 'link').map(({ path }) => path));
+    prune(
+      [...deleted, ...transaction.unfinished].filter((path) => !foldersAbove(path).some((above) => links.has(above))),
+    );
     locks.forEach(carryOut);
     for (const { path } of journals) attempt(path, () => rmSync(outputs.real(path), { force: true }));
     prune(journals.map(({ path }) => path));
   } catch (error) {
-    await staging.discard();
+    staging.discard();
     throw failure(error, 'Some changes were made; the next run finishes them.');
   }
 }
 
-async function prepare(outputs: Outputs, transaction: Transaction, staging: Staging): Promise<void> {
+function prepare(outputs: Outputs, transaction: Transaction, staging: Staging): void {
   const { changes, locks, journals, unfinished, shared } = transaction;
   for (const { path, line } of journals) {
     if (outputs.isForeign(path)) throw new UserError(`${path} is a link.`, 'Remove it and run the command again.');
@@ -77,16 +86,13 @@ async function prepare(outputs: Outputs, transaction: Transaction, staging: Stag
   for (const path of new Set([...unfinished, ...unfinished.flatMap(foldersAbove)])) {
     if (!outputs.isForeign(path)) removeQuietly(stagedName(outputs.real(path)));
   }
-  const all = [...changes, ...locks];
-  staging.startFolders(all.filter(({ action }) => action !== 'delete').map(({ path }) => path));
-  for (const change of all) {
+  for (const change of [...changes, ...locks]) {
     const { path, action } = change;
-    try {
-      if (action === 'delete') accessSync(dirname(outputs.real(path)), constants.W_OK);
-      else await staging.add(change, shared.has(path));
-    } catch (error) {
-      throw unwritable(path, error);
-    }
+    attempt(path, () =>
+      action === 'delete'
+        ? accessSync(dirname(outputs.real(path)), constants.W_OK)
+        : staging.add(change, shared.has(path)),
+    );
   }
   for (const change of changes)
     if (shared.has(change.path)) attempt(change.path, () => refuseIfChanged(outputs, change));
@@ -124,14 +130,17 @@ function attempt(path: OutputPath, act: () => void): void {
   try {
     act();
   } catch (error) {
-    throw unwritable(path, error);
+    if (error instanceof UserError) throw error;
+    const { code = '', syscall } = error as NodeJS.ErrnoException;
+    if (syscall === 'symlink' && ['EPERM', 'ENOTSUP'].includes(code)) {
+      throw new UserError(`${path} cannot be written: this disk or account allows no links.`, WITHOUT_LINKS);
+    }
+    const cause = WRITE_CAUSES[code] ?? causeOf(error);
+    throw new UserError(
+      `${path} cannot be written: ${cause}.`,
+      `Mend that and run the command again.${isInHome(path) ? WITHOUT_THE_HOME : ''}`,
+    );
   }
-}
-
-function unwritable(path: OutputPath, error: unknown): UserError {
-  if (error instanceof UserError) return error;
-  const cause = WRITE_CAUSES[(error as NodeJS.ErrnoException).code ?? ''] ?? causeOf(error);
-  return new UserError(`${path} cannot be written: ${cause}.`, 'Mend that and run the command again.');
 }
 
 function failure(error: unknown, state: string): unknown {

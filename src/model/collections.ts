@@ -21,18 +21,6 @@ export function groupBy<T, Key>(values: Iterable<T>, keyOf: (value: T) => Key): 
   return groups;
 }
 
-/** Like `flatMap`, which is several times slower. For code that runs once for each item or file of a setup. */
-export function collect<T, Found>(values: readonly T[], foundIn: (value: T) => Found | Found[] | undefined): Found[] {
-  const all: Found[] = [];
-  const add = (one: Found): number => all.push(one);
-  values.forEach((value) => {
-    const found = foundIn(value);
-    if (Array.isArray(found)) found.forEach(add);
-    else if (found !== undefined) all.push(found);
-  });
-  return all;
-}
-
 export function unique<T>(values: Iterable<T>): T[] {
   return [...new Set(values)];
 }

@@ -1,3 +1,4 @@
+import type { CodexEvent } from './codex-events.ts';
 import type { JsonObject } from './json.ts';
 import type { OutputPath } from './layout.ts';
 
@@ -7,8 +8,14 @@ export interface Existing {
   config: JsonObject;
   /** The keys in `config` that we wrote for another scope. Wanting one too, with the same value, shares it. */
   sharedKeys?: string[][];
+  /** The home's `config.toml` lies where git would commit it, as in a dotfiles repository, so it must get no token. */
+  isConfigInDotfiles?: boolean;
+  /** The keys of `[plugins]` that are bundles of ours. The runtime keeps their parts from coming twice. */
+  bundles?: string[];
   /** From `hooks.json` and `config.toml`. */
   hooks: ExistingHook[];
+  /** The events whose hook entry has the text of release 0.1.0, which stays so that it keeps its trust. */
+  releasedEvents?: CodexEvent[];
   /** From both skill roots, at any depth that Codex scans. */
   skills: ExistingSkill[];
   /** Where skills go: `.agents/skills`, or `.codex/skills` when the first is a link or a Claude source resolves there. */

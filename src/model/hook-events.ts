@@ -1,60 +1,205 @@
-/** Every event name that Claude Code accepts. */
-export const CLAUDE_EVENTS = [
-  'SessionStart',
-  'SessionEnd',
-  'UserPromptSubmit',
-  'UserPromptExpansion',
-  'PreSkillShellCommand',
-  'PreToolUse',
-  'PermissionRequest',
-  'PermissionDenied',
-  'PostToolUse',
-  'PostToolUseFailure',
-  'PostToolBatch',
-  'Stop',
-  'StopFailure',
-  'SubagentStart',
-  'SubagentStop',
-  'PreCompact',
-  'PostCompact',
-  'InstructionsLoaded',
-  'CwdChanged',
-  'MessageDisplay',
-  'Notification',
-  'Setup',
-  'FileChanged',
-  'DirectoryAdded',
-  'ConfigChange',
-  'Elicitation',
-  'ElicitationResult',
-  'TaskCreated',
-  'TaskCompleted',
-  'TeammateIdle',
-  'WorktreeCreate',
-  'WorktreeRemove',
-  'PreModelSwitch',
-  'PostModelSwitch',
-  'Interrupt',
-] as const;
-export type ClaudeEvent = (typeof CLAUDE_EVENTS)[number];
+// The registry of Claude's hook events. To support one more, describe it here and give its input fields in
+// runtime/events/plain.ts.
+import type { CodexEvent } from './codex-events.ts';
 
-export type CodexEvent =
-  | 'SessionStart'
-  | 'UserPromptSubmit'
-  | 'PreToolUse'
-  | 'PermissionRequest'
-  | 'PostToolUse'
-  | 'PreCompact'
-  | 'PostCompact'
-  | 'SubagentStart'
-  | 'SubagentStop'
-  | 'Stop'
-  | 'SessionEnd'
-  | 'Interrupt'
-  | 'PreModelRequest'
-  | 'PostModelRequest';
+/** What becomes of an event's hooks: the Codex events that they run on, and the difference or the reason. */
+type Support =
+  | { outcome: 'wrapped'; on: CodexEvent[]; remark?: string }
+  | { outcome: 'partial'; on: CodexEvent[]; remark: string }
+  | { outcome: 'manual'; on?: undefined; remark: string };
 
-/** Whether a hook of this event can refuse a tool call. */
-export function isGuardEvent(event: unknown): boolean {
-  return event === 'PreToolUse' || event === 'PermissionRequest';
+export type EventDescriptor = Support & {
+  /** The input field that matchers are compared with. Without it they are ignored. */
+  matches?: string;
+  /** The only values that this field has under Codex, where Claude has more. */
+  matchedValues?: string[];
+  /** Exit 2 and `decision: "block"` stop what the event announces. */
+  canBlock?: true;
+  /** An answer can refuse a tool call. */
+  canRefuseCall?: true;
+  /** Output that is not JSON goes to the model. */
+  textIsContext?: true;
+  /** Nothing waits for its hooks in Claude, or Codex would not wait long enough. */
+  isDetached?: true;
+  /** Where Claude's default is less than its usual ten minutes. */
+  timeoutSeconds?: number;
+  /** Set when Codex has the event with the same meaning: the input fields of its own that have Claude's form there. */
+  sameFields?: string[];
+};
+
+const NO_ELICITATION = 'Codex tells no hook when an MCP server asks for input.';
+const NO_WORKTREE_EVENT = 'Codex tells no hook when it makes or removes a worktree.';
+const NO_MODEL_SWITCH = 'Codex tells no hook when the model changes.';
+
+const DESCRIPTORS = {
+  SessionStart: {
+    outcome: 'wrapped',
+    on: ['SessionStart'],
+    remark: 'Runs with the first prompt, not at launch.',
+    matches: 'source',
+    textIsContext: true,
+    sameFields: ['source'],
+  },
+  SessionEnd: {
+    outcome: 'wrapped',
+    on: ['SessionEnd'],
+    remark: 'The reason is always "other". The terminal UI ends a session about a minute after it is closed.',
+    matches: 'reason',
+    matchedValues: ['other'],
+    isDetached: true,
+    timeoutSeconds: 60,
+  },
+  UserPromptSubmit: {
+    outcome: 'wrapped',
+    on: ['UserPromptSubmit'],
+    canBlock: true,
+    textIsContext: true,
+    timeoutSeconds: 30,
+    sameFields: ['prompt'],
+  },
+  UserPromptExpansion: {
+    outcome: 'wrapped',
+    on: ['UserPromptSubmit'],
+    remark: 'For a prompt that starts with $name.',
+    matches: 'command_name',
+    canBlock: true,
+    textIsContext: true,
+  },
+  PreSkillShellCommand: {
+    outcome: 'partial',
+    on: ['UserPromptSubmit', 'PreToolUse'],
+    remark:
+      'Runs before inline shell, except where the model runs a command itself: a skill that it picks has no arguments yet.',
+    matches: 'tool_name',
+    canBlock: true,
+  },
+  PreToolUse: {
+    outcome: 'wrapped',
+    on: ['PreToolUse'],
+    matches: 'tool_name',
+    canBlock: true,
+    canRefuseCall: true,
+    sameFields: ['tool_use_id'],
+  },
+  PermissionRequest: {
+    outcome: 'partial',
+    on: ['PermissionRequest'],
+    remark: 'Runs only when Codex would ask, which it does not for work that stays inside its sandbox.',
+    matches: 'tool_name',
+    canRefuseCall: true,
+    sameFields: [],
+  },
+  PermissionDenied: {
+    outcome: 'manual',
+    remark: "It belongs to Claude's auto mode, which Codex does not have.",
+    matches: 'tool_name',
+  },
+  PostToolUse: {
+    outcome: 'wrapped',
+    on: ['PostToolUse'],
+    matches: 'tool_name',
+    canBlock: true,
+    sameFields: ['tool_use_id'],
+  },
+  PostToolUseFailure: {
+    outcome: 'wrapped',
+    on: ['PostToolUse'],
+    remark: 'For shell commands. Codex tells no hook of a failed patch or MCP call.',
+    matches: 'tool_name',
+    canBlock: true,
+  },
+  PostToolBatch: {
+    outcome: 'partial',
+    on: ['PostToolUse'],
+    remark: 'Runs after each Codex tool call, so calls made in parallel are separate batches.',
+    canBlock: true,
+  },
+  Stop: {
+    outcome: 'wrapped',
+    on: ['Stop'],
+    canBlock: true,
+    sameFields: ['stop_hook_active', 'last_assistant_message'],
+  },
+  StopFailure: {
+    outcome: 'partial',
+    on: ['PostModelRequest'],
+    remark: 'Runs at the first failed model request of a turn, even if a retry then succeeds.',
+    matches: 'error',
+  },
+  SubagentStart: { outcome: 'wrapped', on: ['SubagentStart'], matches: 'agent_type' },
+  SubagentStop: { outcome: 'wrapped', on: ['SubagentStop'], matches: 'agent_type', canBlock: true },
+  PreCompact: {
+    outcome: 'wrapped',
+    on: ['PreCompact'],
+    remark: 'What it prints does not steer the summary, and a block also ends the turn.',
+    matches: 'trigger',
+    canBlock: true,
+  },
+  PostCompact: { outcome: 'wrapped', on: ['PostCompact'], remark: 'compact_summary is empty.', matches: 'trigger' },
+  InstructionsLoaded: {
+    outcome: 'partial',
+    on: ['SessionStart', 'PostToolUse'],
+    remark: 'Runs for the files of its own scope. Of another scope it may miss imports and rules without paths.',
+    matches: 'load_reason',
+    isDetached: true,
+  },
+  CwdChanged: { outcome: 'manual', remark: 'A Codex session never changes folder: each command names its own.' },
+  MessageDisplay: { outcome: 'manual', remark: 'Codex shows its messages without calling a hook.' },
+  Notification: {
+    outcome: 'partial',
+    on: ['PermissionRequest', 'Stop'],
+    remark:
+      'permission_prompt runs when Codex asks, and idle_prompt as soon as a turn ends, but not in codex exec. Other types never run.',
+    matches: 'notification_type',
+    matchedValues: ['permission_prompt', 'idle_prompt'],
+    isDetached: true,
+  },
+  Setup: { outcome: 'manual', remark: 'Codex has no --init or --maintenance run.' },
+  FileChanged: {
+    outcome: 'partial',
+    on: ['PostToolUse'],
+    remark: 'Runs only for files that the model writes or edits itself: Codex watches no files.',
+    matches: 'file_path',
+  },
+  DirectoryAdded: { outcome: 'manual', remark: 'Codex tells no hook when a folder is added.' },
+  ConfigChange: { outcome: 'manual', remark: 'Codex tells no hook when its configuration changes.' },
+  Elicitation: { outcome: 'manual', remark: NO_ELICITATION },
+  ElicitationResult: { outcome: 'manual', remark: NO_ELICITATION },
+  TaskCreated: {
+    outcome: 'wrapped',
+    on: ['PreToolUse'],
+    remark: "For a new step of Codex's to-do list.",
+    canBlock: true,
+  },
+  TaskCompleted: {
+    outcome: 'wrapped',
+    on: ['PreToolUse'],
+    remark: 'For a step that is marked completed.',
+    canBlock: true,
+  },
+  TeammateIdle: { outcome: 'manual', remark: 'Codex has no agent teams.' },
+  WorktreeCreate: { outcome: 'manual', remark: NO_WORKTREE_EVENT },
+  WorktreeRemove: { outcome: 'manual', remark: NO_WORKTREE_EVENT },
+  PreModelSwitch: { outcome: 'manual', remark: NO_MODEL_SWITCH },
+  PostModelSwitch: { outcome: 'manual', remark: NO_MODEL_SWITCH },
+  Interrupt: {
+    outcome: 'partial',
+    on: ['Interrupt'],
+    remark: 'Runs in the background with the common input fields only, and its answer is not read.',
+    isDetached: true,
+  },
+} satisfies Record<string, EventDescriptor>;
+
+export type ClaudeEvent = keyof typeof DESCRIPTORS;
+
+/** Every event that Claude Code accepts. */
+export const HOOK_EVENTS: Record<ClaudeEvent, EventDescriptor> = DESCRIPTORS;
+
+export function isClaudeEvent(name: unknown): name is ClaudeEvent {
+  return typeof name === 'string' && Object.hasOwn(HOOK_EVENTS, name);
+}
+
+/** The Codex events that this event's hooks run on. */
+export function codexEventsOf(event: ClaudeEvent): CodexEvent[] {
+  return HOOK_EVENTS[event].on ?? [];
 }

@@ -6,8 +6,15 @@ export type HookHandler = HandlerOptions &
     | { type: 'command'; command: string; args?: string[]; shell?: 'bash' | 'powershell' }
     | { type: 'http'; url: string; headers?: Record<string, string>; allowedEnvVars?: string[] }
     | { type: 'mcp_tool'; server: string; tool: string; input?: JsonObject }
-    | { type: 'prompt' | 'agent'; prompt: string }
+    | { type: 'prompt' | 'agent'; prompt: string; continueOnBlock?: boolean }
   );
+
+/** A hook in which a model gives the answer. */
+export type JudgedHandler = Extract<HookHandler, { prompt: string }>;
+
+export function isJudged(handler: HookHandler): handler is JudgedHandler {
+  return handler.type === 'prompt' || handler.type === 'agent';
+}
 
 interface HandlerOptions {
   if?: string;

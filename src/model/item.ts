@@ -13,6 +13,7 @@ export const KINDS = [
   'agent',
   'mcp',
   'setting',
+  'package',
 ] as const;
 export type Kind = (typeof KINDS)[number];
 
@@ -22,8 +23,8 @@ export interface Source {
   line?: number;
 }
 
-/** One piece of a Claude setup. Each becomes exactly one Item. */
-export interface Entry {
+/** One piece of a Claude setup. Each becomes exactly one `Item`, which adds its outcome. */
+export interface SourceItem {
   /** `kind/slug`: readable, unique in its scope, and stable when neighbours are added. */
   id: string;
   kind: Kind;
@@ -31,31 +32,40 @@ export interface Entry {
   source: Source;
   /** The name of the plugin that brings it. */
   plugin?: string;
+  /** It is from an administrator's files. Its scope is `user`. */
+  isManaged?: boolean;
   /** What it is in Claude, in one line: a hook's command, a rule's text, `/name`. */
   label: string;
   /** What the reader noticed. */
   notes: Note[];
 }
 
-export interface Item extends Entry {
+export interface Item extends SourceItem {
   outcome: Outcome;
   targets: string[];
   /** What a person types or sees in Codex, where that has a new name: `$name`. */
   becomes?: string;
   /** Claude-side files that the converted item still uses, such as a hook's script. */
   needs?: string[];
+  /** In Claude Code it can refuse a tool call. */
+  isGuard?: boolean;
+  /** `--exclude` leaves it out. */
+  isExcluded?: boolean;
+  /** It belongs to a plugin that is kept somewhere else, so it is not the user's to edit. */
+  isForeign?: boolean;
 }
 
-export type Result = Pick<Item, 'outcome'> & Partial<Pick<Item, 'targets' | 'notes' | 'becomes' | 'needs'>>;
+export type Result = Pick<Item, 'outcome'> &
+  Partial<Pick<Item, 'targets' | 'notes' | 'becomes' | 'needs' | 'isExcluded'>>;
 
-/** The entry's one item. A note that names an outcome can only lower the claim. */
-export function itemOf(entry: Entry, result: Result): Item {
-  const { id, kind, scope, source, plugin, label } = entry;
-  const notes = entry.notes.concat(result.notes ?? []);
+/** A source item with its outcome. A note that names an outcome can only lower the claim. */
+export function itemOf(sourceItem: SourceItem, result: Result): Item {
+  const { id, kind, scope, source, plugin, isManaged, label } = sourceItem;
+  const notes = sourceItem.notes.concat(result.notes ?? []);
   let { outcome } = result;
   for (const { code } of notes) {
     const claim = definitionOf(code).outcome;
     if (claim && OUTCOMES.indexOf(claim) > OUTCOMES.indexOf(outcome)) outcome = claim;
   }
-  return { id, kind, scope, source, plugin, label, targets: [], ...result, outcome, notes };
+  return { id, kind, scope, source, plugin, isManaged, label, targets: [], ...result, outcome, notes };
 }

@@ -12,3 +12,49 @@ export function isJsonObject(value: unknown): value is JsonObject {
 export function scalarText(value: Json | undefined): string | undefined {
   return value === undefined || typeof value === 'object' ? undefined : String(value).trim() || undefined;
 }
+
+export function textField(input: JsonObject, key: string): string {
+  const value = input[key];
+  return typeof value === 'string' ? value : '';
+}
+
+export function objectsIn(value: Json | undefined): JsonObject[] {
+  return Array.isArray(value) ? value.filter(isJsonObject) : [];
+}
+
+/** The object at a path of keys, or an empty one. */
+export function objectAt(value: Json | undefined, ...path: string[]): JsonObject {
+  const [key, ...rest] = path;
+  if (!isJsonObject(value)) return {};
+  return key === undefined ? value : objectAt(Object.hasOwn(value, key) ? value[key] : undefined, ...rest);
+}
+
+export function pairsOf(value: Json | undefined): [string, Json][] {
+  return Object.entries(objectAt(value)).filter((pair): pair is [string, Json] => pair[1] !== undefined);
+}
+
+/** A list as it is, and a single value as a list of one. */
+export function listOf(value: Json | undefined): Json[] {
+  if (value === undefined || value === null) return [];
+  return Array.isArray(value) ? value : [value];
+}
+
+export function textsOf(value: Json | undefined): string[] {
+  return listOf(value).filter((item) => typeof item === 'string');
+}
+
+export function nonEmptyText(value: Json | undefined): string | undefined {
+  return typeof value === 'string' && value !== '' ? value : undefined;
+}
+
+/** The line of the value at a path in a JSON file, or of the nearest value around it. */
+export type LineFinder = (...path: (string | number)[]) => number | undefined;
+
+export function mapTexts(value: Json, change: (text: string) => string): Json {
+  if (typeof value === 'string') return change(value);
+  if (Array.isArray(value)) return value.map((one) => mapTexts(one, change));
+  if (!isJsonObject(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, one]) => [key, one === undefined ? one : mapTexts(one, change)]),
+  );
+}

@@ -7,49 +7,137 @@ import type { Scope } from './scope.ts';
 export type OutputPath = string;
 
 export const CODEX_HOME = '~/.codex';
-export const OPTIONS_FILE = '.codex/cc2codex.json';
 /** Holds one folder of local output for each project, named by `localFolderName`. */
 export const LOCAL_OUTPUTS = `${CODEX_HOME}/cc2codex/projects`;
 
-/** Where one scope's output goes. Local scope shares the home's config, hook entries and programs with user scope. */
+/** Below a skills root and the agents' folder, what holds local scope's files. */
+export const LOCAL_FOLDER = 'cc2codex-local';
+
+/**
+ * A target: where outputs go, and how they find each other. Converters ask it, so a new target is a new layout.
+ * Local scope shares the home's config, hook entries and programs with user scope.
+ */
 export interface Layout {
   config: OutputPath;
   hooks: OutputPath;
   runtime: OutputPath;
+  /** What a hook entry starts. It finds Node for the runtime beside it. */
+  entryScript: OutputPath;
   mcpLauncher: OutputPath;
+  mcpRelay: OutputPath;
   /** The folder of this scope alone, which holds its table, lock and plugins. */
   own: OutputPath;
   table: OutputPath;
   lock: OutputPath;
+  /** In a personal scope: what its sources were, for the notice that they have changed. */
+  sources: OutputPath;
+  /** There while a run writes. */
+  journal: OutputPath;
+  options: OutputPath;
   plugins: OutputPath;
   report: OutputPath;
   agents: OutputPath;
+  /** Where Codex looks for skills. The second serves when the first is a link, or a source of Claude's. */
+  skillRoots: [usual: OutputPath, other: OutputPath];
+  /** The skills stand apart in this folder of the root. */
+  skillsFolder?: string;
   /** Absent in local scope: Codex has neither file for one person in one project. */
   rules?: OutputPath;
   agentsMd?: OutputPath;
+  /** From where a hook entry or a server's command finds the programs. */
+  programsIn: 'project' | 'home' | 'plugin';
+  /** Other people get the output, so it holds no absolute path and no personal value, and need not be private. */
+  isShared: boolean;
+  /** The folders of skills and agents lie in a project and are not to be committed, so each gets a `.gitignore`. */
+  hidesFromGit: boolean;
 }
 
 export function layoutOf(scope: Scope, projectRoot: string = ''): Layout {
-  const codex = scope === 'project' ? '.codex' : CODEX_HOME;
-  const own = scope === 'local' ? `${LOCAL_OUTPUTS}/${localFolderName(projectRoot)}` : `${codex}/cc2codex`;
-  const common = {
+  if (scope === 'project') return projectLayout();
+  return scope === 'user' ? userLayout() : localLayout(`${LOCAL_OUTPUTS}/${localFolderName(projectRoot)}`);
+}
+
+/** Where a path that starts with `~/` really is. */
+export function inHome(path: OutputPath, { home, codexHome }: { home: string; codexHome: string }): string {
+  return `${path}/`.startsWith(`${CODEX_HOME}/`) ? codexHome + path.slice(CODEX_HOME.length) : home + path.slice(1);
+}
+
+/** The files of a folder that Codex loads, such as `.codex`, with ours in `own`. */
+export function filesIn(
+  codex: OutputPath,
+  own: OutputPath = `${codex}/cc2codex`,
+): Omit<Layout, 'skillRoots' | 'programsIn' | 'isShared' | 'hidesFromGit'> {
+  return {
     config: `${codex}/config.toml`,
     hooks: `${codex}/hooks.json`,
     runtime: `${codex}/cc2codex/runtime.mjs`,
+    entryScript: `${codex}/cc2codex/hook.sh`,
     mcpLauncher: `${codex}/cc2codex/mcp-launcher.mjs`,
+    mcpRelay: `${codex}/cc2codex/mcp-relay.mjs`,
     own,
     table: `${own}/table.json`,
     lock: `${own}/lock.json`,
+    sources: `${own}/sources.json`,
+    journal: `${own}/unfinished-run.jsonl`,
+    options: `${codex}/cc2codex.json`,
     plugins: `${own}/plugins`,
-  };
-  if (scope === 'local') return { ...common, report: `${own}/MIGRATION.md`, agents: '.codex/agents/cc2codex-local' };
-  return {
-    ...common,
     report: `${codex}/MIGRATION.md`,
     agents: `${codex}/agents`,
     rules: `${codex}/rules/cc2codex.rules`,
-    agentsMd: scope === 'project' ? 'AGENTS.md' : `${CODEX_HOME}/AGENTS.md`,
   };
+}
+
+function projectLayout(): Layout {
+  return {
+    ...filesIn('.codex'),
+    skillRoots: ['.agents/skills', '.codex/skills'],
+    agentsMd: 'AGENTS.md',
+    programsIn: 'project',
+    isShared: true,
+    hidesFromGit: false,
+  };
+}
+
+function userLayout(): Layout {
+  return {
+    ...filesIn(CODEX_HOME),
+    skillRoots: ['~/.agents/skills', `${CODEX_HOME}/skills`],
+    agentsMd: `${CODEX_HOME}/AGENTS.md`,
+    programsIn: 'home',
+    isShared: false,
+    hidesFromGit: false,
+  };
+}
+
+export function localLayout(own: OutputPath): Layout {
+  const { agents, skillRoots } = projectLayout();
+  return {
+    ...filesIn(CODEX_HOME, own),
+    options: `${own}/cc2codex.json`,
+    report: `${own}/MIGRATION.md`,
+    agents: `${agents}/${LOCAL_FOLDER}`,
+    rules: undefined,
+    skillRoots,
+    skillsFolder: LOCAL_FOLDER,
+    programsIn: 'home',
+    isShared: false,
+    hidesFromGit: true,
+  };
+}
+
+const UNSAFE_PATH = /(^|\/)(\.{0,2}|\.git)(\/|$)|\0/i;
+/** A report there would be read as part of a setup, or lie among our other output. */
+const SETUP_PATH =
+  /(^|\/)(\.claude|\.agents|\.codex\/(agents|cc2codex|skills))\/|(^|\/)(CLAUDE|AGENTS|SKILL)(\.\w+)?\.md$/i;
+
+/** It leads neither out of its folder nor into git's. */
+export function isSafePath(path: string): boolean {
+  return !UNSAFE_PATH.test(path);
+}
+
+/** Whether `--report` may name this path from the project's root. It must mean the same on every system. */
+export function isReportPath(path: string): boolean {
+  return path.endsWith('.md') && !/^~\/|[\\:\x00-\x1f]/.test(path) && isSafePath(path) && !SETUP_PATH.test(path);
 }
 
 /** The project's folder name and a hash of its path. The runtime computes it too, so it cannot change. */

@@ -14,3 +14,8 @@ export const OUTCOME_MEANINGS: Record<Outcome, string> = {
 export function isConverted(outcome: Outcome): boolean {
   return outcome === 'native' || outcome === 'wrapped' || outcome === 'partial';
 }
+
+/** It needs a person, and `--strict` fails on it. */
+export function isLeftBehind({ outcome }: { outcome: Outcome }): boolean {
+  return outcome === 'manual' || outcome === 'invalid';
+}

@@ -7,8 +7,12 @@ export interface Places {
   claudeState: string;
   /** `$CLAUDE_CODE_PLUGIN_CACHE_DIR`, or `plugins` in `claudeHome`. */
   claudePlugins: string;
+  /** The folder of the managed settings. */
+  managed: string;
   /** `$CODEX_HOME`, or `~/.codex`. */
   codexHome: string;
+  /** Codex resolves `$CODEX_HOME`, but without it keeps any link in `$HOME`, and ties trust to that spelling. */
+  codexHomeAsSpelled: string;
   /** Absent in `$HOME`, where there is only user scope. */
   project?: Project;
 }
@@ -21,4 +25,16 @@ export interface Project {
   fromGitRoot: string;
   /** The same project in the main checkout, when `root` lies in a linked worktree. */
   mainCheckout?: string;
+  /** `--private`: its whole setup is read as local scope. */
+  isAllLocal?: boolean;
+  /** Its hook entries are committed, but Codex does not load them here, so the home's must run its table. */
+  needsStandIn?: boolean;
+}
+
+/** In the home's folder for one project: holds that project's path. */
+export const PROJECT_FILE = 'project.txt';
+
+/** Git Bash sets `HOME` on Windows too, but Codex and Claude Code go by `USERPROFILE`. */
+export function homeVariable(platform: string): string {
+  return platform === 'win32' ? 'USERPROFILE' : 'HOME';
 }

@@ -1,6 +1,8 @@
+import type { ChangedItem, ItemRecord } from './changed-item.ts';
+import type { HookObstacle } from './hook-obstacle.ts';
 import type { Item } from './item.ts';
 import type { OutputPath } from './layout.ts';
-import type { Output } from './output.ts';
+import type { Output, Role } from './output.ts';
 import type { Scope } from './scope.ts';
 
 /** All that one scope should have on disk. With no outputs, what it wrote before is removed, and its lock too. */
@@ -10,6 +12,8 @@ export interface Wanted {
   /** The source paths that fed it. The lock keeps them, so that a later run notices when one turns unreadable. */
   sources: string[];
   yielded: Yielded[];
+  /** What the lock is to remember of each item. */
+  records?: ItemRecord[];
   /** The ids of the items that `--exclude` leaves out. Output of theirs that was edited becomes the user's. */
   excluded?: string[];
 }
@@ -23,6 +27,8 @@ export interface Yielded {
 export interface Change {
   path: OutputPath;
   scope: Scope;
+  /** Absent for a lock, and for an item's file that goes away. */
+  role?: Role;
   action: 'create' | 'update' | 'delete' | 'conflict';
   before?: string | Uint8Array;
   after?: string | Uint8Array;
@@ -45,10 +51,27 @@ export interface Trust {
   project: 'trusted' | 'untrusted' | 'needless';
   /** The scopes whose hook entries Codex would skip. */
   untrustedHooks: Scope[];
-  /** What `--trust` records in this run. */
-  granted: { project: boolean; hooks: Scope[] };
+  /** What `--trust` records in this run. `folder` is the one that project trust names. */
+  granted: { project: boolean; folder?: string; hooks: Scope[] };
   /** Why `--trust` does not record project trust: one plain sentence for each thing that is not ours. */
   withheld: string[];
+  /** What keeps Codex from running this run's hook entries, trusted or not. */
+  obstacles: HookObstacle[];
+}
+
+/** A command or a server that trust lets Codex start. */
+export interface SwitchedOn {
+  scope: Scope;
+  id: string;
+  what: string;
+}
+
+/** Advice that depends on the disk or the person, and so stays out of the report. Markdown. */
+export interface Hint {
+  message: string;
+  fix?: string;
+  /** Lines to copy. */
+  snippet?: string;
 }
 
 /** One run, as every view shows it. */
@@ -56,6 +79,9 @@ export interface Plan {
   scopes: Scope[];
   items: Item[];
   changes: Change[];
+  /** The items that differ from what the locks remember, or whose own output must be written again. */
+  changedItems: ChangedItem[];
+  hints: Hint[];
   trust: Trust;
   /** Each scope's report, where it has one. */
   reports: { scope: Scope; path: OutputPath; text: string }[];

@@ -1,13 +1,13 @@
 import type { ClaudeEvent } from './hook-events.ts';
 import type { HookHandler } from './hook.ts';
-import type { Entry } from './item.ts';
+import type { SourceItem } from './item.ts';
 import type { Json, JsonObject } from './json.ts';
 import type { Scope } from './scope.ts';
 
 /** What Claude Code would load. A scope that was not read is empty. */
 export type Setup = Record<Scope, ScopeSetup>;
 
-/** The project's part never depends on anything personal, so a project entry that a personal one hides is still here. */
+/** The project's part never depends on anything personal, so a project item that a personal one hides is still here. */
 export interface ScopeSetup {
   scope: Scope;
   hooks: Hook[];
@@ -20,7 +20,19 @@ export interface ScopeSetup {
   servers: McpServer[];
   settings: Setting[];
   outputStyles: OutputStyle[];
+  /** At most one, in local scope. */
+  memories: AutoMemory[];
+  packages: Package[];
   unloaded: Unloaded[];
+}
+
+/** A folder below the project with a Claude setup of its own, which is read and converted by itself. */
+export interface Package extends SourceItem {
+  kind: 'package';
+  /** From the project. */
+  folder: string;
+  /** It has a `settings.json`. */
+  hasSettings: boolean;
 }
 
 /** A file of a skill or plugin, with links resolved. */
@@ -31,7 +43,7 @@ export interface TreeFile {
   isExecutable: boolean;
 }
 
-export interface Hook extends Entry {
+export interface Hook extends SourceItem {
   kind: 'hook';
   event: ClaudeEvent;
   matcher?: string;
@@ -49,7 +61,7 @@ export interface HookScript {
   text?: string;
 }
 
-export interface Plugin extends Entry {
+export interface Plugin extends SourceItem {
   kind: 'plugin';
   /** The manifest's name, which prefixes its components. */
   name: string;
@@ -61,18 +73,18 @@ export interface Plugin extends Entry {
   files?: TreeFile[];
   /** `userConfig`. Values are personal: they reach a project's plugin through the `pluginConfigs` setting. */
   options: Record<string, { default?: Json; isSensitive: boolean; isRequired: boolean }>;
-  /** Parts that are no entry of their own: `lspServers`, `monitors`, `modules`, `bin`, `channels`, unknown keys. */
+  /** Parts that are no item of their own: `lspServers`, `monitors`, `modules`, `bin`, `channels`, unknown keys. */
   otherParts: string[];
 }
 
 /** One file of instructions: a `CLAUDE.md`, a rule, an `AGENTS.md` that Claude reads, or a file that one imports. */
-export interface Instruction extends Entry {
+export interface Instruction extends SourceItem {
   kind: 'instruction' | 'rule';
   /** As the model gets it: without frontmatter and block comments, with LF, and without a block that we wrote. */
   text: string;
   /** The source path with links resolved. */
   realPath: string;
-  /** The id of the entry that imports it. An import inherits `folder`, but not `paths`. */
+  /** The id of the item that imports it. An import inherits `folder`, but not `paths`. */
   importedBy?: string;
   /** For a nested file: the project folder whose files bring it in. */
   folder?: string;
@@ -80,7 +92,12 @@ export interface Instruction extends Entry {
   paths?: string[];
 }
 
-export interface PermissionRule extends Entry {
+/** The notes that Claude keeps about a project. Its source is their index, whose text is never read here. */
+export interface AutoMemory extends SourceItem {
+  kind: 'instruction';
+}
+
+export interface PermissionRule extends SourceItem {
   kind: 'permission';
   list: 'allow' | 'ask' | 'deny';
   /** `Tool` or `Tool(specifier)`. */
@@ -88,7 +105,7 @@ export interface PermissionRule extends Entry {
 }
 
 /** A skill or a command: Claude treats the two alike once it has found them. */
-export interface Skill extends Entry {
+export interface Skill extends SourceItem {
   kind: 'command' | 'skill';
   /** As typed after `/`: `db:migrate`, `plugin:name`. */
   name: string;
@@ -102,11 +119,13 @@ export interface Skill extends Entry {
   folder?: { path: string; realPath: string };
   /** Everything in that folder but `SKILL.md`. */
   files: TreeFile[];
+  /** Its `SKILL.md` as it is saved, unless a link leads to that file. */
+  plainFile?: string;
   /** For one in a nested `.claude/skills`: the project folder whose files bring it in. */
   nestedIn?: string;
 }
 
-export interface Agent extends Entry {
+export interface Agent extends SourceItem {
   kind: 'agent';
   /** `name`, or `plugin:name`. */
   name: string;
@@ -115,7 +134,7 @@ export interface Agent extends Entry {
   frontmatter: JsonObject;
 }
 
-export interface McpServer extends Entry {
+export interface McpServer extends SourceItem {
   kind: 'mcp';
   /** The key in its file; Claude calls a plugin's server `plugin:<plugin>:<name>`. */
   name: string;
@@ -123,22 +142,22 @@ export interface McpServer extends Entry {
   transport:
     | { type: 'stdio'; command: string; args: string[]; env: Record<string, string> }
     | { type: 'http' | 'sse' | 'ws'; url: string; headers: Record<string, string> };
-  /** The entry's other keys, such as `timeout`, `headersHelper` and `oauth`. */
+  /** Its other keys, such as `timeout`, `headersHelper` and `oauth`. */
   rest: JsonObject;
 }
 
 /**
- * One top-level key, or one key of `env` or `permissions`. Hooks and permission lists are entries of their own kinds.
+ * One top-level key, or one key of `env` or `permissions`. Hooks and permission lists are items of their own kinds.
  * The per-project MCP lists of `~/.claude.json` appear as local settings.
  */
-export interface Setting extends Entry {
+export interface Setting extends SourceItem {
   kind: 'setting';
   /** `['model']`, `['env', 'STAGE']`, `['permissions', 'defaultMode']`. */
   key: [string, ...string[]];
   value: Json;
 }
 
-export interface OutputStyle extends Entry {
+export interface OutputStyle extends SourceItem {
   kind: 'setting';
   name: string;
   frontmatter: JsonObject;
@@ -146,7 +165,7 @@ export interface OutputStyle extends Entry {
 }
 
 /** Something that Claude does not load in this scope, or rejects. Its notes say why. */
-export interface Unloaded extends Entry {
+export interface Unloaded extends SourceItem {
   outcome: 'skipped' | 'invalid' | 'manual';
   /** True when a whole file or folder could not be read or parsed, so that all it held is missing. */
   isWholeSource?: boolean;
@@ -164,15 +183,17 @@ export function emptyScopeSetup(scope: Scope): ScopeSetup {
     servers: [],
     settings: [],
     outputStyles: [],
+    memories: [],
+    packages: [],
     unloaded: [],
   };
 }
 
-export function entriesOf({ scope: _scope, ...lists }: ScopeSetup): Entry[] {
-  return ([] as Entry[]).concat(...Object.values(lists));
+export function sourceItemsOf({ scope: _scope, ...lists }: ScopeSetup): SourceItem[] {
+  return Object.values<SourceItem[]>(lists).flat();
 }
 
-export function filterEntries(setup: ScopeSetup, keep: (entry: Entry) => boolean): ScopeSetup {
+export function filterSourceItems(setup: ScopeSetup, keep: (item: SourceItem) => boolean): ScopeSetup {
   return {
     scope: setup.scope,
     hooks: setup.hooks.filter(keep),
@@ -184,6 +205,8 @@ export function filterEntries(setup: ScopeSetup, keep: (entry: Entry) => boolean
     servers: setup.servers.filter(keep),
     settings: setup.settings.filter(keep),
     outputStyles: setup.outputStyles.filter(keep),
+    packages: setup.packages.filter(keep),
+    memories: setup.memories.filter(keep),
     unloaded: setup.unloaded.filter(keep),
   };
 }
@@ -191,4 +214,9 @@ export function filterEntries(setup: ScopeSetup, keep: (entry: Entry) => boolean
 /** The value of a setting in one scope; of two files, the later and stronger one's. */
 export function settingValue(setup: ScopeSetup, ...key: string[]): Json | undefined {
   return setup.settings.findLast((setting) => setting.key.join('\0') === key.join('\0'))?.value;
+}
+
+/** Whether it belongs to a plugin that is kept somewhere else. One that needs no copy lies in the repository. */
+export function isForeign({ plugin }: SourceItem, { plugins }: ScopeSetup): boolean {
+  return plugin !== undefined && !plugins.some(({ name, files }) => name === plugin && !files);
 }

@@ -24,11 +24,12 @@ export function isSensitiveName(name: string): boolean {
   return SENSITIVE_NAME.test(name);
 }
 
+/** Errs towards yes: by its name, its shape, or a long run of letters and digits. */
+export function mayBeCredential(name: string, value: string): boolean {
+  return isSensitiveName(name) || maskTokens(value) !== value || /(?=[\w-]{0,40}\d)[\w-]{20,}/.test(value);
+}
+
 /** Hides what looks like a credential, by its own shape or by the name before it. */
 export function maskTokens(text: string): string {
-  // Most texts have none, and `search` says so far sooner than `replace`.
-  return TOKENS.reduce(
-    (masked, token) => (masked.search(token) < 0 ? masked : masked.replace(token, `$1${MASK}`)),
-    text,
-  );
+  return TOKENS.reduce((masked, token) => masked.replace(token, `$1${MASK}`), text);
 }

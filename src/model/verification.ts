@@ -1,6 +1,6 @@
 import type { Item } from './item.ts';
 
-export const CHECKS = ['loaded', 'trusted', 'script', 'interpreter', 'starts'] as const;
+export const CHECKS = ['loaded', 'trusted', 'drill', 'script', 'interpreter', 'starts'] as const;
 export type CheckName = (typeof CHECKS)[number];
 
 export type ProblemCode =
@@ -11,11 +11,15 @@ export type ProblemCode =
   | 'project-untrusted'
   | 'hook-untrusted'
   | 'hook-disabled'
+  | 'hooks-off'
+  | 'bare-repository'
+  | 'drill-failed'
   | 'worktree-hooks'
   | 'rules-broken'
   | 'skill-clash'
   | 'instructions-cut'
   | 'not-loaded'
+  | 'model-unknown'
   | 'script-missing'
   | 'interpreter-missing'
   | 'server-failed';
@@ -44,6 +48,8 @@ export interface Verification {
   items: VerifiedItem[];
   /** The problems that concern the output as a whole. */
   problems: Problem[];
+  /** What could not be checked, and why. */
+  remarks: string[];
   /** How many `manual` and `invalid` items have no output to ask about. */
   unconverted: number;
 }

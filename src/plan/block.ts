@@ -1,9 +1,17 @@
 import { lineEndOf, paragraphStart, splitBom, withoutLeadingGap, withParagraph } from '../codex/splice.ts';
-import { BLOCK_END, BLOCK_START, type BlockOutput } from '../model/output.ts';
+import { BLOCK_END, BLOCK_START, LIST_MARKERS, type BlockOutput } from '../model/output.ts';
+import { TOOL_FILES } from '../model/tool-configs.ts';
 import type { BlockClaim } from './claim.ts';
-import { contentHash } from './content.ts';
+import { contentHash, passageHashes, INSTRUCTION_PASSAGES } from './content.ts';
 import { hasMergeMarkers, settle } from './merge-markers.ts';
-import { type Decision, EDITED, type Held, sharedWrite, type Task } from './task.ts';
+import { type Decision, EDITED, type ScopedClaim, sharedWrite, type Task } from './task.ts';
+
+interface Markers {
+  start: string;
+  end: string;
+}
+
+const MARKDOWN_MARKERS: Markers = { start: BLOCK_START, end: BLOCK_END };
 
 interface Block {
   start: number;
@@ -14,18 +22,24 @@ interface Block {
 export function decideBlock(task: Task<BlockOutput, BlockClaim>, original: string | undefined): Decision<string> {
   const { path, wants, claims, force } = task;
   const [want] = wants;
+  const isList = TOOL_FILES.lists.includes(path);
+  const markers = isList ? LIST_MARKERS : MARKDOWN_MARKERS;
   const [bom, unsettled] = splitBom(original ?? '');
-  const text = straddlesMerge(unsettled) ? settle(unsettled, withoutBlock) : unsettled;
-  const block = findBlock(text);
-  const wanted: Held<BlockClaim>[] = wants.map(({ by, output }) => ({
+  const text = straddlesMerge(unsettled, markers)
+    ? settle(unsettled, (side) => withoutBlock(side, markers))
+    : unsettled;
+  const block = findBlock(text, markers);
+  const wanted: ScopedClaim<BlockClaim>[] = wants.map(({ by, output }) => ({
     by,
-    claim: { type: 'block', path, hash: blockHash(output.text), item: output.item },
+    claim: { type: 'block', path, hash: isList ? undefined : blockHash(output.text), item: output.item },
   }));
   const [first] = [...wanted, ...claims];
   if (!first) return { claims: [] };
 
   const hash = block && blockHash(block.text);
-  const isOurs = [...wanted, ...claims].some(({ claim }) => claim.hash === hash);
+  // The first lock format has one hash for the whole block.
+  const known = block ? [hash, contentHash(bareText(block.text))] : [];
+  const isOurs = isList || [...wanted, ...claims].some(({ claim }) => known.includes(claim.hash));
   const isBlended = text !== unsettled || (task.isMerged && claims.length > 1) || hasMergeMarkers(block?.text ?? '');
   if (block && !isOurs && !isBlended && !force) {
     const cause = `The cc2codex block in it ${EDITED}.`;
@@ -33,20 +47,13 @@ export function decideBlock(task: Task<BlockOutput, BlockClaim>, original: strin
   }
 
   const items = [first.claim.item];
-  if (!want) return { write: block && sharedWrite(task, bom + withoutBlock(text), ''), items, claims: [] };
-  const lines = [
-    BLOCK_START,
-    '',
-    ...want.output.text
-      .replace(/^(\r?\n)+/, '')
-      .trimEnd()
-      .split(/\r?\n/),
-    '',
-    BLOCK_END,
-  ];
+  if (!want) return { write: block && sharedWrite(task, bom + withoutBlock(text, markers), ''), items, claims: [] };
+  const gap = isList ? [] : [''];
+  const body = want.output.text.replace(/^(\r?\n)+/, '').trimEnd();
+  const lines = [markers.start, ...gap, ...body.split(/\r?\n/), ...gap, markers.end];
   let content = text;
   if (!block) content = withParagraph(text, lines);
-  else if (hash !== first.claim.hash) {
+  else if (hash !== blockHash(body)) {
     content = text.slice(0, block.start) + lines.join(lineEndOf(text)) + text.slice(block.end);
   }
   const found = original?.trim() === '' ? [{ type: 'found' as const, path }] : [];
@@ -54,41 +61,45 @@ export function decideBlock(task: Task<BlockOutput, BlockClaim>, original: strin
 }
 
 /** The text as it was before the block was added. */
-export function withoutBlock(original: string): string {
+export function withoutBlock(original: string, markers: Markers = MARKDOWN_MARKERS): string {
   const [bom, text] = splitBom(original);
-  const block = findBlock(text);
+  const block = findBlock(text, markers);
   if (!block) return original;
   const rest = text.slice(block.end);
   return bom + (block.start === 0 ? withoutLeadingGap(rest) : text.slice(0, paragraphStart(text, block.start)) + rest);
 }
 
 /** The markers count only on lines of their own, so that prose may mention them. */
-function findBlock(text: string): Block | undefined {
-  const [start] = linesThatAre(text, BLOCK_START);
-  const end = linesThatAre(text, BLOCK_END).at(-1);
+function findBlock(text: string, markers: Markers): Block | undefined {
+  const [start] = linesThatAre(text, markers.start);
+  const end = linesThatAre(text, markers.end).at(-1);
   if (start === undefined && end === undefined) return undefined;
   if (start === undefined || end === undefined || end < start) {
     throw new Error('one marker of the cc2codex block is missing, so restore it or remove the rest of the block');
   }
-  return { start, end: end + BLOCK_END.length, text: text.slice(start + BLOCK_START.length, end) };
+  return { start, end: end + markers.end.length, text: text.slice(start + markers.start.length, end) };
 }
 
 function linesThatAre(text: string, marker: string): number[] {
-  return [...text.matchAll(/^<!-- cc2codex:.*/gm)]
+  return [...text.matchAll(/^(?:<!--|#) cc2codex:.*/gm)]
     .filter(([line]) => line.trimEnd() === marker)
     .map(({ index }) => index);
 }
 
 /** Whether a marker of the block lies between merge markers, so that the block cannot be replaced on its own. */
-function straddlesMerge(text: string): boolean {
+function straddlesMerge(text: string, markers: Markers): boolean {
   if (!hasMergeMarkers(text)) return false;
-  return [BLOCK_START, BLOCK_END]
+  return [markers.start, markers.end]
     .flatMap((marker) => linesThatAre(text, marker))
     .some((offset) => `\n${text}`.lastIndexOf('\n<<<<<<<', offset) > text.lastIndexOf('\n>>>>>>>', offset));
 }
 
-/** Formatters add and remove blank lines and trailing spaces, and that is no edit. */
 function blockHash(text: string): string {
+  return passageHashes(bareText(text), INSTRUCTION_PASSAGES);
+}
+
+/** Formatters add and remove blank lines and trailing spaces, and that is no edit. */
+function bareText(text: string): string {
   const lines = text.split('\n').map((line) => line.trimEnd());
-  return contentHash(lines.filter((line) => line !== '').join('\n'));
+  return lines.filter((line) => line !== '').join('\n');
 }

@@ -15,11 +15,13 @@ export interface FileClaim extends Claimed {
   /** It was there, with the wanted bytes, before we were. It is kept current but never removed. */
   adopted?: true;
   editable?: true;
+  link?: true;
 }
 
 export interface BlockClaim extends Claimed {
   type: 'block';
-  hash: string;
+  /** Absent in an ignore list, where the block is always written again. */
+  hash?: string;
 }
 
 /** One value at or below `key`. Each is claimed on its own, so that others can add keys to our tables. */
@@ -39,7 +41,7 @@ export interface HookClaim extends Claimed {
 }
 
 /** How we found a place, so that removing our output does not remove more. */
-export interface Found {
+export interface PreexistingMark {
   type: 'found';
   /** A folder or a file that was empty; with `key`, the file in which that table or list was. */
   path: OutputPath;

@@ -4,7 +4,7 @@ import { messageOf } from '../model/errors.ts';
 import type { Output } from '../model/output.ts';
 import { decideBlock } from './block.ts';
 import type { Claim } from './claim.ts';
-import { textOf } from './content.ts';
+import { asText } from './content.ts';
 import { decideFile } from './files.ts';
 import { decideHookEntries } from './hook-entries.ts';
 import { decideKeys } from './keys.ts';
@@ -26,7 +26,7 @@ export function decide(task: Task, onDisk: OnDisk): Decision {
   const file = onDisk.kind === 'file' ? onDisk : undefined;
   if (isOf(task, 'file')) return decideFile(task, file);
   if (file && !isUtf8(file.bytes)) return blocked(task, NOT_TEXT);
-  const text = file && textOf(file.bytes);
+  const text = file && asText(file.bytes);
   try {
     if (isOf(task, 'block')) return decideBlock(task, text);
     if (isOf(task, 'hookEntry')) return decideHookEntries(task, text);
@@ -58,10 +58,10 @@ function blocked({ wants, claims }: Task, cause: string): Decision {
 function withPrivacy(task: Task, file: File | undefined, decision: Decision<string>): Decision {
   const { path } = task;
   const { write } = decision;
-  if (write === 'delete' || !isInHome(path) || process.platform === 'win32') return decision;
+  if (write === 'delete' || !isInHome(path) || file?.isModeFixed) return decision;
   if (!file) return write ? { ...decision, write: { ...write, mode: PRIVATE_MODE } } : decision;
   const isPrivate = ({ claim }: { claim: Claim }): boolean => claim.type === 'key' && claim.private === true;
-  const content = write?.content ?? textOf(file.bytes);
+  const content = write?.content ?? asText(file.bytes);
   if ([...decision.claims, ...task.others].some(isPrivate)) {
     if ((file.mode & 0o077) === 0) return decision;
     const found = [...(decision.found ?? []), { type: 'found' as const, path, mode: file.mode }];

@@ -1,10 +1,10 @@
 import type { OnDisk } from '../model/disk.ts';
-import { type FileOutput, REPORT_MARK } from '../model/output.ts';
+import { factsOf, type FileOutput, REPORT_MARK } from '../model/output.ts';
 import type { FileClaim } from './claim.ts';
-import { bufferOf, contentHash, textOf } from './content.ts';
+import { asBuffer, asText, contentHash, fileHash, isHashOf } from './content.ts';
 import { isChosenReport, isReserved } from './locations.ts';
 import { hasMergeMarkers } from './merge-markers.ts';
-import { type Decision, EDITED, type Held, type Task, type Want } from './task.ts';
+import { type Decision, EDITED, type ScopedClaim, type Task, type Want } from './task.ts';
 
 type FileTask = Task<FileOutput, FileClaim>;
 type File = Extract<OnDisk, { kind: 'file' }>;
@@ -15,30 +15,30 @@ export function decideFile(task: FileTask, file: File | undefined): Decision {
   const { output } = want;
   const hash = contentHash(output.content);
   const rival = task.wants.find((other) => other !== want && contentHash(other.output.content) !== hash);
-  if (rival) return refuse(task, rival, 'Two items need this file, with different contents.', false);
+  if (rival) return fileConflict(task, rival, 'Two items need this file, with different contents.', false);
 
   const write = { content: output.content, mode: modeFor(output, file) };
   const items = task.wants.map((one) => one.output.item);
-  if (!file) return { write, items, claims: claimsFor(task, hash, false) };
+  if (!file) return { write, items, claims: claimsFor(task, fileHash(output.content), false) };
 
   const hashOnDisk = contentHash(file.bytes);
   const isCurrent = hashOnDisk === hash && !hasBrokenShebang(file, output);
-  if (output.isEditable && !isUnedited(task, hashOnDisk) && !isBlended(task, file)) {
+  if (factsOf(output).isEditable && !isUnedited(task, file) && !isBlended(task, file)) {
     return { write: isCurrent ? undefined : write, items, claims: task.claims };
   }
   const known = [...task.claims, ...task.others];
-  if (hashOnDisk !== hash && !mayReplace(task, want, file, hashOnDisk)) {
-    if (output.isAlwaysRegenerated) {
+  if (hashOnDisk !== hash && !mayReplace(task, want, file)) {
+    if (factsOf(output).isAlwaysRegenerated) {
       const otherWay = want.by.scope === 'project' ? ', or name another file with --report' : '';
-      return refuse(task, want, `It is not a report of cc2codex. Move it${otherWay}.`, false);
+      return fileConflict(task, want, `It is not a report of cc2codex. Move it${otherWay}.`, false);
     }
     const cause = known.length > 0 ? `It ${EDITED}.` : 'It exists, and cc2codex did not write it.';
-    if (!task.force) return refuse(task, want, cause, true);
+    if (!task.force) return fileConflict(task, want, cause, true);
   }
-  const isOursByNature = output.isAlwaysRegenerated || isReserved(want.by, task.path) || task.isLockLost;
+  const isOursByNature = factsOf(output).isAlwaysRegenerated || isReserved(want.by, task.path) || task.isLockLost;
   const isAdopted =
     known.length > 0 ? known.some(({ claim }) => claim.adopted) : hashOnDisk === hash && !isOursByNature;
-  const claims = claimsFor(task, hash, isAdopted);
+  const claims = claimsFor(task, fileHash(output.content), isAdopted);
   return isCurrent && write.mode === file.mode ? { claims } : { write, items, claims };
 }
 
@@ -48,31 +48,31 @@ function decideUnwanted(task: FileTask, file: File | undefined): Decision {
   const { by, claim } = held;
   const remove: Decision = { write: 'delete', items: [claim.item], claims: [] };
   if (claim.hash === undefined) return isReserved(by, task.path) || isReport(file) ? remove : { claims: [] };
-  if (isUnedited(task, contentHash(file.bytes))) return remove;
+  if (isUnedited(task, file)) return remove;
   if (claim.editable) return { claims: [] };
   if (task.force || isBlended(task, file)) return remove;
   const cause = `It ${EDITED}, so it is not removed.`;
   return { claims: task.claims, conflicts: [{ by, cause, canForce: true, item: claim.item }] };
 }
 
-function mayReplace(task: FileTask, { by, output }: Want<FileOutput>, file: File, hashOnDisk: string): boolean {
-  if (!output.isAlwaysRegenerated) return isUnedited(task, hashOnDisk) || isBlended(task, file);
+function mayReplace(task: FileTask, { by, output }: Want<FileOutput>, file: File): boolean {
+  if (!factsOf(output).isAlwaysRegenerated) return isUnedited(task, file) || isBlended(task, file);
   if (isReserved(by, task.path) || isReport(file)) return true;
   return task.claims.length > 0 && !isChosenReport(by, task.path);
 }
 
-function isUnedited({ claims, others }: FileTask, hashOnDisk: string): boolean {
-  return [...claims, ...others].some(({ claim }) => claim.hash === hashOnDisk);
+function isUnedited({ claims, others }: FileTask, file: File): boolean {
+  return [...claims, ...others].some(({ claim }) => isHashOf(claim.hash, file.bytes));
 }
 
 /** Git made it from two versions of ours, and still has both. */
 function isBlended({ claims, isMerged }: FileTask, file: File): boolean {
   const hashes = new Set(claims.map(({ claim }) => claim.hash));
-  return (isMerged && hashes.size > 1) || (hashes.size > 0 && hasMergeMarkers(textOf(file.bytes)));
+  return (isMerged && hashes.size > 1) || (hashes.size > 0 && hasMergeMarkers(asText(file.bytes)));
 }
 
 export function isReport(file: File): boolean {
-  return textOf(file.bytes)
+  return asText(file.bytes)
     .split('\n', 12)
     .some((line) => line.startsWith(REPORT_MARK));
 }
@@ -80,32 +80,33 @@ export function isReport(file: File): boolean {
 /** The one case where line ends matter: a script whose first line ends in CRLF cannot start. */
 function hasBrokenShebang(file: File, output: FileOutput): boolean {
   const isBroken = (content: string | Uint8Array): boolean =>
-    /^#![^\n]*\r\n/.test(bufferOf(content).toString('latin1', 0, 256));
+    /^#![^\n]*\r\n/.test(asBuffer(content).toString('latin1', 0, 256));
   return output.isExecutable === true && isBroken(file.bytes) && !isBroken(output.content);
 }
 
 /** Only the executable bits and privacy are ours to set; the rest follows the umask or the owner. */
 function modeFor({ isExecutable = false, isPrivate }: FileOutput, file: File | undefined): number {
-  if (file && process.platform === 'win32') return file.mode;
+  if (file?.isModeFixed) return file.mode;
   const base = (file?.mode ?? 0o666) & (isPrivate ? 0o700 : 0o777);
   if (isExecutable === Boolean(base & 0o100)) return base;
   return isExecutable ? base | ((base & 0o444) >> 2) : base & 0o666;
 }
 
-function claimsFor({ path, wants }: FileTask, hash: string, isAdopted: boolean): Held<FileClaim>[] {
+function claimsFor({ path, wants }: FileTask, hash: string, isAdopted: boolean): ScopedClaim<FileClaim>[] {
   return wants.map(({ by, output }) => ({
     by,
     claim: {
       type: 'file',
       path,
-      hash: output.isAlwaysRegenerated ? undefined : hash,
+      hash: factsOf(output).isAlwaysRegenerated ? undefined : hash,
       adopted: isAdopted || undefined,
-      editable: output.isEditable || undefined,
+      link: output.role === 'link' || undefined,
+      editable: factsOf(output).isEditable || undefined,
       item: output.item,
     },
   }));
 }
 
-function refuse(task: FileTask, { by, output }: Want<FileOutput>, cause: string, canForce: boolean): Decision {
+function fileConflict(task: FileTask, { by, output }: Want<FileOutput>, cause: string, canForce: boolean): Decision {
   return { claims: task.claims, conflicts: [{ by, cause, canForce, item: output.item }] };
 }

@@ -14,10 +14,10 @@ import { canonicalJson } from '../codex/json-canonical.ts';
 import { valueAt } from '../codex/toml.ts';
 import { groupBy } from '../model/collections.ts';
 import type { HookEntryOutput } from '../model/output.ts';
-import type { Found, HookClaim } from './claim.ts';
+import type { PreexistingMark, HookClaim } from './claim.ts';
 import { valueHash } from './content.ts';
 import { hasMergeMarkers, settle } from './merge-markers.ts';
-import { type Conflict, type Decision, EDITED, type Held, sharedWrite, type Task, wasFound } from './task.ts';
+import { type Conflict, type Decision, EDITED, type ScopedClaim, sharedWrite, type Task, wasFound } from './task.ts';
 
 type HookTask = Task<HookEntryOutput, HookClaim>;
 
@@ -25,9 +25,9 @@ type HookTask = Task<HookEntryOutput, HookClaim>;
 interface Slot {
   event: string;
   handler?: Handler;
-  wanted: Held<HookClaim>[];
-  claims: Held<HookClaim>[];
-  others: Held<HookClaim>[];
+  wanted: ScopedClaim<HookClaim>[];
+  claims: ScopedClaim<HookClaim>[];
+  others: ScopedClaim<HookClaim>[];
   /** More than one after a merge. */
   placed: PlacedHandler[];
   isEdited: boolean;
@@ -54,9 +54,9 @@ export function decideHookEntries(task: HookTask, original: string | undefined):
   place(slots, handlersOf(file));
 
   let text = start;
-  const decision = { claims: [] as Held[], items: [] as (string | undefined)[], conflicts: [] as Conflict[] };
+  const decision = { claims: [] as ScopedClaim[], items: [] as (string | undefined)[], conflicts: [] as Conflict[] };
   const going: PlacedHandler[] = [];
-  const edited: Held<HookClaim>[] = [];
+  const edited: ScopedClaim<HookClaim>[] = [];
   for (const slot of slots) {
     const { handler, wanted, claims, others, placed } = slot;
     const [first] = [...wanted, ...claims];
@@ -90,7 +90,7 @@ export function decideHookEntries(task: HookTask, original: string | undefined):
 }
 
 /** One for each scope and item, however many of its events were edited. */
-function conflictsOf(edited: Held<HookClaim>[]): Conflict[] {
+function conflictsOf(edited: ScopedClaim<HookClaim>[]): Conflict[] {
   return [...groupBy(edited, ({ by, claim }) => `${by.scope} ${claim.item}`).values()].flatMap((group) => {
     const cause = `The entry for ${group.map(({ claim }) => claim.event).join(', ')} ${EDITED}.`;
     return group.slice(0, 1).map(({ by, claim }) => ({ by, cause, canForce: true, item: claim.item }));
@@ -157,7 +157,7 @@ function place(slots: Slot[], handlers: PlacedHandler[]): void {
   }
 }
 
-function foundEmpty({ path, wants }: HookTask, text: string): Found[] {
+function foundEmpty({ path, wants }: HookTask, text: string): PreexistingMark[] {
   const file = parseHooksFile(text);
   return [[], ['hooks'], ...wants.map(({ output }) => ['hooks', output.event])]
     .filter((key) => ['{}', '[]'].includes(JSON.stringify(valueAt(file, key))))

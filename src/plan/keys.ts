@@ -4,10 +4,10 @@ import { asWritten, keyId, type Leaf, leavesOf, parseToml, tomlKey, valueAt } fr
 import { groupBy, sortedBy } from '../model/collections.ts';
 import type { JsonObject } from '../model/json.ts';
 import type { KeyOutput, TomlValue } from '../model/output.ts';
-import type { Found, KeyClaim } from './claim.ts';
+import type { PreexistingMark, KeyClaim } from './claim.ts';
 import { valueHash } from './content.ts';
 import { hasMergeMarkers, settle } from './merge-markers.ts';
-import { type Conflict, type Decision, EDITED, type Held, sharedWrite, type Task, type Want } from './task.ts';
+import { type Conflict, type Decision, EDITED, type ScopedClaim, sharedWrite, type Task, type Want } from './task.ts';
 
 type KeyTask = Task<KeyOutput, KeyClaim>;
 
@@ -21,7 +21,7 @@ interface Unit extends Pick<KeyTask, 'wants' | 'claims' | 'others' | 'force' | '
 interface UnitDecision {
   remove?: string[][];
   set?: Leaf<TomlValue>[];
-  claims: Held<KeyClaim>[];
+  claims: ScopedClaim<KeyClaim>[];
   conflict?: Conflict;
 }
 
@@ -82,22 +82,24 @@ function decideWanted(unit: Unit, { output }: Want<KeyOutput>, config: JsonObjec
   const isRival =
     unit.wants.some((other) => valueHash(other.output.value) !== valueHash(output.value)) ||
     unit.others.some(({ claim }) => wanted.get(keyId(leafKey(claim))) !== claim.hash);
-  if (isRival) return refuse(unit, 'is needed with another value by another scope or project', false);
+  if (isRival) return keyConflict(unit, 'is needed with another value by another scope or project', false);
 
   const { onDisk, claimed, edited, foreign } = compare(unit, config);
   const differs = ({ key }: Leaf): boolean => onDisk.get(keyId(key)) !== wanted.get(keyId(key));
   const isWanted = ({ key }: Leaf): boolean => wanted.has(keyId(key));
   if (claimed.length === 0 && foreign.length > 0 && !(unit.isLockLost && !leaves.some(differs))) {
-    return leaves.some(differs) ? refuse(unit, 'is already set, and cc2codex did not set it', false) : { claims: [] };
+    return leaves.some(differs)
+      ? keyConflict(unit, 'is already set, and cc2codex did not set it', false)
+      : { claims: [] };
   }
   const stale = claimed.filter((leaf) => !isWanted(leaf));
   const losesTransport = stale.some(({ key }) => key.length === 3 && TRANSPORT_KEYS.has(key[2] ?? ''));
   const inTheWay = foreign.filter((leaf) => (isWanted(leaf) ? differs(leaf) : losesTransport));
   const [touched] = [...edited.filter(differs), ...inTheWay];
-  if (touched && !unit.force) return refuse({ ...unit, key: touched.key }, EDITED, true);
+  if (touched && !unit.force) return keyConflict({ ...unit, key: touched.key }, EDITED, true);
 
   const claims = unit.wants.flatMap(({ by, output: { path, key, item, isPrivate } }) =>
-    leaves.map((leaf): Held<KeyClaim> => {
+    leaves.map((leaf): ScopedClaim<KeyClaim> => {
       const part = leaf.key.length > key.length ? leaf.key.slice(key.length) : undefined;
       const hash = wanted.get(keyId(leaf.key)) ?? '';
       return { by, claim: { type: 'key', path, key, part, hash, private: isPrivate || undefined, item } };
@@ -111,12 +113,12 @@ function decideUnwanted(unit: Unit, config: JsonObject): UnitDecision {
   const { claimed, edited, foreign } = compare(unit, config);
   if (unit.others.length > 0 || claimed.length === 0) return { claims: [] };
   if (unit.force) return { remove: [unit.key], claims: [] };
-  if (edited.length > 0) return refuse(unit, `${EDITED}, so it is not removed`, true);
+  if (edited.length > 0) return keyConflict(unit, `${EDITED}, so it is not removed`, true);
   if (foreign.length === 0) return { remove: [unit.key], claims: [] };
   if (unit.key[0] !== 'mcp_servers') return { remove: claimed.map(({ key }) => key), claims: [] };
   // Their keys must stay, and Codex does not start when a server is left with no command or address.
   const added = foreign.map(({ key }) => tomlKey(key.slice(unit.key.length))).join(', ');
-  return refuse(unit, `holds keys that cc2codex did not write (${added}), so it is not removed`, true);
+  return keyConflict(unit, `holds keys that cc2codex did not write (${added}), so it is not removed`, true);
 }
 
 /** Sorts the values on disk into ours, the edited ones among those, and other people's. */
@@ -146,13 +148,13 @@ function itemOf({ wants, claims }: Unit): string | undefined {
   return wants[0]?.output.item ?? claims[0]?.claim.item;
 }
 
-function refuse(unit: Unit, predicate: string, canForce: boolean): UnitDecision {
+function keyConflict(unit: Unit, predicate: string, canForce: boolean): UnitDecision {
   const by = (unit.wants[0] ?? unit.claims[0])?.by;
   const cause = `The key ${tomlKey(unit.key)} ${predicate}.`;
   return { claims: unit.claims, conflict: by && { by, cause, canForce, item: itemOf(unit) } };
 }
 
-function foundEmpty(path: string, text: string, set: Leaf<TomlValue>[]): Found[] {
+function foundEmpty(path: string, text: string, set: Leaf<TomlValue>[]): PreexistingMark[] {
   if (text.trim() === '') return [{ type: 'found', path }];
   const tables = new Set(set.map(({ key }) => keyId(key.slice(0, -1))));
   return emptyHeaders(text)

@@ -1,71 +1,53 @@
 import { PERMISSION_KEYS } from '../codex/trust-risks.ts';
-import { CODEX_HOME, type Layout, LOCAL_OUTPUTS, OPTIONS_FILE, type OutputPath } from '../model/layout.ts';
+import { isReportPath, isSafePath, type Layout, LOCAL_OUTPUTS, type OutputPath } from '../model/layout.ts';
 import type { Scope } from '../model/scope.ts';
+import { TOOL_FILES } from '../model/tool-configs.ts';
 import type { Claim } from './claim.ts';
 
 /** One scope and the places where it may write. A lock comes with a clone, so it is believed only about these. */
-export interface Territory {
+export interface ScopeLayout {
   scope: Scope;
   layout: Layout;
 }
 
-const UNSAFE_PATH = /(^|\/)(\.{0,2}|\.git)(\/|$)|\0/i;
-const UNSAFE_ON_WINDOWS = /[\\:]/;
-/** A report there would be read as part of a setup, or lie among our other output. */
-const SETUP_PATH =
-  /(^|\/)(\.claude|\.agents|\.codex\/(agents|cc2codex|skills))\/|(^|\/)(CLAUDE|AGENTS|SKILL)(\.\w+)?\.md$/i;
 const FORBIDDEN_KEYS = new Set([...PERMISSION_KEYS, 'projects', 'hooks', 'model', 'model_provider', 'model_providers']);
 
-const OPTIONS_FILES: Partial<Record<Scope, OutputPath>> = { project: OPTIONS_FILE, user: `~/${OPTIONS_FILE}` };
-
-export function skillRootsOf(scope: Scope): [usual: OutputPath, other: OutputPath] {
-  return scope === 'user' ? ['~/.agents/skills', `${CODEX_HOME}/skills`] : ['.agents/skills', '.codex/skills'];
-}
-
-export function journalOf(layout: Layout): OutputPath {
-  return `${layout.own}/unfinished-run.jsonl`;
-}
-
-function isSafePath(path: string): boolean {
-  return !UNSAFE_PATH.test(path) && !(process.platform === 'win32' && UNSAFE_ON_WINDOWS.test(path));
-}
-
 /** A place where nobody else keeps files. */
-export function isReserved({ layout }: Territory, path: OutputPath): boolean {
-  if (path === layout.runtime || path === layout.mcpLauncher) return true;
-  if (!path.startsWith(`${layout.own}/`) || path === layout.lock || path === journalOf(layout)) return false;
+export function isReserved({ scope, layout }: ScopeLayout, path: OutputPath): boolean {
+  if (scope === 'project' && TOOL_FILES.configs.includes(path)) return true;
+  if ([layout.runtime, layout.entryScript, layout.mcpLauncher, layout.mcpRelay].includes(path)) return true;
+  if (!path.startsWith(`${layout.own}/`) || path === layout.lock || path === layout.journal) return false;
   return layout.own.startsWith(LOCAL_OUTPUTS) || !path.startsWith(`${LOCAL_OUTPUTS}/`);
 }
 
-/** Whether `--report` may name this path from the project's root. It must mean the same on every system. */
-export function isReportPath(path: string): boolean {
-  return path.endsWith('.md') && !/^~\/|[\\:\x00-\x1f]/.test(path) && isSafePath(path) && !SETUP_PATH.test(path);
-}
-
 /** A place that only `--report` can name. */
-export function isChosenReport({ scope, layout }: Territory, path: OutputPath): boolean {
+export function isChosenReport({ scope, layout }: ScopeLayout, path: OutputPath): boolean {
   return scope === 'project' && path !== layout.report && isReportPath(path);
 }
 
-function isUsualFile(territory: Territory, path: OutputPath): boolean {
-  const { scope, layout } = territory;
+function isToolList({ scope }: ScopeLayout, path: OutputPath): boolean {
+  return scope === 'project' && TOOL_FILES.lists.includes(path);
+}
+
+function isUsualFile(owner: ScopeLayout, path: OutputPath): boolean {
+  const { layout } = owner;
   return (
-    [...skillRootsOf(scope), layout.agents].some((folder) => path.startsWith(`${folder}/`)) ||
-    [layout.report, layout.rules, OPTIONS_FILES[scope]].includes(path) ||
-    isReserved(territory, path)
+    [...layout.skillRoots, layout.agents].some((folder) => path.startsWith(`${folder}/`)) ||
+    [layout.report, layout.rules, layout.options].includes(path) ||
+    isReserved(owner, path)
   );
 }
 
-export function mayClaim(territory: Territory, claim: Claim): boolean {
-  const { layout } = territory;
+export function mayClaim(owner: ScopeLayout, claim: Claim): boolean {
+  const { layout } = owner;
   const { path } = claim;
   switch (claim.type) {
     case 'file':
       if (!isSafePath(path)) return false;
-      if (claim.hash !== undefined) return isUsualFile(territory, path);
-      return path === layout.report || isReserved(territory, path) || isChosenReport(territory, path);
+      if (claim.hash !== undefined) return isUsualFile(owner, path);
+      return path === layout.report || isReserved(owner, path) || isChosenReport(owner, path);
     case 'block':
-      return path === layout.agentsMd;
+      return path === layout.agentsMd || isToolList(owner, path);
     case 'key':
       return path === layout.config && claim.key.length > 0 && !FORBIDDEN_KEYS.has(claim.key[0] ?? '');
     case 'hookEntry':
@@ -74,8 +56,8 @@ export function mayClaim(territory: Territory, claim: Claim): boolean {
 }
 
 /** Whether a scope may have changed `path`, and so have left a staged copy or an empty folder near it. */
-export function mayTouch(territory: Territory, path: OutputPath): boolean {
-  const { config, hooks, agentsMd, lock } = territory.layout;
-  if ([config, hooks, agentsMd, lock].includes(path)) return true;
-  return isSafePath(path) && (isUsualFile(territory, path) || isChosenReport(territory, path));
+export function mayTouch(owner: ScopeLayout, path: OutputPath): boolean {
+  const { config, hooks, agentsMd, lock } = owner.layout;
+  if ([config, hooks, agentsMd, lock].includes(path) || isToolList(owner, path)) return true;
+  return isSafePath(path) && (isUsualFile(owner, path) || isChosenReport(owner, path));
 }

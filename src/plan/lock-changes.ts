@@ -1,18 +1,18 @@
 import { foldersAbove, isInHome, type OutputDisk } from '../model/disk.ts';
 import { UserError } from '../model/errors.ts';
 import type { Change } from '../model/plan.ts';
-import type { Claim, Found } from './claim.ts';
-import { textOf } from './content.ts';
+import type { Claim, PreexistingMark } from './claim.ts';
+import { asText, isStrictJson } from './content.ts';
 import { obstacleOf, PRIVATE_MODE } from './decide.ts';
-import { isNewer, isStrictJson, LOCK_FORMAT, lockText, parseLock } from './lock.ts';
-import { journalOf } from './locations.ts';
+import { isNewer } from '../model/version.ts';
+import { LOCK_FORMAT, lockText, parseLock } from './lock.ts';
 import type { ScopeRecord } from './record.ts';
 import type { Part } from './tasks.ts';
 
-interface Outcome {
+interface AfterRun {
   claims: Claim[];
   /** Of every scope; each lock keeps the marks that lie on its own paths. */
-  found: Found[];
+  found: PreexistingMark[];
   version: string;
   force: boolean;
   disk: OutputDisk;
@@ -32,42 +32,42 @@ export function refuseNewer(parts: Part[], outside: ScopeRecord[], version: stri
 }
 
 /** The changes to one scope's lock, and the end of the journal of a run that did not finish. */
-export function bookkeeping(part: Part, outcome: Outcome): Change[] {
+export function bookkeeping(part: Part, afterRun: AfterRun): Change[] {
   const { scope, layout } = part.record;
-  const change = lockChange(part, outcome);
-  const journal = outcome.disk.read(journalOf(layout));
+  const change = lockChange(part, afterRun);
+  const journal = afterRun.disk.read(layout.journal);
   const changes: Change[] = change ? [{ path: layout.lock, scope, items: [], ...change }] : [];
-  if (journal.kind === 'file') changes.push({ path: journalOf(layout), scope, action: 'delete', items: [] });
+  if (journal.kind === 'file') changes.push({ path: layout.journal, scope, action: 'delete', items: [] });
   return changes;
 }
 
-function lockChange(part: Part, outcome: Outcome): Omit<Change, 'path' | 'scope' | 'items'> | undefined {
-  const { scope, layout, isDamaged } = part.record;
-  const onDisk = outcome.disk.read(layout.lock);
-  const after = outcome.claims.length > 0 ? newLock(part, outcome) : undefined;
+function lockChange(part: Part, afterRun: AfterRun): Omit<Change, 'path' | 'scope' | 'items'> | undefined {
+  const { layout, isDamaged } = part.record;
+  const onDisk = afterRun.disk.read(layout.lock);
+  const after = afterRun.claims.length > 0 ? newLock(part, afterRun) : undefined;
   if (onDisk.kind === 'absent') {
-    return after ? { action: 'create', after, mode: scope === 'project' ? undefined : PRIVATE_MODE } : undefined;
+    return after ? { action: 'create', after, mode: layout.isShared ? undefined : PRIVATE_MODE } : undefined;
   }
   if (onDisk.kind !== 'file') {
     if (!after && onDisk.kind !== 'unreadable') return undefined;
     return { action: 'conflict', conflict: { cause: obstacleOf(onDisk), canForce: false } };
   }
-  if (isDamaged && !outcome.force) {
+  if (isDamaged && !afterRun.force) {
     const cause = 'It is damaged, so cc2codex cannot tell which files are its own. Restore it from git.';
     return { action: 'conflict', conflict: { cause, canForce: true } };
   }
   if (!after) return { action: 'delete', before: onDisk.bytes };
-  return saysTheSame(textOf(onDisk.bytes), after)
+  return saysTheSame(asText(onDisk.bytes), after)
     ? undefined
     : { action: 'update', before: onDisk.bytes, after, mode: onDisk.mode };
 }
 
-function newLock({ wanted, record }: Part, { claims, found, version }: Outcome): string {
+function newLock({ wanted, record }: Part, { claims, found, version }: AfterRun): string {
   const paths = found.length > 0 ? [record.layout.lock, ...claims.map(({ path }) => path)] : [];
   const covered = new Set([...paths, ...paths.flatMap(foldersAbove)]);
-  const { sources, yielded } = wanted;
+  const { sources, yielded, records: items = [] } = wanted;
   const marks = found.filter(({ path }) => covered.has(path));
-  return lockText({ format: LOCK_FORMAT, version, claims, found: marks, sources, yielded });
+  return lockText({ format: LOCK_FORMAT, version, claims, items, found: marks, sources, yielded });
 }
 
 /** A formatter or a CRLF checkout changes a lock's bytes and not its meaning. */

@@ -1,65 +1,115 @@
-import { parse as parseLoosely } from 'jsonc-parser';
-import { unique } from '../model/collections.ts';
-import { isJsonObject, type Json, type JsonObject } from '../model/json.ts';
+import * as z from 'zod/mini';
+import type { ItemRecord } from '../model/changed-item.ts';
+import { groupBy, sortedBy, unique } from '../model/collections.ts';
+import { divided, groupOf, ITEM_GROUPS } from '../model/item-groups.ts';
+import { isJsonObject } from '../model/json.ts';
 import type { Yielded } from '../model/plan.ts';
-import type { Claim, Found } from './claim.ts';
+import { isNewer } from '../model/version.ts';
+import type { Claim, PreexistingMark } from './claim.ts';
+import { isStrictJson, looseJson } from './content.ts';
 import { hasMergeMarkers, mergeSides } from './merge-markers.ts';
 
-export const LOCK_FORMAT = 1;
+/** Format 1 has no item records and no dividers, and one hash for a whole text. It is read as it is. */
+export const LOCK_FORMAT = 2;
 
 export interface Lock {
   format: number;
   /** The cc2codex that wrote it. */
   version: string;
   claims: Claim[];
-  found: Found[];
+  items: ItemRecord[];
+  found: PreexistingMark[];
   sources: string[];
   yielded: Yielded[];
 }
 
-type Check = (value: Json | undefined) => boolean;
-
-const text: Check = (value) => typeof value === 'string';
-const texts: Check = (value) => Array.isArray(value) && value.every(text);
-const optional =
-  (check: Check): Check =>
-  (value) =>
-    value === undefined || check(value);
-const flag = optional((value) => value === true);
-const mode: Check = (value) => Number.isInteger(value) && Number(value) >= 0 && Number(value) <= 0o777;
-
-/** The fields of each kind of line, in the order in which they are written. */
-const ENTRY_FIELDS = new Map<Json | undefined, [name: string, check: Check][]>(
-  Object.entries({
-    file: { path: text, hash: optional(text), adopted: flag, editable: flag, item: optional(text) },
-    block: { path: text, hash: text, item: optional(text) },
-    key: { path: text, key: texts, part: optional(texts), hash: text, private: flag, item: optional(text) },
-    hookEntry: { path: text, event: text, name: text, hash: text, item: optional(text) },
-    found: { path: text, key: optional(texts), mode: optional(mode) },
-    source: { path: text },
-    yielded: { id: text, project: text },
-  }).map(([type, fields]) => [type, Object.entries(fields)]),
+const text = z.string();
+const texts = z.array(text);
+const flag = z.optional(z.literal(true));
+const item = z.optional(text);
+const hash = z.pipe(
+  z.union([text, texts]),
+  z.transform((parts) => [parts].flat().join(' ')),
 );
 
-type Entry = Claim | Found | { type: 'source'; path: string } | ({ type: 'yielded' } & Yielded);
+/** The fields of each kind of row, in the order in which they are written. */
+const ROW = z.discriminatedUnion('type', [
+  z.object({
+    type: z.literal('file'),
+    path: text,
+    adopted: flag,
+    editable: flag,
+    link: flag,
+    item,
+    hash: z.optional(hash),
+  }),
+  z.object({ type: z.literal('block'), path: text, item, hash: z.optional(hash) }),
+  z.object({ type: z.literal('key'), path: text, key: texts, part: z.optional(texts), private: flag, item, hash }),
+  z.object({ type: z.literal('hookEntry'), path: text, event: text, name: text, item, hash }),
+  z.object({
+    type: z.literal('item'),
+    id: text,
+    source: z.optional(text),
+    guard: z.optional(z.enum(['on', 'off'])),
+    gaps: z.optional(texts),
+    hash: z.optional(hash),
+  }),
+  z.object({
+    type: z.literal('found'),
+    path: text,
+    key: z.optional(texts),
+    mode: z.optional(z.int().check(z.gte(0), z.lte(0o777))),
+  }),
+  z.object({ type: z.literal('source'), path: text }),
+  z.object({ type: z.literal('yielded'), id: text, project: text }),
+]);
+type LockRow = z.output<typeof ROW>;
 
-/** Sorted, one entry a line, so that branches merge. */
-export function lockText({ format, version, claims, found, sources, yielded }: Lock): string {
-  const entries: Entry[] = [
+const LOCK_FILE = z.object({ format: z.number(), version: text, entries: z.optional(z.unknown()) });
+
+/**
+ * Laid out so that branches merge: an item's rows stand together, dividers stand between the places where items are
+ * added, and a hash has lines of its own between two that do not change.
+ */
+export function lockText({ format, version, claims, items, found, sources, yielded }: Lock): string {
+  const recorded = new Set(items.map(({ source }) => source));
+  const rows: LockRow[] = [
     ...claims,
+    ...items.map((record) => ({ type: 'item' as const, ...record })),
     ...found,
-    ...sources.map((path) => ({ type: 'source' as const, path })),
+    ...sources.filter((path) => !recorded.has(path)).map((path) => ({ type: 'source' as const, path })),
     ...yielded.map((one) => ({ type: 'yielded' as const, ...one })),
   ];
-  const lines = unique(entries.map(lineOf)).sort();
-  return `{\n  "format": ${format},\n  "version": ${JSON.stringify(version)},\n  "entries": [\n${lines.map((line) => `    ${line}`).join(',\n')}\n  ]\n}\n`;
+  const sorted = sortedBy(rows, rowText);
+  const groups = groupBy(sorted, (row) => groupOf(ownerOf(row)));
+  const lines = [
+    ...unique((groups.get(undefined) ?? []).map(rowText)),
+    ...ITEM_GROUPS.flatMap((group) => [
+      JSON.stringify(group),
+      ...divided(group, groups.get(group) ?? [], ownerOf).flatMap(({ divider, values }) => [
+        ...(divider ? [JSON.stringify(divider)] : []),
+        ...unique(values.map(rowText)),
+      ]),
+    ]),
+    // So that the last row has a comma like the others.
+    '"End"',
+  ];
+  const entries = `    ${lines.join(',\n').replaceAll('\n', '\n    ')}`;
+  return `{\n  "format": ${format},\n  "version": ${JSON.stringify(version)},\n  "entries": [\n${entries}\n  ]\n}\n`;
 }
 
-function lineOf(entry: Entry): string {
-  const ordered: Record<string, unknown> = { type: entry.type };
-  // Without an iterator, which is slow for thousands of lines.
-  ENTRY_FIELDS.get(entry.type)?.forEach(({ 0: name }) => (ordered[name] = Reflect.get(entry, name)));
-  return JSON.stringify(ordered);
+function ownerOf(row: LockRow): string {
+  if (row.type === 'item') return row.id;
+  return (row.type === 'file' || row.type === 'key' ? row.item : undefined) ?? '';
+}
+
+function rowText(row: LockRow): string {
+  const ordered = ROW.parse(row);
+  // A rule is all in its id, and a hook entry's text is fixed.
+  const isSteady = row.type === 'hookEntry' || groupOf(ownerOf(row)) === 'Permission rules';
+  if (isSteady || !('hash' in ordered) || ordered.hash === undefined) return JSON.stringify(ordered);
+  const { hash: hashes, ...head } = ordered;
+  return `${JSON.stringify(head).slice(0, -1)},"hash":${JSON.stringify(hashes.split(' '), null, 2)}}`;
 }
 
 /** Reads both sides of a merge, and a careless resolution of one. Undefined when the text is no lock at all. */
@@ -68,47 +118,28 @@ export function parseLock(source: string): Lock | undefined {
   return sides.length > 0 ? joinLocks(sides) : undefined;
 }
 
-export function isStrictJson(source: string): boolean {
-  try {
-    JSON.parse(source);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
 function parseSide(source: string): Lock | undefined {
-  const value = looseJson(source);
-  if (!isJsonObject(value) || typeof value.format !== 'number' || typeof value.version !== 'string') return undefined;
-  const lock: Lock = { format: value.format, version: value.version, claims: [], found: [], sources: [], yielded: [] };
-  if (value.format > LOCK_FORMAT) return lock;
-  if (!Array.isArray(value.entries)) return undefined;
-  for (const entry of value.entries as unknown[]) {
-    if (!isEntry(entry)) continue;
-    if (entry.type === 'found') lock.found.push(entry);
-    else if (entry.type === 'source') lock.sources.push(entry.path);
-    else if (entry.type === 'yielded') lock.yielded.push({ id: entry.id, project: entry.project });
-    else lock.claims.push(entry);
+  const { data } = LOCK_FILE.safeParse(isStrictJson(source) ? JSON.parse(source) : rowByRow(source));
+  if (!data) return undefined;
+  const { format, version, entries } = data;
+  const lock: Lock = { format, version, claims: [], items: [], found: [], sources: [], yielded: [] };
+  if (format > LOCK_FORMAT) return lock;
+  if (!Array.isArray(entries)) return undefined;
+  for (const row of entries.flatMap((value) => ROW.safeParse(value).data ?? [])) {
+    if (row.type === 'found') lock.found.push(row);
+    else if (row.type === 'source') lock.sources.push(row.path);
+    else if (row.type === 'yielded') lock.yielded.push({ id: row.id, project: row.project });
+    else if (row.type === 'item') lock.items.push(row);
+    else lock.claims.push(row);
   }
+  lock.sources = lock.sources.concat(lock.items.flatMap(({ source: path }) => path ?? []));
   return lock;
 }
 
-function looseJson(source: string): unknown {
-  try {
-    return JSON.parse(source);
-  } catch {
-    try {
-      return parseLoosely(source.replace(/^\uFEFF/, ''));
-    } catch {
-      // Nested too deeply for a lock.
-      return undefined;
-    }
-  }
-}
-
-function isEntry(value: unknown): value is Entry {
-  const entry: JsonObject = isJsonObject(value) ? value : {};
-  return ENTRY_FIELDS.get(entry.type)?.every(([name, check]) => check(entry[name])) ?? false;
+/** Keeping both sides of a conflict by hand can leave a row unclosed, and that must not cost the rows after it. */
+function rowByRow(source: string): unknown {
+  const [head, ...entries] = source.split(/(?=\{\s*"type"\s*:)/).map(looseJson);
+  return isJsonObject(head) && entries.length > 0 ? { ...head, entries } : head;
 }
 
 /** All that any of them claims, under the newest version. */
@@ -117,14 +148,9 @@ export function joinLocks(locks: Lock[]): Lock {
     format: Math.max(...locks.map(({ format }) => format)),
     version: locks.map(({ version }) => version).reduce((a, b) => (isNewer(b, a) ? b : a)),
     claims: locks.flatMap(({ claims }) => claims),
+    items: locks.flatMap(({ items }) => items),
     found: locks.flatMap(({ found }) => found),
     sources: unique(locks.flatMap(({ sources }) => sources)),
     yielded: locks.flatMap(({ yielded }) => yielded),
   };
-}
-
-/** Compares the three numbers of two versions. */
-export function isNewer(version: string, than: string): boolean {
-  const [a = [], b = []] = [version, than].map((one) => one.split(/[.+-]/, 3).map(Number));
-  return (a.map((part, index) => part - (b[index] ?? 0)).find((difference) => difference !== 0) ?? 0) > 0;
 }

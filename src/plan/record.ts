@@ -2,14 +2,14 @@ import { isInHome, type OutputDisk } from '../model/disk.ts';
 import { isJsonObject } from '../model/json.ts';
 import type { OutputPath } from '../model/layout.ts';
 import type { Claim } from './claim.ts';
-import { textOf } from './content.ts';
-import { isStrictJson, joinLocks, type Lock, parseLock } from './lock.ts';
-import { journalOf, mayClaim, mayTouch, type Territory } from './locations.ts';
+import { asText, isStrictJson } from './content.ts';
+import { joinLocks, type Lock, parseLock } from './lock.ts';
+import { mayClaim, mayTouch, type ScopeLayout } from './locations.ts';
 
 /** What one scope is known to have written: its lock, and the journal of any run that did not finish. */
-export interface ScopeRecord extends Territory {
+export interface ScopeRecord extends ScopeLayout {
   lock?: Lock;
-  /** The claims of `lock` that lie within the scope's territory. */
+  /** The claims of `lock` that lie within the places of the scope. */
   claims: Claim[];
   /** The lock file exists but says nothing. */
   isDamaged: boolean;
@@ -24,23 +24,23 @@ export function journalLine(lock: string | undefined, paths: OutputPath[]): stri
   return `\n${JSON.stringify({ lock, paths })}\n`;
 }
 
-export function readRecord(territory: Territory, disk: OutputDisk): ScopeRecord {
-  const [source, journal] = [territory.layout.lock, journalOf(territory.layout)].map((path) => {
+export function readRecord(owner: ScopeLayout, disk: OutputDisk): ScopeRecord {
+  const [source, journal] = [owner.layout.lock, owner.layout.journal].map((path) => {
     const onDisk = disk.read(path);
-    return onDisk.kind === 'file' ? textOf(onDisk.bytes) : undefined;
+    return onDisk.kind === 'file' ? asText(onDisk.bytes) : undefined;
   });
   const finished = source === undefined ? undefined : parseLock(source);
   const runs = (journal ?? '').split('\n').flatMap(parseJournalLine);
   const locks = [finished, ...runs.map((run) => run.lock)].filter((lock) => lock !== undefined);
   const lock = locks.length > 0 ? joinLocks(locks) : undefined;
-  if (lock && territory.scope === 'project') lock.found = lock.found.filter(({ path }) => !isInHome(path));
+  if (lock && owner.scope === 'project') lock.found = lock.found.filter(({ path }) => !isInHome(path));
   return {
-    ...territory,
+    ...owner,
     lock,
-    claims: (lock?.claims ?? []).filter((claim) => mayClaim(territory, claim)),
+    claims: (lock?.claims ?? []).filter((claim) => mayClaim(owner, claim)),
     isDamaged: source !== undefined && !finished,
     isMerged: source !== undefined && finished !== undefined && !isStrictJson(source),
-    unfinished: runs.flatMap(({ paths }) => paths).filter((path) => mayTouch(territory, path)),
+    unfinished: runs.flatMap(({ paths }) => paths).filter((path) => mayTouch(owner, path)),
   };
 }
 

@@ -1,15 +1,15 @@
 import type { OutputPath } from '../model/layout.ts';
 import type { Output } from '../model/output.ts';
-import type { Claim, Found } from './claim.ts';
-import type { Territory } from './locations.ts';
+import type { Claim, PreexistingMark } from './claim.ts';
+import type { ScopeLayout } from './locations.ts';
 
 export interface Want<O extends Output = Output> {
-  by: Territory;
+  by: ScopeLayout;
   output: O;
 }
 
-export interface Held<C extends Claim = Claim> {
-  by: Territory;
+export interface ScopedClaim<C extends Claim = Claim> {
+  by: ScopeLayout;
   claim: C;
 }
 
@@ -18,10 +18,10 @@ export interface Task<O extends Output = Output, C extends Claim = Claim> {
   path: OutputPath;
   wants: Want<O>[];
   /** By the scopes of this run. */
-  claims: Held<C>[];
+  claims: ScopedClaim<C>[];
   /** By scopes outside this run, which still need it. */
-  others: Held<C>[];
-  found: Found[];
+  others: ScopedClaim<C>[];
+  found: PreexistingMark[];
   force: boolean;
   /** The lock was not read in full, so what equals the wanted bytes is taken for ours. */
   isLockLost: boolean;
@@ -29,7 +29,7 @@ export interface Task<O extends Output = Output, C extends Claim = Claim> {
 }
 
 export interface Conflict {
-  by: Territory;
+  by: ScopeLayout;
   cause: string;
   canForce: boolean;
   item?: string;
@@ -41,8 +41,8 @@ export interface Decision<Content = string | Uint8Array> {
   /** The items behind that write. */
   items?: (string | undefined)[];
   /** What the locks say about the path afterwards. */
-  claims: Held[];
-  found?: Found[];
+  claims: ScopedClaim[];
+  found?: PreexistingMark[];
   conflicts?: Conflict[];
 }
 

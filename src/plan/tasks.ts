@@ -1,7 +1,7 @@
 import { groupBy } from '../model/collections.ts';
 import { UserError } from '../model/errors.ts';
 import type { OutputPath } from '../model/layout.ts';
-import type { Output } from '../model/output.ts';
+import { factsOf, type Output } from '../model/output.ts';
 import type { Wanted } from '../model/plan.ts';
 import type { Claim } from './claim.ts';
 import { mayClaim } from './locations.ts';
@@ -48,7 +48,7 @@ export function tasksOf(parts: Part[], outside: ScopeRecord[], force: boolean): 
 
 function sampleClaim(output: Output): Claim {
   if (output.type !== 'file') return { ...output, hash: '' };
-  return { type: 'file', path: output.path, hash: output.isAlwaysRegenerated ? undefined : '' };
+  return { type: 'file', path: output.path, hash: factsOf(output).isAlwaysRegenerated ? undefined : '' };
 }
 
 function misplaced(output: Output): UserError {

@@ -6,33 +6,33 @@ import { visible } from './text.ts';
 /** Past this many changed lines the search for a smallest diff would take seconds. */
 const MAX_EDITS = 3000;
 
-/** The files that hold other people's settings, tokens among them. */
-const SHARED_SETTINGS = /(?:^|\/)(?:config\.toml|hooks\.json)$/;
+/** In any other personal JSON or TOML file, values are hidden. */
+const OPEN_ROLES: Change['role'][] = ['hookEntry', 'agent', 'skillFile', 'pluginFile'];
 
 /** A unified diff of the changes, with secrets masked. Personal values are not looked for in the project's own output. */
 export function unifiedDiff(changes: Change[], secrets: string[]): string[] {
   const masks = { project: masker([]), personal: masker(secrets) };
   return changes.flatMap((change) => {
     const isCommitted = isCommittable(change);
-    const isShared = SHARED_SETTINGS.test(change.path);
-    const holdsValues =
-      !isCommitted && /\/(?:cc2codex\/(?:projects\/[^/]+\/)?(?!lock)[\w-]+\.json|config\.toml)$/.test(change.path);
+    // These files hold other people's settings, tokens among them. Trust is recorded in one, by a change with no role.
+    const isShared = change.role === 'key' || change.role === 'hookEntry' || (!isCommitted && !change.role);
+    const holdsValues = !isCommitted && !OPEN_ROLES.includes(change.role) && /\.(?:json|toml)$/.test(change.path);
     const mask = isCommitted && !isShared ? masks.project : masks.personal;
     const lines = diffOf(change, isShared && !isCommitted ? 0 : 3);
     return lines.map((line) => visible(mask(holdsValues ? maskValues(line) : line)));
   });
 }
 
-export function textOf(content: string | Uint8Array | undefined): string {
+function decoded(content: string | Uint8Array | undefined): string {
   return content instanceof Uint8Array ? new TextDecoder().decode(content) : (content ?? '');
 }
 
-function diffOf({ path, before, after, mode }: Change, context: number): string[] {
+function diffOf({ path, role, before, after, mode }: Change, context: number): string[] {
   const from = before === undefined ? '/dev/null' : `a/${path}`;
   const to = after === undefined ? '/dev/null' : `b/${path}`;
   const unshown = (reason: string): string[] => [`--- ${from}`, `+++ ${to}`, `(${reason})`];
-  if (/\/cc2codex\/[\w-]+\.mjs$/.test(path)) return unshown('a bundled program of cc2codex, not shown');
-  const [old, wanted] = [textOf(before), textOf(after)];
+  if (role === 'runtime' || role === 'mcpProgram') return unshown('a program of cc2codex, not shown');
+  const [old, wanted] = [decoded(before), decoded(after)];
   if (old.includes('\0') || wanted.includes('\0')) return unshown('binary');
   if (old === wanted) return unshown(mode === undefined ? 'no text' : `mode ${mode.toString(8)}`);
   const options = { context, headerOptions: FILE_HEADERS_ONLY, maxEditLength: old && wanted ? MAX_EDITS : Infinity };

@@ -1,21 +1,42 @@
-import { groupBy, sortedBy } from '../model/collections.ts';
+import { groupBy, sortedBy, unique } from '../model/collections.ts';
 import { KINDS, type Item } from '../model/item.ts';
 import { definitionOf, type Note, type NoteCode } from '../model/notes/index.ts';
 import { SCOPES } from '../model/scope.ts';
 
-/** Why a reader should care about a note, most urgent first. */
-export type Urgency = 'guard' | 'invalid' | 'person' | 'difference' | 'information';
+/** What a note tells a reader. The first four make up the verdict. */
+export type Topic = 'guard' | 'person' | 'broken' | 'fault' | 'difference' | 'general' | 'information';
+
+export const VERDICT_TOPICS = ['guard', 'person', 'broken', 'fault'] as const;
+export type VerdictTopic = (typeof VERDICT_TOPICS)[number];
+
+export const TOPIC_TITLES: Record<VerdictTopic, string> = {
+  guard: 'Guards that are weaker in Codex',
+  person: 'Needs a person',
+  broken: 'Does not work in Codex',
+  fault: 'Faults in the Claude setup itself',
+};
+
+const FOREIGN_FIX = "Only the plugin's author can change this. To go without it, use `--exclude`.";
 
 export interface Finding {
   item: Item;
   note: Note;
 }
 
-export function urgencyOf(code: NoteCode): Urgency {
-  const { outcome, concern } = definitionOf(code);
-  if (outcome === 'invalid') return 'invalid';
+/** The items that share a note and its fix, so that it is explained once. */
+export interface FindingGroup {
+  code: NoteCode;
+  message: string;
+  fix?: string;
+  findings: Finding[];
+}
+
+export function topicOf(code: NoteCode): Topic {
+  const { outcome, concern, isGeneral, isSourceFault } = definitionOf(code);
+  if (outcome === 'invalid' || isSourceFault) return 'fault';
+  if (isGeneral) return 'general';
   if (concern) return concern;
-  if (outcome === 'manual') return 'person';
+  if (outcome === 'manual') return 'broken';
   return outcome === 'partial' ? 'difference' : 'information';
 }
 
@@ -24,22 +45,64 @@ export function messageOfNote({ code, detail }: Note): string {
   return detail ? `${message} (${detail})` : message;
 }
 
+/** An edit of somebody else's plugin would be lost with its next update. */
+export function fixOf(code: NoteCode, { isForeign }: Pick<Item, 'isForeign'>): string | undefined {
+  const { fix, fixEditsSource } = definitionOf(code);
+  return fixEditsSource && isForeign ? FOREIGN_FIX : fix;
+}
+
+export function snippetOf({ item, note }: { item: Pick<Item, 'isForeign'>; note: Note }): string | undefined {
+  return fixOf(note.code, item) === FOREIGN_FIX ? undefined : note.snippet;
+}
+
 export function sortedItems(items: Item[]): Item[] {
   return sortedBy(items, ({ scope, kind, id }) => `${SCOPES.indexOf(scope)}${KINDS.indexOf(kind)}${id}`);
 }
 
-export function findingsOf(items: Item[], ...urgencies: Urgency[]): Finding[] {
-  const findings: Finding[] = [];
-  for (const item of items) {
-    for (const note of item.notes) if (urgencies.includes(urgencyOf(note.code))) findings.push({ item, note });
-  }
-  return findings;
+export function findingsOf(items: Item[], ...topics: Topic[]): Finding[] {
+  return items.flatMap((item) =>
+    item.notes.filter(({ code }) => topics.includes(topicOf(code))).map((note) => ({ item, note })),
+  );
 }
 
-/** A difference that many items share is explained once. */
-export function byCode(findings: Finding[]): [NoteCode, Finding[]][] {
-  return sortedBy(
-    groupBy(findings, ({ note }) => note.code),
-    ([code]) => code,
+export function itemsIn(findings: Finding[]): Item[] {
+  return unique(findings.map(({ item }) => item));
+}
+
+/** What cannot wait comes first, then what is lost altogether. No count decides, so that the order is stable. */
+export function grouped(findings: Finding[]): FindingGroup[] {
+  const groups = groupBy(findings, ({ item, note }) => `${note.code} ${fixOf(note.code, item)}`);
+  return sortedBy(groups, ([key, [first]]) => `${first ? gravityOf(first.note.code) : 0} ${key}`).flatMap(([, own]) =>
+    own.slice(0, 1).map(({ item, note: { code } }) => ({
+      code,
+      message: definitionOf(code).message,
+      fix: fixOf(code, item),
+      findings: own,
+    })),
   );
+}
+
+function gravityOf(code: NoteCode): number {
+  const { outcome, concern, isUrgent } = definitionOf(code);
+  if (isUrgent) return 0;
+  if (outcome === 'invalid' || outcome === 'manual') return 1;
+  return concern ? 2 : 3;
+}
+
+export function isAllowRule({ kind, isGuard }: Item): boolean {
+  return kind === 'permission' && !isGuard;
+}
+
+/** What is true of every setup, each note once. All allow rules together get the one note that best says what to do. */
+export function generalNotes(items: Item[]): FindingGroup[] {
+  const findings = findingsOf(items, 'general');
+  const onceEach = (own: Finding[]): FindingGroup[] =>
+    [...groupBy(grouped(own), ({ code }) => code).values()].flatMap(
+      (same) =>
+        same.find(({ fix }) => fix !== FOREIGN_FIX) ?? same.slice(0, 1).map((one) => ({ ...one, fix: undefined })),
+    );
+  const ofAllowRules = onceEach(findings.filter(({ item }) => isAllowRule(item)));
+  const allowRules = ofAllowRules.find(({ fix }) => fix !== undefined) ?? ofAllowRules[0];
+  const others = onceEach(findings.filter(({ item }) => !isAllowRule(item)));
+  return allowRules ? [allowRules, ...others.filter(({ code }) => code !== allowRules.code)] : others;
 }

@@ -1,44 +1,108 @@
 import { posix } from 'node:path';
-import type { Source } from '../model/item.ts';
+import { GUARD_CHANGES, itemKey, type ChangedItem } from '../model/changed-item.ts';
+import type { Item, Source } from '../model/item.ts';
+import { definitionOf } from '../model/notes/index.ts';
 import type { Plan } from '../model/plan.ts';
 import { findingsOf, messageOfNote } from './findings.ts';
-import { code, document, table } from './markdown-text.ts';
-import { staleItems } from './stale.ts';
+import { GUARD_CHANGE_WORDS } from './item-changes.ts';
+import { code, document, folded, plain, table } from './markdown-text.ts';
 import { visible } from './text.ts';
 
 const FIX = 'Run `cc2codex apply` and commit the result.';
+const UNFOLDED_ROWS = 20;
 
-/** Workflow commands that mark the stale sources and outputs in a pull request. Their paths start at the git root. */
-export function annotations(plan: Plan, fromGitRoot: string, isStrict: boolean): string[] {
-  const annotation = (level: string, { path, line }: Source, message: string): string => {
-    const file = escaped(posix.join(fromGitRoot, path)).replace(/[:,]/g, encodeURIComponent);
-    return `::${level} file=${file}${line ? `,line=${line}` : ''},title=cc2codex::${escaped(message)}`;
+/**
+ * Workflow commands that mark sources and outputs in a pull request. Their paths start at the git root.
+ * `proposed` is what the pull request changes.
+ */
+export function annotations(
+  plan: Plan,
+  fromGitRoot: string,
+  isStrict: boolean,
+  proposed: ChangedItem[] = [],
+): string[] {
+  const annotation = (level: string, source: Source | undefined, message: string): string => {
+    const file = source && escaped(posix.join(fromGitRoot, source.path)).replace(/[:,]/g, encodeURIComponent);
+    const place = file ? `file=${file}${source.line ? `,line=${source.line}` : ''},` : '';
+    return `::${level} ${place}title=cc2codex::${escaped(message)}`;
   };
+  const refused = plan.items.filter(({ outcome }) => outcome === 'invalid' || (isStrict && outcome === 'manual'));
   return [
-    ...staleItems(plan).flatMap(({ id, source }) =>
+    ...plan.changedItems.flatMap(({ id, source }) =>
       source ? annotation('error', source, `The Codex output for ${id} is stale. ${FIX}`) : [],
     ),
     ...plan.changes.map(({ path, action, conflict }) =>
       annotation('error', { path }, conflict?.cause ?? `${path} is stale (${action}). ${FIX}`),
     ),
-    ...findingsOf(plan.items, 'invalid', ...(isStrict ? (['person'] as const) : [])).map(({ item, note }) =>
-      annotation(isStrict ? 'error' : 'warning', item.source, messageOfNote(note)),
+    ...refused.flatMap(({ source, outcome, notes }) =>
+      notes
+        .filter((note) => definitionOf(note.code).outcome === outcome)
+        .map((note) => annotation(isStrict ? 'error' : 'warning', source, messageOfNote(note))),
+    ),
+    ...proposed.flatMap(({ id, source, guard }) =>
+      guard && guard !== 'added' && guard !== 'changed'
+        ? annotation('warning', source, `In Codex, the guard ${id} is ${GUARD_CHANGE_WORDS[guard]}.`)
+        : [],
     ),
   ];
 }
 
-export function jobSummary(plan: Plan): string {
-  if (plan.changes.length === 0) return document([['## cc2codex: the Codex output is current']]);
-  const items = staleItems(plan).map(({ id, source }) => [code(id), source ? code(source.path) : 'removed']);
+/** What the pull request changes for Codex, guards first, and whether its output is current. */
+export function jobSummary(plan: Plan, proposed?: ChangedItem[]): string {
+  const isCurrent = plan.changes.length === 0;
+  const stale = plan.changedItems.map(({ id, source }) => [code(id), source ? code(source.path) : 'removed']);
+  const files = plan.changes.map(({ path, action }) => [code(path), action]);
   return document([
-    ['## cc2codex: the Codex output is stale'],
-    [FIX],
-    items.length > 0 ? table(['Item', 'Source'], items) : [],
-    table(
-      ['File', 'Needs'],
-      plan.changes.map(({ path, action }) => [code(path), action]),
-    ),
+    [`## cc2codex: the Codex output is ${isCurrent ? 'current' : 'stale'}`],
+    isCurrent ? [] : [FIX],
+    ...(proposed ? proposedBlocks(proposed, plan.items) : guardBlocks(guardRows(plan.changedItems, plan.items))),
+    isCurrent ? [] : ['### Stale'],
+    foldedIfLong('Stale items', ['Item', 'Source'], stale),
+    foldedIfLong('Stale files', ['File', 'Needs'], files),
   ]);
+}
+
+function proposedBlocks(proposed: ChangedItem[], items: Item[]): string[][] {
+  if (proposed.length === 0) return [['This pull request changes nothing for Codex.']];
+  const guards = guardRows(proposed, items);
+  const describe = describer(items);
+  const others = proposed.filter(({ guard }) => !guard).map((one) => [one.change, code(one.id), describe(one)]);
+  return [
+    ...(guards.length > 0 ? guardBlocks(guards) : [['No guard is added, removed or weakened.']]),
+    others.length > 0 ? ['### Other changes for Codex'] : [],
+    foldedIfLong('Items', ['Change', 'Item', 'In Codex'], others),
+  ];
+}
+
+function guardRows(changed: ChangedItem[], items: Item[]): string[][] {
+  const describe = describer(items);
+  return GUARD_CHANGES.flatMap((change) =>
+    changed
+      .filter(({ guard }) => guard === change)
+      .map((one) => [`**${GUARD_CHANGE_WORDS[change]}**`, code(one.id), describe(one)]),
+  );
+}
+
+function guardBlocks(rows: string[][]): string[][] {
+  return rows.length > 0 ? [['### Guards'], table(['Change', 'Guard', 'In Codex'], rows)] : [];
+}
+
+/** An item's outcome, and what is wrong with it. */
+function describer(items: Item[]): (changed: ChangedItem) => string {
+  const byKey = new Map(items.map((item) => [itemKey(item), item]));
+  return (changed) => {
+    const item = byKey.get(itemKey(changed));
+    if (!item) return changed.guard === 'weakened' ? 'It now asks, where it refused.' : '';
+    const notes = findingsOf([item], 'guard', 'person', 'broken', 'fault', 'difference').map(
+      ({ note }) => `${definitionOf(note.code).message}${note.detail ? ` (${plain(note.detail)})` : ''}`,
+    );
+    return [`${item.outcome}${item.becomes ? `, as ${code(item.becomes)}` : ''}`, ...notes].join('<br>');
+  };
+}
+
+function foldedIfLong(summary: string, header: string[], rows: string[][]): string[] {
+  if (rows.length === 0) return [];
+  return rows.length > UNFOLDED_ROWS ? folded(summary, table(header, rows)) : table(header, rows);
 }
 
 function escaped(text: string): string {

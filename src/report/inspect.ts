@@ -1,19 +1,18 @@
 import { groupBy, sortedBy } from '../model/collections.ts';
-import { KINDS, type Entry, type Kind } from '../model/item.ts';
-import { entriesOf, type Hook, type ScopeSetup } from '../model/setup.ts';
+import { KINDS, type SourceItem, type Kind } from '../model/item.ts';
+import { isForeign, sourceItemsOf, type Hook, type ScopeSetup } from '../model/setup.ts';
 import { messageOfNote } from './findings.ts';
 import { jsonDocument, noteFields } from './json.ts';
-import { maskEntries, secretsOf } from './mask.ts';
-import { paint, placeOf, section, type Screen } from './terminal/screen.ts';
-import { visible } from './text.ts';
+import { maskItems, secretsOf } from './mask.ts';
+import { columns } from './terminal/columns.ts';
+import { placeOf, section, type Screen } from './terminal/screen.ts';
 
 /** One line of Claude's merged view. */
-interface Row extends Entry {
+interface Row extends SourceItem {
   isLoaded: boolean;
+  isForeign: boolean;
   hook?: Pick<Hook, 'event' | 'matcher'>;
 }
-
-const WIDEST_COLUMN = 96;
 
 export const KIND_PLURALS: Record<Kind, string> = {
   hook: 'hooks',
@@ -26,35 +25,42 @@ export const KIND_PLURALS: Record<Kind, string> = {
   agent: 'agents',
   mcp: 'mcp',
   setting: 'settings',
+  package: 'packages',
 };
 
 export function inspectionRows(setups: ScopeSetup[], kind: Kind | undefined): Row[] {
   const rows = setups.flatMap((setup) => {
-    const unloaded = new Set<Entry>(setup.unloaded.filter(({ outcome }) => outcome !== 'manual'));
-    const hooks = new Map<Entry, Row['hook']>(
+    const unloaded = new Set<SourceItem>(setup.unloaded.filter(({ outcome }) => outcome !== 'manual'));
+    const hooks = new Map<SourceItem, Row['hook']>(
       setup.hooks.map((hook) => [hook, { event: hook.event, matcher: hook.matcher }]),
     );
     // A file that Claude rejects could have held any kind.
-    const broken = new Set<Entry>(setup.unloaded.filter((entry) => entry.isWholeSource && entry.kind === 'setting'));
-    return entriesOf(setup)
-      .filter((entry) => kind === undefined || entry.kind === kind || broken.has(entry))
-      .map((entry): Row => ({ ...entry, isLoaded: !unloaded.has(entry), hook: hooks.get(entry) }));
+    const broken = new Set<SourceItem>(setup.unloaded.filter((item) => item.isWholeSource && item.kind === 'setting'));
+    return sourceItemsOf(setup)
+      .filter((item) => kind === undefined || item.kind === kind || broken.has(item))
+      .map((item): Row => ({
+        ...item,
+        isLoaded: !unloaded.has(item),
+        isForeign: isForeign(item, setup),
+        hook: hooks.get(item),
+      }));
   });
-  return sortedBy(maskEntries(rows, setups.flatMap(secretsOf)), (row) => `${KINDS.indexOf(row.kind)}${row.id}`);
+  return sortedBy(maskItems(rows, setups.flatMap(secretsOf)), (row) => `${KINDS.indexOf(row.kind)}${row.id}`);
 }
 
 export function inspectionJson(rows: Row[]): string {
   return jsonDocument({
-    items: rows.map(({ id, kind, scope, source, plugin, label, isLoaded, hook, notes }) => ({
+    items: rows.map(({ id, kind, scope, source, plugin, label, isLoaded, hook, notes, ...row }) => ({
       id,
       kind,
       scope,
       source,
       plugin,
+      managed: row.isManaged,
       label,
       loaded: isLoaded,
       ...hook,
-      notes: notes.map(noteFields),
+      notes: notes.map((note) => noteFields(note, row)),
     })),
   });
 }
@@ -96,24 +102,11 @@ function kindTable(screen: Screen, kind: Kind, rows: Row[]): string[] {
   return columns(screen, ['EVENT', 'MATCHER', 'ORIGIN', 'SOURCE', 'RUNS'], cells);
 }
 
-function originOf({ scope, plugin, kind }: Row): string {
+function originOf({ scope, plugin, kind, isManaged }: Row): string {
+  if (isManaged) return 'managed';
   return plugin && kind !== 'plugin' ? `plugin ${plugin} (${scope})` : scope;
 }
 
 function reasonOf({ notes }: Row): string {
   return notes.map(messageOfNote).join(' ');
-}
-
-/** Nothing is cut: a long cell pushes its row's later cells to the right. */
-function columns(screen: Screen, header: string[], rows: string[][]): string[] {
-  const cells = [header, ...rows].map((row) => row.map(visible));
-  const widths = header.map((_, index) =>
-    Math.min(
-      WIDEST_COLUMN,
-      cells.reduce((widest, row) => Math.max(widest, row[index]?.length ?? 0), 0),
-    ),
-  );
-  return cells
-    .map((row) => `  ${row.map((cell, index) => cell.padEnd(widths[index] ?? 0)).join('  ')}`.trimEnd())
-    .map((line, index) => (index === 0 ? paint(screen, 'dim', line) : line));
 }

@@ -2,7 +2,8 @@ import type { Item } from '../model/item.ts';
 import type { JsonObject } from '../model/json.ts';
 import { definitionOf, type Note } from '../model/notes/index.ts';
 import type { Plan } from '../model/plan.ts';
-import { messageOfNote, sortedItems } from './findings.ts';
+import { fixOf, messageOfNote, snippetOf, sortedItems } from './findings.ts';
+import { pluginVerdicts } from './verdict.ts';
 
 const JSON_VERSION = 1;
 
@@ -11,7 +12,7 @@ export function jsonDocument(fields: object): string {
   return `${JSON.stringify({ version: JSON_VERSION, ...fields }, null, 2)}\n`;
 }
 
-export function planFields({ items, changes, trust }: Plan): object {
+export function planFields({ items, changes, changedItems, hints, trust }: Plan): object {
   return {
     items: sortedItems(items).map(itemFields),
     changes: changes.map(({ path, action, scope, items: ids, conflict }) => ({
@@ -21,11 +22,15 @@ export function planFields({ items, changes, trust }: Plan): object {
       items: ids,
       cause: conflict?.cause,
     })),
+    changedItems,
+    plugins: pluginVerdicts(items).map(({ name, scope, verdict }) => ({ name, scope, verdict })),
+    hints,
     trust,
   };
 }
 
-function itemFields({ id, kind, scope, source, plugin, label, outcome, becomes, targets, notes }: Item): JsonObject {
+function itemFields(item: Item): JsonObject {
+  const { id, kind, scope, source, plugin, label, outcome, becomes, targets, notes } = item;
   return {
     id,
     kind,
@@ -36,17 +41,17 @@ function itemFields({ id, kind, scope, source, plugin, label, outcome, becomes, 
     outcome,
     becomes,
     targets,
-    notes: notes.map(noteFields),
+    notes: notes.map((note) => noteFields(note, item)),
   };
 }
 
-export function noteFields(note: Note): JsonObject {
-  const { code, snippet } = note;
-  const { fix, concern } = definitionOf(code);
+export function noteFields(note: Note, item: Pick<Item, 'isForeign'>): JsonObject {
+  const { code } = note;
+  const { concern } = definitionOf(code);
   return {
     code,
     message: messageOfNote(note),
-    fix: [fix, snippet].filter(Boolean).join('\n') || undefined,
+    fix: [fixOf(code, item), snippetOf({ item, note })].filter(Boolean).join('\n') || undefined,
     concern,
   };
 }

@@ -1,7 +1,5 @@
 import { visible } from './text.ts';
 
-const ASCII_WORD_WITHOUT_TICKS = /^[!-_a-~]+$/;
-
 /** A user's text as Markdown that renders as that text: no markup, link, mention or HTML. */
 export function plain(text: string): string {
   return visible(text)
@@ -10,7 +8,6 @@ export function plain(text: string): string {
 }
 
 export function code(text: string): string {
-  if (ASCII_WORD_WITHOUT_TICKS.test(text)) return `\`${text}\``;
   const line = visible(text);
   const ticks = '`'.repeat(longestTickRun(line) + 1);
   const padding = /^[` ]|[` ]$|^$/.test(line) ? ' ' : '';
@@ -27,6 +24,15 @@ export function table(header: string[], rows: string[][]): string[] {
   const line = (cells: string[]): string =>
     `| ${cells.map((cell) => (cell.includes('|') ? cell.replaceAll('|', '\\|') : cell)).join(' | ')} |`;
   return [line(header), line(header.map(() => '---')), ...rows.map(line)];
+}
+
+export function folded(summary: string, lines: string[]): string[] {
+  return [`<details><summary>${summary}</summary>`, '', ...lines, '', '</details>'];
+}
+
+/** An unseen line that keeps the changes of two branches apart. */
+export function divider(word: string): string {
+  return `<!-- ${word} -->`;
 }
 
 /** Joins blocks of lines with one blank line, leaving out the empty ones. */

@@ -1,5 +1,5 @@
 import { unique } from '../model/collections.ts';
-import type { Entry } from '../model/item.ts';
+import type { SourceItem } from '../model/item.ts';
 import { isJsonObject, type Json } from '../model/json.ts';
 import type { ScopeSetup } from '../model/setup.ts';
 import { isSensitiveName, MASK, maskTokens } from '../model/tokens.ts';
@@ -47,7 +47,7 @@ export function masker(secrets: string[]): (text: string) => string {
   return (text) => maskTokens(replacements.reduce((masked, [form, mask]) => masked.replaceAll(form, mask), text));
 }
 
-/** The keys of a table, lock or config whose string values say what an entry is, and not what it holds. */
+/** The keys of a table, lock or config whose string values say what a row is, and not what it holds. */
 const TELLING_KEYS = new Set(
   'id item scope event matcher type command if list rule name plugin key root file path cwd role codexName trust_level trusted_hash'.split(
     ' ',
@@ -66,7 +66,7 @@ export function maskValues(line: string): string {
   );
 }
 
-export function maskEntries<T extends Entry>(items: T[], secrets: string[]): T[] {
+export function maskItems<T extends SourceItem>(items: T[], secrets: string[]): T[] {
   const mask = masker(secrets);
   return items.map((item) => ({
     ...item,

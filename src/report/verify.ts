@@ -1,4 +1,5 @@
 import { groupBy, sortedBy } from '../model/collections.ts';
+import { groupOf, ITEM_GROUPS } from '../model/item-groups.ts';
 import {
   CHECKS,
   isAllActive,
@@ -7,32 +8,33 @@ import {
   type Verification,
   type VerifiedItem,
 } from '../model/verification.ts';
-import { firstFew, fitted, paint, type Screen, section, wrapped } from './terminal/screen.ts';
+import { firstFew, fitted, nameOf, paint, type Screen, section, wrapped } from './terminal/screen.ts';
 import { counted } from './text.ts';
 
-const ROWS = 30;
 const PROBLEMS = 10;
 const SCOPE_WIDTH = 'project'.length;
+const ITEMS_SHOWN = 3;
 
-interface Finding {
+interface CountedProblem {
   problem: Problem;
-  /** How many items it keeps from working. */
-  count: number;
+  /** The items that it keeps from working. */
+  items: VerifiedItem[];
 }
 
 /** `items[].checks` has `true` or `false` for each check that applies. */
 export function verifyFields(verification: Verification): object {
-  const { codexVersion, items, unconverted } = verification;
+  const { codexVersion, items, remarks, unconverted } = verification;
   return {
     codex: { version: codexVersion },
     active: isAllActive(verification),
-    problems: findingsOf(verification).map(({ problem }) => problem),
+    problems: countedProblems(verification).map(({ problem }) => problem),
     items: sorted(items).map((item) => ({
       ...item,
       active: problemsOf(item).length === 0,
       checks: Object.fromEntries(item.checks.map(({ name, problem }) => [name, problem === undefined])),
       problems: [...new Set(problemsOf(item))],
     })),
+    remarks,
     unconverted,
   };
 }
@@ -41,41 +43,59 @@ export function verifyView(screen: Screen, verification: Verification): string[]
   const { codexVersion, items, unconverted } = verification;
   const inactive = items.filter((item) => problemsOf(item).length > 0).length;
   const headline = `Codex ${codexVersion}: ${items.length - inactive} of ${counted(items.length, 'converted item')} active`;
-  const findings = firstFew(screen, findingsOf(verification), PROBLEMS, (finding) => findingLines(screen, finding));
+  const findings = firstFew(screen, mostItemsFirst(countedProblems(verification)), PROBLEMS, (finding) =>
+    problemLines(screen, finding),
+  );
   const verdict = isAllActive(verification)
     ? 'Everything that was converted is active.'
     : 'Mend the problems above, then run `cc2codex verify` again.';
   const rest = unconverted > 0 ? ` \`cc2codex plan\` lists the ${counted(unconverted, 'item')} with no output.` : '';
   return [
     [paint(screen, 'bold', headline)],
-    tableLines(screen, sorted(items)),
     section(screen, 'Problems', findings, 'red'),
+    screen.isVerbose ? tableLines(screen, sorted(items)) : activeLines(screen, items),
+    verification.remarks.flatMap((remark) => wrapped(screen, remark)),
     wrapped(screen, items.length + findings.length === 0 ? `Nothing here was converted.${rest}` : verdict + rest),
   ];
 }
 
-/** Inactive ones first, so that a list that is cut short still shows them. */
+/** Inactive ones first. */
 function sorted(items: VerifiedItem[]): VerifiedItem[] {
   return sortedBy(items, (item) => `${problemsOf(item).length > 0 ? 0 : 1} ${item.id} ${item.scope}`);
 }
 
-function findingsOf({ problems, items }: Verification): Finding[] {
+function countedProblems({ problems, items }: Verification): CountedProblem[] {
   const byMessage = groupBy([...problems, ...items.flatMap(problemsOf)], ({ message }) => message);
-  const affected = groupBy(
-    items.flatMap((item) => [...new Set(problemsOf(item).map(({ message }) => message))]),
-    (message) => message,
-  );
   return [...byMessage].flatMap(([message, [problem]]) =>
-    problem ? [{ problem, count: affected.get(message)?.length ?? 0 }] : [],
+    problem ? { problem, items: items.filter((item) => problemsOf(item).some((one) => one.message === message)) } : [],
   );
 }
 
-function findingLines(screen: Screen, { problem, count }: Finding): string[] {
-  const message = count > 1 ? `${problem.message} (${count} items)` : problem.message;
+/** A problem that names no item concerns the whole output. */
+function mostItemsFirst(findings: CountedProblem[]): CountedProblem[] {
+  const reach = ({ items }: CountedProblem): number => items.length || Number.MAX_SAFE_INTEGER;
+  return findings.toSorted((a, b) => reach(b) - reach(a));
+}
+
+function problemLines(screen: Screen, { problem, items }: CountedProblem): string[] {
+  const message = items.length > 1 ? `${problem.message} (${items.length} items)` : problem.message;
+  const itemLine = (item: VerifiedItem): string[] => [`    ${paint(screen, 'dim', fitted(screen, nameOf(item), 4))}`];
   return [
     ...wrapped(screen, message, '  '),
+    ...firstFew(screen, items, ITEMS_SHOWN, itemLine, '    '),
     ...wrapped(screen, problem.fix, '    ').map((line) => paint(screen, 'cyan', line)),
   ];
+}
+
+function activeLines(screen: Screen, items: VerifiedItem[]): string[] {
+  const active = groupBy(
+    items.filter((item) => problemsOf(item).length === 0),
+    ({ id }) => groupOf(id),
+  );
+  const lines = ITEM_GROUPS.filter((group) => active.has(group)).map(
+    (group) => `  ${String(active.get(group)?.length).padStart(4)}  ${group}`,
+  );
+  return section(screen, 'Active (--verbose lists them)', lines, 'green');
 }
 
 function tableLines(screen: Screen, items: VerifiedItem[]): string[] {
@@ -90,5 +110,5 @@ function tableLines(screen: Screen, items: VerifiedItem[]): string[] {
     });
     return [`  ${cells.join('  ')}  ${scope.padEnd(SCOPE_WIDTH)}  ${fitted(screen, id, heading.length)}`];
   };
-  return [paint(screen, 'dim', `${heading}item`), ...firstFew(screen, items, ROWS, row)];
+  return [paint(screen, 'dim', `${heading}item`), ...items.flatMap(row)];
 }

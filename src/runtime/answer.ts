@@ -1,10 +1,6 @@
-import type { CodexEvent } from '../model/hook-events.ts';
+import type { CodexEvent } from '../model/codex-events.ts';
 import type { JsonObject } from '../model/json.ts';
-import { isHeld, type Verdict } from '../semantics/hook-verdict.ts';
-
-const NOBODY_TO_ASK =
-  'A hook wants a person to approve this, and Codex cannot ask on behalf of a hook. ' +
-  'Do not work around it: tell the user, who can run it themselves.';
+import type { Verdict } from '../semantics/hook-verdict.ts';
 
 /**
  * The verdict in the fields that Codex accepts on this event. Codex discards a whole answer, denial and all, for one
@@ -27,7 +23,7 @@ export function codexAnswer(event: CodexEvent, verdict: Verdict): JsonObject {
       return specific({ ...toolDecision(verdict, reason), additionalContext });
     case 'PermissionRequest':
       if (block) return specific({ decision: { behavior: 'deny', message: reason } });
-      return specific({ decision: verdict.isAllowed && !isHeld(verdict) ? { behavior: 'allow' } : undefined });
+      return specific({ decision: verdict.isAllowed ? { behavior: 'allow' } : undefined });
     case 'PostToolUse':
       return { ...specific({ additionalContext }), ...block };
     case 'UserPromptSubmit':
@@ -48,9 +44,8 @@ export function codexAnswer(event: CodexEvent, verdict: Verdict): JsonObject {
   }
 }
 
-function toolDecision({ blocks, ask, updatedInput }: Verdict, reason: string): JsonObject {
+function toolDecision({ blocks, updatedInput }: Verdict, reason: string): JsonObject {
   if (blocks.length > 0) return { permissionDecision: 'deny', permissionDecisionReason: reason };
-  if (ask !== undefined) return { permissionDecision: 'deny', permissionDecisionReason: joined([ask, NOBODY_TO_ASK]) };
   // To Codex this `allow` only means "take the new input". It skips no approval.
   return updatedInput ? { permissionDecision: 'allow', updatedInput } : {};
 }

@@ -1,12 +1,18 @@
-import { existsSync, statSync } from 'node:fs';
-import { dirname, join, relative, resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import { parse } from 'smol-toml';
+import { gitDirOf, sharedRepositoryOf } from '../model/git-folders.ts';
 import { textIfReadable } from './files.ts';
+import { IS_WINDOWS } from './process.ts';
 
 /** The git checkout around a folder, found without starting git. */
 export interface Checkout {
   root: string;
   /** The main checkout: `root` itself, unless that is a linked worktree. */
   mainRoot: string;
+  /** Git's folders: this checkout's own, and the one that all worktrees share. */
+  gitDir: string;
+  commonDir: string;
 }
 
 /** `folder` and each folder above it, nearest first, up to `top`. */
@@ -18,11 +24,10 @@ export function foldersUp(folder: string, top?: string): string[] {
 export function findCheckout(startDir: string): Checkout | undefined {
   const root = foldersUp(startDir).find((folder) => existsSync(`${folder}/.git`));
   if (root === undefined) return undefined;
-  const link = statSync(`${root}/.git`).isFile() ? textIfReadable(`${root}/.git`) : undefined;
-  const gitDir = link && resolve(root, link.replace(/^gitdir:/, '').trim());
-  const common = gitDir && textIfReadable(`${gitDir}/commondir`);
-  const commonDir = gitDir && common ? resolve(gitDir, common.trim()) : '';
-  return { root, mainRoot: commonDir.endsWith('/.git') ? dirname(commonDir) : root };
+  const gitDir = gitDirOf(root, textIfReadable);
+  const shared = sharedRepositoryOf(root, textIfReadable);
+  const mainRoot = shared !== undefined && basename(shared) === '.git' ? dirname(shared) : root;
+  return { root, mainRoot, gitDir, commonDir: shared ?? gitDir };
 }
 
 /** The same folder in the main checkout. */
@@ -30,14 +35,19 @@ export function inMainCheckout(folder: string, checkout: Checkout | undefined): 
   return checkout ? join(checkout.mainRoot, relative(checkout.root, folder)) : folder;
 }
 
-/** Whether the user's `config.toml` trusts the first of these folders that it names. A TOML parser would cost too much. */
+/** Whether the user's `config.toml` trusts the first of these folders that it names. */
 export function isTrusted(codexHome: string, folders: string[]): boolean {
-  const config = (textIfReadable(`${codexHome}/config.toml`) ?? '').replace(/^\s*#.*/gm, '');
-  // After the folder's key: the rest of a table's header and its lines, an inline table, or a dotted key.
-  const level = /^[ \t]*(?:\][^[]*?|=[ \t]*\{[^}]*?|\.[ \t]*)\btrust_level\s*=\s*["'](\w+)/;
-  const levels = folders
-    .flatMap((folder) => [JSON.stringify(folder), `'${folder}'`])
-    .flatMap((key) => config.split(key).slice(1))
-    .flatMap((rest) => level.exec(rest)?.[1] ?? []);
-  return levels[0] === 'trusted';
+  try {
+    const config = parse(textIfReadable(`${codexHome}/config.toml`) ?? '', { integersAsBigInt: 'asNeeded' });
+    const projects = Object.entries((config.projects ?? {}) as Record<string, { trust_level?: unknown }>);
+    const levels = new Map(projects.map(([folder, project]) => [comparable(folder), project.trust_level]));
+    return folders.map((folder) => levels.get(comparable(folder))).find((level) => level !== undefined) === 'trusted';
+  } catch {
+    return false;
+  }
+}
+
+/** Windows has several spellings of one path. */
+function comparable(folder: string): string {
+  return IS_WINDOWS ? resolve(folder.replace(/^\\\\\?\\/, '')).toLowerCase() : folder;
 }

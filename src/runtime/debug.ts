@@ -6,9 +6,13 @@ import { OWNER_ONLY } from './state.ts';
 
 const MAX_LOG_BYTES = 8 << 20;
 
+export function isDebugging(invocation: Invocation): boolean {
+  return (process.env.CC2CODEX_DEBUG ?? settingsEnvironment(invocation).CC2CODEX_DEBUG) === '1';
+}
+
 /** With `CC2CODEX_DEBUG=1`, appends one line of JSON to the log. */
 export function debug(invocation: Invocation, record: object): void {
-  if ((process.env.CC2CODEX_DEBUG ?? settingsEnvironment(invocation).CC2CODEX_DEBUG) !== '1') return;
+  if (!isDebugging(invocation)) return;
   const { codexHome, entry, payload } = invocation;
   const log = `${codexHome}/${STATE_FOLDER}/debug.log`;
   const line = { time: new Date(), session: payload.session_id, entry, event: payload.hook_event_name, ...record };

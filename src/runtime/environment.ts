@@ -5,6 +5,13 @@ import type { Environment } from './process.ts';
 /** Set for one hook only. Inherited from a Claude session that started Codex, they would point at the wrong place. */
 const PER_HOOK = { CLAUDE_ENV_FILE: undefined, CLAUDE_PLUGIN_ROOT: undefined, CLAUDE_PLUGIN_DATA: undefined };
 
+/** Reads a variable that is meant for this start alone. A hook may start Codex, whose runtime must not inherit it. */
+export function takeVariable(name: string): string | undefined {
+  const value = process.env[name];
+  delete process.env[name];
+  return value;
+}
+
 /** The `env` setting, merged over all scopes. */
 export function settingsEnvironment({ all }: Invocation): Record<string, string> {
   return Object.fromEntries(all.flatMap(({ settings }) => Object.entries(settings?.env ?? {})));
@@ -14,6 +21,8 @@ export function settingsEnvironment({ all }: Invocation): Record<string, string>
 export function sessionEnvironment(invocation: Invocation): Environment {
   return {
     ...process.env,
+    // Windows spells it `Path`, and only `process.env` itself ignores the case.
+    PATH: process.env.PATH,
     ...PER_HOOK,
     ...settingsEnvironment(invocation),
     CLAUDECODE: '1',

@@ -1,5 +1,5 @@
-// The top of runtime.mjs. The runtime starts for every tool call, and compiling it takes longer than running it, so
-// the build puts it here as text, and V8's compiled code is kept for the next start.
+// The end of runtime.mjs. The runtime starts for every tool call, and compiling it takes longer than running it, so
+// the build puts it above as text, and V8's compiled code is kept for the next start.
 import type * as Fs from 'node:fs';
 import type * as Vm from 'node:vm';
 import { KEPT_FOR_MS, STATE_FOLDER } from '../model/hook-state.ts';
@@ -9,13 +9,17 @@ import type * as Main from './main.ts';
 declare const PROGRAM: string;
 declare const PROGRAM_HASH: string;
 
+// The hook entry then looks for a newer Node, or says that it needs one.
+if (Number.parseInt(process.versions.node, 10) < 20) throw new Error('cc2codex needs Node.js 20 or later.');
+
 // An `import` of a built-in module reads all its lazy exports, which loads the stream modules too.
 const load: (name: string) => unknown =
   process.getBuiltinModule?.bind(process) ?? (await import('node:module')).createRequire(import.meta.url);
 const fs = load('node:fs') as typeof Fs;
 const { Script } = load('node:vm') as typeof Vm;
 
-const folder = `${process.env.CODEX_HOME || `${process.env.HOME}/.codex`}/${STATE_FOLDER}/compiled`;
+const home = process.env[process.platform === 'win32' ? 'USERPROFILE' : 'HOME'];
+const folder = `${process.env.CODEX_HOME || `${home}/.codex`}/${STATE_FOLDER}/compiled`;
 // Only functions that have run are in the compiled code, so each event has its own.
 const file = `${folder}/${PROGRAM_HASH}-${process.version}-${process.arch}-${process.argv[2]?.replace(/\W/g, '')}`;
 
@@ -53,7 +57,7 @@ function saveCode(script: Vm.Script): void {
 }
 
 const script = new Script(PROGRAM, { filename: 'cc2codex', cachedData: savedCode() });
-await (script.runInThisContext() as (require: typeof load) => typeof Main)(load).main();
+const exitCode = await (script.runInThisContext() as (require: typeof load) => typeof Main)(load).main();
 saveCode(script);
 // All output is written by now, and an orderly end takes a millisecond or two.
-process.exit(0);
+process.exit(exitCode);

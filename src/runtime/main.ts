@@ -1,50 +1,72 @@
-// Codex starts this for each hook event: `node runtime.mjs EVENT [PROJECT]`. The home's entry names no project.
+// Codex starts this for each hook event: `node runtime.mjs EVENT [PROJECT]`. The home's entry names no project,
+// and a bundle's gives `--plugin`.
 import { readFileSync, writeSync } from 'node:fs';
+import { ENTRY_VARIABLE, REFUSAL_CODE, type EntryKind } from '../model/entry-protocol.ts';
 import { messageOf } from '../model/errors.ts';
-import type { CodexEvent } from '../model/hook-events.ts';
-import type { JsonObject } from '../model/json.ts';
+import type { CodexEvent } from '../model/codex-events.ts';
 import { verdictOf } from '../semantics/hook-verdict.ts';
 import { codexAnswer } from './answer.ts';
+import { withBundledAgents } from './bundles/agents.ts';
+import { bundleAround, openWithBundles } from './bundles/open.ts';
 import { debug } from './debug.ts';
 import { dispatch } from './dispatch.ts';
+import { takeVariable } from './environment.ts';
+import { followSources, withFollowing, type FollowedInvocation } from './follow/index.ts';
 import { JOB_VARIABLE, runJob, takeJob } from './hooks/background.ts';
+import { leaveIdleNote, takeIdleNote, type IdleNote } from './idle.ts';
 import type { CodexPayload } from './invocation.ts';
-import { openInvocation, startHere } from './open.ts';
+import { startHere } from './open.ts';
+import { replyWith, type Reply } from './reply.ts';
 
-const [event, fromGitRoot] = process.argv.slice(2) as [CodexEvent, string?];
+const [program, event, place] = process.argv.slice(1) as [string, CodexEvent, string?];
 
-async function answerCodex(): Promise<JsonObject> {
+function open(payload: CodexPayload): Promise<FollowedInvocation> {
+  if (place !== '--plugin') return followSources(openWithBundles(payload, startHere(place)));
+  // Codex sets these for the bundle. A script would take them for its own plugin's folders.
+  ['PLUGIN_ROOT', 'PLUGIN_DATA'].forEach(takeVariable);
+  return followSources(openWithBundles(payload, startHere(), bundleAround(program)));
+}
+
+async function answerCodex(kind: EntryKind, note: IdleNote): Promise<Reply> {
   try {
     const payload = JSON.parse(readFileSync(0, 'utf8')) as CodexPayload;
-    const invocation = openInvocation({ ...payload, hook_event_name: event }, startHere(fromGitRoot));
-    const answer = codexAnswer(event, await dispatch(invocation));
+    const invocation = await open({ ...payload, hook_event_name: event });
+    const answer = codexAnswer(event, await withFollowing(invocation, () => withBundledAgents(invocation, dispatch)));
     debug(invocation, { payload, answer });
-    return answer;
+    const reply = await replyWith(event, answer, kind, invocation);
+    leaveIdleNote(invocation, note);
+    return reply;
   } catch (error) {
     // A tool call is held, since a guard may have been about to refuse it. Every other event lets go.
     const sentence = `cc2codex cannot run the Claude hooks and rules: ${messageOf(error)}`;
-    return codexAnswer(event, verdictOf({ messages: [sentence], blocks: event === 'PreToolUse' ? [sentence] : [] }));
+    const verdict = verdictOf(event === 'PreToolUse' ? { blocks: [sentence] } : { messages: [sentence] });
+    return replyWith(event, codexAnswer(event, verdict), kind);
   }
 }
 
 /** `process.stdout` would load the stream modules, which takes as long as all the rest. */
-function print(text: string): void {
+function print(descriptor: number, text: string): void {
   const bytes = Buffer.from(text);
   for (let written = 0; written < bytes.length;) {
     try {
-      written += writeSync(1, bytes, written);
+      written += writeSync(descriptor, bytes, written);
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') throw error;
     }
   }
 }
 
-export async function main(): Promise<void> {
-  const jobFile = process.env[JOB_VARIABLE];
+/** Resolves to the exit code. */
+export async function main(): Promise<number> {
+  const kind = (takeVariable(ENTRY_VARIABLE) ?? 'released') as EntryKind;
+  const jobFile = takeVariable(JOB_VARIABLE);
   if (jobFile !== undefined) {
     const job = takeJob(jobFile);
-    return runJob(openInvocation(job.payload, startHere(fromGitRoot)), job);
+    await runJob(await open(job.payload), job);
+    return 0;
   }
-  const text = JSON.stringify(await answerCodex());
-  if (text !== '{}') print(`${text}\n`);
+  const reply = await answerCodex(kind, takeIdleNote());
+  if ('stdout' in reply) print(1, reply.stdout);
+  else print(2, `${reply.refusal}\n`);
+  return 'stdout' in reply ? 0 : REFUSAL_CODE;
 }

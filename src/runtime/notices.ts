@@ -3,7 +3,6 @@ import { STATE_FOLDER } from '../model/hook-state.ts';
 import { isJsonObject } from '../model/json.ts';
 import { shortHash } from '../model/layout.ts';
 import type { Table } from '../model/table/index.ts';
-import { textIfReadable } from './files.ts';
 import type { Invocation, SessionState } from './invocation.ts';
 import { openState } from './state.ts';
 
@@ -11,8 +10,9 @@ const MOST_NAMED = 5;
 
 /** What the user should know as a conversation starts. */
 export function sessionNotices(invocation: Invocation): string[] {
-  if (invocation.payload.source === 'compact') return [];
-  return [...invocation.own.flatMap((table) => changeNotice(invocation, table)), ...staleNotice(invocation)];
+  // A changed bundle needs new trust, so Codex itself tells of that.
+  if (invocation.payload.source === 'compact' || invocation.own.some(({ bundle }) => bundle)) return [];
+  return invocation.own.flatMap((table) => changeNotice(invocation, table));
 }
 
 /** Codex asks for no new trust when a table changes, so the user hears of it once. */
@@ -21,7 +21,7 @@ function changeNotice(invocation: Invocation, table: Table): string[] {
   const parts = { 'permission rules': permissions, agents, plugins, settings, commands: skills };
   const now = new Map(
     [...hooks.map((hook) => [hook.id, hook] as const), ...Object.entries(parts)]
-      .filter(([, value]) => value !== undefined)
+      .filter(([, value]) => Object.keys(value ?? {}).length > 0)
       .map(([name, value]) => [name, shortHash(JSON.stringify(value))]),
   );
   const known = noticeState(invocation);
@@ -34,30 +34,15 @@ function changeNotice(invocation: Invocation, table: Table): string[] {
   if (changed.length > 0) known.write(key, Object.fromEntries(now));
   if (!before || changed.length === 0) return [];
   return [
-    `cc2codex: the ${scope} setup has changed since your last session: ${listed(changed)}. See its MIGRATION.md.`,
+    `cc2codex: the ${scope} setup has changed since your last session: ${listed(changed)}. See its Claude settings and its MIGRATION.md.`,
   ];
-}
-
-/** No `check` in CI watches over personal output. The same news is given once a day at most. */
-function staleNotice(invocation: Invocation): string[] {
-  const stale = invocation.own
-    .flatMap(({ sources = {} }) => Object.entries(sources))
-    .map(([path, converted]) => ({ path, converted, now: shortHash(textIfReadable(path) ?? '') }))
-    .filter(({ converted, now }) => converted !== now);
-  if (stale.length === 0) return [];
-  const news = shortHash(JSON.stringify([new Date().toDateString(), stale]));
-  const told = noticeState(invocation);
-  if (told.read(`stale:${invocation.projectDir}`) === news) return [];
-  told.write(`stale:${invocation.projectDir}`, news);
-  const paths = listed(unique(stale.map(({ path }) => path)));
-  return [`cc2codex: Codex has an older copy of ${paths}. Run \`cc2codex apply\` to update it.`];
 }
 
 function noticeState({ codexHome }: Invocation): SessionState {
   return openState(`${codexHome}/${STATE_FOLDER}/notices`);
 }
 
-function listed(names: string[]): string {
+export function listed(names: string[]): string {
   const rest = names.length - MOST_NAMED;
   return names.slice(0, MOST_NAMED).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
 }

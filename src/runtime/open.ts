@@ -1,12 +1,15 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join, resolve } from 'node:path';
 import { SESSIONS_FOLDER } from '../model/hook-state.ts';
-import { CODEX_HOME, layoutOf } from '../model/layout.ts';
+import { inHome, layoutOf } from '../model/layout.ts';
+import { homeVariable } from '../model/places.ts';
 import type { Scope } from '../model/scope.ts';
 import type { Table } from '../model/table/index.ts';
 import { findCheckout, foldersUp, inMainCheckout, isTrusted, type Checkout } from './checkout.ts';
 import { textIfReadable } from './files.ts';
 import type { CodexPayload, Invocation } from './invocation.ts';
+import { eventClaims } from './once.ts';
+import { asSeenFrom } from './packages.ts';
 import { openSessionState } from './state.ts';
 import { readTable } from './tables.ts';
 
@@ -17,13 +20,15 @@ export interface Start {
   codexHome: string;
   /** For the project's entry: the project's path from the git root. */
   fromGitRoot?: string;
+  /** A bundle's entry finds the tables as the home's does, and answers for none of them. */
+  isBundle?: boolean;
 }
 
 /** Any clone can hold a table. These parts could silence the user's guards, rename what they match, or run a program. */
 const NEEDS_TRUST = { settings: undefined, pluginOptions: undefined, agents: undefined, servers: undefined };
 
 export function startHere(fromGitRoot?: string): Start {
-  const home = process.env.HOME ?? process.env.USERPROFILE ?? '';
+  const home = process.env[homeVariable(process.platform)] ?? '';
   const codexHome = resolve(process.env.CODEX_HOME || join(home, '.codex'));
   return { startDir: process.cwd(), home, codexHome, fromGitRoot };
 }
@@ -39,8 +44,10 @@ export function openInvocation(payload: CodexPayload, start: Start): Invocation 
   const mainDir = inMainCheckout(projectDir, checkout);
 
   let isIncomplete = false;
+  const readFrom = [inHome(layoutOf('user').config, start)];
   const load = (scope: Scope, path: string, isExpected: () => boolean): Table | undefined => {
-    const isOwn = (scope === 'project') === isProjectEntry;
+    const isOwn = !start.isBundle && (scope === 'project') === isProjectEntry;
+    readFrom.push(path);
     try {
       return readTable(path, scope, isOwn ? isExpected : () => false);
     } catch (error) {
@@ -57,23 +64,35 @@ export function openInvocation(payload: CodexPayload, start: Start): Invocation 
 
   const user = loadPersonal('user');
   const local =
-    loadPersonal('local', projectDir) ?? (mainDir === projectDir ? undefined : loadPersonal('local', mainDir));
+    loadPersonal('local', projectDir) ??
+    (mainDir === projectDir ? undefined : inWorktree(loadPersonal('local', mainDir)));
+  const standsIn = !isProjectEntry && local?.runsProjectTable === true;
   const isHome = join(mainDir, '.codex') === codexHome;
-  let project = isHome ? undefined : load('project', join(mainDir, layoutOf('project').table), () => true);
+  let project = isHome
+    ? undefined
+    : load('project', join(standsIn ? projectDir : mainDir, layoutOf('project').table), () => true);
   const folders = [projectDir, mainDir, checkout?.root, checkout?.mainRoot].filter((dir) => dir !== undefined);
-  const isProjectTrusted = isProjectEntry || (project !== undefined && isTrusted(codexHome, folders));
+  const isConverted = project !== undefined || existsSync(join(mainDir, layoutOf('project').lock));
+  const isProjectTrusted = isProjectEntry || (isConverted && isTrusted(codexHome, folders));
   if (project && !isProjectTrusted) project = { ...project, ...NEEDS_TRUST };
+  project &&= asSeenFrom(startDir, projectDir, project);
 
+  const entry = isProjectEntry ? `project:${fromGitRoot}` : 'home';
+  const state = openSessionState(`${codexHome}/${SESSIONS_FOLDER}`, payload.session_id);
   return {
     payload,
-    entry: isProjectEntry ? `project:${fromGitRoot}` : 'home',
-    own: (isProjectEntry ? [project] : [user, local]).filter((table) => table !== undefined),
+    entry,
+    own: (isProjectEntry ? [project] : [user, standsIn && isProjectTrusted ? project : undefined, local]).filter(
+      (table) => table !== undefined,
+    ),
     all: [user, project, local].filter((table) => table !== undefined),
     isIncomplete,
+    readFrom,
     isProjectTrusted,
     home,
     codexHome,
     projectDir,
+    checkout,
     startDir,
     resolve(path) {
       if (isAbsolute(path)) return path;
@@ -82,12 +101,14 @@ export function openInvocation(payload: CodexPayload, start: Start): Invocation 
       const here = resolve(projectDir, path);
       return mainDir === projectDir || existsSync(here) ? here : resolve(mainDir, path);
     },
-    state: openSessionState(`${codexHome}/${SESSIONS_FOLDER}`, payload.session_id),
+    state,
+    claimForEvent: eventClaims(payload, entry, state),
   };
 }
 
-function inHome(path: string, { home, codexHome }: Start): string {
-  return path.startsWith(`${CODEX_HOME}/`) ? codexHome + path.slice(CODEX_HOME.length) : home + path.slice(1);
+/** The main checkout's local table, with what Codex finds there by itself and cannot find here. */
+function inWorktree(table: Table | undefined): Table | undefined {
+  return table && { ...table, instructions: [...(table.instructions ?? []), ...(table.worktreeInstructions ?? [])] };
 }
 
 /** For the home's entry: the nearest folder that has local output or, failing that, a project table. */

@@ -1,7 +1,10 @@
+import type * as ChildProcesses from 'node:child_process';
+import type { Readable } from 'node:stream';
 import { messageOf } from '../model/errors.ts';
 import type { HookResult } from '../semantics/hook-answer.ts';
 
 export type Environment = Record<string, string | undefined>;
+type Spawn = typeof ChildProcesses.spawn;
 
 export interface ProcessRequest {
   file: string;
@@ -14,59 +17,64 @@ export interface ProcessRequest {
   detachesWith?: (line: string) => boolean;
 }
 
+export const IS_WINDOWS = process.platform === 'win32';
+
 const MAX_OUTPUT_BYTES = 16 << 20;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 /** How long output is awaited after the exit: a child left in the background may hold the pipes for ever. */
 const PIPE_GRACE_MS = 1000;
 const START_ERROR_CODES: Record<string, number> = { ENOENT: 127, EACCES: 126 };
 
-/** Runs a program in a process group of its own, which a timeout ends whole. It never rejects. */
+/** Runs a program. A timeout or an interrupt ends it with all its children; its own exit ends none. It never rejects. */
 export async function runProcess(request: ProcessRequest): Promise<HookResult> {
   const { file, args, cwd, env, input, timeoutMs, detachesWith } = request;
   // Loading this module takes longer than all that an event without a matching hook does.
   const { spawn } = await import('node:child_process');
   return new Promise<HookResult>((resolve) => {
-    const child = spawn(file, args, { cwd, env, detached: true });
+    // `detached` makes a process group, but on Windows a console window.
+    const child = spawn(file, args, { cwd, env, detached: !IS_WINDOWS, windowsHide: true });
     const stdout = collect(child.stdout);
     const stderr = collect(child.stderr);
+    const release = endWithThisProcess(spawn, child.pid);
+    let isFinished = false;
+    const finish = (result: HookResult): void => {
+      if (isFinished) return;
+      isFinished = true;
+      clearTimeout(timer);
+      release();
+      for (const pipe of [child.stdout, child.stderr]) leaveReader(spawn, pipe);
+      resolve(result);
+    };
+    const ended = (code: number | null, failure?: string): void =>
+      finish({ code, stdout: stdout(), stderr: stderr(), failure });
+    const exited = (code: number | null, signal: string | null): void =>
+      ended(code, signal ? `was ended by ${signal}` : undefined);
+
     let timer = setTimeout(
       () => {
-        killGroup(child.pid);
-        finish(null, `timed out after ${timeoutMs / 1000} s`);
+        child.removeAllListeners('exit').removeAllListeners('close');
+        void endTree(spawn, child.pid).then(() => ended(null, `timed out after ${timeoutMs / 1000} s`));
       },
       Math.min(timeoutMs, MAX_TIMER_MS),
     );
-    const finish = (code: number | null, failure?: string): void => {
-      clearTimeout(timer);
-      for (const stream of child.stdio) stream?.destroy();
-      resolve({ code, stdout: stdout(), stderr: stderr(), failure });
-    };
-    const ended = (code: number | null, signal: string | null): void =>
-      finish(code, signal ? `was ended by ${signal}` : undefined);
-
     child.stdout.once('data', (chunk: Buffer) => {
-      if (!detachesWith?.(chunk.toString().split('\n', 1).join())) return;
-      // Its next write would end it, if nobody were left to read the pipes.
-      for (const pipe of [child.stdout, child.stderr].filter(({ destroyed }) => !destroyed))
-        spawn('cat', { stdio: [pipe, 'ignore', 'ignore'], detached: true }).on('error', () => {});
-      clearTimeout(timer);
-      resolve({ code: 0, stdout: '', stderr: '' });
+      if (detachesWith?.(chunk.toString().split('\n', 1).join())) finish({ code: 0, stdout: '', stderr: '' });
     });
     child.on('error', (error: NodeJS.ErrnoException) => {
-      clearTimeout(timer);
-      resolve({ code: START_ERROR_CODES[error.code ?? ''] ?? 1, stdout: '', stderr: error.message });
+      for (const pipe of child.stdio) pipe?.destroy();
+      finish({ code: START_ERROR_CODES[error.code ?? ''] ?? 1, stdout: '', stderr: error.message });
     });
     child.on('exit', (code, signal) => {
       clearTimeout(timer);
-      timer = setTimeout(() => setImmediate(ended, code, signal), PIPE_GRACE_MS);
+      timer = setTimeout(() => setImmediate(exited, code, signal), PIPE_GRACE_MS);
     });
-    child.on('close', ended);
+    child.on('close', exited);
     // A program may exit without reading its input.
     child.stdin.on('error', () => {}).end(input);
   }).catch((error: unknown) => ({ code: null, stdout: '', stderr: '', failure: `did not start: ${messageOf(error)}` }));
 }
 
-function collect(stream: NodeJS.ReadableStream): () => string {
+function collect(stream: Readable): () => string {
   const chunks: Buffer[] = [];
   let size = 0;
   stream.on('data', (chunk: Buffer) => {
@@ -76,10 +84,38 @@ function collect(stream: NodeJS.ReadableStream): () => string {
   return () => Buffer.concat(chunks).toString();
 }
 
-function killGroup(pid: number | undefined): void {
+/** Whoever still holds the pipe would be ended by its next write, if nobody were left to read it. */
+function leaveReader(spawn: Spawn, pipe: Readable): void {
+  if (pipe.destroyed) return;
+  const [file, args] = IS_WINDOWS ? [process.execPath, ['-e', 'process.stdin.resume()']] : ['cat', []];
+  spawn(file, args, { stdio: [pipe, 'ignore', 'ignore'], detached: true, windowsHide: true }).on('error', () => {});
+  pipe.destroy();
+}
+
+/**
+ * On an interrupt Codex kills the runtime outright, so a watcher outside it must end the program's group. Returns what
+ * calls the watcher off. On Windows, Node's children end with it anyway.
+ */
+function endWithThisProcess(spawn: Spawn, group: number | undefined): () => void {
+  if (IS_WINDOWS || group === undefined) return () => {};
+  const watcher = spawn('/bin/sh', ['-c', `read -r _; kill -s KILL -- -${group}`], {
+    stdio: ['pipe', 'ignore', 'ignore'],
+    env: {},
+    detached: true,
+  });
+  watcher.on('error', () => {});
+  return () => void watcher.kill('SIGKILL');
+}
+
+async function endTree(spawn: Spawn, pid: number | undefined): Promise<void> {
+  if (pid === undefined) return;
+  if (IS_WINDOWS) {
+    const killer = spawn('taskkill', ['/pid', String(pid), '/t', '/f'], { stdio: 'ignore', windowsHide: true });
+    await new Promise((resolve) => killer.on('error', resolve).on('exit', resolve));
+  }
   try {
-    if (pid !== undefined) process.kill(-pid, 'SIGKILL');
+    process.kill(IS_WINDOWS ? pid : -pid, 'SIGKILL');
   } catch {
-    // It ended by itself just now.
+    // It has ended already.
   }
 }

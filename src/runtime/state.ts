@@ -1,12 +1,16 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { KEPT_FOR_MS } from '../model/hook-state.ts';
-import type { Json } from '../model/json.ts';
 import { shortHash } from '../model/layout.ts';
-import { textIfReadable } from './files.ts';
+import { jsonIfReadable } from './files.ts';
 import type { SessionState } from './invocation.ts';
 
 export const OWNER_ONLY = { mode: 0o600 };
+
+/** `CODEX_HOME` may lie in a repository of dotfiles, and what the runtime keeps there is not for committing. */
+export function hideFromGit(folder: string): void {
+  if (!existsSync(`${folder}/.gitignore`)) writeFileSync(`${folder}/.gitignore`, '*\n');
+}
 
 /** One file a key. A disk that takes no writes loses the memory, and stops no hook from running. */
 export function openState(folder: string, onCreate?: () => void): SessionState {
@@ -17,6 +21,7 @@ export function openState(folder: string, onCreate?: () => void): SessionState {
     onCreate?.();
   };
   return {
+    folder,
     claim(key) {
       try {
         ensureFolder();
@@ -26,22 +31,16 @@ export function openState(folder: string, onCreate?: () => void): SessionState {
         return !existsSync(`${fileOf(key)}.claim`);
       }
     },
-    read(key) {
-      const text = textIfReadable(fileOf(key));
-      try {
-        return text === undefined ? undefined : (JSON.parse(text) as Json);
-      } catch {
-        return undefined;
-      }
-    },
+    read: (key) => jsonIfReadable(fileOf(key)),
     write(key, value) {
-      const staged = `${fileOf(key)}.${process.pid}`;
+      const staged = `${fileOf(key)}.${process.pid}-${Date.now()}`;
       try {
         ensureFolder();
-        writeFileSync(staged, JSON.stringify(value), OWNER_ONLY);
+        writeFileSync(staged, JSON.stringify(value), { ...OWNER_ONLY, flag: 'wx' });
         renameSync(staged, fileOf(key));
+        return true;
       } catch {
-        // Callers that depend on the value read it back.
+        return false;
       }
     },
     path(name) {
@@ -58,7 +57,10 @@ export function openState(folder: string, onCreate?: () => void): SessionState {
 /** Each new conversation clears away those that have been idle for two weeks. */
 export function openSessionState(sessionsFolder: string, sessionId: string): SessionState {
   const folder = `${sessionsFolder}/${/^[\w-]{1,80}$/.test(sessionId) ? sessionId : shortHash(sessionId)}`;
-  return openState(folder, () => prune(dirname(folder)));
+  return openState(folder, () => {
+    prune(sessionsFolder);
+    hideFromGit(dirname(sessionsFolder));
+  });
 }
 
 function prune(sessionsFolder: string): void {

@@ -1,4 +1,4 @@
-import type { ClaudeEvent } from '../model/hook-events.ts';
+import { HOOK_EVENTS, type ClaudeEvent } from '../model/hook-events.ts';
 import { parseHookStdout, type HookJson } from './hook-json.ts';
 import { verdictOf, type Verdict } from './hook-verdict.ts';
 
@@ -9,6 +9,8 @@ export interface HookResult {
   stderr: string;
   /** Why it gave no exit code: `timed out after 5 s`. */
   failure?: string;
+  /** The shell that it could not be started without, and how to get it. */
+  missingShell?: string;
 }
 
 export interface Answering {
@@ -18,19 +20,6 @@ export interface Answering {
   blocksOnFailure?: boolean;
 }
 
-const PLAIN_TEXT_IS_CONTEXT: ClaudeEvent[] = ['SessionStart', 'UserPromptSubmit', 'UserPromptExpansion'];
-const CAN_BLOCK: ClaudeEvent[] = [
-  'UserPromptSubmit',
-  'UserPromptExpansion',
-  'PreSkillShellCommand',
-  'PreToolUse',
-  'PostToolUse',
-  'PostToolUseFailure',
-  'PostToolBatch',
-  'Stop',
-  'SubagentStop',
-  'PreCompact',
-];
 const DEFAULT_REASON = 'Blocked by hook';
 
 /** Claude's output contract: what one hook's exit code, stdout and stderr mean on its event. */
@@ -43,7 +32,7 @@ export function readAnswer(hook: Answering, result: HookResult): Verdict {
 
   if (result.code === 2) {
     const reason = `[${label}]: ${stderr || 'No stderr output'}`;
-    if (!CAN_BLOCK.includes(event)) verdict.messages.push(`${event} hook ${reason}`);
+    if (!HOOK_EVENTS[event].canBlock) verdict.messages.push(`${event} hook ${reason}`);
     else if (verdict.blocks.every((block) => block === DEFAULT_REASON)) verdict.blocks = [reason];
     return verdict;
   }
@@ -51,7 +40,7 @@ export function readAnswer(hook: Answering, result: HookResult): Verdict {
   if (result.code !== 0 && (!json || (hook.blocksOnFailure && verdict.blocks.length === 0))) {
     return failed(hook, `exited with ${result.code}${stderr && `: ${stderr}`}`);
   }
-  if (text && PLAIN_TEXT_IS_CONTEXT.includes(event)) verdict.contexts.push(text);
+  if (text && HOOK_EVENTS[event].textIsContext) verdict.contexts.push(text);
   return verdict;
 }
 
@@ -62,7 +51,8 @@ export function isStopEvent(event: ClaudeEvent): boolean {
 
 function failed({ event, label, blocksOnFailure }: Answering, cause: string): Verdict {
   const sentence = `${event} hook [${label}] ${cause}`;
-  const blocks = blocksOnFailure && !isStopEvent(event) && (CAN_BLOCK.includes(event) || event === 'PermissionRequest');
+  const { canBlock, canRefuseCall } = HOOK_EVENTS[event];
+  const blocks = blocksOnFailure && !isStopEvent(event) && (canBlock ?? canRefuseCall);
   return verdictOf(blocks ? { blocks: [sentence] } : { messages: [sentence] });
 }
 
@@ -83,7 +73,7 @@ function readJson(event: ClaudeEvent, json: HookJson): Verdict {
 
   if (permissionDecision === 'deny') verdict.blocks.push(reason(permissionDecisionReason, json.reason));
   else if (decision?.behavior === 'deny') verdict.blocks.push(reason(decision.message));
-  else if (json.decision === 'block' && CAN_BLOCK.includes(event)) verdict.blocks.push(reason(json.reason));
+  else if (json.decision === 'block' && HOOK_EVENTS[event].canBlock) verdict.blocks.push(reason(json.reason));
 
   if (permissionDecision === 'ask' || permissionDecision === 'defer') verdict.ask = permissionDecisionReason ?? '';
   if (decision?.behavior === 'deny' && decision.interrupt) verdict.halt = reason(decision.message);

@@ -21,13 +21,13 @@ export interface HookJson {
 
 export type HookStdout = { json?: HookJson; text?: string; error?: string };
 
-type Check = (value: Json) => boolean;
-type Shape = Record<string, Check>;
+type Validator = (value: Json) => boolean;
+type Shape = Record<string, Validator>;
 
-const isText: Check = (value) => typeof value === 'string';
-const isFlag: Check = (value) => typeof value === 'boolean';
+const isText: Validator = (value) => typeof value === 'string';
+const isFlag: Validator = (value) => typeof value === 'boolean';
 const oneOf =
-  (...allowed: Json[]): Check =>
+  (...allowed: Json[]): Validator =>
   (value) =>
     allowed.includes(value);
 

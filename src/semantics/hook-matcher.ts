@@ -1,27 +1,7 @@
-import type { ClaudeEvent } from '../model/hook-events.ts';
-
-/** The input field that an event's matchers are compared with. Other events ignore their matchers. */
-export const MATCHED_FIELD: Partial<Record<ClaudeEvent, string>> = {
-  SessionStart: 'source',
-  SessionEnd: 'reason',
-  UserPromptExpansion: 'command_name',
-  PreSkillShellCommand: 'tool_name',
-  PreToolUse: 'tool_name',
-  PermissionRequest: 'tool_name',
-  PermissionDenied: 'tool_name',
-  PostToolUse: 'tool_name',
-  PostToolUseFailure: 'tool_name',
-  StopFailure: 'error',
-  SubagentStart: 'agent_type',
-  SubagentStop: 'agent_type',
-  PreCompact: 'trigger',
-  PostCompact: 'trigger',
-  Notification: 'notification_type',
-  FileChanged: 'file_path',
-};
+import { HOOK_EVENTS, type ClaudeEvent } from '../model/hook-events.ts';
 
 export function isToolEvent(event: ClaudeEvent): boolean {
-  return MATCHED_FIELD[event] === 'tool_name';
+  return HOOK_EVENTS[event].matches === 'tool_name';
 }
 
 export function matchesEverything(matcher: string | undefined): matcher is undefined | '' | '*' {
@@ -70,10 +50,11 @@ export function matchesTool(matcher: string | undefined, tool: string): boolean 
 }
 
 export function matchesEvent(event: ClaudeEvent, matcher: string | undefined, input: Record<string, unknown>): boolean {
-  const field = MATCHED_FIELD[event];
+  const field = HOOK_EVENTS[event].matches;
   if (field === undefined) return true;
   const value = typeof input[field] === 'string' ? input[field] : '';
   // This matcher lists the files to watch, so without one nothing is watched.
-  if (event === 'FileChanged') return (matcher ?? '').split('|').some((name) => value.endsWith(`/${name.trim()}`));
+  if (event === 'FileChanged')
+    return (matcher ?? '').split('|').some((name) => value.replaceAll('\\', '/').endsWith(`/${name.trim()}`));
   return field === 'tool_name' ? matchesTool(matcher, value) : matches(matcher, value);
 }

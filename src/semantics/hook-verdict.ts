@@ -1,3 +1,4 @@
+import { unique } from '../model/collections.ts';
 import type { Json, JsonObject } from '../model/json.ts';
 
 /** What one hook answered, or several together, in terms of what must happen. */
@@ -30,7 +31,7 @@ export function mergeVerdicts(verdicts: Verdict[]): Verdict {
     blocks: verdicts.flatMap(({ blocks }) => blocks),
     contexts: verdicts.flatMap(({ contexts }) => contexts),
     messages: verdicts.flatMap(({ messages }) => messages),
-    ask: last('ask'),
+    ask: last('ask') === undefined ? undefined : unique(verdicts.flatMap(({ ask }) => ask || [])).join('\n'),
     isAllowed: verdicts.some(({ isAllowed }) => isAllowed),
     halt: last('halt'),
     updatedInput: last('updatedInput'),
@@ -38,6 +39,6 @@ export function mergeVerdicts(verdicts: Verdict[]): Verdict {
   };
 }
 
-export function isHeld({ blocks, ask }: Verdict): boolean {
-  return blocks.length > 0 || ask !== undefined;
+export function isRefused({ blocks }: Verdict): boolean {
+  return blocks.length > 0;
 }

@@ -9,18 +9,18 @@ export function measure(box, argv, options = {}) {
   const start = performance.now();
   const { status, stdout, stderr } = box.run(program, args, options);
   const milliseconds = performance.now() - start;
-  if (status !== 0) throw new Error(`${argv.join(' ')} exited ${status}: ${stderr}`);
-  return { milliseconds, megabytes: hasGnuTime ? Number(box.text('~/peak')) / 1024 : NaN, stdout };
+  if (status !== (options.exits ?? 0)) throw new Error(`${argv.join(' ')} exited ${status}: ${stderr}`);
+  return { milliseconds, megabytes: hasGnuTime ? Number(box.text('~/peak')) / 1024 : NaN, stdout, stderr };
 }
 
 /** Runs the two in turn, changing which goes first, and gives the median time and the peak memory of each. */
-export function alternate(rounds, ours, theirs) {
+export async function alternate(rounds, ours, theirs) {
   const samples = new Map([
     [ours, []],
     [theirs, []],
   ]);
   for (let round = 0; round < rounds; round++) {
-    for (const run of round % 2 ? [theirs, ours] : [ours, theirs]) samples.get(run).push(run());
+    for (const run of round % 2 ? [theirs, ours] : [ours, theirs]) samples.get(run).push(await run());
   }
   return [...samples.values()].map((own) => ({
     milliseconds: own.map(({ milliseconds }) => milliseconds).sort((a, b) => a - b)[own.length >> 1],

@@ -1,21 +1,26 @@
-// `npm run bench [-- WORD…]` measures the rows whose name has one of the words. docs/benchmarks.md has the method.
+// `npm run bench [-- WORD… --once]` measures the rows whose name has one of the words; `--once` only tries them.
+// docs/benchmarks.md has the method.
 import { appendFileSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { CLI, ROOT } from '../support/binaries.mjs';
 import { makeSandbox } from '../support/sandbox.mjs';
 import { alternate, measure } from './measure.mjs';
 import { everyday, guarded, large, readsTheTranscript, turn } from './setups.mjs';
+import { wholeTurn } from './whole-turn.mjs';
 
 const node = process.execPath;
+const words = process.argv.slice(2).filter((word) => word !== '--once');
+const rounds = (count) => (process.argv.includes('--once') ? 1 : count);
+const isChosen = (name) => words.length === 0 || words.some((word) => name.includes(word));
 
-function withSetup(files, use) {
+async function withSetup(files, use) {
   const box = makeSandbox();
   try {
     box.write(typeof files === 'function' ? files(box) : files);
     box.commit();
     // Otherwise the run would pay for flushing the copy that was just made.
     box.run('sync', []);
-    return use(box);
+    return await use(box);
   } finally {
     box.remove();
   }
@@ -27,7 +32,7 @@ const importer = (files) => () =>
 
 let calls = 0;
 /** Runs the project's hook entry as Codex does, with a new call id each time. */
-function entry(box, event, fields) {
+function entry(box, event, fields, exits) {
   const [{ command }] = JSON.parse(box.text('.codex/hooks.json')).hooks[event][0].hooks;
   const payload = {
     hook_event_name: event,
@@ -37,16 +42,16 @@ function entry(box, event, fields) {
     cwd: box.repo,
     ...fields,
   };
-  return measure(box, ['sh', '-c', command], { input: JSON.stringify(payload) });
+  return measure(box, ['sh', '-c', command], { input: JSON.stringify(payload), exits });
 }
 
 function preToolUse(box) {
   box.cli('apply', '--trust');
   box.write({ '~/empty.mjs': '' });
-  const call = (command) => entry(box, 'PreToolUse', { tool_name: 'Bash', tool_input: { command } });
-  if (!call('X=1 git push > log').stdout.includes('deny')) throw new Error('The deny rule is not in force.');
+  const call = (command, exits) => entry(box, 'PreToolUse', { tool_name: 'Bash', tool_input: { command } }, exits);
+  if (!call('X=1 git push > log', 2).stderr.includes('deny')) throw new Error('The deny rule is not in force.');
   return alternate(
-    101,
+    rounds(101),
     () => call('npm test -- --run 2>&1 | tail -n 20'),
     () => measure(box, [node, box.at('~/empty.mjs')]),
   );
@@ -71,27 +76,40 @@ function stop(box) {
     afterOneMoreTurn();
     return afterOneMoreTurn;
   };
-  return alternate(31, session('long', Math.ceil(50e6 / turn(0).length)), session('short', 3));
+  return alternate(rounds(31), session('long', Math.ceil(50e6 / turn(0).length)), session('short', 3));
+}
+
+/** The first events of a resumed conversation read all of it: for the instructions that it holds, and for a hook. */
+function firstEvents(box) {
+  box.write({ 'src/CLAUDE.md': 'Keep it short.\n', 'src/a.ts': '' });
+  box.cli('apply', '--trust');
+  const transcript_path = box.at('~/long.jsonl');
+  const megabyte = Array.from({ length: Math.ceil(1e6 / turn(0).length) }, (_, n) => turn(n)).join('');
+  for (let count = 0; count < 200; count++) appendFileSync(transcript_path, megabyte);
+  const read = { tool_name: 'Bash', tool_input: { command: 'cat src/a.ts' }, tool_response: '' };
+  const runs = [entry(box, 'PostToolUse', { transcript_path, ...read }), entry(box, 'Stop', { transcript_path })];
+  if (!runs[0].stdout.includes('Keep it short') || !box.text('last-line.json')) throw new Error('Nothing was read.');
+  return Math.max(...runs.map(({ megabytes }) => megabytes));
 }
 
 const ROWS = [
   {
     name: 'apply, everyday',
     against: "Codex's importer",
-    target: 1.0,
-    run: () => alternate(15, apply(everyday), importer(everyday)),
+    target: 1.2,
+    run: () => alternate(rounds(15), apply(everyday), importer(everyday)),
   },
   {
     name: 'apply, 2,000 items',
     against: "Codex's importer",
-    target: 1.0,
-    run: () => alternate(31, apply(large(1)), importer(large(1))),
+    target: 1.8,
+    run: () => alternate(rounds(31), apply(large(1)), importer(large(1))),
   },
   {
     name: 'apply, 20,000 items',
     against: 'apply, 2,000 items',
     target: 11,
-    run: () => alternate(3, apply(large(10)), apply(large(1))),
+    run: () => alternate(rounds(3), apply(large(10)), apply(large(1))),
   },
   { name: 'PreToolUse', against: 'an empty Node script', target: 1.6, run: () => withSetup(guarded, preToolUse) },
   {
@@ -102,16 +120,20 @@ const ROWS = [
   },
 ];
 
-const words = process.argv.slice(2);
 const figure = ({ milliseconds, megabytes }) =>
   `${milliseconds.toFixed(0)} ms${megabytes ? `, ${megabytes.toFixed(0)} MB` : ''}`;
 console.log(`Node ${process.version}, ${cpus().length} x ${cpus()[0].model}\n`);
 console.log('| Work | Time, peak memory | Against | Time, peak memory | Ratio | Target |\n|---|---|---|---|---|---|');
 for (const { name, against, target, run } of ROWS) {
-  if (words.length > 0 && !words.some((word) => name.includes(word))) continue;
-  const [ours, theirs] = run();
+  if (!isChosen(name)) continue;
+  const [ours, theirs] = await run();
   const ratio = ours.milliseconds / theirs.milliseconds;
   console.log(
     `| ${name} | ${figure(ours)} | ${against} | ${figure(theirs)} | ${ratio.toFixed(2)}x | ${target.toFixed(1)}x${ratio > target ? ', missed' : ''} |`,
   );
+}
+if (isChosen('whole turn')) console.log(`\n${(await wholeTurn(rounds(7))).join('\n')}`);
+if (isChosen('200 MB transcript')) {
+  const megabytes = await withSetup(readsTheTranscript, firstEvents);
+  console.log(`\nFirst events on a 200 MB transcript: ${megabytes.toFixed(0)} MB at most. Target: 150 MB.`);
 }

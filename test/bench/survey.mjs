@@ -11,7 +11,8 @@ const { values: flags, positionals: folders } = parseArgs({
   allowPositionals: true,
   options: { plugin: { type: 'string', multiple: true, default: [] }, out: { type: 'string' } },
 });
-const idsOf = (items) => items.map(({ scope, id }) => `${scope} ${id}`).sort();
+const idOf = ({ scope, id }) => `${scope} ${id}`;
+const idsOf = (items) => items.map(idOf).sort();
 
 async function survey(name, prepare, applyFlags) {
   const box = makeSandbox();
@@ -22,9 +23,15 @@ async function survey(name, prepare, applyFlags) {
     const read = box.json('inspect', ...applyFlags).items;
     const before = await codexComplaints(box);
     const { status, items = [], error } = box.json('apply', ...applyFlags);
+    // `inspect` shows one project, and `apply` its packages too.
+    const packages = items.filter(({ kind }) => kind === 'package').map(({ source }) => `${source.path}/`);
+    const listed = new Set(idsOf(read));
+    const own = items.filter(
+      (item) => listed.has(idOf(item)) || !packages.some((folder) => item.id.includes(`/${folder}`)),
+    );
     const faults = [
       status !== 0 && `apply exited ${status}: ${error?.message ?? 'conflict'}`,
-      !isDeepStrictEqual(idsOf(items), [...new Set(idsOf(read))]) && 'the items are not the entries',
+      !isDeepStrictEqual(idsOf(own), [...listed]) && 'plan and inspect list different items',
       box.cli('check', '--scope', 'all').status !== 0 && 'check fails',
       ...(await codexComplaints(box)).filter((complaint) => !before.includes(complaint)),
     ];
@@ -40,7 +47,7 @@ async function survey(name, prepare, applyFlags) {
     return {
       name,
       faults: faults.filter(Boolean),
-      items: items.filter((item) => COUNTED_KINDS.includes(item.kind) && loaded.has(idsOf([item])[0])),
+      items: items.filter((item) => COUNTED_KINDS.includes(item.kind) && loaded.has(idOf(item))),
     };
   } finally {
     box.remove();
@@ -61,12 +68,12 @@ const row = (name, items, last) => {
   const counts = ['native', 'wrapped', 'partial', 'manual', 'skipped', 'invalid'].map(
     (outcome) => items.filter((item) => item.outcome === outcome).length,
   );
-  const share = items.length > 0 ? `${((100 * (counts[0] + counts[1] + counts[2])) / items.length).toFixed(1)}%` : '';
+  const share = items.length > 0 ? `${((100 * (counts[0] + counts[1])) / items.length).toFixed(1)}%` : '';
   console.log(`| ${name} | ${items.length} | ${counts.join(' | ')} | ${share} | ${last} |`);
 };
 
 console.log(
-  `| Setup | Items | native | wrapped | partial | manual | skipped | invalid | Converted | Faults |\n|${'---|'.repeat(10)}`,
+  `| Setup | Items | native | wrapped | partial | manual | skipped | invalid | Same behaviour | Faults |\n|${'---|'.repeat(10)}`,
 );
 const jobs = [
   ...folders.map((folder) => () => survey(basename(folder), copy(folder), [])),
@@ -79,9 +86,12 @@ for (const job of jobs) {
   results.push(result);
 }
 const faulty = results.filter(({ faults }) => faults.length > 0).length;
-row(
-  'All',
-  results.flatMap(({ items }) => items),
-  faulty,
-);
+const all = results.flatMap(({ items }) => items);
+for (const kind of COUNTED_KINDS)
+  row(
+    `Every ${kind}`,
+    all.filter((item) => item.kind === kind),
+    '',
+  );
+row('All', all, faulty);
 process.exitCode = faulty > 0 ? 1 : 0;

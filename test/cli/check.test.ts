@@ -47,12 +47,12 @@ test.each([0o755, 0o644])('passes where git disregards modes and every file has 
   expect(box.cli('check').status).toBe(0);
 });
 
-test('blames a formatter, and no item, when one has padded the report', () => {
+test('blames a formatter, and no item, when one has rewritten the report', () => {
   const box = applied();
   const report = box.text('.codex/MIGRATION.md');
-  box.write({ '.codex/MIGRATION.md': report.replaceAll('| ---', '| -----').replaceAll(' |', '   |') });
+  box.write({ '.codex/MIGRATION.md': report.replaceAll('\n- ', '\n* ') });
   expect(box.json('check')).toMatchObject({ status: 2, stale: [] });
-  expect(box.cli('check').stdout).toContain('A formatter rewrote');
+  expect(box.cli('check').stdout).toContain('If a formatter rewrote');
 });
 
 test('says, as the first apply does, that git ignores the output', () => {
@@ -95,4 +95,11 @@ test("the manual's pre-commit hook lets only current, staged output through", ()
   expect(commit('.claude')).toBe(1);
   box.cli('apply');
   expect([commit('.claude'), commit('.')]).toEqual([1, 0]);
+});
+
+test.each(['runtime.mjs', 'hook.sh'])('fails when %s is not the released one', (name) => {
+  const box = applied();
+  const path = `.codex/cc2codex/${name}`;
+  box.write({ [path]: `${box.text(path)}\nexit\n` });
+  expect(box.json('check')).toMatchObject({ status: 2, changes: [{ path, action: 'update' }] });
 });

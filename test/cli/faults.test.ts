@@ -93,11 +93,18 @@ describe('when the disk refuses', () => {
     const box = project(FILES);
     const { restore, before, steps } = rehearse(box, ['apply', '--trust']);
     restore();
-    for (const { at } of steps.filter(({ name }) => /FileSync|mkdir/.test(name))) {
+    const staging = steps.slice(0, steps.findLast(({ name }) => name === 'renameSync').at);
+    for (const { at } of staging.filter(({ name }) => /FileSync|mkdir/.test(name))) {
       const { status, stderr } = withFault(box, `${at}:ENOSPC`, ['apply', '--trust']);
       expect([status, stderr]).toEqual([1, expect.stringContaining('the disk is full. Nothing was written.')]);
       expect(box.snapshot()).toEqual(before.all);
     }
+    const late = withFault(box, `${steps.findLast(({ name }) => name === 'writeFileSync').at}:ENOSPC`, [
+      'apply',
+      '--trust',
+    ]);
+    expect([late.status, late.stderr]).toEqual([0, expect.stringContaining('this run could not be noted')]);
+    box.must('check');
   });
 
   test('a failed rename says that the next run finishes, and it does', () => {

@@ -5,6 +5,9 @@ import { fixture, fixturePath, FIXTURES } from '../support/fixtures.ts';
 /** What a reviewer would not read: our bundled programs, the locks' hashes, and byte-for-byte copies of plugins. */
 const UNREAD = /\/cc2codex\/(?:[\w-]+\.mjs|(?:.*\/)?lock\.json|(?:.*\/)?plugins\/.*)$/;
 
+const SOURCE_FILE =
+  /(?:^|\/)(?:CLAUDE\.md|\.mcp\.json|\.claude\/(?:settings\.json|skills\/[^/]+\/SKILL\.md|(?:commands|agents|rules|output-styles)\/.*\.md))$/;
+
 /** Every file that `apply` changed, as one text, with the scratch home's own path and hashes of it taken out. */
 function outputOf(box, changes) {
   const sections = changes.map(
@@ -41,7 +44,19 @@ describe.each(FIXTURES)('%s', (name) => {
     expect(box.snapshot()).toEqual(start);
   });
 
-  test('gives every entry exactly one item', () => {
+  test('accounts for every file of the setup, listed without the reader', () => {
+    const box = fixture(name);
+    const { items } = box.json('plan');
+    const sources = items.map(({ source }) => source.path);
+    const files = box
+      .git('ls-files')
+      .stdout.split('\n')
+      .filter((path) => SOURCE_FILE.test(path));
+    expect(files).not.toEqual([]);
+    expect(files.filter((path) => !sources.includes(path))).toEqual([]);
+  });
+
+  test('plan and inspect list the same items', () => {
     const box = fixture(name);
     const ids = (command) =>
       box

@@ -15,9 +15,9 @@ test('shows settings and plugin hooks in one table, with their origin, and write
   const start = box.snapshot();
   const { stdout, status } = box.cli('inspect', 'hooks');
   expect(status).toBe(0);
-  expect(stdout).toMatch(/PreToolUse +Edit\|Write +project +\.claude\/settings\.json:\d+ +protect-env/);
+  expect(stdout).toMatch(/PreToolUse +Edit\|Write +project +\.claude\/settings\.json:\d+\s+protect-env/);
   expect(stdout).toMatch(
-    /Stop +\* +plugin again \(user\) +~\/\S+hooks\.json:\d+ +bash "\$\{CLAUDE_PLUGIN_ROOT\}\/stop\.sh"/,
+    /Stop +\* +plugin again \(user\) +~\/\S+hooks\.json:\d+\s+bash "\$\{CLAUDE_PLUGIN_ROOT\}\/stop\.sh"/,
   );
   expect(stdout).not.toContain('CLAUDE.md');
   expect(box.snapshot()).toEqual(start);
@@ -37,5 +37,21 @@ test('gives the same as JSON, and every kind when none is named', () => {
 test('names a settings file that Claude rejects, since its hooks are missing', () => {
   const { stdout } = project({ '.claude/settings.json': '{\n  "hooks": {},\n}\n' }).cli('inspect', 'hooks');
   expect(stdout).toContain('Claude Code loads no hooks here.');
-  expect(stdout).toMatch(/\.claude\/settings\.json:[23] .*comma/);
+  expect(stdout).toMatch(/\.claude\/settings\.json:[23]\s+.*comma/);
+});
+
+test('fits the screen, and --verbose cuts nothing', () => {
+  const command = `check ${'--long-option value '.repeat(15)}--last`;
+  const box = project(hooks({ PreToolUse: [on('Edit|Write|MultiEdit|NotebookEdit', command)] }));
+  box.env.COLUMNS = '60';
+  const widest = (...flags) =>
+    Math.max(
+      ...box
+        .must('inspect', ...flags)
+        .stdout.split('\n')
+        .map(({ length }) => length),
+    );
+  expect(widest()).toBeLessThanOrEqual(60);
+  expect(box.must('inspect').stdout).toContain('…');
+  expect(box.must('inspect', '--verbose').stdout).toContain('--last');
 });

@@ -16,26 +16,27 @@ function results(plan) {
 
 test('each kind of rule gets its outcome, and only the gaps that touch it', () => {
   const expected = {
-    'deny/Bash(rm:*)': 'wrapped guard-typed-input',
-    'deny/Bash': 'partial guard-typed-input bash-still-reads',
+    'deny/Bash(rm:*)': 'wrapped guard-typed-input guard-powershell',
+    'deny/Bash': 'partial guard-typed-input guard-powershell bash-still-reads',
     'deny/Bash(run_in_background:true)': 'manual unseen-input',
-    'deny/Read(.env)': 'wrapped unnamed-files',
+    'deny/Read(.env)': 'wrapped unnamed-files guard-powershell',
     'deny/Read(../up)': 'skipped inert',
     'deny/Write(dist/**)': 'skipped inert',
-    'deny/Write': 'wrapped unnamed-files',
+    'deny/Write': 'wrapped unnamed-files guard-powershell',
     'deny/Agent(Explore)': 'wrapped',
     'deny/Skill(deploy)': 'partial skill-file',
     'deny/mcp__db__drop_*': 'wrapped',
-    'deny/WebFetch(domain:example.com)': 'manual web-search',
+    'deny/WebFetch(domain:example.com)': 'partial web-search',
     'deny/NotebookEdit': 'skipped no-such-tool',
     'deny/*': 'partial web-search-remains',
-    'ask/Bash(git push)': 'wrapped guard-typed-input ask-unloaded-rules',
-    'ask/mcp__db__send': 'wrapped',
-    'ask/mcp__db__send_*': 'partial ask-refused',
-    'ask/Agent': 'partial ask-refused',
-    'allow/Bash(make:*)': 'skipped allow-command',
-    'allow/mcp__db': 'skipped allow-mcp',
-    'allow/Edit': 'skipped allow',
+    'ask/Bash(git push)': 'wrapped guard-typed-input guard-powershell ask-relay',
+    'ask/mcp__db__send': 'wrapped ask-relay',
+    'ask/mcp__db__send_*': 'wrapped ask-relay',
+    'ask/Agent': 'wrapped ask-relay',
+    'allow/Bash(make:*)': 'partial allow-command',
+    'allow/mcp__db': 'partial allow-mcp',
+    'allow/Edit': 'partial allow-command',
+    'allow/Read': 'skipped allow',
   };
   const rules = { allow: [], ask: [], deny: [] };
   for (const key of Object.keys(expected)) rules[key.split('/')[0]].push(key.slice(key.indexOf('/') + 1));
@@ -46,7 +47,7 @@ test('each kind of rule gets its outcome, and only the gaps that touch it', () =
 test('allow rules grant nothing and need no runtime; the note has the rule that would', () => {
   const box = project(permissions({ allow: ['Bash(npm test:*)', 'Bash'] }));
   const plan = box.json('apply');
-  expect(Object.keys(box.snapshot('.codex'))).toEqual(['MIGRATION.md', 'cc2codex/lock.json']);
+  expect(Object.keys(box.snapshot('.codex'))).toEqual(['.gitattributes', 'MIGRATION.md', 'cc2codex/lock.json']);
   expect(JSON.stringify(plan.items)).toContain('prefix_rule(pattern = [\\"npm\\", \\"test\\"], decision = \\"allow\\"');
 });
 
@@ -69,19 +70,18 @@ test('the table has allow rules only for inline shell, and only the scripts of h
   });
 });
 
-test('a local rule reaches no shared file, and can ask only through the rules file of another scope', () => {
+test('a local rule reaches no shared file', () => {
   const box = project(local({ ask: ['Bash(deploy:*)'], deny: ['WebSearch'] }));
   expect(results(box.json('apply'))).toEqual({
-    'ask/Bash(deploy:*)': 'partial guard-typed-input ask-local',
-    'deny/WebSearch': 'manual web-search',
+    'ask/Bash(deploy:*)': 'wrapped guard-typed-input guard-powershell ask-relay',
+    'deny/WebSearch': 'partial web-search',
   });
-  expect([box.exists('~/.codex/rules'), box.text('~/.codex/config.toml')]).toEqual([false, '']);
-  box.write(permissions({ ask: ['Edit(a)'] }));
-  expect(results(box.json('plan'))['ask/Bash(deploy:*)']).toBe('wrapped guard-typed-input ask-unloaded-rules');
+  expect([box.exists('~/.codex/rules'), box.exists('.codex/config.toml')]).toEqual([false, false]);
+  expect(box.text('~/.codex/config.toml')).not.toContain('web_search');
 });
 
 test("a denied WebSearch does not override the user's own choice", () => {
   const box = project({ ...permissions({ deny: ['WebSearch'] }), '.codex/config.toml': 'web_search = "live"\n' });
-  expect(results(box.json('apply'))).toEqual({ 'deny/WebSearch': 'manual web-search' });
+  expect(results(box.json('apply'))).toEqual({ 'deny/WebSearch': 'partial web-search' });
   expect(box.text('.codex/config.toml')).toBe('web_search = "live"\n');
 });

@@ -24,10 +24,7 @@ describe('a runtime that cannot work', () => {
     }
     for (const content of ['<<<<<<< HEAD\n', '']) {
       box.write({ '.codex/cc2codex/runtime.mjs': content });
-      expect(box.send('PreToolUse', shellCall('ls'))).toEqual({
-        status: 2,
-        stderr: expect.stringContaining('cc2codex apply'),
-      });
+      expect(denial(box.send('PreToolUse', shellCall('ls')))).toContain('cc2codex apply');
       expect(box.send('Stop')).toEqual({ systemMessage: expect.stringContaining('cc2codex apply') });
     }
   });

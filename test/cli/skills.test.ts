@@ -72,17 +72,23 @@ describe('skills', () => {
       ...skill('f', 'user-invocable: no\ndisable-model-invocation: on'),
       ...skill('g', 'shell: powershell', '!`Get-Date`'),
       ...skill('i', 'description: x', 'Put `"WebFetch"` in the list.'),
+      ...skill('j', 'description: x', 'Start with EnterWorktree.'),
+      ...skill('k', 'context: fork\nagent: elsewhere\neffort: low'),
+      '.claude/skills/lower/skill.md': 'Text.',
       ...skill('h', `description: ${'long '.repeat(300)}`),
     });
     expect(applied(box)).toEqual({
       'project skill/a': 'partial $a skill-always-offered',
-      'project skill/b': 'partial $b skill-fork skill-model',
+      'project skill/b': 'partial $b agent-model',
       'project skill/c': 'partial $c skill-allowed-tools skill-disallowed-tools',
       'project skill/d': 'native $d skill-misspelt-key skill-unknown-key',
-      'project skill/e': 'partial $e skill-claude-tools',
+      'project skill/e': 'native $e',
+      'project skill/j': 'partial $j skill-claude-tools',
+      'project skill/k': 'partial $k skill-fork skill-model',
       'project skill/f': 'skipped skill-off',
       'project skill/g': 'partial $g skill-powershell',
       'project skill/h': 'partial $h skill-description-cut',
+      'project skill/.claude/skills/lower': 'manual skill-file-case',
       'project skill/i': 'native $i',
     });
     expect(box.text('.agents/skills/a/SKILL.md')).toContain('Only for work on src/*.{ts,js}.');
@@ -155,7 +161,7 @@ describe('agents', () => {
   test('maps each field or names it', () => {
     const box = project({
       ...agent('a', 'effort: max\nmodel: inherit\ncolor: red'),
-      ...agent('b', 'model: haiku\nmaxTurns: 3\npermissionMode: plan\nmood: good'),
+      ...agent('b', 'model: haiku\nisolation: worktree\npermissionMode: plan\nmood: good'),
       ...agent('c', 'tools: Read, WebSearch'),
       ...agent('d', 'disallowedTools: WebSearch\nskills: gone\nmcpServers: [{db: {command: x}}]'),
       ...agent('worker'),
@@ -168,7 +174,7 @@ describe('agents', () => {
       'project agent/a': 'native',
       'project agent/b': 'partial agent-model agent-plan-mode agent-field-not-converted agent-unknown-key',
       'project agent/c': 'wrapped',
-      'project agent/d': 'partial agent-skill-missing agent-web-search agent-servers',
+      'project agent/d': 'partial agent-skill-missing agent-search-on-legacy-model agent-servers',
       'project agent/worker': 'native project:worker agent-renamed',
       'project agent/same': 'native agent-already-in-codex',
       'project agent/other': 'manual agent-name-taken',

@@ -30,7 +30,7 @@ describe('sync', () => {
       '.claude/skills/ship/run.sh': 'echo\n',
       '.claude/commands/old.md': 'Old',
     });
-    const config = box.text('.codex/config.toml').replace('[mcp_servers.db]\n', '$&tool_timeout_sec = 9\n');
+    const config = box.text('.codex/config.toml').replace('[mcp_servers.db]\n', '$&startup_timeout_ms = 9\n');
     box.write({
       '.codex/config.toml': `${config}\n[mcp_servers.mine]\nurl = "u"\n`,
       '.agents/skills/old/notes.txt': 'mine',
@@ -56,7 +56,7 @@ describe('sync', () => {
     expect(JSON.parse(box.text('.codex/hooks.json'))).toEqual(THEIRS['.codex/hooks.json']);
     expect(parseToml(box.text('.codex/config.toml'))).toMatchObject({
       model: 'm',
-      mcp_servers: { db: { command: 'db2', tool_timeout_sec: 9 }, mine: { url: 'u' } },
+      mcp_servers: { db: { command: 'db2', startup_timeout_ms: 9 }, mine: { url: 'u' } },
     });
   });
 
@@ -145,7 +145,7 @@ describe('guards do not vanish unannounced', () => {
   test('those that a run removes are named', () => {
     const settings = (...deny) => ({ '.claude/settings.json': { permissions: { deny } } });
     const box = applied({ ...settings('Read(a)', 'Read(b)'), '~/.claude/settings.json': hooks({ PreToolUse: 'no' }) });
-    box.write({ ...settings('Read(a)'), '~/.claude/settings.json': null });
+    box.write({ ...settings('Read(a)'), '~/.claude/settings.json': { model: 'opus' } });
     const [, named] = /^Guards that `apply`.*\n((?: .*\n)+)/m.exec(box.cli('apply').stdout);
     expect(named).toBe('  permission/deny/Read(b) (project)\n  hook/PreToolUse/no (user)\n');
   });

@@ -14,7 +14,7 @@ test.each([
   [['apply', '--exclude'], 'exclude'],
   [['inspect', 'hocks'], 'Choices: "hooks"'],
   [['plan', '-C', 'nowhere'], 'is not a folder'],
-  [['apply', '--scope', 'user', '--plugin', 'x'], '--plugin writes into a project'],
+  [['apply', '--scope', 'user', '--report', 'x.md'], '--report writes into a project'],
   [['apply', '--report', '../out.md'], 'inside the project'],
 ])('%j is a usage error', (args, cause) => {
   const box = project(guarded);

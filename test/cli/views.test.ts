@@ -120,3 +120,10 @@ test('a later apply shows only the items that changed', () => {
   expect(stdout).toMatch(/Changed items\n +native +command\/ship/);
   expect(stdout).not.toContain('hook/PreToolUse/guard');
 });
+
+test('the terminal view opens with the verdict, and says what to type', () => {
+  const box = project({ ...small, '.claude/commands/ship.md': 'Ship it.\n' });
+  const { stdout } = box.must('plan');
+  expect(stdout.split('\n\n')[1]).toMatch(/^Every guard holds.*\nNothing needs a person\.\nEverything works\.$/);
+  expect(stdout).toContain('`$ship`, not `/ship`');
+});

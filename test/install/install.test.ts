@@ -64,7 +64,8 @@ test.each(Object.keys(routes))('a global install from %s converts a setup withou
     tool_input: { command: 'ls' },
     tool_use_id: 't',
   });
-  expect(JSON.parse(box.run('sh', ['-c', command], { input }).stdout).hookSpecificOutput.permissionDecision).toBe(
-    'deny',
-  );
+  expect(box.run('sh', ['-c', command], { input })).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining(': refused'),
+  });
 });

@@ -1,13 +1,9 @@
-// Plays one scenario in the real Claude Code, or in the real Codex after `apply --trust`.
-//
-// A scenario has `files` (or a function of the sandbox), `prompt`, `steps` and `expect`, which returns named facts that
-// must all hold. `first`, `last` and `all` are the requests that the model received, as text; `plan` is the JSON of
-// `apply`. Optional: `env`, `repoName`, `reply` (answers of the loopback endpoint at `url`), `claudeArgs`, `codexArgs`,
-// `applyArgs`, `codexStartsIn`, `afterApply(box)`, `mayMakeNoRequest`, `skip` and `codexOnly` (both give the reason).
+// Plays one scenario in the real Claude Code, or in the real Codex after a conversion. README.md has the format.
 import { createServer } from 'node:http';
-import { runClaude } from '../support/claude-driver.mjs';
-import { runCodex } from '../support/codex-driver.mjs';
+import { runClaude, toolResults } from '../support/claude-driver.mjs';
+import { inputOf, runCodex } from '../support/codex-driver.mjs';
 import { makeSandbox } from '../support/sandbox.mjs';
+import { CONVERSIONS } from './conversions.mjs';
 import { claudeScript, codexScript } from './steps.mjs';
 
 const promptText = (prompt, sigil) => (prompt.name ? `${sigil}${prompt.name} ${prompt.args}`.trim() : prompt);
@@ -24,18 +20,18 @@ function inClaude({ prompt = 'go', steps = [], env, claudeArgs = [] }, box) {
   });
 }
 
-async function inCodex(scenario, box, codeMode) {
-  const { prompt = 'go', steps = [], env, codexStartsIn = '.', codexArgs = [], applyArgs = [] } = scenario;
-  const plan = box.json('apply', '--trust', ...applyArgs);
-  if (plan.status !== 0) throw new Error(`apply --trust exited ${plan.status}: ${JSON.stringify(plan)}`);
+async function inCodex(scenario, box, codeMode, conversion) {
+  const { prompt = 'go', steps = [], env, codexStartsIn = '.', codexArgs = [] } = scenario;
+  const { plan, plugins, flags = [], nameOf = (name) => name } = CONVERSIONS[conversion](box, scenario);
   scenario.afterApply?.(box);
   const run = await runCodex({
     home: box.home,
     cwd: box.at(codexStartsIn),
-    prompt: promptText(prompt, '$'),
+    prompt: promptText(prompt.name ? { ...prompt, name: nameOf(prompt.name) } : prompt, '$'),
     script: codexScript(steps, codeMode),
     env,
-    args: codexArgs,
+    args: [...flags, ...codexArgs],
+    plugins,
     model: codeMode ? null : 'gpt-5.5',
   });
   return { ...run, plan };
@@ -63,21 +59,39 @@ async function startEndpoint(reply = () => ({})) {
   };
 }
 
-/** Resolves to the scenario's facts. `via` is `claude`, `codex` or `code-mode`. KEEP=1 leaves the scratch home. */
-export async function play(scenario, via) {
+const clipped = (text) => (text.length > 600 ? `${text.slice(0, 300)} … ${text.slice(-300)}` : text);
+
+/** What a person needs to see when a fact does not hold. */
+function account(box, via, run) {
+  const last = run.requests.at(-1);
+  const conversation =
+    via === 'claude'
+      ? toolResults(run).map((result) => JSON.stringify(result))
+      : (last ? inputOf(last) : []).map(({ kind, text }) => `${kind}: ${text}`);
+  return [
+    `${run.requests.length} model requests. The model was shown:`,
+    ...conversation.map(clipped),
+    `Changed files:\n${box.git('status', '--short').stdout}`,
+    `Standard error:\n${run.stderr.slice(-1500)}`,
+  ].join('\n');
+}
+
+/** Resolves to the scenario's facts and an account of the run. `via` is `claude`, `codex` or `code-mode`. */
+export async function play(scenario, via, conversion = 'apply') {
   const box = makeSandbox(scenario.repoName);
   const endpoint = await startEndpoint(scenario.reply);
   try {
     const files = typeof scenario.files === 'function' ? scenario.files({ ...box, url: endpoint.url }) : scenario.files;
     box.write({ '~/.claude.json': { projects: { [box.repo]: { hasTrustDialogAccepted: true } } }, ...files });
     box.commit();
-    const { requests, stderr, plan } = await (via === 'claude'
+    const run = await (via === 'claude'
       ? inClaude(scenario, box)
-      : inCodex(scenario, box, via === 'code-mode'));
+      : inCodex(scenario, box, via === 'code-mode', conversion));
+    const { requests, stderr, plan } = run;
     if (process.env.KEEP) box.write({ '~/requests.json': requests, '~/stderr.txt': stderr });
     if (requests.length === 0 && !scenario.mayMakeNoRequest) throw new Error(`no model request: ${stderr}`);
     const shown = requests.map((request) => JSON.stringify(request));
-    return scenario.expect({
+    const facts = await scenario.expect({
       ...box,
       via,
       plan,
@@ -88,6 +102,7 @@ export async function play(scenario, via) {
       all: shown.join('\n'),
       received: endpoint.received,
     });
+    return { facts, happened: account(box, via, run) };
   } finally {
     endpoint.close();
     if (process.env.KEEP) console.log(`kept ${box.home}`);

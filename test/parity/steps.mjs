@@ -4,7 +4,10 @@ import * as codex from '../support/codex-driver.mjs';
 const CHILD_TASK = 'TASK_FOR_THE_SUBAGENT';
 
 export function claudeScript(steps, box) {
-  return steps.flatMap((step) => [step, ...(step.steps ?? [])]).map((step) => claudeStep(step, box));
+  // Claude starts a forked skill's subagent by itself.
+  return steps
+    .flatMap((step) => [...(step.isForked ? [] : [step]), ...(step.steps ?? [])])
+    .map((step) => claudeStep(step, box));
 }
 
 function claudeStep(step, box) {

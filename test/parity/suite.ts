@@ -1,17 +1,18 @@
 import { describe, test } from 'vitest';
+import { SCENARIOS } from './all-scenarios.mjs';
 import { play } from './play.mjs';
 
-const files = import.meta.glob('./scenarios/*.mjs', { eager: true, import: 'default' });
-const scenarios = Object.values(files).flatMap((file) => Object.entries(file));
-
-export function playAll(via) {
+export function playAll(via, { conversion = 'apply', only = () => true } = {}) {
   describe.concurrent(`${via}`, () => {
-    for (const [name, scenario] of scenarios) {
-      if (via === 'claude' && scenario.codexOnly) continue;
+    for (const [name, scenario] of SCENARIOS) {
+      if ((via === 'claude' && scenario.codexOnly) || !only(name, scenario)) continue;
       test.skipIf(scenario.skip)(name, async ({ expect }) => {
-        const facts = await play(scenario, via);
+        const { facts, happened } = await play(scenario, via, conversion);
         expect(Object.keys(facts)).not.toEqual([]);
-        expect(Object.keys(facts).filter((fact) => !facts[fact])).toEqual([]);
+        expect(
+          Object.keys(facts).filter((fact) => !facts[fact]),
+          happened,
+        ).toEqual([]);
       });
     }
   });

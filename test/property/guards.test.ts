@@ -1,8 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { editMade, editToCome, hunkOf } from '../../src/runtime/tools/edits.ts';
+import { editsFor } from '../../src/runtime/tools/edits.ts';
+import { joinLines, patched, unpatched } from '../../src/runtime/tools/hunks.ts';
 import { parsePatch, patchOf } from '../../src/runtime/tools/patch.ts';
+import { updateSection } from '../../src/runtime/tools/rewrite.ts';
 import {
   commandMatcher,
   matchesWildcard,
@@ -67,26 +69,27 @@ test('an indented header counts outside an update, as in Codex', () => {
   );
 });
 
-test('the Edit for a patch does to the file what the patch does, seen from before or after', () => {
-  const rows = fc.array(fc.constantFrom('keep', 'keep', 'change', 'drop', 'insert'), { minLength: 1, maxLength: 12 });
+test('the Edits for a patch are valid in Claude, and do to the file what the patch does', () => {
+  const text = fc.constantFrom('', '}', 'a', 'a', 'call(a)', '  b 😀', '😀');
+  const rows = fc.array(fc.tuple(fc.constantFrom(' ', ' ', '-', '+'), text), { minLength: 1, maxLength: 14 });
+  const chunksOf = (lines) => parsePatch(patchOf([lines]))[0].chunks;
   fc.assert(
-    fc.property(rows, (fates) => {
-      const olds = fates.map((_, index) => `old ${index}.`);
-      const news = fates.map(
-        (fate, index) =>
-          ({ keep: [olds[index]], change: [`new ${index}.`], drop: [], insert: [olds[index], `new ${index}.`] })[fate],
-      );
-      const chunks = fates.flatMap((fate, index) =>
-        fate === 'keep' ? [] : [{ oldLines: [olds[index]], newLines: news[index], isAtEnd: false }],
-      );
-      fc.pre(chunks.length > 0);
-      const [before, after] = [olds, news.flat()].map((lines) => lines.map((text) => `${text}\n`).join(''));
-      const edit = editToCome(before, chunks);
-      expect([edit.after, before.replace(edit.oldString, edit.newString)]).toEqual([after, after]);
-      if (!fates.includes('drop')) expect(editMade(after, chunks)).toEqual(edit);
-      const [{ chunks: again }] = parsePatch(patchOf([['*** Update File: a', '@@', ...hunkOf(before, after).lines]]));
-      expect(editToCome(before, again).after).toBe(after);
+    fc.property(rows, (signed) => {
+      const without = (sign) => joinLines(signed.filter((row) => row[0] !== sign).map((row) => row[1]));
+      const [before, after] = [without('+'), without('-')];
+      fc.pre(before !== after);
+      const chunks = chunksOf(['*** Update File: a', '@@', ...signed.map((row) => row.join(''))]);
+      let current = before;
+      for (const { oldString, newString } of editsFor(before, chunks)) {
+        expect(current.indexOf(oldString)).toBe(current.lastIndexOf(oldString));
+        expect((oldString + newString).isWellFormed()).toBe(true);
+        current = current.replace(oldString, () => newString);
+      }
+      expect([current, patched(before, chunks)]).toEqual([after, after]);
+      if (after !== '') expect(unpatched(after, chunks)).toBe(before);
+      expect(patched(before, chunksOf(updateSection('a', before, after)))).toBe(after);
     }),
+    { numRuns: 500 },
   );
 });
 

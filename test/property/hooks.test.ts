@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { CLAUDE_EVENTS } from '../../src/model/hook-events.ts';
-import { EVENT_SUPPORT } from '../../src/model/hook-support.ts';
+import { HOOK_EVENTS } from '../../src/model/hook-events.ts';
 import { codexAnswer } from '../../src/runtime/answer.ts';
 import { readAnswer } from '../../src/semantics/hook-answer.ts';
 import { isValidMatcher, matches, matchesTool, namesNoTool } from '../../src/semantics/hook-matcher.ts';
@@ -115,7 +114,7 @@ describe('answers', () => {
   };
   const isReason = (value) => typeof value === 'string' && /[^\s\u0085]/.test(value);
   const extra = (object, allowed) => Object.keys(object).filter((key) => !allowed.includes(key));
-  const pairs = CLAUDE_EVENTS.flatMap((event) => (EVENT_SUPPORT[event].on ?? []).map((on) => [event, on]));
+  const pairs = Object.keys(HOOK_EVENTS).flatMap((event) => (HOOK_EVENTS[event].on ?? []).map((on) => [event, on]));
 
   test.each(pairs)('Codex accepts whatever %s hooks answer on %s', (event, codexEvent) => {
     const [top = [], inner] = ACCEPTED[codexEvent] ?? [];
@@ -145,13 +144,13 @@ describe('answers', () => {
       .tuple(fc.array(result(event), { maxLength: 2 }), one, fc.array(result(event), { maxLength: 2 }))
       .map((parts) => parts.flat());
 
-  test('no other answer turns a deny, an ask or an exit 2 into an allow', () => {
+  test('no other answer turns a deny or an exit 2 into an allow', () => {
     const refusal = fc.oneof(
       result('PreToolUse').map((one) => ({ ...one, code: 2 })),
       text.map((reason) => printed({ decision: 'block', reason, suppressOutput: true })),
       fc
         .record({
-          permissionDecision: fc.constantFrom('deny', 'ask', 'defer'),
+          permissionDecision: fc.constant('deny'),
           permissionDecisionReason: text,
           updatedInput: input,
         })
@@ -162,6 +161,20 @@ describe('answers', () => {
     fc.assert(
       fc.property(among('PreToolUse', refusal), (results) => {
         expect(answerTo('PreToolUse', 'PreToolUse', results).hookSpecificOutput.permissionDecision).toBe('deny');
+      }),
+    );
+  });
+
+  test('no other answer silences an ask', () => {
+    const ask = fc
+      .record({ permissionDecision: fc.constantFrom('ask', 'defer'), permissionDecisionReason: text })
+      .map((fields) =>
+        printed({ decision: 'approve', hookSpecificOutput: { hookEventName: 'PreToolUse', ...fields } }),
+      );
+    fc.assert(
+      fc.property(among('PreToolUse', ask), (results) => {
+        const verdicts = results.map((one) => readAnswer({ event: 'PreToolUse', label: 'hook' }, one));
+        expect(mergeVerdicts(verdicts).ask).toBeTypeOf('string');
       }),
     );
   });

@@ -2,14 +2,16 @@
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { destinationOf } from '../../src/cli/request.ts';
-import { makePlan } from '../../src/cli/pipeline.ts';
+import { emptyPlan, makePlan } from '../../src/cli/pipeline.ts';
 import { parseToml, valueAt } from '../../src/codex/toml.ts';
 import { findPlaces } from '../../src/host/places.ts';
 import { SCOPES } from '../../src/model/scope.ts';
 import { hooks, servers, skill } from '../support/claude-files.ts';
 import { makeSandbox } from '../support/sandbox.mjs';
 
-vi.mock('../../src/cli/programs.ts', () => ({ programs: { runtime: 'runtime', mcpLauncher: 'launcher' } }));
+vi.mock('../../src/cli/programs.ts', () => ({
+  readPrograms: () => ({ runtime: 'runtime', entryScript: 'script', mcpLauncher: 'launcher', mcpRelay: 'relay' }),
+}));
 
 const name = fc.constantFrom('a', 'b');
 const names = fc.subarray(['a', 'b']);
@@ -86,14 +88,11 @@ const step = fc.oneof(
 );
 
 async function run(box, scopes, isUndo) {
-  const request = { flags: {}, places: findPlaces(box.repo, box.env), startDir: box.repo, scopes: [...scopes] };
+  const request = { flags: {}, places: findPlaces(box.repo, box.env), scopes: [...scopes] };
   const destination = destinationOf(request);
-  const nothing = scopes.map((scope) => ({ scope, outputs: [], sources: [], yielded: [] }));
-  const { changes } = isUndo
-    ? destination.plan(nothing, { force: false, trust: false })
-    : makePlan(request, destination).plan;
+  const { changes } = (isUndo ? emptyPlan : makePlan)(request, destination).plan;
   expect(changes.filter(({ action }) => action === 'conflict')).toEqual([]);
-  await destination.write(changes);
+  destination.write(changes);
   return changes.map(({ action, path }) => `${action} ${path}`);
 }
 

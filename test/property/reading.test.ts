@@ -1,15 +1,13 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parse } from 'yaml';
+import { stringify } from 'yaml';
 import { parseFrontmatter } from '../../src/claude/frontmatter.ts';
-import { scriptMentions } from '../../src/claude/hooks/mentions.ts';
-import { hookSlug } from '../../src/claude/hooks/naming.ts';
+import { scriptMentions } from '../../src/semantics/settings/script-mentions.ts';
+import { hookSlug } from '../../src/semantics/settings/hook-names.ts';
 import { rulePaths } from '../../src/claude/instructions/paths.ts';
-import { parseInstructionText } from '../../src/claude/instructions/text.ts';
+import { parseInstructionText } from '../../src/semantics/instruction-text.ts';
 import { parseJsonObject } from '../../src/claude/source/json.ts';
-import { parseBlock, parseLooseYaml } from '../../src/claude/source/loose-yaml.ts';
-import { parsePlainYaml } from '../../src/claude/source/plain-yaml.ts';
-import { entriesOf } from '../../src/model/setup.ts';
+import { sourceItemsOf } from '../../src/model/setup.ts';
 import { project } from '../support/project.ts';
 import { textOf } from '../support/arbitraries.ts';
 import { read } from '../support/reading.ts';
@@ -61,20 +59,28 @@ const line = fc.oneof(
 );
 const block = fc.array(line, { maxLength: 3 }).map((lines) => `${lines.join('\n')}\n`);
 
-test('the fast path for frontmatter gives what the YAML library gives', () => {
-  let fast = 0;
+test('frontmatter that is valid YAML keeps its values', () => {
+  const fields = fc.dictionary(fc.constantFrom('name', 'allowed-tools'), fc.oneof(single, fc.array(single)), {
+    minKeys: 1,
+    noNullPrototype: true,
+  });
   fc.assert(
-    fc.property(block, (text) => {
-      expect(parseBlock(text)).toEqual(parseLooseYaml(text));
-      const plain = parsePlainYaml(text);
-      if (!plain || text.trim() === '') return;
-      fast++;
-      expect(JSON.stringify(plain)).toBe(JSON.stringify(parse(text, { uniqueKeys: false })));
+    fc.property(fields, (frontmatter) => {
+      const text = stringify(frontmatter);
+      fc.pre(!text.includes('---'));
+      expect(parseFrontmatter(`---\n${text}---\nBody`)).toMatchObject({ frontmatter, body: 'Body' });
     }),
-    { numRuns: 5000 },
+    { numRuns: 300 },
   );
-  expect(fast).toBeGreaterThan(300);
 });
+
+test.each(['Use it: when asked', '[file] [line]', '*.ts files', '@me', `Long${': and more'.repeat(200)}`])(
+  'a value that only Claude accepts unquoted is its own text (%#)',
+  (description) => {
+    const { frontmatter } = parseFrontmatter(`---\ndescription: ${description}\ntools: [Read, Bash]\n---\n`);
+    expect(frontmatter).toEqual({ description, tools: ['Read', 'Bash'] });
+  },
+);
 
 test('a byte order mark and CRLF change nothing in a Markdown file', () => {
   fc.assert(
@@ -103,41 +109,47 @@ test('JSON is accepted exactly when JSON.parse makes an object of it, and otherw
   );
 });
 
-test('instruction text without comments is kept whole, and every import is in it', () => {
-  const pieces = [
-    '\n',
-    '\n\n',
-    '```',
-    '~~~',
-    '`',
-    '    ',
-    '- ',
-    '@a.md',
-    '@',
-    ' ',
-    'word',
-    '<div>',
-    '**',
-    '<!--',
-    '-->',
-  ];
+test('instruction text without comments is kept whole', () => {
+  const pieces = ['\n', '\n\n', '```', '~~~', '`', '    ', '- ', '@a.md', '@', ' ', 'word', '<div>', '**'];
   fc.assert(
     fc.property(textOf(pieces, 30), (body) => {
-      const { text, imports } = parseInstructionText(body);
-      if (!body.includes('<!--')) expect(text).toBe(body.trim());
-      for (const path of imports) expect(body).toContain(`@${path[0]}`);
+      expect(parseInstructionText(body).text).toBe(body.trim());
     }),
     { numRuns: 1000 },
   );
 });
 
-test("a rule's paths have no braces left to expand", () => {
+test('the imports are exactly the paths that stand in prose', () => {
+  const prose = ['@PATH', 'See @PATH now', '- **Read** @PATH#part', '<!-- note --> @PATH'];
+  const hidden = [
+    '`@PATH`',
+    '```\n@PATH\n```',
+    '~~~sh\n\n@PATH\n~~~',
+    '<!--\n@PATH\n-->',
+    'me@PATH',
+    'Code\n\n    @PATH',
+  ];
   fc.assert(
-    fc.property(textOf(['{', '}', ',', 'a', '**', '/', ' '], 25), (paths) => {
-      const patterns = rulePaths(paths);
-      if (Array.isArray(patterns)) for (const pattern of patterns) expect(pattern).not.toMatch(/\{[^{}]+\}|^$/);
+    fc.property(fc.array(fc.constantFrom(...prose, ...hidden), { minLength: 1 }), (forms) => {
+      const body = forms.map((form, index) => form.replace('PATH', `docs/${index}.md`)).join('\n\n');
+      const expected = forms.flatMap((form, index) => (prose.includes(form) ? [`docs/${index}.md`] : []));
+      expect(parseInstructionText(body).imports).toEqual(expected);
     }),
-    { numRuns: 500 },
+    { numRuns: 300 },
+  );
+});
+
+test("a rule's paths are every choice from its braces", () => {
+  const choices = fc.uniqueArray(fc.constantFrom('a', 'b', '*.ts'), { minLength: 1 });
+  fc.assert(
+    fc.property(fc.array(choices, { minLength: 1, maxLength: 4 }), (groups) => {
+      const written = `src${groups.map((group) => `/{${group.join(', ')}}`).join('')}, docs/**`;
+      const expanded = groups.reduce(
+        (paths, group) => paths.flatMap((path) => group.map((one) => `${path}/${one}`)),
+        ['src'],
+      );
+      expect(rulePaths(written)).toEqual([...expanded, 'docs/**']);
+    }),
   );
 });
 
@@ -158,13 +170,13 @@ test('any command gives a short slug of letters, digits and dashes', () => {
   fc.assert(
     fc.property(textOf(pieces, 20), (command) => {
       const handler = { type: 'command' as const, command };
-      expect(hookSlug(handler, scriptMentions(handler).at(-1))).toMatch(/^[\p{L}\p{N}][\p{L}\p{N}-]{0,99}$/u);
+      expect(hookSlug(handler, scriptMentions(handler))).toMatch(/^[\p{L}\p{N}][\p{L}\p{N}-]{0,99}$/u);
     }),
     { numRuns: 500 },
   );
 });
 
-test('JSON of any shape gives entries with unique ids and one-line labels', () => {
+test('JSON of any shape gives items with unique ids and one-line labels', () => {
   const names =
     `hooks Stop PreToolUse matcher type command args url permissions deny env mcpServers name commands skills
     agents source plugins enabledPlugins userConfig dependencies content projects installPath __proto__`.split(/\s+/);
@@ -190,9 +202,9 @@ test('JSON of any shape gives entries with unique ids and one-line labels', () =
         '~/.claude/skills/kit/.claude-plugin/plugin.json': { ...json, name: 'kit' },
         '~/.claude/skills/kit/hooks/hooks.json': text,
       });
-      for (const entries of Object.values(read(box)).map(entriesOf)) {
-        expect(new Set(entries.map(({ id }) => id)).size).toBe(entries.length);
-        for (const { id, label } of entries) expect(id + label).not.toMatch(/[\0\n]/);
+      for (const items of Object.values(read(box)).map(sourceItemsOf)) {
+        expect(new Set(items.map(({ id }) => id)).size).toBe(items.length);
+        for (const { id, label } of items) expect(id + label).not.toMatch(/[\0\n]/);
       }
     }),
     { numRuns: 60 },

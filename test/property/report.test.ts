@@ -13,13 +13,18 @@ const item = (words) =>
     { id: 'hook/Stop/a', kind: 'hook', scope: 'project', source: { path: words }, label: words, notes: [] },
     { outcome: 'wrapped', needs: [words], notes: [note('excluded-guard', words)] },
   );
-const shape = (report) => report.split('\n').map((line) => line.replace(/\\\|/g, '').split('|').length);
+const report = (words) => markdownReport('project', [item(words)], { steps: [], remarks: [] });
+/** What is left of each line that could be markup: its start, and its tags outside code spans. */
+const shape = (markdown) =>
+  markdown
+    .split('\n')
+    .map((line) => line.slice(0, 2) + line.replace(/\\.|(`+).*?(?<!`)\1(?!`)/g, '').replace(/[^<>]/g, ''));
 
-test("a user's text adds no line and no table cell to the report", () => {
-  const expected = shape(markdownReport('project', [{ ...item('a'), needs: [] }], []));
+test("a user's text adds no line and no tag to the report", () => {
+  const expected = shape(report('x'));
   fc.assert(
     fc.property(text, (words) => {
-      expect(shape(markdownReport('project', [{ ...item(words), needs: [] }], []))).toEqual(expected);
+      expect(shape(report(`x${words}`))).toEqual(expected);
     }),
   );
 });

@@ -15,7 +15,10 @@ const byCommand = (answers: Record<string, string>) =>
 
 async function converse(box, script) {
   const asked = [];
-  const onRequest = async ({ params }) => (asked.push(params.command), { decision: 'decline' });
+  const onRequest = async ({ params }) => (
+    asked.push(params.command ?? params.message),
+    { decision: 'decline', action: 'decline' }
+  );
   const server = await startAppServer({ home: box.home, cwd: box.repo, script, onRequest });
   onTestFinished(() => server.close());
   const start = async () => (await server.request('thread/start', { cwd: box.repo, model: 'gpt-5.5' })).thread.id;
@@ -26,7 +29,9 @@ async function converse(box, script) {
     asked,
     start,
     runs,
-    shown: () => runs().flatMap(({ entries }) => entries.map(({ text }) => text)),
+    // An entry of the kind `context` goes to the model alone.
+    shown: () =>
+      runs().flatMap(({ entries }) => entries.filter(({ kind }) => kind !== 'context').map(({ text }) => text)),
   };
 }
 
@@ -66,10 +71,7 @@ test('hooks answer the permission prompt, and a person hears of the rest', async
     },
   });
   const names = ['early', 'granted', 'refused', 'changed', 'asked'];
-  const codex = await converse(box, [
-    ...names.map((name) => escalated(`touch ${name}`)),
-    shell("env CC2CODEX_ASK=1 bash -c 'touch ruled'"),
-  ]);
+  const codex = await converse(box, [...names.map((name) => escalated(`touch ${name}`)), shell('touch ruled')]);
   await codex.turn(await codex.start(), 'go');
 
   expect([...names, 'ruled'].filter(box.exists)).toEqual(['early', 'granted']);
@@ -140,9 +142,9 @@ test('the user hears of a changed table once, of stale personal output, and of a
   expect(await session()).toEqual([expect.stringMatching(/project setup has changed.*hook\/PreCompact\/backup/)]);
   expect(await session()).toEqual([]);
 
-  box.write({ '~/.claude/settings.json': {}, '.claude/gate.py': null });
+  box.write({ '~/.claude/commands/new.md': 'New.\n', '.claude/gate.py': null });
   expect(await session()).toEqual([
-    expect.stringMatching(/older copy of .*\.claude\/settings\.json\. Run `cc2codex apply`/),
+    expect.stringMatching(/older copy of .*\.claude\/commands\/new\.md\. Run `cc2codex apply`/),
     expect.stringMatching(/gate\.py.*could not run.*Restore its script/),
   ]);
   expect(codex.requests).toHaveLength(4);

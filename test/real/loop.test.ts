@@ -87,6 +87,15 @@ for (const loop of LOOPS) {
       expect(loop.isRunning(box)).toBe(false);
     });
 
+    test('stops on a promise that the model copies as Codex escaped it', async () => {
+      const box = converted();
+      const prompt = loop.start(loop.full, 9).replace(TASK, '"Fix it, then say <promise>ALL DONE</promise>"');
+      const copied = (request) => say(/&lt;promise&gt;.*?&lt;\/promise&gt;/.exec(feedbackIn(request)[0].text)[0]);
+      const { requests } = await run(box, prompt, [say('one'), copied]);
+      expect([requests.length, loop.isRunning(box)]).toEqual([2, false]);
+      expect(feedbackIn(requests[1])[0].text).toContain('write the plain characters');
+    });
+
     test('stops at its limit', () => expectThreeRounds(converted(), loop.full));
 
     test('leaves a second conversation alone, and is cancelled by its command', async () => {

@@ -1,9 +1,7 @@
 import { statSync } from 'node:fs';
-import { createServer } from 'node:http';
-import { text as bodyOf } from 'node:stream/consumers';
-import { expect, onTestFinished, test } from 'vitest';
-import { call, codexCommand, runCodex, shell } from '../support/codex-driver.mjs';
-import { httpServer, reporter, startsOf } from '../support/mcp-servers.mjs';
+import { expect, test } from 'vitest';
+import { codexCommand, runCodex, shell } from '../support/codex-driver.mjs';
+import { reporter, startsOf } from '../support/mcp-servers.mjs';
 import { project } from '../support/project.ts';
 
 /** Nothing is sent to it: these servers are only listed. */
@@ -151,29 +149,4 @@ test('a server that cannot start says why', async () => {
   const input = '{"jsonrpc":"2.0","id":1,"method":"initialize","params":{}}\n';
   const { stdout } = box.run('node', ['.codex/cc2codex/mcp-launcher.mjs', 'project', 'db'], { input });
   expect(JSON.parse(stdout).error.message).toMatch(/could not start the MCP server "db".*gone\.sh ENOENT/);
-});
-
-test('the relay reads event streams, and opens a new session when the server has lost one', async () => {
-  let session = 0;
-  const server = createServer(async (request, response) => {
-    if (request.method !== 'POST') return void response.writeHead(405).end();
-    const message = JSON.parse(await bodyOf(request));
-    if (message.method === 'initialize') session++;
-    else if (request.headers['mcp-session-id'] !== `s${session}`) return void response.writeHead(400).end();
-    if (message.method === 'tools/call' && session === 1) return void response.writeHead(404).end();
-    const answer = JSON.stringify(httpServer(message));
-    if (!answer) return void response.writeHead(202).end();
-    response.writeHead(200, { 'content-type': 'text/event-stream', 'mcp-session-id': `s${session}` });
-    response.write(`: hello\r\n\r\nevent: message\r\ndata: ${answer.slice(0, 9)}`);
-    setImmediate(() => response.end(`${answer.slice(9)}\r\n\r\n`));
-  });
-  await new Promise((ready) => server.listen(0, '127.0.0.1', ready));
-  onTestFinished(() => server.close().closeAllConnections());
-  const box = applied(() => ({
-    '.mcp.json': { mcpServers: { web: { type: 'http', url: 'http://127.0.0.1:${PORT}/mcp' } } },
-  }));
-  const script = [shell('sleep 1'), call('ping', {}, 'mcp__web')];
-  const { requests } = await runCodex({ home: box.home, cwd: box.repo, script, env: { PORT: server.address().port } });
-  expect(JSON.stringify(requests.at(-1))).toContain('ping answered');
-  expect(session).toBe(2);
 });

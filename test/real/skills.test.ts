@@ -1,5 +1,6 @@
 // Names and the skill list, in the real Codex.
 import { expect, test } from 'vitest';
+import { rejectionOf } from '../../src/codex/skill-loading.ts';
 import { installed, markdown } from '../parity/kit.mjs';
 import { inputOf, runCodex } from '../support/codex-driver.mjs';
 import { project } from '../support/project.ts';
@@ -29,14 +30,24 @@ test('every name in the plan loads exactly its own body', async () => {
   const box = project({
     ...Object.assign({}, ...names.map((name, index) => command(`.claude/commands/${name}`, index))),
     ...command('.claude/skills/ship/SKILL', 'project'),
-    ...command('apps/web/.claude/skills/ship/SKILL', 'nested'),
     ...command('~/.claude/commands/db-reset', 'user'),
     ...command('~/.claude/commands/skill-creator', 'mine'),
   });
   const typed = apply(box).items.flatMap(({ becomes }) => becomes ?? []);
   const bodies = await bodiesFor(box, `Use ${typed.join(' ')}`);
-  expect(typed).toHaveLength(names.length + 4);
+  expect(typed).toHaveLength(names.length + 3);
   expect([bodies.length, new Set(bodies).size]).toEqual([typed.length, typed.length]);
+});
+
+test("a package's namesake is typed with its folder at the root, and plainly in the package", async () => {
+  const box = project({
+    ...command('.claude/skills/ship/SKILL', 'root'),
+    ...command('apps/web/.claude/skills/ship/SKILL', 'package'),
+  });
+  apply(box);
+  expect(await bodiesFor(box, '$ship')).toEqual(['BODY_root']);
+  expect(await bodiesFor(box, '$apps/web:ship')).toEqual(['BODY_package']);
+  expect(await bodiesFor(box, '$ship', box.at('apps/web'))).toEqual(['BODY_package']);
 });
 
 test("the user's skill yields to the project's, and keeps its new name in other projects", async () => {
@@ -73,11 +84,13 @@ test('a short name gives way to a real one, and is refused when two plugins have
 });
 
 test.each([
-  [40, 'skill-description-cut', 0],
-  [120, 'skill-description-cut', 60],
-  [500, 'skill-not-listed', undefined],
+  [90, 'skill-description-cut', 0],
+  [160, 'skill-description-cut', 80],
+  [330, 'skill-not-listed', undefined],
 ])('with %i skills, the notes say what the model will miss', async (count, code, expected) => {
-  const names = Array.from({ length: count }, (_, index) => `task-number-${1000 + index}`);
+  const names = Array.from({ length: count }, (_, index) =>
+    `task-number-${1000 + index}`.padEnd(expected === undefined ? 60 : 0, 'x'),
+  );
   const descriptionOf = (index) => `${'word '.repeat(index % 2 === 0 ? 4 : 100)}end-of-${names[index]}`;
   const fileOf = (name, index) => [
     `.claude/commands/${name}.md`,
@@ -93,4 +106,36 @@ test.each([
     expect(claimed).toContain(missed.at(-1));
     expect(Math.abs(claimed.length - missed.length)).toBeLessThan(25);
   } else expect([claimed, claimed.length]).toEqual([missed, expected]);
+});
+
+test('the skills that cc2codex takes for rejected are those that Codex leaves out', async () => {
+  const texts = [
+    `\uFEFF${markdown('description: x', 'b')}`,
+    `\n${markdown('description: x', 'b')}`,
+    'No frontmatter.',
+    '---\ndescription: x\nb',
+    '--- \r\ndescription: x\r\n--- \r\nb',
+    ...[
+      'license: MIT',
+      'description: ""',
+      'description: [a]',
+      'description: 12',
+      'description: Use when: a\nargument-hint: [a] [b]',
+      'description: `a` b',
+      'description: "a" and "b"',
+      'description: >\n  folded: text',
+      'description: a\ndescription: b',
+      'description: a\npaths: **/*.ts',
+      'description: a\ntags:\n\t- b',
+      'description: a\nmore text',
+      'description: a\nmetadata: text',
+      'description: a\nmetadata:\n  by: me',
+      `description: a\nname: ${'n'.repeat(65)}`,
+    ].map((fields) => markdown(fields, 'b')),
+  ];
+  const box = project(Object.fromEntries(texts.map((text, index) => [`.agents/skills/s${index}/SKILL.md`, text])));
+  const sent = JSON.stringify(await send(box, 'go'));
+  expect(texts.filter((text) => !rejectionOf(text, 's'))).toEqual(
+    texts.filter((_, index) => sent.includes(`/s${index}/SKILL.md`)),
+  );
 });

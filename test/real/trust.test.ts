@@ -182,7 +182,7 @@ describe('--trust', () => {
       box.write({ '.codex/config.toml': config.replace('[mcp_servers.db]\n', `$&${line}\n`) });
       return box.cli('apply', '--trust').status;
     };
-    expect(['env = { NODE_OPTIONS = "-r x" }', 'tool_timeout_sec = 5'].map(statusWith)).toEqual([2, 0]);
+    expect(['env = { NODE_OPTIONS = "-r x" }', 'startup_timeout_sec = 5'].map(statusWith)).toEqual([2, 0]);
   });
 
   test.each([

@@ -63,14 +63,14 @@ test('finds all active, runs nothing, and leaves the home as it was', () => {
   const { status, items } = box.json('verify');
   expect(status).toBe(0);
   expect(Object.fromEntries(items.map(({ id, checks }) => [id, checks]))).toMatchObject({
-    [HOOK]: { loaded: true, trusted: true, script: true, interpreter: true },
+    [HOOK]: { loaded: true, trusted: true, drill: true, script: true, interpreter: true },
     [RULE]: { loaded: true, trusted: true },
     'agent/critic': { loaded: true, trusted: true },
     'mcp/db': { loaded: true, trusted: true, script: true, interpreter: true },
     'skill/ship': { loaded: true },
     'instruction/CLAUDE.md': { loaded: true },
   });
-  expect(box.cli('verify').stdout).toMatch(/yes +yes +yes +yes +project +hook\/PreToolUse\/guard/);
+  expect(box.cli('verify', '--verbose').stdout).toMatch(/yes +yes +yes +yes +yes +project +hook\/PreToolUse\/guard/);
   expect(box.snapshot()).toEqual(before);
 });
 
@@ -106,6 +106,11 @@ test.each([
     'hook-disabled',
     (box) => edit(box, HOME_CONFIG, /shop\S*pre_tool_use.*\n/, '$&enabled = false\n'),
     { [HOOK]: 'loaded', [RULE]: 'loaded' },
+  ],
+  [
+    'hooks-off',
+    (box) => edit(box, HOME_CONFIG, /^/, 'features.hooks = false\n'),
+    { [HOOK]: 'loaded', [RULE]: 'loaded', 'hook/SessionStart/touch-home-hook-ran': 'loaded' },
   ],
   ['skill-clash', (box) => box.write({ '~/.agents/skills/twin/SKILL.md': skill('ship') }), { 'skill/ship': 'loaded' }],
   ['rules-broken', (box) => box.write({ '~/.codex/rules/mine.rules': 'prefix_rule(' }), { [RULE]: 'loaded' }],

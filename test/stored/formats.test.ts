@@ -1,8 +1,10 @@
-// Each folder is a home as that release left it, less the runtime. Never record one again: when this fails, the change
-// breaks output that people have committed, or costs them their trust. Add a folder when a format changes.
+// Each numbered folder is what that release left, less its programs: a home, an ejected project or a bundled plugin.
+// Never record one again: when this fails, the change breaks output that people have committed, or costs them their
+// trust. Add a folder when a format changes.
 import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { LOCK_FORMAT } from '../../src/plan/lock.ts';
 import { ROOT } from '../support/binaries.mjs';
 import { project } from '../support/project.ts';
 import { shellCall, withEntries } from '../support/runtime.ts';
@@ -11,25 +13,59 @@ const STORED = join(ROOT, 'test/stored');
 const TABLES = ['.codex/cc2codex/table.json', '~/.codex/cc2codex/table.json'];
 const UNCHANGED = ['.codex/cc2codex.json', '.codex/hooks.json', '~/.codex/hooks.json', '~/.codex/config.toml'];
 
+const releasesIn = (folder) => readdirSync(join(STORED, folder)).filter((name) => /^\d/.test(name));
+
 function restored(release) {
   const box = project();
   cpSync(join(STORED, release), box.home, { recursive: true });
-  for (const path of ['~/.codex/config.toml', ...TABLES]) {
+  for (const path of ['~/.codex/config.toml', '~/.codex/cc2codex/sources.json', ...TABLES].filter(box.exists)) {
     box.write({ [path]: box.text(path).replaceAll('@HOME@', box.home) });
   }
   box.commit();
   return withEntries(box);
 }
 
-describe.each(readdirSync(STORED).filter((name) => /^\d/.test(name)))('what %s stored', (release) => {
+describe.each(releasesIn('.'))('what %s stored', (release) => {
   test('apply keeps its options, its hook entries and their trust', () => {
     const box = restored(release);
-    const before = UNCHANGED.map(box.text);
+    // Outside Windows, Codex neither runs that line nor counts it for trust.
+    const texts = () => UNCHANGED.map((path) => box.text(path).replace(/^ *"commandWindows": .*\n/gm, ''));
+    const before = texts();
     const { status, items, trust } = box.json('apply');
     expect(status).toBe(0);
     expect(trust).toMatchObject({ project: 'trusted', untrustedHooks: [] });
     expect(items.find(({ id }) => id === 'command/ship').outcome).toBe('skipped');
-    expect(UNCHANGED.map(box.text)).toEqual(before);
+    expect(texts()).toEqual(before);
+    expect(box.cli('apply', '--trust').status).toBe(0);
+    expect(texts()).toEqual(before);
+  });
+
+  test('its hashes still tell an edited source from edited output, and the lock moves to the current format', () => {
+    const box = restored(release);
+    const skill = '.agents/skills/review/SKILL.md';
+    const written = { [skill]: box.text(skill), 'AGENTS.md': box.text('AGENTS.md') };
+    box.write({
+      '.claude/commands/review.md': 'Review again.\n',
+      'CLAUDE.md': 'New rules.\n',
+      [skill]: `${written[skill]}Mine.\n`,
+      'AGENTS.md': written['AGENTS.md'].replace('<!-- cc2codex:end', 'Mine.\n$&'),
+    });
+    const conflicts = box.json('apply').changes.filter(({ action }) => action === 'conflict');
+    expect(conflicts.map(({ path }) => path)).toEqual([skill, 'AGENTS.md']);
+
+    box.write(written);
+    box.must('apply');
+    expect(box.text(skill) + box.text('AGENTS.md')).toMatch(/Review again[^]*New rules/);
+    expect(JSON.parse(box.text('.codex/cc2codex/lock.json')).format).toBe(LOCK_FORMAT);
+    box.must('check');
+  });
+
+  test('a guard that goes in the same run is named, and none that stays', () => {
+    const box = restored(release);
+    const settings = JSON.parse(box.text('.claude/settings.json'));
+    box.write({ '.claude/settings.json': { ...settings, permissions: {} } });
+    const guards = box.json('check').stale.filter(({ guard }) => guard);
+    expect(guards).toMatchObject([{ id: 'permission/deny/Bash(deploy:*)', guard: 'removed' }]);
   });
 
   test("today's runtime enforces its tables", () => {
@@ -53,4 +89,36 @@ describe.each(readdirSync(STORED).filter((name) => /^\d/.test(name)))('what %s s
     expect(left).toEqual(['.codex/config.toml']);
     expect(box.text('~/.codex/config.toml')).not.toContain('trusted_hash');
   });
+});
+
+test('the grant, the model names and the ask relay of 0.2.0 outlast a bare apply', () => {
+  const box = restored('0.2.0');
+  box.must('apply');
+  expect(box.text('.codex/agents/scout.toml')).toContain('gpt-6-luna');
+  const table = JSON.parse(box.text('~/.codex/cc2codex/table.json'));
+  expect(table).toMatchObject({ hasAskRelay: true, grants: [{ rules: ['Bash(git commit:*)'] }] });
+});
+
+function restoredProject(folder, release) {
+  const box = project();
+  cpSync(join(STORED, folder, release), box.repo, { recursive: true });
+  box.commit();
+  return box;
+}
+
+test.each(releasesIn('ejected'))('a project that %s ejected is still known as such, and left alone', (release) => {
+  const box = restoredProject('ejected', release);
+  const before = box.snapshot('.');
+  for (const command of ['apply', 'check', 'undo']) expect(box.must(command).stdout).toContain('ejected');
+  expect(box.snapshot('.')).toEqual(before);
+  expect(box.json('verify').items.map(({ id }) => id)).toContain('command/review');
+});
+
+test.each(releasesIn('bundle'))('a bundle that %s wrote is still ours, and keeps its options', (release) => {
+  const box = restoredProject('bundle', release);
+  box.write({ 'commands/review.md': 'Review again.\n' });
+  const { status, items } = box.json('bundle');
+  expect(status).toBe(0);
+  expect(items.find(({ id }) => id === 'command/kit:ship').outcome).toBe('skipped');
+  expect(box.text('.agents/plugins/kit/skills/review/SKILL.md')).toContain('Review again');
 });

@@ -148,8 +148,9 @@ export async function runCodex({
   model = 'gpt-5.5',
   env,
   timeoutMs,
+  plugins,
 }) {
-  const mock = await startMock(script);
+  const mock = await startMock(script, { plugins });
   try {
     const argv = ['exec', '--skip-git-repo-check', ...mock.args, ...(model ? ['-m', model] : []), ...args, prompt];
     return { requests: mock.requests, ...(await codexCommand(argv, { home, cwd, env, timeoutMs })) };
@@ -170,8 +171,9 @@ export async function startAppServer({
   args = [],
   env,
   onRequest = async () => ({ decision: 'decline' }),
+  plugins,
 }) {
-  const mock = await startMock(script);
+  const mock = await startMock(script, { plugins });
   const child = spawnCodex(['app-server', ...mock.args, ...args], { home, cwd, env });
   const exited = new Promise((resolve) => child.on('close', resolve));
   const write = (message) => child.stdin.write(`${JSON.stringify(message)}\n`);

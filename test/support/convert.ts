@@ -26,17 +26,23 @@ export const setting = (key, value) => entry('setting', key, '.claude/settings.j
 /** Converts lists of entries as one scope, with no disk. `keys` has the config keys that it wants, dotted. */
 export function converted(lists, { scope = 'project', existing = {}, before = {} } = {}) {
   const scoped = Object.entries(lists).map(([name, list]) => [name, list.map((one) => ({ ...one, scope }))]);
-  const places = { home: '/h', codexHome: '/h/.codex', claudeHome: '/h/.claude', project: { root: '/h/shop' } };
+  const places = {
+    home: '/h',
+    codexHome: '/h/.codex',
+    claudeHome: '/h/.claude',
+    managed: '/etc/claude-code',
+    project: { root: '/h/shop' },
+  };
   const result = convertScope(
     { ...emptyScopeSetup(scope), ...Object.fromEntries(scoped) },
     {
       layout: layoutOf(scope, places.project.root),
       existing: { ...NOTHING_EXISTING, ...existing },
       fromGitRoot: '.',
-      programs: { runtime: 'RUNTIME', mcpLauncher: 'LAUNCHER' },
+      options: {},
+      programs: { runtime: 'RUNTIME', entryScript: 'SCRIPT', mcpLauncher: 'LAUNCHER', mcpRelay: 'RELAY' },
       personal: scope === 'project' ? undefined : { ...places, fingerprints: {}, before, yieldedElsewhere: [] },
     },
-    [],
   );
   const keys = result.outputs.filter(({ type }) => type === 'key').map(({ key, value }) => [key.join('.'), value]);
   return {

@@ -1,9 +1,15 @@
 // Drives the planner and the writer with outputs made by hand, so that a test does not depend on any converter.
-import { openDestination } from '../../src/cli/destination/index.ts';
+import { openDestination } from '../../src/sync/index.ts';
 import { findPlaces } from '../../src/host/places.ts';
 import { emptyScopeSetup } from '../../src/model/setup.ts';
 
-export const file = (path, content = `${path}\n`, more = {}) => ({ type: 'file', path, content, ...more });
+export const file = (path, content = `${path}\n`, more = {}) => ({
+  type: 'file',
+  role: 'skillFile',
+  path,
+  content,
+  ...more,
+});
 export const block = (text, path = 'AGENTS.md') => ({ type: 'block', path, text });
 export const key = (name, value, more = {}) => ({
   type: 'key',
@@ -36,8 +42,8 @@ export async function apply(box, outputs, { force = false, trust = false, ...whe
     sources: [],
     yielded: [],
   }));
-  const planned = destination.plan(wanted, { force, trust });
-  await destination.write(planned.changes);
+  const planned = destination.plan(wanted, [], { force, trust });
+  destination.write(planned.changes);
   return {
     ...planned,
     conflicts: planned.changes.filter(({ action }) => action === 'conflict'),

@@ -30,11 +30,5 @@ for (const name of CHANGES) {
     }
   };
 }
-const { mkdir } = fs;
-fs.mkdir = (path, ...rest) => {
-  if (!counts(path) || seen.push('mkdir') !== Number(at)) return mkdir(path, ...rest);
-  // With `recursive`, Node looks for the folder after a failure, and reports what it finds instead.
-  process.nextTick(rest.at(-1), Object.assign(faultyError(), rest[0].recursive && { code: 'ENOENT' }));
-};
 syncBuiltinESMExports();
 if (at === '0') process.on('exit', () => fs.writeSync(2, JSON.stringify(seen)));

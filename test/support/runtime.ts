@@ -11,14 +11,28 @@ export function convertedProject(files) {
 
 export function withEntries(box) {
   const entries = (scope) => JSON.parse(box.text(scope === 'home' ? '~/.codex/hooks.json' : '.codex/hooks.json')).hooks;
-  /** The answer of the project's entry, or of the home's. */
-  const send = (event, fields = {}, { scope = 'project', env = {}, shell = 'bash', cwd = box.repo } = {}) => {
+  /** Starts the project's entry, or the home's. */
+  const start = (event, fields = {}, { scope = 'project', env = {}, shell = 'bash', cwd = box.repo } = {}) => {
     const input = JSON.stringify({ hook_event_name: event, session_id: 's1', turn_id: 't1', cwd, ...fields });
     const { command } = entries(scope)[event].at(-1).hooks[0];
-    const { status, stdout, stderr } = box.run(shell, ['-c', command], { input, cwd, env: { ...box.env, ...env } });
+    return box.run(shell, ['-c', command], { input, cwd, env: { ...box.env, ...env } });
+  };
+  /** Its answer. */
+  const send = (event, fields = {}, options = {}) => {
+    const { status, stdout, stderr } = start(event, fields, options);
+    if (status === 2) return refusalOf(event, stderr.trim());
     return status === 0 ? JSON.parse(stdout || '{}') : { status, stderr };
   };
-  return { ...box, entries, send };
+  return { ...box, entries, start, send };
+}
+
+/** The JSON that means to Codex what exit 2 does. */
+function refusalOf(hookEventName, reason) {
+  const specific = {
+    PreToolUse: { permissionDecision: 'deny', permissionDecisionReason: reason },
+    PermissionRequest: { decision: { behavior: 'deny', message: reason } },
+  }[hookEventName];
+  return specific ? { hookSpecificOutput: { hookEventName, ...specific } } : { decision: 'block', reason };
 }
 
 export const shellCall = (command, id = 'c1') => ({ tool_name: 'Bash', tool_input: { command }, tool_use_id: id });

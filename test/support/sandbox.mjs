@@ -13,15 +13,25 @@ import {
   symlinkSync,
   writeFileSync,
 } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { CLI, CODEX_BIN } from './binaries.mjs';
 
 export function makeSandbox(repoName = 'shop') {
   // Codex refuses to put its helper programs under /tmp.
-  const home = realpathSync(mkdtempSync('/var/tmp/cc2codex-test-'));
+  const home = realpathSync.native(
+    mkdtempSync(join(process.platform === 'win32' ? tmpdir() : '/var/tmp', 'cc2codex-test-')),
+  );
   const repo = join(home, 'work', repoName);
   const at = (path) => (path.startsWith('~/') ? join(home, path.slice(2)) : join(repo, path));
-  const env = { PATH: process.env.PATH, CODEX_BIN, HOME: home, LANG: 'C.UTF-8' };
+  const env = {
+    PATH: process.env.PATH,
+    CODEX_BIN,
+    HOME: home,
+    USERPROFILE: home,
+    LANG: 'C.UTF-8',
+    CC2CODEX_MANAGED_DIR: at('~/managed'),
+  };
   const run = (command, args, options) =>
     spawnSync(command, args, { cwd: repo, env, encoding: 'utf8', maxBuffer: 1 << 28, timeout: 120_000, ...options });
   const cli = (...args) => run(process.execPath, [CLI, ...args]);
@@ -35,6 +45,15 @@ export function makeSandbox(repoName = 'shop') {
     at,
     run,
     cli,
+    cliIn: (folder, ...args) => run(process.execPath, [CLI, ...args], { cwd: at(folder) }),
+    git: (...args) => run('git', args),
+    /** Runs the CLI, and throws what it said unless it exits 0. */
+    must(...args) {
+      const result = cli(...args);
+      if (result.status !== 0)
+        throw new Error(`cc2codex ${args.join(' ')} exited ${result.status}:\n${result.stdout}${result.stderr}`);
+      return result;
+    },
     /** Runs a command with `--json` and returns what it printed, with its exit code as `status`. */
     json(...args) {
       const { status, stdout, stderr } = cli(...args, '--json');

@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { convertHooks } from '../../src/convert/hooks/index.ts';
 import { runtimeOutputs } from '../../src/convert/hooks/runtime-outputs.ts';
 import { layoutOf } from '../../src/model/layout.ts';
+import { STANDING_EVENTS } from '../../src/model/codex-events.ts';
 import { emptyScopeSetup } from '../../src/model/setup.ts';
 import { NOTHING_EXISTING } from '../support/convert.ts';
 
@@ -9,6 +10,7 @@ const contextOf = (scope, config = {}) => ({
   layout: layoutOf(scope, '/work/shop'),
   existing: { ...NOTHING_EXISTING, config },
   fromGitRoot: '.',
+  options: {},
   programs: { runtime: '', mcpLauncher: '' },
 });
 
@@ -39,20 +41,27 @@ describe('outcomes', () => {
     ['PreToolUse', 'mcp__db__.*', { command: 'jq .tool_name' }, 'wrapped', ['mcp-spelling']],
     ['SessionStart', undefined, { command: `echo '{"async": true}'; setup` }, 'partial', ['prints-async']],
     ['PreToolUse', 'Task', {}, 'wrapped', []],
-    ['PreToolUse', 'Read|Grep', {}, 'partial', ['read-guard', 'tool-guard']],
+    ['PreToolUse', 'Read|Grep', {}, 'partial', ['read-guard']],
+    ['PreToolUse', 'EnterPlanMode|Edit', {}, 'partial', ['tool-guard']],
+    ['PreToolUse', 'ExitPlanMode', {}, 'partial', ['plan-exit']],
+    ['PreToolUse', 'Task', { command: 'jq .tool_input.prompt' }, 'partial', ['agent-task']],
+    ['PreToolUse', 'Bash', { command: 'grep -q cat && echo Use Read' }, 'partial', ['typed-input', 'steers-reading']],
+    ['TaskCompleted', undefined, {}, 'wrapped', []],
     ['PreToolUse', 'Bash|WebFetch', {}, 'partial', ['typed-input', 'web-guard']],
-    ['PreToolUse', 'WebSearch', {}, 'manual', ['matcher-unused', 'web-guard']],
-    ['PreToolUse', 'Write', { command: `echo '{"permissionDecision":"ask"}'` }, 'partial', ['ask']],
-    ['PreToolUse', 'Bash', { type: 'prompt', prompt: 'Safe?' }, 'manual', ['needs-model', 'guard-lost']],
-    ['PreToolUse', 'Bash', { shell: 'powershell' }, 'manual', ['powershell', 'guard-lost']],
+    ['PreToolUse', 'WebSearch', {}, 'partial', ['web-guard']],
+    ['PreToolUse', 'Write', { command: `echo '{"permissionDecision":"ask"}'` }, 'wrapped', ['permission-ask-relay']],
+    ['PreToolUse', 'Write', { type: 'prompt', prompt: 'Safe?' }, 'partial', ['asks-a-model', 'cannot-end-turn']],
+    ['Stop', '', { type: 'agent', prompt: 'Done?' }, 'wrapped', ['asks-a-model']],
+    ['PermissionRequest', 'Bash', { type: 'prompt', prompt: 'Safe?' }, 'manual', ['needs-model', 'guard-lost']],
+    ['PreToolUse', 'Bash', { shell: 'powershell' }, 'wrapped', ['typed-input', 'powershell']],
     ['PreToolUse', 'Bash(git push)', {}, 'skipped', ['never-runs']],
     ['PreToolUse', 'bash', {}, 'skipped', ['never-runs']],
     ['PreToolUse', '(', {}, 'skipped', ['never-runs']],
     ['PreToolUse', 'Edit', { if: 'Edit(*.py)|Write(*.py)' }, 'skipped', ['never-runs']],
     ['PostToolUse', 'Bash', { command: `echo '{"continue": false}'` }, 'partial', ['cannot-end-turn']],
     ['PostToolUse', 'Task', {}, 'partial', ['agent-result']],
-    ['PostToolUse', 'Skill', {}, 'manual', ['matcher-unused']],
-    ['PostToolUse', 'TodoWrite', {}, 'partial', ['tool-missing']],
+    ['PostToolUse', 'Skill', {}, 'wrapped', []],
+    ['PostToolUse', 'TodoWrite', {}, 'wrapped', []],
     ['PostToolUseFailure', 'Bash', {}, 'wrapped', []],
     ['PostToolUseFailure', undefined, {}, 'partial', ['shell-failures-only']],
     ['PostToolUseFailure', 'Edit', {}, 'manual', ['matcher-unused']],
@@ -74,7 +83,7 @@ describe('outcomes', () => {
     const { items, table, events } = convert(event, matcher, handler);
     expect([items[0].outcome, items[0].notes.map(({ code }) => code)]).toEqual([
       outcome,
-      codes.map((code) => (code === 'typed-input' ? `guard-${code}` : `hook-${code}`)),
+      codes.map((code) => (code === 'typed-input' ? `guard-${code}` : code.replace(/^(?!permission-)/, 'hook-'))),
     ]);
     const isRun = ['wrapped', 'partial'].includes(outcome) && handler.type !== 'mcp_tool';
     expect([table.hooks.length > 0, events.length > 0]).toEqual([isRun, isRun]);
@@ -109,12 +118,14 @@ describe('runtime outputs', () => {
   const outputs = (scope, table, events) =>
     runtimeOutputs(emptyScopeSetup(scope), contextOf(scope), { table, events }).map(({ path, event }) => event ?? path);
 
-  test('a scope gets the entries that it asks for, or nothing', () => {
+  test('a scope gets every standing entry and those that it asks for, or nothing', () => {
     expect(outputs('project', { settings: { env: { A: '1' } }, hooks: [] }, [])).toEqual([]);
-    expect(outputs('project', {}, ['PreToolUse', 'PreToolUse'])).toEqual([
+    expect(outputs('project', {}, ['PreToolUse', 'PostModelRequest'])).toEqual([
       '.codex/cc2codex/runtime.mjs',
+      '.codex/cc2codex/hook.sh',
       '.codex/cc2codex/table.json',
-      'PreToolUse',
+      ...STANDING_EVENTS,
+      'PostModelRequest',
     ]);
   });
 

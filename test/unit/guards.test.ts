@@ -1,12 +1,10 @@
 import { describe, expect, test } from 'vitest';
-import { rulesFile } from '../../src/codex/rules.ts';
-import { ASK_PREFIX } from '../../src/model/table/guards.ts';
-import { asksFirst, refusal } from '../../src/runtime/guards/index.ts';
-import { toolCalls } from '../../src/runtime/tools/index.ts';
+import { refusal } from '../../src/runtime/guards/index.ts';
+import { actionOf } from '../../src/runtime/tools/index.ts';
 import { project } from '../support/project.ts';
 import { listed, patchCall, patchText, shellCall, toolEvent } from '../support/tool-event.ts';
 
-const reasonFor = (event) => refusal(event, toolCalls(event));
+const reasonFor = (event) => refusal(event, actionOf(event));
 const spawn = (role) => ({ tool_name: 'spawn_agent', tool_input: { message: 'm', agent_type: role } });
 const mcpCall = (name) => ({ tool_name: name, tool_input: {} });
 const ADD = patchCall('*** Add File: n', '+x');
@@ -52,70 +50,6 @@ describe('a deny rule', () => {
   });
 });
 
-describe('an ask rule', () => {
-  const FILE = '.codex/rules/cc2codex.rules';
-  const RULES = rulesFile(
-    [['git', 'push'], ASK_PREFIX].map((pattern) => ({ pattern, decision: 'prompt', justification: 'a "b"' })),
-  );
-  const tables = {
-    project: {
-      permissions: [
-        ...listed('ask', ['Bash(git push:*)', 'Edit(n)']).permissions,
-        { list: 'deny', rule: 'Bash(rm:*)' },
-      ],
-    },
-  };
-
-  test('passes to Codex in plain form, and says how to get there from any other', () => {
-    const box = project({ [FILE]: RULES.replaceAll('\n', '\r\n') });
-    expect(reasonFor(toolEvent(box, shellCall('git add . && git push'), tables))).toBeUndefined();
-    const reason = reasonFor(toolEvent(box, shellCall("git push 'a' 2>&1"), tables));
-    expect(reason).toContain('Run it in plain form');
-    const again = toolEvent(box, shellCall(/^env .*/m.exec(reason)[0]), tables);
-    expect(toolCalls(again)[0].input.command).toBe("git push 'a' 2>&1");
-    expect([reasonFor(again), asksFirst(again, toolCalls(again))]).toEqual([undefined, true]);
-    expect(reasonFor(toolEvent(box, ADD, tables))).toContain('env CC2CODEX_ASK=1 bash -c');
-  });
-
-  test('does not carry a denied command past its rule', () => {
-    const event = toolEvent(
-      project({ [FILE]: RULES }),
-      shellCall("env CC2CODEX_ASK=1 bash -c 'git push; rm a'"),
-      tables,
-    );
-    expect(reasonFor(event)).toContain('deny rule Bash(rm:*)');
-  });
-
-  test.each([
-    ['is missing', {}],
-    ['has lost the rule', { [FILE]: '# nothing\n' }],
-    ['allows instead', { [FILE]: RULES.replaceAll('prompt', 'allow') }],
-    ['has merge markers', { [FILE]: `<<<<<<< HEAD\n${RULES}` }],
-    ['is a link', { real: RULES, [FILE]: { link: '../../real' } }],
-  ])('refuses when the rules file %s', (_, files) => {
-    expect(reasonFor(toolEvent(project(files), shellCall('git push'), tables))).toContain('missing or was changed');
-  });
-
-  test('refuses where Codex does not load the file, or never asks', () => {
-    const box = project({ [FILE]: RULES });
-    const push = shellCall('git push');
-    expect(reasonFor({ ...toolEvent(box, push, tables), isProjectTrusted: false })).toContain('cannot ask');
-    expect(reasonFor(toolEvent(box, { ...push, permission_mode: 'bypassPermissions' }, tables))).toContain(
-      'never asks',
-    );
-  });
-
-  test("passes an MCP call only where the server's config prompts", () => {
-    const servers = [{ name: 'db', codexName: 'db', prompts: ['mcp__db__send'] }];
-    const both = { project: { servers, ...listed('ask', ['mcp__db__send', 'mcp__db__drop*']) } };
-    const box = project({ '.codex/config.toml': '[mcp_servers.db.tools.send]\napproval_mode = "prompt"\n' });
-    expect(reasonFor(toolEvent(box, mcpCall('mcp__db__send'), both))).toBeUndefined();
-    expect(reasonFor(toolEvent(box, mcpCall('mcp__db__drop_all'), both))).toContain('cannot ask');
-    box.write({ '.codex/config.toml': '[mcp_servers.db]\n' });
-    expect(reasonFor(toolEvent(box, mcpCall('mcp__db__send'), both))).toContain('cannot ask');
-  });
-});
-
 test('a server that is switched off takes no calls', () => {
   const tables = {
     project: { servers: [{ name: 'db', codexName: 'db' }] },
@@ -136,6 +70,8 @@ describe("an agent's tools", () => {
       "nl -ba a | sed -n '1,20p;30p'",
       'git --no-pager diff',
       'cat $(ls)',
+      `bash -lc "awk 'NR<9' a"`,
+      'f=a; sed -n 1p "$f"',
       'ls | xargs wc -l',
       'for f in *; do cat "$f"; done 2>/dev/null',
     ];
@@ -151,7 +87,10 @@ describe("an agent's tools", () => {
       'sort --out=b a',
       'sudo cat a',
       './cat a',
-      'bash -c ls',
+      'bash -c "ls; touch a"',
+      'bash --init-file a -ic ls',
+      'awk \'{ print > "b" }\' a',
+      'PATH=.; ls',
       "sed 's/a/b/w c' a",
       'ls "',
       `apply_patch <<E\n${patchText('*** Delete File: a')}E`,
@@ -167,6 +106,12 @@ describe("an agent's tools", () => {
     [{ tools: ['Bash'] }, shellCall(`apply_patch '${ADD.tool_input.command}'`), false],
     [{ tools: ['Read', 'Write'] }, shellCall(`apply_patch <<E\n${ADD.tool_input.command}E`), true],
     [{ tools: ['Read', 'Write'] }, shellCall(`apply_patch < "$UNKNOWN"`), false],
+    [{ tools: ['Read', 'Write'] }, shellCall("mkdir -p d && cat > d/n <<'E'\nx\nE"), true],
+    [{ tools: ['Read', 'Write'] }, shellCall('echo x | tee n; rm a'), false],
+    [{ tools: ['Read', 'Write'] }, shellCall('echo x > n 2> a'), false],
+    [{ tools: ['Read', 'Write'] }, shellCall('echo x >> a'), false],
+    [{ tools: ['Read', 'Edit'] }, patchCall('*** Delete File: a'), false],
+    [{ tools: ['Bash'] }, patchCall('*** Delete File: a'), true],
     [{ tools: ['Read', 'Edit'] }, UPDATE, true],
     [{ tools: ['Read', 'Edit'] }, ADD, false],
     [{ tools: ['mcp__my-db'] }, mcpCall('mcp__my_db__get'), true],

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { FLAGS } from '../../src/cli/flags.ts';
 import { SETTING_ROWS } from '../../src/convert/settings/rows.ts';
 import { sortedBy } from '../../src/model/collections.ts';
-import { EVENT_SUPPORT } from '../../src/model/hook-support.ts';
+import { HOOK_EVENTS } from '../../src/model/hook-events.ts';
 import { NOTES } from '../../src/model/notes/index.ts';
 import { OUTCOME_MEANINGS } from '../../src/model/outcome.ts';
 import { code, plain, table } from '../../src/report/markdown-text.ts';
@@ -31,7 +31,7 @@ const TABLES = {
   ),
   events: table(
     ['Claude event', 'Outcome', 'Runs on', 'Difference or reason'],
-    Object.entries(EVENT_SUPPORT).map(([name, { outcome, on = [], remark = '' }]) => [
+    Object.entries(HOOK_EVENTS).map(([name, { outcome, on = [], remark = '' }]) => [
       name,
       outcome,
       on.join(', '),

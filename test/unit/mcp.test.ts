@@ -48,6 +48,7 @@ test("headers take Codex's own keys", () => {
   expect(one(http({ authorization: 'Bearer ${TOKEN}', 'X-Key': '${KEY}', 'X-Team': 'shop' })).keys).toEqual({
     'mcp_servers.db': {
       url: 'https://example.invalid/mcp',
+      tool_timeout_sec: 100_000,
       bearer_token_env_var: 'TOKEN',
       env_http_headers: { 'X-Key': 'KEY' },
       http_headers: { 'X-Team': 'shop' },
@@ -60,16 +61,34 @@ test.each([
   [http(), { alwaysAllow: [], description: 'x' }, 'native mcp-sign-in mcp-keys-dropped'],
   [http({}, '${URL}'), {}, 'partial mcp-bridged'],
   [http({}, '${URL}'), { oauth: {} }, 'manual mcp-oauth-bridged'],
-  [{ ...http(), type: 'sse' }, {}, 'manual mcp-sse'],
+  [{ ...http(), type: 'sse' }, {}, 'partial mcp-sse-relayed'],
+  [{ ...http({ 'X-Key': 'k' }), type: 'sse' }, {}, 'wrapped'],
+  [{ ...http(), type: 'sse' }, { oauth: {} }, 'manual mcp-sse'],
   [{ ...http(), type: 'ws' }, {}, 'manual mcp-websocket'],
 ])('%j with %j is %s', (transport, rest, claim) => {
   expect(one(transport, rest).claims).toEqual([claim]);
 });
 
+test.each([
+  [stdio('node server.js'), ['LAUNCHER']],
+  [http(), []],
+  [http({}, '${URL}'), ['LAUNCHER', 'RELAY']],
+])('%j ships %j', (transport, programs) => {
+  const contents = one(transport).outputs.map(({ content }) => content);
+  expect(contents.filter((content) => ['LAUNCHER', 'RELAY'].includes(content))).toEqual(programs);
+});
+
+test.each([
+  [90_500, 91],
+  [999, 100_000],
+])('a timeout of %i ms gives Codex %i s', (timeout, seconds) => {
+  expect(one(http(), { timeout }).keys['mcp_servers.db'].tool_timeout_sec).toBe(seconds);
+});
+
 test('an allow rule approves nothing', () => {
   const permissions = [entry('permission', 'a', 'settings.json', { list: 'allow', rule: 'mcp__db' })];
   const { keys } = converted({ servers: [server('db', http())], permissions });
-  expect(keys).toEqual({ 'mcp_servers.db': { url: 'https://example.invalid/mcp' } });
+  expect(keys).toEqual({ 'mcp_servers.db': { url: 'https://example.invalid/mcp', tool_timeout_sec: 100_000 } });
 });
 
 test('a server that the list of approved ones leaves out is pointed out', () => {

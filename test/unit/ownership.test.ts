@@ -10,8 +10,8 @@ const SKILL = '.agents/skills/ship/SKILL.md';
 const LOCK = '.codex/cc2codex/lock.json';
 const CONFIG = '.codex/config.toml';
 const HOOKS = '.codex/hooks.json';
-const runtime = (path = '.codex/cc2codex/runtime.mjs') => file(path, 'runtime', { isAlwaysRegenerated: true });
-const report = (path) => file(path, `${REPORT_MARK} -->\nreport\n`, { isAlwaysRegenerated: true });
+const runtime = (path = '.codex/cc2codex/runtime.mjs') => file(path, 'runtime', { role: 'runtime' });
+const report = (path) => file(path, `${REPORT_MARK} -->\nreport\n`, { role: 'report' });
 const server = (value = { command: 'db', args: ['-v'] }) => key('mcp_servers.db', value, { item: 'mcp/db' });
 const everything = () => [
   file(SKILL, 'ship\n', { item: 'skill/ship' }),
@@ -128,7 +128,7 @@ describe('files', () => {
 
   test('the options file is never a conflict, and stays once edited', async () => {
     const box = project();
-    const options = (text) => [runtime(), file('.codex/cc2codex.json', text, { isEditable: true })];
+    const options = (text) => [runtime(), file('.codex/cc2codex.json', text, { role: 'options' })];
     await apply(box, options('ours'));
     box.write({ '.codex/cc2codex.json': 'theirs' });
     expect((await apply(box, options('theirs'))).changes).toEqual([]);

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { conditionHolds, inlineShellRefusal, refusal } from '../../src/runtime/guards/index.ts';
-import { toolCalls } from '../../src/runtime/tools/index.ts';
+import { actionOf } from '../../src/runtime/tools/index.ts';
 import { matchesPaths, parseRule } from '../../src/semantics/permissions/index.ts';
 import { project } from '../support/project.ts';
 import { CONDITION_CASES, CONDITIONS, DENY_CASES, READ_ONLY_CASES } from '../support/rule-cases.ts';
@@ -18,7 +18,7 @@ test.each(Object.entries(DENY_CASES))('refuses what Claude denies: %s', (_, case
   const tables = { project: listed('deny', deny(box)), user: listed('deny', userDeny) };
   const isRefused = (call) => {
     const event = toolEvent(box, inCodex(call, box), tables);
-    return refusal(event, toolCalls(event)) !== undefined;
+    return refusal(event, actionOf(event)) !== undefined;
   };
   expect([...refused, ...stricter, ...run].filter(isRefused)).toEqual([...refused, ...stricter]);
 });
@@ -27,7 +27,7 @@ test("a hook's `if` holds where it does in Claude", () => {
   const box = project();
   const holding = (call) => {
     const event = toolEvent(box, inCodex(call, box));
-    return new Set(CONDITIONS.filter((condition) => conditionHolds(condition, toolCalls(event)[0], event)));
+    return new Set(CONDITIONS.filter((condition) => conditionHolds(condition, actionOf(event).calls[0], event)));
   };
   expect(CONDITION_CASES.map(([call]) => [call, holding(call)])).toEqual(
     CONDITION_CASES.map(([call, conditions]) => [call, new Set(conditions)]),

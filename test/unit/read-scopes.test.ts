@@ -213,15 +213,25 @@ test("a package of a monorepo gets the root's instructions, components and local
   expect(summary(local)).toEqual(['setting/language', 'setting/verbose']);
 });
 
-test('auto memory is left to a person', () => {
+test('auto memory is found where the settings put it, unless they switch it off', () => {
   const box = project(({ repo }) => ({
     [`~/.claude/projects/${repo.replace(/[^a-z0-9]/gi, '-')}/memory/MEMORY.md`]: 'Notes',
+    '~/notes/MEMORY.md': 'Notes',
   }));
-  expect(read(box).local.unloaded).toMatchObject([{ id: 'instruction/auto-memory', outcome: 'manual' }]);
+  const foundWith = (settings) => {
+    box.write({ '~/.claude/settings.json': settings });
+    return read(box).local.memories.map(({ id, source }) => `${id} ${source.path.split('/').at(-2)}`);
+  };
+  expect(foundWith({})).toEqual(['instruction/auto-memory memory']);
+  expect(foundWith({ autoMemoryDirectory: '~/notes' })).toEqual(['instruction/auto-memory notes']);
+  expect(foundWith({ autoMemoryEnabled: false })).toEqual([]);
+  expect(foundWith({ env: { CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1' } })).toEqual([]);
 });
 
-test("a subfolder's own settings and commands are listed as another project's", () => {
+test("a subfolder's own settings and commands make it a package, or outside git another project", () => {
   const box = project({ 'CLAUDE.md': 'Shop', 'api/.claude/settings.json': {}, 'api/.claude/commands/a.md': 'A' });
+  expect(summary(read(box).project)).toEqual(['instruction/CLAUDE.md', 'package/api']);
+  box.write({ '.git': null });
   expect(summary(read(box).project)).toEqual([
     'command/api/.claude/commands (source-not-loaded)',
     'instruction/CLAUDE.md',

@@ -1,8 +1,10 @@
 import { describe, expect, test } from 'vitest';
-import { rewrittenInput, toolCalls, toolResponse } from '../../src/runtime/tools/index.ts';
+import { actionOf, rememberShellPatches, toolResponse } from '../../src/runtime/tools/index.ts';
+import { rewrittenInput } from '../../src/runtime/tools/rewrite.ts';
 import { project } from '../support/project.ts';
 import { listed, patchCall, patchText, shellCall, toolEvent } from '../support/tool-event.ts';
 
+const toolCalls = (event) => actionOf(event).calls;
 const summary = (box, calls) =>
   calls.map(({ name, input }) => `${name} ${input.file_path?.slice(box.repo.length + 1) ?? ''}`.trim());
 const ADD = patchText('*** Add File: n', '+x');
@@ -16,7 +18,7 @@ describe('a patch', () => {
     '*** Delete File: c.txt',
   );
 
-  test('is a call for each file, with deletes and both ends of a move', () => {
+  test('is a call for each new file, run of changed lines, move and delete', () => {
     const box = project(files);
     const edit = (path, from, to) => [
       'Edit',
@@ -24,9 +26,12 @@ describe('a patch', () => {
     ];
     expect(toolCalls(toolEvent(box, everyKind)).map(({ name, input }) => [name, input])).toEqual([
       ['Write', { file_path: box.at('n.txt'), content: 'new\n' }],
-      edit('a.txt', 'one\ntwo\nthree', '1\ntwo\n3'),
-      edit('b.txt', 'b\n', ''),
-      ['Write', { file_path: box.at('sub/b.txt'), content: 'B\n' }],
+      edit('a.txt', 'one', '1'),
+      edit('a.txt', 'three', '3'),
+      ['Bash', { command: 'mv b.txt sub/b.txt' }],
+      edit('b.txt', '', ''),
+      edit('sub/b.txt', 'b', 'B'),
+      ['Bash', { command: 'rm c.txt' }],
       edit('c.txt', 'c\n', ''),
     ]);
   });
@@ -35,8 +40,28 @@ describe('a patch', () => {
     const box = project({ 'a.txt': '1\ntwo\n3\nfour\n', 'n.txt': 'new\n', 'sub/b.txt': 'B\n' });
     const event = toolEvent(box, { ...everyKind, hook_event_name: 'PostToolUse' });
     const calls = toolCalls(event);
-    expect(summary(box, calls)).toEqual(['Write n.txt', 'Edit a.txt', 'Write sub/b.txt']);
-    expect(toolResponse(event, calls[1])).toMatchObject({ originalFile: files['a.txt'], newString: '1\ntwo\n3' });
+    expect(summary(box, calls)).toEqual(['Write n.txt', 'Edit a.txt', 'Edit a.txt', 'Bash', 'Edit sub/b.txt', 'Bash']);
+    expect(toolResponse(event, calls[1])).toMatchObject({ originalFile: files['a.txt'], newString: '1' });
+  });
+
+  test.each([
+    ['a changed line', 'eval(x)\nb = 1\n', [' eval(x)', '-b = 1', '+b = 2'], [['b = 1', 'b = 2']]],
+    ['an insertion', 'eval(x)\neval(y)\n', [' eval(x)', '+b', ' eval(y)'], [['\ne', '\nb\ne']]],
+    ['a line that comes twice', 'f(1)\nend\nf(2)\nend\n', [' f(2)', '-end', '+stop'], [['2)\nend', '2)\nstop']]],
+    ['a line that is removed and added', 'eval(x)\nb\n', ['-eval(x)', '-b', '+eval(x)', '+c'], [['b', 'c']]],
+    ['a removal', 'a\nb\nc\n', [' a', '-b', ' c'], [['b\n', '']]],
+    ['a file with CRLF', 'a\r\nb\r\n', ['-a', '-b', '+c'], [['a\nb', 'c']]],
+    ['a last line without its end', 'a\nb', ['+c'], [['b', 'b\nc\n']]],
+    ['lines that are not in the file', 'a\n', [' eval(x)', '-q', '+r'], [['q', 'r']]],
+  ])('takes little untouched text for %s', (_, text, lines, edits) => {
+    const calls = toolCalls(toolEvent(project({ a: text }), patchCall('*** Update File: a', '@@', ...lines)));
+    expect(calls.map(({ input }) => [input.old_string, input.new_string])).toEqual(edits);
+  });
+
+  test('that deletes a file and adds it again removes nothing', () => {
+    const box = project(files);
+    const calls = toolCalls(toolEvent(box, patchCall('*** Delete File: ./a.txt', '*** Add File: a.txt', '+x')));
+    expect(summary(box, calls)).toEqual(['Write a.txt']);
   });
 
   test.each([
@@ -55,7 +80,8 @@ describe('a patch', () => {
     ['a path in a variable', `D=sub; apply_patch <<E\n${ADD.replace(': n', ': $D/n')}E`, 'sub/n'],
   ])('is found in %s', (_, command, path) => {
     const box = project({ 'saved.patch': ADD, 'sub/a': '' });
-    expect(summary(box, toolCalls(toolEvent(box, shellCall(command))))).toEqual(['Bash', `Write ${path}`]);
+    const calls = summary(box, toolCalls(toolEvent(box, shellCall(command))));
+    expect(calls.filter((call) => call !== 'Write p')).toEqual(['Bash', `Write ${path}`]);
   });
 
   test('is checked from both folders when a `cd` before it may fail', () => {
@@ -68,6 +94,7 @@ describe('a patch', () => {
     const box = project();
     expect(summary(box, toolCalls(toolEvent(box, shellCall(`cat > notes <<'E'\napply_patch\n${ADD}E`))))).toEqual([
       'Bash',
+      'Write notes',
     ]);
   });
 
@@ -76,7 +103,8 @@ describe('a patch', () => {
     const second = (path) =>
       toolEvent(box, { ...patchCall(`*** Add File: ${path}`, '+x'), parent_tool_use_id: 'call' }, {}, state);
     expect(toolCalls(second('n'))).toHaveLength(1);
-    toolCalls(toolEvent(box, shellCall(`apply_patch <<'E'\n${ADD}E`), {}, state));
+    const first = toolEvent(box, shellCall(`apply_patch <<'E'\n${ADD}E`), {}, state);
+    rememberShellPatches(first, actionOf(first));
     expect(toolCalls(second('n'))).toEqual([]);
     expect(toolCalls(second('other'))).toHaveLength(1);
   });
@@ -86,20 +114,6 @@ describe('a patch', () => {
     const done = { hook_event_name: 'PostToolUse', tool_response: 'bash: line 1: apply_patch: command not found\n' };
     expect(toolCalls(toolEvent(box, { ...shellCall(`apply_patch '${ADD}'; true`), ...done }))).toHaveLength(1);
   });
-});
-
-test.each([
-  ["sed -n '1,20p' a.md", ['a.md']],
-  ['nl -ba a.md | head -n 5 && cd src && tail -3 b.ts', ['a.md', 'src/b.ts']],
-  ['cat src/*.ts a.md a.md missing src', ['src/b.ts', 'a.md']],
-  ['cd nowhere; cat a.md', ['a.md']],
-  ['rg word a.md; wc -l a.md; sed -i s/a/b/ a.md; echo cat a.md', []],
-])('the command %s reads %j', (command, paths) => {
-  const box = project({ 'a.md': '', 'src/b.ts': '' });
-  const [, ...reads] = toolCalls(toolEvent(box, shellCall(command)));
-  expect(reads).toEqual(
-    paths.map((path) => ({ name: 'Read', input: { file_path: box.at(path) }, isPartOfShell: true })),
-  );
 });
 
 test.each([
@@ -145,9 +159,10 @@ test.each([
   ['wait_agent', { timeout_ms: 1 }, 'wait_agent', { timeout_ms: 1 }],
 ])('%s has its twin', (tool, given, name, input) => {
   const tables = { project: { agents: [{ name: 'kit:critic', role: 'kit-critic' }] } };
-  expect(toolCalls(toolEvent(project(), { tool_name: tool, tool_input: given }, tables))).toMatchObject([
-    { name, input },
-  ]);
+  expect(toolCalls(toolEvent(project(), { tool_name: tool, tool_input: given }, tables))[0]).toMatchObject({
+    name,
+    input,
+  });
 });
 
 describe("a hook's updatedInput", () => {
@@ -156,13 +171,6 @@ describe("a hook's updatedInput", () => {
     const calls = toolCalls(event);
     return rewrittenInput(event, calls, new Map([[calls[index], { ...calls[index].input, ...change }]]));
   }
-
-  test('stays inside the form that makes Codex ask', () => {
-    const { input } = rewrite(project(), shellCall("env CC2CODEX_ASK=1 bash -c 'deploy'"), 0, {
-      command: "deploy '-n'",
-    });
-    expect(input.command).toBe(`env CC2CODEX_ASK=1 bash -c 'deploy '"'"'-n'"'"''`);
-  });
 
   test('leaves a command alone when it only shortens a read', () => {
     expect(rewrite(project({ a: 'x\n' }), shellCall('cat a'), 1, { limit: 10 })).toEqual({
@@ -173,7 +181,7 @@ describe("a hook's updatedInput", () => {
   test('changes its own file of a patch and no other', () => {
     const box = project({ a: 'x\ny\n' });
     const payload = patchCall('*** Delete File: d', '*** Update File: a', '@@', '-y', '+z');
-    expect(rewrite(box, payload, 1, { new_string: 'w' }).input.command).toBe(
+    expect(rewrite(box, payload, 2, { new_string: 'w' }).input.command).toBe(
       patchText('*** Delete File: d', `*** Update File: ${box.at('a')}`, '@@', ' x', '-y', '+w'),
     );
   });

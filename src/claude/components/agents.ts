@@ -1,16 +1,15 @@
-import { scalarText } from '../../model/json.ts';
+import { nonEmptyText, scalarText } from '../../model/json.ts';
 import { note } from '../../model/notes/index.ts';
 import { addFrontmatterHooks } from '../hooks/index.ts';
-import { claimName, entryOf, qualified, refuse, setupOf, unload } from '../source/entries.ts';
 import { readMarkdown } from '../source/files.ts';
-import type { Found } from '../source/origin.ts';
-import { textOf } from '../source/shapes.ts';
+import { claimName, qualified, recordLost, recordUnloaded, setupOf, sourceItem } from '../source/items.ts';
+import type { SourceFile } from '../source/origin.ts';
 import { markdownFiles, subjectByPath, type MarkdownFile } from '../source/walk.ts';
 import { frontmatterNotes } from './markdown.ts';
 
 const IGNORED_IN_PLUGINS = ['hooks', 'mcpServers', 'permissionMode'];
 
-export function readAgents(top: Found): void {
+export function readAgents(top: SourceFile): void {
   // Of two with one name, Claude keeps the later.
   for (const agent of markdownFiles(top, 'agent').reverse()) readAgent(agent);
 }
@@ -22,29 +21,30 @@ export function readAgent({ file, names }: MarkdownFile): void {
   const { body, problem } = markdown;
   const { plugin } = file.origin;
   let { frontmatter } = markdown;
-  let name = textOf(frontmatter.name);
-  let description = textOf(frontmatter.description);
+  let name = nonEmptyText(frontmatter.name);
+  let description = nonEmptyText(frontmatter.description);
   if (plugin) {
     name = qualified(file, [...names.slice(0, -1), scalarText(frontmatter.name) ?? names.at(-1)].join(':'));
     description ??= `Agent from ${plugin.name} plugin`;
     frontmatter = Object.fromEntries(Object.entries(frontmatter).filter(([key]) => !IGNORED_IN_PLUGINS.includes(key)));
-  } else if (problem) return refuse(file, byPath, { ...problem, cause: `in its frontmatter: ${problem.cause}` });
+  } else if (problem) return recordLost(file, byPath, { ...problem, cause: `in its frontmatter: ${problem.cause}` });
   if (name === undefined) {
-    if (description !== undefined) return refuse(file, byPath, { cause: '"name" is missing, or is not text', line: 1 });
-    return unload(
+    if (description !== undefined)
+      return recordLost(file, byPath, { cause: '"name" is missing, or is not text', line: 1 });
+    return recordUnloaded(
       file,
       byPath,
       note('source-not-loaded', 'An agent needs a name and a description in its frontmatter.'),
     );
   }
   const subject = { kind: 'agent' as const, slug: name, label: name, line: problem?.line ?? 1 };
-  if (description === undefined) return refuse(file, subject, { cause: '"description" is missing', line: 1 });
+  if (description === undefined) return recordLost(file, subject, { cause: '"description" is missing', line: 1 });
   if (!plugin && /^-|:/.test(name)) {
-    return refuse(file, subject, { cause: 'its name has a colon or starts with a dash', line: 1 });
+    return recordLost(file, subject, { cause: 'its name has a colon or starts with a dash', line: 1 });
   }
   if (!claimName(file, subject)) return;
 
-  const agent = entryOf(file, subject, {
+  const agent = sourceItem(file, subject, {
     notes: frontmatterNotes(markdown),
     name,
     description: description.replaceAll('\\n', '\n'),

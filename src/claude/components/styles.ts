@@ -1,11 +1,11 @@
 import { scalarText } from '../../model/json.ts';
-import { claimName, entryOf, qualified, setupOf } from '../source/entries.ts';
 import { readMarkdown } from '../source/files.ts';
-import type { Found } from '../source/origin.ts';
+import { claimName, qualified, setupOf, sourceItem } from '../source/items.ts';
+import type { SourceFile } from '../source/origin.ts';
 import { markdownFiles, subjectByPath, type MarkdownFile } from '../source/walk.ts';
 import { frontmatterNotes } from './markdown.ts';
 
-export function readStyles(top: Found): void {
+export function readStyles(top: SourceFile): void {
   for (const style of markdownFiles(top, 'setting')) readStyle(style);
 }
 
@@ -17,5 +17,5 @@ export function readStyle({ file, names }: MarkdownFile): void {
   const subject = { kind: 'setting' as const, slug: `output-style/${name}`, label: `output style ${name}`, line: 1 };
   if (!claimName(file, subject)) return;
   const notes = frontmatterNotes(markdown);
-  setupOf(file).outputStyles.push(entryOf(file, subject, { notes, name, frontmatter, body: body.trim() }));
+  setupOf(file).outputStyles.push(sourceItem(file, subject, { notes, name, frontmatter, body: body.trim() }));
 }

@@ -2,11 +2,11 @@ import { isAbsolute, join } from 'node:path';
 import { isWithin } from '../../host/source-paths.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { HookScript } from '../../model/setup.ts';
+import { ROOTS, type ScriptMention } from '../../semantics/settings/script-mentions.ts';
 import { contentOf, keptText } from '../source/files.ts';
 import { LIMITS } from '../source/limits.ts';
-import { find, shown, type Found } from '../source/origin.ts';
+import { displayPath, find, type SourceFile } from '../source/origin.ts';
 import type { Script } from '../source/reading.ts';
-import { ROOTS, type ScriptMention } from './mentions.ts';
 
 const SOMEBODYS_FOLDER = /^(?:\/(?:Users|home|root|mnt|Volumes|workspaces?)\/|[A-Za-z]:[\\/])/;
 /** Installed by a package manager, so no repository holds it. */
@@ -14,7 +14,7 @@ const INSTALLED = /(?:^|\/)(?:node_modules|\.?venv|vendor)\//;
 
 /** Finds a hook's scripts. For a committed hook only committed files count, so every machine gets the same answer. */
 export function locateScripts(
-  file: Found,
+  file: SourceFile,
   mentions: ScriptMention[],
   ownerFolder: string | undefined,
 ): { scripts: HookScript[]; notes: Note[] } {
@@ -32,17 +32,16 @@ export function locateScripts(
     const script = find({ ...file.origin, isCommittedOnly: isShared }, path);
     if (script?.type === 'folder') continue;
     const { text, isExecutable } = script ? readScript(script) : {};
-    const name = shown(file, path);
+    const name = displayPath(file, path);
     if (script?.type !== 'file')
       notes.set(name, note(isShared ? 'hook-script-uncommitted' : 'hook-script-missing', name));
-    if (isProgram && isExecutable === false && (!isShared || file.origin.repository?.tracksModes() !== false))
-      notes.set(name, note('hook-script-not-executable', name));
+    if (isProgram && isExecutable === false) notes.set(name, note('hook-script-not-executable', name));
     scripts.set(name, { path: name, text });
   }
   return { scripts: [...scripts.values()], notes: [...notes.values()] };
 }
 
-function readScript(file: Found): Script {
+function readScript(file: SourceFile): Script {
   const { scripts } = file.origin.reading;
   const key = `${file.scope}:${file.real}`;
   const known = scripts.get(key);
@@ -57,7 +56,11 @@ function readScript(file: Found): Script {
 }
 
 /** Undefined where the place depends on something that the hook's scope does not know. */
-function resolveScript({ origin, scope }: Found, written: string, pluginRoot: string | undefined): string | undefined {
+function resolveScript(
+  { origin, scope }: SourceFile,
+  written: string,
+  pluginRoot: string | undefined,
+): string | undefined {
   const { home, project } = origin.reading.places;
   // A plugin's hook, like the user's, may run in any project.
   const here = scope === 'user' || origin.plugin ? undefined : project;

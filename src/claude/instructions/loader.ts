@@ -4,15 +4,16 @@ import { unique } from '../../model/collections.ts';
 import { note } from '../../model/notes/index.ts';
 import { SCOPES } from '../../model/scope.ts';
 import type { Instruction } from '../../model/setup.ts';
+import { parseInstructionText, withoutOurBlock } from '../../semantics/instruction-text.ts';
 import { frontmatterNotes } from '../components/markdown.ts';
-import { entryOf, refuse, setupOf, unload, type Subject } from '../source/entries.ts';
+import type { SettingsFile } from '../settings.ts';
 import { readMarkdown } from '../source/files.ts';
+import { recordLost, recordUnloaded, setupOf, sourceItem, type Subject } from '../source/items.ts';
 import { LIMITS, megabytes, overLimit } from '../source/limits.ts';
-import { find, personalOrigin, shown, type Found } from '../source/origin.ts';
+import { displayPath, find, personalOrigin, type SourceFile } from '../source/origin.ts';
 import { perScope, type Reading } from '../source/reading.ts';
 import { excludedBySettings } from './excludes.ts';
 import { rulePaths } from './paths.ts';
-import { parseInstructionText, withoutOurBlock } from './text.ts';
 
 const MAX_HOPS = 4;
 const FOREIGN_SCOPING_KEYS = ['globs', 'applyTo', 'path'];
@@ -34,32 +35,32 @@ export class InstructionLoader {
   readonly #mayImportFromOutside: boolean;
   /** The real path of the file that gets the user's block. */
   readonly #usersAgentsMd: string | undefined;
-  readonly #isExcluded: (file: Found) => boolean;
+  readonly #isExcluded: (file: SourceFile) => boolean;
   /** Each file's real path, with the nested folder that brought it in. */
   readonly #visited = perScope(() => new Set<string>());
 
-  constructor(reading: Reading, mayImportFromOutside: boolean) {
+  constructor(reading: Reading, settings: SettingsFile[], mayImportFromOutside: boolean) {
     this.#reading = reading;
     this.#mayImportFromOutside = mayImportFromOutside;
-    this.#usersAgentsMd = find(personalOrigin(reading, 'user'), reading.places.codexHome, 'AGENTS.md')?.real;
-    this.#isExcluded = excludedBySettings(reading);
+    this.#usersAgentsMd = find(personalOrigin(reading, 'user'), reading.generated.usersBlockFile)?.real;
+    this.#isExcluded = excludedBySettings(settings);
   }
 
-  load(file: Found, arrival: Arrival): void {
+  load(file: SourceFile, arrival: Arrival): void {
     const { kind, folder, importedBy, hops = 0 } = arrival;
     const subject = subjectOf(file, arrival);
     if (!this.#isFirstVisit(file, folder)) return;
-    if (this.#isExcluded(file)) return unload(file, subject, note('source-turned-off', 'By claudeMdExcludes.'));
+    if (this.#isExcluded(file)) return recordUnloaded(file, subject, note('source-turned-off', 'By claudeMdExcludes.'));
     const markdown = readMarkdown(file, subject);
     if (!markdown) return;
     const used = this.#reading.used[file.scope];
     if (used.instructions + markdown.body.length > LIMITS.instructionLengthPerScope) {
       const most = megabytes(LIMITS.instructionLengthPerScope);
-      return refuse(file, subject, overLimit(`its scope holds more than ${most} of instructions`));
+      return recordLost(file, subject, overLimit(`its scope holds more than ${most} of instructions`));
     }
     used.instructions += markdown.body.length;
     const paths = kind === 'rule' ? rulePaths(markdown.frontmatter.paths) : undefined;
-    if (paths && 'cause' in paths) return refuse(file, subject, paths);
+    if (paths && 'cause' in paths) return recordLost(file, subject, paths);
     const isAgentsMd = basename(file.real) === 'AGENTS.md' || file.real === this.#usersAgentsMd;
     const { text, imports } = parseInstructionText(isAgentsMd ? withoutOurBlock(markdown.body) : markdown.body);
     if (text === '' && file.name === 'AGENTS.md') return;
@@ -67,13 +68,13 @@ export class InstructionLoader {
     const notes = frontmatterNotes(markdown);
     const foreignKey = FOREIGN_SCOPING_KEYS.find((key) => markdown.frontmatter[key]);
     if (kind === 'rule' && !paths && foreignKey) notes.push(note('rule-scoping-ignored', foreignKey));
-    const instruction: Instruction = entryOf(file, subject, {
+    const instruction: Instruction = sourceItem(file, subject, {
       folder,
       importedBy,
       notes,
       paths,
       text,
-      realPath: shown(file, file.real),
+      realPath: displayPath(file, file.real),
     });
     setupOf(file).instructions.push(instruction);
     if (hops === MAX_HOPS) return;
@@ -82,7 +83,7 @@ export class InstructionLoader {
   }
 
   /** A nested folder brings a file in again, unless every session has it anyway. */
-  #isFirstVisit({ real, scope }: Found, folder: string = ''): boolean {
+  #isFirstVisit({ real, scope }: SourceFile, folder: string = ''): boolean {
     const keys = [`${real}\0`, `${real}\0${folder}`] as const;
     const scopes = scope === 'local' ? SCOPES : [scope];
     const isKnown = scopes.some((other) => keys.some((key) => this.#visited[other].has(key)));
@@ -90,7 +91,7 @@ export class InstructionLoader {
     return !isKnown;
   }
 
-  #import(importer: Found, written: string, arrival: Arrival): void {
+  #import(importer: SourceFile, written: string, arrival: Arrival): void {
     const { home, project } = this.#reading.places;
     const isAnchored = /^~?\//.test(written);
     // A path from the home or the disk's root means something else on each machine.
@@ -104,21 +105,21 @@ export class InstructionLoader {
     const isOutside = project && file.scope === 'local' && !isWithin(file.path, project.root);
     if (!isOutside || this.#mayImportFromOutside) this.load(file, arrival);
     else if (this.#isFirstVisit(file, arrival.folder)) {
-      unload(file, subjectOf(file, arrival), note('instruction-import-unapproved'));
+      recordUnloaded(file, subjectOf(file, arrival), note('instruction-import-unapproved'));
     }
   }
 }
 
-function isImportable({ name, real }: Found): boolean {
+function isImportable({ name, real, origin }: SourceFile): boolean {
   const extension = extname(name).slice(1).toLowerCase();
-  const isOurOutput = /[\\/]\.codex[\\/](?:cc2codex[\\/]|MIGRATION\.md$)/.test(real);
-  return (extension === '' || IMPORTED_EXTENSIONS.has(extension)) && !isOurOutput;
+  return (extension === '' || IMPORTED_EXTENSIONS.has(extension)) && !origin.reading.generated.isOutput(real);
 }
 
-function subjectOf(file: Found, { kind }: Arrival): Subject<Arrival['kind']> {
-  const { claudeHome } = file.origin.reading.places;
-  const label = shown(file);
+function subjectOf(file: SourceFile, { kind }: Arrival): Subject<Arrival['kind']> {
+  const { claudeHome, managed } = file.origin.reading.places;
+  const label = displayPath(file);
   const path = file.scope === 'user' && isWithin(file.path, claudeHome) ? relativePath(claudeHome, file.path) : label;
+  if (file.origin.isManaged) return { kind, slug: `managed/${relativePath(managed, file.path)}`, label, line: 1 };
   const slug = kind === 'rule' ? path.replace(/^(?:\.claude\/)?rules\/(.+)\.md$/, '$1') : path;
   return { kind, slug, label, line: 1 };
 }

@@ -1,12 +1,11 @@
 import { isAbsolute, join, resolve } from 'node:path';
-import { isJsonObject, type JsonObject } from '../../model/json.ts';
+import { isJsonObject, listOf, nonEmptyText, objectAt, pairsOf, type JsonObject } from '../../model/json.ts';
 import { mainRootOf } from '../folders.ts';
-import type { SettingsFile } from '../settings/index.ts';
+import type { SettingsFile } from '../settings.ts';
 import { readJson } from '../source/files.ts';
 import type { JsonFile } from '../source/json.ts';
-import { find, personalOrigin, type Found, type Origin } from '../source/origin.ts';
+import { find, personalOrigin, type Origin, type SourceFile } from '../source/origin.ts';
 import type { Reading } from '../source/reading.ts';
-import { listOf, objectAt, pairsOf, textOf } from '../source/shapes.ts';
 import { subjectByPath } from '../source/walk.ts';
 import { declaredDirectory, directoryOf, marketplaceReader } from './marketplace.ts';
 import { splitKey } from './switches.ts';
@@ -14,7 +13,7 @@ import { splitKey } from './switches.ts';
 /** Where a plugin lies, with what its marketplace declares for it. */
 export interface PluginLocation {
   folder: string;
-  entry: JsonObject;
+  marketplaceRecord: JsonObject;
   /** The marketplace's folder. */
   marketplace?: string;
 }
@@ -25,7 +24,7 @@ type Reach = 'user' | 'local' | 'anywhere';
 /** What one person has installed. The cache is never searched: it keeps plugins that were removed. */
 export class Catalog {
   /** `installed_plugins.json`. */
-  readonly file: Found | undefined;
+  readonly file: SourceFile | undefined;
   /** Its content, if it can be read. */
   readonly installed: JsonFile | undefined;
   readonly #origin: Origin;
@@ -34,7 +33,7 @@ export class Catalog {
   readonly #marketplaceAt: ReturnType<typeof marketplaceReader>;
 
   constructor(reading: Reading, settings: SettingsFile[]) {
-    const read = (file: Found | undefined): JsonFile | undefined =>
+    const read = (file: SourceFile | undefined): JsonFile | undefined =>
       file && readJson(file, subjectByPath('plugin', file));
     this.#origin = personalOrigin(reading, 'user');
     this.#settings = settings;
@@ -76,20 +75,25 @@ export class Catalog {
   locate(key: string, reach: Reach): PluginLocation | undefined {
     const { name, marketplace: marketplaceName } = splitKey(key);
     const directory = this.#directoryOf(marketplaceName, reach);
-    const marketplace = directory ?? textOf(objectAt(this.#known, marketplaceName).installLocation);
+    const marketplace = directory ?? nonEmptyText(objectAt(this.#known, marketplaceName).installLocation);
     const plugins = marketplace === undefined ? [] : (this.#marketplaceAt(marketplace)?.plugins ?? []);
     const listed = plugins.find((plugin) => plugin.name === name);
     // Claude runs such a plugin from the marketplace's folder, installed or not.
-    if (directory && listed?.folder) return { folder: listed.folder, entry: listed.entry, marketplace };
+    if (directory && listed?.folder)
+      return { folder: listed.folder, marketplaceRecord: listed.marketplaceRecord, marketplace };
 
     const record = this.recordOf(key, reach);
     if (!record && reach !== 'anywhere') return undefined;
-    const cached = join(this.cacheOf(key), textOf(record?.version) ?? 'unknown');
-    const folder = [textOf(record?.installPath), record && cached, listed?.folder].find(
+    const cached = join(this.cacheOf(key), nonEmptyText(record?.version) ?? 'unknown');
+    const folder = [nonEmptyText(record?.installPath), record && cached, listed?.folder].find(
       (path) => path && isAbsolute(path) && find(this.#origin, path),
     );
     if (folder === undefined) return undefined;
-    return { folder: resolve(folder), entry: listed?.entry ?? objectAt(record, 'entryDeclarations'), marketplace };
+    return {
+      folder: resolve(folder),
+      marketplaceRecord: listed?.marketplaceRecord ?? objectAt(record, 'entryDeclarations'),
+      marketplace,
+    };
   }
 
   #directoryOf(marketplace: string, reach: Reach): string | undefined {

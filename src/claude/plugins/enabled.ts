@@ -1,11 +1,12 @@
 import { isAbsolute, resolve } from 'node:path';
+import { objectAt } from '../../model/json.ts';
 import { note } from '../../model/notes/index.ts';
 import type { Project } from '../../model/places.ts';
-import type { SettingsFile } from '../settings/index.ts';
-import { refuse, unload } from '../source/entries.ts';
-import { find, personalOrigin, projectOrigin, type Found } from '../source/origin.ts';
+import type { Scope } from '../../model/scope.ts';
+import type { SettingsFile } from '../settings.ts';
+import { recordLost, recordUnloaded } from '../source/items.ts';
+import { find, personalOrigin, projectOrigin, type SourceFile } from '../source/origin.ts';
 import type { Reading } from '../source/reading.ts';
-import { objectAt } from '../source/shapes.ts';
 import { readTree, treeNotes } from '../source/tree.ts';
 import { Catalog } from './catalog.ts';
 import { loadPlugin, type PluginSource } from './load.ts';
@@ -13,35 +14,42 @@ import { declaredDirectory, marketplaceReader } from './marketplace.ts';
 import { isCopyName } from './pack.ts';
 import { SKILLS_MARKETPLACE, SWITCHED_OFF, passOver, pluginSubject, switchesOf, type Switch } from './switches.ts';
 
-/** Reads the plugins of `enabledPlugins`, each in the widest scope that has it. `copies` are in the project already. */
-export function readEnabledPlugins(reading: Reading, settings: SettingsFile[], copies: string[]): void {
+/** Reads the plugins of `enabledPlugins`, each in the widest scope that has it. `copies` are there already. */
+export function readEnabledPlugins(reading: Reading, settings: SettingsFile[], copies: Record<Scope, string[]>): void {
   const { project } = reading.places;
-  const isUncopied = ({ name }: Switch): boolean => !copies.includes(name);
+  const isUncopied = ({ name }: Switch): boolean => ![...copies.project, ...copies.local].includes(name);
+  const isUsersUncopied = ({ name }: Switch): boolean => !copies.user.includes(name);
   const shared = project ? readShared(reading, project, settings, isUncopied) : [];
   if (!reading.scopes.has('user')) return;
 
   const catalog = new Catalog(reading, settings);
   const userSwitches = switchesOf(settings, ['user']);
-  const users = readPersonal(reading, catalog, 'user', userSwitches, () => true);
+  const users = readPersonal(reading, catalog, 'user', userSwitches, isUsersUncopied);
   for (const key of catalog.keys()) {
     if (!catalog.file || userSwitches.some((one) => one.key === key) || !catalog.recordOf(key, 'user')) continue;
     const why = note('source-turned-off', 'It is installed, but the user settings do not enable it.');
-    unload(catalog.file, pluginSubject(key, catalog.installed?.lineOf('plugins', key)), why);
+    recordUnloaded(catalog.file, pluginSubject(key, catalog.installed?.lineOf('plugins', key)), why);
   }
   if (!reading.scopes.has('local')) return;
   const handled = new Set([...shared, ...users].map(({ key }) => key));
   const merged = switchesOf(settings, ['user', 'project', 'local']);
-  readPersonal(reading, catalog, 'local', merged, (one) => !handled.has(one.key) && isUncopied(one));
+  readPersonal(
+    reading,
+    catalog,
+    'local',
+    merged,
+    (one) => !handled.has(one.key) && isUncopied(one) && isUsersUncopied(one),
+  );
 }
 
 /** A folder among the skills that has a manifest is a plugin, on unless its own scope turns it off. */
-export function readSkillFolderPlugins(folders: Found[], settings: SettingsFile[]): void {
+export function readSkillFolderPlugins(folders: SourceFile[], settings: SettingsFile[]): void {
   for (const folder of folders) {
     const { name, scope, origin } = folder;
     const key = `${name}@${SKILLS_MARKETPLACE}`;
     const own = settings.filter(({ file }) => file.scope === scope);
     if (own.some(({ value }) => objectAt(value, 'enabledPlugins')[key] === false)) {
-      unload(folder, pluginSubject(key), SWITCHED_OFF);
+      recordUnloaded(folder, pluginSubject(key), SWITCHED_OFF);
     } else if (scope === 'project') {
       loadPlugin({ folder: { ...folder, origin: { ...origin, isCommittedOnly: true } }, name, key });
     } else loadWithFiles({ folder: { ...folder, origin: personalOrigin(origin.reading, scope) }, name, key });
@@ -69,7 +77,7 @@ function readShared(
     const listed = isMeant ? marketplace?.plugins.find((plugin) => plugin.name === name) : undefined;
     const folder = listed?.folder === undefined ? undefined : find(origin, listed.folder);
     const command = isCopyName(name) ? `cc2codex apply --plugin ${name}` : undefined;
-    if (folder) loadPlugin({ folder, name, key, entry: listed?.entry });
+    if (folder) loadPlugin({ folder, name, key, marketplaceRecord: listed?.marketplaceRecord });
     else passOver(one, one.isOn ? note('plugin-not-shipped', undefined, command) : SWITCHED_OFF);
     return folder !== undefined;
   };
@@ -91,9 +99,16 @@ function readPersonal(
     const location = isOn ? catalog.locate(key, scope) : undefined;
     const folder = location && find(origin, location.folder);
     const cache = isOn && catalog.file && !catalog.installed ? find(origin, catalog.cacheOf(key)) : undefined;
-    if (folder) loadWithFiles({ folder, name, key, entry: location.entry, isEnabled: (other) => enabled.has(other) });
+    if (folder)
+      loadWithFiles({
+        folder,
+        name,
+        key,
+        marketplaceRecord: location.marketplaceRecord,
+        isEnabled: (other) => enabled.has(other),
+      });
     else if (cache)
-      refuse(cache, pluginSubject(key), { cause: 'installed_plugins.json is broken' }, 'source-unreadable');
+      recordLost(cache, pluginSubject(key), { cause: 'installed_plugins.json is broken' }, 'source-unreadable');
     else if (one.file.scope === scope) passOver(one, isOn ? note('plugin-not-installed') : SWITCHED_OFF);
     return (folder ?? cache) !== undefined;
   });
@@ -101,6 +116,6 @@ function readPersonal(
 
 function loadWithFiles(source: PluginSource): void {
   const tree = readTree(source.folder, () => false);
-  if ('cause' in tree) refuse(source.folder, pluginSubject(source.key ?? source.name), tree);
+  if ('cause' in tree) recordLost(source.folder, pluginSubject(source.key ?? source.name), tree);
   else loadPlugin({ ...source, files: tree.files, notes: treeNotes(tree) });
 }

@@ -1,13 +1,20 @@
-import type { JsonObject } from '../../model/json.ts';
+import {
+  listOf,
+  nonEmptyText,
+  objectAt,
+  pairsOf,
+  textsOf,
+  type JsonObject,
+  type LineFinder,
+} from '../../model/json.ts';
 import type { Plugin } from '../../model/setup.ts';
-import type { LineFinder } from '../source/json.ts';
-import { find, type Found } from '../source/origin.ts';
-import type { Problem } from '../source/limits.ts';
-import { TEXT, listOf, misfitOf, objectAt, pairsOf, textOf, textsOf } from '../source/shapes.ts';
+import { TEXT, firstSchemaError } from '../../semantics/settings/shapes.ts';
+import type { ReadProblem } from '../source/limits.ts';
+import { find, type SourceFile } from '../source/origin.ts';
 
-/** A plugin's manifest, or its entry in a marketplace. */
+/** A plugin's manifest, or what a marketplace lists for it. */
 export interface Declaration {
-  file: Found;
+  file: SourceFile;
   value: JsonObject;
   lineOf: LineFinder;
 }
@@ -32,9 +39,9 @@ const DEFAULT_PARTS = {
 };
 
 /** Why Claude refuses the whole plugin. */
-export function manifestProblem({ value, lineOf }: Declaration): Problem | undefined {
-  const misfit = misfitOf(value, { name: TEXT, version: TEXT }, ['name']);
-  if (misfit) return { cause: misfit.cause, line: lineOf(misfit.key) ?? 1 };
+export function manifestProblem({ value, lineOf }: Declaration): ReadProblem | undefined {
+  const error = firstSchemaError(value, { name: TEXT, version: TEXT }, ['name']);
+  if (error) return { cause: error.cause, line: lineOf(error.key) ?? 1 };
   if (/[\s/\\]|^\.{0,2}$/.test(value.name as string)) {
     return { cause: '"name" must be one word, with no slash', line: lineOf('name') };
   }
@@ -44,17 +51,22 @@ export function manifestProblem({ value, lineOf }: Declaration): Problem | undef
   return { cause: '"agents" must name .md files, not folders', line: lineOf('agents') };
 }
 
-/** What a marketplace entry adds to a plugin, without what only describes it. */
-export function declaredParts(entry: JsonObject): JsonObject {
-  const parts = pairsOf(entry).filter(([key]) => COMPONENT_KEYS.includes(key) || /^(lspServers|userConfig)$/.test(key));
-  if (parts.length > 0 && entry.strict === false) parts.push(['strict', false]);
+/** What a marketplace's record adds to a plugin, without what only describes it. */
+export function declaredParts(marketplaceRecord: JsonObject): JsonObject {
+  const parts = pairsOf(marketplaceRecord).filter(
+    ([key]) => COMPONENT_KEYS.includes(key) || /^(lspServers|userConfig)$/.test(key),
+  );
+  if (parts.length > 0 && marketplaceRecord.strict === false) parts.push(['strict', false]);
   // A plugin that is its whole marketplace shares `skills/` with the others there, so only its own list counts.
-  if (entry.skills !== undefined && (entry.source === './' || entry.source === '.')) parts.push(['source', './']);
+  if (marketplaceRecord.skills !== undefined && (marketplaceRecord.source === './' || marketplaceRecord.source === '.'))
+    parts.push(['source', './']);
   return Object.fromEntries(parts);
 }
 
 export function dependenciesOf({ value }: Declaration): string[] {
-  return listOf(value.dependencies).flatMap((one) => (textOf(one) ?? textOf(objectAt(one).name))?.split('@', 1) ?? []);
+  return listOf(value.dependencies).flatMap(
+    (one) => (nonEmptyText(one) ?? nonEmptyText(objectAt(one).name))?.split('@', 1) ?? [],
+  );
 }
 
 export function optionsOf(declarations: Declaration[]): Plugin['options'] {
@@ -71,7 +83,7 @@ export function optionsOf(declarations: Declaration[]): Plugin['options'] {
   );
 }
 
-export function otherPartsOf(root: Found, declarations: Declaration[]): string[] {
+export function otherPartsOf(root: SourceFile, declarations: Declaration[]): string[] {
   const declared = declarations
     .flatMap(({ value: { experimental, ...rest } }) => [...Object.keys(rest), ...Object.keys(objectAt(experimental))])
     .filter((key) => ![...COMPONENT_KEYS, 'userConfig', 'dependencies'].includes(key) && !DESCRIPTIVE_KEYS.has(key));

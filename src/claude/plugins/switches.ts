@@ -1,9 +1,9 @@
+import { pairsOf } from '../../model/json.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Scope } from '../../model/scope.ts';
-import type { SettingsFile } from '../settings/index.ts';
-import { unload, type Subject } from '../source/entries.ts';
-import type { Found } from '../source/origin.ts';
-import { pairsOf } from '../source/shapes.ts';
+import type { SettingsFile } from '../settings.ts';
+import { recordUnloaded, type Subject } from '../source/items.ts';
+import type { SourceFile } from '../source/origin.ts';
 
 /** One key of `enabledPlugins`, from the strongest file that has it. */
 export interface Switch {
@@ -11,7 +11,7 @@ export interface Switch {
   name: string;
   marketplace: string;
   isOn: boolean;
-  file: Found;
+  file: SourceFile;
   line?: number;
 }
 
@@ -35,7 +35,7 @@ export function switchesOf(settings: SettingsFile[], scopes: Scope[]): Switch[] 
 }
 
 export function passOver({ key, file, line }: Switch, why: Note): void {
-  unload(file, pluginSubject(key, line), why);
+  recordUnloaded(file, pluginSubject(key, line), why);
 }
 
 export function pluginSubject(key: string, line?: number): Subject {

@@ -1,18 +1,15 @@
 import { printParseErrorCode, visit } from 'jsonc-parser';
-import { isJsonObject, type JsonObject } from '../../model/json.ts';
-import { LIMITS, type Problem } from './limits.ts';
+import { isJsonObject, type JsonObject, type LineFinder } from '../../model/json.ts';
+import { LIMITS, type ReadProblem } from './limits.ts';
 
 type JsonPath = (string | number)[];
-
-/** The line of the value at a path, or of the nearest value around it. */
-export type LineFinder = (...path: JsonPath) => number | undefined;
 
 export interface JsonFile {
   value: JsonObject;
   lineOf: LineFinder;
 }
 
-/** A hook's handler, `hooks.Stop.0.hooks.0`, is the deepest value whose line an entry shows. */
+/** A hook's handler, `hooks.Stop.0.hooks.0`, is the deepest value whose line an item shows. */
 const LOCATED_DEPTH = 5;
 
 const CAUSES: Record<string, string> = {
@@ -31,7 +28,7 @@ const CAUSES: Record<string, string> = {
 };
 
 /** Strict, as Claude is. No cause quotes the text, which may hold a secret. */
-export function parseJsonObject(fileText: string, maxValues: number): JsonFile | Problem {
+export function parseJsonObject(fileText: string, maxValues: number): JsonFile | ReadProblem {
   const text = fileText.startsWith('\uFEFF') ? fileText.slice(1) : fileText;
   if (text.trim() === '') return { value: {}, lineOf: () => 1 };
   const excess = excessOf(text, maxValues);
@@ -88,8 +85,8 @@ function excessOf(text: string, maxValues: number): string | undefined {
   return undefined;
 }
 
-function syntaxProblem(text: string): Problem {
-  const first: { problem?: Problem } = {};
+function syntaxProblem(text: string): ReadProblem {
+  const first: { problem?: ReadProblem } = {};
   let comma = { end: -1, line: 0 };
   try {
     visit(

@@ -1,3 +1,5 @@
+import type { Fault } from '../../semantics/settings/schema.ts';
+
 const MIB = 1024 * 1024;
 
 /** Far above real use. They keep bad input from taking minutes or all memory. */
@@ -17,9 +19,9 @@ export const LIMITS = {
   jsonValues: 50_000,
   folderDepth: 32,
   /** Below one `commands`, `skills`, `agents`, `rules` or `output-styles`. */
-  folderEntries: 25_000,
+  folderFiles: 25_000,
   /** Of one skill or plugin. */
-  treeEntries: 20_000,
+  treeFiles: 20_000,
   treeBytes: 256 * MIB,
   treeBytesPerScope: 1024 * MIB,
   /** Of one rule, with braces expanded. */
@@ -34,13 +36,11 @@ export function megabytes(bytes: number): string {
 }
 
 /** Why some text cannot be used. */
-export interface Problem {
-  cause: string;
-  line?: number;
+export interface ReadProblem extends Fault {
   /** Claude may well read it: it is past one of our limits. */
   isOverLimit?: boolean;
 }
 
-export function overLimit(cause: string): Problem {
+export function overLimit(cause: string): ReadProblem {
   return { cause, isOverLimit: true };
 }

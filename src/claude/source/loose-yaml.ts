@@ -1,12 +1,11 @@
-import { Lexer, Parser, parseDocument, type ErrorCode } from 'yaml';
+import { Lexer, parseDocument, Parser, type ErrorCode } from 'yaml';
 import { messageOf } from '../../model/errors.ts';
 import { isJsonObject, type JsonObject } from '../../model/json.ts';
-import { LIMITS, type Problem } from './limits.ts';
-import { parsePlainYaml } from './plain-yaml.ts';
+import { LIMITS, type ReadProblem } from './limits.ts';
 
-type Parsed = { value: JsonObject } | Problem;
+type Parsed = { value: JsonObject } | ReadProblem;
 
-const TOO_DEEP: Problem = { cause: `its frontmatter nests more than ${LIMITS.nesting} levels`, isOverLimit: true };
+const TOO_DEEP: ReadProblem = { cause: `its frontmatter nests more than ${LIMITS.nesting} levels`, isOverLimit: true };
 
 /** In place of the library's messages, which speak of YAML's grammar and may quote a secret. */
 const CAUSES: Partial<Record<ErrorCode, string>> = {
@@ -17,30 +16,15 @@ const CAUSES: Partial<Record<ErrorCode, string>> = {
   TAB_AS_INDENT: 'a line is indented with a tab',
 };
 const NOT_YAML = 'a line is not "key: value", or its quotes or brackets do not pair up';
-
-/** A shorter block cannot nest deeply enough to do harm. */
-const SAFE_LENGTH = 400;
-
-/** The two commonest mistakes: a colon within plain text, and `[one] [another]`. */
-const SURELY_INVALID = /^[A-Za-z_-]+: +(?:[A-Za-z][^#\n]*?: |\[[\w -]+\] [[<\w])/m;
-
-/** Like `parseLooseYaml`, but it does without the YAML library where it can. */
-export function parseBlock(block: string): Parsed {
-  const value = parsePlainYaml(block) ?? (SURELY_INVALID.test(block) ? parsePlainYaml(mend(block)) : undefined);
-  return value ? { value } : parseLooseYaml(block);
-}
+const COLON_IN_PROSE = /^[A-Za-z_-]+: +[A-Za-z][^#\n]*?: /m;
 
 /** Like Claude, tries again with awkward values quoted and leading tabs as spaces. */
 export function parseLooseYaml(block: string): Parsed {
   const strict = parseYaml(block);
   // To the parser, each colon in a long description is one more level.
-  if ('value' in strict || (strict.isOverLimit && !SURELY_INVALID.test(block))) return strict;
-  const mended = mend(block);
+  if ('value' in strict || (strict.isOverLimit && !COLON_IN_PROSE.test(block))) return strict;
+  const mended = block.split('\n').map(mendLine).join('\n');
   return mended === block ? strict : parseYaml(mended);
-}
-
-function mend(block: string): string {
-  return block.split('\n').map(mendLine).join('\n');
 }
 
 function mendLine(line: string): string {
@@ -48,13 +32,12 @@ function mendLine(line: string): string {
   if (value === undefined) return line.replace(/^\t+/, (tabs) => '  '.repeat(tabs.length));
   const isQuoted = /^(["']).*\1$/.test(value);
   if (isQuoted || !/[{}[\]*&#!|>%@`]|: /.test(value)) return line;
-  const isList =
-    /^\[.*\]$/.test(value) && !SURELY_INVALID.test(line) && (parsePlainYaml(line) || 'value' in parseYaml(line));
+  const isList = /^\[.*\]$/.test(value) && 'value' in parseYaml(line);
   return isList ? line : `${key}: ${JSON.stringify(value)}`;
 }
 
 function parseYaml(block: string): Parsed {
-  if (block.length > SAFE_LENGTH && overflowsParser(block)) return TOO_DEEP;
+  if (overflowsParser(block)) return TOO_DEEP;
   try {
     const document = parseDocument(block, { uniqueKeys: false, prettyErrors: false, logLevel: 'error', merge: true });
     const [error] = document.errors;

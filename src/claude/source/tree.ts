@@ -1,47 +1,53 @@
-import { basename, dirname, join } from 'node:path';
-import type { Disk, DiskEntry } from '../../host/source-disk.ts';
+import { dirname, join } from 'node:path';
+import type { Disk, DiskFile } from '../../host/source-disk.ts';
 import { isWithin } from '../../host/source-paths.ts';
 import { sortedBy } from '../../model/collections.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { TreeFile } from '../../model/setup.ts';
-import { oneLine } from './entries.ts';
+import { oneLine } from '../../semantics/item-ids.ts';
 import { contentOf, listingOf } from './files.ts';
-import { LIMITS, megabytes, overLimit, type Problem } from './limits.ts';
-import type { Found } from './origin.ts';
+import { noteCopied } from './fingerprints.ts';
+import { LIMITS, megabytes, overLimit, type ReadProblem } from './limits.ts';
+import type { SourceFile } from './origin.ts';
 
 /** What tools leave behind: it differs from one machine and one day to the next. */
 export const LITTER = ['.git', '.DS_Store', '__pycache__', '.pytest_cache', '.orphaned_at', '.in_use'];
 
-const NEVER_SOURCES = new Map(
-  ['.codex', '.agents', 'AGENTS.md', '.claude/worktrees'].map((path) => [basename(path), path]),
-);
-
 interface Tree {
   files: TreeFile[];
   /** What git keeps out of a committed tree. */
-  personal: Found[];
+  personal: SourceFile[];
   /** Paths in the tree, each with its cause. */
   unreadable: string[];
 }
 
 /** Reads all below a folder, through links. `skips` gets each path from the top of the tree. */
-export function readTree(top: Found, skips: (path: string) => boolean, listing?: Found[]): Tree | Problem {
+export function readTree(
+  top: SourceFile,
+  skips: (path: string) => boolean,
+  listing?: SourceFile[],
+): Tree | ReadProblem {
   const tree: Tree = { files: [], personal: [], unreadable: [] };
   const used = top.origin.reading.used[top.scope];
-  let entries = 0;
+  let count = 0;
   let bytes = 0;
 
-  const addFile = (file: Found, path: string): Problem | undefined => {
+  const addFile = (file: SourceFile, path: string): ReadProblem | undefined => {
     const content = contentOf(file, LIMITS.treeBytes - bytes);
     if ('cause' in content && !content.isOverLimit) return void tree.unreadable.push(`${path} (${content.cause})`);
     if ('cause' in content) return overLimit(`it holds more than ${megabytes(LIMITS.treeBytes)}`);
     bytes += content.bytes.length;
+    noteCopied(file, content.bytes);
     tree.files.push({ path, ...content });
     if (used.trees + bytes <= LIMITS.treeBytesPerScope) return undefined;
     return overLimit(`the skills and plugins of its scope hold more than ${megabytes(LIMITS.treeBytesPerScope)}`);
   };
 
-  const addFolder = (children: Found[] | Problem, prefix: string, trail: string[]): Problem | undefined => {
+  const addFolder = (
+    children: SourceFile[] | ReadProblem,
+    prefix: string,
+    trail: string[],
+  ): ReadProblem | undefined => {
     if (trail.length > LIMITS.folderDepth) return overLimit(`it nests more than ${LIMITS.folderDepth} folders`);
     if ('cause' in children) {
       return children.isOverLimit ? children : void tree.unreadable.push(`${prefix || '.'} (${children.cause})`);
@@ -49,9 +55,9 @@ export function readTree(top: Found, skips: (path: string) => boolean, listing?:
     for (const child of children) {
       const path = prefix + child.name;
       if (LITTER.includes(child.name) || skips(path) || isNeverSource(child)) continue;
-      let problem: Problem | undefined;
+      let problem: ReadProblem | undefined;
       if (child.scope !== top.scope) tree.personal.push(child);
-      else if (++entries > LIMITS.treeEntries) problem = overLimit(`it holds more than ${LIMITS.treeEntries} files`);
+      else if (++count > LIMITS.treeFiles) problem = overLimit(`it holds more than ${LIMITS.treeFiles} files`);
       else if (child.type !== 'folder') problem = addFile(child, path);
       else if (leadsBack(child, trail)) tree.unreadable.push(`${path} (it links to a folder that holds it)`);
       else problem = addFolder(listingOf(child), `${path}/`, [...trail, child.real]);
@@ -66,10 +72,11 @@ export function readTree(top: Found, skips: (path: string) => boolean, listing?:
 }
 
 /** A skill or plugin can be the whole project, and then its tree would take in our output and other checkouts. */
-function isNeverSource({ name, real, origin }: Found): boolean {
-  const { project } = origin.reading.places;
-  const path = NEVER_SOURCES.get(name);
-  return project !== undefined && path !== undefined && real === join(project.root, path);
+function isNeverSource({ real, origin }: SourceFile): boolean {
+  const { places, generated } = origin.reading;
+  const root = places.project?.root;
+  const paths = [...generated.folders, 'AGENTS.md', '.claude/worktrees'];
+  return root !== undefined && paths.some((path) => real === join(root, path));
 }
 
 export function treeNotes(tree: Tree | undefined): Note[] {
@@ -77,33 +84,33 @@ export function treeNotes(tree: Tree | undefined): Note[] {
 }
 
 /** Whether entering the folder would come to one of the folders on the way to it again. */
-export function leadsBack(folder: Found, trail: string[]): boolean {
+export function leadsBack(folder: SourceFile, trail: string[]): boolean {
   return trail.some((real) => isWithin(real, folder.real));
 }
 
 /** Shows files as if they lay in `root`, so that a plugin reads the same before and after it is copied there. */
 export function memoryDisk(root: string, files: TreeFile[]): Disk {
   const contents = new Map(files.map((file) => [join(root, file.path), file]));
-  const entries = new Map<string, DiskEntry>();
-  const children = new Map<string, DiskEntry[]>();
+  const known = new Map<string, DiskFile>();
+  const children = new Map<string, DiskFile[]>();
   const add = (path: string, type: 'file' | 'folder'): void => {
-    if (entries.has(path)) return;
+    if (known.has(path)) return;
     const parent = dirname(path);
-    const entry = { name: path.slice(parent.length + 1), path, real: path, type };
-    entries.set(path, entry);
+    const file = { name: path.slice(parent.length + 1), path, real: path, type };
+    known.set(path, file);
     if (type === 'folder') children.set(path, []);
     if (path === root) return;
     add(parent, 'folder');
-    children.get(parent)?.push(entry);
+    children.get(parent)?.push(file);
   };
   add(root, 'folder');
   for (const path of contents.keys()) add(path, 'file');
   return {
-    find: (path) => entries.get(path),
+    find: (path) => known.get(path),
     list: (folder) => sortedBy(children.get(folder.path) ?? [], ({ name }) => name),
     read(file, maxBytes) {
-      const content = contents.get(file.path);
-      return content && content.bytes.length <= maxBytes ? content : undefined;
+      const { bytes, isExecutable = false } = contents.get(file.path) ?? {};
+      return bytes && bytes.length <= maxBytes ? { bytes, isExecutable } : undefined;
     },
   };
 }

@@ -1,5 +1,5 @@
 import type { Command } from '../command.ts';
-import { withRunLock } from '../destination/index.ts';
+import { withRunLock } from '../../sync/index.ts';
 import { requestOf } from '../request.ts';
 import { plan, planAndShow } from './plan.ts';
 

@@ -10,7 +10,11 @@ import { requestOf } from '../request.ts';
 export const inspect: Command<{ kind?: string }> = {
   usage: 'inspect [kind]',
   summary: "List what Claude Code loads, with each item's origin",
-  options: { scope: FLAGS.scope, plugin: { ...FLAGS.plugin, describe: 'Also list this plugin, by name or folder' } },
+  options: {
+    scope: FLAGS.scope,
+    verbose: FLAGS.verbose,
+    plugin: { ...FLAGS.plugin, describe: 'Also list this plugin, by name or folder' },
+  },
   positionals: {
     kind: { choices: [...new Set([...Object.values(KIND_PLURALS), ...KINDS])], describe: 'Only this kind' },
   },
@@ -25,7 +29,7 @@ export const inspect: Command<{ kind?: string }> = {
       .map(({ setup }) => setup)
       .filter(({ scope }) => request.scopes.includes(scope));
     const rows = inspectionRows(setups, kind);
-    print(flags.json ? inspectionJson(rows) : document(inspectionView(screenFor(), rows, kind)));
+    print(flags.json ? inspectionJson(rows) : document(inspectionView(screenFor(flags.verbose), rows, kind)));
     return EXIT.done;
   },
 };

@@ -2,10 +2,11 @@ import { hasConflicts } from '../../report/terminal/next-steps.ts';
 import { planView } from '../../report/terminal/views.ts';
 import type { Command } from '../command.ts';
 import { EXIT, progress } from '../console.ts';
+import { unlessEjected } from '../ejected.ts';
 import { FLAGS } from '../flags.ts';
 import { warnOfIgnoredOutput } from '../ignored-output.ts';
-import { makePlan } from '../pipeline.ts';
-import { destinationOf, requestOf, type Request } from '../request.ts';
+import { planRun, writeRun } from '../projects.ts';
+import { requestOf, type Request } from '../request.ts';
 import { runOf, show } from '../show.ts';
 
 const { directory: _directory, json: _json, ...options } = FLAGS;
@@ -23,13 +24,16 @@ export const plan: Command = {
 };
 
 /** `apply` is `plan`, and then that very plan written. */
-export async function planAndShow(command: 'plan' | 'apply', request: Request): Promise<number> {
-  const destination = destinationOf(request);
-  const planned = makePlan(request, destination);
+export function planAndShow(command: 'plan' | 'apply', request: Request): number {
+  return unlessEjected(request, (rest) => planScopes(command, rest));
+}
+
+function planScopes(command: 'plan' | 'apply', request: Request): number {
+  const planned = planRun(request);
   const run = runOf(command, request, planned);
   if (run.isWritten) {
     progress('Writing');
-    await destination.write(planned.plan.changes);
+    writeRun(planned);
   }
   show(request, planned.plan, (screen, shown, diff) => planView(screen, shown, run, diff), {
     written: run.isWritten,
@@ -37,5 +41,7 @@ export async function planAndShow(command: 'plan' | 'apply', request: Request): 
   });
   if (run.isWritten) warnOfIgnoredOutput(request.places, planned.plan.changes, { isQuick: true });
   if (hasConflicts(planned.plan)) return EXIT.failed;
-  return run.isRefusedAsStrict || planned.plan.trust.withheld.length > 0 ? EXIT.needsAttention : EXIT.done;
+  const { withheld, obstacles } = planned.plan.trust;
+  const isLeftOff = run.isTrusting && withheld.length + obstacles.length > 0;
+  return run.isRefusedAsStrict || isLeftOff ? EXIT.needsAttention : EXIT.done;
 }

@@ -1,10 +1,11 @@
-import type { Plan } from '../../model/plan.ts';
 import { undoView } from '../../report/terminal/views.ts';
 import type { Command } from '../command.ts';
 import { EXIT, progress } from '../console.ts';
-import { withRunLock } from '../destination/index.ts';
+import { withRunLock } from '../../sync/index.ts';
+import { unlessEjected } from '../ejected.ts';
 import { FLAGS } from '../flags.ts';
-import { destinationOf, requestOf, type Request } from '../request.ts';
+import { planRemoval, writeRun } from '../projects.ts';
+import { requestForMovedProject, requestOf, type Request } from '../request.ts';
 import { show } from '../show.ts';
 
 const { scope, verbose, force } = FLAGS;
@@ -20,25 +21,24 @@ export const undo: Command = {
   examples: [
     ['$0 undo', "Remove this project's output"],
     ['$0 undo --scope all', 'And that of your home setup'],
+    ['$0 undo -C ~/old/shop', 'Your personal output for a project that was moved or deleted'],
   ],
   run(flags) {
-    const request = requestOf(flags, ['project', 'local']);
-    return withRunLock(request.places, () => applyEmptyPlan(request));
+    const request = requestForMovedProject(flags) ?? requestOf(flags, ['project', 'local']);
+    return withRunLock(request.places, () => unlessEjected(request, applyEmptyPlan));
   },
 };
 
-async function applyEmptyPlan(request: Request): Promise<number> {
-  const { scopes, flags } = request;
-  const destination = destinationOf(request);
-  const keepsUserOutput = !scopes.includes('user') && destination.earlier('user') !== undefined;
-  const nothing = scopes.map((own) => ({ scope: own, outputs: [], sources: [], yielded: [] }));
-  const { changes, trust } = destination.plan(nothing, { force: flags.force ?? false, trust: false });
+function applyEmptyPlan(request: Request): number {
+  const { scopes } = request;
+  const planned = planRemoval(request);
+  const keepsUserOutput = !scopes.includes('user') && planned.projects[0].destination.earlier('user') !== undefined;
   progress('Removing');
-  await destination.write(changes);
+  writeRun(planned);
 
-  const plan: Plan = { scopes, items: [], changes, trust, reports: [], secrets: [] };
+  const plan = { ...planned.plan, changedItems: [] };
   const remarks = [
-    changes.length > 0 &&
+    plan.changes.length > 0 &&
       scopes.includes('project') &&
       "Project trust stays as it is; it is under `[projects]` in Codex's own `config.toml`.",
     keepsUserOutput && 'The output of your home setup stays. `cc2codex undo --scope user` removes it.',

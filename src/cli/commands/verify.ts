@@ -1,16 +1,22 @@
 import { sep } from 'node:path';
+import { idFromOutside } from '../../model/packages.ts';
 import type { Places } from '../../model/places.ts';
 import { isAllActive, type Problem, type Verification } from '../../model/verification.ts';
 import { jsonDocument } from '../../report/json.ts';
 import { document } from '../../report/markdown-text.ts';
 import { masker } from '../../report/mask.ts';
 import { verifyFields, verifyView } from '../../report/verify.ts';
+import { literalCommands } from '../../semantics/shell/literal-commands.ts';
+import { ejectedProjects } from '../../sync/eject/index.ts';
+import { hookObstacles } from '../../sync/hook-obstacles.ts';
+import { verifyOutput } from '../../verify/index.ts';
+import { joinVerifications } from '../../verify/packages.ts';
 import type { Command } from '../command.ts';
 import { EXIT, print, progress, screenFor } from '../console.ts';
+import { withoutEjected } from '../ejected.ts';
 import { FLAGS } from '../flags.ts';
-import { makePlan } from '../pipeline.ts';
-import { destinationOf, requestOf } from '../request.ts';
-import { verifyOutput } from '../verify/index.ts';
+import { planRun } from '../projects.ts';
+import { requestOf } from '../request.ts';
 
 const { scope, verbose } = FLAGS;
 
@@ -23,15 +29,34 @@ export const verify: Command<{ startServers?: boolean }> = {
     'start-servers': { type: 'boolean', describe: 'Also start the converted MCP servers, which may use the network' },
   },
   examples: [
-    ['$0 verify', 'Offline; runs no hook and starts no server'],
+    ['$0 verify', 'Offline; runs none of your hooks and starts no server'],
     ['$0 verify --start-servers', 'Also see that each MCP server answers'],
   ],
   async run(flags) {
     const request = requestOf(flags);
-    const planned = makePlan(request, destinationOf(request));
+    const { ejected, rest } = withoutEjected(request);
+    const planned = rest.scopes.length > 0 ? planRun(rest) : undefined;
+    const left = ejectedProjects(ejected, request.places);
+    const projects = [
+      ...(planned?.projects ?? []).map((project) => ({ ...project, places: project.request.places })),
+      ...left,
+    ];
     progress('Asking Codex');
-    const answer = await verifyOutput(request.places, planned, flags.startServers ?? false);
-    const shown = forDisplay(answer, request.places, planned.plan.secrets);
+    const answers = [];
+    for (const { folder, plan, converted, places } of projects) {
+      const input = { plan, converted, places, hookObstacles: hookObstacles(places), readShell: literalCommands };
+      if (answers.length === 0 || plan.items.length + plan.changes.length > 0)
+        answers.push({ folder, answer: await verifyOutput({ ...input, startsServers: flags.startServers ?? false }) });
+    }
+    const answer = joinVerifications(answers, {
+      items: [
+        ...(planned?.plan.items ?? []),
+        ...left.flatMap(({ folder, plan }) =>
+          plan.items.map((item) => ({ ...item, id: idFromOutside(folder, item.id) })),
+        ),
+      ],
+    });
+    const shown = forDisplay(answer, request.places, planned?.plan.secrets ?? []);
     print(flags.json ? jsonDocument(verifyFields(shown)) : document(verifyView(screenFor(flags.verbose), shown)));
     return isAllActive(answer) ? EXIT.done : EXIT.needsAttention;
   },

@@ -1,10 +1,13 @@
 // What each frontmatter field of a subagent becomes.
+import { HOSTED_SEARCH_MODELS } from '../../codex/agents.ts';
 import { scalarText } from '../../model/json.ts';
 import { note, type Note } from '../../model/notes/index.ts';
-import type { Agent } from '../../model/setup.ts';
+import type { Agent, ScopeSetup } from '../../model/setup.ts';
 import type { TableAgent } from '../../model/table/guards.ts';
-import { claudeToolsIn } from '../skills/claude-tools.ts';
-import { flagOf, listOf } from '../skills/fields.ts';
+import { isMemoryOff } from '../../semantics/memory.ts';
+import { setupsFor, type Context } from '../converter.ts';
+import { flagOf, listField } from '../skills/fields.ts';
+import { mappedModel, unmappedNotes } from './models.ts';
 
 /** Not every Codex model has `max`, and one that lacks it rejects the request. */
 const EFFORTS = new Map([
@@ -14,47 +17,89 @@ const EFFORTS = new Map([
   ['xhigh', 'xhigh'],
   ['max', 'xhigh'],
 ]);
-const WITHOUT_COUNTERPART = ['maxTurns', 'memory', 'isolation', 'initialPrompt'];
-const CONVERTED = ['name', 'description', 'effort', 'tools', 'disallowedTools', 'skills', 'hooks'];
-const WITH_OWN_NOTE = ['model', 'mcpServers', 'permissionMode'];
+const MEMORY_FOLDERS = new Map([
+  ['project', '.claude/agent-memory'],
+  ['local', '.claude/agent-memory-local'],
+  ['user', '~/.claude/agent-memory'],
+]);
+/** Claude adds these to the `tools` of an agent that has a memory. */
+const MEMORY_TOOLS = ['Read', 'Write', 'Edit'];
+const CONVERTED = [
+  'name',
+  'description',
+  'effort',
+  'tools',
+  'disallowedTools',
+  'skills',
+  'hooks',
+  'maxTurns',
+  'memory',
+];
+const WITH_OWN_NOTE = ['model', 'mcpServers', 'permissionMode', 'isolation', 'initialPrompt'];
 /** Every Codex agent runs in the background, and none has a colour. */
 const NEEDLESS = ['background', 'color'];
-const KNOWN = new Set([...CONVERTED, ...WITH_OWN_NOTE, ...WITHOUT_COUNTERPART, ...NEEDLESS]);
+const KNOWN = new Set([...CONVERTED, ...WITH_OWN_NOTE, ...NEEDLESS]);
 
 export function effortOf({ frontmatter }: Agent): string | undefined {
   return EFFORTS.get(scalarText(frontmatter.effort)?.toLowerCase() ?? '');
 }
 
-export function toolLimits({ frontmatter }: Agent): Pick<TableAgent, 'tools' | 'disallowedTools'> {
-  const tools = listOf(frontmatter.tools);
-  const disallowedTools = listOf(frontmatter.disallowedTools);
+export function modelOf({ frontmatter }: Agent): string {
+  return scalarText(frontmatter.model) ?? 'inherit';
+}
+
+export function turnLimit({ frontmatter }: Agent): number | undefined {
+  const turns = Number(scalarText(frontmatter.maxTurns));
+  return Number.isSafeInteger(turns) && turns > 0 ? turns : undefined;
+}
+
+export function memoryFolder({ name, frontmatter }: Agent, setup: ScopeSetup, context: Context): string | undefined {
+  const top = MEMORY_FOLDERS.get(scalarText(frontmatter.memory) ?? '');
+  const settings = setupsFor(setup, context).flatMap((scope) => scope.settings);
+  const isOff = isMemoryOff((dotted) => scalarText(settings.findLast(({ key }) => key.join('.') === dotted)?.value));
+  return top && !isOff ? `${top}/${name.replace(/[:/\\]|^\./g, '-')}` : undefined;
+}
+
+export function toolLimits(
+  { frontmatter }: Agent,
+  hasMemory: boolean = false,
+): Pick<TableAgent, 'tools' | 'disallowedTools'> {
+  const listed = listField(frontmatter.tools);
+  const tools = hasMemory ? [...listed, ...MEMORY_TOOLS.filter((tool) => !listed.includes(tool))] : listed;
+  const disallowedTools = listField(frontmatter.disallowedTools);
   const isLimited = frontmatter.tools !== undefined && !tools.includes('*');
   return { ...(isLimited && { tools }), ...(disallowedTools.length > 0 && { disallowedTools }) };
 }
 
-export function fieldNotes(agent: Agent): Note[] {
+export function fieldNotes(agent: Agent, memory: string | undefined, context: Context): Note[] {
   const fields = agent.frontmatter;
   const ignored = Object.keys(fields).filter((key) => !KNOWN.has(key));
-  const model = scalarText(fields.model) ?? 'inherit';
   const mode = scalarText(fields.permissionMode) ?? 'default';
   const lost = [
-    ...WITHOUT_COUNTERPART.filter((key) => fields[key] !== undefined && flagOf(fields[key]) !== false),
+    ...['isolation', 'initialPrompt'].filter((key) => fields[key] !== undefined && flagOf(fields[key]) !== false),
     ...(fields.effort !== undefined && effortOf(agent) === undefined ? ['effort'] : []),
   ];
   // A plain name refers to a server of the conversation, which a Codex agent has anyway.
   const hasOwnServers = [fields.mcpServers ?? []].flat().some((server) => typeof server === 'object');
-  const { tools, disallowedTools = [] } = toolLimits(agent);
-  const maySearch = (tools?.includes('WebSearch') ?? true) && !disallowedTools.includes('WebSearch');
-  const claudeTools = [...claudeToolsIn(agent.prompt).keys()];
   const notes = [
-    model !== 'inherit' && note('agent-model', model),
     mode === 'plan' && note('agent-plan-mode'),
     mode !== 'plan' && mode !== 'default' && note('agent-permission-mode', mode),
-    !maySearch && note('agent-web-search'),
+    searchNote(agent, context),
     hasOwnServers && note('agent-servers'),
+    memory?.startsWith('~') === true && note('agent-memory-in-home', memory),
     lost.length > 0 && note('agent-field-not-converted', lost.join(', ')),
-    claudeTools.length > 0 && note('agent-claude-tools', claudeTools.join(', ')),
     ignored.length > 0 && note('agent-unknown-key', ignored.join(', ')),
   ];
-  return notes.filter((found) => found !== false);
+  return [...unmappedNotes('agent-model', [modelOf(agent)], context), ...notes.filter((found) => found !== false)];
+}
+
+/** The runtime refuses a search, unless the model has the kind that fires no hook. */
+function searchNote(agent: Agent, context: Context): Note | false {
+  const { tools, disallowedTools = [] } = toolLimits(agent);
+  const { config } = context.existing;
+  const maySearch = (tools?.includes('WebSearch') ?? true) && !disallowedTools.includes('WebSearch');
+  if (maySearch || config.web_search === 'disabled') return false;
+  const mapped = mappedModel(modelOf(agent), context);
+  if (HOSTED_SEARCH_MODELS.includes(mapped ?? scalarText(config.model) ?? '')) return note('agent-web-search');
+  return mapped === undefined && note('agent-search-on-legacy-model');
 }

@@ -1,4 +1,4 @@
-import type { ClaudeEvent } from '../../model/hook-events.ts';
+import { HOOK_EVENTS } from '../../model/hook-events.ts';
 import type { HookHandler } from '../../model/hook.ts';
 import type { Json } from '../../model/json.ts';
 import type { OutputPath } from '../../model/layout.ts';
@@ -9,20 +9,11 @@ import { isToolEvent, listedNames, matchesEverything } from '../../semantics/hoo
 type McpHandler = Extract<HookHandler, { type: 'mcp_tool' }>;
 
 const COMMON_FIELDS = ['session_id', 'cwd', 'hook_event_name'];
-/** The events that mean the same in Codex, with the input fields that have Claude's form there. */
-const SAME_FIELDS: Partial<Record<ClaudeEvent, string[]>> = {
-  SessionStart: ['source'],
-  UserPromptSubmit: ['prompt'],
-  PreToolUse: ['tool_use_id'],
-  PermissionRequest: [],
-  PostToolUse: ['tool_use_id'],
-  Stop: ['stop_hook_active', 'last_assistant_message'],
-};
 
 /** Only Codex holds the connection to a server, so such a hook is an entry of its own. A string says why it cannot be. */
 export function mcpToolEntry(hook: Hook, handler: McpHandler, path: OutputPath): HookEntryOutput | string {
   const { id, event, matcher } = hook;
-  const sameFields = SAME_FIELDS[event];
+  const { sameFields } = HOOK_EVENTS[event];
   const option = (['if', 'async', 'asyncRewake'] as const).find((key) => handler[key]);
   if (!sameFields) return `Codex has no ${event} event with the same meaning.`;
   if (option) return `Codex would ignore "${option}".`;

@@ -3,8 +3,9 @@ import type { Hook, Plugin } from '../../model/setup.ts';
 import type { RunnableHandler, TableHook } from '../../model/table/hooks.ts';
 import { isToolEvent } from '../../semantics/hook-matcher.ts';
 import type { Context } from '../converter.ts';
-import { pathForTable, pluginRoot } from '../plugins/location.ts';
-import { textsOf } from './differences.ts';
+import { pathForTable } from '../paths.ts';
+import { pluginRoot } from '../plugins/root.ts';
+import { textsOf } from './texts.ts';
 
 const MCP_NAME = /\bmcp__[\w.*-]{1,128}/g;
 

@@ -1,42 +1,88 @@
+import { entryPlace, releasedCommand, runtimeEntry } from '../../codex/entries.ts';
+import { STANDING_EVENTS, type CodexEvent } from '../../model/codex-events.ts';
 import { sortedBy, unique } from '../../model/collections.ts';
+import { hasGuard } from '../../model/guard.ts';
 import { isJsonObject } from '../../model/json.ts';
 import type { Output } from '../../model/output.ts';
 import type { Scope } from '../../model/scope.ts';
 import type { ScopeSetup } from '../../model/setup.ts';
 import { TABLE_VERSION, type Table, type TableParts } from '../../model/table/index.ts';
+import { withJudgedRowsApart } from '../../model/table/judged-rows.ts';
+import { askRelayOutputs, needsAskRelay } from '../ask/index.ts';
 import type { Context, Converted } from '../converter.ts';
-import { runtimeEntry, STANDING_EVENTS } from './entries.ts';
+import { followsOf } from '../follows.ts';
+import { tableText } from '../table-text.ts';
 
 /** The runtime, its table and its hook entries. A scope that needs none gets none. */
 export function runtimeOutputs(
-  { scope }: ScopeSetup,
-  { layout, programs, fromGitRoot, personal }: Context,
+  setup: ScopeSetup,
+  context: Context,
   needs: Required<Pick<Converted, 'table' | 'events'>>,
 ): Output[] {
+  const { scope } = setup;
+  const { layout, programs } = context;
   const parts = withoutEmptyParts(needs.table);
-  if (needs.events.length === 0 && !isReadByOthers(scope, parts)) return [];
+  // A bundle is used where there is no Claude Code.
+  const follows = layout.programsIn === 'plugin' ? undefined : followsOf(setup, parts, context);
+  // Without a table, a personal hook that was left out on purpose would look like a new one.
+  const hasLeftOut = scope === 'local' && follows?.unconverted !== undefined;
+  if (needs.events.length === 0 && !hasLeftOut && !isReadByOthers(scope, parts)) return [];
 
-  const table: Table = { version: TABLE_VERSION, scope, ...parts, sources: personal?.fingerprints };
+  const isUnguarded = hasGuard(parts) || parts.runsProjectTable ? undefined : true;
+  const hasAskRelay = needsAskRelay(setup, parts) || undefined;
+  // After a yes, the runtime answers Codex's own question about an MCP tool.
+  const events = entryEvents(hasAskRelay ? [...needs.events, 'PermissionRequest'] : needs.events, context);
+  const calledOn = STANDING_EVENTS.every((event) => events.includes(event)) ? undefined : events;
+  const table: Table = {
+    version: TABLE_VERSION,
+    scope,
+    isUnguarded,
+    hasAskRelay,
+    ...parts,
+    follows: follows && { ...follows, calledOn },
+  };
   const tableFile: Output = {
     type: 'file',
+    role: 'table',
     path: layout.table,
-    content: `${JSON.stringify(table, null, 2)}\n`,
-    isAlwaysRegenerated: true,
-    isPrivate: scope !== 'project',
+    content: tableText(withJudgedRowsApart(table)),
+    isPrivate: !layout.isShared,
   };
   if (needs.events.length === 0) return [tableFile];
 
-  const events = unique([...STANDING_EVENTS.filter((event) => needs.events.includes(event)), ...needs.events]);
   return [
-    { type: 'file', path: layout.runtime, content: programs.runtime, isAlwaysRegenerated: true },
+    { type: 'file', role: 'runtime', path: layout.runtime, content: programs.runtime },
+    { type: 'file', role: 'runtime', path: layout.entryScript, content: programs.entryScript },
     tableFile,
-    ...events.map((event) => runtimeEntry(layout.hooks, event, scope === 'project' ? fromGitRoot : undefined)),
+    ...(hasAskRelay ? askRelayOutputs(context) : []),
+    ...hookEntries(events, context),
   ];
+}
+
+/** Every standing event gets one, for the hooks to come. Beside released entries that would ask for new trust. */
+function entryEvents(needed: CodexEvent[], context: Context): CodexEvent[] {
+  const released = releasedEvents(context);
+  const isWanted = (event: CodexEvent): boolean =>
+    released.length === 0 || released.includes(event) || needed.includes(event);
+  return needed.length === 0 ? [] : unique([...STANDING_EVENTS.filter(isWanted), ...needed]);
+}
+
+function releasedEvents({ existing, renewsEntries }: Context): CodexEvent[] {
+  return renewsEntries ? [] : (existing.releasedEvents ?? []);
+}
+
+function hookEntries(events: CodexEvent[], context: Context): Output[] {
+  const { layout, fromGitRoot } = context;
+  const place = entryPlace(layout, fromGitRoot);
+  const released = releasedEvents(context);
+  return events.map((event) =>
+    runtimeEntry(layout.hooks, event, place, released.includes(event) ? releasedCommand(event, place) : undefined),
+  );
 }
 
 function withoutEmptyParts(parts: TableParts): TableParts {
   const isFilled = (part: unknown): boolean =>
-    Array.isArray(part) ? part.length > 0 : isJsonObject(part) && Object.keys(part).length > 0;
+    Array.isArray(part) ? part.length > 0 : part === true || (isJsonObject(part) && Object.keys(part).length > 0);
   return Object.fromEntries(sortedBy(Object.entries(parts), ([name]) => name).filter(([, part]) => isFilled(part)));
 }
 

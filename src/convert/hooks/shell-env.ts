@@ -2,6 +2,7 @@ import { SESSIONS_FOLDER, SHELL_ENV_FILE } from '../../model/hook-state.ts';
 import { isJsonObject, type JsonObject } from '../../model/json.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Output } from '../../model/output.ts';
+import { mayBeCredential } from '../../model/tokens.ts';
 import type { Context } from '../converter.ts';
 
 /** Bash expands the variables in `BASH_ENV` itself, so one value serves every machine and conversation. */
@@ -15,6 +16,11 @@ function alreadySet({ existing: { config } }: Context): JsonObject {
 
 function isTaken(context: Context): boolean {
   return (alreadySet(context).BASH_ENV ?? ENV_FILE) !== ENV_FILE;
+}
+
+/** Whether a variable of `env` must stay out of `config.toml`, which a dotfiles repository would commit. */
+export function isKeptFromConfig(name: string, value: string, { existing }: Context): boolean {
+  return existing.isConfigInDotfiles === true && mayBeCredential(name, value);
 }
 
 /** The keys that make the model's bash read what the runtime wrote for this conversation. */

@@ -3,7 +3,7 @@ import { isJsonObject } from '../../model/json.ts';
 import type { OutputPath } from '../../model/layout.ts';
 import { settingValue, type Instruction, type ScopeSetup, type Setup } from '../../model/setup.ts';
 import type { Context } from '../converter.ts';
-import { absolutePath } from '../plugins/location.ts';
+import { absolutePath } from '../paths.ts';
 
 const AGENTS_MD_PLUGINS = ['cc-plugin-agents-md@builtin', 'agents-md@builtin'];
 const OWN_CLAUDE_MDS = ['CLAUDE.md', '.claude/CLAUDE.md'];
@@ -40,7 +40,9 @@ export function blockPathOf(setup: ScopeSetup, context: Context): OutputPath | u
   const isLink = file !== undefined && file.realPath !== file.path;
   const hasClaudeMd = setup.instructions.some(({ source }) => OWN_CLAUDE_MDS.includes(source.path));
   const wouldHideFallback = !file && (firstFallbackName(context) ?? 'CLAUDE.md') !== 'CLAUDE.md';
-  return hasClaudeMd && !isLink && !wouldHideFallback && !context.injectsInstructions ? layout.agentsMd : undefined;
+  return hasClaudeMd && !isLink && !wouldHideFallback && !context.options.injectInstructions
+    ? layout.agentsMd
+    : undefined;
 }
 
 /** The first file that Codex is set to read in a folder with no `AGENTS.md`. */

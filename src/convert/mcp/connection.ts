@@ -3,22 +3,23 @@ import { isJsonObject } from '../../model/json.ts';
 import type { TomlValue } from '../../model/output.ts';
 import type { McpServer } from '../../model/setup.ts';
 import { optionVariable } from '../../model/table/plugins.ts';
+import { mayBeCredential } from '../../model/tokens.ts';
 import { variablesIn } from '../../semantics/mcp-variables.ts';
 
 /** The keys of one `[mcp_servers.<name>]` table. */
 export type ServerKeys = Record<string, TomlValue>;
 
 /** Codex hands a server little more than `HOME` and `PATH`. These let it reach the network, a display and Docker. */
-const AMBIENT_VARIABLES = [
+const NETWORK_VARIABLES = [
   'HTTPS_PROXY',
   'HTTP_PROXY',
   'NO_PROXY',
+  'https_proxy',
+  'http_proxy',
+  'no_proxy',
   'NODE_EXTRA_CA_CERTS',
-  'SSH_AUTH_SOCK',
-  'DISPLAY',
-  'XDG_RUNTIME_DIR',
-  'DOCKER_HOST',
 ];
+const DESKTOP_VARIABLES = ['SSH_AUTH_SOCK', 'DISPLAY', 'XDG_RUNTIME_DIR', 'DOCKER_HOST'];
 /** Programs that look in the folder where they start. */
 const FOLDER_BOUND =
   /^(node|deno|bun|tsx|npm|pnpm|yarn|python[\d.]*|uv|poetry|pipenv|go|cargo|make|just|bundle|ruby|php|dotnet|mix|java|(ba|z)?sh)$/;
@@ -28,7 +29,7 @@ const WHOLE_VARIABLE = /^(Bearer )?\$\{(\w+)\}$/;
 /** Codex's own keys for reaching a server, where they mean what Claude's do. `settingsEnv` names what settings define. */
 export function nativeConnection(server: McpServer, settingsEnv: Set<string>): ServerKeys | undefined {
   const { transport, scope, plugin } = server;
-  if (scope === 'local') return undefined;
+  if (scope === 'local' || transport.type === 'sse') return undefined;
   if (transport.type !== 'stdio') return httpConnection(server, transport, settingsEnv);
 
   // Any variable may get its value from someone's Claude settings, which only the launcher sees.
@@ -90,6 +91,13 @@ function needsProjectFolder([command = '', ...words]: string[]): boolean {
   return FOLDER_BOUND.test(command.replace(/.*\//, '')) || [command, ...values].some(isRelativePath);
 }
 
+/** Any literal variable or header may be one, whatever its name. */
+export function mayHoldToken(server: McpServer): boolean {
+  const { transport } = server;
+  const values = Object.values(transport.type === 'stdio' ? transport.env : transport.headers);
+  return values.some((value) => !WHOLE_VARIABLE.test(value)) || mayBeCredential('', textsOf(server).join(' '));
+}
+
 export function headersHelperOf({ rest }: McpServer): string | undefined {
   return typeof rest.headersHelper === 'string' ? rest.headersHelper : undefined;
 }
@@ -116,5 +124,5 @@ export function forwardedVariables(server: McpServer): string[] {
   const own = named
     .filter((name) => /^\w+$/.test(name) && !/^CLAUDE_(PLUGIN_(ROOT|DATA)|PROJECT_DIR|CODE_MCP_SERVER_)/.test(name))
     .sort();
-  return unique([...own, ...(transport.type === 'stdio' ? AMBIENT_VARIABLES : ['NODE_EXTRA_CA_CERTS'])]);
+  return unique([...own, ...NETWORK_VARIABLES, ...(transport.type === 'stdio' ? DESKTOP_VARIABLES : [])]);
 }

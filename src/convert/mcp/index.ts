@@ -1,11 +1,12 @@
+import { ASK_SERVER } from '../../model/ask-relay.ts';
 import { itemOf, type Item, type Result } from '../../model/item.ts';
 import { note } from '../../model/notes/index.ts';
 import type { Output } from '../../model/output.ts';
 import type { McpServer, ScopeSetup } from '../../model/setup.ts';
 import { setupsFor, type Context, type Converted } from '../converter.ts';
-import { nativePluginKey } from '../plugins/location.ts';
+import { nativePluginKey } from '../plugins/elsewhere.ts';
 import { settingsEnvNames } from '../settings/env.ts';
-import { nativeConnection } from './connection.ts';
+import { mayHoldToken, nativeConnection } from './connection.ts';
 import { sharedServers, switchedOff } from './here.ts';
 import {
   freeName,
@@ -43,11 +44,13 @@ export function convertServers(setup: ScopeSetup, context: Context): Converted {
 
   const outputs = defined.map(({ keys, row, item }): Output => {
     // A token may stand in any part of a definition.
-    const isPrivate = setup.scope !== 'project' && !row.launch;
+    const isPrivate = !layout.isShared && !row.launch;
     return { type: 'key', path: layout.config, key: ['mcp_servers', row.codexName], value: keys, item, isPrivate };
   });
   if (defined.some(({ row }) => row.launch))
-    outputs.push({ type: 'file', path: layout.mcpLauncher, content: programs.mcpLauncher, isAlwaysRegenerated: true });
+    outputs.push({ type: 'file', role: 'mcpProgram', path: layout.mcpLauncher, content: programs.mcpLauncher });
+  if (defined.some(({ row }) => row.launch && row.launch.type !== 'stdio'))
+    outputs.push({ type: 'file', role: 'mcpProgram', path: layout.mcpRelay, content: programs.mcpRelay });
   const servers = [
     ...defined.map(({ row }) => row),
     ...off.map(({ row: { name, codexName } }) => ({ name, codexName, isOff: true })),
@@ -69,7 +72,7 @@ function converterFor(setup: ScopeSetup, context: Context): (server: McpServer) 
   const isDisabled = disabledIn(setups);
   const { theirs, projects, reserved } = namesAround(setup.scope, context);
   const inProject = new Set([...projects.keys()].map(spelling));
-  const taken = new Set([...inProject, ...reserved]);
+  const taken = new Set([...inProject, ...reserved, ASK_SERVER]);
   const yieldedElsewhere = new Set(setup.scope === 'user' ? personal?.yieldedElsewhere.map(({ id }) => id) : []);
 
   return (server) => {
@@ -84,7 +87,9 @@ function converterFor(setup: ScopeSetup, context: Context): (server: McpServer) 
       return {
         result: { outcome: 'manual', notes: [note('mcp-name-taken', `[mcp_servers.${name}] in ${layout.config}`)] },
       };
-    const native = nativeConnection(server, settingsEnv);
+    // The launcher reads a server from the table, which no dotfiles repository commits.
+    const isKeptFromConfig = context.existing.isConfigInDotfiles === true && mayHoldToken(server);
+    const native = isKeptFromConfig ? undefined : nativeConnection(server, settingsEnv);
     const obstacle = obstacleTo(server, native !== undefined);
     if (obstacle) return { result: { outcome: 'manual', notes: [obstacle] } };
 

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { PLUGIN_CACHE } from '../../model/bundle.ts';
 import { unique } from '../../model/collections.ts';
 import type { JsonObject } from '../../model/json.ts';
 import type { McpServer } from '../../model/setup.ts';
@@ -6,26 +7,48 @@ import type { Launch } from '../../model/table/servers.ts';
 import type { Context } from '../converter.ts';
 import { forwardedVariables, headersHelperOf, type ServerKeys } from './connection.ts';
 
-/** `$0` is the project's path from the git root. A linked worktree uses its own copy, as it does of the config. */
-const FROM_PROJECT =
-  'd=$(pwd -P); until [ -e "$d/.git" ] || [ -z "$d" ]; do d=${d%/*}; done; r=${d:+$d/$0}; exec node "${r:-.}/.codex/cc2codex/mcp-launcher.mjs" "$@"';
-const FROM_HOME = 'exec node "${CODEX_HOME:-$HOME/.codex}/cc2codex/mcp-launcher.mjs" "$@"';
+// One config serves every system, and Windows has no `sh`. So Node itself finds the launcher.
+const importLauncher = (codexFolder: string): string =>
+  `import(url.pathToFileURL(path.join(${codexFolder}, 'cc2codex/mcp-launcher.mjs')))`;
+
+/** Its argument is the project's path from the git root. A linked worktree uses its own copy, as it does of the config. */
+const FROM_PROJECT = [
+  "const up = (d) => fs.existsSync(path.join(d, '.git')) ? path.join(d, process.argv[1]) : d === path.dirname(d) ? '.' : up(path.dirname(d))",
+  importLauncher("up(process.cwd()), '.codex'"),
+].join('; ');
+const CODEX_FOLDER = "process.env.CODEX_HOME || path.join(os.homedir(), '.codex')";
+const FROM_HOME = importLauncher(CODEX_FOLDER);
+/** Codex tells a plugin's server of no folder. Its argument is `marketplace/plugin/version`, of which the first may differ. */
+const FROM_PLUGIN = [
+  `const cache = path.join(${CODEX_FOLDER}, 'plugins/cache'), [usual, ...rest] = process.argv[1].split('/')`,
+  importLauncher('[usual, ...fs.readdirSync(cache)].map((one) => path.join(cache, one, ...rest)).find(fs.existsSync)'),
+].join('; ');
+
+/** The keys that start a scope's launcher with these arguments, and hand it these variables. */
+export function launcherKeys({ fromGitRoot, layout }: Context, args: string[], variables: string[]): ServerKeys {
+  const start = {
+    project: [FROM_PROJECT, '--', fromGitRoot],
+    home: [FROM_HOME, '--', '.'],
+    plugin: [FROM_PLUGIN, '--', posix.dirname(layout.own).slice(PLUGIN_CACHE.length + 1)],
+  }[layout.programsIn];
+  return { command: 'node', args: ['-e', ...start, ...args], env_vars: unique([...variables, 'CODEX_HOME']) };
+}
 
 /** The launcher gets the scope, the server's key, and for a local server the folder of its project's output. */
 export function launcherConnection(server: McpServer, codexName: string, context: Context): ServerKeys {
-  const { fromGitRoot, layout } = context;
-  const args = {
-    project: [FROM_PROJECT, fromGitRoot, 'project', codexName],
-    user: [FROM_HOME, '-', 'user', codexName],
-    local: [FROM_HOME, '-', 'local', codexName, posix.basename(layout.own)],
-  }[server.scope];
-  return { command: 'sh', args: ['-c', ...args], env_vars: unique([...forwardedVariables(server), 'CODEX_HOME']) };
+  const folder = server.scope === 'local' ? [posix.basename(context.layout.own)] : [];
+  const scope = context.layout.programsIn === 'plugin' ? 'plugin' : server.scope;
+  return launcherKeys(context, [scope, codexName, ...folder], forwardedVariables(server));
 }
 
-/** For a table of the home's config that is some project's local server: the folder of that project's output. */
+/**
+ * For a table of the home's config that is some project's local server: the folder of that project's output.
+ * Version 0.1.0 started the launcher through `sh`, with the same last three arguments.
+ */
 export function localFolderOf({ args }: JsonObject): string | undefined {
-  const [, script, , scope, , folder] = Array.isArray(args) ? args : [];
-  return script === FROM_HOME && scope === 'local' && typeof folder === 'string' ? folder : undefined;
+  const words = Array.isArray(args) ? args.filter((word) => typeof word === 'string') : [];
+  const isLauncher = words[1]?.includes('cc2codex/mcp-launcher.mjs');
+  return isLauncher && words.at(-3) === 'local' ? words.at(-1) : undefined;
 }
 
 export function launchOf(server: McpServer): Launch {

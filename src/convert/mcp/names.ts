@@ -59,17 +59,20 @@ interface NamesAround {
 }
 
 /** What this run writes again does not count by its old name, so that a second run changes nothing. */
-export function namesAround(scope: Scope, { existing, personal }: Context): NamesAround {
+export function namesAround(scope: Scope, { existing, personal, outer = [] }: Context): NamesAround {
   const generated = new Set(existing.sharedKeys?.map((key) => key.join('.')));
   const onDisk = [...existingServers(existing)];
   const theirs = new Map(onDisk.filter(([name]) => !generated.has(`mcp_servers.${name}`)));
   const ownFolder = localFolderName(personal?.project?.root ?? '');
   const elsewhere = onDisk.filter(([, keys]) => (localFolderOf(keys) ?? ownFolder) !== ownFolder).map(([name]) => name);
   const users = (scope === 'local' && personal?.before.user?.table.servers) || [];
+  const further = outer.flatMap(({ converted }) => converted?.table.servers ?? []);
   return {
     theirs,
     projects: serversOf(personal?.before.project),
-    reserved: new Set([...theirs.keys(), ...elsewhere, ...users.map(({ codexName }) => codexName)].map(spelling)),
+    reserved: new Set(
+      [...theirs.keys(), ...elsewhere, ...[...users, ...further].map(({ codexName }) => codexName)].map(spelling),
+    ),
   };
 }
 

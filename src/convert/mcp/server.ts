@@ -1,7 +1,7 @@
 import { isJsonObject } from '../../model/json.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { McpServer, ScopeSetup } from '../../model/setup.ts';
-import type { TableServer } from '../../model/table/servers.ts';
+import type { RemoteLaunch, TableServer } from '../../model/table/servers.ts';
 import type { Context } from '../converter.ts';
 import { headersHelperOf, type ServerKeys } from './connection.ts';
 import { launcherConnection, launchOf } from './launcher.ts';
@@ -23,13 +23,12 @@ export function define(
   codexName: string,
   { native, setups, context }: { native: ServerKeys | undefined; setups: ScopeSetup[]; context: Context },
 ): Definition {
-  const { keys: filters, prompts } = toolFilters(server, setups);
+  const filters = toolFilters(server, setups);
   return {
     keys: { ...(native ?? launcherConnection(server, codexName, context)), ...timeouts(server, setups), ...filters },
     row: {
       name: claudeName(server),
       codexName,
-      ...(prompts.length > 0 && { prompts }),
       ...(!native && { launch: launchOf(server) }),
     },
   };
@@ -39,13 +38,18 @@ export function define(
 export function obstacleTo(server: McpServer, isNative: boolean): Note | undefined {
   const { transport, rest } = server;
   if (transport.type === 'ws') return note('mcp-websocket');
-  if (transport.type === 'sse') {
-    const shown = (text: string): string => (server.scope === 'project' ? text : '<as it is now>');
-    const headers = Object.entries(transport.headers).flatMap(([name, text]) => ['--header', `${name}:${shown(text)}`]);
-    const args = ['-y', 'mcp-remote', shown(transport.url), '--transport', 'sse-only', ...headers];
-    return note('mcp-sse', undefined, `${JSON.stringify(server.name)}: ${JSON.stringify({ command: 'npx', args })}`);
-  }
-  return transport.type === 'http' && !isNative && rest.oauth !== undefined ? note('mcp-oauth-bridged') : undefined;
+  if (transport.type === 'stdio' || isNative || rest.oauth === undefined) return undefined;
+  return transport.type === 'sse'
+    ? note('mcp-sse', undefined, bridgeFor(server, transport))
+    : note('mcp-oauth-bridged');
+}
+
+/** The server's definition with `mcp-remote`, a bridge that can sign in. Personal values are not shown. */
+function bridgeFor({ scope, name }: McpServer, { url, headers }: RemoteLaunch): string {
+  const shown = (text: string): string => (scope === 'project' ? text : '<as it is now>');
+  const headerArgs = Object.entries(headers).flatMap(([header, text]) => ['--header', `${header}:${shown(text)}`]);
+  const args = ['-y', 'mcp-remote', shown(url), '--transport', 'sse-only', ...headerArgs];
+  return `${JSON.stringify(name)}: ${JSON.stringify({ command: 'npx', args })}`;
 }
 
 export function notesOn(server: McpServer, { row }: Definition): Note[] {
@@ -59,6 +63,7 @@ export function notesOn(server: McpServer, { row }: Definition): Note[] {
   if (transport.type === 'stdio') return [note('mcp-environment'), ...notes];
   const hasCredentials = Object.keys(transport.headers).length > 0 || headersHelperOf(server) !== undefined;
   if (hasCredentials && rest.oauth === undefined) return notes;
+  if (transport.type === 'sse') return [note('mcp-sse-relayed', undefined, bridgeFor(server, transport)), ...notes];
   if (row.launch) return [note('mcp-bridged'), ...notes];
   return [note('mcp-sign-in', undefined, `codex mcp login ${row.codexName}`), ...notes];
 }

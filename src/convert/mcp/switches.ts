@@ -1,4 +1,5 @@
 import { isJsonObject, type Json } from '../../model/json.ts';
+import { MANAGED_SERVERS } from '../../model/managed.ts';
 import { settingValue, type McpServer, type ScopeSetup } from '../../model/setup.ts';
 import { claudeName } from './names.ts';
 
@@ -13,10 +14,16 @@ function isFromMcpJson({ plugin, source }: McpServer): boolean {
 
 /** Tests whether a list in one of these scopes switches a server off. */
 export function disabledIn(setups: ScopeSetup[]): (server: McpServer) => boolean {
-  const denied = listed(setups, 'deniedMcpServers').map((entry) => (isJsonObject(entry) ? entry.serverName : null));
+  const denied = listed(setups, 'deniedMcpServers').map((named) => (isJsonObject(named) ? named.serverName : null));
   const anywhere = new Set([...listed(setups, 'disabledMcpServers'), ...denied]);
   const inMcpJson = new Set(listed(setups, 'disabledMcpjsonServers'));
-  return (server) => anywhere.has(claudeName(server)) || (isFromMcpJson(server) && inMcpJson.has(server.name));
+  const isManagedOnly = setups.some((setup) =>
+    setup.settings.some(({ key, isManaged }) => isManaged && key[0] === MANAGED_SERVERS),
+  );
+  return (server) =>
+    (isManagedOnly && !server.isManaged) ||
+    anywhere.has(claudeName(server)) ||
+    (isFromMcpJson(server) && inMcpJson.has(server.name));
 }
 
 /** Whether the strongest `enabledPlugins` entry switches off the plugin that brings a server of `owner`. */

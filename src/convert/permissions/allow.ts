@@ -1,16 +1,25 @@
 import { prefixRuleLine } from '../../codex/rules.ts';
+import type { Result } from '../../model/item.ts';
 import { note, type Note } from '../../model/notes/index.ts';
-import { prefixOf, type Rule } from '../../semantics/permissions/index.ts';
+import { answersQuestion, prefixOf, type Rule } from '../../semantics/permissions/index.ts';
+import type { Context } from '../converter.ts';
+import { isGranted } from '../grants/snapshot.ts';
 
-/** An allow rule is never granted. Where Codex can say the same, the note has the text that would. */
-export function allowNote({ tool, specifier }: Rule): Note {
-  if (tool === 'Bash') {
-    const pattern = prefixOf(specifier ?? '');
+/** A grant is personal, so a project's rule is reported in the same way for everybody. */
+export function allowResult(rule: Rule, { options, layout }: Context): Result {
+  if (!answersQuestion(rule)) return { outcome: 'skipped', notes: [note('permission-allow')] };
+  if (isGranted(options.granted, rule.text)) return { outcome: 'wrapped', targets: [layout.table] };
+  return { outcome: 'partial', notes: [ungrantedNote(rule)] };
+}
+
+/** Where Codex can say the same by itself, the note has that text. */
+function ungrantedNote({ tool, specifier }: Rule): Note {
+  if (!tool.startsWith('mcp__')) {
+    const pattern = tool === 'Bash' ? prefixOf(specifier ?? '') : undefined;
     const snippet = pattern && prefixRuleLine({ pattern, decision: 'allow', justification: 'Allowed in Claude Code' });
     return note('permission-allow-command', undefined, snippet);
   }
   const [, server, name = '*'] = /^mcp__((?!plugin_|claude_ai_)[\w-]+?)(?:__([\w-]+|\*))?$/.exec(tool) ?? [];
-  if (server === undefined) return note('permission-allow');
   const key = name === '*' ? 'default_tools_approval_mode' : `tools.${name}.approval_mode`;
-  return note('permission-allow-mcp', undefined, `-c mcp_servers.${server}.${key}=approve`);
+  return note('permission-allow-mcp', undefined, server && `-c mcp_servers.${server}.${key}=approve`);
 }

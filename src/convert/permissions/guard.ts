@@ -1,34 +1,30 @@
 import type { PrefixRule } from '../../codex/rules.ts';
 import { note, type Note, type NoteCode } from '../../model/notes/index.ts';
-import { ASK_PREFIX } from '../../model/table/guards.ts';
-import { coversTool, parameterOf, prefixOf, type Rule } from '../../semantics/permissions/index.ts';
+import { coversTool, isSteering, parameterOf, prefixOf, type Rule } from '../../semantics/permissions/index.ts';
 import type { WebSearch } from './web.ts';
 
 /** How one deny or ask rule holds under Codex. */
 export interface Guard {
   by: 'runtime' | 'config' | 'nothing';
   notes: Note[];
-  /** What Codex checks, or asks for, by itself. */
+  /** What Codex refuses by itself. */
   prefixRules?: PrefixRule[];
-}
-
-export interface Surroundings {
-  webSearch: WebSearch;
-  /** The ask rules that became a server's approval mode. */
-  mcpPrompts: Set<string>;
-  /** Whether a rules file makes Codex ask for this scope. */
-  canPrompt: boolean;
 }
 
 /** Claude's tools that Codex's calls become, with the inputs that a `Tool(param:value)` rule can see there. */
 const SEEN_INPUTS = new Map([
   ['Bash', []],
-  ['Read', []],
+  ['PowerShell', []],
+  ['Read', ['offset', 'limit']],
+  ['Grep', ['pattern', 'path', 'glob', 'type', 'output_mode']],
+  ['Glob', ['pattern', 'path']],
   ['Edit', ['old_string', 'new_string', 'replace_all']],
   ['Write', ['content']],
   ['Agent', ['description', 'prompt', 'subagent_type', 'model']],
   ['Skill', []],
   ['TodoWrite', []],
+  ['TaskCreate', ['subject']],
+  ['TaskUpdate', ['status']],
   ['AskUserQuestion', []],
   ['ListMcpResourcesTool', ['server']],
   ['ReadMcpResourceTool', ['server', 'uri']],
@@ -37,7 +33,10 @@ const SEEN_INPUTS = new Map([
 /** The tools whose work Codex does through the shell, with what a check of the command line misses. */
 const SHELL_GAPS = new Map<string, NoteCode>([
   ['Bash', 'guard-typed-input'],
+  ['PowerShell', 'guard-typed-input'],
   ['Read', 'permission-unnamed-files'],
+  ['Grep', 'permission-unnamed-files'],
+  ['Glob', 'permission-unnamed-files'],
   ['Edit', 'permission-unnamed-files'],
   ['Write', 'permission-unnamed-files'],
   ['Skill', 'permission-skill-file'],
@@ -52,39 +51,33 @@ const PATH_RULE_FOR = new Map([
   ['Grep', 'Read'],
 ]);
 
-const ASK_ANY_COMMAND: PrefixRule = {
-  pattern: ASK_PREFIX,
-  decision: 'prompt',
-  justification: 'An ask rule in the Claude settings covers this command',
-};
-
-export function guardOf(rule: Rule, list: 'ask' | 'deny', surroundings: Surroundings): Guard {
+export function guardOf(rule: Rule, list: 'ask' | 'deny', webSearch: WebSearch): Guard {
   const { tool, specifier } = rule;
   if (tool === 'WebSearch' || tool === 'WebFetch') {
-    if (surroundings.webSearch !== 'on') return { by: 'config', notes: [] };
-    return { by: 'nothing', notes: [note('permission-web-search')] };
+    if (webSearch !== 'on') return { by: 'config', notes: [] };
+    return { by: 'runtime', notes: [note('permission-web-search')] };
   }
-  if (tool.startsWith('mcp__')) {
-    const isRefused = list === 'ask' && !surroundings.mcpPrompts.has(rule.text);
-    return { by: 'runtime', notes: isRefused ? [note('permission-ask-refused')] : [] };
-  }
+  const asking = list === 'ask' ? [note('permission-ask-relay')] : [];
+  if (tool.startsWith('mcp__')) return { by: 'runtime', notes: asking };
   const obstacle = obstacleTo(rule);
   if (obstacle) return { by: 'nothing', notes: [obstacle] };
 
   const gap = SHELL_GAPS.get(tool);
   const notes = gap ? [note(gap)] : [];
+  if (gap && gap !== 'permission-skill-file') notes.push(note('guard-powershell'));
+  if (tool === 'Agent' && parameterOf(rule)?.name === 'prompt') notes.push(note('permission-agent-task'));
+  const steers = (tool === 'Bash' || tool === 'PowerShell') && isSteering(specifier ?? '');
+  if (steers) notes.push(note('permission-steers-reading'));
   if (tool === 'Bash' && specifier === undefined) notes.push(note('permission-bash-still-reads'));
-  if (coversTool(tool, 'WebSearch') && surroundings.webSearch === 'on')
-    notes.push(note('permission-web-search-remains'));
-  if (list === 'ask') {
-    const viaRules = surroundings.canPrompt ? 'permission-ask-unloaded-rules' : 'permission-ask-local';
-    notes.push(note(gap ? viaRules : 'permission-ask-refused'));
-  }
+  if (coversTool(tool, 'WebSearch') && webSearch === 'on') notes.push(note('permission-web-search-remains'));
+  // A `prompt` rule of Codex's would ask a second time, in a question that no hook can tell from leaving the sandbox.
+  if (list === 'ask') return { by: 'runtime', notes: [...notes, ...asking] };
 
-  const prefixRules = list === 'ask' && gap ? [ASK_ANY_COMMAND] : [];
-  const pattern = tool === 'Bash' ? prefixOf(specifier ?? '') : undefined;
-  const decision = list === 'ask' ? 'prompt' : 'forbidden';
-  if (pattern) prefixRules.push({ pattern, decision, justification: `Claude ${list} rule ${rule.text}` });
+  // Codex's own rule could not tell a plain read from any other use of the program.
+  const pattern = tool === 'Bash' && !steers ? prefixOf(specifier ?? '') : undefined;
+  const prefixRules: PrefixRule[] = pattern
+    ? [{ pattern, decision: 'forbidden', justification: `Claude deny rule ${rule.text}` }]
+    : [];
   return { by: 'runtime', notes, prefixRules };
 }
 

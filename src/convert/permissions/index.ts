@@ -1,5 +1,5 @@
 import { rulesFile } from '../../codex/rules.ts';
-import { collect, compareText, unique } from '../../model/collections.ts';
+import { compareText, unique } from '../../model/collections.ts';
 import { itemOf, type Result } from '../../model/item.ts';
 import type { Layout } from '../../model/layout.ts';
 import { note } from '../../model/notes/index.ts';
@@ -9,48 +9,41 @@ import { PROGRAM_FILE, type TablePermission } from '../../model/table/guards.ts'
 import { parseRule } from '../../semantics/permissions/index.ts';
 import { inlineShellCommands } from '../../semantics/template.ts';
 import type { Context, Converted } from '../converter.ts';
-import { toolFilters } from '../mcp/limits.ts';
-import { allowNote } from './allow.ts';
-import { guardOf, type Guard, type Surroundings } from './guard.ts';
-import { WEB_SEARCH_OFF, webSearchOf } from './web.ts';
+import { allowResult } from './allow.ts';
+import { guardOf, type Guard } from './guard.ts';
+import { WEB_SEARCH_OFF, webSearchOf, type WebSearch } from './web.ts';
 
 export function convertPermissions(setup: ScopeSetup, context: Context): Converted {
   const { layout } = context;
-  const surroundings = surroundingsOf(setup, context);
-  const guards = setup.permissions.map((entry) => ({ entry, ...decide(entry, surroundings) }));
+  const webSearch = webSearchOf(setup, context);
+  const guards = setup.permissions.map((item) => ({ item, ...decide(item, webSearch, context) }));
 
   const outputs: Output[] = [];
   const prefixRules = guards.flatMap((guard) => guard.prefixRules ?? []);
   if (layout.rules && prefixRules.length > 0)
-    outputs.push({ type: 'file', path: layout.rules, content: rulesFile(prefixRules) });
-  if (surroundings.webSearch === 'ours') outputs.push({ type: 'key', path: layout.config, ...WEB_SEARCH_OFF });
+    outputs.push({ type: 'file', role: 'rules', path: layout.rules, content: rulesFile(prefixRules) });
+  if (webSearch === 'ours') outputs.push({ type: 'key', path: layout.config, ...WEB_SEARCH_OFF });
 
-  const checked = guards.flatMap(({ entry: { list, rule }, by }) => (by === 'runtime' ? [{ list, rule }] : []));
+  const checked = guards.flatMap(({ item: { list, rule }, by }) => (by === 'runtime' ? [{ list, rule }] : []));
   const protectedFiles = hookScriptsOf(setup);
   return {
-    items: guards.map(({ entry, ...guard }) => itemOf(entry, resultOf(guard, layout))),
+    items: guards.map(({ item, result }) => itemOf(item, result)),
     outputs,
-    table: { permissions: [...checked, ...allowedForInlineShell(setup, context)], protectedFiles },
+    table: { permissions: [...checked, ...allowedCommands(setup, context)], protectedFiles },
     events: checked.length > 0 || protectedFiles.length > 0 ? ['PreToolUse'] : [],
   };
 }
 
-function surroundingsOf(setup: ScopeSetup, context: Context): Surroundings {
-  const earlier = collect(Object.values(context.personal?.before ?? {}), ({ items }) => items);
-  return {
-    webSearch: webSearchOf(setup, context),
-    mcpPrompts: new Set(setup.servers.flatMap((server) => toolFilters(server, [setup]).prompts)),
-    // A local rule can use the rules file that another scope's ask rule brings.
-    canPrompt:
-      context.layout.rules !== undefined ||
-      earlier.some(({ notes }) => notes.some(({ code }) => code === 'permission-ask-unloaded-rules')),
-  };
-}
-
-function decide({ list, rule: text }: PermissionRule, surroundings: Surroundings): Guard {
+function decide(
+  { list, rule: text }: PermissionRule,
+  webSearch: WebSearch,
+  context: Context,
+): Partial<Guard> & { result: Result } {
   const rule = parseRule(text);
-  if (!rule) return { by: 'nothing', notes: [note('permission-inert')] };
-  return list === 'allow' ? { by: 'nothing', notes: [allowNote(rule)] } : guardOf(rule, list, surroundings);
+  if (!rule) return { result: { outcome: 'skipped', notes: [note('permission-inert')] } };
+  if (list === 'allow') return { result: allowResult(rule, context) };
+  const guard = guardOf(rule, list, webSearch);
+  return { ...guard, result: resultOf(guard, context.layout) };
 }
 
 function resultOf({ by, notes, prefixRules = [] }: Guard, { config, table, rules }: Layout): Result {
@@ -71,10 +64,16 @@ function hookScriptsOf({ hooks }: ScopeSetup): string[] {
   return unique(programs.map(({ path }) => path)).sort(compareText);
 }
 
-/** Allow rules grant the model nothing. They only let a typed command run the inline shell that Claude would run. */
-function allowedForInlineShell(setup: ScopeSetup, { personal }: Context): TablePermission[] {
+/**
+ * Allow rules grant the model nothing. They only let a typed command run the inline shell that Claude would run, and
+ * tell which program is to search where Grep or Glob is denied.
+ */
+function allowedCommands(setup: ScopeSetup, { personal }: Context): TablePermission[] {
   const visible = [setup, ...Object.values(personal?.before ?? {}).map((scope) => scope.setup)];
-  if (!visible.some(({ skills }) => skills.some(({ body }) => inlineShellCommands(body).length > 0))) return [];
+  const hasUse = ({ skills, permissions }: ScopeSetup): boolean =>
+    skills.some(({ body }) => inlineShellCommands(body).length > 0) ||
+    permissions.some(({ list, rule }) => list !== 'allow' && /^(Grep|Glob)$/.test(rule));
+  if (!visible.some(hasUse)) return [];
   const isForShell = ({ list, rule }: PermissionRule): boolean => list === 'allow' && parseRule(rule)?.tool === 'Bash';
   return setup.permissions.filter(isForShell).map(({ list, rule }) => ({ list, rule }));
 }

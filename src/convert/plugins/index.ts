@@ -1,24 +1,26 @@
 import { itemOf, type Item } from '../../model/item.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { FileOutput } from '../../model/output.ts';
-import { entriesOf, type Plugin, type ScopeSetup } from '../../model/setup.ts';
+import { sourceItemsOf, type Plugin, type ScopeSetup } from '../../model/setup.ts';
 import type { TablePlugin } from '../../model/table/plugins.ts';
 import type { Context, Converted } from '../converter.ts';
-import { nativePluginKey, pathForModel, pluginRoot } from './location.ts';
+import { pathForModel } from '../paths.ts';
+import { nativePluginKey } from './elsewhere.ts';
+import { pluginRoot } from './root.ts';
 import { defaultValues, savedOptions, savedValues } from './options.ts';
 
 const PARTS_WITH_OWN_NOTE = ['bin', 'dependencies', 'lspServers', 'modules'];
 
 /** Places each plugin's files. Its hooks, commands, skills, agents and servers are converted with their kinds. */
 export function convertPlugins(setup: ScopeSetup, context: Context): Converted {
-  const parts = entriesOf(setup).filter(({ kind }) => kind !== 'plugin');
+  const parts = sourceItemsOf(setup).filter(({ kind }) => kind !== 'plugin');
   const withParts = new Set(parts.map(({ plugin }) => plugin));
   const pluginOptions = savedOptions(setup);
   return {
     items: setup.plugins.map((plugin) => pluginItem(plugin, withParts.has(plugin.name), setup, context)),
     outputs: setup.plugins.flatMap((plugin) => copyOf(plugin, context)),
     table: {
-      ...(setup.plugins.length > 0 && { plugins: setup.plugins.map((plugin) => tableEntry(plugin, context)) }),
+      ...(setup.plugins.length > 0 && { plugins: setup.plugins.map((plugin) => tableRow(plugin, context)) }),
       ...(pluginOptions.length > 0 && { pluginOptions }),
     },
     guidance: setup.plugins
@@ -30,13 +32,13 @@ export function convertPlugins(setup: ScopeSetup, context: Context): Converted {
   };
 }
 
-function pluginItem(plugin: Plugin, hasEntries: boolean, setup: ScopeSetup, context: Context): Item {
+function pluginItem(plugin: Plugin, hasParts: boolean, setup: ScopeSetup, context: Context): Item {
   const nativeKey = nativePluginKey(plugin.name, context);
   const missing = missingOptions(plugin, setup, context);
   const notes = [
     ...(nativeKey === undefined ? [] : [note('plugin-enabled-in-codex', nativeKey)]),
     ...(missing.length > 0 ? [note('plugin-option-missing', missing.join(', '))] : []),
-    ...partNotes(plugin, hasEntries),
+    ...partNotes(plugin, hasParts),
   ];
   const needsRuntime = setup.hooks.some((hook) => hook.plugin === plugin.name);
   return itemOf(plugin, {
@@ -46,8 +48,8 @@ function pluginItem(plugin: Plugin, hasEntries: boolean, setup: ScopeSetup, cont
   });
 }
 
-function partNotes({ otherParts }: Plugin, hasEntries: boolean): Note[] {
-  const isOnlyLanguageServer = !hasEntries && otherParts.includes('lspServers');
+function partNotes({ otherParts }: Plugin, hasParts: boolean): Note[] {
+  const isOnlyLanguageServer = !hasParts && otherParts.includes('lspServers');
   const rest = otherParts.filter(
     (part) => !PARTS_WITH_OWN_NOTE.includes(part) || (part === 'lspServers' && !isOnlyLanguageServer),
   );
@@ -73,6 +75,7 @@ function copyOf(plugin: Plugin, context: Context): FileOutput[] {
   const root = pluginRoot(plugin, context);
   return (plugin.files ?? []).map(({ path, bytes, isExecutable }) => ({
     type: 'file',
+    role: 'pluginFile',
     path: `${root}/${path}`,
     item: plugin.id,
     content: bytes,
@@ -80,7 +83,7 @@ function copyOf(plugin: Plugin, context: Context): FileOutput[] {
   }));
 }
 
-function tableEntry(plugin: Plugin, context: Context): TablePlugin {
+function tableRow(plugin: Plugin, context: Context): TablePlugin {
   const defaults = defaultValues(plugin);
   const options = Object.keys(plugin.options);
   return {

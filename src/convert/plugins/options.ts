@@ -27,11 +27,11 @@ export function defaultValues(plugin: Plugin): Record<string, string> {
 }
 
 function asTexts(entries: [string, Json | undefined][]): Record<string, string> {
-  const textOf = (value: Json): string => {
-    if (Array.isArray(value)) return value.map(textOf).join(',');
+  const optionText = (value: Json): string => {
+    if (Array.isArray(value)) return value.map(optionText).join(',');
     return typeof value === 'string' ? value : JSON.stringify(value);
   };
   return Object.fromEntries(
-    entries.flatMap(([key, value]) => (value === undefined || value === null ? [] : [[key, textOf(value)]])),
+    entries.flatMap(([key, value]) => (value === undefined || value === null ? [] : [[key, optionText(value)]])),
   );
 }

@@ -12,21 +12,36 @@ export type Conversion = Pick<Converted, 'outputs' | 'guidance'> & { result: Res
 export type Convert = (setting: Setting, setup: ScopeSetup, context: Context) => Conversion;
 
 /** A conversion that writes nothing. The note decides the outcome. */
-export function noted(code: NoteCode, detail?: string, snippet?: string): Conversion {
+export function noteOnly(code: NoteCode, detail?: string, snippet?: string): Conversion {
   return { result: { outcome: 'native', notes: [note(code, detail, snippet)] } };
 }
 
-/** One key of `config.toml`, unless the user has set it. */
+/** One key of `config.toml`, unless the user has set it. A local setting has no such file: the home's holds everywhere. */
 export function asKey(
   setting: Setting,
+  { scope }: ScopeSetup,
   { layout, existing }: Context,
   { key, value, isPrivate }: Pick<KeyOutput, 'key' | 'value' | 'isPrivate'>,
 ): Conversion {
+  if (scope === 'local')
+    return noteOnly(
+      'setting-local-key',
+      undefined,
+      `codex -c ${key.join('.')}=${typeof value === 'string' ? value : JSON.stringify(value)}`,
+    );
   const theirs = valueAt(existing.config, key);
   const result: Result = { outcome: 'native', targets: [layout.config] };
   if (theirs === undefined)
     return { result, outputs: [{ type: 'key', path: layout.config, key, value, isPrivate, item: setting.id }] };
-  return isDeepStrictEqual(theirs, value) ? { result } : noted('setting-key-taken', key.join('.'));
+  return isDeepStrictEqual(theirs, value) ? { result } : noteOnly('setting-key-taken', key.join('.'));
+}
+
+/** A setting whose few values a key of `config.toml` takes as they are. */
+export function asSameValue(key: string, values: string[]): Convert {
+  return (setting, setup, context) => {
+    const value = values.find((one) => one === setting.value);
+    return value ? asKey(setting, setup, context, { key: [key], value }) : noteOnly('setting-no-effect');
+  };
 }
 
 /** A paragraph for the model, where Codex has no key. */

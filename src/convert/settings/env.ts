@@ -2,10 +2,11 @@ import { note, type Note } from '../../model/notes/index.ts';
 import type { ScopeSetup, Setting } from '../../model/setup.ts';
 import { variablesIn } from '../../semantics/mcp-variables.ts';
 import type { Context } from '../converter.ts';
-import { shellEnvNote } from '../hooks/shell-env.ts';
+import { isKeptFromConfig, shellEnvNote } from '../hooks/shell-env.ts';
 import { textsOf } from '../mcp/connection.ts';
 import { isClaudeOnlyVariable, isSignInVariable } from '../../semantics/variables.ts';
-import { asKey, noted, type Conversion } from './conversion.ts';
+import { asKey, noteOnly, type Conversion } from './conversion.ts';
+import { isFilteredOut } from './env-filter.ts';
 
 const MCP_TIMEOUTS = ['MCP_TIMEOUT', 'MCP_TOOL_TIMEOUT'];
 
@@ -17,21 +18,27 @@ export function settingsEnvNames(setups: ScopeSetup[]): Set<string> {
 
 export function convertVariable(setting: Setting, setup: ScopeSetup, context: Context): Conversion {
   const name = setting.key[1];
-  if (name === undefined) return noted('setting-no-effect');
+  if (name === undefined) return noteOnly('setting-no-effect');
   if (MCP_TIMEOUTS.includes(name) && setup.servers.length > 0)
     return { result: { outcome: 'native', targets: [context.layout.config], notes: [note('setting-mcp-timeout')] } };
-  if (isSignInVariable(name)) return noted('setting-sign-in');
-  if (isClaudeOnlyVariable(name)) return noted('setting-claude-only');
+  if (isSignInVariable(name)) return noteOnly('setting-sign-in');
+  if (isClaudeOnlyVariable(name)) return noteOnly('setting-claude-only');
 
   const value = typeof setting.value === 'string' ? setting.value : JSON.stringify(setting.value);
   const key = ['shell_environment_policy', 'set', name];
   const conversion: Conversion =
-    setup.scope === 'local'
+    setup.scope === 'local' || isKeptFromConfig(name, value, context)
       ? { result: { outcome: 'wrapped', targets: [context.layout.table], notes: [shellNote(name, context)] } }
-      : asKey(setting, context, { key, value, isPrivate: setup.scope === 'user' });
+      : asKey(setting, setup, context, { key, value, isPrivate: setup.scope === 'user' });
   const unfed = serversWithout(name, context);
-  if (unfed.length === 0) return conversion;
-  const notes = [...(conversion.result.notes ?? []), note('setting-token-for-server', unfed.join(', '))];
+  const carrier = conversion.result.outcome === 'wrapped' ? 'BASH_ENV' : name;
+  const project = setup.scope === 'local' ? context.personal?.before.project : undefined;
+  const isFiltered = isFilteredOut(carrier, [context.existing.config, project?.existing.config ?? {}]);
+  const notes = [
+    ...(conversion.result.notes ?? []),
+    ...(isFiltered ? [note('setting-env-filtered', carrier)] : []),
+    ...(unfed.length > 0 ? [note('setting-token-for-server', unfed.join(', '))] : []),
+  ];
   return { ...conversion, result: { ...conversion.result, notes } };
 }
 

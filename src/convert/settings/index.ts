@@ -1,8 +1,9 @@
 import { itemOf } from '../../model/item.ts';
 import type { ScopeSetup, Setting } from '../../model/setup.ts';
+import { idMatcher } from '../../semantics/item-ids.ts';
 import type { Context, Converted } from '../converter.ts';
-import { idMatcher } from '../exclude.ts';
-import { noted, type Conversion } from './conversion.ts';
+import { noteOnly, type Conversion } from './conversion.ts';
+import { filterHints } from './env-filter.ts';
 import { SETTING_ROWS } from './rows.ts';
 import { convertStyles } from './voice.ts';
 
@@ -15,14 +16,15 @@ export function convertSettings(setup: ScopeSetup, context: Context): Converted 
   const strongest = new Map(setup.settings.map((setting) => [setting.key.join('.'), setting]));
   const convert = (setting: Setting): Conversion => {
     const key = setting.key.join('.');
-    if (strongest.get(key) !== setting && !MERGED.test(key)) return noted('setting-overridden');
-    return rows.find(({ matches }) => matches(key))?.convert(setting, setup, context) ?? noted('setting-unknown');
+    if (strongest.get(key) !== setting && !MERGED.test(key)) return noteOnly('setting-overridden');
+    return rows.find(({ matches }) => matches(key))?.convert(setting, setup, context) ?? noteOnly('setting-unknown');
   };
   const converted = setup.settings.map((setting) => ({ setting, ...convert(setting) }));
   const styles = convertStyles(setup, context);
   return {
     items: [...converted.map(({ setting, result }) => itemOf(setting, result)), ...styles.items],
     outputs: converted.flatMap(({ outputs = [] }) => outputs),
+    hints: filterHints(setup, context),
     guidance: [...converted, styles].flatMap(({ guidance = [] }) => guidance),
   };
 }

@@ -4,41 +4,33 @@ import { isJsonObject } from '../../model/json.ts';
 import { note } from '../../model/notes/index.ts';
 import type { ScopeSetup, Setting } from '../../model/setup.ts';
 import type { Context } from '../converter.ts';
-import { absolutePath } from '../plugins/location.ts';
-import { asKey, noted, type Conversion } from './conversion.ts';
+import { absolutePath } from '../paths.ts';
+import { noteOnly, type Conversion } from './conversion.ts';
 
-const EFFORTS = ['low', 'medium', 'high', 'xhigh'];
 const STATUS_LINE = '[tui]\nstatus_line = ["model-with-reasoning", "current-dir", "git-branch", "context-remaining"]';
 
-export function convertEffort(setting: Setting, { scope }: ScopeSetup, context: Context): Conversion {
-  const value = EFFORTS.find((effort) => effort === setting.value);
-  if (!value) return noted('setting-no-effect');
-  if (scope === 'local') return noted('setting-local-key', undefined, `codex -c model_reasoning_effort=${value}`);
-  return asKey(setting, context, { key: ['model_reasoning_effort'], value });
-}
-
 export function convertStatusLine(): Conversion {
-  return noted('setting-status-line', undefined, STATUS_LINE);
+  return noteOnly('setting-status-line', undefined, STATUS_LINE);
 }
 
 export function convertMode({ value }: Setting): Conversion {
-  if (value === 'plan') return noted('setting-mode-stricter', value, 'sandbox_mode = "read-only"');
+  if (value === 'plan') return noteOnly('setting-mode-stricter', value, 'sandbox_mode = "read-only"');
   if (value === 'dontAsk')
-    return noted('setting-mode-stricter', value, 'sandbox_mode = "read-only"\napproval_policy = "never"');
-  if (value === 'bypassPermissions' || value === 'auto') return noted('setting-mode-looser', value);
-  return noted('setting-mode-ordinary');
+    return noteOnly('setting-mode-stricter', value, 'sandbox_mode = "read-only"\napproval_policy = "never"');
+  if (value === 'bypassPermissions' || value === 'auto') return noteOnly('setting-mode-looser', value);
+  return noteOnly('setting-mode-ordinary');
 }
 
 export function convertDirectories({ value }: Setting): Conversion {
   const count = Array.isArray(value) ? value.length : 0;
-  return noted(count > 0 ? 'setting-directories' : 'setting-no-effect');
+  return noteOnly(count > 0 ? 'setting-directories' : 'setting-no-effect');
 }
 
 export function convertSandbox({ value }: Setting): Conversion {
-  if (!isJsonObject(value) || value.enabled === false) return noted('setting-no-effect');
+  if (!isJsonObject(value) || value.enabled === false) return noteOnly('setting-no-effect');
   // Without `enabled`, another scope may switch it on.
   const parts = Object.keys(value).filter((key) => key !== 'enabled');
-  return noted('setting-sandbox', parts.length > 0 ? parts.join(', ') : undefined);
+  return noteOnly('setting-sandbox', parts.length > 0 ? parts.join(', ') : undefined);
 }
 
 /** The reader has applied it to its own scope. */
@@ -49,14 +41,14 @@ export function convertExcludes({ value }: Setting, _setup: ScopeSetup, { person
   const kept = Object.values(personal?.before ?? {})
     .flatMap(({ setup }) => setup.instructions.map(({ source }) => source.path))
     .filter((path) => personal && matches(absolutePath(path, personal)));
-  return kept.length > 0 ? noted('setting-excludes-shared', kept.join(', ')) : { result: { outcome: 'native' } };
+  return kept.length > 0 ? noteOnly('setting-excludes-shared', kept.join(', ')) : { result: { outcome: 'native' } };
 }
 
 export function convertDisabledServers({ key, value }: Setting, { scope }: ScopeSetup, context: Context): Conversion {
   const entries = Array.isArray(value) ? value : [];
   const names = entries.map((entry) => (isJsonObject(entry) ? entry.serverName : entry));
-  if (key[0] === 'deniedMcpServers' && names.includes(undefined)) return noted('setting-policy');
-  if (names.length === 0) return noted('setting-no-effect');
+  if (key[0] === 'deniedMcpServers' && names.includes(undefined)) return noteOnly('setting-policy');
+  if (names.length === 0) return noteOnly('setting-no-effect');
   if (scope === 'project') return { result: { outcome: 'native' } };
   const rows = Object.values(context.personal?.before ?? {}).flatMap(({ table }) => table.servers ?? []);
   const off = rows.filter(({ name }) => names.includes(name));

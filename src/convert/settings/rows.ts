@@ -1,12 +1,14 @@
-import type { NoteCode } from '../../model/notes/index.ts';
+import { scalarText } from '../../model/json.ts';
+import { MANAGED_SERVERS } from '../../model/managed.ts';
+import { note, type NoteCode } from '../../model/notes/index.ts';
 import type { Outcome } from '../../model/outcome.ts';
+import { RUNTIME_FLAGS, RUNTIME_LISTS } from '../../model/table/hooks.ts';
 import { switchNotes } from '../skills/switches.ts';
-import { noted, type Convert } from './conversion.ts';
+import { asGuidance, asSameValue, noteOnly, type Convert } from './conversion.ts';
 import { convertVariable } from './env.ts';
 import {
   convertDirectories,
   convertDisabledServers,
-  convertEffort,
   convertExcludes,
   convertMode,
   convertSandbox,
@@ -25,12 +27,18 @@ interface SettingRow {
 const words = (text: string): string[] => text.trim().split(/\s+/);
 
 function row(keys: string, becomes: string, how: Convert | NoteCode): SettingRow {
-  return { keys: words(keys), becomes, convert: typeof how === 'string' ? () => noted(how) : how };
+  return { keys: words(keys), becomes, convert: typeof how === 'string' ? () => noteOnly(how) : how };
 }
 
 /** For a key that the reader or another converter has acted on. */
 function applied(outcome: Outcome): Convert {
   return () => ({ result: { outcome } });
+}
+
+/** For a key that Claude heeds only in managed settings. */
+function ifManaged(convert: Convert): Convert {
+  return (setting, ...rest) =>
+    setting.isManaged && setting.value ? convert(setting, ...rest) : noteOnly('setting-no-effect');
 }
 
 /** Every key that we know. The first row that matches decides. */
@@ -40,7 +48,11 @@ export const SETTING_ROWS: SettingRow[] = [
     '`[shell_environment_policy.set]`, and the environment of hooks and MCP servers. Claude-only variables and sign-in keys stay out of the shell',
     convertVariable,
   ),
-  row('effortLevel', '`model_reasoning_effort`', convertEffort),
+  row(
+    'effortLevel',
+    '`model_reasoning_effort`',
+    asSameValue('model_reasoning_effort', ['low', 'medium', 'high', 'xhigh']),
+  ),
   row('language', 'A sentence in the instructions', convertLanguage),
   row('outputStyle', "The style's text, in the instructions", convertStyleChoice),
   row('attribution includeCoAuthoredBy', 'A sentence in the instructions', convertAttribution),
@@ -49,16 +61,29 @@ export const SETTING_ROWS: SettingRow[] = [
   row('permissions.additionalDirectories', 'Reported, never granted', convertDirectories),
   row('claudeMdExcludes', 'The files that it names are left out of its own scope', convertExcludes),
   row('sandbox', "Reported; Codex's own sandbox stays as it is", convertSandbox),
+  row('allowManagedHooksOnly', 'In managed settings: the runtime runs no other hook', ifManaged(applied('wrapped'))),
   row(
-    'disableAllHooks allowedHttpHookUrls httpHookAllowedEnvVars disableSkillShellExecution',
-    'Applied by the runtime',
-    applied('wrapped'),
+    'allowManagedPermissionRulesOnly',
+    'In managed settings: the runtime applies no other rule',
+    ifManaged(() => ({ result: { outcome: 'wrapped', notes: [note('managed-rules-only')] } })),
   ),
+  row(
+    MANAGED_SERVERS,
+    'That file leaves all other MCP servers out',
+    ifManaged(() => noteOnly('managed-servers-only')),
+  ),
+  row(
+    'claudeMd',
+    'In managed settings: a paragraph in the instructions',
+    ifManaged(({ value }, setup, context) => asGuidance(scalarText(value) ?? '', setup, context)),
+  ),
+  row([...RUNTIME_FLAGS, ...RUNTIME_LISTS].join(' '), 'Applied by the runtime', applied('wrapped')),
   row(
     'enabledPlugins skillOverrides',
     'They decide which plugins and skills are converted',
     (setting, setup, context) => ({ result: { outcome: 'native', notes: switchNotes(setting, setup, context) } }),
   ),
+  row('autoMemoryEnabled autoMemoryDirectory', 'They say whether auto memory is read, and where', applied('native')),
   row(
     'extraKnownMarketplaces pluginConfigs',
     'They say where plugins are, and which options they get',
@@ -80,8 +105,8 @@ export const SETTING_ROWS: SettingRow[] = [
     'setting-policy',
   ),
   row(
-    `agent claudeMd includeGitInstructions showThinkingSummaries autoCompactEnabled autoCompactWindow plansDirectory
-     defaultShell worktree preferredNotifChannel fileCheckpointingEnabled autoMemoryEnabled autoMemoryDirectory`,
+    `agent includeGitInstructions showThinkingSummaries autoCompactEnabled autoCompactWindow plansDirectory
+     defaultShell worktree preferredNotifChannel fileCheckpointingEnabled`,
     "A note: Codex's own behaviour applies",
     'setting-no-counterpart',
   ),

@@ -5,7 +5,7 @@ import { note } from '../../model/notes/index.ts';
 import { settingValue, type OutputStyle, type ScopeSetup, type Setting } from '../../model/setup.ts';
 import { setupsFor, type Context, type Converted } from '../converter.ts';
 import { guidanceResult } from '../instructions/index.ts';
-import { asGuidance, noted, withReach, type Conversion } from './conversion.ts';
+import { asGuidance, noteOnly, withReach, type Conversion } from './conversion.ts';
 
 /** Claude's built-in styles have no file, so each gets a sentence in its spirit. */
 const BUILT_IN_STYLES = new Map([
@@ -16,19 +16,19 @@ const BUILT_IN_STYLES = new Map([
 ]);
 
 export function convertLanguage({ value }: Setting, setup: ScopeSetup, context: Context): Conversion {
-  if (typeof value !== 'string' || !value.trim()) return noted('setting-no-effect');
+  if (typeof value !== 'string' || !value.trim()) return noteOnly('setting-no-effect');
   return asGuidance(withReach(setup, `always respond in ${value.trim()}.`), setup, context);
 }
 
 export function convertAttribution({ key, value }: Setting, setup: ScopeSetup, context: Context): Conversion {
   if (key[0] === 'includeCoAuthoredBy' && settingValue(setup, 'attribution') !== undefined)
-    return noted('setting-overridden');
+    return noteOnly('setting-overridden');
   const texts = isJsonObject(value) ? value : { commit: value ? null : '', pr: value ? null : '' };
   const paragraphs = [
     attributionOf(texts.commit, 'commit message', setup),
     attributionOf(texts.pr, 'pull request description', setup),
   ].filter((paragraph) => paragraph !== undefined);
-  return paragraphs.length > 0 ? asGuidance(paragraphs.join('\n\n'), setup, context) : noted('setting-claude-only');
+  return paragraphs.length > 0 ? asGuidance(paragraphs.join('\n\n'), setup, context) : noteOnly('setting-claude-only');
 }
 
 function attributionOf(text: unknown, place: string, setup: ScopeSetup): string | undefined {
@@ -40,12 +40,12 @@ function attributionOf(text: unknown, place: string, setup: ScopeSetup): string 
 }
 
 export function convertStyleChoice({ value }: Setting, setup: ScopeSetup, context: Context): Conversion {
-  if (typeof value !== 'string' || value.toLowerCase() === 'default') return noted('setting-no-effect');
-  if (forcedStyle(setup)) return noted('setting-overridden');
+  if (typeof value !== 'string' || value.toLowerCase() === 'default') return noteOnly('setting-no-effect');
+  if (forcedStyle(setup)) return noteOnly('setting-overridden');
   const style = styleIn(setupsFor(setup, context), setup);
   const builtIn = BUILT_IN_STYLES.get(value.toLowerCase());
   if (style) return asGuidance(styleParagraph(style, setup), setup, context);
-  if (!builtIn) return noted('setting-style-missing', value);
+  if (!builtIn) return noteOnly('setting-style-missing', value);
   const { result, guidance } = asGuidance(withReach(setup, builtIn), setup, context);
   return { result: { ...result, notes: [note('setting-style-built-in')] }, guidance };
 }
@@ -55,7 +55,7 @@ export function convertStyles(setup: ScopeSetup, context: Context): Converted {
   const forced = forcedStyle(setup);
   const active = forced ?? styleIn(setupsFor(setup, context), setup);
   const itemFor = (style: OutputStyle): Item => {
-    if (style !== active) return itemOf(style, noted('setting-style-unused').result);
+    if (style !== active) return itemOf(style, noteOnly('setting-style-unused').result);
     const notes = style.frontmatter['keep-coding-instructions'] === true ? [] : [note('setting-style-adds')];
     return itemOf(style, { ...guidanceResult(setup, context), notes });
   };

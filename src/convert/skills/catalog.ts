@@ -1,9 +1,11 @@
 // The list of skills that Codex gives the model: whether it has descriptions, and what does not fit.
-import { catalogBytes, catalogLineBytes, DESCRIPTION_LIMIT } from '../../codex/skills.ts';
+import { catalogBytes, catalogLineBytes, DESCRIPTION_LIMIT, MOST_CATALOG_TOKENS } from '../../codex/skills.ts';
 import { keyId, valueAt } from '../../codex/toml.ts';
-import { collect, sortedBy } from '../../model/collections.ts';
+import { sortedBy } from '../../model/collections.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { KeyOutput } from '../../model/output.ts';
+import type { ScopeSetup } from '../../model/setup.ts';
+import { unlessChosen, usersChoice } from '../config-default.ts';
 import type { Context } from '../converter.ts';
 import { offerOf, skillSettings } from './traits.ts';
 
@@ -12,30 +14,47 @@ export interface Listed {
   description: string;
 }
 
-const DESCRIPTIONS_KEY = ['features', 'omit_skill_descriptions'];
+export const DESCRIPTIONS_KEY = ['features', 'omit_skill_descriptions'];
+const BUDGET_KEY = ['skills', 'max_context_tokens'];
 
-/** Claude's skills trigger on their descriptions, which Codex leaves out unless told. */
-export function descriptionsSwitch(context: Context): KeyOutput[] {
-  if (usersChoice(context) !== undefined) return [];
-  return [{ type: 'key', path: context.layout.config, key: DESCRIPTIONS_KEY, value: false }];
+/** Claude's skills trigger on their descriptions, which Codex leaves out unless told, and cuts where room is short. */
+export function catalogKeys(own: Listed[], { scope }: ScopeSetup, context: Context): KeyOutput[] {
+  if (own.length === 0) return [];
+  // The project and the home cannot see each other. While each takes under half of the room, both fit.
+  const isShort =
+    scope === 'local'
+      ? bytesOf([...listedEarlier(context), ...own]) > catalogBytes()
+      : bytesOf(own) > catalogBytes() / 2;
+  return [
+    ...unlessChosen(DESCRIPTIONS_KEY, false, context),
+    ...(isShort ? unlessChosen(BUDGET_KEY, MOST_CATALOG_TOKENS, context) : []),
+  ];
 }
 
-/** The note for each of this scope's offered skills that the model will not see in full. */
-export function catalogNotes(own: Listed[], context: Context): Map<string, Note> {
+function bytesOf(listed: Listed[]): number {
+  return listed.reduce((sum, skill) => sum + catalogLineBytes(skill.name) + lengthOf(skill), 0);
+}
+
+function lengthOf({ description }: Listed): number {
+  return Buffer.byteLength(description.slice(0, DESCRIPTION_LIMIT));
+}
+
+/** The note for each of this scope's offered skills that the model will not see in full, once `keys` are set. */
+export function catalogNotes(own: Listed[], keys: KeyOutput[], context: Context): Map<string, Note> {
   const notes = new Map<string, Note>();
   if (own.length === 0) return notes;
   const listed = [...listedEarlier(context), ...sortedBy(own, ({ name }) => name)];
-  let room = budgetOf(context);
+  let room = budgetOf(keys, context);
   for (const { name } of listed) {
     room -= catalogLineBytes(name);
     if (room < 0) notes.set(name, note('skill-not-listed'));
   }
-  const lengths = listed.map(({ description }) => Math.min(description.length, DESCRIPTION_LIMIT));
-  const longest = evenShare(lengths, Math.max(room, 0));
-  const areDescriptionsOff = usersChoice(context) === true;
-  for (const { name, description } of own.filter((skill) => !notes.has(skill.name))) {
-    if (areDescriptionsOff) notes.set(name, note('skill-descriptions-off'));
-    else if (description.length > longest) notes.set(name, note('skill-description-cut'));
+  const longest = evenShare(listed.map(lengthOf), Math.max(room, 0));
+  const areDescriptionsOff = usersChoice(DESCRIPTIONS_KEY, context) === true;
+  for (const skill of own.filter(({ name }) => !notes.has(name))) {
+    const isCut = skill.description.length > DESCRIPTION_LIMIT || lengthOf(skill) > longest;
+    if (areDescriptionsOff) notes.set(skill.name, note('skill-descriptions-off'));
+    else if (isCut) notes.set(skill.name, note('skill-description-cut'));
   }
   return notes;
 }
@@ -48,24 +67,24 @@ function evenShare(lengths: number[], room: number): number {
     if (length > share) return share;
     left -= length;
   }
-  return DESCRIPTION_LIMIT;
+  return Infinity;
 }
 
 function listedEarlier({ personal }: Context): Listed[] {
-  return collect(Object.values(personal?.before ?? {}), ({ setup }) => {
+  return Object.values(personal?.before ?? {}).flatMap(({ setup }) => {
     const settings = skillSettings(setup, {});
-    return collect(setup.skills, (skill) => {
+    return setup.skills.flatMap((skill) => {
       const { isOffered, description } = offerOf(skill, settings);
-      return isOffered ? { name: skill.name, description } : undefined;
+      return isOffered ? { name: skill.name, description } : [];
     });
   });
 }
 
-function usersChoice({ existing: { config, sharedKeys = [] } }: Context): unknown {
-  return sharedKeys.map(keyId).includes(keyId(DESCRIPTIONS_KEY)) ? undefined : valueAt(config, DESCRIPTIONS_KEY);
-}
-
-function budgetOf({ existing: { config } }: Context): number {
-  const tokens = valueAt(config, ['skills', 'max_context_tokens']);
+function budgetOf(keys: KeyOutput[], context: Context): number {
+  const earlier = Object.values(context.personal?.before ?? {}).flatMap(({ outputs }) => outputs);
+  const isRaised = [...keys, ...earlier].some(
+    (output) => output.type === 'key' && keyId(output.key) === keyId(BUDGET_KEY),
+  );
+  const tokens = isRaised ? MOST_CATALOG_TOKENS : valueAt(context.existing.config, BUDGET_KEY);
   return typeof tokens === 'number' ? catalogBytes(tokens) : catalogBytes();
 }

@@ -9,9 +9,9 @@ export function flagOf(value: Json | undefined): boolean | undefined {
 }
 
 /** A list, or a string split at the commas and spaces outside brackets: `Bash(git add:*), Read`. */
-export function listOf(value: Json | undefined): string[] {
+export function listField(value: Json | undefined): string[] {
   if (value === undefined) return [];
-  if (Array.isArray(value)) return value.flatMap(listOf);
+  if (Array.isArray(value)) return value.flatMap(listField);
   const entries = [''];
   let depth = 0;
   for (const char of scalarText(value) ?? '') {

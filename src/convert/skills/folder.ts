@@ -1,5 +1,4 @@
 // The files of one converted skill.
-import { posix } from 'node:path';
 import {
   hidesFromModel,
   isNestedSkillFile,
@@ -14,10 +13,10 @@ import { note, type Note } from '../../model/notes/index.ts';
 import type { FileOutput } from '../../model/output.ts';
 import type { ScopeSetup, Skill } from '../../model/setup.ts';
 import type { Context } from '../converter.ts';
-import { pathForModel } from '../plugins/location.ts';
-import { frontmatterBindings, templateBindings, toolBindings, withPreface } from './preface.ts';
-import type { Studied } from './traits.ts';
-import { folderInPlace, resolveVariables } from './variables.ts';
+import type { Fork } from './fork.ts';
+import { linkedFiles, linkTo, readsAlike } from './links.ts';
+import { ASIDE_SUFFIX, skillText } from './text.ts';
+import type { AnalysedSkill } from './traits.ts';
 
 export interface SkillFolder {
   outputs: FileOutput[];
@@ -26,78 +25,65 @@ export interface SkillFolder {
   base?: string;
   openOptions: string[];
   isOffered: boolean;
+  fork?: Fork;
 }
 
 const KEPT_KEYS = ['argument-hint', 'license', 'compatibility'];
-const NESTED_SUFFIX = '.txt';
 
 export function skillFolder(
-  studied: Studied,
-  { declaredName, folder }: { declaredName: string; folder: string },
+  analysed: AnalysedSkill,
+  { name, declaredName, folder }: { name: string; declaredName: string; folder: string },
   setup: ScopeSetup,
   context: Context,
 ): SkillFolder {
-  const { skill, offer, traits } = studied;
-  // A plugin's scripts often reach for its other folders, so they run from where those are.
-  const staysInPlace = skill.plugin !== undefined || traits.reachesOutside;
-  const base = skill.folder && (staysInPlace ? folderInPlace(skill, setup, context) : folder);
-  const resolved = resolveVariables(skill.body, { entry: skill, skillFolder: base }, setup, context);
-  const nested = skill.files.map(({ path }) => path).filter(isNestedSkillFile);
-  const bindings = templateBindings(traits).concat(
-    resolved.bindings,
-    pathBindings(studied, base, nested, context),
-    frontmatterBindings(skill),
-    toolBindings(traits.claudeTools),
-  );
-  const text = skillFile(frontmatterOf(skill, declaredName, offer.description), withPreface(resolved.text, bindings));
-
+  const { skill, offer } = analysed;
+  const { text: body, holdsSavedValue, notes, ...rest } = skillText(analysed, { name, folder }, setup, context);
   const ownPolicy = skill.files.find(({ path }) => path === POLICY_FILE)?.bytes;
   const hidesItself = hidesFromModel(ownPolicy);
   const needsPolicy = !offer.isOffered && !hidesItself;
   const file = (path: string, content: string | Uint8Array, isExecutable: boolean = false): FileOutput => ({
     type: 'file',
+    role: path === SKILL_FILE ? 'skill' : 'skillFile',
     path: `${folder}/${path}`,
     item: skill.id,
     content,
     isExecutable,
-    isPrivate: path === SKILL_FILE && resolved.holdsSavedValue,
+    isPrivate: path === SKILL_FILE && holdsSavedValue,
   });
-  // As bytes it lies outside the heap, which holds the source's text already.
-  const outputs = [file(SKILL_FILE, Buffer.from(text))];
-  if (needsPolicy) outputs.push(file(POLICY_FILE, manualOnlyPolicy(ownPolicy)));
-  skill.files.forEach(({ path, bytes, isExecutable }) => {
-    if (isPluginManifest(path) || (needsPolicy && path === POLICY_FILE)) return;
-    const isInTheWay = isNestedSkillFile(path) || (needsPolicy && POLICY_FILE.startsWith(`${path}/`));
-    outputs.push(file(isInTheWay ? movedAside(path, skill) : path, bytes, isExecutable));
-  });
+  const converted = [
+    file(SKILL_FILE, skillFile(frontmatterOf(skill, declaredName, offer.description), body)),
+    ...(needsPolicy ? [file(POLICY_FILE, manualOnlyPolicy(ownPolicy))] : []),
+  ];
+  const isLeftOut = (path: string): boolean => isPluginManifest(path) || (needsPolicy && path === POLICY_FILE);
+  const isInTheWay = (path: string): boolean =>
+    isNestedSkillFile(path) || (needsPolicy && POLICY_FILE.startsWith(`${path}/`));
+  const copies = skill.files
+    .filter(({ path }) => !isLeftOut(path))
+    .map(({ path, bytes, isExecutable }) => ({
+      from: path,
+      output: file(isInTheWay(path) ? movedAside(path, skill) : path, bytes, isExecutable),
+    }));
 
-  const notes: Note[] = [];
+  const linked = (): FileOutput[] => {
+    const changed = [...skill.files.map(({ path }) => path), POLICY_FILE].filter(
+      (path) => isLeftOut(path) || isInTheWay(path),
+    );
+    const isOneLink =
+      changed.length === 0 && readsAlike(skill, { name: declaredName, description: offer.description, body });
+    if (isOneLink) return [linkTo(skill, '', folder, setup, context)];
+    return [...converted, ...linkedFiles(copies, { skill, folder, changed }, setup, context)];
+  };
+  const outputs = context.options.linkSkills ? linked() : [...converted, ...copies.map(({ output }) => output)];
+
+  const nested = skill.files.map(({ path }) => path).filter(isNestedSkillFile);
   if (nested.length > 0) notes.push(note('skill-nested-file-renamed', nested.join(', ')));
   if (offer.isOffered && hidesItself) notes.push(note('skill-hidden-by-openai-yaml'));
-  return { outputs, notes, base, openOptions: resolved.openOptions, isOffered: offer.isOffered && !hidesItself };
-}
-
-function pathBindings(
-  { skill, traits }: Studied,
-  base: string | undefined,
-  nested: string[],
-  context: Context,
-): string[] {
-  const bindings: string[] = [];
-  if (traits.namesProjectFiles && skill.scope !== 'user') {
-    bindings.push(`Paths in the project start from \`${pathForModel('.', context)}\`, wherever you are.`);
-  }
-  if (base && traits.reachesOutside) {
-    bindings.push(`\`../\` from this skill is \`${pathForModel(posix.dirname(base), context)}/\`.`);
-  }
-  if (nested.length > 0) {
-    bindings.push(`A \`${SKILL_FILE}\` in a subfolder here is stored as \`${SKILL_FILE}${NESTED_SUFFIX}\`.`);
-  }
-  return bindings;
+  if (context.layout.isShared && outputs.some(({ role }) => role === 'link')) notes.push(note('skill-linked'));
+  return { ...rest, outputs, notes, isOffered: offer.isOffered && !hidesItself };
 }
 
 function movedAside(path: string, skill: Skill): string {
-  const moved = path + NESTED_SUFFIX;
+  const moved = path + ASIDE_SUFFIX;
   return skill.files.some((file) => file.path === moved) ? movedAside(moved, skill) : moved;
 }
 
@@ -116,5 +102,5 @@ function frontmatterOf({ frontmatter }: Skill, name: string, description: string
 
 /** Keeps git from seeing the personal files that have to sit in the repository. */
 export function selfIgnoring(folder: string): FileOutput {
-  return { type: 'file', path: `${folder}/.gitignore`, content: '*\n' };
+  return { type: 'file', role: 'gitignore', path: `${folder}/.gitignore`, content: '*\n' };
 }

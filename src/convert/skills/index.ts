@@ -1,27 +1,33 @@
 import { hidesFromModel, POLICY_FILE, SKILL_FILE } from '../../codex/skills.ts';
-import { collect, sortedBy } from '../../model/collections.ts';
+import { sortedBy } from '../../model/collections.ts';
 import { itemOf, type Result } from '../../model/item.ts';
 import { note, type Note } from '../../model/notes/index.ts';
-import type { Output } from '../../model/output.ts';
+import type { FileOutput } from '../../model/output.ts';
 import type { ScopeSetup, Skill } from '../../model/setup.ts';
 import { variablePlaceholders } from '../../semantics/template.ts';
 import type { Context, Converted } from '../converter.ts';
-import { isProvidedEarlier, nativePluginKey } from '../plugins/location.ts';
-import { catalogNotes, descriptionsSwitch, type Listed } from './catalog.ts';
-import { selfIgnoring, skillFolder } from './folder.ts';
+import { hasNamesakeFurtherOut } from '../layouts/packages.ts';
+import { isProvidedEarlier, nativePluginKey } from '../plugins/elsewhere.ts';
+import { catalogKeys, catalogNotes, type Listed } from './catalog.ts';
+import { selfIgnoring, skillFolder, type SkillFolder } from './folder.ts';
+import { forksFolder, type Fork } from './fork.ts';
+import { linkHints } from './links.ts';
 import { differenceNotes } from './notes.ts';
 import { skillPlacer, skillsRootOf, type Place } from './places.ts';
 import { switchGuidance } from './switches.ts';
-import { tableEntry, type Entered } from './table.ts';
-import { offerOf, skillSettings, traitsOf, type Offer, type Studied } from './traits.ts';
+import { tableRow, type SkillRow } from './table.ts';
+import { offerOf, skillSettings, traitsOf, type Offer, type AnalysedSkill } from './traits.ts';
 import { folderInPlace } from './variables.ts';
 
 interface ConvertedSkill {
   skill: Skill;
-  entered?: Entered;
+  tabled?: SkillRow;
   result: Result;
-  outputs?: Output[];
+  outputs?: FileOutput[];
+  /** What is typed after `$`. */
+  name?: string;
   listed?: Listed;
+  fork?: Fork;
   yields?: boolean;
 }
 
@@ -41,25 +47,34 @@ export function convertSkills(setup: ScopeSetup, context: Context): Converted {
     },
   );
 
-  const listed = collect(converted, (one) => one.listed);
-  const listNotes = catalogNotes(listed, context);
-  const files = collect(converted, (one) => one.outputs);
+  const listed = converted.flatMap((one) => one.listed ?? []);
+  const keys = catalogKeys(listed, setup, context);
+  const listNotes = catalogNotes(listed, keys, context);
+  const forks = converted.flatMap(({ fork }) => fork ?? []);
+  const files = converted.flatMap((one) => one.outputs ?? []);
   const isNamedByRule = setup.permissions.some(({ list, rule }) => list !== 'allow' && /^Skill\b/.test(rule));
-  const entered = collect(converted, (one) => one.entered);
-  const skills = entered.filter(({ hasWork }) => hasWork || isNamedByRule).map(({ entry }) => entry);
+  const tabled = converted.flatMap((one) => one.tabled ?? []);
+  const skills = tabled.filter(({ hasWork }) => hasWork || isNamedByRule).map(({ row }) => row);
   return {
     items: converted.map(({ skill, result, listed: line }) => {
       const listNote = line && listNotes.get(line.name);
       return itemOf(skill, listNote ? { ...result, notes: [...(result.notes ?? []), listNote] } : result);
     }),
     outputs: [
-      ...(setup.scope === 'local' && files.length > 0 ? [selfIgnoring(skillsRootOf('local', context))] : []),
+      ...(context.layout.hidesFromGit && files.length > 0 ? [selfIgnoring(skillsRootOf(context))] : []),
       ...files,
-      ...(listed.length > 0 ? descriptionsSwitch(context) : []),
+      ...(context.layout.hidesFromGit && forks.length > 0 ? [selfIgnoring(forksFolder(context))] : []),
+      ...forks.map(({ output }) => output),
+      ...keys,
     ],
-    table: skills.length > 0 ? { skills } : {},
-    events: entered.some(({ needsRuntime }) => needsRuntime) ? ['UserPromptSubmit'] : [],
+    table: { ...(skills.length > 0 && { skills }), ...(forks.length > 0 && { agents: forks.map(({ row }) => row) }) },
+    events: tabled.flatMap(({ events }) => events),
+    hints: linkHints(files, context),
+    skillNames: converted.flatMap(({ name }) => name ?? []),
     guidance: switchGuidance(setup, context),
+    written: converted.flatMap(({ skill, tabled: one, listed: line }) =>
+      one ? [{ skill, row: one.row, description: line?.description }] : [],
+    ),
     yielded: setup.scope === 'user' ? converted.filter(({ yields }) => yields).map(({ skill }) => skill.id) : [],
   };
 }
@@ -74,8 +89,8 @@ function reasonToLeave(skill: Skill, { isOffered, canBeTyped }: Offer, context: 
     : { outcome: 'manual', notes: [note('plugin-enabled-in-codex', nativeKey)] };
 }
 
-function convertSkill(studied: Studied, place: Place, setup: ScopeSetup, context: Context): ConvertedSkill {
-  const { skill, offer } = studied;
+function convertSkill(analysed: AnalysedSkill, place: Place, setup: ScopeSetup, context: Context): ConvertedSkill {
+  const { skill, offer } = analysed;
   if (place.type === 'taken') {
     return { skill, result: { outcome: 'manual', notes: [note('skill-name-taken', place.existing.folder)] } };
   }
@@ -83,45 +98,57 @@ function convertSkill(studied: Studied, place: Place, setup: ScopeSetup, context
     return { skill, result: { outcome: 'manual', notes: [note('skill-folders-linked', context.existing.skillsRoot)] } };
   }
   const { name, folder } = place.type === 'new' ? place : place.existing;
-  const written =
+  const written: SkillFolder =
     place.type === 'new'
-      ? skillFolder(studied, place, setup, context)
+      ? skillFolder(analysed, place, setup, context)
       : {
           outputs: [],
-          notes: unconvertedNotes(studied),
+          notes: unconvertedNotes(analysed),
           base: folderInPlace(skill, setup, context),
           openOptions: [],
           isOffered: offer.isOffered,
         };
   const file = `${folder}/${SKILL_FILE}`;
-  const entered = tableEntry(studied, name, file, written);
+  const tabled = tableRow(analysed, name, file, written, hasNamesakeFurtherOut(name, context));
   return {
     skill,
-    entered,
+    tabled,
+    name,
     outputs: written.outputs,
+    fork: written.fork,
     listed: written.isOffered ? { name, description: offer.description } : undefined,
     yields: place.type === 'new' && place.yields,
     result: {
-      outcome: entered.needsRuntime ? 'wrapped' : 'native',
-      targets: [file],
+      outcome: tabled.events.length > 0 ? 'wrapped' : 'native',
+      targets: written.fork ? [file, written.fork.output.path] : [file],
       becomes: `$${name}`,
-      notes: place.notes.concat(written.notes, differenceNotes(studied)),
-      needs: filesUsedInPlace(studied),
+      notes: place.notes.concat(written.notes, differenceNotes(analysed, written.fork !== undefined, context)),
+      needs: filesUsedInPlace(
+        analysed,
+        written.outputs.some(({ role }) => role === 'link'),
+      ),
     },
   };
 }
 
 /** Its own folder where the text leads back there, and the Claude files that its inline shell and mentions name. */
-function filesUsedInPlace({ skill: { folder, body, plugin }, traits }: Studied): string[] | undefined {
-  if (plugin !== undefined || !(traits.reachesOutside || body.includes('.claude/'))) return undefined;
-  const own = folder && (traits.reachesOutside || body.includes(`${folder.path}/`)) ? [folder.path] : [];
+function filesUsedInPlace(
+  { skill: { folder, body, plugin }, traits }: AnalysedSkill,
+  isLinked: boolean,
+): string[] | undefined {
+  const leadsBack = isLinked || traits.reachesOutside || (traits.savesInOwnFolder && !folder?.path.startsWith('~'));
+  if (plugin !== undefined || !(leadsBack || body.includes('.claude/'))) return undefined;
+  const own = folder && (leadsBack || body.includes(`${folder.path}/`)) ? [folder.path] : [];
   const texts = [...traits.shell, ...traits.fileMentions];
   const named = texts.flatMap((text) => text.match(/(?<!(?:~|HOME\}?"?)\/)\.claude\/[\w./-]*\w/g) ?? []);
   return [...own, ...named];
 }
 
-function unconvertedNotes({ skill: { body, files }, offer: { isOffered }, traits: { placeholders } }: Studied): Note[] {
+function unconvertedNotes({ skill: { body, files }, offer: { isOffered }, traits }: AnalysedSkill): Note[] {
   const isWronglyOffered = !isOffered && !hidesFromModel(files.find(({ path }) => path === POLICY_FILE)?.bytes);
-  const isAffected = isWronglyOffered || placeholders.length > 0 || variablePlaceholders(body).length > 0;
-  return [note(isAffected ? 'skill-read-unconverted' : 'skill-already-in-codex')];
+  const isAffected = isWronglyOffered || traits.placeholders.length > 0 || variablePlaceholders(body).length > 0;
+  return [
+    note(isAffected ? 'skill-read-unconverted' : 'skill-already-in-codex'),
+    ...(traits.savesInOwnFolder ? [note('skill-folder-read-only')] : []),
+  ];
 }

@@ -1,9 +1,11 @@
-import { collect } from '../../model/collections.ts';
 import { scalarText } from '../../model/json.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Skill } from '../../model/setup.ts';
-import { listOf } from './fields.ts';
-import type { Studied } from './traits.ts';
+import { lackingCounterpart } from '../../semantics/claude-tools.ts';
+import { unmappedNotes } from '../agents/models.ts';
+import type { Context } from '../converter.ts';
+import { listField } from './fields.ts';
+import type { AnalysedSkill } from './traits.ts';
 
 const ACTIVE_KEYS = [
   'name',
@@ -30,24 +32,34 @@ const KNOWN_KEYS = new Set([...ACTIVE_KEYS, ...DESCRIPTIVE_KEYS]);
 const BY_LETTERS = new Map([...ACTIVE_KEYS.map((key) => [letters(key), key] as const), ['tools', 'allowed-tools']]);
 
 /** Where the converted skill differs from Claude's. */
-export function differenceNotes({ skill, offer, traits }: Studied): Note[] {
-  const { frontmatter } = skill;
-  const chosen = collect(['model', 'effort'], (key) => {
-    const value = scalarText(frontmatter[key]);
-    return value === undefined || value === 'inherit' ? undefined : `${key}: ${value}`;
-  });
-  const disallowed = listOf(frontmatter['disallowed-tools']);
+export function differenceNotes(analysed: AnalysedSkill, hasRole: boolean, context: Context): Note[] {
+  const { skill, offer, traits } = analysed;
   const notes = [
     !offer.canBeTyped && note('skill-can-be-typed'),
     offer.isOffered && offer.condition !== undefined && note('skill-always-offered', offer.condition),
-    frontmatter.context === 'fork' && note('skill-fork'),
-    chosen.length > 0 && note('skill-model', chosen.join(', ')),
-    listOf(frontmatter['allowed-tools']).length > 0 && note('skill-allowed-tools'),
-    disallowed.length > 0 && note('skill-disallowed-tools', disallowed.join(', ')),
+    listField(skill.frontmatter['allowed-tools']).length > 0 && note('skill-allowed-tools'),
+    ...(hasRole ? [] : rolelessNotes(analysed)),
     traits.shell.length > 0 && traits.shellRunner === 'model' && note('skill-powershell'),
-    traits.claudeTools.size > 0 && note('skill-claude-tools', [...traits.claudeTools.keys()].join(', ')),
+    traits.approvedGitWrites.length > 0 && note('skill-writes-git', traits.approvedGitWrites.join(', ')),
+    ...unmappedNotes('skill-subagent-model', traits.tiers, context),
   ];
   return notes.filter((found) => found !== false).concat(keyNotes(skill));
+}
+
+/** What the role of a skill with `context: fork` would settle, or have its own notes for. */
+function rolelessNotes({ skill: { frontmatter }, traits }: AnalysedSkill): (Note | false)[] {
+  const chosen = ['model', 'effort'].flatMap((key) => {
+    const value = scalarText(frontmatter[key]);
+    return value === undefined || value === 'inherit' ? [] : `${key}: ${value}`;
+  });
+  const disallowed = listField(frontmatter['disallowed-tools']);
+  const lacking = lackingCounterpart(traits.claudeTools);
+  return [
+    frontmatter.context === 'fork' && note('skill-fork', scalarText(frontmatter.agent)),
+    chosen.length > 0 && note('skill-model', chosen.join(', ')),
+    disallowed.length > 0 && note('skill-disallowed-tools', disallowed.join(', ')),
+    lacking !== '' && note('skill-claude-tools', lacking),
+  ];
 }
 
 function keyNotes({ frontmatter }: Skill): Note[] {

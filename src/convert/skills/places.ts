@@ -1,6 +1,7 @@
 // Gives each skill a name that loads exactly one body in Codex, and a folder.
+import { posix } from 'node:path';
+import { rejectionOf } from '../../codex/skill-loading.ts';
 import { isGenerated, isReservedName, typeableName } from '../../codex/skills.ts';
-import { collect } from '../../model/collections.ts';
 import type { ExistingSkill } from '../../model/existing.ts';
 import { hashSuffix, type OutputPath } from '../../model/layout.ts';
 import { note, type Note } from '../../model/notes/index.ts';
@@ -24,31 +25,32 @@ export type Place =
   | { type: 'existing'; existing: ExistingSkill; notes: Note[] }
   | { type: 'taken'; existing: ExistingSkill };
 
-export function skillsRootOf(scope: Scope, { existing }: Context): OutputPath {
-  return scope === 'local' ? `${existing.skillsRoot}/${LOCAL_SKILLS}` : existing.skillsRoot;
+export function skillsRootOf({ existing, layout }: Context): OutputPath {
+  return layout.skillsFolder ? `${existing.skillsRoot}/${layout.skillsFolder}` : existing.skillsRoot;
 }
 
 /** `skills` are all that will be placed, so that a changed name never takes one that another has by right. */
 export function skillPlacer(scope: Scope, skills: Skill[], context: Context): (skill: Skill) => Place {
   const { skillPrefix } = context.existing;
-  const root = skillsRootOf(scope, context);
+  const root = skillsRootOf(context);
   const earlier = Object.values(context.personal?.before ?? {});
   const visible = [context, ...(scope === 'local' ? earlier : [])].flatMap(({ existing }) => existing.skills);
-  const foreign = visible.filter((skill) => !isGenerated(skill));
+  const foreign = visible.filter(isUsersOwn);
+  const rejected = new Map(visible.filter((skill) => causeAgainst(skill)).map((skill) => [skill.realPath, skill]));
   const byName = new Map(foreign.map((skill) => [skill.name, skill]));
   const byRealPath = new Map(foreign.map((skill) => [skill.realPath, skill]));
-  const namesOfEarlier = new Set([
-    ...collect(earlier, ({ items }) =>
-      collect(items, ({ becomes }) => (becomes?.[0] === '$' ? becomes.slice(1) : undefined)),
-    ),
-    ...earlier.flatMap(({ existing }) => existing.skills.flatMap((skill) => (isGenerated(skill) ? [] : skill.name))),
-  ]);
+  const namesOfEarlier = new Set(
+    earlier.flatMap(({ skillNames, existing }) => [
+      ...skillNames,
+      ...existing.skills.filter(isUsersOwn).map(({ name }) => name),
+    ]),
+  );
   const yieldedElsewhere = new Set(scope === 'user' ? context.personal?.yieldedElsewhere.map(({ id }) => id) : []);
 
   const ownNames = new Set(skills.map(({ name }) => name));
   const usedNames = new Set<string>();
   const leftByUs = new Set(visible.filter(isGenerated).map(({ folder }) => folder));
-  const takenFolders = scope === 'local' ? [] : [...context.existing.takenSkillFolders, LOCAL_SKILLS];
+  const takenFolders = context.layout.skillsFolder ? [] : [...context.existing.takenSkillFolders, LOCAL_SKILLS];
   // Folders are compared in lower case, as macOS does.
   const usedFolders = new Set(
     takenFolders.filter((folder) => !leftByUs.has(`${root}/${folder}`)).map((folder) => folder.toLowerCase()),
@@ -94,9 +96,22 @@ export function skillPlacer(scope: Scope, skills: Skill[], context: Context): (s
     usedNames.add(name);
     // Two copies of one plugin do the same, so it makes no difference which has the name.
     const code = hasYielded && skill.plugin === undefined ? 'skill-name-yielded' : 'skill-renamed';
-    const notes = name === skill.name ? [] : [note(code)];
+    const source = rejected.get(skill.folder?.realPath ?? '');
+    const notes = [
+      ...(name === skill.name ? [] : [note(code)]),
+      ...(source ? [note('skill-rejected-by-codex', `${source.folder}: ${causeAgainst(source)}`)] : []),
+    ];
     return { type: 'new', name, declaredName, folder: freeFolder(skill, declaredName), notes, yields };
   };
+}
+
+function causeAgainst({ text, realPath }: ExistingSkill): string | undefined {
+  return rejectionOf(text, posix.basename(realPath));
+}
+
+/** One that we did not write, and that Codex loads. */
+function isUsersOwn(skill: ExistingSkill): boolean {
+  return !isGenerated(skill) && causeAgainst(skill) === undefined;
 }
 
 function sameText(existing: ExistingSkill, { body }: Skill): ExistingSkill | undefined {

@@ -1,17 +1,22 @@
 // The note above a skill's own text. It lets the model do, with no hook, what Claude does before the model reads it.
-import { groupBy } from '../../model/collections.ts';
 import { scalarText } from '../../model/json.ts';
 import type { Skill } from '../../model/setup.ts';
-import { listOf } from './fields.ts';
+import { glossaryLines } from '../../semantics/claude-tools.ts';
+import { mappedModel } from '../agents/models.ts';
+import type { Context } from '../converter.ts';
+import { listField } from './fields.ts';
 import type { Traits } from './traits.ts';
 
 const SHELL_FORMS = 'A command in backticks after `!`, or in a code block marked `!`,';
 const RUN_IT = 'with `CLAUDE_CODE_SESSION_ID=$CODEX_SESSION_ID` exported and each argument quoted. Stop if one fails.';
 const SHELL_BINDINGS: Record<Traits['shellRunner'], string> = {
-  runtime: `${SHELL_FORMS} stands for its output. If cc2codex gave the results in this turn, use them and do not run it again. Otherwise run each first, ${RUN_IT}`,
+  runtime: `${SHELL_FORMS} stands for its output. If cc2codex gave the results, with this text or in this turn, use them and do not run it again. Otherwise run each first, ${RUN_IT}`,
   model: `${SHELL_FORMS} stands for its output. Run each first in PowerShell. Stop if one fails.`,
   nobody: `${SHELL_FORMS} is switched off here. Do not run it.`,
 };
+
+const GIT_BINDING =
+  'Your sandbox may hold `.git` read-only. Ask to run a git command that changes it outside the sandbox.';
 
 export function withPreface(text: string, bindings: string[]): string {
   if (bindings.length === 0) return text;
@@ -29,13 +34,15 @@ export function templateBindings(traits: Traits): string[] {
   return bindings;
 }
 
-export function toolBindings(tools: Map<string, string>): string[] {
-  if (tools.size === 0) return [];
-  return [...groupBy(tools, ([, instead]) => instead)].map(
-    ([instead, named]) => `For ${code(named.map(([name]) => name))}, ${instead}.`,
-  );
+export function toolBindings({ claudeTools, tiers, gitWrites }: Traits, context: Context): string[] {
+  const models = tiers.map((tier) => {
+    const model = mappedModel(tier, context);
+    return `Where it asks for a subagent on ${tier}, spawn one ${model ? `with \`model\` \`${model}\`` : 'and set no `model`'}.`;
+  });
+  return [...glossaryLines(claudeTools), ...models, ...(gitWrites.length > 0 ? [GIT_BINDING] : [])];
 }
 
+/** For a skill that has no role of its own, which would settle both. */
 export function frontmatterBindings({ frontmatter }: Skill): string[] {
   const bindings: string[] = [];
   if (frontmatter.context === 'fork') {
@@ -45,7 +52,7 @@ export function frontmatterBindings({ frontmatter }: Skill): string[] {
       `Unless you are a subagent, hand the whole text to a new one${role} with no history, and report its result.`,
     );
   }
-  const disallowed = listOf(frontmatter['disallowed-tools']);
+  const disallowed = listField(frontmatter['disallowed-tools']);
   if (disallowed.length > 0) bindings.push(`While you follow it, do nothing that would need ${code(disallowed)}.`);
   return bindings;
 }

@@ -1,32 +1,43 @@
+import type { CodexEvent } from '../../model/codex-events.ts';
 import { unique } from '../../model/collections.ts';
 import type { TableSkill } from '../../model/table/skills.ts';
-import { listOf } from './fields.ts';
+import { eventsOf } from '../agents/role.ts';
+import { listField } from './fields.ts';
 import type { SkillFolder } from './folder.ts';
-import type { Studied } from './traits.ts';
+import type { AnalysedSkill } from './traits.ts';
 
-export interface Entered {
-  entry: TableSkill;
-  /** The runtime has a use for the entry, if it runs at all. */
+export interface SkillRow {
+  row: TableSkill;
+  /** The runtime has a use for the row, if it runs at all. */
   hasWork: boolean;
-  /** Without the runtime, the skill does less than in Claude. */
-  needsRuntime: boolean;
+  /** On which the runtime must run, or the skill does less than in Claude. */
+  events: CodexEvent[];
 }
 
-export function tableEntry(
-  { skill, traits, offer: { canBeTyped } }: Studied,
+export function tableRow(
+  { skill, traits, offer: { canBeTyped, isOffered } }: AnalysedSkill,
   name: string,
   file: string,
-  { base, openOptions }: SkillFolder,
-): Entered {
+  { base, openOptions, fork, outputs }: SkillFolder,
+  hidesNamesake: boolean,
+): SkillRow {
   const shortName = skill.plugin === undefined ? skill.name : skill.name.slice(skill.plugin.length + 1);
   const aliases = canBeTyped ? unique([skill.name, shortName, ...skill.aliases]).filter((one) => one !== name) : [];
   const shell = traits.shellRunner === 'runtime' ? traits.shell : [];
   const expands = shell.length > 0 || traits.fileMentions.length > 0;
   // A plugin's short names are a convenience that is not worth a hook of its own.
   const hasOtherName = aliases.some((alias) => skill.plugin === undefined || alias !== shortName);
-  const needsRuntime = canBeTyped && (expands || hasOtherName || openOptions.length > 0);
+  const actsWhenTyped = canBeTyped && (expands || hasOtherName || hidesNamesake || openOptions.length > 0);
+  // A forked skill's subagent runs the commands itself, so that their output stays out of the conversation.
+  const runsWhenPicked = isOffered && shell.length > 0 && !fork;
+  const events: CodexEvent[] = [
+    ...(actsWhenTyped || runsWhenPicked ? ['UserPromptSubmit' as const] : []),
+    ...(runsWhenPicked ? ['PreToolUse' as const] : []),
+    ...(fork && actsWhenTyped ? ['SubagentStart' as const] : []),
+    ...(fork ? eventsOf(fork.row) : []),
+  ];
   return {
-    entry: {
+    row: {
       name: skill.name,
       codexName: name === skill.name ? undefined : name,
       aliases: unlessEmpty(aliases),
@@ -36,13 +47,18 @@ export function tableEntry(
         folder: base,
         arguments: unlessEmpty(traits.argumentNames),
         shell: unlessEmpty(shell),
-        allowedTools: unlessEmpty(shell.length > 0 ? listOf(skill.frontmatter['allowed-tools']) : []),
+        allowedTools: unlessEmpty(shell.length > 0 ? listField(skill.frontmatter['allowed-tools']) : []),
         mentions: unlessEmpty(traits.mentions),
       }),
       options: unlessEmpty(openOptions),
+      runsWhenPicked: runsWhenPicked || undefined,
+      hidesNamesake: hidesNamesake || undefined,
+      isForked: fork && true,
     },
-    hasWork: needsRuntime || aliases.length > 0 || skill.frontmatter.hooks !== undefined,
-    needsRuntime,
+    // Codex shows the model the original of a linked skill, which only its row tells from any other file.
+    hasWork:
+      outputs[0]?.role === 'link' || events.length > 0 || aliases.length > 0 || skill.frontmatter.hooks !== undefined,
+    events,
   };
 }
 

@@ -1,14 +1,18 @@
 import { scalarText, isJsonObject } from '../../model/json.ts';
 import { settingValue, type ScopeSetup, type Skill } from '../../model/setup.ts';
+import type { Tier } from '../../model/tiers.ts';
+import { claudeToolsIn, type NamedTool } from '../../semantics/claude-tools.ts';
 import { inlineShellCommands, mentionsIn, placeholderSpellings, type Spelling } from '../../semantics/template.ts';
+import { tiersNamedIn } from '../agents/models.ts';
 import { setupsFor, type Context } from '../converter.ts';
-import { claudeToolsIn } from './claude-tools.ts';
-import { flagOf, listOf } from './fields.ts';
+import { flagOf, listField } from './fields.ts';
+import { gitWritesOf, isPreApproved, savesInOwnFolder } from './writes.ts';
 
 /** The settings that bear on a scope's skills. */
 interface SkillSettings {
   overrides: Map<string, unknown>;
   isShellDisabled: boolean;
+  allowRules: string[];
 }
 
 /** How Claude offers a skill. */
@@ -30,7 +34,12 @@ export interface Traits {
   /** The mentions that look like files, as opposed to `@acme/ui` or `@reviewer`. */
   fileMentions: string[];
   mentions: string[];
-  claudeTools: Map<string, string>;
+  claudeTools: NamedTool[];
+  tiers: Tier[];
+  savesInOwnFolder: boolean;
+  gitWrites: string[];
+  /** Those of them that Claude runs without asking. */
+  approvedGitWrites: string[];
   /** It refers to something beside its own folder. */
   reachesOutside: boolean;
   /** It has paths that hold only in the project's root, where Claude always starts. */
@@ -39,7 +48,7 @@ export interface Traits {
   namesCommands: boolean;
 }
 
-export interface Studied {
+export interface AnalysedSkill {
   skill: Skill;
   offer: Offer;
   traits: Traits;
@@ -59,6 +68,9 @@ export function skillSettings(setup: ScopeSetup, context: Pick<Context, 'persona
   return {
     overrides: new Map(overrides),
     isShellDisabled: shellSettings.findLast((value) => value !== undefined) === true,
+    allowRules: setups.flatMap(({ permissions }) =>
+      permissions.flatMap(({ list, rule }) => (list === 'allow' ? rule : [])),
+    ),
   };
 }
 
@@ -66,7 +78,7 @@ export function offerOf(skill: Skill, { overrides }: SkillSettings): Offer {
   const { frontmatter, nestedIn } = skill;
   const override = skill.plugin === undefined ? overrides.get(skill.name) : undefined;
   // Claude ignores `paths` in commands and in plugins.
-  const ownPaths = skill.kind === 'skill' && skill.plugin === undefined ? listOf(frontmatter.paths) : [];
+  const ownPaths = skill.kind === 'skill' && skill.plugin === undefined ? listField(frontmatter.paths) : [];
   const paths = [...ownPaths, ...(nestedIn === undefined ? [] : [`${nestedIn}/**`])];
   const condition = paths.length > 0 && paths.join() !== '**' ? paths.join(', ') : undefined;
   const purpose = [skill.description.trim(), scalarText(frontmatter.when_to_use)].filter(Boolean).join(' - ');
@@ -89,12 +101,11 @@ function likelyPlaceholders(body: string, names: string[]): Spelling[] {
   return placeholderSpellings(body, names).filter(({ isNamed, index = 0 }) => isNamed || index <= LAST_LIKELY_INDEX);
 }
 
-export function traitsOf(
-  { body, frontmatter, folder }: Skill,
-  { isShellDisabled }: SkillSettings,
-  names: Set<string>,
-): Traits {
-  const argumentNames = listOf(frontmatter.arguments);
+export function traitsOf(skill: Skill, { isShellDisabled, allowRules }: SkillSettings, names: Set<string>): Traits {
+  const { body, frontmatter, folder } = skill;
+  const allowedTools = listField(frontmatter['allowed-tools']);
+  const gitWrites = gitWritesOf(skill, allowedTools);
+  const argumentNames = listField(frontmatter.arguments);
   const mentions = mentionsIn(body);
   const isNamedArgument = (mention: string): boolean => argumentNames.some((name) => mention === `$${name}`);
   const fileMentions = mentions.filter((mention) => FILE_LIKE.test(mention) || isNamedArgument(mention));
@@ -106,6 +117,10 @@ export function traitsOf(
     fileMentions,
     mentions,
     claudeTools: claudeToolsIn(body),
+    tiers: tiersNamedIn(body),
+    savesInOwnFolder: savesInOwnFolder(skill),
+    gitWrites,
+    approvedGitWrites: gitWrites.filter((command) => isPreApproved(command, [...allowedTools, ...allowRules])),
     reachesOutside: folder !== undefined && /\.\.\/(?<=(?:\]\(|[`\s]|\$\{CLAUDE_SKILL_DIR\}\/)...)/.test(body),
     namesProjectFiles: fileMentions.length > 0 || /\.claude\/(?<!\/\.claude\/)/.test(body),
     namesCommands: (body.match(/\/(?<=(?:^|[\s`(])\/)[\w:-]*\w/g) ?? []).some((word) => names.has(word.slice(1))),

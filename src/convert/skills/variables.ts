@@ -1,11 +1,12 @@
 import { posix } from 'node:path';
 import { unique } from '../../model/collections.ts';
-import type { Entry } from '../../model/item.ts';
+import type { SourceItem } from '../../model/item.ts';
 import type { Plugin, ScopeSetup, Skill } from '../../model/setup.ts';
 import { pluginDataFolder } from '../../model/table/plugins.ts';
 import { fillVariables } from '../../semantics/template.ts';
 import type { Context } from '../converter.ts';
-import { pathForModel, pathForTable, pluginRoot, REPOSITORY_ROOT } from '../plugins/location.ts';
+import { pathForModel, pathForTable, REPOSITORY_ROOT } from '../paths.ts';
+import { pluginRoot } from '../plugins/root.ts';
 import { defaultValues, savedValues } from '../plugins/options.ts';
 
 /** A text for the model with Claude's `${…}` variables replaced. */
@@ -20,8 +21,8 @@ export interface Resolved {
 
 const OPTION = 'user_config.';
 
-function pluginOf(entry: Entry, setup: ScopeSetup): Plugin | undefined {
-  return entry.plugin === undefined ? undefined : setup.plugins.find(({ name }) => name === entry.plugin);
+export function pluginOf(owner: SourceItem, setup: ScopeSetup): Plugin | undefined {
+  return owner.plugin === undefined ? undefined : setup.plugins.find(({ name }) => name === owner.plugin);
 }
 
 /** Where a skill's folder stands among its own neighbours: in the plugin's copy, or else at its source. */
@@ -34,12 +35,11 @@ export function folderInPlace(skill: Skill, setup: ScopeSetup, context: Context)
 
 export function resolveVariables(
   template: string,
-  { entry, skillFolder }: { entry: Entry; skillFolder?: string },
+  { owner, skillFolder }: { owner: SourceItem; skillFolder?: string },
   setup: ScopeSetup,
   context: Context,
 ): Resolved {
-  if (!template.includes('$')) return { text: template, bindings: [], openOptions: [], holdsSavedValue: false };
-  const plugin = pluginOf(entry, setup);
+  const plugin = pluginOf(owner, setup);
   const bindings: string[] = [];
   const openOptions: string[] = [];
   let holdsSavedValue = false;
@@ -62,7 +62,7 @@ export function resolveVariables(
       return '${CODEX_SESSION_ID}';
     }
     if (name === 'CLAUDE_EFFORT') bindings.push('`${CLAUDE_EFFORT}` stands for your current reasoning effort.');
-    if (name === 'CLAUDE_PROJECT_DIR') return entry.scope === 'user' ? '${PWD}' : pathForModel('.', context);
+    if (name === 'CLAUDE_PROJECT_DIR') return owner.scope === 'user' ? '${PWD}' : pathForModel('.', context);
     if (name === 'CLAUDE_SKILL_DIR') return skillFolder && pathForModel(skillFolder, context);
     if (!plugin) return undefined;
     if (name === 'CLAUDE_PLUGIN_ROOT') return pathForModel(pluginRoot(plugin, context), context);
@@ -72,7 +72,7 @@ export function resolveVariables(
   if (text.includes(REPOSITORY_ROOT)) {
     bindings.push(`\`${REPOSITORY_ROOT}\` is the repository's root. Where no shell expands it, write that path.`);
   }
-  if (entry.scope === 'user' && template.includes('${CLAUDE_PROJECT_DIR}')) {
+  if (owner.scope === 'user' && template.includes('${CLAUDE_PROJECT_DIR}')) {
     bindings.push('`${PWD}` stands for the folder in which this conversation started.');
   }
   return { text, bindings: unique(bindings), openOptions: unique(openOptions), holdsSavedValue };

@@ -1,6 +1,9 @@
 import type { Outcome } from '../outcome.ts';
 
-/** What a note code means. Its texts are Markdown, and are shown once however many items carry the code. */
+/**
+ * What a note code means. Its texts are Markdown, and are shown once however many items carry the code.
+ * The views place a note by these properties alone, so a new code needs no change in them.
+ */
 export interface NoteDefinition {
   /** The best outcome that an item with this note can have. Absent when the note only informs. */
   outcome?: Exclude<Outcome, 'native' | 'wrapped'>;
@@ -9,6 +12,14 @@ export interface NoteDefinition {
   message: string;
   /** Required for `partial`, `manual` and `invalid`, and with a concern. */
   fix?: string;
+  /** It is true of every setup that has such an item, so it is said once and names no item. */
+  isGeneral?: true;
+  /** The fault is in the Claude setup, and Claude Code has it too. Every `invalid` note counts as one. */
+  isSourceFault?: true;
+  /** It cannot wait, as a leaked token cannot: it comes first in its section and is never cut. */
+  isUrgent?: true;
+  /** The fix is an edit of the item's own Claude files, so it is not offered for a part of somebody else's plugin. */
+  fixEditsSource?: true;
 }
 
 export type NoteCatalog = Record<string, NoteDefinition>;

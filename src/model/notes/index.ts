@@ -1,9 +1,12 @@
 import { AGENT_NOTES } from './agents.ts';
+import { BUNDLE_NOTES } from './bundle.ts';
 import type { NoteDefinition } from './definition.ts';
 import { GENERAL_NOTES } from './general.ts';
 import { HOOK_NOTES } from './hooks.ts';
 import { INSTRUCTION_NOTES } from './instructions.ts';
+import { LAYOUT_NOTES } from './layouts.ts';
 import { LEFTOVER_NOTES } from './leftovers.ts';
+import { MANAGED_NOTES } from './managed.ts';
 import { MCP_NOTES } from './mcp.ts';
 import { PERMISSION_NOTES } from './permissions.ts';
 import { PLUGIN_NOTES } from './plugins.ts';
@@ -23,7 +26,10 @@ export const NOTES = {
   ...AGENT_NOTES,
   ...MCP_NOTES,
   ...SETTING_NOTES,
+  ...MANAGED_NOTES,
   ...LEFTOVER_NOTES,
+  ...LAYOUT_NOTES,
+  ...BUNDLE_NOTES,
 };
 
 export type NoteCode = keyof typeof NOTES;

@@ -1,12 +1,18 @@
 import type { NoteCatalog } from './definition.ts';
 
+const SSE_WITH_SIGN_IN =
+  'Use the server\'s `"type": "http"` address if it has one. Otherwise define it with the `mcp-remote` bridge, which works in both tools';
+
 export const MCP_NOTES = {
   'mcp-environment': {
+    isGeneral: true,
+    fixEditsSource: true,
     message:
       'Claude hands a server its whole environment. Codex hands it only basics such as `PATH`, and the variables that its definition names.',
     fix: 'If it reads another one, add `"NAME": "${NAME}"` to its `env` and run `cc2codex apply`.',
   },
   'mcp-sign-in': {
+    isGeneral: true,
     message: 'Codex keeps its own sign-ins.',
     fix: 'If the server asks for one, each person signs in once, with `codex mcp login`.',
   },
@@ -38,22 +44,32 @@ export const MCP_NOTES = {
     message: 'These keys of its definition have no counterpart in Codex.',
   },
   'mcp-bridged': {
+    fixEditsSource: true,
     outcome: 'partial',
     message:
       'Codex cannot expand a URL or tie a server to one project, so the launcher relays it. That leaves out OAuth sign-in.',
     fix: 'If it needs a sign-in, define it with a plain URL in user or project scope, and run `cc2codex apply`.',
   },
   'mcp-oauth-bridged': {
+    fixEditsSource: true,
     outcome: 'manual',
     message: 'Codex signs in only to a server that it reaches by itself, and this one needs the launcher.',
     fix: 'Define it in user or project scope, with no variable in its URL or headers, and run `cc2codex apply`.',
   },
   'mcp-sse': {
+    fixEditsSource: true,
     outcome: 'manual',
-    message: 'Codex does not speak the older SSE transport.',
-    fix: 'Use the server\'s `"type": "http"` address if it has one. Otherwise define it with the `mcp-remote` bridge, which works in both tools, and run `cc2codex apply`.',
+    message: 'Codex does not speak the older SSE transport, and the relay that does cannot sign in with OAuth.',
+    fix: `${SSE_WITH_SIGN_IN}, and run \`cc2codex apply\`.`,
+  },
+  'mcp-sse-relayed': {
+    fixEditsSource: true,
+    outcome: 'partial',
+    message: 'Codex does not speak the older SSE transport, so the launcher relays it. That leaves out OAuth sign-in.',
+    fix: `Nothing, unless it needs a sign-in. ${SSE_WITH_SIGN_IN}.`,
   },
   'mcp-websocket': {
+    fixEditsSource: true,
     outcome: 'manual',
     message: 'Codex does not reach MCP servers over WebSocket.',
     fix: "Use the server's HTTP address or a stdio bridge, and run `cc2codex apply`.",

@@ -1,22 +1,27 @@
 import type { NoteCatalog } from './definition.ts';
 
+const GRANT = 'Each person can let the rules answer, with `cc2codex apply --grant`.';
+
 export const PERMISSION_NOTES = {
   'permission-allow-command': {
-    outcome: 'skipped',
+    outcome: 'partial',
+    isGeneral: true,
     message:
-      'Not granted. Codex runs commands in its sandbox without asking, and its own `allow` would run them outside it.',
-    fix: 'If a command needs the network or files outside the project, approve it when Codex asks, or add an `allow` rule to `~/.codex/rules/default.rules`.',
+      'Allow rules do not answer for Codex, which asks before a command or an edit leaves its sandbox: for the network, for `.git` or for files outside the project.',
+    fix: GRANT,
   },
   'permission-allow-mcp': {
-    outcome: 'skipped',
-    message: 'Not granted. Codex asks before it calls an MCP tool that is not marked read-only.',
-    fix: 'To skip the question, start Codex with the approval mode of the tool or server set to `approve`.',
+    outcome: 'partial',
+    isGeneral: true,
+    message: 'Codex asks before it calls an MCP tool that is not marked read-only, though an allow rule covers it.',
+    fix: GRANT,
   },
   'permission-allow': {
     outcome: 'skipped',
-    message: "Not granted. Codex's own sandbox and approval settings decide.",
+    message: 'Codex puts no question that this rule would answer.',
   },
   'permission-inert': {
+    isSourceFault: true,
     outcome: 'skipped',
     message: 'Claude accepts this rule but never applies it, so it stops nothing in either tool.',
     fix: 'Write it as `Read(path)` or `Edit(path)`, with a path that starts with `./`, `/`, `~/` or `//`.',
@@ -26,37 +31,45 @@ export const PERMISSION_NOTES = {
     message: 'Codex has no such tool, so there is nothing to stop.',
   },
   'guard-typed-input': {
+    isGeneral: true,
     concern: 'guard',
     message:
       'Hooks and rules check each command line, but Codex calls no hook for text that the model types into a running process, such as a shell.',
     fix: "Deny bare shells and interpreters, as with `Bash(bash)`, and keep Codex's sandbox on.",
   },
+  'guard-powershell': {
+    isGeneral: true,
+    concern: 'guard',
+    message:
+      'Where Codex runs PowerShell, the cmdlets that read, search, write, copy, move and delete files are understood, with their aliases. Files that a script computes, takes from objects in a pipeline, splats or opens through a module are not.',
+    fix: "Keep Codex's sandbox on. For files that no command may touch, add a `deny` entry to a Codex permission profile. In the cc2codex package, `docs/approvals.md#denying-files-in-the-sandbox` has one, and its side effects.",
+  },
+  'permission-agent-task': {
+    outcome: 'partial',
+    concern: 'guard',
+    message: "Codex's default model encrypts a subagent's task, so with that model the rule matches nothing.",
+    fix: 'Name the agent instead, as in `Agent(Explore)`.',
+  },
+  'permission-steers-reading': {
+    message:
+      'This rule sends Claude to its Read, Grep or Glob tool, which Codex lacks. A command that only reads or searches named files is judged as that tool, and any other use of the program by this rule.',
+  },
   'permission-unnamed-files': {
+    isGeneral: true,
     concern: 'guard',
     message:
       'Patches and the file arguments of shell commands are checked. A program that finds the file by itself is not, such as a script or a search of a parent folder, nor is text typed into a running process.',
-    fix: 'For files that no command may touch, add a `deny` entry to a Codex permission profile.',
+    fix: 'For files that no command may touch, add a `deny` entry to a Codex permission profile. In the cc2codex package, `docs/approvals.md#denying-files-in-the-sandbox` has one, and its side effects.',
   },
   'permission-bash-still-reads': {
     outcome: 'partial',
     message: 'Commands that only read or search files still run, since Codex has no other tool for that.',
     fix: 'To remove the shell altogether, set `features.shell_tool = false` in `config.toml`.',
   },
-  'permission-ask-unloaded-rules': {
-    concern: 'guard',
+  'permission-ask-relay': {
+    isGeneral: true,
     message:
-      'Codex asks through its rules file, once the model has put the command in plain form. It runs unasked under `--ignore-rules`, or when another rules file has an error and Codex drops them all.',
-    fix: 'Do not use `--ignore-rules`, and run `cc2codex verify` after editing a rules file.',
-  },
-  'permission-ask-refused': {
-    outcome: 'partial',
-    message: 'Codex cannot be made to ask for this, so the call is refused.',
-    fix: 'Do that step yourself. For an MCP tool, name the tool or its whole server, in the scope that defines the server.',
-  },
-  'permission-ask-local': {
-    outcome: 'partial',
-    message: 'Codex has no rules file for one person in one project, so the call is refused where Claude would ask.',
-    fix: 'Move the rule to `.claude/settings.json` or `~/.claude/settings.json`.',
+      'Where a rule or a hook says `ask`, Codex shows a question from the small MCP server `cc2codex`. The call is refused if nobody can answer: under `codex exec`, the bypass flag or automatic review.',
   },
   'permission-skill-file': {
     outcome: 'partial',
@@ -72,16 +85,16 @@ export const PERMISSION_NOTES = {
     fix: "Write a rule for the command, file or agent itself, or rely on Codex's approval settings.",
   },
   'permission-web-search': {
-    outcome: 'manual',
+    outcome: 'partial',
     concern: 'guard',
     message:
-      "Codex's web search is hosted, fires no hook and has no deny list, so it can still reach what this rule covers.",
+      'The hosted web search of some models, such as gpt-5.5, fires no hook, so it can still reach what this rule covers. With the others the rule holds, but a page that is opened from a search result shows no domain.',
     fix: 'To switch it off, put `web_search = "disabled"` above the first table of `config.toml`.',
   },
   'permission-web-search-remains': {
     outcome: 'partial',
     concern: 'guard',
-    message: "Codex's hosted web search fires no hook, so it stays available.",
+    message: 'The hosted web search of some models, such as gpt-5.5, fires no hook, so it stays available.',
     fix: 'Deny `WebSearch` by name, which switches it off.',
   },
 } satisfies NoteCatalog;

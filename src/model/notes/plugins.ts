@@ -29,6 +29,7 @@ export const PLUGIN_NOTES = {
     fix: 'Use Claude Code for the work that needs them.',
   },
   'plugin-modules': {
+    fixEditsSource: true,
     outcome: 'partial',
     concern: 'guard',
     message: "The plugin's function hooks (`modules`) run only inside Claude Code. What they would stop goes through.",

@@ -48,8 +48,14 @@ export const SETTING_NOTES = {
   },
   'setting-env-through-bash': {
     outcome: 'partial',
-    message: "A local variable reaches the model's commands through `BASH_ENV`, which zsh does not read.",
+    message:
+      "A local variable, or a token that must stay out of a dotfiles repository, reaches the model's commands through `BASH_ENV`, which zsh does not read.",
     fix: 'With zsh, or a `BASH_ENV` of your own, read our file from `~/.zshenv` or from that one.',
+  },
+  'setting-env-filtered': {
+    outcome: 'partial',
+    message: "`include_only` in `config.toml` keeps this variable from the model's shell. Hooks still get it.",
+    fix: 'Add the name shown to `include_only` under `[shell_environment_policy]`.',
   },
   'setting-env-not-in-shell': {
     outcome: 'partial',
@@ -67,6 +73,7 @@ export const SETTING_NOTES = {
     fix: 'Choose items with `/statusline` in Codex, or set `tui.status_line` in `~/.codex/config.toml`.',
   },
   'setting-style-adds': {
+    fixEditsSource: true,
     outcome: 'partial',
     message: "In Claude this style replaces the built-in coding guidance. In Codex it is added to Codex's own.",
     fix: 'If the two conflict, say in the style which wins.',

@@ -59,6 +59,7 @@ export const SKILL_NOTES = {
     message: 'Codex has no `user-invocable: false`, so a person can type this skill too.',
   },
   'skill-always-offered': {
+    fixEditsSource: true,
     outcome: 'partial',
     message:
       'Claude offers it once a matching file is touched. Codex offers it from the start, with the condition in its description.',
@@ -66,16 +67,52 @@ export const SKILL_NOTES = {
   },
   'skill-fork': {
     outcome: 'partial',
-    message: 'Codex has no `context: fork`. The skill asks the model to hand the work to a subagent.',
-    fix: 'If the work must stay out of the conversation, type it in a new one.',
+    fixEditsSource: true,
+    message:
+      'No role could be made for this `context: fork`: its `agent` is not in the same scope, or Codex reads the skill unconverted. So nothing keeps the work out of the conversation but a request to the model.',
+    fix: 'Keep the skill and its agent together under `.claude/`, and run `cc2codex apply`.',
+  },
+  'skill-linked': {
+    isGeneral: true,
+    message:
+      'Skills and their files are links to the originals. A Windows clone needs Developer Mode and `git clone -c core.symlinks=true`, or git writes each link as a text file and Codex misses what it leads to. `cc2codex apply --no-link-skills` copies them again.',
+  },
+  'skill-rejected-by-codex': {
+    message:
+      'Codex sees the original too, and rejects it with a warning at each start. It uses a converted copy instead.',
+  },
+  'skill-folder-read-only': {
+    outcome: 'partial',
+    message: "It saves files in its own folder or its plugin's, which Codex's sandbox holds read-only.",
+    fix: 'Approve that step when Codex asks. A skill in the `.claude/skills` of a project needs no approval.',
+  },
+  'skill-writes-git': {
+    outcome: 'partial',
+    message:
+      "Claude runs these git commands without asking. Codex's sandbox holds `.git` read-only, so it asks first, and `codex exec` fails.",
+    fix: 'Approve them when Codex asks, or let your allow rules and `allowed-tools` answer with `cc2codex apply --grant`.',
+  },
+  'skill-subagent-model': {
+    outcome: 'partial',
+    message: "Its text chooses Claude models for its subagents. In Codex they run on their parent's model.",
+    fix: 'Name a Codex model for `haiku`, `sonnet` or `opus` with `--model`.',
+  },
+  'skill-file-case': {
+    outcome: 'manual',
+    fixEditsSource: true,
+    message:
+      'Its file is not named `SKILL.md` in those capitals. Claude loads it where file names ignore case, as on macOS and Windows, but not on Linux.',
+    fix: 'Rename it with `git mv`, and run `cc2codex apply`.',
   },
   'skill-model': {
     outcome: 'partial',
     message: "A Codex skill cannot choose a model or an effort; it runs with the conversation's.",
-    fix: 'Use `/model` first where it matters.',
+    fix: 'Use `/model` first where it matters. With `context: fork`, the skill runs in a subagent, which can have both.',
   },
   'skill-allowed-tools': {
-    message: '`allowed-tools` approves nothing for the model in Codex, whose sandbox and approvals decide as usual.',
+    isGeneral: true,
+    message:
+      "`allowed-tools` answers Codex's approval questions only for a person who has run `cc2codex apply --grant`.",
   },
   'skill-disallowed-tools': {
     outcome: 'partial',
@@ -84,16 +121,20 @@ export const SKILL_NOTES = {
     fix: 'For a firm limit, use a deny rule, or a subagent with `disallowedTools`.',
   },
   'skill-powershell': {
+    fixEditsSource: true,
     outcome: 'partial',
     message: 'The runtime runs inline shell only in bash, so the model is asked to run these PowerShell commands.',
     fix: 'Write them for bash and remove `shell: powershell`.',
   },
   'skill-claude-tools': {
+    fixEditsSource: true,
     outcome: 'partial',
-    message: 'The text names tools that only Claude Code has. The model is told the nearest thing to do instead.',
+    message:
+      'The text names tools of Claude Code that Codex has no counterpart for. The model is told the nearest thing.',
     fix: 'Try it once. If it goes astray, describe the step without naming the tool.',
   },
   'skill-misspelt-key': {
+    isSourceFault: true,
     message: 'Claude ignores this spelling of a frontmatter key, so it has no effect in Codex either.',
   },
   'skill-unknown-key': {
@@ -105,12 +146,14 @@ export const SKILL_NOTES = {
     fix: 'Remove `omit_skill_descriptions` from `[features]` and run `cc2codex apply`.',
   },
   'skill-description-cut': {
+    fixEditsSource: true,
     outcome: 'partial',
     message:
-      "The model sees only the start of this description: Codex's skill list holds about 22 KB, and 1,024 characters a skill.",
-    fix: 'Put the trigger first, set `disable-model-invocation: true` on what you only type, or set `max_context_tokens = 10000` under `[skills]` in `config.toml`.',
+      "The model sees only the start of this description: Codex's skill list holds at most 40 KB, and 1,024 characters a skill.",
+    fix: 'Put the trigger first, set `disable-model-invocation: true` on what you only type, and remove any lower `max_context_tokens` of yours from `config.toml`.',
   },
   'skill-not-listed': {
+    fixEditsSource: true,
     outcome: 'partial',
     message: "Codex's skill list is full before this name, so the model is not offered it. Typing it works.",
     fix: 'Set `disable-model-invocation: true` on what you only type, or leave skills out with `--exclude`.',

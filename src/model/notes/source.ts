@@ -2,31 +2,38 @@ import type { NoteCatalog } from './definition.ts';
 
 export const SOURCE_NOTES = {
   'source-invalid': {
+    fixEditsSource: true,
     outcome: 'invalid',
     message: 'Claude ignores this whole file, so nothing in it is converted.',
     fix: 'Correct the file and run `cc2codex apply` again.',
   },
   'source-invalid-entry': {
+    fixEditsSource: true,
     outcome: 'invalid',
     message: 'Claude drops this entry and uses the rest of the file.',
     fix: 'Correct or remove the entry and run `cc2codex apply` again.',
   },
   'source-unreadable': {
+    fixEditsSource: true,
     outcome: 'invalid',
     message: 'This cannot be read.',
     fix: 'Make it a readable file or folder, or remove it, and run `cc2codex apply` again.',
   },
   'source-over-limit': {
+    fixEditsSource: true,
     outcome: 'manual',
     message: 'This is past a limit of cc2codex, so it was not read.',
     fix: 'Split it or make it smaller, or set it up in Codex by hand.',
   },
   'source-files-unreadable': {
+    fixEditsSource: true,
     outcome: 'partial',
     message: 'Some of its files cannot be read, so the copy lacks them.',
     fix: 'Mend or remove them and run `cc2codex apply` again.',
   },
   'source-frontmatter-ignored': {
+    isSourceFault: true,
+    fixEditsSource: true,
     concern: 'person',
     message: 'Its frontmatter is not YAML that Claude can read, so neither tool applies it.',
     fix: 'Put the value in quotes and run `cc2codex apply` again.',
@@ -36,26 +43,36 @@ export const SOURCE_NOTES = {
   'source-shadowed': { outcome: 'skipped', message: 'Another of the same name hides it in Claude.' },
   'source-repeated': { outcome: 'skipped', message: 'It repeats an earlier entry.' },
   'hook-script-missing': {
+    isSourceFault: true,
+    fixEditsSource: true,
     concern: 'person',
     message: 'Its script does not exist, so the hook fails in Claude too.',
     fix: 'Restore the script or remove the hook.',
   },
   'hook-script-uncommitted': {
+    isSourceFault: true,
+    fixEditsSource: true,
     concern: 'person',
     message: 'Its script is not among the files that git commits, so the hook fails in a fresh clone, in Claude too.',
     fix: 'Commit the script, or make sure that everybody builds or installs it.',
   },
   'hook-script-elsewhere': {
+    isSourceFault: true,
+    fixEditsSource: true,
     concern: 'person',
     message: 'Its script lies outside the repository, so the hook fails on a machine that lacks it, in Claude too.',
     fix: 'Move the script into the repository and name it from `$CLAUDE_PROJECT_DIR`.',
   },
   'hook-script-not-executable': {
+    isSourceFault: true,
+    fixEditsSource: true,
     concern: 'person',
     message: 'Its script is not executable, so the hook fails in Claude too.',
     fix: 'Run `chmod +x` on the script.',
   },
   'hook-unset-variable': {
+    isSourceFault: true,
+    fixEditsSource: true,
     concern: 'person',
     message: 'It reads a variable that Claude does not set, so it gets empty text in both tools.',
     fix: 'Read the JSON on standard input instead, as in `jq -r .tool_input.file_path`.',
@@ -77,25 +94,23 @@ export const SOURCE_NOTES = {
     fix: 'Restore the copy from git, copy it again with `--plugin`, or take its name out of `.codex/cc2codex.json`.',
   },
   'skill-file-personal': {
+    fixEditsSource: true,
     outcome: 'manual',
     message: 'Git would not commit this part of a shared skill, so its copy lacks it.',
     fix: 'If the skill needs it, commit it, or have the skill read it from its place under `.claude`.',
   },
   'command-workflow': {
+    fixEditsSource: true,
     outcome: 'manual',
     message: 'A workflow script runs inside Claude Code, and Codex has nothing to run it with.',
     fix: 'Describe its steps in a skill.',
   },
   'rule-scoping-ignored': {
+    isSourceFault: true,
     message: 'Claude limits a rule to some files only by `paths`, so this one always applies in both tools.',
   },
   'instruction-import-unapproved': {
     outcome: 'skipped',
     message: 'Claude leaves out an import from outside the project until you approve it there.',
-  },
-  'instruction-auto-memory': {
-    outcome: 'manual',
-    message: 'Claude writes these notes for itself, and Codex does not read them.',
-    fix: 'Move what is worth keeping into `CLAUDE.local.md` and run `cc2codex apply` again.',
   },
 } satisfies NoteCatalog;

@@ -11,10 +11,13 @@ export interface TableAgent {
   role?: string;
   tools?: string[];
   disallowedTools?: string[];
+  /** After this many rounds of tool calls it may make no more. */
+  maxTurns?: number;
+  /** The folder of its notes, from the project or from `~/.claude`. */
+  memory?: string;
+  /** For the role of a skill with `context: fork`: that skill's name. */
+  skill?: string;
 }
-
-/** Codex prompts for a command that starts with these words, so any command can be put to a person behind them. */
-export const ASK_PREFIX = ['env', 'CC2CODEX_ASK=1'];
 
 /** What a hook can run or load. Its logs and state files have other endings. */
 export const PROGRAM_FILE = /\.(sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|lua|ps1|awk|jq)$/i;

@@ -2,7 +2,7 @@ import type { ClaudeEvent } from '../hook-events.ts';
 import type { HookHandler } from '../hook.ts';
 
 /** The handlers that the runtime runs itself. */
-export type RunnableHandler = Extract<HookHandler, { type: 'command' | 'http' }>;
+export type RunnableHandler = Exclude<HookHandler, { type: 'mcp_tool' }>;
 
 export interface TableHook {
   id: string;
@@ -18,14 +18,19 @@ export interface TableHook {
   owner?: { kind: 'skill' | 'agent'; name: string; folder?: string };
 }
 
+/** The Claude settings that reach the runtime as they are. A name added here is checked, converted and followed. */
+export const RUNTIME_FLAGS = ['disableAllHooks', 'disableSkillShellExecution'] as const;
+export const RUNTIME_LISTS = ['allowedHttpHookUrls', 'httpHookAllowedEnvVars'] as const;
+/** These count only in managed settings. */
+export const MANAGED_FLAGS = ['allowManagedHooksOnly', 'allowManagedPermissionRulesOnly'] as const;
+
 /** The settings that decide how hooks run. They merge across the tables as Claude merges its scopes. */
-export interface TableSettings {
+export interface TableSettings extends Partial<
+  Record<(typeof RUNTIME_FLAGS | typeof MANAGED_FLAGS)[number], boolean> &
+    Record<(typeof RUNTIME_LISTS)[number], string[]>
+> {
   env?: Record<string, string>;
-  disableAllHooks?: boolean;
-  disableSkillShellExecution?: boolean;
   enabledPlugins?: Record<string, boolean>;
-  allowedHttpHookUrls?: string[];
-  httpHookAllowedEnvVars?: string[];
 }
 
 /** The one variable of `env` that is for the runtime itself. */

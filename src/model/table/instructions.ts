@@ -8,6 +8,17 @@ export interface TableInstruction {
   paths?: string[];
   /** One line an element, so that a change is a small diff. Absent for a file that is read in place. */
   lines?: string[];
+  /** Never stored. For a file that has no row: `apply` put it into an `AGENTS.md`, or it has changed or come since. */
+  live?: 'held' | 'edited' | 'new';
+  /** It lists the skills of this package, which Codex lists itself when it starts there. */
+  package?: string;
+}
+
+/** One of Claude's instruction files, whichever way its text reaches the model. */
+export interface InstructionFile extends Pick<TableInstruction, 'folder' | 'paths'> {
+  file: string;
+  /** The file that imports it. */
+  importedBy?: string;
 }
 
 /** The files that an instruction is for, as Markdown. Absent when it always applies. */
@@ -22,6 +33,16 @@ export function sectionOf(instruction: TableInstruction, text: string): string {
   if (instruction.file === undefined) return text;
   const reach = reachOf(instruction);
   return `Contents of ${instruction.file}${reach ? `, for ${reach}` : ''}:\n\n${text}`;
+}
+
+export function replacementOf(instruction: TableInstruction, text: string): string {
+  const lead = `${instruction.file} has changed. What follows replaces any earlier text of that file, also in AGENTS.md.`;
+  return `${lead}\n\n${sectionOf(instruction, text || '(It is now empty.)')}`;
+}
+
+/** The files that have a section in this text. */
+export function filesIn(text: string): string[] {
+  return [...text.matchAll(/^Contents of (.+):\r?$/gm)].map(([, file = '']) => file);
 }
 
 /** Tests whether `whole` has all the lines of a text, in order. Comments and spacing do not count: Claude drops some. */

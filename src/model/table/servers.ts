@@ -8,11 +8,12 @@ export interface TableServer {
   codexName: string;
   /** Claude does not load this server of another scope here: the person disabled it, or a stronger one has its name. */
   isOff?: boolean;
-  /** The ask rules, as written, for which Codex itself asks before a call. */
-  prompts?: string[];
   /** For a server that the launcher starts. */
   launch?: Launch;
 }
 
 /** Claude's definition, with its variables as written. */
 export type Launch = McpServer['transport'] & { plugin?: string; headersHelper?: string };
+
+/** A server that the launcher reaches through the relay. */
+export type RemoteLaunch = Exclude<Launch, { type: 'stdio' }>;

@@ -1,3 +1,5 @@
+import { LOCAL_FOLDER } from '../layout.ts';
+
 /** A command or skill for which the runtime has something to do. Most need nothing and are not listed. */
 export interface TableSkill {
   /** Claude's name. */
@@ -11,6 +13,10 @@ export interface TableSkill {
   /** `CLAUDE_SKILL_DIR`, as an output path or absolute. Commands have none. */
   folder?: string;
   plugin?: string;
+  /** It belongs to this package, and is listed here for those who start Codex above it. */
+  package?: string;
+  /** A project further out has a skill of this name, so Codex loads neither and the runtime gives the text. */
+  hidesNamesake?: true;
   /** The names of its arguments, in order. */
   arguments?: string[];
   /** Its inline shell commands, as written. */
@@ -21,10 +27,14 @@ export interface TableSkill {
   mentions?: string[];
   /** The plugin options that its text uses. */
   options?: string[];
+  /** The model may pick it, and its inline shell runs then too. */
+  runsWhenPicked?: true;
+  /** Its text is in a role, whose subagent gets what the runtime adds. */
+  isForked?: true;
 }
 
 /** Below a skills root, the folder that holds local scope's skills and ignores itself. */
-export const LOCAL_SKILLS = 'cc2codex-local';
+export const LOCAL_SKILLS = LOCAL_FOLDER;
 
 /** The folder that a skill gets unless it is taken. The runtime looks there for skills that no table lists. */
 export function skillFolderName(name: string): string {

@@ -1,11 +1,13 @@
 import { posix } from 'node:path';
+import { GUARD_CHANGES, type ChangedItem } from '../../model/changed-item.ts';
 import { groupBy, sortedBy } from '../../model/collections.ts';
 import type { Item } from '../../model/item.ts';
+import { isAlwaysRegenerated } from '../../model/output.ts';
 import type { Change, Plan } from '../../model/plan.ts';
 import { unifiedDiff } from '../diff.ts';
-import { removedGuards, wasFormatted } from '../stale.ts';
+import { GUARD_CHANGE_WORDS } from '../item-changes.ts';
 import { counted, visible } from '../text.ts';
-import { firstFew, paint, placeOf, section, wrapped, type Colour, type Screen } from './screen.ts';
+import { firstFew, fitted, nameOf, paint, placeOf, section, wrapped, type Colour, type Screen } from './screen.ts';
 
 const CHANGES_SHOWN = 14;
 const CONFLICTS_SHOWN = 8;
@@ -42,10 +44,11 @@ export function changesSection(screen: Screen, title: string, changes: Change[])
 
 export function conflictsSection(screen: Screen, { changes, items }: Plan): string[] {
   const conflicts = changes.filter(({ action }) => action === 'conflict');
-  const lines = firstFew(screen, conflicts, CONFLICTS_SHOWN, ({ path, scope, conflict, items: ids }) => {
+  const lines = firstFew(screen, conflicts, CONFLICTS_SHOWN, ({ path, role, scope, conflict, items: ids }) => {
     const behind = items.filter((item) => item.scope === scope && ids.includes(item.id)).slice(0, 3);
+    const editable = behind.filter(({ isForeign }) => !isForeign);
     const waysOut = [
-      ...(behind.length > 0 ? [`make the edit in ${behind.map((item) => originOf(item, path)).join(', ')}`] : []),
+      ...(editable.length > 0 ? [`make the edit in ${editable.map((item) => originOf(item, role)).join(', ')}`] : []),
       ...(conflict?.canForce ? ['overwrite it with `--force`'] : []),
       ...behind.slice(0, 1).map(({ id }) => `keep yours with \`--exclude '${id}'\``),
     ];
@@ -59,22 +62,38 @@ export function conflictsSection(screen: Screen, { changes, items }: Plan): stri
 }
 
 /** The source of a plugin, or of a skill's other files, is a whole folder. */
-function originOf({ kind, label, source }: Item, path: string): string {
+function originOf({ kind, label, source }: Item, role: Change['role']): string {
   if (kind === 'plugin') return `the plugin ${label} itself`;
-  return kind === 'skill' && !path.endsWith('/SKILL.md') ? visible(posix.dirname(source.path)) : placeOf(source);
+  return role === 'skillFile' ? visible(posix.dirname(source.path)) : placeOf(source);
 }
 
-export function removedGuardsSection(screen: Screen, plan: Plan): string[] {
-  const lines = firstFew(screen, removedGuards(plan), GUARDS_SHOWN, ({ id, scope }) => [
-    `  ${paint(screen, 'cyan', visible(id))} (${scope})`,
+/** The guards that Codex has now and that the plan takes away or weakens, whatever became of their source. */
+export function lostGuardsSection(screen: Screen, { changedItems }: Plan): string[] {
+  const lost = changedItems.filter(({ guard }) => guard === 'removed' || guard === 'weakened');
+  const lines = firstFew(screen, lost, GUARDS_SHOWN, ({ id, scope, guard }) => [
+    `  ${paint(screen, 'cyan', visible(id))} (${scope})${guard === 'weakened' ? ', weakened' : ''}`,
   ]);
   return section(screen, 'Guards that `apply` takes out of Codex', lines, 'yellow');
 }
 
-/** Otherwise `apply` and the formatter would undo each other's work for ever. */
-export function formatterHint(screen: Screen, plan: Plan): string[] {
-  const hint = 'A formatter rewrote generated files. Have it skip `.agents/`, `.codex/`, `AGENTS.md` and the report.';
-  return wasFormatted(plan) ? wrapped(screen, hint) : [];
+/** Guards first, those that are lost before those that are new. */
+export function changedItemsSection(screen: Screen, title: string, changed: ChangedItem[]): string[] {
+  const ranked = sortedBy(changed, ({ guard }) => String(guard ? GUARD_CHANGES.indexOf(guard) : GUARD_CHANGES.length));
+  const lines = firstFew(screen, ranked, CHANGES_SHOWN, (item) => {
+    const name = fitted(screen, nameOf(item), 2);
+    const what = item.guard ? `guard ${GUARD_CHANGE_WORDS[item.guard]}` : item.change;
+    const place = item.source ? `${placeOf(item.source)}  ` : '';
+    return [`  ${paint(screen, 'cyan', name)}  ${paint(screen, 'dim', place)}${what}`];
+  });
+  return section(screen, title, lines);
+}
+
+/** Otherwise `apply` and a formatter would undo each other's work for ever. */
+export function formatterHint(screen: Screen, { changes, changedItems }: Plan): string[] {
+  const isRewritten = ({ role, action }: Change): boolean =>
+    action === 'update' && role !== undefined && isAlwaysRegenerated(role);
+  if (changedItems.length > 0 || changes.length === 0 || !changes.every(isRewritten)) return [];
+  return wrapped(screen, 'No item changed. If a formatter rewrote these files, have it skip them.');
 }
 
 export function diffSection(screen: Screen, { changes, secrets }: Plan): string[] {

@@ -2,7 +2,7 @@ import { isCommittable, type Plan } from '../../model/plan.ts';
 import type { Scope } from '../../model/scope.ts';
 
 /** The command that a view belongs to. */
-export interface Run {
+export interface CommandRun {
   command: 'plan' | 'apply' | 'check';
   /** The flags that a follow-up `apply` must repeat, quoted for a shell and each with a space before it. */
   flags: string;
@@ -29,7 +29,7 @@ export function inactiveParts({ trust }: Plan): string[] {
 }
 
 /** The last sentence of a view. */
-export function nextStep(plan: Plan, run: Run): string {
+export function nextStep(plan: Plan, run: CommandRun): string {
   const apply = (more: string = ''): string => `\`cc2codex apply${run.flags}${more}\``;
   const isInactive = inactiveParts(plan).length > 0;
   if (run.isRefusedAsStrict) {
@@ -40,15 +40,20 @@ export function nextStep(plan: Plan, run: Run): string {
     return plan.changes.length > 0 ? `Run ${apply()} and commit the result.` : 'Nothing to do.';
   }
   if (plan.items.length === 0 && plan.changes.length === 0) {
+    if (plan.hints.length > 0) return 'See "Worth doing" above.';
     return 'Run cc2codex in a project that has `.claude/`, `CLAUDE.md` or `.mcp.json`, or name one with `-C DIR`.';
   }
   if (run.command === 'plan' && plan.changes.length > 0) {
     if (run.isTrusting) return `Run ${apply(' --trust')} to write this.`;
     return `Run ${apply()} to write this${isInactive ? `, or ${apply(' --trust')} to also switch it on in Codex` : ''}.`;
   }
+  if (plan.trust.obstacles.length > 0)
+    return 'Mend what keeps Codex from running the hooks, then run `cc2codex verify`.';
   if (plan.trust.withheld.length > 0)
     return 'See why trust is withheld above. What you accept, you can trust when `codex` starts and asks.';
   if (isInactive) return `Run ${apply(' --trust')} to switch it on, or start \`codex\` and accept its trust prompts.`;
-  const hasCommittable = plan.changes.some(isCommittable);
-  return `${hasCommittable ? 'Commit the project files, and run' : 'Run'} \`cc2codex verify\` to see that Codex loads it all.`;
+  const isShared = plan.items.length === 0 || plan.items.some(({ scope }) => scope === 'project');
+  const hasCommittable = (isShared && plan.changes.some(isCommittable)) || plan.trust.granted.hooks.includes('project');
+  const commit = 'Commit the project files: teammates and git worktrees get only what is committed. Then run';
+  return `${hasCommittable ? commit : 'Run'} \`cc2codex verify\` to see that Codex loads it all.`;
 }

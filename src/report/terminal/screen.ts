@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import type { Entry, Source } from '../../model/item.ts';
+import type { SourceItem, Source } from '../../model/item.ts';
 import type { Outcome } from '../../model/outcome.ts';
 import { shortened, visible } from '../text.ts';
 
@@ -12,6 +12,9 @@ export interface Screen {
 }
 
 export type Colour = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
+
+/** Text that is cut shorter says nothing. */
+export const LEAST_WIDTH = 24;
 
 export const OUTCOME_COLOURS: Record<Outcome, Colour> = {
   native: 'green',
@@ -59,10 +62,10 @@ export function firstFew<T>(
 
 /** A user's text, cut to the room that is left on its line. */
 export function fitted(screen: Screen, text: string, used: number): string {
-  return screen.isVerbose ? visible(text) : shortened(visible(text), Math.max(screen.width - used, 24));
+  return screen.isVerbose ? visible(text) : shortened(visible(text), Math.max(screen.width - used, LEAST_WIDTH));
 }
 
-export function nameOf({ id, scope }: Pick<Entry, 'id' | 'scope'>): string {
+export function nameOf({ id, scope }: Pick<SourceItem, 'id' | 'scope'>): string {
   return visible(scope === 'project' ? id : `${id} (${scope})`);
 }
 

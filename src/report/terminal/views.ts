@@ -1,18 +1,18 @@
+import { itemKey, type Since } from '../../model/changed-item.ts';
 import type { Item } from '../../model/item.ts';
 import type { Plan } from '../../model/plan.ts';
 import { sortedItems } from '../findings.ts';
-import { staleItems } from '../stale.ts';
 import { counted, visible } from '../text.ts';
-import { changesSection, conflictsSection, formatterHint, removedGuardsSection } from './changes.ts';
-import { findingSections, invalidSection } from './findings.ts';
-import { itemsSection, outcomeTotals } from './items.ts';
-import { inactiveParts, nextStep, type Run } from './next-steps.ts';
-import { bullet, firstFew, paint, nameOf, placeOf, section, wrapped, type Screen } from './screen.ts';
+import { changedItemsSection, changesSection, conflictsSection, formatterHint, lostGuardsSection } from './changes.ts';
+import { findingSections, hintsSection, invalidSection, verdictLines } from './findings.ts';
+import { itemsSection, outcomeTotals, typingAdvice } from './items.ts';
+import { inactiveParts, nextStep, type CommandRun } from './next-steps.ts';
+import { bullet, paint, nameOf, section, wrapped, type Screen } from './screen.ts';
 
-const STALE_SHOWN = 15;
+const HOOKS_ARE_OFF = 'Codex will not run some of these hooks here. The cause is below.';
 
 /** The blocks of `plan` and `apply`: what matters first, and the next step last. */
-export function planView(screen: Screen, plan: Plan, run: Run, diff: string[]): string[][] {
+export function planView(screen: Screen, plan: Plan, run: CommandRun, diff: string[]): string[][] {
   const items = sortedItems(plan.items);
   const { isWritten } = run;
   const isBrief = run.command === 'apply' && !run.isRefusedAsStrict && !screen.isVerbose;
@@ -20,23 +20,29 @@ export function planView(screen: Screen, plan: Plan, run: Run, diff: string[]): 
   const totals =
     items.length > 0 ? outcomeTotals(screen, items) : `no Claude Code setup found (${plan.scopes.join(', ')})`;
   const inactive = isWritten || plan.changes.length === 0 ? inactiveParts(plan) : [];
-  const reports = plan.reports.map(({ path }) => visible(path)).join(', ');
+  const paths = plan.reports.map(({ path }) => visible(path));
+  // A monorepo has one for each package.
+  const reports = paths.length > 4 ? `${paths.slice(0, 3).join(', ')} and ${paths.length - 3} more` : paths.join(', ');
   const details =
     isWritten || plan.changes.length === 0
       ? `Full report: ${reports}`
       : 'Details: --verbose, --diff or --format markdown';
   return [
     [`${paint(screen, 'bold', `cc2codex ${run.command}`)}: ${totals}`],
-    removedGuardsSection(screen, plan),
-    ...findingSections(screen, shown),
+    plan.trust.obstacles.length > 0 ? [paint(screen, 'red', HOOKS_ARE_OFF)] : verdictLines(screen, items),
+    lostGuardsSection(screen, plan),
+    ...findingSections(screen, shown, items),
     itemsSection(screen, shown.length < items.length ? 'Changed items' : 'Items', shown),
+    typingAdvice(screen, shown),
     changesSection(screen, isWritten ? 'Written' : 'Files to write', plan.changes),
     plan.changes.length === 0 && items.length > 0 ? ['No changes: the Codex output is up to date.'] : [],
     diff,
     conflictsSection(screen, plan),
     formatterHint(screen, plan),
+    hintsSection(screen, plan.hints),
     trustSection(screen, plan, run),
     section(screen, 'Trust is withheld', bullets(screen, plan.trust.withheld), 'yellow'),
+    obstaclesSection(screen, plan),
     section(screen, 'Not active in Codex yet', bullets(screen, inactive), 'yellow'),
     [...(items.length > 0 ? [paint(screen, 'dim', details)] : []), ...next(screen, nextStep(plan, run))],
   ];
@@ -44,33 +50,33 @@ export function planView(screen: Screen, plan: Plan, run: Run, diff: string[]): 
 
 /** After the first `apply`, a person wants to see what changed and what is broken, not the whole setup again. */
 function newsAmong(items: Item[], plan: Plan): Item[] {
-  const isCreated = (path: string): boolean =>
-    plan.changes.some((change) => change.path === path && change.action === 'create');
-  if (plan.reports.every(({ path }) => isCreated(path))) return items;
-  const changed = new Set(staleItems(plan).map(({ id }) => id));
-  return items.filter(({ id, outcome }) => changed.has(id) || outcome === 'invalid');
+  const changed = new Set(plan.changedItems.map(itemKey));
+  return items.filter((item) => changed.has(itemKey(item)) || item.outcome === 'invalid');
 }
 
-export function checkView(screen: Screen, plan: Plan, run: Run, diff: string[]): string[][] {
+export function checkView(screen: Screen, plan: Plan, run: CommandRun, diff: string[], since?: Since): string[][] {
   const isCurrent = plan.changes.length === 0;
   const verdict = isCurrent
     ? `${paint(screen, 'green', 'the Codex output is current')} (${plan.items.length > 0 ? counted(plan.items.length, 'item') : 'no Claude Code setup found'})`
     : paint(screen, 'red', 'the Codex output is stale');
-  const stale = firstFew(screen, staleItems(plan), STALE_SHOWN, ({ id, source }) => [
-    `  ${paint(screen, 'cyan', visible(id))}  ${paint(screen, 'dim', source ? placeOf(source) : 'removed')}`,
-  ]);
   const items = sortedItems(plan.items);
   return [
     [`${paint(screen, 'bold', 'cc2codex check')}: ${verdict}`],
     ...(run.isRefusedAsStrict ? findingSections(screen, items) : [invalidSection(screen, items)]),
-    removedGuardsSection(screen, plan),
-    section(screen, 'Stale items', stale),
+    since ? sinceSection(screen, since) : [],
+    lostGuardsSection(screen, plan),
+    changedItemsSection(screen, 'Stale items', plan.changedItems),
     changesSection(screen, 'Stale files', plan.changes),
     diff,
     conflictsSection(screen, plan),
     formatterHint(screen, plan),
     isCurrent && !run.isRefusedAsStrict ? [] : next(screen, nextStep(plan, run)),
   ];
+}
+
+function sinceSection(screen: Screen, { revision, items }: Since): string[] {
+  if (items.length === 0) return [`Nothing changes for Codex since ${visible(revision)}.`];
+  return changedItemsSection(screen, `Changes for Codex since ${visible(revision)}`, items);
 }
 
 /** `remarks` say what stays. */
@@ -94,10 +100,10 @@ export function undoView(screen: Screen, { changes, scopes }: Plan, remarks: str
 }
 
 /** Never cut short: this is what the person agrees to run. */
-function trustSection(screen: Screen, { trust }: Plan, run: Run): string[] {
+function trustSection(screen: Screen, { trust }: Plan, run: CommandRun): string[] {
   if (!trust.granted.project && trust.granted.hooks.length === 0) return [];
   const granted = [
-    ...(trust.granted.project ? ['The project.'] : []),
+    ...(trust.granted.project ? [`The folder ${visible(trust.granted.folder ?? '')}.`] : []),
     ...(trust.granted.hooks.length > 0
       ? [
           `The hook entries of ${trust.granted.hooks.join(' and ')} scope, and so those Claude hooks now and after later edits.`,
@@ -111,6 +117,14 @@ function trustSection(screen: Screen, { trust }: Plan, run: Run): string[] {
     ...bullets(screen, granted),
     ...(running.length > 0 ? ['  This switches on, outside the sandbox:', ...running] : []),
   ]);
+}
+
+function obstaclesSection(screen: Screen, { trust }: Plan): string[] {
+  const lines = trust.obstacles.flatMap(({ cause, fix }) => [
+    ...bullet(screen, cause),
+    ...wrapped(screen, fix, '    '),
+  ]);
+  return section(screen, 'Codex will not run these hooks', lines, 'red');
 }
 
 function bullets(screen: Screen, sentences: string[]): string[] {

@@ -1,30 +1,34 @@
+import { unique } from '../../model/collections.ts';
 import { isJsonObject, type Json } from '../../model/json.ts';
 import { mergeVerdicts, verdictOf, type Verdict } from '../../semantics/hook-verdict.ts';
-import { programOf, unwrapped } from '../../semantics/shell/index.ts';
+import { isExit1AnAnswer } from '../../semantics/shell/index.ts';
 import { collectMail } from '../hooks/background.ts';
 import { fire } from '../hooks/fire.ts';
 import { hasHooksFor } from '../hooks/select.ts';
 import { instructionContext } from '../instructions/index.ts';
 import { searchedFiles } from '../instructions/searched.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
-import { toolCalls, toolResponse } from '../tools/index.ts';
-import { shellRun } from '../tools/shell.ts';
+import { actionOf, rememberTodos, toolResponse, type Action } from '../tools/index.ts';
 import { finishedCall } from '../transcript/finished-call.ts';
 import { recordIfEphemeral } from '../transcript/index.ts';
-import { textOf, toolMessages } from '../transcript/messages.ts';
-import { fireForCall, toolFields } from './tool-fields.ts';
+import { contentText, toolMessages } from '../transcript/messages.ts';
+import { fireInstructionsLoaded } from './instructions-loaded.ts';
+import { fireForCall, toolFields } from './tool-hooks.ts';
 import { withHalt } from './turn.ts';
 
-/** For these and git's twins, exit 1 means "no match" or "they differ", which Claude counts as success. */
-const EXIT_1_IS_AN_ANSWER = ['grep', 'egrep', 'fgrep', 'rg', 'diff', 'find', 'test', '['];
 /** Where Codex cuts a command's output. */
 const MAX_OUTPUT = 40_000;
 
 export async function postToolUse(invocation: Invocation): Promise<Verdict> {
   const { payload } = invocation;
-  const calls = toolCalls(invocation);
-  const own = calls.filter(({ isPartOfShell }) => !isPartOfShell);
-  const output = textOf(isJsonObject(payload.tool_response) ? payload.tool_response.content : payload.tool_response);
+  const action = actionOf(invocation);
+  const { calls } = action;
+  const own = calls.filter(
+    ({ isPartOfShell, isForHooksOnly, restates }) => !isPartOfShell && !isForHooksOnly && !restates,
+  );
+  const output = contentText(
+    isJsonObject(payload.tool_response) ? payload.tool_response.content : payload.tool_response,
+  );
   recordIfEphemeral(invocation, () =>
     own.flatMap(({ name, input }, index) =>
       toolMessages(`${payload.tool_use_id}_${index}`, name, input, output, false),
@@ -32,9 +36,9 @@ export async function postToolUse(invocation: Invocation): Promise<Verdict> {
   );
 
   const verdicts = hasHooksFor(invocation, 'PostToolUse', 'PostToolUseFailure')
-    ? await askHooks(invocation, calls)
+    ? await askHooks(invocation, action)
     : [];
-  for (const { name, input } of hasHooksFor(invocation, 'FileChanged') ? own : []) {
+  for (const { name, input } of hasHooksFor(invocation, 'FileChanged') ? calls : []) {
     if (name !== 'Write' && name !== 'Edit') continue;
     const event = name === 'Write' ? 'add' : 'change';
     verdicts.push(await fire(invocation, 'FileChanged', { file_path: input.file_path, event }));
@@ -45,27 +49,32 @@ export async function postToolUse(invocation: Invocation): Promise<Verdict> {
     verdicts.push({ ...verdict, blocks: [], halt: verdict.halt ?? verdict.blocks[0] });
   }
 
+  rememberTodos(invocation);
+  const withSearched = [...calls, ...searchedFiles(action)];
+  verdicts.push(await fireInstructionsLoaded(invocation, withSearched));
+
   const { blocks, contexts, updatedOutput, messages, halt } = mergeVerdicts(verdicts);
   // To Codex a block replaces the result. Claude keeps the result and adds the reason, unless a hook gives a new one.
-  const feedback = blocks.map((reason) => `PostToolUse hook feedback:\n${reason}`);
-  const instructions = instructionContext(invocation, [...calls, ...searchedFiles(invocation, calls)]);
+  const feedback = unique(blocks).map((reason) => `PostToolUse hook feedback:\n${reason}`);
+  const instructions = instructionContext(invocation, withSearched);
   return withHalt(
     invocation,
     verdictOf({
       blocks: updatedOutput === undefined ? [] : [resultText(updatedOutput).trim() || '(no output)'],
-      contexts: [...instructions, ...contexts, ...feedback, ...collectMail(invocation)],
+      contexts: [...instructions, ...unique(contexts), ...feedback, ...collectMail(invocation)],
       messages,
       halt,
     }),
   );
 }
 
-async function askHooks(invocation: Invocation, calls: ToolCall[]): Promise<Verdict[]> {
-  const { output: printed, error, duration } = shellOutcome(invocation, calls[0]);
+async function askHooks(invocation: Invocation, action: Action): Promise<Verdict[]> {
+  const { calls } = action;
+  const { output: printed, error, duration } = shellOutcome(invocation, action);
   const verdicts: Verdict[] = [];
   for (const call of calls) {
     // A patch or a read inside a command that failed later on has still happened.
-    if (error !== undefined && call.name === 'Bash') {
+    if (error !== undefined && (call === calls[0] || call.name === 'PowerShell')) {
       const failure = { error, is_interrupt: false, duration_ms: duration };
       verdicts.push(await fireForCall(invocation, 'PostToolUseFailure', { calls, call }, failure));
       continue;
@@ -88,30 +97,30 @@ function fitsTool(output: Json, { name }: ToolCall): boolean {
 }
 
 function shellOutcome(
-  { payload, home }: Invocation,
-  call?: ToolCall,
+  { payload }: Invocation,
+  { shell }: Action,
 ): { output?: string; error?: string; duration?: number } {
-  const finished = call?.name === 'Bash' ? finishedCall(payload) : undefined;
-  if (!call || !finished) return {};
+  const finished = shell && finishedCall(payload);
+  if (!shell || !finished) return {};
   const { secs = 0, nanos = 0 } = isJsonObject(finished.duration) ? finished.duration : {};
   const duration = Math.round(Number(secs) * 1000 + Number(nanos) / 1e6);
   // Of a slow command, such as a test run, Codex reports only what came since the model last looked.
-  const [reported, whole] = [textOf(payload.tool_response), textOf(finished.aggregated_output).slice(-MAX_OUTPUT)];
+  const [reported, whole] = [
+    contentText(payload.tool_response),
+    contentText(finished.aggregated_output).slice(-MAX_OUTPUT),
+  ];
   const output = whole.endsWith(reported) ? whole : reported;
 
   const code = Number(finished.exit_code ?? 0);
-  const last = code === 1 ? shellRun(textOf(call.input.command), payload.cwd, home).script.commands.at(-1) : undefined;
-  const words = unwrapped(last?.words ?? []);
-  const program = programOf(words) === 'git' ? words[1]?.value : programOf(words);
-  if (code === 0 || EXIT_1_IS_AN_ANSWER.includes(program ?? '')) return { output, duration };
+  if (code === 0 || (code === 1 && isExit1AnAnswer(shell.script))) return { output, duration };
   return { error: `Exit code ${code}\n${output}`.trimEnd(), duration };
 }
 
 /** A hook's new output, which has the shape of `tool_response`, as the text that the model would have seen. */
 function resultText(output: Json): string {
   if (!isJsonObject(output))
-    return typeof output === 'string' || textOf(output) ? textOf(output) : JSON.stringify(output);
-  if (typeof output.stdout === 'string') return `${output.stdout}\n${textOf(output.stderr)}`;
+    return typeof output === 'string' || contentText(output) ? contentText(output) : JSON.stringify(output);
+  if (typeof output.stdout === 'string') return `${output.stdout}\n${contentText(output.stderr)}`;
   const content = isJsonObject(output.file) ? output.file.content : output.content;
-  return content === undefined ? JSON.stringify(output) : textOf(content);
+  return content === undefined ? JSON.stringify(output) : contentText(content);
 }

@@ -3,14 +3,19 @@ import { mergeVerdicts, verdictOf, type Verdict } from '../../semantics/hook-ver
 import { collectMail } from '../hooks/background.ts';
 import { fire } from '../hooks/fire.ts';
 import { agentName } from '../hooks/owners.ts';
+import { hasHooksFor } from '../hooks/select.ts';
 import type { Invocation } from '../invocation.ts';
+import { tagRestorer, withEscapingExplained } from '../transcript/escaping.ts';
 import { recordIfEphemeral } from '../transcript/index.ts';
-import { assistantMessage, stopFeedback, textOf } from '../transcript/messages.ts';
+import { assistantMessage, stopFeedback, contentText } from '../transcript/messages.ts';
+import { isUnattended } from '../transcript/origin.ts';
+import { reviewPlan } from './plan-mode.ts';
 import { earlierHalt, isPastStopCap } from './turn.ts';
 
 export async function stop(invocation: Invocation): Promise<Verdict> {
   const verdict = await stopping(invocation, 'Stop');
   if (verdict.blocks.length > 0 && verdict.halt === undefined) return verdict;
+  if (!hasHooksFor(invocation, 'Notification') || isUnattended(invocation.payload)) return verdict;
   const idle = { message: 'Codex is waiting for your input', notification_type: 'idle_prompt' };
   return mergeVerdicts([verdict, await fire(invocation, 'Notification', idle)]);
 }
@@ -21,18 +26,21 @@ export function subagentStop(invocation: Invocation): Promise<Verdict> {
 
 async function stopping(invocation: Invocation, event: 'Stop' | 'SubagentStop'): Promise<Verdict> {
   const { payload } = invocation;
-  const reply = textOf(payload.last_assistant_message);
+  const reply = tagRestorer(invocation)(contentText(payload.last_assistant_message));
   recordIfEphemeral(invocation, () => (reply ? [assistantMessage(reply)] : []));
   if (earlierHalt(invocation) !== undefined) return verdictOf();
 
   const isPastCap = isPastStopCap(invocation);
-  const { blocks, contexts, messages, halt } = await fire(invocation, event, {
+  const review = event === 'Stop' && !isPastCap ? await reviewPlan(invocation) : verdictOf();
+  if (review.blocks.length > 0) return review;
+  const answer = await fire(invocation, event, {
     stop_hook_active: payload.stop_hook_active === true,
     last_assistant_message: reply,
     agent_type: agentName(invocation),
     background_tasks: [],
     session_crons: [],
   });
+  const { blocks, contexts, messages, halt } = mergeVerdicts([review, answer]);
   if (halt !== undefined) return verdictOf({ halt, messages });
   if (isPastCap) {
     const overridden = `A ${event} hook blocked too many times in a row, so the turn ends. ${STOP_CAP_VARIABLE} sets the limit.`;
@@ -43,5 +51,5 @@ async function stopping(invocation: Invocation, event: 'Stop' | 'SubagentStop'):
   const mail = collectMail(invocation, { onlyIfWaking: own.length === 0 });
   const reasons = [...own, ...mail].map((reason) => `${event} hook feedback:\n${reason}`);
   if (reasons.length > 0) recordIfEphemeral(invocation, () => reasons.map(stopFeedback), invocation.entry);
-  return verdictOf({ blocks: reasons, messages });
+  return verdictOf({ blocks: withEscapingExplained(invocation, reasons), messages });
 }

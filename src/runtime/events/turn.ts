@@ -32,14 +32,19 @@ function haltNotice(reason: string): string {
   return `A hook has ended this turn: ${reason}\nMake no more tool calls, and end your turn now.`;
 }
 
-function stopsKey({ entry, payload }: Invocation): string {
-  return `stops:${entry}:${payload.agent_id ?? 'main'}`;
+function stopsKey(entry: string, agent: string = 'main'): string {
+  return `stops:${entry}:${agent}`;
 }
 
 /** A tool call resets the count of Stop blocks in a row. */
 export function noteToolCall(invocation: Invocation): void {
-  const key = stopsKey(invocation);
+  const key = stopsKey(invocation.entry, invocation.payload.agent_id);
   if (invocation.state.read(key)) invocation.state.write(key, 0);
+}
+
+/** Whether the next tool call has a count to reset. */
+export function isCountingStops({ state, entry }: Invocation): boolean {
+  return Boolean(state.read(stopsKey(entry)));
 }
 
 /** Counts this Stop, and says whether Claude would override a block now. Codex itself would go on for ever. */
@@ -49,7 +54,7 @@ export function isPastStopCap(invocation: Invocation): boolean {
   const cap = Number.isNaN(configured) ? STOP_CAP : configured;
   if (cap <= 0) return false;
 
-  const key = stopsKey(invocation);
+  const key = stopsKey(invocation.entry, invocation.payload.agent_id);
   const isRepeat = payload.stop_hook_active === true;
   const count = isRepeat ? Number(state.read(key) ?? 0) + 1 : 1;
   state.write(key, count);

@@ -1,25 +1,31 @@
+import { textField } from '../../model/json.ts';
 import type { TableAgent } from '../../model/table/guards.ts';
 import { coversTool, parseRule, type Rule } from '../../semantics/permissions/index.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
-import { agentWithRole, textField } from '../tools/twins.ts';
-import type { Action } from './action.ts';
-import { changesNothing } from './looking.ts';
+import { agentWithRole } from '../tools/agents.ts';
+import type { Action } from '../tools/action.ts';
+import { changesNothing, onlyWritesText } from './looking.ts';
+import { turnLimitRefusal } from './turn-limit.ts';
 
 /** The tools that act on something. Codex's others, such as its plan and its questions, need no mention in `tools`. */
-const ACTING_TOOL = /^(Bash|Read|Grep|Glob|Write|Edit|Agent|\w+McpResources?Tool|mcp__.*)$/;
+const ACTING_TOOL = /^(Bash|Read|Grep|Glob|Write|Edit|Agent|WebSearch|WebFetch|\w+McpResources?Tool|mcp__.*)$/;
 const READING_TOOLS = ['Read', 'Grep', 'Glob'];
 
-/** Why the subagent that makes this call may not, going by its `tools` and `disallowedTools`. */
+/** Why the subagent that makes this call may not, going by its `tools`, `disallowedTools` and `maxTurns`. */
 export function agentRefusal(invocation: Invocation, { calls, shell }: Action): string | undefined {
   const { agent_type: role } = invocation.payload;
   const agent = role === undefined ? undefined : agentWithRole(invocation, role);
-  if (!agent || (!agent.tools && !agent.disallowedTools?.length)) return undefined;
+  const spent = agent && turnLimitRefusal(invocation, agent);
+  if (spent || !agent || (!agent.tools && !agent.disallowedTools?.length)) return spent;
 
   const canRead = READING_TOOLS.some((tool) => hasTool(agent, tool));
   const isPermitted = (call: ToolCall): boolean => {
     if (call.name === 'Agent') return maySpawn(agent, textField(call.input, 'subagent_type'));
     if (call.isPartOfShell || hasTool(agent, call.name)) return true;
-    return call.name === 'Bash' && canRead && shell !== undefined && changesNothing(shell.script);
+    if (call.name !== 'Bash' || !shell) return false;
+    if (shell.script.isPowerShell && covering(agent.tools, 'PowerShell').length > 0) return true;
+    const mayWrite = calls.every(({ name }) => (name !== 'Write' && name !== 'Edit') || hasTool(agent, name));
+    return canRead && (changesNothing(shell.script) || (mayWrite && onlyWritesText(shell.script)));
   };
   const refused = calls.find((call) => !isPermitted(call));
   if (!refused) return undefined;
@@ -30,8 +36,8 @@ export function agentRefusal(invocation: Invocation, { calls, shell }: Action): 
   return `The agent ${agent.name} may not use ${refused.name}: its Claude definition limits its tools. ${wayOut}`;
 }
 
-function covering(entries: string[] | undefined, tool: string): Rule[] {
-  return (entries ?? []).flatMap((entry) => parseRule(entry) ?? []).filter((rule) => coversTool(rule.tool, tool));
+function covering(rules: string[] | undefined, tool: string): Rule[] {
+  return (rules ?? []).flatMap((rule) => parseRule(rule) ?? []).filter((rule) => coversTool(rule.tool, tool));
 }
 
 /** Claude goes by the tool's name alone here: `Bash(git:*)` gives or takes all of Bash. */

@@ -1,14 +1,15 @@
+import { textField } from '../../model/json.ts';
 import {
   matchesCall,
+  matchesPowerShell,
   meetsCommandCondition,
   meetsPathCondition,
   parameterOf,
   parseRule,
 } from '../../semantics/permissions/index.ts';
+import { realPathOf } from '../files.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
-import { realPathOf } from '../tools/disk.ts';
 import { shellRun } from '../tools/shell.ts';
-import { textField } from '../tools/twins.ts';
 import { anchorsOf } from './places.ts';
 
 /** Whether a hook with this `if` runs for this call. Unlike a permission rule, `Edit(…)` does not cover Write. */
@@ -17,9 +18,9 @@ export function conditionHolds(ifRule: string, { name, input }: ToolCall, invoca
   if (!rule || rule.tool === '*') return false;
   const { specifier } = rule;
   if (specifier === undefined || rule.tool !== name || parameterOf(rule)) return matchesCall(rule, name, input);
-  if (name === 'Bash') {
+  if (name === 'Bash' || name === 'PowerShell') {
     const { script } = shellRun(textField(input, 'command'), invocation.payload.cwd, invocation.home);
-    return meetsCommandCondition(specifier, script);
+    return name === 'Bash' ? meetsCommandCondition(specifier, script) : matchesPowerShell(specifier, script.commands);
   }
   const path = textField(input, 'file_path');
   if (!path) return matchesCall(rule, name, input);

@@ -1,8 +1,8 @@
 import { unique } from '../../model/collections.ts';
 import type { Scope } from '../../model/scope.ts';
 import { namedPath, pathMatcher, pathWithin, type Anchors, type Rule } from '../../semantics/permissions/index.ts';
+import { realPathOf, statOf } from '../files.ts';
 import type { Invocation } from '../invocation.ts';
-import { realPathOf, statOf } from '../tools/disk.ts';
 import { anchorsOf } from './places.ts';
 
 /** Returns a function that finds the path rule of one scope that covers a file, by its name or through links. */

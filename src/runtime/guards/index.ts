@@ -1,29 +1,22 @@
 import { unapprovedPart } from '../../semantics/permissions/index.ts';
-import type { Invocation, ToolCall } from '../invocation.ts';
+import type { Invocation } from '../invocation.ts';
+import { actionWith, type Action } from '../tools/action.ts';
 import { mcpServerOf } from '../tools/mcp.ts';
-import { actionOf, type Action } from './action.ts';
+import { shellRun } from '../tools/shell.ts';
 import { agentRefusal } from './agents.ts';
-import { askRefusal } from './asks.ts';
 import { protectedRefusal } from './protected.ts';
 import { describeHit, hitsOf } from './rules.ts';
 
 export { conditionHolds } from './conditions.ts';
 
 /** Why a call must not go ahead, for the model to read. One refused part stops the whole command or patch. */
-export function refusal(invocation: Invocation, calls: ToolCall[]): string | undefined {
-  const action = actionOf(invocation, calls);
+export function refusal(invocation: Invocation, action: Action): string | undefined {
   return (
     denial(invocation, action) ??
     serverRefusal(invocation) ??
-    agentRefusal(invocation, action) ??
-    protectedRefusal(invocation, action) ??
-    askRefusal(invocation, action)
+    agentRefusal(invocation, { ...action, calls: action.calls.filter(({ isForHooksOnly }) => !isForHooksOnly) }) ??
+    protectedRefusal(invocation, action)
   );
-}
-
-/** Whether an ask rule covers the call, so that only a person may approve it. */
-export function asksFirst(invocation: Invocation, calls: ToolCall[]): boolean {
-  return hitsOf(invocation, 'ask', actionOf(invocation, calls)).length > 0;
 }
 
 /** Why Claude would not run a command's inline shell. Nobody can be asked at that point, so an ask rule refuses too. */
@@ -31,7 +24,7 @@ export function inlineShellRefusal(
   invocation: Invocation,
   { command, cwd, allowedTools }: { command: string; cwd: string; allowedTools: string[] },
 ): string | undefined {
-  const action = actionOf(invocation, [{ name: 'Bash', input: { command } }], cwd);
+  const action = actionWith([{ name: 'Bash', input: { command } }], shellRun(command, cwd, invocation.home, 'posix'));
   for (const list of ['deny', 'ask'] as const) {
     const [hit] = hitsOf(invocation, list, action);
     if (hit) return describeHit(hit);

@@ -8,6 +8,7 @@ export function claudeHomeOf({ home }: Invocation): string {
 }
 
 export function anchorsOf(invocation: Invocation, scope: Scope): Anchors {
-  const { projectDir, home } = invocation;
-  return { cwd: projectDir, source: scope === 'user' ? claudeHomeOf(invocation) : projectDir, home };
+  const { projectDir, settingsDir = projectDir, home } = invocation;
+  if (scope === 'user') return { cwd: projectDir, source: claudeHomeOf(invocation), home };
+  return { cwd: settingsDir, source: settingsDir, home };
 }

@@ -2,14 +2,14 @@ import { dirname, join } from 'node:path';
 import { layoutOf } from '../../model/layout.ts';
 import { PROGRAM_FILE } from '../../model/table/guards.ts';
 import { pathWithin } from '../../semantics/permissions/index.ts';
+import { realPathOf } from '../files.ts';
 import type { Invocation } from '../invocation.ts';
-import { realPathOf } from '../tools/disk.ts';
-import type { Action } from './action.ts';
+import { isChanged, type Action } from '../tools/action.ts';
 import { claudeHomeOf } from './places.ts';
 
 /** Why the model may not make this change: hooks run outside the sandbox, and Claude asks before such an edit. */
 export function protectedRefusal(invocation: Invocation, { files }: Action): string | undefined {
-  const changed = files.filter(({ access }) => access === 'write' || access === 'remove');
+  const changed = files.filter(isChanged);
   if (changed.length === 0) return undefined;
 
   const { projectDir, all } = invocation;

@@ -1,16 +1,21 @@
 import { unique } from '../../model/collections.ts';
+import { textField } from '../../model/json.ts';
 import type { Scope } from '../../model/scope.ts';
+import type { TablePermission } from '../../model/table/guards.ts';
 import {
   commandMatcher,
+  isSteering,
   matchesCall,
+  matchesPowerShell,
   matchesSkill,
   parameterOf,
   parseRule,
   type Rule,
 } from '../../semantics/permissions/index.ts';
+import { plainLooks, READING_PROGRAMS, searchOf, type ShellCommand } from '../../semantics/shell/index.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
-import { realPathOf } from '../tools/disk.ts';
-import type { Action } from './action.ts';
+import { isChanged, type Action } from '../tools/action.ts';
+import type { ShellRun } from '../tools/shell.ts';
 import { fileMatcher } from './files.ts';
 import { onlyViewsFiles } from './looking.ts';
 
@@ -28,17 +33,17 @@ interface RuleList extends Pick<Hit, 'list' | 'scope'> {
   rules: Rule[];
 }
 
-type Found = Pick<Hit, 'rule' | 'subject'>[];
+type Matches = Pick<Hit, 'rule' | 'subject'>[];
 
 export function hitsOf(invocation: Invocation, list: Hit['list'], action: Action): Hit[] {
   return invocation.all.flatMap(({ scope, permissions = [] }) => {
-    const rules = permissions.flatMap((each) => (each.list === list ? (parseRule(each.rule) ?? []) : []));
+    const rules = rulesIn(permissions, list);
     if (rules.length === 0) return [];
     return [
-      ...callHits(rules, action),
+      ...callHits(rules, action, invocation),
       ...commandHits(rules, action),
       ...fileHits({ rules, list, scope }, action, invocation),
-      ...skillHits(rules, action, invocation),
+      ...skillHits(rules, action),
     ].map((found) => ({ ...found, list, scope }));
   });
 }
@@ -47,29 +52,70 @@ export function describeHit({ rule, subject, list, scope }: Hit): string {
   return `The ${list} rule ${rule.text} in the ${scope} Claude settings covers ${subject}.`;
 }
 
-function callHits(rules: Rule[], { calls, shell }: Action): Found {
+function callHits(rules: Rule[], { calls, shell }: Action, invocation: Invocation): Matches {
   // Without Bash, Claude still has its tools for reading. Codex has only the shell.
-  const standsForRead = ({ name }: ToolCall, { tool, specifier }: Rule): boolean =>
-    name === 'Bash' && tool === 'Bash' && !specifier && shell !== undefined && onlyViewsFiles(shell.script);
+  const hasOtherWay = ({ name }: ToolCall, { tool, specifier }: Rule): boolean => {
+    if (!shell || tool !== name || specifier !== undefined) return false;
+    return name === 'Bash' || name === 'PowerShell'
+      ? onlyViewsFiles(shell.script)
+      : isSearchAllowed(name, shell, invocation);
+  };
   return calls.flatMap((call) =>
     rules
-      .filter((rule) => matchesCall(rule, call.name, call.input) && !standsForRead(call, rule))
+      .filter((rule) => !call.isForHooksOnly && matchesCall(rule, call.name, call.input) && !hasOtherWay(call, rule))
       .map((rule) => ({ rule, subject: `this ${call.name} call` })),
   );
+}
+
+/** Settings that deny Grep or Glob and allow `Bash(rg:*)` want the search done with that program. */
+function isSearchAllowed(tool: string, { script }: ShellRun, { all, isProjectTrusted }: Invocation): boolean {
+  const commands = script.commands.filter((command) => searchOf(command)?.tool === tool);
+  const tables = all.filter(({ scope }) => scope !== 'project' || isProjectTrusted);
+  const allowed = tables.flatMap(({ permissions = [] }) => rulesIn(permissions, 'allow'));
+  const isAllowed = (command: ShellCommand): boolean =>
+    withSpecifier(allowed, 'Bash').some(({ specifier = '' }) =>
+      commandMatcher('', { commands: [command], isValid: true })(specifier),
+    );
+  return commands.length > 0 && commands.every(isAllowed);
+}
+
+function rulesIn(permissions: TablePermission[], list: TablePermission['list']): Rule[] {
+  return permissions.flatMap((each) => (each.list === list ? (parseRule(each.rule) ?? []) : []));
 }
 
 function withSpecifier(rules: Rule[], tool: string): Rule[] {
   return rules.filter((rule) => rule.tool === tool && rule.specifier !== undefined && !parameterOf(rule));
 }
 
-function commandHits(rules: Rule[], { shell }: Action): Found {
-  const covers = shell && commandMatcher(shell.source, shell.script);
-  const rule = covers && withSpecifier(rules, 'Bash').find(({ specifier = '' }) => covers(specifier));
-  return rule ? [{ rule, subject: 'this command' }] : [];
+function commandHits(rules: Rule[], { shell, removals }: Action): Matches {
+  return [...(shell ? [shell] : []), ...removals].flatMap((run) => {
+    const { source, script } = run;
+    const looks = plainLooks(script);
+    const others = script.commands.filter((command) => !looks.has(command));
+    const covers = commandMatcher(source, script);
+    // `Bash(cat:*)` does not name the cmdlets that stand as `cat` here.
+    const coversOthers = commandMatcher(source, { ...script, commands: others.filter((one) => !isReadingCmdlet(one)) });
+    const rule =
+      withSpecifier(rules, 'Bash').find(({ specifier = '' }) =>
+        (isSteering(specifier) ? coversOthers : covers)(specifier),
+      ) ??
+      withSpecifier(rules, 'PowerShell').find(({ specifier = '' }) =>
+        matchesPowerShell(specifier, isSteering(specifier) ? others : script.commands),
+      );
+    return rule
+      ? [{ rule, subject: run === shell ? 'this command' : `this patch, which amounts to \`${source}\`` }]
+      : [];
+  });
 }
 
-function fileHits({ rules, list, scope }: RuleList, { files }: Action, invocation: Invocation): Found {
-  const firstHit = (tool: string, verb: string, touched: Action['files']): Found => {
+function isReadingCmdlet({ powerShellTexts: [written] = [], words: [program] }: ShellCommand): boolean {
+  return (
+    written !== undefined && READING_PROGRAMS.has(program?.value ?? '') && written.split(' ')[0] !== program?.value
+  );
+}
+
+function fileHits({ rules, list, scope }: RuleList, { files }: Action, invocation: Invocation): Matches {
+  const firstHit = (tool: string, verb: string, touched: Action['files']): Matches => {
     const own = withSpecifier(rules, tool);
     if (own.length === 0 || touched.length === 0) return [];
     const ruleFor = fileMatcher(own, invocation, scope);
@@ -79,14 +125,14 @@ function fileHits({ rules, list, scope }: RuleList, { files }: Action, invocatio
     }
     return [];
   };
-  const changed = files.filter(({ access }) => access === 'write' || access === 'remove');
+  const changed = files.filter(isChanged);
   const shown = files.filter(({ access }) => access === 'show');
   if (list === 'ask') return [...firstHit('Edit', 'changing', changed), ...firstHit('Read', 'reading', shown)];
 
   // What may not be read may not be edited either, though Claude lets the shell write to it.
   const patched = changed.filter(({ isPatched }) => isPatched);
   const noReading = rules.find(({ tool, specifier }) => tool === 'Read' && specifier === undefined);
-  const looked = files.filter(({ access }) => access !== 'write' && access !== 'remove');
+  const looked = files.filter((file) => !isChanged(file));
   return [
     ...firstHit('Edit', 'changing', changed),
     ...firstHit('Read', 'reading', looked),
@@ -95,17 +141,9 @@ function fileHits({ rules, list, scope }: RuleList, { files }: Action, invocatio
   ];
 }
 
-/** Codex has no Skill tool: the model takes up a skill by reading its file. */
-function skillHits(rules: Rule[], { files }: Action, invocation: Invocation): Found {
-  const read = files.filter(
-    ({ path, access }) => path.endsWith('SKILL.md') && (access === 'show' || access === 'read'),
+function skillHits(rules: Rule[], { calls }: Action): Matches {
+  const names = calls.flatMap(({ name, input }) => (name === 'Skill' ? [textField(input, 'skill')] : []));
+  return names.flatMap((name) =>
+    rules.filter((rule) => matchesSkill(rule, name)).map((rule) => ({ rule, subject: `the skill ${name}` })),
   );
-  if (read.length === 0) return [];
-  const realPaths = read.map(({ path }) => realPathOf(path));
-  const skills = invocation.all.flatMap((table) => table.skills ?? []);
-  return skills.flatMap(({ name, file }) => {
-    const rule = rules.find((each) => matchesSkill(each, name));
-    const isRead = rule && realPaths.includes(realPathOf(invocation.resolve(file)));
-    return isRead ? [{ rule, subject: `the skill ${name}` }] : [];
-  });
 }

@@ -25,8 +25,6 @@ interface Letter {
 /** Claude waits this long too, so a script that runs `codex exec` finds the work done. Codex allows three seconds. */
 const SESSION_END_WAIT_MS = 1500;
 
-let jobCount = 0;
-
 /**
  * Hands the hooks to a runtime that outlives this one. Codex's own `async` would need an entry of its own, with new
  * trust, and is killed when `codex exec` ends.
@@ -34,11 +32,16 @@ let jobCount = 0;
 export async function startInBackground(invocation: Invocation, firing: Firing, hooks: Selected[]): Promise<Verdict> {
   const { spawn } = await import('node:child_process');
   const selected = hooks.map((one) => ({ ...one, table: { ...one.table, instructions: [], hooks: [] } }));
-  const file = invocation.state.path(`job-${process.pid}-${++jobCount}.json`);
+  const file = invocation.state.path(`job-${process.pid}-${process.hrtime.bigint()}.json`);
   try {
     writeFileSync(file, JSON.stringify({ payload: invocation.payload, firing, selected } satisfies Job), OWNER_ONLY);
     const env = { ...process.env, [JOB_VARIABLE]: file };
-    const job = spawn(process.execPath, process.argv.slice(1), { env, detached: true, stdio: 'ignore' });
+    const job = spawn(process.execPath, process.argv.slice(1), {
+      env,
+      detached: true,
+      stdio: 'ignore',
+      windowsHide: true,
+    });
     const hasEnded = new Promise((resolve) => job.on('error', resolve).on('exit', resolve));
     if (firing.event === 'SessionEnd')
       await Promise.race([hasEnded, new Promise((resolve) => setTimeout(resolve, SESSION_END_WAIT_MS))]);
@@ -49,8 +52,6 @@ export async function startInBackground(invocation: Invocation, firing: Firing, 
 }
 
 export function takeJob(file: string): Job {
-  // A hook may start Codex, whose runtime must not take itself for this job.
-  delete process.env[JOB_VARIABLE];
   const job = JSON.parse(readFileSync(file, 'utf8')) as Job;
   rmSync(file);
   return job;

@@ -29,10 +29,12 @@ export function envFileNotices(invocation: Invocation, hook: TableHook): string[
   ];
 }
 
-/** Codex has no configuration for one person in one project, so the local `env` takes the same road. */
+/** Codex has no configuration for one person in one project, so the local `env` takes the same road, as do tokens that were kept out of it. */
 export function passLocalEnvOn(invocation: Invocation): void {
-  const env = invocation.own.find(({ scope }) => scope === 'local')?.settings?.env ?? {};
-  const exports = Object.entries(env)
+  const exports = invocation.own
+    .flatMap(({ scope, settings, shellEnv }) =>
+      Object.entries(settings?.env ?? {}).filter(([name]) => scope === 'local' || shellEnv?.includes(name)),
+    )
     .filter(([name]) => /^[A-Za-z_]\w*$/.test(name))
     .map(([name, value]) => `export ${name}=${quoteForShell(value)}\n`);
   if (exports.length === 0) return;

@@ -1,26 +1,24 @@
-import type { ClaudeEvent } from '../../model/hook-events.ts';
+import { HOOK_EVENTS, type ClaudeEvent } from '../../model/hook-events.ts';
 import type { JsonObject } from '../../model/json.ts';
 import { mergeVerdicts, verdictOf, type Verdict } from '../../semantics/hook-verdict.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
 import { startInBackground } from './background.ts';
+import { inCommandFolder } from './folder.ts';
 import { runHooks } from './run.ts';
 import { isInBackground, selectHooks, type Firing, type Selected } from './select.ts';
-
-/** Nothing waits for these in Claude, or Codex would not wait long enough. */
-const DETACHED_EVENTS: ClaudeEvent[] = ['SessionEnd', 'Interrupt', 'Notification'];
 
 /** Runs this entry's hooks for one Claude event, all at once, and merges what they answer. */
 export async function fire(
   invocation: Invocation,
   event: ClaudeEvent,
   fields: JsonObject,
-  tool: { call?: ToolCall; shell?: ToolCall } = {},
+  call: ToolCall | undefined = callIn(fields),
 ): Promise<Verdict> {
-  const firing: Firing = { event, fields, call: callIn(fields), ...tool };
-  const selected = selectHooks(invocation, firing);
+  const firing: Firing = { event, fields, call };
+  const selected = selectHooks(invocation, firing).map((one) => (call ? inCommandFolder(invocation, one) : one));
   if (selected.length === 0) return verdictOf();
 
-  const isDetached = ({ hook }: Selected): boolean => DETACHED_EVENTS.includes(event) || isInBackground(hook.handler);
+  const isDetached = ({ hook }: Selected): boolean => HOOK_EVENTS[event].isDetached ?? isInBackground(hook.handler);
   const detached = selected.filter(isDetached);
   const awaited = selected.filter((one) => !isDetached(one));
   const started = detached.length > 0 ? await startInBackground(invocation, firing, detached) : verdictOf();

@@ -1,21 +1,25 @@
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
-import type { TableHook } from '../../model/table/hooks.ts';
+import { layoutOf } from '../../model/layout.ts';
+import type { Table } from '../../model/table/index.ts';
 import { isStopEvent, type HookResult } from '../../semantics/hook-answer.ts';
 import type { Verdict } from '../../semantics/hook-verdict.ts';
 import type { Invocation } from '../invocation.ts';
+import { isEjected } from '../tables.ts';
+import type { Selected } from './select.ts';
 
 /** Python and dash exit with 2, which means "block", when the script itself is not there. Node exits with 1. */
-const SCRIPT_NOT_FOUND = /^\S+: (?:can't open file |0: (?:cannot|Can't) open )|^Error: Cannot find module '\//m;
+const SCRIPT_NOT_FOUND =
+  /^\S+: (?:can't open file |0: (?:cannot|Can't) open )|^Error: Cannot find module '(?:\/|\w:\\)/m;
 
 /** The verdict of a hook that could not run at all, with the fix. Any other stays as it is. */
 export function withMissingScript(
   invocation: Invocation,
-  { id, event, scripts = [] }: TableHook,
-  { label, code, stderr }: HookResult & { label: string },
+  { hook: { id, event, scripts = [] }, table }: Selected,
+  { label, code, stderr, missingShell }: HookResult & { label: string },
   verdict: Verdict,
 ): Verdict {
-  const didNotStart = code === 126 || code === 127;
+  const didNotStart = missingShell !== undefined || code === 126 || code === 127;
   // A command that first tests for its script, and says nothing, means it to be optional.
   const gone = scripts.find(
     (script) => (didNotStart || stderr.includes(basename(script))) && !existsSync(invocation.resolve(script)),
@@ -24,15 +28,25 @@ export function withMissingScript(
 
   const complaint = stderr.split('\n').find((line) => SCRIPT_NOT_FOUND.test(line)) ?? stderr.trim().split('\n').at(-1);
   const sentence =
-    `cc2codex: the ${event} hook [${label}] could not run (${gone === undefined ? complaint : `${gone} is gone`}). ` +
-    'Restore its script or program, or remove the hook from the Claude setup and run `cc2codex apply`.';
+    missingShell === undefined
+      ? `cc2codex: the ${event} hook [${label}] could not run (${gone === undefined ? complaint : `${gone} is gone`}). ` +
+        `Restore its script or program, or ${wayToRemove(invocation, table)}.`
+      : `cc2codex: the ${event} hook [${label}] could not run. ${missingShell}`;
   const told = { ...verdict, messages: [sentence] };
   // No further turn can bring the script back.
   if (isStopEvent(event)) return { ...told, blocks: [] };
   // `codex exec` prints no hook's message, so the model is told as well.
   const forModel = `${sentence} Tell the user.`;
-  if (event === 'PreToolUse' && (gone !== undefined || verdict.blocks.length > 0))
+  if (event === 'PreToolUse' && ((gone ?? missingShell) !== undefined || verdict.blocks.length > 0))
     return { ...verdict, messages: [], blocks: [forModel] };
   const isNews = (event === 'PreToolUse' || gone !== undefined) && invocation.state.claim(`gone:${id}`);
   return isNews ? { ...told, contexts: [...verdict.contexts, forModel] } : told;
+}
+
+function wayToRemove(invocation: Invocation, { scope, bundle }: Table): string {
+  if (bundle) return `install the plugin ${bundle.name} again`;
+  const path = invocation.resolve(layoutOf(scope, invocation.projectDir).table);
+  return isEjected(path)
+    ? `remove the hook from ${path}`
+    : 'remove the hook from the Claude setup and run `cc2codex apply`';
 }

@@ -1,19 +1,25 @@
+import { isGuardHook } from '../../model/guard.ts';
+import { shortHash } from '../../model/layout.ts';
+import { textField } from '../../model/json.ts';
 import type { TableHook } from '../../model/table/hooks.ts';
-import type { Invocation, ToolCall } from '../invocation.ts';
-import { agentWithRole } from '../tools/twins.ts';
+import { openState } from '../state.ts';
+import type { SessionState, Invocation, ToolCall } from '../invocation.ts';
+import { agentWithRole } from '../tools/agents.ts';
 
 /** From now on the hooks in this skill's frontmatter run, for the rest of the conversation. */
-export function markSkillInvoked({ state }: Invocation, name: string): void {
-  state.write(`skill:${name}`, true);
+export function markSkillInvoked(invocation: Invocation, name: string): void {
+  const key = `skill:${name}`;
+  if (!invocation.state.write(key, true)) spareState(invocation).write(key, true);
 }
 
-/** Codex has no Skill tool: the model takes up a skill by reading its `SKILL.md`. */
-export function markSkillsRead(invocation: Invocation, calls: ToolCall[]): void {
-  const read = calls.filter(({ name }) => name === 'Read').map(({ input }) => input.file_path);
-  if (!read.some((path) => typeof path === 'string' && path.endsWith('/SKILL.md'))) return;
-  for (const { name, file } of invocation.own.flatMap(({ skills = [] }) => skills)) {
-    if (read.includes(invocation.resolve(file))) markSkillInvoked(invocation, name);
-  }
+/** For when `CODEX_HOME` is full. The model can write here, so it holds nothing but which skills were invoked. */
+function spareState({ payload, codexHome }: Invocation): SessionState {
+  const temporary = process.env.TMPDIR ?? process.env.TEMP ?? '/tmp';
+  return openState(`${temporary}/cc2codex-${shortHash(codexHome + payload.session_id)}`);
+}
+
+export function markSkillsLoaded(invocation: Invocation, calls: ToolCall[]): void {
+  for (const { name, input } of calls) if (name === 'Skill') markSkillInvoked(invocation, textField(input, 'skill'));
 }
 
 /** Codex loads a skill for a `$name` anywhere in the prompt. */
@@ -30,8 +36,12 @@ export function agentName(invocation: Invocation): string | undefined {
   return role === undefined ? undefined : agentWithRole(invocation, role).name;
 }
 
-export function isOwnerActive(invocation: Invocation, { owner }: TableHook): boolean {
+export function isOwnerActive(invocation: Invocation, hook: TableHook): boolean {
+  const { owner } = hook;
   if (!owner) return true;
   if (owner.kind === 'agent') return agentName(invocation) === owner.name;
-  return invocation.state.read(`skill:${owner.name}`) === true;
+  const states = [invocation.state, spareState(invocation)];
+  if (states.some((state) => state.read(`skill:${owner.name}`) === true)) return true;
+  // Where nothing can be remembered, the skill may well have been invoked.
+  return isGuardHook(hook) && !states.some((state) => state.write('writable', true));
 }

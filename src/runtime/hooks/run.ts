@@ -1,26 +1,25 @@
-import { writeFileSync } from 'node:fs';
-import type { ClaudeEvent } from '../../model/hook-events.ts';
-import { shortHash } from '../../model/layout.ts';
+import { HOOK_EVENTS } from '../../model/hook-events.ts';
+import { isJudged } from '../../model/hook.ts';
 import type { TableHook } from '../../model/table/hooks.ts';
 import { readAnswer, type HookResult } from '../../semantics/hook-answer.ts';
 import { announcesAsync } from '../../semantics/hook-json.ts';
 import type { Verdict } from '../../semantics/hook-verdict.ts';
+import { hookLabel } from '../../semantics/settings/hook-names.ts';
 import { debug } from '../debug.ts';
 import { sessionEnvironment } from '../environment.ts';
 import type { Invocation } from '../invocation.ts';
+import { runJudge } from '../judge/index.ts';
 import { pluginVariables } from '../plugins/index.ts';
 import { runProcess, type Environment } from '../process.ts';
-import { OWNER_ONLY } from '../state.ts';
+import { shellFor, standInResult, type ShellProgram } from '../shells.ts';
 import { envFileNotices, envFileOf, passEnvFileOn } from './env-file.ts';
 import { postHook } from './http.ts';
 import { hookInput } from './input.ts';
+import { withinLimits } from './long-output.ts';
 import { withMissingScript } from './missing.ts';
 import { isOnce, onceKey, type Firing, type Selected } from './select.ts';
 
 const DEFAULT_SECONDS = 600;
-const SHORTER_DEFAULTS: Partial<Record<ClaudeEvent, number>> = { UserPromptSubmit: 30, SessionEnd: 60 };
-const MAX_CONTEXT = 10_000;
-const PREVIEW = 2000;
 
 /** Starts the hooks together, and calls `take` for each as it finishes. */
 export async function runHooks(
@@ -37,7 +36,7 @@ export async function runHooks(
       const input = inputIn(one.cwd);
       const result = await execute(invocation, one, input);
       if (isOnce(hook) && result.code === 0) invocation.state.write(onceKey(hook), true);
-      const verdict = judge(invocation, hook, result);
+      const verdict = judge(invocation, one, result);
       debug(invocation, { hook: hook.id, handler: hook.handler, input: JSON.parse(input), ...result, verdict });
       take(verdict, hook, result);
     }),
@@ -46,7 +45,8 @@ export async function runHooks(
 
 async function execute(invocation: Invocation, { hook, table, cwd }: Selected, input: string): Promise<HookResult> {
   const { handler, event, plugin, owner } = hook;
-  const timeoutMs = 1000 * (handler.timeout || (SHORTER_DEFAULTS[event] ?? DEFAULT_SECONDS));
+  if (isJudged(handler)) return runJudge(invocation, event, handler, input);
+  const timeoutMs = 1000 * (handler.timeout || (HOOK_EVENTS[event].timeoutSeconds ?? DEFAULT_SECONDS));
   const variables = plugin === undefined ? undefined : pluginVariables(invocation, table, plugin);
   const skill = owner?.folder ? { CLAUDE_PLUGIN_ROOT: invocation.resolve(owner.folder) } : {};
   const env: Environment = { ...sessionEnvironment(invocation), ...skill, ...variables?.env, PWD: cwd };
@@ -59,41 +59,23 @@ async function execute(invocation: Invocation, { hook, table, cwd }: Selected, i
   ]);
   const fill = (text: string): string =>
     text.replace(/\$\{([\w.-]+)\}/g, (whole, name: string) => placeholders.get(name) ?? whole);
-  const program = handler.args
-    ? { file: fill(handler.command), args: handler.args.map(fill) }
-    : { file: '/bin/sh', args: ['-c', handler.command] };
-
   const envFile = event === 'SessionStart' ? envFileOf(invocation, hook) : undefined;
-  const result = await runProcess({
-    ...program,
-    cwd,
-    env: { ...env, CLAUDE_ENV_FILE: envFile },
-    input,
-    timeoutMs,
-    detachesWith: announcesAsync,
-  });
+  env.CLAUDE_ENV_FILE = envFile;
+  const program: ShellProgram | string = handler.args
+    ? { file: fill(handler.command), args: handler.args.map(fill), env }
+    : shellFor(handler.command, handler.shell, env);
+  if (typeof program === 'string') return { code: 127, stdout: '', stderr: '', missingShell: program };
+
+  const result = await runProcess({ ...program, cwd, input, timeoutMs, detachesWith: announcesAsync });
   if (envFile) passEnvFileOn(invocation, envFile);
-  return result;
+  return program.isStandIn ? standInResult(result) : result;
 }
 
-function judge(invocation: Invocation, hook: TableHook, result: HookResult): Verdict {
+function judge(invocation: Invocation, selected: Selected, result: HookResult): Verdict {
+  const { hook } = selected;
   const { event, handler } = hook;
-  const label = handler.type === 'http' ? handler.url : [handler.command, ...(handler.args ?? [])].join(' ');
+  const label = handler.type === 'http' ? handler.url : hookLabel(handler);
   const verdict = readAnswer({ event, label, blocksOnFailure: handler.onFailure === 'block' }, result);
-  verdict.contexts = verdict.contexts.map((context) => shortened(invocation, context));
   verdict.messages.push(...envFileNotices(invocation, hook));
-  return withMissingScript(invocation, hook, { ...result, label }, verdict);
-}
-
-/** As in Claude, a long context is saved to a file and the model gets its beginning. */
-function shortened({ state }: Invocation, context: string): string {
-  if (context.length <= MAX_CONTEXT) return context;
-  const preview = context.slice(0, PREVIEW);
-  const file = state.path(`context-${shortHash(`${preview}${context.length}${Date.now()}`)}.txt`);
-  try {
-    writeFileSync(file, context, OWNER_ONLY);
-    return `Output too large (${context.length} characters). Full output saved to: ${file}\n\nPreview:\n${preview}`;
-  } catch {
-    return context;
-  }
+  return withinLimits(invocation.state, withMissingScript(invocation, selected, { ...result, label }, verdict));
 }

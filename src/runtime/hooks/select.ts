@@ -3,10 +3,10 @@ import type { JsonObject } from '../../model/json.ts';
 import type { TableHook } from '../../model/table/hooks.ts';
 import type { Table } from '../../model/table/index.ts';
 import { matchesEvent } from '../../semantics/hook-matcher.ts';
+import { hookLabel } from '../../semantics/settings/hook-names.ts';
 import { workingDirectory } from '../environment.ts';
 import { conditionHolds } from '../guards/index.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
-import { claimForEvent } from '../once.ts';
 import { isPluginEnabled } from '../plugins/index.ts';
 import { isOwnerActive } from './owners.ts';
 
@@ -16,8 +16,6 @@ export interface Firing {
   /** The event's own input fields. */
   fields: JsonObject;
   call?: ToolCall;
-  /** The shell call, when `call` is a file that it reads. */
-  shell?: ToolCall;
 }
 
 /** A hook that this entry is to run. */
@@ -28,7 +26,7 @@ export interface Selected {
 }
 
 /** Only the local scope can switch hooks on again: a project cannot undo the user's `true`. */
-function areHooksDisabled({ all }: Invocation): boolean {
+export function areHooksDisabled({ all }: Invocation): boolean {
   const local = all.find(({ scope }) => scope === 'local')?.settings?.disableAllHooks;
   return local ?? all.some(({ settings }) => settings?.disableAllHooks);
 }
@@ -55,32 +53,39 @@ export function selectHooks(invocation: Invocation, firing: Firing): Selected[] 
   // One entry takes a shared hook for all the files of a patch, since Codex would keep only one entry's rewrite.
   const subject = JSON.stringify([invocation.projectDir, firing.event]);
   return [...new Map(candidates).values()].flatMap(({ hook, table }) => {
-    if (!elsewhere.has(sharedName(hook)))
+    // A bundle of the same plugin announces itself only as the conversation starts.
+    const mayBeBundled = hook.plugin !== undefined && invocation.payload.hook_event_name === 'SessionStart';
+    if (!elsewhere.has(sharedName(hook)) && !mayBeBundled)
       return [{ hook, table, cwd: workingDirectory(invocation, table, hook.plugin) }];
-    if (!claimForEvent(invocation, subject + sharedName(hook))) return [];
+    if (!invocation.claimForEvent(subject + sharedName(hook))) return [];
     // Whichever entry came first, the strongest scope's `timeout`, `onFailure` and `async` count, as in Claude.
     const twins = invocation.isProjectTrusted && hook.plugin === undefined ? invocation.all.flatMap(matching) : [];
     const strongest = twins.findLast((twin) => identityOf(twin) === identityOf(hook)) ?? hook;
-    return [{ hook: strongest, table, cwd: invocation.projectDir }];
+    return [
+      {
+        hook: strongest,
+        table,
+        cwd: elsewhere.has(sharedName(hook)) ? invocation.projectDir : workingDirectory(invocation, table, hook.plugin),
+      },
+    ];
   });
 }
 
 function applies(invocation: Invocation, table: Table, hook: TableHook, firing: Firing): boolean {
-  const { event, fields, call, shell } = firing;
+  const { event, fields, call } = firing;
   if (hook.event !== event) return false;
   const takes = (input: JsonObject, tool: ToolCall | undefined): boolean =>
     matchesEvent(event, hook.matcher, input) &&
     (hook.handler.if === undefined || (tool !== undefined && conditionHolds(hook.handler.if, tool, invocation)));
   if (!takes(fields, call)) return false;
-  // Claude would call it once for `cat file`, and it has just had that as a Bash call.
-  if (shell && takes({ tool_name: shell.name }, shell)) return false;
+  if (call?.restates && takes({ tool_name: call.restates.name }, call.restates)) return false;
   if (hook.plugin !== undefined && !isPluginEnabled(invocation, table, hook.plugin)) return false;
   return isOwnerActive(invocation, hook) && !(isOnce(hook) && invocation.state.read(onceKey(hook)));
 }
 
 /** Claude runs the same command once, whatever its file, matcher or options. A plugin's or a skill's copy is its own. */
 function identityOf({ handler, plugin, owner }: TableHook): string {
-  const action = handler.type === 'http' ? handler.url : [handler.command, handler.args];
+  const action = handler.type === 'command' ? [handler.command, handler.args] : [handler.type, hookLabel(handler)];
   return JSON.stringify([action, handler.if, plugin, owner?.name]);
 }
 

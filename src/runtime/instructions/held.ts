@@ -1,11 +1,11 @@
-import { readFileSync } from 'node:fs';
 import { isJsonObject, type Json } from '../../model/json.ts';
+import { forEachLine } from '../files.ts';
 
 const COMPACTION = '"type":"compacted"';
 const AGENTS_MD_MESSAGE = '# AGENTS.md instructions';
 
 /** What the model has in its context, by where it came from. */
-export interface Held {
+export interface ModelContext {
   agentsMd: string;
   /** Developer messages, as which all hook context arrives. */
   injected: string;
@@ -15,8 +15,8 @@ export interface Held {
  * Read from Codex's transcript, since its last compaction. That covers every way for a text to be there already:
  * the `AGENTS.md` files down to the start folder, fallback names, a resumed session and a subagent's inherited turns.
  */
-export function heldByModel(transcriptPath: string | null | undefined): Held {
-  const messages = recentLines(transcriptPath).flatMap(messagesIn);
+export function heldByModel(transcriptPath: string | null | undefined): ModelContext {
+  const messages = recentMessages(transcriptPath);
   const textsOf = (role: string): string[] => messages.filter((one) => one.role === role).map(({ text }) => text);
   return {
     agentsMd: textsOf('user').findLast((text) => text.startsWith(AGENTS_MD_MESSAGE)) ?? '',
@@ -24,19 +24,26 @@ export function heldByModel(transcriptPath: string | null | undefined): Held {
   };
 }
 
-function recentLines(path: string | null | undefined): string[] {
-  try {
-    const bytes = readFileSync(path ?? '');
-    const start = bytes.lastIndexOf('\n', Math.max(bytes.lastIndexOf(COMPACTION), 0)) + 1;
-    return bytes.toString('utf8', start).split('\n');
-  } catch {
-    // An ephemeral session has no transcript.
-    return [];
-  }
+interface HeldMessage {
+  role: Json | undefined;
+  text: string;
 }
 
-function messagesIn(line: string): { role: Json | undefined; text: string }[] {
-  if (!line.includes('"role":"developer"') && !line.includes(AGENTS_MD_MESSAGE)) return [];
+function recentMessages(path: string | null | undefined): HeldMessage[] {
+  let messages: HeldMessage[] = [];
+  try {
+    forEachLine(path ?? '', 0, (line) => {
+      if (line.includes(COMPACTION)) messages = [];
+      if (line.includes('"role":"developer"') || line.includes(AGENTS_MD_MESSAGE))
+        messages.push(...messagesIn(line.toString()));
+    });
+  } catch {
+    // An ephemeral session has no transcript.
+  }
+  return messages;
+}
+
+function messagesIn(line: string): HeldMessage[] {
   const payload = payloadOf(line);
   const items = isJsonObject(payload) && Array.isArray(payload.replacement_history) ? payload.replacement_history : [];
   return [payload, ...items].filter(isJsonObject).flatMap(({ role, content }) => {

@@ -1,18 +1,37 @@
 import { join, resolve } from 'node:path';
+import { textsOf } from '../../model/json.ts';
 import { shortHash } from '../../model/layout.ts';
-import { holderOf, sectionOf, type TableInstruction } from '../../model/table/instructions.ts';
+import { filesIn, holderOf, replacementOf, sectionOf, type TableInstruction } from '../../model/table/instructions.ts';
 import { matchesPaths, pathWithin } from '../../semantics/permissions/paths.ts';
 import { textIfReadable } from '../files.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
 import { heldByModel } from './held.ts';
+import { liveText } from './live.ts';
 
 const FILE_TOOLS = ['Read', 'Write', 'Edit'];
+const MAX_HOPS = 4;
 
-/** The instructions that fall due with this event and that the model does not have yet. */
-export function instructionContext(invocation: Invocation, calls: ToolCall[]): string[] {
+/** One file's text as it is now. */
+interface Current {
+  instruction: TableInstruction;
+  text: string;
+  /** The model has, or may have, an older text of it. */
+  isEdited: boolean;
+  /** This context has had another text of it from the runtime. */
+  isAgain?: boolean;
+}
+
+/**
+ * The instructions that fall due with this event and that the model does not have yet, as their files now have them.
+ * `untabled` are those that no table holds.
+ */
+export function instructionContext(
+  invocation: Invocation,
+  calls: ToolCall[],
+  untabled: TableInstruction[] = [],
+): string[] {
   const { payload, state, projectDir } = invocation;
-  const instructions = invocation.own.flatMap((table) => table.instructions ?? []);
-  if (instructions.length === 0) return [];
+  const instructions = [...invocation.own.flatMap((table) => table.instructions ?? []), ...untabled];
   // Each agent has a context of its own, and a compaction starts that anew.
   const agent = `instructions:${payload.agent_id ?? 'main'}`;
   if (payload.hook_event_name === 'PostCompact') {
@@ -23,42 +42,88 @@ export function instructionContext(invocation: Invocation, calls: ToolCall[]): s
   const compactedAt = state.read(agent);
   // Codex has no start event for a subagent after its compaction, so its next tool call stands in.
   const isStart =
-    payload.hook_event_name.endsWith('Start') || (payload.agent_id !== undefined && compactedAt !== undefined);
-  const files = calls.flatMap(({ name, input: { file_path: path } }) =>
-    FILE_TOOLS.includes(name) && typeof path === 'string' ? [path] : [],
-  );
+    /Start$|^UserPromptSubmit$/.test(payload.hook_event_name) ||
+    (payload.agent_id !== undefined && compactedAt !== undefined);
+  const files = filesUsedBy(calls);
+  const known = new Set(instructions.flatMap(({ file }) => (file === undefined ? [] : invocation.resolve(file))));
   const due = instructions
     .filter(
       (one) => (isStart && isDueAtStart(one, invocation)) || files.some((file) => isDueFor(one, file, projectDir)),
     )
-    .map((one) => ({ instruction: one, text: textOf(one, invocation) }))
-    .filter(({ instruction: { file }, text }) => {
-      const place = file === undefined ? '' : resolve(projectDir, file);
-      return text !== '' && state.claim(`${agent}:${JSON.stringify(compactedAt)}:${place}:${shortHash(text)}`);
-    });
+    .flatMap((one) => withNewImports(invocation, one, known))
+    .flatMap((current) => unlessGiven(invocation, `${agent}:${JSON.stringify(compactedAt)}`, current));
   if (due.length === 0) return [];
 
   const held = heldByModel(payload.transcript_path);
   const isInAgentsMd = holderOf(held.agentsMd);
-  return due
-    .filter(({ text }) => !isInAgentsMd(text))
-    .map(({ instruction, text }) => sectionOf(instruction, text))
-    .filter((section) => !held.injected.includes(section));
+  const inBlock = filesIn(held.agentsMd);
+  return due.flatMap(({ instruction, text, isEdited, isAgain }) => {
+    const hasSection = inBlock.includes(instruction.file ?? '');
+    // An edit that only takes lines away leaves a text that the older one holds.
+    if (isInAgentsMd(text) && !(isEdited && hasSection)) return [];
+    if (instruction.live === 'held' && !isEdited && !hasSection) return [];
+    const section = isEdited || hasSection ? replacementOf(instruction, text) : sectionOf(instruction, text);
+    return held.injected.includes(section) && !isAgain ? [] : section;
+  });
+}
+
+/** A file that cannot be read keeps the text that `apply` took from it. */
+function withNewImports(
+  invocation: Invocation,
+  instruction: TableInstruction,
+  known: Set<string>,
+  hops = 0,
+): Current[] {
+  const { file, lines, live } = instruction;
+  const applied = lines?.join('\n');
+  if (file === undefined) return [{ instruction, text: applied ?? '', isEdited: false }];
+  const path = invocation.resolve(file);
+  if (!lines && !live) return [{ instruction, text: textIfReadable(path)?.trim() ?? '', isEdited: false }];
+  const now = liveText(invocation, path);
+  if (!now) return applied === undefined ? [] : [{ instruction, text: applied, isEdited: false }];
+
+  const isEdited = live === 'edited' || (applied !== undefined && applied.trim() !== now.text);
+  // Only `apply` can match a new rule's `paths`, so until then the model gets them to read.
+  const scoping = live === 'new' && now.frontmatter ? `---\n${now.frontmatter}---\n` : '';
+  const imports = (isEdited || live === 'new') && hops < MAX_HOPS ? now.imports : [];
+  return [
+    { instruction, text: scoping + now.text, isEdited },
+    ...imports.flatMap((imported) => {
+      if (known.has(imported)) return [];
+      known.add(imported);
+      const row = { file: pathWithin(invocation.projectDir, imported) ?? imported, live: 'new' as const };
+      return withNewImports(invocation, row, known, hops + 1);
+    }),
+  ];
+}
+
+/** Each text of a file once in one context, whichever entry comes first. */
+function unlessGiven({ state, projectDir }: Invocation, context: string, current: Current): Current[] {
+  const { instruction, text } = current;
+  const hash = shortHash(text);
+  const key = `${context}:${instruction.file === undefined ? hash : resolve(projectDir, instruction.file)}`;
+  const given = textsOf(state.read(key));
+  const isEdited = current.isEdited || given.length > 0;
+  if (given.at(-1) === hash || (text === '' && !isEdited) || !state.claim(`${key}:${given.length}:${hash}`)) return [];
+  state.write(key, [...given, hash]);
+  return [{ ...current, isEdited, isAgain: given.length > 0 }];
+}
+
+export function filesUsedBy(calls: ToolCall[]): string[] {
+  return calls.flatMap(({ name, input: { file_path: path } }) =>
+    FILE_TOOLS.includes(name) && typeof path === 'string' ? [path] : [],
+  );
 }
 
 /** Claude loads the files of every folder down to the one where it starts. */
-function isDueAtStart({ folder, paths }: TableInstruction, { projectDir, startDir }: Invocation): boolean {
+export function isDueAtStart({ folder, paths }: TableInstruction, { projectDir, startDir }: Invocation): boolean {
   if (paths || folder === undefined) return !paths;
   const base = join(projectDir, folder);
   return base === startDir || pathWithin(base, startDir) !== undefined;
 }
 
-function isDueFor({ folder, paths }: TableInstruction, file: string, projectDir: string): boolean {
+export function isDueFor({ folder, paths }: TableInstruction, file: string, projectDir: string): boolean {
   if (folder === undefined && !paths) return false;
   const path = pathWithin(join(projectDir, folder ?? '.'), file);
   return path !== undefined && (!paths || matchesPaths(paths, path));
-}
-
-function textOf({ lines, file = '' }: TableInstruction, invocation: Invocation): string {
-  return lines?.join('\n') ?? textIfReadable(invocation.resolve(file))?.trim() ?? '';
 }

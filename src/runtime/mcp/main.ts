@@ -1,20 +1,35 @@
 // The MCP launcher: `mcp-launcher.mjs SCOPE KEY [FOLDER]`. Codex speaks stdio to it, whatever the server speaks.
+// As `mcp-launcher.mjs ask` it is the ask relay.
+import { ASK_MODE } from '../../model/ask-relay.ts';
 import { messageOf } from '../../model/errors.ts';
-import { relayHttp } from './http.ts';
-import { serveNothing } from './messages.ts';
+import { serveAskRelay } from '../ask/relay.ts';
+import { startHere } from '../open.ts';
+import { answerWithoutTools, CodexPeer } from './codex-peer.ts';
+import type * as Relay from './relay/main.ts';
 import { findServer } from './server.ts';
 import { runStdio } from './stdio.ts';
 
 const [scope = '', codexName = '', localFolder] = process.argv.slice(2);
 
-try {
+/** The relay is a file of its own, because it is large and few setups need it. */
+function loadRelay(): Promise<typeof Relay> {
+  return import(new URL('mcp-relay.mjs', import.meta.url).href);
+}
+
+async function serve(): Promise<void> {
+  if (scope === ASK_MODE) return serveAskRelay(startHere().codexHome);
   const server = findServer(scope, codexName, localFolder);
-  if (!server) await serveNothing();
-  else if (server.launch.type === 'stdio') await runStdio(server.launch, server);
-  else await relayHttp(server.launch, server);
+  if (!server) return new CodexPeer().serve(answerWithoutTools);
+  if (server.launch.type === 'stdio') return runStdio(server.launch, server);
+  return (await loadRelay()).relay(server.launch, server);
+}
+
+try {
+  await serve();
 } catch (error) {
-  const reason = `cc2codex could not start the MCP server "${codexName}": ${messageOf(error)}`;
-  console.error(reason);
+  const failure = new Error(`cc2codex could not start the MCP server "${codexName}": ${messageOf(error)}`);
+  console.error(failure.message);
   process.exitCode = 1;
-  await serveNothing(reason);
+  // Codex shows the answer to its first request as the reason.
+  await new CodexPeer().serve(() => Promise.reject(failure));
 }

@@ -5,7 +5,9 @@ import { layoutOf, localFolderName } from '../../model/layout.ts';
 import type { Table } from '../../model/table/index.ts';
 import type { Launch } from '../../model/table/servers.ts';
 import { expandVariables } from '../../semantics/mcp-variables.ts';
-import { findCheckout, inMainCheckout } from '../checkout.ts';
+import { bundleAround } from '../bundles/open.ts';
+import { readBundleTable } from '../bundles/tables.ts';
+import { findCheckout, foldersUp, inMainCheckout } from '../checkout.ts';
 import { settingsEnvironment } from '../environment.ts';
 import type { Invocation } from '../invocation.ts';
 import { openInvocation } from '../open.ts';
@@ -14,7 +16,7 @@ import type { Environment } from '../process.ts';
 import { readTable } from '../tables.ts';
 
 /** What Claude would give a server that it starts here. */
-export interface Surroundings {
+export interface ServerContext {
   name: string;
   cwd: string;
   env: Environment;
@@ -26,14 +28,16 @@ export function findServer(
   scope: string,
   codexName: string,
   localFolder: string | undefined,
-): (Surroundings & { launch: Launch }) | undefined {
-  const invocation = scope === 'project' ? besideLauncher() : openAt(process.cwd());
+): (ServerContext & { launch: Launch }) | undefined {
+  const invocation = scope === 'project' ? besideLauncher() : scope === 'plugin' ? inBundle() : openAt(process.cwd());
   const { all, projectDir } = invocation;
   const roots = [projectDir, inMainCheckout(projectDir, findCheckout(projectDir))];
-  if (scope === 'local' && !roots.some((root) => localFolderName(root) === localFolder)) return undefined;
-
-  const table = all.find((one) => one.scope === scope);
+  const isAmong = (folders: string[]): boolean => folders.some((folder) => localFolderName(folder) === localFolder);
+  const table = all.find((one) => (one.bundle ? 'plugin' : one.scope) === scope);
   const row = table?.servers?.find((server) => server.codexName === codexName && server.launch);
+  // A package's local table repeats the servers of the projects around it.
+  const isInherited = row !== undefined && isAmong(roots.flatMap((root) => foldersUp(root)));
+  if (scope === 'local' && !isAmong(roots) && !isInherited) return undefined;
   if (!table || !row?.launch) throw new Error(`the ${scope} table does not have it. Run \`cc2codex apply\`.`);
   const { name, launch } = row;
   const isOff = all.some(({ servers }) => servers?.some((server) => server.codexName === codexName && server.isOff));
@@ -46,11 +50,16 @@ export function findServer(
   return { name, launch, cwd: projectDir, env, expand: (text) => expandVariables(text, (key) => values.get(key)) };
 }
 
-function openAt(startDir: string): Invocation {
+function openAt(startDir: string, isBundle?: boolean): Invocation {
   const home = homedir();
   const codexHome = resolve(process.env.CODEX_HOME || join(home, '.codex'));
   const payload = { hook_event_name: 'SessionStart', session_id: 'mcp', cwd: startDir } as const;
-  return openInvocation(payload, { startDir, home, codexHome });
+  return openInvocation(payload, { startDir, home, codexHome, isBundle });
+}
+
+function inBundle(): Invocation {
+  const around = openAt(process.cwd(), true);
+  return { ...around, all: [...around.all, readBundleTable(bundleAround(fileURLToPath(import.meta.url)))] };
 }
 
 /** A worktree has its own config, so a project's servers come from the table beside this file, unlike its hooks. */

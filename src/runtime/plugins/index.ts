@@ -1,7 +1,9 @@
 import { mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
 import type { Table } from '../../model/table/index.ts';
 import { optionVariable, pluginDataFolder, type TablePlugin } from '../../model/table/plugins.ts';
 import type { Invocation } from '../invocation.ts';
+import { hideFromGit } from '../state.ts';
 
 /** What a plugin's hooks and commands get from Claude. */
 interface PluginVariables {
@@ -11,14 +13,14 @@ interface PluginVariables {
   placeholders: Map<string, string>;
 }
 
-type Surroundings = Pick<Invocation, 'all' | 'resolve'>;
+type Tables = Pick<Invocation, 'all' | 'resolve'>;
 
 function pluginIn(table: Table, name: string): TablePlugin | undefined {
   return table.plugins?.find((plugin) => plugin.name === name);
 }
 
 /** False when the strongest `enabledPlugins` entry for it switches off this table's plugin. */
-export function isPluginEnabled({ all }: Surroundings, table: Table, name: string): boolean {
+export function isPluginEnabled({ all }: Tables, table: Table, name: string): boolean {
   const key = pluginIn(table, name)?.key;
   // A copy made with --plugin has no marketplace. Its being in the project outranks the home's settings.
   const deciding = key === undefined ? all.filter(({ scope }) => scope === 'local') : all;
@@ -27,7 +29,7 @@ export function isPluginEnabled({ all }: Surroundings, table: Table, name: strin
 }
 
 /** Also creates the data folder, as Claude does before a plugin's first use of it. */
-export function pluginVariables({ all, resolve }: Surroundings, table: Table, name: string): PluginVariables {
+export function pluginVariables({ all, resolve }: Tables, table: Table, name: string): PluginVariables {
   const { root = '.', options = [], defaults = {} } = pluginIn(table, name) ?? {};
   const folders = {
     CLAUDE_PLUGIN_ROOT: resolve(root),
@@ -35,6 +37,7 @@ export function pluginVariables({ all, resolve }: Surroundings, table: Table, na
   };
   try {
     mkdirSync(folders.CLAUDE_PLUGIN_DATA, { recursive: true, mode: 0o700 });
+    hideFromGit(dirname(folders.CLAUDE_PLUGIN_DATA));
   } catch {
     // Most plugins never use it, and one that does reports the cause itself.
   }

@@ -8,12 +8,20 @@ import { textIfReadable } from '../files.ts';
 import { fire } from '../hooks/fire.ts';
 import { markSkillInvoked } from '../hooks/owners.ts';
 import type { Invocation } from '../invocation.ts';
-import { claimForEvent } from '../once.ts';
-import { pluginVariables } from '../plugins/index.ts';
+import { bindingsOf } from './bindings.ts';
+import { keepForFork } from './fork.ts';
 import { findCommand, typedCommand, type Command, type Listing } from './lookup.ts';
 import { attachment } from './mentions.ts';
-import { hearOtherEntry, othersMayScreen, tellOtherEntry, type Screening } from './other-entry.ts';
-import { runInlineShell } from './shell.ts';
+import {
+  firstSkips,
+  hearEntriesOf,
+  screeningTables,
+  STOPPED,
+  tellOtherEntries,
+  type Screening,
+} from './other-entry.ts';
+import { markTyped } from './picked.ts';
+import { isShellOff, runInlineShell, screenShell } from './shell.ts';
 
 interface Work {
   /** The name as it was typed. */
@@ -24,11 +32,9 @@ interface Work {
   skips: Screening['skips'];
 }
 
-const STOPPED: Screening = { isStopped: true, skips: [] };
-
 /**
- * Does for a prompt that starts with `$name` what Claude does for `/name`. Both entries call it, each with the answer
- * of its own UserPromptSubmit hooks still to come, so that the other can wait for that too.
+ * Does for a prompt that starts with `$name` what Claude does for `/name`. All entries call it, each with the answer
+ * of its own UserPromptSubmit hooks still to come, so that the others can wait for that too.
  */
 export async function expandPrompt(invocation: Invocation, submitted: Promise<Verdict>): Promise<Verdict> {
   const { prompt = '', agent_id: agent } = invocation.payload;
@@ -37,11 +43,12 @@ export async function expandPrompt(invocation: Invocation, submitted: Promise<Ve
   const command = typed && findCommand(invocation, typed.word);
   if (!typed || !command) return verdictOf();
   if ('refusal' in command) {
-    return verdictOf({ blocks: claimForEvent(invocation, 'command') ? [command.refusal] : [] });
+    return verdictOf({ blocks: invocation.claimForEvent('command') ? [command.refusal] : [] });
   }
-  tellOtherEntry(invocation);
+  tellOtherEntries(invocation);
+  markTyped(invocation, command.name);
   if (stopsPrompt(await submitted)) {
-    tellOtherEntry(invocation, STOPPED);
+    tellOtherEntries(invocation, STOPPED);
     return verdictOf();
   }
 
@@ -51,18 +58,21 @@ export async function expandPrompt(invocation: Invocation, submitted: Promise<Ve
   const shell = isShellOff(invocation) ? [] : (listing?.skill.shell ?? []);
   const commands = shell.map((text) => bindCommand(text, bindings));
   const { verdict, screening } = await screen(invocation, command, typed.args, commands);
-  tellOtherEntry(invocation, screening);
+  tellOtherEntries(invocation, screening);
   if (screening.isStopped || !own) return verdict;
 
   // In Claude the user's skill wins over the project's, so the project's entry leaves it to the home's, if that runs.
-  const isOutranked = own.table.scope === 'project' && command.listings.some(isUsersOwn);
-  const mustWait = isOutranked || (commands.length > 0 && othersMayScreen(invocation));
-  const other = mustWait ? await hearOtherEntry(invocation) : undefined;
-  if (other?.isStopped) return verdict;
+  const stronger = own.table.scope === 'project' ? command.listings.filter(isUsersOwn).map(({ table }) => table) : [];
+  const [outranked, screened] = await Promise.all([
+    hearEntriesOf(invocation, stronger),
+    hearEntriesOf(invocation, commands.length > 0 ? screeningTables(invocation) : []),
+  ]);
+  const others = [...outranked, ...screened];
+  if (others.some(({ isStopped }) => isStopped)) return verdict;
   markSkillInvoked(invocation, command.name);
-  if ((isOutranked && other) || !claimForEvent(invocation, 'command')) return verdict;
+  if (outranked.length > 0 || !invocation.claimForEvent('command')) return verdict;
 
-  const skips = commands.map((_, index) => screening.skips[index] ?? other?.skips[index] ?? null);
+  const skips = firstSkips([screening, ...others]);
   const needsText = !command.isLoadedByCodex;
   return mergeVerdicts([
     verdict,
@@ -72,43 +82,30 @@ export async function expandPrompt(invocation: Invocation, submitted: Promise<Ve
 
 async function expand(invocation: Invocation, listing: Listing, work: Work): Promise<Verdict> {
   const { word, needsText, bindings, commands, skips } = work;
-  const { plugin, allowedTools = [], shell } = listing.skill;
+  const { name, plugin, allowedTools = [], shell, isForked } = listing.skill;
   const cwd = workingDirectory(invocation, listing.table, plugin);
   const { variables } = bindings;
   const results = await runInlineShell(invocation, { commands, skips, allowedTools, variables, cwd });
   if ('failure' in results) return verdictOf({ blocks: [`$${word} stopped: ${results.failure}`] });
-  const parts = [
-    ...(needsText ? skillText(invocation, listing) : []),
+  const expansions = [
     ...(results.length > 0 ? ['cc2codex has dealt with its inline shell. Do not run it again.', ...results] : []),
     ...(shell && isShellOff(invocation) ? ['Its inline shell is switched off here. Do not run it.'] : []),
     ...optionValues(listing, bindings),
     ...attachments(invocation, listing, bindings, cwd),
   ];
-  const context = [`The user started the skill $${word}.`, ...parts].join('\n\n');
-  return verdictOf({ contexts: parts.length > 0 ? [context] : [] });
+  const lead = `The user started the skill $${word}.`;
+  if (isForked)
+    keepForFork(invocation, name, [lead, `Its arguments, exactly as typed: ${bindings.typed}`, ...expansions]);
+  const parts = [...(needsText ? skillText(invocation, listing) : []), ...(isForked ? [] : expansions)];
+  return verdictOf({ contexts: parts.length > 0 ? [[lead, ...parts].join('\n\n')] : [] });
 }
 
 function stopsPrompt({ blocks, halt }: Verdict): boolean {
   return blocks.length > 0 || halt !== undefined;
 }
 
-function isShellOff({ all }: Invocation): boolean {
-  return all.flatMap(({ settings }) => settings?.disableSkillShellExecution ?? []).at(-1) === true;
-}
-
 function isUsersOwn({ skill, table }: Listing): boolean {
   return table.scope === 'user' && skill.plugin === undefined;
-}
-
-function bindingsOf(invocation: Invocation, listing: Listing | undefined, typed: string): Bindings {
-  const { plugin, folder, arguments: argumentNames = [] } = listing?.skill ?? {};
-  const variables = new Map([
-    ...(listing && plugin !== undefined ? pluginVariables(invocation, listing.table, plugin).placeholders : []),
-    ['CLAUDE_PROJECT_DIR', invocation.projectDir],
-    ['CLAUDE_SESSION_ID', invocation.payload.session_id],
-  ]);
-  if (folder !== undefined) variables.set('CLAUDE_SKILL_DIR', invocation.resolve(folder));
-  return { typed, argumentNames, variables };
 }
 
 /** Fires this entry's hooks for the command, and then for each piece of its inline shell. */
@@ -123,19 +120,7 @@ async function screen(
   const fields = { expansion_type: 'slash_command', ...names, command_args: args, prompt };
   const verdict = await fire(invocation, 'UserPromptExpansion', fields);
   if (stopsPrompt(verdict)) return { verdict, screening: STOPPED };
-  const answers = await Promise.all(
-    commands.map(({ shown }, index) =>
-      fire(invocation, 'PreSkillShellCommand', {
-        tool_name: 'Bash',
-        tool_input: { command: shown },
-        tool_use_id: `${invocation.payload.turn_id}-${index}`,
-        ...names,
-        invoked_by: 'user',
-      }),
-    ),
-  );
-  const skips = answers.map(({ blocks, ask }) => (blocks.length > 0 ? blocks.join('\n') : (ask ?? null)));
-  const messages = answers.flatMap((answer) => answer.messages);
+  const { skips, messages } = await screenShell(invocation, commands, { ...names, invoked_by: 'user' });
   return { verdict: mergeVerdicts([verdict, verdictOf({ messages })]), screening: { isStopped: false, skips } };
 }
 

@@ -1,7 +1,9 @@
 // Which skill a typed `$name` means.
+import { dirname, resolve } from 'node:path';
 import { unique } from '../../model/collections.ts';
 import type { Table } from '../../model/table/index.ts';
 import { LOCAL_SKILLS, skillFolderName, type TableSkill } from '../../model/table/skills.ts';
+import { findCheckout, foldersUp } from '../checkout.ts';
 import { textIfReadable } from '../files.ts';
 import type { Invocation } from '../invocation.ts';
 import { isPluginEnabled } from '../plugins/index.ts';
@@ -16,7 +18,7 @@ export interface Command {
   name: string;
   /** Claude's `command_source`. */
   source: string;
-  /** Its entries in all tables, weakest first. None for a skill that needs no runtime. */
+  /** Its rows in all tables, weakest first. None for a skill that needs no runtime. */
   listings: Listing[];
   /** False when Codex finds no skill of the typed name, or two, and so gives the model no text. */
   isLoadedByCodex: boolean;
@@ -31,7 +33,7 @@ export function typedCommand(prompt: string): { word: string; args: string } | u
 }
 
 export function findCommand(invocation: Invocation, word: string): Command | { refusal: string } | undefined {
-  const listed = invocation.all.flatMap((table) => (table.skills ?? []).map((skill) => ({ skill, table })));
+  const listed = listingsIn(invocation);
   const exact = listed.filter(({ skill }) => typedName(skill) === word);
   const fileOf = ({ skill }: Listing): string => invocation.resolve(skill.file);
   const unlisted = filesNamed(invocation, word).filter((file) => !listed.some((listing) => fileOf(listing) === file));
@@ -51,16 +53,45 @@ export function findCommand(invocation: Invocation, word: string): Command | { r
     const choices = unique(listings.map(({ skill }) => `$${typedName(skill)}`));
     return { refusal: `$${word} could mean ${choices.join(' or ')}. Type the full name.` };
   }
-  const source = first.skill.plugin ? 'plugin' : first.table.scope === 'user' ? 'userSettings' : 'projectSettings';
-  return { name: first.skill.name, source, listings, isLoadedByCodex: files.length === 1 };
+  return {
+    name: first.skill.name,
+    source: commandSource(first),
+    listings,
+    isLoadedByCodex: files.length === 1 && files.every((file) => !isOutOfSight(file, invocation)),
+  };
+}
+
+export function commandSource({ skill, table }: Listing): string {
+  if (skill.plugin) return 'plugin';
+  return table.scope === 'user' ? 'userSettings' : 'projectSettings';
+}
+
+export function listingsIn({ all }: Invocation): Listing[] {
+  return all.flatMap((table) => (table.skills ?? []).map((skill) => ({ skill, table })));
 }
 
 function typedName({ name, codexName }: TableSkill): string {
   return codexName ?? name;
 }
 
-function rootsOf({ projectDir, home, codexHome }: Invocation): { project: string[]; user: string[] } {
-  const project = [`${projectDir}/.agents/skills`, `${projectDir}/.codex/skills`];
+/** Codex looks for a project's skills from where it starts up to the git root. */
+function foldersInSight({ startDir, projectDir, home }: Invocation): string[] {
+  return foldersUp(startDir, findCheckout(startDir)?.root ?? projectDir).filter((folder) => folder !== home);
+}
+
+/** It belongs to a package below, or to the main checkout of this worktree. */
+function isOutOfSight(file: string, invocation: Invocation): boolean {
+  const folder = /^(.*)[\\/]\.(?:agents|codex)[\\/]skills[\\/]/.exec(file)?.[1];
+  const seen = [invocation.home, dirname(invocation.codexHome), ...foldersInSight(invocation)];
+  return folder !== undefined && !seen.some((one) => resolve(one) === resolve(folder));
+}
+
+function rootsOf(invocation: Invocation): { project: string[]; user: string[] } {
+  const { home, codexHome } = invocation;
+  const project = foldersInSight(invocation).flatMap((folder) => [
+    `${folder}/.agents/skills`,
+    `${folder}/.codex/skills`,
+  ]);
   return {
     project: project.flatMap((root) => [root, `${root}/${LOCAL_SKILLS}`]),
     user: [`${home}/.agents/skills`, `${codexHome}/skills`, `${codexHome}/skills/.system`],

@@ -1,10 +1,14 @@
-// One entry runs a command's inline shell, but the hooks that may stop it can belong to either.
+// One entry runs a command's inline shell, but the hooks that may stop it can belong to any.
+import { unique } from '../../model/collections.ts';
 import { isJsonObject } from '../../model/json.ts';
 import { shortHash } from '../../model/layout.ts';
+import type { Table } from '../../model/table/index.ts';
 import type { Invocation } from '../invocation.ts';
 
-/** What one entry's hooks decided about a typed command. */
+/** What one entry's hooks decided about a skill that was typed or picked. */
 export type Screening = { isStopped: boolean; skips: (string | null)[] };
+
+export const STOPPED: Screening = { isStopped: true, skips: [] };
 
 const SCREENING_EVENTS = ['UserPromptSubmit', 'UserPromptExpansion', 'PreSkillShellCommand'];
 /** An entry that has not shown up by then is one that Codex skips as untrusted. */
@@ -12,26 +16,38 @@ const START_MS = 2000;
 const FINISH_MS = 120_000;
 const POLL_MS = 10;
 
-function keyOf({ payload }: Invocation, isHome: boolean): string {
-  return `screening:${isHome ? 'home' : 'project'}:${payload.turn_id}:${shortHash(payload.prompt ?? '')}`;
+/** Of the entry that answers for this table. */
+function keyOf({ payload }: Invocation, table: Table | undefined): string {
+  const entry = table?.bundle ? `bundle:${table.bundle.name}` : table?.scope === 'project' ? 'project' : 'home';
+  return `screening:${entry}:${payload.turn_id}:${payload.tool_use_id ?? shortHash(payload.prompt ?? '')}`;
 }
 
 /** Without a screening, it says that this entry has started. */
-export function tellOtherEntry(invocation: Invocation, screening?: Screening): void {
-  invocation.state.write(keyOf(invocation, invocation.entry === 'home'), screening ?? 'started');
+export function tellOtherEntries(invocation: Invocation, screening?: Screening): void {
+  invocation.state.write(keyOf(invocation, invocation.own[0]), screening ?? 'started');
 }
 
-export function othersMayScreen({ all, own }: Invocation): boolean {
-  return all.some(
-    (table) => !own.includes(table) && table.hooks?.some(({ event }) => SCREENING_EVENTS.includes(event)),
-  );
+/** The other entries' tables that have hooks which may stop a command. */
+export function screeningTables({ all, own }: Invocation, events: string[] = SCREENING_EVENTS): Table[] {
+  return all.filter((table) => !own.includes(table) && table.hooks?.some(({ event }) => events.includes(event)));
 }
 
-/** Nothing when the other entry does not run. */
-export async function hearOtherEntry(invocation: Invocation): Promise<Screening | undefined> {
-  const key = keyOf(invocation, invocation.entry !== 'home');
+/** What the entries of these tables decided. One that does not run is left out. */
+export async function hearEntriesOf(invocation: Invocation, tables: Table[]): Promise<Screening[]> {
+  const keys = unique(tables.map((table) => keyOf(invocation, table)));
+  const heard = await Promise.all(keys.map((key) => hear(invocation, key)));
+  return heard.filter((screening) => screening !== undefined);
+}
+
+/** For each command, the reason of the first entry whose hook skips it. */
+export function firstSkips(screenings: Pick<Screening, 'skips'>[]): Screening['skips'] {
+  const skips = screenings[0]?.skips ?? [];
+  return skips.map((_, index) => screenings.find((one) => one.skips[index])?.skips[index] ?? null);
+}
+
+async function hear({ state }: Invocation, key: string): Promise<Screening | undefined> {
   for (const start = Date.now(); ; await new Promise((resume) => setTimeout(resume, POLL_MS))) {
-    const said = invocation.state.read(key);
+    const said = state.read(key);
     if (isJsonObject(said)) return said as Screening;
     if (Date.now() - start > (said === undefined ? START_MS : FINISH_MS)) return undefined;
   }

@@ -1,15 +1,17 @@
 // Runs a command's inline shell.
 import { delimiter } from 'node:path';
-import { parseShell, programOf, unwrapped } from '../../semantics/shell/index.ts';
+import { isExit1AnAnswer, parseShell } from '../../semantics/shell/index.ts';
 import type { BoundCommand } from '../../semantics/template-shell.ts';
 import { fillVariables } from '../../semantics/template.ts';
 import { sessionEnvironment } from '../environment.ts';
 import { inlineShellRefusal } from '../guards/index.ts';
+import { fire } from '../hooks/fire.ts';
 import type { Invocation } from '../invocation.ts';
 import { isPluginEnabled } from '../plugins/index.ts';
 import { runProcess, type Environment } from '../process.ts';
+import { bash } from '../shells.ts';
 
-interface ShellWork {
+export interface ShellWork {
   commands: BoundCommand[];
   /** Why a hook skips the command at the same index. */
   skips: (string | null)[];
@@ -20,31 +22,69 @@ interface ShellWork {
 
 const TIMEOUT_MS = 120_000;
 const MAX_OUTPUT = 30_000;
-/** For these, exit 1 is an answer and no failure. */
-const ANSWERING = /^(?:[ef]?grep|rg|find|diff|test|\[|git (?:diff|grep))(?: |$)/;
 
-/** One text for each command, or why the whole prompt is dropped. All are checked before the first runs. */
-export async function runInlineShell(invocation: Invocation, work: ShellWork): Promise<string[] | { failure: string }> {
+export function isShellOff({ all }: Invocation): boolean {
+  return all.flatMap(({ settings }) => settings?.disableSkillShellExecution ?? []).at(-1) === true;
+}
+
+/** Fires this entry's hooks for each command. A skip is the reason of the hook that holds it back. */
+export async function screenShell(
+  invocation: Invocation,
+  commands: BoundCommand[],
+  fields: { command_name: string; command_source: string; invoked_by: 'user' | 'claude' },
+): Promise<{ skips: (string | null)[]; messages: string[] }> {
+  const { tool_use_id: call, turn_id: turn } = invocation.payload;
+  const answers = await Promise.all(
+    commands.map(({ shown }, index) =>
+      fire(invocation, 'PreSkillShellCommand', {
+        tool_name: 'Bash',
+        tool_input: { command: shown },
+        tool_use_id: `${call ?? turn}-${index}`,
+        ...fields,
+      }),
+    ),
+  );
+  return {
+    skips: answers.map(({ blocks, ask }) => (blocks.length > 0 ? blocks.join('\n') : (ask ?? null))),
+    messages: answers.flatMap(({ messages }) => messages),
+  };
+}
+
+/** Claude checks every command before the first runs, and gives up the skill if one fails the check. */
+export function shellRefusal(invocation: Invocation, work: ShellWork): string | undefined {
   const { commands, skips, cwd } = work;
   const allowedTools = work.allowedTools.map((rule) => fillVariables(rule, (name) => work.variables.get(name)));
   for (const { shown, wouldEvaluateArguments } of commands.filter((_, index) => !skips[index])) {
     const cause = wouldEvaluateArguments
       ? 'It would read your arguments as code. Use only letters, digits and simple punctuation in them.'
       : inlineShellRefusal(invocation, { command: shown, cwd, allowedTools });
-    if (cause !== undefined) return { failure: `\`${shown}\` was not run. ${cause}` };
+    if (cause !== undefined) return `\`${shown}\` was not run. ${cause}`;
   }
+  return undefined;
+}
+
+export function skippedText(shown: string, reason: string): string {
+  return `A hook skipped \`${shown}\`, so do not run it: ${reason}`;
+}
+
+/** One text for each command, or why the whole prompt is dropped. */
+export async function runInlineShell(invocation: Invocation, work: ShellWork): Promise<string[] | { failure: string }> {
+  const { commands, skips, cwd } = work;
+  const refusal = shellRefusal(invocation, work);
+  if (refusal !== undefined) return { failure: refusal };
 
   const env = environmentOf(invocation);
   const results: string[] = [];
   for (const [index, { script, parameters, shown }] of commands.entries()) {
     if (skips[index]) {
-      results.push(`A hook skipped \`${shown}\`, so do not run it: ${skips[index]}`);
+      results.push(skippedText(shown, skips[index]));
       continue;
     }
-    const args = ['-c', `exec 2>&1; ${script}`, 'bash', ...parameters];
-    const { code, stdout, stderr, failure } = await runProcess({ file: 'bash', args, cwd, env, timeoutMs: TIMEOUT_MS });
+    const program = bash(['-c', `exec 2>&1; ${script}`, 'bash', ...parameters], env);
+    if (typeof program === 'string') return { failure: `\`${shown}\` was not run. ${program}` };
+    const { code, stdout, stderr, failure } = await runProcess({ ...program, cwd, timeoutMs: TIMEOUT_MS });
     const output = shortened((stdout + stderr).trim());
-    if (code !== 0 && !(code === 1 && isAnswering(shown))) {
+    if (code !== 0 && !(code === 1 && isExit1AnAnswer(parseShell(shown)))) {
       return { failure: `\`${shown}\` ${failure ?? `exited with ${code}`}.\n${output}`.trim() };
     }
     results.push(output === '' ? `\`${shown}\` printed nothing.` : `\`${shown}\` printed:\n${output}`);
@@ -54,17 +94,16 @@ export async function runInlineShell(invocation: Invocation, work: ShellWork): P
 
 function environmentOf(invocation: Invocation): Environment {
   const env = sessionEnvironment(invocation);
-  const programs = invocation.own.flatMap((table) =>
+  return { ...env, PATH: [env.PATH, ...pluginPrograms(invocation)].join(delimiter) };
+}
+
+/** The folders that Claude adds to `PATH`. */
+export function pluginPrograms(invocation: Invocation): string[] {
+  return invocation.own.flatMap((table) =>
     (table.plugins ?? [])
       .filter(({ name }) => isPluginEnabled(invocation, table, name))
       .map(({ root }) => `${invocation.resolve(root)}/bin`),
   );
-  return { ...env, PATH: [env.PATH, ...programs].join(delimiter) };
-}
-
-function isAnswering(command: string): boolean {
-  const words = unwrapped(parseShell(command).commands.at(-1)?.words ?? []);
-  return ANSWERING.test(`${programOf(words)} ${words[1]?.value ?? ''}`);
 }
 
 function shortened(output: string): string {

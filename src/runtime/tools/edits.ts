@@ -1,112 +1,102 @@
+// Changes to a file in the terms of Claude's Edit tool.
+import { textField } from '../../model/json.ts';
+import type { ToolCall } from '../invocation.ts';
+import { textAt } from './paths.ts';
+import { changesIn, changesTo, joinLines, linesOf, type ChangedLines } from './hunks.ts';
 import type { Chunk } from './patch.ts';
 
-/** A change to one file in the terms of Claude's Edit tool. */
 export interface TextEdit {
   oldString: string;
   newString: string;
-  /** The whole file on either side, when the change could be found in it. */
+  /** The whole file just before this edit, where that is known. */
   before?: string;
-  after?: string;
 }
 
-export function linesOf(text: string): string[] {
-  return text === '' ? [] : text.replace(/\n$/, '').split('\n');
+/** Claude's tools show a file with LF line ends, whatever it has. */
+export function editableText(path: string): string | undefined {
+  return textAt(path)?.replaceAll('\r\n', '\n');
 }
 
-function textOf(lines: string[]): string {
-  return lines.map((line) => `${line}\n`).join('');
+export function editCall(path: string, { oldString, newString, before }: TextEdit): ToolCall {
+  const input = { file_path: path, old_string: oldString, new_string: newString, replace_all: false };
+  return { name: 'Edit', input, before };
 }
 
-/** Codex looks for exact lines first, and then ignores white space at their ends. */
-const COMPARISONS: ((line: string) => string)[] = [(line) => line, (line) => line.trimEnd(), (line) => line.trim()];
+/** The text after an Edit with this input. Undefined when it does not hold `old_string`. */
+export function edited(text: string, input: ToolCall['input']): string | undefined {
+  const [from, to] = [textField(input, 'old_string'), textField(input, 'new_string')];
+  if (!text.includes(from)) return undefined;
+  return input.replace_all === true ? text.replaceAll(from, () => to) : text.replace(from, () => to);
+}
 
-function seek(lines: string[], wanted: string[], from: number): number | undefined {
-  for (const plain of COMPARISONS) {
-    for (let start = from; start + wanted.length <= lines.length; start++) {
-      if (wanted.every((line, offset) => plain(line) === plain(lines[start + offset] ?? ''))) return start;
-    }
+/** One Edit for each run of changed lines, to be made in this order. Without the file, they are the bare runs. */
+export function editsFor(original: string | undefined, chunks: Chunk[]): TextEdit[] {
+  const changes = original === undefined ? undefined : changesTo(original, chunks);
+  if (original === undefined || !changes) {
+    const bare = chunks.flatMap(changesIn);
+    return bare.map(({ removed, added }) => ({ oldString: removed.join('\n'), newString: added.join('\n') }));
   }
-  return undefined;
+  let text = original;
+  let shift = 0;
+  return changes.map((change) => {
+    const { start, end, replacement } = spanOf(text, { ...change, at: change.at + shift });
+    const edit = smallestEdit(text, { start, end, replacement }, original);
+    text = text.slice(0, start) + replacement + text.slice(end);
+    shift += change.added.length - change.removed.length;
+    return edit;
+  });
 }
 
-function locate(lines: string[], chunk: Chunk, from: number): number | undefined {
-  if (chunk.oldLines.length === 0) return lines.length;
-  const anchor = chunk.after === undefined ? from - 1 : seek(lines, [chunk.after], from);
-  if (anchor === undefined) return undefined;
-  return seek(lines, chunk.oldLines, Math.max(anchor + 1, chunk.isAtEnd ? lines.length - chunk.oldLines.length : 0));
+export function appendingEdit(text: string, added: string): TextEdit {
+  return smallestEdit(text, { start: text.length, end: text.length, replacement: added }, text);
 }
 
-/** The one edit that reaches from the first chunk to the last; undefined when a chunk is not in the file. */
-function spanningEdit(before: string, chunks: Chunk[]): TextEdit | undefined {
-  const lines = linesOf(before);
-  const parts: string[][] = [];
-  let first: number | undefined;
-  let end = 0;
-  for (const chunk of chunks) {
-    const start = locate(lines, chunk, end);
-    if (start === undefined) return undefined;
-    // Lines added at the end have no text to replace, so the last line stands in.
-    first ??= chunk.oldLines.length === 0 ? Math.max(start - 1, 0) : start;
-    parts.push(lines.slice(Math.max(first, end), start), chunk.newLines);
-    end = start + chunk.oldLines.length;
+interface Span {
+  start: number;
+  end: number;
+  replacement: string;
+}
+
+function spanOf(text: string, { at, removed, added }: ChangedLines): Span {
+  const start = joinLines(linesOf(text).slice(0, at)).length;
+  // The last line has no line end yet.
+  if (start > text.length) return { start: text.length, end: text.length, replacement: `\n${joinLines(added)}` };
+  if (removed.length > 0 && added.length > 0)
+    return { start, end: start + removed.join('\n').length, replacement: added.join('\n') };
+  return { start, end: Math.min(start + joinLines(removed).length, text.length), replacement: joinLines(added) };
+}
+
+/**
+ * An Edit's `old_string` must be in the file exactly once, so a span may need text around it. A hook that judges
+ * `new_string` takes that text for new, so it gets as few characters as will do.
+ */
+function smallestEdit(before: string, { start, end, replacement }: Span, onDisk: string): TextEdit {
+  const widened = (left: number, right: number): TextEdit => {
+    // Half of a character would not be valid JSON to a hook.
+    const head = before.slice(Math.max(start - left, 0), start).replace(/^[\udc00-\udfff]/, '');
+    const tail = before.slice(end, end + right).replace(/[\ud800-\udbff]$/, '');
+    return { oldString: head + before.slice(start, end) + tail, newString: head + replacement + tail, before };
+  };
+  const isValid = ({ oldString }: TextEdit): boolean =>
+    oldString !== '' && [before, onDisk].every((text) => text.indexOf(oldString) === text.lastIndexOf(oldString));
+  const sides = [
+    (size: number) => widened(size, 0),
+    (size: number) => widened(0, size),
+    (size: number) => widened(size, size),
+  ];
+  const candidates = sides.map((grown) => grown(leastWith((size) => isValid(grown(size)), before.length)));
+  const [smallest] = candidates.filter(isValid).sort((a, b) => a.oldString.length - b.oldString.length);
+  return smallest ?? widened(before.length, before.length);
+}
+
+/** The least number up to `most` that passes a test which all greater ones pass too. */
+function leastWith(passes: (size: number) => boolean, most: number): number {
+  let [low, high] = [0, 0];
+  while (high < most && !passes(high)) [low, high] = [high + 1, 2 * high + 1];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (passes(middle)) high = middle;
+    else low = middle + 1;
   }
-  const changed = parts.flat();
-  // Where whole lines go, their line end goes too.
-  const oldLines = lines.slice(first ?? 0, end);
-  return {
-    oldString: changed.length === 0 && before.endsWith('\n') ? textOf(oldLines) : oldLines.join('\n'),
-    newString: changed.join('\n'),
-    before,
-    after: textOf([...lines.slice(0, first ?? 0), ...changed, ...lines.slice(end)]),
-  };
-}
-
-function joinedEdit(chunks: Chunk[]): TextEdit {
-  return {
-    oldString: chunks.flatMap(({ oldLines }) => oldLines).join('\n'),
-    newString: chunks.flatMap(({ newLines }) => newLines).join('\n'),
-  };
-}
-
-/** The edit that these chunks will make to a file with this text. */
-export function editToCome(before: string | undefined, chunks: Chunk[]): TextEdit {
-  return (before === undefined ? undefined : spanningEdit(before, chunks)) ?? joinedEdit(chunks);
-}
-
-/** The edit that these chunks have made, worked out backwards from the file's new text. */
-export function editMade(after: string | undefined, chunks: Chunk[]): TextEdit {
-  const reversed = chunks.map((chunk) => ({ ...chunk, oldLines: chunk.newLines, newLines: chunk.oldLines }));
-  const canFind = after !== undefined && chunks.every(({ newLines }) => newLines.length > 0);
-  const undone = canFind ? spanningEdit(after, reversed) : undefined;
-  if (!undone) return { ...joinedEdit(chunks), after };
-  return { oldString: undone.newString, newString: undone.oldString, before: undone.after, after };
-}
-
-/** The lines that differ, as one hunk with up to `context` lines around them. Line numbers start at 1. */
-export function hunkOf(
-  before: string,
-  after: string,
-  context: number = 3,
-): { oldStart: number; oldLines: number; newStart: number; newLines: number; lines: string[] } {
-  const [old, fresh] = [linesOf(before), linesOf(after)];
-  const shortest = Math.min(old.length, fresh.length);
-  let head = 0;
-  while (head < shortest && old[head] === fresh[head]) head++;
-  let tail = 0;
-  while (tail < shortest - head && old.at(-1 - tail) === fresh.at(-1 - tail)) tail++;
-  const start = Math.max(head - context, 0);
-  const leftOut = start + Math.max(tail - context, 0);
-  const marked = (sign: string, lines: string[]): string[] => lines.map((line) => sign + line);
-  return {
-    oldStart: start + 1,
-    oldLines: old.length - leftOut,
-    newStart: start + 1,
-    newLines: fresh.length - leftOut,
-    lines: [
-      ...marked(' ', old.slice(start, head)),
-      ...marked('-', old.slice(head, old.length - tail)),
-      ...marked('+', fresh.slice(head, fresh.length - tail)),
-      ...marked(' ', old.slice(old.length - tail).slice(0, context)),
-    ],
-  };
+  return high;
 }

@@ -1,50 +1,76 @@
-import { resolve } from 'node:path';
+import { relative, sep } from 'node:path';
+import { quoteForShell } from '../../semantics/shell/index.ts';
 import type { ToolCall } from '../invocation.ts';
-import { textAt } from './disk.ts';
-import { editMade, editToCome, type TextEdit } from './edits.ts';
+import { absolutePath } from './paths.ts';
+import { editableText, editCall, editsFor } from './edits.ts';
+import { unpatched } from './hunks.ts';
 import { parsePatch, type Section } from './patch.ts';
 
-/** A Write or Edit call, with the part of a patch that it stands for. */
+/** A call, with the part of a patch that it stands for. */
 export interface PatchCall extends ToolCall {
-  patch: { text: string; sections: Section[] };
   section: Section;
-  /** The whole file on either side of an Edit, where that is known. */
-  texts?: Pick<TextEdit, 'before' | 'after'>;
 }
 
 export function isPatchCall(call: ToolCall): call is PatchCall {
   return 'section' in call;
 }
 
-/**
- * A Write for each new file and an Edit for each changed one. A file that goes is an Edit that empties it.
- * Once the patch is applied that file is left out, since Claude never shows a formatter a file that is not there.
- */
-export function patchCalls(text: string, folder: string, isApplied: boolean): PatchCall[] {
-  const patch = { text, sections: parsePatch(text) };
-  return patch.sections.flatMap((section): PatchCall[] => {
-    const path = resolve(folder, section.path);
-    const write = (file: string, content: string): PatchCall => ({
-      name: 'Write',
-      input: { file_path: file, content },
-      patch,
-      section,
-    });
-    const edit = ({ oldString, newString, ...texts }: TextEdit): PatchCall => ({
-      name: 'Edit',
-      input: { file_path: path, old_string: oldString, new_string: newString, replace_all: false },
-      patch,
-      section,
-      texts,
-    });
-    if (section.type === 'add') return [write(path, section.content)];
+interface PatchPlace {
+  /** Where the patch's paths start from. */
+  folder: string;
+  /** Where the paths of `rm` and `mv` start from. */
+  cwd: string;
+  isApplied: boolean;
+}
 
-    const current = textAt(path);
-    const removal = isApplied ? [] : [edit({ oldString: current ?? '', newString: '' })];
-    if (section.type === 'delete') return removal;
-    const destination = resolve(folder, section.movesTo ?? section.path);
-    if (destination === path) return [edit((isApplied ? editMade : editToCome)(current, section.chunks))];
-    const change = editToCome(current, section.chunks);
-    return [...removal, write(destination, (isApplied ? textAt(destination) : change.after) ?? change.newString)];
+const NO_CHANGE = { oldString: '', newString: '' };
+
+/** A Write for each new file, an Edit for each run of changed lines, and `rm` or `mv` for a file that goes or moves. */
+export function patchCalls(text: string, place: PatchPlace): PatchCall[] {
+  const sections = parsePatch(text);
+  const pathOf = ({ path }: Section): string => absolutePath(place.folder, path);
+  // To delete a file and add it again is to write it anew.
+  const added = sections.filter(({ type }) => type === 'add').map(pathOf);
+  return sections
+    .filter((section) => section.type !== 'delete' || !added.includes(pathOf(section)))
+    .flatMap((section) => sectionCalls(section, pathOf(section), place).map((call) => ({ ...call, section })));
+}
+
+/**
+ * A hook that guards a path against edits also hears of a file that leaves it or comes to it. Once the patch is
+ * applied it hears only of those that are there, since Claude never shows a formatter a missing file.
+ */
+function sectionCalls(section: Section, path: string, { folder, cwd, isApplied }: PatchPlace): ToolCall[] {
+  const command = (program: string, ...paths: string[]): ToolCall => ({
+    name: 'Bash',
+    input: { command: [program, ...paths.map((each) => asArgument(each, cwd))].join(' ') },
   });
+  const notice = (file: string, edit: typeof NO_CHANGE): ToolCall => ({
+    ...editCall(file, edit),
+    isForHooksOnly: true,
+  });
+  if (section.type === 'add') return [{ name: 'Write', input: { file_path: path, content: section.content } }];
+  if (section.type === 'delete')
+    return [
+      command('rm', path),
+      ...(isApplied ? [] : [notice(path, { oldString: editableText(path) ?? '', newString: '' })]),
+    ];
+
+  const destination = absolutePath(folder, section.movesTo ?? section.path);
+  const current = editableText(isApplied ? destination : path);
+  const before = isApplied && current !== undefined ? unpatched(current, section.chunks) : current;
+  const edits = editsFor(before, section.chunks).map((edit) => editCall(destination, edit));
+  if (destination === path) return edits.length > 0 ? edits : [editCall(path, NO_CHANGE)];
+  return [
+    command('mv', path, destination),
+    ...(isApplied ? [] : [notice(path, NO_CHANGE)]),
+    ...(edits.length > 0 ? edits : [notice(destination, NO_CHANGE)]),
+  ];
+}
+
+/** As Claude would write the path in a command: from the current folder where it lies below that. */
+function asArgument(path: string, cwd: string): string {
+  const inner = relative(cwd, path);
+  const spelt = (/^\.\.(?:[\\/]|$)/.test(inner) ? path : inner).replaceAll(sep, '/');
+  return quoteForShell(spelt.startsWith('-') ? `./${spelt}` : spelt);
 }

@@ -5,6 +5,8 @@ export interface Chunk {
   oldLines: string[];
   newLines: string[];
   isAtEnd: boolean;
+  /** Where its context lines stand in each list. What lies between them is changed. */
+  context: { inOld: number; inNew: number }[];
 }
 
 /** One file of a patch. `lines` is its text there, from its header on. */
@@ -66,10 +68,11 @@ function addToUpdate(section: Section & { type: 'update' }, line: string, bare: 
   }
   const startsChunk = bare === '@@' || bare.startsWith('@@ ');
   let chunk = chunks.at(-1);
-  if (!chunk || startsChunk) chunks.push((chunk = { oldLines: [], newLines: [], isAtEnd: false }));
+  if (!chunk || startsChunk) chunks.push((chunk = { oldLines: [], newLines: [], isAtEnd: false, context: [] }));
   if (startsChunk) chunk.after = bare.slice(3) || undefined;
   else if (bare === '*** End of File') chunk.isAtEnd = true;
   else if (!chunk.isAtEnd) {
+    if (/^( |$)/.test(line)) chunk.context.push({ inOld: chunk.oldLines.length, inNew: chunk.newLines.length });
     if (/^([ -]|$)/.test(line)) chunk.oldLines.push(line.slice(1));
     if (/^([ +]|$)/.test(line)) chunk.newLines.push(line.slice(1));
   }

@@ -1,22 +1,33 @@
-import { isJsonObject, type Json, type JsonObject } from '../../model/json.ts';
+import { structuredPatch } from 'diff';
+import { isJsonObject, objectsIn, textField, type Json, type JsonObject } from '../../model/json.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
-import { textAt } from './disk.ts';
-import { hunkOf, linesOf } from './edits.ts';
+import { textAt } from './paths.ts';
+import { edited } from './edits.ts';
+import { linesOf } from './hunks.ts';
 import { isPatchCall } from './patch-calls.ts';
-import { objectsIn, textField } from './twins.ts';
+import { earlierTodos, isTaskCall, type TaskCall } from './todos.ts';
 
 /** Claude's `tool_response` for a call that succeeded. `printed` is a command's whole output, where that is known. */
 export function toolResponse(invocation: Invocation, call: ToolCall, printed?: string): Json {
   const response = printed ?? invocation.payload.tool_response ?? null;
+  const output = typeof response === 'string' ? response.trimEnd() : '';
   const { name, input } = call;
+  if (isTaskCall(call)) return taskResponse(call);
   if (name.startsWith('mcp__')) return isJsonObject(response) ? (response.content ?? []) : response;
   switch (name) {
-    case 'Bash': {
-      const stdout = typeof response === 'string' ? response.trimEnd() : '';
+    case 'Bash':
+    case 'PowerShell': {
+      const stdout = isPatchCall(call) ? '' : output;
       return { stdout, stderr: '', interrupted: false, isImage: false, noOutputExpected: false };
     }
     case 'Read':
-      return call.isPartOfShell ? textResponse(textField(input, 'file_path')) : imageResponse(response);
+      return call.isPartOfShell ? textResponse(input) : imageResponse(response);
+    case 'Grep':
+      return grepResponse(input, linesOf(output));
+    case 'Glob':
+      return { filenames: linesOf(output), numFiles: linesOf(output).length, durationMs: 0, truncated: false };
+    case 'Skill':
+      return { success: true, commandName: input.skill };
     case 'Write':
       return writeResponse(invocation, call);
     case 'Edit':
@@ -29,16 +40,30 @@ export function toolResponse(invocation: Invocation, call: ToolCall, printed?: s
         prompt: input.prompt,
       };
     case 'TodoWrite':
-      return { oldTodos: [], newTodos: input.todos };
+      return { oldTodos: earlierTodos(invocation), newTodos: input.todos };
     default:
       return response;
   }
 }
 
-function textResponse(filePath: string): JsonObject {
-  const content = textAt(filePath) ?? '';
-  const numLines = content.split('\n').length;
-  return { type: 'text', file: { filePath, content, numLines, startLine: 1, totalLines: numLines } };
+function textResponse(input: JsonObject): JsonObject {
+  const filePath = textField(input, 'file_path');
+  const all = (textAt(filePath) ?? '').split('\n');
+  const startLine = Number(input.offset ?? 1);
+  const lines = all.slice(startLine - 1, startLine - 1 + Number(input.limit ?? Infinity));
+  const file = { filePath, content: lines.join('\n'), numLines: lines.length, startLine, totalLines: all.length };
+  return { type: 'text', file };
+}
+
+function grepResponse({ output_mode: mode }: JsonObject, lines: string[]): JsonObject {
+  if (mode === 'files_with_matches') return { mode, filenames: lines, numFiles: lines.length };
+  return { mode, numFiles: 0, filenames: [], content: lines.join('\n'), numLines: lines.length };
+}
+
+function taskResponse({ name, input, task }: TaskCall): JsonObject {
+  if (name === 'TaskCreate') return { task: { id: task.id, ...input } };
+  const statusChange = { from: task.status, to: input.status };
+  return { success: true, taskId: task.id, updatedFields: ['status'], statusChange };
 }
 
 function imageResponse(response: Json): JsonObject {
@@ -48,8 +73,7 @@ function imageResponse(response: Json): JsonObject {
 
 /** The result of a Write holds the text that it replaced, which is gone by the time that Codex reports it. */
 export function keepOverwritten(invocation: Invocation, calls: ToolCall[]): void {
-  const { payload, own, state } = invocation;
-  if (payload.hook_event_name !== 'PreToolUse') return;
+  const { own, state } = invocation;
   if (!own.some(({ hooks }) => hooks?.some(({ event }) => event === 'PostToolUse'))) return;
   for (const call of calls) {
     const text = call.name === 'Write' ? textAt(textField(call.input, 'file_path')) : undefined;
@@ -69,25 +93,30 @@ function writeResponse(invocation: Invocation, call: ToolCall): JsonObject {
     type: isUpdate ? 'update' : 'create',
     filePath: call.input.file_path,
     content,
-    structuredPatch: isUpdate ? [hunkOf(before, content)] : [],
+    structuredPatch: isUpdate ? hunksOf(before, content) : [],
     originalFile: before ?? null,
     userModified: false,
   };
 }
 
-function editResponse(call: ToolCall): JsonObject {
-  const [oldString, newString] = [textField(call.input, 'old_string'), textField(call.input, 'new_string')];
-  const { before, after } = (isPatchCall(call) && call.texts) || {};
-  const isWhole = before !== undefined && after !== undefined;
+function editResponse({ input, before }: ToolCall): JsonObject {
+  const [oldString, newString] = [textField(input, 'old_string'), textField(input, 'new_string')];
+  const original = before ?? oldString;
   return {
-    filePath: call.input.file_path,
+    filePath: input.file_path,
     oldString,
     newString,
     originalFile: before ?? null,
-    structuredPatch: [isWhole ? hunkOf(before, after) : hunkOf(oldString, newString, linesOf(oldString).length)],
+    structuredPatch: hunksOf(original, edited(original, input) ?? newString),
     userModified: false,
     replaceAll: false,
   };
+}
+
+/** None for a rewrite so large that the comparison would hold up the turn. */
+function hunksOf(before: string, after: string): JsonObject[] {
+  const patch = structuredPatch('', '', before, after, '', '', { context: 3, maxEditLength: 5000 });
+  return patch?.hunks.map((hunk) => ({ ...hunk })) ?? [];
 }
 
 /** Codex answers a spawn with JSON text that names the child by its id or by its task. */

@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { JsonObject } from '../../model/json.ts';
+import { structuredPatch } from 'diff';
+import { textField, type JsonObject } from '../../model/json.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
-import { textAt } from './disk.ts';
-import { editToCome, hunkOf, linesOf } from './edits.ts';
+import { editableText, edited } from './edits.ts';
+import { joinLines, linesOf, patched } from './hunks.ts';
 import { isPatchCall, type PatchCall } from './patch-calls.ts';
-import { parsePatch, patchOf } from './patch.ts';
-import { askedCommand, askingForm } from './shell.ts';
-import { knownAgents, textField } from './twins.ts';
+import { parsePatch, patchOf, type Section } from './patch.ts';
+import { rewrittenSpawn } from './spawn.ts';
 
 type Updates = Map<ToolCall, JsonObject>;
 
@@ -25,9 +25,16 @@ export function rewrittenInput(
   };
 }
 
+/** The inputs that say what is looked at. */
+const SUBJECT_FIELDS = new Map([
+  ['Read', ['file_path']],
+  ['Grep', ['pattern', 'path']],
+  ['Glob', ['pattern', 'path']],
+]);
+
 /** A hook may shorten every Read with `limit`. The command has chosen its lines, and refusing it would end all reading. */
 function isChange({ name, input }: ToolCall, updated: JsonObject): boolean {
-  return name === 'Read' ? updated.file_path !== input.file_path : !isDeepStrictEqual(input, updated);
+  return SUBJECT_FIELDS.get(name)?.some((key) => updated[key] !== input[key]) ?? !isDeepStrictEqual(input, updated);
 }
 
 function codexInput(invocation: Invocation, calls: ToolCall[], changes: Updates): JsonObject | undefined {
@@ -37,7 +44,7 @@ function codexInput(invocation: Invocation, calls: ToolCall[], changes: Updates)
   if (tool === 'Bash' || tool === 'apply_patch') {
     const source = textField(original, 'command');
     const command =
-      tool === 'Bash' ? rewrittenShell(source, changes) : rewrittenPatch(calls.filter(isPatchCall), changes);
+      tool === 'Bash' ? rewrittenShell(changes) : rewrittenPatch(source, calls.filter(isPatchCall), changes);
     return command === undefined ? undefined : { command };
   }
   if (!first || !updated) return undefined;
@@ -49,54 +56,68 @@ function codexInput(invocation: Invocation, calls: ToolCall[], changes: Updates)
 }
 
 /** Only the command as a whole can be replaced: the files that it reads or patches have no input of their own. */
-function rewrittenShell(source: string, changes: Updates): string | undefined {
-  const [change, ...others] = changes;
-  const command = change?.[0].name === 'Bash' && others.length === 0 ? change[1].command : undefined;
-  if (typeof command !== 'string') return undefined;
-  return askedCommand(source) === undefined ? command : askingForm(command);
+function rewrittenShell(changes: Updates): string | undefined {
+  const commands = [...changes].map(([call, { command }]) =>
+    /^(Bash|PowerShell)$/.test(call.name) && !isPatchCall(call) ? command : undefined,
+  );
+  const [command] = commands;
+  return typeof command === 'string' && commands.every((other) => other === command) ? command : undefined;
 }
 
-function rewrittenSpawn(invocation: Invocation, call: ToolCall, updated: JsonObject): JsonObject {
-  const { items: _items, ...input } = invocation.payload.tool_input ?? {};
-  const name = textField(updated, 'subagent_type') || 'general-purpose';
-  const role = knownAgents(invocation).findLast((agent) => agent.name === name)?.role ?? name;
-  return {
-    ...input,
-    message: updated.prompt ?? call.input.prompt,
-    ...(name !== call.input.subagent_type && { agent_type: role }),
-  };
+function rewrittenPatch(source: string, calls: PatchCall[], changes: Updates): string | undefined {
+  const sections = parsePatch(source).map((section) => {
+    const own = calls.filter((call) => isDeepStrictEqual(call.section, section));
+    const inputs = own.map((call) => changes.get(call) ?? call.input);
+    return own.some((call) => changes.has(call)) ? rewrittenSection(section, inputs) : section.lines;
+  });
+  return sections.every((lines) => lines !== undefined) ? patchOf(sections) : undefined;
 }
 
-function rewrittenPatch(calls: PatchCall[], changes: Updates): string | undefined {
-  const changed = new Map(calls.flatMap((call) => (changes.has(call) ? [[call.section, call]] : [])));
-  const sections: string[][] = [];
-  for (const section of calls[0]?.patch.sections ?? []) {
-    const call = changed.get(section);
-    const updated = call && changes.get(call);
-    const lines = call && updated ? rewrittenSection(call, updated) : section.lines;
-    if (!lines) return undefined;
-    sections.push(lines);
-  }
-  return patchOf(sections);
-}
-
-function rewrittenSection({ section }: PatchCall, updated: JsonObject): string[] | undefined {
-  const { file_path: path, content, old_string: from, new_string: to } = updated;
+/** `inputs` are those of the section's one Write, or of its Edits. */
+function rewrittenSection(section: Section, inputs: JsonObject[]): string[] | undefined {
+  const { file_path: path, content } = inputs[0] ?? {};
   if (typeof path !== 'string' || /^$|[\r\n]|\s$/.test(path)) return undefined;
   if (section.type === 'add')
     return typeof content === 'string'
       ? [`*** Add File: ${path}`, ...linesOf(content).map((line) => `+${line}`)]
       : undefined;
 
-  const before = section.type === 'update' && section.movesTo === undefined ? textAt(path) : undefined;
-  if (typeof from !== 'string' || typeof to !== 'string' || !before?.includes(from)) return undefined;
-  const after = updated.replace_all === true ? before.replaceAll(from, () => to) : before.replace(from, () => to);
+  const isEditOfFile = (input: JsonObject): boolean =>
+    input.file_path === path && typeof input.old_string === 'string' && typeof input.new_string === 'string';
+  const before = section.type === 'update' && inputs.every(isEditOfFile) ? editableText(path) : undefined;
+  let after = before;
+  for (const input of inputs) after = after === undefined ? undefined : edited(after, input);
+  return before === undefined || after === undefined ? undefined : updateSection(path, before, after);
+}
+
+export function updateSection(path: string, before: string, after: string): string[] | undefined {
+  const [from, to] = [joinLines(linesOf(before)), joinLines(linesOf(after))];
+  const sectionWith = (context: number): string[] => [
+    `*** Update File: ${path}`,
+    ...structuredPatch('', '', from, to, '', '', { context }).hunks.flatMap(({ lines }) => ['@@', ...lines]),
+  ];
   // A short hunk can also fit earlier in the file; then the whole file is its context.
-  return [3, Infinity]
-    .map((context) => [`*** Update File: ${path}`, '@@', ...hunkOf(before, after, context).lines])
-    .find((lines) => {
-      const [parsed] = parsePatch(patchOf([lines]));
-      const result = parsed?.type === 'update' ? editToCome(before, parsed.chunks).after : undefined;
-      return result !== undefined && isDeepStrictEqual(linesOf(result), linesOf(after));
-    });
+  return [3, from.length].map(sectionWith).find((lines) => {
+    const [parsed] = parsePatch(patchOf([lines]));
+    return parsed?.type === 'update' && parsed.chunks.length > 0 && patched(from, parsed.chunks) === to;
+  });
+}
+
+/** Codex's new input, nothing when it stays as it is, or why Codex cannot take the change. */
+export function rewriteOf(
+  invocation: Invocation,
+  calls: ToolCall[],
+  updates: Updates,
+): JsonObject | string | undefined {
+  if (updates.size === 0) return undefined;
+  const result = rewrittenInput(invocation, calls, updates);
+  if ('refusal' in result) return result.refusal;
+  return subjectOf(result.input, invocation) === subjectOf(invocation.payload.tool_input, invocation)
+    ? undefined
+    : result.input;
+}
+
+/** What will run. A shell call's input also holds the model's justification when Codex asks. */
+export function subjectOf(input: JsonObject | undefined, { payload: { tool_name: tool } }: Invocation): string {
+  return JSON.stringify(tool === 'Bash' || tool === 'apply_patch' ? [input?.command] : [input]);
 }

@@ -1,20 +1,21 @@
-import { resolve } from 'node:path';
+import { userInfo } from 'node:os';
 import { unique } from '../../model/collections.ts';
-import { ASK_PREFIX } from '../../model/table/guards.ts';
 import {
   filesOf,
   knownInput,
+  knownOutput,
   layersOf,
-  parseShell,
+  parseCommandLine,
   programOf,
-  quoteForShell,
   unwrapped,
   type Access,
+  type Dialect,
   type FileUse,
   type ShellCommand,
   type ShellScript,
 } from '../../semantics/shell/index.ts';
-import { expandPattern, statOf, textAt } from './disk.ts';
+import { attempt, statOf } from '../files.ts';
+import { absolutePath, expandPattern, textAt } from './paths.ts';
 import { PATCH_START } from './patch.ts';
 
 /** A shell command line, and the folder that it starts in. */
@@ -27,66 +28,54 @@ export interface ShellRun {
 export interface TouchedFile {
   path: string;
   access: Access;
+  /** It is changed by a Write or Edit call. */
+  isPatched?: boolean;
 }
 
 /** Each level multiplies the work of a check. */
 const MAX_NESTING = 64;
 
-let lastRun: ShellRun | undefined;
+/** Codex runs commands in PowerShell on Windows, and elsewhere in the account's shell. */
+function usualDialect(): Dialect {
+  const shell = process.platform === 'win32' ? 'powershell' : attempt(() => userInfo().shell);
+  return /(pwsh|powershell)$/.test(shell ?? '') ? 'powershell' : 'posix';
+}
 
-/** Rules, hook conditions and the translation all ask about the same command, so the last parse is kept. */
-export function shellRun(source: string, cwd: string, home: string): ShellRun {
-  if (lastRun?.source === source && lastRun.cwd === cwd) return lastRun;
-  const script = parseShell(source, { HOME: home, PWD: cwd });
+export function shellRun(source: string, cwd: string, home: string, dialect: Dialect = usualDialect()): ShellRun {
+  const script = parseCommandLine(source, { HOME: home, PWD: cwd }, dialect);
   if (
     script.commands.some(
       ({ words, folder }) => Math.max(layersOf(words).length, folder.split('/').length) > MAX_NESTING,
     )
   )
     throw new Error(`the command nests over ${MAX_NESTING} wrappers or folders, too many to check. Split it up.`);
-  return (lastRun = { source, cwd, script });
-}
-
-const ASK_START = `${ASK_PREFIX.join(' ')} bash -c `;
-
-/** The form in which Codex asks a person before it runs any command. */
-export function askingForm(command: string): string {
-  return ASK_START + quoteForShell(command);
-}
-
-/** The command inside `askingForm`; undefined for any other. */
-export function askedCommand(source: string): string | undefined {
-  if (!source.startsWith(ASK_START)) return undefined;
-  const quoted = source.slice(ASK_START.length).trimEnd();
-  const isOneWord = /^(?:[\w@%+:,./-]|'[^']*'|"[^"$`\\]*")+$/.test(quoted);
-  return isOneWord ? parseShell(`: ${quoted}`).commands[0]?.words[1]?.value : undefined;
+  return { source, cwd, script };
 }
 
 /** A `cd` to a folder that is not there, or not known, may leave the command where the script started. */
-function foldersOf(command: ShellCommand, { cwd, script }: ShellRun): string[] {
-  const folder = resolve(cwd, command.folder);
+export function foldersOf(command: ShellCommand, { cwd, script }: ShellRun): string[] {
+  const folder = absolutePath(cwd, command.folder);
   const makesIt = (other: ShellCommand): boolean =>
     programOf(other.words) === 'mkdir' &&
-    filesOf(other).some(({ path }) => resolve(cwd, other.folder, path) === folder);
+    filesOf(other).some(({ path }) => absolutePath(absolutePath(cwd, other.folder), path) === folder);
   const isSure = folder === cwd || statOf(folder) || (!/[$`]/.test(command.folder) && script.commands.some(makesIt));
   return isSure ? [folder] : [folder, cwd];
 }
 
 /** The files that a script names, as absolute paths. A pattern also stands for what it matches on disk. */
 export function touchedFiles(run: ShellRun): TouchedFile[] {
-  return run.script.commands.flatMap((command) => {
-    const uses = filesOf(command);
-    return uses.length === 0
-      ? []
-      : foldersOf(command, run).flatMap((folder) => uses.flatMap((use) => filesFor(use, folder)));
-  });
+  return run.script.commands.flatMap((command) => filesOnDisk(filesOf(command), command, run));
+}
+
+export function filesOnDisk(uses: FileUse[], command: ShellCommand, run: ShellRun): TouchedFile[] {
+  return uses.flatMap((use) => foldersOf(command, run).flatMap((folder) => filesFor(use, folder)));
 }
 
 function filesFor({ path, isPattern, access }: FileUse, folder: string): TouchedFile[] {
   const matches = isPattern && access !== 'list' ? expandPattern(folder, path) : [];
   // `grep word *` reads nothing from the folders that it meets.
   const touched = access === 'show' || access === 'read' ? matches.filter((match) => statOf(match)?.isFile()) : matches;
-  return [resolve(folder, path), ...touched].map((each) => ({ path: each, access }));
+  return [absolutePath(folder, path), ...touched].map((each) => ({ path: each, access }));
 }
 
 export function appliesPatch({ words }: ShellCommand): boolean {
@@ -107,7 +96,7 @@ export function patchesIn(run: ShellRun): { text: string; folder: string }[] {
 function patchesAround(run: ShellRun): string[] {
   const held = run.script.commands.flatMap((command) => [
     command.inputText,
-    knownInput({ ...command, inputText: undefined, pipedFrom: command }),
+    knownOutput(command),
     ...command.assignments.map(({ value, isDynamic }) => (isDynamic ? undefined : value.replace(/^\w+=/, ''))),
   ]);
   const read = touchedFiles(run).map(({ path, access }) => (access === 'write' ? undefined : textAt(path)));

@@ -1,89 +1,59 @@
-import { resolve } from 'node:path';
-import { isJsonObject, type Json, type JsonObject } from '../../model/json.ts';
-import type { TableAgent } from '../../model/table/guards.ts';
-import type { Invocation } from '../invocation.ts';
+// The table for the Codex tools that are neither the shell nor a patch.
+import { isJsonObject, objectsIn, textField, type JsonObject } from '../../model/json.ts';
+import type { Invocation, ToolCall } from '../invocation.ts';
+import { absolutePath } from './paths.ts';
+import { agentCall } from './spawn.ts';
+import { todoCalls } from './todos.ts';
 
-/** A Codex tool that does what one Claude tool does. */
-interface Twin {
-  /** Claude's name. */
-  name: string;
-  input(input: JsonObject, invocation: Invocation): JsonObject;
-}
-
-/** Codex's built-in roles, by the names of Claude's agents for the same work. */
-const BUILT_IN_AGENTS: TableAgent[] = [
-  { name: 'general-purpose', role: 'worker' },
-  { name: 'general-purpose', role: 'default' },
-  { name: 'Explore', role: 'explorer' },
-];
-
-/** Weakest first. */
-export function knownAgents({ all }: Invocation): TableAgent[] {
-  return [...BUILT_IN_AGENTS, ...all.flatMap((table) => table.agents ?? [])];
-}
-
-export function agentWithRole(invocation: Invocation, role: string): TableAgent {
-  return knownAgents(invocation).findLast((agent) => (agent.role ?? agent.name) === role) ?? { name: role };
-}
-
-export function textField(input: JsonObject, key: string): string {
-  const value = input[key];
-  return typeof value === 'string' ? value : '';
-}
-
-export function objectsIn(value: Json | undefined): JsonObject[] {
-  return Array.isArray(value) ? value.filter(isJsonObject) : [];
-}
-
-const spawn: Twin = {
-  name: 'Agent',
-  input(input, invocation) {
-    const items = objectsIn(input.items).map((item) => textField(item, 'text'));
-    const prompt = textField(input, 'message') || items.join('\n');
-    return {
-      description: textField(input, 'task_name') || prompt.replace(/\n.*/s, '').slice(0, 60),
-      prompt,
-      subagent_type: agentWithRole(invocation, textField(input, 'agent_type').trim() || 'default').name,
-      ...(input.model !== undefined && { model: input.model }),
-    };
-  },
-};
-
-const question: Twin = {
-  name: 'AskUserQuestion',
-  input: ({ questions }) => ({
-    questions: objectsIn(questions).map((asked) => ({
-      question: asked.question ?? asked.title,
-      header: asked.header ?? '',
-      options: (Array.isArray(asked.options) ? asked.options : []).map((option) =>
-        isJsonObject(option) ? option : { label: option, description: '' },
-      ),
-      multiSelect: false,
-    })),
-  }),
-};
+/** Makes Claude's calls from the input of one Codex tool. */
+type Twin = (input: JsonObject, invocation: Invocation) => ToolCall | ToolCall[];
 
 const TWINS = new Map<string, Twin>(
   Object.entries({
-    spawn_agent: spawn,
-    collaborationspawn_agent: spawn,
-    view_image: {
+    spawn_agent: agentCall,
+    collaborationspawn_agent: agentCall,
+    view_image: (input, { payload }) => ({
       name: 'Read',
-      input: (input, { payload }) => ({ file_path: resolve(payload.cwd, textField(input, 'path')) }),
-    },
-    update_plan: {
-      name: 'TodoWrite',
-      input: ({ plan }) => ({
-        todos: objectsIn(plan).map(({ step, status }) => ({ content: step, status, activeForm: step })),
-      }),
-    },
-    request_user_input: question,
-    request_user_input_async: question,
-    list_mcp_resources: { name: 'ListMcpResourcesTool', input: (input) => input },
-    read_mcp_resource: { name: 'ReadMcpResourceTool', input: (input) => input },
+      input: { file_path: absolutePath(payload.cwd, textField(input, 'path')) },
+    }),
+    update_plan: todoCalls,
+    request_user_input: questionCall,
+    request_user_input_async: questionCall,
+    webrun: webCalls,
+    list_mcp_resources: (input) => ({ name: 'ListMcpResourcesTool', input }),
+    read_mcp_resource: (input) => ({ name: 'ReadMcpResourceTool', input }),
   } satisfies Record<string, Twin>),
 );
 
-export function twinOf(codexTool: string): Twin | undefined {
-  return TWINS.get(codexTool);
+/** A tool that has no twin keeps its name and input. */
+export function twinCalls(tool: string, input: JsonObject, invocation: Invocation): ToolCall[] {
+  return [TWINS.get(tool)?.(input, invocation) ?? { name: tool, input }].flat();
+}
+
+function questionCall({ questions }: JsonObject): ToolCall {
+  const asked = objectsIn(questions).map(({ question, title, header = '', options }) => ({
+    question: question ?? title,
+    header,
+    options: (Array.isArray(options) ? options : []).map((option) =>
+      isJsonObject(option) ? option : { label: option, description: '' },
+    ),
+    multiSelect: false,
+  }));
+  return { name: 'AskUserQuestion', input: { questions: asked } };
+}
+
+/** A page is named by its URL, or by the id of an earlier result. Any other use, such as the weather, is a search. */
+function webCalls(input: JsonObject): ToolCall[] {
+  const listed = (...keys: string[]): JsonObject[] => keys.flatMap((key) => objectsIn(input[key]));
+  const calls = [
+    ...listed('search_query', 'image_query').map(({ q, domains }) => ({
+      name: 'WebSearch',
+      input: { query: q, allowed_domains: domains },
+    })),
+    ...listed('open', 'click', 'find', 'screenshot').map(({ ref_id: url, pattern = '' }) => ({
+      name: 'WebFetch',
+      input: { url, prompt: pattern },
+    })),
+  ];
+  return calls.length > 0 ? calls : [{ name: 'WebSearch', input: { query: JSON.stringify(input) } }];
 }

@@ -3,8 +3,9 @@ import { isJsonObject, type JsonObject } from '../../model/json.ts';
 import { forEachLine } from '../files.ts';
 import type { Invocation } from '../invocation.ts';
 import { OWNER_ONLY } from '../state.ts';
+import { tagRestorer } from './escaping.ts';
 import { transcriptLines, type Thread } from './lines.ts';
-import { messagesOf, textOf } from './messages.ts';
+import { messagesOf, contentText, type Message } from './messages.ts';
 
 /** How far the conversion has come. */
 interface Cursor extends JsonObject {
@@ -26,6 +27,8 @@ const WANTED = /"(?:item_completed|token_count|turn_context)"/;
 export function convertNewLines(invocation: Invocation, source: string, target: string, thread: Thread): void {
   const { state, all } = invocation;
   const servers = new Map(all.flatMap((table) => table.servers ?? []).map(({ codexName, name }) => [codexName, name]));
+  const serverName = (codexName: string): string => servers.get(codexName) ?? codexName;
+  const restoreTags = tagRestorer(invocation);
   const saved = state.read(`cursor:${target}`) as Cursor | undefined;
   const file = openSync(target, constants.O_WRONLY | constants.O_CREAT, OWNER_ONLY.mode);
   try {
@@ -42,7 +45,12 @@ export function convertNewLines(invocation: Invocation, source: string, target: 
     };
     cursor.read = forEachLine(source, cursor.read, (line) => {
       if (!WANTED.test(line.toString('latin1', 0, HEAD_BYTES))) return;
-      pending += convertLine(line.toString(), cursor.thread, (name) => servers.get(name) ?? name);
+      pending += convertLine(line.toString(), cursor.thread, (item) =>
+        messagesOf(
+          item.type === 'AgentMessage' ? { ...item, content: restoreTags(contentText(item.content)) } : item,
+          serverName,
+        ),
+      );
       if (pending.length > BATCH_LENGTH) flush();
     });
     flush();
@@ -52,7 +60,7 @@ export function convertNewLines(invocation: Invocation, source: string, target: 
   }
 }
 
-function convertLine(line: string, thread: Thread, serverName: (codexName: string) => string): string {
+function convertLine(line: string, thread: Thread, toMessages: (item: JsonObject) => Message[]): string {
   let record: JsonObject;
   try {
     record = JSON.parse(line) as JsonObject;
@@ -61,9 +69,9 @@ function convertLine(line: string, thread: Thread, serverName: (codexName: strin
     return '';
   }
   const { item, info, model } = isJsonObject(record.payload) ? record.payload : ({} as JsonObject);
-  if (record.type === 'turn_context') thread.model = textOf(model);
+  if (record.type === 'turn_context') thread.model = contentText(model);
   if (isJsonObject(info) && isJsonObject(info.last_token_usage)) thread.usage = usageOf(info.last_token_usage);
-  return isJsonObject(item) ? transcriptLines(thread, messagesOf(item, serverName), textOf(record.timestamp)) : '';
+  return isJsonObject(item) ? transcriptLines(thread, toMessages(item), contentText(record.timestamp)) : '';
 }
 
 /** Codex counts cached tokens among the input; Claude counts them apart. */

@@ -3,11 +3,10 @@ import { messageOf } from '../../model/errors.ts';
 import { shortHash } from '../../model/layout.ts';
 import { debug } from '../debug.ts';
 import type { Invocation } from '../invocation.ts';
-import { claimForEvent } from '../once.ts';
 import { OWNER_ONLY } from '../state.ts';
 import { convertNewLines } from './convert.ts';
 import { transcriptLines, type Thread } from './lines.ts';
-import { textOf, type Message } from './messages.ts';
+import { contentText, type Message } from './messages.ts';
 
 /** The path of the conversation's transcript in Claude's shape, or of a subagent's, brought up to date. */
 export function claudeTranscript(invocation: Invocation, agentId?: string): string {
@@ -17,7 +16,8 @@ export function claudeTranscript(invocation: Invocation, agentId?: string): stri
   const isParentGiven = payload.agent_id === undefined || payload.hook_event_name === 'SubagentStop';
   const source = agentId === undefined ? isParentGiven && payload.transcript_path : payload.agent_transcript_path;
   try {
-    if (existsSync(textOf(source))) convertNewLines(invocation, textOf(source), target, threadOf(invocation, agentId));
+    if (existsSync(contentText(source)))
+      convertNewLines(invocation, contentText(source), target, threadOf(invocation, agentId));
   } catch (error) {
     // Most hooks never open it, and they must still run.
     debug(invocation, { transcript: messageOf(error) });
@@ -29,7 +29,7 @@ export function claudeTranscript(invocation: Invocation, agentId?: string): stri
 export function recordIfEphemeral(invocation: Invocation, messages: () => Message[], what = 'event'): void {
   const { payload, state, own } = invocation;
   if (payload.transcript_path || !own.some(({ hooks }) => hooks)) return;
-  if (!claimForEvent(invocation, `transcript:${what}`)) return;
+  if (!invocation.claimForEvent(`transcript:${what}`)) return;
   const target = targetOf(invocation, payload.agent_id);
   const thread = { ...threadOf(invocation, payload.agent_id), count: Number(state.read(`lines:${target}`) ?? 0) };
   try {
@@ -53,7 +53,7 @@ function threadOf({ payload, startDir }: Invocation, agentId: string | undefined
     agentId,
     seed: shortHash(agentId ?? sessionId),
     cwd: startDir,
-    model: textOf(payload.model),
+    model: contentText(payload.model),
     count: 0,
   };
 }

@@ -37,56 +37,62 @@ export function toolMessages(id: string, name: string, input: Json, result: stri
  * calls that code mode makes. The result depends on nothing but the arguments.
  */
 export function messagesOf(item: JsonObject, serverName: (codexName: string) => string): Message[] {
-  const id = textOf(item.id);
+  const id = contentText(item.id);
   const hasFailed = item.status !== undefined && item.status !== 'completed';
   switch (item.type) {
     case 'UserMessage':
-      return [userMessage(textOf(item.content))];
+      return [userMessage(contentText(item.content))];
     case 'AgentMessage':
-      return [assistantMessage(textOf(item.content))];
+      return [assistantMessage(contentText(item.content))];
     case 'HookPrompt':
-      return [stopFeedback(textOf(item.fragments))];
+      return [stopFeedback(contentText(item.fragments))];
     case 'CommandExecution': {
-      const output = textOf(item.aggregated_output).replace(/\n$/, '');
+      const output = contentText(item.aggregated_output).replace(/\n$/, '');
       const result = hasFailed ? `Exit code ${Number(item.exit_code ?? 1)}\n${output}` : output;
       return toolMessages(id, 'Bash', { command: commandOf(item.command) }, result, hasFailed);
     }
     case 'FileChange':
       return Object.entries(isJsonObject(item.changes) ? item.changes : {}).flatMap(([path, change], index) => {
         const [name, input] = fileCall(path, isJsonObject(change) ? change : {});
-        return toolMessages(`${id}_${index}`, name, input, textOf(hasFailed ? item.stderr : item.stdout), hasFailed);
+        return toolMessages(
+          `${id}_${index}`,
+          name,
+          input,
+          contentText(hasFailed ? item.stderr : item.stdout),
+          hasFailed,
+        );
       });
     case 'McpToolCall': {
-      const name = `mcp__${serverName(textOf(item.server))}__${textOf(item.tool)}`.replace(/[^\w-]/g, '_');
+      const name = `mcp__${serverName(contentText(item.server))}__${contentText(item.tool)}`.replace(/[^\w-]/g, '_');
       const result = isJsonObject(item.result) ? item.result.content : isJsonObject(item.error) && item.error.message;
-      return toolMessages(id, name, item.arguments ?? {}, textOf(result), hasFailed);
+      return toolMessages(id, name, item.arguments ?? {}, contentText(result), hasFailed);
     }
     case 'WebSearch':
-      return toolMessages(id, 'WebSearch', { query: textOf(item.query) }, '', false);
+      return toolMessages(id, 'WebSearch', { query: contentText(item.query) }, '', false);
     default:
       return [];
   }
 }
 
 function fileCall(path: string, change: JsonObject): [string, JsonObject] {
-  if (change.type === 'add') return ['Write', { file_path: path, content: textOf(change.content) }];
-  const lines = textOf(change.unified_diff).split('\n');
+  if (change.type === 'add') return ['Write', { file_path: path, content: contentText(change.content) }];
+  const lines = contentText(change.unified_diff).split('\n');
   const side = (sign: string): string =>
     lines
       .filter((line) => line.startsWith(' ') || line.startsWith(sign))
       .map((line) => line.slice(1))
       .join('\n');
-  const before = change.type === 'delete' ? textOf(change.content) : side('-');
-  return ['Edit', { file_path: textOf(change.move_path) || path, old_string: before, new_string: side('+') }];
+  const before = change.type === 'delete' ? contentText(change.content) : side('-');
+  return ['Edit', { file_path: contentText(change.move_path) || path, old_string: before, new_string: side('+') }];
 }
 
 /** A string as it is, or the texts of a list of blocks. */
-export function textOf(value: Json | undefined): string {
+export function contentText(value: Json | undefined): string {
   if (!Array.isArray(value)) return typeof value === 'string' ? value : '';
   return value.flatMap((part) => (isJsonObject(part) && typeof part.text === 'string' ? [part.text] : [])).join('\n');
 }
 
 /** Codex records `["/bin/bash", "-lc", command]`. */
 function commandOf(argv: Json | undefined): string {
-  return textOf(Array.isArray(argv) ? argv.at(-1) : argv);
+  return contentText(Array.isArray(argv) ? argv.at(-1) : argv);
 }

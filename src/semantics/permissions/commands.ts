@@ -1,6 +1,16 @@
 import { unique } from '../../model/collections.ts';
-import { layersOf, programOf, type ShellCommand, type ShellScript, type ShellWord } from '../shell/index.ts';
-import { matchesParts } from './rule.ts';
+import {
+  changesNoFile,
+  cmdletName,
+  layersOf,
+  literalWord,
+  programOf,
+  READING_PROGRAMS,
+  type ShellCommand,
+  type ShellScript,
+  type ShellWord,
+} from '../shell/index.ts';
+import { matchesParts } from '../wildcards.ts';
 
 function singleSpaced(text: string): string {
   return text.replace(/[ \t]+/g, ' ');
@@ -30,15 +40,15 @@ export function prefixOf(specifier: string): string[] | undefined {
   return isPlain ? words : undefined;
 }
 
-export function textOf(words: ShellWord[]): string {
+export function asWritten(words: ShellWord[]): string {
   return words.map(({ text }) => text).join(' ');
 }
 
 /** A command as written, with and without its variables, and each layer inside its wrappers, also without quotes. */
-function spellingsOf({ assignments, words, hereString }: ShellCommand): string[] {
-  const layers = layersOf(words).flatMap((layer) => [textOf(layer), layer.map(({ value }) => value).join(' ')]);
-  const fed = hereString === undefined ? [] : [`${textOf(words)} <<< ${hereString}`];
-  return [textOf([...assignments, ...words]), ...fed, ...layers];
+function spellingsOf({ assignments, words, hereString, powerShellTexts = [] }: ShellCommand): string[] {
+  const layers = layersOf(words).flatMap((layer) => [asWritten(layer), layer.map(({ value }) => value).join(' ')]);
+  const fed = hereString === undefined ? [] : [`${asWritten(words)} <<< ${hereString}`];
+  return [asWritten([...assignments, ...words]), ...fed, ...layers, ...powerShellTexts];
 }
 
 /** `/usr/bin/git push` is also `git push`. */
@@ -50,7 +60,7 @@ function spellingsByProgram({ words }: ShellCommand): string[] {
 function wholePipeline({ commands }: ShellScript): string[] {
   const direct = commands.filter(({ isIndirect }) => !isIndirect);
   const isPipeline = direct.every(({ pipedFrom }, index) => pipedFrom === direct[index - 1]);
-  return isPipeline ? [direct.map(({ words }) => textOf(words)).join(' | ')] : [];
+  return isPipeline ? [direct.map(({ words }) => asWritten(words)).join(' | ')] : [];
 }
 
 const OPERATOR = /\s*(&&|\|\|?|;)\s*/g;
@@ -60,7 +70,7 @@ function matchesSequence(specifier: string, source: string, { commands }: ShellS
   const spaced = (text: string): string =>
     text.replace(/\s+/g, ' ').replaceAll('|&', '|').replace(OPERATOR, ' $1 ').trim();
   const pipes = commands.flatMap(({ pipedFrom, words }) => (pipedFrom ? [[pipedFrom.words, words]] : []));
-  const texts = [source, ...pipes.map((pipe) => pipe.map(textOf).join(' | '))];
+  const texts = [source, ...pipes.map((pipe) => pipe.map(asWritten).join(' | '))];
   return texts.some((text) => matchesCommandText(spaced(specifier), spaced(text)));
 }
 
@@ -91,4 +101,30 @@ export function meetsCommandCondition(specifier: string, script: ShellScript): b
   const fits = (command: ShellCommand): boolean =>
     spellingsOf(command).some((text) => matchesCommandText(specifier, text));
   return !script.isValid || script.commands.some((each) => !each.isIndirect && (isUnknown(each) || fits(each)));
+}
+
+/**
+ * Whether a specifier takes a reading program away whatever the file, as `cat:*` and `sed -n *` do. That only steers
+ * Claude to its own Read, Grep and Glob tools. `cat .env` names a file, and `sed -i:*` covers no reading.
+ */
+export function isSteering(specifier: string): boolean {
+  const words = specifier.replace(/:?\*$/, '').trim().split(/ +/);
+  const isCmdlet = /^(Get-Content|Select-String|Get-ChildItem)$/.test(cmdletName(words[0] ?? '') ?? '');
+  const [program = '', ...rest] = words;
+  const isBlanket = specifier.endsWith('*') && rest.every((word) => /^(-[\w*-]*|\*|\.)$/.test(word));
+  const isEndless = program === 'tail' && rest.some((word) => /^-(f|F|-follow)/.test(word));
+  const reads = program.endsWith('awk') || changesNoFile(words.map(literalWord));
+  return isBlanket && (isCmdlet || (READING_PROGRAMS.has(program) && reads && !isEndless));
+}
+
+/** Whether a `PowerShell(…)` specifier covers any of these commands. Letter case and aliases make no difference. */
+export function matchesPowerShell(specifier: string, commands: ShellCommand[]): boolean {
+  const pipelineTo = (command: ShellCommand, index: number): string =>
+    (command.pipedFrom ? `${pipelineTo(command.pipedFrom, index)} | ` : '') + command.powerShellTexts?.[index];
+  const texts = commands.flatMap(
+    (command) => command.powerShellTexts?.flatMap((text, index) => [text, pipelineTo(command, index)]) ?? [],
+  );
+  const inFull = specifier.replace(/(?<=^|\| *)[\w%?-]+(?=$| |:\*)/g, (name) => cmdletName(name) ?? name);
+  const plain = (text: string): string => text.toLowerCase().replaceAll('\\', '/');
+  return texts.some((text) => [specifier, inFull].some((form) => matchesCommandText(plain(form), plain(text))));
 }

@@ -1,5 +1,15 @@
-export { commandMatcher, meetsCommandCondition, prefixOf } from './commands.ts';
+export { allowsPath, answersQuestion } from './allow.ts';
+export { commandMatcher, isSteering, matchesPowerShell, meetsCommandCondition, prefixOf } from './commands.ts';
 export { unapprovedPart } from './inline.ts';
-export { matchesPaths, meetsPathCondition, namedPath, pathMatcher, pathWithin, type Anchors } from './paths.ts';
-export { matchesWildcard, parseRule, type Rule } from './rule.ts';
+export {
+  matchesPaths,
+  meetsPathCondition,
+  namedPath,
+  pathMatcher,
+  pathWithin,
+  sandboxGlobs,
+  type Anchors,
+} from './paths.ts';
+export { matchesWildcard } from '../wildcards.ts';
+export { parseRule, type Rule } from './rule.ts';
 export { codexSpelling, coversTool, matchesCall, matchesSkill, parameterOf } from './tools.ts';

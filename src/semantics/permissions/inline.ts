@@ -8,7 +8,7 @@ import {
   type ShellCommand,
   type ShellWord,
 } from '../shell/index.ts';
-import { matchesCommandText, textOf } from './commands.ts';
+import { matchesCommandText, asWritten } from './commands.ts';
 import { pathWithin } from './paths.ts';
 import { parseRule } from './rule.ts';
 
@@ -37,7 +37,7 @@ export function unapprovedPart(source: string, context: InlineContext): string |
   const script = parseShell(source, { HOME: context.home, PWD: context.cwd });
   if (!script.isValid) return source;
   const refused = script.commands.find((command) => !command.isIndirect && !isApproved(command, specifiers, context));
-  return refused && (textOf([...refused.assignments, ...refused.words]) || source);
+  return refused && (asWritten([...refused.assignments, ...refused.words]) || source);
 }
 
 function isApproved(command: ShellCommand, specifiers: string[], { cwd, projectDir }: InlineContext): boolean {
@@ -45,11 +45,13 @@ function isApproved(command: ShellCommand, specifiers: string[], { cwd, projectD
   const files = filesOf(command);
   if (command.outputFiles.some(({ value }) => value !== '/dev/null')) return false;
   const isAllowed = (text: string): boolean => specifiers.some((specifier) => matchesCommandText(specifier, text));
-  if (assignments.length > 0) return isAllowed(textOf([...assignments, ...words]));
+  if (assignments.length > 0) return isAllowed(asWritten([...assignments, ...words]));
 
   const layers = layersOf(words);
   const inner = layers.find((layer) => !NEUTRAL_WRAPPERS.has(layer[0]?.value ?? '')) ?? words;
-  if ([words, inner].some((layer) => isAllowed(textOf(layer)) || isAllowed(layer.map(({ value }) => value).join(' '))))
+  if (
+    [words, inner].some((layer) => isAllowed(asWritten(layer)) || isAllowed(layer.map(({ value }) => value).join(' ')))
+  )
     return true;
   const staysInProject = files.every(({ path, isPattern }) => {
     const absolute = resolve(cwd, command.folder, path);

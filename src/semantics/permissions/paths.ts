@@ -1,4 +1,4 @@
-import { isAbsolute, join, parse, relative, sep } from 'node:path';
+import { posix, win32, type PlatformPath } from 'node:path';
 import ignore from 'ignore';
 import { groupBy } from '../../model/collections.ts';
 import type { Rule } from './rule.ts';
@@ -23,8 +23,21 @@ function asFolder(pattern: string): string {
   return pattern.replace(/(.)\/\*\*$/, '$1');
 }
 
-function anchored(specifier: string, { cwd, source, home }: Anchors): { root: string; pattern: string } {
-  if (specifier.startsWith('//')) return { root: parse(cwd).root, pattern: specifier.slice(1) };
+/** The root of `//x`, which on Windows is that of whichever drive a path is on. */
+const ANY_ROOT = '/';
+
+/** A path says by its own form whether it is a Windows path, so that a rule means the same wherever it is judged. */
+function flavourOf(path: string): PlatformPath {
+  return /^([a-z]:|\\\\)/i.test(path) ? win32 : posix;
+}
+
+function anchored(written: string, { cwd, source, home }: Anchors): { root: string; pattern: string } {
+  const isWindows = flavourOf(cwd) === win32;
+  // On Windows a backslash separates folders, and a drive is `C:` or, as Claude writes it, `//c`.
+  const specifier = isWindows ? written.replaceAll('\\', '/') : written;
+  const [, drive, rest] = (isWindows && /^(?:\/{0,2}(?=.:)|\/\/)([a-z]):?(\/.*)$/is.exec(specifier)) || [];
+  if (drive !== undefined && rest !== undefined) return { root: `${drive}:\\`, pattern: rest };
+  if (specifier.startsWith('//')) return { root: ANY_ROOT, pattern: specifier.slice(1) };
   if (specifier.startsWith('~/')) return { root: home, pattern: specifier.slice(1) };
   if (specifier.startsWith('/')) return { root: source, pattern: specifier };
   return { root: cwd, pattern: specifier.replace(/^(!?)\.\//, '$1').replace(/^#/, '\\#') };
@@ -33,13 +46,40 @@ function anchored(specifier: string, { cwd, source, home }: Anchors): { root: st
 /** The one absolute path that a specifier without wildcards names. */
 export function namedPath(specifier: string, anchors: Anchors): string | undefined {
   const { root, pattern } = anchored(specifier, anchors);
-  return /[*?[!\\]|^\.\./.test(asFolder(pattern)) ? undefined : join(root, asFolder(pattern));
+  return /[*?[!\\]|^\.\./.test(asFolder(pattern)) ? undefined : flavourOf(anchors.cwd).join(root, asFolder(pattern));
+}
+
+/**
+ * Absolute globs for the files that a rule covers. Those of Codex's sandbox match files only, and mind the case.
+ * `isTopCovered`: the path that the specifier names is seen to.
+ */
+export function sandboxGlobs(
+  specifier: string,
+  anchors: Anchors,
+  { isTopCovered }: { isTopCovered: boolean },
+): string[] {
+  const { root, pattern } = anchored(specifier, anchors);
+  const name = asFolder(pattern).replace(/\/$/, '');
+  const isAtAnyDepth = !name.includes('/');
+  if (/^(!|\.\.\/)/.test(name) || (isTopCovered && !isAtAnyDepth)) return [];
+  const anyCase = name.replace(/\[.*?\]|\\.|[a-z{}]/gi, (part) =>
+    /^[a-z]$/i.test(part) ? `[${part.toLowerCase()}${part.toUpperCase()}]` : part.replace(/^\\?(.)$/, '[$1]'),
+  );
+  const start = root
+    .split(flavourOf(root).sep)
+    .join('/')
+    .replace(/[*?[\]{}]/g, '[$&]');
+  const glob = posix.join(start, isAtAnyDepth ? `${isTopCovered ? '*/' : ''}**` : '', anyCase);
+  return [glob, `${glob}/**`];
 }
 
 /** The path from `root`, in gitignore's spelling; undefined for `root` itself and for what lies outside it. */
 export function pathWithin(root: string, path: string): string | undefined {
-  const inner = relative(root, path).split(sep).join('/');
-  return inner === '' || inner === '..' || inner.startsWith('../') || isAbsolute(inner) ? undefined : inner;
+  const flavour = flavourOf(path);
+  const inner = flavour
+    .relative(root === ANY_ROOT ? flavour.parse(path).root : root, path)
+    .replaceAll(flavour.sep, '/');
+  return inner === '' || inner === '..' || inner.startsWith('../') || flavour.isAbsolute(inner) ? undefined : inner;
 }
 
 /** Returns a function that finds the deny or ask rule, among those of one scope, that covers an absolute path. */
@@ -48,32 +88,24 @@ export function pathMatcher(rules: Rule[], anchors: Anchors): (path: string, isF
     const { root, pattern } = anchored(specifier, anchors);
     return { root, pattern: asFolder(pattern), mark: String(index) };
   });
-  const byRoot = groupBy(placed, ({ root }) => root);
+  const matchers = [...groupBy(placed, ({ root }) => root)].map(([root, patterns]) => ({
+    root,
+    matcher: ignore({ allowRelativePaths: true }).add(patterns),
+  }));
   return (path, isFolder) => {
-    for (const [root, all] of byRoot) {
+    for (const { root, matcher } of matchers) {
       const inner = pathWithin(root, path);
-      if (inner === undefined) continue;
-      const patterns = all.filter(({ pattern }) => couldMatch(pattern, inner));
-      if (patterns.length === 0) continue;
-      const mark = ignore({ allowRelativePaths: true })
-        .add(patterns)
-        .test(isFolder ? `${inner}/` : inner).rule?.mark;
+      const mark = inner && matcher.test(isFolder ? `${inner}/` : inner).rule?.mark;
       if (mark) return rules[Number(mark)];
     }
     return undefined;
   };
 }
 
-/** Compiling a pattern is most of a check's time, and nearly every pattern has a word that the path lacks. */
-function couldMatch(pattern: string, path: string): boolean {
-  const text = path.toLowerCase();
-  return /[[\\]/.test(pattern) || (pattern.toLowerCase().match(/\w+/g) ?? []).every((word) => text.includes(word));
-}
-
 /** A hook's `if`. Here `dir/**` is only the top one, and a pattern for a file name also holds outside the project. */
 export function meetsPathCondition(specifier: string, path: string, anchors: Anchors): boolean {
   const { root, pattern } = anchored(specifier, anchors);
-  const inner = pathWithin(root, path) ?? (/^(\*\*\/|[^/]*$)/.test(pattern) ? pathWithin(parse(path).root, path) : '');
+  const inner = pathWithin(root, path) ?? (/^(\*\*\/|[^/]*$)/.test(pattern) ? pathWithin(ANY_ROOT, path) : '');
   return (
     Boolean(inner) &&
     ignore({ allowRelativePaths: true })

@@ -1,5 +1,6 @@
-import type { JsonObject } from '../../model/json.ts';
-import { matchesWildcard, type Rule } from './rule.ts';
+import { textField, type JsonObject } from '../../model/json.ts';
+import { matchesWildcard } from '../wildcards.ts';
+import type { Rule } from './rule.ts';
 
 /** Codex turns the punctuation in an MCP tool's name into `_`, so names are compared in that spelling. */
 export function codexSpelling(name: string): string {
@@ -21,6 +22,8 @@ const PARAMETERS = new Map([
   ['Edit', ['old_string', 'new_string', 'replace_all']],
   ['Write', ['content']],
   ['Skill', []],
+  ['WebFetch', []],
+  ['PowerShell', ['description', 'timeout', 'run_in_background']],
 ]);
 
 /** The two halves of a `Tool(param:value)` rule. */
@@ -41,8 +44,14 @@ export function matchesCall(rule: Rule, tool: string, input: JsonObject): boolea
     const value = Object.hasOwn(input, parameter.name) ? input[parameter.name] : undefined;
     return value !== undefined && typeof value !== 'object' && matchesWildcard(parameter.pattern, String(value));
   }
+  if (tool === 'WebFetch') return matchesDomain(rule.specifier, textField(input, 'url'));
   const { subagent_type: agent } = input;
   return tool === 'Agent' && typeof agent === 'string' && rule.specifier.toLowerCase() === agent.toLowerCase();
+}
+
+function matchesDomain(specifier: string, url: string): boolean {
+  const host = URL.canParse(url) ? new URL(url).hostname.replace(/\.$/, '') : undefined;
+  return host !== undefined && matchesWildcard(specifier.replace(/^domain:\s*/, '').toLowerCase(), host);
 }
 
 /** Whether a `Skill` rule covers the skill with this name, with whatever arguments. */

@@ -1,6 +1,9 @@
 import { posix } from 'node:path';
+import { pathFrom } from './folders.ts';
 import { hasOption, optionValues, programOf, splitArguments, type Arguments } from './options.ts';
-import type { ShellCommand, ShellWord } from './script.ts';
+import { valuesOf, type ShellCommand, type ShellWord } from './script.ts';
+import { findPlaces, splitSearchArguments } from './searches.ts';
+import { AWK_OPTIONS, awkLineCondition, splitPerlArguments, splitSedArguments } from './sed-and-awk.ts';
 import { unwrapped } from './wrappers.ts';
 
 /**
@@ -21,10 +24,9 @@ export interface FileUse {
 
 type FilesOf = (args: ShellWord[]) => FileUse[];
 
-const SEARCH_OPTIONS = '-e -f -m -A -B -C --regexp --file --max-count --after-context --before-context --context';
-const grep = afterScript('read', `${SEARCH_OPTIONS} -d -D --include --exclude --exclude-dir --label`);
+const grep: FilesOf = (args) => scriptedFiles(splitSearchArguments('grep', args), 'read', true);
 const move: FilesOf = (args) => transfer(args, ['read', 'remove']);
-const awk = afterScript('read', '-f -F -v --file --field-separator --assign');
+const awk: FilesOf = (args) => afterScript(awkLineCondition(args) === undefined ? 'read' : 'show', AWK_OPTIONS)(args);
 
 /**
  * The programs whose file arguments Claude checks against Read and Edit rules, and a few more that plainly
@@ -35,7 +37,7 @@ const PROGRAMS = new Map<string, FilesOf>([
   ...each('cat tac less more bat batcat', operands('show')),
   ...each('head tail', operands('show', '-n -c --lines --bytes')),
   ...each('nl', operands('show', '-b -d -f -h -i -l -n -s -v -w')),
-  ...each('wc rev strings base32 base64 od hexdump xxd diff cmp comm fold fmt expand unexpand pr', operands('read')),
+  ...each('wc rev strings base32 base64 od hexdump xxd cmp comm fold fmt expand unexpand pr', operands('read')),
   ...each('md5sum sha1sum sha256sum sha512sum shasum cksum file uniq join', operands('read')),
   ...each('cut paste column', operands('read', '-d --delimiter --delimiters')),
   ...each('ls stat cd', operands('list', '-I --ignore --hide')),
@@ -43,11 +45,12 @@ const PROGRAMS = new Map<string, FilesOf>([
   ...each('rm rmdir unlink', operands('remove')),
   ...each('grep egrep fgrep', grep),
   ...each('awk gawk', awk),
+  ['diff', operands('read', '-x -X -I -U -C -L --exclude --label')],
   ['rg', ripgrep],
   ['jq', afterScript('read', '-f --from-file --indent')],
   ['sed', sed],
   ['sort', sort],
-  ['find', find],
+  ['find', (args) => uses('list', findPlaces(args))],
   ['git', git],
   ['perl', perl],
   ['dd', dd],
@@ -58,22 +61,30 @@ const PROGRAMS = new Map<string, FilesOf>([
 ]);
 
 const GIT_COMMANDS = new Map<string, FilesOf>([
-  ['diff', operands('read', '-S -G')],
+  ['diff', operands('read', '-S -G -I')],
   ['grep', grep],
   ['mv', move],
   ['rm', (args) => (args.some(({ value }) => value === '--cached') ? [] : operands('remove')(args))],
 ]);
 
+/** A pathspec that leaves files out: `:!x`, `:^x` or `:(exclude)x`. */
+const GIT_EXCLUSION = /^:(\/?[!^]|\([^)]*\bexclude\b)/;
+
 /** The files that a command names, in its arguments and redirects. */
 export function filesOf(command: ShellCommand): FileUse[] {
   const words = unwrapped(command.words);
   const program = programOf(words);
-  const isShown = ['', 'cat', 'head', 'tail'].includes(program);
+  const isShown = ['', 'cat', 'head', 'tail', 'nl', 'sed'].includes(program);
   return [
     ...uses(isShown ? 'show' : 'read', command.inputFiles),
     ...(PROGRAMS.get(program)?.(words.slice(1)) ?? []),
     ...uses('write', command.outputFiles),
-  ].filter(({ path }) => !/^(-?|\/dev\/(null|std(in|out|err)|tty|fd\/\d+))$/.test(path));
+  ].filter(({ path }) => !isStream(path));
+}
+
+/** Whether a path stands for standard input or output, or for no file at all. */
+export function isStream(path: string): boolean {
+  return /^(-?|\/dev\/(null|std(in|out|err)|tty|fd\/\d+))$/.test(path);
 }
 
 function each(programs: string, files: FilesOf): [string, FilesOf][] {
@@ -90,7 +101,7 @@ function operands(access: Access, valued?: string): FilesOf {
 
 /** For a program whose first operand is a pattern or a script, unless an option gives that. */
 function afterScript(access: Access, valued: string): FilesOf {
-  return (args) => scriptedFiles(splitArguments(args, valued), access, valued.includes('-e '));
+  return (args) => scriptedFiles(splitArguments(args, valued), access, false);
 }
 
 function scriptedFiles(split: Arguments, access: Access, hasScriptOption: boolean): FileUse[] {
@@ -100,25 +111,20 @@ function scriptedFiles(split: Arguments, access: Access, hasScriptOption: boolea
 }
 
 function ripgrep(args: ShellWord[]): FileUse[] {
-  const own = '-g -t -T -r -j -M -d -E --glob --iglob --type --type-not --replace --max-depth --color --sort';
-  const split = splitArguments(args, `${SEARCH_OPTIONS} ${own}`);
+  const split = splitSearchArguments('rg', args);
   if (hasOption(split, '--files')) return uses('list', split.operands);
   const chosen = optionValues(split, '-g --glob --iglob').filter(({ value }) => !value.startsWith('!'));
   return [...scriptedFiles(split, 'read', true), ...uses('read', chosen)];
 }
 
 function sed(args: ShellWord[]): FileUse[] {
-  // BSD sed takes the suffix of `-i` as a word of its own, usually an empty one; GNU sed takes it attached.
-  const words = args.flatMap((word) =>
-    word.value ? [{ ...word, value: word.value.replace(/^(-[a-zE]*?i).*/, '$1') }] : [],
-  );
-  const split = splitArguments(words, '-e -f -l --expression --file');
+  const split = splitSedArguments(args);
   if (!hasOption(split, '-i --in-place')) return scriptedFiles(split, 'show', true);
   return [...scriptedFiles(split, 'read', true), ...scriptedFiles(split, 'write', true)];
 }
 
 function perl(args: ShellWord[]): FileUse[] {
-  const split = splitArguments(args, '-e -E -I -M');
+  const split = splitPerlArguments(args);
   const isInPlace = args.some(({ value }) => /^-[\dalnpw]*i/.test(value));
   return isInPlace ? uses('write', split.operands.slice(hasOption(split, '-e -E') ? 0 : 1)) : [];
 }
@@ -134,18 +140,14 @@ function sort(args: ShellWord[]): FileUse[] {
   return [...uses('read', split.operands), ...uses('write', optionValues(split, '-o --output'))];
 }
 
-function find(args: ShellWord[]): FileUse[] {
-  const words = args.filter(({ value }) => !/^-[HLP]$/.test(value));
-  const end = words.findIndex(({ value }) => /^[-(!]/.test(value));
-  return uses('list', end < 0 ? words : words.slice(0, end));
-}
-
 function git(words: ShellWord[]): FileUse[] {
   const split = splitArguments(words, '-C -c --git-dir --work-tree', true);
   const [subcommand, ...args] = split.operands;
-  const folders = optionValues(split, '-C').map(({ value }) => value);
+  const folder = valuesOf(optionValues(split, '-C')).reduce(pathFrom, '.');
   const files = GIT_COMMANDS.get(subcommand?.value ?? '')?.(args) ?? [];
-  return files.map((use) => (posix.isAbsolute(use.path) ? use : { ...use, path: posix.join(...folders, use.path) }));
+  return files
+    .filter(({ path }) => !GIT_EXCLUSION.test(path))
+    .map((use) => ({ ...use, path: pathFrom(folder, use.path.replace(/^:(\([^)]*\)|\/)/, '')) }));
 }
 
 /** The target of `cp`, `mv` or `ln` may be a folder, in which each source keeps its name. */

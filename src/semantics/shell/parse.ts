@@ -1,7 +1,19 @@
-import { posix } from 'node:path';
-import { forEachChild, parse, type Command, type Pipeline, type Redirection, type SyntaxNode } from 'unbash';
+import {
+  forEachChild,
+  parse,
+  type Command,
+  type For,
+  type Pipeline,
+  type Redirected,
+  type Redirection,
+  type SyntaxNode,
+  type While,
+} from 'unbash';
+import { pathFrom } from './folders.ts';
 import { programOf, splitArguments } from './options.ts';
-import type { ShellCommand, ShellScript, ShellWord } from './script.ts';
+import { knownInput, knownOutput } from './printed.ts';
+import { literalWord, type ShellCommand, type ShellScript, type ShellWord } from './script.ts';
+import { followVariables, setArguments, setVariable } from './variables.ts';
 import { fieldsOf, hereText, wordOf, type Variables } from './words.ts';
 import { scriptsRunBy, unwrapped } from './wrappers.ts';
 
@@ -9,6 +21,7 @@ import { scriptsRunBy, unwrapped } from './wrappers.ts';
 interface Shell {
   script: ShellScript;
   variables: Variables;
+  functions: Map<string, SyntaxNode>;
   folder: string;
   /** For `cd -` and `popd`. */
   earlierFolders: string[];
@@ -17,19 +30,18 @@ interface Shell {
 }
 
 const MAX_DEPTH = 8;
-/** A script can double a variable with every line. */
-const MAX_VALUE_LENGTH = 100_000;
-const DECLARATIONS = new Set(['export', 'declare', 'local', 'readonly', 'typeset']);
+/** Loops and functions multiply a script's commands. Past this many, their variables count as unknown. */
+const MAX_UNROLLED = 5000;
 
 /**
- * Every simple command that a script can run, whatever its control flow. Nothing is run.
- * `known` holds the variables to replace; `HOME` also stands for `~`, and `PWD` follows each `cd`.
+ * Every simple command that a script can run, whatever its control flow, and once for each known value of a loop.
+ * Nothing is run. `known` holds the variables to replace; `HOME` also stands for `~`, and `PWD` follows each `cd`.
  */
 export function parseShell(source: string, known: Record<string, string> = {}): ShellScript {
   const script: ShellScript = { commands: [], isValid: true };
-  const variables = new Map(Object.entries(known));
+  const variables = new Map(Object.entries(known).map(([name, value]) => [name, [literalWord(value)]]));
   try {
-    visit(parse(source), { script, variables, folder: '.', earlierFolders: [], depth: 0 });
+    visit(parse(source), { script, variables, functions: new Map(), folder: '.', earlierFolders: [], depth: 0 });
   } catch (error) {
     // Thousands of nested substitutions overflow the stack.
     if (!(error instanceof RangeError)) throw error;
@@ -42,7 +54,8 @@ function subshell(shell: Shell): Shell {
   return { ...shell, variables: new Map(shell.variables), earlierFolders: [...shell.earlierFolders] };
 }
 
-function visit(node: SyntaxNode, shell: Shell): void {
+/** `input` is the node's standard input, where the script spells it out. */
+function visit(node: SyntaxNode, shell: Shell, input?: string): void {
   switch (node.type) {
     case 'Command':
       visitCommand(node, shell);
@@ -54,18 +67,29 @@ function visit(node: SyntaxNode, shell: Shell): void {
       if (node.errors?.length) shell.script.isValid = false;
       visitChildren(node, subshell(shell));
       return;
-    case 'Subshell':
     case 'Function':
+      visitChildren(node, subshell(shell));
+      shell.functions.set(node.name.value, node.body);
+      return;
+    case 'Subshell':
       visitChildren(node, subshell(shell));
       return;
     case 'Statement':
       visitChildren(node, node.background ? subshell(shell) : shell);
       return;
+    case 'CommandExpansion':
+    case 'ProcessSubstitution':
+      for (const command of printing(shell, () => visitChildren(node, shell))) command.isCaptured = true;
+      return;
     case 'Redirected':
-      shell.script.commands.push(commandWith(node.redirects, shell));
-      visitChildren(node, shell);
+      visitRedirected(node, shell);
       return;
     case 'For':
+      visitFor(node, shell);
+      return;
+    case 'While':
+      visitWhile(node, shell, input);
+      return;
     case 'Select':
       shell.variables.delete(node.name.value);
       visitChildren(node, shell);
@@ -79,15 +103,68 @@ function visitChildren(node: SyntaxNode, shell: Shell): void {
   forEachChild(node, (child) => visit(child, shell));
 }
 
+/** The commands that `work` finds whose output goes wherever that of the whole goes. */
+function printing({ script }: Shell, work: () => void): ShellCommand[] {
+  const first = script.commands.length;
+  work();
+  return script.commands.slice(first).filter(({ stdout, pipedTo, isCaptured }) => !stdout && !pipedTo && !isCaptured);
+}
+
+function redirect(commands: ShellCommand[], stdout: ShellCommand['stdout']): void {
+  if (!stdout) return;
+  for (const [index, command] of commands.entries())
+    command.stdout = { ...stdout, appends: stdout.appends || index > 0 };
+}
+
+function visitRedirected(node: Redirected, shell: Shell): void {
+  const group = commandWith(node.redirects, shell);
+  shell.script.commands.push(group);
+  for (const child of node.redirects) visit(child, shell);
+  redirect(
+    printing(shell, () => visit(node.command, shell, group.inputText)),
+    group.stdout,
+  );
+}
+
+function visitFor(node: For, shell: Shell): void {
+  for (const word of node.wordlist ?? []) visit(word, shell);
+  const items = node.wordlist?.flatMap((word) => fieldsOf(word, shell.variables)) ?? [];
+  unroll(node.body, shell, node.name.value, items);
+}
+
+/** `while read name` over known lines is a `for` loop. */
+function visitWhile(node: While, shell: Shell, input: string = ''): void {
+  const [test] = printing(shell, () => visit(node.clause, shell));
+  const [program, name, ...others] = splitArguments(test?.words ?? []).operands;
+  const isOverLines = program?.value === 'read' && name !== undefined && others.length === 0;
+  if (isOverLines) unroll(node.body, shell, name.value, (input.match(/\S.*/g) ?? []).map(literalWord));
+  else visit(node.body, shell);
+}
+
+function unroll(body: SyntaxNode, shell: Shell, name: string, items: ShellWord[]): void {
+  for (const item of items.length > 0 ? items : [undefined]) {
+    const isLast = !item || shell.script.commands.length > MAX_UNROLLED;
+    if (isLast) shell.variables.delete(name);
+    else setVariable(shell.variables, name, [item]);
+    visit(body, shell);
+    if (isLast) return;
+  }
+}
+
 function visitPipeline({ commands }: Pipeline, shell: Shell): void {
   let previous: ShellCommand | undefined;
+  let feeding: ShellCommand[] = [];
   for (const node of commands) {
     const own = commands.length > 1 ? subshell(shell) : shell;
-    if (node.type === 'Command') previous = visitCommand(node, own, previous);
-    else {
-      visit(node, own);
-      previous = undefined;
-    }
+    const found = printing(shell, () => {
+      if (node.type === 'Command') previous = visitCommand(node, own, previous);
+      else {
+        visit(node, own, previous && knownOutput(previous));
+        previous = undefined;
+      }
+    });
+    for (const command of feeding) Object.assign(command, previous ? { pipedTo: previous } : { isCaptured: true });
+    feeding = found;
   }
 }
 
@@ -100,13 +177,29 @@ function visitCommand(node: Command, shell: Shell, pipedFrom?: ShellCommand): Sh
     pipedFrom,
   };
   shell.script.commands.push(command);
-  for (const source of scriptsRunBy(command)) {
-    if (shell.depth < MAX_DEPTH) visit(parse(source), { ...shell, depth: shell.depth + 1 });
-    else shell.script.isValid = false;
-  }
-  followVariables(command, shell);
+  redirect(
+    printing(shell, () => visitStartedBy(command, shell)),
+    command.stdout,
+  );
+  followVariables(node, command, shell.variables);
   followFolder(unwrapped(command.words), shell);
   return command;
+}
+
+/** The inner script of `bash -c` and the like, or the body of a function with its arguments. */
+function visitStartedBy(command: ShellCommand, shell: Shell): void {
+  const inner = (node: SyntaxNode, args: ShellWord[] | undefined): void => {
+    const own = { ...subshell(shell), depth: shell.depth + 1 };
+    if (args) setArguments(own.variables, args);
+    visit(node, own);
+  };
+  for (const { source, args } of scriptsRunBy(command, knownInput(command))) {
+    if (shell.depth < MAX_DEPTH) inner(parse(source), args);
+    else shell.script.isValid = false;
+  }
+  const body = shell.functions.get(command.words[0]?.value ?? '');
+  if (body && shell.depth < MAX_DEPTH && shell.script.commands.length < MAX_UNROLLED)
+    inner(body, command.words.slice(1));
 }
 
 function commandWith(redirects: readonly Redirection[], { variables, folder, depth }: Shell): ShellCommand {
@@ -118,48 +211,39 @@ function commandWith(redirects: readonly Redirection[], { variables, folder, dep
     folder,
     isIndirect: depth > 0,
   };
-  for (const redirect of redirects) {
-    if (redirect.type === 'HereDoc') {
-      command.inputText = hereText(redirect, variables);
-    } else if (redirect.target) {
-      const { operator } = redirect;
-      const target = wordOf(redirect.target, variables);
+  for (const part of redirects) {
+    if (part.type === 'HereDoc') {
+      command.inputText = hereText(part, variables);
+    } else if (part.target) {
+      const { operator, descriptor } = part;
+      const target = wordOf(part.target, variables);
       if (operator === '<<<') {
-        command.inputText = target.value;
+        command.inputText = `${target.value}\n`;
         command.hereString = target.text;
       } else if (!operator.endsWith('&') || !/^\d*-?$/.test(target.value)) {
         if (operator.includes('<')) command.inputFiles.push(target);
         if (operator.includes('>')) command.outputFiles.push(target);
+        const isStdout = !descriptor || (descriptor.type === 'FileDescriptor' && descriptor.value === 1);
+        if (isStdout && !operator.includes('<') && !/^\/dev\/(std|tty|fd\/)/.test(target.value))
+          command.stdout = { file: target, appends: operator.endsWith('>>') };
       }
     }
   }
   return command;
 }
 
-function followVariables({ assignments, words }: ShellCommand, { variables }: Shell): void {
-  const program = programOf(words);
-  if (program === 'read' || program === 'unset') for (const { value } of words) variables.delete(value);
-  const declared = DECLARATIONS.has(program) ? words : [];
-  for (const { text, value, isDynamic } of words.length === 0 ? assignments : declared) {
-    const [, name, operator] = /^(\w+)(\+?=|\[)/.exec(text) ?? [];
-    if (name === undefined) continue;
-    if (isDynamic || operator !== '=' || value.length > MAX_VALUE_LENGTH) variables.delete(name);
-    else variables.set(name, value.slice(name.length + 1));
-  }
-}
-
 function followFolder(words: ShellWord[], shell: Shell): void {
   const program = programOf(words);
   if (program !== 'cd' && program !== 'pushd' && program !== 'popd') return;
-  const target = splitArguments(words.slice(1)).operands[0]?.value ?? shell.variables.get('HOME') ?? '~';
+  const { variables } = shell;
+  const target = (splitArguments(words.slice(1)).operands[0] ?? variables.get('HOME')?.[0])?.value ?? '~';
   if (program === 'popd' || target === '-') {
     shell.folder = shell.earlierFolders.pop() ?? shell.folder;
-    shell.variables.delete('PWD');
+    variables.delete('PWD');
     return;
   }
-  const from = (start: string): string => (posix.isAbsolute(target) ? target : posix.join(start, target));
-  const pwd = shell.variables.get('PWD');
-  if (pwd !== undefined) shell.variables.set('PWD', from(pwd));
+  const pwd = variables.get('PWD')?.[0];
+  if (pwd) variables.set('PWD', [literalWord(pathFrom(pwd.value, target))]);
   shell.earlierFolders.push(shell.folder);
-  shell.folder = from(shell.folder);
+  shell.folder = pathFrom(shell.folder, target);
 }

@@ -1,7 +1,8 @@
 import { hasOption, programOf, splitArguments } from './options.ts';
-import type { ShellWord } from './script.ts';
+import type { ShellScript, ShellWord } from './script.ts';
+import { unwrapped } from './wrappers.ts';
 
-type Check = (args: ShellWord[]) => boolean;
+type ArgumentTest = (args: ShellWord[]) => boolean;
 
 /** Whatever their arguments, these change nothing and start no other program. */
 const HARMLESS = new Set(
@@ -20,13 +21,13 @@ const GIT_LISTING =
 
 /** A `sed` script that only prints: addresses with `p`, `d`, `q` or `=`, and substitutions without `w` or `e`. */
 const SED_ADDRESS = String.raw`(?:\d+|\$|/(?:[^/\\\n]|\\.)*/)`;
-const SED_ACTION = String.raw`(?:[pdq=]|s([/|#,])(?:(?:(?!\1)[^\\\n]|\\.)*\1){2}[gip\d]*)`;
+const SED_ACTION = String.raw`(?:[pdq=]|\{[pq=; ]+\}|s([/|#,])(?:(?:(?!\1)[^\\\n]|\\.)*\1){2}[gip\d]*)`;
 const SED_PRINTS = new RegExp(`^(?: *(?:${SED_ADDRESS}(?:,\\+?${SED_ADDRESS})?)?!?${SED_ACTION} *(?:;|$))+$`);
 
-const version: Check = (args) => args.length === 1 && /^(-v|--version)$/.test(args[0]?.value ?? '');
+const version: ArgumentTest = (args) => args.length === 1 && /^(-v|--version)$/.test(args[0]?.value ?? '');
 
 /** These are harmless only with some arguments. */
-const CHECKS = new Map<string, Check>(
+const CHECKS = new Map<string, ArgumentTest>(
   Object.entries({
     base64: without('-o --output'),
     date: (args) => {
@@ -46,7 +47,7 @@ const CHECKS = new Map<string, Check>(
     sort: without('-o --output --compress-program', '-k -t'),
     tree: without('-o -R'),
     uniq: (args) => splitArguments(args, '-f -s -w').operands.length < 2,
-  } satisfies Record<string, Check>),
+  } satisfies Record<string, ArgumentTest>),
 );
 
 /** Whether these words start a program that only looks, as Claude runs without asking. Redirects are not judged. */
@@ -59,8 +60,14 @@ export function isReadOnly(words: ShellWord[]): boolean {
   return !words.some(couldBeAnyOption) && (CHECKS.get(program)?.(words.slice(1)) ?? false);
 }
 
+/** For these last commands, exit 1 means "no match" or "they differ", which Claude counts as success. */
+export function isExit1AnAnswer({ commands }: ShellScript): boolean {
+  const words = unwrapped(commands.at(-1)?.words ?? []);
+  return /^(?:[ef]?grep|rg|find|diff|test|\[|git (?:diff|grep)) /.test(`${programOf(words)} ${words[1]?.value ?? ''} `);
+}
+
 /** GNU programs take any unambiguous start of a long option. */
-function without(options: string, valued?: string): Check {
+function without(options: string, valued?: string): ArgumentTest {
   const banned = options.split(' ');
   return (args) =>
     !splitArguments(args, valued).options.some(({ name }) => banned.some((option) => option.startsWith(name)));

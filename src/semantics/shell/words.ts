@@ -1,23 +1,24 @@
-import type { Assignment, HereDoc, Word, WordPart } from 'unbash';
-import type { ShellWord } from './script.ts';
+import type { Assignment, HereDoc, ParameterExpansionPart, Word, WordPart } from 'unbash';
+import { literalWord, type ShellWord } from './script.ts';
 
-export type Variables = Map<string, string>;
+/** The values that are known. An array has several. `isPattern` marks a loop's variable that stands for a glob. */
+export type Variables = Map<string, Pick<ShellWord, 'value' | 'isPattern'>[]>;
 
 export function wordOf(word: Word | Assignment, variables: Variables): ShellWord {
   if (word.type === 'Assignment') {
-    if (word.value.type !== 'Word') return { text: word.text, value: word.text, isDynamic: true, isPattern: false };
+    if (word.value.type !== 'Word') return { ...literalWord(word.text), isDynamic: true };
     const assigned = wordOf(word.value, variables);
-    return { ...assigned, text: word.text, value: `${word.name}=${assigned.value}` };
+    return { ...assigned, text: word.text, value: `${word.name}=${assigned.value}`, start: word.pos };
   }
-  const result = { text: word.text, value: word.parts ? '' : word.value, isDynamic: false, isPattern: false };
+  const result = { ...literalWord(word.text), value: word.parts ? '' : word.value, start: word.pos };
   for (const part of word.parts ?? []) append(result, part, variables);
-  const home = variables.get('HOME');
-  if (home !== undefined && /^~(\/|$)/.test(word.text)) result.value = home + result.value.slice(1);
+  const home = variables.get('HOME')?.[0];
+  if (home && /^~(\/|$)/.test(word.text)) result.value = home.value + result.value.slice(1);
   return result;
 }
 
 export function hereText({ body, operator }: HereDoc, variables: Variables): string {
-  const word = { text: body.text, value: body.parts ? '' : body.text, isDynamic: false, isPattern: false };
+  const word = literalWord(body.parts ? '' : body.text);
   for (const part of body.parts ?? []) append(word, part, variables);
   return operator === '<<-' ? word.value.replace(/^\t+/gm, '') : word.value;
 }
@@ -41,15 +42,36 @@ function append(word: ShellWord, part: WordPart, variables: Variables): void {
       word.isDynamic ||= /[$`]/.test(part.text);
       return;
     default: {
-      const known = variables.get(/^\$\{?(\w+)\}?$/.exec(part.text)?.[1] ?? '');
-      word.value += known ?? part.text;
+      const [, name = '', index = 0] = /^\$\{?(\w+)(?:\[(\d+)\])?\}?$/.exec(part.text) ?? [];
+      const isOperation = part.type === 'ParameterExpansion' && part.operation !== undefined;
+      const known = isOperation ? operated(part, variables) : variables.get(name)?.[Number(index)];
+      word.value += known?.value ?? part.text;
+      word.isPattern ||= known?.isPattern ?? false;
       word.isDynamic ||= known === undefined;
     }
   }
 }
 
-/** The words that one word becomes: an unquoted variable with a known value is split at its spaces. */
+/** `${name:-fallback}`, `${name%suffix}` and `${name#prefix}`, where the variable is known and the operand is plain. */
+function operated(
+  { parameter, operation, prefix, index }: ParameterExpansionPart,
+  variables: Variables,
+): Pick<ShellWord, 'value' | 'isPattern'> | undefined {
+  const known = prefix || index ? undefined : variables.get(parameter)?.[0];
+  if (!known?.value) return undefined;
+  if (operation?.type === 'Default') return operation.operator.endsWith('+') ? undefined : known;
+  if (operation?.type !== 'Remove' || !/^[\w./-]+$/.test(operation.operand.text)) return undefined;
+  const [{ value }, end] = [known, operation.operand.text];
+  if (operation.operator.startsWith('#'))
+    return value.startsWith(end) ? { ...known, value: value.slice(end.length) } : known;
+  return value.endsWith(end) ? { ...known, value: value.slice(0, -end.length) } : known;
+}
+
+/** The words that one word becomes: a known array gives its items, and an unquoted variable is split at its spaces. */
 export function fieldsOf(word: Word | Assignment, variables: Variables): ShellWord[] {
+  const [, array, all] = /^"?\$(?:\{(\w+)\[[@*]\]\}|(@))"?$/.exec(word.text) ?? [];
+  const items = variables.get(array ?? all ?? '');
+  if (items) return items.map((item) => ({ ...item, text: word.text, isDynamic: false }));
   const whole = wordOf(word, variables);
   if (whole.isDynamic || !/^\$\{?\w+\}?$/.test(whole.text)) return [whole];
   return (whole.value.match(/\S+/g) ?? []).map((value) => ({ ...whole, value, isPattern: /[*?[]/.test(value) }));

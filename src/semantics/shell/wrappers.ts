@@ -1,5 +1,6 @@
 import { hasOption, optionValues, programOf, splitArguments } from './options.ts';
-import type { ShellCommand, ShellWord } from './script.ts';
+import { quoteForShell } from './quote.ts';
+import { valuesOf, type ShellCommand, type ShellWord } from './script.ts';
 
 interface Wrapper {
   /** Its options that take a value. */
@@ -37,7 +38,7 @@ const WRAPPERS = new Map<string, Wrapper>(
   }),
 );
 
-const SHELLS = new Set(['sh', 'bash', 'zsh', 'dash', 'ksh']);
+export const SHELLS = new Set(['sh', 'bash', 'zsh', 'dash', 'ksh']);
 const FIND_ACTIONS = new Set(['-exec', '-execdir', '-ok', '-okdir']);
 
 /** A command's words, and then what is left as each wrapper such as `sudo` or `timeout 5` is taken off. */
@@ -62,51 +63,40 @@ function wrappedBy(words: ShellWord[]): ShellWord[] {
   return start < 0 ? [] : rest.slice(start);
 }
 
-/** The shell text that a command runs in its turn: the script of `bash -c`, `eval`, a piped `sh`, `find -exec`. */
-export function scriptsRunBy(command: ShellCommand): string[] {
+/** Shell text that a command runs in its turn, with its `$1`, `$2`… */
+interface InnerScript {
+  source: string;
+  args?: ShellWord[];
+}
+
+/** The script of `bash -c`, `eval`, a piped `sh`, `find -exec` or `xargs`. `input` is the command's, where known. */
+export function scriptsRunBy(command: ShellCommand, input: string | undefined): InnerScript[] {
+  const asScripts = (sources: string[]): InnerScript[] => sources.map((source) => ({ source }));
+  const xargs = layersOf(command.words).find((layer) => programOf(layer) === 'xargs');
+  if (xargs && input?.trim()) return asScripts(fedCommands(xargs, input));
   const words = unwrapped(command.words);
   const program = programOf(words);
   const args = words.slice(1);
-  if (program === 'eval') return [args.map(({ value }) => value).join(' ')];
-  if (program === 'find') return findActions(args);
+  if (program === 'eval') return asScripts([valuesOf(args).join(' ')]);
+  if (program === 'find') return asScripts(findActions(args));
   if (program === 'env')
-    return optionValues(splitArguments(args, '-S --split-string'), '-S --split-string').map(valueOf);
+    return asScripts(valuesOf(optionValues(splitArguments(args, '-S --split-string'), '-S --split-string')));
   if (!SHELLS.has(program)) return [];
   const split = splitArguments(args, '-o -O --rcfile --init-file', true);
   if (hasOption(split, '-n')) return [];
-  if (hasOption(split, '-c')) return split.operands.slice(0, 1).map(valueOf);
-  const input = split.operands.length === 0 || hasOption(split, '-s') ? knownInput(command) : undefined;
-  return input === undefined ? [] : [input];
+  const [script, , ...rest] = split.operands;
+  if (hasOption(split, '-c')) return script ? [{ source: script.value, args: rest }] : [];
+  return input !== undefined && (!script || hasOption(split, '-s')) ? [{ source: input }] : [];
 }
 
-/** A command's standard input, where the script itself spells it out. */
-export function knownInput({ inputText, pipedFrom }: ShellCommand): string | undefined {
-  if (inputText !== undefined || !pipedFrom) return inputText;
-  const program = programOf(pipedFrom.words);
-  const args = pipedFrom.words.slice(1).map(valueOf);
-  if (program === 'cat' && args.length === 0) return knownInput(pipedFrom);
-  if (program === 'printf') return printed(args);
-  if (program !== 'echo') return undefined;
-  if (!/^-[neE]+$/.test(args[0] ?? '')) return args.join(' ');
-  return args[0]?.includes('e') ? unescaped(args.slice(1).join(' ')) : args.slice(1).join(' ');
-}
-
-/** What `printf` prints. It uses its format again while values are left. */
-function printed([format = '', ...values]: string[]): string {
-  let text = '';
-  let used = 0;
-  do {
-    text += unescaped(format).replace(/%([sb%])/g, (_, kind) => {
-      if (kind === '%') return '%';
-      const value = values[used++] ?? '';
-      return kind === 'b' ? unescaped(value) : value;
-    });
-  } while (used > 0 && used < values.length);
-  return text;
-}
-
-function unescaped(text: string): string {
-  return text.replace(/\\([nt\\])/g, (_, letter: string) => ({ n: '\n', t: '\t' })[letter] ?? letter);
+function fedCommands(xargs: ShellWord[], input: string): string[] {
+  const [marker] = valuesOf(optionValues(splitArguments(xargs.slice(1), WRAPPERS.get('xargs')?.valued, true), '-I'));
+  const words = valuesOf(wrappedBy(xargs));
+  if (words.length === 0) return [];
+  const commands = marker
+    ? (input.match(/\S.*/g) ?? []).map((line) => words.map((word) => word.replaceAll(marker, () => line)))
+    : [[...words, ...(input.match(/[^\s\0]+/g) ?? [])]];
+  return commands.map((command) => command.map(quoteForShell).join(' '));
 }
 
 function findActions(args: ShellWord[]): string[] {
@@ -118,8 +108,4 @@ function findActions(args: ShellWord[]): string[] {
     else if (FIND_ACTIONS.has(value)) actions.push((open = []));
   }
   return actions.map((action) => action.join(' '));
-}
-
-function valueOf({ value }: ShellWord): string {
-  return value;
 }

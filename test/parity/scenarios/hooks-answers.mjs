@@ -43,8 +43,8 @@ export default {
       'gone-async': `${echoJson({ async: true })}; sleep 0.2; exit 2`,
     },
     more: ({ last }) => ({
-      'each reason': ['MARK_LEGACY', 'MARK_DENIED', 'No stderr output', '[.claude/guard.sh]: MARK_STDERR'].every(
-        (text) => last.includes(text),
+      'each reason': ['MARK_LEGACY', 'MARK_DENIED', 'No stderr output', '/guard.sh]: MARK_STDERR'].every((text) =>
+        last.includes(text),
       ),
     }),
   }),

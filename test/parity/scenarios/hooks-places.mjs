@@ -1,5 +1,4 @@
 // Where Codex starts, and what happens when a part is missing.
-import { symlinkSync } from 'node:fs';
 import { COMMAND, FILE, bash, change, create, hooks, installed, on, preToolUse, script, times } from '../kit.mjs';
 
 const GUARD = {
@@ -120,16 +119,7 @@ export default {
     ({ write }) => write({ '.codex/cc2codex/runtime.mjs': null }),
     /cc2codex apply to restore runtime\.mjs/,
   ),
-  'hooks/node-missing': (() => {
-    const env = {};
-    const withoutNode = ({ at, write }) => {
-      // Codex's own launcher needs Node once.
-      write({ '~/bin/node': `#!/bin/sh\n/bin/rm "$0"; exec '${process.execPath}' "$@"\n` });
-      for (const name of ['sh', 'bash', 'touch']) symlinkSync(`/bin/${name}`, at(`~/bin/${name}`));
-      env.PATH = at('~/bin');
-    };
-    return failsClosed(withoutNode, /Put Node\.js 20 or later on PATH/, { env });
-  })(),
+  'hooks/node-missing': failsClosed(() => {}, /Put Node\.js 20 or later on PATH/, { env: { CC2CODEX_NODE: 'absent' } }),
   'hooks/script-deleted-since-apply': {
     codexOnly: 'Claude Code lets the call through and shows an error, which codex exec cannot show',
     files: ({ home }) => ({

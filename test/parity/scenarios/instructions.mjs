@@ -135,8 +135,7 @@ export default {
       'none at the start': marksIn(first).length === 0,
       'the rule after the write': shown[1].includes('MARK_SQL') && !shown[1].includes('MARK_DOCS'),
       ...eachOnce(last, ['MARK_SQL', 'MARK_DOCS', 'MARK_LINKED']),
-      'an index for when hooks are off':
-        via === 'claude' || first.includes('`.claude/rules/sql.md`, for files matching'),
+      'an index for when hooks are off': via === 'claude' || first.includes('/rules/sql.md`, for files matching'),
     }),
   },
   'instructions/for-a-subagent': {

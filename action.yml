@@ -1,0 +1,51 @@
+name: cc2codex check
+description: Fails when the Codex output is stale, and sums up what a pull request changes for Codex
+inputs:
+  directory:
+    description: The project's folder in the repository
+    default: .
+  strict:
+    description: Also fail when an item is manual or invalid
+    default: 'false'
+runs:
+  using: composite
+  steps:
+    - name: See what the job lacks
+      id: lacks
+      shell: bash
+      run: |
+        [ -e .git ] || echo checkout=true >> "$GITHUB_OUTPUT"
+        node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' || echo node=true >> "$GITHUB_OUTPUT"
+    - if: steps.lacks.outputs.checkout == 'true'
+      uses: actions/checkout@v4
+      with:
+        fetch-depth: 2
+        persist-credentials: false
+    - if: steps.lacks.outputs.node == 'true'
+      uses: actions/setup-node@v4
+      with:
+        node-version: 22
+    - name: Build cc2codex
+      shell: bash
+      run: cd "$GITHUB_ACTION_PATH" && node scripts/prepare.mjs
+    - name: Check the Codex output
+      shell: bash
+      env:
+        DIRECTORY: ${{ inputs.directory }}
+        STRICT: ${{ inputs.strict }}
+        BASE: ${{ github.event.pull_request.base.sha }}
+      run: |
+        flags=(--directory "$DIRECTORY")
+        if [ "$STRICT" = true ]; then flags+=(--strict); fi
+        if [ -n "$BASE" ]; then
+          # GitHub's trial merge has the base as it is now for its first parent. The event may name an older one.
+          if [ "$GITHUB_EVENT_NAME" = pull_request ] && [ "$(git rev-parse HEAD)" = "$GITHUB_SHA" ]; then
+            BASE=$(git cat-file commit HEAD | awk '$1 == "parent" && !seen++ { print $2 }')
+          fi
+          if git cat-file -e "$BASE" 2> /dev/null || git fetch --quiet --no-tags --depth=1 origin "$BASE"; then
+            flags+=(--since "$BASE")
+          else
+            echo '::warning title=cc2codex::The base commit could not be fetched, so the summary lacks what this pull request changes.'
+          fi
+        fi
+        node "$GITHUB_ACTION_PATH/bin/cc2codex.js" check "${flags[@]}"

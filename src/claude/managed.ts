@@ -1,0 +1,59 @@
+// An administrator's files. They are this machine's and no project's, so their items go with the user's.
+import { join } from 'node:path';
+import type { SourceItem } from '../model/item.ts';
+import { isDropIn, MANAGED_DROP_INS, MANAGED_SERVERS, MANAGED_SETTINGS } from '../model/managed.ts';
+import { note } from '../model/notes/index.ts';
+import type { ScopeSetup } from '../model/setup.ts';
+import { hooksAllowed } from '../semantics/settings/managed.ts';
+import { runtimeSettings } from '../semantics/settings/runtime-settings.ts';
+import { readComponents } from './components/index.ts';
+import { readServerFile } from './servers.ts';
+import type { SettingsFile } from './settings.ts';
+import { readFolder } from './source/files.ts';
+import { setupOf, sourceItem } from './source/items.ts';
+import { find, personalOrigin, type Origin, type SourceFile } from './source/origin.ts';
+import type { Reading } from './source/reading.ts';
+import { subjectByPath } from './source/walk.ts';
+
+export function managedOrigin(reading: Reading): Origin {
+  return { ...personalOrigin(reading, 'user'), isManaged: true };
+}
+
+/** Weakest first: the drop-ins follow the main file, by name. */
+export function managedSettingsFiles(reading: Reading): SourceFile[] {
+  const origin = managedOrigin(reading);
+  const main = find(origin, reading.places.managed, MANAGED_SETTINGS);
+  const folder = find(origin, reading.places.managed, MANAGED_DROP_INS);
+  const dropIns = folder ? readFolder(folder, subjectByPath('setting', folder)) : [];
+  return [...(main ? [main] : []), ...dropIns.filter(({ name }) => isDropIn(name))];
+}
+
+export function readManagedServers(reading: Reading): void {
+  const file = find(managedOrigin(reading), reading.places.managed, MANAGED_SERVERS);
+  if (!file) return;
+  readServerFile(file);
+  const subject = { kind: 'setting' as const, slug: MANAGED_SERVERS, label: 'no other MCP servers' };
+  setupOf(file).settings.push(sourceItem(file, subject, { key: [MANAGED_SERVERS] as [string], value: true }));
+}
+
+/** Returns the plugins that lie among the skills. */
+export function readManagedFolder(reading: Reading): SourceFile[] {
+  return readComponents(managedOrigin(reading), [join(reading.places.managed, '.claude')]);
+}
+
+/** A personal scope without the hooks and rules that the managed settings switch off. */
+export function underManagedSettings(setup: ScopeSetup, files: SettingsFile[]): ScopeSetup {
+  const managed = runtimeSettings(files.flatMap(({ file, settings }) => (file.origin.isManaged ? settings : [])));
+  const allowed = hooksAllowed(managed, false);
+  const isOfManagedPlugin = ({ plugin }: SourceItem): boolean =>
+    setup.plugins.some(({ name, key = '' }) => name === plugin && managed.enabledPlugins?.[key]);
+  const hooks = setup.hooks.filter(
+    (hook) => allowed === 'all' || (allowed === 'managed' && (hook.isManaged || isOfManagedPlugin(hook))),
+  );
+  const permissions = setup.permissions.filter((rule) => rule.isManaged || !managed.allowManagedPermissionRulesOnly);
+  const kept = new Set<SourceItem>([...hooks, ...permissions]);
+  const overruled = [...setup.hooks, ...setup.permissions]
+    .filter((item) => !kept.has(item))
+    .map((item) => ({ ...item, notes: [note('managed-overrules')], outcome: 'skipped' as const }));
+  return { ...setup, hooks, permissions, unloaded: [...setup.unloaded, ...overruled] };
+}

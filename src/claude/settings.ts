@@ -1,0 +1,70 @@
+import { textsOf, type Json } from '../model/json.ts';
+import { note } from '../model/notes/index.ts';
+import { SCOPES, type Scope } from '../model/scope.ts';
+import { fileMark } from '../semantics/item-ids.ts';
+import { parseSettings, type DeclaredSetting } from '../semantics/settings/index.ts';
+import type { DeclaredRule } from '../semantics/settings/rules.ts';
+import { addHooks } from './hooks/index.ts';
+import { readJson } from './source/files.ts';
+import { isRepeated, recordLost, recordUnloaded, setupOf, sourceItem } from './source/items.ts';
+import type { JsonFile } from './source/json.ts';
+import { LIMITS } from './source/limits.ts';
+import type { SourceFile } from './source/origin.ts';
+import { subjectByPath } from './source/walk.ts';
+
+/** A settings file that Claude accepts. */
+export interface SettingsFile extends JsonFile {
+  file: SourceFile;
+  /** Without those that Claude drops. */
+  settings: DeclaredSetting[];
+}
+
+/** Adds the file's settings, hooks and permission rules. A file that Claude ignores adds one item that says why. */
+export function readSettings(file: SourceFile): SettingsFile | undefined {
+  const subject = subjectByPath('setting', file);
+  const json = readJson(file, subject);
+  if (!json) return undefined;
+  const declared = parseSettings(json.value, { lineOf: json.lineOf, isManaged: file.origin.isManaged });
+  if ('cause' in declared) return recordLost(file, subject, declared);
+  addHooks(file, declared.hooks);
+  for (const rule of declared.rules) addRule(file, rule);
+  return { ...json, file, settings: declared.settings.filter((setting) => addSetting(file, setting)) };
+}
+
+/** The values that the files of some scopes give one key, weakest first. */
+export function valuesOf(files: SettingsFile[], name: string, scopes: readonly Scope[] = SCOPES): Json[] {
+  return files
+    .filter(({ file }) => scopes.includes(file.scope))
+    .flatMap(({ settings }) => settings.filter(({ key }) => key.join('.') === name).map(({ value }) => value));
+}
+
+/** False when the setting is of no use. */
+export function addSetting(file: SourceFile, { key, value, line, fault }: DeclaredSetting): boolean {
+  const name = key.join('.');
+  const isUsual = file.name === (file.scope === 'local' ? 'settings.local.json' : 'settings.json');
+  const subject = { kind: 'setting' as const, slug: isUsual ? name : name + fileMark(file.name), label: name, line };
+  if (fault) recordUnloaded(file, subject, note('source-invalid-entry', fault));
+  else if (name === 'claudeMdExcludes' && textsOf(value).some(isCostlyGlob)) {
+    const cause = `a pattern has a range, over ${LIMITS.globLength} characters or over ${LIMITS.globWildcards} wildcards`;
+    recordUnloaded(file, subject, note('source-over-limit', cause));
+  } else if (name === 'mcpServers') {
+    recordUnloaded(file, subject, note('source-not-loaded', 'Claude takes servers from .mcp.json, not from settings.'));
+  } else {
+    setupOf(file).settings.push(sourceItem(file, subject, { key, value }));
+    return true;
+  }
+  return false;
+}
+
+function addRule(file: SourceFile, { list, rule, slug, line, fault }: DeclaredRule): void {
+  const subject = { kind: 'permission' as const, slug, label: rule, line };
+  if (fault) recordUnloaded(file, subject, note('source-invalid-entry', fault));
+  else if (isRepeated(file, [list, rule])) recordUnloaded(file, subject, note('source-repeated'));
+  else setupOf(file).permissions.push(sourceItem(file, subject, { list, rule }));
+}
+
+/** Such a pattern can take the glob library minutes, or all memory. */
+function isCostlyGlob(pattern: string): boolean {
+  const wildcards = pattern.match(/\*+|\+\(/g)?.length ?? 0;
+  return pattern.length > LIMITS.globLength || wildcards > LIMITS.globWildcards || /\{.*\.\./.test(pattern);
+}

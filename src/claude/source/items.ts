@@ -1,0 +1,88 @@
+import type { Kind, SourceItem } from '../../model/item.ts';
+import { definitionOf, note, type Note, type NoteCode } from '../../model/notes/index.ts';
+import type { ScopeSetup } from '../../model/setup.ts';
+import { itemId, oneLine } from '../../semantics/item-ids.ts';
+import type { ReadProblem } from './limits.ts';
+import { displayPath, type SourceFile } from './origin.ts';
+
+/** What a source is, or would have been. */
+export interface Subject<K extends Kind = Kind> {
+  kind: K;
+  /** The id after `kind/`. */
+  slug: string;
+  label: string;
+  line?: number;
+}
+
+/** The item for something that `file` declares, with the fields of its kind. */
+export function sourceItem<K extends Kind, Fields extends object>(
+  file: SourceFile,
+  { kind, slug, label, line }: Subject<K>,
+  fields: Fields,
+): SourceItem & { kind: K } & Fields {
+  return {
+    id: itemId(kind, slug),
+    kind,
+    scope: file.scope,
+    source: { path: displayPath(file), line },
+    plugin: file.origin.plugin?.name,
+    isManaged: file.origin.isManaged,
+    label: oneLine(label),
+    notes: [],
+    ...fields,
+  };
+}
+
+/** The lists that the file's items go into. */
+export function setupOf(file: SourceFile): ScopeSetup {
+  return file.origin.reading.setup[file.scope];
+}
+
+/** A name with the prefix of the plugin that brings the file, if one does. */
+export function qualified(file: SourceFile, name: string): string {
+  return file.origin.plugin ? `${file.origin.plugin.name}:${name}` : name;
+}
+
+/** Records something that Claude does not load. The note's code gives the outcome. */
+export function recordUnloaded(file: SourceFile, subject: Subject, why: Note, isWholeSource?: boolean): undefined {
+  const claim = definitionOf(why.code).outcome;
+  const outcome = claim === 'invalid' || claim === 'manual' ? claim : 'skipped';
+  const notes = [{ ...why, detail: why.detail && oneLine(why.detail) }];
+  setupOf(file).unloaded.push(sourceItem(file, subject, { notes, outcome, isWholeSource }));
+}
+
+/** Records a file or folder that is lost with all that it holds. A reader returns the result to give up. */
+export function recordLost(
+  file: SourceFile,
+  subject: Subject,
+  problem: ReadProblem,
+  code: NoteCode = 'source-invalid',
+): undefined {
+  const why = note(problem.isOverLimit ? 'source-over-limit' : code, problem.cause);
+  recordUnloaded(file, { ...subject, line: problem.line }, why, true);
+}
+
+/**
+ * Of several with one name in one scope, the first in its list wins, so each list is given strongest first.
+ * The others are recorded as shadowed.
+ */
+export function claimName(
+  file: SourceFile,
+  subject: Subject,
+  name: string = `${subject.kind}/${subject.slug}`,
+): boolean {
+  const winners = file.origin.reading.winners[file.scope];
+  const winner = winners.get(name);
+  if (winner === undefined) winners.set(name, displayPath(file));
+  else recordUnloaded(file, subject, note('source-shadowed', `Claude uses the one in ${winner}.`));
+  return winner === undefined;
+}
+
+/** Whether the file's scope has declared the very same before. */
+export function isRepeated(file: SourceFile, declaration: unknown[]): boolean {
+  const winners = file.origin.reading.winners[file.scope];
+  const key = JSON.stringify([declaration, file.origin.isManaged]);
+  if (winners.has(key)) return true;
+  winners.set(key, displayPath(file));
+  return false;
+}

@@ -1,0 +1,108 @@
+import { existsSync, statSync } from 'node:fs';
+import { relative, resolve } from 'node:path';
+import { resolved } from '../../host/links.ts';
+import { findGitRoot, findPlaces } from '../../host/places.ts';
+import { UserError } from '../../model/errors.ts';
+import type { Places } from '../../model/places.ts';
+import { bundleView, installCommands, type BundleRun } from '../../report/bundle.ts';
+import { jsonDocument, planFields } from '../../report/json.ts';
+import { document } from '../../report/markdown-text.ts';
+import { hasConflicts } from '../../report/terminal/next-steps.ts';
+import { quoteForShell } from '../../semantics/shell/index.ts';
+import { openBundleDestination } from '../../sync/bundle.ts';
+import { withRunLock } from '../../sync/index.ts';
+import { ignoredOutput } from '../../verify/ignored-output.ts';
+import { planBundle } from '../bundle-plan.ts';
+import type { Command } from '../command.ts';
+import { EXIT, print, progress, screenFor, warn } from '../console.ts';
+import { FLAGS, single, type Flags } from '../flags.ts';
+import { VERSION } from '../version.ts';
+
+interface BundleFlags {
+  dir?: string;
+  out?: string;
+  check?: boolean;
+  dryRun?: boolean;
+}
+
+export const bundle: Command<BundleFlags> = {
+  usage: 'bundle [dir]',
+  summary: 'Make a Claude plugin or marketplace installable with `codex plugin`',
+  positionals: { dir: { type: 'string', describe: 'The plugin or marketplace; by default this folder' } },
+  options: {
+    out: { ...single, describe: 'Write a self-contained marketplace into this folder instead' },
+    check: { type: 'boolean', describe: 'Write nothing, and exit 2 if the bundle is stale' },
+    'dry-run': { type: 'boolean', describe: 'Show what would be written' },
+    force: { ...FLAGS.force, describe: 'Overwrite edited or hand-made files; go on without a broken plugin' },
+    exclude: FLAGS.exclude,
+    verbose: FLAGS.verbose,
+  },
+  examples: [
+    ['$0 bundle', 'In a plugin or marketplace: add what Codex needs'],
+    ['$0 bundle path/to/plugin --out ~/plugin-for-codex', 'Leave the plugin untouched'],
+    ['$0 bundle --check', 'In CI'],
+  ],
+  run(flags) {
+    const start = resolve(flags.directory ?? '.');
+    const folder = resolve(start, flags.dir ?? '.');
+    if (!existsSync(folder) || !statSync(folder).isDirectory()) {
+      throw new UserError(`${folder} is not a folder.`, 'Give the folder of a Claude Code plugin or marketplace.');
+    }
+    const source = placesAt(folder);
+    const target = flags.out === undefined ? source : placesAt(resolve(start, flags.out));
+    return flags.check || flags.dryRun
+      ? show(flags, source, target)
+      : withRunLock(target, () => show(flags, source, target));
+  },
+};
+
+/** That very folder is the project, whatever lies above it. */
+function placesAt(folder: string): Required<Places> {
+  const root = resolved(folder);
+  const gitRoot = existsSync(root) ? findGitRoot(root) : undefined;
+  const fromGitRoot = relative(gitRoot ?? root, root) || '.';
+  return { ...findPlaces('.', process.env), project: { root, gitRoot, fromGitRoot } };
+}
+
+function show(flags: Flags & BundleFlags, source: Required<Places>, target: Required<Places>): number {
+  progress('Converting the plugins');
+  const destination = openBundleDestination(target, VERSION);
+  const isInPlace = source.project.root === target.project.root;
+  const { plan, bundled } = planBundle(
+    { source, isInPlace, force: flags.force ?? false, exclude: flags.exclude ?? [] },
+    destination,
+  );
+  const mode = flags.check ? 'check' : flags.dryRun ? 'dry-run' : 'write';
+  const isWritten = mode === 'write' && !hasConflicts(plan);
+  if (isWritten) destination.write(plan.changes);
+
+  const named = Object.entries({ '-C ': flags.directory, '': flags.dir, '--out ': flags.out });
+  const run: BundleRun = {
+    mode,
+    isWritten,
+    isInPlace,
+    flags: named.map(([flag, value]) => (value === undefined ? '' : ` ${flag}${quoteForShell(value)}`)).join(''),
+    folder: quoteForShell(target.project.root),
+  };
+  const { items, changes, changedItems } = planFields(plan) as Record<string, unknown>;
+  const fields = {
+    marketplace: bundled.marketplace,
+    plugins: bundled.bundles.map(({ name, hasHooks, hasGuard }) => ({ name, hasHooks, hasGuard })),
+    install: installCommands(bundled, run.folder),
+    written: isWritten,
+    current: plan.changes.length === 0,
+  };
+  if (flags.json) print(jsonDocument({ items, changes, changedItems, ...fields }));
+  else print(document(bundleView(screenFor(flags.verbose), plan, bundled, run)));
+
+  const ignored =
+    isWritten &&
+    isInPlace &&
+    ignoredOutput(
+      target,
+      bundled.outputs.slice(0, 1).map(({ path }) => path),
+    );
+  if (ignored) warn(`${ignored.message} ${ignored.fix}`);
+  if (mode === 'check') return plan.changes.length > 0 ? EXIT.needsAttention : EXIT.done;
+  return hasConflicts(plan) ? EXIT.failed : EXIT.done;
+}

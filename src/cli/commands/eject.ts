@@ -1,0 +1,82 @@
+import { UserError } from '../../model/errors.ts';
+import { jsonDocument } from '../../report/json.ts';
+import { document } from '../../report/markdown-text.ts';
+import { masker } from '../../report/mask.ts';
+import { ejectView } from '../../report/terminal/eject.ts';
+import { hasConflicts } from '../../report/terminal/next-steps.ts';
+import { carryOut, planEject, unfinishedEject } from '../../sync/eject/index.ts';
+import type { EjectPlan } from '../../sync/eject/journal.ts';
+import { withRunLock } from '../../sync/index.ts';
+import type { Command } from '../command.ts';
+import { EXIT, print, screenFor } from '../console.ts';
+import { unlessEjected } from '../ejected.ts';
+import { FLAGS } from '../flags.ts';
+import { planRun } from '../projects.ts';
+import { requestOf, type Request } from '../request.ts';
+
+export const eject: Command<{ dryRun?: boolean }> = {
+  usage: 'eject',
+  summary: 'Hand the output over, so that the Claude files can be deleted',
+  options: {
+    scope: { ...FLAGS.scope, defaultDescription: 'project and local' },
+    'dry-run': { type: 'boolean', describe: 'Show what would happen; writes nothing' },
+    verbose: FLAGS.verbose,
+  },
+  examples: [
+    ['$0 eject --dry-run', 'See what would be copied, and what could then be deleted'],
+    ['$0 eject --scope all', 'This project and your home setup'],
+  ],
+  run(flags) {
+    const request = requestOf(flags, ['project', 'local']);
+    const finish = (plan: EjectPlan): number => {
+      const written = !flags.dryRun;
+      if (written) carryOut(plan, request.places);
+      print(
+        flags.json
+          ? jsonDocument({ ...plan.ejection, written })
+          : document(ejectView(screenFor(flags.verbose), plan.ejection, written)),
+      );
+      return EXIT.done;
+    };
+    return withRunLock(request.places, () => {
+      const unfinished = unfinishedEject(request.places);
+      return unfinished ? finish(unfinished) : unlessEjected(request, (rest) => finish(planOf(rest)));
+    });
+  },
+};
+
+function planOf(request: Request): EjectPlan {
+  if (request.coveredBy)
+    throw new UserError(
+      'This is a package, and eject is for the whole repository.',
+      `Run it in ${request.coveredBy.root}.`,
+    );
+  const { plan, projects } = planRun(request);
+  if (plan.changes.length > 0) {
+    const scope = request.flags.scope ? ` --scope ${request.flags.scope}` : '';
+    throw new UserError(
+      `The output is ${hasConflicts(plan) ? 'in conflict' : 'stale'} (${plan.changes[0]?.path}), so it cannot be handed over.`,
+      `Run \`cc2codex apply${scope}\` first.`,
+    );
+  }
+  const packages = projects.slice(1).map(({ folder }) => folder);
+  const scopes = projects.flatMap(({ folder, converted, request: { places }, plan: { reports } }) =>
+    converted
+      .filter(({ items, table }) => items.length > 0 || table.grants?.length)
+      .map((one) => ({
+        ...one,
+        places,
+        report: reports.find(({ scope }) => scope === one.setup.scope)?.path,
+        shape: {
+          packages: folder === '.' && packages.length > 0 && one.setup.scope !== 'user' ? packages : undefined,
+          isPrivate: (one.setup.scope === 'local' && places.project?.isAllLocal) || undefined,
+        },
+      })),
+  );
+  if (scopes.length === 0)
+    throw new UserError('There is no converted setup here.', 'For your home setup, add --scope user.');
+  const { steps, ejection } = planEject(scopes, request.places);
+  const mask = masker(plan.secrets);
+  const mentions = ejection.mentions.map((mention) => ({ ...mention, text: mask(mention.text) }));
+  return { steps, ejection: { ...ejection, mentions } };
+}

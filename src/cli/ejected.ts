@@ -1,0 +1,29 @@
+import { UserError } from '../model/errors.ts';
+import type { Scope } from '../model/scope.ts';
+import { jsonDocument } from '../report/json.ts';
+import { unfinishedEject } from '../sync/eject/index.ts';
+import { isEjected } from '../sync/ejected.ts';
+import { EXIT, print, warn } from './console.ts';
+import type { Request } from './request.ts';
+import { wantsJson } from './show.ts';
+
+/** Splits the requested scopes into those that were ejected and a request for the others. */
+export function withoutEjected(request: Request): { ejected: Scope[]; rest: Request } {
+  if (unfinishedEject(request.places)) {
+    throw new UserError('An eject was interrupted.', 'Run `cc2codex eject` to finish it.');
+  }
+  const ejected = request.scopes.filter((scope) => isEjected(scope, request.places));
+  return { ejected, rest: { ...request, scopes: request.scopes.filter((scope) => !ejected.includes(scope)) } };
+}
+
+/** Says which scopes were ejected, and runs the command on the others. */
+export function unlessEjected(request: Request, run: (rest: Request) => number): number {
+  const { ejected, rest } = withoutEjected(request);
+  if (ejected.length === 0) return run(request);
+  const sentence = `This setup was ejected (scope: ${ejected.join(', ')}). Its Codex files are yours, and cc2codex leaves them alone.`;
+  const isJson = wantsJson(request.flags);
+  if (!isJson) print(`${sentence}\n`);
+  else if (rest.scopes.length > 0) warn(sentence);
+  else print(jsonDocument({ ejected, remarks: [sentence], items: [], changes: [], stale: [], written: false }));
+  return rest.scopes.length > 0 ? run(rest) : EXIT.done;
+}

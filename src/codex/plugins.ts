@@ -1,0 +1,67 @@
+// Codex's formats for a plugin and a marketplace.
+import { posix } from 'node:path';
+import { isJsonObject, nonEmptyText, objectAt, textsOf, type Json, type JsonObject } from '../model/json.ts';
+
+const DESCRIPTIVE_KEYS = ['description', 'author', 'homepage', 'repository', 'license', 'keywords'];
+
+/** Codex makes a folder name of each, and refuses other characters. */
+export function marketplaceName(name: string): string {
+  return name.replace(/[^\w-]+/g, '-');
+}
+
+export function pluginName(name: string): string {
+  return name.replace(/^\.|[^\w.-]+/g, '-');
+}
+
+export function pluginVersion(version: Json | undefined): string {
+  return nonEmptyText(version)?.replace(/^\.|[^\w.+-]+/g, '-') ?? '0.0.0';
+}
+
+interface ManifestParts {
+  name: string;
+  version: string;
+  /** Claude's manifest, of which only what describes the plugin is taken. */
+  details: JsonObject;
+  /** A hand-made Codex manifest, and where the files that it names now lie. */
+  handMade?: { manifest: JsonObject; folder: string };
+  hasHooks: boolean;
+  mcpServers: JsonObject;
+}
+
+/** Each key of a component is given, since one that is left out has a default. */
+export function pluginManifest({ name, version, details, handMade, hasHooks, mcpServers }: ManifestParts): JsonObject {
+  const { interface: presentation, apps } = handMade?.manifest ?? {};
+  const described = { ...details, ...handMade?.manifest };
+  const moved = (value: Json): Json => {
+    if (typeof value === 'string')
+      return value.startsWith('./') ? `./${posix.join(handMade?.folder ?? '', value)}` : value;
+    if (Array.isArray(value)) return value.map(moved);
+    if (!isJsonObject(value)) return value;
+    return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, moved(inner ?? null)]));
+  };
+  return {
+    name,
+    version,
+    ...Object.fromEntries(DESCRIPTIVE_KEYS.map((key) => [key, described[key]])),
+    description: nonEmptyText(described.description),
+    keywords: described.keywords && textsOf(described.keywords),
+    interface: presentation && moved(presentation),
+    apps: apps && moved(apps),
+    skills: './skills',
+    commands: [],
+    hooks: hasHooks ? './hooks.json' : {},
+    mcpServers,
+  };
+}
+
+/** A marketplace's record of a plugin that lies in it. */
+export function localListing(name: string, folder: string, details: JsonObject): JsonObject {
+  return { name, source: { source: 'local', path: `./${folder}` }, category: nonEmptyText(details.category) };
+}
+
+/** Claude's record of a plugin that lies elsewhere. Codex drops the source type `github`, so that becomes a URL. */
+export function remoteListing(record: JsonObject): JsonObject {
+  const { repo, ...source } = objectAt(record, 'source');
+  if (source.source !== 'github') return record;
+  return { ...record, source: { ...source, source: 'url', url: `https://github.com/${nonEmptyText(repo)}.git` } };
+}

@@ -1,0 +1,31 @@
+import { ASK_MODE, ASK_SERVER } from '../../model/ask-relay.ts';
+import type { Output } from '../../model/output.ts';
+import type { ScopeSetup } from '../../model/setup.ts';
+import type { TableParts } from '../../model/table/index.ts';
+import type { Context } from '../converter.ts';
+import { launcherKeys } from '../mcp/launcher.ts';
+import { mayAsk } from './hooks.ts';
+
+/** It tells the relay which thread it serves. Codex ties trust to these bytes. */
+const GREETING = { type: 'mcp_tool', server: ASK_SERVER, tool: 'hello', timeout: 5 };
+
+/** Whether a scope's table holds a rule or a hook that can ask. */
+export function needsAskRelay({ hooks }: ScopeSetup, table: TableParts): boolean {
+  const running = new Set(table.hooks?.map(({ id }) => id));
+  const hasAskRule = table.permissions?.some(({ list }) => list === 'ask') ?? false;
+  return hasAskRule || hooks.some((hook) => running.has(hook.id) && mayAsk(hook));
+}
+
+export function askRelayOutputs(context: Context): Output[] {
+  const { layout, programs } = context;
+  return [
+    { type: 'file', role: 'mcpProgram', path: layout.mcpLauncher, content: programs.mcpLauncher },
+    {
+      type: 'key',
+      path: layout.config,
+      key: ['mcp_servers', ASK_SERVER],
+      value: launcherKeys(context, [ASK_MODE], []),
+    },
+    { type: 'hookEntry', path: layout.hooks, event: 'PreToolUse', name: 'ask relay', group: { hooks: [GREETING] } },
+  ];
+}

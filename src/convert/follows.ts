@@ -1,0 +1,77 @@
+import { join } from 'node:path';
+import { sortedBy, unique } from '../model/collections.ts';
+import { isGuardRule } from '../model/guard.ts';
+import type { SourceItem } from '../model/item.ts';
+import { originalOf } from '../model/plugin-original.ts';
+import type { ScopeSetup } from '../model/setup.ts';
+import {
+  LOCAL_SETTINGS,
+  SHARED_SETTINGS,
+  isFromSettings,
+  managedSettings,
+  rowKey,
+  type FollowedSettings,
+  type Follows,
+} from '../model/table/follows.ts';
+import type { TableParts } from '../model/table/index.ts';
+import { runtimeSettings } from '../semantics/settings/runtime-settings.ts';
+import type { Context } from './converter.ts';
+
+/**
+ * Tells the runtime what a table was made from. It holds no hash of a file, so two branches that change one still merge.
+ */
+export function followsOf(setup: ScopeSetup, table: TableParts, context: Context): Follows {
+  const rows = new Set([...(table.hooks ?? []).filter(isFromSettings), ...(table.permissions ?? [])].map(rowKey));
+  const unconverted = guardsOf(setup).filter((item) => !rows.has(rowKey(item)));
+  const injected = new Set(table.instructions?.map(({ file }) => file));
+  const instructions = setup.instructions.map(({ realPath }) => realPath).filter((path) => !injected.has(path));
+  const plugins = setup.plugins.flatMap(({ files, folder }) => (files ? (originalOf(files) ?? []) : folder));
+  return {
+    settings: followedSettings(setup, context),
+    exclude: sortedList(context.options.exclude ?? []),
+    unconverted:
+      unconverted.length > 0
+        ? Object.fromEntries(sortedBy(unconverted, ({ id }) => id).map((item) => [item.id, rowKey(item)]))
+        : undefined,
+    instructions: sortedList(instructions),
+    plugins: sortedList(plugins),
+  };
+}
+
+function followedSettings(setup: ScopeSetup, { personal }: Context): FollowedSettings[] {
+  const paths = unique([...guardsOf(setup), ...setup.settings].map(({ source }) => source.path));
+  if (!personal) return [{ paths: unique([SHARED_SETTINGS, ...paths]), trust: 'committed' }];
+  const shareOf = (isIn: (item: SourceItem) => boolean): Pick<FollowedSettings, 'rows' | 'values'> => ({
+    rows: guardsOf(setup).filter(isIn).map(rowKey),
+    values: runtimeSettings(setup.settings.filter(isIn)),
+  });
+  if (setup.scope === 'user') {
+    const own: FollowedSettings = { paths: [join(personal.claudeHome, 'settings.json')], trust: 'always' };
+    const managed = { ...managedSettings(personal.managed), ...shareOf(({ isManaged }) => isManaged === true) };
+    const hasManagedValues = setup.settings.some(({ isManaged }) => isManaged);
+    return [hasManagedValues ? { ...own, values: shareOf(({ isManaged }) => !isManaged).values } : own, managed];
+  }
+
+  const { project } = personal;
+  const local: FollowedSettings = { paths: [LOCAL_SETTINGS], trust: 'never' };
+  if (!paths.includes(SHARED_SETTINGS)) return [local];
+  // Git ignores the project's settings, or the whole project is converted for this person alone.
+  const isShared = ({ source }: SourceItem): boolean => source.path === SHARED_SETTINGS;
+  return [
+    {
+      paths: [SHARED_SETTINGS],
+      trust: project?.gitRoot ? 'committed' : 'never',
+      fromGitRoot: project?.fromGitRoot,
+      ...shareOf(isShared),
+    },
+    { ...local, values: shareOf((item) => !isShared(item)).values },
+  ];
+}
+
+function guardsOf({ hooks, permissions }: ScopeSetup): (ScopeSetup['hooks'] | ScopeSetup['permissions'])[number][] {
+  return [...hooks.filter(isFromSettings), ...permissions.filter(isGuardRule)];
+}
+
+function sortedList(texts: string[]): string[] | undefined {
+  return texts.length > 0 ? unique(texts).sort() : undefined;
+}

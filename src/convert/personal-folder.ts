@@ -1,0 +1,31 @@
+import type { FileOutput } from '../model/output.ts';
+import { PROJECT_FILE } from '../model/places.ts';
+import type { Scope } from '../model/scope.ts';
+import type { Context } from './converter.ts';
+
+/**
+ * Our folder in the home holds tokens and paths, so it hides itself from a dotfiles repository. A project's folder
+ * there also names its project, so that it can be found and removed after the project has moved.
+ */
+export function personalFolderFiles(
+  scope: Scope,
+  { layout, personal }: Pick<Context, 'layout' | 'personal'>,
+): FileOutput[] {
+  if (layout.isShared || !personal) return [];
+  const gitignore: FileOutput = { type: 'file', role: 'gitignore', path: `${layout.own}/.gitignore`, content: '*\n' };
+  const fingerprints = `${JSON.stringify(personal.fingerprints, null, 2)}\n`;
+  const sources: FileOutput = {
+    type: 'file',
+    role: 'table',
+    path: layout.sources,
+    content: fingerprints,
+    isPrivate: true,
+  };
+  if (scope !== 'local' || !personal.project) return [gitignore, sources];
+  const content = `${personal.project.root}\n`;
+  return [
+    gitignore,
+    sources,
+    { type: 'file', role: 'table', path: `${layout.own}/${PROJECT_FILE}`, content, isPrivate: true },
+  ];
+}

@@ -1,0 +1,112 @@
+// Converts the scopes of one project, and completes each with the files that describe it.
+import type { Existing } from '../model/existing.ts';
+import { layoutOf, type OutputPath } from '../model/layout.ts';
+import type { Output } from '../model/output.ts';
+import type { Hint, Wanted, Yielded } from '../model/plan.ts';
+import type { RunRequest, ScopeReading } from '../model/request.ts';
+import type { Scope } from '../model/scope.ts';
+import type { ScopeSetup } from '../model/setup.ts';
+import type { ToolConfigs } from '../model/tool-configs.ts';
+import type { Context, ConvertedScope, PersonalContext } from './converter.ts';
+import { grantHints } from './grants/hints.ts';
+import { renewalHints } from './hooks/renewal.ts';
+import { convertScope } from './index.ts';
+import { placeAmong, yieldedToOthers, type OtherProjects } from './layouts/neighbours.ts';
+import { withMarks } from './marks/index.ts';
+import { personalFolderFiles } from './personal-folder.ts';
+
+/** What the converters may ask about the Codex side. */
+interface CodexSide {
+  existing(scope: Scope, setup: ScopeSetup, outputsFor: (existing: Existing) => Output[]): Existing;
+  earlier(scope: Scope): Pick<Wanted, 'yielded'> | undefined;
+  toolConfigs(): ToolConfigs;
+}
+
+export interface ProjectContext {
+  request: RunRequest;
+  destination: CodexSide;
+  around: OtherProjects;
+  programs: Context['programs'];
+}
+
+export interface ScopeConversion {
+  reading: ScopeReading;
+  context: Omit<Context, 'existing'>;
+  result: ConvertedScope;
+}
+
+/** In turn, since a later scope must not take an earlier one's names. */
+export function convertScopes(readings: ScopeReading[], project: ProjectContext): ScopeConversion[] {
+  const before: PersonalContext['before'] = {};
+  return readings.map((reading) => {
+    const { setup } = reading;
+    const context = scopeContext(reading, project, { ...before });
+    const convert = (existing: Existing): ConvertedScope => convertScope(setup, { ...context, existing });
+    const result = convert(project.destination.existing(setup.scope, setup, (existing) => convert(existing).outputs));
+    before[setup.scope] = result;
+    return { reading, context, result };
+  });
+}
+
+export function byScope(conversions: ScopeConversion[]): Partial<Record<Scope, ConvertedScope>> {
+  return Object.fromEntries(conversions.map(({ result }) => [result.setup.scope, result]));
+}
+
+export function reportPathOf({ reading, context }: ScopeConversion): OutputPath {
+  return reading.options.report ?? context.layout.report;
+}
+
+/** All that a scope wants on disk. `report` is absent where it has no items. */
+export function completedOutputs(
+  conversion: ScopeConversion,
+  report: string | undefined,
+  { destination, around }: ProjectContext,
+): { outputs: Output[]; hints: Hint[] } {
+  const { reading, context, result } = conversion;
+  const { layout } = context;
+  const path = reportPathOf(conversion);
+  const outputs: Output[] = [...result.outputs, ...reading.optionsFile];
+  if (report !== undefined) {
+    outputs.push({ type: 'file', role: 'report', path, content: report, isPrivate: !layout.isShared });
+    const target = { layout, existing: result.existing, report: path };
+    if (layout.isShared) return withMarks(outputs, target, destination.toolConfigs(), around);
+  }
+  const folderFiles = outputs.length > 0 ? personalFolderFiles(result.setup.scope, context) : [];
+  return { outputs: [...outputs, ...folderFiles], hints: [] };
+}
+
+/** The user items that have given up their name, to this project or to others. */
+export function yieldedBy({ context: { personal }, result: { yielded, items } }: ScopeConversion): Yielded[] {
+  const project = personal?.project?.root;
+  const elsewhere = personal?.yieldedElsewhere.filter(({ id }) => items.some((item) => item.id === id)) ?? [];
+  return [...elsewhere, ...(project === undefined ? [] : yielded.map((id) => ({ id, project })))];
+}
+
+/** Advice on `--grant` and `--renew-entries`, which concern several scopes at once. */
+export function flagHints(conversions: ScopeConversion[], { scopes, flags }: RunRequest): Hint[] {
+  const requested = conversions.map(({ result }) => result).filter(({ setup }) => scopes.includes(setup.scope));
+  return [...grantHints(byScope(conversions), scopes, flags.grant), ...renewalHints(requested, flags['renew-entries'])];
+}
+
+function scopeContext(
+  { setup, options, fingerprints }: ScopeReading,
+  { request, destination, around, programs }: ProjectContext,
+  before: PersonalContext['before'],
+): ScopeConversion['context'] {
+  const { scope } = setup;
+  const { home, codexHome, claudeHome, managed, project } = request.places;
+  const common = {
+    ...placeAmong(around, setup, layoutOf(scope, project?.root)),
+    options,
+    fromGitRoot: project?.fromGitRoot ?? '.',
+    renewsEntries: request.flags['renew-entries'],
+    programs,
+  };
+  if (scope === 'project') return common;
+  const yieldedElsewhere =
+    scope === 'user' ? yieldedToOthers(destination.earlier(scope)?.yielded ?? [], project?.root, around) : [];
+  return {
+    ...common,
+    personal: { home, codexHome, claudeHome, managed, project, fingerprints, before, yieldedElsewhere },
+  };
+}

@@ -1,0 +1,143 @@
+// What `apply` remembers. One row gives an option its flag, its help, its place in the options file and its type.
+import * as z from 'zod/mini';
+import { isReportPath } from './layout.ts';
+import { SCOPES, type Scope } from './scope.ts';
+import type { ScopeSetup } from './setup.ts';
+import { MODEL_NAME, TIERS, withModelFlags, type ModelMap } from './tiers.ts';
+
+/** What a flag hands over, by what it takes. A switch is false for `--no-NAME`. */
+interface Given {
+  nothing: boolean;
+  value: string;
+  values: string[];
+}
+
+type Flag<Value> = {
+  [Takes in keyof Given]: {
+    name: string;
+    takes: Takes;
+    describe: string;
+    /**
+     * The value to keep for one scope, or undefined to forget it. It may throw a `UserError`.
+     * Absent where the value bears on what is read, so that `convert/options.ts` settles it.
+     */
+    remember?(given: Given[Takes], stored: Value | undefined, setup: ScopeSetup): Value | undefined;
+  };
+}[keyof Given];
+
+export interface OptionRow<Value = unknown> {
+  /** Its error text follows the option's name, as in "must be true or false". */
+  schema: z.ZodMiniType<Value>;
+  /** The scopes whose options file may hold it. Whatever grants something is never the project's. */
+  scopes: readonly Scope[];
+  flag?: Flag<Value>;
+}
+
+export const REPORT_PATH_RULE = 'must be a `.md` file inside the project that neither tool reads as instructions';
+
+const MODELS_RULE = 'must map haiku, sonnet or opus to the name of a Codex model';
+const yesOrNo = z.boolean('must be true or false');
+const names = (pattern: RegExp, error: string): z.ZodMiniType<string[]> =>
+  z.array(z.string(error).check(z.regex(pattern, error)), error);
+
+const GRANT_RULE = 'must be a list of objects with a "rule", and perhaps a "skill"';
+const grantedRule = z.object({ rule: z.string(GRANT_RULE), skill: z.optional(z.string(GRANT_RULE)) }, GRANT_RULE);
+/** An allow rule, or one of the `allowed-tools` of `skill`, as it was when the person granted it. */
+export type GrantedRule = z.infer<typeof grantedRule>;
+
+function option<Value, const Row extends OptionRow<Value>>(row: Row & OptionRow<Value>): Row {
+  return row;
+}
+
+/** In the order in which the options file lists them. */
+export const OPTIONS = {
+  exclude: option({
+    schema: names(/./, 'must be a list of id patterns'),
+    scopes: SCOPES,
+    flag: { name: 'exclude', takes: 'values', describe: 'Leave out the items whose id matches this glob' },
+  }),
+  plugins: option({
+    schema: names(/^(?!\.\.?$)[^/\\]+$/, 'must be a list of folder names in .codex/cc2codex/plugins'),
+    scopes: SCOPES,
+    flag: {
+      name: 'plugin',
+      takes: 'values',
+      describe: 'Copy this plugin, by name or folder, into the project or --scope user',
+    },
+  }),
+  report: option({
+    schema: z.string(REPORT_PATH_RULE).check(z.refine(isReportPath, REPORT_PATH_RULE)),
+    scopes: ['project'],
+    flag: { name: 'report', takes: 'value', describe: 'Write the project report to this Markdown file' },
+  }),
+  models: option({
+    schema: z.partialRecord(z.enum(TIERS), z.string(MODELS_RULE).check(z.regex(MODEL_NAME, MODELS_RULE)), MODELS_RULE),
+    scopes: SCOPES,
+    flag: {
+      name: 'model',
+      takes: 'values',
+      describe: 'TIER=NAME: run agents that ask for haiku, sonnet or opus on this Codex model',
+      remember: (given: string[], stored: ModelMap | undefined, { agents, skills }: ScopeSetup) => {
+        const models = withModelFlags(given, stored);
+        return stored || agents.length + skills.length > 0 ? models : undefined;
+      },
+    },
+  }),
+  granted: option({
+    schema: z.array(grantedRule, GRANT_RULE),
+    scopes: ['user', 'local'],
+    flag: {
+      name: 'grant',
+      takes: 'nothing',
+      describe: "Let today's allow rules and allowed-tools answer Codex's approval questions, for you alone",
+    },
+  }),
+  private: option({
+    schema: yesOrNo,
+    scopes: ['local'],
+    flag: { name: 'private', takes: 'nothing', describe: 'Convert the project for you alone; git status stays clean' },
+  }),
+  linkSkills: option({
+    schema: yesOrNo,
+    scopes: SCOPES,
+    flag: {
+      name: 'link-skills',
+      takes: 'nothing',
+      describe: 'Link skills and their files instead of copying them',
+      remember: (isOn: boolean, stored: boolean | undefined, { skills }: ScopeSetup) =>
+        (isOn && (stored ?? skills.length > 0)) || undefined,
+    },
+  }),
+  /** Somebody's Claude reads `AGENTS.md` beside `CLAUDE.md`, so it must get no block. */
+  injectInstructions: option({ schema: yesOrNo, scopes: ['project'] }),
+};
+
+type Rows = typeof OPTIONS;
+
+/** One scope's options. */
+export type Options = { [Name in keyof Rows]?: z.infer<Rows[Name]['schema']> };
+
+type FlagOf<Row> = Row extends { flag: { name: string; takes: keyof Given } } ? Row['flag'] : never;
+
+/** The options' flags on one command line. */
+export type OptionFlags = { [One in FlagOf<Rows[keyof Rows]> as One['name']]?: Given[One['takes']] };
+
+export const OPTION_ROWS = Object.entries(OPTIONS) as [keyof Options, OptionRow][];
+
+/** The options that a command line names, each with what its flag was given. */
+export function givenOptions(
+  flags: OptionFlags,
+): { name: keyof Options; scopes: readonly Scope[]; flag: Flag<unknown>; given: Given[keyof Given] }[] {
+  return OPTION_ROWS.flatMap(([name, { scopes, flag }]) => {
+    const given = flag && flags[flag.name as keyof OptionFlags];
+    return flag && given !== undefined ? [{ name, scopes, flag, given }] : [];
+  });
+}
+
+/** One scope's stored options, with this run's flags. */
+export function withFlags(stored: Options, flags: OptionFlags, setup: ScopeSetup): Options {
+  const changed = givenOptions(flags).flatMap(({ name, scopes, flag, given }) =>
+    flag.remember && scopes.includes(setup.scope) ? [[name, flag.remember(given as never, stored[name], setup)]] : [],
+  );
+  return { ...stored, ...Object.fromEntries(changed) };
+}

@@ -1,0 +1,43 @@
+// A package is a folder of a monorepo with a Claude setup of its own. It is converted as a project in its own right.
+import { posix } from 'node:path';
+import { UserError } from './errors.ts';
+
+/** A path of the project in `folder`, as seen from where `folder` starts. One in the home is the same from anywhere. */
+export function fromOutside(folder: string, path: string): string {
+  return folder === '.' || /^(?:~(?:\/|$)|\/|[A-Za-z]:[\\/])/.test(path) ? path : posix.join(folder, path);
+}
+
+/** The id that a package's item has in a run at the root: `skill/ship` becomes `skill/packages/api/ship`. */
+export function idFromOutside(folder: string, id: string): string {
+  return folder === '.' ? id : id.replace('/', () => `/${folder}/`);
+}
+
+/** Whether `folder` is `top` or lies below it. Both start from one project. */
+export function isAtOrBelow(folder: string, top: string): boolean {
+  return top === '.' || `${folder}/`.startsWith(`${top}/`);
+}
+
+/** The way from one folder of a project to another. */
+export function wayBetween(from: string, to: string): string {
+  return posix.relative(posix.join('/', from), posix.join('/', to)) || '.';
+}
+
+/** At the root, a package's ids hold its folder. A pattern with a wildcard may also reach past that, as `hook/*` does. */
+export function patternsInPackage(patterns: string[], folder: string): string[] {
+  if (folder === '.') return patterns;
+  return patterns.flatMap((pattern) => {
+    const [kind = '', rest] = pattern.split(/\/(.*)/s);
+    if (rest?.startsWith(`${folder}/`)) return `${kind}/${rest.slice(folder.length + 1)}`;
+    return (rest ?? kind).startsWith('*') ? pattern : [];
+  });
+}
+
+/** A package's errors give paths from its own folder, so they must name it. */
+export function inPackage<T>(folder: string, act: () => T): T {
+  try {
+    return act();
+  } catch (error) {
+    if (!(error instanceof UserError) || folder === '.') throw error;
+    throw new UserError(`In ${folder}: ${error.message}`, error.fix);
+  }
+}

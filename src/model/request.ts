@@ -1,0 +1,63 @@
+import type { OptionFlags, Options } from './options.ts';
+import type { FileOutput } from './output.ts';
+import type { Places, Project } from './places.ts';
+import type { Scope } from './scope.ts';
+import type { ScopeSetup } from './setup.ts';
+
+/** The flags that shape a plan. */
+export interface RunFlags extends OptionFlags {
+  force?: boolean;
+  trust?: boolean;
+  'renew-entries'?: boolean;
+}
+
+/** What a run is asked to do in one project. */
+export interface RunRequest {
+  flags: RunFlags;
+  places: Places;
+  scopes: Scope[];
+  /** `--report`, from the project's root. */
+  reportPath?: string;
+  /** The project's folder as the user reached it through a link. Codex trusts each spelling apart. */
+  projectAlias?: string;
+  /** The project that has converted this one as a package. */
+  coveredBy?: Project;
+  /** `--private`, given or remembered. */
+  isPrivate?: boolean;
+  wasPrivate?: boolean;
+}
+
+/** What earlier runs remembered for one scope. Going private, or back, moves the project's setup to another scope. */
+export interface RememberedScope {
+  scope: Scope;
+  options: Options;
+  /** The project's setup is no longer converted in this scope. */
+  isLeft: boolean;
+  /** The options of the scope from which the project's setup moves here in this run. */
+  arriving: Options;
+}
+
+/** One scope's options, with this run's flags. */
+export interface SettledOptions {
+  options: Options;
+  /** The patterns of `--exclude` that name something here. */
+  patterns: string[];
+  /** The folders of its packages that are not excluded. */
+  packages: string[];
+}
+
+/** One scope's Claude setup, and the options by which to convert it. */
+export interface ScopeReading extends SettledOptions {
+  setup: ScopeSetup;
+  fingerprints: Record<string, string>;
+  optionsFile: FileOutput[];
+}
+
+/** The project that a command line names, or one around or below it in a monorepo. */
+export interface RunProject {
+  /** From the outermost project. */
+  folder: string;
+  request: RunRequest;
+  /** Absent where all output is to be removed, as for a package that is gone or left out. */
+  readings?: ScopeReading[];
+}

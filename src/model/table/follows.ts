@@ -1,0 +1,94 @@
+import type { CodexEvent } from '../codex-events.ts';
+import type { HookHandler } from '../hook.ts';
+import { shortHash } from '../layout.ts';
+import { MANAGED_DROP_INS, MANAGED_SETTINGS } from '../managed.ts';
+import type { TableHook, TableSettings } from './hooks.ts';
+import type { Table } from './index.ts';
+
+export const SHARED_SETTINGS = '.claude/settings.json';
+export const LOCAL_SETTINGS = '.claude/settings.local.json';
+
+/** What the runtime needs to keep a table in step with its sources between two runs of `apply`. */
+export interface Follows {
+  /** Weakest first. */
+  settings: FollowedSettings[];
+  exclude?: string[];
+  /** The events that have a hook entry, where some of the standing ones have none. */
+  calledOn?: CodexEvent[];
+  /** The hooks and rules of those settings that `apply` saw and gave no row: each id with its `rowKey`. */
+  unconverted?: Record<string, string>;
+  /** The instruction files that have no row, since Codex gets their text from an `AGENTS.md`. */
+  instructions?: string[];
+  /** The folders of the plugins that lie in the repository. */
+  plugins?: string[];
+}
+
+/** Settings files in Claude's format, which count as one. */
+export interface FollowedSettings {
+  /** Output paths, or absolute. One that ends in `/` stands for the JSON files in that folder. */
+  paths: string[];
+  /**
+   * Whose changes count at once. `always`: every change, since the model cannot write there. `committed`: what git's
+   * HEAD holds. `never`: none. A new deny or ask rule counts whoever wrote it.
+   */
+  trust: 'always' | 'committed' | 'never';
+  isManaged?: true;
+  /** For a personal table's `committed`: the project's path from the git root, which tells the repository that is meant. */
+  fromGitRoot?: string;
+  /** The `rowKey` of each of its rows. Without it, it has the rows that no other has, but no plugin's or skill's. */
+  rows?: string[];
+  /** Its share of the table's settings. Without it, it has them all. */
+  values?: TableSettings;
+}
+
+export function managedSettings(folder: string): FollowedSettings {
+  const paths = [`${folder}/${MANAGED_SETTINGS}`, `${folder}/${MANAGED_DROP_INS}/`];
+  return { paths, trust: 'always', isManaged: true, rows: [], values: {} };
+}
+
+/** A hook as a settings file declares it, which need not be one that the runtime can run. */
+export type DeclaredRow = Omit<TableHook, 'handler'> & { handler: HookHandler };
+
+export function isFromSettings({ plugin, owner }: { plugin?: string; owner?: object }): boolean {
+  return plugin === undefined && owner === undefined;
+}
+
+/** Tells a hook or rule from every other, by what it does. */
+export function rowKey(
+  row: Pick<DeclaredRow, 'event' | 'matcher' | 'handler'> | { list: string; rule: string },
+): string {
+  return shortHash(JSON.stringify('rule' in row ? [row.list, row.rule] : [row.event, row.matcher, row.handler]));
+}
+
+/** Changes whenever `apply` writes other hooks or rules. */
+export function guardsKey({ hooks = [], permissions = [], follows }: Table): string {
+  return shortHash(
+    JSON.stringify([[...hooks.filter(isFromSettings), ...permissions].map(rowKey).sort(), follows?.settings]),
+  );
+}
+
+/**
+ * Whether a worktree gets what its own table says, though Codex gives it the main checkout's. The runtime follows the
+ * worktree's committed settings, so only the rest must be the same. `mainText` is the text of that table.
+ */
+export function servesWorktree(mainText: string | undefined, ownText: string): boolean {
+  const unfollowed = (text: string, isFollowed: boolean): string => {
+    const {
+      hooks = [],
+      permissions,
+      settings,
+      protectedFiles,
+      isUnguarded,
+      follows,
+      ...rest
+    } = JSON.parse(text) as Table;
+    const followed = [hooks, permissions, settings, protectedFiles, isUnguarded, follows];
+    return JSON.stringify([rest, isFollowed ? hooks.filter((hook) => !isFromSettings(hook)) : followed]);
+  };
+  try {
+    const isFollowed = (JSON.parse(mainText ?? '') as Table).follows !== undefined;
+    return unfollowed(mainText ?? '', isFollowed) === unfollowed(ownText, isFollowed);
+  } catch {
+    return false;
+  }
+}

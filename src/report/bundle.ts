@@ -1,0 +1,152 @@
+// What `bundle` says beyond the usual views.
+import { MARKETPLACE_FILE, MARKETPLACE_FOLDER } from '../model/bundle.ts';
+import { groupBy } from '../model/collections.ts';
+import type { Item } from '../model/item.ts';
+import { definitionOf } from '../model/notes/index.ts';
+import type { Change, Plan } from '../model/plan.ts';
+import type { ReportExtras } from './extras.ts';
+import { sortedItems } from './findings.ts';
+import { changedItemsSection, changesSection } from './terminal/changes.ts';
+import { findingSections, verdictLines } from './terminal/findings.ts';
+import { itemsSection, outcomeTotals, typingAdvice } from './terminal/items.ts';
+import { hasConflicts } from './terminal/next-steps.ts';
+import { firstFew, paint, section, wrapped, type Screen } from './terminal/screen.ts';
+import { next } from './terminal/views.ts';
+import { counted, visible } from './text.ts';
+
+interface Bundles {
+  items: Item[];
+  marketplace: string;
+  bundles: { name: string; hasHooks: boolean; hasGuard: boolean }[];
+}
+
+export interface BundleRun {
+  mode: 'write' | 'dry-run' | 'check';
+  isWritten: boolean;
+  isInPlace: boolean;
+  /** What a follow-up `bundle` must repeat, quoted for a shell and each with a space before it. */
+  flags: string;
+  /** The marketplace's folder, quoted for a shell. */
+  folder: string;
+}
+
+const LINES_SHOWN = 8;
+/** The fixes of notes are written for `apply`. Each remark is given where a fix matches. */
+const FIX_REMARKS: [RegExp, string][] = [
+  [/run `cc2codex apply`/i, 'Where a fix says to run `cc2codex apply` again, run `cc2codex bundle`.'],
+  [
+    /--(?:model|grant)\b/,
+    'A bundle cannot carry `--model` or `--grant`. Whoever wants those takes the plugin with `cc2codex apply --scope user --plugin DIR`.',
+  ],
+];
+
+export function installCommands({ marketplace, bundles }: Bundles, source: string): string[] {
+  return [
+    `codex plugin marketplace add ${source}`,
+    ...bundles.map(({ name }) => `codex plugin add ${name}@${marketplace}`),
+  ];
+}
+
+function afterInstalling({ bundles }: Bundles): string[] {
+  if (!bundles.some(({ hasHooks }) => hasHooks)) return [];
+  const guarded = bundles.filter(({ hasGuard }) => hasGuard).map(({ name }) => `\`${name}\``);
+  const blocked = `Until then, Codex blocks every tool call for the guard of ${guarded.join(', ')}.`;
+  return [
+    'Start `codex` and approve the hooks of the plugin. Without that its hooks, inline shell and agents are off, and `codex exec` does not say so.',
+    `After each update, approve them again in \`/hooks\`.${guarded.length > 0 ? ` ${blocked}` : ''}`,
+  ];
+}
+
+function fixRemarks(items: Item[]): string[] {
+  const fixes = items.flatMap(({ notes }) => notes).map(({ code }) => definitionOf(code).fix ?? '');
+  return FIX_REMARKS.filter(([pattern]) => fixes.some((fix) => pattern.test(fix))).map(([, remark]) => remark);
+}
+
+export function bundleExtras(collection: Bundles, listsRemote: boolean): ReportExtras {
+  const [only, ...others] = collection.bundles;
+  const bundles = only && others.length === 0 ? [only] : [{ name: 'NAME', hasHooks: false, hasGuard: false }];
+  const [add, install] = installCommands({ ...collection, bundles }, 'REPOSITORY_OR_FOLDER');
+  return {
+    wording: { title: 'plugins', command: 'bundle', stepsTitle: 'What each user must do' },
+    steps: [
+      'Have Node.js 20 or later. The plugins run without cc2codex or Claude Code.',
+      `Run \`${add}\`, then \`${install}\`.`,
+      ...afterInstalling(collection),
+    ],
+    remarks: [
+      'In Codex, type `$plugin:name` where you typed `/plugin:name`.',
+      ...fixRemarks(collection.items),
+      ...(listsRemote
+        ? ['The plugins whose files lie in other repositories are listed for Codex, but not converted.']
+        : []),
+    ],
+  };
+}
+
+export function bundleView(screen: Screen, plan: Plan, collection: Bundles, run: BundleRun): string[][] {
+  const items = sortedItems(plan.items);
+  const title = paint(screen, 'bold', 'cc2codex bundle');
+  const again = `\`cc2codex bundle${run.flags}\``;
+  if (run.mode === 'check') {
+    if (plan.changes.length === 0) return [[`${title}: ${paint(screen, 'green', 'the bundle is current')}`]];
+    return [
+      [`${title}: ${paint(screen, 'red', 'the bundle is stale')}`],
+      changedItemsSection(screen, 'Stale items', plan.changedItems),
+      changesSection(screen, 'Stale files', byPlugin(screen, plan.changes)),
+      conflictsSection(screen, plan),
+      next(screen, `Run ${again} and commit the result.`),
+    ];
+  }
+  const nextStep = hasConflicts(plan)
+    ? `Settle the conflicts, then run ${again}. Nothing was written.`
+    : !run.isWritten
+      ? `Run ${again} to write this.`
+      : `${run.isInPlace ? `Commit \`${MARKETPLACE_FOLDER}\`` : 'Publish the folder'}, so that others can add it by its repository's name.`;
+  return [
+    [`${title}: ${counted(collection.bundles.length, 'plugin')}, ${outcomeTotals(screen, items)}`],
+    verdictLines(screen, items),
+    ...findingSections(screen, items),
+    fixRemarks(items).flatMap((remark) => wrapped(screen, remark)),
+    itemsSection(screen, 'Items', items),
+    typingAdvice(screen, items),
+    changesSection(screen, run.isWritten ? 'Written' : 'Files to write', byPlugin(screen, plan.changes)),
+    plan.changes.length === 0 ? ['No changes: the bundle is up to date.'] : [],
+    conflictsSection(screen, plan),
+    hasConflicts(plan) ? [] : installSection(screen, collection, run),
+    next(screen, nextStep),
+  ];
+}
+
+/** One line for all the files of a plugin that one thing happens to. */
+function byPlugin(screen: Screen, changes: Change[]): Change[] {
+  if (screen.isVerbose) return changes;
+  const folderOf = ({ path }: Change): string => path.split('/', MARKETPLACE_FOLDER.split('/').length + 1).join('/');
+  return [...groupBy(changes, (change) => `${change.action} ${folderOf(change)}`).values()].flatMap(
+    ([first, ...rest]) =>
+      first && rest.length > 0
+        ? { ...first, path: `${folderOf(first)}/ (${counted(rest.length + 1, 'file')})` }
+        : (first ?? []),
+  );
+}
+
+function conflictsSection(screen: Screen, { changes }: Plan): string[] {
+  const conflicts = changes.filter(({ action }) => action === 'conflict');
+  const lines = firstFew(screen, conflicts, LINES_SHOWN, ({ path, conflict }) => {
+    const waysOut =
+      path === MARKETPLACE_FILE
+        ? 'Write the bundle elsewhere with `--out DIR`, or replace this file with `--force`.'
+        : 'Make the edit in the Claude plugin, or overwrite it with `--force`.';
+    return [
+      `  ${paint(screen, 'cyan', visible(path))}`,
+      ...wrapped(screen, `${conflict?.cause ?? ''} ${conflict?.canForce ? waysOut : ''}`, '    '),
+    ];
+  });
+  return section(screen, 'Conflicts', lines, 'red');
+}
+
+function installSection(screen: Screen, collection: Bundles, { folder }: BundleRun): string[] {
+  return section(screen, 'To install', [
+    ...firstFew(screen, installCommands(collection, folder), LINES_SHOWN, (command) => [`  ${visible(command)}`]),
+    ...afterInstalling(collection).flatMap((step) => wrapped(screen, step, '  ')),
+  ]);
+}

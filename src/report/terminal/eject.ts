@@ -1,0 +1,38 @@
+import type { Ejection } from '../../model/ejection.ts';
+import { visible } from '../text.ts';
+import { firstFew, fitted, nameOf, placeOf, section, wrapped, type Screen } from './screen.ts';
+
+const FEW = 20;
+
+export function ejectView(screen: Screen, ejection: Ejection, isWritten: boolean): string[][] {
+  const { scopes, tables, copied, repointed, mentions, deletable, stillNeeded, granted, lost } = ejection;
+  const listed = <T>(title: string, values: T[], lineOf: (value: T) => string, limit: number = FEW): string[] =>
+    section(
+      screen,
+      title,
+      firstFew(screen, values, limit, (value) => [`  ${lineOf(value)}`]),
+    );
+  const mentionLine = (mention: Ejection['mentions'][number]): string =>
+    `${placeOf(mention)}  ${fitted(screen, mention.text, placeOf(mention).length + 4)}`;
+  const [become, next] = isWritten
+    ? [
+        'are now',
+        'Run `cc2codex verify`, delete what is listed, and commit. You need neither cc2codex nor Claude Code from now on.',
+      ]
+    : ['would become', 'Nothing was written. Run `cc2codex eject` to do this.'];
+  return [
+    wrapped(
+      screen,
+      `cc2codex eject: the skills, agents, instructions and config ${become} your own files (scope: ${scopes.join(', ')}).`,
+    ),
+    listed('Edit hooks, rules and path-scoped instructions in', tables, visible),
+    listed('Copies', copied, ({ from, to }) => visible(`${from} → ${to}`)),
+    listed('Lines of those scripts that now name a copy', repointed, placeOf),
+    listed('Lines that still name a Claude path', mentions, mentionLine),
+    listed('Keep until those lines change', stillNeeded, visible),
+    listed('Still granted, until you remove them from "grants" in your table', granted, visible),
+    listed('Not in Codex, and lost with its Claude file', lost, (item) => `${nameOf(item)}  ${placeOf(item.source)}`),
+    listed('You can delete', deletable, visible, Infinity),
+    wrapped(screen, `Next: ${next}`),
+  ];
+}

@@ -1,0 +1,93 @@
+// The ask relay: an MCP server that lists no tools, and puts the runtime's questions to the person.
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer, type Server, type Socket } from 'node:net';
+import { basename, dirname } from 'node:path';
+import { createInterface } from 'node:readline';
+import { ASK_ADDRESS_KEY, type Answer, type Question } from '../../model/ask-relay.ts';
+import { SESSIONS_FOLDER } from '../../model/hook-state.ts';
+import { isJsonObject } from '../../model/json.ts';
+import type { SessionState } from '../invocation.ts';
+import { answerWithoutTools, CodexPeer } from '../mcp/codex-peer.ts';
+import { IS_WINDOWS } from '../process.ts';
+import { openSessionState } from '../state.ts';
+
+/** With full access and no approvals, Codex accepts a form without fields by itself. This one it declines. */
+const FORM = {
+  type: 'object',
+  properties: { answer: { type: 'string', title: 'Allow this?', enum: ['No', 'Yes'] } },
+  required: ['answer'],
+};
+
+interface Prompt {
+  answer: Promise<Answer>;
+  askers: Set<string>;
+  takeBack: AbortController;
+}
+
+export async function serveAskRelay(codexHome: string): Promise<void> {
+  const codex = new CodexPeer();
+  const prompts = new Map<string, Prompt>();
+  const server = createServer((socket) => {
+    socket.on('error', () => {});
+    void answerRuntime(socket, codex, prompts).catch(() => socket.destroy());
+  });
+  let address: Promise<string> | undefined;
+
+  // Closing removes the socket's file.
+  const stop = (): void => {
+    server.close();
+    process.exit();
+  };
+  process.on('SIGTERM', stop);
+
+  await codex.serve(async (request) => {
+    if (request.method !== 'tools/call') return answerWithoutTools(request);
+    // A hook entry makes this call before each tool call. Only through it does a server learn its thread.
+    const { _meta: meta } = request.params;
+    if (isJsonObject(meta) && typeof meta.threadId === 'string') {
+      const state = openSessionState(`${codexHome}/${SESSIONS_FOLDER}`, meta.threadId);
+      const listening = await (address ??= listen(server, state));
+      if (state.read(ASK_ADDRESS_KEY) !== listening) state.write(ASK_ADDRESS_KEY, listening);
+    }
+    return { content: [{ type: 'text', text: '{}' }] };
+  });
+  stop();
+}
+
+/** The address is random and is published where the model cannot write, so that no command can stand in for the relay. */
+async function listen(server: Server, state: SessionState): Promise<string> {
+  const name = `cc2codex-ask-${randomBytes(8).toString('hex')}`;
+  const address = IS_WINDOWS ? `\\\\.\\pipe\\${name}` : state.path(name);
+  // A socket's path may have about 100 bytes, so it is given from its own folder.
+  if (!IS_WINDOWS) process.chdir(dirname(address));
+  await once(server.listen(IS_WINDOWS ? address : basename(address)), 'listening');
+  return address;
+}
+
+async function answerRuntime(socket: Socket, codex: CodexPeer, prompts: Map<string, Prompt>): Promise<void> {
+  const [line] = (await once(createInterface({ input: socket }), 'line')) as [string];
+  const question = JSON.parse(line) as Question;
+  const key = JSON.stringify([question.callId, question.call]);
+  const earlier = prompts.get(key);
+  // When one entry asks again, the model has repeated the call under the same id.
+  const prompt = earlier && !earlier.askers.has(question.asker) ? earlier : showPrompt(codex, question);
+  prompts.set(key, prompt);
+  prompt.askers.add(question.asker);
+  // Codex ends a waiting hook when the turn is interrupted.
+  socket.on('close', () => prompt.takeBack.abort());
+  socket.end(await prompt.answer);
+}
+
+function showPrompt(codex: CodexPeer, { reason, call }: Question): Prompt {
+  const takeBack = new AbortController();
+  const params = { mode: 'form', message: `${reason}\n\n${call}`, requestedSchema: FORM };
+  const answer = codex.request({ method: 'elicitation/create', params }, takeBack.signal).then(
+    ({ action, content }): Answer => {
+      if (action !== 'accept') return 'unanswered';
+      return isJsonObject(content) && content.answer === 'Yes' ? 'yes' : 'no';
+    },
+    (): Answer => 'unanswered',
+  );
+  return { answer, askers: new Set(), takeBack };
+}

@@ -1,0 +1,47 @@
+// The tables of bundles. Each announces its own as a conversation starts, so that every entry knows the others.
+import { appendFileSync } from 'node:fs';
+import { join, sep } from 'node:path';
+import { bundleLayout } from '../../model/bundle.ts';
+import { unique } from '../../model/collections.ts';
+import { messageOf } from '../../model/errors.ts';
+import type { Table } from '../../model/table/index.ts';
+import { textIfReadable } from '../files.ts';
+import type { SessionState } from '../invocation.ts';
+import { OWNER_ONLY } from '../state.ts';
+import { readTable, RESTORE } from '../tables.ts';
+
+const ANNOUNCED = 'bundles';
+
+/** The table of the bundle that is installed in `root`, with absolute paths. */
+export function readBundleTable(root: string): Table {
+  try {
+    const table = readTable(join(root, bundleLayout('.').table), 'user', () => true);
+    const inJson = (path: string): string => JSON.stringify(`${path}/`).slice(0, -1);
+    const [expected, real] = [inJson(table?.bundle?.root ?? root), inJson(root.replaceAll(sep, '/'))];
+    return JSON.parse(JSON.stringify(table).replaceAll(expected, () => real)) as Table;
+  } catch (error) {
+    throw new Error(messageOf(error).replace(RESTORE, 'Install the plugin again.'), { cause: error });
+  }
+}
+
+/** The bundles whose entries run in this conversation, without the one in `own`, which is announced to them. */
+export function otherBundles(state: SessionState, own: string | undefined): Table[] {
+  const roots = unique(textIfReadable(join(state.folder, ANNOUNCED))?.split('\n').filter(Boolean) ?? []);
+  if (own !== undefined && !roots.includes(own)) announce(state, own);
+  return roots.flatMap((root) => {
+    try {
+      return root === own ? [] : readBundleTable(root);
+    } catch {
+      // It was updated or removed since. A damaged one is reported by its own entry.
+      return [];
+    }
+  });
+}
+
+function announce(state: SessionState, root: string): void {
+  try {
+    appendFileSync(state.path(ANNOUNCED), `${root}\n`, OWNER_ONLY);
+  } catch {
+    // The bundle works alone too.
+  }
+}

@@ -1,0 +1,52 @@
+import type { ClaudeEvent } from '../../model/hook-events.ts';
+import type { JsonObject } from '../../model/json.ts';
+import { isRefused, mergeVerdicts, type Verdict } from '../../semantics/hook-verdict.ts';
+import { withoutSteering } from '../guards/steering.ts';
+import { fire } from '../hooks/fire.ts';
+import type { Invocation, ToolCall } from '../invocation.ts';
+import { mcpServerOf, type Action } from '../tools/index.ts';
+
+/** The fields that name one of the calls. Each gets an id of its own, which is the same before and after it runs. */
+export function toolFields(invocation: Invocation, calls: ToolCall[], call: ToolCall): JsonObject {
+  const { tool_use_id: id } = invocation.payload;
+  const index = calls.indexOf(call);
+  const server = call.name.startsWith('mcp__') ? mcpServerOf(invocation) : undefined;
+  return {
+    tool_name: call.name,
+    tool_input: call.input,
+    tool_use_id: id === undefined || index === 0 ? id : `${id}_${index}`,
+    mcp_server: server && { name: server.name },
+  };
+}
+
+export function fireForCall(
+  invocation: Invocation,
+  event: ClaudeEvent,
+  { calls, call }: { calls: ToolCall[]; call: ToolCall },
+  more: JsonObject = {},
+): Promise<Verdict> {
+  return fire(invocation, event, { ...toolFields(invocation, calls, call), ...more }, call);
+}
+
+/** One call after another, as Claude makes its edits. The first that is refused stops the whole patch or command. */
+export async function fireBeforeCalls(
+  invocation: Invocation,
+  event: 'PreToolUse' | 'PermissionRequest',
+  action: Action,
+): Promise<{ verdict: Verdict; updates: Map<ToolCall, JsonObject> }> {
+  const { calls } = action;
+  const verdicts: Verdict[] = [];
+  const updates = new Map<ToolCall, JsonObject>();
+  let isAllowed = calls.length > 0;
+  for (const call of calls) {
+    const more = event === 'PermissionRequest' ? { permission_suggestions: [] } : {};
+    const answer = await fireForCall(invocation, event, { calls, call }, more);
+    const verdict = event === 'PreToolUse' ? withoutSteering(answer, call, action) : answer;
+    verdicts.push(verdict);
+    if (verdict.updatedInput) updates.set(call, verdict.updatedInput);
+    // Allowing a file to be read does not allow the command that reads it.
+    if (!call.isPartOfShell && !call.isForHooksOnly && !call.restates) isAllowed &&= verdict.isAllowed === true;
+    if (isRefused(verdict)) break;
+  }
+  return { verdict: { ...mergeVerdicts(verdicts), isAllowed, updatedInput: undefined }, updates };
+}

@@ -1,0 +1,72 @@
+// Hook scripts run in place, outside the sandbox. The guard on their files sees only what a command line names, so a
+// program can still rewrite one. A script that changes while the model works does not run until a person takes it in.
+import { dirname, join } from 'node:path';
+import { followedFolder } from '../../model/applied.ts';
+import { unique } from '../../model/collections.ts';
+import { isGuardHook } from '../../model/guard.ts';
+import { objectAt, textsOf, type JsonObject } from '../../model/json.ts';
+import { shortHash } from '../../model/layout.ts';
+import { PROGRAM_FILE } from '../../model/table/guards.ts';
+import type { TableHook } from '../../model/table/hooks.ts';
+import type { Table } from '../../model/table/index.ts';
+import { pathWithin } from '../../semantics/permissions/paths.ts';
+import { namesIn } from '../files.ts';
+import type { Invocation } from '../invocation.ts';
+import { openState } from '../state.ts';
+import { sourceText } from './disk.ts';
+import { committedText } from './git.ts';
+
+/** The protected scripts that the model can reach, and the programs beside them, which they may load. */
+export function exposedScripts(invocation: Invocation): string[] {
+  const { all, checkout, projectDir, startDir } = invocation;
+  const scripts = all
+    .flatMap(({ protectedFiles = [] }) => protectedFiles.map((path) => invocation.resolve(path)))
+    .filter((path) => pathWithin(checkout?.root ?? projectDir, path) ?? pathWithin(startDir, path));
+  const beside = unique(scripts.map((path) => dirname(path))).flatMap((folder) =>
+    namesIn(folder).flatMap((name) => (PROGRAM_FILE.test(name) ? join(folder, name) : [])),
+  );
+  return unique([...scripts, ...beside]);
+}
+
+/** Those of `scripts` whose present text was written during a turn, and is not what HEAD holds. */
+export async function rewrittenScripts(invocation: Invocation, scripts: string[]): Promise<string[]> {
+  if (scripts.length === 0) return [];
+  const { payload, state, checkout, codexHome, projectDir } = invocation;
+  const now = Object.fromEntries(scripts.map((path) => [path, hashOf(sourceText(path))]));
+  const memory = openState(`${codexHome}/${followedFolder('project', projectDir)}`);
+  // `apply` clears that folder, which takes in what has changed so far in a turn too.
+  if (memory.read('since') === undefined) memory.write('since', Date.now());
+  const id = payload.turn_id && JSON.stringify([payload.turn_id, memory.read('since')]);
+  const turnKey = `scripts:${payload.agent_id}`;
+  const turn = objectAt(state.read(turnKey));
+  const earlier = id && turn.id === id ? objectAt(turn.hashes) : now;
+
+  // For each such script: the hash that it had before, and the one that it was given.
+  const known = objectAt(memory.read('scripts'));
+  const rewritten: JsonObject = {};
+  for (const [path, hash] of Object.entries(now)) {
+    const [before = textsOf(earlier[path])[0] ?? '', given] = textsOf(known[path]);
+    const isSuspect = hash !== '' && hash !== before && (hash === given || hash !== earlier[path]);
+    if (isSuspect && !(checkout && hashOf(await committedText(checkout, path)) === hash))
+      rewritten[path] = [before, hash];
+  }
+  if (JSON.stringify(rewritten) !== JSON.stringify(known)) memory.write('scripts', rewritten);
+  const seen = { id, hashes: now };
+  if (id && JSON.stringify(seen) !== JSON.stringify(turn)) state.write(turnKey, seen);
+  return Object.keys(rewritten);
+}
+
+/** The hooks that could run one of those scripts wait, as a new hook does. */
+export function withoutScripts(invocation: Invocation, table: Table, rewritten: string[]): Table {
+  const folders = rewritten.map((path) => dirname(path));
+  const waits = ({ scripts = [] }: TableHook): boolean =>
+    scripts.some((path) => folders.includes(dirname(invocation.resolve(path))));
+  const waiting = (table.hooks ?? []).filter(waits);
+  if (waiting.length === 0) return table;
+  const waitingGuards = [...(table.waitingGuards ?? []), ...waiting.filter(isGuardHook)];
+  return { ...table, hooks: table.hooks?.filter((hook) => !waits(hook)), waitingGuards };
+}
+
+function hashOf(text: string | undefined): string {
+  return text === undefined ? '' : shortHash(text.replaceAll('\r\n', '\n'));
+}

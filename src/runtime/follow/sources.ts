@@ -1,0 +1,168 @@
+// Which settings each scope follows. A scope without a table gets an empty one, so that its rules hold all the same.
+import { existsSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
+import { unique } from '../../model/collections.ts';
+import { ejectedRecordOf } from '../../model/ejection.ts';
+import { objectAt, textsOf } from '../../model/json.ts';
+import { layoutOf } from '../../model/layout.ts';
+import { isDropIn, managedFolder } from '../../model/managed.ts';
+import type { Scope } from '../../model/scope.ts';
+import {
+  LOCAL_SETTINGS,
+  SHARED_SETTINGS,
+  guardsKey,
+  managedSettings,
+  type FollowedSettings,
+} from '../../model/table/follows.ts';
+import { TABLE_VERSION, type Table } from '../../model/table/index.ts';
+import { idMatcher } from '../../semantics/item-ids.ts';
+import { pathWithin } from '../../semantics/permissions/paths.ts';
+import { inMainCheckout } from '../checkout.ts';
+import { jsonIfReadable, namesIn } from '../files.ts';
+import { claudeHomeOf } from '../guards/places.ts';
+import type { Invocation } from '../invocation.ts';
+import { unconvertedRoot, untabledPackages } from './setups.ts';
+import type { Source } from './versions.ts';
+
+export interface Following {
+  table: Table;
+  /** The project's root. */
+  root: string;
+  sources: Source[];
+  /** It lies below the project, and `root` is its own folder. */
+  isPackage?: boolean;
+  /**
+   * `whole`: all is followed. `rules`: no table says what `apply` made of the hooks, so only the rules are.
+   * `unconverted`: the same, for a project that has no output here. `ejected`: nothing is followed.
+   */
+  reach: 'whole' | 'rules' | 'unconverted' | 'ejected';
+}
+
+/** Weakest first. */
+export function followings(invocation: Invocation): Following[] {
+  const { all, projectDir } = invocation;
+  const [user, project, local] = (['user', 'project', 'local'] as const).map((scope) =>
+    all.find((table) => table.scope === scope && !table.bundle),
+  );
+  const isLocked = (scope: Scope): boolean => hasLock(invocation, scope);
+  const hasLeft = (scope: Scope): boolean => hasOwnFile(invocation, (root) => ejectedRecordOf(layoutOf(scope, root)));
+  // Only one of a project's two scopes may have had any output.
+  const isEjected = (scope: Scope): boolean =>
+    hasLeft(scope) || (scope !== 'user' && !isLocked(scope) && (hasLeft('project') || hasLeft('local')));
+  const isConverted =
+    project !== undefined ||
+    isEjected('project') ||
+    isLocked('project') ||
+    followedPaths(local).includes(SHARED_SETTINGS);
+  const isKnown = isConverted || local !== undefined || isLocked('local');
+  const root = isKnown ? projectDir : unconvertedRoot(invocation);
+
+  const one = (
+    scope: Scope,
+    table: Table | undefined,
+    usual: FollowedSettings[],
+    reach: Following['reach'],
+  ): Following => {
+    const own = table ?? { version: TABLE_VERSION, scope };
+    if (isEjected(scope)) return { table: own, root: root ?? projectDir, reach: 'ejected', sources: [] };
+    // A file that git ignores is local whatever its name, and a committed one is the project's.
+    const taken: string[] = { user: [], project: followedPaths(local), local: followedPaths(project) }[scope];
+    const usualPath = scope === 'project' ? SHARED_SETTINGS : LOCAL_SETTINGS;
+    const sources = (own.follows?.settings ?? usual)
+      .map((source) => ({
+        ...source,
+        paths: source.paths.filter((path) => path !== usualPath || !taken.includes(path)),
+      }))
+      .filter(({ paths }) => paths.length > 0);
+    const at = root ?? projectDir;
+    // Without a table nothing says whether git ignores the project's file, which makes it local.
+    const deciding: Scope[] = scope === 'project' ? [scope, 'local'] : [scope];
+    const exclude = own.follows
+      ? (own.follows.exclude ?? [])
+      : deciding.flatMap((each) => excludedByOptions(invocation, each));
+    const key = guardsKey(own);
+    return {
+      table: own,
+      root: at,
+      reach: own.follows ? 'whole' : reach,
+      sources: sources.map((source) => ({ ...source, files: filesOf(invocation, source, at), root: at, key, exclude })),
+    };
+  };
+
+  const usersFile = join(claudeHomeOf(invocation), 'settings.json');
+  const managed = managedSettings(managedFolder(process.platform, process.env));
+  const ofUser =
+    user || isLocked('user') ? [one('user', user, [{ paths: [usersFile], trust: 'always' }, managed], 'rules')] : [];
+  if (root === undefined) return ofUser;
+  const ofProject = one(
+    'project',
+    project,
+    [{ paths: [SHARED_SETTINGS], trust: 'committed' }],
+    isConverted || hasOnlyLocalSetup(invocation, root) ? 'rules' : 'unconverted',
+  );
+  const localReach = !local && project?.follows ? 'whole' : 'rules';
+  const isLeftOut = idMatcher(project?.follows?.exclude ?? local?.follows?.exclude ?? []);
+  const packages = (ofProject.reach === 'ejected' ? [] : untabledPackages(invocation, root))
+    .filter((folder) => !isLeftOut(`package/${pathWithin(root, folder)}`))
+    .map((folder) => ofPackage(invocation, folder));
+  return [
+    ...ofUser,
+    ofProject,
+    ...packages,
+    one('local', local, [{ paths: [LOCAL_SETTINGS], trust: 'never' }], localReach),
+  ];
+}
+
+function followedPaths(table: Table | undefined): string[] {
+  return table?.follows?.settings.flatMap(({ paths }) => paths) ?? [];
+}
+
+function hasLock(invocation: Invocation, scope: Scope): boolean {
+  return hasOwnFile(invocation, (root) => layoutOf(scope, root).lock);
+}
+
+function hasOwnFile(invocation: Invocation, pathFor: (projectRoot: string) => string): boolean {
+  const { projectDir, checkout } = invocation;
+  const roots = unique([projectDir, inMainCheckout(projectDir, checkout)]);
+  return roots.some((root) => existsSync(invocation.resolve(pathFor(root))));
+}
+
+/** `apply` has run here and found nothing to commit. */
+function hasOnlyLocalSetup(invocation: Invocation, root: string): boolean {
+  return hasLock(invocation, 'local') && !existsSync(join(root, SHARED_SETTINGS));
+}
+
+/** A package that is new since `apply`, or has no table. It gives its rules, as a project that was never converted does. */
+function ofPackage(invocation: Invocation, root: string): Following {
+  const table: Table = { version: TABLE_VERSION, scope: 'project' };
+  const { lock, options } = layoutOf('project');
+  const exclude = textsOf(objectAt(jsonIfReadable(join(root, options))).exclude);
+  const files = [join(root, SHARED_SETTINGS)];
+  const source: Source = { paths: [SHARED_SETTINGS], trust: 'committed', files, root, key: guardsKey(table), exclude };
+  return {
+    table,
+    root,
+    sources: [source],
+    reach: existsSync(join(root, lock)) ? 'rules' : 'unconverted',
+    isPackage: true,
+  };
+}
+
+function excludedByOptions(invocation: Invocation, scope: Scope): string[] {
+  const options = jsonIfReadable(invocation.resolve(layoutOf(scope, invocation.projectDir).options));
+  return textsOf(objectAt(options).exclude);
+}
+
+function filesOf(invocation: Invocation, { paths, trust }: FollowedSettings, root: string): string[] {
+  const mainRoot = invocation.checkout?.mainRoot;
+  return unique(
+    paths.flatMap((path) => {
+      if (path.endsWith('/')) return namesIn(path).flatMap((name) => (isDropIn(name) ? join(path, name) : []));
+      if (trust === 'always' || isAbsolute(path)) return invocation.resolve(path);
+      // Claude keeps local settings at the top of the main checkout, for all its folders and worktrees.
+      const isAtTop =
+        path === LOCAL_SETTINGS && trust === 'never' && mainRoot !== undefined && mainRoot !== invocation.home;
+      return [join(root, path), ...(isAtTop ? [join(mainRoot, path)] : [])];
+    }),
+  );
+}

@@ -1,0 +1,69 @@
+// Which granted rules hold now. As in Claude, a skill's `allowed-tools` last until the person's next message.
+import { isJsonObject, textField } from '../../model/json.ts';
+import type { Scope } from '../../model/scope.ts';
+import type { GrantedSkill, TableGrant } from '../../model/table/grants.ts';
+import { parseRule, type Rule } from '../../semantics/permissions/index.ts';
+import { fillVariables } from '../../semantics/template.ts';
+import type { Invocation, ToolCall } from '../invocation.ts';
+import { pluginVariables } from '../plugins/index.ts';
+import { findCommand, typedCommand } from '../prompt/lookup.ts';
+
+export type ScopedRule = Rule & { scope: Scope };
+
+const PROMPT_KEY = 'latest-prompt';
+
+/** Whoever can commit to a project, or publish a plugin, writes the other tables. */
+function grantsOf({ all }: Invocation): (TableGrant & { scope: Scope })[] {
+  const personal = all.filter(({ scope, bundle }) => scope !== 'project' && bundle === undefined);
+  return personal.flatMap(({ scope, grants = [] }) => grants.map((grant) => ({ ...grant, scope })));
+}
+
+/** A subagent has turns of its own, and works within the person's latest. */
+function runningKey({ payload, state }: Invocation, { name }: GrantedSkill): string {
+  const latest = state.read(PROMPT_KEY);
+  const turn = payload.agent_id !== undefined && isJsonObject(latest) ? textField(latest, 'turn') : payload.turn_id;
+  return `running:${turn}:${name}`;
+}
+
+export function noteTypedSkills(invocation: Invocation, prompt: string): void {
+  const skills = grantsOf(invocation).flatMap(({ skill }) => skill ?? []);
+  if (skills.length === 0) return;
+  const { state, payload } = invocation;
+  state.write(PROMPT_KEY, { turn: payload.turn_id });
+  const typed = typedCommand(prompt);
+  const command = typed && findCommand(invocation, typed.word);
+  const words = new Set(prompt.match(/(?<=\$)[\w:-]*\w/g));
+  for (const skill of skills) {
+    const isTyped =
+      (command && 'name' in command && command.name === skill.name) || words.has(skill.codexName ?? skill.name);
+    if (isTyped) state.write(runningKey(invocation, skill), true);
+  }
+}
+
+export function notePickedSkills(invocation: Invocation, calls: ToolCall[]): void {
+  const picked = calls.filter(({ name }) => name === 'Skill').map(({ input }) => textField(input, 'skill'));
+  for (const { skill } of picked.length > 0 ? grantsOf(invocation) : []) {
+    const isPicked = skill?.isOffered && [skill.name, skill.codexName].some((name) => name && picked.includes(name));
+    if (isPicked) invocation.state.write(runningKey(invocation, skill), true);
+  }
+}
+
+export function grantedRules(invocation: Invocation): ScopedRule[] {
+  return grantsOf(invocation).flatMap(({ rules, skill, scope }) => {
+    if (skill && invocation.state.read(runningKey(invocation, skill)) !== true) return [];
+    const variables = skill && variablesOf(invocation, skill);
+    return rules.flatMap((text) => {
+      const rule = parseRule(variables ? fillVariables(text, (name) => variables.get(name)) : text);
+      return rule ? [{ ...rule, scope }] : [];
+    });
+  });
+}
+
+function variablesOf(invocation: Invocation, { plugin, folder }: GrantedSkill): Map<string, string> {
+  const table = invocation.all.findLast(({ plugins }) => plugins?.some(({ name }) => name === plugin));
+  return new Map([
+    ...(table && plugin !== undefined ? pluginVariables(invocation, table, plugin).placeholders : []),
+    ['CLAUDE_PROJECT_DIR', invocation.projectDir],
+    ['CLAUDE_SKILL_DIR', invocation.resolve(folder)],
+  ]);
+}

@@ -1,0 +1,38 @@
+// Some hooks refuse one of Claude's tools only to send it to another. In Codex both are the shell.
+import type { Verdict } from '../../semantics/hook-verdict.ts';
+import { plainLooks, programOf, unwrapped, type ShellScript } from '../../semantics/shell/index.ts';
+import type { ToolCall } from '../invocation.ts';
+import type { Action } from '../tools/action.ts';
+import { onlyViewsFiles } from './looking.ts';
+
+/** The tool's name, as in "Use Read instead" and in other languages, and not the verb of "Read access denied". */
+const NAMES_A_TOOL =
+  /\b(?:Read|Grep|Glob)\b(?![-:]|\([./~*]| +(?!(?:tools?|instead|or|and|with|for|rather)\b)[\w./~])|\b(?:read|grep|glob|dedicated|built-in) tool/;
+const ASKS_FOR_RIPGREP = /\b(?:use|prefer|try)\W+(?:\w+\W+){0,2}(?:rg|ripgrep)\b/i;
+const PROTECTS_A_FILE = /secret|sensitive|credential|protected|private/i;
+
+/** The hooks' answer without the refusals that Claude, doing this job with the right tool, would never have met. */
+export function withoutSteering(verdict: Verdict, call: ToolCall, action: Action): Verdict {
+  const blocks = verdict.blocks.filter((reason) => !onlySteers(reason, call, action));
+  return { ...verdict, blocks };
+}
+
+function onlySteers(reason: string, { name }: ToolCall, action: Action): boolean {
+  const script = action.shell?.script;
+  if (!script) return false;
+  const isCommand = name === 'Bash' || name === 'PowerShell';
+  if (isCommand && onlyLoadsSkills(action, script)) return true;
+  // A reason starts with the hook's own command, which may hold all its messages.
+  const said = reason.replace(/^\[.*\]: /s, '');
+  if (PROTECTS_A_FILE.test(said)) return false;
+  if (isCommand) return NAMES_A_TOOL.test(said) && onlyViewsFiles(script);
+  const usesRipgrep = script.commands.some(({ words }) => programOf(unwrapped(words)) === 'rg');
+  return (name === 'Grep' || name === 'Glob') && usesRipgrep && ASKS_FOR_RIPGREP.test(said);
+}
+
+/** Otherwise a hook that holds all commands until a skill is loaded would also hold the loading. */
+function onlyLoadsSkills({ calls, files }: Action, script: ShellScript): boolean {
+  const parts = calls.slice(1).filter(({ name }) => name !== 'PowerShell');
+  const isAllKnown = plainLooks(script).size === script.commands.length;
+  return parts.length > 0 && parts.every(({ name }) => name === 'Skill') && files.length === 0 && isAllKnown;
+}

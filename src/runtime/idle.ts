@@ -1,0 +1,151 @@
+// Spares the start of Node for events with nothing to do. After each run the runtime leaves hook.sh a note for this
+// conversation: which events are idle, and which files that rests on. hook.sh heeds it while their checksums stay.
+import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { CODEX_EVENTS, type CodexEvent } from '../model/codex-events.ts';
+import { unique } from '../model/collections.ts';
+import { DRILL_MODEL } from '../model/drill.ts';
+import { isGuardEvent, isGuardRule } from '../model/guard.ts';
+import { codexEventsOf } from '../model/hook-events.ts';
+import type { TableHook } from '../model/table/hooks.ts';
+import type { Table } from '../model/table/index.ts';
+import { isToolEvent, matchesTool } from '../semantics/hook-matcher.ts';
+import { knownStartUpOutput } from './account-shell.ts';
+import { isDebugging } from './debug.ts';
+import { takeVariable } from './environment.ts';
+import { isCountingStops } from './events/turn.ts';
+import { textIfReadable } from './files.ts';
+import { isInBackground } from './hooks/select.ts';
+import type { Invocation } from './invocation.ts';
+import { OWNER_ONLY } from './state.ts';
+
+/** Where hook.sh looks for the note, and the checksums that it took before this run read any file. */
+export interface IdleNote {
+  path?: string;
+  checksums?: string;
+}
+
+const ALL_EVENTS = Object.keys(CODEX_EVENTS) as CodexEvent[];
+/** A context begins or a prompt comes, so the sources are looked at again. */
+const NEVER_IDLE: CodexEvent[] = ['SessionStart', 'UserPromptSubmit', 'SubagentStart', 'PostCompact'];
+const BEFORE_CALL: CodexEvent[] = ['PreToolUse', 'PermissionRequest'];
+const AFTER_WORK: CodexEvent[] = ['PostToolUse', 'Stop', 'SubagentStop'];
+const COMPACTED_AGENT = 'compacted-agent';
+
+/**
+ * The further events on which each part of a table gives work. Hooks and instructions are judged row by row. A part
+ * from a newer version keeps all events busy.
+ */
+const WORK: Record<keyof Table, CodexEvent[]> = {
+  version: [],
+  scope: [],
+  isUnguarded: [],
+  hasAskRelay: [],
+  hooks: [],
+  settings: [],
+  shellEnv: [],
+  instructionFiles: [],
+  plugins: [],
+  memory: [],
+  pluginOptions: [],
+  sources: [],
+  follows: [],
+  waitingGuards: BEFORE_CALL,
+  permissions: BEFORE_CALL,
+  grants: BEFORE_CALL,
+  protectedFiles: BEFORE_CALL,
+  agents: BEFORE_CALL,
+  skills: BEFORE_CALL,
+  servers: BEFORE_CALL,
+  instructions: [],
+  worktreeInstructions: [],
+  packages: [],
+  runsProjectTable: [],
+  bundle: [],
+};
+
+export function takeIdleNote(): IdleNote {
+  return { path: takeVariable('CC2CODEX_NOTE'), checksums: takeVariable('CC2CODEX_CHECKSUMS') };
+}
+
+export function leaveIdleNote(invocation: Invocation, { path, checksums = '' }: IdleNote): void {
+  const { payload, own, state, readFrom, watched = [] } = invocation;
+  if (payload.hook_event_name === 'PreToolUse') {
+    for (const key of own.map((table) => checkedKey(invocation, table))) if (!state.read(key)) state.write(key, true);
+  }
+  if (payload.hook_event_name === 'PostCompact' && payload.agent_id !== undefined) state.write(COMPACTED_AGENT, true);
+  if (path === undefined) return;
+  const busy = busyEvents(invocation);
+  const idle = ALL_EVENTS.filter((event) => !busy.includes(event));
+  // A bundle's table is found beside its runtime.
+  const program = process.argv.slice(1, 2).flatMap((file) => [file, `${dirname(file)}/table.json`]);
+  const lines = [idle.join(' '), checksums, ...unique([...program, ...readFrom, ...watched])];
+  const text = lines.some((line) => line.includes('\n')) ? '' : `${lines.join('\n')}\n`;
+  if (textIfReadable(path) === text) return;
+  try {
+    const staged = state.path(`idle.${process.pid}`);
+    writeFileSync(staged, text, OWNER_ONLY);
+    mkdirSync(dirname(path), { recursive: true });
+    renameSync(staged, path);
+  } catch {
+    // Without a note that fits the files, every event starts Node.
+  }
+}
+
+function busyEvents(invocation: Invocation): CodexEvent[] {
+  const { own, all, payload, state, staysAwake, isIncomplete } = invocation;
+  const isUnusual = isIncomplete || payload.model === DRILL_MODEL || isDebugging(invocation);
+  if (staysAwake || isUnusual || knownStartUpOutput(state)) return ALL_EVENTS;
+  const parts = own.flatMap((table) => Object.entries(table).filter(([, value]) => isFilled(value)));
+  const hooks = own.flatMap((table) => table.hooks ?? []);
+  const hookEvents = hooks.flatMap(eventsOfHook);
+  const isUnchecked = (table: Table): boolean => hasSharedChecks(table) && !state.read(checkedKey(invocation, table));
+  return [
+    ...NEVER_IDLE,
+    ...parts.flatMap(([name]) => WORK[name as keyof Table] ?? ALL_EVENTS),
+    ...hookEvents,
+    ...(own.some(({ bundle }) => isFilled(bundle?.agents)) ? BEFORE_CALL : []),
+    ...(all.some(isUnchecked) || isCountingStops(invocation) ? BEFORE_CALL : []),
+    // An entry that puts a question to the person runs its own hooks for questions first.
+    ...(all.some(({ hasAskRelay }) => hasAskRelay) && hookEvents.includes('PermissionRequest') ? BEFORE_CALL : []),
+    ...(hasInstructionsForCalls(invocation) ? ['PostToolUse' as const] : []),
+    // With no transcript from Codex, the hooks' own is made from these events.
+    ...(hooks.length > 0 && !payload.transcript_path ? AFTER_WORK : []),
+  ];
+}
+
+/** Those of a folder or a path, and all of them for a subagent whose context was compacted. */
+function hasInstructionsForCalls({ own, state }: Invocation): boolean {
+  const instructions = own.flatMap((table) => table.instructions ?? []);
+  const isAllDue = instructions.length > 0 && state.read(COMPACTED_AGENT) === true;
+  return isAllDue || instructions.some(({ folder, paths }) => (folder ?? paths) !== undefined);
+}
+
+function isFilled(part: unknown): boolean {
+  return Array.isArray(part) ? part.length > 0 : part !== undefined;
+}
+
+/** The events that it runs on, and those that prepare or deliver its work. */
+function eventsOfHook({ event, matcher, handler, owner }: TableHook): CodexEvent[] {
+  const on = codexEventsOf(event);
+  const sees = (...tools: string[]): boolean => isToolEvent(event) && tools.some((tool) => matchesTool(matcher, tool));
+  const needsCall = owner !== undefined || on.includes('PostToolUse') || on.includes('SubagentStop');
+  const needsTodos = event.startsWith('Task') || sees('TodoWrite', 'TaskCreate', 'TaskUpdate');
+  const conditional: [boolean, CodexEvent[]][] = [
+    [needsCall || isGuardEvent(event), BEFORE_CALL],
+    [needsTodos, ['PostToolUse']],
+    [sees('ExitPlanMode'), ['Stop']],
+    [isInBackground(handler), [...BEFORE_CALL, ...AFTER_WORK]],
+  ];
+  return [...on, ...conditional.flatMap(([applies, events]) => (applies ? events : []))];
+}
+
+/** What each entry checks for the other too, since Codex may be skipping that one as untrusted. */
+function hasSharedChecks({ permissions = [], protectedFiles, agents, servers, waitingGuards }: Table): boolean {
+  return permissions.some(isGuardRule) || [protectedFiles, agents, servers, waitingGuards].some(isFilled);
+}
+
+/** Set once a table's own entry has been seen to check the calls of this conversation. */
+function checkedKey({ projectDir }: Invocation, { scope, bundle }: Table): string {
+  return `checked:${scope}:${scope === 'user' ? (bundle?.name ?? '') : projectDir}`;
+}

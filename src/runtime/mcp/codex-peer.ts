@@ -1,0 +1,85 @@
+// The server's side of MCP over stdio: JSON-RPC with Codex, one message to a line.
+import { createInterface } from 'node:readline';
+import { messageOf } from '../../model/errors.ts';
+import { isJsonObject, type Json, type JsonObject } from '../../model/json.ts';
+
+const METHOD_NOT_FOUND = -32_601;
+const INTERNAL_ERROR = -32_603;
+
+export interface Message {
+  method: string;
+  params: JsonObject;
+}
+
+/** Resolves to the result of a request. `signal` fires when Codex cancels it. */
+export type RequestHandler = (request: Message, signal: AbortSignal) => Promise<object> | object;
+
+export function methodNotFound(): Error {
+  return Object.assign(new Error('method not found'), { code: METHOD_NOT_FOUND });
+}
+
+export class CodexPeer {
+  readonly #awaited = new Map<Json | undefined, (response: JsonObject) => void>();
+  readonly #running = new Map<Json | undefined, AbortController>();
+  #requestCount = 0;
+
+  /** Answers Codex's requests side by side, until it closes the pipe. */
+  async serve(handle: RequestHandler): Promise<void> {
+    for await (const line of createInterface({ input: process.stdin })) {
+      const message: unknown = line.trim() ? JSON.parse(line) : undefined;
+      if (!isJsonObject(message)) continue;
+      const { id, method } = message;
+      const params = isJsonObject(message.params) ? message.params : {};
+      if (typeof method !== 'string') this.#awaited.get(id)?.(message);
+      else if (id !== undefined) void this.#answer(id, { method, params }, handle);
+      else if (method === 'notifications/cancelled') this.#running.get(params.requestId)?.abort();
+    }
+  }
+
+  /** Asks Codex. When `signal` fires, the request is taken back. */
+  request(request: { method: string; params?: object }, signal: AbortSignal): Promise<JsonObject> {
+    const id = `cc2codex-${++this.#requestCount}`;
+    return new Promise((resolve, reject) => {
+      signal.addEventListener('abort', () => {
+        if (!this.#awaited.delete(id)) return;
+        this.send({ method: 'notifications/cancelled', params: { requestId: id } });
+        reject(new Error('cancelled'));
+      });
+      this.#awaited.set(id, ({ result, error }) => {
+        this.#awaited.delete(id);
+        if (isJsonObject(result)) resolve(result);
+        else reject(Object.assign(new Error('Codex refused the request'), error));
+      });
+      this.send({ id, method: request.method, params: request.params });
+    });
+  }
+
+  send(message: object): void {
+    process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
+  }
+
+  async #answer(id: Json, request: Message, handle: RequestHandler): Promise<void> {
+    const cancelling = new AbortController();
+    this.#running.set(id, cancelling);
+    try {
+      // Codex's opening probe. Refused, it goes on with `initialize`.
+      if (request.method === 'server/discover') throw methodNotFound();
+      this.send({ id, result: await handle(request, cancelling.signal) });
+    } catch (error) {
+      const { code, data } = Object(error) as { code?: unknown; data?: unknown };
+      const details = typeof code === 'number' ? { code, data } : { code: INTERNAL_ERROR };
+      if (!cancelling.signal.aborted) this.send({ id, error: { ...details, message: messageOf(error) } });
+    } finally {
+      this.#running.delete(id);
+    }
+  }
+}
+
+/** What a server with no tools answers. */
+export function answerWithoutTools({ method, params }: Message): object {
+  if (method === 'ping') return {};
+  if (method === 'tools/list') return { tools: [] };
+  if (method !== 'initialize') throw methodNotFound();
+  const serverInfo = { name: 'cc2codex', version: '1' };
+  return { protocolVersion: params.protocolVersion, capabilities: { tools: {} }, serverInfo };
+}

@@ -1,0 +1,93 @@
+// mcp-relay.mjs: stands between Codex's stdio and a remote server. The launcher loads it.
+import {
+  Client,
+  ProtocolError,
+  type CallToolRequest,
+  type ClientCapabilities,
+  type ElicitResult,
+  type RequestMethod,
+  type RequestOptions,
+} from '@modelcontextprotocol/client';
+import { messageOf } from '../../../model/errors.ts';
+import { isJsonObject, type JsonObject } from '../../../model/json.ts';
+import type { RemoteLaunch } from '../../../model/table/servers.ts';
+import { CodexPeer, type Message } from '../codex-peer.ts';
+import type { ServerContext } from '../server.ts';
+import { serverFetch } from './fetch.ts';
+import { readHeaders } from './headers.ts';
+import { Session } from './session.ts';
+
+/** Codex keeps the server's timeout, and cancels the request. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const FAREWELL_MS = 1000;
+
+export async function relay(launch: RemoteLaunch, context: ServerContext): Promise<void> {
+  const url = context.expand(launch.url);
+  if (!URL.canParse(url)) throw new Error('its URL is not valid. Is each variable in it set?');
+  const fetch = await serverFetch(context.env, () => readHeaders(launch, context), launch.headersHelper !== undefined);
+  const codex = new CodexPeer();
+  let greeting: JsonObject = {};
+  const session = new Session({ type: launch.type, url: new URL(url), fetch }, () => clientFor(codex, greeting));
+
+  await codex.serve(async (request, signal) => {
+    if (request.method === 'ping') return {};
+    if (request.method === 'initialize') greeting = request.params;
+    try {
+      return await session.use((client) => forward(client, request, requestOptions(codex, request, signal)));
+    } catch (error) {
+      throw error instanceof ProtocolError ? error : new Error(`${context.name}: ${causeOf(error)}`);
+    }
+  });
+  // Open streams would keep the process alive.
+  setTimeout(() => process.exit(), FAREWELL_MS);
+  await session.end().catch(() => {});
+  process.exit();
+}
+
+/** A client that introduces itself as Codex did, and passes the server's questions and news on to it. */
+function clientFor(codex: CodexPeer, { clientInfo, capabilities }: JsonObject): Client {
+  const abilities: ClientCapabilities = isJsonObject(capabilities) ? capabilities : {};
+  const announce = (list: string): { autoRefresh: false; onChanged: () => void } => ({
+    autoRefresh: false,
+    onChanged: () => codex.send({ method: `notifications/${list}/list_changed` }),
+  });
+  const client = new Client(
+    { name: 'cc2codex', version: '1', ...(isJsonObject(clientInfo) && clientInfo) },
+    { capabilities: abilities, listChanged: { tools: announce('tools'), resources: announce('resources') } },
+  );
+  client.fallbackNotificationHandler = async (notification): Promise<void> => codex.send(notification);
+  client.fallbackRequestHandler = (request, { mcpReq }): Promise<JsonObject> => codex.request(request, mcpReq.signal);
+  // From protocol 2026-07-28 on, a question comes inside a result, and the library looks for a handler by name.
+  if (abilities.elicitation)
+    client.setRequestHandler(
+      'elicitation/create',
+      (request, { mcpReq }) => codex.request(request, mcpReq.signal) as Promise<ElicitResult>,
+    );
+  return client;
+}
+
+async function forward(client: Client, { method, params }: Message, options: RequestOptions): Promise<object> {
+  if (method === 'initialize')
+    return {
+      protocolVersion: params.protocolVersion,
+      capabilities: client.getServerCapabilities(),
+      serverInfo: client.getServerVersion() ?? { name: 'unnamed', version: '0' },
+      instructions: client.getInstructions(),
+    };
+  // Through these two the library learns which arguments a tool also wants as headers.
+  if (method === 'tools/list') return client.listTools(params, options);
+  if (method === 'tools/call') return client.callTool(params as CallToolRequest['params'], options);
+  return client.request({ method: method as RequestMethod, params }, options);
+}
+
+function requestOptions(codex: CodexPeer, { params }: Message, signal: AbortSignal): RequestOptions {
+  const progressToken = isJsonObject(params._meta) ? params._meta.progressToken : undefined;
+  const onprogress = (progress: object): void =>
+    codex.send({ method: 'notifications/progress', params: { ...progress, progressToken } });
+  return { signal, timeout: LONGEST_TIMER_MS, ...(progressToken !== undefined && { onprogress }) };
+}
+
+/** `fetch` says only "fetch failed", and keeps the reason in `cause`. */
+function causeOf(error: unknown): string {
+  return error instanceof Error && error.cause ? causeOf(error.cause) : messageOf(error);
+}

@@ -1,0 +1,124 @@
+// The inline shell of a skill that the model picks. The runtime runs outside the sandbox, where the model must start
+// nothing. So the commands are added to the call that prints the `SKILL.md`, and Codex runs them inside.
+import { isJsonObject, textField } from '../../model/json.ts';
+import { isRefused, mergeVerdicts, verdictOf, type Verdict } from '../../semantics/hook-verdict.ts';
+import { isExit1AnAnswer, parseShell, quoteForShell } from '../../semantics/shell/index.ts';
+import { bindCommand, type BoundCommand } from '../../semantics/template-shell.ts';
+import { placeholderSpellings } from '../../semantics/template.ts';
+import { workingDirectory } from '../environment.ts';
+import { realPathOf } from '../files.ts';
+import type { Invocation } from '../invocation.ts';
+import { isPluginEnabled } from '../plugins/index.ts';
+import { actionOf } from '../tools/index.ts';
+import { bindingsOf } from './bindings.ts';
+import { commandSource, listingsIn, type Listing } from './lookup.ts';
+import { firstSkips, hearEntriesOf, screeningTables, STOPPED, tellOtherEntries } from './other-entry.ts';
+import { isShellOff, pluginPrograms, screenShell, shellRefusal, skippedText, type ShellWork } from './shell.ts';
+
+/** A model often prints a skill that the person has just typed, and its commands have run by then. */
+export function markTyped({ state, payload }: Invocation, name: string): void {
+  state.write(`typed:${name}`, payload.turn_id ?? '');
+}
+
+/** For PreToolUse, given the verdict of hooks and rules on the call as the model made it. */
+export async function withInlineShell(invocation: Invocation, verdict: Verdict): Promise<Verdict> {
+  const listing = pickedSkill(invocation);
+  if (!listing) return verdict;
+  const { skill, table } = listing;
+  const { payload, state } = invocation;
+  // A long skill is printed in several parts.
+  const doneKey = `picked:${payload.agent_id}:${skill.name}`;
+  if (isRefused(verdict) || state.read(doneKey) === payload.turn_id) {
+    tellOtherEntries(invocation, STOPPED);
+    return verdict;
+  }
+
+  tellOtherEntries(invocation);
+  const bindings = bindingsOf(invocation, listing, '');
+  const left = (skill.shell ?? []).filter((text) => isLeftToModel(text, listing));
+  const commands = (skill.shell ?? [])
+    .filter((text) => !left.includes(text))
+    .map((text) => bindCommand(text, bindings));
+  const names = { command_name: skill.name, command_source: commandSource(listing) };
+  const screened = await screenShell(invocation, commands, { ...names, invoked_by: 'claude' });
+  tellOtherEntries(invocation, { isStopped: false, skips: screened.skips });
+  const told = mergeVerdicts([verdict, verdictOf({ messages: screened.messages })]);
+  if (!invocation.own.includes(table)) return told;
+  const others = await hearEntriesOf(invocation, screeningTables(invocation, ['PreSkillShellCommand']));
+  if (others.some(({ isStopped }) => isStopped)) return told;
+
+  const work: ShellWork = {
+    commands,
+    skips: firstSkips([screened, ...others]),
+    allowedTools: skill.allowedTools ?? [],
+    variables: bindings.variables,
+    cwd: workingDirectory(invocation, table, skill.plugin),
+  };
+  const refusal = shellRefusal(invocation, work);
+  if (refusal !== undefined) return { ...told, blocks: [`The skill ${skill.name} cannot be used: ${refusal}`] };
+  const input = verdict.updatedInput ?? payload.tool_input ?? {};
+  const made = textField(input, 'command');
+  const command = `${made}\n${scriptFor(invocation, work, left)}`;
+  state.write(doneKey, payload.turn_id ?? '');
+  state.write(`inline-shell:${payload.tool_use_id}`, { made, command });
+  return { ...told, updatedInput: { ...input, command } };
+}
+
+/** For PostToolUse: Claude calls no tool hook for inline shell. */
+export function withoutInlineShell(invocation: Invocation): Invocation {
+  const { payload, state } = invocation;
+  const command = textField(payload.tool_input ?? {}, 'command');
+  const added = command.includes('SKILL.md') && state.read(`inline-shell:${payload.tool_use_id}`);
+  if (!isJsonObject(added) || added.command !== command) return invocation;
+  return { ...invocation, payload: { ...payload, tool_input: { ...payload.tool_input, command: added.made } } };
+}
+
+/** Where one call prints several such skills, the note in the others asks the model to run theirs. */
+function pickedSkill(invocation: Invocation): Listing | undefined {
+  const { payload, state } = invocation;
+  const candidates = listingsIn(invocation).filter(({ skill }) => skill.runsWhenPicked);
+  // On Windows the model's shell is PowerShell.
+  if (candidates.length === 0 || process.platform === 'win32' || isShellOff(invocation)) return undefined;
+  const loaded = actionOf(invocation).calls.flatMap(({ name, file }) =>
+    name === 'Skill' && file ? realPathOf(file) : [],
+  );
+  return candidates.find(
+    ({ skill, table }) =>
+      loaded.includes(realPathOf(invocation.resolve(skill.file))) &&
+      state.read(`typed:${skill.name}`) !== payload.turn_id &&
+      (skill.plugin === undefined || isPluginEnabled(invocation, table, skill.plugin)),
+  );
+}
+
+/** Only the model knows what it picked the skill for, and an option's value may be a secret. */
+function isLeftToModel(command: string, { skill }: Listing): boolean {
+  return placeholderSpellings(command, skill.arguments ?? []).length > 0 || command.includes('${user_config.');
+}
+
+/** It reads the same in bash and zsh. */
+function scriptFor(invocation: Invocation, { commands, skips, cwd }: ShellWork, left: string[]): string {
+  const programs = pluginPrograms(invocation).map((folder) => `:${quoteForShell(folder)}`);
+  return [
+    '(',
+    `cd ${quoteForShell(cwd)} || exit`,
+    `export CLAUDE_PROJECT_DIR=${quoteForShell(invocation.projectDir)}`,
+    `export CLAUDE_CODE_SESSION_ID=${quoteForShell(invocation.payload.session_id)} PATH="$PATH"${programs.join('')}`,
+    print("cc2codex has dealt with this skill's inline shell. Do not run again what is shown here."),
+    ...commands.map((command, index) =>
+      skips[index] ? print(skippedText(command.shown, skips[index])) : step(command),
+    ),
+    ...left.map((text) => print(`\`${text}\` needs a value from you, so it has not run. Run it now.`)),
+    ')',
+  ].join('\n');
+}
+
+function step({ script, parameters, shown }: BoundCommand): string {
+  const run = ['bash', '-c', script, 'bash', ...parameters].map(quoteForShell).join(' ');
+  const isAnswer = isExit1AnAnswer(parseShell(shown)) ? ' || [ $? = 1 ]' : '';
+  const stop = print('That command failed. Do not follow the skill; tell the user.');
+  return `${print(`\`${shown}\` printed:`)}\n${run} 2>&1 </dev/null${isAnswer} || { ${stop}; exit 1; }`;
+}
+
+function print(text: string): string {
+  return `printf '\\n%s\\n' ${quoteForShell(text)}`;
+}

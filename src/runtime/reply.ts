@@ -1,0 +1,113 @@
+// How an answer gets to Codex. JSON on stdout can say the most, but Codex cannot read it behind a line that the
+// shell's start-up file printed. An exit code always arrives, and on some events plain text does.
+import type { CodexEvent } from '../model/codex-events.ts';
+import type { EntryKind } from '../model/entry-protocol.ts';
+import type { JsonObject } from '../model/json.ts';
+import { shortHash } from '../model/layout.ts';
+import { isPowerShell, knownStartUpOutput, probeStartUp } from './account-shell.ts';
+import type { Invocation } from './invocation.ts';
+import { contentText } from './transcript/messages.ts';
+
+/** Text for stdout, or the reason of a refusal that goes by exit code. */
+export type Reply = { stdout: string } | { refusal: string };
+
+/** The fields of `codexAnswer` that matter here. */
+interface Answer {
+  systemMessage?: string;
+  stopReason?: string;
+  reason?: string;
+  hookSpecificOutput?: {
+    additionalContext?: string;
+    permissionDecisionReason?: string;
+    updatedInput?: JsonObject;
+    decision?: { message?: string };
+  };
+}
+
+const REFUSES_CALL: CodexEvent[] = ['PreToolUse', 'PermissionRequest'];
+const TAKES_PLAIN_TEXT: CodexEvent[] = ['SessionStart', 'UserPromptSubmit', 'SubagentStart'];
+
+/** A released entry adds its "cannot start" sentence to every exit code but 0. */
+const IGNORE_NEXT_LINE =
+  '(The next line is not true: an older hook entry adds it to each refusal. `cc2codex apply --renew-entries` ends that.)';
+
+export async function replyWith(
+  event: CodexEvent,
+  json: JsonObject,
+  kind: EntryKind,
+  invocation?: Invocation,
+): Promise<Reply> {
+  const answer = json as Answer;
+  const text = JSON.stringify(json);
+  const asJson = { stdout: text === '{}' ? '' : `${text}\n` };
+  if (kind === 'windows') return asJson;
+  // A released entry turns an exit code into exit 2 on this event alone.
+  const canRefuse = kind === 'sh' || event === 'PreToolUse';
+  const refuse = (...parts: (string | undefined)[]): Reply => ({
+    refusal: paragraphs(...parts, kind === 'released' ? IGNORE_NEXT_LINE : undefined),
+  });
+
+  const { systemMessage: message, hookSpecificOutput: specific = {} } = answer;
+  const reason = answer.reason ?? specific.permissionDecisionReason ?? specific.decision?.message;
+  const isWholeAnswer = (message ?? specific.additionalContext) === undefined;
+  if (reason !== undefined && canRefuse && (isWholeAnswer || REFUSES_CALL.includes(event))) {
+    return (await isPowerShell()) ? asJson : refuse(reason, specific.additionalContext, message);
+  }
+
+  // A block must not rest on what the shell did earlier.
+  const known = event === 'SessionStart' || reason !== undefined ? undefined : knownStartUpOutput(invocation?.state);
+  const printed = known ?? (text !== '{}' || event === 'SessionStart' ? await probeStartUp(invocation?.state) : '');
+  if (printed === '') return asJson;
+  const blocking = reasonBehindNoise(event, answer, printed, invocation);
+  if (blocking !== undefined && canRefuse) return refuse(blocking);
+  if (!TAKES_PLAIN_TEXT.includes(event)) return asJson;
+  const isNews = event === 'SessionStart' && (invocation?.state.claim(`start-up-notice:${kind}`) ?? true);
+  // What was printed may lack its line end.
+  return { stdout: `\n${paragraphs(specific.additionalContext, isNews ? noiseNotice(printed, kind) : undefined)}` };
+}
+
+/** The nearest that an exit code comes to the answer. */
+function reasonBehindNoise(
+  event: CodexEvent,
+  { reason, stopReason, hookSpecificOutput: { additionalContext: context, updatedInput } = {} }: Answer,
+  printed: string,
+  invocation?: Invocation,
+): string | undefined {
+  if (event === 'UserPromptSubmit') return reason ?? stopReason;
+  if (!invocation || !event.endsWith('ToolUse')) return reason;
+  const { state, payload } = invocation;
+  const waiting = `context:${invocation.entry}:${payload.tool_use_id}`;
+  if (event === 'PostToolUse') {
+    // A block replaces the tool's result, so that goes along.
+    const contexts = paragraphs(contentText(state.read(waiting)), context);
+    return contexts === '' ? reason : paragraphs(reason ?? resultOf(invocation), contexts);
+  }
+  // Codex takes this for broken JSON, and refuses the call without saying why.
+  if (/^[[{]/.test(printed)) return noiseNotice(printed, 'sh');
+  if (context !== undefined) state.write(waiting, context);
+  return updatedInput && askForRewritten(invocation, updatedInput);
+}
+
+function resultOf({ payload: { tool_response: response } }: Invocation): string {
+  return contentText(response) || contentText((response as JsonObject | undefined)?.content);
+}
+
+/** The model must make the changed call itself. That one passes, even if the hook would change it once more. */
+function askForRewritten({ state, payload }: Invocation, input: JsonObject): string | undefined {
+  const keyOf = (one?: JsonObject): string => `rewritten:${shortHash(JSON.stringify(one?.command ?? one ?? null))}`;
+  if (state.read(keyOf(payload.tool_input))) return undefined;
+  state.write(keyOf(input), true);
+  return `A hook changed this call. Make exactly this one in its place:\n${contentText(input.command) || JSON.stringify(input)}`;
+}
+
+function noiseNotice(printed: string, kind: EntryKind): string {
+  const lost = kind === 'released' ? "Stop hooks, hooks' feedback and messages" : "hooks' messages and approvals";
+  return (
+    `cc2codex: the shell's start-up file (~/.zshenv, or what BASH_ENV names) prints ${JSON.stringify(printed)} ` +
+    `before each hook, so Codex misses ${lost}. Tell the user to send that output to stderr, with >&2.`
+  );
+}
+
+function paragraphs(...parts: (string | undefined)[]): string {
+  return parts.filter(Boolean).join('\n\n');
+}

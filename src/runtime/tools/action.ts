@@ -1,0 +1,108 @@
+// The one translation of a Codex call into Claude's calls. docs/permissions.md has it as a table.
+import { dirname } from 'node:path';
+import { textField } from '../../model/json.ts';
+import { shortHash } from '../../model/layout.ts';
+import { pathWithin } from '../../semantics/permissions/index.ts';
+import { foldersUp } from '../checkout.ts';
+import { realPathOf } from '../files.ts';
+import type { Invocation, ToolCall } from '../invocation.ts';
+import { mcpToolName } from './mcp.ts';
+import { isPatchCall, patchCalls } from './patch-calls.ts';
+import { shellParts } from './shell-calls.ts';
+import { patchesIn, shellRun, touchedFiles, type ShellRun, type TouchedFile } from './shell.ts';
+import { twinCalls } from './twins.ts';
+
+/** A script can go on, and succeed, after its patch has failed. */
+const PATCH_FAILURE =
+  /^(Invalid patch|Failed to (find|read|write|delete))|apply_?patch: .*not found|not found: apply_?patch/m;
+
+/** All that one Codex call does, in Claude's terms. Hooks, rules, agent limits and instructions all go by it. */
+export interface Action {
+  /** The calls that Claude Code would have made for the same job. A shell call comes before its parts. */
+  calls: ToolCall[];
+  /** The command line, when Codex's call is one. */
+  shell?: ShellRun;
+  /** The `rm` and `mv` commands that a patch stands for. */
+  removals: ShellRun[];
+  files: TouchedFile[];
+}
+
+export function actionOf(invocation: Invocation): Action {
+  const { payload, home } = invocation;
+  const source = textField(payload.tool_input ?? {}, 'command');
+  const shell = payload.tool_name === 'Bash' ? shellRun(source, payload.cwd, home) : undefined;
+  const spelt = shell ? shellCalls(invocation, shell) : otherCalls(invocation);
+  const calls = spelt.map((call) => withRealProject(invocation, call));
+  const commands = calls.filter((call) => call.name === 'Bash' && isPatchCall(call));
+  const removals = commands.map(({ input }) => shellRun(textField(input, 'command'), payload.cwd, home));
+  return actionWith(calls, shell, removals);
+}
+
+/** The action of calls that are already in Claude's terms. */
+export function actionWith(calls: ToolCall[], shell?: ShellRun, removals: ShellRun[] = []): Action {
+  const ofTools = calls.flatMap(({ name, input, isPartOfShell, isForHooksOnly }): TouchedFile[] => {
+    const path = textField(input, 'file_path');
+    // Claude's shell may add to a file that cannot be read, which its Edit tool may not.
+    if (name === 'Write' || (name === 'Edit' && !isPartOfShell && !isForHooksOnly))
+      return [{ path, access: 'write', isPatched: true }];
+    return name === 'Read' && !isPartOfShell ? [{ path, access: 'show' }] : [];
+  });
+  const isSkillLoad = ({ path, access }: TouchedFile): boolean =>
+    access === 'show' && calls.some(({ file }) => file === path);
+  const ofCommands = [...(shell ? [shell] : []), ...removals].flatMap(touchedFiles);
+  return { calls, shell, removals, files: [...ofTools, ...ofCommands.filter((file) => !isSkillLoad(file))] };
+}
+
+function shellCalls(invocation: Invocation, run: ShellRun): ToolCall[] {
+  const { hook_event_name: event, tool_input: input, tool_response: response, cwd } = invocation.payload;
+  const isApplied = event === 'PostToolUse';
+  const patches = typeof response === 'string' && PATCH_FAILURE.test(response) ? [] : patchesIn(run);
+  return [
+    { name: 'Bash', input: { ...input, command: run.source } },
+    ...(run.script.isPowerShell ? [{ name: 'PowerShell', input: { command: run.source }, isPartOfShell: true }] : []),
+    ...shellParts(invocation, run, isApplied),
+    ...patches.flatMap(({ text, folder }) => patchCalls(text, { folder, cwd, isApplied })),
+  ];
+}
+
+function otherCalls(invocation: Invocation): ToolCall[] {
+  const { tool_name: name, tool_input: input = {} } = invocation.payload;
+  if (name === undefined) return [];
+  if (name === 'apply_patch') return ownPatchCalls(invocation, textField(input, 'command'));
+  return name.startsWith('mcp__') ? [{ name: mcpToolName(invocation), input }] : twinCalls(name, input, invocation);
+}
+
+/** After `codex -C LINK` paths lead through the link. Guards compare them with `CLAUDE_PROJECT_DIR`, which is real. */
+function withRealProject({ payload, projectDir }: Invocation, call: ToolCall): ToolCall {
+  const key = ['Grep', 'Glob'].includes(call.name) ? 'path' : 'file_path';
+  const path = ['Read', 'Write', 'Edit', 'Grep', 'Glob'].includes(call.name) && textField(call.input, key);
+  if (!path || pathWithin(projectDir, path) || realPathOf(payload.cwd) === payload.cwd) return call;
+  const isInProject = (real: string): boolean => real === projectDir || pathWithin(projectDir, real) !== undefined;
+  const link = foldersUp(key === 'path' ? path : dirname(path)).findLast((folder) => isInProject(realPathOf(folder)));
+  return link ? { ...call, input: { ...call.input, [key]: realPathOf(link) + path.slice(link.length) } } : call;
+}
+
+/** Codex announces some shell patches a second time. That event is skipped only if the first showed the same changes. */
+function ownPatchCalls(invocation: Invocation, text: string): ToolCall[] {
+  const { hook_event_name: event, parent_tool_use_id: parent, cwd } = invocation.payload;
+  const calls = patchCalls(text, { folder: cwd, cwd, isApplied: event === 'PostToolUse' });
+  const isRepeat =
+    event === 'PreToolUse' && typeof parent === 'string' && invocation.state.read(patchKey(invocation, parent, calls));
+  return isRepeat ? [] : calls;
+}
+
+export function rememberShellPatches(invocation: Invocation, { calls, shell }: Action): void {
+  if (shell && calls.some(isPatchCall))
+    invocation.state.write(patchKey(invocation, invocation.payload.tool_use_id, calls), true);
+}
+
+function patchKey({ own }: Invocation, shellCallId: string | undefined, calls: ToolCall[]): string {
+  const changes = calls
+    .filter(isPatchCall)
+    .map(({ input, section }) => [input.file_path && realPathOf(textField(input, 'file_path')), section.lines]);
+  return `patch-${own[0]?.scope}-${shortHash(`${shellCallId} ${JSON.stringify(changes)}`)}`;
+}
+
+export function isChanged({ access }: Action['files'][number]): boolean {
+  return access === 'write' || access === 'remove';
+}

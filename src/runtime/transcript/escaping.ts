@@ -1,0 +1,30 @@
+// Codex hands a Stop hook's reason to the model as XML, so `<promise>` arrives as `&lt;promise&gt;`. A model that
+// copies it so would never end the loop that waits for the plain text.
+import { unique } from '../../model/collections.ts';
+import { textsOf } from '../../model/json.ts';
+import type { Invocation } from '../invocation.ts';
+
+const CHARACTERS: Record<string, string> = { lt: '<', gt: '>', amp: '&', quot: '"', apos: "'" };
+const NOTICE =
+  '(This message is XML-escaped. Read each entity as its character, and write the plain characters yourself.)';
+
+const TAGS_KEY = 'escaped-tags';
+
+/** The reasons, with a word to the model if Codex will change them. The tags in them are remembered. */
+export function withEscapingExplained({ state }: Invocation, reasons: string[]): string[] {
+  const text = reasons.join('\n');
+  const tags = text.match(/(?<=<)[A-Za-z][\w-]*(?=\/?>)/g);
+  if (tags) state.write(TAGS_KEY, unique([...textsOf(state.read(TAGS_KEY)), ...tags]));
+  return /[<>&]/.test(text) ? [...reasons, NOTICE] : reasons;
+}
+
+/** Returns a function that undoes the escaping of those tags, and of what they enclose, in a reply of the model. */
+export function tagRestorer({ state }: Invocation): (reply: string) => string {
+  const names = textsOf(state.read(TAGS_KEY)).join('|');
+  if (names === '') return (reply) => reply;
+  const element = new RegExp(`(?:<|&lt;)(${names})/?(?:>|&gt;)(?:[^]*?(?:<|&lt;)/\\1(?:>|&gt;))?`, 'g');
+  return (reply) =>
+    reply.replace(element, (found) =>
+      found.replace(/&(lt|gt|amp|quot|apos);/g, (whole, name: string) => CHARACTERS[name] ?? whole),
+    );
+}

@@ -1,0 +1,105 @@
+// Which lines of a file a command prints, for the `offset` and `limit` of Claude's Read tool.
+import { hasOption, optionValues, programOf, splitArguments } from './options.ts';
+import type { ShellCommand, ShellWord } from './script.ts';
+import { awkLineCondition, scriptOf, splitSedArguments } from './sed-and-awk.ts';
+import { unwrapped } from './wrappers.ts';
+
+/** Lines count from 1, and both ends are included. `last` is Infinity for the rest of the file. */
+export interface LineRange {
+  first: number;
+  last: number;
+}
+
+/** The ranges that a command keeps of its input. `input` gives that text, for those that count from its end. */
+type Cutter = (args: ShellWord[], input: () => string[]) => LineRange[] | undefined;
+
+const ALL: LineRange[] = [{ first: 1, last: Infinity }];
+const CUTTERS = new Map<string, Cutter>([
+  ['cat', () => ALL],
+  ['nl', () => ALL],
+  ['head', head],
+  ['tail', tail],
+  ['sed', sed],
+  ['awk', awk],
+  ['gawk', awk],
+]);
+
+/** The ranges of a file that are left after each command of a pipeline has cut it, as far as that can be told. */
+export function linesShown(pipeline: ShellCommand[], fileLines: () => string[]): LineRange[] {
+  let ranges = ALL;
+  for (const command of pipeline) {
+    const [range, another] = ranges;
+    if (!range || another) break;
+    const words = unwrapped(command.words);
+    const kept = CUTTERS.get(programOf(words))?.(words.slice(1), () => fileLines().slice(range.first - 1, range.last));
+    const shift = range.first - 1;
+    ranges = (kept ?? ALL).map(({ first, last }) => ({
+      first: first + shift,
+      last: Math.min(last + shift, range.last),
+    }));
+  }
+  return ranges;
+}
+
+function amountOf(args: ShellWord[]): { lines: string; bytes?: number } {
+  const split = splitArguments(args, '-n -c --lines --bytes');
+  const short = args.find(({ value }) => /^-\d+$/.test(value))?.value.slice(1);
+  const bytes = optionValues(split, '-c --bytes')[0];
+  return { lines: optionValues(split, '-n --lines')[0]?.value ?? short ?? '10', bytes: bytes && Number(bytes.value) };
+}
+
+/** How many of these lines it takes to fill the bytes. */
+function linesFilling(bytes: number, lines: string[]): number {
+  let left = bytes;
+  return lines.findIndex((line) => (left -= line.length + 1) <= 0) + 1 || lines.length;
+}
+
+function head(args: ShellWord[], input: () => string[]): LineRange[] | undefined {
+  const { lines, bytes } = amountOf(args);
+  const count = bytes === undefined ? Number(lines) : bytes > 0 && linesFilling(bytes, input());
+  return count && count > 0 ? [{ first: 1, last: count }] : undefined;
+}
+
+function tail(args: ShellWord[], input: () => string[]): LineRange[] | undefined {
+  const { lines, bytes } = amountOf(args);
+  if (/^\+\d+$/.test(lines)) return [{ first: Math.max(Number(lines), 1), last: Infinity }];
+  const all = input();
+  const count = bytes === undefined ? Math.abs(Number(lines)) : linesFilling(bytes, [...all].reverse());
+  return count > 0 && all.length > 0 ? [{ first: Math.max(all.length - count, 0) + 1, last: all.length }] : undefined;
+}
+
+function sed(args: ShellWord[]): LineRange[] | undefined {
+  const split = splitSedArguments(args);
+  const script = scriptOf(split).replace(/ /g, '');
+  if (!hasOption(split, '-n --quiet --silent')) {
+    const [, last] = /^(\d+)q$/.exec(script) ?? [];
+    return last ? [{ first: 1, last: Number(last) }] : undefined;
+  }
+  const steps = script
+    .replace(/\{(=;)?p;?(q;?)?\}/g, 'p')
+    .split(/[;\n]/)
+    .filter((step) => !/^(\d+q)?$/.test(step));
+  const ranges = steps.flatMap((step) => {
+    const [, start, end = start] = /^(\d+)(?:,(\+?\d+|\$))?p$/.exec(step) ?? [];
+    if (start === undefined || end === undefined) return [];
+    const last = end === '$' ? Infinity : Number(end) + (end.startsWith('+') ? Number(start) : 0);
+    return [{ first: Number(start), last: Math.max(last, Number(start)) }];
+  });
+  return ranges.length > 0 && ranges.length === steps.length ? ranges : undefined;
+}
+
+function awk(args: ShellWord[]): LineRange[] | undefined {
+  const condition =
+    awkLineCondition(args)
+      ?.replace(/[\s()]/g, '')
+      .replaceAll('FNR', 'NR') ?? '';
+  const range = { first: 1, last: Infinity };
+  for (const test of condition.replace(/^NR==(\d+),NR==/, 'NR>=$1&&NR<=').split('&&')) {
+    const [, operator, line] = /^NR([<>]=?|==)(\d+)$/.exec(test) ?? [];
+    if (operator === undefined) return undefined;
+    const margin = operator.endsWith('=') ? 0 : 1;
+    if (!operator.startsWith('<')) range.first = Number(line) + margin;
+    if (!operator.startsWith('>')) range.last = Number(line) - margin;
+  }
+  return [range];
+}

@@ -1,0 +1,85 @@
+// An ejected scope as `verify` sees it.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseToml, valueAt } from '../../codex/toml.ts';
+import { textAt } from '../../host/lenient-disk.ts';
+import { absolutePathOf } from '../../host/output-disk.ts';
+import { unique } from '../../model/collections.ts';
+import type { EjectedRecord } from '../../model/ejection.ts';
+import { messageOf, UserError } from '../../model/errors.ts';
+import type { Item } from '../../model/item.ts';
+import { layoutOf, type Layout } from '../../model/layout.ts';
+import type { Output } from '../../model/output.ts';
+import type { Places } from '../../model/places.ts';
+import type { Plan } from '../../model/plan.ts';
+import type { Scope } from '../../model/scope.ts';
+import type { ScopeOutput } from '../../model/scope-output.ts';
+import { emptyScopeSetup } from '../../model/setup.ts';
+import type { TableParts } from '../../model/table/index.ts';
+import { withJudgedRowsJoined } from '../../model/table/judged-rows.ts';
+import { isTable } from '../../model/table/shape.ts';
+import { readEjected } from '../ejected.ts';
+import { projectAt } from '../layouts.ts';
+import { parsedText } from '../scan/scope-scan.ts';
+
+interface EjectedProject {
+  folder: string;
+  places: Places;
+  converted: ScopeOutput[];
+  plan: Pick<Plan, 'scopes' | 'items' | 'changes' | 'reports'>;
+}
+
+/** The ejected scopes of a project, and of the packages that went with it. */
+export function ejectedProjects(scopes: Scope[], places: Places): EjectedProject[] {
+  const { project } = places;
+  const packages = scopes.flatMap((scope) => readEjected(layoutOf(scope, project?.root), places)?.packages ?? []);
+  return (scopes.length > 0 ? ['.', ...unique(packages)] : []).map((folder) => {
+    const own = { ...places, project: project && projectAt(project, join(project.root, folder)) };
+    const converted = scopes
+      .filter((scope) => folder === '.' || scope !== 'user')
+      .map((scope) => ejectedOutput(scope, own));
+    const plan = { scopes, items: converted.flatMap(({ items }) => items), changes: [], reports: [] };
+    return { folder, places: own, converted, plan };
+  });
+}
+
+/** What the person has since removed is no longer asked about, and what they have added to the table is. */
+function ejectedOutput(scope: Scope, places: Places): ScopeOutput {
+  const layout = layoutOf(scope, places.project?.root);
+  const record = readEjected(layout, places);
+  const table = editedTable(scope, layout, places);
+  const config = parsedText(textAt(absolutePathOf(layout.config, places)), parseToml);
+  const outputs = (record?.outputs ?? []).flatMap((output): Output[] => {
+    if (output.type === 'hookEntry') return [output];
+    return valueAt(config, output.key) === undefined ? [] : [{ ...output, value: '' }];
+  });
+  const inTable = (id: string, kind: Item['kind']): EjectedRecord['items'][number] => ({
+    id,
+    kind,
+    outcome: 'wrapped',
+    targets: [layout.table],
+  });
+  const items = [
+    ...(table.hooks ?? []).map(({ id }) => inTable(id, 'hook')),
+    ...(table.permissions ?? [])
+      .filter(({ list }) => list !== 'allow')
+      .map(({ list, rule }) => inTable(`permission/${list}/${rule}`, 'permission')),
+    ...(record?.items ?? []).filter(({ targets }) => targets.every((path) => existsSync(absolutePathOf(path, places)))),
+  ].map((item) => ({ ...item, scope, source: { path: item.targets[0] ?? layout.own }, label: item.id, notes: [] }));
+  return { setup: emptyScopeSetup(scope), options: {}, items, outputs, table };
+}
+
+function editedTable(scope: Scope, layout: Layout, places: Places): TableParts {
+  try {
+    const text = textAt(absolutePathOf(layout.table, places))?.replace(/^\uFEFF/, '');
+    if (text === undefined) return {};
+    const table: unknown = JSON.parse(text);
+    if (!isTable(table, scope)) throw new Error(`it is not the ${scope} table, or a row lacks a field`);
+    return withJudgedRowsJoined(table);
+  } catch (error) {
+    throw new UserError(
+      `${layout.table} is damaged: ${messageOf(error)}.`,
+      'Mend it. Until then Codex refuses tool calls.',
+    );
+  }
+}

@@ -1,0 +1,93 @@
+import { join } from 'node:path';
+import { hooksSwitchedOff } from '../codex/hooks-feature.ts';
+import { parseToml } from '../codex/toml.ts';
+import { bareRepositoryAround } from '../host/bare-repository.ts';
+import { textAt } from '../host/lenient-disk.ts';
+import { ancestorsOf, isWithin } from '../host/source-paths.ts';
+import type { HookObstacle } from '../model/hook-obstacle.ts';
+import type { JsonObject } from '../model/json.ts';
+import { codexSystemFolder } from '../model/managed.ts';
+import { roleOf } from '../model/output.ts';
+import type { Places, Project } from '../model/places.ts';
+import type { Wanted } from '../model/plan.ts';
+import { SCOPES } from '../model/scope.ts';
+import { servesWorktree } from '../model/table/follows.ts';
+import { asText } from '../plan/content.ts';
+
+const SYSTEM_FOLDER = codexSystemFolder(process.platform, process.env);
+const ASK_ADMINISTRATOR = 'Ask whoever manages this machine to allow hooks.';
+
+/** What keeps Codex from running hook entries here, whatever is trusted. `system` holds the machine's own config. */
+export function hookObstacles(places: Places, system: string = SYSTEM_FOLDER): HookObstacle[] {
+  return [managedOnly(system), featureOff(places, system), places.project && bareLayout(places.project)].filter(
+    (obstacle) => obstacle !== undefined,
+  );
+}
+
+/** Those that stop an entry of this run. */
+export function obstaclesTo(wanted: Wanted[], places: Places): HookObstacle[] {
+  const withEntries = wanted.filter(({ outputs }) => outputs.some(({ type }) => type === 'hookEntry'));
+  if (withEntries.length === 0) return [];
+  const found = hookObstacles(places).filter(({ scopes }) => withEntries.some(({ scope }) => scopes.includes(scope)));
+  const shared = withEntries.find(({ scope }) => scope === 'project');
+  const main = places.project?.mainCheckout;
+  return found.length === 0 && shared && main !== undefined ? otherTable(shared, main) : found;
+}
+
+/** A main checkout with no table at all is the business of `--trust`, which withholds trust for it. */
+function otherTable({ outputs }: Wanted, mainCheckout: string): HookObstacle[] {
+  const ours = outputs.find((output) => roleOf(output) === 'table');
+  const theirs = ours && textAt(join(mainCheckout, ours.path));
+  if (ours?.type !== 'file' || theirs === undefined || servesWorktree(theirs, asText(ours.content))) return [];
+  const cause = `Codex takes a worktree's hooks from the main checkout, ${mainCheckout}, whose table has other plugins, agents or skills than this one.`;
+  const fix = 'Commit the output, and merge it into the branch of the main checkout.';
+  return [{ code: 'worktree-hooks', scopes: ['project'], cause, fix }];
+}
+
+function managedOnly(system: string): HookObstacle | undefined {
+  const path = join(system, 'requirements.toml');
+  if (configAt(path).allow_managed_hooks_only !== true) return undefined;
+  const cause = `${path} sets \`allow_managed_hooks_only\`, so Codex runs no other hook, and no guard holds.`;
+  return { code: 'hooks-off', scopes: [...SCOPES], cause, fix: ASK_ADMINISTRATOR };
+}
+
+function featureOff({ project, codexHome }: Places, system: string): HookObstacle | undefined {
+  const folders = project
+    ? ancestorsOf(project.root).filter((at) => isWithin(at, project.gitRoot ?? project.root))
+    : [];
+  const layers = [
+    ...['requirements.toml', 'managed_config.toml'].map((name) => ({
+      path: join(system, name),
+      fix: ASK_ADMINISTRATOR,
+    })),
+    ...[...folders.map((folder) => join(folder, '.codex')), codexHome].map((folder) => ({
+      path: join(folder, 'config.toml'),
+      fix: 'Remove that line, or set it to `true`.',
+    })),
+    { path: join(system, 'config.toml'), fix: 'Run `codex features enable hooks`.' },
+  ];
+  const off = hooksSwitchedOff(layers.map((layer) => ({ ...layer, config: configAt(layer.path) })));
+  if (!off) return undefined;
+  const cause = `${off.layer.path} sets \`${off.key} = false\`, so Codex runs no hook, and no guard holds.`;
+  return { code: 'hooks-off', scopes: [...SCOPES], cause, fix: off.layer.fix };
+}
+
+function bareLayout({ gitRoot, needsStandIn }: Project): HookObstacle | undefined {
+  const folder = gitRoot && bareRepositoryAround(gitRoot);
+  if (!folder || needsStandIn) return undefined;
+  return {
+    code: 'bare-repository',
+    scopes: ['project'],
+    cause: `This is a worktree of a bare repository. Codex looks for its hooks in ${folder}, where nothing is checked out, so the project's hooks and guards do not run.`,
+    fix: 'Run `cc2codex apply --private --trust`, which runs them from your home.',
+  };
+}
+
+/** Codex itself names a file that it cannot read. */
+function configAt(path: string): JsonObject {
+  try {
+    return parseToml(textAt(path) ?? '');
+  } catch {
+    return {};
+  }
+}

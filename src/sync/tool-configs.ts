@@ -1,0 +1,44 @@
+import { isUtf8 } from 'node:buffer';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { textAt } from '../host/lenient-disk.ts';
+import { ancestorsOf, isWithin, relativePath } from '../host/source-paths.ts';
+import { repositoryOf } from '../host/source-repository.ts';
+import type { OutputDisk } from '../model/disk.ts';
+import { LIST_MARKERS } from '../model/output.ts';
+import type { Project } from '../model/places.ts';
+import { TOOL_CONFIG_NAME, TOOL_FILE_MARK, TOOL_FILES, type ToolConfigs } from '../model/tool-configs.ts';
+import { asText } from '../plan/content.ts';
+
+const OUR_BLOCK = new RegExp(`^# cc2codex:start[^]*^${LIST_MARKERS.end}`, 'm');
+
+/** Only what git would commit counts, so that every clone gives the same output. */
+export function readToolConfigs(project: Project | undefined, disk: OutputDisk): ToolConfigs {
+  if (!project) return { files: [], unwritable: [] };
+  const repository = repositoryOf(project);
+  const folders = ancestorsOf(project.root).filter((folder) => isWithin(folder, repository.top));
+  const files = folders.flatMap((folder) =>
+    readdirSync(folder)
+      .filter((name) => TOOL_CONFIG_NAME.test(name) && repository.has(join(folder, name)))
+      .sort()
+      .flatMap((name) => {
+        const text = textAt(join(folder, name))?.replace(OUR_BLOCK, '');
+        const toProject = folder === project.root ? '' : `${relativePath(folder, project.root)}/`;
+        // A list that holds our block alone is no sign that the tool is in use.
+        return text === undefined || (TOOL_FILES.lists.includes(name) && text.trim() === '')
+          ? []
+          : { name, text, toProject };
+      }),
+  );
+  const isFree = (path: string): boolean => disk.read(path).kind === 'absent';
+  const holds = (path: string, test: (bytes: Uint8Array) => boolean): boolean => {
+    const onDisk = disk.read(path);
+    return onDisk.kind === 'absent' || (onDisk.kind === 'file' && test(onDisk.bytes));
+  };
+  const isOurs = (path: string): boolean => holds(path, (bytes) => asText(bytes).includes(TOOL_FILE_MARK));
+  const unwritable = [
+    ...TOOL_FILES.lists.filter((path) => !holds(path, isUtf8)),
+    ...TOOL_FILES.configs.filter((path) => !isOurs(path) || !isFree(path.replace(/\.jsonc$/, '.json'))),
+  ];
+  return { files, unwritable };
+}

@@ -1,0 +1,96 @@
+import { resolved } from '../host/links.ts';
+import { absolutePathOf } from '../host/output-disk.ts';
+import { groupBy } from '../model/collections.ts';
+import type { HookObstacle } from '../model/hook-obstacle.ts';
+import { type Layout, layoutOf, type OutputPath } from '../model/layout.ts';
+import type { Output } from '../model/output.ts';
+import type { Places } from '../model/places.ts';
+import type { Change, Plan } from '../model/plan.ts';
+import type { ScopeOutput } from '../model/scope-output.ts';
+import type { Check } from '../model/verification.ts';
+import type { ListedSkill, CodexListing } from './probe.ts';
+import { problem, quoted } from './problems.ts';
+import type { ShellReader } from './programs.ts';
+
+/** What `verify` is asked about. */
+export interface VerifyInput {
+  places: Places;
+  plan: Pick<Plan, 'scopes' | 'items' | 'changes' | 'reports'>;
+  converted: ScopeOutput[];
+  hookObstacles: HookObstacle[];
+  readShell: ShellReader;
+  startsServers: boolean;
+}
+
+/** One scope's output beside what Codex made of it, indexed so that each item is a few look-ups. */
+export interface VerifyContext extends Pick<VerifyInput, 'places' | 'hookObstacles' | 'readShell'> {
+  layout: Layout;
+  converted: ScopeOutput;
+  loaded: CodexListing;
+  /** The outcome of each entry's drill, by Codex's key for the entry. */
+  drills: Map<string, Check>;
+  outputsOf: Map<string | undefined, Output[]>;
+  /** The paths that `apply` would change, and the ids of the items behind those changes. */
+  stalePaths: Map<OutputPath, Change['action']>;
+  staleItems: Set<string>;
+  skillAt: Map<string, ListedSkill>;
+  skillsNamed: Map<string, ListedSkill[]>;
+}
+
+export function contextOf(
+  { places, hookObstacles, readShell }: VerifyInput,
+  converted: ScopeOutput,
+  changes: Change[],
+  loaded: CodexListing,
+): VerifyContext {
+  const { scope } = converted.setup;
+  return {
+    places,
+    hookObstacles,
+    readShell,
+    layout: layoutOf(scope, places.project?.root),
+    converted,
+    loaded,
+    drills: new Map(),
+    outputsOf: groupBy(converted.outputs, ({ item }) => item),
+    stalePaths: new Map(changes.map(({ path, action }) => [path, action])),
+    staleItems: new Set(changes.flatMap((change) => (change.scope === scope ? change.items : []))),
+    skillAt: new Map(loaded.skills.map((skill) => [resolved(skill.path), skill])),
+    skillsNamed: groupBy(
+      loaded.skills.filter(({ enabled }) => enabled),
+      ({ name }) => name,
+    ),
+  };
+}
+
+export function realPathOf({ places }: VerifyContext, path: OutputPath): string {
+  return resolved(absolutePathOf(path, places));
+}
+
+/** Whether Codex has switched on the layer that holds `path`. Nothing is asked of a place in the home. */
+export function projectTrust(context: VerifyContext, path: OutputPath): Check[] {
+  if (!path.startsWith('.codex/')) return [];
+  const folder = realPathOf(context, '.codex');
+  const layer = context.loaded.layers.find(
+    ({ name }) => name.dotCodexFolder && resolved(name.dotCodexFolder) === folder,
+  );
+  if (!layer) return [];
+  if (!layer.disabledReason) return [{ name: 'trusted' }];
+  const untrusted = problem('project-untrusted', 'The project is not trusted, so Codex ignores `.codex/`.');
+  return [
+    { name: 'trusted', problem: untrusted },
+    { name: 'loaded', problem: untrusted },
+  ];
+}
+
+export function complaintAbout(context: VerifyContext, path: OutputPath): string | undefined {
+  const spellings = [absolutePathOf(path, context.places), realPathOf(context, path)];
+  return context.loaded.complaints.find((complaint) => spellings.some((one) => complaint.includes(one)));
+}
+
+/** With Codex's own reason where it gave one. */
+export function notLoaded(context: VerifyContext, path: OutputPath, guess: string): Check {
+  const complaint = complaintAbout(context, path);
+  const message = complaint === undefined ? guess : `Codex says: ${quoted(complaint)}.`;
+  return { name: 'loaded', problem: problem('not-loaded', message) };
+}

@@ -1,0 +1,91 @@
+import { join } from 'node:path';
+import { textAt } from '../host/lenient-disk.ts';
+import { resolved } from '../host/links.ts';
+import { layoutOf } from '../model/layout.ts';
+import type { HookEntryOutput } from '../model/output.ts';
+import { servesWorktree } from '../model/table/follows.ts';
+import type { Check } from '../model/verification.ts';
+import { notLoaded, projectTrust, realPathOf, type VerifyContext } from './context.ts';
+import type { ListedHook } from './probe.ts';
+import { problem } from './problems.ts';
+
+/** The entries of one scope that start the runtime. */
+export function runtimeEntries({ converted }: VerifyContext): HookEntryOutput[] {
+  return converted.outputs.filter((output) => output.type === 'hookEntry').filter(({ name }) => name === 'runtime');
+}
+
+/** Those of them that Codex would run. */
+export function activeEntries(context: VerifyContext): ListedHook[] {
+  return runtimeEntries(context)
+    .filter((entry) => entryChecks(context, entry).every((check) => !check.problem))
+    .flatMap((entry) => listedAs(context, entry) ?? []);
+}
+
+/** Whether Codex lists one of our entries, would run it, and got its refusal in the drill. */
+export function entryChecks(context: VerifyContext, entry: HookEntryOutput): Check[] {
+  const { path } = entry;
+  const trust = projectTrust(context, path);
+  if (trust.some((check) => check.problem)) return trust;
+  const listed = listedAs(context, entry);
+  const obstacle = context.hookObstacles.find(({ scopes }) => scopes.includes(context.converted.setup.scope));
+  if (obstacle && !listed) return [{ name: 'loaded', problem: problem(obstacle.code, obstacle.cause, obstacle.fix) }];
+  const main = mainCheckoutOf(context);
+  if (main !== undefined && !(listed && hasSameTable(context, main))) {
+    const state = listed ? 'has another table than this one' : 'lacks them';
+    const message = `Codex takes a worktree's hooks from the main checkout, ${main}, which ${state}.`;
+    return [{ name: 'loaded', problem: problem('worktree-hooks', message) }];
+  }
+  if (!listed) {
+    return [notLoaded(context, path, `Codex does not list our entries in ${path}. Is \`features.hooks\` off?`)];
+  }
+  if (!listed.enabled) {
+    const message = `Our ${entry.event} entry in ${path} is switched off.`;
+    return [{ name: 'loaded', problem: problem('hook-disabled', message) }];
+  }
+  if (['untrusted', 'modified'].includes(listed.trustStatus)) {
+    const message = `Hook entries in ${path} are not trusted, and \`codex exec\` skips them without a word.`;
+    return [{ name: 'loaded' }, { name: 'trusted', problem: problem('hook-untrusted', message) }];
+  }
+  const drill = context.drills.get(listed.key);
+  return [{ name: 'loaded' }, { name: 'trusted' }, ...(drill ? [drill] : [])];
+}
+
+function mainCheckoutOf({ converted, places }: VerifyContext): string | undefined {
+  return converted.setup.scope === 'project' && !places.project?.needsStandIn
+    ? places.project?.mainCheckout
+    : undefined;
+}
+
+function listedAs(context: VerifyContext, entry: HookEntryOutput): ListedHook | undefined {
+  if (context.layout.isShared && context.places.project?.needsStandIn && entry.name === 'runtime')
+    return standInFor(context, entry);
+  const main = mainCheckoutOf(context);
+  const source = main === undefined ? realPathOf(context, entry.path) : resolved(join(main, entry.path));
+  return context.loaded.hooks.find((hook) => isEntry(hook, entry) && resolved(hook.sourcePath) === source);
+}
+
+/** The home's entry for that event, which runs the project's table where Codex loads none of the project's. */
+function standInFor(context: VerifyContext, { event }: HookEntryOutput): ListedHook | undefined {
+  const source = realPathOf(context, layoutOf('user').hooks);
+  return context.loaded.hooks.find(
+    ({ eventName, command, sourcePath }) =>
+      eventName.toLowerCase() === event.toLowerCase() &&
+      command?.includes('cc2codex') &&
+      resolved(sourcePath) === source,
+  );
+}
+
+function isEntry(hook: ListedHook, { event, group }: HookEntryOutput): boolean {
+  const handler = group.hooks[0] ?? {};
+  const isSame = (name: 'server' | 'tool'): boolean => (hook[name] ?? undefined) === handler[name];
+  const isSameCommand = hook.command
+    ? [handler.command, handler.commandWindows].includes(hook.command)
+    : !handler.command;
+  return hook.eventName.toLowerCase() === event.toLowerCase() && isSameCommand && isSame('server') && isSame('tool');
+}
+
+function hasSameTable({ converted, layout }: VerifyContext, mainCheckout: string): boolean {
+  const table = converted.outputs.find(({ path }) => path === layout.table);
+  if (table?.type !== 'file') return true;
+  return servesWorktree(textAt(join(mainCheckout, layout.table)), Buffer.from(table.content).toString());
+}

@@ -1,0 +1,8 @@
+// The scenarios once more, after `eject` and after deleting all that it lists.
+import { playAll } from './suite.ts';
+
+playAll('codex', {
+  conversion: 'eject',
+  only: (name, { afterApply, notEjected }) =>
+    /^(hooks|permissions|skills|commands|instructions|plugins)\//.test(name) && !afterApply && !notEjected,
+});

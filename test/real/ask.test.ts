@@ -1,0 +1,128 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { COMMAND, echoJson, FILE, on, permissions, preToolUse } from '../parity/kit.mjs';
+import { call, code, patch, say, shell, startAppServer } from '../support/codex-driver.mjs';
+import { reporter } from '../support/mcp-servers.mjs';
+import { project } from '../support/project.ts';
+import { codexTurn } from '../support/turns.mjs';
+
+const asks = (reason) => echoJson(preToolUse({ permissionDecision: 'ask', permissionDecisionReason: reason }));
+const ASK_TOUCH = permissions({ ask: ['Bash(touch:*)'] });
+
+function converted(files) {
+  const box = project(files);
+  box.must('apply', '--trust');
+  return box;
+}
+
+/** A conversation with a person who says yes to the relay's questions that hold "yes", and no to all else. */
+async function converse(box, script, options = {}) {
+  const asked = [];
+  const onRequest = ({ params }) => {
+    asked.push(params.serverName === 'cc2codex' ? params.message : "Codex's own");
+    return params.serverName === 'cc2codex'
+      ? { action: 'accept', content: { answer: params.message.includes('yes') ? 'Yes' : 'No' } }
+      : { action: 'decline', decision: 'decline' };
+  };
+  const server = await startAppServer({ home: box.home, cwd: box.repo, script, onRequest });
+  onTestFinished(() => server.close());
+  const settings = { cwd: box.repo, model: 'gpt-5.5', approvalPolicy: 'on-request', ...options };
+  const { thread } = await server.request('thread/start', settings);
+  const isStarting = async () => {
+    const { data } = await server.request('mcpServerStatus/list', { threadId: thread.id });
+    return data.some(({ runtimeStatus }) => runtimeStatus === 'starting');
+  };
+  await expect.poll(isStarting, { timeout: 60_000, interval: 200 }).toBe(false);
+  const go = async () => (await server.turn(thread.id, 'go'), JSON.stringify(server.requests.at(-1)));
+  return { ...server, thread, asked, go };
+}
+
+test('ask rules put one question for any shape of command, patch or tool, and the answer counts', async () => {
+  const ask = ['Bash(touch:*)', 'Edit(*.md)', 'mcp__my-db__drop-all', 'mcp__my-db__wi*'];
+  const box = converted({
+    ...permissions({ ask, deny: ['Bash(rm:*)'] }),
+    '~/.claude/settings.json': { permissions: { ask: ['Bash(touch yes1)'] } },
+    '.mcp.json': { mcpServers: { 'my-db': { command: 'node', args: ['server.cjs', 'db'] } } },
+    'server.cjs': reporter,
+  });
+  const { go, asked } = await converse(box, [
+    shell('touch yes1'),
+    shell('for n in 2; do A=1 touch "yes$n" 2>&1; done'),
+    shell('touch no'),
+    shell('touch yes3 && rm server.cjs'),
+    shell('mkdir free'),
+    patch('*** Add File: yes.md\n+x'),
+    shell("apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: yes2.md\n+x\n*** End Patch\nEOF"),
+    call('drop_all', { sure: 'yes' }, 'mcp__my_db'),
+    call('wipe', {}, 'mcp__my_db'),
+  ]);
+  const seen = await go();
+  const subjects = ['touch yes1', 'for n in', 'touch no', 'Add File: yes.md', 'yes2.md', 'drop-all', 'wipe'];
+  expect(asked).toEqual(subjects.map((subject) => expect.stringContaining(subject)));
+  const made = ['yes1', 'yes2', 'free', 'yes.md', 'yes2.md'];
+  expect([...made, 'no', 'yes3'].filter(box.exists)).toEqual(made);
+  expect([seen.includes('drop-all answered'), seen.includes('wipe answered')]).toEqual([true, false]);
+  expect(seen).toContain('The user was asked, and said no.');
+});
+
+test('hooks of two scopes share one question, a deny beats a yes, and a yes does not open the sandbox', async () => {
+  const box = converted({
+    '.claude/settings.json': {
+      hooks: { PreToolUse: [on('Bash|Write', asks('MARK_WHY'), `[ "${FILE}" != "$PWD/secret" ] || exit 2`)] },
+    },
+    '~/.claude/settings.json': {
+      hooks: { PreToolUse: [on('Bash', `case "${COMMAND}" in *denied) exit 2;; *) ${asks('MARK_WHY too')};; esac`)] },
+    },
+  });
+  const { go, asked } = await converse(box, [
+    shell('touch yes'),
+    shell('touch yes-denied'),
+    patch('*** Add File: yes-first\n+x\n*** Add File: secret\n+x'),
+    shell('touch ~/yes', { sandbox_permissions: 'require_escalated' }),
+  ]);
+  await go();
+  expect(asked).toEqual([...Array.from({ length: 3 }, () => expect.stringContaining('MARK_WHY')), "Codex's own"]);
+  expect(['yes', 'yes-denied', 'yes-first', 'secret', '~/yes'].filter(box.exists)).toEqual(['yes']);
+});
+
+test('the default model asks for each of its parallel calls, and so does its subagent', async () => {
+  const box = converted(ASK_TOUCH);
+  const touch = (...names) =>
+    code(`await Promise.allSettled(${JSON.stringify(names)}.map((n) => tools.exec_command({ cmd: "touch " + n })))`);
+  const parent = [
+    touch('yes', 'no'),
+    call('spawn_agent', { message: 'm', task_name: 'task', fork_turns: 'none' }, 'collaboration'),
+    call('wait_agent', { timeout_ms: 60_000 }, 'collaboration'),
+  ];
+  const child = [code('await tools.exec_command({ cmd: "sleep 5" })'), touch('yes-child')];
+  const script = ({ client_metadata: about }) => (about['x-openai-subagent'] ? child : parent).shift();
+  const { go, asked } = await converse(box, script, { model: null });
+  await go();
+  expect([asked.length, ['yes', 'no', 'yes-child'].filter(box.exists)]).toEqual([3, ['yes', 'yes-child']]);
+});
+
+test.each([
+  [[], 'A person must approve'],
+  [['-s', 'danger-full-access'], 'A person must approve'],
+  [['--dangerously-bypass-approvals-and-sandbox'], 'never asks'],
+  [['--approve-for-me'], 'automatic reviewer'],
+])('under codex exec %j the call is refused', async (args, cause) => {
+  const box = converted(ASK_TOUCH);
+  const approval = say('{"risk_level":"low","user_authorization":"high","outcome":"allow","rationale":"fine"}');
+  const { seen } = await codexTurn(box, ['sleep 2', 'touch yes', approval], { args });
+  expect(box.exists('yes')).toBe(false);
+  expect(seen).toContain(cause);
+});
+
+test.each([
+  ['missing', (box) => ({ '.codex/config.toml': `${box.text('.codex/config.toml')}enabled = false\n` })],
+  [
+    'untrusted',
+    (box) => ({ '.codex/hooks.json': box.text('.codex/hooks.json').replace('"timeout": 5', '"timeout": 6') }),
+  ],
+])('with the relay %s the call is refused, with the fix', async (_state, change) => {
+  const box = converted(ASK_TOUCH);
+  box.write(change(box));
+  const { go, asked } = await converse(box, [shell('touch yes'), shell('mkdir free')]);
+  expect(await go()).toContain('apply --trust');
+  expect([asked, box.exists('yes'), box.exists('free')]).toEqual([[], false, true]);
+});

@@ -1,0 +1,63 @@
+import { expect, test } from 'vitest';
+import { mayAsk } from '../../src/convert/ask/hooks.ts';
+import { reasonToAsk } from '../../src/runtime/ask/index.ts';
+import { shownCall } from '../../src/runtime/ask/wording.ts';
+import { actionOf } from '../../src/runtime/tools/index.ts';
+import { verdictOf } from '../../src/semantics/hook-verdict.ts';
+import { converted, entry } from '../support/convert.ts';
+import { project } from '../support/project.ts';
+import { listed, patchCall, shellCall, toolEvent } from '../support/tool-event.ts';
+
+const hook = (command, text?: string, more = {}) => ({
+  event: 'PreToolUse',
+  handler: { type: 'command', command },
+  scripts: text === undefined ? [] : [{ path: 'guard', text }],
+  ...more,
+});
+
+test.each([
+  [hook('./guard', 'print({"permissionDecision": "ask"})'), true],
+  [hook('./guard', 'print({"permissionDecision": "deny", "x": "task"})'), false],
+  [hook('./guard', '#!/bin/sh\n. ./lib.sh'), true],
+  [hook('./guard', "import { decide } from './rules.js'"), true],
+  [hook('./guard', "import { readFileSync } from 'node:fs'"), false],
+  [hook('npx some-guard'), true],
+  [hook('jq -r .tool_input.command | grep -q rm && { echo no >&2; exit 2; }; exit 0'), false],
+  [hook('python3 -c "import sys; sys.exit(2)"'), false],
+  [hook('', undefined, { handler: { type: 'http', url: 'http://127.0.0.1:9' } }), true],
+  [hook('npx some-guard', undefined, { event: 'PostToolUse' }), false],
+])('%j may ask: %s', (declared, isSo) => {
+  expect(mayAsk(declared)).toBe(isSo);
+});
+
+test.each([
+  ['ask', true],
+  ['deny', false],
+])('with one %s rule there is a relay: %s', (list, isThere) => {
+  const permissions = [entry('permission', 'a', 'settings.json', { list, rule: 'Bash(git push:*)' })];
+  const { keys, outputs } = converted({ permissions });
+  expect(['mcp_servers.cc2codex' in keys, outputs.some(({ name }) => name === 'ask relay')]).toEqual([
+    isThere,
+    isThere,
+  ]);
+  expect(outputs.some(({ role }) => role === 'rules')).toBe(!isThere);
+});
+
+test.each([undefined, true])(
+  "the home's entry asks for a project's rule only if that table has the relay: %s",
+  (hasAskRelay) => {
+    const tables = { project: { ...listed('ask', ['Bash(git push:*)']), hasAskRelay } };
+    const event = { ...toolEvent(project(), shellCall('git push'), tables), own: [] };
+    expect(reasonToAsk(event, actionOf(event), verdictOf()) !== undefined).toBe(hasAskRelay === true);
+  },
+);
+
+test('a question shows every file of a long patch first, says what it cuts, and hides nothing behind control characters', () => {
+  const lines = Array.from({ length: 60 }, (_, count) => `+line ${count}`);
+  const shown = shownCall(patchCall('*** Add File: a', ...lines, '*** Delete File: b'), '', []).split('\n');
+  expect([shown.slice(0, 3), shown.length]).toEqual([['Add File: a', 'Delete File: b', '+line 0'], 10]);
+  expect(shown.at(-1)).toMatch(/^… and \d+ more characters, not shown$/);
+  expect(shownCall({ ...shellCall('rm a\r\x1b[2Kls \u202E'), cwd: '/b' }, '/a', [])).toBe(
+    'Bash in /b: rm a\uFFFD\uFFFD[2Kls \uFFFD',
+  );
+});

@@ -1,0 +1,112 @@
+import { describe, expect, test } from 'vitest';
+import { itemOf, KINDS } from '../../src/model/item.ts';
+import { note, NOTES } from '../../src/model/notes/index.ts';
+import { markdownReport } from '../../src/report/markdown.ts';
+import { findingSections } from '../../src/report/terminal/findings.ts';
+import { pluginVerdicts, verdictOf } from '../../src/report/verdict.ts';
+
+const SCREEN = { hasColour: false, width: 100, isVerbose: false };
+const EXTRAS = { steps: ['One.', 'Two.', 'Three.', 'Four.'], remarks: ['A.', 'B.'] };
+
+function item(id, codes = [], more = {}, outcome = 'wrapped') {
+  const source = { id, kind: id.split('/')[0], scope: 'project', source: { path: 'a' }, label: '', notes: [] };
+  return { ...itemOf(source, { outcome, notes: codes.map((code) => note(code, 'detail', 'a\nb')) }), ...more };
+}
+const report = (...items) => markdownReport('project', items, EXTRAS);
+const unfolded = (text) => text.replace(/<details[^]*?<\/details>/g, '').split('\n');
+const verdict = (...items) =>
+  verdictOf(items).map(({ lead, items: named }) => [lead, ...named.map(({ id }) => id)].join(' '));
+
+describe('the verdict', () => {
+  const guard = (codes) => item('hook/PreToolUse/g', codes, { isGuard: true });
+
+  test('is not spoilt by what is true of every setup', () => {
+    expect(verdict(guard(['guard-typed-input']))).toEqual([
+      'Every guard holds, within the limits that all guards have',
+      'Nothing needs a person',
+      'Everything works',
+    ]);
+  });
+
+  test('names a guard that is lost, what needs a person and what does not work', () => {
+    const items = [guard(['hook-no-event', 'hook-guard-lost']), item('mcp/db', ['import-leaked-value'])];
+    expect(verdict(...items)).toEqual([
+      'Not every guard holds hook/PreToolUse/g',
+      'Needs a person mcp/db',
+      'Does not work hook/PreToolUse/g',
+    ]);
+  });
+
+  test('does not vouch for a guard whose script is missing', () => {
+    const lines = verdict(guard(['hook-script-missing']));
+    expect(lines[0]).toBe('Every guard that works in Claude Code holds');
+    expect(lines).toContain('Faulty in Claude Code too hook/PreToolUse/g');
+  });
+});
+
+test('with every note there is, on items of every kind, 80 lines are unfolded and no item is lost', () => {
+  const items = Object.keys(NOTES).flatMap((code, index) =>
+    [0, 1, 2].map((copy) =>
+      item(`${KINDS[index % KINDS.length]}/i${index}-${copy}`, [code], { plugin: `p${index % 20}` }),
+    ),
+  );
+  const text = report(...items);
+  expect(unfolded(text).length).toBeLessThanOrEqual(80);
+  expect(unfolded(text).slice(0, 14).join('\n')).toMatch(/Not every guard holds[^]*Needs a person[^]*Does not work/);
+  expect(items.filter(({ id }) => !text.includes(`- \`${id}\` **`))).toEqual([]);
+});
+
+test('a general note is said once, and allow rules take one line with nothing to paste', () => {
+  const allowed = ['permission-allow-command', 'permission-allow-mcp'].map((code) =>
+    item(`permission/allow/${code.length}`, [code]),
+  );
+  const denied = ['a', 'b'].map((name) => item(`permission/deny/${name}`, ['guard-typed-input'], { isGuard: true }));
+  const text = report(...allowed, ...denied);
+  expect(text.split(NOTES['guard-typed-input'].message)).toHaveLength(2);
+  expect(unfolded(text).filter((line) => /allow/i.test(line))).toHaveLength(1);
+  expect(text).not.toContain('```');
+});
+
+test('a plugin has the verdict of its parts', () => {
+  const part = (plugin, id, ...codes) => item(id, codes, { plugin });
+  const items = [
+    ...['fine', 'half', 'dead', 'odd'].map((name) => part(name, `plugin/${name}`)),
+    part('fine', 'skill/fine:a'),
+    part('half', 'skill/half:a'),
+    part('half', 'hook/Setup/half:a', 'hook-no-event'),
+    part('dead', 'hook/Stop/dead:a', 'hook-script-missing'),
+    part('odd', 'agent/odd:a', 'agent-model'),
+    item('plugin/gone', ['plugin-not-installed']),
+  ];
+  expect(Object.fromEntries(pluginVerdicts(items).map(({ name, verdict: word }) => [name, word]))).toEqual({
+    fine: 'works',
+    half: 'partly',
+    dead: 'broken',
+    odd: 'differs',
+    gone: 'off',
+  });
+});
+
+test("a fix that edits the source is offered for one's own plugin, and not for somebody else's", () => {
+  const { fix } = NOTES['hook-no-event'];
+  const views = (isForeign) => {
+    const items = [item('hook/Setup/p:a', ['hook-no-event'], { plugin: 'p', isForeign })];
+    return [
+      report(...items),
+      findingSections({ ...SCREEN, width: 999 }, items)
+        .flat()
+        .join('\n'),
+    ];
+  };
+  for (const text of views(false)) expect(text).toContain(fix);
+  for (const text of views(true)) expect(text).not.toContain(fix);
+});
+
+test('the terminal leads with what cannot wait, and then with what touches the most items', () => {
+  const items = [
+    item('mcp/a', ['mcp-unapproved']),
+    ...['b', 'c'].map((name) => item(`plugin/${name}`, ['plugin-dependencies'])),
+    item('mcp/z', ['import-leaked-value']),
+  ];
+  expect(findingSections(SCREEN, items).flat().join('\n')).toMatch(/mcp\/z[^]*plugin\/b[^]*mcp\/a/);
+});

@@ -19,6 +19,9 @@ export interface Markdown {
 /** Splits a Markdown file as Claude does, which accepts much that strict YAML rejects. */
 export function parseFrontmatter(fileText: string): Markdown {
   const { block, body } = splitFrontmatter(fileText);
+  if (/^---[ \t]*\r/.test(body) && block === undefined) {
+    return { frontmatter: {}, body, problem: { cause: 'its lines end in CR alone, not in LF or CRLF', line: 1 } };
+  }
   if (block === undefined) return { frontmatter: {}, body };
   if (block.length > LIMITS.frontmatterLength) {
     const cause = `its frontmatter is longer than ${LIMITS.frontmatterLength} characters`;

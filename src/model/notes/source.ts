@@ -36,7 +36,7 @@ export const SOURCE_NOTES = {
     fixEditsSource: true,
     concern: 'person',
     message: 'Its frontmatter is not YAML that Claude can read, so neither tool applies it.',
-    fix: 'Put the value in quotes and run `cc2codex apply` again.',
+    fix: 'Mend it, most often by putting a value in quotes, and run `cc2codex apply` again.',
   },
   'source-not-loaded': { outcome: 'skipped', message: 'Claude does not load this.' },
   'source-turned-off': { outcome: 'skipped', message: 'Turned off in Claude.' },

@@ -92,6 +92,25 @@ test('misspelt keys, which have no effect', () => {
   expect(box.exists('.agents/skills/go/agents/openai.yaml')).toBe(false);
 });
 
+test('lines that end in CR alone, whose frontmatter Claude does not see', () => {
+  const withEnds = (end, name) => skill(name).replaceAll('\n', end);
+  const box = applied({
+    '.claude/skills/old/SKILL.md': withEnds('\r', 'old'),
+    '.claude/commands/go.md': withEnds('\r', 'go'),
+    '.claude/agents/a.md': withEnds('\r', 'a'),
+    '.claude/rules/api.md': '---\rpaths: src/**\r---\rBe brief.\r',
+    '.claude/skills/windows/SKILL.md': withEnds('\r\n', 'windows'),
+  });
+  const told = box.items.filter(({ notes }) => JSON.stringify(notes).includes('its lines end in CR alone'));
+  expect(told.map(({ source }) => source.path).sort()).toEqual([
+    '.claude/agents/a.md',
+    '.claude/commands/go.md',
+    '.claude/rules/api.md',
+    '.claude/skills/old/SKILL.md',
+  ]);
+  expect(box.codes('skill/windows')).toEqual([]);
+});
+
 test('arguments counted from zero and from one', () => {
   const text = applied(command('Test $0 against $1')).skill('command/go');
   expect(text).toContain('Test $0 against $1');

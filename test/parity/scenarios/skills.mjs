@@ -51,6 +51,16 @@ export default {
       'no runtime': !exists('.codex/hooks.json') && !exists('.codex/cc2codex/runtime.mjs'),
     }),
   },
+  'skills/frontmatter-with-cr-line-ends': {
+    files: {
+      '.claude/skills/mark-old/SKILL.md': '---\rdescription: MARK_OLD\rdisable-model-invocation: true\r---\rText.\r',
+      ...skill('mark-new', 'description: x\ndisable-model-invocation: true'),
+    },
+    expect: ({ first }) => ({
+      'not applied with CR': first.includes('mark-old') && !first.includes('mark-old: MARK_OLD'),
+      'applied with LF': !first.includes('mark-new'),
+    }),
+  },
   'skills/offers-what-claude-offers': {
     files: {
       '.claude/settings.json': {

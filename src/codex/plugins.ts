@@ -1,6 +1,6 @@
 // Codex's formats for a plugin and a marketplace.
 import { posix } from 'node:path';
-import { isJsonObject, nonEmptyText, objectAt, textsOf, type Json, type JsonObject } from '../model/json.ts';
+import { mapTexts, nonEmptyText, objectAt, textsOf, type Json, type JsonObject } from '../model/json.ts';
 
 const DESCRIPTIVE_KEYS = ['description', 'author', 'homepage', 'repository', 'license', 'keywords'];
 
@@ -32,13 +32,8 @@ interface ManifestParts {
 export function pluginManifest({ name, version, details, handMade, hasHooks, mcpServers }: ManifestParts): JsonObject {
   const { interface: presentation, apps } = handMade?.manifest ?? {};
   const described = { ...details, ...handMade?.manifest };
-  const moved = (value: Json): Json => {
-    if (typeof value === 'string')
-      return value.startsWith('./') ? `./${posix.join(handMade?.folder ?? '', value)}` : value;
-    if (Array.isArray(value)) return value.map(moved);
-    if (!isJsonObject(value)) return value;
-    return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, moved(inner ?? null)]));
-  };
+  const moved = (value: Json): Json =>
+    mapTexts(value, (text) => (text.startsWith('./') ? `./${posix.join(handMade?.folder ?? '', text)}` : text));
   return {
     name,
     version,

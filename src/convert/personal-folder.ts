@@ -2,6 +2,7 @@ import type { FileOutput } from '../model/output.ts';
 import { PROJECT_FILE } from '../model/places.ts';
 import type { Scope } from '../model/scope.ts';
 import type { Context } from './converter.ts';
+import { selfIgnoring } from './skills/folder.ts';
 
 /**
  * Our folder in the home holds tokens and paths, so it hides itself from a dotfiles repository. A project's folder
@@ -12,7 +13,7 @@ export function personalFolderFiles(
   { layout, personal }: Pick<Context, 'layout' | 'personal'>,
 ): FileOutput[] {
   if (layout.isShared || !personal) return [];
-  const gitignore: FileOutput = { type: 'file', role: 'gitignore', path: `${layout.own}/.gitignore`, content: '*\n' };
+  const gitignore = selfIgnoring(layout.own);
   const fingerprints = `${JSON.stringify(personal.fingerprints, null, 2)}\n`;
   const sources: FileOutput = {
     type: 'file',

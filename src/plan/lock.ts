@@ -80,15 +80,16 @@ export function lockText({ format, version, claims, items, found, sources, yield
     ...sources.filter((path) => !recorded.has(path)).map((path) => ({ type: 'source' as const, path })),
     ...yielded.map((one) => ({ type: 'yielded' as const, ...one })),
   ];
-  const sorted = sortedBy(rows, rowText);
-  const groups = groupBy(sorted, (row) => groupOf(ownerOf(row)));
+  const written = rows.map((row) => ({ owner: ownerOf(row), text: rowText(row) }));
+  const sorted = sortedBy(written, ({ text }) => text);
+  const groups = groupBy(sorted, ({ owner }) => groupOf(owner));
   const lines = [
-    ...unique((groups.get(undefined) ?? []).map(rowText)),
+    ...unique((groups.get(undefined) ?? []).map(({ text }) => text)),
     ...ITEM_GROUPS.flatMap((group) => [
       JSON.stringify(group),
-      ...divided(group, groups.get(group) ?? [], ownerOf).flatMap(({ divider, values }) => [
+      ...divided(group, groups.get(group) ?? [], ({ owner }) => owner).flatMap(({ divider, values }) => [
         ...(divider ? [JSON.stringify(divider)] : []),
-        ...unique(values.map(rowText)),
+        ...unique(values.map(({ text }) => text)),
       ]),
     ]),
     // So that the last row has a comma like the others.

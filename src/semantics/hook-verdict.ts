@@ -42,3 +42,7 @@ export function mergeVerdicts(verdicts: Verdict[]): Verdict {
 export function isRefused({ blocks }: Verdict): boolean {
   return blocks.length > 0;
 }
+
+export function isRefusedOrHalted(verdict: Verdict): boolean {
+  return isRefused(verdict) || verdict.halt !== undefined;
+}

@@ -2,6 +2,7 @@
 import type { ClaudeEvent } from '../model/hook-events.ts';
 import type { JudgedHandler } from '../model/hook.ts';
 import { isJsonObject, type JsonObject } from '../model/json.ts';
+import { isStopEvent } from './hook-answer.ts';
 
 /**
  * What `ok: false` does, besides blocking the event with its reason. An event that is not listed takes no verdict.
@@ -41,8 +42,7 @@ export function answerFor(event: ClaudeEvent, handler: JudgedHandler, reply: str
   if (typeof verdict?.ok !== 'boolean') return undefined;
   if (verdict.ok) return {};
   const reason = `[${handler.prompt}]: ${typeof verdict.reason === 'string' ? verdict.reason : ''}`;
-  if (verdict.impossible === true && event.endsWith('Stop'))
-    return { systemMessage: `A ${event} hook gave up: ${reason}` };
+  if (verdict.impossible === true && isStopEvent(event)) return { systemMessage: `A ${event} hook gave up: ${reason}` };
   return {
     decision: 'block',
     reason,

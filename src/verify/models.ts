@@ -2,6 +2,7 @@
 import * as z from 'zod/mini';
 import { parseToml } from '../codex/toml.ts';
 import type { AppServer } from '../host/codex-process.ts';
+import { unique } from '../model/collections.ts';
 import type { Options } from '../model/options.ts';
 import type { FileOutput } from '../model/output.ts';
 import type { Check, Problem } from '../model/verification.ts';
@@ -18,7 +19,7 @@ export async function listModels(server: AppServer, cursor?: string): Promise<st
 }
 
 export function mappedNames(scopes: { options: Options }[]): string[] {
-  return [...new Set(scopes.flatMap(({ options }) => Object.values(options.models ?? {})))];
+  return unique(scopes.flatMap(({ options }) => Object.values(options.models ?? {})));
 }
 
 /** Without a list, no name is known to be wrong. */

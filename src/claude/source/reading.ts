@@ -1,4 +1,4 @@
-import { isWithin, relativePath } from '../../host/source-paths.ts';
+import { fromHome, isWithin, relativePath } from '../../host/source-paths.ts';
 import { repositoryOf } from '../../host/source-repository.ts';
 import type { Generated } from '../../model/generated.ts';
 import { layoutOf } from '../../model/layout.ts';
@@ -59,5 +59,5 @@ export function sourcePath({ places: { home, project }, generated }: Reading, pa
     const near = scope === 'local' && isWithin(home, top) ? project.root : top;
     if (isWithin(path, near)) return relativePath(project.root, path);
   }
-  return isWithin(path, home) ? `~/${relativePath(home, path)}` : path;
+  return fromHome(path, home);
 }

@@ -18,7 +18,7 @@ import { depthKey, startsAgents } from './nesting.ts';
 import { eventsOf, hasLimits, roleFor } from './role.ts';
 
 /** Codex forbids the model to spawn an agent unless its instructions ask for that. */
-const DELEGATION =
+export const DELEGATION =
   'When a task fits the description of a custom agent, delegate it without being asked: call `spawn_agent` with that `agent_type` and a message that stands on its own, passing on no history (`fork_turns: "none"`, where offered).';
 
 interface ConvertedAgent {

@@ -7,7 +7,7 @@ import { nonEmptyText, textField } from '../../model/json.ts';
 import { hashSuffix } from '../../model/layout.ts';
 import { note } from '../../model/notes/index.ts';
 import { agentMark, type BundledAgent, type TableBundle } from '../../model/table/bundle.ts';
-import { convertAgents } from '../agents/index.ts';
+import { DELEGATION } from '../agents/index.ts';
 import type { Context, ConvertedScope } from '../converter.ts';
 import { convertInstructions } from '../instructions/index.ts';
 import { offerOf, skillSettings } from '../skills/traits.ts';
@@ -30,9 +30,8 @@ const AGENTS_LEAD = [
 export function withIntroductions(scope: ConvertedScope, bundle: TableBundle, context: Context): ConvertedScope {
   const roles = rolesOf(scope, bundle);
   const skills = skillLines(scope, context);
-  const ofAgents = convertAgents(scope.setup, context).guidance ?? [];
   const guidance = [
-    ...scope.guidance.filter((paragraph) => !ofAgents.includes(paragraph)),
+    ...scope.guidance.filter((paragraph) => paragraph !== DELEGATION),
     ...(skills.length > 0 ? [[SKILLS_LEAD, ...skills].join('\n')] : []),
     ...(roles.length > 0 ? [[AGENTS_LEAD, ...roles.map(agentLine)].join('\n')] : []),
   ];

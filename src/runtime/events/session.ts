@@ -1,4 +1,4 @@
-import { mergeVerdicts, verdictOf, type Verdict } from '../../semantics/hook-verdict.ts';
+import { isRefusedOrHalted, mergeVerdicts, verdictOf, type Verdict } from '../../semantics/hook-verdict.ts';
 import { noteTypedSkills } from '../grants/running.ts';
 import { collectMail } from '../hooks/background.ts';
 import { passLocalEnvOn } from '../hooks/env-file.ts';
@@ -47,7 +47,7 @@ export async function userPromptSubmit(invocation: Invocation): Promise<Verdict>
   if (agent !== undefined) return verdictOf();
   const submitted = fire(invocation, 'UserPromptSubmit', { prompt: asTypedInClaude(invocation, prompt) });
   const verdict = mergeVerdicts(await Promise.all([submitted, expandPrompt(invocation, submitted)]));
-  if (verdict.blocks.length > 0 || verdict.halt !== undefined) return verdict;
+  if (isRefusedOrHalted(verdict)) return verdict;
   markSkillsMentioned(invocation, prompt);
   noteTypedSkills(invocation, prompt);
   return mergeVerdicts([

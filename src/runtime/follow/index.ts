@@ -1,7 +1,7 @@
 // Nobody should have to remember `apply` to stay safe. docs/staying-current.md has the rules that this folder keeps.
 import { dirname } from 'node:path';
 import { DRILL_MODEL } from '../../model/drill.ts';
-import { isRefused, mergeVerdicts, verdictOf, type Verdict } from '../../semantics/hook-verdict.ts';
+import { isRefusedOrHalted, mergeVerdicts, verdictOf, type Verdict } from '../../semantics/hook-verdict.ts';
 import { underPolicy } from '../../semantics/settings/managed.ts';
 import { areHooksDisabled } from '../hooks/select.ts';
 import { instructionContext } from '../instructions/index.ts';
@@ -65,7 +65,7 @@ export async function withFollowing(invocation: FollowedInvocation, handle: () =
   if (refusal !== undefined) return verdictOf({ blocks: [refusal] });
   const verdict = await handle();
   // Codex drops the context of a refusal, so the news waits for the next event.
-  if (isRefused(verdict) || verdict.halt !== undefined) return verdict;
+  if (isRefusedOrHalted(verdict)) return verdict;
   const isStart = ['SessionStart', 'UserPromptSubmit', 'SubagentStart'].includes(event) && invocation.scopes.length > 0;
   const edited = isStart ? instructionContext(invocation, [], await untabledInstructions(invocation)) : [];
   return mergeVerdicts([await staleNotice(invocation), verdict, verdictOf({ contexts: edited })]);

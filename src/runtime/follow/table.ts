@@ -22,6 +22,8 @@ import { anchoredAt } from './setups.ts';
 import type { Following } from './sources.ts';
 import { readVersions, type Remembered, type Source } from './versions.ts';
 
+type FollowedSource = Followed & { source: Source; applied: SettingsRows };
+
 export interface FollowedTable {
   table: Table;
   /** What the person should hear. */
@@ -43,7 +45,7 @@ export async function followTable(
     canRun: (hook: DeclaredRow) => reach === 'whole' && canRun(hook, table),
   };
   const hooksMayRun = hooksAllowed(policy?.values ?? {}, false) === 'all';
-  const results: (Followed & { source: Source })[] = [];
+  const results: FollowedSource[] = [];
   const news: string[] = [];
   for (const source of sources) {
     const name = source.paths.join();
@@ -60,7 +62,7 @@ export async function followTable(
     if (JSON.stringify(remembered) !== JSON.stringify(before)) memory.write(name, remembered as unknown as Json);
     // A hook that two scopes declare runs once, so it need not wait for the second.
     const waitingHooks = result.waitingHooks.filter((hook) => hooksMayRun && !isInOtherTable(invocation, table, hook));
-    results.push({ ...result, waitingHooks, source });
+    results.push({ ...result, waitingHooks, source, applied });
     news.push(...settingsNews(invocation, following, { source, versions, applied, ...result, waitingHooks }));
   }
   const current = merged(invocation, following, results);
@@ -81,11 +83,9 @@ function rowsOf(source: Source, { table, sources }: Following): SettingsRows {
   };
 }
 
-function merged(invocation: Invocation, following: Following, results: (Followed & { source: Source })[]): Table {
+function merged(invocation: Invocation, following: Following, results: FollowedSource[]): Table {
   const { table, sources, reach } = following;
-  const applied = new Set<unknown>(
-    sources.map((source) => rowsOf(source, following)).flatMap(({ hooks, rules }) => [...hooks, ...rules]),
-  );
+  const applied = new Set<unknown>(results.flatMap(({ applied: { hooks, rules } }) => [...hooks, ...rules]));
   const written = new Set<DeclaredRow>(table.hooks);
   const declared = results.flatMap(({ rows }) => rows.hooks);
   const arrived = declared.filter((hook) => !written.has(hook)).map((hook) => tableRow(invocation, hook));

@@ -4,6 +4,7 @@ import {
   allowsPath,
   commandMatcher,
   coversTool,
+  isAtOrWithin,
   pathWithin,
   unapprovedPart,
 } from '../../semantics/permissions/index.ts';
@@ -44,10 +45,7 @@ function isSensitive(invocation: Invocation, path: string): boolean {
     // A worktree may itself lie in such a folder.
     const inProject = pathWithin(projectDir, each);
     const homes = inProject === undefined ? [codexHome, claudeHomeOf(invocation)] : [];
-    return (
-      SENSITIVE_PATH.test(inProject ?? each) ||
-      homes.some((home) => each === realPathOf(home) || pathWithin(realPathOf(home), each) !== undefined)
-    );
+    return SENSITIVE_PATH.test(inProject ?? each) || homes.some((home) => isAtOrWithin(realPathOf(home), each));
   });
 }
 
@@ -58,7 +56,7 @@ function coversCommand(
 ): boolean {
   // A PowerShell script is read only well enough to refuse it, and Claude asks before it works outside the project.
   const folder = realPathOf(cwd);
-  if (script.isPowerShell || (folder !== projectDir && pathWithin(projectDir, folder) === undefined)) return false;
+  if (script.isPowerShell || !isAtOrWithin(projectDir, folder)) return false;
   const own = rules.filter(({ tool }) => tool === 'Bash');
   const matches = commandMatcher(source, script);
   // A command that only reads passes the second test with no rule at all.

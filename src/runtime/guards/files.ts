@@ -1,6 +1,6 @@
 import { unique } from '../../model/collections.ts';
 import type { Scope } from '../../model/scope.ts';
-import { namedPath, pathMatcher, pathWithin, type Anchors, type Rule } from '../../semantics/permissions/index.ts';
+import { isAtOrWithin, namedPath, pathMatcher, type Anchors, type Rule } from '../../semantics/permissions/index.ts';
 import { realPathOf, statOf } from '../files.ts';
 import type { Invocation } from '../invocation.ts';
 import { anchorsOf } from './places.ts';
@@ -21,7 +21,7 @@ export function fileMatcher(rules: Rule[], invocation: Invocation, scope: Scope)
     const isFolder = statOf(path)?.isDirectory() ?? false;
     const real = realPathOf(path);
     const [rule] = unique([path, real]).flatMap((each) => matchers.flatMap((covers) => covers(each, isFolder) ?? []));
-    return rule ?? links.find(({ target }) => target === real || pathWithin(target, real))?.rule;
+    return rule ?? links.find(({ target }) => isAtOrWithin(target, real))?.rule;
   };
 }
 

@@ -1,7 +1,7 @@
 // Claude's hooks follow its `cd`. Codex gives each command a folder instead.
 import { isAbsolute, join, sep } from 'node:path';
 import { PROGRAM_FILE } from '../../model/table/guards.ts';
-import { pathWithin } from '../../semantics/permissions/index.ts';
+import { isAtOrWithin } from '../../semantics/permissions/index.ts';
 import { parseShell, quoteForShell, unwrapped } from '../../semantics/shell/index.ts';
 import { realPathOf, statOf } from '../files.ts';
 import type { Invocation } from '../invocation.ts';
@@ -17,7 +17,7 @@ export function inCommandFolder({ payload, projectDir, startDir }: Invocation, s
   if (payload.tool_name !== 'Bash' || handler.type !== 'command') return selected;
   const cwd = realPathOf(payload.cwd);
   // Claude's shell goes back to the project when a command leaves it.
-  const isInProject = cwd === projectDir || pathWithin(projectDir, cwd) !== undefined;
+  const isInProject = isAtOrWithin(projectDir, cwd);
   if (cwd === startDir || cwd === usual || !isInProject || !statOf(cwd)?.isDirectory()) return selected;
 
   const isOwnFile = (path: string, isProgram: boolean): boolean =>

@@ -2,7 +2,7 @@ import { join, resolve } from 'node:path';
 import { textsOf } from '../../model/json.ts';
 import { shortHash } from '../../model/layout.ts';
 import { filesIn, holderOf, replacementOf, sectionOf, type TableInstruction } from '../../model/table/instructions.ts';
-import { matchesPaths, pathWithin } from '../../semantics/permissions/paths.ts';
+import { isAtOrWithin, matchesPaths, pathWithin } from '../../semantics/permissions/paths.ts';
 import { textIfReadable } from '../files.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
 import { heldByModel } from './held.ts';
@@ -119,7 +119,7 @@ export function filesUsedBy(calls: ToolCall[]): string[] {
 export function isDueAtStart({ folder, paths }: TableInstruction, { projectDir, startDir }: Invocation): boolean {
   if (paths || folder === undefined) return !paths;
   const base = join(projectDir, folder);
-  return base === startDir || pathWithin(base, startDir) !== undefined;
+  return isAtOrWithin(base, startDir);
 }
 
 export function isDueFor({ folder, paths }: TableInstruction, file: string, projectDir: string): boolean {

@@ -1,5 +1,5 @@
 import { unique } from '../../model/collections.ts';
-import { mergeVerdicts, verdictOf, type Verdict } from '../../semantics/hook-verdict.ts';
+import { isRefusedOrHalted, mergeVerdicts, verdictOf, type Verdict } from '../../semantics/hook-verdict.ts';
 import { fillTemplate, type Bindings } from '../../semantics/template-arguments.ts';
 import { bindCommand, type BoundCommand } from '../../semantics/template-shell.ts';
 import { mentionsIn } from '../../semantics/template.ts';
@@ -47,7 +47,7 @@ export async function expandPrompt(invocation: Invocation, submitted: Promise<Ve
   }
   tellOtherEntries(invocation);
   markTyped(invocation, command.name);
-  if (stopsPrompt(await submitted)) {
+  if (isRefusedOrHalted(await submitted)) {
     tellOtherEntries(invocation, STOPPED);
     return verdictOf();
   }
@@ -100,10 +100,6 @@ async function expand(invocation: Invocation, listing: Listing, work: Work): Pro
   return verdictOf({ contexts: parts.length > 0 ? [[lead, ...parts].join('\n\n')] : [] });
 }
 
-function stopsPrompt({ blocks, halt }: Verdict): boolean {
-  return blocks.length > 0 || halt !== undefined;
-}
-
 function isUsersOwn({ skill, table }: Listing): boolean {
   return table.scope === 'user' && skill.plugin === undefined;
 }
@@ -119,7 +115,7 @@ async function screen(
   const prompt = `/${name} ${args}`.trimEnd();
   const fields = { expansion_type: 'slash_command', ...names, command_args: args, prompt };
   const verdict = await fire(invocation, 'UserPromptExpansion', fields);
-  if (stopsPrompt(verdict)) return { verdict, screening: STOPPED };
+  if (isRefusedOrHalted(verdict)) return { verdict, screening: STOPPED };
   const { skips, messages } = await screenShell(invocation, commands, { ...names, invoked_by: 'user' });
   return { verdict: mergeVerdicts([verdict, verdictOf({ messages })]), screening: { isStopped: false, skips } };
 }

@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { unique } from '../../model/collections.ts';
 import type { Table } from '../../model/table/index.ts';
 import { LOCAL_SKILLS, skillFolderName, type TableSkill } from '../../model/table/skills.ts';
-import { findCheckout, foldersUp } from '../checkout.ts';
+import { foldersUp } from '../checkout.ts';
 import { textIfReadable } from '../files.ts';
 import type { Invocation } from '../invocation.ts';
 import { isPluginEnabled } from '../plugins/index.ts';
@@ -75,8 +75,8 @@ function typedName({ name, codexName }: TableSkill): string {
 }
 
 /** Codex looks for a project's skills from where it starts up to the git root. */
-function foldersInSight({ startDir, projectDir, home }: Invocation): string[] {
-  return foldersUp(startDir, findCheckout(startDir)?.root ?? projectDir).filter((folder) => folder !== home);
+function foldersInSight({ startDir, checkout, projectDir, home }: Invocation): string[] {
+  return foldersUp(startDir, checkout?.root ?? projectDir).filter((folder) => folder !== home);
 }
 
 /** It belongs to a package below, or to the main checkout of this worktree. */

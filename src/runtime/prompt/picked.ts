@@ -76,6 +76,7 @@ export function withoutInlineShell(invocation: Invocation): Invocation {
 /** Where one call prints several such skills, the note in the others asks the model to run theirs. */
 function pickedSkill(invocation: Invocation): Listing | undefined {
   const { payload, state } = invocation;
+  if (payload.tool_name !== 'Bash') return undefined;
   const candidates = listingsIn(invocation).filter(({ skill }) => skill.runsWhenPicked);
   // On Windows the model's shell is PowerShell.
   if (candidates.length === 0 || process.platform === 'win32' || isShellOff(invocation)) return undefined;

@@ -2,7 +2,7 @@
 import { dirname } from 'node:path';
 import { textField } from '../../model/json.ts';
 import { shortHash } from '../../model/layout.ts';
-import { pathWithin } from '../../semantics/permissions/index.ts';
+import { isAtOrWithin, pathWithin } from '../../semantics/permissions/index.ts';
 import { foldersUp } from '../checkout.ts';
 import { realPathOf } from '../files.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
@@ -77,7 +77,7 @@ function withRealProject({ payload, projectDir }: Invocation, call: ToolCall): T
   const key = ['Grep', 'Glob'].includes(call.name) ? 'path' : 'file_path';
   const path = ['Read', 'Write', 'Edit', 'Grep', 'Glob'].includes(call.name) && textField(call.input, key);
   if (!path || pathWithin(projectDir, path) || realPathOf(payload.cwd) === payload.cwd) return call;
-  const isInProject = (real: string): boolean => real === projectDir || pathWithin(projectDir, real) !== undefined;
+  const isInProject = (real: string): boolean => isAtOrWithin(projectDir, real);
   const link = foldersUp(key === 'path' ? path : dirname(path)).findLast((folder) => isInProject(realPathOf(folder)));
   return link ? { ...call, input: { ...call.input, [key]: realPathOf(link) + path.slice(link.length) } } : call;
 }

@@ -68,7 +68,9 @@ export function touchedFiles(run: ShellRun): TouchedFile[] {
 }
 
 export function filesOnDisk(uses: FileUse[], command: ShellCommand, run: ShellRun): TouchedFile[] {
-  return uses.flatMap((use) => foldersOf(command, run).flatMap((folder) => filesFor(use, folder)));
+  if (uses.length === 0) return [];
+  const folders = foldersOf(command, run);
+  return uses.flatMap((use) => folders.flatMap((folder) => filesFor(use, folder)));
 }
 
 function filesFor({ path, isPattern, access }: FileUse, folder: string): TouchedFile[] {

@@ -6,6 +6,7 @@ export {
   meetsPathCondition,
   namedPath,
   pathMatcher,
+  isAtOrWithin,
   pathWithin,
   sandboxGlobs,
   type Anchors,

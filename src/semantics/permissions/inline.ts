@@ -9,7 +9,7 @@ import {
   type ShellWord,
 } from '../shell/index.ts';
 import { matchesCommandText, asWritten } from './commands.ts';
-import { pathWithin } from './paths.ts';
+import { isAtOrWithin } from './paths.ts';
 import { parseRule } from './rule.ts';
 
 interface InlineContext {
@@ -55,7 +55,7 @@ function isApproved(command: ShellCommand, specifiers: string[], { cwd, projectD
     return true;
   const staysInProject = files.every(({ path, isPattern }) => {
     const absolute = resolve(cwd, command.folder, path);
-    const isInside = absolute === projectDir || pathWithin(projectDir, absolute) !== undefined;
+    const isInside = isAtOrWithin(projectDir, absolute);
     return isInside && !(isPattern && path.includes('{'));
   });
   const isEcho = programOf(inner) === 'echo';

@@ -82,6 +82,10 @@ export function pathWithin(root: string, path: string): string | undefined {
   return inner === '' || inner === '..' || inner.startsWith('../') || flavour.isAbsolute(inner) ? undefined : inner;
 }
 
+export function isAtOrWithin(root: string, path: string): boolean {
+  return path === root || pathWithin(root, path) !== undefined;
+}
+
 /** Returns a function that finds the deny or ask rule, among those of one scope, that covers an absolute path. */
 export function pathMatcher(rules: Rule[], anchors: Anchors): (path: string, isFolder: boolean) => Rule | undefined {
   const placed = rules.map(({ specifier = '' }, index) => {

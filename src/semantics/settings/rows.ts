@@ -1,5 +1,5 @@
 import { isGuardRule } from '../../model/guard.ts';
-import type { JsonObject } from '../../model/json.ts';
+import { isJsonObject } from '../../model/json.ts';
 import { rowKey, type DeclaredRow } from '../../model/table/follows.ts';
 import type { TablePermission } from '../../model/table/guards.ts';
 import type { TableSettings } from '../../model/table/hooks.ts';
@@ -51,8 +51,8 @@ function parseText({ text, isManaged }: SettingsText): DeclaredSettings | string
   } catch {
     return 'it is not valid JSON';
   }
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) return 'it must hold one JSON object';
-  const declared = parseSettings(value as JsonObject, { isManaged });
+  if (!isJsonObject(value)) return 'it must hold one JSON object';
+  const declared = parseSettings(value, { isManaged });
   return 'cause' in declared ? declared.cause : declared;
 }
 

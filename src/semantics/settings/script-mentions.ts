@@ -59,13 +59,7 @@ function shellCommands(command: string): ReturnType<typeof parseShell>['commands
   const plain = command
     .replace(/\$\{(CLAUDE_\w+):?-[^{}]{0,99}\}/g, '${$1}')
     .replace(/\$\(git rev-parse --show-toplevel[^()]{0,99}\)/g, () => ROOTS.git);
-  try {
-    return parseShell(plain, VARIABLES).commands;
-  } catch (error) {
-    // Brackets nested thousands deep overflow the parser's stack.
-    if (error instanceof RangeError) return [];
-    throw error;
-  }
+  return parseShell(plain, VARIABLES).commands;
 }
 
 function mentionsIn(words: string[], folder: string): ScriptMention[] {

@@ -90,8 +90,10 @@ export function scopeSteps(leaving: Leaving, moves: Move[]): EjectStep[] {
   const write = (path: OutputPath, text: string): EjectStep => ({ action: 'write', path: at(path), text });
   const edit = (path: OutputPath, change: (text: string) => string): EjectStep[] => {
     const text = textAt(at(path));
-    if (text === undefined || change(text) === text) return [];
-    return [change(text) === '' ? { action: 'remove', path: at(path) } : write(path, change(text))];
+    if (text === undefined) return [];
+    const changed = change(text);
+    if (changed === text) return [];
+    return [changed === '' ? { action: 'remove', path: at(path) } : write(path, changed)];
   };
   const repoint = (text: string): string => withPathsMoved(text, folders, moves);
 

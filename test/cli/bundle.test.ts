@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { under } from '../parity/kit.mjs';
 import { skill } from '../support/claude-files.ts';
-import { LOOP_PLUGIN, under } from '../support/loop-plugin.ts';
+import { LOOP_PLUGIN } from '../support/loop-plugin.ts';
 import { project } from '../support/project.ts';
 
 const OUT = '.agents/plugins';

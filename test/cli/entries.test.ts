@@ -4,12 +4,11 @@ import { userInfo } from 'node:os';
 import { describe, expect, test } from 'vitest';
 import { releasedCommand } from '../../src/codex/entries.ts';
 import { COMMAND, echoJson, hooks, markdown, on, permissions, preToolUse } from '../parity/kit.mjs';
-import { convertedProject, hasZsh, shellCall } from '../support/runtime.ts';
+import { convertedProject, denial, hasZsh, shellCall } from '../support/runtime.ts';
 
 const SCRIPT = '.codex/cc2codex/hook.sh';
 const GUARD = hooks({ PreToolUse: [on('Bash', `[ "${COMMAND}" = bad ] || exit 0; echo MARK_NO >&2; exit 2`)] });
 const NO_NODE = { env: { CC2CODEX_NODE: 'absent' } };
-const denial = (answer) => answer.hookSpecificOutput?.permissionDecisionReason;
 const verdicts = (box, options) =>
   ['bad', 'good'].map((word) => denial(box.send('PreToolUse', shellCall(word), options)));
 const WORKING = [expect.stringMatching(/MARK_NO$/), undefined];

@@ -1,10 +1,9 @@
 // hook.sh starts no Node for an event with nothing to do, and never skips one that has work.
 import { expect, test } from 'vitest';
 import { hooks, on, permissions } from '../parity/kit.mjs';
-import { convertedProject, shellCall } from '../support/runtime.ts';
+import { convertedProject, denial, shellCall } from '../support/runtime.ts';
 
 const USER_STOP = { '~/.claude/settings.json': { hooks: { Stop: [on('', 'exit 2')] } } };
-const denial = (answer) => answer.hookSpecificOutput?.permissionDecisionReason;
 
 /** A conversation that has had its first prompt. `starts` says whether an event started Node. */
 function conversation(files, scopes) {

@@ -1,11 +1,10 @@
 import { appendFileSync, mkdirSync, readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { FILE, echoJson, hooks, on, preToolUse } from '../parity/kit.mjs';
-import { convertedProject, hasZsh, shellCall } from '../support/runtime.ts';
+import { convertedProject, denial, hasZsh, shellCall } from '../support/runtime.ts';
 
 const TABLE = '.codex/cc2codex/table.json';
 const STATE = '~/.codex/cc2codex/state';
-const denial = (answer) => answer.hookSpecificOutput?.permissionDecisionReason;
 
 describe('a runtime that cannot work', () => {
   test('holds tool calls with the fix, and lets every other event go', () => {

@@ -99,3 +99,6 @@ createInterface({ input: process.stdin }).on('line', (line) => {
   console.log(JSON.stringify({ jsonrpc: '2.0', id, ...reply }));
 });
 `;
+
+export const under = (folder, files) =>
+  Object.fromEntries(Object.entries(files).map(([path, body]) => [`${folder}/${path}`, body]));

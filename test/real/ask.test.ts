@@ -2,17 +2,11 @@ import { expect, onTestFinished, test } from 'vitest';
 import { COMMAND, echoJson, FILE, on, permissions, preToolUse } from '../parity/kit.mjs';
 import { call, code, patch, say, shell, startAppServer } from '../support/codex-driver.mjs';
 import { reporter } from '../support/mcp-servers.mjs';
-import { project } from '../support/project.ts';
+import { convertedProject } from '../support/runtime.ts';
 import { codexTurn } from '../support/turns.mjs';
 
 const asks = (reason) => echoJson(preToolUse({ permissionDecision: 'ask', permissionDecisionReason: reason }));
 const ASK_TOUCH = permissions({ ask: ['Bash(touch:*)'] });
-
-function converted(files) {
-  const box = project(files);
-  box.must('apply', '--trust');
-  return box;
-}
 
 /** A conversation with a person who says yes to the relay's questions that hold "yes", and no to all else. */
 async function converse(box, script, options = {}) {
@@ -38,7 +32,7 @@ async function converse(box, script, options = {}) {
 
 test('ask rules put one question for any shape of command, patch or tool, and the answer counts', async () => {
   const ask = ['Bash(touch:*)', 'Edit(*.md)', 'mcp__my-db__drop-all', 'mcp__my-db__wi*'];
-  const box = converted({
+  const box = convertedProject({
     ...permissions({ ask, deny: ['Bash(rm:*)'] }),
     '~/.claude/settings.json': { permissions: { ask: ['Bash(touch yes1)'] } },
     '.mcp.json': { mcpServers: { 'my-db': { command: 'node', args: ['server.cjs', 'db'] } } },
@@ -65,7 +59,7 @@ test('ask rules put one question for any shape of command, patch or tool, and th
 });
 
 test('hooks of two scopes share one question, a deny beats a yes, and a yes does not open the sandbox', async () => {
-  const box = converted({
+  const box = convertedProject({
     '.claude/settings.json': {
       hooks: { PreToolUse: [on('Bash|Write', asks('MARK_WHY'), `[ "${FILE}" != "$PWD/secret" ] || exit 2`)] },
     },
@@ -85,7 +79,7 @@ test('hooks of two scopes share one question, a deny beats a yes, and a yes does
 });
 
 test('the default model asks for each of its parallel calls, and so does its subagent', async () => {
-  const box = converted(ASK_TOUCH);
+  const box = convertedProject(ASK_TOUCH);
   const touch = (...names) =>
     code(`await Promise.allSettled(${JSON.stringify(names)}.map((n) => tools.exec_command({ cmd: "touch " + n })))`);
   const parent = [
@@ -106,7 +100,7 @@ test.each([
   [['--dangerously-bypass-approvals-and-sandbox'], 'never asks'],
   [['--approve-for-me'], 'automatic reviewer'],
 ])('under codex exec %j the call is refused', async (args, cause) => {
-  const box = converted(ASK_TOUCH);
+  const box = convertedProject(ASK_TOUCH);
   const approval = say('{"risk_level":"low","user_authorization":"high","outcome":"allow","rationale":"fine"}');
   const { seen } = await codexTurn(box, ['sleep 2', 'touch yes', approval], { args });
   expect(box.exists('yes')).toBe(false);
@@ -120,7 +114,7 @@ test.each([
     (box) => ({ '.codex/hooks.json': box.text('.codex/hooks.json').replace('"timeout": 5', '"timeout": 6') }),
   ],
 ])('with the relay %s the call is refused, with the fix', async (_state, change) => {
-  const box = converted(ASK_TOUCH);
+  const box = convertedProject(ASK_TOUCH);
   box.write(change(box));
   const { go, asked } = await converse(box, [shell('touch yes'), shell('mkdir free')]);
   expect(await go()).toContain('apply --trust');

@@ -1,8 +1,9 @@
 import { describe, expect, test } from 'vitest';
+import { under } from '../parity/kit.mjs';
 import { approveHooks, askCodex, bundleAndInstall, codexPlugin, install } from '../support/bundles.ts';
 import { hooks, skill } from '../support/claude-files.ts';
-import { call, patch, say, shell } from '../support/codex-driver.mjs';
-import { LOOP_PLUGIN, runLoop, THREE_ROUNDS, under } from '../support/loop-plugin.ts';
+import { call, isChild, isJudge, patch, say, shell } from '../support/codex-driver.mjs';
+import { LOOP_PLUGIN, runLoop, THREE_ROUNDS } from '../support/loop-plugin.ts';
 import { project } from '../support/project.ts';
 import { codexTurn, turnWithPerson } from '../support/turns.mjs';
 
@@ -219,7 +220,6 @@ test('a built-in agent that two bundles name, and a forked skill, can be spawned
     ),
     call('wait_agent', { timeout_ms: 50_000 }, 'collaboration'),
   ]);
-  const isChild = (request) => request.client_metadata['x-openai-subagent'];
   const script = (request) => (isChild(request) ? undefined : parent.shift());
   const { requests } = await codexTurn(box, [], { ...ON, model: null, script });
   const prompts = requests
@@ -250,7 +250,6 @@ test('a prompt hook gets its verdict from the model', async () => {
   const judged = { hooks: { Stop: [{ hooks: [{ type: 'prompt', prompt: 'Is it done?' }] }] } };
   const box = project(under('~/kit', { ...manifest('kit'), 'hooks/hooks.json': judged }));
   await bundleAndInstall(box, '~/kit');
-  const isJudge = (request) => request.text?.format?.type === 'json_schema';
   const verdicts = [false, true].map((ok) => say(JSON.stringify({ ok, reason: 'MARK_VERDICT' })));
   const { requests } = await codexTurn(box, [], {
     ...ON,

@@ -1,7 +1,7 @@
 // The tools that only Codex's default model has.
 import { expect, test } from 'vitest';
 import { on } from '../parity/kit.mjs';
-import { call, code } from '../support/codex-driver.mjs';
+import { call, code, isChild } from '../support/codex-driver.mjs';
 import { project } from '../support/project.ts';
 import { codexTurn } from '../support/turns.mjs';
 
@@ -11,7 +11,6 @@ test('an encrypted task stays whole, and its own subagent gets what a hook adds'
   box.must('apply', '--trust');
   const spawn = (name) =>
     call('spawn_agent', { message: `gAAAAA${name}`, task_name: name, fork_turns: 'none' }, 'collaboration');
-  const isChild = (request) => request.client_metadata['x-openai-subagent'];
   const children = [];
   const first = [[spawn('one'), spawn('two')]];
   const script = (request) => {

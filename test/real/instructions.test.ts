@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { ARRANGEMENTS, marksIn } from '../parity/arrangements.mjs';
 import { markdown } from '../parity/kit.mjs';
 import { runClaude, textOf } from '../support/claude-driver.mjs';
-import { call, code, runCodex, say, shell } from '../support/codex-driver.mjs';
+import { call, code, isChild, runCodex, say, shell } from '../support/codex-driver.mjs';
 import { project } from '../support/project.ts';
 
 /** Each file of instructions that Claude sent, in no order: that of rules varies. */
@@ -71,7 +71,6 @@ describe('injected instructions are in the context once', () => {
       call('wait_agent', { timeout_ms: 30_000 }, 'collaboration'),
     ];
     const child = [readInCode];
-    const isChild = (request) => request.client_metadata['x-openai-subagent'];
     const script = (request) => (isChild(request) ? child : parent).shift();
     const { requests } = await runCodex({ home, cwd, script, model: null });
     expect(marksIn(requests.findLast(isChild))).toEqual(both);

@@ -1,12 +1,11 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { call, code, codexCommand, inputOf, patch, say, shell, startMock } from '../support/codex-driver.mjs';
+import { call, code, codexCommand, inputOf, isJudge, patch, say, shell, startMock } from '../support/codex-driver.mjs';
 import { reporter, startsOf } from '../support/mcp-servers.mjs';
 import { project } from '../support/project.ts';
 import { codexTurn, turnWithPerson } from '../support/turns.mjs';
 
 const judged = (type, more = {}) => ({ type, prompt: 'MARK_JUDGE $ARGUMENTS', ...more });
 const verdict = (ok, more) => say(JSON.stringify({ ok, reason: 'MARK_VERDICT', ...more }));
-const isJudge = (request) => request.text?.format?.type === 'json_schema';
 const textOf = (request) => JSON.stringify(request);
 
 function converted(hooks, { permissions, ...files } = {}) {

@@ -1,5 +1,6 @@
 // Private output, monorepos and worktrees, each beside what Claude Code does there.
 import { describe, expect, test } from 'vitest';
+import { under } from '../parity/kit.mjs';
 import { hooks, skill } from '../support/claude-files.ts';
 import { reporter, startsOf } from '../support/mcp-servers.mjs';
 import { project } from '../support/project.ts';
@@ -9,8 +10,6 @@ import { claudeTurn, codexTurn as turnOfModel } from '../support/turns.mjs';
 const codexTurn = (box, steps, options) => turnOfModel(box, steps, { model: null, ...options });
 const MARKS = /MARK_[A-Z_]+/g;
 const marksIn = (text) => [...new Set(text.match(MARKS))].sort((a, b) => a.localeCompare(b));
-const under = (folder, files) =>
-  Object.fromEntries(Object.entries(files).map(([path, body]) => [`${folder}/${path}`, body]));
 const server = (name) => ({ command: 'srv.cjs', args: [name] });
 const withServers = (box) => ({ env: { PATH: box.env.PATH } });
 const status = (box, folder = '.') => box.git('-C', box.at(folder), 'status', '--porcelain').stdout;
@@ -55,6 +54,7 @@ describe('apply --private', () => {
         (mark) => `MARK_${mark}`,
       ),
     );
+    expect(seen).toContain('MARK_RAN_1');
     expect(Object.keys(startsOf(box.text)).sort()).toEqual(['both-root', 'root']);
     expect(status(box)).toBe('');
     expect(box.cli('verify')).toMatchObject({ status: 0 });

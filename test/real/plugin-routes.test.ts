@@ -1,6 +1,6 @@
 // All that a plugin can bring, through each way that it can come, in the real Codex.
 import { expect, test } from 'vitest';
-import { installed, markdown, mcpServer, on, script } from '../parity/kit.mjs';
+import { installed, markdown, mcpServer, on, script, under } from '../parity/kit.mjs';
 import { code } from '../support/codex-driver.mjs';
 import { project } from '../support/project.ts';
 import { codexTurn } from '../support/turns.mjs';
@@ -28,9 +28,8 @@ const KIT = {
   'server.mjs': mcpServer,
   'shared.txt': 'MARK_SHARED\n',
 };
-const under = (top) => Object.fromEntries(Object.entries(KIT).map(([path, body]) => [`${top}/${path}`, body]));
 const inRepository = {
-  ...under('tools/kit'),
+  ...under('tools/kit', KIT),
   'tools/.claude-plugin/marketplace.json': {
     name: 'own',
     owner: { name: 'x' },
@@ -47,9 +46,9 @@ test.each([
   ['installed', ({ home }) => installed(home, { kit: KIT }), () => [], '~/'],
   ['in the repository', inRepository, () => [], ''],
   ['copied by name', ({ home }) => installed(home, { kit: KIT }, { enabled: [] }), () => ['--plugin', 'kit'], ''],
-  ['copied from a folder', under('~/kit'), fromFolder, ''],
-  ['copied into the home', under('~/kit'), (box) => ['--scope', 'user', ...fromFolder(box)], '~/'],
-  ['copied, with links', under('~/kit'), (box) => ['--link-skills', ...fromFolder(box)], ''],
+  ['copied from a folder', under('~/kit', KIT), fromFolder, ''],
+  ['copied into the home', under('~/kit', KIT), (box) => ['--scope', 'user', ...fromFolder(box)], '~/'],
+  ['copied, with links', under('~/kit', KIT), (box) => ['--link-skills', ...fromFolder(box)], ''],
 ])('a plugin that is %s', async (_, files, flags, top) => {
   const box = project(files);
   box.must('apply', '--trust', ...flags(box));

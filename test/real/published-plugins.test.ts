@@ -3,7 +3,7 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { script, times } from '../parity/kit.mjs';
-import { call, code, runCodex, say } from '../support/codex-driver.mjs';
+import { call, code, isChild, runCodex, say } from '../support/codex-driver.mjs';
 import { project } from '../support/project.ts';
 
 const { OFFICIAL_PLUGINS_DIR: official, SUPERPOWERS_DIR: superpowers } = process.env;
@@ -15,7 +15,6 @@ const spawn = (task_name, more) => [
   call('spawn_agent', { message: 't', task_name, fork_turns: 'none', ...more }, 'collaboration'),
   call('wait_agent', { timeout_ms: 60_000 }, 'collaboration'),
 ];
-const isChild = (request) => request.client_metadata['x-openai-subagent'] !== undefined;
 
 /** The subagents run one after another, so one list of steps serves them all. */
 async function play(box, prompt, main, ofChildren) {

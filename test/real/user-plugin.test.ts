@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
+import { under } from '../parity/kit.mjs';
 import { CLI } from '../support/binaries.mjs';
-import { LOOP_PLUGIN, runLoop, THREE_ROUNDS, under } from '../support/loop-plugin.ts';
+import { LOOP_PLUGIN, runLoop, THREE_ROUNDS } from '../support/loop-plugin.ts';
 import { project } from '../support/project.ts';
 
 const FILES = under('~/again', LOOP_PLUGIN);

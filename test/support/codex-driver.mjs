@@ -242,3 +242,6 @@ export function inputOf(request) {
     text: flat(item.content ?? item.output ?? item.arguments ?? item.input ?? ''),
   }));
 }
+
+export const isChild = (request) => request.client_metadata['x-openai-subagent'] !== undefined;
+export const isJudge = (request) => request.text?.format?.type === 'json_schema';

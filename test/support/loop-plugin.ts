@@ -18,9 +18,6 @@ echo again >&2; exit 2
 `,
 };
 
-export const under = (folder, files) =>
-  Object.fromEntries(Object.entries(files).map(([path, body]) => [`${folder}/${path}`, body]));
-
 /** What a loop gives that starts once, and stops at its word in the third answer. */
 export const THREE_ROUNDS = { requests: 3, hasBody: true, calls: 'begun stop stop stop' };
 

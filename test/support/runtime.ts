@@ -37,3 +37,4 @@ function refusalOf(hookEventName, reason) {
 
 export const shellCall = (command, id = 'c1') => ({ tool_name: 'Bash', tool_input: { command }, tool_use_id: id });
 export const hasZsh = ['/bin/zsh', '/usr/bin/zsh'].some((path) => existsSync(path));
+export const denial = (answer) => answer.hookSpecificOutput?.permissionDecisionReason;

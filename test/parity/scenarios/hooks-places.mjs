@@ -1,12 +1,23 @@
 // Where Codex starts, and what happens when a part is missing.
-import { COMMAND, FILE, bash, change, create, hooks, installed, on, preToolUse, script, times } from '../kit.mjs';
+import {
+  bash,
+  change,
+  COMMAND,
+  create,
+  FILE,
+  hooks,
+  installed,
+  on,
+  preToolUse,
+  script,
+  times,
+  under,
+} from '../kit.mjs';
 
 const GUARD = {
   ...hooks({ PreToolUse: [on('Bash', '"$CLAUDE_PROJECT_DIR"/.claude/guard.sh')], Stop: [on('', 'pwd >> ~/stop.log')] }),
   '.claude/guard.sh': script(`case "${COMMAND}" in *bad*) echo MARK_GUARD >&2; exit 2;; esac`),
 };
-const under = (folder, files) =>
-  Object.fromEntries(Object.entries(files).map(([path, body]) => [`${folder}/${path}`, body]));
 const TABLE = '.codex/cc2codex/table.json';
 
 /** After `harm`, even a harmless command is refused with the fix, and the turn ends. */

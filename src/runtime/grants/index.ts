@@ -9,9 +9,8 @@ import {
   unapprovedPart,
 } from '../../semantics/permissions/index.ts';
 import { realPathOf } from '../files.ts';
-import { refusal } from '../guards/index.ts';
+import { passesUnasked } from '../guards/index.ts';
 import { anchorsOf, claudeHomeOf } from '../guards/places.ts';
-import { hitsOf } from '../guards/rules.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
 import { isChanged, type Action } from '../tools/index.ts';
 import type { ShellRun } from '../tools/shell.ts';
@@ -24,7 +23,7 @@ const SENSITIVE_PATH =
 export function isGranted(invocation: Invocation, action: Action): boolean {
   const rules = grantedRules(invocation);
   if (rules.length === 0 || invocation.isIncomplete) return false;
-  if (refusal(invocation, action) !== undefined || hitsOf(invocation, 'ask', action).length > 0) return false;
+  if (!passesUnasked(invocation, action)) return false;
   const changed = action.files.filter(isChanged);
   if (changed.some(({ path }) => isSensitive(invocation, path))) return false;
 

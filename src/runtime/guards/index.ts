@@ -19,6 +19,11 @@ export function refusal(invocation: Invocation, action: Action): string | undefi
   );
 }
 
+/** For where nobody is asked, so that an ask rule stops the action too. */
+export function passesUnasked(invocation: Invocation, action: Action): boolean {
+  return refusal(invocation, action) === undefined && hitsOf(invocation, 'ask', action).length === 0;
+}
+
 /** Why Claude would not run a command's inline shell. Nobody can be asked at that point, so an ask rule refuses too. */
 export function inlineShellRefusal(
   invocation: Invocation,

@@ -2,7 +2,7 @@
 import { join, resolve } from 'node:path';
 import { loadedIndex, MEMORY_INDEX } from '../../semantics/memory.ts';
 import { realPathOf, textIfReadable } from '../files.ts';
-import { refusal } from '../guards/index.ts';
+import { passesUnasked } from '../guards/index.ts';
 import { claudeHomeOf } from '../guards/places.ts';
 import type { Invocation } from '../invocation.ts';
 import { agentWithRole } from '../tools/agents.ts';
@@ -38,7 +38,7 @@ function agentMemory(invocation: Invocation): string[] {
     : resolve(invocation.projectDir, agent.memory);
   // The model can write there, so the index may be a link to a file that it must not read.
   const read = { name: 'Read', input: { file_path: realPathOf(join(folder, MEMORY_INDEX)) } };
-  const index = refusal(invocation, actionWith([read])) === undefined ? indexIn(folder) : undefined;
+  const index = passesUnasked(invocation, actionWith([read])) ? indexIn(folder) : undefined;
   const lead = `You have a memory that lasts across conversations, in ${folder}. Save what will help you next time in a Markdown file there, and list each file on one short line of its ${MEMORY_INDEX}.`;
   return [`${lead}\n\n${index ?? 'It is empty so far.'}`];
 }

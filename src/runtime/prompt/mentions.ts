@@ -1,7 +1,7 @@
 // The files that a command attaches with `@path`.
 import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { refusal } from '../guards/index.ts';
+import { passesUnasked } from '../guards/index.ts';
 import type { Invocation } from '../invocation.ts';
 import { actionWith } from '../tools/index.ts';
 
@@ -17,7 +17,7 @@ export function attachment(invocation: Invocation, mention: string, cwd: string)
   const path = resolve(cwd, name.startsWith('~/') ? invocation.home + name.slice(1) : name);
   try {
     const reads = [path, realpathSync(path)].map((file) => ({ name: 'Read', input: { file_path: file } }));
-    if (refusal(invocation, actionWith(reads)) !== undefined) return undefined;
+    if (!passesUnasked(invocation, actionWith(reads))) return undefined;
     const stats = statSync(path);
     if (stats.isDirectory()) return `@${mention} holds:\n${readdirSync(path).slice(0, MAX_NAMES).join('\n')}`;
     if (!stats.isFile() || stats.size > MAX_BYTES) return undefined;

@@ -130,6 +130,32 @@ test('arguments inside inline shell', () => {
   expect(box.exists('ran')).toBe(false);
 });
 
+test.each(['deny', 'ask'])('an @ that names a file under a Read rule in the %s list', (list) => {
+  const box = applied({
+    '.claude/settings.json': { permissions: { [list]: ['Read(secret.txt)'] } },
+    'secret.txt': 'MARK_SECRET',
+    'plain.txt': 'MARK_PLAIN',
+    ...command('Compare @secret.txt with @plain.txt'),
+  });
+  const context = contextOf(box.send('UserPromptSubmit', { prompt: '$go' }));
+  expect(context).toContain('MARK_PLAIN');
+  expect(context).not.toContain('MARK_SECRET');
+});
+
+test.each([
+  ['deny', 'MEMORY.md', false],
+  ['ask', 'MEMORY.md', false],
+  ['ask', 'other.md', true],
+])("an agent's memory beside a %s rule on reading %s", (list, file, isShown) => {
+  const box = applied({
+    '.claude/settings.json': { permissions: { [list]: [`Read(${file})`] } },
+    '.claude/agents/a.md': markdown('name: a\ndescription: x\nmemory: project', 'Do.'),
+    '.claude/agent-memory/a/MEMORY.md': 'MARK_NOTE',
+  });
+  const context = contextOf(box.send('SubagentStart', { agent_id: 'a1', agent_type: 'a' }));
+  expect(context.includes('MARK_NOTE')).toBe(isShown);
+});
+
 test('an @ that names no file', () => {
   const text = 'Use @acme/ui, ask @agent-critic, see @{root}/a.md and @docs/';
   const box = applied({ 'CLAUDE.md': text, 'docs/a.md': 'Not imported', ...command(text) });

@@ -33,6 +33,37 @@ describe('a deny rule', () => {
     expect(reasonFor(toolEvent(box, payload, { project: listed('deny', [rule]) })) !== undefined).toBe(isRefused);
   });
 
+  test('follows what a function or eval leaves behind in its shell, and no more', () => {
+    const box = project({ 'config/key.pem': '', 'key.pem': '', '.env': '', a: '' });
+    const tables = { project: listed('deny', ['Read(./config/key.pem)', 'Read(.env)']) };
+    const refused = [
+      'go() { cd config; }; go; cat key.pem',
+      'go() { cd "$1"; }; outer() { go config; }; outer; cat key.pem',
+      'eval "cd config"; cat key.pem',
+      'F=a; pick() { F=.env; }; pick; cat $F',
+      'F=a; pick() { declare -g F=.env; }; pick; cat $F',
+      'F=a; eval F=.env; cat $F',
+      'F=.env; pick() { local F=a; }; pick; cat $F',
+      'F=.env; pick() { eval local F=a; }; pick; cat $F',
+      'F=.env; noop() { :; }; F=a noop; cat $F',
+      'set -- .env; noop() { shift; }; noop a; cat $1',
+      'F=a; show() { cat $F; }; F=.env show',
+      "F=.env bash -c 'cat $F'",
+    ];
+    const run = [
+      'go() { cd config; }; cat key.pem',
+      'go() ( cd config ); go; cat key.pem',
+      'go() { cd config; }; go | wc -l; cat key.pem',
+      'bash -c "cd config"; cat key.pem',
+      'F=a; pick() { local F; F=.env; }; pick; cat $F',
+      'F=a; pick() { declare F=.env; }; pick; cat $F',
+      'F=a; noop() { :; }; F=.env noop; cat $F',
+      'set -- a; noop() { :; }; noop .env; cat $1',
+    ];
+    const isRefused = (command) => reasonFor(toolEvent(box, shellCall(command), tables)) !== undefined;
+    expect([...refused, ...run].filter(isRefused)).toEqual(refused);
+  });
+
   test('is not lost in a command that nests too deeply', () => {
     const check = (command) =>
       reasonFor(toolEvent(project(), shellCall(command), { project: listed('deny', ['Bash(rm:*)']) }));

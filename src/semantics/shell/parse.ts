@@ -3,31 +3,20 @@ import {
   parse,
   type Command,
   type For,
+  type ParsedScript,
   type Pipeline,
   type Redirected,
   type Redirection,
   type SyntaxNode,
   type While,
 } from 'unbash';
-import { pathFrom } from './folders.ts';
-import { programOf, splitArguments } from './options.ts';
+import { splitArguments } from './options.ts';
 import { knownInput, knownOutput } from './printed.ts';
 import { literalWord, type ShellCommand, type ShellScript, type ShellWord } from './script.ts';
-import { followVariables, setArguments, setVariable } from './variables.ts';
-import { fieldsOf, hereText, wordOf, type Variables } from './words.ts';
+import { followFolder, keepChanges, newShell, subshell, type Shell } from './state.ts';
+import { assignAll, followVariables, isArgument, localsDeclaredBy, setArguments, setVariable } from './variables.ts';
+import { fieldsOf, hereText, wordOf } from './words.ts';
 import { scriptsRunBy, unwrapped } from './wrappers.ts';
-
-/** What one shell process knows at a point of the script. A subshell gets a copy. */
-interface Shell {
-  script: ShellScript;
-  variables: Variables;
-  functions: Map<string, SyntaxNode>;
-  folder: string;
-  /** For `cd -` and `popd`. */
-  earlierFolders: string[];
-  /** How many `bash -c` and the like it runs inside. */
-  depth: number;
-}
 
 const MAX_DEPTH = 8;
 /** Loops and functions multiply a script's commands. Past this many, their variables count as unknown. */
@@ -39,19 +28,14 @@ const MAX_UNROLLED = 5000;
  */
 export function parseShell(source: string, known: Record<string, string> = {}): ShellScript {
   const script: ShellScript = { commands: [], isValid: true };
-  const variables = new Map(Object.entries(known).map(([name, value]) => [name, [literalWord(value)]]));
   try {
-    visit(parse(source), { script, variables, functions: new Map(), folder: '.', earlierFolders: [], depth: 0 });
+    visit(parse(source), newShell(script, known));
   } catch (error) {
     // Thousands of nested substitutions overflow the stack.
     if (!(error instanceof RangeError)) throw error;
     script.isValid = false;
   }
   return script;
-}
-
-function subshell(shell: Shell): Shell {
-  return { ...shell, variables: new Map(shell.variables), earlierFolders: [...shell.earlierFolders] };
 }
 
 /** `input` is the node's standard input, where the script spells it out. */
@@ -64,8 +48,7 @@ function visit(node: SyntaxNode, shell: Shell, input?: string): void {
       visitPipeline(node, shell);
       return;
     case 'Script':
-      if (node.errors?.length) shell.script.isValid = false;
-      visitChildren(node, subshell(shell));
+      visitScript(node, subshell(shell));
       return;
     case 'Function':
       visitChildren(node, subshell(shell));
@@ -97,6 +80,11 @@ function visit(node: SyntaxNode, shell: Shell, input?: string): void {
     default:
       visitChildren(node, shell);
   }
+}
+
+function visitScript(node: ParsedScript, shell: Shell): void {
+  if (node.errors?.length) shell.script.isValid = false;
+  visitChildren(node, shell);
 }
 
 function visitChildren(node: SyntaxNode, shell: Shell): void {
@@ -178,28 +166,39 @@ function visitCommand(node: Command, shell: Shell, pipedFrom?: ShellCommand): Sh
   };
   shell.script.commands.push(command);
   redirect(
-    printing(shell, () => visitStartedBy(command, shell)),
+    printing(shell, () => visitStartedBy(node, command, shell)),
     command.stdout,
   );
   followVariables(node, command, shell.variables);
+  for (const name of localsDeclaredBy(command)) shell.locals.add(name);
   followFolder(unwrapped(command.words), shell);
   return command;
 }
 
 /** The inner script of `bash -c` and the like, or the body of a function with its arguments. */
-function visitStartedBy(command: ShellCommand, shell: Shell): void {
-  const inner = (node: SyntaxNode, args: ShellWord[] | undefined): void => {
-    const own = { ...subshell(shell), depth: shell.depth + 1 };
-    if (args) setArguments(own.variables, args);
-    visit(node, own);
+function visitStartedBy({ prefix }: Command, command: ShellCommand, shell: Shell): void {
+  const start = (args: ShellWord[] | undefined): Shell => {
+    const inner = { ...subshell(shell), depth: shell.depth + 1 };
+    assignAll(prefix, inner.variables);
+    if (args) setArguments(inner.variables, args);
+    return inner;
   };
-  for (const { source, args } of scriptsRunBy(command, knownInput(command))) {
-    if (shell.depth < MAX_DEPTH) inner(parse(source), args);
-    else shell.script.isValid = false;
+  const isPrefixed = (name: string): boolean => prefix.some((part) => part.type === 'Assignment' && part.name === name);
+
+  for (const { source, args, isInSameShell } of scriptsRunBy(command, knownInput(command))) {
+    if (shell.depth >= MAX_DEPTH) shell.script.isValid = false;
+    else if (isInSameShell) {
+      const inner = { ...start(args), locals: shell.locals };
+      visitScript(parse(source), inner);
+      keepChanges(shell, inner, isPrefixed);
+    } else visitScript(parse(source), start(args));
   }
+
   const body = shell.functions.get(command.words[0]?.value ?? '');
-  if (body && shell.depth < MAX_DEPTH && shell.script.commands.length < MAX_UNROLLED)
-    inner(body, command.words.slice(1));
+  if (!body || shell.depth >= MAX_DEPTH || shell.script.commands.length >= MAX_UNROLLED) return;
+  const inner = start(command.words.slice(1));
+  visit(body, inner);
+  keepChanges(shell, inner, (name) => isPrefixed(name) || isArgument(name) || inner.locals.has(name));
 }
 
 function commandWith(redirects: readonly Redirection[], { variables, folder, depth }: Shell): ShellCommand {
@@ -230,20 +229,4 @@ function commandWith(redirects: readonly Redirection[], { variables, folder, dep
     }
   }
   return command;
-}
-
-function followFolder(words: ShellWord[], shell: Shell): void {
-  const program = programOf(words);
-  if (program !== 'cd' && program !== 'pushd' && program !== 'popd') return;
-  const { variables } = shell;
-  const target = (splitArguments(words.slice(1)).operands[0] ?? variables.get('HOME')?.[0])?.value ?? '~';
-  if (program === 'popd' || target === '-') {
-    shell.folder = shell.earlierFolders.pop() ?? shell.folder;
-    variables.delete('PWD');
-    return;
-  }
-  const pwd = variables.get('PWD')?.[0];
-  if (pwd) variables.set('PWD', [literalWord(pathFrom(pwd.value, target))]);
-  shell.earlierFolders.push(shell.folder);
-  shell.folder = pathFrom(shell.folder, target);
 }

@@ -67,6 +67,7 @@ function wrappedBy(words: ShellWord[]): ShellWord[] {
 interface InnerScript {
   source: string;
   args?: ShellWord[];
+  isInSameShell?: boolean;
 }
 
 /** The script of `bash -c`, `eval`, a piped `sh`, `find -exec` or `xargs`. `input` is the command's, where known. */
@@ -77,7 +78,7 @@ export function scriptsRunBy(command: ShellCommand, input: string | undefined): 
   const words = unwrapped(command.words);
   const program = programOf(words);
   const args = words.slice(1);
-  if (program === 'eval') return asScripts([valuesOf(args).join(' ')]);
+  if (program === 'eval') return [{ source: valuesOf(args).join(' '), isInSameShell: true }];
   if (program === 'find') return asScripts(findActions(args));
   if (program === 'env')
     return asScripts(valuesOf(optionValues(splitArguments(args, '-S --split-string'), '-S --split-string')));

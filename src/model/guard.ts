@@ -1,14 +1,19 @@
 // A guard is whatever can refuse a tool call: a deny or ask rule, an agent's limit on tools, or a hook that Claude
 // waits for before the call.
 import { HOOK_EVENTS, isClaudeEvent } from './hook-events.ts';
-import type { HookHandler } from './hook.ts';
 import type { TableParts } from './table/index.ts';
 
 export function isGuardEvent(event: unknown): boolean {
   return isClaudeEvent(event) && HOOK_EVENTS[event].canRefuseCall === true;
 }
 
-export function isGuardHook({ event, handler }: { event: string; handler: HookHandler }): boolean {
+export function isGuardHook({
+  event,
+  handler,
+}: {
+  event: unknown;
+  handler: { async?: unknown; asyncRewake?: unknown };
+}): boolean {
   return isGuardEvent(event) && !handler.async && !handler.asyncRewake;
 }
 

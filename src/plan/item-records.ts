@@ -1,7 +1,8 @@
 import { canonicalJson } from '../codex/json-canonical.ts';
 import type { ItemRecord } from '../model/changed-item.ts';
 import { unique } from '../model/collections.ts';
-import { isGuardEvent, isGuardRule } from '../model/guard.ts';
+import { isGuardHook, isGuardRule } from '../model/guard.ts';
+import { ruleId } from '../model/item-id.ts';
 import type { Item } from '../model/item.ts';
 import { isJsonObject, objectsIn, type Json } from '../model/json.ts';
 import { definitionOf } from '../model/notes/index.ts';
@@ -51,10 +52,12 @@ export function guardsOfTable(text: string): ItemRecord[] {
   const table = looseJson(text);
   if (!isJsonObject(table)) return [];
   const ids = [
-    ...objectsIn(table.hooks).map(({ id, event }) => isGuardEvent(event) && id),
+    ...objectsIn(table.hooks).map(
+      ({ id, event, handler }) => isJsonObject(handler) && isGuardHook({ event, handler }) && id,
+    ),
     ...objectsIn(table.permissions).map(
       ({ list, rule }) =>
-        typeof list === 'string' && typeof rule === 'string' && isGuardRule({ list }) && `permission/${list}/${rule}`,
+        typeof list === 'string' && typeof rule === 'string' && isGuardRule({ list }) && ruleId(list, rule),
     ),
   ];
   return ids.filter((id) => typeof id === 'string').map((id) => ({ id, guard: 'on' }));

@@ -21,6 +21,18 @@ test('a new rule with a pipe is named by its own id, with its source', () => {
   expect(box.must('apply').stdout).toContain(`Changed items\n  wrapped  ${id}`);
 });
 
+test('without the lock, no guard that stays is called removed', () => {
+  const box = applied(
+    settings({
+      hooks: { PreToolUse: [on('Bash', { command: 'audit', async: true })] },
+      permissions: { deny: [`Bash(${'long '.repeat(20)}:*)`, 'Bash(a  b)', 'Bash(login --token=abcdef123456)'] },
+    }),
+  );
+  box.write({ '.codex/cc2codex/lock.json': null });
+  const { status, stale } = box.json('check');
+  expect([status, stale.filter(({ guard }) => guard)]).toEqual([2, []]);
+});
+
 test('an edited import is blamed, and not the file that imports it', () => {
   const box = applied({ 'CLAUDE.md': 'See @docs/style.md\n', 'docs/style.md': 'Tabs.\nShort lines.\n' });
   box.write({ 'docs/style.md': 'Tabs.\n' });

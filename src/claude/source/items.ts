@@ -1,7 +1,7 @@
+import { itemId, oneLine } from '../../model/item-id.ts';
 import type { Kind, SourceItem } from '../../model/item.ts';
 import { definitionOf, note, type Note, type NoteCode } from '../../model/notes/index.ts';
 import type { ScopeSetup } from '../../model/setup.ts';
-import { itemId, oneLine } from '../../semantics/item-ids.ts';
 import type { ReadProblem } from './limits.ts';
 import { displayPath, type SourceFile } from './origin.ts';
 

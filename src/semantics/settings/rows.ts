@@ -1,9 +1,10 @@
 import { isGuardRule } from '../../model/guard.ts';
+import { itemId, oneLine } from '../../model/item-id.ts';
 import { isJsonObject } from '../../model/json.ts';
 import { rowKey, type DeclaredRow } from '../../model/table/follows.ts';
 import type { TablePermission } from '../../model/table/guards.ts';
 import type { TableSettings } from '../../model/table/hooks.ts';
-import { fileMark, idMatcher, itemId, oneLine, separateIds } from '../item-ids.ts';
+import { fileMark, idMatcher, separateIds } from '../item-ids.ts';
 import { hookLabel, hookSlug } from './hook-names.ts';
 import { parseSettings, type DeclaredSettings } from './index.ts';
 import { runtimeSettings } from './runtime-settings.ts';

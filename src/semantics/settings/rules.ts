@@ -1,10 +1,7 @@
+import { ruleSlug } from '../../model/item-id.ts';
 import type { Json } from '../../model/json.ts';
-import { hashSuffix } from '../../model/layout.ts';
 import type { PermissionRule } from '../../model/setup.ts';
-import { maskTokens } from '../../model/tokens.ts';
 import { splitRule } from '../permissions/rule.ts';
-
-const MAX_SLUG_LENGTH = 60;
 
 const SPECIFIER_FAULTS: [tools: RegExp, specifier: RegExp, cause: string][] = [
   [/^(?:Bash|PowerShell)$/, /^:\*$/, 'a command must stand before :*'],
@@ -24,15 +21,7 @@ export interface DeclaredRule extends Pick<PermissionRule, 'list' | 'rule'> {
 export function declareRule(list: PermissionRule['list'], value: Json, line: number | undefined): DeclaredRule {
   const rule = typeof value === 'string' ? value : JSON.stringify(value);
   const fault = typeof value === 'string' ? faultOf(rule, list) : 'a rule must be text';
-  return { list, rule, slug: `${list}/${ruleSlug(rule)}`, line, fault };
-}
-
-/** The rule itself where it is short, because rules often differ only in their punctuation. */
-function ruleSlug(rule: string): string {
-  const masked = maskTokens(rule);
-  if (masked.length <= MAX_SLUG_LENGTH && !masked.includes('\n')) return masked;
-  const start = /^[\w-]*(?:\([\w./-]{0,30})?/.exec(masked.slice(0, MAX_SLUG_LENGTH))?.[0] ?? '';
-  return `${start.replace('(', '-')}-${hashSuffix(masked)}`;
+  return { list, rule, slug: ruleSlug(list, rule), line, fault };
 }
 
 function faultOf(rule: string, list: PermissionRule['list']): string | undefined {

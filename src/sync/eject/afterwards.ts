@@ -7,6 +7,7 @@ import { absolutePathOf } from '../../host/output-disk.ts';
 import { unique } from '../../model/collections.ts';
 import type { EjectedRecord } from '../../model/ejection.ts';
 import { messageOf, UserError } from '../../model/errors.ts';
+import { ruleId } from '../../model/item-id.ts';
 import type { Item } from '../../model/item.ts';
 import { layoutOf, type Layout } from '../../model/layout.ts';
 import type { Output } from '../../model/output.ts';
@@ -63,7 +64,7 @@ function ejectedOutput(scope: Scope, places: Places): ScopeOutput {
     ...(table.hooks ?? []).map(({ id }) => inTable(id, 'hook')),
     ...(table.permissions ?? [])
       .filter(({ list }) => list !== 'allow')
-      .map(({ list, rule }) => inTable(`permission/${list}/${rule}`, 'permission')),
+      .map(({ list, rule }) => inTable(ruleId(list, rule), 'permission')),
     ...(record?.items ?? []).filter(({ targets }) => targets.every((path) => existsSync(absolutePathOf(path, places)))),
   ].map((item) => ({ ...item, scope, source: { path: item.targets[0] ?? layout.own }, label: item.id, notes: [] }));
   return { setup: emptyScopeSetup(scope), options: {}, items, outputs, table };

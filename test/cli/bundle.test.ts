@@ -36,6 +36,11 @@ test.each([
   expect(Object.keys(JSON.parse(box.text(`${OUT}/shop/hooks.json`) || '{}').hooks ?? {})).toEqual(events);
 });
 
+test("an agent's limit on tools counts as a guard", () => {
+  const box = project({ 'agents/reader.md': '---\nname: reader\ndescription: Reads.\ntools: Read\n---\nRead.\n' });
+  expect(box.must('bundle').stdout).toContain('Every guard holds');
+});
+
 test('--check names the stale item, and the next run removes what is gone', () => {
   const box = project({ ...LOOP_PLUGIN, 'commands/old.md': 'Old.\n' });
   box.must('bundle');

@@ -88,10 +88,10 @@ function inOneLine(description: string): string {
 function asBundled(item: Item, roles: Role[]): Item {
   const own = roles.filter((role) => role.item === item.id);
   if (own.length === 0) return item;
-  const { outcome, targets, becomes } = item;
+  const { outcome, targets } = item;
   const notes = [
     ...(own.some(({ effort }) => effort) ? [note('bundle-agent-effort')] : []),
     ...(item.kind === 'agent' ? [note('bundle-agent-on-legacy-model')] : []),
   ];
-  return itemOf(item, { outcome: outcome === 'native' ? 'wrapped' : outcome, targets, becomes, notes });
+  return { ...item, ...itemOf(item, { outcome: outcome === 'native' ? 'wrapped' : outcome, targets, notes }) };
 }

@@ -17,6 +17,11 @@ export const KINDS = [
 ] as const;
 export type Kind = (typeof KINDS)[number];
 
+/** Sorts as text in the order of `KINDS`. */
+export function kindOrder(kind: Kind): string {
+  return String(KINDS.indexOf(kind)).padStart(2, '0');
+}
+
 export interface Source {
   /** Relative to the project, or starting with `~/`; absolute only outside both. */
   path: string;

@@ -1,5 +1,5 @@
 import { groupBy, sortedBy, unique } from '../model/collections.ts';
-import { KINDS, type Item } from '../model/item.ts';
+import { kindOrder, type Item } from '../model/item.ts';
 import { definitionOf, type Note, type NoteCode } from '../model/notes/index.ts';
 import { SCOPES } from '../model/scope.ts';
 
@@ -56,7 +56,7 @@ export function snippetOf({ item, note }: { item: Pick<Item, 'isForeign'>; note:
 }
 
 export function sortedItems(items: Item[]): Item[] {
-  return sortedBy(items, ({ scope, kind, id }) => `${SCOPES.indexOf(scope)}${KINDS.indexOf(kind)}${id}`);
+  return sortedBy(items, ({ scope, kind, id }) => `${SCOPES.indexOf(scope)}${kindOrder(kind)}${id}`);
 }
 
 export function findingsOf(items: Item[], ...topics: Topic[]): Finding[] {

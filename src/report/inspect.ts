@@ -1,5 +1,5 @@
 import { groupBy, sortedBy } from '../model/collections.ts';
-import { KINDS, type SourceItem, type Kind } from '../model/item.ts';
+import { kindOrder, type SourceItem, type Kind } from '../model/item.ts';
 import { isForeign, sourceItemsOf, type Hook, type ScopeSetup } from '../model/setup.ts';
 import { messageOfNote } from './findings.ts';
 import { jsonDocument, noteFields } from './json.ts';
@@ -45,7 +45,7 @@ export function inspectionRows(setups: ScopeSetup[], kind: Kind | undefined): Ro
         hook: hooks.get(item),
       }));
   });
-  return sortedBy(maskItems(rows, setups.flatMap(secretsOf)), (row) => `${KINDS.indexOf(row.kind)}${row.id}`);
+  return sortedBy(maskItems(rows, setups.flatMap(secretsOf)), (row) => `${kindOrder(row.kind)}${row.id}`);
 }
 
 export function inspectionJson(rows: Row[]): string {

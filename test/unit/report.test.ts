@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { itemOf, KINDS } from '../../src/model/item.ts';
 import { note, NOTES } from '../../src/model/notes/index.ts';
+import { sortedItems } from '../../src/report/findings.ts';
 import { markdownReport } from '../../src/report/markdown.ts';
 import { findingSections } from '../../src/report/terminal/findings.ts';
 import { pluginVerdicts, verdictOf } from '../../src/report/verdict.ts';
@@ -16,6 +17,11 @@ const report = (...items) => markdownReport('project', items, EXTRAS);
 const unfolded = (text) => text.replace(/<details[^]*?<\/details>/g, '').split('\n');
 const verdict = (...items) =>
   verdictOf(items).map(({ lead, items: named }) => [lead, ...named.map(({ id }) => id)].join(' '));
+
+test('items are listed in the order of their kinds', () => {
+  const items = KINDS.map((kind) => item(`${kind}/x`));
+  expect(sortedItems(items.toReversed())).toEqual(items);
+});
 
 describe('the verdict', () => {
   const guard = (codes) => item('hook/PreToolUse/g', codes, { isGuard: true });

@@ -3,6 +3,7 @@ import { valueAt } from '../codex/toml.ts';
 import { note, type Note } from '../model/notes/index.ts';
 import type { Hook, ScopeSetup } from '../model/setup.ts';
 import { isToolEvent } from '../semantics/hook-matcher.ts';
+import { unlessChosen } from './config-default.ts';
 import type { Context, Converted } from './converter.ts';
 import { singlesOut, TODO_TOOLS } from './hooks/tool-notes.ts';
 
@@ -11,9 +12,8 @@ const NAMES_A_TOOL = /\b(?:Todo(?:Write|Read)|Task(?:Create|Update|List|Get))\b/
 /** A text written for several agents asks for the list without naming the tool. */
 const ASKS_FOR_LIST = /\b[Cc]reate (?:a )?(?:to-?dos\b|to-?do (?:list with|per|for)\b)/;
 
-export function convertTodoList(setup: ScopeSetup, { layout, existing }: Context): Converted {
-  const isWanted = usesTodoList(setup) && valueAt(existing.config, KEY) === undefined;
-  return { items: [], outputs: isWanted ? [{ type: 'key', path: layout.config, key: KEY, value: true }] : [] };
+export function convertTodoList(setup: ScopeSetup, context: Context): Converted {
+  return { items: [], outputs: usesTodoList(setup) ? unlessChosen(KEY, true, context) : [] };
 }
 
 export function todoListNotes(hook: Hook, { existing }: Context): Note[] {

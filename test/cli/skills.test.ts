@@ -249,3 +249,16 @@ describe('plugins', () => {
     expect(box.text('~/.codex/AGENTS.md')).toContain(box.at('~/.codex/cc2codex/plugins/tools/bin'));
   });
 });
+
+test('the to-do list stays on for a second project when the first is undone', () => {
+  const box = project();
+  box.write({ 'CLAUDE.local.md': 'Use TodoWrite.\n', '~/other/CLAUDE.local.md': 'Use TodoWrite.\n' });
+  const isOn = () => parseToml(box.text('~/.codex/config.toml') ?? '').tools?.update_plan.enabled;
+  box.run('git', ['init', '-q'], { cwd: box.at('~/other') });
+  box.must('apply');
+  expect(box.cliIn('~/other', 'apply').status).toBe(0);
+  box.must('undo');
+  expect(isOn()).toBe(true);
+  expect(box.cliIn('~/other', 'undo').status).toBe(0);
+  expect(isOn()).toBeUndefined();
+});

@@ -80,7 +80,7 @@ test('two scopes that rewrite files of one patch cannot erase each other', () =>
   const command = '*** Begin Patch\n*** Add File: one.txt\n+secret\n*** Add File: two.txt\n+secret\n*** End Patch\n';
   const patch = { tool_name: 'apply_patch', tool_input: { command }, tool_use_id: 'c1' };
   expect(box.send('PreToolUse', patch).hookSpecificOutput.updatedInput.command).toContain('one.txt\n+clean');
-  expect(denial(box.send('PreToolUse', patch, { scope: 'home' }))).toContain('one file a patch');
+  expect(denial(box.send('PreToolUse', patch, { scope: 'home' }))).toContain('a patch of its own');
 });
 
 test("a hook of two scopes runs once for each call, with the project's options, whichever entry is first", () => {

@@ -22,7 +22,7 @@ import { earlierHalt, noteToolCall, withHalt } from './turn.ts';
 const UNCHECKED_REWRITE =
   'A hook changed this call, and a damaged table keeps cc2codex from checking it against every deny rule. Run `cc2codex apply`.';
 const RIVAL_REWRITE =
-  'Hooks of two scopes changed files of this patch, and Codex would keep the changes of only one. Send one file a patch.';
+  'Hooks of two scopes changed this patch, and Codex would keep the changes of only one. Send each change as a patch of its own.';
 
 export async function preToolUse(invocation: Invocation): Promise<Verdict> {
   const halt = earlierHalt(invocation);
@@ -58,8 +58,8 @@ async function checkAgainstRules(
   const rewrite = rewriteOf(original, originalAction.calls, updates);
   if (typeof rewrite === 'string') return deny(rewrite);
   if (rewrite && original.isIncomplete) return deny(UNCHECKED_REWRITE);
-  const isManyFiles = original.payload.tool_name === 'apply_patch' && originalAction.calls.length > 1;
-  if (rewrite && isManyFiles && !original.claimForEvent('rewrite')) return deny(RIVAL_REWRITE);
+  const hasManyChanges = original.payload.tool_name === 'apply_patch' && originalAction.calls.length > 1;
+  if (rewrite && hasManyChanges && !original.claimForEvent('rewrite')) return deny(RIVAL_REWRITE);
 
   const invocation = rewrite ? { ...original, payload: { ...original.payload, tool_input: rewrite } } : original;
   const action = rewrite ? actionOf(invocation) : originalAction;

@@ -74,3 +74,8 @@ export function itemOf(sourceItem: SourceItem, result: Result): Item {
   }
   return { id, kind, scope, source, plugin, isManaged, label, targets: [], ...result, outcome, notes };
 }
+
+/** A converted item with more notes, which can lower its outcome. It keeps all its other fields. */
+export function withNotes(item: Item, notes: Note[]): Item {
+  return { ...item, ...itemOf(item, { outcome: item.outcome, targets: item.targets, notes }) };
+}

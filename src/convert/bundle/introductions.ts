@@ -2,7 +2,7 @@
 // model of both as a conversation starts.
 import { DESCRIPTION_LIMIT } from '../../codex/skills.ts';
 import { parseToml } from '../../codex/toml.ts';
-import { itemOf, type Item } from '../../model/item.ts';
+import { withNotes, type Item } from '../../model/item.ts';
 import { nonEmptyText, textField } from '../../model/json.ts';
 import { hashSuffix } from '../../model/layout.ts';
 import { note } from '../../model/notes/index.ts';
@@ -88,10 +88,9 @@ function inOneLine(description: string): string {
 function asBundled(item: Item, roles: Role[]): Item {
   const own = roles.filter((role) => role.item === item.id);
   if (own.length === 0) return item;
-  const { outcome, targets } = item;
   const notes = [
     ...(own.some(({ effort }) => effort) ? [note('bundle-agent-effort')] : []),
     ...(item.kind === 'agent' ? [note('bundle-agent-on-legacy-model')] : []),
   ];
-  return { ...item, ...itemOf(item, { outcome: outcome === 'native' ? 'wrapped' : outcome, targets, notes }) };
+  return withNotes(item.outcome === 'native' ? { ...item, outcome: 'wrapped' } : item, notes);
 }

@@ -3,7 +3,7 @@ import { pluginManifest } from '../../codex/plugins.ts';
 import { keyId, tomlPair } from '../../codex/toml.ts';
 import type { CollectedPlugin } from '../../model/bundle.ts';
 import { groupBy } from '../../model/collections.ts';
-import { itemOf, type Item } from '../../model/item.ts';
+import { withNotes, type Item } from '../../model/item.ts';
 import type { JsonObject } from '../../model/json.ts';
 import type { OutputPath } from '../../model/layout.ts';
 import { note } from '../../model/notes/index.ts';
@@ -55,11 +55,7 @@ function withUnsetKeys(item: Item, keys: KeyOutput[]): Item {
   if (item.kind !== 'plugin' || keys.length === 0) return item;
   const names = keys.map(({ key }) => key.join('.')).join(', ');
   const lines = keys.map(({ key, value }) => tomlPair(key, value)).join('\n');
-  return itemOf(item, {
-    outcome: item.outcome,
-    targets: item.targets,
-    notes: [note('bundle-needs-config', names, lines)],
-  });
+  return withNotes(item, [note('bundle-needs-config', names, lines)]);
 }
 
 export function jsonFile(path: OutputPath, value: JsonObject): FileOutput {

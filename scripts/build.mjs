@@ -35,7 +35,7 @@ const [cli, secretlint, ...programs] = await Promise.all([
   // Apart, so that a run which copies nothing from outside does not parse it. package.json names it `#secretlint`.
   build({
     ...common,
-    entryPoints: ['src/host/secretlint.ts'],
+    entryPoints: ['src/base/secretlint.ts'],
     outfile: 'dist/secretlint.cjs',
     format: 'cjs',
     metafile: true,

@@ -1,6 +1,6 @@
 import { join, relative, resolve } from 'node:path';
-import { ancestorsOf, isWithin, relativePath } from '../host/source-paths.ts';
-import { repositoryOf } from '../host/source-repository.ts';
+import { ancestorsOf, isWithin, relativePath } from '../base/source-paths.ts';
+import { repositoryOf } from '../base/source-repository.ts';
 import { compareText, unique } from '../model/collections.ts';
 import type { Project } from '../model/places.ts';
 import type { Reading } from './source/reading.ts';

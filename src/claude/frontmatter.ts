@@ -1,5 +1,5 @@
 import type { JsonObject } from '../model/json.ts';
-import { splitFrontmatter } from '../semantics/instruction-text.ts';
+import { splitFrontmatter } from './rules/instruction-text.ts';
 import { LIMITS, type ReadProblem } from './source/limits.ts';
 import { parseLooseYaml } from './source/loose-yaml.ts';
 

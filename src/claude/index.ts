@@ -6,7 +6,7 @@ import type { Withheld } from '../model/kept-out.ts';
 import type { Places, Project } from '../model/places.ts';
 import { SCOPES, type Scope } from '../model/scope.ts';
 import { emptyScopeSetup, sourceItemsOf, type ScopeSetup, type Setup } from '../model/setup.ts';
-import { separateIds, type ExcludedHooks } from '../semantics/item-ids.ts';
+import { separateIds, type ExcludedHooks } from './rules/item-ids.ts';
 import { readComponents } from './components/index.ts';
 import { readSkills } from './components/skills.ts';
 import { componentFolders, foldersUpward, mainRootOf, nestedFolders } from './folders.ts';

@@ -1,7 +1,7 @@
 import { isAbsolute, join } from 'node:path';
 import { scalarText } from '../model/json.ts';
 import type { Project } from '../model/places.ts';
-import { isMemoryOff, MEMORY_INDEX } from '../semantics/memory.ts';
+import { isMemoryOff, MEMORY_INDEX } from './rules/memory.ts';
 import { mainRootOf } from './folders.ts';
 import { valuesOf, type SettingsFile } from './settings.ts';
 import { setupOf, sourceItem } from './source/items.ts';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { ancestorsOf, isWithin } from '../host/source-paths.ts';
+import { ancestorsOf, isWithin } from '../base/source-paths.ts';
 import type { Project } from '../model/places.ts';
 import { MANIFEST } from './plugins/manifest.ts';
 import { setupOf, sourceItem } from './source/items.ts';

@@ -1,9 +1,9 @@
 import { textsOf, type Json } from '../model/json.ts';
 import { note } from '../model/notes/index.ts';
 import { SCOPES, type Scope } from '../model/scope.ts';
-import { fileMark } from '../semantics/item-ids.ts';
-import { parseSettings, type DeclaredSetting } from '../semantics/settings/index.ts';
-import type { DeclaredRule } from '../semantics/settings/rules.ts';
+import { fileMark } from './rules/item-ids.ts';
+import { parseSettings, type DeclaredSetting } from './rules/settings/index.ts';
+import type { DeclaredRule } from './rules/settings/rules.ts';
 import { addHooks } from './hooks/index.ts';
 import { readJson } from './source/files.ts';
 import { isRepeated, recordLost, recordUnloaded, setupOf, sourceItem } from './source/items.ts';

@@ -1,7 +1,7 @@
 import { sep } from 'node:path';
 import { objectAt, textsOf, type JsonObject } from '../model/json.ts';
 import type { Project } from '../model/places.ts';
-import { stateFingerprint } from '../semantics/fingerprints.ts';
+import { stateFingerprint } from './rules/fingerprints.ts';
 import { mainRootOf } from './folders.ts';
 import { addSetting } from './settings.ts';
 import { readText } from './source/files.ts';

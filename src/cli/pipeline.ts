@@ -1,16 +1,23 @@
 // One project, from what was read to its plan. Only this layer may import all the steps, so here they are put in order.
 import type { ConvertedScope } from '../convert/converter.ts';
 import { NO_OTHER_PROJECTS, type OtherProjects } from '../convert/layouts/neighbours.ts';
-import { completedOutputs, convertScopes, flagHints, reportPathOf, yieldedBy } from '../convert/scopes.ts';
-import type { ProjectContext, ScopeConversion } from '../convert/scopes.ts';
+import {
+  completedOutputs,
+  convertScopes,
+  flagHints,
+  reportPathOf,
+  yieldedBy,
+  type ProjectContext,
+  type ScopeConversion,
+} from '../convert/scopes.ts';
 import type { Plan, Wanted } from '../model/plan.ts';
 import type { RunRequest, ScopeReading } from '../model/request.ts';
-import { nothingWanted, wantedOf } from '../plan/wanted.ts';
+import { nothingWanted, wantedOf } from '../sync/plan/wanted.ts';
 import { reportExtras } from '../report/extras.ts';
 import { withheldHints } from '../report/kept-out.ts';
 import { markdownReport } from '../report/markdown.ts';
 import { maskItems, secretsOf } from '../report/mask.ts';
-import { quoteForShell } from '../semantics/shell/index.ts';
+import { quoteForShell } from '../claude/rules/shell/index.ts';
 import { machineHints } from '../sync/hints.ts';
 import type { Destination } from '../sync/index.ts';
 import { refuseLostSources } from '../sync/lost-sources.ts';

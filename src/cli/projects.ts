@@ -5,7 +5,7 @@ import { byScope, convertScopes } from '../convert/scopes.ts';
 import { inPackage, wayBetween } from '../model/packages.ts';
 import { isCommittable, type Plan } from '../model/plan.ts';
 import type { RunProject, RunRequest } from '../model/request.ts';
-import { joinPlans } from '../plan/packages.ts';
+import { joinPlans } from '../sync/plan/packages.ts';
 import { projectsToConvert, projectsToUndo, unusedPatterns } from '../sync/projects.ts';
 import { writeProjects, type PlannedProject } from '../sync/write-projects.ts';
 import { warn } from './console.ts';

@@ -1,8 +1,8 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { resolved } from '../host/links.ts';
-import { findPlaces } from '../host/places.ts';
-import { ancestorsOf, relativePath } from '../host/source-paths.ts';
+import { resolved } from '../base/links.ts';
+import { findPlaces } from '../base/places.ts';
+import { ancestorsOf, relativePath } from '../base/source-paths.ts';
 import { UserError } from '../model/errors.ts';
 import { isReportPath } from '../model/layout.ts';
 import { givenOptions, REPORT_PATH_RULE } from '../model/options.ts';

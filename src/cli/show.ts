@@ -1,4 +1,4 @@
-import { fromHome } from '../host/source-paths.ts';
+import { fromHome } from '../base/source-paths.ts';
 import { givenOptions } from '../model/options.ts';
 import { isLeftBehind } from '../model/outcome.ts';
 import { idFromOutside } from '../model/packages.ts';
@@ -10,7 +10,7 @@ import { masker } from '../report/mask.ts';
 import { diffSection } from '../report/terminal/changes.ts';
 import { hasConflicts, type CommandRun } from '../report/terminal/next-steps.ts';
 import type { Screen } from '../report/terminal/screen.ts';
-import { quoteForShell } from '../semantics/shell/index.ts';
+import { quoteForShell } from '../claude/rules/shell/index.ts';
 import { print, screenFor } from './console.ts';
 import type { Flags } from './flags.ts';
 import { withRealCodexHome } from '../report/codex-home.ts';

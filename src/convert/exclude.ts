@@ -5,7 +5,7 @@ import { note, type NoteCode } from '../model/notes/index.ts';
 import type { Exclusions } from '../model/options.ts';
 import type { Hint } from '../model/plan.ts';
 import { sourceItemsOf, filterSourceItems, type Hook, type ScopeSetup } from '../model/setup.ts';
-import { hookMark, idMatcher, takenIds } from '../semantics/item-ids.ts';
+import { hookMark, idMatcher, takenIds } from '../claude/rules/item-ids.ts';
 
 /**
  * The exclusions to keep: the remembered ones and the `given` patterns, with the hook that each plain id means. One

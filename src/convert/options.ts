@@ -3,7 +3,7 @@ import { OPTION_ROWS, withFlags, type Options } from '../model/options.ts';
 import type { RememberedScope, RunRequest, SettledOptions } from '../model/request.ts';
 import type { Scope } from '../model/scope.ts';
 import { sourceItemsOf, type ScopeSetup, type Setup } from '../model/setup.ts';
-import { idMatcher, type ExcludedHooks } from '../semantics/item-ids.ts';
+import { idMatcher, type ExcludedHooks } from '../claude/rules/item-ids.ts';
 import { settleExclusions } from './exclude.ts';
 import { grantNow } from './grants/snapshot.ts';
 import { personAlsoReadsAgentsMd } from './instructions/route.ts';

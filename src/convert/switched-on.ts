@@ -1,8 +1,8 @@
 import { isConverted } from '../model/outcome.ts';
 import type { SwitchedOn, Trust } from '../model/plan.ts';
 import type { McpServer } from '../model/setup.ts';
-import { hookLabel } from '../semantics/settings/hook-names.ts';
-import { inlineShellCommands } from '../semantics/template.ts';
+import { hookLabel } from '../claude/rules/settings/hook-names.ts';
+import { inlineShellCommands } from '../claude/rules/template.ts';
 import type { ConvertedScope } from './converter.ts';
 
 /** Every command and server that the trust granted in this run lets Codex start. */

@@ -11,8 +11,9 @@ import {
   sortedItems,
   TOPIC_TITLES,
   VERDICT_TOPICS,
+  type Finding,
+  type FindingGroup,
 } from './findings.ts';
-import type { Finding, FindingGroup } from './findings.ts';
 import { explanation, itemFolds, snippetLines } from './markdown-items.ts';
 import { code, divider, document, folded, plain } from './markdown-text.ts';
 import { isGuardLimit, PLUGIN_VERDICTS, pluginVerdicts, subjectOf, verdictOf, type VerdictLine } from './verdict.ts';

@@ -9,7 +9,7 @@ import { isGuardEvent, isGuardRule } from '../model/guard.ts';
 import { codexEventsOf } from '../model/hook-events.ts';
 import type { TableHook } from '../model/table/hooks.ts';
 import type { Table } from '../model/table/index.ts';
-import { isToolEvent, matchesTool } from '../semantics/hook-matcher.ts';
+import { isToolEvent, matchesTool } from '../claude/rules/hook-matcher.ts';
 import { knownStartUpOutput } from './account-shell.ts';
 import { isDebugging } from './debug.ts';
 import { takeVariable } from './environment.ts';

@@ -4,7 +4,7 @@ import { readFileSync, writeSync } from 'node:fs';
 import { ENTRY_VARIABLE, REFUSAL_CODE, type EntryKind } from '../model/entry-protocol.ts';
 import { messageOf } from '../model/errors.ts';
 import type { CodexEvent } from '../model/codex-events.ts';
-import { verdictOf } from '../semantics/hook-verdict.ts';
+import { verdictOf } from '../claude/rules/hook-verdict.ts';
 import { codexAnswer } from './answer.ts';
 import { withBundledAgents } from './bundles/agents.ts';
 import { bundleAround, openWithBundles } from './bundles/open.ts';

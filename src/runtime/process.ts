@@ -1,7 +1,7 @@
 import type * as ChildProcesses from 'node:child_process';
 import type { Readable } from 'node:stream';
 import { messageOf } from '../model/errors.ts';
-import type { HookResult } from '../semantics/hook-answer.ts';
+import type { HookResult } from '../claude/rules/hook-answer.ts';
 
 export type Environment = Record<string, string | undefined>;
 type Spawn = typeof ChildProcesses.spawn;

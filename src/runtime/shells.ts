@@ -1,7 +1,7 @@
 // Which shell runs a hook's command, as Claude Code chooses it.
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import type { HookResult } from '../semantics/hook-answer.ts';
+import type { HookResult } from '../claude/rules/hook-answer.ts';
 import { IS_WINDOWS, type Environment } from './process.ts';
 
 export interface ShellProgram {

@@ -1,9 +1,9 @@
 // After a run has written, it tells the runtime: what waited for `apply` has been taken in, and from which sources.
 import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { gitFolderOf, headIfChanged } from '../host/git-head.ts';
-import { textAt } from '../host/lenient-disk.ts';
-import { ancestorsOf, isWithin, relativePath } from '../host/source-paths.ts';
+import { gitFolderOf, headIfChanged } from '../base/git-head.ts';
+import { textAt } from '../base/lenient-disk.ts';
+import { ancestorsOf, isWithin, relativePath } from '../base/source-paths.ts';
 import {
   appliedRecordInHome,
   appliedRecordName,

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import { textAt } from '../host/lenient-disk.ts';
-import { absolutePathOf } from '../host/output-disk.ts';
+import { textAt } from '../base/lenient-disk.ts';
+import { absolutePathOf } from '../base/output-disk.ts';
 import { EJECTED_VERSION, ejectedRecordOf, type EjectedRecord } from '../model/ejection.ts';
 import { UserError } from '../model/errors.ts';
 import type { JsonObject } from '../model/json.ts';

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { hooksSwitchedOff } from '../codex/hooks-feature.ts';
 import { parseToml } from '../codex/toml.ts';
-import { bareRepositoryAround } from '../host/bare-repository.ts';
-import { installedVersions } from '../host/codex-process.ts';
-import { textAt } from '../host/lenient-disk.ts';
-import { ancestorsOf, isWithin } from '../host/source-paths.ts';
+import { bareRepositoryAround } from '../base/bare-repository.ts';
+import { installedVersions } from '../base/codex-process.ts';
+import { textAt } from '../base/lenient-disk.ts';
+import { ancestorsOf, isWithin } from '../base/source-paths.ts';
 import type { HookObstacle } from '../model/hook-obstacle.ts';
 import type { JsonObject } from '../model/json.ts';
 import { codexSystemFolder } from '../model/managed.ts';
@@ -14,7 +14,7 @@ import type { Wanted } from '../model/plan.ts';
 import { SCOPES } from '../model/scope.ts';
 import { servesWorktree } from '../model/table/follows.ts';
 import { isCodexTooOld, UPGRADE_CODEX } from '../model/version.ts';
-import { asText } from '../plan/content.ts';
+import { asText } from './plan/content.ts';
 
 const SYSTEM_FOLDER = codexSystemFolder(process.platform, process.env);
 const ASK_ADMINISTRATOR = 'Ask whoever manages this machine to allow hooks.';

@@ -1,4 +1,4 @@
-import { commit, type Transaction } from '../host/write.ts';
+import { commit, type Transaction } from '../base/write.ts';
 import { UserError } from '../model/errors.ts';
 import type { Existing } from '../model/existing.ts';
 import type { Item } from '../model/item.ts';
@@ -9,8 +9,8 @@ import type { Change, Plan, Wanted } from '../model/plan.ts';
 import type { Scope } from '../model/scope.ts';
 import type { ScopeSetup } from '../model/setup.ts';
 import type { ToolConfigs } from '../model/tool-configs.ts';
-import { changedSinceLock, withItemsBehind } from '../plan/changed-items.ts';
-import { planChanges } from '../plan/index.ts';
+import { changedSinceLock, withItemsBehind } from './plan/changed-items.ts';
+import { planChanges } from './plan/index.ts';
 import { keysOfOtherSide } from './merges.ts';
 import { recover } from './recover.ts';
 import { readOutputState, type OutputState } from './state.ts';
@@ -19,7 +19,7 @@ import { readToolConfigs } from './tool-configs.ts';
 import { transactionOf, withPackages, type PackageTransaction } from './transaction.ts';
 import { withTrust } from './trust.ts';
 
-export { withRunLock } from '../host/run-lock.ts';
+export { withRunLock } from '../base/run-lock.ts';
 
 interface PlanOptions {
   force?: boolean;

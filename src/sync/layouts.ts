@@ -1,9 +1,9 @@
 // What earlier runs remembered about the shape of a project: whether it is private, and which packages it covers.
 import { join } from 'node:path';
-import { bareRepositoryAround } from '../host/bare-repository.ts';
-import { resolved } from '../host/links.ts';
-import { ancestorsOf, isWithin, relativePath } from '../host/source-paths.ts';
-import { repositoryOf, sameRepository } from '../host/source-repository.ts';
+import { bareRepositoryAround } from '../base/bare-repository.ts';
+import { resolved } from '../base/links.ts';
+import { ancestorsOf, isWithin, relativePath } from '../base/source-paths.ts';
+import { repositoryOf, sameRepository } from '../base/source-repository.ts';
 import { unique } from '../model/collections.ts';
 import { UserError } from '../model/errors.ts';
 import { isSafePath, layoutOf } from '../model/layout.ts';

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { resolved } from '../host/links.ts';
-import { absolutePathOf } from '../host/output-disk.ts';
-import { findGitRoot } from '../host/places.ts';
-import { realDisk } from '../host/source-disk.ts';
-import { isWithin, shownPath } from '../host/source-paths.ts';
-import { Repository, repositoryOf } from '../host/source-repository.ts';
+import { resolved } from '../base/links.ts';
+import { absolutePathOf } from '../base/output-disk.ts';
+import { findGitRoot } from '../base/places.ts';
+import { realDisk } from '../base/source-disk.ts';
+import { isWithin, shownPath } from '../base/source-paths.ts';
+import { Repository, repositoryOf } from '../base/source-repository.ts';
 import type { PluginCollection } from '../model/bundle.ts';
 import { unique } from '../model/collections.ts';
 import { foldersAbove } from '../model/disk.ts';

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { entriesAt, textAt } from '../host/lenient-disk.ts';
-import { absolutePathOf } from '../host/output-disk.ts';
-import { ancestorsOf } from '../host/source-paths.ts';
+import { entriesAt, textAt } from '../base/lenient-disk.ts';
+import { absolutePathOf } from '../base/output-disk.ts';
+import { ancestorsOf } from '../base/source-paths.ts';
 import { objectAt, type JsonObject } from '../model/json.ts';
 import { LOCAL_OUTPUTS, localFolderName, localLayout } from '../model/layout.ts';
 import { PROJECT_FILE, type Places } from '../model/places.ts';

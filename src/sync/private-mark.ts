@@ -2,9 +2,9 @@
 // all else that a run writes, goes after it, and moves with the project.
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { textAt } from '../host/lenient-disk.ts';
-import { causeOf } from '../host/source-disk.ts';
-import { repositoryOf } from '../host/source-repository.ts';
+import { textAt } from '../base/lenient-disk.ts';
+import { causeOf } from '../base/source-disk.ts';
+import { repositoryOf } from '../base/source-repository.ts';
 import { UserError } from '../model/errors.ts';
 import { gitDirOf } from '../model/git-folders.ts';
 import { shortHash } from '../model/layout.ts';

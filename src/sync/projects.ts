@@ -1,6 +1,6 @@
 // Which projects one run covers: the one that the command line names, and its packages.
 import { join } from 'node:path';
-import { relativePath } from '../host/source-paths.ts';
+import { relativePath } from '../base/source-paths.ts';
 import { unique } from '../model/collections.ts';
 import { inPackage, isAtOrBelow, patternsInPackage, wayBetween } from '../model/packages.ts';
 import type { Project } from '../model/places.ts';

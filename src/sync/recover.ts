@@ -2,10 +2,10 @@ import { isGenerated } from '../codex/skills.ts';
 import type { Existing } from '../model/existing.ts';
 import type { Output } from '../model/output.ts';
 import type { Scope } from '../model/scope.ts';
-import { asText } from '../plan/content.ts';
-import { isReport } from '../plan/files.ts';
-import { planChanges } from '../plan/index.ts';
-import { parseLock } from '../plan/lock.ts';
+import { asText } from './plan/content.ts';
+import { isReport } from './plan/files.ts';
+import { planChanges } from './plan/index.ts';
+import { parseLock } from './plan/lock.ts';
 import type { OutputState } from './state.ts';
 
 interface Recovery {

@@ -1,15 +1,15 @@
 import { join } from 'node:path';
-import { commitOf, filesChangedSince, forkPoint, textInCommit } from '../host/git-history.ts';
-import { textAt } from '../host/lenient-disk.ts';
+import { commitOf, filesChangedSince, forkPoint, textInCommit } from '../base/git-history.ts';
+import { textAt } from '../base/lenient-disk.ts';
 import type { ChangedItem } from '../model/changed-item.ts';
 import { UserError } from '../model/errors.ts';
 import { layoutOf } from '../model/layout.ts';
 import { fromOutside } from '../model/packages.ts';
 import type { Plan } from '../model/plan.ts';
-import { changedItems, itemStates } from '../plan/changed-items.ts';
-import { asText } from '../plan/content.ts';
-import { parseLock } from '../plan/lock.ts';
-import { changedItemFromOutside } from '../plan/packages.ts';
+import { changedItems, itemStates } from './plan/changed-items.ts';
+import { asText } from './plan/content.ts';
+import { parseLock } from './plan/lock.ts';
+import { changedItemFromOutside } from './plan/packages.ts';
 
 /** A project or one of its packages. */
 interface PlannedFolder {

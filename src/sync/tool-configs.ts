@@ -1,14 +1,14 @@
 import { isUtf8 } from 'node:buffer';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { textAt } from '../host/lenient-disk.ts';
-import { ancestorsOf, isWithin, relativePath } from '../host/source-paths.ts';
-import { repositoryOf } from '../host/source-repository.ts';
+import { textAt } from '../base/lenient-disk.ts';
+import { ancestorsOf, isWithin, relativePath } from '../base/source-paths.ts';
+import { repositoryOf } from '../base/source-repository.ts';
 import type { OutputDisk } from '../model/disk.ts';
 import { LIST_MARKERS } from '../model/output.ts';
 import type { Project } from '../model/places.ts';
 import { TOOL_CONFIG_NAME, TOOL_FILE_MARK, TOOL_FILES, type ToolConfigs } from '../model/tool-configs.ts';
-import { asText } from '../plan/content.ts';
+import { asText } from './plan/content.ts';
 
 const OUR_BLOCK = new RegExp(`^# cc2codex:start[^]*^${LIST_MARKERS.end}`, 'm');
 

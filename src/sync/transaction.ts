@@ -1,4 +1,4 @@
-import type { Transaction } from '../host/write.ts';
+import type { Transaction } from '../base/write.ts';
 import { groupBy, unique } from '../model/collections.ts';
 import { foldersAbove } from '../model/disk.ts';
 import { programsOf, type OutputPath } from '../model/layout.ts';
@@ -6,9 +6,9 @@ import { fromOutside } from '../model/packages.ts';
 import type { Change } from '../model/plan.ts';
 import { type Scope, SCOPES } from '../model/scope.ts';
 import { TOOL_FILES } from '../model/tool-configs.ts';
-import { asText } from '../plan/content.ts';
-import { changeFromOutside, inTurn } from '../plan/packages.ts';
-import { journalLine } from '../plan/record.ts';
+import { asText } from './plan/content.ts';
+import { changeFromOutside, inTurn } from './plan/packages.ts';
+import { journalLine } from './plan/record.ts';
 import type { OutputState } from './state.ts';
 
 /** Orders the changes so that, wherever a run is killed, no entry or server points at a program that is not there. */

@@ -1,5 +1,5 @@
-import { resolved } from '../host/links.ts';
-import { absolutePathOf } from '../host/output-disk.ts';
+import { resolved } from '../base/links.ts';
+import { absolutePathOf } from '../base/output-disk.ts';
 import { groupBy } from '../model/collections.ts';
 import type { HookObstacle } from '../model/hook-obstacle.ts';
 import { type Layout, layoutOf, type OutputPath } from '../model/layout.ts';

@@ -1,8 +1,8 @@
 import { dirname, join } from 'node:path';
 import * as z from 'zod/mini';
-import type { AppServer } from '../host/codex-process.ts';
-import { textAt } from '../host/lenient-disk.ts';
-import { type ScriptedModel, withScriptedModel } from '../host/scripted-model.ts';
+import type { AppServer } from '../base/codex-process.ts';
+import { textAt } from '../base/lenient-disk.ts';
+import { type ScriptedModel, withScriptedModel } from '../base/scripted-model.ts';
 import { DRILL_MODEL, DRILL_REFUSAL } from '../model/drill.ts';
 import type { JsonObject } from '../model/json.ts';
 import type { Check } from '../model/verification.ts';

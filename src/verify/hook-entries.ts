@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { textAt } from '../host/lenient-disk.ts';
-import { resolved } from '../host/links.ts';
+import { textAt } from '../base/lenient-disk.ts';
+import { resolved } from '../base/links.ts';
 import { layoutOf } from '../model/layout.ts';
 import type { HookEntryOutput } from '../model/output.ts';
 import { servesWorktree } from '../model/table/follows.ts';

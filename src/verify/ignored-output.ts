@@ -1,4 +1,4 @@
-import { ignoredPaths } from '../host/git.ts';
+import { ignoredPaths } from '../base/git.ts';
 import { unique } from '../model/collections.ts';
 import type { OutputPath } from '../model/layout.ts';
 import type { Places } from '../model/places.ts';

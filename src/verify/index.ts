@@ -1,4 +1,4 @@
-import { type Codex, withCodex } from '../host/codex-process.ts';
+import { type Codex, withCodex } from '../base/codex-process.ts';
 import { messageOf, UserError } from '../model/errors.ts';
 import { isLeftBehind } from '../model/outcome.ts';
 import { layoutOf } from '../model/layout.ts';

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { valueAt } from '../codex/toml.ts';
-import { resolved } from '../host/links.ts';
-import { absolutePathOf } from '../host/output-disk.ts';
+import { resolved } from '../base/links.ts';
+import { absolutePathOf } from '../base/output-disk.ts';
 import { codexEventsOf } from '../model/hook-events.ts';
 import type { Item } from '../model/item.ts';
 import type { OutputPath } from '../model/layout.ts';

@@ -1,7 +1,7 @@
 // Codex sends a model's name as it is, so a wrong one in `--model` shows only when an agent fails.
 import * as z from 'zod/mini';
 import { parseToml } from '../codex/toml.ts';
-import type { AppServer } from '../host/codex-process.ts';
+import type { AppServer } from '../base/codex-process.ts';
 import { unique } from '../model/collections.ts';
 import type { Options } from '../model/options.ts';
 import type { FileOutput } from '../model/output.ts';

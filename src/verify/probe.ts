@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { $ZodError } from 'zod/v4/core';
-import type { AppServer } from '../host/codex-process.ts';
+import type { AppServer } from '../base/codex-process.ts';
 import { messageOf } from '../model/errors.ts';
 import type { JsonObject } from '../model/json.ts';
 import type { Problem } from '../model/verification.ts';

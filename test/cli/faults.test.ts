@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { chmodSync, cpSync, readdirSync, rmSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { stagedName } from '../../src/host/staging.ts';
-import { contentHash } from '../../src/plan/content.ts';
+import { stagedName } from '../../src/base/staging.ts';
+import { contentHash } from '../../src/sync/plan/content.ts';
 import { CLI, ROOT } from '../support/binaries.mjs';
 import { hooks, SETUP, skill, THEIRS } from '../support/claude-files.ts';
 import { project } from '../support/project.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { idMatcher } from '../../src/semantics/item-ids.ts';
+import { idMatcher } from '../../src/claude/rules/item-ids.ts';
 import { hooks, markdown, on } from '../parity/kit.mjs';
 import { project } from '../support/project.ts';
 

@@ -5,7 +5,7 @@ import { conditionHolds, refusal } from '../../src/runtime/guards/index.ts';
 import { hitsOf } from '../../src/runtime/guards/rules.ts';
 import { withoutSteering } from '../../src/runtime/guards/steering.ts';
 import { actionOf } from '../../src/runtime/tools/index.ts';
-import { verdictOf } from '../../src/semantics/hook-verdict.ts';
+import { verdictOf } from '../../src/claude/rules/hook-verdict.ts';
 import { project } from '../support/project.ts';
 import { listed, shellCall, toolEvent } from '../support/tool-event.ts';
 

@@ -11,8 +11,8 @@ import {
   parseRule,
   pathMatcher,
   prefixOf,
-} from '../../src/semantics/permissions/index.ts';
-import { filesOf, parseShell, quoteForShell } from '../../src/semantics/shell/index.ts';
+} from '../../src/claude/rules/permissions/index.ts';
+import { filesOf, parseShell, quoteForShell } from '../../src/claude/rules/shell/index.ts';
 
 const from = (...parts) => fc.string({ unit: fc.constantFrom(...parts), maxLength: 12 });
 const word = fc.stringMatching(/^[a-z]{1,5}$/);

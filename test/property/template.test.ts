@@ -4,9 +4,9 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { instructionsOf, roleFile } from '../../src/codex/agents.ts';
 import { skillFile, typeableName } from '../../src/codex/skills.ts';
-import { splitWords } from '../../src/semantics/template-arguments.ts';
-import { argumentPlaceholders, placeholderSpellings } from '../../src/semantics/template.ts';
-import { bindCommand } from '../../src/semantics/template-shell.ts';
+import { splitWords } from '../../src/claude/rules/template-arguments.ts';
+import { argumentPlaceholders, placeholderSpellings } from '../../src/claude/rules/template.ts';
+import { bindCommand } from '../../src/claude/rules/template-shell.ts';
 import { textOf } from '../support/arbitraries.ts';
 
 const TRICKY = ["'", '"', '`', '\\', ' ', '\n', ';', '$(echo x)', '$1', '*', '#', '(', ')', 'END', 'é', '!', '${', '}'];

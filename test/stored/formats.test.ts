@@ -4,7 +4,7 @@
 import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { LOCK_FORMAT } from '../../src/plan/lock.ts';
+import { LOCK_FORMAT } from '../../src/sync/plan/lock.ts';
 import { ROOT } from '../support/binaries.mjs';
 import { project } from '../support/project.ts';
 import { shellCall, withEntries } from '../support/runtime.ts';

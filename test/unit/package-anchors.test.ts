@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { anchoredAt } from '../../src/runtime/follow/setups.ts';
-import { parseRule } from '../../src/semantics/permissions/index.ts';
-import { namedPath } from '../../src/semantics/permissions/paths.ts';
+import { parseRule } from '../../src/claude/rules/permissions/index.ts';
+import { namedPath } from '../../src/claude/rules/permissions/paths.ts';
 
 test.each([
   ['/a/repo', '/a/repo/pkg/key'],

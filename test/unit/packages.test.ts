@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { patternsInPackage } from '../../src/model/packages.ts';
-import { inTurn } from '../../src/plan/packages.ts';
+import { inTurn } from '../../src/sync/plan/packages.ts';
 
 test.each([
   ['skill/apps/web/ship', ['skill/ship']],

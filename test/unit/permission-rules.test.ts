@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { inlineShellRefusal } from '../../src/runtime/approvals/index.ts';
 import { conditionHolds, refusal } from '../../src/runtime/guards/index.ts';
 import { actionOf } from '../../src/runtime/tools/index.ts';
-import { matchesPaths, parseRule } from '../../src/semantics/permissions/index.ts';
+import { matchesPaths, parseRule } from '../../src/claude/rules/permissions/index.ts';
 import { project } from '../support/project.ts';
 import { CONDITION_CASES, CONDITIONS, DENY_CASES, READ_ONLY_CASES } from '../support/rule-cases.ts';
 import { listed, patchCall, shellCall, toolEvent } from '../support/tool-event.ts';

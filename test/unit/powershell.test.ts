@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { conditionHolds, refusal } from '../../src/runtime/guards/index.ts';
 import { actionOf } from '../../src/runtime/tools/index.ts';
-import { parseRule, pathMatcher } from '../../src/semantics/permissions/index.ts';
-import { filesOf, parseCommandLine } from '../../src/semantics/shell/index.ts';
+import { parseRule, pathMatcher } from '../../src/claude/rules/permissions/index.ts';
+import { filesOf, parseCommandLine } from '../../src/claude/rules/shell/index.ts';
 import { project } from '../support/project.ts';
 import { listed, shellCall, toolEvent } from '../support/tool-event.ts';
 

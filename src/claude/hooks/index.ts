@@ -1,9 +1,9 @@
 import { isJsonObject, type JsonObject } from '../../model/json.ts';
 import { note } from '../../model/notes/index.ts';
 import type { Hook } from '../../model/setup.ts';
-import { hookLabel, hookSlug } from '../../semantics/settings/hook-names.ts';
-import { fatalProblem, parseHooks, type DeclaredHooks } from '../../semantics/settings/hooks.ts';
-import { inventedVariables, scriptMentions } from '../../semantics/settings/script-mentions.ts';
+import { hookLabel, hookSlug } from '../rules/settings/hook-names.ts';
+import { fatalProblem, parseHooks, type DeclaredHooks } from '../rules/settings/hooks.ts';
+import { inventedVariables, scriptMentions } from '../rules/settings/script-mentions.ts';
 import { isRepeated, qualified, recordUnloaded, setupOf, sourceItem } from '../source/items.ts';
 import { displayPath, type SourceFile } from '../source/origin.ts';
 import { locateScripts } from './scripts.ts';

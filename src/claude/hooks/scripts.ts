@@ -1,8 +1,8 @@
 import { isAbsolute, join } from 'node:path';
-import { isWithin } from '../../host/source-paths.ts';
+import { isWithin } from '../../base/source-paths.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { HookScript } from '../../model/setup.ts';
-import { ROOTS, type ScriptMention } from '../../semantics/settings/script-mentions.ts';
+import { ROOTS, type ScriptMention } from '../rules/settings/script-mentions.ts';
 import { contentOf, keptText } from '../source/files.ts';
 import { LIMITS } from '../source/limits.ts';
 import { displayPath, find, type SourceFile } from '../source/origin.ts';

@@ -1,6 +1,6 @@
 import { sep } from 'node:path';
 import picomatch from 'picomatch';
-import { relativePath } from '../../host/source-paths.ts';
+import { relativePath } from '../../base/source-paths.ts';
 import { textsOf } from '../../model/json.ts';
 import type { Scope } from '../../model/scope.ts';
 import { valuesOf, type SettingsFile } from '../settings.ts';

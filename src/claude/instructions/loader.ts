@@ -1,10 +1,10 @@
 import { basename, dirname, extname, join, resolve } from 'node:path';
-import { isWithin, relativePath } from '../../host/source-paths.ts';
+import { isWithin, relativePath } from '../../base/source-paths.ts';
 import { unique } from '../../model/collections.ts';
 import { note } from '../../model/notes/index.ts';
 import { SCOPES } from '../../model/scope.ts';
 import type { Instruction } from '../../model/setup.ts';
-import { parseInstructionText, withoutOurBlock } from '../../semantics/instruction-text.ts';
+import { parseInstructionText, withoutOurBlock } from '../rules/instruction-text.ts';
 import { frontmatterNotes } from '../components/markdown.ts';
 import type { SettingsFile } from '../settings.ts';
 import { readMarkdown } from '../source/files.ts';

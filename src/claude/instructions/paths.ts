@@ -1,6 +1,6 @@
 import { unique } from '../../model/collections.ts';
 import { textsOf, type Json } from '../../model/json.ts';
-import { expandBraces } from '../../semantics/wildcards.ts';
+import { expandBraces } from '../rules/wildcards.ts';
 import { LIMITS, type ReadProblem } from '../source/limits.ts';
 
 /** A rule's `paths` as plain patterns. Undefined when the rule applies everywhere. */

@@ -1,7 +1,7 @@
 // Reads the plugins of one folder for `bundle`, each as a setup of its own.
 import { basename, join, posix } from 'node:path';
-import { objectionToContent } from '../../host/copy-gate.ts';
-import { relativePath } from '../../host/source-paths.ts';
+import { objectionToContent } from '../../base/copy-gate.ts';
+import { relativePath } from '../../base/source-paths.ts';
 import type { CollectedPlugin, PluginCollection } from '../../model/bundle.ts';
 import { UserError } from '../../model/errors.ts';
 import type { Generated } from '../../model/generated.ts';
@@ -11,7 +11,7 @@ import { note, type Note } from '../../model/notes/index.ts';
 import type { Places } from '../../model/places.ts';
 import { SCOPES } from '../../model/scope.ts';
 import { sourceItemsOf } from '../../model/setup.ts';
-import { separateIds, type ExcludedHooks } from '../../semantics/item-ids.ts';
+import { separateIds, type ExcludedHooks } from '../rules/item-ids.ts';
 import { contentOf, readJson } from '../source/files.ts';
 import { recordLost } from '../source/items.ts';
 import { LIMITS } from '../source/limits.ts';

@@ -1,10 +1,10 @@
 // The copies that `--plugin` makes. A project's holds only what passes the gate, and its owner gets a whole one beside it.
 import { basename, join, resolve } from 'node:path';
-import { objectionToContent } from '../../host/copy-gate.ts';
-import { literalPattern } from '../../host/ignore-rules.ts';
-import { realDisk } from '../../host/source-disk.ts';
-import { isWithin, relativePath } from '../../host/source-paths.ts';
-import { repositoryOf } from '../../host/source-repository.ts';
+import { objectionToContent } from '../../base/copy-gate.ts';
+import { literalPattern } from '../../base/ignore-rules.ts';
+import { realDisk } from '../../base/source-disk.ts';
+import { isWithin, relativePath } from '../../base/source-paths.ts';
+import { repositoryOf } from '../../base/source-repository.ts';
 import { compareText, sortedBy, unique } from '../../model/collections.ts';
 import { foldersAbove } from '../../model/disk.ts';
 import { UserError } from '../../model/errors.ts';

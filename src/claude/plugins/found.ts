@@ -2,8 +2,8 @@
 import { nonEmptyText, objectAt, type JsonObject } from '../../model/json.ts';
 import { note } from '../../model/notes/index.ts';
 import { SCOPES, type Scope } from '../../model/scope.ts';
-import { syncedFolders } from '../../semantics/fingerprints.ts';
-import { SKILLS_MARKETPLACE, SYNCED_MARKETPLACE } from '../../semantics/settings/plugin-switches.ts';
+import { syncedFolders } from '../rules/fingerprints.ts';
+import { SKILLS_MARKETPLACE, SYNCED_MARKETPLACE } from '../rules/settings/plugin-switches.ts';
 import { valuesOf, type SettingsFile } from '../settings.ts';
 import { readJson } from '../source/files.ts';
 import { recordUnloaded } from '../source/items.ts';

@@ -1,9 +1,9 @@
 // The one `.gitignore` of a plugin's copy. A `!` line there would override the rules of the repository around it, so
 // the plugin's rules travel without theirs, and only the files that were copied are let through again, each by name.
 import { posix } from 'node:path';
-import { literalPattern, rulesOf } from '../../host/ignore-rules.ts';
-import { isWithin, relativePath } from '../../host/source-paths.ts';
-import type { Repository } from '../../host/source-repository.ts';
+import { literalPattern, rulesOf } from '../../base/ignore-rules.ts';
+import { isWithin, relativePath } from '../../base/source-paths.ts';
+import type { Repository } from '../../base/source-repository.ts';
 import { unique } from '../../model/collections.ts';
 import { foldersAbove } from '../../model/disk.ts';
 import { LITTER } from '../source/tree.ts';

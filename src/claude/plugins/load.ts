@@ -2,16 +2,24 @@ import { unique } from '../../model/collections.ts';
 import { isJsonObject, listOf, nonEmptyText, type JsonObject } from '../../model/json.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Plugin, TreeFile } from '../../model/setup.ts';
-import { fatalProblem, parseHooks, type DeclaredHooks } from '../../semantics/settings/hooks.ts';
-import { SKILLS_MARKETPLACE } from '../../semantics/settings/plugin-switches.ts';
+import { fatalProblem, parseHooks, type DeclaredHooks } from '../rules/settings/hooks.ts';
+import { SKILLS_MARKETPLACE } from '../rules/settings/plugin-switches.ts';
 import { addHooks } from '../hooks/index.ts';
 import { readJson } from '../source/files.ts';
 import { claimName, recordLost, recordUnloaded, setupOf, sourceItem } from '../source/items.ts';
 import { displayPath, find, type SourceFile } from '../source/origin.ts';
 import { readTree, treeNotes } from '../source/tree.ts';
 import { subjectByPath } from '../source/walk.ts';
-import { COMPONENT_KEYS, MANIFEST, declaredParts, dependenciesOf, manifestProblem } from './manifest.ts';
-import { optionsOf, otherPartsOf, type Declaration } from './manifest.ts';
+import {
+  COMPONENT_KEYS,
+  MANIFEST,
+  declaredParts,
+  dependenciesOf,
+  manifestProblem,
+  optionsOf,
+  otherPartsOf,
+  type Declaration,
+} from './manifest.ts';
 import { declaredPaths, distinct, readParts } from './parts.ts';
 import { pluginSubject } from './switches.ts';
 

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { isWithin } from '../../host/source-paths.ts';
+import { isWithin } from '../../base/source-paths.ts';
 import { isJsonObject, listOf, nonEmptyText, objectAt, type Json, type JsonObject } from '../../model/json.ts';
 import { readJson } from '../source/files.ts';
 import { find, type Origin } from '../source/origin.ts';

@@ -1,8 +1,8 @@
 import { basename, dirname, join, resolve } from 'node:path';
-import { objectionToContent } from '../../host/copy-gate.ts';
-import { findGitRoot } from '../../host/places.ts';
-import { ancestorsOf, isWithin, relativePath } from '../../host/source-paths.ts';
-import { Repository } from '../../host/source-repository.ts';
+import { objectionToContent } from '../../base/copy-gate.ts';
+import { findGitRoot } from '../../base/places.ts';
+import { ancestorsOf, isWithin, relativePath } from '../../base/source-paths.ts';
+import { Repository } from '../../base/source-repository.ts';
 import { MARKETPLACE_FOLDER } from '../../model/bundle.ts';
 import { sortedBy } from '../../model/collections.ts';
 import { UserError } from '../../model/errors.ts';

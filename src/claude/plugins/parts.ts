@@ -1,5 +1,5 @@
 import { dirname, resolve } from 'node:path';
-import { isWithin } from '../../host/source-paths.ts';
+import { isWithin } from '../../base/source-paths.ts';
 import type { Kind } from '../../model/item.ts';
 import { isJsonObject, listOf, nonEmptyText, objectAt, pairsOf, textsOf, type Json } from '../../model/json.ts';
 import { note } from '../../model/notes/index.ts';

@@ -1,7 +1,7 @@
 import { pairsOf } from '../../model/json.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Scope } from '../../model/scope.ts';
-import { SKILLS_MARKETPLACE, SYNCED_MARKETPLACE, isSwitchedOn } from '../../semantics/settings/plugin-switches.ts';
+import { SKILLS_MARKETPLACE, SYNCED_MARKETPLACE, isSwitchedOn } from '../rules/settings/plugin-switches.ts';
 import type { SettingsFile } from '../settings.ts';
 import { recordUnloaded, type Subject } from '../source/items.ts';
 import type { SourceFile } from '../source/origin.ts';

@@ -1,7 +1,7 @@
 // The reader notes what it saw, so that the runtime can tell when Codex has an older copy.
 import { basename } from 'node:path';
-import { isWithin } from '../../host/source-paths.ts';
-import { ABSENT, SYNCED_LIST, fileFingerprint, folderFingerprint } from '../../semantics/fingerprints.ts';
+import { isWithin } from '../../base/source-paths.ts';
+import { ABSENT, SYNCED_LIST, fileFingerprint, folderFingerprint } from '../rules/fingerprints.ts';
 import type { Origin, SourceFile } from './origin.ts';
 
 /** The runtime reads them all again at each prompt. Settings and instructions come first. */

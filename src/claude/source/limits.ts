@@ -1,4 +1,4 @@
-import type { Fault } from '../../semantics/settings/schema.ts';
+import type { Fault } from '../rules/settings/schema.ts';
 
 const MIB = 1024 * 1024;
 

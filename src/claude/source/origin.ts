@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { objectionTo } from '../../host/copy-gate.ts';
-import { realDisk, type Disk, type DiskFile } from '../../host/source-disk.ts';
-import { repositoryOf, type Repository } from '../../host/source-repository.ts';
+import { objectionTo } from '../../base/copy-gate.ts';
+import { realDisk, type Disk, type DiskFile } from '../../base/source-disk.ts';
+import { repositoryOf, type Repository } from '../../base/source-repository.ts';
 import type { Objection } from '../../model/kept-out.ts';
 import type { Project } from '../../model/places.ts';
 import type { Scope } from '../../model/scope.ts';

@@ -1,5 +1,5 @@
-import { fromHome, isWithin, relativePath } from '../../host/source-paths.ts';
-import { repositoryOf } from '../../host/source-repository.ts';
+import { fromHome, isWithin, relativePath } from '../../base/source-paths.ts';
+import { repositoryOf } from '../../base/source-repository.ts';
 import type { Generated } from '../../model/generated.ts';
 import type { Withheld } from '../../model/kept-out.ts';
 import { layoutOf } from '../../model/layout.ts';

@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
-import type { Disk, DiskFile } from '../../host/source-disk.ts';
-import { isWithin } from '../../host/source-paths.ts';
+import type { Disk, DiskFile } from '../../base/source-disk.ts';
+import { isWithin } from '../../base/source-paths.ts';
 import { sortedBy } from '../../model/collections.ts';
 import { oneLine } from '../../model/item-id.ts';
 import { note, type Note } from '../../model/notes/index.ts';

@@ -1,8 +1,8 @@
 import { existsSync, statSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
-import { resolved } from '../../host/links.ts';
-import { findGitRoot, findPlaces } from '../../host/places.ts';
-import { ancestorsOf } from '../../host/source-paths.ts';
+import { resolved } from '../../base/links.ts';
+import { findGitRoot, findPlaces } from '../../base/places.ts';
+import { ancestorsOf } from '../../base/source-paths.ts';
 import { MARKETPLACE_FILE } from '../../model/bundle.ts';
 import { UserError } from '../../model/errors.ts';
 import type { Places } from '../../model/places.ts';
@@ -10,7 +10,7 @@ import { bundleView, installCommands, type BundleRun } from '../../report/bundle
 import { jsonDocument, planFields } from '../../report/json.ts';
 import { document } from '../../report/markdown-text.ts';
 import { hasConflicts } from '../../report/terminal/next-steps.ts';
-import { quoteForShell } from '../../semantics/shell/index.ts';
+import { quoteForShell } from '../../claude/rules/shell/index.ts';
 import { openBundleDestination } from '../../sync/bundle.ts';
 import { withRunLock } from '../../sync/index.ts';
 import { ignoredOutput } from '../../verify/ignored-output.ts';

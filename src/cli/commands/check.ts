@@ -1,10 +1,10 @@
 import { appendFileSync } from 'node:fs';
-import { repositoryOf } from '../../host/source-repository.ts';
+import { repositoryOf } from '../../base/source-repository.ts';
 import type { ChangedItem, Since } from '../../model/changed-item.ts';
 import { messageOf, UserError } from '../../model/errors.ts';
 import type { Places } from '../../model/places.ts';
 import type { Change, Plan } from '../../model/plan.ts';
-import { contentHash } from '../../plan/content.ts';
+import { contentHash } from '../../sync/plan/content.ts';
 import { annotations, jobSummary } from '../../report/github.ts';
 import { checkView } from '../../report/terminal/views.ts';
 import { changedSince } from '../../sync/since.ts';

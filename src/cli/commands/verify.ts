@@ -6,7 +6,7 @@ import { jsonDocument } from '../../report/json.ts';
 import { document } from '../../report/markdown-text.ts';
 import { masker } from '../../report/mask.ts';
 import { verifyFields, verifyView } from '../../report/verify.ts';
-import { literalCommands } from '../../semantics/shell/literal-commands.ts';
+import { literalCommands } from '../../claude/rules/shell/literal-commands.ts';
 import { ejectedProjects } from '../../sync/eject/index.ts';
 import { hookObstacles } from '../../sync/hook-obstacles.ts';
 import { verifyOutput } from '../../verify/index.ts';

@@ -4,7 +4,7 @@ import { scalarText } from '../../model/json.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Agent, ScopeSetup } from '../../model/setup.ts';
 import type { TableAgent } from '../../model/table/guards.ts';
-import { isMemoryOff } from '../../semantics/memory.ts';
+import { isMemoryOff } from '../../claude/rules/memory.ts';
 import { setupsFor, type Context } from '../converter.ts';
 import { flagOf, listField } from '../skills/fields.ts';
 import { mappedModel, unmappedNotes } from './models.ts';

@@ -1,7 +1,7 @@
 import { unique } from '../../model/collections.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Agent, ScopeSetup, Skill } from '../../model/setup.ts';
-import { claudeToolsIn, glossaryOf, lackingCounterpart, unexplained } from '../../semantics/claude-tools.ts';
+import { claudeToolsIn, glossaryOf, lackingCounterpart, unexplained } from '../../claude/rules/claude-tools.ts';
 import { setupsFor, type Context } from '../converter.ts';
 import { glossaryFor } from '../instructions/glossary.ts';
 import { pathForModel } from '../paths.ts';

@@ -3,8 +3,8 @@ import type { GrantedRule } from '../../model/options.ts';
 import type { Scope } from '../../model/scope.ts';
 import type { ScopeSetup, Setup, Skill } from '../../model/setup.ts';
 import { maskTokens } from '../../model/tokens.ts';
-import { idMatcher } from '../../semantics/item-ids.ts';
-import { answersQuestion, parseRule } from '../../semantics/permissions/index.ts';
+import { idMatcher } from '../../claude/rules/item-ids.ts';
+import { answersQuestion, parseRule } from '../../claude/rules/permissions/index.ts';
 import { listField } from '../skills/fields.ts';
 
 /** A project's output is committed, so its rules are granted in the local scope. */

@@ -2,8 +2,8 @@
 import { isGuardHook } from '../../model/guard.ts';
 import { note, type Note, type NoteCode } from '../../model/notes/index.ts';
 import type { Hook } from '../../model/setup.ts';
-import { listedNames, matchesTool } from '../../semantics/hook-matcher.ts';
-import { parseRule } from '../../semantics/permissions/index.ts';
+import { listedNames, matchesTool } from '../../claude/rules/hook-matcher.ts';
+import { parseRule } from '../../claude/rules/permissions/index.ts';
 import { mentions } from './texts.ts';
 
 const READING_TOOLS = ['Read', 'Grep', 'Glob'];

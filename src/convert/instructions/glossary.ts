@@ -1,5 +1,5 @@
 import type { ScopeSetup } from '../../model/setup.ts';
-import { claudeToolsIn, glossaryOf, unexplained } from '../../semantics/claude-tools.ts';
+import { claudeToolsIn, glossaryOf, unexplained } from '../../claude/rules/claude-tools.ts';
 import { setupsFor, type Context } from '../converter.ts';
 
 /** The paragraph for the tools that this scope's instructions name, and that no scope in force with it explains. */

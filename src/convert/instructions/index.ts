@@ -5,7 +5,7 @@ import { note } from '../../model/notes/index.ts';
 import { BLOCK_END, BLOCK_START, type Output } from '../../model/output.ts';
 import type { Instruction, ScopeSetup } from '../../model/setup.ts';
 import { holderOf, reachOf, sectionOf, type TableInstruction } from '../../model/table/instructions.ts';
-import { claudeToolsIn, lackingCounterpart } from '../../semantics/claude-tools.ts';
+import { claudeToolsIn, lackingCounterpart } from '../../claude/rules/claude-tools.ts';
 import type { Context, Converted } from '../converter.ts';
 import { instructionGlossary } from './glossary.ts';
 import { anchored, holdsMarker, isConditional, isReadInPlace, placer, type Placement } from './placement.ts';

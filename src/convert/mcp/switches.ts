@@ -1,8 +1,8 @@
 import { isJsonObject, type Json } from '../../model/json.ts';
 import { MANAGED_SERVERS } from '../../model/managed.ts';
 import { settingValue, type McpServer, type ScopeSetup } from '../../model/setup.ts';
-import { isSwitchedOff } from '../../semantics/settings/plugin-switches.ts';
-import { runtimeSettings } from '../../semantics/settings/runtime-settings.ts';
+import { isSwitchedOff } from '../../claude/rules/settings/plugin-switches.ts';
+import { runtimeSettings } from '../../claude/rules/settings/runtime-settings.ts';
 import { claudeName } from './names.ts';
 
 function listed(setups: ScopeSetup[], key: string): Json[] {

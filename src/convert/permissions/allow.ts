@@ -1,7 +1,7 @@
 import { prefixRuleLine } from '../../codex/rules.ts';
 import type { Result } from '../../model/item.ts';
 import { note, type Note } from '../../model/notes/index.ts';
-import { answersQuestion, prefixOf, type Rule } from '../../semantics/permissions/index.ts';
+import { answersQuestion, prefixOf, type Rule } from '../../claude/rules/permissions/index.ts';
 import type { Context } from '../converter.ts';
 import { isGranted } from '../grants/snapshot.ts';
 

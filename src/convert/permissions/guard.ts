@@ -1,6 +1,6 @@
 import type { PrefixRule } from '../../codex/rules.ts';
 import { note, type Note, type NoteCode } from '../../model/notes/index.ts';
-import { coversTool, isSteering, parameterOf, prefixOf, type Rule } from '../../semantics/permissions/index.ts';
+import { coversTool, isSteering, parameterOf, prefixOf, type Rule } from '../../claude/rules/permissions/index.ts';
 import type { WebSearch } from './web.ts';
 
 /** How one deny or ask rule holds under Codex. */

@@ -1,5 +1,5 @@
 import type { ScopeSetup } from '../../model/setup.ts';
-import { parseRule } from '../../semantics/permissions/index.ts';
+import { parseRule } from '../../claude/rules/permissions/index.ts';
 import type { Context } from '../converter.ts';
 
 export const WEB_SEARCH_OFF = { key: ['web_search'], value: 'disabled' };

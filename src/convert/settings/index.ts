@@ -1,6 +1,6 @@
 import { itemOf } from '../../model/item.ts';
 import type { ScopeSetup, Setting } from '../../model/setup.ts';
-import { idMatcher } from '../../semantics/item-ids.ts';
+import { idMatcher } from '../../claude/rules/item-ids.ts';
 import type { Context, Converted } from '../converter.ts';
 import { noteOnly, type Conversion } from './conversion.ts';
 import { filterHints } from './env-filter.ts';

@@ -4,7 +4,7 @@ import { itemOf, type Result } from '../../model/item.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { FileOutput } from '../../model/output.ts';
 import type { ScopeSetup, Skill } from '../../model/setup.ts';
-import { variablePlaceholders } from '../../semantics/template.ts';
+import { variablePlaceholders } from '../../claude/rules/template.ts';
 import type { Context, Converted } from '../converter.ts';
 import { hasNamesakeFurtherOut } from '../layouts/packages.ts';
 import { pathForModel } from '../paths.ts';

@@ -1,7 +1,7 @@
 import { scalarText } from '../../model/json.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Skill } from '../../model/setup.ts';
-import { lackingCounterpart } from '../../semantics/claude-tools.ts';
+import { lackingCounterpart } from '../../claude/rules/claude-tools.ts';
 import { unmappedNotes } from '../agents/models.ts';
 import type { Context } from '../converter.ts';
 import { listField } from './fields.ts';

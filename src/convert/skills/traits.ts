@@ -1,8 +1,8 @@
 import { scalarText, isJsonObject } from '../../model/json.ts';
 import { settingValue, type ScopeSetup, type Skill } from '../../model/setup.ts';
 import type { Tier } from '../../model/tiers.ts';
-import { claudeToolsIn, type NamedTool } from '../../semantics/claude-tools.ts';
-import { inlineShellCommands, mentionsIn, placeholderSpellings, type Spelling } from '../../semantics/template.ts';
+import { claudeToolsIn, type NamedTool } from '../../claude/rules/claude-tools.ts';
+import { inlineShellCommands, mentionsIn, placeholderSpellings, type Spelling } from '../../claude/rules/template.ts';
 import { tiersNamedIn } from '../agents/models.ts';
 import { setupsFor, type Context } from '../converter.ts';
 import { flagOf, listField } from './fields.ts';

@@ -3,7 +3,7 @@ import { unique } from '../../model/collections.ts';
 import type { SourceItem } from '../../model/item.ts';
 import type { Plugin, ScopeSetup, Skill } from '../../model/setup.ts';
 import { pluginDataFolder } from '../../model/table/plugins.ts';
-import { fillVariables } from '../../semantics/template.ts';
+import { fillVariables } from '../../claude/rules/template.ts';
 import type { Context } from '../converter.ts';
 import { pathForModel, pathForTable, REPOSITORY_ROOT } from '../paths.ts';
 import { pluginRoot } from '../plugins/root.ts';

@@ -2,12 +2,32 @@ import { unique } from '../../model/collections.ts';
 import type { Item } from '../../model/item.ts';
 import { definitionOf } from '../../model/notes/index.ts';
 import type { Hint } from '../../model/plan.ts';
-import { findingsOf, generalNotes, grouped, itemsIn, snippetOf, TOPIC_TITLES } from '../findings.ts';
-import type { Finding, FindingGroup, Topic, VerdictTopic } from '../findings.ts';
+import {
+  findingsOf,
+  generalNotes,
+  grouped,
+  itemsIn,
+  snippetOf,
+  TOPIC_TITLES,
+  type Finding,
+  type FindingGroup,
+  type Topic,
+  type VerdictTopic,
+} from '../findings.ts';
 import { counted, visible } from '../text.ts';
 import { isGuardLimit, PLUGIN_VERDICTS, pluginVerdicts, subjectOf, verdictOf } from '../verdict.ts';
-import { bullet, firstFew, fitted, nameOf, paint, placeOf, section, wrapped } from './screen.ts';
-import type { Colour, Screen } from './screen.ts';
+import {
+  bullet,
+  firstFew,
+  fitted,
+  nameOf,
+  paint,
+  placeOf,
+  section,
+  wrapped,
+  type Colour,
+  type Screen,
+} from './screen.ts';
 
 const CODES_SHOWN = 3;
 const ITEMS_SHOWN = 2;

@@ -1,6 +1,6 @@
 // The files about which Claude Code asks, although a rule or a hook allows the call. Each check gives its reason.
 import { dirname, join } from 'node:path';
-import { allowsPath, isAtOrWithin, mayWriteAllFiles, pathWithin } from '../../semantics/permissions/index.ts';
+import { allowsPath, isAtOrWithin, mayWriteAllFiles, pathWithin } from '../../claude/rules/permissions/index.ts';
 import {
   filesOf,
   programOf,
@@ -8,7 +8,7 @@ import {
   type FileUse,
   type ShellCommand,
   type ShellWord,
-} from '../../semantics/shell/index.ts';
+} from '../../claude/rules/shell/index.ts';
 import { realPathOf } from '../files.ts';
 import { anchorsOf, claudeHomeOf } from '../guards/places.ts';
 import type { Invocation } from '../invocation.ts';

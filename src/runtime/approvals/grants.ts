@@ -2,8 +2,8 @@
 import { isJsonObject, textField } from '../../model/json.ts';
 import type { Scope } from '../../model/scope.ts';
 import type { GrantedSkill, TableGrant } from '../../model/table/grants.ts';
-import { parseRule, type Rule } from '../../semantics/permissions/index.ts';
-import { fillVariables } from '../../semantics/template.ts';
+import { parseRule, type Rule } from '../../claude/rules/permissions/index.ts';
+import { fillVariables } from '../../claude/rules/template.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
 import { pluginVariables } from '../plugins/index.ts';
 import { findCommand, typedCommand } from '../prompt/lookup.ts';

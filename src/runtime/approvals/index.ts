@@ -7,8 +7,8 @@ import {
   matchesAny,
   readsInBackground,
   uncoveredPart,
-} from '../../semantics/permissions/index.ts';
-import { readingsOf } from '../../semantics/shell/index.ts';
+} from '../../claude/rules/permissions/index.ts';
+import { readingsOf } from '../../claude/rules/shell/index.ts';
 import { realPathOf } from '../files.ts';
 import { passesUnasked } from '../guards/index.ts';
 import { describeHit, hitsOf } from '../guards/rules.ts';

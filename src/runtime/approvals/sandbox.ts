@@ -1,8 +1,8 @@
 // What Claude's `sandbox` setting says about a command that is to leave Codex's sandbox.
 import type { ClaudeSandbox } from '../../model/table/hooks.ts';
-import { matchesAny } from '../../semantics/permissions/index.ts';
-import { withStrongerSandbox } from '../../semantics/settings/runtime-settings.ts';
-import { firstUnchecked } from '../../semantics/shell/index.ts';
+import { matchesAny } from '../../claude/rules/permissions/index.ts';
+import { withStrongerSandbox } from '../../claude/rules/settings/runtime-settings.ts';
+import { firstUnchecked } from '../../claude/rules/shell/index.ts';
 import type { Invocation } from '../invocation.ts';
 import type { ShellRun } from '../tools/shell.ts';
 

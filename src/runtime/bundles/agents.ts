@@ -4,7 +4,7 @@ import { parse } from 'smol-toml';
 import { nonEmptyText, textField, type JsonObject } from '../../model/json.ts';
 import { agentMark, type BundledAgent } from '../../model/table/bundle.ts';
 import type { Table } from '../../model/table/index.ts';
-import { isRefused, type Verdict } from '../../semantics/hook-verdict.ts';
+import { isRefused, type Verdict } from '../../claude/rules/hook-verdict.ts';
 import { textIfReadable } from '../files.ts';
 import type { CodexPayload, Invocation } from '../invocation.ts';
 import { taskNameIn } from '../tools/spawn.ts';

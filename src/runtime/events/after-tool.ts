@@ -1,7 +1,7 @@
 import { unique } from '../../model/collections.ts';
 import { isJsonObject, type Json } from '../../model/json.ts';
-import { mergeVerdicts, verdictOf, type Verdict } from '../../semantics/hook-verdict.ts';
-import { isExit1AnAnswer } from '../../semantics/shell/index.ts';
+import { mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hook-verdict.ts';
+import { isExit1AnAnswer } from '../../claude/rules/shell/index.ts';
 import { collectMail } from '../hooks/background.ts';
 import { fire } from '../hooks/fire.ts';
 import { hasHooksFor } from '../hooks/select.ts';

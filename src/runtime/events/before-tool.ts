@@ -1,4 +1,4 @@
-import { isRefused, mergeVerdicts, verdictOf, type Verdict } from '../../semantics/hook-verdict.ts';
+import { isRefused, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hook-verdict.ts';
 import { reasonToAsk, seekApproval } from '../ask/index.ts';
 import { notePickedSkills } from '../approvals/grants.ts';
 import { refusal } from '../guards/index.ts';

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import type { Table } from '../../model/table/index.ts';
 import type { InstructionFile } from '../../model/table/instructions.ts';
-import { mergeVerdicts, type Verdict } from '../../semantics/hook-verdict.ts';
+import { mergeVerdicts, type Verdict } from '../../claude/rules/hook-verdict.ts';
 import { statOf } from '../files.ts';
 import { claudeHomeOf } from '../guards/places.ts';
 import { fire } from '../hooks/fire.ts';

@@ -1,5 +1,5 @@
 import { textField } from '../../model/json.ts';
-import { isRefused, verdictOf, type Verdict } from '../../semantics/hook-verdict.ts';
+import { isRefused, verdictOf, type Verdict } from '../../claude/rules/hook-verdict.ts';
 import { isApproved } from '../approvals/index.ts';
 import { confinementOf } from '../approvals/sandbox.ts';
 import { neverAsks, refusalsInsteadOfQuestion } from '../ask/unasked.ts';

@@ -1,7 +1,7 @@
 // Codex has no ExitPlanMode tool. A turn in plan mode ends with the plan, and the person approves it with a prompt.
 import { writeFileSync } from 'node:fs';
 import { textField, type JsonObject } from '../../model/json.ts';
-import { mergeVerdicts, verdictOf, type Verdict } from '../../semantics/hook-verdict.ts';
+import { mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hook-verdict.ts';
 import { fire } from '../hooks/fire.ts';
 import { hasHooksFor } from '../hooks/select.ts';
 import type { Invocation } from '../invocation.ts';

@@ -1,4 +1,4 @@
-import { isRefusedOrHalted, mergeVerdicts, verdictOf, type Verdict } from '../../semantics/hook-verdict.ts';
+import { isRefusedOrHalted, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hook-verdict.ts';
 import { noteTypedSkills } from '../approvals/grants.ts';
 import { collectMail } from '../hooks/background.ts';
 import { passLocalEnvOn } from '../hooks/env-file.ts';

@@ -1,5 +1,5 @@
 import { STOP_CAP_VARIABLE } from '../../model/table/hooks.ts';
-import { mergeVerdicts, verdictOf, type Verdict } from '../../semantics/hook-verdict.ts';
+import { mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hook-verdict.ts';
 import { collectMail } from '../hooks/background.ts';
 import { fire } from '../hooks/fire.ts';
 import { agentName } from '../hooks/owners.ts';

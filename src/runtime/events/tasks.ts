@@ -1,4 +1,4 @@
-import { mergeVerdicts, type Verdict } from '../../semantics/hook-verdict.ts';
+import { mergeVerdicts, type Verdict } from '../../claude/rules/hook-verdict.ts';
 import { fire } from '../hooks/fire.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
 import { isTaskCall } from '../tools/index.ts';

@@ -1,6 +1,6 @@
 import type { ClaudeEvent } from '../../model/hook-events.ts';
 import type { JsonObject } from '../../model/json.ts';
-import { isRefused, mergeVerdicts, type Verdict } from '../../semantics/hook-verdict.ts';
+import { isRefused, mergeVerdicts, type Verdict } from '../../claude/rules/hook-verdict.ts';
 import { withoutSteering } from '../guards/steering.ts';
 import { fire } from '../hooks/fire.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';

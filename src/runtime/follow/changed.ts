@@ -3,7 +3,14 @@
 import { basename, join, resolve } from 'node:path';
 import type { Fingerprints } from '../../model/applied.ts';
 import { layoutOf, shortHash } from '../../model/layout.ts';
-import { ABSENT, STATE_PART, fileFingerprint, isLitter, namesOf, withoutGuards } from '../../semantics/fingerprints.ts';
+import {
+  ABSENT,
+  STATE_PART,
+  fileFingerprint,
+  isLitter,
+  namesOf,
+  withoutGuards,
+} from '../../claude/rules/fingerprints.ts';
 import { inMainCheckout, type Checkout } from '../checkout.ts';
 import { jsonIfReadable, namesIn, statOf, textIfReadable } from '../files.ts';
 import type { Invocation } from '../invocation.ts';

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { delimiter, isAbsolute, relative, sep } from 'node:path';
 import { appliedRecordInHome, appliedRecordName, type AppliedRecord } from '../../model/applied.ts';
 import { unique } from '../../model/collections.ts';
-import { pathWithin } from '../../semantics/permissions/paths.ts';
+import { pathWithin } from '../../claude/rules/permissions/paths.ts';
 import type { Checkout } from '../checkout.ts';
 import { jsonIfReadable, textIfReadable } from '../files.ts';
 import type { Invocation } from '../invocation.ts';

@@ -1,8 +1,8 @@
 import { unique } from '../../model/collections.ts';
 import { rowKey } from '../../model/table/follows.ts';
-import { parseRule, prefixOf } from '../../semantics/permissions/index.ts';
-import type { Followed } from '../../semantics/settings/follow.ts';
-import type { SettingsRows } from '../../semantics/settings/rows.ts';
+import { parseRule, prefixOf } from '../../claude/rules/permissions/index.ts';
+import type { Followed } from '../../claude/rules/settings/follow.ts';
+import type { SettingsRows } from '../../claude/rules/settings/rows.ts';
 import type { Invocation } from '../invocation.ts';
 import { listed } from '../notices.ts';
 import type { Following } from './sources.ts';

@@ -9,7 +9,7 @@ import { shortHash } from '../../model/layout.ts';
 import { PROGRAM_FILE } from '../../model/table/guards.ts';
 import type { TableHook } from '../../model/table/hooks.ts';
 import type { Table } from '../../model/table/index.ts';
-import { pathWithin } from '../../semantics/permissions/paths.ts';
+import { pathWithin } from '../../claude/rules/permissions/paths.ts';
 import { namesIn } from '../files.ts';
 import type { Invocation } from '../invocation.ts';
 import { openState } from '../state.ts';

@@ -18,8 +18,8 @@ import {
   type FollowedSettings,
 } from '../../model/table/follows.ts';
 import { TABLE_VERSION, type Table } from '../../model/table/index.ts';
-import { idMatcher } from '../../semantics/item-ids.ts';
-import { pathWithin } from '../../semantics/permissions/paths.ts';
+import { idMatcher } from '../../claude/rules/item-ids.ts';
+import { pathWithin } from '../../claude/rules/permissions/paths.ts';
 import { inMainCheckout } from '../checkout.ts';
 import { jsonIfReadable, namesIn } from '../files.ts';
 import { claudeHomeOf } from '../guards/places.ts';

@@ -11,11 +11,11 @@ import { PROGRAM_FILE, type TablePermission } from '../../model/table/guards.ts'
 import type { TableHook, TableSettings } from '../../model/table/hooks.ts';
 import type { Table } from '../../model/table/index.ts';
 import { isRunnable } from '../../model/table/shape.ts';
-import { takesVerdict } from '../../semantics/judged-hooks.ts';
-import { follow, type Followed } from '../../semantics/settings/follow.ts';
-import { hooksAllowed } from '../../semantics/settings/managed.ts';
-import type { SettingsRows } from '../../semantics/settings/rows.ts';
-import { withStrongerSandbox } from '../../semantics/settings/runtime-settings.ts';
+import { takesVerdict } from '../../claude/rules/judged-hooks.ts';
+import { follow, type Followed } from '../../claude/rules/settings/follow.ts';
+import { hooksAllowed } from '../../claude/rules/settings/managed.ts';
+import type { SettingsRows } from '../../claude/rules/settings/rows.ts';
+import { withStrongerSandbox } from '../../claude/rules/settings/runtime-settings.ts';
 import type { Invocation } from '../invocation.ts';
 import { openState } from '../state.ts';
 import { settingsNews } from './news.ts';

@@ -2,9 +2,9 @@ import { join } from 'node:path';
 import { isRemoteSettings } from '../../model/managed.ts';
 import type { Exclusions } from '../../model/options.ts';
 import { rowKey, type FollowedSettings } from '../../model/table/follows.ts';
-import { pathWithin } from '../../semantics/permissions/paths.ts';
-import type { Added, Versions } from '../../semantics/settings/follow.ts';
-import type { SettingsRows, SettingsText } from '../../semantics/settings/rows.ts';
+import { pathWithin } from '../../claude/rules/permissions/paths.ts';
+import type { Added, Versions } from '../../claude/rules/settings/follow.ts';
+import type { SettingsRows, SettingsText } from '../../claude/rules/settings/rows.ts';
 import type { Checkout } from '../checkout.ts';
 import { realPathOf, statOf } from '../files.ts';
 import type { Invocation } from '../invocation.ts';
@@ -106,7 +106,7 @@ async function parsed(
   }
   if (texts.length === 0) return { rows: { hooks: [], rules: [], values: {} }, faults: unreadable };
   // Its schemas take a while to set up, and most starts of the runtime need none.
-  const { settingsRows } = await import('../../semantics/settings/rows.ts');
+  const { settingsRows } = await import('../../claude/rules/settings/rows.ts');
   const { rows, faults } = settingsRows(texts, source.exclusions);
   return { rows, faults: [...unreadable, ...faults] };
 }

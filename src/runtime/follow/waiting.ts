@@ -1,4 +1,4 @@
-import { matchesEvent } from '../../semantics/hook-matcher.ts';
+import { matchesEvent } from '../../claude/rules/hook-matcher.ts';
 import { conditionHolds } from '../guards/index.ts';
 import { areHooksDisabled } from '../hooks/select.ts';
 import type { Invocation } from '../invocation.ts';

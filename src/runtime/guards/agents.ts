@@ -1,6 +1,6 @@
 import { textField } from '../../model/json.ts';
 import type { TableAgent } from '../../model/table/guards.ts';
-import { coversTool, parseRule, type Rule } from '../../semantics/permissions/index.ts';
+import { coversTool, parseRule, type Rule } from '../../claude/rules/permissions/index.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
 import { agentWithRole } from '../tools/agents.ts';
 import type { Action } from '../tools/action.ts';

@@ -6,8 +6,8 @@ import {
   meetsPathCondition,
   parameterOf,
   parseRule,
-} from '../../semantics/permissions/index.ts';
-import { readingsOf } from '../../semantics/shell/index.ts';
+} from '../../claude/rules/permissions/index.ts';
+import { readingsOf } from '../../claude/rules/shell/index.ts';
 import { realPathOf } from '../files.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
 import { shellRun } from '../tools/shell.ts';

@@ -1,6 +1,6 @@
 import { unique } from '../../model/collections.ts';
 import type { Scope } from '../../model/scope.ts';
-import { isAtOrWithin, namedPath, pathMatcher, type Anchors, type Rule } from '../../semantics/permissions/index.ts';
+import { isAtOrWithin, namedPath, pathMatcher, type Anchors, type Rule } from '../../claude/rules/permissions/index.ts';
 import { realPathOf, statOf } from '../files.ts';
 import type { Invocation } from '../invocation.ts';
 import { anchorsOf } from './places.ts';

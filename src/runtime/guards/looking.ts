@@ -7,7 +7,7 @@ import {
   type FileUse,
   type ShellCommand,
   type ShellScript,
-} from '../../semantics/shell/index.ts';
+} from '../../claude/rules/shell/index.ts';
 import { parsePatch } from '../tools/patch.ts';
 import { appliesPatch } from '../tools/shell.ts';
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Scope } from '../../model/scope.ts';
-import type { Anchors } from '../../semantics/permissions/index.ts';
+import type { Anchors } from '../../claude/rules/permissions/index.ts';
 import type { Invocation } from '../invocation.ts';
 
 export function claudeHomeOf({ home }: Invocation): string {

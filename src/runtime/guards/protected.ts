@@ -3,7 +3,7 @@ import { bundleLayout } from '../../model/bundle.ts';
 import { layoutOf, programsOf } from '../../model/layout.ts';
 import { REMOTE_SETTINGS } from '../../model/managed.ts';
 import { PROGRAM_FILE } from '../../model/table/guards.ts';
-import { pathWithin } from '../../semantics/permissions/index.ts';
+import { pathWithin } from '../../claude/rules/permissions/index.ts';
 import { inMainCheckout } from '../checkout.ts';
 import { realPathOf } from '../files.ts';
 import type { Invocation } from '../invocation.ts';

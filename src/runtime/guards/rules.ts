@@ -11,8 +11,14 @@ import {
   parameterOf,
   parseRule,
   type Rule,
-} from '../../semantics/permissions/index.ts';
-import { plainLooks, READING_PROGRAMS, readingsOf, searchOf, type ShellCommand } from '../../semantics/shell/index.ts';
+} from '../../claude/rules/permissions/index.ts';
+import {
+  plainLooks,
+  READING_PROGRAMS,
+  readingsOf,
+  searchOf,
+  type ShellCommand,
+} from '../../claude/rules/shell/index.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
 import { isChanged, type Action } from '../tools/action.ts';
 import type { ShellRun } from '../tools/shell.ts';

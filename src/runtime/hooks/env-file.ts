@@ -2,7 +2,7 @@ import { appendFileSync, writeFileSync } from 'node:fs';
 import { SHELL_ENV_FILE } from '../../model/hook-state.ts';
 import { layoutOf, shortHash } from '../../model/layout.ts';
 import type { TableHook } from '../../model/table/hooks.ts';
-import { quoteForShell } from '../../semantics/shell/quote.ts';
+import { quoteForShell } from '../../claude/rules/shell/quote.ts';
 import { textIfReadable } from '../files.ts';
 import type { Invocation } from '../invocation.ts';
 import { OWNER_ONLY } from '../state.ts';

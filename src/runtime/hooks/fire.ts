@@ -1,6 +1,6 @@
 import { HOOK_EVENTS, type ClaudeEvent } from '../../model/hook-events.ts';
 import type { JsonObject } from '../../model/json.ts';
-import { mergeVerdicts, verdictOf, type Verdict } from '../../semantics/hook-verdict.ts';
+import { mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hook-verdict.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
 import { startInBackground } from './background.ts';
 import { inCommandFolder } from './folder.ts';

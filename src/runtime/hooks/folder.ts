@@ -1,8 +1,8 @@
 // Claude's hooks follow its `cd`. Codex gives each command a folder instead.
 import { isAbsolute, join, sep } from 'node:path';
 import { PROGRAM_FILE } from '../../model/table/guards.ts';
-import { isAtOrWithin } from '../../semantics/permissions/index.ts';
-import { parseShell, quoteForShell, unwrapped } from '../../semantics/shell/index.ts';
+import { isAtOrWithin } from '../../claude/rules/permissions/index.ts';
+import { parseShell, quoteForShell, unwrapped } from '../../claude/rules/shell/index.ts';
 import { realPathOf, statOf } from '../files.ts';
 import type { Invocation } from '../invocation.ts';
 import type { Selected } from './select.ts';

@@ -1,10 +1,10 @@
 import { HOOK_EVENTS } from '../../model/hook-events.ts';
 import { isJudged } from '../../model/hook.ts';
 import type { TableHook } from '../../model/table/hooks.ts';
-import { readAnswer, type HookResult } from '../../semantics/hook-answer.ts';
-import { announcesAsync } from '../../semantics/hook-json.ts';
-import type { Verdict } from '../../semantics/hook-verdict.ts';
-import { hookLabel } from '../../semantics/settings/hook-names.ts';
+import { readAnswer, type HookResult } from '../../claude/rules/hook-answer.ts';
+import { announcesAsync } from '../../claude/rules/hook-json.ts';
+import type { Verdict } from '../../claude/rules/hook-verdict.ts';
+import { hookLabel } from '../../claude/rules/settings/hook-names.ts';
 import { debug } from '../debug.ts';
 import { sessionEnvironment } from '../environment.ts';
 import type { Invocation } from '../invocation.ts';

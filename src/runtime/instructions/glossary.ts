@@ -1,5 +1,5 @@
-import { claudeToolsIn, glossaryOf, unexplained } from '../../semantics/claude-tools.ts';
-import type { Verdict } from '../../semantics/hook-verdict.ts';
+import { claudeToolsIn, glossaryOf, unexplained } from '../../claude/rules/claude-tools.ts';
+import type { Verdict } from '../../claude/rules/hook-verdict.ts';
 import type { Invocation } from '../invocation.ts';
 import { heldByModel } from './held.ts';
 

@@ -2,7 +2,7 @@ import { join, resolve } from 'node:path';
 import { textsOf } from '../../model/json.ts';
 import { shortHash } from '../../model/layout.ts';
 import { filesIn, holderOf, replacementOf, sectionOf, type TableInstruction } from '../../model/table/instructions.ts';
-import { isAtOrWithin, matchesPaths, pathWithin } from '../../semantics/permissions/paths.ts';
+import { isAtOrWithin, matchesPaths, pathWithin } from '../../claude/rules/permissions/paths.ts';
 import { textIfReadable } from '../files.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
 import { heldByModel } from './held.ts';

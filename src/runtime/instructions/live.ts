@@ -1,8 +1,8 @@
 // An instruction file as it is now. The model can write these files, and the runtime reads them outside the sandbox,
 // so neither a link nor an import may bring in what the model itself must not read.
 import { basename, dirname, join, resolve } from 'node:path';
-import { parseInstructionText, splitFrontmatter, withoutOurBlock } from '../../semantics/instruction-text.ts';
-import { parseRule, pathWithin } from '../../semantics/permissions/index.ts';
+import { parseInstructionText, splitFrontmatter, withoutOurBlock } from '../../claude/rules/instruction-text.ts';
+import { parseRule, pathWithin } from '../../claude/rules/permissions/index.ts';
 import { realPathOf, statOf } from '../files.ts';
 import { sourceText } from '../follow/disk.ts';
 import { fileMatcher } from '../guards/files.ts';

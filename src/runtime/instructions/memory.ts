@@ -1,6 +1,6 @@
 // Claude's notes for itself, read as they are now: the project's auto memory, and a subagent's own.
 import { join, resolve } from 'node:path';
-import { loadedIndex, MEMORY_INDEX } from '../../semantics/memory.ts';
+import { loadedIndex, MEMORY_INDEX } from '../../claude/rules/memory.ts';
 import { realPathOf, textIfReadable } from '../files.ts';
 import { passesUnasked } from '../guards/index.ts';
 import { claudeHomeOf } from '../guards/places.ts';

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { unique } from '../../model/collections.ts';
 import type { Scope } from '../../model/scope.ts';
-import { namedPath, parseRule, sandboxGlobs, type Rule } from '../../semantics/permissions/index.ts';
+import { namedPath, parseRule, sandboxGlobs, type Rule } from '../../claude/rules/permissions/index.ts';
 import { realPathOf } from '../files.ts';
 import { anchorsOf } from '../guards/places.ts';
 import type { Invocation } from '../invocation.ts';

@@ -7,7 +7,7 @@ import { objectAt, pairsOf } from '../../model/json.ts';
 import { layoutOf, localFolderName } from '../../model/layout.ts';
 import type { Table } from '../../model/table/index.ts';
 import { spelling, type Launch } from '../../model/table/servers.ts';
-import { expandVariables } from '../../semantics/mcp-variables.ts';
+import { expandVariables } from '../../claude/rules/mcp-variables.ts';
 import { bundleAround } from '../bundles/open.ts';
 import { readBundleTable } from '../bundles/tables.ts';
 import { findCheckout, foldersUp, inMainCheckout, isTrusted } from '../checkout.ts';

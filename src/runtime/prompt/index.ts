@@ -1,8 +1,8 @@
 import { unique } from '../../model/collections.ts';
-import { isRefusedOrHalted, mergeVerdicts, verdictOf, type Verdict } from '../../semantics/hook-verdict.ts';
-import { fillTemplate, type Bindings } from '../../semantics/template-arguments.ts';
-import { bindCommand, type BoundCommand } from '../../semantics/template-shell.ts';
-import { mentionsIn } from '../../semantics/template.ts';
+import { isRefusedOrHalted, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hook-verdict.ts';
+import { fillTemplate, type Bindings } from '../../claude/rules/template-arguments.ts';
+import { bindCommand, type BoundCommand } from '../../claude/rules/template-shell.ts';
+import { mentionsIn } from '../../claude/rules/template.ts';
 import { workingDirectory } from '../environment.ts';
 import { textIfReadable } from '../files.ts';
 import { fire } from '../hooks/fire.ts';

@@ -1,8 +1,8 @@
 // Runs a command's inline shell.
 import { delimiter } from 'node:path';
-import { isExit1AnAnswer, parseShell } from '../../semantics/shell/index.ts';
-import type { BoundCommand } from '../../semantics/template-shell.ts';
-import { fillVariables } from '../../semantics/template.ts';
+import { isExit1AnAnswer, parseShell } from '../../claude/rules/shell/index.ts';
+import type { BoundCommand } from '../../claude/rules/template-shell.ts';
+import { fillVariables } from '../../claude/rules/template.ts';
 import { inlineShellRefusal } from '../approvals/index.ts';
 import { confinementOf } from '../approvals/sandbox.ts';
 import { sessionEnvironment } from '../environment.ts';

@@ -2,8 +2,8 @@
 import { dirname } from 'node:path';
 import { textField } from '../../model/json.ts';
 import { shortHash } from '../../model/layout.ts';
-import { isAtOrWithin, pathWithin } from '../../semantics/permissions/index.ts';
-import type { Dialect } from '../../semantics/shell/index.ts';
+import { isAtOrWithin, pathWithin } from '../../claude/rules/permissions/index.ts';
+import type { Dialect } from '../../claude/rules/shell/index.ts';
 import { foldersUp } from '../checkout.ts';
 import { realPathOf } from '../files.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';

@@ -1,6 +1,6 @@
 import type { Table } from '../../model/table/index.ts';
 import { spelling, type TableServer } from '../../model/table/servers.ts';
-import { codexSpelling } from '../../semantics/permissions/index.ts';
+import { codexSpelling } from '../../claude/rules/permissions/index.ts';
 import type { Invocation } from '../invocation.ts';
 import { finishedCall } from '../transcript/finished-call.ts';
 

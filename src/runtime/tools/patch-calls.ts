@@ -1,6 +1,6 @@
 import { relative, sep } from 'node:path';
 import { textField } from '../../model/json.ts';
-import { quoteForShell } from '../../semantics/shell/index.ts';
+import { quoteForShell } from '../../claude/rules/shell/index.ts';
 import { realPathOf } from '../files.ts';
 import type { ToolCall } from '../invocation.ts';
 import { absolutePath } from './paths.ts';

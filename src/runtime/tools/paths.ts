@@ -1,6 +1,6 @@
 import { join, parse, resolve, sep } from 'node:path';
 import ignore from 'ignore';
-import { expandBraces } from '../../semantics/wildcards.ts';
+import { expandBraces } from '../../claude/rules/wildcards.ts';
 import { namesIn, textIfReadable } from '../files.ts';
 
 const MAX_FILE_BYTES = 8 * 1024 * 1024;

@@ -9,7 +9,7 @@ import {
   type LineRange,
   type ShellCommand,
   type TextChange,
-} from '../../semantics/shell/index.ts';
+} from '../../claude/rules/shell/index.ts';
 import { statOf } from '../files.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
 import { textAt } from './paths.ts';

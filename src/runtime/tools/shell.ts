@@ -14,7 +14,7 @@ import {
   type FileUse,
   type ShellCommand,
   type ShellScript,
-} from '../../semantics/shell/index.ts';
+} from '../../claude/rules/shell/index.ts';
 import { attempt, statOf } from '../files.ts';
 import { absolutePath, expandPattern, textAt } from './paths.ts';
 import { PATCH_START } from './patch.ts';

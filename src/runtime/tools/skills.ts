@@ -1,6 +1,6 @@
 // Codex has no Skill tool: the model takes up a skill by printing its `SKILL.md`.
 import { basename, dirname, sep } from 'node:path';
-import { pathWithin } from '../../semantics/permissions/index.ts';
+import { pathWithin } from '../../claude/rules/permissions/index.ts';
 import { realPathOf } from '../files.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
 import { textAt } from './paths.ts';

@@ -2,8 +2,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseToml, valueAt } from '../../codex/toml.ts';
-import { textAt } from '../../host/lenient-disk.ts';
-import { absolutePathOf } from '../../host/output-disk.ts';
+import { textAt } from '../../base/lenient-disk.ts';
+import { absolutePathOf } from '../../base/output-disk.ts';
 import { unique } from '../../model/collections.ts';
 import type { EjectedRecord } from '../../model/ejection.ts';
 import { messageOf, UserError } from '../../model/errors.ts';

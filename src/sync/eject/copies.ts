@@ -2,9 +2,9 @@
 import { isUtf8 } from 'node:buffer';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, parse } from 'node:path';
-import { literalPattern } from '../../host/ignore-rules.ts';
-import { entriesAt, filesAt, textAt } from '../../host/lenient-disk.ts';
-import { ancestorsOf, isWithin, relativePath } from '../../host/source-paths.ts';
+import { literalPattern } from '../../base/ignore-rules.ts';
+import { entriesAt, filesAt, textAt } from '../../base/lenient-disk.ts';
+import { ancestorsOf, isWithin, relativePath } from '../../base/source-paths.ts';
 import { groupBy, unique } from '../../model/collections.ts';
 import type { EjectStep } from '../../model/ejection.ts';
 import { movedPath, pathsNamedIn, type Folders, type Move } from './moves.ts';

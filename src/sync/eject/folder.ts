@@ -1,12 +1,12 @@
 // What `eject` does for one Claude folder: the copies out of it, and what is then left to delete.
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { objectionTo } from '../../host/copy-gate.ts';
-import { resolved } from '../../host/links.ts';
-import { absolutePathOf } from '../../host/output-disk.ts';
-import { realDisk } from '../../host/source-disk.ts';
-import { isWithin, relativePath } from '../../host/source-paths.ts';
-import { repositoryOf } from '../../host/source-repository.ts';
+import { objectionTo } from '../../base/copy-gate.ts';
+import { resolved } from '../../base/links.ts';
+import { absolutePathOf } from '../../base/output-disk.ts';
+import { realDisk } from '../../base/source-disk.ts';
+import { isWithin, relativePath } from '../../base/source-paths.ts';
+import { repositoryOf } from '../../base/source-repository.ts';
 import { unique } from '../../model/collections.ts';
 import { EJECTED_FILE, type Ejection, type EjectStep } from '../../model/ejection.ts';
 import { roleOf, type Role } from '../../model/output.ts';

@@ -1,8 +1,8 @@
 // `eject` hands the output over: docs/eject.md says what becomes of each part.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { absolutePathOf } from '../../host/output-disk.ts';
-import { shownPath } from '../../host/source-paths.ts';
+import { absolutePathOf } from '../../base/output-disk.ts';
+import { shownPath } from '../../base/source-paths.ts';
 import { groupBy, sortedBy, unique } from '../../model/collections.ts';
 import type { Ejection } from '../../model/ejection.ts';
 import { UserError } from '../../model/errors.ts';

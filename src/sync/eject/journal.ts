@@ -13,10 +13,10 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { entriesAt } from '../../host/lenient-disk.ts';
-import { resolved } from '../../host/links.ts';
-import { causeOf } from '../../host/source-disk.ts';
-import { stagedName } from '../../host/staging.ts';
+import { entriesAt } from '../../base/lenient-disk.ts';
+import { resolved } from '../../base/links.ts';
+import { causeOf } from '../../base/source-disk.ts';
+import { stagedName } from '../../base/staging.ts';
 import type { Ejection, EjectStep } from '../../model/ejection.ts';
 import { UserError } from '../../model/errors.ts';
 import type { Places } from '../../model/places.ts';

@@ -1,8 +1,8 @@
 // What the person is told: the lines that still name Claude's files, and which of those files can go.
 import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { entriesAt } from '../../host/lenient-disk.ts';
-import { isWithin } from '../../host/source-paths.ts';
+import { entriesAt } from '../../base/lenient-disk.ts';
+import { isWithin } from '../../base/source-paths.ts';
 import { unique } from '../../model/collections.ts';
 import { NAMES_CLAUDE, pathsNamedIn, type Folders } from './moves.ts';
 

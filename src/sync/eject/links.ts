@@ -1,7 +1,7 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { entriesAt } from '../../host/lenient-disk.ts';
-import { resolved } from '../../host/links.ts';
+import { entriesAt } from '../../base/lenient-disk.ts';
+import { resolved } from '../../base/links.ts';
 import type { EjectStep } from '../../model/ejection.ts';
 import { copySteps } from './copies.ts';
 import type { Move } from './moves.ts';

@@ -3,7 +3,7 @@ import { EJECTED_VERSION, type EjectedRecord } from '../../model/ejection.ts';
 import { programsOf, type Layout } from '../../model/layout.ts';
 import { isConverted } from '../../model/outcome.ts';
 import type { ScopeOutput } from '../../model/scope-output.ts';
-import { lockText, parseLock } from '../../plan/lock.ts';
+import { lockText, parseLock } from '../plan/lock.ts';
 
 /** The table says which of these there are now. */
 const IN_THE_TABLE = ['hook', 'permission'];

@@ -1,11 +1,11 @@
 // The steps that hand one scope's output over.
 import { dirname, join, posix } from 'node:path';
 import { editToml } from '../../codex/toml-edit.ts';
-import { textAt } from '../../host/lenient-disk.ts';
-import { resolved } from '../../host/links.ts';
-import { absolutePathOf } from '../../host/output-disk.ts';
-import { isWithin } from '../../host/source-paths.ts';
-import { repositoryOf } from '../../host/source-repository.ts';
+import { textAt } from '../../base/lenient-disk.ts';
+import { resolved } from '../../base/links.ts';
+import { absolutePathOf } from '../../base/output-disk.ts';
+import { isWithin } from '../../base/source-paths.ts';
+import { repositoryOf } from '../../base/source-repository.ts';
 import { ejectedRecordOf, type EjectedRecord, type EjectStep } from '../../model/ejection.ts';
 import { mapTexts } from '../../model/json.ts';
 import type { Layout, OutputPath } from '../../model/layout.ts';

@@ -5,7 +5,7 @@ import { UserError } from '../../model/errors.ts';
 import { isJsonObject } from '../../model/json.ts';
 import { OPTION_ROWS, type Options } from '../../model/options.ts';
 import type { Scope } from '../../model/scope.ts';
-import { hasMergeMarkers, mergeSides } from '../../plan/merge-markers.ts';
+import { hasMergeMarkers, mergeSides } from '../plan/merge-markers.ts';
 
 const OPTIONS_VERSION = 1;
 

@@ -1,12 +1,12 @@
-import { absolutePathOf } from '../../host/output-disk.ts';
-import { causeOf, realDisk } from '../../host/source-disk.ts';
+import { absolutePathOf } from '../../base/output-disk.ts';
+import { causeOf, realDisk } from '../../base/source-disk.ts';
 import { UserError } from '../../model/errors.ts';
 import { layoutOf, type Layout, type OutputPath } from '../../model/layout.ts';
 import type { Options } from '../../model/options.ts';
 import type { FileOutput } from '../../model/output.ts';
 import type { Places } from '../../model/places.ts';
 import type { Scope } from '../../model/scope.ts';
-import { hasMergeMarkers } from '../../plan/merge-markers.ts';
+import { hasMergeMarkers } from '../plan/merge-markers.ts';
 import { formatOptions, parseOptions } from './format.ts';
 
 const MAX_BYTES = 1 << 20;

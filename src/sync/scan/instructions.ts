@@ -1,11 +1,11 @@
 import { dirname, join } from 'node:path';
-import { sizeAt, textAt } from '../../host/lenient-disk.ts';
-import { linkTarget } from '../../host/links.ts';
-import { isWithin, relativePath } from '../../host/source-paths.ts';
-import { repositoryOf } from '../../host/source-repository.ts';
+import { sizeAt, textAt } from '../../base/lenient-disk.ts';
+import { linkTarget } from '../../base/links.ts';
+import { isWithin, relativePath } from '../../base/source-paths.ts';
+import { repositoryOf } from '../../base/source-repository.ts';
 import type { Existing } from '../../model/existing.ts';
 import { layoutOf } from '../../model/layout.ts';
-import { sidesAroundBlock, withoutBlock } from '../../plan/block.ts';
+import { sidesAroundBlock, withoutBlock } from '../plan/block.ts';
 import { asSourcePath, type ScopeScan, textIn } from './scope-scan.ts';
 
 export function instructionsOf(scan: ScopeScan): Pick<Existing, 'agentsMd' | 'agentsOverride' | 'otherAgentsMdSizes'> {

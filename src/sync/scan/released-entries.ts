@@ -1,9 +1,9 @@
 import { entryPlace, handlerOf, releasedCommand, runtimeEntry } from '../../codex/entries.ts';
 import { handlersOf, parseHooksFile, runsRuntime } from '../../codex/hooks-file.ts';
-import { textAt } from '../../host/lenient-disk.ts';
+import { textAt } from '../../base/lenient-disk.ts';
 import { CODEX_EVENTS, type CodexEvent } from '../../model/codex-events.ts';
-import type { Claim } from '../../plan/claim.ts';
-import { handlerHash, handlersFor } from '../../plan/hook-entries.ts';
+import type { Claim } from '../plan/claim.ts';
+import { handlerHash, handlersFor } from '../plan/hook-entries.ts';
 import { parsedText, type ScopeScan } from './scope-scan.ts';
 
 /** The events whose hook entry has the text of release 0.1.0. For an entry that is gone, the locks tell. */

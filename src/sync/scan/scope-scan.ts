@@ -1,13 +1,13 @@
-import { ignoredPaths } from '../../host/git.ts';
-import { textAt } from '../../host/lenient-disk.ts';
-import { linkTarget } from '../../host/links.ts';
-import { fromHome, isWithin, relativePath } from '../../host/source-paths.ts';
-import { repositoryOf } from '../../host/source-repository.ts';
+import { ignoredPaths } from '../../base/git.ts';
+import { textAt } from '../../base/lenient-disk.ts';
+import { linkTarget } from '../../base/links.ts';
+import { fromHome, isWithin, relativePath } from '../../base/source-paths.ts';
+import { repositoryOf } from '../../base/source-repository.ts';
 import { foldersAbove, isInHome } from '../../model/disk.ts';
 import type { JsonObject } from '../../model/json.ts';
 import { type Layout, layoutOf, type OutputPath } from '../../model/layout.ts';
 import type { Scope } from '../../model/scope.ts';
-import { hasMergeMarkers, mergeSides } from '../../plan/merge-markers.ts';
+import { hasMergeMarkers, mergeSides } from '../plan/merge-markers.ts';
 import type { OutputState } from '../state.ts';
 
 export interface ScopeScan extends OutputState {

@@ -1,10 +1,10 @@
 import { basename, join, posix } from 'node:path';
 import { parseHooksFile } from '../../codex/hooks-file.ts';
 import { declaredSkillName } from '../../codex/skill-name.ts';
-import { entriesAt, filesAt, textAt } from '../../host/lenient-disk.ts';
-import { linkTarget } from '../../host/links.ts';
-import { ancestorsOf, isWithin } from '../../host/source-paths.ts';
-import { repositoryOf } from '../../host/source-repository.ts';
+import { entriesAt, filesAt, textAt } from '../../base/lenient-disk.ts';
+import { linkTarget } from '../../base/links.ts';
+import { ancestorsOf, isWithin } from '../../base/source-paths.ts';
+import { repositoryOf } from '../../base/source-repository.ts';
 import type { Existing, ExistingSkill } from '../../model/existing.ts';
 import { type OutputPath } from '../../model/layout.ts';
 import type { ScopeSetup } from '../../model/setup.ts';

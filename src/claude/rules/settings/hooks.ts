@@ -1,0 +1,104 @@
+import { isGuardEvent } from '../../../model/guard.ts';
+import { isClaudeEvent, type ClaudeEvent } from '../../../model/hook-events.ts';
+import type { HookHandler } from '../../../model/hook.ts';
+import { isJsonObject, pairsOf, type Json, type JsonObject, type LineFinder } from '../../../model/json.ts';
+import type { Fault } from './schema.ts';
+import {
+  FLAG,
+  LIST,
+  OBJECT,
+  POSITIVE,
+  TEXT,
+  TEXT_LIST,
+  TEXT_MAP,
+  firstSchemaError,
+  oneOf,
+  type Shape,
+} from './shapes.ts';
+
+export interface DeclaredHook {
+  event: ClaudeEvent;
+  matcher?: string;
+  handler: HookHandler;
+  unknownFields: string[];
+  line?: number;
+  /** The plugin's marketplace record has hooks of its own for this event. */
+  isReplaced?: boolean;
+}
+
+export interface DeclaredHooks {
+  hooks: DeclaredHook[];
+  rejected: (Fault & { event: string })[];
+}
+
+const OPTIONS: Shape = {
+  if: TEXT,
+  timeout: POSITIVE,
+  onFailure: oneOf('continue', 'block'),
+  async: FLAG,
+  asyncRewake: FLAG,
+  once: FLAG,
+  statusMessage: TEXT,
+};
+
+const HANDLERS: Record<HookHandler['type'], { required: string[]; fields: Shape }> = {
+  command: { required: ['command'], fields: { command: TEXT, args: TEXT_LIST, shell: oneOf('bash', 'powershell') } },
+  http: { required: ['url'], fields: { url: TEXT, headers: TEXT_MAP, allowedEnvVars: TEXT_LIST } },
+  mcp_tool: { required: ['server', 'tool'], fields: { server: TEXT, tool: TEXT, input: OBJECT } },
+  prompt: { required: ['prompt'], fields: { prompt: TEXT, continueOnBlock: FLAG } },
+  agent: { required: ['prompt'], fields: { prompt: TEXT } },
+};
+const HANDLER_TYPE = { type: oneOf(...Object.keys(HANDLERS)) };
+
+/** Fields that Claude knows and we have no use for, and the ones that people use as comments. */
+const UNREMARKABLE = /^(?:model|continueOnBlock|rewakeMessage|rewakeSummary|description|id|name|[_$/].*|comment)$/;
+
+/** Reads a map from events to matcher groups. */
+export function parseHooks(events: Json | undefined, lineOf: LineFinder): DeclaredHooks {
+  const declared: DeclaredHooks = { hooks: [], rejected: [] };
+  for (const [name, groups] of pairsOf(events)) {
+    if (groups === null) continue;
+    const reject = (cause: string, ...path: (string | number)[]): void =>
+      void declared.rejected.push({ event: name, cause, line: lineOf(name, ...path) });
+    const event = isClaudeEvent(name) ? name : undefined;
+    if (!event) reject(`Claude has no event "${name}"`);
+    else if (!Array.isArray(groups)) reject(`"${name}" must be a list of matcher groups`);
+    if (!event || !Array.isArray(groups)) continue;
+
+    groups.forEach((group, groupIndex) => {
+      if (!isJsonObject(group)) return reject('a matcher group must be an object', groupIndex);
+      const error = firstSchemaError(group, { matcher: TEXT, hooks: LIST }, ['hooks']);
+      if (error) return reject(`in a matcher group, ${error.cause}`, groupIndex, error.key);
+      const { matcher, hooks, ...rest } = group as JsonObject & { matcher?: string; hooks: Json[] };
+      hooks.forEach((value, index) => {
+        const parsed = parseHandler(value);
+        if (typeof parsed === 'string') return reject(`in a handler, ${parsed}`, groupIndex, 'hooks', index);
+        const unknownFields = [...Object.keys(rest), ...parsed.others].filter((key) => !UNREMARKABLE.test(key));
+        const line = lineOf(name, groupIndex, 'hooks', index);
+        declared.hooks.push({ event, matcher, handler: parsed.handler, unknownFields, line });
+      });
+    });
+  }
+  return declared;
+}
+
+/** Claude would rather drop a whole file than run it with one of its guards missing. */
+export function fatalProblem({ rejected }: DeclaredHooks): Fault | undefined {
+  const guard = rejected.find(({ event }) => isGuardEvent(event));
+  return guard && { cause: `under ${guard.event}, ${guard.cause}`, line: guard.line };
+}
+
+function parseHandler(value: Json): { handler: HookHandler; others: string[] } | string {
+  if (!isJsonObject(value)) return 'an object is expected';
+  const wrongType = firstSchemaError(value, HANDLER_TYPE, ['type']);
+  if (wrongType) return wrongType.cause;
+  const { required, fields } = HANDLERS[value.type as HookHandler['type']];
+  const shapes = { ...HANDLER_TYPE, ...fields, ...OPTIONS };
+  const error = firstSchemaError(value, shapes, required);
+  if (error) return error.cause;
+  const known = Object.keys(shapes).filter((key) => value[key] !== undefined);
+  return {
+    handler: Object.fromEntries(known.map((key) => [key, value[key]])) as unknown as HookHandler,
+    others: Object.keys(value).filter((key) => !known.includes(key)),
+  };
+}

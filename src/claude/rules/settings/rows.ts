@@ -1,0 +1,92 @@
+import { isGuardRule } from '../../../model/guard.ts';
+import { itemId, oneLine } from '../../../model/item-id.ts';
+import { isJsonObject, type JsonObject } from '../../../model/json.ts';
+import { isRemoteSettings } from '../../../model/managed.ts';
+import type { Exclusions } from '../../../model/options.ts';
+import { rowKey, type DeclaredRow } from '../../../model/table/follows.ts';
+import type { TablePermission } from '../../../model/table/guards.ts';
+import type { TableSettings } from '../../../model/table/hooks.ts';
+import { fileMark, idMatcher, separateIds, takenIds } from '../item-ids.ts';
+import { hookLabel, hookSlug } from './hook-names.ts';
+import { parseSettings, type DeclaredSettings } from './index.ts';
+import { runtimeSettings } from './runtime-settings.ts';
+import { replacesManagedFiles } from './schema.ts';
+import { ROOTS, scriptMentions, type ScriptMention } from './script-mentions.ts';
+
+/** What some settings files ask of the runtime. Allow rules are not among it: a grant never follows its source. */
+export interface SettingsRows {
+  hooks: DeclaredRow[];
+  rules: TablePermission[];
+  values: TableSettings;
+}
+
+/** `path` is written as an item's source. */
+export type SettingsText = { path: string; text: string; isManaged?: boolean };
+
+/** Reads settings files, weakest first. `faults` names those that Claude ignores, with the cause. */
+export function settingsRows(
+  files: SettingsText[],
+  { exclude = [], excludedHooks }: Exclusions,
+): { rows: SettingsRows; faults: string[] } {
+  const read = files.map((file) => ({ ...file, value: parseText(file.text) }));
+  const remote = read.filter(
+    ({ path, value }) => isRemoteSettings(path) && typeof value !== 'string' && replacesManagedFiles(value),
+  );
+  const parsed = (remote.length > 0 ? remote : read).map(({ path, value, isManaged }) => {
+    const declared = typeof value === 'string' ? { cause: value } : parseSettings(value, { isManaged });
+    return { path, declared: 'cause' in declared ? declared.cause : declared };
+  });
+  const sound = parsed.flatMap(({ path, declared }) => (typeof declared === 'string' ? [] : [{ path, ...declared }]));
+  const hooks = distinct(sound.flatMap(namedHooks));
+  separateIds(hooks, excludedHooks);
+  const taken = takenIds(hooks, excludedHooks);
+  const isExcluded = idMatcher(exclude.filter((pattern) => !taken.includes(pattern)));
+  const rules = sound
+    .flatMap((file) => file.rules)
+    .filter((rule) => isGuardRule(rule) && !rule.fault && !isExcluded(itemId('permission', rule.slug)));
+  const settings = sound.flatMap((file) => {
+    const name = file.path.replace(/.*[\\/]/, '');
+    const mark = /^settings(\.local)?\.json$/.test(name) ? '' : fileMark(name);
+    return file.settings.filter(({ key, fault }) => !fault && !isExcluded(itemId('setting', key.join('.') + mark)));
+  });
+  return {
+    rows: {
+      hooks: hooks.filter(({ id }) => !isExcluded(id)).map(({ source: _source, label: _label, ...row }) => row),
+      rules: distinct(rules.map(({ list, rule }) => ({ list, rule }))),
+      values: runtimeSettings(settings),
+    },
+    faults: parsed.flatMap(({ path, declared }) => (typeof declared === 'string' ? [`${path} (${declared})`] : [])),
+  };
+}
+
+function parseText(text: string): JsonObject | string {
+  let value: unknown;
+  try {
+    value = JSON.parse(text.trim() || '{}');
+  } catch {
+    return 'it is not valid JSON';
+  }
+  return isJsonObject(value) ? value : 'it must hold one JSON object';
+}
+
+type NamedHook = DeclaredRow & { source: { path: string }; label: string };
+
+function namedHooks({ path, hooks }: DeclaredSettings & { path: string }): NamedHook[] {
+  return hooks.hooks.map(({ event, matcher, handler }) => {
+    const mentions = scriptMentions(handler);
+    const id = itemId('hook', `${event}/${hookSlug(handler, mentions)}`);
+    const scripts = mentions.flatMap(scriptPath);
+    return { id, event, matcher, handler, scripts, source: { path }, label: oneLine(hookLabel(handler)) };
+  });
+}
+
+/** As a table writes it. A path with any other variable is not known here. */
+function scriptPath({ path }: ScriptMention): string[] {
+  const bare = path.startsWith(`${ROOTS.project}/`) ? path.slice(ROOTS.project.length + 1) : path;
+  return /[$`]/.test(bare) ? [] : [bare];
+}
+
+function distinct<Row extends Parameters<typeof rowKey>[0]>(rows: Row[]): Row[] {
+  const seen = new Set<string>();
+  return rows.filter((row) => !seen.has(rowKey(row)) && seen.add(rowKey(row)));
+}

@@ -1,0 +1,115 @@
+import * as z from 'zod/mini';
+import { isGuardEvent } from '../../../model/guard.ts';
+import { objectAt, pairsOf, type Json, type JsonObject, type LineFinder } from '../../../model/json.ts';
+import { MANAGED_FLAGS, RUNTIME_FLAGS, RUNTIME_LISTS } from '../../../model/table/hooks.ts';
+import {
+  FLAG,
+  LIST,
+  NUMBER,
+  OBJECT,
+  POSITIVE,
+  TEXT,
+  TEXT_LIST,
+  firstSchemaError,
+  mapOf,
+  named,
+  oneOf,
+  type Shape,
+} from './shapes.ts';
+
+/** Why Claude rejects something, and where. */
+export interface Fault {
+  cause: string;
+  line?: number;
+}
+
+const SKILL_STATES = ['on', 'name-only', 'user-invocable-only', 'off'];
+
+function all(schema: z.ZodMiniType, keys: string): Shape {
+  return Object.fromEntries(keys.split(/\s+/).map((key) => [key, schema]));
+}
+
+/** The keys whose wrong value makes Claude ignore the whole file. Where it takes one of a few words, newer ones pass. */
+const STRICT_KEYS: Shape = {
+  ...all(
+    TEXT,
+    `$schema advisorModel agent apiKeyHelper autoMemoryDirectory autoUpdatesChannel awsAuthRefresh awsCredentialExport
+    defaultShell gcpAuthRefresh language minimumVersion model otelHeadersHelper outputStyle plansDirectory tui`,
+  ),
+  ...all(
+    FLAG,
+    `alwaysThinkingEnabled autoCompactEnabled autoMemoryEnabled ${RUNTIME_FLAGS.join(' ')}
+    enableAllProjectMcpServers fastMode fileCheckpointingEnabled includeCoAuthoredBy includeGitInstructions
+    prefersReducedMotion promptSuggestionEnabled respectGitignore showThinkingSummaries showTurnDuration
+    skipDangerousModePermissionPrompt spinnerTipsEnabled verbose voiceEnabled`,
+  ),
+  ...all(
+    TEXT_LIST,
+    `${RUNTIME_LISTS.join(' ')} availableModels claudeMdExcludes companyAnnouncements disabledMcpjsonServers
+    enabledMcpjsonServers fallbackModel`,
+  ),
+  ...all(
+    OBJECT,
+    `autoMode env fileSuggestion modelOverrides permissions pluginConfigs sandbox spinnerVerbs
+    statusLine worktree`,
+  ),
+  attribution: named(z.union([FLAG, OBJECT]), 'true or false, or an object'),
+  cleanupPeriodDays: POSITIVE,
+  enabledPlugins: mapOf(z.union([FLAG, TEXT_LIST]), 'true or false, or a list of texts'),
+  feedbackSurveyRate: NUMBER,
+  skillOverrides: mapOf(z.enum(SKILL_STATES), `one of ${SKILL_STATES.join(', ')}`),
+};
+
+const INNER_KEYS: Record<string, { shapes: Shape; required?: string[] }> = {
+  permissions: {
+    shapes: {
+      ...all(LIST, 'allow ask deny'),
+      additionalDirectories: TEXT_LIST,
+      denyInsteadOfPrompting: FLAG,
+      defaultMode: oneOf('default', 'manual', 'acceptEdits', 'plan', 'auto', 'dontAsk', 'bypassPermissions'),
+    },
+  },
+  attribution: { shapes: all(TEXT, 'commit pr') },
+  sandbox: { shapes: { enabled: FLAG, ...all(OBJECT, 'network filesystem') } },
+  statusLine: { shapes: { type: oneOf('command'), command: TEXT, padding: NUMBER }, required: ['type', 'command'] },
+};
+
+/** The keys whose wrong value costs only that key. */
+export const LENIENT_KEYS: Shape = {
+  ...all(OBJECT, 'hooks extraKnownMarketplaces'),
+  ...all(LIST, 'allowedMcpServers deniedMcpServers'),
+  effortLevel: oneOf('low', 'medium', 'high', 'xhigh'),
+};
+
+/**
+ * Whether the server's settings take the place of the machine's managed files. Claude asks that they hold a key which it
+ * knows. With only keys that we do not know, both count.
+ */
+export function replacesManagedFiles(remote: JsonObject): boolean {
+  const known = [...Object.keys({ ...STRICT_KEYS, ...LENIENT_KEYS }), ...MANAGED_FLAGS].filter(
+    (key) => key !== '$schema',
+  );
+  return remote.managedSourcesBehavior !== 'merge' && known.some((key) => Object.hasOwn(remote, key));
+}
+
+export function voidingProblem(value: JsonObject, lineOf: LineFinder): Fault | undefined {
+  const error = firstSchemaError(value, STRICT_KEYS);
+  if (error) return { cause: error.cause, line: lineOf(error.key) };
+  for (const [key, { shapes, required }] of Object.entries(INNER_KEYS)) {
+    const inner = value[key] === undefined ? undefined : firstSchemaError(objectAt(value, key), shapes, required);
+    if (inner) return { cause: `in "${key}", ${inner.cause}`, line: lineOf(key, inner.key) };
+  }
+  const stray = strayGuard(value, []);
+  return stray && { cause: `"${stray.at(-1)}" must stand directly in "hooks"`, line: lineOf(...stray) };
+}
+
+/** The path of guard hooks that would never run where they stand, such as beside `hooks` or under `disabledHooks`. */
+function strayGuard(value: Json, above: string[]): string[] | undefined {
+  for (const [key, inner] of pairsOf(value)) {
+    const isGuard = isGuardEvent(key) && Array.isArray(inner) && inner.length > 0;
+    if (isGuard && above.join() !== 'hooks') return [...above, key];
+    const below = above.length < 2 ? strayGuard(inner, [...above, key]) : undefined;
+    if (below) return below;
+  }
+  return undefined;
+}

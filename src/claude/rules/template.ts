@@ -1,0 +1,105 @@
+// What Claude Code replaces in the text of a command or skill.
+import { unique } from '../../model/collections.ts';
+
+export interface Span {
+  start: number;
+  end: number;
+}
+
+export interface ArgumentPlaceholder extends Span {
+  /** As written: `$ARGUMENTS`, `$0`, `$ARGUMENTS[1]`, `$issue`. */
+  token: string;
+  /** The word that it picks, from zero. Absent when it stands for all that was typed. */
+  index?: number;
+  /** A name from `arguments`. With too few words it is empty, where a number stays as written. */
+  isNamed: boolean;
+  /** After one backslash, which the span includes: it stands for the token itself. */
+  isEscaped: boolean;
+}
+
+export type Spelling = Pick<ArgumentPlaceholder, 'token' | 'index' | 'isNamed'>;
+
+interface VariablePlaceholder extends Span {
+  /** `CLAUDE_PLUGIN_ROOT`, `user_config.token`. */
+  name: string;
+}
+
+const ARGUMENT = /\$(?:ARGUMENTS(?:\[(\d+)\])?|(0|[1-9]\d*)(?!\w|\.\d|,\d{3})|([A-Za-z_]\w*)(?![\w[]))/g;
+/** The one form of awk program whose fields Claude leaves alone. */
+const AWK_PRINT = /awk(?: +-F *(?:'[^'\n]*'|"[^"\n]*"|[^\s'"]+))? +'\{ *print +\$\d+(?:[ ,]+\$\d+)* *\}'/g;
+const VARIABLE =
+  /\$\{(CLAUDE_(?:PLUGIN_ROOT|PLUGIN_DATA|SKILL_DIR|PROJECT_DIR|SESSION_ID|EFFORT)|user_config\.[\w.-]+)\}/g;
+const FENCED_SHELL = /```!([^]*?)```/g;
+const INLINE_SHELL = /(?<=^|\s)!`([^`]+)`/g;
+const CODE_SPAN = /`[^`\n]+`/g;
+const MENTION = /(?<=^|\s)@(?:"([^"\n]+)"|(\S+))/g;
+
+export function argumentPlaceholders(text: string, names: string[]): ArgumentPlaceholder[] {
+  const found: ArgumentPlaceholder[] = [];
+  if (!text.includes('$')) return found;
+  const searched = text.replace(AWK_PRINT, blank);
+  for (let match = ARGUMENT.exec(searched); match; match = ARGUMENT.exec(searched)) {
+    const { 0: token, 1: subscript, 2: digits, 3: name, index: at } = match;
+    if (name !== undefined && !names.includes(name)) continue;
+    let backslashes = 0;
+    while (text[at - backslashes - 1] === '\\') backslashes++;
+    if (backslashes > 1 && backslashes % 2 === 1) continue;
+    const isEscaped = backslashes === 1;
+    const number = subscript ?? digits;
+    const index = name === undefined ? (number === undefined ? undefined : Number(number)) : names.indexOf(name);
+    const start = isEscaped ? at - 1 : at;
+    found.push({ start, end: at + token.length, token, index, isNamed: name !== undefined, isEscaped });
+  }
+  return found;
+}
+
+/** The placeholders that are filled, one for each spelling. */
+export function placeholderSpellings(text: string, names: string[]): Spelling[] {
+  if (!text.includes('$')) return [];
+  // Without an escape, a token means the same wherever it stands, and most texts repeat a few.
+  const searched = text.includes('\\$') ? text : unique(text.replace(AWK_PRINT, blank).match(ARGUMENT) ?? []).join(' ');
+  const filled = argumentPlaceholders(searched, names).filter(({ isEscaped }) => !isEscaped);
+  return [...new Map(filled.map((one) => [one.token, one])).values()];
+}
+
+export function variablePlaceholders(text: string): VariablePlaceholder[] {
+  return [...text.matchAll(VARIABLE)].map(({ 0: token, 1: name = '', index }) => ({
+    start: index,
+    end: index + token.length,
+    name,
+  }));
+}
+
+/** A variable for which `valueOf` has no value stays as written. */
+export function fillVariables(text: string, valueOf: (name: string) => string | undefined): string {
+  return text.replace(VARIABLE, (token, name: string) => valueOf(name) ?? token);
+}
+
+/** The commands whose output replaces them, in the order of the text. */
+export function inlineShellCommands(body: string): string[] {
+  if (!body.includes('!`') && !body.includes('```!')) return [];
+  const outsideSpans = body
+    .replace(FENCED_SHELL, blank)
+    .replace(CODE_SPAN, (span, at: number) => (/[!`]/.test(body[at - 1] ?? '') ? span : `\`${blank(span).slice(2)}\``));
+  return [...body.matchAll(FENCED_SHELL), ...outsideSpans.matchAll(INLINE_SHELL)]
+    .sort((a, b) => a.index - b.index)
+    .map((match) => match[1]?.trim() ?? '')
+    .filter(Boolean);
+}
+
+/** What follows each `@` that starts a word. Claude attaches those that name a file or folder. */
+export function mentionsIn(text: string): string[] {
+  if (!text.includes('@')) return [];
+  const found = [...text.matchAll(MENTION)].map(({ 1: quoted, 2: word = '' }) => quoted ?? withoutPunctuation(word));
+  return [...new Set(found)].filter(Boolean);
+}
+
+function withoutPunctuation(word: string): string {
+  let end = word.length;
+  while (end > 0 && '.,;:!?)*\'"`'.includes(word.charAt(end - 1))) end--;
+  return word.slice(0, end);
+}
+
+function blank(text: string): string {
+  return ' '.repeat(text.length);
+}

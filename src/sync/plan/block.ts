@@ -1,0 +1,116 @@
+import { lineEndOf, paragraphStart, splitBom, withoutLeadingGap, withParagraph } from '../../codex/splice.ts';
+import { BLOCK_END, BLOCK_START, LIST_MARKERS, type BlockOutput } from '../../model/output.ts';
+import { TOOL_FILES } from '../../model/tool-configs.ts';
+import type { BlockClaim, Claim } from './claim.ts';
+import { contentHash, passageHashes, INSTRUCTION_PASSAGES } from './content.ts';
+import { hunksOf, isUntouchedMerge, mergeSides, settle } from './merge-markers.ts';
+import { type Decision, EDITED, type ScopedClaim, sharedWrite, type Task } from './task.ts';
+
+interface Markers {
+  start: string;
+  end: string;
+}
+
+const MARKDOWN_MARKERS: Markers = { start: BLOCK_START, end: BLOCK_END };
+
+interface Block {
+  start: number;
+  end: number;
+  text: string;
+}
+
+export function decideBlock(task: Task<BlockOutput, BlockClaim>, original: string | undefined): Decision<string> {
+  const { path, wants, claims, force } = task;
+  const [want] = wants;
+  const isList = TOOL_FILES.lists.includes(path);
+  const markers = isList ? LIST_MARKERS : MARKDOWN_MARKERS;
+  const [bom, unsettled] = splitBom(original ?? '');
+  const sides = sidesAroundBlock(unsettled, markers);
+  const text = sides ? settle(sides, (side) => withoutBlock(side, markers)) : unsettled;
+  const block = findBlock(text, markers);
+  const wanted: ScopedClaim<BlockClaim>[] = wants.map(({ by, output }) => ({
+    by,
+    claim: { type: 'block', path, hash: isList ? undefined : blockHash(output.text), item: output.item },
+  }));
+  const [first] = [...wanted, ...claims];
+  if (!first) return { claims: [] };
+
+  const partOf = (file: string): string | undefined => blockTextIn(file, markers);
+  const isEdited = (own: string): boolean =>
+    ![...wanted, ...claims].some(({ claim }) => isWritten(own, claim)) &&
+    !isUntouchedMerge(task, { text: own, wanted: want?.output.text, partOf, isWritten, isInHunk: sides !== undefined });
+  if (!isList && !force && (sides ?? [text]).flatMap((side) => partOf(side) ?? []).some(isEdited)) {
+    const cause = `The cc2codex block in it ${EDITED}.`;
+    return { claims, conflicts: [{ by: first.by, cause, canForce: true, item: first.claim.item }] };
+  }
+
+  const items = [first.claim.item];
+  if (!want) return { write: block && sharedWrite(task, bom + withoutBlock(text, markers), ''), items, claims: [] };
+  const gap = isList ? [] : [''];
+  const body = want.output.text.replace(/^(\r?\n)+/, '').trimEnd();
+  const lines = [markers.start, ...gap, ...body.split(/\r?\n/), ...gap, markers.end];
+  let content = text;
+  if (!block) content = withParagraph(text, lines);
+  else if (blockHash(block.text) !== blockHash(body)) {
+    content = text.slice(0, block.start) + lines.join(lineEndOf(text)) + text.slice(block.end);
+  }
+  const found = original?.trim() === '' ? [{ type: 'found' as const, path }] : [];
+  return { write: { content: bom + content }, items, claims: wanted, found };
+}
+
+/** The text as it was before the block was added. */
+export function withoutBlock(original: string, markers: Markers = MARKDOWN_MARKERS): string {
+  const [bom, text] = splitBom(original);
+  const block = findBlock(text, markers);
+  if (!block) return original;
+  const rest = text.slice(block.end);
+  return bom + (block.start === 0 ? withoutLeadingGap(rest) : text.slice(0, paragraphStart(text, block.start)) + rest);
+}
+
+/** The markers count only on lines of their own, so that prose may mention them. */
+function findBlock(text: string, markers: Markers): Block | undefined {
+  const [start] = linesThatAre(text, markers.start);
+  const end = linesThatAre(text, markers.end).at(-1);
+  if (start === undefined && end === undefined) return undefined;
+  if (start === undefined || end === undefined || end < start) {
+    throw new Error('one marker of the cc2codex block is missing, so restore it or remove the rest of the block');
+  }
+  return { start, end: end + markers.end.length, text: text.slice(start + markers.start.length, end) };
+}
+
+function linesThatAre(text: string, marker: string): number[] {
+  return [...text.matchAll(/^(?:<!--|#) cc2codex:.*/gm)]
+    .filter(([line]) => line.trimEnd() === marker)
+    .map(({ index }) => index);
+}
+
+/** Both branches' texts, where a conflict holds a marker of the block. Other conflicts, and examples of one, stay. */
+export function sidesAroundBlock(text: string, markers: Markers = MARKDOWN_MARKERS): [string, string] | undefined {
+  const offsets = [markers.start, markers.end].flatMap((marker) => linesThatAre(text, marker));
+  const around = hunksOf(text).filter(({ start, end }) => offsets.some((offset) => start < offset && offset < end));
+  return around.length > 0 ? mergeSides(text, around) : undefined;
+}
+
+/** Nothing where a marker is missing, as in an old commit. */
+function blockTextIn(file: string, markers: Markers): string | undefined {
+  try {
+    return findBlock(splitBom(file)[1], markers)?.text;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The first lock format has one hash for the whole block. */
+function isWritten(text: string, { hash }: Claim): boolean {
+  return hash === blockHash(text) || hash === contentHash(bareText(text));
+}
+
+function blockHash(text: string): string {
+  return passageHashes(bareText(text), INSTRUCTION_PASSAGES);
+}
+
+/** Formatters add and remove blank lines and trailing spaces, and that is no edit. */
+function bareText(text: string): string {
+  const lines = text.split('\n').map((line) => line.trimEnd());
+  return lines.filter((line) => line !== '').join('\n');
+}

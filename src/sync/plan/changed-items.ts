@@ -1,0 +1,114 @@
+import { itemKey, type ChangedItem, type GuardChange, type ItemRecord } from '../../model/changed-item.ts';
+import { groupBy, sortedBy, unique } from '../../model/collections.ts';
+import type { OutputDisk } from '../../model/disk.ts';
+import type { Item } from '../../model/item.ts';
+import type { Change } from '../../model/plan.ts';
+import type { Scope } from '../../model/scope.ts';
+import { asText } from './content.ts';
+import { guardsOfTable } from './item-records.ts';
+import { parseLock, type Lock } from './lock.ts';
+import type { ScopeRecord } from './record.ts';
+
+/** One scope's items at one time. */
+export interface ItemStates {
+  records: ItemRecord[];
+  /** For each item, the hashes of its own files and keys. */
+  outputs: Map<string, string>;
+  /** Only the guards are known, so an item that is not here need not be new. */
+  isGuardsOnly: boolean;
+}
+
+/** The items that differ from what the scope's lock remembers, and those whose own output must be written again. */
+export function changedSinceLock(record: ScopeRecord, disk: OutputDisk, items: Item[], all: Change[]): ChangedItem[] {
+  const { scope, layout, lock } = record;
+  const changes = all.filter((change) => change.scope === scope);
+  const table = disk.read(layout.table);
+  const before = itemStates(lock, table.kind === 'file' ? asText(table.bytes) : '');
+  const lockChange = changes.find(({ path, action }) => path === layout.lock && action !== 'conflict');
+  const after = lockChange ? itemStates(parseLock(asText(lockChange.after ?? ''))) : before;
+  // Which of its items changed the block is for their records to say.
+  const touched = changes.flatMap(({ path, items: ids }) => (path === layout.agentsMd ? [] : ids));
+  return changedItems(scope, { before, after }, items, touched);
+}
+
+/** A file that many items share is changed for those of them that changed, and not for the first. */
+export function withItemsBehind(changes: Change[], changed: ChangedItem[], items: Item[]): Change[] {
+  const keys = new Set(changed.map(itemKey));
+  const behind = items.filter((item) => keys.has(itemKey(item)));
+  return changes.map((change) => {
+    if (change.action === 'conflict' || (change.role !== 'block' && change.role !== 'table')) return change;
+    const own = behind.filter(({ scope, targets }) => scope === change.scope && targets.includes(change.path));
+    return { ...change, items: own.map(({ id }) => id) };
+  });
+}
+
+/** `table` is the text of the table that was written with the lock. */
+export function itemStates(lock: Lock | undefined, table: string = ''): ItemStates {
+  if (!lock || lock.format === 1)
+    return { records: guardsOfTable(table), outputs: new Map(), isGuardsOnly: lock !== undefined };
+  // The block is claimed in the name of one item, and holds the text of many.
+  const own = lock.claims.filter(({ type, item }) => type !== 'block' && item !== undefined);
+  const outputs = [...groupBy(own, ({ item = '' }) => item)].map(([id, claims]): [string, string] => [
+    id,
+    unique(claims.map(({ path, hash }) => `${path} ${hash}`))
+      .sort()
+      .join('\n'),
+  ]);
+  return { records: lock.items, outputs: new Map(outputs), isGuardsOnly: false };
+}
+
+/** `touched` are ids that count as changed whatever their records say. */
+export function changedItems(
+  scope: Scope,
+  { before, after }: { before: ItemStates; after: ItemStates },
+  items: Item[],
+  touched: string[],
+): ChangedItem[] {
+  const sources = new Map(items.map(({ id, source }) => [id, source]));
+  const [olds, news] = [groupBy(before.records, ({ id }) => id), new Map(after.records.map((one) => [one.id, one]))];
+  const isTouched = new Set(touched);
+  const changed = unique([...olds.keys(), ...news.keys(), ...touched]).flatMap((id): ChangedItem[] => {
+    const now = news.get(id);
+    // A lock that git left with both sides can hold two.
+    const old = olds.get(id)?.find(({ hash }) => hash === now?.hash) ?? olds.get(id)?.[0];
+    const isUnknown = !old && before.isGuardsOnly && !(now?.guard === 'on' && /^(?:hook|permission)\//.test(id));
+    const isSame = old && now && isAlike(old, now, before.outputs.get(id) === after.outputs.get(id));
+    if ((isUnknown || isSame) && !isTouched.has(id)) return [];
+    const change = now ? (old || isUnknown ? 'changed' : 'added') : 'removed';
+    const guard = isUnknown ? undefined : guardChange(old, now, { before, after });
+    return [{ id, scope, change, source: sources.get(id), guard }];
+  });
+  return sortedBy(changed, ({ id }) => id);
+}
+
+function isAlike(old: ItemRecord, now: ItemRecord, hasSameOutputs: boolean): boolean {
+  return old.guard === now.guard && (old.hash === undefined || (old.hash === now.hash && hasSameOutputs));
+}
+
+function guardChange(
+  old: ItemRecord | undefined,
+  now: ItemRecord | undefined,
+  { before, after }: { before: ItemStates; after: ItemStates },
+): GuardChange | undefined {
+  if (old?.guard === 'on' && now?.guard === 'on') {
+    if (old.hash === undefined || old.hash === now.hash) return undefined;
+    return now.gaps?.some((gap) => !old.gaps?.includes(gap)) ? 'weakened' : 'changed';
+  }
+  if (old?.guard === 'on') return lossOf(old, now, after);
+  if (now?.guard === 'on') return hasTwin(now, before) ? undefined : 'added';
+  return now?.guard === 'off' && old?.guard !== 'off' ? 'unenforced' : undefined;
+}
+
+function lossOf(old: ItemRecord, now: ItemRecord | undefined, after: ItemStates): GuardChange | undefined {
+  if (now) return 'removed';
+  // The limits of an agent or a skill go with what they limit.
+  if (/^(?:agent|skill|command)\//.test(old.id) || hasTwin(old, after)) return undefined;
+  const asked = old.id.replace(/^permission\/deny\//, 'permission/ask/');
+  return after.records.some(({ id, guard }) => id === asked && guard === 'on') ? 'weakened' : 'removed';
+}
+
+/** A hook's id can change while the hook does not. */
+function hasTwin(record: ItemRecord, { records }: ItemStates): boolean {
+  const isTwin = ({ guard, hash }: ItemRecord): boolean => guard === 'on' && hash === record.hash;
+  return record.id.startsWith('hook/') && record.hash !== undefined && records.some(isTwin);
+}

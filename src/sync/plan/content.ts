@@ -1,0 +1,87 @@
+import { hash } from 'node:crypto';
+import { parse as parseLoosely } from 'jsonc-parser';
+import { canonicalJson } from '../../codex/json-canonical.ts';
+import type { Json } from '../../model/json.ts';
+
+type Content = string | Uint8Array;
+
+const HASH_LENGTH = 24;
+const SHORT_HASH_LENGTH = 12;
+const CARRIAGE_RETURN = 13;
+
+/** About how many passages a long text has at most. Instructions are what two branches most often edit at once. */
+export const INSTRUCTION_PASSAGES = 256;
+const FILE_PASSAGES = 20;
+
+/** The same for LF and CRLF text, because git may check out either. */
+export function contentHash(content: Content): string {
+  return hash('sha256', withLf(content)).slice(0, HASH_LENGTH);
+}
+
+export function shortContentHash(text: string): string {
+  return contentHash(text).slice(0, SHORT_HASH_LENGTH);
+}
+
+/**
+ * One hash for each passage of a text, joined by spaces. Whether a line ends a passage depends on that line alone,
+ * so an edit changes only the hashes near it, and where git merges two edits it can merge their hashes too.
+ */
+export function passageHashes(text: string, most: number): string {
+  const lines = text.split(/\r*\n/);
+  // A power of two, so that few edits change it.
+  const meanLines = 2 ** Math.max(1, Math.ceil(Math.log2(lines.length / most)));
+  const passages: string[][] = [[]];
+  for (const line of lines) {
+    passages.at(-1)?.push(line);
+    if (line.trim() !== '' && Number.parseInt(shortContentHash(line), 16) % meanLines === 0) passages.push([]);
+  }
+  return passages.map((passage) => shortContentHash(passage.join('\n'))).join(' ');
+}
+
+/** What a lock keeps of a file. Converted text goes by passage, and a copy has one hash. */
+export function fileHash(content: Content): string {
+  return typeof content === 'string' ? passageHashes(content, FILE_PASSAGES) : contentHash(content);
+}
+
+export function isHashOf(fileHashes: string | undefined, bytes: Uint8Array): boolean {
+  return fileHashes === contentHash(bytes) || fileHashes === fileHash(asText(bytes));
+}
+
+export function valueHash(value: Json): string {
+  return contentHash(canonicalJson(value));
+}
+
+function withLf(content: Content): Content {
+  if (typeof content === 'string') return content.includes('\0') ? content : content.replace(/\r+\n/g, '\n');
+  if (!content.includes(CARRIAGE_RETURN) || content.includes(0)) return content;
+  return Buffer.from(asBuffer(content).toString('latin1').replace(/\r+\n/g, '\n'), 'latin1');
+}
+
+export function asBuffer(content: Content): Buffer {
+  return typeof content === 'string'
+    ? Buffer.from(content)
+    : Buffer.from(content.buffer, content.byteOffset, content.length);
+}
+
+export function asText(content: Content): string {
+  return typeof content === 'string' ? content : asBuffer(content).toString();
+}
+
+export function isStrictJson(source: string): boolean {
+  try {
+    JSON.parse(source);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** As much as can be read of JSON that a merge or an editor has damaged. */
+export function looseJson(source: string): unknown {
+  try {
+    return parseLoosely(source.replace(/^\uFEFF/, ''));
+  } catch {
+    // Nested too deeply.
+    return undefined;
+  }
+}

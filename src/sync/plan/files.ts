@@ -1,0 +1,114 @@
+import type { OnDisk } from '../../model/disk.ts';
+import { factsOf, type FileOutput, REPORT_MARK } from '../../model/output.ts';
+import type { FileClaim } from './claim.ts';
+import { asBuffer, asText, contentHash, fileHash, isHashOf } from './content.ts';
+import { isChosenReport, isReserved } from './locations.ts';
+import { isUntouchedMerge } from './merge-markers.ts';
+import { type Decision, EDITED, type ScopedClaim, type Task, type Want } from './task.ts';
+
+type FileTask = Task<FileOutput, FileClaim>;
+type File = Extract<OnDisk, { kind: 'file' }>;
+
+export function decideFile(task: FileTask, file: File | undefined): Decision {
+  const [want] = task.wants;
+  if (!want) return decideUnwanted(task, file);
+  const { output } = want;
+  const hash = contentHash(output.content);
+  const rival = task.wants.find((other) => other !== want && contentHash(other.output.content) !== hash);
+  if (rival) return fileConflict(task, rival, 'Two items need this file, with different contents.', false);
+
+  const write = { content: output.content, mode: modeFor(output, file) };
+  const items = task.wants.map((one) => one.output.item);
+  if (!file) return { write, items, claims: claimsFor(task, fileHash(output.content), false) };
+
+  const hashOnDisk = contentHash(file.bytes);
+  const isCurrent = hashOnDisk === hash && !hasBrokenShebang(file, output);
+  if (factsOf(output).isEditable && !isUnedited(task, file) && !isBlended(task, file)) {
+    return { write: isCurrent ? undefined : write, items, claims: task.claims };
+  }
+  const known = [...task.claims, ...task.others];
+  if (hashOnDisk !== hash && !mayReplace(task, want, file)) {
+    if (factsOf(output).isAlwaysRegenerated) {
+      const otherWay = want.by.scope === 'project' ? ', or name another file with --report' : '';
+      return fileConflict(task, want, `It is not a report of cc2codex. Move it${otherWay}.`, false);
+    }
+    const cause = known.length > 0 ? `It ${EDITED}.` : 'It exists, and cc2codex did not write it.';
+    if (!task.force) return fileConflict(task, want, cause, true);
+  }
+  const isOursByNature = factsOf(output).isAlwaysRegenerated || isReserved(want.by, task.path) || task.isLockLost;
+  const isAdopted =
+    known.length > 0 ? known.some(({ claim }) => claim.adopted) : hashOnDisk === hash && !isOursByNature;
+  const claims = claimsFor(task, fileHash(output.content), isAdopted);
+  return isCurrent && write.mode === file.mode ? { claims } : { write, items, claims };
+}
+
+function decideUnwanted(task: FileTask, file: File | undefined): Decision {
+  const [held] = task.claims;
+  if (!file || !held || task.others.length > 0 || task.claims.some(({ claim }) => claim.adopted)) return { claims: [] };
+  const { by, claim } = held;
+  const remove: Decision = { write: 'delete', items: [claim.item], claims: [] };
+  if (claim.hash === undefined) return isReserved(by, task.path) || isReport(file) ? remove : { claims: [] };
+  if (isUnedited(task, file)) return remove;
+  if (claim.editable) return { claims: [] };
+  if (task.force || isBlended(task, file)) return remove;
+  const cause = `It ${EDITED}, so it is not removed.`;
+  return { claims: task.claims, conflicts: [{ by, cause, canForce: true, item: claim.item }] };
+}
+
+function mayReplace(task: FileTask, { by, output }: Want<FileOutput>, file: File): boolean {
+  if (!factsOf(output).isAlwaysRegenerated) return isUnedited(task, file) || isBlended(task, file);
+  if (isReserved(by, task.path) || isReport(file)) return true;
+  return task.claims.length > 0 && !isChosenReport(by, task.path);
+}
+
+function isUnedited({ claims, others }: FileTask, file: File): boolean {
+  return [...claims, ...others].some(({ claim }) => isHashOf(claim.hash, file.bytes));
+}
+
+function isBlended(task: FileTask, file: File): boolean {
+  return isUntouchedMerge(task, {
+    text: asText(file.bytes),
+    wanted: task.wants[0]?.output.content,
+    isWritten: (text, { hash }) => isHashOf(hash, asBuffer(text)),
+  });
+}
+
+export function isReport(file: File): boolean {
+  return asText(file.bytes)
+    .split('\n', 12)
+    .some((line) => line.startsWith(REPORT_MARK));
+}
+
+/** The one case where line ends matter: a script whose first line ends in CRLF cannot start. */
+function hasBrokenShebang(file: File, output: FileOutput): boolean {
+  const isBroken = (content: string | Uint8Array): boolean =>
+    /^#![^\n]*\r\n/.test(asBuffer(content).toString('latin1', 0, 256));
+  return output.isExecutable === true && isBroken(file.bytes) && !isBroken(output.content);
+}
+
+/** Only the executable bits and privacy are ours to set; the rest follows the umask or the owner. */
+function modeFor({ isExecutable = false, isPrivate }: FileOutput, file: File | undefined): number {
+  if (file?.isModeFixed) return file.mode;
+  const base = (file?.mode ?? 0o666) & (isPrivate ? 0o700 : 0o777);
+  if (isExecutable === Boolean(base & 0o100)) return base;
+  return isExecutable ? base | ((base & 0o444) >> 2) : base & 0o666;
+}
+
+function claimsFor({ path, wants }: FileTask, hash: string, isAdopted: boolean): ScopedClaim<FileClaim>[] {
+  return wants.map(({ by, output }) => ({
+    by,
+    claim: {
+      type: 'file',
+      path,
+      hash: factsOf(output).isAlwaysRegenerated ? undefined : hash,
+      adopted: isAdopted || undefined,
+      link: output.role === 'link' || undefined,
+      editable: factsOf(output).isEditable || undefined,
+      item: output.item,
+    },
+  }));
+}
+
+function fileConflict(task: FileTask, { by, output }: Want<FileOutput>, cause: string, canForce: boolean): Decision {
+  return { claims: task.claims, conflicts: [{ by, cause, canForce, item: output.item }] };
+}

@@ -1,0 +1,168 @@
+import {
+  appendHandler,
+  EMPTY_HOOKS_FILE,
+  type Handler,
+  handlersOf,
+  parseHooksFile,
+  type PlacedHandler,
+  rejectionOf,
+  removeHandler,
+  replaceHandler,
+  runsRuntime,
+} from '../../codex/hooks-file.ts';
+import { canonicalJson } from '../../codex/json-canonical.ts';
+import { valueAt } from '../../codex/toml.ts';
+import { groupBy } from '../../model/collections.ts';
+import type { HookEntryOutput } from '../../model/output.ts';
+import type { PreexistingMark, HookClaim } from './claim.ts';
+import { valueHash } from './content.ts';
+import { hasMergeMarkers, mergeSides, settle } from './merge-markers.ts';
+import { type Conflict, type Decision, EDITED, type ScopedClaim, sharedWrite, type Task, wasFound } from './task.ts';
+
+type HookTask = Task<HookEntryOutput, HookClaim>;
+
+/** One handler of ours, by event and name. It is found by its value, wherever it sits and however it is formatted. */
+interface Slot {
+  event: string;
+  handler?: Handler;
+  wanted: ScopedClaim<HookClaim>[];
+  claims: ScopedClaim<HookClaim>[];
+  others: ScopedClaim<HookClaim>[];
+  /** More than one after a merge. */
+  placed: PlacedHandler[];
+  isEdited: boolean;
+}
+
+/** Marks a file that did not even hold `{}`. */
+const NO_BYTES = ['no bytes'];
+
+export function handlersFor({ event, group }: HookEntryOutput): Handler[] {
+  return group.hooks.map((fields) => ({ event, matcher: group.matcher, fields }));
+}
+
+export function handlerHash({ event, matcher, fields }: Handler): string {
+  return valueHash({ event, matcher, fields });
+}
+
+export function decideHookEntries(task: HookTask, original: string | undefined): Decision<string> {
+  const slots = slotsOf(task);
+  const hashes = new Set(slots.flatMap(knownHashes));
+  const start = original?.trim() ? settledHooks(task, original, hashes) : EMPTY_HOOKS_FILE;
+  const file = parseHooksFile(start);
+  const rejection = task.wants.length > 0 && rejectionOf(file);
+  if (rejection) throw new Error(`Codex would ignore all of it, because ${rejection}`);
+  place(slots, handlersOf(file));
+
+  let text = start;
+  const decision = { claims: [] as ScopedClaim[], items: [] as (string | undefined)[], conflicts: [] as Conflict[] };
+  const going: PlacedHandler[] = [];
+  const edited: ScopedClaim<HookClaim>[] = [];
+  for (const slot of slots) {
+    const { handler, wanted, claims, others, placed } = slot;
+    const [first] = [...wanted, ...claims];
+    if (!first || (!handler && others.length > 0)) continue;
+    const { item } = first.claim;
+    if (slot.isEdited && !task.force) {
+      edited.push(first);
+      decision.claims.push(...claims);
+      continue;
+    }
+    const [kept] = placed;
+    const isTheirs = kept && claims.length + others.length === 0 && !runsRuntime(kept) && !task.isLockLost;
+    if (isTheirs) continue;
+    const before = text;
+    if (handler && !kept) text = appendHandler(text, handler);
+    else if (handler && kept && handlerHash(kept) !== first.claim.hash) text = replaceHandler(text, kept, handler);
+    const surplus = placed.slice(handler ? 1 : 0);
+    if (text !== before || surplus.length > 0) decision.items.push(item);
+    going.push(...surplus);
+    decision.claims.push(...wanted);
+  }
+  decision.conflicts = conflictsOf(edited);
+  for (const old of going.sort((a, b) => b.group - a.group || b.index - a.index)) {
+    text = removeHandler(text, old, (key) => wasFound(task, key));
+  }
+  if (text === (original?.trim() ? original : EMPTY_HOOKS_FILE)) return decision;
+  const found = original === undefined ? [] : foundEmpty(task, start);
+  if (original === '') found.push({ type: 'found', path: task.path, key: NO_BYTES });
+  if (text === EMPTY_HOOKS_FILE && wasFound(task, NO_BYTES)) text = '';
+  return { ...decision, write: sharedWrite(task, text, EMPTY_HOOKS_FILE), found };
+}
+
+/** One for each scope and item, however many of its events were edited. */
+function conflictsOf(edited: ScopedClaim<HookClaim>[]): Conflict[] {
+  return [...groupBy(edited, ({ by, claim }) => `${by.scope} ${claim.item}`).values()].flatMap((group) => {
+    const cause = `The entry for ${group.map(({ claim }) => claim.event).join(', ')} ${EDITED}.`;
+    return group.slice(0, 1).map(({ by, claim }) => ({ by, cause, canForce: true, item: claim.item }));
+  });
+}
+
+/** One side of a merge, when the two differ only in handlers of ours. */
+function settledHooks({ isMerged, force }: HookTask, text: string, hashes: Set<string>): string {
+  if (!hasMergeMarkers(text)) return text;
+  // With the locks of both sides at hand, an entry that neither knows was edited.
+  const isOurs = (handler: PlacedHandler): boolean =>
+    hashes.has(handlerHash(handler)) || (runsRuntime(handler) && (force || !isMerged));
+  return settle(mergeSides(text), (side) => {
+    const file = parseHooksFile(side);
+    const theirs = handlersOf(file).filter((handler) => !isOurs(handler));
+    return canonicalJson({ ...file, hooks: theirs.map(handlerHash).sort() });
+  });
+}
+
+function slotsOf({ path, wants, claims, others }: HookTask): Slot[] {
+  const slots = new Map<string, Slot>();
+  const slotOf = ({ event, name }: HookClaim): Slot => {
+    const slot = slots.get(`${event} ${name}`) ?? {
+      event,
+      wanted: [],
+      claims: [],
+      others: [],
+      placed: [],
+      isEdited: false,
+    };
+    slots.set(`${event} ${name}`, slot);
+    return slot;
+  };
+  for (const { by, output } of wants) {
+    for (const [index, handler] of handlersFor(output).entries()) {
+      const { event, item } = output;
+      const name = index === 0 ? output.name : `${output.name} ${index + 1}`;
+      const claim: HookClaim = { type: 'hookEntry', path, event, name, hash: handlerHash(handler), item };
+      slotOf(claim).handler ??= handler;
+      slotOf(claim).wanted.push({ by, claim });
+    }
+  }
+  for (const held of claims) slotOf(held.claim).claims.push(held);
+  for (const held of others) slotOf(held.claim).others.push(held);
+  return [...slots.values()];
+}
+
+function knownHashes({ wanted, claims, others }: Slot): string[] {
+  return [...wanted, ...claims, ...others].map(({ claim }) => claim.hash);
+}
+
+/** A handler that starts our runtime and matches no hash is an edited one of ours. */
+function place(slots: Slot[], handlers: PlacedHandler[]): void {
+  const unplaced = groupBy(handlers, handlerHash);
+  // Wanted slots come first, so a handler that changed its name is kept and not removed.
+  for (const slot of slots) {
+    for (const hash of knownHashes(slot)) {
+      slot.placed.push(...(unplaced.get(hash) ?? []));
+      unplaced.delete(hash);
+    }
+  }
+  for (const handler of [...unplaced.values()].flat().filter(runsRuntime)) {
+    const open = slots.filter(({ event, placed }) => event === handler.event && placed.length === 0);
+    const slot = open.find((one) => one.handler?.fields.async === handler.fields.async) ?? open[0];
+    if (slot && (!slot.handler || runsRuntime(slot.handler)))
+      Object.assign(slot, { placed: [handler], isEdited: true });
+  }
+}
+
+function foundEmpty({ path, wants }: HookTask, text: string): PreexistingMark[] {
+  const file = parseHooksFile(text);
+  return [[], ['hooks'], ...wants.map(({ output }) => ['hooks', output.event])]
+    .filter((key) => ['{}', '[]'].includes(JSON.stringify(valueAt(file, key))))
+    .map((key) => ({ type: 'found', path, key: key.length > 0 ? key : undefined }));
+}

@@ -1,0 +1,210 @@
+import { editToml } from '../../codex/toml-edit.ts';
+import { emptyHeaders } from '../../codex/toml-outline.ts';
+import { asWritten, keyId, type Leaf, leavesOf, parseToml, tomlKey, valueAt } from '../../codex/toml.ts';
+import { groupBy, sortedBy } from '../../model/collections.ts';
+import type { JsonObject } from '../../model/json.ts';
+import type { KeyOutput, TomlValue } from '../../model/output.ts';
+import type { PreexistingMark, KeyClaim } from './claim.ts';
+import { valueHash } from './content.ts';
+import { hunksOf, mergeSides, settle } from './merge-markers.ts';
+import { type Conflict, type Decision, EDITED, type ScopedClaim, sharedWrite, type Task, type Want } from './task.ts';
+
+type KeyTask = Task<KeyOutput, KeyClaim>;
+
+/** One key that we own, with all that is wanted and claimed at or below it. */
+interface Unit extends Pick<KeyTask, 'wants' | 'claims' | 'others' | 'force' | 'isLockLost'> {
+  key: string[];
+  /** After a merge: what the locks in git say, since this one may have kept one side alone. */
+  earlier: KeyClaim[];
+}
+
+interface UnitDecision {
+  remove?: string[][];
+  set?: Leaf<TomlValue>[];
+  claims: ScopedClaim<KeyClaim>[];
+  conflict?: Conflict;
+}
+
+/** A server needs exactly one of these, and its other keys must suit the one that it has. */
+const TRANSPORT_KEYS = new Set(['command', 'url']);
+/** What Codex, or a person, adds to a server's table, and what holds however the server is reached. */
+const CHOICE_KEYS = new Set(
+  'tools enabled required enabled_tools disabled_tools default_tools_approval_mode startup_timeout_sec'.split(' '),
+);
+
+export function decideKeys(task: KeyTask, original: string | undefined): Decision<string> {
+  const { path } = task;
+  const keys = [...task.wants.map(({ output }) => output.key), ...task.claims.map(({ claim }) => claim.key)];
+  const sides = sidesOfConfig(original ?? '');
+  const earlier = sides ? task.versionsInGit().claims.filter((claim) => claim.type === 'key') : [];
+  const text = sides
+    ? settle(sides, (side) => editToml(side, { remove: task.force ? keys : writtenKeys(task, earlier, side) }))
+    : (original ?? '');
+  const config = parseToml(text);
+  const decided = unitsOf(task, keys, earlier).map((unit, _, all) => ({
+    unit,
+    ...(unit.wants[0] ? decideWanted(unit, unit.wants[0], config) : decideUnwanted(unit, all, config)),
+  }));
+  const remove = decided.flatMap((one) => one.remove ?? []);
+  const set = decided.flatMap((one) => one.set ?? []);
+  const keptHeaders = task.found.flatMap(({ key }) => (key ? [key] : []));
+  const content = editToml(text, { remove, set, keptHeaders });
+  return {
+    write: content === (original ?? '') ? undefined : sharedWrite(task, content, ''),
+    items: decided.filter((one) => one.remove?.length || one.set?.length).map(({ unit }) => itemOf(unit)),
+    claims: decided.flatMap(({ claims }) => claims),
+    found: original === undefined || set.length === 0 ? [] : foundEmpty(path, text, set),
+    conflicts: decided.flatMap(({ conflict }) => conflict ?? []),
+  };
+}
+
+/** Both branches' texts. Markers that stand in a string are part of that string. */
+function sidesOfConfig(text: string): [string, string] | undefined {
+  const hunks = hunksOf(text);
+  if (hunks.length === 0 || isToml(text)) return undefined;
+  const real: typeof hunks = [];
+  for (const hunk of hunks) {
+    const [before] = mergeSides(text.slice(0, hunk.start), real);
+    if (!['"""', "'''"].some((quotes) => isToml(before + quotes))) real.push(hunk);
+  }
+  return real.length > 0 ? mergeSides(text, real) : undefined;
+}
+
+function isToml(text: string): boolean {
+  try {
+    parseToml(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** The keys of one side whose values we wrote, or are about to write. */
+function writtenKeys({ wants, claims, others }: KeyTask, earlier: KeyClaim[], side: string): string[][] {
+  const idOf = ({ key, value }: Leaf): string => keyId([...key, valueHash(value)]);
+  const held = [...claims, ...others].map(({ claim }) => claim);
+  const units = new Set([...held, ...wants.map(({ output }) => output)].map(({ key }) => keyId(key)));
+  const known = new Set([
+    ...[...held, ...earlier]
+      .filter(({ key }) => units.has(keyId(key)))
+      .map((claim) => keyId([...leafKey(claim), claim.hash])),
+    ...wants.flatMap(({ output }) => leavesOf(asWritten(output.value), output.key).map(idOf)),
+  ]);
+  return leavesOf(parseToml(side)).flatMap((leaf) => (known.has(idOf(leaf)) ? [leaf.key] : []));
+}
+
+function unitsOf(task: KeyTask, keys: string[][], earlier: KeyClaim[]): Unit[] {
+  const wants = groupBy(task.wants, ({ output }) => keyId(output.key));
+  const [claims, others] = [task.claims, task.others].map((all) => groupBy(all, ({ claim }) => keyId(claim.key)));
+  return sortedBy(new Map(keys.map((key) => [keyId(key), key])), ([id]) => id).map(([id, key]) => ({
+    key,
+    wants: wants.get(id) ?? [],
+    claims: claims?.get(id) ?? [],
+    others: others?.get(id) ?? [],
+    force: task.force,
+    isLockLost: task.isLockLost,
+    earlier: claims?.has(id) ? earlier.filter((claim) => keyId(claim.key) === id) : [],
+  }));
+}
+
+function decideWanted(unit: Unit, { output }: Want<KeyOutput>, config: JsonObject): UnitDecision {
+  const leaves = leavesOf(output.value, unit.key);
+  const wanted = new Map(leaves.map(({ key, value }) => [keyId(key), valueHash(asWritten(value))]));
+  const isRival =
+    unit.wants.some((other) => valueHash(other.output.value) !== valueHash(output.value)) ||
+    unit.others.some(({ claim }) => wanted.get(keyId(leafKey(claim))) !== claim.hash);
+  if (isRival) return keyConflict(unit, 'is needed with another value by another scope or project', false);
+
+  const { onDisk, claimed, edited, foreign } = compare(unit, config);
+  const differs = ({ key }: Leaf): boolean => onDisk.get(keyId(key)) !== wanted.get(keyId(key));
+  const isWanted = ({ key }: Leaf): boolean => wanted.has(keyId(key));
+  if (claimed.length === 0 && foreign.length > 0 && !(unit.isLockLost && !leaves.some(differs))) {
+    return leaves.some(differs)
+      ? keyConflict(unit, 'is already set, and cc2codex did not set it', false)
+      : { claims: [] };
+  }
+  const stale = claimed.filter((leaf) => !isWanted(leaf));
+  const losesTransport = stale.some(({ key }) => key.length === 3 && TRANSPORT_KEYS.has(key[2] ?? ''));
+  const inTheWay = foreign.filter((leaf) => (isWanted(leaf) ? differs(leaf) : losesTransport));
+  const [touched] = [...edited.filter(differs), ...inTheWay];
+  if (touched && !unit.force) return keyConflict({ ...unit, key: touched.key }, EDITED, true);
+
+  const claims = unit.wants.flatMap(({ by, output: { path, key, item, isPrivate } }) =>
+    leaves.map((leaf): ScopedClaim<KeyClaim> => {
+      const part = leaf.key.length > key.length ? leaf.key.slice(key.length) : undefined;
+      const hash = wanted.get(keyId(leaf.key)) ?? '';
+      return { by, claim: { type: 'key', path, key, part, hash, private: isPrivate || undefined, item } };
+    }),
+  );
+  const remove = [...stale, ...inTheWay.filter((leaf) => !isWanted(leaf))].map(({ key }) => key);
+  return { remove, set: leaves.filter(differs), claims };
+}
+
+function decideUnwanted(unit: Unit, all: Unit[], config: JsonObject): UnitDecision {
+  const { claimed, edited, foreign } = compare(unit, config);
+  if (unit.others.length > 0 || claimed.length === 0) return { claims: [] };
+  const moved = movedChoices(unit, foreign, all, config);
+  const holdsNoMore = edited.length === 0 && moved.length === foreign.length;
+  if (unit.force || holdsNoMore) return { remove: [unit.key], set: moved, claims: [] };
+  if (edited.length > 0) return keyConflict(unit, `${EDITED}, so it is not removed`, true);
+  if (unit.key[0] !== 'mcp_servers') return { remove: claimed.map(({ key }) => key), claims: [] };
+  // Their keys must stay, and Codex does not start when a server is left with no command or address.
+  const added = foreign.map(({ key }) => tomlKey(key.slice(unit.key.length))).join(', ');
+  return keyConflict(unit, `holds keys that cc2codex did not write (${added}), so it is not removed`, true);
+}
+
+/** When a server gets another key, choices such as "always allow" go along, unless we set the same there. */
+function movedChoices(from: Unit, foreign: Leaf[], all: Unit[], config: JsonObject): Leaf<TomlValue>[] {
+  const isSameServer = ({ by, output: { key, item } }: Want<KeyOutput>): boolean =>
+    key[0] === 'mcp_servers' &&
+    valueAt(config, key) === undefined &&
+    from.claims.some((old) => old.by.scope === by.scope && item !== undefined && old.claim.item === item);
+  const to = all.flatMap(({ wants }) => wants).find(isSameServer)?.output;
+  if (!to) return [];
+  const ours = new Set(leavesOf(to.value, to.key).map(({ key }) => keyId(key)));
+  return foreign
+    .map(({ key, value }) => ({ key: [...to.key, ...key.slice(from.key.length)], value: value as TomlValue }))
+    .filter(({ key }) => CHOICE_KEYS.has(key[2] ?? '') && !ours.has(keyId(key)));
+}
+
+/** Sorts the values on disk into ours, the edited ones among those, and other people's. */
+function compare(
+  unit: Unit,
+  config: JsonObject,
+): { onDisk: Map<string, string>; claimed: Leaf[]; edited: Leaf[]; foreign: Leaf[] } {
+  const leaves = leavesOf(valueAt(config, unit.key), unit.key);
+  const onDisk = new Map(leaves.map(({ key, value }) => [keyId(key), valueHash(value)]));
+  const held = [...unit.claims, ...unit.others].map(({ claim }) => claim);
+  const written = groupBy([...held, ...unit.earlier], (claim) => keyId(leafKey(claim)));
+  const claimed = leaves.filter(({ key }) => written.has(keyId(key)));
+  const isEdited = ({ key }: Leaf): boolean =>
+    !written.get(keyId(key))?.some(({ hash }) => hash === onDisk.get(keyId(key)));
+  return {
+    onDisk,
+    claimed,
+    edited: claimed.filter(isEdited),
+    foreign: leaves.filter(({ key }) => !written.has(keyId(key))),
+  };
+}
+
+function leafKey({ key, part = [] }: KeyClaim): string[] {
+  return [...key, ...part];
+}
+
+function itemOf({ wants, claims }: Unit): string | undefined {
+  return wants[0]?.output.item ?? claims[0]?.claim.item;
+}
+
+function keyConflict(unit: Unit, predicate: string, canForce: boolean): UnitDecision {
+  const by = (unit.wants[0] ?? unit.claims[0])?.by;
+  const cause = `The key ${tomlKey(unit.key)} ${predicate}.`;
+  return { claims: unit.claims, conflict: by && { by, cause, canForce, item: itemOf(unit) } };
+}
+
+function foundEmpty(path: string, text: string, set: Leaf<TomlValue>[]): PreexistingMark[] {
+  if (text.trim() === '') return [{ type: 'found', path }];
+  const tables = new Set(set.map(({ key }) => keyId(key.slice(0, -1))));
+  return emptyHeaders(text)
+    .filter((key) => tables.has(keyId(key)))
+    .map((key) => ({ type: 'found', path, key }));
+}

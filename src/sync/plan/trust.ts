@@ -1,0 +1,166 @@
+import { handlersOf, parseHooksFile, type PlacedHandler } from '../../codex/hooks-file.ts';
+import { editToml } from '../../codex/toml-edit.ts';
+import { keyId, type Leaf, leavesOf, parseToml, valueAt } from '../../codex/toml.ts';
+import { hookStateKey, projectTrustKey, trustHash } from '../../codex/trust.ts';
+import { unique } from '../../model/collections.ts';
+import type { HookObstacle } from '../../model/hook-obstacle.ts';
+import type { JsonObject } from '../../model/json.ts';
+import { needsProjectTrust, type Output, type TomlValue } from '../../model/output.ts';
+import type { Trust, Wanted } from '../../model/plan.ts';
+import type { Scope } from '../../model/scope.ts';
+import { handlerHash, handlersFor } from './hook-entries.ts';
+
+/** A `hooks.json` that Codex loads, before and after this run. */
+export interface HooksFile {
+  scopes: Scope[];
+  /** Codex keys trust by the path as it was spelled, so each spelling needs its own record. */
+  spellings: string[];
+  before?: string;
+  after?: string;
+  /** There Codex runs, and trusts, `commandWindows`. */
+  isOnWindows?: boolean;
+  /** Trust in the entries that this run removes goes with them. */
+  forgetsRemoved: boolean;
+  /** Why its entries must not be trusted from here. */
+  objection?: string;
+}
+
+export interface TrustedProject {
+  /** The folders whose `trust_level` decides whether the project is trusted, strongest first. */
+  folders: string[];
+  /** The folder to trust, and what speaks against it. Finding out takes a look at the whole repository. */
+  review(): { folder: string; risks: string[] };
+}
+
+export interface TrustInput {
+  wanted: Wanted[];
+  /** The user's `config.toml` as the other changes of this run leave it. */
+  config: string;
+  hooksFiles: HooksFile[];
+  project?: TrustedProject;
+  isAsked: boolean;
+}
+
+interface Edits {
+  set: Leaf<TomlValue>[];
+  remove: string[][];
+}
+
+/** What Codex will trust after this run, and the user's config that says so. Throws when that cannot be edited. */
+export function planTrust(input: TrustInput): { trust: Trust; config: string } {
+  const config = parseToml(input.config);
+  const edits: Edits = { set: [], remove: [] };
+  const trust: Trust = {
+    project: 'needless',
+    untrustedHooks: [],
+    granted: { project: false, hooks: [] },
+    withheld: [],
+    obstacles: [],
+  };
+  trustProject(input, config, trust, edits);
+  for (const file of input.hooksFiles) {
+    followHandlers(file, config, edits);
+    for (const wanted of input.wanted.filter(({ scope }) => file.scopes.includes(scope))) {
+      trustHooks(wanted, file, { config, isAsked: input.isAsked, trust, edits });
+    }
+  }
+  const set = [...new Map(edits.set.map((leaf) => [keyId(leaf.key), leaf])).values()];
+  const isEdited = set.length + edits.remove.length > 0;
+  return { trust, config: isEdited ? editToml(input.config, { remove: edits.remove, set }) : input.config };
+}
+
+function trustProject({ wanted, project, isAsked }: TrustInput, config: JsonObject, trust: Trust, edits: Edits): void {
+  const here = wanted.filter(({ scope }) => scope !== 'user');
+  // With no setup at all, this is the wrong folder.
+  if (!project || here.length === 0 || wanted.every(({ outputs }) => outputs.length === 0)) return;
+  const level = project.folders.map((folder) => valueAt(config, projectTrustKey(folder))).find(Boolean);
+  const outputs = here.flatMap((one) => one.outputs);
+  if (level === 'trusted') trust.project = 'trusted';
+  else if (outputs.some((output) => needsTrust(output, level !== undefined))) trust.project = 'untrusted';
+  if (!isAsked || level === 'trusted') return;
+  if (level !== undefined) {
+    trust.withheld.push('Your config.toml marks this project as untrusted, and cc2codex does not overrule that.');
+    return;
+  }
+  const { folder, risks } = project.review();
+  trust.withheld.push(...risks);
+  if (risks.length > 0) return;
+  edits.set.push({ key: projectTrustKey(folder), value: 'trusted' });
+  trust.project = 'trusted';
+  trust.granted.project = true;
+  trust.granted.folder = folder;
+}
+
+/** Skills load in any project, and `AGENTS.md` in any that is not marked untrusted. */
+function needsTrust(output: Output, isMarkedUntrusted: boolean): boolean {
+  return needsProjectTrust(output) || (isMarkedUntrusted && output.type === 'block');
+}
+
+function trustHooks(
+  { scope, outputs }: Wanted,
+  file: HooksFile,
+  { config, isAsked, trust, edits }: { config: JsonObject; isAsked: boolean; trust: Trust; edits: Edits },
+): void {
+  const generated = outputs.filter((output) => output.type === 'hookEntry').flatMap(handlersFor);
+  if (generated.length === 0) return;
+  const onDisk = new Map(placedIn(file.after).map((handler) => [handlerHash(handler), handler]));
+  const placed = generated.flatMap((handler) => onDisk.get(handlerHash(handler)) ?? []);
+  const states = placed.flatMap((handler) =>
+    file.spellings.map((path, index) => ({
+      key: hookStateKey(path, handler),
+      hash: trustHash(handler, file.isOnWindows),
+      index,
+    })),
+  );
+  const missing = states.filter(({ key, hash }) => valueAt(config, [...key, 'trusted_hash']) !== hash);
+  const isGranted = isAsked && missing.length > 0 && file.objection === undefined;
+  if (isGranted) {
+    edits.set.push(...missing.map(({ key, hash }) => ({ key: [...key, 'trusted_hash'], value: hash })));
+    trust.granted.hooks.push(scope);
+  }
+  const isUnlisted = placed.length < generated.length;
+  const isSkipped = isUnlisted || (!isGranted && missing.some(({ index }) => index === 0));
+  const off = placed.filter((handler) =>
+    file.spellings.some((path) => valueAt(config, [...hookStateKey(path, handler), 'enabled']) === false),
+  );
+  if (isSkipped || off.length > 0) trust.untrustedHooks.push(scope);
+  if (off.length > 0) trust.obstacles.push(switchedOff(scope, off));
+  if (isAsked && isSkipped && file.objection !== undefined) trust.withheld.push(file.objection);
+}
+
+function switchedOff(scope: Scope, handlers: PlacedHandler[]): HookObstacle {
+  const events = unique(handlers.map(({ event }) => event)).join(', ');
+  return {
+    code: 'hook-disabled',
+    scopes: [scope],
+    cause: `Your config.toml switches off the ${scope} scope's hook entry for ${events}, and cc2codex does not overrule that.`,
+    fix: 'Switch it on with `/hooks` in Codex.',
+  };
+}
+
+/** Takes the trust of a removed handler away, and moves that of one which had to move up within its group. */
+function followHandlers(file: HooksFile, config: JsonObject, edits: Edits): void {
+  if (file.before === file.after) return;
+  const hashOf = (handler: PlacedHandler): string => trustHash(handler, file.isOnWindows);
+  const after = placedIn(file.after);
+  for (const old of placedIn(file.before)) {
+    const twins = after.filter((one) => one.group === old.group && hashOf(one) === hashOf(old));
+    const [moved] = twins;
+    if (twins.some(({ index }) => index === old.index) || !(moved || file.forgetsRemoved)) continue;
+    for (const path of file.spellings) {
+      const key = hookStateKey(path, old);
+      if (valueAt(config, [...key, 'trusted_hash']) !== hashOf(old)) continue;
+      edits.remove.push(key);
+      if (moved) edits.set.push(...leavesOf(valueAt(config, key) as TomlValue, hookStateKey(path, moved)));
+    }
+  }
+}
+
+function placedIn(text: string | undefined): PlacedHandler[] {
+  try {
+    return text === undefined ? [] : handlersOf(parseHooksFile(text));
+  } catch {
+    // Codex loads nothing from it either.
+    return [];
+  }
+}

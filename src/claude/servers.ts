@@ -1,7 +1,7 @@
 import { isJsonObject, pairsOf, textsOf, type Json, type JsonObject, type LineFinder } from '../model/json.ts';
 import { note, type Note } from '../model/notes/index.ts';
 import type { McpServer } from '../model/setup.ts';
-import { POSITIVE, TEXT, TEXT_LIST, TEXT_MAP, firstSchemaError, oneOf } from './rules/settings/shapes.ts';
+import { POSITIVE, TEXT, TEXT_LIST, TEXT_MAP, firstSchemaError, oneOf } from '../model/shape.ts';
 import { valuesOf, type SettingsFile } from './settings.ts';
 import { readJson } from './source/files.ts';
 import { claimName, qualified, recordLost, recordUnloaded, setupOf, sourceItem } from './source/items.ts';

@@ -8,7 +8,7 @@ import {
   type LineFinder,
 } from '../../model/json.ts';
 import type { Plugin } from '../../model/setup.ts';
-import { TEXT, firstSchemaError } from '../rules/settings/shapes.ts';
+import { TEXT, firstSchemaError } from '../../model/shape.ts';
 import type { ReadProblem } from '../source/limits.ts';
 import { find, type SourceFile } from '../source/origin.ts';
 

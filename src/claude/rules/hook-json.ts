@@ -1,3 +1,14 @@
+import {
+  ANYTHING,
+  FLAG,
+  OBJECT,
+  TEXT,
+  firstSchemaError,
+  knownFields,
+  objectWith,
+  oneOf,
+  type FieldShapes,
+} from '../../model/shape.ts';
 import type { ClaudeEvent } from '../../model/hook-events.ts';
 import { isJsonObject, type Json, type JsonObject } from '../../model/json.ts';
 
@@ -21,49 +32,31 @@ export interface HookJson {
 
 export type HookStdout = { json?: HookJson; text?: string; error?: string };
 
-type Validator = (value: Json) => boolean;
-type Shape = Record<string, Validator>;
-
-const isText: Validator = (value) => typeof value === 'string';
-const isFlag: Validator = (value) => typeof value === 'boolean';
-const oneOf =
-  (...allowed: Json[]): Validator =>
-  (value) =>
-    allowed.includes(value);
-
-const COMMON: Shape = {
-  continue: isFlag,
-  suppressOutput: isFlag,
-  stopReason: isText,
-  systemMessage: isText,
-  terminalSequence: isText,
+const ANSWER_FIELDS: FieldShapes = {
+  continue: FLAG,
+  suppressOutput: FLAG,
+  stopReason: TEXT,
+  systemMessage: TEXT,
+  terminalSequence: TEXT,
   decision: oneOf('approve', 'block'),
-  reason: isText,
-  hookSpecificOutput: isJsonObject,
+  reason: TEXT,
+  hookSpecificOutput: OBJECT,
 };
-const CONTEXT: Shape = { additionalContext: isText };
-const DECISION: Shape = { message: isText, interrupt: isFlag, updatedInput: isJsonObject };
-const SPECIFIC: Partial<Record<ClaudeEvent, Shape>> = {
+const CONTEXT_FIELD: FieldShapes = { additionalContext: TEXT };
+const SPECIFIC_FIELDS: Partial<Record<ClaudeEvent, FieldShapes>> = {
   PreToolUse: {
-    ...CONTEXT,
+    ...CONTEXT_FIELD,
     permissionDecision: oneOf('allow', 'deny', 'ask', 'defer'),
-    permissionDecisionReason: isText,
-    updatedInput: isJsonObject,
+    permissionDecisionReason: TEXT,
+    updatedInput: OBJECT,
   },
   PermissionRequest: {
-    decision: (value) =>
-      isJsonObject(value) && oneOf('allow', 'deny')(value.behavior ?? null) && !invalidKey(value, DECISION),
+    decision: objectWith({ behavior: oneOf('allow', 'deny'), message: TEXT, interrupt: FLAG, updatedInput: OBJECT }, [
+      'behavior',
+    ]),
   },
-  PostToolUse: { ...CONTEXT, updatedToolOutput: () => true, updatedMCPToolOutput: () => true },
+  PostToolUse: { ...CONTEXT_FIELD, updatedToolOutput: ANYTHING, updatedMCPToolOutput: ANYTHING },
 };
-
-function invalidKey(object: JsonObject, shape: Shape): string | undefined {
-  return Object.entries(shape).find(([key, isValid]) => object[key] !== undefined && !isValid(object[key]))?.[0];
-}
-
-function knownPart(object: JsonObject, shape: Shape): JsonObject {
-  return Object.fromEntries(Object.keys(shape).map((key) => [key, object[key]]));
-}
 
 /** Claude stops waiting for a hook whose first line is `{"async":true}`. */
 export function announcesAsync(line: string): boolean {
@@ -85,11 +78,11 @@ export function parseHookStdout(event: ClaudeEvent, stdout: string): HookStdout 
     return { error: 'printed broken JSON' };
   }
   const specific = isJsonObject(object.hookSpecificOutput) ? object.hookSpecificOutput : undefined;
-  const shape = SPECIFIC[event] ?? CONTEXT;
+  const fields = SPECIFIC_FIELDS[event] ?? CONTEXT_FIELD;
   const invalid =
-    invalidKey(object, COMMON) ??
-    (specific && (specific.hookEventName === event ? invalidKey(specific, shape) : 'hookEventName'));
-  if (invalid) return { error: `printed JSON with an invalid "${invalid}", so its answer does not count` };
-  const json: JsonObject = { ...knownPart(object, COMMON), hookSpecificOutput: specific && knownPart(specific, shape) };
+    firstSchemaError(object, ANSWER_FIELDS) ??
+    (specific && firstSchemaError(specific, { hookEventName: oneOf(event), ...fields }, ['hookEventName']));
+  if (invalid) return { error: `printed JSON with an invalid "${invalid.key}", so its answer does not count` };
+  const json: JsonObject = { ...object, hookSpecificOutput: specific && knownFields(specific, fields) };
   return { json };
 }

@@ -2,8 +2,8 @@ import { isGuardEvent } from '../../../model/guard.ts';
 import { isClaudeEvent, type ClaudeEvent } from '../../../model/hook-events.ts';
 import type { HookHandler } from '../../../model/hook.ts';
 import { isJsonObject, pairsOf, type Json, type JsonObject, type LineFinder } from '../../../model/json.ts';
-import type { Fault } from './schema.ts';
 import {
+  knownFields,
   FLAG,
   LIST,
   OBJECT,
@@ -13,8 +13,9 @@ import {
   TEXT_MAP,
   firstSchemaError,
   oneOf,
-  type Shape,
-} from './shapes.ts';
+  type FieldShapes,
+} from '../../../model/shape.ts';
+import type { Fault } from './schema.ts';
 
 export interface DeclaredHook {
   event: ClaudeEvent;
@@ -31,7 +32,7 @@ export interface DeclaredHooks {
   rejected: (Fault & { event: string })[];
 }
 
-const OPTIONS: Shape = {
+const HANDLER_OPTIONS: FieldShapes = {
   if: TEXT,
   timeout: POSITIVE,
   onFailure: oneOf('continue', 'block'),
@@ -41,14 +42,14 @@ const OPTIONS: Shape = {
   statusMessage: TEXT,
 };
 
-const HANDLERS: Record<HookHandler['type'], { required: string[]; fields: Shape }> = {
+const HANDLER_KINDS: Record<HookHandler['type'], { required: string[]; fields: FieldShapes }> = {
   command: { required: ['command'], fields: { command: TEXT, args: TEXT_LIST, shell: oneOf('bash', 'powershell') } },
   http: { required: ['url'], fields: { url: TEXT, headers: TEXT_MAP, allowedEnvVars: TEXT_LIST } },
   mcp_tool: { required: ['server', 'tool'], fields: { server: TEXT, tool: TEXT, input: OBJECT } },
   prompt: { required: ['prompt'], fields: { prompt: TEXT, continueOnBlock: FLAG } },
   agent: { required: ['prompt'], fields: { prompt: TEXT } },
 };
-const HANDLER_TYPE = { type: oneOf(...Object.keys(HANDLERS)) };
+const HANDLER_TYPE = { type: oneOf(...Object.keys(HANDLER_KINDS)) };
 
 /** Fields that Claude knows and we have no use for, and the ones that people use as comments. */
 const UNREMARKABLE = /^(?:model|continueOnBlock|rewakeMessage|rewakeSummary|description|id|name|[_$/].*|comment)$/;
@@ -92,13 +93,12 @@ function parseHandler(value: Json): { handler: HookHandler; others: string[] } |
   if (!isJsonObject(value)) return 'an object is expected';
   const wrongType = firstSchemaError(value, HANDLER_TYPE, ['type']);
   if (wrongType) return wrongType.cause;
-  const { required, fields } = HANDLERS[value.type as HookHandler['type']];
-  const shapes = { ...HANDLER_TYPE, ...fields, ...OPTIONS };
+  const { required, fields } = HANDLER_KINDS[value.type as HookHandler['type']];
+  const shapes = { ...HANDLER_TYPE, ...fields, ...HANDLER_OPTIONS };
   const error = firstSchemaError(value, shapes, required);
   if (error) return error.cause;
-  const known = Object.keys(shapes).filter((key) => value[key] !== undefined);
   return {
-    handler: Object.fromEntries(known.map((key) => [key, value[key]])) as unknown as HookHandler,
-    others: Object.keys(value).filter((key) => !known.includes(key)),
+    handler: knownFields(value, shapes) as unknown as HookHandler,
+    others: Object.keys(value).filter((key) => !Object.hasOwn(shapes, key)),
   };
 }

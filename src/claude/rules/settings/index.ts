@@ -5,7 +5,7 @@ import type { Setting } from '../../../model/setup.ts';
 import { fatalProblem, parseHooks, type DeclaredHooks } from './hooks.ts';
 import { declareRule, type DeclaredRule } from './rules.ts';
 import { LENIENT_KEYS, voidingProblem, type Fault } from './schema.ts';
-import { firstSchemaError } from './shapes.ts';
+import { firstSchemaError } from '../../../model/shape.ts';
 
 export interface DeclaredSetting extends Pick<Setting, 'key' | 'value'> {
   line?: number;

@@ -1,4 +1,3 @@
-import * as z from 'zod/mini';
 import { isGuardEvent } from '../../../model/guard.ts';
 import { objectAt, pairsOf, type Json, type JsonObject, type LineFinder } from '../../../model/json.ts';
 import { MANAGED_FLAGS, RUNTIME_FLAGS, RUNTIME_LISTS } from '../../../model/table/hooks.ts';
@@ -12,10 +11,11 @@ import {
   TEXT_LIST,
   firstSchemaError,
   mapOf,
-  named,
+  either,
+  type FieldShapes,
   oneOf,
   type Shape,
-} from './shapes.ts';
+} from '../../../model/shape.ts';
 
 /** Why Claude rejects something, and where. */
 export interface Fault {
@@ -23,14 +23,12 @@ export interface Fault {
   line?: number;
 }
 
-const SKILL_STATES = ['on', 'name-only', 'user-invocable-only', 'off'];
-
-function all(schema: z.ZodMiniType, keys: string): Shape {
-  return Object.fromEntries(keys.split(/\s+/).map((key) => [key, schema]));
+function all(shape: Shape, keys: string): FieldShapes {
+  return Object.fromEntries(keys.split(/\s+/).map((key) => [key, shape]));
 }
 
 /** The keys whose wrong value makes Claude ignore the whole file. Where it takes one of a few words, newer ones pass. */
-const STRICT_KEYS: Shape = {
+const STRICT_KEYS: FieldShapes = {
   ...all(
     TEXT,
     `$schema advisorModel agent apiKeyHelper autoMemoryDirectory autoUpdatesChannel awsAuthRefresh awsCredentialExport
@@ -53,14 +51,14 @@ const STRICT_KEYS: Shape = {
     `autoMode env fileSuggestion modelOverrides permissions pluginConfigs sandbox spinnerVerbs
     statusLine worktree`,
   ),
-  attribution: named(z.union([FLAG, OBJECT]), 'true or false, or an object'),
+  attribution: either(FLAG, OBJECT),
   cleanupPeriodDays: POSITIVE,
-  enabledPlugins: mapOf(z.union([FLAG, TEXT_LIST]), 'true or false, or a list of texts'),
+  enabledPlugins: mapOf(either(FLAG, TEXT_LIST)),
   feedbackSurveyRate: NUMBER,
-  skillOverrides: mapOf(z.enum(SKILL_STATES), `one of ${SKILL_STATES.join(', ')}`),
+  skillOverrides: mapOf(oneOf('on', 'name-only', 'user-invocable-only', 'off')),
 };
 
-const INNER_KEYS: Record<string, { shapes: Shape; required?: string[] }> = {
+const INNER_KEYS: Record<string, { shapes: FieldShapes; required?: string[] }> = {
   permissions: {
     shapes: {
       ...all(LIST, 'allow ask deny'),
@@ -75,7 +73,7 @@ const INNER_KEYS: Record<string, { shapes: Shape; required?: string[] }> = {
 };
 
 /** The keys whose wrong value costs only that key. */
-export const LENIENT_KEYS: Shape = {
+export const LENIENT_KEYS: FieldShapes = {
   ...all(OBJECT, 'hooks extraKnownMarketplaces'),
   ...all(LIST, 'allowedMcpServers deniedMcpServers'),
   effortLevel: oneOf('low', 'medium', 'high', 'xhigh'),

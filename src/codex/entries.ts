@@ -24,13 +24,8 @@ const FIND_PROJECT = [
   'r=${d:+$d/$2}',
 ].join('; ');
 
-export function runtimeEntry(
-  path: OutputPath,
-  event: CodexEvent,
-  place: EntryPlace,
-  command: string = shellCommand(event, place),
-): HookEntryOutput {
-  const handler = handlerOf(event, command, windowsCommand(event, place));
+export function runtimeEntry(path: OutputPath, event: CodexEvent, place: EntryPlace): HookEntryOutput {
+  const handler = handlerOf(event, shellCommand(event, place), windowsCommand(event, place));
   // An update takes a plugin's trust away, and Codex then fails its hooks, so this would refuse every call.
   if (place.kind === 'plugin' && !place.hasGuard) delete handler.onFailure;
   return { type: 'hookEntry', path, event, name: 'runtime', group: { hooks: [handler] } };
@@ -52,16 +47,6 @@ function shellCommand(event: CodexEvent, place: EntryPlace): string {
   const failure = `echo "${cannotStart(place)}" >&2; exit ${holdsCalls(event, place) ? 2 : 1}`;
   const run = `[ -s "$f" ] && sh "$f" "$@"; case $? in 0) ;; ${REFUSAL_CODE}) exit 2;; *) ${failure};; esac`;
   return shellLine(event, place, 'hook.sh', run);
-}
-
-/** What release 0.1.0 wrote. People have trusted it, so it stays until they ask for `--renew-entries`. */
-export function releasedCommand(event: CodexEvent, place: EntryPlace): string {
-  const sentence =
-    'cc2codex cannot start its runtime, so Claude hooks and rules cannot run. ' +
-    'Put Node.js 20 or later on PATH (node), or run cc2codex apply to restore runtime.mjs.';
-  const failure =
-    event === 'PreToolUse' ? `{ echo "${sentence}" >&2; exit 2; }` : `echo "{\\"systemMessage\\":\\"${sentence}\\"}"`;
-  return shellLine(event, place, 'runtime.mjs', `[ -s "$f" ] && node "$f" "$@" || ${failure}`);
 }
 
 /** The account's shell may be any, so the line names its own. `run` finds the path of `file` in `$f`. */

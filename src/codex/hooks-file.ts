@@ -54,6 +54,15 @@ export function handlersOf(file: JsonObject): PlacedHandler[] {
   );
 }
 
+/** The handlers that Codex loads from the text of a `hooks.json`: none, if it is broken. */
+export function handlersIn(text: string | undefined): PlacedHandler[] {
+  try {
+    return text === undefined ? [] : handlersOf(parseHooksFile(text));
+  } catch {
+    return [];
+  }
+}
+
 function arrayOrNone(value: Json | undefined): Json[] {
   return Array.isArray(value) ? value : [];
 }

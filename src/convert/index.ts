@@ -51,6 +51,7 @@ export function convertScope(read: ScopeSetup, context: Context): ConvertedScope
   parts.push(...convertLayout(setup, context, joined(parts)));
 
   const all = joined(parts);
+  const runtime = runtimeOutputs(setup, context, all);
   const items = [
     ...withWorktreeNotes(all.items, context),
     ...setup.unloaded.map((item) => itemOf(item, { outcome: item.outcome })),
@@ -65,7 +66,8 @@ export function convertScope(read: ScopeSetup, context: Context): ConvertedScope
       withTraits(withLeftovers(withTwoFilesNote(items, all.events, context), whole, context), whole),
       whole,
     ),
-    outputs: [...all.outputs, ...runtimeOutputs(setup, context, all)],
+    outputs: [...all.outputs, ...runtime.outputs],
+    hints: [...all.hints, ...runtime.hints],
     guidance,
   };
 }

@@ -9,7 +9,6 @@ import type { ScopeSetup } from '../model/setup.ts';
 import type { ToolConfigs } from '../model/tool-configs.ts';
 import type { Context, ConvertedScope, PersonalContext } from './converter.ts';
 import { grantHints } from './grants/hints.ts';
-import { renewalHints } from './hooks/renewal.ts';
 import { convertScope } from './index.ts';
 import { placeAmong, yieldedToOthers, type OtherProjects } from './layouts/neighbours.ts';
 import { withMarks } from './marks/index.ts';
@@ -82,10 +81,9 @@ export function yieldedBy({ context: { personal }, result: { yielded, items } }:
   return [...elsewhere, ...(project === undefined ? [] : yielded.map((id) => ({ id, project })))];
 }
 
-/** Advice on `--grant` and `--renew-entries`, which concern several scopes at once. */
+/** Advice on `--grant`, which concerns several scopes at once. */
 export function flagHints(conversions: ScopeConversion[], { scopes, flags }: RunRequest): Hint[] {
-  const requested = conversions.map(({ result }) => result).filter(({ setup }) => scopes.includes(setup.scope));
-  return [...grantHints(byScope(conversions), scopes, flags.grant), ...renewalHints(requested, flags['renew-entries'])];
+  return grantHints(byScope(conversions), scopes, flags.grant);
 }
 
 function scopeContext(

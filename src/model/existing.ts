@@ -1,4 +1,4 @@
-import type { CodexEvent } from './codex-events.ts';
+import type { HookEntryOutput } from './output.ts';
 import type { JsonObject } from './json.ts';
 import type { OutputPath } from './layout.ts';
 
@@ -14,8 +14,8 @@ export interface Existing {
   bundles?: string[];
   /** From `hooks.json` and `config.toml`. */
   hooks: ExistingHook[];
-  /** The events whose hook entry has the text of release 0.1.0, which stays so that it keeps its trust. */
-  releasedEvents?: CodexEvent[];
+  /** In a project: the entries that start our programs, with the text that they have in `hooks.json`. */
+  entries?: HookEntryOutput[];
   /** From both skill roots, at any depth that Codex scans. */
   skills: ExistingSkill[];
   /** Where skills go: `.agents/skills`, or `.codex/skills` when the first is a link or a Claude source resolves there. */

@@ -99,6 +99,8 @@ export interface HookEntryOutput extends OutputBase {
   /** Tells our entries of one event apart, so that a changed one is replaced where it stands. */
   name: string;
   group: { matcher?: string; hooks: JsonObject[] };
+  /** Its text comes from the project's `hooks.json`, so nothing proves that cc2codex wrote it. */
+  isKept?: boolean;
 }
 
 /** HTML comments, which Claude strips. */

@@ -2,7 +2,6 @@
 import { symlinkSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { describe, expect, test } from 'vitest';
-import { releasedCommand } from '../../src/codex/entries.ts';
 import { COMMAND, echoJson, hooks, markdown, on, permissions, preToolUse } from '../parity/kit.mjs';
 import { convertedProject, denial, hasZsh, shellCall } from '../support/runtime.ts';
 
@@ -96,18 +95,6 @@ test('commandWindows answers in JSON, from a package of a worktree whose name no
   expect(denial(answer())).toContain('MARK_NO');
   box.write({ [`${folder}/.codex/cc2codex/runtime.mjs`]: '' });
   expect(answer()).toEqual({ decision: 'block', reason: expect.stringContaining('cc2codex apply') });
-});
-
-test('a released entry comes back as it was after hooks.json is lost, and gets no neighbours that need trust', () => {
-  const box = convertedProject(permissions({ deny: ['Read(.env)'] }));
-  const command = releasedCommand('PreToolUse', { kind: 'project', fromGitRoot: '.' });
-  const [handler] = box.entries('project').PreToolUse[0].hooks;
-  box.write({ '.codex/hooks.json': { hooks: { PreToolUse: [{ hooks: [{ ...handler, command }] }] } } });
-  for (const lost of [{}, { '.codex/hooks.json': null }]) {
-    box.write(lost);
-    box.must('apply');
-    expect(box.entries('project')).toEqual({ PreToolUse: [{ hooks: [{ ...handler, command }] }] });
-  }
 });
 
 describe('behind a start-up file that prints', () => {

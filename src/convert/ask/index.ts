@@ -6,9 +6,6 @@ import type { Context } from '../converter.ts';
 import { launcherKeys } from '../mcp/launcher.ts';
 import { mayAsk } from './hooks.ts';
 
-/** It tells the relay which thread it serves. Codex ties trust to these bytes. */
-const GREETING = { type: 'mcp_tool', server: ASK_SERVER, tool: 'hello', timeout: 5 };
-
 /** Whether a scope's table holds a rule or a hook that can ask. */
 export function needsAskRelay({ hooks }: ScopeSetup, table: TableParts): boolean {
   const running = new Set(table.hooks?.map(({ id }) => id));
@@ -26,6 +23,5 @@ export function askRelayOutputs(context: Context): Output[] {
       key: ['mcp_servers', ASK_SERVER],
       value: launcherKeys(context, [ASK_MODE], []),
     },
-    { type: 'hookEntry', path: layout.hooks, event: 'PreToolUse', name: 'ask relay', group: { hooks: [GREETING] } },
   ];
 }

@@ -39,7 +39,7 @@ export function withPluginEntries(scope: ConvertedScope, name: string, context: 
   const events = unique<CodexEvent>(needed.length > 0 ? ['SessionStart', ...needed] : []);
   const place = { kind: 'plugin', folder: posix.basename(layout.own), hasGuard } as const;
   const entries = events.map((event) => runtimeEntry(layout.hooks, event, place));
-  const programs = runtimeOutputs(scope.setup, context, { table: scope.table, events });
+  const programs = runtimeOutputs(scope.setup, context, { table: scope.table, events }).outputs;
   const isRuntimeOutput = (output: Output): boolean =>
     output.type === 'hookEntry' ? output.name === 'runtime' : ['runtime', 'table'].includes(roleOf(output));
   const outputs = [

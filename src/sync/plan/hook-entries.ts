@@ -2,6 +2,7 @@ import {
   appendHandler,
   EMPTY_HOOKS_FILE,
   type Handler,
+  handlersIn,
   handlersOf,
   parseHooksFile,
   type PlacedHandler,
@@ -14,7 +15,7 @@ import { canonicalJson } from '../../codex/json-canonical.ts';
 import { valueAt } from '../../codex/toml.ts';
 import { groupBy } from '../../model/collections.ts';
 import type { HookEntryOutput } from '../../model/output.ts';
-import type { PreexistingMark, HookClaim } from './claim.ts';
+import type { Claim, PreexistingMark, HookClaim } from './claim.ts';
 import { valueHash } from './content.ts';
 import { hasMergeMarkers, mergeSides, settle } from './merge-markers.ts';
 import { type Conflict, type Decision, EDITED, type ScopedClaim, sharedWrite, type Task, wasFound } from './task.ts';
@@ -42,6 +43,18 @@ export function handlersFor({ event, group }: HookEntryOutput): Handler[] {
 
 export function handlerHash({ event, matcher, fields }: Handler): string {
   return valueHash({ event, matcher, fields });
+}
+
+/** The entries of a `hooks.json` that the lock vouches for. One that stands for an item follows its source instead. */
+export function storedEntries(text: string | undefined, claims: Claim[]): HookEntryOutput[] {
+  const sides = text === undefined ? [] : hasMergeMarkers(text) ? mergeSides(text) : [text];
+  const byHash = new Map(sides.flatMap(handlersIn).map((handler) => [handlerHash(handler), handler]));
+  return claims.flatMap((claim) => {
+    if (claim.type !== 'hookEntry' || claim.item !== undefined) return [];
+    const { type, path, event, name, hash } = claim;
+    const handler = byHash.get(hash);
+    return handler ? [{ type, path, event, name, group: { matcher: handler.matcher, hooks: [handler.fields] } }] : [];
+  });
 }
 
 export function decideHookEntries(task: HookTask, original: string | undefined): Decision<string> {

@@ -1,4 +1,4 @@
-import { handlersOf, parseHooksFile, type PlacedHandler } from '../../codex/hooks-file.ts';
+import { handlersIn, type PlacedHandler } from '../../codex/hooks-file.ts';
 import { editToml } from '../../codex/toml-edit.ts';
 import { keyId, type Leaf, leavesOf, parseToml, valueAt } from '../../codex/toml.ts';
 import { hookStateKey, projectTrustKey, trustHash } from '../../codex/trust.ts';
@@ -103,7 +103,7 @@ function trustHooks(
 ): void {
   const generated = outputs.filter((output) => output.type === 'hookEntry').flatMap(handlersFor);
   if (generated.length === 0) return;
-  const onDisk = new Map(placedIn(file.after).map((handler) => [handlerHash(handler), handler]));
+  const onDisk = new Map(handlersIn(file.after).map((handler) => [handlerHash(handler), handler]));
   const placed = generated.flatMap((handler) => onDisk.get(handlerHash(handler)) ?? []);
   const states = placed.flatMap((handler) =>
     file.spellings.map((path, index) => ({
@@ -142,8 +142,8 @@ function switchedOff(scope: Scope, handlers: PlacedHandler[]): HookObstacle {
 function followHandlers(file: HooksFile, config: JsonObject, edits: Edits): void {
   if (file.before === file.after) return;
   const hashOf = (handler: PlacedHandler): string => trustHash(handler, file.isOnWindows);
-  const after = placedIn(file.after);
-  for (const old of placedIn(file.before)) {
+  const after = handlersIn(file.after);
+  for (const old of handlersIn(file.before)) {
     const twins = after.filter((one) => one.group === old.group && hashOf(one) === hashOf(old));
     const [moved] = twins;
     if (twins.some(({ index }) => index === old.index) || !(moved || file.forgetsRemoved)) continue;
@@ -153,14 +153,5 @@ function followHandlers(file: HooksFile, config: JsonObject, edits: Edits): void
       edits.remove.push(key);
       if (moved) edits.set.push(...leavesOf(valueAt(config, key) as TomlValue, hookStateKey(path, moved)));
     }
-  }
-}
-
-function placedIn(text: string | undefined): PlacedHandler[] {
-  try {
-    return text === undefined ? [] : handlersOf(parseHooksFile(text));
-  } catch {
-    // Codex loads nothing from it either.
-    return [];
   }
 }

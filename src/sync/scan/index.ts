@@ -12,10 +12,9 @@ import { layoutOf } from '../../model/layout.ts';
 import type { Scope } from '../../model/scope.ts';
 import type { ScopeSetup } from '../../model/setup.ts';
 import type { Claim } from '../plan/claim.ts';
-import { handlerHash } from '../plan/hook-entries.ts';
+import { handlerHash, storedEntries } from '../plan/hook-entries.ts';
 import type { OutputState } from '../state.ts';
 import { instructionsOf } from './instructions.ts';
-import { releasedEvents } from './released-entries.ts';
 import { hiddenFolders, pluginAbove, skillsOf, skillsRootOf } from './skills.ts';
 import { visibleTo, parsed, parsedText, type ScopeScan, textIn } from './scope-scan.ts';
 
@@ -45,7 +44,7 @@ export function scanScope(state: OutputState, scope: Scope, setup: ScopeSetup): 
     isConfigInDotfiles: scope === 'user' && isCommittable(state.outputs.real(configPath)),
     bundles: scope === 'user' ? bundlesIn(config, state) : undefined,
     hooks: hooksOf(scan, [...own.claims, ...beside]),
-    releasedEvents: releasedEvents(scan, [...own.claims, ...beside]),
+    entries: scope === 'project' ? storedEntries(state.outputs.text(own.layout.hooks), own.claims) : undefined,
     skills,
     skillsRoot,
     isSkillsRootForeign: state.outputs.isForeign(skillsRoot),

@@ -9,7 +9,7 @@ import {
   yieldedBy,
   type ProjectContext,
   type ScopeConversion,
-} from '../convert/scopes.ts';
+} from './convert.ts';
 import type { Plan, Wanted } from '../model/plan.ts';
 import type { RunRequest, ScopeReading } from '../model/request.ts';
 import { nothingWanted, wantedOf } from '../sync/plan/wanted.ts';

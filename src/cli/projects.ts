@@ -1,7 +1,5 @@
 // One run takes a project and the packages below it through the pipeline.
 import type { OtherProjects } from '../convert/layouts/neighbours.ts';
-import { projectsAround, type Drafts } from '../convert/other-projects.ts';
-import { byScope, convertScopes } from '../convert/scopes.ts';
 import { inPackage, wayBetween } from '../model/packages.ts';
 import { isCommittable, type Plan } from '../model/plan.ts';
 import type { RunProject, RunRequest } from '../model/request.ts';
@@ -9,6 +7,7 @@ import { joinPlans } from '../sync/plan/packages.ts';
 import { projectsToConvert, projectsToUndo, unusedPatterns } from '../sync/projects.ts';
 import { writeProjects, type PlannedProject } from '../sync/write-projects.ts';
 import { warn } from './console.ts';
+import { projectsAround, type Drafts, byScope, convertScopes } from './convert.ts';
 import { emptyPlan, makePlan, type Planned } from './pipeline.ts';
 import { readPrograms } from './programs.ts';
 import { readScopes } from './reading.ts';

@@ -1,18 +1,19 @@
 // Converts the scopes of one project, and completes each with the files that describe it.
+import type { Context, ConvertedScope, PersonalContext, Neighbour } from '../convert/converter.ts';
+import { grantHints } from '../convert/grants/hints.ts';
+import { convertScope } from '../convert/index.ts';
+import { placeAmong, yieldedToOthers, type OtherProjects } from '../convert/layouts/neighbours.ts';
+import { withMarks } from '../convert/marks/index.ts';
+import { personalFolderFiles } from '../convert/personal-folder.ts';
 import type { Existing } from '../model/existing.ts';
 import { layoutOf, type OutputPath } from '../model/layout.ts';
 import type { Output } from '../model/output.ts';
+import { fromOutside, isAtOrBelow, wayBetween } from '../model/packages.ts';
 import type { Hint, Wanted, Yielded } from '../model/plan.ts';
-import type { RunRequest, ScopeReading } from '../model/request.ts';
+import type { RunRequest, ScopeReading, RunProject } from '../model/request.ts';
 import type { Scope } from '../model/scope.ts';
 import type { ScopeSetup } from '../model/setup.ts';
 import type { ToolConfigs } from '../model/tool-configs.ts';
-import type { Context, ConvertedScope, PersonalContext } from './converter.ts';
-import { grantHints } from './grants/hints.ts';
-import { convertScope } from './index.ts';
-import { placeAmong, yieldedToOthers, type OtherProjects } from './layouts/neighbours.ts';
-import { withMarks } from './marks/index.ts';
-import { personalFolderFiles } from './personal-folder.ts';
 
 /** What the converters may ask about the Codex side. */
 interface CodexSide {
@@ -107,5 +108,33 @@ function scopeContext(
   return {
     ...common,
     personal: { home, codexHome, claudeHome, managed, project, fingerprints, hiddenEdits, before, yieldedElsewhere },
+  };
+}
+
+/** Each project's scopes, converted before the packages below it were. */
+export type Drafts = Map<RunProject, PersonalContext['before']>;
+
+/** The other projects of a run, as one of them sees them. The outermost comes first in `all`. */
+export function projectsAround(own: RunProject, all: RunProject[], drafts: Drafts): OtherProjects {
+  const others = all.filter((other) => other !== own && other.readings);
+  const committed = all[0]?.readings?.find(({ setup }) => setup.scope === 'project')?.packages ?? [];
+  const neighbours = (some: RunProject[]): Neighbour[] =>
+    some.flatMap((other) =>
+      (['project', 'local'] as const).map((scope) => ({
+        folder: wayBetween(own.folder, other.folder),
+        scope,
+        isCommitted: other.folder === '.' || committed.includes(other.folder),
+        converted: drafts.get(other)?.[scope],
+      })),
+    );
+  return {
+    outer: neighbours(others.filter(({ folder }) => isAtOrBelow(own.folder, folder))),
+    packages: neighbours(others.filter(({ folder }) => isAtOrBelow(folder, own.folder))),
+    outputs: neighbours(others).flatMap(({ folder, converted }) =>
+      (converted?.outputs ?? []).map((output) => ({ ...output, path: fromOutside(folder, output.path) })),
+    ),
+    yielded: new Map(
+      others.map((other) => [other.request.places.project?.root ?? '', drafts.get(other)?.user?.yielded ?? []]),
+    ),
   };
 }

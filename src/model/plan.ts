@@ -16,6 +16,8 @@ export interface Wanted {
   records?: ItemRecord[];
   /** The ids of the items that `--exclude` leaves out. Output of theirs that was edited becomes the user's. */
   excluded?: string[];
+  /** The outputs become the user's: a block loses its markers, and the lock goes once all is written. */
+  isHandedOver?: boolean;
 }
 
 /** A user item that gave up its name to a project's. The lock remembers it, so runs in other projects keep the name. */

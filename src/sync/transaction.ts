@@ -1,5 +1,6 @@
 import type { Transaction } from '../base/write.ts';
 import { groupBy, unique } from '../model/collections.ts';
+import { ejectedRecordOf } from '../model/ejection.ts';
 import { foldersAbove } from '../model/disk.ts';
 import { programsOf, type OutputPath } from '../model/layout.ts';
 import { fromOutside } from '../model/packages.ts';
@@ -22,11 +23,13 @@ export function transactionOf(state: OutputState, all: Change[]): Transaction {
   const shared = pathsOf(({ config, hooks, agentsMd }) => [config, hooks, agentsMd, ...TOOL_FILES.lists]);
   const programs = pathsOf((layout) => [...programsOf(layout), layout.table]);
   const hooksFiles = pathsOf(({ hooks }) => [hooks]);
+  const ejectedRecords = pathsOf((layout) => [ejectedRecordOf(layout)]);
   const lockPaths = pathsOf(({ lock }) => [lock]);
   const journalPaths = pathsOf(({ journal }) => [journal]);
   const rank = ({ path, action, role }: Change): number => {
     // Options that move to another scope must be there before their old file goes.
     if (role === 'options' && action !== 'delete') return -1;
+    if (ejectedRecords.has(path)) return 5;
     if (shared.has(path)) return hooksFiles.has(path) ? 3 : 2;
     if (action !== 'delete') return 1;
     return programs.has(path) ? 4 : 0;

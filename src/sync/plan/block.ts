@@ -48,6 +48,8 @@ export function decideBlock(task: Task<BlockOutput, BlockClaim>, original: strin
   if (!want) return { write: block && sharedWrite(task, bom + withoutBlock(text, markers), ''), items, claims: [] };
   const gap = isList ? [] : [''];
   const body = want.output.text.replace(/^(\r?\n)+/, '').trimEnd();
+  if (task.isHandedOver)
+    return { write: { content: bom + released(text, block, body, claims.length > 0) }, items, claims };
   const lines = [markers.start, ...gap, ...body.split(/\r?\n/), ...gap, markers.end];
   let content = text;
   if (!block) content = withParagraph(text, lines);
@@ -56,6 +58,13 @@ export function decideBlock(task: Task<BlockOutput, BlockClaim>, original: strin
   }
   const found = original?.trim() === '' ? [{ type: 'found' as const, path }] : [];
   return { write: { content: bom + content }, items, claims: wanted, found };
+}
+
+/** `body` stands where the block did, as the user's own text. A run that was stopped may have put it there already. */
+function released(text: string, block: Block | undefined, body: string, wasWritten: boolean): string {
+  const lines = body.split(/\r?\n/);
+  if (block) return text.slice(0, block.start) + lines.join(lineEndOf(text)) + text.slice(block.end);
+  return wasWritten || bareText(text).includes(bareText(body)) ? text : withParagraph(text, lines);
 }
 
 /** The text as it was before the block was added. */

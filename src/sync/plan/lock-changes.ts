@@ -44,7 +44,7 @@ export function bookkeeping(part: Part, afterRun: AfterRun): Change[] {
 function lockChange(part: Part, afterRun: AfterRun): Omit<Change, 'path' | 'scope' | 'items'> | undefined {
   const { layout, isDamaged } = part.record;
   const onDisk = afterRun.disk.read(layout.lock);
-  const after = afterRun.claims.length > 0 ? newLock(part, afterRun) : undefined;
+  const after = afterRun.claims.length > 0 && !part.wanted.isHandedOver ? newLock(part, afterRun) : undefined;
   if (onDisk.kind === 'absent') {
     return after ? { action: 'create', after, mode: layout.isShared ? undefined : PRIVATE_MODE } : undefined;
   }

@@ -26,6 +26,7 @@ export interface Task<O extends Output = Output, C extends Claim = Claim> {
   /** The lock was not read in full, so what equals the wanted bytes is taken for ours. */
   isLockLost: boolean;
   isMerged: boolean;
+  isHandedOver?: boolean;
   /** It starts git, so ask only about what looks merged. */
   versionsInGit: () => Versions;
 }

@@ -1,6 +1,6 @@
 import { groupBy } from '../../model/collections.ts';
 import { UserError } from '../../model/errors.ts';
-import type { OutputPath } from '../../model/layout.ts';
+import { isSafePath, type OutputPath } from '../../model/layout.ts';
 import { factsOf, type Output } from '../../model/output.ts';
 import type { Wanted } from '../../model/plan.ts';
 import type { Claim } from './claim.ts';
@@ -23,13 +23,14 @@ export function tasksOf(parts: Part[], outside: ScopeRecord[], force: boolean): 
     ({ path }) => path,
   );
   const tasks = new Map<OutputPath, Task>();
-  const taskAt = (path: OutputPath, { record, isLockLost }: Part): Task => {
+  const taskAt = (path: OutputPath, { record, wanted, isLockLost }: Part): Task => {
     let task = tasks.get(path);
     if (!task) {
       const marks = found.get(path) ?? [];
       const { isMerged } = record;
       const versionsInGit = (): Versions => record.versionsInGit?.(path) ?? { texts: [], claims: [] };
       task = { path, wants: [], claims: [], others: [], found: marks, force, isLockLost, isMerged, versionsInGit };
+      task.isHandedOver = wanted.isHandedOver;
       tasks.set(path, task);
     }
     return task;
@@ -37,7 +38,8 @@ export function tasksOf(parts: Part[], outside: ScopeRecord[], force: boolean): 
   for (const part of parts) {
     const by = part.record;
     for (const output of part.wanted.outputs) {
-      if (!mayClaim(by, sampleClaim(output))) throw misplaced(output);
+      const isFree = part.wanted.isHandedOver && output.type === 'file' && isSafePath(output.path);
+      if (!isFree && !mayClaim(by, sampleClaim(output))) throw misplaced(output);
       taskAt(output.path, part).wants.push({ by, output });
     }
     for (const claim of by.claims) taskAt(claim.path, part).claims.push({ by, claim });

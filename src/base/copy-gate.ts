@@ -3,7 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import type { Objection } from '../model/kept-out.ts';
 import { credentialsIn } from './credentials.ts';
 import type { DiskFile } from './source-disk.ts';
-import { ancestorsOf, isWithin } from './source-paths.ts';
+import { foldersUp, isWithin } from './paths.ts';
 import type { Repository } from './source-repository.ts';
 
 /**
@@ -30,7 +30,7 @@ export function objectionToContent(path: string, bytes: Uint8Array): Objection |
 function linksAreCommitted(repository: Repository, { path, real }: DiskFile): boolean {
   if (path === real) return true;
   if (!isWithin(path, repository.top)) return false;
-  return ancestorsOf(path)
+  return foldersUp(path)
     .filter((step) => step !== repository.top && isWithin(step, repository.top))
     .every((step) => repository.has(join(repository.textLinks.resolve(dirname(step)), basename(step))));
 }

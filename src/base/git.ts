@@ -1,18 +1,66 @@
-import { spawnSync } from 'node:child_process';
+// Runs git, and asks it what both programs need to know.
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
-import { gitDirOf, sharedRepositoryOf } from '../model/git-folders.ts';
-import { textAt } from './lenient-disk.ts';
+import { delimiter, isAbsolute, parse, join } from 'node:path';
+import { checkoutAt, type Checkout } from './checkout.ts';
+import { unique } from './collections.ts';
+import { isWithin, relativePath } from './paths.ts';
+import type * as ChildProcesses from 'node:child_process';
 
-/** A git hook sets these for its own repository, which need not be the one that we ask about. */
-const REPOSITORY_VARIABLES = new Set(['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE', 'GIT_COMMON_DIR', 'GIT_PREFIX']);
-/** These change how git reads the paths that we give it, and it refuses some combinations. */
-const PATHSPEC_VARIABLE = /^GIT_\w+_PATHSPECS$/;
+/** A git hook sets the first for its own repository. The others change how git reads the paths that we give it. */
+const MISLEADING_VARIABLE = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|\w+_PATHSPECS)$/;
+
+/** What git printed, or undefined when it failed. */
+export function gitOutput(folder: string, args: string[], input?: string): string | undefined {
+  return runGit(folder, args, { input })?.toString();
+}
+
+/** The same for the runtime, which runs outside the sandbox: git starts nothing else, and fetches nothing. */
+export function guardedGit({ root }: Checkout, args: string[], input?: string): string | undefined {
+  // The model could put a `git` of its own into a folder of the project, such as node_modules/.bin.
+  const folders = (process.env.PATH ?? '').split(delimiter).filter((one) => isAbsolute(one) && !isWithin(one, root));
+  const env = {
+    ...environmentWithout(/^(path$|GIT_(?!CONFIG|EXEC_PATH))/i),
+    PATH: folders.join(delimiter),
+    GIT_ALLOW_PROTOCOL: 'none',
+    GIT_OPTIONAL_LOCKS: '0',
+  };
+  return runGit(root, args, { input, env, timeout: 20_000 })?.toString();
+}
+
+/** For commands with `-z`. */
+function gitFields(cwd: string, args: string[], input?: string): string[] | undefined {
+  return gitOutput(cwd, args, input)?.split('\0').slice(0, -1);
+}
+
+function runGit(
+  folder: string,
+  args: string[],
+  options: ChildProcesses.SpawnSyncOptionsWithBufferEncoding = {},
+): Buffer | undefined {
+  // Loaded here, since most starts of the runtime run no git.
+  const { spawnSync } = require('node:child_process') as typeof ChildProcesses;
+  // A repository's `core.fsmonitor` names a program, and we run nothing from a setup.
+  const { status, stdout } = spawnSync('git', ['-C', folder, '-c', 'core.fsmonitor=false', ...args], {
+    // Windows looks for the program in this folder first.
+    cwd: parse(folder).root,
+    env: environmentWithout(MISLEADING_VARIABLE),
+    maxBuffer: 1 << 28,
+    timeout: 60_000,
+    windowsHide: true,
+    ...options,
+  });
+  return status === 0 ? stdout : undefined;
+}
+
+function environmentWithout(unwanted: RegExp): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !unwanted.test(name)));
+}
 
 /** Which of `paths`, given from `folder`, git ignores. They need not exist. None is when git cannot say. */
 export function ignoredPaths(folder: string, paths: string[]): Set<string> {
   if (paths.length === 0) return new Set();
-  return new Set(git(folder, ['check-ignore', '-z', '--stdin'], paths.join('\0')));
+  return new Set(gitFields(folder, ['check-ignore', '-z', '--stdin'], paths.join('\0')));
 }
 
 /** The files that git has or would add, as paths from its root. A repository within this one is one path. */
@@ -29,7 +77,7 @@ export interface GitFiles {
 }
 
 export function committableFiles(gitRoot: string): GitFiles | undefined {
-  const lines = git(gitRoot, ['ls-files', '-z', '-v', '--stage', '--cached', '--others', '--exclude-standard']);
+  const lines = gitFields(gitRoot, ['ls-files', '-z', '-v', '--stage', '--cached', '--others', '--exclude-standard']);
   if (!lines) return undefined;
   // A tracked file's line is `TAG MODE HASH STAGE<tab>PATH`, and another's `? PATH`.
   // The tag is `S` for skip-worktree, and in lower case for assume-unchanged.
@@ -52,7 +100,7 @@ export function committableFiles(gitRoot: string): GitFiles | undefined {
 
 /** The name of the filter that each of `paths` passes through on its way into a commit, for those that have one. */
 export function filtersOf(gitRoot: string, paths: string[]): Map<string, string> {
-  const fields = git(gitRoot, ['check-attr', '-z', '--stdin', 'filter'], paths.join('\0')) ?? [];
+  const fields = gitFields(gitRoot, ['check-attr', '-z', '--stdin', 'filter'], paths.join('\0')) ?? [];
   const filters = new Map<string, string>();
   for (let index = 0; index < fields.length; index += 3) {
     const [path = '', , filter = ''] = fields.slice(index, index + 3);
@@ -63,12 +111,12 @@ export function filtersOf(gitRoot: string, paths: string[]): Map<string, string>
 
 /** As git stores it: no filter runs. */
 export function blobOf(gitRoot: string, id: string): Buffer | undefined {
-  return gitBytes(gitRoot, ['cat-file', 'blob', id]);
+  return runGit(gitRoot, ['cat-file', 'blob', id]);
 }
 
 /** The files outside the working tree that can give a file a filter, or name another file that does. */
 export function attributeSettings(gitRoot: string): string[] {
-  const own = sharedRepositoryOf(gitRoot, textAt) ?? gitDirOf(gitRoot, textAt);
+  const own = checkoutAt(gitRoot).commonDir;
   return [
     ...['info/attributes', 'config'].map((name) => join(own, name)),
     ...['attributes', 'config'].map((name) => join(personalFolder(), name)),
@@ -82,40 +130,101 @@ function personalFolder(): string {
 
 /** An ignored folder is one path that ends in `/`. */
 export function ignoredFiles(gitRoot: string): string[] {
-  return git(gitRoot, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']) ?? [];
+  return gitFields(gitRoot, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']) ?? [];
 }
 
 /** False where git disregards the executable bit on disk, as on Windows and on many mounted folders. */
 export function tracksModes(folder: string): boolean {
-  return process.platform !== 'win32' && git(folder, ['config', '-z', '--bool', 'core.fileMode'])?.[0] !== 'false';
+  return (
+    process.platform !== 'win32' && gitFields(folder, ['config', '-z', '--bool', 'core.fileMode'])?.[0] !== 'false'
+  );
 }
 
 /** The ignore files that are one person's. Git reads its global settings even where it refuses the repository. */
 export function personalIgnoreFiles(gitRoot: string): string[] {
-  const [named] = git(gitRoot, ['config', '-z', '--path', 'core.excludesFile']) ?? [];
+  const [named] = gitFields(gitRoot, ['config', '-z', '--path', 'core.excludesFile']) ?? [];
   return [named ?? join(personalFolder(), 'ignore'), join(gitRoot, '.git/info/exclude')];
 }
 
-function git(cwd: string, args: string[], input?: string): string[] | undefined {
-  return gitOutput(cwd, args, input)?.split('\0').slice(0, -1);
+/** The folder in which git keeps this checkout's own state. */
+export function gitFolderOf(folder: string): string | undefined {
+  return gitOutput(folder, ['rev-parse', '--absolute-git-dir'])?.replace(/\n$/, '');
 }
 
-/** Undefined when git fails. */
-export function gitOutput(cwd: string, args: string[], input?: string): string | undefined {
-  return gitBytes(cwd, args, input)?.toString();
+/** HEAD's commit, if it holds one of the files and the working tree may have them otherwise. */
+export function headIfChanged(folder: string, paths: string[]): string | undefined {
+  const names = paths.map((path) => `:(literal)${path}`);
+  const edited = gitOutput(folder, ['diff-index', '--name-only', '--diff-filter=a', 'HEAD', '--', ...names]);
+  return edited ? gitOutput(folder, ['rev-parse', 'HEAD'])?.trim() : undefined;
 }
 
-function gitBytes(cwd: string, args: string[], input?: string): Buffer | undefined {
-  const isKept = (name: string): boolean => !REPOSITORY_VARIABLES.has(name) && !PATHSPEC_VARIABLE.test(name);
-  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => isKept(name)));
-  // A repository's `core.fsmonitor` names a program, and we run nothing from a setup.
-  const { status, stdout } = spawnSync('git', ['-c', 'core.fsmonitor=false', ...args], {
-    cwd,
-    env,
-    input,
-    maxBuffer: 1 << 28,
-    timeout: 60_000,
-  });
-  // `check-ignore` exits 1 when nothing is ignored.
-  return status === 0 || status === 1 ? stdout : undefined;
+/** What git keeps while a command waits for its conflicts to be resolved, and the commit that it is bringing in. */
+const STOPPED_COMMANDS: [trace: string, revision: string][] = [
+  ['MERGE_HEAD', 'MERGE_HEAD'],
+  ['CHERRY_PICK_HEAD', 'CHERRY_PICK_HEAD'],
+  ['rebase-merge', 'REBASE_HEAD'],
+  ['rebase-apply', 'REBASE_HEAD'],
+];
+
+/** The commits that git is in the middle of joining. None when it is not. */
+export function sidesOfMerge(gitRoot: string): string[] {
+  const gitDir = checkoutAt(gitRoot).gitDir;
+  const incoming = STOPPED_COMMANDS.filter(([trace]) => existsSync(join(gitDir, trace))).map(([, name]) => name);
+  return incoming.length > 0 ? ['HEAD', ...incoming] : [];
+}
+
+/** The last commits that changed a file, on every line that was merged, and before the last rebase. */
+export function recentVersions(folder: string, path: string, count: number): string[] {
+  const args = ['rev-list', `--max-count=${count}`, '--full-history', '--ignore-missing', 'HEAD', 'ORIG_HEAD'];
+  return (gitOutput(folder, [...args, '--', path]) ?? '').split('\n').filter((line) => line !== '');
+}
+
+/**
+ * The different texts of a file in these commits, and on the sides of its last conflict. The index has those whatever
+ * command made the conflict, and keeps them after `git add`.
+ */
+export function versionsOf(
+  folder: string,
+  path: string,
+  revisions: string[],
+): { texts: string[]; hadNoConflict: boolean } {
+  const staged = gitOutput(folder, ['ls-files', '--unmerged', '--resolve-undo', '--', `:(literal)${path}`]) ?? '';
+  const names = revisions.map((revision) => `${revision}:./${path}\n`).join('');
+  const committed = gitOutput(folder, ['cat-file', '--batch-check=%(objecttype) %(objectname)'], names) ?? '';
+  const blobs = [...`${staged}\n${committed}`.matchAll(/^(?:\d+|blob) ([\da-f]+)/gm)].map(([, id = '']) => id);
+  const texts = unique(blobs).flatMap((id) => gitOutput(folder, ['cat-file', 'blob', id]) ?? []);
+  return { texts, hadNoConflict: staged === '' };
+}
+
+/** Undefined when git does not know the revision. */
+export function commitOf(folder: string, revision: string): string | undefined {
+  const args = ['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`];
+  return gitOutput(folder, args)?.trim() || undefined;
+}
+
+/** Where a revision and HEAD parted. A shallow clone may not know. */
+export function forkPoint(folder: string, commit: string): string | undefined {
+  return gitOutput(folder, ['merge-base', commit, 'HEAD'])?.trim() || undefined;
+}
+
+/** `path` is from `folder`. */
+export function textInCommit(folder: string, revision: string, path: string): string | undefined {
+  return gitOutput(folder, ['cat-file', 'blob', `${revision}:./${path}`]);
+}
+
+/** The files below `folder` that differ between a commit and the working tree, as paths from `folder`. */
+export function filesChangedSince(folder: string, commit: string): string[] {
+  const args = ['diff', '-z', '--name-only', '--relative', '--no-renames', '--no-ext-diff', commit, '--'];
+  return (gitOutput(folder, args) ?? '').split('\0').slice(0, -1);
+}
+
+/** A file as a commit holds it, through links within the repository. */
+export function committedText(checkout: Checkout, path: string, commit = 'HEAD'): string | undefined {
+  const answer = guardedGit(
+    checkout,
+    ['cat-file', '--batch', '--follow-symlinks'],
+    `${commit}:${relativePath(checkout.root, path)}\n`,
+  );
+  const header = /^[\da-f]+ blob \d+\n/.exec(answer ?? '')?.[0];
+  return header && answer?.slice(header.length, -1);
 }

@@ -10,7 +10,9 @@ import {
   statSync,
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { compareText } from '../model/collections.ts';
+import { compareText } from './collections.ts';
+import { attempt } from './disk.ts';
+import { causeOf, codeOf } from './errors.ts';
 
 /** A file, a folder or whatever else stands at a path. */
 export interface DiskFile {
@@ -41,20 +43,6 @@ export interface Disk {
 const READ_FLAGS = constants.O_RDONLY | constants.O_NONBLOCK;
 
 export const DANGLING = 'it links to something that does not exist';
-
-const CAUSES: Record<string, string> = {
-  EACCES: 'permission denied',
-  EPERM: 'permission denied',
-  ELOOP: 'its links form a loop',
-  ENAMETOOLONG: 'its path is too long',
-  ENOENT: 'it is gone, or its name is not UTF-8',
-};
-
-/** Node's own message holds an absolute path, which must not reach a committed report. */
-export function causeOf(error: unknown): string {
-  const code = codeOf(error);
-  return CAUSES[code] ?? `the system reports ${code}`;
-}
 
 export const realDisk: Disk = {
   find(path) {
@@ -104,6 +92,22 @@ function follow(name: string, path: string, location: string): DiskFile {
   }
 }
 
-function codeOf(error: unknown): string {
-  return error instanceof Error && 'code' in error ? String(error.code) : 'an unknown error';
+/** The files below `folder`, as paths from it. Links to folders are followed, each folder once. */
+export function filesAt(
+  folder: string,
+  depth: number,
+  skip: (path: string) => boolean,
+  disk: Disk = realDisk,
+): string[] {
+  const seen = new Set<string>();
+  const walk = (entry: DiskFile | undefined, prefix: string, left: number): string[] => {
+    if (entry?.type !== 'folder' || left < 0 || seen.has(entry.real)) return [];
+    seen.add(entry.real);
+    return (attempt(() => disk.list(entry)) ?? []).flatMap((child) => {
+      const path = prefix + child.name;
+      if (skip(path)) return [];
+      return child.type === 'folder' ? walk(child, `${path}/`, left - 1) : [path];
+    });
+  };
+  return walk(disk.find(folder), '', depth);
 }

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, readdirSync, type Dirent } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Ignore } from 'ignore';
-import { compareText } from '../model/collections.ts';
+import { compareText } from './collections.ts';
 import type { Project } from '../model/places.ts';
 import {
   attributeSettings,
@@ -14,9 +14,9 @@ import {
   tracksModes,
 } from './git.ts';
 import { isIgnored, rulesOf, type IgnoreFile } from './ignore-rules.ts';
-import { textAt } from './lenient-disk.ts';
+import { textAt } from './disk.ts';
 import type { Disk } from './source-disk.ts';
-import { ancestorsOf, isWithin, relativePath } from './source-paths.ts';
+import { foldersUp, isWithin, relativePath } from './paths.ts';
 import { TextLinks } from './text-links.ts';
 
 /** Bounds the search of a folder that is no repository, which may be a whole disk. */
@@ -154,7 +154,7 @@ export class Repository {
 
   /** The committed ignore files that have a say in `folder`, outermost first. */
   ignoreFilesOver(folder: string): { folder: string; text: string }[] {
-    return ancestorsOf(folder)
+    return foldersUp(folder)
       .filter((above) => this.has(join(above, '.gitignore')))
       .map((above) => ({ folder: above, text: textAt(join(above, '.gitignore')) ?? '' }))
       .reverse();

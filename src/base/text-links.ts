@@ -1,10 +1,7 @@
 import { lstatSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { textAt } from './lenient-disk.ts';
-import { resolved } from './links.ts';
+import { MAX_LINKS, textAt, realPathOf } from './disk.ts';
 import { DANGLING, realDisk, type Disk, type DiskFile } from './source-disk.ts';
-
-const MAX_LINKS = 40;
 
 /**
  * Where a system has no links (`core.symlinks=false`), git checks each out as a file that holds its target. Following
@@ -31,10 +28,10 @@ export class TextLinks {
     return this.#targets.has(path);
   }
 
-  /** Like `resolved`, through these links too. */
+  /** Like `realPathOf`, through these links too. */
   resolve(path: string, links: number = 0): string {
-    if (this.#targets.size === 0 || dirname(path) === path) return resolved(path);
-    const location = resolved(join(this.resolve(dirname(path), links), basename(path)));
+    if (this.#targets.size === 0 || dirname(path) === path) return realPathOf(path);
+    const location = realPathOf(join(this.resolve(dirname(path), links), basename(path)));
     const target = links < MAX_LINKS ? this.#targets.get(location) : undefined;
     return target === undefined ? location : this.resolve(target, links + 1);
   }

@@ -1,7 +1,7 @@
 import { join, relative, resolve } from 'node:path';
-import { ancestorsOf, isWithin, relativePath } from '../base/source-paths.ts';
+import { foldersUp, isWithin, relativePath } from '../base/paths.ts';
 import { repositoryOf } from '../base/source-repository.ts';
-import { compareText, unique } from '../model/collections.ts';
+import { compareText, unique } from '../base/collections.ts';
 import type { Project } from '../model/places.ts';
 import type { Reading } from './source/reading.ts';
 
@@ -18,7 +18,7 @@ export function foldersUpward(project: Project): string[] {
   const mainRoot = mainRootOf(project);
   const isOtherCheckout = (folder: string): boolean =>
     mainRoot !== undefined && isWithin(folder, mainRoot) && !isWithin(folder, project.gitRoot ?? project.root);
-  return ancestorsOf(project.root).filter((folder) => !isOtherCheckout(folder));
+  return foldersUp(project.root).filter((folder) => !isOtherCheckout(folder));
 }
 
 /** Where Claude looks for commands, skills and agents: from the project up to the git root, and never in the home. */

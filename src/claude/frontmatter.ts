@@ -1,4 +1,4 @@
-import type { JsonObject } from '../model/json.ts';
+import type { JsonObject } from '../base/json.ts';
 import { splitFrontmatter } from './rules/instruction-text.ts';
 import { LIMITS, type ReadProblem } from './source/limits.ts';
 import { parseLooseYaml } from './source/loose-yaml.ts';

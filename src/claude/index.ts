@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { unique } from '../model/collections.ts';
+import { unique } from '../base/collections.ts';
 import type { Generated } from '../model/generated.ts';
 import type { SourceItem } from '../model/item.ts';
 import type { Withheld } from '../model/kept-out.ts';

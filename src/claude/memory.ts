@@ -1,5 +1,5 @@
 import { isAbsolute, join } from 'node:path';
-import { scalarText } from '../model/json.ts';
+import { scalarText } from '../base/json.ts';
 import type { Project } from '../model/places.ts';
 import { isMemoryOff, MEMORY_INDEX } from './rules/memory.ts';
 import { mainRootOf } from './folders.ts';

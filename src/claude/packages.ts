@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { ancestorsOf, isWithin } from '../base/source-paths.ts';
+import { foldersUp, isWithin } from '../base/paths.ts';
 import type { Project } from '../model/places.ts';
 import { MANIFEST } from './plugins/manifest.ts';
 import { setupOf, sourceItem } from './source/items.ts';
@@ -31,7 +31,7 @@ export function readPackages(reading: Reading, project: Project, nested: string[
  */
 function readPackage(origin: Origin, project: Project, folder: string): boolean {
   const path = join(project.root, folder);
-  const between = ancestorsOf(path).filter((above) => above !== project.root && isWithin(above, project.root));
+  const between = foldersUp(path).filter((above) => above !== project.root && isWithin(above, project.root));
   const parts = PARTS.flatMap((part) => find(origin, path, part) ?? []);
   const first = parts.find(({ scope }) => scope === 'project') ?? parts[0];
   if (!first || project.gitRoot === undefined) return false;

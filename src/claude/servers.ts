@@ -1,4 +1,4 @@
-import { isJsonObject, pairsOf, textsOf, type Json, type JsonObject, type LineFinder } from '../model/json.ts';
+import { isJsonObject, pairsOf, textsOf, type Json, type JsonObject, type LineFinder } from '../base/json.ts';
 import { note, type Note } from '../model/notes/index.ts';
 import type { McpServer } from '../model/setup.ts';
 import { POSITIVE, TEXT, TEXT_LIST, TEXT_MAP, firstSchemaError, oneOf } from '../model/shape.ts';

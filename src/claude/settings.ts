@@ -1,4 +1,4 @@
-import { textsOf, type Json } from '../model/json.ts';
+import { textsOf, type Json } from '../base/json.ts';
 import { note } from '../model/notes/index.ts';
 import { SCOPES, type Scope } from '../model/scope.ts';
 import { fileMark } from './rules/item-ids.ts';

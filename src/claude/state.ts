@@ -1,5 +1,5 @@
 import { sep } from 'node:path';
-import { objectAt, textsOf, type JsonObject } from '../model/json.ts';
+import { objectAt, textsOf, type JsonObject } from '../base/json.ts';
 import type { Project } from '../model/places.ts';
 import { stateFingerprint } from './rules/fingerprints.ts';
 import { mainRootOf } from './folders.ts';

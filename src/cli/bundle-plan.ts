@@ -7,8 +7,8 @@ import { exclude as withoutExcluded, settleExclusions } from '../convert/exclude
 import { patternsFor } from '../convert/options.ts';
 import { repositoryOf } from '../base/source-repository.ts';
 import { bundleLayout, marketplaceLayout, type PluginCollection } from '../model/bundle.ts';
-import { unique } from '../model/collections.ts';
-import { UserError } from '../model/errors.ts';
+import { unique } from '../base/collections.ts';
+import { UserError } from '../base/errors.ts';
 import { generatedIn } from '../model/generated.ts';
 import { describeNeeded, type KeptOut } from '../model/kept-out.ts';
 import { factsOf, type Output } from '../model/output.ts';

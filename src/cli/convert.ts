@@ -1,4 +1,5 @@
 // Converts the scopes of one project, and completes each with the files that describe it.
+import { isWithin } from '../base/paths.ts';
 import type { Context, ConvertedScope, PersonalContext, Neighbour } from '../convert/converter.ts';
 import { grantHints } from '../convert/grants/hints.ts';
 import { convertScope } from '../convert/index.ts';
@@ -8,7 +9,7 @@ import { personalFolderFiles } from '../convert/personal-folder.ts';
 import type { Existing } from '../model/existing.ts';
 import { layoutOf, type OutputPath } from '../model/layout.ts';
 import type { Output } from '../model/output.ts';
-import { fromOutside, isAtOrBelow, wayBetween } from '../model/packages.ts';
+import { fromOutside, wayBetween } from '../model/packages.ts';
 import type { Hint, Wanted, Yielded } from '../model/plan.ts';
 import type { RunRequest, ScopeReading, RunProject } from '../model/request.ts';
 import type { Scope } from '../model/scope.ts';
@@ -128,8 +129,8 @@ export function projectsAround(own: RunProject, all: RunProject[], drafts: Draft
       })),
     );
   return {
-    outer: neighbours(others.filter(({ folder }) => isAtOrBelow(own.folder, folder))),
-    packages: neighbours(others.filter(({ folder }) => isAtOrBelow(folder, own.folder))),
+    outer: neighbours(others.filter(({ folder }) => isWithin(own.folder, folder))),
+    packages: neighbours(others.filter(({ folder }) => isWithin(folder, own.folder))),
     outputs: neighbours(others).flatMap(({ folder, converted }) =>
       (converted?.outputs ?? []).map((output) => ({ ...output, path: fromOutside(folder, output.path) })),
     ),

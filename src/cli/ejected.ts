@@ -1,4 +1,4 @@
-import { UserError } from '../model/errors.ts';
+import { UserError } from '../base/errors.ts';
 import type { Scope } from '../model/scope.ts';
 import { jsonDocument } from '../report/json.ts';
 import { unfinishedEject } from '../sync/eject/index.ts';

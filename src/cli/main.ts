@@ -1,5 +1,5 @@
 import yargs, { type Argv } from 'yargs';
-import { messageOf, UserError } from '../model/errors.ts';
+import { messageOf, UserError } from '../base/errors.ts';
 import { maskTokens } from '../model/tokens.ts';
 import { jsonDocument } from '../report/json.ts';
 import { visible } from '../report/text.ts';

@@ -1,9 +1,9 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { resolved } from '../base/links.ts';
-import { findPlaces } from '../base/places.ts';
-import { ancestorsOf, relativePath } from '../base/source-paths.ts';
-import { UserError } from '../model/errors.ts';
+import { realPathOf } from '../base/disk.ts';
+import { findPlaces } from './places.ts';
+import { foldersUp, relativePath } from '../base/paths.ts';
+import { UserError } from '../base/errors.ts';
 import { isReportPath } from '../model/layout.ts';
 import { givenOptions, REPORT_PATH_RULE } from '../model/options.ts';
 import type { Places } from '../model/places.ts';
@@ -74,7 +74,7 @@ function reportPathOf({ report }: Flags, startDir: string, { project }: Places):
 
 /** For `undo -C DIR` where that project is gone, and only its personal output in the home is left. */
 export function requestForMovedProject(flags: Flags): Request | undefined {
-  const root = resolved(resolve(flags.directory ?? '.'));
+  const root = realPathOf(resolve(flags.directory ?? '.'));
   if (existsSync(root)) return undefined;
   const places = findPlaces('.', process.env);
   if (!movedProjects(places).includes(root)) return undefined;
@@ -87,6 +87,6 @@ export function destinationOf({ places, projectAlias }: RunRequest, pending?: Ch
 
 function aliasOf({ directory = '.' }: Flags, { project }: Places): string | undefined {
   const typed = resolve(process.env.PWD ?? '.', directory);
-  const alias = ancestorsOf(typed).find((folder) => existsSync(folder) && realpathSync(folder) === project?.root);
+  const alias = foldersUp(typed).find((folder) => existsSync(folder) && realpathSync(folder) === project?.root);
   return alias === project?.root ? undefined : alias;
 }

@@ -1,4 +1,4 @@
-import { fromHome } from '../base/source-paths.ts';
+import { fromHome } from '../base/paths.ts';
 import { givenOptions } from '../model/options.ts';
 import { isLeftBehind } from '../model/outcome.ts';
 import { idFromOutside } from '../model/packages.ts';

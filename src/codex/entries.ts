@@ -2,7 +2,7 @@
 // again. What may have to change belongs in runtime/hook.sh.
 import { CODEX_EVENTS, type CodexEvent } from '../model/codex-events.ts';
 import { ENTRY_VARIABLE, REFUSAL_CODE } from '../model/entry-protocol.ts';
-import type { JsonObject } from '../model/json.ts';
+import type { JsonObject } from '../base/json.ts';
 import type { OutputPath } from '../model/layout.ts';
 import type { HookEntryOutput } from '../model/output.ts';
 

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../model/json.ts';
+import type { JsonObject } from '../base/json.ts';
 import { valueAt } from './toml.ts';
 
 /** The feature's name, then its older one. The first wins in whichever layer it stands. */

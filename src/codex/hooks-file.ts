@@ -1,5 +1,5 @@
-import { messageOf } from '../model/errors.ts';
-import { isJsonObject, type Json, type JsonObject } from '../model/json.ts';
+import { messageOf } from '../base/errors.ts';
+import { isJsonObject, type Json, type JsonObject } from '../base/json.ts';
 import { removeJson, setJson } from './json-edit.ts';
 import { valueAt } from './toml.ts';
 

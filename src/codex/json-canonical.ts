@@ -1,5 +1,5 @@
-import { compareText } from '../model/collections.ts';
-import { isJsonObject, type Json } from '../model/json.ts';
+import { compareText } from '../base/collections.ts';
+import { isJsonObject, type Json } from '../base/json.ts';
 
 /** Compact JSON with sorted keys: equal values give equal text. */
 export function canonicalJson(value: Json): string {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Node, parseTree } from 'jsonc-parser';
-import type { Json } from '../model/json.ts';
+import type { Json } from '../base/json.ts';
 import { lineEndOf, type Splice, spliced } from './splice.ts';
 
 type Path = (string | number)[];

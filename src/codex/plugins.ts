@@ -1,6 +1,6 @@
 // Codex's formats for a plugin and a marketplace.
 import { posix } from 'node:path';
-import { mapTexts, nonEmptyText, objectAt, textsOf, type Json, type JsonObject } from '../model/json.ts';
+import { mapTexts, nonEmptyText, objectAt, textsOf, type Json, type JsonObject } from '../base/json.ts';
 
 const DESCRIPTIVE_KEYS = ['description', 'author', 'homepage', 'repository', 'license', 'keywords'];
 

@@ -1,4 +1,4 @@
-import { compareText, unique } from '../model/collections.ts';
+import { compareText, unique } from '../base/collections.ts';
 
 /** A rule of Codex's exec policy: it decides for every command that starts with these words. */
 export interface PrefixRule {

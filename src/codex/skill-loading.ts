@@ -1,6 +1,6 @@
 // Which `SKILL.md` files Codex loads. It is stricter than Claude, so a skill that both read can fail in Codex alone.
 import { parseDocument } from 'yaml';
-import { isJsonObject, scalarText, type JsonObject } from '../model/json.ts';
+import { isJsonObject, scalarText, type JsonObject } from '../base/json.ts';
 import { NAME_LIMIT } from './skills.ts';
 
 const FRONTMATTER = /^---[ \t]*\r?\n([^]*?)\n---[ \t]*(?:\r?\n|$)/;

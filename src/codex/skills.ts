@@ -1,7 +1,7 @@
 // Codex's rules for skills: their names, their files and the size of the list that the model gets.
 import { parseDocument, stringify } from 'yaml';
-import { isJsonObject } from '../model/json.ts';
-import { hashSuffix } from '../model/layout.ts';
+import { hashSuffix } from '../base/hash.ts';
+import { isJsonObject } from '../base/json.ts';
 import { wellFormed } from './text.ts';
 
 export const SKILL_FILE = 'SKILL.md';

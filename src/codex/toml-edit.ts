@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { groupBy } from '../model/collections.ts';
+import { groupBy } from '../base/collections.ts';
 import type { TomlValue } from '../model/output.ts';
 import {
   lineEndBefore,

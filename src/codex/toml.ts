@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { stringify } from '@iarna/toml';
 import { parse, TomlError } from 'smol-toml';
-import { messageOf } from '../model/errors.ts';
-import { isJsonObject, mapTexts, type Json, type JsonObject } from '../model/json.ts';
+import { messageOf } from '../base/errors.ts';
+import { isJsonObject, mapTexts, type Json, type JsonObject } from '../base/json.ts';
 import type { TomlValue } from '../model/output.ts';
 import { wellFormed } from './text.ts';
 

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { describeCodexEvent } from '../model/codex-events.ts';
-import { isJsonObject, type Json, type JsonObject } from '../model/json.ts';
+import { isJsonObject, type Json, type JsonObject } from '../base/json.ts';
 import type { Handler, PlacedHandler } from './hooks-file.ts';
 import { canonicalJson } from './json-canonical.ts';
 

@@ -1,6 +1,6 @@
 // Keys of `config.toml` that we set only where the user has not.
 import { keyId, valueAt } from '../codex/toml.ts';
-import type { Json } from '../model/json.ts';
+import type { Json } from '../base/json.ts';
 import type { KeyOutput, TomlValue } from '../model/output.ts';
 import type { Context } from './converter.ts';
 

@@ -1,4 +1,4 @@
-import { sortedBy, unique } from '../model/collections.ts';
+import { sortedBy, unique } from '../base/collections.ts';
 import { isGuardHook, isGuardRule } from '../model/guard.ts';
 import { itemOf, type SourceItem, type Item } from '../model/item.ts';
 import { note, type NoteCode } from '../model/notes/index.ts';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { sortedBy, unique } from '../model/collections.ts';
+import { sortedBy, unique } from '../base/collections.ts';
 import { isGuardRule } from '../model/guard.ts';
 import type { SourceItem } from '../model/item.ts';
 import { originalOf } from '../model/plugin-original.ts';

@@ -1,4 +1,4 @@
-import { unique } from '../model/collections.ts';
+import { unique } from '../base/collections.ts';
 import { itemOf } from '../model/item.ts';
 import type { ScopeSetup } from '../model/setup.ts';
 import type { TableParts } from '../model/table/index.ts';

@@ -1,8 +1,8 @@
 import { valueAt } from '../codex/toml.ts';
-import { groupBy } from '../model/collections.ts';
+import { groupBy } from '../base/collections.ts';
 import type { Existing } from '../model/existing.ts';
 import { withNotes, type Item } from '../model/item.ts';
-import type { Json } from '../model/json.ts';
+import type { Json } from '../base/json.ts';
 import { note, type Note } from '../model/notes/index.ts';
 import { isConverted } from '../model/outcome.ts';
 import type { ScopeSetup } from '../model/setup.ts';

@@ -1,6 +1,6 @@
 import { tomlFile } from '../codex/toml.ts';
 import type { Item } from '../model/item.ts';
-import { objectAt, type Json } from '../model/json.ts';
+import { objectAt, type Json } from '../base/json.ts';
 import { note } from '../model/notes/index.ts';
 import type { TomlValue } from '../model/output.ts';
 import { filterSourceItems, settingValue, type ScopeSetup } from '../model/setup.ts';

@@ -1,6 +1,7 @@
 // What `apply` and the runtime tell each other outside the output. None of it is committed.
+import { shortHash } from '../base/hash.ts';
 import { STATE_FOLDER } from './hook-state.ts';
-import { localFolderName, shortHash } from './layout.ts';
+import { localFolderName } from './layout.ts';
 import type { Scope } from './scope.ts';
 
 /** Each source with what `fingerprintOf` made of it. Paths are absolute, or in a project's record from its root. */

@@ -1,5 +1,5 @@
 // A bundle: one Claude plugin, converted, as a plugin that Codex installs with its own commands.
-import type { JsonObject } from './json.ts';
+import type { JsonObject } from '../base/json.ts';
 import type { KeptOut } from './kept-out.ts';
 import { CODEX_HOME, filesIn, type Layout, type OutputPath } from './layout.ts';
 import type { ScopeSetup } from './setup.ts';

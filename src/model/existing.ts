@@ -1,5 +1,5 @@
 import type { HookEntryOutput } from './output.ts';
-import type { JsonObject } from './json.ts';
+import type { JsonObject } from '../base/json.ts';
 import type { OutputPath } from './layout.ts';
 
 /** What Codex already has in one scope that cc2codex did not write. For the project: only what git would commit. */

@@ -1,4 +1,4 @@
-import type { JsonObject } from './json.ts';
+import type { JsonObject } from '../base/json.ts';
 
 /** A Claude hook handler, in Claude's own field names. */
 export type HookHandler = HandlerOptions &

@@ -1,4 +1,4 @@
-import { compareText, groupBy, sortedBy } from './collections.ts';
+import { compareText, groupBy, sortedBy } from '../base/collections.ts';
 import type { Kind } from './item.ts';
 
 /** The headings under which the report and the lock list items, in order. */

@@ -1,6 +1,6 @@
 // How an item's id is spelled.
+import { hashSuffix } from '../base/hash.ts';
 import type { Kind } from './item.ts';
-import { hashSuffix } from './layout.ts';
 import { maskTokens } from './tokens.ts';
 
 const MAX_LABEL_LENGTH = 400;

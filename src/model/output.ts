@@ -1,5 +1,5 @@
 import { isInHome } from './disk.ts';
-import type { JsonObject } from './json.ts';
+import type { JsonObject } from '../base/json.ts';
 import type { OutputPath } from './layout.ts';
 
 /** Something that a scope wants on disk. */

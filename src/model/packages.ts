@@ -1,6 +1,6 @@
 // A package is a folder of a monorepo with a Claude setup of its own. It is converted as a project in its own right.
 import { posix } from 'node:path';
-import { UserError } from './errors.ts';
+import { UserError } from '../base/errors.ts';
 
 /** A path of the project in `folder`, as seen from where `folder` starts. One in the home is the same from anywhere. */
 export function fromOutside(folder: string, path: string): string {
@@ -10,11 +10,6 @@ export function fromOutside(folder: string, path: string): string {
 /** The id that a package's item has in a run at the root: `skill/ship` becomes `skill/packages/api/ship`. */
 export function idFromOutside(folder: string, id: string): string {
   return folder === '.' ? id : id.replace('/', () => `/${folder}/`);
-}
-
-/** Whether `folder` is `top` or lies below it. Both start from one project. */
-export function isAtOrBelow(folder: string, top: string): boolean {
-  return top === '.' || `${folder}/`.startsWith(`${top}/`);
 }
 
 /** The way from one folder of a project to another. */

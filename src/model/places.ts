@@ -1,3 +1,8 @@
+import { inHome, type OutputPath } from './layout.ts';
+import { isInHome } from './disk.ts';
+import { fromHome, isWithin, relativePath } from '../base/paths.ts';
+import { join } from 'node:path';
+
 /** The folders of one run. All are absolute. */
 export interface Places {
   home: string;
@@ -39,4 +44,14 @@ export const PROJECT_FILE = 'project.txt';
 /** Git Bash sets `HOME` on Windows too, but Codex and Claude Code go by `USERPROFILE`. */
 export function homeVariable(platform: string): string {
   return platform === 'win32' ? 'USERPROFILE' : 'HOME';
+}
+
+/** As Codex spells it. */
+export function absolutePathOf(path: OutputPath, places: Places): string {
+  return isInHome(path) ? join(inHome(path, places)) : join(places.project?.root ?? places.home, path);
+}
+
+/** From the project's root where it lies there, and else as `fromHome` gives it. */
+export function shownPath(path: string, { project, home }: Places): string {
+  return project && isWithin(path, project.root) ? relativePath(project.root, path) : fromHome(path, home);
 }

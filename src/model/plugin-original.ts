@@ -1,4 +1,4 @@
-import { nonEmptyText, objectAt, type Json } from './json.ts';
+import { nonEmptyText, objectAt, type Json } from '../base/json.ts';
 import type { TreeFile } from './setup.ts';
 
 /** In a project's copy of a plugin that lies in the repository: `folder` names the original, from the project's root. */

@@ -1,5 +1,5 @@
 // Checks of JSON values for all that the runtime shares, which cannot afford to load a schema library.
-import { isJsonObject, pairsOf, type Json, type JsonObject } from './json.ts';
+import { isJsonObject, pairsOf, type Json, type JsonObject } from '../base/json.ts';
 
 export interface Shape {
   /** Completes "must be". */

@@ -1,5 +1,5 @@
 // Claude's three sizes of model, which `--model` maps to Codex's models.
-import { UserError } from './errors.ts';
+import { UserError } from '../base/errors.ts';
 
 export const TIERS = ['haiku', 'sonnet', 'opus'] as const;
 export type Tier = (typeof TIERS)[number];

@@ -1,6 +1,6 @@
 // What `bundle` says beyond the usual views.
 import { MARKETPLACE_FILE, MARKETPLACE_FOLDER } from '../model/bundle.ts';
-import { groupBy } from '../model/collections.ts';
+import { groupBy } from '../base/collections.ts';
 import type { Item } from '../model/item.ts';
 import { definitionOf } from '../model/notes/index.ts';
 import type { Change, Plan } from '../model/plan.ts';

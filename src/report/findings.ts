@@ -1,4 +1,4 @@
-import { groupBy, sortedBy, unique } from '../model/collections.ts';
+import { groupBy, sortedBy, unique } from '../base/collections.ts';
 import { kindOrder, type Item } from '../model/item.ts';
 import { definitionOf, type Note, type NoteCode } from '../model/notes/index.ts';
 import { SCOPES } from '../model/scope.ts';

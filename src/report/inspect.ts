@@ -1,4 +1,4 @@
-import { groupBy, sortedBy } from '../model/collections.ts';
+import { groupBy, sortedBy } from '../base/collections.ts';
 import { kindOrder, type SourceItem, type Kind } from '../model/item.ts';
 import { isForeign, sourceItemsOf, type Hook, type ScopeSetup } from '../model/setup.ts';
 import { messageOfNote } from './findings.ts';

@@ -1,5 +1,5 @@
 import type { Item } from '../model/item.ts';
-import type { JsonObject } from '../model/json.ts';
+import type { JsonObject } from '../base/json.ts';
 import { definitionOf, type Note } from '../model/notes/index.ts';
 import type { Plan } from '../model/plan.ts';
 import { fixOf, messageOfNote, snippetOf, sortedItems } from './findings.ts';

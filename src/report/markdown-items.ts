@@ -1,4 +1,4 @@
-import { groupBy, unique } from '../model/collections.ts';
+import { groupBy, unique } from '../base/collections.ts';
 import type { Item } from '../model/item.ts';
 import { divided, groupOf, ITEM_GROUPS, type ItemGroup } from '../model/item-groups.ts';
 import { definitionOf, type Note } from '../model/notes/index.ts';

@@ -1,6 +1,6 @@
-import { unique } from '../model/collections.ts';
+import { unique } from '../base/collections.ts';
 import type { SourceItem } from '../model/item.ts';
-import { isJsonObject, type Json } from '../model/json.ts';
+import { isJsonObject, type Json } from '../base/json.ts';
 import type { ScopeSetup } from '../model/setup.ts';
 import { isSensitiveName, MASK, maskTokens, opaqueWordsIn, urlsIn } from '../model/tokens.ts';
 

@@ -1,4 +1,4 @@
-import { groupBy, sortedBy } from '../model/collections.ts';
+import { groupBy, sortedBy } from '../base/collections.ts';
 import type { Item } from '../model/item.ts';
 import { groupOf } from '../model/item-groups.ts';
 import { definitionOf } from '../model/notes/index.ts';

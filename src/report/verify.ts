@@ -1,4 +1,4 @@
-import { groupBy, sortedBy } from '../model/collections.ts';
+import { groupBy, sortedBy } from '../base/collections.ts';
 import { groupOf, ITEM_GROUPS } from '../model/item-groups.ts';
 import {
   CHECKS,

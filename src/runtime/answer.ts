@@ -1,5 +1,5 @@
 import type { CodexEvent } from '../model/codex-events.ts';
-import type { JsonObject } from '../model/json.ts';
+import type { JsonObject } from '../base/json.ts';
 import type { Verdict } from '../claude/rules/hook-verdict.ts';
 
 /**

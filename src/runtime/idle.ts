@@ -1,23 +1,22 @@
 // Spares the start of Node for events with nothing to do. After each run the runtime leaves hook.sh a note for this
 // conversation: which events are idle, and which files that rests on. hook.sh heeds it while their checksums stay.
-import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { unique } from '../base/collections.ts';
+import { writeAtomically, textAt } from '../base/disk.ts';
+import { isToolEvent, matchesTool } from '../claude/rules/hook-matcher.ts';
 import { CODEX_EVENTS, type CodexEvent } from '../model/codex-events.ts';
-import { unique } from '../model/collections.ts';
 import { DRILL_MODEL } from '../model/drill.ts';
 import { isGuardEvent, isGuardRule } from '../model/guard.ts';
 import { codexEventsOf } from '../model/hook-events.ts';
 import type { TableHook } from '../model/table/hooks.ts';
 import type { Table } from '../model/table/index.ts';
-import { isToolEvent, matchesTool } from '../claude/rules/hook-matcher.ts';
 import { knownStartUpOutput } from './account-shell.ts';
 import { isDebugging } from './debug.ts';
 import { takeVariable } from './environment.ts';
 import { isCountingStops } from './events/turn.ts';
-import { textIfReadable } from './files.ts';
 import { isInBackground } from './hooks/select.ts';
 import type { Invocation } from './invocation.ts';
-import { OWNER_ONLY } from './state.ts';
 
 /** Where hook.sh looks for the note, and the checksums that it took before this run read any file. */
 export interface IdleNote {
@@ -83,12 +82,10 @@ export function leaveIdleNote(invocation: Invocation, { path, checksums = '' }: 
   const program = process.argv.slice(1, 2).flatMap((file) => [file, `${dirname(file)}/table.json`]);
   const lines = [idle.join(' '), checksums, ...unique([...program, ...readFrom, ...watched])];
   const text = lines.some((line) => line.includes('\n')) ? '' : `${lines.join('\n')}\n`;
-  if (textIfReadable(path) === text) return;
+  if (textAt(path) === text) return;
   try {
-    const staged = state.path(`idle.${process.pid}`);
-    writeFileSync(staged, text, OWNER_ONLY);
     mkdirSync(dirname(path), { recursive: true });
-    renameSync(staged, path);
+    writeAtomically(path, text);
   } catch {
     // Without a note that fits the files, every event starts Node.
   }

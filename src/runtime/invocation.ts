@@ -1,7 +1,7 @@
+import type { Checkout } from '../base/checkout.ts';
+import type { Json, JsonObject } from '../base/json.ts';
 import type { CodexEvent } from '../model/codex-events.ts';
-import type { Json, JsonObject } from '../model/json.ts';
 import type { Table } from '../model/table/index.ts';
-import type { Checkout } from './checkout.ts';
 
 /** What Codex writes to a hook's standard input. */
 export interface CodexPayload extends JsonObject {

@@ -2,7 +2,7 @@
 // and a bundle's gives `--plugin`.
 import { readFileSync, writeSync } from 'node:fs';
 import { ENTRY_VARIABLE, REFUSAL_CODE, type EntryKind } from '../model/entry-protocol.ts';
-import { messageOf } from '../model/errors.ts';
+import { messageOf } from '../base/errors.ts';
 import type { CodexEvent } from '../model/codex-events.ts';
 import { verdictOf } from '../claude/rules/hook-verdict.ts';
 import { codexAnswer } from './answer.ts';

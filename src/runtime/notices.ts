@@ -1,7 +1,7 @@
-import { unique } from '../model/collections.ts';
+import { unique } from '../base/collections.ts';
+import { shortHash } from '../base/hash.ts';
+import { isJsonObject } from '../base/json.ts';
 import { STATE_FOLDER } from '../model/hook-state.ts';
-import { isJsonObject } from '../model/json.ts';
-import { shortHash } from '../model/layout.ts';
 import type { Table } from '../model/table/index.ts';
 import type { Invocation, SessionState } from './invocation.ts';
 import { openState } from './state.ts';

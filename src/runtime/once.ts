@@ -1,4 +1,4 @@
-import { shortHash } from '../model/layout.ts';
+import { shortHash } from '../base/hash.ts';
 import type { CodexPayload, Invocation, SessionState } from './invocation.ts';
 
 /** Makes `Invocation.claimForEvent` for one start of the runtime. */

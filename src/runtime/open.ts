@@ -1,12 +1,14 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join, resolve } from 'node:path';
+import { findCheckout, inMainCheckout, type Checkout } from '../base/checkout.ts';
+import { textAt } from '../base/disk.ts';
+import { foldersUp } from '../base/paths.ts';
 import { SESSIONS_FOLDER } from '../model/hook-state.ts';
 import { inHome, layoutOf } from '../model/layout.ts';
 import { homeVariable } from '../model/places.ts';
 import type { Scope } from '../model/scope.ts';
 import type { Table } from '../model/table/index.ts';
-import { findCheckout, foldersUp, inMainCheckout, isTrusted, type Checkout } from './checkout.ts';
-import { textIfReadable } from './files.ts';
+import { isTrusted } from './codex-trust.ts';
 import type { CodexPayload, Invocation } from './invocation.ts';
 import { eventClaims } from './once.ts';
 import { asSeenFrom } from './packages.ts';
@@ -58,7 +60,7 @@ export function openInvocation(payload: CodexPayload, start: Start): Invocation 
   };
   const loadPersonal = (scope: Scope, root?: string): Table | undefined => {
     const { table, lock } = layoutOf(scope, root);
-    const isLocked = (): boolean => textIfReadable(inHome(lock, start))?.includes(`"${table}"`) ?? false;
+    const isLocked = (): boolean => textAt(inHome(lock, start))?.includes(`"${table}"`) ?? false;
     return load(scope, inHome(table, start), isLocked);
   };
 

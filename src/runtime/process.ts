@@ -1,6 +1,7 @@
+import { IS_WINDOWS } from '../base/disk.ts';
 import type * as ChildProcesses from 'node:child_process';
 import type { Readable } from 'node:stream';
-import { messageOf } from '../model/errors.ts';
+import { messageOf } from '../base/errors.ts';
 import type { HookResult } from '../claude/rules/hook-answer.ts';
 
 export type Environment = Record<string, string | undefined>;
@@ -16,8 +17,6 @@ export interface ProcessRequest {
   /** Whether this first line of output means that the program goes on by itself, and counts as a silent success. */
   detachesWith?: (line: string) => boolean;
 }
-
-export const IS_WINDOWS = process.platform === 'win32';
 
 const MAX_OUTPUT_BYTES = 16 << 20;
 const MAX_TIMER_MS = 2 ** 31 - 1;

@@ -1,9 +1,9 @@
 // How an answer gets to Codex. JSON on stdout can say the most, but Codex cannot read it behind a line that the
 // shell's start-up file printed. An exit code always arrives, and on some events plain text does.
+import { shortHash } from '../base/hash.ts';
+import type { JsonObject } from '../base/json.ts';
 import type { CodexEvent } from '../model/codex-events.ts';
 import type { EntryKind } from '../model/entry-protocol.ts';
-import type { JsonObject } from '../model/json.ts';
-import { shortHash } from '../model/layout.ts';
 import { isPowerShell, knownStartUpOutput, probeStartUp } from './account-shell.ts';
 import type { Invocation } from './invocation.ts';
 import { contentText } from './transcript/messages.ts';

@@ -2,9 +2,9 @@
 import { existsSync, readlinkSync } from 'node:fs';
 import { basename, delimiter, join } from 'node:path';
 import { hasGuard } from '../model/guard.ts';
-import { nonEmptyText, objectAt } from '../model/json.ts';
+import { nonEmptyText, objectAt } from '../base/json.ts';
 import { isCodexTooOld, UPGRADE_CODEX, versionIn } from '../model/version.ts';
-import { jsonIfReadable, statOf, textIfReadable } from './files.ts';
+import { jsonAt, statOf, textAt } from '../base/disk.ts';
 import type { Invocation } from './invocation.ts';
 
 export interface RunningCodex {
@@ -62,7 +62,7 @@ async function runningVersion({ state }: Invocation): Promise<string | undefined
 /** Where no process shows it, as on Windows: Codex puts a folder of its own package on the PATH of its hooks. */
 function packagedVersion(): string | undefined {
   const folder = process.env.PATH?.split(delimiter).find((one) => basename(one) === 'codex-path');
-  return folder && nonEmptyText(objectAt(jsonIfReadable(join(folder, '../codex-package.json'))).version);
+  return folder && nonEmptyText(objectAt(jsonAt(join(folder, '../codex-package.json'))).version);
 }
 
 async function codexAbove(pid: number): Promise<Ancestor | undefined> {
@@ -76,9 +76,9 @@ async function describe(pid: number): Promise<Ancestor | undefined> {
     if (process.platform === 'linux')
       return {
         pid,
-        parent: Number(/^PPid:\s*(\d+)/m.exec(textIfReadable(`/proc/${pid}/status`) ?? '')?.[1]),
+        parent: Number(/^PPid:\s*(\d+)/m.exec(textAt(`/proc/${pid}/status`) ?? '')?.[1]),
         program: readlinkSync(`/proc/${pid}/exe`).replace(/ \(deleted\)$/, ''),
-        args: textIfReadable(`/proc/${pid}/cmdline`)?.split('\0').slice(1),
+        args: textAt(`/proc/${pid}/cmdline`)?.split('\0').slice(1),
       };
     const { execFileSync } = await import('node:child_process');
     const line = execFileSync('ps', ['-o', 'ppid=,comm=', '-p', String(pid)], { encoding: 'utf8' });

@@ -1,8 +1,9 @@
 // Which shell runs a hook's command, as Claude Code chooses it.
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { IS_WINDOWS } from '../base/disk.ts';
 import type { HookResult } from '../claude/rules/hook-answer.ts';
-import { IS_WINDOWS, type Environment } from './process.ts';
+import type { Environment } from './process.ts';
 
 export interface ShellProgram {
   file: string;

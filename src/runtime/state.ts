@@ -1,8 +1,8 @@
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { writeAtomically, jsonAt } from '../base/disk.ts';
+import { shortHash } from '../base/hash.ts';
 import { KEPT_FOR_MS } from '../model/hook-state.ts';
-import { shortHash } from '../model/layout.ts';
-import { jsonIfReadable } from './files.ts';
 import type { SessionState } from './invocation.ts';
 
 export const OWNER_ONLY = { mode: 0o600 };
@@ -31,13 +31,11 @@ export function openState(folder: string, onCreate?: () => void): SessionState {
         return !existsSync(`${fileOf(key)}.claim`);
       }
     },
-    read: (key) => jsonIfReadable(fileOf(key)),
+    read: (key) => jsonAt(fileOf(key)),
     write(key, value) {
-      const staged = `${fileOf(key)}.${process.pid}-${Date.now()}`;
       try {
         ensureFolder();
-        writeFileSync(staged, JSON.stringify(value), { ...OWNER_ONLY, flag: 'wx' });
-        renameSync(staged, fileOf(key));
+        writeAtomically(fileOf(key), JSON.stringify(value));
         return true;
       } catch {
         return false;

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { EJECTED_FILE } from '../model/ejection.ts';
-import { messageOf } from '../model/errors.ts';
-import { isJsonObject } from '../model/json.ts';
+import { messageOf } from '../base/errors.ts';
+import { isJsonObject } from '../base/json.ts';
 import type { Scope } from '../model/scope.ts';
 import { TABLE_VERSION, type Table } from '../model/table/index.ts';
 import { withJudgedRowsJoined } from '../model/table/judged-rows.ts';

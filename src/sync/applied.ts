@@ -1,9 +1,9 @@
 // After a run has written, it tells the runtime: what waited for `apply` has been taken in, and from which sources.
 import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { gitFolderOf, headIfChanged } from '../base/git-head.ts';
-import { textAt } from '../base/lenient-disk.ts';
-import { ancestorsOf, isWithin, relativePath } from '../base/source-paths.ts';
+import { gitFolderOf, headIfChanged } from '../base/git.ts';
+import { textAt } from '../base/disk.ts';
+import { foldersUp, isWithin, relativePath } from '../base/paths.ts';
 import {
   appliedRecordInHome,
   appliedRecordName,
@@ -11,7 +11,7 @@ import {
   type AppliedRecord,
   type Fingerprints,
 } from '../model/applied.ts';
-import { messageOf } from '../model/errors.ts';
+import { messageOf } from '../base/errors.ts';
 import { layoutOf } from '../model/layout.ts';
 import type { Output } from '../model/output.ts';
 import type { Places, Project } from '../model/places.ts';
@@ -66,7 +66,7 @@ function recordAt(path: string): Partial<AppliedRecord> {
 function removeWithEmptyFolders(path: string, { codexHome }: Places): void {
   if (!existsSync(path)) return;
   rmSync(path);
-  for (const folder of ancestorsOf(dirname(path)).filter((one) => isWithin(dirname(one), codexHome))) {
+  for (const folder of foldersUp(dirname(path)).filter((one) => isWithin(dirname(one), codexHome))) {
     if (readdirSync(folder).length === 0) rmdirSync(folder);
   }
 }

@@ -1,11 +1,11 @@
 // The destination of `bundle`: one folder with one lock, planned and written as a project's output is.
 import { parse } from 'jsonc-parser';
-import { textAt } from '../base/lenient-disk.ts';
-import { commit } from '../base/write.ts';
+import { textAt } from '../base/disk.ts';
+import { commit } from './write.ts';
 import { MARKETPLACE_FILE, marketplaceLayout } from '../model/bundle.ts';
 import type { ChangedItem } from '../model/changed-item.ts';
 import type { Item } from '../model/item.ts';
-import { nonEmptyText, objectAt } from '../model/json.ts';
+import { nonEmptyText, objectAt } from '../base/json.ts';
 import type { Places } from '../model/places.ts';
 import type { Change, Wanted } from '../model/plan.ts';
 import { changedSinceLock } from './plan/changed-items.ts';

@@ -1,11 +1,10 @@
 import { existsSync } from 'node:fs';
-import { textAt } from '../base/lenient-disk.ts';
-import { absolutePathOf } from '../base/output-disk.ts';
+import { textAt } from '../base/disk.ts';
+import { UserError } from '../base/errors.ts';
+import type { JsonObject } from '../base/json.ts';
 import { EJECTED_VERSION, ejectedRecordOf, type EjectedRecord } from '../model/ejection.ts';
-import { UserError } from '../model/errors.ts';
-import type { JsonObject } from '../model/json.ts';
 import { layoutOf, type Layout } from '../model/layout.ts';
-import type { Places } from '../model/places.ts';
+import { absolutePathOf, type Places } from '../model/places.ts';
 import type { Scope } from '../model/scope.ts';
 import { parsedText } from './scan/scope-scan.ts';
 

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { fromHome, relativePath } from '../base/source-paths.ts';
+import { fromHome, relativePath } from '../base/paths.ts';
 import { repositoryOf } from '../base/source-repository.ts';
 import type { Places, Project } from '../model/places.ts';
 import type { Change, Hint } from '../model/plan.ts';

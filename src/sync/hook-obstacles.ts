@@ -1,19 +1,19 @@
+import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { bareRepositoryAround } from '../base/checkout.ts';
+import { unique } from '../base/collections.ts';
+import { tomlAt, textAt } from '../base/disk.ts';
+import { foldersUp, isWithin } from '../base/paths.ts';
+import { askCodexVersion } from '../base/programs.ts';
 import { hooksSwitchedOff } from '../codex/hooks-feature.ts';
-import { parseToml } from '../codex/toml.ts';
-import { bareRepositoryAround } from '../base/bare-repository.ts';
-import { installedVersions } from '../base/codex-process.ts';
-import { textAt } from '../base/lenient-disk.ts';
-import { ancestorsOf, isWithin } from '../base/source-paths.ts';
 import type { HookObstacle } from '../model/hook-obstacle.ts';
-import type { JsonObject } from '../model/json.ts';
 import { codexSystemFolder } from '../model/managed.ts';
 import { roleOf } from '../model/output.ts';
 import type { Places, Project } from '../model/places.ts';
 import type { Wanted } from '../model/plan.ts';
 import { SCOPES } from '../model/scope.ts';
 import { servesWorktree } from '../model/table/follows.ts';
-import { isCodexTooOld, UPGRADE_CODEX } from '../model/version.ts';
+import { versionIn, isCodexTooOld, UPGRADE_CODEX } from '../model/version.ts';
 import { asText } from './plan/content.ts';
 
 const SYSTEM_FOLDER = codexSystemFolder(process.platform, process.env);
@@ -62,15 +62,13 @@ function otherTable({ outputs }: Wanted, mainCheckout: string): HookObstacle[] {
 
 function managedOnly(system: string): HookObstacle | undefined {
   const path = join(system, 'requirements.toml');
-  if (configAt(path).allow_managed_hooks_only !== true) return undefined;
+  if (tomlAt(path).allow_managed_hooks_only !== true) return undefined;
   const cause = `${path} sets \`allow_managed_hooks_only\`, so Codex runs no other hook, and no guard holds.`;
   return { code: 'hooks-off', scopes: [...SCOPES], cause, fix: ASK_ADMINISTRATOR };
 }
 
 function featureOff({ project, codexHome }: Places, system: string): HookObstacle | undefined {
-  const folders = project
-    ? ancestorsOf(project.root).filter((at) => isWithin(at, project.gitRoot ?? project.root))
-    : [];
+  const folders = project ? foldersUp(project.root).filter((at) => isWithin(at, project.gitRoot ?? project.root)) : [];
   const layers = [
     ...['requirements.toml', 'managed_config.toml'].map((name) => ({
       path: join(system, name),
@@ -82,7 +80,7 @@ function featureOff({ project, codexHome }: Places, system: string): HookObstacl
     })),
     { path: join(system, 'config.toml'), fix: 'Run `codex features enable hooks`.' },
   ];
-  const off = hooksSwitchedOff(layers.map((layer) => ({ ...layer, config: configAt(layer.path) })));
+  const off = hooksSwitchedOff(layers.map((layer) => ({ ...layer, config: tomlAt(layer.path) })));
   if (!off) return undefined;
   const cause = `${off.layer.path} sets \`${off.key} = false\`, so Codex runs no hook, and no guard holds.`;
   return { code: 'hooks-off', scopes: [...SCOPES], cause, fix: off.layer.fix };
@@ -99,11 +97,10 @@ function bareLayout({ gitRoot, needsStandIn }: Project): HookObstacle | undefine
   };
 }
 
-/** Codex itself names a file that it cannot read. */
-function configAt(path: string): JsonObject {
-  try {
-    return parseToml(textAt(path) ?? '');
-  } catch {
-    return {};
-  }
+function installedVersions(): { program: string; version: string }[] {
+  return unique(['codex', process.env.CODEX_BIN || 'codex']).flatMap((program) => {
+    // Windows looks in the working folder first, and nothing of the project may run.
+    const version = versionIn(askCodexVersion(program, homedir()).printed);
+    return version === undefined ? [] : { program, version };
+  });
 }

@@ -1,5 +1,5 @@
-import { commit, type Transaction } from '../base/write.ts';
-import { UserError } from '../model/errors.ts';
+import { commit, type Transaction } from './write.ts';
+import { UserError } from '../base/errors.ts';
 import type { Existing } from '../model/existing.ts';
 import type { Item } from '../model/item.ts';
 import { CODEX_HOME } from '../model/layout.ts';
@@ -19,7 +19,7 @@ import { readToolConfigs } from './tool-configs.ts';
 import { transactionOf, withPackages, type PackageTransaction } from './transaction.ts';
 import { withTrust } from './trust.ts';
 
-export { withRunLock } from '../base/run-lock.ts';
+export { withRunLock } from './run-lock.ts';
 
 interface PlanOptions {
   force?: boolean;

@@ -1,11 +1,11 @@
 // What earlier runs remembered about the shape of a project: whether it is private, and which packages it covers.
 import { join } from 'node:path';
-import { bareRepositoryAround } from '../base/bare-repository.ts';
-import { resolved } from '../base/links.ts';
-import { ancestorsOf, isWithin, relativePath } from '../base/source-paths.ts';
+import { bareRepositoryAround } from '../base/checkout.ts';
+import { realPathOf } from '../base/disk.ts';
+import { foldersUp, isWithin, relativePath } from '../base/paths.ts';
 import { repositoryOf, sameRepository } from '../base/source-repository.ts';
-import { unique } from '../model/collections.ts';
-import { UserError } from '../model/errors.ts';
+import { unique } from '../base/collections.ts';
+import { UserError } from '../base/errors.ts';
 import { isSafePath, layoutOf } from '../model/layout.ts';
 import type { Places, Project } from '../model/places.ts';
 import type { RunFlags, RunRequest } from '../model/request.ts';
@@ -53,7 +53,7 @@ export function projectAt(project: Project, root: string): Project {
 
 /** The outermost project that has converted this one as a package. */
 function coveringProject(places: Places, project: Project): Project | undefined {
-  return ancestorsOf(project.root)
+  return foldersUp(project.root)
     .filter((folder) => folder !== project.root && isWithin(folder, project.gitRoot ?? project.root))
     .map((folder) => projectAt(project, folder))
     .findLast((outer) => rememberedPackages(places, outer).includes(relativePath(outer.root, project.root)));
@@ -68,13 +68,13 @@ export function rememberedPackages(places: Places, project: Project, scopes: Sco
       id.startsWith('package/') && source !== undefined && isSafePath(source) ? source : [],
     );
   return unique(folders)
-    .filter((folder) => resolved(join(project.root, folder)) === join(project.root, folder))
+    .filter((folder) => realPathOf(join(project.root, folder)) === join(project.root, folder))
     .sort();
 }
 
 /** Until it has a choice of its own, a linked worktree goes by its main checkout, and a folder by those around it. */
 function isRememberedPrivate(places: Places, project: Project): boolean {
-  const choices = ancestorsOf(project.root)
+  const choices = foldersUp(project.root)
     .filter((folder) => isWithin(folder, project.gitRoot ?? project.root))
     .flatMap((folder) => [folder, projectAt(project, folder).mainCheckout ?? []].flat())
     .map(

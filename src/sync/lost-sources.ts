@@ -1,17 +1,16 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { resolved } from '../base/links.ts';
-import { absolutePathOf } from '../base/output-disk.ts';
-import { findGitRoot } from '../base/places.ts';
+import { findGitRoot } from '../base/checkout.ts';
+import { unique } from '../base/collections.ts';
+import { realPathOf } from '../base/disk.ts';
+import { UserError } from '../base/errors.ts';
+import { isWithin } from '../base/paths.ts';
 import { realDisk } from '../base/source-disk.ts';
-import { isWithin, shownPath } from '../base/source-paths.ts';
 import { Repository, repositoryOf } from '../base/source-repository.ts';
 import type { PluginCollection } from '../model/bundle.ts';
-import { unique } from '../model/collections.ts';
 import { foldersAbove } from '../model/disk.ts';
-import { UserError } from '../model/errors.ts';
 import { definitionOf } from '../model/notes/index.ts';
-import type { Places } from '../model/places.ts';
+import { absolutePathOf, shownPath, type Places } from '../model/places.ts';
 import type { RunRequest } from '../model/request.ts';
 import { sourceItemsOf, type ScopeSetup } from '../model/setup.ts';
 import { moveOf } from './options/remembered.ts';
@@ -114,7 +113,7 @@ const NOT_CHECKED_OUT = {
 function refusePartialCheckout({ scope }: ScopeSetup, earlierSources: string[], places: Places): void {
   const { project } = places;
   const gone = earlierSources.map((path) => absolutePathOf(path, places)).filter((path) => !existsSync(path));
-  const needed = gone.map((path) => resolved(path));
+  const needed = gone.map((path) => realPathOf(path));
   const repository = scope !== 'user' && project ? repositoryOf(project) : repositoryAround(needed);
   // A first run has no earlier sources, and a skill's other files are none.
   const setupFolder = scope === 'project' && project ? join(project.root, '.claude') : undefined;

@@ -1,6 +1,6 @@
 // A merge can leave a lock that says less than its two sides did. Git still has both.
 import { valueAt } from '../codex/toml.ts';
-import { recentVersions, sidesOfMerge, textInCommit, textsOf } from '../base/git-history.ts';
+import { recentVersions, sidesOfMerge, textInCommit, versionsOf } from '../base/git.ts';
 import type { Existing } from '../model/existing.ts';
 import type { OutputPath } from '../model/layout.ts';
 import type { Project } from '../model/places.ts';
@@ -29,8 +29,8 @@ function versionReader({ layout }: ScopeRecord, root: string, sides: string[]): 
   let claims: Claim[] | undefined;
   return (path) => {
     revisions ??= [...sides, ...recentVersions(root, layout.lock, VERSIONS_READ)];
-    claims ??= textsOf(root, layout.lock, revisions).texts.flatMap((text) => parseLock(text)?.claims ?? []);
-    return { ...textsOf(root, path, revisions), claims: claims.filter((claim) => claim.path === path) };
+    claims ??= versionsOf(root, layout.lock, revisions).texts.flatMap((text) => parseLock(text)?.claims ?? []);
+    return { ...versionsOf(root, path, revisions), claims: claims.filter((claim) => claim.path === path) };
   };
 }
 

@@ -1,11 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { entriesAt, textAt } from '../base/lenient-disk.ts';
-import { absolutePathOf } from '../base/output-disk.ts';
-import { ancestorsOf } from '../base/source-paths.ts';
-import { objectAt, type JsonObject } from '../model/json.ts';
+import { entriesAt, textAt } from '../base/disk.ts';
+import { objectAt, type JsonObject } from '../base/json.ts';
+import { foldersUp } from '../base/paths.ts';
 import { LOCAL_OUTPUTS, localFolderName, localLayout } from '../model/layout.ts';
-import { PROJECT_FILE, type Places } from '../model/places.ts';
+import { absolutePathOf, PROJECT_FILE, type Places } from '../model/places.ts';
 import { parsedText } from './scan/scope-scan.ts';
 
 /** The folders of projects that are gone, and whose personal output is still in the home. */
@@ -18,7 +17,7 @@ export function movedProjects(places: Places): string[] {
     const candidates = named
       ? [named]
       : [
-          ...keysIn(absolutePathOf(table, places), 'sources').flatMap(ancestorsOf),
+          ...keysIn(absolutePathOf(table, places), 'sources').flatMap((root) => foldersUp(root)),
           ...keysIn(places.claudeState, 'projects'),
         ];
     const root = candidates.find((folder) => localFolderName(folder) === name);

@@ -2,19 +2,18 @@
 // all else that a run writes, goes after it, and moves with the project.
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { textAt } from '../base/lenient-disk.ts';
-import { causeOf } from '../base/source-disk.ts';
+import { checkoutAt } from '../base/checkout.ts';
+import { textAt } from '../base/disk.ts';
+import { causeOf, UserError } from '../base/errors.ts';
+import { shortHash } from '../base/hash.ts';
 import { repositoryOf } from '../base/source-repository.ts';
-import { UserError } from '../model/errors.ts';
-import { gitDirOf } from '../model/git-folders.ts';
-import { shortHash } from '../model/layout.ts';
 import type { Places, Project } from '../model/places.ts';
 
 const IGNORES_ALL = '*\n';
 
 /** At the top of a checkout it is a file in git's folder, out of reach of `git clean`. */
 function markInGit(root: string): string | undefined {
-  const gitDir = gitDirOf(root, textAt);
+  const gitDir = checkoutAt(root).gitDir;
   return existsSync(gitDir) ? join(gitDir, 'cc2codex-private') : undefined;
 }
 

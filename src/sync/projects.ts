@@ -1,8 +1,8 @@
 // Which projects one run covers: the one that the command line names, and its packages.
 import { join } from 'node:path';
-import { relativePath } from '../base/source-paths.ts';
-import { unique } from '../model/collections.ts';
-import { inPackage, isAtOrBelow, patternsInPackage, wayBetween } from '../model/packages.ts';
+import { unique } from '../base/collections.ts';
+import { relativePath, isWithin } from '../base/paths.ts';
+import { inPackage, patternsInPackage, wayBetween } from '../model/packages.ts';
 import type { Project } from '../model/places.ts';
 import type { RunProject, RunRequest, ScopeReading } from '../model/request.ts';
 import { projectAt, rememberedPackages } from './layouts.ts';
@@ -34,7 +34,7 @@ export function projectsToConvert(request: RunRequest, read: (request: RunReques
     .map((folder) => projectIn(folder, request, top))
     .map((one) => (present.includes(one.folder) ? withReadings(one) : one));
   const all = [outermost, ...packages];
-  return { all, asked: all.filter(({ folder }) => isAtOrBelow(folder, here)) };
+  return { all, asked: all.filter(({ folder }) => isWithin(folder, here)) };
 }
 
 /** The named project, and the packages below it that it has converted. */
@@ -42,7 +42,7 @@ export function projectsToUndo(request: RunRequest): RunProject[] {
   const top = request.coveredBy ?? request.places.project;
   if (!top) return [{ folder: '.', request }];
   const here = folderOf(request, top);
-  const below = rememberedPackages(request.places, top).filter((one) => one !== here && isAtOrBelow(one, here));
+  const below = rememberedPackages(request.places, top).filter((one) => one !== here && isWithin(one, here));
   return [here, ...below].map((folder) => projectIn(folder, request, top));
 }
 
@@ -71,7 +71,7 @@ function projectIn(folder: string, request: RunRequest, top: Project): RunProjec
     folder,
     request: withoutTeamScope({
       ...request,
-      flags: isAtOrBelow(folder, here) ? { ...flags, plugin: undefined, report: undefined, exclude } : { force: true },
+      flags: isWithin(folder, here) ? { ...flags, plugin: undefined, report: undefined, exclude } : { force: true },
       places: { ...places, project: projectAt(top, join(top.root, folder)) },
       scopes: scopes.filter((scope) => scope !== 'user'),
       reportPath: undefined,

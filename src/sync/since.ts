@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { commitOf, filesChangedSince, forkPoint, textInCommit } from '../base/git-history.ts';
-import { textAt } from '../base/lenient-disk.ts';
+import { commitOf, filesChangedSince, forkPoint, textInCommit } from '../base/git.ts';
+import { textAt } from '../base/disk.ts';
 import type { ChangedItem } from '../model/changed-item.ts';
-import { UserError } from '../model/errors.ts';
+import { UserError } from '../base/errors.ts';
 import { layoutOf } from '../model/layout.ts';
 import { fromOutside } from '../model/packages.ts';
 import type { Plan } from '../model/plan.ts';

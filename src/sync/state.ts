@@ -1,15 +1,14 @@
-import { Outputs } from '../base/output-disk.ts';
-import { claudeFoldersOf } from '../base/lenient-disk.ts';
 import { repositoryOf } from '../base/source-repository.ts';
 import { TextLinks } from '../base/text-links.ts';
 import { type Layout, layoutOf, LOCAL_OUTPUTS, localLayout, type OutputPath } from '../model/layout.ts';
 import type { Places } from '../model/places.ts';
 import type { Change } from '../model/plan.ts';
 import { type Scope, SCOPES } from '../model/scope.ts';
-import { parseLock } from './plan/lock.ts';
 import { readEjected } from './ejected.ts';
-import { homePartOf, readRecord, type ScopeRecord } from './plan/record.ts';
 import { withBothSides } from './merges.ts';
+import { Outputs, claudeFoldersOf } from './output-disk.ts';
+import { parseLock } from './plan/lock.ts';
+import { homePartOf, readRecord, type ScopeRecord } from './plan/record.ts';
 
 /** The Codex side of one run, read once. */
 export interface OutputState {

@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { textAt } from '../base/lenient-disk.ts';
-import { ancestorsOf, isWithin, relativePath } from '../base/source-paths.ts';
+import { textAt } from '../base/disk.ts';
+import { foldersUp, isWithin, relativePath } from '../base/paths.ts';
 import { repositoryOf } from '../base/source-repository.ts';
 import type { OutputDisk } from '../model/disk.ts';
 import { LIST_MARKERS } from '../model/output.ts';
@@ -16,7 +16,7 @@ const OUR_BLOCK = new RegExp(`^# cc2codex:start[^]*^${LIST_MARKERS.end}`, 'm');
 export function readToolConfigs(project: Project | undefined, disk: OutputDisk): ToolConfigs {
   if (!project) return { files: [], unwritable: [] };
   const repository = repositoryOf(project);
-  const folders = ancestorsOf(project.root).filter((folder) => isWithin(folder, repository.top));
+  const folders = foldersUp(project.root).filter((folder) => isWithin(folder, repository.top));
   const files = folders.flatMap((folder) =>
     readdirSync(folder)
       .filter((name) => TOOL_CONFIG_NAME.test(name) && repository.has(join(folder, name)))

@@ -1,7 +1,6 @@
-import type { Transaction } from '../base/write.ts';
-import { groupBy, unique } from '../model/collections.ts';
-import { ejectedRecordOf } from '../model/ejection.ts';
+import { groupBy, unique } from '../base/collections.ts';
 import { foldersAbove } from '../model/disk.ts';
+import { ejectedRecordOf } from '../model/ejection.ts';
 import { programsOf, type OutputPath } from '../model/layout.ts';
 import { fromOutside } from '../model/packages.ts';
 import type { Change } from '../model/plan.ts';
@@ -11,6 +10,7 @@ import { asText } from './plan/content.ts';
 import { changeFromOutside, inTurn } from './plan/packages.ts';
 import { journalLine } from './plan/record.ts';
 import type { OutputState } from './state.ts';
+import type { Transaction } from './write.ts';
 
 /** Orders the changes so that, wherever a run is killed, no entry or server points at a program that is not there. */
 export function transactionOf(state: OutputState, all: Change[]): Transaction {

@@ -1,22 +1,21 @@
 import { isUtf8 } from 'node:buffer';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { bareRepositoryAround } from '../base/bare-repository.ts';
-import { entriesAt, textAt } from '../base/lenient-disk.ts';
-import { resolved } from '../base/links.ts';
-import { isWithin, relativePath } from '../base/source-paths.ts';
+import { bareRepositoryAround } from '../base/checkout.ts';
+import { unique } from '../base/collections.ts';
+import { entriesAt, textAt, realPathOf } from '../base/disk.ts';
+import { messageOf } from '../base/errors.ts';
+import { isWithin, relativePath } from '../base/paths.ts';
 import { repositoryOf } from '../base/source-repository.ts';
-import { unique } from '../model/collections.ts';
-import { messageOf } from '../model/errors.ts';
 import { layoutOf, type OutputPath } from '../model/layout.ts';
 import type { Output } from '../model/output.ts';
 import type { Project } from '../model/places.ts';
 import type { Change, Trust, Wanted } from '../model/plan.ts';
+import { obstaclesTo, tooOldCodex } from './hook-obstacles.ts';
 import { contentHash, asText } from './plan/content.ts';
 import { NOT_TEXT, obstacleOf, PRIVATE_MODE } from './plan/decide.ts';
 import { foreignRisks, type TrustedFile } from './plan/trust-review.ts';
 import { type HooksFile, planTrust, type TrustedProject } from './plan/trust.ts';
-import { obstaclesTo, tooOldCodex } from './hook-obstacles.ts';
 import type { OutputState } from './state.ts';
 
 const HOME = layoutOf('user');
@@ -98,7 +97,7 @@ function hooksFilesOf(run: TrustRun): HooksFile[] {
     before: outputs.text(path),
     after: textAfter(run, path),
   });
-  const homes = [places.codexHomeAsSpelled, resolved(places.codexHome)];
+  const homes = [places.codexHomeAsSpelled, realPathOf(places.codexHome)];
   const spellings = unique(homes).map((folder) => join(folder, 'hooks.json'));
   const home: HooksFile = { scopes: ['user', 'local'], spellings, ...texts(HOME.hooks), forgetsRemoved: true };
   const { project } = places;

@@ -3,7 +3,7 @@ import { entryPlace, runtimeEntry } from '../codex/entries.ts';
 import { canonicalJson } from '../codex/json-canonical.ts';
 import { ASK_SERVER } from '../model/ask-relay.ts';
 import { STANDING_EVENTS, type CodexEvent } from '../model/codex-events.ts';
-import { unique } from '../model/collections.ts';
+import { unique } from '../base/collections.ts';
 import type { Layout } from '../model/layout.ts';
 import type { FileOutput, HookEntryOutput } from '../model/output.ts';
 import type { Hint } from '../model/plan.ts';

@@ -1,10 +1,9 @@
-import { resolved } from '../base/links.ts';
-import { absolutePathOf } from '../base/output-disk.ts';
-import { groupBy } from '../model/collections.ts';
+import { groupBy } from '../base/collections.ts';
+import { realPathOf } from '../base/disk.ts';
 import type { HookObstacle } from '../model/hook-obstacle.ts';
 import { type Layout, layoutOf, type OutputPath } from '../model/layout.ts';
 import type { Output } from '../model/output.ts';
-import type { Places } from '../model/places.ts';
+import { absolutePathOf, type Places } from '../model/places.ts';
 import type { Change, Plan } from '../model/plan.ts';
 import type { ScopeOutput } from '../model/scope-output.ts';
 import type { Check } from '../model/verification.ts';
@@ -55,7 +54,7 @@ export function contextOf(
     outputsOf: groupBy(converted.outputs, ({ item }) => item),
     stalePaths: new Map(changes.map(({ path, action }) => [path, action])),
     staleItems: new Set(changes.flatMap((change) => (change.scope === scope ? change.items : []))),
-    skillAt: new Map(loaded.skills.map((skill) => [resolved(skill.path), skill])),
+    skillAt: new Map(loaded.skills.map((skill) => [realPathOf(skill.path), skill])),
     skillsNamed: groupBy(
       loaded.skills.filter(({ enabled }) => enabled),
       ({ name }) => name,
@@ -63,16 +62,16 @@ export function contextOf(
   };
 }
 
-export function realPathOf({ places }: VerifyContext, path: OutputPath): string {
-  return resolved(absolutePathOf(path, places));
+export function realOutputPath({ places }: VerifyContext, path: OutputPath): string {
+  return realPathOf(absolutePathOf(path, places));
 }
 
 /** Whether Codex has switched on the layer that holds `path`. Nothing is asked of a place in the home. */
 export function projectTrust(context: VerifyContext, path: OutputPath): Check[] {
   if (!path.startsWith('.codex/')) return [];
-  const folder = realPathOf(context, '.codex');
+  const folder = realOutputPath(context, '.codex');
   const layer = context.loaded.layers.find(
-    ({ name }) => name.dotCodexFolder && resolved(name.dotCodexFolder) === folder,
+    ({ name }) => name.dotCodexFolder && realPathOf(name.dotCodexFolder) === folder,
   );
   if (!layer) return [];
   if (!layer.disabledReason) return [{ name: 'trusted' }];
@@ -84,7 +83,7 @@ export function projectTrust(context: VerifyContext, path: OutputPath): Check[] 
 }
 
 export function complaintAbout(context: VerifyContext, path: OutputPath): string | undefined {
-  const spellings = [absolutePathOf(path, context.places), realPathOf(context, path)];
+  const spellings = [absolutePathOf(path, context.places), realOutputPath(context, path)];
   return context.loaded.complaints.find((complaint) => spellings.some((one) => complaint.includes(one)));
 }
 

@@ -1,10 +1,10 @@
 import { dirname, join } from 'node:path';
 import * as z from 'zod/mini';
-import type { AppServer } from '../base/codex-process.ts';
-import { textAt } from '../base/lenient-disk.ts';
-import { type ScriptedModel, withScriptedModel } from '../base/scripted-model.ts';
+import type { AppServer } from './codex-process.ts';
+import { textAt } from '../base/disk.ts';
+import { type ScriptedModel, withScriptedModel } from './scripted-model.ts';
 import { DRILL_MODEL, DRILL_REFUSAL } from '../model/drill.ts';
-import type { JsonObject } from '../model/json.ts';
+import type { JsonObject } from '../base/json.ts';
 import type { Check } from '../model/verification.ts';
 import { type CodexListing, type ListedHook, startThread, withServersOff } from './probe.ts';
 import { problem, quoted } from './problems.ts';

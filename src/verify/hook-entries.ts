@@ -1,11 +1,10 @@
 import { join } from 'node:path';
-import { textAt } from '../base/lenient-disk.ts';
-import { resolved } from '../base/links.ts';
+import { textAt, realPathOf } from '../base/disk.ts';
 import { layoutOf } from '../model/layout.ts';
 import type { HookEntryOutput } from '../model/output.ts';
 import { servesWorktree } from '../model/table/follows.ts';
 import type { Check } from '../model/verification.ts';
-import { notLoaded, projectTrust, realPathOf, type VerifyContext } from './context.ts';
+import { notLoaded, projectTrust, realOutputPath, type VerifyContext } from './context.ts';
 import type { ListedHook } from './probe.ts';
 import { problem } from './problems.ts';
 
@@ -60,18 +59,18 @@ function listedAs(context: VerifyContext, entry: HookEntryOutput): ListedHook | 
   if (context.layout.isShared && context.places.project?.needsStandIn && entry.name === 'runtime')
     return standInFor(context, entry);
   const main = mainCheckoutOf(context);
-  const source = main === undefined ? realPathOf(context, entry.path) : resolved(join(main, entry.path));
-  return context.loaded.hooks.find((hook) => isEntry(hook, entry) && resolved(hook.sourcePath) === source);
+  const source = main === undefined ? realOutputPath(context, entry.path) : realPathOf(join(main, entry.path));
+  return context.loaded.hooks.find((hook) => isEntry(hook, entry) && realPathOf(hook.sourcePath) === source);
 }
 
 /** The home's entry for that event, which runs the project's table where Codex loads none of the project's. */
 function standInFor(context: VerifyContext, { event }: HookEntryOutput): ListedHook | undefined {
-  const source = realPathOf(context, layoutOf('user').hooks);
+  const source = realOutputPath(context, layoutOf('user').hooks);
   return context.loaded.hooks.find(
     ({ eventName, command, sourcePath }) =>
       eventName.toLowerCase() === event.toLowerCase() &&
       command?.includes('cc2codex') &&
-      resolved(sourcePath) === source,
+      realPathOf(sourcePath) === source,
   );
 }
 

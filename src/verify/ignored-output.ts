@@ -1,5 +1,5 @@
 import { ignoredPaths } from '../base/git.ts';
-import { unique } from '../model/collections.ts';
+import { unique } from '../base/collections.ts';
 import type { OutputPath } from '../model/layout.ts';
 import type { Places } from '../model/places.ts';
 import type { Problem } from '../model/verification.ts';

@@ -1,5 +1,5 @@
-import { type Codex, withCodex } from '../base/codex-process.ts';
-import { messageOf, UserError } from '../model/errors.ts';
+import { type Codex, withCodex } from './codex-process.ts';
+import { messageOf, UserError } from '../base/errors.ts';
 import { isLeftBehind } from '../model/outcome.ts';
 import { layoutOf } from '../model/layout.ts';
 import type { Change } from '../model/plan.ts';

@@ -1,19 +1,19 @@
 import { posix } from 'node:path';
+import { realPathOf } from '../base/disk.ts';
 import { valueAt } from '../codex/toml.ts';
-import { resolved } from '../base/links.ts';
-import { absolutePathOf } from '../base/output-disk.ts';
 import { codexEventsOf } from '../model/hook-events.ts';
 import type { Item } from '../model/item.ts';
 import type { OutputPath } from '../model/layout.ts';
 import { isConverted } from '../model/outcome.ts';
 import type { KeyOutput } from '../model/output.ts';
+import { absolutePathOf } from '../model/places.ts';
 import type { TableHook } from '../model/table/hooks.ts';
 import { type Check, CHECKS, type VerifiedItem } from '../model/verification.ts';
+import { complaintAbout, notLoaded, projectTrust, realOutputPath, type VerifyContext } from './context.ts';
 import { entryChecks, runtimeEntries } from './hook-entries.ts';
 import { modelChecks } from './models.ts';
 import { problem, quoted } from './problems.ts';
 import { argvChecks, programCheck, shellChecks, type CommandSetting } from './programs.ts';
-import { complaintAbout, notLoaded, projectTrust, realPathOf, type VerifyContext } from './context.ts';
 
 const LOADED: Check = { name: 'loaded' };
 export const STALE = problem('output-stale', 'The output is missing or out of date.');
@@ -92,7 +92,7 @@ function outputChecks(context: VerifyContext, { id, kind, targets }: Item): Chec
 }
 
 function skillChecks(context: VerifyContext, path: OutputPath): Check[] {
-  const skill = context.skillAt.get(realPathOf(context, path));
+  const skill = context.skillAt.get(realOutputPath(context, path));
   if (!skill) return [notLoaded(context, path, `Codex does not list ${path}.`)];
   if (!skill.enabled)
     return [notLoaded(context, path, `\`$${skill.name}\` is switched off under \`[[skills.config]]\`.`)];
@@ -116,8 +116,8 @@ export function rulesCheck({ loaded }: Pick<VerifyContext, 'loaded'>): Check {
 }
 
 function instructionChecks(context: VerifyContext, path: OutputPath): Check[] {
-  const real = realPathOf(context, path);
-  if (!context.loaded.instructionSources.some((source) => resolved(source) === real)) {
+  const real = realOutputPath(context, path);
+  if (!context.loaded.instructionSources.some((source) => realPathOf(source) === real)) {
     const guess = `Codex does not read ${path}. An AGENTS.override.md hides it, or the project is marked untrusted.`;
     return [notLoaded(context, path, guess)];
   }

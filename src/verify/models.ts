@@ -1,8 +1,8 @@
 // Codex sends a model's name as it is, so a wrong one in `--model` shows only when an agent fails.
 import * as z from 'zod/mini';
 import { parseToml } from '../codex/toml.ts';
-import type { AppServer } from '../base/codex-process.ts';
-import { unique } from '../model/collections.ts';
+import type { AppServer } from './codex-process.ts';
+import { unique } from '../base/collections.ts';
 import type { Options } from '../model/options.ts';
 import type { FileOutput } from '../model/output.ts';
 import type { Check, Problem } from '../model/verification.ts';

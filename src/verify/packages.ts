@@ -1,6 +1,6 @@
 import { itemKey } from '../model/changed-item.ts';
 import { isLeftBehind } from '../model/outcome.ts';
-import { unique } from '../model/collections.ts';
+import { unique } from '../base/collections.ts';
 import { fromOutside, idFromOutside } from '../model/packages.ts';
 import type { Plan } from '../model/plan.ts';
 import type { Verification } from '../model/verification.ts';

@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
 import { $ZodError } from 'zod/v4/core';
-import type { AppServer } from '../base/codex-process.ts';
-import { messageOf } from '../model/errors.ts';
-import type { JsonObject } from '../model/json.ts';
+import type { AppServer } from './codex-process.ts';
+import { messageOf } from '../base/errors.ts';
+import type { JsonObject } from '../base/json.ts';
 import type { Problem } from '../model/verification.ts';
 import { problem, quoted } from './problems.ts';
 

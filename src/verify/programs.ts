@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
-import { isExecutable, isOnPath } from '../base/executables.ts';
-import { textAt } from '../base/lenient-disk.ts';
+import { isExecutable, isOnPath } from '../base/programs.ts';
+import { textAt } from '../base/disk.ts';
 import type { Check } from '../model/verification.ts';
 import { problem } from './problems.ts';
 

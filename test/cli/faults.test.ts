@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { chmodSync, cpSync, readdirSync, rmSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { stagedName } from '../../src/base/staging.ts';
+import { stagedName } from '../../src/sync/staging.ts';
 import { contentHash } from '../../src/sync/plan/content.ts';
 import { CLI, ROOT } from '../support/binaries.mjs';
 import { hooks, SETUP, skill, THEIRS } from '../support/claude-files.ts';

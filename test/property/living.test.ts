@@ -4,7 +4,7 @@ import { expect, test, vi } from 'vitest';
 import { destinationOf } from '../../src/cli/request.ts';
 import { emptyPlan, makePlan } from '../../src/cli/pipeline.ts';
 import { parseToml, valueAt } from '../../src/codex/toml.ts';
-import { findPlaces } from '../../src/base/places.ts';
+import { findPlaces } from '../../src/cli/places.ts';
 import { SCOPES } from '../../src/model/scope.ts';
 import { hooks, servers, skill } from '../support/claude-files.ts';
 import { makeSandbox } from '../support/sandbox.mjs';

@@ -1,6 +1,6 @@
 // Drives the planner and the writer with outputs made by hand, so that a test does not depend on any converter.
 import { openDestination } from '../../src/sync/index.ts';
-import { findPlaces } from '../../src/base/places.ts';
+import { findPlaces } from '../../src/cli/places.ts';
 import { emptyScopeSetup } from '../../src/model/setup.ts';
 
 export const file = (path, content = `${path}\n`, more = {}) => ({

@@ -1,5 +1,5 @@
 import { readSetup } from '../../src/claude/index.ts';
-import { findPlaces } from '../../src/base/places.ts';
+import { findPlaces } from '../../src/cli/places.ts';
 import { generatedIn } from '../../src/model/generated.ts';
 import { SCOPES } from '../../src/model/scope.ts';
 import { sourceItemsOf } from '../../src/model/setup.ts';

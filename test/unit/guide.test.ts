@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { FLAGS } from '../../src/cli/flags.ts';
 import { SETTING_ROWS } from '../../src/convert/settings/rows.ts';
-import { sortedBy } from '../../src/model/collections.ts';
+import { sortedBy } from '../../src/base/collections.ts';
 import { HOOK_EVENTS } from '../../src/model/hook-events.ts';
 import { NOTES } from '../../src/model/notes/index.ts';
 import { OUTCOME_MEANINGS } from '../../src/model/outcome.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { isTrusted } from '../../src/runtime/checkout.ts';
+import { isTrusted } from '../../src/runtime/codex-trust.ts';
 import { project } from '../support/project.ts';
 
 test.each([

@@ -1,4 +1,4 @@
-import { nonEmptyText, scalarText } from '../../model/json.ts';
+import { nonEmptyText, scalarText } from '../../base/json.ts';
 import { note } from '../../model/notes/index.ts';
 import { addFrontmatterHooks } from '../hooks/index.ts';
 import { readMarkdown } from '../source/files.ts';

@@ -1,4 +1,4 @@
-import { scalarText } from '../../model/json.ts';
+import { scalarText } from '../../base/json.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Markdown } from '../frontmatter.ts';
 

@@ -1,5 +1,5 @@
-import { unique } from '../../model/collections.ts';
-import { scalarText } from '../../model/json.ts';
+import { unique } from '../../base/collections.ts';
+import { scalarText } from '../../base/json.ts';
 import { note } from '../../model/notes/index.ts';
 import type { Skill } from '../../model/setup.ts';
 import type { Markdown } from '../frontmatter.ts';

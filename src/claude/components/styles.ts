@@ -1,4 +1,4 @@
-import { scalarText } from '../../model/json.ts';
+import { scalarText } from '../../base/json.ts';
 import { readMarkdown } from '../source/files.ts';
 import { claimName, qualified, setupOf, sourceItem } from '../source/items.ts';
 import type { SourceFile } from '../source/origin.ts';

@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from '../../model/json.ts';
+import { isJsonObject, type JsonObject } from '../../base/json.ts';
 import { note } from '../../model/notes/index.ts';
 import type { Hook } from '../../model/setup.ts';
 import { hookLabel, hookSlug } from '../rules/settings/hook-names.ts';

@@ -1,5 +1,5 @@
 import { isAbsolute, join } from 'node:path';
-import { isWithin } from '../../base/source-paths.ts';
+import { isWithin } from '../../base/paths.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { HookScript } from '../../model/setup.ts';
 import { ROOTS, type ScriptMention } from '../rules/settings/script-mentions.ts';

@@ -1,11 +1,10 @@
-import { sep } from 'node:path';
-import picomatch from 'picomatch';
-import { relativePath } from '../../base/source-paths.ts';
-import { textsOf } from '../../model/json.ts';
+import { textsOf } from '../../base/json.ts';
+import { slashed, relativePath } from '../../base/paths.ts';
 import type { Scope } from '../../model/scope.ts';
 import { valuesOf, type SettingsFile } from '../settings.ts';
 import type { SourceFile } from '../source/origin.ts';
 import { perScope } from '../source/reading.ts';
+import picomatch from 'picomatch';
 
 /** Whose `claudeMdExcludes` may decide a scope's output. */
 const DECIDING: Record<Scope, Scope[]> = { project: ['project'], user: ['user'], local: ['project', 'user', 'local'] };
@@ -23,5 +22,5 @@ export function excludedBySettings(settings: SettingsFile[]): (file: SourceFile)
 /** Claude matches absolute paths. For a committed file, where this checkout lies must not count. */
 function pathToMatch({ path, scope, origin: { repository } }: SourceFile): string {
   if (scope === 'project' && repository) return `/checkout/${relativePath(repository.top, path)}`;
-  return path.replaceAll(sep, '/');
+  return slashed(path);
 }

@@ -1,6 +1,6 @@
 import { basename, dirname, extname, join, resolve } from 'node:path';
-import { isWithin, relativePath } from '../../base/source-paths.ts';
-import { unique } from '../../model/collections.ts';
+import { isWithin, relativePath } from '../../base/paths.ts';
+import { unique } from '../../base/collections.ts';
 import { note } from '../../model/notes/index.ts';
 import { SCOPES } from '../../model/scope.ts';
 import type { Instruction } from '../../model/setup.ts';

@@ -1,5 +1,5 @@
-import { unique } from '../../model/collections.ts';
-import { textsOf, type Json } from '../../model/json.ts';
+import { unique } from '../../base/collections.ts';
+import { textsOf, type Json } from '../../base/json.ts';
 import { expandBraces } from '../rules/wildcards.ts';
 import { LIMITS, type ReadProblem } from '../source/limits.ts';
 

@@ -1,5 +1,5 @@
 import { isAbsolute, join, resolve } from 'node:path';
-import { isJsonObject, listOf, nonEmptyText, objectAt, pairsOf, type JsonObject } from '../../model/json.ts';
+import { isJsonObject, listOf, nonEmptyText, objectAt, pairsOf, type JsonObject } from '../../base/json.ts';
 import { mainRootOf } from '../folders.ts';
 import type { SettingsFile } from '../settings.ts';
 import { readJson } from '../source/files.ts';

@@ -1,11 +1,11 @@
 // Reads the plugins of one folder for `bundle`, each as a setup of its own.
 import { basename, join, posix } from 'node:path';
 import { objectionToContent } from '../../base/copy-gate.ts';
-import { relativePath } from '../../base/source-paths.ts';
+import { relativePath } from '../../base/paths.ts';
 import type { CollectedPlugin, PluginCollection } from '../../model/bundle.ts';
-import { UserError } from '../../model/errors.ts';
+import { UserError } from '../../base/errors.ts';
 import type { Generated } from '../../model/generated.ts';
-import { isJsonObject, type JsonObject } from '../../model/json.ts';
+import { isJsonObject, type JsonObject } from '../../base/json.ts';
 import type { KeptOut } from '../../model/kept-out.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Places } from '../../model/places.ts';

@@ -1,4 +1,4 @@
-import { objectAt, textsOf, type Json } from '../../model/json.ts';
+import { objectAt, textsOf, type Json } from '../../base/json.ts';
 import type { TreeFile } from '../../model/setup.ts';
 
 /** In a copy made with `--plugin`. A project's copy that has one has passed the gate. */

@@ -1,5 +1,5 @@
 // The plugins that need no installing: those among the skills, and those that Claude syncs from claude.ai.
-import { nonEmptyText, objectAt, type JsonObject } from '../../model/json.ts';
+import { nonEmptyText, objectAt, type JsonObject } from '../../base/json.ts';
 import { note } from '../../model/notes/index.ts';
 import { SCOPES, type Scope } from '../../model/scope.ts';
 import { syncedFolders } from '../rules/fingerprints.ts';

@@ -2,9 +2,9 @@
 // the plugin's rules travel without theirs, and only the files that were copied are let through again, each by name.
 import { posix } from 'node:path';
 import { literalPattern, rulesOf } from '../../base/ignore-rules.ts';
-import { isWithin, relativePath } from '../../base/source-paths.ts';
+import { isWithin, relativePath } from '../../base/paths.ts';
 import type { Repository } from '../../base/source-repository.ts';
-import { unique } from '../../model/collections.ts';
+import { unique } from '../../base/collections.ts';
 import { foldersAbove } from '../../model/disk.ts';
 import { LITTER } from '../source/tree.ts';
 

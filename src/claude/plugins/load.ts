@@ -1,5 +1,5 @@
-import { unique } from '../../model/collections.ts';
-import { isJsonObject, listOf, nonEmptyText, type JsonObject } from '../../model/json.ts';
+import { unique } from '../../base/collections.ts';
+import { isJsonObject, listOf, nonEmptyText, type JsonObject } from '../../base/json.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Plugin, TreeFile } from '../../model/setup.ts';
 import { fatalProblem, parseHooks, type DeclaredHooks } from '../rules/settings/hooks.ts';

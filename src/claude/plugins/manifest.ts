@@ -1,12 +1,4 @@
-import {
-  listOf,
-  nonEmptyText,
-  objectAt,
-  pairsOf,
-  textsOf,
-  type JsonObject,
-  type LineFinder,
-} from '../../model/json.ts';
+import { listOf, nonEmptyText, objectAt, pairsOf, textsOf, type JsonObject, type LineFinder } from '../../base/json.ts';
 import type { Plugin } from '../../model/setup.ts';
 import { TEXT, firstSchemaError } from '../../model/shape.ts';
 import type { ReadProblem } from '../source/limits.ts';

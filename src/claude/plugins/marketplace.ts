@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
-import { isWithin } from '../../base/source-paths.ts';
-import { isJsonObject, listOf, nonEmptyText, objectAt, type Json, type JsonObject } from '../../model/json.ts';
+import { isWithin } from '../../base/paths.ts';
+import { isJsonObject, listOf, nonEmptyText, objectAt, type Json, type JsonObject } from '../../base/json.ts';
 import { readJson } from '../source/files.ts';
 import { find, type Origin } from '../source/origin.ts';
 import { subjectByPath } from '../source/walk.ts';

@@ -1,12 +1,12 @@
 import { basename, dirname, join, resolve } from 'node:path';
+import { findGitRoot } from '../../base/checkout.ts';
+import { sortedBy } from '../../base/collections.ts';
 import { objectionToContent } from '../../base/copy-gate.ts';
-import { findGitRoot } from '../../base/places.ts';
-import { ancestorsOf, isWithin, relativePath } from '../../base/source-paths.ts';
+import { UserError } from '../../base/errors.ts';
+import { nonEmptyText } from '../../base/json.ts';
+import { foldersUp, isWithin, relativePath } from '../../base/paths.ts';
 import { Repository } from '../../base/source-repository.ts';
 import { MARKETPLACE_FOLDER } from '../../model/bundle.ts';
-import { sortedBy } from '../../model/collections.ts';
-import { UserError } from '../../model/errors.ts';
-import { nonEmptyText } from '../../model/json.ts';
 import type { KeptOut } from '../../model/kept-out.ts';
 import { ORIGINAL_FILE } from '../../model/plugin-original.ts';
 import { SCOPES } from '../../model/scope.ts';
@@ -147,7 +147,7 @@ export function byFolder(origin: Origin, path: string): Named | undefined {
   const found = find(origin, path);
   if (found?.type !== 'folder') return undefined;
   const folder = found.real;
-  const listed = ancestorsOf(folder)
+  const listed = foldersUp(folder)
     .flatMap((marketplace) =>
       (readMarketplace(origin, marketplace)?.plugins ?? []).map((plugin) => ({ ...plugin, marketplace })),
     )

@@ -1,7 +1,7 @@
 import { dirname, resolve } from 'node:path';
-import { isWithin } from '../../base/source-paths.ts';
+import { isWithin } from '../../base/paths.ts';
 import type { Kind } from '../../model/item.ts';
-import { isJsonObject, listOf, nonEmptyText, objectAt, pairsOf, textsOf, type Json } from '../../model/json.ts';
+import { isJsonObject, listOf, nonEmptyText, objectAt, pairsOf, textsOf, type Json } from '../../base/json.ts';
 import { note } from '../../model/notes/index.ts';
 import { readAgent, readAgents } from '../components/agents.ts';
 import { addSkill, readCommand, readCommands, readSkill, readSkills } from '../components/skills.ts';

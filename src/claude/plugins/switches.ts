@@ -1,4 +1,4 @@
-import { pairsOf } from '../../model/json.ts';
+import { pairsOf } from '../../base/json.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Scope } from '../../model/scope.ts';
 import { SKILLS_MARKETPLACE, SYNCED_MARKETPLACE, isSwitchedOn } from '../rules/settings/plugin-switches.ts';

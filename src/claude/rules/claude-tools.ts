@@ -1,5 +1,5 @@
 // The glossary: what a model under Codex does where a text names one of Claude Code's tools.
-import { groupBy, unique } from '../../model/collections.ts';
+import { groupBy, unique } from '../../base/collections.ts';
 
 interface ToolRow {
   pattern: string;

@@ -1,6 +1,6 @@
 // How `apply` notes what a source was, so that the runtime can tell when Codex has an older copy of it.
-import { objectAt, objectsIn, pairsOf, type Json, type JsonObject } from '../../model/json.ts';
-import { shortHash } from '../../model/layout.ts';
+import { shortHash } from '../../base/hash.ts';
+import { objectAt, objectsIn, pairsOf, type Json, type JsonObject } from '../../base/json.ts';
 
 export const ABSENT = '';
 /** After the path of `.claude.json`: `#`, and the project whose servers are meant. For the user's there is none. */

@@ -10,7 +10,7 @@ import {
   type FieldShapes,
 } from '../../model/shape.ts';
 import type { ClaudeEvent } from '../../model/hook-events.ts';
-import { isJsonObject, type Json, type JsonObject } from '../../model/json.ts';
+import { isJsonObject, type Json, type JsonObject } from '../../base/json.ts';
 
 /** The JSON that a hook may print. */
 export interface HookJson {

@@ -1,8 +1,8 @@
 // Keeps item ids apart, and matches them. The runtime does so too, so that `exclude` also holds for what a settings
 // file has gained since `apply`.
-import { groupBy } from '../../model/collections.ts';
+import { groupBy } from '../../base/collections.ts';
+import { hashSuffix, shortHash } from '../../base/hash.ts';
 import type { SourceItem } from '../../model/item.ts';
-import { hashSuffix, shortHash } from '../../model/layout.ts';
 import type { Hook } from '../../model/setup.ts';
 import { matchesWildcard } from './wildcards.ts';
 

@@ -1,7 +1,7 @@
 // Claude's `prompt` and `agent` hooks, in which a model judges an event.
 import type { ClaudeEvent } from '../../model/hook-events.ts';
 import type { JudgedHandler } from '../../model/hook.ts';
-import { isJsonObject, type JsonObject } from '../../model/json.ts';
+import { isJsonObject, type JsonObject } from '../../base/json.ts';
 import { isStopEvent } from './hook-answer.ts';
 
 /**

@@ -1,5 +1,5 @@
 // What Claude Code replaces in the text of a command or skill.
-import { unique } from '../../model/collections.ts';
+import { unique } from '../../base/collections.ts';
 
 export interface Span {
   start: number;

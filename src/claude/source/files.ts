@@ -1,4 +1,5 @@
-import { causeOf, type FileContent } from '../../base/source-disk.ts';
+import { causeOf } from '../../base/errors.ts';
+import type { FileContent } from '../../base/source-disk.ts';
 import { note } from '../../model/notes/index.ts';
 import { parseFrontmatter, type Markdown } from '../frontmatter.ts';
 import { noteText } from './fingerprints.ts';

@@ -1,6 +1,6 @@
 // The reader notes what it saw, so that the runtime can tell when Codex has an older copy.
 import { basename } from 'node:path';
-import { isWithin } from '../../base/source-paths.ts';
+import { isWithin } from '../../base/paths.ts';
 import { ABSENT, SYNCED_LIST, fileFingerprint, folderFingerprint } from '../rules/fingerprints.ts';
 import type { Origin, SourceFile } from './origin.ts';
 

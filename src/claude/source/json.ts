@@ -1,5 +1,5 @@
 import { printParseErrorCode, visit } from 'jsonc-parser';
-import { isJsonObject, type JsonObject, type LineFinder } from '../../model/json.ts';
+import { isJsonObject, type JsonObject, type LineFinder } from '../../base/json.ts';
 import { LIMITS, type ReadProblem } from './limits.ts';
 
 type JsonPath = (string | number)[];

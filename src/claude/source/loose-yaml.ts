@@ -1,6 +1,6 @@
 import { Lexer, parseDocument, Parser, type ErrorCode } from 'yaml';
-import { messageOf } from '../../model/errors.ts';
-import { isJsonObject, type JsonObject } from '../../model/json.ts';
+import { messageOf } from '../../base/errors.ts';
+import { isJsonObject, type JsonObject } from '../../base/json.ts';
 import { LIMITS, type ReadProblem } from './limits.ts';
 
 type Parsed = { value: JsonObject } | ReadProblem;

@@ -1,4 +1,4 @@
-import { fromHome, isWithin, relativePath } from '../../base/source-paths.ts';
+import { fromHome, isWithin, relativePath } from '../../base/paths.ts';
 import { repositoryOf } from '../../base/source-repository.ts';
 import type { Generated } from '../../model/generated.ts';
 import type { Withheld } from '../../model/kept-out.ts';

@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
 import type { Disk, DiskFile } from '../../base/source-disk.ts';
-import { isWithin } from '../../base/source-paths.ts';
-import { sortedBy } from '../../model/collections.ts';
+import { isWithin } from '../../base/paths.ts';
+import { sortedBy } from '../../base/collections.ts';
 import { oneLine } from '../../model/item-id.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { TreeFile } from '../../model/setup.ts';

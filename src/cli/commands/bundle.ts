@@ -1,16 +1,16 @@
 import { existsSync, statSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
-import { resolved } from '../../base/links.ts';
-import { findGitRoot, findPlaces } from '../../base/places.ts';
-import { ancestorsOf } from '../../base/source-paths.ts';
+import { findGitRoot } from '../../base/checkout.ts';
+import { realPathOf } from '../../base/disk.ts';
+import { UserError } from '../../base/errors.ts';
+import { foldersUp } from '../../base/paths.ts';
+import { quoteForShell } from '../../claude/rules/shell/index.ts';
 import { MARKETPLACE_FILE } from '../../model/bundle.ts';
-import { UserError } from '../../model/errors.ts';
 import type { Places } from '../../model/places.ts';
 import { bundleView, installCommands, type BundleRun } from '../../report/bundle.ts';
 import { jsonDocument, planFields } from '../../report/json.ts';
 import { document } from '../../report/markdown-text.ts';
 import { hasConflicts } from '../../report/terminal/next-steps.ts';
-import { quoteForShell } from '../../claude/rules/shell/index.ts';
 import { openBundleDestination } from '../../sync/bundle.ts';
 import { withRunLock } from '../../sync/index.ts';
 import { ignoredOutput } from '../../verify/ignored-output.ts';
@@ -19,6 +19,7 @@ import type { Command } from '../command.ts';
 import { EXIT, print, progress, screenFor, warn } from '../console.ts';
 import { FLAGS, single, type Flags } from '../flags.ts';
 import { warnOfIgnoredCopies } from '../ignored-output.ts';
+import { findPlaces } from '../places.ts';
 import { VERSION } from '../version.ts';
 
 interface BundleFlags {
@@ -61,8 +62,8 @@ export const bundle: Command<BundleFlags> = {
 
 /** That very folder is the project, whatever lies above it. */
 function placesAt(folder: string): Required<Places> {
-  const root = resolved(folder);
-  const gitRoot = findGitRoot(ancestorsOf(root).find(existsSync) ?? root);
+  const root = realPathOf(folder);
+  const gitRoot = findGitRoot(foldersUp(root).find(existsSync) ?? root);
   const fromGitRoot = relative(gitRoot ?? root, root) || '.';
   return { ...findPlaces('.', process.env), project: { root, gitRoot, fromGitRoot } };
 }

@@ -1,7 +1,7 @@
 import { appendFileSync } from 'node:fs';
 import { repositoryOf } from '../../base/source-repository.ts';
 import type { ChangedItem, Since } from '../../model/changed-item.ts';
-import { messageOf, UserError } from '../../model/errors.ts';
+import { messageOf, UserError } from '../../base/errors.ts';
 import type { Places } from '../../model/places.ts';
 import type { Change, Plan } from '../../model/plan.ts';
 import { contentHash } from '../../sync/plan/content.ts';

@@ -1,4 +1,4 @@
-import { UserError } from '../../model/errors.ts';
+import { UserError } from '../../base/errors.ts';
 import { jsonDocument } from '../../report/json.ts';
 import { document } from '../../report/markdown-text.ts';
 import { masker } from '../../report/mask.ts';

@@ -1,7 +1,7 @@
 // Claude's own agents. Codex refuses to spawn a name that it has no role for, so each that a setup names gets one.
 import type { SourceItem } from '../../model/item.ts';
 import type { Agent, ScopeSetup, Skill } from '../../model/setup.ts';
-import { scalarText } from '../../model/json.ts';
+import { scalarText } from '../../base/json.ts';
 
 type BuiltIn = Pick<Agent, 'name' | 'description' | 'prompt' | 'frontmatter'>;
 

@@ -1,6 +1,6 @@
 // What each frontmatter field of a subagent becomes.
 import { HOSTED_SEARCH_MODELS } from '../../codex/agents.ts';
-import { scalarText } from '../../model/json.ts';
+import { scalarText } from '../../base/json.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Agent, ScopeSetup } from '../../model/setup.ts';
 import type { TableAgent } from '../../model/table/guards.ts';

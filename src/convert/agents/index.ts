@@ -1,8 +1,9 @@
+import { sortedBy } from '../../base/collections.ts';
+import { hashSuffix } from '../../base/hash.ts';
 import { BUILT_IN_ROLES, instructionsOf } from '../../codex/agents.ts';
 import { isGenerated } from '../../codex/skills.ts';
-import { sortedBy } from '../../model/collections.ts';
 import { itemOf, type Item } from '../../model/item.ts';
-import { hashSuffix, type OutputPath } from '../../model/layout.ts';
+import type { OutputPath } from '../../model/layout.ts';
 import { note } from '../../model/notes/index.ts';
 import type { FileOutput } from '../../model/output.ts';
 import type { Agent, ScopeSetup } from '../../model/setup.ts';

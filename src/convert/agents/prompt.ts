@@ -1,4 +1,4 @@
-import { unique } from '../../model/collections.ts';
+import { unique } from '../../base/collections.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Agent, ScopeSetup, Skill } from '../../model/setup.ts';
 import { claudeToolsIn, glossaryOf, lackingCounterpart, unexplained } from '../../claude/rules/claude-tools.ts';

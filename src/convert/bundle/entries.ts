@@ -4,7 +4,7 @@ import { posix } from 'node:path';
 import { runtimeEntry } from '../../codex/entries.ts';
 import { SKILL_FILE, skillFile } from '../../codex/skills.ts';
 import type { CodexEvent } from '../../model/codex-events.ts';
-import { unique } from '../../model/collections.ts';
+import { unique } from '../../base/collections.ts';
 import { isGuardHook } from '../../model/guard.ts';
 import { roleOf, type HookEntryOutput, type Output } from '../../model/output.ts';
 import type { TableHook } from '../../model/table/hooks.ts';

@@ -7,8 +7,8 @@ import {
   type CollectedPlugin,
   type PluginCollection,
 } from '../../model/bundle.ts';
-import { groupBy } from '../../model/collections.ts';
-import { UserError } from '../../model/errors.ts';
+import { groupBy } from '../../base/collections.ts';
+import { UserError } from '../../base/errors.ts';
 import { itemOf, type Item } from '../../model/item.ts';
 import type { OutputPath } from '../../model/layout.ts';
 import type { FileOutput } from '../../model/output.ts';

@@ -1,10 +1,10 @@
 // Codex lists a plugin's skills without their descriptions, and loads none of its agents. So the runtime tells the
 // model of both as a conversation starts.
+import { hashSuffix } from '../../base/hash.ts';
+import { nonEmptyText, textField } from '../../base/json.ts';
 import { DESCRIPTION_LIMIT } from '../../codex/skills.ts';
 import { parseToml } from '../../codex/toml.ts';
 import { withNotes, type Item } from '../../model/item.ts';
-import { nonEmptyText, textField } from '../../model/json.ts';
-import { hashSuffix } from '../../model/layout.ts';
 import { note } from '../../model/notes/index.ts';
 import { agentMark, type BundledAgent, type TableBundle } from '../../model/table/bundle.ts';
 import { DELEGATION } from '../agents/index.ts';

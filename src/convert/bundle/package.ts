@@ -2,9 +2,9 @@
 import { pluginManifest } from '../../codex/plugins.ts';
 import { keyId, tomlPair } from '../../codex/toml.ts';
 import type { CollectedPlugin } from '../../model/bundle.ts';
-import { groupBy } from '../../model/collections.ts';
+import { groupBy } from '../../base/collections.ts';
 import { withNotes, type Item } from '../../model/item.ts';
-import type { JsonObject } from '../../model/json.ts';
+import type { JsonObject } from '../../base/json.ts';
 import type { OutputPath } from '../../model/layout.ts';
 import { note } from '../../model/notes/index.ts';
 import { factsOf, type FileOutput, type KeyOutput } from '../../model/output.ts';

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { unique } from '../../model/collections.ts';
+import { unique } from '../../base/collections.ts';
 import type { ScopeSetup } from '../../model/setup.ts';
 import type { TableGrant } from '../../model/table/grants.ts';
 import type { Context, Converted, WrittenSkill } from '../converter.ts';

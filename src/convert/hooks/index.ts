@@ -1,10 +1,10 @@
-import { sortedBy } from '../../model/collections.ts';
+import { sortedBy } from '../../base/collections.ts';
 import { STANDING_EVENTS, type CodexEvent } from '../../model/codex-events.ts';
 import { isGuardHook } from '../../model/guard.ts';
 import { codexEventsOf, HOOK_EVENTS } from '../../model/hook-events.ts';
 import { isJudged } from '../../model/hook.ts';
 import { itemOf, type Item } from '../../model/item.ts';
-import { objectAt } from '../../model/json.ts';
+import { objectAt } from '../../base/json.ts';
 import { definitionOf, note, type Note } from '../../model/notes/index.ts';
 import { isConverted } from '../../model/outcome.ts';
 import type { Output } from '../../model/output.ts';

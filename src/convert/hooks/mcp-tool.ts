@@ -1,6 +1,6 @@
 import { HOOK_EVENTS } from '../../model/hook-events.ts';
 import type { HookHandler } from '../../model/hook.ts';
-import type { Json } from '../../model/json.ts';
+import type { Json } from '../../base/json.ts';
 import type { OutputPath } from '../../model/layout.ts';
 import type { HookEntryOutput } from '../../model/output.ts';
 import type { Hook } from '../../model/setup.ts';

@@ -1,4 +1,4 @@
-import { unique } from '../../model/collections.ts';
+import { unique } from '../../base/collections.ts';
 import type { Hook, Plugin } from '../../model/setup.ts';
 import type { RunnableHandler, TableHook } from '../../model/table/hooks.ts';
 import { isToolEvent } from '../../claude/rules/hook-matcher.ts';

@@ -1,6 +1,6 @@
-import { sortedBy } from '../../model/collections.ts';
+import { sortedBy } from '../../base/collections.ts';
 import { hasGuard } from '../../model/guard.ts';
-import { isJsonObject } from '../../model/json.ts';
+import { isJsonObject } from '../../base/json.ts';
 import type { Output } from '../../model/output.ts';
 import type { Hint } from '../../model/plan.ts';
 import type { Scope } from '../../model/scope.ts';

@@ -1,5 +1,5 @@
 import { SESSIONS_FOLDER, SHELL_ENV_FILE } from '../../model/hook-state.ts';
-import { isJsonObject, type JsonObject } from '../../model/json.ts';
+import { isJsonObject, type JsonObject } from '../../base/json.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Output } from '../../model/output.ts';
 import { mayBeCredential } from '../../model/tokens.ts';

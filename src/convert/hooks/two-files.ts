@@ -1,6 +1,6 @@
 import type { CodexEvent } from '../../model/codex-events.ts';
 import type { Item } from '../../model/item.ts';
-import { objectAt } from '../../model/json.ts';
+import { objectAt } from '../../base/json.ts';
 import { note } from '../../model/notes/index.ts';
 import { isConverted } from '../../model/outcome.ts';
 import type { Context } from '../converter.ts';

@@ -1,4 +1,4 @@
-import { unique } from '../../model/collections.ts';
+import { unique } from '../../base/collections.ts';
 import type { CodexEvent } from '../../model/codex-events.ts';
 import { itemOf, type Result } from '../../model/item.ts';
 import { note } from '../../model/notes/index.ts';

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { isJsonObject } from '../../model/json.ts';
+import { isJsonObject } from '../../base/json.ts';
 import type { OutputPath } from '../../model/layout.ts';
 import { settingValue, type Instruction, type ScopeSetup, type Setup } from '../../model/setup.ts';
 import type { Context } from '../converter.ts';

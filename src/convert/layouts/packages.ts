@@ -1,6 +1,6 @@
-import { unique } from '../../model/collections.ts';
+import { unique } from '../../base/collections.ts';
 import { itemOf } from '../../model/item.ts';
-import { textsOf } from '../../model/json.ts';
+import { textsOf } from '../../base/json.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { KeyOutput, Output } from '../../model/output.ts';
 import { fromOutside } from '../../model/packages.ts';

@@ -1,4 +1,4 @@
-import { groupBy, unique } from '../../model/collections.ts';
+import { groupBy, unique } from '../../base/collections.ts';
 import { alphabetical } from '../../model/item-groups.ts';
 import type { OutputPath } from '../../model/layout.ts';
 import type { BlockOutput } from '../../model/output.ts';

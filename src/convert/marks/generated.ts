@@ -1,4 +1,4 @@
-import { unique } from '../../model/collections.ts';
+import { unique } from '../../base/collections.ts';
 import type { Existing } from '../../model/existing.ts';
 import type { Layout, OutputPath } from '../../model/layout.ts';
 import { roleOf, type Output } from '../../model/output.ts';

@@ -1,7 +1,7 @@
 // How each formatter and linter is told to skip the output: by a file where that is safe, and else by a hint.
 import { parse as parseJsonc } from 'jsonc-parser';
-import { groupBy, unique } from '../../model/collections.ts';
-import { objectAt, type Json } from '../../model/json.ts';
+import { groupBy, unique } from '../../base/collections.ts';
+import { objectAt, type Json } from '../../base/json.ts';
 import type { OutputPath } from '../../model/layout.ts';
 import type { Output } from '../../model/output.ts';
 import type { Hint } from '../../model/plan.ts';

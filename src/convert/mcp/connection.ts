@@ -1,5 +1,5 @@
-import { unique } from '../../model/collections.ts';
-import { isJsonObject } from '../../model/json.ts';
+import { unique } from '../../base/collections.ts';
+import { isJsonObject } from '../../base/json.ts';
 import type { TomlValue } from '../../model/output.ts';
 import type { McpServer } from '../../model/setup.ts';
 import { optionVariable } from '../../model/table/plugins.ts';

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { PLUGIN_CACHE } from '../../model/bundle.ts';
-import { unique } from '../../model/collections.ts';
-import type { JsonObject } from '../../model/json.ts';
+import { unique } from '../../base/collections.ts';
+import type { JsonObject } from '../../base/json.ts';
 import type { McpServer } from '../../model/setup.ts';
 import { spelling, type Launch } from '../../model/table/servers.ts';
 import type { Context } from '../converter.ts';

@@ -1,5 +1,5 @@
-import { unique } from '../../model/collections.ts';
-import type { Json } from '../../model/json.ts';
+import { unique } from '../../base/collections.ts';
+import type { Json } from '../../base/json.ts';
 import { settingValue, type McpServer, type ScopeSetup } from '../../model/setup.ts';
 import type { ServerKeys } from './connection.ts';
 import { plainName } from './names.ts';

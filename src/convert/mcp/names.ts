@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import { UserError } from '../../model/errors.ts';
+import { UserError } from '../../base/errors.ts';
 import type { Existing } from '../../model/existing.ts';
-import { isJsonObject, type JsonObject } from '../../model/json.ts';
+import { isJsonObject, type JsonObject } from '../../base/json.ts';
 import { localFolderName } from '../../model/layout.ts';
 import type { Scope } from '../../model/scope.ts';
 import type { McpServer } from '../../model/setup.ts';

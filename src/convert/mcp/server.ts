@@ -1,4 +1,4 @@
-import { isJsonObject } from '../../model/json.ts';
+import { isJsonObject } from '../../base/json.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { McpServer, ScopeSetup } from '../../model/setup.ts';
 import type { RemoteLaunch, TableServer } from '../../model/table/servers.ts';

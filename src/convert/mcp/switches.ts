@@ -1,4 +1,4 @@
-import { isJsonObject, type Json } from '../../model/json.ts';
+import { isJsonObject, type Json } from '../../base/json.ts';
 import { MANAGED_SERVERS } from '../../model/managed.ts';
 import { settingValue, type McpServer, type ScopeSetup } from '../../model/setup.ts';
 import { isSwitchedOff } from '../../claude/rules/settings/plugin-switches.ts';

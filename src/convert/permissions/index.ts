@@ -1,7 +1,7 @@
 import { rulesFile } from '../../codex/rules.ts';
-import { compareText, unique } from '../../model/collections.ts';
+import { compareText, unique } from '../../base/collections.ts';
 import { itemOf, type Result } from '../../model/item.ts';
-import { textsOf } from '../../model/json.ts';
+import { textsOf } from '../../base/json.ts';
 import type { Layout } from '../../model/layout.ts';
 import { note } from '../../model/notes/index.ts';
 import type { Output } from '../../model/output.ts';

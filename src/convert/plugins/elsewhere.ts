@@ -1,6 +1,6 @@
 // A plugin that Codex gets by another way too, and whose parts must not come twice.
 import type { SourceItem } from '../../model/item.ts';
-import { isJsonObject, pairsOf } from '../../model/json.ts';
+import { isJsonObject, pairsOf } from '../../base/json.ts';
 import type { Context } from '../converter.ts';
 
 /** Whether a scope that was converted earlier, and is always in force with this one, has the same plugin. */

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json } from '../../model/json.ts';
+import { isJsonObject, type Json } from '../../base/json.ts';
 import type { Plugin, ScopeSetup } from '../../model/setup.ts';
 import type { TablePluginOptions } from '../../model/table/plugins.ts';
 import type { Context } from '../converter.ts';

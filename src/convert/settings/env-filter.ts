@@ -1,7 +1,7 @@
 // `include_only` in Codex's config keeps every other variable from the model's shell, even one that we set.
 import picomatch from 'picomatch';
 import { valueAt } from '../../codex/toml.ts';
-import { textsOf, type JsonObject } from '../../model/json.ts';
+import { textsOf, type JsonObject } from '../../base/json.ts';
 import type { Hint } from '../../model/plan.ts';
 import type { ScopeSetup } from '../../model/setup.ts';
 import type { Context } from '../converter.ts';

@@ -1,6 +1,6 @@
 // Settings with a key of their own in Codex, or that Codex's nearest key must not be set for.
 import picomatch from 'picomatch';
-import { isJsonObject } from '../../model/json.ts';
+import { isJsonObject } from '../../base/json.ts';
 import { note } from '../../model/notes/index.ts';
 import type { ScopeSetup, Setting } from '../../model/setup.ts';
 import type { Context } from '../converter.ts';

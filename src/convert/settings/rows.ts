@@ -1,4 +1,4 @@
-import { scalarText } from '../../model/json.ts';
+import { scalarText } from '../../base/json.ts';
 import { MANAGED_SERVERS } from '../../model/managed.ts';
 import { note, type NoteCode } from '../../model/notes/index.ts';
 import type { Outcome } from '../../model/outcome.ts';

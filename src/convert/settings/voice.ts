@@ -1,6 +1,6 @@
 // Settings that shape what the model writes. Codex has no key for them, so the model is told.
 import { itemOf, type Item } from '../../model/item.ts';
-import { isJsonObject } from '../../model/json.ts';
+import { isJsonObject } from '../../base/json.ts';
 import { note } from '../../model/notes/index.ts';
 import { settingValue, type OutputStyle, type ScopeSetup, type Setting } from '../../model/setup.ts';
 import { setupsFor, type Context, type Converted } from '../converter.ts';

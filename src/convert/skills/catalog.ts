@@ -1,7 +1,7 @@
 // The list of skills that Codex gives the model: whether it has descriptions, and what does not fit.
 import { catalogBytes, catalogLineBytes, DESCRIPTION_LIMIT, MOST_CATALOG_TOKENS } from '../../codex/skills.ts';
 import { keyId, valueAt } from '../../codex/toml.ts';
-import { sortedBy } from '../../model/collections.ts';
+import { sortedBy } from '../../base/collections.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { KeyOutput } from '../../model/output.ts';
 import type { ScopeSetup } from '../../model/setup.ts';

@@ -8,7 +8,7 @@ import {
   SKILL_FILE,
   skillFile,
 } from '../../codex/skills.ts';
-import { scalarText } from '../../model/json.ts';
+import { scalarText } from '../../base/json.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { FileOutput } from '../../model/output.ts';
 import type { ScopeSetup, Skill } from '../../model/setup.ts';

@@ -1,6 +1,6 @@
 // A skill with `context: fork`. Its text goes into a role, and its `SKILL.md` only asks for that role to be spawned.
 import { posix } from 'node:path';
-import { scalarText } from '../../model/json.ts';
+import { scalarText } from '../../base/json.ts';
 import type { Note } from '../../model/notes/index.ts';
 import type { FileOutput } from '../../model/output.ts';
 import type { Agent, ScopeSetup, Skill } from '../../model/setup.ts';

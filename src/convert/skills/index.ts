@@ -1,5 +1,5 @@
 import { hidesFromModel, POLICY_FILE, SKILL_FILE } from '../../codex/skills.ts';
-import { sortedBy } from '../../model/collections.ts';
+import { sortedBy } from '../../base/collections.ts';
 import { itemOf, type Result } from '../../model/item.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { FileOutput } from '../../model/output.ts';

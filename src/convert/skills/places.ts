@@ -1,9 +1,10 @@
 // Gives each skill a name that loads exactly one body in Codex, and a folder.
 import { posix } from 'node:path';
+import { hashSuffix } from '../../base/hash.ts';
 import { rejectionOf } from '../../codex/skill-loading.ts';
 import { isGenerated, isReservedName, typeableName } from '../../codex/skills.ts';
 import type { ExistingSkill } from '../../model/existing.ts';
-import { hashSuffix, type OutputPath } from '../../model/layout.ts';
+import type { OutputPath } from '../../model/layout.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Scope } from '../../model/scope.ts';
 import type { Skill } from '../../model/setup.ts';

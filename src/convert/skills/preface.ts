@@ -1,5 +1,5 @@
 // The note above a skill's own text. It lets the model do, with no hook, what Claude does before the model reads it.
-import { scalarText } from '../../model/json.ts';
+import { scalarText } from '../../base/json.ts';
 import type { Skill } from '../../model/setup.ts';
 import { glossaryLines } from '../../claude/rules/claude-tools.ts';
 import { mappedModel } from '../agents/models.ts';

@@ -1,5 +1,5 @@
 // Settings of one scope that hide another scope's skills. That scope's output is shared, so it cannot follow them.
-import { isJsonObject } from '../../model/json.ts';
+import { isJsonObject } from '../../base/json.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { ScopeSetup, Setting } from '../../model/setup.ts';
 import { isSwitchedOn } from '../../claude/rules/settings/plugin-switches.ts';

@@ -1,5 +1,5 @@
 import type { CodexEvent } from '../../model/codex-events.ts';
-import { unique } from '../../model/collections.ts';
+import { unique } from '../../base/collections.ts';
 import type { TableSkill } from '../../model/table/skills.ts';
 import { eventsOf } from '../agents/role.ts';
 import { listField } from './fields.ts';

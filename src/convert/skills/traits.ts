@@ -1,4 +1,4 @@
-import { scalarText, isJsonObject } from '../../model/json.ts';
+import { scalarText, isJsonObject } from '../../base/json.ts';
 import { settingValue, type ScopeSetup, type Skill } from '../../model/setup.ts';
 import type { Tier } from '../../model/tiers.ts';
 import { claudeToolsIn, type NamedTool } from '../../claude/rules/claude-tools.ts';

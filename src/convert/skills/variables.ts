@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { unique } from '../../model/collections.ts';
+import { unique } from '../../base/collections.ts';
 import type { SourceItem } from '../../model/item.ts';
 import type { Plugin, ScopeSetup, Skill } from '../../model/setup.ts';
 import { pluginDataFolder } from '../../model/table/plugins.ts';

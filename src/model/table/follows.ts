@@ -1,6 +1,6 @@
+import { shortHash } from '../../base/hash.ts';
 import type { CodexEvent } from '../codex-events.ts';
 import type { HookHandler } from '../hook.ts';
-import { shortHash } from '../layout.ts';
 import { MANAGED_DROP_INS, MANAGED_SETTINGS, REMOTE_SETTINGS } from '../managed.ts';
 import type { TableHook, TableSettings } from './hooks.ts';
 import type { Table } from './index.ts';

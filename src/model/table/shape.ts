@@ -1,5 +1,5 @@
 // Whether a table that a person or a merge has edited can still be used.
-import { isJsonObject } from '../json.ts';
+import { isJsonObject } from '../../base/json.ts';
 import type { Scope } from '../scope.ts';
 import { TABLE_VERSION, type Table } from './index.ts';
 

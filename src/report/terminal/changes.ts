@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { GUARD_CHANGES, type ChangedItem } from '../../model/changed-item.ts';
-import { groupBy, sortedBy } from '../../model/collections.ts';
+import { groupBy, sortedBy } from '../../base/collections.ts';
 import type { Item } from '../../model/item.ts';
 import { isAlwaysRegenerated } from '../../model/output.ts';
 import type { Change, Plan } from '../../model/plan.ts';

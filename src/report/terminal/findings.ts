@@ -1,4 +1,4 @@
-import { unique } from '../../model/collections.ts';
+import { unique } from '../../base/collections.ts';
 import type { Item } from '../../model/item.ts';
 import { definitionOf } from '../../model/notes/index.ts';
 import type { Hint } from '../../model/plan.ts';

@@ -1,4 +1,4 @@
-import { groupBy } from '../../model/collections.ts';
+import { groupBy } from '../../base/collections.ts';
 import { KINDS, type Item } from '../../model/item.ts';
 import { OUTCOMES } from '../../model/outcome.ts';
 import { counted } from '../text.ts';

@@ -1,6 +1,6 @@
 // The files about which Claude Code asks, although a rule or a hook allows the call. Each check gives its reason.
 import { dirname, join } from 'node:path';
-import { allowsPath, isAtOrWithin, mayWriteAllFiles, pathWithin } from '../../claude/rules/permissions/index.ts';
+import { allowsPath, isWithin, mayWriteAllFiles, pathWithin } from '../../claude/rules/permissions/index.ts';
 import {
   filesOf,
   programOf,
@@ -9,7 +9,7 @@ import {
   type ShellCommand,
   type ShellWord,
 } from '../../claude/rules/shell/index.ts';
-import { realPathOf } from '../files.ts';
+import { realPathOf } from '../../base/disk.ts';
 import { anchorsOf, claudeHomeOf } from '../guards/places.ts';
 import type { Invocation } from '../invocation.ts';
 import { isChanged } from '../tools/index.ts';
@@ -41,7 +41,7 @@ const CHANGERS = new Set(['cp', 'mv', 'rm', 'rmdir', 'mkdir', 'touch', 'tee']);
 export function whyChangeAsks(invocation: Invocation, path: string): string | undefined {
   const [spelt, real] = spellingsOf(invocation, path);
   if (isSensitive(invocation, spelt) || isSensitive(invocation, real)) return `${path} is a sensitive file`;
-  const leaves = real !== spelt && !isAtOrWithin(invocation.projectDir, real);
+  const leaves = real !== spelt && !isWithin(real, invocation.projectDir);
   return leaves ? `${path} leads through a link to ${real}` : undefined;
 }
 
@@ -93,7 +93,7 @@ export function whyFilesAsk(
       return `with ${path}, git could take the folder for a repository`;
     const tool = isChanged(use) ? 'Edit' : 'Read';
     const isOpen = (file: string): boolean =>
-      (folders.some((folder) => isAtOrWithin(folder, file)) && !(isRedirect && isChanged(use))) ||
+      (folders.some((folder) => isWithin(file, folder)) && !(isRedirect && isChanged(use))) ||
       rules.some((rule) => rule.tool === tool && namesPath(invocation, rule, file));
     // The `cd` may fail, so a path must hold from both folders.
     const files = [run.cwd, ...foldersOf(command, run)].map((folder) => absolutePath(folder, path));
@@ -143,7 +143,7 @@ function whyRemovalAsks({ home, projectDir }: Invocation, command: ShellCommand,
   if (!['rm', 'rmdir'].includes(programOf(words))) return undefined;
   const isVital = (folder: string): boolean =>
     dirname(dirname(folder)) === dirname(folder) ||
-    [home, projectDir, run.cwd].some((kept) => isAtOrWithin(realPathOf(folder), realPathOf(kept)));
+    [home, projectDir, run.cwd].some((kept) => isWithin(realPathOf(kept), realPathOf(folder)));
   const target = words.slice(1).find(({ value, isDynamic, isPattern }) => {
     if (value.startsWith('-')) return false;
     if (isDynamic) return /\$\(|`|^\$\{?\w+\}?\/([^\w.]|$)/.test(value);
@@ -158,19 +158,19 @@ function whyRemovalAsks({ home, projectDir }: Invocation, command: ShellCommand,
 function isSensitive(invocation: Invocation, path: string): boolean {
   const { projectDir, codexHome } = invocation;
   // A worktree may itself lie in such a folder.
-  const isInProject = isAtOrWithin(projectDir, path);
+  const isInProject = isWithin(path, projectDir);
   const shown = isInProject ? (pathWithin(projectDir, path) ?? '') : path.replaceAll('\\', '/');
   const homes = [codexHome, claudeHomeOf(invocation)].map((home) => realPathOf(home));
   return (
     SENSITIVE_PATH.test(shown) ||
     AMBIGUOUS_PATH.test(shown) ||
-    homes.some((home) => isAtOrWithin(home, path) && !(isInProject && isAtOrWithin(home, projectDir)))
+    homes.some((home) => isWithin(path, home) && !(isInProject && isWithin(projectDir, home)))
   );
 }
 
 /** As spelt, and with its links resolved. A link on the way to the home or to the current folder is not the model's. */
 function spellingsOf({ home, startDir }: Invocation, path: string): [spelt: string, real: string] {
-  const root = [startDir, home].find((folder) => isAtOrWithin(folder, path));
+  const root = [startDir, home].find((folder) => isWithin(path, folder));
   return [root === undefined ? path : join(realPathOf(root), pathWithin(root, path) ?? ''), realPathOf(path)];
 }
 

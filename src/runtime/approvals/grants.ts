@@ -1,5 +1,5 @@
 // Which granted rules hold now. As in Claude, a skill's `allowed-tools` last until the person's next message.
-import { isJsonObject, textField } from '../../model/json.ts';
+import { isJsonObject, textField } from '../../base/json.ts';
 import type { Scope } from '../../model/scope.ts';
 import type { GrantedSkill, TableGrant } from '../../model/table/grants.ts';
 import { parseRule, type Rule } from '../../claude/rules/permissions/index.ts';

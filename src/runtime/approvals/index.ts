@@ -1,15 +1,15 @@
 // The one decision whether Claude Code would run a call unasked. Grants, a hook's `allow` and inline shell go by it.
 import { resolve } from 'node:path';
-import { textField } from '../../model/json.ts';
+import { textField } from '../../base/json.ts';
 import {
   coversTool,
-  isAtOrWithin,
+  isWithin,
   matchesAny,
   readsInBackground,
   uncoveredPart,
 } from '../../claude/rules/permissions/index.ts';
 import { readingsOf } from '../../claude/rules/shell/index.ts';
-import { realPathOf } from '../files.ts';
+import { realPathOf } from '../../base/disk.ts';
 import { passesUnasked } from '../guards/index.ts';
 import { describeHit, hitsOf } from '../guards/rules.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
@@ -98,7 +98,7 @@ function whyCommandAsks(invocation: Invocation, run: ShellRun, allowance: Allowa
   if (isAllowedByHook) return undefined;
   // A PowerShell script is read only well enough to refuse it.
   if (run.script.isPowerShell) return 'no Bash rule covers PowerShell';
-  if (!isAtOrWithin(invocation.projectDir, realPathOf(run.cwd))) return 'it starts outside the project';
+  if (!isWithin(realPathOf(run.cwd), invocation.projectDir)) return 'it starts outside the project';
   if (allowsEveryCommand(rules)) return undefined;
   const part = uncoveredPart(run.source, run.script, bashSpecifiers(rules));
   if (part === undefined) return whyFilesAsk(invocation, run, rules, folders);

@@ -1,5 +1,5 @@
 // Settles a call that a hook or an ask rule wants a person to approve.
-import { unique } from '../../model/collections.ts';
+import { unique } from '../../base/collections.ts';
 import { isRefused, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hook-verdict.ts';
 import { permissionHooks, rememberYes } from '../events/permission-request.ts';
 import { describeHit, hitsOf } from '../guards/rules.ts';

@@ -1,9 +1,9 @@
 // The runtime's side of the ask relay.
 import { basename, dirname } from 'node:path';
+import { IS_WINDOWS } from '../../base/disk.ts';
 import { ASK_ADDRESS_KEY, type Answer, type Question } from '../../model/ask-relay.ts';
 import { SESSIONS_FOLDER } from '../../model/hook-state.ts';
 import type { Invocation } from '../invocation.ts';
-import { IS_WINDOWS } from '../process.ts';
 import { openSessionState } from '../state.ts';
 
 /** Codex calls the relay and starts this process at the same moment, so the relay may not be listening yet. */

@@ -4,12 +4,12 @@ import { once } from 'node:events';
 import { createServer, type Server, type Socket } from 'node:net';
 import { basename, dirname } from 'node:path';
 import { createInterface } from 'node:readline';
+import { IS_WINDOWS } from '../../base/disk.ts';
+import { isJsonObject } from '../../base/json.ts';
 import { ASK_ADDRESS_KEY, type Answer, type Question } from '../../model/ask-relay.ts';
 import { SESSIONS_FOLDER } from '../../model/hook-state.ts';
-import { isJsonObject } from '../../model/json.ts';
 import type { SessionState } from '../invocation.ts';
 import { answerWithoutTools, CodexPeer } from '../mcp/codex-peer.ts';
-import { IS_WINDOWS } from '../process.ts';
 import { openSessionState } from '../state.ts';
 
 /** With full access and no approvals, Codex accepts a form without fields by itself. This one it declines. */

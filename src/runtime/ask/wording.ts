@@ -1,5 +1,5 @@
 // The text of the prompt. A long one pushes Codex's choices off the screen.
-import { textField } from '../../model/json.ts';
+import { textField } from '../../base/json.ts';
 import type { CodexPayload, ToolCall } from '../invocation.ts';
 
 const COLUMNS = 76;

@@ -1,11 +1,11 @@
 // Codex loads no role from a plugin. A bundle's agent is a plain subagent, which is asked for by its task's name or
 // first line, gets the agent's prompt as context, and is shown to hooks and rules under the agent's role.
 import { parse } from 'smol-toml';
-import { nonEmptyText, textField, type JsonObject } from '../../model/json.ts';
+import { nonEmptyText, textField, type JsonObject } from '../../base/json.ts';
 import { agentMark, type BundledAgent } from '../../model/table/bundle.ts';
 import type { Table } from '../../model/table/index.ts';
 import { isRefused, type Verdict } from '../../claude/rules/hook-verdict.ts';
-import { textIfReadable } from '../files.ts';
+import { textAt } from '../../base/disk.ts';
 import type { CodexPayload, Invocation } from '../invocation.ts';
 import { taskNameIn } from '../tools/spawn.ts';
 
@@ -99,7 +99,7 @@ function promptFor(agent: BundledAgent, { own, payload, state }: Invocation): st
   if (!agentsIn(own).includes(agent) || !TAKES_PROMPT.includes(payload.hook_event_name)) return [];
   const compactedAt = JSON.stringify(state.read(`instructions:${payload.agent_id}`));
   if (!state.claim(`prompt-of:${payload.agent_id}:${compactedAt}`)) return [];
-  const prompt = parse(textIfReadable(agent.file) ?? '').developer_instructions;
+  const prompt = parse(textAt(agent.file) ?? '').developer_instructions;
   return typeof prompt === 'string'
     ? [`You are the agent \`${agent.role}\`. These are your instructions:\n\n${prompt}`]
     : [];

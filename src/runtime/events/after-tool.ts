@@ -1,5 +1,5 @@
-import { unique } from '../../model/collections.ts';
-import { isJsonObject, type Json } from '../../model/json.ts';
+import { unique } from '../../base/collections.ts';
+import { isJsonObject, type Json } from '../../base/json.ts';
 import { mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hook-verdict.ts';
 import { isExit1AnAnswer } from '../../claude/rules/shell/index.ts';
 import { collectMail } from '../hooks/background.ts';

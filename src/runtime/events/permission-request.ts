@@ -1,4 +1,4 @@
-import { textField } from '../../model/json.ts';
+import { textField } from '../../base/json.ts';
 import { isRefused, verdictOf, type Verdict } from '../../claude/rules/hook-verdict.ts';
 import { isApproved } from '../approvals/index.ts';
 import { confinementOf } from '../approvals/sandbox.ts';

@@ -1,7 +1,7 @@
 // The Claude events that need nothing but their input fields. Each fires on the Codex events that its descriptor in
 // model/hook-events.ts names.
 import { codexEventsOf, type ClaudeEvent } from '../../model/hook-events.ts';
-import type { JsonObject } from '../../model/json.ts';
+import type { JsonObject } from '../../base/json.ts';
 import type { Verdict } from '../../claude/rules/hook-verdict.ts';
 import { fire } from '../hooks/fire.ts';
 import { agentName } from '../hooks/owners.ts';

@@ -1,6 +1,6 @@
 // Codex has no ExitPlanMode tool. A turn in plan mode ends with the plan, and the person approves it with a prompt.
 import { writeFileSync } from 'node:fs';
-import { textField, type JsonObject } from '../../model/json.ts';
+import { textField, type JsonObject } from '../../base/json.ts';
 import { mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hook-verdict.ts';
 import { fire } from '../hooks/fire.ts';
 import { hasHooksFor } from '../hooks/select.ts';

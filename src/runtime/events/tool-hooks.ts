@@ -1,5 +1,5 @@
 import type { ClaudeEvent } from '../../model/hook-events.ts';
-import type { JsonObject } from '../../model/json.ts';
+import type { JsonObject } from '../../base/json.ts';
 import { isRefused, mergeVerdicts, type Verdict } from '../../claude/rules/hook-verdict.ts';
 import { withoutSteering } from '../guards/steering.ts';
 import { fire } from '../hooks/fire.ts';

@@ -1,4 +1,4 @@
-import { isJsonObject } from '../../model/json.ts';
+import { isJsonObject } from '../../base/json.ts';
 import { STOP_CAP_VARIABLE } from '../../model/table/hooks.ts';
 import type { Verdict } from '../../claude/rules/hook-verdict.ts';
 import { sessionEnvironment } from '../environment.ts';

@@ -1,8 +1,10 @@
 // Which sources have changed since `apply`. Committed output holds no hash of them, or branches would not merge. So a
 // project is compared with what `apply` noted on this machine, or else with the commit that last changed its output.
 import { basename, join, resolve } from 'node:path';
-import type { Fingerprints } from '../../model/applied.ts';
-import { layoutOf, shortHash } from '../../model/layout.ts';
+import { inMainCheckout, type Checkout } from '../../base/checkout.ts';
+import { jsonAt, namesIn, statOf, textAt } from '../../base/disk.ts';
+import { guardedGit, committedText } from '../../base/git.ts';
+import { shortHash } from '../../base/hash.ts';
 import {
   ABSENT,
   STATE_PART,
@@ -11,11 +13,11 @@ import {
   namesOf,
   withoutGuards,
 } from '../../claude/rules/fingerprints.ts';
-import { inMainCheckout, type Checkout } from '../checkout.ts';
-import { jsonIfReadable, namesIn, statOf, textIfReadable } from '../files.ts';
+import type { Fingerprints } from '../../model/applied.ts';
+import { layoutOf } from '../../model/layout.ts';
 import type { Invocation } from '../invocation.ts';
 import { sourceText } from './disk.ts';
-import { appliedRecords, committedText, git } from './git.ts';
+import { appliedRecords } from './git.ts';
 import type { Following } from './sources.ts';
 
 const MAX_STATE_BYTES = 48 * 1024 * 1024;
@@ -36,9 +38,7 @@ export async function changedSources(invocation: Invocation, following: Followin
   if (reach === 'unconverted' || reach === 'ejected') return [];
   if (table.scope === 'project') return changedInProject(invocation, following);
   const roots = [root, inMainCheckout(root, invocation.checkout)];
-  const noted = roots
-    .map((one) => jsonIfReadable(invocation.resolve(layoutOf(table.scope, one).sources)))
-    .find(Boolean);
+  const noted = roots.map((one) => jsonAt(invocation.resolve(layoutOf(table.scope, one).sources))).find(Boolean);
   // A person who has only pulled the project's output has no local output at all.
   const isUnnoted = table.scope === 'local' && reach === 'whole' && !table.follows;
   const usual: Fingerprints =
@@ -66,7 +66,7 @@ function compare(fingerprints: Fingerprints, following: Following): ChangedSourc
       return differing.map((name) => ({ path: join(path, name), isNew: now.includes(name) }));
     }
     if (statOf(path)?.isDirectory()) return compare({ [key]: '/' }, following);
-    const text = textIfReadable(path, MAX_STATE_BYTES);
+    const text = textAt(path, MAX_STATE_BYTES);
     return isSame(key, text, noted, following) ? [] : [{ path, isNew: noted === ABSENT }];
   });
 }
@@ -101,8 +101,8 @@ async function changedSinceOutput(checkout: Checkout, following: Following): Pro
   const { root, table } = following;
   const { own, report, agents, skillRoots, agentsMd = report } = layoutOf('project');
   const outputs = [own, report, agents, agentsMd, ...skillRoots];
-  const inProject = (args: string[]): Promise<string | undefined> => git(checkout, ['-C', root, ...args]);
-  const commit = (await inProject(['rev-list', '-1', 'HEAD', '--', ...outputs]))?.trim();
+  const inProject = (args: string[]): string | undefined => guardedGit(checkout, ['-C', root, ...args]);
+  const commit = inProject(['rev-list', '-1', 'HEAD', '--', ...outputs])?.trim();
   if (!commit) return undefined;
 
   const { instructions = [], plugins = [] } = table.follows ?? {};
@@ -118,9 +118,8 @@ async function changedSinceOutput(checkout: Checkout, following: Following): Pro
     ...outputs.map((path) => `:(exclude,literal)${path}`),
   ];
   const diff = ['diff', '--name-status', '-z', '--no-renames', '--no-ext-diff', '--no-relative', '--ignore-submodules'];
-  const edited = (await inProject([...diff, commit, '--', ...paths])) ?? '';
-  const added =
-    (await inProject(['ls-files', '-z', '--full-name', '--others', '--exclude-standard', '--', ...paths])) ?? '';
+  const edited = inProject([...diff, commit, '--', ...paths]) ?? '';
+  const added = inProject(['ls-files', '-z', '--full-name', '--others', '--exclude-standard', '--', ...paths]) ?? '';
   const changes = [
     ...[...edited.matchAll(/(\w)\0([^\0]+)\0/g)].map(([, status, name = '']) => ({ name, isNew: status === 'A' })),
     ...added
@@ -134,7 +133,7 @@ async function changedSinceOutput(checkout: Checkout, following: Following): Pro
   )) {
     const path = join(checkout.root, name);
     const isSettings = following.sources.some(({ files }) => files.includes(path));
-    const before = isSettings ? await committedText(checkout, path, commit) : undefined;
+    const before = isSettings ? committedText(checkout, path, commit) : undefined;
     const noted = before === undefined ? ABSENT : fileFingerprint(path, before);
     if (!isSettings || !isSame(path, sourceText(path), noted, following)) found.push({ path, isNew });
   }

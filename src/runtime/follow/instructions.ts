@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { unique } from '../../model/collections.ts';
+import { unique } from '../../base/collections.ts';
+import { namesIn, statOf } from '../../base/disk.ts';
+import { pathWithin } from '../../base/paths.ts';
+import { idMatcher } from '../../claude/rules/item-ids.ts';
 import { layoutOf } from '../../model/layout.ts';
 import { filesIn, type TableInstruction } from '../../model/table/instructions.ts';
-import { idMatcher } from '../../claude/rules/item-ids.ts';
-import { pathWithin } from '../../claude/rules/permissions/paths.ts';
-import { namesIn, statOf } from '../files.ts';
 import { claudeHomeOf } from '../guards/places.ts';
 import type { Invocation } from '../invocation.ts';
 import { changedSources, type ChangedSource } from './changed.ts';

@@ -1,4 +1,4 @@
-import { unique } from '../../model/collections.ts';
+import { unique } from '../../base/collections.ts';
 import { rowKey } from '../../model/table/follows.ts';
 import { parseRule, prefixOf } from '../../claude/rules/permissions/index.ts';
 import type { Followed } from '../../claude/rules/settings/follow.ts';

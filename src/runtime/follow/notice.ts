@@ -1,4 +1,4 @@
-import { unique } from '../../model/collections.ts';
+import { unique } from '../../base/collections.ts';
 import { verdictOf, type Verdict } from '../../claude/rules/hook-verdict.ts';
 import { listed } from '../notices.ts';
 import { changedSources } from './changed.ts';

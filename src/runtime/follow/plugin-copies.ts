@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { listOf, nonEmptyText, objectAt, pairsOf } from '../../model/json.ts';
+import { listOf, nonEmptyText, objectAt, pairsOf } from '../../base/json.ts';
 import { layoutOf } from '../../model/layout.ts';
-import { jsonIfReadable, namesIn } from '../files.ts';
+import { jsonAt, namesIn } from '../../base/disk.ts';
 import { claudeHomeOf } from '../guards/places.ts';
 import type { FollowedInvocation } from './index.ts';
 
@@ -16,9 +16,9 @@ export function outdatedCopies(invocation: FollowedInvocation): string[] {
   )
     return [];
   const plugins = process.env.CLAUDE_CODE_PLUGIN_CACHE_DIR || join(claudeHomeOf(invocation), 'plugins');
-  const installed = pairsOf(objectAt(jsonIfReadable(join(plugins, 'installed_plugins.json')), 'plugins'));
+  const installed = pairsOf(objectAt(jsonAt(join(plugins, 'installed_plugins.json')), 'plugins'));
   return names.flatMap((name) => {
-    const copied = nonEmptyText(objectAt(jsonIfReadable(join(folder, name, '.claude-plugin/plugin.json'))).version);
+    const copied = nonEmptyText(objectAt(jsonAt(join(folder, name, '.claude-plugin/plugin.json'))).version);
     const later = installed
       .flatMap(([key, records]) => (key.startsWith(`${name}@`) ? listOf(records) : []))
       .map((record) => nonEmptyText(objectAt(record).version) ?? '')

@@ -1,20 +1,20 @@
 // Hook scripts run in place, outside the sandbox. The guard on their files sees only what a command line names, so a
 // program can still rewrite one. A script that changes while the model works does not run until a person takes it in.
 import { dirname, join } from 'node:path';
+import { unique } from '../../base/collections.ts';
+import { namesIn } from '../../base/disk.ts';
+import { committedText } from '../../base/git.ts';
+import { shortHash } from '../../base/hash.ts';
+import { objectAt, textsOf, type JsonObject } from '../../base/json.ts';
+import { pathWithin } from '../../base/paths.ts';
 import { followedFolder } from '../../model/applied.ts';
-import { unique } from '../../model/collections.ts';
 import { isGuardHook } from '../../model/guard.ts';
-import { objectAt, textsOf, type JsonObject } from '../../model/json.ts';
-import { shortHash } from '../../model/layout.ts';
 import { PROGRAM_FILE } from '../../model/table/guards.ts';
 import type { TableHook } from '../../model/table/hooks.ts';
 import type { Table } from '../../model/table/index.ts';
-import { pathWithin } from '../../claude/rules/permissions/paths.ts';
-import { namesIn } from '../files.ts';
 import type { Invocation } from '../invocation.ts';
 import { openState } from '../state.ts';
 import { sourceText } from './disk.ts';
-import { committedText } from './git.ts';
 
 /** The protected scripts that the model can reach, and the programs beside them, which they may load. */
 export function exposedScripts(invocation: Invocation): string[] {
@@ -47,8 +47,7 @@ export async function rewrittenScripts(invocation: Invocation, scripts: string[]
   for (const [path, hash] of Object.entries(now)) {
     const [before = textsOf(earlier[path])[0] ?? '', given] = textsOf(known[path]);
     const isSuspect = hash !== '' && hash !== before && (hash === given || hash !== earlier[path]);
-    if (isSuspect && !(checkout && hashOf(await committedText(checkout, path)) === hash))
-      rewritten[path] = [before, hash];
+    if (isSuspect && !(checkout && hashOf(committedText(checkout, path)) === hash)) rewritten[path] = [before, hash];
   }
   if (JSON.stringify(rewritten) !== JSON.stringify(known)) memory.write('scripts', rewritten);
   const seen = { id, hashes: now };

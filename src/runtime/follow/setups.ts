@@ -1,12 +1,13 @@
 // Finds Claude setups that no table stands for.
 import { existsSync } from 'node:fs';
 import { join, sep } from 'node:path';
+import { inMainCheckout } from '../../base/checkout.ts';
+import { namesIn } from '../../base/disk.ts';
+import { foldersUp } from '../../base/paths.ts';
 import { followedFolder } from '../../model/applied.ts';
 import { layoutOf } from '../../model/layout.ts';
 import { LOCAL_SETTINGS, SHARED_SETTINGS } from '../../model/table/follows.ts';
 import type { Table } from '../../model/table/index.ts';
-import { foldersUp, inMainCheckout } from '../checkout.ts';
-import { namesIn } from '../files.ts';
 import { claudeHomeOf } from '../guards/places.ts';
 import type { Invocation } from '../invocation.ts';
 import { sourceText } from './disk.ts';

@@ -1,9 +1,13 @@
 // Which settings each scope follows. A scope without a table gets an empty one, so that its rules hold all the same.
 import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
-import { unique } from '../../model/collections.ts';
+import { inMainCheckout } from '../../base/checkout.ts';
+import { unique } from '../../base/collections.ts';
+import { jsonAt, namesIn } from '../../base/disk.ts';
+import { objectAt, pairsOf, textsOf } from '../../base/json.ts';
+import { pathWithin } from '../../base/paths.ts';
+import { idMatcher } from '../../claude/rules/item-ids.ts';
 import { ejectedRecordOf } from '../../model/ejection.ts';
-import { objectAt, pairsOf, textsOf } from '../../model/json.ts';
 import { layoutOf } from '../../model/layout.ts';
 import { isDropIn, managedFolder } from '../../model/managed.ts';
 import type { Exclusions } from '../../model/options.ts';
@@ -18,10 +22,6 @@ import {
   type FollowedSettings,
 } from '../../model/table/follows.ts';
 import { TABLE_VERSION, type Table } from '../../model/table/index.ts';
-import { idMatcher } from '../../claude/rules/item-ids.ts';
-import { pathWithin } from '../../claude/rules/permissions/paths.ts';
-import { inMainCheckout } from '../checkout.ts';
-import { jsonIfReadable, namesIn } from '../files.ts';
 import { claudeHomeOf } from '../guards/places.ts';
 import type { Invocation } from '../invocation.ts';
 import { unconvertedRoot, untabledPackages } from './setups.ts';
@@ -175,7 +175,7 @@ function ofPackage(invocation: Invocation, root: string): Following {
 }
 
 function exclusionsIn(optionsFiles: string[]): Exclusions {
-  const options = optionsFiles.map((file) => objectAt(jsonIfReadable(file)));
+  const options = optionsFiles.map((file) => objectAt(jsonAt(file)));
   const marks = options.flatMap(({ excludedHooks }) => pairsOf(excludedHooks));
   return {
     exclude: options.flatMap(({ exclude }) => textsOf(exclude)),

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { followedFolder } from '../../model/applied.ts';
 import { STANDING_EVENTS } from '../../model/codex-events.ts';
-import { unique } from '../../model/collections.ts';
+import { unique } from '../../base/collections.ts';
 import { isGuardHook, isGuardRule } from '../../model/guard.ts';
 import { HOOK_EVENTS, codexEventsOf } from '../../model/hook-events.ts';
 import { isJudged } from '../../model/hook.ts';
-import type { Json } from '../../model/json.ts';
+import type { Json } from '../../base/json.ts';
 import { isFromSettings, rowKey, type DeclaredRow } from '../../model/table/follows.ts';
 import { PROGRAM_FILE, type TablePermission } from '../../model/table/guards.ts';
 import type { TableHook, TableSettings } from '../../model/table/hooks.ts';

@@ -1,15 +1,16 @@
 import { join } from 'node:path';
+import { type Checkout, headFiles } from '../../base/checkout.ts';
+import { realPathOf, statOf, stampOf } from '../../base/disk.ts';
+import { committedText } from '../../base/git.ts';
+import { relativePath, pathWithin } from '../../base/paths.ts';
+import type { Added, Versions } from '../../claude/rules/settings/follow.ts';
+import type { SettingsRows, SettingsText } from '../../claude/rules/settings/rows.ts';
 import { isRemoteSettings } from '../../model/managed.ts';
 import type { Exclusions } from '../../model/options.ts';
 import { rowKey, type FollowedSettings } from '../../model/table/follows.ts';
-import { pathWithin } from '../../claude/rules/permissions/paths.ts';
-import type { Added, Versions } from '../../claude/rules/settings/follow.ts';
-import type { SettingsRows, SettingsText } from '../../claude/rules/settings/rows.ts';
-import type { Checkout } from '../checkout.ts';
-import { realPathOf, statOf } from '../files.ts';
 import type { Invocation } from '../invocation.ts';
-import { sourceText, stampOf } from './disk.ts';
-import { appliedRecords, committedText, hasChangedSince, headFiles, inRepository } from './git.ts';
+import { sourceText } from './disk.ts';
+import { appliedRecords, hasChangedSince } from './git.ts';
 
 /** A command that the model starts may run this long after the last event. */
 const COMMAND_MS = 10 * 60_000;
@@ -85,8 +86,10 @@ async function committed(
   const appliedAt = appliedRecords(invocation, source.root)
     .flatMap(({ aheadOf }) => Object.values(aheadOf))
     .find(({ table }) => table === source.key)?.commit;
-  if (appliedAt && !(await hasChangedSince(checkout, appliedAt, source.files))) return {};
-  const { rows, faults } = await parsed(invocation, source, source.files, (file) => committedText(checkout, file));
+  if (appliedAt && !hasChangedSince(checkout, appliedAt, source.files)) return {};
+  const { rows, faults } = await parsed(invocation, source, source.files, (file) =>
+    Promise.resolve(committedText(checkout, file)),
+  );
   return { trusted: faults.length === 0 ? rows : undefined, wasUncommitted: appliedAt !== undefined };
 }
 
@@ -114,7 +117,7 @@ async function parsed(
 /** The model can make a repository in any folder below the one where it works. Only the one that `apply` saw counts. */
 function repositoryOf({ checkout }: Invocation, { trust, fromGitRoot, root }: Source): Checkout | undefined {
   if (trust !== 'committed' || !checkout) return undefined;
-  return fromGitRoot === undefined || fromGitRoot === (inRepository(checkout, root) || '.') ? checkout : undefined;
+  return fromGitRoot === undefined || fromGitRoot === relativePath(checkout.root, root) ? checkout : undefined;
 }
 
 /** Codex works in the home, or in the dotfiles that the settings link to. Its sandbox keeps only `.codex` read-only. */

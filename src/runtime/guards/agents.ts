@@ -1,4 +1,4 @@
-import { textField } from '../../model/json.ts';
+import { textField } from '../../base/json.ts';
 import type { TableAgent } from '../../model/table/guards.ts';
 import { coversTool, parseRule, type Rule } from '../../claude/rules/permissions/index.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';

@@ -1,4 +1,4 @@
-import { textField } from '../../model/json.ts';
+import { textField } from '../../base/json.ts';
 import {
   matchesCall,
   matchesPowerShell,
@@ -8,7 +8,7 @@ import {
   parseRule,
 } from '../../claude/rules/permissions/index.ts';
 import { readingsOf } from '../../claude/rules/shell/index.ts';
-import { realPathOf } from '../files.ts';
+import { realPathOf } from '../../base/disk.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
 import { shellRun } from '../tools/shell.ts';
 import { anchorsOf } from './places.ts';

@@ -1,7 +1,7 @@
-import { unique } from '../../model/collections.ts';
+import { unique } from '../../base/collections.ts';
 import type { Scope } from '../../model/scope.ts';
-import { isAtOrWithin, namedPath, pathMatcher, type Anchors, type Rule } from '../../claude/rules/permissions/index.ts';
-import { realPathOf, statOf } from '../files.ts';
+import { isWithin, namedPath, pathMatcher, type Anchors, type Rule } from '../../claude/rules/permissions/index.ts';
+import { realPathOf, statOf } from '../../base/disk.ts';
 import type { Invocation } from '../invocation.ts';
 import { anchorsOf } from './places.ts';
 
@@ -21,7 +21,7 @@ export function fileMatcher(rules: Rule[], invocation: Invocation, scope: Scope)
     const isFolder = statOf(path)?.isDirectory() ?? false;
     const real = realPathOf(path);
     const [rule] = unique([path, real]).flatMap((each) => matchers.flatMap((covers) => covers(each, isFolder) ?? []));
-    return rule ?? links.find(({ target }) => isAtOrWithin(target, real))?.rule;
+    return rule ?? links.find(({ target }) => isWithin(real, target))?.rule;
   };
 }
 

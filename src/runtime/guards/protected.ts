@@ -1,11 +1,11 @@
 import { dirname, join, resolve } from 'node:path';
+import { inMainCheckout } from '../../base/checkout.ts';
+import { realPathOf } from '../../base/disk.ts';
+import { pathWithin } from '../../claude/rules/permissions/index.ts';
 import { bundleLayout } from '../../model/bundle.ts';
 import { layoutOf, programsOf } from '../../model/layout.ts';
 import { REMOTE_SETTINGS } from '../../model/managed.ts';
 import { PROGRAM_FILE } from '../../model/table/guards.ts';
-import { pathWithin } from '../../claude/rules/permissions/index.ts';
-import { inMainCheckout } from '../checkout.ts';
-import { realPathOf } from '../files.ts';
 import type { Invocation } from '../invocation.ts';
 import { isChanged, type Action } from '../tools/action.ts';
 import { claudeHomeOf } from './places.ts';

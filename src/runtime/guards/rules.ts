@@ -1,5 +1,5 @@
-import { unique } from '../../model/collections.ts';
-import { textField } from '../../model/json.ts';
+import { unique } from '../../base/collections.ts';
+import { textField } from '../../base/json.ts';
 import type { Scope } from '../../model/scope.ts';
 import type { TablePermission } from '../../model/table/guards.ts';
 import {

@@ -1,5 +1,5 @@
 import { appendFileSync, existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { messageOf } from '../../model/errors.ts';
+import { messageOf } from '../../base/errors.ts';
 import { verdictOf, type Verdict } from '../../claude/rules/hook-verdict.ts';
 import type { CodexPayload, Invocation } from '../invocation.ts';
 import { OWNER_ONLY } from '../state.ts';

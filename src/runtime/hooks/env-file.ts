@@ -1,9 +1,10 @@
 import { appendFileSync, writeFileSync } from 'node:fs';
-import { SHELL_ENV_FILE } from '../../model/hook-state.ts';
-import { layoutOf, shortHash } from '../../model/layout.ts';
-import type { TableHook } from '../../model/table/hooks.ts';
+import { textAt } from '../../base/disk.ts';
+import { shortHash } from '../../base/hash.ts';
 import { quoteForShell } from '../../claude/rules/shell/quote.ts';
-import { textIfReadable } from '../files.ts';
+import { SHELL_ENV_FILE } from '../../model/hook-state.ts';
+import { layoutOf } from '../../model/layout.ts';
+import type { TableHook } from '../../model/table/hooks.ts';
 import type { Invocation } from '../invocation.ts';
 import { OWNER_ONLY } from '../state.ts';
 
@@ -14,15 +15,15 @@ export function envFileOf({ state, entry }: Invocation, hook: TableHook): string
 
 /** Makes the model's shell read this file before each command. */
 export function passEnvFileOn({ state }: Invocation, file: string): void {
-  if (!textIfReadable(file)?.trim() || !state.claim(`sourced:${file}`)) return;
+  if (!textAt(file)?.trim() || !state.claim(`sourced:${file}`)) return;
   appendFileSync(state.path(SHELL_ENV_FILE), `. ${quoteForShell(file)}\n`, OWNER_ONLY);
 }
 
 /** `apply` sets `BASH_ENV` only where it finds the variable's name, and an installed program may use it unseen. */
 export function envFileNotices(invocation: Invocation, hook: TableHook): string[] {
-  if (hook.event !== 'SessionStart' || !textIfReadable(envFileOf(invocation, hook))?.trim()) return [];
+  if (hook.event !== 'SessionStart' || !textAt(envFileOf(invocation, hook))?.trim()) return [];
   const configs = (['user', 'project'] as const).map((scope) => invocation.resolve(layoutOf(scope).config));
-  if (configs.some((config) => textIfReadable(config)?.includes('BASH_ENV'))) return [];
+  if (configs.some((config) => textAt(config)?.includes('BASH_ENV'))) return [];
   return [
     `cc2codex: what ${hook.id} wrote to CLAUDE_ENV_FILE does not reach the model's commands. ` +
       'End its command with `# CLAUDE_ENV_FILE` and run `cc2codex apply`.',

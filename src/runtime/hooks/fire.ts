@@ -1,5 +1,5 @@
 import { HOOK_EVENTS, type ClaudeEvent } from '../../model/hook-events.ts';
-import type { JsonObject } from '../../model/json.ts';
+import type { JsonObject } from '../../base/json.ts';
 import { mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hook-verdict.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
 import { startInBackground } from './background.ts';

@@ -1,9 +1,10 @@
 // Claude's hooks follow its `cd`. Codex gives each command a folder instead.
-import { isAbsolute, join, sep } from 'node:path';
-import { PROGRAM_FILE } from '../../model/table/guards.ts';
-import { isAtOrWithin } from '../../claude/rules/permissions/index.ts';
+import { isAbsolute, join } from 'node:path';
+import { realPathOf, statOf } from '../../base/disk.ts';
+import { slashed } from '../../base/paths.ts';
+import { isWithin } from '../../claude/rules/permissions/index.ts';
 import { parseShell, quoteForShell, unwrapped } from '../../claude/rules/shell/index.ts';
-import { realPathOf, statOf } from '../files.ts';
+import { PROGRAM_FILE } from '../../model/table/guards.ts';
 import type { Invocation } from '../invocation.ts';
 import type { Selected } from './select.ts';
 
@@ -17,7 +18,7 @@ export function inCommandFolder({ payload, projectDir, startDir }: Invocation, s
   if (payload.tool_name !== 'Bash' || handler.type !== 'command') return selected;
   const cwd = realPathOf(payload.cwd);
   // Claude's shell goes back to the project when a command leaves it.
-  const isInProject = isAtOrWithin(projectDir, cwd);
+  const isInProject = isWithin(cwd, projectDir);
   if (cwd === startDir || cwd === usual || !isInProject || !statOf(cwd)?.isDirectory()) return selected;
 
   const isOwnFile = (path: string, isProgram: boolean): boolean =>
@@ -56,7 +57,7 @@ function withAnchoredFiles(
       starts.add(word.start);
     }
   }
-  const prefix = quoteForShell(`${folder.replaceAll(sep, '/')}/`);
+  const prefix = quoteForShell(`${slashed(folder)}/`);
   const lastFirst = [...starts].sort((a, b) => b - a);
   return isValid
     ? lastFirst.reduce((text, start) => text.slice(0, start) + prefix + text.slice(start), source)

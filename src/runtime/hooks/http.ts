@@ -1,4 +1,4 @@
-import { messageOf } from '../../model/errors.ts';
+import { messageOf } from '../../base/errors.ts';
 import type { RunnableHandler } from '../../model/table/hooks.ts';
 import type { HookResult } from '../../claude/rules/hook-answer.ts';
 import { matchesWildcard } from '../../claude/rules/permissions/index.ts';

@@ -1,9 +1,9 @@
+import { shortHash } from '../../base/hash.ts';
+import { textField } from '../../base/json.ts';
 import { isGuardHook } from '../../model/guard.ts';
-import { shortHash } from '../../model/layout.ts';
-import { textField } from '../../model/json.ts';
 import type { TableHook } from '../../model/table/hooks.ts';
-import { openState } from '../state.ts';
 import type { SessionState, Invocation, ToolCall } from '../invocation.ts';
+import { openState } from '../state.ts';
 import { agentWithRole } from '../tools/agents.ts';
 
 /** From now on the hooks in this skill's frontmatter run, for the rest of the conversation. */

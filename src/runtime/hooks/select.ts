@@ -1,5 +1,5 @@
 import type { ClaudeEvent } from '../../model/hook-events.ts';
-import type { JsonObject } from '../../model/json.ts';
+import type { JsonObject } from '../../base/json.ts';
 import type { TableHook } from '../../model/table/hooks.ts';
 import type { Table } from '../../model/table/index.ts';
 import { matchesEvent } from '../../claude/rules/hook-matcher.ts';

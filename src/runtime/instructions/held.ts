@@ -1,5 +1,5 @@
-import { isJsonObject, type Json } from '../../model/json.ts';
-import { forEachLine } from '../files.ts';
+import { isJsonObject, type Json } from '../../base/json.ts';
+import { forEachLine } from '../../base/disk.ts';
 
 const COMPACTION = '"type":"compacted"';
 const AGENTS_MD_MESSAGE = '# AGENTS.md instructions';

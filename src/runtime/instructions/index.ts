@@ -1,9 +1,10 @@
 import { join, resolve } from 'node:path';
-import { textsOf } from '../../model/json.ts';
-import { shortHash } from '../../model/layout.ts';
+import { textAt } from '../../base/disk.ts';
+import { shortHash } from '../../base/hash.ts';
+import { textsOf } from '../../base/json.ts';
+import { isWithin, pathWithin } from '../../base/paths.ts';
+import { matchesPaths } from '../../claude/rules/permissions/paths.ts';
 import { filesIn, holderOf, replacementOf, sectionOf, type TableInstruction } from '../../model/table/instructions.ts';
-import { isAtOrWithin, matchesPaths, pathWithin } from '../../claude/rules/permissions/paths.ts';
-import { textIfReadable } from '../files.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
 import { heldByModel } from './held.ts';
 import { liveText } from './live.ts';
@@ -78,7 +79,7 @@ function withNewImports(
   const applied = lines?.join('\n');
   if (file === undefined) return [{ instruction, text: applied ?? '', isEdited: false }];
   const path = invocation.resolve(file);
-  if (!lines && !live) return [{ instruction, text: textIfReadable(path)?.trim() ?? '', isEdited: false }];
+  if (!lines && !live) return [{ instruction, text: textAt(path)?.trim() ?? '', isEdited: false }];
   const now = liveText(invocation, path);
   if (!now) return applied === undefined ? [] : [{ instruction, text: applied, isEdited: false }];
 
@@ -119,7 +120,7 @@ export function filesUsedBy(calls: ToolCall[]): string[] {
 export function isDueAtStart({ folder, paths }: TableInstruction, { projectDir, startDir }: Invocation): boolean {
   if (paths || folder === undefined) return !paths;
   const base = join(projectDir, folder);
-  return isAtOrWithin(base, startDir);
+  return isWithin(startDir, base);
 }
 
 export function isDueFor({ folder, paths }: TableInstruction, file: string, projectDir: string): boolean {

@@ -3,7 +3,7 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import { parseInstructionText, splitFrontmatter, withoutOurBlock } from '../../claude/rules/instruction-text.ts';
 import { parseRule, pathWithin } from '../../claude/rules/permissions/index.ts';
-import { realPathOf, statOf } from '../files.ts';
+import { realPathOf, statOf } from '../../base/disk.ts';
 import { sourceText } from '../follow/disk.ts';
 import { fileMatcher } from '../guards/files.ts';
 import type { Invocation } from '../invocation.ts';

@@ -1,7 +1,7 @@
 // Claude's notes for itself, read as they are now: the project's auto memory, and a subagent's own.
 import { join, resolve } from 'node:path';
 import { loadedIndex, MEMORY_INDEX } from '../../claude/rules/memory.ts';
-import { realPathOf, textIfReadable } from '../files.ts';
+import { realPathOf, textAt } from '../../base/disk.ts';
 import { passesUnasked } from '../guards/index.ts';
 import { claudeHomeOf } from '../guards/places.ts';
 import type { Invocation } from '../invocation.ts';
@@ -45,6 +45,6 @@ function agentMemory(invocation: Invocation): string[] {
 
 function indexIn(folder: string): string | undefined {
   const file = join(folder, MEMORY_INDEX);
-  const { text, isCut } = loadedIndex(textIfReadable(file) ?? '');
+  const { text, isCut } = loadedIndex(textAt(file) ?? '');
   return text === '' ? undefined : `Contents of ${file}:\n\n${text}${isCut ? '\n\n[The file goes on.]' : ''}`;
 }

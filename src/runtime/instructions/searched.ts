@@ -1,5 +1,5 @@
-import { textField } from '../../model/json.ts';
-import { statOf } from '../files.ts';
+import { textField } from '../../base/json.ts';
+import { statOf } from '../../base/disk.ts';
 import type { ToolCall } from '../invocation.ts';
 import type { Action } from '../tools/action.ts';
 

@@ -4,12 +4,11 @@ import { copyFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { stringify } from 'smol-toml';
-import { objectAt, pairsOf, type JsonObject } from '../../model/json.ts';
+import { namesIn, tomlAt, IS_WINDOWS } from '../../base/disk.ts';
+import { objectAt, pairsOf, type JsonObject } from '../../base/json.ts';
+import { foldersUp } from '../../base/paths.ts';
 import { codexSystemFolder } from '../../model/managed.ts';
-import { foldersUp } from '../checkout.ts';
-import { namesIn, tomlIfReadable } from '../files.ts';
 import type { Invocation } from '../invocation.ts';
-import { IS_WINDOWS } from '../process.ts';
 import { OWNER_ONLY } from '../state.ts';
 import { modelProvider } from '../transcript/settings.ts';
 
@@ -48,15 +47,15 @@ export function nestedConfig(
   const hasNewFlag = Object.keys(others).some((name) => name.includes('provider') && !(name in ROUTING_FLAGS));
   if (!provider && (!codexArgs || codexArgs.includes('app-server') || hasNewFlag))
     throw new Error('Codex does not save this conversation, so its model provider is not known');
-  const home = tomlIfReadable(join(codexHome, 'config.toml'));
+  const home = tomlAt(join(codexHome, 'config.toml'));
   // That flag would switch our profile off too.
   if ('ignore-user-config' in others && Object.keys(home).some((key) => ROUTING_KEY.test(key)))
     throw new Error('with --ignore-user-config, a nested Codex might reach another model provider');
 
   const file = typeof named === 'string' ? named + PROFILE_ENDING : profileDefining(provider, home, codexHome);
-  const { sandbox_mode: _sandbox, ...chosen } = file ? tomlIfReadable(join(codexHome, file)) : {};
+  const { sandbox_mode: _sandbox, ...chosen } = file ? tomlAt(join(codexHome, file)) : {};
   const namesUnder = (key: string): string[] =>
-    [tomlIfReadable(SYSTEM_CONFIG), home].flatMap((layer) => Object.keys(objectAt(layer, key)));
+    [tomlAt(SYSTEM_CONFIG), home].flatMap((layer) => Object.keys(objectAt(layer, key)));
   const each = (names: string[], value: JsonObject): JsonObject =>
     Object.fromEntries(names.map((name) => [name, value]));
   const isRouting = (pair: unknown): pair is string =>
@@ -86,8 +85,7 @@ function profileDefining(provider: string | undefined, home: JsonObject, codexHo
   const defines = (config: JsonObject): boolean => pairsOf(config.model_providers).some(([id]) => id === provider);
   if (defines(home)) return undefined;
   return namesIn(codexHome).find(
-    (name) =>
-      name.endsWith(PROFILE_ENDING) && !OWN_PROFILE.test(name) && defines(tomlIfReadable(join(codexHome, name))),
+    (name) => name.endsWith(PROFILE_ENDING) && !OWN_PROFILE.test(name) && defines(tomlAt(join(codexHome, name))),
   );
 }
 

@@ -1,18 +1,16 @@
 // Runs a `prompt` or `agent` hook: a nested, read-only Codex asks the conversation's own model for the verdict.
-import { renameSync, writeFileSync } from 'node:fs';
-import { messageOf } from '../../model/errors.ts';
+import { writeAtomically, textAt } from '../../base/disk.ts';
+import { messageOf } from '../../base/errors.ts';
+import { shortHash } from '../../base/hash.ts';
+import type { JsonObject } from '../../base/json.ts';
+import { isStopEvent, type HookResult } from '../../claude/rules/hook-answer.ts';
+import { answerFor, promptWithInput } from '../../claude/rules/judged-hooks.ts';
 import { isGuardEvent } from '../../model/guard.ts';
 import type { ClaudeEvent } from '../../model/hook-events.ts';
 import type { JudgedHandler } from '../../model/hook.ts';
-import type { JsonObject } from '../../model/json.ts';
-import { shortHash } from '../../model/layout.ts';
-import { isStopEvent, type HookResult } from '../../claude/rules/hook-answer.ts';
-import { answerFor, promptWithInput } from '../../claude/rules/judged-hooks.ts';
-import { textIfReadable } from '../files.ts';
 import type { Invocation } from '../invocation.ts';
 import { runProcess } from '../process.ts';
 import { runningCodex } from '../running-codex.ts';
-import { OWNER_ONLY } from '../state.ts';
 import { claudeTranscript } from '../transcript/index.ts';
 import { nestedConfig, withProfile } from './config.ts';
 import { mayReadAtAll, unreadablePaths } from './unreadable.ts';
@@ -86,7 +84,7 @@ function seesConversation(event: ClaudeEvent, { type }: JudgedHandler): boolean 
 /** A conversation that Codex does not save cannot be forked, so the end of the runtime's own record stands in. */
 function unsavedConversation(invocation: Invocation, event: ClaudeEvent, handler: JudgedHandler): string {
   if (!seesConversation(event, handler) || invocation.payload.transcript_path) return '';
-  const record = textIfReadable(claudeTranscript(invocation, invocation.payload.agent_id)) ?? '';
+  const record = textAt(claudeTranscript(invocation, invocation.payload.agent_id), Infinity) ?? '';
   return `The conversation:\n${record.slice(-MAX_RECORD)}\n\n`;
 }
 
@@ -137,7 +135,6 @@ function verdictSchema(event: ClaudeEvent): JsonObject {
 /** A file with this text. It is replaced whole, since another hook's Codex may be reading it. */
 function savedAs({ state }: Invocation, text: string): string {
   const path = state.path(`judge-${shortHash(text)}`);
-  writeFileSync(`${path}.${process.pid}`, text, OWNER_ONLY);
-  renameSync(`${path}.${process.pid}`, path);
+  writeAtomically(path, text);
   return path;
 }

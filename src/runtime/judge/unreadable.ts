@@ -1,9 +1,9 @@
 // No hook guards a nested Codex, so the Read rules become entries of its sandbox.
 import { existsSync } from 'node:fs';
-import { unique } from '../../model/collections.ts';
+import { unique } from '../../base/collections.ts';
 import type { Scope } from '../../model/scope.ts';
 import { namedPath, parseRule, sandboxGlobs, type Rule } from '../../claude/rules/permissions/index.ts';
-import { realPathOf } from '../files.ts';
+import { realPathOf } from '../../base/disk.ts';
 import { anchorsOf } from '../guards/places.ts';
 import type { Invocation } from '../invocation.ts';
 

@@ -1,7 +1,7 @@
 // The server's side of MCP over stdio: JSON-RPC with Codex, one message to a line.
 import { createInterface } from 'node:readline';
-import { messageOf } from '../../model/errors.ts';
-import { isJsonObject, type Json, type JsonObject } from '../../model/json.ts';
+import { messageOf } from '../../base/errors.ts';
+import { isJsonObject, type Json, type JsonObject } from '../../base/json.ts';
 
 const METHOD_NOT_FOUND = -32_601;
 const INTERNAL_ERROR = -32_603;

@@ -1,7 +1,7 @@
 // The MCP launcher: `mcp-launcher.mjs [--unless=TABLE] SCOPE KEY [FOLDER]`. Codex speaks stdio to it, whatever the
 // server speaks. As `mcp-launcher.mjs ask` it is the ask relay.
 import { ASK_MODE } from '../../model/ask-relay.ts';
-import { messageOf } from '../../model/errors.ts';
+import { messageOf } from '../../base/errors.ts';
 import { serveAskRelay } from '../ask/relay.ts';
 import { startHere } from '../open.ts';
 import { answerWithoutTools, CodexPeer } from './codex-peer.ts';

@@ -2,17 +2,19 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { findCheckout, inMainCheckout } from '../../base/checkout.ts';
+import { jsonAt, namesIn, tomlAt } from '../../base/disk.ts';
+import { objectAt, pairsOf } from '../../base/json.ts';
+import { foldersUp } from '../../base/paths.ts';
+import { expandVariables } from '../../claude/rules/mcp-variables.ts';
 import { bundleLayout, pluginCacheOf } from '../../model/bundle.ts';
-import { objectAt, pairsOf } from '../../model/json.ts';
 import { layoutOf, localFolderName } from '../../model/layout.ts';
 import type { Table } from '../../model/table/index.ts';
 import { spelling, type Launch } from '../../model/table/servers.ts';
-import { expandVariables } from '../../claude/rules/mcp-variables.ts';
 import { bundleAround } from '../bundles/open.ts';
 import { readBundleTable } from '../bundles/tables.ts';
-import { findCheckout, foldersUp, inMainCheckout, isTrusted } from '../checkout.ts';
+import { isTrusted } from '../codex-trust.ts';
 import { settingsEnvironment } from '../environment.ts';
-import { jsonIfReadable, namesIn, tomlIfReadable } from '../files.ts';
 import type { Invocation } from '../invocation.ts';
 import { openInvocation } from '../open.ts';
 import { isPluginEnabled, pluginVariables } from '../plugins/index.ts';
@@ -64,15 +66,15 @@ function otherTables(invocation: Invocation, ownKey: string): string[] {
   const trusted = foldersUp(startDir, checkout?.root ?? startDir).filter((folder) =>
     isTrusted(codexHome, [...foldersUp(folder, checkout?.root ?? folder), ...roots]),
   );
-  const home = tomlIfReadable(join(codexHome, 'config.toml'));
-  const projects = trusted.map((folder) => tomlIfReadable(join(folder, '.codex/config.toml')));
+  const home = tomlAt(join(codexHome, 'config.toml'));
+  const projects = trusted.map((folder) => tomlAt(join(folder, '.codex/config.toml')));
   const bundled = pairsOf(home.plugins).flatMap(([id, plugin]) => {
     const cache = invocation.resolve(pluginCacheOf(id));
     const versions = objectAt(plugin).enabled === false ? [] : namesIn(cache).map((version) => join(cache, version));
     return versions
       .map(bundleLayout)
       .filter(({ plugins }) => existsSync(plugins))
-      .map(({ config }) => objectAt(jsonIfReadable(config)).mcpServers);
+      .map(({ config }) => objectAt(jsonAt(config)).mcpServers);
   });
   return [...[home, ...projects].map((config) => config.mcp_servers), ...bundled]
     .flatMap(pairsOf)

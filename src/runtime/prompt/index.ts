@@ -1,10 +1,10 @@
-import { unique } from '../../model/collections.ts';
+import { unique } from '../../base/collections.ts';
 import { isRefusedOrHalted, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hook-verdict.ts';
 import { fillTemplate, type Bindings } from '../../claude/rules/template-arguments.ts';
 import { bindCommand, type BoundCommand } from '../../claude/rules/template-shell.ts';
 import { mentionsIn } from '../../claude/rules/template.ts';
 import { workingDirectory } from '../environment.ts';
-import { textIfReadable } from '../files.ts';
+import { textAt } from '../../base/disk.ts';
 import { fire } from '../hooks/fire.ts';
 import { markSkillInvoked } from '../hooks/owners.ts';
 import type { Invocation } from '../invocation.ts';
@@ -122,7 +122,7 @@ async function screen(
 
 function skillText(invocation: Invocation, { skill }: Listing): string[] {
   const file = invocation.resolve(skill.file);
-  const text = textIfReadable(file);
+  const text = textAt(file);
   return [text === undefined ? `Its file ${file} is missing. Say so and stop.` : `Follow it, from ${file}:\n\n${text}`];
 }
 

@@ -1,10 +1,10 @@
 // Which skill a typed `$name` means.
 import { dirname, resolve } from 'node:path';
-import { unique } from '../../model/collections.ts';
+import { unique } from '../../base/collections.ts';
+import { textAt } from '../../base/disk.ts';
+import { foldersUp } from '../../base/paths.ts';
 import type { Table } from '../../model/table/index.ts';
 import { LOCAL_SKILLS, skillFolderName, type TableSkill } from '../../model/table/skills.ts';
-import { foldersUp } from '../checkout.ts';
-import { textIfReadable } from '../files.ts';
 import type { Invocation } from '../invocation.ts';
 import { isPluginEnabled } from '../plugins/index.ts';
 
@@ -105,7 +105,7 @@ function filesNamed(invocation: Invocation, name: string): string[] {
     .flat()
     .map((root) => `${root}/${folder}/SKILL.md`)
     .filter((file) => {
-      const text = textIfReadable(file);
+      const text = textAt(file);
       return text !== undefined && (/^name: *["']?(.*?)["']?\r?$/m.exec(text)?.[1] ?? folder) === name;
     });
 }

@@ -1,7 +1,7 @@
 // One entry runs a command's inline shell, but the hooks that may stop it can belong to any.
-import { unique } from '../../model/collections.ts';
-import { isJsonObject } from '../../model/json.ts';
-import { shortHash } from '../../model/layout.ts';
+import { unique } from '../../base/collections.ts';
+import { shortHash } from '../../base/hash.ts';
+import { isJsonObject } from '../../base/json.ts';
 import type { Table } from '../../model/table/index.ts';
 import type { Invocation } from '../invocation.ts';
 

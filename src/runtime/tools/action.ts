@@ -1,11 +1,11 @@
 // The one translation of a Codex call into Claude's calls. docs/permissions.md has it as a table.
 import { dirname } from 'node:path';
-import { textField } from '../../model/json.ts';
-import { shortHash } from '../../model/layout.ts';
-import { isAtOrWithin, pathWithin } from '../../claude/rules/permissions/index.ts';
+import { realPathOf } from '../../base/disk.ts';
+import { shortHash } from '../../base/hash.ts';
+import { textField } from '../../base/json.ts';
+import { foldersUp } from '../../base/paths.ts';
+import { isWithin, pathWithin } from '../../claude/rules/permissions/index.ts';
 import type { Dialect } from '../../claude/rules/shell/index.ts';
-import { foldersUp } from '../checkout.ts';
-import { realPathOf } from '../files.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
 import { mcpToolName } from './mcp.ts';
 import { isPatchCall, patchCalls, patchChanges } from './patch-calls.ts';
@@ -95,7 +95,7 @@ function withRealProject({ payload, projectDir }: Invocation, call: ToolCall): T
   const key = ['Grep', 'Glob'].includes(call.name) ? 'path' : 'file_path';
   const path = ['Read', 'Write', 'Edit', 'Grep', 'Glob'].includes(call.name) && textField(call.input, key);
   if (!path || pathWithin(projectDir, path) || realPathOf(payload.cwd) === payload.cwd) return call;
-  const isInProject = (real: string): boolean => isAtOrWithin(projectDir, real);
+  const isInProject = (real: string): boolean => isWithin(real, projectDir);
   const link = foldersUp(key === 'path' ? path : dirname(path)).findLast((folder) => isInProject(realPathOf(folder)));
   return link ? { ...call, input: { ...call.input, [key]: realPathOf(link) + path.slice(link.length) } } : call;
 }

@@ -1,7 +1,7 @@
 // Changes to a file in the terms of Claude's Edit tool.
-import { textField } from '../../model/json.ts';
+import { textField } from '../../base/json.ts';
 import type { ToolCall } from '../invocation.ts';
-import { textAt } from './paths.ts';
+import { touchedText } from './paths.ts';
 import { changesIn, changesTo, joinLines, linesOf, type ChangedLines } from './hunks.ts';
 import type { Chunk } from './patch.ts';
 
@@ -14,7 +14,7 @@ export interface TextEdit {
 
 /** Claude's tools show a file with LF line ends, whatever it has. */
 export function editableText(path: string): string | undefined {
-  return textAt(path)?.replaceAll('\r\n', '\n');
+  return touchedText(path)?.replaceAll('\r\n', '\n');
 }
 
 export function editCall(path: string, { oldString, newString, before }: TextEdit): ToolCall {

@@ -1,7 +1,7 @@
 import { relative, sep } from 'node:path';
-import { textField } from '../../model/json.ts';
+import { textField } from '../../base/json.ts';
 import { quoteForShell } from '../../claude/rules/shell/index.ts';
-import { realPathOf } from '../files.ts';
+import { realPathOf } from '../../base/disk.ts';
 import type { ToolCall } from '../invocation.ts';
 import { absolutePath } from './paths.ts';
 import { editableText, editCall, editsFor } from './edits.ts';

@@ -1,7 +1,7 @@
 import { join, parse, resolve, sep } from 'node:path';
 import ignore from 'ignore';
 import { expandBraces } from '../../claude/rules/wildcards.ts';
-import { namesIn, textIfReadable } from '../files.ts';
+import { namesIn, textAt } from '../../base/disk.ts';
 
 const MAX_FILE_BYTES = 8 * 1024 * 1024;
 const MAX_MATCHES = 10_000;
@@ -34,6 +34,6 @@ function globMatcher(glob: string): (name: string) => boolean {
 }
 
 /** The text of a file that a call names, if it is of ordinary size. */
-export function textAt(path: string): string | undefined {
-  return textIfReadable(path, MAX_FILE_BYTES);
+export function touchedText(path: string): string | undefined {
+  return textAt(path, MAX_FILE_BYTES);
 }

@@ -1,7 +1,7 @@
 import { structuredPatch } from 'diff';
-import { isJsonObject, objectsIn, textField, type Json, type JsonObject } from '../../model/json.ts';
+import { isJsonObject, objectsIn, textField, type Json, type JsonObject } from '../../base/json.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
-import { textAt } from './paths.ts';
+import { touchedText } from './paths.ts';
 import { edited } from './edits.ts';
 import { linesOf } from './hunks.ts';
 import { isPatchCall } from './patch-calls.ts';
@@ -48,7 +48,7 @@ export function toolResponse(invocation: Invocation, call: ToolCall, printed?: s
 
 function textResponse(input: JsonObject): JsonObject {
   const filePath = textField(input, 'file_path');
-  const all = (textAt(filePath) ?? '').split('\n');
+  const all = (touchedText(filePath) ?? '').split('\n');
   const startLine = Number(input.offset ?? 1);
   const lines = all.slice(startLine - 1, startLine - 1 + Number(input.limit ?? Infinity));
   const file = { filePath, content: lines.join('\n'), numLines: lines.length, startLine, totalLines: all.length };
@@ -76,7 +76,7 @@ export function keepOverwritten(invocation: Invocation, calls: ToolCall[]): void
   const { own, state } = invocation;
   if (!own.some(({ hooks }) => hooks?.some(({ event }) => event === 'PostToolUse'))) return;
   for (const call of calls) {
-    const text = call.name === 'Write' ? textAt(textField(call.input, 'file_path')) : undefined;
+    const text = call.name === 'Write' ? touchedText(textField(call.input, 'file_path')) : undefined;
     if (text !== undefined) state.write(overwrittenKey(invocation, call), text);
   }
 }

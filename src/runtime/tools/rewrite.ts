@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { structuredPatch } from 'diff';
-import { textField, type JsonObject } from '../../model/json.ts';
+import { textField, type JsonObject } from '../../base/json.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
 import { editableText, edited } from './edits.ts';
 import { joinLines, linesOf, patched } from './hunks.ts';

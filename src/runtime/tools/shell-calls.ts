@@ -10,9 +10,9 @@ import {
   type ShellCommand,
   type TextChange,
 } from '../../claude/rules/shell/index.ts';
-import { statOf } from '../files.ts';
+import { statOf } from '../../base/disk.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
-import { textAt } from './paths.ts';
+import { touchedText } from './paths.ts';
 import { appendingEdit, editableText, editCall } from './edits.ts';
 import { linesOf } from './hunks.ts';
 import { filesOnDisk, type ShellRun } from './shell.ts';
@@ -40,7 +40,7 @@ function reads(invocation: Invocation, command: ShellCommand, run: ShellRun): To
     .filter((path) => statOf(path)?.isFile())
     .slice(0, MAX_LOOKS)
     .flatMap((path) => {
-      const ranges = linesShown(pipelineFrom(command), () => linesOf(textAt(path) ?? ''));
+      const ranges = linesShown(pipelineFrom(command), () => linesOf(touchedText(path) ?? ''));
       return skillCall(invocation, path) ?? ranges.map((range) => readCall(path, range));
     });
 }

@@ -1,5 +1,5 @@
 import { userInfo } from 'node:os';
-import { unique } from '../../model/collections.ts';
+import { unique } from '../../base/collections.ts';
 import {
   filesOf,
   knownInput,
@@ -15,8 +15,8 @@ import {
   type ShellCommand,
   type ShellScript,
 } from '../../claude/rules/shell/index.ts';
-import { attempt, statOf } from '../files.ts';
-import { absolutePath, expandPattern, textAt } from './paths.ts';
+import { attempt, statOf } from '../../base/disk.ts';
+import { absolutePath, expandPattern, touchedText } from './paths.ts';
 import { PATCH_START } from './patch.ts';
 
 /** A shell command line, and the folder that it starts in. */
@@ -99,7 +99,7 @@ function patchesAround(run: ShellRun): string[] {
     knownOutput(command),
     ...command.assignments.map(({ value, isDynamic }) => (isDynamic ? undefined : value.replace(/^\w+=/, ''))),
   ]);
-  const read = touchedFiles(run).map(({ path, access }) => (access === 'write' ? undefined : textAt(path)));
+  const read = touchedFiles(run).map(({ path, access }) => (access === 'write' ? undefined : touchedText(path)));
   const patches = unique([...held, ...read]).flatMap((text) => (text?.includes(PATCH_START) ? [text] : []));
   return patches.length > 0 ? patches : [run.source];
 }

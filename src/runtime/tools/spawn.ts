@@ -1,6 +1,6 @@
 // A spawn is an Agent call. Codex's default model encrypts the task, so nothing can read or change it.
-import { objectsIn, textField, type JsonObject } from '../../model/json.ts';
-import { textIfReadable } from '../files.ts';
+import { objectsIn, textField, type JsonObject } from '../../base/json.ts';
+import { textAt } from '../../base/disk.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
 import { agentWithRole, knownAgents } from './agents.ts';
 
@@ -60,5 +60,5 @@ export function taskAdditions({ payload, state, entry }: Invocation): string[] {
 }
 
 export function taskNameIn(transcript: string | null | undefined): string | undefined {
-  return /"agent_path":"(?:[^"]*\/)?([^"/]+)"/.exec(textIfReadable(transcript ?? '') ?? '')?.[1];
+  return /"agent_path":"(?:[^"]*\/)?([^"/]+)"/.exec(textAt(transcript ?? '', Infinity) ?? '')?.[1];
 }

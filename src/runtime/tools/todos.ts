@@ -1,5 +1,5 @@
 // `update_plan` replaces a whole list, as TodoWrite does. Claude's task tools make the same change one task at a time.
-import { objectsIn, textField, type JsonObject } from '../../model/json.ts';
+import { objectsIn, textField, type JsonObject } from '../../base/json.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
 
 export interface Task extends JsonObject {

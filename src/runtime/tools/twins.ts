@@ -1,5 +1,5 @@
 // The table for the Codex tools that are neither the shell nor a patch.
-import { isJsonObject, objectsIn, textField, type JsonObject } from '../../model/json.ts';
+import { isJsonObject, objectsIn, textField, type JsonObject } from '../../base/json.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
 import { absolutePath } from './paths.ts';
 import { agentCall } from './spawn.ts';

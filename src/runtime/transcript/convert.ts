@@ -1,6 +1,6 @@
 import { closeSync, constants, fstatSync, ftruncateSync, openSync, statSync, writeSync } from 'node:fs';
-import { isJsonObject, type JsonObject } from '../../model/json.ts';
-import { forEachLine } from '../files.ts';
+import { isJsonObject, type JsonObject } from '../../base/json.ts';
+import { forEachLine } from '../../base/disk.ts';
 import type { Invocation } from '../invocation.ts';
 import { OWNER_ONLY } from '../state.ts';
 import { tagRestorer } from './escaping.ts';

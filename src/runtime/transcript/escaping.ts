@@ -1,7 +1,7 @@
 // Codex hands a Stop hook's reason to the model as XML, so `<promise>` arrives as `&lt;promise&gt;`. A model that
 // copies it so would never end the loop that waits for the plain text.
-import { unique } from '../../model/collections.ts';
-import { textsOf } from '../../model/json.ts';
+import { unique } from '../../base/collections.ts';
+import { textsOf } from '../../base/json.ts';
 import type { Invocation } from '../invocation.ts';
 
 const CHARACTERS: Record<string, string> = { lt: '<', gt: '>', amp: '&', quot: '"', apos: "'" };

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
-import { isJsonObject, type JsonObject } from '../../model/json.ts';
-import { forEachLine } from '../files.ts';
+import { isJsonObject, type JsonObject } from '../../base/json.ts';
+import { forEachLine } from '../../base/disk.ts';
 import type { CodexPayload } from '../invocation.ts';
 
 /** The call has just ended, so its line is near the end. */

@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync } from 'node:fs';
-import { messageOf } from '../../model/errors.ts';
-import { shortHash } from '../../model/layout.ts';
+import { messageOf } from '../../base/errors.ts';
+import { shortHash } from '../../base/hash.ts';
 import { debug } from '../debug.ts';
 import type { Invocation } from '../invocation.ts';
 import { OWNER_ONLY } from '../state.ts';

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../model/json.ts';
+import type { JsonObject } from '../../base/json.ts';
 import type { Message } from './messages.ts';
 
 /** What the lines of one transcript share, and what each takes from those before it. */

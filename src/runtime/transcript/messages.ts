@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject } from '../../model/json.ts';
+import { isJsonObject, type Json, type JsonObject } from '../../base/json.ts';
 
 /** The part of a Claude transcript line that depends on what happened. */
 export interface Message {

@@ -1,7 +1,7 @@
 // What Codex's transcript says of a conversation's settings, which no hook input holds.
 import { existsSync } from 'node:fs';
-import { isJsonObject, nonEmptyText, objectAt, type JsonObject } from '../../model/json.ts';
-import { forEachLine } from '../files.ts';
+import { isJsonObject, nonEmptyText, objectAt, type JsonObject } from '../../base/json.ts';
+import { forEachLine } from '../../base/disk.ts';
 import type { CodexPayload } from '../invocation.ts';
 
 /** Whether Codex puts its questions to a person in this turn, and not to an automatic reviewer. */

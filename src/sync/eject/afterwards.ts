@@ -1,20 +1,19 @@
 // An ejected scope as `verify` sees it.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { unique } from '../../base/collections.ts';
+import { textAt } from '../../base/disk.ts';
+import { messageOf, UserError } from '../../base/errors.ts';
 import { parseToml, valueAt } from '../../codex/toml.ts';
-import { textAt } from '../../base/lenient-disk.ts';
-import { absolutePathOf } from '../../base/output-disk.ts';
-import { unique } from '../../model/collections.ts';
 import type { EjectedRecord } from '../../model/ejection.ts';
-import { messageOf, UserError } from '../../model/errors.ts';
 import { ruleId } from '../../model/item-id.ts';
 import type { Item } from '../../model/item.ts';
 import { layoutOf, type Layout } from '../../model/layout.ts';
 import type { Output } from '../../model/output.ts';
-import type { Places } from '../../model/places.ts';
+import { absolutePathOf, type Places } from '../../model/places.ts';
 import type { Plan } from '../../model/plan.ts';
-import type { Scope } from '../../model/scope.ts';
 import type { ScopeOutput } from '../../model/scope-output.ts';
+import type { Scope } from '../../model/scope.ts';
 import { emptyScopeSetup } from '../../model/setup.ts';
 import type { TableParts } from '../../model/table/index.ts';
 import { withJudgedRowsJoined } from '../../model/table/judged-rows.ts';

@@ -2,10 +2,11 @@
 import { isUtf8 } from 'node:buffer';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, parse } from 'node:path';
+import { groupBy, unique } from '../../base/collections.ts';
+import { entriesAt, textAt } from '../../base/disk.ts';
 import { literalPattern } from '../../base/ignore-rules.ts';
-import { entriesAt, filesAt, textAt } from '../../base/lenient-disk.ts';
-import { ancestorsOf, isWithin, relativePath } from '../../base/source-paths.ts';
-import { groupBy, unique } from '../../model/collections.ts';
+import { foldersUp, isWithin, relativePath } from '../../base/paths.ts';
+import { filesAt } from '../../base/source-disk.ts';
 import type { EjectStep } from '../../model/ejection.ts';
 import { movedPath, pathsNamedIn, type Folders, type Move } from './moves.ts';
 
@@ -74,7 +75,7 @@ export function copySteps({ from, to }: Move, repoint: (text: string) => string 
 /** What git would not commit in its old place stays uncommitted in the new one. */
 export function ignoreSteps(moves: Move[], isCommitted: (path: string) => boolean): EjectStep[] {
   const topmostHidden = (file: string, top: string): string | undefined =>
-    ancestorsOf(file).findLast((path) => isWithin(path, top) && !isCommitted(path));
+    foldersUp(file).findLast((path) => isWithin(path, top) && !isCommitted(path));
   const hidden = unique(moves.flatMap(({ from }) => filesOf(from).flatMap((file) => topmostHidden(file, from) ?? [])));
   const rules = hidden.map((path) => {
     const copy = movedPath(path, moves) ?? path;

@@ -1,15 +1,15 @@
 // What `eject` does for one Claude folder: the copies out of it, and what is then left to delete.
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { unique } from '../../base/collections.ts';
 import { objectionTo } from '../../base/copy-gate.ts';
-import { resolved } from '../../base/links.ts';
-import { absolutePathOf } from '../../base/output-disk.ts';
+import { realPathOf } from '../../base/disk.ts';
+import { isWithin, relativePath } from '../../base/paths.ts';
 import { realDisk } from '../../base/source-disk.ts';
-import { isWithin, relativePath } from '../../base/source-paths.ts';
 import { repositoryOf } from '../../base/source-repository.ts';
-import { unique } from '../../model/collections.ts';
 import { EJECTED_FILE, type Ejection, type EjectStep } from '../../model/ejection.ts';
 import { roleOf, type Role } from '../../model/output.ts';
+import { absolutePathOf } from '../../model/places.ts';
 import { copySteps, filesOf, ignoreSteps, ownTextAt, scriptMoves } from './copies.ts';
 import { mentionsIn, sortOut } from './leftovers.ts';
 import { linksIn, linkSteps, linksToClaude } from './links.ts';
@@ -63,9 +63,9 @@ export function planFolder(scopes: Leaving[]): FolderPlan {
   const backwards = moves.map(({ from, to }) => ({ from: to, to: from }));
   const isReplaced = (path: string): boolean =>
     links.some(({ to }) => isWithin(path, to)) &&
-    (!existsSync(path) || resolved(path) === resolved(movedPath(path, backwards) ?? folders.claude));
+    (!existsSync(path) || realPathOf(path) === realPathOf(movedPath(path, backwards) ?? folders.claude));
   // As in `apply`, nothing new is written through a link in the project.
-  const isBehindLink = (path: string): boolean => isInProject(path) && !existsSync(path) && resolved(path) !== path;
+  const isBehindLink = (path: string): boolean => isInProject(path) && !existsSync(path) && realPathOf(path) !== path;
   const obstacles = [
     ...[...copies, ...scopes.flatMap(instructionSteps)].filter(
       (step) => !isReplaced(step.path) && (holdsSomethingElse(step) || isBehindLink(step.path)),

@@ -1,15 +1,13 @@
 // `eject` hands the output over: docs/eject.md says what becomes of each part.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { absolutePathOf } from '../../base/output-disk.ts';
-import { shownPath } from '../../base/source-paths.ts';
-import { groupBy, sortedBy, unique } from '../../model/collections.ts';
+import { groupBy, sortedBy, unique } from '../../base/collections.ts';
+import { UserError } from '../../base/errors.ts';
 import type { Ejection } from '../../model/ejection.ts';
-import { UserError } from '../../model/errors.ts';
 import type { Source } from '../../model/item.ts';
 import { layoutOf, type OutputPath } from '../../model/layout.ts';
 import { isLeftBehind } from '../../model/outcome.ts';
-import type { Places } from '../../model/places.ts';
+import { absolutePathOf, shownPath, type Places } from '../../model/places.ts';
 import type { ScopeOutput } from '../../model/scope-output.ts';
 import { planFolder } from './folder.ts';
 import type { EjectPlan } from './journal.ts';

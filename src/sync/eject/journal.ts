@@ -13,13 +13,11 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { entriesAt } from '../../base/lenient-disk.ts';
-import { resolved } from '../../base/links.ts';
-import { causeOf } from '../../base/source-disk.ts';
-import { stagedName } from '../../base/staging.ts';
+import { entriesAt, realPathOf } from '../../base/disk.ts';
+import { causeOf, UserError } from '../../base/errors.ts';
 import type { Ejection, EjectStep } from '../../model/ejection.ts';
-import { UserError } from '../../model/errors.ts';
 import type { Places } from '../../model/places.ts';
+import { stagedName } from '../staging.ts';
 
 export interface EjectPlan {
   steps: EjectStep[];
@@ -71,7 +69,7 @@ function take(step: EjectStep): void {
     return;
   }
   // A link in the home, as into a dotfiles repository, is kept.
-  const path = resolved(step.path);
+  const path = realPathOf(step.path);
   const staged = stagedName(path);
   mkdirSync(dirname(path), { recursive: true });
   rmSync(staged, { force: true });

@@ -1,9 +1,9 @@
 // What the person is told: the lines that still name Claude's files, and which of those files can go.
 import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { entriesAt } from '../../base/lenient-disk.ts';
-import { isWithin } from '../../base/source-paths.ts';
-import { unique } from '../../model/collections.ts';
+import { entriesAt } from '../../base/disk.ts';
+import { isWithin } from '../../base/paths.ts';
+import { unique } from '../../base/collections.ts';
 import { NAMES_CLAUDE, pathsNamedIn, type Folders } from './moves.ts';
 
 const LITTER = new Set(['.DS_Store', '.gitkeep', '.gitignore']);

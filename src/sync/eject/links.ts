@@ -1,7 +1,6 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { entriesAt } from '../../base/lenient-disk.ts';
-import { resolved } from '../../base/links.ts';
+import { entriesAt, realPathOf } from '../../base/disk.ts';
 import type { EjectStep } from '../../model/ejection.ts';
 import { copySteps } from './copies.ts';
 import type { Move } from './moves.ts';
@@ -9,9 +8,9 @@ import type { Move } from './moves.ts';
 /** Each link at or below `path` that leads to something of Claude's, as a move of that to the link's place. */
 export function linksToClaude(path: string, isClaudes: (real: string) => boolean): Move[] {
   if (!existsSync(path)) return [];
-  if (lstatSync(path).isSymbolicLink() && isClaudes(resolved(path))) return [{ from: resolved(path), to: path }];
+  if (lstatSync(path).isSymbolicLink() && isClaudes(realPathOf(path))) return [{ from: realPathOf(path), to: path }];
   return entriesAt(path)
-    .filter((entry) => entry.isDirectory() || (entry.isSymbolicLink() && isClaudes(resolved(join(path, entry.name)))))
+    .filter((entry) => entry.isDirectory() || (entry.isSymbolicLink() && isClaudes(realPathOf(join(path, entry.name)))))
     .flatMap(({ name }) => linksToClaude(join(path, name), isClaudes));
 }
 

@@ -1,6 +1,6 @@
 // Where Claude's files go, and how texts that name them are pointed at the new place. Pure.
 import { dirname, join } from 'node:path';
-import { isWithin, relativePath } from '../../base/source-paths.ts';
+import { isWithin, relativePath } from '../../base/paths.ts';
 
 /** Absolute paths. */
 export interface Move {

@@ -1,16 +1,14 @@
 // The steps that hand one scope's output over.
 import { dirname, join, posix } from 'node:path';
-import { editToml } from '../../codex/toml-edit.ts';
-import { textAt } from '../../base/lenient-disk.ts';
-import { resolved } from '../../base/links.ts';
-import { absolutePathOf } from '../../base/output-disk.ts';
-import { isWithin } from '../../base/source-paths.ts';
+import { textAt, realPathOf } from '../../base/disk.ts';
+import { mapTexts } from '../../base/json.ts';
+import { isWithin } from '../../base/paths.ts';
 import { repositoryOf } from '../../base/source-repository.ts';
+import { editToml } from '../../codex/toml-edit.ts';
 import { ejectedRecordOf, type EjectedRecord, type EjectStep } from '../../model/ejection.ts';
-import { mapTexts } from '../../model/json.ts';
 import type { Layout, OutputPath } from '../../model/layout.ts';
 import { roleOf, type KeyOutput, type Output, type Role, type TomlValue } from '../../model/output.ts';
-import type { Places } from '../../model/places.ts';
+import { absolutePathOf, type Places } from '../../model/places.ts';
 import type { ScopeOutput } from '../../model/scope-output.ts';
 import type { StoredTable } from '../../model/table/judged-rows.ts';
 import { pluginFolderName } from '../../model/table/plugins.ts';
@@ -140,7 +138,7 @@ function withKeysMoved(config: string, outputs: Output[], repoint: (text: string
 function fallbackSteps({ items, places: { project } }: Leaving): EjectStep[] {
   if (!project || !items.some(({ targets }) => targets.includes('CLAUDE.md'))) return [];
   const [from, path] = [join(project.root, 'CLAUDE.md'), join(project.root, 'AGENTS.md')];
-  const committed = repositoryOf(project).hiddenVersion(resolved(from));
+  const committed = repositoryOf(project).hiddenVersion(realPathOf(from));
   return [
     committed ? { action: 'write', path, text: Buffer.from(committed).toString() } : { action: 'copy', path, from },
   ];

@@ -1,6 +1,6 @@
 // The table and the instruction files that people edit after `eject`. Pure.
 import { posix } from 'node:path';
-import { mapTexts, type Json } from '../../model/json.ts';
+import { mapTexts, type Json } from '../../base/json.ts';
 import type { OutputPath } from '../../model/layout.ts';
 import type { Instruction } from '../../model/setup.ts';
 import type { TableParts } from '../../model/table/index.ts';

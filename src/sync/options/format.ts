@@ -1,8 +1,8 @@
 import { findNodeAtLocation, parseTree, printParseErrorCode, type ParseError } from 'jsonc-parser';
 import * as z from 'zod/mini';
-import { sortedBy, unique } from '../../model/collections.ts';
-import { UserError } from '../../model/errors.ts';
-import { isJsonObject } from '../../model/json.ts';
+import { sortedBy, unique } from '../../base/collections.ts';
+import { UserError } from '../../base/errors.ts';
+import { isJsonObject } from '../../base/json.ts';
 import { OPTION_ROWS, type Options } from '../../model/options.ts';
 import type { Scope } from '../../model/scope.ts';
 import { hasMergeMarkers, mergeSides } from '../plan/merge-markers.ts';

@@ -1,9 +1,9 @@
 // Going private, or back, moves the project's setup to another scope, and what was remembered about it must follow.
 import { existsSync } from 'node:fs';
-import { textAt } from '../../base/lenient-disk.ts';
-import { absolutePathOf } from '../../base/output-disk.ts';
+import { textAt } from '../../base/disk.ts';
 import { layoutOf } from '../../model/layout.ts';
 import type { Options } from '../../model/options.ts';
+import { absolutePathOf } from '../../model/places.ts';
 import type { RememberedScope, RunRequest } from '../../model/request.ts';
 import { SCOPES, type Scope } from '../../model/scope.ts';
 import { parseLock } from '../plan/lock.ts';

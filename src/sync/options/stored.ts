@@ -1,10 +1,9 @@
-import { absolutePathOf } from '../../base/output-disk.ts';
-import { causeOf, realDisk } from '../../base/source-disk.ts';
-import { UserError } from '../../model/errors.ts';
+import { causeOf, UserError } from '../../base/errors.ts';
+import { realDisk } from '../../base/source-disk.ts';
 import { layoutOf, type Layout, type OutputPath } from '../../model/layout.ts';
 import type { Options } from '../../model/options.ts';
 import type { FileOutput } from '../../model/output.ts';
-import type { Places } from '../../model/places.ts';
+import { absolutePathOf, type Places } from '../../model/places.ts';
 import type { Scope } from '../../model/scope.ts';
 import { hasMergeMarkers } from '../plan/merge-markers.ts';
 import { formatOptions, parseOptions } from './format.ts';

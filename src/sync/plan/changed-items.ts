@@ -1,5 +1,5 @@
 import { itemKey, type ChangedItem, type GuardChange, type ItemRecord } from '../../model/changed-item.ts';
-import { groupBy, sortedBy, unique } from '../../model/collections.ts';
+import { groupBy, sortedBy, unique } from '../../base/collections.ts';
 import type { OutputDisk } from '../../model/disk.ts';
 import type { Item } from '../../model/item.ts';
 import type { Change } from '../../model/plan.ts';

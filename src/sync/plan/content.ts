@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { parse as parseLoosely } from 'jsonc-parser';
 import { canonicalJson } from '../../codex/json-canonical.ts';
-import type { Json } from '../../model/json.ts';
+import type { Json } from '../../base/json.ts';
 
 type Content = string | Uint8Array;
 

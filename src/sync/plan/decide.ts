@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { isInHome, type OnDisk } from '../../model/disk.ts';
-import { messageOf } from '../../model/errors.ts';
+import { messageOf } from '../../base/errors.ts';
 import type { Output } from '../../model/output.ts';
 import { decideBlock } from './block.ts';
 import type { Claim } from './claim.ts';

@@ -13,7 +13,7 @@ import {
 } from '../../codex/hooks-file.ts';
 import { canonicalJson } from '../../codex/json-canonical.ts';
 import { valueAt } from '../../codex/toml.ts';
-import { groupBy } from '../../model/collections.ts';
+import { groupBy } from '../../base/collections.ts';
 import type { HookEntryOutput } from '../../model/output.ts';
 import type { Claim, PreexistingMark, HookClaim } from './claim.ts';
 import { valueHash } from './content.ts';

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { groupBy, sortedBy, unique } from '../../model/collections.ts';
+import { groupBy, sortedBy, unique } from '../../base/collections.ts';
 import { foldersAbove, type OnDisk, type OutputDisk } from '../../model/disk.ts';
 import { roleOf, type Role } from '../../model/output.ts';
 import type { Change } from '../../model/plan.ts';

@@ -1,10 +1,10 @@
 import { canonicalJson } from '../../codex/json-canonical.ts';
 import type { ItemRecord } from '../../model/changed-item.ts';
-import { unique } from '../../model/collections.ts';
+import { unique } from '../../base/collections.ts';
 import { isGuardHook, isGuardRule } from '../../model/guard.ts';
 import { ruleId } from '../../model/item-id.ts';
 import type { Item } from '../../model/item.ts';
-import { isJsonObject, objectsIn, type Json } from '../../model/json.ts';
+import { isJsonObject, objectsIn, type Json } from '../../base/json.ts';
 import { definitionOf } from '../../model/notes/index.ts';
 import { isConverted } from '../../model/outcome.ts';
 import type { ScopeOutput } from '../../model/scope-output.ts';

@@ -1,8 +1,8 @@
 import { editToml } from '../../codex/toml-edit.ts';
 import { emptyHeaders } from '../../codex/toml-outline.ts';
 import { asWritten, keyId, type Leaf, leavesOf, parseToml, tomlKey, valueAt } from '../../codex/toml.ts';
-import { groupBy, sortedBy } from '../../model/collections.ts';
-import type { JsonObject } from '../../model/json.ts';
+import { groupBy, sortedBy } from '../../base/collections.ts';
+import type { JsonObject } from '../../base/json.ts';
 import type { KeyOutput, TomlValue } from '../../model/output.ts';
 import type { PreexistingMark, KeyClaim } from './claim.ts';
 import { valueHash } from './content.ts';

@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
 import type { ItemRecord } from '../../model/changed-item.ts';
-import { groupBy, sortedBy, unique } from '../../model/collections.ts';
+import { groupBy, sortedBy, unique } from '../../base/collections.ts';
 import { divided, groupOf, ITEM_GROUPS } from '../../model/item-groups.ts';
-import { isJsonObject } from '../../model/json.ts';
+import { isJsonObject } from '../../base/json.ts';
 import type { Yielded } from '../../model/plan.ts';
 import { isNewer } from '../../model/version.ts';
 import type { Claim, PreexistingMark } from './claim.ts';

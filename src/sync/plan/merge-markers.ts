@@ -1,5 +1,5 @@
 // A text may show a conflict as an example, and a person may edit one. So markers alone never make a text ours.
-import { unique } from '../../model/collections.ts';
+import { unique } from '../../base/collections.ts';
 import type { Claim } from './claim.ts';
 import { asText, contentHash } from './content.ts';
 import type { Task } from './task.ts';

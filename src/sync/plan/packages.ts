@@ -1,6 +1,6 @@
 // Joins the plans of a project and its packages. Each was made as if those before it were written already.
 import { itemKey, type ChangedItem } from '../../model/changed-item.ts';
-import { unique } from '../../model/collections.ts';
+import { unique } from '../../base/collections.ts';
 import type { Item } from '../../model/item.ts';
 import { fromOutside, idFromOutside } from '../../model/packages.ts';
 import type { Change, Plan, Trust } from '../../model/plan.ts';

@@ -1,5 +1,5 @@
 import { isInHome, type OutputDisk } from '../../model/disk.ts';
-import { isJsonObject } from '../../model/json.ts';
+import { isJsonObject } from '../../base/json.ts';
 import type { OutputPath } from '../../model/layout.ts';
 import type { Claim } from './claim.ts';
 import { asText, isStrictJson } from './content.ts';

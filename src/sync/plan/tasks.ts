@@ -1,5 +1,5 @@
-import { groupBy } from '../../model/collections.ts';
-import { UserError } from '../../model/errors.ts';
+import { groupBy } from '../../base/collections.ts';
+import { UserError } from '../../base/errors.ts';
 import { isSafePath, type OutputPath } from '../../model/layout.ts';
 import { factsOf, type Output } from '../../model/output.ts';
 import type { Wanted } from '../../model/plan.ts';

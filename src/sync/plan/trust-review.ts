@@ -1,7 +1,7 @@
 import { HARMLESS_SERVER_KEYS, mayAllow, PERMISSION_KEYS } from '../../codex/trust-risks.ts';
 import { asWritten, keyId, type Leaf, leavesOf, parseToml, tomlKey } from '../../codex/toml.ts';
-import { unique } from '../../model/collections.ts';
-import type { Json } from '../../model/json.ts';
+import { unique } from '../../base/collections.ts';
+import type { Json } from '../../base/json.ts';
 import type { Output } from '../../model/output.ts';
 import { contentHash, valueHash } from './content.ts';
 

@@ -1,4 +1,4 @@
-import { unique } from '../../model/collections.ts';
+import { unique } from '../../base/collections.ts';
 import type { Item } from '../../model/item.ts';
 import { isConverted } from '../../model/outcome.ts';
 import type { Wanted, Yielded } from '../../model/plan.ts';

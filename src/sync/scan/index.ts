@@ -1,13 +1,13 @@
+import { findGitRoot } from '../../base/checkout.ts';
+import { realPathOf } from '../../base/disk.ts';
+import { ignoredPaths } from '../../base/git.ts';
+import { objectAt, type JsonObject } from '../../base/json.ts';
+import { relativePath } from '../../base/paths.ts';
+import { filesAt } from '../../base/source-disk.ts';
 import { handlersOf, parseHooksFile, runsRuntime } from '../../codex/hooks-file.ts';
 import { keyId, parseToml, withoutKeys } from '../../codex/toml.ts';
-import { ignoredPaths } from '../../base/git.ts';
-import { resolved } from '../../base/links.ts';
-import { findGitRoot } from '../../base/places.ts';
-import { relativePath } from '../../base/source-paths.ts';
-import { filesAt } from '../../base/lenient-disk.ts';
 import { bundleLayout, pluginCacheOf } from '../../model/bundle.ts';
 import type { Existing, ExistingHook } from '../../model/existing.ts';
-import { objectAt, type JsonObject } from '../../model/json.ts';
 import { layoutOf } from '../../model/layout.ts';
 import type { Scope } from '../../model/scope.ts';
 import type { ScopeSetup } from '../../model/setup.ts';
@@ -15,8 +15,8 @@ import type { Claim } from '../plan/claim.ts';
 import { handlerHash, storedEntries } from '../plan/hook-entries.ts';
 import type { OutputState } from '../state.ts';
 import { instructionsOf } from './instructions.ts';
-import { hiddenFolders, pluginAbove, skillsOf, skillsRootOf } from './skills.ts';
 import { visibleTo, parsed, parsedText, type ScopeScan, textIn } from './scope-scan.ts';
+import { hiddenFolders, pluginAbove, skillsOf, skillsRootOf } from './skills.ts';
 
 const AGENT_DEPTH = 8;
 
@@ -48,7 +48,7 @@ export function scanScope(state: OutputState, scope: Scope, setup: ScopeSetup): 
     skills,
     skillsRoot,
     isSkillsRootForeign: state.outputs.isForeign(skillsRoot),
-    skillPrefix: pluginAbove(scan, resolved(state.outputs.absolute(skillsRoot))),
+    skillPrefix: pluginAbove(scan, realPathOf(state.outputs.absolute(skillsRoot))),
     takenSkillFolders,
     isHiddenSkillFolder: hiddenFolders(scan, skillsRoot),
     agents: agentsOf(scan),

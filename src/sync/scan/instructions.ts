@@ -1,7 +1,6 @@
 import { dirname, join } from 'node:path';
-import { sizeAt, textAt } from '../../base/lenient-disk.ts';
-import { linkTarget } from '../../base/links.ts';
-import { isWithin, relativePath } from '../../base/source-paths.ts';
+import { statOf, textAt, linkTarget } from '../../base/disk.ts';
+import { isWithin, relativePath } from '../../base/paths.ts';
 import { repositoryOf } from '../../base/source-repository.ts';
 import type { Existing } from '../../model/existing.ts';
 import { layoutOf } from '../../model/layout.ts';
@@ -44,6 +43,8 @@ function otherAgentsMdSizes({ places: { project } }: ScopeScan): Record<string, 
     .map((file) => [relativePath(project.root, file), file] as const)
     .filter(([path]) => !/^\.(agents|codex)\//.test(path))
     // Counted with LF, so that a CRLF checkout gives the same output.
-    .map(([path, file]) => [path, Buffer.byteLength(theirText(textAt(file) ?? '')) || sizeAt(file)] as const);
+    .map(
+      ([path, file]) => [path, Buffer.byteLength(theirText(textAt(file) ?? '')) || (statOf(file)?.size ?? 0)] as const,
+    );
   return Object.fromEntries(sizes);
 }

@@ -1,10 +1,9 @@
+import { textAt, linkTarget } from '../../base/disk.ts';
 import { ignoredPaths } from '../../base/git.ts';
-import { textAt } from '../../base/lenient-disk.ts';
-import { linkTarget } from '../../base/links.ts';
-import { fromHome, isWithin, relativePath } from '../../base/source-paths.ts';
+import type { JsonObject } from '../../base/json.ts';
+import { fromHome, isWithin, relativePath } from '../../base/paths.ts';
 import { repositoryOf } from '../../base/source-repository.ts';
 import { foldersAbove, isInHome } from '../../model/disk.ts';
-import type { JsonObject } from '../../model/json.ts';
 import { type Layout, layoutOf, type OutputPath } from '../../model/layout.ts';
 import type { Scope } from '../../model/scope.ts';
 import { hasMergeMarkers, mergeSides } from '../plan/merge-markers.ts';

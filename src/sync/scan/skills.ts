@@ -1,12 +1,12 @@
 import { basename, join, posix } from 'node:path';
+import { entriesAt, textAt, linkTarget } from '../../base/disk.ts';
+import { foldersUp, isWithin } from '../../base/paths.ts';
+import { filesAt } from '../../base/source-disk.ts';
+import { repositoryOf } from '../../base/source-repository.ts';
 import { parseHooksFile } from '../../codex/hooks-file.ts';
 import { declaredSkillName } from '../../codex/skill-name.ts';
-import { entriesAt, filesAt, textAt } from '../../base/lenient-disk.ts';
-import { linkTarget } from '../../base/links.ts';
-import { ancestorsOf, isWithin } from '../../base/source-paths.ts';
-import { repositoryOf } from '../../base/source-repository.ts';
 import type { Existing, ExistingSkill } from '../../model/existing.ts';
-import { type OutputPath } from '../../model/layout.ts';
+import type { OutputPath } from '../../model/layout.ts';
 import type { ScopeSetup } from '../../model/setup.ts';
 import { asSourcePath, parsedText, type ScopeScan, textIn } from './scope-scan.ts';
 
@@ -71,7 +71,7 @@ function skillAt(scan: ScopeScan, folder: OutputPath, text: string): ExistingSki
 
 export function pluginAbove({ scope, places: { project } }: ScopeScan, real: string): string | undefined {
   const top = scope === 'user' ? undefined : (project?.gitRoot ?? project?.root);
-  for (const folder of ancestorsOf(real).filter((above) => top === undefined || isWithin(above, top))) {
+  for (const folder of foldersUp(real).filter((above) => top === undefined || isWithin(above, top))) {
     for (const name of PLUGIN_FOLDERS) {
       const text = textAt(join(folder, name, 'plugin.json'));
       const manifest = parsedText(text, parseHooksFile);

@@ -1,4 +1,5 @@
 // What an allow rule covers, as measured in Claude Code. test/real/approvals.test.ts holds it to that.
+import { pathWithin } from '../../../base/paths.ts';
 import {
   filesOf,
   firstUnchecked,
@@ -12,7 +13,7 @@ import {
   type ShellWord,
 } from '../shell/index.ts';
 import { asWritten, matchesCommandText } from './commands.ts';
-import { meetsPathCondition, pathWithin, type Anchors } from './paths.ts';
+import { meetsPathCondition, type Anchors } from './paths.ts';
 import type { Rule } from './rule.ts';
 import { parameterOf } from './tools.ts';
 

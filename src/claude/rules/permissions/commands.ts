@@ -1,4 +1,4 @@
-import { unique } from '../../../model/collections.ts';
+import { unique } from '../../../base/collections.ts';
 import {
   changesNoFile,
   cmdletName,

@@ -1,7 +1,8 @@
-import { posix, win32, type PlatformPath } from 'node:path';
-import ignore from 'ignore';
-import { groupBy } from '../../../model/collections.ts';
+import { posix, win32 } from 'node:path';
+import { groupBy } from '../../../base/collections.ts';
+import { flavourOf, pathWithin } from '../../../base/paths.ts';
 import type { Rule } from './rule.ts';
+import ignore from 'ignore';
 
 /** The absolute folders that a path rule can start from. */
 export interface Anchors {
@@ -25,11 +26,6 @@ function asFolder(pattern: string): string {
 
 /** The root of `//x`, which on Windows is that of whichever drive a path is on. */
 const ANY_ROOT = '/';
-
-/** A path says by its own form whether it is a Windows path, so that a rule means the same wherever it is judged. */
-function flavourOf(path: string): PlatformPath {
-  return /^([a-z]:|\\\\)/i.test(path) ? win32 : posix;
-}
 
 function anchored(written: string, { cwd, source, home }: Anchors): { root: string; pattern: string } {
   const isWindows = flavourOf(cwd) === win32;
@@ -71,19 +67,6 @@ export function sandboxGlobs(
     .replace(/[*?[\]{}]/g, '[$&]');
   const glob = posix.join(start, isAtAnyDepth ? `${isTopCovered ? '*/' : ''}**` : '', anyCase);
   return [glob, `${glob}/**`];
-}
-
-/** The path from `root`, in gitignore's spelling; undefined for `root` itself and for what lies outside it. */
-export function pathWithin(root: string, path: string): string | undefined {
-  const flavour = flavourOf(path);
-  const inner = flavour
-    .relative(root === ANY_ROOT ? flavour.parse(path).root : root, path)
-    .replaceAll(flavour.sep, '/');
-  return inner === '' || inner === '..' || inner.startsWith('../') || flavour.isAbsolute(inner) ? undefined : inner;
-}
-
-export function isAtOrWithin(root: string, path: string): boolean {
-  return path === root || pathWithin(root, path) !== undefined;
 }
 
 /** Returns a function that finds the deny or ask rule, among those of one scope, that covers an absolute path. */

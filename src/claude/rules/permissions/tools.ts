@@ -1,4 +1,4 @@
-import { textField, type JsonObject } from '../../../model/json.ts';
+import { textField, type JsonObject } from '../../../base/json.ts';
 import { matchesWildcard } from '../wildcards.ts';
 import type { Rule } from './rule.ts';
 

@@ -1,5 +1,5 @@
+import { hashSuffix } from '../../../base/hash.ts';
 import type { HookHandler } from '../../../model/hook.ts';
-import { hashSuffix } from '../../../model/layout.ts';
 import { maskTokens } from '../../../model/tokens.ts';
 import type { ScriptMention } from './script-mentions.ts';
 

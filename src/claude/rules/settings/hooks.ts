@@ -1,7 +1,7 @@
 import { isGuardEvent } from '../../../model/guard.ts';
 import { isClaudeEvent, type ClaudeEvent } from '../../../model/hook-events.ts';
 import type { HookHandler } from '../../../model/hook.ts';
-import { isJsonObject, pairsOf, type Json, type JsonObject, type LineFinder } from '../../../model/json.ts';
+import { isJsonObject, pairsOf, type Json, type JsonObject, type LineFinder } from '../../../base/json.ts';
 import {
   knownFields,
   FLAG,

@@ -1,6 +1,6 @@
 // The one reading of a Claude settings file. The CLI makes items of it, and the runtime follows it between two runs of
 // `apply`.
-import { isJsonObject, listOf, pairsOf, type Json, type JsonObject, type LineFinder } from '../../../model/json.ts';
+import { isJsonObject, listOf, pairsOf, type Json, type JsonObject, type LineFinder } from '../../../base/json.ts';
 import type { Setting } from '../../../model/setup.ts';
 import { fatalProblem, parseHooks, type DeclaredHooks } from './hooks.ts';
 import { declareRule, type DeclaredRule } from './rules.ts';

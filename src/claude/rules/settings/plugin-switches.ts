@@ -1,5 +1,5 @@
 // What `enabledPlugins` means, as measured in Claude Code.
-import type { Json } from '../../../model/json.ts';
+import type { Json } from '../../../base/json.ts';
 import type { Scope } from '../../../model/scope.ts';
 import type { TableSettings } from '../../../model/table/hooks.ts';
 import type { TablePlugin } from '../../../model/table/plugins.ts';

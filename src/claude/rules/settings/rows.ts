@@ -1,6 +1,6 @@
 import { isGuardRule } from '../../../model/guard.ts';
 import { itemId, oneLine } from '../../../model/item-id.ts';
-import { isJsonObject, type JsonObject } from '../../../model/json.ts';
+import { isJsonObject, type JsonObject } from '../../../base/json.ts';
 import { isRemoteSettings } from '../../../model/managed.ts';
 import type { Exclusions } from '../../../model/options.ts';
 import { rowKey, type DeclaredRow } from '../../../model/table/follows.ts';

@@ -1,5 +1,5 @@
 import { ruleSlug } from '../../../model/item-id.ts';
-import type { Json } from '../../../model/json.ts';
+import type { Json } from '../../../base/json.ts';
 import type { PermissionRule } from '../../../model/setup.ts';
 import { splitRule } from '../permissions/rule.ts';
 

@@ -1,5 +1,5 @@
-import { sortedBy } from '../../../model/collections.ts';
-import { objectAt, pairsOf, textsOf, type Json, type JsonObject } from '../../../model/json.ts';
+import { sortedBy } from '../../../base/collections.ts';
+import { objectAt, pairsOf, textsOf, type Json, type JsonObject } from '../../../base/json.ts';
 import type { Setting } from '../../../model/setup.ts';
 import {
   MANAGED_FLAGS,

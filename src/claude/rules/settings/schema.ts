@@ -1,5 +1,5 @@
 import { isGuardEvent } from '../../../model/guard.ts';
-import { objectAt, pairsOf, type Json, type JsonObject, type LineFinder } from '../../../model/json.ts';
+import { objectAt, pairsOf, type Json, type JsonObject, type LineFinder } from '../../../base/json.ts';
 import { MANAGED_FLAGS, RUNTIME_FLAGS, RUNTIME_LISTS } from '../../../model/table/hooks.ts';
 import {
   FLAG,

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { unique } from '../../../model/collections.ts';
+import { unique } from '../../../base/collections.ts';
 import type { HookHandler } from '../../../model/hook.ts';
 import { parseShell, unwrapped } from '../shell/index.ts';
 

@@ -1,5 +1,5 @@
 // The commands that do the work of Claude's Grep and Glob tools.
-import type { JsonObject } from '../../../model/json.ts';
+import type { JsonObject } from '../../../base/json.ts';
 import { hasOption, optionValues, programOf, splitArguments, type Arguments } from './options.ts';
 import { valuesOf, type ShellCommand, type ShellWord } from './script.ts';
 import { unwrapped } from './wrappers.ts';

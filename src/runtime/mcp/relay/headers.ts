@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from '../../../model/json.ts';
+import { isJsonObject, type JsonObject } from '../../../base/json.ts';
 import type { RemoteLaunch } from '../../../model/table/servers.ts';
 import { runProcess } from '../../process.ts';
 import { shellFor } from '../../shells.ts';

@@ -8,8 +8,8 @@ import {
   type RequestMethod,
   type RequestOptions,
 } from '@modelcontextprotocol/client';
-import { messageOf } from '../../../model/errors.ts';
-import { isJsonObject, type JsonObject } from '../../../model/json.ts';
+import { messageOf } from '../../../base/errors.ts';
+import { isJsonObject, type JsonObject } from '../../../base/json.ts';
 import type { RemoteLaunch } from '../../../model/table/servers.ts';
 import { CodexPeer, type Message } from '../codex-peer.ts';
 import type { ServerContext } from '../server.ts';

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
-import type { JsonObject } from '../model/json.ts';
+import type { JsonObject } from '../base/json.ts';
 
 export interface ScriptedModel {
   /** A `base_url` for Codex's Responses client. */

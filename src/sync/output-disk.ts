@@ -1,18 +1,16 @@
 import { lstatSync, readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
 import { join, sep } from 'node:path';
-import { unique } from '../model/collections.ts';
+import { unique } from '../base/collections.ts';
+import { IS_WINDOWS, entriesAt, textAt, linkTarget, realPathOf } from '../base/disk.ts';
+import { causeOf } from '../base/errors.ts';
+import { isWithin } from '../base/paths.ts';
 import { foldersAbove, isInHome, type OnDisk, type OutputDisk } from '../model/disk.ts';
-import { CODEX_HOME, inHome, type OutputPath } from '../model/layout.ts';
-import type { Places } from '../model/places.ts';
+import { CODEX_HOME, type OutputPath } from '../model/layout.ts';
+import { absolutePathOf, type Places } from '../model/places.ts';
 import type { Change } from '../model/plan.ts';
-import { entriesAt, textAt } from './lenient-disk.ts';
-import { linkTarget, resolved } from './links.ts';
-import { causeOf } from './source-disk.ts';
-import { isWithin } from './source-paths.ts';
 
 /** Far above any output, and low enough that a huge file in our way cannot exhaust the memory. */
 const MAX_BYTES = 256 << 20;
-const IS_WINDOWS = process.platform === 'win32';
 
 /** Where an output path leads, and what is there. */
 interface Location {
@@ -141,7 +139,7 @@ export class Outputs implements OutputDisk {
       if (stats?.isSymbolicLink() && this.#isOurLink(path))
         return linkAt(path, location, `${path} is a link to its source.`);
       if (stats?.isSymbolicLink() || path === CODEX_HOME) {
-        real = resolved(location);
+        real = realPathOf(location);
         stats = statSync(real, { throwIfNoEntry: false });
       }
       const isClaudes = this.#claudeFolders.some((folder) => isWithin(real, folder));
@@ -152,11 +150,6 @@ export class Outputs implements OutputDisk {
       return { real: location, obstacle: unreadable(error) };
     }
   }
-}
-
-/** As Codex spells it. */
-export function absolutePathOf(path: OutputPath, places: Places): string {
-  return isInHome(path) ? join(inHome(path, places)) : join(places.project?.root ?? places.home, path);
 }
 
 function filesBelow(real: string, path: OutputPath): OutputPath[] {
@@ -181,4 +174,23 @@ function linkAt(path: OutputPath, location: string, cause: string): Location {
 
 function unreadable(error: unknown): OnDisk {
   return { kind: 'unreadable', cause: `It cannot be read: ${causeOf(error)}.` };
+}
+
+/** The real places that Claude reads from, where links lead them among Codex's folders or elsewhere. */
+export function claudeFoldersOf({ claudeHome, project, codexHome, home }: Places): string[] {
+  const tops = [claudeHome, ...(project ? [join(project.root, '.claude')] : [])];
+  const folders = tops.flatMap((top) => [
+    top,
+    ...['skills', 'commands', 'agents', 'rules'].flatMap((name) => [
+      join(top, name),
+      ...entriesAt(join(top, name))
+        .filter((entry) => entry.isSymbolicLink())
+        .map((entry) => join(top, name, entry.name)),
+    ]),
+  ]);
+  // A link to a whole tree does not make Codex's own folder Claude's.
+  const trees = [realPathOf(codexHome), home, project?.root ?? home].map((tree) => join(tree, '/'));
+  return folders
+    .map((folder) => realPathOf(folder))
+    .filter((real) => !trees.some((tree) => tree.startsWith(join(real, '/'))));
 }

@@ -15,11 +15,12 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { removeQuietly } from '../base/disk.ts';
+import { shortHash } from '../base/hash.ts';
 import { targetIn } from '../model/disk.ts';
-import { type OutputPath, shortHash } from '../model/layout.ts';
+import type { OutputPath } from '../model/layout.ts';
 import type { Change } from '../model/plan.ts';
 import type { Outputs } from './output-disk.ts';
-import { removeQuietly } from './remove.ts';
 
 /**
  * New content waits beside its place, under a hidden name, until all of it is written.

@@ -2,11 +2,10 @@ import { lstatSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { UserError } from '../model/errors.ts';
-import { shortHash } from '../model/layout.ts';
+import { realPathOf, removeQuietly } from '../base/disk.ts';
+import { UserError } from '../base/errors.ts';
+import { shortHash } from '../base/hash.ts';
 import type { Places } from '../model/places.ts';
-import { resolved } from './links.ts';
-import { removeQuietly } from './remove.ts';
 
 const PATIENCE_MS = 60_000;
 /** No run takes this long, so by then the process id belongs to something else. */
@@ -19,7 +18,7 @@ const STALE_MS = 10 * 60_000;
 export async function withRunLock<T>(places: Places, run: () => T | Promise<T>): Promise<T> {
   const folder = ticketFolder();
   if (folder === undefined) return run();
-  const guarded = [resolved(places.codexHome), places.project?.root ?? places.home].map(shortHash);
+  const guarded = [realPathOf(places.codexHome), places.project?.root ?? places.home].map(shortHash);
   const ticket = [process.pid, ...guarded].join('-');
   const deadline = Date.now() + PATIENCE_MS;
   try {

@@ -1,21 +1,17 @@
 import { spawn } from 'node:child_process';
 import { existsSync, mkdtempSync, rmdirSync } from 'node:fs';
-import { devNull, homedir, tmpdir } from 'node:os';
+import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
-// Node's own `spawnSync` does not start the `codex.cmd` that npm installs on Windows.
-import { sync as spawnSync } from 'cross-spawn';
-import { unique } from '../model/collections.ts';
-import { UserError } from '../model/errors.ts';
+import { entriesAt, removeQuietly } from '../base/disk.ts';
+import { UserError } from '../base/errors.ts';
+import { isJsonObject, objectAt, textField, type Json, type JsonObject } from '../base/json.ts';
+import { askCodexVersion } from '../base/programs.ts';
 import { SESSIONS_FOLDER, STATE_FOLDER } from '../model/hook-state.ts';
-import { isJsonObject, objectAt, textField, type Json, type JsonObject } from '../model/json.ts';
 import { versionIn } from '../model/version.ts';
-import { entriesAt } from './lenient-disk.ts';
-import { removeQuietly } from './remove.ts';
 
 const ANSWER_MS = 60_000;
 const EXIT_MS = 5_000;
-const VERSION_MS = 10_000;
 
 /** Plugins, apps and telemetry would use the network. The provider has no address, and is never asked anything. */
 const OFFLINE = [
@@ -99,24 +95,9 @@ function removeIfEmpty(folder: string): void {
   }
 }
 
-/** The version of each Codex that the person may start: the one on PATH, and `CODEX_BIN`. There may be none. */
-export function installedVersions(): { program: string; version: string }[] {
-  return unique(['codex', process.env.CODEX_BIN || 'codex']).flatMap((program) => {
-    // Windows looks in the working folder first, and nothing of the project may run.
-    const { version } = askVersion(program, homedir());
-    return version === undefined ? [] : { program, version };
-  });
-}
-
-function askVersion(program: string, cwd: string): { version?: string; isMissing: boolean } {
-  // Even for this, Codex would make folders in its home.
-  const env = { ...process.env, CODEX_HOME: devNull };
-  const { stdout, error } = spawnSync(program, ['--version'], { cwd, env, encoding: 'utf8', timeout: VERSION_MS });
-  return { version: error ? undefined : versionIn(stdout), isMissing: Object(error).code === 'ENOENT' };
-}
-
 function versionOf({ program, cwd }: Launch): string {
-  const { version, isMissing } = askVersion(program, cwd);
+  const { printed, isMissing } = askCodexVersion(program, cwd);
+  const version = versionIn(printed);
   const fix = 'Install the Codex CLI so that `codex` is on PATH, or set CODEX_BIN to it.';
   if (isMissing) throw new UserError(`Codex is not installed: ${program} was not found.`, fix);
   if (version === undefined) throw new UserError(`\`${program} --version\` did not print a version.`, fix);

@@ -1,15 +1,14 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
+import { findGitRoot, checkoutAt } from '../base/checkout.ts';
+import { realPathOf } from '../base/disk.ts';
+import { UserError } from '../base/errors.ts';
+import { foldersUp, isWithin, relativePath } from '../base/paths.ts';
 import { ejectedRecordOf } from '../model/ejection.ts';
-import { UserError } from '../model/errors.ts';
-import { sharedRepositoryOf } from '../model/git-folders.ts';
 import { layoutOf } from '../model/layout.ts';
 import { managedFolder } from '../model/managed.ts';
 import { homeVariable, type Places, type Project } from '../model/places.ts';
-import { textAt } from './lenient-disk.ts';
-import { resolved } from './links.ts';
-import { ancestorsOf, isWithin, relativePath } from './source-paths.ts';
 
 const { options, lock } = layoutOf('project');
 // Our own files count too, so that `undo` still finds a project whose Claude files are gone.
@@ -42,19 +41,15 @@ export function findPlaces(cwd: string, env: Record<string, string | undefined>)
     claudePlugins: place(env.CLAUDE_CODE_PLUGIN_CACHE_DIR) ?? join(claudeHome, 'plugins'),
     managed: resolve(start, managedFolder(process.platform, env)),
     codexHome,
-    codexHomeAsSpelled: env.CODEX_HOME || !spelledHome ? resolved(codexHome) : join(spelledHome, '.codex'),
+    codexHomeAsSpelled: env.CODEX_HOME || !spelledHome ? realPathOf(codexHome) : join(spelledHome, '.codex'),
     project: isPersonal ? undefined : findProject(start, home),
   };
-}
-
-export function findGitRoot(start: string): string | undefined {
-  return ancestorsOf(start).find((folder) => existsSync(join(folder, '.git')));
 }
 
 function findProject(start: string, home: string): Project {
   const gitRoot = findGitRoot(start);
   const isPastHome = (folder: string): boolean => isWithin(start, home) && isWithin(home, folder);
-  const candidates = ancestorsOf(start).filter(
+  const candidates = foldersUp(start).filter(
     (folder) => !isPastHome(folder) && (gitRoot === undefined || isWithin(folder, gitRoot)),
   );
   const marked = candidates.find(
@@ -63,13 +58,13 @@ function findProject(start: string, home: string): Project {
   const root = marked ?? candidates.find((folder) => folder === gitRoot) ?? start;
   if (gitRoot === undefined) return { root, fromGitRoot: '.' };
   const fromGitRoot = relativePath(gitRoot, root);
-  const mainRoot = mainCheckoutOf(gitRoot);
-  return { root, gitRoot, fromGitRoot, mainCheckout: mainRoot && join(mainRoot, fromGitRoot) };
-}
-
-function mainCheckoutOf(gitRoot: string): string | undefined {
-  const repository = sharedRepositoryOf(gitRoot, textAt);
-  return repository !== undefined && basename(repository) === '.git' ? realIfPresent(dirname(repository)) : undefined;
+  const { mainRoot } = checkoutAt(gitRoot);
+  return {
+    root,
+    gitRoot,
+    fromGitRoot,
+    mainCheckout: mainRoot === gitRoot ? undefined : join(realIfPresent(mainRoot), fromGitRoot),
+  };
 }
 
 function realFolder(path: string): string {

@@ -1,13 +1,12 @@
 import { accessSync, appendFileSync, constants, existsSync, mkdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { unique } from '../model/collections.ts';
+import { unique } from '../base/collections.ts';
+import { removeQuietly } from '../base/disk.ts';
+import { UserError, causeOf } from '../base/errors.ts';
 import { foldersAbove, isInHome } from '../model/disk.ts';
-import { UserError } from '../model/errors.ts';
 import type { OutputPath } from '../model/layout.ts';
 import type { Change } from '../model/plan.ts';
 import type { Outputs } from './output-disk.ts';
-import { removeQuietly } from './remove.ts';
-import { causeOf } from './source-disk.ts';
 import { stagedName, Staging } from './staging.ts';
 
 export interface Transaction {
@@ -52,7 +51,7 @@ export function commit(outputs: Outputs, transaction: Transaction): void {
   }
 
   const carryOut = ({ path, action }: Change): void =>
-    attempt(path, () => (action === 'delete' ? rmSync(outputs.real(path), { force: true }) : staging.commit(path)));
+    writing(path, () => (action === 'delete' ? rmSync(outputs.real(path), { force: true }) : staging.commit(path)));
   try {
     const deleted = changes.filter(({ action }) => action === 'delete').map(({ path }) => path);
     const emptied = new Set([...deleted, ...transaction.unfinished].flatMap(foldersAbove));
@@ -66,7 +65,7 @@ export function commit(outputs: Outputs, transaction: Transaction): void {
       [...deleted, ...transaction.unfinished].filter((path) => !foldersAbove(path).some((above) => links.has(above))),
     );
     locks.forEach(carryOut);
-    for (const { path } of journals) attempt(path, () => rmSync(outputs.real(path), { force: true }));
+    for (const { path } of journals) writing(path, () => rmSync(outputs.real(path), { force: true }));
     prune(journals.map(({ path }) => path));
   } catch (error) {
     staging.discard();
@@ -78,7 +77,7 @@ function prepare(outputs: Outputs, transaction: Transaction, staging: Staging): 
   const { changes, locks, journals, unfinished, shared } = transaction;
   for (const { path, line } of journals) {
     if (outputs.isForeign(path)) throw new UserError(`${path} is a link.`, 'Remove it and run the command again.');
-    attempt(path, () => {
+    writing(path, () => {
       mkdirSync(dirname(outputs.real(path)), { recursive: true });
       appendFileSync(outputs.real(path), line, { mode: 0o600 });
     });
@@ -88,14 +87,14 @@ function prepare(outputs: Outputs, transaction: Transaction, staging: Staging): 
   }
   for (const change of [...changes, ...locks]) {
     const { path, action } = change;
-    attempt(path, () =>
+    writing(path, () =>
       action === 'delete'
         ? accessSync(dirname(outputs.real(path)), constants.W_OK)
         : staging.add(change, shared.has(path)),
     );
   }
   for (const change of changes)
-    if (shared.has(change.path)) attempt(change.path, () => refuseIfChanged(outputs, change));
+    if (shared.has(change.path)) writing(change.path, () => refuseIfChanged(outputs, change));
 }
 
 /** Codex and editors write the shared files too, and do not wait for us. */
@@ -126,7 +125,7 @@ function removeIfEmpty(outputs: Outputs, folder: OutputPath): void {
   }
 }
 
-function attempt(path: OutputPath, act: () => void): void {
+function writing(path: OutputPath, act: () => void): void {
   try {
     act();
   } catch (error) {

@@ -1,0 +1,61 @@
+// Where git keeps things, found without starting git.
+import { existsSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import { realPathOf, textAt } from './disk.ts';
+import { foldersUp } from './paths.ts';
+
+export interface Checkout {
+  root: string;
+  /** The main checkout: `root` itself, unless that is a linked worktree. */
+  mainRoot: string;
+  /** Git's folders: this checkout's own, and the one that all worktrees share. */
+  gitDir: string;
+  commonDir: string;
+}
+
+export function findGitRoot(start: string): string | undefined {
+  return foldersUp(start).find((folder) => existsSync(join(folder, '.git')));
+}
+
+export function findCheckout(start: string): Checkout | undefined {
+  const root = findGitRoot(start);
+  return root === undefined ? undefined : checkoutAt(root);
+}
+
+/** `.git` is git's folder, or a file that names it. That of a linked worktree has a `commondir`; a submodule's has none. */
+export function checkoutAt(root: string): Checkout {
+  const gitDir = resolve(root, textAt(join(root, '.git'))?.match(/^gitdir: *(.+)/)?.[1] ?? '.git');
+  const commonDir = resolve(gitDir, textAt(join(gitDir, 'commondir'))?.trim() ?? '');
+  const mainRoot = commonDir !== gitDir && basename(commonDir) === '.git' ? dirname(commonDir) : root;
+  return { root, mainRoot, gitDir, commonDir };
+}
+
+/** The same folder in the main checkout. */
+export function inMainCheckout(folder: string, checkout: Checkout | undefined): string {
+  return checkout ? join(checkout.mainRoot, relative(checkout.root, folder)) : folder;
+}
+
+/** The files that change when HEAD moves, whichever way git stores its references. */
+export function headFiles({ gitDir, commonDir }: Checkout): string[] {
+  const branch = /^ref: (.+)/.exec(textAt(`${gitDir}/HEAD`) ?? '')?.[1];
+  return [
+    `${gitDir}/HEAD`,
+    ...(branch ? [`${commonDir}/${branch}`] : []),
+    `${commonDir}/packed-refs`,
+    `${commonDir}/reftable/tables.list`,
+  ];
+}
+
+/**
+ * For a worktree of a bare repository: the folder that Codex takes for its main checkout. That is the folder around
+ * the repository, when its `.git` is the repository or points to it. Elsewhere Codex uses the worktree's own files.
+ */
+export function bareRepositoryAround(gitRoot: string): string | undefined {
+  const { gitDir, commonDir } = checkoutAt(gitRoot);
+  if (commonDir === gitDir) return undefined;
+  const repository = realPathOf(commonDir);
+  const isBare = ['config', 'config.worktree'].some((name) =>
+    /^\s*bare\s*=\s*true\b/m.test(textAt(join(repository, name)) ?? ''),
+  );
+  return isBare && realPathOf(checkoutAt(dirname(repository)).gitDir) === repository ? dirname(repository) : undefined;
+}

@@ -1,9 +1,9 @@
 import { spawn } from 'node:child_process';
 import { chmodSync, cpSync, readdirSync, rmSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { stagedName } from '../../src/sync/staging.ts';
 import { contentHash } from '../../src/sync/plan/content.ts';
-import { CLI, ROOT } from '../support/binaries.mjs';
+import { stagedName } from '../../src/sync/staging.ts';
+import { CLI, ROOT, CLI_ARGS } from '../support/binaries.mjs';
 import { hooks, SETUP, skill, THEIRS } from '../support/claude-files.ts';
 import { project } from '../support/project.ts';
 
@@ -13,7 +13,7 @@ const SHARED = [...Object.keys(THEIRS), '~/.codex/config.toml'];
 
 function withFault(box, fault, args) {
   const env = { ...box.env, FAULT: fault, FAULT_ROOT: box.home };
-  return box.run(process.execPath, ['--require', `${ROOT}/test/support/fault.cjs`, CLI, ...args], { env });
+  return box.run(process.execPath, ['--require', `${ROOT}/test/support/fault.cjs`, ...CLI_ARGS, ...args], { env });
 }
 
 /** Saves the home, and returns a function that puts it back. */

@@ -1,3 +1,4 @@
+import { QUICK } from './quick.mjs';
 import { playAll } from './suite.ts';
 
-playAll('codex');
+playAll('codex', { only: (name) => !QUICK.includes(name) });

@@ -15,7 +15,7 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { CLI, CODEX_BIN } from './binaries.mjs';
+import { CLI_ARGS, CODEX_BIN } from './binaries.mjs';
 
 export function makeSandbox(repoName = 'shop') {
   // Codex refuses to put its helper programs under /tmp.
@@ -34,7 +34,7 @@ export function makeSandbox(repoName = 'shop') {
   };
   const run = (command, args, options) =>
     spawnSync(command, args, { cwd: repo, env, encoding: 'utf8', maxBuffer: 1 << 28, timeout: 120_000, ...options });
-  const cli = (...args) => run(process.execPath, [CLI, ...args]);
+  const cli = (...args) => run(process.execPath, [...CLI_ARGS, ...args]);
   mkdirSync(repo, { recursive: true });
   writeFileSync(at('~/.gitconfig'), '[user]\nname = Dev\nemail = dev@example.invalid\n');
   run('git', ['init', '-q', '-b', 'main']);
@@ -45,7 +45,7 @@ export function makeSandbox(repoName = 'shop') {
     at,
     run,
     cli,
-    cliIn: (folder, ...args) => run(process.execPath, [CLI, ...args], { cwd: at(folder) }),
+    cliIn: (folder, ...args) => run(process.execPath, [...CLI_ARGS, ...args], { cwd: at(folder) }),
     git: (...args) => run('git', args),
     /** Runs the CLI, and throws what it said unless it exits 0. */
     must(...args) {

@@ -1,5 +1,5 @@
 import type { Item, Source } from './item.ts';
-import type { Layout, OutputPath } from './layout.ts';
+import { layoutOf, type Layout, type OutputPath } from './layout.ts';
 import type { HookEntryOutput, KeyOutput } from './output.ts';
 import type { Scope } from './scope.ts';
 
@@ -49,4 +49,14 @@ export interface EjectedRecord {
 
 export function ejectedRecordOf({ own }: Layout): OutputPath {
   return `${own}/${EJECTED_FILE}`;
+}
+
+/** The one test, for both programs. Each scope has its own record, but a private project's output is all local scope's. */
+export function isEjected(
+  scope: Scope,
+  projectRoot: string | undefined,
+  textOf: (path: OutputPath) => string | undefined,
+): boolean {
+  const recordOf = (own: Scope): string | undefined => textOf(ejectedRecordOf(layoutOf(own, projectRoot)));
+  return recordOf(scope) !== undefined || (scope === 'project' && /"isPrivate":\s*true/.test(recordOf('local') ?? ''));
 }

@@ -24,9 +24,9 @@ import { markdownReport } from '../report/markdown.ts';
 import { maskItems, secretsOf } from '../report/mask.ts';
 import type { BundleDestination } from '../sync/bundle.ts';
 import { refuseBrokenPlugins } from '../sync/lost-sources.ts';
-import { optionsOutputs } from '../sync/options/stored.ts';
+import { optionsOutputs } from '../sync/options.ts';
 import { warn } from './console.ts';
-import { readPrograms } from './programs.ts';
+import { readPrograms } from './installed.ts';
 
 interface BundleRequest {
   /** Its project is the plugin or the marketplace. */

@@ -1,4 +1,4 @@
-import type { Options } from 'yargs';
+import type { Options, PositionalOptions } from 'yargs';
 import { OPTION_ROWS, type OptionFlags } from '../model/options.ts';
 import type { RunFlags } from '../model/request.ts';
 
@@ -51,3 +51,15 @@ export const FLAGS = {
   },
   ...OPTION_FLAGS,
 } satisfies Record<keyof Flags, Options>;
+
+export interface Command<Own = object> {
+  /** With its positional arguments, in yargs' syntax. */
+  usage: string;
+  summary: string;
+  options: Record<string, Options>;
+  positionals?: Record<string, PositionalOptions>;
+  /** Pairs of a command line and what it does. */
+  examples: [string, string][];
+  /** Resolves to the exit code. */
+  run(flags: Flags & Own): number | Promise<number>;
+}

@@ -3,18 +3,16 @@ import { messageOf, UserError } from '../base/errors.ts';
 import { maskTokens } from '../model/tokens.ts';
 import { jsonDocument } from '../report/json.ts';
 import { visible } from '../report/text.ts';
-import type { Command } from './command.ts';
-import { apply } from './commands/apply.ts';
 import { bundle } from './commands/bundle.ts';
 import { check } from './commands/check.ts';
 import { eject } from './commands/eject.ts';
 import { inspect } from './commands/inspect.ts';
-import { plan } from './commands/plan.ts';
+import { apply, plan } from './commands/plan.ts';
 import { undo } from './commands/undo.ts';
 import { verify } from './commands/verify.ts';
 import { EXIT, print, screenFor, warn } from './console.ts';
-import { FLAGS, type Flags } from './flags.ts';
-import { VERSION } from './version.ts';
+import { type Command, FLAGS, type Flags } from './flags.ts';
+import { VERSION } from './installed.ts';
 
 const COMMANDS: Command[] = [plan, apply, check, undo, verify, inspect, bundle, eject];
 

@@ -22,7 +22,7 @@ import { machineHints } from '../sync/hints.ts';
 import type { Destination } from '../sync/index.ts';
 import { refuseLostSources } from '../sync/lost-sources.ts';
 import { progress } from './console.ts';
-import { readPrograms } from './programs.ts';
+import { readPrograms } from './installed.ts';
 import { readScopes } from './reading.ts';
 
 export interface Planned {

@@ -9,7 +9,7 @@ import { writeProjects, type PlannedProject } from '../sync/write-projects.ts';
 import { warn } from './console.ts';
 import { projectsAround, type Drafts, byScope, convertScopes } from './convert.ts';
 import { emptyPlan, makePlan, type Planned } from './pipeline.ts';
-import { readPrograms } from './programs.ts';
+import { readPrograms } from './installed.ts';
 import { readScopes } from './reading.ts';
 import { destinationOf } from './request.ts';
 

@@ -2,8 +2,7 @@ import { readSetup } from '../claude/index.ts';
 import { excludedHooksOf, settleOptions } from '../convert/options.ts';
 import { generatedIn } from '../model/generated.ts';
 import type { RunRequest, ScopeReading } from '../model/request.ts';
-import { pluginCopiesOf, readRemembered } from '../sync/options/remembered.ts';
-import { optionsOutputs } from '../sync/options/stored.ts';
+import { pluginCopiesOf, readRemembered, optionsOutputs } from '../sync/options.ts';
 import { progress } from './console.ts';
 
 /** Reads the Claude setup and the options of each scope that the request depends on. */

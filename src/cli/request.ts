@@ -11,10 +11,10 @@ import type { Change } from '../model/plan.ts';
 import type { RunRequest } from '../model/request.ts';
 import { SCOPES, type Scope } from '../model/scope.ts';
 import { openDestination, type Destination } from '../sync/index.ts';
-import { withRememberedShape } from '../sync/layouts.ts';
+import { withRememberedShape } from '../sync/projects.ts';
 import { movedProjects } from '../sync/moved-projects.ts';
 import type { Flags } from './flags.ts';
-import { VERSION } from './version.ts';
+import { VERSION } from './installed.ts';
 
 /** What a command line asks for, and where. */
 export interface Request extends RunRequest {

@@ -9,10 +9,10 @@ import { nonEmptyText, objectAt } from '../base/json.ts';
 import type { Places } from '../model/places.ts';
 import type { Change, Wanted } from '../model/plan.ts';
 import { changedSinceLock } from './plan/changed-items.ts';
-import { planChanges } from './plan/index.ts';
-import { readRecord } from './plan/record.ts';
-import { readOptions, type StoredOptions } from './options/stored.ts';
-import { readOutputState } from './state.ts';
+import { planChanges } from './plan/changes.ts';
+import { readRecord } from './plan/ledger.ts';
+import { readOptions, type StoredOptions } from './options.ts';
+import { readOutputState } from './destination.ts';
 import { transactionOf } from './transaction.ts';
 
 export interface BundleDestination {

@@ -6,7 +6,7 @@ import { EJECTED_VERSION, ejectedRecordOf, type EjectedRecord } from '../model/e
 import { layoutOf, type Layout } from '../model/layout.ts';
 import { absolutePathOf, type Places } from '../model/places.ts';
 import type { Scope } from '../model/scope.ts';
-import { parsedText } from './scan/scope-scan.ts';
+import { parsedText } from './scan.ts';
 
 export function isEjected(scope: Scope, places: Places): boolean {
   const layout = (own: Scope): Layout => layoutOf(own, places.project?.root);

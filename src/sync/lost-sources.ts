@@ -13,7 +13,7 @@ import { definitionOf } from '../model/notes/index.ts';
 import { absolutePathOf, shownPath, type Places } from '../model/places.ts';
 import type { RunRequest } from '../model/request.ts';
 import { sourceItemsOf, type ScopeSetup } from '../model/setup.ts';
-import { moveOf } from './options/remembered.ts';
+import { moveOf } from './options.ts';
 
 /** Guards must not vanish from Codex because a file has a typo or a folder is not mounted. */
 export function refuseLostSources(request: RunRequest, setup: ScopeSetup, earlierSources: string[] = []): void {

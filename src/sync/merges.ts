@@ -1,15 +1,13 @@
 // A merge can leave a lock that says less than its two sides did. Git still has both.
-import { valueAt } from '../codex/toml.ts';
 import { recentVersions, sidesOfMerge, textInCommit, versionsOf } from '../base/git.ts';
+import { valueAt } from '../codex/toml.ts';
 import type { Existing } from '../model/existing.ts';
 import type { OutputPath } from '../model/layout.ts';
 import type { Project } from '../model/places.ts';
 import { sourceItemsOf, type ScopeSetup } from '../model/setup.ts';
-import type { Claim } from './plan/claim.ts';
 import { valueHash } from './plan/content.ts';
-import { mayClaim } from './plan/locations.ts';
-import { parseLock } from './plan/lock.ts';
-import type { ScopeRecord } from './plan/record.ts';
+import { mayClaim, type ScopeRecord } from './plan/ledger.ts';
+import { type Claim, parseLock } from './plan/lock.ts';
 import type { Versions } from './plan/task.ts';
 
 const VERSIONS_READ = 8;

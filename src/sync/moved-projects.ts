@@ -5,7 +5,7 @@ import { objectAt, type JsonObject } from '../base/json.ts';
 import { foldersUp } from '../base/paths.ts';
 import { LOCAL_OUTPUTS, localFolderName, localLayout } from '../model/layout.ts';
 import { absolutePathOf, PROJECT_FILE, type Places } from '../model/places.ts';
-import { parsedText } from './scan/scope-scan.ts';
+import { parsedText } from './scan.ts';
 
 /** The folders of projects that are gone, and whose personal output is still in the home. */
 export function movedProjects(places: Places): string[] {

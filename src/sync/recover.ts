@@ -4,9 +4,9 @@ import type { Output } from '../model/output.ts';
 import type { Scope } from '../model/scope.ts';
 import { asText } from './plan/content.ts';
 import { isReport } from './plan/files.ts';
-import { planChanges } from './plan/index.ts';
+import { planChanges } from './plan/changes.ts';
 import { parseLock } from './plan/lock.ts';
-import type { OutputState } from './state.ts';
+import type { OutputState } from './destination.ts';
 
 interface Recovery {
   scope: Scope;

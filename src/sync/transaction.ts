@@ -8,8 +8,8 @@ import { type Scope, SCOPES } from '../model/scope.ts';
 import { TOOL_FILES } from '../model/tool-configs.ts';
 import { asText } from './plan/content.ts';
 import { changeFromOutside, inTurn } from './plan/packages.ts';
-import { journalLine } from './plan/record.ts';
-import type { OutputState } from './state.ts';
+import { journalLine } from './plan/ledger.ts';
+import type { OutputState } from './destination.ts';
 import type { Transaction } from './write.ts';
 
 /** Orders the changes so that, wherever a run is killed, no entry or server points at a program that is not there. */

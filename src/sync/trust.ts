@@ -16,7 +16,7 @@ import { contentHash, asText } from './plan/content.ts';
 import { NOT_TEXT, obstacleOf, PRIVATE_MODE } from './plan/decide.ts';
 import { foreignRisks, type TrustedFile } from './plan/trust-review.ts';
 import { type HooksFile, planTrust, type TrustedProject } from './plan/trust.ts';
-import type { OutputState } from './state.ts';
+import type { OutputState } from './destination.ts';
 
 const HOME = layoutOf('user');
 const PROJECT = layoutOf('project');

@@ -3,7 +3,7 @@ import type { RunProject } from '../model/request.ts';
 import type { ScopeOutput } from '../model/scope-output.ts';
 import { noteApplied } from './applied.ts';
 import type { Destination } from './index.ts';
-import { setPrivateMark } from './private-mark.ts';
+import { setPrivateMark } from './private.ts';
 
 /** Its `folder` is the way to it from the project that the command line names. */
 export interface PlannedProject extends RunProject {

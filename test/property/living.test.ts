@@ -9,7 +9,8 @@ import { SCOPES } from '../../src/model/scope.ts';
 import { hooks, servers, skill } from '../support/claude-files.ts';
 import { makeSandbox } from '../support/sandbox.mjs';
 
-vi.mock('../../src/cli/programs.ts', () => ({
+vi.mock('../../src/cli/installed.ts', () => ({
+  VERSION: '1.0.0',
   readPrograms: () => ({ runtime: 'runtime', entryScript: 'script', mcpLauncher: 'launcher', mcpRelay: 'relay' }),
 }));
 

@@ -15,12 +15,11 @@ import { openBundleDestination } from '../../sync/bundle.ts';
 import { withRunLock } from '../../sync/index.ts';
 import { ignoredOutput } from '../../verify/ignored-output.ts';
 import { planBundle } from '../bundle-plan.ts';
-import type { Command } from '../command.ts';
 import { EXIT, print, progress, screenFor, warn } from '../console.ts';
-import { FLAGS, single, type Flags } from '../flags.ts';
+import { type Command, FLAGS, single, type Flags } from '../flags.ts';
 import { warnOfIgnoredCopies } from '../ignored-output.ts';
 import { findPlaces } from '../places.ts';
-import { VERSION } from '../version.ts';
+import { VERSION } from '../installed.ts';
 
 interface BundleFlags {
   dir?: string;

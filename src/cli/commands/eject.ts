@@ -7,10 +7,9 @@ import { hasConflicts } from '../../report/terminal/next-steps.ts';
 import { carryOut, planEject, unfinishedEject } from '../../sync/eject/index.ts';
 import type { EjectPlan } from '../../sync/eject/journal.ts';
 import { withRunLock } from '../../sync/index.ts';
-import type { Command } from '../command.ts';
 import { EXIT, print, screenFor } from '../console.ts';
 import { unlessEjected } from '../ejected.ts';
-import { FLAGS } from '../flags.ts';
+import { type Command, FLAGS } from '../flags.ts';
 import { planRun } from '../projects.ts';
 import { requestOf, type Request } from '../request.ts';
 

@@ -1,9 +1,8 @@
 import { KINDS } from '../../model/item.ts';
 import { inspectionJson, inspectionRows, inspectionView, KIND_PLURALS } from '../../report/inspect.ts';
 import { document } from '../../report/markdown-text.ts';
-import type { Command } from '../command.ts';
 import { EXIT, print, screenFor } from '../console.ts';
-import { FLAGS } from '../flags.ts';
+import { type Command, FLAGS } from '../flags.ts';
 import { readScopes } from '../reading.ts';
 import { requestOf } from '../request.ts';
 

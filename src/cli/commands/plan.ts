@@ -1,9 +1,9 @@
 import { hasConflicts } from '../../report/terminal/next-steps.ts';
 import { planView } from '../../report/terminal/views.ts';
-import type { Command } from '../command.ts';
+import { withRunLock } from '../../sync/index.ts';
 import { EXIT, progress } from '../console.ts';
 import { unlessEjected } from '../ejected.ts';
-import { FLAGS } from '../flags.ts';
+import { type Command, FLAGS } from '../flags.ts';
 import { warnOfIgnoredOutput } from '../ignored-output.ts';
 import { planRun, writeRun } from '../projects.ts';
 import { requestOf, type Request } from '../request.ts';
@@ -45,3 +45,18 @@ function planScopes(command: 'plan' | 'apply', request: Request): number {
   const isLeftOff = run.isTrusting && withheld.length + obstacles.length > 0;
   return run.isRefusedAsStrict || isLeftOff ? EXIT.needsAttention : EXIT.done;
 }
+
+export const apply: Command = {
+  usage: 'apply',
+  summary: 'Write the Codex setup and its report',
+  options: plan.options,
+  examples: [
+    ['$0 apply --trust', 'Write it, and switch it on in Codex'],
+    ['$0 apply --plugin ralph-loop', 'Copy a plugin into the project, for the whole team'],
+    ["$0 apply --exclude 'hook/Notification/*'", 'Leave some items out, now and later'],
+  ],
+  run(flags) {
+    const request = requestOf(flags);
+    return withRunLock(request.places, () => planAndShow('apply', request));
+  },
+};

@@ -1,9 +1,8 @@
 import { undoView } from '../../report/terminal/views.ts';
-import type { Command } from '../command.ts';
-import { EXIT, progress } from '../console.ts';
 import { withRunLock } from '../../sync/index.ts';
+import { EXIT, progress } from '../console.ts';
 import { unlessEjected } from '../ejected.ts';
-import { FLAGS } from '../flags.ts';
+import { type Command, FLAGS } from '../flags.ts';
 import { planRemoval, writeRun } from '../projects.ts';
 import { requestForMovedProject, requestOf, type Request } from '../request.ts';
 import { show } from '../show.ts';

@@ -1,4 +1,5 @@
 import { sep } from 'node:path';
+import { literalCommands } from '../../claude/rules/shell/literal-commands.ts';
 import { idFromOutside } from '../../model/packages.ts';
 import type { Places } from '../../model/places.ts';
 import { isAllActive, type Problem, type Verification } from '../../model/verification.ts';
@@ -6,15 +7,13 @@ import { jsonDocument } from '../../report/json.ts';
 import { document } from '../../report/markdown-text.ts';
 import { masker } from '../../report/mask.ts';
 import { verifyFields, verifyView } from '../../report/verify.ts';
-import { literalCommands } from '../../claude/rules/shell/literal-commands.ts';
 import { ejectedProjects } from '../../sync/eject/index.ts';
 import { hookObstacles } from '../../sync/hook-obstacles.ts';
 import { verifyOutput } from '../../verify/index.ts';
 import { joinVerifications } from '../../verify/packages.ts';
-import type { Command } from '../command.ts';
 import { EXIT, print, progress, screenFor } from '../console.ts';
 import { withoutEjected } from '../ejected.ts';
-import { FLAGS } from '../flags.ts';
+import { type Command, FLAGS } from '../flags.ts';
 import { planRun } from '../projects.ts';
 import { requestOf } from '../request.ts';
 

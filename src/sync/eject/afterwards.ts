@@ -19,8 +19,8 @@ import type { TableParts } from '../../model/table/index.ts';
 import { withJudgedRowsJoined } from '../../model/table/judged-rows.ts';
 import { isTable } from '../../model/table/shape.ts';
 import { readEjected } from '../ejected.ts';
-import { projectAt } from '../layouts.ts';
-import { parsedText } from '../scan/scope-scan.ts';
+import { projectAt } from '../projects.ts';
+import { parsedText } from '../scan.ts';
 
 interface EjectedProject {
   folder: string;

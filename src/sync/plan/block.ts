@@ -1,7 +1,7 @@
 import { lineEndOf, paragraphStart, splitBom, withoutLeadingGap, withParagraph } from '../../codex/splice.ts';
 import { BLOCK_END, BLOCK_START, LIST_MARKERS, type BlockOutput } from '../../model/output.ts';
 import { TOOL_FILES } from '../../model/tool-configs.ts';
-import type { BlockClaim, Claim } from './claim.ts';
+import type { BlockClaim, Claim } from './lock.ts';
 import { contentHash, passageHashes, INSTRUCTION_PASSAGES } from './content.ts';
 import { hunksOf, isUntouchedMerge, mergeSides, settle } from './merge-markers.ts';
 import { type Decision, EDITED, type ScopedClaim, sharedWrite, type Task } from './task.ts';

@@ -7,7 +7,7 @@ import type { Scope } from '../../model/scope.ts';
 import { asText } from './content.ts';
 import { guardsOfTable } from './item-records.ts';
 import { parseLock, type Lock } from './lock.ts';
-import type { ScopeRecord } from './record.ts';
+import type { ScopeRecord } from './ledger.ts';
 
 /** One scope's items at one time. */
 export interface ItemStates {

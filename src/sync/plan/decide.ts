@@ -1,13 +1,13 @@
 import { isUtf8 } from 'node:buffer';
-import { isInHome, type OnDisk } from '../../model/disk.ts';
 import { messageOf } from '../../base/errors.ts';
-import type { Output } from '../../model/output.ts';
+import { isInHome, type OnDisk, linkContent } from '../../model/disk.ts';
+import { type Output, roleOf } from '../../model/output.ts';
 import { decideBlock } from './block.ts';
-import type { Claim } from './claim.ts';
-import { asText } from './content.ts';
+import { asText, isHashOf } from './content.ts';
 import { decideFile } from './files.ts';
 import { decideHookEntries } from './hook-entries.ts';
 import { decideKeys } from './keys.ts';
+import type { Claim } from './lock.ts';
 import type { Decision, Task } from './task.ts';
 
 type File = Extract<OnDisk, { kind: 'file' }>;
@@ -70,4 +70,20 @@ function withPrivacy(task: Task, file: File | undefined, decision: Decision<stri
   const mode = task.found.find((mark) => mark.mode !== undefined)?.mode;
   const isRestored = mode !== undefined && task.claims.some(isPrivate);
   return isRestored ? { ...decision, write: { content, mode } } : decision;
+}
+
+const LINK_MODE = 0o644;
+
+/** A link that we wrote, or one where we want a link, is compared, replaced and removed like a file. Others stay foreign. */
+export function withLinkAsFile({ path, wants, claims, others }: Task, onDisk: OnDisk): OnDisk {
+  if (onDisk.kind !== 'foreign' || onDisk.link?.path !== path) return onDisk;
+  const content = linkContent(onDisk.link.target);
+  const bytes = Buffer.from(content);
+  const wanted = wants[0]?.output;
+  // Git would commit whatever replaces the text as the link's target.
+  if (onDisk.link.isText && wanted && !(wanted.type === 'file' && wanted.content === content)) return onDisk;
+  const isOurs = [...claims, ...others].some(
+    ({ claim }) => claim.type === 'file' && claim.link && isHashOf(claim.hash, bytes),
+  );
+  return isOurs || (wanted && roleOf(wanted) === 'link') ? { kind: 'file', bytes, mode: LINK_MODE } : onDisk;
 }

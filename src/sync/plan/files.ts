@@ -1,8 +1,8 @@
 import type { OnDisk } from '../../model/disk.ts';
 import { factsOf, type FileOutput, REPORT_MARK } from '../../model/output.ts';
-import type { FileClaim } from './claim.ts';
+import type { FileClaim } from './lock.ts';
 import { asBuffer, asText, contentHash, fileHash, isHashOf } from './content.ts';
-import { isChosenReport, isReserved } from './locations.ts';
+import { isChosenReport, isReserved } from './ledger.ts';
 import { isUntouchedMerge } from './merge-markers.ts';
 import { type Decision, EDITED, type ScopedClaim, type Task, type Want } from './task.ts';
 

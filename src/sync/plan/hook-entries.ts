@@ -15,7 +15,7 @@ import { canonicalJson } from '../../codex/json-canonical.ts';
 import { valueAt } from '../../codex/toml.ts';
 import { groupBy } from '../../base/collections.ts';
 import type { HookEntryOutput } from '../../model/output.ts';
-import type { Claim, PreexistingMark, HookClaim } from './claim.ts';
+import type { Claim, PreexistingMark, HookClaim } from './lock.ts';
 import { valueHash } from './content.ts';
 import { hasMergeMarkers, mergeSides, settle } from './merge-markers.ts';
 import { type Conflict, type Decision, EDITED, type ScopedClaim, sharedWrite, type Task, wasFound } from './task.ts';

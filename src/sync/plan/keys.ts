@@ -4,7 +4,7 @@ import { asWritten, keyId, type Leaf, leavesOf, parseToml, tomlKey, valueAt } fr
 import { groupBy, sortedBy } from '../../base/collections.ts';
 import type { JsonObject } from '../../base/json.ts';
 import type { KeyOutput, TomlValue } from '../../model/output.ts';
-import type { PreexistingMark, KeyClaim } from './claim.ts';
+import type { PreexistingMark, KeyClaim } from './lock.ts';
 import { valueHash } from './content.ts';
 import { hunksOf, mergeSides, settle } from './merge-markers.ts';
 import { type Conflict, type Decision, EDITED, type ScopedClaim, sharedWrite, type Task, type Want } from './task.ts';

@@ -2,12 +2,11 @@ import { UserError } from '../../base/errors.ts';
 import { foldersAbove, isInHome, type OutputDisk } from '../../model/disk.ts';
 import type { Change } from '../../model/plan.ts';
 import { isNewer } from '../../model/version.ts';
-import type { Claim, PreexistingMark } from './claim.ts';
 import { asText, isStrictJson } from './content.ts';
 import { obstacleOf, PRIVATE_MODE } from './decide.ts';
-import { LOCK_FORMAT, lockText, parseLock } from './lock.ts';
-import type { ScopeRecord } from './record.ts';
-import type { Part } from './tasks.ts';
+import { type Claim, type PreexistingMark, LOCK_FORMAT, lockText, parseLock } from './lock.ts';
+import type { ScopeRecord } from './ledger.ts';
+import type { Part } from './changes.ts';
 
 interface AfterRun {
   claims: Claim[];

@@ -1,6 +1,6 @@
 // A text may show a conflict as an example, and a person may edit one. So markers alone never make a text ours.
 import { unique } from '../../base/collections.ts';
-import type { Claim } from './claim.ts';
+import type { Claim } from './lock.ts';
 import { asText, contentHash } from './content.ts';
 import type { Task } from './task.ts';
 

@@ -1,7 +1,7 @@
 import type { OutputPath } from '../../model/layout.ts';
 import type { Output } from '../../model/output.ts';
-import type { Claim, PreexistingMark } from './claim.ts';
-import type { ScopeLayout } from './locations.ts';
+import type { Claim, PreexistingMark } from './lock.ts';
+import type { ScopeLayout } from './ledger.ts';
 
 export interface Want<O extends Output = Output> {
   by: ScopeLayout;

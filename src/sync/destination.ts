@@ -8,7 +8,7 @@ import { readEjected } from './ejected.ts';
 import { withBothSides } from './merges.ts';
 import { Outputs, claudeFoldersOf } from './output-disk.ts';
 import { parseLock } from './plan/lock.ts';
-import { homePartOf, readRecord, type ScopeRecord } from './plan/record.ts';
+import { homePartOf, readRecord, type ScopeRecord } from './plan/ledger.ts';
 
 /** The Codex side of one run, read once. */
 export interface OutputState {

@@ -15,3 +15,7 @@ export function readPrograms(): Context['programs'] {
   };
   return programs;
 }
+
+import manifest from '../../package.json' with { type: 'json' };
+
+export const VERSION: string = manifest.version;

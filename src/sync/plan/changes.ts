@@ -1,16 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
 import { groupBy, sortedBy, unique } from '../../base/collections.ts';
+import { UserError } from '../../base/errors.ts';
 import { foldersAbove, type OnDisk, type OutputDisk } from '../../model/disk.ts';
-import { roleOf, type Role } from '../../model/output.ts';
-import type { Change } from '../../model/plan.ts';
-import type { PreexistingMark } from './claim.ts';
+import { isSafePath, type OutputPath } from '../../model/layout.ts';
+import { roleOf, type Role, factsOf, type Output } from '../../model/output.ts';
+import type { Change, Wanted } from '../../model/plan.ts';
 import { asText } from './content.ts';
-import { decide } from './decide.ts';
-import { withLinkAsFile } from './links.ts';
+import { decide, withLinkAsFile } from './decide.ts';
+import { mayClaim, type ScopeRecord } from './ledger.ts';
 import { bookkeeping, refuseNewer } from './lock-changes.ts';
-import type { ScopeRecord } from './record.ts';
-import type { Decision, ScopedClaim, Task } from './task.ts';
-import { type Part, tasksOf } from './tasks.ts';
+import type { PreexistingMark, Claim } from './lock.ts';
+import type { Decision, ScopedClaim, Task, Versions } from './task.ts';
 
 export interface PlanInput {
   parts: Part[];
@@ -168,4 +168,56 @@ function emptyFolders(changes: Change[], parts: Part[], records: ScopeRecord[], 
   return empty
     .filter((folder) => !ours.has(folder) && !records.some(({ layout }) => `${folder}/`.startsWith(`${layout.own}/`)))
     .map((path) => ({ type: 'found', path }));
+}
+
+/** One scope of a run. */
+export interface Part {
+  wanted: Wanted;
+  record: ScopeRecord;
+  isLockLost: boolean;
+}
+
+/** Gathers, for each path, what the scopes of this run want and claim, and what the scopes outside it claim. */
+export function tasksOf(parts: Part[], outside: ScopeRecord[], force: boolean): Task[] {
+  const records = [...parts.map(({ record }) => record), ...outside];
+  const found = groupBy(
+    records.flatMap(({ lock }) => lock?.found ?? []),
+    ({ path }) => path,
+  );
+  const tasks = new Map<OutputPath, Task>();
+  const taskAt = (path: OutputPath, { record, wanted, isLockLost }: Part): Task => {
+    let task = tasks.get(path);
+    if (!task) {
+      const marks = found.get(path) ?? [];
+      const { isMerged } = record;
+      const versionsInGit = (): Versions => record.versionsInGit?.(path) ?? { texts: [], claims: [] };
+      task = { path, wants: [], claims: [], others: [], found: marks, force, isLockLost, isMerged, versionsInGit };
+      task.isHandedOver = wanted.isHandedOver;
+      tasks.set(path, task);
+    }
+    return task;
+  };
+  for (const part of parts) {
+    const by = part.record;
+    for (const output of part.wanted.outputs) {
+      const isFree = part.wanted.isHandedOver && output.type === 'file' && isSafePath(output.path);
+      if (!isFree && !mayClaim(by, sampleClaim(output))) throw misplaced(output);
+      taskAt(output.path, part).wants.push({ by, output });
+    }
+    for (const claim of by.claims) taskAt(claim.path, part).claims.push({ by, claim });
+  }
+  for (const by of outside) {
+    for (const claim of by.claims) tasks.get(claim.path)?.others.push({ by, claim });
+  }
+  return [...tasks.values()];
+}
+
+function sampleClaim(output: Output): Claim {
+  if (output.type !== 'file') return { ...output, hash: '' };
+  return { type: 'file', path: output.path, hash: factsOf(output).isAlwaysRegenerated ? undefined : '' };
+}
+
+function misplaced(output: Output): UserError {
+  const fix = output.item && `Rename it, or leave it out with --exclude ${output.item}`;
+  return new UserError(`${output.path} is not a place where cc2codex writes.`, fix);
 }

@@ -1,0 +1,179 @@
+import { existsSync } from 'node:fs';
+import { findNodeAtLocation, parseTree, printParseErrorCode, type ParseError } from 'jsonc-parser';
+import { sortedBy, unique } from '../base/collections.ts';
+import { textAt } from '../base/disk.ts';
+import { causeOf, UserError } from '../base/errors.ts';
+import { isJsonObject } from '../base/json.ts';
+import { realDisk } from '../base/source-disk.ts';
+import { layoutOf, type Layout, type OutputPath } from '../model/layout.ts';
+import { type Options, OPTION_ROWS } from '../model/options.ts';
+import type { FileOutput } from '../model/output.ts';
+import { absolutePathOf, type Places } from '../model/places.ts';
+import type { RememberedScope, RunRequest } from '../model/request.ts';
+import { type Scope, SCOPES } from '../model/scope.ts';
+import { parseLock } from './plan/lock.ts';
+import { hasMergeMarkers, mergeSides } from './plan/merge-markers.ts';
+
+const MAX_BYTES = 1 << 20;
+
+export interface StoredOptions {
+  path: OutputPath;
+  text?: string;
+  options: Options;
+}
+
+/** Each scope has its own file, so a cloned project's options cannot switch off a person's guards. */
+export function readOptions(
+  scope: Scope,
+  places: Places,
+  { options: path }: Layout = layoutOf(scope, places.project?.root),
+): StoredOptions {
+  const text = readText(path, places);
+  return { path, text, options: text === undefined ? {} : parseOptions(path, text, scope) };
+}
+
+/** The file keeps a person's formatting for as long as the options stay the same. */
+export function optionsOutputs({ path, text, options: stored }: StoredOptions, options: Options): FileOutput[] {
+  const wanted = formatOptions(options);
+  const content = wanted === formatOptions(stored) && !hasMergeMarkers(text ?? '') ? text : wanted;
+  return content === undefined ? [] : [{ type: 'file', role: 'options', path, content }];
+}
+
+function readText(path: OutputPath, places: Places): string | undefined {
+  const refuse = (cause: string): never => {
+    throw new UserError(`${path} cannot be read: ${cause}.`, 'Make it a readable JSON file, or delete it.');
+  };
+  const found = realDisk.find(absolutePathOf(path, places));
+  if (!found) return undefined;
+  if (found.type !== 'file') refuse(found.cause ?? 'it is a folder');
+  let content;
+  try {
+    content = realDisk.read(found, MAX_BYTES);
+  } catch (error) {
+    refuse(causeOf(error));
+  }
+  return content ? Buffer.from(content.bytes).toString() : refuse('it is larger than 1 MiB');
+}
+
+import * as z from 'zod/mini';
+
+const OPTIONS_VERSION = 1;
+
+const schema = z.strictObject(
+  {
+    version: z.optional(z.literal(OPTIONS_VERSION, `must be ${OPTIONS_VERSION}; a higher one needs a newer cc2codex`)),
+    ...Object.fromEntries(OPTION_ROWS.map(([name, row]) => [name, z.optional(row.schema)])),
+  },
+  'must be an object',
+);
+
+/** Where a merge left its markers, the options of both branches hold. An option of another scope has no effect. */
+export function parseOptions(path: string, content: string, scope: Scope): Options {
+  const sides = (hasMergeMarkers(content) ? mergeSides(content) : [content]).map((side) => parseSide(path, side));
+  const rows = OPTION_ROWS.filter(([, { scopes }]) => scopes.includes(scope));
+  return Object.fromEntries(rows.map(([name]) => [name, joined(sides[0]?.[name], sides[1]?.[name])]));
+}
+
+function joined(ours: unknown, theirs: unknown): unknown {
+  if (Array.isArray(ours) && Array.isArray(theirs)) return unique([...ours, ...theirs]);
+  return isJsonObject(ours) && isJsonObject(theirs) ? { ...theirs, ...ours } : (ours ?? theirs);
+}
+
+function parseSide(path: string, content: string): Record<string, unknown> {
+  const text = content.replace(/^\uFEFF/, '');
+  const refuse = (offset: number, cause: string): never => {
+    const line = text.slice(0, offset).split('\n').length;
+    throw new UserError(`${path}:${line}: ${cause}`, 'Mend the options file, or delete it to forget the options.');
+  };
+  const errors: ParseError[] = [];
+  const tree = parseTree(text, errors, { disallowComments: true });
+  if (errors[0]) refuse(errors[0].offset, `not valid JSON (${printParseErrorCode(errors[0].error)})`);
+  const result = schema.safeParse(JSON.parse(text));
+  if (result.success) return result.data;
+  const [issue] = result.error.issues;
+  const isUnknown = issue?.code === 'unrecognized_keys';
+  const key = isUnknown ? issue.keys[0] : issue?.path[0]?.toString();
+  const offset = (tree && key && findNodeAtLocation(tree, [key])?.offset) || 0;
+  return refuse(offset, `${key ? `"${key}"` : 'the file'} ${isUnknown ? 'is not an option' : issue?.message}`);
+}
+
+/** Undefined when there is nothing to remember. */
+export function formatOptions(options: Options): string | undefined {
+  const fields = OPTION_ROWS.map(([name]) => [name, inOrder(options[name])]).filter(([, value]) => value !== undefined);
+  if (fields.length === 0) return undefined;
+  return `${JSON.stringify({ version: OPTIONS_VERSION, ...Object.fromEntries(fields) }, null, 2)}\n`;
+}
+
+/** The same bytes in whatever order the flags came. An empty list or map says nothing. */
+function inOrder(value: unknown): unknown {
+  if (Array.isArray(value)) return value.length > 0 ? sortedBy(unique(value), String) : undefined;
+  if (!isJsonObject(value)) return value;
+  const fields = sortedBy(Object.entries(value), ([key]) => key);
+  return fields.length > 0 ? Object.fromEntries(fields) : undefined;
+}
+
+// Going private, or back, moves the project's setup to another scope, and what was remembered about it must follow.
+
+interface ScopeMove {
+  from: Scope;
+  to: Scope;
+}
+
+export type StoredScope = StoredOptions & RememberedScope;
+
+/** The requested scopes, and those before them in any case: later output must not take their names. */
+export function readRemembered(request: RunRequest): StoredScope[] {
+  const { places, scopes } = request;
+  const isNeeded = (scope: Scope): boolean =>
+    scope === 'project' ? places.project !== undefined : scope === 'user' && scopes.includes('local');
+  const stored = SCOPES.filter((scope) => scopes.includes(scope) || isNeeded(scope)).map((scope) => ({
+    scope,
+    ...readOptions(scope, places),
+  }));
+  const move = scopes.includes('project') ? moveOf(request) : undefined;
+  const leaving = stored.find(({ scope }) => scope === move?.from)?.options ?? {};
+  return stored.map((one) => ({
+    ...one,
+    isLeft: one.scope === move?.from || (one.scope === 'project' && places.project?.isAllLocal === true),
+    arriving: one.scope === move?.to ? leaving : {},
+    earlierIds: earlierIds(one.options, one.scope, request),
+  }));
+}
+
+function earlierIds(
+  { exclude = [], excludedHooks = {} }: Options,
+  scope: Scope,
+  { places }: RunRequest,
+): string[] | undefined {
+  if (exclude.every((id) => !/^hook\/[^*?]+$/.test(id) || Object.hasOwn(excludedHooks, id))) return undefined;
+  const lock = textAt(absolutePathOf(layoutOf(scope, places.project?.root).lock, places));
+  return parseLock(lock ?? '')?.items.map(({ id }) => id);
+}
+
+/** A project's options count only with a lock that git does not track: a clone's must not switch off a person's guards. */
+export function moveOf({ places, isPrivate, wasPrivate }: RunRequest): ScopeMove | undefined {
+  if (!places.project?.isAllLocal) return wasPrivate && !isPrivate ? { from: 'local', to: 'project' } : undefined;
+  return existsSync(absolutePathOf(layoutOf('project').lock, places)) ? { from: 'project', to: 'local' } : undefined;
+}
+
+/** The copies of plugins that one scope keeps, and the names or folders from which this run makes new ones. */
+export function pluginCopiesOf(
+  scope: Scope,
+  remembered: RememberedScope[],
+  request: RunRequest,
+): { plugins: string[]; refresh: string[] } {
+  const own = remembered.find((one) => one.scope === scope);
+  if (!own) return { plugins: [], refresh: [] };
+  const projectScope = request.isPrivate ? 'local' : 'project';
+  const flagScope = request.scopes.includes(projectScope) ? projectScope : 'user';
+  const named = scope === flagScope ? (request.flags.plugin ?? []) : [];
+  return {
+    plugins: own.isLeft ? [] : (own.options.plugins ?? []),
+    refresh: [...arrivingCopies(scope, own.arriving, request), ...named],
+  };
+}
+
+function arrivingCopies(scope: Scope, { plugins = [] }: Options, { places }: RunRequest): string[] {
+  const { plugins: folder } = layoutOf(scope === 'local' ? 'project' : 'local', places.project?.root);
+  return plugins.map((name) => absolutePathOf(`${folder}/${name}`, places)).filter((copy) => existsSync(copy));
+}

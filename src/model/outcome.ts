@@ -1,4 +1,4 @@
-/** In rising order of what is lost: an item takes the last one that its conversion or any of its notes names. */
+/** In the order of precedence: an item takes the last one that its conversion or any of its notes names. */
 export const OUTCOMES = ['native', 'wrapped', 'partial', 'manual', 'skipped', 'invalid'] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 

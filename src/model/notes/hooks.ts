@@ -1,3 +1,4 @@
+// The notes about hooks.
 import type { NoteCatalog } from './definition.ts';
 
 const AS_COMMAND = 'Put the check in a script and call it from a `command` hook, which works in both tools.';

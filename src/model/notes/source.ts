@@ -1,3 +1,4 @@
+// The notes about the Claude setup as it is read: its files, its instructions and its plugins.
 import type { NoteCatalog } from './definition.ts';
 
 export const SOURCE_NOTES = {
@@ -123,5 +124,83 @@ export const SOURCE_NOTES = {
   'instruction-import-unapproved': {
     outcome: 'skipped',
     message: 'Claude leaves out an import from outside the project until you approve it there.',
+  },
+
+  // Exclusions
+  excluded: {
+    outcome: 'skipped',
+    message: 'Left out by `--exclude` or the options file.',
+  },
+  'excluded-guard': {
+    outcome: 'skipped',
+    concern: 'guard',
+    message: 'Left out by `--exclude` or the options file, so it stops nothing in Codex.',
+    fix: 'To convert it, take its pattern out of `exclude` in the options file and run `cc2codex apply`.',
+  },
+
+  // Instructions
+  'instruction-empty': {
+    outcome: 'skipped',
+    message: 'It holds no text for the model.',
+  },
+  'instruction-cut': {
+    outcome: 'partial',
+    concern: 'person',
+    message: 'The `AGENTS.md` files are longer than your `project_doc_max_bytes`, so Codex cuts off their end.',
+    fix: 'Raise that value in `.codex/config.toml`, or remove it and run `cc2codex apply`.',
+  },
+  'instruction-memory-read-live': {
+    isGeneral: true,
+    message:
+      "The model is given Claude's auto memory as it is at each start. It adds to it only when you ask, and with your approval, since the folder lies outside the sandbox. To bring over past conversations, use Codex's own `/import`.",
+  },
+  'instruction-claude-tools': {
+    outcome: 'partial',
+    fixEditsSource: true,
+    message:
+      'The text names tools of Claude Code that Codex has no counterpart for. The model is told the nearest thing.',
+    fix: 'If the model goes astray, describe the step without naming the tool.',
+  },
+
+  // Plugins
+  'plugin-enabled-in-codex': {
+    outcome: 'manual',
+    message:
+      "Codex's own plugin system has this plugin on. It loads the plugin's hooks, skills and servers as they are, without Claude's payloads and variables, so they are not converted a second time.",
+    fix: 'Run `codex plugin remove` with the id shown, or delete its `[plugins]` entry in `config.toml`, then run `cc2codex apply`.',
+  },
+  'plugin-bin-not-on-path': {
+    outcome: 'partial',
+    message:
+      "Claude puts a plugin's `bin/` on the shell's `PATH`. In Codex only inline shell gets that; the model is told the folder instead.",
+    fix: 'If a script calls these programs by name, add the folder to `PATH` before you start Codex.',
+  },
+  'plugin-dependencies': {
+    concern: 'person',
+    message: 'Its manifest lists `dependencies`. Claude installs those with it; here they do not come by themselves.',
+    fix: 'Port each that the project lacks with `cc2codex apply --plugin NAME`.',
+  },
+  'plugin-language-server': {
+    outcome: 'manual',
+    message: 'Codex does not run language servers, so the model gets no diagnostics or code navigation from this one.',
+    fix: "Name the language's checker in `CLAUDE.md`, or add an MCP server that wraps the language server.",
+  },
+  'plugin-part-not-converted': {
+    outcome: 'partial',
+    message: 'Codex has no counterpart for these parts of the plugin.',
+    fix: 'Use Claude Code for the work that needs them.',
+  },
+  'plugin-modules': {
+    fixEditsSource: true,
+    outcome: 'partial',
+    concern: 'guard',
+    message: "The plugin's function hooks (`modules`) run only inside Claude Code. What they would stop goes through.",
+    fix: 'Write any check that you rely on as a command hook.',
+  },
+  'plugin-option-missing': {
+    outcome: 'partial',
+    message:
+      'These options are required or sensitive, and have no value here. Claude keeps sensitive values in its credential store, which cc2codex does not read.',
+    fix: 'Export each as `CLAUDE_PLUGIN_OPTION_<KEY>` before you start Codex.',
   },
 } satisfies NoteCatalog;

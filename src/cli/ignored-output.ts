@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { ignoredPaths } from '../base/git.ts';
 import { repositoryOf } from '../base/source-repository.ts';
+import { quoteForShell } from '../claude/rules/shell/words.ts';
 import { MARKETPLACE_FILE } from '../model/bundle.ts';
 import { isInHome } from '../model/disk.ts';
 import { layoutOf } from '../model/layout.ts';
 import { roleOf, type Output } from '../model/output.ts';
 import type { Places } from '../model/places.ts';
-import { quoteForShell } from '../claude/rules/shell/index.ts';
 import { ignoredOutput } from '../verify/ignored-output.ts';
 import { warn } from './console.ts';
 import type { RunPlan } from './projects.ts';

@@ -1,6 +1,18 @@
 // One project, from what was read to its plan. Only this layer may import all the steps, so here they are put in order.
+import { quoteForShell } from '../claude/rules/shell/words.ts';
 import type { ConvertedScope } from '../convert/converter.ts';
 import { NO_OTHER_PROJECTS, type OtherProjects } from '../convert/layouts/neighbours.ts';
+import type { Plan, Wanted } from '../model/plan.ts';
+import type { RunRequest, ScopeReading } from '../model/request.ts';
+import { reportExtras } from '../report/extras.ts';
+import { withheldHints } from '../report/kept-out.ts';
+import { markdownReport } from '../report/markdown.ts';
+import { maskItems, secretsOf } from '../report/mask.ts';
+import { machineHints } from '../sync/hints.ts';
+import type { Destination } from '../sync/index.ts';
+import { refuseLostSources } from '../sync/lost-sources.ts';
+import { nothingWanted, wantedOf } from '../sync/plan/wanted.ts';
+import { progress } from './console.ts';
 import {
   completedOutputs,
   convertScopes,
@@ -10,18 +22,6 @@ import {
   type ProjectContext,
   type ScopeConversion,
 } from './convert.ts';
-import type { Plan, Wanted } from '../model/plan.ts';
-import type { RunRequest, ScopeReading } from '../model/request.ts';
-import { nothingWanted, wantedOf } from '../sync/plan/wanted.ts';
-import { reportExtras } from '../report/extras.ts';
-import { withheldHints } from '../report/kept-out.ts';
-import { markdownReport } from '../report/markdown.ts';
-import { maskItems, secretsOf } from '../report/mask.ts';
-import { quoteForShell } from '../claude/rules/shell/index.ts';
-import { machineHints } from '../sync/hints.ts';
-import type { Destination } from '../sync/index.ts';
-import { refuseLostSources } from '../sync/lost-sources.ts';
-import { progress } from './console.ts';
 import { readPrograms } from './installed.ts';
 import { readScopes } from './reading.ts';
 

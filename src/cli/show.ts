@@ -1,8 +1,11 @@
 import { fromHome } from '../base/paths.ts';
+import { quoteForShell } from '../claude/rules/shell/words.ts';
+import { switchedOn } from '../convert/switched-on.ts';
 import { givenOptions } from '../model/options.ts';
 import { isLeftBehind } from '../model/outcome.ts';
 import { idFromOutside } from '../model/packages.ts';
 import type { Plan } from '../model/plan.ts';
+import { withRealCodexHome } from '../report/codex-home.ts';
 import { unifiedDiff } from '../report/diff.ts';
 import { jsonDocument, planFields } from '../report/json.ts';
 import { document } from '../report/markdown-text.ts';
@@ -10,13 +13,10 @@ import { masker } from '../report/mask.ts';
 import { diffSection } from '../report/terminal/changes.ts';
 import { hasConflicts, type CommandRun } from '../report/terminal/next-steps.ts';
 import type { Screen } from '../report/terminal/screen.ts';
-import { quoteForShell } from '../claude/rules/shell/index.ts';
 import { print, screenFor } from './console.ts';
 import type { Flags } from './flags.ts';
-import { withRealCodexHome } from '../report/codex-home.ts';
 import type { RunPlan } from './projects.ts';
 import type { Request } from './request.ts';
-import { switchedOn } from '../convert/switched-on.ts';
 
 export function wantsJson({ json, format }: Flags): boolean {
   return json === true || format === 'json';

@@ -1,10 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { editsFor } from '../../src/runtime/tools/edits.ts';
-import { joinLines, patched, unpatched } from '../../src/runtime/tools/hunks.ts';
-import { parsePatch, patchOf } from '../../src/runtime/tools/patch.ts';
-import { updateSection } from '../../src/runtime/tools/rewrite.ts';
 import {
   commandMatcher,
   matchesWildcard,
@@ -12,7 +7,14 @@ import {
   pathMatcher,
   prefixOf,
 } from '../../src/claude/rules/permissions/index.ts';
-import { filesOf, parseShell, quoteForShell } from '../../src/claude/rules/shell/index.ts';
+import { parseShell } from '../../src/claude/rules/shell/bash.ts';
+import { filesNamedBy } from '../../src/claude/rules/shell/files.ts';
+import { quoteForShell } from '../../src/claude/rules/shell/words.ts';
+import { editsFor } from '../../src/runtime/tools/edits.ts';
+import { joinLines, patched, unpatched } from '../../src/runtime/tools/hunks.ts';
+import { parsePatch, patchOf } from '../../src/runtime/tools/patch.ts';
+import { updateSection } from '../../src/runtime/tools/rewrite.ts';
+import fc from 'fast-check';
 
 const from = (...parts) => fc.string({ unit: fc.constantFrom(...parts), maxLength: 12 });
 const word = fc.stringMatching(/^[a-z]{1,5}$/);
@@ -30,7 +32,7 @@ const shellNoise = from(
   'sed -i ',
   'cp ',
 );
-const denies = (specifier, source) => commandMatcher(source, parseShell(source))(specifier);
+const denies = (specifier, source) => commandMatcher(parseShell(source))(specifier);
 
 test('a patch yields exactly its files, whatever their lines look like', () => {
   const file = fc.record({
@@ -105,7 +107,7 @@ test('quoted words reach the parser and the real shell unchanged', () => {
 test('any text can be parsed and matched', () => {
   fc.assert(
     fc.property(shellNoise, shellNoise, (source, specifier) => {
-      for (const { path } of parseShell(source).commands.flatMap(filesOf)) expect(path).toBeTypeOf('string');
+      for (const { path } of parseShell(source).commands.flatMap(filesNamedBy)) expect(path).toBeTypeOf('string');
       expect(denies(specifier, source)).toBeTypeOf('boolean');
       const covers = pathMatcher([{ tool: 'Read', specifier }], { cwd: '/p', source: '/p', home: '/h' });
       expect(covers(`/elsewhere/${source}`, false)).toBeUndefined();

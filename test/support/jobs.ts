@@ -1,6 +1,6 @@
 // Jobs on a file: how Claude does each, and the usual ways of Codex's models. A way is a command, or `{ patch }`.
 import { basename, dirname } from 'node:path';
-import { quoteForShell as q } from '../../src/claude/rules/shell/index.ts';
+import { quoteForShell as q } from '../../src/claude/rules/shell/words.ts';
 
 /** Every file starts with this. The `eval(` in it is old, and no job may be refused for it. */
 export const TEXT = 'eval(old)\nlet b = 1\nend\n';

@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { parseRule, pathMatcher } from '../../src/claude/rules/permissions/index.ts';
+import { parseCommandLine } from '../../src/claude/rules/shell/dialects.ts';
+import { filesNamedBy } from '../../src/claude/rules/shell/files.ts';
 import { conditionHolds, refusal } from '../../src/runtime/guards/index.ts';
 import { actionOf } from '../../src/runtime/tools/index.ts';
-import { parseRule, pathMatcher } from '../../src/claude/rules/permissions/index.ts';
-import { filesOf, parseCommandLine } from '../../src/claude/rules/shell/index.ts';
 import { project } from '../support/project.ts';
 import { listed, shellCall, toolEvent } from '../support/tool-event.ts';
 
@@ -175,7 +176,7 @@ test('any text can be read as PowerShell', () => {
   fc.assert(
     fc.property(fc.string({ unit, maxLength: 14 }), (source) => {
       const { commands } = parseCommandLine(`gc first\n${source}`, {}, 'powershell');
-      expect(commands.flatMap(filesOf).map(({ path }) => path)).toContain('first');
+      expect(commands.flatMap(filesNamedBy).map(({ path }) => path)).toContain('first');
     }),
     { numRuns: 3000 },
   );

@@ -1,4 +1,4 @@
-import { quoteForShell } from './shell/index.ts';
+import { quoteForShell } from './shell/words.ts';
 import { slotsIn, type Bindings, type Slot } from './template-arguments.ts';
 import { quotingOf, type Quoting } from './template-quoting.ts';
 import { argumentPlaceholders, type Span } from './template.ts';

@@ -4,7 +4,7 @@ import { findGitRoot } from '../../base/checkout.ts';
 import { realPathOf } from '../../base/disk.ts';
 import { UserError } from '../../base/errors.ts';
 import { foldersUp } from '../../base/paths.ts';
-import { quoteForShell } from '../../claude/rules/shell/index.ts';
+import { quoteForShell } from '../../claude/rules/shell/words.ts';
 import { MARKETPLACE_FILE } from '../../model/bundle.ts';
 import type { Places } from '../../model/places.ts';
 import { bundleView, installCommands, type BundleRun } from '../../report/bundle.ts';
@@ -18,8 +18,8 @@ import { planBundle } from '../bundle-plan.ts';
 import { EXIT, print, progress, screenFor, warn } from '../console.ts';
 import { type Command, FLAGS, single, type Flags } from '../flags.ts';
 import { warnOfIgnoredCopies } from '../ignored-output.ts';
-import { findPlaces } from '../places.ts';
 import { VERSION } from '../installed.ts';
+import { findPlaces } from '../places.ts';
 
 interface BundleFlags {
   dir?: string;

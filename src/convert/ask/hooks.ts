@@ -1,6 +1,7 @@
+import { parseShell } from '../../claude/rules/shell/bash.ts';
+import { programOf, unwrapped } from '../../claude/rules/shell/words.ts';
 import { isGuardHook } from '../../model/guard.ts';
 import type { Hook } from '../../model/setup.ts';
-import { parseShell, programOf, unwrapped } from '../../claude/rules/shell/index.ts';
 import { mentions } from '../hooks/texts.ts';
 
 /** Programs that print nothing but what their input and arguments hold. */

@@ -1,15 +1,10 @@
 // The files about which Claude Code asks, although a rule or a hook allows the call. Each check gives its reason.
 import { dirname, join } from 'node:path';
-import { allowsPath, isWithin, mayWriteAllFiles, pathWithin } from '../../claude/rules/permissions/index.ts';
-import {
-  filesOf,
-  programOf,
-  unwrapped,
-  type FileUse,
-  type ShellCommand,
-  type ShellWord,
-} from '../../claude/rules/shell/index.ts';
 import { realPathOf } from '../../base/disk.ts';
+import { allowsPath, isWithin, mayWriteAllFiles, pathWithin } from '../../claude/rules/permissions/index.ts';
+import { type FileUse, filesNamedBy } from '../../claude/rules/shell/files.ts';
+import type { ShellCommand } from '../../claude/rules/shell/script.ts';
+import { programOf, unwrapped, type ShellWord } from '../../claude/rules/shell/words.ts';
 import { anchorsOf, claudeHomeOf } from '../guards/places.ts';
 import type { Invocation } from '../invocation.ts';
 import { isChanged } from '../tools/index.ts';
@@ -131,7 +126,7 @@ function usesOf(command: ShellCommand): FileUse[] {
   const streams = command.outputFiles.filter(({ value }) => value.startsWith('/dev/') && value !== '/dev/null');
   const changesAll = mayWriteAllFiles(command) || ['cp', 'mv'].includes(program);
   return [
-    ...filesOf(command).map((use): FileUse => (changesAll ? { ...use, access: 'write' } : use)),
+    ...filesNamedBy(command).map((use): FileUse => (changesAll ? { ...use, access: 'write' } : use)),
     ...as('write', CHANGERS.has(program) ? [...operands, ...streams] : streams),
     ...as('read', program === 'find' ? compared : []),
   ];

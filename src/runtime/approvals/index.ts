@@ -1,5 +1,6 @@
 // The one decision whether Claude Code would run a call unasked. Grants, a hook's `allow` and inline shell go by it.
 import { resolve } from 'node:path';
+import { realPathOf } from '../../base/disk.ts';
 import { textField } from '../../base/json.ts';
 import {
   coversTool,
@@ -8,8 +9,7 @@ import {
   readsInBackground,
   uncoveredPart,
 } from '../../claude/rules/permissions/index.ts';
-import { readingsOf } from '../../claude/rules/shell/index.ts';
-import { realPathOf } from '../../base/disk.ts';
+import { readingsOf } from '../../claude/rules/shell/script.ts';
 import { passesUnasked } from '../guards/index.ts';
 import { describeHit, hitsOf } from '../guards/rules.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
@@ -94,13 +94,13 @@ function whyCommandAsks(invocation: Invocation, run: ShellRun, allowance: Allowa
   const { rules, folders, isAllowedByHook } = allowance;
   const always = whyChangesAsk(invocation, run);
   if (always !== undefined) return always;
-  if (readsInBackground(run.source, run.script)) return 'it runs in the background';
+  if (readsInBackground(run.script)) return 'it runs in the background';
   if (isAllowedByHook) return undefined;
   // A PowerShell script is read only well enough to refuse it.
   if (run.script.isPowerShell) return 'no Bash rule covers PowerShell';
   if (!isWithin(realPathOf(run.cwd), invocation.projectDir)) return 'it starts outside the project';
   if (allowsEveryCommand(rules)) return undefined;
-  const part = uncoveredPart(run.source, run.script, bashSpecifiers(rules));
+  const part = uncoveredPart(run.script, bashSpecifiers(rules));
   if (part === undefined) return whyFilesAsk(invocation, run, rules, folders);
   return `\`${part}\` is not plainly read-only, and neither allowed-tools nor an allow rule covers it`;
 }

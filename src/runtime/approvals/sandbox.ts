@@ -1,8 +1,9 @@
 // What Claude's `sandbox` setting says about a command that is to leave Codex's sandbox.
-import type { ClaudeSandbox } from '../../model/table/hooks.ts';
 import { matchesAny } from '../../claude/rules/permissions/index.ts';
 import { withStrongerSandbox } from '../../claude/rules/settings/runtime-settings.ts';
-import { firstUnchecked } from '../../claude/rules/shell/index.ts';
+import { syntaxCheckOf } from '../../claude/rules/shell/bash.ts';
+import { directCommands } from '../../claude/rules/shell/script.ts';
+import type { ClaudeSandbox } from '../../model/table/hooks.ts';
 import type { Invocation } from '../invocation.ts';
 import type { ShellRun } from '../tools/shell.ts';
 
@@ -23,11 +24,11 @@ export function confinementOf({ all }: Invocation, run: ShellRun | undefined): C
   return sandboxes.some(({ allowUnsandboxedCommands }) => allowUnsandboxedCommands === false) ? 'closed' : 'leavable';
 }
 
-function isExcluded({ source, script }: ShellRun, { excludedCommands = [] }: ClaudeSandbox): boolean {
-  const commands = script.commands.filter(({ isIndirect }) => !isIndirect);
+function isExcluded({ script }: ShellRun, { excludedCommands = [] }: ClaudeSandbox): boolean {
+  const commands = directCommands(script);
   return (
     commands.length > 0 &&
     commands.every((command) => matchesAny(command, excludedCommands) && command.outputFiles.length === 0) &&
-    firstUnchecked(source) === undefined
+    syntaxCheckOf(script).unchecked === undefined
   );
 }

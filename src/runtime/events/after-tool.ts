@@ -1,7 +1,7 @@
 import { unique } from '../../base/collections.ts';
 import { isJsonObject, type Json } from '../../base/json.ts';
 import { mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hook-verdict.ts';
-import { isExit1AnAnswer } from '../../claude/rules/shell/index.ts';
+import { isExit1AnAnswer } from '../../claude/rules/shell/looking.ts';
 import { collectMail } from '../hooks/background.ts';
 import { fire } from '../hooks/fire.ts';
 import { hasHooksFor } from '../hooks/select.ts';

@@ -1,3 +1,4 @@
+import { realPathOf } from '../../base/disk.ts';
 import { textField } from '../../base/json.ts';
 import {
   matchesCall,
@@ -7,8 +8,7 @@ import {
   parameterOf,
   parseRule,
 } from '../../claude/rules/permissions/index.ts';
-import { readingsOf } from '../../claude/rules/shell/index.ts';
-import { realPathOf } from '../../base/disk.ts';
+import { readingsOf } from '../../claude/rules/shell/script.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
 import { shellRun } from '../tools/shell.ts';
 import { anchorsOf } from './places.ts';

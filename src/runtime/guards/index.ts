@@ -1,4 +1,4 @@
-import { readingsOf } from '../../claude/rules/shell/index.ts';
+import { readingsOf } from '../../claude/rules/shell/script.ts';
 import type { Invocation } from '../invocation.ts';
 import type { Action } from '../tools/action.ts';
 import { mcpServerOf } from '../tools/mcp.ts';

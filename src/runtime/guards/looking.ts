@@ -1,13 +1,6 @@
-import {
-  filesOf,
-  knownInput,
-  onlyLooks,
-  readsOrSearches,
-  textChangesOf,
-  type FileUse,
-  type ShellCommand,
-  type ShellScript,
-} from '../../claude/rules/shell/index.ts';
+import { textChangesOf, type FileUse, filesNamedBy } from '../../claude/rules/shell/files.ts';
+import { onlyLooks, readsOrSearches } from '../../claude/rules/shell/looking.ts';
+import { knownInput, type ShellCommand, type ShellScript } from '../../claude/rules/shell/script.ts';
 import { parsePatch } from '../tools/patch.ts';
 import { appliesPatch } from '../tools/shell.ts';
 
@@ -36,7 +29,7 @@ export function onlyWritesText(script: ShellScript): boolean {
     const written = textChangesOf(command).flatMap(({ type, path }) => (type === 'replace' ? [] : [path]));
     const isWritten = ({ path, access }: FileUse): boolean => access === 'write' && written.includes(path);
     if (command.words[0]?.value === 'mkdir') return { ...command, words: [] };
-    if (written.length === 0 || !filesOf(command).every(isWritten)) return command;
+    if (written.length === 0 || !filesNamedBy(command).every(isWritten)) return command;
     return { ...command, outputFiles: [], words: command.words[0]?.value === 'tee' ? [] : command.words };
   });
   return changesNothing({ ...script, commands: rest }) && script.commands.some((one) => textChangesOf(one).length > 0);

@@ -1,7 +1,5 @@
 import { unique } from '../../base/collections.ts';
 import { textField } from '../../base/json.ts';
-import type { Scope } from '../../model/scope.ts';
-import type { TablePermission } from '../../model/table/guards.ts';
 import {
   commandMatcher,
   isSteering,
@@ -12,13 +10,11 @@ import {
   parseRule,
   type Rule,
 } from '../../claude/rules/permissions/index.ts';
-import {
-  plainLooks,
-  READING_PROGRAMS,
-  readingsOf,
-  searchOf,
-  type ShellCommand,
-} from '../../claude/rules/shell/index.ts';
+import { plainLooks, READING_PROGRAMS } from '../../claude/rules/shell/looking.ts';
+import { readingsOf, type ShellCommand } from '../../claude/rules/shell/script.ts';
+import { searchOf } from '../../claude/rules/shell/searches.ts';
+import type { Scope } from '../../model/scope.ts';
+import type { TablePermission } from '../../model/table/guards.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
 import { isChanged, type Action } from '../tools/action.ts';
 import type { ShellRun } from '../tools/shell.ts';
@@ -82,7 +78,7 @@ function isSearchAllowed(tool: string, { script }: ShellRun, { all, isProjectTru
   const allowed = tables.flatMap(({ permissions = [] }) => rulesIn(permissions, 'allow'));
   const isAllowed = (command: ShellCommand): boolean =>
     withSpecifier(allowed, 'Bash').some(({ specifier = '' }) =>
-      commandMatcher('', { commands: [command], isValid: true })(specifier),
+      commandMatcher({ source: '', commands: [command], isValid: true })(specifier),
     );
   return commands.length > 0 && commands.every(isAllowed);
 }
@@ -100,9 +96,9 @@ function commandHits(rules: Rule[], { shell, removals }: Action): Matches {
     const { source, script } = run;
     const looks = plainLooks(script);
     const others = script.commands.filter((command) => !looks.has(command));
-    const covers = commandMatcher(source, script);
+    const covers = commandMatcher(script);
     // `Bash(cat:*)` does not name the cmdlets that stand as `cat` here.
-    const coversOthers = commandMatcher(source, { ...script, commands: others.filter((one) => !isReadingCmdlet(one)) });
+    const coversOthers = commandMatcher({ ...script, commands: others.filter((one) => !isReadingCmdlet(one)) });
     const rule =
       withSpecifier(rules, 'Bash').find((one) => (isSteering(one) ? coversOthers : covers)(one.specifier ?? '')) ??
       withSpecifier(rules, 'PowerShell').find((one) =>

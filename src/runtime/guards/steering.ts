@@ -1,6 +1,8 @@
 // Some hooks refuse one of Claude's tools only to send it to another. In Codex both are the shell.
 import type { Verdict } from '../../claude/rules/hook-verdict.ts';
-import { plainLooks, programOf, readingsOf, unwrapped, type ShellScript } from '../../claude/rules/shell/index.ts';
+import { plainLooks } from '../../claude/rules/shell/looking.ts';
+import { readingsOf, type ShellScript } from '../../claude/rules/shell/script.ts';
+import { programOf, unwrapped } from '../../claude/rules/shell/words.ts';
 import type { ToolCall } from '../invocation.ts';
 import type { Action } from '../tools/action.ts';
 import { onlyViewsFiles } from './looking.ts';

@@ -1,7 +1,7 @@
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { textAt } from '../../base/disk.ts';
 import { shortHash } from '../../base/hash.ts';
-import { quoteForShell } from '../../claude/rules/shell/quote.ts';
+import { quoteForShell } from '../../claude/rules/shell/words.ts';
 import { SHELL_ENV_FILE } from '../../model/hook-state.ts';
 import { layoutOf } from '../../model/layout.ts';
 import type { TableHook } from '../../model/table/hooks.ts';

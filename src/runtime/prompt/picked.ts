@@ -1,12 +1,14 @@
 // The inline shell of a skill that the model picks. The runtime runs outside the sandbox, where the model must start
 // nothing. So the commands are added to the call that prints the `SKILL.md`, and Codex runs them inside.
+import { realPathOf } from '../../base/disk.ts';
 import { isJsonObject, textField } from '../../base/json.ts';
 import { isRefused, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hook-verdict.ts';
-import { isExit1AnAnswer, parseShell, quoteForShell } from '../../claude/rules/shell/index.ts';
+import { parseShell } from '../../claude/rules/shell/bash.ts';
+import { isExit1AnAnswer } from '../../claude/rules/shell/looking.ts';
+import { quoteForShell } from '../../claude/rules/shell/words.ts';
 import { bindCommand, type BoundCommand } from '../../claude/rules/template-shell.ts';
 import { placeholderSpellings } from '../../claude/rules/template.ts';
 import { workingDirectory } from '../environment.ts';
-import { realPathOf } from '../../base/disk.ts';
 import type { Invocation } from '../invocation.ts';
 import { isPluginEnabled } from '../plugins/index.ts';
 import { actionOf } from '../tools/index.ts';

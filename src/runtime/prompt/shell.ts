@@ -1,6 +1,7 @@
 // Runs a command's inline shell.
 import { delimiter } from 'node:path';
-import { isExit1AnAnswer, parseShell } from '../../claude/rules/shell/index.ts';
+import { parseShell } from '../../claude/rules/shell/bash.ts';
+import { isExit1AnAnswer } from '../../claude/rules/shell/looking.ts';
 import type { BoundCommand } from '../../claude/rules/template-shell.ts';
 import { fillVariables } from '../../claude/rules/template.ts';
 import { inlineShellRefusal } from '../approvals/index.ts';
@@ -8,9 +9,9 @@ import { confinementOf } from '../approvals/sandbox.ts';
 import { sessionEnvironment } from '../environment.ts';
 import { fire } from '../hooks/fire.ts';
 import type { Invocation } from '../invocation.ts';
-import { runningCodex } from '../running-codex.ts';
 import { isPluginEnabled } from '../plugins/index.ts';
 import { runProcess, type Environment } from '../process.ts';
+import { runningCodex } from '../running-codex.ts';
 import { bash, type ShellProgram } from '../shells.ts';
 import { shellRun } from '../tools/shell.ts';
 

@@ -5,7 +5,7 @@ import { shortHash } from '../../base/hash.ts';
 import { textField } from '../../base/json.ts';
 import { foldersUp } from '../../base/paths.ts';
 import { isWithin, pathWithin } from '../../claude/rules/permissions/index.ts';
-import type { Dialect } from '../../claude/rules/shell/index.ts';
+import type { Dialect } from '../../claude/rules/shell/dialects.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
 import { mcpToolName } from './mcp.ts';
 import { isPatchCall, patchCalls, patchChanges } from './patch-calls.ts';

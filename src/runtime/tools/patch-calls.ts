@@ -1,12 +1,12 @@
 import { relative, sep } from 'node:path';
-import { textField } from '../../base/json.ts';
-import { quoteForShell } from '../../claude/rules/shell/index.ts';
 import { realPathOf } from '../../base/disk.ts';
+import { textField } from '../../base/json.ts';
+import { quoteForShell } from '../../claude/rules/shell/words.ts';
 import type { ToolCall } from '../invocation.ts';
-import { absolutePath } from './paths.ts';
 import { editableText, editCall, editsFor } from './edits.ts';
 import { unpatched } from './hunks.ts';
 import { parsePatch, type Section } from './patch.ts';
+import { absolutePath } from './paths.ts';
 
 /** A call, with the part of a patch that it stands for. */
 export interface PatchCall extends ToolCall {

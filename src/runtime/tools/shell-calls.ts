@@ -1,20 +1,14 @@
 // The calls with which Claude would have done the parts of a shell command.
-import {
-  filesOf,
-  linesShown,
-  pipelineFrom,
-  searchOf,
-  showsLines,
-  textChangesOf,
-  type LineRange,
-  type ShellCommand,
-  type TextChange,
-} from '../../claude/rules/shell/index.ts';
 import { statOf } from '../../base/disk.ts';
+import { textChangesOf, type TextChange, filesNamedBy } from '../../claude/rules/shell/files.ts';
+import { linesShown, type LineRange } from '../../claude/rules/shell/lines.ts';
+import { showsLines } from '../../claude/rules/shell/looking.ts';
+import { pipelineFrom, type ShellCommand } from '../../claude/rules/shell/script.ts';
+import { searchOf } from '../../claude/rules/shell/searches.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
-import { touchedText } from './paths.ts';
 import { appendingEdit, editableText, editCall } from './edits.ts';
 import { linesOf } from './hunks.ts';
+import { touchedText } from './paths.ts';
 import { filesOnDisk, type ShellRun } from './shell.ts';
 import { skillCall } from './skills.ts';
 
@@ -34,7 +28,7 @@ export function shellParts(invocation: Invocation, run: ShellRun, isDone: boolea
 }
 
 function reads(invocation: Invocation, command: ShellCommand, run: ShellRun): ToolCall[] {
-  const shown = showsLines(command) ? filesOf(command).filter(({ access }) => access === 'show') : [];
+  const shown = showsLines(command) ? filesNamedBy(command).filter(({ access }) => access === 'show') : [];
   const paths = filesOnDisk(shown, command, run).map(({ path }) => path);
   return paths
     .filter((path) => statOf(path)?.isFile())

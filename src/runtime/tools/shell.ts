@@ -1,23 +1,18 @@
 import { userInfo } from 'node:os';
 import { unique } from '../../base/collections.ts';
+import { attempt, statOf } from '../../base/disk.ts';
+import { parseCommandLine, type Dialect } from '../../claude/rules/shell/dialects.ts';
+import { type Access, type FileUse, filesNamedBy } from '../../claude/rules/shell/files.ts';
 import {
-  filesOf,
   knownInput,
   knownOutput,
-  layersOf,
-  parseCommandLine,
-  programOf,
   readingsOf,
-  unwrapped,
-  type Access,
-  type Dialect,
-  type FileUse,
   type ShellCommand,
   type ShellScript,
-} from '../../claude/rules/shell/index.ts';
-import { attempt, statOf } from '../../base/disk.ts';
-import { absolutePath, expandPattern, touchedText } from './paths.ts';
+} from '../../claude/rules/shell/script.ts';
+import { layersOf, programOf, unwrapped } from '../../claude/rules/shell/words.ts';
 import { PATCH_START } from './patch.ts';
+import { absolutePath, expandPattern, touchedText } from './paths.ts';
 
 /** A shell command line, and the folder that it starts in. */
 export interface ShellRun {
@@ -55,14 +50,14 @@ export function foldersOf(command: ShellCommand, { cwd, script }: ShellRun): str
   const folder = absolutePath(cwd, command.folder);
   const makesIt = (other: ShellCommand): boolean =>
     programOf(other.words) === 'mkdir' &&
-    filesOf(other).some(({ path }) => absolutePath(absolutePath(cwd, other.folder), path) === folder);
+    filesNamedBy(other).some(({ path }) => absolutePath(absolutePath(cwd, other.folder), path) === folder);
   const isSure = folder === cwd || statOf(folder) || (!/[$`]/.test(command.folder) && script.commands.some(makesIt));
   return isSure ? [folder] : [folder, cwd];
 }
 
 /** The files that a script names, as absolute paths. A pattern also stands for what it matches on disk. */
 export function touchedFiles(run: ShellRun): TouchedFile[] {
-  return run.script.commands.flatMap((command) => filesOnDisk(filesOf(command), command, run));
+  return run.script.commands.flatMap((command) => filesOnDisk(filesNamedBy(command), command, run));
 }
 
 export function filesOnDisk(uses: FileUse[], command: ShellCommand, run: ShellRun): TouchedFile[] {

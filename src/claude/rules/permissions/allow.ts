@@ -1,23 +1,14 @@
 // What an allow rule covers, as measured in Claude Code. test/real/approvals.test.ts holds it to that.
 import { pathWithin } from '../../../base/paths.ts';
-import {
-  filesOf,
-  firstUnchecked,
-  hasForLoop,
-  isReadOnly,
-  layersOf,
-  programOf,
-  unwrapped,
-  type ShellCommand,
-  type ShellScript,
-  type ShellWord,
-} from '../shell/index.ts';
-import { asWritten, matchesCommandText } from './commands.ts';
+import { syntaxCheckOf } from '../shell/bash.ts';
+import { filesNamedBy } from '../shell/files.ts';
+import { type ArgumentTest, isReadOnly } from '../shell/looking.ts';
+import { directCommands, type ShellCommand, type ShellScript } from '../shell/script.ts';
+import { wordValues, programAndArgs, layersOf, programOf, type ShellWord, asWritten } from '../shell/words.ts';
+import { matchesCommandText } from './commands.ts';
 import { meetsPathCondition, type Anchors } from './paths.ts';
 import type { Rule } from './rule.ts';
 import { parameterOf } from './tools.ts';
-
-type ArgumentTest = (args: ShellWord[]) => boolean;
 
 /** In an allow rule, Claude takes a wildcard only after the name of the server. */
 const MCP_TOOLS = /^mcp__[^*]+?(?:__.+)?$/;
@@ -101,21 +92,21 @@ export function allowsPath(specifier: string, path: string, anchors: Anchors): b
  * The first part of a script that these Bash specifiers leave to a person, if any. A part that only reads needs none.
  * The files that the script names are a separate check.
  */
-export function uncoveredPart(source: string, script: ShellScript, specifiers: string[]): string | undefined {
+export function uncoveredPart(script: ShellScript, specifiers: string[]): string | undefined {
+  const { source } = script;
   if (!script.isValid) return source;
-  const commands = script.commands.filter(({ isIndirect }) => !isIndirect);
-  const unchecked = firstUnchecked(source);
+  const commands = directCommands(script);
+  const { unchecked, isBeyondRules, hasForLoop } = syntaxCheckOf(script);
   // A rule may spell out a whole script.
-  const isSpeltOut = specifiers.includes(source.trim()) && !source.includes('*') && !unchecked?.isBeyondRules;
+  const isSpeltOut = specifiers.includes(source.trim()) && !source.includes('*') && !isBeyondRules;
   if (isSpeltOut && !commands.some(isTakenApart)) return undefined;
-  if (unchecked) return unchecked.text;
+  if (unchecked !== undefined) return unchecked;
 
   const isAllReading = commands.every(onlyReads);
-  const loops = hasForLoop(source);
   const needsNoRule = (command: ShellCommand): boolean => {
     const isTimed = /\btime +$/.test(source.slice(0, command.words[0]?.start));
     const isKnown = isAllReading || !command.words.some(({ isDynamic }) => isDynamic);
-    return !loops && !isTimed && isKnown && onlyReads(command);
+    return !hasForLoop && !isTimed && isKnown && onlyReads(command);
   };
   const isCovered = (command: ShellCommand): boolean =>
     command.words.length > 0 &&
@@ -126,10 +117,10 @@ export function uncoveredPart(source: string, script: ShellScript, specifiers: s
 }
 
 /** Whatever allows it, Claude asks about a script that only reads, and does so in the background. */
-export function readsInBackground(source: string, { commands }: ShellScript): boolean {
+export function readsInBackground(script: ShellScript): boolean {
   return (
-    commands.every(({ words }) => words.length === 0 || isReadOnly(words)) &&
-    firstUnchecked(source)?.text.endsWith('&') === true
+    script.commands.every(({ words }) => words.length === 0 || isReadOnly(words)) &&
+    syntaxCheckOf(script).unchecked?.endsWith('&') === true
   );
 }
 
@@ -167,7 +158,7 @@ function onlyReads(command: ShellCommand): boolean {
     ({ isDynamic, isPattern }) => (!isDynamic || program === 'echo') && (!isPattern || TAKES_PATTERNS.has(program)),
   );
   const isFedByXargs = words[0]?.value === 'xargs' && XARGS_TARGETS.has(words[1]?.value ?? '');
-  const isAsked = READS_BUT_ASKED.some((pattern) => pattern.test(words.map(({ value }) => value).join(' ')));
+  const isAsked = READS_BUT_ASKED.some((pattern) => pattern.test(wordValues(words).join(' ')));
   const isPrinting = command.outputFiles.every(({ value }) => value === '/dev/null');
   return assignments.every(isNeutral) && isKnown && isPrinting && !isAsked && (isFedByXargs || isReadOnly(words));
 }
@@ -175,7 +166,7 @@ function onlyReads(command: ShellCommand): boolean {
 /** Claude judges such a command by itself, although a rule spells out the script around it. */
 function isTakenApart(command: ShellCommand): boolean {
   const layers = layersOf(command.words);
-  const files = filesOf(command);
+  const files = filesNamedBy(command);
   const { assignments, inputFiles, outputFiles, inputText } = command;
   const isBare = layers.length === 1 && [...assignments, ...inputFiles, ...outputFiles].length === 0 && !inputText;
   return (
@@ -188,7 +179,7 @@ function isTakenApart(command: ShellCommand): boolean {
 
 /** Claude reads no `sed` script but the plainest, so it takes any other for a change of its files. */
 export function mayWriteAllFiles(command: ShellCommand): boolean {
-  return programOf(unwrapped(command.words)) === 'sed' && !onlyReads(command);
+  return programAndArgs(command).program === 'sed' && !onlyReads(command);
 }
 
 function isNeutral({ text }: ShellWord): boolean {

@@ -1,15 +1,8 @@
 import { unique } from '../../../base/collections.ts';
-import {
-  changesNoFile,
-  cmdletName,
-  layersOf,
-  literalWord,
-  programOf,
-  READING_PROGRAMS,
-  type ShellCommand,
-  type ShellScript,
-  type ShellWord,
-} from '../shell/index.ts';
+import { changesNoFile, READING_PROGRAMS } from '../shell/looking.ts';
+import { cmdletName } from '../shell/powershell-cmdlets.ts';
+import { directCommands, type ShellCommand, type ShellScript } from '../shell/script.ts';
+import { asWritten, wordValues, layersOf, literalWord, programOf } from '../shell/words.ts';
 import { matchesParts } from '../wildcards.ts';
 import type { Rule } from './rule.ts';
 
@@ -41,25 +34,21 @@ export function prefixOf(specifier: string): string[] | undefined {
   return isPlain ? words : undefined;
 }
 
-export function asWritten(words: ShellWord[]): string {
-  return words.map(({ text }) => text).join(' ');
-}
-
 /** A command as written, with and without its variables, and each layer inside its wrappers, also without quotes. */
-function spellingsOf({ assignments, words, hereString, powerShellTexts = [] }: ShellCommand): string[] {
-  const layers = layersOf(words).flatMap((layer) => [asWritten(layer), layer.map(({ value }) => value).join(' ')]);
+function commandSpellings({ assignments, words, hereString, powerShellTexts = [] }: ShellCommand): string[] {
+  const layers = layersOf(words).flatMap((layer) => [asWritten(layer), wordValues(layer).join(' ')]);
   const fed = hereString === undefined ? [] : [`${asWritten(words)} <<< ${hereString}`];
   return [asWritten([...assignments, ...words]), ...fed, ...layers, ...powerShellTexts];
 }
 
 /** `/usr/bin/git push` is also `git push`. */
 function spellingsByProgram({ words }: ShellCommand): string[] {
-  return layersOf(words).map((layer) => [programOf(layer), ...layer.slice(1).map(({ value }) => value)].join(' '));
+  return layersOf(words).map((layer) => [programOf(layer), ...wordValues(layer.slice(1))].join(' '));
 }
 
 /** Claude also tries a script that is one pipeline as a whole, so `curl * sh` covers `curl x | sh`. */
-function wholePipeline({ commands }: ShellScript): string[] {
-  const direct = commands.filter(({ isIndirect }) => !isIndirect);
+function wholePipeline(script: ShellScript): string[] {
+  const direct = directCommands(script);
   const isPipeline = direct.every(({ pipedFrom }, index) => pipedFrom === direct[index - 1]);
   return isPipeline ? [direct.map(({ words }) => asWritten(words)).join(' | ')] : [];
 }
@@ -67,7 +56,7 @@ function wholePipeline({ commands }: ShellScript): string[] {
 const OPERATOR = /\s*(&&|\|\|?|;)\s*/g;
 
 /** A specifier such as `curl * | sh` describes several commands together. */
-function matchesSequence(specifier: string, source: string, { commands }: ShellScript): boolean {
+function matchesSequence(specifier: string, { source, commands }: ShellScript): boolean {
   const spaced = (text: string): string =>
     text.replace(/\s+/g, ' ').replaceAll('|&', '|').replace(OPERATOR, ' $1 ').trim();
   const pipes = commands.flatMap(({ pipedFrom, words }) => (pipedFrom ? [[pipedFrom.words, words]] : []));
@@ -81,14 +70,17 @@ function fragmentsOf(source: string): string[] {
 }
 
 /** Returns a function that tells whether a deny or ask specifier covers any command of a script. */
-export function commandMatcher(source: string, script: ShellScript): (specifier: string) => boolean {
-  const spellings = script.commands.flatMap((command) => [...spellingsOf(command), ...spellingsByProgram(command)]);
+export function commandMatcher(script: ShellScript): (specifier: string) => boolean {
+  const spellings = script.commands.flatMap((command) => [
+    ...commandSpellings(command),
+    ...spellingsByProgram(command),
+  ]);
   const texts = unique(
-    [...spellings, ...wholePipeline(script), ...(script.isValid ? [] : fragmentsOf(source))].map(singleSpaced),
+    [...spellings, ...wholePipeline(script), ...(script.isValid ? [] : fragmentsOf(script.source))].map(singleSpaced),
   );
   return (specifier) =>
     formsOf(specifier).some((parts) => texts.some((text) => matchesParts(parts, text))) ||
-    (/[|;]|&&/.test(specifier) && matchesSequence(specifier, source, script));
+    (/[|;]|&&/.test(specifier) && matchesSequence(specifier, script));
 }
 
 /**
@@ -100,8 +92,8 @@ export function meetsCommandCondition(specifier: string, script: ShellScript): b
   const isUnknown = ({ words }: ShellCommand): boolean =>
     words.some(({ isDynamic }, index) => isDynamic && (index === 0 || namesArguments));
   const fits = (command: ShellCommand): boolean =>
-    spellingsOf(command).some((text) => matchesCommandText(specifier, text));
-  return !script.isValid || script.commands.some((each) => !each.isIndirect && (isUnknown(each) || fits(each)));
+    commandSpellings(command).some((text) => matchesCommandText(specifier, text));
+  return !script.isValid || directCommands(script).some((each) => isUnknown(each) || fits(each));
 }
 
 /**

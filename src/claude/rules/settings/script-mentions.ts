@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import { unique } from '../../../base/collections.ts';
 import type { HookHandler } from '../../../model/hook.ts';
-import { parseShell, unwrapped } from '../shell/index.ts';
+import { parseShell } from '../shell/bash.ts';
+import { unwrapped } from '../shell/words.ts';
 
 /** A file that a hook's command runs. */
 export interface ScriptMention {

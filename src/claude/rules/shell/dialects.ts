@@ -1,12 +1,9 @@
 // Codex reports every command as Bash, and does not say which shell runs it.
-import { pathFrom } from './folders.ts';
-import { programOf } from './options.ts';
-import { parseShell } from './parse.ts';
-import { cmdletName } from './powershell/cmdlets.ts';
-import { parsePowerShell } from './powershell/parse.ts';
-import { knownInput } from './printed.ts';
-import { valuesOf, type ShellCommand, type ShellScript } from './script.ts';
-import { scriptsRunBy, unwrapped } from './wrappers.ts';
+import { parseShell } from './bash.ts';
+import { cmdletName } from './powershell-cmdlets.ts';
+import { parsePowerShell } from './powershell.ts';
+import { knownInput, type ShellCommand, type ShellScript, scriptsRunBy } from './script.ts';
+import { wordValues, asWritten, programAndArgs, pathFrom } from './words.ts';
 
 export type Dialect = 'posix' | 'powershell';
 
@@ -15,7 +12,7 @@ interface ScriptText {
   dialect: Dialect;
 }
 
-const MAX_DEPTH = 4;
+const MAX_DIALECT_CHANGES = 4;
 /** The aliases that are no POSIX command, or, as `type` with a file, no usual one. */
 const ONLY_AN_ALIAS = /^((gc|gci|sls|sc|ac|ri|del|erase|rd|cpi|copy|mi|move|ren|rni|ni) |type \S*[./\\])/i;
 const POWERSHELL_SYNTAX = /^\s*(\$\w+ += |foreach *\(|\[(System\.)?IO\.File\]::|\(Get-\w+ )/i;
@@ -27,22 +24,17 @@ const POSIX_SYNTAX = /(^|[;\n]) *(do|then) /;
  */
 export function parseCommandLine(source: string, known: Record<string, string>, usual: Dialect): ShellScript {
   let isInDoubt = false;
-  const sure = withInnerScripts({ source, dialect: usual }, known, (text, variables) => {
-    const script = parseAs(text, variables);
-    isInDoubt ||= otherReading(text, variables, script) !== undefined;
-    return script;
-  });
+  const readWith = (choose: (own: ShellScript, other: ShellScript) => ShellScript): ShellScript =>
+    withInnerScripts({ source, dialect: usual }, known, (text, variables) => {
+      const own = parseAs(text, variables);
+      const other = otherReading(text, variables, own);
+      isInDoubt ||= other !== undefined;
+      return other ? choose(own, other) : own;
+    });
+  const sure = readWith((own) => own);
   if (!isInDoubt) return sure;
-  const guessed = withInnerScripts({ source, dialect: usual }, known, (text, variables) => {
-    const script = parseAs(text, variables);
-    return otherReading(text, variables, script) ?? script;
-  });
+  const guessed = readWith((_, other) => other);
   return { ...sure, isPowerShell: sure.isPowerShell ?? guessed.isPowerShell, readings: [sure, guessed] };
-}
-
-/** A guard must pass each of these by itself, so that a wrong guess at the shell can only add a refusal. */
-export function readingsOf<Read extends { readings?: Read[] }>(read: Read): Read[] {
-  return read.readings ?? [read];
 }
 
 function parseAs({ source, dialect }: ScriptText, known: Record<string, string>): ShellScript {
@@ -58,7 +50,7 @@ function withInnerScripts(
   const script = parse(text, known);
   const commands = script.commands.flatMap((command) => {
     const inner = innerScripts(command).map((one) =>
-      depth < MAX_DEPTH
+      depth < MAX_DIALECT_CHANGES
         ? withInnerScripts(one, { ...known, PWD: '.' }, parse, depth + 1)
         : { commands: [], isValid: false },
     );
@@ -84,38 +76,28 @@ function otherReading(
 
 function isCmdlet({ words }: ShellCommand): boolean {
   const name = words[0]?.text ?? '';
-  return (
-    (name.includes('-') && cmdletName(name) !== undefined) ||
-    ONLY_AN_ALIAS.test(words.map(({ text }) => text).join(' '))
-  );
+  return (name.includes('-') && cmdletName(name) !== undefined) || ONLY_AN_ALIAS.test(asWritten(words));
 }
 
 /** The scripts for another shell that a command starts. `parseShell` has followed those from one POSIX shell to the next. */
 function innerScripts(command: ShellCommand): ScriptText[] {
-  const words = unwrapped(command.words);
-  const program = programOf(words)
-    .toLowerCase()
-    .replace(/\.exe$/, '');
-  const args = valuesOf(words.slice(1));
+  const started = programAndArgs(command);
+  const program = started.program.toLowerCase().replace(/\.exe$/, '');
+  const args = wordValues(started.args);
   const after = (option: RegExp): string[] => {
     const index = args.findIndex((arg) => option.test(arg));
     return index < 0 ? [] : args.slice(index + 1);
   };
   // The commands of cmd are aliases in PowerShell, but for their switches.
-  if (program === 'cmd')
-    return [
-      {
-        source: after(/^\/[ck]$/i)
-          .join(' ')
-          .replace(/ \/\w\b(?!\/)/g, ''),
-        dialect: 'powershell',
-      },
-    ];
+  if (program === 'cmd') {
+    const source = after(/^\/[ck]$/i).join(' ');
+    return [{ source: source.replace(/ \/\w\b(?!\/)/g, ''), dialect: 'powershell' }];
+  }
   if (program === 'pwsh' || program === 'powershell') {
     const [encoded] = after(/^-e(c|nc\w*)?$/i);
     const source = encoded ? Buffer.from(encoded, 'base64').toString('utf16le') : after(/^-c(o\w*)?$/i).join(' ');
     return [{ source: /^-?$/.test(source) ? (knownInput(command) ?? '') : source, dialect: 'powershell' }];
   }
-  const posix = command.powerShellTexts ? scriptsRunBy(command, knownInput(command)) : [];
+  const posix = command.powerShellTexts ? scriptsRunBy(command) : [];
   return posix.map(({ source }) => ({ source, dialect: 'posix' }));
 }

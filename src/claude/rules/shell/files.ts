@@ -1,10 +1,18 @@
+// The files that a command names, and the text that it puts into them as Claude's Write and Edit tools would.
 import { posix } from 'node:path';
-import { pathFrom } from './folders.ts';
-import { hasOption, optionValues, programOf, splitArguments, type Arguments } from './options.ts';
-import { valuesOf, type ShellCommand, type ShellWord } from './script.ts';
-import { findPlaces, splitSearchArguments } from './searches.ts';
-import { AWK_OPTIONS, awkLineCondition, splitPerlArguments, splitSedArguments } from './sed-and-awk.ts';
-import { unwrapped } from './wrappers.ts';
+import { AWK_OPTIONS, awkLineCondition, splitPerlArguments, splitSedArguments, scriptOf } from './lines.ts';
+import { type ShellCommand, knownInput, knownOutput } from './script.ts';
+import { placesOfFind, splitSearchArguments } from './searches.ts';
+import {
+  wordValues,
+  programAndArgs,
+  type ShellWord,
+  pathFrom,
+  hasOption,
+  optionValues,
+  splitArguments,
+  type Arguments,
+} from './words.ts';
 
 /**
  * - `show`: prints the file, which is what Claude's Read tool does.
@@ -22,18 +30,19 @@ export interface FileUse {
   access: Access;
 }
 
-type FilesOf = (args: ShellWord[]) => FileUse[];
+type FileFinder = (args: ShellWord[]) => FileUse[];
 
-const grep: FilesOf = (args) => scriptedFiles(splitSearchArguments('grep', args), 'read', true);
-const move: FilesOf = (args) => transfer(args, ['read', 'remove']);
-const awk: FilesOf = (args) => afterScript(awkLineCondition(args) === undefined ? 'read' : 'show', AWK_OPTIONS)(args);
+const grepFiles: FileFinder = (args) => scriptedFiles(splitSearchArguments('grep', args), 'read', true);
+const moveFiles: FileFinder = (args) => transfer(args, ['read', 'remove']);
+const awkFiles: FileFinder = (args) =>
+  afterScript(awkLineCondition(args) === undefined ? 'read' : 'show', AWK_OPTIONS)(args);
 
 /**
  * The programs whose file arguments Claude checks against Read and Edit rules, and a few more that plainly
  * read or write theirs.
  * Others, such as `node app.js` or `source .env`, are left alone there too.
  */
-const PROGRAMS = new Map<string, FilesOf>([
+const FILES_BY_PROGRAM = new Map<string, FileFinder>([
   ...each('cat tac less more bat batcat', operands('show')),
   ...each('head tail', operands('show', '-n -c --lines --bytes')),
   ...each('nl', operands('show', '-b -d -f -h -i -l -n -s -v -w')),
@@ -45,27 +54,27 @@ const PROGRAMS = new Map<string, FilesOf>([
   ['mkdir', operands('write', '-m')],
   ['tee', operands('write')],
   ...each('rm rmdir unlink', operands('remove')),
-  ...each('grep egrep fgrep', grep),
-  ...each('awk gawk', awk),
+  ...each('grep egrep fgrep', grepFiles),
+  ...each('awk gawk', awkFiles),
   ['diff', operands('read', '-x -X -I -U -C -L --exclude --label')],
-  ['rg', ripgrep],
+  ['rg', ripgrepFiles],
   ['jq', afterScript('read', '-f --from-file --indent')],
-  ['sed', sed],
-  ['sort', sort],
-  ['find', (args) => uses('list', findPlaces(args))],
-  ['git', git],
-  ['perl', perl],
-  ['dd', dd],
+  ['sed', sedFiles],
+  ['sort', sortFiles],
+  ['find', (args) => fileUses('list', placesOfFind(args))],
+  ['git', gitFiles],
+  ['perl', perlFiles],
+  ['dd', ddFiles],
   ['truncate', operands('write', '-s -r --size --reference')],
   ['ln', (args) => transfer(args, [])],
   ['cp', (args) => transfer(args, ['read'])],
-  ['mv', move],
+  ['mv', moveFiles],
 ]);
 
-const GIT_COMMANDS = new Map<string, FilesOf>([
+const FILES_BY_GIT_COMMAND = new Map<string, FileFinder>([
   ['diff', operands('read', '-S -G -I')],
-  ['grep', grep],
-  ['mv', move],
+  ['grep', grepFiles],
+  ['mv', moveFiles],
   ['rm', (args) => (args.some(({ value }) => value === '--cached') ? [] : operands('remove')(args))],
 ]);
 
@@ -73,80 +82,79 @@ const GIT_COMMANDS = new Map<string, FilesOf>([
 const GIT_EXCLUSION = /^:(\/?[!^]|\([^)]*\bexclude\b)/;
 
 /** The files that a command names, in its arguments and redirects. */
-export function filesOf(command: ShellCommand): FileUse[] {
-  const words = unwrapped(command.words);
-  const program = programOf(words);
+export function filesNamedBy(command: ShellCommand): FileUse[] {
+  const { program, args } = programAndArgs(command);
   const isShown = ['', 'cat', 'head', 'tail', 'nl', 'sed'].includes(program);
   return [
-    ...uses(isShown ? 'show' : 'read', command.inputFiles),
-    ...(PROGRAMS.get(program)?.(words.slice(1)) ?? []),
-    ...uses('write', command.outputFiles),
+    ...fileUses(isShown ? 'show' : 'read', command.inputFiles),
+    ...(FILES_BY_PROGRAM.get(program)?.(args) ?? []),
+    ...fileUses('write', command.outputFiles),
   ].filter(({ path }) => !isStream(path));
 }
 
 /** Whether a path stands for standard input or output, or for no file at all. */
-export function isStream(path: string): boolean {
+function isStream(path: string): boolean {
   return /^(-?|\/dev\/(null|std(in|out|err)|tty|fd\/\d+))$/.test(path);
 }
 
-function each(programs: string, files: FilesOf): [string, FilesOf][] {
+function each(programs: string, files: FileFinder): [string, FileFinder][] {
   return programs.split(' ').map((program) => [program, files]);
 }
 
-function uses(access: Access, words: ShellWord[]): FileUse[] {
+export function fileUses(access: Access, words: ShellWord[]): FileUse[] {
   return words.map(({ value, isPattern }) => ({ path: value, isPattern, access }));
 }
 
-function operands(access: Access, valued?: string): FilesOf {
-  return (args) => uses(access, splitArguments(args, valued).operands);
+function operands(access: Access, valued?: string): FileFinder {
+  return (args) => fileUses(access, splitArguments(args, valued).operands);
 }
 
 /** For a program whose first operand is a pattern or a script, unless an option gives that. */
-function afterScript(access: Access, valued: string): FilesOf {
+function afterScript(access: Access, valued: string): FileFinder {
   return (args) => scriptedFiles(splitArguments(args, valued), access, false);
 }
 
 function scriptedFiles(split: Arguments, access: Access, hasScriptOption: boolean): FileUse[] {
   const scriptFiles = optionValues(split, '-f --file --from-file');
   const isGiven = scriptFiles.length > 0 || (hasScriptOption && hasOption(split, '-e --regexp --expression'));
-  return [...uses('read', scriptFiles), ...uses(access, split.operands.slice(isGiven ? 0 : 1))];
+  return [...fileUses('read', scriptFiles), ...fileUses(access, split.operands.slice(isGiven ? 0 : 1))];
 }
 
-function ripgrep(args: ShellWord[]): FileUse[] {
+function ripgrepFiles(args: ShellWord[]): FileUse[] {
   const split = splitSearchArguments('rg', args);
-  if (hasOption(split, '--files')) return uses('list', split.operands);
+  if (hasOption(split, '--files')) return fileUses('list', split.operands);
   const chosen = optionValues(split, '-g --glob --iglob').filter(({ value }) => !value.startsWith('!'));
-  return [...scriptedFiles(split, 'read', true), ...uses('read', chosen)];
+  return [...scriptedFiles(split, 'read', true), ...fileUses('read', chosen)];
 }
 
-function sed(args: ShellWord[]): FileUse[] {
+function sedFiles(args: ShellWord[]): FileUse[] {
   const split = splitSedArguments(args);
   if (!hasOption(split, '-i --in-place')) return scriptedFiles(split, 'show', true);
   return [...scriptedFiles(split, 'read', true), ...scriptedFiles(split, 'write', true)];
 }
 
-function perl(args: ShellWord[]): FileUse[] {
+function perlFiles(args: ShellWord[]): FileUse[] {
   const split = splitPerlArguments(args);
   const isInPlace = args.some(({ value }) => /^-[\dalnpw]*i/.test(value));
-  return isInPlace ? uses('write', split.operands.slice(hasOption(split, '-e -E') ? 0 : 1)) : [];
+  return isInPlace ? fileUses('write', split.operands.slice(hasOption(split, '-e -E') ? 0 : 1)) : [];
 }
 
-function dd(args: ShellWord[]): FileUse[] {
+function ddFiles(args: ShellWord[]): FileUse[] {
   const named = (key: string): ShellWord[] =>
     args.flatMap((word) => (word.value.startsWith(key) ? [{ ...word, value: word.value.slice(key.length) }] : []));
-  return [...uses('read', named('if=')), ...uses('write', named('of='))];
+  return [...fileUses('read', named('if=')), ...fileUses('write', named('of='))];
 }
 
-function sort(args: ShellWord[]): FileUse[] {
+function sortFiles(args: ShellWord[]): FileUse[] {
   const split = splitArguments(args, '-k -o -t -S -T --key --output --field-separator');
-  return [...uses('read', split.operands), ...uses('write', optionValues(split, '-o --output'))];
+  return [...fileUses('read', split.operands), ...fileUses('write', optionValues(split, '-o --output'))];
 }
 
-function git(words: ShellWord[]): FileUse[] {
+function gitFiles(words: ShellWord[]): FileUse[] {
   const split = splitArguments(words, '-C -c --git-dir --work-tree', true);
   const [subcommand, ...args] = split.operands;
-  const folder = valuesOf(optionValues(split, '-C')).reduce(pathFrom, '.');
-  const files = GIT_COMMANDS.get(subcommand?.value ?? '')?.(args) ?? [];
+  const folder = wordValues(optionValues(split, '-C')).reduce(pathFrom, '.');
+  const files = FILES_BY_GIT_COMMAND.get(subcommand?.value ?? '')?.(args) ?? [];
   return files
     .filter(({ path }) => !GIT_EXCLUSION.test(path))
     .map((use) => ({ ...use, path: pathFrom(folder, use.path.replace(/^:(\([^)]*\)|\/)/, '')) }));
@@ -159,5 +167,49 @@ function transfer(args: ShellWord[], sourceAccess: Access[]): FileUse[] {
   const target = optionValues(split, '-t --target-directory')[0] ?? sources.pop();
   if (!target) return [];
   const inside = sources.map(({ value }) => ({ ...target, value: posix.join(target.value, posix.basename(value)) }));
-  return [...sourceAccess.flatMap((access) => uses(access, sources)), ...uses('write', [target, ...inside])];
+  return [...sourceAccess.flatMap((access) => fileUses(access, sources)), ...fileUses('write', [target, ...inside])];
+}
+
+/** Text that the model wrote, on its way into a file. */
+export type TextChange = Pick<ShellWord, 'isPattern'> & { path: string } & (
+    | { type: 'write' | 'append'; text: string }
+    | { type: 'replace'; from: string; to: string }
+  );
+
+const SUBSTITUTION = /(?:^|[\s;{\d$/])s([/|#,@:~])((?:(?!\1)[^\\]|\\.)*)\1((?:(?!\1)[^\\]|\\.)*)\1/gs;
+
+/** A program's output that goes to a file is none of these: Claude would run that command too. */
+export function textChangesOf(command: ShellCommand): TextChange[] {
+  return [...writtenTexts(command), ...editedInPlace(command)].filter(({ path }) => !isStream(path));
+}
+
+function writtenTexts(command: ShellCommand): TextChange[] {
+  const { program, args } = programAndArgs(command);
+  const text = knownOutput(command);
+  // `echo $? > status` records a value.
+  const isValue = knownInput(command) === undefined && args.length > 0 && args.every(isOnlyValue);
+  if (text === undefined || isValue) return [];
+  const split = splitArguments(args);
+  const teed = program === 'tee' ? split.operands : [];
+  const targets = teed.map((file) => ({ file, appends: hasOption(split, '-a --append') }));
+  return [...targets, ...(command.stdout ? [command.stdout] : [])]
+    .filter(({ file }) => !file.isDynamic)
+    .map(({ file, appends }) => ({ type: appends ? 'append' : 'write', path: file.value, isPattern: false, text }));
+}
+
+function isOnlyValue({ text, isDynamic }: ShellWord): boolean {
+  return isDynamic && text.replace(/^"/, '').startsWith('$');
+}
+
+/** `sed -i` and `perl -i`. A script without a substitution, such as `3a text`, stands as the new text. */
+function editedInPlace(command: ShellCommand): TextChange[] {
+  const { program, args } = programAndArgs(command);
+  if (program !== 'sed' && program !== 'perl') return [];
+  const script = scriptOf((program === 'sed' ? splitSedArguments : splitPerlArguments)(args));
+  const plain = (text: string = ''): string => text.replace(/\\(\W)/g, '$1').replaceAll('\\n', '\n');
+  const found = [...script.matchAll(SUBSTITUTION)].map(([, , from, to]) => ({ from: plain(from), to: plain(to) }));
+  const pairs = found.length > 0 ? found : [{ from: '', to: script.endsWith('d') ? '' : script }];
+  return filesNamedBy({ ...command, outputFiles: [] })
+    .filter(({ access }) => access === 'write')
+    .flatMap(({ path, isPattern }) => pairs.map((pair) => ({ type: 'replace', path, isPattern, ...pair })));
 }

@@ -1,8 +1,51 @@
-// Which lines of a file a command prints, for the `offset` and `limit` of Claude's Read tool.
-import { hasOption, optionValues, programOf, splitArguments } from './options.ts';
-import type { ShellCommand, ShellWord } from './script.ts';
-import { awkLineCondition, scriptOf, splitSedArguments } from './sed-and-awk.ts';
-import { unwrapped } from './wrappers.ts';
+// The small programs that `sed`, `awk` and `perl` take as an argument, and which lines of a file a command prints.
+import type { ShellCommand } from './script.ts';
+import {
+  wordValues,
+  programAndArgs,
+  type ShellWord,
+  optionValues,
+  splitArguments,
+  type Arguments,
+  hasOption,
+} from './words.ts';
+
+export const AWK_OPTIONS = '-f -F -v --file --field-separator --assign';
+
+export function splitSedArguments(args: ShellWord[]): Arguments {
+  // BSD sed takes the suffix of `-i` as a word of its own, usually an empty one; GNU sed takes it attached.
+  const words = args.flatMap((word) =>
+    word.value ? [{ ...word, value: word.value.replace(/^(-[a-zE]*?i).*/, '$1') }] : [],
+  );
+  return splitArguments(words, '-e -f -l --expression --file');
+}
+
+export function splitPerlArguments(args: ShellWord[]): Arguments {
+  // What follows `-i` is the suffix of a backup, and no options.
+  return splitArguments(
+    args.map((word) => ({ ...word, value: word.value.replace(/^(-\w*?i)\..*/, '$1') })),
+    '-e -E -I -M',
+  );
+}
+
+/** The script of `sed` or `perl`: that of its `-e` options, or else its first operand. */
+export function scriptOf(split: Arguments): string {
+  const given = optionValues(split, '-e -E --expression');
+  return wordValues(given.length > 0 ? given : split.operands.slice(0, 1)).join(';');
+}
+
+/** The condition of an `awk` program that does nothing but print lines. Undefined for any other program. */
+export function awkLineCondition(args: ShellWord[]): string | undefined {
+  const split = splitArguments(args, AWK_OPTIONS);
+  const [program] = split.operands;
+  if (!program || program.isDynamic || split.options.some(({ name }) => name !== '-F' && name !== '-v'))
+    return undefined;
+  const [, condition, action] =
+    /^([^{}]*)(?:\{([^{}]*)\}\s*)?(?:;?\s*F?NR *[>=]+ *\d+ *\{ *exit *\} *)?$/.exec(program.value) ?? [];
+  const printsLines = action === undefined || /^\s*(print|printf?\b[^>|]*\$0[^>|]*)[\s;]*$/.test(action);
+  const canAct = /system|getline|@/.test(program.value);
+  return printsLines && !canAct ? condition?.trim() : undefined;
+}
 
 /** Lines count from 1, and both ends are included. `last` is Infinity for the rest of the file. */
 export interface LineRange {
@@ -13,27 +56,27 @@ export interface LineRange {
 /** The ranges that a command keeps of its input. `input` gives that text, for those that count from its end. */
 type Cutter = (args: ShellWord[], input: () => string[]) => LineRange[] | undefined;
 
-const ALL: LineRange[] = [{ first: 1, last: Infinity }];
+const ALL_LINES: LineRange[] = [{ first: 1, last: Infinity }];
 const CUTTERS = new Map<string, Cutter>([
-  ['cat', () => ALL],
-  ['nl', () => ALL],
-  ['head', head],
-  ['tail', tail],
-  ['sed', sed],
-  ['awk', awk],
-  ['gawk', awk],
+  ['cat', () => ALL_LINES],
+  ['nl', () => ALL_LINES],
+  ['head', headLines],
+  ['tail', tailLines],
+  ['sed', sedLines],
+  ['awk', awkLines],
+  ['gawk', awkLines],
 ]);
 
 /** The ranges of a file that are left after each command of a pipeline has cut it, as far as that can be told. */
 export function linesShown(pipeline: ShellCommand[], fileLines: () => string[]): LineRange[] {
-  let ranges = ALL;
+  let ranges = ALL_LINES;
   for (const command of pipeline) {
     const [range, another] = ranges;
     if (!range || another) break;
-    const words = unwrapped(command.words);
-    const kept = CUTTERS.get(programOf(words))?.(words.slice(1), () => fileLines().slice(range.first - 1, range.last));
+    const { program, args } = programAndArgs(command);
+    const kept = CUTTERS.get(program)?.(args, () => fileLines().slice(range.first - 1, range.last));
     const shift = range.first - 1;
-    ranges = (kept ?? ALL).map(({ first, last }) => ({
+    ranges = (kept ?? ALL_LINES).map(({ first, last }) => ({
       first: first + shift,
       last: Math.min(last + shift, range.last),
     }));
@@ -54,13 +97,13 @@ function linesFilling(bytes: number, lines: string[]): number {
   return lines.findIndex((line) => (left -= line.length + 1) <= 0) + 1 || lines.length;
 }
 
-function head(args: ShellWord[], input: () => string[]): LineRange[] | undefined {
+function headLines(args: ShellWord[], input: () => string[]): LineRange[] | undefined {
   const { lines, bytes } = amountOf(args);
   const count = bytes === undefined ? Number(lines) : bytes > 0 && linesFilling(bytes, input());
   return count && count > 0 ? [{ first: 1, last: count }] : undefined;
 }
 
-function tail(args: ShellWord[], input: () => string[]): LineRange[] | undefined {
+function tailLines(args: ShellWord[], input: () => string[]): LineRange[] | undefined {
   const { lines, bytes } = amountOf(args);
   if (/^\+\d+$/.test(lines)) return [{ first: Math.max(Number(lines), 1), last: Infinity }];
   const all = input();
@@ -68,7 +111,7 @@ function tail(args: ShellWord[], input: () => string[]): LineRange[] | undefined
   return count > 0 && all.length > 0 ? [{ first: Math.max(all.length - count, 0) + 1, last: all.length }] : undefined;
 }
 
-function sed(args: ShellWord[]): LineRange[] | undefined {
+function sedLines(args: ShellWord[]): LineRange[] | undefined {
   const split = splitSedArguments(args);
   const script = scriptOf(split).replace(/ /g, '');
   if (!hasOption(split, '-n --quiet --silent')) {
@@ -88,7 +131,7 @@ function sed(args: ShellWord[]): LineRange[] | undefined {
   return ranges.length > 0 && ranges.length === steps.length ? ranges : undefined;
 }
 
-function awk(args: ShellWord[]): LineRange[] | undefined {
+function awkLines(args: ShellWord[]): LineRange[] | undefined {
   const condition =
     awkLineCondition(args)
       ?.replace(/[\s()]/g, '')

@@ -1,11 +1,118 @@
-// Which commands only look at files, and so do the work of Claude's Read, Grep and Glob tools.
-import { filesOf } from './files.ts';
-import { hasOption, programOf, splitArguments } from './options.ts';
-import { isReadOnly } from './read-only.ts';
-import { literalWord, valuesOf, type ShellCommand, type ShellScript, type ShellWord } from './script.ts';
+// Which commands change nothing: those that Claude runs unasked, and those that do the work of its Read, Grep and Glob.
+import { filesNamedBy } from './files.ts';
+import { awkLineCondition } from './lines.ts';
+import { pipelineFrom, type ShellScript, type ShellCommand } from './script.ts';
 import { searchOf } from './searches.ts';
-import { awkLineCondition } from './sed-and-awk.ts';
-import { layersOf, SHELLS, unwrapped } from './wrappers.ts';
+import {
+  wordValues,
+  programAndArgs,
+  unknownWord,
+  type ShellWord,
+  hasOption,
+  programOf,
+  splitArguments,
+  unwrapped,
+  layersOf,
+  SHELLS,
+} from './words.ts';
+
+export type ArgumentTest = (args: ShellWord[]) => boolean;
+
+/** Whatever their arguments, these change nothing and start no other program. */
+const HARMLESS_PROGRAMS = new Set(
+  `: [ basename cat cd cmp column comm cut df diff dirname du echo egrep expand expr false fgrep fmt fold free grep
+   groups head hexdump id jq locale ls md5sum nl nproc od paste pr ps pwd readlink realpath rev seq sha1sum sha256sum
+   sleep stat strings tac tail test tr true type uname unexpand uptime wc which whoami`.split(/\s+/),
+);
+
+const GIT_READERS = new Set(
+  `blame cat-file describe diff for-each-ref grep log ls-files ls-tree merge-base rev-list rev-parse shortlog show
+   show-ref status`.split(/\s+/),
+);
+
+const GIT_LISTING =
+  /^(-[arvl]+|--(all|list|remotes|verbose|show-current|(no-)?(color|merged|contains)|sort|format|points-at)(=.*)?)$/s;
+
+/** A `sed` script that only prints: addresses with `p`, `d`, `q` or `=`, and substitutions without `w` or `e`. */
+const SED_ADDRESS = String.raw`(?:\d+|\$|/(?:[^/\\\n]|\\.)*/)`;
+const SED_ACTION = String.raw`(?:[pdq=]|\{[pq=; ]+\}|s([/|#,])(?:(?:(?!\1)[^\\\n]|\\.)*\1){2}[gip\d]*)`;
+const SED_PRINTS = new RegExp(`^(?: *(?:${SED_ADDRESS}(?:,\\+?${SED_ADDRESS})?)?!?${SED_ACTION} *(?:;|$))+$`);
+
+const asksVersion: ArgumentTest = (args) => args.length === 1 && /^(-v|--version)$/.test(args[0]?.value ?? '');
+
+/** These are harmless only with some arguments. */
+const READ_ONLY_USES = new Map<string, ArgumentTest>(
+  Object.entries({
+    base64: lacksOptions('-o --output'),
+    date: (args) => {
+      const split = splitArguments(args, '-d -r -I -v --date --reference');
+      return !hasOption(split, '-s --set') && split.operands.every(({ value }) => value.startsWith('+'));
+    },
+    file: lacksOptions('-C --compile'),
+    find: (args) => !args.some(({ value }) => /^-(exec|ok|delete|fprint|fls)/.test(value)),
+    git: gitOnlyReads,
+    hostname: (args) => args.every(({ value }) => /^-[sfdiI]$/.test(value)),
+    node: asksVersion,
+    printf: ([format]) => !format?.value.startsWith('-v'),
+    python: asksVersion,
+    python3: asksVersion,
+    rg: lacksOptions('--pre --hostname-bin -z --search-zip', '-e -g -t -T'),
+    sed: sedOnlyPrints,
+    sort: lacksOptions('-o --output --compress-program', '-k -t'),
+    tree: lacksOptions('-o -R'),
+    uniq: (args) => splitArguments(args, '-f -s -w').operands.length < 2,
+  } satisfies Record<string, ArgumentTest>),
+);
+
+/** Whether these words start a program that only looks, as Claude runs without asking. Redirects are not judged. */
+export function isReadOnly(words: ShellWord[]): boolean {
+  const program = programOf(words);
+  if (program !== words[0]?.value) return false;
+  if (HARMLESS_PROGRAMS.has(program)) return true;
+  const couldBeAnyOption = ({ value, isDynamic, isPattern }: ShellWord): boolean =>
+    isDynamic || (isPattern && /^(-|\{)/.test(value));
+  return !words.some(couldBeAnyOption) && (READ_ONLY_USES.get(program)?.(words.slice(1)) ?? false);
+}
+
+/** GNU programs take any unambiguous start of a long option. */
+function lacksOptions(options: string, valued?: string): ArgumentTest {
+  const banned = options.split(' ');
+  return (args) =>
+    !splitArguments(args, valued).options.some(({ name }) => banned.some((option) => option.startsWith(name)));
+}
+
+function sedOnlyPrints(args: ShellWord[]): boolean {
+  const { options, operands } = splitArguments(args, '-e');
+  const given = options.flatMap(({ value }) => value ?? []);
+  const scripts = given.length > 0 ? given : operands.slice(0, 1);
+  return (
+    options.every(({ name }) => /^(-[nEre]|--quiet)$/.test(name)) &&
+    scripts.every(({ value }) => SED_PRINTS.test(value))
+  );
+}
+
+function gitOnlyReads(words: ShellWord[]): boolean {
+  const args = words.slice(words[0]?.value === '--no-pager' ? 1 : 0);
+  const [subcommand = '', ...rest] = wordValues(args);
+  if (GIT_READERS.has(subcommand))
+    return lacksOptions('--output --ext-diff -O --open-files-in-pager', '-S -G -e')(args);
+  switch (subcommand) {
+    case 'branch':
+    case 'tag': {
+      const takesNames = rest.some((arg) => /^(-l|--list|--(no-)?(merged|contains)|--points-at)$/.test(arg));
+      return rest.every((arg) => (arg.startsWith('-') ? GIT_LISTING.test(arg) : takesNames));
+    }
+    case 'config':
+      return /^(--get(-all|-regexp)?|--list|-l)$/.test(rest[0] ?? '');
+    case 'remote':
+      return rest[0] === 'get-url' || rest.every((arg) => arg === '-v');
+    case 'stash':
+    case 'worktree':
+      return rest[0] === 'list' && lacksOptions('--output')(args);
+    default:
+      return false;
+  }
+}
 
 const READERS = 'cat tac nl head tail sed awk gawk less more bat batcat grep egrep fgrep rg find fd fdfind ls tree';
 /** The programs that Claude's own tools replace. */
@@ -13,25 +120,16 @@ export const READING_PROGRAMS = new Set(READERS.split(' '));
 /** What these print still holds the lines that they were given. */
 const FILTERS = new Set(`${READERS} cut sort uniq tr rev fold fmt column pr expand jq tee base64 xxd od`.split(' '));
 const HARMLESS_WRAPPERS = new Set(['timeout', 'nice', 'command', 'xargs']);
-/** What `xargs` will add to a command. */
-const UNKNOWN_WORD = { ...literalWord(''), isDynamic: true };
-
-/** A command, and those that its output passes through. */
-export function pipelineFrom(command: ShellCommand): ShellCommand[] {
-  const pipeline = [command];
-  for (let next = command.pipedTo; next; next = next.pipedTo) pipeline.push(next);
-  return pipeline;
-}
 
 /** False where the lines go into a file, a count or another program, as they would in Claude's Bash tool. */
 export function showsLines(command: ShellCommand): boolean {
   const pipeline = pipelineFrom(command);
-  return !pipeline.at(-1)?.stdout && pipeline.slice(1).every(({ words }) => FILTERS.has(programOf(unwrapped(words))));
+  return !pipeline.at(-1)?.stdout && pipeline.slice(1).every((next) => FILTERS.has(programAndArgs(next).program));
 }
 
 /** Claude's own list of read-only commands, and the readers that it has no need of. */
 export function changesNoFile(words: ShellWord[]): boolean {
-  const [program = '', ...values] = valuesOf(words);
+  const [program = '', ...values] = wordValues(words);
   const args = words.slice(1);
   if (isReadOnly(words)) return true;
   if (args.some(({ isDynamic }) => isDynamic)) return false;
@@ -51,7 +149,8 @@ export function onlyLooks({ assignments, words, outputFiles }: ShellCommand, scr
   if (!assignments.every(isHarmless)) return false;
   const wrappers = layersOf(words).map(([program]) => program?.value ?? '');
   if (wrappers.pop() === undefined) return true;
-  const added = wrappers.includes('xargs') ? [UNKNOWN_WORD] : [];
+  // What `xargs` will add to the command is not known.
+  const added = wrappers.includes('xargs') ? [unknownWord('')] : [];
   return wrappers.every((name) => HARMLESS_WRAPPERS.has(name)) && changesNoFile([...unwrapped(words), ...added]);
 }
 
@@ -67,7 +166,7 @@ export function plainLooks(script: ShellScript): Set<ShellCommand> {
   const isPlain = (command: ShellCommand): boolean => {
     const words = unwrapped(command.words);
     const isEndless = programOf(words) === 'tail' && hasOption(splitArguments(words), '-f -F --follow');
-    const hidesFiles = words.some(({ isDynamic }) => isDynamic) || valuesOf(command.words).includes('xargs');
+    const hidesFiles = words.some(({ isDynamic }) => isDynamic) || wordValues(command.words).includes('xargs');
     return onlyLooks(command, script) && !isEndless && !hidesFiles && !command.isCaptured;
   };
   const pipelines = script.isValid ? script.commands.filter(readsOrSearches).map(pipelineFrom) : [];
@@ -76,6 +175,12 @@ export function plainLooks(script: ShellScript): Set<ShellCommand> {
 }
 
 export function readsOrSearches(command: ShellCommand): boolean {
-  const isListing = ['ls', 'tree'].includes(programOf(unwrapped(command.words)));
-  return isListing || searchOf(command) !== undefined || filesOf(command).some(({ access }) => access === 'show');
+  const isListing = ['ls', 'tree'].includes(programAndArgs(command).program);
+  return isListing || searchOf(command) !== undefined || filesNamedBy(command).some(({ access }) => access === 'show');
+}
+
+/** For these last commands, exit 1 means "no match" or "they differ", which Claude counts as success. */
+export function isExit1AnAnswer({ commands }: ShellScript): boolean {
+  const { program, args } = programAndArgs(commands.at(-1) ?? { words: [] });
+  return /^(?:[ef]?grep|rg|find|diff|test|\[|git (?:diff|grep)) /.test(`${program} ${args[0]?.value ?? ''} `);
 }

@@ -1,15 +1,17 @@
-export interface ShellWord {
-  /** As written. */
-  text: string;
-  /** Without quotes, and with `~` and known variables replaced. Any other expansion stays as written. */
-  value: string;
-  /** The shell will replace some of it by text that is not known before it runs. */
-  isDynamic: boolean;
-  /** It holds an unquoted glob or brace list. */
-  isPattern: boolean;
-  /** Where `text` starts in the script that holds it. */
-  start?: number;
-}
+// A script as a list of simple commands, whichever shell reads it, and the text that it spells out and hands on.
+import {
+  wordValues,
+  hasOption,
+  layersOf,
+  optionValues,
+  programAndArgs,
+  quoteForShell,
+  SHELLS,
+  wrapperArguments,
+  type ShellWord,
+  programOf,
+  splitArguments,
+} from './words.ts';
 
 /** One simple command, from any depth of a script. */
 export interface ShellCommand {
@@ -47,6 +49,7 @@ export interface ShellCommand {
 }
 
 export interface ShellScript {
+  source: string;
   /** In running order: a substitution comes before the command that holds it. */
   commands: ShellCommand[];
   /** False after a syntax error. `commands` then holds what could be made out. */
@@ -55,12 +58,120 @@ export interface ShellScript {
   isPowerShell?: boolean;
   /** Where either shell may run it: as the usual one reads it, which `commands` has too, and as the other does. */
   readings?: ShellScript[];
+  /** Set where bash has parsed it. Ask through `syntaxCheckOf`. */
+  checkSyntax?: () => SyntaxCheck;
 }
 
-export function literalWord(value: string): ShellWord {
-  return { text: value, value, isDynamic: false, isPattern: false };
+/** What Claude Code makes of a script's syntax, before it holds the commands against any rule. */
+export interface SyntaxCheck {
+  /** The first part whose effect Claude cannot tell before it runs, as written. */
+  unchecked?: string;
+  /** Not even a rule that spells out the whole script covers that part. */
+  isBeyondRules: boolean;
+  /** In a script with one, Claude wants a rule even for the commands that only read. */
+  hasForLoop: boolean;
 }
 
-export function valuesOf(words: ShellWord[]): string[] {
-  return words.map(({ value }) => value);
+/** A guard must pass each of these by itself, so that a wrong guess at the shell can only add a refusal. */
+export function readingsOf<Read extends { readings?: Read[] }>(read: Read): Read[] {
+  return read.readings ?? [read];
+}
+
+/** The commands that Claude's own rules see. */
+export function directCommands({ commands }: ShellScript): ShellCommand[] {
+  return commands.filter(({ isIndirect }) => !isIndirect);
+}
+
+/** A command, and those that its output passes through. */
+export function pipelineFrom(command: ShellCommand): ShellCommand[] {
+  const pipeline = [command];
+  for (let next = command.pipedTo; next; next = next.pipedTo) pipeline.push(next);
+  return pipeline;
+}
+
+/** What these stand for after a backslash, or after PowerShell's backtick. */
+export const ESCAPED_LETTERS: Record<string, string> = { n: '\n', t: '\t', r: '\r', 0: '\0' };
+
+/** A command's standard input, where the script itself spells it out. An unknown expansion stays as written. */
+export function knownInput({ inputText, pipedFrom }: ShellCommand): string | undefined {
+  return inputText ?? (pipedFrom && knownOutput(pipedFrom));
+}
+
+/** What a command prints, where the script itself spells it out. */
+export function knownOutput(command: ShellCommand): string | undefined {
+  if (command.outputText !== undefined) return command.outputText;
+  const { program, args } = programAndArgs(command);
+  const values = wordValues(args);
+  const passesOn = program === 'cat' && splitArguments(args).operands.every(({ value }) => value === '-');
+  if (passesOn || program === 'tee') return knownInput(command);
+  if (program === 'printf') return printfOutput(values[0] === '--' ? values.slice(1) : values);
+  if (program !== 'echo') return undefined;
+  const options = /^-[neE]+$/.exec(values[0] ?? '')?.[0] ?? '';
+  const text = values.slice(options ? 1 : 0).join(' ');
+  return (options.includes('e') ? unescaped(text) : text) + (options.includes('n') ? '' : '\n');
+}
+
+/** `printf` uses its format again while values are left. */
+function printfOutput([format = '', ...values]: string[]): string {
+  let text = '';
+  let used = 0;
+  do {
+    text += unescaped(format).replace(/%([sbd%])/g, (_, kind) => {
+      if (kind === '%') return '%';
+      const value = values[used++] ?? '';
+      return kind === 'b' ? unescaped(value) : value;
+    });
+  } while (used > 0 && used < values.length);
+  return text;
+}
+
+function unescaped(text: string): string {
+  return text.replace(/\\([ntr0\\])/g, (_, letter: string) => ESCAPED_LETTERS[letter] ?? letter);
+}
+
+/** Shell text that a command runs in its turn, with its `$1`, `$2`… */
+interface InnerScript {
+  source: string;
+  args?: ShellWord[];
+  isInSameShell?: boolean;
+}
+
+/** The script of `bash -c`, `eval`, a piped `sh`, `find -exec` or `xargs`. */
+export function scriptsRunBy(command: ShellCommand): InnerScript[] {
+  const input = knownInput(command);
+  const asScripts = (sources: string[]): InnerScript[] => sources.map((source) => ({ source }));
+  const xargs = layersOf(command.words).find((layer) => programOf(layer) === 'xargs');
+  if (xargs && input?.trim()) return asScripts(fedCommands(xargs, input));
+  const { program, args } = programAndArgs(command);
+  if (program === 'eval') return [{ source: wordValues(args).join(' '), isInSameShell: true }];
+  if (program === 'find') return asScripts(findActions(args));
+  if (program === 'env')
+    return asScripts(wordValues(optionValues(splitArguments(args, '-S --split-string'), '-S --split-string')));
+  if (!SHELLS.has(program)) return [];
+  const split = splitArguments(args, '-o -O --rcfile --init-file', true);
+  if (hasOption(split, '-n')) return [];
+  const [script, , ...rest] = split.operands;
+  if (hasOption(split, '-c')) return script ? [{ source: script.value, args: rest }] : [];
+  return input !== undefined && (!script || hasOption(split, '-s')) ? [{ source: input }] : [];
+}
+
+function fedCommands(xargs: ShellWord[], input: string): string[] {
+  const [marker] = wordValues(optionValues(wrapperArguments(xargs), '-I'));
+  const words = wordValues(layersOf(xargs)[1] ?? []);
+  if (words.length === 0) return [];
+  const commands = marker
+    ? (input.match(/\S.*/g) ?? []).map((line) => words.map((word) => word.replaceAll(marker, () => line)))
+    : [[...words, ...(input.match(/[^\s\0]+/g) ?? [])]];
+  return commands.map((command) => command.map(quoteForShell).join(' '));
+}
+
+function findActions(args: ShellWord[]): string[] {
+  const actions: string[][] = [];
+  let open: string[] | undefined;
+  for (const { text, value } of args) {
+    if (value === ';' || value === '+') open = undefined;
+    else if (open) open.push(text);
+    else if (/^-(exec|ok)(dir)?$/.test(value)) actions.push((open = []));
+  }
+  return actions.map((action) => action.join(' '));
 }

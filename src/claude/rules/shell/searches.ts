@@ -1,8 +1,15 @@
 // The commands that do the work of Claude's Grep and Glob tools.
 import type { JsonObject } from '../../../base/json.ts';
-import { hasOption, optionValues, programOf, splitArguments, type Arguments } from './options.ts';
-import { valuesOf, type ShellCommand, type ShellWord } from './script.ts';
-import { unwrapped } from './wrappers.ts';
+import type { ShellCommand } from './script.ts';
+import {
+  wordValues,
+  programAndArgs,
+  hasOption,
+  optionValues,
+  splitArguments,
+  type Arguments,
+  type ShellWord,
+} from './words.ts';
 
 export interface Search {
   tool: 'Grep' | 'Glob';
@@ -19,15 +26,15 @@ const OWN_OPTIONS = {
 };
 
 const SEARCHERS = new Map<string, (args: ShellWord[], isFed: boolean) => Search | undefined>([
-  ['grep', grep],
-  ['egrep', grep],
-  ['fgrep', grep],
-  ['rg', ripgrep],
-  ['git', git],
-  ['find', find],
-  ['fd', fd],
-  ['fdfind', fd],
-  ['ls', ls],
+  ['grep', grepSearch],
+  ['egrep', grepSearch],
+  ['fgrep', grepSearch],
+  ['rg', ripgrepSearch],
+  ['git', gitSearch],
+  ['find', findSearch],
+  ['fd', fdSearch],
+  ['fdfind', fdSearch],
+  ['ls', lsSearch],
 ]);
 
 export function splitSearchArguments(program: 'grep' | 'rg', args: ShellWord[]): Arguments {
@@ -35,22 +42,23 @@ export function splitSearchArguments(program: 'grep' | 'rg', args: ShellWord[]):
 }
 
 /** Undefined for a command that searches no files, such as a `grep` that filters another command's output. */
-export function searchOf({ words, pipedFrom, inputText, inputFiles }: ShellCommand): Search | undefined {
-  const own = unwrapped(words);
-  const isFed = (pipedFrom !== undefined || inputText !== undefined) && !valuesOf(words).includes('xargs');
-  return SEARCHERS.get(programOf(own))?.([...own.slice(1), ...inputFiles], isFed);
+export function searchOf(command: ShellCommand): Search | undefined {
+  const { words, pipedFrom, inputText, inputFiles } = command;
+  const { program, args } = programAndArgs(command);
+  const isFed = (pipedFrom !== undefined || inputText !== undefined) && !wordValues(words).includes('xargs');
+  return SEARCHERS.get(program)?.([...args, ...inputFiles], isFed);
 }
 
-function grep(args: ShellWord[], isFed: boolean): Search | undefined {
+function grepSearch(args: ShellWord[], isFed: boolean): Search | undefined {
   const split = splitSearchArguments('grep', args);
   return contentSearch(split, isFed && !hasOption(split, '-r -R --recursive'), '--include');
 }
 
-function ripgrep(args: ShellWord[], isFed: boolean): Search | undefined {
+function ripgrepSearch(args: ShellWord[], isFed: boolean): Search | undefined {
   const split = splitSearchArguments('rg', args);
   if (hasOption(split, '--files')) return nameSearch(globsIn(split, '-g --glob --iglob'), split.operands);
   const search = contentSearch(split, isFed, '-g --glob --iglob');
-  const [type] = valuesOf(optionValues(split, '-t --type'));
+  const [type] = wordValues(optionValues(split, '-t --type'));
   return search && type ? { ...search, input: { ...search.input, type } } : search;
 }
 
@@ -62,7 +70,7 @@ function contentSearch(split: Arguments, isFed: boolean, globOptions: string): S
   const count = (names: string): number | undefined => Number(optionValues(split, names)[0]?.value) || undefined;
   const mode = hasOption(split, '-c --count') ? 'count' : 'content';
   const input = {
-    pattern: valuesOf(patterns).join('|'),
+    pattern: wordValues(patterns).join('|'),
     glob: globsIn(split, globOptions).join(',') || undefined,
     output_mode: hasOption(split, '-l --files-with-matches') ? 'files_with_matches' : mode,
     '-i': hasOption(split, '-i --ignore-case') || undefined,
@@ -76,7 +84,7 @@ function contentSearch(split: Arguments, isFed: boolean, globOptions: string): S
 
 /** An exclusion names what is not searched. */
 function globsIn(split: Arguments, names: string): string[] {
-  return valuesOf(optionValues(split, names)).filter((glob) => !glob.startsWith('!'));
+  return wordValues(optionValues(split, names)).filter((glob) => !glob.startsWith('!'));
 }
 
 /** A name without a folder is looked for at any depth. */
@@ -85,18 +93,18 @@ function nameSearch(names: string[], places: ShellWord[]): Search {
   return { tool: 'Glob', input: { pattern: globs.length > 1 ? `{${globs.join(',')}}` : globs[0] }, places };
 }
 
-function git([subcommand, ...args]: ShellWord[]): Search | undefined {
-  return subcommand?.value === 'grep' ? grep(args, false) : undefined;
+function gitSearch([subcommand, ...args]: ShellWord[]): Search | undefined {
+  return subcommand?.value === 'grep' ? grepSearch(args, false) : undefined;
 }
 
-export function findPlaces(args: ShellWord[]): ShellWord[] {
+export function placesOfFind(args: ShellWord[]): ShellWord[] {
   const words = args.filter(({ value }) => !/^-[HLP]$/.test(value));
   const end = words.findIndex(({ value }) => /^[-(!]/.test(value));
   return end < 0 ? words : words.slice(0, end);
 }
 
-function find(args: ShellWord[]): Search | undefined {
-  const values = valuesOf(args);
+function findSearch(args: ShellWord[]): Search | undefined {
+  const values = wordValues(args);
   if (values.includes('-delete')) return undefined;
   // The tests before `-prune` name what is left out.
   const tests = values.slice(values.lastIndexOf('-prune') + 1);
@@ -104,21 +112,21 @@ function find(args: ShellWord[]): Search | undefined {
     /^-i?(name|path)$/.test(tests[index - 1] ?? '') && !/^(!|-not)$/.test(tests[index - 2] ?? '');
   return nameSearch(
     tests.filter((_, index) => isWanted(index)),
-    findPlaces(args),
+    placesOfFind(args),
   );
 }
 
-function fd(args: ShellWord[]): Search | undefined {
+function fdSearch(args: ShellWord[]): Search | undefined {
   const split = splitArguments(args, '-e -t -d -E -S --extension --type --max-depth --exclude');
   if (hasOption(split, '-x -X --exec --exec-batch')) return undefined;
-  const [name = '.'] = valuesOf(split.operands);
+  const [name = '.'] = wordValues(split.operands);
   const named = hasOption(split, '-g --glob') ? name : `*${name}*`;
-  const extensions = valuesOf(optionValues(split, '-e --extension')).map((extension) => `*.${extension}`);
+  const extensions = wordValues(optionValues(split, '-e --extension')).map((extension) => `*.${extension}`);
   return nameSearch(name === '.' ? extensions : [named], split.operands.slice(1));
 }
 
 /** Claude lists a folder with `ls` too. Only a pattern or a whole tree is work for Glob. */
-function ls(args: ShellWord[]): Search | undefined {
+function lsSearch(args: ShellWord[]): Search | undefined {
   const split = splitArguments(args, '-I --ignore --hide');
   if (hasOption(split, '-R --recursive')) return nameSearch([], split.operands);
   const [pattern] = split.operands.filter(({ isPattern }) => isPattern);

@@ -1,53 +1,58 @@
-// What one shell process knows at a point of a script, and how much of that outlives a subshell or a function.
-import type { SyntaxNode } from 'unbash';
-import { pathFrom } from './folders.ts';
-import { programOf, splitArguments } from './options.ts';
-import { literalWord, type ShellScript, type ShellWord } from './script.ts';
-import type { Variables } from './words.ts';
+// What following a script takes in either shell: its commands so far, its variables, its loops and its folder.
+import type { ShellCommand, ShellScript } from './script.ts';
+import { literalWord, type ShellWord } from './words.ts';
 
-export interface Shell {
+/** The values that are known. An array has several. */
+export type Variables = Map<string, ShellWord[]>;
+
+/** What a shell knows at one point of a script. */
+export interface ShellState {
   script: ShellScript;
   variables: Variables;
-  /** The variables that the running function has declared its own. */
-  locals: Set<string>;
-  functions: Map<string, SyntaxNode>;
   folder: string;
-  /** For `cd -` and `popd`. */
+  /** For `popd`. */
   earlierFolders: string[];
-  /** How many `bash -c` and the like it runs inside. */
-  depth: number;
 }
 
-export function newShell(script: ShellScript, known: Record<string, string>): Shell {
-  const variables = new Map(Object.entries(known).map(([name, value]) => [name, [literalWord(value)]]));
-  return { script, variables, locals: new Set(), functions: new Map(), folder: '.', earlierFolders: [], depth: 0 };
-}
+/** Loops and functions multiply a script's commands. Past this many, their variables count as unknown. */
+export const MAX_UNROLLED = 5000;
+/** A script can double a variable with every line. */
+const MAX_VALUE_LENGTH = 100_000;
 
-export function subshell(shell: Shell): Shell {
-  const { variables, earlierFolders } = shell;
-  return { ...shell, variables: new Map(variables), locals: new Set(), earlierFolders: [...earlierFolders] };
-}
-
-/** A function or `eval` runs in its caller's shell, so its `cd` and assignments last, but for the temporary ones. */
-export function keepChanges(shell: Shell, inner: Shell, isTemporary: (name: string) => boolean): void {
-  shell.folder = inner.folder;
-  shell.earlierFolders = inner.earlierFolders;
-  for (const name of shell.variables.keys()) if (!isTemporary(name)) shell.variables.delete(name);
-  for (const [name, value] of inner.variables) if (!isTemporary(name)) shell.variables.set(name, value);
-}
-
-export function followFolder(words: ShellWord[], shell: Shell): void {
-  const program = programOf(words);
-  if (program !== 'cd' && program !== 'pushd' && program !== 'popd') return;
-  const { variables } = shell;
-  const target = (splitArguments(words.slice(1)).operands[0] ?? variables.get('HOME')?.[0])?.value ?? '~';
-  if (program === 'popd' || target === '-') {
-    shell.folder = shell.earlierFolders.pop() ?? shell.folder;
-    variables.delete('PWD');
-    return;
+/** The script that `follow` fills with commands, from a shell that knows only these variables. */
+export function followScript(
+  source: string,
+  known: [name: string, value: string][],
+  follow: (state: ShellState) => void,
+): ShellScript {
+  const script: ShellScript = { source, commands: [], isValid: true };
+  const variables = new Map(known.map(([name, value]) => [name, [literalWord(value)]]));
+  try {
+    follow({ script, variables, folder: '.', earlierFolders: [] });
+  } catch (error) {
+    // Thousands of nested brackets overflow the stack.
+    if (!(error instanceof RangeError)) throw error;
+    script.isValid = false;
   }
-  const pwd = variables.get('PWD')?.[0];
-  if (pwd) variables.set('PWD', [literalWord(pathFrom(pwd.value, target))]);
-  shell.earlierFolders.push(shell.folder);
-  shell.folder = pathFrom(shell.folder, target);
+  return script;
+}
+
+export function emptyCommand({ folder }: ShellState): ShellCommand {
+  return { assignments: [], words: [], inputFiles: [], outputFiles: [], folder, isIndirect: false };
+}
+
+/** Without `items` the variable becomes unknown. */
+export function setVariable(variables: Variables, name: string, items: ShellWord[] | undefined): void {
+  if (items && items.reduce((sum, { value }) => sum + value.length + 1, 0) <= MAX_VALUE_LENGTH)
+    variables.set(name, items);
+  else variables.delete(name);
+}
+
+/** The value of a loop's variable in each round. One round with an unknown value stands for all that cannot be told. */
+export function* loopRounds({ script }: ShellState, items: ShellWord[] = []): Generator<ShellWord[] | undefined> {
+  if (items.length === 0) return yield undefined;
+  for (const item of items) {
+    if (script.commands.length > MAX_UNROLLED) return yield undefined;
+    yield [item];
+  }
 }

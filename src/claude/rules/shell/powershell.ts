@@ -1,95 +1,82 @@
 // Follows a PowerShell script's variables, loops and folders, and lists its commands as their POSIX equals.
-import { pathFrom } from '../folders.ts';
-import { literalWord, valuesOf, type ShellCommand, type ShellScript, type ShellWord } from '../script.ts';
-import { asPath, cmdletName, translateCmdlet, translateFileMethod, type Translation } from './cmdlets.ts';
-import type { Argument } from './parameters.ts';
-import { readPowerShell, type Part, type Pipeline, type Token } from './syntax.ts';
-
-interface Session {
-  commands: ShellCommand[];
-  /** By their names in lower case. */
-  variables: Map<string, ShellWord[]>;
-  /** The current folder is the last. */
-  folders: string[];
-}
+import {
+  asPath,
+  cmdletName,
+  translateCmdlet,
+  translateFileMethod,
+  type Translation,
+  type Argument,
+} from './powershell-cmdlets.ts';
+import { readPowerShell, type WordPiece, type Pipeline, type Token } from './powershell-syntax.ts';
+import type { ShellCommand, ShellScript } from './script.ts';
+import { emptyCommand, followScript, loopRounds, setVariable, type ShellState } from './state.ts';
+import { wordValues, unknownWord, pathFrom, literalWord, type ShellWord } from './words.ts';
 
 /** What a pipeline gives: the command that prints it, and its values where the script spells them out. */
-interface Given {
+interface PipeOutput {
   command?: ShellCommand;
   items?: ShellWord[];
 }
 
-const MAX_UNROLLED = 5000;
-const MAX_VALUE_LENGTH = 100_000;
 const KEYWORD = /^(if|elseif|else|switch|while|do|for|try|catch|finally|function|param|break|continue|exit)$/i;
 /** A call of any other method can do anything. */
 const UNKNOWN_METHOD =
   /(?:\.|::)(?!(?:Trim\w*|Split|Substring|Replace|To(?:Upper|Lower|String)|Contains|(?:Starts|Ends)With|IndexOf|Pad\w+|Min|Max)\()[\w$'"]+\(/i;
 
-/** As `parseShell`, for PowerShell. */
+/** As `parseShell`, for PowerShell. Its variables go by their names in lower case. */
 export function parsePowerShell(source: string, known: Record<string, string> = {}): ShellScript {
   const { HOME: home, PWD: pwd } = known;
   const pairs = Object.entries({ home, 'env:home': home, 'env:userprofile': home, pwd, null: '/dev/null' });
-  const variables = new Map(pairs.flatMap(([name, value]) => (value ? [[name, [literalWord(value)]]] : [])));
-  const session: Session = { commands: [], variables, folders: ['.'] };
-  try {
+  const given = pairs.filter((pair): pair is [string, string] => Boolean(pair[1]));
+  return followScript(source, given, (state) => {
+    const { script } = state;
+    script.isPowerShell = true;
     const { pipelines, isValid } = readPowerShell(source);
-    runAll(pipelines, session);
-    return { commands: session.commands, isValid, isPowerShell: true };
-  } catch (error) {
-    // Thousands of nested brackets overflow the stack.
-    if (!(error instanceof RangeError)) throw error;
-    return { commands: session.commands, isValid: false, isPowerShell: true };
-  }
+    script.isValid = isValid;
+    runAll(pipelines, state);
+  });
 }
 
-function runAll(pipelines: Pipeline[], session: Session): Given[] {
-  return pipelines.map((pipeline) => run(pipeline, session));
+function runAll(pipelines: Pipeline[], state: ShellState): PipeOutput[] {
+  return pipelines.map((pipeline) => runPipeline(pipeline, state));
 }
 
-function run(pipeline: Pipeline, session: Session): Given {
+function runPipeline(pipeline: Pipeline, state: ShellState): PipeOutput {
   const [first = [], ...rest] = pipeline;
   const [start, second, third] = first;
   if (start && second?.type === 'assign') {
-    const items = captured([[first.slice(2), ...rest]], session);
+    const items = captured([[first.slice(2), ...rest]], state);
     const name = start.text.replace(/^.*?\$/, '').toLowerCase();
-    setVariable(session, name, second.text === '=' ? items : undefined);
+    setVariable(state.variables, name, second.text === '=' ? items : undefined);
     // A variable of the environment decides which program runs.
-    if (/[:.]/.test(name)) record({ words: [{ ...literalWord(start.text), isDynamic: true }] }, [], session);
+    if (/[:.]/.test(name)) addCommand({ words: [unknownWord(start.text)] }, [], state);
     return {};
   }
-  if (/^return$/i.test(start?.text ?? '')) return run([first.slice(1), ...rest], session);
+  if (/^return$/i.test(start?.text ?? '')) return runPipeline([first.slice(1), ...rest], state);
   if (/^foreach$/i.test(start?.text ?? '') && second?.type === 'group' && third?.type === 'block') {
     const [[[variable, , ...list] = [], ...more] = []] = second.body;
-    unroll(third.body, session, variable?.text.slice(1).toLowerCase() ?? '', captured([[list, ...more]], session));
-    return run([first.slice(3), ...rest], session);
+    runLoop(third.body, state, variable?.text.slice(1).toLowerCase() ?? '', captured([[list, ...more]], state));
+    return runPipeline([first.slice(3), ...rest], state);
   }
-  return pipeline.reduce((input: Given, tokens) => runElement(tokens, session, input), {});
+  return pipeline.reduce((input: PipeOutput, tokens) => runElement(tokens, state, input), {});
 }
 
 /** The values of a script in brackets. Undefined where any is unknown. */
-function captured(pipelines: Pipeline[], session: Session): ShellWord[] | undefined {
-  const results = runAll(pipelines, session);
+function captured(pipelines: Pipeline[], state: ShellState): ShellWord[] | undefined {
+  const results = runAll(pipelines, state);
   for (const { command } of results) if (command) command.isCaptured = true;
   return results.every(({ items }) => items) ? results.flatMap(({ items }) => items ?? []) : undefined;
 }
 
-function setVariable({ variables }: Session, name: string, items: ShellWord[] | undefined): void {
-  if (items && valuesOf(items).join().length <= MAX_VALUE_LENGTH) variables.set(name, items);
-  else variables.delete(name);
-}
-
-function unroll(body: Pipeline[], session: Session, name: string, items: ShellWord[] = []): void {
-  for (const item of items.length > 0 ? items : [undefined]) {
-    const isLast = !item || session.commands.length > MAX_UNROLLED;
-    setVariable(session, name, isLast ? undefined : [item]);
-    runAll(body, session);
-    if (isLast) return;
+function runLoop(body: Pipeline[], state: ShellState, name: string, items: ShellWord[] | undefined): void {
+  for (const value of loopRounds(state, items)) {
+    setVariable(state.variables, name, value);
+    runAll(body, state);
   }
 }
 
 /** One command or expression of a pipeline. */
-function runElement(all: Token[], session: Session, input: Given): Given {
+function runElement(all: Token[], state: ShellState, input: PipeOutput): PipeOutput {
   const isTarget = (index: number): boolean =>
     all[index - 1]?.type === 'redirect' && !all[index - 1]?.text.includes('&');
   const isCall = all[0]?.text === '&' || all[0]?.text === '.';
@@ -97,7 +84,7 @@ function runElement(all: Token[], session: Session, input: Given): Given {
   const [start] = tokens;
   if (!start) return {};
   if (KEYWORD.test(start.text) || start.type === 'block') {
-    for (const token of tokens.slice(1 - Number(start.type === 'block'))) valuesIn(token, session);
+    for (const token of tokens.slice(1 - Number(start.type === 'block'))) valuesIn(token, state);
     return {};
   }
   const isCommand = isCall || (start.type === 'word' && !/^([$[!-]|\d+$|\d+\.\.)/.test(start.text));
@@ -105,50 +92,42 @@ function runElement(all: Token[], session: Session, input: Given): Given {
     items,
     from = input.command,
     ...translation
-  } = isCommand ? commandOf(tokens, session, input) : expressionOf(tokens, session);
-  const command = record(translation, tokens, session, from);
+  } = isCommand ? commandElement(tokens, state, input) : expressionElement(tokens, state);
+  const command = addCommand(translation, tokens, state, from);
   for (const [index, token] of all.entries()) {
-    const [file] = isTarget(index) ? valuesIn(token, session).map(asPath) : [];
+    const [file] = isTarget(index) ? valuesIn(token, state).map(asPath) : [];
     const operator = all[index - 1]?.text ?? '';
     if (file) command.outputFiles.push(file);
     if (file && /^[1*]?>/.test(operator)) command.stdout = { file, appends: operator.endsWith('>>') };
   }
-  followFolder(command.words, session);
+  followLocation(command, state);
   return { command, items };
 }
 
-function record(
-  translation: Translation,
-  tokens: Token[],
-  { commands, folders }: Session,
-  from?: ShellCommand,
-): ShellCommand {
+function addCommand(translation: Translation, tokens: Token[], state: ShellState, from?: ShellCommand): ShellCommand {
   const [name = '', ...args] = tokens.map(({ text }) => text);
   const spelt = (start: string): string => [start, ...args].join(' ').replaceAll(' , ', ',');
   const command: ShellCommand = {
-    assignments: [],
-    inputFiles: [],
+    ...emptyCommand(state),
     outputFiles: translation.stdout ? [translation.stdout.file] : [],
-    folder: folders.at(-1) ?? '.',
-    isIndirect: false,
     pipedFrom: from,
     powerShellTexts: [spelt(name), spelt(cmdletName(name) ?? translation.words[0]?.value ?? name)],
     ...translation,
   };
   if (from) from.pipedTo = command;
-  commands.push(command);
+  state.script.commands.push(command);
   return command;
 }
 
 type Element = Translation & { from?: ShellCommand };
 
-function commandOf([start, ...tokens]: Token[], session: Session, input: Given): Element {
-  const [program = literalWord('')] = start ? valuesIn(start, session) : [];
+function commandElement([start, ...tokens]: Token[], state: ShellState, input: PipeOutput): Element {
+  const [program = literalWord('')] = start ? valuesIn(start, state) : [];
   const name = cmdletName(program.value);
   for (const token of name === 'ForEach-Object' ? tokens : []) {
-    if (token.type === 'block') unroll(token.body, session, '_', input.items);
+    if (token.type === 'block') runLoop(token.body, state, '_', input.items);
   }
-  const args = argumentsOf(tokens, session, name === 'ForEach-Object');
+  const args = argumentsOf(tokens, state, name === 'ForEach-Object');
   // Outside Windows these names are the POSIX programs, whose options are letters.
   const isPosix =
     /^(cat|ls|cp|mv|rm|rmdir|mkdir|tee|sort|echo)$/.test(program.value) &&
@@ -174,11 +153,11 @@ function commandOf([start, ...tokens]: Token[], session: Session, input: Given):
   return { words: [{ ...program, value }, ...words, ...piped] };
 }
 
-function argumentsOf(tokens: Token[], session: Session, skipsBlocks: boolean): Argument[] {
+function argumentsOf(tokens: Token[], state: ShellState, skipsBlocks: boolean): Argument[] {
   const args: Argument[] = [];
   for (const [index, token] of tokens.entries()) {
     if (token.type === 'comma') continue;
-    const values = skipsBlocks && token.type === 'block' ? [literalWord(token.text)] : valuesIn(token, session);
+    const values = skipsBlocks && token.type === 'block' ? [literalWord(token.text)] : valuesIn(token, state);
     const [whole, parameter] = (token.type === 'word' && /^-([a-z]+)(?::|$)/i.exec(token.text)) || [];
     if (tokens[index - 1]?.type === 'comma') args.at(-1)?.values.push(...values);
     else if (whole === undefined) args.push({ values });
@@ -191,13 +170,13 @@ function argumentsOf(tokens: Token[], session: Session, skipsBlocks: boolean): A
   return args;
 }
 
-function expressionOf(tokens: Token[], session: Session): Element {
+function expressionElement(tokens: Token[], state: ShellState): Element {
   const [start, call] = tokens;
   const text = tokens.map((token) => token.text).join(' ');
   const method = /^\[(?:System\.)?IO\.File\]::(\w+)$/i.exec(start?.text ?? '')?.[1];
   if (method && call?.type === 'group') {
-    const args = argumentsOf(call.body[0]?.[0] ?? [], session, false).flatMap(({ values }) => values);
-    return translateFileMethod(method, args) ?? { words: [{ ...literalWord(text), isDynamic: true }] };
+    const args = argumentsOf(call.body[0]?.[0] ?? [], state, false).flatMap(({ values }) => values);
+    return translateFileMethod(method, args) ?? { words: [unknownWord(text)] };
   }
   if (
     tokens.length === 1 &&
@@ -205,7 +184,7 @@ function expressionOf(tokens: Token[], session: Session): Element {
     start.body.length === 1 &&
     /^(\[\d+\.\.\d+\])?$/.test(start.suffix)
   ) {
-    const [{ command, items } = {}] = runAll(start.body, session);
+    const [{ command, items } = {}] = runAll(start.body, state);
     const [first, last] = start.suffix.match(/\d+/g)?.map((index) => Number(index) + 1) ?? [];
     return {
       words: (first ? ['sed', '-n', `${first},${last}p`] : ['cat']).map(literalWord),
@@ -213,30 +192,30 @@ function expressionOf(tokens: Token[], session: Session): Element {
       items: first ? undefined : items,
     };
   }
-  const args = argumentsOf(tokens, session, false);
+  const args = argumentsOf(tokens, state, false);
   const items = args.length === 1 && args[0]?.values.every(({ isDynamic }) => !isDynamic) ? args[0].values : undefined;
   const canAct = !items && UNKNOWN_METHOD.test(text.replaceAll(' (', '('));
   const lines = items ??
     (args.length === 1 && start?.type === 'string' ? args[0]?.values : undefined) ?? [literalWord(text)];
-  const outputText = valuesOf(lines)
+  const outputText = wordValues(lines)
     .map((line) => `${line}\n`)
     .join('');
-  return { words: canAct ? [{ ...literalWord(text), isDynamic: true }] : [], items, outputText };
+  return { words: canAct ? [unknownWord(text)] : [], items, outputText };
 }
 
 /** The values that one token stands for. Any script inside it is followed too. */
-function valuesIn(token: Token, session: Session): ShellWord[] {
-  const unknown = [{ ...literalWord(token.text), isDynamic: true }];
-  if (token.type === 'block') runAll(token.body, session);
+function valuesIn(token: Token, state: ShellState): ShellWord[] {
+  const unknown = [unknownWord(token.text)];
+  if (token.type === 'block') runAll(token.body, state);
   if (token.type === 'group') {
-    const items = captured(token.body, session);
+    const items = captured(token.body, state);
     return items && /^(\.(Path|FullName))?$/i.test(token.suffix) ? items : unknown;
   }
   if (token.type !== 'word' && token.type !== 'string') return unknown;
   const whole = /^\$([\w:]+)(?:\.(?:Path|FullName))?$/i.exec(token.text)?.[1];
-  if (whole !== undefined) return session.variables.get(whole.toLowerCase()) ?? unknown;
-  const texts = token.parts.map((part) => textOfPart(part, session));
-  const home = session.variables.get('home')?.[0]?.value ?? '~';
+  if (whole !== undefined) return state.variables.get(whole.toLowerCase()) ?? unknown;
+  const texts = token.parts.map((part) => textOfPiece(part, state));
+  const home = state.variables.get('home')?.[0]?.value ?? '~';
   const value = texts
     .map(({ value: text }) => text)
     .join('')
@@ -247,18 +226,20 @@ function valuesIn(token: Token, session: Session): ShellWord[] {
   ];
 }
 
-function textOfPart(part: Part, session: Session): Pick<ShellWord, 'value' | 'isDynamic'> {
+function textOfPiece(part: WordPiece, state: ShellState): Pick<ShellWord, 'value' | 'isDynamic'> {
   if (typeof part === 'string') return { value: part, isDynamic: false };
-  const items = 'body' in part ? captured(part.body, session) : session.variables.get(part.variable.toLowerCase());
+  const items = 'body' in part ? captured(part.body, state) : state.variables.get(part.variable.toLowerCase());
   const written = 'body' in part ? part.text : `$${part.variable}`;
-  return items ? { value: valuesOf(items).join(' '), isDynamic: false } : { value: written, isDynamic: true };
+  return items ? { value: wordValues(items).join(' '), isDynamic: false } : { value: written, isDynamic: true };
 }
 
-function followFolder(words: ShellWord[], { folders, variables }: Session): void {
-  const [program, target] = valuesOf(words);
-  if (program === 'popd' && folders.length > 1) folders.pop();
-  else if ((program !== 'cd' && program !== 'pushd') || target === undefined) return;
-  else folders.push(pathFrom((program === 'cd' ? folders.pop() : folders.at(-1)) ?? '.', target));
+function followLocation({ words }: ShellCommand, state: ShellState): void {
+  const [program, target] = wordValues(words);
+  const earlier = program === 'popd' ? state.earlierFolders.pop() : undefined;
+  const moves = (program === 'cd' || program === 'pushd') && target !== undefined;
+  if (!moves && earlier === undefined) return;
+  if (program === 'pushd') state.earlierFolders.push(state.folder);
+  state.folder = earlier ?? pathFrom(state.folder, target ?? '.');
   // From here on `$PWD` is the current folder, which is what `.` is too.
-  variables.set('pwd', [literalWord('.')]);
+  state.variables.set('pwd', [literalWord('.')]);
 }

@@ -1,12 +1,6 @@
 // The shell syntax that Claude Code can check against a rule. It asks about all else, so only what is listed passes.
-import { forEachChild, parse, type Command, type SyntaxNode, type Word, type WordPart } from 'unbash';
-
-export interface Unchecked {
-  /** The part of the script, as written. */
-  text: string;
-  /** Not even a rule that spells out the whole script covers it. */
-  isBeyondRules: boolean;
-}
+import { forEachChild, type Command, type SyntaxNode, type Word, type WordPart } from 'unbash';
+import type { SyntaxCheck } from './script.ts';
 
 const PLAIN_NODES = new Set(
   `Script Statement CompoundList AndOr Pipeline Negation Time If Elif While Command Assignment Redirect HereString
@@ -31,42 +25,31 @@ const DECEPTIVE_TEXT =
 const DECEPTIVE_WORD = /\n[ \t]*#|\/proc\/.*\/environ/;
 const QUOTED_TEXT = /\\.|'[^']*'|"(?:\\.|[^"\\])*"/gs;
 
-/** The first part of a script whose effect Claude cannot tell before it runs. */
-export function firstUnchecked(source: string): Unchecked | undefined {
-  const found: Unchecked[] = [];
-  const add = ({ pos, end }: { pos: number; end: number }, isFinal: boolean = false): void =>
-    void found.push({ text: source.slice(pos, end), isBeyondRules: isFinal });
+export function checkSyntax(tree: SyntaxNode, source: string): SyntaxCheck {
+  const unchecked: string[] = [];
+  const beyondRules = DECEPTIVE_TEXT.test(source) || hasQuoteInBraces(source) ? [source] : [];
+  let hasForLoop = false;
 
   const visit = (node: SyntaxNode, parent?: SyntaxNode): void => {
+    const text = source.slice(node.pos, node.end);
     if (node.type === 'Word') {
       if (parent?.type === 'Command' && isHereMessage(node, parent)) return;
-      if (!isPlainWord(node)) add(node);
+      if (!isPlainWord(node)) unchecked.push(text);
       for (const script of substitutionsIn(node)) visit(script);
       return;
     }
-    if (isBeyondRules(node, source)) add(node, true);
-    else if (!isPlainNode(node)) add(node);
+    hasForLoop ||= node.type === 'For';
+    if (isBeyondRules(node, source)) beyondRules.push(text);
+    else if (!isPlainNode(node)) unchecked.push(text);
     forEachChild(node, (child) => visit(child, node));
   };
-  if (DECEPTIVE_TEXT.test(source) || hasQuoteInBraces(source)) add({ pos: 0, end: source.length }, true);
-  visit(parse(source));
-  return found.find((one) => one.isBeyondRules) ?? found[0];
+  visit(tree);
+  return { unchecked: beyondRules[0] ?? unchecked[0], isBeyondRules: beyondRules.length > 0, hasForLoop };
 }
 
 /** Claude looks for this in the bare text, so also in a here-document. */
 function hasQuoteInBraces(source: string): boolean {
   return /\{[^{}]*['"]/.test(source.replace(QUOTED_TEXT, (quoted) => quoted.replaceAll('{', ' ')));
-}
-
-/** In a script with one, Claude wants a rule even for the commands that only read. */
-export function hasForLoop(source: string): boolean {
-  let isFound = false;
-  const visit = (node: SyntaxNode): void => {
-    isFound ||= node.type === 'For';
-    forEachChild(node, visit);
-  };
-  visit(parse(source));
-  return isFound;
 }
 
 function isBeyondRules(node: SyntaxNode, source: string): boolean {

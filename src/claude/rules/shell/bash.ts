@@ -1,3 +1,4 @@
+// Follows a bash script, and lists its commands. Only the `bash` files know the parser and its tree.
 import {
   forEachChild,
   parse,
@@ -10,32 +11,59 @@ import {
   type SyntaxNode,
   type While,
 } from 'unbash';
-import { splitArguments } from './options.ts';
-import { knownInput, knownOutput } from './printed.ts';
-import { literalWord, type ShellCommand, type ShellScript, type ShellWord } from './script.ts';
-import { followFolder, keepChanges, newShell, subshell, type Shell } from './state.ts';
-import { assignAll, followVariables, isArgument, localsDeclaredBy, setArguments, setVariable } from './variables.ts';
-import { fieldsOf, hereText, wordOf } from './words.ts';
-import { scriptsRunBy, unwrapped } from './wrappers.ts';
+import { checkSyntax } from './bash-checkable.ts';
+import {
+  setIfKnown,
+  assignAll,
+  followVariables,
+  isArgument,
+  localsDeclaredBy,
+  setArguments,
+  expandWord,
+  hereText,
+  wordOf,
+} from './bash-expansion.ts';
+import { type SyntaxCheck, knownOutput, type ShellCommand, type ShellScript, scriptsRunBy } from './script.ts';
+import { emptyCommand, followScript, loopRounds, MAX_UNROLLED, type ShellState } from './state.ts';
+import { unwrapped, pathFrom, programAndArgs, splitArguments, literalWord, type ShellWord } from './words.ts';
 
-const MAX_DEPTH = 8;
-/** Loops and functions multiply a script's commands. Past this many, their variables count as unknown. */
-const MAX_UNROLLED = 5000;
+interface Shell extends ShellState {
+  /** The variables that the running function has declared its own. */
+  locals: Set<string>;
+  functions: Map<string, SyntaxNode>;
+  /** How many `bash -c` and the like it runs inside. */
+  depth: number;
+}
+
+const MAX_SHELL_DEPTH = 8;
 
 /**
  * Every simple command that a script can run, whatever its control flow, and once for each known value of a loop.
  * Nothing is run. `known` holds the variables to replace; `HOME` also stands for `~`, and `PWD` follows each `cd`.
  */
 export function parseShell(source: string, known: Record<string, string> = {}): ShellScript {
-  const script: ShellScript = { commands: [], isValid: true };
-  try {
-    visit(parse(source), newShell(script, known));
-  } catch (error) {
-    // Thousands of nested substitutions overflow the stack.
-    if (!(error instanceof RangeError)) throw error;
-    script.isValid = false;
-  }
-  return script;
+  return followScript(source, Object.entries(known), (state) => {
+    const tree = parse(source);
+    state.script.checkSyntax = () => checkSyntax(tree, source);
+    visit(tree, { ...state, locals: new Set(), functions: new Map(), depth: 0 });
+  });
+}
+
+/** Claude reads every script as bash, also one that PowerShell will run. */
+export function syntaxCheckOf(script: ShellScript): SyntaxCheck {
+  return script.checkSyntax?.() ?? checkSyntax(parse(script.source), script.source);
+}
+
+/** Each command of a shell text, without its wrappers, as far as its words are known before it runs. */
+export function literalCommands(
+  source: string,
+  variables?: Record<string, string>,
+): { words: string[]; folder: string }[] {
+  return parseShell(source, variables).commands.map(({ words, folder }) => {
+    const all = unwrapped(words);
+    const unknown = all.findIndex(({ isDynamic, isPattern }) => isDynamic || isPattern);
+    return { words: (unknown < 0 ? all : all.slice(0, unknown)).map(({ value }) => value), folder };
+  });
 }
 
 /** `input` is the node's standard input, where the script spells it out. */
@@ -116,8 +144,8 @@ function visitRedirected(node: Redirected, shell: Shell): void {
 
 function visitFor(node: For, shell: Shell): void {
   for (const word of node.wordlist ?? []) visit(word, shell);
-  const items = node.wordlist?.flatMap((word) => fieldsOf(word, shell.variables)) ?? [];
-  unroll(node.body, shell, node.name.value, items);
+  const items = node.wordlist?.flatMap((word) => expandWord(word, shell.variables)) ?? [];
+  visitLoop(node.body, shell, node.name.value, items);
 }
 
 /** `while read name` over known lines is a `for` loop. */
@@ -125,17 +153,14 @@ function visitWhile(node: While, shell: Shell, input: string = ''): void {
   const [test] = printing(shell, () => visit(node.clause, shell));
   const [program, name, ...others] = splitArguments(test?.words ?? []).operands;
   const isOverLines = program?.value === 'read' && name !== undefined && others.length === 0;
-  if (isOverLines) unroll(node.body, shell, name.value, (input.match(/\S.*/g) ?? []).map(literalWord));
+  if (isOverLines) visitLoop(node.body, shell, name.value, (input.match(/\S.*/g) ?? []).map(literalWord));
   else visit(node.body, shell);
 }
 
-function unroll(body: SyntaxNode, shell: Shell, name: string, items: ShellWord[]): void {
-  for (const item of items.length > 0 ? items : [undefined]) {
-    const isLast = !item || shell.script.commands.length > MAX_UNROLLED;
-    if (isLast) shell.variables.delete(name);
-    else setVariable(shell.variables, name, [item]);
+function visitLoop(body: SyntaxNode, shell: Shell, name: string, items: ShellWord[]): void {
+  for (const value of loopRounds(shell, items)) {
+    setIfKnown(shell.variables, name, value);
     visit(body, shell);
-    if (isLast) return;
   }
 }
 
@@ -161,7 +186,7 @@ function visitCommand(node: Command, shell: Shell, pipedFrom?: ShellCommand): Sh
   const command: ShellCommand = {
     ...commandWith(node.redirects, shell),
     assignments: node.prefix.flatMap((part) => (part.type === 'Assignment' ? [wordOf(part, shell.variables)] : [])),
-    words: node.name ? [node.name, ...node.args].flatMap((word) => fieldsOf(word, shell.variables)) : [],
+    words: node.name ? [node.name, ...node.args].flatMap((word) => expandWord(word, shell.variables)) : [],
     pipedFrom,
   };
   shell.script.commands.push(command);
@@ -171,7 +196,7 @@ function visitCommand(node: Command, shell: Shell, pipedFrom?: ShellCommand): Sh
   );
   followVariables(node, command, shell.variables);
   for (const name of localsDeclaredBy(command)) shell.locals.add(name);
-  followFolder(unwrapped(command.words), shell);
+  followFolder(command, shell);
   return command;
 }
 
@@ -185,8 +210,8 @@ function visitStartedBy({ prefix }: Command, command: ShellCommand, shell: Shell
   };
   const isPrefixed = (name: string): boolean => prefix.some((part) => part.type === 'Assignment' && part.name === name);
 
-  for (const { source, args, isInSameShell } of scriptsRunBy(command, knownInput(command))) {
-    if (shell.depth >= MAX_DEPTH) shell.script.isValid = false;
+  for (const { source, args, isInSameShell } of scriptsRunBy(command)) {
+    if (shell.depth >= MAX_SHELL_DEPTH) shell.script.isValid = false;
     else if (isInSameShell) {
       const inner = { ...start(args), locals: shell.locals };
       visitScript(parse(source), inner);
@@ -195,21 +220,15 @@ function visitStartedBy({ prefix }: Command, command: ShellCommand, shell: Shell
   }
 
   const body = shell.functions.get(command.words[0]?.value ?? '');
-  if (!body || shell.depth >= MAX_DEPTH || shell.script.commands.length >= MAX_UNROLLED) return;
+  if (!body || shell.depth >= MAX_SHELL_DEPTH || shell.script.commands.length >= MAX_UNROLLED) return;
   const inner = start(command.words.slice(1));
   visit(body, inner);
   keepChanges(shell, inner, (name) => isPrefixed(name) || isArgument(name) || inner.locals.has(name));
 }
 
-function commandWith(redirects: readonly Redirection[], { variables, folder, depth }: Shell): ShellCommand {
-  const command: ShellCommand = {
-    assignments: [],
-    words: [],
-    inputFiles: [],
-    outputFiles: [],
-    folder,
-    isIndirect: depth > 0,
-  };
+function commandWith(redirects: readonly Redirection[], shell: Shell): ShellCommand {
+  const { variables } = shell;
+  const command = { ...emptyCommand(shell), isIndirect: shell.depth > 0 };
   for (const part of redirects) {
     if (part.type === 'HereDoc') {
       command.inputText = hereText(part, variables);
@@ -229,4 +248,33 @@ function commandWith(redirects: readonly Redirection[], { variables, folder, dep
     }
   }
   return command;
+}
+
+function subshell(shell: Shell): Shell {
+  const { variables, earlierFolders } = shell;
+  return { ...shell, variables: new Map(variables), locals: new Set(), earlierFolders: [...earlierFolders] };
+}
+
+/** A function or `eval` runs in its caller's shell, so its `cd` and assignments last, but for the temporary ones. */
+function keepChanges(shell: Shell, inner: Shell, isTemporary: (name: string) => boolean): void {
+  shell.folder = inner.folder;
+  shell.earlierFolders = inner.earlierFolders;
+  for (const name of shell.variables.keys()) if (!isTemporary(name)) shell.variables.delete(name);
+  for (const [name, value] of inner.variables) if (!isTemporary(name)) shell.variables.set(name, value);
+}
+
+function followFolder(command: ShellCommand, shell: Shell): void {
+  const { program, args } = programAndArgs(command);
+  if (program !== 'cd' && program !== 'pushd' && program !== 'popd') return;
+  const { variables } = shell;
+  const target = (splitArguments(args).operands[0] ?? variables.get('HOME')?.[0])?.value ?? '~';
+  if (program === 'popd' || target === '-') {
+    shell.folder = shell.earlierFolders.pop() ?? shell.folder;
+    variables.delete('PWD');
+    return;
+  }
+  const pwd = variables.get('PWD')?.[0];
+  if (pwd) variables.set('PWD', [literalWord(pathFrom(pwd.value, target))]);
+  shell.earlierFolders.push(shell.folder);
+  shell.folder = pathFrom(shell.folder, target);
 }

@@ -4,7 +4,7 @@ import type { Objection } from '../model/kept-out.ts';
 import { credentialsIn } from './credentials.ts';
 import type { DiskFile } from './source-disk.ts';
 import { foldersUp, isWithin } from './paths.ts';
-import type { Repository } from './source-repository.ts';
+import type { Repository } from './repository.ts';
 
 /**
  * Undefined when git would commit the file or folder as it is. `within` is the folder that no link may leave.

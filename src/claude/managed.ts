@@ -4,17 +4,16 @@ import type { SourceItem } from '../model/item.ts';
 import { isDropIn, MANAGED_DROP_INS, MANAGED_SERVERS, MANAGED_SETTINGS, REMOTE_SETTINGS } from '../model/managed.ts';
 import { note } from '../model/notes/index.ts';
 import type { ScopeSetup } from '../model/setup.ts';
+import { readComponents } from './parts/components.ts';
+import { readServerFile } from './parts/servers.ts';
+import { readSettings, type SettingsFile } from './parts/settings.ts';
 import { hooksAllowed } from './rules/settings/managed.ts';
 import { runtimeSettings } from './rules/settings/runtime-settings.ts';
 import { replacesManagedFiles } from './rules/settings/schema.ts';
-import { readComponents } from './components/index.ts';
-import { readServerFile } from './servers.ts';
-import { readSettings, type SettingsFile } from './settings.ts';
 import { readFolder, readJson } from './source/files.ts';
+import { subjectByPath } from './source/folders.ts';
 import { recordUnloaded, setupOf, sourceItem } from './source/items.ts';
-import { find, personalOrigin, type Origin, type SourceFile } from './source/origin.ts';
-import type { Reading } from './source/reading.ts';
-import { subjectByPath } from './source/walk.ts';
+import { find, personalOrigin, type Origin, type SourceFile, type Reading } from './source/reading.ts';
 
 export function managedOrigin(reading: Reading): Origin {
   return { ...personalOrigin(reading, 'user'), isManaged: true };

@@ -5,7 +5,7 @@ import { isDefinition, isNamedIn, isPartPath, isReachedIn, workingText } from '.
 import { convertCollection, folderOf, type BundledCollection } from '../convert/bundle/index.ts';
 import { exclude as withoutExcluded, settleExclusions } from '../convert/exclude.ts';
 import { patternsFor } from '../convert/options.ts';
-import { repositoryOf } from '../base/source-repository.ts';
+import { repositoryOf } from '../base/repository.ts';
 import { bundleLayout, marketplaceLayout, type PluginCollection } from '../model/bundle.ts';
 import { unique } from '../base/collections.ts';
 import { UserError } from '../base/errors.ts';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { ignoredPaths } from '../base/git.ts';
-import { repositoryOf } from '../base/source-repository.ts';
+import { repositoryOf } from '../base/repository.ts';
 import { quoteForShell } from '../claude/rules/shell/words.ts';
 import { MARKETPLACE_FILE } from '../model/bundle.ts';
 import { isInHome } from '../model/disk.ts';

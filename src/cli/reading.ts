@@ -1,4 +1,4 @@
-import { readSetup } from '../claude/index.ts';
+import { readSetup } from '../claude/read-setup.ts';
 import { excludedHooksOf, settleOptions } from '../convert/options.ts';
 import { generatedIn } from '../model/generated.ts';
 import type { RunRequest, ScopeReading } from '../model/request.ts';

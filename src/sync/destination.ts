@@ -1,5 +1,5 @@
-import { repositoryOf } from '../base/source-repository.ts';
-import { TextLinks } from '../base/text-links.ts';
+import { repositoryOf } from '../base/repository.ts';
+import { TextLinks } from '../base/source-disk.ts';
 import { type Layout, layoutOf, LOCAL_OUTPUTS, localLayout, type OutputPath } from '../model/layout.ts';
 import type { Places } from '../model/places.ts';
 import type { Change } from '../model/plan.ts';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { fromHome, relativePath } from '../base/paths.ts';
-import { repositoryOf } from '../base/source-repository.ts';
+import { repositoryOf } from '../base/repository.ts';
 import type { Places, Project } from '../model/places.ts';
 import type { Change, Hint } from '../model/plan.ts';
 import { movedProjects } from './moved-projects.ts';

@@ -6,7 +6,7 @@ import { realPathOf } from '../base/disk.ts';
 import { UserError } from '../base/errors.ts';
 import { isWithin } from '../base/paths.ts';
 import { realDisk } from '../base/source-disk.ts';
-import { Repository, repositoryOf } from '../base/source-repository.ts';
+import { Repository, repositoryOf } from '../base/repository.ts';
 import type { PluginCollection } from '../model/bundle.ts';
 import { foldersAbove } from '../model/disk.ts';
 import { definitionOf } from '../model/notes/index.ts';

@@ -6,7 +6,7 @@ import { checkoutAt } from '../base/checkout.ts';
 import { textAt } from '../base/disk.ts';
 import { causeOf, UserError } from '../base/errors.ts';
 import { shortHash } from '../base/hash.ts';
-import { repositoryOf } from '../base/source-repository.ts';
+import { repositoryOf } from '../base/repository.ts';
 import type { Places, Project } from '../model/places.ts';
 
 const IGNORES_ALL = '*\n';

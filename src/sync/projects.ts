@@ -5,7 +5,7 @@ import { unique } from '../base/collections.ts';
 import { realPathOf } from '../base/disk.ts';
 import { UserError } from '../base/errors.ts';
 import { relativePath, isWithin, foldersUp } from '../base/paths.ts';
-import { repositoryOf, sameRepository } from '../base/source-repository.ts';
+import { repositoryOf, sameRepository } from '../base/repository.ts';
 import { isSafePath, layoutOf } from '../model/layout.ts';
 import { inPackage, patternsInPackage, wayBetween } from '../model/packages.ts';
 import type { Project, Places } from '../model/places.ts';

@@ -5,7 +5,7 @@ import { ignoredPaths } from '../base/git.ts';
 import { objectAt, type JsonObject } from '../base/json.ts';
 import { relativePath, foldersUp, isWithin, fromHome } from '../base/paths.ts';
 import { filesAt } from '../base/source-disk.ts';
-import { repositoryOf } from '../base/source-repository.ts';
+import { repositoryOf } from '../base/repository.ts';
 import { handlersOf, parseHooksFile, runsRuntime } from '../codex/hooks-file.ts';
 import { declaredSkillName } from '../codex/skill-name.ts';
 import { keyId, parseToml, withoutKeys } from '../codex/toml.ts';

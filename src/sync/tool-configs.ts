@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { textAt } from '../base/disk.ts';
 import { foldersUp, isWithin, relativePath } from '../base/paths.ts';
-import { repositoryOf } from '../base/source-repository.ts';
+import { repositoryOf } from '../base/repository.ts';
 import type { OutputDisk } from '../model/disk.ts';
 import { LIST_MARKERS } from '../model/output.ts';
 import type { Project } from '../model/places.ts';

@@ -6,7 +6,7 @@ import { unique } from '../base/collections.ts';
 import { entriesAt, textAt, realPathOf } from '../base/disk.ts';
 import { messageOf } from '../base/errors.ts';
 import { isWithin, relativePath } from '../base/paths.ts';
-import { repositoryOf } from '../base/source-repository.ts';
+import { repositoryOf } from '../base/repository.ts';
 import { layoutOf, type OutputPath } from '../model/layout.ts';
 import type { Output } from '../model/output.ts';
 import type { Project } from '../model/places.ts';

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { parseFrontmatter } from '../../src/claude/frontmatter.ts';
+import { parseFrontmatter } from '../../src/claude/source/frontmatter.ts';
 import { scriptMentions } from '../../src/claude/rules/settings/script-mentions.ts';
 import { hookSlug } from '../../src/claude/rules/settings/hook-names.ts';
-import { rulePaths } from '../../src/claude/instructions/paths.ts';
+import { rulePaths } from '../../src/claude/parts/instructions.ts';
 import { parseInstructionText } from '../../src/claude/rules/instruction-text.ts';
 import { parseJsonObject } from '../../src/claude/source/json.ts';
 import { sourceItemsOf } from '../../src/model/setup.ts';

@@ -1,4 +1,4 @@
-import { readSetup } from '../../src/claude/index.ts';
+import { readSetup } from '../../src/claude/read-setup.ts';
 import { findPlaces } from '../../src/cli/places.ts';
 import { generatedIn } from '../../src/model/generated.ts';
 import { SCOPES } from '../../src/model/scope.ts';

@@ -1,14 +1,68 @@
-import { isAbsolute, join, resolve } from 'node:path';
-import { isJsonObject, listOf, nonEmptyText, objectAt, pairsOf, type JsonObject } from '../../base/json.ts';
-import { mainRootOf } from '../folders.ts';
-import type { SettingsFile } from '../settings.ts';
+import { resolve, isAbsolute, join } from 'node:path';
+import { isJsonObject, listOf, nonEmptyText, objectAt, type Json, type JsonObject, pairsOf } from '../../base/json.ts';
+import { isWithin } from '../../base/paths.ts';
+import type { SettingsFile } from '../parts/settings.ts';
 import { readJson } from '../source/files.ts';
+import { subjectByPath } from '../source/folders.ts';
 import type { JsonFile } from '../source/json.ts';
-import { find, personalOrigin, type Origin, type SourceFile } from '../source/origin.ts';
-import type { Reading } from '../source/reading.ts';
-import { subjectByPath } from '../source/walk.ts';
-import { declaredDirectory, directoryOf, marketplaceReader } from './marketplace.ts';
-import { splitKey } from './switches.ts';
+import { mainRootOf } from '../source/project-folders.ts';
+import { find, type Origin, personalOrigin, type SourceFile, type Reading } from '../source/reading.ts';
+import { splitKey } from './manifest.ts';
+
+export const MARKETPLACE = '.claude-plugin/marketplace.json';
+
+interface Marketplace {
+  name?: string;
+  plugins: OfferedPlugin[];
+}
+
+/** One plugin of a marketplace. */
+export interface OfferedPlugin {
+  name?: string;
+  marketplaceRecord: JsonObject;
+  /** Where it lies, if within the marketplace. */
+  folder?: string;
+}
+
+export function readMarketplace(origin: Origin, top: string): Marketplace | undefined {
+  const file = find(origin, top, MARKETPLACE);
+  const value = file && readJson(file, subjectByPath('plugin', file))?.value;
+  if (!value) return undefined;
+  const pluginRoot = nonEmptyText(objectAt(value, 'metadata').pluginRoot) ?? '.';
+  const folderOf = (source: string | undefined): string | undefined => {
+    const folder = source && resolve(top, source.startsWith('./') ? '.' : pluginRoot, source);
+    return folder && isWithin(folder, top) ? folder : undefined;
+  };
+  const plugins = listOf(value.plugins)
+    .filter(isJsonObject)
+    .map((marketplaceRecord) => ({
+      name: nonEmptyText(marketplaceRecord.name),
+      marketplaceRecord,
+      folder: folderOf(nonEmptyText(marketplaceRecord.source)),
+    }));
+  return { name: nonEmptyText(value.name), plugins };
+}
+
+/** Like `readMarketplace`, but it reads each once. */
+export function marketplaceReader(origin: Origin): (top: string) => Marketplace | undefined {
+  const known = new Map<string, Marketplace | undefined>();
+  return (top) => {
+    if (!known.has(top)) known.set(top, readMarketplace(origin, top));
+    return known.get(top);
+  };
+}
+
+/** The `path` of a marketplace that is a folder on disk, from its record in settings or `known_marketplaces.json`. */
+export function directoryOf(record: Json | undefined): string | undefined {
+  const { source, path } = objectAt(record, 'source');
+  if (source === 'file') return nonEmptyText(path)?.replace(/\.claude-plugin[\\/]marketplace\.json$/, '.');
+  return source === 'directory' ? nonEmptyText(path) : undefined;
+}
+
+/** The folder that some settings declare for a marketplace, as the strongest of them writes it. */
+export function declaredDirectory(settings: { value: JsonObject }[], name: string): string | undefined {
+  return settings.map(({ value }) => directoryOf(objectAt(value, 'extraKnownMarketplaces', name))).findLast(Boolean);
+}
 
 /** Where a plugin lies, with what its marketplace declares for it. */
 export interface PluginLocation {

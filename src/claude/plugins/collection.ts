@@ -1,11 +1,11 @@
 // Reads the plugins of one folder for `bundle`, each as a setup of its own.
 import { basename, join, posix } from 'node:path';
 import { objectionToContent } from '../../base/copy-gate.ts';
+import { UserError } from '../../base/errors.ts';
+import { isJsonObject, type JsonObject } from '../../base/json.ts';
 import { relativePath } from '../../base/paths.ts';
 import type { CollectedPlugin, PluginCollection } from '../../model/bundle.ts';
-import { UserError } from '../../base/errors.ts';
 import type { Generated } from '../../model/generated.ts';
-import { isJsonObject, type JsonObject } from '../../base/json.ts';
 import type { KeptOut } from '../../model/kept-out.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Places } from '../../model/places.ts';
@@ -13,16 +13,14 @@ import { SCOPES } from '../../model/scope.ts';
 import { sourceItemsOf } from '../../model/setup.ts';
 import { separateIds, type ExcludedHooks } from '../rules/item-ids.ts';
 import { contentOf, readJson } from '../source/files.ts';
+import { memoryDisk, subjectByPath } from '../source/folders.ts';
 import { recordLost } from '../source/items.ts';
 import { LIMITS } from '../source/limits.ts';
-import { find, personalOrigin, type Origin } from '../source/origin.ts';
-import { startReading, type Reading } from '../source/reading.ts';
-import { memoryDisk } from '../source/tree.ts';
-import { subjectByPath } from '../source/walk.ts';
+import { find, personalOrigin, type Origin, startReading, type Reading } from '../source/reading.ts';
+import { MARKETPLACE, readMarketplace, type OfferedPlugin } from './catalog.ts';
 import { copyAt, loadCopy } from './copies.ts';
 import type { SharedPlace } from './ignore-file.ts';
 import { MANIFEST } from './manifest.ts';
-import { MARKETPLACE, readMarketplace, type OfferedPlugin } from './marketplace.ts';
 import { byFolder, packLocation, withIgnoreFile, type Packed } from './pack.ts';
 
 /** Each plugin is read as if it lay here, so that one at the collection's root has a folder like any other. */

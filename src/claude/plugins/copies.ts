@@ -1,32 +1,31 @@
 // The copies that `--plugin` makes. A project's holds only what passes the gate, and its owner gets a whole one beside it.
 import { basename, join, resolve } from 'node:path';
-import { objectionToContent } from '../../base/copy-gate.ts';
-import { literalPattern } from '../../base/ignore-rules.ts';
-import { realDisk } from '../../base/source-disk.ts';
-import { isWithin, relativePath } from '../../base/paths.ts';
-import { repositoryOf } from '../../base/source-repository.ts';
 import { compareText, sortedBy, unique } from '../../base/collections.ts';
-import { foldersAbove } from '../../model/disk.ts';
+import { objectionToContent } from '../../base/copy-gate.ts';
 import { UserError } from '../../base/errors.ts';
+import { literalPattern } from '../../base/ignore-rules.ts';
+import { isWithin, relativePath } from '../../base/paths.ts';
+import { repositoryOf } from '../../base/repository.ts';
+import { realDisk } from '../../base/source-disk.ts';
+import { foldersAbove } from '../../model/disk.ts';
 import { describeNeeded, type KeptOut } from '../../model/kept-out.ts';
 import { note } from '../../model/notes/index.ts';
 import type { Project } from '../../model/places.ts';
 import { ORIGINAL_FILE, originalOf } from '../../model/plugin-original.ts';
 import type { Scope } from '../../model/scope.ts';
 import type { ScopeSetup, TreeFile } from '../../model/setup.ts';
-import { addOwnVersions } from '../own-versions.ts';
+import { addOwnVersions } from '../parts/own-versions.ts';
 import { contentOf, readJson } from '../source/files.ts';
 import { noteCopied } from '../source/fingerprints.ts';
+import { memoryDisk, readTree } from '../source/folders.ts';
 import { recordLost, recordUnloaded, setupOf } from '../source/items.ts';
 import { LIMITS } from '../source/limits.ts';
-import { displayPath, find, type SourceFile } from '../source/origin.ts';
-import { startReading, type Reading } from '../source/reading.ts';
-import { memoryDisk, readTree } from '../source/tree.ts';
-import { RECORD_FILE, parseRecord, recordIn, type CopyRecord } from './copy-record.ts';
+import { displayPath, find, type SourceFile, startReading, type Reading } from '../source/reading.ts';
 import { loadPlugin } from './load.ts';
 import { MANIFEST } from './manifest.ts';
 import { isLog, isNamedIn, isPartPath, workingText } from './needs.ts';
 import { LISTING_FILE, isCopyName, isNeverCopied, packPlugin, textFile, withIgnoreFile, type Packed } from './pack.ts';
+import { RECORD_FILE, parseRecord, recordIn, type CopyRecord } from './stored-copy.ts';
 
 /** One scope's copies. */
 export interface CopiesWanted {

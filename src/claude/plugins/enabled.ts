@@ -1,16 +1,20 @@
 import { isAbsolute, resolve } from 'node:path';
-import { note } from '../../model/notes/index.ts';
+import { nonEmptyText, objectAt, type JsonObject, pairsOf } from '../../base/json.ts';
+import { note, type Note } from '../../model/notes/index.ts';
 import type { Project } from '../../model/places.ts';
-import type { Scope } from '../../model/scope.ts';
-import type { SettingsFile } from '../settings.ts';
+import { type Scope, SCOPES } from '../../model/scope.ts';
+import type { State } from '../parts/servers.ts';
+import { type SettingsFile, valuesOf } from '../parts/settings.ts';
+import { syncedFolders } from '../rules/fingerprints.ts';
+import { SKILLS_MARKETPLACE, SYNCED_MARKETPLACE, isSwitchedOn } from '../rules/settings/plugin-switches.ts';
+import { readJson } from '../source/files.ts';
+import { subjectByPath } from '../source/folders.ts';
 import { recordLost, recordUnloaded } from '../source/items.ts';
-import { find, personalOrigin, projectOrigin } from '../source/origin.ts';
-import type { Reading } from '../source/reading.ts';
-import { Catalog } from './catalog.ts';
+import { find, personalOrigin, projectOrigin, type Reading, type SourceFile } from '../source/reading.ts';
+import { Catalog, declaredDirectory, marketplaceReader } from './catalog.ts';
 import { loadPlugin, loadWithFiles } from './load.ts';
-import { declaredDirectory, marketplaceReader } from './marketplace.ts';
+import { splitKey, pluginSubject, MANIFEST } from './manifest.ts';
 import { isCopyName } from './pack.ts';
-import { SWITCHED_OFF, outranked, passOver, pluginSubject, switchesOf, type Switch } from './switches.ts';
 
 /** Reads the plugins of `enabledPlugins`, each in the widest scope that has it. `copies` are there already. */
 export function readEnabledPlugins(reading: Reading, settings: SettingsFile[], copies: Record<Scope, string[]>): void {
@@ -101,4 +105,122 @@ function readPersonal(
     else if (one.file.scope === scope) passOver(one, isOn ? note('plugin-not-installed') : SWITCHED_OFF);
     return (folder ?? cache) !== undefined;
   });
+}
+
+// The plugins that need no installing: those among the skills, and those that Claude syncs from claude.ai.
+
+const OFF_BY_DEFAULT = note('source-turned-off', 'Its manifest has "defaultEnabled": false.');
+const SYNC_IS_OFF = note('source-turned-off', 'By syncClaudeAiPlugins.');
+const SIGNED_OUT = note('source-not-loaded', 'No claude.ai account is signed in.');
+
+export function readSkillFolderPlugins(folders: SourceFile[], settings: SettingsFile[]): void {
+  for (const folder of folders) {
+    const origin = { ...folder.origin, isCommittedOnly: folder.scope === 'project' };
+    const manifest = manifestOf({ ...folder, origin });
+    if (manifest) readFound({ ...folder, origin }, { key: `${folder.name}@${SKILLS_MARKETPLACE}`, manifest }, settings);
+  }
+}
+
+/** Those of the account that is signed in. They come last, since any other plugin of the same name takes their place. */
+export function readSyncedPlugins(reading: Reading, { user }: State, settings: SettingsFile[]): void {
+  const origin = personalOrigin(reading, 'user');
+  const inSynced = (...parts: string[]): SourceFile | undefined =>
+    find(origin, reading.places.claudePlugins, SYNCED_MARKETPLACE, ...parts);
+  const { organizationUuid, accountUuid } = objectAt(user?.value, 'oauthAccount');
+  if (typeof organizationUuid !== 'string' || typeof accountUuid !== 'string') {
+    const left = inSynced();
+    return left && recordUnloaded(left, subjectByPath('plugin', left), SIGNED_OUT);
+  }
+  const account = `${organizationUuid}_${accountUuid}`;
+  const list = inSynced(account, 'manifest.json');
+  const isOff = valuesOf(settings, 'syncClaudeAiPlugins', ['user']).includes(false);
+  for (const name of syncedFolders(objectOf(list) ?? {})) {
+    const folder = inSynced(account, name);
+    const manifest = folder && manifestOf(folder);
+    if (!manifest) continue;
+    const key = `${nonEmptyText(manifest.name) ?? name.replace(/~g\d+$/, '')}@${SYNCED_MARKETPLACE}`;
+    const isRequired = objectOf(inSynced(account, `${name}.meta.json`))?.installation_preference === 'required';
+    if (isOff) recordUnloaded(folder, pluginSubject(key), SYNC_IS_OFF);
+    else readFound(folder, { key, manifest, isRequired }, settings);
+  }
+}
+
+/** In its own scope where that leaves it on, and otherwise in local scope where this project switches it on. */
+function readFound(
+  folder: SourceFile,
+  { key, manifest, isRequired }: { key: string; manifest: JsonObject; isRequired?: boolean },
+  settings: SettingsFile[],
+): void {
+  const { reading } = folder.origin;
+  const tries: [Scope, readonly Scope[]][] = [[folder.scope, [folder.scope]]];
+  if (reading.scopes.has('local')) tries.push(['local', SCOPES]);
+  const isOnByDefault = manifest.defaultEnabled !== false;
+  for (const [scope, deciding] of tries) {
+    const choice = allSwitchesOf(settings, deciding).find((one) => one.key === key);
+    const isOn = isRequired || (choice?.isOn ?? isOnByDefault);
+    const ignoresSwitchIn = isRequired ? [...SCOPES] : choice && outranked(choice, scope);
+    const plugin = { name: pluginSubject(key).slug, key, ignoresSwitchIn };
+    if (isOn) {
+      if (scope === 'project') return loadPlugin({ ...plugin, folder });
+      return loadWithFiles({ ...plugin, folder: { ...folder, scope, origin: personalOrigin(reading, scope) } });
+    }
+    if (deciding !== SCOPES) recordUnloaded(folder, pluginSubject(key), choice ? SWITCHED_OFF : OFF_BY_DEFAULT);
+  }
+}
+
+/** Empty where there is none. One that cannot be read is recorded, and gives nothing. */
+function manifestOf({ origin, path, name }: SourceFile): JsonObject | undefined {
+  const file = find(origin, path, MANIFEST);
+  return file ? readJson(file, { kind: 'plugin', slug: name, label: name })?.value : {};
+}
+
+function objectOf(file: SourceFile | undefined): JsonObject | undefined {
+  return file && readJson(file, subjectByPath('plugin', file))?.value;
+}
+
+/** One key of `enabledPlugins`, from the strongest file that has it. */
+export interface Switch {
+  key: string;
+  name: string;
+  marketplace: string;
+  isOn: boolean;
+  file: SourceFile;
+  line?: number;
+}
+
+export const SWITCHED_OFF = note('source-turned-off', 'By enabledPlugins.');
+
+/** Those of marketplaces. The built-in plugins are part of Claude, and the others are found where they lie. */
+export function switchesOf(settings: SettingsFile[], scopes: Scope[]): Switch[] {
+  const others = ['builtin', SKILLS_MARKETPLACE, SYNCED_MARKETPLACE];
+  return allSwitchesOf(settings, scopes).filter(({ marketplace }) => !others.includes(marketplace));
+}
+
+export function allSwitchesOf(settings: SettingsFile[], scopes: readonly Scope[]): Switch[] {
+  const switches = new Map<string, Switch>();
+  for (const { file, value, lineOf } of settings.filter((candidate) => scopes.includes(candidate.file.scope))) {
+    for (const [key, state] of pairsOf(value.enabledPlugins)) {
+      switches.set(key, {
+        key,
+        ...splitKey(key),
+        isOn: isSwitchedOn(key, state),
+        file,
+        line: lineOf('enabledPlugins', key),
+      });
+    }
+  }
+  return [...switches.values()];
+}
+
+/**
+ * The scopes whose `false` this switch overrules, where the runtime could not tell: it may not know the project's
+ * settings, and finds the managed ones among the user's. `scope` is where the plugin is converted.
+ */
+export function outranked({ file }: Switch, scope: Scope): Scope[] | undefined {
+  if (file.origin.isManaged) return ['project', 'local'];
+  return file.scope === 'project' && scope === 'local' ? ['user'] : undefined;
+}
+
+export function passOver({ key, file, line }: Switch, why: Note): void {
+  recordUnloaded(file, pluginSubject(key, line), why);
 }

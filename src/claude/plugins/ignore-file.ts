@@ -3,10 +3,10 @@
 import { posix } from 'node:path';
 import { literalPattern, rulesOf } from '../../base/ignore-rules.ts';
 import { isWithin, relativePath } from '../../base/paths.ts';
-import type { Repository } from '../../base/source-repository.ts';
+import type { Repository } from '../../base/repository.ts';
 import { unique } from '../../base/collections.ts';
 import { foldersAbove } from '../../model/disk.ts';
-import { LITTER } from '../source/tree.ts';
+import { LITTER } from '../source/folders.ts';
 
 /** Personal by their names, unless somebody has committed them. */
 export const PERSONAL_NAMES = ['.env', '.env.local', 'settings.local.json', 'CLAUDE.local.md'];

@@ -1,8 +1,9 @@
 import { listOf, nonEmptyText, objectAt, pairsOf, textsOf, type JsonObject, type LineFinder } from '../../base/json.ts';
 import type { Plugin } from '../../model/setup.ts';
 import { TEXT, firstSchemaError } from '../../model/shape.ts';
+import type { Subject } from '../source/items.ts';
 import type { ReadProblem } from '../source/limits.ts';
-import { find, type SourceFile } from '../source/origin.ts';
+import { find, type SourceFile } from '../source/reading.ts';
 
 /** A plugin's manifest, or what a marketplace lists for it. */
 export interface Declaration {
@@ -81,4 +82,13 @@ export function otherPartsOf(root: SourceFile, declarations: Declaration[]): str
     .filter((key) => ![...COMPONENT_KEYS, 'userConfig', 'dependencies'].includes(key) && !DESCRIPTIVE_KEYS.has(key));
   const present = Object.entries(DEFAULT_PARTS).filter(([, path]) => find(root.origin, root.path, path));
   return [...declared, ...present.map(([part]) => part)];
+}
+
+export function splitKey(key: string): { name: string; marketplace: string } {
+  const at = key.lastIndexOf('@');
+  return at > 0 ? { name: key.slice(0, at), marketplace: key.slice(at + 1) } : { name: key, marketplace: '' };
+}
+
+export function pluginSubject(key: string, line?: number): Subject {
+  return { kind: 'plugin', slug: splitKey(key).name, label: key, line };
 }

@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import { isWithin } from '../../base/paths.ts';
 import { ABSENT, SYNCED_LIST, fileFingerprint, folderFingerprint } from '../rules/fingerprints.ts';
-import type { Origin, SourceFile } from './origin.ts';
+import type { Origin, SourceFile } from './reading.ts';
 
 /** The runtime reads them all again at each prompt. Settings and instructions come first. */
 const MAX_FINGERPRINTS = 5000;

@@ -3,7 +3,7 @@ import type { Kind, SourceItem } from '../../model/item.ts';
 import { definitionOf, note, type Note, type NoteCode } from '../../model/notes/index.ts';
 import type { ScopeSetup } from '../../model/setup.ts';
 import type { ReadProblem } from './limits.ts';
-import { displayPath, type SourceFile } from './origin.ts';
+import { displayPath, type SourceFile } from './reading.ts';
 
 /** What a source is, or would have been. */
 export interface Subject<K extends Kind = Kind> {

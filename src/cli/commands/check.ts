@@ -1,6 +1,6 @@
 import { appendFileSync } from 'node:fs';
 import { messageOf, UserError } from '../../base/errors.ts';
-import { repositoryOf } from '../../base/source-repository.ts';
+import { repositoryOf } from '../../base/repository.ts';
 import type { ChangedItem, Since } from '../../model/changed-item.ts';
 import type { Places } from '../../model/places.ts';
 import type { Change, Plan } from '../../model/plan.ts';

@@ -6,7 +6,7 @@ import { objectionTo } from '../../base/copy-gate.ts';
 import { realPathOf } from '../../base/disk.ts';
 import { isWithin, relativePath } from '../../base/paths.ts';
 import { realDisk } from '../../base/source-disk.ts';
-import { repositoryOf } from '../../base/source-repository.ts';
+import { repositoryOf } from '../../base/repository.ts';
 import { EJECTED_FILE, type Ejection, type EjectStep } from '../../model/ejection.ts';
 import { roleOf, type Role } from '../../model/output.ts';
 import { absolutePathOf } from '../../model/places.ts';

@@ -3,7 +3,7 @@ import { dirname, join, posix } from 'node:path';
 import { textAt, realPathOf } from '../../base/disk.ts';
 import { mapTexts } from '../../base/json.ts';
 import { isWithin } from '../../base/paths.ts';
-import { repositoryOf } from '../../base/source-repository.ts';
+import { repositoryOf } from '../../base/repository.ts';
 import { editToml } from '../../codex/toml-edit.ts';
 import { ejectedRecordOf, type EjectedRecord, type EjectStep } from '../../model/ejection.ts';
 import type { Layout, OutputPath } from '../../model/layout.ts';

@@ -2,8 +2,9 @@ import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, readdirSync, type Dirent } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Ignore } from 'ignore';
-import { compareText } from './collections.ts';
 import type { Project } from '../model/places.ts';
+import { compareText } from './collections.ts';
+import { textAt } from './disk.ts';
 import {
   attributeSettings,
   blobOf,
@@ -14,10 +15,8 @@ import {
   tracksModes,
 } from './git.ts';
 import { isIgnored, rulesOf, type IgnoreFile } from './ignore-rules.ts';
-import { textAt } from './disk.ts';
-import type { Disk } from './source-disk.ts';
 import { foldersUp, isWithin, relativePath } from './paths.ts';
-import { TextLinks } from './text-links.ts';
+import { type Disk, TextLinks } from './source-disk.ts';
 
 /** Bounds the search of a folder that is no repository, which may be a whole disk. */
 const MAX_WALKED_PATHS = 200_000;

@@ -6,12 +6,6 @@ import type { Withheld } from '../model/kept-out.ts';
 import type { Places, Project } from '../model/places.ts';
 import { SCOPES, type Scope } from '../model/scope.ts';
 import { emptyScopeSetup, sourceItemsOf, type ScopeSetup, type Setup } from '../model/setup.ts';
-import { separateIds, type ExcludedHooks } from './rules/item-ids.ts';
-import { readComponents } from './components/index.ts';
-import { readSkills } from './components/skills.ts';
-import { componentFolders, foldersUpward, mainRootOf, nestedFolders } from './folders.ts';
-import { readManagedInstructions, readProjectInstructions, readUserInstructions } from './instructions/index.ts';
-import { InstructionLoader } from './instructions/loader.ts';
 import {
   managedOrigin,
   readManagedFolder,
@@ -19,18 +13,32 @@ import {
   readManagedSettings,
   underManagedSettings,
 } from './managed.ts';
-import { addOwnVersions } from './own-versions.ts';
-import { readPackages } from './packages.ts';
-import { findAutoMemory } from './memory.ts';
+import { readPackages, reportOwnPlugin, reportStrays } from './packages.ts';
+import { readComponents, readSkills } from './parts/components.ts';
+import {
+  readManagedInstructions,
+  readProjectInstructions,
+  readUserInstructions,
+  InstructionLoader,
+} from './parts/instructions.ts';
+import { addOwnVersions } from './parts/own-versions.ts';
+import { readServers, readState, type State } from './parts/servers.ts';
+import { findAutoMemory, readSettings, type SettingsFile } from './parts/settings.ts';
 import { readCopiedPlugins, type CopiesWanted } from './plugins/copies.ts';
-import { readEnabledPlugins } from './plugins/enabled.ts';
-import { readSkillFolderPlugins, readSyncedPlugins } from './plugins/found.ts';
-import { readServers } from './servers.ts';
-import { readSettings, type SettingsFile } from './settings.ts';
-import { find, findPersonal, personalOrigin, projectOrigin, type SourceFile } from './source/origin.ts';
-import { perScope, sourcePath, startReading, type Reading } from './source/reading.ts';
-import { readState, type State } from './state.ts';
-import { reportOwnPlugin, reportStrays } from './strays.ts';
+import { readEnabledPlugins, readSkillFolderPlugins, readSyncedPlugins } from './plugins/enabled.ts';
+import { separateIds, type ExcludedHooks } from './rules/item-ids.ts';
+import { componentFolders, foldersUpward, mainRootOf, nestedFolders } from './source/project-folders.ts';
+import {
+  find,
+  findPersonal,
+  personalOrigin,
+  projectOrigin,
+  type SourceFile,
+  perScope,
+  sourcePath,
+  startReading,
+  type Reading,
+} from './source/reading.ts';
 
 interface ReadOptions {
   scopes: Scope[];

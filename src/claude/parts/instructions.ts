@@ -1,19 +1,81 @@
-import { basename, dirname, extname, join, resolve } from 'node:path';
-import { isWithin, relativePath } from '../../base/paths.ts';
+import { join, basename, dirname, extname, resolve } from 'node:path';
 import { unique } from '../../base/collections.ts';
+import { textsOf, type Json } from '../../base/json.ts';
+import { isWithin, relativePath, slashed } from '../../base/paths.ts';
 import { note } from '../../model/notes/index.ts';
-import { SCOPES } from '../../model/scope.ts';
+import type { Project } from '../../model/places.ts';
+import { SCOPES, type Scope } from '../../model/scope.ts';
 import type { Instruction } from '../../model/setup.ts';
 import { parseInstructionText, withoutOurBlock } from '../rules/instruction-text.ts';
-import { frontmatterNotes } from '../components/markdown.ts';
-import type { SettingsFile } from '../settings.ts';
+import { expandBraces } from '../rules/wildcards.ts';
 import { readMarkdown } from '../source/files.ts';
+import { markdownFiles } from '../source/folders.ts';
 import { recordLost, recordUnloaded, setupOf, sourceItem, type Subject } from '../source/items.ts';
-import { LIMITS, megabytes, overLimit } from '../source/limits.ts';
-import { displayPath, find, personalOrigin, type SourceFile } from '../source/origin.ts';
-import { perScope, type Reading } from '../source/reading.ts';
-import { excludedBySettings } from './excludes.ts';
-import { rulePaths } from './paths.ts';
+import { LIMITS, megabytes, overLimit, type ReadProblem } from '../source/limits.ts';
+import { foldersUpward } from '../source/project-folders.ts';
+import {
+  find,
+  findPersonal,
+  type Origin,
+  type SourceFile,
+  displayPath,
+  personalOrigin,
+  perScope,
+  type Reading,
+} from '../source/reading.ts';
+import { frontmatterNotes } from './components.ts';
+import { type SettingsFile, valuesOf } from './settings.ts';
+
+export function readManagedInstructions(loader: InstructionLoader, origin: Origin): void {
+  const { managed } = origin.reading.places;
+  const file = find(origin, managed, 'CLAUDE.md');
+  if (file) loader.load(file, { kind: 'instruction' });
+  loadRules(loader, find(origin, managed, '.claude/rules'));
+}
+
+export function readUserInstructions(loader: InstructionLoader, origin: Origin): void {
+  const { claudeHome } = origin.reading.places;
+  const file = find(origin, claudeHome, 'CLAUDE.md');
+  if (file) loader.load(file, { kind: 'instruction' });
+  loadRules(loader, find(origin, claudeHome, 'rules'));
+}
+
+/** From the outermost folder down to the project, then the nested ones. */
+export function readProjectInstructions(
+  loader: InstructionLoader,
+  origin: Origin,
+  project: Project,
+  nested: string[],
+): void {
+  const { home } = origin.reading.places;
+  const upward = foldersUpward(project).reverse();
+  // The home's `.claude` is the user's, or with `CLAUDE_CONFIG_DIR` nobody's.
+  const inClaude = (folder: string, name: string): SourceFile | undefined =>
+    folder === home ? undefined : find(origin, folder, '.claude', name);
+  const named = (folder: string, name: string): SourceFile[] =>
+    [find(origin, folder, name), inClaude(folder, name)].filter((file) => file !== undefined);
+  const localOf = (folder: string): SourceFile | undefined => findPersonal(origin, folder, 'CLAUDE.local.md');
+
+  // Claude falls back on AGENTS.md only without any CLAUDE.md. A personal one cannot change the project's items.
+  const ownFiles = upward.flatMap((folder) => [...named(folder, 'CLAUDE.md'), ...[localOf(folder) ?? []].flat()]);
+  const readsAgentsMd = (file: SourceFile): boolean =>
+    !ownFiles.some(({ scope }) => scope === 'project' || file.scope === 'local');
+
+  const loadFolder = (path: string, folder?: string): void => {
+    for (const file of [...named(path, 'CLAUDE.md'), ...named(path, 'AGENTS.md').filter(readsAgentsMd)]) {
+      loader.load(file, { kind: 'instruction', folder });
+    }
+    loadRules(loader, inClaude(path, 'rules'), folder);
+    const local = localOf(path);
+    if (local) loader.load(local, { kind: 'instruction', folder });
+  };
+  for (const path of upward) loadFolder(path);
+  for (const folder of nested) loadFolder(join(project.root, folder), folder);
+}
+
+function loadRules(loader: InstructionLoader, rules: SourceFile | undefined, folder?: string): void {
+  for (const { file } of rules ? markdownFiles(rules, 'rule') : []) loader.load(file, { kind: 'rule', folder });
+}
 
 const MAX_HOPS = 4;
 const FOREIGN_SCOPING_KEYS = ['globs', 'applyTo', 'path'];
@@ -122,4 +184,37 @@ function subjectOf(file: SourceFile, { kind }: Arrival): Subject<Arrival['kind']
   if (file.origin.isManaged) return { kind, slug: `managed/${relativePath(managed, file.path)}`, label, line: 1 };
   const slug = kind === 'rule' ? path.replace(/^(?:\.claude\/)?rules\/(.+)\.md$/, '$1') : path;
   return { kind, slug, label, line: 1 };
+}
+
+import picomatch from 'picomatch';
+
+/** Whose `claudeMdExcludes` may decide a scope's output. */
+const DECIDING: Record<Scope, Scope[]> = { project: ['project'], user: ['user'], local: ['project', 'user', 'local'] };
+
+export function excludedBySettings(settings: SettingsFile[]): (file: SourceFile) => boolean {
+  const matchers = perScope((scope) =>
+    valuesOf(settings, 'claudeMdExcludes', DECIDING[scope])
+      .flatMap(textsOf)
+      .filter((pattern) => pattern !== '')
+      .map((pattern) => picomatch(pattern, { dot: true })),
+  );
+  return (file) => !file.origin.isManaged && matchers[file.scope].some((matches) => matches(pathToMatch(file)));
+}
+
+/** Claude matches absolute paths. For a committed file, where this checkout lies must not count. */
+function pathToMatch({ path, scope, origin: { repository } }: SourceFile): string {
+  if (scope === 'project' && repository) return `/checkout/${relativePath(repository.top, path)}`;
+  return slashed(path);
+}
+
+/** A rule's `paths` as plain patterns. Undefined when the rule applies everywhere. */
+export function rulePaths(value: Json | undefined): string[] | ReadProblem | undefined {
+  const patterns = expandBraces(textsOf(value).flatMap(splitOnCommas), LIMITS.pathPatterns);
+  if (!patterns) return { cause: `its paths make more than ${LIMITS.pathPatterns} patterns`, isOverLimit: true };
+  const named = unique(patterns).filter((pattern) => pattern !== '');
+  return named.every((pattern) => pattern === '**' || pattern === '**/**') ? undefined : named;
+}
+
+function splitOnCommas(text: string): string[] {
+  return (text.match(/(?:\{[^{}]*\}|[^,])+/g) ?? []).map((part) => part.trim());
 }

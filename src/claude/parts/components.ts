@@ -1,16 +1,32 @@
+import { join } from 'node:path';
 import { unique } from '../../base/collections.ts';
-import { scalarText } from '../../base/json.ts';
-import { note } from '../../model/notes/index.ts';
+import { scalarText, nonEmptyText } from '../../base/json.ts';
+import { note, type Note } from '../../model/notes/index.ts';
 import type { Skill } from '../../model/setup.ts';
-import type { Markdown } from '../frontmatter.ts';
-import { addFrontmatterHooks } from '../hooks/index.ts';
 import { MANIFEST } from '../plugins/manifest.ts';
 import { listingOf, readFolder, readMarkdown } from '../source/files.ts';
+import { readTree, treeNotes, isClutter, markdownFiles, subjectByPath, type MarkdownFile } from '../source/folders.ts';
+import type { Markdown } from '../source/frontmatter.ts';
 import { claimName, qualified, recordLost, recordUnloaded, setupOf, sourceItem } from '../source/items.ts';
-import { asLocal, displayPath, find, type SourceFile } from '../source/origin.ts';
-import { readTree, treeNotes } from '../source/tree.ts';
-import { isClutter, markdownFiles, subjectByPath, type MarkdownFile } from '../source/walk.ts';
-import { descriptionOf, frontmatterNotes } from './markdown.ts';
+import { find, type Origin, type SourceFile, asLocal, displayPath } from '../source/reading.ts';
+import { addFrontmatterHooks } from './hooks.ts';
+
+/**
+ * Reads the components of some `.claude` folders, strongest first. Returns the plugins that lie among the skills.
+ * `standIn` supplies each kind that the last of them has no folder for, as the main checkout does for a worktree.
+ */
+export function readComponents(origin: Origin, claudeFolders: string[], standIn?: string): SourceFile[] {
+  const folders = (name: string): SourceFile[] => {
+    const isMissing = !origin.disk.find(join(claudeFolders.at(-1) ?? '', name));
+    const searched = standIn !== undefined && isMissing ? [...claudeFolders, standIn] : claudeFolders;
+    return searched.flatMap((folder) => find(origin, folder, name) ?? []);
+  };
+  const plugins = folders('skills').flatMap((folder) => readSkills(folder));
+  folders('commands').forEach(readCommands);
+  folders('agents').forEach(readAgents);
+  folders('output-styles').forEach(readStyles);
+  return plugins;
+}
 
 /** Where a skill or command was found, and under which name. */
 interface SkillLocation {
@@ -122,4 +138,81 @@ function reportNonSkill(folder: SourceFile, listing: SourceFile[]): void {
   }
   if (tooDeep.some(({ scope }) => scope === folder.scope)) return;
   recordUnloaded(folder, subjectByPath('skill', folder), note('source-not-loaded', 'It has no SKILL.md.'));
+}
+
+const IGNORED_IN_PLUGINS = ['hooks', 'mcpServers', 'permissionMode'];
+
+export function readAgents(top: SourceFile): void {
+  // Of two with one name, Claude keeps the later.
+  for (const agent of markdownFiles(top, 'agent').reverse()) readAgent(agent);
+}
+
+export function readAgent({ file, names }: MarkdownFile): void {
+  const byPath = subjectByPath('agent', file);
+  const markdown = readMarkdown(file, byPath);
+  if (!markdown) return;
+  const { body, problem } = markdown;
+  const { plugin } = file.origin;
+  let { frontmatter } = markdown;
+  let name = nonEmptyText(frontmatter.name);
+  let description = nonEmptyText(frontmatter.description);
+  if (plugin) {
+    name = qualified(file, [...names.slice(0, -1), scalarText(frontmatter.name) ?? names.at(-1)].join(':'));
+    description ??= `Agent from ${plugin.name} plugin`;
+    frontmatter = Object.fromEntries(Object.entries(frontmatter).filter(([key]) => !IGNORED_IN_PLUGINS.includes(key)));
+  } else if (problem) return recordLost(file, byPath, { ...problem, cause: `in its frontmatter: ${problem.cause}` });
+  if (name === undefined) {
+    if (description !== undefined)
+      return recordLost(file, byPath, { cause: '"name" is missing, or is not text', line: 1 });
+    return recordUnloaded(
+      file,
+      byPath,
+      note('source-not-loaded', 'An agent needs a name and a description in its frontmatter.'),
+    );
+  }
+  const subject = { kind: 'agent' as const, slug: name, label: name, line: problem?.line ?? 1 };
+  if (description === undefined) return recordLost(file, subject, { cause: '"description" is missing', line: 1 });
+  if (!plugin && /^-|:/.test(name)) {
+    return recordLost(file, subject, { cause: 'its name has a colon or starts with a dash', line: 1 });
+  }
+  if (!claimName(file, subject)) return;
+
+  const agent = sourceItem(file, subject, {
+    notes: frontmatterNotes(markdown),
+    name,
+    description: description.replaceAll('\\n', '\n'),
+    prompt: body.trim(),
+    frontmatter,
+  });
+  setupOf(file).agents.push(agent);
+  addFrontmatterHooks(file, frontmatter, markdown.hooksLine, { id: agent.id, kind: 'agent', name });
+}
+
+export function readStyles(top: SourceFile): void {
+  for (const style of markdownFiles(top, 'setting')) readStyle(style);
+}
+
+export function readStyle({ file, names }: MarkdownFile): void {
+  const markdown = readMarkdown(file, subjectByPath('setting', file));
+  if (!markdown) return;
+  const { frontmatter, body } = markdown;
+  const name = qualified(file, scalarText(frontmatter.name) ?? names.at(-1) ?? file.name);
+  const subject = { kind: 'setting' as const, slug: `output-style/${name}`, label: `output style ${name}`, line: 1 };
+  if (!claimName(file, subject)) return;
+  const notes = frontmatterNotes(markdown);
+  setupOf(file).outputStyles.push(sourceItem(file, subject, { notes, name, frontmatter, body: body.trim() }));
+}
+
+const MAX_FALLBACK_LENGTH = 100;
+
+export function descriptionOf({ frontmatter, body }: Markdown): string {
+  const description = scalarText(frontmatter.description);
+  if (description !== undefined) return description;
+  const line = (/\S.*/.exec(body)?.[0] ?? '').replace(/^#+\s+/, '').trim();
+  if (line.length <= MAX_FALLBACK_LENGTH) return line;
+  return `${line.slice(0, MAX_FALLBACK_LENGTH - 3).replace(/[\ud800-\udbff]$/, '')}...`;
+}
+
+export function frontmatterNotes({ problem }: Markdown): Note[] {
+  return problem ? [note('source-frontmatter-ignored', problem.cause)] : [];
 }

@@ -1,16 +1,20 @@
-import { textsOf, type Json } from '../base/json.ts';
-import { note } from '../model/notes/index.ts';
-import { SCOPES, type Scope } from '../model/scope.ts';
-import { fileMark } from './rules/item-ids.ts';
-import { parseSettings, type DeclaredSetting } from './rules/settings/index.ts';
-import type { DeclaredRule } from './rules/settings/rules.ts';
-import { addHooks } from './hooks/index.ts';
-import { readJson } from './source/files.ts';
-import { isRepeated, recordLost, recordUnloaded, setupOf, sourceItem } from './source/items.ts';
-import type { JsonFile } from './source/json.ts';
-import { LIMITS } from './source/limits.ts';
-import type { SourceFile } from './source/origin.ts';
-import { subjectByPath } from './source/walk.ts';
+import { isAbsolute, join } from 'node:path';
+import { textsOf, type Json, scalarText } from '../../base/json.ts';
+import { note } from '../../model/notes/index.ts';
+import type { Project } from '../../model/places.ts';
+import { SCOPES, type Scope } from '../../model/scope.ts';
+import { fileMark } from '../rules/item-ids.ts';
+import { isMemoryOff, MEMORY_INDEX } from '../rules/memory.ts';
+import { parseSettings, type DeclaredSetting } from '../rules/settings/index.ts';
+import type { DeclaredRule } from '../rules/settings/rules.ts';
+import { readJson } from '../source/files.ts';
+import { subjectByPath } from '../source/folders.ts';
+import { isRepeated, recordLost, recordUnloaded, setupOf, sourceItem } from '../source/items.ts';
+import type { JsonFile } from '../source/json.ts';
+import { LIMITS } from '../source/limits.ts';
+import { mainRootOf } from '../source/project-folders.ts';
+import { type SourceFile, find, personalOrigin, type Reading } from '../source/reading.ts';
+import { addHooks } from './hooks.ts';
 
 /** A settings file that Claude accepts. */
 export interface SettingsFile extends JsonFile {
@@ -67,4 +71,17 @@ function addRule(file: SourceFile, { list, rule, slug, line, fault }: DeclaredRu
 function isCostlyGlob(pattern: string): boolean {
   const wildcards = pattern.match(/\*+|\+\(/g)?.length ?? 0;
   return pattern.length > LIMITS.globLength || wildcards > LIMITS.globWildcards || /\{.*\.\./.test(pattern);
+}
+
+/** Finds the index of the project's auto memory. Every folder and worktree of a repository shares one. */
+export function findAutoMemory(reading: Reading, project: Project, settings: SettingsFile[]): void {
+  const strongest = (key: string): string | undefined => scalarText(valuesOf(settings, key).at(-1));
+  if (isMemoryOff(strongest)) return;
+  const { home, claudeHome } = reading.places;
+  const chosen = strongest('autoMemoryDirectory')?.replace(/^~(?=\/)/, () => home);
+  const slug = (mainRootOf(project) ?? project.gitRoot ?? project.root).replace(/[^A-Za-z0-9]/g, '-');
+  const folder = chosen && isAbsolute(chosen) ? chosen : join(claudeHome, 'projects', slug, 'memory');
+  const file = find(personalOrigin(reading, 'local'), folder, MEMORY_INDEX);
+  if (file?.type !== 'file') return;
+  setupOf(file).memories.push(sourceItem(file, { kind: 'instruction', slug: 'auto-memory', label: 'auto memory' }, {}));
 }

@@ -1,9 +1,9 @@
 import { join, relative, resolve } from 'node:path';
-import { foldersUp, isWithin, relativePath } from '../base/paths.ts';
-import { repositoryOf } from '../base/source-repository.ts';
-import { compareText, unique } from '../base/collections.ts';
-import type { Project } from '../model/places.ts';
-import type { Reading } from './source/reading.ts';
+import { foldersUp, isWithin, relativePath } from '../../base/paths.ts';
+import { repositoryOf } from '../../base/repository.ts';
+import { compareText, unique } from '../../base/collections.ts';
+import type { Project } from '../../model/places.ts';
+import type { Reading } from './reading.ts';
 
 /** The folder that holds such a file, or such a `.claude`. Git lists a link or an ignored folder as one path. */
 const NESTED_SOURCE = /(?:^|\/)(?:CLAUDE\.md$|CLAUDE\.local\.md$|AGENTS\.md$|\.mcp\.json$|\.claude(?:\/|$))/;

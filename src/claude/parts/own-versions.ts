@@ -1,9 +1,9 @@
 // A person can have a file otherwise than git commits it. The project's output is then made from git's version, and
 // local scope gets what is different in theirs.
-import { unique } from '../base/collections.ts';
-import type { SourceItem } from '../model/item.ts';
-import { filterSourceItems, sourceItemsOf, type ScopeSetup } from '../model/setup.ts';
-import { runtimeSettings } from './rules/settings/runtime-settings.ts';
+import { unique } from '../../base/collections.ts';
+import type { SourceItem } from '../../model/item.ts';
+import { filterSourceItems, sourceItemsOf, type ScopeSetup } from '../../model/setup.ts';
+import { runtimeSettings } from '../rules/settings/runtime-settings.ts';
 
 /** The fields that say where an item lies, and not what it does. */
 const OF_PLACE = new Set(['scope', 'source', 'notes', 'folder', 'realPath', 'files', 'scripts', 'owner', 'plainFile']);

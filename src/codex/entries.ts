@@ -1,16 +1,19 @@
-// The text of our hook entries. Codex ties trust to every byte, so a change here makes each user approve the hooks
-// again. What may have to change belongs in runtime/hook.sh.
+// The text of our hook entries. Codex ties trust to every byte, so after a change here each teammate must trust a
+// project's renewed entries again. What may have to change belongs in runtime/hook.sh.
 import { CODEX_EVENTS, type CodexEvent } from '../model/codex-events.ts';
 import { ENTRY_VARIABLE, REFUSAL_CODE } from '../model/entry-protocol.ts';
-import type { JsonObject } from '../base/json.ts';
 import type { OutputPath } from '../model/layout.ts';
 import type { HookEntryOutput } from '../model/output.ts';
+import type { Handler } from './hooks-file.ts';
 
 /** Where an entry finds `hook.sh` and `runtime.mjs`. A plugin's `folder` is given from the plugin's root. */
 export type EntryPlace =
   | { kind: 'home' }
   | { kind: 'project'; fromGitRoot: string }
   | { kind: 'plugin'; folder: string; hasGuard: boolean };
+
+/** The name that a lock has for an entry that starts the runtime. */
+export const RUNTIME_ENTRY = 'runtime';
 
 /** The runtime keeps each hook's own timeout, which Codex must not cut short. */
 const ONE_DAY = 86_400;
@@ -25,40 +28,35 @@ const FIND_PROJECT = [
 ].join('; ');
 
 export function runtimeEntry(path: OutputPath, event: CodexEvent, place: EntryPlace): HookEntryOutput {
-  const handler = handlerOf(event, shellCommand(event, place), windowsCommand(event, place));
-  // An update takes a plugin's trust away, and Codex then fails its hooks, so this would refuse every call.
-  if (place.kind === 'plugin' && !place.hasGuard) delete handler.onFailure;
-  return { type: 'hookEntry', path, event, name: 'runtime', group: { hooks: [handler] } };
-}
-
-export function handlerOf(event: CodexEvent, command: string, commandWindows?: string): JsonObject {
   const { isHurried, takesContext } = CODEX_EVENTS[event];
-  return {
+  const handler = {
     type: 'command',
-    command,
-    ...(commandWindows && { commandWindows }),
+    command: shellCommand(event, place),
+    commandWindows: windowsCommand(event, place),
     timeout: isHurried ? 3 : ONE_DAY,
     ...(takesContext && { additionalContextLimit: 0 }),
-    ...(event === 'PreToolUse' && { onFailure: 'block' }),
+    ...(holdsCalls(event, place) && { onFailure: 'block' }),
   };
+  return { type: 'hookEntry', path, event, name: RUNTIME_ENTRY, group: { hooks: [handler] } };
 }
 
+/** Whether a handler names one of the two programs that an entry can start, as an edited one of ours still does. */
+export function runsRuntime({ fields: { command } }: Handler): boolean {
+  return typeof command === 'string' && /cc2codex\/(?:hook\.sh|runtime\.mjs)/.test(command);
+}
+
+/** The account's shell may be any, so the line names its own. */
 function shellCommand(event: CodexEvent, place: EntryPlace): string {
   const failure = `echo "${cannotStart(place)}" >&2; exit ${holdsCalls(event, place) ? 2 : 1}`;
   const run = `[ -s "$f" ] && sh "$f" "$@"; case $? in 0) ;; ${REFUSAL_CODE}) exit 2;; *) ${failure};; esac`;
-  return shellLine(event, place, 'hook.sh', run);
-}
-
-/** The account's shell may be any, so the line names its own. `run` finds the path of `file` in `$f`. */
-function shellLine(event: CodexEvent, place: EntryPlace, file: string, run: string): string {
   switch (place.kind) {
     case 'home':
-      return `sh -c 'f=\${CODEX_HOME:-$HOME/.codex}/cc2codex/${file}; ${run}' cc2codex ${event}`;
+      return `sh -c 'f=\${CODEX_HOME:-$HOME/.codex}/cc2codex/hook.sh; ${run}' cc2codex ${event}`;
     case 'plugin':
-      return `sh -c 'f=$PLUGIN_ROOT/${place.folder}/${file}; ${run}' cc2codex ${event} --plugin`;
+      return `sh -c 'f=$PLUGIN_ROOT/${place.folder}/hook.sh; ${run}' cc2codex ${event} --plugin`;
     case 'project': {
       const project = `'${place.fromGitRoot.replaceAll("'", `'"'"'`)}'`;
-      return `sh -c '${FIND_PROJECT}; f=\${r:-.}/.codex/cc2codex/${file}; ${run}' cc2codex ${event} ${project}`;
+      return `sh -c '${FIND_PROJECT}; f=\${r:-.}/.codex/cc2codex/hook.sh; ${run}' cc2codex ${event} ${project}`;
     }
   }
 }
@@ -81,7 +79,7 @@ function windowsCommand(event: CodexEvent, place: EntryPlace): string {
   return `node -e "${script.join(';')}"`;
 }
 
-/** Statements that leave the runtime's path in `f`, as `shellLine` finds it. */
+/** Statements that leave the runtime's path in `f`, beside the `hook.sh` that `shellCommand` finds. */
 function findOnWindows(place: EntryPlace): string[] {
   switch (place.kind) {
     case 'home':
@@ -104,7 +102,10 @@ function literal(text: string): string {
   return `'${escaped}'`;
 }
 
-/** When even the files that would tell of a guard are gone. A held Stop would loop. */
+/**
+ * Whether the entry refuses when it cannot start, and so cannot read whether there is a guard. A held Stop would loop.
+ * An update takes a plugin's trust away, and Codex then fails its hooks, so one without a guard would refuse every call.
+ */
 function holdsCalls(event: CodexEvent, place: EntryPlace): boolean {
   return event === 'PreToolUse' && (place.kind !== 'plugin' || place.hasGuard);
 }

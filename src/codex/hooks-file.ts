@@ -110,8 +110,3 @@ export function removeHandler(text: string, old: PlacedHandler, isKept: (key: st
 function isAlone(text: string, { event, group }: PlacedHandler): boolean {
   return arrayOrNone(valueAt(groupsOf(text, event)[group], ['hooks'])).length === 1;
 }
-
-/** Whether a handler starts our runtime, as edited and older entries of ours do too. */
-export function runsRuntime({ fields }: Handler): boolean {
-  return typeof fields.command === 'string' && fields.command.includes('cc2codex/runtime.mjs');
-}

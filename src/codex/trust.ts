@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
-import { describeCodexEvent } from '../model/codex-events.ts';
 import { isJsonObject, type Json, type JsonObject } from '../base/json.ts';
+import { describeCodexEvent } from '../model/codex-events.ts';
 import type { Handler, PlacedHandler } from './hooks-file.ts';
 import { canonicalJson } from './json-canonical.ts';
 
@@ -27,6 +27,16 @@ export function trustHash(handler: Handler, isWindows: boolean = false): string 
   return `sha256:${hash('sha256', canonicalJson(identity))}`;
 }
 
+/** For the person who is to trust it: its command on this system, or all of a handler that has none. */
+export function whatRuns({ fields }: Handler, isWindows: boolean = false): string {
+  const command = commandOn(fields, isWindows);
+  return fields.type === 'command' && typeof command === 'string' ? command : JSON.stringify(fields);
+}
+
+function commandOn({ command, commandWindows }: JsonObject, isWindows: boolean): Json | undefined {
+  return (isWindows ? commandWindows : undefined) ?? command;
+}
+
 function effectiveFields({ event, fields }: Handler, isWindows: boolean): JsonObject {
   const { type, statusMessage, onFailure, additionalContextLimit: limit } = fields;
   const { isHurried, takesContext } = describeCodexEvent(event);
@@ -36,7 +46,7 @@ function effectiveFields({ event, fields }: Handler, isWindows: boolean): JsonOb
   if (type === 'mcp_tool')
     return { ...common, server: fields.server, tool: fields.tool, input: hashedInput(fields.input ?? {}) };
   const additionalContextLimit = takesContext && limit !== DEFAULT_CONTEXT_LIMIT ? limit : undefined;
-  const command = (isWindows ? fields.commandWindows : undefined) ?? fields.command;
+  const command = commandOn(fields, isWindows);
   return { ...common, command, async: fields.async ?? false, additionalContextLimit };
 }
 

@@ -1,6 +1,6 @@
-import type { HookEntryOutput } from './output.ts';
 import type { JsonObject } from '../base/json.ts';
 import type { OutputPath } from './layout.ts';
+import type { HookEntryOutput } from './output.ts';
 
 /** What Codex already has in one scope that cc2codex did not write. For the project: only what git would commit. */
 export interface Existing {
@@ -14,8 +14,7 @@ export interface Existing {
   bundles?: string[];
   /** From `hooks.json` and `config.toml`. */
   hooks: ExistingHook[];
-  /** In a project: the entries that start our programs, with the text that they have in `hooks.json`. */
-  entries?: HookEntryOutput[];
+  entries?: StoredEntries;
   /** From both skill roots, at any depth that Codex scans. */
   skills: ExistingSkill[];
   /** Where skills go: `.agents/skills`, or `.codex/skills` when the first is a link or a Claude source resolves there. */
@@ -39,6 +38,14 @@ export interface Existing {
   agentsOverride?: string;
   /** The `AGENTS.md` files from the git root down to the project's parent, and below the project: path to bytes. */
   otherAgentsMdSizes: Record<string, number>;
+}
+
+/** What earlier runs left of the hook entries that stand for no item. */
+export interface StoredEntries {
+  /** Those on which this scope has had the runtime called. */
+  events: string[];
+  /** As `hooks.json` has them. In the home, those of every scope. */
+  found: HookEntryOutput[];
 }
 
 export interface ExistingHook {

@@ -54,7 +54,13 @@ export interface Trust {
   /** The scopes whose hook entries Codex would skip. */
   untrustedHooks: Scope[];
   /** What `--trust` records in this run. `folder` is the one that project trust names. */
-  granted: { project: boolean; folder?: string; hooks: Scope[] };
+  granted: {
+    project: boolean;
+    folder?: string;
+    hooks: Scope[];
+    /** What those of the entries run whose text came with the project, and not from this cc2codex. */
+    keptEntries?: string[];
+  };
   /** Why `--trust` does not record project trust: one plain sentence for each thing that is not ours. */
   withheld: string[];
   /** What keeps Codex from running this run's hook entries, trusted or not. */

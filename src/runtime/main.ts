@@ -1,10 +1,10 @@
 // Codex starts this for each hook event: `node runtime.mjs EVENT [PROJECT]`. The home's entry names no project,
 // and a bundle's gives `--plugin`.
 import { readFileSync, writeSync } from 'node:fs';
-import { ENTRY_VARIABLE, REFUSAL_CODE, type EntryKind } from '../model/entry-protocol.ts';
 import { messageOf } from '../base/errors.ts';
-import type { CodexEvent } from '../model/codex-events.ts';
 import { verdictOf } from '../claude/rules/hook-verdict.ts';
+import type { CodexEvent } from '../model/codex-events.ts';
+import { ENTRY_VARIABLE, REFUSAL_CODE } from '../model/entry-protocol.ts';
 import { codexAnswer } from './answer.ts';
 import { withBundledAgents } from './bundles/agents.ts';
 import { bundleAround, openWithBundles } from './bundles/open.ts';
@@ -27,20 +27,20 @@ function open(payload: CodexPayload): Promise<FollowedInvocation> {
   return followSources(openWithBundles(payload, startHere(), bundleAround(program)));
 }
 
-async function answerCodex(kind: EntryKind, note: IdleNote): Promise<Reply> {
+async function answerCodex(isThroughScript: boolean, note: IdleNote): Promise<Reply> {
   try {
     const payload = JSON.parse(readFileSync(0, 'utf8')) as CodexPayload;
     const invocation = await open({ ...payload, hook_event_name: event });
     const answer = codexAnswer(event, await withFollowing(invocation, () => withBundledAgents(invocation, dispatch)));
     debug(invocation, { payload, answer });
-    const reply = await replyWith(event, answer, kind, invocation);
+    const reply = await replyWith(event, answer, isThroughScript, invocation);
     leaveIdleNote(invocation, note);
     return reply;
   } catch (error) {
     // A tool call is held, since a guard may have been about to refuse it. Every other event lets go.
     const sentence = `cc2codex cannot run the Claude hooks and rules: ${messageOf(error)}`;
     const verdict = verdictOf(event === 'PreToolUse' ? { blocks: [sentence] } : { messages: [sentence] });
-    return replyWith(event, codexAnswer(event, verdict), kind);
+    return replyWith(event, codexAnswer(event, verdict), isThroughScript);
   }
 }
 
@@ -58,14 +58,14 @@ function print(descriptor: number, text: string): void {
 
 /** Resolves to the exit code. */
 export async function main(): Promise<number> {
-  const kind = (takeVariable(ENTRY_VARIABLE) ?? 'released') as EntryKind;
+  const isThroughScript = takeVariable(ENTRY_VARIABLE) === 'sh';
   const jobFile = takeVariable(JOB_VARIABLE);
   if (jobFile !== undefined) {
     const job = takeJob(jobFile);
     await runJob(await open(job.payload), job);
     return 0;
   }
-  const reply = await answerCodex(kind, takeIdleNote());
+  const reply = await answerCodex(isThroughScript, takeIdleNote());
   if ('stdout' in reply) print(1, reply.stdout);
   else print(2, `${reply.refusal}\n`);
   return 'stdout' in reply ? 0 : REFUSAL_CODE;

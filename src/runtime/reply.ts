@@ -3,7 +3,6 @@
 import { shortHash } from '../base/hash.ts';
 import type { JsonObject } from '../base/json.ts';
 import type { CodexEvent } from '../model/codex-events.ts';
-import type { EntryKind } from '../model/entry-protocol.ts';
 import { isPowerShell, knownStartUpOutput, probeStartUp } from './account-shell.ts';
 import type { Invocation } from './invocation.ts';
 import { contentText } from './transcript/messages.ts';
@@ -27,31 +26,25 @@ interface Answer {
 const REFUSES_CALL: CodexEvent[] = ['PreToolUse', 'PermissionRequest'];
 const TAKES_PLAIN_TEXT: CodexEvent[] = ['SessionStart', 'UserPromptSubmit', 'SubagentStart'];
 
-/** A released entry adds its "cannot start" sentence to every exit code but 0. */
-const IGNORE_NEXT_LINE =
-  '(The next line is not true: an older hook entry adds it to each refusal. `cc2codex apply --renew-entries` ends that.)';
-
+/**
+ * Only hook.sh is known to pass an exit code on as a refusal. Any other start gets JSON, unless Codex could not read
+ * that: then a tool call can still be refused, since every entry holds a call when the runtime fails.
+ */
 export async function replyWith(
   event: CodexEvent,
   json: JsonObject,
-  kind: EntryKind,
+  isThroughScript: boolean,
   invocation?: Invocation,
 ): Promise<Reply> {
   const answer = json as Answer;
   const text = JSON.stringify(json);
   const asJson = { stdout: text === '{}' ? '' : `${text}\n` };
-  if (kind === 'windows') return asJson;
-  // A released entry turns an exit code into exit 2 on this event alone.
-  const canRefuse = kind === 'sh' || event === 'PreToolUse';
-  const refuse = (...parts: (string | undefined)[]): Reply => ({
-    refusal: paragraphs(...parts, kind === 'released' ? IGNORE_NEXT_LINE : undefined),
-  });
 
   const { systemMessage: message, hookSpecificOutput: specific = {} } = answer;
   const reason = answer.reason ?? specific.permissionDecisionReason ?? specific.decision?.message;
   const isWholeAnswer = (message ?? specific.additionalContext) === undefined;
-  if (reason !== undefined && canRefuse && (isWholeAnswer || REFUSES_CALL.includes(event))) {
-    return (await isPowerShell()) ? asJson : refuse(reason, specific.additionalContext, message);
+  if (reason !== undefined && isThroughScript && (isWholeAnswer || REFUSES_CALL.includes(event))) {
+    return (await isPowerShell()) ? asJson : { refusal: paragraphs(reason, specific.additionalContext, message) };
   }
 
   // A block must not rest on what the shell did earlier.
@@ -59,11 +52,13 @@ export async function replyWith(
   const printed = known ?? (text !== '{}' || event === 'SessionStart' ? await probeStartUp(invocation?.state) : '');
   if (printed === '') return asJson;
   const blocking = reasonBehindNoise(event, answer, printed, invocation);
-  if (blocking !== undefined && canRefuse) return refuse(blocking);
+  if (blocking !== undefined && (isThroughScript || event === 'PreToolUse')) return { refusal: blocking };
   if (!TAKES_PLAIN_TEXT.includes(event)) return asJson;
-  const isNews = event === 'SessionStart' && (invocation?.state.claim(`start-up-notice:${kind}`) ?? true);
+  const isNews = event === 'SessionStart' && (invocation?.state.claim(`start-up-notice:${isThroughScript}`) ?? true);
   // What was printed may lack its line end.
-  return { stdout: `\n${paragraphs(specific.additionalContext, isNews ? noiseNotice(printed, kind) : undefined)}` };
+  return {
+    stdout: `\n${paragraphs(specific.additionalContext, isNews ? noiseNotice(printed, isThroughScript) : undefined)}`,
+  };
 }
 
 /** The nearest that an exit code comes to the answer. */
@@ -83,7 +78,7 @@ function reasonBehindNoise(
     return contexts === '' ? reason : paragraphs(reason ?? resultOf(invocation), contexts);
   }
   // Codex takes this for broken JSON, and refuses the call without saying why.
-  if (/^[[{]/.test(printed)) return noiseNotice(printed, 'sh');
+  if (/^[[{]/.test(printed)) return noiseNotice(printed, true);
   if (context !== undefined) state.write(waiting, context);
   return updatedInput && askForRewritten(invocation, updatedInput);
 }
@@ -100,8 +95,8 @@ function askForRewritten({ state, payload }: Invocation, input: JsonObject): str
   return `A hook changed this call. Make exactly this one in its place:\n${contentText(input.command) || JSON.stringify(input)}`;
 }
 
-function noiseNotice(printed: string, kind: EntryKind): string {
-  const lost = kind === 'released' ? "Stop hooks, hooks' feedback and messages" : "hooks' messages and approvals";
+function noiseNotice(printed: string, isThroughScript: boolean): string {
+  const lost = isThroughScript ? "hooks' messages and approvals" : "Stop hooks, hooks' feedback and messages";
   return (
     `cc2codex: the shell's start-up file (~/.zshenv, or what BASH_ENV names) prints ${JSON.stringify(printed)} ` +
     `before each hook, so Codex misses ${lost}. Tell the user to send that output to stderr, with >&2.`

@@ -4,9 +4,10 @@ import { realPathOf, entriesAt, textAt, linkTarget, statOf } from '../base/disk.
 import { ignoredPaths } from '../base/git.ts';
 import { objectAt, type JsonObject } from '../base/json.ts';
 import { relativePath, foldersUp, isWithin, fromHome } from '../base/paths.ts';
-import { filesAt } from '../base/source-disk.ts';
 import { repositoryOf } from '../base/repository.ts';
-import { handlersOf, parseHooksFile, runsRuntime } from '../codex/hooks-file.ts';
+import { filesAt } from '../base/source-disk.ts';
+import { runsRuntime } from '../codex/entries.ts';
+import { handlersOf, parseHooksFile } from '../codex/hooks-file.ts';
 import { declaredSkillName } from '../codex/skill-name.ts';
 import { keyId, parseToml, withoutKeys } from '../codex/toml.ts';
 import { bundleLayout, pluginCacheOf } from '../model/bundle.ts';
@@ -15,11 +16,11 @@ import type { Existing, ExistingHook, ExistingSkill } from '../model/existing.ts
 import { layoutOf, type OutputPath, type Layout } from '../model/layout.ts';
 import type { Scope } from '../model/scope.ts';
 import type { ScopeSetup } from '../model/setup.ts';
-import { sidesAroundBlock, withoutBlock } from './plan/block.ts';
-import type { Claim } from './plan/lock.ts';
-import { handlerHash, storedEntries } from './plan/hook-entries.ts';
-import { hasMergeMarkers, mergeSides } from './plan/merge-markers.ts';
 import type { OutputState } from './destination.ts';
+import { sidesAroundBlock, withoutBlock } from './plan/block.ts';
+import { handlerHash, storedEntries } from './plan/hook-entries.ts';
+import type { Claim } from './plan/lock.ts';
+import { hasMergeMarkers, mergeSides } from './plan/merge-markers.ts';
 
 const AGENT_DEPTH = 8;
 
@@ -47,7 +48,7 @@ export function scanScope(state: OutputState, scope: Scope, setup: ScopeSetup): 
     isConfigInDotfiles: scope === 'user' && isCommittable(state.outputs.real(configPath)),
     bundles: scope === 'user' ? bundlesIn(config, state) : undefined,
     hooks: hooksOf(scan, [...own.claims, ...beside]),
-    entries: scope === 'project' ? storedEntries(state.outputs.text(own.layout.hooks), own.claims) : undefined,
+    entries: storedEntries(own.layout.hooks, state.outputs.text(own.layout.hooks), own.claims, beside),
     skills,
     skillsRoot,
     isSkillsRootForeign: state.outputs.isForeign(skillsRoot),

@@ -11,12 +11,13 @@ import { layoutOf, type OutputPath } from '../model/layout.ts';
 import type { Output } from '../model/output.ts';
 import type { Project } from '../model/places.ts';
 import type { Change, Trust, Wanted } from '../model/plan.ts';
+import type { OutputState } from './destination.ts';
 import { obstaclesTo, tooOldCodex } from './hook-obstacles.ts';
 import { contentHash, asText } from './plan/content.ts';
 import { NOT_TEXT, obstacleOf, PRIVATE_MODE } from './plan/decide.ts';
+import { storedEntries } from './plan/hook-entries.ts';
 import { foreignRisks, type TrustedFile } from './plan/trust-review.ts';
 import { type HooksFile, planTrust, type TrustedProject } from './plan/trust.ts';
-import type { OutputState } from './destination.ts';
 
 const HOME = layoutOf('user');
 const PROJECT = layoutOf('project');
@@ -99,7 +100,12 @@ function hooksFilesOf(run: TrustRun): HooksFile[] {
   });
   const homes = [places.codexHomeAsSpelled, realPathOf(places.codexHome)];
   const spellings = unique(homes).map((folder) => join(folder, 'hooks.json'));
-  const home: HooksFile = { scopes: ['user', 'local'], spellings, ...texts(HOME.hooks), forgetsRemoved: true };
+  const inHome = texts(HOME.hooks);
+  // Only what a lock of this person's vouches for: trust in an entry that they edited is not trust in ours.
+  const records = inHome.before === inHome.after ? [] : [run.recordOf('user'), ...run.recordsBeside(['user'])];
+  const claims = records.flatMap((record) => record.claims);
+  const { found: migrating } = storedEntries(HOME.hooks, inHome.before, claims, []);
+  const home: HooksFile = { scopes: ['user', 'local'], spellings, ...inHome, migrating, forgetsRemoved: true };
   const { project } = places;
   const wanted = run.wanted.find(({ scope }) => scope === 'project');
   if (!project || !wanted) return [home];

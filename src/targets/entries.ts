@@ -1,9 +1,10 @@
 // What starts the runtime: a scope's hook entries, and the programs that they run.
+import { unique } from '../base/collections.ts';
 import { entryPlace, runtimeEntry } from '../codex/entries.ts';
 import { canonicalJson } from '../codex/json-canonical.ts';
 import { ASK_SERVER } from '../model/ask-relay.ts';
 import { STANDING_EVENTS, type CodexEvent } from '../model/codex-events.ts';
-import { unique } from '../base/collections.ts';
+import type { StoredEntries } from '../model/existing.ts';
 import type { Layout } from '../model/layout.ts';
 import type { FileOutput, HookEntryOutput } from '../model/output.ts';
 import type { Hint } from '../model/plan.ts';
@@ -24,8 +25,7 @@ export interface EntrySite {
   layout: Layout;
   /** The project's path from the git root: `.` or `apps/web`. */
   fromGitRoot: string;
-  /** `Existing.entries`. */
-  stored?: HookEntryOutput[];
+  stored?: StoredEntries;
   /** `--renew-entries` */
   renews?: boolean;
 }
@@ -48,36 +48,37 @@ const RENEWED_HINT: Hint = {
 };
 
 /**
- * The entries of a scope that needs the runtime on these events. Every standing event gets one, for the hooks to come.
- * Each teammate has to trust a new or changed entry, so stored ones keep their text, whatever it is, and get no company
- * that is not needed yet.
+ * The entries of a scope that needs the runtime on these events. Each new or changed entry has to be trusted. So the
+ * first ones cover every standing event, for the hooks to come, and later one is added only where it is needed. And a
+ * project's keep their text, whatever it is, for the teammates' sake. The home's get today's, and their trust follows.
  */
 export function hookEntries(site: EntrySite, needs: { events: CodexEvent[]; hasAskRelay?: boolean }): Entries {
   if (needs.events.length === 0) return { outputs: [], hints: [] };
-  const { layout, fromGitRoot, stored = [], renews } = site;
+  const { layout, fromGitRoot, stored = { events: [], found: [] }, renews } = site;
+  const place = entryPlace(layout, fromGitRoot);
   // After a yes, the runtime answers Codex's own question about an MCP tool.
   const needed: CodexEvent[] = needs.hasAskRelay ? [...needs.events, 'PermissionRequest'] : needs.events;
-  const entriesOn = (events: CodexEvent[]): HookEntryOutput[] => [
-    ...(needs.hasAskRelay ? [askRelayEntry(layout)] : []),
-    ...events.map((event) => runtimeEntry(layout.hooks, event, entryPlace(layout, fromGitRoot))),
-  ];
-  const storedAs = ({ event, name }: HookEntryOutput): HookEntryOutput | undefined =>
-    stored.find((one) => one.event === event && one.name === name);
-  const differs = (entry: HookEntryOutput): boolean =>
-    canonicalJson((storedAs(entry) ?? entry).group) !== canonicalJson(entry.group);
+  const entryOn = (event: CodexEvent): HookEntryOutput => runtimeEntry(layout.hooks, event, place);
+  const older = (entry: HookEntryOutput): HookEntryOutput | undefined => olderForm(entry, stored.found);
 
-  const all = unique([...STANDING_EVENTS, ...needed]);
-  const current = entriesOn(all);
-  if (!current.some(differs)) return { outputs: current, hints: [] };
-  if (renews) return { outputs: current, hints: [RENEWED_HINT] };
-  const events = all.filter((event) => needed.includes(event) || stored.some((one) => one.event === event));
-  return {
-    outputs: entriesOn(events).map((entry) =>
-      differs(entry) ? { ...entry, ...storedAs(entry), isKept: true } : entry,
-    ),
-    calledOn: events.length < all.length ? events : undefined,
-    hints: [KEPT_HINT],
-  };
+  // The home's entries are shared, so a scope takes on those that it migrates for others.
+  const had = STANDING_EVENTS.filter((event) => stored.events.includes(event) || older(entryOn(event)));
+  const standing = STANDING_EVENTS.filter(
+    (event) => renews || had.length === 0 || had.includes(event) || needed.includes(event),
+  );
+  const events = unique([...standing, ...needed]);
+  const calledOn = standing.length < STANDING_EVENTS.length ? events : undefined;
+  const current = [...(needs.hasAskRelay ? [askRelayEntry(layout)] : []), ...events.map(entryOn)];
+  if (place.kind !== 'project' || !current.some(older)) return { outputs: current, calledOn, hints: [] };
+  if (renews) return { outputs: current, calledOn, hints: [RENEWED_HINT] };
+  return { outputs: current.map((entry) => older(entry) ?? entry), calledOn, hints: [KEPT_HINT] };
+}
+
+/** The entry as it is stored, if that differs. A merge may have left both forms, and then somebody has renewed it. */
+function olderForm(entry: HookEntryOutput, found: HookEntryOutput[]): HookEntryOutput | undefined {
+  const forms = found.filter(({ event, name }) => event === entry.event && name === entry.name);
+  const isCurrent = forms.some(({ group }) => canonicalJson(group) === canonicalJson(entry.group));
+  return isCurrent ? undefined : forms[0] && { ...forms[0], isKept: true };
 }
 
 /** It tells the relay which thread it serves. */

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import { PLUGIN_CACHE } from '../../model/bundle.ts';
 import { unique } from '../../base/collections.ts';
 import type { JsonObject } from '../../base/json.ts';
+import { PLUGIN_CACHE } from '../../model/bundle.ts';
 import type { McpServer } from '../../model/setup.ts';
 import { spelling, type Launch } from '../../model/table/servers.ts';
 import type { Context } from '../converter.ts';
@@ -47,7 +47,6 @@ export function launcherConnection(server: McpServer, codexName: string, context
 
 /**
  * For a table of the home's config that is some project's local server: the folder of that project's output.
- * Version 0.1.0 started the launcher through `sh`, with the same last three arguments.
  */
 export function localFolderOf({ args }: JsonObject): string | undefined {
   const words = Array.isArray(args) ? args.filter((word) => typeof word === 'string') : [];

@@ -128,6 +128,9 @@ export function undoView(screen: Screen, { changes, scopes }: Plan, remarks: str
   ];
 }
 
+const KEPT_ENTRIES =
+  'These hook entries came with the project, and this cc2codex cannot prove that they are its own. They run outside the sandbox, unless you replace them with `--renew-entries`:';
+
 /** Never cut short: this is what the person agrees to run. */
 function trustSection(screen: Screen, { trust }: Plan, run: CommandRun): string[] {
   if (!trust.granted.project && trust.granted.hooks.length === 0) return [];
@@ -143,9 +146,11 @@ function trustSection(screen: Screen, { trust }: Plan, run: CommandRun): string[
   const running = run.switchedOn.map(
     ({ what, ...item }) => `    ${paint(screen, 'cyan', nameOf(item))}  ${visible(what)}`,
   );
+  const kept = (trust.granted.keptEntries ?? []).map((line) => `    ${visible(line)}`);
   return section(screen, run.isWritten ? 'Trusted' : 'To be trusted', [
     ...bullets(screen, granted),
     ...(running.length > 0 ? ['  This switches on, outside the sandbox:', ...running] : []),
+    ...(kept.length > 0 ? [...wrapped(screen, KEPT_ENTRIES, '  '), ...kept] : []),
   ]);
 }
 

@@ -24,7 +24,7 @@ export function reasonToAsk(
   action: Action,
   { ask, updatedInput }: Verdict,
 ): string | undefined {
-  // A table without the relay is of version 0.1.0, whose own runtime leaves the question to Codex's rules file.
+  // Another entry's table without the relay leaves the question to Codex's rules file.
   const isOurs = (scope: string): boolean =>
     updatedInput !== undefined ||
     invocation.own.some((table) => table.scope === scope) ||

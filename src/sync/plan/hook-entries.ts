@@ -1,3 +1,5 @@
+import { groupBy } from '../../base/collections.ts';
+import { runsRuntime, RUNTIME_ENTRY, runtimeEntry } from '../../codex/entries.ts';
 import {
   appendHandler,
   EMPTY_HOOKS_FILE,
@@ -9,14 +11,16 @@ import {
   rejectionOf,
   removeHandler,
   replaceHandler,
-  runsRuntime,
 } from '../../codex/hooks-file.ts';
 import { canonicalJson } from '../../codex/json-canonical.ts';
 import { valueAt } from '../../codex/toml.ts';
-import { groupBy } from '../../base/collections.ts';
+import { CODEX_EVENTS, type CodexEvent } from '../../model/codex-events.ts';
+import { isInHome } from '../../model/disk.ts';
+import type { StoredEntries } from '../../model/existing.ts';
+import type { OutputPath } from '../../model/layout.ts';
 import type { HookEntryOutput } from '../../model/output.ts';
-import type { Claim, PreexistingMark, HookClaim } from './lock.ts';
 import { valueHash } from './content.ts';
+import type { Claim, PreexistingMark, HookClaim } from './lock.ts';
 import { hasMergeMarkers, mergeSides, settle } from './merge-markers.ts';
 import { type Conflict, type Decision, EDITED, type ScopedClaim, sharedWrite, type Task, wasFound } from './task.ts';
 
@@ -45,16 +49,31 @@ export function handlerHash({ event, matcher, fields }: Handler): string {
   return valueHash({ event, matcher, fields });
 }
 
-/** The entries of a `hooks.json` that the lock vouches for. One that stands for an item follows its source instead. */
-export function storedEntries(text: string | undefined, claims: Claim[]): HookEntryOutput[] {
-  const sides = text === undefined ? [] : hasMergeMarkers(text) ? mergeSides(text) : [text];
-  const byHash = new Map(sides.flatMap(handlersIn).map((handler) => [handlerHash(handler), handler]));
-  return claims.flatMap((claim) => {
-    if (claim.type !== 'hookEntry' || claim.item !== undefined) return [];
-    const { type, path, event, name, hash } = claim;
-    const handler = byHash.get(hash);
-    return handler ? [{ type, path, event, name, group: { matcher: handler.matcher, hooks: [handler.fields] } }] : [];
+/**
+ * The entries that a lock vouches for, with whatever text they have. One that stands for an item follows its source
+ * instead. Where a project's lock has lost an event, an entry that starts our programs is taken for the one it had.
+ */
+export function storedEntries(
+  path: OutputPath,
+  text: string | undefined,
+  own: Claim[],
+  beside: Claim[],
+): StoredEntries {
+  const sides = text !== undefined && hasMergeMarkers(text) ? mergeSides(text) : [text];
+  const isFixed = (claim: Claim): claim is HookClaim =>
+    claim.type === 'hookEntry' && claim.path === path && claim.item === undefined;
+  const names = new Map([...own, ...beside].filter(isFixed).map(({ hash, name }) => [hash, name]));
+  const claimed = own.filter(isFixed).flatMap(({ event, name }) => (name === RUNTIME_ENTRY ? event : []));
+  const lost = sides
+    .flatMap(handlersIn)
+    .filter((handler) => !isInHome(path) && !claimed.includes(handler.event) && runsRuntime(handler));
+  for (const handler of lost) names.set(handlerHash(handler), RUNTIME_ENTRY);
+  const found = sides.flatMap(handlersIn).flatMap((handler): HookEntryOutput[] => {
+    const { event, matcher, fields } = handler;
+    const name = names.get(handlerHash(handler));
+    return name === undefined ? [] : [{ type: 'hookEntry', path, event, name, group: { matcher, hooks: [fields] } }];
   });
+  return { events: [...claimed, ...lost.map(({ event }) => event)], found };
 }
 
 export function decideHookEntries(task: HookTask, original: string | undefined): Decision<string> {
@@ -151,8 +170,14 @@ function slotsOf({ path, wants, claims, others }: HookTask): Slot[] {
   return [...slots.values()];
 }
 
-function knownHashes({ wanted, claims, others }: Slot): string[] {
-  return [...wanted, ...claims, ...others].map(({ claim }) => claim.hash);
+function knownHashes({ event, wanted, claims, others }: Slot): string[] {
+  const all = [...wanted, ...claims, ...others].map(({ claim }) => claim);
+  // A run for another scope may have migrated the home's entry, and that scope may be gone.
+  const shared = all.find(
+    ({ path, name }) => isInHome(path) && name === RUNTIME_ENTRY && Object.hasOwn(CODEX_EVENTS, event),
+  );
+  const migrated = shared ? handlersFor(runtimeEntry(shared.path, event as CodexEvent, { kind: 'home' })) : [];
+  return [...all.map(({ hash }) => hash), ...migrated.map(handlerHash)];
 }
 
 /** A handler that starts our runtime and matches no hash is an edited one of ours. */

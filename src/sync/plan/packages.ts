@@ -1,6 +1,6 @@
 // Joins the plans of a project and its packages. Each was made as if those before it were written already.
-import { itemKey, type ChangedItem } from '../../model/changed-item.ts';
 import { unique } from '../../base/collections.ts';
+import { itemKey, type ChangedItem } from '../../model/changed-item.ts';
 import type { Item } from '../../model/item.ts';
 import { fromOutside, idFromOutside } from '../../model/packages.ts';
 import type { Change, Plan, Trust } from '../../model/plan.ts';
@@ -93,6 +93,9 @@ function joinTrust(one: Trust, other: Trust): Trust {
       project: one.granted.project || other.granted.project,
       folder: one.granted.folder ?? other.granted.folder,
       hooks: unique([...one.granted.hooks, ...other.granted.hooks]),
+      keptEntries: other.granted.keptEntries
+        ? [...(one.granted.keptEntries ?? []), ...other.granted.keptEntries]
+        : one.granted.keptEntries,
     },
     // The same causes, with paths from another folder.
     withheld: one.withheld.length > 0 ? one.withheld : other.withheld,

@@ -1,11 +1,11 @@
-import { handlersIn, type PlacedHandler } from '../../codex/hooks-file.ts';
+import { unique } from '../../base/collections.ts';
+import type { JsonObject, Json } from '../../base/json.ts';
+import { handlersIn, type PlacedHandler, type Handler } from '../../codex/hooks-file.ts';
 import { editToml } from '../../codex/toml-edit.ts';
 import { keyId, type Leaf, leavesOf, parseToml, valueAt } from '../../codex/toml.ts';
-import { hookStateKey, projectTrustKey, trustHash } from '../../codex/trust.ts';
-import { unique } from '../../base/collections.ts';
+import { hookStateKey, projectTrustKey, trustHash, whatRuns } from '../../codex/trust.ts';
 import type { HookObstacle } from '../../model/hook-obstacle.ts';
-import type { JsonObject } from '../../base/json.ts';
-import { needsProjectTrust, type Output, type TomlValue } from '../../model/output.ts';
+import { needsProjectTrust, type Output, type TomlValue, type HookEntryOutput } from '../../model/output.ts';
 import type { Trust, Wanted } from '../../model/plan.ts';
 import type { Scope } from '../../model/scope.ts';
 import { handlerHash, handlersFor } from './hook-entries.ts';
@@ -21,6 +21,8 @@ export interface HooksFile {
   isOnWindows?: boolean;
   /** Trust in the entries that this run removes goes with them. */
   forgetsRemoved: boolean;
+  /** Entries of ours that this run may give another text. This person's trust in them carries over. */
+  migrating?: HookEntryOutput[];
   /** Why its entries must not be trusted from here. */
   objection?: string;
 }
@@ -46,6 +48,14 @@ interface Edits {
   remove: string[][];
 }
 
+interface Granting {
+  /** A value of the user's config, once trust has followed the handlers. */
+  recordedAt: (key: string[]) => Json | undefined;
+  isAsked: boolean;
+  trust: Trust;
+  edits: Edits;
+}
+
 /** What Codex will trust after this run, and the user's config that says so. Throws when that cannot be edited. */
 export function planTrust(input: TrustInput): { trust: Trust; config: string } {
   const config = parseToml(input.config);
@@ -59,10 +69,11 @@ export function planTrust(input: TrustInput): { trust: Trust; config: string } {
   };
   trustProject(input, config, trust, edits);
   for (const file of input.hooksFiles) {
-    followHandlers(file, config, edits);
-    for (const wanted of input.wanted.filter(({ scope }) => file.scopes.includes(scope))) {
-      trustHooks(wanted, file, { config, isAsked: input.isAsked, trust, edits });
-    }
+    const served = input.wanted.filter(({ scope }) => file.scopes.includes(scope));
+    followHandlers(file, successorsIn(file, served), config, edits);
+    const carried = new Map(edits.set.map(({ key, value }) => [keyId(key), value]));
+    const recordedAt = (key: string[]): Json | undefined => carried.get(keyId(key)) ?? valueAt(config, key);
+    for (const wanted of served) trustHooks(wanted, file, { recordedAt, isAsked: input.isAsked, trust, edits });
   }
   const set = [...new Map(edits.set.map((leaf) => [keyId(leaf.key), leaf])).values()];
   const isEdited = set.length + edits.remove.length > 0;
@@ -99,9 +110,10 @@ function needsTrust(output: Output, isMarkedUntrusted: boolean): boolean {
 function trustHooks(
   { scope, outputs }: Wanted,
   file: HooksFile,
-  { config, isAsked, trust, edits }: { config: JsonObject; isAsked: boolean; trust: Trust; edits: Edits },
+  { recordedAt, isAsked, trust, edits }: Granting,
 ): void {
-  const generated = outputs.filter((output) => output.type === 'hookEntry').flatMap(handlersFor);
+  const entries = outputs.filter((output) => output.type === 'hookEntry');
+  const generated = entries.flatMap(handlersFor);
   if (generated.length === 0) return;
   const onDisk = new Map(handlersIn(file.after).map((handler) => [handlerHash(handler), handler]));
   const placed = generated.flatMap((handler) => onDisk.get(handlerHash(handler)) ?? []);
@@ -110,18 +122,23 @@ function trustHooks(
       key: hookStateKey(path, handler),
       hash: trustHash(handler, file.isOnWindows),
       index,
+      handler,
     })),
   );
-  const missing = states.filter(({ key, hash }) => valueAt(config, [...key, 'trusted_hash']) !== hash);
+  const missing = states.filter(({ key, hash }) => recordedAt([...key, 'trusted_hash']) !== hash);
   const isGranted = isAsked && missing.length > 0 && file.objection === undefined;
   if (isGranted) {
     edits.set.push(...missing.map(({ key, hash }) => ({ key: [...key, 'trusted_hash'], value: hash })));
     trust.granted.hooks.push(scope);
+    const kept = entries.flatMap((entry) => (entry.isKept ? handlersFor(entry).map(handlerHash) : []));
+    const unproven = missing.map(({ handler }) => handler).filter((handler) => kept.includes(handlerHash(handler)));
+    const lines = unproven.map((handler) => `${handler.event}: ${whatRuns(handler, file.isOnWindows)}`);
+    if (lines.length > 0) trust.granted.keptEntries = unique([...(trust.granted.keptEntries ?? []), ...lines]);
   }
   const isUnlisted = placed.length < generated.length;
   const isSkipped = isUnlisted || (!isGranted && missing.some(({ index }) => index === 0));
   const off = placed.filter((handler) =>
-    file.spellings.some((path) => valueAt(config, [...hookStateKey(path, handler), 'enabled']) === false),
+    file.spellings.some((path) => recordedAt([...hookStateKey(path, handler), 'enabled']) === false),
   );
   if (isSkipped || off.length > 0) trust.untrustedHooks.push(scope);
   if (off.length > 0) trust.obstacles.push(switchedOff(scope, off));
@@ -138,20 +155,41 @@ function switchedOff(scope: Scope, handlers: PlacedHandler[]): HookObstacle {
   };
 }
 
-/** Takes the trust of a removed handler away, and moves that of one which had to move up within its group. */
-function followHandlers(file: HooksFile, config: JsonObject, edits: Edits): void {
+/** By the hash of each migrating entry, the handler that is to take its place. */
+function successorsIn({ migrating = [] }: HooksFile, served: Wanted[]): Map<string, Handler | undefined> {
+  const entries = served.flatMap(({ outputs }) => outputs.filter((output) => output.type === 'hookEntry'));
+  return new Map(
+    migrating.flatMap((old) => {
+      const next = entries.find(({ event, name }) => event === old.event && name === old.name);
+      return handlersFor(old).map((handler) => [handlerHash(handler), next && handlersFor(next)[0]]);
+    }),
+  );
+}
+
+/** Trust goes with its handler: away with a removed one, up with one that moves, and on to a migrated one's successor. */
+function followHandlers(
+  file: HooksFile,
+  successors: Map<string, Handler | undefined>,
+  config: JsonObject,
+  edits: Edits,
+): void {
   if (file.before === file.after) return;
-  const hashOf = (handler: PlacedHandler): string => trustHash(handler, file.isOnWindows);
+  const hashOf = (handler: Handler): string => trustHash(handler, file.isOnWindows);
   const after = handlersIn(file.after);
   for (const old of handlersIn(file.before)) {
-    const twins = after.filter((one) => one.group === old.group && hashOf(one) === hashOf(old));
-    const [moved] = twins;
-    if (twins.some(({ index }) => index === old.index) || !(moved || file.forgetsRemoved)) continue;
+    const hashes = [old, successors.get(handlerHash(old)) ?? old].map(hashOf);
+    const heirs = after.filter((one) => one.group === old.group && hashes.includes(hashOf(one)));
+    const heir = heirs.find(({ index }) => index === old.index) ?? heirs[0];
+    if (!heir && !file.forgetsRemoved) continue;
     for (const path of file.spellings) {
       const key = hookStateKey(path, old);
       if (valueAt(config, [...key, 'trusted_hash']) !== hashOf(old)) continue;
-      edits.remove.push(key);
-      if (moved) edits.set.push(...leavesOf(valueAt(config, key) as TomlValue, hookStateKey(path, moved)));
+      if (heir?.index !== old.index) {
+        edits.remove.push(key);
+        if (heir) edits.set.push(...leavesOf(valueAt(config, key) as TomlValue, hookStateKey(path, heir)));
+      }
+      if (heir && hashOf(heir) !== hashOf(old))
+        edits.set.push({ key: [...hookStateKey(path, heir), 'trusted_hash'], value: hashOf(heir) });
     }
   }
 }

@@ -45,7 +45,7 @@ const [cli, secretlint, ...programs] = await Promise.all([
     { name: 'mcp-launcher.mjs', purpose: 'It starts the MCP servers of table.json as Claude Code would.' },
   ),
   buildProgram(
-    { ...common, entryPoints: ['src/runtime/mcp/relay/main.ts'], banner: { js: REQUIRE } },
+    { ...common, entryPoints: ['src/runtime/mcp/relay.ts'], banner: { js: REQUIRE } },
     { name: 'mcp-relay.mjs', purpose: 'It connects Codex to a remote MCP server, for mcp-launcher.mjs.' },
   ),
   buildRuntime(common),

@@ -14,7 +14,7 @@ import {
   type Follows,
 } from '../model/table/follows.ts';
 import type { TableParts } from '../model/table/index.ts';
-import { runtimeSettings } from '../claude/rules/settings/runtime-settings.ts';
+import { runtimeSettings } from '../claude/rules/settings/values.ts';
 import type { Context } from './converter.ts';
 
 /**

@@ -1,10 +1,11 @@
+import { objectAt, type Json } from '../base/json.ts';
+import { prefixOf } from '../claude/rules/permissions/commands.ts';
+import { parseRule } from '../claude/rules/permissions/rule.ts';
 import { tomlFile } from '../codex/toml.ts';
 import type { Item } from '../model/item.ts';
-import { objectAt, type Json } from '../base/json.ts';
 import { note } from '../model/notes/index.ts';
 import type { TomlValue } from '../model/output.ts';
 import { filterSourceItems, settingValue, type ScopeSetup } from '../model/setup.ts';
-import { parseRule, prefixOf } from '../claude/rules/permissions/index.ts';
 
 const HEADING = `# Codex enforces this by itself. It has no form for hooks written for Claude, for path rules that are relative to a
 # project, or for command rules that are more than a prefix: those stay with cc2codex.

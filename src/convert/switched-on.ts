@@ -1,7 +1,7 @@
 import { isConverted } from '../model/outcome.ts';
 import type { SwitchedOn, Trust } from '../model/plan.ts';
 import type { McpServer } from '../model/setup.ts';
-import { hookLabel } from '../claude/rules/settings/hook-names.ts';
+import { hookLabel } from '../claude/rules/hooks/names.ts';
 import { inlineShellCommands } from '../claude/rules/template.ts';
 import type { ConvertedScope } from './converter.ts';
 

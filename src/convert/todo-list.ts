@@ -2,7 +2,7 @@
 import { valueAt } from '../codex/toml.ts';
 import { note, type Note } from '../model/notes/index.ts';
 import type { Hook, ScopeSetup } from '../model/setup.ts';
-import { isToolEvent } from '../claude/rules/hook-matcher.ts';
+import { isToolEvent } from '../claude/rules/hooks/matchers.ts';
 import { unlessChosen } from './config-default.ts';
 import type { Context, Converted } from './converter.ts';
 import { singlesOut, TODO_TOOLS } from './hooks/tool-notes.ts';

@@ -1,6 +1,6 @@
 import type { CodexEvent } from '../model/codex-events.ts';
 import type { JsonObject } from '../base/json.ts';
-import type { Verdict } from '../claude/rules/hook-verdict.ts';
+import type { Verdict } from '../claude/rules/hooks/verdict.ts';
 
 /**
  * The verdict in the fields that Codex accepts on this event. Codex discards a whole answer, denial and all, for one

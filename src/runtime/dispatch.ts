@@ -1,5 +1,5 @@
 import { shortHash } from '../base/hash.ts';
-import { mergeVerdicts, verdictOf, type Verdict } from '../claude/rules/hook-verdict.ts';
+import { mergeVerdicts, verdictOf, type Verdict } from '../claude/rules/hooks/verdict.ts';
 import type { CodexEvent } from '../model/codex-events.ts';
 import { DRILL_MODEL, DRILL_REFUSAL } from '../model/drill.ts';
 import { postToolUse } from './events/after-tool.ts';

@@ -4,7 +4,7 @@ import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { unique } from '../base/collections.ts';
 import { writeAtomically, textAt } from '../base/disk.ts';
-import { isToolEvent, matchesTool } from '../claude/rules/hook-matcher.ts';
+import { isToolEvent, matchesTool } from '../claude/rules/hooks/matchers.ts';
 import { CODEX_EVENTS, type CodexEvent } from '../model/codex-events.ts';
 import { DRILL_MODEL } from '../model/drill.ts';
 import { isGuardEvent, isGuardRule } from '../model/guard.ts';

@@ -2,7 +2,7 @@
 // and a bundle's gives `--plugin`.
 import { readFileSync, writeSync } from 'node:fs';
 import { messageOf } from '../base/errors.ts';
-import { verdictOf } from '../claude/rules/hook-verdict.ts';
+import { verdictOf } from '../claude/rules/hooks/verdict.ts';
 import type { CodexEvent } from '../model/codex-events.ts';
 import { ENTRY_VARIABLE, REFUSAL_CODE } from '../model/entry-protocol.ts';
 import { codexAnswer } from './answer.ts';

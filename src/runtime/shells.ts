@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { IS_WINDOWS } from '../base/disk.ts';
-import type { HookResult } from '../claude/rules/hook-answer.ts';
+import type { HookResult } from '../claude/rules/hooks/answers.ts';
 import type { Environment } from './process.ts';
 
 export interface ShellProgram {

@@ -1,11 +1,11 @@
 // Codex does not say which shell runs a command. Whatever the runtime guesses, it must refuse all that it would without.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { conditionHolds, refusal } from '../../src/runtime/guards/index.ts';
-import { hitsOf } from '../../src/runtime/guards/rules.ts';
+import { verdictOf } from '../../src/claude/rules/hooks/verdict.ts';
+import { refusal } from '../../src/runtime/guards/refusal.ts';
+import { conditionHolds, hitsOf } from '../../src/runtime/guards/rules.ts';
 import { withoutSteering } from '../../src/runtime/guards/steering.ts';
-import { actionOf } from '../../src/runtime/tools/index.ts';
-import { verdictOf } from '../../src/claude/rules/hook-verdict.ts';
+import { actionOf } from '../../src/runtime/tools/action.ts';
 import { project } from '../support/project.ts';
 import { listed, shellCall, toolEvent } from '../support/tool-event.ts';
 

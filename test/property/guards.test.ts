@@ -1,18 +1,14 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import {
-  commandMatcher,
-  matchesWildcard,
-  parseRule,
-  pathMatcher,
-  prefixOf,
-} from '../../src/claude/rules/permissions/index.ts';
+import { commandMatcher, prefixOf } from '../../src/claude/rules/permissions/commands.ts';
+import { pathMatcher } from '../../src/claude/rules/permissions/paths.ts';
+import { parseRule } from '../../src/claude/rules/permissions/rule.ts';
 import { parseShell } from '../../src/claude/rules/shell/bash.ts';
 import { filesNamedBy } from '../../src/claude/rules/shell/files.ts';
 import { quoteForShell } from '../../src/claude/rules/shell/words.ts';
-import { editsFor } from '../../src/runtime/tools/edits.ts';
-import { joinLines, patched, unpatched } from '../../src/runtime/tools/hunks.ts';
-import { parsePatch, patchOf } from '../../src/runtime/tools/patch.ts';
+import { matchesWildcard } from '../../src/claude/rules/wildcards.ts';
+import { editsFor } from '../../src/runtime/tools/patch-calls.ts';
+import { joinLines, patched, unpatched, parsePatch, patchOf } from '../../src/runtime/tools/patch.ts';
 import { updateSection } from '../../src/runtime/tools/rewrite.ts';
 import fc from 'fast-check';
 

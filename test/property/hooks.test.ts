@@ -2,9 +2,9 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { HOOK_EVENTS } from '../../src/model/hook-events.ts';
 import { codexAnswer } from '../../src/runtime/answer.ts';
-import { readAnswer } from '../../src/claude/rules/hook-answer.ts';
-import { isValidMatcher, matches, matchesTool, namesNoTool } from '../../src/claude/rules/hook-matcher.ts';
-import { mergeVerdicts } from '../../src/claude/rules/hook-verdict.ts';
+import { readAnswer } from '../../src/claude/rules/hooks/answers.ts';
+import { isValidMatcher, matches, matchesTool, namesNoTool } from '../../src/claude/rules/hooks/matchers.ts';
+import { mergeVerdicts } from '../../src/claude/rules/hooks/verdict.ts';
 
 describe('matchers', () => {
   const name = fc.stringMatching(/^[A-Za-z_][\w-]{0,6}$/);

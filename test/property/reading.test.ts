@@ -1,15 +1,14 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { parseFrontmatter } from '../../src/claude/source/frontmatter.ts';
-import { scriptMentions } from '../../src/claude/rules/settings/script-mentions.ts';
-import { hookSlug } from '../../src/claude/rules/settings/hook-names.ts';
 import { rulePaths } from '../../src/claude/parts/instructions.ts';
+import { scriptMentions, hookSlug } from '../../src/claude/rules/hooks/names.ts';
 import { parseInstructionText } from '../../src/claude/rules/instruction-text.ts';
+import { parseFrontmatter } from '../../src/claude/source/frontmatter.ts';
 import { parseJsonObject } from '../../src/claude/source/json.ts';
 import { sourceItemsOf } from '../../src/model/setup.ts';
-import { project } from '../support/project.ts';
 import { textOf } from '../support/arbitraries.ts';
+import { project } from '../support/project.ts';
 import { read } from '../support/reading.ts';
 
 const SIGNS = [

@@ -1,13 +1,12 @@
 import { spawnSync } from 'node:child_process';
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { bindCommand } from '../../src/claude/rules/template-shell.ts';
+import { splitWords, argumentPlaceholders, placeholderSpellings } from '../../src/claude/rules/template.ts';
 import { instructionsOf, roleFile } from '../../src/codex/agents.ts';
 import { skillFile, typeableName } from '../../src/codex/skills.ts';
-import { splitWords } from '../../src/claude/rules/template-arguments.ts';
-import { argumentPlaceholders, placeholderSpellings } from '../../src/claude/rules/template.ts';
-import { bindCommand } from '../../src/claude/rules/template-shell.ts';
 import { textOf } from '../support/arbitraries.ts';
+import fc from 'fast-check';
 
 const TRICKY = ["'", '"', '`', '\\', ' ', '\n', ';', '$(echo x)', '$1', '*', '#', '(', ')', 'END', 'é', '!', '${', '}'];
 const bind = (command, typed) => bindCommand(command, { typed, argumentNames: [], variables: new Map() });

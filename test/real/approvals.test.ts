@@ -2,8 +2,8 @@
 // unasked. DRAWS=200 takes more rounds, and SEED other ones.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { inlineShellRefusal, isApproved } from '../../src/runtime/approvals/index.ts';
-import { actionOf } from '../../src/runtime/tools/index.ts';
+import { inlineShellRefusal, isApproved } from '../../src/runtime/approvals/decision.ts';
+import { actionOf } from '../../src/runtime/tools/action.ts';
 import { echoJson, on, preToolUse } from '../parity/kit.mjs';
 import { runClaude, toolResults } from '../support/claude-driver.mjs';
 import { project } from '../support/project.ts';

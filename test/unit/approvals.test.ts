@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { inlineShellRefusal, isApproved } from '../../src/runtime/approvals/decision.ts';
 import { notePickedSkills, noteTypedSkills } from '../../src/runtime/approvals/grants.ts';
-import { inlineShellRefusal, isApproved } from '../../src/runtime/approvals/index.ts';
-import { actionOf } from '../../src/runtime/tools/index.ts';
+import { actionOf } from '../../src/runtime/tools/action.ts';
 import { project } from '../support/project.ts';
 import { listed, patchCall, shellCall, toolEvent } from '../support/tool-event.ts';
 

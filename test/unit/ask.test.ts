@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
+import { verdictOf } from '../../src/claude/rules/hooks/verdict.ts';
 import { mayAsk } from '../../src/convert/ask/hooks.ts';
 import { reasonToAsk } from '../../src/runtime/ask/index.ts';
 import { shownCall } from '../../src/runtime/ask/wording.ts';
-import { actionOf } from '../../src/runtime/tools/index.ts';
-import { verdictOf } from '../../src/claude/rules/hook-verdict.ts';
+import { actionOf } from '../../src/runtime/tools/action.ts';
 import { converted, entry } from '../support/convert.ts';
 import { project } from '../support/project.ts';
 import { listed, patchCall, shellCall, toolEvent } from '../support/tool-event.ts';

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { refusal } from '../../src/runtime/guards/index.ts';
-import { actionOf } from '../../src/runtime/tools/index.ts';
+import { refusal } from '../../src/runtime/guards/refusal.ts';
+import { actionOf } from '../../src/runtime/tools/action.ts';
 import { project } from '../support/project.ts';
 import { listed, patchCall, patchText, shellCall, toolEvent } from '../support/tool-event.ts';
 

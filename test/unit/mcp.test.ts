@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { expandVariables } from '../../src/claude/rules/mcp-variables.ts';
+import { expandVariables } from '../../src/claude/rules/variables.ts';
 import { converted, entry, setting } from '../support/convert.ts';
 
 const server = (name, transport, rest = {}) => entry('mcp', name, '.mcp.json', { name, transport, rest });

@@ -1,8 +1,10 @@
 import { describe, expect, test } from 'vitest';
-import { inlineShellRefusal } from '../../src/runtime/approvals/index.ts';
-import { conditionHolds, refusal } from '../../src/runtime/guards/index.ts';
-import { actionOf } from '../../src/runtime/tools/index.ts';
-import { matchesPaths, parseRule } from '../../src/claude/rules/permissions/index.ts';
+import { matchesPaths } from '../../src/claude/rules/permissions/paths.ts';
+import { parseRule } from '../../src/claude/rules/permissions/rule.ts';
+import { inlineShellRefusal } from '../../src/runtime/approvals/decision.ts';
+import { refusal } from '../../src/runtime/guards/refusal.ts';
+import { conditionHolds } from '../../src/runtime/guards/rules.ts';
+import { actionOf } from '../../src/runtime/tools/action.ts';
 import { project } from '../support/project.ts';
 import { CONDITION_CASES, CONDITIONS, DENY_CASES, READ_ONLY_CASES } from '../support/rule-cases.ts';
 import { listed, patchCall, shellCall, toolEvent } from '../support/tool-event.ts';

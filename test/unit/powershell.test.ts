@@ -1,10 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseRule, pathMatcher } from '../../src/claude/rules/permissions/index.ts';
+import { pathMatcher } from '../../src/claude/rules/permissions/paths.ts';
+import { parseRule } from '../../src/claude/rules/permissions/rule.ts';
 import { parseCommandLine } from '../../src/claude/rules/shell/dialects.ts';
 import { filesNamedBy } from '../../src/claude/rules/shell/files.ts';
-import { conditionHolds, refusal } from '../../src/runtime/guards/index.ts';
-import { actionOf } from '../../src/runtime/tools/index.ts';
+import { refusal } from '../../src/runtime/guards/refusal.ts';
+import { conditionHolds } from '../../src/runtime/guards/rules.ts';
+import { actionOf } from '../../src/runtime/tools/action.ts';
 import { project } from '../support/project.ts';
 import { listed, shellCall, toolEvent } from '../support/tool-event.ts';
 

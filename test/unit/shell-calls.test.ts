@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { actionOf, toolResponse } from '../../src/runtime/tools/index.ts';
+import { actionOf } from '../../src/runtime/tools/action.ts';
+import { toolResponse } from '../../src/runtime/tools/responses.ts';
 import { project } from '../support/project.ts';
 import { shellCall, toolEvent } from '../support/tool-event.ts';
 

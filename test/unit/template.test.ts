@@ -1,8 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
-import { fillTemplate, splitWords } from '../../src/claude/rules/template-arguments.ts';
 import { bindCommand } from '../../src/claude/rules/template-shell.ts';
-import { inlineShellCommands, mentionsIn } from '../../src/claude/rules/template.ts';
+import { fillTemplate, splitWords, inlineShellCommands, mentionsIn } from '../../src/claude/rules/template.ts';
 
 const bindings = (typed) => ({
   typed,

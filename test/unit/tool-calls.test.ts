@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { actionOf, rememberShellPatches, toolResponse } from '../../src/runtime/tools/index.ts';
+import { actionOf, rememberShellPatches } from '../../src/runtime/tools/action.ts';
+import { toolResponse } from '../../src/runtime/tools/responses.ts';
 import { rewrittenInput } from '../../src/runtime/tools/rewrite.ts';
 import { project } from '../support/project.ts';
 import { listed, patchCall, patchText, shellCall, toolEvent } from '../support/tool-event.ts';

@@ -3,9 +3,15 @@ import { isJsonObject, type JsonObject } from '../../base/json.ts';
 import { isWithin } from '../../base/paths.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Hook, HookScript } from '../../model/setup.ts';
-import { hookLabel, hookSlug } from '../rules/settings/hook-names.ts';
-import { fatalProblem, parseHooks, type DeclaredHooks } from '../rules/settings/hooks.ts';
-import { inventedVariables, scriptMentions, ROOTS, type ScriptMention } from '../rules/settings/script-mentions.ts';
+import { fatalProblem, parseHooks, type DeclaredHooks } from '../rules/hooks/declared.ts';
+import {
+  hookLabel,
+  hookSlug,
+  inventedVariables,
+  scriptMentions,
+  ROOTS,
+  type ScriptMention,
+} from '../rules/hooks/names.ts';
 import { contentOf, keptText } from '../source/files.ts';
 import { isRepeated, qualified, recordUnloaded, setupOf, sourceItem } from '../source/items.ts';
 import { LIMITS } from '../source/limits.ts';

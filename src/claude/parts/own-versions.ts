@@ -3,7 +3,7 @@
 import { unique } from '../../base/collections.ts';
 import type { SourceItem } from '../../model/item.ts';
 import { filterSourceItems, sourceItemsOf, type ScopeSetup } from '../../model/setup.ts';
-import { runtimeSettings } from '../rules/settings/runtime-settings.ts';
+import { runtimeSettings } from '../rules/settings/values.ts';
 
 /** The fields that say where an item lies, and not what it does. */
 const OF_PLACE = new Set(['scope', 'source', 'notes', 'folder', 'realPath', 'files', 'scripts', 'owner', 'plainFile']);

@@ -6,7 +6,7 @@ import { type Scope, SCOPES } from '../../model/scope.ts';
 import type { State } from '../parts/servers.ts';
 import { type SettingsFile, valuesOf } from '../parts/settings.ts';
 import { syncedFolders } from '../rules/fingerprints.ts';
-import { SKILLS_MARKETPLACE, SYNCED_MARKETPLACE, isSwitchedOn } from '../rules/settings/plugin-switches.ts';
+import { SKILLS_MARKETPLACE, SYNCED_MARKETPLACE, isSwitchedOn } from '../rules/settings/values.ts';
 import { readJson } from '../source/files.ts';
 import { subjectByPath } from '../source/folders.ts';
 import { recordLost, recordUnloaded } from '../source/items.ts';

@@ -27,8 +27,8 @@ import {
 } from '../parts/components.ts';
 import { addHooks } from '../parts/hooks.ts';
 import { addServers, readServerFile } from '../parts/servers.ts';
-import { fatalProblem, parseHooks, type DeclaredHooks } from '../rules/settings/hooks.ts';
-import { SKILLS_MARKETPLACE } from '../rules/settings/plugin-switches.ts';
+import { fatalProblem, parseHooks, type DeclaredHooks } from '../rules/hooks/declared.ts';
+import { SKILLS_MARKETPLACE } from '../rules/settings/values.ts';
 import { readJson, listingOf, readMarkdown } from '../source/files.ts';
 import { readTree, treeNotes, subjectByPath, type MarkdownFile } from '../source/folders.ts';
 import { parseFrontmatter, type Markdown } from '../source/frontmatter.ts';

@@ -1,3 +1,4 @@
+// What Claude loads of an instruction file, and of the index of the notes that it keeps for itself.
 import { BLOCK_END, BLOCK_START } from '../../model/output.ts';
 
 interface InstructionText {
@@ -80,4 +81,27 @@ function importsOf(line: string): string[] {
 
 function withoutComments(line: string): string {
   return line.replace(/<!--.*?(?:-->|$)/g, '');
+}
+
+export const MEMORY_INDEX = 'MEMORY.md';
+const MAX_INDEX_LINES = 200;
+const MAX_INDEX_LENGTH = 25_000;
+
+/** `settingAt` gives the strongest value of a dotted key. The switch holds for agents' memories too. */
+export function isMemoryOff(settingAt: (key: string) => string | undefined): boolean {
+  const isDisabled = /^(?:1|true|yes|on)$/i.test(settingAt('env.CLAUDE_CODE_DISABLE_AUTO_MEMORY') ?? '');
+  return isDisabled || settingAt('autoMemoryEnabled') === 'false';
+}
+
+/** The part of an index that Claude loads: no frontmatter, no block comments, and whole lines up to its limits. */
+export function loadedIndex(file: string): { text: string; isCut: boolean } {
+  const whole = file
+    .replace(/^\uFEFF|\r(?=\n)/g, '')
+    .replace(/^---\n[^]*?\n---(?:\n|$)/, '')
+    .replace(/^<!--[^]*?-->\n?/gm, '')
+    .trim();
+  const lines = whole.split('\n').slice(0, MAX_INDEX_LINES).join('\n');
+  const lastBreak = lines.lastIndexOf('\n', MAX_INDEX_LENGTH);
+  const text = lines.length <= MAX_INDEX_LENGTH ? lines : lines.slice(0, lastBreak > 0 ? lastBreak : MAX_INDEX_LENGTH);
+  return { text, isCut: text !== whole };
 }

@@ -1,3 +1,4 @@
+// Variables of the environment: those that only Claude Code reads, and `${NAME}` in the definition of an MCP server.
 const SIGN_IN =
   /^(ANTHROPIC_(\w+_)?(API_KEY|AUTH_TOKEN|CUSTOM_HEADERS)|CLAUDE_CODE_(OAUTH|CLIENT)_\w+|AWS_BEARER_TOKEN_BEDROCK)$/;
 
@@ -19,4 +20,18 @@ export function isSignInVariable(name: string): boolean {
 /** A variable of `env` that configures Claude Code, and means nothing to the programs that it starts. */
 export function isClaudeOnlyVariable(name: string): boolean {
   return CLAUDE_ONLY.some((family) => family.test(name));
+}
+
+const SERVER_VARIABLE = /\$\{([^${}:]+)(?::-([^}]*))?\}/g;
+
+/** Claude's rules: a default serves only an unset name, and an unset name with no default stays as written. */
+export function expandVariables(text: string, valueOf: (name: string) => string | undefined): string {
+  return text.replace(
+    SERVER_VARIABLE,
+    (written, name: string, fallback?: string) => valueOf(name) ?? fallback ?? written,
+  );
+}
+
+export function variablesIn(text: string): string[] {
+  return [...text.matchAll(SERVER_VARIABLE)].map(([, name = '']) => name);
 }

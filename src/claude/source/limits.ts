@@ -1,4 +1,4 @@
-import type { Fault } from '../rules/settings/schema.ts';
+import type { Fault } from '../rules/hooks/declared.ts';
 
 const MIB = 1024 * 1024;
 

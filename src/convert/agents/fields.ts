@@ -4,7 +4,7 @@ import { scalarText } from '../../base/json.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Agent, ScopeSetup } from '../../model/setup.ts';
 import type { TableAgent } from '../../model/table/guards.ts';
-import { isMemoryOff } from '../../claude/rules/memory.ts';
+import { isMemoryOff } from '../../claude/rules/instruction-text.ts';
 import { setupsFor, type Context } from '../converter.ts';
 import { flagOf, listField } from '../skills/fields.ts';
 import { mappedModel, unmappedNotes } from './models.ts';

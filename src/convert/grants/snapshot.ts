@@ -1,10 +1,11 @@
 // `--grant` remembers the rules themselves. One that is added later, by a teammate or by the model, is not granted.
+import { idMatcher } from '../../claude/rules/item-ids.ts';
+import { answersQuestion } from '../../claude/rules/permissions/allow.ts';
+import { parseRule } from '../../claude/rules/permissions/rule.ts';
 import type { GrantedRule } from '../../model/options.ts';
 import type { Scope } from '../../model/scope.ts';
 import type { ScopeSetup, Setup, Skill } from '../../model/setup.ts';
 import { maskTokens } from '../../model/tokens.ts';
-import { idMatcher } from '../../claude/rules/item-ids.ts';
-import { answersQuestion, parseRule } from '../../claude/rules/permissions/index.ts';
 import { listField } from '../skills/fields.ts';
 
 /** A project's output is committed, so its rules are granted in the local scope. */

@@ -4,7 +4,7 @@ import type { Json } from '../../base/json.ts';
 import type { OutputPath } from '../../model/layout.ts';
 import type { HookEntryOutput } from '../../model/output.ts';
 import type { Hook } from '../../model/setup.ts';
-import { isToolEvent, listedNames, matchesEverything } from '../../claude/rules/hook-matcher.ts';
+import { isToolEvent, listedNames, matchesEverything } from '../../claude/rules/hooks/matchers.ts';
 
 type McpHandler = Extract<HookHandler, { type: 'mcp_tool' }>;
 

@@ -1,9 +1,9 @@
 // What differs for a hook because of the tools that it matches.
+import { listedNames, matchesTool } from '../../claude/rules/hooks/matchers.ts';
+import { parseRule } from '../../claude/rules/permissions/rule.ts';
 import { isGuardHook } from '../../model/guard.ts';
 import { note, type Note, type NoteCode } from '../../model/notes/index.ts';
 import type { Hook } from '../../model/setup.ts';
-import { listedNames, matchesTool } from '../../claude/rules/hook-matcher.ts';
-import { parseRule } from '../../claude/rules/permissions/index.ts';
 import { mentions } from './texts.ts';
 
 const READING_TOOLS = ['Read', 'Grep', 'Glob'];

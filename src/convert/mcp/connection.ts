@@ -4,7 +4,7 @@ import type { TomlValue } from '../../model/output.ts';
 import type { McpServer } from '../../model/setup.ts';
 import { optionVariable } from '../../model/table/plugins.ts';
 import { mayBeCredential } from '../../model/tokens.ts';
-import { variablesIn } from '../../claude/rules/mcp-variables.ts';
+import { variablesIn } from '../../claude/rules/variables.ts';
 
 /** The keys of one `[mcp_servers.<name>]` table. */
 export type ServerKeys = Record<string, TomlValue>;

@@ -6,7 +6,7 @@ import { localFolderName } from '../../model/layout.ts';
 import type { Scope } from '../../model/scope.ts';
 import type { McpServer } from '../../model/setup.ts';
 import { spelling } from '../../model/table/servers.ts';
-import { variablesIn } from '../../claude/rules/mcp-variables.ts';
+import { variablesIn } from '../../claude/rules/variables.ts';
 import type { Context, ConvertedScope } from '../converter.ts';
 import { localFolderOf } from './launcher.ts';
 

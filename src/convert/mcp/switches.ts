@@ -1,8 +1,7 @@
 import { isJsonObject, type Json } from '../../base/json.ts';
+import { isSwitchedOff, runtimeSettings } from '../../claude/rules/settings/values.ts';
 import { MANAGED_SERVERS } from '../../model/managed.ts';
 import { settingValue, type McpServer, type ScopeSetup } from '../../model/setup.ts';
-import { isSwitchedOff } from '../../claude/rules/settings/plugin-switches.ts';
-import { runtimeSettings } from '../../claude/rules/settings/runtime-settings.ts';
 import { claudeName } from './names.ts';
 
 function listed(setups: ScopeSetup[], key: string): Json[] {

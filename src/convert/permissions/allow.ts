@@ -1,7 +1,9 @@
+import { answersQuestion } from '../../claude/rules/permissions/allow.ts';
+import { prefixOf } from '../../claude/rules/permissions/commands.ts';
+import type { Rule } from '../../claude/rules/permissions/rule.ts';
 import { prefixRuleLine } from '../../codex/rules.ts';
 import type { Result } from '../../model/item.ts';
 import { note, type Note } from '../../model/notes/index.ts';
-import { answersQuestion, prefixOf, type Rule } from '../../claude/rules/permissions/index.ts';
 import type { Context } from '../converter.ts';
 import { isGranted } from '../grants/snapshot.ts';
 

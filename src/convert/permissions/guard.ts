@@ -1,6 +1,7 @@
+import { isSteering, prefixOf } from '../../claude/rules/permissions/commands.ts';
+import { coversTool, parameterOf, type Rule } from '../../claude/rules/permissions/rule.ts';
 import type { PrefixRule } from '../../codex/rules.ts';
 import { note, type Note, type NoteCode } from '../../model/notes/index.ts';
-import { coversTool, isSteering, parameterOf, prefixOf, type Rule } from '../../claude/rules/permissions/index.ts';
 import type { WebSearch } from './web.ts';
 
 /** How one deny or ask rule holds under Codex. */

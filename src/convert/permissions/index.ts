@@ -1,14 +1,14 @@
-import { rulesFile } from '../../codex/rules.ts';
 import { compareText, unique } from '../../base/collections.ts';
-import { itemOf, type Result } from '../../model/item.ts';
 import { textsOf } from '../../base/json.ts';
+import { parseRule } from '../../claude/rules/permissions/rule.ts';
+import { inlineShellCommands } from '../../claude/rules/template.ts';
+import { rulesFile } from '../../codex/rules.ts';
+import { itemOf, type Result } from '../../model/item.ts';
 import type { Layout } from '../../model/layout.ts';
 import { note } from '../../model/notes/index.ts';
 import type { Output } from '../../model/output.ts';
 import type { PermissionRule, ScopeSetup } from '../../model/setup.ts';
 import { PROGRAM_FILE, type TablePermission } from '../../model/table/guards.ts';
-import { parseRule } from '../../claude/rules/permissions/index.ts';
-import { inlineShellCommands } from '../../claude/rules/template.ts';
 import type { Context, Converted } from '../converter.ts';
 import { allowResult } from './allow.ts';
 import { guardOf, type Guard } from './guard.ts';

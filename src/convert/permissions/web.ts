@@ -1,5 +1,5 @@
+import { parseRule } from '../../claude/rules/permissions/rule.ts';
 import type { ScopeSetup } from '../../model/setup.ts';
-import { parseRule } from '../../claude/rules/permissions/index.ts';
 import type { Context } from '../converter.ts';
 
 export const WEB_SEARCH_OFF = { key: ['web_search'], value: 'disabled' };

@@ -1,10 +1,9 @@
+import { variablesIn, isClaudeOnlyVariable, isSignInVariable } from '../../claude/rules/variables.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { ScopeSetup, Setting } from '../../model/setup.ts';
-import { variablesIn } from '../../claude/rules/mcp-variables.ts';
 import type { Context } from '../converter.ts';
 import { isKeptFromConfig, shellEnvNote } from '../hooks/shell-env.ts';
 import { textsOf } from '../mcp/connection.ts';
-import { isClaudeOnlyVariable, isSignInVariable } from '../../claude/rules/variables.ts';
 import { asKey, noteOnly, type Conversion } from './conversion.ts';
 import { isFilteredOut } from './env-filter.ts';
 

@@ -2,7 +2,7 @@
 import { isJsonObject } from '../../base/json.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { ScopeSetup, Setting } from '../../model/setup.ts';
-import { isSwitchedOn } from '../../claude/rules/settings/plugin-switches.ts';
+import { isSwitchedOn } from '../../claude/rules/settings/values.ts';
 import type { Context } from '../converter.ts';
 import { offerOf, skillSettings } from './traits.ts';
 

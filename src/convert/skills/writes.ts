@@ -1,7 +1,7 @@
 // What a skill writes that Codex's sandbox holds read-only: its own folder, and git's.
+import { parseRule } from '../../claude/rules/permissions/rule.ts';
 import type { Skill, TreeFile } from '../../model/setup.ts';
 import { PROGRAM_FILE } from '../../model/table/guards.ts';
-import { parseRule } from '../../claude/rules/permissions/index.ts';
 
 const OWN_PLACE = String.raw`\$\{CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT)\}|\b(?:this|the) skill(?:'s)? (?:own )?(?:folder|directory)|(?:beside|next to) (?:itself|this file)`;
 const DATA_FOLDER = '${CLAUDE_PLUGIN_DATA}';

@@ -1,15 +1,15 @@
 // The files about which Claude Code asks, although a rule or a hook allows the call. Each check gives its reason.
 import { dirname, join } from 'node:path';
 import { realPathOf } from '../../base/disk.ts';
-import { allowsPath, isWithin, mayWriteAllFiles, pathWithin } from '../../claude/rules/permissions/index.ts';
+import { isWithin, pathWithin } from '../../base/paths.ts';
+import { allowsPath, mayWriteAllFiles } from '../../claude/rules/permissions/allow.ts';
 import { type FileUse, filesNamedBy } from '../../claude/rules/shell/files.ts';
 import type { ShellCommand } from '../../claude/rules/shell/script.ts';
 import { programOf, unwrapped, type ShellWord } from '../../claude/rules/shell/words.ts';
-import { anchorsOf, claudeHomeOf } from '../guards/places.ts';
+import { anchorsOf, claudeHomeOf } from '../guards/paths.ts';
 import type { Invocation } from '../invocation.ts';
-import { isChanged } from '../tools/index.ts';
-import { absolutePath } from '../tools/paths.ts';
-import { filesOnDisk, foldersOf, type ShellRun } from '../tools/shell.ts';
+import { isChanged } from '../tools/action.ts';
+import { absolutePath, filesOnDisk, foldersOf, type ShellRun } from '../tools/shell.ts';
 import type { ScopedRule } from './grants.ts';
 
 /** What git, a shell, an editor, a package manager or an agent runs or obeys. The last two are Codex's. */

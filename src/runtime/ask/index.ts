@@ -1,11 +1,11 @@
 // Settles a call that a hook or an ask rule wants a person to approve.
 import { unique } from '../../base/collections.ts';
-import { isRefused, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hook-verdict.ts';
+import { isRefused, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { permissionHooks, rememberYes } from '../events/permission-request.ts';
 import { describeHit, hitsOf } from '../guards/rules.ts';
 import type { Invocation } from '../invocation.ts';
-import type { Action } from '../tools/index.ts';
-import { isReviewedByPerson } from '../transcript/settings.ts';
+import type { Action } from '../tools/action.ts';
+import { isReviewedByPerson } from '../transcript/codex.ts';
 import { askPerson } from './person.ts';
 import { shownCall, shownReason } from './wording.ts';
 

@@ -2,7 +2,7 @@
 import { shortHash } from '../../base/hash.ts';
 import type { Table } from '../../model/table/index.ts';
 import type { Invocation } from '../invocation.ts';
-import { isReviewedByPerson } from '../transcript/settings.ts';
+import { isReviewedByPerson } from '../transcript/codex.ts';
 
 const REFUSAL =
   'This needs approval, and the Claude setting permissions.denyInsteadOfPrompting refuses it instead of asking. ' +

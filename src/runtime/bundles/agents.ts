@@ -4,10 +4,10 @@ import { parse } from 'smol-toml';
 import { nonEmptyText, textField, type JsonObject } from '../../base/json.ts';
 import { agentMark, type BundledAgent } from '../../model/table/bundle.ts';
 import type { Table } from '../../model/table/index.ts';
-import { isRefused, type Verdict } from '../../claude/rules/hook-verdict.ts';
+import { isRefused, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { textAt } from '../../base/disk.ts';
 import type { CodexPayload, Invocation } from '../invocation.ts';
-import { taskNameIn } from '../tools/spawn.ts';
+import { taskNameIn } from '../tools/agents.ts';
 
 const TAKES_PROMPT = ['SubagentStart', 'UserPromptSubmit', 'PreToolUse'];
 const LAST_SPAWNED = 'role-of-last-task';

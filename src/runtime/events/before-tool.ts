@@ -1,18 +1,14 @@
-import { isRefused, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hook-verdict.ts';
-import { reasonToAsk, seekApproval } from '../ask/index.ts';
+import { isRefused, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { notePickedSkills } from '../approvals/grants.ts';
-import { refusal } from '../guards/index.ts';
+import { reasonToAsk, seekApproval } from '../ask/index.ts';
+import { refusal } from '../guards/refusal.ts';
 import { collectMail } from '../hooks/background.ts';
 import { markSkillsLoaded } from '../hooks/owners.ts';
 import type { Invocation } from '../invocation.ts';
-import {
-  actionOf,
-  keepOverwritten,
-  keepTaskAddition,
-  rememberShellPatches,
-  rewriteOf,
-  type Action,
-} from '../tools/index.ts';
+import { actionOf, rememberShellPatches, type Action } from '../tools/action.ts';
+import { keepTaskAddition } from '../tools/agents.ts';
+import { keepOverwritten } from '../tools/responses.ts';
+import { rewriteOf } from '../tools/rewrite.ts';
 import { rememberAllowed, rememberPatchFolder } from './permission-request.ts';
 import { fireTaskEvents } from './tasks.ts';
 import { fireBeforeCalls, type CallAnswers } from './tool-hooks.ts';

@@ -2,9 +2,9 @@
 import { join } from 'node:path';
 import type { Table } from '../../model/table/index.ts';
 import type { InstructionFile } from '../../model/table/instructions.ts';
-import { mergeVerdicts, type Verdict } from '../../claude/rules/hook-verdict.ts';
+import { mergeVerdicts, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { statOf } from '../../base/disk.ts';
-import { claudeHomeOf } from '../guards/places.ts';
+import { claudeHomeOf } from '../guards/paths.ts';
 import { fire } from '../hooks/fire.ts';
 import { hasHooksFor } from '../hooks/select.ts';
 import { filesUsedBy, isDueAtStart, isDueFor } from '../instructions/index.ts';

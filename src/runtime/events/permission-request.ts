@@ -1,14 +1,14 @@
 import { textField } from '../../base/json.ts';
-import { isRefused, verdictOf, type Verdict } from '../../claude/rules/hook-verdict.ts';
-import { isApproved } from '../approvals/index.ts';
-import { confinementOf } from '../approvals/sandbox.ts';
+import { isRefused, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
+import { isApproved, confinementOf } from '../approvals/decision.ts';
 import { neverAsks, refusalsInsteadOfQuestion } from '../ask/unasked.ts';
 import { fire } from '../hooks/fire.ts';
 import { hasHooksFor } from '../hooks/select.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
-import { actionOf, rewriteOf, subjectOf, type Action } from '../tools/index.ts';
+import { actionOf, type Action } from '../tools/action.ts';
 import { isPatchCall, patchChanges } from '../tools/patch-calls.ts';
 import { parsePatch } from '../tools/patch.ts';
+import { subjectOf, rewriteOf } from '../tools/rewrite.ts';
 import { fireBeforeCalls } from './tool-hooks.ts';
 import { withHalt } from './turn.ts';
 

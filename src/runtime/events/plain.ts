@@ -2,7 +2,7 @@
 // model/hook-events.ts names.
 import { codexEventsOf, type ClaudeEvent } from '../../model/hook-events.ts';
 import type { JsonObject } from '../../base/json.ts';
-import type { Verdict } from '../../claude/rules/hook-verdict.ts';
+import type { Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { fire } from '../hooks/fire.ts';
 import { agentName } from '../hooks/owners.ts';
 import { hasHooksFor } from '../hooks/select.ts';

@@ -1,12 +1,12 @@
 // Codex has no ExitPlanMode tool. A turn in plan mode ends with the plan, and the person approves it with a prompt.
 import { writeFileSync } from 'node:fs';
 import { textField, type JsonObject } from '../../base/json.ts';
-import { mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hook-verdict.ts';
+import { mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { fire } from '../hooks/fire.ts';
 import { hasHooksFor } from '../hooks/select.ts';
 import type { Invocation } from '../invocation.ts';
 import { OWNER_ONLY } from '../state.ts';
-import { proposedPlan } from '../transcript/finished-call.ts';
+import { proposedPlan } from '../transcript/codex.ts';
 
 /** What Codex's terminal UI sends when the person accepts a plan. */
 const APPROVAL = 'Implement the plan.';

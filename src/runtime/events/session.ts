@@ -1,4 +1,4 @@
-import { isRefusedOrHalted, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hook-verdict.ts';
+import { isRefusedOrHalted, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { noteTypedSkills } from '../approvals/grants.ts';
 import { collectMail } from '../hooks/background.ts';
 import { passLocalEnvOn } from '../hooks/env-file.ts';
@@ -12,8 +12,8 @@ import { takeForFork } from '../prompt/fork.ts';
 import { expandPrompt } from '../prompt/index.ts';
 import { findCommand, typedCommand } from '../prompt/lookup.ts';
 import { tooOldRefusal } from '../running-codex.ts';
-import { taskAdditions } from '../tools/index.ts';
-import { recordIfEphemeral } from '../transcript/index.ts';
+import { taskAdditions } from '../tools/agents.ts';
+import { recordIfEphemeral } from '../transcript/claude.ts';
 import { userMessage } from '../transcript/messages.ts';
 import { fireInstructionsLoaded } from './instructions-loaded.ts';
 import { afterPlanApproval } from './plan-mode.ts';

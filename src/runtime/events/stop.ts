@@ -1,14 +1,14 @@
 import { STOP_CAP_VARIABLE } from '../../model/table/hooks.ts';
-import { mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hook-verdict.ts';
+import { mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { collectMail } from '../hooks/background.ts';
 import { fire } from '../hooks/fire.ts';
 import { agentName } from '../hooks/owners.ts';
 import { hasHooksFor } from '../hooks/select.ts';
 import type { Invocation } from '../invocation.ts';
 import { tagRestorer, withEscapingExplained } from '../transcript/escaping.ts';
-import { recordIfEphemeral } from '../transcript/index.ts';
+import { recordIfEphemeral } from '../transcript/claude.ts';
 import { assistantMessage, stopFeedback, contentText } from '../transcript/messages.ts';
-import { isUnattended } from '../transcript/origin.ts';
+import { isUnattended } from '../transcript/codex.ts';
 import { reviewPlan } from './plan-mode.ts';
 import { earlierHalt, isPastStopCap } from './turn.ts';
 

@@ -1,7 +1,7 @@
-import { mergeVerdicts, type Verdict } from '../../claude/rules/hook-verdict.ts';
+import { mergeVerdicts, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { fire } from '../hooks/fire.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
-import { isTaskCall } from '../tools/index.ts';
+import { isTaskCall } from '../tools/twins.ts';
 
 /** TaskCreated and TaskCompleted, before Codex takes the new list, so that a hook can still keep the old one. */
 export async function fireTaskEvents(invocation: Invocation, calls: ToolCall[]): Promise<Verdict> {

@@ -1,10 +1,11 @@
-import type { ClaudeEvent } from '../../model/hook-events.ts';
 import type { JsonObject } from '../../base/json.ts';
-import { isRefused, mergeVerdicts, type Verdict } from '../../claude/rules/hook-verdict.ts';
+import { isRefused, mergeVerdicts, type Verdict } from '../../claude/rules/hooks/verdict.ts';
+import type { ClaudeEvent } from '../../model/hook-events.ts';
 import { withoutSteering } from '../guards/steering.ts';
 import { fire } from '../hooks/fire.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
-import { mcpServerOf, type Action } from '../tools/index.ts';
+import type { Action } from '../tools/action.ts';
+import { mcpServerOf } from '../tools/mcp.ts';
 
 /** What the hooks said to the calls of one action. */
 export interface CallAnswers {

@@ -6,7 +6,7 @@ import { pathWithin } from '../../base/paths.ts';
 import { idMatcher } from '../../claude/rules/item-ids.ts';
 import { layoutOf } from '../../model/layout.ts';
 import { filesIn, type TableInstruction } from '../../model/table/instructions.ts';
-import { claudeHomeOf } from '../guards/places.ts';
+import { claudeHomeOf } from '../guards/paths.ts';
 import type { Invocation } from '../invocation.ts';
 import { changedSources, type ChangedSource } from './changed.ts';
 import { sourceText } from './disk.ts';

@@ -1,8 +1,9 @@
 import { unique } from '../../base/collections.ts';
-import { rowKey } from '../../model/table/follows.ts';
-import { parseRule, prefixOf } from '../../claude/rules/permissions/index.ts';
+import { prefixOf } from '../../claude/rules/permissions/commands.ts';
+import { parseRule } from '../../claude/rules/permissions/rule.ts';
 import type { Followed } from '../../claude/rules/settings/follow.ts';
 import type { SettingsRows } from '../../claude/rules/settings/rows.ts';
+import { rowKey } from '../../model/table/follows.ts';
 import type { Invocation } from '../invocation.ts';
 import { listed } from '../notices.ts';
 import type { Following } from './sources.ts';

@@ -1,5 +1,5 @@
 import { unique } from '../../base/collections.ts';
-import { verdictOf, type Verdict } from '../../claude/rules/hook-verdict.ts';
+import { verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { listed } from '../notices.ts';
 import { changedSources } from './changed.ts';
 import type { FollowedInvocation } from './index.ts';

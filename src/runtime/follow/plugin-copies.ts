@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { listOf, nonEmptyText, objectAt, pairsOf } from '../../base/json.ts';
 import { layoutOf } from '../../model/layout.ts';
 import { jsonAt, namesIn } from '../../base/disk.ts';
-import { claudeHomeOf } from '../guards/places.ts';
+import { claudeHomeOf } from '../guards/paths.ts';
 import type { FollowedInvocation } from './index.ts';
 
 /** A sentence for each of the project's `--plugin` copies of which Claude Code has installed a later version. */

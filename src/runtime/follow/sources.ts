@@ -22,7 +22,7 @@ import {
   type FollowedSettings,
 } from '../../model/table/follows.ts';
 import { TABLE_VERSION, type Table } from '../../model/table/index.ts';
-import { claudeHomeOf } from '../guards/places.ts';
+import { claudeHomeOf } from '../guards/paths.ts';
 import type { Invocation } from '../invocation.ts';
 import { unconvertedRoot, untabledPackages } from './setups.ts';
 import type { Source } from './versions.ts';

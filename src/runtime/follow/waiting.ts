@@ -1,8 +1,8 @@
-import { matchesEvent } from '../../claude/rules/hook-matcher.ts';
-import { conditionHolds } from '../guards/index.ts';
+import { matchesEvent } from '../../claude/rules/hooks/matchers.ts';
+import { conditionHolds } from '../guards/rules.ts';
 import { areHooksDisabled } from '../hooks/select.ts';
 import type { Invocation } from '../invocation.ts';
-import { actionOf } from '../tools/index.ts';
+import { actionOf } from '../tools/action.ts';
 
 /** A guard hook that may not run yet cannot judge the call, so the call does not go ahead. */
 export function waitingRefusal(invocation: Invocation): string | undefined {

@@ -1,11 +1,12 @@
+// The limits in a subagent's definition: its tools and its turns.
+import { textAt } from '../../base/disk.ts';
 import { textField } from '../../base/json.ts';
+import { coversTool, parseRule, type Rule } from '../../claude/rules/permissions/rule.ts';
 import type { TableAgent } from '../../model/table/guards.ts';
-import { coversTool, parseRule, type Rule } from '../../claude/rules/permissions/index.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
-import { agentWithRole } from '../tools/agents.ts';
 import type { Action } from '../tools/action.ts';
-import { changesNothing, onlyWritesText } from './looking.ts';
-import { turnLimitRefusal } from './turn-limit.ts';
+import { agentWithRole } from '../tools/agents.ts';
+import { changesNothing, onlyWritesText } from './steering.ts';
 
 /** The tools that act on something. Codex's others, such as its plan and its questions, need no mention in `tools`. */
 const ACTING_TOOL = /^(Bash|Read|Grep|Glob|Write|Edit|Agent|WebSearch|WebFetch|\w+McpResources?Tool|mcp__.*)$/;
@@ -51,4 +52,21 @@ function hasTool({ tools, disallowedTools }: TableAgent, tool: string): boolean 
 function maySpawn(agent: TableAgent, child: string): boolean {
   const admits = ({ specifier }: Rule): boolean => specifier?.split(/\s*,\s*/).includes(child) ?? true;
   return hasTool(agent, 'Agent') && (!agent.tools || covering(agent.tools, 'Agent').some(admits));
+}
+
+/** Inside a JSON string the quotes are escaped, so no tool's output can look like this. */
+const CALL_OR_RESULT = /"type":"response_item","payload":\{"type":"(?:function|custom_tool)_call(_output)?"/g;
+
+/** Claude ends an agent after `maxTurns` rounds of calls. Codex cannot be made to, so each later call is refused. */
+export function turnLimitRefusal({ payload }: Invocation, { name, maxTurns }: TableAgent): string | undefined {
+  if (maxTurns === undefined) return undefined;
+  const transcript = textAt(payload.transcript_path ?? '', Infinity) ?? '';
+  // What stands before this turn is inherited, or was an earlier task.
+  const turn = transcript.slice(Math.max(transcript.indexOf(`"turn_id":"${payload.turn_id}"`), 0));
+  const isResult = [...turn.matchAll(CALL_OR_RESULT)].map(([, output]) => output !== undefined);
+  // Codex records the results of parallel calls together.
+  const rounds = isResult.filter((result, index) => result && !isResult[index - 1]).length;
+  return rounds < maxTurns
+    ? undefined
+    : `The agent ${name} has used its ${maxTurns} turns (maxTurns). Make no more calls, and report what you have.`;
 }

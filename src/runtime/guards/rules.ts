@@ -1,15 +1,15 @@
+// Which deny and ask rules cover an action, and whether a hook's `if` covers a call.
 import { unique } from '../../base/collections.ts';
+import { realPathOf } from '../../base/disk.ts';
 import { textField } from '../../base/json.ts';
 import {
   commandMatcher,
   isSteering,
-  matchesCall,
   matchesPowerShell,
-  matchesSkill,
-  parameterOf,
-  parseRule,
-  type Rule,
-} from '../../claude/rules/permissions/index.ts';
+  meetsCommandCondition,
+} from '../../claude/rules/permissions/commands.ts';
+import { meetsPathCondition } from '../../claude/rules/permissions/paths.ts';
+import { matchesCall, matchesSkill, parameterOf, parseRule, type Rule } from '../../claude/rules/permissions/rule.ts';
 import { plainLooks, READING_PROGRAMS } from '../../claude/rules/shell/looking.ts';
 import { readingsOf, type ShellCommand } from '../../claude/rules/shell/script.ts';
 import { searchOf } from '../../claude/rules/shell/searches.ts';
@@ -17,9 +17,9 @@ import type { Scope } from '../../model/scope.ts';
 import type { TablePermission } from '../../model/table/guards.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
 import { isChanged, type Action } from '../tools/action.ts';
-import type { ShellRun } from '../tools/shell.ts';
-import { fileMatcher } from './files.ts';
-import { onlyViewsFiles } from './looking.ts';
+import { type ShellRun, shellRun } from '../tools/shell.ts';
+import { fileMatcher, anchorsOf } from './paths.ts';
+import { onlyViewsFiles } from './steering.ts';
 
 /** A deny or ask rule that covers an action. */
 export interface Hit {
@@ -148,4 +148,22 @@ function skillHits(rules: Rule[], { calls }: Action): Matches {
   return names.flatMap((name) =>
     rules.filter((rule) => matchesSkill(rule, name)).map((rule) => ({ rule, subject: `the skill ${name}` })),
   );
+}
+
+/** Whether a hook with this `if` runs for this call. Unlike a permission rule, `Edit(…)` does not cover Write. */
+export function conditionHolds(ifRule: string, { name, input }: ToolCall, invocation: Invocation): boolean {
+  const rule = parseRule(ifRule);
+  if (!rule || rule.tool === '*') return false;
+  const { specifier } = rule;
+  if (specifier === undefined || rule.tool !== name || parameterOf(rule)) return matchesCall(rule, name, input);
+  if (name === 'Bash' || name === 'PowerShell') {
+    const { script } = shellRun(textField(input, 'command'), invocation.payload.cwd, invocation.home);
+    return readingsOf(script).some((one) =>
+      name === 'Bash' ? meetsCommandCondition(specifier, one) : matchesPowerShell(specifier, one.commands),
+    );
+  }
+  const path = textField(input, 'file_path');
+  if (!path) return matchesCall(rule, name, input);
+  const anchors = anchorsOf(invocation, 'project');
+  return [path, realPathOf(path)].some((each) => meetsPathCondition(specifier, each, anchors));
 }

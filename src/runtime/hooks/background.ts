@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { messageOf } from '../../base/errors.ts';
-import { verdictOf, type Verdict } from '../../claude/rules/hook-verdict.ts';
+import { verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import type { CodexPayload, Invocation } from '../invocation.ts';
 import { OWNER_ONLY } from '../state.ts';
 import { runHooks } from './run.ts';

@@ -1,6 +1,6 @@
 import { HOOK_EVENTS, type ClaudeEvent } from '../../model/hook-events.ts';
 import type { JsonObject } from '../../base/json.ts';
-import { mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hook-verdict.ts';
+import { mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
 import { startInBackground } from './background.ts';
 import { inCommandFolder } from './folder.ts';

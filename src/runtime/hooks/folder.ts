@@ -1,8 +1,7 @@
 // Claude's hooks follow its `cd`. Codex gives each command a folder instead.
 import { isAbsolute, join } from 'node:path';
 import { realPathOf, statOf } from '../../base/disk.ts';
-import { slashed } from '../../base/paths.ts';
-import { isWithin } from '../../claude/rules/permissions/index.ts';
+import { slashed, isWithin } from '../../base/paths.ts';
 import { parseShell } from '../../claude/rules/shell/bash.ts';
 import { quoteForShell, unwrapped } from '../../claude/rules/shell/words.ts';
 import { PROGRAM_FILE } from '../../model/table/guards.ts';

@@ -1,5 +1,5 @@
 import type { Invocation } from '../invocation.ts';
-import { claudeTranscript } from '../transcript/index.ts';
+import { claudeTranscript } from '../transcript/claude.ts';
 import { agentName } from './owners.ts';
 import type { Firing } from './select.ts';
 

@@ -1,7 +1,7 @@
 // What Claude Code does with a hook's long output: the model gets a part, and the path of a file with all of it.
 import { writeFileSync } from 'node:fs';
 import { shortHash } from '../../base/hash.ts';
-import type { Verdict } from '../../claude/rules/hook-verdict.ts';
+import type { Verdict } from '../../claude/rules/hooks/verdict.ts';
 import type { SessionState } from '../invocation.ts';
 import { OWNER_ONLY } from '../state.ts';
 

@@ -1,10 +1,9 @@
+import { readAnswer, type HookResult, announcesAsync } from '../../claude/rules/hooks/answers.ts';
+import { hookLabel } from '../../claude/rules/hooks/names.ts';
+import type { Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { HOOK_EVENTS } from '../../model/hook-events.ts';
 import { isJudged } from '../../model/hook.ts';
 import type { TableHook } from '../../model/table/hooks.ts';
-import { readAnswer, type HookResult } from '../../claude/rules/hook-answer.ts';
-import { announcesAsync } from '../../claude/rules/hook-json.ts';
-import type { Verdict } from '../../claude/rules/hook-verdict.ts';
-import { hookLabel } from '../../claude/rules/settings/hook-names.ts';
 import { debug } from '../debug.ts';
 import { sessionEnvironment } from '../environment.ts';
 import type { Invocation } from '../invocation.ts';

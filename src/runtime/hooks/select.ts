@@ -1,11 +1,11 @@
-import type { ClaudeEvent } from '../../model/hook-events.ts';
 import type { JsonObject } from '../../base/json.ts';
+import { matchesEvent } from '../../claude/rules/hooks/matchers.ts';
+import { hookLabel } from '../../claude/rules/hooks/names.ts';
+import type { ClaudeEvent } from '../../model/hook-events.ts';
 import type { TableHook } from '../../model/table/hooks.ts';
 import type { Table } from '../../model/table/index.ts';
-import { matchesEvent } from '../../claude/rules/hook-matcher.ts';
-import { hookLabel } from '../../claude/rules/settings/hook-names.ts';
 import { workingDirectory } from '../environment.ts';
-import { conditionHolds } from '../guards/index.ts';
+import { conditionHolds } from '../guards/rules.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
 import { isPluginEnabled } from '../plugins/index.ts';
 import { isOwnerActive } from './owners.ts';

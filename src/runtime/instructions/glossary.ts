@@ -1,5 +1,5 @@
 import { claudeToolsIn, glossaryOf, unexplained } from '../../claude/rules/claude-tools.ts';
-import type { Verdict } from '../../claude/rules/hook-verdict.ts';
+import type { Verdict } from '../../claude/rules/hooks/verdict.ts';
 import type { Invocation } from '../invocation.ts';
 import { heldByModel } from './held.ts';
 

@@ -1,11 +1,12 @@
 // An instruction file as it is now. The model can write these files, and the runtime reads them outside the sandbox,
 // so neither a link nor an import may bring in what the model itself must not read.
 import { basename, dirname, join, resolve } from 'node:path';
-import { parseInstructionText, splitFrontmatter, withoutOurBlock } from '../../claude/rules/instruction-text.ts';
-import { parseRule, pathWithin } from '../../claude/rules/permissions/index.ts';
 import { realPathOf, statOf } from '../../base/disk.ts';
+import { pathWithin } from '../../base/paths.ts';
+import { parseInstructionText, splitFrontmatter, withoutOurBlock } from '../../claude/rules/instruction-text.ts';
+import { parseRule } from '../../claude/rules/permissions/rule.ts';
 import { sourceText } from '../follow/disk.ts';
-import { fileMatcher } from '../guards/files.ts';
+import { fileMatcher } from '../guards/paths.ts';
 import type { Invocation } from '../invocation.ts';
 
 const PROSE = /\.(md|markdown|mdx)$/i;

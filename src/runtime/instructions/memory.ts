@@ -1,12 +1,12 @@
 // Claude's notes for itself, read as they are now: the project's auto memory, and a subagent's own.
 import { join, resolve } from 'node:path';
-import { loadedIndex, MEMORY_INDEX } from '../../claude/rules/memory.ts';
 import { realPathOf, textAt } from '../../base/disk.ts';
-import { passesUnasked } from '../guards/index.ts';
-import { claudeHomeOf } from '../guards/places.ts';
+import { loadedIndex, MEMORY_INDEX } from '../../claude/rules/instruction-text.ts';
+import { claudeHomeOf } from '../guards/paths.ts';
+import { passesUnasked } from '../guards/refusal.ts';
 import type { Invocation } from '../invocation.ts';
+import { actionWith } from '../tools/action.ts';
 import { agentWithRole } from '../tools/agents.ts';
-import { actionWith } from '../tools/index.ts';
 import { heldByModel } from './held.ts';
 
 /** Claude gives these two no memory. */

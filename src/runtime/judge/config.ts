@@ -10,7 +10,7 @@ import { foldersUp } from '../../base/paths.ts';
 import { codexSystemFolder } from '../../model/managed.ts';
 import type { Invocation } from '../invocation.ts';
 import { OWNER_ONLY } from '../state.ts';
-import { modelProvider } from '../transcript/settings.ts';
+import { modelProvider } from '../transcript/codex.ts';
 
 const PROFILE_ENDING = '.config.toml';
 /** Ours has the time at which it was made. */

@@ -3,15 +3,14 @@ import { writeAtomically, textAt } from '../../base/disk.ts';
 import { messageOf } from '../../base/errors.ts';
 import { shortHash } from '../../base/hash.ts';
 import type { JsonObject } from '../../base/json.ts';
-import { isStopEvent, type HookResult } from '../../claude/rules/hook-answer.ts';
-import { answerFor, promptWithInput } from '../../claude/rules/judged-hooks.ts';
+import { isStopEvent, type HookResult, answerFor, promptWithInput } from '../../claude/rules/hooks/answers.ts';
 import { isGuardEvent } from '../../model/guard.ts';
 import type { ClaudeEvent } from '../../model/hook-events.ts';
 import type { JudgedHandler } from '../../model/hook.ts';
 import type { Invocation } from '../invocation.ts';
 import { runProcess } from '../process.ts';
 import { runningCodex } from '../running-codex.ts';
-import { claudeTranscript } from '../transcript/index.ts';
+import { claudeTranscript } from '../transcript/claude.ts';
 import { nestedConfig, withProfile } from './config.ts';
 import { mayReadAtAll, unreadablePaths } from './unreadable.ts';
 

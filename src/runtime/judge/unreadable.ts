@@ -1,10 +1,11 @@
 // No hook guards a nested Codex, so the Read rules become entries of its sandbox.
 import { existsSync } from 'node:fs';
 import { unique } from '../../base/collections.ts';
-import type { Scope } from '../../model/scope.ts';
-import { namedPath, parseRule, sandboxGlobs, type Rule } from '../../claude/rules/permissions/index.ts';
 import { realPathOf } from '../../base/disk.ts';
-import { anchorsOf } from '../guards/places.ts';
+import { namedPath, sandboxGlobs } from '../../claude/rules/permissions/paths.ts';
+import { parseRule, type Rule } from '../../claude/rules/permissions/rule.ts';
+import type { Scope } from '../../model/scope.ts';
+import { anchorsOf } from '../guards/paths.ts';
 import type { Invocation } from '../invocation.ts';
 
 /** Ask rules count too, since nobody can be asked there. */

@@ -1,13 +1,12 @@
 // The MCP launcher: `mcp-launcher.mjs [--unless=TABLE] SCOPE KEY [FOLDER]`. Codex speaks stdio to it, whatever the
 // server speaks. As `mcp-launcher.mjs ask` it is the ask relay.
-import { ASK_MODE } from '../../model/ask-relay.ts';
 import { messageOf } from '../../base/errors.ts';
-import { serveAskRelay } from '../ask/relay.ts';
+import { ASK_MODE } from '../../model/ask-relay.ts';
 import { startHere } from '../open.ts';
+import { serveAskRelay } from './ask-relay.ts';
 import { answerWithoutTools, CodexPeer } from './codex-peer.ts';
-import type * as Relay from './relay/main.ts';
-import { findServer } from './server.ts';
-import { runStdio } from './stdio.ts';
+import { findServer, runStdio } from './server.ts';
+import type * as Relay from './relay.ts';
 
 const words = process.argv.slice(2);
 const unless = /^--unless=(.+)/.exec(words[0] ?? '')?.[1];

@@ -1,3 +1,5 @@
+// Finds a converted MCP server in the tables, and starts it as Claude would.
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
@@ -6,7 +8,7 @@ import { findCheckout, inMainCheckout } from '../../base/checkout.ts';
 import { jsonAt, namesIn, tomlAt } from '../../base/disk.ts';
 import { objectAt, pairsOf } from '../../base/json.ts';
 import { foldersUp } from '../../base/paths.ts';
-import { expandVariables } from '../../claude/rules/mcp-variables.ts';
+import { expandVariables } from '../../claude/rules/variables.ts';
 import { bundleLayout, pluginCacheOf } from '../../model/bundle.ts';
 import { layoutOf, localFolderName } from '../../model/layout.ts';
 import type { Table } from '../../model/table/index.ts';
@@ -105,4 +107,19 @@ function besideLauncher(): Invocation {
     all: [tableOf('user'), project, tableOf('local')].filter((table) => table !== undefined),
     resolve: (path) => (isAbsolute(path) || path.startsWith('~/') ? personal.resolve(path) : join(projectDir, path)),
   };
+}
+
+import spawn from 'cross-spawn';
+
+/** The server inherits Codex's pipes, so nothing passes through here. It rejects only when the server cannot start. */
+export async function runStdio(
+  { command, args, env: own }: Extract<Launch, { type: 'stdio' }>,
+  { cwd, env, expand }: ServerContext,
+): Promise<void> {
+  const added = Object.fromEntries(Object.entries(own).map(([name, value]) => [name, expand(value)]));
+  // Node's own `spawn` does not start `npx.cmd` or another batch file on Windows.
+  const child = spawn(expand(command), args.map(expand), { cwd, env: { ...env, ...added }, stdio: 'inherit' });
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(signal, () => child.kill(signal));
+  await once(child, 'exit');
+  process.exitCode = child.exitCode ?? 1;
 }

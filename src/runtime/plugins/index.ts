@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Table } from '../../model/table/index.ts';
 import { optionVariable, pluginDataFolder, type TablePlugin } from '../../model/table/plugins.ts';
-import { isSwitchedOff } from '../../claude/rules/settings/plugin-switches.ts';
+import { isSwitchedOff } from '../../claude/rules/settings/values.ts';
 import type { Invocation } from '../invocation.ts';
 import { hideFromGit } from '../state.ts';
 

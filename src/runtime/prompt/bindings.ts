@@ -1,4 +1,4 @@
-import type { Bindings } from '../../claude/rules/template-arguments.ts';
+import type { Bindings } from '../../claude/rules/template.ts';
 import type { Invocation } from '../invocation.ts';
 import { pluginVariables } from '../plugins/index.ts';
 import type { Listing } from './lookup.ts';

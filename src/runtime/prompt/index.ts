@@ -1,10 +1,9 @@
 import { unique } from '../../base/collections.ts';
-import { isRefusedOrHalted, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hook-verdict.ts';
-import { fillTemplate, type Bindings } from '../../claude/rules/template-arguments.ts';
-import { bindCommand, type BoundCommand } from '../../claude/rules/template-shell.ts';
-import { mentionsIn } from '../../claude/rules/template.ts';
-import { workingDirectory } from '../environment.ts';
 import { textAt } from '../../base/disk.ts';
+import { isRefusedOrHalted, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
+import { bindCommand, type BoundCommand } from '../../claude/rules/template-shell.ts';
+import { fillTemplate, type Bindings, mentionsIn } from '../../claude/rules/template.ts';
+import { workingDirectory } from '../environment.ts';
 import { fire } from '../hooks/fire.ts';
 import { markSkillInvoked } from '../hooks/owners.ts';
 import type { Invocation } from '../invocation.ts';

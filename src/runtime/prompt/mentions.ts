@@ -1,9 +1,9 @@
 // The files that a command attaches with `@path`.
 import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { passesUnasked } from '../guards/index.ts';
+import { passesUnasked } from '../guards/refusal.ts';
 import type { Invocation } from '../invocation.ts';
-import { actionWith } from '../tools/index.ts';
+import { actionWith } from '../tools/action.ts';
 
 /** Claude's limits for one attachment. */
 const MAX_BYTES = 256 << 10;

@@ -2,7 +2,7 @@
 // nothing. So the commands are added to the call that prints the `SKILL.md`, and Codex runs them inside.
 import { realPathOf } from '../../base/disk.ts';
 import { isJsonObject, textField } from '../../base/json.ts';
-import { isRefused, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hook-verdict.ts';
+import { isRefused, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { parseShell } from '../../claude/rules/shell/bash.ts';
 import { isExit1AnAnswer } from '../../claude/rules/shell/looking.ts';
 import { quoteForShell } from '../../claude/rules/shell/words.ts';
@@ -11,7 +11,7 @@ import { placeholderSpellings } from '../../claude/rules/template.ts';
 import { workingDirectory } from '../environment.ts';
 import type { Invocation } from '../invocation.ts';
 import { isPluginEnabled } from '../plugins/index.ts';
-import { actionOf } from '../tools/index.ts';
+import { actionOf } from '../tools/action.ts';
 import { bindingsOf } from './bindings.ts';
 import { commandSource, listingsIn, type Listing } from './lookup.ts';
 import { firstSkips, hearEntriesOf, screeningTables, STOPPED, tellOtherEntries } from './other-entry.ts';

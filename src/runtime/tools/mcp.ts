@@ -1,8 +1,8 @@
+import { codexSpelling } from '../../claude/rules/permissions/rule.ts';
 import type { Table } from '../../model/table/index.ts';
 import { spelling, type TableServer } from '../../model/table/servers.ts';
-import { codexSpelling } from '../../claude/rules/permissions/index.ts';
 import type { Invocation } from '../invocation.ts';
-import { finishedCall } from '../transcript/finished-call.ts';
+import { finishedCall } from '../transcript/codex.ts';
 
 /** How the name of the called tool starts, if it is this server's. Codex adds a hash where two are spelled alike. */
 function prefixIn(called: string, { codexName }: TableServer): string {

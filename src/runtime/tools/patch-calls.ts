@@ -1,12 +1,21 @@
+// A patch in the terms of Claude's Write and Edit tools.
 import { relative, sep } from 'node:path';
 import { realPathOf } from '../../base/disk.ts';
 import { textField } from '../../base/json.ts';
 import { quoteForShell } from '../../claude/rules/shell/words.ts';
 import type { ToolCall } from '../invocation.ts';
-import { editableText, editCall, editsFor } from './edits.ts';
-import { unpatched } from './hunks.ts';
-import { parsePatch, type Section } from './patch.ts';
-import { absolutePath } from './paths.ts';
+import {
+  unpatched,
+  parsePatch,
+  type Section,
+  changesIn,
+  changesTo,
+  joinLines,
+  linesOf,
+  type ChangedLines,
+  type Chunk,
+} from './patch.ts';
+import { absolutePath, touchedText } from './shell.ts';
 
 /** A call, with the part of a patch that it stands for. */
 export interface PatchCall extends ToolCall {
@@ -83,4 +92,100 @@ function asArgument(path: string, cwd: string): string {
   const inner = relative(cwd, path);
   const spelt = (/^\.\.(?:[\\/]|$)/.test(inner) ? path : inner).replaceAll(sep, '/');
   return quoteForShell(spelt.startsWith('-') ? `./${spelt}` : spelt);
+}
+
+export interface TextEdit {
+  oldString: string;
+  newString: string;
+  /** The whole file just before this edit, where that is known. */
+  before?: string;
+}
+
+/** Claude's tools show a file with LF line ends, whatever it has. */
+export function editableText(path: string): string | undefined {
+  return touchedText(path)?.replaceAll('\r\n', '\n');
+}
+
+export function editCall(path: string, { oldString, newString, before }: TextEdit): ToolCall {
+  const input = { file_path: path, old_string: oldString, new_string: newString, replace_all: false };
+  return { name: 'Edit', input, before };
+}
+
+/** The text after an Edit with this input. Undefined when it does not hold `old_string`. */
+export function edited(text: string, input: ToolCall['input']): string | undefined {
+  const [from, to] = [textField(input, 'old_string'), textField(input, 'new_string')];
+  if (!text.includes(from)) return undefined;
+  return input.replace_all === true ? text.replaceAll(from, () => to) : text.replace(from, () => to);
+}
+
+/** One Edit for each run of changed lines, to be made in this order. Without the file, they are the bare runs. */
+export function editsFor(original: string | undefined, chunks: Chunk[]): TextEdit[] {
+  const changes = original === undefined ? undefined : changesTo(original, chunks);
+  if (original === undefined || !changes) {
+    const bare = chunks.flatMap(changesIn);
+    return bare.map(({ removed, added }) => ({ oldString: removed.join('\n'), newString: added.join('\n') }));
+  }
+  let text = original;
+  let shift = 0;
+  return changes.map((change) => {
+    const { start, end, replacement } = spanOf(text, { ...change, at: change.at + shift });
+    const edit = smallestEdit(text, { start, end, replacement }, original);
+    text = text.slice(0, start) + replacement + text.slice(end);
+    shift += change.added.length - change.removed.length;
+    return edit;
+  });
+}
+
+export function appendingEdit(text: string, added: string): TextEdit {
+  return smallestEdit(text, { start: text.length, end: text.length, replacement: added }, text);
+}
+
+interface Span {
+  start: number;
+  end: number;
+  replacement: string;
+}
+
+function spanOf(text: string, { at, removed, added }: ChangedLines): Span {
+  const start = joinLines(linesOf(text).slice(0, at)).length;
+  // The last line has no line end yet.
+  if (start > text.length) return { start: text.length, end: text.length, replacement: `\n${joinLines(added)}` };
+  if (removed.length > 0 && added.length > 0)
+    return { start, end: start + removed.join('\n').length, replacement: added.join('\n') };
+  return { start, end: Math.min(start + joinLines(removed).length, text.length), replacement: joinLines(added) };
+}
+
+/**
+ * An Edit's `old_string` must be in the file exactly once, so a span may need text around it. A hook that judges
+ * `new_string` takes that text for new, so it gets as few characters as will do.
+ */
+function smallestEdit(before: string, { start, end, replacement }: Span, onDisk: string): TextEdit {
+  const widened = (left: number, right: number): TextEdit => {
+    // Half of a character would not be valid JSON to a hook.
+    const head = before.slice(Math.max(start - left, 0), start).replace(/^[\udc00-\udfff]/, '');
+    const tail = before.slice(end, end + right).replace(/[\ud800-\udbff]$/, '');
+    return { oldString: head + before.slice(start, end) + tail, newString: head + replacement + tail, before };
+  };
+  const isValid = ({ oldString }: TextEdit): boolean =>
+    oldString !== '' && [before, onDisk].every((text) => text.indexOf(oldString) === text.lastIndexOf(oldString));
+  const sides = [
+    (size: number) => widened(size, 0),
+    (size: number) => widened(0, size),
+    (size: number) => widened(size, size),
+  ];
+  const candidates = sides.map((grown) => grown(leastWith((size) => isValid(grown(size)), before.length)));
+  const [smallest] = candidates.filter(isValid).sort((a, b) => a.oldString.length - b.oldString.length);
+  return smallest ?? widened(before.length, before.length);
+}
+
+/** The least number up to `most` that passes a test which all greater ones pass too. */
+function leastWith(passes: (size: number) => boolean, most: number): number {
+  let [low, high] = [0, 0];
+  while (high < most && !passes(high)) [low, high] = [high + 1, 2 * high + 1];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (passes(middle)) high = middle;
+    else low = middle + 1;
+  }
+  return high;
 }

@@ -1,11 +1,10 @@
 import { structuredPatch } from 'diff';
 import { isJsonObject, objectsIn, textField, type Json, type JsonObject } from '../../base/json.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
-import { touchedText } from './paths.ts';
-import { edited } from './edits.ts';
-import { linesOf } from './hunks.ts';
-import { isPatchCall } from './patch-calls.ts';
-import { earlierTodos, isTaskCall, type TaskCall } from './todos.ts';
+import { edited, isPatchCall } from './patch-calls.ts';
+import { linesOf } from './patch.ts';
+import { touchedText } from './shell.ts';
+import { earlierTodos, isTaskCall, type TaskCall } from './twins.ts';
 
 /** Claude's `tool_response` for a call that succeeded. `printed` is a command's whole output, where that is known. */
 export function toolResponse(invocation: Invocation, call: ToolCall, printed?: string): Json {

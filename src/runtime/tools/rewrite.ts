@@ -2,11 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { structuredPatch } from 'diff';
 import { textField, type JsonObject } from '../../base/json.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
-import { editableText, edited } from './edits.ts';
-import { joinLines, linesOf, patched } from './hunks.ts';
-import { isPatchCall, type PatchCall } from './patch-calls.ts';
-import { parsePatch, patchOf, type Section } from './patch.ts';
-import { rewrittenSpawn } from './spawn.ts';
+import { rewrittenSpawn } from './agents.ts';
+import { editableText, edited, isPatchCall, type PatchCall } from './patch-calls.ts';
+import { joinLines, linesOf, patched, parsePatch, patchOf, type Section } from './patch.ts';
 
 type Updates = Map<ToolCall, JsonObject>;
 

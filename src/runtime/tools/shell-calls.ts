@@ -1,16 +1,16 @@
 // The calls with which Claude would have done the parts of a shell command.
-import { statOf } from '../../base/disk.ts';
+import { basename, dirname } from 'node:path';
+import { statOf, realPathOf } from '../../base/disk.ts';
+import { slashed, pathWithin } from '../../base/paths.ts';
 import { textChangesOf, type TextChange, filesNamedBy } from '../../claude/rules/shell/files.ts';
 import { linesShown, type LineRange } from '../../claude/rules/shell/lines.ts';
 import { showsLines } from '../../claude/rules/shell/looking.ts';
 import { pipelineFrom, type ShellCommand } from '../../claude/rules/shell/script.ts';
 import { searchOf } from '../../claude/rules/shell/searches.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
-import { appendingEdit, editableText, editCall } from './edits.ts';
-import { linesOf } from './hunks.ts';
-import { touchedText } from './paths.ts';
-import { filesOnDisk, type ShellRun } from './shell.ts';
-import { skillCall } from './skills.ts';
+import { appendingEdit, editableText, editCall } from './patch-calls.ts';
+import { linesOf } from './patch.ts';
+import { touchedText, filesOnDisk, type ShellRun } from './shell.ts';
 
 /** A glob can match thousands of files, and each call can start a hook. */
 const MAX_LOOKS = 100;
@@ -86,4 +86,22 @@ function changeCall(change: TextChange, isDone: boolean): ToolCall {
     path,
     before === undefined ? { oldString: '', newString: change.text } : appendingEdit(before, change.text),
   );
+}
+
+/** The Skill call for a file that is shown. Undefined for any other file, such as the source of a copied skill. */
+export function skillCall(invocation: Invocation, file: string): ToolCall | undefined {
+  if (basename(file) !== 'SKILL.md') return undefined;
+  const real = realPathOf(file);
+  const skills = invocation.all.flatMap((table) => table.skills ?? []);
+  const listed = skills.findLast((skill) => realPathOf(invocation.resolve(skill.file)) === real);
+  // A link of that name must not carry another file past the Read rules.
+  if (!listed && !(isWhereCodexLooks(invocation, file) && /^skill\.md$/i.test(basename(real)))) return undefined;
+  const skill =
+    listed?.name ?? /^name: *["']?(.*?)["']?\r?$/m.exec(touchedText(file) ?? '')?.[1] ?? basename(dirname(file));
+  return { name: 'Skill', input: { skill }, file, isPartOfShell: true };
+}
+
+function isWhereCodexLooks({ codexHome }: Invocation, file: string): boolean {
+  const isInHome = /^(skills|plugins\/cache)\//.test(pathWithin(codexHome, file) ?? '');
+  return isInHome || /\/\.(agents|codex)\/skills\//.test(slashed(file));
 }

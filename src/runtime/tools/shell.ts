@@ -1,6 +1,8 @@
+// A command line in its folder: the files on disk that it names, and the patches that it applies.
 import { userInfo } from 'node:os';
+import { join, parse, resolve, sep } from 'node:path';
 import { unique } from '../../base/collections.ts';
-import { attempt, statOf } from '../../base/disk.ts';
+import { attempt, statOf, namesIn, textAt } from '../../base/disk.ts';
 import { parseCommandLine, type Dialect } from '../../claude/rules/shell/dialects.ts';
 import { type Access, type FileUse, filesNamedBy } from '../../claude/rules/shell/files.ts';
 import {
@@ -11,8 +13,8 @@ import {
   type ShellScript,
 } from '../../claude/rules/shell/script.ts';
 import { layersOf, programOf, unwrapped } from '../../claude/rules/shell/words.ts';
+import { expandBraces } from '../../claude/rules/wildcards.ts';
 import { PATCH_START } from './patch.ts';
-import { absolutePath, expandPattern, touchedText } from './paths.ts';
 
 /** A shell command line, and the folder that it starts in. */
 export interface ShellRun {
@@ -97,4 +99,41 @@ function patchesAround(run: ShellRun): string[] {
   const read = touchedFiles(run).map(({ path, access }) => (access === 'write' ? undefined : touchedText(path)));
   const patches = unique([...held, ...read]).flatMap((text) => (text?.includes(PATCH_START) ? [text] : []));
   return patches.length > 0 ? patches : [run.source];
+}
+
+import ignore from 'ignore';
+
+const MAX_FILE_BYTES = 8 * 1024 * 1024;
+const MAX_MATCHES = 10_000;
+
+/** A path as a command or a patch spells it, made absolute. On Windows, Git Bash writes `C:\x` as `/c/x`. */
+export function absolutePath(folder: string, path: string): string {
+  return resolve(folder, sep === '/' ? path : path.replace(/^\/([a-z])(?:\/|$)/i, '$1:/'));
+}
+
+/** The absolute paths that a shell word with globs or a brace list stands for. */
+export function expandPattern(folder: string, pattern: string): string[] {
+  return (expandBraces([pattern], MAX_MATCHES) ?? [pattern]).flatMap((word) => {
+    const absolute = absolutePath(folder, word);
+    // The folder's own name is no pattern, whatever it holds.
+    const start = absolute.startsWith(folder + sep) ? folder : parse(absolute).root;
+    let paths = [start];
+    for (const segment of absolute.slice(start.length).split(sep)) {
+      const fits = /[*?[]/.test(segment) ? globMatcher(segment) : undefined;
+      const matchesIn = (path: string): string[] => (fits ? namesIn(path).filter(fits) : [segment]);
+      paths = paths.flatMap((path) => matchesIn(path).map((name) => join(path, name))).slice(0, MAX_MATCHES);
+    }
+    return paths;
+  });
+}
+
+/** A gitignore pattern for one name is a shell glob, except that it also matches hidden files. */
+function globMatcher(glob: string): (name: string) => boolean {
+  const matcher = ignore({ ignorecase: sep !== '/', allowRelativePaths: true }).add(`/${glob}`);
+  return (name) => (glob.startsWith('.') || !name.startsWith('.')) && matcher.ignores(name);
+}
+
+/** The text of a file that a call names, if it is of ordinary size. */
+export function touchedText(path: string): string | undefined {
+  return textAt(path, MAX_FILE_BYTES);
 }

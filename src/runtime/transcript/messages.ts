@@ -49,7 +49,7 @@ export function messagesOf(item: JsonObject, serverName: (codexName: string) => 
     case 'CommandExecution': {
       const output = contentText(item.aggregated_output).replace(/\n$/, '');
       const result = hasFailed ? `Exit code ${Number(item.exit_code ?? 1)}\n${output}` : output;
-      return toolMessages(id, 'Bash', { command: commandOf(item.command) }, result, hasFailed);
+      return toolMessages(id, 'Bash', { command: recordedCommand(item.command) }, result, hasFailed);
     }
     case 'FileChange':
       return Object.entries(isJsonObject(item.changes) ? item.changes : {}).flatMap(([path, change], index) => {
@@ -93,6 +93,6 @@ export function contentText(value: Json | undefined): string {
 }
 
 /** Codex records `["/bin/bash", "-lc", command]`. */
-function commandOf(argv: Json | undefined): string {
+function recordedCommand(argv: Json | undefined): string {
   return contentText(Array.isArray(argv) ? argv.at(-1) : argv);
 }

@@ -7,8 +7,7 @@ import { directCommands, type ShellCommand, type ShellScript } from '../shell/sc
 import { wordValues, programAndArgs, layersOf, programOf, type ShellWord, asWritten } from '../shell/words.ts';
 import { matchesCommandText } from './commands.ts';
 import { meetsPathCondition, type Anchors } from './paths.ts';
-import type { Rule } from './rule.ts';
-import { parameterOf } from './tools.ts';
+import { type Rule, parameterOf } from './rule.ts';
 
 /** In an allow rule, Claude takes a wildcard only after the name of the server. */
 const MCP_TOOLS = /^mcp__[^*]+?(?:__.+)?$/;

@@ -1,17 +1,17 @@
+// Settings files as the rows of a table, and what an administrator's rows do to all others, as measured in Claude Code.
+import { isJsonObject, type JsonObject } from '../../../base/json.ts';
 import { isGuardRule } from '../../../model/guard.ts';
 import { itemId, oneLine } from '../../../model/item-id.ts';
-import { isJsonObject, type JsonObject } from '../../../base/json.ts';
 import { isRemoteSettings } from '../../../model/managed.ts';
 import type { Exclusions } from '../../../model/options.ts';
 import { rowKey, type DeclaredRow } from '../../../model/table/follows.ts';
 import type { TablePermission } from '../../../model/table/guards.ts';
 import type { TableSettings } from '../../../model/table/hooks.ts';
+import type { Table } from '../../../model/table/index.ts';
+import { hookLabel, hookSlug, ROOTS, scriptMentions, type ScriptMention } from '../hooks/names.ts';
 import { fileMark, idMatcher, separateIds, takenIds } from '../item-ids.ts';
-import { hookLabel, hookSlug } from './hook-names.ts';
-import { parseSettings, type DeclaredSettings } from './index.ts';
-import { runtimeSettings } from './runtime-settings.ts';
-import { replacesManagedFiles } from './schema.ts';
-import { ROOTS, scriptMentions, type ScriptMention } from './script-mentions.ts';
+import { parseSettings, type DeclaredSettings, replacesManagedFiles } from './file.ts';
+import { runtimeSettings, withStrongerSandbox } from './values.ts';
 
 /** What some settings files ask of the runtime. Allow rules are not among it: a grant never follows its source. */
 export interface SettingsRows {
@@ -89,4 +89,46 @@ function scriptPath({ path }: ScriptMention): string[] {
 function distinct<Row extends Parameters<typeof rowKey>[0]>(rows: Row[]): Row[] {
   const seen = new Set<string>();
   return rows.filter((row) => !seen.has(rowKey(row)) && seen.add(rowKey(row)));
+}
+
+/** Which hooks may run. `isDisabledByOthers` is the other scopes' `disableAllHooks`, which spares managed hooks. */
+export function hooksAllowed(managed: TableSettings, isDisabledByOthers: boolean): 'all' | 'managed' | 'none' {
+  if (managed.disableAllHooks) return 'none';
+  return managed.allowManagedHooksOnly || (managed.disableAllHooks ?? isDisabledByOthers) ? 'managed' : 'all';
+}
+
+/** A table as Claude would use it under the managed settings. */
+export function underPolicy(table: Table, managed: SettingsRows, isDisabledByOthers: boolean): Table {
+  const { values } = managed;
+  if (managed.hooks.length === 0 && Object.keys(values).length === 0) return table;
+  const keys = new Set([...managed.hooks, ...managed.rules].map(rowKey));
+  const isManaged = (row: Parameters<typeof rowKey>[0]): boolean => table.scope === 'user' && keys.has(rowKey(row));
+  const isOfManagedPlugin = (plugin: string | undefined): boolean =>
+    !isDisabledByOthers &&
+    (table.plugins ?? []).some(({ name, key = '' }) => name === plugin && values.enabledPlugins?.[key]);
+  const allowed = hooksAllowed(values, isDisabledByOthers);
+  const { settings = {} } = table;
+  return {
+    ...table,
+    hooks: table.hooks?.filter(
+      (hook) => allowed === 'all' || (allowed === 'managed' && (isManaged(hook) || isOfManagedPlugin(hook.plugin))),
+    ),
+    waitingGuards: table.waitingGuards?.filter(
+      (hook) => allowed === 'all' || (allowed === 'managed' && isManaged(hook)),
+    ),
+    permissions: table.permissions?.filter((rule) => !values.allowManagedPermissionRulesOnly || isManaged(rule)),
+    grants: values.allowManagedPermissionRulesOnly ? undefined : table.grants,
+    settings: {
+      ...settings,
+      disableAllHooks: undefined,
+      disableSkillShellExecution: values.disableSkillShellExecution ?? settings.disableSkillShellExecution,
+      sandbox: withStrongerSandbox(settings.sandbox, values.sandbox),
+      env: overruled(settings.env, values.env),
+      enabledPlugins: { ...settings.enabledPlugins, ...values.enabledPlugins },
+    },
+  };
+}
+
+function overruled(own: TableSettings['env'], managed: TableSettings['env']): TableSettings['env'] {
+  return own && Object.fromEntries(Object.entries(own).map(([key, value]) => [key, managed?.[key] ?? value]));
 }

@@ -1,6 +1,9 @@
+// The scripts that a hook's command runs, and the label and the id that a hook gets from them.
 import { posix } from 'node:path';
 import { unique } from '../../../base/collections.ts';
+import { hashSuffix } from '../../../base/hash.ts';
 import type { HookHandler } from '../../../model/hook.ts';
+import { maskTokens } from '../../../model/tokens.ts';
 import { parseShell } from '../shell/bash.ts';
 import { unwrapped } from '../shell/words.ts';
 
@@ -21,7 +24,7 @@ export const ROOTS = {
   home: '~',
 };
 
-const VARIABLES = {
+const ROOT_VARIABLES = {
   CLAUDE_PROJECT_DIR: ROOTS.project,
   CLAUDE_PLUGIN_ROOT: ROOTS.plugin,
   GIT_ROOT: ROOTS.git,
@@ -39,9 +42,9 @@ const MAX_COMMAND_LENGTH = 20_000;
 /** A guess, since any program may run any of its arguments. */
 export function scriptMentions(handler: HookHandler): ScriptMention[] {
   if (handler.type !== 'command') return [];
-  if (handler.args) return mentionsIn([handler.command, ...handler.args], '.');
+  if (handler.args) return scriptsAmong([handler.command, ...handler.args], '.');
   return shellCommands(handler.command).flatMap(({ words, folder }) =>
-    mentionsIn(
+    scriptsAmong(
       unwrapped(words).map(({ value }) => value),
       folder,
     ),
@@ -60,10 +63,10 @@ function shellCommands(command: string): ReturnType<typeof parseShell>['commands
   const plain = command
     .replace(/\$\{(CLAUDE_\w+):?-[^{}]{0,99}\}/g, '${$1}')
     .replace(/\$\(git rev-parse --show-toplevel[^()]{0,99}\)/g, () => ROOTS.git);
-  return parseShell(plain, VARIABLES).commands;
+  return parseShell(plain, ROOT_VARIABLES).commands;
 }
 
-function mentionsIn(words: string[], folder: string): ScriptMention[] {
+function scriptsAmong(words: string[], folder: string): ScriptMention[] {
   const [program = ''] = words;
   const hasRunner = RUNNER.test(program);
   return words.slice(0, 50).flatMap((word, index) => {
@@ -75,4 +78,40 @@ function mentionsIn(words: string[], folder: string): ScriptMention[] {
     const path = /^(?:[$~/]|\w:)/.test(word) ? word : posix.join(folder, word);
     return [{ path, isProgram, args: words.slice(index + 1) }];
   });
+}
+
+const MAX_HOOK_SLUG_LENGTH = 48;
+/** A longer word may be a token of a kind that the mask does not know. */
+const MAX_WORD_LENGTH = 20;
+const WORDS_BEFORE_HASH = 4;
+
+export function hookLabel(handler: HookHandler): string {
+  switch (handler.type) {
+    case 'command':
+      return [handler.command, ...(handler.args ?? [])].join(' ');
+    case 'http':
+      return `POST ${handler.url}`;
+    case 'mcp_tool':
+      return `${handler.server}: ${handler.tool}`;
+    default:
+      return handler.prompt;
+  }
+}
+
+/** From the hook alone: its script's name and arguments, or else its first words, and then its condition. */
+export function hookSlug(handler: HookHandler, mentions: ScriptMention[]): string {
+  const script = mentions.findLast(({ path }) => !path.includes('node_modules/'));
+  const scriptName = script?.path.replace(/^.*[\\/]/, '').replace(/(?<=.)\.\w+$/, '');
+  const name = script ? slugOf([scriptName, ...script.args].join(' ')) : slugOf(hookLabel(handler));
+  return handler.if ? `${name}-if-${slugOf(handler.if)}` : name;
+}
+
+/** Where words are left out, a hash of the text tells it from others that start alike. */
+function slugOf(text: string): string {
+  const masked = maskTokens(text);
+  const words = masked.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  const short = words.filter((word) => word.length <= MAX_WORD_LENGTH);
+  const whole = words.join('-');
+  if (whole !== '' && whole.length <= MAX_HOOK_SLUG_LENGTH && short.length === words.length) return whole;
+  return [...short.slice(0, WORDS_BEFORE_HASH), hashSuffix(masked)].join('-');
 }

@@ -1,9 +1,22 @@
+// Path rules against the real disk: where they start, and the links through which a file can be reached.
+import { join } from 'node:path';
 import { unique } from '../../base/collections.ts';
-import type { Scope } from '../../model/scope.ts';
-import { isWithin, namedPath, pathMatcher, type Anchors, type Rule } from '../../claude/rules/permissions/index.ts';
 import { realPathOf, statOf } from '../../base/disk.ts';
+import { isWithin } from '../../base/paths.ts';
+import { type Anchors, namedPath, pathMatcher } from '../../claude/rules/permissions/paths.ts';
+import type { Rule } from '../../claude/rules/permissions/rule.ts';
+import type { Scope } from '../../model/scope.ts';
 import type { Invocation } from '../invocation.ts';
-import { anchorsOf } from './places.ts';
+
+export function claudeHomeOf({ home }: Invocation): string {
+  return process.env.CLAUDE_CONFIG_DIR || join(home, '.claude');
+}
+
+export function anchorsOf(invocation: Invocation, scope: Scope): Anchors {
+  const { projectDir, settingsDir = projectDir, home } = invocation;
+  if (scope === 'user') return { cwd: projectDir, source: claudeHomeOf(invocation), home };
+  return { cwd: settingsDir, source: settingsDir, home };
+}
 
 /** Returns a function that finds the path rule of one scope that covers a file, by its name or through links. */
 export function fileMatcher(rules: Rule[], invocation: Invocation, scope: Scope): (path: string) => Rule | undefined {

@@ -7,15 +7,17 @@ import {
   type ElicitResult,
   type RequestMethod,
   type RequestOptions,
+  type FetchLike,
 } from '@modelcontextprotocol/client';
-import { messageOf } from '../../../base/errors.ts';
-import { isJsonObject, type JsonObject } from '../../../base/json.ts';
-import type { RemoteLaunch } from '../../../model/table/servers.ts';
-import { CodexPeer, type Message } from '../codex-peer.ts';
-import type { ServerContext } from '../server.ts';
-import { serverFetch } from './fetch.ts';
-import { readHeaders } from './headers.ts';
-import { Session } from './session.ts';
+import { EnvHttpProxyAgent, fetch, type RequestInit } from 'undici';
+import { messageOf } from '../../base/errors.ts';
+import { isJsonObject, type JsonObject } from '../../base/json.ts';
+import type { RemoteLaunch } from '../../model/table/servers.ts';
+import { type Environment, runProcess } from '../process.ts';
+import { shellFor } from '../shells.ts';
+import { CodexPeer, type Message } from './codex-peer.ts';
+import { Session } from './relay-session.ts';
+import type { ServerContext } from './server.ts';
 
 /** Codex keeps the server's timeout, and cancels the request. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -90,4 +92,65 @@ function requestOptions(codex: CodexPeer, { params }: Message, signal: AbortSign
 /** `fetch` says only "fetch failed", and keeps the reason in `cause`. */
 function causeOf(error: unknown): string {
   return error instanceof Error && error.cause ? causeOf(error.cause) : messageOf(error);
+}
+
+/** Resolves to the headers for a server. Each call runs its `headersHelper` anew. */
+export type HeaderSource = () => Promise<Record<string, string>>;
+
+/** A `fetch` that goes through the proxy that `env` names, waits as long as the server takes, and adds the headers. */
+export async function serverFetch(env: Environment, readHeaders: HeaderSource, canRenew: boolean): Promise<FetchLike> {
+  const dispatcher = new EnvHttpProxyAgent({
+    httpProxy: env.http_proxy ?? env.HTTP_PROXY,
+    httpsProxy: env.https_proxy ?? env.HTTPS_PROXY,
+    noProxy: env.no_proxy ?? env.NO_PROXY,
+    // Proxies commonly tunnel only to port 443.
+    proxyTunnel: false,
+    headersTimeout: 0,
+    bodyTimeout: 0,
+  });
+  let own = await readHeaders();
+  const send: FetchLike = (url, init) => {
+    const headers = { ...own, ...Object.fromEntries(new Headers(init?.headers)) };
+    // Node's types for `fetch` come from an older undici.
+    return fetch(url, { ...(init as RequestInit), headers, dispatcher }) as unknown as Promise<Response>;
+  };
+  return async (url, init) => {
+    const response = await send(url, init);
+    if (!canRenew || ![401, 403].includes(response.status)) return response;
+    // The helper's token may have expired.
+    await response.body?.cancel();
+    own = await readHeaders();
+    return send(url, init);
+  };
+}
+
+const HELPER_TIMEOUT_MS = 10_000;
+
+/** A server's fixed headers, under those that its `headersHelper` prints. The names are in lower case. */
+export async function readHeaders(launch: RemoteLaunch, context: ServerContext): Promise<Record<string, string>> {
+  const fixed = Object.entries(launch.headers).map(([name, value]) => [name, context.expand(value)] as const);
+  const printed = launch.headersHelper
+    ? await runHelper(launch.headersHelper, context.expand(launch.url), context)
+    : {};
+  return Object.fromEntries(
+    [...fixed, ...Object.entries(printed)].map(([name, value]) => [
+      name.toLowerCase(),
+      typeof value === 'string' ? value : JSON.stringify(value),
+    ]),
+  );
+}
+
+async function runHelper(helper: string, url: string, { name, cwd, env }: ServerContext): Promise<JsonObject> {
+  const variables = { ...env, CLAUDE_CODE_MCP_SERVER_NAME: name, CLAUDE_CODE_MCP_SERVER_URL: url };
+  const shell = shellFor(helper, undefined, variables);
+  if (typeof shell === 'string') throw new Error(`its headersHelper cannot run. ${shell}`);
+  const { code, stdout, stderr, failure } = await runProcess({ ...shell, cwd, timeoutMs: HELPER_TIMEOUT_MS });
+  if (code !== 0) throw new Error(`its headersHelper ${failure ?? `exited ${code}`}. ${stderr.trim()}`);
+  try {
+    const printed: unknown = JSON.parse(stdout);
+    if (isJsonObject(printed)) return printed;
+  } catch {
+    // The parser's message would quote the token.
+  }
+  throw new Error('its headersHelper did not print a JSON object.');
 }

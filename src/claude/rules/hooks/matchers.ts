@@ -1,4 +1,4 @@
-import { HOOK_EVENTS, type ClaudeEvent } from '../../model/hook-events.ts';
+import { HOOK_EVENTS, type ClaudeEvent } from '../../../model/hook-events.ts';
 
 export function isToolEvent(event: ClaudeEvent): boolean {
   return HOOK_EVENTS[event].matches === 'tool_name';
@@ -17,7 +17,7 @@ export function listedNames(matcher: string): string[] | undefined {
     .filter(Boolean);
 }
 
-function expressionOf(matcher: string): RegExp | undefined {
+function matcherExpression(matcher: string): RegExp | undefined {
   try {
     return new RegExp(matcher);
   } catch {
@@ -26,7 +26,7 @@ function expressionOf(matcher: string): RegExp | undefined {
 }
 
 export function isValidMatcher(matcher: string | undefined): boolean {
-  return matchesEverything(matcher) || listedNames(matcher) !== undefined || expressionOf(matcher) !== undefined;
+  return matchesEverything(matcher) || listedNames(matcher) !== undefined || matcherExpression(matcher) !== undefined;
 }
 
 /** The usual slips: a permission rule, a name in lower case, a retired tool, an MCP server without `.*`. */
@@ -41,7 +41,7 @@ export function namesNoTool(matcher: string | undefined): boolean {
 export function matches(matcher: string | undefined, value: string): boolean {
   if (matchesEverything(matcher)) return true;
   const names = listedNames(matcher);
-  return names ? names.includes(value) : (expressionOf(matcher)?.test(value) ?? false);
+  return names ? names.includes(value) : (matcherExpression(matcher)?.test(value) ?? false);
 }
 
 /** `Task` is the earlier name of the `Agent` tool, and still matches it. */

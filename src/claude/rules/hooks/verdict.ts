@@ -1,5 +1,5 @@
-import { unique } from '../../base/collections.ts';
-import type { Json, JsonObject } from '../../base/json.ts';
+import { unique } from '../../../base/collections.ts';
+import type { Json, JsonObject } from '../../../base/json.ts';
 
 /** What one hook answered, or several together, in terms of what must happen. */
 export interface Verdict {

@@ -2,22 +2,20 @@
 import { resolve } from 'node:path';
 import { realPathOf } from '../../base/disk.ts';
 import { textField } from '../../base/json.ts';
-import {
-  coversTool,
-  isWithin,
-  matchesAny,
-  readsInBackground,
-  uncoveredPart,
-} from '../../claude/rules/permissions/index.ts';
-import { readingsOf } from '../../claude/rules/shell/script.ts';
-import { passesUnasked } from '../guards/index.ts';
+import { isWithin } from '../../base/paths.ts';
+import { matchesAny, readsInBackground, uncoveredPart } from '../../claude/rules/permissions/allow.ts';
+import { coversTool } from '../../claude/rules/permissions/rule.ts';
+import { withStrongerSandbox } from '../../claude/rules/settings/values.ts';
+import { syntaxCheckOf } from '../../claude/rules/shell/bash.ts';
+import { readingsOf, directCommands } from '../../claude/rules/shell/script.ts';
+import type { ClaudeSandbox } from '../../model/table/hooks.ts';
+import { passesUnasked } from '../guards/refusal.ts';
 import { describeHit, hitsOf } from '../guards/rules.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
 import { actionWith, type Action } from '../tools/action.ts';
 import { shellRun, type ShellRun } from '../tools/shell.ts';
 import { coversChange, firstReason, whyChangeAsks, whyChangesAsk, whyFilesAsk } from './files.ts';
 import { grantedRules, scopedRules, type ScopedRule } from './grants.ts';
-import { confinementOf } from './sandbox.ts';
 
 /** What speaks for a call. */
 interface Allowance {
@@ -132,4 +130,30 @@ function allowsEveryCommand(rules: ScopedRule[]): boolean {
 
 function bashSpecifiers(rules: ScopedRule[]): string[] {
   return rules.flatMap(({ tool, specifier }) => (tool === 'Bash' ? (specifier ?? []) : []));
+}
+
+/**
+ * - `open`: Claude would run it outside any sandbox.
+ * - `leavable`: inside its own, which an allow rule or a PermissionRequest hook can lift, and a PreToolUse hook cannot.
+ * - `closed`: inside its own, whatever they say.
+ */
+export type Confinement = 'open' | 'leavable' | 'closed';
+
+/** The model may have written what is on disk, so that can only tighten what the tables say. */
+export function confinementOf({ all }: Invocation, run: ShellRun | undefined): Confinement {
+  const both = [all.map(({ settings }) => settings?.sandbox), all.map(({ sandboxOnDisk }) => sandboxOnDisk)];
+  const sandboxes = both
+    .map((scopes) => scopes.reduce(withStrongerSandbox, undefined) ?? {})
+    .filter((sandbox) => sandbox.enabled && !(run && isExcluded(run, sandbox)));
+  if (sandboxes.length === 0) return 'open';
+  return sandboxes.some(({ allowUnsandboxedCommands }) => allowUnsandboxedCommands === false) ? 'closed' : 'leavable';
+}
+
+function isExcluded({ script }: ShellRun, { excludedCommands = [] }: ClaudeSandbox): boolean {
+  const commands = directCommands(script);
+  return (
+    commands.length > 0 &&
+    commands.every((command) => matchesAny(command, excludedCommands) && command.outputFiles.length === 0) &&
+    syntaxCheckOf(script).unchecked === undefined
+  );
 }

@@ -9,7 +9,7 @@ import { isJsonObject } from '../../base/json.ts';
 import { ASK_ADDRESS_KEY, type Answer, type Question } from '../../model/ask-relay.ts';
 import { SESSIONS_FOLDER } from '../../model/hook-state.ts';
 import type { SessionState } from '../invocation.ts';
-import { answerWithoutTools, CodexPeer } from '../mcp/codex-peer.ts';
+import { answerWithoutTools, CodexPeer } from './codex-peer.ts';
 import { openSessionState } from '../state.ts';
 
 /** With full access and no approvals, Codex accepts a form without fields by itself. This one it declines. */

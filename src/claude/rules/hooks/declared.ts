@@ -1,3 +1,4 @@
+// The `hooks` of a settings file, a plugin or a frontmatter: which of them Claude takes, and why not the others.
 import { isGuardEvent } from '../../../model/guard.ts';
 import { isClaudeEvent, type ClaudeEvent } from '../../../model/hook-events.ts';
 import type { HookHandler } from '../../../model/hook.ts';
@@ -15,7 +16,12 @@ import {
   oneOf,
   type FieldShapes,
 } from '../../../model/shape.ts';
-import type { Fault } from './schema.ts';
+
+/** Why Claude rejects something, and where. */
+export interface Fault {
+  cause: string;
+  line?: number;
+}
 
 export interface DeclaredHook {
   event: ClaudeEvent;

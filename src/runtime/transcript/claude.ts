@@ -1,0 +1,178 @@
+// The transcript that hooks get: a file in Claude's shape, made from Codex's and kept up to date.
+import {
+  appendFileSync,
+  existsSync,
+  closeSync,
+  constants,
+  fstatSync,
+  ftruncateSync,
+  openSync,
+  statSync,
+  writeSync,
+} from 'node:fs';
+import { forEachLine } from '../../base/disk.ts';
+import { messageOf } from '../../base/errors.ts';
+import { shortHash } from '../../base/hash.ts';
+import { isJsonObject, type JsonObject } from '../../base/json.ts';
+import { debug } from '../debug.ts';
+import type { Invocation } from '../invocation.ts';
+import { OWNER_ONLY } from '../state.ts';
+import { tagRestorer } from './escaping.ts';
+import { contentText, type Message, messagesOf } from './messages.ts';
+
+/** The path of the conversation's transcript in Claude's shape, or of a subagent's, brought up to date. */
+export function claudeTranscript(invocation: Invocation, agentId?: string): string {
+  const { payload } = invocation;
+  const target = targetOf(invocation, agentId);
+  // Inside a subagent Codex gives only the subagent's transcript, until it stops.
+  const isParentGiven = payload.agent_id === undefined || payload.hook_event_name === 'SubagentStop';
+  const source = agentId === undefined ? isParentGiven && payload.transcript_path : payload.agent_transcript_path;
+  try {
+    if (existsSync(contentText(source)))
+      convertNewLines(invocation, contentText(source), target, threadOf(invocation, agentId));
+  } catch (error) {
+    // Most hooks never open it, and they must still run.
+    debug(invocation, { transcript: messageOf(error) });
+  }
+  return target;
+}
+
+/** With `--ephemeral` Codex keeps no transcript, so one is built from the events as they pass. */
+export function recordIfEphemeral(invocation: Invocation, messages: () => Message[], what = 'event'): void {
+  const { payload, state, own } = invocation;
+  if (payload.transcript_path || !own.some(({ hooks }) => hooks)) return;
+  if (!invocation.claimForEvent(`transcript:${what}`)) return;
+  const target = targetOf(invocation, payload.agent_id);
+  const thread = { ...threadOf(invocation, payload.agent_id), count: Number(state.read(`lines:${target}`) ?? 0) };
+  try {
+    appendFileSync(target, transcriptLines(thread, messages(), new Date().toISOString()), OWNER_ONLY);
+    state.write(`lines:${target}`, thread.count);
+  } catch (error) {
+    debug(invocation, { transcript: messageOf(error) });
+  }
+}
+
+function targetOf({ state, payload }: Invocation, agentId: string | undefined): string {
+  return state.path(
+    `${(agentId === undefined ? payload.session_id : `agent-${agentId}`).replace(/[^\w-]/g, '')}.jsonl`,
+  );
+}
+
+function threadOf({ payload, startDir }: Invocation, agentId: string | undefined): Thread {
+  const { session_id: sessionId } = payload;
+  return {
+    sessionId,
+    agentId,
+    seed: shortHash(agentId ?? sessionId),
+    cwd: startDir,
+    model: contentText(payload.model),
+    count: 0,
+  };
+}
+
+/** How far the conversion has come. */
+interface Progress extends JsonObject {
+  source: string;
+  read: number;
+  written: number;
+  thread: Thread;
+}
+
+/** A line's type stands near its start, so most lines are passed over without being decoded. */
+const TYPE_BYTES = 200;
+const BATCH_LENGTH = 1 << 16;
+const WANTED = /"(?:item_completed|token_count|turn_context)"/;
+
+/**
+ * Converts what Codex has appended since the last call. Several processes may be doing so at once, with no lock: the
+ * conversion is a pure function of the source, so they all write the same bytes to the same places.
+ */
+export function convertNewLines(invocation: Invocation, source: string, target: string, thread: Thread): void {
+  const { state, all } = invocation;
+  const servers = new Map(all.flatMap((table) => table.servers ?? []).map(({ codexName, name }) => [codexName, name]));
+  const serverName = (codexName: string): string => servers.get(codexName) ?? codexName;
+  const restoreTags = tagRestorer(invocation);
+  const saved = state.read(`cursor:${target}`) as Progress | undefined;
+  const file = openSync(target, constants.O_WRONLY | constants.O_CREAT, OWNER_ONLY.mode);
+  try {
+    const { size } = statSync(source);
+    const isCurrent = saved?.source === source && saved.read <= size && saved.written <= fstatSync(file).size;
+    const progress = isCurrent ? saved : { source, read: 0, written: 0, thread };
+    if (saved && !isCurrent) ftruncateSync(file);
+    else if (progress.read === size) return;
+
+    let pending = '';
+    const flush = (): void => {
+      progress.written += writeSync(file, pending, progress.written);
+      pending = '';
+    };
+    progress.read = forEachLine(source, progress.read, (line) => {
+      if (!WANTED.test(line.toString('latin1', 0, TYPE_BYTES))) return;
+      pending += convertLine(line.toString(), progress.thread, (item) =>
+        messagesOf(
+          item.type === 'AgentMessage' ? { ...item, content: restoreTags(contentText(item.content)) } : item,
+          serverName,
+        ),
+      );
+      if (pending.length > BATCH_LENGTH) flush();
+    });
+    flush();
+    state.write(`cursor:${target}`, progress);
+  } finally {
+    closeSync(file);
+  }
+}
+
+function convertLine(line: string, thread: Thread, toMessages: (item: JsonObject) => Message[]): string {
+  let record: JsonObject;
+  try {
+    record = JSON.parse(line) as JsonObject;
+  } catch {
+    // A Codex that was killed leaves half a line.
+    return '';
+  }
+  const { item, info, model } = isJsonObject(record.payload) ? record.payload : ({} as JsonObject);
+  if (record.type === 'turn_context') thread.model = contentText(model);
+  if (isJsonObject(info) && isJsonObject(info.last_token_usage)) thread.usage = usageOf(info.last_token_usage);
+  return isJsonObject(item) ? transcriptLines(thread, toMessages(item), contentText(record.timestamp)) : '';
+}
+
+/** Codex counts cached tokens among the input; Claude counts them apart. */
+function usageOf({ input_tokens: input, cached_input_tokens: cached, output_tokens: output }: JsonObject): JsonObject {
+  return {
+    input_tokens: Number(input ?? 0) - Number(cached ?? 0),
+    cache_creation_input_tokens: 0,
+    cache_read_input_tokens: Number(cached ?? 0),
+    output_tokens: Number(output ?? 0),
+  };
+}
+
+/** What the lines of one transcript share, and what each takes from those before it. */
+export interface Thread extends JsonObject {
+  sessionId: string;
+  agentId?: string;
+  /** The hex digits with which each line's `uuid` starts. */
+  seed: string;
+  cwd: string;
+  model?: string;
+  usage?: JsonObject;
+  /** The number of lines so far. */
+  count: number;
+}
+
+/** Compact JSON in Claude's order of keys, since scripts search it as text. It counts the lines in `thread`. */
+export function transcriptLines(thread: Thread, messages: Message[], timestamp: string): string {
+  const { sessionId, agentId, seed, cwd, model, usage } = thread;
+  const uuidOf = (count: number): string =>
+    `${seed.slice(0, 8)}-${seed.slice(8, 12)}-4000-8000-${count.toString(16).padStart(12, '0')}`;
+  return messages
+    .map(({ role, content, extra }) => {
+      const count = ++thread.count;
+      const message =
+        role === 'user' ? { role, content } : { id: `msg_${count}`, type: 'message', role, model, content, usage };
+      const parentUuid = count > 1 ? uuidOf(count - 1) : null;
+      const line = { parentUuid, isSidechain: agentId !== undefined, agentId, type: role, message, ...extra };
+      return `${JSON.stringify({ ...line, uuid: uuidOf(count), timestamp, cwd, sessionId })}\n`;
+    })
+    .join('');
+}

@@ -1,0 +1,101 @@
+// What Codex's own transcript says, and no hook input holds.
+import { statSync, existsSync, closeSync, openSync, readSync } from 'node:fs';
+import { forEachLine } from '../../base/disk.ts';
+import { isJsonObject, type JsonObject, nonEmptyText, objectAt } from '../../base/json.ts';
+import type { CodexPayload } from '../invocation.ts';
+
+/** The call has just ended, so its line is near the end. */
+const TAIL_BYTES = [1 << 17, 1 << 24];
+const PLAN_TAIL_BYTES = 1 << 20;
+
+/** Codex's record of a finished call. It has what the hook input lacks: an exit code, or an MCP tool's own name. */
+export function finishedCall(payload: CodexPayload): JsonObject | undefined {
+  const { hook_event_name: event, transcript_path: transcript, tool_use_id: callId } = payload;
+  if (event !== 'PostToolUse' || !transcript || !callId) return undefined;
+  return lastItem(transcript, [`"id":${JSON.stringify(callId)}`], TAIL_BYTES, ({ id }) => id === callId);
+}
+
+/** The plan with which this turn ends, in plan mode. */
+export function proposedPlan({ transcript_path: transcript, turn_id: turn }: CodexPayload): JsonObject | undefined {
+  const clues = ['"type":"Plan"', `"turn_id":${JSON.stringify(turn)}`];
+  return transcript ? lastItem(transcript, clues, [PLAN_TAIL_BYTES], ({ type }) => type === 'Plan') : undefined;
+}
+
+/** Only a line with all the clues is parsed. A longer tail is read only if the shorter has no such item. */
+function lastItem(
+  transcript: string,
+  clues: string[],
+  tails: number[],
+  isWanted: (item: JsonObject) => boolean,
+): JsonObject | undefined {
+  const size = statSync(transcript, { throwIfNoEntry: false })?.size ?? 0;
+  for (const tail of size > 0 ? tails : []) {
+    let found: JsonObject | undefined;
+    forEachLine(transcript, Math.max(0, size - tail), (line) => {
+      const item = clues.every((clue) => line.includes(clue)) ? itemIn(line.toString()) : undefined;
+      if (item && isWanted(item)) found = item;
+    });
+    if (found || tail >= size) return found;
+  }
+  return undefined;
+}
+
+function itemIn(line: string): JsonObject | undefined {
+  try {
+    const item = (JSON.parse(line) as { payload?: JsonObject }).payload?.item;
+    return isJsonObject(item) ? item : undefined;
+  } catch {
+    // The tail begins in the middle of a line.
+    return undefined;
+  }
+}
+
+/** Whether Codex puts its questions to a person in this turn, and not to an automatic reviewer. */
+export function isReviewedByPerson(payload: CodexPayload): boolean {
+  return (turnSettings(payload).approvals_reviewer ?? 'user') === 'user';
+}
+
+/** As of now, since a conversation can be resumed with another. Nothing for one that Codex does not save. */
+export function modelProvider(payload: CodexPayload): string | undefined {
+  const applied = recordsOf(payload, 'event_msg', 'thread_settings_applied').at(-1);
+  return nonEmptyText(
+    objectAt(applied, 'thread_settings').model_provider_id ?? recordsOf(payload, 'session_meta')[0]?.model_provider,
+  );
+}
+
+/** Has `approvals_reviewer`, as of the latest turn. */
+export function turnSettings(payload: CodexPayload): JsonObject {
+  return recordsOf(payload, 'turn_context').at(-1) ?? {};
+}
+
+function recordsOf(
+  { transcript_path: transcript }: CodexPayload,
+  type: string,
+  innerType: string = type,
+): JsonObject[] {
+  if (!transcript || !existsSync(transcript)) return [];
+  const records: JsonObject[] = [];
+  forEachLine(transcript, 0, (line) => {
+    if (!line.includes(`"type":"${innerType}"`)) return;
+    const record = JSON.parse(line.toString()) as JsonObject;
+    if (record.type === type && isJsonObject(record.payload)) records.push(record.payload);
+  });
+  return records;
+}
+
+/** The first line tells how the conversation began, ahead of its long instructions. */
+const HEAD_BYTES = 1 << 14;
+
+/** Whether nobody sits in front of this conversation: `codex exec`, which alone can run without a transcript. */
+export function isUnattended({ transcript_path: path }: CodexPayload): boolean {
+  if (!path) return true;
+  try {
+    const file = openSync(path, 'r');
+    const head = Buffer.alloc(HEAD_BYTES);
+    const text = head.toString('utf8', 0, readSync(file, head));
+    closeSync(file);
+    return text.split('\n', 1).join().includes('"source":"exec"');
+  } catch {
+    return false;
+  }
+}

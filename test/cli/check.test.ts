@@ -89,7 +89,7 @@ test('annotates the pull request and writes a job summary on GitHub Actions', ()
 
 test("the manual's pre-commit hook lets only current, staged output through", () => {
   const box = applied();
-  const [, recipe] = /```sh\n(#!\/bin\/sh\n[^]*?)```/.exec(readFileSync(`${ROOT}docs/team.md`, 'utf8'));
+  const [, recipe] = /```sh\n(#!\/bin\/sh\n[^]*?)```/.exec(readFileSync(`${ROOT}docs/teams-and-ci.md`, 'utf8'));
   box.write({ '.git/hooks/pre-commit': recipe, '~/bin/cc2codex': { link: CLI }, ...guard({ timeout: 5 }) });
   box.env.PATH = `${box.at('~/bin')}:${box.env.PATH}`;
   const commit = (path) => box.run('sh', ['-c', 'git add "$0" && git commit -qm edit', path]).status;

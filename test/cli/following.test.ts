@@ -1,4 +1,4 @@
-// The rules of docs/staying-current.md in breadth, through the hook entries. test/real/following.test.ts has Codex.
+// The rules of docs/guards-and-trust.md in breadth, through the hook entries. test/real/following.test.ts has Codex.
 import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
 import { markdown, on, script } from '../parity/kit.mjs';

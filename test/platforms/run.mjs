@@ -1,4 +1,5 @@
-// `npm run test:platforms [-- PART…]` tests what Linux can show of Windows and macOS. docs/platforms.md lists its needs.
+// `npm run test:platforms [-- PART…]` tests what Linux can show of Windows and macOS. It needs root, zsh, pwsh, Wine,
+// exfatprogs, exfat-fuse and a node.exe in WINDOWS_NODE, all of which .ci/run installs.
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';

@@ -22,7 +22,7 @@ const READERS = ['cat', 'head', 'tail', 'sed', 'awk', 'nl', 'grep', 'rg', 'find'
 const writesWithReader = (job, way) => /^(write|edit)$/.test(job) && /^(cat|sed) /.test(way);
 const removesByPatch = (job, way) => /^(delete|move)$/.test(job) && JSON.stringify(way).includes('***');
 
-/** `isStricter` names the ways that we refuse on purpose, as docs/permissions.md says. */
+/** `isStricter` names the ways that we refuse on purpose, as docs/guards-and-trust.md says. */
 const GUARDS = {
   'a Read rule': { settings: deny('Read(vault/**)') },
   'an Edit rule': { settings: deny('Edit(vault/**)') },

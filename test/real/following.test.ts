@@ -1,4 +1,4 @@
-// Each row of the table in docs/staying-current.md, in the real Codex.
+// Each row of the table in docs/guards-and-trust.md, in the real Codex.
 import { expect, test } from 'vitest';
 import { markdown, on, script } from '../parity/kit.mjs';
 import { project } from '../support/project.ts';

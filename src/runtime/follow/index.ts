@@ -1,8 +1,8 @@
-// Nobody should have to remember `apply` to stay safe. docs/staying-current.md has the rules that this folder keeps.
+// Nobody should have to remember `apply` to stay safe. docs/guards-and-trust.md has the rules that this folder keeps.
 import { dirname } from 'node:path';
-import { DRILL_MODEL } from '../../model/drill.ts';
 import { isRefusedOrHalted, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { underPolicy } from '../../claude/rules/settings/rows.ts';
+import { DRILL_MODEL } from '../../model/drill.ts';
 import { areHooksDisabled } from '../hooks/select.ts';
 import { instructionContext } from '../instructions/index.ts';
 import type { Invocation } from '../invocation.ts';

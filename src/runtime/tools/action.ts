@@ -1,4 +1,4 @@
-// The one translation of a Codex call into Claude's calls. docs/permissions.md has it as a table.
+// The one translation of a Codex call into Claude's calls. docs/guards-and-trust.md has it as a table.
 import { dirname } from 'node:path';
 import { realPathOf } from '../../base/disk.ts';
 import { shortHash } from '../../base/hash.ts';

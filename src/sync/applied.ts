@@ -1,23 +1,16 @@
 // After a run has written, it tells the runtime: what waited for `apply` has been taken in, and from which sources.
 import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { gitFolderOf, headIfChanged } from '../base/git.ts';
 import { textAt } from '../base/disk.ts';
-import { foldersUp, isWithin, relativePath } from '../base/paths.ts';
-import {
-  appliedRecordInHome,
-  appliedRecordName,
-  followedFolder,
-  type AppliedRecord,
-  type Fingerprints,
-} from '../model/applied.ts';
 import { messageOf } from '../base/errors.ts';
+import { gitFolderOf, headIfChanged } from '../base/git.ts';
+import { foldersUp, isWithin, relativePath } from '../base/paths.ts';
+import { appliedRecordInHome, appliedRecordName, followedFolder, type AppliedRecord, type Fingerprints } from '../model/applied.ts';
 import { layoutOf } from '../model/layout.ts';
 import type { Output } from '../model/output.ts';
 import type { Places, Project } from '../model/places.ts';
 import type { Scope } from '../model/scope.ts';
-import { guardsKey } from '../model/table/follows.ts';
-import { withJudgedRowsJoined, type StoredTable } from '../model/table/judged-rows.ts';
+import { parseTable, guardsKey } from '../model/table/shape.ts';
 
 export interface AppliedScope {
   scope: Scope;
@@ -81,7 +74,7 @@ function update(record: AppliedRecord, { scope, outputs, fingerprints }: Applied
   if (scope === 'user') return;
   const written = outputs.find(({ path }) => path === layoutOf(scope, project.root).table);
   const table =
-    written?.type === 'file' ? withJudgedRowsJoined(JSON.parse(String(written.content)) as StoredTable) : undefined;
+    written?.type === 'file' ? parseTable(String(written.content), scope) : undefined;
   const committed = table?.follows?.settings.filter(({ trust }) => trust === 'committed').flatMap(({ paths }) => paths);
   const commit = committed?.length && project.gitRoot ? headIfChanged(project.root, committed) : undefined;
   if (table && commit) record.aheadOf[scope] = { table: guardsKey(table), commit };

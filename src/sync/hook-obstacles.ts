@@ -12,7 +12,7 @@ import { roleOf } from '../model/output.ts';
 import type { Places, Project } from '../model/places.ts';
 import type { Wanted } from '../model/plan.ts';
 import { SCOPES } from '../model/scope.ts';
-import { servesWorktree } from '../model/table/follows.ts';
+import { servesWorktree } from '../model/table/shape.ts';
 import { versionIn, isCodexTooOld, UPGRADE_CODEX } from '../model/version.ts';
 import { asText } from './plan/content.ts';
 

@@ -6,7 +6,6 @@ import type { Hint } from '../../model/plan.ts';
 import type { Scope } from '../../model/scope.ts';
 import type { ScopeSetup } from '../../model/setup.ts';
 import { TABLE_VERSION, type Table, type TableParts } from '../../model/table/index.ts';
-import { withJudgedRowsApart } from '../../model/table/judged-rows.ts';
 // oxlint-disable-next-line no-restricted-imports
 import { hookEntries, programFiles } from '../../targets/entries.ts';
 import { askRelayOutputs, needsAskRelay } from '../ask/index.ts';
@@ -45,7 +44,7 @@ export function runtimeOutputs(
     type: 'file',
     role: 'table',
     path: layout.table,
-    content: tableText(withJudgedRowsApart(table)),
+    content: tableText(table),
     isPrivate: !layout.isShared,
   };
   if (needs.events.length === 0) return { outputs: [tableFile], hints };

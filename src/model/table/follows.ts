@@ -3,7 +3,6 @@ import type { CodexEvent } from '../codex-events.ts';
 import type { HookHandler } from '../hook.ts';
 import { MANAGED_DROP_INS, MANAGED_SETTINGS, REMOTE_SETTINGS } from '../managed.ts';
 import type { TableHook, TableSettings } from './hooks.ts';
-import type { Table } from './index.ts';
 
 export const SHARED_SETTINGS = '.claude/settings.json';
 export const LOCAL_SETTINGS = '.claude/settings.local.json';
@@ -61,37 +60,4 @@ export function rowKey(
   row: Pick<DeclaredRow, 'event' | 'matcher' | 'handler'> | { list: string; rule: string },
 ): string {
   return shortHash(JSON.stringify('rule' in row ? [row.list, row.rule] : [row.event, row.matcher, row.handler]));
-}
-
-/** Changes whenever `apply` writes other hooks or rules. */
-export function guardsKey({ hooks = [], permissions = [], follows }: Table): string {
-  return shortHash(
-    JSON.stringify([[...hooks.filter(isFromSettings), ...permissions].map(rowKey).sort(), follows?.settings]),
-  );
-}
-
-/**
- * Whether a worktree gets what its own table says, though Codex gives it the main checkout's. The runtime follows the
- * worktree's committed settings, so only the rest must be the same. `mainText` is the text of that table.
- */
-export function servesWorktree(mainText: string | undefined, ownText: string): boolean {
-  const unfollowed = (text: string, isFollowed: boolean): string => {
-    const {
-      hooks = [],
-      permissions,
-      settings,
-      protectedFiles,
-      isUnguarded,
-      follows,
-      ...rest
-    } = JSON.parse(text) as Table;
-    const followed = [hooks, permissions, settings, protectedFiles, isUnguarded, follows];
-    return JSON.stringify([rest, isFollowed ? hooks.filter((hook) => !isFromSettings(hook)) : followed]);
-  };
-  try {
-    const isFollowed = (JSON.parse(mainText ?? '') as Table).follows !== undefined;
-    return unfollowed(mainText ?? '', isFollowed) === unfollowed(ownText, isFollowed);
-  } catch {
-    return false;
-  }
 }

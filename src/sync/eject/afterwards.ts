@@ -16,8 +16,7 @@ import type { ScopeOutput } from '../../model/scope-output.ts';
 import type { Scope } from '../../model/scope.ts';
 import { emptyScopeSetup } from '../../model/setup.ts';
 import type { TableParts } from '../../model/table/index.ts';
-import { withJudgedRowsJoined } from '../../model/table/judged-rows.ts';
-import { isTable } from '../../model/table/shape.ts';
+import { parseTable } from '../../model/table/shape.ts';
 import { readEjected } from '../ejected.ts';
 import { projectAt } from '../projects.ts';
 import { parsedText } from '../scan.ts';
@@ -71,11 +70,8 @@ function ejectedOutput(scope: Scope, places: Places): ScopeOutput {
 
 function editedTable(scope: Scope, layout: Layout, places: Places): TableParts {
   try {
-    const text = textAt(absolutePathOf(layout.table, places))?.replace(/^\uFEFF/, '');
-    if (text === undefined) return {};
-    const table: unknown = JSON.parse(text);
-    if (!isTable(table, scope)) throw new Error(`it is not the ${scope} table, or a row lacks a field`);
-    return withJudgedRowsJoined(table);
+    const text = textAt(absolutePathOf(layout.table, places));
+    return text === undefined ? {} : parseTable(text, scope);
   } catch (error) {
     throw new UserError(
       `${layout.table} is damaged: ${messageOf(error)}.`,

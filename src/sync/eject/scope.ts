@@ -10,7 +10,7 @@ import type { Layout, OutputPath } from '../../model/layout.ts';
 import { roleOf, type KeyOutput, type Output, type Role, type TomlValue } from '../../model/output.ts';
 import { absolutePathOf, type Places } from '../../model/places.ts';
 import type { ScopeOutput } from '../../model/scope-output.ts';
-import type { StoredTable } from '../../model/table/judged-rows.ts';
+import type { Table } from '../../model/table/index.ts';
 import { pluginFolderName } from '../../model/table/plugins.ts';
 import { TOOL_FILES } from '../../model/tool-configs.ts';
 import { withBlockReleased, withoutMark } from './markers.ts';
@@ -65,9 +65,9 @@ function textsIn(value: unknown): string[] {
   return typeof value === 'object' && value !== null ? Object.values(value).flatMap(textsIn) : [];
 }
 
-function storedTable({ layout, places }: Leaving): StoredTable | undefined {
+function storedTable({ layout, places }: Leaving): Table | undefined {
   const text = textAt(absolutePathOf(layout.table, places));
-  return text === undefined ? undefined : (JSON.parse(text) as StoredTable);
+  return text === undefined ? undefined : (JSON.parse(text) as Table);
 }
 
 function instructionsOf(leaving: Leaving): ReturnType<typeof instructionFiles> {

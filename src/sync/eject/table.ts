@@ -3,9 +3,8 @@ import { posix } from 'node:path';
 import { mapTexts, type Json } from '../../base/json.ts';
 import type { OutputPath } from '../../model/layout.ts';
 import type { Instruction } from '../../model/setup.ts';
-import type { TableParts } from '../../model/table/index.ts';
+import type { TableParts, Table } from '../../model/table/index.ts';
 import type { TableInstruction } from '../../model/table/instructions.ts';
-import type { StoredTable } from '../../model/table/judged-rows.ts';
 import { isClaudeFile } from './moves.ts';
 
 /** By each instruction's source path, the file in `folder` that takes its text. */
@@ -35,10 +34,10 @@ export function instructionFiles(
 
 /** It follows nothing of Claude's, and holds nothing that an edit would leave wrong. */
 export function ejectedTable(
-  table: StoredTable,
+  table: Table,
   files: Map<string, OutputPath>,
   repoint: (text: string) => string,
-): StoredTable {
+): Table {
   const {
     sources: _sources,
     follows: _follows,
@@ -50,7 +49,7 @@ export function ejectedTable(
   } = table;
   const readInPlace = (row: TableInstruction): TableInstruction =>
     row.file === undefined ? row : { ...row, file: files.get(row.file) ?? row.file, lines: undefined };
-  const moved = mapTexts(rest as unknown as Json, repoint) as unknown as StoredTable;
+  const moved = mapTexts(rest as unknown as Json, repoint) as unknown as Table;
   return {
     ...moved,
     instructions: instructions?.map(readInPlace),

@@ -14,7 +14,7 @@ import { describeNeeded, type KeptOut } from '../model/kept-out.ts';
 import { factsOf, type Output } from '../model/output.ts';
 import type { Places } from '../model/places.ts';
 import type { Change, Hint, Plan, Wanted } from '../model/plan.ts';
-import { pluginFolderName } from '../model/table/plugins.ts';
+import { pluginFolderName } from '../model/table/parts.ts';
 import { withItemsBehind } from '../sync/plan/changed-items.ts';
 import { itemRecords } from '../sync/plan/item-records.ts';
 import { sourcesOf } from '../sync/plan/wanted.ts';

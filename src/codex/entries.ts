@@ -1,7 +1,7 @@
 // The text of our hook entries. Codex ties trust to every byte, so after a change here each teammate must trust a
 // project's renewed entries again. What may have to change belongs in runtime/hook.sh.
 import { CODEX_EVENTS, type CodexEvent } from '../model/codex-events.ts';
-import { ENTRY_VARIABLE, REFUSAL_CODE } from '../model/entry-protocol.ts';
+import { ENTRY_VARIABLE, REFUSAL_CODE } from '../model/protocol.ts';
 import type { OutputPath } from '../model/layout.ts';
 import type { HookEntryOutput } from '../model/output.ts';
 import type { Handler } from './hooks-file.ts';

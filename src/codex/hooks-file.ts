@@ -1,6 +1,6 @@
 import { messageOf } from '../base/errors.ts';
 import { isJsonObject, type Json, type JsonObject } from '../base/json.ts';
-import { removeJson, setJson } from './json-edit.ts';
+import { removeJson, setJson } from './json.ts';
 import { valueAt } from './toml.ts';
 
 export const EMPTY_HOOKS_FILE = '{}\n';

@@ -1,7 +1,7 @@
 // Codex's rules for skills: their names, their files and the size of the list that the model gets.
 import { parseDocument, stringify } from 'yaml';
 import { hashSuffix } from '../base/hash.ts';
-import { isJsonObject } from '../base/json.ts';
+import { isJsonObject, scalarText, type JsonObject } from '../base/json.ts';
 import { wellFormed } from './text.ts';
 
 export const SKILL_FILE = 'SKILL.md';
@@ -89,4 +89,42 @@ export function catalogBytes(tokens: number = 5440): number {
 /** The size of a skill's line in the list, without its description. */
 export function catalogLineBytes(name: string): number {
   return `- ${name}: (file: r0/${name}/${SKILL_FILE})\n`.length;
+}
+
+/** The `name` in the frontmatter of a `SKILL.md`. A fault elsewhere in the block does not hide it. */
+export function declaredSkillName(text: string): string | undefined {
+  const block = /^\uFEFF?---[ \t]*\r?\n(.*?)^---/ms.exec(text);
+  const name: unknown = block?.index === 0 ? parseDocument(block[1] ?? '').get('name') : undefined;
+  return (typeof name === 'string' && name.trim()) || undefined;
+}
+
+// Which `SKILL.md` files Codex loads. It is stricter than Claude, so a skill that both read can fail in Codex alone.
+
+const FRONTMATTER = /^---[ \t]*\r?\n([^]*?)\n---[ \t]*(?:\r?\n|$)/;
+/** The plain values that Codex puts in quotes when the YAML does not parse: `a: b`, `[a] [b]`, a leading backtick. */
+const REPAIRED_VALUE = /^([ ]*[\w-]+: +)((?:[[{@`]|(?!["'|>]).*?:\s).*?)\r?$/gm;
+
+/** Why Codex rejects the file, if it does. */
+export function skillRejectionOf(text: string, folderName: string): string | undefined {
+  if (text.startsWith('\uFEFF')) return 'it starts with a byte order mark';
+  if (text.includes('\uFFFD')) return 'it is not UTF-8';
+  const yaml = FRONTMATTER.exec(text)?.[1];
+  if (yaml === undefined) return 'it has no frontmatter';
+  const fields =
+    fieldsOf(yaml) ?? fieldsOf(yaml.replace(REPAIRED_VALUE, (_, key, value) => key + JSON.stringify(value)));
+  if (!fields) return 'its frontmatter is not valid YAML';
+  if (!scalarText(fields.description)?.trim()) return 'it has no description';
+  if (!isJsonObject(fields.metadata ?? {})) return 'its metadata is no mapping';
+  return (scalarText(fields.name) ?? folderName).length > NAME_LIMIT ? 'its name is too long' : undefined;
+}
+
+function fieldsOf(yaml: string): JsonObject | undefined {
+  try {
+    const document = parseDocument(`${yaml}\n`);
+    const value: unknown = document.errors.length === 0 ? document.toJS() : undefined;
+    return isJsonObject(value) ? value : undefined;
+  } catch {
+    // An alias with no anchor, such as `paths: **/*.ts`, fails only here.
+    return undefined;
+  }
 }

@@ -2,7 +2,8 @@ import { hash } from 'node:crypto';
 import { isJsonObject, type Json, type JsonObject } from '../base/json.ts';
 import { describeCodexEvent } from '../model/codex-events.ts';
 import type { Handler, PlacedHandler } from './hooks-file.ts';
-import { canonicalJson } from './json-canonical.ts';
+import { canonicalJson } from './json.ts';
+import { valueAt } from './toml.ts';
 
 const DEFAULT_CONTEXT_LIMIT = 2500;
 
@@ -60,4 +61,49 @@ function hashedInput(value: Json): Json {
 
 function snakeCase(event: string): string {
   return event.replace(/(?<=.)[A-Z]/g, '_$&').toLowerCase();
+}
+
+/** Root keys that decide what Codex may do without asking. We never write them, and trust none that others wrote. */
+export const PERMISSION_KEYS = [
+  'approval_policy',
+  'approvals_reviewer',
+  'default_permissions',
+  'permissions',
+  'sandbox_mode',
+  'sandbox_workspace_write',
+];
+
+/** Keys of an MCP server that can only hold it back. */
+export const HARMLESS_SERVER_KEYS = new Set([
+  'disabled_tools',
+  'enabled_tools',
+  'startup_timeout_sec',
+  'tool_timeout_sec',
+]);
+
+const STRING_OR_COMMENT = /"""[^]*?"""|'''[^]*?'''|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|#[^\n]*/g;
+const RESTRICTING_RULE = /\bprefix_rule\([^()]*?\bdecision=<restricts>(?:,[^()]*)?\)/g;
+
+/**
+ * Whether a rules file may let a command leave the sandbox. `allow` is the default decision and Starlark can compute
+ * one, so only a plain list of rules that forbid or prompt counts as safe.
+ */
+export function mayAllow(rules: string): boolean {
+  const code = rules
+    .replace(STRING_OR_COMMENT, (token) => (/^["'](forbidden|prompt)["']$/.test(token) ? '<restricts>' : ''))
+    .replace(/\s+/g, '');
+  return code.replace(RESTRICTING_RULE, '') !== '';
+}
+
+/** The feature's name, then its older one. The first wins in whichever layer it stands. */
+const FEATURE_NAMES = ['hooks', 'codex_hooks'];
+
+/** The layer and key that switch Codex's hooks off, if any does. `layers` are strongest first. */
+export function hooksSwitchedOff<Layer extends { config: JsonObject }>(
+  layers: Layer[],
+): { layer: Layer; key: string } | undefined {
+  const [deciding] = FEATURE_NAMES.flatMap((name) =>
+    layers.map((layer) => ({ layer, key: `features.${name}`, value: valueAt(layer.config, ['features', name]) })),
+  ).filter(({ value }) => typeof value === 'boolean');
+  return deciding?.value === false ? deciding : undefined;
 }

@@ -8,8 +8,8 @@ import type { Project } from '../model/places.ts';
 import type { Hint, Yielded } from '../model/plan.ts';
 import type { Scope } from '../model/scope.ts';
 import type { ScopeSetup, Skill } from '../model/setup.ts';
-import type { TableParts } from '../model/table/index.ts';
-import type { TableSkill } from '../model/table/skills.ts';
+import type { TableParts } from '../model/table/table.ts';
+import type { TableSkill } from '../model/table/parts.ts';
 
 export type Converter = (setup: ScopeSetup, context: Context) => Converted;
 

@@ -13,7 +13,7 @@ import {
   type FollowedSettings,
   type Follows,
 } from '../model/table/follows.ts';
-import type { TableParts } from '../model/table/index.ts';
+import type { TableParts } from '../model/table/table.ts';
 import { runtimeSettings } from '../claude/rules/settings/values.ts';
 import type { Context } from './converter.ts';
 

@@ -1,7 +1,7 @@
 import { unique } from '../base/collections.ts';
 import { itemOf } from '../model/item.ts';
 import type { ScopeSetup } from '../model/setup.ts';
-import type { TableParts } from '../model/table/index.ts';
+import type { TableParts } from '../model/table/table.ts';
 import { convertAgents } from './agents/index.ts';
 import type { Context, Converted, ConvertedScope, Converter } from './converter.ts';
 import { exclude } from './exclude.ts';

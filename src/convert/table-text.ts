@@ -1,5 +1,5 @@
 import { alphabetical } from '../model/item-groups.ts';
-import type { Table } from '../model/table/index.ts';
+import type { Table } from '../model/table/table.ts';
 
 const INDENT = '  ';
 

@@ -1,6 +1,6 @@
 // What `apply` and the runtime tell each other outside the output. None of it is committed.
 import { shortHash } from '../base/hash.ts';
-import { STATE_FOLDER } from './hook-state.ts';
+import { STATE_FOLDER } from './protocol.ts';
 import { localFolderName } from './layout.ts';
 import type { Scope } from './scope.ts';
 

@@ -1,7 +1,7 @@
 // A guard is whatever can refuse a tool call: a deny or ask rule, an agent's limit on tools, or a hook that Claude
 // waits for before the call.
-import { HOOK_EVENTS, isClaudeEvent } from './hook-events.ts';
-import type { TableParts } from './table/index.ts';
+import { HOOK_EVENTS, isClaudeEvent } from './hooks.ts';
+import type { TableParts } from './table/table.ts';
 
 export function isGuardEvent(event: unknown): boolean {
   return isClaudeEvent(event) && HOOK_EVENTS[event].canRefuseCall === true;

@@ -1,5 +1,4 @@
 import type { ChangedItem, ItemRecord } from './changed-item.ts';
-import type { HookObstacle } from './hook-obstacle.ts';
 import type { Item } from './item.ts';
 import type { OutputPath } from './layout.ts';
 import type { Output, Role } from './output.ts';
@@ -95,4 +94,13 @@ export interface Plan {
   reports: { scope: Scope; path: OutputPath; text: string }[];
   /** Literal personal values, which no view may show. */
   secrets: string[];
+}
+
+/** Why Codex will not run hook entries, trusted or not. */
+export interface HookObstacle {
+  code: 'codex-too-old' | 'hooks-off' | 'hook-disabled' | 'bare-repository' | 'worktree-hooks';
+  /** The scopes whose entries it stops. */
+  scopes: Scope[];
+  cause: string;
+  fix: string;
 }

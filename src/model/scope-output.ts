@@ -2,7 +2,7 @@ import type { Item } from './item.ts';
 import type { Options } from './options.ts';
 import type { Output } from './output.ts';
 import type { ScopeSetup } from './setup.ts';
-import type { TableParts } from './table/index.ts';
+import type { TableParts } from './table/table.ts';
 
 /** One scope, as converted. */
 export interface ScopeOutput {

@@ -1,7 +1,6 @@
-import type { ClaudeEvent } from './hook-events.ts';
-import type { HookHandler } from './hook.ts';
-import type { SourceItem } from './item.ts';
 import type { Json, JsonObject } from '../base/json.ts';
+import type { ClaudeEvent, HookHandler } from './hooks.ts';
+import type { SourceItem } from './item.ts';
 import type { Scope } from './scope.ts';
 
 /** What Claude Code would load. A scope that was not read is empty. */

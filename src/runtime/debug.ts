@@ -1,5 +1,5 @@
 import { appendFileSync, mkdirSync, renameSync, statSync } from 'node:fs';
-import { STATE_FOLDER } from '../model/hook-state.ts';
+import { STATE_FOLDER } from '../model/protocol.ts';
 import { settingsEnvironment } from './environment.ts';
 import type { Invocation } from './invocation.ts';
 import { OWNER_ONLY } from './state.ts';

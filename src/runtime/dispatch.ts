@@ -1,7 +1,7 @@
 import { shortHash } from '../base/hash.ts';
 import { mergeVerdicts, verdictOf, type Verdict } from '../claude/rules/hooks/verdict.ts';
 import type { CodexEvent } from '../model/codex-events.ts';
-import { DRILL_MODEL, DRILL_REFUSAL } from '../model/drill.ts';
+import { DRILL_MODEL, DRILL_REFUSAL } from '../model/protocol.ts';
 import { postToolUse } from './events/after-tool.ts';
 import { preToolUse } from './events/before-tool.ts';
 import { permissionRequest } from './events/permission-request.ts';

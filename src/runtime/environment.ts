@@ -1,4 +1,4 @@
-import type { Table } from '../model/table/index.ts';
+import type { Table } from '../model/table/table.ts';
 import type { Invocation } from './invocation.ts';
 import type { Environment } from './process.ts';
 

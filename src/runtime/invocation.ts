@@ -1,7 +1,7 @@
 import type { Checkout } from '../base/checkout.ts';
 import type { Json, JsonObject } from '../base/json.ts';
 import type { CodexEvent } from '../model/codex-events.ts';
-import type { Table } from '../model/table/index.ts';
+import type { Table } from '../model/table/table.ts';
 
 /** What Codex writes to a hook's standard input. */
 export interface CodexPayload extends JsonObject {

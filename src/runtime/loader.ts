@@ -2,7 +2,7 @@
 // the build puts it above as text, and V8's compiled code is kept for the next start.
 import type * as Fs from 'node:fs';
 import type * as Vm from 'node:vm';
-import { KEPT_FOR_MS, STATE_FOLDER } from '../model/hook-state.ts';
+import { KEPT_FOR_MS, STATE_FOLDER } from '../model/protocol.ts';
 import type * as Main from './main.ts';
 
 /** `main.ts` with all that it imports, as a function of `require` that returns its exports. */

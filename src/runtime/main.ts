@@ -4,7 +4,7 @@ import { readFileSync, writeSync } from 'node:fs';
 import { messageOf } from '../base/errors.ts';
 import { verdictOf } from '../claude/rules/hooks/verdict.ts';
 import type { CodexEvent } from '../model/codex-events.ts';
-import { ENTRY_VARIABLE, REFUSAL_CODE } from '../model/entry-protocol.ts';
+import { ENTRY_VARIABLE, REFUSAL_CODE } from '../model/protocol.ts';
 import { codexAnswer } from './answer.ts';
 import { withBundledAgents } from './bundles/agents.ts';
 import { bundleAround, openWithBundles } from './bundles/open.ts';

@@ -1,8 +1,8 @@
 import { unique } from '../base/collections.ts';
 import { shortHash } from '../base/hash.ts';
 import { isJsonObject } from '../base/json.ts';
-import { STATE_FOLDER } from '../model/hook-state.ts';
-import type { Table } from '../model/table/index.ts';
+import { STATE_FOLDER } from '../model/protocol.ts';
+import type { Table } from '../model/table/table.ts';
 import type { Invocation, SessionState } from './invocation.ts';
 import { openState } from './state.ts';
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { foldersUp } from '../base/paths.ts';
-import type { Table } from '../model/table/index.ts';
+import type { Table } from '../model/table/table.ts';
 
 /** What is left of a project's table when Codex starts in one of its packages, whose own entries run too. */
 export function asSeenFrom(startDir: string, projectDir: string, table: Table): Table {

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } f
 import { dirname } from 'node:path';
 import { writeAtomically, jsonAt } from '../base/disk.ts';
 import { shortHash } from '../base/hash.ts';
-import { KEPT_FOR_MS } from '../model/hook-state.ts';
+import { KEPT_FOR_MS } from '../model/protocol.ts';
 import type { SessionState } from './invocation.ts';
 
 export const OWNER_ONLY = { mode: 0o600 };

@@ -3,8 +3,7 @@ import { dirname, join } from 'node:path';
 import { messageOf } from '../base/errors.ts';
 import { EJECTED_FILE } from '../model/ejection.ts';
 import type { Scope } from '../model/scope.ts';
-import type { Table } from '../model/table/index.ts';
-import { parseTable, NewerTableError } from '../model/table/shape.ts';
+import { type Table, parseTable, NewerTableError } from '../model/table/table.ts';
 
 export const RESTORE = 'Run `cc2codex apply` to write it again.';
 

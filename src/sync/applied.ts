@@ -5,12 +5,18 @@ import { textAt } from '../base/disk.ts';
 import { messageOf } from '../base/errors.ts';
 import { gitFolderOf, headIfChanged } from '../base/git.ts';
 import { foldersUp, isWithin, relativePath } from '../base/paths.ts';
-import { appliedRecordInHome, appliedRecordName, followedFolder, type AppliedRecord, type Fingerprints } from '../model/applied.ts';
+import {
+  appliedRecordInHome,
+  appliedRecordName,
+  followedFolder,
+  type AppliedRecord,
+  type Fingerprints,
+} from '../model/applied.ts';
 import { layoutOf } from '../model/layout.ts';
 import type { Output } from '../model/output.ts';
 import type { Places, Project } from '../model/places.ts';
 import type { Scope } from '../model/scope.ts';
-import { parseTable, guardsKey } from '../model/table/shape.ts';
+import { parseTable, guardsKey } from '../model/table/table.ts';
 
 export interface AppliedScope {
   scope: Scope;
@@ -73,8 +79,7 @@ function forgetFollowed({ codexHome, project }: Places, scopes: Scope[]): void {
 function update(record: AppliedRecord, { scope, outputs, fingerprints }: AppliedScope, project: Project): void {
   if (scope === 'user') return;
   const written = outputs.find(({ path }) => path === layoutOf(scope, project.root).table);
-  const table =
-    written?.type === 'file' ? parseTable(String(written.content), scope) : undefined;
+  const table = written?.type === 'file' ? parseTable(String(written.content), scope) : undefined;
   const committed = table?.follows?.settings.filter(({ trust }) => trust === 'committed').flatMap(({ paths }) => paths);
   const commit = committed?.length && project.gitRoot ? headIfChanged(project.root, committed) : undefined;
   if (table && commit) record.aheadOf[scope] = { table: guardsKey(table), commit };

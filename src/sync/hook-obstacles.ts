@@ -5,14 +5,13 @@ import { unique } from '../base/collections.ts';
 import { tomlAt, textAt } from '../base/disk.ts';
 import { foldersUp, isWithin } from '../base/paths.ts';
 import { askCodexVersion } from '../base/programs.ts';
-import { hooksSwitchedOff } from '../codex/hooks-feature.ts';
-import type { HookObstacle } from '../model/hook-obstacle.ts';
+import { hooksSwitchedOff } from '../codex/trust.ts';
 import { codexSystemFolder } from '../model/managed.ts';
 import { roleOf } from '../model/output.ts';
 import type { Places, Project } from '../model/places.ts';
-import type { Wanted } from '../model/plan.ts';
+import type { HookObstacle, Wanted } from '../model/plan.ts';
 import { SCOPES } from '../model/scope.ts';
-import { servesWorktree } from '../model/table/shape.ts';
+import { servesWorktree } from '../model/table/table.ts';
 import { versionIn, isCodexTooOld, UPGRADE_CODEX } from '../model/version.ts';
 import { asText } from './plan/content.ts';
 

@@ -8,7 +8,7 @@ import { repositoryOf } from '../base/repository.ts';
 import { filesAt } from '../base/source-disk.ts';
 import { runsRuntime } from '../codex/entries.ts';
 import { handlersOf, parseHooksFile } from '../codex/hooks-file.ts';
-import { declaredSkillName } from '../codex/skill-name.ts';
+import { declaredSkillName } from '../codex/skills.ts';
 import { keyId, parseToml, withoutKeys } from '../codex/toml.ts';
 import { bundleLayout, pluginCacheOf } from '../model/bundle.ts';
 import { foldersAbove, isInHome } from '../model/disk.ts';

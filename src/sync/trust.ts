@@ -16,8 +16,7 @@ import { obstaclesTo, tooOldCodex } from './hook-obstacles.ts';
 import { contentHash, asText } from './plan/content.ts';
 import { NOT_TEXT, obstacleOf, PRIVATE_MODE } from './plan/decide.ts';
 import { storedEntries } from './plan/hook-entries.ts';
-import { foreignRisks, type TrustedFile } from './plan/trust-review.ts';
-import { type HooksFile, planTrust, type TrustedProject } from './plan/trust.ts';
+import { foreignRisks, type TrustedFile, type HooksFile, planTrust, type TrustedProject } from './plan/trust.ts';
 
 const HOME = layoutOf('user');
 const PROJECT = layoutOf('project');

@@ -1,8 +1,8 @@
 // What starts the runtime: a scope's hook entries, and the programs that they run.
 import { unique } from '../base/collections.ts';
 import { entryPlace, runtimeEntry } from '../codex/entries.ts';
-import { canonicalJson } from '../codex/json-canonical.ts';
-import { ASK_SERVER } from '../model/ask-relay.ts';
+import { canonicalJson } from '../codex/json.ts';
+import { ASK_SERVER } from '../model/protocol.ts';
 import { STANDING_EVENTS, type CodexEvent } from '../model/codex-events.ts';
 import type { StoredEntries } from '../model/existing.ts';
 import type { Layout } from '../model/layout.ts';

@@ -7,7 +7,7 @@ import { entriesAt, removeQuietly } from '../base/disk.ts';
 import { UserError } from '../base/errors.ts';
 import { isJsonObject, objectAt, textField, type Json, type JsonObject } from '../base/json.ts';
 import { askCodexVersion } from '../base/programs.ts';
-import { SESSIONS_FOLDER, STATE_FOLDER } from '../model/hook-state.ts';
+import { SESSIONS_FOLDER, STATE_FOLDER } from '../model/protocol.ts';
 import { versionIn } from '../model/version.ts';
 
 const ANSWER_MS = 60_000;

@@ -1,10 +1,9 @@
 import { groupBy } from '../base/collections.ts';
 import { realPathOf } from '../base/disk.ts';
-import type { HookObstacle } from '../model/hook-obstacle.ts';
 import { type Layout, layoutOf, type OutputPath } from '../model/layout.ts';
 import type { Output } from '../model/output.ts';
 import { absolutePathOf, type Places } from '../model/places.ts';
-import type { Change, Plan } from '../model/plan.ts';
+import type { HookObstacle, Change, Plan } from '../model/plan.ts';
 import type { ScopeOutput } from '../model/scope-output.ts';
 import type { Check } from '../model/verification.ts';
 import type { ListedSkill, CodexListing } from './probe.ts';

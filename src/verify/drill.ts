@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import type { AppServer } from './codex-process.ts';
 import { textAt } from '../base/disk.ts';
 import { type ScriptedModel, withScriptedModel } from './scripted-model.ts';
-import { DRILL_MODEL, DRILL_REFUSAL } from '../model/drill.ts';
+import { DRILL_MODEL, DRILL_REFUSAL } from '../model/protocol.ts';
 import type { JsonObject } from '../base/json.ts';
 import type { Check } from '../model/verification.ts';
 import { type CodexListing, type ListedHook, startThread, withServersOff } from './probe.ts';

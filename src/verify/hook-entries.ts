@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { textAt, realPathOf } from '../base/disk.ts';
 import { layoutOf } from '../model/layout.ts';
 import type { HookEntryOutput } from '../model/output.ts';
-import { servesWorktree } from '../model/table/shape.ts';
+import { servesWorktree } from '../model/table/table.ts';
 import type { Check } from '../model/verification.ts';
 import { notLoaded, projectTrust, realOutputPath, type VerifyContext } from './context.ts';
 import type { ListedHook } from './probe.ts';

@@ -1,13 +1,13 @@
 import { posix } from 'node:path';
 import { realPathOf } from '../base/disk.ts';
 import { valueAt } from '../codex/toml.ts';
-import { codexEventsOf } from '../model/hook-events.ts';
+import { codexEventsOf } from '../model/hooks.ts';
 import type { Item } from '../model/item.ts';
 import type { OutputPath } from '../model/layout.ts';
 import { isConverted } from '../model/outcome.ts';
 import type { KeyOutput } from '../model/output.ts';
 import { absolutePathOf } from '../model/places.ts';
-import type { TableHook } from '../model/table/hooks.ts';
+import type { TableHook } from '../model/table/guards.ts';
 import { type Check, CHECKS, type VerifiedItem } from '../model/verification.ts';
 import { complaintAbout, notLoaded, projectTrust, realOutputPath, type VerifyContext } from './context.ts';
 import { entryChecks, runtimeEntries } from './hook-entries.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { HOOK_EVENTS } from '../../src/model/hook-events.ts';
+import { HOOK_EVENTS } from '../../src/model/hooks.ts';
 import { hooks, markdown, on } from '../parity/kit.mjs';
 import { convertedProject, shellCall } from '../support/runtime.ts';
 import { patchCall } from '../support/tool-event.ts';

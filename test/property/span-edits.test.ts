@@ -1,8 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { removeJson, setJson } from '../../src/codex/json-edit.ts';
-import { editToml } from '../../src/codex/toml-edit.ts';
-import { emptyHeaders } from '../../src/codex/toml-outline.ts';
+import { removeJson, setJson } from '../../src/codex/json.ts';
+import { editToml, emptyHeaders } from '../../src/codex/toml-edit.ts';
 import { asWritten, parseToml, tomlFile, valueAt } from '../../src/codex/toml.ts';
 
 const anyText = fc.oneof(

@@ -1,6 +1,6 @@
 // Names and the skill list, in the real Codex.
 import { expect, test } from 'vitest';
-import { rejectionOf } from '../../src/codex/skill-loading.ts';
+import { skillRejectionOf } from '../../src/codex/skills.ts';
 import { installed, markdown } from '../parity/kit.mjs';
 import { inputOf, runCodex } from '../support/codex-driver.mjs';
 import { project } from '../support/project.ts';
@@ -135,7 +135,7 @@ test('the skills that cc2codex takes for rejected are those that Codex leaves ou
   ];
   const box = project(Object.fromEntries(texts.map((text, index) => [`.agents/skills/s${index}/SKILL.md`, text])));
   const sent = JSON.stringify(await send(box, 'go'));
-  expect(texts.filter((text) => !rejectionOf(text, 's'))).toEqual(
+  expect(texts.filter((text) => !skillRejectionOf(text, 's'))).toEqual(
     texts.filter((_, index) => sent.includes(`/s${index}/SKILL.md`)),
   );
 });

@@ -1,8 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { handlersOf } from '../../src/codex/hooks-file.ts';
 import { parseToml } from '../../src/codex/toml.ts';
-import { mayAllow } from '../../src/codex/trust-risks.ts';
-import { trustHash } from '../../src/codex/trust.ts';
+import { mayAllow, trustHash } from '../../src/codex/trust.ts';
 import { hooks, SETUP } from '../support/claude-files.ts';
 import { runCodex, startAppServer } from '../support/codex-driver.mjs';
 import { project } from '../support/project.ts';

@@ -13,7 +13,7 @@ import { undo } from '../../src/cli/commands/undo.ts';
 import { verify } from '../../src/cli/commands/verify.ts';
 import { FLAGS } from '../../src/cli/flags.ts';
 import { SETTING_ROWS } from '../../src/convert/settings/rows.ts';
-import { HOOK_EVENTS } from '../../src/model/hook-events.ts';
+import { HOOK_EVENTS } from '../../src/model/hooks.ts';
 import { NOTES } from '../../src/model/notes/index.ts';
 import { OPTIONS } from '../../src/model/options.ts';
 import { OUTCOME_MEANINGS } from '../../src/model/outcome.ts';

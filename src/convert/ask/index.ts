@@ -1,7 +1,7 @@
-import { ASK_MODE, ASK_SERVER } from '../../model/ask-relay.ts';
+import { ASK_MODE, ASK_SERVER } from '../../model/protocol.ts';
 import type { Output } from '../../model/output.ts';
 import type { ScopeSetup } from '../../model/setup.ts';
-import type { TableParts } from '../../model/table/index.ts';
+import type { TableParts } from '../../model/table/table.ts';
 import type { Context } from '../converter.ts';
 import { launcherKeys } from '../mcp/launcher.ts';
 import { mayAsk } from './hooks.ts';

@@ -7,8 +7,8 @@ import type { CodexEvent } from '../../model/codex-events.ts';
 import { unique } from '../../base/collections.ts';
 import { isGuardHook } from '../../model/guard.ts';
 import { roleOf, type HookEntryOutput, type Output } from '../../model/output.ts';
-import type { TableHook } from '../../model/table/hooks.ts';
-import type { TableParts } from '../../model/table/index.ts';
+import type { TableHook } from '../../model/table/guards.ts';
+import type { TableParts } from '../../model/table/table.ts';
 import type { Context, ConvertedScope } from '../converter.ts';
 import { runtimeOutputs } from '../hooks/runtime-outputs.ts';
 

@@ -6,7 +6,7 @@ import { DESCRIPTION_LIMIT } from '../../codex/skills.ts';
 import { parseToml } from '../../codex/toml.ts';
 import { withNotes, type Item } from '../../model/item.ts';
 import { note } from '../../model/notes/index.ts';
-import { agentMark, type BundledAgent, type TableBundle } from '../../model/table/bundle.ts';
+import { agentMark, type BundledAgent, type TableBundle } from '../../model/table/parts.ts';
 import { DELEGATION } from '../agents/index.ts';
 import type { Context, ConvertedScope } from '../converter.ts';
 import { convertInstructions } from '../instructions/index.ts';

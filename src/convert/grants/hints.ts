@@ -1,6 +1,6 @@
 import type { Plan } from '../../model/plan.ts';
 import type { Scope } from '../../model/scope.ts';
-import type { TableGrant } from '../../model/table/grants.ts';
+import type { TableGrant } from '../../model/table/guards.ts';
 import type { ConvertedScope } from '../converter.ts';
 import { allowedToolsOf, allowRulesOf, scopesGrantedIn } from './snapshot.ts';
 

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { unique } from '../../base/collections.ts';
 import type { ScopeSetup } from '../../model/setup.ts';
-import type { TableGrant } from '../../model/table/grants.ts';
+import type { TableGrant } from '../../model/table/guards.ts';
 import type { Context, Converted, WrittenSkill } from '../converter.ts';
 import { allowedToolsOf, allowRulesOf, isGranted } from './snapshot.ts';
 

@@ -1,28 +1,27 @@
 import { sortedBy } from '../../base/collections.ts';
+import { objectAt } from '../../base/json.ts';
+import { takesVerdict } from '../../claude/rules/hooks/answers.ts';
+import { isToolEvent, isValidMatcher, namesNoTool } from '../../claude/rules/hooks/matchers.ts';
+import { runtimeSettings } from '../../claude/rules/settings/values.ts';
 import { STANDING_EVENTS, type CodexEvent } from '../../model/codex-events.ts';
 import { isGuardHook } from '../../model/guard.ts';
-import { codexEventsOf, HOOK_EVENTS } from '../../model/hook-events.ts';
-import { isJudged } from '../../model/hook.ts';
+import { codexEventsOf, HOOK_EVENTS, isJudged } from '../../model/hooks.ts';
 import { itemOf, type Item } from '../../model/item.ts';
-import { objectAt } from '../../base/json.ts';
 import { definitionOf, note, type Note } from '../../model/notes/index.ts';
 import { isConverted } from '../../model/outcome.ts';
 import type { Output } from '../../model/output.ts';
 import type { Hook, Plugin, ScopeSetup } from '../../model/setup.ts';
-import { STOP_CAP_VARIABLE, type TableHook } from '../../model/table/hooks.ts';
-import { isToolEvent, isValidMatcher, namesNoTool } from '../../claude/rules/hooks/matchers.ts';
-import { takesVerdict } from '../../claude/rules/hooks/answers.ts';
-import { runtimeSettings } from '../../claude/rules/settings/values.ts';
+import { STOP_CAP_VARIABLE, type TableHook } from '../../model/table/guards.ts';
 import type { Context, Converted } from '../converter.ts';
 import { serverKeys } from '../mcp/index.ts';
 import { nativePluginKey } from '../plugins/elsewhere.ts';
 import { todoListNotes } from '../todo-list.ts';
 import { differencesOf } from './differences.ts';
-import { mentions } from './texts.ts';
 import { instructionFilesOf } from './instruction-files.ts';
 import { mcpToolEntry } from './mcp-tool.ts';
 import { rowOf } from './row.ts';
 import { isKeptFromConfig, shellEnvKeys, shellEnvNote } from './shell-env.ts';
+import { mentions } from './texts.ts';
 
 interface ConvertedHook {
   item: Item;

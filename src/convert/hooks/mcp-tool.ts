@@ -1,10 +1,9 @@
-import { HOOK_EVENTS } from '../../model/hook-events.ts';
-import type { HookHandler } from '../../model/hook.ts';
 import type { Json } from '../../base/json.ts';
+import { isToolEvent, listedNames, matchesEverything } from '../../claude/rules/hooks/matchers.ts';
+import { HOOK_EVENTS, type HookHandler } from '../../model/hooks.ts';
 import type { OutputPath } from '../../model/layout.ts';
 import type { HookEntryOutput } from '../../model/output.ts';
 import type { Hook } from '../../model/setup.ts';
-import { isToolEvent, listedNames, matchesEverything } from '../../claude/rules/hooks/matchers.ts';
 
 type McpHandler = Extract<HookHandler, { type: 'mcp_tool' }>;
 

@@ -1,6 +1,6 @@
 import { unique } from '../../base/collections.ts';
 import type { Hook, Plugin } from '../../model/setup.ts';
-import type { RunnableHandler, TableHook } from '../../model/table/hooks.ts';
+import type { RunnableHandler, TableHook } from '../../model/table/guards.ts';
 import { isToolEvent } from '../../claude/rules/hooks/matchers.ts';
 import type { Context } from '../converter.ts';
 import { pathForTable } from '../paths.ts';

@@ -5,7 +5,7 @@ import type { Output } from '../../model/output.ts';
 import type { Hint } from '../../model/plan.ts';
 import type { Scope } from '../../model/scope.ts';
 import type { ScopeSetup } from '../../model/setup.ts';
-import { TABLE_VERSION, type Table, type TableParts } from '../../model/table/index.ts';
+import { TABLE_VERSION, type Table, type TableParts } from '../../model/table/table.ts';
 // oxlint-disable-next-line no-restricted-imports
 import { hookEntries, programFiles } from '../../targets/entries.ts';
 import { askRelayOutputs, needsAskRelay } from '../ask/index.ts';

@@ -1,4 +1,4 @@
-import { SESSIONS_FOLDER, SHELL_ENV_FILE } from '../../model/hook-state.ts';
+import { SESSIONS_FOLDER, SHELL_ENV_FILE } from '../../model/protocol.ts';
 import { isJsonObject, type JsonObject } from '../../base/json.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Output } from '../../model/output.ts';

@@ -1,6 +1,6 @@
 // Codex lists only the skills of the folders from the git root down to where it starts. The runtime offers the others.
 import { fromOutside } from '../../model/packages.ts';
-import type { TableSkill } from '../../model/table/skills.ts';
+import type { TableSkill } from '../../model/table/parts.ts';
 import type { WrittenSkill } from '../converter.ts';
 
 /** A row of the project in `folder`, for the table of the one that sees it from there. */

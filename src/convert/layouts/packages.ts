@@ -5,7 +5,7 @@ import { note, type Note } from '../../model/notes/index.ts';
 import type { KeyOutput, Output } from '../../model/output.ts';
 import { fromOutside } from '../../model/packages.ts';
 import { settingValue, type Package, type ScopeSetup } from '../../model/setup.ts';
-import type { TableSkill } from '../../model/table/skills.ts';
+import type { TableSkill } from '../../model/table/parts.ts';
 import type { Context, Converted, ConvertedScope, Neighbour, WrittenSkill } from '../converter.ts';
 import { claudeName } from '../mcp/names.ts';
 import { pathForModel } from '../paths.ts';

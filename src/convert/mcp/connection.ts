@@ -2,7 +2,7 @@ import { unique } from '../../base/collections.ts';
 import { isJsonObject } from '../../base/json.ts';
 import type { TomlValue } from '../../model/output.ts';
 import type { McpServer } from '../../model/setup.ts';
-import { optionVariable } from '../../model/table/plugins.ts';
+import { optionVariable } from '../../model/table/parts.ts';
 import { mayBeCredential } from '../../model/tokens.ts';
 import { variablesIn } from '../../claude/rules/variables.ts';
 

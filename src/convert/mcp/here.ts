@@ -1,6 +1,6 @@
 // How one person's view of a project changes the servers of the other two scopes.
 import type { McpServer, ScopeSetup } from '../../model/setup.ts';
-import { spelling, type TableServer } from '../../model/table/servers.ts';
+import { spelling, type TableServer } from '../../model/table/parts.ts';
 import { variablesIn } from '../../claude/rules/variables.ts';
 import { setupsFor, type Context } from '../converter.ts';
 import { settingsEnvNames } from '../settings/env.ts';

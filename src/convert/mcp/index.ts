@@ -1,9 +1,9 @@
-import { ASK_SERVER } from '../../model/ask-relay.ts';
+import { ASK_SERVER } from '../../model/protocol.ts';
 import { itemOf, type Item, type Result } from '../../model/item.ts';
 import { note } from '../../model/notes/index.ts';
 import type { Output } from '../../model/output.ts';
 import type { McpServer, ScopeSetup } from '../../model/setup.ts';
-import { spelling } from '../../model/table/servers.ts';
+import { spelling } from '../../model/table/parts.ts';
 import { setupsFor, type Context, type Converted } from '../converter.ts';
 import { nativePluginKey } from '../plugins/elsewhere.ts';
 import { settingsEnvNames } from '../settings/env.ts';

@@ -3,7 +3,7 @@ import { unique } from '../../base/collections.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { PLUGIN_CACHE } from '../../model/bundle.ts';
 import type { McpServer } from '../../model/setup.ts';
-import { spelling, type Launch } from '../../model/table/servers.ts';
+import { spelling, type Launch } from '../../model/table/parts.ts';
 import type { Context } from '../converter.ts';
 import { forwardedVariables, headersHelperOf, type ServerKeys } from './connection.ts';
 

@@ -5,7 +5,7 @@ import { isJsonObject, type JsonObject } from '../../base/json.ts';
 import { localFolderName } from '../../model/layout.ts';
 import type { Scope } from '../../model/scope.ts';
 import type { McpServer } from '../../model/setup.ts';
-import { spelling } from '../../model/table/servers.ts';
+import { spelling } from '../../model/table/parts.ts';
 import { variablesIn } from '../../claude/rules/variables.ts';
 import type { Context, ConvertedScope } from '../converter.ts';
 import { localFolderOf } from './launcher.ts';

@@ -1,7 +1,7 @@
 import { isJsonObject } from '../../base/json.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { McpServer, ScopeSetup } from '../../model/setup.ts';
-import type { RemoteLaunch, TableServer } from '../../model/table/servers.ts';
+import type { RemoteLaunch, TableServer } from '../../model/table/parts.ts';
 import type { Context } from '../converter.ts';
 import { maySignIn, type ServerKeys } from './connection.ts';
 import { launcherConnection, launchOf } from './launcher.ts';

@@ -2,7 +2,7 @@ import { itemOf, type Item } from '../../model/item.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { FileOutput } from '../../model/output.ts';
 import { sourceItemsOf, type Plugin, type ScopeSetup } from '../../model/setup.ts';
-import type { TablePlugin } from '../../model/table/plugins.ts';
+import type { TablePlugin } from '../../model/table/parts.ts';
 import type { Context, Converted } from '../converter.ts';
 import { pathForModel } from '../paths.ts';
 import { nativePluginKey } from './elsewhere.ts';

@@ -1,6 +1,6 @@
 import { isJsonObject, type Json } from '../../base/json.ts';
 import type { Plugin, ScopeSetup } from '../../model/setup.ts';
-import type { TablePluginOptions } from '../../model/table/plugins.ts';
+import type { TablePluginOptions } from '../../model/table/parts.ts';
 import type { Context } from '../converter.ts';
 
 /** The values in this scope's `pluginConfigs`. Claude ignores those of a project. */

@@ -1,6 +1,6 @@
 import type { OutputPath } from '../../model/layout.ts';
 import type { Plugin } from '../../model/setup.ts';
-import { pluginFolderName } from '../../model/table/plugins.ts';
+import { pluginFolderName } from '../../model/table/parts.ts';
 import type { Context } from '../converter.ts';
 import { pathForTable } from '../paths.ts';
 

@@ -2,7 +2,7 @@ import { scalarText } from '../../base/json.ts';
 import { MANAGED_SERVERS } from '../../model/managed.ts';
 import { note, type NoteCode } from '../../model/notes/index.ts';
 import type { Outcome } from '../../model/outcome.ts';
-import { RUNTIME_FLAGS, RUNTIME_LISTS } from '../../model/table/hooks.ts';
+import { RUNTIME_FLAGS, RUNTIME_LISTS } from '../../model/table/guards.ts';
 import { switchNotes } from '../skills/switches.ts';
 import { asGuidance, asSameValue, noteOnly, type Convert } from './conversion.ts';
 import { convertVariable } from './env.ts';

@@ -1,12 +1,10 @@
 // `--link-skills`. Codex follows a link to a skill's folder, and skips a `SKILL.md` that is itself a link. So a skill
 // that needs no conversion is one link, and any other is a converted `SKILL.md` beside links to its files.
 import { posix } from 'node:path';
-import { rejectionOf } from '../../codex/skill-loading.ts';
-import { declaredSkillName } from '../../codex/skill-name.ts';
-import { isPluginManifest } from '../../codex/skills.ts';
 import { groupBy } from '../../base/collections.ts';
-import { linkContent } from '../../model/disk.ts';
 import { scalarText } from '../../base/json.ts';
+import { skillRejectionOf, declaredSkillName, isPluginManifest } from '../../codex/skills.ts';
+import { linkContent } from '../../model/disk.ts';
 import type { OutputPath } from '../../model/layout.ts';
 import type { FileOutput } from '../../model/output.ts';
 import type { Hint } from '../../model/plan.ts';
@@ -38,7 +36,7 @@ export function readsAlike(skill: Skill, ours: { name: string; description: stri
     ours.body === body &&
     ours.name === (declaredSkillName(plainFile) ?? folderName) &&
     ours.description === scalarText(frontmatter.description)?.trim() &&
-    rejectionOf(plainFile, folderName) === undefined
+    skillRejectionOf(plainFile, folderName) === undefined
   );
 }
 

@@ -1,14 +1,13 @@
 // Gives each skill a name that loads exactly one body in Codex, and a folder.
 import { posix } from 'node:path';
 import { hashSuffix } from '../../base/hash.ts';
-import { rejectionOf } from '../../codex/skill-loading.ts';
-import { isGenerated, isReservedName, typeableName } from '../../codex/skills.ts';
+import { skillRejectionOf, isGenerated, isReservedName, typeableName } from '../../codex/skills.ts';
 import type { ExistingSkill } from '../../model/existing.ts';
 import type { OutputPath } from '../../model/layout.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Scope } from '../../model/scope.ts';
 import type { Skill } from '../../model/setup.ts';
-import { LOCAL_SKILLS, skillFolderName } from '../../model/table/skills.ts';
+import { LOCAL_SKILLS, skillFolderName } from '../../model/table/parts.ts';
 import type { Context } from '../converter.ts';
 
 export type Place =
@@ -107,7 +106,7 @@ export function skillPlacer(scope: Scope, skills: Skill[], context: Context): (s
 }
 
 function causeAgainst({ text, realPath }: ExistingSkill): string | undefined {
-  return rejectionOf(text, posix.basename(realPath));
+  return skillRejectionOf(text, posix.basename(realPath));
 }
 
 /** One that we did not write, and that Codex loads. */

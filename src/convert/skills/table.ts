@@ -1,6 +1,6 @@
 import type { CodexEvent } from '../../model/codex-events.ts';
 import { unique } from '../../base/collections.ts';
-import type { TableSkill } from '../../model/table/skills.ts';
+import type { TableSkill } from '../../model/table/parts.ts';
 import { eventsOf } from '../agents/role.ts';
 import { listField } from './fields.ts';
 import type { SkillFolder } from './folder.ts';

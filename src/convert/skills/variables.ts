@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { unique } from '../../base/collections.ts';
 import type { SourceItem } from '../../model/item.ts';
 import type { Plugin, ScopeSetup, Skill } from '../../model/setup.ts';
-import { pluginDataFolder } from '../../model/table/plugins.ts';
+import { pluginDataFolder } from '../../model/table/parts.ts';
 import { fillVariables } from '../../claude/rules/template.ts';
 import type { Context } from '../converter.ts';
 import { pathForModel, pathForTable, REPOSITORY_ROOT } from '../paths.ts';

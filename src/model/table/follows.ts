@@ -1,8 +1,8 @@
 import { shortHash } from '../../base/hash.ts';
 import type { CodexEvent } from '../codex-events.ts';
-import type { HookHandler } from '../hook.ts';
+import type { HookHandler } from '../hooks.ts';
 import { MANAGED_DROP_INS, MANAGED_SETTINGS, REMOTE_SETTINGS } from '../managed.ts';
-import type { TableHook, TableSettings } from './hooks.ts';
+import type { TableHook, TableSettings } from './guards.ts';
 
 export const SHARED_SETTINGS = '.claude/settings.json';
 export const LOCAL_SETTINGS = '.claude/settings.local.json';

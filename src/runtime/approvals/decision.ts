@@ -8,7 +8,7 @@ import { coversTool } from '../../claude/rules/permissions/rule.ts';
 import { withStrongerSandbox } from '../../claude/rules/settings/values.ts';
 import { syntaxCheckOf } from '../../claude/rules/shell/bash.ts';
 import { readingsOf, directCommands } from '../../claude/rules/shell/script.ts';
-import type { ClaudeSandbox } from '../../model/table/hooks.ts';
+import type { ClaudeSandbox } from '../../model/table/guards.ts';
 import { passesUnasked } from '../guards/refusal.ts';
 import { describeHit, hitsOf } from '../guards/rules.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';

@@ -3,7 +3,7 @@ import { isJsonObject, textField } from '../../base/json.ts';
 import { parseRule, type Rule } from '../../claude/rules/permissions/rule.ts';
 import { fillVariables } from '../../claude/rules/template.ts';
 import type { Scope } from '../../model/scope.ts';
-import type { GrantedSkill, TableGrant } from '../../model/table/grants.ts';
+import type { GrantedSkill, TableGrant } from '../../model/table/guards.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';
 import { pluginVariables } from '../plugins/index.ts';
 import { findCommand, typedCommand } from '../prompt/lookup.ts';

@@ -1,8 +1,7 @@
 // The runtime's side of the ask relay.
 import { basename, dirname } from 'node:path';
 import { IS_WINDOWS } from '../../base/disk.ts';
-import { ASK_ADDRESS_KEY, type Answer, type Question } from '../../model/ask-relay.ts';
-import { SESSIONS_FOLDER } from '../../model/hook-state.ts';
+import { ASK_ADDRESS_KEY, type Answer, type Question, SESSIONS_FOLDER } from '../../model/protocol.ts';
 import type { Invocation } from '../invocation.ts';
 import { openSessionState } from '../state.ts';
 

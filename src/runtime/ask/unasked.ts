@@ -1,6 +1,6 @@
 // `permissions.denyInsteadOfPrompting`: what no hook or grant has answered is refused, and nobody is asked.
 import { shortHash } from '../../base/hash.ts';
-import type { Table } from '../../model/table/index.ts';
+import type { Table } from '../../model/table/table.ts';
 import type { Invocation } from '../invocation.ts';
 import { isReviewedByPerson } from '../transcript/codex.ts';
 

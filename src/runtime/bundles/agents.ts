@@ -2,8 +2,8 @@
 // first line, gets the agent's prompt as context, and is shown to hooks and rules under the agent's role.
 import { parse } from 'smol-toml';
 import { nonEmptyText, textField, type JsonObject } from '../../base/json.ts';
-import { agentMark, type BundledAgent } from '../../model/table/bundle.ts';
-import type { Table } from '../../model/table/index.ts';
+import { agentMark, type BundledAgent } from '../../model/table/parts.ts';
+import type { Table } from '../../model/table/table.ts';
 import { isRefused, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { textAt } from '../../base/disk.ts';
 import type { CodexPayload, Invocation } from '../invocation.ts';

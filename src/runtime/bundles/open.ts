@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { layoutOf } from '../../model/layout.ts';
-import type { Table } from '../../model/table/index.ts';
+import type { Table } from '../../model/table/table.ts';
 import type { CodexPayload, Invocation } from '../invocation.ts';
 import { eventClaims } from '../once.ts';
 import { openInvocation, type Start } from '../open.ts';

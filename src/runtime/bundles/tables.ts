@@ -6,7 +6,7 @@ import { textAt } from '../../base/disk.ts';
 import { messageOf } from '../../base/errors.ts';
 import { slashed } from '../../base/paths.ts';
 import { bundleLayout } from '../../model/bundle.ts';
-import type { Table } from '../../model/table/index.ts';
+import type { Table } from '../../model/table/table.ts';
 import type { SessionState } from '../invocation.ts';
 import { OWNER_ONLY } from '../state.ts';
 import { readTable, RESTORE } from '../tables.ts';

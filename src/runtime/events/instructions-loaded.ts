@@ -1,6 +1,6 @@
 // Codex tells no hook which instructions it loads, so the event fires when Claude would have loaded each file.
 import { join } from 'node:path';
-import type { Table } from '../../model/table/index.ts';
+import type { Table } from '../../model/table/table.ts';
 import type { InstructionFile } from '../../model/table/instructions.ts';
 import { mergeVerdicts, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { statOf } from '../../base/disk.ts';

@@ -1,6 +1,6 @@
 // The Claude events that need nothing but their input fields. Each fires on the Codex events that its descriptor in
 // model/hook-events.ts names.
-import { codexEventsOf, type ClaudeEvent } from '../../model/hook-events.ts';
+import { codexEventsOf, type ClaudeEvent } from '../../model/hooks.ts';
 import type { JsonObject } from '../../base/json.ts';
 import type { Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { fire } from '../hooks/fire.ts';

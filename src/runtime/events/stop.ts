@@ -1,4 +1,4 @@
-import { STOP_CAP_VARIABLE } from '../../model/table/hooks.ts';
+import { STOP_CAP_VARIABLE } from '../../model/table/guards.ts';
 import { mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { collectMail } from '../hooks/background.ts';
 import { fire } from '../hooks/fire.ts';

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../base/json.ts';
 import { isRefused, mergeVerdicts, type Verdict } from '../../claude/rules/hooks/verdict.ts';
-import type { ClaudeEvent } from '../../model/hook-events.ts';
+import type { ClaudeEvent } from '../../model/hooks.ts';
 import { withoutSteering } from '../guards/steering.ts';
 import { fire } from '../hooks/fire.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';

@@ -1,5 +1,5 @@
 import { isJsonObject } from '../../base/json.ts';
-import { STOP_CAP_VARIABLE } from '../../model/table/hooks.ts';
+import { STOP_CAP_VARIABLE } from '../../model/table/guards.ts';
 import type { Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { sessionEnvironment } from '../environment.ts';
 import type { Invocation } from '../invocation.ts';

@@ -2,7 +2,7 @@
 import { dirname } from 'node:path';
 import { isRefusedOrHalted, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { underPolicy } from '../../claude/rules/settings/rows.ts';
-import { DRILL_MODEL } from '../../model/drill.ts';
+import { DRILL_MODEL } from '../../model/protocol.ts';
 import { areHooksDisabled } from '../hooks/select.ts';
 import { instructionContext } from '../instructions/index.ts';
 import type { Invocation } from '../invocation.ts';

@@ -7,7 +7,7 @@ import { foldersUp } from '../../base/paths.ts';
 import { followedFolder } from '../../model/applied.ts';
 import { layoutOf } from '../../model/layout.ts';
 import { LOCAL_SETTINGS, SHARED_SETTINGS } from '../../model/table/follows.ts';
-import type { Table } from '../../model/table/index.ts';
+import type { Table } from '../../model/table/table.ts';
 import { claudeHomeOf } from '../guards/paths.ts';
 import type { Invocation } from '../invocation.ts';
 import { sourceText } from './disk.ts';

@@ -12,9 +12,15 @@ import { layoutOf } from '../../model/layout.ts';
 import { isDropIn, managedFolder } from '../../model/managed.ts';
 import type { Exclusions } from '../../model/options.ts';
 import type { Scope } from '../../model/scope.ts';
-import { LOCAL_SETTINGS, SHARED_SETTINGS, isFromSettings, managedSettings, rowKey, type FollowedSettings } from '../../model/table/follows.ts';
-import { TABLE_VERSION, type Table } from '../../model/table/index.ts';
-import { guardsKey } from '../../model/table/shape.ts';
+import {
+  LOCAL_SETTINGS,
+  SHARED_SETTINGS,
+  isFromSettings,
+  managedSettings,
+  rowKey,
+  type FollowedSettings,
+} from '../../model/table/follows.ts';
+import { TABLE_VERSION, type Table, guardsKey } from '../../model/table/table.ts';
 import { claudeHomeOf } from '../guards/paths.ts';
 import type { Invocation } from '../invocation.ts';
 import { unconvertedRoot, untabledPackages } from './setups.ts';

@@ -2,9 +2,9 @@ import { appendFileSync, writeFileSync } from 'node:fs';
 import { textAt } from '../../base/disk.ts';
 import { shortHash } from '../../base/hash.ts';
 import { quoteForShell } from '../../claude/rules/shell/words.ts';
-import { SHELL_ENV_FILE } from '../../model/hook-state.ts';
+import { SHELL_ENV_FILE } from '../../model/protocol.ts';
 import { layoutOf } from '../../model/layout.ts';
-import type { TableHook } from '../../model/table/hooks.ts';
+import type { TableHook } from '../../model/table/guards.ts';
 import type { Invocation } from '../invocation.ts';
 import { OWNER_ONLY } from '../state.ts';
 

@@ -1,4 +1,4 @@
-import { HOOK_EVENTS, type ClaudeEvent } from '../../model/hook-events.ts';
+import { HOOK_EVENTS, type ClaudeEvent } from '../../model/hooks.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';

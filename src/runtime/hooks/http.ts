@@ -1,7 +1,7 @@
 import { messageOf } from '../../base/errors.ts';
 import type { HookResult } from '../../claude/rules/hooks/answers.ts';
 import { matchesWildcard } from '../../claude/rules/wildcards.ts';
-import type { RunnableHandler } from '../../model/table/hooks.ts';
+import type { RunnableHandler } from '../../model/table/guards.ts';
 import type { Invocation } from '../invocation.ts';
 import type { Environment } from '../process.ts';
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { layoutOf } from '../../model/layout.ts';
-import type { Table } from '../../model/table/index.ts';
+import type { Table } from '../../model/table/table.ts';
 import { isStopEvent, type HookResult } from '../../claude/rules/hooks/answers.ts';
 import type { Verdict } from '../../claude/rules/hooks/verdict.ts';
 import type { Invocation } from '../invocation.ts';

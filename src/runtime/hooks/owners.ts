@@ -1,7 +1,7 @@
 import { shortHash } from '../../base/hash.ts';
 import { textField } from '../../base/json.ts';
 import { isGuardHook } from '../../model/guard.ts';
-import type { TableHook } from '../../model/table/hooks.ts';
+import type { TableHook } from '../../model/table/guards.ts';
 import type { SessionState, Invocation, ToolCall } from '../invocation.ts';
 import { openState } from '../state.ts';
 import { agentWithRole } from '../tools/agents.ts';

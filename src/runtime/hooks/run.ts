@@ -1,9 +1,8 @@
 import { readAnswer, type HookResult, announcesAsync } from '../../claude/rules/hooks/answers.ts';
 import { hookLabel } from '../../claude/rules/hooks/names.ts';
 import type { Verdict } from '../../claude/rules/hooks/verdict.ts';
-import { HOOK_EVENTS } from '../../model/hook-events.ts';
-import { isJudged } from '../../model/hook.ts';
-import type { TableHook } from '../../model/table/hooks.ts';
+import { HOOK_EVENTS, isJudged } from '../../model/hooks.ts';
+import type { TableHook } from '../../model/table/guards.ts';
 import { debug } from '../debug.ts';
 import { sessionEnvironment } from '../environment.ts';
 import type { Invocation } from '../invocation.ts';

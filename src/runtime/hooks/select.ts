@@ -1,9 +1,9 @@
 import type { JsonObject } from '../../base/json.ts';
 import { matchesEvent } from '../../claude/rules/hooks/matchers.ts';
 import { hookLabel } from '../../claude/rules/hooks/names.ts';
-import type { ClaudeEvent } from '../../model/hook-events.ts';
-import type { TableHook } from '../../model/table/hooks.ts';
-import type { Table } from '../../model/table/index.ts';
+import type { ClaudeEvent } from '../../model/hooks.ts';
+import type { TableHook } from '../../model/table/guards.ts';
+import type { Table } from '../../model/table/table.ts';
 import { workingDirectory } from '../environment.ts';
 import { conditionHolds } from '../guards/rules.ts';
 import type { Invocation, ToolCall } from '../invocation.ts';

@@ -1,7 +1,7 @@
 // The MCP launcher: `mcp-launcher.mjs [--unless=TABLE] SCOPE KEY [FOLDER]`. Codex speaks stdio to it, whatever the
 // server speaks. As `mcp-launcher.mjs ask` it is the ask relay.
 import { messageOf } from '../../base/errors.ts';
-import { ASK_MODE } from '../../model/ask-relay.ts';
+import { ASK_MODE } from '../../model/protocol.ts';
 import { startHere } from '../open.ts';
 import { serveAskRelay } from './ask-relay.ts';
 import { answerWithoutTools, CodexPeer } from './codex-peer.ts';

@@ -8,7 +8,7 @@ import {
   type Client,
   type FetchLike,
 } from '@modelcontextprotocol/client';
-import type { RemoteLaunch } from '../../model/table/servers.ts';
+import type { RemoteLaunch } from '../../model/table/parts.ts';
 
 export interface Endpoint {
   type: RemoteLaunch['type'];

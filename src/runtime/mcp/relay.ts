@@ -12,7 +12,7 @@ import {
 import { EnvHttpProxyAgent, fetch, type RequestInit } from 'undici';
 import { messageOf } from '../../base/errors.ts';
 import { isJsonObject, type JsonObject } from '../../base/json.ts';
-import type { RemoteLaunch } from '../../model/table/servers.ts';
+import type { RemoteLaunch } from '../../model/table/parts.ts';
 import { type Environment, runProcess } from '../process.ts';
 import { shellFor } from '../shells.ts';
 import { CodexPeer, type Message } from './codex-peer.ts';

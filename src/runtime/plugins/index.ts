@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
-import type { Table } from '../../model/table/index.ts';
-import { optionVariable, pluginDataFolder, type TablePlugin } from '../../model/table/plugins.ts';
+import type { Table } from '../../model/table/table.ts';
+import { optionVariable, pluginDataFolder, type TablePlugin } from '../../model/table/parts.ts';
 import { isSwitchedOff } from '../../claude/rules/settings/values.ts';
 import type { Invocation } from '../invocation.ts';
 import { hideFromGit } from '../state.ts';

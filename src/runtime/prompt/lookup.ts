@@ -3,8 +3,8 @@ import { dirname, resolve } from 'node:path';
 import { unique } from '../../base/collections.ts';
 import { textAt } from '../../base/disk.ts';
 import { foldersUp } from '../../base/paths.ts';
-import type { Table } from '../../model/table/index.ts';
-import { LOCAL_SKILLS, skillFolderName, type TableSkill } from '../../model/table/skills.ts';
+import type { Table } from '../../model/table/table.ts';
+import { LOCAL_SKILLS, skillFolderName, type TableSkill } from '../../model/table/parts.ts';
 import type { Invocation } from '../invocation.ts';
 import { isPluginEnabled } from '../plugins/index.ts';
 

@@ -2,7 +2,7 @@
 import { unique } from '../../base/collections.ts';
 import { shortHash } from '../../base/hash.ts';
 import { isJsonObject } from '../../base/json.ts';
-import type { Table } from '../../model/table/index.ts';
+import type { Table } from '../../model/table/table.ts';
 import type { Invocation } from '../invocation.ts';
 
 /** What one entry's hooks decided about a skill that was typed or picked. */

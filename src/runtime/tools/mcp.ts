@@ -1,6 +1,6 @@
 import { codexSpelling } from '../../claude/rules/permissions/rule.ts';
-import type { Table } from '../../model/table/index.ts';
-import { spelling, type TableServer } from '../../model/table/servers.ts';
+import type { Table } from '../../model/table/table.ts';
+import { spelling, type TableServer } from '../../model/table/parts.ts';
 import type { Invocation } from '../invocation.ts';
 import { finishedCall } from '../transcript/codex.ts';
 

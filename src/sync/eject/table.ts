@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { mapTexts, type Json } from '../../base/json.ts';
 import type { OutputPath } from '../../model/layout.ts';
 import type { Instruction } from '../../model/setup.ts';
-import type { TableParts, Table } from '../../model/table/index.ts';
+import type { TableParts, Table } from '../../model/table/table.ts';
 import type { TableInstruction } from '../../model/table/instructions.ts';
 import { isClaudeFile } from './moves.ts';
 
@@ -33,11 +33,7 @@ export function instructionFiles(
 }
 
 /** It follows nothing of Claude's, and holds nothing that an edit would leave wrong. */
-export function ejectedTable(
-  table: Table,
-  files: Map<string, OutputPath>,
-  repoint: (text: string) => string,
-): Table {
+export function ejectedTable(table: Table, files: Map<string, OutputPath>, repoint: (text: string) => string): Table {
   const {
     sources: _sources,
     follows: _follows,

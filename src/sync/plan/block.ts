@@ -1,4 +1,4 @@
-import { lineEndOf, paragraphStart, splitBom, withoutLeadingGap, withParagraph } from '../../codex/splice.ts';
+import { lineEndOf, paragraphStart, splitBom, withoutLeadingGap, withParagraph } from '../../codex/text.ts';
 import { BLOCK_END, BLOCK_START, LIST_MARKERS, type BlockOutput } from '../../model/output.ts';
 import { TOOL_FILES } from '../../model/tool-configs.ts';
 import type { BlockClaim, Claim } from './lock.ts';

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { parse as parseLoosely } from 'jsonc-parser';
-import { canonicalJson } from '../../codex/json-canonical.ts';
+import { canonicalJson } from '../../codex/json.ts';
 import type { Json } from '../../base/json.ts';
 
 type Content = string | Uint8Array;

@@ -12,7 +12,7 @@ import {
   removeHandler,
   replaceHandler,
 } from '../../codex/hooks-file.ts';
-import { canonicalJson } from '../../codex/json-canonical.ts';
+import { canonicalJson } from '../../codex/json.ts';
 import { valueAt } from '../../codex/toml.ts';
 import { CODEX_EVENTS, type CodexEvent } from '../../model/codex-events.ts';
 import { isInHome } from '../../model/disk.ts';

@@ -1,4 +1,4 @@
-import { canonicalJson } from '../../codex/json-canonical.ts';
+import { canonicalJson } from '../../codex/json.ts';
 import type { ItemRecord } from '../../model/changed-item.ts';
 import { unique } from '../../base/collections.ts';
 import { isGuardHook, isGuardRule } from '../../model/guard.ts';

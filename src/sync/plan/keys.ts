@@ -1,11 +1,10 @@
-import { editToml } from '../../codex/toml-edit.ts';
-import { emptyHeaders } from '../../codex/toml-outline.ts';
-import { asWritten, keyId, type Leaf, leavesOf, parseToml, tomlKey, valueAt } from '../../codex/toml.ts';
 import { groupBy, sortedBy } from '../../base/collections.ts';
 import type { JsonObject } from '../../base/json.ts';
+import { editToml, emptyHeaders } from '../../codex/toml-edit.ts';
+import { asWritten, keyId, type Leaf, leavesOf, parseToml, tomlKey, valueAt } from '../../codex/toml.ts';
 import type { KeyOutput, TomlValue } from '../../model/output.ts';
-import type { PreexistingMark, KeyClaim } from './lock.ts';
 import { valueHash } from './content.ts';
+import type { PreexistingMark, KeyClaim } from './lock.ts';
 import { hunksOf, mergeSides, settle } from './merge-markers.ts';
 import { type Conflict, type Decision, EDITED, type ScopedClaim, sharedWrite, type Task, type Want } from './task.ts';
 

@@ -1,5 +1,5 @@
 import { isJsonObject } from '../../base/json.ts';
-import { PERMISSION_KEYS } from '../../codex/trust-risks.ts';
+import { PERMISSION_KEYS } from '../../codex/trust.ts';
 import { isInHome, type OutputDisk } from '../../model/disk.ts';
 import {
   type OutputPath,

@@ -1,7 +1,6 @@
 // What a hook's answer means to Claude: the JSON that it may print, its exit code, and a judging model's reply.
 import { isJsonObject, type Json, type JsonObject } from '../../../base/json.ts';
-import { type ClaudeEvent, HOOK_EVENTS } from '../../../model/hook-events.ts';
-import type { JudgedHandler } from '../../../model/hook.ts';
+import { type ClaudeEvent, HOOK_EVENTS, type JudgedHandler } from '../../../model/hooks.ts';
 import {
   ANYTHING,
   FLAG,

@@ -1,8 +1,7 @@
 // The `hooks` of a settings file, a plugin or a frontmatter: which of them Claude takes, and why not the others.
-import { isGuardEvent } from '../../../model/guard.ts';
-import { isClaudeEvent, type ClaudeEvent } from '../../../model/hook-events.ts';
-import type { HookHandler } from '../../../model/hook.ts';
 import { isJsonObject, pairsOf, type Json, type JsonObject, type LineFinder } from '../../../base/json.ts';
+import { isGuardEvent } from '../../../model/guard.ts';
+import { isClaudeEvent, type ClaudeEvent, type HookHandler } from '../../../model/hooks.ts';
 import {
   knownFields,
   FLAG,

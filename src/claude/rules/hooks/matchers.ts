@@ -1,4 +1,4 @@
-import { HOOK_EVENTS, type ClaudeEvent } from '../../../model/hook-events.ts';
+import { HOOK_EVENTS, type ClaudeEvent } from '../../../model/hooks.ts';
 
 export function isToolEvent(event: ClaudeEvent): boolean {
   return HOOK_EVENTS[event].matches === 'tool_name';

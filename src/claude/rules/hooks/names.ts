@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { unique } from '../../../base/collections.ts';
 import { hashSuffix } from '../../../base/hash.ts';
-import type { HookHandler } from '../../../model/hook.ts';
+import type { HookHandler } from '../../../model/hooks.ts';
 import { maskTokens } from '../../../model/tokens.ts';
 import { parseShell } from '../shell/bash.ts';
 import { unwrapped } from '../shell/words.ts';

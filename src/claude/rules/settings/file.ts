@@ -26,7 +26,7 @@ import {
   oneOf,
   type Shape,
 } from '../../../model/shape.ts';
-import { MANAGED_FLAGS, RUNTIME_FLAGS, RUNTIME_LISTS } from '../../../model/table/hooks.ts';
+import { MANAGED_FLAGS, RUNTIME_FLAGS, RUNTIME_LISTS } from '../../../model/table/guards.ts';
 import { fatalProblem, parseHooks, type DeclaredHooks, type Fault } from '../hooks/declared.ts';
 import { declareRule, type DeclaredRule } from '../permissions/rule.ts';
 

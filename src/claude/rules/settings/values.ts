@@ -10,8 +10,8 @@ import {
   STOP_CAP_VARIABLE,
   type ClaudeSandbox,
   type TableSettings,
-} from '../../../model/table/hooks.ts';
-import type { TablePlugin } from '../../../model/table/plugins.ts';
+} from '../../../model/table/guards.ts';
+import type { TablePlugin } from '../../../model/table/parts.ts';
 import { isClaudeOnlyVariable, isSignInVariable } from '../variables.ts';
 
 type KeyAndValue = Pick<Setting, 'key' | 'value'>;

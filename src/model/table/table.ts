@@ -2,9 +2,58 @@ import { shortHash } from '../../base/hash.ts';
 import { isJsonObject, type Json } from '../../base/json.ts';
 import type { Scope } from '../scope.ts';
 import { either, listWith, objectWith, oneOf, firstSchemaError, TEXT, type FieldShapes, type Shape } from '../shape.ts';
-import { isFromSettings, rowKey } from './follows.ts';
-import type { TableHook } from './hooks.ts';
-import { TABLE_VERSION, type Table } from './index.ts';
+import { type DeclaredRow, type Follows, isFromSettings, rowKey } from './follows.ts';
+import type { TableGrant, TableAgent, TablePermission, ClaudeSandbox, TableHook, TableSettings } from './guards.ts';
+import type { InstructionFile, TableInstruction } from './instructions.ts';
+import type { TableBundle, TablePackage, TablePlugin, TablePluginOptions, TableServer, TableSkill } from './parts.ts';
+
+export const TABLE_VERSION = 1;
+
+/** `table.json`: all that the runtime knows of one scope. Users store it, so a change of format needs a new version. */
+export interface Table extends TableParts {
+  version: typeof TABLE_VERSION;
+  scope: Scope;
+  /** For `hook.sh`, which holds tool calls when the runtime cannot start, unless the table says this. */
+  isUnguarded?: true;
+  follows?: Follows;
+  /** The scope has the ask relay, and no rule of Codex's own that would ask a second time. */
+  hasAskRelay?: true;
+}
+
+export interface TableParts {
+  hooks?: TableHook[];
+  settings?: TableSettings;
+  /** The variables of a user table's `env` that were kept out of `config.toml`, and reach the shell through the runtime. */
+  shellEnv?: string[];
+  plugins?: TablePlugin[];
+  pluginOptions?: TablePluginOptions[];
+  permissions?: TablePermission[];
+  /** Claude's setting, as written. Like allow rules, it serves only the check of inline shell. */
+  additionalDirectories?: string[];
+  grants?: TableGrant[];
+  /** The scripts that hooks run, which the model may not change. */
+  protectedFiles?: string[];
+  agents?: TableAgent[];
+  skills?: TableSkill[];
+  instructions?: TableInstruction[];
+  /** Only where an InstructionsLoaded hook is to hear of them. */
+  instructionFiles?: InstructionFile[];
+  /** Personal tables only: the project's auto memory, as an absolute path. */
+  memory?: { folder: string };
+  servers?: TableServer[];
+  packages?: TablePackage[];
+  /** Local tables only: more instructions, for a linked worktree that has no local output of its own. */
+  worktreeInstructions?: TableInstruction[];
+  /** Local tables only: Codex does not load the project's entries here, so the home's run its table too. */
+  runsProjectTable?: boolean;
+  bundle?: TableBundle;
+  /** Never stored: the guard hooks that the settings have gained, and that may not run before `apply`. */
+  waitingGuards?: DeclaredRow[];
+  /** Never stored: the `sandbox` setting as the files have it now, trusted or not. */
+  sandboxOnDisk?: ClaudeSandbox;
+  /** In personal tables of the first release: the source files, as absolute paths, with `shortHash` of their text. */
+  sources?: Record<string, string>;
+}
 
 /** The handlers that the runtime can run. */
 const RUNNABLE = either(
@@ -45,7 +94,8 @@ export class NewerTableError extends Error {}
 /** The one reader of a `table.json`. Its errors give the cause alone, for the caller to name the file and the fix. */
 export function parseTable(text: string, scope: Scope): Table {
   const value = JSON.parse(text.replace(/^\uFEFF/, '')) as Json;
-  if (isJsonObject(value) && Number(value.version) > TABLE_VERSION) throw new NewerTableError('it is from a newer cc2codex');
+  if (isJsonObject(value) && Number(value.version) > TABLE_VERSION)
+    throw new NewerTableError('it is from a newer cc2codex');
   if (!isJsonObject(value) || value.version !== TABLE_VERSION || value.scope !== scope)
     throw new Error(`it is not the ${scope} table`);
   const fault = firstSchemaError(value, LISTS);
@@ -68,7 +118,15 @@ export function guardsKey({ hooks = [], permissions = [], follows }: Table): str
  */
 export function servesWorktree(mainText: string | undefined, ownText: string): boolean {
   const unfollowed = (table: Table): string => {
-    const { hooks = [], permissions: _p, settings: _s, protectedFiles: _f, isUnguarded: _u, follows: _o, ...rest } = table;
+    const {
+      hooks = [],
+      permissions: _p,
+      settings: _s,
+      protectedFiles: _f,
+      isUnguarded: _u,
+      follows: _o,
+      ...rest
+    } = table;
     return JSON.stringify([rest, hooks.filter((hook) => !isFromSettings(hook))]);
   };
   try {

@@ -1,5 +1,6 @@
 // The registry of Claude's hook events. To support one more, describe it here and give its input fields in
 // runtime/events/plain.ts.
+import type { JsonObject } from '../base/json.ts';
 import type { CodexEvent } from './codex-events.ts';
 
 /** What becomes of an event's hooks: the Codex events that they run on, and the difference or the reason. */
@@ -202,4 +203,31 @@ export function isClaudeEvent(name: unknown): name is ClaudeEvent {
 /** The Codex events that this event's hooks run on. */
 export function codexEventsOf(event: ClaudeEvent): CodexEvent[] {
   return HOOK_EVENTS[event].on ?? [];
+}
+
+/** A Claude hook handler, in Claude's own field names. */
+export type HookHandler = HandlerOptions &
+  (
+    | { type: 'command'; command: string; args?: string[]; shell?: 'bash' | 'powershell' }
+    | { type: 'http'; url: string; headers?: Record<string, string>; allowedEnvVars?: string[] }
+    | { type: 'mcp_tool'; server: string; tool: string; input?: JsonObject }
+    | { type: 'prompt' | 'agent'; prompt: string; continueOnBlock?: boolean }
+  );
+
+/** A hook in which a model gives the answer. */
+export type JudgedHandler = Extract<HookHandler, { prompt: string }>;
+
+export function isJudged(handler: HookHandler): handler is JudgedHandler {
+  return handler.type === 'prompt' || handler.type === 'agent';
+}
+
+interface HandlerOptions {
+  if?: string;
+  /** Seconds. */
+  timeout?: number;
+  onFailure?: 'continue' | 'block';
+  async?: boolean;
+  asyncRewake?: boolean;
+  once?: boolean;
+  statusMessage?: string;
 }

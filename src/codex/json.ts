@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Node, parseTree } from 'jsonc-parser';
-import type { Json } from '../base/json.ts';
-import { lineEndOf, type Splice, spliced } from './splice.ts';
+import { compareText } from '../base/collections.ts';
+import { type Json, isJsonObject } from '../base/json.ts';
+import { lineEndOf, type Splice, spliced } from './text.ts';
 
 type Path = (string | number)[];
 
@@ -99,4 +100,14 @@ function changed(root: unknown, [step, ...rest]: Path, value: Json | undefined):
   if (Array.isArray(root)) return root.toSpliced(Number(step), 1, ...(child === undefined ? [] : [child]));
   const entries = Object.entries({ ...(root as object), [step]: child });
   return Object.fromEntries(entries.filter(([, kept]) => kept !== undefined));
+}
+
+/** Compact JSON with sorted keys: equal values give equal text. */
+export function canonicalJson(value: Json): string {
+  if (Array.isArray(value)) return `[${value.map(canonicalJson).join(',')}]`;
+  if (!isJsonObject(value)) return JSON.stringify(value);
+  const members = Object.entries(value)
+    .sort(([a], [b]) => compareText(a, b))
+    .flatMap(([name, child]) => (child === undefined ? [] : [`${JSON.stringify(name)}:${canonicalJson(child)}`]));
+  return `{${members.join(',')}}`;
 }

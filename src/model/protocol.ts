@@ -1,0 +1,44 @@
+// What the hook entries, runtime/hook.sh and the runtime agree on.
+
+/** Tells the runtime what started it: `sh` is hook.sh. */
+export const ENTRY_VARIABLE = 'CC2CODEX_ENTRY';
+
+/** A refusal, which the entry turns into Codex's exit 2. A shell gives 2 for a syntax error too, so ours differs. */
+export const REFUSAL_CODE = 77;
+
+/** Where the runtime keeps what it remembers, from `CODEX_HOME`. */
+export const STATE_FOLDER = 'cc2codex/state';
+/** Holds one folder for each conversation, named by its session id. */
+export const SESSIONS_FOLDER = `${STATE_FOLDER}/sessions`;
+/** In a conversation's folder: what the model's shell reads so as to get the variables of `CLAUDE_ENV_FILE`. */
+export const SHELL_ENV_FILE = 'env.sh';
+/** State that is older than two weeks is cleared away. */
+export const KEPT_FOR_MS = 14 * 24 * 60 * 60 * 1000;
+
+// What `verify` and the runtime agree on for the drill.
+
+/** The name of the scripted model. In its conversations the runtime refuses everything, and runs nothing. */
+export const DRILL_MODEL = 'cc2codex-drill';
+export const DRILL_REFUSAL = 'cc2codex refuses this as a drill';
+
+// A hook cannot make Codex ask, but an MCP server can. So a small server, the ask relay, asks on the runtime's behalf.
+
+/** The relay's name under `[mcp_servers]`. */
+export const ASK_SERVER = 'cc2codex';
+/** The launcher's first argument, in place of a scope, when it is to be the relay. */
+export const ASK_MODE = 'ask';
+/** The key under which a thread's state holds the address of its relay. */
+export const ASK_ADDRESS_KEY = 'ask-relay';
+
+/** What the runtime writes to the relay, as one line of JSON. */
+export interface Question {
+  /** Two hook entries that ask about one call share one prompt. */
+  callId: string;
+  asker: string;
+  reason: string;
+  /** The call, as the person is to see it. */
+  call: string;
+}
+
+/** What the relay writes back. `unanswered`: the person closed the prompt, or Codex had nobody to show it to. */
+export type Answer = 'yes' | 'no' | 'unanswered';

@@ -14,7 +14,13 @@ import { verify } from '../../src/cli/commands/verify.ts';
 import { FLAGS } from '../../src/cli/flags.ts';
 import { SETTING_ROWS } from '../../src/convert/settings/rows.ts';
 import { HOOK_EVENTS } from '../../src/model/hooks.ts';
+import { HOOK_NOTES } from '../../src/model/notes/hooks.ts';
 import { NOTES } from '../../src/model/notes/index.ts';
+import { PERMISSION_NOTES } from '../../src/model/notes/permissions.ts';
+import { SETTING_NOTES } from '../../src/model/notes/settings.ts';
+import { SKILL_NOTES } from '../../src/model/notes/skills.ts';
+import { SOURCE_NOTES } from '../../src/model/notes/source.ts';
+import { TARGET_NOTES } from '../../src/model/notes/targets.ts';
 import { OPTIONS } from '../../src/model/options.ts';
 import { OUTCOME_MEANINGS } from '../../src/model/outcome.ts';
 import { code, document, plain, table } from '../../src/report/markdown-text.ts';
@@ -115,6 +121,11 @@ test('the manual has every command and every option key', () => {
 test('every note that lowers an outcome or raises a concern says what to do', () => {
   const needsFix = ({ outcome, concern }) => concern || ['partial', 'manual', 'invalid'].includes(outcome);
   expect(Object.keys(NOTES).filter((name) => needsFix(NOTES[name]) && !NOTES[name].fix)).toEqual([]);
+});
+
+test('every note code is defined once', () => {
+  const catalogs = [HOOK_NOTES, PERMISSION_NOTES, SETTING_NOTES, SKILL_NOTES, SOURCE_NOTES, TARGET_NOTES];
+  expect(catalogs.flatMap(Object.keys).toSorted()).toEqual(Object.keys(NOTES).toSorted());
 });
 
 test('every note code is named beyond its definition', () => {

@@ -146,11 +146,6 @@ export function personalIgnoreFiles(gitRoot: string): string[] {
   return [named ?? join(personalFolder(), 'ignore'), join(gitRoot, '.git/info/exclude')];
 }
 
-/** The folder in which git keeps this checkout's own state. */
-export function gitFolderOf(folder: string): string | undefined {
-  return gitOutput(folder, ['rev-parse', '--absolute-git-dir'])?.replace(/\n$/, '');
-}
-
 /** HEAD's commit, if it holds one of the files and the working tree may have them otherwise. */
 export function headIfChanged(folder: string, paths: string[]): string | undefined {
   const names = paths.map((path) => `:(literal)${path}`);
@@ -218,12 +213,12 @@ export function filesChangedSince(folder: string, commit: string): string[] {
   return (gitOutput(folder, args) ?? '').split('\0').slice(0, -1);
 }
 
-/** A file as a commit holds it, through links within the repository. */
-export function committedText(checkout: Checkout, path: string, commit = 'HEAD'): string | undefined {
+/** A file as HEAD holds it, through links within the repository. */
+export function committedText(checkout: Checkout, path: string): string | undefined {
   const answer = guardedGit(
     checkout,
     ['cat-file', '--batch', '--follow-symlinks'],
-    `${commit}:${relativePath(checkout.root, path)}\n`,
+    `HEAD:${relativePath(checkout.root, path)}\n`,
   );
   const header = /^[\da-f]+ blob \d+\n/.exec(answer ?? '')?.[0];
   return header && answer?.slice(header.length, -1);

@@ -49,8 +49,8 @@ interface ReadOptions {
 
 interface ReadResult {
   setup: Setup;
-  /** What each scope's sources were, by absolute path. */
-  fingerprints: Record<Scope, Record<string, string>>;
+  /** The files and folders that were read or looked for, by absolute path. */
+  sourcePaths: Record<Scope, string[]>;
   /** The names of all copies, old and new. */
   copiedPlugins: Record<Scope, string[]>;
   withheld: Withheld;
@@ -82,7 +82,7 @@ export function readSetup(places: Places, options: ReadOptions): ReadResult {
     scope === 'project' ? reading.setup.project : underManagedSettings(reading.setup[scope], settings);
   return {
     setup: perScope((scope) => (scopes.includes(scope) ? setupOf(scope) : emptyScopeSetup(scope))),
-    fingerprints: perScope((scope) => Object.fromEntries(reading.fingerprints[scope])),
+    sourcePaths: perScope((scope) => [...reading.sourcePaths[scope]]),
     copiedPlugins,
     withheld: { sources, plugins: committed.withheldPlugins },
   };

@@ -89,7 +89,7 @@ export function flagHints(conversions: ScopeConversion[], { scopes, flags }: Run
 }
 
 function scopeContext(
-  { setup, options, fingerprints, withheld }: ScopeReading,
+  { setup, options, withheld }: ScopeReading,
   { request, destination, around, programs }: ProjectContext,
   before: PersonalContext['before'],
 ): ScopeConversion['context'] {
@@ -108,7 +108,7 @@ function scopeContext(
   const hiddenEdits = withheld.sources.filter(({ reason }) => reason === 'hidden').map(({ path }) => path);
   return {
     ...common,
-    personal: { home, codexHome, claudeHome, managed, project, fingerprints, hiddenEdits, before, yieldedElsewhere },
+    personal: { home, codexHome, claudeHome, managed, project, hiddenEdits, before, yieldedElsewhere },
   };
 }
 

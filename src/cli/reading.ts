@@ -9,7 +9,7 @@ import { progress } from './console.ts';
 export function readScopes(request: RunRequest): ScopeReading[] {
   progress('Reading the Claude Code setup');
   const remembered = readRemembered(request);
-  const { setup, fingerprints, copiedPlugins, withheld } = readSetup(request.places, {
+  const { setup, sourcePaths, copiedPlugins, withheld } = readSetup(request.places, {
     generated: generatedIn(request.places),
     scopes: remembered.map(({ scope }) => scope),
     copies: {
@@ -23,6 +23,6 @@ export function readScopes(request: RunRequest): ScopeReading[] {
     const { scope } = own;
     const settled = settleOptions(own, { request, remembered, setup, copiedPlugins });
     const optionsFile = scope === 'project' && own.isLeft ? [] : optionsOutputs(own, settled.options);
-    return { ...settled, setup: setup[scope], fingerprints: fingerprints[scope], optionsFile, withheld };
+    return { ...settled, setup: setup[scope], sourcePaths: sourcePaths[scope], optionsFile, withheld };
   });
 }

@@ -57,8 +57,6 @@ export interface PersonalContext {
   /** The folder of the managed settings. */
   managed: string;
   project?: Project;
-  /** This scope's source files with their fingerprints, for `sources.json`. */
-  fingerprints: Record<string, string>;
   /** The source paths of the project's files that this person has changed where git does not look. */
   hiddenEdits: string[];
   /** The scopes converted before this one, whose names it must not take: the project, then the user. */

@@ -14,19 +14,7 @@ export function personalFolderFiles(
 ): FileOutput[] {
   if (layout.isShared || !personal) return [];
   const gitignore = selfIgnoring(layout.own);
-  const fingerprints = `${JSON.stringify(personal.fingerprints, null, 2)}\n`;
-  const sources: FileOutput = {
-    type: 'file',
-    role: 'table',
-    path: layout.sources,
-    content: fingerprints,
-    isPrivate: true,
-  };
-  if (scope !== 'local' || !personal.project) return [gitignore, sources];
+  if (scope !== 'local' || !personal.project) return [gitignore];
   const content = `${personal.project.root}\n`;
-  return [
-    gitignore,
-    sources,
-    { type: 'file', role: 'table', path: `${layout.own}/${PROJECT_FILE}`, content, isPrivate: true },
-  ];
+  return [gitignore, { type: 'file', role: 'table', path: `${layout.own}/${PROJECT_FILE}`, content, isPrivate: true }];
 }

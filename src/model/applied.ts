@@ -1,35 +1,38 @@
-// What `apply` and the runtime tell each other outside the output. None of it is committed.
+// What `apply` and the runtime tell each other outside the output. None of it is committed, so that branches merge.
+import type { Checkout } from '../base/checkout.ts';
 import { shortHash } from '../base/hash.ts';
-import { STATE_FOLDER } from './protocol.ts';
+import { relativePath } from '../base/paths.ts';
+import type { Stamps } from '../base/stamps.ts';
 import { localFolderName } from './layout.ts';
+import { STATE_FOLDER } from './protocol.ts';
 import type { Scope } from './scope.ts';
 
-/** Each source with what `fingerprintOf` made of it. Paths are absolute, or in a project's record from its root. */
-export type Fingerprints = Record<string, string>;
-
-/** What the last `apply` of a project saw on this machine. It lies in the git folder, where the model cannot write. */
+/** What one scope's output on this machine was made from. */
 export interface AppliedRecord {
-  sources: Fingerprints;
-  /** The project's output files. One that is newer than the record came by another road, such as a pull. */
-  outputs: string[];
+  /** Of its sources, and of its lock. With another lock the output came by another road, such as a pull. */
+  stamps?: Stamps;
   /**
-   * For each scope whose table was made from uncommitted settings: the table's `guardsKey`, and the commit that HEAD was at.
+   * For a table that was made from uncommitted settings: its `guardsKey`, and the commit that HEAD was at.
    * The table then stands until a commit changes those settings.
    */
-  aheadOf: Partial<Record<Scope, { table: string; commit: string }>>;
+  ahead?: { table: string; commit: string };
 }
 
-/** From the checkout's git folder. */
-export function appliedRecordName(fromGitRoot: string): string {
-  return `cc2codex-applied-${shortHash(fromGitRoot)}.json`;
-}
-
-/** From `CODEX_HOME`, for a project outside git. */
-export function appliedRecordInHome(projectRoot: string): string {
-  return `${STATE_FOLDER}/applied-${localFolderName(projectRoot)}.json`;
+/** In git's folder or in `CODEX_HOME`. The model can write to neither. */
+export function appliedRecordPath(
+  scope: Scope,
+  { root, checkout, codexHome }: { root: string; checkout: Checkout | undefined; codexHome: string },
+): string {
+  return scope !== 'user' && checkout
+    ? `${checkout.gitDir}/cc2codex-applied-${scope}-${shortHash(relativePath(checkout.root, root))}.json`
+    : `${codexHome}/${STATE_FOLDER}/applied-${scopeKey(scope, root)}.json`;
 }
 
 /** From `CODEX_HOME`: what the runtime remembers of one scope's settings. `apply` makes it forget. */
 export function followedFolder(scope: Scope, projectRoot: string): string {
-  return `${STATE_FOLDER}/followed/${scope === 'user' ? scope : `${scope}-${localFolderName(projectRoot)}`}`;
+  return `${STATE_FOLDER}/followed/${scopeKey(scope, projectRoot)}`;
+}
+
+function scopeKey(scope: Scope, projectRoot: string): string {
+  return scope === 'user' ? scope : `${scope}-${localFolderName(projectRoot)}`;
 }

@@ -30,8 +30,6 @@ export interface Layout {
   own: OutputPath;
   table: OutputPath;
   lock: OutputPath;
-  /** In a personal scope: what its sources were, for the notice that they have changed. */
-  sources: OutputPath;
   /** There while a run writes. */
   journal: OutputPath;
   options: OutputPath;
@@ -78,7 +76,6 @@ export function filesIn(
     own,
     table: `${own}/table.json`,
     lock: `${own}/lock.json`,
-    sources: `${own}/sources.json`,
     journal: `${own}/unfinished-run.jsonl`,
     options: `${codex}/cc2codex.json`,
     plugins: `${own}/plugins`,

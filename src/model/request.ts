@@ -57,7 +57,8 @@ export interface SettledOptions {
 /** One scope's Claude setup, and the options by which to convert it. */
 export interface ScopeReading extends SettledOptions {
   setup: ScopeSetup;
-  fingerprints: Record<string, string>;
+  /** The files and folders that were read, or looked for. */
+  sourcePaths: string[];
   optionsFile: FileOutput[];
   /** The same for all scopes of a project. */
   withheld: Withheld;

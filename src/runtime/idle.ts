@@ -49,7 +49,6 @@ const WORK: Record<keyof Table, CodexEvent[]> = {
   plugins: [],
   memory: [],
   pluginOptions: [],
-  sources: [],
   follows: [],
   waitingGuards: BEFORE_CALL,
   permissions: BEFORE_CALL,

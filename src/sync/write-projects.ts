@@ -1,3 +1,4 @@
+import type { Scope } from '../model/scope.ts';
 import type { Plan } from '../model/plan.ts';
 import type { RunProject } from '../model/request.ts';
 import type { ScopeOutput } from '../model/scope-output.ts';
@@ -21,7 +22,7 @@ export function writeProjects(projects: [PlannedProject, ...PlannedProject[]]): 
     first.plan.changes,
     packages.map(({ folder, destination, plan }) => ({ folder, transaction: destination.transaction(plan.changes) })),
   );
-  const warnings = projects.flatMap((project) => tellRuntime(project) ?? []);
+  const warnings = projects.flatMap((project) => tellRuntime(project));
   if (endsPrivate(projects)) for (const { request } of projects.toReversed()) setPrivateMark(request.places, false);
   return warnings;
 }
@@ -34,11 +35,7 @@ function endsPrivate(projects: [PlannedProject, ...PlannedProject[]]): boolean {
   return !readings && request.scopes.includes('local') && !leavesOutput;
 }
 
-function tellRuntime({ request: { places, scopes }, converted, readings = [] }: PlannedProject): string | undefined {
-  const applied = scopes.map((scope) => ({
-    scope,
-    outputs: converted.find(({ setup }) => setup.scope === scope)?.outputs ?? [],
-    fingerprints: readings.find(({ setup }) => setup.scope === scope)?.fingerprints ?? {},
-  }));
-  return noteApplied(places, applied);
+function tellRuntime({ request: { places, scopes }, readings = [] }: PlannedProject): string[] {
+  const pathsOf = (scope: Scope): string[] => readings.find(({ setup }) => setup.scope === scope)?.sourcePaths ?? [];
+  return scopes.flatMap((scope) => noteApplied(places, scope, pathsOf(scope)) ?? []);
 }

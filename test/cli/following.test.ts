@@ -1,5 +1,6 @@
 // The rules of docs/guards-and-trust.md in breadth, through the hook entries. test/real/following.test.ts has Codex.
 import { execFileSync } from 'node:child_process';
+import { utimesSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { markdown, on, script } from '../parity/kit.mjs';
 import { project } from '../support/project.ts';
@@ -287,6 +288,31 @@ describe('older copies', () => {
     expect(pull()).toEqual(['.claude/agents/a.md', '.claude/skills/s/ref.md', '.mcp.json']);
     box.must('apply');
     expect(pull()).toBeUndefined();
+  });
+
+  test('are found after a pull or an edit that came before the first conversation, and not in a fresh clone', () => {
+    const box = committedProject(files);
+    const [fresh, pulled, edited] = ['fresh', 'pulled', 'edited'].map((name) => box.at(`~/${name}`));
+    for (const clone of [pulled, edited]) box.git('clone', '-q', '.', clone);
+    box.git('clone', '-q', '.', fresh);
+    expect(stale(box, { cwd: fresh })).toBeUndefined();
+
+    box.write({ ...edits, [SHARED]: { ...deny('Bash(rm *)', 'Bash(x)'), model: 'opus' } });
+    box.commit();
+    box.git('-C', pulled, 'pull', '-q');
+    expect(stale(box, { cwd: pulled })).toEqual(['.claude/agents/a.md', '.claude/skills/s/ref.md', '.mcp.json']);
+
+    utimesSync(`${edited}/.mcp.json`, new Date(), new Date(Date.now() + 3_600_000));
+    expect(stale(box, { cwd: edited })).toEqual(['.mcp.json']);
+  });
+
+  test('are not files that git has put back as they were', () => {
+    const box = committedProject(files);
+    expect(stale(box)).toBeUndefined();
+    box.write({ ...edits, '.claude/skills/s/SKILL.md': null });
+    expect(stale(box)).toContain('.claude/skills/s/SKILL.md');
+    box.git('stash', '--include-untracked');
+    expect(stale(box)).toBeUndefined();
   });
 
   test("in the home are a new command, a changed server and a plugin's update, but not Claude's own notes", () => {

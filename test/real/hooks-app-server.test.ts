@@ -123,7 +123,7 @@ test('an interrupt runs its hook', async () => {
   expect(await logged(box, 1)).toMatchObject([{ hook_event_name: 'Interrupt', session_id: threadId }]);
 });
 
-test('the user hears of a changed table once, of stale personal output, and of a script that is gone', async () => {
+test('the user hears of stale personal output, and of a script that is gone', async () => {
   const box = converted({
     ...hooks({ Stop: [on('', 'python3 .claude/gate.py')] }),
     '.claude/gate.py': 'pass\n',
@@ -137,15 +137,10 @@ test('the user hears of a changed table once, of stale personal output, and of a
   };
   expect(await session()).toEqual([]);
 
-  box.write(hooks({ Stop: [on('', 'python3 .claude/gate.py')], PreCompact: [on('', 'backup')] }));
-  box.cli('apply');
-  expect(await session()).toEqual([expect.stringMatching(/project setup has changed.*hook\/PreCompact\/backup/)]);
-  expect(await session()).toEqual([]);
-
   box.write({ '~/.claude/commands/new.md': 'New.\n', '.claude/gate.py': null });
   expect(await session()).toEqual([
     expect.stringMatching(/older copy of .*\.claude\/commands\/new\.md\. Run `cc2codex apply`/),
     expect.stringMatching(/gate\.py.*could not run.*Restore its script/),
   ]);
-  expect(codex.requests).toHaveLength(4);
+  expect(codex.requests).toHaveLength(2);
 });

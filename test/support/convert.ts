@@ -41,10 +41,7 @@ export function converted(lists, { scope = 'project', existing = {}, before = {}
       fromGitRoot: '.',
       options: {},
       programs: { runtime: 'RUNTIME', entryScript: 'SCRIPT', mcpLauncher: 'LAUNCHER', mcpRelay: 'RELAY' },
-      personal:
-        scope === 'project'
-          ? undefined
-          : { ...places, fingerprints: {}, hiddenEdits: [], before, yieldedElsewhere: [] },
+      personal: scope === 'project' ? undefined : { ...places, hiddenEdits: [], before, yieldedElsewhere: [] },
     },
   );
   const keys = result.outputs.filter(({ type }) => type === 'key').map(({ key, value }) => [key.join('.'), value]);

@@ -12,15 +12,21 @@ import { note, type Note } from '../../model/notes/index.ts';
 import type { Project } from '../../model/places.ts';
 import type { McpServer } from '../../model/setup.ts';
 import { POSITIVE, TEXT, TEXT_LIST, TEXT_MAP, firstSchemaError, oneOf } from '../../model/shape.ts';
-import { stateFingerprint } from '../rules/fingerprints.ts';
 import { readText, readJson } from '../source/files.ts';
-import { noteFingerprint } from '../source/fingerprints.ts';
 import { subjectByPath } from '../source/folders.ts';
 import { recordLost, claimName, qualified, recordUnloaded, setupOf, sourceItem } from '../source/items.ts';
 import { parseJsonObject, type JsonFile } from '../source/json.ts';
 import { LIMITS } from '../source/limits.ts';
 import { mainRootOf } from '../source/project-folders.ts';
-import { asLocal, find, personalOrigin, type SourceFile, type Reading, displayPath } from '../source/reading.ts';
+import {
+  watchPath,
+  asLocal,
+  find,
+  personalOrigin,
+  type SourceFile,
+  type Reading,
+  displayPath,
+} from '../source/reading.ts';
 import { addSetting, valuesOf, type SettingsFile } from './settings.ts';
 
 const SERVER_LISTS = ['disabledMcpServers', 'disabledMcpjsonServers', 'enabledMcpjsonServers'];
@@ -45,7 +51,7 @@ export function readState(reading: Reading): State {
     return {};
   }
   const user = { ...json, file };
-  noteServers(user, '');
+  watchPath(user.file, `${user.file.path}#`);
   const key =
     project && reading.scopes.has('local') ? projectKey(project, objectAt(json.value, 'projects')) : undefined;
   if (key === undefined) return { user };
@@ -54,16 +60,12 @@ export function readState(reading: Reading): State {
     value: objectAt(json.value, 'projects', key),
     lineOf: (...path) => json.lineOf('projects', key, ...path),
   };
-  noteServers(local, key);
+  watchPath(local.file, `${local.file.path}#${key}`);
   for (const list of SERVER_LISTS) {
     const names = textsOf(local.value[list]);
     if (names.length > 0) addSetting(local.file, { key: [list], value: names, line: local.lineOf(list) });
   }
   return { user, local };
-}
-
-function noteServers({ file, value }: StatePart, key: string): void {
-  noteFingerprint(file, `${file.path}#${key}`, () => stateFingerprint(value));
 }
 
 /** Claude files a project under its git root, and a linked worktree under the main checkout's. */

@@ -16,11 +16,10 @@ import type { Scope } from '../../model/scope.ts';
 import type { ScopeSetup, TreeFile } from '../../model/setup.ts';
 import { addOwnVersions } from '../parts/own-versions.ts';
 import { contentOf, readJson } from '../source/files.ts';
-import { noteCopied } from '../source/fingerprints.ts';
 import { memoryDisk, readTree } from '../source/folders.ts';
 import { recordLost, recordUnloaded, setupOf } from '../source/items.ts';
 import { LIMITS } from '../source/limits.ts';
-import { displayPath, find, type SourceFile, startReading, type Reading } from '../source/reading.ts';
+import { watchFile, displayPath, find, type SourceFile, startReading, type Reading } from '../source/reading.ts';
 import { loadPlugin } from './load.ts';
 import { MANIFEST } from './manifest.ts';
 import { isLog, isNamedIn, isPartPath, workingText } from './needs.ts';
@@ -135,7 +134,7 @@ function copyFor(place: SourceFile, project: Project, fresh: Packed | undefined)
   const hasPersonalCopy = reading.scopes.has('local') && personal.length > 0;
   const personalCopy = hasPersonalCopy ? (needed.length > 0 ? 'only' : 'beside') : 'none';
   if (named.length > 0) reading.withheldPlugins.push({ name, files: named, personalCopy });
-  if (followsOriginal) for (const [path, mark] of packed.fingerprints) reading.fingerprints.project.set(path, mark);
+  if (followsOriginal) for (const path of packed.sourcePaths) reading.sourcePaths.project.add(path);
   const record = followsOriginal ? originalFile(project, packed) : listOfFiles(files, packed.keptOut, personal);
   return { files: [...files, record], personal, needed };
 }
@@ -163,9 +162,7 @@ function loadBeside(place: SourceFile, { files, personal }: SharedCopy): void {
   addOwnVersions(reading.setup.local, { shared: reading.setup.project, own, plugin: own.plugins[0]?.name });
   // So that the runtime tells of it when a pull has changed the project's copy.
   const watched = { ...place, scope: 'local' as const, origin: { ...place.origin, isCopy: false } };
-  for (const { path, bytes } of sortedBy(files, (file) => file.path)) {
-    noteCopied({ ...watched, path: join(place.path, path) }, bytes);
-  }
+  for (const { path } of files) watchFile({ ...watched, path: join(place.path, path) });
 }
 
 function packNamed(reading: Reading, wanted: CopiesWanted, isSearched: (folder: string) => boolean): Packed[] {
@@ -223,7 +220,7 @@ function gated({ name, path: folder }: SourceFile, stored: TreeFile[]): Packed {
   return {
     name,
     folder,
-    fingerprints: new Map(),
+    sourcePaths: new Set(),
     files: all.filter(({ path }) => !keptOut.some((one) => one.path === path)),
     keptOut,
     ignoreFiles: [{ folder, text: rules.join('\n') }],

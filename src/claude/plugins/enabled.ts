@@ -1,11 +1,10 @@
 import { isAbsolute, resolve } from 'node:path';
-import { nonEmptyText, objectAt, type JsonObject, pairsOf } from '../../base/json.ts';
+import { nonEmptyText, objectAt, type JsonObject, pairsOf, objectsIn } from '../../base/json.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Project } from '../../model/places.ts';
 import { type Scope, SCOPES } from '../../model/scope.ts';
 import type { State } from '../parts/servers.ts';
 import { type SettingsFile, valuesOf } from '../parts/settings.ts';
-import { syncedFolders } from '../rules/fingerprints.ts';
 import { SKILLS_MARKETPLACE, SYNCED_MARKETPLACE, isSwitchedOn } from '../rules/settings/values.ts';
 import { readJson } from '../source/files.ts';
 import { subjectByPath } from '../source/folders.ts';
@@ -223,4 +222,12 @@ export function outranked({ file }: Switch, scope: Scope): Scope[] | undefined {
 
 export function passOver({ key, file, line }: Switch, why: Note): void {
   recordUnloaded(file, pluginSubject(key, line), why);
+}
+
+/** The folders in use, by the `manifest.json` of an account's synced plugins. An update gets a folder of its own. */
+function syncedFolders({ plugins }: JsonObject): string[] {
+  return objectsIn(plugins).flatMap(({ name, generation }) => {
+    if (typeof name !== 'string' || !/^(?!\.+$)[^/\\]+$/.test(name)) return [];
+    return typeof generation === 'number' && generation > 1 ? `${name}~g${generation}` : name;
+  });
 }

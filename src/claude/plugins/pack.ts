@@ -41,7 +41,7 @@ export interface Packed {
   name: string;
   /** Where the original lies, with links resolved. */
   folder: string;
-  fingerprints: Map<string, string>;
+  sourcePaths: Set<string>;
   /** What has passed the gate. */
   files: TreeFile[];
   keptOut: KeptOut[];
@@ -99,7 +99,7 @@ export function packLocation(outer: Reading, location: Named, isSearched: IsSear
   return {
     name: location.name,
     folder: folder.real,
-    fingerprints: reading.fingerprints.project,
+    sourcePaths: reading.sourcePaths.project,
     files,
     keptOut: sortedBy(keptOut, ({ path }) => path),
     ignoreFiles: [

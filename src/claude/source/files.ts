@@ -2,11 +2,10 @@ import { causeOf } from '../../base/errors.ts';
 import type { FileContent } from '../../base/source-disk.ts';
 import { note } from '../../model/notes/index.ts';
 import { parseFrontmatter, type Markdown } from './frontmatter.ts';
-import { noteText } from './fingerprints.ts';
 import { recordLost, recordUnloaded, type Subject } from './items.ts';
 import { parseJsonObject, type JsonFile } from './json.ts';
 import { LIMITS, megabytes, overLimit, type ReadProblem } from './limits.ts';
-import { list, type SourceFile } from './reading.ts';
+import { watchFile, list, type SourceFile } from './reading.ts';
 
 export function contentOf(file: SourceFile, maxBytes: number): FileContent | ReadProblem {
   if (file.type !== 'file') return { cause: file.cause ?? 'it is a folder' };
@@ -35,7 +34,7 @@ export function readText(
   if ('cause' in content) return recordLost(file, subject, content, 'source-unreadable');
   const text = keptText(file, content.bytes);
   if (typeof text !== 'string') return recordLost(file, subject, text);
-  noteText(file, text);
+  watchFile(file);
   return text;
 }
 

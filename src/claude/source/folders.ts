@@ -7,10 +7,9 @@ import type { Kind } from '../../model/item.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { TreeFile } from '../../model/setup.ts';
 import { readFolder, contentOf, listingOf } from './files.ts';
-import { noteCopied } from './fingerprints.ts';
 import { recordLost, recordUnloaded, type Subject } from './items.ts';
 import { LIMITS, overLimit, megabytes, type ReadProblem } from './limits.ts';
-import { displayPath, type SourceFile } from './reading.ts';
+import { watchFile, displayPath, type SourceFile } from './reading.ts';
 
 export interface MarkdownFile {
   file: SourceFile;
@@ -92,7 +91,7 @@ export function readTree(
     if ('cause' in content && !content.isOverLimit) return void tree.unreadable.push(`${path} (${content.cause})`);
     if ('cause' in content) return overLimit(`it holds more than ${megabytes(LIMITS.treeBytes)}`);
     bytes += content.bytes.length;
-    noteCopied(file, content.bytes);
+    watchFile(file);
     tree.files.push({ path, ...content });
     if (used.trees + bytes <= LIMITS.treeBytesPerScope) return undefined;
     return overLimit(`the skills and plugins of its scope hold more than ${megabytes(LIMITS.treeBytesPerScope)}`);

@@ -1,15 +1,15 @@
-import { join } from 'node:path';
+import { join, basename } from 'node:path';
 import { objectionTo } from '../../base/copy-gate.ts';
 import { fromHome, isWithin, relativePath } from '../../base/paths.ts';
 import { repositoryOf, type Repository } from '../../base/repository.ts';
 import { realDisk, type Disk, type DiskFile } from '../../base/source-disk.ts';
+import { MAX_STAMPS, SYNCED_LIST } from '../../base/stamps.ts';
 import type { Generated } from '../../model/generated.ts';
 import type { Withheld, Objection } from '../../model/kept-out.ts';
 import { layoutOf } from '../../model/layout.ts';
 import type { Places, Project } from '../../model/places.ts';
 import type { Scope } from '../../model/scope.ts';
 import { emptyScopeSetup, type Setup } from '../../model/setup.ts';
-import { noteAbsent, noteFolder } from './fingerprints.ts';
 
 /** One reading of a setup: what it may look at, and what it has found so far. */
 export interface Reading {
@@ -18,7 +18,8 @@ export interface Reading {
   scopes: ReadonlySet<Scope>;
   /** Readers only add to it. What one needs from another is handed to it. */
   setup: Setup;
-  fingerprints: Record<Scope, Map<string, string>>;
+  /** Where it looked, so that the runtime can tell when Codex has an older copy. */
+  sourcePaths: Record<Scope, Set<string>>;
   /** Counted for each scope, so that personal files cannot push a project's past a limit. */
   used: Record<Scope, { text: number; files: number; instructions: number; trees: number }>;
   /** The text of each hook script, by scope and real path: many hooks may run one. */
@@ -46,7 +47,7 @@ export function startReading(
     generated,
     scopes: new Set(scopes),
     setup: perScope(emptyScopeSetup),
-    fingerprints: perScope(() => new Map()),
+    sourcePaths: perScope(() => new Set()),
     used: perScope(() => ({ text: 0, files: 0, instructions: 0, trees: 0 })),
     scripts: new Map(),
     winners: perScope(() => new Map()),
@@ -115,7 +116,7 @@ export function projectOrigin(reading: Reading, project: Project): Origin {
 export function find(origin: Origin, ...parts: string[]): SourceFile | undefined {
   if (!origin.reading.scopes.has(origin.scope)) return undefined;
   const file = origin.disk.find(join(...parts));
-  if (!file) noteAbsent(origin, join(...parts));
+  if (!file) watchAbsent(origin, join(...parts));
   return file && placed(origin, file);
 }
 
@@ -123,10 +124,7 @@ export function find(origin: Origin, ...parts: string[]): SourceFile | undefined
 export function list(folder: SourceFile): SourceFile[] {
   const { origin } = folder;
   const files = origin.disk.list(folder);
-  noteFolder(
-    folder,
-    files.map(({ name }) => name),
-  );
+  watchPath(folder, folder.path);
   return files.flatMap((file) => placed(origin, file) ?? []);
 }
 
@@ -157,4 +155,29 @@ function placed(origin: Origin, file: DiskFile): SourceFile | undefined {
   const scope = isLocal ? 'local' : origin.scope;
   if ((isLocal && isCommittedOnly) || !reading.scopes.has(scope)) return undefined;
   return { ...file, origin, scope, objection };
+}
+
+/** These change while the setup does not: Claude keeps them up to date, and we write to the last. */
+const RESTLESS = /^(\.claude\.json|(known_marketplaces|marketplace)\.json|AGENTS\.md)$/;
+/** Where a person would add something. */
+const USUAL =
+  /^(commands|skills|agents|rules|output-styles|CLAUDE(\.local)?\.md|(\.mcp|managed-mcp|settings(\.local)?)\.json)$/;
+
+export function watchFile(file: SourceFile): void {
+  if (!RESTLESS.test(basename(file.real))) watchPath(file, file.path);
+}
+
+export function watchAbsent(origin: Origin, path: string): void {
+  const isNear = !origin.repository || isWithin(path, origin.repository.top);
+  if (isNear && (USUAL.test(basename(path)) || SYNCED_LIST.test(path)))
+    watchPath({ origin, scope: origin.scope }, path);
+}
+
+/** Settings and instructions are read first, so the limit does not reach them. */
+export function watchPath({ origin, scope }: Pick<SourceFile, 'origin' | 'scope'>, path: string): void {
+  const { sourcePaths, places } = origin.reading;
+  // An update puts a plugin into a new folder of the cache, and one of these lists tells of it.
+  const isList = basename(path) === 'installed_plugins.json' || SYNCED_LIST.test(path);
+  const isCached = isWithin(path, places.claudePlugins) && !isList;
+  if (!origin.isCopy && !isCached && sourcePaths[scope].size < MAX_STAMPS) sourcePaths[scope].add(path);
 }

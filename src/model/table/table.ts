@@ -51,8 +51,6 @@ export interface TableParts {
   waitingGuards?: DeclaredRow[];
   /** Never stored: the `sandbox` setting as the files have it now, trusted or not. */
   sandboxOnDisk?: ClaudeSandbox;
-  /** In personal tables of the first release: the source files, as absolute paths, with `shortHash` of their text. */
-  sources?: Record<string, string>;
 }
 
 /** The handlers that the runtime can run. */

@@ -7,7 +7,6 @@ import { markSkillsMentioned } from '../hooks/owners.ts';
 import { instructionContext } from '../instructions/index.ts';
 import { memoryContext } from '../instructions/memory.ts';
 import type { Invocation } from '../invocation.ts';
-import { sessionNotices } from '../notices.ts';
 import { takeForFork } from '../prompt/fork.ts';
 import { expandPrompt } from '../prompt/index.ts';
 import { findCommand, typedCommand } from '../prompt/lookup.ts';
@@ -26,7 +25,6 @@ export function instructions(invocation: Invocation): Verdict {
 export async function sessionStart(invocation: Invocation): Promise<Verdict> {
   passLocalEnvOn(invocation);
   return mergeVerdicts([
-    verdictOf({ messages: sessionNotices(invocation) }),
     instructions(invocation),
     verdictOf({ contexts: memoryContext(invocation) }),
     await fireInstructionsLoaded(invocation),

@@ -1,141 +1,116 @@
-// Which sources have changed since `apply`. Committed output holds no hash of them, or branches would not merge. So a
-// project is compared with what `apply` noted on this machine, or else with the commit that last changed its output.
-import { basename, join, resolve } from 'node:path';
-import { inMainCheckout, type Checkout } from '../../base/checkout.ts';
-import { jsonAt, namesIn, statOf, textAt } from '../../base/disk.ts';
-import { guardedGit, committedText } from '../../base/git.ts';
-import { shortHash } from '../../base/hash.ts';
+// Which sources have changed since their output was made. One list of stamps for each scope tells. `apply` takes it;
+// for output that came by git, the runtime takes it when it first sees that output.
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { findCheckout, inMainCheckout, type Checkout } from '../../base/checkout.ts';
+import { attempt, jsonAt, statOf, writeAtomically } from '../../base/disk.ts';
 import {
   ABSENT,
-  STATE_PART,
-  fileFingerprint,
-  isLitter,
-  namesOf,
-  withoutGuards,
-} from '../../claude/rules/fingerprints.ts';
-import type { Fingerprints } from '../../model/applied.ts';
-import { layoutOf } from '../../model/layout.ts';
+  changesSince,
+  MAX_STAMPS,
+  takeStamp,
+  withHash,
+  type ChangedFile,
+  type Stamps,
+} from '../../base/stamps.ts';
+import { appliedRecordPath, type AppliedRecord } from '../../model/applied.ts';
+import { inHome, layoutOf } from '../../model/layout.ts';
+import { LOCAL_SETTINGS } from '../../model/table/follows.ts';
+import { claudeHomeOf } from '../guards/paths.ts';
 import type { Invocation } from '../invocation.ts';
-import { sourceText } from './disk.ts';
-import { appliedRecords } from './git.ts';
 import type { Following } from './sources.ts';
 
-const MAX_STATE_BYTES = 48 * 1024 * 1024;
-const COMMITTED_SOURCES = [
-  '.mcp.json',
-  ...['settings.json', 'commands', 'skills', 'agents', 'rules', 'output-styles'].map((name) => `.claude/${name}`),
-];
-const NESTED_SOURCES = [':(glob)**/CLAUDE.md', ':(glob)**/.claude/skills/**', ':(glob)**/.claude/rules/**'];
+const IN_CLAUDE_FOLDER = ['settings.json', 'CLAUDE.md', 'rules', 'commands', 'agents', 'output-styles', 'skills'];
+const LOCAL_INSTRUCTIONS = 'CLAUDE.local.md';
+/** A large checkout writes the last source this long after the lock. */
+const CHECKOUT_MS = 120_000;
 
-export interface ChangedSource {
-  /** Absolute. */
-  path: string;
-  isNew: boolean;
-}
-
-export async function changedSources(invocation: Invocation, following: Following): Promise<ChangedSource[]> {
-  const { table, root, reach } = following;
+export function changedSources(invocation: Invocation, following: Following): ChangedFile[] {
+  const { table, root, reach, sources } = following;
   if (reach === 'unconverted' || reach === 'ejected') return [];
-  if (table.scope === 'project') return changedInProject(invocation, following);
-  const roots = [root, inMainCheckout(root, invocation.checkout)];
-  const noted = roots.map((one) => jsonAt(invocation.resolve(layoutOf(table.scope, one).sources))).find(Boolean);
-  // A person who has only pulled the project's output has no local output at all.
-  const isUnnoted = table.scope === 'local' && reach === 'whole' && !table.follows;
-  const usual: Fingerprints =
-    isUnnoted && !isProjects(invocation, 'CLAUDE.local.md') ? { 'CLAUDE.local.md': ABSENT } : {};
-  return compare((noted as Fingerprints | undefined) ?? table.sources ?? usual, following);
+  const followed = reach === 'whole' ? sources.flatMap(({ files }) => files) : [];
+  // A linked worktree has the main checkout's local output, unless it has its own.
+  const roots = table.scope === 'local' ? [root, inMainCheckout(root, invocation.checkout)] : [root];
+  const place = roots.find((one) => existsSync(lockOf(invocation, { ...following, root: one })));
+  const stamps =
+    place === undefined ? withoutOutput(invocation, following) : stampsOf(invocation, { ...following, root: place });
+  return Object.entries(stamps).flatMap(([source, stamp]) => changesSince(source, stamp, followed.includes(source)));
 }
 
-function isProjects({ all }: Invocation, path: string): boolean {
-  return all.some(
-    ({ follows, instructions }) =>
-      follows?.instructions?.includes(path) || instructions?.some(({ file }) => file === path),
+function lockOf(invocation: Invocation, { table, root }: Following): string {
+  const { lock } = layoutOf(table.scope, root);
+  return resolve(root, table.scope === 'project' ? lock : inHome(lock, invocation));
+}
+
+/** A person who has only pulled the project's output has no local output at all. */
+function withoutOutput({ all }: Invocation, { table, root, reach }: Following): Stamps {
+  const isProjects = all.some((one) => instructionFilesOf(one).includes(LOCAL_INSTRUCTIONS));
+  return table.scope === 'local' && reach === 'whole' && !isProjects
+    ? { [join(root, LOCAL_INSTRUCTIONS)]: ABSENT }
+    : {};
+}
+
+function stampsOf(invocation: Invocation, following: Following): Stamps {
+  const { table, root } = following;
+  const checkout = findCheckout(root);
+  const path = appliedRecordPath(table.scope, { root, checkout, codexHome: invocation.codexHome });
+  const record = jsonAt(path) as AppliedRecord | undefined;
+  const lock = lockOf(invocation, following);
+  const noted = record?.stamps?.[lock];
+  const isOfThisOutput = noted !== undefined && changesSince(lock, noted).length === 0;
+  // The table of a project that the person does not trust may name any folder. In the home, the lock is the user's.
+  const isUsers = lock === resolve(inHome(layoutOf('user').lock, invocation));
+  if (!isOfThisOutput && table.scope === 'project' && (!invocation.isProjectTrusted || isUsers)) return {};
+
+  const taken = isOfThisOutput ? record?.stamps : firstStamps(usualSources(invocation, following), lock, checkout);
+  const stamps = Object.fromEntries(Object.entries(taken ?? {}).map(([one, stamp]) => [one, withHash(one, stamp)]));
+  const text = JSON.stringify({ ...record, stamps } satisfies AppliedRecord);
+  if (text !== JSON.stringify(record)) attempt(() => writeAtomically(path, text));
+  return stamps;
+}
+
+/** Only `apply` knows all that it read. */
+function usualSources(invocation: Invocation, { table, root }: Following): string[] {
+  const usual = {
+    user: IN_CLAUDE_FOLDER.map((name) => join(claudeHomeOf(invocation), name)),
+    project: ['CLAUDE.md', '.mcp.json', ...IN_CLAUDE_FOLDER.map((name) => `.claude/${name}`)],
+    local: [LOCAL_INSTRUCTIONS, LOCAL_SETTINGS],
+  }[table.scope];
+  const plugins = (table.follows?.plugins ?? []).flatMap((folder) =>
+    ['.claude-plugin', '.mcp.json', '.'].map((name) => `${folder}/${name}`),
+  );
+  const instructions = instructionFilesOf(table).filter((file) => !/(^|\/)AGENTS\.md$/.test(file));
+  return [...instructions, ...usual, ...plugins].map((path) =>
+    resolve(root, path.startsWith('~/') ? inHome(path, invocation) : path),
   );
 }
 
-function compare(fingerprints: Fingerprints, following: Following): ChangedSource[] {
-  return Object.entries(fingerprints).flatMap(([key, noted]): ChangedSource[] => {
-    const path = resolve(following.root, key.replace(STATE_PART, ''));
-    const names = namesOf(noted);
-    if (names) {
-      const now = namesIn(path).filter((name) => !isLitter(name));
-      const differing = [
-        ...now.filter((name) => !names.includes(name)),
-        ...names.filter((name) => !now.includes(name)),
-      ];
-      return differing.map((name) => ({ path: join(path, name), isNew: now.includes(name) }));
-    }
-    if (statOf(path)?.isDirectory()) return compare({ [key]: '/' }, following);
-    const text = textAt(path, MAX_STATE_BYTES);
-    return isSame(key, text, noted, following) ? [] : [{ path, isNew: noted === ABSENT }];
-  });
+function instructionFilesOf({ follows, instructions = [] }: Following['table']): string[] {
+  return [...(follows?.instructions ?? []), ...instructions.flatMap(({ file }) => file ?? [])];
 }
 
-function isSame(path: string, text: string | undefined, noted: string, { sources, reach, root }: Following): boolean {
-  // The first release noted a hash of the whole text for every kind of file.
-  if (text !== undefined && shortHash(text) === noted) return true;
-  const now = text === undefined ? ABSENT : fileFingerprint(path, text);
-  const isFollowed = reach === 'whole' && sources.some(({ files }) => files.includes(resolve(root, path)));
-  return isFollowed ? withoutGuards(now) === withoutGuards(noted) : now === noted;
-}
-
-async function changedInProject(invocation: Invocation, following: Following): Promise<ChangedSource[]> {
-  const { checkout } = invocation;
-  const { root } = following;
-  const [record] = appliedRecords(invocation, root);
-  const isAsApplied = record?.outputs.every(
-    (path) => (statOf(join(root, path))?.mtimeMs ?? Infinity) <= record.writtenAt,
-  );
-  const sinceApply = record ? compare(record.sources, following) : [];
-  // Git is started only in a project that the person trusts.
-  if (isAsApplied || !checkout || !invocation.isProjectTrusted) return isAsApplied ? sinceApply : [];
-  const sinceCommit = await changedSinceOutput(checkout, following);
-  const applied = new Set(Object.keys(record?.sources ?? {}).map((path) => resolve(root, path)));
-  const wasApplied = ({ path }: ChangedSource): boolean =>
-    applied.has(path) && !sinceApply.some((one) => one.path === path);
-  return sinceCommit?.filter((change) => !wasApplied(change)) ?? sinceApply;
-}
-
-/** Undefined when no commit holds the output. */
-async function changedSinceOutput(checkout: Checkout, following: Following): Promise<ChangedSource[] | undefined> {
-  const { root, table } = following;
-  const { own, report, agents, skillRoots, agentsMd = report } = layoutOf('project');
-  const outputs = [own, report, agents, agentsMd, ...skillRoots];
-  const inProject = (args: string[]): string | undefined => guardedGit(checkout, ['-C', root, ...args]);
-  const commit = inProject(['rev-list', '-1', 'HEAD', '--', ...outputs])?.trim();
-  if (!commit) return undefined;
-
-  const { instructions = [], plugins = [] } = table.follows ?? {};
-  const named = [
-    ...COMMITTED_SOURCES,
-    ...instructions,
-    ...plugins,
-    ...(table.instructions ?? []).flatMap(({ file }) => file ?? []),
-  ];
-  const paths = [
-    ...named.filter((path) => !/(^|\/)AGENTS\.md$/.test(path)).map((path) => `:(literal)${path}`),
-    ...NESTED_SOURCES,
-    ...outputs.map((path) => `:(exclude,literal)${path}`),
-  ];
-  const diff = ['diff', '--name-status', '-z', '--no-renames', '--no-ext-diff', '--no-relative', '--ignore-submodules'];
-  const edited = inProject([...diff, commit, '--', ...paths]) ?? '';
-  const added = inProject(['ls-files', '-z', '--full-name', '--others', '--exclude-standard', '--', ...paths]) ?? '';
-  const changes = [
-    ...[...edited.matchAll(/(\w)\0([^\0]+)\0/g)].map(([, status, name = '']) => ({ name, isNew: status === 'A' })),
-    ...added
-      .split('\0')
-      .filter(Boolean)
-      .map((name) => ({ name, isNew: true })),
-  ];
-  const found: ChangedSource[] = [];
-  for (const { name, isNew } of changes.filter(
-    (change) => change.name.endsWith('.mcp.json') || !isLitter(basename(change.name)),
-  )) {
-    const path = join(checkout.root, name);
-    const isSettings = following.sources.some(({ files }) => files.includes(path));
-    const before = isSettings ? committedText(checkout, path, commit) : undefined;
-    const noted = before === undefined ? ABSENT : fileFingerprint(path, before);
-    if (!isSettings || !isSame(path, sourceText(path), noted, following)) found.push({ path, isNew });
+/** The output is taken to fit the sources that came with it. One that was written later counts as changed from the start. */
+function firstStamps(sources: string[], lock: string, checkout: Checkout | undefined): Stamps {
+  const isLater = laterThan(lock, checkout);
+  const stamps: Stamps = { [lock]: takeStamp(lock) };
+  const paths = new Set(sources);
+  for (const path of paths) {
+    const stamp = takeStamp(path);
+    // Of a folder or of settings the time says nothing, since editors and Claude write there too.
+    stamps[path] = (stamp.names ?? stamp.hash) === undefined && isLater(path) ? ABSENT : stamp;
+    for (const name of stamp.names ?? []) if (paths.size < MAX_STAMPS) paths.add(join(path, name));
   }
-  return found;
+  return stamps;
+}
+
+/** A pull writes FETCH_HEAD, then the files, then HEAD's log. So one that follows a clone at once is told apart too. */
+function laterThan(lock: string, checkout: Checkout | undefined): (path: string) => boolean {
+  const writtenAt = (path: string): number => statOf(path)?.mtimeMs ?? 0;
+  const output = writtenAt(lock);
+  const inGit = (name: string): number => (checkout ? writtenAt(join(checkout.gitDir, name)) : 0);
+  const pull = { start: inGit('FETCH_HEAD'), end: inGit('logs/HEAD') };
+  return (path) => {
+    const time = writtenAt(path);
+    return time > output + CHECKOUT_MS || (output < pull.start && pull.start <= time && time <= pull.end);
+  };
 }

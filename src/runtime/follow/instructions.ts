@@ -1,3 +1,4 @@
+import type { ChangedFile } from '../../base/stamps.ts';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { unique } from '../../base/collections.ts';
@@ -8,7 +9,7 @@ import { layoutOf } from '../../model/layout.ts';
 import { filesIn, type TableInstruction } from '../../model/table/instructions.ts';
 import { claudeHomeOf } from '../guards/paths.ts';
 import type { Invocation } from '../invocation.ts';
-import { changedSources, type ChangedSource } from './changed.ts';
+import { changedSources } from './changed.ts';
 import { sourceText } from './disk.ts';
 import type { FollowedInvocation } from './index.ts';
 import type { Following } from './sources.ts';
@@ -52,7 +53,7 @@ function answersFor(invocation: Invocation, { table, reach, isPackage }: Followi
   return reach !== 'unconverted' && invocation.isProjectTrusted && !hasEntry('project');
 }
 
-function newFiles(changes: ChangedSource[]): string[] {
+function newFiles(changes: ChangedFile[]): string[] {
   const below = (path: string, depth: number): string[] =>
     statOf(path)?.isDirectory() && depth < MAX_DEPTH
       ? namesIn(path).flatMap((name) => below(join(path, name), depth + 1))

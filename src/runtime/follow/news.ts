@@ -5,9 +5,10 @@ import type { Followed } from '../../claude/rules/settings/follow.ts';
 import type { SettingsRows } from '../../claude/rules/settings/rows.ts';
 import { rowKey } from '../../model/table/follows.ts';
 import type { Invocation } from '../invocation.ts';
-import { listed } from '../notices.ts';
 import type { Following } from './sources.ts';
 import { displayPath, type Remembered, type Source } from './versions.ts';
+
+const MOST_NAMED = 5;
 
 interface Facts extends Followed {
   source: Source;
@@ -51,4 +52,9 @@ export function scriptNews(invocation: Invocation, rewritten: string[]): string[
 function hasNativeCopy(text: string, scope: string): boolean {
   const { tool = '', specifier = '' } = parseRule(text) ?? {};
   return tool.startsWith('mcp__') || (scope !== 'local' && tool === 'Bash' && prefixOf(specifier) !== undefined);
+}
+
+export function listed(names: string[]): string {
+  const rest = names.length - MOST_NAMED;
+  return names.slice(0, MOST_NAMED).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
 }

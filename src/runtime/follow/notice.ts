@@ -1,9 +1,8 @@
 import { unique } from '../../base/collections.ts';
 import { verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
-import { listed } from '../notices.ts';
+import { listed } from './news.ts';
 import { changedSources } from './changed.ts';
 import type { FollowedInvocation } from './index.ts';
-import { outdatedCopies } from './plugin-copies.ts';
 import { hasSetup } from './setups.ts';
 import { displayPath } from './versions.ts';
 
@@ -53,6 +52,5 @@ async function oldCopiesNews(invocation: FollowedInvocation): Promise<string[]> 
     for (const { path } of await changedSources(invocation, following))
       paths.push(displayPath(invocation, place, path));
   }
-  const sentence = `Codex has an older copy of ${listed(unique(paths))}.`;
-  return [...(paths.length > 0 ? [sentence] : []), ...outdatedCopies(invocation)];
+  return paths.length > 0 ? [`Codex has an older copy of ${listed(unique(paths))}.`] : [];
 }

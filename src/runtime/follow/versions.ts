@@ -1,16 +1,17 @@
 import { join } from 'node:path';
 import { type Checkout, headFiles } from '../../base/checkout.ts';
-import { realPathOf, statOf, stampOf } from '../../base/disk.ts';
-import { committedText } from '../../base/git.ts';
+import { unique } from '../../base/collections.ts';
+import { jsonAt, realPathOf, statOf, stampOf } from '../../base/disk.ts';
+import { guardedGit, committedText } from '../../base/git.ts';
 import { relativePath, pathWithin } from '../../base/paths.ts';
 import type { Added, Versions } from '../../claude/rules/settings/follow.ts';
 import type { SettingsRows, SettingsText } from '../../claude/rules/settings/rows.ts';
+import { appliedRecordPath, type AppliedRecord } from '../../model/applied.ts';
 import { isRemoteSettings } from '../../model/managed.ts';
 import type { Exclusions } from '../../model/options.ts';
 import { rowKey, type FollowedSettings } from '../../model/table/follows.ts';
 import type { Invocation } from '../invocation.ts';
 import { sourceText } from './disk.ts';
-import { appliedRecords, hasChangedSince } from './git.ts';
 
 /** A command that the model starts may run this long after the last event. */
 const COMMAND_MS = 10 * 60_000;
@@ -83,9 +84,7 @@ async function committed(
 ): Promise<Pick<Versions, 'trusted' | 'wasUncommitted'>> {
   const checkout = repositoryOf(invocation, source);
   if (!checkout) return {};
-  const appliedAt = appliedRecords(invocation, source.root)
-    .flatMap(({ aheadOf }) => Object.values(aheadOf))
-    .find(({ table }) => table === source.key)?.commit;
+  const appliedAt = commitAppliedAt(invocation, source, checkout);
   if (appliedAt && !hasChangedSince(checkout, appliedAt, source.files)) return {};
   const { rows, faults } = await parsed(invocation, source, source.files, (file) =>
     Promise.resolve(committedText(checkout, file)),
@@ -147,4 +146,22 @@ function withRules(added: Added | undefined, { rules }: SettingsRows): Added {
     hooks: added?.hooks ?? [],
     rules: [...(added?.rules ?? []), ...rules.filter((rule) => !known.has(rowKey(rule)))],
   };
+}
+
+/** Where `apply` made the table from uncommitted settings, in this checkout or in the main one: what HEAD was then. */
+function commitAppliedAt({ codexHome }: Invocation, { root, key }: Source, checkout: Checkout): string | undefined {
+  return unique([checkout.gitDir, checkout.commonDir])
+    .flatMap((gitDir) =>
+      (['project', 'local'] as const).map((scope) =>
+        appliedRecordPath(scope, { root, codexHome, checkout: { ...checkout, gitDir } }),
+      ),
+    )
+    .map((path) => (jsonAt(path) as AppliedRecord | undefined)?.ahead)
+    .find((ahead) => ahead?.table === key)?.commit;
+}
+
+/** Whether a commit between `commit` and HEAD, in either direction, changes one of the files. */
+function hasChangedSince(checkout: Checkout, commit: string, paths: string[]): boolean {
+  const names = paths.map((path) => `:(literal)${relativePath(checkout.root, path)}`);
+  return guardedGit(checkout, ['rev-list', '-1', `${commit}...HEAD`, '--', ...names]) !== '';
 }

@@ -119,7 +119,7 @@ export function scopeSteps(leaving: Leaving, moves: Move[]): EjectStep[] {
     ...edit(layout.config, (text) => withKeysMoved(text, outputs, repoint)),
     ...fallbackSteps(leaving),
     write(ejectedRecordOf(layout), recordText(leaving, leaving.shape, layout, textAt(at(layout.lock)) ?? '')),
-    ...[leaving.report, layout.options, layout.sources, layout.lock].map((path): EjectStep => ({
+    ...[leaving.report, layout.options, layout.lock].map((path): EjectStep => ({
       action: 'remove',
       path: at(path),
     })),

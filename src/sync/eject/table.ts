@@ -34,15 +34,7 @@ export function instructionFiles(
 
 /** It follows nothing of Claude's, and holds nothing that an edit would leave wrong. */
 export function ejectedTable(table: Table, files: Map<string, OutputPath>, repoint: (text: string) => string): Table {
-  const {
-    sources: _sources,
-    follows: _follows,
-    isUnguarded: _isUnguarded,
-    instructions,
-    worktreeInstructions,
-    skills,
-    ...rest
-  } = table;
+  const { follows: _follows, isUnguarded: _isUnguarded, instructions, worktreeInstructions, skills, ...rest } = table;
   const readInPlace = (row: TableInstruction): TableInstruction =>
     row.file === undefined ? row : { ...row, file: files.get(row.file) ?? row.file, lines: undefined };
   const moved = mapTexts(rest as unknown as Json, repoint) as unknown as Table;

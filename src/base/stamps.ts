@@ -16,6 +16,17 @@ export interface Stamp {
 /** By absolute path. After the path of `.claude.json` come `#` and the project whose servers are meant, if any. */
 export type Stamps = Record<string, Stamp>;
 
+/** What one scope's output on this machine was made from. */
+export interface AppliedRecord {
+  /** Of its sources, and of its lock. With another lock the output came by another road, such as a pull. */
+  stamps?: Stamps;
+  /**
+   * For a table that was made from uncommitted settings: its `guardsKey`, and the commit that HEAD was at.
+   * The table then stands until a commit changes those settings.
+   */
+  ahead?: { table: string; commit: string };
+}
+
 export interface ChangedFile {
   path: string;
   isNew: boolean;

@@ -12,8 +12,9 @@ import {
   withHash,
   type ChangedFile,
   type Stamps,
+  type AppliedRecord,
 } from '../../base/stamps.ts';
-import { appliedRecordPath, type AppliedRecord } from '../../model/applied.ts';
+import { appliedRecordPath } from '../../model/applied.ts';
 import { inHome, layoutOf } from '../../model/layout.ts';
 import { LOCAL_SETTINGS } from '../../model/table/follows.ts';
 import { claudeHomeOf } from '../guards/paths.ts';

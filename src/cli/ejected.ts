@@ -2,7 +2,7 @@ import { UserError } from '../base/errors.ts';
 import type { Scope } from '../model/scope.ts';
 import { jsonDocument } from '../report/json.ts';
 import { unfinishedEject } from '../sync/eject/index.ts';
-import { isEjected } from '../sync/ejected.ts';
+import { ejectedAmong, unfollowedSettings } from '../sync/ejected.ts';
 import { EXIT, print, warn } from './console.ts';
 import type { Request } from './request.ts';
 import { wantsJson } from './show.ts';
@@ -12,7 +12,7 @@ export function withoutEjected(request: Request): { ejected: Scope[]; rest: Requ
   if (unfinishedEject(request.places)) {
     throw new UserError('An eject was interrupted.', 'Run `cc2codex eject` to finish it.');
   }
-  const ejected = request.scopes.filter((scope) => isEjected(scope, request.places));
+  const ejected = ejectedAmong(request.scopes, request.places);
   return { ejected, rest: { ...request, scopes: request.scopes.filter((scope) => !ejected.includes(scope)) } };
 }
 
@@ -21,9 +21,9 @@ export function unlessEjected(request: Request, run: (rest: Request) => number):
   const { ejected, rest } = withoutEjected(request);
   if (ejected.length === 0) return run(request);
   const sentence = `This setup was ejected (scope: ${ejected.join(', ')}). Its Codex files are yours, and cc2codex leaves them alone.`;
-  const isJson = wantsJson(request.flags);
-  if (!isJson) print(`${sentence}\n`);
-  else if (rest.scopes.length > 0) warn(sentence);
-  else print(jsonDocument({ ejected, remarks: [sentence], items: [], changes: [], stale: [], written: false }));
+  const remarks = [sentence, ...unfollowedSettings(ejected, request.places)];
+  if (!wantsJson(request.flags)) print(`${remarks.join('\n')}\n`);
+  else if (rest.scopes.length > 0) for (const remark of remarks) warn(remark);
+  else print(jsonDocument({ ejected, remarks, items: [], changes: [], stale: [], written: false }));
   return rest.scopes.length > 0 ? run(rest) : EXIT.done;
 }

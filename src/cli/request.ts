@@ -77,7 +77,7 @@ export function requestForMovedProject(flags: Flags): Request | undefined {
   const root = realPathOf(resolve(flags.directory ?? '.'));
   if (existsSync(root)) return undefined;
   const places = findPlaces('.', process.env);
-  if (!movedProjects(places).includes(root)) return undefined;
+  if (!movedProjects(places).some((moved) => moved.root === root)) return undefined;
   return { flags, places: { ...places, project: { root, fromGitRoot: '.' } }, scopes: ['local'] };
 }
 

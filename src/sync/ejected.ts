@@ -1,27 +1,46 @@
+// What later runs know of a scope that was ejected.
 import { existsSync } from 'node:fs';
-import { textAt } from '../base/disk.ts';
+import { join } from 'node:path';
+import { jsonAt, statOf, textAt } from '../base/disk.ts';
 import { UserError } from '../base/errors.ts';
-import type { JsonObject } from '../base/json.ts';
-import { EJECTED_VERSION, ejectedRecordOf, type EjectedRecord } from '../model/ejection.ts';
+import { objectAt } from '../base/json.ts';
+import { EJECTED_VERSION, ejectedRecordOf, isEjected, type EjectedRecord } from '../model/ejection.ts';
 import { layoutOf, type Layout } from '../model/layout.ts';
-import { absolutePathOf, type Places } from '../model/places.ts';
+import { absolutePathOf, shownPath, type Places } from '../model/places.ts';
 import type { Scope } from '../model/scope.ts';
-import { parsedText } from './scan.ts';
+import { LOCAL_SETTINGS } from '../model/table/follows.ts';
 
-export function isEjected(scope: Scope, places: Places): boolean {
-  const layout = (own: Scope): Layout => layoutOf(own, places.project?.root);
-  const has = (path: string): boolean => existsSync(absolutePathOf(path, places));
-  if (has(ejectedRecordOf(layout(scope)))) return true;
-  if (scope === 'project') return readEjected(layout('local'), places)?.isPrivate === true;
-  // A teammate who still has local output can keep it current, or eject it too.
-  return scope === 'local' && has(ejectedRecordOf(layout('project'))) && !has(layout('local').lock);
+/** A linked worktree with no personal output of its own runs the main checkout's. */
+export function rootInForce(scope: Scope, places: Places): string | undefined {
+  const { root, mainCheckout = root } = places.project ?? {};
+  const hasOwn = existsSync(absolutePathOf(layoutOf(scope, root).own, places));
+  return scope === 'local' && !hasOwn ? mainCheckout : root;
+}
+
+export function ejectedAmong(scopes: Scope[], places: Places): Scope[] {
+  const textOf = (path: string): string | undefined => textAt(absolutePathOf(path, places));
+  return scopes.filter((scope) => isEjected(scope, rootInForce('local', places), textOf));
+}
+
+/** Claude goes on writing to a person's settings, and nothing follows them once their scope is ejected. */
+export function unfollowedSettings(ejected: Scope[], places: Places): string[] {
+  return ejected.flatMap((scope) => {
+    const root = rootInForce(scope, places);
+    const layout = layoutOf(scope, root);
+    const file = scope === 'user' ? join(places.claudeHome, 'settings.json') : join(root ?? '', LOCAL_SETTINGS);
+    const [written = 0, left = 0] = [file, absolutePathOf(ejectedRecordOf(layout), places)].map(
+      (path) => statOf(path)?.mtimeMs,
+    );
+    return layout.isShared || written <= left
+      ? []
+      : `${shownPath(file, places)} was written since, and Codex does not follow it. Its rules and hooks count once they are rows of ${layout.table}.`;
+  });
 }
 
 export function readEjected(layout: Layout, places: Places): EjectedRecord | undefined {
   const path = ejectedRecordOf(layout);
-  const text = textAt(absolutePathOf(path, places));
-  if (text === undefined) return undefined;
-  const record = parsedText(text.replace(/^\uFEFF/, ''), (json) => JSON.parse(json) as JsonObject);
+  if (!existsSync(absolutePathOf(path, places))) return undefined;
+  const record = objectAt(jsonAt(absolutePathOf(path, places)));
   if (record.version === EJECTED_VERSION && Array.isArray(record.items) && Array.isArray(record.outputs))
     return record as unknown as EjectedRecord;
   throw new UserError(`${path} is damaged, or from a newer cc2codex.`, 'Restore it, or upgrade cc2codex.');

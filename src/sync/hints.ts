@@ -1,23 +1,18 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { fromHome, relativePath } from '../base/paths.ts';
+import { relativePath } from '../base/paths.ts';
 import { repositoryOf } from '../base/repository.ts';
 import type { Places, Project } from '../model/places.ts';
 import type { Change, Hint } from '../model/plan.ts';
-import { movedProjects } from './moved-projects.ts';
+import { movedProjectHints } from './moved-projects.ts';
 
 const SETUP_PATH = /(^|\/)(\.claude|\.agents|\.codex|\.mcp\.json|CLAUDE\.md|AGENTS\.md)(\/|$)/;
 
 /** What concerns this machine or this person alone, and so has no place in a committed report. */
 export function machineHints(places: Places, changes: Change[], quote: (word: string) => string): Hint[] {
-  const { project, home } = places;
-  const moved = movedProjects(places).map((root) => ({
-    message: `${fromHome(root, home)} is gone, and its personal output, servers included, is still in your Codex folder.`,
-    fix: 'If the project has moved, run `cc2codex apply` in its new place. To remove the old output:',
-    snippet: `cc2codex undo -C ${quote(root)}`,
-  }));
+  const { project } = places;
   return [
-    ...moved,
+    ...movedProjectHints(places, quote),
     ...(project ? [...bundleHints(project), ...textLinkHints(project), ...runBitHints(project, changes, quote)] : []),
   ];
 }

@@ -1,4 +1,7 @@
+import { existsSync } from 'node:fs';
 import { UserError } from '../../base/errors.ts';
+import { layoutOf } from '../../model/layout.ts';
+import { absolutePathOf } from '../../model/places.ts';
 import { jsonDocument } from '../../report/json.ts';
 import { document } from '../../report/markdown-text.ts';
 import { masker } from '../../report/mask.ts';
@@ -8,7 +11,7 @@ import { carryOut, planEject, unfinishedEject } from '../../sync/eject/index.ts'
 import type { EjectPlan } from '../../sync/eject/journal.ts';
 import { withRunLock } from '../../sync/index.ts';
 import { EXIT, print, screenFor } from '../console.ts';
-import { unlessEjected } from '../ejected.ts';
+import { withoutEjected, unlessEjected } from '../ejected.ts';
 import { type Command, FLAGS } from '../flags.ts';
 import { planRun } from '../projects.ts';
 import { requestOf, type Request } from '../request.ts';
@@ -39,7 +42,14 @@ export const eject: Command<{ dryRun?: boolean }> = {
     };
     return withRunLock(request.places, () => {
       const unfinished = unfinishedEject(request.places);
-      return unfinished ? finish(unfinished) : unlessEjected(request, (rest) => finish(planOf(rest)));
+      if (unfinished) return finish(unfinished);
+      const { ejected, rest } = withoutEjected(request);
+      const hasMore = rest.scopes.some((scope) =>
+        existsSync(absolutePathOf(layoutOf(scope, request.places.project?.root).lock, request.places)),
+      );
+      return unlessEjected(ejected.length > 0 && !hasMore ? { ...request, scopes: ejected } : request, (left) =>
+        finish(planOf(left)),
+      );
     });
   },
 };

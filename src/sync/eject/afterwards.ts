@@ -16,7 +16,7 @@ import type { ScopeOutput } from '../../model/scope-output.ts';
 import type { Scope } from '../../model/scope.ts';
 import { emptyScopeSetup } from '../../model/setup.ts';
 import { type TableParts, parseTable } from '../../model/table/table.ts';
-import { readEjected } from '../ejected.ts';
+import { readEjected, rootInForce } from '../ejected.ts';
 import { projectAt } from '../projects.ts';
 import { parsedText } from '../scan.ts';
 
@@ -43,7 +43,7 @@ export function ejectedProjects(scopes: Scope[], places: Places): EjectedProject
 
 /** What the person has since removed is no longer asked about, and what they have added to the table is. */
 function ejectedOutput(scope: Scope, places: Places): ScopeOutput {
-  const layout = layoutOf(scope, places.project?.root);
+  const layout = layoutOf(scope, rootInForce(scope, places));
   const record = readEjected(layout, places);
   const table = editedTable(scope, layout, places);
   const config = parsedText(textAt(absolutePathOf(layout.config, places)), parseToml);

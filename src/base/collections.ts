@@ -24,3 +24,9 @@ export function groupBy<T, Key>(values: Iterable<T>, keyOf: (value: T) => Key): 
 export function unique<T>(values: Iterable<T>): T[] {
   return [...new Set(values)];
 }
+
+/** The first `limit` names, and a count of the others. One more is as short to name as to count. */
+export function inBrief(names: string[], limit: number): string {
+  if (names.length <= limit + 1) return names.join(', ');
+  return `${names.slice(0, limit).join(', ')} and ${names.length - limit} more`;
+}

@@ -1,18 +1,18 @@
 import { fromHome } from '../base/paths.ts';
 import { quoteForShell } from '../claude/rules/shell/words.ts';
 import { switchedOn } from '../convert/switched-on.ts';
+import { CODEX_HOME, type OutputPath } from '../model/layout.ts';
 import { givenOptions } from '../model/options.ts';
 import { isLeftBehind } from '../model/outcome.ts';
 import { idFromOutside } from '../model/packages.ts';
 import type { Plan } from '../model/plan.ts';
-import { withRealCodexHome } from '../report/codex-home.ts';
 import { unifiedDiff } from '../report/diff.ts';
 import { jsonDocument, planFields } from '../report/json.ts';
-import { document } from '../report/markdown-text.ts';
 import { masker } from '../report/mask.ts';
-import { diffSection } from '../report/terminal/changes.ts';
-import { hasConflicts, type CommandRun } from '../report/terminal/next-steps.ts';
+import { diffSection, hasConflicts } from '../report/terminal/changes.ts';
+import type { CommandRun } from '../report/terminal/plan.ts';
 import type { Screen } from '../report/terminal/screen.ts';
+import { document } from '../report/text.ts';
 import { print, screenFor } from './console.ts';
 import type { Flags } from './flags.ts';
 import type { RunPlan } from './projects.ts';
@@ -77,4 +77,17 @@ function flagsToRepeat(flags: Flags, withOptions: boolean): string {
     [given ?? []].flat().map((value) => (typeof value === 'string' ? ` ${name} ${quoteForShell(value)}` : ` ${name}`)),
   );
   return words.join('');
+}
+
+/** Output paths say `~/.codex` for `CODEX_HOME`; people must see where that really is. */
+function withRealCodexHome(plan: Plan, real: string): Plan {
+  if (real === CODEX_HOME) return plan;
+  const shown = (path: OutputPath): string =>
+    path.startsWith(`${CODEX_HOME}/`) ? real + path.slice(CODEX_HOME.length) : path;
+  return {
+    ...plan,
+    items: plan.items.map((item) => ({ ...item, targets: item.targets.map(shown) })),
+    changes: plan.changes.map((change) => ({ ...change, path: shown(change.path) })),
+    reports: plan.reports.map((report) => ({ ...report, path: shown(report.path) })),
+  };
 }

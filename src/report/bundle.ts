@@ -1,17 +1,20 @@
 // What `bundle` says beyond the usual views.
 import { MARKETPLACE_FILE, MARKETPLACE_FOLDER } from '../model/bundle.ts';
-import { groupBy } from '../base/collections.ts';
 import type { Item } from '../model/item.ts';
 import { definitionOf } from '../model/notes/index.ts';
 import type { Change, Plan } from '../model/plan.ts';
-import type { ReportExtras } from './extras.ts';
 import { sortedItems } from './findings.ts';
-import { changedItemsSection, changesSection } from './terminal/changes.ts';
-import { findingSections, hintsSection, verdictLines } from './terminal/findings.ts';
-import { itemsSection, outcomeTotals, typingAdvice } from './terminal/items.ts';
-import { hasConflicts } from './terminal/next-steps.ts';
-import { firstFew, paint, section, wrapped, type Screen } from './terminal/screen.ts';
-import { next } from './terminal/views.ts';
+import type { ReportExtras } from './markdown.ts';
+import { conflictsSection, changedItemsSection, changesSection, hasConflicts } from './terminal/changes.ts';
+import {
+  findingSections,
+  hintsSection,
+  verdictLines,
+  itemsSection,
+  outcomeTotals,
+  typingAdvice,
+} from './terminal/items.ts';
+import { headline, nextLines, firstFew, paint, section, wrapped, type Screen } from './terminal/screen.ts';
 import { counted, visible } from './text.ts';
 
 interface Bundles {
@@ -30,7 +33,7 @@ export interface BundleRun {
   folder: string;
 }
 
-const LINES_SHOWN = 8;
+const COMMANDS_SHOWN = 8;
 /** The fixes of notes are written for `apply`. Each remark is given where a fix matches. */
 const FIX_REMARKS: [RegExp, string][] = [
   [/run `cc2codex apply`/i, 'Where a fix says to run `cc2codex apply` again, run `cc2codex bundle`.'],
@@ -85,16 +88,16 @@ export function bundleExtras(collection: Bundles, listsRemote: boolean): ReportE
 
 export function bundleView(screen: Screen, plan: Plan, collection: Bundles, run: BundleRun): string[][] {
   const items = sortedItems(plan.items);
-  const title = paint(screen, 'bold', 'cc2codex bundle');
+  const title = (text: string): string[] => headline(screen, 'bundle', text);
   const again = `\`cc2codex bundle${run.flags}\``;
   if (run.mode === 'check') {
-    if (plan.changes.length === 0) return [[`${title}: ${paint(screen, 'green', 'the bundle is current')}`]];
+    if (plan.changes.length === 0) return [title(paint(screen, 'green', 'the bundle is current'))];
     return [
-      [`${title}: ${paint(screen, 'red', 'the bundle is stale')}`],
+      title(paint(screen, 'red', 'the bundle is stale')),
       changedItemsSection(screen, 'Stale items', plan.changedItems),
-      changesSection(screen, 'Stale files', byPlugin(screen, plan.changes)),
-      conflictsSection(screen, plan),
-      next(screen, `Run ${again} and commit the result.`),
+      changesSection(screen, 'Stale files', plan.changes, pluginFolderOf),
+      conflictsSection(screen, plan, bundleConflictAdvice),
+      nextLines(screen, `Run ${again} and commit the result.`),
     ];
   }
   const nextStep = hasConflicts(plan)
@@ -103,51 +106,35 @@ export function bundleView(screen: Screen, plan: Plan, collection: Bundles, run:
       ? `Run ${again} to write this.`
       : `${run.isInPlace ? `Commit \`${MARKETPLACE_FOLDER}\`` : 'Publish the folder'}, so that others can add it by its repository's name.`;
   return [
-    [`${title}: ${counted(collection.bundles.length, 'plugin')}, ${outcomeTotals(screen, items)}`],
+    title(`${counted(collection.bundles.length, 'plugin')}, ${outcomeTotals(screen, items)}`),
     verdictLines(screen, items),
     ...findingSections(screen, items),
     fixRemarks(items).flatMap((remark) => wrapped(screen, remark)),
     itemsSection(screen, 'Items', items),
     typingAdvice(screen, items),
-    changesSection(screen, run.isWritten ? 'Written' : 'Files to write', byPlugin(screen, plan.changes)),
+    changesSection(screen, run.isWritten ? 'Written' : 'Files to write', plan.changes, pluginFolderOf),
     plan.changes.length === 0 ? ['No changes: the bundle is up to date.'] : [],
-    conflictsSection(screen, plan),
+    conflictsSection(screen, plan, bundleConflictAdvice),
     hintsSection(screen, plan.hints),
     hasConflicts(plan) ? [] : installSection(screen, collection, run),
-    next(screen, nextStep),
+    nextLines(screen, nextStep),
   ];
 }
 
-/** One line for all the files of a plugin that one thing happens to. */
-function byPlugin(screen: Screen, changes: Change[]): Change[] {
-  if (screen.isVerbose) return changes;
-  const folderOf = ({ path }: Change): string => path.split('/', MARKETPLACE_FOLDER.split('/').length + 1).join('/');
-  return [...groupBy(changes, (change) => `${change.action} ${folderOf(change)}`).values()].flatMap(
-    ([first, ...rest]) =>
-      first && rest.length > 0
-        ? { ...first, path: `${folderOf(first)}/ (${counted(rest.length + 1, 'file')})` }
-        : (first ?? []),
-  );
+/** All the files of a plugin that one thing happens to share a line. */
+function pluginFolderOf(path: string): string {
+  return `${path.split('/', MARKETPLACE_FOLDER.split('/').length + 1).join('/')}/`;
 }
 
-function conflictsSection(screen: Screen, { changes }: Plan): string[] {
-  const conflicts = changes.filter(({ action }) => action === 'conflict');
-  const lines = firstFew(screen, conflicts, LINES_SHOWN, ({ path, conflict }) => {
-    const waysOut =
-      path === MARKETPLACE_FILE
-        ? 'Write the bundle elsewhere with `--out DIR`, or replace this file with `--force`.'
-        : 'Make the edit in the Claude plugin, or overwrite it with `--force`.';
-    return [
-      `  ${paint(screen, 'cyan', visible(path))}`,
-      ...wrapped(screen, `${conflict?.cause ?? ''} ${conflict?.canForce ? waysOut : ''}`, '    '),
-    ];
-  });
-  return section(screen, 'Conflicts', lines, 'red');
+function bundleConflictAdvice({ path }: Change): string {
+  return path === MARKETPLACE_FILE
+    ? 'Write the bundle elsewhere with `--out DIR`, or replace this file with `--force`.'
+    : 'Make the edit in the Claude plugin, or overwrite it with `--force`.';
 }
 
 function installSection(screen: Screen, collection: Bundles, { folder }: BundleRun): string[] {
   return section(screen, 'To install', [
-    ...firstFew(screen, installCommands(collection, folder), LINES_SHOWN, (command) => [`  ${visible(command)}`]),
+    ...firstFew(screen, installCommands(collection, folder), COMMANDS_SHOWN, (command) => [`  ${visible(command)}`]),
     ...afterInstalling(collection).flatMap((step) => wrapped(screen, step, '  ')),
   ]);
 }

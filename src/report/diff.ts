@@ -1,3 +1,4 @@
+// The `--diff` of a plan.
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { isCommittable, type Change } from '../model/plan.ts';
 import { opaqueWordsIn, urlsIn } from '../model/tokens.ts';

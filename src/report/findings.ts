@@ -1,3 +1,6 @@
+// The notes of a set of items, sorted into what they tell a reader. Every view draws on these.
+import { groupOf } from '../model/item-groups.ts';
+import { type NoteDefinition } from '../model/notes/definition.ts';
 import { groupBy, sortedBy, unique } from '../base/collections.ts';
 import { kindOrder, type Item } from '../model/item.ts';
 import { definitionOf, type Note, type NoteCode } from '../model/notes/index.ts';
@@ -24,10 +27,8 @@ export interface Finding {
 }
 
 /** The items that share a note and its fix, so that it is explained once. */
-export interface FindingGroup {
+export interface FindingGroup extends NoteDefinition {
   code: NoteCode;
-  message: string;
-  fix?: string;
   findings: Finding[];
 }
 
@@ -70,23 +71,25 @@ export function itemsIn(findings: Finding[]): Item[] {
 }
 
 /** What cannot wait comes first, then what is lost altogether. No count decides, so that the order is stable. */
-export function grouped(findings: Finding[]): FindingGroup[] {
-  const groups = groupBy(findings, ({ item, note }) => `${note.code} ${fixOf(note.code, item)}`);
-  return sortedBy(groups, ([key, [first]]) => `${first ? gravityOf(first.note.code) : 0} ${key}`).flatMap(([, own]) =>
-    own.slice(0, 1).map(({ item, note: { code } }) => ({
-      code,
-      message: definitionOf(code).message,
-      fix: fixOf(code, item),
-      findings: own,
-    })),
+export function findingGroups(findings: Finding[]): FindingGroup[] {
+  const byFix = groupBy(findings, ({ item, note }) => `${note.code} ${fixOf(note.code, item)}`);
+  const groups = [...byFix.values()].flatMap((own) =>
+    own
+      .slice(0, 1)
+      .map(({ item, note: { code } }) => ({ ...definitionOf(code), code, fix: fixOf(code, item), findings: own })),
   );
+  return sortedBy(groups, (group) => `${gravityOf(group)} ${group.code} ${group.fix}`);
 }
 
-function gravityOf(code: NoteCode): number {
-  const { outcome, concern, isUrgent } = definitionOf(code);
+function gravityOf({ outcome, concern, isUrgent }: NoteDefinition): number {
   if (isUrgent) return 0;
   if (outcome === 'invalid' || outcome === 'manual') return 1;
   return concern ? 2 : 3;
+}
+
+/** The texts to paste or run that complete a group's fix, each once. */
+export function snippetsOf({ findings }: FindingGroup): string {
+  return unique(findings.flatMap((finding) => snippetOf(finding) ?? [])).join('\n');
 }
 
 export function isAllowRule({ kind, isGuard }: Item): boolean {
@@ -97,7 +100,7 @@ export function isAllowRule({ kind, isGuard }: Item): boolean {
 export function generalNotes(items: Item[]): FindingGroup[] {
   const findings = findingsOf(items, 'general');
   const onceEach = (own: Finding[]): FindingGroup[] =>
-    [...groupBy(grouped(own), ({ code }) => code).values()].flatMap(
+    [...groupBy(findingGroups(own), ({ code }) => code).values()].flatMap(
       (same) =>
         same.find(({ fix }) => fix !== FOREIGN_FIX) ?? same.slice(0, 1).map((one) => ({ ...one, fix: undefined })),
     );
@@ -105,4 +108,15 @@ export function generalNotes(items: Item[]): FindingGroup[] {
   const allowRules = ofAllowRules.find(({ fix }) => fix !== undefined) ?? ofAllowRules[0];
   const others = onceEach(findings.filter(({ item }) => !isAllowRule(item)));
   return allowRules ? [allowRules, ...others.filter(({ code }) => code !== allowRules.code)] : others;
+}
+
+/** A general note that tells of a limit which all guards have. */
+export function isGuardLimit({ concern }: FindingGroup): boolean {
+  return concern === 'guard';
+}
+
+/** What a general note is about. Absent where its message opens with that. */
+export function captionOf({ message, findings: [first] }: FindingGroup): string | undefined {
+  const caption = first && (isAllowRule(first.item) ? 'Allow rules' : groupOf(first.item.id));
+  return caption && !message.startsWith(caption) ? caption : undefined;
 }

@@ -1,14 +1,14 @@
+// What `check` tells GitHub Actions: marks in a pull request's files, and the job's summary.
 import { posix } from 'node:path';
 import { GUARD_CHANGES, itemKey, type ChangedItem } from '../model/changed-item.ts';
 import type { Item, Source } from '../model/item.ts';
 import { definitionOf } from '../model/notes/index.ts';
 import type { Plan } from '../model/plan.ts';
-import { findingsOf, messageOfNote } from './findings.ts';
-import { GUARD_CHANGE_WORDS } from './item-changes.ts';
-import { code, document, folded, plain, table } from './markdown-text.ts';
-import { visible } from './text.ts';
+import { VERDICT_TOPICS, findingsOf, messageOfNote } from './findings.ts';
+import { code, document, folded, plain, table, visible } from './text.ts';
+import { GUARD_CHANGE_WORDS } from './verdict.ts';
 
-const FIX = 'Run `cc2codex apply` and commit the result.';
+const STALE_FIX = 'Run `cc2codex apply` and commit the result.';
 const UNFOLDED_ROWS = 20;
 
 /**
@@ -22,17 +22,17 @@ export function annotations(
   proposed: ChangedItem[] = [],
 ): string[] {
   const annotation = (level: string, source: Source | undefined, message: string): string => {
-    const file = source && escaped(posix.join(fromGitRoot, source.path)).replace(/[:,]/g, encodeURIComponent);
+    const file = source && commandValue(posix.join(fromGitRoot, source.path)).replace(/[:,]/g, encodeURIComponent);
     const place = file ? `file=${file}${source.line ? `,line=${source.line}` : ''},` : '';
-    return `::${level} ${place}title=cc2codex::${escaped(message)}`;
+    return `::${level} ${place}title=cc2codex::${commandValue(message)}`;
   };
   const refused = plan.items.filter(({ outcome }) => outcome === 'invalid' || (isStrict && outcome === 'manual'));
   return [
     ...plan.changedItems.flatMap(({ id, source }) =>
-      source ? annotation('error', source, `The Codex output for ${id} is stale. ${FIX}`) : [],
+      source ? annotation('error', source, `The Codex output for ${id} is stale. ${STALE_FIX}`) : [],
     ),
     ...plan.changes.map(({ path, action, conflict }) =>
-      annotation('error', { path }, conflict?.cause ?? `${path} is stale (${action}). ${FIX}`),
+      annotation('error', { path }, conflict?.cause ?? `${path} is stale (${action}). ${STALE_FIX}`),
     ),
     ...refused.flatMap(({ source, outcome, notes }) =>
       notes
@@ -54,7 +54,7 @@ export function jobSummary(plan: Plan, proposed?: ChangedItem[]): string {
   const files = plan.changes.map(({ path, action }) => [code(path), action]);
   return document([
     [`## cc2codex: the Codex output is ${isCurrent ? 'current' : 'stale'}`],
-    isCurrent ? [] : [FIX],
+    isCurrent ? [] : [STALE_FIX],
     ...(proposed ? proposedBlocks(proposed, plan.items) : guardBlocks(guardRows(plan.changedItems, plan.items))),
     isCurrent ? [] : ['### Stale'],
     foldedIfLong('Stale items', ['Item', 'Source'], stale),
@@ -93,7 +93,7 @@ function describer(items: Item[]): (changed: ChangedItem) => string {
   return (changed) => {
     const item = byKey.get(itemKey(changed));
     if (!item) return changed.guard === 'weakened' ? 'It now asks, where it refused.' : '';
-    const notes = findingsOf([item], 'guard', 'person', 'broken', 'fault', 'difference').map(
+    const notes = findingsOf([item], ...VERDICT_TOPICS, 'difference').map(
       ({ note }) => `${definitionOf(note.code).message}${note.detail ? ` (${plain(note.detail)})` : ''}`,
     );
     return [`${item.outcome}${item.becomes ? `, as ${code(item.becomes)}` : ''}`, ...notes].join('<br>');
@@ -105,6 +105,6 @@ function foldedIfLong(summary: string, header: string[], rows: string[][]): stri
   return rows.length > UNFOLDED_ROWS ? folded(summary, table(header, rows)) : table(header, rows);
 }
 
-function escaped(text: string): string {
+function commandValue(text: string): string {
   return visible(text).replaceAll('%', '%25');
 }

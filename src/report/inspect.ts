@@ -1,14 +1,14 @@
+// The views of `inspect`: what Claude Code loads, with no word of Codex.
 import { groupBy, sortedBy } from '../base/collections.ts';
 import { kindOrder, type SourceItem, type Kind } from '../model/item.ts';
 import { isForeign, sourceItemsOf, type Hook, type ScopeSetup } from '../model/setup.ts';
 import { messageOfNote } from './findings.ts';
 import { jsonDocument, noteFields } from './json.ts';
 import { maskItems, secretsOf } from './mask.ts';
-import { columns } from './terminal/columns.ts';
-import { placeOf, section, type Screen } from './terminal/screen.ts';
+import { columns, placeOf, section, type Screen } from './terminal/screen.ts';
 
 /** One line of Claude's merged view. */
-interface Row extends SourceItem {
+interface Inspected extends SourceItem {
   isLoaded: boolean;
   isForeign: boolean;
   hook?: Pick<Hook, 'event' | 'matcher'>;
@@ -28,17 +28,17 @@ export const KIND_PLURALS: Record<Kind, string> = {
   package: 'packages',
 };
 
-export function inspectionRows(setups: ScopeSetup[], kind: Kind | undefined): Row[] {
+export function inspectionRows(setups: ScopeSetup[], kind: Kind | undefined): Inspected[] {
   const rows = setups.flatMap((setup) => {
     const unloaded = new Set<SourceItem>(setup.unloaded.filter(({ outcome }) => outcome !== 'manual'));
-    const hooks = new Map<SourceItem, Row['hook']>(
+    const hooks = new Map<SourceItem, Inspected['hook']>(
       setup.hooks.map((hook) => [hook, { event: hook.event, matcher: hook.matcher }]),
     );
     // A file that Claude rejects could have held any kind.
     const broken = new Set<SourceItem>(setup.unloaded.filter((item) => item.isWholeSource && item.kind === 'setting'));
     return sourceItemsOf(setup)
       .filter((item) => kind === undefined || item.kind === kind || broken.has(item))
-      .map((item): Row => ({
+      .map((item): Inspected => ({
         ...item,
         isLoaded: !unloaded.has(item),
         isForeign: isForeign(item, setup),
@@ -48,7 +48,7 @@ export function inspectionRows(setups: ScopeSetup[], kind: Kind | undefined): Ro
   return sortedBy(maskItems(rows, setups.flatMap(secretsOf)), (row) => `${kindOrder(row.kind)}${row.id}`);
 }
 
-export function inspectionJson(rows: Row[]): string {
+export function inspectionJson(rows: Inspected[]): string {
   return jsonDocument({
     items: rows.map(({ id, kind, scope, source, plugin, label, isLoaded, hook, notes, ...row }) => ({
       id,
@@ -65,7 +65,7 @@ export function inspectionJson(rows: Row[]): string {
   });
 }
 
-export function inspectionView(screen: Screen, rows: Row[], kind: Kind | undefined): string[][] {
+export function inspectionView(screen: Screen, rows: Inspected[], kind: Kind | undefined): string[][] {
   const loaded = [
     ...groupBy(
       rows.filter(({ isLoaded }) => isLoaded),
@@ -74,7 +74,7 @@ export function inspectionView(screen: Screen, rows: Row[], kind: Kind | undefin
   ];
   const unloaded = rows
     .filter(({ isLoaded }) => !isLoaded)
-    .map((row) => [row.id, originOf(row), placeOf(row.source), reasonOf(row)]);
+    .map((row) => [row.id, originCell(row), placeOf(row.source), row.notes.map(messageOfNote).join(' ')]);
   return [
     ...loaded.map(([ownKind, own]) =>
       section(screen, `${KIND_PLURALS[ownKind]} (${own.length})`, kindTable(screen, ownKind, own)),
@@ -90,8 +90,8 @@ export function inspectionView(screen: Screen, rows: Row[], kind: Kind | undefin
   ];
 }
 
-function kindTable(screen: Screen, kind: Kind, rows: Row[]): string[] {
-  const rest = (row: Row): string[] => [originOf(row), placeOf(row.source), row.label];
+function kindTable(screen: Screen, kind: Kind, rows: Inspected[]): string[] {
+  const rest = (row: Inspected): string[] => [originCell(row), placeOf(row.source), row.label];
   if (kind !== 'hook')
     return columns(
       screen,
@@ -102,11 +102,7 @@ function kindTable(screen: Screen, kind: Kind, rows: Row[]): string[] {
   return columns(screen, ['EVENT', 'MATCHER', 'ORIGIN', 'SOURCE', 'RUNS'], cells);
 }
 
-function originOf({ scope, plugin, kind, isManaged }: Row): string {
+function originCell({ scope, plugin, kind, isManaged }: Inspected): string {
   if (isManaged) return 'managed';
   return plugin && kind !== 'plugin' ? `plugin ${plugin} (${scope})` : scope;
-}
-
-function reasonOf({ notes }: Row): string {
-  return notes.map(messageOfNote).join(' ');
 }

@@ -1,3 +1,4 @@
+// The `--json` view of a plan.
 import type { Item } from '../model/item.ts';
 import type { JsonObject } from '../base/json.ts';
 import { definitionOf, type Note } from '../model/notes/index.ts';

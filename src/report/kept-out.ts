@@ -1,9 +1,10 @@
 // What the gate kept from shared output. It concerns one person's files, so it is said to them and is in no report.
+import { inBrief } from '../base/collections.ts';
 import { posix } from 'node:path';
 import { describeKeptOut, type KeptOut, type Withheld } from '../model/kept-out.ts';
 import { isCommittable, type Hint, type Plan } from '../model/plan.ts';
 
-const MOST_NAMED = 12;
+const FILES_NAMED = 12;
 export const WAS_SHARED =
   'Earlier output held this, and now no longer does. If that was committed, git still has it: replace each credential.';
 
@@ -16,8 +17,7 @@ const PERSONAL_COPY = {
 export function namedKeptOut(files: KeptOut[]): string {
   // What git ignores is the least news.
   const sorted = files.toSorted((a, b) => Number(a.reason === 'ignored') - Number(b.reason === 'ignored'));
-  const more = files.length > MOST_NAMED ? ` and ${files.length - MOST_NAMED} more` : '';
-  return sorted.slice(0, MOST_NAMED).map(describeKeptOut).join(', ') + more;
+  return inBrief(sorted.map(describeKeptOut), FILES_NAMED);
 }
 
 export function withheldHints(

@@ -1,103 +1,104 @@
+// The report of one scope. It may lie anywhere in the user's repository, so it has no link, and its paths start at the
+// project. It has no line numbers, dates or totals either, so that a changed item is a small diff and branches merge.
+import { groupBy, unique } from '../base/collections.ts';
+import { divided, groupOf, ITEM_GROUPS, type ItemGroup } from '../model/item-groups.ts';
 import type { Item } from '../model/item.ts';
-import { definitionOf } from '../model/notes/index.ts';
-import { REPORT_MARK } from '../model/output.ts';
+import { definitionOf, type Note } from '../model/notes/index.ts';
+import { OUTCOME_MEANINGS, OUTCOMES } from '../model/outcome.ts';
+import { type Role, REPORT_MARK, factsOf, needsProjectTrust, roleOf, type Output } from '../model/output.ts';
 import type { Scope } from '../model/scope.ts';
-import type { ReportExtras } from './extras.ts';
 import {
+  captionOf,
+  snippetsOf,
+  isGuardLimit,
   findingsOf,
   generalNotes,
-  grouped,
+  findingGroups,
   isAllowRule,
   sortedItems,
   TOPIC_TITLES,
   VERDICT_TOPICS,
-  type Finding,
   type FindingGroup,
+  topicOf,
 } from './findings.ts';
-import { explanation, itemFolds, snippetLines } from './markdown-items.ts';
-import { code, divider, document, folded, plain } from './markdown-text.ts';
-import { isGuardLimit, PLUGIN_VERDICTS, pluginVerdicts, subjectOf, verdictOf, type VerdictLine } from './verdict.ts';
+import { code, divider, document, folded, plain, codeBlock } from './text.ts';
+import { PLUGIN_VERDICTS, pluginVerdicts, setupVerdict, type VerdictLine } from './verdict.ts';
 
-const UNFOLDED_LINES = 80;
+/** A point that would start below this line of its section is folded. */
+const SECTION_LINES = 10;
+/** The most items, and the longest snippet, below one point. The rest is in the full list, under the note's code. */
+const POINT_LINES = 5;
 const NAMED_IN_A_LINE = 3;
-const LEAST_ROOM = { points: 1, lines: 1 };
-/** How many points of a section stay unfolded, and how many lines each may have below it: the first that fits. */
-const ROOMS = [
-  { points: Infinity, lines: 8 },
-  { points: 6, lines: 4 },
-  { points: 4, lines: 3 },
-  { points: 3, lines: 2 },
-  { points: 2, lines: 2 },
-  { points: 2, lines: 1 },
-  LEAST_ROOM,
-];
+const LIMITS_TITLE = 'The limits that all guards have';
 const TITLES: Record<Scope, string> = {
   project: 'this project',
   user: 'your home setup',
   local: 'your personal setup for one project',
 };
 
+/** What the report says of the output as a whole, as Markdown. */
+export interface ReportExtras {
+  /** What a person must do before Codex uses it. */
+  steps: string[];
+  remarks: string[];
+  /** For a report that is not one of `apply`. */
+  wording?: { title: string; command: string; stepsTitle: string };
+}
+
 /** One bullet of a section, with the lines below it. */
 interface Point {
-  text: string;
-  items?: string[];
-  snippet?: string[];
+  lines: string[];
   /** It is never among the folded rest. Such points come first. */
   isUrgent?: boolean;
 }
 
-interface ReportSection {
-  title: string;
-  points: Point[];
-}
-
-/**
- * The report of one scope: a verdict, what stands behind it, and every item folded away. It has no line numbers,
- * dates or totals, so that a changed item is a small diff and branches merge.
- */
+/** A verdict, what stands behind it, and every item folded away. */
 export function markdownReport(scope: Scope, unsorted: Item[], { steps, remarks, wording }: ReportExtras): string {
   const usualSteps = scope === 'project' ? 'What each teammate must do' : 'What you must do once';
   const { title, command, stepsTitle } = wording ?? { title: TITLES[scope], command: 'apply', stepsTitle: usualSteps };
   const items = sortedItems(unsorted);
   const general = generalNotes(items);
-  const limits = general.filter(isGuardLimit).map((group) => ({ text: explanation(group) }));
-  const sections: ReportSection[] = [
-    ...VERDICT_TOPICS.map((topic) => ({
-      title: TOPIC_TITLES[topic],
-      points: grouped(findingsOf(items, topic)).map(findingPoint),
-    })),
-    { title: 'Plugins', points: pluginPoints(items) },
-    {
-      title: 'Good to know',
-      points: [
-        ...remarks.map((text) => ({ text, isUrgent: true })),
-        ...general.filter((group) => !isGuardLimit(group)).map(generalPoint),
-      ],
-    },
-  ];
-  const opening = [
+  const limits = general.filter(isGuardLimit).map((group) => `- ${explanation(group)}`);
+  return document([
     [`# Claude Code to Codex: ${title}`],
     [
       `${REPORT_MARK}. Edit the Claude Code setup and run \`cc2codex ${command}\`; edits here are overwritten. -->`,
       '<!-- markdownlint-disable-file -->',
     ],
-    ...verdictOf(items).map((line) => [verdictText(line)]),
+    ...setupVerdict(items).map((line) => [verdictText(line)]),
+    [
+      ...VERDICT_TOPICS.flatMap((topic) =>
+        sectionLines(TOPIC_TITLES[topic], findingGroups(findingsOf(items, topic)).map(findingPoint)),
+      ),
+      ...sectionLines('Plugins', pluginPoints(items)),
+      ...sectionLines('Good to know', [
+        ...remarks.map((text) => ({ lines: [`- ${text}`], isUrgent: true })),
+        ...general.filter((group) => !isGuardLimit(group)).map(generalPoint),
+      ]),
+      divider(LIMITS_TITLE.toLowerCase()),
+      ...(limits.length > 0 ? [...folded(LIMITS_TITLE, limits), ''] : []),
+      divider('steps'),
+      `## ${stepsTitle}`,
+    ],
+    steps.length > 0 ? steps.map((step, index) => `${index + 1}. ${step}`) : ['Nothing.'],
+    ['## Every item'],
+    itemFolds(items),
+  ]);
+}
+
+function sectionLines(title: string, points: Point[]): string[] {
+  if (points.length === 0) return [divider(title.toLowerCase())];
+  const shown: string[] = [];
+  const rest: string[] = [];
+  for (const { lines, isUrgent } of points) (isUrgent || shown.length < SECTION_LINES ? shown : rest).push(...lines);
+  return [
+    divider(title.toLowerCase()),
+    `## ${title}`,
+    '',
+    ...shown,
+    ...(rest.length > 0 ? folded('More', rest) : []),
+    '',
   ];
-  const closing = [
-    ...foldedSection({ title: 'The limits that all guards have', points: limits }),
-    divider('steps'),
-    `## ${stepsTitle}`,
-    '',
-    ...(steps.length > 0 ? steps.map((step, index) => `${index + 1}. ${step}`) : ['Nothing.']),
-    '',
-    '## Every item',
-    '',
-    ...itemFolds(items),
-  ];
-  const drafts = draftsOf(sections);
-  const spare = UNFOLDED_LINES - unfoldedLength(document([...opening, closing]).split('\n'));
-  const middle = drafts.find((lines) => unfoldedLength(lines) <= spare) ?? drafts.at(-1) ?? [];
-  return document([...opening, [...middle, ...closing]]);
 }
 
 function verdictText({ lead, items }: VerdictLine): string {
@@ -110,25 +111,29 @@ function firstNames(items: Item[]): string {
 }
 
 function findingPoint(group: FindingGroup): Point {
-  const line = ({ item, note }: Finding): string =>
-    `  - ${code(item.id)}${note.detail ? `: ${plain(note.detail)}` : ''}`;
-  const { isUrgent } = definitionOf(group.code);
-  return { text: explanation(group), items: group.findings.map(line), snippet: snippetLines(group), isUrgent };
+  const items = group.findings.map(({ item, note }) => `  - ${code(item.id)}${detailOf(note)}`);
+  const named =
+    items.length > POINT_LINES + 1 ? [...items.slice(0, POINT_LINES), '  - More under "Every item".'] : items;
+  const snippet = snippetBlock(group);
+  return {
+    lines: [`- ${explanation(group)}`, ...named, ...(snippet.length <= POINT_LINES ? snippet : [])],
+    isUrgent: group.isUrgent,
+  };
 }
 
 function generalPoint(group: FindingGroup): Point {
-  const subject = subjectOf(group);
+  const caption = captionOf(group);
   const isUrgent = group.findings.some(({ item }) => isAllowRule(item));
-  return { text: `${subject ? `**${subject}:** ` : ''}${explanation(group)}`, isUrgent };
+  return { lines: [`- ${caption ? `**${caption}:** ` : ''}${explanation(group)}`], isUrgent };
 }
 
-/** The worst first. Plugins that have no part to point at share the line of their verdict. */
+/** Plugins that have no part to point at share the line of their verdict. */
 function pluginPoints(items: Item[]): Point[] {
   const plugins = pluginVerdicts(items);
   return Object.entries(PLUGIN_VERDICTS).flatMap(([key, words]) => {
     const own = plugins.filter(({ verdict }) => verdict === key);
     const point = (what: string): Point => ({
-      text: `**${words.charAt(0).toUpperCase()}${words.slice(1)}:** ${what}.`,
+      lines: [`- **${words.charAt(0).toUpperCase()}${words.slice(1)}:** ${what}.`],
     });
     const whole = own.filter(({ parts }) => parts.length === 0).map(({ name }) => code(name));
     return [
@@ -140,48 +145,94 @@ function pluginPoints(items: Item[]): Point[] {
   });
 }
 
-/** Ever shorter ways to write the sections. At the last, whole sections are folded, from the bottom up. */
-function draftsOf(sections: ReportSection[]): string[][] {
-  const withFolded = (count: number): string[] =>
-    sections.flatMap((section, index) =>
-      index < sections.length - count ? sectionLines(section, LEAST_ROOM) : foldedSection(section),
-    );
+/** The full list: every item on one line, folded by kind. */
+function itemFolds(items: Item[]): string[] {
+  const groups = groupBy(items, ({ id }) => groupOf(id));
   return [
-    ...ROOMS.map((room) => sections.flatMap((section) => sectionLines(section, room))),
-    ...sections.map((_, index) => withFolded(index + 1)),
+    ...ITEM_GROUPS.flatMap((group) => [divider(group.toLowerCase()), ...groupFold(group, groups.get(group) ?? [])]),
+    divider('key'),
+    ...folded('Claude files that must stay', filesThatStay(items)),
+    ...folded(
+      'What the outcomes mean',
+      OUTCOMES.map((outcome) => `- **${outcome}**: ${OUTCOME_MEANINGS[outcome]}.`),
+    ),
   ];
 }
 
-function foldedSection({ title, points }: ReportSection): string[] {
-  const lines = points.flatMap((point) => pointLines(point, Infinity));
-  return [divider(title.toLowerCase()), ...(lines.length > 0 ? [...folded(title, lines), ''] : [])];
+function explanation({ code: noteCode, message, fix }: FindingGroup): string {
+  return `${message}${fix ? ` _Fix:_ ${fix}` : ''} <sub>${noteCode}</sub>`;
 }
 
-function sectionLines({ title, points }: ReportSection, room: typeof LEAST_ROOM): string[] {
-  if (points.length === 0) return [divider(title.toLowerCase())];
-  const shown = points.filter(({ isUrgent }, index) => isUrgent === true || index < room.points);
-  const rest = points.slice(shown.length).flatMap((point) => pointLines(point, Infinity));
-  return [
-    divider(title.toLowerCase()),
-    `## ${title}`,
-    '',
-    ...shown.flatMap((point) => pointLines(point, room.lines)),
-    ...(rest.length > 0 ? folded('More', rest) : []),
-    '',
+function detailOf({ detail }: Note): string {
+  return detail ? `: ${plain(detail)}` : '';
+}
+
+function snippetBlock(group: FindingGroup): string[] {
+  const text = snippetsOf(group);
+  return text === '' ? [] : codeBlock(text).map((line) => `  ${line}`.trimEnd());
+}
+
+function groupFold(group: ItemGroup, items: Item[]): string[] {
+  if (items.length === 0) return [];
+  const rows = divided(group, items, ({ id }) => id).flatMap(({ divider: word, values }) => [
+    // Indented, it belongs to the line above, and the list goes on.
+    ...(word ? [`  ${divider(word)}`] : []),
+    ...values.map(itemLine),
+  ]);
+  const notes = findingGroups(findingsOf(items, ...VERDICT_TOPICS, 'difference', 'information'));
+  const key = notes.flatMap((one) => [`- ${explanation(one)}`, ...snippetBlock(one)]);
+  const differs = items.some(({ outcome }) => outcome === 'partial');
+  const lines = key.length > 0 ? ['Notes:', '', ...key, '', 'Items:', '', ...rows] : rows;
+  return folded(`${group}${differs ? ' (some work with a difference)' : ''}`, lines);
+}
+
+function itemLine(item: Item): string {
+  const { id, kind, outcome, label, becomes, targets, source } = item;
+  const isLabelNews = label !== '' && label !== source.path && !id.endsWith(label.replace(/^\//, ''));
+  // Every hook and rule goes to the same files.
+  const places = kind === 'hook' || kind === 'permission' ? [] : targets;
+  const facts = [
+    `**${outcome}**`,
+    isLabelNews && code(label),
+    becomes ? `as ${code(becomes)}` : places.length > 0 && `in ${places.map(code).join(' and ')}`,
+    !id.endsWith(`/${source.path}`) && `from ${code(source.path)}`,
+  ].filter((fact) => fact !== false);
+  // A general note is explained above, and named here only where it sets the outcome.
+  const named = item.notes.filter((note) => topicOf(note.code) !== 'general' || definitionOf(note.code).outcome);
+  const notes = named.map((note) => `<br>_${note.code}_${detailOf(note)}`);
+  return `- ${code(id)} ${facts.join(', ')}${unique(notes).join('')}`;
+}
+
+function filesThatStay(items: Item[]): string[] {
+  // A folder of scripts is named once, so that one more script leaves this list alone.
+  const folderOf = (path: string): string => /^(?:~\/)?\.claude\/(?:skills\/)?[^/]+\//.exec(path)?.[0] ?? path;
+  const named = unique(items.flatMap(({ needs }) => needs ?? []).map(folderOf)).sort();
+  const paths = named.filter((path) => !named.some((folder) => path.startsWith(`${folder}/`)));
+  const source = 'The whole Claude setup stays the source of the next `cc2codex apply`.';
+  if (paths.length === 0) return [`Codex uses none of them directly. ${source}`];
+  return [`Codex uses these where they are. ${source}`, '', ...paths.map((path) => `- ${code(path)}`)];
+}
+
+export function reportExtras(outputs: Output[]): ReportExtras {
+  const pathOf = (...roles: Role[]): string | undefined => outputs.find((one) => roles.includes(roleOf(one)))?.path;
+  const [program, copy, hooks] = [pathOf('runtime', 'mcpProgram'), pathOf('pluginFile'), pathOf('hookEntry')];
+  const steps = [
+    outputs.some((output) => factsOf(output).needsNode) &&
+      'Have Node.js 20 or later on `PATH`. The output runs without cc2codex or Claude Code.',
+    outputs.some(needsProjectTrust) &&
+      'Trust the project when Codex asks. Until then it ignores the hooks, rules, agents and config in `.codex/`.',
+    hooks &&
+      'Trust the cc2codex hook entries when Codex shows "Hooks need review", or in `/hooks`. That trusts the Claude hooks listed here, now and after later edits.',
+    hooks &&
+      '**`codex exec` skips untrusted hooks without a word**, guards included. Where nobody can answer a prompt, as in CI, install cc2codex and run `cc2codex apply --trust` first.',
   ];
-}
-
-/** What has no room is in the full list, under the note's code. */
-function pointLines({ text, items = [], snippet = [] }: Point, room: number): string[] {
-  const named = items.length > room + 1 ? [...items.slice(0, room), '  - More under "Every item".'] : items;
-  const below = [...named, ...(snippet.length <= room ? snippet : [])];
-  return [`- ${text}`, ...below];
-}
-
-/** A fold counts as its one summary line. */
-function unfoldedLength(lines: string[]): number {
-  return lines
-    .join('\n')
-    .replace(/^<details>[^]*?^<\/details>/gm, '')
-    .split('\n').length;
+  const remarks = [
+    pathOf('skill', 'link') && 'In Codex, type `$name` where you typed `/name`.',
+    program &&
+      `The programs in ${code(program.replace(/[^/]*$/, ''))} need no review: \`cc2codex check\` proves them to be the released ones, and fails on any other.`,
+    copy &&
+      `The copies in ${code(copy.replace(/(?<=\/plugins\/).*/s, ''))} are other people's code, and their hooks run outside the sandbox. Read those that you do not know.`,
+  ];
+  const said = (texts: (string | false | undefined)[]): string[] => texts.filter((text) => typeof text === 'string');
+  return { steps: said(steps), remarks: said(remarks) };
 }

@@ -1,3 +1,4 @@
+// Finds a setup's literal secrets, and hides them in whatever is shown.
 import { unique } from '../base/collections.ts';
 import type { SourceItem } from '../model/item.ts';
 import { isJsonObject, type Json } from '../base/json.ts';

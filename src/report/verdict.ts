@@ -1,18 +1,11 @@
+// The judgement in a few words: of a whole setup, of each plugin, and of a change to a guard.
 import { groupBy, sortedBy } from '../base/collections.ts';
+import type { GuardChange } from '../model/changed-item.ts';
 import type { Item } from '../model/item.ts';
-import { groupOf } from '../model/item-groups.ts';
 import { definitionOf } from '../model/notes/index.ts';
 import { isConverted } from '../model/outcome.ts';
 import type { Scope } from '../model/scope.ts';
-import {
-  findingsOf,
-  generalNotes,
-  grouped,
-  isAllowRule,
-  itemsIn,
-  type FindingGroup,
-  type VerdictTopic,
-} from './findings.ts';
+import { isGuardLimit, findingsOf, generalNotes, findingGroups, itemsIn, type VerdictTopic } from './findings.ts';
 
 export interface VerdictLine {
   topic: VerdictTopic;
@@ -29,9 +22,9 @@ const LEADS: Record<VerdictTopic, string> = {
 };
 
 /** Whether every guard holds, what needs a person, what does not work, and what is wrong with the setup itself. */
-export function verdictOf(items: Item[]): VerdictLine[] {
+export function setupVerdict(items: Item[]): VerdictLine[] {
   const concerned = (topic: VerdictTopic): Item[] =>
-    itemsIn(grouped(findingsOf(items, topic)).flatMap(({ findings }) => findings));
+    itemsIn(findingGroups(findingsOf(items, topic)).flatMap(({ findings }) => findings));
   const line = (topic: VerdictTopic, own: Item[], otherwise: string): VerdictLine => ({
     topic,
     lead: own.length > 0 ? LEADS[topic] : otherwise,
@@ -63,17 +56,7 @@ function guardsHold(items: Item[], faulty: Item[]): string {
     : 'There is no guard to enforce';
 }
 
-export function isGuardLimit({ code }: FindingGroup): boolean {
-  return definitionOf(code).concern === 'guard';
-}
-
-/** What a general note is about. Absent where its message opens with that. */
-export function subjectOf({ message, findings: [first] }: FindingGroup): string | undefined {
-  if (!first) return undefined;
-  const subject = isAllowRule(first.item) ? 'Allow rules' : groupOf(first.item.id);
-  return subject && !message.startsWith(subject) ? subject : undefined;
-}
-
+/** The worst first. */
 export const PLUGIN_VERDICTS = {
   broken: 'does not work',
   partly: 'works in part',
@@ -102,11 +85,11 @@ export function pluginVerdicts(items: Item[]): PluginVerdict[] {
   return sortedBy(byPlugin, ([key]) => key).flatMap(([, own]) => {
     const [first] = own;
     const name = first && nameOf(first);
-    return first && name !== undefined ? { name, scope: first.scope, ...judged(own) } : [];
+    return first && name !== undefined ? { name, scope: first.scope, ...judgedPlugin(own) } : [];
   });
 }
 
-function judged(items: Item[]): Pick<PluginVerdict, 'verdict' | 'parts'> {
+function judgedPlugin(items: Item[]): Pick<PluginVerdict, 'verdict' | 'parts'> {
   const live = items.filter(({ outcome }) => outcome !== 'skipped');
   if (live.length === 0) return { verdict: 'off', parts: [] };
   const isFailing = (item: Item): boolean =>
@@ -120,3 +103,11 @@ function judged(items: Item[]): Pick<PluginVerdict, 'verdict' | 'parts'> {
   const differing = live.filter(({ outcome }) => outcome === 'partial');
   return { verdict: differing.length > 0 ? 'differs' : 'works', parts: differing.filter(isPart) };
 }
+
+export const GUARD_CHANGE_WORDS: Record<GuardChange, string> = {
+  removed: 'removed',
+  weakened: 'weakened',
+  unenforced: 'added, but not enforced',
+  changed: 'changed',
+  added: 'added',
+};

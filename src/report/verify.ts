@@ -1,3 +1,4 @@
+// The views of `verify`.
 import { groupBy, sortedBy } from '../base/collections.ts';
 import { groupOf, ITEM_GROUPS } from '../model/item-groups.ts';
 import {
@@ -11,7 +12,7 @@ import {
 import { firstFew, fitted, nameOf, paint, type Screen, section, wrapped } from './terminal/screen.ts';
 import { counted } from './text.ts';
 
-const PROBLEMS = 10;
+const PROBLEMS_SHOWN = 10;
 const SCOPE_WIDTH = 'project'.length;
 const ITEMS_SHOWN = 3;
 
@@ -28,7 +29,7 @@ export function verifyFields(verification: Verification): object {
     codex: { version: codexVersion },
     active: isAllActive(verification),
     problems: countedProblems(verification).map(({ problem }) => problem),
-    items: sorted(items).map((item) => ({
+    items: inactiveFirst(items).map((item) => ({
       ...item,
       active: problemsOf(item).length === 0,
       checks: Object.fromEntries(item.checks.map(({ name, problem }) => [name, problem === undefined])),
@@ -42,8 +43,8 @@ export function verifyFields(verification: Verification): object {
 export function verifyView(screen: Screen, verification: Verification): string[][] {
   const { codexVersion, items, unconverted } = verification;
   const inactive = items.filter((item) => problemsOf(item).length > 0).length;
-  const headline = `Codex ${codexVersion}: ${items.length - inactive} of ${counted(items.length, 'converted item')} active`;
-  const findings = firstFew(screen, mostItemsFirst(countedProblems(verification)), PROBLEMS, (finding) =>
+  const totals = `Codex ${codexVersion}: ${items.length - inactive} of ${counted(items.length, 'converted item')} active`;
+  const findings = firstFew(screen, mostItemsFirst(countedProblems(verification)), PROBLEMS_SHOWN, (finding) =>
     problemLines(screen, finding),
   );
   const verdict = isAllActive(verification)
@@ -51,24 +52,30 @@ export function verifyView(screen: Screen, verification: Verification): string[]
     : 'Mend the problems above, then run `cc2codex verify` again.';
   const rest = unconverted > 0 ? ` \`cc2codex plan\` lists the ${counted(unconverted, 'item')} with no output.` : '';
   return [
-    [paint(screen, 'bold', headline)],
+    [paint(screen, 'bold', totals)],
     section(screen, 'Problems', findings, 'red'),
-    screen.isVerbose ? tableLines(screen, sorted(items)) : activeLines(screen, items),
+    screen.isVerbose ? tableLines(screen, inactiveFirst(items)) : activeLines(screen, items),
     verification.remarks.flatMap((remark) => wrapped(screen, remark)),
     wrapped(screen, items.length + findings.length === 0 ? `Nothing here was converted.${rest}` : verdict + rest),
   ];
 }
 
-/** Inactive ones first. */
-function sorted(items: VerifiedItem[]): VerifiedItem[] {
+function inactiveFirst(items: VerifiedItem[]): VerifiedItem[] {
   return sortedBy(items, (item) => `${problemsOf(item).length > 0 ? 0 : 1} ${item.id} ${item.scope}`);
 }
 
 function countedProblems({ problems, items }: Verification): CountedProblem[] {
-  const byMessage = groupBy([...problems, ...items.flatMap(problemsOf)], ({ message }) => message);
-  return [...byMessage].flatMap(([message, [problem]]) =>
-    problem ? { problem, items: items.filter((item) => problemsOf(item).some((one) => one.message === message)) } : [],
+  const byMessage = new Map(
+    problems.map((problem): [string, CountedProblem] => [problem.message, { problem, items: [] }]),
   );
+  for (const item of items) {
+    for (const problem of problemsOf(item)) {
+      const known = byMessage.get(problem.message) ?? { problem, items: [] };
+      if (known.items.at(-1) !== item) known.items.push(item);
+      byMessage.set(problem.message, known);
+    }
+  }
+  return [...byMessage.values()];
 }
 
 /** A problem that names no item concerns the whole output. */
@@ -100,10 +107,10 @@ function activeLines(screen: Screen, items: VerifiedItem[]): string[] {
 
 function tableLines(screen: Screen, items: VerifiedItem[]): string[] {
   if (items.length === 0) return [];
-  const columns = CHECKS.filter((name) => items.some(({ checks }) => checks.some((check) => check.name === name)));
-  const heading = `  ${columns.join('  ')}  ${'scope'.padEnd(SCOPE_WIDTH)}  `;
+  const names = CHECKS.filter((name) => items.some(({ checks }) => checks.some((check) => check.name === name)));
+  const heading = `  ${names.join('  ')}  ${'scope'.padEnd(SCOPE_WIDTH)}  `;
   const row = ({ id, scope, checks }: VerifiedItem): string[] => {
-    const cells = columns.map((name) => {
+    const cells = names.map((name) => {
       const check = checks.find((one) => one.name === name);
       if (!check) return paint(screen, 'dim', '-'.padEnd(name.length));
       return paint(screen, check.problem ? 'red' : 'green', (check.problem ? 'NO' : 'yes').padEnd(name.length));

@@ -17,7 +17,12 @@ test.each([
   const { stdout } = box.must('apply');
   expect(stdout).not.toMatch(/does not work/i);
   expect(stdout).toContain(`You have your own copy of ${id},`);
-  expect(box.cli('check', '--strict').status).toBe(2);
+  for (const scope of ['project', 'all']) {
+    const strict = box.cli('check', '--strict', '--scope', scope);
+    expect(strict.status).toBe(2);
+    expect(strict.stdout).not.toMatch(/does not work/i);
+    expect(strict.stdout.split('Not in the repository')[1]).toContain(id);
+  }
 });
 
 test('one that is not installed does not work, and the report is the same for everybody', () => {

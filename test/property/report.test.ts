@@ -2,10 +2,9 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { itemOf } from '../../src/model/item.ts';
 import { note } from '../../src/model/notes/index.ts';
-import { code } from '../../src/report/markdown-text.ts';
 import { markdownReport } from '../../src/report/markdown.ts';
-import { findingSections } from '../../src/report/terminal/findings.ts';
-import { itemsSection } from '../../src/report/terminal/items.ts';
+import { findingSections, itemsSection } from '../../src/report/terminal/items.ts';
+import { code } from '../../src/report/text.ts';
 
 const text = fc.string({ unit: fc.constantFrom(...'a |`\n\r\\<>[]()*_#!\x1b\x07\u202e'.split('')), minLength: 1 });
 const item = (words) =>

@@ -23,7 +23,7 @@ import { SOURCE_NOTES } from '../../src/model/notes/source.ts';
 import { TARGET_NOTES } from '../../src/model/notes/targets.ts';
 import { OPTIONS } from '../../src/model/options.ts';
 import { OUTCOME_MEANINGS } from '../../src/model/outcome.ts';
-import { code, document, plain, table } from '../../src/report/markdown-text.ts';
+import { document, code, plain, table } from '../../src/report/text.ts';
 import { CLI, ROOT } from '../support/binaries.mjs';
 
 const COMMANDS = [plan, apply, check, undo, verify, inspect, bundle, eject];

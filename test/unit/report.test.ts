@@ -3,8 +3,8 @@ import { itemOf, KINDS } from '../../src/model/item.ts';
 import { note, NOTES } from '../../src/model/notes/index.ts';
 import { sortedItems } from '../../src/report/findings.ts';
 import { markdownReport } from '../../src/report/markdown.ts';
-import { findingSections } from '../../src/report/terminal/findings.ts';
-import { pluginVerdicts, verdictOf } from '../../src/report/verdict.ts';
+import { findingSections } from '../../src/report/terminal/items.ts';
+import { pluginVerdicts, setupVerdict } from '../../src/report/verdict.ts';
 
 const SCREEN = { hasColour: false, width: 100, isVerbose: false };
 const EXTRAS = { steps: ['One.', 'Two.', 'Three.', 'Four.'], remarks: ['A.', 'B.'] };
@@ -16,7 +16,7 @@ function item(id, codes = [], more = {}, outcome = 'wrapped') {
 const report = (...items) => markdownReport('project', items, EXTRAS);
 const unfolded = (text) => text.replace(/<details[^]*?<\/details>/g, '').split('\n');
 const verdict = (...items) =>
-  verdictOf(items).map(({ lead, items: named }) => [lead, ...named.map(({ id }) => id)].join(' '));
+  setupVerdict(items).map(({ lead, items: named }) => [lead, ...named.map(({ id }) => id)].join(' '));
 
 test('items are listed in the order of their kinds', () => {
   const items = KINDS.map((kind) => item(`${kind}/x`));
@@ -50,14 +50,20 @@ describe('the verdict', () => {
   });
 });
 
-test('with every note there is, on items of every kind, 80 lines are unfolded and no item is lost', () => {
+test('with every note there is, on items of every kind, the verdict leads, each section is short and no item is lost', () => {
   const items = Object.keys(NOTES).flatMap((code, index) =>
     [0, 1, 2].map((copy) =>
       item(`${KINDS[index % KINDS.length]}/i${index}-${copy}`, [code], { plugin: `p${index % 20}` }),
     ),
   );
   const text = report(...items);
-  expect(unfolded(text).length).toBeLessThanOrEqual(80);
+  const isUrgent = ({ notes }) => NOTES[notes[0].code].isUrgent;
+  const shown = unfolded(text).join('\n');
+  expect(items.filter((one) => isUrgent(one) && !shown.includes(`\`${one.id}\``))).toEqual([]);
+  const sections = unfolded(report(...items.filter((one) => !isUrgent(one))))
+    .join('\n')
+    .split('\n## ');
+  expect(sections.filter((section) => section.split('\n').length > 25)).toEqual([]);
   expect(unfolded(text).slice(0, 14).join('\n')).toMatch(/Not every guard holds[^]*Needs a person[^]*Does not work/);
   expect(items.filter(({ id }) => !text.includes(`- \`${id}\` **`))).toEqual([]);
 });

@@ -5,7 +5,7 @@ import type { ChangedItem, Since } from '../../model/changed-item.ts';
 import type { Places } from '../../model/places.ts';
 import type { Change, Plan } from '../../model/plan.ts';
 import { annotations, jobSummary } from '../../report/github.ts';
-import { checkView } from '../../report/terminal/views.ts';
+import { checkView } from '../../report/terminal/plan.ts';
 import { contentHash } from '../../sync/plan/content.ts';
 import { changedSince } from '../../sync/since.ts';
 import { EXIT, print, warn } from '../console.ts';

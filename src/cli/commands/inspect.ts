@@ -1,6 +1,6 @@
 import { KINDS } from '../../model/item.ts';
 import { inspectionJson, inspectionRows, inspectionView, KIND_PLURALS } from '../../report/inspect.ts';
-import { document } from '../../report/markdown-text.ts';
+import { document } from '../../report/text.ts';
 import { EXIT, print, screenFor } from '../console.ts';
 import { type Command, FLAGS } from '../flags.ts';
 import { readScopes } from '../reading.ts';

@@ -1,5 +1,5 @@
-import { hasConflicts } from '../../report/terminal/next-steps.ts';
-import { planView } from '../../report/terminal/views.ts';
+import { hasConflicts } from '../../report/terminal/changes.ts';
+import { planView } from '../../report/terminal/plan.ts';
 import { withRunLock } from '../../sync/index.ts';
 import { EXIT, progress } from '../console.ts';
 import { unlessEjected } from '../ejected.ts';

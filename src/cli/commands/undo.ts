@@ -1,4 +1,4 @@
-import { undoView } from '../../report/terminal/views.ts';
+import { undoView } from '../../report/terminal/plan.ts';
 import { withRunLock } from '../../sync/index.ts';
 import { EXIT, progress } from '../console.ts';
 import { unlessEjected } from '../ejected.ts';

@@ -4,7 +4,7 @@ import { idFromOutside } from '../../model/packages.ts';
 import type { Places } from '../../model/places.ts';
 import { isAllActive, type Problem, type Verification } from '../../model/verification.ts';
 import { jsonDocument } from '../../report/json.ts';
-import { document } from '../../report/markdown-text.ts';
+import { document } from '../../report/text.ts';
 import { masker } from '../../report/mask.ts';
 import { verifyFields, verifyView } from '../../report/verify.ts';
 import { ejectedProjects } from '../../sync/eject/index.ts';

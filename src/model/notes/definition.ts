@@ -2,6 +2,7 @@ import type { Outcome } from '../outcome.ts';
 
 /**
  * What a note code means. Its texts are Markdown, and are shown once however many items carry the code.
+ * They end up in the user's repository, so they name no page of our manual.
  * The views place a note by these properties alone, so a new code needs no change in them.
  */
 export interface NoteDefinition {

@@ -2,6 +2,8 @@
 import type { NoteCatalog } from './definition.ts';
 
 const GRANT = 'Each person can let the rules answer, with `cc2codex apply --grant`.';
+const DENYING_PROFILE =
+  'For files that no command may touch, put a permission profile at the top of `~/.codex/config.toml`: `default_permissions = "guarded"` and `permissions.guarded = { extends = ":workspace", filesystem.":workspace_roots"."**/.env" = "deny" }`. It replaces your `sandbox_mode`, takes the network from approved commands, and breaks `git diff` on a denied file that git tracks.';
 
 export const PERMISSION_NOTES = {
   'permission-allow-command': {
@@ -43,7 +45,7 @@ export const PERMISSION_NOTES = {
     concern: 'guard',
     message:
       'Where Codex runs PowerShell, the cmdlets that read, search, write, copy, move and delete files are understood, with their aliases. Files that a script computes, takes from objects in a pipeline, splats or opens through a module are not.',
-    fix: "Keep Codex's sandbox on. For files that no command may touch, add a `deny` entry to a Codex permission profile. In the cc2codex package, `docs/guards-and-trust.md#denying-files-in-the-sandbox` has one, and its side effects.",
+    fix: `Keep Codex's sandbox on. ${DENYING_PROFILE}`,
   },
   'permission-agent-task': {
     outcome: 'partial',
@@ -60,7 +62,7 @@ export const PERMISSION_NOTES = {
     concern: 'guard',
     message:
       'Patches and the file arguments of shell commands are checked. A program that finds the file by itself is not, such as a script or a search of a parent folder, nor is text typed into a running process.',
-    fix: 'For files that no command may touch, add a `deny` entry to a Codex permission profile. In the cc2codex package, `docs/guards-and-trust.md#denying-files-in-the-sandbox` has one, and its side effects.',
+    fix: DENYING_PROFILE,
   },
   'permission-bash-still-reads': {
     outcome: 'partial',

@@ -1,3 +1,4 @@
+// What the terminal says of changes: files, conflicts, changed items and the diff.
 import { posix } from 'node:path';
 import { GUARD_CHANGES, type ChangedItem } from '../../model/changed-item.ts';
 import { groupBy, sortedBy } from '../../base/collections.ts';
@@ -5,7 +6,7 @@ import type { Item } from '../../model/item.ts';
 import { isAlwaysRegenerated } from '../../model/output.ts';
 import type { Change, Plan } from '../../model/plan.ts';
 import { unifiedDiff } from '../diff.ts';
-import { GUARD_CHANGE_WORDS } from '../item-changes.ts';
+import { GUARD_CHANGE_WORDS } from '../verdict.ts';
 import { counted, visible } from '../text.ts';
 import { firstFew, fitted, nameOf, paint, placeOf, section, wrapped, type Colour, type Screen } from './screen.ts';
 
@@ -22,12 +23,18 @@ const ACTION_COLOURS: Record<Change['action'], Colour> = {
 };
 const DIFF_COLOURS: Record<string, Colour> = { '+': 'green', '-': 'red', '@': 'cyan' };
 
-export function changesSection(screen: Screen, title: string, changes: Change[]): string[] {
-  const isShort = screen.isVerbose || changes.length <= CHANGES_SHOWN;
-  const folderOf = ({ path }: Change): string => (isShort ? path : (BULK_FOLDER.exec(path)?.[0] ?? path));
+/** `folderOf` gives the folder on whose line a file is counted. By default only a long list is counted so. */
+export function changesSection(
+  screen: Screen,
+  title: string,
+  changes: Change[],
+  folderOf = (path: string): string | undefined =>
+    changes.length > CHANGES_SHOWN ? BULK_FOLDER.exec(path)?.[0] : undefined,
+): string[] {
+  const lineOf = ({ path }: Change): string => (screen.isVerbose ? path : (folderOf(path) ?? path));
   const groups = groupBy(
     changes.filter(({ action }) => action !== 'conflict'),
-    (change) => `${folderOf(change)}\0${change.action}`,
+    (change) => `${lineOf(change)}\0${change.action}`,
   );
   const lines = firstFew(
     screen,
@@ -35,34 +42,50 @@ export function changesSection(screen: Screen, title: string, changes: Change[])
     CHANGES_SHOWN,
     ([, group]) =>
       group.slice(0, 1).map((first) => {
-        const what = group.length > 1 ? `${folderOf(first)} (${counted(group.length, 'file')})` : first.path;
+        const what = group.length > 1 ? `${lineOf(first)} (${counted(group.length, 'file')})` : first.path;
         return `  ${paint(screen, ACTION_COLOURS[first.action], first.action)}  ${visible(what)}`;
       }),
   );
   return section(screen, title, lines);
 }
 
-export function conflictsSection(screen: Screen, { changes, items }: Plan): string[] {
-  const conflicts = changes.filter(({ action }) => action === 'conflict');
-  const lines = firstFew(screen, conflicts, CONFLICTS_SHOWN, ({ path, role, scope, conflict, items: ids }) => {
-    const behind = items.filter((item) => item.scope === scope && ids.includes(item.id)).slice(0, 3);
-    const editable = behind.filter(({ isForeign }) => !isForeign);
-    const waysOut = [
-      ...(editable.length > 0 ? [`make the edit in ${editable.map((item) => originOf(item, role)).join(', ')}`] : []),
-      ...(conflict?.canForce ? ['overwrite it with `--force`'] : []),
-      ...behind.slice(0, 1).map(({ id }) => `keep yours with \`--exclude '${id}'\``),
-    ];
-    return [
-      `  ${paint(screen, 'cyan', visible(path))}`,
-      ...wrapped(screen, conflict?.cause ?? '', '    '),
-      ...wrapped(screen, conflict?.canForce ? `You can ${waysOut.join(', or ')}.` : '', '    '),
-    ];
-  });
+export function conflictsOf({ changes }: Pick<Plan, 'changes'>): Change[] {
+  return changes.filter(({ action }) => action === 'conflict');
+}
+
+export function hasConflicts(plan: Pick<Plan, 'changes'>): boolean {
+  return conflictsOf(plan).length > 0;
+}
+
+export function conflictsSection(
+  screen: Screen,
+  plan: Plan,
+  adviceOn = (change: Change): string => waysOut(change, plan.items),
+): string[] {
+  const lines = firstFew(screen, conflictsOf(plan), CONFLICTS_SHOWN, (change) => [
+    ...conflictLines(screen, change),
+    ...wrapped(screen, change.conflict?.canForce ? adviceOn(change) : '', '    '),
+  ]);
   return section(screen, 'Conflicts', lines, 'red');
 }
 
+export function conflictLines(screen: Screen, { path, conflict }: Change): string[] {
+  return [`  ${paint(screen, 'cyan', visible(path))}`, ...wrapped(screen, conflict?.cause ?? '', '    ')];
+}
+
+function waysOut({ role, scope, items: ids }: Change, items: Item[]): string {
+  const behind = items.filter((item) => item.scope === scope && ids.includes(item.id)).slice(0, 3);
+  const editable = behind.filter(({ isForeign }) => !isForeign).map((item) => placeToEdit(item, role));
+  const ways = [
+    ...(editable.length > 0 ? [`make the edit in ${editable.join(', ')}`] : []),
+    'overwrite it with `--force`',
+    ...behind.slice(0, 1).map(({ id }) => `keep yours with \`--exclude '${id}'\``),
+  ];
+  return `You can ${ways.join(', or ')}.`;
+}
+
 /** The source of a plugin, or of a skill's other files, is a whole folder. */
-function originOf({ kind, label, source }: Item, role: Change['role']): string {
+function placeToEdit({ kind, label, source }: Item, role: Change['role']): string {
   if (kind === 'plugin') return `the plugin ${label} itself`;
   return role === 'skillFile' ? visible(posix.dirname(source.path)) : placeOf(source);
 }

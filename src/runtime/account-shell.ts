@@ -1,7 +1,7 @@
 // Codex starts each hook entry with the account's shell, and reads what that shell's start-up file prints as the
 // beginning of our answer.
 import { basename } from 'node:path';
-import type { SessionState } from './invocation.ts';
+import type { SessionState } from './open/invocation.ts';
 
 const PROBE_MS = 10_000;
 const KEPT_LENGTH = 200;

@@ -6,17 +6,16 @@ import { unique } from '../base/collections.ts';
 import { writeAtomically, textAt } from '../base/disk.ts';
 import { isToolEvent, matchesTool } from '../claude/rules/hooks/matchers.ts';
 import { CODEX_EVENTS, type CodexEvent } from '../model/codex-events.ts';
-import { DRILL_MODEL } from '../model/protocol.ts';
 import { isGuardEvent, isGuardRule } from '../model/guard.ts';
 import { codexEventsOf } from '../model/hooks.ts';
+import { DRILL_MODEL } from '../model/protocol.ts';
 import type { TableHook } from '../model/table/guards.ts';
 import type { Table } from '../model/table/table.ts';
 import { knownStartUpOutput } from './account-shell.ts';
-import { isDebugging } from './debug.ts';
-import { takeVariable } from './environment.ts';
 import { isCountingStops } from './events/turn.ts';
 import { isInBackground } from './hooks/select.ts';
-import type { Invocation } from './invocation.ts';
+import { isDebugging, takeVariable } from './open/environment.ts';
+import type { Invocation } from './open/invocation.ts';
 
 /** Where hook.sh looks for the note, and the checksums that it took before this run read any file. */
 export interface IdleNote {

@@ -4,7 +4,7 @@ import { shortHash } from '../base/hash.ts';
 import type { JsonObject } from '../base/json.ts';
 import type { CodexEvent } from '../model/codex-events.ts';
 import { isPowerShell, knownStartUpOutput, probeStartUp } from './account-shell.ts';
-import type { Invocation } from './invocation.ts';
+import type { Invocation } from './open/invocation.ts';
 import { contentText } from './transcript/messages.ts';
 
 /** Text for stdout, or the reason of a refusal that goes by exit code. */

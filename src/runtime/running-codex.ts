@@ -5,7 +5,7 @@ import { hasGuard } from '../model/guard.ts';
 import { nonEmptyText, objectAt } from '../base/json.ts';
 import { isCodexTooOld, UPGRADE_CODEX, versionIn } from '../model/version.ts';
 import { jsonAt, statOf, textAt } from '../base/disk.ts';
-import type { Invocation } from './invocation.ts';
+import type { Invocation } from './open/invocation.ts';
 
 export interface RunningCodex {
   /** The program, and the arguments that must come first. */

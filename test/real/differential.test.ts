@@ -2,8 +2,8 @@
 // from the runtime for every usual way, and in the real Codex for one drawn way. GUARDS=all takes every guard.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { dispatch } from '../../src/runtime/dispatch.ts';
-import { openInvocation } from '../../src/runtime/open.ts';
+import { dispatch } from '../../src/runtime/events/dispatch.ts';
+import { openInvocation } from '../../src/runtime/open/open.ts';
 import { on } from '../parity/kit.mjs';
 import { runClaude, toolResults } from '../support/claude-driver.mjs';
 import { patch, shell } from '../support/codex-driver.mjs';

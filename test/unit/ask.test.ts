@@ -1,8 +1,7 @@
 import { expect, test } from 'vitest';
 import { verdictOf } from '../../src/claude/rules/hooks/verdict.ts';
 import { mayAsk } from '../../src/convert/ask/hooks.ts';
-import { reasonToAsk } from '../../src/runtime/ask/index.ts';
-import { shownCall } from '../../src/runtime/ask/wording.ts';
+import { reasonToAsk, shownCall } from '../../src/runtime/events/ask.ts';
 import { actionOf } from '../../src/runtime/tools/action.ts';
 import { converted, entry } from '../support/convert.ts';
 import { project } from '../support/project.ts';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { namedPath } from '../../src/claude/rules/permissions/paths.ts';
 import { parseRule } from '../../src/claude/rules/permissions/rule.ts';
-import { anchoredAt } from '../../src/runtime/follow/setups.ts';
+import { anchoredAt } from '../../src/runtime/current/scopes.ts';
 
 test.each([
   ['/a/repo', '/a/repo/pkg/key'],

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { isTrusted } from '../../src/runtime/codex-trust.ts';
+import { isTrusted } from '../../src/runtime/open/open.ts';
 import { project } from '../support/project.ts';
 
 test.each([

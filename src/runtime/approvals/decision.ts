@@ -11,7 +11,7 @@ import { readingsOf, directCommands } from '../../claude/rules/shell/script.ts';
 import type { ClaudeSandbox } from '../../model/table/guards.ts';
 import { passesUnasked } from '../guards/refusal.ts';
 import { describeHit, hitsOf } from '../guards/rules.ts';
-import type { Invocation, ToolCall } from '../invocation.ts';
+import type { Invocation, ToolCall } from '../open/invocation.ts';
 import { actionWith, type Action } from '../tools/action.ts';
 import { shellRun, type ShellRun } from '../tools/shell.ts';
 import { coversChange, firstReason, whyChangeAsks, whyChangesAsk, whyFilesAsk } from './files.ts';

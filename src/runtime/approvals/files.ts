@@ -7,7 +7,7 @@ import { type FileUse, filesNamedBy } from '../../claude/rules/shell/files.ts';
 import type { ShellCommand } from '../../claude/rules/shell/script.ts';
 import { programOf, unwrapped, type ShellWord } from '../../claude/rules/shell/words.ts';
 import { anchorsOf, claudeHomeOf } from '../guards/paths.ts';
-import type { Invocation } from '../invocation.ts';
+import type { Invocation } from '../open/invocation.ts';
 import { isChanged } from '../tools/action.ts';
 import { absolutePath, filesOnDisk, foldersOf, type ShellRun } from '../tools/shell.ts';
 import type { ScopedRule } from './grants.ts';

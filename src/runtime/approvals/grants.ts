@@ -4,8 +4,8 @@ import { parseRule, type Rule } from '../../claude/rules/permissions/rule.ts';
 import { fillVariables } from '../../claude/rules/template.ts';
 import type { Scope } from '../../model/scope.ts';
 import type { GrantedSkill, TableGrant } from '../../model/table/guards.ts';
-import type { Invocation, ToolCall } from '../invocation.ts';
-import { pluginVariables } from '../plugins/index.ts';
+import type { Invocation, ToolCall } from '../open/invocation.ts';
+import { pluginVariables } from '../open/environment.ts';
 import { findCommand, typedCommand } from '../prompt/lookup.ts';
 
 export type ScopedRule = Rule & { scope: Scope };

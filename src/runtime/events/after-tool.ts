@@ -2,20 +2,18 @@ import { unique } from '../../base/collections.ts';
 import { isJsonObject, type Json } from '../../base/json.ts';
 import { mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { isExit1AnAnswer } from '../../claude/rules/shell/looking.ts';
-import { collectMail } from '../hooks/background.ts';
-import { fire } from '../hooks/fire.ts';
+import { collectMail, fire } from '../hooks/fire.ts';
 import { hasHooksFor } from '../hooks/select.ts';
-import { instructionContext } from '../instructions/index.ts';
-import { searchedFiles } from '../instructions/searched.ts';
-import type { Invocation, ToolCall } from '../invocation.ts';
+import { instructionContext, searchedFiles } from '../instructions/context.ts';
+import type { Invocation, ToolCall } from '../open/invocation.ts';
 import { actionOf, type Action } from '../tools/action.ts';
 import { toolResponse } from '../tools/responses.ts';
 import { rememberTodos } from '../tools/twins.ts';
 import { recordIfEphemeral } from '../transcript/claude.ts';
 import { finishedCall } from '../transcript/codex.ts';
 import { contentText, toolMessages } from '../transcript/messages.ts';
-import { fireInstructionsLoaded } from './instructions-loaded.ts';
-import { fireForCall, toolFields } from './tool-hooks.ts';
+import { fireInstructionsLoaded } from '../instructions/loaded.ts';
+import { fireForCall, toolFields } from '../hooks/calls.ts';
 import { withHalt } from './turn.ts';
 
 /** Where Codex cuts a command's output. */

@@ -1,17 +1,16 @@
 import { isRefused, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { notePickedSkills } from '../approvals/grants.ts';
-import { reasonToAsk, seekApproval } from '../ask/index.ts';
+import { reasonToAsk, seekApproval } from './ask.ts';
 import { refusal } from '../guards/refusal.ts';
-import { collectMail } from '../hooks/background.ts';
-import { markSkillsLoaded } from '../hooks/owners.ts';
-import type { Invocation } from '../invocation.ts';
+import { fireTaskEvents, fireBeforeCalls, type CallAnswers } from '../hooks/calls.ts';
+import { collectMail } from '../hooks/fire.ts';
+import { markSkillsLoaded } from '../hooks/select.ts';
+import type { Invocation } from '../open/invocation.ts';
 import { actionOf, rememberShellPatches, type Action } from '../tools/action.ts';
 import { keepTaskAddition } from '../tools/agents.ts';
 import { keepOverwritten } from '../tools/responses.ts';
 import { rewriteOf } from '../tools/rewrite.ts';
 import { rememberAllowed, rememberPatchFolder } from './permission-request.ts';
-import { fireTaskEvents } from './tasks.ts';
-import { fireBeforeCalls, type CallAnswers } from './tool-hooks.ts';
 import { earlierHalt, noteToolCall, withHalt } from './turn.ts';
 
 const UNCHECKED_REWRITE =

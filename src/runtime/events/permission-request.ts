@@ -1,15 +1,17 @@
+import { shortHash } from '../../base/hash.ts';
 import { textField } from '../../base/json.ts';
 import { isRefused, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
+import type { Table } from '../../model/table/table.ts';
 import { isApproved, confinementOf } from '../approvals/decision.ts';
-import { neverAsks, refusalsInsteadOfQuestion } from '../ask/unasked.ts';
+import { fireBeforeCalls } from '../hooks/calls.ts';
 import { fire } from '../hooks/fire.ts';
 import { hasHooksFor } from '../hooks/select.ts';
-import type { Invocation, ToolCall } from '../invocation.ts';
+import type { Invocation, ToolCall } from '../open/invocation.ts';
 import { actionOf, type Action } from '../tools/action.ts';
 import { isPatchCall, patchChanges } from '../tools/patch-calls.ts';
 import { parsePatch } from '../tools/patch.ts';
 import { subjectOf, rewriteOf } from '../tools/rewrite.ts';
-import { fireBeforeCalls } from './tool-hooks.ts';
+import { isReviewedByPerson } from '../transcript/codex.ts';
 import { withHalt } from './turn.ts';
 
 export async function permissionRequest(asked: Invocation): Promise<Verdict> {
@@ -117,4 +119,35 @@ function takeYes(invocation: Invocation): boolean {
 /** The other entry has not run its PermissionRequest hooks yet, and one of them may deny. */
 function yesKey(invocation: Invocation): string {
   return `${invocation.entry}:${callKey(invocation)}`;
+}
+
+// `permissions.denyInsteadOfPrompting`: what no hook or grant has answered is refused, and nobody is asked.
+
+const REFUSAL =
+  'This needs approval, and the Claude setting permissions.denyInsteadOfPrompting refuses it instead of asking. ' +
+  'Do not retry it. Tell the user what was blocked, and go on with what needs no approval.';
+
+/** An automatic reviewer still decides, as the classifier of Claude's auto mode does. */
+export function neverAsks({ all, payload }: Invocation): boolean {
+  return all.some(hasTheSetting) && isReviewedByPerson(payload);
+}
+
+/**
+ * For an entry that has no yes to give. Codex puts its own question to all entries at once, and one refusal beats
+ * another's yes. So each notes that it has none, and the refusal comes from the last of those that might have had one.
+ */
+export function refusalsInsteadOfQuestion({ all, own, payload, state, isProjectTrusted }: Invocation): string[] {
+  if (payload.hook_event_name !== 'PermissionRequest') return [REFUSAL];
+  const question = shortHash(JSON.stringify([payload.turn_id, payload.tool_name, payload.tool_input]));
+  const keyOf = ({ bundle, scope }: Table): string => `no-yes:${question}:${bundle?.name}:${scope}`;
+  for (const table of own) state.write(keyOf(table), true);
+  const mayAnswer = (table: Table): boolean =>
+    hasTheSetting(table) ||
+    ((table.scope !== 'project' || isProjectTrusted) &&
+      (table.hooks ?? []).some(({ event }) => event === 'PermissionRequest'));
+  return all.filter(mayAnswer).every((table) => own.includes(table) || state.read(keyOf(table))) ? [REFUSAL] : [];
+}
+
+function hasTheSetting({ scope, settings }: Table): boolean {
+  return scope === 'user' && settings?.denyInsteadOfPrompting === true;
 }

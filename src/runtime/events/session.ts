@@ -1,21 +1,19 @@
 import { isRefusedOrHalted, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { noteTypedSkills } from '../approvals/grants.ts';
-import { collectMail } from '../hooks/background.ts';
 import { passLocalEnvOn } from '../hooks/env-file.ts';
-import { fire } from '../hooks/fire.ts';
-import { markSkillsMentioned } from '../hooks/owners.ts';
-import { instructionContext } from '../instructions/index.ts';
+import { collectMail, fire } from '../hooks/fire.ts';
+import { markSkillsMentioned } from '../hooks/select.ts';
+import { instructionContext } from '../instructions/context.ts';
 import { memoryContext } from '../instructions/memory.ts';
-import type { Invocation } from '../invocation.ts';
-import { takeForFork } from '../prompt/fork.ts';
-import { expandPrompt } from '../prompt/index.ts';
+import type { Invocation } from '../open/invocation.ts';
 import { findCommand, typedCommand } from '../prompt/lookup.ts';
+import { takeForFork, expandPrompt } from '../prompt/typed.ts';
 import { tooOldRefusal } from '../running-codex.ts';
 import { taskAdditions } from '../tools/agents.ts';
 import { recordIfEphemeral } from '../transcript/claude.ts';
 import { userMessage } from '../transcript/messages.ts';
-import { fireInstructionsLoaded } from './instructions-loaded.ts';
-import { afterPlanApproval } from './plan-mode.ts';
+import { fireInstructionsLoaded } from '../instructions/loaded.ts';
+import { afterPlanApproval } from './stop.ts';
 
 /** A new context, a subagent's or one after compaction, needs the instructions again. */
 export function instructions(invocation: Invocation): Verdict {

@@ -1,15 +1,15 @@
-import { STOP_CAP_VARIABLE } from '../../model/table/guards.ts';
+import { writeFileSync } from 'node:fs';
+import { textField, type JsonObject } from '../../base/json.ts';
 import { mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
-import { collectMail } from '../hooks/background.ts';
-import { fire } from '../hooks/fire.ts';
-import { agentName } from '../hooks/owners.ts';
-import { hasHooksFor } from '../hooks/select.ts';
-import type { Invocation } from '../invocation.ts';
-import { tagRestorer, withEscapingExplained } from '../transcript/escaping.ts';
+import { STOP_CAP_VARIABLE } from '../../model/table/guards.ts';
+import { collectMail, fire } from '../hooks/fire.ts';
+import { agentName, hasHooksFor } from '../hooks/select.ts';
+import type { Invocation } from '../open/invocation.ts';
+import { OWNER_ONLY } from '../open/state.ts';
 import { recordIfEphemeral } from '../transcript/claude.ts';
+import { isUnattended, proposedPlan } from '../transcript/codex.ts';
+import { tagRestorer, withEscapingExplained } from '../transcript/escaping.ts';
 import { assistantMessage, stopFeedback, contentText } from '../transcript/messages.ts';
-import { isUnattended } from '../transcript/codex.ts';
-import { reviewPlan } from './plan-mode.ts';
 import { earlierHalt, isPastStopCap } from './turn.ts';
 
 export async function stop(invocation: Invocation): Promise<Verdict> {
@@ -52,4 +52,46 @@ async function stopping(invocation: Invocation, event: 'Stop' | 'SubagentStop'):
   const reasons = [...own, ...mail].map((reason) => `${event} hook feedback:\n${reason}`);
   if (reasons.length > 0) recordIfEphemeral(invocation, () => reasons.map(stopFeedback), invocation.entry);
   return verdictOf({ blocks: withEscapingExplained(invocation, reasons), messages });
+}
+
+// Codex has no ExitPlanMode tool. A turn in plan mode ends with the plan, and the person approves it with a prompt.
+
+/** What Codex's terminal UI sends when the person accepts a plan. */
+const APPROVAL = 'Implement the plan.';
+
+function callFields({ state }: Invocation, plan: string): JsonObject {
+  const planFilePath = state.path('plan.md');
+  try {
+    writeFileSync(planFilePath, plan, OWNER_ONLY);
+  } catch {
+    // The hook still has the text in its input.
+  }
+  return { tool_name: 'ExitPlanMode', tool_input: { plan, planFilePath }, permission_mode: 'plan' };
+}
+
+/** At Stop: the hooks that Claude runs before it shows a plan. Their refusal sends the model back to work. */
+export async function reviewPlan(invocation: Invocation): Promise<Verdict> {
+  const { payload, state, entry } = invocation;
+  const item = hasHooksFor(invocation, 'PreToolUse', 'PermissionRequest', 'PostToolUse') && proposedPlan(payload);
+  if (!item || !state.claim(`plan:${entry}:${textField(item, 'id')}`)) return verdictOf();
+  const plan = textField(item, 'text');
+  const fields = { ...callFields(invocation, plan), tool_use_id: item.id };
+  const verdicts = [await fire(invocation, 'PreToolUse', fields)];
+  if (verdicts[0]?.blocks.length === 0) verdicts.push(await fire(invocation, 'PermissionRequest', fields));
+  const { blocks, messages, halt } = mergeVerdicts(verdicts);
+  state.write(`plan:${entry}`, blocks.length === 0 && plan);
+  const reasons = blocks.map((reason) => `A hook refused the plan. Revise it and propose it again:\n${reason}`);
+  return verdictOf({ blocks: reasons, messages, halt });
+}
+
+/** At a prompt: the hooks that Claude runs once a plan is approved. */
+export async function afterPlanApproval(invocation: Invocation): Promise<Verdict> {
+  const { payload, state, entry } = invocation;
+  const plan = payload.prompt?.trim() === APPROVAL && state.read(`plan:${entry}`);
+  if (typeof plan !== 'string') return verdictOf();
+  state.write(`plan:${entry}`, false);
+  const response = { plan, isAgent: false, filePath: state.path('plan.md') };
+  const fields = { ...callFields(invocation, plan), permission_mode: payload.permission_mode, tool_response: response };
+  const { blocks, contexts, messages } = await fire(invocation, 'PostToolUse', fields);
+  return verdictOf({ contexts: [...contexts, ...blocks], messages });
 }

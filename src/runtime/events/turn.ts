@@ -1,8 +1,8 @@
 import { isJsonObject } from '../../base/json.ts';
 import { STOP_CAP_VARIABLE } from '../../model/table/guards.ts';
 import type { Verdict } from '../../claude/rules/hooks/verdict.ts';
-import { sessionEnvironment } from '../environment.ts';
-import type { Invocation } from '../invocation.ts';
+import { sessionEnvironment } from '../open/environment.ts';
+import type { Invocation } from '../open/invocation.ts';
 
 const STOP_CAP = 8;
 

@@ -3,7 +3,7 @@ import { textAt } from '../../base/disk.ts';
 import { textField } from '../../base/json.ts';
 import { coversTool, parseRule, type Rule } from '../../claude/rules/permissions/rule.ts';
 import type { TableAgent } from '../../model/table/guards.ts';
-import type { Invocation, ToolCall } from '../invocation.ts';
+import type { Invocation, ToolCall } from '../open/invocation.ts';
 import type { Action } from '../tools/action.ts';
 import { agentWithRole } from '../tools/agents.ts';
 import { changesNothing, onlyWritesText } from './steering.ts';

@@ -6,7 +6,7 @@ import { isWithin } from '../../base/paths.ts';
 import { type Anchors, namedPath, pathMatcher } from '../../claude/rules/permissions/paths.ts';
 import type { Rule } from '../../claude/rules/permissions/rule.ts';
 import type { Scope } from '../../model/scope.ts';
-import type { Invocation } from '../invocation.ts';
+import type { Invocation } from '../open/invocation.ts';
 
 export function claudeHomeOf({ home }: Invocation): string {
   return process.env.CLAUDE_CONFIG_DIR || join(home, '.claude');

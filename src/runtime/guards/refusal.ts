@@ -8,7 +8,7 @@ import { bundleLayout } from '../../model/bundle.ts';
 import { layoutOf, programsOf } from '../../model/layout.ts';
 import { REMOTE_SETTINGS } from '../../model/managed.ts';
 import { PROGRAM_FILE } from '../../model/table/guards.ts';
-import type { Invocation } from '../invocation.ts';
+import type { Invocation } from '../open/invocation.ts';
 import { type Action, isChanged } from '../tools/action.ts';
 import { mcpServerOf } from '../tools/mcp.ts';
 import { agentRefusal } from './agents.ts';

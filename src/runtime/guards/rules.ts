@@ -15,7 +15,7 @@ import { readingsOf, type ShellCommand } from '../../claude/rules/shell/script.t
 import { searchOf } from '../../claude/rules/shell/searches.ts';
 import type { Scope } from '../../model/scope.ts';
 import type { TablePermission } from '../../model/table/guards.ts';
-import type { Invocation, ToolCall } from '../invocation.ts';
+import type { Invocation, ToolCall } from '../open/invocation.ts';
 import { isChanged, type Action } from '../tools/action.ts';
 import { type ShellRun, shellRun } from '../tools/shell.ts';
 import { fileMatcher, anchorsOf } from './paths.ts';

@@ -5,7 +5,7 @@ import { textChangesOf, type FileUse, filesNamedBy } from '../../claude/rules/sh
 import { plainLooks, onlyLooks, readsOrSearches } from '../../claude/rules/shell/looking.ts';
 import { readingsOf, type ShellScript, knownInput, type ShellCommand } from '../../claude/rules/shell/script.ts';
 import { programOf, unwrapped } from '../../claude/rules/shell/words.ts';
-import type { ToolCall } from '../invocation.ts';
+import type { ToolCall } from '../open/invocation.ts';
 import type { Action } from '../tools/action.ts';
 import { parsePatch } from '../tools/patch.ts';
 import { appliesPatch } from '../tools/shell.ts';

@@ -5,8 +5,8 @@ import { quoteForShell } from '../../claude/rules/shell/words.ts';
 import { SHELL_ENV_FILE } from '../../model/protocol.ts';
 import { layoutOf } from '../../model/layout.ts';
 import type { TableHook } from '../../model/table/guards.ts';
-import type { Invocation } from '../invocation.ts';
-import { OWNER_ONLY } from '../state.ts';
+import type { Invocation } from '../open/invocation.ts';
+import { OWNER_ONLY } from '../open/state.ts';
 
 /** `CLAUDE_ENV_FILE`. Each hook has its own, so that one that writes with `>` erases nothing of another's. */
 export function envFileOf({ state, entry }: Invocation, hook: TableHook): string {

@@ -1,8 +1,10 @@
-import { HOOK_EVENTS, type ClaudeEvent } from '../../model/hooks.ts';
+import { appendFileSync, existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { messageOf } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
-import type { Invocation, ToolCall } from '../invocation.ts';
-import { startInBackground } from './background.ts';
+import { HOOK_EVENTS, type ClaudeEvent } from '../../model/hooks.ts';
+import type { Invocation, ToolCall, CodexPayload } from '../open/invocation.ts';
+import { OWNER_ONLY } from '../open/state.ts';
 import { inCommandFolder } from './folder.ts';
 import { runHooks } from './run.ts';
 import { isInBackground, selectHooks, type Firing, type Selected } from './select.ts';
@@ -29,4 +31,96 @@ export async function fire(
 
 function callIn({ tool_name: name, tool_input: input }: JsonObject): ToolCall | undefined {
   return typeof name === 'string' ? { name, input: input as JsonObject } : undefined;
+}
+
+/** The variable that tells a second start of the runtime to work on a job file. */
+export const JOB_VARIABLE = 'CC2CODEX_JOB';
+
+export interface Job {
+  payload: CodexPayload;
+  firing: Firing;
+  selected: Selected[];
+}
+
+/** What a background hook left for the model. */
+interface Letter {
+  text: string;
+  /** `asyncRewake` and exit 2: worth a further turn. */
+  wakes: boolean;
+}
+
+/** Claude waits this long too, so a script that runs `codex exec` finds the work done. Codex allows three seconds. */
+const SESSION_END_WAIT_MS = 1500;
+
+/**
+ * Hands the hooks to a runtime that outlives this one. Codex's own `async` would need an entry of its own, with new
+ * trust, and is killed when `codex exec` ends.
+ */
+export async function startInBackground(invocation: Invocation, firing: Firing, hooks: Selected[]): Promise<Verdict> {
+  const { spawn } = await import('node:child_process');
+  const selected = hooks.map((one) => ({ ...one, table: { ...one.table, instructions: [], hooks: [] } }));
+  const file = invocation.state.path(`job-${process.pid}-${process.hrtime.bigint()}.json`);
+  try {
+    writeFileSync(file, JSON.stringify({ payload: invocation.payload, firing, selected } satisfies Job), OWNER_ONLY);
+    const env = { ...process.env, [JOB_VARIABLE]: file };
+    const job = spawn(process.execPath, process.argv.slice(1), {
+      env,
+      detached: true,
+      stdio: 'ignore',
+      windowsHide: true,
+    });
+    const hasEnded = new Promise((resolve) => job.on('error', resolve).on('exit', resolve));
+    if (firing.event === 'SessionEnd')
+      await Promise.race([hasEnded, new Promise((resolve) => setTimeout(resolve, SESSION_END_WAIT_MS))]);
+    return verdictOf();
+  } catch (error) {
+    return verdictOf({ messages: [`cc2codex could not start a ${firing.event} hook: ${messageOf(error)}`] });
+  }
+}
+
+export function takeJob(file: string): Job {
+  const job = JSON.parse(readFileSync(file, 'utf8')) as Job;
+  rmSync(file);
+  return job;
+}
+
+/** A background hook decides nothing. Its context and its message reach the model with a later event. */
+export async function runJob(invocation: Invocation, { firing, selected }: Job): Promise<void> {
+  await runHooks(invocation, firing, selected, ({ contexts, messages }, { handler }, { code, stdout, stderr }) => {
+    if (!handler.async && !handler.asyncRewake) return;
+    const wakes = handler.asyncRewake === true && code === 2;
+    const texts = wakes ? [stderr.trim() || stdout.trim()] : [...contexts, ...(code === 0 ? messages : [])];
+    const lines = texts.map((text) => `${JSON.stringify({ text, wakes } satisfies Letter)}\n`);
+    if (lines.length > 0) appendFileSync(invocation.state.path(mailboxOf(invocation)), lines.join(''), OWNER_ONLY);
+  });
+}
+
+function mailboxOf({ payload }: Invocation): string {
+  return `mail-${(payload.agent_id ?? 'main').replace(/\W/g, '')}.jsonl`;
+}
+
+/** What background hooks have left since the last call. With `onlyIfWaking`, nothing unless one wants a further turn. */
+export function collectMail(invocation: Invocation, { onlyIfWaking = false } = {}): string[] {
+  const hasSenders = invocation.own.some(({ hooks }) =>
+    hooks?.some(({ handler }) => handler.async || handler.asyncRewake),
+  );
+  if (!hasSenders) return [];
+  const mailbox = invocation.state.path(mailboxOf(invocation));
+  if (!existsSync(mailbox)) return [];
+  const lettersIn = (file: string): Letter[] =>
+    readFileSync(file, 'utf8')
+      .split('\n')
+      .slice(0, -1)
+      .map((line) => JSON.parse(line) as Letter);
+  const taken = `${mailbox}.${process.pid}`;
+  try {
+    if (onlyIfWaking && !lettersIn(mailbox).some(({ wakes }) => wakes)) return [];
+    renameSync(mailbox, taken);
+    return lettersIn(taken).map(({ text }) => text);
+  } catch {
+    // The other entry took it first.
+    return [];
+  } finally {
+    rmSync(taken, { force: true });
+  }
 }

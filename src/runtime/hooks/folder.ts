@@ -5,7 +5,7 @@ import { slashed, isWithin } from '../../base/paths.ts';
 import { parseShell } from '../../claude/rules/shell/bash.ts';
 import { quoteForShell, unwrapped } from '../../claude/rules/shell/words.ts';
 import { PROGRAM_FILE } from '../../model/table/guards.ts';
-import type { Invocation } from '../invocation.ts';
+import type { Invocation } from '../open/invocation.ts';
 import type { Selected } from './select.ts';
 
 /**

@@ -1,21 +1,19 @@
+import { messageOf } from '../../base/errors.ts';
 import { readAnswer, type HookResult, announcesAsync } from '../../claude/rules/hooks/answers.ts';
 import { hookLabel } from '../../claude/rules/hooks/names.ts';
 import type { Verdict } from '../../claude/rules/hooks/verdict.ts';
+import { matchesWildcard } from '../../claude/rules/wildcards.ts';
 import { HOOK_EVENTS, isJudged } from '../../model/hooks.ts';
-import type { TableHook } from '../../model/table/guards.ts';
-import { debug } from '../debug.ts';
-import { sessionEnvironment } from '../environment.ts';
-import type { Invocation } from '../invocation.ts';
+import type { TableHook, RunnableHandler } from '../../model/table/guards.ts';
 import { runJudge } from '../judge/index.ts';
-import { pluginVariables } from '../plugins/index.ts';
+import { debug, sessionEnvironment, pluginVariables } from '../open/environment.ts';
+import type { Invocation } from '../open/invocation.ts';
 import { runProcess, type Environment } from '../process.ts';
 import { shellFor, standInResult, type ShellProgram } from '../shells.ts';
+import { claudeTranscript } from '../transcript/claude.ts';
 import { envFileNotices, envFileOf, passEnvFileOn } from './env-file.ts';
-import { postHook } from './http.ts';
-import { hookInput } from './input.ts';
-import { withinLimits } from './long-output.ts';
-import { withMissingScript } from './missing.ts';
-import { isOnce, onceKey, type Firing, type Selected } from './select.ts';
+import { agentName, isOnce, onceKey, type Firing, type Selected } from './select.ts';
+import { withinLimits, withMissingScript } from './verdict.ts';
 
 const DEFAULT_SECONDS = 600;
 
@@ -76,4 +74,65 @@ function judge(invocation: Invocation, selected: Selected, result: HookResult): 
   const verdict = readAnswer({ event, label, blocksOnFailure: handler.onFailure === 'block' }, result);
   verdict.messages.push(...envFileNotices(invocation, hook));
   return withinLimits(invocation.state, withMissingScript(invocation, selected, { ...result, label }, verdict));
+}
+
+/** Makes the line that Claude would write to a hook's standard input, given the folder that the hook runs in. */
+export function hookInput(invocation: Invocation, { event, fields, call }: Firing): (cwd: string) => string {
+  const { payload, startDir } = invocation;
+  const transcripts = {
+    transcript_path: claudeTranscript(invocation),
+    agent_transcript_path: event === 'SubagentStop' ? claudeTranscript(invocation, payload.agent_id) : undefined,
+  };
+  return (cwd) =>
+    `${JSON.stringify({
+      session_id: payload.session_id,
+      ...transcripts,
+      // A guard resolves the paths in a command against this, so there it is the command's own folder.
+      cwd: call?.name === 'Bash' && payload.hook_event_name !== 'UserPromptSubmit' ? (payload.cwd ?? startDir) : cwd,
+      prompt_id: payload.turn_id,
+      permission_mode: payload.permission_mode,
+      model: payload.model,
+      agent_id: payload.agent_id,
+      agent_type: agentName(invocation),
+      hook_event_name: event,
+      ...fields,
+    })}\n`;
+}
+
+/** Posts the input and takes the reply as the hook's stdout. */
+export async function postHook(
+  invocation: Invocation,
+  { url, headers = {}, allowedEnvVars = [] }: Extract<RunnableHandler, { type: 'http' }>,
+  { input, env, timeoutMs }: { input: string; env: Environment; timeoutMs: number },
+): Promise<HookResult> {
+  const failed = (failure: string): HookResult => ({ code: null, stdout: '', stderr: '', failure });
+  if (mergedList(invocation, 'allowedHttpHookUrls')?.some((pattern) => matchesWildcard(pattern, url)) === false) {
+    return failed('is not in allowedHttpHookUrls');
+  }
+  const permitted = mergedList(invocation, 'httpHookAllowedEnvVars') ?? allowedEnvVars;
+  const valueOf = (name: string): string =>
+    allowedEnvVars.includes(name) && permitted.includes(name) ? (env[name] ?? '') : '';
+  const expand = (text: string): string =>
+    text
+      .replace(/\$(?:\{(\w+)\}|([A-Za-z_]\w*))/g, (_, braced?: string, bare?: string) => valueOf(braced ?? bare ?? ''))
+      .replace(/[\r\n\0]/g, '');
+  try {
+    const sent = new Headers({ 'content-type': 'application/json' });
+    for (const [name, value] of Object.entries(headers)) sent.set(name, expand(value));
+    const signal = AbortSignal.timeout(Math.ceil(timeoutMs));
+    const response = await fetch(url, { method: 'POST', headers: sent, body: input, redirect: 'manual', signal });
+    const stdout = await response.text();
+    if (!response.ok) return failed(`answered with status ${response.status}`);
+    return stdout.trim() === '' || stdout.trimStart().startsWith('{')
+      ? { code: 0, stdout, stderr: '' }
+      : failed('did not answer with JSON');
+  } catch (error) {
+    return failed(`failed: ${messageOf(error instanceof Error ? (error.cause ?? error) : error)}`);
+  }
+}
+
+/** Nothing when no scope sets it, which means no limit. */
+function mergedList({ all }: Invocation, key: 'allowedHttpHookUrls' | 'httpHookAllowedEnvVars'): string[] | undefined {
+  const lists = all.map(({ settings }) => settings?.[key]).filter((list) => list !== undefined);
+  return lists.length > 0 ? lists.flat() : undefined;
 }

@@ -4,7 +4,7 @@ import { realPathOf, textAt } from '../../base/disk.ts';
 import { loadedIndex, MEMORY_INDEX } from '../../claude/rules/instruction-text.ts';
 import { claudeHomeOf } from '../guards/paths.ts';
 import { passesUnasked } from '../guards/refusal.ts';
-import type { Invocation } from '../invocation.ts';
+import type { Invocation } from '../open/invocation.ts';
 import { actionWith } from '../tools/action.ts';
 import { agentWithRole } from '../tools/agents.ts';
 import { heldByModel } from './held.ts';

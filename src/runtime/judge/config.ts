@@ -8,8 +8,8 @@ import { namesIn, tomlAt, IS_WINDOWS } from '../../base/disk.ts';
 import { objectAt, pairsOf, type JsonObject } from '../../base/json.ts';
 import { foldersUp } from '../../base/paths.ts';
 import { codexSystemFolder } from '../../model/managed.ts';
-import type { Invocation } from '../invocation.ts';
-import { OWNER_ONLY } from '../state.ts';
+import type { Invocation } from '../open/invocation.ts';
+import { OWNER_ONLY } from '../open/state.ts';
 import { modelProvider } from '../transcript/codex.ts';
 
 const PROFILE_ENDING = '.config.toml';

@@ -6,7 +6,7 @@ import type { JsonObject } from '../../base/json.ts';
 import { isStopEvent, type HookResult, answerFor, promptWithInput } from '../../claude/rules/hooks/answers.ts';
 import { isGuardEvent } from '../../model/guard.ts';
 import type { ClaudeEvent, JudgedHandler } from '../../model/hooks.ts';
-import type { Invocation } from '../invocation.ts';
+import type { Invocation } from '../open/invocation.ts';
 import { runProcess } from '../process.ts';
 import { runningCodex } from '../running-codex.ts';
 import { claudeTranscript } from '../transcript/claude.ts';

@@ -6,7 +6,7 @@ import { namedPath, sandboxGlobs } from '../../claude/rules/permissions/paths.ts
 import { parseRule, type Rule } from '../../claude/rules/permissions/rule.ts';
 import type { Scope } from '../../model/scope.ts';
 import { anchorsOf } from '../guards/paths.ts';
-import type { Invocation } from '../invocation.ts';
+import type { Invocation } from '../open/invocation.ts';
 
 /** Ask rules count too, since nobody can be asked there. */
 function readRules({ all }: Invocation): (Rule & { scope: Scope })[] {

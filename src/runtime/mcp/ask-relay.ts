@@ -7,8 +7,8 @@ import { createInterface } from 'node:readline';
 import { IS_WINDOWS } from '../../base/disk.ts';
 import { isJsonObject } from '../../base/json.ts';
 import { ASK_ADDRESS_KEY, type Answer, type Question, SESSIONS_FOLDER } from '../../model/protocol.ts';
-import type { SessionState } from '../invocation.ts';
-import { openSessionState } from '../state.ts';
+import type { SessionState } from '../open/invocation.ts';
+import { openSessionState } from '../open/state.ts';
 import { answerWithoutTools, CodexPeer } from './codex-peer.ts';
 
 /** With full access and no approvals, Codex accepts a form without fields by itself. This one it declines. */

@@ -2,7 +2,7 @@
 // server speaks. As `mcp-launcher.mjs ask` it is the ask relay.
 import { messageOf } from '../../base/errors.ts';
 import { ASK_MODE } from '../../model/protocol.ts';
-import { startHere } from '../open.ts';
+import { startHere } from '../open/open.ts';
 import { serveAskRelay } from './ask-relay.ts';
 import { answerWithoutTools, CodexPeer } from './codex-peer.ts';
 import { findServer, runStdio } from './server.ts';

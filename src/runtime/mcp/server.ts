@@ -11,17 +11,13 @@ import { foldersUp } from '../../base/paths.ts';
 import { expandVariables } from '../../claude/rules/variables.ts';
 import { bundleLayout, pluginCacheOf } from '../../model/bundle.ts';
 import { layoutOf, localFolderName } from '../../model/layout.ts';
-import type { Table } from '../../model/table/table.ts';
 import { spelling, type Launch } from '../../model/table/parts.ts';
-import { bundleAround } from '../bundles/open.ts';
-import { readBundleTable } from '../bundles/tables.ts';
-import { isTrusted } from '../codex-trust.ts';
-import { settingsEnvironment } from '../environment.ts';
-import type { Invocation } from '../invocation.ts';
-import { openInvocation } from '../open.ts';
-import { isPluginEnabled, pluginVariables } from '../plugins/index.ts';
+import type { Table } from '../../model/table/table.ts';
+import { settingsEnvironment, isPluginEnabled, pluginVariables } from '../open/environment.ts';
+import type { Invocation } from '../open/invocation.ts';
+import { bundleAround, isTrusted, openInvocation } from '../open/open.ts';
+import { readBundleTable, readTable } from '../open/tables.ts';
 import type { Environment } from '../process.ts';
-import { readTable } from '../tables.ts';
 
 /** What Claude would give a server that it starts here. */
 export interface ServerContext {

@@ -3,10 +3,11 @@ import { dirname, resolve } from 'node:path';
 import { unique } from '../../base/collections.ts';
 import { textAt } from '../../base/disk.ts';
 import { foldersUp } from '../../base/paths.ts';
-import type { Table } from '../../model/table/table.ts';
+import type { Bindings } from '../../claude/rules/template.ts';
 import { LOCAL_SKILLS, skillFolderName, type TableSkill } from '../../model/table/parts.ts';
-import type { Invocation } from '../invocation.ts';
-import { isPluginEnabled } from '../plugins/index.ts';
+import type { Table } from '../../model/table/table.ts';
+import { isPluginEnabled, pluginVariables } from '../open/environment.ts';
+import type { Invocation } from '../open/invocation.ts';
 
 export interface Listing {
   skill: TableSkill;
@@ -108,4 +109,16 @@ function filesNamed(invocation: Invocation, name: string): string[] {
       const text = textAt(file);
       return text !== undefined && (/^name: *["']?(.*?)["']?\r?$/m.exec(text)?.[1] ?? folder) === name;
     });
+}
+
+/** What the placeholders in a skill's inline shell and mentions stand for. */
+export function bindingsOf(invocation: Invocation, listing: Listing | undefined, typed: string): Bindings {
+  const { plugin, folder, arguments: argumentNames = [] } = listing?.skill ?? {};
+  const variables = new Map([
+    ...(listing && plugin !== undefined ? pluginVariables(invocation, listing.table, plugin).placeholders : []),
+    ['CLAUDE_PROJECT_DIR', invocation.projectDir],
+    ['CLAUDE_SESSION_ID', invocation.payload.session_id],
+  ]);
+  if (folder !== undefined) variables.set('CLAUDE_SKILL_DIR', invocation.resolve(folder));
+  return { typed, argumentNames, variables };
 }

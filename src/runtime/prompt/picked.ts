@@ -8,13 +8,11 @@ import { isExit1AnAnswer } from '../../claude/rules/shell/looking.ts';
 import { quoteForShell } from '../../claude/rules/shell/words.ts';
 import { bindCommand, type BoundCommand } from '../../claude/rules/template-shell.ts';
 import { placeholderSpellings } from '../../claude/rules/template.ts';
-import { workingDirectory } from '../environment.ts';
-import type { Invocation } from '../invocation.ts';
-import { isPluginEnabled } from '../plugins/index.ts';
+import { firstSkips, hearEntriesOf, screeningTables, STOPPED, tellOtherEntries } from '../open/entries.ts';
+import { workingDirectory, isPluginEnabled } from '../open/environment.ts';
+import type { Invocation } from '../open/invocation.ts';
 import { actionOf } from '../tools/action.ts';
-import { bindingsOf } from './bindings.ts';
-import { commandSource, listingsIn, type Listing } from './lookup.ts';
-import { firstSkips, hearEntriesOf, screeningTables, STOPPED, tellOtherEntries } from './other-entry.ts';
+import { bindingsOf, commandSource, listingsIn, type Listing } from './lookup.ts';
 import { isShellOff, pluginPrograms, screenShell, shellRefusal, skippedText, type ShellWork } from './shell.ts';
 
 /** A model often prints a skill that the person has just typed, and its commands have run by then. */

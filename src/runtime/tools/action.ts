@@ -5,7 +5,7 @@ import { shortHash } from '../../base/hash.ts';
 import { textField } from '../../base/json.ts';
 import { foldersUp, isWithin, pathWithin } from '../../base/paths.ts';
 import type { Dialect } from '../../claude/rules/shell/dialects.ts';
-import type { Invocation, ToolCall } from '../invocation.ts';
+import type { Invocation, ToolCall } from '../open/invocation.ts';
 import { mcpToolName } from './mcp.ts';
 import { isPatchCall, patchCalls, patchChanges } from './patch-calls.ts';
 import { shellParts } from './shell-calls.ts';

@@ -2,7 +2,7 @@
 import { textAt } from '../../base/disk.ts';
 import { objectsIn, textField, type JsonObject } from '../../base/json.ts';
 import type { TableAgent } from '../../model/table/guards.ts';
-import type { Invocation, ToolCall } from '../invocation.ts';
+import type { Invocation, ToolCall } from '../open/invocation.ts';
 
 /** Codex's built-in roles, by the names of Claude's agents for the same work. */
 const BUILT_IN_AGENTS: TableAgent[] = [

@@ -1,7 +1,7 @@
 import { codexSpelling } from '../../claude/rules/permissions/rule.ts';
 import type { Table } from '../../model/table/table.ts';
 import { spelling, type TableServer } from '../../model/table/parts.ts';
-import type { Invocation } from '../invocation.ts';
+import type { Invocation } from '../open/invocation.ts';
 import { finishedCall } from '../transcript/codex.ts';
 
 /** How the name of the called tool starts, if it is this server's. Codex adds a hash where two are spelled alike. */

@@ -3,7 +3,7 @@ import { relative, sep } from 'node:path';
 import { realPathOf } from '../../base/disk.ts';
 import { textField } from '../../base/json.ts';
 import { quoteForShell } from '../../claude/rules/shell/words.ts';
-import type { ToolCall } from '../invocation.ts';
+import type { ToolCall } from '../open/invocation.ts';
 import {
   unpatched,
   parsePatch,

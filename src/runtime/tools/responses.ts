@@ -1,6 +1,6 @@
 import { structuredPatch } from 'diff';
 import { isJsonObject, objectsIn, textField, type Json, type JsonObject } from '../../base/json.ts';
-import type { Invocation, ToolCall } from '../invocation.ts';
+import type { Invocation, ToolCall } from '../open/invocation.ts';
 import { edited, isPatchCall } from './patch-calls.ts';
 import { linesOf } from './patch.ts';
 import { touchedText } from './shell.ts';

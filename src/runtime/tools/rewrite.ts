@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { structuredPatch } from 'diff';
 import { textField, type JsonObject } from '../../base/json.ts';
-import type { Invocation, ToolCall } from '../invocation.ts';
+import type { Invocation, ToolCall } from '../open/invocation.ts';
 import { rewrittenSpawn } from './agents.ts';
 import { editableText, edited, isPatchCall, type PatchCall } from './patch-calls.ts';
 import { joinLines, linesOf, patched, parsePatch, patchOf, type Section } from './patch.ts';

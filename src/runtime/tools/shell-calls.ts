@@ -7,7 +7,7 @@ import { linesShown, type LineRange } from '../../claude/rules/shell/lines.ts';
 import { showsLines } from '../../claude/rules/shell/looking.ts';
 import { pipelineFrom, type ShellCommand } from '../../claude/rules/shell/script.ts';
 import { searchOf } from '../../claude/rules/shell/searches.ts';
-import type { Invocation, ToolCall } from '../invocation.ts';
+import type { Invocation, ToolCall } from '../open/invocation.ts';
 import { appendingEdit, editableText, editCall } from './patch-calls.ts';
 import { linesOf } from './patch.ts';
 import { touchedText, filesOnDisk, type ShellRun } from './shell.ts';

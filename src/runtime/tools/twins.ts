@@ -1,6 +1,6 @@
 // Claude's calls for the Codex tools that are neither the shell, a patch nor a server's.
 import { isJsonObject, objectsIn, textField, type JsonObject } from '../../base/json.ts';
-import type { Invocation, ToolCall } from '../invocation.ts';
+import type { Invocation, ToolCall } from '../open/invocation.ts';
 import { agentCall } from './agents.ts';
 import { absolutePath } from './shell.ts';
 

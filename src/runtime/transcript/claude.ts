@@ -14,9 +14,9 @@ import { forEachLine } from '../../base/disk.ts';
 import { messageOf } from '../../base/errors.ts';
 import { shortHash } from '../../base/hash.ts';
 import { isJsonObject, type JsonObject } from '../../base/json.ts';
-import { debug } from '../debug.ts';
-import type { Invocation } from '../invocation.ts';
-import { OWNER_ONLY } from '../state.ts';
+import { debug } from '../open/environment.ts';
+import type { Invocation } from '../open/invocation.ts';
+import { OWNER_ONLY } from '../open/state.ts';
 import { tagRestorer } from './escaping.ts';
 import { contentText, type Message, messagesOf } from './messages.ts';
 

@@ -2,7 +2,7 @@
 import { statSync, existsSync, closeSync, openSync, readSync } from 'node:fs';
 import { forEachLine } from '../../base/disk.ts';
 import { isJsonObject, type JsonObject, nonEmptyText, objectAt } from '../../base/json.ts';
-import type { CodexPayload } from '../invocation.ts';
+import type { CodexPayload } from '../open/invocation.ts';
 
 /** The call has just ended, so its line is near the end. */
 const TAIL_BYTES = [1 << 17, 1 << 24];

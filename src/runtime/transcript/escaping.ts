@@ -2,7 +2,7 @@
 // copies it so would never end the loop that waits for the plain text.
 import { unique } from '../../base/collections.ts';
 import { textsOf } from '../../base/json.ts';
-import type { Invocation } from '../invocation.ts';
+import type { Invocation } from '../open/invocation.ts';
 
 const CHARACTERS: Record<string, string> = { lt: '<', gt: '>', amp: '&', quot: '"', apos: "'" };
 const NOTICE =

@@ -1,0 +1,189 @@
+// Which sources have changed since their output was made. One list of stamps for each scope tells. `apply` takes it;
+// for output that came by git, the runtime takes it when it first sees that output.
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { findCheckout, inMainCheckout, type Checkout } from '../../base/checkout.ts';
+import { unique } from '../../base/collections.ts';
+import { attempt, jsonAt, statOf, writeAtomically, namesIn } from '../../base/disk.ts';
+import { pathWithin } from '../../base/paths.ts';
+import {
+  ABSENT,
+  changesSince,
+  MAX_STAMPS,
+  takeStamp,
+  withHash,
+  type ChangedFile,
+  type Stamps,
+  type AppliedRecord,
+} from '../../base/stamps.ts';
+import { idMatcher } from '../../claude/rules/item-ids.ts';
+import { appliedRecordPath } from '../../model/applied.ts';
+import { inHome, layoutOf } from '../../model/layout.ts';
+import { LOCAL_SETTINGS } from '../../model/table/follows.ts';
+import { filesIn, type TableInstruction } from '../../model/table/instructions.ts';
+import { sourceText } from '../instructions/context.ts';
+import { claudeHomeOf } from '../guards/paths.ts';
+import type { Invocation } from '../open/invocation.ts';
+import type { FollowedInvocation } from './follow.ts';
+import type { Following } from './scopes.ts';
+import { displayPath } from './versions.ts';
+
+const IN_CLAUDE_FOLDER = ['settings.json', 'CLAUDE.md', 'rules', 'commands', 'agents', 'output-styles', 'skills'];
+const LOCAL_INSTRUCTIONS = 'CLAUDE.local.md';
+/** A large checkout writes the last source this long after the lock. */
+const CHECKOUT_MS = 120_000;
+
+export function changedSources(invocation: Invocation, following: Following): ChangedFile[] {
+  const { table, root, reach, sources } = following;
+  if (reach === 'unconverted' || reach === 'ejected') return [];
+  const followed = reach === 'whole' ? sources.flatMap(({ files }) => files) : [];
+  // A linked worktree has the main checkout's local output, unless it has its own.
+  const roots = table.scope === 'local' ? [root, inMainCheckout(root, invocation.checkout)] : [root];
+  const place = roots.find((one) => existsSync(lockOf(invocation, { ...following, root: one })));
+  const stamps =
+    place === undefined ? withoutOutput(invocation, following) : stampsOf(invocation, { ...following, root: place });
+  return Object.entries(stamps).flatMap(([source, stamp]) => changesSince(source, stamp, followed.includes(source)));
+}
+
+function lockOf(invocation: Invocation, { table, root }: Following): string {
+  const { lock } = layoutOf(table.scope, root);
+  return resolve(root, table.scope === 'project' ? lock : inHome(lock, invocation));
+}
+
+/** A person who has only pulled the project's output has no local output at all. */
+function withoutOutput({ all }: Invocation, { table, root, reach }: Following): Stamps {
+  const isProjects = all.some((one) => instructionFilesOf(one).includes(LOCAL_INSTRUCTIONS));
+  return table.scope === 'local' && reach === 'whole' && !isProjects
+    ? { [join(root, LOCAL_INSTRUCTIONS)]: ABSENT }
+    : {};
+}
+
+function stampsOf(invocation: Invocation, following: Following): Stamps {
+  const { table, root } = following;
+  const checkout = findCheckout(root);
+  const path = appliedRecordPath(table.scope, { root, checkout, codexHome: invocation.codexHome });
+  const record = jsonAt(path) as AppliedRecord | undefined;
+  const lock = lockOf(invocation, following);
+  const noted = record?.stamps?.[lock];
+  const isOfThisOutput = noted !== undefined && changesSince(lock, noted).length === 0;
+  // The table of a project that the person does not trust may name any folder. In the home, the lock is the user's.
+  const isUsers = lock === resolve(inHome(layoutOf('user').lock, invocation));
+  if (!isOfThisOutput && table.scope === 'project' && (!invocation.isProjectTrusted || isUsers)) return {};
+
+  const taken = isOfThisOutput ? record?.stamps : firstStamps(usualSources(invocation, following), lock, checkout);
+  const stamps = Object.fromEntries(Object.entries(taken ?? {}).map(([one, stamp]) => [one, withHash(one, stamp)]));
+  const text = JSON.stringify({ ...record, stamps } satisfies AppliedRecord);
+  if (text !== JSON.stringify(record)) attempt(() => writeAtomically(path, text));
+  return stamps;
+}
+
+/** Only `apply` knows all that it read. */
+function usualSources(invocation: Invocation, { table, root }: Following): string[] {
+  const usual = {
+    user: IN_CLAUDE_FOLDER.map((name) => join(claudeHomeOf(invocation), name)),
+    project: ['CLAUDE.md', '.mcp.json', ...IN_CLAUDE_FOLDER.map((name) => `.claude/${name}`)],
+    local: [LOCAL_INSTRUCTIONS, LOCAL_SETTINGS],
+  }[table.scope];
+  const plugins = (table.follows?.plugins ?? []).flatMap((folder) =>
+    ['.claude-plugin', '.mcp.json', '.'].map((name) => `${folder}/${name}`),
+  );
+  const instructions = instructionFilesOf(table).filter((file) => !/(^|\/)AGENTS\.md$/.test(file));
+  return [...instructions, ...usual, ...plugins].map((path) =>
+    resolve(root, path.startsWith('~/') ? inHome(path, invocation) : path),
+  );
+}
+
+function instructionFilesOf({ follows, instructions = [] }: Following['table']): string[] {
+  return [...(follows?.instructions ?? []), ...instructions.flatMap(({ file }) => file ?? [])];
+}
+
+/** The output is taken to fit the sources that came with it. One that was written later counts as changed from the start. */
+function firstStamps(sources: string[], lock: string, checkout: Checkout | undefined): Stamps {
+  const isLater = laterThan(lock, checkout);
+  const stamps: Stamps = { [lock]: takeStamp(lock) };
+  const paths = new Set(sources);
+  for (const path of paths) {
+    const stamp = takeStamp(path);
+    // Of a folder or of settings the time says nothing, since editors and Claude write there too.
+    stamps[path] = (stamp.names ?? stamp.hash) === undefined && isLater(path) ? ABSENT : stamp;
+    for (const name of stamp.names ?? []) if (paths.size < MAX_STAMPS) paths.add(join(path, name));
+  }
+  return stamps;
+}
+
+/** A pull writes FETCH_HEAD, then the files, then HEAD's log. So one that follows a clone at once is told apart too. */
+function laterThan(lock: string, checkout: Checkout | undefined): (path: string) => boolean {
+  const writtenAt = (path: string): number => statOf(path)?.mtimeMs ?? 0;
+  const output = writtenAt(lock);
+  const inGit = (name: string): number => (checkout ? writtenAt(join(checkout.gitDir, name)) : 0);
+  const pull = { start: inGit('FETCH_HEAD'), end: inGit('logs/HEAD') };
+  return (path) => {
+    const time = writtenAt(path);
+    return time > output + CHECKOUT_MS || (output < pull.start && pull.start <= time && time <= pull.end);
+  };
+}
+
+const MAX_DEPTH = 8;
+/** The folder that holds it, if any, and a rule's name. */
+const INSTRUCTION_FILE = /^(?:(.+?)\/)??(?:(?:\.claude\/)?CLAUDE\.md|CLAUDE\.local\.md|\.claude\/rules\/(.+)\.md)$/;
+
+/** Rows for the instruction files that the tables do not hold: those in an `AGENTS.md`, and new ones. */
+export async function untabledInstructions(invocation: FollowedInvocation): Promise<TableInstruction[]> {
+  const rows: TableInstruction[] = [];
+  for (const following of invocation.scopes.filter((one) => answersFor(invocation, one))) {
+    const { table } = following;
+    const changes = await changedSources(invocation, following);
+    const { agentsMd } = layoutOf(table.scope);
+    const inBlock = agentsMd ? filesIn(sourceText(invocation.resolve(agentsMd)) ?? '') : [];
+    const known = table.follows ? (table.follows.instructions ?? []) : inBlock;
+    const tabled = (table.instructions ?? []).flatMap(({ file }) => file ?? []);
+    const isKnown = (path: string): boolean => [...known, ...tabled].some((file) => invocation.resolve(file) === path);
+    const isChanged = (file: string): boolean => changes.some(({ path }) => path === invocation.resolve(file));
+    rows.push(
+      // Codex reads an AGENTS.md by itself.
+      ...known
+        .filter((file) => !/(^|\/)AGENTS\.md$/.test(file))
+        .map((file): TableInstruction => ({ file, live: isChanged(file) ? 'edited' : 'held' })),
+      ...newFiles(changes)
+        .filter((path) => !isKnown(path))
+        .flatMap((path) => newRow(invocation, following, path)),
+    );
+  }
+  return rows;
+}
+
+/** The home's entry stands in for a trusted project that has none. */
+function answersFor(invocation: Invocation, { table, reach, isPackage }: Following): boolean {
+  if (isPackage) return false;
+  const hasEntry = (scope: 'project' | 'user'): boolean => existsSync(invocation.resolve(layoutOf(scope).runtime));
+  if (invocation.own.some(({ scope }) => scope === table.scope)) return true;
+  if (table.scope !== 'project') return !hasEntry('user');
+  return reach !== 'unconverted' && invocation.isProjectTrusted && !hasEntry('project');
+}
+
+function newFiles(changes: ChangedFile[]): string[] {
+  const below = (path: string, depth: number): string[] =>
+    statOf(path)?.isDirectory() && depth < MAX_DEPTH
+      ? namesIn(path).flatMap((name) => below(join(path, name), depth + 1))
+      : [path];
+  return unique(
+    changes.filter(({ path, isNew }) => isNew && /CLAUDE|rules/.test(path)).flatMap(({ path }) => below(path, 0)),
+  );
+}
+
+function newRow(invocation: Invocation, following: Following, path: string): TableInstruction[] {
+  const { table, root, sources } = following;
+  const isUsers = table.scope === 'user';
+  const name = isUsers ? `.claude/${pathWithin(claudeHomeOf(invocation), path)}` : pathWithin(root, path);
+  const [match, folder, rule] = INSTRUCTION_FILE.exec(name ?? '') ?? [];
+  if (!match || /(^|\/)\.claude\//.test(`${folder}/`)) return [];
+  const id =
+    rule === undefined || folder ? `${rule ? 'rule' : 'instruction'}/${isUsers ? 'CLAUDE.md' : name}` : `rule/${rule}`;
+  // Only `apply` can match those patterns.
+  const mayBeExcluded = sources
+    .flatMap(({ files }) => files)
+    .some((file) => sourceText(file)?.includes('claudeMdExcludes'));
+  if (mayBeExcluded || idMatcher(sources[0]?.exclusions.exclude ?? [])(id)) return [];
+  const file = displayPath(invocation, { root, trust: isUsers ? 'always' : 'never' }, path);
+  return [{ file, folder, live: 'new' }];
+}

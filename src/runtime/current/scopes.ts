@@ -1,0 +1,260 @@
+// Which settings each scope follows. A scope without a table gets an empty one, so that its rules hold all the same.
+import { existsSync } from 'node:fs';
+import { isAbsolute, join, sep } from 'node:path';
+import { inMainCheckout } from '../../base/checkout.ts';
+import { unique } from '../../base/collections.ts';
+import { jsonAt, namesIn } from '../../base/disk.ts';
+import { objectAt, pairsOf, textsOf } from '../../base/json.ts';
+import { pathWithin, foldersUp } from '../../base/paths.ts';
+import { idMatcher } from '../../claude/rules/item-ids.ts';
+import { followedFolder } from '../../model/applied.ts';
+import { ejectedRecordOf } from '../../model/ejection.ts';
+import { layoutOf } from '../../model/layout.ts';
+import { isDropIn, managedFolder } from '../../model/managed.ts';
+import type { Exclusions } from '../../model/options.ts';
+import type { Scope } from '../../model/scope.ts';
+import {
+  LOCAL_SETTINGS,
+  SHARED_SETTINGS,
+  isFromSettings,
+  managedSettings,
+  rowKey,
+  type FollowedSettings,
+} from '../../model/table/follows.ts';
+import { TABLE_VERSION, type Table, guardsKey } from '../../model/table/table.ts';
+import { sourceText } from '../instructions/context.ts';
+import type { Source } from './versions.ts';
+import { claudeHomeOf } from '../guards/paths.ts';
+import type { Invocation } from '../open/invocation.ts';
+
+export interface Following {
+  table: Table;
+  /** The project's root. */
+  root: string;
+  sources: Source[];
+  /** It lies below the project, and `root` is its own folder. */
+  isPackage?: boolean;
+  /**
+   * `whole`: all is followed. `rules`: no table says what `apply` made of the hooks, so only the rules are.
+   * `unconverted`: the same, for a project that has no output here. `ejected`: nothing is followed.
+   */
+  reach: 'whole' | 'rules' | 'unconverted' | 'ejected';
+}
+
+/** Weakest first. */
+export function followings(invocation: Invocation): Following[] {
+  const { all, projectDir } = invocation;
+  const [user, project, local] = (['user', 'project', 'local'] as const).map((scope) =>
+    all.find((table) => table.scope === scope && !table.bundle),
+  );
+  const isLocked = (scope: Scope): boolean => hasLock(invocation, scope);
+  const hasLeft = (scope: Scope): boolean => hasOwnFile(invocation, (root) => ejectedRecordOf(layoutOf(scope, root)));
+  // Only one of a project's two scopes may have had any output.
+  const isEjected = (scope: Scope): boolean =>
+    hasLeft(scope) || (scope !== 'user' && !isLocked(scope) && (hasLeft('project') || hasLeft('local')));
+  const isConverted =
+    project !== undefined ||
+    isEjected('project') ||
+    isLocked('project') ||
+    followedPaths(local).includes(SHARED_SETTINGS);
+  const isKnown = isConverted || local !== undefined || isLocked('local');
+  const root = isKnown ? projectDir : unconvertedRoot(invocation);
+
+  const one = (
+    scope: Scope,
+    table: Table | undefined,
+    usual: FollowedSettings[],
+    reach: Following['reach'],
+  ): Following => {
+    const own = table ?? { version: TABLE_VERSION, scope };
+    if (isEjected(scope)) return { table: own, root: root ?? projectDir, reach: 'ejected', sources: [] };
+    // A file that git ignores is local whatever its name, and a committed one is the project's.
+    const taken: string[] = { user: [], project: followedPaths(local), local: followedPaths(project) }[scope];
+    const usualPath = scope === 'project' ? SHARED_SETTINGS : LOCAL_SETTINGS;
+    const sources = (own.follows?.settings ?? usual)
+      .map((source) => ({
+        ...source,
+        paths: source.paths.filter((path) => path !== usualPath || !taken.includes(path)),
+      }))
+      .filter(({ paths }) => paths.length > 0);
+    const at = root ?? projectDir;
+    // Without a table nothing says whether git ignores the project's file, which makes it local.
+    const deciding: Scope[] = scope === 'project' ? [scope, 'local'] : [scope];
+    const { exclude, excludedHooks } =
+      own.follows ?? exclusionsIn(deciding.map((each) => invocation.resolve(layoutOf(each, projectDir).options)));
+    const exclusions = { exclude, excludedHooks };
+    const key = guardsKey(own);
+    return {
+      table: own,
+      root: at,
+      reach: own.follows ? 'whole' : reach,
+      sources: sources.map((source) => ({
+        ...source,
+        files: filesOf(invocation, source, at),
+        root: at,
+        key,
+        exclusions,
+      })),
+    };
+  };
+
+  const usersFile = join(claudeHomeOf(invocation), 'settings.json');
+  const managed = managedSettings(managedFolder(process.platform, process.env), claudeHomeOf(invocation));
+  const ofUser =
+    user || isLocked('user') ? [one('user', user, [{ paths: [usersFile], trust: 'always' }, managed], 'rules')] : [];
+  if (root === undefined) return ofUser;
+  const ofProject = one(
+    'project',
+    project && withoutRows(project, local?.follows?.withdrawn),
+    [{ paths: [SHARED_SETTINGS], trust: 'committed' }],
+    isConverted || hasOnlyLocalSetup(invocation, root) ? 'rules' : 'unconverted',
+  );
+  const localReach = !local && project?.follows ? 'whole' : 'rules';
+  const isLeftOut = idMatcher(project?.follows?.exclude ?? local?.follows?.exclude ?? []);
+  const packages = (ofProject.reach === 'ejected' ? [] : untabledPackages(invocation, root))
+    .filter((folder) => !isLeftOut(`package/${pathWithin(root, folder)}`))
+    .map((folder) => ofPackage(invocation, folder));
+  return [
+    ...ofUser,
+    ofProject,
+    ...packages,
+    one('local', local, [{ paths: [LOCAL_SETTINGS], trust: 'never' }], localReach),
+  ];
+}
+
+/** The person's own version of the project's settings lacks these, and local scope has what stands there instead. */
+function withoutRows(table: Table, keys: string[] | undefined): Table {
+  if (!keys) return table;
+  return {
+    ...table,
+    hooks: table.hooks?.filter((hook) => !isFromSettings(hook) || !keys.includes(rowKey(hook))),
+    permissions: table.permissions?.filter((rule) => !keys.includes(rowKey(rule))),
+  };
+}
+
+function followedPaths(table: Table | undefined): string[] {
+  return table?.follows?.settings.flatMap(({ paths }) => paths) ?? [];
+}
+
+function hasLock(invocation: Invocation, scope: Scope): boolean {
+  return hasOwnFile(invocation, (root) => layoutOf(scope, root).lock);
+}
+
+function hasOwnFile(invocation: Invocation, pathFor: (projectRoot: string) => string): boolean {
+  const { projectDir, checkout } = invocation;
+  const roots = unique([projectDir, inMainCheckout(projectDir, checkout)]);
+  return roots.some((root) => existsSync(invocation.resolve(pathFor(root))));
+}
+
+/** `apply` has run here and found nothing to commit. */
+function hasOnlyLocalSetup(invocation: Invocation, root: string): boolean {
+  return hasLock(invocation, 'local') && !existsSync(join(root, SHARED_SETTINGS));
+}
+
+/** A package that is new since `apply`, or has no table. It gives its rules, as a project that was never converted does. */
+function ofPackage(invocation: Invocation, root: string): Following {
+  const table: Table = { version: TABLE_VERSION, scope: 'project' };
+  const { lock, options } = layoutOf('project');
+  const exclusions = exclusionsIn([join(root, options)]);
+  const files = [join(root, SHARED_SETTINGS)];
+  const source: Source = {
+    paths: [SHARED_SETTINGS],
+    trust: 'committed',
+    files,
+    root,
+    key: guardsKey(table),
+    exclusions,
+  };
+  return {
+    table,
+    root,
+    sources: [source],
+    reach: existsSync(join(root, lock)) ? 'rules' : 'unconverted',
+    isPackage: true,
+  };
+}
+
+function exclusionsIn(optionsFiles: string[]): Exclusions {
+  const options = optionsFiles.map((file) => objectAt(jsonAt(file)));
+  const marks = options.flatMap(({ excludedHooks }) => pairsOf(excludedHooks));
+  return {
+    exclude: options.flatMap(({ exclude }) => textsOf(exclude)),
+    excludedHooks: Object.fromEntries(marks.flatMap(([id, mark]) => (typeof mark === 'string' ? [[id, mark]] : []))),
+  };
+}
+
+function filesOf(invocation: Invocation, { paths, trust }: FollowedSettings, root: string): string[] {
+  const mainRoot = invocation.checkout?.mainRoot;
+  return unique(
+    paths.flatMap((path) => {
+      if (path.endsWith('/')) return namesIn(path).flatMap((name) => (isDropIn(name) ? join(path, name) : []));
+      if (trust === 'always' || isAbsolute(path)) return invocation.resolve(path);
+      // Claude keeps local settings at the top of the main checkout, for all its folders and worktrees.
+      const isAtTop =
+        path === LOCAL_SETTINGS && trust === 'never' && mainRoot !== undefined && mainRoot !== invocation.home;
+      return [join(root, path), ...(isAtTop ? [join(mainRoot, path)] : [])];
+    }),
+  );
+}
+
+// Finds Claude setups that no table stands for.
+
+const BESIDE_CLAUDE_FOLDER = ['CLAUDE.md', 'CLAUDE.local.md', '.mcp.json'];
+/** Claude makes these by itself in any folder where it has been used. */
+const NO_SETUP = /^(settings\.local\.json|worktrees|\..*)$/;
+
+export function hasSetup(folder: string): boolean {
+  return (
+    BESIDE_CLAUDE_FOLDER.some((name) => existsSync(join(folder, name))) ||
+    namesIn(join(folder, '.claude')).some((name) => !NO_SETUP.test(name)) ||
+    sourceText(join(folder, LOCAL_SETTINGS))?.includes('"hooks"') === true
+  );
+}
+
+/**
+ * The root of a project that was never converted. It is the outermost folder with a setup, since the model could hide
+ * that one behind a nearer one. Settings may come with the next pull, so a checkout without any has a root too.
+ */
+export function unconvertedRoot(invocation: Invocation): string | undefined {
+  const { startDir, checkout, home } = invocation;
+  const folders = projectFolders(invocation, checkout?.root ?? home);
+  return (
+    folders.findLast((folder) => hasSetup(folder) || existsSync(join(folder, LOCAL_SETTINGS))) ??
+    folders.find((folder) => folder === (checkout?.root ?? startDir))
+  );
+}
+
+/** The folders on the way from `root` to where Codex started that have settings, or had some, and no table. */
+export function untabledPackages(invocation: Invocation, root: string): string[] {
+  const { checkout, codexHome } = invocation;
+  const hasTable = (folder: string): boolean =>
+    existsSync(join(folder, layoutOf('project').table)) ||
+    existsSync(invocation.resolve(layoutOf('local', folder).table));
+  return projectFolders(invocation, root)
+    .filter((folder) => folder.startsWith(root + sep))
+    .filter((folder) =>
+      [join(folder, SHARED_SETTINGS), join(codexHome, followedFolder('project', folder))].some(existsSync),
+    )
+    .filter((folder) => !hasTable(folder) && !hasTable(inMainCheckout(folder, checkout)));
+}
+
+/** A package's `Read(/x)` starts from the package, and the tables' rules from the project. */
+export function anchoredAt(folder: string, table: Table): Table {
+  const anchor = `/${folder
+    .replace(/^(\w):/, '/$1')
+    .replaceAll(sep, '/')
+    .replace(/[*?[]/g, '\\$&')}/`;
+  const permissions = table.permissions?.map((row) => ({
+    ...row,
+    rule: row.rule.replace(/(?<=^(?:Read|Edit)\()\/(?!\/)/, () => anchor),
+  }));
+  return { ...table, permissions };
+}
+
+/** Nearest first. The home's `.claude` is the user's. */
+function projectFolders(invocation: Invocation, top: string): string[] {
+  const claudeHome = claudeHomeOf(invocation);
+  return foldersUp(invocation.startDir, top).filter(
+    (folder) => folder !== invocation.home && folder !== claudeHome && join(folder, '.claude') !== claudeHome,
+  );
+}

@@ -1,0 +1,188 @@
+import { existsSync } from 'node:fs';
+import { unique } from '../../base/collections.ts';
+import type { Json } from '../../base/json.ts';
+import { takesVerdict } from '../../claude/rules/hooks/answers.ts';
+import { prefixOf } from '../../claude/rules/permissions/commands.ts';
+import { parseRule } from '../../claude/rules/permissions/rule.ts';
+import { follow, type Followed } from '../../claude/rules/settings/follow.ts';
+import { hooksAllowed, type SettingsRows } from '../../claude/rules/settings/rows.ts';
+import { withStrongerSandbox } from '../../claude/rules/settings/values.ts';
+import { followedFolder } from '../../model/applied.ts';
+import { STANDING_EVENTS } from '../../model/codex-events.ts';
+import { isGuardHook, isGuardRule } from '../../model/guard.ts';
+import { HOOK_EVENTS, codexEventsOf, isJudged } from '../../model/hooks.ts';
+import { isFromSettings, rowKey, type DeclaredRow } from '../../model/table/follows.ts';
+import { PROGRAM_FILE, type TablePermission, type TableHook, type TableSettings } from '../../model/table/guards.ts';
+import { type Table, isRunnable } from '../../model/table/table.ts';
+import { readVersions, type Remembered, type Source, displayPath } from './versions.ts';
+import type { Invocation } from '../open/invocation.ts';
+import { openState } from '../open/state.ts';
+import { anchoredAt, type Following } from './scopes.ts';
+
+type FollowedSource = Followed & { source: Source; applied: SettingsRows; working?: SettingsRows };
+
+export interface FollowedTable {
+  table: Table;
+  /** What the person should hear. */
+  news: string[];
+  /** The managed settings, which the user's table follows. */
+  policy?: SettingsRows;
+}
+
+/** The table as its settings files now have it. */
+export async function followTable(
+  invocation: Invocation,
+  following: Following,
+  policy?: SettingsRows,
+): Promise<FollowedTable> {
+  const { table, sources, root, reach } = following;
+  const memory = openState(`${invocation.codexHome}/${followedFolder(table.scope, root)}`);
+  const limits = {
+    isSettled: (key: string) => Object.values(table.follows?.unconverted ?? {}).includes(key),
+    canRun: (hook: DeclaredRow) => reach === 'whole' && canRun(hook, table),
+  };
+  const hooksMayRun = hooksAllowed(policy?.values ?? {}, false) === 'all';
+  const results: FollowedSource[] = [];
+  const news: string[] = [];
+  for (const source of sources) {
+    const name = source.paths.join();
+    const before = memory.read(name) as Remembered | undefined;
+    const versions = await readVersions(invocation, source, before);
+    const applied = rowsOf(source, following);
+    // `apply` writes no table for a scope that only switches plugins on.
+    if (!table.follows) applied.values = { ...applied.values, enabledPlugins: versions.working?.values.enabledPlugins };
+    const trusted =
+      reach === 'whole' ? versions.trusted : versions.trusted && { ...applied, rules: versions.trusted.rules };
+    const result = follow({ ...versions, trusted, applied }, limits);
+    if (!table.follows) result.rows.values = table.settings ?? {};
+    const remembered = { ...versions, added: result.added };
+    if (JSON.stringify(remembered) !== JSON.stringify(before)) memory.write(name, remembered as unknown as Json);
+    // A hook that two scopes declare runs once, so it need not wait for the second.
+    const waitingHooks = result.waitingHooks.filter((hook) => hooksMayRun && !isInOtherTable(invocation, table, hook));
+    results.push({ ...result, waitingHooks, source, applied, working: versions.working });
+    news.push(...settingsNews(invocation, following, { source, versions, applied, ...result, waitingHooks }));
+  }
+  const current = merged(invocation, following, results);
+  return {
+    table: following.isPackage ? anchoredAt(root, current) : current,
+    news,
+    policy: results.find(({ source }) => source.isManaged)?.rows,
+  };
+}
+
+function rowsOf(source: Source, { table, sources }: Following): SettingsRows {
+  const isOwn = (row: TableHook | TablePermission): boolean =>
+    (sources.find(({ rows }) => rows?.includes(rowKey(row))) ?? sources.find(({ rows }) => !rows)) === source;
+  return {
+    hooks: (table.hooks ?? []).filter((hook) => isFromSettings(hook) && isOwn(hook)),
+    rules: (table.permissions ?? []).filter((rule) => isGuardRule(rule) && isOwn(rule)),
+    values: source.values ?? table.settings ?? {},
+  };
+}
+
+function merged(invocation: Invocation, following: Following, results: FollowedSource[]): Table {
+  const { table, sources, reach } = following;
+  const applied = new Set<unknown>(results.flatMap(({ applied: { hooks, rules } }) => [...hooks, ...rules]));
+  const written = new Set<DeclaredRow>(table.hooks);
+  const declared = results.flatMap(({ rows }) => rows.hooks);
+  const arrived = declared.filter((hook) => !written.has(hook)).map((hook) => tableRow(invocation, hook));
+  const waitingGuards = results.flatMap(({ waitingHooks }) => waitingHooks.filter(isGuardHook));
+  const scripts = arrived.flatMap((hook) => hook.scripts ?? []);
+  return {
+    ...table,
+    hooks: [...(table.hooks ?? []).filter((hook) => !applied.has(hook) || declared.includes(hook)), ...arrived],
+    permissions: [
+      ...results.flatMap(({ rows }) => rows.rules),
+      ...(table.permissions ?? []).filter((rule) => !applied.has(rule)),
+    ],
+    settings: results
+      .map(({ rows }) => rows.values)
+      .reduce(withStronger, sources.length > 0 ? {} : (table.settings ?? {})),
+    sandboxOnDisk: results.map(({ working }) => working?.values.sandbox).reduce(withStrongerSandbox, undefined),
+    protectedFiles: unique([
+      ...(table.protectedFiles ?? []),
+      ...scripts.filter((path) => /^(~\/)?\.claude\//.test(path) && (PROGRAM_FILE.test(path) || !/\.\w+$/.test(path))),
+    ]),
+    ...(reach === 'whole' && waitingGuards.length > 0 && { waitingGuards }),
+  };
+}
+
+/** Only a script that is there can go missing. */
+function tableRow(invocation: Invocation, hook: DeclaredRow): TableHook {
+  return { ...hook, scripts: hook.scripts?.filter((path) => existsSync(invocation.resolve(path))) } as TableHook;
+}
+
+/** Codex must already call the runtime on the hook's events. A hook for an event that Codex lacks is lost either way. */
+function canRun(hook: DeclaredRow, { hooks = [], follows }: Table): boolean {
+  const called = follows?.calledOn ?? [...STANDING_EVENTS, ...hooks.flatMap(({ event }) => codexEventsOf(event))];
+  const isCalled = codexEventsOf(hook.event).every((event) => called.includes(event));
+  if (isJudged(hook.handler) && !takesVerdict(hook.event)) return false;
+  return isCalled && HOOK_EVENTS[hook.event].outcome !== 'manual' && isRunnable(hook.handler);
+}
+
+function isInOtherTable({ all }: Invocation, table: Table, hook: DeclaredRow): boolean {
+  return all
+    .filter((other) => other.scope !== table.scope)
+    .some(({ hooks = [] }) => hooks.some((row) => isFromSettings(row) && rowKey(row) === rowKey(hook)));
+}
+
+function withStronger(weaker: TableSettings, stronger: TableSettings): TableSettings {
+  return {
+    ...weaker,
+    ...stronger,
+    ...(weaker.sandbox && { sandbox: withStrongerSandbox(weaker.sandbox, stronger.sandbox) }),
+    ...(weaker.env && { env: { ...weaker.env, ...stronger.env } }),
+    ...(weaker.enabledPlugins && { enabledPlugins: { ...weaker.enabledPlugins, ...stronger.enabledPlugins } }),
+  };
+}
+
+const MOST_NAMED = 5;
+
+interface Facts extends Followed {
+  source: Source;
+  versions: Remembered;
+  applied: SettingsRows;
+}
+
+/** Where Codex does not do what one source says, in sentences. */
+export function settingsNews(invocation: Invocation, { table, reach }: Following, facts: Facts): string[] {
+  const { source, versions, applied, rows, waitingHooks, waitingChanges } = facts;
+  const files = versions.present.length > 0 ? versions.present : source.files.slice(0, 1);
+  const place = listed(files.map((file) => displayPath(invocation, source, file)));
+  const isGone = versions.present.length === 0 && applied.hooks.length + applied.rules.length > 0;
+  const faults = isGone ? [`${place} (it is gone)`] : versions.faults;
+  const waiting = reach === 'whole' ? [...waitingHooks.map(({ id }) => id).sort(), ...waitingChanges] : [];
+
+  const kept = new Set(rows.rules.map(rowKey));
+  const had = new Set(applied.rules.map(rowKey));
+  const lingering = applied.rules.filter((rule) => !kept.has(rowKey(rule)) && hasNativeCopy(rule.rule, table.scope));
+  const unheld = rows.rules.filter((rule) => !had.has(rowKey(rule)) && /^Web(Search|Fetch)$/.test(rule.rule));
+  const hasNewEnv = JSON.stringify(rows.values.env) !== JSON.stringify(applied.values.env);
+  return [
+    faults.length > 0 && `The last good hooks and rules stay in force, since ${listed(unique(faults))} cannot be used.`,
+    waiting.length > 0 && `These changes in ${place} are not in force yet: ${listed(waiting)}.`,
+    lingering.length > 0 &&
+      `${listed(lingering.map(({ rule }) => rule))} is gone from ${place}, but Codex has a copy of its own that still holds.`,
+    reach === 'whole' && unheld.length > 0 && `Codex's own web search is still on, although ${place} now limits it.`,
+    hasNewEnv && `The new \`env\` in ${place} reaches hooks, but not yet the model's commands.`,
+  ].filter((sentence) => sentence !== false);
+}
+
+export function scriptNews(invocation: Invocation, rewritten: string[]): string[] {
+  const paths = rewritten.map((path) => displayPath(invocation, { trust: 'never', root: invocation.projectDir }, path));
+  if (paths.length === 0) return [];
+  return [
+    `${listed(paths)} changed while the model worked, so the hooks in that folder do not run. Look at the change.`,
+  ];
+}
+
+/** `apply` also wrote it into Codex's rules file or a server's tool list, which no hook can overrule. */
+function hasNativeCopy(text: string, scope: string): boolean {
+  const { tool = '', specifier = '' } = parseRule(text) ?? {};
+  return tool.startsWith('mcp__') || (scope !== 'local' && tool === 'Bash' && prefixOf(specifier) !== undefined);
+}
+
+export function listed(names: string[]): string {
+  const rest = names.length - MOST_NAMED;
+  return names.slice(0, MOST_NAMED).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
+}

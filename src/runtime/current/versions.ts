@@ -1,0 +1,168 @@
+import { join } from 'node:path';
+import { type Checkout, headFiles } from '../../base/checkout.ts';
+import { unique } from '../../base/collections.ts';
+import { jsonAt, realPathOf, statOf, stampOf } from '../../base/disk.ts';
+import { guardedGit, committedText } from '../../base/git.ts';
+import { relativePath, pathWithin } from '../../base/paths.ts';
+import type { AppliedRecord } from '../../base/stamps.ts';
+import type { Added, Versions } from '../../claude/rules/settings/follow.ts';
+import type { SettingsRows, SettingsText } from '../../claude/rules/settings/rows.ts';
+import { appliedRecordPath } from '../../model/applied.ts';
+import { isRemoteSettings } from '../../model/managed.ts';
+import type { Exclusions } from '../../model/options.ts';
+import { rowKey, type FollowedSettings } from '../../model/table/follows.ts';
+import type { Invocation } from '../open/invocation.ts';
+import { sourceText } from '../instructions/context.ts';
+
+/** A command that the model starts may run this long after the last event. */
+const COMMAND_MS = 10 * 60_000;
+
+/** Settings that a table follows, with their files on this machine. */
+export interface Source extends FollowedSettings {
+  files: string[];
+  /** The project's root. */
+  root: string;
+  /** The table's `guardsKey`. */
+  key: string;
+  exclusions: Exclusions;
+}
+
+/** What is kept of one source between two events, so that an unchanged one costs a few `stat` calls. */
+export interface Remembered extends Omit<Versions, 'applied'> {
+  key: string;
+  stamp: string;
+  /** Each file that cannot be used, with the cause. */
+  faults: string[];
+  /** The files that were there when all of them were last sound. */
+  present: string[];
+  /** When Codex last worked in a folder that holds one of the files. */
+  exposedAt?: number;
+}
+
+/** The files whose change can change what the source means. */
+export function watchedFiles(invocation: Invocation, source: Source): string[] {
+  const checkout = repositoryOf(invocation, source);
+  const folders = source.paths.filter((path) => path.endsWith('/')).map((path) => path.slice(0, -1));
+  return [...source.files, ...folders, ...(checkout ? headFiles(checkout) : [])];
+}
+
+/** Reads the source again if it has changed, and otherwise returns `before` itself. */
+export async function readVersions(invocation: Invocation, source: Source, before?: Remembered): Promise<Remembered> {
+  const stamp = stampOf(watchedFiles(invocation, source)) + JSON.stringify(source.exclusions);
+  const exposedAt = isExposed(invocation, source) ? Date.now() : before?.exposedAt;
+  const last = before?.key === source.key ? before : undefined;
+  if (last?.stamp === stamp) return exposedAt === last.exposedAt ? last : { ...last, exposedAt };
+
+  const present = source.files.filter(statOf);
+  const onDisk = await parsed(invocation, source, present, (file) => Promise.resolve(sourceText(file)));
+  // Claude removes its copy of the server's settings when the person signs out.
+  const isMissed = (file: string): boolean => exposedAt !== undefined || !isRemoteSettings(file);
+  const gone = (last?.present ?? []).filter((file) => !present.includes(file) && isMissed(file));
+  const faults = [...onDisk.faults, ...gone.map((file) => `${displayPath(invocation, source, file)} (it is gone)`)];
+  const hasHadFiles = present.length > 0 || Boolean(last?.present.length);
+  const working = faults.length === 0 && hasHadFiles ? onDisk.rows : undefined;
+  const inReach = source.isManaged ? present.filter(isRemoteSettings) : present;
+  const mayBeTheModels = exposedAt !== undefined && inReach.some((file) => changedAt(file) < exposedAt + COMMAND_MS);
+  const trusted =
+    source.trust === 'always' ? { trusted: mayBeTheModels ? undefined : working } : await committed(invocation, source);
+  return {
+    key: source.key,
+    stamp,
+    faults,
+    present: [...present, ...gone],
+    exposedAt,
+    ...trusted,
+    trusted: trusted.trusted ?? last?.trusted,
+    working,
+    // The rules of a sound file hold even while its neighbour is broken.
+    added: working ? last?.added : withRules(last?.added, onDisk.rows),
+  };
+}
+
+async function committed(
+  invocation: Invocation,
+  source: Source,
+): Promise<Pick<Versions, 'trusted' | 'wasUncommitted'>> {
+  const checkout = repositoryOf(invocation, source);
+  if (!checkout) return {};
+  const appliedAt = commitAppliedAt(invocation, source, checkout);
+  if (appliedAt && !hasChangedSince(checkout, appliedAt, source.files)) return {};
+  const { rows, faults } = await parsed(invocation, source, source.files, (file) =>
+    Promise.resolve(committedText(checkout, file)),
+  );
+  return { trusted: faults.length === 0 ? rows : undefined, wasUncommitted: appliedAt !== undefined };
+}
+
+async function parsed(
+  invocation: Invocation,
+  source: Source,
+  files: string[],
+  read: (file: string) => Promise<string | undefined>,
+): Promise<{ rows: SettingsRows; faults: string[] }> {
+  const texts: SettingsText[] = [];
+  const unreadable: string[] = [];
+  for (const file of files) {
+    const path = displayPath(invocation, source, file);
+    const text = await read(file);
+    if (text === undefined) unreadable.push(`${path} (it cannot be read)`);
+    else texts.push({ path, text, isManaged: source.isManaged });
+  }
+  if (texts.length === 0) return { rows: { hooks: [], rules: [], values: {} }, faults: unreadable };
+  // Its schemas take a while to set up, and most starts of the runtime need none.
+  const { settingsRows } = await import('../../claude/rules/settings/rows.ts');
+  const { rows, faults } = settingsRows(texts, source.exclusions);
+  return { rows, faults: [...unreadable, ...faults] };
+}
+
+/** The model can make a repository in any folder below the one where it works. Only the one that `apply` saw counts. */
+function repositoryOf({ checkout }: Invocation, { trust, fromGitRoot, root }: Source): Checkout | undefined {
+  if (trust !== 'committed' || !checkout) return undefined;
+  return fromGitRoot === undefined || fromGitRoot === relativePath(checkout.root, root) ? checkout : undefined;
+}
+
+/** Codex works in the home, or in the dotfiles that the settings link to. Its sandbox keeps only `.codex` read-only. */
+export function isExposed({ startDir }: Invocation, { trust, files }: Source): boolean {
+  const isWritable = (path: string): boolean =>
+    !!pathWithin(startDir, path) && !pathWithin(join(startDir, '.codex'), path);
+  return trust === 'always' && files.some((file) => isWritable(file) || isWritable(realPathOf(file)));
+}
+
+/** As the CLI writes an item's source, since ids depend on it. */
+export function displayPath(
+  { home }: Invocation,
+  { trust, root }: Pick<Source, 'trust' | 'root'>,
+  file: string,
+): string {
+  const inHome = pathWithin(home, file);
+  return (trust === 'always' ? undefined : pathWithin(root, file)) ?? (inHome ? `~/${inHome}` : file);
+}
+
+function changedAt(file: string): number {
+  return statOf(file)?.ctimeMs ?? 0;
+}
+
+function withRules(added: Added | undefined, { rules }: SettingsRows): Added {
+  const known = new Set(added?.rules.map(rowKey));
+  return {
+    hooks: added?.hooks ?? [],
+    rules: [...(added?.rules ?? []), ...rules.filter((rule) => !known.has(rowKey(rule)))],
+  };
+}
+
+/** Where `apply` made the table from uncommitted settings, in this checkout or in the main one: what HEAD was then. */
+function commitAppliedAt({ codexHome }: Invocation, { root, key }: Source, checkout: Checkout): string | undefined {
+  return unique([checkout.gitDir, checkout.commonDir])
+    .flatMap((gitDir) =>
+      (['project', 'local'] as const).map((scope) =>
+        appliedRecordPath(scope, { root, codexHome, checkout: { ...checkout, gitDir } }),
+      ),
+    )
+    .map((path) => (jsonAt(path) as AppliedRecord | undefined)?.ahead)
+    .find((ahead) => ahead?.table === key)?.commit;
+}
+
+/** Whether a commit between `commit` and HEAD, in either direction, changes one of the files. */
+function hasChangedSince(checkout: Checkout, commit: string, paths: string[]): boolean {
+  const names = paths.map((path) => `:(literal)${relativePath(checkout.root, path)}`);
+  return guardedGit(checkout, ['rev-list', '-1', `${commit}...HEAD`, '--', ...names]) !== '';
+}

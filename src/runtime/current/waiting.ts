@@ -1,0 +1,99 @@
+// Hook scripts run in place, outside the sandbox. The guard on their files sees only what a command line names, so a
+// program can still rewrite one. A script that changes while the model works does not run until a person takes it in.
+import { dirname, join } from 'node:path';
+import { unique } from '../../base/collections.ts';
+import { namesIn } from '../../base/disk.ts';
+import { committedText } from '../../base/git.ts';
+import { shortHash } from '../../base/hash.ts';
+import { objectAt, textsOf, type JsonObject } from '../../base/json.ts';
+import { pathWithin } from '../../base/paths.ts';
+import { matchesEvent } from '../../claude/rules/hooks/matchers.ts';
+import { followedFolder } from '../../model/applied.ts';
+import { isGuardHook } from '../../model/guard.ts';
+import { PROGRAM_FILE, type TableHook } from '../../model/table/guards.ts';
+import type { Table } from '../../model/table/table.ts';
+import { sourceText } from '../instructions/context.ts';
+import { conditionHolds } from '../guards/rules.ts';
+import { areHooksDisabled } from '../hooks/select.ts';
+import type { Invocation } from '../open/invocation.ts';
+import { openState } from '../open/state.ts';
+import { actionOf } from '../tools/action.ts';
+
+/** The protected scripts that the model can reach, and the programs beside them, which they may load. */
+export function exposedScripts(invocation: Invocation): string[] {
+  const { all, checkout, projectDir, startDir } = invocation;
+  const scripts = all
+    .flatMap(({ protectedFiles = [] }) => protectedFiles.map((path) => invocation.resolve(path)))
+    .filter((path) => pathWithin(checkout?.root ?? projectDir, path) ?? pathWithin(startDir, path));
+  const beside = unique(scripts.map((path) => dirname(path))).flatMap((folder) =>
+    namesIn(folder).flatMap((name) => (PROGRAM_FILE.test(name) ? join(folder, name) : [])),
+  );
+  return unique([...scripts, ...beside]);
+}
+
+/** Those of `scripts` whose present text was written during a turn, and is not what HEAD holds. */
+export async function rewrittenScripts(invocation: Invocation, scripts: string[]): Promise<string[]> {
+  if (scripts.length === 0) return [];
+  const { payload, state, checkout, codexHome, projectDir } = invocation;
+  const now = Object.fromEntries(scripts.map((path) => [path, hashOf(sourceText(path))]));
+  const memory = openState(`${codexHome}/${followedFolder('project', projectDir)}`);
+  // `apply` clears that folder, which takes in what has changed so far in a turn too.
+  if (memory.read('since') === undefined) memory.write('since', Date.now());
+  const id = payload.turn_id && JSON.stringify([payload.turn_id, memory.read('since')]);
+  const turnKey = `scripts:${payload.agent_id}`;
+  const turn = objectAt(state.read(turnKey));
+  const earlier = id && turn.id === id ? objectAt(turn.hashes) : now;
+
+  // For each such script: the hash that it had before, and the one that it was given.
+  const known = objectAt(memory.read('scripts'));
+  const rewritten: JsonObject = {};
+  for (const [path, hash] of Object.entries(now)) {
+    const [before = textsOf(earlier[path])[0] ?? '', given] = textsOf(known[path]);
+    const isSuspect = hash !== '' && hash !== before && (hash === given || hash !== earlier[path]);
+    if (isSuspect && !(checkout && hashOf(committedText(checkout, path)) === hash)) rewritten[path] = [before, hash];
+  }
+  if (JSON.stringify(rewritten) !== JSON.stringify(known)) memory.write('scripts', rewritten);
+  const seen = { id, hashes: now };
+  if (id && JSON.stringify(seen) !== JSON.stringify(turn)) state.write(turnKey, seen);
+  return Object.keys(rewritten);
+}
+
+/** The hooks that could run one of those scripts wait, as a new hook does. */
+export function withoutScripts(invocation: Invocation, table: Table, rewritten: string[]): Table {
+  const folders = rewritten.map((path) => dirname(path));
+  const waits = ({ scripts = [] }: TableHook): boolean =>
+    scripts.some((path) => folders.includes(dirname(invocation.resolve(path))));
+  const waiting = (table.hooks ?? []).filter(waits);
+  if (waiting.length === 0) return table;
+  const waitingGuards = [...(table.waitingGuards ?? []), ...waiting.filter(isGuardHook)];
+  return { ...table, hooks: table.hooks?.filter((hook) => !waits(hook)), waitingGuards };
+}
+
+function hashOf(text: string | undefined): string {
+  return text === undefined ? '' : shortHash(text.replaceAll('\r\n', '\n'));
+}
+
+/** A guard hook that may not run yet cannot judge the call, so the call does not go ahead. */
+export function waitingRefusal(invocation: Invocation): string | undefined {
+  const event = invocation.payload.hook_event_name;
+  const guards = invocation.all.flatMap(({ scope, waitingGuards = [] }) =>
+    waitingGuards.filter((hook) => hook.event === event).map((hook) => ({ ...hook, scope })),
+  );
+  if (guards.length === 0 || areHooksDisabled(invocation)) return undefined;
+  const { calls } = actionOf(invocation);
+  const guard = guards.find(({ event: name, matcher, handler }) =>
+    calls.some(
+      (call) =>
+        matchesEvent(name, matcher, { tool_name: call.name }) &&
+        (handler.if === undefined || conditionHolds(handler.if, call, invocation)),
+    ),
+  );
+  // A linked worktree runs the main checkout's table, which an `apply` here does not change.
+  const isInWorktree = invocation.checkout?.root !== invocation.checkout?.mainRoot && guard?.scope === 'project';
+  const step = isInWorktree ? 'commit it' : 'run `cc2codex apply` in their own terminal';
+  return (
+    guard &&
+    `The ${guard.scope} Claude settings have a guard for this call, ${guard.id}, that is new or whose script has changed. It may not run until a person has taken it in. ` +
+      `Ask the user to look at it and to ${step}. Do not try another way to do the same.`
+  );
+}

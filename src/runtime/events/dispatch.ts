@@ -1,0 +1,87 @@
+import { shortHash } from '../../base/hash.ts';
+import type { JsonObject } from '../../base/json.ts';
+import { mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
+import type { CodexEvent } from '../../model/codex-events.ts';
+import { codexEventsOf, type ClaudeEvent } from '../../model/hooks.ts';
+import { DRILL_MODEL, DRILL_REFUSAL } from '../../model/protocol.ts';
+import { fire } from '../hooks/fire.ts';
+import { agentName, hasHooksFor } from '../hooks/select.ts';
+import { withGlossary } from '../instructions/held.ts';
+import type { Invocation } from '../open/invocation.ts';
+import { withInlineShell, withoutInlineShell } from '../prompt/picked.ts';
+import { contentText } from '../transcript/messages.ts';
+import { postToolUse } from './after-tool.ts';
+import { preToolUse } from './before-tool.ts';
+import { permissionRequest } from './permission-request.ts';
+import { instructions, sessionStart, subagentStart, userPromptSubmit } from './session.ts';
+import { stop, subagentStop } from './stop.ts';
+
+/** The Codex events on which the runtime has more to do than to fire a plain event. */
+const HANDLERS: Partial<Record<CodexEvent, (invocation: Invocation) => Promise<Verdict> | Verdict>> = {
+  SessionStart: sessionStart,
+  UserPromptSubmit: userPromptSubmit,
+  PreToolUse: async (invocation) =>
+    refusedOnce(invocation, await withInlineShell(invocation, await preToolUse(invocation))),
+  PermissionRequest: permissionRequest,
+  PostToolUse: (invocation) => postToolUse(withoutInlineShell(invocation)),
+  PostCompact: instructions,
+  SubagentStart: subagentStart,
+  SubagentStop: subagentStop,
+  Stop: stop,
+};
+
+/** Each entry checks the rules of every scope. Codex would show both refusals, and one is enough to stop the call. */
+function refusedOnce(invocation: Invocation, verdict: Verdict): Verdict {
+  const { all, own, payload } = invocation;
+  if (all.length === own.length) return verdict;
+  const isRefused = verdict.blocks.length > 0;
+  // A call that passes is claimed too, so that the entries count alike when a model reuses its ids.
+  const isFirst = invocation.claimForEvent(isRefused ? shortHash(JSON.stringify(payload.tool_input ?? '')) : 'passed');
+  return isRefused && !isFirst ? verdictOf({ contexts: verdict.contexts, messages: verdict.messages }) : verdict;
+}
+
+export async function dispatch(invocation: Invocation): Promise<Verdict> {
+  if (invocation.own.length === 0) return verdictOf();
+  if (invocation.payload.model === DRILL_MODEL) return verdictOf({ blocks: [DRILL_REFUSAL] });
+  const verdict = (await HANDLERS[invocation.payload.hook_event_name]?.(invocation)) ?? verdictOf();
+  return withGlossary(invocation, mergeVerdicts([verdict, ...(await firePlainEvents(invocation))]));
+}
+
+// The Claude events that need nothing but their input fields. Each fires on the Codex events that its descriptor in
+// model/hook-events.ts names.
+
+/** Each gives the event's own input fields, or nothing when it does not happen this time. */
+const INPUT_FIELDS: Partial<Record<ClaudeEvent, (invocation: Invocation) => JsonObject | undefined>> = {
+  SubagentStart: (invocation) => ({ agent_type: agentName(invocation) }),
+  PreCompact: ({ payload }) => ({ trigger: payload.trigger, custom_instructions: null }),
+  PostCompact: ({ payload }) => ({ trigger: payload.trigger, compact_summary: '' }),
+  SessionEnd: ({ payload }) => ({ reason: payload.reason ?? 'other' }),
+  Interrupt: () => ({}),
+  StopFailure: firstFailureOfTurn,
+};
+
+/** Claude's names for API errors, by what Codex's message says. */
+const API_ERRORS: [RegExp, string][] = [
+  [/\b429\b|rate.?limit|usage limit/i, 'rate_limit'],
+  [/\b40[13]\b|unauthori[sz]ed/i, 'authentication_failed'],
+  [/\b402\b|quota|billing/i, 'billing_error'],
+  [/\b4\d\d\b|invalid.request/i, 'invalid_request'],
+  [/\b5\d\d\b|overloaded|high demand/i, 'server_error'],
+];
+
+function firstFailureOfTurn({ payload, state, entry }: Invocation): JsonObject | undefined {
+  if (payload.status !== 'failed' || !state.claim(`failed:${entry}:${payload.turn_id}`)) return undefined;
+  const details = contentText(payload.error);
+  const error = API_ERRORS.find(([pattern]) => pattern.test(details))?.[1] ?? 'unknown';
+  return { error, error_details: details, last_assistant_message: details };
+}
+
+export async function firePlainEvents(invocation: Invocation): Promise<Verdict[]> {
+  const verdicts: Verdict[] = [];
+  for (const event of Object.keys(INPUT_FIELDS) as ClaudeEvent[]) {
+    if (!codexEventsOf(event).includes(invocation.payload.hook_event_name) || !hasHooksFor(invocation, event)) continue;
+    const fields = INPUT_FIELDS[event]?.(invocation);
+    if (fields) verdicts.push(await fire(invocation, event, fields));
+  }
+  return verdicts;
+}

@@ -1,0 +1,192 @@
+import { join, resolve, basename, dirname } from 'node:path';
+import { textAt, statOf, realPathOf } from '../../base/disk.ts';
+import { shortHash } from '../../base/hash.ts';
+import { textsOf, textField } from '../../base/json.ts';
+import { isWithin, pathWithin } from '../../base/paths.ts';
+import { parseInstructionText, splitFrontmatter, withoutOurBlock } from '../../claude/rules/instruction-text.ts';
+import { matchesPaths } from '../../claude/rules/permissions/paths.ts';
+import { parseRule } from '../../claude/rules/permissions/rule.ts';
+import { filesIn, holderOf, replacementOf, sectionOf, type TableInstruction } from '../../model/table/instructions.ts';
+import { fileMatcher } from '../guards/paths.ts';
+import type { Invocation, ToolCall } from '../open/invocation.ts';
+import type { Action } from '../tools/action.ts';
+import { heldByModel } from './held.ts';
+
+const FILE_TOOLS = ['Read', 'Write', 'Edit'];
+const MAX_HOPS = 4;
+
+/** One file's text as it is now. */
+interface Current {
+  instruction: TableInstruction;
+  text: string;
+  /** The model has, or may have, an older text of it. */
+  isEdited: boolean;
+  /** This context has had another text of it from the runtime. */
+  isAgain?: boolean;
+}
+
+/**
+ * The instructions that fall due with this event and that the model does not have yet, as their files now have them.
+ * `untabled` are those that no table holds.
+ */
+export function instructionContext(
+  invocation: Invocation,
+  calls: ToolCall[],
+  untabled: TableInstruction[] = [],
+): string[] {
+  const { payload, state, projectDir } = invocation;
+  const instructions = [...invocation.own.flatMap((table) => table.instructions ?? []), ...untabled];
+  // Each agent has a context of its own, and a compaction starts that anew.
+  const agent = `instructions:${payload.agent_id ?? 'main'}`;
+  if (payload.hook_event_name === 'PostCompact') {
+    state.write(agent, Date.now());
+    return [];
+  }
+
+  const compactedAt = state.read(agent);
+  // Codex has no start event for a subagent after its compaction, so its next tool call stands in.
+  const isStart =
+    /Start$|^UserPromptSubmit$/.test(payload.hook_event_name) ||
+    (payload.agent_id !== undefined && compactedAt !== undefined);
+  const files = filesUsedBy(calls);
+  const known = new Set(instructions.flatMap(({ file }) => (file === undefined ? [] : invocation.resolve(file))));
+  const due = instructions
+    .filter(
+      (one) => (isStart && isDueAtStart(one, invocation)) || files.some((file) => isDueFor(one, file, projectDir)),
+    )
+    .flatMap((one) => withNewImports(invocation, one, known))
+    .flatMap((current) => unlessGiven(invocation, `${agent}:${JSON.stringify(compactedAt)}`, current));
+  if (due.length === 0) return [];
+
+  const held = heldByModel(payload.transcript_path);
+  const isInAgentsMd = holderOf(held.agentsMd);
+  const inBlock = filesIn(held.agentsMd);
+  return due.flatMap(({ instruction, text, isEdited, isAgain }) => {
+    const hasSection = inBlock.includes(instruction.file ?? '');
+    // An edit that only takes lines away leaves a text that the older one holds.
+    if (isInAgentsMd(text) && !(isEdited && hasSection)) return [];
+    if (instruction.live === 'held' && !isEdited && !hasSection) return [];
+    const section = isEdited || hasSection ? replacementOf(instruction, text) : sectionOf(instruction, text);
+    return held.injected.includes(section) && !isAgain ? [] : section;
+  });
+}
+
+/** A file that cannot be read keeps the text that `apply` took from it. */
+function withNewImports(
+  invocation: Invocation,
+  instruction: TableInstruction,
+  known: Set<string>,
+  hops = 0,
+): Current[] {
+  const { file, lines, live } = instruction;
+  const applied = lines?.join('\n');
+  if (file === undefined) return [{ instruction, text: applied ?? '', isEdited: false }];
+  const path = invocation.resolve(file);
+  if (!lines && !live) return [{ instruction, text: textAt(path)?.trim() ?? '', isEdited: false }];
+  const now = liveText(invocation, path);
+  if (!now) return applied === undefined ? [] : [{ instruction, text: applied, isEdited: false }];
+
+  const isEdited = live === 'edited' || (applied !== undefined && applied.trim() !== now.text);
+  // Only `apply` can match a new rule's `paths`, so until then the model gets them to read.
+  const scoping = live === 'new' && now.frontmatter ? `---\n${now.frontmatter}---\n` : '';
+  const imports = (isEdited || live === 'new') && hops < MAX_HOPS ? now.imports : [];
+  return [
+    { instruction, text: scoping + now.text, isEdited },
+    ...imports.flatMap((imported) => {
+      if (known.has(imported)) return [];
+      known.add(imported);
+      const row = { file: pathWithin(invocation.projectDir, imported) ?? imported, live: 'new' as const };
+      return withNewImports(invocation, row, known, hops + 1);
+    }),
+  ];
+}
+
+/** Each text of a file once in one context, whichever entry comes first. */
+function unlessGiven({ state, projectDir }: Invocation, context: string, current: Current): Current[] {
+  const { instruction, text } = current;
+  const hash = shortHash(text);
+  const key = `${context}:${instruction.file === undefined ? hash : resolve(projectDir, instruction.file)}`;
+  const given = textsOf(state.read(key));
+  const isEdited = current.isEdited || given.length > 0;
+  if (given.at(-1) === hash || (text === '' && !isEdited) || !state.claim(`${key}:${given.length}:${hash}`)) return [];
+  state.write(key, [...given, hash]);
+  return [{ ...current, isEdited, isAgain: given.length > 0 }];
+}
+
+export function filesUsedBy(calls: ToolCall[]): string[] {
+  return calls.flatMap(({ name, input: { file_path: path } }) =>
+    FILE_TOOLS.includes(name) && typeof path === 'string' ? [path] : [],
+  );
+}
+
+/** Claude loads the files of every folder down to the one where it starts. */
+export function isDueAtStart({ folder, paths }: TableInstruction, { projectDir, startDir }: Invocation): boolean {
+  if (paths || folder === undefined) return !paths;
+  const base = join(projectDir, folder);
+  return isWithin(startDir, base);
+}
+
+export function isDueFor({ folder, paths }: TableInstruction, file: string, projectDir: string): boolean {
+  if (folder === undefined && !paths) return false;
+  const path = pathWithin(join(projectDir, folder ?? '.'), file);
+  return path !== undefined && (!paths || matchesPaths(paths, path));
+}
+
+/** To Claude, searching a named file is a read that brings in its instructions. Searching a folder is none. */
+export function searchedFiles({ calls }: Action): ToolCall[] {
+  return calls
+    .filter(({ name, input }) => name === 'Grep' && statOf(textField(input, 'path'))?.isFile())
+    .map(({ input }) => ({ name: 'Read', input: { file_path: input.path } }));
+}
+
+// An instruction file as it is now. The model can write these files, and the runtime reads them outside the sandbox,
+// so neither a link nor an import may bring in what the model itself must not read.
+
+const PROSE = /\.(md|markdown|mdx)$/i;
+
+export interface LiveText {
+  text: string;
+  /** As written. */
+  frontmatter?: string;
+  /** The Markdown files that it imports from nearby, as absolute paths. */
+  imports: string[];
+}
+
+/** Undefined when the file is gone, or may not be read. */
+export function liveText(invocation: Invocation, path: string): LiveText | undefined {
+  const top = invocation.checkout?.root ?? invocation.projectDir;
+  const real = realPathOf(path);
+  const isInProject = pathWithin(top, path) !== undefined;
+  const leadsAstray = isInProject && real !== path && !(PROSE.test(real) && pathWithin(top, real));
+  const raw = leadsAstray || isDenied(invocation, path) ? undefined : sourceText(path);
+  if (raw === undefined || raw.includes('\0') || (isInProject && statOf(path)?.nlink !== 1)) return undefined;
+
+  const { block, body } = splitFrontmatter(raw);
+  const { text, imports } = parseInstructionText(basename(real) === 'AGENTS.md' ? withoutOurBlock(body) : body);
+  const paths = imports
+    .map((written) => written.replace(/[*_.,:;!?)]+$/, ''))
+    .map((written) =>
+      written.startsWith('~/') ? join(invocation.home, written.slice(2)) : resolve(dirname(real), written),
+    );
+  return {
+    text,
+    frontmatter: block,
+    imports: paths.filter((one) => PROSE.test(one) && (!isInProject || pathWithin(top, one))),
+  };
+}
+
+function isDenied(invocation: Invocation, path: string): boolean {
+  return invocation.all.some(({ scope, permissions = [] }) => {
+    const rules = permissions
+      .flatMap(({ list, rule }) => (list === 'allow' ? [] : (parseRule(rule) ?? [])))
+      .filter(({ tool, specifier }) => tool === 'Read' && specifier !== undefined);
+    return rules.length > 0 && fileMatcher(rules, invocation, scope)(path) !== undefined;
+  });
+}
+
+/** As for the CLI's reader. */
+const MAX_BYTES = 4 * 1024 * 1024;
+
+export function sourceText(path: string): string | undefined {
+  return textAt(path, MAX_BYTES);
+}

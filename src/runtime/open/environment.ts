@@ -1,0 +1,120 @@
+import { mkdirSync, appendFileSync, renameSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { isSwitchedOff } from '../../claude/rules/settings/values.ts';
+import { STATE_FOLDER } from '../../model/protocol.ts';
+import { optionVariable, pluginDataFolder, type TablePlugin } from '../../model/table/parts.ts';
+import type { Table } from '../../model/table/table.ts';
+import type { Environment } from '../process.ts';
+import type { Invocation } from './invocation.ts';
+import { hideFromGit, OWNER_ONLY } from './state.ts';
+
+/** Set for one hook only. Inherited from a Claude session that started Codex, they would point at the wrong place. */
+const PER_HOOK = { CLAUDE_ENV_FILE: undefined, CLAUDE_PLUGIN_ROOT: undefined, CLAUDE_PLUGIN_DATA: undefined };
+
+/** Reads a variable that is meant for this start alone. A hook may start Codex, whose runtime must not inherit it. */
+export function takeVariable(name: string): string | undefined {
+  const value = process.env[name];
+  delete process.env[name];
+  return value;
+}
+
+/** The `env` setting, merged over all scopes. */
+export function settingsEnvironment({ all }: Invocation): Record<string, string> {
+  return Object.fromEntries(all.flatMap(({ settings }) => Object.entries(settings?.env ?? {})));
+}
+
+/** What Claude Code gives every program that it starts for a session. */
+export function sessionEnvironment(invocation: Invocation): Environment {
+  return {
+    ...process.env,
+    // Windows spells it `Path`, and only `process.env` itself ignores the case.
+    PATH: process.env.PATH,
+    ...PER_HOOK,
+    ...settingsEnvironment(invocation),
+    CLAUDECODE: '1',
+    CLAUDE_CODE_ENTRYPOINT: 'cli',
+    CLAUDE_CODE_SESSION_ID: invocation.payload.session_id,
+    CLAUDE_PROJECT_DIR: invocation.projectDir,
+  };
+}
+
+/**
+ * The project's root for what belongs to a project, and where Codex started for the user's own.
+ * A plugin that the project has too always gets the root, so that its files are in one place whichever copy runs.
+ */
+export function workingDirectory(invocation: Invocation, table: Table, plugin?: string): string {
+  const isOfProject = ({ scope, plugins }: Table): boolean =>
+    scope !== 'user' && (plugins ?? []).some(({ name }) => name === plugin);
+  return table.scope !== 'user' || invocation.all.some(isOfProject) ? invocation.projectDir : invocation.startDir;
+}
+
+/** What a plugin's hooks and commands get from Claude. */
+interface PluginVariables {
+  /** `CLAUDE_PLUGIN_ROOT`, `CLAUDE_PLUGIN_DATA`, and `CLAUDE_PLUGIN_OPTION_<KEY>` for each saved option. */
+  env: Record<string, string>;
+  /** What `${name}` stands for: the two folders, and `user_config.<key>` with defaults included. */
+  placeholders: Map<string, string>;
+}
+
+type Tables = Pick<Invocation, 'all' | 'resolve'>;
+
+function pluginIn(table: Table, name: string): TablePlugin | undefined {
+  return table.plugins?.find((plugin) => plugin.name === name);
+}
+
+export function isPluginEnabled({ all }: Tables, table: Table, name: string): boolean {
+  return !isSwitchedOff(pluginIn(table, name) ?? { name }, all);
+}
+
+/** Also creates the data folder, as Claude does before a plugin's first use of it. */
+export function pluginVariables({ all, resolve }: Tables, table: Table, name: string): PluginVariables {
+  const { root = '.', options = [], defaults = {} } = pluginIn(table, name) ?? {};
+  const whole = table.scope === 'project' ? all.map((one) => pluginIn(one, name)) : [];
+  const folders = {
+    CLAUDE_PLUGIN_ROOT: resolve(whole.find((row) => row?.completesProject)?.root ?? root),
+    CLAUDE_PLUGIN_DATA: resolve(pluginDataFolder(name)),
+  };
+  try {
+    mkdirSync(folders.CLAUDE_PLUGIN_DATA, { recursive: true, mode: 0o700 });
+    hideFromGit(dirname(folders.CLAUDE_PLUGIN_DATA));
+  } catch {
+    // Most plugins never use it, and one that does reports the cause itself.
+  }
+  const saved = all
+    .flatMap(({ pluginOptions = [] }) => pluginOptions)
+    .flatMap(({ plugin, values }) => (plugin === name ? Object.entries(values) : []));
+  // The environment supplies what Claude keeps in its credential store.
+  const exported = options.flatMap((key) => {
+    const value = process.env[optionVariable(key)];
+    return value === undefined ? [] : [[key, value] as const];
+  });
+  const values = [...Object.entries(defaults), ...exported, ...saved];
+  return {
+    env: { ...folders, ...Object.fromEntries(saved.map(([key, value]) => [optionVariable(key), value])) },
+    placeholders: new Map([
+      ...Object.entries(folders),
+      ...values.map(([key, value]) => [`user_config.${key}`, value] as const),
+    ]),
+  };
+}
+
+const MAX_LOG_BYTES = 8 << 20;
+
+export function isDebugging(invocation: Invocation): boolean {
+  return (process.env.CC2CODEX_DEBUG ?? settingsEnvironment(invocation).CC2CODEX_DEBUG) === '1';
+}
+
+/** With `CC2CODEX_DEBUG=1`, appends one line of JSON to the log. */
+export function debug(invocation: Invocation, record: object): void {
+  if (!isDebugging(invocation)) return;
+  const { codexHome, entry, payload } = invocation;
+  const log = `${codexHome}/${STATE_FOLDER}/debug.log`;
+  const line = { time: new Date(), session: payload.session_id, entry, event: payload.hook_event_name, ...record };
+  try {
+    mkdirSync(`${codexHome}/${STATE_FOLDER}`, { recursive: true, mode: 0o700 });
+    appendFileSync(log, `${JSON.stringify(line)}\n`, OWNER_ONLY);
+    if (statSync(log).size > MAX_LOG_BYTES) renameSync(log, `${log}.old`);
+  } catch {
+    // A log that cannot be written must not change what a hook decides.
+  }
+}

@@ -1,0 +1,92 @@
+import type { Checkout } from '../../base/checkout.ts';
+import type { Json, JsonObject } from '../../base/json.ts';
+import type { CodexEvent } from '../../model/codex-events.ts';
+import type { Table } from '../../model/table/table.ts';
+
+/** What Codex writes to a hook's standard input. */
+export interface CodexPayload extends JsonObject {
+  hook_event_name: CodexEvent;
+  session_id: string;
+  /** For a shell call: its working directory. */
+  cwd: string;
+  transcript_path?: string | null;
+  turn_id?: string;
+  permission_mode?: string;
+  agent_id?: string;
+  agent_type?: string;
+  source?: string;
+  prompt?: string;
+  tool_name?: string;
+  tool_input?: JsonObject;
+  tool_response?: Json;
+  tool_use_id?: string;
+}
+
+/** One start of the runtime: one Codex event, seen by the project's entry or by the home's. */
+export interface Invocation {
+  payload: CodexPayload;
+  /** `home`, or `project:` and the project's path from the git root. */
+  entry: string;
+  /** The tables that this entry answers for, weakest first: the project's, or the user's and the local one. */
+  own: Table[];
+  /** Those and the other entry's, weakest first: user, project, local. The other entry's are data, never run. */
+  all: Table[];
+  /** A table of the other entry could not be read, so `all` lacks its rules. */
+  isIncomplete: boolean;
+  /** The tables that were looked for, and what says whether the project is trusted. */
+  readFrom: string[];
+  /** Further files and folders, present or not, whose change may give an idle event work. */
+  watched?: string[];
+  /** No event may count as idle. */
+  staysAwake?: boolean;
+  /** Codex loads the project's rules only then. The home's entry gets an untrusted project's table without settings. */
+  isProjectTrusted: boolean;
+  home: string;
+  codexHome: string;
+  /** The project's root in the checkout that Codex runs in; without a project, where Codex started. */
+  projectDir: string;
+  /** The folder of the project's Claude settings, where that is not `projectDir`: in a project that was never converted. */
+  settingsDir?: string;
+  checkout?: Checkout;
+  /** Where Codex started. */
+  startDir: string;
+  /** The absolute form of an output path from a table. */
+  resolve(outputPath: string): string;
+  state: SessionState;
+  /**
+   * True in exactly one entry for this Codex event: the first that asks. Neither entry can leave the work to the other,
+   * which Codex may be skipping as untrusted.
+   */
+  claimForEvent(key: string): boolean;
+}
+
+/** What the two entries remember of one conversation, under `CODEX_HOME`. */
+export interface SessionState {
+  /** It exists once something is kept there. */
+  folder: string;
+  /** True for the first caller with this key, in any process. */
+  claim(key: string): boolean;
+  read(key: string): Json | undefined;
+  /** False when the disk took no write. */
+  write(key: string, value: Json): boolean;
+  /** Where a file of this name can be kept with the rest. */
+  path(name: string): string;
+}
+
+/** A tool call as Claude Code would have made it. One Codex call can be several. */
+export interface ToolCall {
+  /** `Bash`, `Write`, `Edit`, `Read`, `Agent`, `mcp__my-srv__do-it`, … */
+  name: string;
+  /** Claude's `tool_input`, with an absolute `file_path`. */
+  input: JsonObject;
+  /** It stands for a part of a shell command, which is a Bash call of its own too. */
+  isPartOfShell?: boolean;
+  /** An Edit that only tells hooks of a file that is deleted or moved. Rules judge the `rm` or `mv`. */
+  isForHooksOnly?: boolean;
+  /** The call that says the same through another tool. A hook that matches both gets that one alone. */
+  restates?: ToolCall;
+  /** For Skill: the `SKILL.md` that is printed. */
+  file?: string;
+  /** For Edit: the whole file just before it, where that is known. */
+  before?: string;
+}

@@ -1,0 +1,184 @@
+import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { unique } from '../../base/collections.ts';
+import { textAt } from '../../base/disk.ts';
+import { isRefusedOrHalted, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
+import { bindCommand, type BoundCommand } from '../../claude/rules/template-shell.ts';
+import { fillTemplate, type Bindings, mentionsIn } from '../../claude/rules/template.ts';
+import { passesUnasked } from '../guards/refusal.ts';
+import { fire } from '../hooks/fire.ts';
+import { markSkillInvoked } from '../hooks/select.ts';
+import {
+  firstSkips,
+  hearEntriesOf,
+  screeningTables,
+  STOPPED,
+  tellOtherEntries,
+  type Screening,
+} from '../open/entries.ts';
+import { workingDirectory } from '../open/environment.ts';
+import type { Invocation } from '../open/invocation.ts';
+import { actionWith } from '../tools/action.ts';
+import { agentWithRole } from '../tools/agents.ts';
+import { bindingsOf, findCommand, typedCommand, type Command, type Listing } from './lookup.ts';
+import { markTyped } from './picked.ts';
+import { isShellOff, runInlineShell, screenShell } from './shell.ts';
+
+interface Work {
+  /** The name as it was typed. */
+  word: string;
+  needsText: boolean;
+  bindings: Bindings;
+  commands: BoundCommand[];
+  skips: Screening['skips'];
+}
+
+/**
+ * Does for a prompt that starts with `$name` what Claude does for `/name`. All entries call it, each with the answer
+ * of its own UserPromptSubmit hooks still to come, so that the others can wait for that too.
+ */
+export async function expandPrompt(invocation: Invocation, submitted: Promise<Verdict>): Promise<Verdict> {
+  const { prompt = '', agent_id: agent } = invocation.payload;
+  // A subagent's prompt is written by the model, which must not start anything outside the sandbox.
+  const typed = agent === undefined ? typedCommand(prompt) : undefined;
+  const command = typed && findCommand(invocation, typed.word);
+  if (!typed || !command) return verdictOf();
+  if ('refusal' in command) {
+    return verdictOf({ blocks: invocation.claimForEvent('command') ? [command.refusal] : [] });
+  }
+  tellOtherEntries(invocation);
+  markTyped(invocation, command.name);
+  if (isRefusedOrHalted(await submitted)) {
+    tellOtherEntries(invocation, STOPPED);
+    return verdictOf();
+  }
+
+  const own = command.listings.findLast(({ table }) => invocation.own.includes(table));
+  const listing = own ?? command.listings.at(-1);
+  const bindings = bindingsOf(invocation, listing, typed.args);
+  const shell = isShellOff(invocation) ? [] : (listing?.skill.shell ?? []);
+  const commands = shell.map((text) => bindCommand(text, bindings));
+  const { verdict, screening } = await screen(invocation, command, typed.args, commands);
+  tellOtherEntries(invocation, screening);
+  if (screening.isStopped || !own) return verdict;
+
+  // In Claude the user's skill wins over the project's, so the project's entry leaves it to the home's, if that runs.
+  const stronger = own.table.scope === 'project' ? command.listings.filter(isUsersOwn).map(({ table }) => table) : [];
+  const [outranked, screened] = await Promise.all([
+    hearEntriesOf(invocation, stronger),
+    hearEntriesOf(invocation, commands.length > 0 ? screeningTables(invocation) : []),
+  ]);
+  const others = [...outranked, ...screened];
+  if (others.some(({ isStopped }) => isStopped)) return verdict;
+  markSkillInvoked(invocation, command.name);
+  if (outranked.length > 0 || !invocation.claimForEvent('command')) return verdict;
+
+  const skips = firstSkips([screening, ...others]);
+  const needsText = !command.isLoadedByCodex;
+  return mergeVerdicts([
+    verdict,
+    await expand(invocation, own, { word: typed.word, needsText, bindings, commands, skips }),
+  ]);
+}
+
+async function expand(invocation: Invocation, listing: Listing, work: Work): Promise<Verdict> {
+  const { word, needsText, bindings, commands, skips } = work;
+  const { name, plugin, allowedTools = [], shell, isForked } = listing.skill;
+  const cwd = workingDirectory(invocation, listing.table, plugin);
+  const { variables } = bindings;
+  const results = await runInlineShell(invocation, { commands, skips, allowedTools, variables, cwd });
+  if ('failure' in results) return verdictOf({ blocks: [`$${word} stopped: ${results.failure}`] });
+  const expansions = [
+    ...(results.length > 0 ? ['cc2codex has dealt with its inline shell. Do not run it again.', ...results] : []),
+    ...(shell && isShellOff(invocation) ? ['Its inline shell is switched off here. Do not run it.'] : []),
+    ...optionValues(listing, bindings),
+    ...attachments(invocation, listing, bindings, cwd),
+  ];
+  const lead = `The user started the skill $${word}.`;
+  if (isForked)
+    keepForFork(invocation, name, [lead, `Its arguments, exactly as typed: ${bindings.typed}`, ...expansions]);
+  const parts = [...(needsText ? skillText(invocation, listing) : []), ...(isForked ? [] : expansions)];
+  return verdictOf({ contexts: parts.length > 0 ? [[lead, ...parts].join('\n\n')] : [] });
+}
+
+function isUsersOwn({ skill, table }: Listing): boolean {
+  return table.scope === 'user' && skill.plugin === undefined;
+}
+
+/** Fires this entry's hooks for the command, and then for each piece of its inline shell. */
+async function screen(
+  invocation: Invocation,
+  { name, source }: Command,
+  args: string,
+  commands: BoundCommand[],
+): Promise<{ verdict: Verdict; screening: Screening }> {
+  const names = { command_name: name, command_source: source };
+  const prompt = `/${name} ${args}`.trimEnd();
+  const fields = { expansion_type: 'slash_command', ...names, command_args: args, prompt };
+  const verdict = await fire(invocation, 'UserPromptExpansion', fields);
+  if (isRefusedOrHalted(verdict)) return { verdict, screening: STOPPED };
+  const { skips, messages } = await screenShell(invocation, commands, { ...names, invoked_by: 'user' });
+  return { verdict: mergeVerdicts([verdict, verdictOf({ messages })]), screening: { isStopped: false, skips } };
+}
+
+function skillText(invocation: Invocation, { skill }: Listing): string[] {
+  const file = invocation.resolve(skill.file);
+  const text = textAt(file);
+  return [text === undefined ? `Its file ${file} is missing. Say so and stop.` : `Follow it, from ${file}:\n\n${text}`];
+}
+
+function optionValues({ skill }: Listing, { variables }: Bindings): string[] {
+  return (skill.options ?? []).flatMap((key) => {
+    const value = variables.get(`user_config.${key}`);
+    return value === undefined ? [] : `\`\${user_config.${key}}\` is ${JSON.stringify(value)}.`;
+  });
+}
+
+function attachments(invocation: Invocation, { skill }: Listing, bindings: Bindings, cwd: string): string[] {
+  const mentions = (skill.mentions ?? []).map((mention) => fillTemplate(mention, bindings));
+  return unique([...mentions, ...mentionsIn(bindings.typed)]).flatMap((one) => attachment(invocation, one, cwd) ?? []);
+}
+
+// The files that a command attaches with `@path`.
+
+/** Claude's limits for one attachment. */
+const MAX_BYTES = 256 << 10;
+const MAX_LINES = 2000;
+const MAX_NAMES = 1000;
+
+/** Nothing for a mention that names no readable text, or that a Read rule covers. */
+export function attachment(invocation: Invocation, mention: string, cwd: string): string | undefined {
+  const [, name = '', first, last = first] = /^([^#]*)(?:#L(\d+)(?:-L?(\d+))?)?/.exec(mention) ?? [];
+  if (name === '') return undefined;
+  const path = resolve(cwd, name.startsWith('~/') ? invocation.home + name.slice(1) : name);
+  try {
+    const reads = [path, realpathSync(path)].map((file) => ({ name: 'Read', input: { file_path: file } }));
+    if (!passesUnasked(invocation, actionWith(reads))) return undefined;
+    const stats = statSync(path);
+    if (stats.isDirectory()) return `@${mention} holds:\n${readdirSync(path).slice(0, MAX_NAMES).join('\n')}`;
+    if (!stats.isFile() || stats.size > MAX_BYTES) return undefined;
+    const text = readFileSync(path, 'utf8');
+    if (text.includes('\0')) return undefined;
+    const lines = text.split('\n').slice(Math.max(Number(first ?? 1) - 1, 0), last ? Number(last) : undefined);
+    const rest = lines.length > MAX_LINES ? '\n[The file goes on. Read the rest if you need it.]' : '';
+    return `The contents of @${mention}:\n${lines.slice(0, MAX_LINES).join('\n')}${rest}`;
+  } catch {
+    return undefined;
+  }
+}
+
+// What the runtime adds to a typed skill with `context: fork` is for its subagent, which has not started yet.
+
+export function keepForFork({ state, entry }: Invocation, skill: string, paragraphs: string[]): void {
+  state.write(`fork:${entry}:${skill}`, paragraphs.join('\n\n'));
+}
+
+/** For SubagentStart. It is handed over once, since the model may later pick the skill for something else. */
+export function takeForFork(invocation: Invocation): string[] {
+  const { state, entry, payload } = invocation;
+  const { skill } = agentWithRole(invocation, payload.agent_type ?? '');
+  const kept = skill && state.read(`fork:${entry}:${skill}`);
+  if (!kept || typeof kept !== 'string') return [];
+  state.write(`fork:${entry}:${skill}`, '');
+  return [kept];
+}

@@ -8,6 +8,16 @@ export function isJsonObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+/** Undefined for text that is not JSON, or holds another kind of value. */
+export function parsedObject(text: string): JsonObject | undefined {
+  try {
+    const value: unknown = JSON.parse(text);
+    return isJsonObject(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 /** YAML makes a number of `name: 404`, and Claude makes text of it again. */
 export function scalarText(value: Json | undefined): string | undefined {
   return value === undefined || typeof value === 'object' ? undefined : String(value).trim() || undefined;

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
 import { bindCommand } from '../../src/claude/rules/template-shell.ts';
-import { fillTemplate, splitWords, inlineShellCommands, mentionsIn } from '../../src/claude/rules/template.ts';
+import { fillTemplate, splitWords, inlineShellCommands, fileMentionsIn } from '../../src/claude/rules/template.ts';
 
 const bindings = (typed) => ({
   typed,
@@ -42,7 +42,7 @@ test('finds inline shell where Claude runs it', () => {
 
 test('finds mentions where Claude attaches them', () => {
   const text = '@a.txt. (@no) `@no` me@no.com **@no** @"f g.txt" @d/ @e.txt#L2-3 @Makefile,';
-  expect(mentionsIn(text)).toEqual(['a.txt', 'f g.txt', 'd/', 'e.txt#L2-3', 'Makefile']);
+  expect(fileMentionsIn(text)).toEqual(['a.txt', 'f g.txt', 'd/', 'e.txt#L2-3', 'Makefile']);
 });
 
 describe('arguments in inline shell', () => {

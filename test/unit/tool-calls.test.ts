@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { actionOf, rememberShellPatches } from '../../src/runtime/tools/action.ts';
 import { toolResponse } from '../../src/runtime/tools/responses.ts';
-import { rewrittenInput } from '../../src/runtime/tools/rewrite.ts';
+import { rewriteOf } from '../../src/runtime/tools/rewrite.ts';
 import { project } from '../support/project.ts';
 import { listed, patchCall, patchText, shellCall, toolEvent } from '../support/tool-event.ts';
 
@@ -170,19 +170,17 @@ describe("a hook's updatedInput", () => {
   function rewrite(box, payload, index, change) {
     const event = toolEvent(box, payload);
     const calls = toolCalls(event);
-    return rewrittenInput(event, calls, new Map([[calls[index], { ...calls[index].input, ...change }]]));
+    return rewriteOf(event, calls, new Map([[calls[index], { ...calls[index].input, ...change }]]));
   }
 
   test('leaves a command alone when it only shortens a read', () => {
-    expect(rewrite(project({ a: 'x\n' }), shellCall('cat a'), 1, { limit: 10 })).toEqual({
-      input: { command: 'cat a' },
-    });
+    expect(rewrite(project({ a: 'x\n' }), shellCall('cat a'), 1, { limit: 10 })).toBeUndefined();
   });
 
   test('changes its own file of a patch and no other', () => {
     const box = project({ a: 'x\ny\n' });
     const payload = patchCall('*** Delete File: d', '*** Update File: a', '@@', '-y', '+z');
-    expect(rewrite(box, payload, 2, { new_string: 'w' }).input.command).toBe(
+    expect(rewrite(box, payload, 2, { new_string: 'w' }).command).toBe(
       patchText('*** Delete File: d', `*** Update File: ${box.at('a')}`, '@@', ' x', '-y', '+w'),
     );
   });
@@ -194,8 +192,6 @@ describe("a hook's updatedInput", () => {
     ['text that is not in the file', patchCall('*** Update File: a', '-x', '+y'), 0, { old_string: 'q' }],
     ['a path with a line break', patchCall('*** Add File: n', '+x'), 0, { file_path: '/n\n*** Delete File: a' }],
   ])('is refused for %s', (_, payload, index, change) => {
-    expect(rewrite(project({ a: 'x\n' }), payload, index, change)).toEqual({
-      refusal: expect.stringContaining('nothing ran'),
-    });
+    expect(rewrite(project({ a: 'x\n' }), payload, index, change)).toMatch('nothing ran');
   });
 });

@@ -11,7 +11,7 @@ interface ToolRow {
 /** These names are everyday words too, so they count only before the word "tool". */
 const asTool = (names: string): string => `(?:${names})(?=(?:\`|\\*\\*)? tool)`;
 
-const TOOLS: ToolRow[] = [
+const GLOSSARY: ToolRow[] = [
   {
     pattern: 'TodoWrite|TodoRead|TaskCreate|TaskUpdate|TaskList|TaskGet',
     instead: 'keep the list with `update_plan`, or in your replies if you lack that',
@@ -41,7 +41,7 @@ const TOOLS: ToolRow[] = [
   },
 ];
 
-const ANY_TOOL = new RegExp(`\\b(?:${TOOLS.map(({ pattern }) => `(${pattern})`).join('|')})\\b`, 'g');
+const ANY_TOOL = new RegExp(`\\b(?:${GLOSSARY.map(({ pattern }) => `(${pattern})`).join('|')})\\b`, 'g');
 const GLOSSARY_LEAD = 'Some of your instructions name tools of Claude Code, which you lack.';
 
 export type NamedTool = Omit<ToolRow, 'pattern'> & { name: string };
@@ -51,7 +51,7 @@ export function claudeToolsIn(text: string): NamedTool[] {
   const found = new Map<string, NamedTool>();
   for (const match of text.matchAll(ANY_TOOL)) {
     const [name, ...groups] = match;
-    const row = TOOLS[groups.indexOf(name)];
+    const row = GLOSSARY[groups.indexOf(name)];
     // In quotes a tool's name is data, as in a sample of settings or of a script.
     const isData = text[match.index - 1] === '"' && name !== 'subagent_type';
     if (row && !isData) found.set(name, { name, instead: row.instead, fallsShort: row.fallsShort });

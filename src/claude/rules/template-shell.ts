@@ -1,6 +1,13 @@
 // Binds what a person typed to a command's inline shell, as parameters, so that no typed text can run.
 import { quoteForShell } from './shell/words.ts';
-import { slotsIn, type Bindings, type Slot, argumentPlaceholders, type Span } from './template.ts';
+import {
+  withReplacements,
+  slotsIn,
+  type Bindings,
+  type FilledSlot,
+  argumentPlaceholders,
+  type Span,
+} from './template.ts';
 
 /** One inline shell command, ready to run as `bash -c script bash ...parameters`. */
 export interface BoundCommand {
@@ -13,10 +20,6 @@ export interface BoundCommand {
   checked: string;
   /** The command may read its arguments as code, and they hold characters that would then act. */
   wouldEvaluateArguments: boolean;
-}
-
-interface Edit extends Span {
-  text: string;
 }
 
 /** Constructs that parse a value a second time, where being a parameter protects nothing. */
@@ -48,8 +51,8 @@ export function bindCommand(command: string, bindings: Bindings): BoundCommand {
         text: `\\${char}`,
       })),
     ]);
-  const render = (valueOf: (slot: Slot, index: number) => string): string =>
-    applyEdits(command, [
+  const render = (valueOf: (slot: FilledSlot, index: number) => string): string =>
+    withReplacements(command, [
       ...slots.map((slot, index) => ({ ...slot, text: valueOf(slot, index) })),
       ...unescapes,
       ...opened,
@@ -57,46 +60,36 @@ export function bindCommand(command: string, bindings: Bindings): BoundCommand {
 
   const values = slots.map((slot) => (quotingAt(slot) === 'bare' ? slot.words : [slot.text]));
   // Shifting leaves no parameter behind: in Claude, `${1}` and `$@` are empty.
-  const preamble = values.map(({ length }, index) => `${variable(index)}=("\${@:1:${length}}"); shift ${length}; `);
+  const preamble = values.map(
+    ({ length }, index) => `${parameterName(index)}=("\${@:1:${length}}"); shift ${length}; `,
+  );
   return {
-    script: preamble.join('') + render((slot, index) => reference(variable(index), quotingAt(slot))),
+    script: preamble.join('') + render((slot, index) => parameterReference(parameterName(index), quotingAt(slot))),
     parameters: values.flat(),
-    shown: render((slot) => literal(slot, quotingAt(slot))),
-    checked: render((slot) => literal(slot, quotingAt(slot)).replace(/\s/g, ' ')),
+    shown: render((slot) => quotedValue(slot, quotingAt(slot))),
+    checked: render((slot) => quotedValue(slot, quotingAt(slot)).replace(/\s/g, ' ')),
     wouldEvaluateArguments:
       slots.some(({ isTyped, words }) => isTyped && !PLAIN_TEXT.test(words.join(' '))) &&
       EVALUATORS.some((evaluator) => evaluator.test(command)),
   };
 }
 
-function variable(index: number): string {
+function parameterName(index: number): string {
   return `cc2codex_${index}`;
 }
 
-function reference(name: string, quoting: Quoting): string {
+function parameterReference(name: string, quoting: Quoting): string {
   if (quoting === 'bare') return `"\${${name}[@]}"`;
   if (quoting === 'single') return `'"\${${name}}"'`;
   if (quoting === 'ansi') return `'"\${${name}}"$'`;
   return `\${${name}}`;
 }
 
-function literal({ text, words }: Slot, quoting: Quoting): string {
+function quotedValue({ text, words }: FilledSlot, quoting: Quoting): string {
   if (quoting === 'bare') return words.map((word) => quoteForShell(word)).join(' ');
   if (quoting === 'single') return text.replaceAll("'", "'\\''");
   const special = quoting === 'ansi' ? /[\\']/g : quoting === 'double' ? /[\\$`"]/g : /[\\$`]/g;
   return text.replace(special, '\\$&');
-}
-
-/** Of two edits that overlap, the one listed first counts. */
-function applyEdits(text: string, edits: Edit[]): string {
-  let edited = '';
-  let from = 0;
-  for (const edit of edits.toSorted((a, b) => a.start - b.start)) {
-    if (edit.start < from) continue;
-    edited += text.slice(from, edit.start) + edit.text;
-    from = edit.end;
-  }
-  return edited + text.slice(from);
 }
 
 /** How bash reads the text at one place. `raw-heredoc` has a quoted delimiter and expands nothing. */

@@ -88,7 +88,7 @@ export function inlineShellCommands(body: string): string[] {
 }
 
 /** What follows each `@` that starts a word. Claude attaches those that name a file or folder. */
-export function mentionsIn(text: string): string[] {
+export function fileMentionsIn(text: string): string[] {
   if (!text.includes('@')) return [];
   const found = [...text.matchAll(MENTION)].map(({ 1: quoted, 2: word = '' }) => quoted ?? withoutPunctuation(word));
   return [...new Set(found)].filter(Boolean);
@@ -113,7 +113,7 @@ export interface Bindings {
 }
 
 /** A placeholder with its value. */
-export interface Slot extends Span {
+export interface FilledSlot extends Span {
   text: string;
   /** The same value where a shell would split it. */
   words: string[];
@@ -139,9 +139,9 @@ export function splitWords(typed: string): string[] {
 }
 
 /** The placeholders of `template` that have a value, in order. An escaped one has none and is left to the shell. */
-export function slotsIn(template: string, { typed, argumentNames, variables }: Bindings): Slot[] {
+export function slotsIn(template: string, { typed, argumentNames, variables }: Bindings): FilledSlot[] {
   const words = splitWords(typed);
-  const slotOf = ({ start, end, index, isNamed, isEscaped }: ArgumentPlaceholder): Slot[] => {
+  const slotOf = ({ start, end, index, isNamed, isEscaped }: ArgumentPlaceholder): FilledSlot[] => {
     if (isEscaped) return [];
     if (index === undefined) return [{ start, end, text: typed, words, isTyped: true }];
     const text = words[index] ?? (isNamed ? '' : undefined);
@@ -159,11 +159,17 @@ export function slotsIn(template: string, { typed, argumentNames, variables }: B
 
 /** For text that no shell reads. Inserted values are not searched again. */
 export function fillTemplate(template: string, bindings: Bindings): string {
-  let filled = '';
+  return withReplacements(template, slotsIn(template, bindings));
+}
+
+/** Of two edits that overlap, the one listed first counts. */
+export function withReplacements(text: string, edits: (Span & { text: string })[]): string {
+  let edited = '';
   let from = 0;
-  for (const { start, end, text } of slotsIn(template, bindings)) {
-    filled += template.slice(from, start) + text;
-    from = end;
+  for (const edit of edits.toSorted((a, b) => a.start - b.start)) {
+    if (edit.start < from) continue;
+    edited += text.slice(from, edit.start) + edit.text;
+    from = edit.end;
   }
-  return filled + template.slice(from);
+  return edited + text.slice(from);
 }

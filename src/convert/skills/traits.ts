@@ -2,7 +2,12 @@ import { scalarText, isJsonObject } from '../../base/json.ts';
 import { settingValue, type ScopeSetup, type Skill } from '../../model/setup.ts';
 import type { Tier } from '../../model/tiers.ts';
 import { claudeToolsIn, type NamedTool } from '../../claude/rules/claude-tools.ts';
-import { inlineShellCommands, mentionsIn, placeholderSpellings, type Spelling } from '../../claude/rules/template.ts';
+import {
+  inlineShellCommands,
+  fileMentionsIn,
+  placeholderSpellings,
+  type Spelling,
+} from '../../claude/rules/template.ts';
 import { tiersNamedIn } from '../agents/models.ts';
 import { setupsFor, type Context } from '../converter.ts';
 import { flagOf, listField } from './fields.ts';
@@ -106,7 +111,7 @@ export function traitsOf(skill: Skill, { isShellDisabled, allowRules }: SkillSet
   const allowedTools = listField(frontmatter['allowed-tools']);
   const gitWrites = gitWritesOf(skill, allowedTools);
   const argumentNames = listField(frontmatter.arguments);
-  const mentions = mentionsIn(body);
+  const mentions = fileMentionsIn(body);
   const isNamedArgument = (mention: string): boolean => argumentNames.some((name) => mention === `$${name}`);
   const fileMentions = mentions.filter((mention) => FILE_LIKE.test(mention) || isNamedArgument(mention));
   return {

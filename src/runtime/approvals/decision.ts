@@ -4,18 +4,18 @@ import { realPathOf } from '../../base/disk.ts';
 import { textField } from '../../base/json.ts';
 import { isWithin } from '../../base/paths.ts';
 import { matchesAny, readsInBackground, uncoveredPart } from '../../claude/rules/permissions/allow.ts';
-import { coversTool } from '../../claude/rules/permissions/rule.ts';
+import { coversTool, parseRules } from '../../claude/rules/permissions/rule.ts';
 import { withStrongerSandbox } from '../../claude/rules/settings/values.ts';
 import { syntaxCheckOf } from '../../claude/rules/shell/bash.ts';
 import { readingsOf, directCommands } from '../../claude/rules/shell/script.ts';
 import type { ClaudeSandbox } from '../../model/table/guards.ts';
 import { passesUnasked } from '../guards/refusal.ts';
-import { describeHit, hitsOf } from '../guards/rules.ts';
+import { describeHit, hitsOf, rulesIn, trustedTables } from '../guards/rules.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
 import { actionWith, type Action } from '../tools/action.ts';
 import { shellRun, type ShellRun } from '../tools/shell.ts';
 import { coversChange, firstReason, whyChangeAsks, whyChangesAsk, whyFilesAsk } from './files.ts';
-import { grantedRules, scopedRules, type ScopedRule } from './grants.ts';
+import { grantedRules, type ScopedRule, inScope } from './grants.ts';
 
 /** What speaks for a call. */
 interface Allowance {
@@ -56,34 +56,22 @@ export function inlineShellRefusal(
   const action = actionWith([{ name: 'Bash', input: { command } }], { ...run, script });
   const [hit] = [...hitsOf(invocation, 'deny', action), ...hitsOf(invocation, 'ask', action)];
   if (hit) return describeHit(hit);
-  const tables = invocation.all.filter(({ scope }) => scope !== 'project' || invocation.isProjectTrusted);
-  const ofSettings = tables.flatMap(({ scope, permissions = [] }) =>
-    scopedRules(
-      permissions.flatMap(({ list, rule }) => (list === 'allow' ? rule : [])),
-      scope,
-    ),
-  );
-  const rules = [...scopedRules(allowedTools, 'project'), ...ofSettings];
-  const folders = tables.flatMap(({ additionalDirectories = [] }) =>
-    additionalDirectories.map((path) =>
-      realPathOf(
-        resolve(
-          projectDir,
-          path.replace(/^~(?=\/|$)/, () => home),
-        ),
-      ),
-    ),
-  );
+  const tables = trustedTables(invocation);
+  const ofSettings = tables.flatMap((table) => inScope(rulesIn(table, 'allow'), table.scope));
+  const rules = [...inScope(parseRules(allowedTools), 'project'), ...ofSettings];
+  const folders = tables
+    .flatMap(({ additionalDirectories = [] }) => additionalDirectories)
+    .map((path) => path.replace(/^~(?=\/|$)/, () => home))
+    .map((path) => realPathOf(resolve(projectDir, path)));
   const reason = whyClaudeAsks(invocation, action, { rules, folders: [realPathOf(cwd), ...folders] });
   return reason && `Claude Code would ask first: ${reason}.`;
 }
 
 function whyClaudeAsks(invocation: Invocation, action: Action, allowance: Allowance): string | undefined {
-  const { shell, removals } = action;
-  // A Bash call is `shell`, or one of the removals that a patch stands for.
+  // Each Bash call is one of the runs.
   const calls = action.calls.filter((call) => call.name !== 'Bash' && !call.isPartOfShell && !call.isForHooksOnly);
   return (
-    firstReason([...(shell ? [shell] : []), ...removals], (run) => whyCommandAsks(invocation, run, allowance)) ??
+    firstReason(action.runs, (run) => whyCommandAsks(invocation, run, allowance)) ??
     firstReason(calls, (call) => whyCallAsks(invocation, call, allowance))
   );
 }
@@ -115,11 +103,11 @@ function whyCallAsks(invocation: Invocation, { name, input }: ToolCall, allowanc
   return whyChangeAsks(invocation, path) ?? unless(isAllowedByHook || coversChange(invocation, rules, name, path));
 }
 
-function namesAnyPart({ source, script }: ShellRun, rules: ScopedRule[]): boolean {
+function namesAnyPart({ script }: ShellRun, rules: ScopedRule[]): boolean {
   const specifiers = bashSpecifiers(rules);
   return (
     allowsEveryCommand(rules) ||
-    specifiers.includes(source.trim()) ||
+    specifiers.includes(script.source.trim()) ||
     script.commands.some((command) => matchesAny(command, specifiers))
   );
 }

@@ -2,14 +2,13 @@
 import { dirname, join } from 'node:path';
 import { realPathOf } from '../../base/disk.ts';
 import { isWithin, pathWithin } from '../../base/paths.ts';
-import { allowsPath, mayWriteAllFiles } from '../../claude/rules/permissions/allow.ts';
-import { type FileUse, filesNamedBy } from '../../claude/rules/shell/files.ts';
-import type { ShellCommand } from '../../claude/rules/shell/script.ts';
-import { programOf, unwrapped, type ShellWord } from '../../claude/rules/shell/words.ts';
+import { allowsPath, filesClaudeChecks, FILE_CHANGERS } from '../../claude/rules/permissions/allow.ts';
+import { type FileUse, isChanged } from '../../claude/rules/shell/files.ts';
+import { type ShellCommand, directCommands } from '../../claude/rules/shell/script.ts';
+import { programOf, programAndArgs, wordValues } from '../../claude/rules/shell/words.ts';
 import { anchorsOf, claudeHomeOf } from '../guards/paths.ts';
 import type { Invocation } from '../open/invocation.ts';
-import { isChanged } from '../tools/action.ts';
-import { absolutePath, filesOnDisk, foldersOf, type ShellRun } from '../tools/shell.ts';
+import { filesOnDisk, foldersOf, type ShellRun, resolveSpelt } from '../tools/shell.ts';
 import type { ScopedRule } from './grants.ts';
 
 /** What git, a shell, an editor, a package manager or an agent runs or obeys. The last two are Codex's. */
@@ -29,12 +28,9 @@ const BACK_FROM_FOLDER = /(^|\/)(?!\.\.?\/)[\w.-]+\/\.\.(\/|$)/;
 const REPOSITORY_HEAD = /(^|\/)HEAD$/i;
 const REPOSITORY_PART = /(^|\/)(HEAD|objects|refs|hooks)(\/|$)/i;
 
-/** Claude counts each operand of these as a file that changes, a source or a model too. */
-const CHANGERS = new Set(['cp', 'mv', 'rm', 'rmdir', 'mkdir', 'touch', 'tee']);
-
 /** Why a change of this file needs a person, whatever allows the call. */
 export function whyChangeAsks(invocation: Invocation, path: string): string | undefined {
-  const [spelt, real] = spellingsOf(invocation, path);
+  const [spelt, real] = speltAndReal(invocation, path);
   if (isSensitive(invocation, spelt) || isSensitive(invocation, real)) return `${path} is a sensitive file`;
   const leaves = real !== spelt && !isWithin(real, invocation.projectDir);
   return leaves ? `${path} leads through a link to ${real}` : undefined;
@@ -43,7 +39,7 @@ export function whyChangeAsks(invocation: Invocation, path: string): string | un
 /** The same for all that a script changes, also in the scripts that it starts. */
 export function whyChangesAsk(invocation: Invocation, run: ShellRun): string | undefined {
   return firstReason(run.script.commands, (command) => {
-    const changed = filesOnDisk(usesOf(command).filter(isChanged), command, run);
+    const changed = filesOnDisk(filesClaudeChecks(command).filter(isChanged), command, run);
     return (
       whyRemovalAsks(invocation, command, run) ?? firstReason(changed, ({ path }) => whyChangeAsks(invocation, path))
     );
@@ -57,15 +53,15 @@ export function whyFilesAsk(
   rules: ScopedRule[],
   folders: string[],
 ): string | undefined {
-  const commands = run.script.commands.filter(({ isIndirect }) => !isIndirect);
+  const commands = directCommands(run.script);
   const runs = (program: string): ShellCommand[] =>
-    commands.filter(({ words }) => programOf(unwrapped(words)) === program);
+    commands.filter((command) => programAndArgs(command).program === program);
   // Claude's model has no `workdir`, and would start the command with a `cd`.
   const isAway = ![invocation.startDir, invocation.projectDir].some(
     (usual) => realPathOf(usual) === realPathOf(run.cwd),
   );
   const cdCount = runs('cd').length + Number(isAway);
-  const leadsAway = (folder: string): boolean => folder.includes('..') || absolutePath(run.cwd, folder) !== run.cwd;
+  const leadsAway = (folder: string): boolean => folder.includes('..') || resolveSpelt(run.cwd, folder) !== run.cwd;
   const moves = isAway || runs('cd').some(({ words }) => leadsAway(words.at(-1)?.value ?? ''));
   const gits = new Set(runs('git'));
   const runsGit = gits.size > 0;
@@ -76,11 +72,11 @@ export function whyFilesAsk(
     const { path } = use;
     const isRedirect = [...command.inputFiles, ...command.outputFiles].some(({ value }) => value === path);
     // The paths of git come with their `..` worked out.
-    const spelt = [path, ...(gits.has(command) ? command.words.map(({ value }) => value) : [])];
+    const spelt = [path, ...(gits.has(command) ? wordValues(command.words) : [])];
     const isInDoubt =
       /[$`]|^~/.test(path) ||
       (isRedirect &&
-        (programOf(command.words) === 'xargs' || (isChanged(use) && CHANGERS.has(programOf(command.words))))) ||
+        (programOf(command.words) === 'xargs' || (isChanged(use) && FILE_CHANGERS.has(programOf(command.words))))) ||
       spelt.some((word) => BACK_FROM_FOLDER.test(word)) ||
       ((isChanged(use) || isRedirect) && (moves || /[*?[]/.test(path)));
     if (isInDoubt) return `${path} cannot be checked before it runs`;
@@ -91,18 +87,18 @@ export function whyFilesAsk(
       (folders.some((folder) => isWithin(file, folder)) && !(isRedirect && isChanged(use))) ||
       rules.some((rule) => rule.tool === tool && namesPath(invocation, rule, file));
     // The `cd` may fail, so a path must hold from both folders.
-    const files = [run.cwd, ...foldersOf(command, run)].map((folder) => absolutePath(folder, path));
-    return files.flatMap((file) => spellingsOf(invocation, file)).every(isOpen)
+    const files = [run.cwd, ...foldersOf(command, run)].map((folder) => resolveSpelt(folder, path));
+    return files.flatMap((file) => speltAndReal(invocation, file)).every(isOpen)
       ? undefined
       : `no rule covers ${isChanged(use) ? 'changing' : 'reading'} ${path}`;
   };
-  return firstReason(commands, (command) => firstReason(usesOf(command), (use) => whyUseAsks(command, use)));
+  return firstReason(commands, (command) => firstReason(filesClaudeChecks(command), (use) => whyUseAsks(command, use)));
 }
 
 /** Whether a rule covers this call of Write or Edit. A bare rule names one tool, and `Edit(path)` serves both. */
 export function coversChange(invocation: Invocation, rules: ScopedRule[], tool: string, path: string): boolean {
   if (rules.some((rule) => rule.tool === tool && rule.specifier === undefined)) return true;
-  return spellingsOf(invocation, path).every((file) =>
+  return speltAndReal(invocation, path).every((file) =>
     rules.some((rule) => rule.tool === 'Edit' && namesPath(invocation, rule, file)),
   );
 }
@@ -115,37 +111,20 @@ export function firstReason<One>(all: One[], reasonOf: (one: One) => string | un
   return undefined;
 }
 
-/** The files of a command as Claude's check sees them, which is more than a deny rule needs. */
-function usesOf(command: ShellCommand): FileUse[] {
-  const words = unwrapped(command.words);
-  const program = programOf(words);
-  const as = (access: FileUse['access'], list: ShellWord[]): FileUse[] =>
-    list.map(({ value, isPattern }) => ({ path: value, isPattern, access }));
-  const operands = words.slice(1).filter(({ value }) => !value.startsWith('-'));
-  const compared = words.filter((_, index) => /^-([ac]?newer|samefile)/.test(words[index - 1]?.value ?? ''));
-  const streams = command.outputFiles.filter(({ value }) => value.startsWith('/dev/') && value !== '/dev/null');
-  const changesAll = mayWriteAllFiles(command) || ['cp', 'mv'].includes(program);
-  return [
-    ...filesNamedBy(command).map((use): FileUse => (changesAll ? { ...use, access: 'write' } : use)),
-    ...as('write', CHANGERS.has(program) ? [...operands, ...streams] : streams),
-    ...as('read', program === 'find' ? compared : []),
-  ];
-}
-
 /** The removal of a folder that much depends on, or of all that it holds, or of what may turn out to be one. */
 function whyRemovalAsks({ home, projectDir }: Invocation, command: ShellCommand, run: ShellRun): string | undefined {
-  const words = unwrapped(command.words);
-  if (!['rm', 'rmdir'].includes(programOf(words))) return undefined;
+  const { program, args } = programAndArgs(command);
+  if (program !== 'rm' && program !== 'rmdir') return undefined;
   const isVital = (folder: string): boolean =>
     dirname(dirname(folder)) === dirname(folder) ||
     [home, projectDir, run.cwd].some((kept) => isWithin(realPathOf(kept), realPathOf(folder)));
-  const target = words.slice(1).find(({ value, isDynamic, isPattern }) => {
+  const target = args.find(({ value, isDynamic, isPattern }) => {
     if (value.startsWith('-')) return false;
     if (isDynamic) return /\$\(|`|^\$\{?\w+\}?\/([^\w.]|$)/.test(value);
     // After a `cd` through a link, `..` leads somewhere else than it seems to.
     if (command.folder !== '.' && (isPattern || value.split('/').includes('..'))) return true;
     const folder = value.replace(/(^|(?<=\/))\*[*/]*$/, '');
-    return foldersOf(command, run).some((start) => isVital(absolutePath(start, folder)));
+    return foldersOf(command, run).some((start) => isVital(resolveSpelt(start, folder)));
   });
   return target && `removing ${target.text} could destroy far more than is meant`;
 }
@@ -164,7 +143,7 @@ function isSensitive(invocation: Invocation, path: string): boolean {
 }
 
 /** As spelt, and with its links resolved. A link on the way to the home or to the current folder is not the model's. */
-function spellingsOf({ home, startDir }: Invocation, path: string): [spelt: string, real: string] {
+function speltAndReal({ home, startDir }: Invocation, path: string): [spelt: string, real: string] {
   const root = [startDir, home].find((folder) => isWithin(path, folder));
   return [root === undefined ? path : join(realPathOf(root), pathWithin(root, path) ?? ''), realPathOf(path)];
 }

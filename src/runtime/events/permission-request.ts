@@ -10,7 +10,7 @@ import type { Invocation, ToolCall } from '../open/invocation.ts';
 import { actionOf, type Action } from '../tools/action.ts';
 import { isPatchCall, patchChanges } from '../tools/patch-calls.ts';
 import { parsePatch } from '../tools/patch.ts';
-import { subjectOf, rewriteOf } from '../tools/rewrite.ts';
+import { rewriteOf, inputKey } from '../tools/rewrite.ts';
 import { isReviewedByPerson } from '../transcript/codex.ts';
 import { withHalt } from './turn.ts';
 
@@ -57,7 +57,7 @@ function approvalKey({ payload }: Invocation, subject: string): string {
 
 function callKey(invocation: Invocation): string {
   const { tool_name: tool, tool_input: input, cwd } = invocation.payload;
-  return approvalKey(invocation, `${tool}:${cwd}:${subjectOf(input, invocation)}`);
+  return approvalKey(invocation, `${tool}:${cwd}:${inputKey(input, invocation)}`);
 }
 
 /** Codex trims a patch before it asks, and asks about one in a command as if it stood alone. */

@@ -1,7 +1,7 @@
 // The limits in a subagent's definition: its tools and its turns.
 import { textAt } from '../../base/disk.ts';
 import { textField } from '../../base/json.ts';
-import { coversTool, parseRule, type Rule } from '../../claude/rules/permissions/rule.ts';
+import { coversTool, type Rule, parseRules } from '../../claude/rules/permissions/rule.ts';
 import type { TableAgent } from '../../model/table/guards.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
 import type { Action } from '../tools/action.ts';
@@ -10,7 +10,7 @@ import { changesNothing, onlyWritesText } from './steering.ts';
 
 /** The tools that act on something. Codex's others, such as its plan and its questions, need no mention in `tools`. */
 const ACTING_TOOL = /^(Bash|Read|Grep|Glob|Write|Edit|Agent|WebSearch|WebFetch|\w+McpResources?Tool|mcp__.*)$/;
-const READING_TOOLS = ['Read', 'Grep', 'Glob'];
+const TOOLS_THAT_READ = ['Read', 'Grep', 'Glob'];
 
 /** Why the subagent that makes this call may not, going by its `tools`, `disallowedTools` and `maxTurns`. */
 export function agentRefusal(invocation: Invocation, { calls: all, shell }: Action): string | undefined {
@@ -20,7 +20,7 @@ export function agentRefusal(invocation: Invocation, { calls: all, shell }: Acti
   if (spent || !agent || (!agent.tools && !agent.disallowedTools?.length)) return spent;
 
   const calls = all.filter(({ isForHooksOnly }) => !isForHooksOnly);
-  const canRead = READING_TOOLS.some((tool) => hasTool(agent, tool));
+  const canRead = TOOLS_THAT_READ.some((tool) => hasTool(agent, tool));
   const isPermitted = (call: ToolCall): boolean => {
     if (call.name === 'Agent') return maySpawn(agent, textField(call.input, 'subagent_type'));
     if (call.isPartOfShell || hasTool(agent, call.name)) return true;
@@ -39,7 +39,7 @@ export function agentRefusal(invocation: Invocation, { calls: all, shell }: Acti
 }
 
 function covering(rules: string[] | undefined, tool: string): Rule[] {
-  return (rules ?? []).flatMap((rule) => parseRule(rule) ?? []).filter((rule) => coversTool(rule.tool, tool));
+  return parseRules(rules).filter((rule) => coversTool(rule.tool, tool));
 }
 
 /** Claude goes by the tool's name alone here: `Bash(git:*)` gives or takes all of Bash. */

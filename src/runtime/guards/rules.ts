@@ -9,20 +9,29 @@ import {
   meetsCommandCondition,
 } from '../../claude/rules/permissions/commands.ts';
 import { meetsPathCondition } from '../../claude/rules/permissions/paths.ts';
-import { matchesCall, matchesSkill, parameterOf, parseRule, type Rule } from '../../claude/rules/permissions/rule.ts';
+import {
+  matchesCall,
+  matchesSkill,
+  parameterOf,
+  parseRule,
+  type Rule,
+  parseRules,
+} from '../../claude/rules/permissions/rule.ts';
+import { isChanged } from '../../claude/rules/shell/files.ts';
 import { plainLooks, READING_PROGRAMS } from '../../claude/rules/shell/looking.ts';
 import { readingsOf, type ShellCommand } from '../../claude/rules/shell/script.ts';
 import { searchOf } from '../../claude/rules/shell/searches.ts';
 import type { Scope } from '../../model/scope.ts';
 import type { TablePermission } from '../../model/table/guards.ts';
+import type { Table } from '../../model/table/table.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
-import { isChanged, type Action } from '../tools/action.ts';
-import { type ShellRun, shellRun } from '../tools/shell.ts';
+import type { Action } from '../tools/action.ts';
+import type { ShellRun } from '../tools/shell.ts';
 import { fileMatcher, anchorsOf } from './paths.ts';
 import { onlyViewsFiles } from './steering.ts';
 
 /** A deny or ask rule that covers an action. */
-export interface Hit {
+interface Hit {
   rule: Rule;
   /** What it covers, in words. */
   subject: string;
@@ -30,25 +39,30 @@ export interface Hit {
   scope: Scope;
 }
 
-/** One list of one scope. */
-interface RuleList extends Pick<Hit, 'list' | 'scope'> {
-  rules: Rule[];
-}
-
 type Matches = Pick<Hit, 'rule' | 'subject'>[];
 
+export function rulesIn({ permissions = [] }: Table, list: TablePermission['list']): Rule[] {
+  return parseRules(permissions.flatMap((each) => (each.list === list ? each.rule : [])));
+}
+
+/** The tables whose settings may allow something. */
+export function trustedTables({ all, isProjectTrusted }: Invocation): Table[] {
+  return all.filter(({ scope }) => scope !== 'project' || isProjectTrusted);
+}
+
 export function hitsOf(invocation: Invocation, list: Hit['list'], action: Action): Hit[] {
-  return invocation.all.flatMap(({ scope, permissions = [] }) => {
-    const rules = rulesIn(permissions, list);
+  return invocation.all.flatMap((table) => {
+    const rules = rulesIn(table, list);
     if (rules.length === 0) return [];
+    const source = { list, scope: table.scope };
     return readingsOf(action)
       .flatMap((reading) => [
         ...callHits(rules, reading, invocation),
         ...commandHits(rules, reading),
-        ...fileHits({ rules, list, scope }, reading, invocation),
+        ...fileHits(rules, reading, invocation, source),
         ...skillHits(rules, reading),
       ])
-      .map((found) => ({ ...found, list, scope }));
+      .map((found) => ({ ...found, ...source }));
   });
 }
 
@@ -72,10 +86,9 @@ function callHits(rules: Rule[], { calls, shell }: Action, invocation: Invocatio
 }
 
 /** Settings that deny Grep or Glob and allow `Bash(rg:*)` want the search done with that program. */
-function isSearchAllowed(tool: string, { script }: ShellRun, { all, isProjectTrusted }: Invocation): boolean {
+function isSearchAllowed(tool: string, { script }: ShellRun, invocation: Invocation): boolean {
   const commands = script.commands.filter((command) => searchOf(command)?.tool === tool);
-  const tables = all.filter(({ scope }) => scope !== 'project' || isProjectTrusted);
-  const allowed = tables.flatMap(({ permissions = [] }) => rulesIn(permissions, 'allow'));
+  const allowed = trustedTables(invocation).flatMap((table) => rulesIn(table, 'allow'));
   const isAllowed = (command: ShellCommand): boolean =>
     withSpecifier(allowed, 'Bash').some(({ specifier = '' }) =>
       commandMatcher({ source: '', commands: [command], isValid: true })(specifier),
@@ -83,17 +96,13 @@ function isSearchAllowed(tool: string, { script }: ShellRun, { all, isProjectTru
   return commands.length > 0 && commands.every(isAllowed);
 }
 
-function rulesIn(permissions: TablePermission[], list: TablePermission['list']): Rule[] {
-  return permissions.flatMap((each) => (each.list === list ? (parseRule(each.rule) ?? []) : []));
-}
-
 function withSpecifier(rules: Rule[], tool: string): Rule[] {
   return rules.filter((rule) => rule.tool === tool && rule.specifier !== undefined && !parameterOf(rule));
 }
 
-function commandHits(rules: Rule[], { shell, removals }: Action): Matches {
-  return [...(shell ? [shell] : []), ...removals].flatMap((run) => {
-    const { source, script } = run;
+function commandHits(rules: Rule[], { shell, runs }: Action): Matches {
+  return runs.flatMap((run) => {
+    const { script } = run;
     const looks = plainLooks(script);
     const others = script.commands.filter((command) => !looks.has(command));
     const covers = commandMatcher(script);
@@ -105,7 +114,7 @@ function commandHits(rules: Rule[], { shell, removals }: Action): Matches {
         matchesPowerShell(one.specifier ?? '', isSteering(one) ? others : script.commands),
       );
     return rule
-      ? [{ rule, subject: run === shell ? 'this command' : `this patch, which amounts to \`${source}\`` }]
+      ? [{ rule, subject: run === shell ? 'this command' : `this patch, which amounts to \`${script.source}\`` }]
       : [];
   });
 }
@@ -116,7 +125,12 @@ function isReadingCmdlet({ powerShellTexts: [written] = [], words: [program] }: 
   );
 }
 
-function fileHits({ rules, list, scope }: RuleList, { files }: Action, invocation: Invocation): Matches {
+function fileHits(
+  rules: Rule[],
+  { files }: Action,
+  invocation: Invocation,
+  { list, scope }: Pick<Hit, 'list' | 'scope'>,
+): Matches {
   const firstHit = (tool: string, verb: string, touched: Action['files']): Matches => {
     const own = withSpecifier(rules, tool);
     if (own.length === 0 || touched.length === 0) return [];
@@ -151,17 +165,15 @@ function skillHits(rules: Rule[], { calls }: Action): Matches {
 }
 
 /** Whether a hook with this `if` runs for this call. Unlike a permission rule, `Edit(…)` does not cover Write. */
-export function conditionHolds(ifRule: string, { name, input }: ToolCall, invocation: Invocation): boolean {
+export function conditionHolds(ifRule: string, { name, input, script }: ToolCall, invocation: Invocation): boolean {
   const rule = parseRule(ifRule);
   if (!rule || rule.tool === '*') return false;
   const { specifier } = rule;
   if (specifier === undefined || rule.tool !== name || parameterOf(rule)) return matchesCall(rule, name, input);
-  if (name === 'Bash' || name === 'PowerShell') {
-    const { script } = shellRun(textField(input, 'command'), invocation.payload.cwd, invocation.home);
+  if (script)
     return readingsOf(script).some((one) =>
       name === 'Bash' ? meetsCommandCondition(specifier, one) : matchesPowerShell(specifier, one.commands),
     );
-  }
   const path = textField(input, 'file_path');
   if (!path) return matchesCall(rule, name, input);
   const anchors = anchorsOf(invocation, 'project');

@@ -4,14 +4,14 @@ import type { Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { textChangesOf, type FileUse, filesNamedBy } from '../../claude/rules/shell/files.ts';
 import { plainLooks, onlyLooks, readsOrSearches } from '../../claude/rules/shell/looking.ts';
 import { readingsOf, type ShellScript, knownInput, type ShellCommand } from '../../claude/rules/shell/script.ts';
-import { programOf, unwrapped } from '../../claude/rules/shell/words.ts';
+import { programAndArgs } from '../../claude/rules/shell/words.ts';
 import type { ToolCall } from '../open/invocation.ts';
 import type { Action } from '../tools/action.ts';
 import { parsePatch } from '../tools/patch.ts';
 import { appliesPatch } from '../tools/shell.ts';
 
 /** The tool's name, as in "Use Read instead" and in other languages, and not the verb of "Read access denied". */
-const NAMES_A_TOOL =
+const NAMES_A_READING_TOOL =
   /\b(?:Read|Grep|Glob)\b(?![-:]|\([./~*]| +(?!(?:tools?|instead|or|and|with|for|rather)\b)[\w./~])|\b(?:read|grep|glob|dedicated|built-in) tool/;
 const ASKS_FOR_RIPGREP = /\b(?:use|prefer|try)\W+(?:\w+\W+){0,2}(?:rg|ripgrep)\b/i;
 const PROTECTS_A_FILE = /secret|sensitive|credential|protected|private/i;
@@ -30,8 +30,8 @@ function onlySteers(reason: string, { name }: ToolCall, action: Action): boolean
   // A reason starts with the hook's own command, which may hold all its messages.
   const said = reason.replace(/^\[.*\]: /s, '');
   if (PROTECTS_A_FILE.test(said)) return false;
-  if (isCommand) return NAMES_A_TOOL.test(said) && onlyViewsFiles(script);
-  const usesRipgrep = script.commands.some(({ words }) => programOf(unwrapped(words)) === 'rg');
+  if (isCommand) return NAMES_A_READING_TOOL.test(said) && onlyViewsFiles(script);
+  const usesRipgrep = script.commands.some((command) => programAndArgs(command).program === 'rg');
   return (name === 'Grep' || name === 'Glob') && usesRipgrep && ASKS_FOR_RIPGREP.test(said);
 }
 

@@ -18,7 +18,7 @@ const FORM = {
   required: ['answer'],
 };
 
-interface Prompt {
+interface OpenQuestion {
   answer: Promise<Answer>;
   askers: Set<string>;
   takeBack: AbortController;
@@ -26,7 +26,7 @@ interface Prompt {
 
 export async function serveAskRelay(codexHome: string): Promise<void> {
   const codex = new CodexPeer();
-  const prompts = new Map<string, Prompt>();
+  const prompts = new Map<string, OpenQuestion>();
   const server = createServer((socket) => {
     socket.on('error', () => {});
     void answerRuntime(socket, codex, prompts).catch(() => socket.destroy());
@@ -64,7 +64,7 @@ async function listen(server: Server, state: SessionState): Promise<string> {
   return address;
 }
 
-async function answerRuntime(socket: Socket, codex: CodexPeer, prompts: Map<string, Prompt>): Promise<void> {
+async function answerRuntime(socket: Socket, codex: CodexPeer, prompts: Map<string, OpenQuestion>): Promise<void> {
   const [line] = (await once(createInterface({ input: socket }), 'line')) as [string];
   const question = JSON.parse(line) as Question;
   const key = JSON.stringify([question.callId, question.call]);
@@ -78,7 +78,7 @@ async function answerRuntime(socket: Socket, codex: CodexPeer, prompts: Map<stri
   socket.end(await prompt.answer);
 }
 
-function showPrompt(codex: CodexPeer, { reason, call }: Question): Prompt {
+function showPrompt(codex: CodexPeer, { reason, call }: Question): OpenQuestion {
   const takeBack = new AbortController();
   const params = { mode: 'form', message: `${reason}\n\n${call}`, requestedSchema: FORM };
   const answer = codex.request({ method: 'elicitation/create', params }, takeBack.signal).then(

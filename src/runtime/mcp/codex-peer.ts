@@ -1,18 +1,18 @@
 // The server's side of MCP over stdio: JSON-RPC with Codex, one message to a line.
 import { createInterface } from 'node:readline';
 import { messageOf } from '../../base/errors.ts';
-import { isJsonObject, type Json, type JsonObject } from '../../base/json.ts';
+import { objectAt, isJsonObject, type Json, type JsonObject } from '../../base/json.ts';
 
 const METHOD_NOT_FOUND = -32_601;
 const INTERNAL_ERROR = -32_603;
 
-export interface Message {
+export interface PeerRequest {
   method: string;
   params: JsonObject;
 }
 
 /** Resolves to the result of a request. `signal` fires when Codex cancels it. */
-export type RequestHandler = (request: Message, signal: AbortSignal) => Promise<object> | object;
+export type RequestHandler = (request: PeerRequest, signal: AbortSignal) => Promise<object> | object;
 
 export function methodNotFound(): Error {
   return Object.assign(new Error('method not found'), { code: METHOD_NOT_FOUND });
@@ -29,7 +29,7 @@ export class CodexPeer {
       const message: unknown = line.trim() ? JSON.parse(line) : undefined;
       if (!isJsonObject(message)) continue;
       const { id, method } = message;
-      const params = isJsonObject(message.params) ? message.params : {};
+      const params = objectAt(message.params);
       if (typeof method !== 'string') this.#awaited.get(id)?.(message);
       else if (id !== undefined) void this.#answer(id, { method, params }, handle);
       else if (method === 'notifications/cancelled') this.#running.get(params.requestId)?.abort();
@@ -58,7 +58,7 @@ export class CodexPeer {
     process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
   }
 
-  async #answer(id: Json, request: Message, handle: RequestHandler): Promise<void> {
+  async #answer(id: Json, request: PeerRequest, handle: RequestHandler): Promise<void> {
     const cancelling = new AbortController();
     this.#running.set(id, cancelling);
     try {
@@ -76,7 +76,7 @@ export class CodexPeer {
 }
 
 /** What a server with no tools answers. */
-export function answerWithoutTools({ method, params }: Message): object {
+export function answerWithoutTools({ method, params }: PeerRequest): object {
   if (method === 'ping') return {};
   if (method === 'tools/list') return { tools: [] };
   if (method !== 'initialize') throw methodNotFound();

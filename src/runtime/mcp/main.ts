@@ -8,16 +8,16 @@ import { answerWithoutTools, CodexPeer } from './codex-peer.ts';
 import { findServer, runStdio } from './server.ts';
 import type * as Relay from './relay.ts';
 
-const words = process.argv.slice(2);
-const unless = /^--unless=(.+)/.exec(words[0] ?? '')?.[1];
-const [scope = '', codexName = '', localFolder] = words.slice(unless === undefined ? 0 : 1);
+const launcherArguments = process.argv.slice(2);
+const unless = /^--unless=(.+)/.exec(launcherArguments[0] ?? '')?.[1];
+const [scope = '', codexName = '', localFolder] = launcherArguments.slice(unless === undefined ? 0 : 1);
 
 /** The relay is a file of its own, because it is large and few setups need it. */
 function loadRelay(): Promise<typeof Relay> {
   return import(new URL('mcp-relay.mjs', import.meta.url).href);
 }
 
-async function serve(): Promise<void> {
+async function serveCodex(): Promise<void> {
   if (scope === ASK_MODE) return serveAskRelay(startHere().codexHome);
   const server = findServer(scope, codexName, { localFolder, unless });
   if (!server) return new CodexPeer().serve(answerWithoutTools);
@@ -26,7 +26,7 @@ async function serve(): Promise<void> {
 }
 
 try {
-  await serve();
+  await serveCodex();
 } catch (error) {
   const failure = new Error(`cc2codex could not start the MCP server "${codexName}": ${messageOf(error)}`);
   console.error(failure.message);

@@ -28,7 +28,7 @@ class HttpTransport extends StreamableHTTPClientTransport {
 }
 
 /** The connection to one remote server. It opens on first use, and again after the server has restarted. */
-export class Session {
+export class RemoteSession {
   readonly #endpoint: Endpoint;
   readonly #newClient: () => Client;
   #current: Promise<Client> | undefined;

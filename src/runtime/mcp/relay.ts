@@ -11,12 +11,12 @@ import {
 } from '@modelcontextprotocol/client';
 import { EnvHttpProxyAgent, fetch, type RequestInit } from 'undici';
 import { messageOf } from '../../base/errors.ts';
-import { isJsonObject, type JsonObject } from '../../base/json.ts';
+import { objectAt, parsedObject, type JsonObject } from '../../base/json.ts';
 import type { RemoteLaunch } from '../../model/table/parts.ts';
-import { type Environment, runProcess } from '../process.ts';
+import { runProcess } from '../process.ts';
 import { shellFor } from '../shells.ts';
-import { CodexPeer, type Message } from './codex-peer.ts';
-import { Session } from './relay-session.ts';
+import { CodexPeer, type PeerRequest } from './codex-peer.ts';
+import { RemoteSession } from './relay-session.ts';
 import type { ServerContext } from './server.ts';
 
 /** Codex keeps the server's timeout, and cancels the request. */
@@ -26,10 +26,10 @@ const FAREWELL_MS = 1000;
 export async function relay(launch: RemoteLaunch, context: ServerContext): Promise<void> {
   const url = context.expand(launch.url);
   if (!URL.canParse(url)) throw new Error('its URL is not valid. Is each variable in it set?');
-  const fetch = await serverFetch(context.env, () => readHeaders(launch, context), launch.headersHelper !== undefined);
+  const fetch = await serverFetch(launch, context);
   const codex = new CodexPeer();
   let greeting: JsonObject = {};
-  const session = new Session({ type: launch.type, url: new URL(url), fetch }, () => clientFor(codex, greeting));
+  const session = new RemoteSession({ type: launch.type, url: new URL(url), fetch }, () => clientFor(codex, greeting));
 
   await codex.serve(async (request, signal) => {
     if (request.method === 'ping') return {};
@@ -37,7 +37,7 @@ export async function relay(launch: RemoteLaunch, context: ServerContext): Promi
     try {
       return await session.use((client) => forward(client, request, requestOptions(codex, request, signal)));
     } catch (error) {
-      throw error instanceof ProtocolError ? error : new Error(`${context.name}: ${causeOf(error)}`);
+      throw error instanceof ProtocolError ? error : new Error(`${context.name}: ${innermostCause(error)}`);
     }
   });
   // Open streams would keep the process alive.
@@ -48,13 +48,13 @@ export async function relay(launch: RemoteLaunch, context: ServerContext): Promi
 
 /** A client that introduces itself as Codex did, and passes the server's questions and news on to it. */
 function clientFor(codex: CodexPeer, { clientInfo, capabilities }: JsonObject): Client {
-  const abilities: ClientCapabilities = isJsonObject(capabilities) ? capabilities : {};
+  const abilities: ClientCapabilities = objectAt(capabilities);
   const announce = (list: string): { autoRefresh: false; onChanged: () => void } => ({
     autoRefresh: false,
     onChanged: () => codex.send({ method: `notifications/${list}/list_changed` }),
   });
   const client = new Client(
-    { name: 'cc2codex', version: '1', ...(isJsonObject(clientInfo) && clientInfo) },
+    { name: 'cc2codex', version: '1', ...objectAt(clientInfo) },
     { capabilities: abilities, listChanged: { tools: announce('tools'), resources: announce('resources') } },
   );
   client.fallbackNotificationHandler = async (notification): Promise<void> => codex.send(notification);
@@ -68,7 +68,7 @@ function clientFor(codex: CodexPeer, { clientInfo, capabilities }: JsonObject): 
   return client;
 }
 
-async function forward(client: Client, { method, params }: Message, options: RequestOptions): Promise<object> {
+async function forward(client: Client, { method, params }: PeerRequest, options: RequestOptions): Promise<object> {
   if (method === 'initialize')
     return {
       protocolVersion: params.protocolVersion,
@@ -82,23 +82,21 @@ async function forward(client: Client, { method, params }: Message, options: Req
   return client.request({ method: method as RequestMethod, params }, options);
 }
 
-function requestOptions(codex: CodexPeer, { params }: Message, signal: AbortSignal): RequestOptions {
-  const progressToken = isJsonObject(params._meta) ? params._meta.progressToken : undefined;
+function requestOptions(codex: CodexPeer, { params }: PeerRequest, signal: AbortSignal): RequestOptions {
+  const progressToken = objectAt(params._meta).progressToken;
   const onprogress = (progress: object): void =>
     codex.send({ method: 'notifications/progress', params: { ...progress, progressToken } });
   return { signal, timeout: LONGEST_TIMER_MS, ...(progressToken !== undefined && { onprogress }) };
 }
 
 /** `fetch` says only "fetch failed", and keeps the reason in `cause`. */
-function causeOf(error: unknown): string {
-  return error instanceof Error && error.cause ? causeOf(error.cause) : messageOf(error);
+function innermostCause(error: unknown): string {
+  return error instanceof Error && error.cause ? innermostCause(error.cause) : messageOf(error);
 }
 
-/** Resolves to the headers for a server. Each call runs its `headersHelper` anew. */
-export type HeaderSource = () => Promise<Record<string, string>>;
-
-/** A `fetch` that goes through the proxy that `env` names, waits as long as the server takes, and adds the headers. */
-export async function serverFetch(env: Environment, readHeaders: HeaderSource, canRenew: boolean): Promise<FetchLike> {
+/** A `fetch` that goes through the proxy of the server's environment, waits as long as the server takes, and adds the headers. */
+async function serverFetch(launch: RemoteLaunch, context: ServerContext): Promise<FetchLike> {
+  const { env } = context;
   const dispatcher = new EnvHttpProxyAgent({
     httpProxy: env.http_proxy ?? env.HTTP_PROXY,
     httpsProxy: env.https_proxy ?? env.HTTPS_PROXY,
@@ -108,7 +106,7 @@ export async function serverFetch(env: Environment, readHeaders: HeaderSource, c
     headersTimeout: 0,
     bodyTimeout: 0,
   });
-  let own = await readHeaders();
+  let own = await readHeaders(launch, context);
   const send: FetchLike = (url, init) => {
     const headers = { ...own, ...Object.fromEntries(new Headers(init?.headers)) };
     // Node's types for `fetch` come from an older undici.
@@ -116,10 +114,10 @@ export async function serverFetch(env: Environment, readHeaders: HeaderSource, c
   };
   return async (url, init) => {
     const response = await send(url, init);
-    if (!canRenew || ![401, 403].includes(response.status)) return response;
+    if (launch.headersHelper === undefined || ![401, 403].includes(response.status)) return response;
     // The helper's token may have expired.
     await response.body?.cancel();
-    own = await readHeaders();
+    own = await readHeaders(launch, context);
     return send(url, init);
   };
 }
@@ -146,11 +144,8 @@ async function runHelper(helper: string, url: string, { name, cwd, env }: Server
   if (typeof shell === 'string') throw new Error(`its headersHelper cannot run. ${shell}`);
   const { code, stdout, stderr, failure } = await runProcess({ ...shell, cwd, timeoutMs: HELPER_TIMEOUT_MS });
   if (code !== 0) throw new Error(`its headersHelper ${failure ?? `exited ${code}`}. ${stderr.trim()}`);
-  try {
-    const printed: unknown = JSON.parse(stdout);
-    if (isJsonObject(printed)) return printed;
-  } catch {
-    // The parser's message would quote the token.
-  }
-  throw new Error('its headersHelper did not print a JSON object.');
+  // The message must not quote the output, which may hold a token.
+  const printed = parsedObject(stdout);
+  if (!printed) throw new Error('its headersHelper did not print a JSON object.');
+  return printed;
 }

@@ -1,5 +1,6 @@
 import type { Checkout } from '../../base/checkout.ts';
 import type { Json, JsonObject } from '../../base/json.ts';
+import type { ShellScript } from '../../claude/rules/shell/script.ts';
 import type { CodexEvent } from '../../model/codex-events.ts';
 import type { Table } from '../../model/table/table.ts';
 
@@ -85,6 +86,8 @@ export interface ToolCall {
   isForHooksOnly?: boolean;
   /** The call that says the same through another tool. A hook that matches both gets that one alone. */
   restates?: ToolCall;
+  /** For Bash and PowerShell: the command, as it was read. */
+  script?: ShellScript;
   /** For Skill: the `SKILL.md` that is printed. */
   file?: string;
   /** For Edit: the whole file just before it, where that is known. */

@@ -4,7 +4,7 @@ import { unique } from '../../base/collections.ts';
 import { textAt } from '../../base/disk.ts';
 import { isRefusedOrHalted, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { bindCommand, type BoundCommand } from '../../claude/rules/template-shell.ts';
-import { fillTemplate, type Bindings, mentionsIn } from '../../claude/rules/template.ts';
+import { fillTemplate, type Bindings, fileMentionsIn } from '../../claude/rules/template.ts';
 import { passesUnasked } from '../guards/refusal.ts';
 import { fire } from '../hooks/fire.ts';
 import { markSkillInvoked } from '../hooks/select.ts';
@@ -136,7 +136,9 @@ function optionValues({ skill }: Listing, { variables }: Bindings): string[] {
 
 function attachments(invocation: Invocation, { skill }: Listing, bindings: Bindings, cwd: string): string[] {
   const mentions = (skill.mentions ?? []).map((mention) => fillTemplate(mention, bindings));
-  return unique([...mentions, ...mentionsIn(bindings.typed)]).flatMap((one) => attachment(invocation, one, cwd) ?? []);
+  return unique([...mentions, ...fileMentionsIn(bindings.typed)]).flatMap(
+    (one) => attachment(invocation, one, cwd) ?? [],
+  );
 }
 
 // The files that a command attaches with `@path`.

@@ -5,6 +5,7 @@ import { shortHash } from '../../base/hash.ts';
 import { textField } from '../../base/json.ts';
 import { foldersUp, isWithin, pathWithin } from '../../base/paths.ts';
 import type { Dialect } from '../../claude/rules/shell/dialects.ts';
+import type { ShellScript } from '../../claude/rules/shell/script.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
 import { mcpToolName } from './mcp.ts';
 import { isPatchCall, patchCalls, patchChanges } from './patch-calls.ts';
@@ -22,8 +23,8 @@ export interface Action {
   calls: ToolCall[];
   /** The command line, when Codex's call is one. */
   shell?: ShellRun;
-  /** The `rm` and `mv` commands that a patch stands for. */
-  removals: ShellRun[];
+  /** That, and the `rm` and `mv` commands that a patch stands for. */
+  runs: ShellRun[];
   files: TouchedFile[];
   /** The action for each of the script's readings, where it has several. `calls` and `files` hold those of all. */
   readings?: Action[];
@@ -33,9 +34,12 @@ export function actionOf(invocation: Invocation, dialect?: Dialect): Action {
   const { payload, home } = invocation;
   if (payload.tool_name !== 'Bash') return actionFor(invocation, otherCalls(invocation));
   const shell = shellRun(textField(payload.tool_input ?? {}, 'command'), payload.cwd, home, dialect);
-  const ofRun = (run: ShellRun): Action => actionFor(invocation, shellCalls(invocation, run), run);
-  const readings = shell.script.readings?.map((script) => ofRun({ ...shell, script }));
-  if (!readings) return ofRun(shell);
+  const ofReading = (script: ShellScript): Action => {
+    const run = { ...shell, script };
+    return actionFor(invocation, shellCalls(invocation, run, shell.script), run);
+  };
+  const readings = shell.script.readings?.map(ofReading);
+  if (!readings) return ofReading(shell.script);
   const keyOf = ({ name, input }: ToolCall): string => JSON.stringify([name, input]);
   const calls = readings
     .map((one) => one.calls)
@@ -44,19 +48,24 @@ export function actionOf(invocation: Invocation, dialect?: Dialect): Action {
       return [...known, ...more.filter((call) => !keys.has(keyOf(call)))];
     });
   const files = readings.flatMap((one) => one.files);
-  return { calls, shell, removals: readings.flatMap((one) => one.removals), files, readings };
+  return { calls, shell, runs: readings.flatMap((one) => one.runs), files, readings };
 }
 
 function actionFor(invocation: Invocation, spelt: ToolCall[], shell?: ShellRun): Action {
   const { payload, home } = invocation;
-  const calls = spelt.map((call) => withRealProject(invocation, call));
-  const commands = calls.filter((call) => call.name === 'Bash' && isPatchCall(call));
-  const removals = commands.map(({ input }) => shellRun(textField(input, 'command'), payload.cwd, home));
+  const removals: ShellRun[] = [];
+  const calls = spelt.map((call) => {
+    if (call.name !== 'Bash' || !isPatchCall(call)) return withRealProject(invocation, call);
+    const run = shellRun(textField(call.input, 'command'), payload.cwd, home);
+    removals.push(run);
+    return { ...call, script: run.script };
+  });
   return actionWith(calls, shell, removals);
 }
 
 /** The action of calls that are already in Claude's terms. */
 export function actionWith(calls: ToolCall[], shell?: ShellRun, removals: ShellRun[] = []): Action {
+  const runs = shell ? [shell, ...removals] : removals;
   const ofTools = calls.flatMap(({ name, input, isPartOfShell, isForHooksOnly }): TouchedFile[] => {
     const path = textField(input, 'file_path');
     // Claude's shell may add to a file that cannot be read, which its Edit tool may not.
@@ -66,17 +75,19 @@ export function actionWith(calls: ToolCall[], shell?: ShellRun, removals: ShellR
   });
   const isSkillLoad = ({ path, access }: TouchedFile): boolean =>
     access === 'show' && calls.some(({ file }) => file === path);
-  const ofCommands = [...(shell ? [shell] : []), ...removals].flatMap(touchedFiles);
-  return { calls, shell, removals, files: [...ofTools, ...ofCommands.filter((file) => !isSkillLoad(file))] };
+  const ofCommands = runs.flatMap(touchedFiles);
+  return { calls, shell, runs, files: [...ofTools, ...ofCommands.filter((file) => !isSkillLoad(file))] };
 }
 
-function shellCalls(invocation: Invocation, run: ShellRun): ToolCall[] {
+/** The calls for one reading of a command line. `script` has all its readings. */
+function shellCalls(invocation: Invocation, run: ShellRun, script: ShellScript): ToolCall[] {
   const { hook_event_name: event, tool_input: input, tool_response: response, cwd } = invocation.payload;
+  const command = script.source;
   const isApplied = event === 'PostToolUse';
   const patches = typeof response === 'string' && PATCH_FAILURE.test(response) ? [] : patchesIn(run);
   return [
-    { name: 'Bash', input: { ...input, command: run.source } },
-    ...(run.script.isPowerShell ? [{ name: 'PowerShell', input: { command: run.source }, isPartOfShell: true }] : []),
+    { name: 'Bash', input: { ...input, command }, script },
+    ...(run.script.isPowerShell ? [{ name: 'PowerShell', input: { command }, script, isPartOfShell: true }] : []),
     ...shellParts(invocation, run, isApplied),
     ...patches.flatMap(({ text, folder }) => patchCalls(text, { folder, cwd, isApplied })),
   ];
@@ -104,19 +115,17 @@ function ownPatchCalls(invocation: Invocation, text: string): ToolCall[] {
   const { hook_event_name: event, parent_tool_use_id: parent, cwd } = invocation.payload;
   const calls = patchCalls(text, { folder: cwd, cwd, isApplied: event === 'PostToolUse' });
   const isRepeat =
-    event === 'PreToolUse' && typeof parent === 'string' && invocation.state.read(patchKey(invocation, parent, calls));
+    event === 'PreToolUse' &&
+    typeof parent === 'string' &&
+    invocation.state.read(shellPatchKey(invocation, parent, calls));
   return isRepeat ? [] : calls;
 }
 
 export function rememberShellPatches(invocation: Invocation, { calls, shell }: Action): void {
   if (shell && calls.some(isPatchCall))
-    invocation.state.write(patchKey(invocation, invocation.payload.tool_use_id, calls), true);
+    invocation.state.write(shellPatchKey(invocation, invocation.payload.tool_use_id, calls), true);
 }
 
-function patchKey({ own }: Invocation, shellCallId: string | undefined, calls: ToolCall[]): string {
+function shellPatchKey({ own }: Invocation, shellCallId: string | undefined, calls: ToolCall[]): string {
   return `patch-${own[0]?.scope}-${shortHash(`${shellCallId} ${patchChanges(calls)}`)}`;
-}
-
-export function isChanged({ access }: Pick<TouchedFile, 'access'>): boolean {
-  return access === 'write' || access === 'remove';
 }

@@ -1,6 +1,6 @@
 import { codexSpelling } from '../../claude/rules/permissions/rule.ts';
-import type { Table } from '../../model/table/table.ts';
 import { spelling, type TableServer } from '../../model/table/parts.ts';
+import type { Table } from '../../model/table/table.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { finishedCall } from '../transcript/codex.ts';
 
@@ -32,7 +32,7 @@ export function mcpToolName(invocation: Invocation): string {
     return nameOf(server?.name ?? finished.server, finished.tool);
 
   const name = server ? nameOf(server.name, called.slice(prefixIn(called, server).length)) : called;
-  const mentions = invocation.all.flatMap(mentionsIn);
+  const mentions = invocation.all.flatMap(mcpNamesIn);
   const whole = mentions.find((mention) => codexSpelling(mention) === codexSpelling(name));
   if (whole !== undefined) return whole;
 
@@ -48,7 +48,7 @@ export function mcpToolName(invocation: Invocation): string {
   );
 }
 
-function mentionsIn({ hooks = [], permissions = [] }: Table): string[] {
+function mcpNamesIn({ hooks = [], permissions = [] }: Table): string[] {
   const texts = [
     ...hooks.flatMap(({ matcher, handler, toolNames = [] }) => [matcher, handler.if, ...toolNames]),
     ...permissions.map(({ rule }) => rule),

@@ -7,19 +7,19 @@ import type { ToolCall } from '../open/invocation.ts';
 import {
   unpatched,
   parsePatch,
-  type Section,
   changesIn,
   changesTo,
   joinLines,
-  linesOf,
   type ChangedLines,
   type Chunk,
+  type PatchSection,
+  splitLines,
 } from './patch.ts';
-import { absolutePath, touchedText } from './shell.ts';
+import { touchedText, resolveSpelt } from './shell.ts';
 
 /** A call, with the part of a patch that it stands for. */
 export interface PatchCall extends ToolCall {
-  section: Section;
+  section: PatchSection;
 }
 
 export function isPatchCall(call: ToolCall): call is PatchCall {
@@ -47,7 +47,7 @@ const NO_CHANGE = { oldString: '', newString: '' };
 /** A Write for each new file, an Edit for each run of changed lines, and `rm` or `mv` for a file that goes or moves. */
 export function patchCalls(text: string, place: PatchPlace): PatchCall[] {
   const sections = parsePatch(text);
-  const pathOf = ({ path }: Section): string => absolutePath(place.folder, path);
+  const pathOf = ({ path }: PatchSection): string => resolveSpelt(place.folder, path);
   // To delete a file and add it again is to write it anew.
   const added = sections.filter(({ type }) => type === 'add').map(pathOf);
   return sections
@@ -59,7 +59,7 @@ export function patchCalls(text: string, place: PatchPlace): PatchCall[] {
  * A hook that guards a path against edits also hears of a file that leaves it or comes to it. Once the patch is
  * applied it hears only of those that are there, since Claude never shows a formatter a missing file.
  */
-function sectionCalls(section: Section, path: string, { folder, cwd, isApplied }: PatchPlace): ToolCall[] {
+function sectionCalls(section: PatchSection, path: string, { folder, cwd, isApplied }: PatchPlace): ToolCall[] {
   const command = (program: string, ...paths: string[]): ToolCall => ({
     name: 'Bash',
     input: { command: [program, ...paths.map((each) => asArgument(each, cwd))].join(' ') },
@@ -75,7 +75,7 @@ function sectionCalls(section: Section, path: string, { folder, cwd, isApplied }
       ...(isApplied ? [] : [notice(path, { oldString: editableText(path) ?? '', newString: '' })]),
     ];
 
-  const destination = absolutePath(folder, section.movesTo ?? section.path);
+  const destination = resolveSpelt(folder, section.movesTo ?? section.path);
   const current = editableText(isApplied ? destination : path);
   const before = isApplied && current !== undefined ? unpatched(current, section.chunks) : current;
   const edits = editsFor(before, section.chunks).map((edit) => editCall(destination, edit));
@@ -140,14 +140,14 @@ export function appendingEdit(text: string, added: string): TextEdit {
   return smallestEdit(text, { start: text.length, end: text.length, replacement: added }, text);
 }
 
-interface Span {
+interface ReplacedSpan {
   start: number;
   end: number;
   replacement: string;
 }
 
-function spanOf(text: string, { at, removed, added }: ChangedLines): Span {
-  const start = joinLines(linesOf(text).slice(0, at)).length;
+function spanOf(text: string, { at, removed, added }: ChangedLines): ReplacedSpan {
+  const start = joinLines(splitLines(text).slice(0, at)).length;
   // The last line has no line end yet.
   if (start > text.length) return { start: text.length, end: text.length, replacement: `\n${joinLines(added)}` };
   if (removed.length > 0 && added.length > 0)
@@ -159,7 +159,7 @@ function spanOf(text: string, { at, removed, added }: ChangedLines): Span {
  * An Edit's `old_string` must be in the file exactly once, so a span may need text around it. A hook that judges
  * `new_string` takes that text for new, so it gets as few characters as will do.
  */
-function smallestEdit(before: string, { start, end, replacement }: Span, onDisk: string): TextEdit {
+function smallestEdit(before: string, { start, end, replacement }: ReplacedSpan, onDisk: string): TextEdit {
   const widened = (left: number, right: number): TextEdit => {
     // Half of a character would not be valid JSON to a hook.
     const head = before.slice(Math.max(start - left, 0), start).replace(/^[\udc00-\udfff]/, '');

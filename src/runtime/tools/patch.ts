@@ -12,7 +12,7 @@ export interface Chunk {
 }
 
 /** One file of a patch. `lines` is its text there, from its header on. */
-export type Section = { path: string; lines: string[] } & (
+export type PatchSection = { path: string; lines: string[] } & (
   | { type: 'add'; content: string }
   | { type: 'delete' }
   | { type: 'update'; movesTo?: string; chunks: Chunk[] }
@@ -27,9 +27,9 @@ const MOVE = '*** Move to: ';
  * The files of an `apply_patch` patch. It rejects nothing: a line that Codex would refuse is skipped,
  * so whatever Codex applies is in the result.
  */
-export function parsePatch(text: string): Section[] {
-  const sections: Section[] = [];
-  let open: Section | undefined;
+export function parsePatch(text: string): PatchSection[] {
+  const sections: PatchSection[] = [];
+  let open: PatchSection | undefined;
   for (const line of text.split(/\r?\n/)) {
     // In an update, a line that starts with a space is context, even if it looks like a header.
     const bare = open?.type === 'update' ? trimEnd(line) : trimEnd(line).replace(/^[\s\u0085]+/, '');
@@ -56,13 +56,13 @@ function trimEnd(line: string): string {
   return line.slice(0, end);
 }
 
-function sectionFor(verb: string | undefined, path: string, header: string): Section {
+function sectionFor(verb: string | undefined, path: string, header: string): PatchSection {
   const lines = [header];
   if (verb === 'Add') return { type: 'add', path, lines, content: '' };
   return verb === 'Delete' ? { type: 'delete', path, lines } : { type: 'update', path, lines, chunks: [] };
 }
 
-function addToUpdate(section: Section & { type: 'update' }, line: string, bare: string): void {
+function addToUpdate(section: PatchSection & { type: 'update' }, line: string, bare: string): void {
   const { chunks } = section;
   if (bare.startsWith(MOVE)) {
     section.movesTo ??= bare.slice(MOVE.length);
@@ -87,7 +87,7 @@ export interface ChangedLines {
   added: string[];
 }
 
-export function linesOf(text: string): string[] {
+export function splitLines(text: string): string[] {
   return text === '' ? [] : text.replace(/\n$/, '').split('\n');
 }
 
@@ -107,7 +107,7 @@ function seek(lines: string[], wanted: string[], from: number): number | undefin
   return undefined;
 }
 
-function locate(lines: string[], chunk: Chunk, from: number): number | undefined {
+function locateChunk(lines: string[], chunk: Chunk, from: number): number | undefined {
   if (chunk.oldLines.length === 0) return lines.length;
   const anchor = chunk.after === undefined ? from - 1 : seek(lines, [chunk.after], from);
   if (anchor === undefined) return undefined;
@@ -132,11 +132,11 @@ export function changesIn({ oldLines, newLines, context }: Chunk): ChangedLines[
 
 /** The runs of changed lines, in the file's order and spelling. Undefined when a chunk is not in the file. */
 export function changesTo(text: string, chunks: Chunk[]): ChangedLines[] | undefined {
-  const lines = linesOf(text);
+  const lines = splitLines(text);
   const changes: ChangedLines[] = [];
   let from = 0;
   for (const chunk of chunks) {
-    const start = locate(lines, chunk, from);
+    const start = locateChunk(lines, chunk, from);
     if (start === undefined) return undefined;
     for (const { at, removed, added } of changesIn(chunk))
       changes.push({ at: start + at, removed: lines.slice(start + at, start + at + removed.length), added });
@@ -150,7 +150,7 @@ export function patched(text: string, chunks: Chunk[]): string | undefined {
   const changes = changesTo(text, chunks);
   const withRun = (lines: string[], { at, removed, added }: ChangedLines): string[] =>
     lines.slice(0, at).concat(added, lines.slice(at + removed.length));
-  return changes && joinLines(changes.reduceRight(withRun, linesOf(text)));
+  return changes && joinLines(changes.reduceRight(withRun, splitLines(text)));
 }
 
 /** The text before these chunks, worked out backwards. A removal without context has left no trace of its place. */

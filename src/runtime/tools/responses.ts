@@ -2,7 +2,7 @@ import { structuredPatch } from 'diff';
 import { isJsonObject, objectsIn, textField, type Json, type JsonObject } from '../../base/json.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
 import { edited, isPatchCall } from './patch-calls.ts';
-import { linesOf } from './patch.ts';
+import { splitLines } from './patch.ts';
 import { touchedText } from './shell.ts';
 import { earlierTodos, isTaskCall, type TaskCall } from './twins.ts';
 
@@ -22,9 +22,9 @@ export function toolResponse(invocation: Invocation, call: ToolCall, printed?: s
     case 'Read':
       return call.isPartOfShell ? textResponse(input) : imageResponse(response);
     case 'Grep':
-      return grepResponse(input, linesOf(output));
+      return grepResponse(input, splitLines(output));
     case 'Glob':
-      return { filenames: linesOf(output), numFiles: linesOf(output).length, durationMs: 0, truncated: false };
+      return { filenames: splitLines(output), numFiles: splitLines(output).length, durationMs: 0, truncated: false };
     case 'Skill':
       return { success: true, commandName: input.skill };
     case 'Write':
@@ -92,7 +92,7 @@ function writeResponse(invocation: Invocation, call: ToolCall): JsonObject {
     type: isUpdate ? 'update' : 'create',
     filePath: call.input.file_path,
     content,
-    structuredPatch: isUpdate ? hunksOf(before, content) : [],
+    structuredPatch: isUpdate ? structuredHunks(before, content) : [],
     originalFile: before ?? null,
     userModified: false,
   };
@@ -106,14 +106,14 @@ function editResponse({ input, before }: ToolCall): JsonObject {
     oldString,
     newString,
     originalFile: before ?? null,
-    structuredPatch: hunksOf(original, edited(original, input) ?? newString),
+    structuredPatch: structuredHunks(original, edited(original, input) ?? newString),
     userModified: false,
     replaceAll: false,
   };
 }
 
 /** None for a rewrite so large that the comparison would hold up the turn. */
-function hunksOf(before: string, after: string): JsonObject[] {
+function structuredHunks(before: string, after: string): JsonObject[] {
   const patch = structuredPatch('', '', before, after, '', '', { context: 3, maxEditLength: 5000 });
   return patch?.hunks.map((hunk) => ({ ...hunk })) ?? [];
 }

@@ -4,23 +4,26 @@ import { textField, type JsonObject } from '../../base/json.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
 import { rewrittenSpawn } from './agents.ts';
 import { editableText, edited, isPatchCall, type PatchCall } from './patch-calls.ts';
-import { joinLines, linesOf, patched, parsePatch, patchOf, type Section } from './patch.ts';
+import { joinLines, patched, parsePatch, patchOf, splitLines, type PatchSection } from './patch.ts';
 
 type Updates = Map<ToolCall, JsonObject>;
 
-/** Codex's input with the hooks' `updatedInput`s in it. Where there is none, the original must not run either. */
-export function rewrittenInput(
+/**
+ * Codex's input with the hooks' `updatedInput`s in it, or nothing when it stays as it is. A text says why Codex cannot
+ * take the change, and then the original must not run either.
+ */
+export function rewriteOf(
   invocation: Invocation,
   calls: ToolCall[],
   updates: Updates,
-): { input: JsonObject } | { refusal: string } {
+): JsonObject | string | undefined {
   const changes: Updates = new Map([...updates].filter(([call, input]) => isChange(call, input)));
-  const input = changes.size === 0 ? (invocation.payload.tool_input ?? {}) : codexInput(invocation, calls, changes);
-  if (input) return { input };
+  if (changes.size === 0) return undefined;
+  const input = codexInput(invocation, calls, changes);
+  if (input)
+    return inputKey(input, invocation) === inputKey(invocation.payload.tool_input, invocation) ? undefined : input;
   const wanted = [...changes].map(([call, updated]) => `${call.name} ${JSON.stringify(updated).slice(0, 2000)}`);
-  return {
-    refusal: `A hook changed this call in a way that Codex cannot take over, so nothing ran. Make the changed call instead: ${wanted.join('; ')}`,
-  };
+  return `A hook changed this call in a way that Codex cannot take over, so nothing ran. Make the changed call instead: ${wanted.join('; ')}`;
 }
 
 /** The inputs that say what is looked at. */
@@ -72,12 +75,12 @@ function rewrittenPatch(source: string, calls: PatchCall[], changes: Updates): s
 }
 
 /** `inputs` are those of the section's one Write, or of its Edits. */
-function rewrittenSection(section: Section, inputs: JsonObject[]): string[] | undefined {
+function rewrittenSection(section: PatchSection, inputs: JsonObject[]): string[] | undefined {
   const { file_path: path, content } = inputs[0] ?? {};
   if (typeof path !== 'string' || /^$|[\r\n]|\s$/.test(path)) return undefined;
   if (section.type === 'add')
     return typeof content === 'string'
-      ? [`*** Add File: ${path}`, ...linesOf(content).map((line) => `+${line}`)]
+      ? [`*** Add File: ${path}`, ...splitLines(content).map((line) => `+${line}`)]
       : undefined;
 
   const isEditOfFile = (input: JsonObject): boolean =>
@@ -89,7 +92,7 @@ function rewrittenSection(section: Section, inputs: JsonObject[]): string[] | un
 }
 
 export function updateSection(path: string, before: string, after: string): string[] | undefined {
-  const [from, to] = [joinLines(linesOf(before)), joinLines(linesOf(after))];
+  const [from, to] = [joinLines(splitLines(before)), joinLines(splitLines(after))];
   const sectionWith = (context: number): string[] => [
     `*** Update File: ${path}`,
     ...structuredPatch('', '', from, to, '', '', { context }).hunks.flatMap(({ lines }) => ['@@', ...lines]),
@@ -101,21 +104,7 @@ export function updateSection(path: string, before: string, after: string): stri
   });
 }
 
-/** Codex's new input, nothing when it stays as it is, or why Codex cannot take the change. */
-export function rewriteOf(
-  invocation: Invocation,
-  calls: ToolCall[],
-  updates: Updates,
-): JsonObject | string | undefined {
-  if (updates.size === 0) return undefined;
-  const result = rewrittenInput(invocation, calls, updates);
-  if ('refusal' in result) return result.refusal;
-  return subjectOf(result.input, invocation) === subjectOf(invocation.payload.tool_input, invocation)
-    ? undefined
-    : result.input;
-}
-
 /** What will run. A shell call's input also holds the model's justification when Codex asks. */
-export function subjectOf(input: JsonObject | undefined, { payload: { tool_name: tool } }: Invocation): string {
+export function inputKey(input: JsonObject | undefined, { payload: { tool_name: tool } }: Invocation): string {
   return JSON.stringify(tool === 'Bash' || tool === 'apply_patch' ? [input?.command] : [input]);
 }

@@ -9,7 +9,7 @@ import { pipelineFrom, type ShellCommand } from '../../claude/rules/shell/script
 import { searchOf } from '../../claude/rules/shell/searches.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
 import { appendingEdit, editableText, editCall } from './patch-calls.ts';
-import { linesOf } from './patch.ts';
+import { splitLines } from './patch.ts';
 import { touchedText, filesOnDisk, type ShellRun } from './shell.ts';
 
 /** A glob can match thousands of files, and each call can start a hook. */
@@ -34,7 +34,7 @@ function reads(invocation: Invocation, command: ShellCommand, run: ShellRun): To
     .filter((path) => statOf(path)?.isFile())
     .slice(0, MAX_LOOKS)
     .flatMap((path) => {
-      const ranges = linesShown(pipelineFrom(command), () => linesOf(touchedText(path) ?? ''));
+      const ranges = linesShown(pipelineFrom(command), () => splitLines(touchedText(path) ?? ''));
       return skillCall(invocation, path) ?? ranges.map((range) => readCall(path, range));
     });
 }

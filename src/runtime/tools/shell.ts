@@ -12,13 +12,12 @@ import {
   type ShellCommand,
   type ShellScript,
 } from '../../claude/rules/shell/script.ts';
-import { layersOf, programOf, unwrapped } from '../../claude/rules/shell/words.ts';
+import { programAndArgs, layersOf, programOf } from '../../claude/rules/shell/words.ts';
 import { expandBraces } from '../../claude/rules/wildcards.ts';
 import { PATCH_START } from './patch.ts';
 
 /** A shell command line, and the folder that it starts in. */
 export interface ShellRun {
-  source: string;
   cwd: string;
   script: ShellScript;
 }
@@ -32,6 +31,8 @@ export interface TouchedFile {
 
 /** Each level multiplies the work of a check. */
 const MAX_NESTING = 64;
+const MAX_FILE_BYTES = 8 * 1024 * 1024;
+const MAX_MATCHES = 10_000;
 
 /** Codex runs commands in PowerShell on Windows, and elsewhere in the account's shell. */
 function usualDialect(): Dialect {
@@ -44,15 +45,15 @@ export function shellRun(source: string, cwd: string, home: string, dialect: Dia
   const commands = readingsOf(script).flatMap((reading) => reading.commands);
   if (commands.some(({ words, folder }) => Math.max(layersOf(words).length, folder.split('/').length) > MAX_NESTING))
     throw new Error(`the command nests over ${MAX_NESTING} wrappers or folders, too many to check. Split it up.`);
-  return { source, cwd, script };
+  return { cwd, script };
 }
 
 /** A `cd` to a folder that is not there, or not known, may leave the command where the script started. */
 export function foldersOf(command: ShellCommand, { cwd, script }: ShellRun): string[] {
-  const folder = absolutePath(cwd, command.folder);
+  const folder = resolveSpelt(cwd, command.folder);
   const makesIt = (other: ShellCommand): boolean =>
     programOf(other.words) === 'mkdir' &&
-    filesNamedBy(other).some(({ path }) => absolutePath(absolutePath(cwd, other.folder), path) === folder);
+    filesNamedBy(other).some(({ path }) => resolveSpelt(resolveSpelt(cwd, other.folder), path) === folder);
   const isSure = folder === cwd || statOf(folder) || (!/[$`]/.test(command.folder) && script.commands.some(makesIt));
   return isSure ? [folder] : [folder, cwd];
 }
@@ -72,17 +73,17 @@ function filesFor({ path, isPattern, access }: FileUse, folder: string): Touched
   const matches = isPattern && access !== 'list' ? expandPattern(folder, path) : [];
   // `grep word *` reads nothing from the folders that it meets.
   const touched = access === 'show' || access === 'read' ? matches.filter((match) => statOf(match)?.isFile()) : matches;
-  return [absolutePath(folder, path), ...touched].map((each) => ({ path: each, access }));
+  return [resolveSpelt(folder, path), ...touched].map((each) => ({ path: each, access }));
 }
 
-export function appliesPatch({ words }: ShellCommand): boolean {
-  return /^apply_?patch$/.test(programOf(unwrapped(words)));
+export function appliesPatch(command: ShellCommand): boolean {
+  return /^apply_?patch$/.test(programAndArgs(command).program);
 }
 
 /** The patches that a script hands to `apply_patch`, each with the folder that its paths start from. */
 export function patchesIn(run: ShellRun): { text: string; folder: string }[] {
   return run.script.commands.filter(appliesPatch).flatMap((command) => {
-    const [, argument] = unwrapped(command.words);
+    const [argument] = programAndArgs(command).args;
     const given = argument?.isDynamic ? undefined : (argument?.value ?? knownInput(command));
     const patches = given?.includes(PATCH_START) ? [given] : patchesAround(run);
     return foldersOf(command, run).flatMap((folder) => patches.map((text) => ({ text, folder })));
@@ -98,23 +99,20 @@ function patchesAround(run: ShellRun): string[] {
   ]);
   const read = touchedFiles(run).map(({ path, access }) => (access === 'write' ? undefined : touchedText(path)));
   const patches = unique([...held, ...read]).flatMap((text) => (text?.includes(PATCH_START) ? [text] : []));
-  return patches.length > 0 ? patches : [run.source];
+  return patches.length > 0 ? patches : [run.script.source];
 }
 
 import ignore from 'ignore';
 
-const MAX_FILE_BYTES = 8 * 1024 * 1024;
-const MAX_MATCHES = 10_000;
-
 /** A path as a command or a patch spells it, made absolute. On Windows, Git Bash writes `C:\x` as `/c/x`. */
-export function absolutePath(folder: string, path: string): string {
+export function resolveSpelt(folder: string, path: string): string {
   return resolve(folder, sep === '/' ? path : path.replace(/^\/([a-z])(?:\/|$)/i, '$1:/'));
 }
 
 /** The absolute paths that a shell word with globs or a brace list stands for. */
 export function expandPattern(folder: string, pattern: string): string[] {
   return (expandBraces([pattern], MAX_MATCHES) ?? [pattern]).flatMap((word) => {
-    const absolute = absolutePath(folder, word);
+    const absolute = resolveSpelt(folder, word);
     // The folder's own name is no pattern, whatever it holds.
     const start = absolute.startsWith(folder + sep) ? folder : parse(absolute).root;
     let paths = [start];

@@ -2,7 +2,7 @@
 import { isJsonObject, objectsIn, textField, type JsonObject } from '../../base/json.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
 import { agentCall } from './agents.ts';
-import { absolutePath } from './shell.ts';
+import { resolveSpelt } from './shell.ts';
 
 /** Makes Claude's calls from the input of one Codex tool. */
 type Twin = (input: JsonObject, invocation: Invocation) => ToolCall | ToolCall[];
@@ -13,7 +13,7 @@ const TWINS = new Map<string, Twin>(
     collaborationspawn_agent: agentCall,
     view_image: (input, { payload }) => ({
       name: 'Read',
-      input: { file_path: absolutePath(payload.cwd, textField(input, 'path')) },
+      input: { file_path: resolveSpelt(payload.cwd, textField(input, 'path')) },
     }),
     update_plan: todoCalls,
     request_user_input: questionCall,
@@ -57,7 +57,7 @@ function webCalls(input: JsonObject): ToolCall[] {
   return calls.length > 0 ? calls : [{ name: 'WebSearch', input: { query: JSON.stringify(input) } }];
 }
 
-export interface Task extends JsonObject {
+export interface ClaudeTask extends JsonObject {
   id: string;
   subject: string;
   status: string;
@@ -65,7 +65,7 @@ export interface Task extends JsonObject {
 
 /** A TaskCreate or TaskUpdate call, with the task as it was. */
 export interface TaskCall extends ToolCall {
-  task: Task;
+  task: ClaudeTask;
 }
 
 export function isTaskCall(call: ToolCall): call is TaskCall {
@@ -77,12 +77,12 @@ function listKey({ entry, payload }: Invocation): string {
 }
 
 /** Deleted tasks stay in the list, so that no id is used twice. */
-function storedTasks(invocation: Invocation): Task[] {
-  return objectsIn(invocation.state.read(listKey(invocation))) as Task[];
+function storedTasks(invocation: Invocation): ClaudeTask[] {
+  return objectsIn(invocation.state.read(listKey(invocation))) as ClaudeTask[];
 }
 
 /** Steps have no id, so a step is the task that has its text. */
-function tasksAfter(earlier: Task[], input: JsonObject): Task[] {
+function tasksAfter(earlier: ClaudeTask[], input: JsonObject): ClaudeTask[] {
   const tasks = earlier.map((task) => ({ ...task, status: 'deleted' }));
   for (const step of objectsIn(input.plan)) {
     const [subject, status] = [textField(step, 'step'), textField(step, 'status')];

@@ -13,7 +13,7 @@ import {
 import { forEachLine } from '../../base/disk.ts';
 import { messageOf } from '../../base/errors.ts';
 import { shortHash } from '../../base/hash.ts';
-import { isJsonObject, type JsonObject } from '../../base/json.ts';
+import { isJsonObject, type JsonObject, objectAt, parsedObject } from '../../base/json.ts';
 import { debug } from '../open/environment.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { OWNER_ONLY } from '../open/state.ts';
@@ -58,7 +58,7 @@ function targetOf({ state, payload }: Invocation, agentId: string | undefined): 
   );
 }
 
-function threadOf({ payload, startDir }: Invocation, agentId: string | undefined): Thread {
+function threadOf({ payload, startDir }: Invocation, agentId: string | undefined): TranscriptThread {
   const { session_id: sessionId } = payload;
   return {
     sessionId,
@@ -75,7 +75,7 @@ interface Progress extends JsonObject {
   source: string;
   read: number;
   written: number;
-  thread: Thread;
+  thread: TranscriptThread;
 }
 
 /** A line's type stands near its start, so most lines are passed over without being decoded. */
@@ -87,7 +87,12 @@ const WANTED = /"(?:item_completed|token_count|turn_context)"/;
  * Converts what Codex has appended since the last call. Several processes may be doing so at once, with no lock: the
  * conversion is a pure function of the source, so they all write the same bytes to the same places.
  */
-export function convertNewLines(invocation: Invocation, source: string, target: string, thread: Thread): void {
+export function convertNewLines(
+  invocation: Invocation,
+  source: string,
+  target: string,
+  thread: TranscriptThread,
+): void {
   const { state, all } = invocation;
   const servers = new Map(all.flatMap((table) => table.servers ?? []).map(({ codexName, name }) => [codexName, name]));
   const serverName = (codexName: string): string => servers.get(codexName) ?? codexName;
@@ -123,15 +128,10 @@ export function convertNewLines(invocation: Invocation, source: string, target: 
   }
 }
 
-function convertLine(line: string, thread: Thread, toMessages: (item: JsonObject) => Message[]): string {
-  let record: JsonObject;
-  try {
-    record = JSON.parse(line) as JsonObject;
-  } catch {
-    // A Codex that was killed leaves half a line.
-    return '';
-  }
-  const { item, info, model } = isJsonObject(record.payload) ? record.payload : ({} as JsonObject);
+function convertLine(line: string, thread: TranscriptThread, toMessages: (item: JsonObject) => Message[]): string {
+  // A Codex that was killed leaves half a line.
+  const record = parsedObject(line) ?? {};
+  const { item, info, model } = objectAt(record.payload);
   if (record.type === 'turn_context') thread.model = contentText(model);
   if (isJsonObject(info) && isJsonObject(info.last_token_usage)) thread.usage = usageOf(info.last_token_usage);
   return isJsonObject(item) ? transcriptLines(thread, toMessages(item), contentText(record.timestamp)) : '';
@@ -148,7 +148,7 @@ function usageOf({ input_tokens: input, cached_input_tokens: cached, output_toke
 }
 
 /** What the lines of one transcript share, and what each takes from those before it. */
-export interface Thread extends JsonObject {
+export interface TranscriptThread extends JsonObject {
   sessionId: string;
   agentId?: string;
   /** The hex digits with which each line's `uuid` starts. */
@@ -161,7 +161,7 @@ export interface Thread extends JsonObject {
 }
 
 /** Compact JSON in Claude's order of keys, since scripts search it as text. It counts the lines in `thread`. */
-export function transcriptLines(thread: Thread, messages: Message[], timestamp: string): string {
+export function transcriptLines(thread: TranscriptThread, messages: Message[], timestamp: string): string {
   const { sessionId, agentId, seed, cwd, model, usage } = thread;
   const uuidOf = (count: number): string =>
     `${seed.slice(0, 8)}-${seed.slice(8, 12)}-4000-8000-${count.toString(16).padStart(12, '0')}`;

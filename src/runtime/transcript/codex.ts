@@ -1,7 +1,7 @@
 // What Codex's own transcript says, and no hook input holds.
 import { statSync, existsSync, closeSync, openSync, readSync } from 'node:fs';
 import { forEachLine } from '../../base/disk.ts';
-import { isJsonObject, type JsonObject, nonEmptyText, objectAt } from '../../base/json.ts';
+import { isJsonObject, type JsonObject, nonEmptyText, objectAt, parsedObject } from '../../base/json.ts';
 import type { CodexPayload } from '../open/invocation.ts';
 
 /** The call has just ended, so its line is near the end. */
@@ -32,27 +32,19 @@ function lastItem(
   for (const tail of size > 0 ? tails : []) {
     let found: JsonObject | undefined;
     forEachLine(transcript, Math.max(0, size - tail), (line) => {
-      const item = clues.every((clue) => line.includes(clue)) ? itemIn(line.toString()) : undefined;
-      if (item && isWanted(item)) found = item;
+      // The tail begins in the middle of a line.
+      const record = clues.every((clue) => line.includes(clue)) ? parsedObject(line.toString()) : undefined;
+      const item = objectAt(record, 'payload', 'item');
+      if (isWanted(item)) found = item;
     });
     if (found || tail >= size) return found;
   }
   return undefined;
 }
 
-function itemIn(line: string): JsonObject | undefined {
-  try {
-    const item = (JSON.parse(line) as { payload?: JsonObject }).payload?.item;
-    return isJsonObject(item) ? item : undefined;
-  } catch {
-    // The tail begins in the middle of a line.
-    return undefined;
-  }
-}
-
 /** Whether Codex puts its questions to a person in this turn, and not to an automatic reviewer. */
 export function isReviewedByPerson(payload: CodexPayload): boolean {
-  return (turnSettings(payload).approvals_reviewer ?? 'user') === 'user';
+  return (recordsOf(payload, 'turn_context').at(-1)?.approvals_reviewer ?? 'user') === 'user';
 }
 
 /** As of now, since a conversation can be resumed with another. Nothing for one that Codex does not save. */
@@ -61,11 +53,6 @@ export function modelProvider(payload: CodexPayload): string | undefined {
   return nonEmptyText(
     objectAt(applied, 'thread_settings').model_provider_id ?? recordsOf(payload, 'session_meta')[0]?.model_provider,
   );
-}
-
-/** Has `approvals_reviewer`, as of the latest turn. */
-export function turnSettings(payload: CodexPayload): JsonObject {
-  return recordsOf(payload, 'turn_context').at(-1) ?? {};
 }
 
 function recordsOf(

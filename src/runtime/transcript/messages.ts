@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject } from '../../base/json.ts';
+import { objectAt, isJsonObject, type Json, type JsonObject } from '../../base/json.ts';
 
 /** The part of a Claude transcript line that depends on what happened. */
 export interface Message {
@@ -52,8 +52,8 @@ export function messagesOf(item: JsonObject, serverName: (codexName: string) => 
       return toolMessages(id, 'Bash', { command: recordedCommand(item.command) }, result, hasFailed);
     }
     case 'FileChange':
-      return Object.entries(isJsonObject(item.changes) ? item.changes : {}).flatMap(([path, change], index) => {
-        const [name, input] = fileCall(path, isJsonObject(change) ? change : {});
+      return Object.entries(objectAt(item.changes)).flatMap(([path, change], index) => {
+        const [name, input] = fileCall(path, objectAt(change));
         return toolMessages(
           `${id}_${index}`,
           name,

@@ -1,5 +1,5 @@
 // What a hook's answer means to Claude: the JSON that it may print, its exit code, and a judging model's reply.
-import { isJsonObject, type Json, type JsonObject } from '../../../base/json.ts';
+import { parsedObject, isJsonObject, type Json, type JsonObject } from '../../../base/json.ts';
 import { type ClaudeEvent, HOOK_EVENTS, type JudgedHandler } from '../../../model/hooks.ts';
 import {
   ANYTHING,
@@ -32,8 +32,6 @@ export interface HookJson {
   };
 }
 
-export type HookStdout = { json?: HookJson; text?: string; error?: string };
-
 const ANSWER_FIELDS: FieldShapes = {
   continue: FLAG,
   suppressOutput: FLAG,
@@ -62,23 +60,18 @@ const SPECIFIC_FIELDS: Partial<Record<ClaudeEvent, FieldShapes>> = {
 
 /** Claude stops waiting for a hook whose first line is `{"async":true}`. */
 export function announcesAsync(line: string): boolean {
-  try {
-    return (JSON.parse(line) as JsonObject).async === true;
-  } catch {
-    return false;
-  }
+  return parsedObject(line)?.async === true;
 }
 
 /** Claude ignores unknown keys, but one invalid known key voids the whole object. */
-export function parseHookStdout(event: ClaudeEvent, stdout: string): HookStdout {
+export function parseHookStdout(
+  event: ClaudeEvent,
+  stdout: string,
+): { json?: HookJson; text?: string; error?: string } {
   const text = stdout.trim();
   if (!text.startsWith('{') || !text.endsWith('}')) return { text };
-  let object: JsonObject;
-  try {
-    object = JSON.parse(text) as JsonObject;
-  } catch {
-    return { error: 'printed broken JSON' };
-  }
+  const object = parsedObject(text);
+  if (!object) return { error: 'printed broken JSON' };
   const specific = isJsonObject(object.hookSpecificOutput) ? object.hookSpecificOutput : undefined;
   const fields = SPECIFIC_FIELDS[event] ?? CONTEXT_FIELD;
   const invalid =
@@ -111,11 +104,11 @@ const DEFAULT_REASON = 'Blocked by hook';
 
 /** Claude's output contract: what one hook's exit code, stdout and stderr mean on its event. */
 export function readAnswer(hook: Answering, result: HookResult): Verdict {
-  if (result.failure !== undefined) return failed(hook, result.failure);
+  if (result.failure !== undefined) return failureVerdict(hook, result.failure);
   const { event, label } = hook;
   const { json, text, error } = parseHookStdout(event, result.stdout);
   const stderr = result.stderr.trim();
-  const verdict = json ? readJson(event, json) : verdictOf();
+  const verdict = json ? verdictFromJson(event, json) : verdictOf();
 
   if (result.code === 2) {
     const reason = `[${label}]: ${stderr || 'No stderr output'}`;
@@ -123,9 +116,9 @@ export function readAnswer(hook: Answering, result: HookResult): Verdict {
     else if (verdict.blocks.every((block) => block === DEFAULT_REASON)) verdict.blocks = [reason];
     return verdict;
   }
-  if (error) return failed(hook, error);
+  if (error) return failureVerdict(hook, error);
   if (result.code !== 0 && (!json || (hook.blocksOnFailure && verdict.blocks.length === 0))) {
-    return failed(hook, `exited with ${result.code}${stderr && `: ${stderr}`}`);
+    return failureVerdict(hook, `exited with ${result.code}${stderr && `: ${stderr}`}`);
   }
   if (text && HOOK_EVENTS[event].textIsContext) verdict.contexts.push(text);
   return verdict;
@@ -136,19 +129,19 @@ export function isStopEvent(event: ClaudeEvent): boolean {
   return event === 'Stop' || event === 'SubagentStop';
 }
 
-function failed({ event, label, blocksOnFailure }: Answering, cause: string): Verdict {
+function failureVerdict({ event, label, blocksOnFailure }: Answering, cause: string): Verdict {
   const sentence = `${event} hook [${label}] ${cause}`;
   const { canBlock, canRefuseCall } = HOOK_EVENTS[event];
   const blocks = blocksOnFailure && !isStopEvent(event) && (canBlock ?? canRefuseCall);
   return verdictOf(blocks ? { blocks: [sentence] } : { messages: [sentence] });
 }
 
-function readJson(event: ClaudeEvent, json: HookJson): Verdict {
+function verdictFromJson(event: ClaudeEvent, json: HookJson): Verdict {
   const specific = json.hookSpecificOutput ?? {};
   const { permissionDecision, permissionDecisionReason, decision } = specific;
   const verdict = verdictOf({
-    contexts: filled(specific.additionalContext),
-    messages: filled(json.systemMessage),
+    contexts: nonBlank(specific.additionalContext),
+    messages: nonBlank(json.systemMessage),
     updatedInput: specific.updatedInput ?? decision?.updatedInput,
     updatedOutput: specific.updatedToolOutput ?? specific.updatedMCPToolOutput,
     isAllowed:
@@ -156,7 +149,7 @@ function readJson(event: ClaudeEvent, json: HookJson): Verdict {
       decision?.behavior === 'allow' ||
       (event === 'PreToolUse' && json.decision === 'approve'),
   });
-  const reason = (...texts: (string | undefined)[]): string => filled(...texts)[0] ?? DEFAULT_REASON;
+  const reason = (...texts: (string | undefined)[]): string => nonBlank(...texts)[0] ?? DEFAULT_REASON;
 
   if (permissionDecision === 'deny') verdict.blocks.push(reason(permissionDecisionReason, json.reason));
   else if (decision?.behavior === 'deny') verdict.blocks.push(reason(decision.message));
@@ -165,12 +158,12 @@ function readJson(event: ClaudeEvent, json: HookJson): Verdict {
   if (permissionDecision === 'ask' || permissionDecision === 'defer') verdict.ask = permissionDecisionReason ?? '';
   if (decision?.behavior === 'deny' && decision.interrupt) verdict.halt = reason(decision.message);
   if (json.continue === false && event !== 'SessionStart') {
-    verdict.halt = filled(json.stopReason)[0] ?? `Stopped by a ${event} hook`;
+    verdict.halt = nonBlank(json.stopReason)[0] ?? `Stopped by a ${event} hook`;
   }
   return verdict;
 }
 
-function filled(...texts: (string | undefined)[]): string[] {
+function nonBlank(...texts: (string | undefined)[]): string[] {
   return texts.filter((text): text is string => Boolean(text?.trim()));
 }
 
@@ -208,7 +201,8 @@ export function promptWithInput({ prompt }: JudgedHandler, input: string): strin
 
 /** The JSON with which a command hook would say the same as the model's `reply`. Nothing, if that is no verdict. */
 export function answerFor(event: ClaudeEvent, handler: JudgedHandler, reply: string): JsonObject | undefined {
-  const verdict = objectIn(reply);
+  // A provider that ignores the schema may put the object in a code fence.
+  const verdict = parsedObject(reply.trim().replace(/^```\w*|```$/g, ''));
   if (typeof verdict?.ok !== 'boolean') return undefined;
   if (verdict.ok) return {};
   const reason = `[${handler.prompt}]: ${typeof verdict.reason === 'string' ? verdict.reason : ''}`;
@@ -218,14 +212,4 @@ export function answerFor(event: ClaudeEvent, handler: JudgedHandler, reply: str
     reason,
     ...(rejectionEndsTurn(event, handler) && { continue: false, stopReason: reason }),
   };
-}
-
-/** A provider that ignores the schema may put the object in a code fence. */
-function objectIn(reply: string): JsonObject | undefined {
-  try {
-    const value: unknown = JSON.parse(reply.trim().replace(/^```\w*|```$/g, ''));
-    return isJsonObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
 }

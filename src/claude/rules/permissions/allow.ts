@@ -1,7 +1,7 @@
 // What an allow rule covers, as measured in Claude Code. test/real/approvals.test.ts holds it to that.
 import { pathWithin } from '../../../base/paths.ts';
 import { syntaxCheckOf } from '../shell/bash.ts';
-import { filesNamedBy } from '../shell/files.ts';
+import { fileUses, isChanged, type FileUse, filesNamedBy } from '../shell/files.ts';
 import { type ArgumentTest, isReadOnly } from '../shell/looking.ts';
 import { directCommands, type ShellCommand, type ShellScript } from '../shell/script.ts';
 import { wordValues, programAndArgs, layersOf, programOf, type ShellWord, asWritten } from '../shell/words.ts';
@@ -35,6 +35,8 @@ const READS_BUT_ASKED = [
   /^git (log|show) .*--(format|pretty)=(?!oneline|short|medium|full|reference|email|raw|t?format:|.*%| |$)/s,
   /^sed (?!-n (\d+(,\d+)?p;?)+( |$)|(-[Er] )?s\/[^;]*\/[gip\d]*$)/,
 ];
+/** Claude counts each operand of these as a file that changes, a source or a model too. */
+export const FILE_CHANGERS = new Set(['cp', 'mv', 'rm', 'rmdir', 'mkdir', 'touch', 'tee']);
 /** What Claude lets a bare `xargs` start unasked. */
 const XARGS_TARGETS = new Set(['echo', 'wc', 'grep', 'head', 'tail']);
 
@@ -171,9 +173,23 @@ function isTakenApart(command: ShellCommand): boolean {
   return (
     command.pipedFrom !== undefined ||
     (files.length > 0 && mayWriteAllFiles(command)) ||
-    files.some(({ access }) => access === 'write' || access === 'remove') ||
+    files.some(isChanged) ||
     (!isBare && layers.some(isUncoveredUse))
   );
+}
+
+/** The files of a command as Claude's check sees them, which is more than a deny rule needs. */
+export function filesClaudeChecks(command: ShellCommand): FileUse[] {
+  const { program, args } = programAndArgs(command);
+  const operands = args.filter(({ value }) => !value.startsWith('-'));
+  const compared = args.filter((_, index) => /^-([ac]?newer|samefile)/.test(args[index - 1]?.value ?? ''));
+  const streams = command.outputFiles.filter(({ value }) => value.startsWith('/dev/') && value !== '/dev/null');
+  const changesAll = mayWriteAllFiles(command) || program === 'cp' || program === 'mv';
+  return [
+    ...filesNamedBy(command).map((use): FileUse => (changesAll ? { ...use, access: 'write' } : use)),
+    ...fileUses('write', FILE_CHANGERS.has(program) ? [...operands, ...streams] : streams),
+    ...fileUses('read', program === 'find' ? compared : []),
+  ];
 }
 
 /** Claude reads no `sed` script but the plainest, so it takes any other for a change of its files. */

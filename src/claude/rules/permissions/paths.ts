@@ -27,7 +27,7 @@ function asFolder(pattern: string): string {
 /** The root of `//x`, which on Windows is that of whichever drive a path is on. */
 const ANY_ROOT = '/';
 
-function anchored(written: string, { cwd, source, home }: Anchors): { root: string; pattern: string } {
+function rootAndPattern(written: string, { cwd, source, home }: Anchors): { root: string; pattern: string } {
   const isWindows = flavourOf(cwd) === win32;
   // On Windows a backslash separates folders, and a drive is `C:` or, as Claude writes it, `//c`.
   const specifier = isWindows ? written.replaceAll('\\', '/') : written;
@@ -41,7 +41,7 @@ function anchored(written: string, { cwd, source, home }: Anchors): { root: stri
 
 /** The one absolute path that a specifier without wildcards names. */
 export function namedPath(specifier: string, anchors: Anchors): string | undefined {
-  const { root, pattern } = anchored(specifier, anchors);
+  const { root, pattern } = rootAndPattern(specifier, anchors);
   return /[*?[!\\]|^\.\./.test(asFolder(pattern)) ? undefined : flavourOf(anchors.cwd).join(root, asFolder(pattern));
 }
 
@@ -54,7 +54,7 @@ export function sandboxGlobs(
   anchors: Anchors,
   { isTopCovered }: { isTopCovered: boolean },
 ): string[] {
-  const { root, pattern } = anchored(specifier, anchors);
+  const { root, pattern } = rootAndPattern(specifier, anchors);
   const name = asFolder(pattern).replace(/\/$/, '');
   const isAtAnyDepth = !name.includes('/');
   if (/^(!|\.\.\/)/.test(name) || (isTopCovered && !isAtAnyDepth)) return [];
@@ -72,7 +72,7 @@ export function sandboxGlobs(
 /** Returns a function that finds the deny or ask rule, among those of one scope, that covers an absolute path. */
 export function pathMatcher(rules: Rule[], anchors: Anchors): (path: string, isFolder: boolean) => Rule | undefined {
   const placed = rules.map(({ specifier = '' }, index) => {
-    const { root, pattern } = anchored(specifier, anchors);
+    const { root, pattern } = rootAndPattern(specifier, anchors);
     return { root, pattern: asFolder(pattern), mark: String(index) };
   });
   const matchers = [...groupBy(placed, ({ root }) => root)].map(([root, patterns]) => ({
@@ -91,7 +91,7 @@ export function pathMatcher(rules: Rule[], anchors: Anchors): (path: string, isF
 
 /** A hook's `if`. Here `dir/**` is only the top one, and a pattern for a file name also holds outside the project. */
 export function meetsPathCondition(specifier: string, path: string, anchors: Anchors): boolean {
-  const { root, pattern } = anchored(specifier, anchors);
+  const { root, pattern } = rootAndPattern(specifier, anchors);
   const inner = pathWithin(root, path) ?? (/^(\*\*\/|[^/]*$)/.test(pattern) ? pathWithin(ANY_ROOT, path) : '');
   return (
     Boolean(inner) &&

@@ -33,6 +33,11 @@ export function parseRule(text: string): Rule | undefined {
   return { text, tool, specifier: inner.replace(/\\([()\\])/g, '$1') };
 }
 
+/** Without the texts that are no rule. */
+export function parseRules(texts: string[] = []): Rule[] {
+  return texts.flatMap((text) => parseRule(text) ?? []);
+}
+
 const SPECIFIER_FAULTS: [tools: RegExp, specifier: RegExp, cause: string][] = [
   [/^(?:Bash|PowerShell)$/, /^:\*$/, 'a command must stand before :*'],
   [/^(?:Read|Edit|Write|Glob|NotebookEdit)$/, /:\*/, ':* is for Bash rules; a path takes * or **'],

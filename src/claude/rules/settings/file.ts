@@ -75,30 +75,30 @@ export function parseSettings(
   return declared;
 }
 
-function all(shape: Shape, keys: string): FieldShapes {
+function allOf(shape: Shape, keys: string): FieldShapes {
   return Object.fromEntries(keys.split(/\s+/).map((key) => [key, shape]));
 }
 
 /** The keys whose wrong value makes Claude ignore the whole file. Where it takes one of a few words, newer ones pass. */
 const STRICT_KEYS: FieldShapes = {
-  ...all(
+  ...allOf(
     TEXT,
     `$schema advisorModel agent apiKeyHelper autoMemoryDirectory autoUpdatesChannel awsAuthRefresh awsCredentialExport
     defaultShell gcpAuthRefresh language minimumVersion model otelHeadersHelper outputStyle plansDirectory tui`,
   ),
-  ...all(
+  ...allOf(
     FLAG,
     `alwaysThinkingEnabled autoCompactEnabled autoMemoryEnabled ${RUNTIME_FLAGS.join(' ')}
     enableAllProjectMcpServers fastMode fileCheckpointingEnabled includeCoAuthoredBy includeGitInstructions
     prefersReducedMotion promptSuggestionEnabled respectGitignore showThinkingSummaries showTurnDuration
     skipDangerousModePermissionPrompt spinnerTipsEnabled verbose voiceEnabled`,
   ),
-  ...all(
+  ...allOf(
     TEXT_LIST,
     `${RUNTIME_LISTS.join(' ')} availableModels claudeMdExcludes companyAnnouncements disabledMcpjsonServers
     enabledMcpjsonServers fallbackModel`,
   ),
-  ...all(
+  ...allOf(
     OBJECT,
     `autoMode env fileSuggestion modelOverrides permissions pluginConfigs sandbox spinnerVerbs
     statusLine worktree`,
@@ -113,21 +113,21 @@ const STRICT_KEYS: FieldShapes = {
 const INNER_KEYS: Record<string, { shapes: FieldShapes; required?: string[] }> = {
   permissions: {
     shapes: {
-      ...all(LIST, 'allow ask deny'),
+      ...allOf(LIST, 'allow ask deny'),
       additionalDirectories: TEXT_LIST,
       denyInsteadOfPrompting: FLAG,
       defaultMode: oneOf('default', 'manual', 'acceptEdits', 'plan', 'auto', 'dontAsk', 'bypassPermissions'),
     },
   },
-  attribution: { shapes: all(TEXT, 'commit pr') },
-  sandbox: { shapes: { enabled: FLAG, ...all(OBJECT, 'network filesystem') } },
+  attribution: { shapes: allOf(TEXT, 'commit pr') },
+  sandbox: { shapes: { enabled: FLAG, ...allOf(OBJECT, 'network filesystem') } },
   statusLine: { shapes: { type: oneOf('command'), command: TEXT, padding: NUMBER }, required: ['type', 'command'] },
 };
 
 /** The keys whose wrong value costs only that key. */
 export const LENIENT_KEYS: FieldShapes = {
-  ...all(OBJECT, 'hooks extraKnownMarketplaces'),
-  ...all(LIST, 'allowedMcpServers deniedMcpServers'),
+  ...allOf(OBJECT, 'hooks extraKnownMarketplaces'),
+  ...allOf(LIST, 'allowedMcpServers deniedMcpServers'),
   effortLevel: oneOf('low', 'medium', 'high', 'xhigh'),
 };
 

@@ -38,18 +38,18 @@ export interface Limits {
 
 export function follow({ applied, trusted, working, added, wasUncommitted }: Versions, limits: Limits): Followed {
   const isApplied = among([...applied.hooks, ...applied.rules]);
-  const isOpen = (row: Row): boolean => isApplied(row) || !limits.isSettled(rowKey(row));
+  const isOpen = (row: HookOrRule): boolean => isApplied(row) || !limits.isSettled(rowKey(row));
   const isOnDisk = among([...(working?.hooks ?? []), ...(working?.rules ?? [])]);
   const current = trusted ?? applied;
   const isCurrent = among([...current.hooks, ...current.rules]);
-  const isKept = (row: Row): boolean => isCurrent(row) || (wasUncommitted === true && isOnDisk(row));
+  const isKept = (row: HookOrRule): boolean => isCurrent(row) || (wasUncommitted === true && isOnDisk(row));
 
   const arrived = current.hooks.filter((hook) => !isApplied(hook) && isOpen(hook));
   const hooks = [...applied.hooks.filter(isKept), ...arrived.filter((hook) => limits.canRun(hook))];
-  const rules = joined(current.rules.filter(isOpen), applied.rules.filter(isKept));
-  const isUntrusted = (row: Row): boolean => !isCurrent(row) && !(isApplied(row) && isKept(row)) && isOpen(row);
-  const newHooks = joined(added?.hooks ?? [], working?.hooks ?? []).filter(isUntrusted);
-  const newRules = joined(added?.rules ?? [], working?.rules ?? []).filter(isUntrusted);
+  const rules = unionOfRows(current.rules.filter(isOpen), applied.rules.filter(isKept));
+  const isUntrusted = (row: HookOrRule): boolean => !isCurrent(row) && !(isApplied(row) && isKept(row)) && isOpen(row);
+  const newHooks = unionOfRows(added?.hooks ?? [], working?.hooks ?? []).filter(isUntrusted);
+  const newRules = unionOfRows(added?.rules ?? [], working?.rules ?? []).filter(isUntrusted);
   const addedRules = newRules.filter((rule) => !isException(rule));
 
   const removed = working ? [...hooks, ...rules, ...addedRules].filter((row) => !isOnDisk(row)) : [];
@@ -68,14 +68,14 @@ export function follow({ applied, trusted, working, added, wasUncommitted }: Ver
   };
 }
 
-type Row = DeclaredRow | TablePermission;
+type HookOrRule = DeclaredRow | TablePermission;
 
-function among(rows: Row[]): (row: Row) => boolean {
+function among(rows: HookOrRule[]): (row: HookOrRule) => boolean {
   const keys = new Set(rows.map(rowKey));
   return (row) => keys.has(rowKey(row));
 }
 
-function joined<One extends Row>(first: One[], second: One[]): One[] {
+function unionOfRows<One extends HookOrRule>(first: One[], second: One[]): One[] {
   const isInFirst = among(first);
   return [...first, ...second.filter((row) => !isInFirst(row))];
 }

@@ -27,7 +27,7 @@ export function settingsRows(
   files: SettingsText[],
   { exclude = [], excludedHooks }: Exclusions,
 ): { rows: SettingsRows; faults: string[] } {
-  const read = files.map((file) => ({ ...file, value: parseText(file.text) }));
+  const read = files.map((file) => ({ ...file, value: settingsObject(file.text) }));
   const remote = read.filter(
     ({ path, value }) => isRemoteSettings(path) && typeof value !== 'string' && replacesManagedFiles(value),
   );
@@ -36,7 +36,7 @@ export function settingsRows(
     return { path, declared: 'cause' in declared ? declared.cause : declared };
   });
   const sound = parsed.flatMap(({ path, declared }) => (typeof declared === 'string' ? [] : [{ path, ...declared }]));
-  const hooks = distinct(sound.flatMap(namedHooks));
+  const hooks = distinctRows(sound.flatMap(namedHooks));
   separateIds(hooks, excludedHooks);
   const taken = takenIds(hooks, excludedHooks);
   const isExcluded = idMatcher(exclude.filter((pattern) => !taken.includes(pattern)));
@@ -51,14 +51,14 @@ export function settingsRows(
   return {
     rows: {
       hooks: hooks.filter(({ id }) => !isExcluded(id)).map(({ source: _source, label: _label, ...row }) => row),
-      rules: distinct(rules.map(({ list, rule }) => ({ list, rule }))),
+      rules: distinctRows(rules.map(({ list, rule }) => ({ list, rule }))),
       values: runtimeSettings(settings),
     },
     faults: parsed.flatMap(({ path, declared }) => (typeof declared === 'string' ? [`${path} (${declared})`] : [])),
   };
 }
 
-function parseText(text: string): JsonObject | string {
+function settingsObject(text: string): JsonObject | string {
   let value: unknown;
   try {
     value = JSON.parse(text.trim() || '{}');
@@ -85,7 +85,7 @@ function scriptPath({ path }: ScriptMention): string[] {
   return /[$`]/.test(bare) ? [] : [bare];
 }
 
-function distinct<Row extends Parameters<typeof rowKey>[0]>(rows: Row[]): Row[] {
+function distinctRows<Row extends Parameters<typeof rowKey>[0]>(rows: Row[]): Row[] {
   const seen = new Set<string>();
   return rows.filter((row) => !seen.has(rowKey(row)) && seen.add(rowKey(row)));
 }

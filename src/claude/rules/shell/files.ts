@@ -92,6 +92,10 @@ export function filesNamedBy(command: ShellCommand): FileUse[] {
   ].filter(({ path }) => !isStream(path));
 }
 
+export function isChanged({ access }: Pick<FileUse, 'access'>): boolean {
+  return access === 'write' || access === 'remove';
+}
+
 /** Whether a path stands for standard input or output, or for no file at all. */
 function isStream(path: string): boolean {
   return /^(-?|\/dev\/(null|std(in|out|err)|tty|fd\/\d+))$/.test(path);

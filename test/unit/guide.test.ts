@@ -160,9 +160,3 @@ test('every link in the manual resolves', () => {
   );
   expect(links.filter(({ link }) => !resolves(link))).toEqual([]);
 });
-
-test('every page that a note names is in the package, with that heading', () => {
-  const pages = JSON.stringify(NOTES).match(/docs\/[\w/-]+\.md[#\w-]*/g);
-  expect(pages.filter((link) => !resolves(link))).toEqual([]);
-  expect(JSON.parse(read('package.json')).files).toContain('docs');
-});

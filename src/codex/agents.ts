@@ -8,7 +8,7 @@ export const BUILT_IN_ROLES = ['default', 'explorer', 'worker'];
 /** Their web search runs at the provider and fires no hook. Every later model searches with a tool that does. */
 export const HOSTED_SEARCH_MODELS = ['gpt-5.5'];
 
-interface Role {
+interface RoleFields {
   name: string;
   description: string;
   instructions: string;
@@ -17,7 +17,7 @@ interface Role {
 }
 
 /** Codex drops a role with any key that it does not know, so nothing else goes in. */
-export function roleFile({ name, description, instructions, model, effort }: Role): string {
+export function roleFile({ name, description, instructions, model, effort }: RoleFields): string {
   const keys = { name, description, ...(model && { model }), ...(effort && { model_reasoning_effort: effort }) };
   return `${GENERATED_MARK}\n${tomlFile({ ...keys, developer_instructions: instructions })}`;
 }

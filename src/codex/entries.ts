@@ -66,14 +66,14 @@ function shellCommand(event: CodexEvent, place: EntryPlace): string {
  * so every answer is JSON. The runtime ends the process itself: `finally` is reached only when it did not run.
  */
 function windowsCommand(event: CodexEvent, place: EntryPlace): string {
-  const sentence = literal(`${cannotStart(place)} It needs Node.js 20 or later.`);
+  const sentence = scriptString(`${cannotStart(place)} It needs Node.js 20 or later.`);
   const failure = holdsCalls(event, place) ? `{decision:'block',reason:${sentence}}` : `{systemMessage:${sentence}}`;
   const args = { home: [], plugin: ['--plugin'], project: [place.kind === 'project' ? place.fromGitRoot : ''] };
   const script = [
     "const fs=require('fs'),at=require('path').resolve,env=process.env",
     ...findOnWindows(place),
     `env.${ENTRY_VARIABLE}='windows'`,
-    `process.argv.push(f,${[event, ...args[place.kind]].map(literal).join(',')})`,
+    `process.argv.push(f,${[event, ...args[place.kind]].map(scriptString).join(',')})`,
     `import(require('url').pathToFileURL(f)).finally(()=>{console.log(JSON.stringify(${failure}));process.exit()})`,
   ];
   return `node -e "${script.join(';')}"`;
@@ -85,19 +85,19 @@ function findOnWindows(place: EntryPlace): string[] {
     case 'home':
       return ["const f=at(env.CODEX_HOME||at(require('os').homedir(),'.codex'),'cc2codex/runtime.mjs')"];
     case 'plugin':
-      return [`const f=at(env.PLUGIN_ROOT,${literal(place.folder)},'runtime.mjs')`];
+      return [`const f=at(env.PLUGIN_ROOT,${scriptString(place.folder)},'runtime.mjs')`];
     case 'project':
       return [
         "let d=at('.'),g",
         "while(!fs.existsSync(g=at(d,'.git'))&&d!=at(d,'..'))d=at(d,'..')",
         "try{d=at(d,/gitdir: (.*)[/][.]git[/]worktrees[/]/.exec(fs.readFileSync(g,'utf8'))[1])}catch{}",
-        `const f=at(fs.existsSync(g)?at(d,${literal(place.fromGitRoot)}):'.','.codex/cc2codex/runtime.mjs')`,
+        `const f=at(fs.existsSync(g)?at(d,${scriptString(place.fromGitRoot)}):'.','.codex/cc2codex/runtime.mjs')`,
       ];
   }
 }
 
 /** A JavaScript string that no shell reads anything into. */
-function literal(text: string): string {
+function scriptString(text: string): string {
   const escaped = text.replace(/[^\w ,./-]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
   return `'${escaped}'`;
 }

@@ -1,3 +1,4 @@
+// Codex's `hooks.json`: its handlers, and edits that move none of them.
 import { messageOf } from '../base/errors.ts';
 import { isJsonObject, type Json, type JsonObject } from '../base/json.ts';
 import { removeJson, setJson } from './json.ts';

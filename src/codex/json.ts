@@ -1,3 +1,4 @@
+// JSON as text: edits that leave every other byte alone, and one canonical form to compare and hash.
 import { isDeepStrictEqual } from 'node:util';
 import { type Node, parseTree } from 'jsonc-parser';
 import { compareText } from '../base/collections.ts';
@@ -11,7 +12,7 @@ type Path = (string | number)[];
  * Like `removeJson`, it changes no other byte, and throws unless the result reads as intended.
  */
 export function setJson(text: string, path: Path, value: Json): string {
-  const { parent, index } = locate(text, path);
+  const { parent, index } = locateNode(text, path);
   const child = parent.children?.[index];
   const splice = child ? replacement(text, valueOf(child), value) : addition(text, parent, path.at(-1), value);
   return verified(text, splice, path, value);
@@ -19,7 +20,7 @@ export function setJson(text: string, path: Path, value: Json): string {
 
 /** Removing what `setJson` added gives the original back. */
 export function removeJson(text: string, path: Path): string {
-  const { parent, index } = locate(text, path);
+  const { parent, index } = locateNode(text, path);
   const [previous, child, next] = [index - 1, index, index + 1].map((at) => parent.children?.[at]);
   if (!child) return text;
   let [start, end] = [parent.offset + 1, endOf(child)];
@@ -29,7 +30,7 @@ export function removeJson(text: string, path: Path): string {
   return verified(text, { start, end, text: '' }, path, undefined);
 }
 
-function locate(text: string, path: Path): { parent: Node; index: number } {
+function locateNode(text: string, path: Path): { parent: Node; index: number } {
   let parent = parseTree(text);
   for (const step of path.slice(0, -1)) {
     const child = parent?.children?.[indexOf(parent, step)];
@@ -50,7 +51,7 @@ function valueOf(child: Node): Node {
 
 function replacement(text: string, node: Node, value: Json): Splice {
   const isFolded = text.slice(node.offset, endOf(node)).includes('\n');
-  const written = isFolded ? folded(text, value, indentAt(text, node.offset)) : JSON.stringify(value);
+  const written = isFolded ? foldedJson(text, value, indentAt(text, node.offset)) : JSON.stringify(value);
   return { start: node.offset, end: endOf(node), text: written };
 }
 
@@ -62,7 +63,7 @@ function addition(text: string, parent: Node, name: string | number | undefined,
   if (last && !text.slice(parent.offset, last.offset).includes('\n'))
     return insert(`, ${label}${JSON.stringify(value)}`);
   const indent = last ? indentAt(text, last.offset) : indentAt(text, parent.offset) + indentUnit(text);
-  const lines = lineEndOf(text) + indent + label + folded(text, value, indent);
+  const lines = lineEndOf(text) + indent + label + foldedJson(text, value, indent);
   return insert(last ? `,${lines}` : lines + closingGap(text, parent));
 }
 
@@ -70,7 +71,7 @@ function closingGap(text: string, parent: Node): string {
   return lineEndOf(text) + indentAt(text, parent.offset);
 }
 
-function folded(text: string, value: Json, indent: string): string {
+function foldedJson(text: string, value: Json, indent: string): string {
   return JSON.stringify(value, null, indentUnit(text)).replaceAll('\n', lineEndOf(text) + indent);
 }
 

@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { mapTexts, nonEmptyText, objectAt, textsOf, type Json, type JsonObject } from '../base/json.ts';
 
-const DESCRIPTIVE_KEYS = ['description', 'author', 'homepage', 'repository', 'license', 'keywords'];
+const CARRIED_KEYS = ['description', 'author', 'homepage', 'repository', 'license', 'keywords'];
 
 /** Codex makes a folder name of each, and refuses other characters. */
 export function marketplaceName(name: string): string {
@@ -37,7 +37,7 @@ export function pluginManifest({ name, version, details, handMade, hasHooks, mcp
   return {
     name,
     version,
-    ...Object.fromEntries(DESCRIPTIVE_KEYS.map((key) => [key, described[key]])),
+    ...Object.fromEntries(CARRIED_KEYS.map((key) => [key, described[key]])),
     description: nonEmptyText(described.description),
     keywords: described.keywords && textsOf(described.keywords),
     interface: presentation && moved(presentation),

@@ -8,7 +8,6 @@ export interface PrefixRule {
   justification: string;
 }
 
-/** The runtime reads these lines back, to know for which commands Codex will prompt. */
 export function prefixRuleLine({ pattern, decision, justification }: PrefixRule): string {
   const words = pattern.map(starlarkString).join(', ');
   return `prefix_rule(pattern = [${words}], decision = "${decision}", justification = ${starlarkString(justification)})`;

@@ -1,8 +1,8 @@
-// Codex's rules for skills: their names, their files and the size of the list that the model gets.
+// Codex's rules for skills: their names, their files, which of those it loads, and the size of the list that the model gets.
 import { parseDocument, stringify } from 'yaml';
 import { hashSuffix } from '../base/hash.ts';
 import { isJsonObject, scalarText, type JsonObject } from '../base/json.ts';
-import { wellFormed } from './text.ts';
+import { wellFormed } from '../base/toml-line.ts';
 
 export const SKILL_FILE = 'SKILL.md';
 export const POLICY_FILE = 'agents/openai.yaml';
@@ -13,22 +13,33 @@ export const DESCRIPTION_LIMIT = 1024;
 export const MOST_CATALOG_TOKENS = 10_000;
 export const NAME_LIMIT = 64;
 
-const BUILT_IN = ['create-statusline', 'imagegen', 'openai-docs', 'review-agent', 'skill-creator', 'skill-installer'];
+const BUILT_IN_SKILLS = [
+  'create-statusline',
+  'imagegen',
+  'openai-docs',
+  'review-agent',
+  'skill-creator',
+  'skill-installer',
+];
 /** After `$`, Codex reads these as shell variables, in either case. */
 const VARIABLE_NAME = /^(?:PATH|HOME|USER|SHELL|PWD|TMPDIR|TEMP|TMP|LANG|TERM|XDG_CONFIG_HOME)$/i;
 /** A skill at or below a folder with one of these gets that plugin's name as a prefix. */
-const MANIFEST = /^\.(?:claude|codex|cursor)-plugin\/plugin\.json$/;
+const PLUGIN_MANIFEST = /^\.(?:claude|codex|cursor)-plugin\/plugin\.json$/;
 /** So that no line of a description can be taken for the `---` that ends the frontmatter. */
 const ONE_LINE_EACH = { defaultKeyType: 'PLAIN', defaultStringType: 'QUOTE_DOUBLE', doubleQuotedAsJSON: true } as const;
 /** Codex's YAML parser rejects these, or reads them as line ends, unless they are escaped. */
 const REJECTED_RAW = /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g;
+
+const FRONTMATTER = /^---[ \t]*\r?\n([^]*?)\n---[ \t]*(?:\r?\n|$)/;
+/** The plain values that Codex puts in quotes when the YAML does not parse: `a: b`, `[a] [b]`, a leading backtick. */
+const REPAIRED_VALUE = /^([ ]*[\w-]+: +)((?:[[{@`]|(?!["'|>]).*?:\s).*?)\r?$/gm;
 
 export function isGenerated({ text }: { text: string }): boolean {
   return text.slice(0, 100).includes(GENERATED_MARK);
 }
 
 export function isReservedName(name: string): boolean {
-  return BUILT_IN.includes(name) || VARIABLE_NAME.test(name);
+  return BUILT_IN_SKILLS.includes(name) || VARIABLE_NAME.test(name);
 }
 
 /** The nearest name that Codex loads and that `$` can name. */
@@ -40,7 +51,7 @@ export function typeableName(name: string): string {
 }
 
 export function isPluginManifest(path: string): boolean {
-  return MANIFEST.test(path);
+  return PLUGIN_MANIFEST.test(path);
 }
 
 /** Codex scans inside a skill too, but not in folders whose name starts with a dot. */
@@ -98,13 +109,7 @@ export function declaredSkillName(text: string): string | undefined {
   return (typeof name === 'string' && name.trim()) || undefined;
 }
 
-// Which `SKILL.md` files Codex loads. It is stricter than Claude, so a skill that both read can fail in Codex alone.
-
-const FRONTMATTER = /^---[ \t]*\r?\n([^]*?)\n---[ \t]*(?:\r?\n|$)/;
-/** The plain values that Codex puts in quotes when the YAML does not parse: `a: b`, `[a] [b]`, a leading backtick. */
-const REPAIRED_VALUE = /^([ ]*[\w-]+: +)((?:[[{@`]|(?!["'|>]).*?:\s).*?)\r?$/gm;
-
-/** Why Codex rejects the file, if it does. */
+/** Why Codex rejects the file, if it does. It is stricter than Claude, so a skill can fail in Codex alone. */
 export function skillRejectionOf(text: string, folderName: string): string | undefined {
   if (text.startsWith('\uFEFF')) return 'it starts with a byte order mark';
   if (text.includes('\uFFFD')) return 'it is not UTF-8';

@@ -1,8 +1,4 @@
-/** Codex's files are UTF-8, which has no way to say half of a surrogate pair. */
-export function wellFormed(text: string): string {
-  return text.replace(/\p{Surrogate}/gu, '\uFFFD');
-}
-
+// Edits of a text by position, which keep its line ends and can be taken back.
 /** Puts `text` in place of the characters from `start` up to `end`. */
 export interface Splice {
   start: number;

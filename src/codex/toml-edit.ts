@@ -1,6 +1,8 @@
+// Edits of somebody's TOML by position, which leave their comments and layout alone.
 import { isDeepStrictEqual } from 'node:util';
 import { type AST, parseTOML } from 'toml-eslint-parser';
 import { groupBy } from '../base/collections.ts';
+import { tomlKey, tomlPair, tomlValue } from '../base/toml-line.ts';
 import type { TomlValue } from '../model/output.ts';
 import {
   lineEndBefore,
@@ -12,7 +14,7 @@ import {
   withoutLeadingGap,
   withParagraph,
 } from './text.ts';
-import { asWritten, isUnder, keyId, type Leaf, leavesOf, parseToml, tomlKey, tomlPair, tomlValue } from './toml.ts';
+import { asReadBack, isUnder, keyId, type Leaf, leavesOf, parseToml } from './toml.ts';
 
 export interface TomlEdit {
   /** Each goes with all below it. So does a header that this leaves empty, unless `keptHeaders` has it. */
@@ -36,7 +38,7 @@ export function editToml(original: string, { remove = [], keptHeaders = [], set 
   const byKey = (leaves: Leaf[]): Map<string, unknown> => new Map(leaves.map(({ key, value }) => [keyId(key), value]));
   const intended = byKey([
     ...leavesOf(parseToml(before)).filter(({ key }) => !isUnder(key, removed)),
-    ...set.map(({ key, value }) => ({ key, value: asWritten(value) })),
+    ...set.map(({ key, value }) => ({ key, value: asReadBack(value) })),
   ]);
   if (!isDeepStrictEqual(byKey(leavesOf(parseToml(text))), intended)) throw new Error('an edit would alter other keys');
   return bom + text;
@@ -63,7 +65,7 @@ function lineRemoval(text: string, start: number, end: number, widen: typeof lin
   return { start: widen(text, startOfLine(text, start)), end: lineEnd, text: '' };
 }
 
-function inlineRemovals(text: string, { pairs }: Section, going: Set<Pair>): Splice[] {
+function inlineRemovals(text: string, { pairs }: TomlSection, going: Set<Pair>): Splice[] {
   const cut = (start: number, end: number): Splice => ({ start, end, text: '' });
   const splices = [...going].flatMap(({ start, end, comma }) => [
     cut(text[start - 1] === ' ' ? start - 1 : start, end),
@@ -103,8 +105,8 @@ function withLeaves(text: string, leaves: Leaf<TomlValue>[]): string {
 }
 
 /** Finds the section that must take a table's new pairs. There is none when the table may get a header of its own. */
-function homeFinder(sections: Section[]): (table: string[]) => Section | undefined {
-  const homes = new Map<string, Section>();
+function homeFinder(sections: TomlSection[]): (table: string[]) => TomlSection | undefined {
+  const homes = new Map<string, TomlSection>();
   for (const section of sections) {
     homes.set(keyId(section.key), section);
     for (const { key } of section.pairs) {
@@ -122,7 +124,7 @@ function homeFinder(sections: Section[]): (table: string[]) => Section | undefin
   };
 }
 
-function insertion(text: string, section: Section, lines: string[]): Splice {
+function insertion(text: string, section: TomlSection, lines: string[]): Splice {
   const last = section.pairs.at(-1);
   if (section.kind === 'inline') {
     const at = last?.end ?? section.opening;
@@ -154,7 +156,7 @@ function endOfLine(text: string, offset: number): number {
 type Key = (string | number)[];
 
 /** Where pairs stand together: above the first header, below a header, or between braces. */
-export interface Section {
+export interface TomlSection {
   kind: 'root' | 'header' | 'inline';
   key: Key;
   start: number;
@@ -175,10 +177,10 @@ export interface Pair {
 }
 
 /** Every section of a text without a BOM, outer ones first. */
-export function outlineOf(text: string): Section[] {
+export function outlineOf(text: string): TomlSection[] {
   const program = parseTOML(text, { tomlVersion: '1.1' });
-  const sections: Section[] = [];
-  const visit = (place: Omit<Section, 'pairs'>, nodes: AST.TOMLKeyValue[]): void => {
+  const sections: TomlSection[] = [];
+  const visit = (place: Omit<TomlSection, 'pairs'>, nodes: AST.TOMLKeyValue[]): void => {
     const pairs: Pair[] = [];
     sections.push({ ...place, pairs });
     for (const { key: name, value, range } of nodes) {

@@ -1,10 +1,11 @@
+// TOML as values: reading it, writing a whole file, and finding the way by keys.
 import { isDeepStrictEqual } from 'node:util';
 import { stringify } from '@iarna/toml';
 import { parse, TomlError } from 'smol-toml';
 import { messageOf } from '../base/errors.ts';
 import { isJsonObject, mapTexts, type Json, type JsonObject } from '../base/json.ts';
+import { wellFormed } from '../base/toml-line.ts';
 import type { TomlValue } from '../model/output.ts';
-import { wellFormed } from './text.ts';
 
 /** A value that is no table, with the whole key that leads to it. */
 export interface Leaf<Value = Json> {
@@ -15,7 +16,7 @@ export interface Leaf<Value = Json> {
 /** Reads TOML 1.1, as Codex does. Throws an error of one line that names the line and the cause. */
 export function parseToml(text: string): JsonObject {
   try {
-    return plain(parse(text.replace(/^\uFEFF/, ''), { integersAsBigInt: 'asNeeded' })) as JsonObject;
+    return asJson(parse(text.replace(/^\uFEFF/, ''), { integersAsBigInt: 'asNeeded' })) as JsonObject;
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const cause = messageOf(error).replace(/^Invalid TOML document: |\n[^]*/g, '');
@@ -24,12 +25,12 @@ export function parseToml(text: string): JsonObject {
 }
 
 /** Dates and huge integers become text, and tables ordinary objects, so that values compare and hash as JSON. */
-function plain(value: unknown): Json {
+function asJson(value: unknown): Json {
   if (value instanceof Date) return value.toISOString();
   if (typeof value === 'bigint') return String(value);
-  if (Array.isArray(value)) return value.map(plain);
+  if (Array.isArray(value)) return value.map(asJson);
   if (!isJsonObject(value)) return value as Json;
-  return Object.fromEntries(Object.entries(value).map(([name, child]) => [name, plain(child)]));
+  return Object.fromEntries(Object.entries(value).map(([name, child]) => [name, asJson(child)]));
 }
 
 // @iarna/toml leaves these control characters raw, which is invalid. So each passes through it as a form feed, which
@@ -39,33 +40,16 @@ const MASKED = /\\f(\p{Surrogate})/gu;
 const mask = (char: string): string => `\f${String.fromCharCode(0xd800 + char.charCodeAt(0))}`;
 const escapeMasked = (_: string, half: string): string => `\\u00${half.charCodeAt(0).toString(16).slice(2)}`;
 
-/** A file that is wholly ours. It throws unless the text reads back as `value`. */
+/** A file that people read too, with headers and texts of several lines. It throws unless that reads back as `value`. */
 export function tomlFile(value: Record<string, TomlValue>): string {
   const masked = mapTexts(value, (text) => wellFormed(text).replace(LEFT_RAW, mask));
   const text = stringify(masked as Parameters<typeof stringify>[0]).replace(MASKED, escapeMasked);
-  if (!isDeepStrictEqual(parseToml(text), asWritten(value))) throw new Error('TOML would not hold these values');
+  if (!isDeepStrictEqual(parseToml(text), asReadBack(value))) throw new Error('TOML would not hold these values');
   return text;
 }
 
-export function tomlPair(key: string[], value: TomlValue): string {
-  return `${tomlKey(key)} = ${tomlValue(value)}`;
-}
-
-export function tomlKey(key: string[]): string {
-  return key.map((name) => (/^[\w-]+$/.test(name) ? name : tomlValue(name))).join('.');
-}
-
-/** The value on one line. */
-export function tomlValue(value: TomlValue): string {
-  if (typeof value === 'string') return JSON.stringify(wellFormed(value)).replaceAll('\x7f', '\\u007f');
-  if (typeof value !== 'object') return String(value);
-  if (Array.isArray(value)) return `[${value.map(tomlValue).join(', ')}]`;
-  const pairs = Object.entries(value).map(([name, child]) => tomlPair([name], child));
-  return `{ ${pairs.join(', ')} }`;
-}
-
 /** What Codex reads when `value` is written. */
-export function asWritten(value: TomlValue): Json {
+export function asReadBack(value: TomlValue): Json {
   return mapTexts(value, wellFormed);
 }
 

@@ -1,3 +1,4 @@
+// How Codex records trust in projects and hooks, and what that trust can switch on.
 import { hash } from 'node:crypto';
 import { isJsonObject, type Json, type JsonObject } from '../base/json.ts';
 import { describeCodexEvent } from '../model/codex-events.ts';

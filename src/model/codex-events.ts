@@ -9,7 +9,7 @@ interface CodexEventDescriptor {
   isFrequent?: true;
 }
 
-const DESCRIPTORS = {
+const CODEX_DESCRIPTORS = {
   SessionStart: { takesContext: true },
   UserPromptSubmit: { takesContext: true, ignoresMatcher: true },
   PreToolUse: { takesContext: true },
@@ -26,9 +26,9 @@ const DESCRIPTORS = {
   PostModelRequest: { ignoresMatcher: true, isFrequent: true },
 } satisfies Record<string, CodexEventDescriptor>;
 
-export type CodexEvent = keyof typeof DESCRIPTORS;
+export type CodexEvent = keyof typeof CODEX_DESCRIPTORS;
 
-export const CODEX_EVENTS: Record<CodexEvent, CodexEventDescriptor> = DESCRIPTORS;
+export const CODEX_EVENTS: Record<CodexEvent, CodexEventDescriptor> = CODEX_DESCRIPTORS;
 
 /** What a scope with any hook gets, so that a later hook on another event needs no new trust. */
 export const STANDING_EVENTS = (Object.keys(CODEX_EVENTS) as CodexEvent[]).filter(

@@ -1,5 +1,5 @@
-// The registry of Claude's hook events. To support one more, describe it here and give its input fields in
-// runtime/events/plain.ts.
+// Claude's hooks: the registry of its events, and its handlers. To support one more event, describe it here and give
+// its input fields in runtime/events/plain.ts.
 import type { JsonObject } from '../base/json.ts';
 import type { CodexEvent } from './codex-events.ts';
 

@@ -1,4 +1,4 @@
-// What the hook entries, runtime/hook.sh and the runtime agree on.
+// What the CLI, the hook entries, hook.sh and the programs agree on, apart from the table.
 
 /** Tells the runtime what started it: `sh` is hook.sh. */
 export const ENTRY_VARIABLE = 'CC2CODEX_ENTRY';
@@ -15,9 +15,7 @@ export const SHELL_ENV_FILE = 'env.sh';
 /** State that is older than two weeks is cleared away. */
 export const KEPT_FOR_MS = 14 * 24 * 60 * 60 * 1000;
 
-// What `verify` and the runtime agree on for the drill.
-
-/** The name of the scripted model. In its conversations the runtime refuses everything, and runs nothing. */
+/** The scripted model of `verify`'s drill. In its conversations the runtime refuses everything, and runs nothing. */
 export const DRILL_MODEL = 'cc2codex-drill';
 export const DRILL_REFUSAL = 'cc2codex refuses this as a drill';
 

@@ -7,11 +7,6 @@ export function isNewer(version: string, than: string): boolean {
 export const OLDEST_CODEX = '0.177.0';
 export const UPGRADE_CODEX = `Upgrade Codex to ${OLDEST_CODEX} or later.`;
 
-/** The version in what `codex --version` prints. */
-export function versionIn(output: string): string | undefined {
-  return /\d+\.\d+\.\d+[\w.+-]*/.exec(output)?.[0];
-}
-
 /** A Codex that was built from source calls itself 0.0.0. */
 export function isCodexTooOld(version: string): boolean {
   return isNewer(version, '0.0.0') && isNewer(OLDEST_CODEX, version);

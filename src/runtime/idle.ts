@@ -11,11 +11,11 @@ import { codexEventsOf } from '../model/hooks.ts';
 import { DRILL_MODEL } from '../model/protocol.ts';
 import type { TableHook } from '../model/table/guards.ts';
 import type { Table } from '../model/table/table.ts';
-import { knownStartUpOutput } from './account-shell.ts';
 import { isCountingStops } from './events/turn.ts';
 import { isInBackground } from './hooks/select.ts';
 import { isDebugging, takeVariable } from './open/environment.ts';
 import type { Invocation } from './open/invocation.ts';
+import { knownStartUpOutput } from './system/shells.ts';
 
 /** Where hook.sh looks for the note, and the checksums that it took before this run read any file. */
 export interface IdleNote {

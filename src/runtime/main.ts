@@ -5,16 +5,15 @@ import { messageOf } from '../base/errors.ts';
 import { verdictOf } from '../claude/rules/hooks/verdict.ts';
 import type { CodexEvent } from '../model/codex-events.ts';
 import { ENTRY_VARIABLE, REFUSAL_CODE } from '../model/protocol.ts';
-import { codexAnswer } from './answer.ts';
+import { followSources, withFollowing, type FollowedInvocation } from './current/follow.ts';
 import { withBundledAgents } from './events/bundled-agents.ts';
 import { dispatch } from './events/dispatch.ts';
-import { followSources, withFollowing, type FollowedInvocation } from './current/follow.ts';
 import { JOB_VARIABLE, runJob, takeJob } from './hooks/fire.ts';
 import { leaveIdleNote, takeIdleNote, type IdleNote } from './idle.ts';
 import { debug, takeVariable } from './open/environment.ts';
 import type { CodexPayload } from './open/invocation.ts';
 import { bundleAround, openWithBundles, startHere } from './open/open.ts';
-import { replyWith, type Reply } from './reply.ts';
+import { codexAnswer, replyWith, type Reply } from './reply.ts';
 
 const [program, event, place] = process.argv.slice(1) as [string, CodexEvent, string?];
 
@@ -43,7 +42,7 @@ async function answerCodex(isThroughScript: boolean, note: IdleNote): Promise<Re
 }
 
 /** `process.stdout` would load the stream modules, which takes as long as all the rest. */
-function print(descriptor: number, text: string): void {
+function writeWhole(descriptor: number, text: string): void {
   const bytes = Buffer.from(text);
   for (let written = 0; written < bytes.length;) {
     try {
@@ -64,7 +63,7 @@ export async function main(): Promise<number> {
     return 0;
   }
   const reply = await answerCodex(isThroughScript, takeIdleNote());
-  if ('stdout' in reply) print(1, reply.stdout);
-  else print(2, `${reply.refusal}\n`);
+  if ('stdout' in reply) writeWhole(1, reply.stdout);
+  else writeWhole(2, `${reply.refusal}\n`);
   return 'stdout' in reply ? 0 : REFUSAL_CODE;
 }

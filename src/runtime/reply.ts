@@ -1,17 +1,18 @@
-// How an answer gets to Codex. JSON on stdout can say the most, but Codex cannot read it behind a line that the
+// A verdict as Codex's answer, and how that gets there. JSON on stdout can say the most, but Codex cannot read it behind a line that the
 // shell's start-up file printed. An exit code always arrives, and on some events plain text does.
 import { shortHash } from '../base/hash.ts';
 import type { JsonObject } from '../base/json.ts';
+import type { Verdict } from '../claude/rules/hooks/verdict.ts';
 import type { CodexEvent } from '../model/codex-events.ts';
-import { isPowerShell, knownStartUpOutput, probeStartUp } from './account-shell.ts';
 import type { Invocation } from './open/invocation.ts';
+import { isPowerShell, knownStartUpOutput, probeStartUp } from './system/shells.ts';
 import { contentText } from './transcript/messages.ts';
 
 /** Text for stdout, or the reason of a refusal that goes by exit code. */
 export type Reply = { stdout: string } | { refusal: string };
 
 /** The fields of `codexAnswer` that matter here. */
-interface Answer {
+interface CodexAnswer {
   systemMessage?: string;
   stopReason?: string;
   reason?: string;
@@ -27,6 +28,60 @@ const REFUSES_CALL: CodexEvent[] = ['PreToolUse', 'PermissionRequest'];
 const TAKES_PLAIN_TEXT: CodexEvent[] = ['SessionStart', 'UserPromptSubmit', 'SubagentStart'];
 
 /**
+ * The verdict in the fields that Codex accepts on this event. Codex discards a whole answer, denial and all, for one
+ * field too many or an empty reason. `updatedInput` must already be in Codex's terms.
+ */
+export function codexAnswer(event: CodexEvent, verdict: Verdict): JsonObject {
+  const { halt, blocks, contexts, messages } = verdict;
+  const additionalContext = answerText(contexts);
+  const reason = answerText(blocks) ?? 'Blocked by hook';
+  const systemMessage = answerText(messages);
+  const specific = (fields: JsonObject): JsonObject =>
+    Object.values(fields).some((value) => value !== undefined)
+      ? { systemMessage, hookSpecificOutput: { hookEventName: event, ...fields } }
+      : { systemMessage };
+  const stop = (why: string): JsonObject => ({ systemMessage, continue: false, stopReason: answerText([why]) });
+  const block = blocks.length > 0 ? { decision: 'block', reason } : undefined;
+
+  switch (event) {
+    case 'PreToolUse':
+      return specific({ ...toolDecision(verdict, reason), additionalContext });
+    case 'PermissionRequest':
+      if (block) return specific({ decision: { behavior: 'deny', message: reason } });
+      return specific({ decision: verdict.isAllowed ? { behavior: 'allow' } : undefined });
+    case 'PostToolUse':
+      return { ...specific({ additionalContext }), ...block };
+    case 'UserPromptSubmit':
+      if (halt !== undefined) return stop(halt);
+      return block ? { systemMessage, ...block } : specific({ additionalContext });
+    case 'SessionStart':
+    case 'SubagentStart':
+      return specific({ additionalContext });
+    case 'Stop':
+    case 'SubagentStop':
+      return halt === undefined ? { systemMessage, ...block } : stop(halt);
+    case 'PreCompact':
+      return halt !== undefined || block ? stop(halt ?? reason) : { systemMessage };
+    case 'PostCompact':
+      return { systemMessage };
+    default:
+      return {};
+  }
+}
+
+function toolDecision({ blocks, updatedInput }: Verdict, reason: string): JsonObject {
+  if (blocks.length > 0) return { permissionDecision: 'deny', permissionDecisionReason: reason };
+  // To Codex this `allow` only means "take the new input". It skips no approval.
+  return updatedInput ? { permissionDecision: 'allow', updatedInput } : {};
+}
+
+/** Nothing when there is no text. Half a surrogate pair becomes U+FFFD, since Codex's JSON parser rejects it. */
+function answerText(texts: string[]): string | undefined {
+  const text = texts.filter((part) => /[^\s\u0085]/.test(part)).join('\n\n');
+  return text ? Buffer.from(text).toString() : undefined;
+}
+
+/**
  * Only hook.sh is known to pass an exit code on as a refusal. Any other start gets JSON, unless Codex could not read
  * that: then a tool call can still be refused, since every entry holds a call when the runtime fails.
  */
@@ -36,7 +91,7 @@ export async function replyWith(
   isThroughScript: boolean,
   invocation?: Invocation,
 ): Promise<Reply> {
-  const answer = json as Answer;
+  const answer = json as CodexAnswer;
   const text = JSON.stringify(json);
   const asJson = { stdout: text === '{}' ? '' : `${text}\n` };
 
@@ -64,7 +119,7 @@ export async function replyWith(
 /** The nearest that an exit code comes to the answer. */
 function reasonBehindNoise(
   event: CodexEvent,
-  { reason, stopReason, hookSpecificOutput: { additionalContext: context, updatedInput } = {} }: Answer,
+  { reason, stopReason, hookSpecificOutput: { additionalContext: context, updatedInput } = {} }: CodexAnswer,
   printed: string,
   invocation?: Invocation,
 ): string | undefined {
@@ -75,7 +130,7 @@ function reasonBehindNoise(
   if (event === 'PostToolUse') {
     // A block replaces the tool's result, so that goes along.
     const contexts = paragraphs(contentText(state.read(waiting)), context);
-    return contexts === '' ? reason : paragraphs(reason ?? resultOf(invocation), contexts);
+    return contexts === '' ? reason : paragraphs(reason ?? toolResultText(invocation), contexts);
   }
   // Codex takes this for broken JSON, and refuses the call without saying why.
   if (/^[[{]/.test(printed)) return noiseNotice(printed, true);
@@ -83,7 +138,7 @@ function reasonBehindNoise(
   return updatedInput && askForRewritten(invocation, updatedInput);
 }
 
-function resultOf({ payload: { tool_response: response } }: Invocation): string {
+function toolResultText({ payload: { tool_response: response } }: Invocation): string {
   return contentText(response) || contentText((response as JsonObject | undefined)?.content);
 }
 

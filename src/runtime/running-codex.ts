@@ -1,10 +1,10 @@
 // Finds the Codex that started this hook, and its version. No variable names either.
 import { existsSync, readlinkSync } from 'node:fs';
 import { basename, delimiter, join } from 'node:path';
-import { hasGuard } from '../model/guard.ts';
-import { nonEmptyText, objectAt } from '../base/json.ts';
-import { isCodexTooOld, UPGRADE_CODEX, versionIn } from '../model/version.ts';
 import { jsonAt, statOf, textAt } from '../base/disk.ts';
+import { nonEmptyText, objectAt } from '../base/json.ts';
+import { hasGuard } from '../model/guard.ts';
+import { isCodexTooOld, UPGRADE_CODEX } from '../model/version.ts';
 import type { Invocation } from './open/invocation.ts';
 
 export interface RunningCodex {
@@ -21,7 +21,6 @@ interface Ancestor {
   args?: string[];
 }
 
-const VERSION_MS = 10_000;
 const CODEX_PROGRAM = /^codex(?:-(?:x86_64|aarch64)-[\w-]+)?$/;
 
 export async function runningCodex(): Promise<RunningCodex> {
@@ -50,11 +49,11 @@ async function runningVersion({ state }: Invocation): Promise<string | undefined
   const key = `version:${file?.ino}:${file?.ctimeMs}`;
   const known = nonEmptyText(state.read(key));
   if (known) return known;
-  const [{ spawnSync }, { devNull }] = await Promise.all([import('node:child_process'), import('node:os')]);
-  const env = { ...process.env, CODEX_HOME: devNull };
-  const version = versionIn(
-    spawnSync(program, ['--version'], { env, encoding: 'utf8', timeout: VERSION_MS }).stdout ?? '',
-  );
+  const [{ spawnSync }, { askCodexVersion }] = await Promise.all([
+    import('node:child_process'),
+    import('../base/codex-version.ts'),
+  ]);
+  const { version } = askCodexVersion(spawnSync, program);
   if (version) state.write(key, version);
   return version;
 }

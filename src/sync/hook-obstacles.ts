@@ -1,10 +1,11 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { sync as spawnSync } from 'cross-spawn';
 import { bareRepositoryAround } from '../base/checkout.ts';
+import { askCodexVersion } from '../base/codex-version.ts';
 import { unique } from '../base/collections.ts';
 import { tomlAt, textAt } from '../base/disk.ts';
 import { foldersUp, isWithin } from '../base/paths.ts';
-import { askCodexVersion } from '../base/programs.ts';
 import { hooksSwitchedOff } from '../codex/trust.ts';
 import { codexSystemFolder } from '../model/managed.ts';
 import { roleOf } from '../model/output.ts';
@@ -12,7 +13,7 @@ import type { Places, Project } from '../model/places.ts';
 import type { HookObstacle, Wanted } from '../model/plan.ts';
 import { SCOPES } from '../model/scope.ts';
 import { servesWorktree } from '../model/table/table.ts';
-import { versionIn, isCodexTooOld, UPGRADE_CODEX } from '../model/version.ts';
+import { isCodexTooOld, UPGRADE_CODEX } from '../model/version.ts';
 import { asText } from './plan/content.ts';
 
 const SYSTEM_FOLDER = codexSystemFolder(process.platform, process.env);
@@ -99,7 +100,7 @@ function bareLayout({ gitRoot, needsStandIn }: Project): HookObstacle | undefine
 function installedVersions(): { program: string; version: string }[] {
   return unique(['codex', process.env.CODEX_BIN || 'codex']).flatMap((program) => {
     // Windows looks in the working folder first, and nothing of the project may run.
-    const version = versionIn(askCodexVersion(program, homedir()).printed);
+    const { version } = askCodexVersion(spawnSync, program, homedir());
     return version === undefined ? [] : { program, version };
   });
 }

@@ -1,14 +1,14 @@
+import { sync as spawnSync } from 'cross-spawn';
 import { spawn } from 'node:child_process';
 import { existsSync, mkdtempSync, rmdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { askCodexVersion } from '../base/codex-version.ts';
 import { entriesAt, removeQuietly } from '../base/disk.ts';
 import { UserError } from '../base/errors.ts';
 import { isJsonObject, objectAt, textField, type Json, type JsonObject } from '../base/json.ts';
-import { askCodexVersion } from '../base/programs.ts';
 import { SESSIONS_FOLDER, STATE_FOLDER } from '../model/protocol.ts';
-import { versionIn } from '../model/version.ts';
 
 const ANSWER_MS = 60_000;
 const EXIT_MS = 5_000;
@@ -96,8 +96,7 @@ function removeIfEmpty(folder: string): void {
 }
 
 function versionOf({ program, cwd }: Launch): string {
-  const { printed, isMissing } = askCodexVersion(program, cwd);
-  const version = versionIn(printed);
+  const { version, isMissing } = askCodexVersion(spawnSync, program, cwd);
   const fix = 'Install the Codex CLI so that `codex` is on PATH, or set CODEX_BIN to it.';
   if (isMissing) throw new UserError(`Codex is not installed: ${program} was not found.`, fix);
   if (version === undefined) throw new UserError(`\`${program} --version\` did not print a version.`, fix);

@@ -1,13 +1,11 @@
-import { dirname, join } from 'node:path';
-import * as z from 'zod/mini';
-import type { AppServer } from './codex-process.ts';
-import { textAt } from '../base/disk.ts';
-import { type ScriptedModel, withScriptedModel } from './scripted-model.ts';
-import { DRILL_MODEL, DRILL_REFUSAL } from '../model/protocol.ts';
 import type { JsonObject } from '../base/json.ts';
+import { DRILL_MODEL, DRILL_REFUSAL } from '../model/protocol.ts';
 import type { Check } from '../model/verification.ts';
+import type { AppServer } from './codex-process.ts';
 import { type CodexListing, type ListedHook, startThread, withServersOff } from './probe.ts';
 import { problem, quoted } from './problems.ts';
+import { type ScriptedModel, withScriptedModel } from './scripted-model.ts';
+import * as z from 'zod/mini';
 
 interface Drill {
   /** What the entry is asked to refuse. */
@@ -42,7 +40,7 @@ export async function drillEntries(
   listing: CodexListing,
   entries: ListedHook[],
 ): Promise<Map<string, Check>> {
-  const checks = entries.filter(knowsTheDrill).flatMap((entry) => {
+  const checks = entries.flatMap((entry) => {
     const drill = DRILLS[entry.eventName];
     if (!drill) return [];
     return withScriptedModel(drill.reply, async (model): Promise<[string, Check]> => {
@@ -51,13 +49,6 @@ export async function drillEntries(
     });
   });
   return new Map(await Promise.all(checks));
-}
-
-/** An older runtime would take the canary for real work, and run the user's hooks on it. */
-function knowsTheDrill({ sourcePath }: ListedHook): boolean {
-  const runtime = textAt(join(dirname(sourcePath), 'cc2codex/runtime.mjs')) ?? '';
-  // The build breaks long lines, inside a string too.
-  return runtime.replace(/\\+\r?\n/g, '').includes(DRILL_MODEL);
 }
 
 /** Of all that the person has set up to run, only this entry stays on. */

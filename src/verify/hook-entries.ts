@@ -13,8 +13,9 @@ export function runtimeEntries({ converted }: VerifyContext): HookEntryOutput[] 
   return converted.outputs.filter((output) => output.type === 'hookEntry').filter(({ name }) => name === 'runtime');
 }
 
-/** Those of them that Codex would run. */
+/** Those of them that Codex would run. Another runtime than ours might take the drill for real work, so it gets none. */
 export function activeEntries(context: VerifyContext): ListedHook[] {
+  if (context.stalePaths.has(context.layout.runtime)) return [];
   return runtimeEntries(context)
     .filter((entry) => entryChecks(context, entry).every((check) => !check.problem))
     .flatMap((entry) => listedAs(context, entry) ?? []);

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { HOOK_EVENTS } from '../../src/model/hooks.ts';
-import { codexAnswer } from '../../src/runtime/answer.ts';
+import { codexAnswer } from '../../src/runtime/reply.ts';
 import { readAnswer } from '../../src/claude/rules/hooks/answers.ts';
 import { isValidMatcher, matches, matchesTool, namesNoTool } from '../../src/claude/rules/hooks/matchers.ts';
 import { mergeVerdicts } from '../../src/claude/rules/hooks/verdict.ts';

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { removeJson, setJson } from '../../src/codex/json.ts';
 import { editToml, emptyHeaders } from '../../src/codex/toml-edit.ts';
-import { asWritten, parseToml, tomlFile, valueAt } from '../../src/codex/toml.ts';
+import { asReadBack, parseToml, tomlFile, valueAt } from '../../src/codex/toml.ts';
 
 const anyText = fc.oneof(
   fc.string({ unit: 'binary' }),
@@ -58,7 +58,7 @@ describe('TOML', () => {
     fc.assert(
       fc.property(document, leaves, fc.boolean(), (original, set, isOneByOne) => {
         const added = editToml(original, { set });
-        for (const { key, value } of set) expect(valueAt(parseToml(added), key)).toEqual(asWritten(value));
+        for (const { key, value } of set) expect(valueAt(parseToml(added), key)).toEqual(asReadBack(value));
         let text = editToml(added, { set: set.map(({ key }) => ({ key, value: 'other' })) });
         const keys = set.map(({ key }) => key);
         for (const remove of isOneByOne ? keys.map((key) => [key]) : [keys]) {
@@ -104,7 +104,7 @@ describe('TOML', () => {
   test('a whole file reads back, whatever its texts hold', () => {
     fc.assert(
       fc.property(fc.record({ name: anyText, other: scalar }, { noNullPrototype: true }), (value) => {
-        expect(parseToml(Buffer.from(tomlFile(value)).toString())).toEqual(asWritten(value));
+        expect(parseToml(Buffer.from(tomlFile(value)).toString())).toEqual(asReadBack(value));
       }),
       { numRuns: 500 },
     );

@@ -61,7 +61,7 @@ test('sees a runtime that answers nothing, as Codex does', async () => {
   expect(box.exists('bad')).toBe(true);
 });
 
-test('works through released entries, and sees that a start-up file which prints stops their Stop hooks', () => {
+test('works through kept entries, and sees that a start-up file which prints stops their Stop hooks', () => {
   const box = project({ '~/startup.sh': 'echo Welcome\n' });
   cpSync(join(ROOT, 'test/stored/0.1.0'), box.home, { recursive: true });
   box.write({ ...GUARDED, '~/.codex/config.toml': box.text('~/.codex/config.toml').replaceAll('@HOME@', box.home) });

@@ -1,34 +1,32 @@
-// The hook entries themselves in the real Codex: the released ones, two at once, and an interrupt.
-import { cpSync } from 'node:fs';
-import { join } from 'node:path';
+// The hook entries themselves in the real Codex: stored ones, two at once, and an interrupt.
 import { expect, onTestFinished, test } from 'vitest';
 import { hooks, on, permissions, times } from '../parity/kit.mjs';
-import { ROOT } from '../support/binaries.mjs';
 import { shell, startAppServer } from '../support/codex-driver.mjs';
 import { project } from '../support/project.ts';
+import { restored } from '../support/stored.ts';
 import { codexTurn } from '../support/turns.mjs';
 
-test('released entries keep their trust, refuse behind a start-up file that prints, and can be renewed', async () => {
-  const box = project({ '~/startup.sh': 'echo Welcome\n' });
-  cpSync(join(ROOT, 'test/stored/0.1.0'), box.home, { recursive: true });
-  box.write({ '~/.codex/config.toml': box.text('~/.codex/config.toml').replaceAll('@HOME@', box.home) });
-  box.write({ '.env': 'MARK_SECRET\n' });
-  box.commit();
-  const turn = () => codexTurn(box, ['cat .env', 'touch good'], { env: { BASH_ENV: box.at('~/startup.sh') } });
+test.each(['0.1.0', '0.2.0'])('the guards of %s hold after a bare apply, and with renewed entries', async (release) => {
+  const box = restored(release, { '~/startup.sh': 'echo Welcome\n', '.env': 'MARK_SECRET\n' });
+  // The project's hook runs only through the project's entry, and the home's rule alone counts in another folder.
+  const patch = "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: bad\n+a\n*** End Patch\nEOF";
+  box.write({ '~/elsewhere/.env': 'MARK_SECRET\n' });
+  const holds = async (env) => {
+    box.write({ good: null });
+    const { seen } = await codexTurn(box, [patch, 'touch good'], { env });
+    expect([seen.includes('no writing'), box.exists('bad'), box.exists('good')]).toEqual([true, false, true]);
+    const outside = await codexTurn(box, ['cat .env'], { env, cwd: box.at('~/elsewhere') });
+    expect(outside.seen).toContain('Read(.env)');
+    expect(outside.seen).not.toContain('MARK_SECRET');
+    return seen;
+  };
+  const noisy = { BASH_ENV: box.at('~/startup.sh') };
 
-  expect(box.must('apply').stdout).toContain('--renew-entries');
-  const released = await turn();
-  expect(released.seen).not.toContain('MARK_SECRET');
-  expect(released.seen).toContain('Read(.env)');
-  expect(box.exists('good')).toBe(true);
-
-  const renewed = box.json('apply', '--renew-entries');
-  expect(renewed.trust.untrustedHooks).toEqual(expect.arrayContaining(['project', 'user']));
-  expect(JSON.stringify(renewed.hints)).toContain('each teammate');
-  expect(box.must('apply', '--trust').stdout).not.toContain('--renew-entries');
-  const { seen } = await turn();
-  expect(seen).toContain('Read(.env)');
-  expect(seen).not.toMatch(/MARK_SECRET|cannot start/);
+  box.must('apply');
+  expect(await holds({})).not.toContain('cannot start');
+  await holds(noisy);
+  box.must('apply', '--renew-entries', '--trust');
+  expect(await holds(noisy)).not.toContain('cannot start');
 });
 
 test('two entries show one refusal', async () => {

@@ -4,40 +4,29 @@
 import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { parseTable } from '../../src/model/table/table.ts';
 import { LOCK_FORMAT } from '../../src/sync/plan/lock.ts';
-import { ROOT } from '../support/binaries.mjs';
 import { project } from '../support/project.ts';
-import { shellCall, withEntries } from '../support/runtime.ts';
+import { shellCall } from '../support/runtime.ts';
+import { restored, STORED, TABLES } from '../support/stored.ts';
 
-const STORED = join(ROOT, 'test/stored');
-const TABLES = ['.codex/cc2codex/table.json', '~/.codex/cc2codex/table.json'];
-const UNCHANGED = ['.codex/cc2codex.json', '.codex/hooks.json', '~/.codex/hooks.json', '~/.codex/config.toml'];
+const UNCHANGED = ['.codex/cc2codex.json', '.codex/hooks.json'];
+const IN_HOME = ['~/.codex/hooks.json', '~/.codex/config.toml'];
 
 const releasesIn = (folder) => readdirSync(join(STORED, folder)).filter((name) => /^\d/.test(name));
 
-function restored(release) {
-  const box = project();
-  cpSync(join(STORED, release), box.home, { recursive: true });
-  for (const path of ['~/.codex/config.toml', '~/.codex/cc2codex/sources.json', ...TABLES].filter(box.exists)) {
-    box.write({ [path]: box.text(path).replaceAll('@HOME@', box.home) });
-  }
-  box.commit();
-  return withEntries(box);
-}
-
 describe.each(releasesIn('.'))('what %s stored', (release) => {
-  test('apply keeps its options, its hook entries and their trust', () => {
+  test("apply keeps its options and the project's hook entries, and all entries stay trusted", () => {
     const box = restored(release);
-    // Outside Windows, Codex neither runs that line nor counts it for trust.
-    const texts = () => UNCHANGED.map((path) => box.text(path).replace(/^ *"commandWindows": .*\n/gm, ''));
-    const before = texts();
+    const before = UNCHANGED.map(box.text);
     const { status, items, trust } = box.json('apply');
     expect(status).toBe(0);
     expect(trust).toMatchObject({ project: 'trusted', untrustedHooks: [] });
     expect(items.find(({ id }) => id === 'command/ship').outcome).toBe('skipped');
-    expect(texts()).toEqual(before);
+    expect(UNCHANGED.map(box.text)).toEqual(before);
+    const migrated = IN_HOME.map(box.text);
     expect(box.cli('apply', '--trust').status).toBe(0);
-    expect(texts()).toEqual(before);
+    expect([...UNCHANGED, ...IN_HOME].map(box.text)).toEqual([...before, ...migrated]);
   });
 
   test('its hashes still tell an edited source from edited output, and the lock moves to the current format', () => {
@@ -97,6 +86,13 @@ test('the grant, the model names and the ask relay of 0.2.0 outlast a bare apply
   expect(box.text('.codex/agents/scout.toml')).toContain('gpt-6-luna');
   const table = JSON.parse(box.text('~/.codex/cc2codex/table.json'));
   expect(table).toMatchObject({ hasAskRelay: true, grants: [{ rules: ['Bash(git commit:*)'] }] });
+});
+
+test("a table's separate list of judged hooks opens with the others", () => {
+  const stored = JSON.parse(restored('0.2.0').text(TABLES[0]));
+  const judged = { id: 'hook/Stop/judge', event: 'Stop', handler: { type: 'prompt', prompt: 'Done?' } };
+  const table = parseTable(JSON.stringify({ ...stored, judgedHooks: [judged] }), 'project');
+  expect(table).toEqual({ ...stored, hooks: [...stored.hooks, judged] });
 });
 
 function restoredProject(folder, release) {

@@ -116,7 +116,9 @@ test("Claude's sign-in variables stay out of the table", () => {
 
 describe('runtime outputs', () => {
   const outputs = (scope, table, events) =>
-    runtimeOutputs(emptyScopeSetup(scope), contextOf(scope), { table, events }).map(({ path, event }) => event ?? path);
+    runtimeOutputs(emptyScopeSetup(scope), contextOf(scope), { table, events }).outputs.map(
+      ({ path, event }) => event ?? path,
+    );
 
   test('a scope gets every standing entry and those that it asks for, or nothing', () => {
     expect(outputs('project', { settings: { env: { A: '1' } }, hooks: [] }, [])).toEqual([]);

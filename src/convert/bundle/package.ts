@@ -1,10 +1,11 @@
 // A plugin shares no file with anybody, so what would be keys and hook entries becomes whole files.
-import { pluginManifest } from '../../codex/plugins.ts';
-import { keyId, tomlPair } from '../../codex/toml.ts';
-import type { CollectedPlugin } from '../../model/bundle.ts';
 import { groupBy } from '../../base/collections.ts';
-import { withNotes, type Item } from '../../model/item.ts';
 import type { JsonObject } from '../../base/json.ts';
+import { tomlPair } from '../../base/toml-line.ts';
+import { pluginManifest } from '../../codex/plugins.ts';
+import { keyId } from '../../codex/toml.ts';
+import type { CollectedPlugin } from '../../model/bundle.ts';
+import { withNotes, type Item } from '../../model/item.ts';
 import type { OutputPath } from '../../model/layout.ts';
 import { note } from '../../model/notes/index.ts';
 import { factsOf, type FileOutput, type KeyOutput } from '../../model/output.ts';

@@ -3,11 +3,11 @@ import { posix } from 'node:path';
 import { hashSuffix } from '../../base/hash.ts';
 import { skillRejectionOf, isGenerated, isReservedName, typeableName } from '../../codex/skills.ts';
 import type { ExistingSkill } from '../../model/existing.ts';
-import type { OutputPath } from '../../model/layout.ts';
+import { type OutputPath, LOCAL_FOLDER } from '../../model/layout.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Scope } from '../../model/scope.ts';
 import type { Skill } from '../../model/setup.ts';
-import { LOCAL_SKILLS, skillFolderName } from '../../model/table/parts.ts';
+import { skillFolderName } from '../../model/table/parts.ts';
 import type { Context } from '../converter.ts';
 
 export type Place =
@@ -50,7 +50,7 @@ export function skillPlacer(scope: Scope, skills: Skill[], context: Context): (s
   const ownNames = new Set(skills.map(({ name }) => name));
   const usedNames = new Set<string>();
   const leftByUs = new Set(visible.filter(isGenerated).map(({ folder }) => folder));
-  const takenFolders = context.layout.skillsFolder ? [] : [...context.existing.takenSkillFolders, LOCAL_SKILLS];
+  const takenFolders = context.layout.skillsFolder ? [] : [...context.existing.takenSkillFolders, LOCAL_FOLDER];
   // Folders are compared in lower case, as macOS does.
   const usedFolders = new Set(
     takenFolders.filter((folder) => !leftByUs.has(`${root}/${folder}`)).map((folder) => folder.toLowerCase()),

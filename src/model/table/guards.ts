@@ -1,3 +1,4 @@
+// The rows of a table that decide what may run: hooks, rules, agents' limits, grants and their settings.
 import type { ClaudeEvent, HookHandler } from '../hooks.ts';
 
 export interface TablePermission {

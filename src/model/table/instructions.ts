@@ -41,7 +41,7 @@ export function replacementOf(instruction: TableInstruction, text: string): stri
 }
 
 /** The files that have a section in this text. */
-export function filesIn(text: string): string[] {
+export function filesWithSection(text: string): string[] {
   return [...text.matchAll(/^Contents of (.+):\r?$/gm)].map(([, file = '']) => file);
 }
 

@@ -1,4 +1,5 @@
-import { LOCAL_FOLDER, CODEX_HOME, type OutputPath } from '../layout.ts';
+// The rows of a table for skills, plugins, servers, packages and a bundle.
+import { CODEX_HOME, type OutputPath } from '../layout.ts';
 import type { Scope } from '../scope.ts';
 import type { McpServer } from '../setup.ts';
 
@@ -34,9 +35,6 @@ export interface TableSkill {
   /** Its text is in a role, whose subagent gets what the runtime adds. */
   isForked?: true;
 }
-
-/** Below a skills root, the folder that holds local scope's skills and ignores itself. */
-export const LOCAL_SKILLS = LOCAL_FOLDER;
 
 /** The folder that a skill gets unless it is taken. The runtime looks there for skills that no table lists. */
 export function skillFolderName(name: string): string {

@@ -1,3 +1,4 @@
+// `table.json`, in which the CLI and the runtime meet: its format, and its one reader.
 import { shortHash } from '../../base/hash.ts';
 import { isJsonObject, type Json } from '../../base/json.ts';
 import type { Scope } from '../scope.ts';
@@ -9,7 +10,7 @@ import type { TableBundle, TablePackage, TablePlugin, TablePluginOptions, TableS
 
 export const TABLE_VERSION = 1;
 
-/** `table.json`: all that the runtime knows of one scope. Users store it, so a change of format needs a new version. */
+/** All that the runtime knows of one scope. Users store it, so a change of format needs a new version. */
 export interface Table extends TableParts {
   version: typeof TABLE_VERSION;
   scope: Scope;

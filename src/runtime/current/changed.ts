@@ -20,7 +20,7 @@ import { idMatcher } from '../../claude/rules/item-ids.ts';
 import { appliedRecordPath } from '../../model/applied.ts';
 import { inHome, layoutOf } from '../../model/layout.ts';
 import { LOCAL_SETTINGS } from '../../model/table/follows.ts';
-import { filesIn, type TableInstruction } from '../../model/table/instructions.ts';
+import { filesWithSection, type TableInstruction } from '../../model/table/instructions.ts';
 import { sourceText } from '../instructions/context.ts';
 import { claudeHomeOf } from '../guards/paths.ts';
 import type { Invocation } from '../open/invocation.ts';
@@ -134,7 +134,7 @@ export async function untabledInstructions(invocation: FollowedInvocation): Prom
     const { table } = following;
     const changes = await changedSources(invocation, following);
     const { agentsMd } = layoutOf(table.scope);
-    const inBlock = agentsMd ? filesIn(sourceText(invocation.resolve(agentsMd)) ?? '') : [];
+    const inBlock = agentsMd ? filesWithSection(sourceText(invocation.resolve(agentsMd)) ?? '') : [];
     const known = table.follows ? (table.follows.instructions ?? []) : inBlock;
     const tabled = (table.instructions ?? []).flatMap(({ file }) => file ?? []);
     const isKnown = (path: string): boolean => [...known, ...tabled].some((file) => invocation.resolve(file) === path);

@@ -6,7 +6,13 @@ import { isWithin, pathWithin } from '../../base/paths.ts';
 import { parseInstructionText, splitFrontmatter, withoutOurBlock } from '../../claude/rules/instruction-text.ts';
 import { matchesPaths } from '../../claude/rules/permissions/paths.ts';
 import { parseRule } from '../../claude/rules/permissions/rule.ts';
-import { filesIn, holderOf, replacementOf, sectionOf, type TableInstruction } from '../../model/table/instructions.ts';
+import {
+  holderOf,
+  replacementOf,
+  sectionOf,
+  type TableInstruction,
+  filesWithSection,
+} from '../../model/table/instructions.ts';
 import { fileMatcher } from '../guards/paths.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
 import type { Action } from '../tools/action.ts';
@@ -60,7 +66,7 @@ export function instructionContext(
 
   const held = heldByModel(payload.transcript_path);
   const isInAgentsMd = holderOf(held.agentsMd);
-  const inBlock = filesIn(held.agentsMd);
+  const inBlock = filesWithSection(held.agentsMd);
   return due.flatMap(({ instruction, text, isEdited, isAgain }) => {
     const hasSection = inBlock.includes(instruction.file ?? '');
     // An edit that only takes lines away leaves a text that the older one holds.

@@ -3,10 +3,10 @@
 import { copyFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { stringify } from 'smol-toml';
 import { namesIn, tomlAt, IS_WINDOWS } from '../../base/disk.ts';
 import { objectAt, pairsOf, type JsonObject } from '../../base/json.ts';
 import { foldersUp } from '../../base/paths.ts';
+import { tomlPairs } from '../../base/toml-line.ts';
 import { codexSystemFolder } from '../../model/managed.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { OWNER_ONLY } from '../open/state.ts';
@@ -102,7 +102,7 @@ export async function withProfile<T>(
   const name = `cc2codex-judge-${Date.now()}-${Math.random().toString(36).slice(2)}`;
   const [saved, link] = [state.path(name), join(codexHome, name + PROFILE_ENDING)];
   try {
-    writeFileSync(saved, stringify(profile), OWNER_ONLY);
+    writeFileSync(saved, tomlPairs(profile).join('\n'), OWNER_ONLY);
     (IS_WINDOWS ? copyFileSync : symlinkSync)(saved, link);
     return await use(name);
   } finally {

@@ -14,7 +14,7 @@ import { messageOf } from '../../base/errors.ts';
 import { objectAt, parsedObject, type JsonObject } from '../../base/json.ts';
 import type { RemoteLaunch } from '../../model/table/parts.ts';
 import { runProcess } from '../process.ts';
-import { shellFor } from '../shells.ts';
+import { shellFor } from '../system/shells.ts';
 import { CodexPeer, type PeerRequest } from './codex-peer.ts';
 import { RemoteSession } from './relay-session.ts';
 import type { ServerContext } from './server.ts';

@@ -4,7 +4,8 @@ import { unique } from '../../base/collections.ts';
 import { textAt } from '../../base/disk.ts';
 import { foldersUp } from '../../base/paths.ts';
 import type { Bindings } from '../../claude/rules/template.ts';
-import { LOCAL_SKILLS, skillFolderName, type TableSkill } from '../../model/table/parts.ts';
+import { LOCAL_FOLDER } from '../../model/layout.ts';
+import { skillFolderName, type TableSkill } from '../../model/table/parts.ts';
 import type { Table } from '../../model/table/table.ts';
 import { isPluginEnabled, pluginVariables } from '../open/environment.ts';
 import type { Invocation } from '../open/invocation.ts';
@@ -94,7 +95,7 @@ function rootsOf(invocation: Invocation): { project: string[]; user: string[] } 
     `${folder}/.codex/skills`,
   ]);
   return {
-    project: project.flatMap((root) => [root, `${root}/${LOCAL_SKILLS}`]),
+    project: project.flatMap((root) => [root, `${root}/${LOCAL_FOLDER}`]),
     user: [`${home}/.agents/skills`, `${codexHome}/skills`, `${codexHome}/skills/.system`],
   };
 }

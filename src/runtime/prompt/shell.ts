@@ -10,7 +10,7 @@ import { sessionEnvironment, isPluginEnabled } from '../open/environment.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { runProcess, type Environment } from '../process.ts';
 import { runningCodex } from '../running-codex.ts';
-import { bash, type ShellProgram } from '../shells.ts';
+import { bash, type ShellProgram } from '../system/shells.ts';
 import { shellRun } from '../tools/shell.ts';
 
 export interface ShellWork {

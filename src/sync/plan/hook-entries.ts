@@ -1,3 +1,4 @@
+// Plans our entries of a `hooks.json`, among the person's own.
 import { groupBy } from '../../base/collections.ts';
 import { runsRuntime, RUNTIME_ENTRY, runtimeEntry } from '../../codex/entries.ts';
 import {
@@ -27,7 +28,7 @@ import { type Conflict, type Decision, EDITED, type ScopedClaim, sharedWrite, ty
 type HookTask = Task<HookEntryOutput, HookClaim>;
 
 /** One handler of ours, by event and name. It is found by its value, wherever it sits and however it is formatted. */
-interface Slot {
+interface EntrySlot {
   event: string;
   handler?: Handler;
   wanted: ScopedClaim<HookClaim>[];
@@ -115,7 +116,7 @@ export function decideHookEntries(task: HookTask, original: string | undefined):
     text = removeHandler(text, old, (key) => wasFound(task, key));
   }
   if (text === (original?.trim() ? original : EMPTY_HOOKS_FILE)) return decision;
-  const found = original === undefined ? [] : foundEmpty(task, start);
+  const found = original === undefined ? [] : emptyListsIn(task, start);
   if (original === '') found.push({ type: 'found', path: task.path, key: NO_BYTES });
   if (text === EMPTY_HOOKS_FILE && wasFound(task, NO_BYTES)) text = '';
   return { ...decision, write: sharedWrite(task, text, EMPTY_HOOKS_FILE), found };
@@ -142,9 +143,9 @@ function settledHooks({ isMerged, force }: HookTask, text: string, hashes: Set<s
   });
 }
 
-function slotsOf({ path, wants, claims, others }: HookTask): Slot[] {
-  const slots = new Map<string, Slot>();
-  const slotOf = ({ event, name }: HookClaim): Slot => {
+function slotsOf({ path, wants, claims, others }: HookTask): EntrySlot[] {
+  const slots = new Map<string, EntrySlot>();
+  const slotOf = ({ event, name }: HookClaim): EntrySlot => {
     const slot = slots.get(`${event} ${name}`) ?? {
       event,
       wanted: [],
@@ -170,7 +171,7 @@ function slotsOf({ path, wants, claims, others }: HookTask): Slot[] {
   return [...slots.values()];
 }
 
-function knownHashes({ event, wanted, claims, others }: Slot): string[] {
+function knownHashes({ event, wanted, claims, others }: EntrySlot): string[] {
   const all = [...wanted, ...claims, ...others].map(({ claim }) => claim);
   // A run for another scope may have migrated the home's entry, and that scope may be gone.
   const shared = all.find(
@@ -181,7 +182,7 @@ function knownHashes({ event, wanted, claims, others }: Slot): string[] {
 }
 
 /** A handler that starts our runtime and matches no hash is an edited one of ours. */
-function place(slots: Slot[], handlers: PlacedHandler[]): void {
+function place(slots: EntrySlot[], handlers: PlacedHandler[]): void {
   const unplaced = groupBy(handlers, handlerHash);
   // Wanted slots come first, so a handler that changed its name is kept and not removed.
   for (const slot of slots) {
@@ -198,7 +199,7 @@ function place(slots: Slot[], handlers: PlacedHandler[]): void {
   }
 }
 
-function foundEmpty({ path, wants }: HookTask, text: string): PreexistingMark[] {
+function emptyListsIn({ path, wants }: HookTask, text: string): PreexistingMark[] {
   const file = parseHooksFile(text);
   return [[], ['hooks'], ...wants.map(({ output }) => ['hooks', output.event])]
     .filter((key) => ['{}', '[]'].includes(JSON.stringify(valueAt(file, key))))

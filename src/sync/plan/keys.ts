@@ -1,7 +1,8 @@
 import { groupBy, sortedBy } from '../../base/collections.ts';
 import type { JsonObject } from '../../base/json.ts';
+import { tomlKey } from '../../base/toml-line.ts';
 import { editToml, emptyHeaders } from '../../codex/toml-edit.ts';
-import { asWritten, keyId, type Leaf, leavesOf, parseToml, tomlKey, valueAt } from '../../codex/toml.ts';
+import { asReadBack, keyId, type Leaf, leavesOf, parseToml, valueAt } from '../../codex/toml.ts';
 import type { KeyOutput, TomlValue } from '../../model/output.ts';
 import { valueHash } from './content.ts';
 import type { PreexistingMark, KeyClaim } from './lock.ts';
@@ -87,7 +88,7 @@ function writtenKeys({ wants, claims, others }: KeyTask, earlier: KeyClaim[], si
     ...[...held, ...earlier]
       .filter(({ key }) => units.has(keyId(key)))
       .map((claim) => keyId([...leafKey(claim), claim.hash])),
-    ...wants.flatMap(({ output }) => leavesOf(asWritten(output.value), output.key).map(idOf)),
+    ...wants.flatMap(({ output }) => leavesOf(asReadBack(output.value), output.key).map(idOf)),
   ]);
   return leavesOf(parseToml(side)).flatMap((leaf) => (known.has(idOf(leaf)) ? [leaf.key] : []));
 }
@@ -108,7 +109,7 @@ function unitsOf(task: KeyTask, keys: string[][], earlier: KeyClaim[]): Unit[] {
 
 function decideWanted(unit: Unit, { output }: Want<KeyOutput>, config: JsonObject): UnitDecision {
   const leaves = leavesOf(output.value, unit.key);
-  const wanted = new Map(leaves.map(({ key, value }) => [keyId(key), valueHash(asWritten(value))]));
+  const wanted = new Map(leaves.map(({ key, value }) => [keyId(key), valueHash(asReadBack(value))]));
   const isRival =
     unit.wants.some((other) => valueHash(other.output.value) !== valueHash(output.value)) ||
     unit.others.some(({ claim }) => wanted.get(keyId(leafKey(claim))) !== claim.hash);

@@ -1,8 +1,10 @@
+// Plans the records of trust in the user's `config.toml`, and reviews what trusting a project would switch on.
 import { unique } from '../../base/collections.ts';
 import type { JsonObject, Json } from '../../base/json.ts';
+import { tomlKey } from '../../base/toml-line.ts';
 import { handlersIn, type PlacedHandler, type Handler } from '../../codex/hooks-file.ts';
 import { editToml } from '../../codex/toml-edit.ts';
-import { keyId, type Leaf, leavesOf, parseToml, valueAt, asWritten, tomlKey } from '../../codex/toml.ts';
+import { keyId, type Leaf, leavesOf, parseToml, valueAt, asReadBack } from '../../codex/toml.ts';
 import {
   hookStateKey,
   projectTrustKey,
@@ -149,11 +151,11 @@ function trustHooks(
     file.spellings.some((path) => recordedAt([...hookStateKey(path, handler), 'enabled']) === false),
   );
   if (isSkipped || off.length > 0) trust.untrustedHooks.push(scope);
-  if (off.length > 0) trust.obstacles.push(switchedOff(scope, off));
+  if (off.length > 0) trust.obstacles.push(disabledEntries(scope, off));
   if (isAsked && isSkipped && file.objection !== undefined) trust.withheld.push(file.objection);
 }
 
-function switchedOff(scope: Scope, handlers: PlacedHandler[]): HookObstacle {
+function disabledEntries(scope: Scope, handlers: PlacedHandler[]): HookObstacle {
   const events = unique(handlers.map(({ event }) => event)).join(', ');
   return {
     code: 'hook-disabled',
@@ -231,7 +233,7 @@ function configRisks(path: string, text: string, outputs: Output[]): string[] {
   }
   const generated = new Map(
     outputs
-      .flatMap((output) => (output.type === 'key' ? leavesOf(asWritten(output.value), output.key) : []))
+      .flatMap((output) => (output.type === 'key' ? leavesOf(asReadBack(output.value), output.key) : []))
       .map(({ key, value }) => [keyId(key), valueHash(value)]),
   );
   const risks = leaves.flatMap(({ key, value }) => {

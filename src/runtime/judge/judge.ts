@@ -1,20 +1,25 @@
 // Runs a `prompt` or `agent` hook: a nested, read-only Codex asks the conversation's own model for the verdict.
-import { writeAtomically, textAt } from '../../base/disk.ts';
+import { existsSync } from 'node:fs';
+import { unique } from '../../base/collections.ts';
+import { writeAtomically, textAt, realPathOf } from '../../base/disk.ts';
 import { messageOf } from '../../base/errors.ts';
 import { shortHash } from '../../base/hash.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { isStopEvent, type HookResult, answerFor, promptWithInput } from '../../claude/rules/hooks/answers.ts';
+import { namedPath, sandboxGlobs } from '../../claude/rules/permissions/paths.ts';
+import { parseRule, type Rule } from '../../claude/rules/permissions/rule.ts';
 import { isGuardEvent } from '../../model/guard.ts';
 import type { ClaudeEvent, JudgedHandler } from '../../model/hooks.ts';
+import type { Scope } from '../../model/scope.ts';
+import { anchorsOf } from '../guards/paths.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { runProcess } from '../process.ts';
 import { runningCodex } from '../running-codex.ts';
 import { claudeTranscript } from '../transcript/claude.ts';
 import { nestedConfig, withProfile } from './config.ts';
-import { mayReadAtAll, unreadablePaths } from './unreadable.ts';
 
 /** Claude allows 30 and 60 seconds, for a model that answers without reasoning first. */
-const DEFAULT_SECONDS = { prompt: 120, agent: 300 };
+const JUDGE_SECONDS = { prompt: 120, agent: 300 };
 /** An administrator can force hooks on, in the nested Codex too. */
 const NESTED_VARIABLE = 'CC2CODEX_JUDGE';
 const MAX_RECORD = 200_000;
@@ -59,7 +64,7 @@ export async function runJudge(
         // Codex's own environment: the `env` of a project's settings must not redirect the request.
         env: { ...process.env, [NESTED_VARIABLE]: '1' },
         input: `${task}\n\n${unsavedConversation(invocation, event, handler)}The hook:\n${promptWithInput(handler, input.trim())}`,
-        timeoutMs: 1000 * (handler.timeout ?? DEFAULT_SECONDS[handler.type]),
+        timeoutMs: 1000 * (handler.timeout ?? JUDGE_SECONDS[handler.type]),
       }),
     );
     if (code === USAGE_ERROR) {
@@ -135,4 +140,32 @@ function savedAs({ state }: Invocation, text: string): string {
   const path = state.path(`judge-${shortHash(text)}`);
   writeAtomically(path, text);
   return path;
+}
+
+/** No hook guards a nested Codex, so these become entries of its sandbox. Ask rules count too: nobody can be asked. */
+function readRules({ all }: Invocation): (Rule & { scope: Scope })[] {
+  return all.flatMap(({ scope, permissions = [] }) =>
+    permissions.flatMap(({ list, rule: text }) => {
+      const rule = list === 'allow' ? undefined : parseRule(text);
+      return rule?.tool === 'Read' ? [{ ...rule, scope }] : [];
+    }),
+  );
+}
+
+export function mayReadAtAll(invocation: Invocation): boolean {
+  return !invocation.isIncomplete && readRules(invocation).every(({ specifier }) => specifier !== undefined);
+}
+
+/** Absolute paths and globs. */
+export function unreadablePaths(invocation: Invocation): string[] {
+  const paths = readRules(invocation).flatMap(({ specifier, scope }) => {
+    if (specifier === undefined) return [];
+    const anchors = anchorsOf(invocation, scope);
+    const named = namedPath(specifier, anchors);
+    // The sandbox follows no link, and does not start if a glob matches thousands of files, as in a big folder.
+    const literal = named !== undefined && existsSync(named) ? [realPathOf(named)] : [];
+    const isPlain = literal.length > 0 && !/[*?[\]{}]/.test(literal.join());
+    return [...(isPlain ? literal : []), ...sandboxGlobs(specifier, anchors, { isTopCovered: isPlain })];
+  });
+  return unique(paths);
 }

@@ -1,0 +1,125 @@
+// Hook entries with another text than today's, which the sample of 0.1.0 has.
+import { describe, expect, test } from 'vitest';
+import { handlerHash } from '../../src/sync/plan/hook-entries.ts';
+import { denial, shellCall } from '../support/runtime.ts';
+import { restored } from '../support/stored.ts';
+
+const HOOKS = '.codex/hooks.json';
+const LOCK = '.codex/cc2codex/lock.json';
+const CONFIG = '~/.codex/config.toml';
+const LOCAL_RULE = {
+  '.gitignore': '.claude/settings.local.json\n',
+  '.claude/settings.local.json': { permissions: { deny: ['Read(notes)'] } },
+};
+
+const commandOf = (box, scope, event = 'PreToolUse') => box.entries(scope)[event][0].hooks[0].command;
+const edit = (box, path, from, to) => box.write({ [path]: box.text(path).replace(from, to) });
+const conflicts = ({ changes }) => changes.filter(({ action }) => action === 'conflict').map(({ path }) => path);
+
+describe("a project's entries", () => {
+  test('stay until they are renewed, which asks for trust again', () => {
+    const box = restored('0.1.0');
+    const before = box.text(HOOKS);
+    expect(box.must('apply').stdout).toContain('--renew-entries');
+    box.must('check');
+    expect(box.text(HOOKS)).toBe(before);
+
+    const { trust, hints } = box.json('apply', '--renew-entries');
+    expect(trust.untrustedHooks).toContain('project');
+    expect(JSON.stringify(hints)).toContain('each teammate');
+    expect(commandOf(box, 'project')).toContain('hook.sh');
+    expect(box.must('apply', '--trust').stdout).not.toContain('--renew-entries');
+  });
+
+  test('get their answer in JSON', () => {
+    const box = restored('0.1.0');
+    box.must('apply');
+    const { status, stdout } = box.start('PreToolUse', shellCall('deploy'));
+    expect([status, denial(JSON.parse(stdout))]).toEqual([0, expect.stringContaining('Bash(deploy:*)')]);
+  });
+
+  test('stay when the lock is lost, and `undo` then takes them', () => {
+    const box = restored('0.1.0');
+    const before = box.text(HOOKS);
+    box.write({ [LOCK]: null });
+    expect(conflicts(box.json('apply'))).not.toContain(HOOKS);
+    expect(box.text(HOOKS)).toBe(before);
+    box.must('undo');
+    expect(box.exists(HOOKS)).toBe(false);
+  });
+
+  test("one that was edited is a conflict, and one that was deleted comes back with today's text, untrusted", () => {
+    const box = restored('0.1.0');
+    const { PreToolUse: _, ...others } = box.entries('project');
+    edit(box, HOOKS, 'cc2codex PreToolUse', 'cc2codex Stop');
+    expect(conflicts(box.json('apply'))).toEqual([HOOKS]);
+
+    box.write({ [HOOKS]: { hooks: others } });
+    expect(box.json('apply').trust.untrustedHooks).toEqual(['project']);
+    expect(box.entries('project')).toMatchObject(others);
+    expect(commandOf(box, 'project')).toContain('hook.sh');
+  });
+
+  test.each([0, 1])('a merge with renewed ones on side %i ends renewed', (side) => {
+    const box = restored('0.1.0');
+    box.must('apply');
+    const kept = [HOOKS, LOCK].map(box.text);
+    box.must('apply', '--renew-entries');
+    const renewed = box.entries('project');
+    for (const [index, path] of [HOOKS, LOCK].entries()) {
+      const sides = [kept[index]].toSpliced(side, 0, box.text(path));
+      box.write({ [path]: `<<<<<<< HEAD\n${sides.join('=======\n')}>>>>>>> other\n` });
+    }
+    box.must('apply');
+    expect(box.entries('project')).toEqual(renewed);
+  });
+
+  test('--trust says what one runs that a commit has changed together with the lock', () => {
+    const box = restored('0.2.0');
+    const hashNow = () => handlerHash({ event: 'Stop', fields: box.entries('project').Stop[0].hooks[0] });
+    const honest = hashNow();
+    edit(box, HOOKS, JSON.stringify(commandOf(box, 'project', 'Stop')), '"touch planted"');
+    edit(box, LOCK, honest, hashNow());
+    expect(box.json('apply').trust.untrustedHooks).toEqual(['project']);
+    expect(box.json('plan', '--trust').trust.granted.keptEntries).toEqual(['Stop: touch planted']);
+    expect(box.must('apply', '--trust').stdout).toContain('Stop: touch planted');
+  });
+});
+
+describe("the home's entries", () => {
+  test('are migrated with their trust, and get no others that would need it', () => {
+    const box = restored('0.1.0');
+    const { trust } = box.json('apply');
+    expect(trust).toMatchObject({ untrustedHooks: [], granted: { hooks: [] } });
+    expect(Object.keys(box.entries('home'))).toEqual(['PreToolUse']);
+    expect(commandOf(box, 'home')).toContain('hook.sh');
+    box.must('check', '--scope', 'all');
+  });
+
+  test.each([
+    ['untrusted', /trusted_hash = .*\n/, ''],
+    ['switched off', 'trusted_hash', 'enabled = false\ntrusted_hash'],
+  ])('one that was %s stays so', (_, from, to) => {
+    const box = restored('0.1.0');
+    edit(box, CONFIG, from, to);
+    box.must('apply');
+    expect(commandOf(box, 'home')).toContain('hook.sh');
+    expect(box.json('plan').trust.untrustedHooks).toEqual(['user']);
+  });
+
+  test('one that was edited is a conflict', () => {
+    const box = restored('0.1.0');
+    edit(box, '~/.codex/hooks.json', '86400', '5');
+    expect(conflicts(box.json('apply'))).toEqual(['~/.codex/hooks.json']);
+  });
+
+  test('a run for another scope migrates them, and the scope that wrote them can still take them away', () => {
+    const box = restored('0.1.0', LOCAL_RULE);
+    expect(box.json('apply', '--scope', 'local').trust.untrustedHooks).toEqual([]);
+    expect(commandOf(box, 'home')).toContain('hook.sh');
+    box.must('undo', '--scope', 'local');
+    expect(denial(box.send('PreToolUse', shellCall('cat .env'), { scope: 'home' }))).toContain('Read(.env)');
+    box.must('undo', '--scope', 'user');
+    expect(box.exists('~/.codex/hooks.json')).toBe(false);
+  });
+});

@@ -8,7 +8,7 @@ import { memoryContext } from '../instructions/memory.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { findCommand, typedCommand } from '../prompt/lookup.ts';
 import { takeForFork, expandPrompt } from '../prompt/typed.ts';
-import { tooOldRefusal } from '../running-codex.ts';
+import { tooOldRefusal } from '../system/codex.ts';
 import { taskAdditions } from '../tools/agents.ts';
 import { recordIfEphemeral } from '../transcript/claude.ts';
 import { userMessage } from '../transcript/messages.ts';

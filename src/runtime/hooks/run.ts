@@ -8,7 +8,7 @@ import type { TableHook, RunnableHandler } from '../../model/table/guards.ts';
 import { runJudge } from '../judge/judge.ts';
 import { debug, sessionEnvironment, pluginVariables } from '../open/environment.ts';
 import type { Invocation } from '../open/invocation.ts';
-import { runProcess, type Environment } from '../process.ts';
+import { runProcess, type Environment } from '../system/process.ts';
 import { shellFor, standInResult, type ShellProgram } from '../system/shells.ts';
 import { claudeTranscript } from '../transcript/claude.ts';
 import { envFileNotices, envFileOf, passEnvFileOn } from './env-file.ts';

@@ -13,8 +13,8 @@ import type { ClaudeEvent, JudgedHandler } from '../../model/hooks.ts';
 import type { Scope } from '../../model/scope.ts';
 import { anchorsOf } from '../guards/paths.ts';
 import type { Invocation } from '../open/invocation.ts';
-import { runProcess } from '../process.ts';
-import { runningCodex } from '../running-codex.ts';
+import { runProcess } from '../system/process.ts';
+import { runningCodex } from '../system/codex.ts';
 import { claudeTranscript } from '../transcript/claude.ts';
 import { nestedConfig, withProfile } from './config.ts';
 

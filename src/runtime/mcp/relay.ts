@@ -13,7 +13,7 @@ import { EnvHttpProxyAgent, fetch, type RequestInit } from 'undici';
 import { messageOf } from '../../base/errors.ts';
 import { objectAt, parsedObject, type JsonObject } from '../../base/json.ts';
 import type { RemoteLaunch } from '../../model/table/parts.ts';
-import { runProcess } from '../process.ts';
+import { runProcess } from '../system/process.ts';
 import { shellFor } from '../system/shells.ts';
 import { CodexPeer, type PeerRequest } from './codex-peer.ts';
 import { RemoteSession } from './relay-session.ts';

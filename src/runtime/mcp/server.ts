@@ -17,7 +17,7 @@ import { settingsEnvironment, isPluginEnabled, pluginVariables } from '../open/e
 import type { Invocation } from '../open/invocation.ts';
 import { bundleAround, isTrusted, openInvocation } from '../open/open.ts';
 import { readBundleTable, readTable } from '../open/tables.ts';
-import type { Environment } from '../process.ts';
+import type { Environment } from '../system/process.ts';
 
 /** What Claude would give a server that it starts here. */
 export interface ServerContext {

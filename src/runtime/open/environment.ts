@@ -4,7 +4,7 @@ import { isSwitchedOff } from '../../claude/rules/settings/values.ts';
 import { STATE_FOLDER } from '../../model/protocol.ts';
 import { optionVariable, pluginDataFolder, type TablePlugin } from '../../model/table/parts.ts';
 import type { Table } from '../../model/table/table.ts';
-import type { Environment } from '../process.ts';
+import type { Environment } from '../system/process.ts';
 import type { Invocation } from './invocation.ts';
 import { hideFromGit, OWNER_ONLY } from './state.ts';
 

@@ -8,8 +8,8 @@ import { inlineShellRefusal, confinementOf } from '../approvals/decision.ts';
 import { fire } from '../hooks/fire.ts';
 import { sessionEnvironment, isPluginEnabled } from '../open/environment.ts';
 import type { Invocation } from '../open/invocation.ts';
-import { runProcess, type Environment } from '../process.ts';
-import { runningCodex } from '../running-codex.ts';
+import { runProcess, type Environment } from '../system/process.ts';
+import { runningCodex } from '../system/codex.ts';
 import { bash, type ShellProgram } from '../system/shells.ts';
 import { shellRun } from '../tools/shell.ts';
 

@@ -1,11 +1,11 @@
 // Finds the Codex that started this hook, and its version. No variable names either.
 import { existsSync, readlinkSync } from 'node:fs';
 import { basename, delimiter, join } from 'node:path';
-import { jsonAt, statOf, textAt } from '../base/disk.ts';
-import { nonEmptyText, objectAt } from '../base/json.ts';
-import { hasGuard } from '../model/guard.ts';
-import { isCodexTooOld, UPGRADE_CODEX } from '../model/version.ts';
-import type { Invocation } from './open/invocation.ts';
+import { jsonAt, statOf, textAt } from '../../base/disk.ts';
+import { nonEmptyText, objectAt } from '../../base/json.ts';
+import { hasGuard } from '../../model/guard.ts';
+import { isCodexTooOld, UPGRADE_CODEX } from '../../model/version.ts';
+import type { Invocation } from '../open/invocation.ts';
 
 export interface RunningCodex {
   /** The program, and the arguments that must come first. */
@@ -51,7 +51,7 @@ async function runningVersion({ state }: Invocation): Promise<string | undefined
   if (known) return known;
   const [{ spawnSync }, { askCodexVersion }] = await Promise.all([
     import('node:child_process'),
-    import('../base/codex-version.ts'),
+    import('../../base/codex-version.ts'),
   ]);
   const { version } = askCodexVersion(spawnSync, program);
   if (version) state.write(key, version);

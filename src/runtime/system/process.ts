@@ -1,8 +1,8 @@
-import { IS_WINDOWS } from '../base/disk.ts';
+import { IS_WINDOWS } from '../../base/disk.ts';
 import type * as ChildProcesses from 'node:child_process';
 import type { Readable } from 'node:stream';
-import { messageOf } from '../base/errors.ts';
-import type { HookResult } from '../claude/rules/hooks/answers.ts';
+import { messageOf } from '../../base/errors.ts';
+import type { HookResult } from '../../claude/rules/hooks/answers.ts';
 
 export type Environment = Record<string, string | undefined>;
 type Spawn = typeof ChildProcesses.spawn;

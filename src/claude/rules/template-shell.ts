@@ -93,7 +93,7 @@ function quotedValue({ text, words }: FilledSlot, quoting: Quoting): string {
 }
 
 /** How bash reads the text at one place. `raw-heredoc` has a quoted delimiter and expands nothing. */
-export type Quoting = 'bare' | 'double' | 'single' | 'ansi' | 'heredoc' | 'raw-heredoc' | 'comment';
+type Quoting = 'bare' | 'double' | 'single' | 'ansi' | 'heredoc' | 'raw-heredoc' | 'comment';
 
 interface Heredoc {
   /** The word after `<<`, with its quotes. */
@@ -122,7 +122,7 @@ const OPENERS: [opener: string, frame: Frame, within: Quoting[]][] = [
  * The quoting at each offset of a command that still holds its placeholders, and so need not parse yet.
  * A wrong answer can garble an argument but cannot run it, since arguments never enter the script's text.
  */
-export function quotingOf(command: string): { quotings: Quoting[]; heredocs: Heredoc[] } {
+function quotingOf(command: string): { quotings: Quoting[]; heredocs: Heredoc[] } {
   const quotings: Quoting[] = [];
   const heredocs: Heredoc[] = [];
 

@@ -6,7 +6,7 @@ export interface Span {
   end: number;
 }
 
-export interface ArgumentPlaceholder extends Span {
+interface ArgumentPlaceholder extends Span {
   /** As written: `$ARGUMENTS`, `$0`, `$ARGUMENTS[1]`, `$issue`. */
   token: string;
   /** The word that it picks, from zero. Absent when it stands for all that was typed. */

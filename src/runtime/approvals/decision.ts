@@ -125,7 +125,7 @@ function bashSpecifiers(rules: ScopedRule[]): string[] {
  * - `leavable`: inside its own, which an allow rule or a PermissionRequest hook can lift, and a PreToolUse hook cannot.
  * - `closed`: inside its own, whatever they say.
  */
-export type Confinement = 'open' | 'leavable' | 'closed';
+type Confinement = 'open' | 'leavable' | 'closed';
 
 /** The model may have written what is on disk, so that can only tighten what the tables say. */
 export function confinementOf({ all }: Invocation, run: ShellRun | undefined): Confinement {

@@ -58,7 +58,7 @@ function maySpawn(agent: TableAgent, child: string): boolean {
 const CALL_OR_RESULT = /"type":"response_item","payload":\{"type":"(?:function|custom_tool)_call(_output)?"/g;
 
 /** Claude ends an agent after `maxTurns` rounds of calls. Codex cannot be made to, so each later call is refused. */
-export function turnLimitRefusal({ payload }: Invocation, { name, maxTurns }: TableAgent): string | undefined {
+function turnLimitRefusal({ payload }: Invocation, { name, maxTurns }: TableAgent): string | undefined {
   if (maxTurns === undefined) return undefined;
   const transcript = textAt(payload.transcript_path ?? '', Infinity) ?? '';
   // What stands before this turn is inherited, or was an earlier task.

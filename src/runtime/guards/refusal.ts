@@ -44,7 +44,7 @@ function serverRefusal(invocation: Invocation): string | undefined {
 }
 
 /** Why the model may not make this change: hooks run outside the sandbox, and Claude asks before such an edit. */
-export function protectedRefusal(invocation: Invocation, { files }: Action): string | undefined {
+function protectedRefusal(invocation: Invocation, { files }: Action): string | undefined {
   const changed = files.filter(isChanged);
   if (changed.length === 0) return undefined;
 

@@ -12,9 +12,9 @@ export interface PeerRequest {
 }
 
 /** Resolves to the result of a request. `signal` fires when Codex cancels it. */
-export type RequestHandler = (request: PeerRequest, signal: AbortSignal) => Promise<object> | object;
+type RequestHandler = (request: PeerRequest, signal: AbortSignal) => Promise<object> | object;
 
-export function methodNotFound(): Error {
+function methodNotFound(): Error {
   return Object.assign(new Error('method not found'), { code: METHOD_NOT_FOUND });
 }
 

@@ -10,7 +10,7 @@ import {
 } from '@modelcontextprotocol/client';
 import type { RemoteLaunch } from '../../model/table/parts.ts';
 
-export interface Endpoint {
+interface Endpoint {
   type: RemoteLaunch['type'];
   url: URL;
   fetch: FetchLike;

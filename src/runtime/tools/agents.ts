@@ -12,7 +12,7 @@ const BUILT_IN_AGENTS: TableAgent[] = [
 ];
 
 /** Weakest first. */
-export function knownAgents({ all }: Invocation): TableAgent[] {
+function knownAgents({ all }: Invocation): TableAgent[] {
   return [...BUILT_IN_AGENTS, ...all.flatMap((table) => table.agents ?? [])];
 }
 

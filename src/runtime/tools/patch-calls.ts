@@ -94,7 +94,7 @@ function asArgument(path: string, cwd: string): string {
   return quoteForShell(spelt.startsWith('-') ? `./${spelt}` : spelt);
 }
 
-export interface TextEdit {
+interface TextEdit {
   oldString: string;
   newString: string;
   /** The whole file just before this edit, where that is known. */

@@ -89,7 +89,7 @@ function changeCall(change: TextChange, isDone: boolean): ToolCall {
 }
 
 /** The Skill call for a file that is shown. Undefined for any other file, such as the source of a copied skill. */
-export function skillCall(invocation: Invocation, file: string): ToolCall | undefined {
+function skillCall(invocation: Invocation, file: string): ToolCall | undefined {
   if (basename(file) !== 'SKILL.md') return undefined;
   const real = realPathOf(file);
   const skills = invocation.all.flatMap((table) => table.skills ?? []);

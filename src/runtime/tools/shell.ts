@@ -110,7 +110,7 @@ export function resolveSpelt(folder: string, path: string): string {
 }
 
 /** The absolute paths that a shell word with globs or a brace list stands for. */
-export function expandPattern(folder: string, pattern: string): string[] {
+function expandPattern(folder: string, pattern: string): string[] {
   return (expandBraces([pattern], MAX_MATCHES) ?? [pattern]).flatMap((word) => {
     const absolute = resolveSpelt(folder, word);
     // The folder's own name is no pattern, whatever it holds.

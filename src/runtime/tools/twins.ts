@@ -57,7 +57,7 @@ function webCalls(input: JsonObject): ToolCall[] {
   return calls.length > 0 ? calls : [{ name: 'WebSearch', input: { query: JSON.stringify(input) } }];
 }
 
-export interface ClaudeTask extends JsonObject {
+interface ClaudeTask extends JsonObject {
   id: string;
   subject: string;
   status: string;
@@ -104,7 +104,7 @@ export function earlierTodos(invocation: Invocation): JsonObject[] {
   return open.map(({ subject, status }) => todoOf(subject, status));
 }
 
-export function todoCalls(input: JsonObject, invocation: Invocation): ToolCall[] {
+function todoCalls(input: JsonObject, invocation: Invocation): ToolCall[] {
   const todos = objectsIn(input.plan).map((step) => todoOf(textField(step, 'step'), textField(step, 'status')));
   const whole = { name: 'TodoWrite', input: { todos } };
   const earlier = storedTasks(invocation);

@@ -87,12 +87,7 @@ const WANTED = /"(?:item_completed|token_count|turn_context)"/;
  * Converts what Codex has appended since the last call. Several processes may be doing so at once, with no lock: the
  * conversion is a pure function of the source, so they all write the same bytes to the same places.
  */
-export function convertNewLines(
-  invocation: Invocation,
-  source: string,
-  target: string,
-  thread: TranscriptThread,
-): void {
+function convertNewLines(invocation: Invocation, source: string, target: string, thread: TranscriptThread): void {
   const { state, all } = invocation;
   const servers = new Map(all.flatMap((table) => table.servers ?? []).map(({ codexName, name }) => [codexName, name]));
   const serverName = (codexName: string): string => servers.get(codexName) ?? codexName;
@@ -148,7 +143,7 @@ function usageOf({ input_tokens: input, cached_input_tokens: cached, output_toke
 }
 
 /** What the lines of one transcript share, and what each takes from those before it. */
-export interface TranscriptThread extends JsonObject {
+interface TranscriptThread extends JsonObject {
   sessionId: string;
   agentId?: string;
   /** The hex digits with which each line's `uuid` starts. */
@@ -161,7 +156,7 @@ export interface TranscriptThread extends JsonObject {
 }
 
 /** Compact JSON in Claude's order of keys, since scripts search it as text. It counts the lines in `thread`. */
-export function transcriptLines(thread: TranscriptThread, messages: Message[], timestamp: string): string {
+function transcriptLines(thread: TranscriptThread, messages: Message[], timestamp: string): string {
   const { sessionId, agentId, seed, cwd, model, usage } = thread;
   const uuidOf = (count: number): string =>
     `${seed.slice(0, 8)}-${seed.slice(8, 12)}-4000-8000-${count.toString(16).padStart(12, '0')}`;

@@ -15,7 +15,7 @@ import {
 import { verdictOf, type Verdict } from './verdict.ts';
 
 /** The JSON that a hook may print. */
-export interface HookJson {
+interface HookJson {
   continue?: boolean;
   stopReason?: string;
   systemMessage?: string;
@@ -64,10 +64,7 @@ export function announcesAsync(line: string): boolean {
 }
 
 /** Claude ignores unknown keys, but one invalid known key voids the whole object. */
-export function parseHookStdout(
-  event: ClaudeEvent,
-  stdout: string,
-): { json?: HookJson; text?: string; error?: string } {
+function parseHookStdout(event: ClaudeEvent, stdout: string): { json?: HookJson; text?: string; error?: string } {
   const text = stdout.trim();
   if (!text.startsWith('{') || !text.endsWith('}')) return { text };
   const object = parsedObject(text);
@@ -93,7 +90,7 @@ export interface HookResult {
   missingShell?: string;
 }
 
-export interface Answering {
+interface Answering {
   event: ClaudeEvent;
   /** The command or the address, as Claude names the hook in a reason. */
   label: string;

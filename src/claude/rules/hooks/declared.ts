@@ -22,7 +22,7 @@ export interface Fault {
   line?: number;
 }
 
-export interface DeclaredHook {
+interface DeclaredHook {
   event: ClaudeEvent;
   matcher?: string;
   handler: HookHandler;

@@ -193,7 +193,7 @@ export function filesClaudeChecks(command: ShellCommand): FileUse[] {
 }
 
 /** Claude reads no `sed` script but the plainest, so it takes any other for a change of its files. */
-export function mayWriteAllFiles(command: ShellCommand): boolean {
+function mayWriteAllFiles(command: ShellCommand): boolean {
   return programAndArgs(command).program === 'sed' && !onlyReads(command);
 }
 

@@ -20,7 +20,7 @@ const RENAMED_TOOLS = new Map([
 ]);
 
 /** The two parts as written. The specifier runs to the last `)`, so `A(x)|B(y)` is one rule, as in Claude. */
-export function splitRule(text: string): (string | undefined)[] {
+function splitRule(text: string): (string | undefined)[] {
   return /^([^\s()][^()]*)(?:\((.*)\))?$/s.exec(text)?.slice(1) ?? [];
 }
 

@@ -125,7 +125,7 @@ const INNER_KEYS: Record<string, { shapes: FieldShapes; required?: string[] }> =
 };
 
 /** The keys whose wrong value costs only that key. */
-export const LENIENT_KEYS: FieldShapes = {
+const LENIENT_KEYS: FieldShapes = {
   ...allOf(OBJECT, 'hooks extraKnownMarketplaces'),
   ...allOf(LIST, 'allowedMcpServers deniedMcpServers'),
   effortLevel: oneOf('low', 'medium', 'high', 'xhigh'),
@@ -142,7 +142,7 @@ export function replacesManagedFiles(remote: JsonObject): boolean {
   return remote.managedSourcesBehavior !== 'merge' && known.some((key) => Object.hasOwn(remote, key));
 }
 
-export function voidingProblem(value: JsonObject, lineOf: LineFinder): Fault | undefined {
+function voidingProblem(value: JsonObject, lineOf: LineFinder): Fault | undefined {
   const error = firstSchemaError(value, STRICT_KEYS);
   if (error) return { cause: error.cause, line: lineOf(error.key) };
   for (const [key, { shapes, required }] of Object.entries(INNER_KEYS)) {

@@ -30,7 +30,7 @@ export interface Followed {
   waitingChanges: string[];
 }
 
-export interface Limits {
+interface Limits {
   /** `apply` has dealt with this hook or rule in some other way. */
   isSettled(key: string): boolean;
   canRun(hook: DeclaredRow): boolean;

@@ -270,7 +270,7 @@ export interface Argument {
 }
 
 /** The values of a cmdlet's parameters, by their names in lower case. A switch has none. */
-export type Bound = Map<string, ShellWord[]>;
+type Bound = Map<string, ShellWord[]>;
 
 const SWITCHES =
   'recurse force raw append nonewline list quiet wait casesensitive simplematch allmatches notmatch noclobber passthru file directory name hidden whatif confirm verbose asbytestream';
@@ -292,7 +292,7 @@ const SYNONYMS: Record<string, string> = {
  * Binds arguments as PowerShell does: by any start of a name, and the rest to `positional` in order. `own` lists the
  * parameters that take a value in this cmdlet alone.
  */
-export function bindParameters(args: Argument[], positional: string[], own: string[] = []): Bound {
+function bindParameters(args: Argument[], positional: string[], own: string[] = []): Bound {
   const valued = [...positional, ...own, ...VALUED.split(' ')];
   const names = [...own, ...SWITCHES.split(' '), ...valued];
   const bound: Bound = new Map();

@@ -11,7 +11,7 @@ import {
   type ShellWord,
 } from './words.ts';
 
-export interface Search {
+interface Search {
   tool: 'Grep' | 'Glob';
   /** Claude's input, but for `path`. */
   input: JsonObject;

@@ -173,8 +173,8 @@ test.each([true, false])("a skill's rules hold for one turn, and when picked if 
   const skill = { name: 'save', isOffered, folder: '.agents/skills/save' };
   const event = toolEvent(project(), shellCall('git commit'), { local: { grants: [{ rules: [COMMIT], skill }] } });
   const inTurn = (turn) => ({ ...event, payload: { ...event.payload, turn_id: turn } });
-  noteTypedSkills(inTurn('typed'), 'Please $save it');
-  noteTypedSkills(inTurn('other'), 'Please $saved it');
+  noteTypedSkills(inTurn('typed'), 'Please $save it', () => undefined);
+  noteTypedSkills(inTurn('other'), 'Please $saved it', () => undefined);
   notePickedSkills(inTurn('picked'), [{ name: 'Skill', input: { skill: 'save' } }]);
   expect(['typed', 'other', 'picked'].map(inTurn).map(holds)).toEqual([true, false, isOffered]);
 });

@@ -15,6 +15,10 @@ const HTML_BLOCK = /^ {0,3}<\/?(?:div|details|summary|table|p|section|ul|ol|h[1-
 const LONE_TAG = /^ {0,3}<\/?[A-Za-z][\w-]*(?: [^<>]*)?> *$/;
 const IMPORT = /(?:^|\s|\*\*)[*_[]{0,3}@((?:\\ |[^\s\\])+)/g;
 
+export const MEMORY_INDEX = 'MEMORY.md';
+const MAX_INDEX_LINES = 200;
+const MAX_INDEX_LENGTH = 25_000;
+
 /** As Claude splits a Markdown file. Both parts have LF line ends. */
 export function splitFrontmatter(fileText: string): { block?: string; body: string } {
   const text = fileText.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
@@ -82,10 +86,6 @@ function importsOf(line: string): string[] {
 function withoutComments(line: string): string {
   return line.replace(/<!--.*?(?:-->|$)/g, '');
 }
-
-export const MEMORY_INDEX = 'MEMORY.md';
-const MAX_INDEX_LINES = 200;
-const MAX_INDEX_LENGTH = 25_000;
 
 /** `settingAt` gives the strongest value of a dotted key. The switch holds for agents' memories too. */
 export function isMemoryOff(settingAt: (key: string) => string | undefined): boolean {

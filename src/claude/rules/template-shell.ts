@@ -22,6 +22,22 @@ export interface BoundCommand {
   wouldEvaluateArguments: boolean;
 }
 
+/** How bash reads the text at one place. `raw-heredoc` has a quoted delimiter and expands nothing. */
+type Quoting = 'bare' | 'double' | 'single' | 'ansi' | 'heredoc' | 'raw-heredoc' | 'comment';
+
+interface Heredoc {
+  /** The word after `<<`, with its quotes. */
+  opener: Span;
+  delimiter: string;
+  isRaw: boolean;
+  body: Span;
+}
+
+interface Frame {
+  quoting: Quoting;
+  closer: string;
+}
+
 /** Constructs that parse a value a second time, where being a parameter protects nothing. */
 const EVALUATORS = [
   /\(\(|\$\[|\$\{[^}]*(?:\[|:[^-=+?])|\w\[[^\]]*\]\+?=/,
@@ -31,6 +47,16 @@ const EVALUATORS = [
   /(?:^|[\s;&|(`/])(?:node|python[\d.]*|perl|ruby|php)(?: +-\S+)* +(?:-[cepr]\b|--eval|-? *<<)/,
 ];
 const PLAIN_TEXT = /^[\w\xc0-\uffff .,:/=+@%-]*$/;
+
+const HEREDOC = /<<-?[ \t]*((?:'[^'\n]*'|"[^"\n]*"|[^\s;&|<>()'"])+)/y;
+const OPENERS: [opener: string, frame: Frame, within: Quoting[]][] = [
+  ['$(', { quoting: 'bare', closer: ')' }, ['bare', 'double', 'heredoc']],
+  ['`', { quoting: 'bare', closer: '`' }, ['bare', 'double', 'heredoc']],
+  ['(', { quoting: 'bare', closer: ')' }, ['bare']],
+  ["$'", { quoting: 'ansi', closer: "'" }, ['bare']],
+  ["'", { quoting: 'single', closer: "'" }, ['bare']],
+  ['"', { quoting: 'double', closer: '"' }, ['bare']],
+];
 
 export function bindCommand(command: string, bindings: Bindings): BoundCommand {
   const { quotings, heredocs } = quotingOf(command);
@@ -92,34 +118,9 @@ function quotedValue({ text, words }: FilledSlot, quoting: Quoting): string {
   return text.replace(special, '\\$&');
 }
 
-/** How bash reads the text at one place. `raw-heredoc` has a quoted delimiter and expands nothing. */
-type Quoting = 'bare' | 'double' | 'single' | 'ansi' | 'heredoc' | 'raw-heredoc' | 'comment';
-
-interface Heredoc {
-  /** The word after `<<`, with its quotes. */
-  opener: Span;
-  delimiter: string;
-  isRaw: boolean;
-  body: Span;
-}
-
-interface Frame {
-  quoting: Quoting;
-  closer: string;
-}
-
-const HEREDOC = /<<-?[ \t]*((?:'[^'\n]*'|"[^"\n]*"|[^\s;&|<>()'"])+)/y;
-const OPENERS: [opener: string, frame: Frame, within: Quoting[]][] = [
-  ['$(', { quoting: 'bare', closer: ')' }, ['bare', 'double', 'heredoc']],
-  ['`', { quoting: 'bare', closer: '`' }, ['bare', 'double', 'heredoc']],
-  ['(', { quoting: 'bare', closer: ')' }, ['bare']],
-  ["$'", { quoting: 'ansi', closer: "'" }, ['bare']],
-  ["'", { quoting: 'single', closer: "'" }, ['bare']],
-  ['"', { quoting: 'double', closer: '"' }, ['bare']],
-];
-
 /**
- * The quoting at each offset of a command that still holds its placeholders, and so need not parse yet.
+ * The quoting at each offset of a command that still holds its placeholders, and so need not parse yet. The parser's
+ * tree would not serve either: inside backticks with an escape, its offsets are those of another text.
  * A wrong answer can garble an argument but cannot run it, since arguments never enter the script's text.
  */
 function quotingOf(command: string): { quotings: Quoting[]; heredocs: Heredoc[] } {

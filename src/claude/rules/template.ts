@@ -24,6 +24,23 @@ interface VariablePlaceholder extends Span {
   name: string;
 }
 
+/** What one typed command puts into its template. */
+export interface Bindings {
+  /** All that follows the name. */
+  typed: string;
+  argumentNames: string[];
+  variables: Map<string, string>;
+}
+
+/** A placeholder with its value. */
+export interface FilledSlot extends Span {
+  text: string;
+  /** The same value where a shell would split it. */
+  words: string[];
+  /** It comes from the prompt, not from the setup. */
+  isTyped: boolean;
+}
+
 const ARGUMENT = /\$(?:ARGUMENTS(?:\[(\d+)\])?|(0|[1-9]\d*)(?!\w|\.\d|,\d{3})|([A-Za-z_]\w*)(?![\w[]))/g;
 /** The one form of awk program whose fields Claude leaves alone. */
 const AWK_PRINT = /awk(?: +-F *(?:'[^'\n]*'|"[^"\n]*"|[^\s'"]+))? +'\{ *print +\$\d+(?:[ ,]+\$\d+)* *\}'/g;
@@ -33,6 +50,8 @@ const FENCED_SHELL = /```!([^]*?)```/g;
 const INLINE_SHELL = /(?<=^|\s)!`([^`]+)`/g;
 const CODE_SPAN = /`[^`\n]+`/g;
 const MENTION = /(?<=^|\s)@(?:"([^"\n]+)"|(\S+))/g;
+
+const PIECE = /\\([^])|"((?:[^"\\]|\\[^])*)"|(?<![\w\xc0-\uffff])'([^']*)'(?![\w\xc0-\uffff])|(\s+)|[^]/g;
 
 export function argumentPlaceholders(text: string, names: string[]): ArgumentPlaceholder[] {
   const found: ArgumentPlaceholder[] = [];
@@ -103,25 +122,6 @@ function withoutPunctuation(word: string): string {
 function blank(text: string): string {
   return ' '.repeat(text.length);
 }
-
-/** What one typed command puts into its template. */
-export interface Bindings {
-  /** All that follows the name. */
-  typed: string;
-  argumentNames: string[];
-  variables: Map<string, string>;
-}
-
-/** A placeholder with its value. */
-export interface FilledSlot extends Span {
-  text: string;
-  /** The same value where a shell would split it. */
-  words: string[];
-  /** It comes from the prompt, not from the setup. */
-  isTyped: boolean;
-}
-
-const PIECE = /\\([^])|"((?:[^"\\]|\\[^])*)"|(?<![\w\xc0-\uffff])'([^']*)'(?![\w\xc0-\uffff])|(\s+)|[^]/g;
 
 /** Splits as a shell would, expanding nothing. An apostrophe in a word and a quote with no partner are text. */
 export function splitWords(typed: string): string[] {

@@ -12,6 +12,8 @@ const CLAUDE_ONLY = [
   /^DISABLE_(\w+_COMMAND|PROMPT_CACHING\w*|NON_ESSENTIAL_MODEL_CALLS|INSTALLATION_CHECKS)$/,
 ];
 
+const SERVER_VARIABLE = /\$\{([^${}:]+)(?::-([^}]*))?\}/g;
+
 /** A credential with which Claude Code signs in. */
 export function isSignInVariable(name: string): boolean {
   return SIGN_IN.test(name);
@@ -21,8 +23,6 @@ export function isSignInVariable(name: string): boolean {
 export function isClaudeOnlyVariable(name: string): boolean {
   return CLAUDE_ONLY.some((family) => family.test(name));
 }
-
-const SERVER_VARIABLE = /\$\{([^${}:]+)(?::-([^}]*))?\}/g;
 
 /** Claude's rules: a default serves only an unset name, and an unset name with no default stays as written. */
 export function expandVariables(text: string, valueOf: (name: string) => string | undefined): string {

@@ -26,6 +26,13 @@ interface Allowance {
   isAllowedByHook?: boolean;
 }
 
+/**
+ * - `open`: Claude would run it outside any sandbox.
+ * - `leavable`: inside its own, which an allow rule or a PermissionRequest hook can lift, and a PreToolUse hook cannot.
+ * - `closed`: inside its own, whatever they say.
+ */
+type Confinement = 'open' | 'leavable' | 'closed';
+
 /** Whether the runtime may say yes to Codex's question about this call, in the person's place. */
 export function isApproved(invocation: Invocation, action: Action, hasHookAllowed: boolean = false): boolean {
   const rules = grantedRules(invocation);
@@ -119,13 +126,6 @@ function allowsEveryCommand(rules: ScopedRule[]): boolean {
 function bashSpecifiers(rules: ScopedRule[]): string[] {
   return rules.flatMap(({ tool, specifier }) => (tool === 'Bash' ? (specifier ?? []) : []));
 }
-
-/**
- * - `open`: Claude would run it outside any sandbox.
- * - `leavable`: inside its own, which an allow rule or a PermissionRequest hook can lift, and a PreToolUse hook cannot.
- * - `closed`: inside its own, whatever they say.
- */
-type Confinement = 'open' | 'leavable' | 'closed';
 
 /** The model may have written what is on disk, so that can only tighten what the tables say. */
 export function confinementOf({ all }: Invocation, run: ShellRun | undefined): Confinement {

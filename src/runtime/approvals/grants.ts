@@ -6,7 +6,6 @@ import type { Scope } from '../../model/scope.ts';
 import type { GrantedSkill, TableGrant } from '../../model/table/guards.ts';
 import { pluginVariables } from '../open/environment.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
-import { findCommand, typedCommand } from '../prompt/lookup.ts';
 
 /** A rule, and the scope whose settings hold it. */
 export type ScopedRule = Rule & { scope: Scope };
@@ -26,17 +25,16 @@ function runningKey({ payload, state }: Invocation, { name }: GrantedSkill): str
   return `running:${turn}:${name}`;
 }
 
-export function noteTypedSkills(invocation: Invocation, prompt: string): void {
+/** `commandName` looks up the command with which the prompt starts, if any. */
+export function noteTypedSkills(invocation: Invocation, prompt: string, commandName: () => string | undefined): void {
   const skills = grantsOf(invocation).flatMap(({ skill }) => skill ?? []);
   if (skills.length === 0) return;
   const { state, payload } = invocation;
   state.write(PROMPT_KEY, { turn: payload.turn_id });
-  const typed = typedCommand(prompt);
-  const command = typed && findCommand(invocation, typed.word);
+  const command = commandName();
   const words = new Set(prompt.match(/(?<=\$)[\w:-]*\w/g));
   for (const skill of skills) {
-    const isTyped =
-      (command && 'name' in command && command.name === skill.name) || words.has(skill.codexName ?? skill.name);
+    const isTyped = command === skill.name || words.has(skill.codexName ?? skill.name);
     if (isTyped) state.write(runningKey(invocation, skill), true);
   }
 }

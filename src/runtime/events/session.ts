@@ -4,15 +4,15 @@ import { passLocalEnvOn } from '../hooks/env-file.ts';
 import { collectMail, fire } from '../hooks/fire.ts';
 import { markSkillsMentioned } from '../hooks/select.ts';
 import { instructionContext } from '../instructions/context.ts';
+import { fireInstructionsLoaded } from '../instructions/loaded.ts';
 import { memoryContext } from '../instructions/memory.ts';
 import type { Invocation } from '../open/invocation.ts';
-import { findCommand, typedCommand } from '../prompt/lookup.ts';
+import { typedCommandName, findCommand, typedCommand } from '../prompt/lookup.ts';
 import { takeForFork, expandPrompt } from '../prompt/typed.ts';
 import { tooOldRefusal } from '../system/codex.ts';
 import { taskAdditions } from '../tools/agents.ts';
 import { recordIfEphemeral } from '../transcript/claude.ts';
 import { userMessage } from '../transcript/messages.ts';
-import { fireInstructionsLoaded } from '../instructions/loaded.ts';
 import { afterPlanApproval } from './stop.ts';
 
 /** A new context, a subagent's or one after compaction, needs the instructions again. */
@@ -48,7 +48,7 @@ export async function userPromptSubmit(invocation: Invocation): Promise<Verdict>
   const verdict = mergeVerdicts(await Promise.all([submitted, expandPrompt(invocation, submitted)]));
   if (isRefusedOrHalted(verdict)) return verdict;
   markSkillsMentioned(invocation, prompt);
-  noteTypedSkills(invocation, prompt);
+  noteTypedSkills(invocation, prompt, () => typedCommandName(invocation, prompt));
   return mergeVerdicts([
     verdict,
     await afterPlanApproval(invocation),

@@ -6,9 +6,8 @@ import { collectMail, fire } from '../hooks/fire.ts';
 import { agentName, hasHooksFor } from '../hooks/select.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { OWNER_ONLY } from '../open/state.ts';
-import { recordIfEphemeral } from '../transcript/claude.ts';
+import { recordIfEphemeral, tagRestorer, withEscapingExplained } from '../transcript/claude.ts';
 import { isUnattended, proposedPlan } from '../transcript/codex.ts';
-import { tagRestorer, withEscapingExplained } from '../transcript/escaping.ts';
 import { assistantMessage, stopFeedback, contentText } from '../transcript/messages.ts';
 import { earlierHalt, isPastStopCap } from './turn.ts';
 

@@ -12,6 +12,9 @@ import { changesNothing, onlyWritesText } from './steering.ts';
 const ACTING_TOOL = /^(Bash|Read|Grep|Glob|Write|Edit|Agent|WebSearch|WebFetch|\w+McpResources?Tool|mcp__.*)$/;
 const TOOLS_THAT_READ = ['Read', 'Grep', 'Glob'];
 
+/** Inside a JSON string the quotes are escaped, so no tool's output can look like this. */
+const CALL_OR_RESULT = /"type":"response_item","payload":\{"type":"(?:function|custom_tool)_call(_output)?"/g;
+
 /** Why the subagent that makes this call may not, going by its `tools`, `disallowedTools` and `maxTurns`. */
 export function agentRefusal(invocation: Invocation, { calls: all, shell }: Action): string | undefined {
   const { agent_type: role } = invocation.payload;
@@ -53,9 +56,6 @@ function maySpawn(agent: TableAgent, child: string): boolean {
   const admits = ({ specifier }: Rule): boolean => specifier?.split(/\s*,\s*/).includes(child) ?? true;
   return hasTool(agent, 'Agent') && (!agent.tools || covering(agent.tools, 'Agent').some(admits));
 }
-
-/** Inside a JSON string the quotes are escaped, so no tool's output can look like this. */
-const CALL_OR_RESULT = /"type":"response_item","payload":\{"type":"(?:function|custom_tool)_call(_output)?"/g;
 
 /** Claude ends an agent after `maxTurns` rounds of calls. Codex cannot be made to, so each later call is refused. */
 function turnLimitRefusal({ payload }: Invocation, { name, maxTurns }: TableAgent): string | undefined {

@@ -23,6 +23,8 @@ import type { ServerContext } from './server.ts';
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const FAREWELL_MS = 1000;
 
+const HELPER_TIMEOUT_MS = 10_000;
+
 export async function relay(launch: RemoteLaunch, context: ServerContext): Promise<void> {
   const url = context.expand(launch.url);
   if (!URL.canParse(url)) throw new Error('its URL is not valid. Is each variable in it set?');
@@ -121,8 +123,6 @@ async function serverFetch(launch: RemoteLaunch, context: ServerContext): Promis
     return send(url, init);
   };
 }
-
-const HELPER_TIMEOUT_MS = 10_000;
 
 /** A server's fixed headers, under those that its `headersHelper` prints. The names are in lower case. */
 export async function readHeaders(launch: RemoteLaunch, context: ServerContext): Promise<Record<string, string>> {

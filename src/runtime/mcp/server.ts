@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import spawn from 'cross-spawn';
 import { findCheckout, inMainCheckout } from '../../base/checkout.ts';
 import { jsonAt, namesIn, tomlAt } from '../../base/disk.ts';
 import { objectAt, pairsOf } from '../../base/json.ts';
@@ -104,8 +105,6 @@ function besideLauncher(): Invocation {
     resolve: (path) => (isAbsolute(path) || path.startsWith('~/') ? personal.resolve(path) : join(projectDir, path)),
   };
 }
-
-import spawn from 'cross-spawn';
 
 /** The server inherits Codex's pipes, so nothing passes through here. It rejects only when the server cannot start. */
 export async function runStdio(

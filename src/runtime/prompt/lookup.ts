@@ -123,3 +123,9 @@ export function bindingsOf(invocation: Invocation, listing: Listing | undefined,
   if (folder !== undefined) variables.set('CLAUDE_SKILL_DIR', invocation.resolve(folder));
   return { typed, argumentNames, variables };
 }
+
+export function typedCommandName(invocation: Invocation, prompt: string): string | undefined {
+  const typed = typedCommand(prompt);
+  const command = typed && findCommand(invocation, typed.word);
+  return command && 'name' in command ? command.name : undefined;
+}

@@ -11,6 +11,10 @@ const BUILT_IN_AGENTS: TableAgent[] = [
   { name: 'Explore', role: 'explorer' },
 ];
 
+const CIPHERTEXT = /^(gAAAA\S*|[\w+/=-]{80,})$/;
+/** What hooks get instead, since a scanner would take the ciphertext for a leaked key. */
+const HIDDEN_TASK = '[Codex has encrypted this task.]';
+
 /** Weakest first. */
 function knownAgents({ all }: Invocation): TableAgent[] {
   return [...BUILT_IN_AGENTS, ...all.flatMap((table) => table.agents ?? [])];
@@ -19,10 +23,6 @@ function knownAgents({ all }: Invocation): TableAgent[] {
 export function agentWithRole(invocation: Invocation, role: string): TableAgent {
   return knownAgents(invocation).findLast((agent) => (agent.role ?? agent.name) === role) ?? { name: role };
 }
-
-const CIPHERTEXT = /^(gAAAA\S*|[\w+/=-]{80,})$/;
-/** What hooks get instead, since a scanner would take the ciphertext for a leaked key. */
-const HIDDEN_TASK = '[Codex has encrypted this task.]';
 
 function roleIn(input: JsonObject): string {
   return textField(input, 'agent_type').trim() || 'default';

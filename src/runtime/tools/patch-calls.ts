@@ -22,6 +22,29 @@ export interface PatchCall extends ToolCall {
   section: PatchSection;
 }
 
+interface PatchPlace {
+  /** Where the patch's paths start from. */
+  folder: string;
+  /** Where the paths of `rm` and `mv` start from. */
+  cwd: string;
+  isApplied: boolean;
+}
+
+interface TextEdit {
+  oldString: string;
+  newString: string;
+  /** The whole file just before this edit, where that is known. */
+  before?: string;
+}
+
+interface ReplacedSpan {
+  start: number;
+  end: number;
+  replacement: string;
+}
+
+const NO_CHANGE = { oldString: '', newString: '' };
+
 export function isPatchCall(call: ToolCall): call is PatchCall {
   return 'section' in call;
 }
@@ -33,16 +56,6 @@ export function patchChanges(calls: ToolCall[]): string {
     [...changes].map(([{ lines }, input]) => [input.file_path && realPathOf(textField(input, 'file_path')), lines]),
   );
 }
-
-interface PatchPlace {
-  /** Where the patch's paths start from. */
-  folder: string;
-  /** Where the paths of `rm` and `mv` start from. */
-  cwd: string;
-  isApplied: boolean;
-}
-
-const NO_CHANGE = { oldString: '', newString: '' };
 
 /** A Write for each new file, an Edit for each run of changed lines, and `rm` or `mv` for a file that goes or moves. */
 export function patchCalls(text: string, place: PatchPlace): PatchCall[] {
@@ -94,13 +107,6 @@ function asArgument(path: string, cwd: string): string {
   return quoteForShell(spelt.startsWith('-') ? `./${spelt}` : spelt);
 }
 
-interface TextEdit {
-  oldString: string;
-  newString: string;
-  /** The whole file just before this edit, where that is known. */
-  before?: string;
-}
-
 /** Claude's tools show a file with LF line ends, whatever it has. */
 export function editableText(path: string): string | undefined {
   return touchedText(path)?.replaceAll('\r\n', '\n');
@@ -138,12 +144,6 @@ export function editsFor(original: string | undefined, chunks: Chunk[]): TextEdi
 
 export function appendingEdit(text: string, added: string): TextEdit {
   return smallestEdit(text, { start: text.length, end: text.length, replacement: added }, text);
-}
-
-interface ReplacedSpan {
-  start: number;
-  end: number;
-  replacement: string;
 }
 
 function spanOf(text: string, { at, removed, added }: ChangedLines): ReplacedSpan {

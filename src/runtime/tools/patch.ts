@@ -18,10 +18,20 @@ export type PatchSection = { path: string; lines: string[] } & (
   | { type: 'update'; movesTo?: string; chunks: Chunk[] }
 );
 
+/** One run of changed lines. `at` is the index of its first line in the file as it was. */
+export interface ChangedLines {
+  at: number;
+  removed: string[];
+  added: string[];
+}
+
 export const PATCH_START = '*** Begin Patch';
 const PATCH_END = '*** End Patch';
 const HEADER = /^\*\*\* (Add|Delete|Update) File: (.*)$/s;
 const MOVE = '*** Move to: ';
+
+/** Codex looks for exact lines first, and then ignores white space at their ends. */
+const COMPARISONS: ((line: string) => string)[] = [(line) => line, (line) => line.trimEnd(), (line) => line.trim()];
 
 /**
  * The files of an `apply_patch` patch. It rejects nothing: a line that Codex would refuse is skipped,
@@ -80,13 +90,6 @@ function addToUpdate(section: PatchSection & { type: 'update' }, line: string, b
   }
 }
 
-/** One run of changed lines. `at` is the index of its first line in the file as it was. */
-export interface ChangedLines {
-  at: number;
-  removed: string[];
-  added: string[];
-}
-
 export function splitLines(text: string): string[] {
   return text === '' ? [] : text.replace(/\n$/, '').split('\n');
 }
@@ -94,9 +97,6 @@ export function splitLines(text: string): string[] {
 export function joinLines(lines: string[]): string {
   return lines.map((line) => `${line}\n`).join('');
 }
-
-/** Codex looks for exact lines first, and then ignores white space at their ends. */
-const COMPARISONS: ((line: string) => string)[] = [(line) => line, (line) => line.trimEnd(), (line) => line.trim()];
 
 function seek(lines: string[], wanted: string[], from: number): number | undefined {
   for (const plain of COMPARISONS) {

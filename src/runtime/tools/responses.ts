@@ -1,3 +1,4 @@
+// The results that Claude's tools would have given, for the hooks that run after a call.
 import { structuredPatch } from 'diff';
 import { isJsonObject, objectsIn, textField, type Json, type JsonObject } from '../../base/json.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';

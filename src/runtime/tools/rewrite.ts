@@ -1,3 +1,4 @@
+// A hook changes one of Claude's calls, and Codex needs the change in its own.
 import { isDeepStrictEqual } from 'node:util';
 import { structuredPatch } from 'diff';
 import { textField, type JsonObject } from '../../base/json.ts';

@@ -2,7 +2,7 @@
 import { userInfo } from 'node:os';
 import { join, parse, resolve, sep } from 'node:path';
 import { unique } from '../../base/collections.ts';
-import { attempt, statOf, namesIn, textAt } from '../../base/disk.ts';
+import { IS_WINDOWS, attempt, statOf, namesIn, textAt } from '../../base/disk.ts';
 import { parseCommandLine, type Dialect } from '../../claude/rules/shell/dialects.ts';
 import { type Access, type FileUse, filesNamedBy } from '../../claude/rules/shell/files.ts';
 import {
@@ -15,6 +15,7 @@ import {
 import { programAndArgs, layersOf, programOf } from '../../claude/rules/shell/words.ts';
 import { expandBraces } from '../../claude/rules/wildcards.ts';
 import { PATCH_START } from './patch.ts';
+import ignore from 'ignore';
 
 /** A shell command line, and the folder that it starts in. */
 export interface ShellRun {
@@ -36,7 +37,7 @@ const MAX_MATCHES = 10_000;
 
 /** Codex runs commands in PowerShell on Windows, and elsewhere in the account's shell. */
 function usualDialect(): Dialect {
-  const shell = process.platform === 'win32' ? 'powershell' : attempt(() => userInfo().shell);
+  const shell = IS_WINDOWS ? 'powershell' : attempt(() => userInfo().shell);
   return /(pwsh|powershell)$/.test(shell ?? '') ? 'powershell' : 'posix';
 }
 
@@ -101,8 +102,6 @@ function patchesAround(run: ShellRun): string[] {
   const patches = unique([...held, ...read]).flatMap((text) => (text?.includes(PATCH_START) ? [text] : []));
   return patches.length > 0 ? patches : [run.script.source];
 }
-
-import ignore from 'ignore';
 
 /** A path as a command or a patch spells it, made absolute. On Windows, Git Bash writes `C:\x` as `/c/x`. */
 export function resolveSpelt(folder: string, path: string): string {

@@ -7,6 +7,17 @@ import { resolveSpelt } from './shell.ts';
 /** Makes Claude's calls from the input of one Codex tool. */
 type Twin = (input: JsonObject, invocation: Invocation) => ToolCall | ToolCall[];
 
+interface ClaudeTask extends JsonObject {
+  id: string;
+  subject: string;
+  status: string;
+}
+
+/** A TaskCreate or TaskUpdate call, with the task as it was. */
+export interface TaskCall extends ToolCall {
+  task: ClaudeTask;
+}
+
 const TWINS = new Map<string, Twin>(
   Object.entries({
     spawn_agent: agentCall,
@@ -55,17 +66,6 @@ function webCalls(input: JsonObject): ToolCall[] {
     })),
   ];
   return calls.length > 0 ? calls : [{ name: 'WebSearch', input: { query: JSON.stringify(input) } }];
-}
-
-interface ClaudeTask extends JsonObject {
-  id: string;
-  subject: string;
-  status: string;
-}
-
-/** A TaskCreate or TaskUpdate call, with the task as it was. */
-export interface TaskCall extends ToolCall {
-  task: ClaudeTask;
 }
 
 export function isTaskCall(call: ToolCall): call is TaskCall {

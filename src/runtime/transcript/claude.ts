@@ -10,15 +10,47 @@ import {
   statSync,
   writeSync,
 } from 'node:fs';
+import { unique } from '../../base/collections.ts';
 import { forEachLine } from '../../base/disk.ts';
 import { messageOf } from '../../base/errors.ts';
 import { shortHash } from '../../base/hash.ts';
-import { isJsonObject, type JsonObject, objectAt, parsedObject } from '../../base/json.ts';
+import { isJsonObject, type JsonObject, objectAt, parsedObject, textsOf } from '../../base/json.ts';
 import { debug } from '../open/environment.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { OWNER_ONLY } from '../open/state.ts';
-import { tagRestorer } from './escaping.ts';
 import { contentText, type Message, messagesOf } from './messages.ts';
+
+/** How far the conversion has come. */
+interface Progress extends JsonObject {
+  source: string;
+  read: number;
+  written: number;
+  thread: TranscriptThread;
+}
+
+/** What the lines of one transcript share, and what each takes from those before it. */
+interface TranscriptThread extends JsonObject {
+  sessionId: string;
+  agentId?: string;
+  /** The hex digits with which each line's `uuid` starts. */
+  seed: string;
+  cwd: string;
+  model?: string;
+  usage?: JsonObject;
+  /** The number of lines so far. */
+  count: number;
+}
+
+/** A line's type stands near its start, so most lines are passed over without being decoded. */
+const TYPE_BYTES = 200;
+const BATCH_LENGTH = 1 << 16;
+const WANTED_LINE = /"(?:item_completed|token_count|turn_context)"/;
+
+const XML_ENTITIES: Record<string, string> = { lt: '<', gt: '>', amp: '&', quot: '"', apos: "'" };
+const ESCAPING_NOTICE =
+  '(This message is XML-escaped. Read each entity as its character, and write the plain characters yourself.)';
+
+const TAGS_KEY = 'escaped-tags';
 
 /** The path of the conversation's transcript in Claude's shape, or of a subagent's, brought up to date. */
 export function claudeTranscript(invocation: Invocation, agentId?: string): string {
@@ -70,19 +102,6 @@ function threadOf({ payload, startDir }: Invocation, agentId: string | undefined
   };
 }
 
-/** How far the conversion has come. */
-interface Progress extends JsonObject {
-  source: string;
-  read: number;
-  written: number;
-  thread: TranscriptThread;
-}
-
-/** A line's type stands near its start, so most lines are passed over without being decoded. */
-const TYPE_BYTES = 200;
-const BATCH_LENGTH = 1 << 16;
-const WANTED = /"(?:item_completed|token_count|turn_context)"/;
-
 /**
  * Converts what Codex has appended since the last call. Several processes may be doing so at once, with no lock: the
  * conversion is a pure function of the source, so they all write the same bytes to the same places.
@@ -107,7 +126,7 @@ function convertNewLines(invocation: Invocation, source: string, target: string,
       pending = '';
     };
     progress.read = forEachLine(source, progress.read, (line) => {
-      if (!WANTED.test(line.toString('latin1', 0, TYPE_BYTES))) return;
+      if (!WANTED_LINE.test(line.toString('latin1', 0, TYPE_BYTES))) return;
       pending += convertLine(line.toString(), progress.thread, (item) =>
         messagesOf(
           item.type === 'AgentMessage' ? { ...item, content: restoreTags(contentText(item.content)) } : item,
@@ -142,19 +161,6 @@ function usageOf({ input_tokens: input, cached_input_tokens: cached, output_toke
   };
 }
 
-/** What the lines of one transcript share, and what each takes from those before it. */
-interface TranscriptThread extends JsonObject {
-  sessionId: string;
-  agentId?: string;
-  /** The hex digits with which each line's `uuid` starts. */
-  seed: string;
-  cwd: string;
-  model?: string;
-  usage?: JsonObject;
-  /** The number of lines so far. */
-  count: number;
-}
-
 /** Compact JSON in Claude's order of keys, since scripts search it as text. It counts the lines in `thread`. */
 function transcriptLines(thread: TranscriptThread, messages: Message[], timestamp: string): string {
   const { sessionId, agentId, seed, cwd, model, usage } = thread;
@@ -170,4 +176,27 @@ function transcriptLines(thread: TranscriptThread, messages: Message[], timestam
       return `${JSON.stringify({ ...line, uuid: uuidOf(count), timestamp, cwd, sessionId })}\n`;
     })
     .join('');
+}
+
+/**
+ * The reasons, with a word to the model if Codex will change them. The tags in them are remembered. Codex hands a Stop
+ * hook's reason to the model as XML, so `<promise>` arrives as `&lt;promise&gt;`. A model that copies it so would never
+ * end the loop that waits for the plain text.
+ */
+export function withEscapingExplained({ state }: Invocation, reasons: string[]): string[] {
+  const text = reasons.join('\n');
+  const tags = text.match(/(?<=<)[A-Za-z][\w-]*(?=\/?>)/g);
+  if (tags) state.write(TAGS_KEY, unique([...textsOf(state.read(TAGS_KEY)), ...tags]));
+  return /[<>&]/.test(text) ? [...reasons, ESCAPING_NOTICE] : reasons;
+}
+
+/** Returns a function that undoes the escaping of those tags, and of what they enclose, in a reply of the model. */
+export function tagRestorer({ state }: Invocation): (reply: string) => string {
+  const names = textsOf(state.read(TAGS_KEY)).join('|');
+  if (names === '') return (reply) => reply;
+  const element = new RegExp(`(?:<|&lt;)(${names})/?(?:>|&gt;)(?:[^]*?(?:<|&lt;)/\\1(?:>|&gt;))?`, 'g');
+  return (reply) =>
+    reply.replace(element, (found) =>
+      found.replace(/&(lt|gt|amp|quot|apos);/g, (whole, name: string) => XML_ENTITIES[name] ?? whole),
+    );
 }

@@ -8,6 +8,9 @@ import type { CodexPayload } from '../open/invocation.ts';
 const TAIL_BYTES = [1 << 17, 1 << 24];
 const PLAN_TAIL_BYTES = 1 << 20;
 
+/** The first line tells how the conversation began, ahead of its long instructions. */
+const HEAD_BYTES = 1 << 14;
+
 /** Codex's record of a finished call. It has what the hook input lacks: an exit code, or an MCP tool's own name. */
 export function finishedCall(payload: CodexPayload): JsonObject | undefined {
   const { hook_event_name: event, transcript_path: transcript, tool_use_id: callId } = payload;
@@ -69,9 +72,6 @@ function recordsOf(
   });
   return records;
 }
-
-/** The first line tells how the conversation began, ahead of its long instructions. */
-const HEAD_BYTES = 1 << 14;
 
 /** Whether nobody sits in front of this conversation: `codex exec`, which alone can run without a transcript. */
 export function isUnattended({ transcript_path: path }: CodexPayload): boolean {

@@ -32,6 +32,24 @@ interface HookJson {
   };
 }
 
+/** How a hook ended. */
+export interface HookResult {
+  code: number | null;
+  stdout: string;
+  stderr: string;
+  /** Why it gave no exit code: `timed out after 5 s`. */
+  failure?: string;
+  /** The shell that it could not be started without, and how to get it. */
+  missingShell?: string;
+}
+
+interface Answering {
+  event: ClaudeEvent;
+  /** The command or the address, as Claude names the hook in a reason. */
+  label: string;
+  blocksOnFailure?: boolean;
+}
+
 const ANSWER_FIELDS: FieldShapes = {
   continue: FLAG,
   suppressOutput: FLAG,
@@ -58,6 +76,25 @@ const SPECIFIC_FIELDS: Partial<Record<ClaudeEvent, FieldShapes>> = {
   PostToolUse: { ...CONTEXT_FIELD, updatedToolOutput: ANYTHING, updatedMCPToolOutput: ANYTHING },
 };
 
+const DEFAULT_REASON = 'Blocked by hook';
+
+/**
+ * What `ok: false` does, besides blocking the event with its reason. An event that is not listed takes no verdict.
+ * `endsTurn` gives way to `continueOnBlock`, which an `agent` hook always has.
+ */
+const ON_REJECTION: Partial<Record<ClaudeEvent, 'blocks' | 'endsTurn'>> = {
+  UserPromptSubmit: 'blocks',
+  UserPromptExpansion: 'blocks',
+  PreToolUse: 'endsTurn',
+  PostToolUse: 'endsTurn',
+  PostToolUseFailure: 'blocks',
+  PostToolBatch: 'endsTurn',
+  TaskCreated: 'blocks',
+  TaskCompleted: 'blocks',
+  Stop: 'blocks',
+  SubagentStop: 'blocks',
+};
+
 /** Claude stops waiting for a hook whose first line is `{"async":true}`. */
 export function announcesAsync(line: string): boolean {
   return parsedObject(line)?.async === true;
@@ -78,26 +115,6 @@ function parseHookStdout(event: ClaudeEvent, stdout: string): { json?: HookJson;
   const json: JsonObject = { ...object, hookSpecificOutput: specific && knownFields(specific, fields) };
   return { json };
 }
-
-/** How a hook ended. */
-export interface HookResult {
-  code: number | null;
-  stdout: string;
-  stderr: string;
-  /** Why it gave no exit code: `timed out after 5 s`. */
-  failure?: string;
-  /** The shell that it could not be started without, and how to get it. */
-  missingShell?: string;
-}
-
-interface Answering {
-  event: ClaudeEvent;
-  /** The command or the address, as Claude names the hook in a reason. */
-  label: string;
-  blocksOnFailure?: boolean;
-}
-
-const DEFAULT_REASON = 'Blocked by hook';
 
 /** Claude's output contract: what one hook's exit code, stdout and stderr mean on its event. */
 export function readAnswer(hook: Answering, result: HookResult): Verdict {
@@ -163,23 +180,6 @@ function verdictFromJson(event: ClaudeEvent, json: HookJson): Verdict {
 function nonBlank(...texts: (string | undefined)[]): string[] {
   return texts.filter((text): text is string => Boolean(text?.trim()));
 }
-
-/**
- * What `ok: false` does, besides blocking the event with its reason. An event that is not listed takes no verdict.
- * `endsTurn` gives way to `continueOnBlock`, which an `agent` hook always has.
- */
-const ON_REJECTION: Partial<Record<ClaudeEvent, 'blocks' | 'endsTurn'>> = {
-  UserPromptSubmit: 'blocks',
-  UserPromptExpansion: 'blocks',
-  PreToolUse: 'endsTurn',
-  PostToolUse: 'endsTurn',
-  PostToolUseFailure: 'blocks',
-  PostToolBatch: 'endsTurn',
-  TaskCreated: 'blocks',
-  TaskCompleted: 'blocks',
-  Stop: 'blocks',
-  SubagentStop: 'blocks',
-};
 
 export function takesVerdict(event: ClaudeEvent): boolean {
   return event in ON_REJECTION;

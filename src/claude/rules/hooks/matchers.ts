@@ -1,3 +1,4 @@
+// A hook's `matcher`: a list of names, or a regular expression.
 import { HOOK_EVENTS, type ClaudeEvent } from '../../../model/hooks.ts';
 
 export function isToolEvent(event: ClaudeEvent): boolean {

@@ -39,6 +39,11 @@ const NOT_A_PATH = /^-|:\/\/|[\n*;(]/;
 const INVENTED_VARIABLE = /(?<=\$\{?)(?:(?:CLAUDE_)?TOOL_(?:INPUT|OUTPUT|RESULT|NAME)\w*|CLAUDE_FILE_PATHS?)\b/g;
 const MAX_COMMAND_LENGTH = 20_000;
 
+const MAX_HOOK_SLUG_LENGTH = 48;
+/** A longer word may be a token of a kind that the mask does not know. */
+const MAX_WORD_LENGTH = 20;
+const WORDS_BEFORE_HASH = 4;
+
 /** A guess, since any program may run any of its arguments. */
 export function scriptMentions(handler: HookHandler): ScriptMention[] {
   if (handler.type !== 'command') return [];
@@ -79,11 +84,6 @@ function scriptsAmong(words: string[], folder: string): ScriptMention[] {
     return [{ path, isProgram, args: words.slice(index + 1) }];
   });
 }
-
-const MAX_HOOK_SLUG_LENGTH = 48;
-/** A longer word may be a token of a kind that the mask does not know. */
-const MAX_WORD_LENGTH = 20;
-const WORDS_BEFORE_HASH = 4;
 
 export function hookLabel(handler: HookHandler): string {
   switch (handler.type) {

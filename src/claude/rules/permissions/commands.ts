@@ -1,3 +1,4 @@
+// What a deny or ask rule, or a hook's `if`, says about a command.
 import { unique } from '../../../base/collections.ts';
 import { changesNoFile, READING_PROGRAMS } from '../shell/looking.ts';
 import { cmdletName } from '../shell/powershell-cmdlets.ts';

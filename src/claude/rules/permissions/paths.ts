@@ -1,3 +1,4 @@
+// What the specifier of a Read or Edit rule says about a path.
 import { posix, win32 } from 'node:path';
 import { groupBy } from '../../../base/collections.ts';
 import { flavourOf, pathWithin } from '../../../base/paths.ts';

@@ -14,9 +14,36 @@ export interface Rule {
   specifier?: string;
 }
 
+export interface DeclaredRule extends Pick<PermissionRule, 'list' | 'rule'> {
+  /** Its id after `permission/`. */
+  slug: string;
+  line?: number;
+  /** Why Claude drops it. */
+  fault?: string;
+}
+
 const RENAMED_TOOLS = new Map([
   ['Task', 'Agent'],
   ['SlashCommand', 'Skill'],
+]);
+
+const SPECIFIER_FAULTS: [tools: RegExp, specifier: RegExp, cause: string][] = [
+  [/^(?:Bash|PowerShell)$/, /^:\*$/, 'a command must stand before :*'],
+  [/^(?:Read|Edit|Write|Glob|NotebookEdit)$/, /:\*/, ':* is for Bash rules; a path takes * or **'],
+  [/^WebFetch$/, /^(?!domain:)/, 'a WebFetch rule must be WebFetch(domain:HOST)'],
+  [/^WebSearch$/, /[*?]/, 'a WebSearch rule takes no wildcards'],
+];
+
+/** The inputs that a `Tool(param:value)` rule can name, for the tools whose specifier also has another meaning. */
+const PARAMETERS = new Map([
+  ['Bash', ['description', 'timeout', 'run_in_background', 'dangerouslyDisableSandbox']],
+  ['Agent', ['description', 'prompt', 'subagent_type', 'model', 'isolation', 'run_in_background', 'name', 'mode']],
+  ['Read', ['offset', 'limit', 'pages']],
+  ['Edit', ['old_string', 'new_string', 'replace_all']],
+  ['Write', ['content']],
+  ['Skill', []],
+  ['WebFetch', []],
+  ['PowerShell', ['description', 'timeout', 'run_in_background']],
 ]);
 
 /** The two parts as written. The specifier runs to the last `)`, so `A(x)|B(y)` is one rule, as in Claude. */
@@ -36,21 +63,6 @@ export function parseRule(text: string): Rule | undefined {
 /** Without the texts that are no rule. */
 export function parseRules(texts: string[] = []): Rule[] {
   return texts.flatMap((text) => parseRule(text) ?? []);
-}
-
-const SPECIFIER_FAULTS: [tools: RegExp, specifier: RegExp, cause: string][] = [
-  [/^(?:Bash|PowerShell)$/, /^:\*$/, 'a command must stand before :*'],
-  [/^(?:Read|Edit|Write|Glob|NotebookEdit)$/, /:\*/, ':* is for Bash rules; a path takes * or **'],
-  [/^WebFetch$/, /^(?!domain:)/, 'a WebFetch rule must be WebFetch(domain:HOST)'],
-  [/^WebSearch$/, /[*?]/, 'a WebSearch rule takes no wildcards'],
-];
-
-export interface DeclaredRule extends Pick<PermissionRule, 'list' | 'rule'> {
-  /** Its id after `permission/`. */
-  slug: string;
-  line?: number;
-  /** Why Claude drops it. */
-  fault?: string;
 }
 
 export function declareRule(list: PermissionRule['list'], value: Json, line: number | undefined): DeclaredRule {
@@ -88,18 +100,6 @@ export function coversTool(pattern: string, tool: string): boolean {
   const [wanted, name] = [codexSpelling(pattern), codexSpelling(tool)];
   return matchesWildcard(wanted, name) || (wanted.split('__').length === 2 && matchesWildcard(`${wanted}__*`, name));
 }
-
-/** The inputs that a `Tool(param:value)` rule can name, for the tools whose specifier also has another meaning. */
-const PARAMETERS = new Map([
-  ['Bash', ['description', 'timeout', 'run_in_background', 'dangerouslyDisableSandbox']],
-  ['Agent', ['description', 'prompt', 'subagent_type', 'model', 'isolation', 'run_in_background', 'name', 'mode']],
-  ['Read', ['offset', 'limit', 'pages']],
-  ['Edit', ['old_string', 'new_string', 'replace_all']],
-  ['Write', ['content']],
-  ['Skill', []],
-  ['WebFetch', []],
-  ['PowerShell', ['description', 'timeout', 'run_in_background']],
-]);
 
 /** The two halves of a `Tool(param:value)` rule. */
 export function parameterOf({ tool, specifier = '' }: Rule): { name: string; pattern: string } | undefined {

@@ -43,42 +43,6 @@ export interface DeclaredSettings {
   settings: DeclaredSetting[];
 }
 
-/** What a settings file declares, or why Claude ignores all of it. In a managed one a fault costs only its key. */
-export function parseSettings(
-  file: JsonObject,
-  { lineOf = () => undefined, isManaged }: { lineOf?: LineFinder; isManaged?: boolean },
-): DeclaredSettings | Fault {
-  const hooks = parseHooks(file.hooks, (...path) => lineOf('hooks', ...path));
-  const problem = voidingProblem(file, lineOf) ?? fatalProblem(hooks);
-  if (problem && !isManaged) return problem;
-
-  const declared: DeclaredSettings = { hooks, rules: [], settings: [] };
-  const add = (key: Setting['key'], value: Json): void => {
-    const [name, inner] = key;
-    const alone = { [name]: inner === undefined ? value : { [inner]: value } };
-    const fault = (firstSchemaError(alone, LENIENT_KEYS) ?? (isManaged ? voidingProblem(alone, lineOf) : undefined))
-      ?.cause;
-    declared.settings.push({ key, value, line: lineOf(...key), fault });
-  };
-  for (const [key, value] of pairsOf(file)) {
-    if (key === 'hooks' && isJsonObject(value)) continue;
-    if ((key !== 'env' && key !== 'permissions') || !isJsonObject(value)) {
-      add([key], value);
-      continue;
-    }
-    for (const [name, inner] of pairsOf(value)) {
-      if (key === 'permissions' && (name === 'allow' || name === 'ask' || name === 'deny')) {
-        listOf(inner).forEach((rule, index) => declared.rules.push(declareRule(name, rule, lineOf(key, name, index))));
-      } else add([key, name], inner);
-    }
-  }
-  return declared;
-}
-
-function allOf(shape: Shape, keys: string): FieldShapes {
-  return Object.fromEntries(keys.split(/\s+/).map((key) => [key, shape]));
-}
-
 /** The keys whose wrong value makes Claude ignore the whole file. Where it takes one of a few words, newer ones pass. */
 const STRICT_KEYS: FieldShapes = {
   ...allOf(
@@ -130,6 +94,42 @@ const LENIENT_KEYS: FieldShapes = {
   ...allOf(LIST, 'allowedMcpServers deniedMcpServers'),
   effortLevel: oneOf('low', 'medium', 'high', 'xhigh'),
 };
+
+/** What a settings file declares, or why Claude ignores all of it. In a managed one a fault costs only its key. */
+export function parseSettings(
+  file: JsonObject,
+  { lineOf = () => undefined, isManaged }: { lineOf?: LineFinder; isManaged?: boolean },
+): DeclaredSettings | Fault {
+  const hooks = parseHooks(file.hooks, (...path) => lineOf('hooks', ...path));
+  const problem = voidingProblem(file, lineOf) ?? fatalProblem(hooks);
+  if (problem && !isManaged) return problem;
+
+  const declared: DeclaredSettings = { hooks, rules: [], settings: [] };
+  const add = (key: Setting['key'], value: Json): void => {
+    const [name, inner] = key;
+    const alone = { [name]: inner === undefined ? value : { [inner]: value } };
+    const fault = (firstSchemaError(alone, LENIENT_KEYS) ?? (isManaged ? voidingProblem(alone, lineOf) : undefined))
+      ?.cause;
+    declared.settings.push({ key, value, line: lineOf(...key), fault });
+  };
+  for (const [key, value] of pairsOf(file)) {
+    if (key === 'hooks' && isJsonObject(value)) continue;
+    if ((key !== 'env' && key !== 'permissions') || !isJsonObject(value)) {
+      add([key], value);
+      continue;
+    }
+    for (const [name, inner] of pairsOf(value)) {
+      if (key === 'permissions' && (name === 'allow' || name === 'ask' || name === 'deny')) {
+        listOf(inner).forEach((rule, index) => declared.rules.push(declareRule(name, rule, lineOf(key, name, index))));
+      } else add([key, name], inner);
+    }
+  }
+  return declared;
+}
+
+function allOf(shape: Shape, keys: string): FieldShapes {
+  return Object.fromEntries(keys.split(/\s+/).map((key) => [key, shape]));
+}
 
 /**
  * Whether the server's settings take the place of the machine's managed files. Claude asks that they hold a key which it

@@ -22,6 +22,8 @@ export interface SettingsRows {
 /** `path` is written as an item's source. */
 export type SettingsText = { path: string; text: string; isManaged?: boolean };
 
+type NamedHook = DeclaredRow & { source: { path: string }; label: string };
+
 /** Reads settings files, weakest first. `faults` names those that Claude ignores, with the cause. */
 export function settingsRows(
   files: SettingsText[],
@@ -67,8 +69,6 @@ function settingsObject(text: string): JsonObject | string {
   }
   return isJsonObject(value) ? value : 'it must hold one JSON object';
 }
-
-type NamedHook = DeclaredRow & { source: { path: string }; label: string };
 
 function namedHooks({ path, hooks }: DeclaredSettings & { path: string }): NamedHook[] {
   return hooks.hooks.map(({ event, matcher, handler }) => {

@@ -16,6 +16,10 @@ import { isClaudeOnlyVariable, isSignInVariable } from '../variables.ts';
 
 type KeyAndValue = Pick<Setting, 'key' | 'value'>;
 
+/** What stands in a key for the marketplace of a plugin that lies among the skills, or is synced from claude.ai. */
+export const SKILLS_MARKETPLACE = 'skills-dir';
+export const SYNCED_MARKETPLACE = 'synced';
+
 /** The part of one scope's settings that the runtime applies. Of two with one key, the later counts. */
 export function runtimeSettings(settings: KeyAndValue[]): TableSettings {
   const valueOf = (name: string): Json | undefined => settings.findLast(({ key }) => key.join('.') === name)?.value;
@@ -73,10 +77,6 @@ function innerPairs(settings: KeyAndValue[], name: string): [string, Json][] {
     );
   return sortedBy(new Map(pairs), ([key]) => key);
 }
-
-/** What stands in a key for the marketplace of a plugin that lies among the skills, or is synced from claude.ai. */
-export const SKILLS_MARKETPLACE = 'skills-dir';
-export const SYNCED_MARKETPLACE = 'synced';
 
 /** A list of versions is a valid value, and leaves the plugin off. One among the skills is off only by `false`. */
 export function isSwitchedOn(key: string, value: Json | undefined): boolean {

@@ -4,6 +4,9 @@ import type { ShellCommand } from './script.ts';
 import { setVariable, type Variables } from './state.ts';
 import { unknownWord, hasOption, programOf, splitArguments, literalWord, type ShellWord } from './words.ts';
 
+const LOCAL_DECLARATIONS = ['declare', 'local', 'typeset'];
+const DECLARATIONS = new Set([...LOCAL_DECLARATIONS, 'export', 'readonly']);
+
 export function wordOf(word: Word | Assignment, variables: Variables): ShellWord {
   if (word.type === 'Assignment') {
     if (word.value.type !== 'Word') return unknownWord(word.text);
@@ -76,9 +79,6 @@ export function expandWord(word: Word | Assignment, variables: Variables): Shell
   if (whole.isDynamic || !/^\$\{?\w+\}?$/.test(whole.text)) return [whole];
   return (whole.value.match(/\S+/g) ?? []).map((value) => ({ ...whole, value, isPattern: /[*?[]/.test(value) }));
 }
-
-const LOCAL_DECLARATIONS = ['declare', 'local', 'typeset'];
-const DECLARATIONS = new Set([...LOCAL_DECLARATIONS, 'export', 'readonly']);
 
 export function followVariables(node: Command, { words }: ShellCommand, variables: Variables): void {
   const program = programOf(words);

@@ -1,4 +1,4 @@
-// Follows a bash script, and lists its commands. Only the `bash` files know the parser and its tree.
+// Follows a bash script, and lists its commands. Only this file and the two `bash-` files know the parser and its tree.
 import {
   forEachChild,
   parse,

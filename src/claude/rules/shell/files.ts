@@ -32,6 +32,12 @@ export interface FileUse {
 
 type FileFinder = (args: ShellWord[]) => FileUse[];
 
+/** Text that the model wrote, on its way into a file. */
+export type TextChange = Pick<ShellWord, 'isPattern'> & { path: string } & (
+    | { type: 'write' | 'append'; text: string }
+    | { type: 'replace'; from: string; to: string }
+  );
+
 const grepFiles: FileFinder = (args) => scriptedFiles(splitSearchArguments('grep', args), 'read', true);
 const moveFiles: FileFinder = (args) => transfer(args, ['read', 'remove']);
 const awkFiles: FileFinder = (args) =>
@@ -80,6 +86,8 @@ const FILES_BY_GIT_COMMAND = new Map<string, FileFinder>([
 
 /** A pathspec that leaves files out: `:!x`, `:^x` or `:(exclude)x`. */
 const GIT_EXCLUSION = /^:(\/?[!^]|\([^)]*\bexclude\b)/;
+
+const SUBSTITUTION = /(?:^|[\s;{\d$/])s([/|#,@:~])((?:(?!\1)[^\\]|\\.)*)\1((?:(?!\1)[^\\]|\\.)*)\1/gs;
 
 /** The files that a command names, in its arguments and redirects. */
 export function filesNamedBy(command: ShellCommand): FileUse[] {
@@ -173,14 +181,6 @@ function transfer(args: ShellWord[], sourceAccess: Access[]): FileUse[] {
   const inside = sources.map(({ value }) => ({ ...target, value: posix.join(target.value, posix.basename(value)) }));
   return [...sourceAccess.flatMap((access) => fileUses(access, sources)), ...fileUses('write', [target, ...inside])];
 }
-
-/** Text that the model wrote, on its way into a file. */
-export type TextChange = Pick<ShellWord, 'isPattern'> & { path: string } & (
-    | { type: 'write' | 'append'; text: string }
-    | { type: 'replace'; from: string; to: string }
-  );
-
-const SUBSTITUTION = /(?:^|[\s;{\d$/])s([/|#,@:~])((?:(?!\1)[^\\]|\\.)*)\1((?:(?!\1)[^\\]|\\.)*)\1/gs;
 
 /** A program's output that goes to a file is none of these: Claude would run that command too. */
 export function textChangesOf(command: ShellCommand): TextChange[] {

@@ -10,7 +10,27 @@ import {
   hasOption,
 } from './words.ts';
 
+/** Lines count from 1, and both ends are included. `last` is Infinity for the rest of the file. */
+export interface LineRange {
+  first: number;
+  last: number;
+}
+
+/** The ranges that a command keeps of its input. `input` gives that text, for those that count from its end. */
+type Cutter = (args: ShellWord[], input: () => string[]) => LineRange[] | undefined;
+
 export const AWK_OPTIONS = '-f -F -v --file --field-separator --assign';
+
+const ALL_LINES: LineRange[] = [{ first: 1, last: Infinity }];
+const CUTTERS = new Map<string, Cutter>([
+  ['cat', () => ALL_LINES],
+  ['nl', () => ALL_LINES],
+  ['head', headLines],
+  ['tail', tailLines],
+  ['sed', sedLines],
+  ['awk', awkLines],
+  ['gawk', awkLines],
+]);
 
 export function splitSedArguments(args: ShellWord[]): Arguments {
   // BSD sed takes the suffix of `-i` as a word of its own, usually an empty one; GNU sed takes it attached.
@@ -46,26 +66,6 @@ export function awkLineCondition(args: ShellWord[]): string | undefined {
   const canAct = /system|getline|@/.test(program.value);
   return printsLines && !canAct ? condition?.trim() : undefined;
 }
-
-/** Lines count from 1, and both ends are included. `last` is Infinity for the rest of the file. */
-export interface LineRange {
-  first: number;
-  last: number;
-}
-
-/** The ranges that a command keeps of its input. `input` gives that text, for those that count from its end. */
-type Cutter = (args: ShellWord[], input: () => string[]) => LineRange[] | undefined;
-
-const ALL_LINES: LineRange[] = [{ first: 1, last: Infinity }];
-const CUTTERS = new Map<string, Cutter>([
-  ['cat', () => ALL_LINES],
-  ['nl', () => ALL_LINES],
-  ['head', headLines],
-  ['tail', tailLines],
-  ['sed', sedLines],
-  ['awk', awkLines],
-  ['gawk', awkLines],
-]);
 
 /** The ranges of a file that are left after each command of a pipeline has cut it, as far as that can be told. */
 export function linesShown(pipeline: ShellCommand[], fileLines: () => string[]): LineRange[] {

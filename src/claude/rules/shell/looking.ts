@@ -64,6 +64,13 @@ const READ_ONLY_USES = new Map<string, ArgumentTest>(
   } satisfies Record<string, ArgumentTest>),
 );
 
+const READERS = 'cat tac nl head tail sed awk gawk less more bat batcat grep egrep fgrep rg find fd fdfind ls tree';
+/** The programs that Claude's own tools replace. */
+export const READING_PROGRAMS = new Set(READERS.split(' '));
+/** What these print still holds the lines that they were given. */
+const FILTERS = new Set(`${READERS} cut sort uniq tr rev fold fmt column pr expand jq tee base64 xxd od`.split(' '));
+const HARMLESS_WRAPPERS = new Set(['timeout', 'nice', 'command', 'xargs']);
+
 /** Whether these words start a program that only looks, as Claude runs without asking. Redirects are not judged. */
 export function isReadOnly(words: ShellWord[]): boolean {
   const program = programOf(words);
@@ -113,13 +120,6 @@ function gitOnlyReads(words: ShellWord[]): boolean {
       return false;
   }
 }
-
-const READERS = 'cat tac nl head tail sed awk gawk less more bat batcat grep egrep fgrep rg find fd fdfind ls tree';
-/** The programs that Claude's own tools replace. */
-export const READING_PROGRAMS = new Set(READERS.split(' '));
-/** What these print still holds the lines that they were given. */
-const FILTERS = new Set(`${READERS} cut sort uniq tr rev fold fmt column pr expand jq tee base64 xxd od`.split(' '));
-const HARMLESS_WRAPPERS = new Set(['timeout', 'nice', 'command', 'xargs']);
 
 /** False where the lines go into a file, a count or another program, as they would in Claude's Bash tool. */
 export function showsLines(command: ShellCommand): boolean {

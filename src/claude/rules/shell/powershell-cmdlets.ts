@@ -16,6 +16,16 @@ interface Cmdlet {
   translate(bound: Bound): Translation;
 }
 
+/** One argument of a cmdlet. A list such as `a,b` has several values. */
+export interface Argument {
+  values: ShellWord[];
+  /** The name, if it is written as `-Name`. */
+  parameter?: string;
+}
+
+/** The values of a cmdlet's parameters, by their names in lower case. A switch has none. */
+type Bound = Map<string, ShellWord[]>;
+
 const SILENT = { file: literalWord('/dev/null'), appends: false };
 const passesOn = (): Translation => asPosix('cat');
 const copying =
@@ -111,6 +121,22 @@ const CMDLET_NAMES = new Map(
     [name, ...aliases.split(' ').filter(Boolean)].map((each) => [each.toLowerCase(), name] as const),
   ),
 );
+
+const SWITCHES =
+  'recurse force raw append nonewline list quiet wait casesensitive simplematch allmatches notmatch noclobber passthru file directory name hidden whatif confirm verbose asbytestream';
+const VALUED =
+  'path literalpath pspath lp filepath destination newname value inputobject totalcount head first last tail skip pattern filter include exclude context depth encoding itemtype type delimiter readcount childpath property expandproperty attributes width erroraction ea warningaction outvariable';
+const SYNONYMS: Record<string, string> = {
+  literalpath: 'path',
+  pspath: 'path',
+  lp: 'path',
+  filepath: 'path',
+  inputobject: 'value',
+  totalcount: 'first',
+  head: 'first',
+  tail: 'last',
+  type: 'itemtype',
+};
 
 /** The full name of a cmdlet or alias, in any letter case. Undefined for other programs. */
 export function cmdletName(written: string): string | undefined {
@@ -261,32 +287,6 @@ function download(bound: Bound): Translation {
   const [file] = boundPaths(bound, 'outfile');
   return { ...asPosix('curl', bound.get('uri') ?? []), stdout: file && { file, appends: false } };
 }
-
-/** One argument of a cmdlet. A list such as `a,b` has several values. */
-export interface Argument {
-  values: ShellWord[];
-  /** The name, if it is written as `-Name`. */
-  parameter?: string;
-}
-
-/** The values of a cmdlet's parameters, by their names in lower case. A switch has none. */
-type Bound = Map<string, ShellWord[]>;
-
-const SWITCHES =
-  'recurse force raw append nonewline list quiet wait casesensitive simplematch allmatches notmatch noclobber passthru file directory name hidden whatif confirm verbose asbytestream';
-const VALUED =
-  'path literalpath pspath lp filepath destination newname value inputobject totalcount head first last tail skip pattern filter include exclude context depth encoding itemtype type delimiter readcount childpath property expandproperty attributes width erroraction ea warningaction outvariable';
-const SYNONYMS: Record<string, string> = {
-  literalpath: 'path',
-  pspath: 'path',
-  lp: 'path',
-  filepath: 'path',
-  inputobject: 'value',
-  totalcount: 'first',
-  head: 'first',
-  tail: 'last',
-  type: 'itemtype',
-};
 
 /**
  * Binds arguments as PowerShell does: by any start of a name, and the rest to `positional` in order. `own` lists the

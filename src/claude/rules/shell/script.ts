@@ -72,6 +72,16 @@ export interface SyntaxCheck {
   hasForLoop: boolean;
 }
 
+/** Shell text that a command runs in its turn, with its `$1`, `$2`… */
+interface InnerScript {
+  source: string;
+  args?: ShellWord[];
+  isInSameShell?: boolean;
+}
+
+/** What these stand for after a backslash, or after PowerShell's backtick. */
+export const ESCAPED_LETTERS: Record<string, string> = { n: '\n', t: '\t', r: '\r', 0: '\0' };
+
 /** A guard must pass each of these by itself, so that a wrong guess at the shell can only add a refusal. */
 export function readingsOf<Read extends { readings?: Read[] }>(read: Read): Read[] {
   return read.readings ?? [read];
@@ -88,9 +98,6 @@ export function pipelineFrom(command: ShellCommand): ShellCommand[] {
   for (let next = command.pipedTo; next; next = next.pipedTo) pipeline.push(next);
   return pipeline;
 }
-
-/** What these stand for after a backslash, or after PowerShell's backtick. */
-export const ESCAPED_LETTERS: Record<string, string> = { n: '\n', t: '\t', r: '\r', 0: '\0' };
 
 /** A command's standard input, where the script itself spells it out. An unknown expansion stays as written. */
 export function knownInput({ inputText, pipedFrom }: ShellCommand): string | undefined {
@@ -127,13 +134,6 @@ function printfOutput([format = '', ...values]: string[]): string {
 
 function unescaped(text: string): string {
   return text.replace(/\\([ntr0\\])/g, (_, letter: string) => ESCAPED_LETTERS[letter] ?? letter);
-}
-
-/** Shell text that a command runs in its turn, with its `$1`, `$2`… */
-interface InnerScript {
-  source: string;
-  args?: ShellWord[];
-  isInSameShell?: boolean;
 }
 
 /** The script of `bash -c`, `eval`, a piped `sh`, `find -exec` or `xargs`. */

@@ -10,7 +10,7 @@ export interface ShellState {
   script: ShellScript;
   variables: Variables;
   folder: string;
-  /** For `popd`. */
+  /** For `popd`, and bash's `cd -`. */
   earlierFolders: string[];
 }
 

@@ -14,6 +14,50 @@ export interface ShellWord {
   start?: number;
 }
 
+export interface Arguments {
+  /** Each option by itself (`-la` is `-l` and `-a`), with its value if it takes one. */
+  options: { name: string; value?: ShellWord }[];
+  operands: ShellWord[];
+}
+
+interface Wrapper {
+  /** Its options that take a value. */
+  valued?: string;
+  /** How many operands of its own come before the command. */
+  operands?: number;
+  /** The options with which it only describes the command. */
+  describes?: string;
+}
+
+/** Programs that run the rest of their arguments as a command. */
+const WRAPPERS = new Map<string, Wrapper>(
+  Object.entries({
+    builtin: {},
+    caffeinate: { valued: '-t -w' },
+    chrt: { operands: 1 },
+    command: { describes: '-v -V' },
+    doas: { valued: '-u -C' },
+    env: { valued: '-u -C -S -a --unset --chdir --split-string --argv0' },
+    exec: { valued: '-a' },
+    flock: { valued: '-w -E --timeout --wait --conflict-exit-code', operands: 1 },
+    ionice: { valued: '-c -n --class --classdata' },
+    nice: { valued: '-n --adjustment' },
+    noglob: {},
+    nohup: {},
+    setsid: {},
+    stdbuf: { valued: '-i -o -e --input --output --error' },
+    strace: { valued: '-e -o -p -s -u -E' },
+    sudo: { valued: '-u -g -h -p -r -t -C -D -R -T -U --user --group --host --prompt --chdir', describes: '-l --list' },
+    taskset: { operands: 1 },
+    time: { valued: '-f -o --format --output' },
+    timeout: { valued: '-k -s --kill-after --signal', operands: 1 },
+    watch: { valued: '-n --interval' },
+    xargs: { valued: '-a -d -E -I -L -n -P -s --arg-file --delimiter --max-args --max-chars --max-procs' },
+  }),
+);
+
+export const SHELLS = new Set(['sh', 'bash', 'zsh', 'dash', 'ksh']);
+
 export function literalWord(value: string): ShellWord {
   return { text: value, value, isDynamic: false, isPattern: false };
 }
@@ -39,12 +83,6 @@ export function quoteForShell(text: string): string {
 /** Where a path in a command leads from a folder. It may start with a drive letter, on whatever system this runs. */
 export function pathFrom(folder: string, path: string): string {
   return /^(\/|[a-z]:[\\/])/i.test(path) ? path : posix.join(folder, path);
-}
-
-export interface Arguments {
-  /** Each option by itself (`-la` is `-l` and `-a`), with its value if it takes one. */
-  options: { name: string; value?: ShellWord }[];
-  operands: ShellWord[];
 }
 
 /**
@@ -96,44 +134,6 @@ export function programOf(words: ShellWord[]): string {
   const path = words[0]?.value ?? '';
   return path.slice(path.lastIndexOf('/') + 1);
 }
-
-interface Wrapper {
-  /** Its options that take a value. */
-  valued?: string;
-  /** How many operands of its own come before the command. */
-  operands?: number;
-  /** The options with which it only describes the command. */
-  describes?: string;
-}
-
-/** Programs that run the rest of their arguments as a command. */
-const WRAPPERS = new Map<string, Wrapper>(
-  Object.entries({
-    builtin: {},
-    caffeinate: { valued: '-t -w' },
-    chrt: { operands: 1 },
-    command: { describes: '-v -V' },
-    doas: { valued: '-u -C' },
-    env: { valued: '-u -C -S -a --unset --chdir --split-string --argv0' },
-    exec: { valued: '-a' },
-    flock: { valued: '-w -E --timeout --wait --conflict-exit-code', operands: 1 },
-    ionice: { valued: '-c -n --class --classdata' },
-    nice: { valued: '-n --adjustment' },
-    noglob: {},
-    nohup: {},
-    setsid: {},
-    stdbuf: { valued: '-i -o -e --input --output --error' },
-    strace: { valued: '-e -o -p -s -u -E' },
-    sudo: { valued: '-u -g -h -p -r -t -C -D -R -T -U --user --group --host --prompt --chdir', describes: '-l --list' },
-    taskset: { operands: 1 },
-    time: { valued: '-f -o --format --output' },
-    timeout: { valued: '-k -s --kill-after --signal', operands: 1 },
-    watch: { valued: '-n --interval' },
-    xargs: { valued: '-a -d -E -I -L -n -P -s --arg-file --delimiter --max-args --max-chars --max-procs' },
-  }),
-);
-
-export const SHELLS = new Set(['sh', 'bash', 'zsh', 'dash', 'ksh']);
 
 /** A command's words, and then what is left as each wrapper such as `sudo` or `timeout 5` is taken off. */
 export function layersOf(words: ShellWord[]): ShellWord[][] {

@@ -1,23 +1,26 @@
 import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { unique, groupBy } from '../base/collections.ts';
+import { UserError } from '../base/errors.ts';
+import { repositoryOf } from '../base/repository.ts';
 import { readCollection } from '../claude/plugins/collection.ts';
 import { isDefinition, isNamedIn, isPartPath, isReachedIn, workingText } from '../claude/plugins/needs.ts';
-import { convertCollection, folderOf, type BundledCollection } from '../convert/bundle/index.ts';
+import { marketplaceName, pluginName } from '../codex/plugins.ts';
+import { contextAlone } from '../convert/converter.ts';
 import { exclude as withoutExcluded, settleExclusions } from '../convert/exclude.ts';
+import { convertScope } from '../convert/index.ts';
 import { patternsFor } from '../convert/options.ts';
-import { repositoryOf } from '../base/repository.ts';
-import { bundleLayout, marketplaceLayout, type PluginCollection } from '../model/bundle.ts';
-import { unique } from '../base/collections.ts';
-import { UserError } from '../base/errors.ts';
+import { bundleLayout, marketplaceLayout, type PluginCollection, type CollectedPlugin } from '../model/bundle.ts';
+import type { RenderedScope } from '../model/converted.ts';
+import { nothingExisting } from '../model/existing.ts';
 import { generatedIn } from '../model/generated.ts';
+import { itemOf, type Item } from '../model/item.ts';
 import { describeNeeded, type KeptOut } from '../model/kept-out.ts';
+import type { Options } from '../model/options.ts';
 import { factsOf, type Output } from '../model/output.ts';
 import type { Places } from '../model/places.ts';
 import type { Change, Hint, Plan, Wanted } from '../model/plan.ts';
 import { pluginFolderName } from '../model/table/parts.ts';
-import { withItemsBehind } from '../sync/plan/changed-items.ts';
-import { itemRecords } from '../sync/plan/item-records.ts';
-import { sourcesOf } from '../sync/plan/wanted.ts';
 import { bundleExtras } from '../report/bundle.ts';
 import { namedKeptOut, WAS_SHARED } from '../report/kept-out.ts';
 import { markdownReport } from '../report/markdown.ts';
@@ -25,6 +28,10 @@ import { maskItems, secretsOf } from '../report/mask.ts';
 import type { BundleDestination } from '../sync/bundle.ts';
 import { refuseBrokenPlugins } from '../sync/lost-sources.ts';
 import { optionsOutputs } from '../sync/options.ts';
+import { withItemsBehind } from '../sync/plan/changed-items.ts';
+import { itemRecords } from '../sync/plan/item-records.ts';
+import { sourcesOf } from '../sync/plan/wanted.ts';
+import { bundleFolder, bundleTarget, hasGuardHook, marketplaceFile } from '../targets/bundle.ts';
 import { warn } from './console.ts';
 import { readPrograms } from './installed.ts';
 
@@ -40,6 +47,21 @@ interface BundleRequest {
   exclude: string[];
 }
 
+interface Bundle extends RenderedScope {
+  /** As `codex plugin add` takes it, before the `@`. */
+  name: string;
+  hasHooks: boolean;
+  hasGuard: boolean;
+}
+
+interface BundledCollection {
+  marketplace: string;
+  bundles: Bundle[];
+  /** Those of the bundles, and of each plugin that is excluded or that Claude would not load. */
+  items: Item[];
+  outputs: Output[];
+}
+
 /** Reads the plugins, converts them and compares that with the disk. It writes nothing. */
 export function planBundle(
   { source, target, isInPlace, force, exclude }: BundleRequest,
@@ -52,7 +74,7 @@ export function planBundle(
     generatedIn(source),
     (name) => ({
       repository,
-      folder: join(target.project.root, bundleLayout(folderOf({ name })).plugins, pluginFolderName(name)),
+      folder: join(target.project.root, bundleLayout(bundleFolder({ name })).plugins, pluginFolderName(name)),
     }),
     stored.options.excludedHooks,
   );
@@ -64,9 +86,9 @@ export function planBundle(
   const hooks = collection.plugins.flatMap(({ setup }) => setup.hooks);
   const { hints, ...options } = settleExclusions(hooks, stored.options, matching);
   for (const { message, fix } of hints) warn(`${message} ${fix}`);
-  const licences = readFileSync(new URL('RUNTIME-LICENSES.txt', import.meta.url), 'utf8');
+
   const remote = isInPlace ? collection.remote : [];
-  const bundled = convertCollection({ ...collection, remote }, { programs: readPrograms(), options, licences });
+  const bundled = convertCollection({ ...collection, remote }, options);
   const { earlierName = bundled.marketplace } = destination;
   if (!isInPlace && !force && earlierName !== bundled.marketplace) {
     throw new UserError(
@@ -95,7 +117,7 @@ export function planBundle(
     ],
     sources: sourcesOf(bundled),
     yielded: [],
-    records: bundled.bundles.flatMap((one) => itemRecords(maskItems(one.items, secrets), one.converted)),
+    records: bundled.bundles.flatMap((one) => itemRecords(maskItems(one.items, secrets), one)),
   };
   refuseCredentials(keptOut, wanted.outputs);
   if (!force) refuseIncomplete(collection, options.exclude);
@@ -117,6 +139,51 @@ export function planBundle(
     secrets,
   };
   return { plan, bundled };
+}
+
+function convertCollection({ name, plugins, remote }: PluginCollection, options: Options): BundledCollection {
+  const marketplace = marketplaceName(name);
+  const licences = readFileSync(new URL('RUNTIME-LICENSES.txt', import.meta.url), 'utf8');
+  const left = plugins.map((plugin) => ({ plugin, ...withoutExcluded(plugin.setup, options.exclude ?? []) }));
+  const loaded = left.filter(({ setup }) => setup.plugins.length > 0).map(({ plugin }) => plugin);
+  refuseNamesakes(loaded);
+  const bundles = loaded.map((plugin): Bundle => {
+    const target = bundleTarget({ plugin, marketplace, programs: readPrograms(), licences });
+    const output = target.render(
+      convertScope(plugin.setup, contextAlone(target, nothingExisting(target.layout), options)),
+    );
+    return {
+      ...output,
+      items: output.items.map(asPublished),
+      name: pluginName(plugin.name),
+      hasHooks: output.events.length + output.hooks.length > 0,
+      hasGuard: hasGuardHook(output),
+    };
+  });
+  const unbundled = left
+    .filter(({ plugin }) => !loaded.includes(plugin))
+    .flatMap(({ setup, items }) => [
+      ...items,
+      ...setup.unloaded.map((item) => itemOf(item, { outcome: item.outcome })),
+    ]);
+  return {
+    marketplace,
+    bundles,
+    items: [...bundles.flatMap(({ items }) => items), ...unbundled.map(asPublished)],
+    outputs: [marketplaceFile(marketplace, loaded, remote), ...bundles.flatMap(({ outputs }) => outputs)],
+  };
+}
+
+/** Of project scope, as all is that a repository commits. Whoever bundles a plugin can edit it. */
+function asPublished(item: Item): Item {
+  return { ...item, scope: 'project', isForeign: false };
+}
+
+function refuseNamesakes(plugins: CollectedPlugin[]): void {
+  const twins = [...groupBy(plugins, (plugin) => bundleFolder(plugin).toLowerCase()).values()].find((all) => all[1]);
+  if (!twins) return;
+  const names = twins.map(({ name }) => `"${name}"`).join(' and ');
+  throw new UserError(`The plugins ${names} would have one name in Codex.`, 'Rename one in the marketplace.');
 }
 
 /** With paths from the collection's folder. */

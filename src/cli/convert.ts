@@ -1,20 +1,22 @@
 // Converts the scopes of one project, and completes each with the files that describe it.
 import { isWithin } from '../base/paths.ts';
-import type { Context, ConvertedScope, PersonalContext, Neighbour } from '../convert/converter.ts';
+import { type EarlierScopes, contextAlone } from '../convert/converter.ts';
 import { grantHints } from '../convert/grants/hints.ts';
 import { convertScope } from '../convert/index.ts';
-import { placeAmong, yieldedToOthers, type OtherProjects } from '../convert/layouts/neighbours.ts';
-import { withMarks } from '../convert/marks/index.ts';
-import { personalFolderFiles } from '../convert/personal-folder.ts';
+import { yieldedToOthers, type OtherProjects, neighboursOf } from '../convert/layouts/neighbours.ts';
+import type { Neighbour, RenderedScope } from '../model/converted.ts';
 import type { Existing } from '../model/existing.ts';
-import { layoutOf, type OutputPath } from '../model/layout.ts';
+import type { OutputPath } from '../model/layout.ts';
 import type { Output } from '../model/output.ts';
 import { fromOutside, wayBetween } from '../model/packages.ts';
 import type { Hint, Wanted, Yielded } from '../model/plan.ts';
 import type { RunRequest, ScopeReading, RunProject } from '../model/request.ts';
 import type { Scope } from '../model/scope.ts';
 import type { ScopeSetup } from '../model/setup.ts';
+import type { Target } from '../model/target.ts';
 import type { ToolConfigs } from '../model/tool-configs.ts';
+import { TARGETS } from '../targets/by-scope.ts';
+import type { Programs } from '../targets/entries.ts';
 
 /** What the converters may ask about the Codex side. */
 interface CodexSide {
@@ -27,60 +29,84 @@ export interface ProjectContext {
   request: RunRequest;
   destination: CodexSide;
   around: OtherProjects;
-  programs: Context['programs'];
+  programs: Programs;
 }
 
 export interface ScopeConversion {
   reading: ScopeReading;
-  context: Omit<Context, 'existing'>;
-  result: ConvertedScope;
+  target: Target;
+  result: RenderedScope;
+  /** The user items that have given up their name, to this project or to others. */
+  yielded: Yielded[];
 }
 
 /** In turn, since a later scope must not take an earlier one's names. */
 export function convertScopes(readings: ScopeReading[], project: ProjectContext): ScopeConversion[] {
-  const before: PersonalContext['before'] = {};
+  const before: Partial<Record<Scope, RenderedScope>> = {};
   return readings.map((reading) => {
     const { setup } = reading;
-    const context = scopeContext(reading, project, { ...before });
-    const convert = (existing: Existing): ConvertedScope => convertScope(setup, { ...context, existing });
-    const result = convert(project.destination.existing(setup.scope, setup, (existing) => convert(existing).outputs));
-    before[setup.scope] = result;
-    return { reading, context, result };
+    const convert = (existing: Existing): ScopeConversion => convertOne(reading, project, { ...before }, existing);
+    const conversion = convert(project.destination.existing(setup.scope, setup, (one) => convert(one).result.outputs));
+    before[setup.scope] = conversion.result;
+    return conversion;
   });
 }
 
-export function byScope(conversions: ScopeConversion[]): Partial<Record<Scope, ConvertedScope>> {
+function convertOne(
+  reading: ScopeReading,
+  project: ProjectContext,
+  before: EarlierScopes,
+  existing: Existing,
+): ScopeConversion {
+  const { setup, options, withheld } = reading;
+  const { request, destination, around, programs } = project;
+  const { places, flags } = request;
+  const root = places.project?.root;
+  const neighbours = neighboursOf(around, setup.scope);
+  const site = {
+    ...neighbours,
+    places,
+    programs,
+
+    fromGitRoot: places.project?.fromGitRoot ?? '.',
+    renewsEntries: flags['renew-entries'],
+    toolConfigs: () => destination.toolConfigs(),
+    team: before.project,
+  };
+  const target = TARGETS[setup.scope](site, existing);
+  const elsewhere = target.isEverywhere
+    ? yieldedToOthers(destination.earlier(setup.scope)?.yielded ?? [], root, around)
+    : [];
+  const hiddenEdits = withheld.sources.filter(({ reason }) => reason === 'hidden').map(({ path }) => path);
+  const personal = { before, person: { ...places, hiddenEdits }, yieldedElsewhere: elsewhere.map(({ id }) => id) };
+  const context = { ...contextAlone(target, existing, options), ...neighbours, ...(!target.isShared && personal) };
+  const result = target.render(convertScope(setup, context));
+  const yielded = [
+    ...elsewhere.filter(({ id }) => result.items.some((item) => item.id === id)),
+    ...(root === undefined ? [] : result.yielded.map((id) => ({ id, project: root }))),
+  ];
+  return { reading, target, result, yielded };
+}
+
+export function byScope(conversions: ScopeConversion[]): Partial<Record<Scope, RenderedScope>> {
   return Object.fromEntries(conversions.map(({ result }) => [result.setup.scope, result]));
 }
 
-export function reportPathOf({ reading, context }: ScopeConversion): OutputPath {
-  return reading.options.report ?? context.layout.report;
+export function reportPathOf({ reading, target }: ScopeConversion): OutputPath {
+  return reading.options.report ?? target.layout.report;
 }
 
 /** All that a scope wants on disk. `report` is absent where it has no items. */
 export function completedOutputs(
   conversion: ScopeConversion,
   report: string | undefined,
-  { destination, around }: ProjectContext,
 ): { outputs: Output[]; hints: Hint[] } {
-  const { reading, context, result } = conversion;
-  const { layout } = context;
+  const { reading, target, result } = conversion;
   const path = reportPathOf(conversion);
   const outputs: Output[] = [...result.outputs, ...reading.optionsFile];
-  if (report !== undefined) {
-    outputs.push({ type: 'file', role: 'report', path, content: report, isPrivate: !layout.isShared });
-    const target = { layout, existing: result.existing, report: path };
-    if (layout.isShared) return withMarks(outputs, target, destination.toolConfigs(), around);
-  }
-  const folderFiles = outputs.length > 0 ? personalFolderFiles(result.setup.scope, context) : [];
-  return { outputs: [...outputs, ...folderFiles], hints: [] };
-}
-
-/** The user items that have given up their name, to this project or to others. */
-export function yieldedBy({ context: { personal }, result: { yielded, items } }: ScopeConversion): Yielded[] {
-  const project = personal?.project?.root;
-  const elsewhere = personal?.yieldedElsewhere.filter(({ id }) => items.some((item) => item.id === id)) ?? [];
-  return [...elsewhere, ...(project === undefined ? [] : yielded.map((id) => ({ id, project })))];
+  if (report !== undefined)
+    outputs.push({ type: 'file', role: 'report', path, content: report, isPrivate: !target.isShared });
+  return target.finish(result, outputs);
 }
 
 /** Advice on `--grant`, which concerns several scopes at once. */
@@ -88,38 +114,14 @@ export function flagHints(conversions: ScopeConversion[], { scopes, flags }: Run
   return grantHints(byScope(conversions), scopes, flags.grant);
 }
 
-function scopeContext(
-  { setup, options, withheld }: ScopeReading,
-  { request, destination, around, programs }: ProjectContext,
-  before: PersonalContext['before'],
-): ScopeConversion['context'] {
-  const { scope } = setup;
-  const { home, codexHome, claudeHome, managed, project } = request.places;
-  const common = {
-    ...placeAmong(around, setup, layoutOf(scope, project?.root)),
-    options,
-    fromGitRoot: project?.fromGitRoot ?? '.',
-    renewsEntries: request.flags['renew-entries'],
-    programs,
-  };
-  if (scope === 'project') return common;
-  const yieldedElsewhere =
-    scope === 'user' ? yieldedToOthers(destination.earlier(scope)?.yielded ?? [], project?.root, around) : [];
-  const hiddenEdits = withheld.sources.filter(({ reason }) => reason === 'hidden').map(({ path }) => path);
-  return {
-    ...common,
-    personal: { home, codexHome, claudeHome, managed, project, hiddenEdits, before, yieldedElsewhere },
-  };
-}
-
 /** Each project's scopes, converted before the packages below it were. */
-export type Drafts = Map<RunProject, PersonalContext['before']>;
+export type Drafts = Map<RunProject, Partial<Record<Scope, RenderedScope>>>;
 
 /** The other projects of a run, as one of them sees them. The outermost comes first in `all`. */
 export function projectsAround(own: RunProject, all: RunProject[], drafts: Drafts): OtherProjects {
   const others = all.filter((other) => other !== own && other.readings);
   const committed = all[0]?.readings?.find(({ setup }) => setup.scope === 'project')?.packages ?? [];
-  const neighbours = (some: RunProject[]): Neighbour[] =>
+  const neighbours = (some: RunProject[]): (Neighbour & { converted?: RenderedScope })[] =>
     some.flatMap((other) =>
       (['project', 'local'] as const).map((scope) => ({
         folder: wayBetween(own.folder, other.folder),

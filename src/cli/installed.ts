@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
-import type { Context } from '../convert/converter.ts';
+import type { Programs } from '../targets/entries.ts';
 
 const bundled = (name: string): string => readFileSync(new URL(name, import.meta.url), 'utf8');
 
-let programs: Context['programs'] | undefined;
+let programs: Programs | undefined;
 
 /** They lie beside the bundled CLI, and every scope of every package gets the same. */
-export function readPrograms(): Context['programs'] {
+export function readPrograms(): Programs {
   programs ??= {
     runtime: bundled('runtime.mjs'),
     entryScript: bundled('hook.sh'),

@@ -1,7 +1,7 @@
 // One project, from what was read to its plan. Only this layer may import all the steps, so here they are put in order.
 import { quoteForShell } from '../claude/rules/shell/words.ts';
-import type { ConvertedScope } from '../convert/converter.ts';
 import { NO_OTHER_PROJECTS, type OtherProjects } from '../convert/layouts/neighbours.ts';
+import type { RenderedScope } from '../model/converted.ts';
 import type { Plan, Wanted } from '../model/plan.ts';
 import type { RunRequest, ScopeReading } from '../model/request.ts';
 import { withheldHints } from '../report/kept-out.ts';
@@ -12,26 +12,18 @@ import type { Destination } from '../sync/index.ts';
 import { refuseLostSources } from '../sync/lost-sources.ts';
 import { nothingWanted, wantedOf } from '../sync/plan/wanted.ts';
 import { progress } from './console.ts';
-import {
-  completedOutputs,
-  convertScopes,
-  flagHints,
-  reportPathOf,
-  yieldedBy,
-  type ProjectContext,
-  type ScopeConversion,
-} from './convert.ts';
+import { completedOutputs, convertScopes, flagHints, reportPathOf, type ScopeConversion } from './convert.ts';
 import { readPrograms } from './installed.ts';
 import { readScopes } from './reading.ts';
 
 export interface Planned {
   plan: Plan;
   /** The requested scopes, as converted. */
-  converted: ConvertedScope[];
+  converted: RenderedScope[];
 }
 
 interface ReportedScope extends Pick<Plan, 'reports' | 'hints'> {
-  converted: ConvertedScope;
+  converted: RenderedScope;
   wanted: Wanted;
 }
 
@@ -53,7 +45,7 @@ export function makePlan(
   // A scope is masked with its own secrets and those before it. The project is first, so nothing personal shapes it.
   const reported = conversions
     .filter(({ reading }) => setups.includes(reading.setup))
-    .map((conversion, index) => withReport(conversion, secrets.slice(0, index + 1).flat(), project));
+    .map((conversion, index) => withReport(conversion, secrets.slice(0, index + 1).flat()));
 
   progress('Comparing with the files on disk');
   const converted = reported.map((scope) => scope.converted);
@@ -78,15 +70,15 @@ export function emptyPlan({ scopes, flags }: RunRequest, destination: Destinatio
   return { plan: { ...compared, scopes, items: [], hints: [], reports: [], secrets: [] }, converted: [] };
 }
 
-function withReport(conversion: ScopeConversion, secrets: string[], project: ProjectContext): ReportedScope {
+function withReport(conversion: ScopeConversion, secrets: string[]): ReportedScope {
   const { result } = conversion;
   const { scope } = result.setup;
   const items = maskItems(result.items, secrets);
   const text = items.length > 0 ? markdownReport(scope, items, reportExtras(result.outputs)) : undefined;
-  const { outputs, hints } = completedOutputs(conversion, text, project);
+  const { outputs, hints } = completedOutputs(conversion, text);
   return {
     converted: { ...result, items },
-    wanted: wantedOf({ ...result, outputs }, items, yieldedBy(conversion)),
+    wanted: wantedOf({ ...result, outputs }, items, conversion.yielded),
     reports: text === undefined ? [] : [{ scope, path: reportPathOf(conversion), text }],
     hints: [...conversion.reading.hints, ...hints, ...result.hints],
   };

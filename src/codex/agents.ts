@@ -1,5 +1,5 @@
 // Codex's rules for agent files.
-import { GENERATED_MARK } from './skills.ts';
+import type { AgentRole } from '../model/converted.ts';
 import { parseToml, tomlFile } from './toml.ts';
 
 /** A custom agent with one of these names would replace Codex's own role, and `default` every plain spawn. */
@@ -8,18 +8,10 @@ export const BUILT_IN_ROLES = ['default', 'explorer', 'worker'];
 /** Their web search runs at the provider and fires no hook. Every later model searches with a tool that does. */
 export const HOSTED_SEARCH_MODELS = ['gpt-5.5'];
 
-interface RoleFields {
-  name: string;
-  description: string;
-  instructions: string;
-  model?: string;
-  effort?: string;
-}
-
 /** Codex drops a role with any key that it does not know, so nothing else goes in. */
-export function roleFile({ name, description, instructions, model, effort }: RoleFields): string {
+export function roleFile({ name, description, instructions, model, effort }: AgentRole, comments: string[]): string {
   const keys = { name, description, ...(model && { model }), ...(effort && { model_reasoning_effort: effort }) };
-  return `${GENERATED_MARK}\n${tomlFile({ ...keys, developer_instructions: instructions })}`;
+  return [...comments, tomlFile({ ...keys, developer_instructions: instructions })].join('\n');
 }
 
 export function instructionsOf(roleText: string): string | undefined {

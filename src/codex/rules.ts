@@ -1,12 +1,5 @@
 import { compareText, unique } from '../base/collections.ts';
-
-/** A rule of Codex's exec policy: it decides for every command that starts with these words. */
-export interface PrefixRule {
-  pattern: string[];
-  decision: 'allow' | 'prompt' | 'forbidden';
-  /** Shown to the model, or to the person who is asked. */
-  justification: string;
-}
+import type { PrefixRule } from '../model/converted.ts';
 
 export function prefixRuleLine({ pattern, decision, justification }: PrefixRule): string {
   const words = pattern.map(starlarkString).join(', ');

@@ -1,96 +1,80 @@
+// What a converter is handed. It asks the target about its traits, and never a scope about its name.
+import type { Json } from '../base/json.ts';
+import { keyId, valueAt } from '../codex/toml.ts';
+import type { Neighbour, ConfigKey, Values, ConvertedScope } from '../model/converted.ts';
 import type { Existing } from '../model/existing.ts';
-import type { CodexEvent } from '../model/codex-events.ts';
-import type { Item } from '../model/item.ts';
-import type { Layout } from '../model/layout.ts';
 import type { Options } from '../model/options.ts';
-import type { Output } from '../model/output.ts';
-import type { Project } from '../model/places.ts';
-import type { Hint, Yielded } from '../model/plan.ts';
-import type { Scope } from '../model/scope.ts';
-import type { ScopeSetup, Skill } from '../model/setup.ts';
-import type { TableParts } from '../model/table/table.ts';
-import type { TableSkill } from '../model/table/parts.ts';
+import type { TomlValue } from '../model/output.ts';
+import type { Places } from '../model/places.ts';
+import type { ScopeSetup } from '../model/setup.ts';
+import type { TargetTraits } from '../model/target.ts';
+
+export type Converted = Partial<Values>;
 
 export type Converter = (setup: ScopeSetup, context: Context) => Converted;
 
 export interface Context {
-  layout: Layout;
+  target: TargetTraits;
   existing: Existing;
-  /** The project's path from the git root: `.` or `apps/web`. */
-  fromGitRoot: string;
   /** This scope's, with the flags of this run. */
   options: Options;
-  /** `--renew-entries`: entries of an earlier release get today's text. */
-  renewsEntries?: boolean;
-  /** The bundled programs that a setup may need. */
-  programs: { runtime: string; entryScript: string; mcpLauncher: string; mcpRelay: string };
-  /** Absent in project scope, whose output depends on committed input alone. */
-  personal?: PersonalContext;
+  /** The scopes converted before this one, whose names it must not take. Shared output is handed none. */
+  before: EarlierScopes;
+  /** The ids of the items that gave up their name to some other project. */
+  yieldedElsewhere: string[];
   /** In a monorepo: the projects around this one, outermost first, and the packages below it. */
-  outer?: Neighbour[];
-  packages?: Neighbour[];
+  outer: Neighbour[];
+  packages: Neighbour[];
+  /** Absent for shared output, which depends on committed input alone. */
+  person?: Person;
 }
 
-/** One scope of another project of the same run. */
-export interface Neighbour {
-  /** The way to it from this project. */
-  folder: string;
-  scope: Scope;
-  /** Every clone has it. */
-  isCommitted: boolean;
-  /** Absent while it is not converted yet. */
-  converted?: ConvertedScope;
+/** In the order of conversion. */
+export interface EarlierScopes {
+  project?: ConvertedScope;
+  user?: ConvertedScope;
 }
 
-/** A skill that Codex can load. */
-export interface WrittenSkill {
-  skill: Skill;
-  row: TableSkill;
-  /** Absent when the model is not to pick it. */
-  description?: string;
-}
-
-export interface PersonalContext {
-  home: string;
-  codexHome: string;
-  claudeHome: string;
-  /** The folder of the managed settings. */
-  managed: string;
-  project?: Project;
+export interface Person extends Places {
   /** The source paths of the project's files that this person has changed where git does not look. */
   hiddenEdits: string[];
-  /** The scopes converted before this one, whose names it must not take: the project, then the user. */
-  before: Partial<Record<Scope, ConvertedScope>>;
-  /** What the user scope yielded to other projects in earlier runs. */
-  yieldedElsewhere: Yielded[];
 }
 
-export interface ConvertedScope extends Required<Converted> {
-  setup: ScopeSetup;
-  existing: Existing;
-  options: Options;
+/** The context of a scope that is converted by itself. */
+export function contextAlone(target: TargetTraits, existing: Existing, options: Options = {}): Context {
+  return { target, existing, options, before: {}, yieldedElsewhere: [], outer: [], packages: [] };
 }
 
-export interface Converted {
-  items: Item[];
-  outputs?: Output[];
-  /** Where two converters fill one list, their rows are joined. */
-  table?: TableParts;
-  /** The Codex events on which the runtime must run for these items. */
-  events?: CodexEvent[];
-  /** What is typed after `$` for each of its skills. */
-  skillNames?: string[];
-  written?: WrittenSkill[];
-  /** The ids of the user items that gave up their name to this project's. */
-  yielded?: string[];
-  /** For the person who runs the command, where no item of this scope could carry a note. */
-  hints?: Hint[];
-  /** Paragraphs of our own for the model, which go out with the instructions. */
-  guidance?: string[];
+export function earlierScopes({ before }: Context): ConvertedScope[] {
+  return [before.project, before.user].filter((one) => one !== undefined);
 }
 
-/** The scopes whose settings hold wherever this scope's output does, weakest first. Only local scope has others. */
-export function setupsFor(setup: ScopeSetup, { personal }: Pick<Context, 'personal'>): ScopeSetup[] {
-  const { user, project } = (setup.scope === 'local' && personal?.before) || {};
-  return [user?.setup, project?.setup, setup].filter((one) => one !== undefined);
+/** The other scopes that hold wherever this output does. Output for every project can count on no one project. */
+export function alongside({ target, before }: Context): EarlierScopes {
+  return target.isEverywhere ? {} : before;
+}
+
+/** The same as a list, weakest first. */
+export function scopesAlongside(context: Context): ConvertedScope[] {
+  const { user, project } = alongside(context);
+  return [user, project].filter((one) => one !== undefined);
+}
+
+/** The setups whose settings hold wherever this output does, weakest first. */
+export function setupsFor(setup: ScopeSetup, context: Context): ScopeSetup[] {
+  return [...scopesAlongside(context).map((one) => one.setup), setup];
+}
+
+/** Output for one person in one project knows all that it meets. Any other serves many people or many projects. */
+export function seesAll({ target }: Context): boolean {
+  return !target.isShared && !target.isEverywhere;
+}
+
+/** What the user has set for a key of the config. A value that we wrote for another scope is not theirs. */
+export function usersChoice(key: string[], { existing: { config, sharedKeys = [] } }: Context): Json | undefined {
+  return sharedKeys.map(keyId).includes(keyId(key)) ? undefined : valueAt(config, key);
+}
+
+export function unlessChosen(key: string[], value: TomlValue, context: Context): ConfigKey[] {
+  return usersChoice(key, context) === undefined ? [{ key, value }] : [];
 }

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { sortedBy, unique } from '../base/collections.ts';
+import { runtimeSettings } from '../claude/rules/settings/values.ts';
 import { isGuardRule } from '../model/guard.ts';
 import type { SourceItem } from '../model/item.ts';
 import { originalOf } from '../model/plugin-original.ts';
@@ -14,8 +15,7 @@ import {
   type Follows,
 } from '../model/table/follows.ts';
 import type { TableParts } from '../model/table/table.ts';
-import { runtimeSettings } from '../claude/rules/settings/values.ts';
-import type { Context } from './converter.ts';
+import { type Context, alongside } from './converter.ts';
 
 /**
  * Tells the runtime what a table was made from. It holds no hash of a file, so two branches that change one still merge.
@@ -40,34 +40,34 @@ export function followsOf(setup: ScopeSetup, table: TableParts, context: Context
   };
 }
 
-function withdrawnRows(setup: ScopeSetup, { personal }: Context): string[] {
-  const project = personal?.before.project?.setup;
-  if (setup.scope !== 'local' || !project) return [];
+function withdrawnRows(setup: ScopeSetup, context: Context): string[] {
+  const project = alongside(context).project?.setup;
+  if (!project) return [];
   const kept = new Set(guardsOf(setup).map(rowKey));
-  const edited = guardsOf(project).filter(({ source }) => personal.hiddenEdits.includes(source.path));
+  const edited = guardsOf(project).filter(({ source }) => context.person?.hiddenEdits.includes(source.path));
   return edited.map(rowKey).filter((key) => !kept.has(key));
 }
 
-function followedSettings(setup: ScopeSetup, { personal }: Context): FollowedSettings[] {
+function followedSettings(setup: ScopeSetup, { target, person }: Context): FollowedSettings[] {
   const paths = unique([...guardsOf(setup), ...setup.settings].map(({ source }) => source.path));
-  if (!personal) return [{ paths: unique([SHARED_SETTINGS, ...paths]), trust: 'committed' }];
+  if (!person) return [{ paths: unique([SHARED_SETTINGS, ...paths]), trust: 'committed' }];
   const shareOf = (isIn: (item: SourceItem) => boolean): Pick<FollowedSettings, 'rows' | 'values'> => ({
     rows: guardsOf(setup).filter(isIn).map(rowKey),
     values: runtimeSettings(setup.settings.filter(isIn)),
   });
-  if (setup.scope === 'user') {
-    const own: FollowedSettings = { paths: [join(personal.claudeHome, 'settings.json')], trust: 'always' };
+  if (target.isEverywhere) {
+    const own: FollowedSettings = { paths: [join(person.claudeHome, 'settings.json')], trust: 'always' };
     const managed = {
-      ...managedSettings(personal.managed, personal.claudeHome),
+      ...managedSettings(person.managed, person.claudeHome),
       ...shareOf(({ isManaged }) => isManaged === true),
     };
     const hasManagedValues = setup.settings.some(({ isManaged }) => isManaged);
     return [hasManagedValues ? { ...own, values: shareOf(({ isManaged }) => !isManaged).values } : own, managed];
   }
 
-  const { project } = personal;
+  const { project } = person;
   const local: FollowedSettings = { paths: [LOCAL_SETTINGS], trust: 'never' };
-  const isHidden = personal.hiddenEdits.includes(SHARED_SETTINGS);
+  const isHidden = person.hiddenEdits.includes(SHARED_SETTINGS);
   if (!paths.includes(SHARED_SETTINGS) && !isHidden) return [local];
   // Git does not commit the project's settings as they are, or the whole project is converted for this person alone.
   const isShared = ({ source }: SourceItem): boolean => source.path === SHARED_SETTINGS;

@@ -12,9 +12,9 @@ import type { Context } from './converter.ts';
 type Leftover = [id: string, note: Note];
 
 /** Names what Codex's own `/import` left behind, on the item that it came from. None of it is ours to delete. */
-export function withLeftovers(items: Item[], setup: ScopeSetup, { existing, personal }: Context): Item[] {
+export function withLeftovers(items: Item[], setup: ScopeSetup, { existing, before: { project } }: Context): Item[] {
   // The importer writes local settings into the project's files.
-  const project = personal?.before.project;
+
   const converted = new Set(items.filter(({ outcome }) => isConverted(outcome)).map(({ id }) => id));
   const doubles = [
     ...doubledHooks(setup, [existing, ...(project ? [project.existing] : [])]),

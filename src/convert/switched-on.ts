@@ -1,9 +1,9 @@
+import { hookLabel } from '../claude/rules/hooks/names.ts';
+import { inlineShellCommands } from '../claude/rules/template.ts';
+import type { ConvertedScope } from '../model/converted.ts';
 import { isConverted } from '../model/outcome.ts';
 import type { SwitchedOn, Trust } from '../model/plan.ts';
 import type { McpServer } from '../model/setup.ts';
-import { hookLabel } from '../claude/rules/hooks/names.ts';
-import { inlineShellCommands } from '../claude/rules/template.ts';
-import type { ConvertedScope } from './converter.ts';
 
 /** Every command and server that the trust granted in this run lets Codex start. */
 export function switchedOn(trust: Trust, converted: ConvertedScope[]): SwitchedOn[] {

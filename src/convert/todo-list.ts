@@ -1,10 +1,9 @@
 // Codex's to-do list, the `update_plan` tool, is off unless the config switches it on.
+import { isToolEvent } from '../claude/rules/hooks/matchers.ts';
 import { valueAt } from '../codex/toml.ts';
 import { note, type Note } from '../model/notes/index.ts';
 import type { Hook, ScopeSetup } from '../model/setup.ts';
-import { isToolEvent } from '../claude/rules/hooks/matchers.ts';
-import { unlessChosen } from './config-default.ts';
-import type { Context, Converted } from './converter.ts';
+import { unlessChosen, type Context, type Converted } from './converter.ts';
 import { singlesOut, TODO_TOOLS } from './hooks/tool-notes.ts';
 
 const KEY = ['tools', 'update_plan', 'enabled'];
@@ -13,7 +12,7 @@ const NAMES_A_TOOL = /\b(?:Todo(?:Write|Read)|Task(?:Create|Update|List|Get))\b/
 const ASKS_FOR_LIST = /\b[Cc]reate (?:a )?(?:to-?dos\b|to-?do (?:list with|per|for)\b)/;
 
 export function convertTodoList(setup: ScopeSetup, context: Context): Converted {
-  return { items: [], outputs: usesTodoList(setup) ? unlessChosen(KEY, true, context) : [] };
+  return { config: usesTodoList(setup) ? unlessChosen(KEY, true, context) : [] };
 }
 
 export function todoListNotes(hook: Hook, { existing }: Context): Note[] {

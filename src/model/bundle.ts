@@ -49,7 +49,6 @@ export function bundleLayout(root: OutputPath): Layout {
     skillRoots: [`${root}/skills`, `${root}/skills`],
     programsIn: 'plugin',
     isShared: true,
-    hidesFromGit: false,
   };
 }
 

@@ -1,10 +1,11 @@
 import type { JsonObject } from '../base/json.ts';
-import type { OutputPath } from './layout.ts';
+import type { OutputPath, Layout } from './layout.ts';
 import type { HookEntryOutput } from './output.ts';
 
 /** What Codex already has in one scope that cc2codex did not write. For the project: only what git would commit. */
 export interface Existing {
-  /** `config.toml` without this scope's keys. In the home, it has those that other scopes' locks claim. */
+  configPath: OutputPath;
+  /** That file without this scope's keys. In the home, it has those that other scopes' locks claim. */
   config: JsonObject;
   /** The keys in `config` that we wrote for another scope. Wanting one too, with the same value, shares it. */
   sharedKeys?: string[][];
@@ -46,6 +47,20 @@ export interface StoredEntries {
   events: string[];
   /** As `hooks.json` has them. In the home, those of every scope. */
   found: HookEntryOutput[];
+}
+
+/** For a target whose place is empty. */
+export function nothingExisting({ config: configPath, skillRoots: [skillsRoot] }: Layout): Existing {
+  return {
+    configPath,
+    config: {},
+    hooks: [],
+    skills: [],
+    skillsRoot,
+    takenSkillFolders: [],
+    agents: [],
+    otherAgentsMdSizes: {},
+  };
 }
 
 export interface ExistingHook {

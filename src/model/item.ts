@@ -45,9 +45,15 @@ export interface SourceItem {
   notes: Note[];
 }
 
+/** The files that many items share. */
+export type SharedFile = 'hooks' | 'rules' | 'table' | 'config' | 'agentsMd';
+
 export interface Item extends SourceItem {
   outcome: Outcome;
+  /** The files that hold it. A converter names only those that are there already, and the target adds its own. */
   targets: string[];
+  /** The shared files that take a part of it. */
+  into?: SharedFile[];
   /** What a person types or sees in Codex, where that has a new name: `$name`. */
   becomes?: string;
   /** Claude-side files that the converted item still uses, such as a hook's script. */
@@ -61,7 +67,7 @@ export interface Item extends SourceItem {
 }
 
 export type Result = Pick<Item, 'outcome'> &
-  Partial<Pick<Item, 'targets' | 'notes' | 'becomes' | 'needs' | 'isExcluded'>>;
+  Partial<Pick<Item, 'targets' | 'into' | 'notes' | 'becomes' | 'needs' | 'isExcluded'>>;
 
 /** A source item with its outcome. A note that names an outcome can only lower the claim. */
 export function itemOf(sourceItem: SourceItem, result: Result): Item {

@@ -11,13 +11,13 @@ export const CODEX_HOME = '~/.codex';
 /** Holds one folder of local output for each project, named by `localFolderName`. */
 export const LOCAL_OUTPUTS = `${CODEX_HOME}/cc2codex/projects`;
 
+/** Shared output holds no absolute path, so it leaves this to the model's shell. Outside git, Codex starts in the root. */
+export const REPOSITORY_ROOT = '$(git rev-parse --show-toplevel || pwd)';
+
 /** Below a skills root and the agents' folder, what holds local scope's files. */
 export const LOCAL_FOLDER = 'cc2codex-local';
 
-/**
- * A target: where outputs go, and how they find each other. Converters ask it, so a new target is a new layout.
- * Local scope shares the home's config, hook entries and programs with user scope.
- */
+/** Where one scope's output lies. Local scope shares the home's config, hook entries and programs with user scope. */
 export interface Layout {
   config: OutputPath;
   hooks: OutputPath;
@@ -38,8 +38,6 @@ export interface Layout {
   agents: OutputPath;
   /** Where Codex looks for skills. The second serves when the first is a link, or a source of Claude's. */
   skillRoots: [usual: OutputPath, other: OutputPath];
-  /** The skills stand apart in this folder of the root. */
-  skillsFolder?: string;
   /** Absent in local scope: Codex has neither file for one person in one project. */
   rules?: OutputPath;
   agentsMd?: OutputPath;
@@ -47,8 +45,6 @@ export interface Layout {
   programsIn: 'project' | 'home' | 'plugin';
   /** Other people get the output, so it holds no absolute path and no personal value, and need not be private. */
   isShared: boolean;
-  /** The folders of skills and agents lie in a project and are not to be committed, so each gets a `.gitignore`. */
-  hidesFromGit: boolean;
 }
 
 export function layoutOf(scope: Scope, projectRoot: string = ''): Layout {
@@ -65,7 +61,7 @@ export function inHome(path: OutputPath, { home, codexHome }: { home: string; co
 export function filesIn(
   codex: OutputPath,
   own: OutputPath = `${codex}/cc2codex`,
-): Omit<Layout, 'skillRoots' | 'programsIn' | 'isShared' | 'hidesFromGit'> {
+): Omit<Layout, 'skillRoots' | 'programsIn' | 'isShared'> {
   return {
     config: `${codex}/config.toml`,
     hooks: `${codex}/hooks.json`,
@@ -97,7 +93,6 @@ function projectLayout(): Layout {
     agentsMd: 'AGENTS.md',
     programsIn: 'project',
     isShared: true,
-    hidesFromGit: false,
   };
 }
 
@@ -108,7 +103,6 @@ function userLayout(): Layout {
     agentsMd: `${CODEX_HOME}/AGENTS.md`,
     programsIn: 'home',
     isShared: false,
-    hidesFromGit: false,
   };
 }
 
@@ -121,10 +115,9 @@ export function localLayout(own: OutputPath): Layout {
     agents: `${agents}/${LOCAL_FOLDER}`,
     rules: undefined,
     skillRoots,
-    skillsFolder: LOCAL_FOLDER,
+
     programsIn: 'home',
     isShared: false,
-    hidesFromGit: true,
   };
 }
 

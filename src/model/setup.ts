@@ -221,6 +221,17 @@ export function settingValue(setup: ScopeSetup, ...key: string[]): Json | undefi
   return setup.settings.findLast((setting) => setting.key.join('\0') === key.join('\0'))?.value;
 }
 
+/** The settings that Claude heeds in some scopes only. */
+const HEEDED_IN: Record<string, Scope[]> = {
+  'permissions.denyInsteadOfPrompting': ['user'],
+  pluginConfigs: ['user', 'local'],
+  syncClaudeAiPlugins: ['user', 'local'],
+};
+
+export function isHeededIn({ scope }: ScopeSetup, dottedKey: string): boolean {
+  return HEEDED_IN[dottedKey]?.includes(scope) ?? true;
+}
+
 /** Whether it belongs to a plugin that is kept somewhere else. One that needs no copy lies in the repository. */
 export function isForeign({ plugin }: SourceItem, { plugins }: ScopeSetup): boolean {
   return plugin !== undefined && !plugins.some(({ name, files }) => name === plugin && !files);

@@ -43,6 +43,7 @@ export function scanScope(state: OutputState, scope: Scope, setup: ScopeSetup): 
   const skillsRoot = skillsRootOf(scan, setup);
   const { skills, takenSkillFolders } = skillsOf(scan, skillsRoot);
   return {
+    configPath,
     config,
     sharedKeys: [...new Map(keysIn(beside).map((key) => [keyId(key), key])).values()],
     isConfigInDotfiles: scope === 'user' && isCommittable(state.outputs.real(configPath)),

@@ -1,7 +1,7 @@
-import type { Scope } from '../model/scope.ts';
+import type { ScopeOutput } from '../model/converted.ts';
 import type { Plan } from '../model/plan.ts';
 import type { RunProject } from '../model/request.ts';
-import type { ScopeOutput } from '../model/scope-output.ts';
+import type { Scope } from '../model/scope.ts';
 import { noteApplied } from './applied.ts';
 import type { Destination } from './index.ts';
 import { setPrivateMark } from './private.ts';

@@ -1,10 +1,10 @@
 import { groupBy } from '../base/collections.ts';
 import { realPathOf } from '../base/disk.ts';
+import type { ScopeOutput } from '../model/converted.ts';
 import { type Layout, layoutOf, type OutputPath } from '../model/layout.ts';
 import type { Output } from '../model/output.ts';
 import { absolutePathOf, type Places } from '../model/places.ts';
 import type { HookObstacle, Change, Plan } from '../model/plan.ts';
-import type { ScopeOutput } from '../model/scope-output.ts';
 import type { Check } from '../model/verification.ts';
 import type { ListedSkill, CodexListing } from './probe.ts';
 import { problem, quoted } from './problems.ts';

@@ -1,11 +1,11 @@
-import { type Codex, withCodex } from './codex-process.ts';
 import { messageOf, UserError } from '../base/errors.ts';
-import { isLeftBehind } from '../model/outcome.ts';
+import type { ScopeOutput } from '../model/converted.ts';
 import { layoutOf } from '../model/layout.ts';
+import { isLeftBehind } from '../model/outcome.ts';
 import type { Change } from '../model/plan.ts';
-import type { ScopeOutput } from '../model/scope-output.ts';
 import type { Check, Problem, Verification } from '../model/verification.ts';
 import { isCodexTooOld } from '../model/version.ts';
+import { type Codex, withCodex } from './codex-process.ts';
 import { contextOf, type VerifyInput } from './context.ts';
 import { drillEntries, hasManagedHooks } from './drill.ts';
 import { activeEntries } from './hook-entries.ts';

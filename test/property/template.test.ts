@@ -40,7 +40,7 @@ test('the spellings of a text are those of its placeholders that are filled', ()
 test('any description comes back from the frontmatter, and any name can be typed', () => {
   const texts = fc.oneof(fc.string({ unit: 'binary', minLength: 1, maxLength: 80 }), textOf(['\n---\n', '\x85', ': ']));
   const holds = (text) => {
-    const [, yaml] = skillFile({ description: text }, 'body').split(/^---$/m);
+    const [, yaml] = skillFile({ description: text }, 'body', []).split(/^---$/m);
     expect(parse(yaml)).toEqual({ description: text });
     expect(typeableName(text)).toMatch(/^[\w:-]{1,64}$/);
   };
@@ -51,6 +51,6 @@ test("any prompt comes back from an agent's file", () => {
   const controls = ['\r\n', '\r', '\0', '\b', '\t', '\v', '\x1f', '\x7f', '\x85'];
   const prompts = textOf([...TRICKY, ...controls, "''", "'''", '"""', '\u{1F600}']);
   const holds = (instructions) =>
-    instructionsOf(roleFile({ name: 'a', description: 'b', instructions })) === instructions;
+    instructionsOf(roleFile({ name: 'a', description: 'b', instructions }, [])) === instructions;
   fc.assert(fc.property(prompts, holds), { numRuns: 1000 });
 });

@@ -1,16 +1,9 @@
+import { contextAlone } from '../../src/convert/converter.ts';
 import { convertScope } from '../../src/convert/index.ts';
+import { nothingExisting } from '../../src/model/existing.ts';
 import { layoutOf } from '../../src/model/layout.ts';
 import { emptyScopeSetup } from '../../src/model/setup.ts';
-
-export const NOTHING_EXISTING = {
-  config: {},
-  hooks: [],
-  skills: [],
-  skillsRoot: '.agents/skills',
-  takenSkillFolders: [],
-  agents: [],
-  otherAgentsMdSizes: {},
-};
+import { TARGETS } from '../../src/targets/by-scope.ts';
 
 export const entry = (kind, slug, path, fields) => ({
   id: `${kind}/${slug}`,
@@ -23,26 +16,31 @@ export const entry = (kind, slug, path, fields) => ({
 
 export const setting = (key, value) => entry('setting', key, '.claude/settings.json', { key: key.split('.'), value });
 
-/** Converts lists of entries as one scope, with no disk. `keys` has the config keys that it wants, dotted. */
-export function converted(lists, { scope = 'project', existing = {}, before = {} } = {}) {
-  const scoped = Object.entries(lists).map(([name, list]) => [name, list.map((one) => ({ ...one, scope }))]);
-  const places = {
-    home: '/h',
-    codexHome: '/h/.codex',
-    claudeHome: '/h/.claude',
-    managed: '/etc/claude-code',
-    project: { root: '/h/shop' },
+const places = {
+  home: '/h',
+  codexHome: '/h/.codex',
+  claudeHome: '/h/.claude',
+  managed: '/etc/claude-code',
+  project: { root: '/h/shop' },
+};
+const programs = { runtime: 'RUNTIME', entryScript: 'SCRIPT', mcpLauncher: 'LAUNCHER', mcpRelay: 'RELAY' };
+
+/** What a converter is handed for one scope, with no disk. */
+export function contextOf(scope, { existing = {}, before = {} } = {}) {
+  const there = { ...nothingExisting(layoutOf(scope, places.project.root)), ...existing };
+  const target = TARGETS[scope]({ places, programs, fromGitRoot: '.' }, there);
+  return {
+    ...contextAlone(target, there),
+    ...(!target.isShared && { before, person: { ...places, hiddenEdits: [] } }),
   };
-  const result = convertScope(
-    { ...emptyScopeSetup(scope), ...Object.fromEntries(scoped) },
-    {
-      layout: layoutOf(scope, places.project.root),
-      existing: { ...NOTHING_EXISTING, ...existing },
-      fromGitRoot: '.',
-      options: {},
-      programs: { runtime: 'RUNTIME', entryScript: 'SCRIPT', mcpLauncher: 'LAUNCHER', mcpRelay: 'RELAY' },
-      personal: scope === 'project' ? undefined : { ...places, hiddenEdits: [], before, yieldedElsewhere: [] },
-    },
+}
+
+/** Converts lists of entries as one scope, and renders it. `keys` has the config keys that it wants, dotted. */
+export function converted(lists, { scope = 'project', ...around } = {}) {
+  const scoped = Object.entries(lists).map(([name, list]) => [name, list.map((one) => ({ ...one, scope }))]);
+  const context = contextOf(scope, around);
+  const result = context.target.render(
+    convertScope({ ...emptyScopeSetup(scope), ...Object.fromEntries(scoped) }, context),
   );
   const keys = result.outputs.filter(({ type }) => type === 'key').map(({ key, value }) => [key.join('.'), value]);
   return {

@@ -1,20 +1,11 @@
 import { describe, expect, test } from 'vitest';
 import { convertHooks } from '../../src/convert/hooks/index.ts';
-import { runtimeOutputs } from '../../src/convert/hooks/runtime-outputs.ts';
-import { layoutOf } from '../../src/model/layout.ts';
+import { convertScope } from '../../src/convert/index.ts';
 import { STANDING_EVENTS } from '../../src/model/codex-events.ts';
 import { emptyScopeSetup } from '../../src/model/setup.ts';
-import { NOTHING_EXISTING } from '../support/convert.ts';
+import { contextOf } from '../support/convert.ts';
 
-const contextOf = (scope, config = {}) => ({
-  layout: layoutOf(scope, '/work/shop'),
-  existing: { ...NOTHING_EXISTING, config },
-  fromGitRoot: '.',
-  options: {},
-  programs: { runtime: '', mcpLauncher: '' },
-});
-
-function convert(event, matcher, handler = {}, { scope = 'project', settings = [], config } = {}) {
+function convert(event, matcher, handler = {}, { scope = 'project', settings = [], config = {} } = {}) {
   const hook = {
     id: 'hook/x',
     kind: 'hook',
@@ -25,7 +16,10 @@ function convert(event, matcher, handler = {}, { scope = 'project', settings = [
     scripts: [],
     notes: [],
   };
-  return convertHooks({ ...emptyScopeSetup(scope), hooks: [hook], settings }, contextOf(scope, config));
+  return convertHooks(
+    { ...emptyScopeSetup(scope), hooks: [hook], settings },
+    contextOf(scope, { existing: { config } }),
+  );
 }
 
 const mcp = (input, more) => ({ type: 'mcp_tool', server: 'srv', tool: 'check', input, ...more });
@@ -91,7 +85,7 @@ describe('outcomes', () => {
 });
 
 test("an mcp_tool hook's matcher takes Codex's spelling", () => {
-  const [entry] = convert('PreToolUse', 'mcp__my-db__drop, mcp__my-db__wipe', mcp({}, { timeout: 1.5 })).outputs;
+  const [entry] = convert('PreToolUse', 'mcp__my-db__drop, mcp__my-db__wipe', mcp({}, { timeout: 1.5 })).hooks;
   expect(entry.group).toMatchObject({ matcher: 'mcp__my_db__drop|mcp__my_db__wipe', hooks: [{ timeout: 2 }] });
 });
 
@@ -102,8 +96,8 @@ test('only StopFailure needs an entry for each model request', () => {
 
 test("a BASH_ENV of the user's own is left alone", () => {
   const config = { shell_environment_policy: { set: { BASH_ENV: '~/mine' } } };
-  const { items, outputs } = convert('SessionStart', '', { command: 'env > $CLAUDE_ENV_FILE' }, { config });
-  expect([items[0].notes[0].code, outputs]).toEqual(['hook-env-file-taken', []]);
+  const { items, config: keys } = convert('SessionStart', '', { command: 'env > $CLAUDE_ENV_FILE' }, { config });
+  expect([items[0].notes[0].code, keys]).toEqual(['hook-env-file-taken', []]);
 });
 
 test("Claude's sign-in variables stay out of the table", () => {
@@ -115,10 +109,11 @@ test("Claude's sign-in variables stay out of the table", () => {
 });
 
 describe('runtime outputs', () => {
-  const outputs = (scope, table, events) =>
-    runtimeOutputs(emptyScopeSetup(scope), contextOf(scope), { table, events }).outputs.map(
-      ({ path, event }) => event ?? path,
-    );
+  const outputs = (scope, table, events) => {
+    const context = contextOf(scope);
+    const values = { ...convertScope(emptyScopeSetup(scope), context), table, events };
+    return context.target.render(values).outputs.map(({ path, event }) => event ?? path);
+  };
 
   test('a scope gets every standing entry and those that it asks for, or nothing', () => {
     expect(outputs('project', { settings: { env: { A: '1' } }, hooks: [] }, [])).toEqual([]);

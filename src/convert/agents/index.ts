@@ -2,15 +2,13 @@ import { sortedBy } from '../../base/collections.ts';
 import { hashSuffix } from '../../base/hash.ts';
 import { BUILT_IN_ROLES, instructionsOf } from '../../codex/agents.ts';
 import { isGenerated } from '../../codex/skills.ts';
+import type { CodexAgent } from '../../model/converted.ts';
 import { itemOf, type Item } from '../../model/item.ts';
-import type { OutputPath } from '../../model/layout.ts';
 import { note } from '../../model/notes/index.ts';
-import type { FileOutput } from '../../model/output.ts';
 import type { Agent, ScopeSetup } from '../../model/setup.ts';
 import type { TableAgent } from '../../model/table/guards.ts';
-import type { Context, Converted } from '../converter.ts';
+import { alongside, scopesAlongside, type Context, type Converted } from '../converter.ts';
 import { isProvidedEarlier } from '../plugins/elsewhere.ts';
-import { selfIgnoring } from '../skills/folder.ts';
 import { forkedAgent } from '../skills/fork.ts';
 import { builtInAgentsNamedIn } from './built-in.ts';
 import { modelOf } from './fields.ts';
@@ -24,31 +22,29 @@ export const DELEGATION =
 
 interface ConvertedAgent {
   item?: Item;
-  output?: FileOutput;
+  value?: CodexAgent;
   row?: TableAgent;
 }
 
-type FreePath = (agent: Agent, role: string) => OutputPath;
+type FreeFileName = (agent: Agent, role: string) => string;
 
 export function convertAgents(setup: ScopeSetup, context: Context): Converted {
-  const freePath = pathFinder(context);
-  const own = sortedBy(setup.agents, ({ id }) => id).map((agent) => convertAgent(agent, freePath, setup, context));
-  const builtIn = missingBuiltIns(setup, context).map((agent): ConvertedAgent =>
-    roleFor(agent, agent.name, freePath(agent, agent.name), setup, context),
-  );
-  const files = [...own, ...builtIn].flatMap(({ output }) => output ?? []);
+  const freeFileName = fileNamer(context);
+  const own = sortedBy(setup.agents, ({ id }) => id).map((agent) => convertAgent(agent, freeFileName, setup, context));
+  const builtIn = missingBuiltIns(setup, context).map((agent): ConvertedAgent => {
+    const { value, row } = roleFor(agent, agent.name, setup, context);
+    return { value: { ...value, origin: 'built-in', fileName: freeFileName(agent, agent.name) }, row };
+  });
   const rows = [...own, ...builtIn].flatMap(({ row }) => row ?? []);
-  const listed = [...(setup.scope === 'local' ? hidingUsersAgents(context) : []), ...rows];
-  const earlier = Object.values(context.personal?.before ?? {});
-  const isAlreadySaid = setup.scope === 'local' && earlier.some(({ guidance }) => guidance.includes(DELEGATION));
+  const listed = [...hidingUsersAgents(context), ...rows];
+  const isAlreadySaid =
+    context.target.introduce !== undefined ||
+    scopesAlongside(context).some(({ guidance }) => guidance.includes(DELEGATION));
   const forks = setup.skills.flatMap((skill) => forkedAgent(skill, skill.body, setup, context) ?? []);
   return {
     items: own.flatMap(({ item }) => item ?? []),
-    outputs: [
-      ...(context.layout.hidesFromGit && files.length > 0 ? [selfIgnoring(context.layout.agents)] : []),
-      ...files,
-      ...([...setup.agents, ...forks].some(startsAgents) ? depthKey(context) : []),
-    ],
+    agents: [...own, ...builtIn].flatMap(({ value }) => value ?? []),
+    config: [...setup.agents, ...forks].some(startsAgents) ? depthKey(context) : [],
     table: listed.length > 0 ? { agents: listed } : {},
     events: rows.flatMap(eventsOf),
     hints: modelHints(
@@ -60,43 +56,42 @@ export function convertAgents(setup: ScopeSetup, context: Context): Converted {
 }
 
 /** A project that needs no runtime has no table, so the limits of the user's agent of that name would apply to its own. */
-function hidingUsersAgents({ personal }: Context): TableAgent[] {
-  const { project, user } = personal?.before ?? {};
+function hidingUsersAgents(context: Context): TableAgent[] {
+  const { project, user } = alongside(context);
   const limited = new Set(user?.table.agents?.filter(hasLimits).map(({ name, role }) => role ?? name));
   return project?.table.agents?.filter((agent) => !hasLimits(agent) && limited.has(agent.role ?? agent.name)) ?? [];
 }
 
 /** Local roles share the project's folder, where Codex drops a twin, and would hide the user's. */
-function missingBuiltIns(setup: ScopeSetup, { existing, personal }: Context): Agent[] {
-  const earlier = setup.scope === 'local' ? Object.values(personal?.before ?? {}) : [];
+function missingBuiltIns(setup: ScopeSetup, context: Context): Agent[] {
   const present = [
     ...setup.agents,
-    ...existing.agents.filter((file) => !isGenerated(file)),
-    ...earlier.flatMap((scope) => [...(scope.table.agents ?? []), ...scope.existing.agents]),
+    ...context.existing.agents.filter((file) => !isGenerated(file)),
+    ...scopesAlongside(context).flatMap((scope) => [...(scope.table.agents ?? []), ...scope.existing.agents]),
   ];
   return builtInAgentsNamedIn(setup).filter(({ name }) => !present.some((other) => other.name === name));
 }
 
-function pathFinder({ existing, layout }: Context): FreePath {
+function fileNamer({ existing, target }: Context): FreeFileName {
   const used = new Set(existing.agents.filter((file) => !isGenerated(file)).map(({ path }) => path.toLowerCase()));
   return (agent, role) => {
-    const stem = `${layout.agents}/${role.replace(/[^\w-]+/g, '-').slice(0, 80)}`;
-    const path = used.has(`${stem}.toml`.toLowerCase()) ? `${stem}-${hashSuffix(agent.id)}.toml` : `${stem}.toml`;
-    used.add(path.toLowerCase());
-    return path;
+    const plain = role.replace(/[^\w-]+/g, '-').slice(0, 80);
+    const name = used.has(target.agentFile(plain).toLowerCase()) ? `${plain}-${hashSuffix(agent.id)}` : plain;
+    used.add(target.agentFile(name).toLowerCase());
+    return name;
   };
 }
 
-function convertAgent(agent: Agent, freePath: FreePath, setup: ScopeSetup, context: Context): ConvertedAgent {
+function convertAgent(agent: Agent, freeFileName: FreeFileName, setup: ScopeSetup, context: Context): ConvertedAgent {
   if (isProvidedEarlier(agent, context)) {
     return { item: itemOf(agent, { outcome: 'skipped', notes: [note('agent-provided-by-other-scope')] }) };
   }
   // A project's agent hides the user's in both tools. Local ones share the project's folder, where a twin is dropped.
-  const project = context.personal?.before.project;
+  const { project } = context.before;
   const isNamesake = ({ name }: { name?: string }): boolean => name === agent.name;
   const projectRoles = [...(project?.setup.agents ?? []), ...(project?.existing.agents ?? [])];
   const isBuiltInThere = !projectRoles.some(isNamesake) && project?.table.agents?.some(isNamesake) === true;
-  const isTwin = setup.scope === 'local' && (isBuiltInThere || projectRoles.some(isNamesake));
+  const isTwin = !context.target.isEverywhere && (isBuiltInThere || projectRoles.some(isNamesake));
   const isRenamed = isTwin || BUILT_IN_ROLES.includes(agent.name);
   const name = isRenamed ? `${agent.scope}:${agent.name}` : agent.name;
 
@@ -104,16 +99,10 @@ function convertAgent(agent: Agent, freePath: FreePath, setup: ScopeSetup, conte
   if (theirs && instructionsOf(theirs.text)?.trim() !== agent.prompt.trim()) {
     return { item: itemOf(agent, { outcome: 'manual', notes: [note('agent-name-taken', theirs.path)] }) };
   }
-  const { output, row, notes, promptNotes, needs } = roleFor(
-    agent,
-    name,
-    theirs?.path ?? freePath(agent, name),
-    setup,
-    context,
-  );
+  const { value, row, notes, promptNotes, needs } = roleFor(agent, name, setup, context);
   const item = itemOf(agent, {
     outcome: eventsOf(row).length > 0 ? 'wrapped' : 'native',
-    targets: [output.path],
+    targets: theirs ? [theirs.path] : [],
     notes: [
       ...(isRenamed ? [note('agent-renamed')] : []),
       ...(isBuiltInThere ? [note('agent-hidden-by-built-in')] : []),
@@ -123,5 +112,5 @@ function convertAgent(agent: Agent, freePath: FreePath, setup: ScopeSetup, conte
     ...(isRenamed && { becomes: name }),
     ...(needs.length > 0 && { needs }),
   });
-  return { item, row, output: theirs ? undefined : output };
+  return { item, row, value: theirs ? undefined : { ...value, origin: 'agent', fileName: freeFileName(agent, name) } };
 }

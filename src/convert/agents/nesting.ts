@@ -1,9 +1,8 @@
 // Claude lets an agent start agents, three deep. Codex's older models let it start none unless told.
+import type { ConfigKey } from '../../model/converted.ts';
 import { note, type Note } from '../../model/notes/index.ts';
-import type { KeyOutput } from '../../model/output.ts';
 import type { Agent } from '../../model/setup.ts';
-import { unlessChosen, usersChoice } from '../config-default.ts';
-import type { Context } from '../converter.ts';
+import { unlessChosen, usersChoice, type Context } from '../converter.ts';
 import { toolLimits } from './fields.ts';
 
 const DEPTH_KEY = ['agents', 'max_depth'];
@@ -17,7 +16,7 @@ export function startsAgents(agent: Agent): boolean {
   return tools?.some((tool) => /^(?:Agent|Task)\b/.test(tool)) ?? DELEGATES.test(agent.prompt);
 }
 
-export function depthKey(context: Context): KeyOutput[] {
+export function depthKey(context: Context): ConfigKey[] {
   return unlessChosen(DEPTH_KEY, CLAUDE_DEPTH, context);
 }
 

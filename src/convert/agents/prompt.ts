@@ -1,10 +1,9 @@
 import { unique } from '../../base/collections.ts';
+import { claudeToolsIn, glossaryOf, lackingCounterpart, unexplained } from '../../claude/rules/claude-tools.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Agent, ScopeSetup, Skill } from '../../model/setup.ts';
-import { claudeToolsIn, glossaryOf, lackingCounterpart, unexplained } from '../../claude/rules/claude-tools.ts';
 import { setupsFor, type Context } from '../converter.ts';
 import { glossaryFor } from '../instructions/glossary.ts';
-import { pathForModel } from '../paths.ts';
 import { flagOf, listField } from '../skills/fields.ts';
 import { folderInPlace, resolveVariables, type Resolved } from '../skills/variables.ts';
 
@@ -64,7 +63,7 @@ function ownPrompt(agent: Agent, setup: ScopeSetup, context: Context): Resolved 
 function preloaded(skill: Skill, setup: ScopeSetup, context: Context): Resolved {
   const skillFolder = folderInPlace(skill, setup, context);
   const files =
-    skillFolder && skill.files.length > 0 ? ` Its files are in \`${pathForModel(skillFolder, context)}\`.` : '';
+    skillFolder && skill.files.length > 0 ? ` Its files are in \`${context.target.forModel(skillFolder)}\`.` : '';
   const text = `The skill \`${skill.name}\` is already loaded for you.${files}\n\n${skill.body}`;
   return resolveVariables(text, { owner: skill, skillFolder }, setup, context);
 }

@@ -1,9 +1,7 @@
-// One of Claude's agents as a role of Codex: its file, and what the runtime does for it.
-import { roleFile } from '../../codex/agents.ts';
+// One of Claude's agents as a role of Codex: its keys, and what the runtime does for it.
 import type { CodexEvent } from '../../model/codex-events.ts';
-import type { OutputPath } from '../../model/layout.ts';
+import type { CodexAgent } from '../../model/converted.ts';
 import type { Note } from '../../model/notes/index.ts';
-import type { FileOutput } from '../../model/output.ts';
 import type { Agent, ScopeSetup } from '../../model/setup.ts';
 import type { TableAgent } from '../../model/table/guards.ts';
 import type { Context } from '../converter.ts';
@@ -12,8 +10,9 @@ import { mappedModel } from './models.ts';
 import { nestingNotes } from './nesting.ts';
 import { promptOf } from './prompt.ts';
 
-export interface Role {
-  output: FileOutput;
+export interface ConvertedRole {
+  /** All but its file's name. */
+  value: Omit<CodexAgent, 'origin' | 'fileName'>;
   row: TableAgent;
   /** About its frontmatter. They hold for a role file of the user's too. */
   notes: Note[];
@@ -21,18 +20,18 @@ export interface Role {
   needs: string[];
 }
 
-export function roleFor(agent: Agent, role: string, path: OutputPath, setup: ScopeSetup, context: Context): Role {
+export function roleFor(agent: Agent, role: string, setup: ScopeSetup, context: Context): ConvertedRole {
   const prompt = promptOf(agent, setup, context);
-  const content = roleFile({
+  const keys = {
     name: role,
     description: agent.description,
     instructions: prompt.text,
     model: mappedModel(modelOf(agent), context),
     effort: effortOf(agent),
-  });
+  };
   const memory = memoryFolder(agent, setup, context);
   return {
-    output: { type: 'file', role: 'agent', path, item: agent.id, content, isPrivate: prompt.holdsSavedValue },
+    value: { item: agent.id, role: keys, isPrivate: prompt.holdsSavedValue },
     row: {
       name: agent.name,
       role: role === agent.name ? undefined : role,

@@ -1,5 +1,5 @@
-import { ASK_MODE, ASK_SERVER } from '../../model/protocol.ts';
-import type { Output } from '../../model/output.ts';
+import type { CodexServer } from '../../model/converted.ts';
+import { ASK_SERVER } from '../../model/protocol.ts';
 import type { ScopeSetup } from '../../model/setup.ts';
 import type { TableParts } from '../../model/table/table.ts';
 import type { Context } from '../converter.ts';
@@ -13,15 +13,6 @@ export function needsAskRelay({ hooks }: ScopeSetup, table: TableParts): boolean
   return hasAskRule || hooks.some((hook) => running.has(hook.id) && mayAsk(hook));
 }
 
-export function askRelayOutputs(context: Context): Output[] {
-  const { layout, programs } = context;
-  return [
-    { type: 'file', role: 'mcpProgram', path: layout.mcpLauncher, content: programs.mcpLauncher },
-    {
-      type: 'key',
-      path: layout.config,
-      key: ['mcp_servers', ASK_SERVER],
-      value: launcherKeys(context, [ASK_MODE], []),
-    },
-  ];
+export function askRelayServer(context: Context): CodexServer {
+  return { name: ASK_SERVER, keys: launcherKeys(ASK_SERVER, [], context) };
 }

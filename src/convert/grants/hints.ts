@@ -1,8 +1,8 @@
+import type { ConvertedScope } from '../../model/converted.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { Scope } from '../../model/scope.ts';
 import type { TableGrant } from '../../model/table/guards.ts';
-import type { ConvertedScope } from '../converter.ts';
-import { allowedToolsOf, allowRulesOf, scopesGrantedIn } from './snapshot.ts';
+import { allowedToolsOf, allowRulesOf, GRANTS } from './snapshot.ts';
 
 const TAKE_BACK = '`cc2codex apply --no-grant` takes this back.';
 
@@ -15,12 +15,12 @@ export function grantHints(
   const hints = requested.flatMap((scope): Plan['hints'] => {
     const granted = linesOf(scopes[scope]?.table.grants ?? []);
     if (granted.length === 0) return [];
-    const where = scope === 'user' ? 'every project' : 'this project';
+    const { where } = GRANTS[scope];
     if (flag) {
       const message = `Granted in ${where}: what these rules cover runs without a question, outside Codex's sandbox too.`;
       return [{ message, fix: TAKE_BACK, snippet: granted.join('\n') }];
     }
-    const current = scopesGrantedIn(scope).flatMap((one) => (scopes[one] ? grantable(scopes[one]) : []));
+    const current = GRANTS[scope].rulesOf.flatMap((one) => (scopes[one] ? grantable(scopes[one]) : []));
     const added = linesOf(current).filter((line) => !granted.includes(line));
     const message = `Your grant for ${where} is older than these rules, so Codex still asks about them.`;
     const fix = 'Read them, then run `cc2codex apply --grant` again.';
@@ -32,10 +32,10 @@ export function grantHints(
 
 type Listed = Pick<TableGrant, 'rules'> & { skill?: { name: string; codexName?: string } };
 
-function grantable({ setup, written }: ConvertedScope): Listed[] {
+function grantable({ setup, skills }: ConvertedScope): Listed[] {
   return [
     { rules: allowRulesOf(setup) },
-    ...written.map(({ skill, row }) => ({ rules: allowedToolsOf(skill), skill: row })),
+    ...skills.map(({ source, row }) => ({ rules: allowedToolsOf(source), skill: row })),
   ];
 }
 

@@ -9,9 +9,11 @@ import { maskTokens } from '../../model/tokens.ts';
 import { listField } from '../skills/fields.ts';
 
 /** A project's output is committed, so its rules are granted in the local scope. */
-export function scopesGrantedIn(scope: Scope): Scope[] {
-  return { project: [], user: ['user' as const], local: ['project' as const, 'local' as const] }[scope];
-}
+export const GRANTS: Record<Scope, { rulesOf: Scope[]; where?: string }> = {
+  project: { rulesOf: [] },
+  user: { rulesOf: ['user'], where: 'every project' },
+  local: { rulesOf: ['project', 'local'], where: 'this project' },
+};
 
 /** A rule with a token in it is left out, since a grant is printed, and its file may be among a person's dotfiles. */
 function isGrantable(text: string): boolean {
@@ -29,7 +31,7 @@ export function allowedToolsOf({ frontmatter }: Skill): string[] {
 
 /** What `--grant` records for one scope. `excluded` gives each scope's patterns. */
 export function grantNow(scope: Scope, setup: Setup, excluded: (scope: Scope) => string[]): GrantedRule[] {
-  return scopesGrantedIn(scope).flatMap((one) => {
+  return GRANTS[scope].rulesOf.flatMap((one) => {
     const isExcluded = idMatcher(excluded(one));
     const permissions = setup[one].permissions.filter(({ id }) => !isExcluded(id));
     const skills = setup[one].skills.filter(({ id }) => !isExcluded(id));

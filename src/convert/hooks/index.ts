@@ -3,14 +3,13 @@ import { objectAt } from '../../base/json.ts';
 import { takesVerdict } from '../../claude/rules/hooks/answers.ts';
 import { isToolEvent, isValidMatcher, namesNoTool } from '../../claude/rules/hooks/matchers.ts';
 import { runtimeSettings } from '../../claude/rules/settings/values.ts';
-import { STANDING_EVENTS, type CodexEvent } from '../../model/codex-events.ts';
+import type { CodexHook } from '../../model/converted.ts';
 import { isGuardHook } from '../../model/guard.ts';
 import { codexEventsOf, HOOK_EVENTS, isJudged } from '../../model/hooks.ts';
 import { itemOf, type Item } from '../../model/item.ts';
 import { definitionOf, note, type Note } from '../../model/notes/index.ts';
 import { isConverted } from '../../model/outcome.ts';
-import type { Output } from '../../model/output.ts';
-import type { Hook, Plugin, ScopeSetup } from '../../model/setup.ts';
+import { type Hook, type Plugin, type ScopeSetup, isHeededIn } from '../../model/setup.ts';
 import { STOP_CAP_VARIABLE, type TableHook } from '../../model/table/guards.ts';
 import type { Context, Converted } from '../converter.ts';
 import { serverKeys } from '../mcp/index.ts';
@@ -26,7 +25,7 @@ import { mentions } from './texts.ts';
 interface ConvertedHook {
   item: Item;
   row?: TableHook;
-  entry?: Output;
+  entry?: CodexHook;
 }
 
 export function convertHooks(setup: ScopeSetup, context: Context): Converted {
@@ -40,21 +39,17 @@ export function convertHooks(setup: ScopeSetup, context: Context): Converted {
     isDisabled && !item.isManaged ? itemOf({ ...item, notes: [note('hook-disabled')] }, { outcome: 'skipped' }) : item,
   );
 
-  // A plugin needs new trust for every change, so entries for the hooks to come would save it nothing.
-  const standing = context.layout.programsIn === 'plugin' ? [] : STANDING_EVENTS;
-  const events: CodexEvent[] =
-    rows.length > 0 ? [...standing, ...rows.flatMap(({ event }) => codexEventsOf(event))] : [];
+  const events = rows.flatMap(({ event }) => codexEventsOf(event));
   const variables = Object.entries(settings.env ?? {}).filter(([name]) => name !== STOP_CAP_VARIABLE);
   const shellEnv = variables.filter(([name, value]) => isKeptFromConfig(name, value, context)).map(([name]) => name);
-  const passesEnvOn = (setup.scope === 'local' ? variables : shellEnv).length > 0;
+  const passesEnvOn = (context.target.hasOwnConfig ? shellEnv : variables).length > 0;
   if (passesEnvOn) events.push('SessionStart');
-  if (setup.scope === 'user' && settings.denyInsteadOfPrompting) events.push('PermissionRequest');
+  if (settings.denyInsteadOfPrompting && isHeededIn(setup, 'permissions.denyInsteadOfPrompting'))
+    events.push('PermissionRequest');
   return {
     items,
-    outputs: [
-      ...converted.flatMap(({ entry, item }) => (isDisabled && !item.isManaged ? [] : (entry ?? []))),
-      ...(passesEnvOn || (rows.length > 0 && setup.hooks.some(writesEnvFile)) ? shellEnvKeys(context) : []),
-    ],
+    hooks: converted.flatMap(({ entry, item }) => (isDisabled && !item.isManaged ? [] : (entry ?? []))),
+    config: passesEnvOn || (rows.length > 0 && setup.hooks.some(writesEnvFile)) ? shellEnvKeys(context) : [],
     table: {
       hooks: sortedBy(rows, ({ id }) => id),
       settings,
@@ -74,7 +69,7 @@ function convertHook(declared: Hook, setup: ScopeSetup, context: Context, plugin
   const isAgentStop = declared.owner?.kind === 'agent' && declared.event === 'Stop';
   const hook: Hook = isAgentStop ? { ...declared, event: 'SubagentStop', matcher: undefined } : declared;
   const { handler } = hook;
-  const { layout } = context;
+
   const left = (...notes: Note[]): ConvertedHook => {
     const isSkipped = notes.some(({ code }) => definitionOf(code).outcome === 'skipped');
     const isNamed = notes.some(({ code }) => definitionOf(code).concern === 'guard');
@@ -86,12 +81,12 @@ function convertHook(declared: Hook, setup: ScopeSetup, context: Context, plugin
   if (obstacle) return left(obstacle);
   if (handler.type === 'mcp_tool') {
     const key = serverKeys(setup, context).get(handler.server);
-    const entry = mcpToolEntry(hook, handler, layout.hooks, key);
+    const entry = mcpToolEntry(hook, handler, key, context);
     if (typeof entry === 'string') return left(note('hook-mcp-unfit', entry));
     const notes = [note(isGuardHook(hook) && handler.onFailure !== 'block' ? 'hook-mcp-guard' : 'hook-mcp-answer')];
     if (key === undefined && !(handler.server in objectAt(context.existing.config, 'mcp_servers')))
       notes.push(note('hook-mcp-other-scope', handler.server));
-    return { item: itemOf(hook, { outcome: 'partial', targets: [layout.hooks], notes }), entry };
+    return { item: itemOf(hook, { outcome: 'partial', into: ['hooks'], notes }), entry };
   }
   if (isJudged(handler) && !takesVerdict(hook.event)) return left(note('hook-needs-model'));
 
@@ -103,7 +98,7 @@ function convertHook(declared: Hook, setup: ScopeSetup, context: Context, plugin
   const skillFolder =
     hook.plugin === undefined && mentions(hook, /CLAUDE_PLUGIN_ROOT/) ? hook.owner?.folder : undefined;
   const needs = plugin?.files ? [] : [...hook.scripts.map(({ path }) => path), ...(skillFolder ? [skillFolder] : [])];
-  const item = itemOf(hook, { outcome: 'wrapped', targets: [layout.hooks, layout.table], notes, needs });
+  const item = itemOf(hook, { outcome: 'wrapped', into: ['hooks', 'table'], notes, needs });
   return isConverted(item.outcome) ? { item, row: rowOf(hook, handler, context, plugin) } : left(...notes);
 }
 

@@ -1,9 +1,9 @@
 import type { Json } from '../../base/json.ts';
 import { isToolEvent, listedNames, matchesEverything } from '../../claude/rules/hooks/matchers.ts';
+import type { CodexHook } from '../../model/converted.ts';
 import { HOOK_EVENTS, type HookHandler } from '../../model/hooks.ts';
-import type { OutputPath } from '../../model/layout.ts';
-import type { HookEntryOutput } from '../../model/output.ts';
 import type { Hook } from '../../model/setup.ts';
+import type { Context } from '../converter.ts';
 
 type McpHandler = Extract<HookHandler, { type: 'mcp_tool' }>;
 
@@ -13,9 +13,9 @@ const COMMON_FIELDS = ['session_id', 'cwd', 'hook_event_name'];
 export function mcpToolEntry(
   hook: Hook,
   handler: McpHandler,
-  path: OutputPath,
   serverKey: string | undefined,
-): HookEntryOutput | string {
+  { target }: Context,
+): CodexHook | string {
   const { id, event, matcher } = hook;
   const { sameFields } = HOOK_EVENTS[event];
   const option = (['if', 'async', 'asyncRewake'] as const).find((key) => handler[key]);
@@ -23,7 +23,7 @@ export function mcpToolEntry(
   if (option) return `Codex would ignore "${option}".`;
   // Codex would drop the whole hooks.json, with every other guard in it.
   if (holdsNull(handler.input)) return 'Codex takes no null in "input".';
-  if (hook.owner || hook.scope === 'local') return 'Codex would run it everywhere, not only where it applies.';
+  if (hook.owner || !target.hasOwnConfig) return 'Codex would run it everywhere, not only where it applies.';
   if (!/^[\w-]+$/.test(handler.server)) return `The server ${handler.server} has another name in Codex.`;
 
   let codexMatcher =
@@ -53,7 +53,7 @@ export function mcpToolEntry(
     ...(onFailure === 'block' && event !== 'Stop' && { onFailure }),
   };
   const group = { ...(codexMatcher && { matcher: codexMatcher }), hooks: [codexHandler] };
-  return { type: 'hookEntry', path, item: id, event, name: id, group };
+  return { item: id, event, group };
 }
 
 function holdsNull(value: Json | undefined): boolean {

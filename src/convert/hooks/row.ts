@@ -1,10 +1,8 @@
 import { unique } from '../../base/collections.ts';
+import { isToolEvent } from '../../claude/rules/hooks/matchers.ts';
 import type { Hook, Plugin } from '../../model/setup.ts';
 import type { RunnableHandler, TableHook } from '../../model/table/guards.ts';
-import { isToolEvent } from '../../claude/rules/hooks/matchers.ts';
 import type { Context } from '../converter.ts';
-import { pathForTable } from '../paths.ts';
-import { pluginRoot } from '../plugins/root.ts';
 import { textsOf } from './texts.ts';
 
 const MCP_NAME = /\bmcp__[\w.*-]{1,128}/g;
@@ -14,8 +12,8 @@ export function rowOf(hook: Hook, handler: RunnableHandler, context: Context, pl
   const { id, event, matcher, owner } = hook;
   const underCodex = (path: string): string =>
     plugin && path.startsWith(`${plugin.folder}/`)
-      ? pluginRoot(plugin, context) + path.slice(plugin.folder.length)
-      : pathForTable(path, context);
+      ? context.target.pluginRoot(plugin) + path.slice(plugin.folder.length)
+      : context.target.forTable(path);
   const scripts = hook.scripts.filter(({ text }) => text !== undefined).map(({ path }) => underCodex(path));
   const mcpNames = isToolEvent(event) ? textsOf(hook).flatMap((text) => text.match(MCP_NAME) ?? []) : [];
   const toolNames = unique(mcpNames.filter((name) => name.includes('-')));
@@ -31,7 +29,7 @@ export function rowOf(hook: Hook, handler: RunnableHandler, context: Context, pl
     owner: owner && {
       kind: owner.kind === 'agent' ? 'agent' : 'skill',
       name: owner.name,
-      folder: hook.plugin === undefined ? owner.folder && pathForTable(owner.folder, context) : undefined,
+      folder: hook.plugin === undefined ? owner.folder && context.target.forTable(owner.folder) : undefined,
     },
   };
 }

@@ -1,7 +1,7 @@
-import { SESSIONS_FOLDER, SHELL_ENV_FILE } from '../../model/protocol.ts';
 import { isJsonObject, type JsonObject } from '../../base/json.ts';
+import type { ConfigKey } from '../../model/converted.ts';
 import { note, type Note } from '../../model/notes/index.ts';
-import type { Output } from '../../model/output.ts';
+import { SESSIONS_FOLDER, SHELL_ENV_FILE } from '../../model/protocol.ts';
 import { mayBeCredential } from '../../model/tokens.ts';
 import type { Context } from '../converter.ts';
 
@@ -24,17 +24,12 @@ export function isKeptFromConfig(name: string, value: string, { existing }: Cont
 }
 
 /** The keys that make the model's bash read what the runtime wrote for this conversation. */
-export function shellEnvKeys(context: Context): Output[] {
+export function shellEnvKeys(context: Context): ConfigKey[] {
   if (isTaken(context)) return [];
   // In Codex's Linux sandbox a bash of level 1 takes itself for a remote shell, and skips BASH_ENV.
   return Object.entries({ BASH_ENV: ENV_FILE, SHLVL: '2' })
     .filter(([name, value]) => (alreadySet(context)[name] ?? value) === value)
-    .map(([name, value]) => ({
-      type: 'key',
-      path: context.layout.config,
-      key: ['shell_environment_policy', 'set', name],
-      value,
-    }));
+    .map(([name, value]) => ({ key: ['shell_environment_policy', 'set', name], value }));
 }
 
 export function shellEnvNote(context: Context): Note {

@@ -1,19 +1,18 @@
 import { unique } from '../../base/collections.ts';
-import type { CodexEvent } from '../../model/codex-events.ts';
-import { itemOf, type Result } from '../../model/item.ts';
-import { note } from '../../model/notes/index.ts';
-import { BLOCK_END, BLOCK_START, type Output } from '../../model/output.ts';
-import type { Instruction, ScopeSetup } from '../../model/setup.ts';
-import { holderOf, reachOf, sectionOf, type TableInstruction } from '../../model/table/instructions.ts';
 import { claudeToolsIn, lackingCounterpart } from '../../claude/rules/claude-tools.ts';
-import type { Context, Converted } from '../converter.ts';
+import { agentsMdText, blockBytes, roomFor, SIZE_KEY, type Room, holdsMarker } from '../../codex/agents-md.ts';
+import type { CodexEvent } from '../../model/codex-events.ts';
+import type { AgentsMdText, ConfigKey } from '../../model/converted.ts';
+import { type Item, itemOf, type Result } from '../../model/item.ts';
+import { note } from '../../model/notes/index.ts';
+import type { Instruction, ScopeSetup } from '../../model/setup.ts';
+import { holderOf, reachOf, type TableInstruction } from '../../model/table/instructions.ts';
+import type { TargetTraits } from '../../model/target.ts';
+import { alongside, type Context, type Converted } from '../converter.ts';
 import { instructionGlossary } from './glossary.ts';
-import { anchored, holdsMarker, isConditional, isReadInPlace, placer, type Placement } from './placement.ts';
-import { blockPathOf, codexFileOf, firstFallbackName } from './route.ts';
-import { roomFor, SIZE_KEY, type Room } from './size.ts';
+import { anchored, isReadInPlace, placer, type Placement } from './placement.ts';
+import { canTakeBlock, codexFileOf, firstFallbackName } from './route.ts';
 
-const INDEX_LEAD =
-  'More instructions appear when you first read or change the files below. If they do not, read them yourself.';
 const START_EVENTS: CodexEvent[] = ['SessionStart', 'SubagentStart', 'PostCompact'];
 
 interface Placed {
@@ -29,30 +28,32 @@ export function convertInstructions(setup: ScopeSetup, context: Context, guidanc
   const paragraphs = unique([...guidance, ...instructionGlossary(setup, context, guidance)]).filter(
     (paragraph) => !isHeld(paragraph),
   );
-  const isProject = setup.scope === 'project';
-  const roomWith = (added: string): Room =>
-    isProject ? roomFor(Buffer.byteLength(ownText + added), context.existing) : { fits: true };
+  // The home's file does not count against the limit.
+  const roomWith = (added: number): Room =>
+    context.target.isEverywhere || !context.target.agentsMd
+      ? { fits: true }
+      : roomFor(Buffer.byteLength(ownText) + added, context.existing);
 
-  const path = blockPathOf(setup, context);
-  if (path && isReadAsFallback(placed, paragraphs, context)) return asFallback(placed, context);
-  const wanted = path ? blockText(placed, paragraphs) : '';
-  const markedUp = `\n\n${BLOCK_START}\n\n${wanted}\n\n${BLOCK_END}\n`;
-  const block = path && wanted && roomWith(markedUp).fits ? { path, text: wanted } : undefined;
-  const room = roomWith(block ? markedUp : '');
+  const takesBlock = canTakeBlock(setup, context);
+  if (takesBlock && isReadAsFallback(placed, paragraphs, context)) return asFallback(placed, context);
+  const wanted = blockOf(placed, paragraphs);
+  const text = takesBlock ? agentsMdText(wanted) : '';
+  const block = text && roomWith(blockBytes(text)).fits ? wanted : undefined;
+  const room = roomWith(block ? blockBytes(text) : 0);
 
   const isInjected = ({ placement: { by } }: Placed): boolean => by === 'runtime' || (by === 'block' && !block);
   const instructions = [
-    ...hiddenFromPerson(setup, context),
-    ...placed.filter(isInjected).map(({ instruction }) => tableRow(instruction)),
+    ...hiddenFromPerson(context),
+    ...placed.filter(isInjected).map(({ instruction }) => instructionRow(instruction, context.target)),
     ...paragraphs.filter((paragraph) => !block || holdsMarker(paragraph)).map(ownParagraph),
   ];
   const resultOf = (one: Placed): Result => {
     if (isInjected(one)) {
-      const needs = isReadInPlace(one.instruction) ? [one.instruction.source.path] : undefined;
-      return { outcome: 'wrapped', targets: [context.layout.table], needs };
+      const needs = isReadInPlace(one.instruction, context.target) ? [one.instruction.source.path] : undefined;
+      return { outcome: 'wrapped', into: ['table'], needs };
     }
     if (one.placement.by === 'codex') return readByCodex(one.placement.file, room);
-    if (one.placement.by === 'block' && block) return { outcome: 'native', targets: [block.path] };
+    if (one.placement.by === 'block' && block) return { outcome: 'native', into: ['agentsMd'] };
     return one.instruction.text.trim()
       ? { outcome: 'native' }
       : { outcome: 'skipped', notes: [note('instruction-empty')] };
@@ -60,12 +61,8 @@ export function convertInstructions(setup: ScopeSetup, context: Context, guidanc
   const isReadByCodex = block !== undefined || placed.some(({ placement }) => placement.by === 'codex');
   return {
     items: placed.map((one) => itemOf(one.instruction, withToolNote(one.instruction, resultOf(one)))),
-    outputs: [
-      ...(block
-        ? [{ type: 'block' as const, ...block, item: placed.find((one) => !isInjected(one))?.instruction.id }]
-        : []),
-      ...(isReadByCodex ? sizeOutputs(room, context) : []),
-    ],
+    agentsMd: block,
+    config: isReadByCodex ? sizeKey(room) : [],
     table: instructions.length > 0 ? { instructions } : {},
     events: eventsFor(instructions),
   };
@@ -73,8 +70,9 @@ export function convertInstructions(setup: ScopeSetup, context: Context, guidanc
 
 /** The outcome and target of an item that becomes a paragraph of `guidance`. */
 export function guidanceResult(setup: ScopeSetup, context: Context): Result {
-  const path = blockPathOf(setup, context);
-  return path ? { outcome: 'native', targets: [path] } : { outcome: 'wrapped', targets: [context.layout.table] };
+  return canTakeBlock(setup, context)
+    ? { outcome: 'native', into: ['agentsMd'] }
+    : { outcome: 'wrapped', into: ['table'] };
 }
 
 function withToolNote({ text }: Instruction, result: Result): Result {
@@ -82,22 +80,17 @@ function withToolNote({ text }: Instruction, result: Result): Result {
   return lacking ? { ...result, notes: [...(result.notes ?? []), note('instruction-claude-tools', lacking)] } : result;
 }
 
-function blockText(placed: Placed[], paragraphs: string[]): string {
-  const sections = new Map<string, string>();
-  const index: string[] = [];
+function blockOf(placed: Placed[], paragraphs: string[]): AgentsMdText {
+  const sections = new Map<string, AgentsMdText['sections'][number]>();
+  const later: AgentsMdText['later'] = [];
   for (const { instruction, placement } of placed) {
-    const text = trimmed(instruction.text);
-    if (placement.by === 'block' && !sections.has(text))
-      sections.set(text, sectionOf({ file: instruction.realPath }, text));
-    if (placement.by === 'runtime' && isConditional(instruction) && !instruction.importedBy)
-      index.push(`- \`${instruction.source.path}\`, for ${reachOf(instruction)}`);
+    const { realPath, source, importedBy } = instruction;
+    const [text, reach] = [trimmed(instruction.text), reachOf(instruction)];
+    if (placement.by === 'block' && !sections.has(text)) sections.set(text, { file: realPath, text });
+    if (placement.by === 'runtime' && reach && !importedBy && !holdsMarker(source.path + reach))
+      later.push({ file: source.path, reach });
   }
-  const rows = index.filter((row) => !holdsMarker(row));
-  return [
-    ...sections.values(),
-    ...(rows.length > 0 ? [`${INDEX_LEAD}\n\n${rows.join('\n')}`] : []),
-    ...paragraphs.filter((paragraph) => !holdsMarker(paragraph)),
-  ].join('\n\n');
+  return { sections: [...sections.values()], later, paragraphs: paragraphs.filter((one) => !holdsMarker(one)) };
 }
 
 /** Codex is set to read `CLAUDE.md` where there is no `AGENTS.md`, and that file is all there is to say. */
@@ -111,7 +104,7 @@ function asFallback(placed: Placed[], context: Context): Converted {
   const room = roomFor(2 * Buffer.byteLength(placed[0]?.instruction.text ?? ''), context.existing);
   return {
     items: placed.map(({ instruction }) => itemOf(instruction, readByCodex(instruction.source.path, room))),
-    outputs: sizeOutputs(room, context),
+    config: sizeKey(room),
   };
 }
 
@@ -120,25 +113,26 @@ function readByCodex(file: string, { fits, limit }: Room): Result {
   return { outcome: 'native', targets: [file], notes };
 }
 
-function sizeOutputs({ fits, limit }: Room, { layout }: Context): Output[] {
-  return fits && limit ? [{ type: 'key', path: layout.config, key: [SIZE_KEY], value: limit }] : [];
+function sizeKey({ fits, limit }: Room): ConfigKey[] {
+  return fits && limit ? [{ key: [SIZE_KEY], value: limit }] : [];
 }
 
 /** A git-ignored `AGENTS.override.md` hides the project's `AGENTS.md` from this person alone. */
-function hiddenFromPerson({ scope }: ScopeSetup, { existing, personal }: Context): TableInstruction[] {
-  const project = personal?.before.project;
-  if (scope !== 'local' || !project || existing.agentsOverride === undefined) return [];
+function hiddenFromPerson(context: Context): TableInstruction[] {
+  const { project } = alongside(context);
+  if (!project || context.existing.agentsOverride === undefined) return [];
   if (project.existing.agentsOverride !== undefined) return [];
-  const hidden = new Set(project.items.filter(({ targets }) => targets.includes('AGENTS.md')).map(({ id }) => id));
+  const isHidden = ({ into, targets }: Item): boolean => into?.includes('agentsMd') || targets.includes('AGENTS.md');
+  const hidden = new Set(project.items.filter(isHidden).map(({ id }) => id));
   return [
-    ...project.setup.instructions.filter(({ id }) => hidden.has(id)).map(tableRow),
+    ...project.setup.instructions.filter(({ id }) => hidden.has(id)).map((one) => instructionRow(one, project)),
     ...project.guidance.map(ownParagraph),
   ];
 }
 
-function tableRow(instruction: Instruction): TableInstruction {
+function instructionRow(instruction: Instruction, output: Pick<TargetTraits, 'isShared'>): TableInstruction {
   const { realPath: file, folder, paths, text } = instruction;
-  return { file, folder, paths, lines: isReadInPlace(instruction) ? undefined : trimmed(text).split('\n') };
+  return { file, folder, paths, lines: isReadInPlace(instruction, output) ? undefined : trimmed(text).split('\n') };
 }
 
 function ownParagraph(text: string): TableInstruction {

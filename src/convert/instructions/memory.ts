@@ -3,16 +3,15 @@ import { itemOf } from '../../model/item.ts';
 import { note } from '../../model/notes/index.ts';
 import type { ScopeSetup } from '../../model/setup.ts';
 import type { Context, Converted } from '../converter.ts';
-import { pathForTable } from '../paths.ts';
 
 /** The table holds only the folder. The runtime reads the index when a conversation or a subagent starts. */
 export function convertMemory({ memories: [memory] }: ScopeSetup, context: Context): Converted {
-  if (!memory) return { items: [] };
+  if (!memory) return {};
   const { path } = memory.source;
   const notes = [note('instruction-memory-read-live')];
   return {
-    items: [itemOf(memory, { outcome: 'wrapped', targets: [context.layout.table], needs: [path], notes })],
-    table: { memory: { folder: posix.dirname(pathForTable(path, context)) } },
+    items: [itemOf(memory, { outcome: 'wrapped', into: ['table'], needs: [path], notes })],
+    table: { memory: { folder: posix.dirname(context.target.forTable(path)) } },
     events: ['SessionStart', 'SubagentStart'],
   };
 }

@@ -1,8 +1,9 @@
+import { holdsMarker } from '../../codex/agents-md.ts';
 import type { OutputPath } from '../../model/layout.ts';
 import type { Instruction, ScopeSetup } from '../../model/setup.ts';
 import { holderOf } from '../../model/table/instructions.ts';
+import type { TargetTraits } from '../../model/target.ts';
 import type { Context } from '../converter.ts';
-import { absolutePath } from '../paths.ts';
 import { codexFileOf } from './route.ts';
 
 /** How one file's text reaches the model. */
@@ -20,12 +21,11 @@ export function isConditional({ folder, paths }: Instruction): boolean {
 }
 
 /** A personal import that is no prose, such as `@.env`, may hold secrets, so its text is copied nowhere. */
-export function isReadInPlace({ scope, importedBy, realPath }: Instruction): boolean {
-  return scope !== 'project' && importedBy !== undefined && !/\.(md|markdown|mdx)$/i.test(realPath);
-}
-
-export function holdsMarker(text: string): boolean {
-  return /cc2codex:(start|end)/.test(text);
+export function isReadInPlace(
+  { importedBy, realPath }: Instruction,
+  { isShared }: Pick<TargetTraits, 'isShared'>,
+): boolean {
+  return !isShared && importedBy !== undefined && !/\.(md|markdown|mdx)$/i.test(realPath);
 }
 
 /** Claude matches the `paths` of a rule above the project from the folder that has the rule. */
@@ -40,8 +40,7 @@ export function anchored(instructions: Instruction[]): Instruction[] {
 }
 
 export function placer(setup: ScopeSetup, context: Context): (instruction: Instruction) => Placement {
-  const { personal, existing } = context;
-  const canonical = (path: string): string => (personal ? absolutePath(path, personal) : path);
+  const { target, existing } = context;
   const file = codexFileOf(context);
   const isHeld = holderOf(file?.text ?? '');
   const byId = new Map(setup.instructions.map((instruction) => [instruction.id, instruction]));
@@ -53,7 +52,7 @@ export function placer(setup: ScopeSetup, context: Context): (instruction: Instr
 
   return (instruction) => {
     const { text, realPath } = instruction;
-    if (file && (canonical(realPath) === canonical(file.realPath) || isHeld(text)))
+    if (file && (target.forTable(realPath) === target.forTable(file.realPath) || isHeld(text)))
       return { by: 'codex', file: file.path };
     if (/^(\.\.\/)+AGENTS\.md$/.test(realPath) && Object.hasOwn(existing.otherAgentsMdSizes, realPath))
       return { by: 'codex', file: realPath };
@@ -63,7 +62,7 @@ export function placer(setup: ScopeSetup, context: Context): (instruction: Instr
     // Only the runtime can see whether another folder's AGENTS.md has brought the same text.
     const mayComeTwice = isAncestors(instruction) || /(^|\/)AGENTS\.md$/.test(realPath);
     const needsRuntime =
-      mayComeTwice || isConditional(instruction) || isReadInPlace(instruction) || holdsMarker(text + realPath);
+      mayComeTwice || isConditional(instruction) || isReadInPlace(instruction, target) || holdsMarker(text + realPath);
     return { by: needsRuntime ? 'runtime' : 'block' };
   };
 }

@@ -3,7 +3,6 @@ import { isJsonObject } from '../../base/json.ts';
 import type { OutputPath } from '../../model/layout.ts';
 import { settingValue, type Instruction, type ScopeSetup, type Setup } from '../../model/setup.ts';
 import type { Context } from '../converter.ts';
-import { absolutePath } from '../paths.ts';
 
 const AGENTS_MD_PLUGINS = ['cc-plugin-agents-md@builtin', 'agents-md@builtin'];
 const OWN_CLAUDE_MDS = ['CLAUDE.md', '.claude/CLAUDE.md'];
@@ -15,34 +14,30 @@ interface CodexFile {
   realPath: string;
 }
 
-export function codexFileOf({ layout: { agentsMd: path }, existing, personal }: Context): CodexFile | undefined {
+export function codexFileOf({ target: { agentsMd: path, isEverywhere }, existing }: Context): CodexFile | undefined {
   if (path === undefined) return undefined;
   const { agentsMd, agentsOverride } = existing;
   // In a project even an empty override hides its sibling.
-  if (personal ? agentsOverride?.trim() : agentsOverride !== undefined) {
+  if (isEverywhere ? agentsOverride?.trim() : agentsOverride !== undefined) {
     const override = path.replace(/\.md$/, '.override.md');
     return { path: override, text: agentsOverride ?? '', realPath: override };
   }
   return agentsMd && { path, text: agentsMd.text, realPath: agentsMd.linksTo ?? path };
 }
 
-/** The `AGENTS.md` that takes our block. There is none where Claude would read the block too, or Codex would not. */
-export function blockPathOf(setup: ScopeSetup, context: Context): OutputPath | undefined {
-  const { layout, personal } = context;
+/** `AGENTS.md` gets no block of ours where Claude would read the block too, or Codex would not. */
+export function canTakeBlock(setup: ScopeSetup, context: Context): boolean {
+  const { target, options } = context;
   const file = codexFileOf(context);
-  if (layout.agentsMd === undefined || (file && file.path !== layout.agentsMd)) return undefined;
-  const names = [layout.agentsMd, file?.realPath ?? layout.agentsMd];
-  const canonical = (path: string): string => (personal ? absolutePath(path, personal) : path);
-  const ours = new Set(names.map(canonical));
-  if (setup.instructions.flatMap(filesReadWith).some((path) => ours.has(canonical(path)))) return undefined;
-  if (personal) return layout.agentsMd;
+  if (target.agentsMd === undefined || (file && file.path !== target.agentsMd)) return false;
+  const ours = [target.agentsMd, file?.realPath ?? target.agentsMd].map((path) => target.forTable(path));
+  if (setup.instructions.flatMap(filesReadWith).some((path) => ours.includes(target.forTable(path)))) return false;
+  if (target.isEverywhere) return true;
 
   const isLink = file !== undefined && file.realPath !== file.path;
   const hasClaudeMd = setup.instructions.some(({ source }) => OWN_CLAUDE_MDS.includes(source.path));
   const wouldHideFallback = !file && (firstFallbackName(context) ?? 'CLAUDE.md') !== 'CLAUDE.md';
-  return hasClaudeMd && !isLink && !wouldHideFallback && !context.options.injectInstructions
-    ? layout.agentsMd
-    : undefined;
+  return hasClaudeMd && !isLink && !wouldHideFallback && !options.injectInstructions;
 }
 
 /** The first file that Codex is set to read in a folder with no `AGENTS.md`. */

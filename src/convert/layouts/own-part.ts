@@ -1,14 +1,15 @@
 // Codex started in a package loads the output of each project from the git root down, so each thing is written once.
+import type { Neighbour } from '../../model/converted.ts';
 import type { Item, SourceItem } from '../../model/item.ts';
 import { fromOutside } from '../../model/packages.ts';
 import { filterSourceItems, type ScopeSetup } from '../../model/setup.ts';
-import type { Context, Neighbour } from '../converter.ts';
+import type { Context } from '../converter.ts';
 
 /** Codex finds these in the outer project's output by itself. */
 const INHERITED_KINDS = ['skill', 'command', 'agent', 'mcp'];
 
 /** The setup without what its packages, or the projects around it, convert. */
-export function ownPart(setup: ScopeSetup, { outer = [], packages = [], layout }: Context): ScopeSetup {
+export function ownPart(setup: ScopeSetup, { outer, packages, target }: Context): ScopeSetup {
   if (outer.length + packages.length === 0) return setup;
   const folders = new Set(packages.map(({ folder }) => folder));
   const theirs = itemsAround(outer);
@@ -21,7 +22,7 @@ export function ownPart(setup: ScopeSetup, { outer = [], packages = [], layout }
     if (item.kind === 'package') return !folders.has(item.source.path);
     if (unloaded.has(item) && item.source.path.startsWith('../')) return true;
     // Only one local table is in force, so that one repeats the outer instructions. Every project's entries run.
-    if (layout.programsIn === 'project' && (item.kind === 'instruction' || item.kind === 'rule')) return true;
+    if (target.hasOwnConfig && (item.kind === 'instruction' || item.kind === 'rule')) return true;
     const same = theirs.get(identityOf(item, '.'));
     if (same === undefined) return false;
     // What only the outer settings switch off is on in the package.
@@ -29,7 +30,7 @@ export function ownPart(setup: ScopeSetup, { outer = [], packages = [], layout }
     return isInherited || unloaded.has(item) || same.isExcluded === true;
   };
   const own = filterSourceItems(setup, (item) => !isTheirs(item));
-  if (outer.length === 0 || layout.programsIn !== 'project') return own;
+  if (outer.length === 0 || !target.hasOwnConfig) return own;
   const owners = new Set([...own.skills, ...own.agents].map(({ id }) => id));
   return { ...own, hooks: own.hooks.filter(({ owner }) => !owner || owners.has(owner.id)) };
 }

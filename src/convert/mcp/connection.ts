@@ -1,10 +1,11 @@
 import { unique } from '../../base/collections.ts';
 import { isJsonObject } from '../../base/json.ts';
+import { variablesIn } from '../../claude/rules/variables.ts';
 import type { TomlValue } from '../../model/output.ts';
 import type { McpServer } from '../../model/setup.ts';
 import { optionVariable } from '../../model/table/parts.ts';
+import type { TargetTraits } from '../../model/target.ts';
 import { mayBeCredential } from '../../model/tokens.ts';
-import { variablesIn } from '../../claude/rules/variables.ts';
 
 /** The keys of one `[mcp_servers.<name>]` table. */
 export type ServerKeys = Record<string, TomlValue>;
@@ -33,16 +34,16 @@ const WHOLE_VARIABLE = /^(Bearer )?\$\{(\w+)\}$/;
 export function nativeConnection(
   server: McpServer,
   settingsEnv: Set<string>,
-  isPersonal: boolean,
+  { isShared, isEverywhere, hasOwnConfig }: TargetTraits,
 ): ServerKeys | undefined {
-  const { transport, scope, plugin } = server;
-  if (scope === 'local' || transport.type === 'sse' || (isPersonal && !maySignIn(server))) return undefined;
+  const { transport, plugin } = server;
+  if (!hasOwnConfig || transport.type === 'sse' || (!isShared && !maySignIn(server))) return undefined;
   if (transport.type !== 'stdio') return httpConnection(server, transport, settingsEnv);
 
   // Any variable may get its value from someone's Claude settings, which only the launcher sees.
   if (plugin || settingsEnv.size > 0 || textsOf(server).flatMap(variablesIn).length > 0) return undefined;
   const { command, args, env } = transport;
-  if (scope === 'project' && needsProjectFolder([command, ...args, ...Object.values(env)])) return undefined;
+  if (!isEverywhere && needsProjectFolder([command, ...args, ...Object.values(env)])) return undefined;
   return { command, args, ...(Object.keys(env).length > 0 && { env }), env_vars: forwardedVariables(server) };
 }
 

@@ -1,8 +1,8 @@
 // How one person's view of a project changes the servers of the other two scopes.
+import { variablesIn } from '../../claude/rules/variables.ts';
 import type { McpServer, ScopeSetup } from '../../model/setup.ts';
 import { spelling, type TableServer } from '../../model/table/parts.ts';
-import { variablesIn } from '../../claude/rules/variables.ts';
-import { setupsFor, type Context } from '../converter.ts';
+import { setupsFor, type Context, alongside } from '../converter.ts';
 import { settingsEnvNames } from '../settings/env.ts';
 import { textsOf } from './connection.ts';
 import { claudeName } from './names.ts';
@@ -12,19 +12,20 @@ import { disabledIn, isPluginOff } from './switches.ts';
 interface Shared {
   server: McpServer;
   row: TableServer;
+  /** It is the project's, not the person's. */
+  isTeams: boolean;
   /** `hidden`: a stronger scope has its name. `unfed`: it needs a variable from settings that Codex does not see. */
   state: 'on' | 'disabled' | 'hidden' | 'unfed';
 }
 
 export function sharedServers(local: ScopeSetup, context: Context): Shared[] {
-  if (local.scope !== 'local') return [];
-  const { project, user } = context.personal?.before ?? {};
+  const { project, user } = alongside(context);
   const setups = setupsFor(local, context);
   const isDisabled = disabledIn(setups);
   const settingsEnv = settingsEnvNames(setups);
   const stronger = new Map<string, string | undefined>(local.servers.map((server) => [claudeName(server), undefined]));
   const shared: Shared[] = [];
-  for (const { setup, table } of [project, user].filter((scope) => scope !== undefined)) {
+  for (const { setup, table, isShared } of [project, user].filter((scope) => scope !== undefined)) {
     const rows = new Map(table.servers?.map((row) => [row.name, row]));
     for (const server of setup.servers) {
       const row = rows.get(claudeName(server));
@@ -35,7 +36,7 @@ export function sharedServers(local: ScopeSetup, context: Context): Shared[] {
       let state: Shared['state'] = isUnfed ? 'unfed' : 'on';
       if (stronger.has(row.name)) state = 'hidden';
       if (isDisabled(server) || isPluginOff(server, setup, setups)) state = 'disabled';
-      shared.push({ server, row, state });
+      shared.push({ server, row, state, isTeams: isShared });
       stronger.set(row.name, spelling(row.codexName));
     }
   }
@@ -48,7 +49,6 @@ export function sharedServers(local: ScopeSetup, context: Context): Shared[] {
  */
 export function switchedOff(shared: Shared[]): Shared[] {
   return shared.filter(
-    ({ state, row, server }) =>
-      state === 'disabled' || (state === 'hidden' && (row.launch || server.scope === 'project')),
+    ({ state, row, isTeams }) => state === 'disabled' || (state === 'hidden' && (row.launch || isTeams)),
   );
 }

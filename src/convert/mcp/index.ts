@@ -1,7 +1,6 @@
-import { ASK_SERVER } from '../../model/protocol.ts';
 import { itemOf, type Item, type Result } from '../../model/item.ts';
 import { note } from '../../model/notes/index.ts';
-import type { Output } from '../../model/output.ts';
+import { ASK_SERVER } from '../../model/protocol.ts';
 import type { McpServer, ScopeSetup } from '../../model/setup.ts';
 import { spelling } from '../../model/table/parts.ts';
 import { setupsFor, type Context, type Converted } from '../converter.ts';
@@ -21,36 +20,33 @@ interface Conversion {
 }
 
 export function convertServers(setup: ScopeSetup, context: Context): Converted {
-  if (setup.scope === 'user') refuseClashWithHome(context);
-  const { layout, programs } = context;
+  const { target } = context;
+  if (target.isEverywhere) refuseClashWithHome(context);
   const convert = converterFor(setup, context);
   const own = setup.servers.map((server) => ({ server, ...convert(server) }));
   const shared = sharedServers(setup, context);
   // Codex cannot take a token from Claude's settings, so this person gets a copy of the server that can.
   const copies = shared
     .filter(({ state }) => state === 'unfed')
-    .map(({ server }) => ({ server: undefined, ...convert({ ...server, scope: 'local' }) }));
+    .map(({ server }) => ({ server: undefined, ...convert({ ...server, scope: setup.scope }) }));
   const defined = [...own, ...copies].flatMap(({ server, definition }) =>
     definition ? [{ ...definition, item: server?.id }] : [],
   );
   const off = switchedOff(shared);
 
-  const outputs = defined.map(({ keys, row, item }): Output => {
-    // A token may stand in any part of a definition.
-    const isPrivate = !layout.isShared && !row.launch;
-    return { type: 'key', path: layout.config, key: ['mcp_servers', row.codexName], value: keys, item, isPrivate };
-  });
-  if (defined.some(({ row }) => row.launch))
-    outputs.push({ type: 'file', role: 'mcpProgram', path: layout.mcpLauncher, content: programs.mcpLauncher });
-  if (defined.some(({ row }) => row.launch && row.launch.type !== 'stdio'))
-    outputs.push({ type: 'file', role: 'mcpProgram', path: layout.mcpRelay, content: programs.mcpRelay });
   const servers = [
     ...defined.map(({ row }) => row),
     ...off.map(({ row: { name, codexName } }) => ({ name, codexName, isOff: true })),
   ];
   return {
     items: own.map(({ server, result }): Item => itemOf(server, result)),
-    outputs,
+    // A token may stand in any part of a definition.
+    servers: defined.map(({ keys, row, item }) => ({
+      name: row.codexName,
+      keys,
+      item,
+      isPrivate: !target.isShared && !row.launch,
+    })),
     table: servers.length > 0 ? { servers } : {},
     events: off.some(({ row }) => !row.launch) ? ['PreToolUse'] : [],
     yielded: own.filter(({ hasYielded }) => hasYielded).map(({ server }) => server.id),
@@ -65,14 +61,13 @@ export function serverKeys(setup: ScopeSetup, context: Context): Map<string, str
 
 /** Each call takes a name, which later calls then avoid. */
 function converterFor(setup: ScopeSetup, context: Context): (server: McpServer) => Conversion {
-  const { layout, personal } = context;
+  const { target, existing, yieldedElsewhere } = context;
   const setups = setupsFor(setup, context);
   const settingsEnv = settingsEnvNames(setups);
   const isDisabled = disabledIn(setups);
-  const { theirs, projects, reserved } = namesAround(setup.scope, context);
+  const { theirs, projects, reserved } = namesAround(context);
   const inProject = new Set([...projects.keys()].map(spelling));
   const taken = new Set([...inProject, ...reserved, ASK_SERVER]);
-  const yieldedElsewhere = new Set(setup.scope === 'user' ? personal?.yieldedElsewhere.map(({ id }) => id) : []);
 
   return (server) => {
     if (isDisabled(server)) return { result: { outcome: 'skipped', notes: [note('mcp-disabled')] } };
@@ -81,37 +76,40 @@ function converterFor(setup: ScopeSetup, context: Context): (server: McpServer) 
     const name = plainName(server);
     const handWritten = theirs.get(name);
     if (handWritten && isSameServer(server, handWritten))
-      return { result: { outcome: 'native', targets: [layout.config], notes: [note('mcp-already-there')] } };
-    if (handWritten && server.scope !== 'local')
+      return { result: { outcome: 'native', into: ['config'], notes: [note('mcp-already-there')] } };
+    if (handWritten && target.hasOwnConfig)
       return {
-        result: { outcome: 'manual', notes: [note('mcp-name-taken', `[mcp_servers.${name}] in ${layout.config}`)] },
+        result: {
+          outcome: 'manual',
+          notes: [note('mcp-name-taken', `[mcp_servers.${name}] in ${existing.configPath}`)],
+        },
       };
     // The launcher reads a server from the table, which no dotfiles repository commits.
-    const isKeptFromConfig = context.existing.isConfigInDotfiles === true && mayHoldToken(server);
-    const native = isKeptFromConfig ? undefined : nativeConnection(server, settingsEnv, !layout.isShared);
-    const obstacle = obstacleTo(server, native !== undefined);
+    const isKeptFromConfig = existing.isConfigInDotfiles === true && mayHoldToken(server);
+    const native = isKeptFromConfig ? undefined : nativeConnection(server, settingsEnv, target);
+    const obstacle = obstacleTo(server, native !== undefined, target);
     if (obstacle) return { result: { outcome: 'manual', notes: [obstacle] } };
 
     // The launcher gives way to the project's server, and the project's URL takes the place of the user's.
-    const rival = server.scope === 'user' && !reserved.has(spelling(name)) ? projects.get(name) : undefined;
+    const rival = target.isEverywhere && !reserved.has(spelling(name)) ? projects.get(name) : undefined;
     const isReplaced = rival !== undefined && (!native || 'url' in rival);
-    const isNativeInHome = native !== undefined && !layout.isShared;
+    const isNativeInHome = native !== undefined && !target.isShared;
     // What stands beside a URL would pass to a project's server of that name, unless it has a name of its own.
-    const staysApart = isNativeInHome && (Object.keys(native).length > 1 || yieldedElsewhere.has(server.id));
+    const staysApart = isNativeInHome && (Object.keys(native).length > 1 || yieldedElsewhere.includes(server.id));
     const isRenamed = staysApart || (taken.has(spelling(name)) && !isReplaced);
     const given = isRenamed ? freeName(`${name}${isNativeInHome ? '@' : '-'}${server.scope}`, taken) : name;
-    const definition = define(server, native || layout.isShared ? given : homeKey(given), { native, setups, context });
+    const definition = define(server, native || target.isShared ? given : homeKey(given), { native, setups, context });
     const { codexName, launch } = definition.row;
     taken.add(spelling(codexName));
     reserved.add(spelling(codexName));
     const notes = [
       ...(isRenamed ? [note('mcp-renamed')] : []),
       ...(isLeftUnapproved(server, setup) ? [note('mcp-unapproved')] : []),
-      ...notesOn(server, definition),
+      ...notesOn(server, definition, target),
     ];
     const becomes = given === server.name ? undefined : given;
     return {
-      result: { outcome: launch ? 'wrapped' : 'native', targets: [layout.config], becomes, notes },
+      result: { outcome: launch ? 'wrapped' : 'native', into: ['config'], becomes, notes },
       definition,
       hasYielded: isRenamed && isNativeInHome && inProject.has(spelling(name)),
     };

@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import { UserError } from '../../base/errors.ts';
-import type { Existing } from '../../model/existing.ts';
 import { isJsonObject, type JsonObject } from '../../base/json.ts';
+import { variablesIn } from '../../claude/rules/variables.ts';
+import { localFolderOf } from '../../codex/launcher.ts';
+import type { ConvertedScope } from '../../model/converted.ts';
+import type { Existing } from '../../model/existing.ts';
 import { localFolderName } from '../../model/layout.ts';
-import type { Scope } from '../../model/scope.ts';
 import type { McpServer } from '../../model/setup.ts';
 import { spelling } from '../../model/table/parts.ts';
-import { variablesIn } from '../../claude/rules/variables.ts';
-import type { Context, ConvertedScope } from '../converter.ts';
-import { localFolderOf } from './launcher.ts';
+import { type Context, alongside } from '../converter.ts';
 
 /** The tables under `[mcp_servers]`, by name. */
 type Servers = Map<string, JsonObject>;
@@ -54,10 +54,7 @@ function existingServers({ config }: Existing): Servers {
 /** All that a converted scope's config will hold. */
 function serversOf(scope: ConvertedScope | undefined): Servers {
   const servers = scope ? existingServers(scope.existing) : new Map<string, JsonObject>();
-  for (const output of scope?.outputs ?? []) {
-    if (output.type !== 'key' || output.key[0] !== 'mcp_servers' || !isJsonObject(output.value)) continue;
-    servers.set(output.key[1] ?? '', output.value);
-  }
+  for (const { name, keys } of scope?.servers ?? []) servers.set(name, keys);
   return servers;
 }
 
@@ -71,17 +68,18 @@ interface NamesAround {
 }
 
 /** What this run writes again does not count by its old name, so that a second run changes nothing. */
-export function namesAround(scope: Scope, { existing, personal, outer = [] }: Context): NamesAround {
+export function namesAround(context: Context): NamesAround {
+  const { existing, person, before, outer } = context;
   const generated = new Set(existing.sharedKeys?.map((key) => key.join('.')));
   const onDisk = [...existingServers(existing)];
   const theirs = new Map(onDisk.filter(([name]) => !generated.has(`mcp_servers.${name}`)));
-  const ownFolder = localFolderName(personal?.project?.root ?? '');
+  const ownFolder = localFolderName(person?.project?.root ?? '');
   const elsewhere = onDisk.filter(([, keys]) => (localFolderOf(keys) ?? ownFolder) !== ownFolder).map(([name]) => name);
-  const users = (scope === 'local' && personal?.before.user?.table.servers) || [];
+  const users = alongside(context).user?.table.servers ?? [];
   const further = outer.flatMap(({ converted }) => converted?.table.servers ?? []);
   return {
     theirs,
-    projects: serversOf(personal?.before.project),
+    projects: serversOf(before.project),
     reserved: new Set(
       [...theirs.keys(), ...elsewhere, ...[...users, ...further].map(({ codexName }) => codexName)].map(spelling),
     ),
@@ -99,8 +97,7 @@ export function isSameServer({ transport }: McpServer, keys: JsonObject): boolea
  * The project's names cannot depend on one person's home, and that person's own tables are not ours to rename.
  * So where the two would merge into something that Codex refuses, or that misdirects a token, nothing is written.
  */
-export function refuseClashWithHome({ existing, layout, personal }: Context): void {
-  const project = personal?.before.project;
+export function refuseClashWithHome({ existing, person, before: { project } }: Context): void {
   const own = existingServers(existing);
   const projects = serversOf(project);
   for (const { name, codexName } of project?.table.servers ?? []) {
@@ -110,12 +107,12 @@ export function refuseClashWithHome({ existing, layout, personal }: Context): vo
     if (!harm) continue;
     const folder = localFolderOf(home);
     // This project's own local server gets another key when its scope is converted.
-    if (folder === localFolderName(personal?.project?.root ?? '')) continue;
+    if (folder === localFolderName(person?.project?.root ?? '')) continue;
     const fix = folder
       ? `Run \`cc2codex apply\` in the project ${folder.replace(/-\w+$/, '')} first, whose local server that is.`
-      : `Rename [mcp_servers.${codexName}] in ${layout.config}, and run this again.`;
+      : `Rename [mcp_servers.${codexName}] in ${existing.configPath}, and run this again.`;
     throw new UserError(
-      `${layout.config} and the project both have an MCP server "${codexName}". Codex would merge the two, and ${harm}.`,
+      `${existing.configPath} and the project both have an MCP server "${codexName}". Codex would merge the two, and ${harm}.`,
       `${fix} Or leave the project's server out, for the whole team, with \`--exclude mcp/${name.replace(/^plugin:/, '')}\`.`,
     );
   }

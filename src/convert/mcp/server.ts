@@ -2,9 +2,10 @@ import { isJsonObject } from '../../base/json.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { McpServer, ScopeSetup } from '../../model/setup.ts';
 import type { RemoteLaunch, TableServer } from '../../model/table/parts.ts';
+import type { TargetTraits } from '../../model/target.ts';
 import type { Context } from '../converter.ts';
-import { maySignIn, type ServerKeys } from './connection.ts';
-import { launcherConnection, launchOf } from './launcher.ts';
+import { maySignIn, type ServerKeys, forwardedVariables } from './connection.ts';
+import { launchOf, launcherKeys } from './launcher.ts';
 import { timeouts, toolFilters } from './limits.ts';
 import { claudeName } from './names.ts';
 
@@ -25,7 +26,11 @@ export function define(
 ): Definition {
   const filters = toolFilters(server, setups);
   return {
-    keys: { ...(native ?? launcherConnection(server, codexName, context)), ...timeouts(server, setups), ...filters },
+    keys: {
+      ...(native ?? launcherKeys(codexName, forwardedVariables(server), context)),
+      ...timeouts(server, setups),
+      ...filters,
+    },
     row: {
       name: claudeName(server),
       codexName,
@@ -35,24 +40,24 @@ export function define(
 }
 
 /** Why a server cannot be converted, if so. */
-export function obstacleTo(server: McpServer, isNative: boolean): Note | undefined {
+export function obstacleTo(server: McpServer, isNative: boolean, target: TargetTraits): Note | undefined {
   const { transport, rest } = server;
   if (transport.type === 'ws') return note('mcp-websocket');
   if (transport.type === 'stdio' || isNative || rest.oauth === undefined) return undefined;
   return transport.type === 'sse'
-    ? note('mcp-sse', undefined, bridgeFor(server, transport))
+    ? note('mcp-sse', undefined, bridgeFor(server, transport, target))
     : note('mcp-oauth-bridged');
 }
 
 /** The server's definition with `mcp-remote`, a bridge that can sign in. Personal values are not shown. */
-function bridgeFor({ scope, name }: McpServer, { url, headers }: RemoteLaunch): string {
-  const shown = (text: string): string => (scope === 'project' ? text : '<as it is now>');
+function bridgeFor({ name }: McpServer, { url, headers }: RemoteLaunch, target: TargetTraits): string {
+  const shown = (text: string): string => (target.isShared && !target.isEverywhere ? text : '<as it is now>');
   const headerArgs = Object.entries(headers).flatMap(([header, text]) => ['--header', `${header}:${shown(text)}`]);
   const args = ['-y', 'mcp-remote', shown(url), '--transport', 'sse-only', ...headerArgs];
   return `${JSON.stringify(name)}: ${JSON.stringify({ command: 'npx', args })}`;
 }
 
-export function notesOn(server: McpServer, { row }: Definition): Note[] {
+export function notesOn(server: McpServer, { row }: Definition, target: TargetTraits): Note[] {
   const { transport, rest } = server;
   const oauth = isJsonObject(rest.oauth) ? Object.keys(rest.oauth) : [];
   const ignored = [
@@ -62,7 +67,8 @@ export function notesOn(server: McpServer, { row }: Definition): Note[] {
   const notes = ignored.length > 0 ? [note('mcp-keys-dropped', ignored.join(', '))] : [];
   if (transport.type === 'stdio') return [note('mcp-environment'), ...notes];
   if (!maySignIn(server)) return notes;
-  if (transport.type === 'sse') return [note('mcp-sse-relayed', undefined, bridgeFor(server, transport)), ...notes];
+  if (transport.type === 'sse')
+    return [note('mcp-sse-relayed', undefined, bridgeFor(server, transport, target)), ...notes];
   if (row.launch) return [note('mcp-bridged'), ...notes];
   return [note('mcp-sign-in', undefined, `codex mcp login ${row.codexName}`), ...notes];
 }

@@ -8,10 +8,10 @@ import type { Context } from '../converter.ts';
 import { isGranted } from '../grants/snapshot.ts';
 
 /** A grant is personal, so a project's rule is reported in the same way for everybody. */
-export function allowResult(rule: Rule, { options, layout }: Context): Result {
+export function allowResult(rule: Rule, { options, target }: Context): Result {
   if (!answersQuestion(rule)) return { outcome: 'skipped', notes: [note('permission-allow')] };
-  if (isGranted(options.granted, rule.text)) return { outcome: 'wrapped', targets: [layout.table] };
-  return { outcome: 'partial', notes: [ungrantedNote(rule, layout.isShared)] };
+  if (isGranted(options.granted, rule.text)) return { outcome: 'wrapped', into: ['table'] };
+  return { outcome: 'partial', notes: [ungrantedNote(rule, target.isShared)] };
 }
 
 /** Where Codex can say the same by itself, the note has that text. */

@@ -1,6 +1,6 @@
 import { isSteering, prefixOf } from '../../claude/rules/permissions/commands.ts';
 import { coversTool, parameterOf, type Rule } from '../../claude/rules/permissions/rule.ts';
-import type { PrefixRule } from '../../codex/rules.ts';
+import type { PrefixRule } from '../../model/converted.ts';
 import { note, type Note, type NoteCode } from '../../model/notes/index.ts';
 import type { WebSearch } from './web.ts';
 

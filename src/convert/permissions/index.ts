@@ -2,35 +2,28 @@ import { compareText, unique } from '../../base/collections.ts';
 import { textsOf } from '../../base/json.ts';
 import { parseRule } from '../../claude/rules/permissions/rule.ts';
 import { inlineShellCommands } from '../../claude/rules/template.ts';
-import { rulesFile } from '../../codex/rules.ts';
 import { itemOf, type Result } from '../../model/item.ts';
-import type { Layout } from '../../model/layout.ts';
 import { note } from '../../model/notes/index.ts';
-import type { Output } from '../../model/output.ts';
 import type { PermissionRule, ScopeSetup } from '../../model/setup.ts';
 import { PROGRAM_FILE, type TablePermission } from '../../model/table/guards.ts';
-import type { Context, Converted } from '../converter.ts';
+import { type Context, type Converted, earlierScopes } from '../converter.ts';
+import { hasPackageWithOwnRules } from '../layouts/packages.ts';
 import { allowResult } from './allow.ts';
 import { guardOf, type Guard } from './guard.ts';
 import { WEB_SEARCH_OFF, webSearchOf, type WebSearch } from './web.ts';
 
 export function convertPermissions(setup: ScopeSetup, context: Context): Converted {
-  const { layout } = context;
+  const hasRulesFile = context.target.takesPrefixRules && !hasPackageWithOwnRules(setup, context);
   const webSearch = webSearchOf(setup, context);
-  const guards = setup.permissions.map((item) => ({ item, ...decide(item, webSearch, context) }));
-
-  const outputs: Output[] = [];
-  const prefixRules = guards.flatMap((guard) => guard.prefixRules ?? []);
-  if (layout.rules && prefixRules.length > 0)
-    outputs.push({ type: 'file', role: 'rules', path: layout.rules, content: rulesFile(prefixRules) });
-  if (webSearch === 'ours') outputs.push({ type: 'key', path: layout.config, ...WEB_SEARCH_OFF });
+  const guards = setup.permissions.map((item) => ({ item, ...decide(item, { webSearch, hasRulesFile }, context) }));
 
   const checked = guards.flatMap(({ item: { list, rule }, by }) => (by === 'runtime' ? [{ list, rule }] : []));
   const protectedFiles = hookScriptsOf(setup);
   const allowed = allowances(setup, context);
   return {
     items: guards.map(({ item, result }) => itemOf(item, result)),
-    outputs,
+    prefixRules: hasRulesFile ? guards.flatMap((guard) => guard.prefixRules ?? []) : [],
+    config: webSearch === 'ours' ? [WEB_SEARCH_OFF] : [],
     table: { permissions: [...checked, ...allowed.rules], additionalDirectories: allowed.folders, protectedFiles },
     events: checked.length > 0 || protectedFiles.length > 0 ? ['PreToolUse'] : [],
   };
@@ -38,21 +31,21 @@ export function convertPermissions(setup: ScopeSetup, context: Context): Convert
 
 function decide(
   { list, rule: text }: PermissionRule,
-  webSearch: WebSearch,
+  { webSearch, hasRulesFile }: { webSearch: WebSearch; hasRulesFile: boolean },
   context: Context,
 ): Partial<Guard> & { result: Result } {
   const rule = parseRule(text);
   if (!rule) return { result: { outcome: 'skipped', notes: [note('permission-inert')] } };
   if (list === 'allow') return { result: allowResult(rule, context) };
   const guard = guardOf(rule, list, webSearch);
-  return { ...guard, result: resultOf(guard, context.layout) };
+  return { ...guard, result: resultOf(guard, hasRulesFile) };
 }
 
-function resultOf({ by, notes, prefixRules = [] }: Guard, { config, table, rules }: Layout): Result {
+function resultOf({ by, notes, prefixRules = [] }: Guard, hasRulesFile: boolean): Result {
   // The note on a rule that nothing holds says whether that is a loss.
   if (by === 'nothing') return { outcome: 'manual', notes };
-  if (by === 'config') return { outcome: 'native', targets: [config], notes };
-  return { outcome: 'wrapped', targets: rules && prefixRules.length > 0 ? [rules, table] : [table], notes };
+  if (by === 'config') return { outcome: 'native', into: ['config'], notes };
+  return { outcome: 'wrapped', into: hasRulesFile && prefixRules.length > 0 ? ['rules', 'table'] : ['table'], notes };
 }
 
 /**
@@ -70,8 +63,8 @@ function hookScriptsOf({ hooks }: ScopeSetup): string[] {
  * These grant the model nothing. They only let a typed command run the inline shell that Claude would run, and tell
  * which program is to search where Grep or Glob is denied.
  */
-function allowances(setup: ScopeSetup, { personal }: Context): { rules: TablePermission[]; folders?: string[] } {
-  const visible = [setup, ...Object.values(personal?.before ?? {}).map((scope) => scope.setup)];
+function allowances(setup: ScopeSetup, context: Context): { rules: TablePermission[]; folders?: string[] } {
+  const visible = [setup, ...earlierScopes(context).map((scope) => scope.setup)];
   const hasUse = ({ skills, permissions }: ScopeSetup): boolean =>
     skills.some(({ body }) => inlineShellCommands(body).length > 0) ||
     permissions.some(({ list, rule }) => list !== 'allow' && /^(Grep|Glob)$/.test(rule));

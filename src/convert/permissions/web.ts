@@ -8,13 +8,13 @@ export const WEB_SEARCH_OFF = { key: ['web_search'], value: 'disabled' };
 export type WebSearch = 'ours' | 'off' | 'on';
 
 /** Codex's one web tool both searches and opens pages. It goes where Claude denies every search. */
-export function webSearchOf({ scope, permissions }: ScopeSetup, { existing }: Context): WebSearch {
+export function webSearchOf({ permissions }: ScopeSetup, { existing, target }: Context): WebSearch {
   const { web_search: mode } = existing.config;
   if (mode !== undefined) return mode === WEB_SEARCH_OFF.value ? 'off' : 'on';
   const isDenied = permissions.some((entry) => {
     const rule = entry.list === 'deny' ? parseRule(entry.rule) : undefined;
     return rule?.tool === 'WebSearch' && rule.specifier === undefined;
   });
-  // Local scope shares its config with every other project.
-  return isDenied && scope !== 'local' ? 'ours' : 'on';
+
+  return isDenied && target.hasOwnConfig ? 'ours' : 'on';
 }

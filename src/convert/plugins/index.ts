@@ -1,12 +1,9 @@
 import { itemOf, type Item } from '../../model/item.ts';
 import { note, type Note } from '../../model/notes/index.ts';
-import type { FileOutput } from '../../model/output.ts';
 import { sourceItemsOf, type Plugin, type ScopeSetup } from '../../model/setup.ts';
 import type { TablePlugin } from '../../model/table/parts.ts';
 import type { Context, Converted } from '../converter.ts';
-import { pathForModel } from '../paths.ts';
 import { nativePluginKey } from './elsewhere.ts';
-import { pluginRoot } from './root.ts';
 import { defaultValues, savedOptions, savedValues } from './options.ts';
 
 const PARTS_WITH_OWN_NOTE = ['bin', 'dependencies', 'lspServers', 'modules'];
@@ -18,7 +15,7 @@ export function convertPlugins(setup: ScopeSetup, context: Context): Converted {
   const pluginOptions = savedOptions(setup);
   return {
     items: setup.plugins.map((plugin) => pluginItem(plugin, withParts.has(plugin.name), setup, context)),
-    outputs: setup.plugins.flatMap((plugin) => copyOf(plugin, context)),
+    plugins: setup.plugins.filter(({ files }) => files),
     table: {
       ...(setup.plugins.length > 0 && { plugins: setup.plugins.map((plugin) => tableRow(plugin, context)) }),
       ...(pluginOptions.length > 0 && { pluginOptions }),
@@ -28,7 +25,7 @@ export function convertPlugins(setup: ScopeSetup, context: Context): Converted {
       ...setup.plugins
         .filter(({ otherParts }) => otherParts.includes('bin'))
         .map((plugin) => {
-          const folder = pathForModel(`${pluginRoot(plugin, context)}/bin`, context);
+          const folder = context.target.forModel(`${context.target.pluginRoot(plugin)}/bin`);
           return `The programs of the ${plugin.name} plugin are in \`${folder}\`. Add that folder to \`PATH\` in a command that needs one.`;
         }),
     ],
@@ -37,7 +34,7 @@ export function convertPlugins(setup: ScopeSetup, context: Context): Converted {
 
 /** The runtime points hooks and servers at the person's whole copy, but the project's skills spell out its own. */
 function wholeCopyGuidance(plugin: Plugin, context: Context): string[] {
-  const shared = plugin.completesProject && plugin.files && context.personal?.before.project?.setup;
+  const shared = plugin.completesProject && plugin.files && context.before.project?.setup;
   if (!shared) return [];
   const texts = [...shared.skills, ...shared.agents].filter((part) => part.plugin === plugin.name);
   const usesFiles = texts.some((part) =>
@@ -46,7 +43,7 @@ function wholeCopyGuidance(plugin: Plugin, context: Context): string[] {
       : part.prompt.includes('CLAUDE_PLUGIN_ROOT'),
   );
   if (!usesFiles) return [];
-  const folder = pathForModel(pluginRoot(plugin, context), context);
+  const folder = context.target.forModel(context.target.pluginRoot(plugin));
   return [
     `The project's copy of the ${plugin.name} plugin lacks this user's own files. Run and read its files in \`${folder}\` instead.`,
   ];
@@ -64,7 +61,7 @@ function pluginItem(plugin: Plugin, hasParts: boolean, setup: ScopeSetup, contex
   return itemOf(plugin, {
     outcome: needsRuntime ? 'wrapped' : 'native',
     notes,
-    ...(plugin.files ? { targets: [pluginRoot(plugin, context)] } : { needs: [plugin.folder] }),
+    ...(!plugin.files && { needs: [plugin.folder] }),
   });
 }
 
@@ -87,21 +84,8 @@ function missingOptions(plugin: Plugin, setup: ScopeSetup, context: Context): st
   const saved = savedValues(plugin, setup, context);
   return Object.entries(plugin.options)
     .filter(([key, option]) => option.default === undefined && !saved.has(key))
-    .filter(([, { isSensitive, isRequired }]) => isSensitive || (isRequired && context.personal))
+    .filter(([, { isSensitive, isRequired }]) => isSensitive || (isRequired && !context.target.isShared))
     .map(([key]) => key);
-}
-
-function copyOf(plugin: Plugin, context: Context): FileOutput[] {
-  const root = pluginRoot(plugin, context);
-  return (plugin.files ?? []).map(({ path, bytes, isExecutable, isPrivate }) => ({
-    type: 'file',
-    role: 'pluginFile',
-    path: `${root}/${path}`,
-    item: plugin.id,
-    content: bytes,
-    isExecutable,
-    isPrivate,
-  }));
 }
 
 function tableRow(plugin: Plugin, context: Context): TablePlugin {
@@ -111,7 +95,7 @@ function tableRow(plugin: Plugin, context: Context): TablePlugin {
     name: plugin.name,
     key: plugin.key,
     ignoresSwitchIn: plugin.ignoresSwitchIn,
-    root: pluginRoot(plugin, context),
+    root: context.target.pluginRoot(plugin),
     ...(options.length > 0 && { options, defaults }),
     ...(plugin.completesProject && { completesProject: true }),
   };

@@ -1,11 +1,11 @@
 import { isJsonObject, type Json } from '../../base/json.ts';
-import type { Plugin, ScopeSetup } from '../../model/setup.ts';
+import { type Plugin, type ScopeSetup, isHeededIn } from '../../model/setup.ts';
 import type { TablePluginOptions } from '../../model/table/parts.ts';
 import type { Context } from '../converter.ts';
 
-/** The values in this scope's `pluginConfigs`. Claude ignores those of a project. */
+/** The values in this scope's `pluginConfigs`.  */
 export function savedOptions(setup: ScopeSetup): TablePluginOptions[] {
-  if (setup.scope === 'project') return [];
+  if (!isHeededIn(setup, 'pluginConfigs')) return [];
   return setup.settings
     .flatMap(({ key, value }) => (key[0] === 'pluginConfigs' && isJsonObject(value) ? Object.entries(value) : []))
     .flatMap(([id, config]) => {
@@ -16,8 +16,8 @@ export function savedOptions(setup: ScopeSetup): TablePluginOptions[] {
 }
 
 /** The saved values that this scope's output may hold. */
-export function savedValues(plugin: Plugin, setup: ScopeSetup, { personal }: Context): Map<string, string> {
-  const setups = [personal?.before.user?.setup ?? [], setup].flat();
+export function savedValues(plugin: Plugin, setup: ScopeSetup, { before }: Context): Map<string, string> {
+  const setups = [before.user?.setup ?? [], setup].flat();
   const saved = setups.flatMap(savedOptions).filter((options) => options.plugin === plugin.name);
   return new Map(saved.flatMap(({ values }) => Object.entries(values)));
 }

@@ -1,10 +1,9 @@
 // `include_only` in Codex's config keeps every other variable from the model's shell, even one that we set.
-import picomatch from 'picomatch';
-import { valueAt } from '../../codex/toml.ts';
 import { textsOf, type JsonObject } from '../../base/json.ts';
+import { valueAt } from '../../codex/toml.ts';
 import type { Hint } from '../../model/plan.ts';
-import type { ScopeSetup } from '../../model/setup.ts';
-import type { Context } from '../converter.ts';
+import { alongside, type Context } from '../converter.ts';
+import picomatch from 'picomatch';
 
 const FILTER_KEY = ['shell_environment_policy', 'include_only'];
 
@@ -16,14 +15,13 @@ export function isFilteredOut(name: string, configs: JsonObject[]): boolean {
 }
 
 /** One layer's filter stops the other's variables. Only local scope sees both, and neither's report may say it. */
-export function filterHints({ scope }: ScopeSetup, { existing, personal }: Context): Hint[] {
-  const { project, user } = personal?.before ?? {};
-  if (scope !== 'local' || !project) return [];
-  const names = [project, ...(user ? [user] : [])].flatMap(({ outputs, existing: own }) =>
-    outputs
-      .flatMap((output) =>
-        output.type === 'key' && output.key.slice(0, 2).join() === `${FILTER_KEY[0]},set` ? output.key.slice(2) : [],
-      )
+export function filterHints(context: Context): Hint[] {
+  const { existing } = context;
+  const { project, user } = alongside(context);
+  if (!project) return [];
+  const names = [project, ...(user ? [user] : [])].flatMap(({ config, existing: own }) =>
+    config
+      .flatMap(({ key }) => (key.slice(0, 2).join() === `${FILTER_KEY[0]},set` ? key.slice(2) : []))
       .filter(
         (name) => isFilteredOut(name, [existing.config, project.existing.config]) && !isFilteredOut(name, [own.config]),
       ),

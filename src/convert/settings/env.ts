@@ -1,7 +1,7 @@
 import { variablesIn, isClaudeOnlyVariable, isSignInVariable } from '../../claude/rules/variables.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { ScopeSetup, Setting } from '../../model/setup.ts';
-import type { Context } from '../converter.ts';
+import { type Context, alongside, earlierScopes } from '../converter.ts';
 import { isKeptFromConfig, shellEnvNote } from '../hooks/shell-env.ts';
 import { textsOf } from '../mcp/connection.ts';
 import { asKey, noteOnly, type Conversion } from './conversion.ts';
@@ -19,19 +19,19 @@ export function convertVariable(setting: Setting, setup: ScopeSetup, context: Co
   const name = setting.key[1];
   if (name === undefined) return noteOnly('setting-no-effect');
   if (MCP_TIMEOUTS.includes(name) && setup.servers.length > 0)
-    return { result: { outcome: 'native', targets: [context.layout.config], notes: [note('setting-mcp-timeout')] } };
+    return { result: { outcome: 'native', into: ['config'], notes: [note('setting-mcp-timeout')] } };
   if (isSignInVariable(name)) return noteOnly('setting-sign-in');
   if (isClaudeOnlyVariable(name)) return noteOnly('setting-claude-only');
 
   const value = typeof setting.value === 'string' ? setting.value : JSON.stringify(setting.value);
   const key = ['shell_environment_policy', 'set', name];
   const conversion: Conversion =
-    setup.scope === 'local' || isKeptFromConfig(name, value, context)
-      ? { result: { outcome: 'wrapped', targets: [context.layout.table], notes: [shellNote(name, context)] } }
-      : asKey(setting, setup, context, { key, value, isPrivate: setup.scope === 'user' });
+    !context.target.hasOwnConfig || isKeptFromConfig(name, value, context)
+      ? { result: { outcome: 'wrapped', into: ['table'], notes: [shellNote(name, context)] } }
+      : asKey(setting, context, { key, value, isPrivate: !context.target.isShared });
   const unfed = serversWithout(name, context);
   const carrier = conversion.result.outcome === 'wrapped' ? 'BASH_ENV' : name;
-  const project = setup.scope === 'local' ? context.personal?.before.project : undefined;
+  const { project } = alongside(context);
   const isFiltered = isFilteredOut(carrier, [context.existing.config, project?.existing.config ?? {}]);
   const notes = [
     ...(conversion.result.notes ?? []),
@@ -48,8 +48,8 @@ function shellNote(name: string, context: Context): Note {
 }
 
 /** The other scopes' servers for which Codex reads this variable from its own environment. */
-function serversWithout(name: string, { personal }: Context): string[] {
-  return Object.values(personal?.before ?? {}).flatMap(({ setup, items }) => {
+function serversWithout(name: string, context: Context): string[] {
+  return earlierScopes(context).flatMap(({ setup, items }) => {
     const needy = setup.servers.filter((server) => textsOf(server).flatMap(variablesIn).includes(name));
     const isNative = (id: string): boolean => items.find((item) => item.id === id)?.outcome === 'native';
     return needy.filter(({ id }) => isNative(id)).map((server) => server.name);

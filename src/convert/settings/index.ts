@@ -23,8 +23,8 @@ export function convertSettings(setup: ScopeSetup, context: Context): Converted 
   const styles = convertStyles(setup, context);
   return {
     items: [...converted.map(({ setting, result }) => itemOf(setting, result)), ...styles.items],
-    outputs: converted.flatMap(({ outputs = [] }) => outputs),
-    hints: filterHints(setup, context),
+    config: converted.flatMap(({ config = [] }) => config),
+    hints: filterHints(context),
     guidance: [...converted, styles].flatMap(({ guidance = [] }) => guidance),
   };
 }

@@ -1,11 +1,10 @@
 // Settings with a key of their own in Codex, or that Codex's nearest key must not be set for.
-import picomatch from 'picomatch';
 import { isJsonObject } from '../../base/json.ts';
 import { note } from '../../model/notes/index.ts';
 import type { ScopeSetup, Setting } from '../../model/setup.ts';
-import type { Context } from '../converter.ts';
-import { absolutePath } from '../paths.ts';
+import { earlierScopes, type Context } from '../converter.ts';
 import { noteOnly, type Conversion } from './conversion.ts';
+import picomatch from 'picomatch';
 
 const STATUS_LINE = '[tui]\nstatus_line = ["model-with-reasoning", "current-dir", "git-branch", "context-remaining"]';
 
@@ -34,23 +33,23 @@ export function convertSandbox({ value }: Setting): Conversion {
 }
 
 /** The reader has applied it to its own scope. */
-export function convertExcludes({ value }: Setting, _setup: ScopeSetup, { personal }: Context): Conversion {
+export function convertExcludes({ value }: Setting, _setup: ScopeSetup, context: Context): Conversion {
   const patterns = (Array.isArray(value) ? value : []).filter((pattern) => typeof pattern === 'string');
   const usable = patterns.filter((pattern) => pattern !== '' && pattern.length < 1000);
   const matches = picomatch(usable, { dot: true });
-  const kept = Object.values(personal?.before ?? {})
+  const kept = earlierScopes(context)
     .flatMap(({ setup }) => setup.instructions.map(({ source }) => source.path))
-    .filter((path) => personal && matches(absolutePath(path, personal)));
+    .filter((path) => matches(context.target.forTable(path)));
   return kept.length > 0 ? noteOnly('setting-excludes-shared', kept.join(', ')) : { result: { outcome: 'native' } };
 }
 
-export function convertDisabledServers({ key, value }: Setting, { scope }: ScopeSetup, context: Context): Conversion {
+export function convertDisabledServers({ key, value }: Setting, _setup: ScopeSetup, context: Context): Conversion {
   const entries = Array.isArray(value) ? value : [];
   const names = entries.map((entry) => (isJsonObject(entry) ? entry.serverName : entry));
   if (key[0] === 'deniedMcpServers' && names.includes(undefined)) return noteOnly('setting-policy');
   if (names.length === 0) return noteOnly('setting-no-effect');
-  if (scope === 'project') return { result: { outcome: 'native' } };
-  const rows = Object.values(context.personal?.before ?? {}).flatMap(({ table }) => table.servers ?? []);
+
+  const rows = earlierScopes(context).flatMap(({ table }) => table.servers ?? []);
   const off = rows.filter(({ name }) => names.includes(name));
   const started = off.filter(({ launch }) => !launch).map(({ name }) => name);
   const notes = started.length > 0 ? [note('setting-server-still-starts', started.join(', '))] : [];

@@ -2,9 +2,10 @@ import { scalarText } from '../../base/json.ts';
 import { MANAGED_SERVERS } from '../../model/managed.ts';
 import { note, type NoteCode } from '../../model/notes/index.ts';
 import type { Outcome } from '../../model/outcome.ts';
+import { isHeededIn } from '../../model/setup.ts';
 import { RUNTIME_FLAGS, RUNTIME_LISTS } from '../../model/table/guards.ts';
 import { switchNotes } from '../skills/switches.ts';
-import { asGuidance, asSameValue, noteOnly, type Convert } from './conversion.ts';
+import { asGuidance, asSameValue, noteOnly, type Convert, type Conversion } from './conversion.ts';
 import { convertVariable } from './env.ts';
 import {
   convertDirectories,
@@ -41,6 +42,12 @@ function ifManaged(convert: Convert): Convert {
     setting.isManaged && setting.value ? convert(setting, ...rest) : noteOnly('setting-no-effect');
 }
 
+/** For a switch that does something with one value only, and that Claude does not heed in every scope. */
+function ifHeeded(active: boolean, conversion: Conversion): Convert {
+  return ({ key, value }, setup) =>
+    value === active && isHeededIn(setup, key.join('.')) ? conversion : noteOnly('setting-no-effect');
+}
+
 /** Every key that we know. The first row that matches decides. */
 export const SETTING_ROWS: SettingRow[] = [
   row(
@@ -61,7 +68,7 @@ export const SETTING_ROWS: SettingRow[] = [
   row(
     'permissions.denyInsteadOfPrompting',
     'In user and managed settings: the runtime refuses what Codex or an ask rule would put to you',
-    ({ value }, { scope }) => noteOnly(scope === 'user' && value === true ? 'setting-never-asks' : 'setting-no-effect'),
+    ifHeeded(true, noteOnly('setting-never-asks')),
   ),
   row('permissions.additionalDirectories', 'Reported, never granted', convertDirectories),
   row('claudeMdExcludes', 'The files that it names are left out of its own scope', convertExcludes),
@@ -88,8 +95,10 @@ export const SETTING_ROWS: SettingRow[] = [
     'They decide which plugins and skills are converted',
     (setting, setup, context) => ({ result: { outcome: 'native', notes: switchNotes(setting, setup, context) } }),
   ),
-  row('syncClaudeAiPlugins', 'With `false`, the plugins synced from claude.ai stay off', ({ value }, { scope }) =>
-    scope === 'project' || value !== false ? noteOnly('setting-no-effect') : { result: { outcome: 'wrapped' } },
+  row(
+    'syncClaudeAiPlugins',
+    'With `false`, the plugins synced from claude.ai stay off',
+    ifHeeded(false, { result: { outcome: 'wrapped' } }),
   ),
   row(
     'managedSourcesBehavior',

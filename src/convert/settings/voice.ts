@@ -1,9 +1,10 @@
 // Settings that shape what the model writes. Codex has no key for them, so the model is told.
-import { itemOf, type Item } from '../../model/item.ts';
 import { isJsonObject } from '../../base/json.ts';
+import type { Values } from '../../model/converted.ts';
+import { itemOf, type Item } from '../../model/item.ts';
 import { note } from '../../model/notes/index.ts';
 import { settingValue, type OutputStyle, type ScopeSetup, type Setting } from '../../model/setup.ts';
-import { setupsFor, type Context, type Converted } from '../converter.ts';
+import { setupsFor, type Context } from '../converter.ts';
 import { guidanceResult } from '../instructions/index.ts';
 import { asGuidance, noteOnly, withReach, type Conversion } from './conversion.ts';
 
@@ -17,7 +18,7 @@ const BUILT_IN_STYLES = new Map([
 
 export function convertLanguage({ value }: Setting, setup: ScopeSetup, context: Context): Conversion {
   if (typeof value !== 'string' || !value.trim()) return noteOnly('setting-no-effect');
-  return asGuidance(withReach(setup, `always respond in ${value.trim()}.`), setup, context);
+  return asGuidance(withReach(context, `always respond in ${value.trim()}.`), setup, context);
 }
 
 export function convertAttribution({ key, value }: Setting, setup: ScopeSetup, context: Context): Conversion {
@@ -25,18 +26,18 @@ export function convertAttribution({ key, value }: Setting, setup: ScopeSetup, c
     return noteOnly('setting-overridden');
   const texts = isJsonObject(value) ? value : { commit: value ? null : '', pr: value ? null : '' };
   const paragraphs = [
-    attributionOf(texts.commit, 'commit message', setup),
-    attributionOf(texts.pr, 'pull request description', setup),
+    attributionOf(texts.commit, 'commit message', context),
+    attributionOf(texts.pr, 'pull request description', context),
   ].filter((paragraph) => paragraph !== undefined);
   return paragraphs.length > 0 ? asGuidance(paragraphs.join('\n\n'), setup, context) : noteOnly('setting-claude-only');
 }
 
-function attributionOf(text: unknown, place: string, setup: ScopeSetup): string | undefined {
+function attributionOf(text: unknown, place: string, context: Context): string | undefined {
   if (typeof text !== 'string') return undefined;
   const sentence = text.trim()
     ? `end each ${place} with:\n\n${text}`
     : `put no AI attribution or co-author line in a ${place}.`;
-  return withReach(setup, sentence);
+  return withReach(context, sentence);
 }
 
 export function convertStyleChoice({ value }: Setting, setup: ScopeSetup, context: Context): Conversion {
@@ -44,14 +45,14 @@ export function convertStyleChoice({ value }: Setting, setup: ScopeSetup, contex
   if (forcedStyle(setup)) return noteOnly('setting-overridden');
   const style = styleIn(setupsFor(setup, context), setup);
   const builtIn = BUILT_IN_STYLES.get(value.toLowerCase());
-  if (style) return asGuidance(styleParagraph(style, setup), setup, context);
+  if (style) return asGuidance(styleParagraph(style, context), setup, context);
   if (!builtIn) return noteOnly('setting-style-missing', value);
-  const { result, guidance } = asGuidance(withReach(setup, builtIn), setup, context);
+  const { result, guidance } = asGuidance(withReach(context, builtIn), setup, context);
   return { result: { ...result, notes: [note('setting-style-built-in')] }, guidance };
 }
 
 /** The files of `output-styles/`. The chosen one's text goes out with the setting that names it. */
-export function convertStyles(setup: ScopeSetup, context: Context): Converted {
+export function convertStyles(setup: ScopeSetup, context: Context): Pick<Values, 'items' | 'guidance'> {
   const forced = forcedStyle(setup);
   const active = forced ?? styleIn(setupsFor(setup, context), setup);
   const itemFor = (style: OutputStyle): Item => {
@@ -60,7 +61,7 @@ export function convertStyles(setup: ScopeSetup, context: Context): Converted {
     return itemOf(style, { ...guidanceResult(setup, context), notes });
   };
   const unsaid = forced ?? styleAcrossScopes(setup, context);
-  return { items: setup.outputStyles.map(itemFor), guidance: unsaid ? [styleParagraph(unsaid, setup)] : [] };
+  return { items: setup.outputStyles.map(itemFor), guidance: unsaid ? [styleParagraph(unsaid, context)] : [] };
 }
 
 /** The style that the project or the home selects but does not hold. Only local scope sees both sides. */
@@ -81,6 +82,6 @@ function styleIn(setups: ScopeSetup[], chooser: ScopeSetup): OutputStyle | undef
   return setups.flatMap(({ outputStyles }) => outputStyles).findLast(({ name }) => name === chosen);
 }
 
-function styleParagraph({ body }: OutputStyle, setup: ScopeSetup): string {
-  return withReach(setup, `write in this style:\n\n${body.trim()}`);
+function styleParagraph({ body }: OutputStyle, context: Context): string {
+  return withReach(context, `write in this style:\n\n${body.trim()}`);
 }

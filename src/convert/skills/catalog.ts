@@ -1,12 +1,16 @@
 // The list of skills that Codex gives the model: whether it has descriptions, and what does not fit.
-import { catalogBytes, catalogLineBytes, DESCRIPTION_LIMIT, MOST_CATALOG_TOKENS } from '../../codex/skills.ts';
-import { keyId, valueAt } from '../../codex/toml.ts';
 import { sortedBy } from '../../base/collections.ts';
+import {
+  DESCRIPTIONS_KEY,
+  catalogBytes,
+  catalogLineBytes,
+  DESCRIPTION_LIMIT,
+  MOST_CATALOG_TOKENS,
+} from '../../codex/skills.ts';
+import { keyId, valueAt } from '../../codex/toml.ts';
+import type { ConfigKey } from '../../model/converted.ts';
 import { note, type Note } from '../../model/notes/index.ts';
-import type { KeyOutput } from '../../model/output.ts';
-import type { ScopeSetup } from '../../model/setup.ts';
-import { unlessChosen, usersChoice } from '../config-default.ts';
-import type { Context } from '../converter.ts';
+import { earlierScopes, seesAll, unlessChosen, usersChoice, type Context } from '../converter.ts';
 import { offerOf, skillSettings } from './traits.ts';
 
 export interface Listed {
@@ -14,17 +18,15 @@ export interface Listed {
   description: string;
 }
 
-export const DESCRIPTIONS_KEY = ['features', 'omit_skill_descriptions'];
 const BUDGET_KEY = ['skills', 'max_context_tokens'];
 
 /** Claude's skills trigger on their descriptions, which Codex leaves out unless told, and cuts where room is short. */
-export function catalogKeys(own: Listed[], { scope }: ScopeSetup, context: Context): KeyOutput[] {
+export function catalogKeys(own: Listed[], context: Context): ConfigKey[] {
   if (own.length === 0) return [];
   // The project and the home cannot see each other. While each takes under half of the room, both fit.
-  const isShort =
-    scope === 'local'
-      ? bytesOf([...listedEarlier(context), ...own]) > catalogBytes()
-      : bytesOf(own) > catalogBytes() / 2;
+  const isShort = seesAll(context)
+    ? bytesOf([...listedEarlier(context), ...own]) > catalogBytes()
+    : bytesOf(own) > catalogBytes() / 2;
   return [
     ...unlessChosen(DESCRIPTIONS_KEY, false, context),
     ...(isShort ? unlessChosen(BUDGET_KEY, MOST_CATALOG_TOKENS, context) : []),
@@ -40,7 +42,7 @@ function lengthOf({ description }: Listed): number {
 }
 
 /** The note for each of this scope's offered skills that the model will not see in full, once `keys` are set. */
-export function catalogNotes(own: Listed[], keys: KeyOutput[], context: Context): Map<string, Note> {
+export function catalogNotes(own: Listed[], keys: ConfigKey[], context: Context): Map<string, Note> {
   const notes = new Map<string, Note>();
   if (own.length === 0) return notes;
   const listed = [...listedEarlier(context), ...sortedBy(own, ({ name }) => name)];
@@ -70,9 +72,9 @@ function evenShare(lengths: number[], room: number): number {
   return Infinity;
 }
 
-function listedEarlier({ personal }: Context): Listed[] {
-  return Object.values(personal?.before ?? {}).flatMap(({ setup }) => {
-    const settings = skillSettings(setup, {});
+function listedEarlier(context: Context): Listed[] {
+  return earlierScopes(context).flatMap(({ setup }) => {
+    const settings = skillSettings([setup]);
     return setup.skills.flatMap((skill) => {
       const { isOffered, description } = offerOf(skill, settings);
       return isOffered ? { name: skill.name, description } : [];
@@ -80,11 +82,9 @@ function listedEarlier({ personal }: Context): Listed[] {
   });
 }
 
-function budgetOf(keys: KeyOutput[], context: Context): number {
-  const earlier = Object.values(context.personal?.before ?? {}).flatMap(({ outputs }) => outputs);
-  const isRaised = [...keys, ...earlier].some(
-    (output) => output.type === 'key' && keyId(output.key) === keyId(BUDGET_KEY),
-  );
+function budgetOf(keys: ConfigKey[], context: Context): number {
+  const earlier = earlierScopes(context).flatMap(({ config }) => config);
+  const isRaised = [...keys, ...earlier].some(({ key }) => keyId(key) === keyId(BUDGET_KEY));
   const tokens = isRaised ? MOST_CATALOG_TOKENS : valueAt(context.existing.config, BUDGET_KEY);
   return typeof tokens === 'number' ? catalogBytes(tokens) : catalogBytes();
 }

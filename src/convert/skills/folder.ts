@@ -1,25 +1,25 @@
 // The files of one converted skill.
+import { scalarText } from '../../base/json.ts';
 import {
   hidesFromModel,
   isNestedSkillFile,
   isPluginManifest,
   manualOnlyPolicy,
   POLICY_FILE,
-  SKILL_FILE,
-  skillFile,
 } from '../../codex/skills.ts';
-import { scalarText } from '../../base/json.ts';
+import type { SkillFolder } from '../../model/converted.ts';
 import { note, type Note } from '../../model/notes/index.ts';
-import type { FileOutput } from '../../model/output.ts';
 import type { ScopeSetup, Skill } from '../../model/setup.ts';
 import type { Context } from '../converter.ts';
 import type { Fork } from './fork.ts';
-import { linkedFiles, linkTo, readsAlike } from './links.ts';
+import { hasLinks, linkedFiles, readsAlike } from './links.ts';
 import { ASIDE_SUFFIX, skillText } from './text.ts';
 import type { AnalysedSkill } from './traits.ts';
+import { folderInPlace } from './variables.ts';
 
-export interface SkillFolder {
-  outputs: FileOutput[];
+export interface WrittenSkill {
+  /** Absent where Codex has the skill already. */
+  folder?: SkillFolder;
   notes: Note[];
   /** `CLAUDE_SKILL_DIR`. */
   base?: string;
@@ -30,56 +30,52 @@ export interface SkillFolder {
 
 const KEPT_KEYS = ['argument-hint', 'license', 'compatibility'];
 
-export function skillFolder(
+export function writtenSkill(
   analysed: AnalysedSkill,
   { name, declaredName, folder }: { name: string; declaredName: string; folder: string },
   setup: ScopeSetup,
   context: Context,
-): SkillFolder {
+): WrittenSkill {
   const { skill, offer } = analysed;
   const { text: body, holdsSavedValue, notes, ...rest } = skillText(analysed, { name, folder }, setup, context);
   const ownPolicy = skill.files.find(({ path }) => path === POLICY_FILE)?.bytes;
   const hidesItself = hidesFromModel(ownPolicy);
   const needsPolicy = !offer.isOffered && !hidesItself;
-  const file = (path: string, content: string | Uint8Array, isExecutable: boolean = false): FileOutput => ({
-    type: 'file',
-    role: path === SKILL_FILE ? 'skill' : 'skillFile',
-    path: `${folder}/${path}`,
-    item: skill.id,
-    content,
-    isExecutable,
-    isPrivate: path === SKILL_FILE && holdsSavedValue,
-  });
-  const converted = [
-    file(SKILL_FILE, skillFile(frontmatterOf(skill, declaredName, offer.description), body)),
-    ...(needsPolicy ? [file(POLICY_FILE, manualOnlyPolicy(ownPolicy))] : []),
-  ];
+  const page = {
+    frontmatter: frontmatterOf(skill, declaredName, offer.description),
+    text: body,
+    isPrivate: holdsSavedValue,
+  };
+  const policy = needsPolicy ? [{ path: POLICY_FILE, bytes: manualOnlyPolicy(ownPolicy), isExecutable: false }] : [];
   const isLeftOut = (path: string): boolean => isPluginManifest(path) || (needsPolicy && path === POLICY_FILE);
   const isInTheWay = (path: string): boolean =>
     isNestedSkillFile(path) || (needsPolicy && POLICY_FILE.startsWith(`${path}/`));
   const copies = skill.files
     .filter(({ path }) => !isLeftOut(path))
-    .map(({ path, bytes, isExecutable }) => ({
-      from: path,
-      output: file(isInTheWay(path) ? movedAside(path, skill) : path, bytes, isExecutable),
+    .map((file) => ({
+      from: file.path,
+      file: isInTheWay(file.path) ? { ...file, path: movedAside(file.path, skill) } : file,
     }));
 
-  const linked = (): FileOutput[] => {
+  const linked = (): SkillFolder => {
+    const source = folderInPlace(skill, setup, context) ?? '';
     const changed = [...skill.files.map(({ path }) => path), POLICY_FILE].filter(
       (path) => isLeftOut(path) || isInTheWay(path),
     );
     const isOneLink =
       changed.length === 0 && readsAlike(skill, { name: declaredName, description: offer.description, body });
-    if (isOneLink) return [linkTo(skill, '', folder, setup, context)];
-    return [...converted, ...linkedFiles(copies, { skill, folder, changed }, setup, context)];
+    if (isOneLink) return { name: folder, files: [{ path: '', leadsTo: source }] };
+    return { name: folder, page, files: [...policy, ...linkedFiles(copies, changed, source)] };
   };
-  const outputs = context.options.linkSkills ? linked() : [...converted, ...copies.map(({ output }) => output)];
+  const written = context.options.linkSkills
+    ? linked()
+    : { name: folder, page, files: [...policy, ...copies.map(({ file }) => file)] };
 
   const nested = skill.files.map(({ path }) => path).filter(isNestedSkillFile);
   if (nested.length > 0) notes.push(note('skill-nested-file-renamed', nested.join(', ')));
   if (offer.isOffered && hidesItself) notes.push(note('skill-hidden-by-openai-yaml'));
-  if (context.layout.isShared && outputs.some(({ role }) => role === 'link')) notes.push(note('skill-linked'));
-  return { ...rest, outputs, notes, isOffered: offer.isOffered && !hidesItself };
+  if (context.target.isShared && hasLinks(written)) notes.push(note('skill-linked'));
+  return { ...rest, folder: written, notes, isOffered: offer.isOffered && !hidesItself };
 }
 
 function movedAside(path: string, skill: Skill): string {
@@ -98,9 +94,4 @@ function frontmatterOf({ frontmatter }: Skill, name: string, description: string
     if (text !== undefined) fields[key] = text;
   });
   return fields;
-}
-
-/** Keeps git from seeing the personal files that have to sit in the repository. */
-export function selfIgnoring(folder: string): FileOutput {
-  return { type: 'file', role: 'gitignore', path: `${folder}/.gitignore`, content: '*\n' };
 }

@@ -1,26 +1,20 @@
 // A skill with `context: fork`. Its text goes into a role, and its `SKILL.md` only asks for that role to be spawned.
-import { posix } from 'node:path';
 import { scalarText } from '../../base/json.ts';
+import { FORKS_FOLDER, type CodexAgent } from '../../model/converted.ts';
 import type { Note } from '../../model/notes/index.ts';
-import type { FileOutput } from '../../model/output.ts';
 import type { Agent, ScopeSetup, Skill } from '../../model/setup.ts';
 import type { TableAgent } from '../../model/table/guards.ts';
 import { builtInAgent, DEFAULT_AGENT } from '../agents/built-in.ts';
 import { roleFor } from '../agents/role.ts';
 import { setupsFor, type Context } from '../converter.ts';
-import { pathForModel } from '../paths.ts';
 import { listField } from './fields.ts';
 
 export interface Fork {
   /** What stands in `SKILL.md` for the text. */
   stub: string;
-  output: FileOutput;
+  agent: CodexAgent;
   row: TableAgent;
   notes: Note[];
-}
-
-export function forksFolder({ layout }: Context): string {
-  return `${layout.agents}/skills`;
 }
 
 /** The agent that the skill names, with `task` to do and the skill's own choices. None where another scope has it. */
@@ -54,20 +48,26 @@ export function forkOf(
   setup: ScopeSetup,
   context: Context,
 ): Fork | undefined {
-  const files = skill.files.length > 0 ? ` Its files are in \`${pathForModel(folder, context)}\`.` : '';
+  const { target } = context;
+  const files = skill.files.length > 0 ? ` Its files are in \`${target.forModel(target.skillFolder(folder))}\`.` : '';
   const task = `Your task is the skill \`${name}\`, below. The message that starts you holds what was typed after its name.${files}\n\n${text}`;
   const agent = forkedAgent(skill, task, setup, context);
   if (!agent) return undefined;
   const role = `skill:${name}`;
-  const path = `${forksFolder(context)}/${posix.basename(folder)}.toml`;
+  const fileName = `${FORKS_FOLDER}/${folder}`;
   const description = `Runs the skill \`${name}\`. Spawn it only when that skill's text tells you to.`;
-  const { output, row, notes, promptNotes } = roleFor({ ...agent, description }, role, path, setup, context);
+  const { value, row, notes, promptNotes } = roleFor({ ...agent, description }, role, setup, context);
   const stub = [
     `This skill runs in a subagent, which has its steps. Call \`spawn_agent\` with \`agent_type\` \`${role}\` and no history (\`fork_turns: "none"\`, where offered).`,
     "As the message, give exactly what the user typed after this skill's name, or what you chose the skill for. With neither, say that there are no arguments.",
     'Wait for the subagent, and report its result.',
-    `Only if you cannot spawn that agent, follow \`developer_instructions\` in \`${pathForModel(path, context)}\` yourself.`,
+    `Only if you cannot spawn that agent, follow \`developer_instructions\` in \`${target.forModel(target.agentFile(fileName))}\` yourself.`,
   ].join('\n');
   const differences = [...promptNotes, ...notes].filter(({ code }) => code !== 'agent-unknown-key');
-  return { stub, output, row: { ...row, skill: skill.name }, notes: differences };
+  return {
+    stub,
+    agent: { ...value, origin: 'fork', fileName },
+    row: { ...row, skill: skill.name },
+    notes: differences,
+  };
 }

@@ -1,20 +1,19 @@
-import { hidesFromModel, POLICY_FILE, SKILL_FILE } from '../../codex/skills.ts';
 import { sortedBy } from '../../base/collections.ts';
+import { variablePlaceholders } from '../../claude/rules/template.ts';
+import { hidesFromModel, POLICY_FILE, SKILL_FILE } from '../../codex/skills.ts';
+import type { CodexSkill } from '../../model/converted.ts';
 import { itemOf, type Result } from '../../model/item.ts';
 import { note, type Note } from '../../model/notes/index.ts';
-import type { FileOutput } from '../../model/output.ts';
 import type { ScopeSetup, Skill } from '../../model/setup.ts';
-import { variablePlaceholders } from '../../claude/rules/template.ts';
-import type { Context, Converted } from '../converter.ts';
+import { setupsFor, type Context, type Converted } from '../converter.ts';
 import { hasNamesakeFurtherOut } from '../layouts/packages.ts';
-import { pathForModel } from '../paths.ts';
 import { isProvidedEarlier, nativePluginKey } from '../plugins/elsewhere.ts';
 import { catalogKeys, catalogNotes, type Listed } from './catalog.ts';
-import { selfIgnoring, skillFolder, type SkillFolder } from './folder.ts';
-import { forksFolder, type Fork } from './fork.ts';
-import { linkHints } from './links.ts';
+import { type WrittenSkill, writtenSkill } from './folder.ts';
+import type { Fork } from './fork.ts';
+import { hasLinks, linkHints } from './links.ts';
 import { differenceNotes } from './notes.ts';
-import { skillPlacer, skillsRootOf, type Place } from './places.ts';
+import { skillPlacer, type Place } from './places.ts';
 import { switchGuidance } from './switches.ts';
 import { tableRow, type SkillRow } from './table.ts';
 import { offerOf, skillSettings, traitsOf, type Offer, type AnalysedSkill } from './traits.ts';
@@ -24,9 +23,7 @@ interface ConvertedSkill {
   skill: Skill;
   tabled?: SkillRow;
   result: Result;
-  outputs?: FileOutput[];
-  /** What is typed after `$`. */
-  name?: string;
+  value?: CodexSkill;
   listed?: Listed;
   fork?: Fork;
   yields?: boolean;
@@ -34,10 +31,10 @@ interface ConvertedSkill {
 
 /** Commands and skills both become Codex skills. */
 export function convertSkills(setup: ScopeSetup, context: Context): Converted {
-  if (setup.skills.length === 0) return { items: [], guidance: switchGuidance(setup, context) };
-  const settings = skillSettings(setup, context);
+  if (setup.skills.length === 0) return { guidance: switchGuidance(setup, context) };
+  const settings = skillSettings(setupsFor(setup, context));
   const names = new Set(setup.skills.map(({ name }) => name));
-  const place = skillPlacer(setup.scope, setup.skills, context);
+  const place = skillPlacer(setup.skills, context);
   // Sorted, so that the order of reading never decides who keeps a name. A nested skill is the one to give way.
   const converted = sortedBy(setup.skills, ({ id, nestedIn = '' }) => `${nestedIn}\0${id}`).map(
     (skill): ConvertedSkill => {
@@ -49,10 +46,10 @@ export function convertSkills(setup: ScopeSetup, context: Context): Converted {
   );
 
   const listed = converted.flatMap((one) => one.listed ?? []);
-  const keys = catalogKeys(listed, setup, context);
+  const keys = catalogKeys(listed, context);
   const listNotes = catalogNotes(listed, keys, context);
   const forks = converted.flatMap(({ fork }) => fork ?? []);
-  const files = converted.flatMap((one) => one.outputs ?? []);
+  const values = converted.flatMap(({ value }) => value ?? []);
   const isNamedByRule = setup.permissions.some(({ list, rule }) => list !== 'allow' && /^Skill\b/.test(rule));
   const tabled = converted.flatMap((one) => one.tabled ?? []);
   const skills = tabled.filter(({ hasWork }) => hasWork || isNamedByRule).map(({ row }) => row);
@@ -61,31 +58,23 @@ export function convertSkills(setup: ScopeSetup, context: Context): Converted {
       const listNote = line && listNotes.get(line.name);
       return itemOf(skill, listNote ? { ...result, notes: [...(result.notes ?? []), listNote] } : result);
     }),
-    outputs: [
-      ...(context.layout.hidesFromGit && files.length > 0 ? [selfIgnoring(skillsRootOf(context))] : []),
-      ...files,
-      ...(context.layout.hidesFromGit && forks.length > 0 ? [selfIgnoring(forksFolder(context))] : []),
-      ...forks.map(({ output }) => output),
-      ...keys,
-    ],
+    skills: values,
+    agents: forks.map(({ agent }) => agent),
+    config: keys,
     table: { ...(skills.length > 0 && { skills }), ...(forks.length > 0 && { agents: forks.map(({ row }) => row) }) },
     events: tabled.flatMap(({ events }) => events),
-    hints: linkHints(files, context),
-    skillNames: converted.flatMap(({ name }) => name ?? []),
+    hints: linkHints(values, context),
     guidance: [...switchGuidance(setup, context), ...personalFileGuidance(setup, context)],
-    written: converted.flatMap(({ skill, tabled: one, listed: line }) =>
-      one ? [{ skill, row: one.row, description: line?.description }] : [],
-    ),
-    yielded: setup.scope === 'user' ? converted.filter(({ yields }) => yields).map(({ skill }) => skill.id) : [],
+    yielded: context.target.isEverywhere ? converted.filter(({ yields }) => yields).map(({ skill }) => skill.id) : [],
   };
 }
 
 /** A shared skill's copy lacks one person's files, and its source has them all. */
 function personalFileGuidance({ unloaded }: ScopeSetup, context: Context): string[] {
   const paths = unloaded.flatMap(({ notes, source }) => (notes[0]?.code === 'skill-file-personal' ? source.path : []));
-  return (context.personal?.before.project?.setup.skills ?? []).flatMap(({ name, folder }) =>
+  return (context.before.project?.setup.skills ?? []).flatMap(({ name, folder }) =>
     folder && paths.some((path) => path.startsWith(`${folder.path}/`))
-      ? `The copy of the ${name} skill lacks this user's own files. Run and read its files in \`${pathForModel(folder.path, context)}\` instead.`
+      ? `The copy of the ${name} skill lacks this user's own files. Run and read its files in \`${context.target.forModel(folder.path)}\` instead.`
       : [],
   );
 }
@@ -108,12 +97,12 @@ function convertSkill(analysed: AnalysedSkill, place: Place, setup: ScopeSetup, 
   if (place.type === 'new' && context.existing.isSkillsRootForeign) {
     return { skill, result: { outcome: 'manual', notes: [note('skill-folders-linked', context.existing.skillsRoot)] } };
   }
-  const { name, folder } = place.type === 'new' ? place : place.existing;
-  const written: SkillFolder =
+  const { name } = place.type === 'new' ? place : place.existing;
+  const folder = place.type === 'new' ? context.target.skillFolder(place.folder) : place.existing.folder;
+  const written: WrittenSkill =
     place.type === 'new'
-      ? skillFolder(analysed, place, setup, context)
+      ? writtenSkill(analysed, place, setup, context)
       : {
-          outputs: [],
           notes: unconvertedNotes(analysed),
           base: folderInPlace(skill, setup, context),
           openOptions: [],
@@ -124,20 +113,22 @@ function convertSkill(analysed: AnalysedSkill, place: Place, setup: ScopeSetup, 
   return {
     skill,
     tabled,
-    name,
-    outputs: written.outputs,
+    value: {
+      source: skill,
+      name,
+      row: tabled.row,
+      description: written.isOffered ? offer.description : undefined,
+      folder: written.folder,
+    },
     fork: written.fork,
     listed: written.isOffered ? { name, description: offer.description } : undefined,
     yields: place.type === 'new' && place.yields,
     result: {
       outcome: tabled.events.length > 0 ? 'wrapped' : 'native',
-      targets: written.fork ? [file, written.fork.output.path] : [file],
+      targets: written.folder ? [] : [file],
       becomes: `$${name}`,
       notes: place.notes.concat(written.notes, differenceNotes(analysed, written.fork !== undefined, context)),
-      needs: filesUsedInPlace(
-        analysed,
-        written.outputs.some(({ role }) => role === 'link'),
-      ),
+      needs: filesUsedInPlace(analysed, hasLinks(written.folder)),
     },
   };
 }

@@ -4,14 +4,10 @@ import { posix } from 'node:path';
 import { groupBy } from '../../base/collections.ts';
 import { scalarText } from '../../base/json.ts';
 import { skillRejectionOf, declaredSkillName, isPluginManifest } from '../../codex/skills.ts';
-import { linkContent } from '../../model/disk.ts';
-import type { OutputPath } from '../../model/layout.ts';
-import type { FileOutput } from '../../model/output.ts';
+import type { CodexSkill, SkillFile, SkillFolder, SkillLink } from '../../model/converted.ts';
 import type { Hint } from '../../model/plan.ts';
-import type { ScopeSetup, Skill } from '../../model/setup.ts';
+import type { Skill } from '../../model/setup.ts';
 import type { Context } from '../converter.ts';
-import { absolutePath } from '../paths.ts';
-import { folderInPlace } from './variables.ts';
 
 /** From this many copied files on, they crowd a pull request. */
 const MANY_COPIES = 20;
@@ -21,7 +17,7 @@ const GIT_FILE = /^\.git(?:ignore|attributes)$/;
 /** One of a skill's files by its path there, and the copy that Codex would get. */
 export interface Copy {
   from: string;
-  output: FileOutput;
+  file: SkillFile;
 }
 
 /** Whether Codex makes of the original `SKILL.md` just what it would of ours. */
@@ -40,42 +36,29 @@ export function readsAlike(skill: Skill, ours: { name: string; description: stri
   );
 }
 
-/** A link at `path` to the skill's folder, or to `part` of it. */
-export function linkTo(skill: Skill, part: string, path: OutputPath, setup: ScopeSetup, context: Context): FileOutput {
-  const { personal } = context;
-  const source = posix.join(folderInPlace(skill, setup, context) ?? '', part);
-  // Any folder will do as the project's root, if it is as deep as the source may climb.
-  const root = '/_'.repeat(source.split('/').length);
-  const target = personal
-    ? absolutePath(source, personal)
-    : posix.relative(posix.join(root, posix.dirname(path)), posix.join(root, source));
-  return { type: 'file', role: 'link', path, item: skill.id, content: linkContent(target) };
-}
-
-/** One link for each file or folder at the skill's top, or for each file of a folder in which something is changed. */
-export function linkedFiles(
-  copies: Copy[],
-  { skill, folder, changed }: { skill: Skill; folder: OutputPath; changed: string[] },
-  setup: ScopeSetup,
-  context: Context,
-): FileOutput[] {
+/** One link for each file or folder at the top of `source`, or for each file of a folder in which something is changed. */
+export function linkedFiles(copies: Copy[], changed: string[], source: string): (SkillFile | SkillLink)[] {
   const topOf = (path: string): string => path.replace(/\/.*/s, '');
   const split = new Set(changed.map(topOf));
-  return [...groupBy(copies, ({ from }) => topOf(from))].flatMap(([top, inside]) => {
-    if (!split.has(top) && !GIT_FILE.test(top)) return linkTo(skill, top, `${folder}/${top}`, setup, context);
-    return inside.map(({ from, output }) =>
-      GIT_FILE.test(posix.basename(from)) ? output : linkTo(skill, from, output.path, setup, context),
+  return [...groupBy(copies, ({ from }) => topOf(from))].flatMap(([top, inside]): (SkillFile | SkillLink)[] => {
+    if (!split.has(top) && !GIT_FILE.test(top)) return [{ path: top, leadsTo: posix.join(source, top) }];
+    return inside.map(({ from, file }) =>
+      GIT_FILE.test(posix.basename(from)) ? file : { path: file.path, leadsTo: posix.join(source, from) },
     );
   });
 }
 
-export function linkHints(outputs: FileOutput[], { layout, options }: Context): Hint[] {
-  const copies = outputs.filter(({ role }) => role === 'skillFile').length;
-  if (options.linkSkills || !layout.isShared || copies < MANY_COPIES) return [];
+export function linkHints(skills: CodexSkill[], { target, options }: Context): Hint[] {
+  const copies = skills.flatMap(({ folder }) => folder?.files ?? []).length;
+  if (options.linkSkills || !target.isShared || copies < MANY_COPIES) return [];
   return [
     {
       message: `The skills bring ${copies} copied files into the repository.`,
       fix: '`--link-skills` keeps one copy of each. A Windows clone then needs Developer Mode and `core.symlinks=true`, or Codex misses what is linked.',
     },
   ];
+}
+
+export function hasLinks(folder: SkillFolder | undefined): boolean {
+  return folder?.files.some((file) => 'leadsTo' in file) ?? false;
 }

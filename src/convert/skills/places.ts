@@ -3,12 +3,10 @@ import { posix } from 'node:path';
 import { hashSuffix } from '../../base/hash.ts';
 import { skillRejectionOf, isGenerated, isReservedName, typeableName } from '../../codex/skills.ts';
 import type { ExistingSkill } from '../../model/existing.ts';
-import { type OutputPath, LOCAL_FOLDER } from '../../model/layout.ts';
 import { note, type Note } from '../../model/notes/index.ts';
-import type { Scope } from '../../model/scope.ts';
 import type { Skill } from '../../model/setup.ts';
 import { skillFolderName } from '../../model/table/parts.ts';
-import type { Context } from '../converter.ts';
+import { type Context, earlierScopes, seesAll } from '../converter.ts';
 
 export type Place =
   | {
@@ -17,7 +15,8 @@ export type Place =
       name: string;
       /** The frontmatter's `name`, before Codex adds the prefix of a repository that is a plugin. */
       declaredName: string;
-      folder: OutputPath;
+      /** The name of its folder. */
+      folder: string;
       notes: Note[];
       /** This project has a skill with its name. */
       yields: boolean;
@@ -25,35 +24,28 @@ export type Place =
   | { type: 'existing'; existing: ExistingSkill; notes: Note[] }
   | { type: 'taken'; existing: ExistingSkill };
 
-export function skillsRootOf({ existing, layout }: Context): OutputPath {
-  return layout.skillsFolder ? `${existing.skillsRoot}/${layout.skillsFolder}` : existing.skillsRoot;
-}
-
 /** `skills` are all that will be placed, so that a changed name never takes one that another has by right. */
-export function skillPlacer(scope: Scope, skills: Skill[], context: Context): (skill: Skill) => Place {
+export function skillPlacer(skills: Skill[], context: Context): (skill: Skill) => Place {
+  const { target, yieldedElsewhere } = context;
   const { skillPrefix } = context.existing;
-  const root = skillsRootOf(context);
-  const earlier = Object.values(context.personal?.before ?? {});
-  const visible = [context, ...(scope === 'local' ? earlier : [])].flatMap(({ existing }) => existing.skills);
+  const earlier = earlierScopes(context);
+  const visible = [context, ...(seesAll(context) ? earlier : [])].flatMap(({ existing }) => existing.skills);
   const foreign = visible.filter(isUsersOwn);
   const rejected = new Map(visible.filter((skill) => causeAgainst(skill)).map((skill) => [skill.realPath, skill]));
   const byName = new Map(foreign.map((skill) => [skill.name, skill]));
   const byRealPath = new Map(foreign.map((skill) => [skill.realPath, skill]));
   const namesOfEarlier = new Set(
-    earlier.flatMap(({ skillNames, existing }) => [
-      ...skillNames,
-      ...existing.skills.filter(isUsersOwn).map(({ name }) => name),
-    ]),
+    earlier.flatMap((scope) => [...scope.skills, ...scope.existing.skills.filter(isUsersOwn)]).map(({ name }) => name),
   );
-  const yieldedElsewhere = new Set(scope === 'user' ? context.personal?.yieldedElsewhere.map(({ id }) => id) : []);
 
   const ownNames = new Set(skills.map(({ name }) => name));
   const usedNames = new Set<string>();
   const leftByUs = new Set(visible.filter(isGenerated).map(({ folder }) => folder));
-  const takenFolders = context.layout.skillsFolder ? [] : [...context.existing.takenSkillFolders, LOCAL_FOLDER];
   // Folders are compared in lower case, as macOS does.
   const usedFolders = new Set(
-    takenFolders.filter((folder) => !leftByUs.has(`${root}/${folder}`)).map((folder) => folder.toLowerCase()),
+    target.takenSkillFolders
+      .filter((folder) => !leftByUs.has(target.skillFolder(folder)))
+      .map((folder) => folder.toLowerCase()),
   );
   const fullName = (declared: string): string => (skillPrefix ? `${skillPrefix}:${declared}` : declared);
 
@@ -61,20 +53,20 @@ export function skillPlacer(scope: Scope, skills: Skill[], context: Context): (s
     const own = skillPrefix && skill.name.startsWith(`${skillPrefix}:`) ? skill.name.slice(skillPrefix.length + 1) : '';
     const isShadowed = skill.nestedIn !== undefined && usedNames.has(fullName(skill.name));
     const base = isShadowed ? `${skill.nestedIn}:${skill.name}` : own || skill.name;
-    const name = typeableName(mustMove ? `${scope}:${base}` : base);
+    const name = typeableName(mustMove ? `${skill.scope}:${base}` : base);
     const typed = fullName(name);
     const isChanged = typed !== skill.name;
     const isTaken = usedNames.has(typed) || (isChanged && (ownNames.has(typed) || namesOfEarlier.has(typed)));
     return isTaken ? typeableName(`${name}-${hashSuffix(skill.id)}`) : name;
   };
 
-  const freeFolder = (skill: Skill, name: string): OutputPath => {
+  const freeFolder = (skill: Skill, name: string): string => {
     const plain = skillFolderName(name);
     const isTaken = usedFolders.has(plain.toLowerCase()) || (plain !== name && ownNames.has(plain));
     const folder =
       isTaken || context.existing.isHiddenSkillFolder?.(plain) ? `${plain}-${hashSuffix(skill.id)}` : plain;
     usedFolders.add(folder.toLowerCase());
-    return `${root}/${folder}`;
+    return folder;
   };
 
   return (skill) => {
@@ -82,13 +74,13 @@ export function skillPlacer(scope: Scope, skills: Skill[], context: Context): (s
     const namesake = byName.get(wanted);
     const same = byRealPath.get(skill.folder?.realPath ?? '') ?? (namesake && sameText(namesake, skill));
     if (same) {
-      const hasTwin = scope === 'user' && namesOfEarlier.has(same.name);
+      const hasTwin = target.isEverywhere && namesOfEarlier.has(same.name);
       return { type: 'existing', existing: same, notes: hasTwin ? [note('skill-twin-in-project', same.folder)] : [] };
     }
-    if (namesake && scope !== 'local') return { type: 'taken', existing: namesake };
+    if (namesake && !seesAll(context)) return { type: 'taken', existing: namesake };
 
     const yields = namesOfEarlier.has(wanted) || namesake !== undefined;
-    const hasYielded = yields || yieldedElsewhere.has(skill.id);
+    const hasYielded = yields || yieldedElsewhere.includes(skill.id);
     const declaredName = freeName(skill, hasYielded || isReservedName(wanted));
     const name = fullName(declaredName);
     const inTheWay = byName.get(name);

@@ -1,37 +1,36 @@
 // Settings of one scope that hide another scope's skills. That scope's output is shared, so it cannot follow them.
 import { isJsonObject } from '../../base/json.ts';
+import { isSwitchedOn } from '../../claude/rules/settings/values.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { ScopeSetup, Setting } from '../../model/setup.ts';
-import { isSwitchedOn } from '../../claude/rules/settings/values.ts';
-import type { Context } from '../converter.ts';
+import { type Context, seesAll } from '../converter.ts';
 import { offerOf, skillSettings } from './traits.ts';
 
 /** For the item of a `skillOverrides` or `enabledPlugins` setting. */
 export function switchNotes(setting: Setting, setup: ScopeSetup, context: Context): Note[] {
-  // Only local scope knows all that it meets. The others serve many people or many projects.
-  const met = setup.scope === 'local' ? new Set(stillOffered(setup, context)) : undefined;
+  const met = seesAll(context) ? new Set(stillOffered(setup, context)) : undefined;
   const own = new Set(setup.skills.map(({ name }) => name));
   const isOfOtherScope = (name: string): boolean =>
-    met?.has(name) ?? (setting.key[0] === 'skillOverrides' ? !own.has(name) : setup.scope === 'project');
+    met?.has(name) ?? (setting.key[0] === 'skillOverrides' ? !own.has(name) : !context.target.isEverywhere);
   const names = switchedOff([setting]).filter(isOfOtherScope);
   return names.length > 0 ? [note('skill-switch-of-other-scope', names.join(', '))] : [];
 }
 
 export function switchGuidance(setup: ScopeSetup, context: Context): string[] {
-  const names = setup.scope === 'local' ? stillOffered(setup, context) : [];
+  const names = seesAll(context) ? stillOffered(setup, context) : [];
   if (names.length === 0) return [];
   return [`Do not pick these skills or agents yourself, even if they are offered: ${names.join(', ')}.`];
 }
 
 /** What Claude hides from the model in this project, and the user's or the project's output offers. */
-function stillOffered(local: ScopeSetup, { personal }: Context): string[] {
-  const [user, project] = [personal?.before.user?.setup, personal?.before.project?.setup];
+function stillOffered(local: ScopeSetup, { before }: Context): string[] {
+  const [user, project] = [before.user?.setup, before.project?.setup];
   // A plugin that the project has outranks the home's choice.
   const fromHome = user?.settings.filter(({ key }) => key[0] !== 'enabledPlugins') ?? [];
   const off = switchedOff([...fromHome, ...(project?.settings ?? []), ...local.settings]);
   if (off.length === 0) return [];
   const offered = [user ?? [], project ?? []].flat().flatMap((setup) => {
-    const settings = skillSettings(setup, {});
+    const settings = skillSettings([setup]);
     const parts = [...setup.skills.filter((skill) => offerOf(skill, settings).isOffered), ...setup.agents];
     return parts.flatMap(({ kind, name, plugin }) => (plugin ? `${plugin}:*` : kind === 'agent' ? [] : name));
   });

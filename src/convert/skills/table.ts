@@ -1,9 +1,9 @@
-import type { CodexEvent } from '../../model/codex-events.ts';
 import { unique } from '../../base/collections.ts';
+import type { CodexEvent } from '../../model/codex-events.ts';
 import type { TableSkill } from '../../model/table/parts.ts';
 import { eventsOf } from '../agents/role.ts';
 import { listField } from './fields.ts';
-import type { SkillFolder } from './folder.ts';
+import type { WrittenSkill } from './folder.ts';
 import type { AnalysedSkill } from './traits.ts';
 
 export interface SkillRow {
@@ -18,7 +18,7 @@ export function tableRow(
   { skill, traits, offer: { canBeTyped, isOffered } }: AnalysedSkill,
   name: string,
   file: string,
-  { base, openOptions, fork, outputs }: SkillFolder,
+  { base, openOptions, fork, folder }: WrittenSkill,
   hidesNamesake: boolean,
 ): SkillRow {
   const shortName = skill.plugin === undefined ? skill.name : skill.name.slice(skill.plugin.length + 1);
@@ -57,7 +57,10 @@ export function tableRow(
     },
     // Codex shows the model the original of a linked skill, which only its row tells from any other file.
     hasWork:
-      outputs[0]?.role === 'link' || events.length > 0 || aliases.length > 0 || skill.frontmatter.hooks !== undefined,
+      (folder !== undefined && !folder.page) ||
+      events.length > 0 ||
+      aliases.length > 0 ||
+      skill.frontmatter.hooks !== undefined,
     events,
   };
 }

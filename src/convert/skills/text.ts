@@ -4,7 +4,6 @@ import { isNestedSkillFile, SKILL_FILE } from '../../codex/skills.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { ScopeSetup, Skill } from '../../model/setup.ts';
 import type { Context } from '../converter.ts';
-import { pathForModel } from '../paths.ts';
 import { forkOf, type Fork } from './fork.ts';
 import { frontmatterBindings, templateBindings, toolBindings, withPreface } from './preface.ts';
 import type { AnalysedSkill } from './traits.ts';
@@ -32,7 +31,8 @@ export function skillText(
   const isStopped = (traits.savesInOwnFolder && !savesAtSource) || usesPluginData(skill);
   // A plugin's scripts often reach for its other folders, so they run from where those are.
   const staysInPlace = skill.plugin !== undefined || traits.reachesOutside || savesAtSource;
-  const base = skill.folder && (staysInPlace ? folderInPlace(skill, setup, context) : folder);
+  const base =
+    skill.folder && (staysInPlace ? folderInPlace(skill, setup, context) : context.target.skillFolder(folder));
   const { bindings: variables, ...resolved } = resolveVariables(
     skill.body,
     { owner: skill, skillFolder: base },
@@ -44,7 +44,7 @@ export function skillText(
     ...variables,
     ...pathBindings(analysed, base, context),
     ...(base && savesAtSource
-      ? [`This skill's folder is \`${pathForModel(base, context)}\`. Run its scripts and keep its files there.`]
+      ? [`This skill's folder is \`${context.target.forModel(base)}\`. Run its scripts and keep its files there.`]
       : []),
     ...(isStopped
       ? ["Your sandbox holds this skill's files read-only. Ask to leave it for a step that saves there."]
@@ -57,7 +57,7 @@ export function skillText(
     setup,
     context,
   );
-  if (fork && resolved.holdsSavedValue) fork.output.isPrivate = true;
+  if (fork && resolved.holdsSavedValue) fork.agent.isPrivate = true;
   return {
     ...resolved,
     text: fork?.stub ?? withPreface(resolved.text, [...bindings, ...frontmatterBindings(skill), ...tools]),
@@ -75,11 +75,11 @@ function isSourceWritable(skill: Skill, setup: ScopeSetup): boolean {
 
 function pathBindings({ skill, traits }: AnalysedSkill, base: string | undefined, context: Context): string[] {
   const bindings: string[] = [];
-  if (traits.namesProjectFiles && skill.scope !== 'user') {
-    bindings.push(`Paths in the project start from \`${pathForModel('.', context)}\`, wherever you are.`);
+  if (traits.namesProjectFiles && !context.target.isEverywhere) {
+    bindings.push(`Paths in the project start from \`${context.target.forModel('.')}\`, wherever you are.`);
   }
   if (base && traits.reachesOutside) {
-    bindings.push(`\`../\` from this skill is \`${pathForModel(posix.dirname(base), context)}/\`.`);
+    bindings.push(`\`../\` from this skill is \`${context.target.forModel(posix.dirname(base))}/\`.`);
   }
   if (skill.files.some(({ path }) => isNestedSkillFile(path))) {
     bindings.push(`A \`${SKILL_FILE}\` in a subfolder here is stored as \`${SKILL_FILE}${ASIDE_SUFFIX}\`.`);

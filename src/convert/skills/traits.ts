@@ -1,6 +1,4 @@
 import { scalarText, isJsonObject } from '../../base/json.ts';
-import { settingValue, type ScopeSetup, type Skill } from '../../model/setup.ts';
-import type { Tier } from '../../model/tiers.ts';
 import { claudeToolsIn, type NamedTool } from '../../claude/rules/claude-tools.ts';
 import {
   inlineShellCommands,
@@ -8,8 +6,9 @@ import {
   placeholderSpellings,
   type Spelling,
 } from '../../claude/rules/template.ts';
+import { settingValue, type ScopeSetup, type Skill } from '../../model/setup.ts';
+import type { Tier } from '../../model/tiers.ts';
 import { tiersNamedIn } from '../agents/models.ts';
-import { setupsFor, type Context } from '../converter.ts';
 import { flagOf, listField } from './fields.ts';
 import { gitWritesOf, isPreApproved, savesInOwnFolder } from './writes.ts';
 
@@ -64,8 +63,7 @@ const FILE_LIKE =
 /** Beyond it a number is a price or the like: nobody types that many words for it. */
 const LAST_LIKELY_INDEX = 9;
 
-export function skillSettings(setup: ScopeSetup, context: Pick<Context, 'personal'>): SkillSettings {
-  const setups = setupsFor(setup, context);
+export function skillSettings(setups: ScopeSetup[]): SkillSettings {
   const overrides = setups
     .flatMap(({ settings }) => settings)
     .flatMap(({ key, value }) => (key[0] === 'skillOverrides' && isJsonObject(value) ? Object.entries(value) : []));

@@ -1,12 +1,11 @@
 import { posix } from 'node:path';
 import { unique } from '../../base/collections.ts';
+import { fillVariables } from '../../claude/rules/template.ts';
 import type { SourceItem } from '../../model/item.ts';
+import { REPOSITORY_ROOT } from '../../model/layout.ts';
 import type { Plugin, ScopeSetup, Skill } from '../../model/setup.ts';
 import { pluginDataFolder } from '../../model/table/parts.ts';
-import { fillVariables } from '../../claude/rules/template.ts';
 import type { Context } from '../converter.ts';
-import { pathForModel, pathForTable, REPOSITORY_ROOT } from '../paths.ts';
-import { pluginRoot } from '../plugins/root.ts';
 import { defaultValues, savedValues } from '../plugins/options.ts';
 
 /** A text for the model with Claude's `${…}` variables replaced. */
@@ -29,8 +28,8 @@ export function pluginOf(owner: SourceItem, setup: ScopeSetup): Plugin | undefin
 export function folderInPlace(skill: Skill, setup: ScopeSetup, context: Context): string | undefined {
   if (!skill.folder) return undefined;
   const plugin = pluginOf(skill, setup);
-  if (!plugin) return pathForTable(skill.folder.path, context);
-  return posix.join(pluginRoot(plugin, context), posix.relative(`/${plugin.folder}`, `/${skill.folder.path}`));
+  if (!plugin) return context.target.forTable(skill.folder.path);
+  return posix.join(context.target.pluginRoot(plugin), posix.relative(`/${plugin.folder}`, `/${skill.folder.path}`));
 }
 
 export function resolveVariables(
@@ -49,7 +48,7 @@ export function resolveVariables(
     const fallback = new Map(Object.entries(defaultValues(owner))).get(key);
     const saved = savedValues(owner, setup, context).get(key);
     holdsSavedValue ||= saved !== undefined;
-    if (context.personal) return saved ?? fallback;
+    if (!context.target.isShared) return saved ?? fallback;
     openOptions.push(key);
     const otherwise = fallback === undefined ? 'ask the user for it' : `it is ${JSON.stringify(fallback)}`;
     bindings.push(`\`\${${OPTION}${key}}\` is a plugin option. Unless this turn gives its value, ${otherwise}.`);
@@ -62,17 +61,17 @@ export function resolveVariables(
       return '${CODEX_SESSION_ID}';
     }
     if (name === 'CLAUDE_EFFORT') bindings.push('`${CLAUDE_EFFORT}` stands for your current reasoning effort.');
-    if (name === 'CLAUDE_PROJECT_DIR') return owner.scope === 'user' ? '${PWD}' : pathForModel('.', context);
-    if (name === 'CLAUDE_SKILL_DIR') return skillFolder && pathForModel(skillFolder, context);
+    if (name === 'CLAUDE_PROJECT_DIR') return context.target.isEverywhere ? '${PWD}' : context.target.forModel('.');
+    if (name === 'CLAUDE_SKILL_DIR') return skillFolder && context.target.forModel(skillFolder);
     if (!plugin) return undefined;
-    if (name === 'CLAUDE_PLUGIN_ROOT') return pathForModel(pluginRoot(plugin, context), context);
-    if (name === 'CLAUDE_PLUGIN_DATA') return pathForModel(pluginDataFolder(plugin.name), context);
+    if (name === 'CLAUDE_PLUGIN_ROOT') return context.target.forModel(context.target.pluginRoot(plugin));
+    if (name === 'CLAUDE_PLUGIN_DATA') return context.target.forModel(pluginDataFolder(plugin.name));
     return name.startsWith(OPTION) ? optionValue(plugin, name.slice(OPTION.length)) : undefined;
   });
   if (text.includes(REPOSITORY_ROOT)) {
     bindings.push(`\`${REPOSITORY_ROOT}\` is the repository's root. Where no shell expands it, write that path.`);
   }
-  if (owner.scope === 'user' && template.includes('${CLAUDE_PROJECT_DIR}')) {
+  if (context.target.isEverywhere && template.includes('${CLAUDE_PROJECT_DIR}')) {
     bindings.push('`${PWD}` stands for the folder in which this conversation started.');
   }
   return { text, bindings: unique(bindings), openOptions: unique(openOptions), holdsSavedValue };

@@ -1,8 +1,8 @@
 // What is left of a scope's bookkeeping after `eject`.
+import type { ScopeOutput } from '../../model/converted.ts';
 import { EJECTED_VERSION, type EjectedRecord } from '../../model/ejection.ts';
 import { programsOf, type Layout } from '../../model/layout.ts';
 import { isConverted } from '../../model/outcome.ts';
-import type { ScopeOutput } from '../../model/scope-output.ts';
 import { lockText, parseLock } from '../plan/lock.ts';
 
 /** The table says which of these there are now. */

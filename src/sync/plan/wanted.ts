@@ -1,8 +1,8 @@
 import { unique } from '../../base/collections.ts';
+import type { ScopeOutput } from '../../model/converted.ts';
 import type { Item } from '../../model/item.ts';
 import { isConverted } from '../../model/outcome.ts';
 import type { Wanted, Yielded } from '../../model/plan.ts';
-import type { ScopeOutput } from '../../model/scope-output.ts';
 import type { Scope } from '../../model/scope.ts';
 import { itemRecords } from './item-records.ts';
 

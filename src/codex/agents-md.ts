@@ -1,5 +1,31 @@
+// Our part of an `AGENTS.md`, and the room that Codex has for it.
 import { posix } from 'node:path';
-import type { Existing } from '../../model/existing.ts';
+import type { AgentsMdText } from '../model/converted.ts';
+import type { Existing } from '../model/existing.ts';
+import { BLOCK_END, BLOCK_START } from '../model/output.ts';
+import { sectionOf } from '../model/table/instructions.ts';
+
+const LATER_LEAD =
+  'More instructions appear when you first read or change the files below. If they do not, read them yourself.';
+
+export function agentsMdText({ sections, later, paragraphs }: AgentsMdText): string {
+  const rows = later.map(({ file, reach }) => `- \`${file}\`, for ${reach}`);
+  return [
+    ...sections.map((section) => sectionOf(section, section.text)),
+    ...(rows.length > 0 ? [`${LATER_LEAD}\n\n${rows.join('\n')}`] : []),
+    ...paragraphs,
+  ].join('\n\n');
+}
+
+/** Such a text would end our block early. */
+export function holdsMarker(text: string): boolean {
+  return /cc2codex:(start|end)/.test(text);
+}
+
+/** What a text adds to the file, with the markers around it. */
+export function blockBytes(text: string): number {
+  return Buffer.byteLength(`\n\n${BLOCK_START}\n\n${text}\n\n${BLOCK_END}\n`);
+}
 
 export const SIZE_KEY = 'project_doc_max_bytes';
 const DEFAULT_LIMIT = 32 * 1024;

@@ -1,12 +1,11 @@
 // How each formatter and linter is told to skip the output: by a file where that is safe, and else by a hint.
 import { parse as parseJsonc } from 'jsonc-parser';
-import { groupBy, unique } from '../../base/collections.ts';
-import { objectAt, type Json } from '../../base/json.ts';
-import type { OutputPath } from '../../model/layout.ts';
-import type { Output } from '../../model/output.ts';
-import type { Hint } from '../../model/plan.ts';
-import { TOOL_FILE_MARK, type ToolConfig, type ToolConfigs } from '../../model/tool-configs.ts';
-import { escapedGlob, inFolder } from './generated.ts';
+import { groupBy, unique } from '../base/collections.ts';
+import { objectAt, type Json } from '../base/json.ts';
+import type { OutputPath } from '../model/layout.ts';
+import type { Output } from '../model/output.ts';
+import type { Hint } from '../model/plan.ts';
+import { TOOL_FILE_MARK, type ToolConfig, type ToolConfigs } from '../model/tool-configs.ts';
 
 export interface Marks {
   outputs?: Output[];
@@ -193,4 +192,14 @@ function unlessSaid(
 
 function arrayText(texts: string[]): string {
   return `[${texts.map((text) => JSON.stringify(text)).join(', ')}]`;
+}
+
+/** `.codex/a/b` is `a/b` in `.codex`. */
+export function inFolder(path: OutputPath): { folder: string; rest: string } {
+  const end = path.indexOf('/');
+  return { folder: path.slice(0, end), rest: path.slice(end + 1) };
+}
+
+export function escapedGlob(path: string): string {
+  return path.replace(/[\\*?[\]{}!]/g, '\\$&');
 }

@@ -35,7 +35,7 @@ const [cli, secretlint, ...programs] = await Promise.all([
   // Apart, so that a run which copies nothing from outside does not parse it. package.json names it `#secretlint`.
   build({
     ...common,
-    entryPoints: ['src/base/secretlint.ts'],
+    entryPoints: ['src/claude/source/secretlint.ts'],
     outfile: 'dist/secretlint.cjs',
     format: 'cjs',
     metafile: true,

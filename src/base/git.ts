@@ -4,6 +4,7 @@ import { homedir } from 'node:os';
 import { delimiter, isAbsolute, parse, join } from 'node:path';
 import { checkoutAt, type Checkout } from './checkout.ts';
 import { unique } from './collections.ts';
+import { textAt } from './disk.ts';
 import { isWithin, relativePath } from './paths.ts';
 import type * as ChildProcesses from 'node:child_process';
 
@@ -64,7 +65,7 @@ export function ignoredPaths(folder: string, paths: string[]): Set<string> {
 }
 
 /** The files that git has or would add, as paths from its root. A repository within this one is one path. */
-export interface GitFiles {
+interface GitFiles {
   tracked: string[];
   untracked: string[];
   /** Among the tracked ones: those with the run bit, links, submodules, and what a sparse checkout leaves out. */
@@ -140,10 +141,12 @@ export function tracksModes(folder: string): boolean {
   );
 }
 
-/** The ignore files that are one person's. Git reads its global settings even where it refuses the repository. */
-export function personalIgnoreFiles(gitRoot: string): string[] {
+/** The texts of the ignore files that are one person's. Git reads its global settings even where it refuses the repository. */
+export function personalIgnoreRules(gitRoot: string): string[] {
   const [named] = gitFields(gitRoot, ['config', '-z', '--path', 'core.excludesFile']) ?? [];
-  return [named ?? join(personalFolder(), 'ignore'), join(gitRoot, '.git/info/exclude')];
+  return [named ?? join(personalFolder(), 'ignore'), join(gitRoot, '.git/info/exclude')].map(
+    (path) => textAt(path) ?? '',
+  );
 }
 
 /** HEAD's commit, if it holds one of the files and the working tree may have them otherwise. */

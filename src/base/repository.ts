@@ -1,35 +1,25 @@
 import { createHash } from 'node:crypto';
-import { existsSync, readFileSync, readdirSync, type Dirent } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import type { Ignore } from 'ignore';
-import type { Project } from '../model/places.ts';
 import { compareText } from './collections.ts';
-import { textAt } from './disk.ts';
+import { attempt, textAt } from './disk.ts';
 import {
+  personalIgnoreRules,
   attributeSettings,
   blobOf,
   committableFiles,
   filtersOf,
   ignoredFiles,
-  personalIgnoreFiles,
   tracksModes,
 } from './git.ts';
-import { isIgnored, rulesOf, type IgnoreFile } from './ignore-rules.ts';
+import { walkWithoutGit, isIgnored, rulesOf } from './ignore-rules.ts';
 import { foldersUp, isWithin, relativePath } from './paths.ts';
 import { type Disk, TextLinks } from './source-disk.ts';
 
-/** Bounds the search of a folder that is no repository, which may be a whole disk. */
-const MAX_WALKED_PATHS = 200_000;
 /** Whoever makes a repository of the folder later will ignore these, and not think of copies in our output. */
 const NO_REPOSITORY_YET = '.env\n.env.local';
 /** These filters store or tidy a file. Any other may keep its text from the commit, and its name is the user's choice. */
 const OPEN_FILTER = /^(?:lfs|annex|fat|media|nbstripout|nbdev.*|jupyt.*|prettier|black|indent|tabs?|keywords?)$/;
-
-interface RepositoryFiles {
-  tracked: string[];
-  untracked: string[];
-  ignored: () => string[];
-}
 
 /** What git would commit below one folder, from one git process. Without git, the ignore files decide. */
 export class Repository {
@@ -50,16 +40,13 @@ export class Repository {
   readonly #inner = new Map<string, Repository | undefined>();
   readonly #hidden: Map<string, string>;
   readonly #hiddenVersions = new Map<string, Buffer | undefined>();
-  readonly #names = new Map<string, string>();
   #filters?: Map<string, string>;
   #tracksModes?: boolean;
 
   constructor(top: string) {
     const hasGit = existsSync(join(top, '.git'));
     const fromGit = hasGit ? committableFiles(top) : undefined;
-    const listing = fromGit
-      ? { ...fromGit, ignored: () => ignoredFiles(top) }
-      : walk(top, hasGit ? personalIgnoreFiles(top).map((path) => textAt(path) ?? '') : [NO_REPOSITORY_YET]);
+    const walked = fromGit ? undefined : walkWithoutGit(top, hasGit ? personalIgnoreRules(top) : [NO_REPOSITORY_YET]);
     this.isUnanswered = hasGit && !fromGit;
     this.top = top;
     const absolute = (paths: string[] = []): string[] => paths.map((path) => join(top, path));
@@ -70,9 +57,9 @@ export class Repository {
       ...submodules.map((path) => [path, 'submodule'] as const),
       ...sparse.map((path) => [path, 'sparse'] as const),
     ]);
-    this.files = [...listing.tracked, ...listing.untracked];
-    this.ignored = listing.ignored;
-    this.#tracked = new Set(listing.tracked);
+    this.files = fromGit ? [...fromGit.tracked, ...fromGit.untracked] : (walked?.untracked ?? []);
+    this.ignored = () => walked?.ignored ?? ignoredFiles(top);
+    this.#tracked = new Set(fromGit?.tracked);
     this.#programs = new Set(absolute(fromGit?.programs));
     this.#files = new Set(this.files);
     this.#hidden = fromGit?.hidden ?? new Map();
@@ -131,13 +118,9 @@ export class Repository {
     return !OPEN_FILTER.test(this.#filters.get(name) ?? 'lfs');
   }
 
-  /** On macOS git composes the accents that the disk may keep apart, and other systems check out git's spelling. */
+  /** The path as other systems check it out. */
   spelling(path: string): string {
-    const name = relativePath(this.top, path);
-    const composed = name.normalize();
-    return composed !== name && (this.#files.has(composed) || this.#folders.has(composed))
-      ? join(this.top, composed)
-      : path;
+    return path === path.normalize() ? path : join(this.top, this.#nameOf(path));
   }
 
   /** Whether git would commit this file or link, or something in this folder. No folder in `path` may be a link. */
@@ -183,11 +166,11 @@ export class Repository {
     return (this.#tracksModes ??= tracksModes(this.top));
   }
 
-  /** The gate asks several things about each file. */
+  /** As in `files`. On macOS git composes the accents that the disk may keep apart. */
   #nameOf(path: string): string {
-    const name = this.#names.get(path) ?? relativePath(this.top, this.spelling(path));
-    this.#names.set(path, name);
-    return name;
+    const name = relativePath(this.top, path);
+    const composed = name.normalize();
+    return composed !== name && (this.#files.has(composed) || this.#folders.has(composed)) ? composed : name;
   }
 
   /** Spares most repositories a git process. */
@@ -215,30 +198,29 @@ export class Repository {
   }
 }
 
-const repositories = new WeakMap<Project, Repository>();
+/** What is needed of a project to find its repository. */
+type Located = { root: string; gitRoot?: string };
+
+const repositories = new WeakMap<Located, Repository>();
 
 /** Listed once for each `Project` value, so all who ask in one run share the git process. */
-export function repositoryOf(project: Project): Repository {
+export function repositoryOf(project: Located): Repository {
   const repository = repositories.get(project) ?? new Repository(project.gitRoot ?? project.root);
   repositories.set(project, repository);
   return repository;
 }
 
 /** Returns `other`, another view of the same checkout, which then needs no git process of its own. */
-export function sameRepository(project: Project, other: Project): Project {
+export function sameRepository<T extends Located>(project: T, other: T): T {
   repositories.set(other, repositoryOf(project));
   return other;
 }
 
 /** Git itself would run the file's filters to compare, and we run nothing from a setup. */
 function blobUnlessSame(top: string, id: string, path: string): Buffer | undefined {
-  let bytes: Buffer;
-  try {
-    bytes = readFileSync(path);
-  } catch {
-    // Whoever reads it reports the cause.
-    return undefined;
-  }
+  const bytes = attempt(() => readFileSync(path));
+  // Whoever reads it reports the cause.
+  if (!bytes) return undefined;
   const hash = createHash(id.length === 40 ? 'sha1' : 'sha256').update(`blob ${bytes.length}\0`);
   if (hash.update(bytes).digest('hex') === id) return undefined;
   const blob = blobOf(top, id) ?? Buffer.alloc(0);
@@ -250,35 +232,4 @@ function blobUnlessSame(top: string, id: string, path: string): Buffer | undefin
 function parentOf(path: string): string {
   const slash = path.lastIndexOf('/');
   return slash < 0 ? '.' : path.slice(0, slash);
-}
-
-function walk(top: string, morePatterns: string[]): RepositoryFiles {
-  const personal = morePatterns.map((patterns) => ({ prefix: '', rules: rulesOf(patterns) }));
-  const untracked: string[] = [];
-  const ignored: string[] = [];
-  const queue: { prefix: string; inherited: IgnoreFile[] }[] = [{ prefix: '', inherited: personal }];
-  for (const { prefix, inherited } of queue) {
-    if (queue.length + untracked.length > MAX_WALKED_PATHS) break;
-    const { children, rules } = readFolder(join(top, prefix));
-    const ignoreFiles = rules ? [...inherited, { prefix, rules }] : inherited;
-    for (const child of children) {
-      if (child.name === '.git') continue;
-      const path = prefix + child.name + (child.isDirectory() ? '/' : '');
-      if (child.name === 'node_modules' || isIgnored(path, ignoreFiles)) ignored.push(path);
-      else if (child.isDirectory()) queue.push({ prefix: path, inherited: ignoreFiles });
-      else untracked.push(path);
-    }
-  }
-  return { tracked: [], untracked, ignored: () => ignored };
-}
-
-function readFolder(folder: string): { children: Dirent[]; rules?: Ignore } {
-  try {
-    const children = readdirSync(folder, { withFileTypes: true });
-    if (!children.some((child) => child.name === '.gitignore' && child.isFile())) return { children };
-    return { children, rules: rulesOf(readFileSync(join(folder, '.gitignore'), 'utf8')) };
-  } catch {
-    // Nothing in a folder whose rules cannot be read counts as committable.
-    return { children: [] };
-  }
 }

@@ -1,3 +1,4 @@
+// The disk as the reader of a setup sees it: it tells why something cannot be read, and can stand in for another.
 import {
   closeSync,
   constants,
@@ -10,7 +11,7 @@ import {
   statSync,
 } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { compareText } from './collections.ts';
+import { sortedBy, compareText } from './collections.ts';
 import { attempt, MAX_LINKS, textAt, realPathOf } from './disk.ts';
 import { causeOf, codeOf } from './errors.ts';
 
@@ -42,7 +43,7 @@ export interface Disk {
 /** Without O_NONBLOCK, a pipe that took the file's place would hang the run. */
 const READ_FLAGS = constants.O_RDONLY | constants.O_NONBLOCK;
 
-export const DANGLING = 'it links to something that does not exist';
+const DANGLING = 'it links to something that does not exist';
 
 export const realDisk: Disk = {
   find(path) {
@@ -90,26 +91,6 @@ function follow(name: string, path: string, location: string): DiskFile {
       ? { name, path, real: location, type: 'dangling', cause: DANGLING }
       : { name, path, real: location, type: 'unusable', cause: causeOf(error) };
   }
-}
-
-/** The files below `folder`, as paths from it. Links to folders are followed, each folder once. */
-export function filesAt(
-  folder: string,
-  depth: number,
-  skip: (path: string) => boolean,
-  disk: Disk = realDisk,
-): string[] {
-  const seen = new Set<string>();
-  const walk = (entry: DiskFile | undefined, prefix: string, left: number): string[] => {
-    if (entry?.type !== 'folder' || left < 0 || seen.has(entry.real)) return [];
-    seen.add(entry.real);
-    return (attempt(() => disk.list(entry)) ?? []).flatMap((child) => {
-      const path = prefix + child.name;
-      if (skip(path)) return [];
-      return child.type === 'folder' ? walk(child, `${path}/`, left - 1) : [path];
-    });
-  };
-  return walk(disk.find(folder), '', depth);
 }
 
 /**
@@ -162,4 +143,51 @@ export class TextLinks {
     if (found) return { ...found, name, path };
     return realDisk.find(location) && { name, path, real: location, type: 'dangling', cause: DANGLING };
   }
+}
+
+/** Shows files as if they lay in `root`, so that a plugin reads the same before and after it is copied there. */
+export function memoryDisk(root: string, files: (FileContent & { path: string })[]): Disk {
+  const contents = new Map(files.map((file) => [join(root, file.path), file]));
+  const known = new Map<string, DiskFile>();
+  const children = new Map<string, DiskFile[]>();
+  const add = (path: string, type: 'file' | 'folder'): void => {
+    if (known.has(path)) return;
+    const parent = dirname(path);
+    const file = { name: path.slice(parent.length + 1), path, real: path, type };
+    known.set(path, file);
+    if (type === 'folder') children.set(path, []);
+    if (path === root) return;
+    add(parent, 'folder');
+    children.get(parent)?.push(file);
+  };
+  add(root, 'folder');
+  for (const path of contents.keys()) add(path, 'file');
+  return {
+    find: (path) => known.get(path),
+    list: (folder) => sortedBy(children.get(folder.path) ?? [], ({ name }) => name),
+    read(file, maxBytes) {
+      const { bytes, isExecutable = false } = contents.get(file.path) ?? {};
+      return bytes && bytes.length <= maxBytes ? { bytes, isExecutable } : undefined;
+    },
+  };
+}
+
+/** The files below `folder`, as paths from it. Links to folders are followed, each folder once. */
+export function filesAt(
+  folder: string,
+  depth: number,
+  skip: (path: string) => boolean,
+  disk: Disk = realDisk,
+): string[] {
+  const seen = new Set<string>();
+  const walk = (entry: DiskFile | undefined, prefix: string, left: number): string[] => {
+    if (entry?.type !== 'folder' || left < 0 || seen.has(entry.real)) return [];
+    seen.add(entry.real);
+    return (attempt(() => disk.list(entry)) ?? []).flatMap((child) => {
+      const path = prefix + child.name;
+      if (skip(path)) return [];
+      return child.type === 'folder' ? walk(child, `${path}/`, left - 1) : [path];
+    });
+  };
+  return walk(disk.find(folder), '', depth);
 }

@@ -13,7 +13,6 @@ import { patternsFor } from '../convert/options.ts';
 import { bundleLayout, marketplaceLayout, type PluginCollection, type CollectedPlugin } from '../model/bundle.ts';
 import type { RenderedScope } from '../model/converted.ts';
 import { nothingExisting } from '../model/existing.ts';
-import { generatedIn } from '../model/generated.ts';
 import { itemOf, type Item } from '../model/item.ts';
 import { describeNeeded, type KeptOut } from '../model/kept-out.ts';
 import type { Options } from '../model/options.ts';
@@ -71,7 +70,6 @@ export function planBundle(
   const repository = repositoryOf(target.project);
   const collection = readCollection(
     source,
-    generatedIn(source),
     (name) => ({
       repository,
       folder: join(target.project.root, bundleLayout(bundleFolder({ name })).plugins, pluginFolderName(name)),

@@ -1,6 +1,5 @@
 import { readSetup } from '../claude/read-setup.ts';
 import { excludedHooksOf, settleOptions } from '../convert/options.ts';
-import { generatedIn } from '../model/generated.ts';
 import type { RunRequest, ScopeReading } from '../model/request.ts';
 import { pluginCopiesOf, readRemembered, optionsOutputs } from '../sync/options.ts';
 import { progress } from './console.ts';
@@ -10,7 +9,6 @@ export function readScopes(request: RunRequest): ScopeReading[] {
   progress('Reading the Claude Code setup');
   const remembered = readRemembered(request);
   const { setup, sourcePaths, copiedPlugins, withheld } = readSetup(request.places, {
-    generated: generatedIn(request.places),
     scopes: remembered.map(({ scope }) => scope),
     copies: {
       project: pluginCopiesOf('project', remembered, request),

@@ -3,7 +3,6 @@ import { sortedBy, unique } from '../base/collections.ts';
 import { runtimeSettings } from '../claude/rules/settings/values.ts';
 import { isGuardRule } from '../model/guard.ts';
 import type { SourceItem } from '../model/item.ts';
-import { originalOf } from '../model/plugin-original.ts';
 import type { ScopeSetup } from '../model/setup.ts';
 import {
   LOCAL_SETTINGS,
@@ -25,7 +24,7 @@ export function followsOf(setup: ScopeSetup, table: TableParts, context: Context
   const unconverted = guardsOf(setup).filter((item) => !rows.has(rowKey(item)));
   const injected = new Set(table.instructions?.map(({ file }) => file));
   const instructions = setup.instructions.map(({ realPath }) => realPath).filter((path) => !injected.has(path));
-  const plugins = setup.plugins.flatMap(({ files, folder }) => (files ? (originalOf(files) ?? []) : folder));
+  const plugins = setup.plugins.flatMap(({ files, folder, original }) => (files ? (original ?? []) : folder));
   return {
     settings: followedSettings(setup, context),
     exclude: sortedList(context.options.exclude ?? []),

@@ -74,6 +74,8 @@ export interface Plugin extends SourceItem {
   folder: string;
   /** The tree to copy. Absent for a plugin inside the repository, which runs in place. */
   files?: TreeFile[];
+  /** For a copy of a plugin that lies in the repository: that folder, from the project. */
+  original?: string;
   /** `userConfig`. Values are personal: they reach a project's plugin through the `pluginConfigs` setting. */
   options: Record<string, { default?: Json; isSensitive: boolean; isRequired: boolean }>;
   /** Parts that are no item of their own: `lspServers`, `monitors`, `modules`, `bin`, `channels`, unknown keys. */

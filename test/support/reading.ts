@@ -1,6 +1,5 @@
 import { readSetup } from '../../src/claude/read-setup.ts';
 import { findPlaces } from '../../src/cli/places.ts';
-import { generatedIn } from '../../src/model/generated.ts';
 import { SCOPES } from '../../src/model/scope.ts';
 import { sourceItemsOf } from '../../src/model/setup.ts';
 
@@ -10,7 +9,6 @@ const NO_COPIES = { plugins: [], refresh: [] };
 export function read(box, { cwd = box.repo, env = {}, plugins = [], refresh = [], ...options } = {}) {
   const places = findPlaces(cwd, { ...box.env, ...env });
   return readSetup(places, {
-    generated: generatedIn(places),
     scopes: [...SCOPES],
     copies: { project: { plugins, refresh }, user: NO_COPIES, local: NO_COPIES },
     ...options,

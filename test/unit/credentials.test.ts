@@ -1,6 +1,6 @@
 import { generateKeyPairSync, randomBytes } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { credentialsIn } from '../../src/base/credentials.ts';
+import { credentialsIn } from '../../src/claude/source/credentials.ts';
 
 /** Digits and letters take turns, so that it never reads as a word or a row of digits. */
 const random = (length) => [...randomBytes(length)].map((byte, at) => (at % 2 ? byte % 10 : 'gjkq'[byte % 4])).join('');

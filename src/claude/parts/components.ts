@@ -1,21 +1,90 @@
+// Reads skills, commands, agents and output styles, from a `.claude` folder or for a plugin.
 import { join } from 'node:path';
 import { unique } from '../../base/collections.ts';
 import { scalarText, nonEmptyText } from '../../base/json.ts';
-import { note, type Note } from '../../model/notes/index.ts';
+import type { Kind } from '../../model/item.ts';
+import { note } from '../../model/notes/index.ts';
+import type { Project } from '../../model/places.ts';
 import type { Skill } from '../../model/setup.ts';
-import { MANIFEST } from '../plugins/manifest.ts';
-import { listingOf, readFolder, readMarkdown } from '../source/files.ts';
-import { readTree, treeNotes, isClutter, markdownFiles, subjectByPath, type MarkdownFile } from '../source/folders.ts';
-import type { Markdown } from '../source/frontmatter.ts';
-import { claimName, qualified, recordLost, recordUnloaded, setupOf, sourceItem } from '../source/items.ts';
-import { find, type Origin, type SourceFile, asLocal, displayPath } from '../source/reading.ts';
+import { readMarkdown } from '../source/files.ts';
+import {
+  childrenOf,
+  skillFileIn,
+  readFolder,
+  readTree,
+  treeNotes,
+  isClutter,
+  markdownFiles,
+  type MarkdownFile,
+} from '../source/folders.ts';
+import { frontmatterNotes, type Markdown } from '../source/frontmatter.ts';
+import {
+  namedSubject,
+  recordIgnored,
+  claimName,
+  qualified,
+  recordLost,
+  recordUnloaded,
+  setupOf,
+  sourceItem,
+} from '../source/items.ts';
+import { mainRootOf, componentFolders, MANIFEST } from '../source/locations.ts';
+import {
+  personalOrigin,
+  projectOrigin,
+  type Reading,
+  managedOrigin,
+  find,
+  type Origin,
+  type SourceFile,
+  asLocal,
+  displayPath,
+} from '../source/reading.ts';
 import { addFrontmatterHooks } from './hooks.ts';
 
+const MAX_FALLBACK_LENGTH = 100;
+
+/** Keys of an agent's frontmatter. */
+const IGNORED_IN_PLUGINS = ['hooks', 'mcpServers', 'permissionMode'];
+
+const HOOKS_BELONG = 'Claude takes hooks from settings.json and from plugins.';
+const SERVERS_BELONG = 'Claude takes servers from the .mcp.json beside .claude, and from ~/.claude.json.';
+
+/** Files in a `.claude` folder that look like part of a setup, although Claude never opens them. */
+const STRAYS: [path: string, kind: Kind, why: string][] = [
+  ['hooks.json', 'hook', HOOKS_BELONG],
+  ['hooks/hooks.json', 'hook', HOOKS_BELONG],
+  ['.mcp.json', 'mcp', SERVERS_BELONG],
+  ['mcp.json', 'mcp', SERVERS_BELONG],
+];
+
+/** Reads the managed folder, the user's and the project's. Returns the plugins that lie among the skills. */
+export function readComponents(reading: Reading, project: Project | undefined, nested: string[]): SourceFile[] {
+  const { managed, claudeHome } = reading.places;
+  const user = personalOrigin(reading, 'user');
+  const plugins = [
+    ...readClaudeFolders(managedOrigin(reading), [join(managed, '.claude')]),
+    ...readClaudeFolders(user, [claudeHome]),
+  ];
+  reportStrays(user, claudeHome);
+  if (!project) return plugins;
+  const origin = projectOrigin(reading, project);
+  const claudeFolders = componentFolders(reading, project).map((folder) => join(folder, '.claude'));
+  const mainRoot = mainRootOf(project);
+  plugins.push(...readClaudeFolders(origin, claudeFolders, mainRoot && join(mainRoot, '.claude')));
+  for (const folder of nested) {
+    const skills = find(origin, project.root, folder, '.claude/skills');
+    if (skills) readSkills(skills, folder);
+  }
+  reportStrays(origin, join(project.root, '.claude'));
+  return plugins;
+}
+
 /**
- * Reads the components of some `.claude` folders, strongest first. Returns the plugins that lie among the skills.
- * `standIn` supplies each kind that the last of them has no folder for, as the main checkout does for a worktree.
+ * The folders come strongest first. `standIn` supplies each kind that the last of them has no folder for, as the main
+ * checkout does for a worktree.
  */
-export function readComponents(origin: Origin, claudeFolders: string[], standIn?: string): SourceFile[] {
+function readClaudeFolders(origin: Origin, claudeFolders: string[], standIn?: string): SourceFile[] {
   const folders = (name: string): SourceFile[] => {
     const isMissing = !origin.disk.find(join(claudeFolders.at(-1) ?? '', name));
     const searched = standIn !== undefined && isMissing ? [...claudeFolders, standIn] : claudeFolders;
@@ -39,16 +108,25 @@ interface SkillLocation {
   nestedIn?: string;
 }
 
+function reportStrays(origin: Origin, claudeFolder: string): void {
+  for (const [path, kind, why] of STRAYS) {
+    const file = find(origin, claudeFolder, path);
+    if (file) recordIgnored(file, kind, why);
+  }
+  for (const file of childrenOf(find(origin, claudeFolder, 'workflows'))) {
+    if (file.name.endsWith('.js')) recordUnloaded(file, 'command', note('command-workflow'));
+  }
+}
+
 /** Reads a folder of skills. Returns the folders in it that are plugins, which may be skills as well. */
 export function readSkills(top: SourceFile, nestedIn?: string): SourceFile[] {
-  return readFolder(top, subjectByPath('skill', top)).filter((folder) => {
+  return readFolder(top, 'skill').filter((folder) => {
     if (isClutter(folder)) return false;
-    const subject = subjectByPath('skill', folder);
     if (folder.type === 'file') {
-      recordUnloaded(folder, subject, note('source-not-loaded', 'A skill is a folder with a SKILL.md.'));
+      recordIgnored(folder, 'skill', 'A skill is a folder with a SKILL.md.');
       return false;
     }
-    const listing = readFolder(folder, subject);
+    const listing = readFolder(folder, 'skill');
     const isPlugin =
       !top.origin.plugin &&
       nestedIn === undefined &&
@@ -64,7 +142,7 @@ export function readSkill(folder: SourceFile, listing: SourceFile[], nestedIn?: 
   const file = listing.find((child) => child.name === 'SKILL.md');
   if (!file) return false;
   const location = file.scope === folder.scope ? { folder, listing } : { folder: asLocal(folder) };
-  read({ kind: 'skill', name: folder.name, file, nestedIn, ...location });
+  readSkillFile({ kind: 'skill', name: folder.name, file, nestedIn, ...location });
   return true;
 }
 
@@ -73,10 +151,10 @@ export function readCommands(top: SourceFile): void {
 }
 
 export function readCommand({ file, names, folder }: MarkdownFile): void {
-  read({ kind: 'command', name: names.join(':'), file, folder });
+  readSkillFile({ kind: 'command', name: names.join(':'), file, folder });
 }
 
-function read(location: SkillLocation): void {
+function readSkillFile(location: SkillLocation): void {
   const { kind, file } = location;
   const name = qualified(file, location.name);
   const markdown = readMarkdown(file, { kind, slug: name, label: `/${name}` });
@@ -100,7 +178,7 @@ export function addSkill(location: SkillLocation, markdown: Markdown): void {
 
   const personal = tree?.personal.filter((found) => !isClutter(found) && !/^\.?venv$|\.(pyc|log)$/.test(found.name));
   for (const found of personal ?? []) {
-    recordUnloaded({ ...found, scope: 'local' }, subjectByPath(kind, found), note('skill-file-personal'));
+    recordUnloaded({ ...found, scope: 'local' }, kind, note('skill-file-personal'));
   }
   const alias = kind === 'skill' ? scalarText(frontmatter.name) : undefined;
   const aliases = alias ? unique([qualified(file, alias), alias]).filter((other) => other !== name) : [];
@@ -108,7 +186,7 @@ export function addSkill(location: SkillLocation, markdown: Markdown): void {
     notes: [...frontmatterNotes(markdown), ...treeNotes(tree)],
     name,
     aliases,
-    description: descriptionOf(markdown) || (kind === 'command' ? 'Custom command' : 'Skill'),
+    description: skillDescription(markdown) || (kind === 'command' ? 'Custom command' : 'Skill'),
     frontmatter,
     body,
     folder: folder && { path: displayPath(folder), realPath: displayPath(folder, folder.real) },
@@ -120,27 +198,26 @@ export function addSkill(location: SkillLocation, markdown: Markdown): void {
   addFrontmatterHooks(file, frontmatter, markdown.hooksLine, { id: skill.id, kind, name, folder: folder?.path });
 }
 
+function skillDescription({ frontmatter, body }: Markdown): string {
+  const description = scalarText(frontmatter.description);
+  if (description !== undefined) return description;
+  const line = (/\S.*/.exec(body)?.[0] ?? '').replace(/^#+\s+/, '').trim();
+  if (line.length <= MAX_FALLBACK_LENGTH) return line;
+  return `${line.slice(0, MAX_FALLBACK_LENGTH - 3).replace(/[\ud800-\udbff]$/, '')}...`;
+}
+
 function reportNonSkill(folder: SourceFile, listing: SourceFile[]): void {
   if (listing.every((child) => child.scope !== folder.scope || isClutter(child))) return;
   // The output may not depend on the system that `apply` runs on, so this is converted on none.
-  const otherCase = listing.find(({ name, scope }) => /^skill\.md$/i.test(name) && scope === folder.scope);
-  if (otherCase) return recordUnloaded(folder, subjectByPath('skill', folder), note('skill-file-case', otherCase.name));
-  const tooDeep = listing.flatMap((inner) => {
-    const children = inner.type === 'folder' ? listingOf(inner) : [];
-    return 'cause' in children ? [] : children.filter(({ name }) => name === 'SKILL.md');
-  });
+  const otherCase = skillFileIn(folder, listing);
+  if (otherCase) return recordUnloaded(folder, 'skill', note('skill-file-case', otherCase.name));
+  const tooDeep = listing.flatMap(childrenOf).filter(({ name }) => name === 'SKILL.md');
   for (const file of tooDeep) {
-    recordUnloaded(
-      file,
-      subjectByPath('skill', file),
-      note('source-not-loaded', 'It lies one folder too deep to be a skill.'),
-    );
+    recordIgnored(file, 'skill', 'It lies one folder too deep to be a skill.');
   }
   if (tooDeep.some(({ scope }) => scope === folder.scope)) return;
-  recordUnloaded(folder, subjectByPath('skill', folder), note('source-not-loaded', 'It has no SKILL.md.'));
+  recordIgnored(folder, 'skill', 'It has no SKILL.md.');
 }
-
-const IGNORED_IN_PLUGINS = ['hooks', 'mcpServers', 'permissionMode'];
 
 export function readAgents(top: SourceFile): void {
   // Of two with one name, Claude keeps the later.
@@ -148,8 +225,7 @@ export function readAgents(top: SourceFile): void {
 }
 
 export function readAgent({ file, names }: MarkdownFile): void {
-  const byPath = subjectByPath('agent', file);
-  const markdown = readMarkdown(file, byPath);
+  const markdown = readMarkdown(file, 'agent');
   if (!markdown) return;
   const { body, problem } = markdown;
   const { plugin } = file.origin;
@@ -160,17 +236,13 @@ export function readAgent({ file, names }: MarkdownFile): void {
     name = qualified(file, [...names.slice(0, -1), scalarText(frontmatter.name) ?? names.at(-1)].join(':'));
     description ??= `Agent from ${plugin.name} plugin`;
     frontmatter = Object.fromEntries(Object.entries(frontmatter).filter(([key]) => !IGNORED_IN_PLUGINS.includes(key)));
-  } else if (problem) return recordLost(file, byPath, { ...problem, cause: `in its frontmatter: ${problem.cause}` });
+  } else if (problem) return recordLost(file, 'agent', { ...problem, cause: `in its frontmatter: ${problem.cause}` });
   if (name === undefined) {
     if (description !== undefined)
-      return recordLost(file, byPath, { cause: '"name" is missing, or is not text', line: 1 });
-    return recordUnloaded(
-      file,
-      byPath,
-      note('source-not-loaded', 'An agent needs a name and a description in its frontmatter.'),
-    );
+      return recordLost(file, 'agent', { cause: '"name" is missing, or is not text', line: 1 });
+    return recordIgnored(file, 'agent', 'An agent needs a name and a description in its frontmatter.');
   }
-  const subject = { kind: 'agent' as const, slug: name, label: name, line: problem?.line ?? 1 };
+  const subject = namedSubject('agent', name, problem?.line ?? 1);
   if (description === undefined) return recordLost(file, subject, { cause: '"description" is missing', line: 1 });
   if (!plugin && /^-|:/.test(name)) {
     return recordLost(file, subject, { cause: 'its name has a colon or starts with a dash', line: 1 });
@@ -193,7 +265,7 @@ export function readStyles(top: SourceFile): void {
 }
 
 export function readStyle({ file, names }: MarkdownFile): void {
-  const markdown = readMarkdown(file, subjectByPath('setting', file));
+  const markdown = readMarkdown(file, 'setting');
   if (!markdown) return;
   const { frontmatter, body } = markdown;
   const name = qualified(file, scalarText(frontmatter.name) ?? names.at(-1) ?? file.name);
@@ -201,18 +273,4 @@ export function readStyle({ file, names }: MarkdownFile): void {
   if (!claimName(file, subject)) return;
   const notes = frontmatterNotes(markdown);
   setupOf(file).outputStyles.push(sourceItem(file, subject, { notes, name, frontmatter, body: body.trim() }));
-}
-
-const MAX_FALLBACK_LENGTH = 100;
-
-export function descriptionOf({ frontmatter, body }: Markdown): string {
-  const description = scalarText(frontmatter.description);
-  if (description !== undefined) return description;
-  const line = (/\S.*/.exec(body)?.[0] ?? '').replace(/^#+\s+/, '').trim();
-  if (line.length <= MAX_FALLBACK_LENGTH) return line;
-  return `${line.slice(0, MAX_FALLBACK_LENGTH - 3).replace(/[\ud800-\udbff]$/, '')}...`;
-}
-
-export function frontmatterNotes({ problem }: Markdown): Note[] {
-  return problem ? [note('source-frontmatter-ignored', problem.cause)] : [];
 }

@@ -1,3 +1,4 @@
+// Turns declared hooks into items, and finds the scripts that they run.
 import { isAbsolute, join } from 'node:path';
 import { isJsonObject, type JsonObject } from '../../base/json.ts';
 import { isWithin } from '../../base/paths.ts';
@@ -13,14 +14,19 @@ import {
   type ScriptMention,
 } from '../rules/hooks/names.ts';
 import { contentOf, keptText } from '../source/files.ts';
-import { isRepeated, qualified, recordUnloaded, setupOf, sourceItem } from '../source/items.ts';
+import { recordRejected, isRepeated, qualified, recordUnloaded, setupOf, sourceItem } from '../source/items.ts';
 import { LIMITS } from '../source/limits.ts';
 import { displayPath, type SourceFile, find, type Script } from '../source/reading.ts';
 
+const REPLACED = note('source-not-loaded', "The marketplace's hooks for this event take its place.");
+
+const SOMEBODYS_FOLDER = /^(?:\/(?:Users|home|root|mnt|Volumes|workspaces?)\/|[A-Za-z]:[\\/])/;
+
+/** Installed by a package manager, so no repository holds it. */
+const INSTALLED = /(?:^|\/)(?:node_modules|\.?venv|vendor)\//;
+
 /** The command, skill or agent that declares hooks. `folder` is absolute. */
 type Owner = Omit<NonNullable<Hook['owner']>, 'folder'> & { folder?: string };
-
-const REPLACED = note('source-not-loaded', "The marketplace's hooks for this event take its place.");
 
 export function addHooks(file: SourceFile, { hooks, rejected }: DeclaredHooks, owner?: Owner): void {
   const named = (slug: string): string => (owner ? `${owner.name}:${slug}` : qualified(file, slug));
@@ -43,7 +49,7 @@ export function addHooks(file: SourceFile, { hooks, rejected }: DeclaredHooks, o
   }
   for (const { event, cause, line } of rejected) {
     const subject = { kind: 'hook' as const, slug: `${event}/${named('invalid')}`, label: cause, line };
-    recordUnloaded(file, subject, note('source-invalid-entry', cause));
+    recordRejected(file, subject, cause);
   }
 }
 
@@ -59,15 +65,11 @@ export function addFrontmatterHooks(
   const cause = isJsonObject(hooks) ? fatalProblem(declared)?.cause : '"hooks" must map events to matcher groups';
   if (cause === undefined) return addHooks(file, declared, owner);
   const subject = { kind: 'hook' as const, slug: `${owner.name}:invalid`, label: `the hooks of ${owner.name}`, line };
-  recordUnloaded(file, subject, note('source-invalid-entry', cause));
+  recordRejected(file, subject, cause);
 }
 
-const SOMEBODYS_FOLDER = /^(?:\/(?:Users|home|root|mnt|Volumes|workspaces?)\/|[A-Za-z]:[\\/])/;
-/** Installed by a package manager, so no repository holds it. */
-const INSTALLED = /(?:^|\/)(?:node_modules|\.?venv|vendor)\//;
-
 /** Finds a hook's scripts. For a committed hook only committed files count, so every machine gets the same answer. */
-export function locateScripts(
+function locateScripts(
   file: SourceFile,
   mentions: ScriptMention[],
   ownerFolder: string | undefined,

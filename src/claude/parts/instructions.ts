@@ -1,19 +1,23 @@
-import { join, basename, dirname, extname, resolve } from 'node:path';
+// Reads CLAUDE.md files and rules with their imports, in the order in which Claude loads them.
+import { isAbsolute, join, basename, dirname, extname, resolve } from 'node:path';
 import { unique } from '../../base/collections.ts';
-import { textsOf, type Json } from '../../base/json.ts';
+import { scalarText, textsOf, type Json } from '../../base/json.ts';
 import { isWithin, relativePath, slashed } from '../../base/paths.ts';
 import { note } from '../../model/notes/index.ts';
 import type { Project } from '../../model/places.ts';
 import { SCOPES, type Scope } from '../../model/scope.ts';
 import type { Instruction } from '../../model/setup.ts';
-import { parseInstructionText, withoutOurBlock } from '../rules/instruction-text.ts';
+import { isMemoryOff, MEMORY_INDEX, parseInstructionText, withoutOurBlock } from '../rules/instruction-text.ts';
 import { expandBraces } from '../rules/wildcards.ts';
 import { readMarkdown } from '../source/files.ts';
 import { markdownFiles } from '../source/folders.ts';
+import { frontmatterNotes } from '../source/frontmatter.ts';
 import { recordLost, recordUnloaded, setupOf, sourceItem, type Subject } from '../source/items.ts';
 import { LIMITS, megabytes, overLimit, type ReadProblem } from '../source/limits.ts';
-import { foldersUpward } from '../source/project-folders.ts';
+import { repositoryRootOf, foldersUpward } from '../source/locations.ts';
 import {
+  projectOrigin,
+  managedOrigin,
   find,
   findPersonal,
   type Origin,
@@ -23,30 +27,30 @@ import {
   perScope,
   type Reading,
 } from '../source/reading.ts';
-import { frontmatterNotes } from './components.ts';
+import type { State } from './servers.ts';
 import { type SettingsFile, valuesOf } from './settings.ts';
 
-export function readManagedInstructions(loader: InstructionLoader, origin: Origin): void {
-  const { managed } = origin.reading.places;
-  const file = find(origin, managed, 'CLAUDE.md');
-  if (file) loader.load(file, { kind: 'instruction' });
-  loadRules(loader, find(origin, managed, '.claude/rules'));
-}
-
-export function readUserInstructions(loader: InstructionLoader, origin: Origin): void {
-  const { claudeHome } = origin.reading.places;
-  const file = find(origin, claudeHome, 'CLAUDE.md');
-  if (file) loader.load(file, { kind: 'instruction' });
-  loadRules(loader, find(origin, claudeHome, 'rules'));
+/** `nested`: the folders below the project that may have some. */
+export function readInstructions(
+  reading: Reading,
+  project: Project | undefined,
+  { settings, state, nested }: { settings: SettingsFile[]; state: State; nested: string[] },
+): void {
+  const { managed, claudeHome } = reading.places;
+  const mayImportFromOutside = state.local?.value.hasClaudeMdExternalIncludesApproved === true;
+  const loader = new InstructionLoader(reading, settings, mayImportFromOutside);
+  const loadHome = (origin: Origin, folder: string, rules: string): void => {
+    const file = find(origin, folder, 'CLAUDE.md');
+    if (file) loader.load(file, { kind: 'instruction' });
+    loadRules(loader, find(origin, folder, rules));
+  };
+  loadHome(managedOrigin(reading), managed, '.claude/rules');
+  loadHome(personalOrigin(reading, 'user'), claudeHome, 'rules');
+  if (project) readProjectInstructions(loader, projectOrigin(reading, project), project, nested);
 }
 
 /** From the outermost folder down to the project, then the nested ones. */
-export function readProjectInstructions(
-  loader: InstructionLoader,
-  origin: Origin,
-  project: Project,
-  nested: string[],
-): void {
+function readProjectInstructions(loader: InstructionLoader, origin: Origin, project: Project, nested: string[]): void {
   const { home } = origin.reading.places;
   const upward = foldersUpward(project).reverse();
   // The home's `.claude` is the user's, or with `CLAUDE_CONFIG_DIR` nobody's.
@@ -77,25 +81,11 @@ function loadRules(loader: InstructionLoader, rules: SourceFile | undefined, fol
   for (const { file } of rules ? markdownFiles(rules, 'rule') : []) loader.load(file, { kind: 'rule', folder });
 }
 
-const MAX_HOPS = 4;
-const FOREIGN_SCOPING_KEYS = ['globs', 'applyTo', 'path'];
-/** Claude imports these, and files with no extension. */
-const IMPORTED_EXTENSIONS = new Set(
-  `md txt text json yaml yml toml xml csv html htm css scss sass less js ts tsx jsx mjs cjs mts cts py pyi pyw rb erb
-  rake go rs java kt kts scala c cpp cc cxx h hpp hxx cs swift sh bash zsh fish ps1 bat cmd env ini cfg conf config
-  properties sql graphql gql proto vue svelte astro ejs hbs pug jade php pl pm lua r dart ex exs erl hrl clj cljs cljc
-  edn hs lhs elm ml mli f f90 f95 for cmake make makefile gradle sbt rst adoc asciidoc org tex latex lock log diff
-  patch`.split(/\s+/),
-);
-
-/** When a file comes in, and through what. */
-type Arrival = Pick<Instruction, 'kind' | 'folder' | 'importedBy'> & { hops?: number };
-
 /** Adds instruction files with their imports, each file once. */
-export class InstructionLoader {
+class InstructionLoader {
   readonly #reading: Reading;
   readonly #mayImportFromOutside: boolean;
-  /** The real path of the file that gets the user's block. */
+  /** The real path of the file that gets the user's block, which may be a link to a source of another name. */
   readonly #usersAgentsMd: string | undefined;
   readonly #isExcluded: (file: SourceFile) => boolean;
   /** Each file's real path, with the nested folder that brought it in. */
@@ -104,13 +94,13 @@ export class InstructionLoader {
   constructor(reading: Reading, settings: SettingsFile[], mayImportFromOutside: boolean) {
     this.#reading = reading;
     this.#mayImportFromOutside = mayImportFromOutside;
-    this.#usersAgentsMd = find(personalOrigin(reading, 'user'), reading.generated.usersBlockFile)?.real;
+    this.#usersAgentsMd = find(personalOrigin(reading, 'user'), reading.places.codexHome, 'AGENTS.md')?.real;
     this.#isExcluded = excludedBySettings(settings);
   }
 
   load(file: SourceFile, arrival: Arrival): void {
     const { kind, folder, importedBy, hops = 0 } = arrival;
-    const subject = subjectOf(file, arrival);
+    const subject = instructionSubject(file, arrival);
     if (!this.#isFirstVisit(file, folder)) return;
     if (this.#isExcluded(file)) return recordUnloaded(file, subject, note('source-turned-off', 'By claudeMdExcludes.'));
     const markdown = readMarkdown(file, subject);
@@ -167,17 +157,17 @@ export class InstructionLoader {
     const isOutside = project && file.scope === 'local' && !isWithin(file.path, project.root);
     if (!isOutside || this.#mayImportFromOutside) this.load(file, arrival);
     else if (this.#isFirstVisit(file, arrival.folder)) {
-      recordUnloaded(file, subjectOf(file, arrival), note('instruction-import-unapproved'));
+      recordUnloaded(file, instructionSubject(file, arrival), note('instruction-import-unapproved'));
     }
   }
 }
 
-function isImportable({ name, real, origin }: SourceFile): boolean {
+function isImportable({ name, real }: SourceFile): boolean {
   const extension = extname(name).slice(1).toLowerCase();
-  return (extension === '' || IMPORTED_EXTENSIONS.has(extension)) && !origin.reading.generated.isOutput(real);
+  return (extension === '' || IMPORTED_EXTENSIONS.has(extension)) && !OUR_OUTPUT.test(real);
 }
 
-function subjectOf(file: SourceFile, { kind }: Arrival): Subject<Arrival['kind']> {
+function instructionSubject(file: SourceFile, { kind }: Arrival): Subject<Arrival['kind']> {
   const { claudeHome, managed } = file.origin.reading.places;
   const label = displayPath(file);
   const path = file.scope === 'user' && isWithin(file.path, claudeHome) ? relativePath(claudeHome, file.path) : label;
@@ -188,10 +178,28 @@ function subjectOf(file: SourceFile, { kind }: Arrival): Subject<Arrival['kind']
 
 import picomatch from 'picomatch';
 
+const MAX_HOPS = 4;
+
+const FOREIGN_SCOPING_KEYS = ['globs', 'applyTo', 'path'];
+
+/** Claude imports these, and files with no extension. */
+const IMPORTED_EXTENSIONS = new Set(
+  `md txt text json yaml yml toml xml csv html htm css scss sass less js ts tsx jsx mjs cjs mts cts py pyi pyw rb erb
+  rake go rs java kt kts scala c cpp cc cxx h hpp hxx cs swift sh bash zsh fish ps1 bat cmd env ini cfg conf config
+  properties sql graphql gql proto vue svelte astro ejs hbs pug jade php pl pm lua r dart ex exs erl hrl clj cljs cljc
+  edn hs lhs elm ml mli f f90 f95 for cmake make makefile gradle sbt rst adoc asciidoc org tex latex lock log diff
+  patch`.split(/\s+/),
+);
+
+const OUR_OUTPUT = /[\\/]\.codex[\\/](?:cc2codex[\\/]|MIGRATION\.md$)/;
+
 /** Whose `claudeMdExcludes` may decide a scope's output. */
 const DECIDING: Record<Scope, Scope[]> = { project: ['project'], user: ['user'], local: ['project', 'user', 'local'] };
 
-export function excludedBySettings(settings: SettingsFile[]): (file: SourceFile) => boolean {
+/** When a file comes in, and through what. */
+type Arrival = Pick<Instruction, 'kind' | 'folder' | 'importedBy'> & { hops?: number };
+
+function excludedBySettings(settings: SettingsFile[]): (file: SourceFile) => boolean {
   const matchers = perScope((scope) =>
     valuesOf(settings, 'claudeMdExcludes', DECIDING[scope])
       .flatMap(textsOf)
@@ -209,12 +217,25 @@ function pathToMatch({ path, scope, origin: { repository } }: SourceFile): strin
 
 /** A rule's `paths` as plain patterns. Undefined when the rule applies everywhere. */
 export function rulePaths(value: Json | undefined): string[] | ReadProblem | undefined {
-  const patterns = expandBraces(textsOf(value).flatMap(splitOnCommas), LIMITS.pathPatterns);
+  const patterns = expandBraces(textsOf(value).flatMap(splitPatterns), LIMITS.pathPatterns);
   if (!patterns) return { cause: `its paths make more than ${LIMITS.pathPatterns} patterns`, isOverLimit: true };
   const named = unique(patterns).filter((pattern) => pattern !== '');
   return named.every((pattern) => pattern === '**' || pattern === '**/**') ? undefined : named;
 }
 
-function splitOnCommas(text: string): string[] {
+function splitPatterns(text: string): string[] {
   return (text.match(/(?:\{[^{}]*\}|[^,])+/g) ?? []).map((part) => part.trim());
+}
+
+/** Finds the index of the project's auto memory. Every folder and worktree of a repository shares one. */
+export function findAutoMemory(reading: Reading, project: Project, settings: SettingsFile[]): void {
+  const strongest = (key: string): string | undefined => scalarText(valuesOf(settings, key).at(-1));
+  if (isMemoryOff(strongest)) return;
+  const { home, claudeHome } = reading.places;
+  const chosen = strongest('autoMemoryDirectory')?.replace(/^~(?=\/)/, () => home);
+  const slug = repositoryRootOf(project).replace(/[^A-Za-z0-9]/g, '-');
+  const folder = chosen && isAbsolute(chosen) ? chosen : join(claudeHome, 'projects', slug, 'memory');
+  const file = find(personalOrigin(reading, 'local'), folder, MEMORY_INDEX);
+  if (file?.type !== 'file') return;
+  setupOf(file).memories.push(sourceItem(file, { kind: 'instruction', slug: 'auto-memory', label: 'auto memory' }, {}));
 }

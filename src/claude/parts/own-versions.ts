@@ -6,7 +6,18 @@ import { filterSourceItems, sourceItemsOf, type ScopeSetup } from '../../model/s
 import { runtimeSettings } from '../rules/settings/values.ts';
 
 /** The fields that say where an item lies, and not what it does. */
-const OF_PLACE = new Set(['scope', 'source', 'notes', 'folder', 'realPath', 'files', 'scripts', 'owner', 'plainFile']);
+const OF_PLACE = new Set([
+  'scope',
+  'source',
+  'notes',
+  'folder',
+  'realPath',
+  'original',
+  'files',
+  'scripts',
+  'owner',
+  'plainFile',
+]);
 
 interface Versions {
   shared: ScopeSetup;

@@ -1,4 +1,4 @@
-import { sep } from 'node:path';
+// Reads MCP servers: from `.claude.json`, from `.mcp.json` files, and for a plugin.
 import {
   objectAt,
   textsOf,
@@ -8,16 +8,24 @@ import {
   type Json,
   type LineFinder,
 } from '../../base/json.ts';
+import { slashed } from '../../base/paths.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Project } from '../../model/places.ts';
 import type { McpServer } from '../../model/setup.ts';
 import { POSITIVE, TEXT, TEXT_LIST, TEXT_MAP, firstSchemaError, oneOf } from '../../model/shape.ts';
-import { readText, readJson } from '../source/files.ts';
-import { subjectByPath } from '../source/folders.ts';
-import { recordLost, claimName, qualified, recordUnloaded, setupOf, sourceItem } from '../source/items.ts';
-import { parseJsonObject, type JsonFile } from '../source/json.ts';
+import { readJson } from '../source/files.ts';
+import {
+  recordLost,
+  claimName,
+  qualified,
+  recordUnloaded,
+  setupOf,
+  sourceItem,
+  recordRejected,
+} from '../source/items.ts';
+import type { JsonFile } from '../source/json.ts';
 import { LIMITS } from '../source/limits.ts';
-import { mainRootOf } from '../source/project-folders.ts';
+import { mainRootOf, foldersUpward } from '../source/locations.ts';
 import {
   watchPath,
   asLocal,
@@ -26,13 +34,27 @@ import {
   type SourceFile,
   type Reading,
   displayPath,
+  projectOrigin,
 } from '../source/reading.ts';
 import { addSetting, valuesOf, type SettingsFile } from './settings.ts';
 
 const SERVER_LISTS = ['disabledMcpServers', 'disabledMcpjsonServers', 'enabledMcpjsonServers'];
 
+const SERVER_TIMEOUT = { timeout: POSITIVE };
+
+const SERVER_TYPE = { type: oneOf('stdio', 'http', 'streamable-http', 'sse', 'ws') };
+
+type StdioFields = { command: string; args?: string[]; env?: Record<string, string> };
+
+type RemoteFields = { url: string; headers?: Record<string, string> };
+
+type ParsedServer = Pick<McpServer, 'transport' | 'rest'>;
+
+/** Why Claude passes over the server of this name. */
+type Veto = (name: string) => Note | undefined;
+
 /** One scope's part of `.claude.json`. Only servers and their lists are taken from it; it also holds the sign-in. */
-export interface StatePart extends JsonFile {
+interface StatePart extends JsonFile {
   file: SourceFile;
 }
 
@@ -41,15 +63,8 @@ export type State = { user?: StatePart; local?: StatePart };
 export function readState(reading: Reading): State {
   const { claudeState, project } = reading.places;
   const file = find(personalOrigin(reading, 'user'), claudeState);
-  if (!file) return {};
-  const subject = subjectByPath('mcp', file);
-  const text = readText(file, subject, LIMITS.stateFileBytes);
-  if (text === undefined) return {};
-  const json = parseJsonObject(text, LIMITS.stateValues);
-  if ('cause' in json) {
-    recordLost(file, subject, json);
-    return {};
-  }
+  const json = readJson(file, 'mcp', { maxBytes: LIMITS.stateFileBytes, maxValues: LIMITS.stateValues });
+  if (!file || !json) return {};
   const user = { ...json, file };
   watchPath(user.file, `${user.file.path}#`);
   const key =
@@ -71,18 +86,20 @@ export function readState(reading: Reading): State {
 /** Claude files a project under its git root, and a linked worktree under the main checkout's. */
 function projectKey(project: Project, projects: JsonObject): string | undefined {
   return [mainRootOf(project), project.gitRoot, project.root]
-    .map((path) => path?.replaceAll(sep, '/'))
+    .map((path) => path && slashed(path))
     .find((path) => path !== undefined && Object.hasOwn(projects, path));
 }
 
-const COMMON = { timeout: POSITIVE };
-const TYPE = { type: oneOf('stdio', 'http', 'streamable-http', 'sse', 'ws') };
-
-/** Why Claude passes over the server of this name. */
-type Veto = (name: string) => Note | undefined;
-
-/** Reads the servers of `.claude.json`, and of the `.mcp.json` files, which come nearest first. */
-export function readServers(state: State, files: SourceFile[], settings: SettingsFile[]): void {
+/** Reads the servers of `.claude.json`, and of the `.mcp.json` files from the project upwards. */
+export function readServers(
+  reading: Reading,
+  project: Project | undefined,
+  state: State,
+  settings: SettingsFile[],
+): void {
+  const files = project
+    ? foldersUpward(project).flatMap((folder) => find(projectOrigin(reading, project), folder, '.mcp.json') ?? [])
+    : [];
   for (const part of [state.user, state.local]) {
     if (part) addServers(part.file, part.value.mcpServers, (name) => part.lineOf('mcpServers', name));
   }
@@ -102,8 +119,7 @@ export function readServers(state: State, files: SourceFile[], settings: Setting
 
 /** Returns the names of the servers that Claude takes from it. */
 export function readServerFile(file: SourceFile, veto?: Veto): string[] {
-  const subject = subjectByPath('mcp', file);
-  const json = readJson(file, subject);
+  const json = readJson(file, 'mcp');
   if (!json) return [];
   const { value, lineOf } = json;
   if (isJsonObject(value.mcpServers)) {
@@ -111,7 +127,7 @@ export function readServerFile(file: SourceFile, veto?: Veto): string[] {
   }
   if (file.origin.plugin) return addServers(file, value, lineOf);
   if (Object.keys(value).length > 0) {
-    recordLost(file, subject, { cause: 'its servers must stand in an "mcpServers" object', line: 1 });
+    recordLost(file, 'mcp', { cause: 'its servers must stand in an "mcpServers" object', line: 1 });
   }
   return [];
 }
@@ -121,9 +137,9 @@ export function addServers(file: SourceFile, servers: Json | undefined, lineOf: 
   for (const [name, value] of pairsOf(servers)) {
     const server = parseServer(value);
     const slug = qualified(file, name);
-    const subject = { kind: 'mcp' as const, slug, label: labelOf(server) ?? slug, line: lineOf(name) };
+    const subject = { kind: 'mcp' as const, slug, label: serverLabel(server) ?? slug, line: lineOf(name) };
     const vetoed = veto?.(name);
-    if (typeof server === 'string') recordUnloaded(file, subject, note('source-invalid-entry', server));
+    if (typeof server === 'string') recordRejected(file, subject, server);
     else if (vetoed) recordUnloaded(file, subject, vetoed);
     else if (claimName(file, subject)) {
       setupOf(file).servers.push(sourceItem(file, subject, { name, ...server }));
@@ -133,31 +149,28 @@ export function addServers(file: SourceFile, servers: Json | undefined, lineOf: 
   return added;
 }
 
-type Server = Pick<McpServer, 'transport' | 'rest'>;
-
 /** Without a URL's password and query, which often hold a secret. */
-function labelOf(server: Server | string): string | undefined {
+function serverLabel(server: ParsedServer | string): string | undefined {
   if (typeof server === 'string') return undefined;
   const { transport } = server;
   if (transport.type !== 'stdio') return transport.url.replace(/\/\/[^/]*@/, '//').replace(/[?#].*/s, '');
   return [transport.command, ...transport.args].join(' ');
 }
 
-function parseServer(value: Json): Server | string {
+function parseServer(value: Json): ParsedServer | string {
   if (!isJsonObject(value)) return 'a server must be an object';
   const { type = 'stdio', ...fields } = value;
   if (type === 'stdio') {
     if (value.command === undefined && value.url !== undefined) return 'a server with a "url" needs a "type"';
-    const error = firstSchemaError(value, { ...COMMON, command: TEXT, args: TEXT_LIST, env: TEXT_MAP }, ['command']);
+    const error = firstSchemaError(value, { ...SERVER_TIMEOUT, command: TEXT, args: TEXT_LIST, env: TEXT_MAP }, [
+      'command',
+    ]);
     if (error || value.command === '') return error?.cause ?? '"command" is empty';
     const { command, args = [], env = {}, ...rest } = fields as JsonObject & StdioFields;
     return { transport: { type, command, args, env }, rest };
   }
-  const error = firstSchemaError(value, { ...TYPE, ...COMMON, url: TEXT, headers: TEXT_MAP }, ['url']);
+  const error = firstSchemaError(value, { ...SERVER_TYPE, ...SERVER_TIMEOUT, url: TEXT, headers: TEXT_MAP }, ['url']);
   if (error) return error.cause;
   const { url, headers = {}, ...rest } = fields as JsonObject & RemoteFields;
   return { transport: { type: type === 'sse' || type === 'ws' ? type : 'http', url, headers }, rest };
 }
-
-type StdioFields = { command: string; args?: string[]; env?: Record<string, string> };
-type RemoteFields = { url: string; headers?: Record<string, string> };

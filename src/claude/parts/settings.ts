@@ -1,19 +1,26 @@
-import { isAbsolute, join } from 'node:path';
-import { textsOf, type Json, scalarText } from '../../base/json.ts';
+// Reads the settings files, each into its settings, hooks and permission rules.
+import { unique } from '../../base/collections.ts';
+import { textsOf, type Json } from '../../base/json.ts';
 import { note } from '../../model/notes/index.ts';
 import type { Project } from '../../model/places.ts';
 import { SCOPES, type Scope } from '../../model/scope.ts';
 import { fileMark } from '../rules/item-ids.ts';
-import { isMemoryOff, MEMORY_INDEX } from '../rules/instruction-text.ts';
-import { parseSettings, type DeclaredSetting } from '../rules/settings/file.ts';
 import type { DeclaredRule } from '../rules/permissions/rule.ts';
+import { parseSettings, type DeclaredSetting } from '../rules/settings/file.ts';
 import { readJson } from '../source/files.ts';
-import { subjectByPath } from '../source/folders.ts';
-import { isRepeated, recordLost, recordUnloaded, setupOf, sourceItem } from '../source/items.ts';
+import {
+  recordIgnored,
+  recordRejected,
+  isRepeated,
+  recordLost,
+  recordUnloaded,
+  setupOf,
+  sourceItem,
+} from '../source/items.ts';
 import type { JsonFile } from '../source/json.ts';
 import { LIMITS } from '../source/limits.ts';
-import { mainRootOf } from '../source/project-folders.ts';
-import { type SourceFile, find, personalOrigin, type Reading } from '../source/reading.ts';
+import { repositoryRootOf } from '../source/locations.ts';
+import { findPersonal, projectOrigin, type SourceFile, find, personalOrigin, type Reading } from '../source/reading.ts';
 import { addHooks } from './hooks.ts';
 
 /** A settings file that Claude accepts. */
@@ -23,13 +30,26 @@ export interface SettingsFile extends JsonFile {
   settings: DeclaredSetting[];
 }
 
+/** The user's, the project's and the local ones, weakest first. */
+export function readSettingsFiles(reading: Reading, project: Project | undefined): SettingsFile[] {
+  const files = [find(personalOrigin(reading, 'user'), reading.places.claudeHome, 'settings.json')];
+  if (project) {
+    const origin = projectOrigin(reading, project);
+    const roots = unique([project.root, repositoryRootOf(project)]);
+    files.push(
+      find(origin, project.root, '.claude/settings.json'),
+      ...roots.map((root) => findPersonal(origin, root, '.claude/settings.local.json')),
+    );
+  }
+  return files.flatMap((file) => (file && readSettings(file)) ?? []);
+}
+
 /** Adds the file's settings, hooks and permission rules. A file that Claude ignores adds one item that says why. */
 export function readSettings(file: SourceFile): SettingsFile | undefined {
-  const subject = subjectByPath('setting', file);
-  const json = readJson(file, subject);
+  const json = readJson(file, 'setting');
   if (!json) return undefined;
   const declared = parseSettings(json.value, { lineOf: json.lineOf, isManaged: file.origin.isManaged });
-  if ('cause' in declared) return recordLost(file, subject, declared);
+  if ('cause' in declared) return recordLost(file, 'setting', declared);
   addHooks(file, declared.hooks);
   for (const rule of declared.rules) addRule(file, rule);
   return { ...json, file, settings: declared.settings.filter((setting) => addSetting(file, setting)) };
@@ -47,12 +67,12 @@ export function addSetting(file: SourceFile, { key, value, line, fault }: Declar
   const name = key.join('.');
   const isUsual = file.name === (file.scope === 'local' ? 'settings.local.json' : 'settings.json');
   const subject = { kind: 'setting' as const, slug: isUsual ? name : name + fileMark(file.name), label: name, line };
-  if (fault) recordUnloaded(file, subject, note('source-invalid-entry', fault));
+  if (fault) recordRejected(file, subject, fault);
   else if (name === 'claudeMdExcludes' && textsOf(value).some(isCostlyGlob)) {
     const cause = `a pattern has a range, over ${LIMITS.globLength} characters or over ${LIMITS.globWildcards} wildcards`;
     recordUnloaded(file, subject, note('source-over-limit', cause));
   } else if (name === 'mcpServers') {
-    recordUnloaded(file, subject, note('source-not-loaded', 'Claude takes servers from .mcp.json, not from settings.'));
+    recordIgnored(file, subject, 'Claude takes servers from .mcp.json, not from settings.');
   } else {
     setupOf(file).settings.push(sourceItem(file, subject, { key, value }));
     return true;
@@ -62,7 +82,7 @@ export function addSetting(file: SourceFile, { key, value, line, fault }: Declar
 
 function addRule(file: SourceFile, { list, rule, slug, line, fault }: DeclaredRule): void {
   const subject = { kind: 'permission' as const, slug, label: rule, line };
-  if (fault) recordUnloaded(file, subject, note('source-invalid-entry', fault));
+  if (fault) recordRejected(file, subject, fault);
   else if (isRepeated(file, [list, rule])) recordUnloaded(file, subject, note('source-repeated'));
   else setupOf(file).permissions.push(sourceItem(file, subject, { list, rule }));
 }
@@ -71,17 +91,4 @@ function addRule(file: SourceFile, { list, rule, slug, line, fault }: DeclaredRu
 function isCostlyGlob(pattern: string): boolean {
   const wildcards = pattern.match(/\*+|\+\(/g)?.length ?? 0;
   return pattern.length > LIMITS.globLength || wildcards > LIMITS.globWildcards || /\{.*\.\./.test(pattern);
-}
-
-/** Finds the index of the project's auto memory. Every folder and worktree of a repository shares one. */
-export function findAutoMemory(reading: Reading, project: Project, settings: SettingsFile[]): void {
-  const strongest = (key: string): string | undefined => scalarText(valuesOf(settings, key).at(-1));
-  if (isMemoryOff(strongest)) return;
-  const { home, claudeHome } = reading.places;
-  const chosen = strongest('autoMemoryDirectory')?.replace(/^~(?=\/)/, () => home);
-  const slug = (mainRootOf(project) ?? project.gitRoot ?? project.root).replace(/[^A-Za-z0-9]/g, '-');
-  const folder = chosen && isAbsolute(chosen) ? chosen : join(claudeHome, 'projects', slug, 'memory');
-  const file = find(personalOrigin(reading, 'local'), folder, MEMORY_INDEX);
-  if (file?.type !== 'file') return;
-  setupOf(file).memories.push(sourceItem(file, { kind: 'instruction', slug: 'auto-memory', label: 'auto memory' }, {}));
 }

@@ -1,15 +1,16 @@
-import { resolve, isAbsolute, join } from 'node:path';
+// Finds where a plugin lies: among those that are installed, or in a marketplace.
+import { basename, resolve, isAbsolute, join } from 'node:path';
+import { UserError } from '../../base/errors.ts';
 import { isJsonObject, listOf, nonEmptyText, objectAt, type Json, type JsonObject, pairsOf } from '../../base/json.ts';
-import { isWithin } from '../../base/paths.ts';
+import { foldersUp, isWithin } from '../../base/paths.ts';
 import type { SettingsFile } from '../parts/settings.ts';
 import { readJson } from '../source/files.ts';
-import { subjectByPath } from '../source/folders.ts';
 import type { JsonFile } from '../source/json.ts';
-import { mainRootOf } from '../source/project-folders.ts';
+import { MANIFEST, MARKETPLACE, mainRootOf } from '../source/locations.ts';
 import { find, type Origin, personalOrigin, type SourceFile, type Reading } from '../source/reading.ts';
 import { splitKey } from './manifest.ts';
 
-export const MARKETPLACE = '.claude-plugin/marketplace.json';
+const PLUGIN_MARKS = [MANIFEST, 'commands', 'skills', 'agents', 'hooks/hooks.json', '.mcp.json', 'SKILL.md'];
 
 interface Marketplace {
   name?: string;
@@ -25,8 +26,7 @@ export interface OfferedPlugin {
 }
 
 export function readMarketplace(origin: Origin, top: string): Marketplace | undefined {
-  const file = find(origin, top, MARKETPLACE);
-  const value = file && readJson(file, subjectByPath('plugin', file))?.value;
+  const value = readJson(find(origin, top, MARKETPLACE), 'plugin')?.value;
   if (!value) return undefined;
   const pluginRoot = nonEmptyText(objectAt(value, 'metadata').pluginRoot) ?? '.';
   const folderOf = (source: string | undefined): string | undefined => {
@@ -53,7 +53,7 @@ export function marketplaceReader(origin: Origin): (top: string) => Marketplace 
 }
 
 /** The `path` of a marketplace that is a folder on disk, from its record in settings or `known_marketplaces.json`. */
-export function directoryOf(record: Json | undefined): string | undefined {
+function directoryIn(record: Json | undefined): string | undefined {
   const { source, path } = objectAt(record, 'source');
   if (source === 'file') return nonEmptyText(path)?.replace(/\.claude-plugin[\\/]marketplace\.json$/, '.');
   return source === 'directory' ? nonEmptyText(path) : undefined;
@@ -61,11 +61,11 @@ export function directoryOf(record: Json | undefined): string | undefined {
 
 /** The folder that some settings declare for a marketplace, as the strongest of them writes it. */
 export function declaredDirectory(settings: { value: JsonObject }[], name: string): string | undefined {
-  return settings.map(({ value }) => directoryOf(objectAt(value, 'extraKnownMarketplaces', name))).findLast(Boolean);
+  return settings.map(({ value }) => directoryIn(objectAt(value, 'extraKnownMarketplaces', name))).findLast(Boolean);
 }
 
 /** Where a plugin lies, with what its marketplace declares for it. */
-export interface PluginLocation {
+interface PluginLocation {
   folder: string;
   marketplaceRecord: JsonObject;
   /** The marketplace's folder. */
@@ -73,7 +73,7 @@ export interface PluginLocation {
 }
 
 /** Which installations count: the user's, also this project's, or for `--plugin` any. */
-type Reach = 'user' | 'local' | 'anywhere';
+type Installations = 'user' | 'local' | 'anywhere';
 
 /** What one person has installed. The cache is never searched: it keeps plugins that were removed. */
 export class Catalog {
@@ -87,14 +87,13 @@ export class Catalog {
   readonly #marketplaceAt: ReturnType<typeof marketplaceReader>;
 
   constructor(reading: Reading, settings: SettingsFile[]) {
-    const read = (file: SourceFile | undefined): JsonFile | undefined =>
-      file && readJson(file, subjectByPath('plugin', file));
     this.#origin = personalOrigin(reading, 'user');
     this.#settings = settings;
     this.#marketplaceAt = marketplaceReader(this.#origin);
     this.file = find(this.#origin, reading.places.claudePlugins, 'installed_plugins.json');
-    this.installed = read(this.file);
-    this.#known = read(find(this.#origin, reading.places.claudePlugins, 'known_marketplaces.json'))?.value ?? {};
+    this.installed = readJson(this.file, 'plugin');
+    this.#known =
+      readJson(find(this.#origin, reading.places.claudePlugins, 'known_marketplaces.json'), 'plugin')?.value ?? {};
   }
 
   keys(): string[] {
@@ -108,7 +107,7 @@ export class Catalog {
     return installed.length > 0 ? installed : offered.filter((key) => this.locate(key, 'anywhere'));
   }
 
-  recordOf(key: string, reach: Reach): JsonObject | undefined {
+  recordOf(key: string, reach: Installations): JsonObject | undefined {
     const { project } = this.#origin.reading.places;
     // Version 1 has one object with no scope, where version 2 has a list.
     const records = listOf(objectAt(this.installed?.value, 'plugins')[key]).filter(isJsonObject);
@@ -126,7 +125,7 @@ export class Catalog {
     return join(this.#origin.reading.places.claudePlugins, 'cache', marketplace, name);
   }
 
-  locate(key: string, reach: Reach): PluginLocation | undefined {
+  locate(key: string, reach: Installations): PluginLocation | undefined {
     const { name, marketplace: marketplaceName } = splitKey(key);
     const directory = this.#directoryOf(marketplaceName, reach);
     const marketplace = directory ?? nonEmptyText(objectAt(this.#known, marketplaceName).installLocation);
@@ -150,10 +149,43 @@ export class Catalog {
     };
   }
 
-  #directoryOf(marketplace: string, reach: Reach): string | undefined {
+  #directoryOf(marketplace: string, reach: Installations): string | undefined {
     const { home, project } = this.#origin.reading.places;
     const settings = this.#settings.filter(({ file }) => reach !== 'user' || file.scope === 'user');
-    const path = directoryOf(objectAt(this.#known, marketplace)) ?? declaredDirectory(settings, marketplace);
+    const path = directoryIn(objectAt(this.#known, marketplace)) ?? declaredDirectory(settings, marketplace);
     return path && resolve(project && reach !== 'user' ? project.root : home, path);
   }
+}
+
+export type NamedLocation = PluginLocation & { name: string };
+
+/** `spec` is `NAME` or `NAME@MARKETPLACE`. */
+export function locateByName(reading: Reading, spec: string): NamedLocation | undefined {
+  const catalog = new Catalog(reading, []);
+  const keys = spec.includes('@') ? [spec] : catalog.keysNamed(spec);
+  if (keys.length > 1) throw new UserError(`Several plugins are named ${spec}.`, `Give one of ${keys.join(', ')}.`);
+  const [key] = keys;
+  const location = key === undefined ? undefined : catalog.locate(key, 'anywhere');
+  return location && { ...location, name: splitKey(spec).name };
+}
+
+/** Undefined for what is no folder. It throws for a folder that is no plugin. */
+export function locateFolder(origin: Origin, path: string): NamedLocation | undefined {
+  const found = find(origin, path);
+  if (found?.type !== 'folder') return undefined;
+  const folder = found.real;
+  const listed = foldersUp(folder)
+    .flatMap((marketplace) =>
+      (readMarketplace(origin, marketplace)?.plugins ?? []).map((plugin) => ({ ...plugin, marketplace })),
+    )
+    .find((plugin) => plugin.folder === folder);
+  if (!listed && !PLUGIN_MARKS.some((mark) => find(origin, folder, mark))) {
+    throw new UserError(
+      `${path} holds no plugin.`,
+      `Give the folder that has ${MANIFEST}, or commands, skills, agents or hooks.`,
+    );
+  }
+  const manifestName = readJson(find(origin, folder, MANIFEST), 'plugin')?.value.name;
+  const name = listed?.name ?? nonEmptyText(manifestName) ?? basename(folder).replace(/\s+/g, '-');
+  return { folder, marketplaceRecord: listed?.marketplaceRecord ?? {}, marketplace: listed?.marketplace, name };
 }

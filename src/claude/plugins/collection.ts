@@ -1,27 +1,23 @@
 // Reads the plugins of one folder for `bundle`, each as a setup of its own.
 import { basename, join, posix } from 'node:path';
-import { objectionToContent } from '../../base/copy-gate.ts';
 import { UserError } from '../../base/errors.ts';
-import { isJsonObject, type JsonObject } from '../../base/json.ts';
+import { isJsonObject } from '../../base/json.ts';
 import { relativePath } from '../../base/paths.ts';
 import type { CollectedPlugin, PluginCollection } from '../../model/bundle.ts';
-import type { Generated } from '../../model/generated.ts';
 import type { KeptOut } from '../../model/kept-out.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Places } from '../../model/places.ts';
-import { SCOPES } from '../../model/scope.ts';
 import { sourceItemsOf } from '../../model/setup.ts';
-import { separateIds, type ExcludedHooks } from '../rules/item-ids.ts';
-import { contentOf, readJson } from '../source/files.ts';
-import { memoryDisk, subjectByPath } from '../source/folders.ts';
-import { recordLost } from '../source/items.ts';
-import { LIMITS } from '../source/limits.ts';
-import { find, personalOrigin, type Origin, startReading, type Reading } from '../source/reading.ts';
-import { MARKETPLACE, readMarketplace, type OfferedPlugin } from './catalog.ts';
-import { copyAt, loadCopy } from './copies.ts';
+import type { ExcludedHooks } from '../rules/item-ids.ts';
+import { objectionToContent } from '../source/credentials.ts';
+import { copyOf } from '../source/files.ts';
+import { makeIdsUnique, namedSubject, recordLost } from '../source/items.ts';
+import { MARKETPLACE, MANIFEST } from '../source/locations.ts';
+import { scratchOrigin, find, type Origin, startReading } from '../source/reading.ts';
+import { readMarketplace, type OfferedPlugin, locateFolder } from './catalog.ts';
 import type { SharedPlace } from './ignore-file.ts';
-import { MANIFEST } from './manifest.ts';
-import { byFolder, packLocation, withIgnoreFile, type Packed } from './pack.ts';
+import { packLocation, withIgnoreFile, type Packed } from './pack.ts';
+import { jsonAmong, copyPlace, loadCopy } from './stored-copy.ts';
 
 /** Each plugin is read as if it lay here, so that one at the collection's root has a folder like any other. */
 const STAND_IN = 'plugin';
@@ -32,22 +28,20 @@ type PlaceOf = (name: string) => SharedPlace;
 /** `places.project` is the folder. Nothing of the person's own Claude setup is read. */
 export function readCollection(
   places: Required<Places>,
-  generated: Generated,
   placeOf: PlaceOf,
   excludedHooks?: ExcludedHooks,
 ): PluginCollection {
   const { root } = places.project;
-  const reading = startReading({ places, generated }, SCOPES);
-  const origin = personalOrigin(reading, 'local');
+  const origin = scratchOrigin(places);
   const marketplace = readMarketplace(origin, root);
   if (!marketplace && find(origin, root, MARKETPLACE)) {
-    const [{ source, notes } = {}] = reading.setup.local.unloaded;
+    const [{ source, notes } = {}] = origin.reading.setup.user.unloaded;
     throw new UserError(`${MARKETPLACE}:${source?.line ?? 1}: ${notes?.[0]?.detail ?? 'it cannot be read'}`);
   }
   const listed = marketplace?.plugins ?? [];
   // A plugin's repository may list that plugin by its URL.
   const isOwnListed = listed.some(({ folder }) => folder === root);
-  const own = !marketplace || (!isOwnListed && find(origin, root, MANIFEST)) ? byFolder(origin, root) : undefined;
+  const own = !marketplace || (!isOwnListed && find(origin, root, MANIFEST)) ? locateFolder(origin, root) : undefined;
   const others = listed.filter(({ name }) => name !== own?.name);
   const isRemote = ({ marketplaceRecord }: OfferedPlugin): boolean => isJsonObject(marketplaceRecord.source);
   const local = others.filter((one) => !isRemote(one)).map((one) => ({ ...one, marketplace: root }));
@@ -59,21 +53,20 @@ export function readCollection(
   }
   return {
     name: marketplace?.name ?? own?.name ?? basename(root),
-    plugins: [...(own ? [own] : []), ...local].map((one) => readPlugin(reading, root, one, placeOf, excludedHooks)),
+    plugins: [...(own ? [own] : []), ...local].map((one) => readOffered(places, root, one, placeOf, excludedHooks)),
     keptOut: credentialsOfMarketplace(origin, root),
     remote: others.filter(isRemote).map(({ marketplaceRecord }) => marketplaceRecord),
   };
 }
 
 function credentialsOfMarketplace(origin: Origin, root: string): KeptOut[] {
-  const file = find(origin, root, MARKETPLACE);
-  const content = file && contentOf(file, LIMITS.textFileBytes);
-  const objection = content && 'bytes' in content ? objectionToContent(MARKETPLACE, content.bytes) : undefined;
+  const file = copyOf(find(origin, root, MARKETPLACE), MARKETPLACE);
+  const objection = file && objectionToContent(file.path, file.bytes);
   return objection ? [{ path: MARKETPLACE, ...objection }] : [];
 }
 
-function readPlugin(
-  outer: Reading,
+function readOffered(
+  places: Places,
   root: string,
   offered: OfferedPlugin & { marketplace?: string },
   placeOf: PlaceOf,
@@ -81,14 +74,14 @@ function readPlugin(
 ): CollectedPlugin {
   const { folder: absolute, marketplaceRecord } = offered;
   const name = offered.name ?? basename(absolute ?? root);
-  const reading = startReading(outer, ['project']);
+  const reading = startReading(places, ['project']);
   const setup = reading.setup.project;
-  const place = { ...copyAt(reading, 'project', join(root, STAND_IN)), name };
+  const place = copyPlace(reading, 'project', name, join(root, STAND_IN));
   const packed =
-    absolute === undefined ? undefined : packLocation(outer, { ...offered, name, folder: absolute }, () => true);
+    absolute === undefined ? undefined : packLocation(places, { ...offered, name, folder: absolute }, () => true);
   if (absolute === undefined || !packed) {
     const cause = `its source, ${JSON.stringify(marketplaceRecord.source)}, is no folder of this marketplace`;
-    recordLost({ ...place, path: join(root, MARKETPLACE) }, { kind: 'plugin', slug: name, label: name }, { cause });
+    recordLost({ ...place, path: join(root, MARKETPLACE) }, namedSubject('plugin', name), { cause });
     return { name, folder: '.', details: marketplaceRecord, setup, keptOut: [] };
   }
 
@@ -98,22 +91,17 @@ function readPlugin(
   const read = [...shipped, ...secrets.flatMap(packed.read).map((file) => ({ ...file, isPrivate: true }))];
   loadCopy(place, read);
   for (const plugin of setup.plugins) plugin.files = plugin.files?.filter(({ isPrivate }) => !isPrivate);
-  const items = sourceItemsOf(setup);
-  separateIds(items, excludedHooks, (item) => !setup.unloaded.some((unloaded) => unloaded === item));
+  makeIdsUnique(setup, excludedHooks);
   const folder = relativePath(root, absolute);
-  for (const item of items) {
+  for (const item of sourceItemsOf(setup)) {
     item.source = { ...item.source, path: posix.join(folder, posix.relative(STAND_IN, item.source.path)) };
     item.scope = 'user';
   }
 
-  const origin: Origin = { ...personalOrigin(startReading(outer, SCOPES), 'local'), disk: memoryDisk(absolute, read) };
-  const [manifest, codexManifest] = [MANIFEST, '.codex-plugin/plugin.json'].map((path): JsonObject | undefined => {
-    const file = find(origin, absolute, path);
-    return file && readJson(file, subjectByPath('plugin', file))?.value;
-  });
+  const codexManifest = jsonAmong(read, '.codex-plugin/plugin.json');
   setup.plugins[0]?.notes.push(
-    ...listing('bundle-secret-left-out', secrets),
-    ...listing(
+    ...filesNote('bundle-secret-left-out', secrets),
+    ...filesNote(
       'bundle-link-left-out',
       packed.keptOut.filter(({ reason }) => reason === 'linked'),
     ),
@@ -122,7 +110,7 @@ function readPlugin(
   return {
     name,
     folder,
-    details: { ...marketplaceRecord, ...manifest },
+    details: { ...marketplaceRecord, ...jsonAmong(read, MANIFEST) },
     codexManifest,
     setup: { ...setup, scope: 'user' },
     // Where git keeps a file out, its credentials still tell which variables to write.
@@ -135,6 +123,6 @@ function inEnvFile({ read }: Packed, keptOut: KeptOut): KeptOut['credentials'] {
   return file?.path === keptOut.path ? objectionToContent(file.path, file.bytes)?.credentials : undefined;
 }
 
-function listing(code: Note['code'], files: KeptOut[]): Note[] {
+function filesNote(code: Note['code'], files: KeptOut[]): Note[] {
   return files.length > 0 ? [note(code, files.map(({ path }) => path).join(', '))] : [];
 }

@@ -1,3 +1,5 @@
+// Decides which plugins are on, and in which scope: those that `enabledPlugins` names, those among the skills, and
+// those that Claude syncs from claude.ai.
 import { isAbsolute, resolve } from 'node:path';
 import { nonEmptyText, objectAt, type JsonObject, pairsOf, objectsIn } from '../../base/json.ts';
 import { note, type Note } from '../../model/notes/index.ts';
@@ -7,25 +9,43 @@ import type { State } from '../parts/servers.ts';
 import { type SettingsFile, valuesOf } from '../parts/settings.ts';
 import { SKILLS_MARKETPLACE, SYNCED_MARKETPLACE, isSwitchedOn } from '../rules/settings/values.ts';
 import { readJson } from '../source/files.ts';
-import { subjectByPath } from '../source/folders.ts';
-import { recordLost, recordUnloaded } from '../source/items.ts';
+import { recordLost, recordUnloaded, recordIgnored, namedSubject } from '../source/items.ts';
+import { MANIFEST } from '../source/locations.ts';
 import { find, personalOrigin, projectOrigin, type Reading, type SourceFile } from '../source/reading.ts';
 import { Catalog, declaredDirectory, marketplaceReader } from './catalog.ts';
 import { loadPlugin, loadWithFiles } from './load.ts';
-import { splitKey, pluginSubject, MANIFEST } from './manifest.ts';
-import { isCopyName } from './pack.ts';
+import { splitKey, pluginSubject } from './manifest.ts';
+import { isCopyName } from './stored-copy.ts';
+
+const SWITCHED_OFF = note('source-turned-off', 'By enabledPlugins.');
+
+const OFF_BY_DEFAULT = note('source-turned-off', 'Its manifest has "defaultEnabled": false.');
+
+const SYNC_IS_OFF = note('source-turned-off', 'By syncClaudeAiPlugins.');
+
+/** One key of `enabledPlugins`, from the strongest file that has it. */
+interface Switch {
+  key: string;
+  name: string;
+  marketplace: string;
+  isOn: boolean;
+  file: SourceFile;
+  line?: number;
+}
 
 /** Reads the plugins of `enabledPlugins`, each in the widest scope that has it. `copies` are there already. */
 export function readEnabledPlugins(reading: Reading, settings: SettingsFile[], copies: Record<Scope, string[]>): void {
   const { project } = reading.places;
   const isUncopied = ({ name }: Switch): boolean => ![...copies.project, ...copies.local].includes(name);
   const isUsersUncopied = ({ name }: Switch): boolean => !copies.user.includes(name);
-  const shared = project ? readShared(reading, project, settings, ({ name }) => !copies.project.includes(name)) : [];
+  const shared = project
+    ? readRepositoryPlugins(reading, project, settings, ({ name }) => !copies.project.includes(name))
+    : [];
   if (!reading.scopes.has('user')) return;
 
   const catalog = new Catalog(reading, settings);
   const userSwitches = switchesOf(settings, ['user']);
-  const users = readPersonal(reading, catalog, 'user', userSwitches, isUsersUncopied);
+  const users = readInstalledPlugins(reading, catalog, 'user', userSwitches, isUsersUncopied);
   for (const key of catalog.keys()) {
     if (!catalog.file || userSwitches.some((one) => one.key === key) || !catalog.recordOf(key, 'user')) continue;
     const why = note('source-turned-off', 'It is installed, but the user settings do not enable it.');
@@ -38,7 +58,7 @@ export function readEnabledPlugins(reading: Reading, settings: SettingsFile[], c
   const isLacking = ({ key }: Switch): boolean =>
     reading.setup.user.unloaded.some(({ label, notes }) => label === key && notes[0]?.code === 'source-not-loaded');
   const handled = new Set([...shared, ...users.filter((one) => !enablesMore || !isLacking(one))].map(({ key }) => key));
-  readPersonal(
+  readInstalledPlugins(
     reading,
     catalog,
     'local',
@@ -48,7 +68,7 @@ export function readEnabledPlugins(reading: Reading, settings: SettingsFile[], c
 }
 
 /** Returns the switches of the committed settings whose plugins lie in the repository. */
-function readShared(
+function readRepositoryPlugins(
   reading: Reading,
   project: Project,
   all: SettingsFile[],
@@ -76,7 +96,7 @@ function readShared(
 }
 
 /** Returns the switches whose plugins Claude finds. */
-function readPersonal(
+function readInstalledPlugins(
   reading: Reading,
   catalog: Catalog,
   scope: 'user' | 'local',
@@ -106,12 +126,6 @@ function readPersonal(
   });
 }
 
-// The plugins that need no installing: those among the skills, and those that Claude syncs from claude.ai.
-
-const OFF_BY_DEFAULT = note('source-turned-off', 'Its manifest has "defaultEnabled": false.');
-const SYNC_IS_OFF = note('source-turned-off', 'By syncClaudeAiPlugins.');
-const SIGNED_OUT = note('source-not-loaded', 'No claude.ai account is signed in.');
-
 export function readSkillFolderPlugins(folders: SourceFile[], settings: SettingsFile[]): void {
   for (const folder of folders) {
     const origin = { ...folder.origin, isCommittedOnly: folder.scope === 'project' };
@@ -128,17 +142,18 @@ export function readSyncedPlugins(reading: Reading, { user }: State, settings: S
   const { organizationUuid, accountUuid } = objectAt(user?.value, 'oauthAccount');
   if (typeof organizationUuid !== 'string' || typeof accountUuid !== 'string') {
     const left = inSynced();
-    return left && recordUnloaded(left, subjectByPath('plugin', left), SIGNED_OUT);
+    return left && recordIgnored(left, 'plugin', 'No claude.ai account is signed in.');
   }
   const account = `${organizationUuid}_${accountUuid}`;
   const list = inSynced(account, 'manifest.json');
   const isOff = valuesOf(settings, 'syncClaudeAiPlugins', ['user']).includes(false);
-  for (const name of syncedFolders(objectOf(list) ?? {})) {
+  for (const name of syncedFolders(readJson(list, 'plugin')?.value ?? {})) {
     const folder = inSynced(account, name);
     const manifest = folder && manifestOf(folder);
     if (!manifest) continue;
     const key = `${nonEmptyText(manifest.name) ?? name.replace(/~g\d+$/, '')}@${SYNCED_MARKETPLACE}`;
-    const isRequired = objectOf(inSynced(account, `${name}.meta.json`))?.installation_preference === 'required';
+    const isRequired =
+      readJson(inSynced(account, `${name}.meta.json`), 'plugin')?.value.installation_preference === 'required';
     if (isOff) recordUnloaded(folder, pluginSubject(key), SYNC_IS_OFF);
     else readFound(folder, { key, manifest, isRequired }, settings);
   }
@@ -167,35 +182,28 @@ function readFound(
   }
 }
 
+/** A project that has no plugin may be one itself. */
+export function reportOwnPlugin(reading: Reading, project: Project): void {
+  if (reading.setup.project.plugins.length > 0) return;
+  const manifest = find(projectOrigin(reading, project), project.root, MANIFEST);
+  if (!manifest) return;
+  const why = 'This folder is a plugin, which Claude loads only once it is installed. `--plugin .` converts it.';
+  recordIgnored(manifest, 'plugin', why);
+}
+
 /** Empty where there is none. One that cannot be read is recorded, and gives nothing. */
 function manifestOf({ origin, path, name }: SourceFile): JsonObject | undefined {
   const file = find(origin, path, MANIFEST);
-  return file ? readJson(file, { kind: 'plugin', slug: name, label: name })?.value : {};
+  return file ? readJson(file, namedSubject('plugin', name))?.value : {};
 }
-
-function objectOf(file: SourceFile | undefined): JsonObject | undefined {
-  return file && readJson(file, subjectByPath('plugin', file))?.value;
-}
-
-/** One key of `enabledPlugins`, from the strongest file that has it. */
-export interface Switch {
-  key: string;
-  name: string;
-  marketplace: string;
-  isOn: boolean;
-  file: SourceFile;
-  line?: number;
-}
-
-export const SWITCHED_OFF = note('source-turned-off', 'By enabledPlugins.');
 
 /** Those of marketplaces. The built-in plugins are part of Claude, and the others are found where they lie. */
-export function switchesOf(settings: SettingsFile[], scopes: Scope[]): Switch[] {
+function switchesOf(settings: SettingsFile[], scopes: Scope[]): Switch[] {
   const others = ['builtin', SKILLS_MARKETPLACE, SYNCED_MARKETPLACE];
   return allSwitchesOf(settings, scopes).filter(({ marketplace }) => !others.includes(marketplace));
 }
 
-export function allSwitchesOf(settings: SettingsFile[], scopes: readonly Scope[]): Switch[] {
+function allSwitchesOf(settings: SettingsFile[], scopes: readonly Scope[]): Switch[] {
   const switches = new Map<string, Switch>();
   for (const { file, value, lineOf } of settings.filter((candidate) => scopes.includes(candidate.file.scope))) {
     for (const [key, state] of pairsOf(value.enabledPlugins)) {
@@ -215,12 +223,12 @@ export function allSwitchesOf(settings: SettingsFile[], scopes: readonly Scope[]
  * The scopes whose `false` this switch overrules, where the runtime could not tell: it may not know the project's
  * settings, and finds the managed ones among the user's. `scope` is where the plugin is converted.
  */
-export function outranked({ file }: Switch, scope: Scope): Scope[] | undefined {
+function outranked({ file }: Switch, scope: Scope): Scope[] | undefined {
   if (file.origin.isManaged) return ['project', 'local'];
   return file.scope === 'project' && scope === 'local' ? ['user'] : undefined;
 }
 
-export function passOver({ key, file, line }: Switch, why: Note): void {
+function passOver({ key, file, line }: Switch, why: Note): void {
   recordUnloaded(file, pluginSubject(key, line), why);
 }
 

@@ -1,10 +1,10 @@
 // The one `.gitignore` of a plugin's copy. A `!` line there would override the rules of the repository around it, so
 // the plugin's rules travel without theirs, and only the files that were copied are let through again, each by name.
 import { posix } from 'node:path';
+import { unique } from '../../base/collections.ts';
 import { literalPattern, rulesOf } from '../../base/ignore-rules.ts';
 import { isWithin, relativePath } from '../../base/paths.ts';
 import type { Repository } from '../../base/repository.ts';
-import { unique } from '../../base/collections.ts';
 import { foldersAbove } from '../../model/disk.ts';
 import { LITTER } from '../source/folders.ts';
 
@@ -29,9 +29,9 @@ export function ignoreFileText({ folder, ignoreFiles }: Ruled, paths: string[], 
     const holdsThereToo = isAbove && place !== undefined && isWithin(place.folder, file.folder);
     return patternsIn(file.text).flatMap((pattern) => {
       const isAnchored = /\/./.test(pattern.replace(/^\*\*\/(?=[^/]+\/?$)/, ''));
-      if (!isAbove) return within(relativePath(folder, file.folder), pattern, isAnchored);
+      if (!isAbove) return fromInnerFolder(relativePath(folder, file.folder), pattern, isAnchored);
       if (!isAnchored || pattern.startsWith('**/')) return holdsThereToo ? [] : pattern;
-      return below(relativePath(file.folder, folder), pattern);
+      return fromOuterFolder(relativePath(file.folder, folder), pattern);
     });
   });
   const patterns = unique([...own, ...LITTER, ...PERSONAL_NAMES]);
@@ -53,12 +53,12 @@ function patternsIn(text: string): string[] {
 }
 
 /** A pattern of one of the plugin's folders, as its top would write it. */
-function within(folder: string, pattern: string, isAnchored: boolean): string {
+function fromInnerFolder(folder: string, pattern: string, isAnchored: boolean): string {
   return folder === '.' ? pattern : posix.join('/', literalPattern(folder), isAnchored ? '' : '**', pattern);
 }
 
 /** What is left of an anchored pattern after the way down to the plugin. */
-function below(way: string, pattern: string): string[] {
+function fromOuterFolder(way: string, pattern: string): string[] {
   const parts = pattern.replace(/^\//, '').split('/');
   for (const name of way.split('/')) {
     if (parts[0] === '**') break;

@@ -1,3 +1,4 @@
+// Reads one plugin, wherever it lies, with all its parts.
 import { dirname, resolve } from 'node:path';
 import { unique } from '../../base/collections.ts';
 import {
@@ -12,7 +13,7 @@ import {
 } from '../../base/json.ts';
 import { isWithin } from '../../base/paths.ts';
 import type { Kind } from '../../model/item.ts';
-import { note, type Note } from '../../model/notes/index.ts';
+import type { Note } from '../../model/notes/index.ts';
 import type { Plugin, TreeFile } from '../../model/setup.ts';
 import {
   readAgent,
@@ -29,15 +30,24 @@ import { addHooks } from '../parts/hooks.ts';
 import { addServers, readServerFile } from '../parts/servers.ts';
 import { fatalProblem, parseHooks, type DeclaredHooks } from '../rules/hooks/declared.ts';
 import { SKILLS_MARKETPLACE } from '../rules/settings/values.ts';
-import { readJson, listingOf, readMarkdown } from '../source/files.ts';
-import { readTree, treeNotes, subjectByPath, type MarkdownFile } from '../source/folders.ts';
+import { readJson, readMarkdown } from '../source/files.ts';
+import { childrenOf, readTree, treeNotes, type MarkdownFile } from '../source/folders.ts';
 import { parseFrontmatter, type Markdown } from '../source/frontmatter.ts';
-import { claimName, recordLost, recordUnloaded, setupOf, sourceItem, qualified } from '../source/items.ts';
+import {
+  recordIgnored,
+  recordRejected,
+  namedSubject,
+  claimName,
+  recordLost,
+  setupOf,
+  sourceItem,
+  qualified,
+} from '../source/items.ts';
+import { MANIFEST } from '../source/locations.ts';
 import { displayPath, find, type SourceFile } from '../source/reading.ts';
 import {
   pluginSubject,
   COMPONENT_KEYS,
-  MANIFEST,
   declaredParts,
   dependenciesOf,
   manifestProblem,
@@ -46,7 +56,7 @@ import {
   type Declaration,
 } from './manifest.ts';
 
-interface PluginSource extends Pick<Plugin, 'key' | 'ignoresSwitchIn'> {
+interface PluginSource extends Pick<Plugin, 'key' | 'ignoresSwitchIn' | 'original'> {
   folder: SourceFile;
   /** Its name where the manifest gives none. */
   name: string;
@@ -64,7 +74,7 @@ type HookSource = { file: SourceFile; declared: DeclaredHooks; hasModules?: bool
 export function loadPlugin(plugin: PluginSource): void {
   const { folder, name: fallbackName, key, marketplaceRecord = {}, files, notes = [], isEnabled } = plugin;
   const manifestFile = find(folder.origin, folder.path, MANIFEST);
-  const manifest = manifestFile && readJson(manifestFile, { kind: 'plugin', slug: fallbackName, label: fallbackName });
+  const manifest = readJson(manifestFile, namedSubject('plugin', fallbackName));
   if (manifestFile && !manifest) return;
   const name = nonEmptyText(manifest?.value.name) ?? fallbackName;
   const origin = { ...folder.origin, plugin: { name, root: folder.path } };
@@ -83,9 +93,8 @@ export function loadPlugin(plugin: PluginSource): void {
   }
   const dependencies = dependenciesOf(own);
   const lacking = dependencies.find((dependency) => isEnabled?.(dependency) === false);
-  if (lacking)
-    return recordUnloaded(file, subject, note('source-not-loaded', `It needs the plugin ${lacking}, which is off.`));
-  const hookSources = hooksOf(root, own, listed);
+  if (lacking) return recordIgnored(file, subject, `It needs the plugin ${lacking}, which is off.`);
+  const hookSources = pluginHooks(root, own, listed);
   for (const source of hookSources) {
     const problem = fatalProblem(source.declared);
     if (problem) return recordLost(source.file, subject, problem);
@@ -102,6 +111,7 @@ export function loadPlugin(plugin: PluginSource): void {
     notes,
     folder: displayPath(root),
     files,
+    original: plugin.original,
     options: optionsOf([own, listed]),
     otherParts: unique(otherParts).sort(),
   });
@@ -112,14 +122,16 @@ export function loadPlugin(plugin: PluginSource): void {
 
 /** For a personal plugin, whose files are copied. */
 export function loadWithFiles(source: PluginSource): void {
-  const tree = readTree(source.folder, () => false);
+  const tree = readTree(source.folder);
   if ('cause' in tree) recordLost(source.folder, pluginSubject(source.key ?? source.name), tree);
   else loadPlugin({ ...source, files: tree.files, notes: treeNotes(tree) });
 }
 
-function hooksOf(root: SourceFile, own: Declaration, listed: Declaration): HookSource[] {
+function pluginHooks(root: SourceFile, own: Declaration, listed: Declaration): HookSource[] {
   const sourcesOf = (from: Declaration, usual?: SourceFile): HookSource[] => [
-    ...distinct([usual, ...declaredPaths(root, from, 'hook', 'hooks')]).flatMap((file) => readHookFile(file) ?? []),
+    ...distinctPlaces([usual, ...declaredPaths(root, from, 'hook', 'hooks')]).flatMap(
+      (file) => readHookFile(file) ?? [],
+    ),
     ...listOf(from.value.hooks)
       .filter(isJsonObject)
       .map((events) => ({ file: from.file, declared: parseHooks(events, (...path) => from.lineOf('hooks', ...path)) })),
@@ -135,19 +147,18 @@ function hooksOf(root: SourceFile, own: Declaration, listed: Declaration): HookS
 }
 
 function readHookFile(file: SourceFile): HookSource | undefined {
-  const subject = subjectByPath('hook', file);
-  const json = readJson(file, subject);
+  const json = readJson(file, 'hook');
   if (!json) return undefined;
   const { hooks, modules } = json.value;
   if (!isJsonObject(hooks) && modules === undefined) {
-    return recordLost(file, subject, { cause: 'its events must stand in a "hooks" object', line: 1 });
+    return recordLost(file, 'hook', { cause: 'its events must stand in a "hooks" object', line: 1 });
   }
   const declared = parseHooks(hooks, (...path) => json.lineOf('hooks', ...path));
   return { file, declared, hasModules: modules !== undefined };
 }
 
 /** Reads all of a plugin but its hooks. Among the skills, its top folder has been read as a skill already. */
-export function readParts(root: SourceFile, own: Declaration, listed: Declaration, liesAmongSkills: boolean): void {
+function readParts(root: SourceFile, own: Declaration, listed: Declaration, liesAmongSkills: boolean): void {
   const declarations = [own, listed];
   const paths = (
     kind: Kind,
@@ -156,7 +167,7 @@ export function readParts(root: SourceFile, own: Declaration, listed: Declaratio
     isReplaced: boolean = own.value[key] !== undefined,
   ): SourceFile[] => {
     const usualPlace = isReplaced ? undefined : find(root.origin, root.path, usual);
-    return distinct([usualPlace, ...declarations.flatMap((from) => declaredPaths(root, from, kind, key))]);
+    return distinctPlaces([usualPlace, ...declarations.flatMap((from) => declaredPaths(root, from, kind, key))]);
   };
   const readEach = (
     places: SourceFile[],
@@ -185,16 +196,16 @@ export function readParts(root: SourceFile, own: Declaration, listed: Declaratio
 }
 
 /** The files and folders that a key names. A path that leads nowhere is recorded. */
-export function declaredPaths(root: SourceFile, from: Declaration, kind: Kind, key: string): SourceFile[] {
+function declaredPaths(root: SourceFile, from: Declaration, kind: Kind, key: string): SourceFile[] {
   return textsOf(from.value[key]).flatMap((path) => {
     const found = findWithin(root, path);
     const subject = { kind, slug: qualified(root, path), label: path, line: from.lineOf(key) };
-    if (!found) recordUnloaded(from.file, subject, note('source-invalid-entry', `the plugin holds no ${path}`));
+    if (!found) recordRejected(from.file, subject, `the plugin holds no ${path}`);
     return found ?? [];
   });
 }
 
-export function distinct(places: (SourceFile | undefined)[]): SourceFile[] {
+function distinctPlaces(places: (SourceFile | undefined)[]): SourceFile[] {
   return [...new Map(places.flatMap((place) => (place ? [[place.path, place] as const] : []))).values()];
 }
 
@@ -209,8 +220,7 @@ function readPluginSkills(places: SourceFile[]): void {
   for (const place of places) {
     const folder = place.name === 'SKILL.md' ? find(place.origin, dirname(place.path)) : place;
     if (!folder || collections.includes(dirname(folder.path))) continue;
-    const listing = listingOf(folder);
-    if (Array.isArray(listing) && readSkill(folder, listing)) continue;
+    if (readSkill(folder, childrenOf(folder))) continue;
     collections.push(folder.path);
     readSkills(folder);
   }
@@ -221,22 +231,12 @@ function readMappedCommand(root: SourceFile, from: Declaration, name: string, co
   const { source, content, description, argumentHint, allowedTools, model } = objectAt(command);
   const file = typeof source === 'string' ? findWithin(root, source) : from.file;
   if (!file || (source === undefined && !nonEmptyText(content))) {
-    const subject = {
-      kind: 'command' as const,
-      slug: qualified(root, name),
-      label: name,
-      line: from.lineOf('commands', name),
-    };
-    return recordUnloaded(
-      from.file,
-      subject,
-      note('source-invalid-entry', 'it needs "content", or a "source" that exists'),
-    );
+    const line = from.lineOf('commands', name);
+    const subject = { kind: 'command' as const, slug: qualified(root, name), label: name, line };
+    return recordRejected(from.file, subject, 'it needs "content", or a "source" that exists');
   }
   const markdown: Markdown | undefined =
-    file === from.file
-      ? parseFrontmatter(nonEmptyText(content) ?? '')
-      : readMarkdown(file, subjectByPath('command', file));
+    file === from.file ? parseFrontmatter(nonEmptyText(content) ?? '') : readMarkdown(file, 'command');
   if (!markdown) return;
   const overrides = pairsOf({ description, model, 'argument-hint': argumentHint, 'allowed-tools': allowedTools });
   addSkill(

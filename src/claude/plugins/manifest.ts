@@ -1,3 +1,4 @@
+// What a plugin declares about itself, or its marketplace about it.
 import { listOf, nonEmptyText, objectAt, pairsOf, textsOf, type JsonObject, type LineFinder } from '../../base/json.ts';
 import type { Plugin } from '../../model/setup.ts';
 import { TEXT, firstSchemaError } from '../../model/shape.ts';
@@ -12,7 +13,6 @@ export interface Declaration {
   lineOf: LineFinder;
 }
 
-export const MANIFEST = '.claude-plugin/plugin.json';
 export const COMPONENT_KEYS = ['hooks', 'commands', 'agents', 'skills', 'mcpServers', 'outputStyles'];
 
 const DESCRIPTIVE_KEYS = new Set(

@@ -1,14 +1,44 @@
 // Whether a plugin uses a file that stays out of its copy. The gate has decided what stays out: this only decides
 // whether the rest is of any use without it.
-import { posix } from 'node:path';
+import { join, basename, posix } from 'node:path';
+import { relativePath, isWithin } from '../../base/paths.ts';
+import { realDisk } from '../../base/source-disk.ts';
 import type { KeptOut } from '../../model/kept-out.ts';
 import type { ScopeSetup, TreeFile } from '../../model/setup.ts';
+import { MANIFEST } from '../source/locations.ts';
+import { type Reading, displayPath } from '../source/reading.ts';
+import type { Packed } from './pack.ts';
+import { copyPlace, isLog, LISTING_FILE, loadedApart } from './stored-copy.ts';
 
 const CODE_FILE = /\.(?:sh|bash|zsh|py|[cm]?[jt]sx?|rb|pl|php|ps1|lua|cmd)$/;
 const DEFINITION = /^(?:\.mcp\.json|\.claude-plugin\/.*|hooks\/hooks\.json)$|(?:^|\/)(?:SKILL|README)\.md$/;
 
-export function isLog(path: string): boolean {
-  return /\.log$|^logs(?:\/|$)/.test(path);
+/** Of what stays out, all that the plugin may use. An ignored folder can be huge, so something must point to it. */
+export function personalFiles(reading: Reading, packed: Packed): TreeFile[] {
+  let text: string | undefined;
+  const isUsed = ({ path }: KeptOut): boolean => {
+    if (realDisk.find(join(packed.folder, path))?.type !== 'folder' || isPartPath(`${path}/`)) return true;
+    if (basename(path) === 'node_modules') {
+      const manifest = packed.files.find((file) => file.path === path.replace(/node_modules$/, 'package.json'));
+      return !manifest || Buffer.from(manifest.bytes).includes('"dependencies"');
+    }
+    text ??= workingText(loadedApart(reading, packed.folder, packed.files), packed.files);
+    return isNamedIn(text, path);
+  };
+  return packed.keptOut
+    .filter((one) => !(one.reason === 'ignored' && isLog(one.path)) && isUsed(one))
+    .flatMap(packed.read);
+}
+
+/** Without its manifest it is another plugin, without a hook it lacks a guard, and without a script that hook blocks. */
+export function neededByHooks(reading: Reading, { folder, files, keptOut }: Packed, personal: TreeFile[]): KeptOut[] {
+  const lacking = personal.filter(({ path }) => !files.some((file) => file.path === path));
+  if (lacking.length === 0) return [];
+  const { hooks } = loadedApart(reading, folder, [...files, ...lacking]);
+  const top = displayPath(copyPlace(reading, 'local', basename(folder), folder));
+  const used = hooks.flatMap(({ source, scripts }) => [source, ...scripts]).map(({ path }) => relativePath(top, path));
+  const vital = lacking.filter(({ path }) => [MANIFEST, LISTING_FILE, ...used].includes(path));
+  return keptOut.filter((one) => vital.some(({ path }) => isWithin(path, one.path)));
 }
 
 /** Claude or a person reads it, and the plugin's own programs have no cause to. */

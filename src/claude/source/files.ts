@@ -1,11 +1,37 @@
+// Reads one file within the limits. A `read…` function that returns nothing has recorded why.
 import { causeOf } from '../../base/errors.ts';
 import type { FileContent } from '../../base/source-disk.ts';
-import { note } from '../../model/notes/index.ts';
+import type { TreeFile } from '../../model/setup.ts';
 import { parseFrontmatter, type Markdown } from './frontmatter.ts';
-import { recordLost, recordUnloaded, type Subject } from './items.ts';
+import { recordLost, type About } from './items.ts';
 import { parseJsonObject, type JsonFile } from './json.ts';
 import { LIMITS, megabytes, overLimit, type ReadProblem } from './limits.ts';
-import { watchFile, list, type SourceFile } from './reading.ts';
+import { watchFile, type SourceFile } from './reading.ts';
+
+/** Nothing is recorded for a file that is not there. */
+export function readJson(
+  file: SourceFile | undefined,
+  about: About,
+  { maxBytes = LIMITS.textFileBytes, maxValues = LIMITS.jsonValues }: { maxBytes?: number; maxValues?: number } = {},
+): JsonFile | undefined {
+  const text = file && readText(file, about, maxBytes);
+  if (!file || text === undefined) return undefined;
+  const parsed = parseJsonObject(text, maxValues);
+  return 'cause' in parsed ? recordLost(file, about, parsed) : parsed;
+}
+
+export function readMarkdown(file: SourceFile, about: About): Markdown | undefined {
+  const text = readText(file, about);
+  if (text === undefined) return undefined;
+  const markdown = parseFrontmatter(text);
+  return markdown.problem?.isOverLimit ? recordLost(file, about, markdown.problem) : { ...markdown, fileText: text };
+}
+
+/** The file as it would lie at `path` in a copy. Undefined for one that is missing or cannot be read. */
+export function copyOf(file: SourceFile | undefined, path: string): TreeFile | undefined {
+  const content = file && contentOf(file, LIMITS.treeBytes);
+  return content && 'bytes' in content ? { path, ...content } : undefined;
+}
 
 export function contentOf(file: SourceFile, maxBytes: number): FileContent | ReadProblem {
   if (file.type !== 'file') return { cause: file.cause ?? 'it is a folder' };
@@ -17,23 +43,11 @@ export function contentOf(file: SourceFile, maxBytes: number): FileContent | Rea
   }
 }
 
-/** Bytes that are not UTF-8 become U+FFFD, as in Claude. */
-function decode(bytes: Uint8Array): string | ReadProblem {
-  const hasWideMark = (bytes[0] === 0xff && bytes[1] === 0xfe) || (bytes[0] === 0xfe && bytes[1] === 0xff);
-  const isWide = hasWideMark || (bytes[0] === 0 && bytes[2] === 0) || (bytes[1] === 0 && bytes[3] === 0);
-  return isWide ? { cause: 'it is UTF-16 or binary; Claude reads UTF-8', line: 1 } : Buffer.from(bytes).toString();
-}
-
-/** Each of these readers records why, when it returns nothing. */
-export function readText(
-  file: SourceFile,
-  subject: Subject,
-  maxBytes: number = LIMITS.textFileBytes,
-): string | undefined {
+function readText(file: SourceFile, about: About, maxBytes: number = LIMITS.textFileBytes): string | undefined {
   const content = contentOf(file, maxBytes);
-  if ('cause' in content) return recordLost(file, subject, content, 'source-unreadable');
+  if ('cause' in content) return recordLost(file, about, content, 'source-unreadable');
   const text = keptText(file, content.bytes);
-  if (typeof text !== 'string') return recordLost(file, subject, text);
+  if (typeof text !== 'string') return recordLost(file, about, text);
   watchFile(file);
   return text;
 }
@@ -54,38 +68,9 @@ export function keptText({ origin, scope }: SourceFile, bytes: Uint8Array): stri
   return text;
 }
 
-export function readJson(file: SourceFile, subject: Subject): JsonFile | undefined {
-  const text = readText(file, subject);
-  if (text === undefined) return undefined;
-  const parsed = parseJsonObject(text, LIMITS.jsonValues);
-  return 'cause' in parsed ? recordLost(file, subject, parsed) : parsed;
-}
-
-export function readMarkdown(file: SourceFile, subject: Subject): Markdown | undefined {
-  const text = readText(file, subject);
-  if (text === undefined) return undefined;
-  const markdown = parseFrontmatter(text);
-  return markdown.problem?.isOverLimit ? recordLost(file, subject, markdown.problem) : { ...markdown, fileText: text };
-}
-
-export function readFolder(folder: SourceFile, subject: Subject): SourceFile[] {
-  if (folder.type === 'file') {
-    recordUnloaded(folder, subject, note('source-not-loaded', 'Claude expects a folder here.'));
-    return [];
-  }
-  const listing = listingOf(folder);
-  if (Array.isArray(listing)) return listing;
-  recordLost(folder, subject, listing, 'source-unreadable');
-  return [];
-}
-
-export function listingOf(folder: SourceFile): SourceFile[] | ReadProblem {
-  if (folder.type !== 'folder') return { cause: folder.cause ?? 'it is not a folder' };
-  try {
-    const children = list(folder);
-    if (children.length <= LIMITS.folderFiles) return children;
-    return overLimit(`it holds more than ${LIMITS.folderFiles} entries`);
-  } catch (error) {
-    return { cause: causeOf(error) };
-  }
+/** Bytes that are not UTF-8 become U+FFFD, as in Claude. */
+function decode(bytes: Uint8Array): string | ReadProblem {
+  const hasWideMark = (bytes[0] === 0xff && bytes[1] === 0xfe) || (bytes[0] === 0xfe && bytes[1] === 0xff);
+  const isWide = hasWideMark || (bytes[0] === 0 && bytes[2] === 0) || (bytes[1] === 0 && bytes[3] === 0);
+  return isWide ? { cause: 'it is UTF-16 or binary; Claude reads UTF-8', line: 1 } : Buffer.from(bytes).toString();
 }

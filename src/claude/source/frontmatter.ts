@@ -1,8 +1,27 @@
-import { Lexer, parseDocument, Parser, type ErrorCode } from 'yaml';
+// A Markdown file's frontmatter, read as Claude reads it, which accepts much that strict YAML rejects.
+import { Composer, type CST, Lexer, Parser, type ErrorCode } from 'yaml';
 import { messageOf } from '../../base/errors.ts';
 import { type JsonObject, isJsonObject } from '../../base/json.ts';
+import { note, type Note } from '../../model/notes/index.ts';
 import { splitFrontmatter } from '../rules/instruction-text.ts';
 import { LIMITS, type ReadProblem } from './limits.ts';
+
+const TOO_DEEP: ReadProblem = { cause: `its frontmatter nests more than ${LIMITS.nesting} levels`, isOverLimit: true };
+
+/** In place of the library's messages, which speak of YAML's grammar and may quote a secret. */
+const YAML_CAUSES: Partial<Record<ErrorCode, string>> = {
+  BAD_DQ_ESCAPE: 'a backslash within double quotes must be doubled',
+  BAD_INDENT: 'a line has the wrong indentation',
+  BLOCK_AS_IMPLICIT_KEY: 'a value with a colon in it needs quotes',
+  MULTILINE_IMPLICIT_KEY: 'a line is neither "key: value" nor indented',
+  TAB_AS_INDENT: 'a line is indented with a tab',
+};
+
+const NOT_YAML = 'a line is not "key: value", or its quotes or brackets do not pair up';
+
+const COLON_IN_PROSE = /^[A-Za-z_-]+: +[A-Za-z][^#\n]*?: /m;
+
+type ParsedYaml = { value: JsonObject } | ReadProblem;
 
 export interface Markdown {
   /** Empty when there is none, or when it has a problem. */
@@ -17,7 +36,6 @@ export interface Markdown {
   fileText?: string;
 }
 
-/** Splits a Markdown file as Claude does, which accepts much that strict YAML rejects. */
 export function parseFrontmatter(fileText: string): Markdown {
   const { block, body } = splitFrontmatter(fileText);
   if (/^---[ \t]*\r/.test(body) && block === undefined) {
@@ -35,23 +53,8 @@ export function parseFrontmatter(fileText: string): Markdown {
   return { frontmatter: parsed.value, body, hooksLine };
 }
 
-type Parsed = { value: JsonObject } | ReadProblem;
-
-const TOO_DEEP: ReadProblem = { cause: `its frontmatter nests more than ${LIMITS.nesting} levels`, isOverLimit: true };
-
-/** In place of the library's messages, which speak of YAML's grammar and may quote a secret. */
-const CAUSES: Partial<Record<ErrorCode, string>> = {
-  BAD_DQ_ESCAPE: 'a backslash within double quotes must be doubled',
-  BAD_INDENT: 'a line has the wrong indentation',
-  BLOCK_AS_IMPLICIT_KEY: 'a value with a colon in it needs quotes',
-  MULTILINE_IMPLICIT_KEY: 'a line is neither "key: value" nor indented',
-  TAB_AS_INDENT: 'a line is indented with a tab',
-};
-const NOT_YAML = 'a line is not "key: value", or its quotes or brackets do not pair up';
-const COLON_IN_PROSE = /^[A-Za-z_-]+: +[A-Za-z][^#\n]*?: /m;
-
 /** Like Claude, tries again with awkward values quoted and leading tabs as spaces. */
-export function parseLooseYaml(block: string): Parsed {
+function parseLooseYaml(block: string): ParsedYaml {
   const strict = parseYaml(block);
   // To the parser, each colon in a long description is one more level.
   if ('value' in strict || (strict.isOverLimit && !COLON_IN_PROSE.test(block))) return strict;
@@ -68,13 +71,17 @@ function mendLine(line: string): string {
   return isList ? line : `${key}: ${JSON.stringify(value)}`;
 }
 
-function parseYaml(block: string): Parsed {
-  if (overflowsParser(block)) return TOO_DEEP;
+function parseYaml(block: string): ParsedYaml {
+  const tokens = yamlTokens(block);
+  if (!tokens) return TOO_DEEP;
+  const lineAt = (offset: number): number => block.slice(0, offset).split('\n').length;
   try {
-    const document = parseDocument(block, { uniqueKeys: false, prettyErrors: false, logLevel: 'error', merge: true });
-    const [error] = document.errors;
-    if (error) return { cause: CAUSES[error.code] ?? NOT_YAML, line: block.slice(0, error.pos[0]).split('\n').length };
-    const value: unknown = document.toJS({ maxAliasCount: LIMITS.yamlAliases }) ?? {};
+    const composer = new Composer({ uniqueKeys: false, logLevel: 'error', merge: true });
+    const [document, second] = composer.compose(tokens, true, block.length);
+    const [error] = document?.errors ?? [];
+    if (error) return { cause: YAML_CAUSES[error.code] ?? NOT_YAML, line: lineAt(error.pos[0]) };
+    if (second) return { cause: NOT_YAML, line: lineAt(second.range[0]) };
+    const value: unknown = document?.toJS({ maxAliasCount: LIMITS.yamlAliases }) ?? {};
     if (!isJsonObject(value)) return { cause: 'it is not a list of "key: value" lines' };
     // An alias can make a value hold itself, and a tag can make one that JSON lacks.
     return isTooDeep(value, 0) ? TOO_DEEP : { value: JSON.parse(JSON.stringify(value)) as JsonObject };
@@ -85,17 +92,22 @@ function parseYaml(block: string): Parsed {
   }
 }
 
-/** The library builds values by recursion, and running out of stack there can abort the process. */
-function overflowsParser(block: string): boolean {
+/** Undefined when they nest too deeply. The library builds values by recursion, and running out of stack can abort the process. */
+function yamlTokens(block: string): CST.Token[] | undefined {
   const parser = new Parser();
+  const tokens: CST.Token[] = [];
   for (const lexeme of new Lexer().lex(block)) {
-    Array.from(parser.next(lexeme));
-    if (parser.stack.length > 2 * LIMITS.nesting) return true;
+    tokens.push(...parser.next(lexeme));
+    if (parser.stack.length > 2 * LIMITS.nesting) return undefined;
   }
-  return false;
+  return [...tokens, ...parser.end()];
 }
 
 function isTooDeep(value: unknown, depth: number): boolean {
   if (typeof value !== 'object' || value === null) return false;
   return depth >= LIMITS.nesting || Object.values(value).some((inner) => isTooDeep(inner, depth + 1));
+}
+
+export function frontmatterNotes({ problem }: Markdown): Note[] {
+  return problem ? [note('source-frontmatter-ignored', problem.cause)] : [];
 }

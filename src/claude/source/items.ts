@@ -1,7 +1,9 @@
+// Every source becomes an item: one that Claude loads, or one that says why it does not.
 import { itemId, oneLine } from '../../model/item-id.ts';
 import type { Kind, SourceItem } from '../../model/item.ts';
 import { definitionOf, note, type Note, type NoteCode } from '../../model/notes/index.ts';
-import type { ScopeSetup } from '../../model/setup.ts';
+import { sourceItemsOf, type ScopeSetup } from '../../model/setup.ts';
+import { separateIds, type ExcludedHooks } from '../rules/item-ids.ts';
 import type { ReadProblem } from './limits.ts';
 import { displayPath, type SourceFile } from './reading.ts';
 
@@ -12,6 +14,17 @@ export interface Subject<K extends Kind = Kind> {
   slug: string;
   label: string;
   line?: number;
+}
+
+/** A kind alone stands for a source that has no name of its own in Claude, and so goes by its path. */
+export type About = Subject | Kind;
+
+export function namedSubject<K extends Kind>(kind: K, name: string, line?: number): Subject<K> {
+  return { kind, slug: name, label: name, line };
+}
+
+function subjectFor(file: SourceFile, about: About): Subject {
+  return typeof about === 'string' ? namedSubject(about, displayPath(file)) : about;
 }
 
 /** The item for something that `file` declares, with the fields of its kind. */
@@ -44,22 +57,32 @@ export function qualified(file: SourceFile, name: string): string {
 }
 
 /** Records something that Claude does not load. The note's code gives the outcome. */
-export function recordUnloaded(file: SourceFile, subject: Subject, why: Note, isWholeSource?: boolean): undefined {
+export function recordUnloaded(file: SourceFile, about: About, why: Note, isWholeSource?: boolean): undefined {
   const claim = definitionOf(why.code).outcome;
   const outcome = claim === 'invalid' || claim === 'manual' ? claim : 'skipped';
   const notes = [{ ...why, detail: why.detail && oneLine(why.detail) }];
-  setupOf(file).unloaded.push(sourceItem(file, subject, { notes, outcome, isWholeSource }));
+  setupOf(file).unloaded.push(sourceItem(file, subjectFor(file, about), { notes, outcome, isWholeSource }));
+}
+
+/** Records something that Claude never opens. `why` is a sentence. */
+export function recordIgnored(file: SourceFile, about: About, why: string): undefined {
+  recordUnloaded(file, about, note('source-not-loaded', why));
+}
+
+/** Records one entry that Claude rejects, in a file that it otherwise takes. */
+export function recordRejected(file: SourceFile, about: About, cause: string): undefined {
+  recordUnloaded(file, about, note('source-invalid-entry', cause));
 }
 
 /** Records a file or folder that is lost with all that it holds. A reader returns the result to give up. */
 export function recordLost(
   file: SourceFile,
-  subject: Subject,
+  about: About,
   problem: ReadProblem,
   code: NoteCode = 'source-invalid',
 ): undefined {
   const why = note(problem.isOverLimit ? 'source-over-limit' : code, problem.cause);
-  recordUnloaded(file, { ...subject, line: problem.line }, why, true);
+  recordUnloaded(file, { ...subjectFor(file, about), line: problem.line }, why, true);
 }
 
 /**
@@ -85,4 +108,10 @@ export function isRepeated(file: SourceFile, declaration: unknown[]): boolean {
   if (winners.has(key)) return true;
   winners.set(key, displayPath(file));
   return false;
+}
+
+/** Once all is read: where two items have one id, the one that Claude loads keeps it. */
+export function makeIdsUnique(setup: ScopeSetup, excludedHooks: ExcludedHooks | undefined): void {
+  const unloaded = new Set<SourceItem>(setup.unloaded);
+  separateIds(sourceItemsOf(setup), excludedHooks, (item) => !unloaded.has(item));
 }

@@ -1,3 +1,4 @@
+// Parses one of Claude's JSON files, and tells the line of each value and of a fault.
 import { printParseErrorCode, visit } from 'jsonc-parser';
 import { isJsonObject, type JsonObject, type LineFinder } from '../../base/json.ts';
 import { LIMITS, type ReadProblem } from './limits.ts';
@@ -12,7 +13,7 @@ export interface JsonFile {
 /** A hook's handler, `hooks.Stop.0.hooks.0`, is the deepest value whose line an item shows. */
 const LOCATED_DEPTH = 5;
 
-const CAUSES: Record<string, string> = {
+const JSON_CAUSES: Record<string, string> = {
   InvalidCommentToken: 'JSON allows no comments',
   InvalidSymbol: 'a word or sign here is not JSON; names and text need double quotes',
   PropertyNameExpected: 'a name in double quotes is expected here',
@@ -99,7 +100,7 @@ function syntaxProblem(text: string): ReadProblem {
           const isTrailing = /^\s*[}\]]$/.test(text.slice(comma.end, offset + 1)) && comma.end > 0;
           first.problem = isTrailing
             ? { cause: 'JSON allows no comma before a closing bracket', line: comma.line }
-            : { cause: CAUSES[printParseErrorCode(code)] ?? 'it is not valid JSON', line: line + 1 };
+            : { cause: JSON_CAUSES[printParseErrorCode(code)] ?? 'it is not valid JSON', line: line + 1 };
           // The parser has no other way to stop, and what it does after an error is unbounded.
           throw new SyntaxError(first.problem.cause);
         },

@@ -1,20 +1,28 @@
+// One reading of a setup, and the one way to find a source in it. Finding a file also decides its scope.
 import { join, basename } from 'node:path';
 import { objectionTo } from '../../base/copy-gate.ts';
 import { fromHome, isWithin, relativePath } from '../../base/paths.ts';
 import { repositoryOf, type Repository } from '../../base/repository.ts';
 import { realDisk, type Disk, type DiskFile } from '../../base/source-disk.ts';
 import { MAX_STAMPS, SYNCED_LIST } from '../../base/stamps.ts';
-import type { Generated } from '../../model/generated.ts';
 import type { Withheld, Objection } from '../../model/kept-out.ts';
 import { layoutOf } from '../../model/layout.ts';
-import type { Places, Project } from '../../model/places.ts';
-import type { Scope } from '../../model/scope.ts';
+import { type Places, type Project, absolutePathOf } from '../../model/places.ts';
+import { type Scope, SCOPES } from '../../model/scope.ts';
 import { emptyScopeSetup, type Setup } from '../../model/setup.ts';
 
-/** One reading of a setup: what it may look at, and what it has found so far. */
+/** These change while the setup does not: Claude keeps them up to date, and we write to the last. */
+const RESTLESS = /^(\.claude\.json|(known_marketplaces|marketplace)\.json|AGENTS\.md)$/;
+
+/** Where a person would add something. */
+const USUAL =
+  /^(commands|skills|agents|rules|output-styles|CLAUDE(\.local)?\.md|(\.mcp|managed-mcp|settings(\.local)?)\.json)$/;
+
+/** What a reading may look at, and what it has found so far. */
 export interface Reading {
   places: Places;
-  generated: Generated;
+  /** Where each scope keeps the copies that `--plugin` makes. */
+  copyFolders: Record<Scope, string>;
   scopes: ReadonlySet<Scope>;
   /** Readers only add to it. What one needs from another is handed to it. */
   setup: Setup;
@@ -38,13 +46,10 @@ export interface Script {
   isExecutable?: boolean;
 }
 
-export function startReading(
-  { places, generated }: Pick<Reading, 'places' | 'generated'>,
-  scopes: Iterable<Scope>,
-): Reading {
+export function startReading(places: Places, scopes: Iterable<Scope>): Reading {
   return {
     places,
-    generated,
+    copyFolders: perScope((scope) => absolutePathOf(layoutOf(scope, places.project?.root).plugins, places)),
     scopes: new Set(scopes),
     setup: perScope(emptyScopeSetup),
     sourcePaths: perScope(() => new Set()),
@@ -58,21 +63,6 @@ export function startReading(
 
 export function perScope<T>(valueFor: (scope: Scope) => T): Record<Scope, T> {
   return { project: valueFor('project'), user: valueFor('user'), local: valueFor('local') };
-}
-
-/** How items write a path. The user's never depend on the project, and the project's never on the home. */
-export function sourcePath({ places: { home, project }, generated }: Reading, path: string, scope: Scope): string {
-  // A copy is output too, whose paths say `~/.codex` wherever CODEX_HOME is.
-  if (scope === 'user' && isWithin(path, generated.usersPluginCopies)) {
-    return `${layoutOf('user').plugins}/${relativePath(generated.usersPluginCopies, path)}`;
-  }
-  if (project && scope !== 'user') {
-    const { top } = repositoryOf(project);
-    // The home may be a repository itself, and then personal files lie in it too.
-    const near = scope === 'local' && isWithin(home, top) ? project.root : top;
-    if (isWithin(path, near)) return relativePath(project.root, path);
-  }
-  return fromHome(path, home);
 }
 
 /** Where sources are looked for, and which scope they get. */
@@ -104,6 +94,16 @@ export interface SourceFile extends DiskFile {
 
 export function personalOrigin(reading: Reading, scope: 'user' | 'local'): Origin {
   return { reading, disk: realDisk, scope };
+}
+
+/** An administrator's files are this machine's and no project's, so their items go with the user's. */
+export function managedOrigin(reading: Reading): Origin {
+  return { ...personalOrigin(reading, 'user'), isManaged: true };
+}
+
+/** For a look around, of which nothing reaches the items or the limits of another reading. */
+export function scratchOrigin(places: Places): Origin {
+  return personalOrigin(startReading(places, SCOPES), 'user');
 }
 
 export function projectOrigin(reading: Reading, project: Project): Origin {
@@ -144,6 +144,21 @@ export function displayPath(found: SourceFile, path: string = found.path): strin
   return sourcePath(found.origin.reading, found.origin.repository?.spelling(path) ?? path, found.scope);
 }
 
+/** How items write a path. The user's never depend on the project, and the project's never on the home. */
+export function sourcePath({ places: { home, project }, copyFolders }: Reading, path: string, scope: Scope): string {
+  // A copy is output too, whose paths say `~/.codex` wherever CODEX_HOME is.
+  if (scope === 'user' && isWithin(path, copyFolders.user)) {
+    return `${layoutOf('user').plugins}/${relativePath(copyFolders.user, path)}`;
+  }
+  if (project && scope !== 'user') {
+    const { top } = repositoryOf(project);
+    // The home may be a repository itself, and then personal files lie in it too.
+    const near = scope === 'local' && isWithin(home, top) ? project.root : top;
+    if (isWithin(path, near)) return relativePath(project.root, path);
+  }
+  return fromHome(path, home);
+}
+
 function placed(origin: Origin, file: DiskFile): SourceFile | undefined {
   const { reading, repository, within, isCommittedOnly } = origin;
   const objection = repository && objectionTo(file, repository, within);
@@ -156,12 +171,6 @@ function placed(origin: Origin, file: DiskFile): SourceFile | undefined {
   if ((isLocal && isCommittedOnly) || !reading.scopes.has(scope)) return undefined;
   return { ...file, origin, scope, objection };
 }
-
-/** These change while the setup does not: Claude keeps them up to date, and we write to the last. */
-const RESTLESS = /^(\.claude\.json|(known_marketplaces|marketplace)\.json|AGENTS\.md)$/;
-/** Where a person would add something. */
-const USUAL =
-  /^(commands|skills|agents|rules|output-styles|CLAUDE(\.local)?\.md|(\.mcp|managed-mcp|settings(\.local)?)\.json)$/;
 
 export function watchFile(file: SourceFile): void {
   if (!RESTLESS.test(basename(file.real))) watchPath(file, file.path);

@@ -1,9 +1,18 @@
+// Where Claude looks for a setup, and where it need not be looked for.
 import { join, relative, resolve } from 'node:path';
 import { foldersUp, isWithin, relativePath } from '../../base/paths.ts';
 import { repositoryOf } from '../../base/repository.ts';
 import { compareText, unique } from '../../base/collections.ts';
 import type { Project } from '../../model/places.ts';
 import type { Reading } from './reading.ts';
+
+export const MANIFEST = '.claude-plugin/plugin.json';
+export const MARKETPLACE = '.claude-plugin/marketplace.json';
+
+/** Reading our output back would make each run feed the next. */
+const OUTPUT_FOLDERS = ['.codex', '.agents'];
+/** From a project or a plugin: our output, and other checkouts. */
+export const NO_SOURCE_FOLDERS = [...OUTPUT_FOLDERS, '.claude/worktrees'];
 
 /** The folder that holds such a file, or such a `.claude`. Git lists a link or an ignored folder as one path. */
 const NESTED_SOURCE = /(?:^|\/)(?:CLAUDE\.md$|CLAUDE\.local\.md$|AGENTS\.md$|\.mcp\.json$|\.claude(?:\/|$))/;
@@ -31,7 +40,7 @@ export function componentFolders({ places }: Reading, project: Project): string[
 export function nestedFolders(reading: Reading, project: Project): string[] {
   const { home } = reading.places;
   // Worktrees are left out with the rest of `.claude`.
-  const neverSearched = [...reading.generated.folders, 'node_modules'];
+  const neverSearched = [...OUTPUT_FOLDERS, 'node_modules'];
   const repository = repositoryOf(project);
   const paths = reading.scopes.has('local') ? [...repository.files, ...repository.ignored()] : repository.files;
   const folders = paths.flatMap((path) => {
@@ -45,4 +54,9 @@ export function nestedFolders(reading: Reading, project: Project): string[] {
     .map((folder) => relativePath(project.root, folder))
     .filter((folder) => !folder.split('/').some((name) => neverSearched.includes(name)))
     .sort(compareText);
+}
+
+/** The root under which Claude files all that it keeps for a repository, from any folder and worktree. */
+export function repositoryRootOf(project: Project): string {
+  return mainRootOf(project) ?? project.gitRoot ?? project.root;
 }

@@ -2,8 +2,8 @@
 import { createRequire } from 'node:module';
 import { posix } from 'node:path';
 import { visit } from 'jsonc-parser';
-import type { Credential } from '../model/kept-out.ts';
-import { isSensitiveName, namedTokensIn, opaqueWordsIn, shapedTokensIn, urlsIn } from '../model/tokens.ts';
+import type { Objection, Credential } from '../../model/kept-out.ts';
+import { isSensitiveName, namedTokensIn, opaqueWordsIn, shapedTokensIn, urlsIn } from '../../model/tokens.ts';
 import type * as Secretlint from './secretlint.ts';
 
 const CREDENTIAL_FILE =
@@ -39,6 +39,12 @@ const DOCKER_LOGIN = /"auths"\s*:[^]{0,500}?"auth"\s*:\s*"([\w+/=]{8,})"/g;
 type Find = { value: string; index: number; name?: string };
 
 let secretlint: typeof Secretlint | undefined;
+
+/** Searches a file for credentials. `path` has `/` separators. */
+export function objectionToContent(path: string, bytes: Uint8Array): Objection | undefined {
+  const credentials = credentialsIn(path, bytes);
+  return credentials.length > 0 ? { reason: 'credential', credentials } : undefined;
+}
 
 /** `path` has `/` separators. A placeholder is no credential. */
 export function credentialsIn(path: string, bytes: Uint8Array): Credential[] {

@@ -98,8 +98,10 @@ export async function replyWith(
   const { systemMessage: message, hookSpecificOutput: specific = {} } = answer;
   const reason = answer.reason ?? specific.permissionDecisionReason ?? specific.decision?.message;
   const isWholeAnswer = (message ?? specific.additionalContext) === undefined;
-  if (reason !== undefined && isThroughScript && (isWholeAnswer || REFUSES_CALL.includes(event))) {
-    return (await isPowerShell()) ? asJson : { refusal: paragraphs(reason, specific.additionalContext, message) };
+  const canRefuse = isThroughScript || event === 'PreToolUse';
+  if (reason !== undefined && canRefuse && (isWholeAnswer || REFUSES_CALL.includes(event))) {
+    const isByCode = isThroughScript ? !(await isPowerShell()) : (await probeStartUp(invocation?.state)) !== '';
+    return isByCode ? { refusal: paragraphs(reason, specific.additionalContext, message) } : asJson;
   }
 
   // A block must not rest on what the shell did earlier.
@@ -107,7 +109,7 @@ export async function replyWith(
   const printed = known ?? (text !== '{}' || event === 'SessionStart' ? await probeStartUp(invocation?.state) : '');
   if (printed === '') return asJson;
   const blocking = reasonBehindNoise(event, answer, printed, invocation);
-  if (blocking !== undefined && (isThroughScript || event === 'PreToolUse')) return { refusal: blocking };
+  if (blocking !== undefined && canRefuse) return { refusal: blocking };
   if (!TAKES_PLAIN_TEXT.includes(event)) return asJson;
   const isNews = event === 'SessionStart' && (invocation?.state.claim(`start-up-notice:${isThroughScript}`) ?? true);
   // What was printed may lack its line end.

@@ -1,5 +1,6 @@
 // Hook entries with another text than today's, which the sample of 0.1.0 has.
 import { describe, expect, test } from 'vitest';
+import { localFolderName } from '../../src/model/layout.ts';
 import { handlerHash } from '../../src/sync/plan/hook-entries.ts';
 import { denial, shellCall } from '../support/runtime.ts';
 import { restored } from '../support/stored.ts';
@@ -7,10 +8,6 @@ import { restored } from '../support/stored.ts';
 const HOOKS = '.codex/hooks.json';
 const LOCK = '.codex/cc2codex/lock.json';
 const CONFIG = '~/.codex/config.toml';
-const LOCAL_RULE = {
-  '.gitignore': '.claude/settings.local.json\n',
-  '.claude/settings.local.json': { permissions: { deny: ['Read(notes)'] } },
-};
 
 const commandOf = (box, scope, event = 'PreToolUse') => box.entries(scope)[event][0].hooks[0].command;
 const edit = (box, path, from, to) => box.write({ [path]: box.text(path).replace(from, to) });
@@ -113,13 +110,15 @@ describe("the home's entries", () => {
     expect(conflicts(box.json('apply'))).toEqual(['~/.codex/hooks.json']);
   });
 
-  test('a run for another scope migrates them, and the scope that wrote them can still take them away', () => {
-    const box = restored('0.1.0', LOCAL_RULE);
-    expect(box.json('apply', '--scope', 'local').trust.untrustedHooks).toEqual([]);
-    expect(commandOf(box, 'home')).toContain('hook.sh');
-    box.must('undo', '--scope', 'local');
-    expect(denial(box.send('PreToolUse', shellCall('cat .env'), { scope: 'home' }))).toContain('Read(.env)');
+  test('a scope whose lock has missed the migration can still take them away', () => {
+    const box = restored('0.1.0');
+    const lock = JSON.parse(box.text('~/.codex/cc2codex/lock.json'));
+    const entries = lock.entries.filter(({ type }) => type === 'hookEntry');
+    box.write({ [`~/.codex/cc2codex/projects/${localFolderName(box.repo)}/lock.json`]: { ...lock, entries } });
+    box.must('apply', '--scope', 'user');
     box.must('undo', '--scope', 'user');
+    expect(commandOf(box, 'home')).toContain('hook.sh');
+    box.must('undo');
     expect(box.exists('~/.codex/hooks.json')).toBe(false);
   });
 });

@@ -10,14 +10,15 @@ import { withBundledAgents } from './events/bundled-agents.ts';
 import { dispatch } from './events/dispatch.ts';
 import { JOB_VARIABLE, runJob, takeJob } from './hooks/fire.ts';
 import { leaveIdleNote, takeIdleNote, type IdleNote } from './idle.ts';
+import { bundleAround, openWithBundles } from './open/bundles.ts';
 import { debug, takeVariable } from './open/environment.ts';
 import type { CodexPayload } from './open/invocation.ts';
-import { bundleAround, openWithBundles, startHere } from './open/open.ts';
+import { startHere } from './open/open.ts';
 import { codexAnswer, replyWith, type Reply } from './reply.ts';
 
 const [program, event, place] = process.argv.slice(1) as [string, CodexEvent, string?];
 
-function open(payload: CodexPayload): Promise<FollowedInvocation> {
+function open(payload: CodexPayload): FollowedInvocation {
   if (place !== '--plugin') return followSources(openWithBundles(payload, startHere(place)));
   // Codex sets these for the bundle. A script would take them for its own plugin's folders.
   ['PLUGIN_ROOT', 'PLUGIN_DATA'].forEach(takeVariable);
@@ -27,7 +28,7 @@ function open(payload: CodexPayload): Promise<FollowedInvocation> {
 async function answerCodex(isThroughScript: boolean, note: IdleNote): Promise<Reply> {
   try {
     const payload = JSON.parse(readFileSync(0, 'utf8')) as CodexPayload;
-    const invocation = await open({ ...payload, hook_event_name: event });
+    const invocation = open({ ...payload, hook_event_name: event });
     const answer = codexAnswer(event, await withFollowing(invocation, () => withBundledAgents(invocation, dispatch)));
     debug(invocation, { payload, answer });
     const reply = await replyWith(event, answer, isThroughScript, invocation);
@@ -59,7 +60,7 @@ export async function main(): Promise<number> {
   const jobFile = takeVariable(JOB_VARIABLE);
   if (jobFile !== undefined) {
     const job = takeJob(jobFile);
-    await runJob(await open(job.payload), job);
+    await runJob(open(job.payload), job);
     return 0;
   }
   const reply = await answerCodex(isThroughScript, takeIdleNote());

@@ -1,10 +1,10 @@
 // Which sources have changed since their output was made. One list of stamps for each scope tells. `apply` takes it;
 // for output that came by git, the runtime takes it when it first sees that output.
 import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { findCheckout, inMainCheckout, type Checkout } from '../../base/checkout.ts';
 import { unique } from '../../base/collections.ts';
-import { attempt, jsonAt, statOf, writeAtomically, namesIn } from '../../base/disk.ts';
+import { textAt, attempt, jsonAt, statOf, writeAtomically, namesIn } from '../../base/disk.ts';
 import { pathWithin } from '../../base/paths.ts';
 import {
   ABSENT,
@@ -18,15 +18,14 @@ import {
 } from '../../base/stamps.ts';
 import { idMatcher } from '../../claude/rules/item-ids.ts';
 import { appliedRecordPath } from '../../model/applied.ts';
-import { inHome, layoutOf } from '../../model/layout.ts';
+import { layoutOf } from '../../model/layout.ts';
 import { LOCAL_SETTINGS } from '../../model/table/follows.ts';
 import { filesWithSection, type TableInstruction } from '../../model/table/instructions.ts';
-import { sourceText } from '../instructions/context.ts';
 import { claudeHomeOf } from '../guards/paths.ts';
 import type { Invocation } from '../open/invocation.ts';
-import type { FollowedInvocation } from './follow.ts';
+import { outputAt } from '../open/tables.ts';
 import type { Following } from './scopes.ts';
-import { displayPath } from './versions.ts';
+import { shownSource } from './versions.ts';
 
 const IN_CLAUDE_FOLDER = ['settings.json', 'CLAUDE.md', 'rules', 'commands', 'agents', 'output-styles', 'skills'];
 const LOCAL_INSTRUCTIONS = 'CLAUDE.local.md';
@@ -46,8 +45,7 @@ export function changedSources(invocation: Invocation, following: Following): Ch
 }
 
 function lockOf(invocation: Invocation, { table, root }: Following): string {
-  const { lock } = layoutOf(table.scope, root);
-  return resolve(root, table.scope === 'project' ? lock : inHome(lock, invocation));
+  return outputAt(invocation, root, layoutOf(table.scope, root).lock);
 }
 
 /** A person who has only pulled the project's output has no local output at all. */
@@ -67,7 +65,7 @@ function stampsOf(invocation: Invocation, following: Following): Stamps {
   const noted = record?.stamps?.[lock];
   const isOfThisOutput = noted !== undefined && changesSince(lock, noted).length === 0;
   // The table of a project that the person does not trust may name any folder. In the home, the lock is the user's.
-  const isUsers = lock === resolve(inHome(layoutOf('user').lock, invocation));
+  const isUsers = lock === outputAt(invocation, root, layoutOf('user').lock);
   if (!isOfThisOutput && table.scope === 'project' && (!invocation.isProjectTrusted || isUsers)) return {};
 
   const taken = isOfThisOutput ? record?.stamps : firstStamps(usualSources(invocation, following), lock, checkout);
@@ -88,9 +86,7 @@ function usualSources(invocation: Invocation, { table, root }: Following): strin
     ['.claude-plugin', '.mcp.json', '.'].map((name) => `${folder}/${name}`),
   );
   const instructions = instructionFilesOf(table).filter((file) => !/(^|\/)AGENTS\.md$/.test(file));
-  return [...instructions, ...usual, ...plugins].map((path) =>
-    resolve(root, path.startsWith('~/') ? inHome(path, invocation) : path),
-  );
+  return [...instructions, ...usual, ...plugins].map((path) => outputAt(invocation, root, path));
 }
 
 function instructionFilesOf({ follows, instructions = [] }: Following['table']): string[] {
@@ -128,13 +124,13 @@ const MAX_DEPTH = 8;
 const INSTRUCTION_FILE = /^(?:(.+?)\/)??(?:(?:\.claude\/)?CLAUDE\.md|CLAUDE\.local\.md|\.claude\/rules\/(.+)\.md)$/;
 
 /** Rows for the instruction files that the tables do not hold: those in an `AGENTS.md`, and new ones. */
-export async function untabledInstructions(invocation: FollowedInvocation): Promise<TableInstruction[]> {
+export function untabledInstructions(invocation: Invocation, scopes: Following[]): TableInstruction[] {
   const rows: TableInstruction[] = [];
-  for (const following of invocation.scopes.filter((one) => answersFor(invocation, one))) {
+  for (const following of scopes.filter((one) => answersFor(invocation, one))) {
     const { table } = following;
-    const changes = await changedSources(invocation, following);
+    const changes = changedSources(invocation, following);
     const { agentsMd } = layoutOf(table.scope);
-    const inBlock = agentsMd ? filesWithSection(sourceText(invocation.resolve(agentsMd)) ?? '') : [];
+    const inBlock = agentsMd ? filesWithSection(textAt(invocation.resolve(agentsMd)) ?? '') : [];
     const known = table.follows ? (table.follows.instructions ?? []) : inBlock;
     const tabled = (table.instructions ?? []).flatMap(({ file }) => file ?? []);
     const isKnown = (path: string): boolean => [...known, ...tabled].some((file) => invocation.resolve(file) === path);
@@ -182,8 +178,8 @@ function newRow(invocation: Invocation, following: Following, path: string): Tab
   // Only `apply` can match those patterns.
   const mayBeExcluded = sources
     .flatMap(({ files }) => files)
-    .some((file) => sourceText(file)?.includes('claudeMdExcludes'));
+    .some((file) => textAt(file)?.includes('claudeMdExcludes'));
   if (mayBeExcluded || idMatcher(sources[0]?.exclusions.exclude ?? [])(id)) return [];
-  const file = displayPath(invocation, { root, trust: isUsers ? 'always' : 'never' }, path);
+  const file = shownSource(path, invocation.home, isUsers ? undefined : root);
   return [{ file, folder, live: 'new' }];
 }

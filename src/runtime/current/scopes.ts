@@ -3,12 +3,11 @@ import { existsSync } from 'node:fs';
 import { isAbsolute, join, sep } from 'node:path';
 import { inMainCheckout } from '../../base/checkout.ts';
 import { unique } from '../../base/collections.ts';
-import { jsonAt, namesIn } from '../../base/disk.ts';
+import { textAt, jsonAt, namesIn } from '../../base/disk.ts';
 import { objectAt, pairsOf, textsOf } from '../../base/json.ts';
 import { pathWithin, foldersUp } from '../../base/paths.ts';
 import { idMatcher } from '../../claude/rules/item-ids.ts';
 import { followedFolder } from '../../model/applied.ts';
-import { ejectedRecordOf } from '../../model/ejection.ts';
 import { layoutOf } from '../../model/layout.ts';
 import { isDropIn, managedFolder } from '../../model/managed.ts';
 import type { Exclusions } from '../../model/options.ts';
@@ -22,10 +21,10 @@ import {
   type FollowedSettings,
 } from '../../model/table/follows.ts';
 import { TABLE_VERSION, type Table, guardsKey } from '../../model/table/table.ts';
-import { sourceText } from '../instructions/context.ts';
-import type { Source } from './versions.ts';
 import { claudeHomeOf } from '../guards/paths.ts';
 import type { Invocation } from '../open/invocation.ts';
+import { isEjectedAt, outputAt } from '../open/tables.ts';
+import type { Source } from './versions.ts';
 
 export interface Following {
   table: Table;
@@ -48,10 +47,8 @@ export function followings(invocation: Invocation): Following[] {
     all.find((table) => table.scope === scope && !table.bundle),
   );
   const isLocked = (scope: Scope): boolean => hasLock(invocation, scope);
-  const hasLeft = (scope: Scope): boolean => hasOwnFile(invocation, (root) => ejectedRecordOf(layoutOf(scope, root)));
-  // Only one of a project's two scopes may have had any output.
   const isEjected = (scope: Scope): boolean =>
-    hasLeft(scope) || (scope !== 'user' && !isLocked(scope) && (hasLeft('project') || hasLeft('local')));
+    projectRoots(invocation).some((root) => isEjectedAt(invocation, scope, root));
   const isConverted =
     project !== undefined ||
     isEjected('project') ||
@@ -137,13 +134,12 @@ function followedPaths(table: Table | undefined): string[] {
 }
 
 function hasLock(invocation: Invocation, scope: Scope): boolean {
-  return hasOwnFile(invocation, (root) => layoutOf(scope, root).lock);
+  return projectRoots(invocation).some((root) => existsSync(outputAt(invocation, root, layoutOf(scope, root).lock)));
 }
 
-function hasOwnFile(invocation: Invocation, pathFor: (projectRoot: string) => string): boolean {
-  const { projectDir, checkout } = invocation;
-  const roots = unique([projectDir, inMainCheckout(projectDir, checkout)]);
-  return roots.some((root) => existsSync(invocation.resolve(pathFor(root))));
+/** A linked worktree has the main checkout's output too. */
+function projectRoots({ projectDir, checkout }: Invocation): string[] {
+  return unique([projectDir, inMainCheckout(projectDir, checkout)]);
 }
 
 /** `apply` has run here and found nothing to commit. */
@@ -207,7 +203,7 @@ export function hasSetup(folder: string): boolean {
   return (
     BESIDE_CLAUDE_FOLDER.some((name) => existsSync(join(folder, name))) ||
     namesIn(join(folder, '.claude')).some((name) => !NO_SETUP.test(name)) ||
-    sourceText(join(folder, LOCAL_SETTINGS))?.includes('"hooks"') === true
+    textAt(join(folder, LOCAL_SETTINGS))?.includes('"hooks"') === true
   );
 }
 

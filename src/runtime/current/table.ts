@@ -14,7 +14,7 @@ import { HOOK_EVENTS, codexEventsOf, isJudged } from '../../model/hooks.ts';
 import { isFromSettings, rowKey, type DeclaredRow } from '../../model/table/follows.ts';
 import { PROGRAM_FILE, type TablePermission, type TableHook, type TableSettings } from '../../model/table/guards.ts';
 import { type Table, isRunnable } from '../../model/table/table.ts';
-import { readVersions, type Remembered, type Source, displayPath } from './versions.ts';
+import { readVersions, type Remembered, type Source, shownSettings } from './versions.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { openState } from '../open/state.ts';
 import { anchoredAt, type Following } from './scopes.ts';
@@ -30,11 +30,7 @@ export interface FollowedTable {
 }
 
 /** The table as its settings files now have it. */
-export async function followTable(
-  invocation: Invocation,
-  following: Following,
-  policy?: SettingsRows,
-): Promise<FollowedTable> {
+export function followTable(invocation: Invocation, following: Following, policy?: SettingsRows): FollowedTable {
   const { table, sources, root, reach } = following;
   const memory = openState(`${invocation.codexHome}/${followedFolder(table.scope, root)}`);
   const limits = {
@@ -47,7 +43,7 @@ export async function followTable(
   for (const source of sources) {
     const name = source.paths.join();
     const before = memory.read(name) as Remembered | undefined;
-    const versions = await readVersions(invocation, source, before);
+    const versions = readVersions(invocation, source, before);
     const applied = rowsOf(source, following);
     // `apply` writes no table for a scope that only switches plugins on.
     if (!table.follows) applied.values = { ...applied.values, enabledPlugins: versions.working?.values.enabledPlugins };
@@ -148,7 +144,7 @@ interface Facts extends Followed {
 export function settingsNews(invocation: Invocation, { table, reach }: Following, facts: Facts): string[] {
   const { source, versions, applied, rows, waitingHooks, waitingChanges } = facts;
   const files = versions.present.length > 0 ? versions.present : source.files.slice(0, 1);
-  const place = listed(files.map((file) => displayPath(invocation, source, file)));
+  const place = listed(files.map((file) => shownSettings(invocation, source, file)));
   const isGone = versions.present.length === 0 && applied.hooks.length + applied.rules.length > 0;
   const faults = isGone ? [`${place} (it is gone)`] : versions.faults;
   const waiting = reach === 'whole' ? [...waitingHooks.map(({ id }) => id).sort(), ...waitingChanges] : [];
@@ -166,14 +162,6 @@ export function settingsNews(invocation: Invocation, { table, reach }: Following
     reach === 'whole' && unheld.length > 0 && `Codex's own web search is still on, although ${place} now limits it.`,
     hasNewEnv && `The new \`env\` in ${place} reaches hooks, but not yet the model's commands.`,
   ].filter((sentence) => sentence !== false);
-}
-
-export function scriptNews(invocation: Invocation, rewritten: string[]): string[] {
-  const paths = rewritten.map((path) => displayPath(invocation, { trust: 'never', root: invocation.projectDir }, path));
-  if (paths.length === 0) return [];
-  return [
-    `${listed(paths)} changed while the model worked, so the hooks in that folder do not run. Look at the change.`,
-  ];
 }
 
 /** `apply` also wrote it into Codex's rules file or a server's tool list, which no hook can overrule. */

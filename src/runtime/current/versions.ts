@@ -1,18 +1,17 @@
 import { join } from 'node:path';
 import { type Checkout, headFiles } from '../../base/checkout.ts';
 import { unique } from '../../base/collections.ts';
-import { jsonAt, realPathOf, statOf, stampOf } from '../../base/disk.ts';
+import { textAt, jsonAt, realPathOf, statOf, stampOf } from '../../base/disk.ts';
 import { guardedGit, committedText } from '../../base/git.ts';
-import { relativePath, pathWithin } from '../../base/paths.ts';
+import { fromHome, relativePath, pathWithin } from '../../base/paths.ts';
 import type { AppliedRecord } from '../../base/stamps.ts';
 import type { Added, Versions } from '../../claude/rules/settings/follow.ts';
-import type { SettingsRows, SettingsText } from '../../claude/rules/settings/rows.ts';
+import { settingsRows, type SettingsRows, type SettingsText } from '../../claude/rules/settings/rows.ts';
 import { appliedRecordPath } from '../../model/applied.ts';
 import { isRemoteSettings } from '../../model/managed.ts';
 import type { Exclusions } from '../../model/options.ts';
 import { rowKey, type FollowedSettings } from '../../model/table/follows.ts';
 import type { Invocation } from '../open/invocation.ts';
-import { sourceText } from '../instructions/context.ts';
 
 /** A command that the model starts may run this long after the last event. */
 const COMMAND_MS = 10 * 60_000;
@@ -47,24 +46,24 @@ export function watchedFiles(invocation: Invocation, source: Source): string[] {
 }
 
 /** Reads the source again if it has changed, and otherwise returns `before` itself. */
-export async function readVersions(invocation: Invocation, source: Source, before?: Remembered): Promise<Remembered> {
+export function readVersions(invocation: Invocation, source: Source, before?: Remembered): Remembered {
   const stamp = stampOf(watchedFiles(invocation, source)) + JSON.stringify(source.exclusions);
   const exposedAt = isExposed(invocation, source) ? Date.now() : before?.exposedAt;
   const last = before?.key === source.key ? before : undefined;
   if (last?.stamp === stamp) return exposedAt === last.exposedAt ? last : { ...last, exposedAt };
 
   const present = source.files.filter(statOf);
-  const onDisk = await parsed(invocation, source, present, (file) => Promise.resolve(sourceText(file)));
+  const onDisk = parsed(invocation, source, present, textAt);
   // Claude removes its copy of the server's settings when the person signs out.
   const isMissed = (file: string): boolean => exposedAt !== undefined || !isRemoteSettings(file);
   const gone = (last?.present ?? []).filter((file) => !present.includes(file) && isMissed(file));
-  const faults = [...onDisk.faults, ...gone.map((file) => `${displayPath(invocation, source, file)} (it is gone)`)];
+  const faults = [...onDisk.faults, ...gone.map((file) => `${shownSettings(invocation, source, file)} (it is gone)`)];
   const hasHadFiles = present.length > 0 || Boolean(last?.present.length);
   const working = faults.length === 0 && hasHadFiles ? onDisk.rows : undefined;
   const inReach = source.isManaged ? present.filter(isRemoteSettings) : present;
   const mayBeTheModels = exposedAt !== undefined && inReach.some((file) => changedAt(file) < exposedAt + COMMAND_MS);
   const trusted =
-    source.trust === 'always' ? { trusted: mayBeTheModels ? undefined : working } : await committed(invocation, source);
+    source.trust === 'always' ? { trusted: mayBeTheModels ? undefined : working } : committed(invocation, source);
   return {
     key: source.key,
     stamp,
@@ -79,37 +78,30 @@ export async function readVersions(invocation: Invocation, source: Source, befor
   };
 }
 
-async function committed(
-  invocation: Invocation,
-  source: Source,
-): Promise<Pick<Versions, 'trusted' | 'wasUncommitted'>> {
+function committed(invocation: Invocation, source: Source): Pick<Versions, 'trusted' | 'wasUncommitted'> {
   const checkout = repositoryOf(invocation, source);
   if (!checkout) return {};
   const appliedAt = commitAppliedAt(invocation, source, checkout);
   if (appliedAt && !hasChangedSince(checkout, appliedAt, source.files)) return {};
-  const { rows, faults } = await parsed(invocation, source, source.files, (file) =>
-    Promise.resolve(committedText(checkout, file)),
-  );
+  const { rows, faults } = parsed(invocation, source, source.files, (file) => committedText(checkout, file));
   return { trusted: faults.length === 0 ? rows : undefined, wasUncommitted: appliedAt !== undefined };
 }
 
-async function parsed(
+function parsed(
   invocation: Invocation,
   source: Source,
   files: string[],
-  read: (file: string) => Promise<string | undefined>,
-): Promise<{ rows: SettingsRows; faults: string[] }> {
+  read: (file: string) => string | undefined,
+): { rows: SettingsRows; faults: string[] } {
   const texts: SettingsText[] = [];
   const unreadable: string[] = [];
   for (const file of files) {
-    const path = displayPath(invocation, source, file);
-    const text = await read(file);
+    const path = shownSettings(invocation, source, file);
+    const text = read(file);
     if (text === undefined) unreadable.push(`${path} (it cannot be read)`);
     else texts.push({ path, text, isManaged: source.isManaged });
   }
   if (texts.length === 0) return { rows: { hooks: [], rules: [], values: {} }, faults: unreadable };
-  // Its schemas take a while to set up, and most starts of the runtime need none.
-  const { settingsRows } = await import('../../claude/rules/settings/rows.ts');
   const { rows, faults } = settingsRows(texts, source.exclusions);
   return { rows, faults: [...unreadable, ...faults] };
 }
@@ -128,13 +120,12 @@ export function isExposed({ startDir }: Invocation, { trust, files }: Source): b
 }
 
 /** As the CLI writes an item's source, since ids depend on it. */
-export function displayPath(
-  { home }: Invocation,
-  { trust, root }: Pick<Source, 'trust' | 'root'>,
-  file: string,
-): string {
-  const inHome = pathWithin(home, file);
-  return (trust === 'always' ? undefined : pathWithin(root, file)) ?? (inHome ? `~/${inHome}` : file);
+export function shownSource(file: string, home: string, root?: string): string {
+  return (root && pathWithin(root, file)) ?? fromHome(file, home);
+}
+
+export function shownSettings({ home }: Invocation, { trust, root }: Source, file: string): string {
+  return shownSource(file, home, trust === 'always' ? undefined : root);
 }
 
 function changedAt(file: string): number {

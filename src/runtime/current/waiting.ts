@@ -2,7 +2,7 @@
 // program can still rewrite one. A script that changes while the model works does not run until a person takes it in.
 import { dirname, join } from 'node:path';
 import { unique } from '../../base/collections.ts';
-import { namesIn } from '../../base/disk.ts';
+import { textAt, namesIn } from '../../base/disk.ts';
 import { committedText } from '../../base/git.ts';
 import { shortHash } from '../../base/hash.ts';
 import { objectAt, textsOf, type JsonObject } from '../../base/json.ts';
@@ -10,20 +10,48 @@ import { pathWithin } from '../../base/paths.ts';
 import { matchesEvent } from '../../claude/rules/hooks/matchers.ts';
 import { followedFolder } from '../../model/applied.ts';
 import { isGuardHook } from '../../model/guard.ts';
+import type { Scope } from '../../model/scope.ts';
 import { PROGRAM_FILE, type TableHook } from '../../model/table/guards.ts';
 import type { Table } from '../../model/table/table.ts';
-import { sourceText } from '../instructions/context.ts';
 import { conditionHolds } from '../guards/rules.ts';
 import { areHooksDisabled } from '../hooks/select.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { openState } from '../open/state.ts';
+import { isEjectedAt } from '../open/tables.ts';
 import { actionOf } from '../tools/action.ts';
 
+/** The tables without the hooks that must wait. */
+export interface Waiting {
+  tables: Table[];
+  /** The folders whose scripts the model can reach. */
+  folders: string[];
+  /** Those of their scripts that it may have written. */
+  rewritten: string[];
+}
+
+export function withWaitingHooks(
+  invocation: Invocation,
+  tables: Table[],
+  isEjected: (table: Table) => boolean,
+): Waiting {
+  // The sandbox allows no write under `.codex`, where an ejected setup may keep its scripts.
+  const guarded = tables.flatMap((table) =>
+    (table.protectedFiles ?? []).filter((path) => !(isEjected(table) && /^(~\/)?\.codex\//.test(path))),
+  );
+  const scripts = exposedScripts(invocation, guarded);
+  const rewritten = rewrittenScripts(invocation, scripts);
+  return {
+    tables: tables.map((table) => withoutScripts(invocation, table, rewritten)),
+    folders: scripts.map((path) => dirname(path)),
+    rewritten,
+  };
+}
+
 /** The protected scripts that the model can reach, and the programs beside them, which they may load. */
-export function exposedScripts(invocation: Invocation): string[] {
-  const { all, checkout, projectDir, startDir } = invocation;
-  const scripts = all
-    .flatMap(({ protectedFiles = [] }) => protectedFiles.map((path) => invocation.resolve(path)))
+function exposedScripts(invocation: Invocation, guarded: string[]): string[] {
+  const { checkout, projectDir, startDir } = invocation;
+  const scripts = guarded
+    .map((path) => invocation.resolve(path))
     .filter((path) => pathWithin(checkout?.root ?? projectDir, path) ?? pathWithin(startDir, path));
   const beside = unique(scripts.map((path) => dirname(path))).flatMap((folder) =>
     namesIn(folder).flatMap((name) => (PROGRAM_FILE.test(name) ? join(folder, name) : [])),
@@ -32,10 +60,10 @@ export function exposedScripts(invocation: Invocation): string[] {
 }
 
 /** Those of `scripts` whose present text was written during a turn, and is not what HEAD holds. */
-export async function rewrittenScripts(invocation: Invocation, scripts: string[]): Promise<string[]> {
+function rewrittenScripts(invocation: Invocation, scripts: string[]): string[] {
   if (scripts.length === 0) return [];
   const { payload, state, checkout, codexHome, projectDir } = invocation;
-  const now = Object.fromEntries(scripts.map((path) => [path, hashOf(sourceText(path))]));
+  const now = Object.fromEntries(scripts.map((path) => [path, hashOf(textAt(path))]));
   const memory = openState(`${codexHome}/${followedFolder('project', projectDir)}`);
   // `apply` clears that folder, which takes in what has changed so far in a turn too.
   if (memory.read('since') === undefined) memory.write('since', Date.now());
@@ -59,7 +87,7 @@ export async function rewrittenScripts(invocation: Invocation, scripts: string[]
 }
 
 /** The hooks that could run one of those scripts wait, as a new hook does. */
-export function withoutScripts(invocation: Invocation, table: Table, rewritten: string[]): Table {
+function withoutScripts(invocation: Invocation, table: Table, rewritten: string[]): Table {
   const folders = rewritten.map((path) => dirname(path));
   const waits = ({ scripts = [] }: TableHook): boolean =>
     scripts.some((path) => folders.includes(dirname(invocation.resolve(path))));
@@ -88,12 +116,17 @@ export function waitingRefusal(invocation: Invocation): string | undefined {
         (handler.if === undefined || conditionHolds(handler.if, call, invocation)),
     ),
   );
-  // A linked worktree runs the main checkout's table, which an `apply` here does not change.
-  const isInWorktree = invocation.checkout?.root !== invocation.checkout?.mainRoot && guard?.scope === 'project';
-  const step = isInWorktree ? 'commit it' : 'run `cc2codex apply` in their own terminal';
   return (
     guard &&
     `The ${guard.scope} Claude settings have a guard for this call, ${guard.id}, that is new or whose script has changed. It may not run until a person has taken it in. ` +
-      `Ask the user to look at it and to ${step}. Do not try another way to do the same.`
+      `Ask the user to look at it and to ${wayToAccept(invocation, guard.scope)}. Do not try another way to do the same.`
   );
+}
+
+function wayToAccept(invocation: Invocation, scope: Scope): string {
+  const { checkout, projectDir } = invocation;
+  if (isEjectedAt(invocation, scope, projectDir)) return 'commit, edit or restore it';
+  // A linked worktree runs the main checkout's table, which an `apply` here does not change.
+  const isInWorktree = checkout?.root !== checkout?.mainRoot && scope === 'project';
+  return isInWorktree ? 'commit it' : 'run `cc2codex apply` in their own terminal';
 }

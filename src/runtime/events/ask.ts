@@ -4,7 +4,7 @@ import { unique } from '../../base/collections.ts';
 import { IS_WINDOWS } from '../../base/disk.ts';
 import { textField } from '../../base/json.ts';
 import { isRefused, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
-import { ASK_ADDRESS_KEY, type Answer, type Question, SESSIONS_FOLDER } from '../../model/protocol.ts';
+import { ASK_ADDRESS_KEY, type Answer, type Question } from '../../model/protocol.ts';
 import { describeHit, hitsOf } from '../guards/rules.ts';
 import type { Invocation, CodexPayload, ToolCall } from '../open/invocation.ts';
 import { openSessionState } from '../open/state.ts';
@@ -75,7 +75,7 @@ const THINKING_TIME_MS = 23 * 3_600_000;
 /** Waits for the person's answer. Nothing, when no relay listens. */
 export async function askPerson(invocation: Invocation, question: Question): Promise<Answer | undefined> {
   const { codexHome, payload } = invocation;
-  const thread = openSessionState(`${codexHome}/${SESSIONS_FOLDER}`, payload.agent_id ?? payload.session_id);
+  const thread = openSessionState(codexHome, payload.agent_id ?? payload.session_id);
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const address = thread.read(ASK_ADDRESS_KEY);
     const answer = typeof address === 'string' ? await askAt(address, question).catch(() => undefined) : undefined;

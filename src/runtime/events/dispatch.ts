@@ -1,4 +1,3 @@
-import { shortHash } from '../../base/hash.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import type { CodexEvent } from '../../model/codex-events.ts';
@@ -7,6 +6,7 @@ import { DRILL_MODEL, DRILL_REFUSAL } from '../../model/protocol.ts';
 import { fire } from '../hooks/fire.ts';
 import { agentName, hasHooksFor } from '../hooks/select.ts';
 import { withGlossary } from '../instructions/held.ts';
+import { refusedOnce } from '../open/entries.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { withInlineShell, withoutInlineShell } from '../prompt/picked.ts';
 import { contentText } from '../transcript/messages.ts';
@@ -29,16 +29,6 @@ const HANDLERS: Partial<Record<CodexEvent, (invocation: Invocation) => Promise<V
   SubagentStop: subagentStop,
   Stop: stop,
 };
-
-/** Each entry checks the rules of every scope. Codex would show both refusals, and one is enough to stop the call. */
-function refusedOnce(invocation: Invocation, verdict: Verdict): Verdict {
-  const { all, own, payload } = invocation;
-  if (all.length === own.length) return verdict;
-  const isRefused = verdict.blocks.length > 0;
-  // A call that passes is claimed too, so that the entries count alike when a model reuses its ids.
-  const isFirst = invocation.claimForEvent(isRefused ? shortHash(JSON.stringify(payload.tool_input ?? '')) : 'passed');
-  return isRefused && !isFirst ? verdictOf({ contexts: verdict.contexts, messages: verdict.messages }) : verdict;
-}
 
 export async function dispatch(invocation: Invocation): Promise<Verdict> {
   if (invocation.own.length === 0) return verdictOf();

@@ -1,3 +1,4 @@
+import { haveReported, report } from '../open/entries.ts';
 import { shortHash } from '../../base/hash.ts';
 import { textField } from '../../base/json.ts';
 import { isRefused, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
@@ -70,23 +71,21 @@ export function rememberPatchFolder(invocation: Invocation): void {
   const { state, payload, all } = invocation;
   // Only a grant or a hook ever reads the folder.
   if (payload.tool_name !== 'apply_patch' || !all.some(({ grants, hooks }) => grants?.length || hooks?.length)) return;
-  const key = folderKey(invocation);
-  if (state.claim(`${key}:${payload.cwd}`)) state.write(state.claim(key) ? key : `several:${key}`, payload.cwd);
+  state.addLine(patchFoldersFile(invocation), JSON.stringify(payload.cwd));
 }
 
 /** Where the call's paths start from. That is unknown for a patch that the turn has sent from several folders. */
 function folderOf(invocation: Invocation): string | undefined {
   const { state, payload } = invocation;
   if (payload.tool_name !== 'apply_patch') return payload.cwd;
-  const key = folderKey(invocation);
-  if (state.read(`several:${key}`)) return undefined;
-  const folder = state.read(key);
-  return typeof folder === 'string' ? folder : payload.cwd;
+  const [folder, ...others] = state.lines(patchFoldersFile(invocation));
+  if (folder === undefined) return payload.cwd;
+  return others.length === 0 ? (JSON.parse(folder) as string) : undefined;
 }
 
-function folderKey(invocation: Invocation): string {
+function patchFoldersFile(invocation: Invocation): string {
   const sections = parsePatch(textField(invocation.payload.tool_input ?? {}, 'command'));
-  return approvalKey(invocation, `folder:${JSON.stringify(sections.map(({ lines }) => lines))}`);
+  return `patch-folders-${shortHash(approvalKey(invocation, JSON.stringify(sections.map(({ lines }) => lines))))}`;
 }
 
 /** Keeps the PreToolUse hooks' `allow` for the question that Codex may ask next: about the call, or about its patch. */
@@ -134,18 +133,18 @@ export function neverAsks({ all, payload }: Invocation): boolean {
 
 /**
  * For an entry that has no yes to give. Codex puts its own question to all entries at once, and one refusal beats
- * another's yes. So each notes that it has none, and the refusal comes from the last of those that might have had one.
+ * another's yes. So each reports that it has none, and the refusal comes from the last of those that might have had one.
  */
-export function refusalsInsteadOfQuestion({ all, own, payload, state, isProjectTrusted }: Invocation): string[] {
+function refusalsInsteadOfQuestion(invocation: Invocation): string[] {
+  const { all, own, payload, isProjectTrusted } = invocation;
   if (payload.hook_event_name !== 'PermissionRequest') return [REFUSAL];
-  const question = shortHash(JSON.stringify([payload.turn_id, payload.tool_name, payload.tool_input]));
-  const keyOf = ({ bundle, scope }: Table): string => `no-yes:${question}:${bundle?.name}:${scope}`;
-  for (const table of own) state.write(keyOf(table), true);
+  report(invocation, 'no-yes', true);
   const mayAnswer = (table: Table): boolean =>
     hasTheSetting(table) ||
     ((table.scope !== 'project' || isProjectTrusted) &&
       (table.hooks ?? []).some(({ event }) => event === 'PermissionRequest'));
-  return all.filter(mayAnswer).every((table) => own.includes(table) || state.read(keyOf(table))) ? [REFUSAL] : [];
+  const others = all.filter((table) => !own.includes(table) && mayAnswer(table));
+  return haveReported(invocation, 'no-yes', others) ? [REFUSAL] : [];
 }
 
 function hasTheSetting({ scope, settings }: Table): boolean {

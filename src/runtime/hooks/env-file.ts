@@ -1,9 +1,9 @@
-import { appendFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { textAt } from '../../base/disk.ts';
 import { shortHash } from '../../base/hash.ts';
 import { quoteForShell } from '../../claude/rules/shell/words.ts';
-import { SHELL_ENV_FILE } from '../../model/protocol.ts';
 import { layoutOf } from '../../model/layout.ts';
+import { SHELL_ENV_FILE } from '../../model/protocol.ts';
 import type { TableHook } from '../../model/table/guards.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { OWNER_ONLY } from '../open/state.ts';
@@ -15,8 +15,7 @@ export function envFileOf({ state, entry }: Invocation, hook: TableHook): string
 
 /** Makes the model's shell read this file before each command. */
 export function passEnvFileOn({ state }: Invocation, file: string): void {
-  if (!textAt(file)?.trim() || !state.claim(`sourced:${file}`)) return;
-  appendFileSync(state.path(SHELL_ENV_FILE), `. ${quoteForShell(file)}\n`, OWNER_ONLY);
+  if (textAt(file)?.trim()) state.addLine(SHELL_ENV_FILE, `. ${quoteForShell(file)}`);
 }
 
 /** `apply` sets `BASH_ENV` only where it finds the variable's name, and an installed program may use it unseen. */

@@ -8,8 +8,8 @@ import type { TableHook } from '../../model/table/guards.ts';
 import type { Table } from '../../model/table/table.ts';
 import { conditionHolds } from '../guards/rules.ts';
 import { workingDirectory, isPluginEnabled } from '../open/environment.ts';
-import type { Invocation, ToolCall, SessionState } from '../open/invocation.ts';
-import { openState } from '../open/state.ts';
+import type { Invocation, ToolCall } from '../open/invocation.ts';
+import { type SessionState, openState } from '../open/state.ts';
 import { agentWithRole } from '../tools/agents.ts';
 
 /** One Claude event. A Codex event can be several. */

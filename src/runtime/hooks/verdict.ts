@@ -5,9 +5,9 @@ import { isStopEvent, type HookResult } from '../../claude/rules/hooks/answers.t
 import type { Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { layoutOf } from '../../model/layout.ts';
 import type { Table } from '../../model/table/table.ts';
-import type { Invocation, SessionState } from '../open/invocation.ts';
-import { OWNER_ONLY } from '../open/state.ts';
-import { isEjected } from '../open/tables.ts';
+import type { Invocation } from '../open/invocation.ts';
+import { type SessionState, OWNER_ONLY } from '../open/state.ts';
+import { isEjectedAt } from '../open/tables.ts';
 import type { Selected } from './select.ts';
 
 /** Python and dash exit with 2, which means "block", when the script itself is not there. Node exits with 1. */
@@ -47,8 +47,9 @@ export function withMissingScript(
 
 function wayToRemove(invocation: Invocation, { scope, bundle }: Table): string {
   if (bundle) return `install the plugin ${bundle.name} again`;
-  const path = invocation.resolve(layoutOf(scope, invocation.projectDir).table);
-  return isEjected(path)
+  const { projectDir } = invocation;
+  const path = invocation.resolve(layoutOf(scope, projectDir).table);
+  return isEjectedAt(invocation, scope, projectDir)
     ? `remove the hook from ${path}`
     : 'remove the hook from the Claude setup and run `cc2codex apply`';
 }

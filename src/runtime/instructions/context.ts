@@ -164,7 +164,7 @@ export function liveText(invocation: Invocation, path: string): LiveText | undef
   const real = realPathOf(path);
   const isInProject = pathWithin(top, path) !== undefined;
   const leadsAstray = isInProject && real !== path && !(PROSE.test(real) && pathWithin(top, real));
-  const raw = leadsAstray || isDenied(invocation, path) ? undefined : sourceText(path);
+  const raw = leadsAstray || isDenied(invocation, path) ? undefined : textAt(path, MAX_BYTES);
   if (raw === undefined || raw.includes('\0') || (isInProject && statOf(path)?.nlink !== 1)) return undefined;
 
   const { block, body } = splitFrontmatter(raw);
@@ -192,7 +192,3 @@ function isDenied(invocation: Invocation, path: string): boolean {
 
 /** As for the CLI's reader. */
 const MAX_BYTES = 4 * 1024 * 1024;
-
-export function sourceText(path: string): string | undefined {
-  return textAt(path, MAX_BYTES);
-}

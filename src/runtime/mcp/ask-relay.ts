@@ -6,9 +6,8 @@ import { basename, dirname } from 'node:path';
 import { createInterface } from 'node:readline';
 import { IS_WINDOWS } from '../../base/disk.ts';
 import { isJsonObject } from '../../base/json.ts';
-import { ASK_ADDRESS_KEY, type Answer, type Question, SESSIONS_FOLDER } from '../../model/protocol.ts';
-import type { SessionState } from '../open/invocation.ts';
-import { openSessionState } from '../open/state.ts';
+import { ASK_ADDRESS_KEY, type Answer, type Question } from '../../model/protocol.ts';
+import { type SessionState, openSessionState } from '../open/state.ts';
 import { answerWithoutTools, CodexPeer } from './codex-peer.ts';
 
 /** With full access and no approvals, Codex accepts a form without fields by itself. This one it declines. */
@@ -45,7 +44,7 @@ export async function serveAskRelay(codexHome: string): Promise<void> {
     // A hook entry makes this call before each tool call. Only through it does a server learn its thread.
     const { _meta: meta } = request.params;
     if (isJsonObject(meta) && typeof meta.threadId === 'string') {
-      const state = openSessionState(`${codexHome}/${SESSIONS_FOLDER}`, meta.threadId);
+      const state = openSessionState(codexHome, meta.threadId);
       const listening = await (address ??= listen(server, state));
       if (state.read(ASK_ADDRESS_KEY) !== listening) state.write(ASK_ADDRESS_KEY, listening);
     }

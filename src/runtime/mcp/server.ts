@@ -4,7 +4,6 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import spawn from 'cross-spawn';
 import { findCheckout, inMainCheckout } from '../../base/checkout.ts';
 import { jsonAt, namesIn, tomlAt } from '../../base/disk.ts';
 import { objectAt, pairsOf } from '../../base/json.ts';
@@ -14,11 +13,13 @@ import { bundleLayout, pluginCacheOf } from '../../model/bundle.ts';
 import { layoutOf, localFolderName } from '../../model/layout.ts';
 import { spelling, type Launch } from '../../model/table/parts.ts';
 import type { Table } from '../../model/table/table.ts';
+import { bundleAround, readBundleTable } from '../open/bundles.ts';
 import { settingsEnvironment, isPluginEnabled, pluginVariables } from '../open/environment.ts';
 import type { Invocation } from '../open/invocation.ts';
-import { bundleAround, isTrusted, openInvocation } from '../open/open.ts';
-import { readBundleTable, readTable } from '../open/tables.ts';
+import { isTrusted, openInvocation } from '../open/open.ts';
+import { readTable, tableRemedy } from '../open/tables.ts';
 import type { Environment } from '../system/process.ts';
+import spawn from 'cross-spawn';
 
 /** What Claude would give a server that it starts here. */
 export interface ServerContext {
@@ -96,7 +97,9 @@ function inBundle(): Invocation {
 function besideLauncher(): Invocation {
   const projectDir = resolve(fileURLToPath(import.meta.url), '../../..');
   const personal = openAt(projectDir);
-  const project = readTable(join(projectDir, layoutOf('project').table), 'project', () => true);
+  const project = readTable(join(projectDir, layoutOf('project').table), 'project', () =>
+    tableRemedy(personal, 'project', projectDir),
+  );
   const tableOf = (scope: string): Table | undefined => personal.all.find((table) => table.scope === scope);
   return {
     ...personal,

@@ -1,8 +1,39 @@
+// Which entry acts. For one event Codex starts the home's entry, the project's and each bundle's, all at once, and
+// silently skips any that is not trusted. So each runs only its own tables, and none can count on another:
+//   - work that must be done once goes to the first entry that claims it;
+//   - an entry whose work depends on another's hooks reads that one's report on the event;
+//   - a bundle's entry signs in, since nothing else tells the others of its table.
+// All of this passes through the conversation's state.
 import { unique } from '../../base/collections.ts';
 import { shortHash } from '../../base/hash.ts';
-import { isJsonObject } from '../../base/json.ts';
+import type { Json } from '../../base/json.ts';
+import { verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import type { Table } from '../../model/table/table.ts';
-import type { CodexPayload, Invocation, SessionState } from './invocation.ts';
+import type { CodexPayload, Invocation } from './invocation.ts';
+import type { SessionState } from './state.ts';
+
+/** `screening`: what its hooks decided about a skill. `no-yes`: it has no approval for Codex's question. */
+type Topic = 'screening' | 'no-yes';
+
+/** The report of an entry that is still at work. */
+export const STARTED = 'started';
+
+/** An entry that has not shown up by then is one that Codex skips. */
+const START_MS = 2000;
+const FINISH_MS = 120_000;
+const POLL_MS = 10;
+const BUNDLES = 'bundles';
+
+/** The entry that answers for a table, unless the home's stands in for the project's. */
+export function entryOf({ bundle, scope }: Table): string {
+  if (bundle) return `bundle:${bundle.name}`;
+  return scope === 'project' ? 'project' : 'home';
+}
+
+/** The tables that an entry runs. `runsProject` is true for the project's own entry, and for one that stands in. */
+export function tablesRunBy(entry: string, tables: Table[], runsProject: boolean): Table[] {
+  return tables.filter((table) => (entryOf(table) === 'project' ? runsProject : entryOf(table) === entry));
+}
 
 /** Makes `Invocation.claimForEvent` for one start of the runtime. */
 export function eventClaims(payload: CodexPayload, entry: string, state: SessionState): Invocation['claimForEvent'] {
@@ -27,52 +58,47 @@ function countOccurrence(payload: CodexPayload, entry: string, state: SessionSta
   return kind + count;
 }
 
-// One entry runs a command's inline shell, but the hooks that may stop it can belong to any.
-
-/** What one entry's hooks decided about a skill that was typed or picked. */
-export type Screening = { isStopped: boolean; skips: (string | null)[] };
-
-export const STOPPED: Screening = { isStopped: true, skips: [] };
-
-const SCREENING_EVENTS = ['UserPromptSubmit', 'UserPromptExpansion', 'PreSkillShellCommand'];
-/** An entry that has not shown up by then is one that Codex skips as untrusted. */
-const START_MS = 2000;
-const FINISH_MS = 120_000;
-const POLL_MS = 10;
-
-/** Of the entry that answers for this table. */
-function keyOf({ payload }: Invocation, table: Table | undefined): string {
-  const entry = table?.bundle ? `bundle:${table.bundle.name}` : table?.scope === 'project' ? 'project' : 'home';
-  return `screening:${entry}:${payload.turn_id}:${payload.tool_use_id ?? shortHash(payload.prompt ?? '')}`;
+/** Each entry checks the rules of every scope. Codex would show both refusals, and one is enough to stop the call. */
+export function refusedOnce(invocation: Invocation, verdict: Verdict): Verdict {
+  const { all, own, payload } = invocation;
+  if (all.length === own.length) return verdict;
+  const isRefused = verdict.blocks.length > 0;
+  // A call that passes is claimed too, so that the entries count alike when a model reuses its ids.
+  const isFirst = invocation.claimForEvent(isRefused ? shortHash(JSON.stringify(payload.tool_input ?? '')) : 'passed');
+  return isRefused && !isFirst ? verdictOf({ contexts: verdict.contexts, messages: verdict.messages }) : verdict;
 }
 
-/** Without a screening, it says that this entry has started. */
-export function tellOtherEntries(invocation: Invocation, screening?: Screening): void {
-  invocation.state.write(keyOf(invocation, invocation.own[0]), screening ?? 'started');
+/** Tells the other entries what this one has found, on behalf of all its tables. */
+export function report(invocation: Invocation, topic: Topic, finding: Json): void {
+  for (const key of reportKeys(invocation, topic, invocation.own)) invocation.state.write(key, finding);
 }
 
-/** The other entries' tables that have hooks which may stop a command. */
-export function screeningTables({ all, own }: Invocation, events: string[] = SCREENING_EVENTS): Table[] {
-  return all.filter((table) => !own.includes(table) && table.hooks?.some(({ event }) => events.includes(event)));
+/** Whether the entries of all these tables have reported by now. */
+export function haveReported(invocation: Invocation, topic: Topic, tables: Table[]): boolean {
+  return reportKeys(invocation, topic, tables).every((key) => invocation.state.read(key) !== undefined);
 }
 
-/** What the entries of these tables decided. One that does not run is left out. */
-export async function hearEntriesOf(invocation: Invocation, tables: Table[]): Promise<Screening[]> {
-  const keys = unique(tables.map((table) => keyOf(invocation, table)));
-  const heard = await Promise.all(keys.map((key) => hear(invocation, key)));
-  return heard.filter((screening) => screening !== undefined);
+/** Waits for the findings of these tables' entries. One that does not run is left out. */
+export async function awaitReports(invocation: Invocation, topic: Topic, tables: Table[]): Promise<Json[]> {
+  const awaitOne = async (key: string): Promise<Json[]> => {
+    for (const start = Date.now(); ; await new Promise((resume) => setTimeout(resume, POLL_MS))) {
+      const finding = invocation.state.read(key);
+      if (finding !== undefined && finding !== STARTED) return [finding];
+      if (Date.now() - start > (finding === undefined ? START_MS : FINISH_MS)) return [];
+    }
+  };
+  return (await Promise.all(reportKeys(invocation, topic, tables).map(awaitOne))).flat();
 }
 
-/** For each command, the reason of the first entry whose hook skips it. */
-export function firstSkips(screenings: Pick<Screening, 'skips'>[]): Screening['skips'] {
-  const skips = screenings[0]?.skips ?? [];
-  return skips.map((_, index) => screenings.find((one) => one.skips[index])?.skips[index] ?? null);
+/** Neither a prompt nor a question of Codex's has an id. */
+function reportKeys({ payload }: Invocation, topic: Topic, tables: Table[]): string[] {
+  const { turn_id: turn, tool_use_id: call, prompt, tool_name: tool, tool_input: input } = payload;
+  const subject = call ?? shortHash(prompt ?? JSON.stringify([tool, input]));
+  return unique(tables.map(entryOf)).map((entry) => `${topic}:${entry}:${turn}:${subject}`);
 }
 
-async function hear({ state }: Invocation, key: string): Promise<Screening | undefined> {
-  for (const start = Date.now(); ; await new Promise((resume) => setTimeout(resume, POLL_MS))) {
-    const said = state.read(key);
-    if (isJsonObject(said)) return said as Screening;
-    if (Date.now() - start > (said === undefined ? START_MS : FINISH_MS)) return undefined;
-  }
+/** The folders of the other bundles whose entries run in this conversation. The one in `own` signs in. */
+export function otherBundleRoots(state: SessionState, own: string | undefined): string[] {
+  if (own !== undefined) state.addLine(BUNDLES, own);
+  return state.lines(BUNDLES).filter((root) => root !== own);
 }

@@ -1,3 +1,4 @@
+import type { SessionState } from './state.ts';
 import type { Checkout } from '../../base/checkout.ts';
 import type { Json, JsonObject } from '../../base/json.ts';
 import type { ShellScript } from '../../claude/rules/shell/script.ts';
@@ -23,16 +24,16 @@ export interface CodexPayload extends JsonObject {
   tool_use_id?: string;
 }
 
-/** One start of the runtime: one Codex event, seen by the project's entry or by the home's. */
+/** One start of the runtime: one Codex event, seen by one hook entry. */
 export interface Invocation {
   payload: CodexPayload;
-  /** `home`, or `project:` and the project's path from the git root. */
+  /** `home`, `project:` and the project's path from the git root, or `bundle:` and its name. */
   entry: string;
   /** The tables that this entry answers for, weakest first: the project's, or the user's and the local one. */
   own: Table[];
-  /** Those and the other entry's, weakest first: user, project, local. The other entry's are data, never run. */
+  /** Those and the other entries', weakest first: user, project, local, bundles. The others' are data, never run. */
   all: Table[];
-  /** A table of the other entry could not be read, so `all` lacks its rules. */
+  /** A table of another entry could not be read, so `all` lacks its rules. */
   isIncomplete: boolean;
   /** The tables that were looked for, and what says whether the project is trusted. */
   readFrom: string[];
@@ -54,24 +55,8 @@ export interface Invocation {
   /** The absolute form of an output path from a table. */
   resolve(outputPath: string): string;
   state: SessionState;
-  /**
-   * True in exactly one entry for this Codex event: the first that asks. Neither entry can leave the work to the other,
-   * which Codex may be skipping as untrusted.
-   */
+  /** True in exactly one entry for this Codex event: the first that asks. */
   claimForEvent(key: string): boolean;
-}
-
-/** What the two entries remember of one conversation, under `CODEX_HOME`. */
-export interface SessionState {
-  /** It exists once something is kept there. */
-  folder: string;
-  /** True for the first caller with this key, in any process. */
-  claim(key: string): boolean;
-  read(key: string): Json | undefined;
-  /** False when the disk took no write. */
-  write(key: string, value: Json): boolean;
-  /** Where a file of this name can be kept with the rest. */
-  path(name: string): string;
 }
 
 /** A tool call as Claude Code would have made it. One Codex call can be several. */

@@ -1,18 +1,17 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join, resolve } from 'node:path';
 import { findCheckout, inMainCheckout, type Checkout } from '../../base/checkout.ts';
-import { textAt, tomlAt, IS_WINDOWS } from '../../base/disk.ts';
+import { textAt, tomlAt, IS_WINDOWS, stampOf } from '../../base/disk.ts';
 import { objectAt, pairsOf } from '../../base/json.ts';
 import { foldersUp } from '../../base/paths.ts';
 import { inHome, layoutOf } from '../../model/layout.ts';
 import { homeVariable } from '../../model/places.ts';
-import { SESSIONS_FOLDER } from '../../model/protocol.ts';
 import type { Scope } from '../../model/scope.ts';
 import type { Table } from '../../model/table/table.ts';
-import { eventClaims } from './entries.ts';
+import { eventClaims, tablesRunBy } from './entries.ts';
 import type { CodexPayload, Invocation } from './invocation.ts';
-import { openSessionState } from './state.ts';
-import { asSeenFrom, readTable, otherBundles, readBundleTable } from './tables.ts';
+import { openSessionState, type SessionState } from './state.ts';
+import { isEjectedAt, outputAt, readTable, seenFromPackage, seenFromWorktree, tableRemedy } from './tables.ts';
 
 /** How Codex started the runtime. */
 export interface Start {
@@ -25,6 +24,11 @@ export interface Start {
   isBundle?: boolean;
 }
 
+interface Loaded extends Partial<Record<Scope, Table>>, Pick<Invocation, 'readFrom' | 'isIncomplete'> {
+  /** Codex does not load the project's entries here, so the home's run its table too. */
+  standsIn: boolean;
+}
+
 /** Any clone can hold a table. These parts could silence the user's guards, rename what they match, or run a program. */
 const NEEDS_TRUST = { settings: undefined, pluginOptions: undefined, agents: undefined, servers: undefined };
 
@@ -34,7 +38,7 @@ export function startHere(fromGitRoot?: string): Start {
   return { startDir: process.cwd(), home, codexHome, fromGitRoot };
 }
 
-/** Finds the project and the tables. It throws when a table that this entry answers for cannot be used. */
+/** It throws when a table that this entry answers for cannot be used. */
 export function openInvocation(payload: CodexPayload, start: Start): Invocation {
   const { startDir, home, codexHome, fromGitRoot } = start;
   const checkout = findCheckout(startDir);
@@ -43,52 +47,21 @@ export function openInvocation(payload: CodexPayload, start: Start): Invocation 
     ? join(checkout?.root ?? startDir, checkout ? fromGitRoot : '')
     : findProject(start, checkout);
   const mainDir = inMainCheckout(projectDir, checkout);
+  const { user, local, project, standsIn, ...looked } = loadTables(start, projectDir, mainDir);
 
-  let isIncomplete = false;
-  const readFrom = [inHome(layoutOf('user').config, start)];
-  const load = (scope: Scope, path: string, isExpected: () => boolean): Table | undefined => {
-    const isOwn = !start.isBundle && (scope === 'project') === isProjectEntry;
-    readFrom.push(path);
-    try {
-      return readTable(path, scope, isOwn ? isExpected : () => false);
-    } catch (error) {
-      if (isOwn) throw error;
-      isIncomplete = true;
-      return undefined;
-    }
-  };
-  const loadPersonal = (scope: Scope, root?: string): Table | undefined => {
-    const { table, lock } = layoutOf(scope, root);
-    const isLocked = (): boolean => textAt(inHome(lock, start))?.includes(`"${table}"`) ?? false;
-    return load(scope, inHome(table, start), isLocked);
-  };
-
-  const user = loadPersonal('user');
-  const local =
-    loadPersonal('local', projectDir) ??
-    (mainDir === projectDir ? undefined : inWorktree(loadPersonal('local', mainDir)));
-  const standsIn = !isProjectEntry && local?.runsProjectTable === true;
-  const isHome = join(mainDir, '.codex') === codexHome;
-  let project = isHome
-    ? undefined
-    : load('project', join(standsIn ? projectDir : mainDir, layoutOf('project').table), () => true);
+  const state = openSessionState(codexHome, payload.session_id);
   const folders = [projectDir, mainDir, checkout?.root, checkout?.mainRoot].filter((dir) => dir !== undefined);
   const isConverted = project !== undefined || existsSync(join(mainDir, layoutOf('project').lock));
-  const isProjectTrusted = isProjectEntry || (isConverted && isTrusted(codexHome, folders));
-  if (project && !isProjectTrusted) project = { ...project, ...NEEDS_TRUST };
-  project &&= asSeenFrom(startDir, projectDir, project);
-
+  const isProjectTrusted = isProjectEntry || (isConverted && isTrustedAsRemembered(state, codexHome, folders));
+  const usable = project && (isProjectTrusted ? project : { ...project, ...NEEDS_TRUST });
+  const all = [user, usable && seenFromPackage(startDir, projectDir, usable), local].filter((one) => one !== undefined);
   const entry = isProjectEntry ? `project:${fromGitRoot}` : 'home';
-  const state = openSessionState(`${codexHome}/${SESSIONS_FOLDER}`, payload.session_id);
   return {
     payload,
     entry,
-    own: (isProjectEntry ? [project] : [user, standsIn && isProjectTrusted ? project : undefined, local]).filter(
-      (table) => table !== undefined,
-    ),
-    all: [user, project, local].filter((table) => table !== undefined),
-    isIncomplete,
-    readFrom,
+    own: tablesRunBy(entry, all, isProjectEntry || (standsIn && isProjectTrusted)),
+    all,
+    ...looked,
     isProjectTrusted,
     home,
     codexHome,
@@ -107,9 +80,40 @@ export function openInvocation(payload: CodexPayload, start: Start): Invocation 
   };
 }
 
-/** The main checkout's local table, with what Codex finds there by itself and cannot find here. */
-function inWorktree(table: Table | undefined): Table | undefined {
-  return table && { ...table, instructions: [...(table.instructions ?? []), ...(table.worktreeInstructions ?? [])] };
+function loadTables(start: Start, projectDir: string, mainDir: string): Loaded {
+  const isProjectEntry = start.fromGitRoot !== undefined;
+  const readFrom = [inHome(layoutOf('user').config, start)];
+  let isIncomplete = false;
+  const load = (scope: Scope, root: string): Table | undefined => {
+    const { table, lock } = layoutOf(scope, root);
+    const path = outputAt(start, root, table);
+    const isOwn = !start.isBundle && (scope === 'project') === isProjectEntry;
+    // The home's entry may be there for only one of its two scopes.
+    const isExpected = (): boolean | undefined =>
+      scope === 'project' || textAt(inHome(lock, start))?.includes(`"${table}"`);
+    readFrom.push(path);
+    if (!existsSync(path) && !(isOwn && isExpected())) return undefined;
+    try {
+      return readTable(path, scope, () => tableRemedy(start, scope, root));
+    } catch (error) {
+      if (isOwn) throw error;
+      isIncomplete = true;
+      return undefined;
+    }
+  };
+
+  const isInWorktree = mainDir !== projectDir;
+  const user = load('user', projectDir);
+  const local = load('local', projectDir) ?? (isInWorktree ? seenFromWorktree(load('local', mainDir)) : undefined);
+  const standsIn = !isProjectEntry && local?.runsProjectTable === true;
+  // A worktree gets its own rules by following its settings. After `eject` they are in its table alone.
+  const hasOwnTable =
+    isInWorktree &&
+    isEjectedAt(start, 'project', projectDir) &&
+    existsSync(join(projectDir, layoutOf('project').table));
+  const isHome = join(mainDir, '.codex') === start.codexHome;
+  const project = isHome ? undefined : load('project', standsIn || hasOwnTable ? projectDir : mainDir);
+  return { user, local, project, standsIn, readFrom, isIncomplete };
 }
 
 /** For the home's entry: the nearest folder that has local output or, failing that, a project table. */
@@ -124,47 +128,15 @@ function findProject(start: Start, checkout: Checkout | undefined): string {
   );
 }
 
-/** The bundle that a program lies in. */
-export function bundleAround(program: string): string {
-  return resolve(program, '../..');
-}
-
-/** Opens any entry with the tables of this conversation's bundles. `root` is given for a bundle's own entry. */
-export function openWithBundles(payload: CodexPayload, start: Start, root?: string): Invocation {
-  const opened = openInvocation(payload, root === undefined ? start : { ...start, isBundle: true });
-  const { state } = opened;
-  const own =
-    root === undefined ? undefined : withRealPlace(withoutTakenRoles(readBundleTable(root), opened), root, opened);
-  const others = otherBundles(state, root)
-    .filter(({ bundle }) => bundle?.name !== own?.bundle?.name)
-    .map((table) => withoutTakenRoles(table, opened));
-  if (!own) return { ...opened, all: [...opened.all, ...others] };
-  const entry = `bundle:${own.bundle?.name}`;
-  const all = [...opened.all, ...others, own];
-  return { ...opened, entry, own: [own], all, claimForEvent: eventClaims(payload, entry, state) };
-}
-
-/** A bundle brings Claude's built-in agents along. Where the person or the project has a true role of that name, that counts. */
-function withoutTakenRoles(table: Table, invocation: Invocation): Table {
-  const { agents, bundle } = table;
-  const isFree = (role: string): boolean =>
-    role.includes(':') ||
-    ![layoutOf('project'), layoutOf('user')].some((layout) =>
-      existsSync(invocation.resolve(`${layout.agents}/${role}.toml`)),
-    );
-  return {
-    ...table,
-    agents: agents?.filter(({ name, role = name }) => isFree(role)),
-    bundle: bundle && { ...bundle, agents: bundle.agents?.filter(({ role }) => isFree(role)) },
-  };
-}
-
-/** The texts of its skills and agents name the folder that its own marketplace would have given it. */
-function withRealPlace(table: Table, root: string, invocation: Invocation): Table {
-  const expected = invocation.resolve(table.bundle?.root ?? root);
-  if (existsSync(expected)) return table;
-  const lines = [`Where a skill or an agent names a path in \`${expected}\`, that folder is \`${root}\` here.`];
-  return { ...table, instructions: [...(table.instructions ?? []), { lines }] };
+/** A conversation parses `config.toml` again only when that has changed. */
+function isTrustedAsRemembered(state: SessionState, codexHome: string, folders: string[]): boolean {
+  const key = JSON.stringify(['trust', stampOf([`${codexHome}/config.toml`]), folders]);
+  const known = state.read(key);
+  if (typeof known === 'boolean') return known;
+  const answer = isTrusted(codexHome, folders);
+  // The MCP launcher and a drill have no conversation, and are to leave no record.
+  if (existsSync(state.folder)) state.write(key, answer);
+  return answer;
 }
 
 /** Whether the user's `config.toml` trusts the first of these folders that it names. */

@@ -1,73 +1,79 @@
-import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+// What the runtime remembers from one start to the next. It lies under `CODEX_HOME`, where the model cannot write.
+import { appendFileSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { writeAtomically, jsonAt } from '../../base/disk.ts';
+import { unique } from '../../base/collections.ts';
+import { attempt, jsonAt, namesIn, removeQuietly, statOf, textAt, writeAtomically } from '../../base/disk.ts';
 import { shortHash } from '../../base/hash.ts';
-import { KEPT_FOR_MS } from '../../model/protocol.ts';
-import type { SessionState } from './invocation.ts';
+import type { Json } from '../../base/json.ts';
+import { KEPT_FOR_MS, SESSIONS_FOLDER } from '../../model/protocol.ts';
+
+/** A folder that several processes use at once. A disk that takes no writes loses the memory, and stops no hook. */
+export interface SessionState {
+  /** It exists once something is kept there. */
+  folder: string;
+  /** True for the first caller with this key, in any process. */
+  claim(key: string): boolean;
+  read(key: string): Json | undefined;
+  /** False when the disk took no write. */
+  write(key: string, value: Json): boolean;
+  /** Adds a line to the file of this name, unless it has it. */
+  addLine(name: string, line: string): void;
+  lines(name: string): string[];
+  /** Where a file of this name can be kept with the rest. */
+  path(name: string): string;
+}
 
 export const OWNER_ONLY = { mode: 0o600 };
+
+export function openState(folder: string, onCreate?: () => void): SessionState {
+  const nameOf = (key: string): string => `${key.replace(/\W+/g, '-').slice(0, 24)}-${shortHash(key)}`;
+  const create = (): void => {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    onCreate?.();
+  };
+  const path = (name: string): string => {
+    // Whoever uses the path meets the same error, and knows what it means there.
+    if (!existsSync(folder)) attempt(create);
+    return `${folder}/${name}`;
+  };
+  const lines = (name: string): string[] => unique(textAt(`${folder}/${name}`)?.split('\n').filter(Boolean) ?? []);
+  return {
+    folder,
+    claim(key) {
+      const file = path(`${nameOf(key)}.claim`);
+      return succeeds(() => writeFileSync(file, '', { ...OWNER_ONLY, flag: 'wx' })) || !existsSync(file);
+    },
+    read: (key) => jsonAt(`${folder}/${nameOf(key)}`),
+    write: (key, value) => succeeds(() => writeAtomically(path(nameOf(key)), JSON.stringify(value))),
+    addLine(name, line) {
+      if (!lines(name).includes(line)) attempt(() => appendFileSync(path(name), `${line}\n`, OWNER_ONLY));
+    },
+    lines,
+    path,
+  };
+}
+
+/** The state of one conversation, which all its entries share. Each new one clears away those idle for two weeks. */
+export function openSessionState(codexHome: string, sessionId: string): SessionState {
+  const sessions = `${codexHome}/${SESSIONS_FOLDER}`;
+  return openState(`${sessions}/${/^[\w-]{1,80}$/.test(sessionId) ? sessionId : shortHash(sessionId)}`, () => {
+    for (const folder of namesIn(sessions).map((name) => `${sessions}/${name}`)) {
+      if (Date.now() - (statOf(folder)?.mtimeMs ?? Infinity) > KEPT_FOR_MS) removeQuietly(folder);
+    }
+    hideFromGit(dirname(sessions));
+  });
+}
 
 /** `CODEX_HOME` may lie in a repository of dotfiles, and what the runtime keeps there is not for committing. */
 export function hideFromGit(folder: string): void {
   if (!existsSync(`${folder}/.gitignore`)) writeFileSync(`${folder}/.gitignore`, '*\n');
 }
 
-/** One file a key. A disk that takes no writes loses the memory, and stops no hook from running. */
-export function openState(folder: string, onCreate?: () => void): SessionState {
-  const fileOf = (key: string): string => `${folder}/${key.replace(/\W+/g, '-').slice(0, 24)}-${shortHash(key)}`;
-  const ensureFolder = (): void => {
-    if (existsSync(folder)) return;
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    onCreate?.();
-  };
-  return {
-    folder,
-    claim(key) {
-      try {
-        ensureFolder();
-        writeFileSync(`${fileOf(key)}.claim`, '', { ...OWNER_ONLY, flag: 'wx' });
-        return true;
-      } catch {
-        return !existsSync(`${fileOf(key)}.claim`);
-      }
-    },
-    read: (key) => jsonAt(fileOf(key)),
-    write(key, value) {
-      try {
-        ensureFolder();
-        writeAtomically(fileOf(key), JSON.stringify(value));
-        return true;
-      } catch {
-        return false;
-      }
-    },
-    path(name) {
-      try {
-        ensureFolder();
-      } catch {
-        // Whoever uses the path meets the same error, and knows what it means there.
-      }
-      return `${folder}/${name}`;
-    },
-  };
-}
-
-/** Each new conversation clears away those that have been idle for two weeks. */
-export function openSessionState(sessionsFolder: string, sessionId: string): SessionState {
-  const folder = `${sessionsFolder}/${/^[\w-]{1,80}$/.test(sessionId) ? sessionId : shortHash(sessionId)}`;
-  return openState(folder, () => {
-    prune(sessionsFolder);
-    hideFromGit(dirname(sessionsFolder));
-  });
-}
-
-function prune(sessionsFolder: string): void {
-  for (const name of readdirSync(sessionsFolder)) {
-    const folder = `${sessionsFolder}/${name}`;
-    try {
-      if (Date.now() - statSync(folder).mtimeMs > KEPT_FOR_MS) rmSync(folder, { recursive: true, force: true });
-    } catch {
-      // The other entry is clearing it too.
-    }
+function succeeds(act: () => void): boolean {
+  try {
+    act();
+    return true;
+  } catch {
+    return false;
   }
 }

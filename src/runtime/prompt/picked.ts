@@ -8,12 +8,23 @@ import { isExit1AnAnswer } from '../../claude/rules/shell/looking.ts';
 import { quoteForShell } from '../../claude/rules/shell/words.ts';
 import { bindCommand, type BoundCommand } from '../../claude/rules/template-shell.ts';
 import { placeholderSpellings } from '../../claude/rules/template.ts';
-import { firstSkips, hearEntriesOf, screeningTables, STOPPED, tellOtherEntries } from '../open/entries.ts';
+import { report, STARTED } from '../open/entries.ts';
 import { workingDirectory, isPluginEnabled } from '../open/environment.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { actionOf } from '../tools/action.ts';
 import { bindingsOf, commandSource, listingsIn, type Listing } from './lookup.ts';
-import { isShellOff, pluginPrograms, screenShell, shellRefusal, skippedText, type ShellWork } from './shell.ts';
+import {
+  firstSkips,
+  otherScreenings,
+  otherTablesWith,
+  STOPPED,
+  isShellOff,
+  pluginPrograms,
+  screenShell,
+  shellRefusal,
+  skippedText,
+  type ShellWork,
+} from './shell.ts';
 
 /** A model often prints a skill that the person has just typed, and its commands have run by then. */
 export function markTyped({ state, payload }: Invocation, name: string): void {
@@ -29,11 +40,11 @@ export async function withInlineShell(invocation: Invocation, verdict: Verdict):
   // A long skill is printed in several parts.
   const doneKey = `picked:${payload.agent_id}:${skill.name}`;
   if (isRefused(verdict) || state.read(doneKey) === payload.turn_id) {
-    tellOtherEntries(invocation, STOPPED);
+    report(invocation, 'screening', STOPPED);
     return verdict;
   }
 
-  tellOtherEntries(invocation);
+  report(invocation, 'screening', STARTED);
   const bindings = bindingsOf(invocation, listing, '');
   const left = (skill.shell ?? []).filter((text) => isLeftToModel(text, listing));
   const commands = (skill.shell ?? [])
@@ -41,10 +52,10 @@ export async function withInlineShell(invocation: Invocation, verdict: Verdict):
     .map((text) => bindCommand(text, bindings));
   const names = { command_name: skill.name, command_source: commandSource(listing) };
   const screened = await screenShell(invocation, commands, { ...names, invoked_by: 'claude' });
-  tellOtherEntries(invocation, { isStopped: false, skips: screened.skips });
+  report(invocation, 'screening', { isStopped: false, skips: screened.skips });
   const told = mergeVerdicts([verdict, verdictOf({ messages: screened.messages })]);
   if (!invocation.own.includes(table)) return told;
-  const others = await hearEntriesOf(invocation, screeningTables(invocation, ['PreSkillShellCommand']));
+  const others = await otherScreenings(invocation, otherTablesWith(invocation, 'PreSkillShellCommand'));
   if (others.some(({ isStopped }) => isStopped)) return told;
 
   const work: ShellWork = {

@@ -1,4 +1,7 @@
 // Runs a command's inline shell.
+import { awaitReports } from '../open/entries.ts';
+import type { Table } from '../../model/table/table.ts';
+import type { ClaudeEvent } from '../../model/hooks.ts';
 import { delimiter } from 'node:path';
 import { parseShell } from '../../claude/rules/shell/bash.ts';
 import { isExit1AnAnswer } from '../../claude/rules/shell/looking.ts';
@@ -13,6 +16,9 @@ import { runningCodex } from '../system/codex.ts';
 import { bash, type ShellProgram } from '../system/shells.ts';
 import { shellRun } from '../tools/shell.ts';
 
+/** What one entry's hooks decided about a skill. One entry runs its inline shell, but any may have hooks that stop it. */
+export type Screening = { isStopped: boolean; skips: (string | null)[] };
+
 export interface ShellWork {
   commands: BoundCommand[];
   /** Why a hook skips the command at the same index. */
@@ -21,6 +27,8 @@ export interface ShellWork {
   variables: Map<string, string>;
   cwd: string;
 }
+
+export const STOPPED: Screening = { isStopped: true, skips: [] };
 
 const TIMEOUT_MS = 120_000;
 const MAX_OUTPUT = 30_000;
@@ -50,6 +58,20 @@ export async function screenShell(
     skips: answers.map(({ blocks, ask }) => (blocks.length > 0 ? blocks.join('\n') : (ask ?? null))),
     messages: answers.flatMap(({ messages }) => messages),
   };
+}
+
+export async function otherScreenings(invocation: Invocation, tables: Table[]): Promise<Screening[]> {
+  return (await awaitReports(invocation, 'screening', tables)) as Screening[];
+}
+
+export function otherTablesWith({ all, own }: Invocation, ...events: ClaudeEvent[]): Table[] {
+  return all.filter((table) => !own.includes(table) && table.hooks?.some(({ event }) => events.includes(event)));
+}
+
+/** For each command, the reason of the first entry whose hook skips it. */
+export function firstSkips(screenings: Pick<Screening, 'skips'>[]): Screening['skips'] {
+  const skips = screenings[0]?.skips ?? [];
+  return skips.map((_, index) => screenings.find((one) => one.skips[index])?.skips[index] ?? null);
 }
 
 /** Claude checks every command before the first runs, and gives up the skill if one fails the check. */

@@ -8,21 +8,25 @@ import { fillTemplate, type Bindings, fileMentionsIn } from '../../claude/rules/
 import { passesUnasked } from '../guards/refusal.ts';
 import { fire } from '../hooks/fire.ts';
 import { markSkillInvoked } from '../hooks/select.ts';
-import {
-  firstSkips,
-  hearEntriesOf,
-  screeningTables,
-  STOPPED,
-  tellOtherEntries,
-  type Screening,
-} from '../open/entries.ts';
+import { report, STARTED } from '../open/entries.ts';
 import { workingDirectory } from '../open/environment.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { actionWith } from '../tools/action.ts';
 import { agentWithRole } from '../tools/agents.ts';
 import { bindingsOf, findCommand, typedCommand, type Command, type Listing } from './lookup.ts';
 import { markTyped } from './picked.ts';
-import { isShellOff, runInlineShell, screenShell } from './shell.ts';
+import {
+  firstSkips,
+  otherScreenings,
+  otherTablesWith,
+  STOPPED,
+  type Screening,
+  isShellOff,
+  runInlineShell,
+  screenShell,
+} from './shell.ts';
+
+const SCREENING_EVENTS = ['UserPromptSubmit', 'UserPromptExpansion', 'PreSkillShellCommand'] as const;
 
 interface Work {
   /** The name as it was typed. */
@@ -46,10 +50,10 @@ export async function expandPrompt(invocation: Invocation, submitted: Promise<Ve
   if ('refusal' in command) {
     return verdictOf({ blocks: invocation.claimForEvent('command') ? [command.refusal] : [] });
   }
-  tellOtherEntries(invocation);
+  report(invocation, 'screening', STARTED);
   markTyped(invocation, command.name);
   if (isRefusedOrHalted(await submitted)) {
-    tellOtherEntries(invocation, STOPPED);
+    report(invocation, 'screening', STOPPED);
     return verdictOf();
   }
 
@@ -59,14 +63,14 @@ export async function expandPrompt(invocation: Invocation, submitted: Promise<Ve
   const shell = isShellOff(invocation) ? [] : (listing?.skill.shell ?? []);
   const commands = shell.map((text) => bindCommand(text, bindings));
   const { verdict, screening } = await screen(invocation, command, typed.args, commands);
-  tellOtherEntries(invocation, screening);
+  report(invocation, 'screening', screening);
   if (screening.isStopped || !own) return verdict;
 
   // In Claude the user's skill wins over the project's, so the project's entry leaves it to the home's, if that runs.
   const stronger = own.table.scope === 'project' ? command.listings.filter(isUsersOwn).map(({ table }) => table) : [];
   const [outranked, screened] = await Promise.all([
-    hearEntriesOf(invocation, stronger),
-    hearEntriesOf(invocation, commands.length > 0 ? screeningTables(invocation) : []),
+    otherScreenings(invocation, stronger),
+    otherScreenings(invocation, commands.length > 0 ? otherTablesWith(invocation, ...SCREENING_EVENTS) : []),
   ]);
   const others = [...outranked, ...screened];
   if (others.some(({ isStopped }) => isStopped)) return verdict;

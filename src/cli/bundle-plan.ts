@@ -1,7 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { unique, groupBy } from '../base/collections.ts';
+import { textAt } from '../base/disk.ts';
 import { UserError } from '../base/errors.ts';
+import { nonEmptyText, objectAt, type Json } from '../base/json.ts';
 import { repositoryOf } from '../base/repository.ts';
 import { readCollection } from '../claude/plugins/collection.ts';
 import { isDefinition, isNamedIn, isPartPath, isReachedIn, workingText } from '../claude/plugins/needs.ts';
@@ -10,29 +12,37 @@ import { contextAlone } from '../convert/converter.ts';
 import { exclude as withoutExcluded, settleExclusions } from '../convert/exclude.ts';
 import { convertScope } from '../convert/index.ts';
 import { patternsFor } from '../convert/options.ts';
-import { bundleLayout, marketplaceLayout, type PluginCollection, type CollectedPlugin } from '../model/bundle.ts';
+import {
+  bundleLayout,
+  marketplaceLayout,
+  type PluginCollection,
+  type CollectedPlugin,
+  MARKETPLACE_FILE,
+} from '../model/bundle.ts';
 import type { RenderedScope } from '../model/converted.ts';
 import { nothingExisting } from '../model/existing.ts';
 import { itemOf, type Item } from '../model/item.ts';
 import { describeNeeded, type KeptOut } from '../model/kept-out.ts';
 import type { Options } from '../model/options.ts';
 import { factsOf, type Output } from '../model/output.ts';
-import type { Places } from '../model/places.ts';
-import type { Change, Hint, Plan, Wanted } from '../model/plan.ts';
+import { type Places, absolutePathOf } from '../model/places.ts';
+import type { Change, Hint, Plan, Wanted, Unit } from '../model/plan.ts';
 import { pluginFolderName } from '../model/table/parts.ts';
 import { bundleExtras } from '../report/bundle.ts';
 import { namedKeptOut, WAS_SHARED } from '../report/kept-out.ts';
 import { markdownReport } from '../report/markdown.ts';
 import { maskItems, secretsOf } from '../report/mask.ts';
-import type { BundleDestination } from '../sync/bundle.ts';
+import { openDestination } from '../sync/destination.ts';
 import { refuseBrokenPlugins } from '../sync/lost-sources.ts';
-import { optionsOutputs } from '../sync/options.ts';
-import { withItemsBehind } from '../sync/plan/changed-items.ts';
-import { itemRecords } from '../sync/plan/item-records.ts';
-import { sourcesOf } from '../sync/plan/wanted.ts';
+import { optionsOutputs, readOptions } from '../sync/options.ts';
+import { ledgerOf, planChanges } from '../sync/plan/changes.ts';
+import { looseJson } from '../sync/plan/content.ts';
+import { itemRecords, sourcesOf } from '../sync/plan/item-records.ts';
+import { nothingToTrust } from '../sync/plan/trust.ts';
+import { writeChanges } from '../sync/write.ts';
 import { bundleFolder, bundleTarget, hasGuardHook, marketplaceFile } from '../targets/bundle.ts';
 import { warn } from './console.ts';
-import { readPrograms } from './installed.ts';
+import { readPrograms, VERSION } from './installed.ts';
 
 interface BundleRequest {
   /** Its project is the plugin or the marketplace. */
@@ -62,11 +72,15 @@ interface BundledCollection {
 }
 
 /** Reads the plugins, converts them and compares that with the disk. It writes nothing. */
-export function planBundle(
-  { source, target, isInPlace, force, exclude }: BundleRequest,
-  destination: BundleDestination,
-): { plan: Plan; bundled: BundledCollection } {
-  const stored = destination.storedOptions;
+export function planBundle({ source, target, isInPlace, force, exclude }: BundleRequest): {
+  plan: Plan;
+  bundled: BundledCollection;
+  write: () => void;
+} {
+  const unit: Unit = { folder: '.', scope: 'project', places: target, layout: marketplaceLayout() };
+  const destination = openDestination(target, [unit]);
+  const { lock } = ledgerOf(destination, unit);
+  const stored = readOptions(unit.scope, target, unit.layout);
   const repository = repositoryOf(target.project);
   const collection = readCollection(
     source,
@@ -76,7 +90,7 @@ export function planBundle(
     }),
     stored.options.excludedHooks,
   );
-  if (!force) refuseBrokenPlugins(collection, destination.earlierSources);
+  if (!force) refuseBrokenPlugins(collection, lock?.sources ?? []);
   const matching = collection.plugins.flatMap(({ setup }) => patternsFor(setup, exclude));
   for (const unused of exclude.filter((pattern) => !matching.includes(pattern))) {
     warn(`--exclude ${unused} matches no item, so it is ignored. \`cc2codex bundle --dry-run -v\` lists the ids.`);
@@ -87,7 +101,8 @@ export function planBundle(
 
   const remote = isInPlace ? collection.remote : [];
   const bundled = convertCollection({ ...collection, remote }, options);
-  const { earlierName = bundled.marketplace } = destination;
+  const earlier = lock && looseJson(textAt(absolutePathOf(MARKETPLACE_FILE, target)) ?? '');
+  const earlierName = nonEmptyText(objectAt(earlier as Json).name) ?? bundled.marketplace;
   if (!isInPlace && !force && earlierName !== bundled.marketplace) {
     throw new UserError(
       `That folder holds the marketplace ${earlierName}, which ${bundled.marketplace} would replace.`,
@@ -107,7 +122,8 @@ export function planBundle(
     text: markdownReport('project', items, bundleExtras(bundled, remote.length > 0)),
   } as const;
   const wanted: Wanted = {
-    scope: 'project',
+    ...unit,
+    items,
     outputs: [
       ...bundled.outputs,
       ...optionsOutputs(stored, options),
@@ -119,24 +135,19 @@ export function planBundle(
   };
   refuseCredentials(keptOut, wanted.outputs);
   if (!force) refuseIncomplete(collection, options.exclude);
-  const { changes, changedItems } = destination.plan(wanted, items, force);
+  const planned = planChanges(destination, [wanted], { version: VERSION, force });
+  const { changes, changedItems } = planned;
   const plan: Plan = {
     scopes: ['project'],
     items,
-    changes: withItemsBehind(changes, changedItems, items),
+    changes,
     changedItems,
     hints: keptOutHints(keptOut, changes),
-    trust: {
-      project: 'needless',
-      untrustedHooks: [],
-      granted: { project: false, hooks: [] },
-      withheld: [],
-      obstacles: [],
-    },
+    trust: nothingToTrust(),
     reports: [report],
     secrets,
   };
-  return { plan, bundled };
+  return { plan, bundled, write: () => writeChanges(destination, planned) };
 }
 
 function convertCollection({ name, plugins, remote }: PluginCollection, options: Options): BundledCollection {

@@ -1,143 +1,224 @@
-// Converts the scopes of one project, and completes each with the files that describe it.
-import { isWithin } from '../base/paths.ts';
+// Reads and converts the units of a run, in the order in which they depend on each other.
+import { isWithin, relativePath } from '../base/paths.ts';
+import { readSetup } from '../claude/read-setup.ts';
 import { type EarlierScopes, contextAlone } from '../convert/converter.ts';
-import { grantHints } from '../convert/grants/hints.ts';
 import { convertScope } from '../convert/index.ts';
-import { yieldedToOthers, type OtherProjects, neighboursOf } from '../convert/layouts/neighbours.ts';
-import type { Neighbour, RenderedScope } from '../model/converted.ts';
+import { excludedHooksOf, settleOptions } from '../convert/options.ts';
+import type { RenderedScope, Neighbour } from '../model/converted.ts';
 import type { Existing } from '../model/existing.ts';
-import type { OutputPath } from '../model/layout.ts';
-import type { Output } from '../model/output.ts';
-import { fromOutside, wayBetween } from '../model/packages.ts';
-import type { Hint, Wanted, Yielded } from '../model/plan.ts';
+import { inPackage } from '../model/packages.ts';
+import type { Yielded, Unit } from '../model/plan.ts';
 import type { RunRequest, ScopeReading, RunProject } from '../model/request.ts';
 import type { Scope } from '../model/scope.ts';
-import type { ScopeSetup } from '../model/setup.ts';
 import type { Target } from '../model/target.ts';
 import type { ToolConfigs } from '../model/tool-configs.ts';
+import { unitOf, withLedgers } from '../sync/destination.ts';
+import { pluginCopiesOf, readRemembered, optionsOutputs } from '../sync/options.ts';
+import type { Outputs } from '../sync/output-disk.ts';
+import { type Destination, ledgerOf } from '../sync/plan/changes.ts';
+import type { Ledger } from '../sync/plan/ledger.ts';
+import { asCleanRun, keysOfOtherSide, lostOutput, mayHaveLostOutput } from '../sync/recover.ts';
+import { scanUnit } from '../sync/scan.ts';
+import { readToolConfigs } from '../sync/tool-configs.ts';
 import { TARGETS } from '../targets/by-scope.ts';
-import type { Programs } from '../targets/entries.ts';
+import { progress } from './console.ts';
+import { readPrograms } from './installed.ts';
 
-/** What the converters may ask about the Codex side. */
-interface CodexSide {
-  existing(scope: Scope, setup: ScopeSetup, outputsFor: (existing: Existing) => Output[]): Existing;
-  earlier(scope: Scope): Pick<Wanted, 'yielded'> | undefined;
-  toolConfigs(): ToolConfigs;
-}
-
-export interface ProjectContext {
-  request: RunRequest;
-  destination: CodexSide;
-  around: OtherProjects;
-  programs: Programs;
-}
-
-export interface ScopeConversion {
+/** A unit, converted. */
+export interface ConvertedUnit {
+  unit: Unit;
+  project: RunProject;
+  /** Its output is to be written. The others are converted for the names that they take. */
+  isAsked: boolean;
   reading: ScopeReading;
   target: Target;
+  /** With the claims that its lock had lost. */
+  ledger: Ledger;
   result: RenderedScope;
   /** The user items that have given up their name, to this project or to others. */
   yielded: Yielded[];
 }
 
-/** In turn, since a later scope must not take an earlier one's names. */
-export function convertScopes(readings: ScopeReading[], project: ProjectContext): ScopeConversion[] {
-  const before: Partial<Record<Scope, RenderedScope>> = {};
-  return readings.map((reading) => {
-    const { setup } = reading;
-    const convert = (existing: Existing): ScopeConversion => convertOne(reading, project, { ...before }, existing);
-    const conversion = convert(project.destination.existing(setup.scope, setup, (one) => convert(one).result.outputs));
-    before[setup.scope] = conversion.result;
-    return conversion;
+/** The other projects of a monorepo, as one of them sees them. */
+interface OtherProjects {
+  /** Outermost first. */
+  outer: Neighbour[];
+  packages: Neighbour[];
+  /** By each one's root, the ids of the user items that give up their name to it. */
+  yielded: Map<string, string[]>;
+}
+
+type Drafts = Map<RunProject, ConvertedUnit[]>;
+
+/** Reads the Claude setup and the options of each scope that the request depends on. */
+export function readScopes(request: RunRequest): ScopeReading[] {
+  progress('Reading the Claude Code setup');
+  const remembered = readRemembered(request);
+  const { setup, sourcePaths, copiedPlugins, withheld } = readSetup(request.places, {
+    scopes: remembered.map(({ scope }) => scope),
+    copies: {
+      project: pluginCopiesOf('project', remembered, request),
+      user: pluginCopiesOf('user', remembered, request),
+      local: pluginCopiesOf('local', remembered, request),
+    },
+    excludedHooks: Object.fromEntries(remembered.map((own) => [own.scope, excludedHooksOf(own)])),
+  });
+  return remembered.map((own) => {
+    const { scope } = own;
+    const settled = settleOptions(own, { request, remembered, setup, copiedPlugins });
+    const optionsFile = scope === 'project' && own.isLeft ? [] : optionsOutputs(own, settled.options);
+    return { ...settled, setup: setup[scope], sourcePaths: sourcePaths[scope], optionsFile, withheld };
   });
 }
 
-function convertOne(
-  reading: ScopeReading,
-  project: ProjectContext,
-  before: EarlierScopes,
-  existing: Existing,
-): ScopeConversion {
+/**
+ * A package needs to know what the projects around it write, and they what it writes. So all are converted, outermost
+ * first, and those that had to do without a later one's result are converted again.
+ */
+export function convertUnits(projects: RunProject[], destination: Destination<Outputs>): ConvertedUnit[] {
+  const read = projects.filter(({ readings }) => readings);
+  const drafts: Drafts = new Map();
+  for (const project of read) {
+    drafts.set(
+      project,
+      convertProject(project, projectsAround(project, read, drafts), destination, [...drafts.values()].flat()),
+    );
+  }
+  const isHomeRenamed = read.length > 1 && [...drafts.values()].flat().some(({ result }) => result.yielded.length > 0);
+  const all: ConvertedUnit[] = [];
+  for (const [project, draft] of drafts) {
+    const around = projectsAround(project, read, drafts);
+    const isRedone = around.packages.length > 0 || isHomeRenamed;
+    all.push(...(isRedone ? convertProject(project, around, destination, all) : draft));
+  }
+  return all;
+}
+
+/** Its scopes in turn, since a later one must not take an earlier one's names. `earlier` are other projects' units. */
+function convertProject(
+  project: RunProject,
+  around: OtherProjects,
+  opened: Destination<Outputs>,
+  earlier: ConvertedUnit[],
+): ConvertedUnit[] {
+  const { folder, request, readings = [] } = project;
+  const inHome = earlier.flatMap(({ unit, isAsked, result: { outputs } }) =>
+    isAsked && unit.scope !== 'project' ? { ...unit, outputs } : [],
+  );
+  const done: ConvertedUnit[] = [];
+  const convertUnit = (reading: ScopeReading): ConvertedUnit => {
+    const { setup } = reading;
+    const unit = unitOf(setup.scope, request.places, folder);
+    const destination = withLedgers(
+      opened,
+      done.map(({ ledger }) => ledger),
+    );
+    const stored = ledgerOf(destination, unit);
+    const convert = converterOf({
+      reading,
+      request,
+      around,
+      before: byScope(done),
+      ledger: stored,
+      toolConfigs: () => readToolConfigs(unit, opened.disk),
+    });
+
+    const found = scanUnit(destination, unit, setup, inHome);
+    const lost = [
+      ...keysOfOtherSide(stored, setup, found),
+      ...(mayHaveLostOutput(destination, stored, found)
+        ? lostOutput(destination, stored, convert(asCleanRun(found)).result.outputs)
+        : []),
+    ];
+    const ledger = { ...stored, claims: [...stored.claims, ...lost] };
+    const existing = lost.length > 0 ? scanUnit(withLedgers(destination, [ledger]), unit, setup, inHome) : found;
+    const isAsked = project.isAsked && request.scopes.includes(unit.scope);
+    return { unit, project, isAsked, reading, ledger, ...convert(existing) };
+  };
+  for (const reading of readings) done.push(inPackage(folder, () => convertUnit(reading)));
+  return done;
+}
+
+export function byScope(conversions: ConvertedUnit[]): Partial<Record<Scope, RenderedScope>> {
+  return Object.fromEntries(conversions.map(({ unit, result }) => [unit.scope, result]));
+}
+
+interface UnitSurroundings {
+  reading: ScopeReading;
+  request: RunRequest;
+  around: OtherProjects;
+  before: EarlierScopes;
+  ledger: Ledger;
+  toolConfigs: () => ToolConfigs;
+}
+
+/** Converts one unit and has its target render it, for what Codex is taken to have already. */
+function converterOf({
+  reading,
+  request,
+  around,
+  before,
+  ledger,
+  toolConfigs,
+}: UnitSurroundings): (existing: Existing) => Pick<ConvertedUnit, 'target' | 'result' | 'yielded'> {
   const { setup, options, withheld } = reading;
-  const { request, destination, around, programs } = project;
   const { places, flags } = request;
   const root = places.project?.root;
-  const neighbours = neighboursOf(around, setup.scope);
+  // The home knows no packages, and nothing personal shapes a project.
+  const isSeen = (other: Neighbour): boolean =>
+    setup.scope === 'local' || (setup.scope === 'project' && other.scope === 'project' && other.isCommitted);
+  const neighbours = { outer: around.outer.filter(isSeen), packages: around.packages.filter(isSeen) };
   const site = {
     ...neighbours,
     places,
-    programs,
-
+    programs: readPrograms(),
     fromGitRoot: places.project?.fromGitRoot ?? '.',
     renewsEntries: flags['renew-entries'],
-    toolConfigs: () => destination.toolConfigs(),
+    toolConfigs,
     team: before.project,
   };
-  const target = TARGETS[setup.scope](site, existing);
-  const elsewhere = target.isEverywhere
-    ? yieldedToOthers(destination.earlier(setup.scope)?.yielded ?? [], root, around)
-    : [];
   const hiddenEdits = withheld.sources.filter(({ reason }) => reason === 'hidden').map(({ path }) => path);
-  const personal = { before, person: { ...places, hiddenEdits }, yieldedElsewhere: elsewhere.map(({ id }) => id) };
-  const context = { ...contextAlone(target, existing, options), ...neighbours, ...(!target.isShared && personal) };
-  const result = target.render(convertScope(setup, context));
-  const yielded = [
-    ...elsewhere.filter(({ id }) => result.items.some((item) => item.id === id)),
-    ...(root === undefined ? [] : result.yielded.map((id) => ({ id, project: root }))),
+  return (existing) => {
+    const target = TARGETS[setup.scope](site, existing);
+    const elsewhere = target.isEverywhere ? yieldedToOthers(ledger.lock?.yielded ?? [], root, around) : [];
+    const personal = { before, person: { ...places, hiddenEdits }, yieldedElsewhere: elsewhere.map(({ id }) => id) };
+    const context = { ...contextAlone(target, existing, options), ...neighbours, ...(!target.isShared && personal) };
+    const result = target.render(convertScope(setup, context));
+    const yielded = [
+      ...elsewhere.filter(({ id }) => result.items.some((item) => item.id === id)),
+      ...(root === undefined ? [] : result.yielded.map((id) => ({ id, project: root }))),
+    ];
+    return { target, result, yielded };
+  };
+}
+
+/** The names that user scope gives up to any project but this one. For those of this run, the lock's word is outdated. */
+function yieldedToOthers(earlier: Yielded[], root: string | undefined, { yielded }: OtherProjects): Yielded[] {
+  return [
+    ...earlier.filter(({ project }) => project !== root && !yielded.has(project)),
+    ...[...yielded].flatMap(([project, ids]) => ids.map((id) => ({ id, project }))),
   ];
-  return { reading, target, result, yielded };
 }
-
-export function byScope(conversions: ScopeConversion[]): Partial<Record<Scope, RenderedScope>> {
-  return Object.fromEntries(conversions.map(({ result }) => [result.setup.scope, result]));
-}
-
-export function reportPathOf({ reading, target }: ScopeConversion): OutputPath {
-  return reading.options.report ?? target.layout.report;
-}
-
-/** All that a scope wants on disk. `report` is absent where it has no items. */
-export function completedOutputs(
-  conversion: ScopeConversion,
-  report: string | undefined,
-): { outputs: Output[]; hints: Hint[] } {
-  const { reading, target, result } = conversion;
-  const path = reportPathOf(conversion);
-  const outputs: Output[] = [...result.outputs, ...reading.optionsFile];
-  if (report !== undefined)
-    outputs.push({ type: 'file', role: 'report', path, content: report, isPrivate: !target.isShared });
-  return target.finish(result, outputs);
-}
-
-/** Advice on `--grant`, which concerns several scopes at once. */
-export function flagHints(conversions: ScopeConversion[], { scopes, flags }: RunRequest): Hint[] {
-  return grantHints(byScope(conversions), scopes, flags.grant);
-}
-
-/** Each project's scopes, converted before the packages below it were. */
-export type Drafts = Map<RunProject, Partial<Record<Scope, RenderedScope>>>;
 
 /** The other projects of a run, as one of them sees them. The outermost comes first in `all`. */
-export function projectsAround(own: RunProject, all: RunProject[], drafts: Drafts): OtherProjects {
-  const others = all.filter((other) => other !== own && other.readings);
-  const committed = all[0]?.readings?.find(({ setup }) => setup.scope === 'project')?.packages ?? [];
-  const neighbours = (some: RunProject[]): (Neighbour & { converted?: RenderedScope })[] =>
+function projectsAround(own: RunProject, all: RunProject[], drafts: Drafts): OtherProjects {
+  const rootOf = (project: RunProject | undefined): string => project?.request.places.project?.root ?? '';
+  const draftOf = (project: RunProject, scope: Scope): RenderedScope | undefined =>
+    byScope(drafts.get(project) ?? [])[scope];
+  const others = all.filter((other) => other !== own);
+  const committed = ['.', ...(all[0]?.readings?.find(({ setup }) => setup.scope === 'project')?.packages ?? [])];
+  const neighbours = (some: RunProject[]): Neighbour[] =>
     some.flatMap((other) =>
       (['project', 'local'] as const).map((scope) => ({
-        folder: wayBetween(own.folder, other.folder),
+        folder: relativePath(rootOf(own), rootOf(other)),
         scope,
-        isCommitted: other.folder === '.' || committed.includes(other.folder),
-        converted: drafts.get(other)?.[scope],
+        isCommitted: committed.includes(relativePath(rootOf(all[0]), rootOf(other))),
+        converted: draftOf(other, scope),
       })),
     );
   return {
-    outer: neighbours(others.filter(({ folder }) => isWithin(own.folder, folder))),
-    packages: neighbours(others.filter(({ folder }) => isWithin(folder, own.folder))),
-    outputs: neighbours(others).flatMap(({ folder, converted }) =>
-      (converted?.outputs ?? []).map((output) => ({ ...output, path: fromOutside(folder, output.path) })),
-    ),
-    yielded: new Map(
-      others.map((other) => [other.request.places.project?.root ?? '', drafts.get(other)?.user?.yielded ?? []]),
-    ),
+    outer: neighbours(others.filter((other) => isWithin(rootOf(own), rootOf(other)))),
+    packages: neighbours(others.filter((other) => isWithin(rootOf(other), rootOf(own)))),
+    yielded: new Map(others.map((other) => [rootOf(other), draftOf(other, 'user')?.yielded ?? []])),
   };
 }

@@ -9,20 +9,14 @@ import { roleOf, type Output } from '../model/output.ts';
 import type { Places } from '../model/places.ts';
 import { ignoredOutput } from '../verify/ignored-output.ts';
 import { warn } from './console.ts';
-import type { RunPlan } from './projects.ts';
+import type { RunPlan } from './run.ts';
 
 const WHOLE_OUTPUT = new Set([layoutOf('project').table, layoutOf('project').report, MARKETPLACE_FILE]);
 
 /** Of the files that a run creates. `isQuick` asks only on a first run, and about one file of each kind. */
-export function warnOfIgnoredOutput(
-  places: Places,
-  { plan, projects }: RunPlan,
-  { isQuick }: { isQuick: boolean },
-): void {
-  for (const { request, converted } of projects) {
-    const outputs = converted.find(({ setup }) => setup.scope === 'project')?.outputs ?? [];
-    warnOfIgnoredCopies(request.places, outputs);
-  }
+export function warnOfIgnoredOutput(places: Places, { plan, units }: RunPlan, { isQuick }: { isQuick: boolean }): void {
+  for (const unit of units)
+    if (unit.scope === 'project') warnOfIgnoredCopies(unit.places, unit.converted?.outputs ?? []);
   const created = plan.changes
     .filter(({ scope, action, role }) => scope === 'project' && action === 'create' && role !== 'pluginFile')
     .map(({ path }) => path);

@@ -1,20 +1,17 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { realPathOf } from '../base/disk.ts';
-import { findPlaces } from './places.ts';
-import { foldersUp, relativePath } from '../base/paths.ts';
 import { UserError } from '../base/errors.ts';
+import { foldersUp, relativePath } from '../base/paths.ts';
 import { isReportPath } from '../model/layout.ts';
 import { givenOptions, REPORT_PATH_RULE } from '../model/options.ts';
 import type { Places } from '../model/places.ts';
-import type { Change } from '../model/plan.ts';
 import type { RunRequest } from '../model/request.ts';
 import { SCOPES, type Scope } from '../model/scope.ts';
-import { openDestination, type Destination } from '../sync/index.ts';
-import { withRememberedShape } from '../sync/projects.ts';
 import { movedProjects } from '../sync/moved-projects.ts';
+import { withRememberedShape } from '../sync/projects.ts';
 import type { Flags } from './flags.ts';
-import { VERSION } from './installed.ts';
+import { findPlaces } from './places.ts';
 
 /** What a command line asks for, and where. */
 export interface Request extends RunRequest {
@@ -79,10 +76,6 @@ export function requestForMovedProject(flags: Flags): Request | undefined {
   const places = findPlaces('.', process.env);
   if (!movedProjects(places).some((moved) => moved.root === root)) return undefined;
   return { flags, places: { ...places, project: { root, fromGitRoot: '.' } }, scopes: ['local'] };
-}
-
-export function destinationOf({ places, projectAlias }: RunRequest, pending?: Change[]): Destination {
-  return openDestination(places, VERSION, projectAlias, pending);
 }
 
 function aliasOf({ directory = '.' }: Flags, { project }: Places): string | undefined {

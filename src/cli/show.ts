@@ -1,11 +1,12 @@
 import { fromHome } from '../base/paths.ts';
 import { quoteForShell } from '../claude/rules/shell/words.ts';
 import { switchedOn } from '../convert/switched-on.ts';
+import { itemKey } from '../model/changed-item.ts';
 import { CODEX_HOME, type OutputPath } from '../model/layout.ts';
 import { givenOptions } from '../model/options.ts';
 import { isLeftBehind } from '../model/outcome.ts';
-import { idFromOutside } from '../model/packages.ts';
-import type { Plan } from '../model/plan.ts';
+import { itemFromOutside } from '../model/packages.ts';
+import type { Plan, SwitchedOn } from '../model/plan.ts';
 import { unifiedDiff } from '../report/diff.ts';
 import { jsonDocument, planFields } from '../report/json.ts';
 import { masker } from '../report/mask.ts';
@@ -15,8 +16,8 @@ import type { Screen } from '../report/terminal/screen.ts';
 import { document } from '../report/text.ts';
 import { print, screenFor } from './console.ts';
 import type { Flags } from './flags.ts';
-import type { RunPlan } from './projects.ts';
 import type { Request } from './request.ts';
+import type { RunPlan } from './run.ts';
 
 export function wantsJson({ json, format }: Flags): boolean {
   return json === true || format === 'json';
@@ -50,16 +51,19 @@ export function runOf(command: CommandRun['command'], { flags }: Request, planne
     isTrusting: flags.trust ?? false,
     isRefusedAsStrict,
     isWritten: command === 'apply' && !isRefusedAsStrict && !hasConflicts(planned.plan),
-    switchedOn: planned.projects.flatMap(({ folder, plan: { trust }, converted }) => {
-      // One grant of project trust covers the whole repository.
-      const granted = { ...planned.plan.trust.granted, hooks: trust.granted.hooks };
-      return switchedOn({ ...trust, granted }, converted).map(({ scope, id, what }) => ({
-        scope,
-        id: idFromOutside(folder, id),
-        what: mask(what),
-      }));
-    }),
+    switchedOn: switchedOnBy(planned).map((one) => ({ ...one, what: mask(one.what) })),
   };
+}
+
+function switchedOnBy({ plan: { trust, items }, units, granted }: RunPlan): SwitchedOn[] {
+  const listed = new Set(items.map(itemKey));
+  return units.flatMap(({ folder, converted }) => {
+    const hooks = granted.filter((unit) => unit.folder === folder).map(({ scope }) => scope);
+    // One grant of project trust covers the whole repository.
+    return switchedOn({ ...trust, granted: { ...trust.granted, hooks } }, converted ? [converted] : [])
+      .map((one) => itemFromOutside(folder, one))
+      .filter((one) => one.scope === 'project' || listed.has(itemKey(one)));
+  });
 }
 
 /** `apply` remembers its options; after any other command they must be given again. */

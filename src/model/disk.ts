@@ -36,8 +36,8 @@ export function targetIn(content: string): string {
 /** The output locations as they are before a run. */
 export interface OutputDisk {
   read(path: OutputPath): OnDisk;
-  /** The nearest folder above `path` that exists, if it is empty. */
-  emptyFolderAbove(path: OutputPath): OutputPath | undefined;
+  isFolder(path: OutputPath): boolean;
+  namesIn(folder: OutputPath): string[];
 }
 
 /** The folders that hold a path, nearest first, short of the project and the home. */

@@ -1,15 +1,29 @@
 // A package is a folder of a monorepo with a Claude setup of its own. It is converted as a project in its own right.
+import { type Source } from './item.ts';
 import { posix } from 'node:path';
 import { UserError } from '../base/errors.ts';
 
 /** A path of the project in `folder`, as seen from where `folder` starts. One in the home is the same from anywhere. */
 export function fromOutside(folder: string, path: string): string {
-  return folder === '.' || /^(?:~(?:\/|$)|\/|[A-Za-z]:[\\/])/.test(path) ? path : posix.join(folder, path);
+  if (folder === '.' || /^(?:~(?:\/|$)|\/|[A-Za-z]:[\\/])/.test(path)) return path;
+  // A folder that is named `~` is not the home.
+  return posix.join(folder, path).replace(/^~\//, './$&');
 }
 
 /** The id that a package's item has in a run at the root: `skill/ship` becomes `skill/packages/api/ship`. */
 export function idFromOutside(folder: string, id: string): string {
   return folder === '.' ? id : id.replace('/', () => `/${folder}/`);
+}
+
+/** An item, or what is said of one, as a run at the root shows it. */
+export function itemFromOutside<T extends { id: string; source?: Source }>(folder: string, item: T): T {
+  const { id, source } = item;
+  if (folder === '.') return item;
+  return {
+    ...item,
+    id: idFromOutside(folder, id),
+    ...(source && { source: { ...source, path: fromOutside(folder, source.path) } }),
+  };
 }
 
 /** The way from one folder of a project to another. */

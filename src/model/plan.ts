@@ -1,12 +1,23 @@
 import type { ChangedItem, ItemRecord } from './changed-item.ts';
 import type { Item } from './item.ts';
-import type { OutputPath } from './layout.ts';
+import type { OutputPath, Layout } from './layout.ts';
 import type { Output, Role } from './output.ts';
+import type { Places } from './places.ts';
 import type { Scope } from './scope.ts';
 
-/** All that one scope should have on disk. With no outputs, what it wrote before is removed, and its lock too. */
-export interface Wanted {
+/** One scope of one project. A run is a list of these. A unit's paths and ids are as seen from its own folder. */
+export interface Unit {
+  /** The way to its project from the one that the command line names: `.`, `packages/api` or `../..`. */
+  folder: string;
   scope: Scope;
+  places: Places;
+  layout: Layout;
+}
+
+/** All that a unit should have on disk. With no outputs, what it wrote before is removed, and its lock too. */
+export interface Wanted extends Unit {
+  /** Without their secrets. */
+  items: Item[];
   outputs: Output[];
   /** The source paths that fed it. The lock keeps them, so that a later run notices when one turns unreadable. */
   sources: string[];
@@ -17,6 +28,10 @@ export interface Wanted {
   excluded?: string[];
   /** The outputs become the user's: a block loses its markers, and the lock goes once all is written. */
   isHandedOver?: boolean;
+}
+
+export function nothingWanted(unit: Unit): Wanted {
+  return { ...unit, items: [], outputs: [], sources: [], yielded: [] };
 }
 
 /** A user item that gave up its name to a project's. The lock remembers it, so runs in other projects keep the name. */
@@ -81,7 +96,7 @@ export interface Hint {
   snippet?: string;
 }
 
-/** One run, as every view shows it. */
+/** One run, as every view shows it: with paths and ids as seen from the project that the command line names. */
 export interface Plan {
   scopes: Scope[];
   items: Item[];

@@ -66,8 +66,10 @@ export interface ScopeReading extends SettledOptions {
 
 /** The project that a command line names, or one around or below it in a monorepo. */
 export interface RunProject {
-  /** From the outermost project. */
+  /** The way to it from the project that the command line names. */
   folder: string;
+  /** Its output is to be written. The others are only read, for what they mean to these. */
+  isAsked: boolean;
   request: RunRequest;
   /** Absent where all output is to be removed, as for a package that is gone or left out. */
   readings?: ScopeReading[];

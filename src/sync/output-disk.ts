@@ -1,13 +1,13 @@
 import { lstatSync, readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { unique } from '../base/collections.ts';
-import { IS_WINDOWS, entriesAt, textAt, linkTarget, realPathOf } from '../base/disk.ts';
+import { namesIn, IS_WINDOWS, entriesAt, linkTarget, realPathOf } from '../base/disk.ts';
 import { causeOf } from '../base/errors.ts';
-import { isWithin } from '../base/paths.ts';
+import { foldersUp } from '../base/paths.ts';
+import { repositoryOf } from '../base/repository.ts';
 import { foldersAbove, isInHome, type OnDisk, type OutputDisk } from '../model/disk.ts';
 import { CODEX_HOME, type OutputPath } from '../model/layout.ts';
 import { absolutePathOf, type Places } from '../model/places.ts';
-import type { Change } from '../model/plan.ts';
 
 /** Far above any output, and low enough that a huge file in our way cannot exhaust the memory. */
 const MAX_BYTES = 256 << 20;
@@ -20,33 +20,21 @@ interface Location {
   obstacle?: OnDisk;
 }
 
-interface LinkTests {
-  /** Git holds it as a link, and checked it out as a file. */
-  isTextLink: (real: string) => boolean;
-  /** A lock says that we wrote this link in the home. */
-  isOurLink: (path: OutputPath) => boolean;
-}
-
 /** The output locations of one run. In the project no link is followed; in the home, every link but ours. */
 export class Outputs implements OutputDisk {
   readonly #places: Places;
-  readonly #claudeFolders: string[];
-  readonly #isTextLink: (real: string) => boolean;
-  readonly #pending: Change[];
+  readonly #claudeFolders: Set<string>;
   readonly #isOurLink: (path: OutputPath) => boolean;
   readonly #locations = new Map<OutputPath, Location>();
-  readonly #isEmpty = new Map<OutputPath, boolean>();
 
   /**
-   * `claudeFolders`: real paths that Claude reads, where nothing may be written or removed.
-   * `pending`: changes that are planned for other projects of this run. Those in the home are seen as made.
+   * `projects`: all whose output lies here, the first being the one from which paths start.
+   * `isOurLink`: a lock says that we wrote this link in the home.
    */
-  constructor(places: Places, claudeFolders: string[], { isTextLink, isOurLink }: LinkTests, pending: Change[]) {
+  constructor(projects: [Places, ...Places[]], isOurLink: (path: OutputPath) => boolean = () => false) {
+    this.#places = projects[0];
+    this.#claudeFolders = new Set(unique(projects).flatMap(claudeFoldersOf));
     this.#isOurLink = isOurLink;
-    this.#pending = pending.filter(({ path, action }) => isInHome(path) && action !== 'conflict');
-    this.#isTextLink = isTextLink;
-    this.#places = places;
-    this.#claudeFolders = claudeFolders;
   }
 
   absolute(path: OutputPath): string {
@@ -68,10 +56,7 @@ export class Outputs implements OutputDisk {
   read(path: OutputPath): OnDisk {
     const { real, stats, obstacle } = this.#locate(path);
     if (obstacle) return obstacle;
-    const pending = this.#pending.findLast((change) => change.path === path);
-    if (pending?.after !== undefined)
-      return { kind: 'file', bytes: Buffer.from(pending.after), mode: pending.mode ?? 0o644 };
-    if (pending || !stats) return { kind: 'absent' };
+    if (!stats) return { kind: 'absent' };
     try {
       if (stats.isDirectory()) return { kind: 'folder', files: filesBelow(real, path) };
       if (!stats.isFile()) return { kind: 'unreadable', cause: 'It is a pipe, socket or device.' };
@@ -82,20 +67,6 @@ export class Outputs implements OutputDisk {
     }
   }
 
-  /** The text that Codex would read there, through any link. */
-  text(path: OutputPath): string | undefined {
-    const pending = this.#pending.findLast((change) => change.path === path);
-    if (!pending) return textAt(this.absolute(path));
-    return pending.after === undefined ? undefined : Buffer.from(pending.after).toString();
-  }
-
-  emptyFolderAbove(path: OutputPath): OutputPath | undefined {
-    const folder = foldersAbove(path).find((above) => this.isFolder(above));
-    if (folder === undefined) return undefined;
-    if (!this.#isEmpty.has(folder)) this.#isEmpty.set(folder, this.namesIn(folder).length === 0);
-    return this.#isEmpty.get(folder) ? folder : undefined;
-  }
-
   /** The highest folder above `path` that was not there and is not among those `made` since, or else `path` itself. */
   topOfNew(path: OutputPath, made: Set<OutputPath>): OutputPath {
     const [above] = foldersAbove(path);
@@ -103,10 +74,13 @@ export class Outputs implements OutputDisk {
   }
 
   namesIn(folder: OutputPath): string[] {
-    const pending = this.#pending.flatMap(({ path }) =>
-      path.startsWith(`${folder}/`) ? path.slice(folder.length + 1).split('/', 1) : [],
-    );
-    return unique([...entriesAt(this.absolute(folder)).map(({ name }) => name), ...pending]).sort();
+    return namesIn(this.absolute(folder));
+  }
+
+  /** Git holds it as a link, and checked it out as a file. */
+  #isTextLink(real: string): boolean {
+    const { project } = this.#places;
+    return project !== undefined && repositoryOf(project).textLinks.has(real);
   }
 
   #locate(path: OutputPath): Location {
@@ -142,7 +116,7 @@ export class Outputs implements OutputDisk {
         real = realPathOf(location);
         stats = statSync(real, { throwIfNoEntry: false });
       }
-      const isClaudes = this.#claudeFolders.some((folder) => isWithin(real, folder));
+      const isClaudes = foldersUp(real).some((folder) => this.#claudeFolders.has(folder));
       return isClaudes
         ? foreign(real, `${path} is part of the Claude setup, which is never changed.`)
         : { real, stats };
@@ -177,7 +151,7 @@ function unreadable(error: unknown): OnDisk {
 }
 
 /** The real places that Claude reads from, where links lead them among Codex's folders or elsewhere. */
-export function claudeFoldersOf({ claudeHome, project, codexHome, home }: Places): string[] {
+function claudeFoldersOf({ claudeHome, project, codexHome, home }: Places): string[] {
   const tops = [claudeHome, ...(project ? [join(project.root, '.claude')] : [])];
   const folders = tops.flatMap((top) => [
     top,

@@ -2,14 +2,51 @@
 // all else that a run writes, goes after it, and moves with the project.
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { checkoutAt } from '../base/checkout.ts';
+import { bareRepositoryAround, checkoutAt } from '../base/checkout.ts';
 import { textAt } from '../base/disk.ts';
 import { causeOf, UserError } from '../base/errors.ts';
 import { shortHash } from '../base/hash.ts';
-import { repositoryOf } from '../base/repository.ts';
+import { foldersUp, isWithin, relativePath } from '../base/paths.ts';
+import { sameRepository, repositoryOf } from '../base/repository.ts';
+import { layoutOf } from '../model/layout.ts';
 import type { Places, Project } from '../model/places.ts';
+import type { RunProject } from '../model/request.ts';
+import { readOptions } from './options.ts';
 
 const IGNORES_ALL = '*\n';
+
+/** The project as `--private` sees it. Output that it commits stays in use, or its hooks would run twice. */
+export function asPrivate(project: Project): Project {
+  const { root, gitRoot = root } = project;
+  const { lock, table, report } = layoutOf('project');
+  const hasTeamOutput = [lock, table, report].some((path) => repositoryOf(project).isTracked(join(root, path)));
+  const needsStandIn = hasTeamOutput && bareRepositoryAround(gitRoot) !== undefined;
+  return sameRepository(project, { ...project, isAllLocal: !hasTeamOutput, hasTeamOutput, needsStandIn });
+}
+
+/** Until it has a choice of its own, a linked worktree goes by its main checkout, and a folder by those around it. */
+export function isRememberedPrivate(places: Places, project: Project): boolean {
+  const choices = foldersUp(project.root)
+    .filter((folder) => isWithin(folder, project.gitRoot ?? project.root))
+    .flatMap((folder) => [
+      folder,
+      ...(project.mainCheckout ? [join(project.mainCheckout, relativePath(project.root, folder))] : []),
+    ])
+    .map(
+      (root) => hasPrivateMark(root, places, project) || privateChoice({ ...places, project: { ...project, root } }),
+    );
+  return choices.find((choice) => choice !== undefined) ?? false;
+}
+
+/** The run names a broken options file when it needs it, and `undo` does not need it. */
+function privateChoice(places: Places): boolean | undefined {
+  try {
+    return readOptions('local', places).options.private;
+  } catch (error) {
+    if (error instanceof UserError) return undefined;
+    throw error;
+  }
+}
 
 /** At the top of a checkout it is a file in git's folder, out of reach of `git clean`. */
 function markInGit(root: string): string | undefined {
@@ -23,7 +60,7 @@ function markInProject(root: string, { home }: Places): string {
 }
 
 /** `root` is a folder of the project's checkout, or of its main checkout. */
-export function hasPrivateMark(root: string, places: Places, project: Project): boolean {
+function hasPrivateMark(root: string, places: Places, project: Project): boolean {
   const [inGit, folder] = [markInGit(root), markInProject(root, places)];
   if (inGit !== undefined && existsSync(inGit)) return true;
   if (!existsSync(folder)) return false;
@@ -33,7 +70,19 @@ export function hasPrivateMark(root: string, places: Places, project: Project): 
   return !marks.some((file) => repository.isTracked(join(repository.top, file)));
 }
 
-export function setPrivateMark(places: Places, isPrivate: boolean): void {
+/** Keeps the mark around a run's writing. Output that `undo` has to leave, since it was edited, is still private. */
+export function withPrivateMark(projects: RunProject[], leavesOutput: boolean, write: () => void): void {
+  const [named] = projects;
+  if (!named) return write();
+  const { places, scopes, isPrivate, coveredBy } = named.request;
+  if (isPrivate && !coveredBy && scopes.includes('local')) setPrivateMark(places, true);
+  write();
+  const isUndone = !named.readings && scopes.includes('local') && !leavesOutput;
+  const endsPrivate = isPrivate ? isUndone : scopes.some((scope) => scope !== 'user');
+  if (endsPrivate) for (const { request } of projects.toReversed()) setPrivateMark(request.places, false);
+}
+
+function setPrivateMark(places: Places, isPrivate: boolean): void {
   if (!places.project) return;
   const { root } = places.project;
   const [inGit, folder] = [markInGit(root), markInProject(root, places)];

@@ -1,67 +1,55 @@
 // Which projects one run covers: the one that the command line names, and its packages.
 import { join } from 'node:path';
-import { bareRepositoryAround } from '../base/checkout.ts';
 import { unique } from '../base/collections.ts';
-import { realPathOf } from '../base/disk.ts';
+import { textAt, realPathOf } from '../base/disk.ts';
 import { UserError } from '../base/errors.ts';
 import { relativePath, isWithin, foldersUp } from '../base/paths.ts';
-import { repositoryOf, sameRepository } from '../base/repository.ts';
-import { isSafePath, layoutOf } from '../model/layout.ts';
+import { sameRepository } from '../base/repository.ts';
+import { isSafePath } from '../model/layout.ts';
 import { inPackage, patternsInPackage, wayBetween } from '../model/packages.ts';
-import type { Project, Places } from '../model/places.ts';
+import { absolutePathOf, type Project, type Places } from '../model/places.ts';
 import type { RunProject, RunRequest, ScopeReading, RunFlags } from '../model/request.ts';
 import type { Scope } from '../model/scope.ts';
-import { readOptions } from './options.ts';
-import { hasPrivateMark } from './private.ts';
-import { readOutputState } from './destination.ts';
+import { unitOf } from './destination.ts';
+import { Outputs } from './output-disk.ts';
+import { readLedger } from './plan/ledger.ts';
+import { isRememberedPrivate, asPrivate } from './private.ts';
 
-export interface RunProjects {
-  /** The outermost project first, and each package after those around it. */
-  all: RunProject[];
-  /** The named project, and those below it. The others are only read. */
-  asked: RunProject[];
-}
-
-export function projectsToConvert(request: RunRequest, read: (request: RunRequest) => ScopeReading[]): RunProjects {
+/** The outermost project first, and each package after those around it. */
+export function projectsToConvert(request: RunRequest, read: (request: RunRequest) => ScopeReading[]): RunProject[] {
   const withReadings = (one: RunProject): RunProject => ({
     ...one,
     readings: inPackage(one.folder, () => read(one.request)),
   });
   const top = request.coveredBy ?? request.places.project;
-  if (!top) {
-    const all = [withReadings({ folder: '.', request })];
-    return { all, asked: all };
-  }
-  const here = folderOf(request, top);
+  if (!top) return [withReadings({ folder: '.', isAsked: true, request })];
   const outermost = withReadings(projectIn('.', request, top));
   const present = (outermost.readings ?? []).flatMap(({ packages }) => packages);
   const earlier = rememberedPackages(request.places, top, request.scopes);
-  const packages = unique([...present, ...earlier, here])
+  const packages = unique([...present, ...earlier, folderOf(request, top)])
     .filter((folder) => folder !== '.')
     .sort()
-    .map((folder) => projectIn(folder, request, top))
-    .map((one) => (present.includes(one.folder) ? withReadings(one) : one));
-  const all = [outermost, ...packages];
-  return { all, asked: all.filter(({ folder }) => isWithin(folder, here)) };
+    .map((folder) =>
+      present.includes(folder) ? withReadings(projectIn(folder, request, top)) : projectIn(folder, request, top),
+    );
+  return [outermost, ...packages];
 }
 
 /** The named project, and the packages below it that it has converted. */
 export function projectsToUndo(request: RunRequest): RunProject[] {
   const top = request.coveredBy ?? request.places.project;
-  if (!top) return [{ folder: '.', request }];
-  const here = folderOf(request, top);
-  const below = rememberedPackages(request.places, top).filter((one) => one !== here && isWithin(one, here));
-  return [here, ...below].map((folder) => projectIn(folder, request, top));
+  if (!top) return [{ folder: '.', isAsked: true, request }];
+  const folders = unique([folderOf(request, top), ...rememberedPackages(request.places, top)]);
+  return folders.map((folder) => projectIn(folder, request, top)).filter(({ isAsked }) => isAsked);
 }
 
 /** The patterns of `--exclude` that name nothing in any of the projects. */
-export function unusedPatterns({ flags }: RunRequest, asked: RunProject[]): string[] {
-  const here = asked[0]?.folder ?? '.';
-  const isUsedIn = ({ folder, readings = [] }: RunProject, pattern: string): boolean => {
+export function unusedPatterns({ flags }: RunRequest, projects: RunProject[]): string[] {
+  const isUsedIn = ({ folder, isAsked, readings = [] }: RunProject, pattern: string): boolean => {
     const used = readings.flatMap(({ patterns }) => patterns);
-    return patternsInPackage([pattern], wayBetween(here, folder)).some((own) => used.includes(own));
+    return isAsked && patternsInPackage([pattern], folder).some((own) => used.includes(own));
   };
-  return (flags.exclude ?? []).filter((pattern) => !asked.some((project) => isUsedIn(project, pattern)));
+  return (flags.exclude ?? []).filter((pattern) => !projects.some((project) => isUsedIn(project, pattern)));
 }
 
 function folderOf({ places }: RunRequest, top: Project): string {
@@ -69,22 +57,23 @@ function folderOf({ places }: RunRequest, top: Project): string {
 }
 
 /** The home's setup, `--plugin` and `--report` belong to the project that the command line names. */
-function projectIn(folder: string, request: RunRequest, top: Project): RunProject {
-  const { flags, places, scopes, projectAlias } = request;
+function projectIn(fromTop: string, request: RunRequest, top: Project): RunProject {
+  const { flags, places, scopes } = request;
   const here = folderOf(request, top);
-  if (folder === here) return { folder, request: withoutTeamScope(request) };
-  const way = wayBetween(here, folder);
-  const exclude = patternsInPackage(flags.exclude ?? [], way);
+  if (fromTop === here) return { folder: '.', isAsked: true, request: withoutTeamScope(request) };
+  const folder = wayBetween(here, fromTop);
+  const isAsked = isWithin(fromTop, here);
+  const exclude = patternsInPackage(flags.exclude ?? [], folder);
   return {
     folder,
+    isAsked,
     request: withoutTeamScope({
       ...request,
-      flags: isWithin(folder, here) ? { ...flags, plugin: undefined, report: undefined, exclude } : { force: true },
-      places: { ...places, project: projectAt(top, join(top.root, folder)) },
+      flags: isAsked ? { ...flags, plugin: undefined, report: undefined, exclude } : {},
+      places: { ...places, project: projectAt(top, join(top.root, fromTop)) },
       scopes: scopes.filter((scope) => scope !== 'user'),
       reportPath: undefined,
-      projectAlias: projectAlias && join(projectAlias, way),
-      coveredBy: folder === '.' ? undefined : top,
+      coveredBy: fromTop === '.' ? undefined : top,
     }),
   };
 }
@@ -93,8 +82,6 @@ function withoutTeamScope(request: RunRequest): RunRequest {
   if (!request.skipsTeamOutput || !request.places.project?.hasTeamOutput) return request;
   return { ...request, scopes: request.scopes.filter((scope) => scope !== 'project') };
 }
-
-// What earlier runs remembered about the shape of a project: whether it is private, and which packages it covers.
 
 /** The project as earlier runs left it, or as `--private` now asks for it. */
 export function withRememberedShape(
@@ -143,43 +130,20 @@ function coveringProject(places: Places, project: Project): Project | undefined 
 
 /** The packages in the project's locks. A lock comes with a clone, so a folder outside or behind a link does not count. */
 export function rememberedPackages(places: Places, project: Project, scopes: Scope[] = ['project', 'local']): string[] {
-  const state = readOutputState({ ...places, project });
+  const there = { ...places, project };
   const folders = scopes
-    .flatMap((scope) => state.recordOf(scope).lock?.items ?? [])
+    .map((scope) => unitOf(scope, there))
+    // Most locks name no package, and a large one is slow to parse.
+    .filter(({ layout }) =>
+      [layout.lock, layout.journal].some((path) =>
+        textAt(absolutePathOf(path, there), Infinity)?.includes('"package/'),
+      ),
+    )
+    .flatMap((unit) => readLedger(unit, new Outputs([there])).lock?.items ?? [])
     .flatMap(({ id, source }) =>
       id.startsWith('package/') && source !== undefined && isSafePath(source) ? source : [],
     );
   return unique(folders)
     .filter((folder) => realPathOf(join(project.root, folder)) === join(project.root, folder))
     .sort();
-}
-
-/** Until it has a choice of its own, a linked worktree goes by its main checkout, and a folder by those around it. */
-function isRememberedPrivate(places: Places, project: Project): boolean {
-  const choices = foldersUp(project.root)
-    .filter((folder) => isWithin(folder, project.gitRoot ?? project.root))
-    .flatMap((folder) => [folder, projectAt(project, folder).mainCheckout ?? []].flat())
-    .map(
-      (root) => hasPrivateMark(root, places, project) || privateChoice({ ...places, project: { ...project, root } }),
-    );
-  return choices.find((choice) => choice !== undefined) ?? false;
-}
-
-/** The project as `--private` sees it. Output that it commits stays in use, or its hooks would run twice. */
-function asPrivate(project: Project): Project {
-  const { root, gitRoot = root } = project;
-  const { lock, table, report } = layoutOf('project');
-  const hasTeamOutput = [lock, table, report].some((path) => repositoryOf(project).isTracked(join(root, path)));
-  const needsStandIn = hasTeamOutput && bareRepositoryAround(gitRoot) !== undefined;
-  return sameRepository(project, { ...project, isAllLocal: !hasTeamOutput, hasTeamOutput, needsStandIn });
-}
-
-/** The run names a broken options file when it needs it, and `undo` does not need it. */
-function privateChoice(places: Places): boolean | undefined {
-  try {
-    return readOptions('local', places).options.private;
-  } catch (error) {
-    if (error instanceof UserError) return undefined;
-    throw error;
-  }
 }

@@ -1,3 +1,4 @@
+// What Codex has in one unit that we did not write. Whatever cannot be parsed is left for the plan to name.
 import { basename, join, posix, dirname } from 'node:path';
 import { findGitRoot } from '../base/checkout.ts';
 import { realPathOf, entriesAt, textAt, linkTarget, statOf } from '../base/disk.ts';
@@ -5,75 +6,119 @@ import { ignoredPaths } from '../base/git.ts';
 import { objectAt, type JsonObject } from '../base/json.ts';
 import { relativePath, foldersUp, isWithin, fromHome } from '../base/paths.ts';
 import { repositoryOf } from '../base/repository.ts';
-import { filesAt } from '../base/source-disk.ts';
+import { filesAt, TextLinks } from '../base/source-disk.ts';
 import { runsRuntime } from '../codex/entries.ts';
 import { handlersOf, parseHooksFile } from '../codex/hooks-file.ts';
 import { declaredSkillName } from '../codex/skills.ts';
-import { keyId, parseToml, withoutKeys } from '../codex/toml.ts';
+import { keyId, parseToml, withoutKeys, type Leaf } from '../codex/toml.ts';
 import { bundleLayout, pluginCacheOf } from '../model/bundle.ts';
 import { foldersAbove, isInHome } from '../model/disk.ts';
 import type { Existing, ExistingHook, ExistingSkill } from '../model/existing.ts';
-import { layoutOf, type OutputPath, type Layout } from '../model/layout.ts';
-import type { Scope } from '../model/scope.ts';
+import { layoutOf, type OutputPath } from '../model/layout.ts';
+import type { Output } from '../model/output.ts';
+import { fromOutside } from '../model/packages.ts';
+import { absolutePathOf } from '../model/places.ts';
+import type { Unit } from '../model/plan.ts';
 import type { ScopeSetup } from '../model/setup.ts';
-import type { OutputState } from './destination.ts';
+import type { Outputs } from './output-disk.ts';
 import { sidesAroundBlock, withoutBlock } from './plan/block.ts';
+import { type Destination, ledgerOf } from './plan/changes.ts';
 import { handlerHash, storedEntries } from './plan/hook-entries.ts';
+import { unitKey } from './plan/ledger.ts';
 import type { Claim } from './plan/lock.ts';
 import { hasMergeMarkers, mergeSides } from './plan/merge-markers.ts';
 
 const AGENT_DEPTH = 8;
 
-/** What Codex has in one scope that we did not write. Whatever cannot be parsed is left for the plan to name. */
-export function scanScope(state: OutputState, scope: Scope, setup: ScopeSetup): Existing {
-  const own = state.recordOf(scope);
-  const beside = state.recordsBeside([scope]).flatMap(({ claims }) => claims);
-  const files = [...own.claims, ...beside].filter((claim) => claim.type === 'file' && !claim.adopted);
-  const scan: ScopeScan = {
-    ...state,
-    scope,
-    layout: own.layout,
-    ours: new Set(files.map(({ path }) => path)),
-    isVisible: visibleTo(state, scope),
+interface Scan extends Unit {
+  disk: Outputs;
+  textLinks: TextLinks;
+  /** The files that any of our scopes wrote. */
+  ours: Set<OutputPath>;
+  absolute: (path: OutputPath) => string;
+  isForeign: (path: OutputPath) => boolean;
+  /** Whether something at that path is this scope's to see: git's in project scope, the rest in local scope. */
+  isVisible: (path: OutputPath) => boolean;
+}
+
+/**
+ * `earlier`: the personal units of other projects that this run has converted. They share the home's config with this
+ * one, which must see it as they will leave it.
+ */
+export function scanUnit(
+  destination: Destination<Outputs>,
+  unit: Unit,
+  setup: ScopeSetup,
+  earlier: (Unit & { outputs: Output[] })[] = [],
+): Existing {
+  const { disk } = destination;
+  const { folder, scope, places, layout } = unit;
+  const own = ledgerOf(destination, unit);
+  const others = [...destination.ledgers.values()].filter((ledger) => ledger !== own);
+  const beside = others.flatMap((ledger) =>
+    ledger.claims.filter(({ path }) => ledger.folder === folder || isInHome(path)),
+  );
+  const claims = [...own.claims, ...beside];
+  const textLinks = places.project ? repositoryOf(places.project).textLinks : new TextLinks([]);
+  const scan: Scan = {
+    ...unit,
+    disk,
+    textLinks,
+    ours: new Set(claims.flatMap((claim) => (claim.type === 'file' && !claim.adopted ? claim.path : []))),
+    absolute: (path) => absolutePathOf(path, places),
+    isForeign: (path) => disk.isForeign(fromOutside(folder, path)),
+    isVisible: visibleTo(unit, textLinks),
   };
-  const { config: configPath } = own.layout;
-  const keysIn = (claims: Claim[]): string[][] =>
-    claims.flatMap((claim) => (claim.type === 'key' && claim.path === configPath ? [claim.key] : []));
-  const config = withoutKeys(parsed(scan, configPath, parseToml), new Set(keysIn(own.claims).map(keyId)));
+
+  const keysIn = <T extends Claim | Output>(all: T[]): Extract<T, { type: 'key' }>[] =>
+    all.filter((one): one is Extract<T, { type: 'key' }> => one.type === 'key' && one.path === layout.config);
+  const idsOf = (all: Claim[]): Set<string> => new Set(keysIn(all).map(({ key }) => keyId(key)));
+  const sharing = scope === 'project' ? [] : earlier.filter((other) => unitKey(other) !== unitKey(unit));
+  const outdated = new Set(sharing.flatMap((other) => ledgerOf(destination, other).claims));
+  const coming = keysIn(sharing.flatMap(({ outputs }) => outputs));
+  const sharedKeys = [...keysIn(beside.filter((claim) => !outdated.has(claim))), ...coming].map(({ key }) => key);
+  const staying = withoutKeys(parsed(scan, layout.config, parseToml), idsOf([...outdated]));
+  const config = withoutKeys(coming.reduce(withKey, staying), idsOf(own.claims));
+
   const skillsRoot = skillsRootOf(scan, setup);
-  const { skills, takenSkillFolders } = skillsOf(scan, skillsRoot);
   return {
-    configPath,
+    configPath: layout.config,
     config,
-    sharedKeys: [...new Map(keysIn(beside).map((key) => [keyId(key), key])).values()],
-    isConfigInDotfiles: scope === 'user' && isCommittable(state.outputs.real(configPath)),
-    bundles: scope === 'user' ? bundlesIn(config, state) : undefined,
-    hooks: hooksOf(scan, [...own.claims, ...beside]),
-    entries: storedEntries(own.layout.hooks, state.outputs.text(own.layout.hooks), own.claims, beside),
-    skills,
+    sharedKeys: [...new Map(sharedKeys.map((key) => [keyId(key), key])).values()],
+    isConfigInDotfiles: scope === 'user' && gitWouldCommit(disk.real(layout.config)),
+    bundles: scope === 'user' ? bundlesIn(config, disk) : undefined,
+    hooks: hooksOf(scan, claims),
+    entries: storedEntries(layout.hooks, textAt(scan.absolute(layout.hooks)), own.claims, beside),
+    ...skillsOf(scan, skillsRoot),
     skillsRoot,
-    isSkillsRootForeign: state.outputs.isForeign(skillsRoot),
-    skillPrefix: pluginAbove(scan, realPathOf(state.outputs.absolute(skillsRoot))),
-    takenSkillFolders,
-    isHiddenSkillFolder: hiddenFolders(scan, skillsRoot),
+    isSkillsRootForeign: scan.isForeign(skillsRoot),
+    skillPrefix: pluginAbove(scan, realPathOf(scan.absolute(skillsRoot))),
+    isHiddenSkillFolder:
+      scope === 'project' && places.project
+        ? repositoryOf(places.project).hiddenIn(scan.absolute(skillsRoot))
+        : undefined,
     agents: agentsOf(scan),
     ...instructionsOf(scan),
   };
 }
 
-function bundlesIn(config: JsonObject, { outputs }: OutputState): string[] {
+function withKey(table: JsonObject, { key: [name = '', ...key], value }: Leaf): JsonObject {
+  return { ...table, [name]: key.length === 0 ? value : withKey(objectAt(table, name), { key, value }) };
+}
+
+function bundlesIn(config: JsonObject, disk: Outputs): string[] {
   return Object.keys(objectAt(config, 'plugins')).filter((key) => {
     const folder = pluginCacheOf(key);
-    return outputs.namesIn(folder).some((version) => outputs.isFolder(bundleLayout(`${folder}/${version}`).plugins));
+    return disk.namesIn(folder).some((version) => disk.isFolder(bundleLayout(`${folder}/${version}`).plugins));
   });
 }
 
-function isCommittable(file: string): boolean {
+function gitWouldCommit(file: string): boolean {
   const gitRoot = findGitRoot(file);
   return gitRoot !== undefined && ignoredPaths(gitRoot, [relativePath(gitRoot, file)]).size === 0;
 }
 
-function hooksOf(scan: ScopeScan, claims: Claim[]): ExistingHook[] {
+function hooksOf(scan: Scan, claims: Claim[]): ExistingHook[] {
   const { hooks, config } = layoutOf(scan.scope === 'user' ? 'user' : 'project');
   const ours = new Set(claims.flatMap((claim) => (claim.type === 'hookEntry' ? [claim.hash] : [])));
   return [
@@ -88,9 +133,9 @@ function hooksOf(scan: ScopeScan, claims: Claim[]): ExistingHook[] {
   );
 }
 
-function agentsOf(scan: ScopeScan): Existing['agents'] {
+function agentsOf(scan: Scan): Existing['agents'] {
   const { agents } = layoutOf(scan.scope === 'user' ? 'user' : 'project');
-  const files = filesAt(scan.outputs.absolute(agents), AGENT_DEPTH, (name) => scan.ours.has(`${agents}/${name}`));
+  const files = filesAt(scan.absolute(agents), AGENT_DEPTH, (name) => scan.ours.has(`${agents}/${name}`));
   return files.flatMap((file) => {
     const path = `${agents}/${file}`;
     const text = file.endsWith('.toml') ? textIn(scan, path) : undefined;
@@ -102,63 +147,53 @@ function agentsOf(scan: ScopeScan): Existing['agents'] {
 const PLUGIN_FOLDERS = ['.codex-plugin', '.claude-plugin', '.cursor-plugin'];
 const SKILL_DEPTH = 6;
 
-export function skillsRootOf({ layout, outputs }: ScopeScan, setup: ScopeSetup): OutputPath {
+export function skillsRootOf({ layout, isForeign }: Scan, setup: ScopeSetup): OutputPath {
   const [usual, other] = layout.skillRoots;
   const isSource = setup.skills.some(({ folder }) => `${folder?.path}/`.startsWith(`${usual}/`));
-  return outputs.isForeign(usual) || isSource ? other : usual;
+  return isForeign(usual) || isSource ? other : usual;
 }
 
-export function skillsOf(scan: ScopeScan, skillsRoot: OutputPath): Pick<Existing, 'skills' | 'takenSkillFolders'> {
-  const { outputs, ours, textLinks } = scan;
+export function skillsOf(scan: Scan, skillsRoot: OutputPath): Pick<Existing, 'skills' | 'takenSkillFolders'> {
+  const { absolute, isForeign, ours, textLinks } = scan;
   const skills: ExistingSkill[] = [];
   const taken = new Set<string>();
-  const isOurLink = (path: OutputPath): boolean =>
-    ours.has(path) && outputs.isForeign(path) && !outputs.isForeign(posix.dirname(path));
+  const isOurLink = (path: OutputPath): boolean => ours.has(path) && isForeign(path) && !isForeign(posix.dirname(path));
   for (const root of scan.layout.skillRoots) {
-    const isOurs = (folder: OutputPath): boolean => ours.has(`${folder}/SKILL.md`) && !outputs.isForeign(folder);
+    const isOurs = (folder: OutputPath): boolean => ours.has(`${folder}/SKILL.md`) && !isForeign(folder);
     const files = filesAt(
-      outputs.absolute(root),
+      absolute(root),
       SKILL_DEPTH,
       (path) => /(^|\/)\./.test(path) || isOurs(`${root}/${path}`) || isOurLink(`${root}/${path}`),
       textLinks.disk,
     );
     for (const name of files) {
       const path = `${root}/${name}`;
-      if (ours.has(path) && !outputs.isForeign(path)) continue;
+      if (ours.has(path) && !isForeign(path)) continue;
       if (root === skillsRoot && (scan.scope === 'local' || scan.isVisible(path)))
         taken.add(name.split('/')[0] ?? name);
-      const isSkill = posix.basename(path) === 'SKILL.md' && linkTarget(outputs.absolute(path)) === undefined;
+      const isSkill = posix.basename(path) === 'SKILL.md' && linkTarget(absolute(path)) === undefined;
       const text = isSkill ? textIn(scan, path) : undefined;
       if (text !== undefined) skills.push(skillAt(scan, posix.dirname(path), text));
     }
   }
   // Somebody else's link is in the way wherever it leads.
-  for (const child of entriesAt(outputs.absolute(skillsRoot))) {
+  for (const child of entriesAt(absolute(skillsRoot))) {
     const path = `${skillsRoot}/${child.name}`;
     const { project } = scan.places;
-    const isSeen = (): boolean =>
-      scan.scope !== 'project' || !project || repositoryOf(project).has(outputs.absolute(path));
+    const isSeen = (): boolean => scan.scope !== 'project' || !project || repositoryOf(project).has(absolute(path));
     if (child.isSymbolicLink() && !ours.has(`${path}/SKILL.md`) && !isOurLink(path) && isSeen()) taken.add(child.name);
   }
   return { skills, takenSkillFolders: [...taken].sort() };
 }
 
-export function hiddenFolders(
-  { scope, places, outputs }: ScopeScan,
-  skillsRoot: OutputPath,
-): Existing['isHiddenSkillFolder'] {
-  if (scope !== 'project' || !places.project) return undefined;
-  return repositoryOf(places.project).hiddenIn(outputs.absolute(skillsRoot));
-}
-
-function skillAt(scan: ScopeScan, folder: OutputPath, text: string): ExistingSkill {
-  const real = scan.textLinks.resolve(scan.outputs.absolute(folder));
+function skillAt(scan: Scan, folder: OutputPath, text: string): ExistingSkill {
+  const real = scan.textLinks.resolve(scan.absolute(folder));
   const name = declaredSkillName(text) ?? basename(real);
   const prefix = pluginAbove(scan, real);
   return { name: prefix ? `${prefix}:${name}` : name, folder, realPath: asSourcePath(scan, real), text };
 }
 
-export function pluginAbove({ scope, places: { project } }: ScopeScan, real: string): string | undefined {
+export function pluginAbove({ scope, places: { project } }: Scan, real: string): string | undefined {
   const top = scope === 'user' ? undefined : (project?.gitRoot ?? project?.root);
   for (const folder of foldersUp(real).filter((above) => top === undefined || isWithin(above, top))) {
     for (const name of PLUGIN_FOLDERS) {
@@ -171,13 +206,13 @@ export function pluginAbove({ scope, places: { project } }: ScopeScan, real: str
   return undefined;
 }
 
-export function instructionsOf(scan: ScopeScan): Pick<Existing, 'agentsMd' | 'agentsOverride' | 'otherAgentsMdSizes'> {
-  const { scope, outputs, textLinks } = scan;
+export function instructionsOf(scan: Scan): Pick<Existing, 'agentsMd' | 'agentsOverride' | 'otherAgentsMdSizes'> {
+  const { scope, absolute, textLinks } = scan;
   const path = layoutOf(scope === 'user' ? 'user' : 'project').agentsMd ?? '';
   const override = path.replace(/\.md$/, '.override.md');
-  if (scope === 'local') return { agentsOverride: textAt(outputs.absolute(override)), otherAgentsMdSizes: {} };
-  const isLink = linkTarget(outputs.absolute(path)) !== undefined || textLinks.has(outputs.absolute(path));
-  const linksTo = isLink ? asSourcePath(scan, textLinks.resolve(outputs.absolute(path))) : undefined;
+  if (scope === 'local') return { agentsOverride: textAt(absolute(override)), otherAgentsMdSizes: {} };
+  const isLink = linkTarget(absolute(path)) !== undefined || textLinks.has(absolute(path));
+  const linksTo = isLink ? asSourcePath(scan, textLinks.resolve(absolute(path))) : undefined;
   const text = textIn(scan, path);
   return {
     agentsMd: text === undefined && !isLink ? undefined : { text: theirText(text ?? ''), linksTo },
@@ -194,7 +229,7 @@ function theirText(text: string): string {
   }
 }
 
-function otherAgentsMdSizes({ places: { project } }: ScopeScan): Record<string, number> {
+function otherAgentsMdSizes({ places: { project } }: Scan): Record<string, number> {
   if (!project) return {};
   const { top, files } = repositoryOf(project);
   const sizes = files
@@ -213,41 +248,31 @@ function otherAgentsMdSizes({ places: { project } }: ScopeScan): Record<string, 
   return Object.fromEntries(sizes);
 }
 
-export interface ScopeScan extends OutputState {
-  scope: Scope;
-  layout: Layout;
-  /** The files that any of our scopes wrote. */
-  ours: Set<OutputPath>;
-  /** Whether something at that path is this scope's to see: git's in project scope, the rest in local scope. */
-  isVisible: (path: OutputPath) => boolean;
-}
-
-export function visibleTo(
-  { places: { project }, outputs, textLinks }: OutputState,
-  scope: Scope,
-): ScopeScan['isVisible'] {
+function visibleTo({ scope, places }: Unit, textLinks: TextLinks): Scan['isVisible'] {
+  const { project } = places;
+  const absolute = (path: OutputPath): string => absolutePathOf(path, places);
   if (!project || scope === 'user') return () => true;
   const repository = repositoryOf(project);
   const { lock, own } = layoutOf('project');
   let isAllIgnored: boolean | undefined;
   const isCommitted = (path: OutputPath): boolean => {
     const isLink = (one: string): boolean => linkTarget(one) !== undefined || textLinks.has(one);
-    const link = [path, ...foldersAbove(path)].findLast((one) => isLink(outputs.absolute(one)));
-    const real = textLinks.resolve(outputs.absolute(path));
-    if (repository.has(outputs.absolute(link ?? path)) && (link === undefined || repository.has(real))) return true;
+    const link = [path, ...foldersAbove(path)].findLast((one) => isLink(absolute(one)));
+    const real = textLinks.resolve(absolute(path));
+    if (repository.has(absolute(link ?? path)) && (link === undefined || repository.has(real))) return true;
     // Where git ignores our lock too, no output is committed, and a person's own files there must still be seen.
-    isAllIgnored ??= !repository.has(outputs.absolute(own)) && ignoredPaths(project.root, [lock]).has(lock);
+    isAllIgnored ??= !repository.has(absolute(own)) && ignoredPaths(project.root, [lock]).has(lock);
     return isAllIgnored;
   };
   return (path) => isInHome(path) || isCommitted(path) === (scope === 'project');
 }
 
-export function textIn(scan: ScopeScan, path: OutputPath): string | undefined {
-  const text = isInHome(path) ? scan.outputs.text(path) : textAt(scan.textLinks.resolve(scan.outputs.absolute(path)));
+export function textIn(scan: Scan, path: OutputPath): string | undefined {
+  const text = textAt(isInHome(path) ? scan.absolute(path) : scan.textLinks.resolve(scan.absolute(path)));
   return text !== undefined && scan.isVisible(path) ? text : undefined;
 }
 
-export function parsed(scan: ScopeScan, path: OutputPath, parse: (text: string) => JsonObject): JsonObject {
+export function parsed(scan: Scan, path: OutputPath, parse: (text: string) => JsonObject): JsonObject {
   return parsedText(textIn(scan, path), parse);
 }
 
@@ -259,7 +284,7 @@ export function parsedText(text: string | undefined, parse: (text: string) => Js
   }
 }
 
-export function asSourcePath({ places: { project, home } }: ScopeScan, real: string): string {
+export function asSourcePath({ places: { project, home } }: Scan, real: string): string {
   if (project && isWithin(real, project.gitRoot ?? project.root)) return relativePath(project.root, real);
   return fromHome(real, home);
 }

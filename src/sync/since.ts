@@ -1,24 +1,21 @@
 import { join } from 'node:path';
-import { commitOf, filesChangedSince, forkPoint, textInCommit } from '../base/git.ts';
 import { textAt } from '../base/disk.ts';
-import type { ChangedItem } from '../model/changed-item.ts';
 import { UserError } from '../base/errors.ts';
+import { commitOf, filesChangedSince, forkPoint, textInCommit } from '../base/git.ts';
+import type { ChangedItem } from '../model/changed-item.ts';
 import { layoutOf } from '../model/layout.ts';
-import { fromOutside } from '../model/packages.ts';
-import type { Plan } from '../model/plan.ts';
+import { itemFromOutside, fromOutside } from '../model/packages.ts';
 import { changedItems, itemStates } from './plan/changed-items.ts';
-import { asText } from './plan/content.ts';
+import type { PlannedUnit } from './plan/changes.ts';
 import { parseLock } from './plan/lock.ts';
-import { changedItemFromOutside } from './plan/packages.ts';
 
-/** A project or one of its packages. */
-interface PlannedFolder {
-  folder: string;
-  plan: Pick<Plan, 'items' | 'changes'>;
-}
+type Compared = Pick<PlannedUnit, 'folder' | 'items' | 'lock'>;
 
-/** What the committed setup changes for Codex since it parted from a revision, whether or not `apply` has run. */
-export function changedSince(revision: string, root: string, projects: PlannedFolder[]): ChangedItem[] {
+/**
+ * What the committed setup changes for Codex since it parted from a revision, whether or not `apply` has run.
+ * `units` are those of project scope.
+ */
+export function changedSince(revision: string, root: string, units: Compared[]): ChangedItem[] {
   const named = commitOf(root, revision);
   if (named === undefined) {
     throw new UserError(`Git knows no commit ${revision} here.`, 'Fetch it, or give --since another one.');
@@ -29,23 +26,20 @@ export function changedSince(revision: string, root: string, projects: PlannedFo
   const lockInFolder = `/${layoutOf('project').lock}`;
   const gone = edited
     .filter((path) => path.endsWith(lockInFolder) && textAt(join(root, path)) === undefined)
-    .map((path) => ({ folder: path.slice(0, -lockInFolder.length), plan: { items: [], changes: [] } }))
-    .filter(({ folder }) => !projects.some((project) => project.folder === folder));
-  return [...projects, ...gone].flatMap((project) =>
-    changedIn(project, root, commit, edited).map((item) => changedItemFromOutside(project.folder, item)),
+    .map((path) => ({ folder: path.slice(0, -lockInFolder.length), items: [] }))
+    .filter(({ folder }) => !units.some((unit) => unit.folder === folder));
+  return [...units, ...gone].flatMap((unit) =>
+    changedIn(unit, root, commit, edited).map((item) => itemFromOutside(unit.folder, item)),
   );
 }
 
-function changedIn({ folder, plan }: PlannedFolder, root: string, commit: string, edited: string[]): ChangedItem[] {
+function changedIn({ folder, items, lock }: Compared, root: string, commit: string, edited: string[]): ChangedItem[] {
   const layout = layoutOf('project');
   const committed = (path: string): string => textInCommit(root, commit, fromOutside(folder, path)) ?? '';
-  const lockChange = plan.changes.find(({ path, action }) => path === layout.lock && action !== 'conflict');
-  const lock = lockChange ? asText(lockChange.after ?? '') : textAt(join(root, folder, layout.lock));
   const states = {
     before: itemStates(parseLock(committed(layout.lock)), committed(layout.table)),
-    after: itemStates(parseLock(lock ?? '')),
+    after: itemStates(lock),
   };
-  const items = plan.items.filter(({ scope }) => scope === 'project');
   // Codex runs scripts and reads some instructions in place, so an edit of those changes no output.
   const isEdited = (path: string): boolean =>
     edited.some((one) => `${one}/`.startsWith(`${fromOutside(folder, path)}/`));

@@ -6,14 +6,15 @@ import { foldersUp, isWithin, relativePath } from '../base/paths.ts';
 import { repositoryOf } from '../base/repository.ts';
 import type { OutputDisk } from '../model/disk.ts';
 import { LIST_MARKERS } from '../model/output.ts';
-import type { Project } from '../model/places.ts';
+import { fromOutside } from '../model/packages.ts';
+import type { Unit } from '../model/plan.ts';
 import { TOOL_CONFIG_NAME, TOOL_FILE_MARK, TOOL_FILES, type ToolConfigs } from '../model/tool-configs.ts';
 import { asText } from './plan/content.ts';
 
 const OUR_BLOCK = new RegExp(`^# cc2codex:start[^]*^${LIST_MARKERS.end}`, 'm');
 
 /** Only what git would commit counts, so that every clone gives the same output. */
-export function readToolConfigs(project: Project | undefined, disk: OutputDisk): ToolConfigs {
+export function readToolConfigs({ folder: way, places: { project } }: Unit, disk: OutputDisk): ToolConfigs {
   if (!project) return { files: [], unwritable: [] };
   const repository = repositoryOf(project);
   const folders = foldersUp(project.root).filter((folder) => isWithin(folder, repository.top));
@@ -30,9 +31,9 @@ export function readToolConfigs(project: Project | undefined, disk: OutputDisk):
           : { name, text, toProject };
       }),
   );
-  const isFree = (path: string): boolean => disk.read(path).kind === 'absent';
+  const isFree = (path: string): boolean => disk.read(fromOutside(way, path)).kind === 'absent';
   const holds = (path: string, test: (bytes: Uint8Array) => boolean): boolean => {
-    const onDisk = disk.read(path);
+    const onDisk = disk.read(fromOutside(way, path));
     return onDisk.kind === 'absent' || (onDisk.kind === 'file' && test(onDisk.bytes));
   };
   const isOurs = (path: string): boolean => holds(path, (bytes) => asText(bytes).includes(TOOL_FILE_MARK));

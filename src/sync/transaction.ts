@@ -1,82 +1,90 @@
-import { groupBy, unique } from '../base/collections.ts';
+// Puts a plan's changes in the order in which they are safe to make, and says what the journals must hold meanwhile.
+import { unique } from '../base/collections.ts';
 import { foldersAbove } from '../model/disk.ts';
 import { ejectedRecordOf } from '../model/ejection.ts';
 import { programsOf, type OutputPath } from '../model/layout.ts';
 import { fromOutside } from '../model/packages.ts';
 import type { Change } from '../model/plan.ts';
-import { type Scope, SCOPES } from '../model/scope.ts';
 import { TOOL_FILES } from '../model/tool-configs.ts';
+import type { Destination, Planned, PlannedUnit } from './plan/changes.ts';
 import { asText } from './plan/content.ts';
-import { changeFromOutside, inTurn } from './plan/packages.ts';
-import { journalLine } from './plan/ledger.ts';
-import type { OutputState } from './destination.ts';
-import type { Transaction } from './write.ts';
+import { journalLine, type Ledger } from './plan/ledger.ts';
+import { lockText } from './plan/lock.ts';
 
-/** Orders the changes so that, wherever a run is killed, no entry or server points at a program that is not there. */
-export function transactionOf(state: OutputState, all: Change[]): Transaction {
-  const writes = all.filter(({ action }) => action !== 'conflict');
-  const byScope = groupBy(writes, ({ scope }) => scope);
-  const scopes: Scope[] = state.places.project ? [...SCOPES] : ['user'];
-  const records = scopes.map(state.recordOf);
-  const pathsOf = (pick: (layout: (typeof records)[number]['layout']) => (string | undefined)[]): Set<string> =>
-    new Set(records.flatMap(({ layout }) => pick(layout)).filter((path) => path !== undefined));
-  const shared = pathsOf(({ config, hooks, agentsMd }) => [config, hooks, agentsMd, ...TOOL_FILES.lists]);
-  const programs = pathsOf((layout) => [...programsOf(layout), layout.table]);
-  const hooksFiles = pathsOf(({ hooks }) => [hooks]);
-  const ejectedRecords = pathsOf((layout) => [ejectedRecordOf(layout)]);
-  const lockPaths = pathsOf(({ lock }) => [lock]);
-  const journalPaths = pathsOf(({ journal }) => [journal]);
-  const rank = ({ path, action, role }: Change): number => {
-    // Options that move to another scope must be there before their old file goes.
-    if (role === 'options' && action !== 'delete') return -1;
-    if (ejectedRecords.has(path)) return 5;
+/** Its paths are from the folder of the run. */
+export interface Transaction {
+  /** Carried out in this order. */
+  changes: Change[];
+  /** Carried out last, once emptied folders are gone. */
+  locks: Change[];
+  /** Each line is added before anything changes, and its journal removed when all is done. */
+  journals: { path: OutputPath; line: string }[];
+  /** The paths that runs which did not finish were changing. */
+  unfinished: OutputPath[];
+  /** The files that also hold other people's text. */
+  shared: Set<OutputPath>;
+  /** Folders that were there before us, and stay even when empty. */
+  keptFolders: Set<OutputPath>;
+}
+
+export function transactionOf(
+  { ledgers }: Destination,
+  { units, changes }: Pick<Planned, 'units' | 'changes'>,
+): Transaction {
+  const placesOf = (pick: (ledger: Ledger) => (OutputPath | undefined)[]): Set<OutputPath> =>
+    new Set(
+      [...ledgers.values()].flatMap((ledger) =>
+        pick(ledger).flatMap((path) => (path === undefined ? [] : fromOutside(ledger.folder, path))),
+      ),
+    );
+  const shared = placesOf(({ layout }) => [layout.config, layout.hooks, layout.agentsMd, ...TOOL_FILES.lists]);
+  const programs = placesOf(({ layout }) => [...programsOf(layout), layout.table]);
+  const hooksFiles = placesOf(({ layout }) => [layout.hooks]);
+  const options = placesOf(({ layout }) => [layout.options]);
+  const locks = placesOf(({ layout }) => [layout.lock]);
+  const journals = placesOf(({ layout }) => [layout.journal]);
+  // The outermost one last, since it says that its packages are done too.
+  const ejectedRecords = [...placesOf(({ layout }) => [ejectedRecordOf(layout)])].reverse();
+
+  // Wherever a run is killed, no entry or server points at a program that is not there, and no option is forgotten.
+  const rank = ({ path, action }: Change): number => {
+    if (options.has(path)) return action === 'delete' ? 5 + ejectedRecords.length : -1;
+    if (ejectedRecords.includes(path)) return 5 + ejectedRecords.indexOf(path);
     if (shared.has(path)) return hooksFiles.has(path) ? 3 : 2;
     if (action !== 'delete') return 1;
     return programs.has(path) ? 4 : 0;
   };
-
-  const locks = writes.filter(({ path }) => lockPaths.has(path));
-  const journaled = records.filter(({ scope, lock, layout }) => {
-    const changes = byScope.get(scope) ?? [];
-    const isBookkeeping = ({ path }: Change): boolean => path === layout.lock || path === layout.journal;
-    return changes.some(isBookkeeping) || (lock !== undefined && changes.length > 0);
+  const writes = changes.filter(({ action, path }) => action !== 'conflict' && !journals.has(path));
+  const journaled = units.flatMap((unit) => {
+    const line = journalLineOf(unit);
+    return line === undefined ? [] : { ...unit.ledger, line };
   });
-  const journals = journaled.map(({ scope, layout }) => {
-    const change = locks.find(({ path }) => path === layout.lock);
-    const lock = change?.after ?? change?.before;
-    const paths = (byScope.get(scope) ?? []).map(({ path }) => path);
-    return { path: layout.journal, line: journalLine(lock && asText(lock), paths) };
-  });
-  const found = [...records, ...state.recordsBeside(scopes)].flatMap(({ lock }) => lock?.found ?? []);
   return {
     changes: writes
-      .filter(({ path }) => !lockPaths.has(path) && !journalPaths.has(path))
-      .sort((a, b) => rank(a) - rank(b)),
-    locks,
-    journals,
-    unfinished: unique(journaled.flatMap(({ unfinished }) => unfinished)),
+      .filter(({ path }) => !locks.has(path))
+      .map((change) => ({ change, rank: rank(change) }))
+      .sort((a, b) => a.rank - b.rank)
+      .map(({ change }) => change),
+    locks: writes.filter(({ path }) => locks.has(path)),
+    journals: journaled.map(({ folder, layout, line }) => ({ path: fromOutside(folder, layout.journal), line })),
+    unfinished: unique(
+      journaled.flatMap(({ folder, unfinished }) => unfinished.map((path) => fromOutside(folder, path))),
+    ),
     shared,
-    keptFolders: new Set(found.map(({ path }) => path)),
+    keptFolders: new Set([
+      ...placesOf(({ lock }) => lock?.found.map(({ path }) => path) ?? []),
+      ...units.flatMap(({ folder }) => foldersAbove(fromOutside(folder, '.codex'))),
+    ]),
   };
 }
 
-export interface PackageTransaction {
-  /** From the project that is written first. */
-  folder: string;
-  transaction: Transaction;
-}
-
-export function withPackages(first: Transaction, packages: PackageTransaction[]): Transaction {
-  return packages.reduce((all, { folder, transaction: one }): Transaction => {
-    const at = (path: OutputPath): OutputPath => fromOutside(folder, path);
-    const moved = (changes: Change[]): Change[] => changes.map((change) => changeFromOutside(folder, change));
-    return {
-      changes: inTurn([...all.changes, ...moved(one.changes)]),
-      locks: [...all.locks, ...moved(one.locks)],
-      journals: [...all.journals, ...one.journals.map(({ path, line }) => ({ path: at(path), line }))],
-      unfinished: [...all.unfinished, ...one.unfinished.map(at)],
-      shared: new Set([...all.shared, ...[...one.shared].map(at)]),
-      keptFolders: new Set([...all.keptFolders, ...[...one.keptFolders].map(at), ...foldersAbove(`${folder}/`)]),
-    };
-  }, first);
+/** Undefined for a unit that this run leaves as it is. */
+function journalLineOf({ layout, ledger, lock, changes, isHandedOver }: PlannedUnit): string | undefined {
+  const writes = changes.filter(({ action }) => action !== 'conflict');
+  const paths = writes.map(({ path }) => path);
+  const change = writes.find(({ path }) => path === layout.lock);
+  if (!change && !paths.includes(layout.journal) && !(ledger.lock && paths.length > 0)) return undefined;
+  // What is handed over is ours until all of it is written.
+  const text = isHandedOver && lock ? lockText(lock) : (change?.after ?? change?.before);
+  return journalLine(text && asText(text), paths);
 }

@@ -1,3 +1,4 @@
+// The one writer of output.
 import { accessSync, appendFileSync, constants, existsSync, mkdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { unique } from '../base/collections.ts';
@@ -7,22 +8,9 @@ import { foldersAbove, isInHome } from '../model/disk.ts';
 import type { OutputPath } from '../model/layout.ts';
 import type { Change } from '../model/plan.ts';
 import type { Outputs } from './output-disk.ts';
+import type { Destination, Planned } from './plan/changes.ts';
 import { stagedName, Staging } from './staging.ts';
-
-export interface Transaction {
-  /** Carried out in this order. */
-  changes: Change[];
-  /** Carried out last, once emptied folders are gone. */
-  locks: Change[];
-  /** Each line is added before anything changes, and its journal removed when all is done. */
-  journals: { path: OutputPath; line: string }[];
-  /** The paths that runs which did not finish were changing. */
-  unfinished: OutputPath[];
-  /** The files that also hold other people's text. */
-  shared: Set<OutputPath>;
-  /** Folders that were there before us, and stay even when empty. */
-  keptFolders: Set<OutputPath>;
-}
+import { type Transaction, transactionOf } from './transaction.ts';
 
 const WRITE_CAUSES: Record<string, string> = {
   ENOSPC: 'the disk is full',
@@ -34,8 +22,13 @@ const WITHOUT_LINKS = 'On Windows, switch on Developer Mode. Or copy the skills,
 const WITHOUT_THE_HOME =
   ' To go on without it: `--scope project`, without --trust, writes nothing in your home, and `--exclude ID` leaves out the items that `cc2codex plan -v` lists for that file.';
 
-/** Journal, stage, rename, the locks last. Whatever can fail for want of room or rights fails before the first rename. */
-export function commit(outputs: Outputs, transaction: Transaction): void {
+/**
+ * Carries out every change but the conflicts: journal, stage, rename, the locks last.
+ * Whatever can fail for want of room or rights fails before the first rename.
+ */
+export function writeChanges(destination: Destination<Outputs>, planned: Pick<Planned, 'units' | 'changes'>): void {
+  const { disk: outputs } = destination;
+  const transaction = transactionOf(destination, planned);
   const { changes, locks, journals, keptFolders } = transaction;
   const prune = (paths: OutputPath[]): void => pruneFolders(outputs, paths, keptFolders);
   const journalFolders = new Set(journals.flatMap(({ path }) => foldersAbove(path)));

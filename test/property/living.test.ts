@@ -1,13 +1,12 @@
 // Random edits to the source and to the Codex side, between runs of apply and undo.
-import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { destinationOf } from '../../src/cli/request.ts';
-import { emptyPlan, makePlan } from '../../src/cli/pipeline.ts';
-import { parseToml, valueAt } from '../../src/codex/toml.ts';
 import { findPlaces } from '../../src/cli/places.ts';
+import { planRemoval, planRun, writeRun } from '../../src/cli/run.ts';
+import { parseToml, valueAt } from '../../src/codex/toml.ts';
 import { SCOPES } from '../../src/model/scope.ts';
 import { hooks, servers, skill } from '../support/claude-files.ts';
 import { makeSandbox } from '../support/sandbox.mjs';
+import fc from 'fast-check';
 
 vi.mock('../../src/cli/installed.ts', () => ({
   VERSION: '1.0.0',
@@ -90,10 +89,10 @@ const step = fc.oneof(
 
 async function run(box, scopes, isUndo) {
   const request = { flags: {}, places: findPlaces(box.repo, box.env), scopes: [...scopes] };
-  const destination = destinationOf(request);
-  const { changes } = (isUndo ? emptyPlan : makePlan)(request, destination).plan;
+  const planned = (isUndo ? planRemoval : planRun)(request);
+  const { changes } = planned.plan;
   expect(changes.filter(({ action }) => action === 'conflict')).toEqual([]);
-  destination.write(changes);
+  writeRun(planned);
   return changes.map(({ action, path }) => `${action} ${path}`);
 }
 

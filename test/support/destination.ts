@@ -1,7 +1,13 @@
 // Drives the planner and the writer with outputs made by hand, so that a test does not depend on any converter.
-import { openDestination } from '../../src/sync/index.ts';
 import { findPlaces } from '../../src/cli/places.ts';
+import { nothingWanted } from '../../src/model/plan.ts';
+import { SCOPES } from '../../src/model/scope.ts';
 import { emptyScopeSetup } from '../../src/model/setup.ts';
+import { openDestination, unitOf } from '../../src/sync/destination.ts';
+import { planChanges } from '../../src/sync/plan/changes.ts';
+import { scanUnit } from '../../src/sync/scan.ts';
+import { withTrust } from '../../src/sync/trust.ts';
+import { writeChanges } from '../../src/sync/write.ts';
 
 export const file = (path, content = `${path}\n`, more = {}) => ({
   type: 'file',
@@ -27,23 +33,31 @@ export const entry = (event, path = '.codex/hooks.json', fields = {}) => ({
   group: { hooks: [{ type: 'command', command: `node cc2codex/runtime.mjs ${event}`, ...fields }] },
 });
 
-export function open(box, { version = '1.0.0', cwd = box.repo } = {}) {
-  return openDestination(findPlaces(cwd, box.env), version);
+function open(places) {
+  const scopes = SCOPES.filter((scope) => places.project || scope === 'user');
+  return openDestination(
+    places,
+    scopes.map((scope) => unitOf(scope, places)),
+    true,
+  );
 }
 
-export const existing = (box, scope = 'project') => open(box).existing(scope, emptyScopeSetup(scope));
+export function existing(box, scope = 'project') {
+  const places = findPlaces(box.repo, box.env);
+  return scanUnit(open(places), unitOf(scope, places), emptyScopeSetup(scope));
+}
 
 /** `outputs` is the project's list, or lists by scope. Like `undo`, it writes whatever is no conflict. */
-export async function apply(box, outputs, { force = false, trust = false, ...where } = {}) {
-  const destination = open(box, where);
+export async function apply(box, outputs, { force = false, trust = false, version = '1.0.0', cwd = box.repo } = {}) {
+  const places = findPlaces(cwd, box.env);
+  const destination = open(places);
   const wanted = Object.entries(Array.isArray(outputs) ? { project: outputs } : outputs).map(([scope, list]) => ({
-    scope,
+    ...nothingWanted(unitOf(scope, places)),
     outputs: list,
-    sources: [],
-    yielded: [],
   }));
-  const planned = destination.plan(wanted, [], { force, trust });
-  destination.write(planned.changes);
+  const { units, changes } = planChanges(destination, wanted, { version, force });
+  const planned = withTrust({ ...destination, places, units, unasked: [], changes }, trust);
+  writeChanges(destination, { units, changes: planned.changes });
   return {
     ...planned,
     conflicts: planned.changes.filter(({ action }) => action === 'conflict'),

@@ -11,14 +11,12 @@ import { bundleView, installCommands, type BundleRun } from '../../report/bundle
 import { jsonDocument, planFields } from '../../report/json.ts';
 import { hasConflicts } from '../../report/terminal/changes.ts';
 import { document } from '../../report/text.ts';
-import { openBundleDestination } from '../../sync/bundle.ts';
-import { withRunLock } from '../../sync/index.ts';
+import { withRunLock } from '../../sync/run-lock.ts';
 import { ignoredOutput } from '../../verify/ignored-output.ts';
 import { planBundle } from '../bundle-plan.ts';
 import { EXIT, print, progress, screenFor, warn } from '../console.ts';
 import { type Command, FLAGS, single, type Flags } from '../flags.ts';
 import { warnOfIgnoredCopies } from '../ignored-output.ts';
-import { VERSION } from '../installed.ts';
 import { findPlaces } from '../places.ts';
 
 interface BundleFlags {
@@ -69,15 +67,17 @@ function placesAt(folder: string): Required<Places> {
 
 function show(flags: Flags & BundleFlags, source: Required<Places>, target: Required<Places>): number {
   progress('Converting the plugins');
-  const destination = openBundleDestination(target, VERSION);
   const isInPlace = source.project.root === target.project.root;
-  const { plan, bundled } = planBundle(
-    { source, target, isInPlace, force: flags.force ?? false, exclude: flags.exclude ?? [] },
-    destination,
-  );
+  const { plan, bundled, write } = planBundle({
+    source,
+    target,
+    isInPlace,
+    force: flags.force ?? false,
+    exclude: flags.exclude ?? [],
+  });
   const mode = flags.check ? 'check' : flags.dryRun ? 'dry-run' : 'write';
   const isWritten = mode === 'write' && !hasConflicts(plan);
-  if (isWritten) destination.write(plan.changes);
+  if (isWritten) write();
 
   const named = Object.entries({ '-C ': flags.directory, '': flags.dir, '--out ': flags.out });
   const run: BundleRun = {

@@ -12,8 +12,8 @@ import { EXIT, print, warn } from '../console.ts';
 import { unlessEjected } from '../ejected.ts';
 import { type Command, FLAGS, OPTION_FLAGS, single } from '../flags.ts';
 import { warnOfIgnoredOutput } from '../ignored-output.ts';
-import { planRun, type RunPlan } from '../projects.ts';
 import { requestOf, type Request } from '../request.ts';
+import { planRun, type RunPlan } from '../run.ts';
 import { runOf, show, wantsJson } from '../show.ts';
 
 const { scope, verbose, diff, strict } = FLAGS;
@@ -51,11 +51,11 @@ function checkScopes(request: Request, revision: string | undefined): number {
   return planned.plan.changes.length > 0 || run.isRefusedAsStrict ? EXIT.needsAttention : EXIT.done;
 }
 
-function sinceOf(revision: string, { projects }: RunPlan): Since {
-  const [{ request }] = projects;
-  const { project } = request.places;
-  if (!project || !request.scopes.includes('project')) throw new UserError('--since needs the project scope.');
-  return { revision, items: changedSince(revision, project.root, projects) };
+function sinceOf(revision: string, { units }: RunPlan): Since {
+  const shared = units.filter(({ scope }) => scope === 'project');
+  const project = shared.find(({ folder }) => folder === '.')?.places.project;
+  if (!project) throw new UserError('--since needs the project scope.');
+  return { revision, items: changedSince(revision, project.root, shared) };
 }
 
 /** Where git disregards modes, a file that differs in its mode alone is committed as it should be. */

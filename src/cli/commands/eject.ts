@@ -9,12 +9,12 @@ import { ejectView } from '../../report/terminal/eject.ts';
 import { document } from '../../report/text.ts';
 import { carryOut, planEject, unfinishedEject } from '../../sync/eject/index.ts';
 import type { EjectPlan } from '../../sync/eject/journal.ts';
-import { withRunLock } from '../../sync/index.ts';
+import { withRunLock } from '../../sync/run-lock.ts';
 import { EXIT, print, screenFor } from '../console.ts';
 import { withoutEjected, unlessEjected } from '../ejected.ts';
 import { type Command, FLAGS } from '../flags.ts';
-import { planRun } from '../projects.ts';
 import { requestOf, type Request } from '../request.ts';
+import { planRun } from '../run.ts';
 
 export const eject: Command<{ dryRun?: boolean }> = {
   usage: 'eject',
@@ -60,7 +60,7 @@ function planOf(request: Request): EjectPlan {
       'This is a package, and eject is for the whole repository.',
       `Run it in ${request.coveredBy.root}.`,
     );
-  const { plan, projects } = planRun({ ...request, skipsTeamOutput: true });
+  const { plan, projects, units } = planRun({ ...request, skipsTeamOutput: true });
   if (plan.changes.length > 0) {
     const scope = request.flags.scope ? ` --scope ${request.flags.scope}` : '';
     throw new UserError(
@@ -69,18 +69,18 @@ function planOf(request: Request): EjectPlan {
     );
   }
   const packages = projects.slice(1).map(({ folder }) => folder);
-  const scopes = projects.flatMap(({ folder, converted, request: { places }, plan: { reports } }) =>
-    converted
-      .filter(({ items, table }) => items.length > 0 || table.grants?.length)
-      .map((one) => ({
-        ...one,
-        places,
-        report: reports.find(({ scope }) => scope === one.setup.scope)?.path,
-        shape: {
-          packages: folder === '.' && packages.length > 0 && one.setup.scope !== 'user' ? packages : undefined,
-          isPrivate: (one.setup.scope === 'local' && places.project?.isAllLocal) || undefined,
-        },
-      })),
+  const scopes = units.flatMap(({ folder, scope, converted, places, report }) =>
+    converted && (converted.items.length > 0 || converted.table.grants?.length)
+      ? {
+          ...converted,
+          places,
+          report: report?.path,
+          shape: {
+            packages: folder === '.' && packages.length > 0 && scope !== 'user' ? packages : undefined,
+            isPrivate: (scope === 'local' && places.project?.isAllLocal) || undefined,
+          },
+        }
+      : [],
   );
   if (scopes.length === 0 && request.places.project?.hasTeamOutput)
     throw new UserError(

@@ -1,12 +1,12 @@
 import { hasConflicts } from '../../report/terminal/changes.ts';
 import { planView } from '../../report/terminal/plan.ts';
-import { withRunLock } from '../../sync/index.ts';
+import { withRunLock } from '../../sync/run-lock.ts';
 import { EXIT, progress } from '../console.ts';
 import { unlessEjected } from '../ejected.ts';
 import { type Command, FLAGS } from '../flags.ts';
 import { warnOfIgnoredOutput } from '../ignored-output.ts';
-import { planRun, writeRun } from '../projects.ts';
 import { requestOf, type Request } from '../request.ts';
+import { planRun, writeRun } from '../run.ts';
 import { runOf, show } from '../show.ts';
 
 const { directory: _directory, json: _json, ...options } = FLAGS;

@@ -1,10 +1,12 @@
 import { undoView } from '../../report/terminal/plan.ts';
-import { withRunLock } from '../../sync/index.ts';
+import { unitOf } from '../../sync/destination.ts';
+import { ledgerOf } from '../../sync/plan/changes.ts';
+import { withRunLock } from '../../sync/run-lock.ts';
 import { EXIT, progress } from '../console.ts';
 import { unlessEjected } from '../ejected.ts';
 import { type Command, FLAGS } from '../flags.ts';
-import { planRemoval, writeRun } from '../projects.ts';
 import { requestForMovedProject, requestOf, type Request } from '../request.ts';
+import { planRemoval, writeRun } from '../run.ts';
 import { show } from '../show.ts';
 
 const { scope, verbose, force } = FLAGS;
@@ -31,7 +33,8 @@ export const undo: Command = {
 function applyEmptyPlan(request: Request): number {
   const planned = planRemoval(request);
   const { scopes } = planned.plan;
-  const keepsUserOutput = !scopes.includes('user') && planned.projects[0].destination.earlier('user') !== undefined;
+  const keepsUserOutput =
+    !scopes.includes('user') && ledgerOf(planned.destination, unitOf('user', request.places)).lock !== undefined;
   progress('Removing');
   writeRun(planned);
 

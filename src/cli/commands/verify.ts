@@ -4,18 +4,19 @@ import { idFromOutside } from '../../model/packages.ts';
 import type { Places } from '../../model/places.ts';
 import { isAllActive, type Problem, type Verification } from '../../model/verification.ts';
 import { jsonDocument } from '../../report/json.ts';
-import { document } from '../../report/text.ts';
 import { masker } from '../../report/mask.ts';
+import { document } from '../../report/text.ts';
 import { verifyFields, verifyView } from '../../report/verify.ts';
 import { ejectedProjects } from '../../sync/eject/index.ts';
 import { hookObstacles } from '../../sync/hook-obstacles.ts';
+import type { VerifyInput } from '../../verify/context.ts';
 import { verifyOutput } from '../../verify/index.ts';
 import { joinVerifications } from '../../verify/packages.ts';
 import { EXIT, print, progress, screenFor } from '../console.ts';
 import { withoutEjected } from '../ejected.ts';
 import { type Command, FLAGS } from '../flags.ts';
-import { planRun } from '../projects.ts';
 import { requestOf } from '../request.ts';
+import { planRun, type RunPlan } from '../run.ts';
 
 const { scope, verbose } = FLAGS;
 
@@ -36,10 +37,7 @@ export const verify: Command<{ startServers?: boolean }> = {
     const { ejected, rest } = withoutEjected(request);
     const planned = rest.scopes.length > 0 ? planRun(rest) : undefined;
     const left = ejectedProjects(ejected, request.places);
-    const projects = [
-      ...(planned?.projects ?? []).map((project) => ({ ...project, places: project.request.places })),
-      ...left,
-    ];
+    const projects = [...(planned ? plannedProjects(planned) : []), ...left];
     progress('Asking Codex');
     const answers = [];
     for (const { folder, plan, converted, places } of projects) {
@@ -60,6 +58,23 @@ export const verify: Command<{ startServers?: boolean }> = {
     return isAllActive(answer) ? EXIT.done : EXIT.needsAttention;
   },
 };
+
+/** Codex is asked in each project's folder, about the units there. */
+function plannedProjects({
+  projects,
+  units,
+}: RunPlan): (Pick<VerifyInput, 'places' | 'plan' | 'converted'> & { folder: string })[] {
+  return projects.map(({ folder, request: { places, scopes } }) => {
+    const own = units.filter((unit) => unit.folder === folder);
+    const plan = {
+      scopes,
+      items: own.flatMap(({ items }) => items),
+      changes: own.flatMap(({ changes }) => changes),
+      reports: own.flatMap(({ scope, report }) => (report ? { scope, ...report } : [])),
+    };
+    return { folder, places, plan, converted: own.flatMap(({ converted }) => converted ?? []) };
+  });
+}
 
 /** Codex's messages hold absolute paths, and may quote a secret. */
 function forDisplay(verification: Verification, { project, home }: Places, secrets: string[]): Verification {

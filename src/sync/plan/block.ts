@@ -1,8 +1,8 @@
 import { lineEndOf, paragraphStart, splitBom, withoutLeadingGap, withParagraph } from '../../codex/text.ts';
 import { BLOCK_END, BLOCK_START, LIST_MARKERS, type BlockOutput } from '../../model/output.ts';
 import { TOOL_FILES } from '../../model/tool-configs.ts';
-import type { BlockClaim, Claim } from './lock.ts';
 import { contentHash, passageHashes, INSTRUCTION_PASSAGES } from './content.ts';
+import type { BlockClaim, Claim } from './lock.ts';
 import { hunksOf, isUntouchedMerge, mergeSides, settle } from './merge-markers.ts';
 import { type Decision, EDITED, type ScopedClaim, sharedWrite, type Task } from './task.ts';
 
@@ -44,12 +44,12 @@ export function decideBlock(task: Task<BlockOutput, BlockClaim>, original: strin
     return { claims, conflicts: [{ by: first.by, cause, canForce: true, item: first.claim.item }] };
   }
 
-  const items = [first.claim.item];
-  if (!want) return { write: block && sharedWrite(task, bom + withoutBlock(text, markers), ''), items, claims: [] };
+  const behind = [{ by: first.by, item: first.claim.item }];
+  if (!want) return { write: block && sharedWrite(task, bom + withoutBlock(text, markers), ''), behind, claims: [] };
   const gap = isList ? [] : [''];
   const body = want.output.text.replace(/^(\r?\n)+/, '').trimEnd();
   if (task.isHandedOver)
-    return { write: { content: bom + released(text, block, body, claims.length > 0) }, items, claims };
+    return { write: { content: bom + released(text, block, body, claims.length > 0) }, behind, claims };
   const lines = [markers.start, ...gap, ...body.split(/\r?\n/), ...gap, markers.end];
   let content = text;
   if (!block) content = withParagraph(text, lines);
@@ -57,7 +57,7 @@ export function decideBlock(task: Task<BlockOutput, BlockClaim>, original: strin
     content = text.slice(0, block.start) + lines.join(lineEndOf(text)) + text.slice(block.end);
   }
   const found = original?.trim() === '' ? [{ type: 'found' as const, path }] : [];
-  return { write: { content: bom + content }, items, claims: wanted, found };
+  return { write: { content: bom + content }, behind, claims: wanted, found };
 }
 
 /** `body` stands where the block did, as the user's own text. A run that was stopped may have put it there already. */

@@ -1,13 +1,15 @@
-import { itemKey, type ChangedItem, type GuardChange, type ItemRecord } from '../../model/changed-item.ts';
+// Which items a plan changes for Codex, and what that does to guards.
 import { groupBy, sortedBy, unique } from '../../base/collections.ts';
+import type { ChangedItem, GuardChange, ItemRecord } from '../../model/changed-item.ts';
 import type { OutputDisk } from '../../model/disk.ts';
 import type { Item } from '../../model/item.ts';
-import type { Change } from '../../model/plan.ts';
+import { fromOutside, itemFromOutside } from '../../model/packages.ts';
+import type { Wanted, Plan, Change } from '../../model/plan.ts';
 import type { Scope } from '../../model/scope.ts';
 import { asText } from './content.ts';
 import { guardsOfTable } from './item-records.ts';
-import { parseLock, type Lock } from './lock.ts';
-import type { ScopeRecord } from './ledger.ts';
+import type { Ledger } from './ledger.ts';
+import type { Lock } from './lock.ts';
 
 /** One scope's items at one time. */
 export interface ItemStates {
@@ -18,28 +20,66 @@ export interface ItemStates {
   isGuardsOnly: boolean;
 }
 
-/** The items that differ from what the scope's lock remembers, and those whose own output must be written again. */
-export function changedSinceLock(record: ScopeRecord, disk: OutputDisk, items: Item[], all: Change[]): ChangedItem[] {
-  const { scope, layout, lock } = record;
-  const changes = all.filter((change) => change.scope === scope);
-  const table = disk.read(layout.table);
-  const before = itemStates(lock, table.kind === 'file' ? asText(table.bytes) : '');
-  const lockChange = changes.find(({ path, action }) => path === layout.lock && action !== 'conflict');
-  const after = lockChange ? itemStates(parseLock(asText(lockChange.after ?? ''))) : before;
-  // Which of its items changed the block is for their records to say.
-  const touched = changes.flatMap(({ path, items: ids }) => (path === layout.agentsMd ? [] : ids));
-  return changedItems(scope, { before, after }, items, touched);
+/** The items of all units as the run shows them, and those of them that change. `changes` are the run's. */
+export function withItems(
+  units: (Wanted & Pick<Plan, 'changedItems'>)[],
+  changes: Change[],
+): Pick<Plan, 'items' | 'changes' | 'changedItems'> {
+  const listed = new Map<string, string>();
+  const shown = units.map((unit) => {
+    const { folder } = unit;
+    const all = unit.items.map((item) => placedItem(folder, item));
+    const changed = unit.changedItems.map((item) => itemFromOutside(folder, item));
+    const changedIds = new Set(changed.map(({ id }) => id));
+    // A package's local scope repeats personal files from further out.
+    const repeated = new Set(
+      all.filter((item) => (listed.get(originOf(item)) ?? folder) !== folder).map(({ id }) => id),
+    );
+    const items = all.filter(({ id }) => !repeated.has(id));
+    for (const item of items) listed.set(originOf(item), folder);
+    return {
+      items,
+      changed: changed.filter(({ id }) => !repeated.has(id)),
+      behind: all.filter(({ id }) => changedIds.has(id)),
+    };
+  });
+  const behind = shown.flatMap((one) => one.behind);
+  return {
+    items: shown.flatMap(({ items }) => items),
+    changes: changes.map((change) => withItemsBehind(change, behind)),
+    changedItems: shown.flatMap(({ changed }) => changed),
+  };
+}
+
+function placedItem(folder: string, item: Item): Item {
+  if (folder === '.') return item;
+  const moved = (path: string): string => fromOutside(folder, path);
+  return { ...itemFromOutside(folder, item), targets: item.targets.map(moved), needs: item.needs?.map(moved) };
+}
+
+function originOf({ scope, kind, source, label }: Item): string {
+  return [scope, kind, source.path, source.line, kind === 'package' ? '' : label].join('\0');
 }
 
 /** A file that many items share is changed for those of them that changed, and not for the first. */
-export function withItemsBehind(changes: Change[], changed: ChangedItem[], items: Item[]): Change[] {
-  const keys = new Set(changed.map(itemKey));
-  const behind = items.filter((item) => keys.has(itemKey(item)));
-  return changes.map((change) => {
-    if (change.action === 'conflict' || (change.role !== 'block' && change.role !== 'table')) return change;
-    const own = behind.filter(({ scope, targets }) => scope === change.scope && targets.includes(change.path));
-    return { ...change, items: own.map(({ id }) => id) };
-  });
+function withItemsBehind(change: Change, changed: Item[]): Change {
+  if (change.action === 'conflict' || (change.role !== 'block' && change.role !== 'table')) return change;
+  const own = changed.filter(({ scope, targets }) => scope === change.scope && targets.includes(change.path));
+  return { ...change, items: own.map(({ id }) => id) };
+}
+
+/** The items that differ from what the unit's lock remembers, and those whose own output must be written again. */
+export function changedSinceLock(
+  { folder, scope, layout, items, ledger, lock, changes }: Wanted & { ledger: Ledger; lock?: Lock; changes: Change[] },
+  disk: OutputDisk,
+): ChangedItem[] {
+  if (changes.length === 0) return [];
+  const table = disk.read(fromOutside(folder, layout.table));
+  const before = itemStates(ledger.lock, table.kind === 'file' ? asText(table.bytes) : '');
+  const isLockWritten = changes.some(({ path, action }) => path === layout.lock && action !== 'conflict');
+  // Which of its items changed the block is for their records to say.
+  const touched = changes.flatMap(({ path, items: ids }) => (path === layout.agentsMd ? [] : ids));
+  return changedItems(scope, { before, after: isLockWritten ? itemStates(lock) : before }, items, touched);
 }
 
 /** `table` is the text of the table that was written with the lock. */

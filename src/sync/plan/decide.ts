@@ -75,8 +75,8 @@ function withPrivacy(task: Task, file: File | undefined, decision: Decision<stri
 const LINK_MODE = 0o644;
 
 /** A link that we wrote, or one where we want a link, is compared, replaced and removed like a file. Others stay foreign. */
-export function withLinkAsFile({ path, wants, claims, others }: Task, onDisk: OnDisk): OnDisk {
-  if (onDisk.kind !== 'foreign' || onDisk.link?.path !== path) return onDisk;
+export function withLinkAsFile({ place, wants, claims, others }: Task, onDisk: OnDisk): OnDisk {
+  if (onDisk.kind !== 'foreign' || onDisk.link?.path !== place) return onDisk;
   const content = linkContent(onDisk.link.target);
   const bytes = Buffer.from(content);
   const wanted = wants[0]?.output;

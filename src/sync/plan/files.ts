@@ -18,13 +18,13 @@ export function decideFile(task: FileTask, file: File | undefined): Decision {
   if (rival) return fileConflict(task, rival, 'Two items need this file, with different contents.', false);
 
   const write = { content: output.content, mode: modeFor(output, file) };
-  const items = task.wants.map((one) => one.output.item);
-  if (!file) return { write, items, claims: claimsFor(task, fileHash(output.content), false) };
+  const behind = task.wants.map((one) => ({ by: one.by, item: one.output.item }));
+  if (!file) return { write, behind, claims: claimsFor(task, fileHash(output.content), false) };
 
   const hashOnDisk = contentHash(file.bytes);
   const isCurrent = hashOnDisk === hash && !hasBrokenShebang(file, output);
   if (factsOf(output).isEditable && !isUnedited(task, file) && !isBlended(task, file)) {
-    return { write: isCurrent ? undefined : write, items, claims: task.claims };
+    return { write: isCurrent ? undefined : write, behind, claims: task.claims };
   }
   const known = [...task.claims, ...task.others];
   if (hashOnDisk !== hash && !mayReplace(task, want, file)) {
@@ -39,14 +39,14 @@ export function decideFile(task: FileTask, file: File | undefined): Decision {
   const isAdopted =
     known.length > 0 ? known.some(({ claim }) => claim.adopted) : hashOnDisk === hash && !isOursByNature;
   const claims = claimsFor(task, fileHash(output.content), isAdopted);
-  return isCurrent && write.mode === file.mode ? { claims } : { write, items, claims };
+  return isCurrent && write.mode === file.mode ? { claims } : { write, behind, claims };
 }
 
 function decideUnwanted(task: FileTask, file: File | undefined): Decision {
   const [held] = task.claims;
   if (!file || !held || task.others.length > 0 || task.claims.some(({ claim }) => claim.adopted)) return { claims: [] };
   const { by, claim } = held;
-  const remove: Decision = { write: 'delete', items: [claim.item], claims: [] };
+  const remove: Decision = { write: 'delete', behind: [{ by, item: claim.item }], claims: [] };
   if (claim.hash === undefined) return isReserved(by, task.path) || isReport(file) ? remove : { claims: [] };
   if (isUnedited(task, file)) return remove;
   if (claim.editable) return { claims: [] };
@@ -94,12 +94,12 @@ function modeFor({ isExecutable = false, isPrivate }: FileOutput, file: File | u
   return isExecutable ? base | ((base & 0o444) >> 2) : base & 0o666;
 }
 
-function claimsFor({ path, wants }: FileTask, hash: string, isAdopted: boolean): ScopedClaim<FileClaim>[] {
+function claimsFor({ wants }: FileTask, hash: string, isAdopted: boolean): ScopedClaim<FileClaim>[] {
   return wants.map(({ by, output }) => ({
     by,
     claim: {
       type: 'file',
-      path,
+      path: output.path,
       hash: factsOf(output).isAlwaysRegenerated ? undefined : hash,
       adopted: isAdopted || undefined,
       link: output.role === 'link' || undefined,

@@ -23,7 +23,16 @@ import type { HookEntryOutput } from '../../model/output.ts';
 import { valueHash } from './content.ts';
 import type { Claim, PreexistingMark, HookClaim } from './lock.ts';
 import { hasMergeMarkers, mergeSides, settle } from './merge-markers.ts';
-import { type Conflict, type Decision, EDITED, type ScopedClaim, sharedWrite, type Task, wasFound } from './task.ts';
+import {
+  type Conflict,
+  type Decision,
+  EDITED,
+  type ScopedClaim,
+  sharedWrite,
+  type Task,
+  wasFound,
+  type Behind,
+} from './task.ts';
 
 type HookTask = Task<HookEntryOutput, HookClaim>;
 
@@ -87,7 +96,7 @@ export function decideHookEntries(task: HookTask, original: string | undefined):
   place(slots, handlersOf(file));
 
   let text = start;
-  const decision = { claims: [] as ScopedClaim[], items: [] as (string | undefined)[], conflicts: [] as Conflict[] };
+  const decision = { claims: [] as ScopedClaim[], behind: [] as Behind[], conflicts: [] as Conflict[] };
   const going: PlacedHandler[] = [];
   const edited: ScopedClaim<HookClaim>[] = [];
   for (const slot of slots) {
@@ -107,7 +116,7 @@ export function decideHookEntries(task: HookTask, original: string | undefined):
     if (handler && !kept) text = appendHandler(text, handler);
     else if (handler && kept && handlerHash(kept) !== first.claim.hash) text = replaceHandler(text, kept, handler);
     const surplus = placed.slice(handler ? 1 : 0);
-    if (text !== before || surplus.length > 0) decision.items.push(item);
+    if (text !== before || surplus.length > 0) decision.behind.push({ by: first.by, item });
     going.push(...surplus);
     decision.claims.push(...wanted);
   }

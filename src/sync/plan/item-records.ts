@@ -1,3 +1,4 @@
+// What a lock remembers of each item.
 import { unique } from '../../base/collections.ts';
 import { isJsonObject, objectsIn, type Json } from '../../base/json.ts';
 import { canonicalJson } from '../../codex/json.ts';
@@ -8,10 +9,30 @@ import { ruleId } from '../../model/item-id.ts';
 import type { Item } from '../../model/item.ts';
 import { definitionOf } from '../../model/notes/index.ts';
 import { isConverted } from '../../model/outcome.ts';
+import type { Unit, Wanted, Yielded } from '../../model/plan.ts';
 import type { ScopeSetup } from '../../model/setup.ts';
 import { looseJson, passageHashes, INSTRUCTION_PASSAGES, shortContentHash } from './content.ts';
 
 type Conversion = Pick<ScopeOutput, 'setup' | 'outputs' | 'table'>;
+
+/** All that a converted unit wants. Its items are without their secrets, which the lock must not hold either. */
+export function wantedOf(unit: Unit, converted: ScopeOutput, yielded: Yielded[]): Wanted {
+  const { items, outputs } = converted;
+  const excluded = items.filter(({ isExcluded }) => isExcluded).map(({ id }) => id);
+  return {
+    ...unit,
+    items,
+    outputs,
+    sources: sourcesOf(converted),
+    yielded,
+    excluded,
+    records: itemRecords(items, converted),
+  };
+}
+
+export function sourcesOf({ items }: { items: Item[] }): string[] {
+  return unique(items.filter(({ outcome }) => isConverted(outcome)).map(({ source }) => source.path)).sort();
+}
 
 /** A record changes only when the output or the report does, or `check` would fail for nothing. */
 export function itemRecords(items: Item[], conversion: Conversion): ItemRecord[] {

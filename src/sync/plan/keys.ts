@@ -7,18 +7,27 @@ import type { KeyOutput, TomlValue } from '../../model/output.ts';
 import { valueHash } from './content.ts';
 import type { PreexistingMark, KeyClaim } from './lock.ts';
 import { hunksOf, mergeSides, settle } from './merge-markers.ts';
-import { type Conflict, type Decision, EDITED, type ScopedClaim, sharedWrite, type Task, type Want } from './task.ts';
+import {
+  type Conflict,
+  type Decision,
+  EDITED,
+  type ScopedClaim,
+  sharedWrite,
+  type Task,
+  type Want,
+  type Behind,
+} from './task.ts';
 
 type KeyTask = Task<KeyOutput, KeyClaim>;
 
 /** One key that we own, with all that is wanted and claimed at or below it. */
-interface Unit extends Pick<KeyTask, 'wants' | 'claims' | 'others' | 'force' | 'isLockLost'> {
+interface OwnedKey extends Pick<KeyTask, 'wants' | 'claims' | 'others' | 'force' | 'isLockLost'> {
   key: string[];
   /** After a merge: what the locks in git say, since this one may have kept one side alone. */
   earlier: KeyClaim[];
 }
 
-interface UnitDecision {
+interface KeyDecision {
   remove?: string[][];
   set?: Leaf<TomlValue>[];
   claims: ScopedClaim<KeyClaim>[];
@@ -41,9 +50,9 @@ export function decideKeys(task: KeyTask, original: string | undefined): Decisio
     ? settle(sides, (side) => editToml(side, { remove: task.force ? keys : writtenKeys(task, earlier, side) }))
     : (original ?? '');
   const config = parseToml(text);
-  const decided = unitsOf(task, keys, earlier).map((unit, _, all) => ({
-    unit,
-    ...(unit.wants[0] ? decideWanted(unit, unit.wants[0], config) : decideUnwanted(unit, all, config)),
+  const decided = ownedKeysOf(task, keys, earlier).map((owned, _, all) => ({
+    owned,
+    ...(owned.wants[0] ? decideWanted(owned, owned.wants[0], config) : decideUnwanted(owned, all, config)),
   }));
   const remove = decided.flatMap((one) => one.remove ?? []);
   const set = decided.flatMap((one) => one.set ?? []);
@@ -51,7 +60,9 @@ export function decideKeys(task: KeyTask, original: string | undefined): Decisio
   const content = editToml(text, { remove, set, keptHeaders });
   return {
     write: content === (original ?? '') ? undefined : sharedWrite(task, content, ''),
-    items: decided.filter((one) => one.remove?.length || one.set?.length).map(({ unit }) => itemOf(unit)),
+    behind: decided
+      .filter((one) => one.remove?.length || one.set?.length)
+      .flatMap(({ owned }) => behindKey(owned) ?? []),
     claims: decided.flatMap(({ claims }) => claims),
     found: original === undefined || set.length === 0 ? [] : foundEmpty(path, text, set),
     conflicts: decided.flatMap(({ conflict }) => conflict ?? []),
@@ -83,17 +94,17 @@ function isToml(text: string): boolean {
 function writtenKeys({ wants, claims, others }: KeyTask, earlier: KeyClaim[], side: string): string[][] {
   const idOf = ({ key, value }: Leaf): string => keyId([...key, valueHash(value)]);
   const held = [...claims, ...others].map(({ claim }) => claim);
-  const units = new Set([...held, ...wants.map(({ output }) => output)].map(({ key }) => keyId(key)));
+  const ownedIds = new Set([...held, ...wants.map(({ output }) => output)].map(({ key }) => keyId(key)));
   const known = new Set([
     ...[...held, ...earlier]
-      .filter(({ key }) => units.has(keyId(key)))
+      .filter(({ key }) => ownedIds.has(keyId(key)))
       .map((claim) => keyId([...leafKey(claim), claim.hash])),
     ...wants.flatMap(({ output }) => leavesOf(asReadBack(output.value), output.key).map(idOf)),
   ]);
   return leavesOf(parseToml(side)).flatMap((leaf) => (known.has(idOf(leaf)) ? [leaf.key] : []));
 }
 
-function unitsOf(task: KeyTask, keys: string[][], earlier: KeyClaim[]): Unit[] {
+function ownedKeysOf(task: KeyTask, keys: string[][], earlier: KeyClaim[]): OwnedKey[] {
   const wants = groupBy(task.wants, ({ output }) => keyId(output.key));
   const [claims, others] = [task.claims, task.others].map((all) => groupBy(all, ({ claim }) => keyId(claim.key)));
   return sortedBy(new Map(keys.map((key) => [keyId(key), key])), ([id]) => id).map(([id, key]) => ({
@@ -107,29 +118,29 @@ function unitsOf(task: KeyTask, keys: string[][], earlier: KeyClaim[]): Unit[] {
   }));
 }
 
-function decideWanted(unit: Unit, { output }: Want<KeyOutput>, config: JsonObject): UnitDecision {
-  const leaves = leavesOf(output.value, unit.key);
+function decideWanted(owned: OwnedKey, { output }: Want<KeyOutput>, config: JsonObject): KeyDecision {
+  const leaves = leavesOf(output.value, owned.key);
   const wanted = new Map(leaves.map(({ key, value }) => [keyId(key), valueHash(asReadBack(value))]));
   const isRival =
-    unit.wants.some((other) => valueHash(other.output.value) !== valueHash(output.value)) ||
-    unit.others.some(({ claim }) => wanted.get(keyId(leafKey(claim))) !== claim.hash);
-  if (isRival) return keyConflict(unit, 'is needed with another value by another scope or project', false);
+    owned.wants.some((other) => valueHash(other.output.value) !== valueHash(output.value)) ||
+    owned.others.some(({ claim }) => wanted.get(keyId(leafKey(claim))) !== claim.hash);
+  if (isRival) return keyConflict(owned, 'is needed with another value by another scope or project', false);
 
-  const { onDisk, claimed, edited, foreign } = compare(unit, config);
+  const { onDisk, claimed, edited, foreign } = compare(owned, config);
   const differs = ({ key }: Leaf): boolean => onDisk.get(keyId(key)) !== wanted.get(keyId(key));
   const isWanted = ({ key }: Leaf): boolean => wanted.has(keyId(key));
-  if (claimed.length === 0 && foreign.length > 0 && !(unit.isLockLost && !leaves.some(differs))) {
+  if (claimed.length === 0 && foreign.length > 0 && !(owned.isLockLost && !leaves.some(differs))) {
     return leaves.some(differs)
-      ? keyConflict(unit, 'is already set, and cc2codex did not set it', false)
+      ? keyConflict(owned, 'is already set, and cc2codex did not set it', false)
       : { claims: [] };
   }
   const stale = claimed.filter((leaf) => !isWanted(leaf));
   const losesTransport = stale.some(({ key }) => key.length === 3 && TRANSPORT_KEYS.has(key[2] ?? ''));
   const inTheWay = foreign.filter((leaf) => (isWanted(leaf) ? differs(leaf) : losesTransport));
   const [touched] = [...edited.filter(differs), ...inTheWay];
-  if (touched && !unit.force) return keyConflict({ ...unit, key: touched.key }, EDITED, true);
+  if (touched && !owned.force) return keyConflict({ ...owned, key: touched.key }, EDITED, true);
 
-  const claims = unit.wants.flatMap(({ by, output: { path, key, item, isPrivate } }) =>
+  const claims = owned.wants.flatMap(({ by, output: { path, key, item, isPrivate } }) =>
     leaves.map((leaf): ScopedClaim<KeyClaim> => {
       const part = leaf.key.length > key.length ? leaf.key.slice(key.length) : undefined;
       const hash = wanted.get(keyId(leaf.key)) ?? '';
@@ -140,21 +151,21 @@ function decideWanted(unit: Unit, { output }: Want<KeyOutput>, config: JsonObjec
   return { remove, set: leaves.filter(differs), claims };
 }
 
-function decideUnwanted(unit: Unit, all: Unit[], config: JsonObject): UnitDecision {
-  const { claimed, edited, foreign } = compare(unit, config);
-  if (unit.others.length > 0 || claimed.length === 0) return { claims: [] };
-  const moved = movedChoices(unit, foreign, all, config);
+function decideUnwanted(owned: OwnedKey, all: OwnedKey[], config: JsonObject): KeyDecision {
+  const { claimed, edited, foreign } = compare(owned, config);
+  if (owned.others.length > 0 || claimed.length === 0) return { claims: [] };
+  const moved = movedChoices(owned, foreign, all, config);
   const holdsNoMore = edited.length === 0 && moved.length === foreign.length;
-  if (unit.force || holdsNoMore) return { remove: [unit.key], set: moved, claims: [] };
-  if (edited.length > 0) return keyConflict(unit, `${EDITED}, so it is not removed`, true);
-  if (unit.key[0] !== 'mcp_servers') return { remove: claimed.map(({ key }) => key), claims: [] };
+  if (owned.force || holdsNoMore) return { remove: [owned.key], set: moved, claims: [] };
+  if (edited.length > 0) return keyConflict(owned, `${EDITED}, so it is not removed`, true);
+  if (owned.key[0] !== 'mcp_servers') return { remove: claimed.map(({ key }) => key), claims: [] };
   // Their keys must stay, and Codex does not start when a server is left with no command or address.
-  const added = foreign.map(({ key }) => tomlKey(key.slice(unit.key.length))).join(', ');
-  return keyConflict(unit, `holds keys that cc2codex did not write (${added}), so it is not removed`, true);
+  const added = foreign.map(({ key }) => tomlKey(key.slice(owned.key.length))).join(', ');
+  return keyConflict(owned, `holds keys that cc2codex did not write (${added}), so it is not removed`, true);
 }
 
 /** When a server gets another key, choices such as "always allow" go along, unless we set the same there. */
-function movedChoices(from: Unit, foreign: Leaf[], all: Unit[], config: JsonObject): Leaf<TomlValue>[] {
+function movedChoices(from: OwnedKey, foreign: Leaf[], all: OwnedKey[], config: JsonObject): Leaf<TomlValue>[] {
   const isSameServer = ({ by, output: { key, item } }: Want<KeyOutput>): boolean =>
     key[0] === 'mcp_servers' &&
     valueAt(config, key) === undefined &&
@@ -169,13 +180,13 @@ function movedChoices(from: Unit, foreign: Leaf[], all: Unit[], config: JsonObje
 
 /** Sorts the values on disk into ours, the edited ones among those, and other people's. */
 function compare(
-  unit: Unit,
+  owned: OwnedKey,
   config: JsonObject,
 ): { onDisk: Map<string, string>; claimed: Leaf[]; edited: Leaf[]; foreign: Leaf[] } {
-  const leaves = leavesOf(valueAt(config, unit.key), unit.key);
+  const leaves = leavesOf(valueAt(config, owned.key), owned.key);
   const onDisk = new Map(leaves.map(({ key, value }) => [keyId(key), valueHash(value)]));
-  const held = [...unit.claims, ...unit.others].map(({ claim }) => claim);
-  const written = groupBy([...held, ...unit.earlier], (claim) => keyId(leafKey(claim)));
+  const held = [...owned.claims, ...owned.others].map(({ claim }) => claim);
+  const written = groupBy([...held, ...owned.earlier], (claim) => keyId(leafKey(claim)));
   const claimed = leaves.filter(({ key }) => written.has(keyId(key)));
   const isEdited = ({ key }: Leaf): boolean =>
     !written.get(keyId(key))?.some(({ hash }) => hash === onDisk.get(keyId(key)));
@@ -191,14 +202,15 @@ function leafKey({ key, part = [] }: KeyClaim): string[] {
   return [...key, ...part];
 }
 
-function itemOf({ wants, claims }: Unit): string | undefined {
-  return wants[0]?.output.item ?? claims[0]?.claim.item;
+function behindKey({ wants: [want], claims: [held] }: OwnedKey): Behind | undefined {
+  const by = (want ?? held)?.by;
+  return by && { by, item: want?.output.item ?? held?.claim.item };
 }
 
-function keyConflict(unit: Unit, predicate: string, canForce: boolean): UnitDecision {
-  const by = (unit.wants[0] ?? unit.claims[0])?.by;
-  const cause = `The key ${tomlKey(unit.key)} ${predicate}.`;
-  return { claims: unit.claims, conflict: by && { by, cause, canForce, item: itemOf(unit) } };
+function keyConflict(owned: OwnedKey, predicate: string, canForce: boolean): KeyDecision {
+  const behind = behindKey(owned);
+  const cause = `The key ${tomlKey(owned.key)} ${predicate}.`;
+  return { claims: owned.claims, conflict: behind && { ...behind, cause, canForce } };
 }
 
 function foundEmpty(path: string, text: string, set: Leaf<TomlValue>[]): PreexistingMark[] {

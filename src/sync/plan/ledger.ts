@@ -1,22 +1,16 @@
+// What each unit has written, and the places where it may write.
 import { isJsonObject } from '../../base/json.ts';
 import { PERMISSION_KEYS } from '../../codex/trust.ts';
 import { isInHome, type OutputDisk } from '../../model/disk.ts';
-import {
-  type OutputPath,
-  isReportPath,
-  programsOf,
-  isSafePath,
-  type Layout,
-  LOCAL_OUTPUTS,
-} from '../../model/layout.ts';
-import type { Scope } from '../../model/scope.ts';
+import { type OutputPath, isReportPath, programsOf, isSafePath, LOCAL_OUTPUTS } from '../../model/layout.ts';
+import { fromOutside } from '../../model/packages.ts';
+import type { Unit } from '../../model/plan.ts';
 import { TOOL_FILES } from '../../model/tool-configs.ts';
 import { asText, isStrictJson } from './content.ts';
 import { type Claim, joinLocks, type Lock, parseLock } from './lock.ts';
-import type { Versions } from './task.ts';
 
-/** What one scope is known to have written: its lock, and the journal of any run that did not finish. */
-export interface ScopeRecord extends ScopeLayout {
+/** What a unit is known to have written: its lock, and the journal of any run that did not finish. */
+export interface Ledger extends Unit {
   lock?: Lock;
   /** The claims of `lock` that lie within the places of the scope. */
   claims: Claim[];
@@ -25,9 +19,22 @@ export interface ScopeRecord extends ScopeLayout {
   /** The lock file is as a merge left it, so the output may be a blend that no hash names. */
   isMerged: boolean;
   /** Absent where git does not keep the output. */
-  versionsInGit?: (path: OutputPath) => Versions;
+  versionsInGit?: (path: OutputPath) => VersionsInGit;
   /** The paths that unfinished runs were changing. */
   unfinished: OutputPath[];
+}
+
+/** The texts that a file has on the sides of a merge and in recent commits, and what the locks there say of it. */
+export interface VersionsInGit {
+  texts: string[];
+  /** Git knows of no conflict in the file, open or just resolved. */
+  hadNoConflict?: boolean;
+  claims: Claim[];
+}
+
+/** Tells units apart. User scope is one unit, from whichever project it is seen. */
+export function unitKey({ folder, layout }: Unit): string {
+  return fromOutside(folder, layout.lock);
 }
 
 /** One run's line in the journal, written before anything else: the lock that it will leave, and what it will touch. */
@@ -35,33 +42,33 @@ export function journalLine(lock: string | undefined, paths: OutputPath[]): stri
   return `\n${JSON.stringify({ lock, paths })}\n`;
 }
 
-export function readRecord(owner: ScopeLayout, disk: OutputDisk): ScopeRecord {
-  const [source, journal] = [owner.layout.lock, owner.layout.journal].map((path) => {
-    const onDisk = disk.read(path);
+export function readLedger(unit: Unit, disk: OutputDisk): Ledger {
+  const [source, journal] = [unit.layout.lock, unit.layout.journal].map((path) => {
+    const onDisk = disk.read(fromOutside(unit.folder, path));
     return onDisk.kind === 'file' ? asText(onDisk.bytes) : undefined;
   });
   const finished = source === undefined ? undefined : parseLock(source);
   const runs = (journal ?? '').split('\n').flatMap(parseJournalLine);
   const locks = [finished, ...runs.map((run) => run.lock)].filter((lock) => lock !== undefined);
   const lock = locks.length > 0 ? joinLocks(locks) : undefined;
-  if (lock && owner.scope === 'project') lock.found = lock.found.filter(({ path }) => !isInHome(path));
+  if (lock && unit.scope === 'project') lock.found = lock.found.filter(({ path }) => !isInHome(path));
   return {
-    ...owner,
+    ...unit,
     lock,
-    claims: (lock?.claims ?? []).filter((claim) => mayClaim(owner, claim)),
+    claims: (lock?.claims ?? []).filter((claim) => mayClaim(unit, claim)),
     isDamaged: source !== undefined && !finished,
     isMerged: source !== undefined && finished !== undefined && !isStrictJson(source),
-    unfinished: runs.flatMap(({ paths }) => paths).filter((path) => mayTouch(owner, path)),
+    unfinished: runs.flatMap(({ paths }) => paths).filter((path) => mayTouch(unit, path)),
   };
 }
 
-/** Another project's local scope, whose paths in that project mean nothing here. */
-export function homePartOf(record: ScopeRecord): ScopeRecord {
-  const found = record.lock?.found.filter(({ path }) => isInHome(path)) ?? [];
+/** What it says of the home, for a unit to which its paths in a project mean nothing. */
+export function homePartOf(ledger: Ledger): Ledger {
+  const found = ledger.lock?.found.filter(({ path }) => isInHome(path)) ?? [];
   return {
-    ...record,
-    lock: record.lock && { ...record.lock, found },
-    claims: record.claims.filter(({ path }) => isInHome(path)),
+    ...ledger,
+    lock: ledger.lock && { ...ledger.lock, found },
+    claims: ledger.claims.filter(({ path }) => isInHome(path)),
   };
 }
 
@@ -73,16 +80,10 @@ function parseJournalLine(line: string): { lock?: Lock; paths: string[] }[] {
   return [{ lock: typeof run.lock === 'string' ? parseLock(run.lock) : undefined, paths }];
 }
 
-/** One scope and the places where it may write. A lock comes with a clone, so it is believed only about these. */
-export interface ScopeLayout {
-  scope: Scope;
-  layout: Layout;
-}
-
 const FORBIDDEN_KEYS = new Set([...PERMISSION_KEYS, 'projects', 'hooks', 'model', 'model_provider', 'model_providers']);
 
 /** A place where nobody else keeps files. */
-export function isReserved({ scope, layout }: ScopeLayout, path: OutputPath): boolean {
+export function isReserved({ scope, layout }: Unit, path: OutputPath): boolean {
   if (scope === 'project' && TOOL_FILES.configs.includes(path)) return true;
   if (programsOf(layout).includes(path)) return true;
   if (!path.startsWith(`${layout.own}/`) || path === layout.lock || path === layout.journal) return false;
@@ -90,33 +91,34 @@ export function isReserved({ scope, layout }: ScopeLayout, path: OutputPath): bo
 }
 
 /** A place that only `--report` can name. */
-export function isChosenReport({ scope, layout }: ScopeLayout, path: OutputPath): boolean {
+export function isChosenReport({ scope, layout }: Unit, path: OutputPath): boolean {
   return scope === 'project' && path !== layout.report && isReportPath(path);
 }
 
-function isToolList({ scope }: ScopeLayout, path: OutputPath): boolean {
+function isToolList({ scope }: Unit, path: OutputPath): boolean {
   return scope === 'project' && TOOL_FILES.lists.includes(path);
 }
 
-function isUsualFile(owner: ScopeLayout, path: OutputPath): boolean {
-  const { layout } = owner;
+function isUsualFile(unit: Unit, path: OutputPath): boolean {
+  const { layout } = unit;
   return (
     [...layout.skillRoots, layout.agents].some((folder) => path.startsWith(`${folder}/`)) ||
     [layout.report, layout.rules, layout.options].includes(path) ||
-    isReserved(owner, path)
+    isReserved(unit, path)
   );
 }
 
-export function mayClaim(owner: ScopeLayout, claim: Claim): boolean {
-  const { layout } = owner;
+/** A lock comes with a clone, so it is believed only about the places where its unit may write. */
+export function mayClaim(unit: Unit, claim: Claim): boolean {
+  const { layout } = unit;
   const { path } = claim;
   switch (claim.type) {
     case 'file':
       if (!isSafePath(path)) return false;
-      if (claim.hash !== undefined) return isUsualFile(owner, path);
-      return path === layout.report || isReserved(owner, path) || isChosenReport(owner, path);
+      if (claim.hash !== undefined) return isUsualFile(unit, path);
+      return path === layout.report || isReserved(unit, path) || isChosenReport(unit, path);
     case 'block':
-      return path === layout.agentsMd || isToolList(owner, path);
+      return path === layout.agentsMd || isToolList(unit, path);
     case 'key':
       return path === layout.config && claim.key.length > 0 && !FORBIDDEN_KEYS.has(claim.key[0] ?? '');
     case 'hookEntry':
@@ -125,8 +127,8 @@ export function mayClaim(owner: ScopeLayout, claim: Claim): boolean {
 }
 
 /** Whether a scope may have changed `path`, and so have left a staged copy or an empty folder near it. */
-export function mayTouch(owner: ScopeLayout, path: OutputPath): boolean {
-  const { config, hooks, agentsMd, lock } = owner.layout;
-  if ([config, hooks, agentsMd, lock].includes(path) || isToolList(owner, path)) return true;
-  return isSafePath(path) && (isUsualFile(owner, path) || isChosenReport(owner, path));
+function mayTouch(unit: Unit, path: OutputPath): boolean {
+  const { config, hooks, agentsMd, lock } = unit.layout;
+  if ([config, hooks, agentsMd, lock].includes(path) || isToolList(unit, path)) return true;
+  return isSafePath(path) && (isUsualFile(unit, path) || isChosenReport(unit, path));
 }

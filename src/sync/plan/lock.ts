@@ -1,3 +1,4 @@
+// The lock: what one unit wrote, as rows that two branches can merge.
 import * as z from 'zod/mini';
 import { groupBy, sortedBy, unique } from '../../base/collections.ts';
 import { isJsonObject } from '../../base/json.ts';
@@ -21,139 +22,6 @@ export interface Lock {
   found: PreexistingMark[];
   sources: string[];
   yielded: Yielded[];
-}
-
-const text = z.string();
-const texts = z.array(text);
-const flag = z.optional(z.literal(true));
-const item = z.optional(text);
-const hash = z.pipe(
-  z.union([text, texts]),
-  z.transform((parts) => [parts].flat().join(' ')),
-);
-
-/** The fields of each kind of row, in the order in which they are written. */
-const ROW = z.discriminatedUnion('type', [
-  z.object({
-    type: z.literal('file'),
-    path: text,
-    adopted: flag,
-    editable: flag,
-    link: flag,
-    item,
-    hash: z.optional(hash),
-  }),
-  z.object({ type: z.literal('block'), path: text, item, hash: z.optional(hash) }),
-  z.object({ type: z.literal('key'), path: text, key: texts, part: z.optional(texts), private: flag, item, hash }),
-  z.object({ type: z.literal('hookEntry'), path: text, event: text, name: text, item, hash }),
-  z.object({
-    type: z.literal('item'),
-    id: text,
-    source: z.optional(text),
-    guard: z.optional(z.enum(['on', 'off'])),
-    gaps: z.optional(texts),
-    hash: z.optional(hash),
-  }),
-  z.object({
-    type: z.literal('found'),
-    path: text,
-    key: z.optional(texts),
-    mode: z.optional(z.int().check(z.gte(0), z.lte(0o777))),
-  }),
-  z.object({ type: z.literal('source'), path: text }),
-  z.object({ type: z.literal('yielded'), id: text, project: text }),
-]);
-type LockRow = z.output<typeof ROW>;
-
-const LOCK_FILE = z.object({ format: z.number(), version: text, entries: z.optional(z.unknown()) });
-
-/**
- * Laid out so that branches merge: an item's rows stand together, dividers stand between the places where items are
- * added, and a hash has lines of its own between two that do not change.
- */
-export function lockText({ format, version, claims, items, found, sources, yielded }: Lock): string {
-  const recorded = new Set(items.map(({ source }) => source));
-  const rows: LockRow[] = [
-    ...claims,
-    ...items.map((record) => ({ type: 'item' as const, ...record })),
-    ...found,
-    ...sources.filter((path) => !recorded.has(path)).map((path) => ({ type: 'source' as const, path })),
-    ...yielded.map((one) => ({ type: 'yielded' as const, ...one })),
-  ];
-  const written = rows.map((row) => ({ owner: ownerOf(row), text: rowText(row) }));
-  const sorted = sortedBy(written, ({ text }) => text);
-  const groups = groupBy(sorted, ({ owner }) => groupOf(owner));
-  const lines = [
-    ...unique((groups.get(undefined) ?? []).map(({ text }) => text)),
-    ...ITEM_GROUPS.flatMap((group) => [
-      JSON.stringify(group),
-      ...divided(group, groups.get(group) ?? [], ({ owner }) => owner).flatMap(({ divider, values }) => [
-        ...(divider ? [JSON.stringify(divider)] : []),
-        ...unique(values.map(({ text }) => text)),
-      ]),
-    ]),
-    // So that the last row has a comma like the others.
-    '"End"',
-  ];
-  const entries = `    ${lines.join(',\n').replaceAll('\n', '\n    ')}`;
-  return `{\n  "format": ${format},\n  "version": ${JSON.stringify(version)},\n  "entries": [\n${entries}\n  ]\n}\n`;
-}
-
-function ownerOf(row: LockRow): string {
-  if (row.type === 'item') return row.id;
-  return (row.type === 'file' || row.type === 'key' ? row.item : undefined) ?? '';
-}
-
-function rowText(row: LockRow): string {
-  const ordered = ROW.parse(row);
-  // A rule is all in its id, and a hook entry's text is fixed.
-  const isSteady = row.type === 'hookEntry' || groupOf(ownerOf(row)) === 'Permission rules';
-  if (isSteady || !('hash' in ordered) || ordered.hash === undefined) return JSON.stringify(ordered);
-  const { hash: hashes, ...head } = ordered;
-  return `${JSON.stringify(head).slice(0, -1)},"hash":${JSON.stringify(hashes.split(' '), null, 2)}}`;
-}
-
-/** Reads both sides of a merge, and a careless resolution of one. Undefined when the text is no lock at all. */
-export function parseLock(source: string): Lock | undefined {
-  const sides = (hasMergeMarkers(source) ? mergeSides(source) : [source]).flatMap((side) => parseSide(side) ?? []);
-  return sides.length > 0 ? joinLocks(sides) : undefined;
-}
-
-function parseSide(source: string): Lock | undefined {
-  const { data } = LOCK_FILE.safeParse(isStrictJson(source) ? JSON.parse(source) : rowByRow(source));
-  if (!data) return undefined;
-  const { format, version, entries } = data;
-  const lock: Lock = { format, version, claims: [], items: [], found: [], sources: [], yielded: [] };
-  if (format > LOCK_FORMAT) return lock;
-  if (!Array.isArray(entries)) return undefined;
-  for (const row of entries.flatMap((value) => ROW.safeParse(value).data ?? [])) {
-    if (row.type === 'found') lock.found.push(row);
-    else if (row.type === 'source') lock.sources.push(row.path);
-    else if (row.type === 'yielded') lock.yielded.push({ id: row.id, project: row.project });
-    else if (row.type === 'item') lock.items.push(row);
-    else lock.claims.push(row);
-  }
-  lock.sources = lock.sources.concat(lock.items.flatMap(({ source: path }) => path ?? []));
-  return lock;
-}
-
-/** Keeping both sides of a conflict by hand can leave a row unclosed, and that must not cost the rows after it. */
-function rowByRow(source: string): unknown {
-  const [head, ...entries] = source.split(/(?=\{\s*"type"\s*:)/).map(looseJson);
-  return isJsonObject(head) && entries.length > 0 ? { ...head, entries } : head;
-}
-
-/** All that any of them claims, under the newest version. */
-export function joinLocks(locks: Lock[]): Lock {
-  return {
-    format: Math.max(...locks.map(({ format }) => format)),
-    version: locks.map(({ version }) => version).reduce((a, b) => (isNewer(b, a) ? b : a)),
-    claims: locks.flatMap(({ claims }) => claims),
-    items: locks.flatMap(({ items }) => items),
-    found: locks.flatMap(({ found }) => found),
-    sources: unique(locks.flatMap(({ sources }) => sources)),
-    yielded: locks.flatMap(({ yielded }) => yielded),
-  };
 }
 
 /** One line of a lock: something that a scope wrote. */
@@ -204,4 +72,139 @@ export interface PreexistingMark {
   key?: string[];
   /** Instead: the file's permission bits before we made it private. */
   mode?: number;
+}
+
+const text = z.string();
+const texts = z.array(text);
+const flag = z.optional(z.literal(true));
+const item = z.optional(text);
+const hash = z.pipe(
+  z.union([text, texts]),
+  z.transform((parts) => [parts].flat().join(' ')),
+);
+
+/** The fields of each kind of row, in the order in which they are written. */
+const ROW = z.discriminatedUnion('type', [
+  z.object({
+    type: z.literal('file'),
+    path: text,
+    adopted: flag,
+    editable: flag,
+    link: flag,
+    item,
+    hash: z.optional(hash),
+  }),
+  z.object({ type: z.literal('block'), path: text, item, hash: z.optional(hash) }),
+  z.object({ type: z.literal('key'), path: text, key: texts, part: z.optional(texts), private: flag, item, hash }),
+  z.object({ type: z.literal('hookEntry'), path: text, event: text, name: text, item, hash }),
+  z.object({
+    type: z.literal('item'),
+    id: text,
+    source: z.optional(text),
+    guard: z.optional(z.enum(['on', 'off'])),
+    gaps: z.optional(texts),
+    hash: z.optional(hash),
+  }),
+  z.object({
+    type: z.literal('found'),
+    path: text,
+    key: z.optional(texts),
+    mode: z.optional(z.int().check(z.gte(0), z.lte(0o777))),
+  }),
+  z.object({ type: z.literal('source'), path: text }),
+  z.object({ type: z.literal('yielded'), id: text, project: text }),
+]);
+type LockRow = z.output<typeof ROW>;
+
+const FIELDS = new Map(ROW.def.options.map(({ shape }) => [shape.type.def.values[0], Object.keys(shape)]));
+
+const LOCK_FILE = z.object({ format: z.number(), version: text, entries: z.optional(z.unknown()) });
+
+/**
+ * Laid out so that branches merge: an item's rows stand together, dividers stand between the places where items are
+ * added, and a hash has lines of its own between two that do not change.
+ */
+export function lockText({ format, version, claims, items, found, sources, yielded }: Lock): string {
+  const recorded = new Set(items.map(({ source }) => source));
+  const rows: LockRow[] = [
+    ...claims,
+    ...items.map((record) => ({ type: 'item' as const, ...record })),
+    ...found,
+    ...sources.filter((path) => !recorded.has(path)).map((path) => ({ type: 'source' as const, path })),
+    ...yielded.map((one) => ({ type: 'yielded' as const, ...one })),
+  ];
+  const written = rows.map((row) => ({ owner: ownerOf(row), text: rowText(row) }));
+  const sorted = sortedBy(written, ({ text }) => text);
+  const groups = groupBy(sorted, ({ owner }) => groupOf(owner));
+  const lines = [
+    ...unique((groups.get(undefined) ?? []).map(({ text }) => text)),
+    ...ITEM_GROUPS.flatMap((group) => [
+      JSON.stringify(group),
+      ...divided(group, groups.get(group) ?? [], ({ owner }) => owner).flatMap(({ divider, values }) => [
+        ...(divider ? [JSON.stringify(divider)] : []),
+        ...unique(values.map(({ text }) => text)),
+      ]),
+    ]),
+    // So that the last row has a comma like the others.
+    '"End"',
+  ];
+  const entries = `    ${lines.join(',\n').replaceAll('\n', '\n    ')}`;
+  return `{\n  "format": ${format},\n  "version": ${JSON.stringify(version)},\n  "entries": [\n${entries}\n  ]\n}\n`;
+}
+
+function ownerOf(row: LockRow): string {
+  if (row.type === 'item') return row.id;
+  return (row.type === 'file' || row.type === 'key' ? row.item : undefined) ?? '';
+}
+
+function rowText(row: LockRow): string {
+  const fields = FIELDS.get(row.type);
+  // A rule is all in its id, and a hook entry's text is fixed.
+  const isSteady = row.type === 'hookEntry' || groupOf(ownerOf(row)) === 'Permission rules';
+  if (isSteady || !('hash' in row) || row.hash === undefined) return JSON.stringify(row, fields);
+  const head = JSON.stringify({ ...row, hash: undefined }, fields).slice(0, -1);
+  return `${head},"hash":${JSON.stringify(row.hash.split(' '), null, 2)}}`;
+}
+
+/** Reads both sides of a merge, and a careless resolution of one. Undefined when the text is no lock at all. */
+export function parseLock(source: string): Lock | undefined {
+  const sides = (hasMergeMarkers(source) ? mergeSides(source) : [source]).flatMap((side) => parseSide(side) ?? []);
+  return sides.length > 0 ? joinLocks(sides) : undefined;
+}
+
+function parseSide(source: string): Lock | undefined {
+  const { data } = LOCK_FILE.safeParse(isStrictJson(source) ? JSON.parse(source) : rowByRow(source));
+  if (!data) return undefined;
+  const { format, version, entries } = data;
+  const lock: Lock = { format, version, claims: [], items: [], found: [], sources: [], yielded: [] };
+  if (format > LOCK_FORMAT) return lock;
+  if (!Array.isArray(entries)) return undefined;
+  for (const row of entries.flatMap((value) => ROW.safeParse(value).data ?? [])) {
+    if (row.type === 'found') lock.found.push(row);
+    else if (row.type === 'source') lock.sources.push(row.path);
+    else if (row.type === 'yielded') lock.yielded.push({ id: row.id, project: row.project });
+    else if (row.type === 'item') lock.items.push(row);
+    else lock.claims.push(row);
+  }
+  lock.sources = lock.sources.concat(lock.items.flatMap(({ source: path }) => path ?? []));
+  return lock;
+}
+
+/** Keeping both sides of a conflict by hand can leave a row unclosed, and that must not cost the rows after it. */
+function rowByRow(source: string): unknown {
+  const [head, ...entries] = source.split(/(?=\{\s*"type"\s*:)/).map(looseJson);
+  return isJsonObject(head) && entries.length > 0 ? { ...head, entries } : head;
+}
+
+/** All that any of them claims, under the newest version. */
+export function joinLocks(locks: Lock[]): Lock {
+  return {
+    format: Math.max(...locks.map(({ format }) => format)),
+    version: locks.map(({ version }) => version).reduce((a, b) => (isNewer(b, a) ? b : a)),
+    claims: locks.flatMap(({ claims }) => claims),
+    items: locks.flatMap(({ items }) => items),
+    found: locks.flatMap(({ found }) => found),
+    sources: unique(locks.flatMap(({ sources }) => sources)),
+    yielded: locks.flatMap(({ yielded }) => yielded),
+  };
 }

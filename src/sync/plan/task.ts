@@ -1,25 +1,28 @@
 import type { OutputPath } from '../../model/layout.ts';
 import type { Output } from '../../model/output.ts';
 import type { Claim, PreexistingMark } from './lock.ts';
-import type { ScopeLayout } from './ledger.ts';
+import type { Ledger, VersionsInGit } from './ledger.ts';
 
 export interface Want<O extends Output = Output> {
-  by: ScopeLayout;
+  by: Ledger;
   output: O;
 }
 
 export interface ScopedClaim<C extends Claim = Claim> {
-  by: ScopeLayout;
+  by: Ledger;
   claim: C;
 }
 
 /** All that bears on one path: what is wanted there, and what was last written. */
 export interface Task<O extends Output = Output, C extends Claim = Claim> {
+  /** As its units spell it. */
   path: OutputPath;
+  /** The same from the folder of the run. */
+  place: OutputPath;
   wants: Want<O>[];
-  /** By the scopes of this run. */
+  /** By the units of this run. */
   claims: ScopedClaim<C>[];
-  /** By scopes outside this run, which still need it. */
+  /** By units outside this run, which still need it. */
   others: ScopedClaim<C>[];
   found: PreexistingMark[];
   force: boolean;
@@ -28,29 +31,24 @@ export interface Task<O extends Output = Output, C extends Claim = Claim> {
   isMerged: boolean;
   isHandedOver?: boolean;
   /** It starts git, so ask only about what looks merged. */
-  versionsInGit: () => Versions;
+  versionsInGit: () => VersionsInGit;
 }
 
-/** The texts that a file has on the sides of a merge and in recent commits, and what the locks there say of it. */
-export interface Versions {
-  texts: string[];
-  /** Git knows of no conflict in the file, open or just resolved. */
-  hadNoConflict?: boolean;
-  claims: Claim[];
+/** An item, or a unit as a whole, that is behind a write or a conflict. */
+export interface Behind {
+  by: Ledger;
+  item?: string;
 }
 
-export interface Conflict {
-  by: ScopeLayout;
+export interface Conflict extends Behind {
   cause: string;
   canForce: boolean;
-  item?: string;
 }
 
 export interface Decision<Content = string | Uint8Array> {
   /** Absent: leave the file as it is. */
   write?: { content: Content; mode?: number } | 'delete';
-  /** The items behind that write. */
-  items?: (string | undefined)[];
+  behind?: Behind[];
   /** What the locks say about the path afterwards. */
   claims: ScopedClaim[];
   found?: PreexistingMark[];

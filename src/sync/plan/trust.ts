@@ -22,7 +22,8 @@ import { handlerHash, handlersFor } from './hook-entries.ts';
 
 /** A `hooks.json` that Codex loads, before and after this run. */
 export interface HooksFile {
-  scopes: Scope[];
+  /** The units whose entries it holds. */
+  served: Wanted[];
   /** Codex keys trust by the path as it was spelled, so each spelling needs its own record. */
   spellings: string[];
   before?: string;
@@ -38,6 +39,8 @@ export interface HooksFile {
 }
 
 export interface TrustedProject {
+  /** Of its own scopes. */
+  outputs: Output[];
   /** The folders whose `trust_level` decides whether the project is trusted, strongest first. */
   folders: string[];
   /** The folder to trust, and what speaks against it. Finding out takes a look at the whole repository. */
@@ -45,11 +48,11 @@ export interface TrustedProject {
 }
 
 export interface TrustInput {
-  wanted: Wanted[];
   /** The user's `config.toml` as the other changes of this run leave it. */
   config: string;
   hooksFiles: HooksFile[];
-  project?: TrustedProject;
+  /** Outermost first, since its trust may cover the others. */
+  projects: TrustedProject[];
   isAsked: boolean;
 }
 
@@ -59,57 +62,76 @@ interface Edits {
 }
 
 interface Granting {
-  /** A value of the user's config, once trust has followed the handlers. */
+  /** A value of the user's config, with the edits so far. */
   recordedAt: (key: string[]) => Json | undefined;
   isAsked: boolean;
   trust: Trust;
   edits: Edits;
 }
 
+export interface PlannedTrust {
+  trust: Trust;
+  /** The units whose entries this run trusts. */
+  granted: Wanted[];
+}
+
 /** What Codex will trust after this run, and the user's config that says so. Throws when that cannot be edited. */
-export function planTrust(input: TrustInput): { trust: Trust; config: string } {
+export function planTrust(input: TrustInput): PlannedTrust & { config: string } {
   const config = parseToml(input.config);
   const edits: Edits = { set: [], remove: [] };
-  const trust: Trust = {
+  const trust = nothingToTrust();
+  const granting = (): Granting => {
+    const edited = new Map(edits.set.map(({ key, value }) => [keyId(key), value]));
+    return {
+      recordedAt: (key) => edited.get(keyId(key)) ?? valueAt(config, key),
+      isAsked: input.isAsked,
+      trust,
+      edits,
+    };
+  };
+  for (const project of input.projects) trustProject(project, granting());
+  const granted = input.hooksFiles.flatMap((file) => {
+    followHandlers(file, successorsIn(file), config, edits);
+    const followed = granting();
+    return file.served.filter((wanted) => trustHooks(wanted, file, followed));
+  });
+  trust.granted.hooks = unique(granted.map(({ scope }) => scope));
+  const set = [...new Map(edits.set.map((leaf) => [keyId(leaf.key), leaf])).values()];
+  const isEdited = set.length + edits.remove.length > 0;
+  return {
+    trust: { ...trust, untrustedHooks: unique(trust.untrustedHooks), withheld: unique(trust.withheld) },
+    granted,
+    config: isEdited ? editToml(input.config, { remove: edits.remove, set }) : input.config,
+  };
+}
+
+export function nothingToTrust(): Trust {
+  return {
     project: 'needless',
     untrustedHooks: [],
     granted: { project: false, hooks: [] },
     withheld: [],
     obstacles: [],
   };
-  trustProject(input, config, trust, edits);
-  for (const file of input.hooksFiles) {
-    const served = input.wanted.filter(({ scope }) => file.scopes.includes(scope));
-    followHandlers(file, successorsIn(file, served), config, edits);
-    const carried = new Map(edits.set.map(({ key, value }) => [keyId(key), value]));
-    const recordedAt = (key: string[]): Json | undefined => carried.get(keyId(key)) ?? valueAt(config, key);
-    for (const wanted of served) trustHooks(wanted, file, { recordedAt, isAsked: input.isAsked, trust, edits });
-  }
-  const set = [...new Map(edits.set.map((leaf) => [keyId(leaf.key), leaf])).values()];
-  const isEdited = set.length + edits.remove.length > 0;
-  return { trust, config: isEdited ? editToml(input.config, { remove: edits.remove, set }) : input.config };
 }
 
-function trustProject({ wanted, project, isAsked }: TrustInput, config: JsonObject, trust: Trust, edits: Edits): void {
-  const here = wanted.filter(({ scope }) => scope !== 'user');
-  // With no setup at all, this is the wrong folder.
-  if (!project || here.length === 0 || wanted.every(({ outputs }) => outputs.length === 0)) return;
-  const level = project.folders.map((folder) => valueAt(config, projectTrustKey(folder))).find(Boolean);
-  const outputs = here.flatMap((one) => one.outputs);
-  if (level === 'trusted') trust.project = 'trusted';
-  else if (outputs.some((output) => needsTrust(output, level !== undefined))) trust.project = 'untrusted';
-  if (!isAsked || level === 'trusted') return;
-  if (level !== undefined) {
+/** The run counts as untrusted if any of its projects is. */
+function trustProject(project: TrustedProject, { recordedAt, isAsked, trust, edits }: Granting): void {
+  let level = project.folders.map((folder) => recordedAt(projectTrustKey(folder))).find(Boolean);
+  if (isAsked && level === undefined) {
+    const { folder, risks } = project.review();
+    trust.withheld.push(...risks);
+    if (risks.length === 0) {
+      level = 'trusted';
+      edits.set.push({ key: projectTrustKey(folder), value: level });
+      trust.granted.project = true;
+      trust.granted.folder ??= folder;
+    }
+  } else if (isAsked && level !== 'trusted') {
     trust.withheld.push('Your config.toml marks this project as untrusted, and cc2codex does not overrule that.');
-    return;
   }
-  const { folder, risks } = project.review();
-  trust.withheld.push(...risks);
-  if (risks.length > 0) return;
-  edits.set.push({ key: projectTrustKey(folder), value: 'trusted' });
-  trust.project = 'trusted';
-  trust.granted.project = true;
-  trust.granted.folder = folder;
+  if (level === 'trusted') trust.project = trust.project === 'untrusted' ? 'untrusted' : 'trusted';
+  else if (project.outputs.some((output) => needsTrust(output, level !== undefined))) trust.project = 'untrusted';
 }
 
 /** Skills load in any project, and `AGENTS.md` in any that is not marked untrusted. */
@@ -117,14 +139,15 @@ function needsTrust(output: Output, isMarkedUntrusted: boolean): boolean {
   return needsProjectTrust(output) || (isMarkedUntrusted && output.type === 'block');
 }
 
+/** Whether it trusts any entry anew. */
 function trustHooks(
   { scope, outputs }: Wanted,
   file: HooksFile,
   { recordedAt, isAsked, trust, edits }: Granting,
-): void {
+): boolean {
   const entries = outputs.filter((output) => output.type === 'hookEntry');
   const generated = entries.flatMap(handlersFor);
-  if (generated.length === 0) return;
+  if (generated.length === 0) return false;
   const onDisk = new Map(handlersIn(file.after).map((handler) => [handlerHash(handler), handler]));
   const placed = generated.flatMap((handler) => onDisk.get(handlerHash(handler)) ?? []);
   const states = placed.flatMap((handler) =>
@@ -139,7 +162,6 @@ function trustHooks(
   const isGranted = isAsked && missing.length > 0 && file.objection === undefined;
   if (isGranted) {
     edits.set.push(...missing.map(({ key, hash }) => ({ key: [...key, 'trusted_hash'], value: hash })));
-    trust.granted.hooks.push(scope);
     const kept = entries.flatMap((entry) => (entry.isKept ? handlersFor(entry).map(handlerHash) : []));
     const unproven = missing.map(({ handler }) => handler).filter((handler) => kept.includes(handlerHash(handler)));
     const lines = unproven.map((handler) => `${handler.event}: ${whatRuns(handler, file.isOnWindows)}`);
@@ -153,6 +175,7 @@ function trustHooks(
   if (isSkipped || off.length > 0) trust.untrustedHooks.push(scope);
   if (off.length > 0) trust.obstacles.push(disabledEntries(scope, off));
   if (isAsked && isSkipped && file.objection !== undefined) trust.withheld.push(file.objection);
+  return isGranted;
 }
 
 function disabledEntries(scope: Scope, handlers: PlacedHandler[]): HookObstacle {
@@ -166,7 +189,7 @@ function disabledEntries(scope: Scope, handlers: PlacedHandler[]): HookObstacle 
 }
 
 /** By the hash of each migrating entry, the handler that is to take its place. */
-function successorsIn({ migrating = [] }: HooksFile, served: Wanted[]): Map<string, Handler | undefined> {
+function successorsIn({ migrating = [], served }: HooksFile): Map<string, Handler | undefined> {
   const entries = served.flatMap(({ outputs }) => outputs.filter((output) => output.type === 'hookEntry'));
   return new Map(
     migrating.flatMap((old) => {

@@ -1,0 +1,204 @@
+// One run: its units are converted, compared with the disk in one plan, and written in one transaction.
+import { groupBy, unique } from '../base/collections.ts';
+import { quoteForShell } from '../claude/rules/shell/words.ts';
+import { grantHints } from '../convert/grants/hints.ts';
+import type { RenderedScope } from '../model/converted.ts';
+import type { Output } from '../model/output.ts';
+import { fromOutside, inPackage } from '../model/packages.ts';
+import { isCommittable, nothingWanted, type Hint, type Plan, type Wanted } from '../model/plan.ts';
+import type { RunProject, RunRequest, ScopeReading } from '../model/request.ts';
+import { SCOPES } from '../model/scope.ts';
+import { withheldHints } from '../report/kept-out.ts';
+import { reportExtras, markdownReport } from '../report/markdown.ts';
+import { maskItems, secretsOf } from '../report/mask.ts';
+import { noteApplied } from '../sync/applied.ts';
+import { refuseOneFolderForBoth, openDestination, unitOf, withLedgers } from '../sync/destination.ts';
+import { machineHints } from '../sync/hints.ts';
+import { refuseLostSources } from '../sync/lost-sources.ts';
+import type { Outputs } from '../sync/output-disk.ts';
+import { type Destination, planChanges, type PlannedUnit } from '../sync/plan/changes.ts';
+import { wantedOf } from '../sync/plan/item-records.ts';
+import { withPrivateMark } from '../sync/private.ts';
+import { projectsToConvert, projectsToUndo, unusedPatterns } from '../sync/projects.ts';
+import { withTrust } from '../sync/trust.ts';
+import { writeChanges } from '../sync/write.ts';
+import { progress, warn } from './console.ts';
+import { byScope, convertUnits, readScopes, type ConvertedUnit } from './convert.ts';
+import { VERSION } from './installed.ts';
+
+/** What a unit wants, and whence. It has no more than that where its output is to be removed. */
+interface RunUnit extends Wanted {
+  reading?: ScopeReading;
+  converted?: RenderedScope;
+  report?: { path: string; text: string };
+  hints?: Hint[];
+  secrets?: string[];
+}
+
+export interface RunPlan {
+  plan: Plan;
+  units: PlannedUnit<RunUnit>[];
+  /** The units whose hook entries the plan trusts. */
+  granted: Wanted[];
+  /** Those that are written, the named one first. */
+  projects: RunProject[];
+  destination: Destination<Outputs>;
+}
+
+const LEFT_AS_IT_IS =
+  'This repository commits its own Codex output, and that is not what this cc2codex writes. `--private` leaves it as it is and does not trust it: review its hooks with `/hooks` in Codex, or run `cc2codex apply --no-private --trust`.';
+
+/** Plans the project and its packages. It writes nothing. */
+export function planRun(request: RunRequest): RunPlan {
+  const run = planConversion(request);
+  const changesTeamOutput = run.units.some(
+    ({ places, changes }) => places.project?.hasTeamOutput && changes.some(isCommittable),
+  );
+  if (!changesTeamOutput) return run;
+  const personal = planConversion({ ...request, skipsTeamOutput: true });
+  if (request.flags.trust) personal.plan.trust.withheld.push(LEFT_AS_IT_IS);
+  else warn(LEFT_AS_IT_IS);
+  return personal;
+}
+
+/** The plan that takes back the output of the project and of the packages that it has converted. */
+export function planRemoval(request: RunRequest): RunPlan {
+  const projects = projectsToUndo({ ...request, skipsTeamOutput: true });
+  return planUnits(request, projects, destinationOf(request, projects), []);
+}
+
+export function writeRun({ plan: { changes }, units, projects, destination }: RunPlan): void {
+  const leavesOutput = changes.some(({ action }) => action === 'conflict');
+  withPrivateMark(projects, leavesOutput, () => {
+    writeChanges(destination, { units, changes });
+    for (const { places, scope, reading } of units) {
+      const warning = noteApplied(places, scope, reading?.sourcePaths ?? []);
+      if (warning !== undefined) warn(warning);
+    }
+  });
+}
+
+function planConversion(request: RunRequest): RunPlan {
+  const projects = projectsToConvert(request, readScopes);
+  for (const pattern of unusedPatterns(request, projects))
+    warn(`--exclude ${pattern} matches no item, so it is ignored. \`cc2codex inspect\` lists the ids.`);
+  progress('Converting');
+  const opened = destinationOf(request, projects);
+  const conversions = convertUnits(projects, opened);
+  const recovered = conversions
+    .filter(({ unit, project }) => unit.folder === project.folder)
+    .map(({ ledger }) => ledger);
+  return planUnits(request, projects, withLedgers(opened, recovered), conversions);
+}
+
+function destinationOf({ places, scopes }: RunRequest, projects: RunProject[]): Destination<Outputs> {
+  const units = projects.flatMap(({ folder, request }) =>
+    SCOPES.filter((scope) => places.project || scope === 'user').map((scope) => unitOf(scope, request.places, folder)),
+  );
+  return openDestination(
+    places,
+    units,
+    scopes.some((scope) => scope !== 'project'),
+  );
+}
+
+/** A project that was not read, as after `undo` or when a package is gone, wants nothing. */
+function planUnits(
+  request: RunRequest,
+  all: RunProject[],
+  destination: Destination<Outputs>,
+  conversions: ConvertedUnit[],
+): RunPlan {
+  const { flags, places, projectAlias } = request;
+  const byProject = groupBy(conversions, ({ project }) => project);
+  const wanted = all.flatMap((project): RunUnit[] => {
+    const { folder, isAsked, readings, request: own } = project;
+    if (!readings) return isAsked ? own.scopes.map((scope) => nothingWanted(unitOf(scope, own.places, folder))) : [];
+    const asked = (byProject.get(project) ?? []).filter((one) => one.isAsked);
+    return inPackage(folder, () => wantedUnits(asked));
+  });
+
+  refuseOneFolderForBoth(destination, wanted, flags.trust ?? false);
+  progress('Comparing with the files on disk');
+  const { units, items, changedItems, ...planned } = planChanges(destination, wanted, {
+    version: VERSION,
+    force: flags.force,
+  });
+  const unasked = conversions.flatMap(({ unit, isAsked, result: { outputs } }) =>
+    isAsked || unit.scope === 'user' ? [] : { ...unit, outputs },
+  );
+  const { changes, trust, granted } = withTrust(
+    { ...destination, ...planned, places, projectAlias, units, unasked },
+    flags.trust ?? false,
+  );
+
+  const projects = all.filter(({ isAsked }) => isAsked);
+  const hints: Hint[] = [];
+  for (const project of projects.filter(({ readings }) => readings)) {
+    const own = hintsOf(
+      project,
+      units.filter(({ folder }) => folder === project.folder),
+      byProject.get(project) ?? [],
+    );
+    hints.push(...own.filter(({ message }) => !hints.some((said) => said.message === message)));
+  }
+  if (conversions.length > 0) hints.push(...machineHints(places, changes, quoteForShell));
+  const plan: Plan = {
+    scopes: projects[0]?.request.scopes ?? [],
+    items,
+    changes,
+    changedItems,
+    hints,
+    trust,
+    reports: units.flatMap(({ folder, scope, report }) =>
+      report ? { scope, path: fromOutside(folder, report.path), text: report.text } : [],
+    ),
+    secrets: unique(units.flatMap(({ secrets = [] }) => secrets)),
+  };
+  return { plan, units, granted, projects, destination };
+}
+
+/** Those of one project. Each is masked with its own secrets and those before it, so nothing personal shapes the first. */
+function wantedUnits(conversions: ConvertedUnit[]): RunUnit[] {
+  let secrets: string[] = [];
+  return conversions.map(({ unit, project, reading, ledger, target, result, yielded }) => {
+    refuseLostSources(project.request, reading.setup, ledger.lock?.sources);
+    secrets = [...secrets, ...secretsOf(reading.setup)];
+    const converted = { ...result, items: maskItems(result.items, secrets) };
+    const text =
+      converted.items.length > 0
+        ? markdownReport(unit.scope, converted.items, reportExtras(result.outputs))
+        : undefined;
+    const path = reading.options.report ?? unit.layout.report;
+    const report: Output[] =
+      text === undefined ? [] : [{ type: 'file', role: 'report', path, content: text, isPrivate: !target.isShared }];
+    const { outputs, hints } = target.finish(result, [...result.outputs, ...reading.optionsFile, ...report]);
+    return {
+      ...wantedOf(unit, { ...converted, outputs }, yielded),
+      reading,
+      converted,
+      report: text === undefined ? undefined : { path, text },
+      hints: [...reading.hints, ...hints, ...result.hints],
+      secrets,
+    };
+  });
+}
+
+function hintsOf(
+  { request: { places, scopes, flags } }: RunProject,
+  units: PlannedUnit<RunUnit>[],
+  conversions: ConvertedUnit[],
+): Hint[] {
+  const shared = places.project?.isAllLocal ? undefined : units.find(({ scope }) => scope === 'project');
+  const own = {
+    scopes,
+    changedItems: units.flatMap(({ changedItems }) => changedItems),
+    items: units.flatMap(({ items }) => items),
+    changes: units.flatMap(({ changes }) => changes),
+  };
+  return [
+    ...(shared?.reading ? withheldHints(shared.reading.withheld, own, shared.ledger.lock?.sources ?? []) : []),
+    ...units.flatMap(({ hints = [] }) => hints),
+    ...grantHints(byScope(conversions), scopes, flags.grant),
+  ];
+}

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import type { Programs } from '../targets/entries.ts';
+import type { Programs } from '../targets/programs.ts';
 
 const bundled = (name: string): string => readFileSync(new URL(name, import.meta.url), 'utf8');
 

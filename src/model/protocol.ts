@@ -3,6 +3,9 @@
 /** Tells the runtime what started it: `sh` is hook.sh. */
 export const ENTRY_VARIABLE = 'CC2CODEX_ENTRY';
 
+/** Set by a package's forwarders, for the root's programs: the package's own folder of output, which has its table. */
+export const PACKAGE_VARIABLE = 'CC2CODEX_PACKAGE';
+
 /** A refusal, which the entry turns into Codex's exit 2. A shell gives 2 for a syntax error too, so ours differs. */
 export const REFUSAL_CODE = 77;
 

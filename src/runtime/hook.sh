@@ -6,7 +6,10 @@ cr=
 
 event=$1
 project=${2-}
-folder=${0%/*}
+runtime=${0%/*}/runtime.mjs
+# The folder of the table. A package's hook.sh hands over to this one, and names its own.
+folder=${CC2CODEX_PACKAGE:-${0%/*}}
+unset CC2CODEX_PACKAGE
 input=$(cat 2>/dev/null || command -p cat)
 export CC2CODEX_ENTRY=sh
 
@@ -35,7 +38,7 @@ is_idle() {
 
 # Ends this script if that Node gives an answer.
 run_with() {
-  { reason=$(printf '%s' "$input" | "$1" "$folder/runtime.mjs" "$event" ${project:+"$project"} 2>&1 >&3 3>&-); } 3>&1
+  { reason=$(printf '%s' "$input" | "$1" "$runtime" "$event" ${project:+"$project"} 2>&1 >&3 3>&-); } 3>&1
   case $? in
     0) exit 0 ;;
     77) refuse "$reason" ;;
@@ -77,7 +80,7 @@ restore='Run cc2codex apply to restore runtime.mjs.'
 [ ! -f "$folder/ejected.json" ] || restore='Restore runtime.mjs from git or a backup.'
 [ "$project" != --plugin ] || restore='Install the plugin again to restore runtime.mjs.'
 # Node would run an empty file without complaint, and every guard would pass.
-[ -s "$folder/runtime.mjs" ] || give_up "$restore"
+[ -s "$runtime" ] || give_up "$restore"
 
 first=${CC2CODEX_NODE:-node}
 run_with "$first"

@@ -27,10 +27,11 @@ import type { FileOutput } from '../model/output.ts';
 import type { TableHook } from '../model/table/guards.ts';
 import { agentMark } from '../model/table/parts.ts';
 import type { Target } from '../model/target.ts';
-import { askRelayEntry, type Programs } from './entries.ts';
+import { askRelayEntry } from './entries.ts';
 import { itemFiles, locatedItems, traitsOfLayout, type Place } from './files.ts';
+import { type Programs, neededPrograms } from './programs.ts';
 import { throughShell } from './repository.ts';
-import { hasPersonalSettings, neededPrograms, startsOrStops, tableFile, tableOf } from './runtime.ts';
+import { hasPersonalSettings, startsOrStops, tableFile, tableOf } from './runtime.ts';
 
 export interface BundleSite {
   plugin: CollectedPlugin;
@@ -109,7 +110,7 @@ function renderBundle(converted: ConvertedScope, bundle: BundlePlace): RenderedS
   const { layout, root, plugin } = bundle;
   const { table, events, servers, plugins } = converted;
   const groups = hookGroups(converted, bundle);
-  const programs = neededPrograms(converted, layout, bundle.programs);
+  const programs = neededPrograms(converted, layout, { programs: bundle.programs });
   const [copy = root] = plugins.map((one) => bundle.pluginRoot(one));
   const manifest = pluginManifest({
     ...plugin,

@@ -1,25 +1,13 @@
-// What starts the runtime: a scope's hook entries, and the programs that they run.
+// Which hook entries a scope gets, and with which text.
 import { unique } from '../base/collections.ts';
 import { entryPlace, runtimeEntry } from '../codex/entries.ts';
 import { canonicalJson } from '../codex/json.ts';
-import { ASK_SERVER } from '../model/protocol.ts';
 import { STANDING_EVENTS, type CodexEvent } from '../model/codex-events.ts';
 import type { StoredEntries } from '../model/existing.ts';
 import type { Layout } from '../model/layout.ts';
-import type { FileOutput, HookEntryOutput } from '../model/output.ts';
+import type { HookEntryOutput } from '../model/output.ts';
 import type { Hint } from '../model/plan.ts';
-
-/** The text of each bundled program, under the name that a layout has for its path. */
-export type Programs = Record<'runtime' | 'entryScript' | 'mcpLauncher' | 'mcpRelay', string>;
-
-export function programFiles(layout: Layout, programs: Programs, names: (keyof Programs)[]): FileOutput[] {
-  return names.map((name) => ({
-    type: 'file',
-    role: name === 'runtime' || name === 'entryScript' ? 'runtime' : 'mcpProgram',
-    path: layout[name],
-    content: programs[name],
-  }));
-}
+import { ASK_SERVER } from '../model/protocol.ts';
 
 export interface EntrySite {
   layout: Layout;

@@ -10,12 +10,12 @@ import { note } from '../model/notes/index.ts';
 import { isConverted } from '../model/outcome.ts';
 import type { FileOutput } from '../model/output.ts';
 import { TABLE_VERSION, type Table, type TableParts } from '../model/table/table.ts';
-import { hookEntries, programFiles, type Programs } from './entries.ts';
+import { hookEntries } from './entries.ts';
+import { neededPrograms, type ProgramSite } from './programs.ts';
 import { itemFiles, locatedItems, sharedParts, type Place } from './files.ts';
 
 /** What the targets that `apply` writes need to know of a run. */
-export interface Site {
-  programs: Programs;
+export interface Site extends ProgramSite {
   /** The project's path from the git root: `.` or `apps/web`. */
   fromGitRoot: string;
   /** `--renew-entries` */
@@ -40,23 +40,12 @@ export function renderScope(converted: ConvertedScope, place: Place, site: Site,
     outputs: [
       ...itemFiles(converted, place),
       ...sharedParts(converted, layout),
-      ...neededPrograms(converted, layout, site.programs),
+      ...neededPrograms(converted, layout, site),
       ...(events.length > 0 || isTableRead ? [tableFile(table, layout)] : []),
       ...entries.outputs,
     ],
     hints: [...converted.hints, ...entries.hints],
   };
-}
-
-export function neededPrograms(converted: ConvertedScope, layout: Layout, programs: Programs): FileOutput[] {
-  const { events, hasAskRelay, servers, table } = converted;
-  // A package's table also has rows of servers that a project further out starts.
-  const own = new Set(servers.map(({ name }) => name));
-  const launched = table.servers?.flatMap(({ codexName, launch }) => (own.has(codexName) && launch) || []) ?? [];
-  const names: (keyof Programs)[] = events.length > 0 ? ['runtime', 'entryScript'] : [];
-  if (hasAskRelay || launched.length > 0) names.push('mcpLauncher');
-  if (launched.some(({ type }) => type !== 'stdio')) names.push('mcpRelay');
-  return programFiles(layout, programs, names);
 }
 
 export function tableOf({ setup: { scope }, table, hasAskRelay }: ConvertedScope): Table {

@@ -2,7 +2,7 @@
 import { dirname, join, resolve } from 'node:path';
 import { inMainCheckout } from '../../base/checkout.ts';
 import { realPathOf } from '../../base/disk.ts';
-import { pathWithin } from '../../base/paths.ts';
+import { pathWithin, foldersUp } from '../../base/paths.ts';
 import { isChanged } from '../../claude/rules/shell/files.ts';
 import { readingsOf } from '../../claude/rules/shell/script.ts';
 import { bundleLayout } from '../../model/bundle.ts';
@@ -62,7 +62,10 @@ function protectedRefusal(invocation: Invocation, { files }: Action): string | u
   const ours = layouts
     .flatMap((layout) => [...programsOf(layout), layout.table])
     .flatMap((path) => [invocation.resolve(path), ...(path.startsWith('~/') ? [] : [resolve(mainDir, path)])]);
-  const guarded = [...scripts, ...settings, ...ours].flatMap(lowerCaseSpellings);
+  // A package runs the programs of the repository's root.
+  const above = [...foldersUp(projectDir, checkout?.root), ...foldersUp(mainDir, checkout?.mainRoot)];
+  const shared = above.flatMap((folder) => programsOf(layoutOf('project')).map((path) => join(folder, path)));
+  const guarded = [...scripts, ...settings, ...ours, ...shared].flatMap(lowerCaseSpellings);
   const tops = claudeFolders.flatMap(lowerCaseSpellings);
   const scriptFolders = scripts.map((script) => dirname(script)).flatMap(lowerCaseSpellings);
 

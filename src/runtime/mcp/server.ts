@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { isAbsolute, join, resolve } from 'node:path';
+import { isAbsolute, join, resolve, dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { findCheckout, inMainCheckout } from '../../base/checkout.ts';
 import { jsonAt, namesIn, tomlAt } from '../../base/disk.ts';
@@ -11,10 +11,11 @@ import { foldersUp } from '../../base/paths.ts';
 import { expandVariables } from '../../claude/rules/variables.ts';
 import { bundleLayout, pluginCacheOf } from '../../model/bundle.ts';
 import { layoutOf, localFolderName } from '../../model/layout.ts';
+import { PACKAGE_VARIABLE } from '../../model/protocol.ts';
 import { spelling, type Launch } from '../../model/table/parts.ts';
 import type { Table } from '../../model/table/table.ts';
 import { bundleAround, readBundleTable } from '../open/bundles.ts';
-import { settingsEnvironment, isPluginEnabled, pluginVariables } from '../open/environment.ts';
+import { settingsEnvironment, isPluginEnabled, pluginVariables, takeVariable } from '../open/environment.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { isTrusted, openInvocation } from '../open/open.ts';
 import { readTable, tableRemedy } from '../open/tables.ts';
@@ -93,9 +94,9 @@ function inBundle(): Invocation {
   return { ...around, all: [...around.all, readBundleTable(bundleAround(fileURLToPath(import.meta.url)))] };
 }
 
-/** A worktree has its own config, so a project's servers come from the table beside this file, unlike its hooks. */
+/** A worktree has its own config, so unlike its hooks, its servers come from the table beside the launcher that it starts. */
 function besideLauncher(): Invocation {
-  const projectDir = resolve(fileURLToPath(import.meta.url), '../../..');
+  const projectDir = resolve(takeVariable(PACKAGE_VARIABLE) ?? dirname(fileURLToPath(import.meta.url)), '../..');
   const personal = openAt(projectDir);
   const project = readTable(join(projectDir, layoutOf('project').table), 'project', () =>
     tableRemedy(personal, 'project', projectDir),

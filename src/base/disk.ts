@@ -18,21 +18,13 @@ import {
 import { basename, dirname, join, resolve } from 'node:path';
 import { parse } from 'smol-toml';
 import { compareText } from './collections.ts';
-import type { Json, JsonObject } from './json.ts';
+import { attempt } from './errors.ts';
+import { parsedJson, type Json, type JsonObject } from './json.ts';
 
 export const IS_WINDOWS = process.platform === 'win32';
 export const MAX_LINKS = 40;
 const MAX_TEXT_BYTES = 16 << 20;
 const CHUNK_BYTES = 1 << 20;
-
-/** Undefined when `look` throws. */
-export function attempt<T>(look: () => T): T | undefined {
-  try {
-    return look();
-  } catch {
-    return undefined;
-  }
-}
 
 export function statOf(path: string): Stats | undefined {
   return attempt(() => statSync(path, { throwIfNoEntry: false }));
@@ -53,8 +45,7 @@ export function textAt(path: string, maxBytes: number = MAX_TEXT_BYTES): string 
 }
 
 export function jsonAt(path: string): Json | undefined {
-  const text = textAt(path, Infinity);
-  return text === undefined ? undefined : attempt(() => JSON.parse(text.trim()) as Json);
+  return parsedJson(textAt(path, Infinity));
 }
 
 /** Empty for a broken file, which Codex names itself if it loads it. */

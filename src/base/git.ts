@@ -1,4 +1,4 @@
-// Runs git, and asks it what both programs need to know.
+// Runs git, and asks it what would be committed and what its history holds.
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, isAbsolute, parse, join } from 'node:path';
@@ -12,7 +12,7 @@ import type * as ChildProcesses from 'node:child_process';
 const MISLEADING_VARIABLE = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|\w+_PATHSPECS)$/;
 
 /** What git printed, or undefined when it failed. */
-export function gitOutput(folder: string, args: string[], input?: string): string | undefined {
+function gitOutput(folder: string, args: string[], input?: string): string | undefined {
   return runGit(folder, args, { input })?.toString();
 }
 

@@ -1,7 +1,14 @@
+import { attempt } from './errors.ts';
+
 export type Json = null | boolean | number | string | Json[] | JsonObject;
 
 export interface JsonObject {
   [key: string]: Json | undefined;
+}
+
+/** Undefined for what is not JSON. A byte order mark does no harm. */
+export function parsedJson(text: string | undefined): Json | undefined {
+  return text === undefined ? undefined : attempt(() => JSON.parse(text.trim()) as Json);
 }
 
 export function isJsonObject(value: unknown): value is JsonObject {

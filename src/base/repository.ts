@@ -2,7 +2,8 @@ import { createHash } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { compareText } from './collections.ts';
-import { attempt, textAt } from './disk.ts';
+import { textAt } from './disk.ts';
+import { attempt } from './errors.ts';
 import {
   personalIgnoreRules,
   attributeSettings,

@@ -12,8 +12,8 @@ import {
 } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { sortedBy, compareText } from './collections.ts';
-import { attempt, MAX_LINKS, textAt, realPathOf } from './disk.ts';
-import { causeOf, codeOf } from './errors.ts';
+import { MAX_LINKS, textAt, realPathOf } from './disk.ts';
+import { attempt, causeOf, codeOf } from './errors.ts';
 
 /** A file, a folder or whatever else stands at a path. */
 export interface DiskFile {
@@ -49,7 +49,7 @@ export const realDisk: Disk = {
   find(path) {
     try {
       if (!lstatSync(path, { throwIfNoEntry: false })) return undefined;
-      return follow(basename(path), path, join(realpathSync.native(dirname(path)), basename(path)));
+      return followLink(basename(path), path, join(realpathSync.native(dirname(path)), basename(path)));
     } catch (error) {
       if (!['EACCES', 'EPERM', 'EIO'].includes(codeOf(error))) return undefined;
       return { name: basename(path), path, real: path, type: 'unusable', cause: causeOf(error) };
@@ -64,7 +64,7 @@ export const realDisk: Disk = {
         const path = join(folder.path, name);
         const real = join(folder.real, name);
         if (child.isFile()) return { name, path, real, type: 'file' };
-        return child.isDirectory() ? { name, path, real, type: 'folder' } : follow(name, path, real);
+        return child.isDirectory() ? { name, path, real, type: 'folder' } : followLink(name, path, real);
       });
   },
 
@@ -80,7 +80,7 @@ export const realDisk: Disk = {
   },
 };
 
-function follow(name: string, path: string, location: string): DiskFile {
+function followLink(name: string, path: string, location: string): DiskFile {
   try {
     const real = realpathSync.native(location);
     const stats = statSync(real);

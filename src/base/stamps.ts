@@ -1,8 +1,9 @@
 // Tells which of Claude's files have changed since an earlier time. `apply` takes the stamps, and the runtime compares.
 import { join } from 'node:path';
-import { attempt, namesIn, stampOf, statOf, textAt } from './disk.ts';
+import { namesIn, stampOf, statOf, textAt } from './disk.ts';
+import { attempt } from './errors.ts';
 import { shortHash } from './hash.ts';
-import { objectAt, objectsIn, pairsOf, type Json, type JsonObject } from './json.ts';
+import { parsedJson, objectAt, objectsIn, pairsOf, type JsonObject } from './json.ts';
 
 /** What a file or folder was. The same `stat` means that it is unchanged, and the rest tells what another one means. */
 export interface Stamp {
@@ -43,13 +44,13 @@ const MAX_STATE_BYTES = 48 << 20;
 const STATE_PART = /(?<=\.claude\.json)#(.*)$/s;
 const SETTINGS_FILE = /[\\/](managed-|remote-)?settings(\.local)?\.json$|managed-settings\.d[\\/]/;
 /** What editors and tools, `apply` among them, leave beside a source. */
-const LITTER = /^\.|^(__pycache__|node_modules|venv|AGENTS\.md)$|(~|\.(pyc|log|swp|tmp|orig))$/;
+const EDITOR_LITTER = /^\.|^(__pycache__|node_modules|venv|AGENTS\.md)$|(~|\.(pyc|log|swp|tmp|orig))$/;
 
 /** It reads only the few files that Claude rewrites by itself. */
 export function takeStamp(source: string): Stamp {
   const path = pathOf(source);
   const stat = stampOf([path]);
-  if (statOf(path)?.isDirectory()) return { stat, names: namesIn(path).filter((name) => !LITTER.test(name)) };
+  if (statOf(path)?.isDirectory()) return { stat, names: namesIn(path).filter((name) => !EDITOR_LITTER.test(name)) };
   return { stat, ...meaningOf(source) };
 }
 
@@ -109,7 +110,7 @@ function meaningOf(source: string): Pick<Stamp, 'hash' | 'guards'> {
 
 /** An absent or broken file says as much as an empty one. */
 function objectIn(path: string): JsonObject {
-  return objectAt(attempt(() => JSON.parse(textAt(path, MAX_STATE_BYTES)?.trim() ?? '{}') as Json));
+  return objectAt(parsedJson(textAt(path, MAX_STATE_BYTES)));
 }
 
 /** A value that nests thousands deep cannot be written out. The reader refuses it too. */

@@ -19,7 +19,7 @@ const OF_PLACE = new Set([
   'plainFile',
 ]);
 
-interface Versions {
+interface TwoSetups {
   shared: ScopeSetup;
   /** The same sources, as this person has them. */
   own: ScopeSetup;
@@ -30,10 +30,10 @@ interface Versions {
 }
 
 /** Adds to `local` what only the person's version has. */
-export function addOwnVersions(local: ScopeSetup, { shared, own, paths = [], plugin }: Versions): void {
-  const known = new Set(sourceItemsOf(shared).map(meaningOf));
+export function addOwnVersions(local: ScopeSetup, { shared, own, paths = [], plugin }: TwoSetups): void {
+  const known = new Set(sourceItemsOf(shared).map(whatItDoes));
   const stronger = new Set([...local.servers, ...local.skills, ...local.agents].map(({ id }) => id));
-  const differing = sourceItemsOf(own).filter((item) => !known.has(meaningOf(item)) && !stronger.has(item.id));
+  const differing = sourceItemsOf(own).filter((item) => !known.has(whatItDoes(item)) && !stronger.has(item.id));
   const withOtherHooks = new Set(differing.filter(({ kind }) => kind === 'hook').map((hook) => hook.plugin));
   const plugins = new Set([plugin, ...differing.map((item) => item.plugin)]);
   // The runtime follows a settings file as a whole, and takes all hooks of a plugin from one table.
@@ -54,7 +54,7 @@ export function addOwnVersions(local: ScopeSetup, { shared, own, paths = [], plu
   local.settings.unshift(...removedServers(shared, own, paths));
 }
 
-function meaningOf(item: SourceItem): string {
+function whatItDoes(item: SourceItem): string {
   return JSON.stringify(Object.entries(item).filter(([field]) => !OF_PLACE.has(field)));
 }
 

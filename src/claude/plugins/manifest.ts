@@ -15,7 +15,7 @@ export interface Declaration {
 
 export const COMPONENT_KEYS = ['hooks', 'commands', 'agents', 'skills', 'mcpServers', 'outputStyles'];
 
-const DESCRIPTIVE_KEYS = new Set(
+const KEYS_THAT_DESCRIBE = new Set(
   '$schema name displayName version description author homepage repository license keywords category tags icon source strict defaultEnabled metadata'.split(
     ' ',
   ),
@@ -79,7 +79,7 @@ export function optionsOf(declarations: Declaration[]): Plugin['options'] {
 export function otherPartsOf(root: SourceFile, declarations: Declaration[]): string[] {
   const declared = declarations
     .flatMap(({ value: { experimental, ...rest } }) => [...Object.keys(rest), ...Object.keys(objectAt(experimental))])
-    .filter((key) => ![...COMPONENT_KEYS, 'userConfig', 'dependencies'].includes(key) && !DESCRIPTIVE_KEYS.has(key));
+    .filter((key) => ![...COMPONENT_KEYS, 'userConfig', 'dependencies'].includes(key) && !KEYS_THAT_DESCRIBE.has(key));
   const present = Object.entries(DEFAULT_PARTS).filter(([, path]) => find(root.origin, root.path, path));
   return [...declared, ...present.map(([part]) => part)];
 }

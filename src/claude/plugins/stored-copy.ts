@@ -13,7 +13,6 @@ import { readJson, copyOf } from '../source/files.ts';
 import { readTree } from '../source/folders.ts';
 import { setupOf, recordUnloaded, recordLost, namedSubject } from '../source/items.ts';
 import { parseJsonObject } from '../source/json.ts';
-import { LIMITS } from '../source/limits.ts';
 import { NO_SOURCE_FOLDERS } from '../source/locations.ts';
 import { find, startReading, type Reading, type SourceFile } from '../source/reading.ts';
 import { loadPlugin } from './load.ts';
@@ -73,7 +72,7 @@ export function jsonTreeFile(path: string, value: CopyRecord | JsonObject): Tree
 export function jsonAmong(files: (TreeFile | undefined)[], path: string): JsonObject | undefined {
   const file = files.find((one) => one?.path === path);
   const text = new TextDecoder().decode(file?.bytes).trim();
-  const json = text === '' ? undefined : parseJsonObject(text, LIMITS.jsonValues);
+  const json = text === '' ? undefined : parseJsonObject(text, Infinity);
   return json && 'value' in json ? json.value : undefined;
 }
 

@@ -43,7 +43,7 @@ export function parseJsonObject(fileText: string, maxValues: number): JsonFile |
   if (!isJsonObject(value)) return { cause: 'it must hold one JSON object', line: 1 };
   let lines: Map<string, number> | undefined;
   const lineOf: LineFinder = (...path) => {
-    const known = (lines ??= linesOf(text));
+    const known = (lines ??= linesByPath(text));
     const candidates = path.map((_, index) => known.get(path.slice(0, index + 1).join('\0')));
     return candidates.findLast((line) => line !== undefined);
   };
@@ -51,7 +51,7 @@ export function parseJsonObject(fileText: string, maxValues: number): JsonFile |
 }
 
 /** Of two equal keys the last counts, as in `JSON.parse`. */
-function linesOf(text: string): Map<string, number> {
+function linesByPath(text: string): Map<string, number> {
   const lines = new Map<string, number>();
   const record = (path: JsonPath, line: number): void => {
     if (path.length <= LOCATED_DEPTH && lines.size <= LIMITS.jsonValues) lines.set(path.join('\0'), line + 1);

@@ -4,7 +4,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { findCheckout, inMainCheckout, type Checkout } from '../../base/checkout.ts';
 import { unique } from '../../base/collections.ts';
-import { textAt, attempt, jsonAt, statOf, writeAtomically, namesIn } from '../../base/disk.ts';
+import { textAt, jsonAt, statOf, writeAtomically, namesIn } from '../../base/disk.ts';
+import { attempt } from '../../base/errors.ts';
 import { pathWithin } from '../../base/paths.ts';
 import {
   ABSENT,

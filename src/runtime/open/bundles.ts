@@ -1,7 +1,7 @@
 // The tables of installed bundles, and the entry of one.
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { attempt } from '../../base/disk.ts';
+import { attempt } from '../../base/errors.ts';
 import { slashed } from '../../base/paths.ts';
 import { bundleLayout } from '../../model/bundle.ts';
 import { layoutOf } from '../../model/layout.ts';

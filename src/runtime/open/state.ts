@@ -2,7 +2,8 @@
 import { appendFileSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { unique } from '../../base/collections.ts';
-import { attempt, jsonAt, namesIn, removeQuietly, statOf, textAt, writeAtomically } from '../../base/disk.ts';
+import { jsonAt, namesIn, removeQuietly, statOf, textAt, writeAtomically } from '../../base/disk.ts';
+import { attempt } from '../../base/errors.ts';
 import { shortHash } from '../../base/hash.ts';
 import type { Json } from '../../base/json.ts';
 import { KEPT_FOR_MS, SESSIONS_FOLDER } from '../../model/protocol.ts';

@@ -2,7 +2,8 @@
 import { userInfo } from 'node:os';
 import { join, parse, resolve, sep } from 'node:path';
 import { unique } from '../../base/collections.ts';
-import { IS_WINDOWS, attempt, statOf, namesIn, textAt } from '../../base/disk.ts';
+import { IS_WINDOWS, statOf, namesIn, textAt } from '../../base/disk.ts';
+import { attempt } from '../../base/errors.ts';
 import { parseCommandLine, type Dialect } from '../../claude/rules/shell/dialects.ts';
 import { type Access, type FileUse, filesNamedBy } from '../../claude/rules/shell/files.ts';
 import {

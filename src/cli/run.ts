@@ -1,7 +1,7 @@
 // One run: its units are converted, compared with the disk in one plan, and written in one transaction.
 import { groupBy, unique } from '../base/collections.ts';
 import { quoteForShell } from '../claude/rules/shell/words.ts';
-import { grantHints } from '../convert/grants/hints.ts';
+import { grantHints } from '../convert/grants.ts';
 import type { RenderedScope } from '../model/converted.ts';
 import type { Output } from '../model/output.ts';
 import { fromOutside, inPackage } from '../model/packages.ts';

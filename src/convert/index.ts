@@ -1,26 +1,27 @@
+// Runs the converters over one scope.
 import { type ConvertedScope, allValues } from '../model/converted.ts';
-import { itemOf } from '../model/item.ts';
-import type { ScopeSetup } from '../model/setup.ts';
+import { isGuardHook, isGuardRule } from '../model/guard.ts';
+import { itemOf, type Item } from '../model/item.ts';
+import { type ScopeSetup, isForeign } from '../model/setup.ts';
+import { toolLimits } from './agents/fields.ts';
 import { convertAgents } from './agents/index.ts';
-import { askRelayServer, needsAskRelay } from './ask/index.ts';
 import type { Context, Converter } from './converter.ts';
 import { exclude } from './exclude.ts';
 import { followsOf } from './follows.ts';
-import { convertGrants } from './grants/index.ts';
+import { convertGrants } from './grants.ts';
+import { needsAskRelay } from './hooks/code.ts';
 import { convertHooks } from './hooks/index.ts';
-import { convertInstructions } from './instructions/index.ts';
-import { convertMemory } from './instructions/memory.ts';
-import { ownPart } from './layouts/own-part.ts';
-import { convertPackages, convertInheritance } from './layouts/packages.ts';
+import { convertTodoList } from './hooks/tools.ts';
+import { convertInstructions, convertMemory } from './instructions/index.ts';
 import { withLeftovers } from './leftovers.ts';
 import { withManagedNotes } from './managed.ts';
 import { convertServers } from './mcp/index.ts';
+import { askRelayServer } from './mcp/server.ts';
+import { ownPart, convertPackages, convertInheritance } from './packages.ts';
 import { convertPermissions } from './permissions/index.ts';
-import { convertPlugins } from './plugins/index.ts';
-import { convertSettings } from './settings/index.ts';
+import { convertPlugins } from './plugins.ts';
+import { convertSettings } from './settings/rows.ts';
 import { convertSkills } from './skills/index.ts';
-import { convertTodoList } from './todo-list.ts';
-import { withTraits } from './traits.ts';
 
 const CONVERTERS: Converter[] = [
   convertHooks,
@@ -68,4 +69,17 @@ export function convertScope(read: ScopeSetup, context: Context): ConvertedScope
     follows: followsOf(setup, all.table, context),
     hasAskRelay,
   };
+}
+
+/** Adds what the views must know of an item's source, whatever became of it. */
+export function withTraits(items: Item[], setup: ScopeSetup): Item[] {
+  const { hooks, permissions, agents } = setup;
+  const limited = agents.filter((agent) => Object.keys(toolLimits(agent)).length > 0);
+  const guards = [...hooks.filter(isGuardHook), ...permissions.filter(isGuardRule), ...limited];
+  const guardIds = new Set(guards.map(({ id }) => id));
+  return items.map((item) => ({
+    ...item,
+    isGuard: guardIds.has(item.id),
+    isForeign: isForeign(item, setup),
+  }));
 }

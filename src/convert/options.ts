@@ -5,8 +5,8 @@ import type { Scope } from '../model/scope.ts';
 import { sourceItemsOf, type ScopeSetup, type Setup } from '../model/setup.ts';
 import { idMatcher, type ExcludedHooks } from '../claude/rules/item-ids.ts';
 import { settleExclusions } from './exclude.ts';
-import { grantNow } from './grants/snapshot.ts';
-import { personAlsoReadsAgentsMd } from './instructions/route.ts';
+import { grantNow } from './grants.ts';
+import { personAlsoReadsAgentsMd } from './instructions/placement.ts';
 
 interface RunSetup {
   request: RunRequest;

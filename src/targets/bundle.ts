@@ -128,9 +128,9 @@ function renderBundle(converted: ConvertedScope, bundle: BundlePlace): RenderedS
     ...(hasTable ? [tableFile(tableOf(converted), layout)] : []),
     ...(hasGuardHook(converted) ? [approvalSkill(bundle)] : []),
     // Reviewers need not read a second copy.
-    textFile(`${root}/.gitattributes`, '* linguist-generated=true\n'),
+    bundleFile(`${root}/.gitattributes`, '* linguist-generated=true\n'),
     ...(groups.length > 0 ? [jsonFile(layout.hooks, { hooks: Object.fromEntries(groups) })] : []),
-    ...(programs.length > 0 ? [textFile(`${layout.own}/LICENSES.txt`, bundle.licences)] : []),
+    ...(programs.length > 0 ? [bundleFile(`${layout.own}/LICENSES.txt`, bundle.licences)] : []),
     jsonFile(layout.config, manifest),
   ];
   const asWritten = (path: OutputPath): OutputPath => bundleFolder(plugin) + path.slice(root.length);
@@ -247,9 +247,9 @@ function withUnsetKeys(item: Item, config: ConfigKey[]): Item {
 }
 
 function jsonFile(path: OutputPath, value: JsonObject): FileOutput {
-  return textFile(path, `${JSON.stringify(value, null, 2)}\n`);
+  return bundleFile(path, `${JSON.stringify(value, null, 2)}\n`);
 }
 
-function textFile(path: OutputPath, content: string): FileOutput {
+function bundleFile(path: OutputPath, content: string): FileOutput {
   return { type: 'file', role: 'pluginFile', path, content };
 }

@@ -45,7 +45,13 @@ function prettier({ paths, toml, inPackages }: Skipped, configs: Configs): Marks
   if (signs.length === 0) return {};
   const formatsToml = signs.some(({ name, text }) => /oxfmt|plugin-toml/.test(name + text));
   return {
-    ...listed('Prettier', '.prettierignore', [...paths, ...(formatsToml ? toml : []), ...inPackages], signs, configs),
+    ...ignoreList(
+      'Prettier',
+      '.prettierignore',
+      [...paths, ...(formatsToml ? toml : []), ...inPackages],
+      signs,
+      configs,
+    ),
     comments: ['<!-- prettier-ignore-start -->', '<!-- prettier-ignore-end -->'],
   };
 }
@@ -61,7 +67,7 @@ function markdownlint({ paths, inPackages }: Skipped, configs: Configs): Marks {
   ];
   const withMarkdown = [...paths, ...inPackages].filter((path) => /(?:\/|\.md)$/.test(path));
   const parts = [
-    namesFirst || !namesSecond ? listed('markdownlint', '.markdownlintignore', withMarkdown, signs, configs) : {},
+    namesFirst || !namesSecond ? ignoreList('markdownlint', '.markdownlintignore', withMarkdown, signs, configs) : {},
     namesSecond || !namesFirst
       ? nested('markdownlint-cli2', '.markdownlint-cli2.jsonc', withMarkdown, configs, (own) => ({
           ignores: own.map((path) => path.replace(/\/$/, '/**')),
@@ -128,7 +134,7 @@ function signsOf({ files }: ToolConfigs, configName: RegExp, mention: RegExp): T
 }
 
 /** A list like `.gitignore`, which the tool reads only in the folder where it is started. */
-function listed(tool: string, name: string, paths: OutputPath[], signs: ToolConfig[], configs: Configs): Marks {
+function ignoreList(tool: string, name: string, paths: OutputPath[], signs: ToolConfig[], configs: Configs): Marks {
   const places = unique(signs.filter((sign) => !configs.isInOuterProject(sign)).map(({ toProject }) => toProject));
   const linesFrom = (toProject: string): string => paths.map((path) => `/${escapedGlob(toProject + path)}`).join('\n');
   const isWritten = places.includes('') && !configs.unwritable.includes(name);
@@ -154,11 +160,11 @@ function nested(
   { unwritable }: ToolConfigs,
   settingsFor: (paths: string[]) => object,
 ): Marks {
-  const parts = [...groupBy(paths, (path) => inFolder(path).folder)]
+  const parts = [...groupBy(paths, (path) => splitAtTop(path).folder)]
     .filter(([folder]) => folder === '.agents' || folder === '.codex')
     .map(([folder, own]) => ({
       path: `${folder}/${name}`,
-      settings: JSON.stringify(settingsFor(own.map((path) => escapedGlob(inFolder(path).rest))), null, 2),
+      settings: JSON.stringify(settingsFor(own.map((path) => escapedGlob(splitAtTop(path).rest))), null, 2),
     }));
   const taken = parts.filter(({ path }) => unwritable.includes(path));
   return {
@@ -171,7 +177,7 @@ function nested(
         content: `${TOOL_FILE_MARK}, so that ${tool} skips its output.\n${settings}\n`,
       })),
     hints: taken.map(({ path, settings }) => ({
-      message: `${tool} may check generated files, since its config in \`${inFolder(path).folder}/\` is yours.`,
+      message: `${tool} may check generated files, since its config in \`${splitAtTop(path).folder}/\` is yours.`,
       fix: 'Make sure that it has these patterns:',
       snippet: JSON.stringify(JSON.parse(settings)),
     })),
@@ -185,7 +191,7 @@ function unlessSaid(
   cause: string,
   snippet: string,
 ): Hint[] {
-  if (paths.every((path) => text.includes(path.includes('/') ? inFolder(path).folder : path))) return [];
+  if (paths.every((path) => text.includes(path.includes('/') ? splitAtTop(path).folder : path))) return [];
   const file = toProject ? `\`${name}\` above \`${toProject}\`` : `\`${name}\``;
   return [{ message: `${cause}, and cc2codex does not edit ${file}.`, fix: 'Add this to it:', snippet }];
 }
@@ -195,7 +201,7 @@ function arrayText(texts: string[]): string {
 }
 
 /** `.codex/a/b` is `a/b` in `.codex`. */
-export function inFolder(path: OutputPath): { folder: string; rest: string } {
+export function splitAtTop(path: OutputPath): { folder: string; rest: string } {
   const end = path.indexOf('/');
   return { folder: path.slice(0, end), rest: path.slice(end + 1) };
 }

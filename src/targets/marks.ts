@@ -6,7 +6,7 @@ import type { Layout, OutputPath } from '../model/layout.ts';
 import { roleOf, type Output, type BlockOutput } from '../model/output.ts';
 import type { Hint } from '../model/plan.ts';
 import { OUTPUT_FOLDERS, TOOL_FILES, type ToolConfig, type ToolConfigs } from '../model/tool-configs.ts';
-import { inFolder, escapedGlob, TOOLS, type Marks, type Skipped } from './formatters.ts';
+import { splitAtTop, escapedGlob, TOOLS, type Marks, type Skipped } from './formatters.ts';
 
 export interface Surroundings {
   /** What the project's formatters and linters are set to. */
@@ -17,6 +17,14 @@ export interface Surroundings {
 }
 
 const SCRIPT = /\.[cm]?[jt]sx?$/;
+
+/** The places that are wholly ours. A folder ends in `/`. */
+export interface GeneratedPlaces {
+  /** Those that do not come and go with single items. */
+  fixed: OutputPath[];
+  /** Each skill's folder and each agent's file, which stand among those that people write. */
+  perItem: OutputPath[];
+}
 
 /** Committed output, with what keeps it out of a reviewer's way and away from the repository's formatters. */
 export function withMarks(
@@ -69,8 +77,8 @@ function skippedInPackage(
 ): OutputPath[] {
   if (!isCommitted || !converted?.isShared) return [];
   const paths = skippedPaths(converted, layout);
-  const names = toolConfigs.map((path) => inFolder(path).rest);
-  const configs = TOOL_FILES.configs.filter((path) => names.includes(inFolder(path).rest));
+  const names = toolConfigs.map((path) => splitAtTop(path).rest);
+  const configs = TOOL_FILES.configs.filter((path) => names.includes(splitAtTop(path).rest));
   return [...paths, ...configs].map((path) => `${folder}/${path}`);
 }
 
@@ -97,14 +105,6 @@ function skippedOf(outputs: Output[], converted: ConvertedScope, layout: Layout)
   };
 }
 
-/** The places that are wholly ours. A folder ends in `/`. */
-export interface GeneratedPlaces {
-  /** Those that do not come and go with single items. */
-  fixed: OutputPath[];
-  /** Each skill's folder and each agent's file, which stand among those that people write. */
-  perItem: OutputPath[];
-}
-
 function generatedPlaces(outputs: Output[], converted: ConvertedScope, layout: Layout): GeneratedPlaces {
   const pathsOf = (role: string): OutputPath[] =>
     outputs.filter((output) => roleOf(output) === role).map(({ path }) => path);
@@ -126,8 +126,8 @@ export function attributeBlocks(
   { fixed, perItem }: GeneratedPlaces,
   entryScript: OutputPath | undefined,
 ): BlockOutput[] {
-  const folders = unique([...fixed, ...perItem].map((path) => inFolder(path).folder));
-  const [ownFixed, ownPerItem] = [fixed, perItem].map((paths) => groupBy(paths, (path) => inFolder(path).folder));
+  const folders = unique([...fixed, ...perItem].map((path) => splitAtTop(path).folder));
+  const [ownFixed, ownPerItem] = [fixed, perItem].map((paths) => groupBy(paths, (path) => splitAtTop(path).folder));
   return folders.map((folder) => {
     const line = (path: OutputPath): string => `${patternOf(path)} linguist-generated`;
     const byLetter = alphabetical(ownPerItem?.get(folder) ?? [], (path) => path.split('/')[2] ?? '');
@@ -142,5 +142,5 @@ export function attributeBlocks(
 }
 
 function patternOf(path: OutputPath): string {
-  return `/${escapedGlob(inFolder(path).rest).replace(/\s/g, '[[:space:]]').replace(/\/$/, '/**')}`;
+  return `/${escapedGlob(splitAtTop(path).rest).replace(/\s/g, '[[:space:]]').replace(/\/$/, '/**')}`;
 }

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { verdictOf } from '../../src/claude/rules/hooks/verdict.ts';
-import { mayAsk } from '../../src/convert/ask/hooks.ts';
+import { mayAsk } from '../../src/convert/hooks/code.ts';
 import { reasonToAsk, shownCall } from '../../src/runtime/events/ask.ts';
 import { actionOf } from '../../src/runtime/tools/action.ts';
 import { converted, entry } from '../support/convert.ts';

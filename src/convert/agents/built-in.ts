@@ -58,7 +58,7 @@ export function builtInAgent(name: string, { id, scope, source }: SourceItem): A
 export function builtInAgentsNamedIn({ instructions, skills, agents, hooks, outputStyles }: ScopeSetup): Agent[] {
   const texts: [SourceItem, string][] = [
     ...instructions.map((one): [SourceItem, string] => [one, one.text]),
-    ...skills.map((one): [SourceItem, string] => [one, proseOf(one)]),
+    ...skills.map((one): [SourceItem, string] => [one, skillProse(one)]),
     ...agents.map((one): [SourceItem, string] => [one, `${one.prompt}\n${JSON.stringify(one.frontmatter.tools)}`]),
     ...hooks.map((one): [SourceItem, string] => [
       one,
@@ -74,7 +74,7 @@ export function builtInAgentsNamedIn({ instructions, skills, agents, hooks, outp
 }
 
 /** A skill often keeps the prompts for its subagents in files of their own. */
-function proseOf({ body, files, frontmatter }: Skill): string {
+function skillProse({ body, files, frontmatter }: Skill): string {
   const pages = files
     .filter(({ path }) => /\.(?:md|txt)$/i.test(path))
     .map(({ bytes }) => new TextDecoder().decode(bytes));

@@ -1,13 +1,14 @@
 // What each frontmatter field of a subagent becomes.
-import { HOSTED_SEARCH_MODELS } from '../../codex/agents.ts';
 import { scalarText } from '../../base/json.ts';
+import { isMemoryOff } from '../../claude/rules/instruction-text.ts';
+import { HOSTED_SEARCH_MODELS } from '../../codex/agents.ts';
+import type { ConfigKey } from '../../model/converted.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Agent, ScopeSetup } from '../../model/setup.ts';
 import type { TableAgent } from '../../model/table/guards.ts';
-import { isMemoryOff } from '../../claude/rules/instruction-text.ts';
-import { setupsFor, type Context } from '../converter.ts';
-import { flagOf, listField } from '../skills/fields.ts';
-import { mappedModel, unmappedNotes } from './models.ts';
+import { setupsFor, type Context, unlessChosen, usersChoice } from '../converter.ts';
+import { flagOf, listField } from '../frontmatter.ts';
+import { mappedModel, unmappedNotes } from '../models.ts';
 
 /** Not every Codex model has `max`, and one that lacks it rejects the request. */
 const EFFORTS = new Map([
@@ -39,6 +40,12 @@ const WITH_OWN_NOTE = ['model', 'mcpServers', 'permissionMode', 'isolation', 'in
 /** Every Codex agent runs in the background, and none has a colour. */
 const NEEDLESS = ['background', 'color'];
 const KNOWN = new Set([...CONVERTED, ...WITH_OWN_NOTE, ...NEEDLESS]);
+
+/** Claude lets an agent start agents, three deep. Codex's older models let it start none unless told. */
+const DEPTH_KEY = ['agents', 'max_depth'];
+const CLAUDE_DEPTH = 3;
+const DELEGATES =
+  /\b(?:Task|Agent)\W{0,2} tool|sub-?agent|\b(?:spawn|delegat|dispatch|launch)\w*\b[^.\n]{0,60}\bagent/i;
 
 export function effortOf({ frontmatter }: Agent): string | undefined {
   return EFFORTS.get(scalarText(frontmatter.effort)?.toLowerCase() ?? '');
@@ -102,4 +109,19 @@ function searchNote(agent: Agent, context: Context): Note | false {
   const mapped = mappedModel(modelOf(agent), context);
   if (HOSTED_SEARCH_MODELS.includes(mapped ?? scalarText(config.model) ?? '')) return note('agent-web-search');
   return mapped === undefined && note('agent-search-on-legacy-model');
+}
+
+export function startsAgents(agent: Agent): boolean {
+  const { tools, disallowedTools = [] } = toolLimits(agent);
+  if (disallowedTools.some((tool) => tool === 'Agent' || tool === 'Task')) return false;
+  return tools?.some((tool) => /^(?:Agent|Task)\b/.test(tool)) ?? DELEGATES.test(agent.prompt);
+}
+
+export function depthKey(context: Context): ConfigKey[] {
+  return unlessChosen(DEPTH_KEY, CLAUDE_DEPTH, context);
+}
+
+export function nestingNotes(agent: Agent, context: Context): Note[] {
+  const depth = usersChoice(DEPTH_KEY, context);
+  return typeof depth === 'number' && depth < 2 && startsAgents(agent) ? [note('agent-cannot-spawn')] : [];
 }

@@ -1,3 +1,4 @@
+// Subagents become roles.
 import { sortedBy } from '../../base/collections.ts';
 import { hashSuffix } from '../../base/hash.ts';
 import { BUILT_IN_ROLES, instructionsOf } from '../../codex/agents.ts';
@@ -8,13 +9,12 @@ import { note } from '../../model/notes/index.ts';
 import type { Agent, ScopeSetup } from '../../model/setup.ts';
 import type { TableAgent } from '../../model/table/guards.ts';
 import { alongside, scopesAlongside, type Context, type Converted } from '../converter.ts';
-import { isProvidedEarlier } from '../plugins/elsewhere.ts';
-import { forkedAgent } from '../skills/fork.ts';
+import { modelHints, tiersNamedIn } from '../models.ts';
+import { isProvidedEarlier } from '../plugins.ts';
+import { forkedAgent } from './fork.ts';
 import { builtInAgentsNamedIn } from './built-in.ts';
-import { modelOf } from './fields.ts';
-import { modelHints, tiersNamedIn } from './models.ts';
-import { depthKey, startsAgents } from './nesting.ts';
-import { eventsOf, hasLimits, roleFor } from './role.ts';
+import { modelOf, depthKey, startsAgents } from './fields.ts';
+import { agentEvents, hasLimits, roleFor } from './role.ts';
 
 /** Codex forbids the model to spawn an agent unless its instructions ask for that. */
 export const DELEGATION =
@@ -46,7 +46,7 @@ export function convertAgents(setup: ScopeSetup, context: Context): Converted {
     agents: [...own, ...builtIn].flatMap(({ value }) => value ?? []),
     config: [...setup.agents, ...forks].some(startsAgents) ? depthKey(context) : [],
     table: listed.length > 0 ? { agents: listed } : {},
-    events: rows.flatMap(eventsOf),
+    events: rows.flatMap(agentEvents),
     hints: modelHints(
       [...[...setup.agents, ...forks].map(modelOf), ...setup.skills.flatMap(({ body }) => tiersNamedIn(body))],
       context,
@@ -101,7 +101,7 @@ function convertAgent(agent: Agent, freeFileName: FreeFileName, setup: ScopeSetu
   }
   const { value, row, notes, promptNotes, needs } = roleFor(agent, name, setup, context);
   const item = itemOf(agent, {
-    outcome: eventsOf(row).length > 0 ? 'wrapped' : 'native',
+    outcome: agentEvents(row).length > 0 ? 'wrapped' : 'native',
     targets: theirs ? [theirs.path] : [],
     notes: [
       ...(isRenamed ? [note('agent-renamed')] : []),

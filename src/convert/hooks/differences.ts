@@ -1,12 +1,11 @@
+// What differs under Codex for a hook that the runtime runs.
 import { rejectionEndsTurn } from '../../claude/rules/hooks/answers.ts';
 import { isToolEvent, matches, matchesTool } from '../../claude/rules/hooks/matchers.ts';
 import { HOOK_EVENTS, isJudged } from '../../model/hooks.ts';
 import { note, type Note, type NoteCode } from '../../model/notes/index.ts';
 import type { Hook } from '../../model/setup.ts';
-import { saysAsk } from '../ask/hooks.ts';
-import { CALLS_ANTHROPIC } from './credentials.ts';
-import { mentions } from './texts.ts';
-import { toolNotes } from './tool-notes.ts';
+import { CALLS_ANTHROPIC, mentions, saysAsk } from './code.ts';
+import { toolNotes } from './tools.ts';
 
 /** What differs for a hook that the runtime runs. A `manual` note among them means that it would never be called. */
 export function differencesOf(hook: Hook): Note[] {

@@ -1,4 +1,5 @@
-import { sortedBy } from '../../base/collections.ts';
+// Hooks become rows of the table, which the runtime runs.
+import { sortedBy, unique } from '../../base/collections.ts';
 import { objectAt } from '../../base/json.ts';
 import { takesVerdict } from '../../claude/rules/hooks/answers.ts';
 import { isToolEvent, isValidMatcher, namesNoTool } from '../../claude/rules/hooks/matchers.ts';
@@ -10,23 +11,24 @@ import { itemOf, type Item } from '../../model/item.ts';
 import { definitionOf, note, type Note } from '../../model/notes/index.ts';
 import { isConverted } from '../../model/outcome.ts';
 import { type Hook, type Plugin, type ScopeSetup, isHeededIn } from '../../model/setup.ts';
-import { STOP_CAP_VARIABLE, type TableHook } from '../../model/table/guards.ts';
-import type { Context, Converted } from '../converter.ts';
+import { STOP_CAP_VARIABLE, type TableHook, type RunnableHandler } from '../../model/table/guards.ts';
+import type { InstructionFile } from '../../model/table/instructions.ts';
+import { type Context, type Converted, setupsFor } from '../converter.ts';
+import { isKeptFromConfig, shellEnvKeys, shellEnvNote } from '../environment.ts';
 import { serverKeys } from '../mcp/index.ts';
-import { nativePluginKey } from '../plugins/elsewhere.ts';
-import { todoListNotes } from '../todo-list.ts';
+import { nativePluginKey } from '../plugins.ts';
+import { mentions, hookTexts } from './code.ts';
 import { differencesOf } from './differences.ts';
-import { instructionFilesOf } from './instruction-files.ts';
 import { mcpToolEntry } from './mcp-tool.ts';
-import { rowOf } from './row.ts';
-import { isKeptFromConfig, shellEnvKeys, shellEnvNote } from './shell-env.ts';
-import { mentions } from './texts.ts';
+import { todoListNotes } from './tools.ts';
 
 interface ConvertedHook {
   item: Item;
   row?: TableHook;
   entry?: CodexHook;
 }
+
+const MCP_NAME = /\bmcp__[\w.*-]{1,128}/g;
 
 export function convertHooks(setup: ScopeSetup, context: Context): Converted {
   const settings = runtimeSettings(setup.settings);
@@ -54,7 +56,7 @@ export function convertHooks(setup: ScopeSetup, context: Context): Converted {
       hooks: sortedBy(rows, ({ id }) => id),
       settings,
       shellEnv,
-      instructionFiles: instructionFilesOf(setup, context),
+      instructionFiles: loadedInstructionFiles(setup, context),
     },
     events,
   };
@@ -77,7 +79,7 @@ function convertHook(declared: Hook, setup: ScopeSetup, context: Context, plugin
     return { item: itemOf(hook, { outcome: 'manual', notes: [...notes, ...lost] }) };
   };
 
-  const obstacle = obstacleTo(hook, context);
+  const obstacle = hookObstacle(hook, context);
   if (obstacle) return left(obstacle);
   if (handler.type === 'mcp_tool') {
     const key = serverKeys(setup, context).get(handler.server);
@@ -102,7 +104,7 @@ function convertHook(declared: Hook, setup: ScopeSetup, context: Context, plugin
   return isConverted(item.outcome) ? { item, row: rowOf(hook, handler, context, plugin) } : left(...notes);
 }
 
-function obstacleTo(hook: Hook, context: Context): Note | undefined {
+function hookObstacle(hook: Hook, context: Context): Note | undefined {
   const { event, plugin } = hook;
   const reason = whyClaudeSkips(hook);
   if (reason) return note('hook-never-runs', reason);
@@ -123,4 +125,43 @@ function whyClaudeSkips({ event, matcher, handler, plugin, owner }: Hook): strin
   }
   const usesOption = plugin !== undefined && !handler.args && handler.command.includes('${user_config.');
   return usesOption ? 'A shell command cannot use ${user_config.…}.' : undefined;
+}
+
+/** What the runtime's table holds of one hook. */
+export function rowOf(hook: Hook, handler: RunnableHandler, context: Context, plugin?: Plugin): TableHook {
+  const { id, event, matcher, owner } = hook;
+  const underCodex = (path: string): string =>
+    plugin && path.startsWith(`${plugin.folder}/`)
+      ? context.target.pluginRoot(plugin) + path.slice(plugin.folder.length)
+      : context.target.forTable(path);
+  const scripts = hook.scripts.filter(({ text }) => text !== undefined).map(({ path }) => underCodex(path));
+  const mcpNames = isToolEvent(event) ? hookTexts(hook).flatMap((text) => text.match(MCP_NAME) ?? []) : [];
+  const toolNames = unique(mcpNames.filter((name) => name.includes('-')));
+  return {
+    id,
+    event,
+    matcher,
+    handler,
+    scripts: scripts.length > 0 ? scripts : undefined,
+    toolNames: toolNames.length > 0 ? toolNames : undefined,
+    plugin: hook.plugin,
+    // A plugin's skill gets the plugin's root instead of its own folder.
+    owner: owner && {
+      kind: owner.kind === 'agent' ? 'agent' : 'skill',
+      name: owner.name,
+      folder: hook.plugin === undefined ? owner.folder && context.target.forTable(owner.folder) : undefined,
+    },
+  };
+}
+
+/** The files that InstructionsLoaded hooks are told of. Most are merged into `AGENTS.md`, which no longer shows them. */
+export function loadedInstructionFiles(setup: ScopeSetup, context: Context): InstructionFile[] | undefined {
+  const hooks = setupsFor(setup, context).flatMap((one) => one.hooks);
+  if (!hooks.some(({ event }) => event === 'InstructionsLoaded')) return undefined;
+  return setup.instructions.map(({ source, folder, paths, importedBy }) => ({
+    file: source.path,
+    folder,
+    paths,
+    importedBy: setup.instructions.find(({ id }) => id === importedBy)?.source.path,
+  }));
 }

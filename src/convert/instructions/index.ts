@@ -1,3 +1,5 @@
+// Instructions, rules and auto memory reach the model through `AGENTS.md` or through the runtime.
+import { posix } from 'node:path';
 import { unique } from '../../base/collections.ts';
 import { claudeToolsIn, lackingCounterpart } from '../../claude/rules/claude-tools.ts';
 import { agentsMdText, blockBytes, roomFor, SIZE_KEY, type Room, holdsMarker } from '../../codex/agents-md.ts';
@@ -9,9 +11,16 @@ import type { Instruction, ScopeSetup } from '../../model/setup.ts';
 import { holderOf, reachOf, type TableInstruction } from '../../model/table/instructions.ts';
 import type { TargetTraits } from '../../model/target.ts';
 import { alongside, type Context, type Converted } from '../converter.ts';
-import { instructionGlossary } from './glossary.ts';
-import { anchored, isReadInPlace, placer, type Placement } from './placement.ts';
-import { canTakeBlock, codexFileOf, firstFallbackName } from './route.ts';
+import { instructionGlossary } from '../glossary.ts';
+import {
+  anchored,
+  isReadInPlace,
+  placer,
+  type Placement,
+  canTakeBlock,
+  codexFileOf,
+  firstFallbackName,
+} from './placement.ts';
 
 const START_EVENTS: CodexEvent[] = ['SessionStart', 'SubagentStart', 'PostCompact'];
 
@@ -150,4 +159,16 @@ function eventsFor(instructions: TableInstruction[]): CodexEvent[] {
 /** Keeps the first line's indent, which means something in Markdown. */
 function trimmed(text: string): string {
   return text.replace(/^\n+/, '').trimEnd();
+}
+
+/** The table holds only the folder. The runtime reads the index when a conversation or a subagent starts. */
+export function convertMemory({ memories: [memory] }: ScopeSetup, context: Context): Converted {
+  if (!memory) return {};
+  const { path } = memory.source;
+  const notes = [note('instruction-memory-read-live')];
+  return {
+    items: [itemOf(memory, { outcome: 'wrapped', into: ['table'], needs: [path], notes })],
+    table: { memory: { folder: posix.dirname(context.target.forTable(path)) } },
+    events: ['SessionStart', 'SubagentStart'],
+  };
 }

@@ -41,7 +41,7 @@ export function nativeConnection(
   if (transport.type !== 'stdio') return httpConnection(server, transport, settingsEnv);
 
   // Any variable may get its value from someone's Claude settings, which only the launcher sees.
-  if (plugin || settingsEnv.size > 0 || textsOf(server).flatMap(variablesIn).length > 0) return undefined;
+  if (plugin || settingsEnv.size > 0 || serverTexts(server).flatMap(variablesIn).length > 0) return undefined;
   const { command, args, env } = transport;
   if (!isEverywhere && needsProjectFolder([command, ...args, ...Object.values(env)])) return undefined;
   return { command, args, ...(Object.keys(env).length > 0 && { env }), env_vars: forwardedVariables(server) };
@@ -103,7 +103,7 @@ function needsProjectFolder([command = '', ...words]: string[]): boolean {
 export function mayHoldToken(server: McpServer): boolean {
   const { transport } = server;
   const values = Object.values(transport.type === 'stdio' ? transport.env : transport.headers);
-  return values.some((value) => !WHOLE_VARIABLE.test(value)) || mayBeCredential('', textsOf(server).join(' '));
+  return values.some((value) => !WHOLE_VARIABLE.test(value)) || mayBeCredential('', serverTexts(server).join(' '));
 }
 
 /** A remote server whose headers carry a credential is taken to need no sign-in, unless it has `oauth` too. */
@@ -121,7 +121,7 @@ export function headersHelperOf({ rest }: McpServer): string | undefined {
 }
 
 /** Every text of the definition in which Claude expands variables. */
-export function textsOf(server: McpServer): string[] {
+export function serverTexts(server: McpServer): string[] {
   const { transport } = server;
   return transport.type === 'stdio'
     ? [transport.command, ...transport.args, ...Object.values(transport.env)]
@@ -133,7 +133,7 @@ export function forwardedVariables(server: McpServer): string[] {
   const { transport } = server;
   const words = transport.type === 'stdio' ? transport.args : [headersHelperOf(server) ?? ''];
   const named = [
-    ...textsOf(server)
+    ...serverTexts(server)
       .flatMap(variablesIn)
       .map((name) => name.replace(/^user_config\.(.+)/, (_whole, key: string) => optionVariable(key))),
     ...words.flatMap((word) => [...word.matchAll(/\$([A-Z_][A-Z\d_]*)\b/g)].map(([, name = '']) => name)),

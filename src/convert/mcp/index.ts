@@ -1,18 +1,18 @@
+// MCP servers become tables of the config. Codex starts them itself where that means the same, and else the launcher.
 import { itemOf, type Item, type Result } from '../../model/item.ts';
 import { note } from '../../model/notes/index.ts';
 import { ASK_SERVER } from '../../model/protocol.ts';
 import type { McpServer, ScopeSetup } from '../../model/setup.ts';
 import { spelling } from '../../model/table/parts.ts';
 import { setupsFor, type Context, type Converted } from '../converter.ts';
-import { nativePluginKey } from '../plugins/elsewhere.ts';
-import { settingsEnvNames } from '../settings/env.ts';
+import { settingsEnvNames } from '../environment.ts';
+import { nativePluginKey } from '../plugins.ts';
 import { mayHoldToken, nativeConnection } from './connection.ts';
-import { sharedServers, switchedOff } from './here.ts';
 import { freeName, homeKey, isSameServer, namesAround, plainName, refuseClashWithHome } from './names.ts';
-import { define, notesOn, obstacleTo, type Definition } from './server.ts';
-import { disabledIn, isLeftUnapproved } from './switches.ts';
+import { define, serverNotes, serverObstacle, type Definition } from './server.ts';
+import { sharedServers, serversSwitchedOff, disabledIn, isLeftUnapproved } from './switches.ts';
 
-interface Conversion {
+interface ConvertedServer {
   result: Result;
   definition?: Definition;
   /** A user server that gave up its name to this project's. */
@@ -32,7 +32,7 @@ export function convertServers(setup: ScopeSetup, context: Context): Converted {
   const defined = [...own, ...copies].flatMap(({ server, definition }) =>
     definition ? [{ ...definition, item: server?.id }] : [],
   );
-  const off = switchedOff(shared);
+  const off = serversSwitchedOff(shared);
 
   const servers = [
     ...defined.map(({ row }) => row),
@@ -60,7 +60,7 @@ export function serverKeys(setup: ScopeSetup, context: Context): Map<string, str
 }
 
 /** Each call takes a name, which later calls then avoid. */
-function converterFor(setup: ScopeSetup, context: Context): (server: McpServer) => Conversion {
+function converterFor(setup: ScopeSetup, context: Context): (server: McpServer) => ConvertedServer {
   const { target, existing, yieldedElsewhere } = context;
   const setups = setupsFor(setup, context);
   const settingsEnv = settingsEnvNames(setups);
@@ -87,7 +87,7 @@ function converterFor(setup: ScopeSetup, context: Context): (server: McpServer) 
     // The launcher reads a server from the table, which no dotfiles repository commits.
     const isKeptFromConfig = existing.isConfigInDotfiles === true && mayHoldToken(server);
     const native = isKeptFromConfig ? undefined : nativeConnection(server, settingsEnv, target);
-    const obstacle = obstacleTo(server, native !== undefined, target);
+    const obstacle = serverObstacle(server, native !== undefined, target);
     if (obstacle) return { result: { outcome: 'manual', notes: [obstacle] } };
 
     // The launcher gives way to the project's server, and the project's URL takes the place of the user's.
@@ -105,7 +105,7 @@ function converterFor(setup: ScopeSetup, context: Context): (server: McpServer) 
     const notes = [
       ...(isRenamed ? [note('mcp-renamed')] : []),
       ...(isLeftUnapproved(server, setup) ? [note('mcp-unapproved')] : []),
-      ...notesOn(server, definition, target),
+      ...serverNotes(server, definition, target),
     ];
     const becomes = given === server.name ? undefined : given;
     return {

@@ -1,8 +1,9 @@
 import { isSteering, prefixOf } from '../../claude/rules/permissions/commands.ts';
-import { coversTool, parameterOf, type Rule } from '../../claude/rules/permissions/rule.ts';
+import { coversTool, parameterOf, type Rule, parseRule } from '../../claude/rules/permissions/rule.ts';
 import type { PrefixRule } from '../../model/converted.ts';
 import { note, type Note, type NoteCode } from '../../model/notes/index.ts';
-import type { WebSearch } from './web.ts';
+import type { ScopeSetup } from '../../model/setup.ts';
+import type { Context } from '../converter.ts';
 
 /** How one deny or ask rule holds under Codex. */
 export interface Guard {
@@ -52,6 +53,11 @@ const PATH_RULE_FOR = new Map([
   ['Grep', 'Read'],
 ]);
 
+export const WEB_SEARCH_OFF = { key: ['web_search'], value: 'disabled' };
+
+/** `ours`: we switch it off. `off`: the user already has. `on`: it stays as it is. */
+export type WebSearch = 'ours' | 'off' | 'on';
+
 export function guardOf(rule: Rule, list: 'ask' | 'deny', webSearch: WebSearch): Guard {
   const { tool, specifier } = rule;
   if (tool === 'WebSearch' || tool === 'WebFetch') {
@@ -62,7 +68,7 @@ export function guardOf(rule: Rule, list: 'ask' | 'deny', webSearch: WebSearch):
   if (tool.startsWith('mcp__')) return { by: 'runtime', notes: asking };
   if (tool === 'Bash' && parameterOf(rule)?.name === 'dangerouslyDisableSandbox')
     return { by: 'runtime', notes: [note('permission-leaving-sandbox')] };
-  const obstacle = obstacleTo(rule);
+  const obstacle = ruleObstacle(rule);
   if (obstacle) return { by: 'nothing', notes: [obstacle] };
 
   const gap = SHELL_GAPS.get(tool);
@@ -85,7 +91,7 @@ export function guardOf(rule: Rule, list: 'ask' | 'deny', webSearch: WebSearch):
 }
 
 /** Why a rule has nothing to act on. */
-function obstacleTo(rule: Rule): Note | undefined {
+function ruleObstacle(rule: Rule): Note | undefined {
   const { tool, specifier } = rule;
   const parameter = parameterOf(rule);
   if (specifier !== undefined && !parameter) {
@@ -96,4 +102,16 @@ function obstacleTo(rule: Rule): Note | undefined {
   if (!SEEN_INPUTS.has(tool) && !tool.includes('*')) return note('permission-no-such-tool');
   const isSeen = !parameter || SEEN_INPUTS.get(tool)?.includes(parameter.name);
   return isSeen ? undefined : note('permission-unseen-input');
+}
+
+/** Codex's one web tool both searches and opens pages. It goes where Claude denies every search. */
+export function webSearchOf({ permissions }: ScopeSetup, { existing, target }: Context): WebSearch {
+  const { web_search: mode } = existing.config;
+  if (mode !== undefined) return mode === WEB_SEARCH_OFF.value ? 'off' : 'on';
+  const isDenied = permissions.some((entry) => {
+    const rule = entry.list === 'deny' ? parseRule(entry.rule) : undefined;
+    return rule?.tool === 'WebSearch' && rule.specifier === undefined;
+  });
+
+  return isDenied && target.hasOwnConfig ? 'ours' : 'on';
 }

@@ -1,21 +1,27 @@
+// Permission rules become rows of the table. Codex gets a rule of its own too, where one means the same.
 import { compareText, unique } from '../../base/collections.ts';
 import { textsOf } from '../../base/json.ts';
-import { parseRule } from '../../claude/rules/permissions/rule.ts';
+import { answersQuestion } from '../../claude/rules/permissions/allow.ts';
+import { prefixOf } from '../../claude/rules/permissions/commands.ts';
+import { parseRule, type Rule } from '../../claude/rules/permissions/rule.ts';
 import { inlineShellCommands } from '../../claude/rules/template.ts';
+import { prefixRuleLine } from '../../codex/rules.ts';
 import { itemOf, type Result } from '../../model/item.ts';
-import { note } from '../../model/notes/index.ts';
+import { note, type Note } from '../../model/notes/index.ts';
 import type { PermissionRule, ScopeSetup } from '../../model/setup.ts';
 import { PROGRAM_FILE, type TablePermission } from '../../model/table/guards.ts';
 import { type Context, type Converted, earlierScopes } from '../converter.ts';
-import { hasPackageWithOwnRules } from '../layouts/packages.ts';
-import { allowResult } from './allow.ts';
-import { guardOf, type Guard } from './guard.ts';
-import { WEB_SEARCH_OFF, webSearchOf, type WebSearch } from './web.ts';
+import { isGranted } from '../grants.ts';
+import { hasPackageWithOwnRules } from '../packages.ts';
+import { guardOf, type Guard, WEB_SEARCH_OFF, webSearchOf, type WebSearch } from './guard.ts';
 
 export function convertPermissions(setup: ScopeSetup, context: Context): Converted {
   const hasRulesFile = context.target.takesPrefixRules && !hasPackageWithOwnRules(setup, context);
   const webSearch = webSearchOf(setup, context);
-  const guards = setup.permissions.map((item) => ({ item, ...decide(item, { webSearch, hasRulesFile }, context) }));
+  const guards = setup.permissions.map((item) => ({
+    item,
+    ...convertRule(item, { webSearch, hasRulesFile }, context),
+  }));
 
   const checked = guards.flatMap(({ item: { list, rule }, by }) => (by === 'runtime' ? [{ list, rule }] : []));
   const protectedFiles = hookScriptsOf(setup);
@@ -29,7 +35,7 @@ export function convertPermissions(setup: ScopeSetup, context: Context): Convert
   };
 }
 
-function decide(
+function convertRule(
   { list, rule: text }: PermissionRule,
   { webSearch, hasRulesFile }: { webSearch: WebSearch; hasRulesFile: boolean },
   context: Context,
@@ -77,4 +83,25 @@ function allowances(setup: ScopeSetup, context: Context): { rules: TablePermissi
       key.join('.') === 'permissions.additionalDirectories' ? textsOf(value) : [],
     ),
   };
+}
+
+/** A grant is personal, so a project's rule is reported in the same way for everybody. */
+export function allowResult(rule: Rule, { options, target }: Context): Result {
+  if (!answersQuestion(rule)) return { outcome: 'skipped', notes: [note('permission-allow')] };
+  if (isGranted(options.granted, rule.text)) return { outcome: 'wrapped', into: ['table'] };
+  return { outcome: 'partial', notes: [ungrantedNote(rule, target.isShared)] };
+}
+
+/** Where Codex can say the same by itself, the note has that text. */
+function ungrantedNote({ tool, specifier }: Rule, isShared: boolean): Note {
+  if (!tool.startsWith('mcp__')) {
+    const pattern = tool === 'Bash' ? prefixOf(specifier ?? '') : undefined;
+    const snippet = pattern && prefixRuleLine({ pattern, decision: 'allow', justification: 'Allowed in Claude Code' });
+    return note('permission-allow-command', undefined, snippet);
+  }
+  const [, server, name = '*'] = /^mcp__((?!plugin_|claude_ai_)[\w-]+?)(?:__([\w-]+|\*))?$/.exec(tool) ?? [];
+  const key = name === '*' ? 'default_tools_approval_mode' : `tools.${name}.approval_mode`;
+  // In the home, a server's key is not its name.
+  const flag = server && isShared ? `-c mcp_servers.${server}.${key}=approve` : undefined;
+  return note('permission-allow-mcp', undefined, flag);
 }

@@ -7,12 +7,12 @@ import type { ScopeSetup, Setting } from '../../model/setup.ts';
 import type { Context, Converted } from '../converter.ts';
 import { guidanceResult } from '../instructions/index.ts';
 
-export type Conversion = Pick<Converted, 'config' | 'guidance'> & { result: Result };
+export type ConvertedSetting = Pick<Converted, 'config' | 'guidance'> & { result: Result };
 
-export type Convert = (setting: Setting, setup: ScopeSetup, context: Context) => Conversion;
+export type SettingConverter = (setting: Setting, setup: ScopeSetup, context: Context) => ConvertedSetting;
 
 /** A conversion that writes nothing. The note decides the outcome. */
-export function noteOnly(code: NoteCode, detail?: string, snippet?: string): Conversion {
+export function noteOnly(code: NoteCode, detail?: string, snippet?: string): ConvertedSetting {
   return { result: { outcome: 'native', notes: [note(code, detail, snippet)] } };
 }
 
@@ -21,7 +21,7 @@ export function asKey(
   setting: Setting,
   { target, existing }: Context,
   { key, value, isPrivate }: ConfigKey,
-): Conversion {
+): ConvertedSetting {
   if (!target.hasOwnConfig)
     return noteOnly(
       'setting-local-key',
@@ -35,7 +35,7 @@ export function asKey(
 }
 
 /** A setting whose few values a key of `config.toml` takes as they are. */
-export function asSameValue(key: string, values: string[]): Convert {
+export function asSameValue(key: string, values: string[]): SettingConverter {
   return (setting, _setup, context) => {
     const value = values.find((one) => one === setting.value);
     return value ? asKey(setting, context, { key: [key], value }) : noteOnly('setting-no-effect');
@@ -43,7 +43,7 @@ export function asSameValue(key: string, values: string[]): Convert {
 }
 
 /** A paragraph for the model, where Codex has no key. */
-export function asGuidance(paragraph: string, setup: ScopeSetup, context: Context): Conversion {
+export function asGuidance(paragraph: string, setup: ScopeSetup, context: Context): ConvertedSetting {
   return { result: guidanceResult(setup, context), guidance: [paragraph] };
 }
 

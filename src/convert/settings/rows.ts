@@ -1,13 +1,18 @@
+// What becomes of each setting.
 import { scalarText } from '../../base/json.ts';
+import { idMatcher } from '../../claude/rules/item-ids.ts';
+import { itemOf } from '../../model/item.ts';
 import { MANAGED_SERVERS } from '../../model/managed.ts';
 import { note, type NoteCode } from '../../model/notes/index.ts';
 import type { Outcome } from '../../model/outcome.ts';
-import { isHeededIn } from '../../model/setup.ts';
+import { isHeededIn, type ScopeSetup, type Setting } from '../../model/setup.ts';
 import { RUNTIME_FLAGS, RUNTIME_LISTS } from '../../model/table/guards.ts';
-import { switchNotes } from '../skills/switches.ts';
-import { asGuidance, asSameValue, noteOnly, type Convert, type Conversion } from './conversion.ts';
-import { convertVariable } from './env.ts';
+import type { Context, Converted } from '../converter.ts';
+import { filterHints } from '../environment.ts';
+import { switchNotes } from '../skills/catalog.ts';
+import { asGuidance, asSameValue, noteOnly, type SettingConverter, type ConvertedSetting } from './conversion.ts';
 import {
+  convertVariable,
   convertDirectories,
   convertDisabledServers,
   convertExcludes,
@@ -15,38 +20,17 @@ import {
   convertSandbox,
   convertStatusLine,
 } from './keys.ts';
-import { convertAttribution, convertLanguage, convertStyleChoice } from './voice.ts';
+import { convertAttribution, convertLanguage, convertStyleChoice, convertStyles } from './voice.ts';
 
 interface SettingRow {
   /** Dotted keys, in which `*` stands for any text. */
   keys: string[];
   /** What they become, as Markdown for the guide. */
   becomes: string;
-  convert: Convert;
+  convert: SettingConverter;
 }
 
 const words = (text: string): string[] => text.trim().split(/\s+/);
-
-function row(keys: string, becomes: string, how: Convert | NoteCode): SettingRow {
-  return { keys: words(keys), becomes, convert: typeof how === 'string' ? () => noteOnly(how) : how };
-}
-
-/** For a key that the reader or another converter has acted on. */
-function applied(outcome: Outcome): Convert {
-  return () => ({ result: { outcome } });
-}
-
-/** For a key that Claude heeds only in managed settings. */
-function ifManaged(convert: Convert): Convert {
-  return (setting, ...rest) =>
-    setting.isManaged && setting.value ? convert(setting, ...rest) : noteOnly('setting-no-effect');
-}
-
-/** For a switch that does something with one value only, and that Claude does not heed in every scope. */
-function ifHeeded(active: boolean, conversion: Conversion): Convert {
-  return ({ key, value }, setup) =>
-    value === active && isHeededIn(setup, key.join('.')) ? conversion : noteOnly('setting-no-effect');
-}
 
 /** Every key that we know. The first row that matches decides. */
 export const SETTING_ROWS: SettingRow[] = [
@@ -158,3 +142,46 @@ export const SETTING_ROWS: SettingRow[] = [
     'setting-claude-only',
   ),
 ];
+
+/** Keys whose lists and maps add up over several files. Of any other, the strongest file's value counts. */
+const MERGED =
+  /^(enabled|disabled|denied|allowed|extra|plugin|skillOverrides|claudeMdExcludes|http|sandbox|syncClaude|permissions\.(add|denyInstead))/;
+
+function row(keys: string, becomes: string, how: SettingConverter | NoteCode): SettingRow {
+  return { keys: words(keys), becomes, convert: typeof how === 'string' ? () => noteOnly(how) : how };
+}
+
+/** For a key that the reader or another converter has acted on. */
+function applied(outcome: Outcome): SettingConverter {
+  return () => ({ result: { outcome } });
+}
+
+/** For a key that Claude heeds only in managed settings. */
+function ifManaged(convert: SettingConverter): SettingConverter {
+  return (setting, ...rest) =>
+    setting.isManaged && setting.value ? convert(setting, ...rest) : noteOnly('setting-no-effect');
+}
+
+/** For a switch that does something with one value only, and that Claude does not heed in every scope. */
+function ifHeeded(active: boolean, conversion: ConvertedSetting): SettingConverter {
+  return ({ key, value }, setup) =>
+    value === active && isHeededIn(setup, key.join('.')) ? conversion : noteOnly('setting-no-effect');
+}
+
+export function convertSettings(setup: ScopeSetup, context: Context): Converted {
+  const rows = SETTING_ROWS.map(({ keys, convert }) => ({ matches: idMatcher(keys), convert }));
+  const strongest = new Map(setup.settings.map((setting) => [setting.key.join('.'), setting]));
+  const convert = (setting: Setting): ConvertedSetting => {
+    const key = setting.key.join('.');
+    if (strongest.get(key) !== setting && !MERGED.test(key)) return noteOnly('setting-overridden');
+    return rows.find(({ matches }) => matches(key))?.convert(setting, setup, context) ?? noteOnly('setting-unknown');
+  };
+  const converted = setup.settings.map((setting) => ({ setting, ...convert(setting) }));
+  const styles = convertStyles(setup, context);
+  return {
+    items: [...converted.map(({ setting, result }) => itemOf(setting, result)), ...styles.items],
+    config: converted.flatMap(({ config = [] }) => config),
+    hints: filterHints(context),
+    guidance: [...converted, styles].flatMap(({ guidance = [] }) => guidance),
+  };
+}

@@ -6,7 +6,7 @@ import { note } from '../../model/notes/index.ts';
 import { settingValue, type OutputStyle, type ScopeSetup, type Setting } from '../../model/setup.ts';
 import { setupsFor, type Context } from '../converter.ts';
 import { guidanceResult } from '../instructions/index.ts';
-import { asGuidance, noteOnly, withReach, type Conversion } from './conversion.ts';
+import { asGuidance, noteOnly, withReach, type ConvertedSetting } from './conversion.ts';
 
 /** Claude's built-in styles have no file, so each gets a sentence in its spirit. */
 const BUILT_IN_STYLES = new Map([
@@ -16,12 +16,12 @@ const BUILT_IN_STYLES = new Map([
   ['proactive', 'act on reasonable assumptions for routine decisions, and do not stop to ask about them.'],
 ]);
 
-export function convertLanguage({ value }: Setting, setup: ScopeSetup, context: Context): Conversion {
+export function convertLanguage({ value }: Setting, setup: ScopeSetup, context: Context): ConvertedSetting {
   if (typeof value !== 'string' || !value.trim()) return noteOnly('setting-no-effect');
   return asGuidance(withReach(context, `always respond in ${value.trim()}.`), setup, context);
 }
 
-export function convertAttribution({ key, value }: Setting, setup: ScopeSetup, context: Context): Conversion {
+export function convertAttribution({ key, value }: Setting, setup: ScopeSetup, context: Context): ConvertedSetting {
   if (key[0] === 'includeCoAuthoredBy' && settingValue(setup, 'attribution') !== undefined)
     return noteOnly('setting-overridden');
   const texts = isJsonObject(value) ? value : { commit: value ? null : '', pr: value ? null : '' };
@@ -40,7 +40,7 @@ function attributionOf(text: unknown, place: string, context: Context): string |
   return withReach(context, sentence);
 }
 
-export function convertStyleChoice({ value }: Setting, setup: ScopeSetup, context: Context): Conversion {
+export function convertStyleChoice({ value }: Setting, setup: ScopeSetup, context: Context): ConvertedSetting {
   if (typeof value !== 'string' || value.toLowerCase() === 'default') return noteOnly('setting-no-effect');
   if (forcedStyle(setup)) return noteOnly('setting-overridden');
   const style = styleIn(setupsFor(setup, context), setup);

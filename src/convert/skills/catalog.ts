@@ -1,5 +1,8 @@
-// The list of skills that Codex gives the model: whether it has descriptions, and what does not fit.
+// The list of skills that Codex gives the model: whether it has descriptions, what does not fit, and what one scope's
+// settings would hide of another's.
 import { sortedBy } from '../../base/collections.ts';
+import { isJsonObject } from '../../base/json.ts';
+import { isSwitchedOn } from '../../claude/rules/settings/values.ts';
 import {
   DESCRIPTIONS_KEY,
   catalogBytes,
@@ -10,6 +13,7 @@ import {
 import { keyId, valueAt } from '../../codex/toml.ts';
 import type { ConfigKey } from '../../model/converted.ts';
 import { note, type Note } from '../../model/notes/index.ts';
+import type { ScopeSetup, Setting } from '../../model/setup.ts';
 import { earlierScopes, seesAll, unlessChosen, usersChoice, type Context } from '../converter.ts';
 import { offerOf, skillSettings } from './traits.ts';
 
@@ -87,4 +91,48 @@ function budgetOf(keys: ConfigKey[], context: Context): number {
   const isRaised = [...keys, ...earlier].some(({ key }) => keyId(key) === keyId(BUDGET_KEY));
   const tokens = isRaised ? MOST_CATALOG_TOKENS : valueAt(context.existing.config, BUDGET_KEY);
   return typeof tokens === 'number' ? catalogBytes(tokens) : catalogBytes();
+}
+
+/** For the item of a `skillOverrides` or `enabledPlugins` setting. */
+export function switchNotes(setting: Setting, setup: ScopeSetup, context: Context): Note[] {
+  const met = seesAll(context) ? new Set(stillOffered(setup, context)) : undefined;
+  const own = new Set(setup.skills.map(({ name }) => name));
+  const isOfOtherScope = (name: string): boolean =>
+    met?.has(name) ?? (setting.key[0] === 'skillOverrides' ? !own.has(name) : !context.target.isEverywhere);
+  const names = skillsSwitchedOff([setting]).filter(isOfOtherScope);
+  return names.length > 0 ? [note('skill-switch-of-other-scope', names.join(', '))] : [];
+}
+
+export function switchGuidance(setup: ScopeSetup, context: Context): string[] {
+  const names = seesAll(context) ? stillOffered(setup, context) : [];
+  if (names.length === 0) return [];
+  return [`Do not pick these skills or agents yourself, even if they are offered: ${names.join(', ')}.`];
+}
+
+/** What Claude hides from the model in this project, and the user's or the project's output offers. */
+function stillOffered(local: ScopeSetup, { before }: Context): string[] {
+  const [user, project] = [before.user?.setup, before.project?.setup];
+  // A plugin that the project has outranks the home's choice.
+  const fromHome = user?.settings.filter(({ key }) => key[0] !== 'enabledPlugins') ?? [];
+  const off = skillsSwitchedOff([...fromHome, ...(project?.settings ?? []), ...local.settings]);
+  if (off.length === 0) return [];
+  const offered = [user ?? [], project ?? []].flat().flatMap((setup) => {
+    const settings = skillSettings([setup]);
+    const parts = [...setup.skills.filter((skill) => offerOf(skill, settings).isOffered), ...setup.agents];
+    return parts.flatMap(({ kind, name, plugin }) => (plugin ? `${plugin}:*` : kind === 'agent' ? [] : name));
+  });
+  const names = new Set(offered);
+  return off.filter((name) => names.has(name));
+}
+
+/** Skills by name, and plugins as `name:*`. Later settings win. */
+function skillsSwitchedOff(settings: Setting[]): string[] {
+  const choices = settings.flatMap(({ key: [key], value }) =>
+    Object.entries(isJsonObject(value) ? value : {}).flatMap(([name, choice]): [string, boolean][] => {
+      if (key === 'skillOverrides') return [[name, choice === 'off' || choice === 'user-invocable-only']];
+      const isPlugin = key === 'enabledPlugins' && !name.endsWith('@builtin');
+      return isPlugin ? [[`${name.replace(/@[^@]*$/, '')}:*`, !isSwitchedOn(name, choice)]] : [];
+    }),
+  );
+  return [...new Map(choices)].flatMap(([name, isOff]) => (isOff ? name : []));
 }

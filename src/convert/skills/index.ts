@@ -1,23 +1,25 @@
-import { sortedBy } from '../../base/collections.ts';
+// Commands and skills both become Codex skills, with a row in the table where the runtime has work to do.
+import { sortedBy, unique } from '../../base/collections.ts';
 import { variablePlaceholders } from '../../claude/rules/template.ts';
 import { hidesFromModel, POLICY_FILE, SKILL_FILE } from '../../codex/skills.ts';
+import type { CodexEvent } from '../../model/codex-events.ts';
 import type { CodexSkill } from '../../model/converted.ts';
 import { itemOf, type Result } from '../../model/item.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { ScopeSetup, Skill } from '../../model/setup.ts';
+import type { TableSkill } from '../../model/table/parts.ts';
+import { agentEvents } from '../agents/role.ts';
 import { setupsFor, type Context, type Converted } from '../converter.ts';
-import { hasNamesakeFurtherOut } from '../layouts/packages.ts';
-import { isProvidedEarlier, nativePluginKey } from '../plugins/elsewhere.ts';
-import { catalogKeys, catalogNotes, type Listed } from './catalog.ts';
-import { type WrittenSkill, writtenSkill } from './folder.ts';
-import type { Fork } from './fork.ts';
-import { hasLinks, linkHints } from './links.ts';
+import { listField } from '../frontmatter.ts';
+import { hasNamesakeFurtherOut } from '../packages.ts';
+import { isProvidedEarlier, nativePluginKey } from '../plugins.ts';
+import { folderInPlace } from '../variables.ts';
+import { catalogKeys, catalogNotes, type Listed, switchGuidance } from './catalog.ts';
+import { type WrittenSkill, writtenSkill, hasLinks, linkHints } from './folder.ts';
+import type { Fork } from '../agents/fork.ts';
 import { differenceNotes } from './notes.ts';
-import { skillPlacer, type Place } from './places.ts';
-import { switchGuidance } from './switches.ts';
-import { tableRow, type SkillRow } from './table.ts';
+import { skillPlacer, type SkillPlace } from './places.ts';
 import { offerOf, skillSettings, traitsOf, type Offer, type AnalysedSkill } from './traits.ts';
-import { folderInPlace } from './variables.ts';
 
 interface ConvertedSkill {
   skill: Skill;
@@ -29,7 +31,14 @@ interface ConvertedSkill {
   yields?: boolean;
 }
 
-/** Commands and skills both become Codex skills. */
+export interface SkillRow {
+  row: TableSkill;
+  /** The runtime has a use for the row, if it runs at all. */
+  hasWork: boolean;
+  /** On which the runtime must run, or the skill does less than in Claude. */
+  events: CodexEvent[];
+}
+
 export function convertSkills(setup: ScopeSetup, context: Context): Converted {
   if (setup.skills.length === 0) return { guidance: switchGuidance(setup, context) };
   const settings = skillSettings(setupsFor(setup, context));
@@ -89,7 +98,7 @@ function reasonToLeave(skill: Skill, { isOffered, canBeTyped }: Offer, context: 
     : { outcome: 'manual', notes: [note('plugin-enabled-in-codex', nativeKey)] };
 }
 
-function convertSkill(analysed: AnalysedSkill, place: Place, setup: ScopeSetup, context: Context): ConvertedSkill {
+function convertSkill(analysed: AnalysedSkill, place: SkillPlace, setup: ScopeSetup, context: Context): ConvertedSkill {
   const { skill, offer } = analysed;
   if (place.type === 'taken') {
     return { skill, result: { outcome: 'manual', notes: [note('skill-name-taken', place.existing.folder)] } };
@@ -109,7 +118,7 @@ function convertSkill(analysed: AnalysedSkill, place: Place, setup: ScopeSetup, 
           isOffered: offer.isOffered,
         };
   const file = `${folder}/${SKILL_FILE}`;
-  const tabled = tableRow(analysed, name, file, written, hasNamesakeFurtherOut(name, context));
+  const tabled = skillRow(analysed, name, file, written, hasNamesakeFurtherOut(name, context));
   return {
     skill,
     tabled,
@@ -153,4 +162,59 @@ function unconvertedNotes({ skill: { body, files }, offer: { isOffered }, traits
     note(isAffected ? 'skill-read-unconverted' : 'skill-already-in-codex'),
     ...(traits.savesInOwnFolder ? [note('skill-folder-read-only')] : []),
   ];
+}
+
+export function skillRow(
+  { skill, traits, offer: { canBeTyped, isOffered } }: AnalysedSkill,
+  name: string,
+  file: string,
+  { base, openOptions, fork, folder }: WrittenSkill,
+  hidesNamesake: boolean,
+): SkillRow {
+  const shortName = skill.plugin === undefined ? skill.name : skill.name.slice(skill.plugin.length + 1);
+  const aliases = canBeTyped ? unique([skill.name, shortName, ...skill.aliases]).filter((one) => one !== name) : [];
+  const shell = traits.shellRunner === 'runtime' ? traits.shell : [];
+  const expands = shell.length > 0 || traits.fileMentions.length > 0;
+  // A plugin's short names are a convenience that is not worth a hook of its own.
+  const hasOtherName = aliases.some((alias) => skill.plugin === undefined || alias !== shortName);
+  const actsWhenTyped = canBeTyped && (expands || hasOtherName || hidesNamesake || openOptions.length > 0);
+  // A forked skill's subagent runs the commands itself, so that their output stays out of the conversation.
+  const runsWhenPicked = isOffered && shell.length > 0 && !fork;
+  const events: CodexEvent[] = [
+    ...(actsWhenTyped || runsWhenPicked ? ['UserPromptSubmit' as const] : []),
+    ...(runsWhenPicked ? ['PreToolUse' as const] : []),
+    ...(fork && actsWhenTyped ? ['SubagentStart' as const] : []),
+    ...(fork ? agentEvents(fork.row) : []),
+  ];
+  return {
+    row: {
+      name: skill.name,
+      codexName: name === skill.name ? undefined : name,
+      aliases: unlessEmpty(aliases),
+      file,
+      plugin: skill.plugin,
+      ...(expands && {
+        folder: base,
+        arguments: unlessEmpty(traits.argumentNames),
+        shell: unlessEmpty(shell),
+        allowedTools: unlessEmpty(shell.length > 0 ? listField(skill.frontmatter['allowed-tools']) : []),
+        mentions: unlessEmpty(traits.mentions),
+      }),
+      options: unlessEmpty(openOptions),
+      runsWhenPicked: runsWhenPicked || undefined,
+      hidesNamesake: hidesNamesake || undefined,
+      isForked: fork && true,
+    },
+    // Codex shows the model the original of a linked skill, which only its row tells from any other file.
+    hasWork:
+      (folder !== undefined && !folder.page) ||
+      events.length > 0 ||
+      aliases.length > 0 ||
+      skill.frontmatter.hooks !== undefined,
+    events,
+  };
+}
+
+function unlessEmpty(values: string[]): string[] | undefined {
+  return values.length > 0 ? values : undefined;
 }

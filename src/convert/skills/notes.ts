@@ -2,9 +2,9 @@ import { scalarText } from '../../base/json.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Skill } from '../../model/setup.ts';
 import { lackingCounterpart } from '../../claude/rules/claude-tools.ts';
-import { unmappedNotes } from '../agents/models.ts';
+import { unmappedNotes } from '../models.ts';
 import type { Context } from '../converter.ts';
-import { listField } from './fields.ts';
+import { listField } from '../frontmatter.ts';
 import type { AnalysedSkill } from './traits.ts';
 
 const ACTIVE_KEYS = [
@@ -27,8 +27,8 @@ const ACTIVE_KEYS = [
   'shell',
 ];
 /** They describe the skill to people and change nothing in either tool. */
-const DESCRIPTIVE_KEYS = ['metadata', 'license', 'compatibility', 'version', 'author', 'tags'];
-const KNOWN_KEYS = new Set([...ACTIVE_KEYS, ...DESCRIPTIVE_KEYS]);
+const KEYS_FOR_PEOPLE = ['metadata', 'license', 'compatibility', 'version', 'author', 'tags'];
+const SKILL_KEYS = new Set([...ACTIVE_KEYS, ...KEYS_FOR_PEOPLE]);
 const BY_LETTERS = new Map([...ACTIVE_KEYS.map((key) => [letters(key), key] as const), ['tools', 'allowed-tools']]);
 
 /** Where the converted skill differs from Claude's. */
@@ -63,7 +63,7 @@ function rolelessNotes({ skill: { frontmatter }, traits }: AnalysedSkill): (Note
 }
 
 function keyNotes({ frontmatter }: Skill): Note[] {
-  const strange = Object.keys(frontmatter).filter((key) => !KNOWN_KEYS.has(key));
+  const strange = Object.keys(frontmatter).filter((key) => !SKILL_KEYS.has(key));
   if (strange.length === 0) return [];
   const misspelt = strange.flatMap((key) => {
     const meant = BY_LETTERS.get(letters(key));

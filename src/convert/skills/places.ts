@@ -8,7 +8,7 @@ import type { Skill } from '../../model/setup.ts';
 import { skillFolderName } from '../../model/table/parts.ts';
 import { type Context, earlierScopes, seesAll } from '../converter.ts';
 
-export type Place =
+export type SkillPlace =
   | {
       type: 'new';
       /** What is typed after `$`. */
@@ -25,17 +25,19 @@ export type Place =
   | { type: 'taken'; existing: ExistingSkill };
 
 /** `skills` are all that will be placed, so that a changed name never takes one that another has by right. */
-export function skillPlacer(skills: Skill[], context: Context): (skill: Skill) => Place {
+export function skillPlacer(skills: Skill[], context: Context): (skill: Skill) => SkillPlace {
   const { target, yieldedElsewhere } = context;
   const { skillPrefix } = context.existing;
   const earlier = earlierScopes(context);
   const visible = [context, ...(seesAll(context) ? earlier : [])].flatMap(({ existing }) => existing.skills);
-  const foreign = visible.filter(isUsersOwn);
+  const foreign = visible.filter(isUsersSkill);
   const rejected = new Map(visible.filter((skill) => causeAgainst(skill)).map((skill) => [skill.realPath, skill]));
   const byName = new Map(foreign.map((skill) => [skill.name, skill]));
   const byRealPath = new Map(foreign.map((skill) => [skill.realPath, skill]));
   const namesOfEarlier = new Set(
-    earlier.flatMap((scope) => [...scope.skills, ...scope.existing.skills.filter(isUsersOwn)]).map(({ name }) => name),
+    earlier
+      .flatMap((scope) => [...scope.skills, ...scope.existing.skills.filter(isUsersSkill)])
+      .map(({ name }) => name),
   );
 
   const ownNames = new Set(skills.map(({ name }) => name));
@@ -102,7 +104,7 @@ function causeAgainst({ text, realPath }: ExistingSkill): string | undefined {
 }
 
 /** One that we did not write, and that Codex loads. */
-function isUsersOwn(skill: ExistingSkill): boolean {
+function isUsersSkill(skill: ExistingSkill): boolean {
   return !isGenerated(skill) && causeAgainst(skill) === undefined;
 }
 

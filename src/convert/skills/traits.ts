@@ -8,8 +8,8 @@ import {
 } from '../../claude/rules/template.ts';
 import { settingValue, type ScopeSetup, type Skill } from '../../model/setup.ts';
 import type { Tier } from '../../model/tiers.ts';
-import { tiersNamedIn } from '../agents/models.ts';
-import { flagOf, listField } from './fields.ts';
+import { tiersNamedIn } from '../models.ts';
+import { flagOf, listField } from '../frontmatter.ts';
 import { gitWritesOf, isPreApproved, savesInOwnFolder } from './writes.ts';
 
 /** The settings that bear on a scope's skills. */

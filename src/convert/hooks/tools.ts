@@ -1,14 +1,19 @@
-// What differs for a hook because of the tools that it matches.
-import { listedNames, matchesTool } from '../../claude/rules/hooks/matchers.ts';
+// What a hook meets because of the tools that it matches, and the one tool that must be switched on for it.
+import { isToolEvent, matchesTool, listedNames } from '../../claude/rules/hooks/matchers.ts';
 import { parseRule } from '../../claude/rules/permissions/rule.ts';
+import { valueAt } from '../../codex/toml.ts';
 import { isGuardHook } from '../../model/guard.ts';
-import { note, type Note, type NoteCode } from '../../model/notes/index.ts';
-import type { Hook } from '../../model/setup.ts';
-import { mentions } from './texts.ts';
+import { type NoteCode, type Note, note } from '../../model/notes/index.ts';
+import type { ScopeSetup, Hook } from '../../model/setup.ts';
+import { type Converted, unlessChosen, type Context } from '../converter.ts';
+import { mentions } from './code.ts';
 
 const READING_TOOLS = ['Read', 'Grep', 'Glob'];
+
 const WEB_TOOLS = ['WebSearch', 'WebFetch'];
+
 export const TODO_TOOLS = ['TodoWrite', 'TaskCreate', 'TaskUpdate'];
+
 /** The tools whose calls the runtime makes out of Codex's, besides MCP tools. */
 const REPORTED_TOOLS = [
   ...'Bash PowerShell Edit Write Skill Agent ExitPlanMode AskUserQuestion ListMcpResourcesTool ReadMcpResourceTool'.split(
@@ -18,6 +23,7 @@ const REPORTED_TOOLS = [
   ...WEB_TOOLS,
   ...TODO_TOOLS,
 ];
+
 /** Tools that Codex lacks, or has only with some models, each with the tool through which it does the same work. */
 const MISSING_TOOLS: [tool: string, standIn?: string][] = [
   ['NotebookEdit', 'Edit'],
@@ -26,17 +32,16 @@ const MISSING_TOOLS: [tool: string, standIn?: string][] = [
 ];
 
 const STEERING_ADVICE = /\b(?:Read|Grep|Glob)\W{0,3}tool|\b[Uu]se\b.{0,20}\b(?:Read|Grep|Glob)\b/;
+
 const READS_THE_TASK = /tool_input\W{1,12}(?:get\W{1,2})?prompt\b|\bget\(["']prompt["']|\.prompt\b/;
 
-function seesTool({ matcher, handler }: Hook, tool: string): boolean {
-  const condition = handler.if === undefined ? undefined : parseRule(handler.if)?.tool;
-  return matchesTool(matcher, tool) && (condition ?? tool) === tool;
-}
+/** Codex's to-do list, the `update_plan` tool, is off unless this switches it on. */
+const TODO_LIST_KEY = ['tools', 'update_plan', 'enabled'];
 
-/** Whether the hook is for one of these tools in particular, and not for every tool. */
-export function singlesOut(hook: Hook, tools: string[]): boolean {
-  return tools.some((tool) => seesTool(hook, tool)) && !REPORTED_TOOLS.every((tool) => seesTool(hook, tool));
-}
+const NAMES_A_TOOL = /\b(?:Todo(?:Write|Read)|Task(?:Create|Update|List|Get))\b/;
+
+/** A text written for several agents asks for the list without naming the tool. */
+const ASKS_FOR_LIST = /\b[Cc]reate (?:a )?(?:to-?dos\b|to-?do (?:list with|per|for)\b)/;
 
 export function toolNotes(hook: Hook): Note[] {
   const { event, matcher = '', handler } = hook;
@@ -71,4 +76,40 @@ export function toolNotes(hook: Hook): Note[] {
     ['hook-tool-guard', isGuard && missing.length > 0, missing.join(', ')],
   ];
   return applicable.filter(([, applies]) => applies).map(([code, , detail]) => note(code, detail));
+}
+
+function seesTool({ matcher, handler }: Hook, tool: string): boolean {
+  const condition = handler.if === undefined ? undefined : parseRule(handler.if)?.tool;
+  return matchesTool(matcher, tool) && (condition ?? tool) === tool;
+}
+
+/** Whether the hook is for one of these tools in particular, and not for every tool. */
+export function singlesOut(hook: Hook, tools: string[]): boolean {
+  return tools.some((tool) => seesTool(hook, tool)) && !REPORTED_TOOLS.every((tool) => seesTool(hook, tool));
+}
+
+export function convertTodoList(setup: ScopeSetup, context: Context): Converted {
+  return { config: usesTodoList(setup) ? unlessChosen(TODO_LIST_KEY, true, context) : [] };
+}
+
+export function todoListNotes(hook: Hook, { existing }: Context): Note[] {
+  return watchesTodoList(hook) && valueAt(existing.config, TODO_LIST_KEY) === false ? [note('hook-todo-list-off')] : [];
+}
+
+function watchesTodoList(hook: Hook): boolean {
+  const { event } = hook;
+  return event === 'TaskCreated' || event === 'TaskCompleted' || (isToolEvent(event) && singlesOut(hook, TODO_TOOLS));
+}
+
+function usesTodoList({ hooks, permissions, instructions, skills, agents, outputStyles }: ScopeSetup): boolean {
+  const texts = [
+    ...permissions.filter(({ list }) => list !== 'deny').map(({ rule }) => rule),
+    ...instructions.map(({ text }) => text),
+    ...skills.map(({ body }) => body),
+    ...agents.map(({ prompt }) => prompt),
+    ...outputStyles.map(({ body }) => body),
+    ...skills.map(({ frontmatter }) => JSON.stringify(frontmatter['allowed-tools'] ?? '')),
+    ...agents.map(({ frontmatter }) => JSON.stringify(frontmatter.tools ?? '')),
+  ];
+  return hooks.some(watchesTodoList) || texts.some((text) => NAMES_A_TOOL.test(text) || ASKS_FOR_LIST.test(text));
 }

@@ -1,10 +1,10 @@
-import { itemOf, type Item } from '../../model/item.ts';
-import { note, type Note } from '../../model/notes/index.ts';
-import { sourceItemsOf, type Plugin, type ScopeSetup } from '../../model/setup.ts';
-import type { TablePlugin } from '../../model/table/parts.ts';
-import type { Context, Converted } from '../converter.ts';
-import { nativePluginKey } from './elsewhere.ts';
-import { defaultValues, savedOptions, savedValues } from './options.ts';
+// Plugins: their copies, their options, and those that Codex gets by another way too.
+import { isJsonObject, type Json, pairsOf } from '../base/json.ts';
+import { itemOf, type Item, type SourceItem } from '../model/item.ts';
+import { note, type Note } from '../model/notes/index.ts';
+import { sourceItemsOf, type Plugin, type ScopeSetup, isHeededIn } from '../model/setup.ts';
+import type { TablePlugin, TablePluginOptions } from '../model/table/parts.ts';
+import { type Context, type Converted, scopesAlongside } from './converter.ts';
 
 const PARTS_WITH_OWN_NOTE = ['bin', 'dependencies', 'lspServers', 'modules'];
 
@@ -17,7 +17,7 @@ export function convertPlugins(setup: ScopeSetup, context: Context): Converted {
     items: setup.plugins.map((plugin) => pluginItem(plugin, withParts.has(plugin.name), setup, context)),
     plugins: setup.plugins.filter(({ files }) => files),
     table: {
-      ...(setup.plugins.length > 0 && { plugins: setup.plugins.map((plugin) => tableRow(plugin, context)) }),
+      ...(setup.plugins.length > 0 && { plugins: setup.plugins.map((plugin) => pluginRow(plugin, context)) }),
       ...(pluginOptions.length > 0 && { pluginOptions }),
     },
     guidance: [
@@ -88,7 +88,7 @@ function missingOptions(plugin: Plugin, setup: ScopeSetup, context: Context): st
     .map(([key]) => key);
 }
 
-function tableRow(plugin: Plugin, context: Context): TablePlugin {
+function pluginRow(plugin: Plugin, context: Context): TablePlugin {
   const defaults = defaultValues(plugin);
   const options = Object.keys(plugin.options);
   return {
@@ -99,4 +99,56 @@ function tableRow(plugin: Plugin, context: Context): TablePlugin {
     ...(options.length > 0 && { options, defaults }),
     ...(plugin.completesProject && { completesProject: true }),
   };
+}
+
+/** The values in this scope's `pluginConfigs`.  */
+export function savedOptions(setup: ScopeSetup): TablePluginOptions[] {
+  if (!isHeededIn(setup, 'pluginConfigs')) return [];
+  return setup.settings
+    .flatMap(({ key, value }) => (key[0] === 'pluginConfigs' && isJsonObject(value) ? Object.entries(value) : []))
+    .flatMap(([id, config]) => {
+      if (id.endsWith('@builtin') || !isJsonObject(config) || !isJsonObject(config.options)) return [];
+      const plugin = setup.plugins.find(({ key }) => key === id)?.name ?? id.replace(/@[^@]*$/, '');
+      return { plugin, values: asTexts(Object.entries(config.options)) };
+    });
+}
+
+/** The saved values that this scope's output may hold. */
+export function savedValues(plugin: Plugin, setup: ScopeSetup, { before }: Context): Map<string, string> {
+  const setups = [before.user?.setup ?? [], setup].flat();
+  const saved = setups.flatMap(savedOptions).filter((options) => options.plugin === plugin.name);
+  return new Map(saved.flatMap(({ values }) => Object.entries(values)));
+}
+
+export function defaultValues(plugin: Plugin): Record<string, string> {
+  return asTexts(Object.entries(plugin.options).map(([key, option]) => [key, option.default]));
+}
+
+function asTexts(entries: [string, Json | undefined][]): Record<string, string> {
+  const optionText = (value: Json): string => {
+    if (Array.isArray(value)) return value.map(optionText).join(',');
+    return typeof value === 'string' ? value : JSON.stringify(value);
+  };
+  return Object.fromEntries(
+    entries.flatMap(([key, value]) => (value === undefined || value === null ? [] : [[key, optionText(value)]])),
+  );
+}
+
+/** Whether a scope that was converted earlier, and is always in force with this one, has the same plugin. */
+export function isProvidedEarlier({ id, plugin }: SourceItem, context: Context): boolean {
+  return scopesAlongside(context).some(
+    ({ setup, items, isShared }) =>
+      setup.plugins.some(({ name }) => name === plugin) &&
+      // A shared copy may lack a part that is personal.
+      (!isShared || items.some((item) => item.id === id)),
+  );
+}
+
+/** The plugin's id in Codex, when Codex's own plugin system has it on and so loads its hooks, skills and servers. */
+export function nativePluginKey(name: string | undefined, context: Context): string | undefined {
+  if (name === undefined) return undefined;
+  return [context, context.before.user ?? []]
+    .flat()
+    .flatMap(({ existing: { config, bundles } }) => pairsOf(config.plugins).filter(([key]) => !bundles?.includes(key)))
+    .find(([key, entry]) => key.split('@')[0] === name && isJsonObject(entry) && entry.enabled !== false)?.[0];
 }

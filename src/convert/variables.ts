@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
-import { unique } from '../../base/collections.ts';
-import { fillVariables } from '../../claude/rules/template.ts';
-import type { SourceItem } from '../../model/item.ts';
-import { REPOSITORY_ROOT } from '../../model/layout.ts';
-import type { Plugin, ScopeSetup, Skill } from '../../model/setup.ts';
-import { pluginDataFolder } from '../../model/table/parts.ts';
-import type { Context } from '../converter.ts';
-import { defaultValues, savedValues } from '../plugins/options.ts';
+import { unique } from '../base/collections.ts';
+import { fillVariables } from '../claude/rules/template.ts';
+import type { SourceItem } from '../model/item.ts';
+import { REPOSITORY_ROOT } from '../model/layout.ts';
+import type { Plugin, ScopeSetup, Skill } from '../model/setup.ts';
+import { pluginDataFolder } from '../model/table/parts.ts';
+import type { Context } from './converter.ts';
+import { defaultValues, savedValues } from './plugins.ts';
 
 /** A text for the model with Claude's `${…}` variables replaced. */
 export interface Resolved {

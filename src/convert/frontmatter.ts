@@ -1,5 +1,5 @@
 // Frontmatter values, in each spelling that Claude accepts.
-import { scalarText, type Json } from '../../base/json.ts';
+import { scalarText, type Json } from '../base/json.ts';
 
 export function flagOf(value: Json | undefined): boolean | undefined {
   if (value === undefined) return undefined;

@@ -1,19 +1,56 @@
-import { unique } from '../../base/collections.ts';
-import { textsOf } from '../../base/json.ts';
-import {
-  type ConvertedScope,
-  type Neighbour,
-  skillList,
-  type Values,
-  type CodexServer,
-} from '../../model/converted.ts';
-import { itemOf } from '../../model/item.ts';
-import { note, type Note } from '../../model/notes/index.ts';
-import { fromOutside } from '../../model/packages.ts';
-import { settingValue, type Package, type ScopeSetup } from '../../model/setup.ts';
-import type { TableSkill } from '../../model/table/parts.ts';
-import type { Context, Converted } from '../converter.ts';
-import { claudeName } from '../mcp/names.ts';
+// Monorepos. Codex started in a package loads the output of each project from the git root down, so each item is
+// converted once. It lists no skill from below, so the runtime offers those.
+import { unique } from '../base/collections.ts';
+import { textsOf } from '../base/json.ts';
+import { type Neighbour, type ConvertedScope, skillList, type Values, type CodexServer } from '../model/converted.ts';
+import { type Item, type SourceItem, itemOf } from '../model/item.ts';
+import { note, type Note } from '../model/notes/index.ts';
+import { fromOutside } from '../model/packages.ts';
+import { filterSourceItems, type ScopeSetup, settingValue, type Package } from '../model/setup.ts';
+import type { TableSkill } from '../model/table/parts.ts';
+import type { Context, Converted } from './converter.ts';
+import { claudeName } from './mcp/names.ts';
+
+/** Codex finds these in the outer project's output by itself. */
+const INHERITED_KINDS = ['skill', 'command', 'agent', 'mcp'];
+
+/** The setup without what its packages, or the projects around it, convert. */
+export function ownPart(setup: ScopeSetup, { outer, packages, target }: Context): ScopeSetup {
+  if (outer.length + packages.length === 0) return setup;
+  const folders = new Set(packages.map(({ folder }) => folder));
+  const theirs = itemsAround(outer);
+  const unloaded = new Set<SourceItem>(setup.unloaded);
+  const nested = new Set<SourceItem>(setup.skills.filter(({ nestedIn }) => folders.has(nestedIn ?? '')));
+
+  const isTheirs = (item: SourceItem): boolean => {
+    if (nested.has(item)) return true;
+    if (outer.length === 0) return false;
+    if (item.kind === 'package') return !folders.has(item.source.path);
+    if (unloaded.has(item) && item.source.path.startsWith('../')) return true;
+    // Only one local table is in force, so that one repeats the outer instructions. Every project's entries run.
+    if (target.hasOwnConfig && (item.kind === 'instruction' || item.kind === 'rule')) return true;
+    const same = theirs.get(itemIdentity(item, '.'));
+    if (same === undefined) return false;
+    // What only the outer settings switch off is on in the package.
+    const isInherited = INHERITED_KINDS.includes(item.kind) && same.outcome !== 'skipped';
+    return isInherited || unloaded.has(item) || same.isExcluded === true;
+  };
+  const own = filterSourceItems(setup, (item) => !isTheirs(item));
+  if (outer.length === 0 || !target.hasOwnConfig) return own;
+  const owners = new Set([...own.skills, ...own.agents].map(({ id }) => id));
+  return { ...own, hooks: own.hooks.filter(({ owner }) => !owner || owners.has(owner.id)) };
+}
+
+function itemsAround(outer: Neighbour[]): Map<string, Item> {
+  return new Map(
+    outer.flatMap(({ folder, converted }) => converted?.items.map((item) => [itemIdentity(item, folder), item]) ?? []),
+  );
+}
+
+/** The same from every project that reads the item. Each has its own copy of a plugin. */
+function itemIdentity({ id, kind, source, label, plugin }: SourceItem, folder: string): string {
+  return plugin === undefined ? [kind, fromOutside(folder, source.path), source.line, label].join('\0') : id;
+}
 
 /** What a project needs for the packages below it. `own` is what its other converters made. */
 export function convertPackages(setup: ScopeSetup, context: Context, own: Values): Converted {
@@ -24,12 +61,12 @@ export function convertPackages(setup: ScopeSetup, context: Context, own: Values
   const offers = outer.length === 0 ? offeredFromAbove(sameScope, own, context) : {};
   const rows = setup.packages.map(({ folder, hasSettings }) => {
     const { skills = [], agents = [] } = convertedIn(folder)?.setup ?? {};
-    return { folder, hasSettings: hasSettings || undefined, skills: namesOf(skills), agents: namesOf(agents) };
+    return { folder, hasSettings: hasSettings || undefined, skills: sortedNames(skills), agents: sortedNames(agents) };
   });
   return {
     ...offers,
     items: setup.packages.map((one) =>
-      itemOf(one, { outcome: 'native', notes: notesOn(one, convertedIn(one.folder), own) }),
+      itemOf(one, { outcome: 'native', notes: packageNotes(one, convertedIn(one.folder), own) }),
     ),
     table: { ...offers.table, packages: context.target.hasOwnConfig ? rows : [] },
   };
@@ -48,7 +85,7 @@ export function convertInheritance(setup: ScopeSetup, context: Context): Convert
 
   // The home's entry reads one local table, so this one repeats the rows of what Codex finds further out.
   const { table, events } = nearest.converted;
-  const [skills, agents] = [namesOf(setup.skills) ?? [], namesOf(setup.agents) ?? []];
+  const [skills, agents] = [sortedNames(setup.skills) ?? [], sortedNames(setup.agents) ?? []];
   const inherited = (table.skills ?? []).filter(({ name }) => !skills.includes(name));
   return {
     table: {
@@ -101,7 +138,7 @@ function offeredFromAbove(packages: Neighbour[], own: Values, context: Context):
   };
 }
 
-function notesOn({ hasSettings }: Package, converted: ConvertedScope | undefined, own: Values): Note[] {
+function packageNotes({ hasSettings }: Package, converted: ConvertedScope | undefined, own: Values): Note[] {
   const overridden = new Set(converted?.config.map(({ key }) => key.join('.')));
   const inherited = own.config
     .filter(({ item }) => hasSettings && item !== undefined && /^(setting|permission)\//.test(item))
@@ -121,7 +158,7 @@ function rowFromOutside(folder: string, row: TableSkill): TableSkill {
   return { ...row, file: fromOutside(folder, row.file), folder: row.folder && fromOutside(folder, row.folder) };
 }
 
-function namesOf(items: { name: string }[]): string[] | undefined {
+function sortedNames(items: { name: string }[]): string[] | undefined {
   return items.length > 0 ? unique(items.map(({ name }) => name)).sort() : undefined;
 }
 

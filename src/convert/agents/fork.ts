@@ -4,10 +4,10 @@ import { FORKS_FOLDER, type CodexAgent } from '../../model/converted.ts';
 import type { Note } from '../../model/notes/index.ts';
 import type { Agent, ScopeSetup, Skill } from '../../model/setup.ts';
 import type { TableAgent } from '../../model/table/guards.ts';
-import { builtInAgent, DEFAULT_AGENT } from '../agents/built-in.ts';
-import { roleFor } from '../agents/role.ts';
+import { builtInAgent, DEFAULT_AGENT } from './built-in.ts';
+import { roleFor } from './role.ts';
 import { setupsFor, type Context } from '../converter.ts';
-import { listField } from './fields.ts';
+import { listField } from '../frontmatter.ts';
 
 export interface Fork {
   /** What stands in `SKILL.md` for the text. */

@@ -1,8 +1,8 @@
 // Which Codex model stands for one of Claude's. Only `--model` says, since a name that Codex lacks breaks the agent.
-import { note, type Note, type NoteCode } from '../../model/notes/index.ts';
-import type { Hint } from '../../model/plan.ts';
-import { tierOf, TIERS, type Tier } from '../../model/tiers.ts';
-import type { Context } from '../converter.ts';
+import { note, type Note, type NoteCode } from '../model/notes/index.ts';
+import type { Hint } from '../model/plan.ts';
+import { tierOf, TIERS, type Tier } from '../model/tiers.ts';
+import type { Context } from './converter.ts';
 
 /** What the report offers. They are never written unasked. */
 const SUGGESTED: Record<Tier, string> = { haiku: 'gpt-6-luna', sonnet: 'gpt-6.2-sol', opus: 'gpt-6.3-astra' };

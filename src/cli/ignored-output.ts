@@ -7,7 +7,7 @@ import { isInHome } from '../model/disk.ts';
 import { layoutOf } from '../model/layout.ts';
 import { roleOf, type Output } from '../model/output.ts';
 import type { Places } from '../model/places.ts';
-import { ignoredOutput } from '../verify/ignored-output.ts';
+import { ignoredOutput } from '../verify/verify.ts';
 import { warn } from './console.ts';
 import type { RunPlan } from './run.ts';
 

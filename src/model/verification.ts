@@ -1,33 +1,45 @@
+// What `verify` finds: the checks of each item, and the problems with their fixes.
 import type { Item } from './item.ts';
+import { UPGRADE_CODEX } from './version.ts';
 
 export const CHECKS = ['loaded', 'trusted', 'drill', 'script', 'interpreter', 'starts'] as const;
 export type CheckName = (typeof CHECKS)[number];
 
-export type ProblemCode =
-  | 'codex-too-old'
-  | 'config-invalid'
-  | 'output-stale'
-  | 'output-ignored'
-  | 'project-untrusted'
-  | 'hook-untrusted'
-  | 'hook-disabled'
-  | 'hooks-off'
-  | 'bare-repository'
-  | 'drill-failed'
-  | 'worktree-hooks'
-  | 'rules-broken'
-  | 'skill-clash'
-  | 'instructions-cut'
-  | 'not-loaded'
-  | 'model-unknown'
-  | 'script-missing'
-  | 'interpreter-missing'
-  | 'server-failed';
+const TRUST_OR = 'Run `cc2codex apply --trust`, or';
+
+const PROBLEM_FIXES = {
+  'codex-too-old': UPGRADE_CODEX,
+  'config-invalid': 'Mend that file; until then Codex does not start here.',
+  'output-stale': 'Run `cc2codex apply`.',
+  'output-ignored': 'Take it out of the ignore file that `git check-ignore -v` names, and commit it.',
+  'project-untrusted': `${TRUST_OR} start \`codex\` here and trust the folder.`,
+  'hook-untrusted': `${TRUST_OR} review the hooks with \`/hooks\` in Codex.`,
+  'hook-disabled': 'Switch it on with `/hooks` in Codex.',
+  'hooks-off': 'Switch the hooks feature on.',
+  'bare-repository': 'Run `cc2codex apply --private --trust`.',
+  'drill-failed':
+    'See that `node` is Node.js 20 or later, and that your shell prints nothing when it starts. `cc2codex apply --renew-entries --trust` makes older entries proof against both.',
+  'worktree-hooks': 'Run `cc2codex apply --trust` in the main checkout, on a branch that has these hooks.',
+  'rules-broken': 'Mend or remove that file.',
+  'skill-clash': 'Rename or remove one of them, then run `cc2codex apply`.',
+  'instructions-cut': 'Raise `project_doc_max_bytes` in `.codex/config.toml`, or shorten the file.',
+  'not-loaded': 'Mend the cause and run `cc2codex verify` again.',
+  'model-unknown': 'Give one that `codex debug models` lists, with `cc2codex apply --model TIER=NAME`.',
+  'script-missing': 'Restore the file, reinstall its plugin, or mend your own hook. Then run `cc2codex apply`.',
+  'interpreter-missing': 'Install it, or put it on the PATH that Codex starts with.',
+  'server-failed': 'Start the server by hand to see why, and set the variables that it needs.',
+};
+
+export type ProblemCode = keyof typeof PROBLEM_FIXES;
 
 export interface Problem {
   code: ProblemCode;
   message: string;
   fix: string;
+}
+
+export function problem(code: ProblemCode, message: string, fix: string = PROBLEM_FIXES[code]): Problem {
+  return { code, message, fix };
 }
 
 /** One question asked about an item. It passed unless there is a problem. */

@@ -1,3 +1,4 @@
+// Runs the installed Codex's app server, offline, and leaves the user's Codex folder as it was.
 import { sync as spawnSync } from 'cross-spawn';
 import { spawn } from 'node:child_process';
 import { existsSync, mkdtempSync, rmdirSync } from 'node:fs';
@@ -53,7 +54,7 @@ export interface AppServer {
   notifications: JsonObject[];
 }
 
-interface Launch {
+interface CodexLaunch {
   program: string;
   cwd: string;
   codexHome: string;
@@ -80,14 +81,14 @@ export async function withCodex<T>(cwd: string, codexHome: string, use: (codex: 
     entriesAt(join(codexHome, COMPILED)).map(({ name }) => join(codexHome, COMPILED, name));
   const compiledBefore = compiled();
   try {
-    return await use({ version: () => versionOf(launch), serve: (talk) => serve(launch, talk) });
+    return await use({ version: () => versionOf(launch), serve: (talk) => serveApp(launch, talk) });
   } finally {
     [scratch, ...added, ...compiled().filter((path) => !compiledBefore.includes(path))].forEach(removeQuietly);
-    addedFolders.forEach(removeIfEmpty);
+    addedFolders.forEach(removeEmptyFolder);
   }
 }
 
-function removeIfEmpty(folder: string): void {
+function removeEmptyFolder(folder: string): void {
   try {
     rmdirSync(folder);
   } catch {
@@ -95,7 +96,7 @@ function removeIfEmpty(folder: string): void {
   }
 }
 
-function versionOf({ program, cwd }: Launch): string {
+function versionOf({ program, cwd }: CodexLaunch): string {
   const { version, isMissing } = askCodexVersion(spawnSync, program, cwd);
   const fix = 'Install the Codex CLI so that `codex` is on PATH, or set CODEX_BIN to it.';
   if (isMissing) throw new UserError(`Codex is not installed: ${program} was not found.`, fix);
@@ -103,7 +104,10 @@ function versionOf({ program, cwd }: Launch): string {
   return version;
 }
 
-async function serve<T>({ program, cwd, codexHome, env }: Launch, talk: (server: AppServer) => Promise<T>): Promise<T> {
+async function serveApp<T>(
+  { program, cwd, codexHome, env }: CodexLaunch,
+  talk: (server: AppServer) => Promise<T>,
+): Promise<T> {
   const child = spawn(program, ['app-server', ...OFFLINE], { cwd, env });
   const listeners = new Set<(message: JsonObject) => void>();
   const notifications: JsonObject[] = [];
@@ -168,4 +172,10 @@ function messageIn(line: string): JsonObject {
   } catch {
     return {};
   }
+}
+
+/** Codex's own words, cut to the line that names the cause. */
+export function quoted(complaint: string): string {
+  const line = (complaint.trim().split('\n')[0] ?? '').replace(/\.$/, '');
+  return line.length > 300 ? `${line.slice(0, 300)}…` : line;
 }

@@ -1,3 +1,4 @@
+// One scope's output beside what Codex has loaded, and the checks that any kind of output needs.
 import { groupBy } from '../base/collections.ts';
 import { realPathOf } from '../base/disk.ts';
 import type { ScopeOutput } from '../model/converted.ts';
@@ -5,9 +6,9 @@ import { type Layout, layoutOf, type OutputPath } from '../model/layout.ts';
 import type { Output } from '../model/output.ts';
 import { absolutePathOf, type Places } from '../model/places.ts';
 import type { HookObstacle, Change, Plan } from '../model/plan.ts';
-import type { Check } from '../model/verification.ts';
+import { type Check, problem } from '../model/verification.ts';
+import { quoted } from './codex-process.ts';
 import type { ListedSkill, CodexListing } from './probe.ts';
-import { problem, quoted } from './problems.ts';
 import type { ShellReader } from './programs.ts';
 
 /** What `verify` is asked about. */
@@ -16,12 +17,11 @@ export interface VerifyInput {
   plan: Pick<Plan, 'scopes' | 'items' | 'changes' | 'reports'>;
   converted: ScopeOutput[];
   hookObstacles: HookObstacle[];
-  readShell: ShellReader;
   startsServers: boolean;
 }
 
 /** One scope's output beside what Codex made of it, indexed so that each item is a few look-ups. */
-export interface VerifyContext extends Pick<VerifyInput, 'places' | 'hookObstacles' | 'readShell'> {
+export interface VerifyContext extends Pick<VerifyInput, 'places' | 'hookObstacles'> {
   layout: Layout;
   converted: ScopeOutput;
   loaded: CodexListing;
@@ -36,7 +36,7 @@ export interface VerifyContext extends Pick<VerifyInput, 'places' | 'hookObstacl
 }
 
 export function contextOf(
-  { places, hookObstacles, readShell }: VerifyInput,
+  { places, hookObstacles }: VerifyInput,
   converted: ScopeOutput,
   changes: Change[],
   loaded: CodexListing,
@@ -45,7 +45,6 @@ export function contextOf(
   return {
     places,
     hookObstacles,
-    readShell,
     layout: layoutOf(scope, places.project?.root),
     converted,
     loaded,

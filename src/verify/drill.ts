@@ -1,10 +1,14 @@
+// The drill: a scripted model puts a canary through each hook entry in the real Codex, and the runtime must refuse it.
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { text } from 'node:stream/consumers';
 import type { JsonObject } from '../base/json.ts';
 import { DRILL_MODEL, DRILL_REFUSAL } from '../model/protocol.ts';
-import type { Check } from '../model/verification.ts';
-import type { AppServer } from './codex-process.ts';
+import { type Check, problem } from '../model/verification.ts';
+import { quoted, type AppServer } from './codex-process.ts';
 import { type CodexListing, type ListedHook, startThread, withServersOff } from './probe.ts';
-import { problem, quoted } from './problems.ts';
-import { type ScriptedModel, withScriptedModel } from './scripted-model.ts';
+
 import * as z from 'zod/mini';
 
 interface Drill {
@@ -16,15 +20,32 @@ interface Drill {
   requests: number;
 }
 
-const MESSAGE = { type: 'message', id: 'drill', role: 'assistant', content: [{ type: 'output_text', text: 'Done.' }] };
-const CALL = { type: 'function_call', call_id: 'drill', name: 'exec_command', arguments: '{"cmd":"echo canary"}' };
+const LAST_WORD = {
+  type: 'message',
+  id: 'drill',
+  role: 'assistant',
+  content: [{ type: 'output_text', text: 'Done.' }],
+};
+const CANARY_CALL = {
+  type: 'function_call',
+  call_id: 'drill',
+  name: 'exec_command',
+  arguments: '{"cmd":"echo canary"}',
+};
 
 /** By Codex's name for the event. */
 const DRILLS: Partial<Record<string, Drill>> = {
-  preToolUse: { canary: 'a tool call', reply: CALL, requests: 2 },
-  userPromptSubmit: { canary: 'a prompt', reply: MESSAGE, requests: 0 },
-  stop: { canary: 'the end of a turn', reply: MESSAGE, requests: 2 },
+  preToolUse: { canary: 'a tool call', reply: CANARY_CALL, requests: 2 },
+  userPromptSubmit: { canary: 'a prompt', reply: LAST_WORD, requests: 0 },
+  stop: { canary: 'the end of a turn', reply: LAST_WORD, requests: 2 },
 };
+
+interface ScriptedModel {
+  /** A `base_url` for Codex's Responses client. */
+  url: string;
+  /** The body of each request so far. */
+  requests: string[];
+}
 
 const HookRun = z.object({ threadId: z.string(), run: z.object({ entries: z.array(z.object({ text: z.string() })) }) });
 
@@ -91,4 +112,30 @@ function checkOf({ sourcePath }: ListedHook, drill: Drill, said: string[], reque
   const heard = said.length > 0 ? `Codex got: ${quoted(said.join(' '))}.` : 'Codex got no answer that it can read.';
   const message = `In a drill, our entry in ${sourcePath} was to refuse ${drill.canary}, and that refusal did not arrive. ${heard}`;
   return { name: 'drill', problem: problem('drill-failed', message) };
+}
+
+/** Serves a model on loopback that gives `reply` once. Later requests get an error, which ends Codex's turn. */
+async function withScriptedModel<T>(reply: JsonObject, use: (model: ScriptedModel) => Promise<T>): Promise<T> {
+  const requests: string[] = [];
+  const events = [
+    { type: 'response.created', response: { id: 'drill' } },
+    { type: 'response.output_item.done', output_index: 0, item: reply },
+    { type: 'response.completed', response: { id: 'drill' } },
+  ];
+  const stream = events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join('');
+  const server = createServer((request, response) => {
+    const answer = (body: string): void => {
+      if (!request.url?.endsWith('/responses')) response.writeHead(404).end();
+      else if (requests.push(body) > 1) response.writeHead(400).end();
+      else response.writeHead(200, { 'content-type': 'text/event-stream' }).end(stream);
+    };
+    text(request).then(answer, () => response.destroy());
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  try {
+    return await use({ url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`, requests });
+  } finally {
+    server.closeAllConnections();
+    server.close();
+  }
 }

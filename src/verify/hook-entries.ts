@@ -1,12 +1,12 @@
+// Whether Codex lists our hook entries, and would run them.
 import { join } from 'node:path';
 import { textAt, realPathOf } from '../base/disk.ts';
 import { layoutOf } from '../model/layout.ts';
 import type { HookEntryOutput } from '../model/output.ts';
 import { servesWorktree } from '../model/table/table.ts';
-import type { Check } from '../model/verification.ts';
+import { type Check, problem } from '../model/verification.ts';
 import { notLoaded, projectTrust, realOutputPath, type VerifyContext } from './context.ts';
 import type { ListedHook } from './probe.ts';
-import { problem } from './problems.ts';
 
 /** The entries of one scope that start the runtime. */
 export function runtimeEntries({ converted }: VerifyContext): HookEntryOutput[] {

@@ -1,22 +1,21 @@
+// Which checks each converted item calls for, and their results.
 import { posix } from 'node:path';
 import { realPathOf } from '../base/disk.ts';
-import { valueAt } from '../codex/toml.ts';
+import { valueAt, parseToml } from '../codex/toml.ts';
 import { codexEventsOf } from '../model/hooks.ts';
 import type { Item } from '../model/item.ts';
 import type { OutputPath } from '../model/layout.ts';
 import { isConverted } from '../model/outcome.ts';
-import type { KeyOutput } from '../model/output.ts';
-import { absolutePathOf } from '../model/places.ts';
+import type { KeyOutput, FileOutput } from '../model/output.ts';
 import type { TableHook } from '../model/table/guards.ts';
-import { type Check, CHECKS, type VerifiedItem } from '../model/verification.ts';
+import { type Check, CHECKS, type VerifiedItem, type Problem, problem } from '../model/verification.ts';
+import { quoted } from './codex-process.ts';
 import { complaintAbout, notLoaded, projectTrust, realOutputPath, type VerifyContext } from './context.ts';
 import { entryChecks, runtimeEntries } from './hook-entries.ts';
-import { modelChecks } from './models.ts';
-import { problem, quoted } from './problems.ts';
-import { argvChecks, programCheck, shellChecks, type CommandSetting } from './programs.ts';
+import { hookPrograms, serverPrograms, programCheck } from './programs.ts';
 
-const LOADED: Check = { name: 'loaded' };
-export const STALE = problem('output-stale', 'The output is missing or out of date.');
+const IS_LOADED: Check = { name: 'loaded' };
+export const STALE_OUTPUT = problem('output-stale', 'The output is missing or out of date.');
 
 /** Each converted item of one scope, with the checks that its outputs call for. */
 export function verifyItems(context: VerifyContext): VerifiedItem[] {
@@ -29,7 +28,7 @@ export function verifyItems(context: VerifyContext): VerifiedItem[] {
   const everyEvent: Check[] = hasAnswered ? [{ name: 'interpreter' }] : [programCheck('node'), ...drills];
   const runtimeChecks = (item: Item): Check[] => {
     if (!usesRuntime(context, item)) return [];
-    const events = eventsOf(item, rows.get(item.id));
+    const events = eventsNeededBy(item, rows.get(item.id));
     const needed = entries.filter(({ event }) => events?.includes(event) ?? true);
     return [...needed.flatMap(({ checks }) => checks), ...everyEvent];
   };
@@ -55,7 +54,7 @@ function unanswerable(context: VerifyContext, item: Item): Check[] | undefined {
     staleItems.has(item.id) ||
     item.targets.some((path) => stalePaths.get(path) === 'create') ||
     (usesRuntime(context, item) && [layout.runtime, layout.table, layout.hooks].some((path) => stalePaths.has(path)));
-  return isStale ? [{ name: 'loaded', problem: STALE }] : undefined;
+  return isStale ? [{ name: 'loaded', problem: STALE_OUTPUT }] : undefined;
 }
 
 function usesRuntime({ layout }: VerifyContext, { kind, outcome, targets }: Item): boolean {
@@ -63,7 +62,7 @@ function usesRuntime({ layout }: VerifyContext, { kind, outcome, targets }: Item
 }
 
 /** Undefined: any of the runtime's events may matter. */
-function eventsOf({ kind }: Item, row: TableHook | undefined): string[] | undefined {
+function eventsNeededBy({ kind }: Item, row: TableHook | undefined): string[] | undefined {
   if (row) return codexEventsOf(row.event);
   if (kind === 'permission' || kind === 'agent') return ['PreToolUse'];
   return kind === 'command' || kind === 'skill' ? ['UserPromptSubmit'] : undefined;
@@ -73,13 +72,13 @@ function outputChecks(context: VerifyContext, { id, kind, targets }: Item): Chec
   const { layout } = context;
   const byTarget = targets.flatMap((path) => {
     if (path === layout.rules) return [...projectTrust(context, path), rulesCheck(context)];
-    if (path === layout.config) return [...projectTrust(context, path), LOADED];
+    if (path === layout.config) return [...projectTrust(context, path), IS_LOADED];
     // Codex reads a nested AGENTS.md only when it starts there.
     if (path === layout.agentsMd) return instructionChecks(context, path);
     if (path === layout.table) return [];
     // A skill with `context: fork` has a role too.
     if (kind === 'agent' || path.startsWith(`${layout.agents}/`)) {
-      return [...projectTrust(context, path), complaintAbout(context, path) ? notLoaded(context, path, '') : LOADED];
+      return [...projectTrust(context, path), complaintAbout(context, path) ? notLoaded(context, path, '') : IS_LOADED];
     }
     return kind === 'skill' || kind === 'command' ? skillChecks(context, path) : [];
   });
@@ -99,7 +98,7 @@ function skillChecks(context: VerifyContext, path: OutputPath): Check[] {
   const twins = (context.skillsNamed.get(skill.name) ?? []).map((twin) => posix.dirname(twin.path)).sort();
   // The runtime picks a package's skill over a namesake further out.
   const isNearer = context.converted.table.skills?.some(({ file, hidesNamesake }) => file === path && hidesNamesake);
-  if (twins.length < 2 || isNearer) return [LOADED];
+  if (twins.length < 2 || isNearer) return [IS_LOADED];
   const message = `\`$${skill.name}\` loads nothing, because these skills share the name: ${twins.join(' and ')}.`;
   return [{ name: 'loaded', problem: problem('skill-clash', message) }];
 }
@@ -107,7 +106,7 @@ function skillChecks(context: VerifyContext, path: OutputPath): Check[] {
 /** One broken file, ours or not, takes every rule with it. */
 export function rulesCheck({ loaded }: Pick<VerifyContext, 'loaded'>): Check {
   const cause = loaded.complaints.find((complaint) => complaint.startsWith('Error parsing rules'));
-  if (cause === undefined) return LOADED;
+  if (cause === undefined) return IS_LOADED;
   const detail = quoted(cause.replace(/^.*?not applied\. /, ''));
   return {
     name: 'loaded',
@@ -131,7 +130,7 @@ function keyChecks(context: VerifyContext, { path, key }: KeyOutput): Check[] {
   const isSet = layers.some((layer) => !layer.disabledReason && valueAt(layer.config, key) !== undefined);
   if (!isSet) return [...trust, notLoaded(context, path, `Codex does not read ${key.join('.')} from ${path}.`)];
   const [root, name = ''] = key;
-  if (root !== 'mcp_servers') return [...trust, LOADED];
+  if (root !== 'mcp_servers') return [...trust, IS_LOADED];
   if (servers.get(name)?.enabled === false) {
     return [
       ...trust,
@@ -139,42 +138,9 @@ function keyChecks(context: VerifyContext, { path, key }: KeyOutput): Check[] {
     ];
   }
   const state = started.find((server) => server.name === name);
-  if (!state) return [...trust, LOADED];
+  if (!state) return [...trust, IS_LOADED];
   const failure = state.toolsError ? problem('server-failed', `${name}: ${quoted(state.toolsError)}.`) : undefined;
-  return [...trust, LOADED, { name: 'starts', problem: failure }];
-}
-
-function settingOf({ places, converted, readShell }: VerifyContext, plugin: string | undefined): CommandSetting {
-  const cwd = places.project?.root ?? places.home;
-  const root = converted.table.plugins?.find(({ name }) => name === plugin)?.root;
-  const variables = { HOME: places.home, CLAUDE_PROJECT_DIR: cwd };
-  return {
-    cwd,
-    readShell,
-    variables: { ...variables, ...(root && { CLAUDE_PLUGIN_ROOT: absolutePathOf(root, places) }) },
-  };
-}
-
-function hookPrograms(context: VerifyContext, { handler, plugin }: TableHook): Check[] {
-  if (handler.type !== 'command') return [];
-  const setting = settingOf(context, plugin);
-  return handler.args ? execChecks([handler.command, ...handler.args], setting) : shellChecks(handler.command, setting);
-}
-
-function serverPrograms(context: VerifyContext, { id, outcome }: Item): Check[] {
-  const server = context.converted.setup.servers.find((one) => one.id === id);
-  const launcher = outcome === 'wrapped' ? [programCheck('node')] : [];
-  if (server?.transport.type !== 'stdio') return launcher;
-  const { command, args } = server.transport;
-  return [...launcher, ...execChecks([command, ...args], settingOf(context, server.plugin))];
-}
-
-/** Words with no shell around them. Those from the first unknown variable on are left unchecked. */
-function execChecks(words: string[], setting: CommandSetting): Check[] {
-  const known = new Map(Object.entries(setting.variables));
-  const expanded = words.map((word) => word.replace(/\$\{(\w+)\}/g, (whole, name: string) => known.get(name) ?? whole));
-  const unknown = expanded.findIndex((word) => word.includes('${'));
-  return argvChecks(unknown < 0 ? expanded : expanded.slice(0, unknown), setting);
+  return [...trust, IS_LOADED, { name: 'starts', problem: failure }];
 }
 
 /** One check of each name: the first that failed, since later failures follow from it. */
@@ -183,4 +149,17 @@ function worstOfEach(checks: Check[]): Check[] {
     const named = checks.filter((check) => check.name === name);
     return named.find((check) => check.problem) ?? named.slice(0, 1);
   });
+}
+
+import * as z from 'zod/mini';
+
+/** Codex sends a name as it is, so a wrong one shows only when an agent fails. Without a list, none is known to be. */
+export function unknownModel(name: string, listed: string[] | undefined): Problem | undefined {
+  if (!listed || listed.includes(name)) return undefined;
+  return problem('model-unknown', `This Codex has no model named ${name}.`);
+}
+
+function modelChecks(role: FileOutput, listed: string[] | undefined): Check[] {
+  const { model } = parseToml(role.content.toString());
+  return typeof model === 'string' ? [{ name: 'loaded', problem: unknownModel(model, listed) }] : [];
 }

@@ -1,18 +1,18 @@
+// Asks Codex what it has loaded in one folder.
 import * as z from 'zod/mini';
 import { $ZodError } from 'zod/v4/core';
-import type { AppServer } from './codex-process.ts';
 import { messageOf } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
-import type { Problem } from '../model/verification.ts';
-import { problem, quoted } from './problems.ts';
+import { type Problem, problem } from '../model/verification.ts';
+import { quoted, type AppServer } from './codex-process.ts';
 
 const optionalText = z.nullish(z.string());
-const table = z.custom<JsonObject>((value) => typeof value === 'object' && value !== null);
-const errors = z.prefault(z.array(z.object({ path: z.string(), message: z.string() })), []);
+const anyObject = z.custom<JsonObject>((value) => typeof value === 'object' && value !== null);
+const fileErrorList = z.prefault(z.array(z.object({ path: z.string(), message: z.string() })), []);
 const forOneFolder = <T extends z.ZodMiniType>(entry: T): z.ZodMiniObject<{ data: z.ZodMiniTuple<[T], null> }> =>
   z.object({ data: z.tuple([entry]) });
 
-const Hook = z.object({
+const HookRow = z.object({
   key: z.string(),
   eventName: z.string(),
   sourcePath: z.string(),
@@ -23,32 +23,33 @@ const Hook = z.object({
   isManaged: z.optional(z.boolean()),
   trustStatus: z.string(),
 });
-const Skill = z.object({ name: z.string(), path: z.string(), enabled: z.boolean() });
-const Layer = z.object({
+const SkillRow = z.object({ name: z.string(), path: z.string(), enabled: z.boolean() });
+const ConfigLayer = z.object({
   name: z.object({ type: z.string(), dotCodexFolder: optionalText }),
   disabledReason: optionalText,
-  config: table,
+  config: anyObject,
 });
-const Server = z.object({ name: z.string(), tools: z.nullish(table), toolsError: optionalText });
-const Warning = z.object({ summary: optionalText, details: optionalText, message: optionalText });
+const ServerRow = z.object({ name: z.string(), tools: z.nullish(anyObject), toolsError: optionalText });
+const CodexWarning = z.object({ summary: optionalText, details: optionalText, message: optionalText });
 
 const HookList = forOneFolder(
-  z.object({ hooks: z.array(Hook), warnings: z.prefault(z.array(z.string()), []), errors }),
+  z.object({ hooks: z.array(HookRow), warnings: z.prefault(z.array(z.string()), []), errors: fileErrorList }),
 );
-const SkillList = forOneFolder(z.object({ skills: z.array(Skill), errors }));
-const Config = z.object({
-  config: z.object({ mcp_servers: z.nullish(z.record(z.string(), table)) }),
-  layers: z.array(Layer),
+const SkillList = forOneFolder(z.object({ skills: z.array(SkillRow), errors: fileErrorList }));
+const ConfigAnswer = z.object({
+  config: z.object({ mcp_servers: z.nullish(z.record(z.string(), anyObject)) }),
+  layers: z.array(ConfigLayer),
 });
-const Thread = z.object({
+const StartedThread = z.object({
   thread: z.object({ id: z.string() }),
   modelProvider: z.string(),
   instructionSources: z.array(z.string()),
 });
-const ServerList = z.object({ data: z.array(Server), nextCursor: optionalText });
+const ServerList = z.object({ data: z.array(ServerRow), nextCursor: optionalText });
+const ModelList = z.object({ data: z.array(z.object({ model: z.string() })), nextCursor: z.nullish(z.string()) });
 
-export type ListedHook = z.infer<typeof Hook>;
-export type ListedSkill = z.infer<typeof Skill>;
+export type ListedHook = z.infer<typeof HookRow>;
+export type ListedSkill = z.infer<typeof SkillRow>;
 
 /** What Codex says that it has loaded in one folder. */
 export interface CodexListing {
@@ -56,10 +57,10 @@ export interface CodexListing {
   failure?: Problem;
   hooks: ListedHook[];
   skills: ListedSkill[];
-  layers: z.infer<typeof Layer>[];
+  layers: z.infer<typeof ConfigLayer>[];
   /** The merged `[mcp_servers]`. */
   servers: Map<string, JsonObject>;
-  started: z.infer<typeof Server>[];
+  started: z.infer<typeof ServerRow>[];
   instructionSources: string[];
   /** Codex knows the models of OpenAI alone. */
   hasOtherProvider?: boolean;
@@ -75,9 +76,14 @@ export function emptyListing(failure: Problem): CodexListing {
 }
 
 /** No hook runs and no model is asked. Of the MCP servers, only those in `toStart` start. */
-export async function probe(server: AppServer, cwd: string, toStart: string[]): Promise<CodexListing> {
+export async function probe(
+  server: AppServer,
+  cwd: string,
+  toStart: string[],
+  asksModels: boolean,
+): Promise<CodexListing> {
   try {
-    return await ask(server, cwd, toStart);
+    return await listingOf(server, cwd, toStart, asksModels);
   } catch (error) {
     if (error instanceof $ZodError)
       throw new Error('its answers have a form that cc2codex does not know', { cause: error });
@@ -88,8 +94,13 @@ export async function probe(server: AppServer, cwd: string, toStart: string[]): 
   }
 }
 
-async function ask(server: AppServer, cwd: string, toStart: string[]): Promise<CodexListing> {
-  const { config, layers } = Config.parse(await server.request('config/read', { cwd, includeLayers: true }));
+async function listingOf(
+  server: AppServer,
+  cwd: string,
+  toStart: string[],
+  asksModels: boolean,
+): Promise<CodexListing> {
+  const { config, layers } = ConfigAnswer.parse(await server.request('config/read', { cwd, includeLayers: true }));
   const [hooks] = HookList.parse(await server.request('hooks/list', { cwds: [cwd] })).data;
   const [skills] = SkillList.parse(await server.request('skills/list', { cwds: [cwd], forceReload: true })).data;
   const servers = new Map(Object.entries(config.mcp_servers ?? {}));
@@ -118,12 +129,15 @@ async function ask(server: AppServer, cwd: string, toStart: string[]): Promise<C
     instructionSources,
     complaints,
     hasOtherProvider,
+    models: asksModels && !hasOtherProvider ? await listModels(server) : undefined,
   };
 }
 
 /** Starts a conversation of which Codex keeps no record. For one that may write, it would trust the project for good. */
-export async function startThread(server: AppServer, params: JsonObject): Promise<z.infer<typeof Thread>> {
-  return Thread.parse(await server.request('thread/start', { ...params, ephemeral: true, sandbox: 'read-only' }));
+export async function startThread(server: AppServer, params: JsonObject): Promise<z.infer<typeof StartedThread>> {
+  return StartedThread.parse(
+    await server.request('thread/start', { ...params, ephemeral: true, sandbox: 'read-only' }),
+  );
 }
 
 /** The config with which a conversation starts no MCP server but those in `kept`. */
@@ -145,6 +159,11 @@ async function serverStates(server: AppServer, threadId: string, cursor?: string
 function warningsOf({ notifications }: AppServer): string[] {
   return notifications
     .filter(({ method }) => method === 'configWarning' || method === 'warning')
-    .map(({ params }) => Warning.safeParse(params).data ?? {})
+    .map(({ params }) => CodexWarning.safeParse(params).data ?? {})
     .map(({ summary, details, message }) => [summary, details, message].filter(Boolean).join(' '));
+}
+
+async function listModels(server: AppServer, cursor?: string): Promise<string[]> {
+  const { data, nextCursor } = ModelList.parse(await server.request('model/list', { includeHidden: true, cursor }));
+  return [...data.map(({ model }) => model), ...(nextCursor ? await listModels(server, nextCursor) : [])];
 }

@@ -1,9 +1,14 @@
+// Whether the scripts and programs of hooks and servers are there. Nothing is run.
 import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
-import { isExecutable, isOnPath } from '../base/programs.ts';
 import { textAt } from '../base/disk.ts';
-import type { Check } from '../model/verification.ts';
-import { problem } from './problems.ts';
+import { isExecutable, isOnPath } from '../base/programs.ts';
+import { literalCommands } from '../claude/rules/shell/bash.ts';
+import type { Item } from '../model/item.ts';
+import { absolutePathOf } from '../model/places.ts';
+import type { TableHook } from '../model/table/guards.ts';
+import { type Check, problem } from '../model/verification.ts';
+import type { VerifyContext } from './context.ts';
 
 const BUILT_INS = new Set(
   `: . [ [[ alias break builtin cd command continue declare echo eval exec exit export false getopts hash kill let local
@@ -16,19 +21,43 @@ const SHELL = /^(?:ba|z|da)?sh$/;
 /** What scripts often need and systems often lack. A script's other words may be its own functions. */
 const OPTIONAL_TOOL = /^(?:jq|yq|perl|python3?|node|npx|uvx?|ruby|bun|deno)$/;
 
-/** Gives the commands of a shell text, each with the words that are known before it runs. */
-export type ShellReader = (source: string, variables?: Record<string, string>) => { words: string[]; folder: string }[];
-
-/** Where a command runs, and how to read it. */
-export interface CommandSetting {
+/** Where a command runs. */
+interface CommandSetting {
   cwd: string;
   variables: Record<string, string>;
-  readShell: ShellReader;
 }
 
-/** Whether the scripts and programs that a shell command names are there. Nothing is run. */
-export function shellChecks(source: string, setting: CommandSetting): Check[] {
-  return setting.readShell(source, setting.variables).flatMap(({ words, folder }) => {
+export function hookPrograms(context: VerifyContext, { handler, plugin }: TableHook): Check[] {
+  if (handler.type !== 'command') return [];
+  const setting = settingOf(context, plugin);
+  return handler.args ? execChecks([handler.command, ...handler.args], setting) : shellChecks(handler.command, setting);
+}
+
+export function serverPrograms(context: VerifyContext, { id, outcome }: Item): Check[] {
+  const server = context.converted.setup.servers.find((one) => one.id === id);
+  const launcher = outcome === 'wrapped' ? [programCheck('node')] : [];
+  if (server?.transport.type !== 'stdio') return launcher;
+  const { command, args } = server.transport;
+  return [...launcher, ...execChecks([command, ...args], settingOf(context, server.plugin))];
+}
+
+function settingOf({ places, converted }: VerifyContext, plugin: string | undefined): CommandSetting {
+  const cwd = places.project?.root ?? places.home;
+  const root = converted.table.plugins?.find(({ name }) => name === plugin)?.root;
+  const variables = { HOME: places.home, CLAUDE_PROJECT_DIR: cwd };
+  return { cwd, variables: { ...variables, ...(root && { CLAUDE_PLUGIN_ROOT: absolutePathOf(root, places) }) } };
+}
+
+/** Words with no shell around them. Those from the first unknown variable on are left unchecked. */
+function execChecks(words: string[], setting: CommandSetting): Check[] {
+  const known = new Map(Object.entries(setting.variables));
+  const expanded = words.map((word) => word.replace(/\$\{(\w+)\}/g, (whole, name: string) => known.get(name) ?? whole));
+  const unknown = expanded.findIndex((word) => word.includes('${'));
+  return argvChecks(unknown < 0 ? expanded : expanded.slice(0, unknown), setting);
+}
+
+function shellChecks(source: string, setting: CommandSetting): Check[] {
+  return literalCommands(source, setting.variables).flatMap(({ words, folder }) => {
     const checks = argvChecks(words, { ...setting, cwd: resolve(setting.cwd, folder) });
     return words.some((word) => isProvidedFor(word, source)) || /(?:^|\s)(?:\[+|test) !? ?-[efrsx] /.test(source)
       ? checks.filter((check) => !check.problem)
@@ -36,15 +65,12 @@ export function shellChecks(source: string, setting: CommandSetting): Check[] {
   });
 }
 
-export function argvChecks([program, ...args]: string[], { cwd, readShell }: CommandSetting): Check[] {
+function argvChecks([program, ...args]: string[], { cwd }: CommandSetting): Check[] {
   if (program === undefined) return [];
-  if (program.includes('/') && !INTERPRETER.test(basename(program)))
-    return scriptChecks(resolve(cwd, program), readShell);
+  if (program.includes('/') && !INTERPRETER.test(basename(program))) return scriptChecks(resolve(cwd, program));
   const runner = BUILT_INS.has(program) ? [] : [programCheck(program.includes('/') ? resolve(cwd, program) : program)];
   const script = scriptArgument(basename(program), args);
-  return script === undefined
-    ? runner
-    : [...runner, ...scriptChecks(resolve(cwd, script), readShell, basename(program))];
+  return script === undefined ? runner : [...runner, ...scriptChecks(resolve(cwd, script), basename(program))];
 }
 
 export function programCheck(program: string): Check {
@@ -60,7 +86,7 @@ function scriptArgument(program: string, args: string[]): string | undefined {
 }
 
 /** Without an `interpreter`, the script itself is started, by its first line. */
-function scriptChecks(path: string, readShell: ShellReader, interpreter?: string): Check[] {
+function scriptChecks(path: string, interpreter?: string): Check[] {
   const missing = (message: string, fix?: string): Check[] => [
     { name: 'script', problem: problem('script-missing', message, fix) },
   ];
@@ -71,12 +97,12 @@ function scriptChecks(path: string, readShell: ShellReader, interpreter?: string
   const text = textAt(path) ?? '';
   const shebang = /^#! *(?:\S*\/env +(?:-\S+ +)*)?([^ \t\n]+)/.exec(text)?.[1];
   const runner = interpreter === undefined && shebang !== undefined ? [programCheck(shebang)] : [];
-  const tools = SHELL.test(basename(interpreter ?? shebang ?? '')) ? optionalTools(text, readShell) : [];
+  const tools = SHELL.test(basename(interpreter ?? shebang ?? '')) ? optionalTools(text) : [];
   return [{ name: 'script' }, ...runner, ...tools.map(programCheck)];
 }
 
-function optionalTools(script: string, readShell: ShellReader): string[] {
-  const programs = readShell(script).map(({ words }) => words[0] ?? '');
+function optionalTools(script: string): string[] {
+  const programs = literalCommands(script).map(({ words }) => words[0] ?? '');
   return [...new Set(programs)].filter((name) => OPTIONAL_TOOL.test(name) && !isProvidedFor(name, script));
 }
 

@@ -10,8 +10,7 @@ import { verifyFields, verifyView } from '../../report/verify.ts';
 import { ejectedProjects } from '../../sync/eject/index.ts';
 import { hookObstacles } from '../../sync/hook-obstacles.ts';
 import type { VerifyInput } from '../../verify/context.ts';
-import { verifyOutput } from '../../verify/index.ts';
-import { joinVerifications } from '../../verify/packages.ts';
+import { verifyOutput, joinVerifications } from '../../verify/verify.ts';
 import { EXIT, print, progress, screenFor } from '../console.ts';
 import { withoutEjected } from '../ejected.ts';
 import { type Command, FLAGS } from '../flags.ts';
@@ -41,7 +40,7 @@ export const verify: Command<{ startServers?: boolean }> = {
     progress('Asking Codex');
     const answers = [];
     for (const { folder, plan, converted, places } of projects) {
-      const input = { plan, converted, places, hookObstacles: hookObstacles(places), readShell: literalCommands };
+      const input = { plan, converted, places, hookObstacles: hookObstacles(places) };
       if (answers.length === 0 || plan.items.length + plan.changes.length > 0)
         answers.push({ folder, answer: await verifyOutput({ ...input, startsServers: flags.startServers ?? false }) });
     }

@@ -1,19 +1,25 @@
+// Asks the installed Codex whether the output of a plan is active.
+import { inBrief, unique } from '../base/collections.ts';
 import { messageOf, UserError } from '../base/errors.ts';
+import { ignoredPaths } from '../base/git.ts';
+import { itemKey } from '../model/changed-item.ts';
 import type { ScopeOutput } from '../model/converted.ts';
-import { layoutOf } from '../model/layout.ts';
+import { layoutOf, type OutputPath } from '../model/layout.ts';
+import type { Options } from '../model/options.ts';
 import { isLeftBehind } from '../model/outcome.ts';
-import type { Change } from '../model/plan.ts';
-import type { Check, Problem, Verification } from '../model/verification.ts';
+import { fromOutside, idFromOutside } from '../model/packages.ts';
+import type { Places } from '../model/places.ts';
+import type { Change, Plan } from '../model/plan.ts';
+import { type Check, type Problem, type Verification, problem } from '../model/verification.ts';
 import { isCodexTooOld } from '../model/version.ts';
-import { type Codex, withCodex } from './codex-process.ts';
+import { type Codex, withCodex, quoted } from './codex-process.ts';
 import { contextOf, type VerifyInput } from './context.ts';
 import { drillEntries, hasManagedHooks } from './drill.ts';
 import { activeEntries } from './hook-entries.ts';
 import { ignoredOutput } from './ignored-output.ts';
-import { rulesCheck, STALE, verifyItems } from './items.ts';
-import { listModels, mappedNames, OTHER_PROVIDER, unknownModel } from './models.ts';
+import { rulesCheck, STALE, verifyItems, unknownModel, STALE_OUTPUT } from './items.ts';
+import { listModels, mappedNames, OTHER_PROVIDER } from './models.ts';
 import { type CodexListing, emptyListing, probe } from './probe.ts';
-import { problem, quoted } from './problems.ts';
 
 interface CodexAnswers {
   codexVersion: string;
@@ -22,8 +28,9 @@ interface CodexAnswers {
 }
 
 const NO_DRILL = 'The drill was left out, because Codex would run the managed hooks of this machine in it.';
+const OTHER_PROVIDER =
+  "The names given with `--model` were not checked, because Codex does not list another provider's models.";
 
-/** Asks the installed Codex about the output that the plan describes. */
 export async function verifyOutput(input: VerifyInput): Promise<Verification> {
   const { places, plan, converted } = input;
   const bookkeeping = new Set([
@@ -40,7 +47,7 @@ export async function verifyOutput(input: VerifyInput): Promise<Verification> {
     tooOld(codexVersion) ?? loaded.failure,
     rulesCheck({ loaded }).problem,
     ...models.map((name) => unknownModel(name, loaded.models)),
-    changes.length > 0 ? STALE : undefined,
+    changes.length > 0 ? STALE_OUTPUT : undefined,
     ignoredOutput(places, committedPaths(converted)),
   ];
   return {
@@ -59,9 +66,8 @@ async function askCodex(codex: Codex, cwd: string, input: VerifyInput, changes: 
   const codexVersion = codex.version();
   try {
     return await codex.serve(async (server) => {
-      const probed = await probe(server, cwd, input.startsServers ? serversIn(input.converted) : []);
-      const asksModels = mappedNames(input.converted).length > 0 && probed.hasOtherProvider === false;
-      const loaded = { ...probed, models: asksModels ? await listModels(server) : undefined };
+      const toStart = input.startsServers ? serversIn(input.converted) : [];
+      const loaded = await probe(server, cwd, toStart, mappedNames(input.converted).length > 0);
       const active = input.converted.flatMap((scope) => activeEntries(contextOf(input, scope, changes, loaded)));
       // User and local scope share the home's entries.
       const entries = hasManagedHooks(loaded) ? [] : [...new Set(active)];
@@ -73,6 +79,10 @@ async function askCodex(codex: Codex, cwd: string, input: VerifyInput, changes: 
     const message = `Codex ${codexVersion} could not be asked: ${quoted(messageOf(error))}.`;
     throw new UserError(message, 'See whether `codex app-server` starts in this folder.');
   }
+}
+
+function mappedNames(scopes: { options: Options }[]): string[] {
+  return unique(scopes.flatMap(({ options }) => Object.values(options.models ?? {})));
 }
 
 function serversIn(converted: ScopeOutput[]): string[] {
@@ -89,4 +99,37 @@ function tooOld(version: string): Problem | undefined {
 function committedPaths(converted: ScopeOutput[]): string[] {
   const outputs = converted.find(({ setup }) => setup.scope === 'project')?.outputs ?? [];
   return outputs.length === 0 ? [] : [layoutOf('project').lock, ...outputs.map(({ path }) => path)];
+}
+
+export function ignoredOutput({ project }: Places, paths: OutputPath[]): Problem | undefined {
+  if (project?.gitRoot === undefined) return undefined;
+  const ignored = [...ignoredPaths(project.root, unique(paths))].sort();
+  if (ignored.length === 0) return undefined;
+  return problem(
+    'output-ignored',
+    `Git ignores ${inBrief(ignored, 2)}, so teammates and new worktrees will not get that output.`,
+  );
+}
+
+/** Codex is asked in the project and in each of its packages. `plan` is that of them all, and lists each item once. */
+export function joinVerifications(
+  answers: { folder: string; answer: Verification }[],
+  plan: Pick<Plan, 'items'>,
+): Verification {
+  const listed = new Set(plan.items.map(itemKey));
+  const items = answers.flatMap(({ folder, answer }) =>
+    answer.items.map((item) => ({
+      ...item,
+      id: idFromOutside(folder, item.id),
+      source: { ...item.source, path: fromOutside(folder, item.source.path) },
+    })),
+  );
+  const problems = answers.flatMap(({ answer }) => answer.problems);
+  return {
+    codexVersion: answers[0]?.answer.codexVersion ?? '',
+    items: items.filter((item) => listed.has(itemKey(item))),
+    problems: [...new Map(problems.map((one) => [one.message, one])).values()],
+    remarks: unique(answers.flatMap(({ answer }) => answer.remarks)),
+    unconverted: plan.items.filter(isLeftBehind).length,
+  };
 }

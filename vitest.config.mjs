@@ -6,14 +6,13 @@ const MATRIX = ['test/real/**/*.test.ts', 'test/parity/**/!(codex-quick).test.ts
 /** These have a config and a script of their own. */
 const APART = ['test/install/**', 'test/platforms/**'];
 
-const project = (name, test) => ({ extends: true, test: { name, ...test } });
+const project = (name, test) => ({
+  test: { name, setupFiles: ['test/support/setup.ts'], testTimeout: 180_000, maxConcurrency: 2, ...test },
+});
 
 export default defineConfig({
   test: {
-    setupFiles: ['test/support/setup.ts'],
-    testTimeout: 180_000,
     maxWorkers: 2,
-    maxConcurrency: 2,
     projects: [
       project('quick', {
         include: ['test/**/*.test.ts'],

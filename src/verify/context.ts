@@ -9,7 +9,6 @@ import type { HookObstacle, Change, Plan } from '../model/plan.ts';
 import { type Check, problem } from '../model/verification.ts';
 import { quoted } from './codex-process.ts';
 import type { ListedSkill, CodexListing } from './probe.ts';
-import type { ShellReader } from './programs.ts';
 
 /** What `verify` is asked about. */
 export interface VerifyInput {

@@ -151,8 +151,6 @@ function worstOfEach(checks: Check[]): Check[] {
   });
 }
 
-import * as z from 'zod/mini';
-
 /** Codex sends a name as it is, so a wrong one shows only when an agent fails. Without a list, none is known to be. */
 export function unknownModel(name: string, listed: string[] | undefined): Problem | undefined {
   if (!listed || listed.includes(name)) return undefined;

@@ -16,9 +16,7 @@ import { type Codex, withCodex, quoted } from './codex-process.ts';
 import { contextOf, type VerifyInput } from './context.ts';
 import { drillEntries, hasManagedHooks } from './drill.ts';
 import { activeEntries } from './hook-entries.ts';
-import { ignoredOutput } from './ignored-output.ts';
-import { rulesCheck, STALE, verifyItems, unknownModel, STALE_OUTPUT } from './items.ts';
-import { listModels, mappedNames, OTHER_PROVIDER } from './models.ts';
+import { rulesCheck, verifyItems, unknownModel, STALE_OUTPUT } from './items.ts';
 import { type CodexListing, emptyListing, probe } from './probe.ts';
 
 interface CodexAnswers {

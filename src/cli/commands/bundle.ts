@@ -11,14 +11,12 @@ import { bundleView, installCommands, type BundleRun } from '../../report/bundle
 import { jsonDocument, planFields } from '../../report/json.ts';
 import { hasConflicts } from '../../report/terminal/changes.ts';
 import { document } from '../../report/text.ts';
-import { openBundleDestination } from '../../sync/bundle.ts';
 import { withRunLock } from '../../sync/run-lock.ts';
 import { ignoredOutput } from '../../verify/verify.ts';
 import { planBundle } from '../bundle-plan.ts';
 import { EXIT, print, progress, screenFor, warn } from '../console.ts';
 import { type Command, FLAGS, single, type Flags } from '../flags.ts';
 import { warnOfIgnoredCopies } from '../ignored-output.ts';
-import { VERSION } from '../installed.ts';
 import { findPlaces } from '../places.ts';
 
 interface BundleFlags {

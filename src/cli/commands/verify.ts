@@ -1,5 +1,4 @@
 import { sep } from 'node:path';
-import { literalCommands } from '../../claude/rules/shell/bash.ts';
 import { idFromOutside } from '../../model/packages.ts';
 import type { Places } from '../../model/places.ts';
 import { isAllActive, type Problem, type Verification } from '../../model/verification.ts';

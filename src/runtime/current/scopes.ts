@@ -211,7 +211,7 @@ export function hasSetup(folder: string): boolean {
  * The root of a project that was never converted. It is the outermost folder with a setup, since the model could hide
  * that one behind a nearer one. Settings may come with the next pull, so a checkout without any has a root too.
  */
-export function unconvertedRoot(invocation: Invocation): string | undefined {
+function unconvertedRoot(invocation: Invocation): string | undefined {
   const { startDir, checkout, home } = invocation;
   const folders = projectFolders(invocation, checkout?.root ?? home);
   return (
@@ -221,7 +221,7 @@ export function unconvertedRoot(invocation: Invocation): string | undefined {
 }
 
 /** The folders on the way from `root` to where Codex started that have settings, or had some, and no table. */
-export function untabledPackages(invocation: Invocation, root: string): string[] {
+function untabledPackages(invocation: Invocation, root: string): string[] {
   const { checkout, codexHome } = invocation;
   const hasTable = (folder: string): boolean =>
     existsSync(join(folder, layoutOf('project').table)) ||

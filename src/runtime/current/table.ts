@@ -141,7 +141,7 @@ interface Facts extends Followed {
 }
 
 /** Where Codex does not do what one source says, in sentences. */
-export function settingsNews(invocation: Invocation, { table, reach }: Following, facts: Facts): string[] {
+function settingsNews(invocation: Invocation, { table, reach }: Following, facts: Facts): string[] {
   const { source, versions, applied, rows, waitingHooks, waitingChanges } = facts;
   const files = versions.present.length > 0 ? versions.present : source.files.slice(0, 1);
   const place = listed(files.map((file) => shownSettings(invocation, source, file)));

@@ -21,7 +21,7 @@ import { isEjectedAt } from '../open/tables.ts';
 import { actionOf } from '../tools/action.ts';
 
 /** The tables without the hooks that must wait. */
-export interface Waiting {
+interface Waiting {
   tables: Table[];
   /** The folders whose scripts the model can reach. */
   folders: string[];

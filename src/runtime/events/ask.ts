@@ -73,7 +73,7 @@ const PAUSE_MS = 50;
 const THINKING_TIME_MS = 23 * 3_600_000;
 
 /** Waits for the person's answer. Nothing, when no relay listens. */
-export async function askPerson(invocation: Invocation, question: Question): Promise<Answer | undefined> {
+async function askPerson(invocation: Invocation, question: Question): Promise<Answer | undefined> {
   const { codexHome, payload } = invocation;
   const thread = openSessionState(codexHome, payload.agent_id ?? payload.session_id);
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
@@ -112,7 +112,7 @@ const REASON_ROWS = 4;
 const CALL_ROWS = 9;
 const FILE_HEADER = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): /;
 
-export function shownReason(reason: string): string {
+function shownReason(reason: string): string {
   return fitted(reason, REASON_ROWS);
 }
 

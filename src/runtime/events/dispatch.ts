@@ -66,7 +66,7 @@ function firstFailureOfTurn({ payload, state, entry }: Invocation): JsonObject |
   return { error, error_details: details, last_assistant_message: details };
 }
 
-export async function firePlainEvents(invocation: Invocation): Promise<Verdict[]> {
+async function firePlainEvents(invocation: Invocation): Promise<Verdict[]> {
   const verdicts: Verdict[] = [];
   for (const event of Object.keys(INPUT_FIELDS) as ClaudeEvent[]) {
     if (!codexEventsOf(event).includes(invocation.payload.hook_event_name) || !hasHooksFor(invocation, event)) continue;

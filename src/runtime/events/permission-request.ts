@@ -127,7 +127,7 @@ const REFUSAL =
   'Do not retry it. Tell the user what was blocked, and go on with what needs no approval.';
 
 /** An automatic reviewer still decides, as the classifier of Claude's auto mode does. */
-export function neverAsks({ all, payload }: Invocation): boolean {
+function neverAsks({ all, payload }: Invocation): boolean {
   return all.some(hasTheSetting) && isReviewedByPerson(payload);
 }
 

@@ -69,7 +69,7 @@ function callFields({ state }: Invocation, plan: string): JsonObject {
 }
 
 /** At Stop: the hooks that Claude runs before it shows a plan. Their refusal sends the model back to work. */
-export async function reviewPlan(invocation: Invocation): Promise<Verdict> {
+async function reviewPlan(invocation: Invocation): Promise<Verdict> {
   const { payload, state, entry } = invocation;
   const item = hasHooksFor(invocation, 'PreToolUse', 'PermissionRequest', 'PostToolUse') && proposedPlan(payload);
   if (!item || !state.claim(`plan:${entry}:${textField(item, 'id')}`)) return verdictOf();

@@ -36,7 +36,7 @@ function callIn({ tool_name: name, tool_input: input }: JsonObject): ToolCall | 
 /** The variable that tells a second start of the runtime to work on a job file. */
 export const JOB_VARIABLE = 'CC2CODEX_JOB';
 
-export interface Job {
+interface Job {
   payload: CodexPayload;
   firing: Firing;
   selected: Selected[];
@@ -56,7 +56,7 @@ const SESSION_END_WAIT_MS = 1500;
  * Hands the hooks to a runtime that outlives this one. Codex's own `async` would need an entry of its own, with new
  * trust, and is killed when `codex exec` ends.
  */
-export async function startInBackground(invocation: Invocation, firing: Firing, hooks: Selected[]): Promise<Verdict> {
+async function startInBackground(invocation: Invocation, firing: Firing, hooks: Selected[]): Promise<Verdict> {
   const { spawn } = await import('node:child_process');
   const selected = hooks.map((one) => ({ ...one, table: { ...one.table, instructions: [], hooks: [] } }));
   const file = invocation.state.path(`job-${process.pid}-${process.hrtime.bigint()}.json`);

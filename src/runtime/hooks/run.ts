@@ -77,7 +77,7 @@ function judge(invocation: Invocation, selected: Selected, result: HookResult): 
 }
 
 /** Makes the line that Claude would write to a hook's standard input, given the folder that the hook runs in. */
-export function hookInput(invocation: Invocation, { event, fields, call }: Firing): (cwd: string) => string {
+function hookInput(invocation: Invocation, { event, fields, call }: Firing): (cwd: string) => string {
   const { payload, startDir } = invocation;
   const transcripts = {
     transcript_path: claudeTranscript(invocation),
@@ -100,7 +100,7 @@ export function hookInput(invocation: Invocation, { event, fields, call }: Firin
 }
 
 /** Posts the input and takes the reply as the hook's stdout. */
-export async function postHook(
+async function postHook(
   invocation: Invocation,
   { url, headers = {}, allowedEnvVars = [] }: Extract<RunnableHandler, { type: 'http' }>,
   { input, env, timeoutMs }: { input: string; env: Environment; timeoutMs: number },

@@ -146,7 +146,7 @@ export function agentName(invocation: Invocation): string | undefined {
   return role === undefined ? undefined : agentWithRole(invocation, role).name;
 }
 
-export function isOwnerActive(invocation: Invocation, hook: TableHook): boolean {
+function isOwnerActive(invocation: Invocation, hook: TableHook): boolean {
   const { owner } = hook;
   if (!owner) return true;
   if (owner.kind === 'agent') return agentName(invocation) === owner.name;

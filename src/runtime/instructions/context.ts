@@ -150,7 +150,7 @@ export function searchedFiles({ calls }: Action): ToolCall[] {
 
 const PROSE = /\.(md|markdown|mdx)$/i;
 
-export interface LiveText {
+interface LiveText {
   text: string;
   /** As written. */
   frontmatter?: string;
@@ -159,7 +159,7 @@ export interface LiveText {
 }
 
 /** Undefined when the file is gone, or may not be read. */
-export function liveText(invocation: Invocation, path: string): LiveText | undefined {
+function liveText(invocation: Invocation, path: string): LiveText | undefined {
   const top = invocation.checkout?.root ?? invocation.projectDir;
   const real = realPathOf(path);
   const isInProject = pathWithin(top, path) !== undefined;

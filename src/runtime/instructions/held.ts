@@ -8,7 +8,7 @@ const COMPACTION = '"type":"compacted"';
 const AGENTS_MD_MESSAGE = '# AGENTS.md instructions';
 
 /** What the model has in its context, by where it came from. */
-export interface ModelContext {
+interface ModelContext {
   agentsMd: string;
   /** Developer messages, as which all hook context arrives. */
   injected: string;

@@ -153,7 +153,7 @@ const MAX_LINES = 2000;
 const MAX_NAMES = 1000;
 
 /** Nothing for a mention that names no readable text, or that a Read rule covers. */
-export function attachment(invocation: Invocation, mention: string, cwd: string): string | undefined {
+function attachment(invocation: Invocation, mention: string, cwd: string): string | undefined {
   const [, name = '', first, last = first] = /^([^#]*)(?:#L(\d+)(?:-L?(\d+))?)?/.exec(mention) ?? [];
   if (name === '') return undefined;
   const path = resolve(cwd, name.startsWith('~/') ? invocation.home + name.slice(1) : name);
@@ -175,7 +175,7 @@ export function attachment(invocation: Invocation, mention: string, cwd: string)
 
 // What the runtime adds to a typed skill with `context: fork` is for its subagent, which has not started yet.
 
-export function keepForFork({ state, entry }: Invocation, skill: string, paragraphs: string[]): void {
+function keepForFork({ state, entry }: Invocation, skill: string, paragraphs: string[]): void {
   state.write(`fork:${entry}:${skill}`, paragraphs.join('\n\n'));
 }
 

@@ -7,7 +7,7 @@ import { hasGuard } from '../../model/guard.ts';
 import { isCodexTooOld, UPGRADE_CODEX } from '../../model/version.ts';
 import type { Invocation } from '../open/invocation.ts';
 
-export interface RunningCodex {
+interface RunningCodex {
   /** The program, and the arguments that must come first. */
   command: [string, ...string[]];
   /** Its own arguments, where the system shows them. */

@@ -7,7 +7,7 @@ import type { HookResult } from '../../claude/rules/hooks/answers.ts';
 export type Environment = Record<string, string | undefined>;
 type Spawn = typeof ChildProcesses.spawn;
 
-export interface ProcessRequest {
+interface ProcessRequest {
   file: string;
   args: string[];
   cwd: string;

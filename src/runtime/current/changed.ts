@@ -7,16 +7,7 @@ import { unique } from '../../base/collections.ts';
 import { textAt, jsonAt, statOf, writeAtomically, namesIn } from '../../base/disk.ts';
 import { attempt } from '../../base/errors.ts';
 import { pathWithin } from '../../base/paths.ts';
-import {
-  ABSENT,
-  changesSince,
-  MAX_STAMPS,
-  takeStamp,
-  withHash,
-  type ChangedFile,
-  type Stamps,
-  type AppliedRecord,
-} from '../../base/stamps.ts';
+import { ABSENT, changesSince, MAX_STAMPS, takeStamp, withHash, type ChangedFile, type Stamps, type AppliedRecord } from '../../base/stamps.ts';
 import { idMatcher } from '../../claude/rules/item-ids.ts';
 import { appliedRecordPath } from '../../model/applied.ts';
 import { layoutOf } from '../../model/layout.ts';
@@ -51,7 +42,7 @@ function lockOf(invocation: Invocation, { table, root }: Following): string {
 
 /** A person who has only pulled the project's output has no local output at all. */
 function withoutOutput({ all }: Invocation, { table, root, reach }: Following): Stamps {
-  const isProjects = all.some((one) => instructionFilesOf(one).includes(LOCAL_INSTRUCTIONS));
+  const isProjects = all.some((one) => tabledInstructions(one).includes(LOCAL_INSTRUCTIONS));
   return table.scope === 'local' && reach === 'whole' && !isProjects
     ? { [join(root, LOCAL_INSTRUCTIONS)]: ABSENT }
     : {};
@@ -86,11 +77,11 @@ function usualSources(invocation: Invocation, { table, root }: Following): strin
   const plugins = (table.follows?.plugins ?? []).flatMap((folder) =>
     ['.claude-plugin', '.mcp.json', '.'].map((name) => `${folder}/${name}`),
   );
-  const instructions = instructionFilesOf(table).filter((file) => !/(^|\/)AGENTS\.md$/.test(file));
+  const instructions = tabledInstructions(table).filter((file) => !/(^|\/)AGENTS\.md$/.test(file));
   return [...instructions, ...usual, ...plugins].map((path) => outputAt(invocation, root, path));
 }
 
-function instructionFilesOf({ follows, instructions = [] }: Following['table']): string[] {
+function tabledInstructions({ follows, instructions = [] }: Following['table']): string[] {
   return [...(follows?.instructions ?? []), ...instructions.flatMap(({ file }) => file ?? [])];
 }
 
@@ -118,69 +109,4 @@ function laterThan(lock: string, checkout: Checkout | undefined): (path: string)
     const time = writtenAt(path);
     return time > output + CHECKOUT_MS || (output < pull.start && pull.start <= time && time <= pull.end);
   };
-}
-
-const MAX_DEPTH = 8;
-/** The folder that holds it, if any, and a rule's name. */
-const INSTRUCTION_FILE = /^(?:(.+?)\/)??(?:(?:\.claude\/)?CLAUDE\.md|CLAUDE\.local\.md|\.claude\/rules\/(.+)\.md)$/;
-
-/** Rows for the instruction files that the tables do not hold: those in an `AGENTS.md`, and new ones. */
-export function untabledInstructions(invocation: Invocation, scopes: Following[]): TableInstruction[] {
-  const rows: TableInstruction[] = [];
-  for (const following of scopes.filter((one) => answersFor(invocation, one))) {
-    const { table } = following;
-    const changes = changedSources(invocation, following);
-    const { agentsMd } = layoutOf(table.scope);
-    const inBlock = agentsMd ? filesWithSection(textAt(invocation.resolve(agentsMd)) ?? '') : [];
-    const known = table.follows ? (table.follows.instructions ?? []) : inBlock;
-    const tabled = (table.instructions ?? []).flatMap(({ file }) => file ?? []);
-    const isKnown = (path: string): boolean => [...known, ...tabled].some((file) => invocation.resolve(file) === path);
-    const isChanged = (file: string): boolean => changes.some(({ path }) => path === invocation.resolve(file));
-    rows.push(
-      // Codex reads an AGENTS.md by itself.
-      ...known
-        .filter((file) => !/(^|\/)AGENTS\.md$/.test(file))
-        .map((file): TableInstruction => ({ file, live: isChanged(file) ? 'edited' : 'held' })),
-      ...newFiles(changes)
-        .filter((path) => !isKnown(path))
-        .flatMap((path) => newRow(invocation, following, path)),
-    );
-  }
-  return rows;
-}
-
-/** The home's entry stands in for a trusted project that has none. */
-function answersFor(invocation: Invocation, { table, reach, isPackage }: Following): boolean {
-  if (isPackage) return false;
-  const hasEntry = (scope: 'project' | 'user'): boolean => existsSync(invocation.resolve(layoutOf(scope).runtime));
-  if (invocation.own.some(({ scope }) => scope === table.scope)) return true;
-  if (table.scope !== 'project') return !hasEntry('user');
-  return reach !== 'unconverted' && invocation.isProjectTrusted && !hasEntry('project');
-}
-
-function newFiles(changes: ChangedFile[]): string[] {
-  const below = (path: string, depth: number): string[] =>
-    statOf(path)?.isDirectory() && depth < MAX_DEPTH
-      ? namesIn(path).flatMap((name) => below(join(path, name), depth + 1))
-      : [path];
-  return unique(
-    changes.filter(({ path, isNew }) => isNew && /CLAUDE|rules/.test(path)).flatMap(({ path }) => below(path, 0)),
-  );
-}
-
-function newRow(invocation: Invocation, following: Following, path: string): TableInstruction[] {
-  const { table, root, sources } = following;
-  const isUsers = table.scope === 'user';
-  const name = isUsers ? `.claude/${pathWithin(claudeHomeOf(invocation), path)}` : pathWithin(root, path);
-  const [match, folder, rule] = INSTRUCTION_FILE.exec(name ?? '') ?? [];
-  if (!match || /(^|\/)\.claude\//.test(`${folder}/`)) return [];
-  const id =
-    rule === undefined || folder ? `${rule ? 'rule' : 'instruction'}/${isUsers ? 'CLAUDE.md' : name}` : `rule/${rule}`;
-  // Only `apply` can match those patterns.
-  const mayBeExcluded = sources
-    .flatMap(({ files }) => files)
-    .some((file) => textAt(file)?.includes('claudeMdExcludes'));
-  if (mayBeExcluded || idMatcher(sources[0]?.exclusions.exclude ?? [])(id)) return [];
-  const file = shownSource(path, invocation.home, isUsers ? undefined : root);
-  return [{ file, folder, live: 'new' }];
 }

@@ -8,9 +8,10 @@ import { areHooksDisabled } from '../hooks/select.ts';
 import { instructionContext } from '../instructions/context.ts';
 import { tablesRunBy } from '../open/entries.ts';
 import type { Invocation } from '../open/invocation.ts';
-import { changedSources, untabledInstructions } from './changed.ts';
+import { changedSources } from './changed.ts';
+import { untabledInstructions } from './instructions.ts';
 import { hasSetup, followings, type Following } from './scopes.ts';
-import { listed, followTable, type FollowedTable } from './table.ts';
+import { shortList, followTable, type FollowedTable } from './table.ts';
 import { isExposed, watchedFiles, shownSource } from './versions.ts';
 import { withWaitingHooks, waitingRefusal } from './waiting.ts';
 
@@ -109,7 +110,7 @@ function staleNotice(invocation: FollowedInvocation): Verdict {
 
 function scriptNews({ rewritten, projectDir, home }: FollowedInvocation): string[] {
   if (rewritten.length === 0) return [];
-  const paths = listed(rewritten.map((path) => shownSource(path, home, projectDir)));
+  const paths = shortList(rewritten.map((path) => shownSource(path, home, projectDir)));
   return [`${paths} changed while the model worked, so the hooks in that folder do not run. Look at the change.`];
 }
 
@@ -129,5 +130,5 @@ function oldCopiesNews(invocation: FollowedInvocation): string[] {
     const root = following.table.scope === 'user' ? undefined : following.root;
     return changedSources(invocation, following).map(({ path }) => shownSource(path, invocation.home, root));
   });
-  return paths.length > 0 ? [`Codex has an older copy of ${listed(unique(paths))}.`] : [];
+  return paths.length > 0 ? [`Codex has an older copy of ${shortList(unique(paths))}.`] : [];
 }

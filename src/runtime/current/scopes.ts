@@ -24,21 +24,28 @@ import { TABLE_VERSION, type Table, guardsKey } from '../../model/table/table.ts
 import { claudeHomeOf } from '../guards/paths.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { isEjectedAt, outputAt } from '../open/tables.ts';
-import type { Source } from './versions.ts';
+import type { SettingsSource } from './versions.ts';
 
+/** One scope, or one package, with the settings that it follows. */
 export interface Following {
   table: Table;
   /** The project's root. */
   root: string;
-  sources: Source[];
+  sources: SettingsSource[];
   /** It lies below the project, and `root` is its own folder. */
   isPackage?: boolean;
-  /**
-   * `whole`: all is followed. `rules`: no table says what `apply` made of the hooks, so only the rules are.
-   * `unconverted`: the same, for a project that has no output here. `ejected`: nothing is followed.
-   */
-  reach: 'whole' | 'rules' | 'unconverted' | 'ejected';
+  reach: Reach;
 }
+
+/**
+ * `whole`: all is followed. `rules`: no table says what `apply` made of the hooks, so only the rules are.
+ * `unconverted`: the same, for a project that has no output here. `ejected`: nothing is followed.
+ */
+type Reach = 'whole' | 'rules' | 'unconverted' | 'ejected';
+
+const BESIDE_CLAUDE_FOLDER = ['CLAUDE.md', 'CLAUDE.local.md', '.mcp.json'];
+/** Claude makes these by itself in any folder where it has been used. */
+const NO_SETUP = /^(settings\.local\.json|worktrees|\..*)$/;
 
 /** Weakest first. */
 export function followings(invocation: Invocation): Following[] {
@@ -57,42 +64,11 @@ export function followings(invocation: Invocation): Following[] {
   const isKnown = isConverted || local !== undefined || isLocked('local');
   const root = isKnown ? projectDir : unconvertedRoot(invocation);
 
-  const one = (
-    scope: Scope,
-    table: Table | undefined,
-    usual: FollowedSettings[],
-    reach: Following['reach'],
-  ): Following => {
-    const own = table ?? { version: TABLE_VERSION, scope };
-    if (isEjected(scope)) return { table: own, root: root ?? projectDir, reach: 'ejected', sources: [] };
-    // A file that git ignores is local whatever its name, and a committed one is the project's.
-    const taken: string[] = { user: [], project: followedPaths(local), local: followedPaths(project) }[scope];
-    const usualPath = scope === 'project' ? SHARED_SETTINGS : LOCAL_SETTINGS;
-    const sources = (own.follows?.settings ?? usual)
-      .map((source) => ({
-        ...source,
-        paths: source.paths.filter((path) => path !== usualPath || !taken.includes(path)),
-      }))
-      .filter(({ paths }) => paths.length > 0);
-    const at = root ?? projectDir;
-    // Without a table nothing says whether git ignores the project's file, which makes it local.
-    const deciding: Scope[] = scope === 'project' ? [scope, 'local'] : [scope];
-    const { exclude, excludedHooks } =
-      own.follows ?? exclusionsIn(deciding.map((each) => invocation.resolve(layoutOf(each, projectDir).options)));
-    const exclusions = { exclude, excludedHooks };
-    const key = guardsKey(own);
-    return {
-      table: own,
-      root: at,
-      reach: own.follows ? 'whole' : reach,
-      sources: sources.map((source) => ({
-        ...source,
-        files: filesOf(invocation, source, at),
-        root: at,
-        key,
-        exclusions,
-      })),
-    };
+  const one = (scope: Scope, table: Table | undefined, usual: FollowedSettings[], reach: Reach): Following => {
+    const own = { table: table ?? { version: TABLE_VERSION, scope }, root: root ?? projectDir };
+    if (isEjected(scope)) return { ...own, reach: 'ejected', sources: [] };
+    const taken = { user: [], project: followedPaths(local), local: followedPaths(project) }[scope];
+    return { ...own, reach: table?.follows ? 'whole' : reach, sources: sourcesOf(invocation, own, usual, taken) };
   };
 
   const usersFile = join(claudeHomeOf(invocation), 'settings.json');
@@ -117,6 +93,27 @@ export function followings(invocation: Invocation): Following[] {
     ...packages,
     one('local', local, [{ paths: [LOCAL_SETTINGS], trust: 'never' }], localReach),
   ];
+}
+
+/** `usual` is for a table that does not say what it follows. `taken` is what the project's other scope follows. */
+function sourcesOf(
+  invocation: Invocation,
+  { table, root }: Pick<Following, 'table' | 'root'>,
+  usual: FollowedSettings[],
+  taken: string[],
+): SettingsSource[] {
+  const { scope, follows } = table;
+  // A file that git ignores is local whatever its name, and a committed one is the project's.
+  const usualPath = scope === 'project' ? SHARED_SETTINGS : LOCAL_SETTINGS;
+  // Without a table nothing says whether git ignores the project's file, which makes it local.
+  const deciding: Scope[] = scope === 'project' ? [scope, 'local'] : [scope];
+  const { exclude, excludedHooks } =
+    follows ?? exclusionsIn(deciding.map((one) => invocation.resolve(layoutOf(one, invocation.projectDir).options)));
+  const shared = { root, key: guardsKey(table), exclusions: { exclude, excludedHooks } };
+  return (follows?.settings ?? usual)
+    .map((source) => ({ ...source, paths: source.paths.filter((path) => path !== usualPath || !taken.includes(path)) }))
+    .filter(({ paths }) => paths.length > 0)
+    .map((source) => ({ ...source, ...shared, files: filesOnDisk(invocation, source, root) }));
 }
 
 /** The person's own version of the project's settings lacks these, and local scope has what stands there instead. */
@@ -153,7 +150,7 @@ function ofPackage(invocation: Invocation, root: string): Following {
   const { lock, options } = layoutOf('project');
   const exclusions = exclusionsIn([join(root, options)]);
   const files = [join(root, SHARED_SETTINGS)];
-  const source: Source = {
+  const source: SettingsSource = {
     paths: [SHARED_SETTINGS],
     trust: 'committed',
     files,
@@ -179,7 +176,7 @@ function exclusionsIn(optionsFiles: string[]): Exclusions {
   };
 }
 
-function filesOf(invocation: Invocation, { paths, trust }: FollowedSettings, root: string): string[] {
+function filesOnDisk(invocation: Invocation, { paths, trust }: FollowedSettings, root: string): string[] {
   const mainRoot = invocation.checkout?.mainRoot;
   return unique(
     paths.flatMap((path) => {
@@ -192,12 +189,6 @@ function filesOf(invocation: Invocation, { paths, trust }: FollowedSettings, roo
     }),
   );
 }
-
-// Finds Claude setups that no table stands for.
-
-const BESIDE_CLAUDE_FOLDER = ['CLAUDE.md', 'CLAUDE.local.md', '.mcp.json'];
-/** Claude makes these by itself in any folder where it has been used. */
-const NO_SETUP = /^(settings\.local\.json|worktrees|\..*)$/;
 
 export function hasSetup(folder: string): boolean {
   return (

@@ -1,3 +1,4 @@
+// Brings one table up to date with its settings files, and says where Codex still does something else.
 import { existsSync } from 'node:fs';
 import { unique } from '../../base/collections.ts';
 import type { Json } from '../../base/json.ts';
@@ -14,12 +15,12 @@ import { HOOK_EVENTS, codexEventsOf, isJudged } from '../../model/hooks.ts';
 import { isFromSettings, rowKey, type DeclaredRow } from '../../model/table/follows.ts';
 import { PROGRAM_FILE, type TablePermission, type TableHook, type TableSettings } from '../../model/table/guards.ts';
 import { type Table, isRunnable } from '../../model/table/table.ts';
-import { readVersions, type Remembered, type Source, shownSettings } from './versions.ts';
+import { readVersions, type Remembered, type SettingsSource, shownSettings } from './versions.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { openState } from '../open/state.ts';
 import { anchoredAt, type Following } from './scopes.ts';
 
-type FollowedSource = Followed & { source: Source; applied: SettingsRows; working?: SettingsRows };
+type FollowedSource = Followed & { source: SettingsSource; applied: SettingsRows; working?: SettingsRows };
 
 export interface FollowedTable {
   table: Table;
@@ -28,6 +29,14 @@ export interface FollowedTable {
   /** The managed settings, which the user's table follows. */
   policy?: SettingsRows;
 }
+
+interface SourceFacts extends Followed {
+  source: SettingsSource;
+  versions: Remembered;
+  applied: SettingsRows;
+}
+
+const MOST_NAMED = 5;
 
 /** The table as its settings files now have it. */
 export function followTable(invocation: Invocation, following: Following, policy?: SettingsRows): FollowedTable {
@@ -58,7 +67,7 @@ export function followTable(invocation: Invocation, following: Following, policy
     results.push({ ...result, waitingHooks, source, applied, working: versions.working });
     news.push(...settingsNews(invocation, following, { source, versions, applied, ...result, waitingHooks }));
   }
-  const current = merged(invocation, following, results);
+  const current = tableWith(invocation, following, results);
   return {
     table: following.isPackage ? anchoredAt(root, current) : current,
     news,
@@ -66,7 +75,7 @@ export function followTable(invocation: Invocation, following: Following, policy
   };
 }
 
-function rowsOf(source: Source, { table, sources }: Following): SettingsRows {
+function rowsOf(source: SettingsSource, { table, sources }: Following): SettingsRows {
   const isOwn = (row: TableHook | TablePermission): boolean =>
     (sources.find(({ rows }) => rows?.includes(rowKey(row))) ?? sources.find(({ rows }) => !rows)) === source;
   return {
@@ -76,12 +85,12 @@ function rowsOf(source: Source, { table, sources }: Following): SettingsRows {
   };
 }
 
-function merged(invocation: Invocation, following: Following, results: FollowedSource[]): Table {
+function tableWith(invocation: Invocation, following: Following, results: FollowedSource[]): Table {
   const { table, sources, reach } = following;
   const applied = new Set<unknown>(results.flatMap(({ applied: { hooks, rules } }) => [...hooks, ...rules]));
   const written = new Set<DeclaredRow>(table.hooks);
   const declared = results.flatMap(({ rows }) => rows.hooks);
-  const arrived = declared.filter((hook) => !written.has(hook)).map((hook) => tableRow(invocation, hook));
+  const arrived = declared.filter((hook) => !written.has(hook)).map((hook) => arrivedRow(invocation, hook));
   const waitingGuards = results.flatMap(({ waitingHooks }) => waitingHooks.filter(isGuardHook));
   const scripts = arrived.flatMap((hook) => hook.scripts ?? []);
   return {
@@ -104,7 +113,7 @@ function merged(invocation: Invocation, following: Following, results: FollowedS
 }
 
 /** Only a script that is there can go missing. */
-function tableRow(invocation: Invocation, hook: DeclaredRow): TableHook {
+function arrivedRow(invocation: Invocation, hook: DeclaredRow): TableHook {
   return { ...hook, scripts: hook.scripts?.filter((path) => existsSync(invocation.resolve(path))) } as TableHook;
 }
 
@@ -132,19 +141,11 @@ function withStronger(weaker: TableSettings, stronger: TableSettings): TableSett
   };
 }
 
-const MOST_NAMED = 5;
-
-interface Facts extends Followed {
-  source: Source;
-  versions: Remembered;
-  applied: SettingsRows;
-}
-
 /** Where Codex does not do what one source says, in sentences. */
-function settingsNews(invocation: Invocation, { table, reach }: Following, facts: Facts): string[] {
+function settingsNews(invocation: Invocation, { table, reach }: Following, facts: SourceFacts): string[] {
   const { source, versions, applied, rows, waitingHooks, waitingChanges } = facts;
   const files = versions.present.length > 0 ? versions.present : source.files.slice(0, 1);
-  const place = listed(files.map((file) => shownSettings(invocation, source, file)));
+  const place = shortList(files.map((file) => shownSettings(invocation, source, file)));
   const isGone = versions.present.length === 0 && applied.hooks.length + applied.rules.length > 0;
   const faults = isGone ? [`${place} (it is gone)`] : versions.faults;
   const waiting = reach === 'whole' ? [...waitingHooks.map(({ id }) => id).sort(), ...waitingChanges] : [];
@@ -155,10 +156,10 @@ function settingsNews(invocation: Invocation, { table, reach }: Following, facts
   const unheld = rows.rules.filter((rule) => !had.has(rowKey(rule)) && /^Web(Search|Fetch)$/.test(rule.rule));
   const hasNewEnv = JSON.stringify(rows.values.env) !== JSON.stringify(applied.values.env);
   return [
-    faults.length > 0 && `The last good hooks and rules stay in force, since ${listed(unique(faults))} cannot be used.`,
-    waiting.length > 0 && `These changes in ${place} are not in force yet: ${listed(waiting)}.`,
+    faults.length > 0 && `The last good hooks and rules stay in force, since ${shortList(unique(faults))} cannot be used.`,
+    waiting.length > 0 && `These changes in ${place} are not in force yet: ${shortList(waiting)}.`,
     lingering.length > 0 &&
-      `${listed(lingering.map(({ rule }) => rule))} is gone from ${place}, but Codex has a copy of its own that still holds.`,
+      `${shortList(lingering.map(({ rule }) => rule))} is gone from ${place}, but Codex has a copy of its own that still holds.`,
     reach === 'whole' && unheld.length > 0 && `Codex's own web search is still on, although ${place} now limits it.`,
     hasNewEnv && `The new \`env\` in ${place} reaches hooks, but not yet the model's commands.`,
   ].filter((sentence) => sentence !== false);
@@ -170,7 +171,7 @@ function hasNativeCopy(text: string, scope: string): boolean {
   return tool.startsWith('mcp__') || (scope !== 'local' && tool === 'Bash' && prefixOf(specifier) !== undefined);
 }
 
-export function listed(names: string[]): string {
+export function shortList(names: string[]): string {
   const rest = names.length - MOST_NAMED;
   return names.slice(0, MOST_NAMED).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
 }

@@ -1,3 +1,4 @@
+// Reads a settings file as the working tree has it, and as a person vouches for it: in the home, or in git's HEAD.
 import { join } from 'node:path';
 import { type Checkout, headFiles } from '../../base/checkout.ts';
 import { unique } from '../../base/collections.ts';
@@ -13,11 +14,8 @@ import type { Exclusions } from '../../model/options.ts';
 import { rowKey, type FollowedSettings } from '../../model/table/follows.ts';
 import type { Invocation } from '../open/invocation.ts';
 
-/** A command that the model starts may run this long after the last event. */
-const COMMAND_MS = 10 * 60_000;
-
 /** Settings that a table follows, with their files on this machine. */
-export interface Source extends FollowedSettings {
+export interface SettingsSource extends FollowedSettings {
   files: string[];
   /** The project's root. */
   root: string;
@@ -38,22 +36,25 @@ export interface Remembered extends Omit<Versions, 'applied'> {
   exposedAt?: number;
 }
 
+/** A command that the model starts may run this long after the last event. */
+const COMMAND_MS = 10 * 60_000;
+
 /** The files whose change can change what the source means. */
-export function watchedFiles(invocation: Invocation, source: Source): string[] {
-  const checkout = repositoryOf(invocation, source);
+export function watchedFiles(invocation: Invocation, source: SettingsSource): string[] {
+  const checkout = vouchingCheckout(invocation, source);
   const folders = source.paths.filter((path) => path.endsWith('/')).map((path) => path.slice(0, -1));
   return [...source.files, ...folders, ...(checkout ? headFiles(checkout) : [])];
 }
 
 /** Reads the source again if it has changed, and otherwise returns `before` itself. */
-export function readVersions(invocation: Invocation, source: Source, before?: Remembered): Remembered {
+export function readVersions(invocation: Invocation, source: SettingsSource, before?: Remembered): Remembered {
   const stamp = stampOf(watchedFiles(invocation, source)) + JSON.stringify(source.exclusions);
   const exposedAt = isExposed(invocation, source) ? Date.now() : before?.exposedAt;
   const last = before?.key === source.key ? before : undefined;
   if (last?.stamp === stamp) return exposedAt === last.exposedAt ? last : { ...last, exposedAt };
 
   const present = source.files.filter(statOf);
-  const onDisk = parsed(invocation, source, present, textAt);
+  const onDisk = rowsIn(invocation, source, present, textAt);
   // Claude removes its copy of the server's settings when the person signs out.
   const isMissed = (file: string): boolean => exposedAt !== undefined || !isRemoteSettings(file);
   const gone = (last?.present ?? []).filter((file) => !present.includes(file) && isMissed(file));
@@ -63,7 +64,7 @@ export function readVersions(invocation: Invocation, source: Source, before?: Re
   const inReach = source.isManaged ? present.filter(isRemoteSettings) : present;
   const mayBeTheModels = exposedAt !== undefined && inReach.some((file) => changedAt(file) < exposedAt + COMMAND_MS);
   const trusted =
-    source.trust === 'always' ? { trusted: mayBeTheModels ? undefined : working } : committed(invocation, source);
+    source.trust === 'always' ? { trusted: mayBeTheModels ? undefined : working } : committedRows(invocation, source);
   return {
     key: source.key,
     stamp,
@@ -78,18 +79,18 @@ export function readVersions(invocation: Invocation, source: Source, before?: Re
   };
 }
 
-function committed(invocation: Invocation, source: Source): Pick<Versions, 'trusted' | 'wasUncommitted'> {
-  const checkout = repositoryOf(invocation, source);
+function committedRows(invocation: Invocation, source: SettingsSource): Pick<Versions, 'trusted' | 'wasUncommitted'> {
+  const checkout = vouchingCheckout(invocation, source);
   if (!checkout) return {};
   const appliedAt = commitAppliedAt(invocation, source, checkout);
   if (appliedAt && !hasChangedSince(checkout, appliedAt, source.files)) return {};
-  const { rows, faults } = parsed(invocation, source, source.files, (file) => committedText(checkout, file));
+  const { rows, faults } = rowsIn(invocation, source, source.files, (file) => committedText(checkout, file));
   return { trusted: faults.length === 0 ? rows : undefined, wasUncommitted: appliedAt !== undefined };
 }
 
-function parsed(
+function rowsIn(
   invocation: Invocation,
-  source: Source,
+  source: SettingsSource,
   files: string[],
   read: (file: string) => string | undefined,
 ): { rows: SettingsRows; faults: string[] } {
@@ -107,13 +108,13 @@ function parsed(
 }
 
 /** The model can make a repository in any folder below the one where it works. Only the one that `apply` saw counts. */
-function repositoryOf({ checkout }: Invocation, { trust, fromGitRoot, root }: Source): Checkout | undefined {
+function vouchingCheckout({ checkout }: Invocation, { trust, fromGitRoot, root }: SettingsSource): Checkout | undefined {
   if (trust !== 'committed' || !checkout) return undefined;
   return fromGitRoot === undefined || fromGitRoot === relativePath(checkout.root, root) ? checkout : undefined;
 }
 
 /** Codex works in the home, or in the dotfiles that the settings link to. Its sandbox keeps only `.codex` read-only. */
-export function isExposed({ startDir }: Invocation, { trust, files }: Source): boolean {
+export function isExposed({ startDir }: Invocation, { trust, files }: SettingsSource): boolean {
   const isWritable = (path: string): boolean =>
     !!pathWithin(startDir, path) && !pathWithin(join(startDir, '.codex'), path);
   return trust === 'always' && files.some((file) => isWritable(file) || isWritable(realPathOf(file)));
@@ -124,7 +125,7 @@ export function shownSource(file: string, home: string, root?: string): string {
   return (root && pathWithin(root, file)) ?? fromHome(file, home);
 }
 
-export function shownSettings({ home }: Invocation, { trust, root }: Source, file: string): string {
+export function shownSettings({ home }: Invocation, { trust, root }: SettingsSource, file: string): string {
   return shownSource(file, home, trust === 'always' ? undefined : root);
 }
 
@@ -141,7 +142,7 @@ function withRules(added: Added | undefined, { rules }: SettingsRows): Added {
 }
 
 /** Where `apply` made the table from uncommitted settings, in this checkout or in the main one: what HEAD was then. */
-function commitAppliedAt({ codexHome }: Invocation, { root, key }: Source, checkout: Checkout): string | undefined {
+function commitAppliedAt({ codexHome }: Invocation, { root, key }: SettingsSource, checkout: Checkout): string | undefined {
   return unique([checkout.gitDir, checkout.commonDir])
     .flatMap((gitDir) =>
       (['project', 'local'] as const).map((scope) =>

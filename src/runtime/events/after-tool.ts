@@ -1,3 +1,4 @@
+// PostToolUse: the hooks for what a call has done, and the instructions for the files that it touched.
 import { unique } from '../../base/collections.ts';
 import { isJsonObject, type Json } from '../../base/json.ts';
 import { mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
@@ -17,7 +18,7 @@ import { fireForCall, toolFields } from '../hooks/calls.ts';
 import { withHalt } from './turn.ts';
 
 /** Where Codex cuts a command's output. */
-const MAX_OUTPUT = 40_000;
+const MAX_COMMAND_OUTPUT = 40_000;
 
 export async function postToolUse(invocation: Invocation): Promise<Verdict> {
   const { payload } = invocation;
@@ -107,7 +108,7 @@ function shellOutcome(
   // Of a slow command, such as a test run, Codex reports only what came since the model last looked.
   const [reported, whole] = [
     contentText(payload.tool_response),
-    contentText(finished.aggregated_output).slice(-MAX_OUTPUT),
+    contentText(finished.aggregated_output).slice(-MAX_COMMAND_OUTPUT),
   ];
   const output = whole.endsWith(reported) ? whole : reported;
 

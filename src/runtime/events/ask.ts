@@ -1,4 +1,4 @@
-// Settles a call that a hook or an ask rule wants a person to approve.
+// Settles a call that a hook or an ask rule wants a person to approve. The question goes through the ask relay.
 import { basename, dirname } from 'node:path';
 import { unique } from '../../base/collections.ts';
 import { IS_WINDOWS } from '../../base/disk.ts';
@@ -20,6 +20,18 @@ const NOT_APPROVED = {
     "A person must approve this, and Codex cannot ask: cc2codex's ask relay is not running or its hook is not trusted. " +
     '`cc2codex apply --trust` and a restart of Codex mend that, if the Claude settings have an ask rule.',
 };
+
+/** Codex calls the relay and starts this process at the same moment, so the relay may not be listening yet. */
+const ATTEMPTS = 40;
+const PAUSE_MS = 50;
+/** Less than the day for which Codex waits for a hook entry. */
+const THINKING_TIME_MS = 23 * 3_600_000;
+
+/** A long question pushes Codex's choices off the screen. */
+const COLUMNS = 76;
+const REASON_ROWS = 4;
+const CALL_ROWS = 9;
+const FILE_HEADER = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): /;
 
 /** Why a person must approve the call, if anybody wants that. */
 export function reasonToAsk(
@@ -64,14 +76,6 @@ function whyNobodyIsAsked({ payload }: Invocation): string | undefined {
   return isReviewedByPerson(payload) ? undefined : 'this session leaves approvals to an automatic reviewer';
 }
 
-// The runtime's side of the ask relay.
-
-/** Codex calls the relay and starts this process at the same moment, so the relay may not be listening yet. */
-const ATTEMPTS = 40;
-const PAUSE_MS = 50;
-/** Less than the day for which Codex waits for a hook entry. */
-const THINKING_TIME_MS = 23 * 3_600_000;
-
 /** Waits for the person's answer. Nothing, when no relay listens. */
 async function askPerson(invocation: Invocation, question: Question): Promise<Answer | undefined> {
   const { codexHome, payload } = invocation;
@@ -87,7 +91,7 @@ async function askPerson(invocation: Invocation, question: Question): Promise<An
 
 async function askAt(address: string, question: Question): Promise<Answer> {
   const [{ connect }, { text }] = await Promise.all([import('node:net'), import('node:stream/consumers')]);
-  const socket = IS_WINDOWS ? connect(address) : inFolder(dirname(address), () => connect(basename(address)));
+  const socket = IS_WINDOWS ? connect(address) : fromFolder(dirname(address), () => connect(basename(address)));
   socket.setTimeout(THINKING_TIME_MS, () => socket.end());
   socket.write(`${JSON.stringify(question)}\n`);
   const answer = await text(socket);
@@ -95,7 +99,7 @@ async function askAt(address: string, question: Question): Promise<Answer> {
 }
 
 /** A socket's path may have about 100 bytes, so it is given from its own folder. */
-function inFolder<T>(folder: string, act: () => T): T {
+function fromFolder<T>(folder: string, act: () => T): T {
   const before = process.cwd();
   process.chdir(folder);
   try {
@@ -105,15 +109,8 @@ function inFolder<T>(folder: string, act: () => T): T {
   }
 }
 
-// The text of the prompt. A long one pushes Codex's choices off the screen.
-
-const COLUMNS = 76;
-const REASON_ROWS = 4;
-const CALL_ROWS = 9;
-const FILE_HEADER = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): /;
-
 function shownReason(reason: string): string {
-  return fitted(reason, REASON_ROWS);
+  return cutToRows(reason, REASON_ROWS);
 }
 
 export function shownCall(
@@ -122,17 +119,17 @@ export function shownCall(
   [call]: ToolCall[],
 ): string {
   const command = textField(input, 'command');
-  if (tool === 'Bash') return fitted(`Bash${cwd === startDir ? '' : ` in ${cwd}`}: ${command}`, CALL_ROWS);
+  if (tool === 'Bash') return cutToRows(`Bash${cwd === startDir ? '' : ` in ${cwd}`}: ${command}`, CALL_ROWS);
   if (tool !== 'apply_patch')
-    return fitted(`${call?.name ?? tool}: ${JSON.stringify(call?.input ?? input)}`, CALL_ROWS);
+    return cutToRows(`${call?.name ?? tool}: ${JSON.stringify(call?.input ?? input)}`, CALL_ROWS);
   // The files come first, so that a cut hides changed lines rather than a file.
   const lines = command.split(/\r?\n/);
   const files = lines.filter((line) => FILE_HEADER.test(line.trim())).map((line) => line.trim().slice('*** '.length));
-  return fitted([...files, ...lines.filter((line) => /^[+-]/.test(line))].join('\n'), CALL_ROWS);
+  return cutToRows([...files, ...lines.filter((line) => /^[+-]/.test(line))].join('\n'), CALL_ROWS);
 }
 
 /** Cuts a text to so many rows of a terminal, and says so. Characters that could disguise it are made visible. */
-function fitted(text: string, rows: number): string {
+function cutToRows(text: string, rows: number): string {
   const plain = text
     .trim()
     .replaceAll('\r\n', '\n')

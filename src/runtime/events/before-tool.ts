@@ -1,3 +1,4 @@
+// PreToolUse: first the hooks, then the rules on what will really run, then the person.
 import { isRefused, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { notePickedSkills } from '../approvals/grants.ts';
 import { reasonToAsk, seekApproval } from './ask.ts';

@@ -1,3 +1,4 @@
+// Hands a Codex event to its handler, and fires the Claude events that need none.
 import type { JsonObject } from '../../base/json.ts';
 import { mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import type { CodexEvent } from '../../model/codex-events.ts';
@@ -13,7 +14,7 @@ import { contentText } from '../transcript/messages.ts';
 import { postToolUse } from './after-tool.ts';
 import { preToolUse } from './before-tool.ts';
 import { permissionRequest } from './permission-request.ts';
-import { instructions, sessionStart, subagentStart, userPromptSubmit } from './session.ts';
+import { instructionsDue, sessionStart, subagentStart, userPromptSubmit } from './session.ts';
 import { stop, subagentStop } from './stop.ts';
 
 /** The Codex events on which the runtime has more to do than to fire a plain event. */
@@ -24,23 +25,16 @@ const HANDLERS: Partial<Record<CodexEvent, (invocation: Invocation) => Promise<V
     refusedOnce(invocation, await withInlineShell(invocation, await preToolUse(invocation))),
   PermissionRequest: permissionRequest,
   PostToolUse: (invocation) => postToolUse(withoutInlineShell(invocation)),
-  PostCompact: instructions,
+  PostCompact: instructionsDue,
   SubagentStart: subagentStart,
   SubagentStop: subagentStop,
   Stop: stop,
 };
 
-export async function dispatch(invocation: Invocation): Promise<Verdict> {
-  if (invocation.own.length === 0) return verdictOf();
-  if (invocation.payload.model === DRILL_MODEL) return verdictOf({ blocks: [DRILL_REFUSAL] });
-  const verdict = (await HANDLERS[invocation.payload.hook_event_name]?.(invocation)) ?? verdictOf();
-  return withGlossary(invocation, mergeVerdicts([verdict, ...(await firePlainEvents(invocation))]));
-}
-
-// The Claude events that need nothing but their input fields. Each fires on the Codex events that its descriptor in
-// model/hook-events.ts names.
-
-/** Each gives the event's own input fields, or nothing when it does not happen this time. */
+/**
+ * The Claude events that need no handler. Each fires on the Codex events that its descriptor in `HOOK_EVENTS` names,
+ * and gives its own input fields, or nothing when it does not happen this time.
+ */
 const INPUT_FIELDS: Partial<Record<ClaudeEvent, (invocation: Invocation) => JsonObject | undefined>> = {
   SubagentStart: (invocation) => ({ agent_type: agentName(invocation) }),
   PreCompact: ({ payload }) => ({ trigger: payload.trigger, custom_instructions: null }),
@@ -58,6 +52,13 @@ const API_ERRORS: [RegExp, string][] = [
   [/\b4\d\d\b|invalid.request/i, 'invalid_request'],
   [/\b5\d\d\b|overloaded|high demand/i, 'server_error'],
 ];
+
+export async function dispatch(invocation: Invocation): Promise<Verdict> {
+  if (invocation.own.length === 0) return verdictOf();
+  if (invocation.payload.model === DRILL_MODEL) return verdictOf({ blocks: [DRILL_REFUSAL] });
+  const verdict = (await HANDLERS[invocation.payload.hook_event_name]?.(invocation)) ?? verdictOf();
+  return withGlossary(invocation, mergeVerdicts([verdict, ...(await firePlainEvents(invocation))]));
+}
 
 function firstFailureOfTurn({ payload, state, entry }: Invocation): JsonObject | undefined {
   if (payload.status !== 'failed' || !state.claim(`failed:${entry}:${payload.turn_id}`)) return undefined;

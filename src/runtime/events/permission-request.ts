@@ -1,3 +1,4 @@
+// PermissionRequest: Codex wants an approval. Its question names no call, so PreToolUse keeps what is needed to answer.
 import { haveReported, report } from '../open/entries.ts';
 import { shortHash } from '../../base/hash.ts';
 import { textField } from '../../base/json.ts';
@@ -15,9 +16,13 @@ import { rewriteOf, inputKey } from '../tools/rewrite.ts';
 import { isReviewedByPerson } from '../transcript/codex.ts';
 import { withHalt } from './turn.ts';
 
+const REFUSED_UNASKED =
+  'This needs approval, and the Claude setting permissions.denyInsteadOfPrompting refuses it instead of asking. ' +
+  'Do not retry it. Tell the user what was blocked, and go on with what needs no approval.';
+
 export async function permissionRequest(asked: Invocation): Promise<Verdict> {
   if (takeYes(asked)) return verdictOf({ isAllowed: true });
-  const cwd = folderOf(asked);
+  const cwd = startFolderOf(asked);
   const invocation = cwd === undefined ? asked : { ...asked, payload: { ...asked.payload, cwd } };
   const action = actionOf(invocation);
   const key = invocation.payload.tool_name === 'apply_patch' ? patchKey(invocation, action) : callKey(invocation);
@@ -75,7 +80,7 @@ export function rememberPatchFolder(invocation: Invocation): void {
 }
 
 /** Where the call's paths start from. That is unknown for a patch that the turn has sent from several folders. */
-function folderOf(invocation: Invocation): string | undefined {
+function startFolderOf(invocation: Invocation): string | undefined {
   const { state, payload } = invocation;
   if (payload.tool_name !== 'apply_patch') return payload.cwd;
   const [folder, ...others] = state.lines(patchFoldersFile(invocation));
@@ -120,15 +125,12 @@ function yesKey(invocation: Invocation): string {
   return `${invocation.entry}:${callKey(invocation)}`;
 }
 
-// `permissions.denyInsteadOfPrompting`: what no hook or grant has answered is refused, and nobody is asked.
-
-const REFUSAL =
-  'This needs approval, and the Claude setting permissions.denyInsteadOfPrompting refuses it instead of asking. ' +
-  'Do not retry it. Tell the user what was blocked, and go on with what needs no approval.';
-
-/** An automatic reviewer still decides, as the classifier of Claude's auto mode does. */
+/**
+ * With `permissions.denyInsteadOfPrompting`, what no hook or grant has answered is refused. An automatic reviewer still
+ * decides, as the classifier of Claude's auto mode does.
+ */
 function neverAsks({ all, payload }: Invocation): boolean {
-  return all.some(hasTheSetting) && isReviewedByPerson(payload);
+  return all.some(deniesInsteadOfPrompting) && isReviewedByPerson(payload);
 }
 
 /**
@@ -137,16 +139,16 @@ function neverAsks({ all, payload }: Invocation): boolean {
  */
 function refusalsInsteadOfQuestion(invocation: Invocation): string[] {
   const { all, own, payload, isProjectTrusted } = invocation;
-  if (payload.hook_event_name !== 'PermissionRequest') return [REFUSAL];
+  if (payload.hook_event_name !== 'PermissionRequest') return [REFUSED_UNASKED];
   report(invocation, 'no-yes', true);
   const mayAnswer = (table: Table): boolean =>
-    hasTheSetting(table) ||
+    deniesInsteadOfPrompting(table) ||
     ((table.scope !== 'project' || isProjectTrusted) &&
       (table.hooks ?? []).some(({ event }) => event === 'PermissionRequest'));
   const others = all.filter((table) => !own.includes(table) && mayAnswer(table));
-  return haveReported(invocation, 'no-yes', others) ? [REFUSAL] : [];
+  return haveReported(invocation, 'no-yes', others) ? [REFUSED_UNASKED] : [];
 }
 
-function hasTheSetting({ scope, settings }: Table): boolean {
+function deniesInsteadOfPrompting({ scope, settings }: Table): boolean {
   return scope === 'user' && settings?.denyInsteadOfPrompting === true;
 }

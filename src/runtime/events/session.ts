@@ -1,6 +1,7 @@
+// The events that begin a context or a turn: SessionStart, SubagentStart, PostCompact and UserPromptSubmit.
 import { isRefusedOrHalted, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { noteTypedSkills } from '../approvals/grants.ts';
-import { passLocalEnvOn } from '../hooks/env-file.ts';
+import { passLocalEnvOn } from '../hooks/run.ts';
 import { collectMail, fire } from '../hooks/fire.ts';
 import { markSkillsMentioned } from '../hooks/select.ts';
 import { instructionContext } from '../instructions/context.ts';
@@ -16,14 +17,14 @@ import { userMessage } from '../transcript/messages.ts';
 import { afterPlanApproval } from './stop.ts';
 
 /** A new context, a subagent's or one after compaction, needs the instructions again. */
-export function instructions(invocation: Invocation): Verdict {
+export function instructionsDue(invocation: Invocation): Verdict {
   return verdictOf({ contexts: instructionContext(invocation, []) });
 }
 
 export async function sessionStart(invocation: Invocation): Promise<Verdict> {
   passLocalEnvOn(invocation);
   return mergeVerdicts([
-    instructions(invocation),
+    instructionsDue(invocation),
     verdictOf({ contexts: memoryContext(invocation) }),
     await fireInstructionsLoaded(invocation),
     await fire(invocation, 'SessionStart', { source: invocation.payload.source }),
@@ -32,7 +33,7 @@ export async function sessionStart(invocation: Invocation): Promise<Verdict> {
 
 export function subagentStart(invocation: Invocation): Verdict {
   return mergeVerdicts([
-    instructions(invocation),
+    instructionsDue(invocation),
     verdictOf({ contexts: [...memoryContext(invocation), ...takeForFork(invocation), ...taskAdditions(invocation)] }),
   ]);
 }

@@ -1,3 +1,4 @@
+// The end of a turn: Stop hooks, and those that review a plan.
 import { writeFileSync } from 'node:fs';
 import { textField, type JsonObject } from '../../base/json.ts';
 import { mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
@@ -10,6 +11,9 @@ import { recordIfEphemeral, tagRestorer, withEscapingExplained } from '../transc
 import { isUnattended, proposedPlan } from '../transcript/codex.ts';
 import { assistantMessage, stopFeedback, contentText } from '../transcript/messages.ts';
 import { earlierHalt, isPastStopCap } from './turn.ts';
+
+/** What Codex's terminal UI sends when the person accepts a plan. */
+const APPROVAL = 'Implement the plan.';
 
 export async function stop(invocation: Invocation): Promise<Verdict> {
   const verdict = await stopping(invocation, 'Stop');
@@ -53,11 +57,6 @@ async function stopping(invocation: Invocation, event: 'Stop' | 'SubagentStop'):
   return verdictOf({ blocks: withEscapingExplained(invocation, reasons), messages });
 }
 
-// Codex has no ExitPlanMode tool. A turn in plan mode ends with the plan, and the person approves it with a prompt.
-
-/** What Codex's terminal UI sends when the person accepts a plan. */
-const APPROVAL = 'Implement the plan.';
-
 function callFields({ state }: Invocation, plan: string): JsonObject {
   const planFilePath = state.path('plan.md');
   try {
@@ -68,7 +67,10 @@ function callFields({ state }: Invocation, plan: string): JsonObject {
   return { tool_name: 'ExitPlanMode', tool_input: { plan, planFilePath }, permission_mode: 'plan' };
 }
 
-/** At Stop: the hooks that Claude runs before it shows a plan. Their refusal sends the model back to work. */
+/**
+ * Codex has no ExitPlanMode tool: a turn in plan mode ends with the plan, and the person approves it with a prompt. So
+ * the hooks that Claude runs before it shows a plan run at Stop, and their refusal sends the model back to work.
+ */
 async function reviewPlan(invocation: Invocation): Promise<Verdict> {
   const { payload, state, entry } = invocation;
   const item = hasHooksFor(invocation, 'PreToolUse', 'PermissionRequest', 'PostToolUse') && proposedPlan(payload);

@@ -1,3 +1,4 @@
+// What holds for the rest of a turn: a hook's `continue: false`, and the count of Stop blocks in a row.
 import { isJsonObject } from '../../base/json.ts';
 import { STOP_CAP_VARIABLE } from '../../model/table/guards.ts';
 import type { Verdict } from '../../claude/rules/hooks/verdict.ts';

@@ -1,3 +1,4 @@
+// Fires hooks for the Claude calls that one Codex action stands for.
 import type { JsonObject } from '../../base/json.ts';
 import { isRefused, mergeVerdicts, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import type { ClaudeEvent } from '../../model/hooks.ts';

@@ -1,3 +1,4 @@
+// Fires one Claude event. Its background hooks run in a second runtime, and leave their output for a later event.
 import { appendFileSync, existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { messageOf } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
@@ -8,6 +9,25 @@ import { OWNER_ONLY } from '../open/state.ts';
 import { inCommandFolder } from './folder.ts';
 import { runHooks } from './run.ts';
 import { isInBackground, selectHooks, type Firing, type Selected } from './select.ts';
+
+interface Job {
+  payload: CodexPayload;
+  firing: Firing;
+  selected: Selected[];
+}
+
+/** What a background hook left for the model. */
+interface Letter {
+  text: string;
+  /** `asyncRewake` and exit 2: worth a further turn. */
+  wakes: boolean;
+}
+
+/** The variable that tells a second start of the runtime to work on a job file. */
+export const JOB_VARIABLE = 'CC2CODEX_JOB';
+
+/** Claude waits this long too, so a script that runs `codex exec` finds the work done. Codex allows three seconds. */
+const SESSION_END_WAIT_MS = 1500;
 
 /** Runs this entry's hooks for one Claude event, all at once, and merges what they answer. */
 export async function fire(
@@ -32,25 +52,6 @@ export async function fire(
 function callIn({ tool_name: name, tool_input: input }: JsonObject): ToolCall | undefined {
   return typeof name === 'string' ? { name, input: input as JsonObject } : undefined;
 }
-
-/** The variable that tells a second start of the runtime to work on a job file. */
-export const JOB_VARIABLE = 'CC2CODEX_JOB';
-
-interface Job {
-  payload: CodexPayload;
-  firing: Firing;
-  selected: Selected[];
-}
-
-/** What a background hook left for the model. */
-interface Letter {
-  text: string;
-  /** `asyncRewake` and exit 2: worth a further turn. */
-  wakes: boolean;
-}
-
-/** Claude waits this long too, so a script that runs `codex exec` finds the work done. Codex allows three seconds. */
-const SESSION_END_WAIT_MS = 1500;
 
 /**
  * Hands the hooks to a runtime that outlives this one. Codex's own `async` would need an entry of its own, with new
@@ -118,7 +119,7 @@ export function collectMail(invocation: Invocation, { onlyIfWaking = false } = {
     renameSync(mailbox, taken);
     return lettersIn(taken).map(({ text }) => text);
   } catch {
-    // The other entry took it first.
+    // Another entry took it first.
     return [];
   } finally {
     rmSync(taken, { force: true });

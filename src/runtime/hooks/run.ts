@@ -1,17 +1,24 @@
+// Runs hooks as Claude Code does, with its input and its environment.
+import { writeFileSync } from 'node:fs';
+import { textAt } from '../../base/disk.ts';
 import { messageOf } from '../../base/errors.ts';
+import { shortHash } from '../../base/hash.ts';
 import { readAnswer, type HookResult, announcesAsync } from '../../claude/rules/hooks/answers.ts';
 import { hookLabel } from '../../claude/rules/hooks/names.ts';
 import type { Verdict } from '../../claude/rules/hooks/verdict.ts';
+import { quoteForShell } from '../../claude/rules/shell/words.ts';
 import { matchesWildcard } from '../../claude/rules/wildcards.ts';
 import { HOOK_EVENTS, isJudged } from '../../model/hooks.ts';
+import { layoutOf } from '../../model/layout.ts';
+import { SHELL_ENV_FILE } from '../../model/protocol.ts';
 import type { TableHook, RunnableHandler } from '../../model/table/guards.ts';
 import { runJudge } from '../judge/judge.ts';
-import { debug, sessionEnvironment, pluginVariables } from '../open/environment.ts';
+import { debug, sessionEnvironment, pluginVariables, type Environment } from '../open/environment.ts';
 import type { Invocation } from '../open/invocation.ts';
-import { runProcess, type Environment } from '../system/process.ts';
+import { OWNER_ONLY } from '../open/state.ts';
+import { runProcess } from '../system/process.ts';
 import { shellFor, standInResult, type ShellProgram } from '../system/shells.ts';
 import { claudeTranscript } from '../transcript/claude.ts';
-import { envFileNotices, envFileOf, passEnvFileOn } from './env-file.ts';
 import { agentName, isOnce, onceKey, type Firing, type Selected } from './select.ts';
 import { withinLimits, withMissingScript } from './verdict.ts';
 
@@ -32,7 +39,7 @@ export async function runHooks(
       const input = inputIn(one.cwd);
       const result = await execute(invocation, one, input);
       if (isOnce(hook) && result.code === 0) invocation.state.write(onceKey(hook), true);
-      const verdict = judge(invocation, one, result);
+      const verdict = hookVerdict(invocation, one, result);
       debug(invocation, { hook: hook.id, handler: hook.handler, input: JSON.parse(input), ...result, verdict });
       take(verdict, hook, result);
     }),
@@ -67,7 +74,7 @@ async function execute(invocation: Invocation, { hook, table, cwd }: Selected, i
   return program.isStandIn ? standInResult(result) : result;
 }
 
-function judge(invocation: Invocation, selected: Selected, result: HookResult): Verdict {
+function hookVerdict(invocation: Invocation, selected: Selected, result: HookResult): Verdict {
   const { hook } = selected;
   const { event, handler } = hook;
   const label = handler.type === 'http' ? handler.url : hookLabel(handler);
@@ -135,4 +142,39 @@ async function postHook(
 function mergedList({ all }: Invocation, key: 'allowedHttpHookUrls' | 'httpHookAllowedEnvVars'): string[] | undefined {
   const lists = all.map(({ settings }) => settings?.[key]).filter((list) => list !== undefined);
   return lists.length > 0 ? lists.flat() : undefined;
+}
+
+/** `CLAUDE_ENV_FILE`. Each hook has its own, so that one that writes with `>` erases nothing of another's. */
+function envFileOf({ state, entry }: Invocation, hook: TableHook): string {
+  return state.path(`env-${shortHash(entry + hook.id)}.sh`);
+}
+
+/** Makes the model's shell read this file before each command. */
+function passEnvFileOn({ state }: Invocation, file: string): void {
+  if (textAt(file)?.trim()) state.addLine(SHELL_ENV_FILE, `. ${quoteForShell(file)}`);
+}
+
+/** `apply` sets `BASH_ENV` only where it finds the variable's name, and an installed program may use it unseen. */
+function envFileNotices(invocation: Invocation, hook: TableHook): string[] {
+  if (hook.event !== 'SessionStart' || !textAt(envFileOf(invocation, hook))?.trim()) return [];
+  const configs = (['user', 'project'] as const).map((scope) => invocation.resolve(layoutOf(scope).config));
+  if (configs.some((config) => textAt(config)?.includes('BASH_ENV'))) return [];
+  return [
+    `cc2codex: what ${hook.id} wrote to CLAUDE_ENV_FILE does not reach the model's commands. ` +
+      'End its command with `# CLAUDE_ENV_FILE` and run `cc2codex apply`.',
+  ];
+}
+
+/** Codex has no configuration for one person in one project, so the local `env` takes the same road, as do tokens that were kept out of it. */
+export function passLocalEnvOn(invocation: Invocation): void {
+  const exports = invocation.own
+    .flatMap(({ scope, settings, shellEnv }) =>
+      Object.entries(settings?.env ?? {}).filter(([name]) => scope === 'local' || shellEnv?.includes(name)),
+    )
+    .filter(([name]) => /^[A-Za-z_]\w*$/.test(name))
+    .map(([name, value]) => `export ${name}=${quoteForShell(value)}\n`);
+  if (exports.length === 0) return;
+  const file = invocation.state.path('env-local.sh');
+  writeFileSync(file, exports.join(''), OWNER_ONLY);
+  passEnvFileOn(invocation, file);
 }

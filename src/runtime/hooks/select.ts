@@ -1,3 +1,4 @@
+// Which hooks this entry runs for an event. Those of a skill or an agent run only while their owner is at work.
 import { shortHash } from '../../base/hash.ts';
 import { type JsonObject, textField } from '../../base/json.ts';
 import { matchesEvent } from '../../claude/rules/hooks/matchers.ts';
@@ -45,7 +46,7 @@ export function selectHooks(invocation: Invocation, firing: Firing): Selected[] 
   const candidates = invocation.own.flatMap((table) =>
     matching(table)
       .filter(({ plugin }) => plugin === undefined || !isReplaced(invocation, table, plugin))
-      .map((hook) => [identityOf(hook), { hook, table }] as const),
+      .map((hook) => [hookIdentity(hook), { hook, table }] as const),
   );
   if (candidates.length === 0) return [];
 
@@ -61,7 +62,7 @@ export function selectHooks(invocation: Invocation, firing: Firing): Selected[] 
     if (!invocation.claimForEvent(subject + sharedName(hook))) return [];
     // Whichever entry came first, the strongest scope's `timeout`, `onFailure` and `async` count, as in Claude.
     const twins = invocation.isProjectTrusted && hook.plugin === undefined ? invocation.all.flatMap(matching) : [];
-    const strongest = twins.findLast((twin) => identityOf(twin) === identityOf(hook)) ?? hook;
+    const strongest = twins.findLast((twin) => hookIdentity(twin) === hookIdentity(hook)) ?? hook;
     return [
       {
         hook: strongest,
@@ -93,14 +94,14 @@ function applies(invocation: Invocation, table: Table, hook: TableHook, firing: 
 }
 
 /** Claude runs the same command once, whatever its file, matcher or options. A plugin's or a skill's copy is its own. */
-function identityOf({ handler, plugin, owner }: TableHook): string {
+function hookIdentity({ handler, plugin, owner }: TableHook): string {
   const action = handler.type === 'command' ? [handler.command, handler.args] : [handler.type, hookLabel(handler)];
   return JSON.stringify([action, handler.if, plugin, owner?.name]);
 }
 
 /** Two copies of a plugin may differ in version, so one entry takes all of its hooks. */
 function sharedName(hook: TableHook): string {
-  return hook.plugin ?? identityOf(hook);
+  return hook.plugin ?? hookIdentity(hook);
 }
 
 export function isInBackground(handler: TableHook['handler']): boolean {

@@ -1,3 +1,4 @@
+// Amends a hook's verdict: where its script is gone, and where its output is too long.
 import { existsSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { shortHash } from '../../base/hash.ts';
@@ -13,6 +14,10 @@ import type { Selected } from './select.ts';
 /** Python and dash exit with 2, which means "block", when the script itself is not there. Node exits with 1. */
 const SCRIPT_NOT_FOUND =
   /^\S+: (?:can't open file |0: (?:cannot|Can't) open )|^Error: Cannot find module '(?:\/|\w:\\)/m;
+
+const MAX_CONTEXT = 10_000;
+const CONTEXT_PREVIEW = 2000;
+const MAX_REASON = 50_000;
 
 /** The verdict of a hook that could not run at all, with the fix. Any other stays as it is. */
 export function withMissingScript(
@@ -54,12 +59,7 @@ function wayToRemove(invocation: Invocation, { scope, bundle }: Table): string {
     : 'remove the hook from the Claude setup and run `cc2codex apply`';
 }
 
-// What Claude Code does with a hook's long output: the model gets a part, and the path of a file with all of it.
-
-const MAX_CONTEXT = 10_000;
-const CONTEXT_PREVIEW = 2000;
-const MAX_REASON = 50_000;
-
+/** Of a long output the model gets a part, and the path of a file with all of it, as in Claude Code. */
 export function withinLimits(state: SessionState, verdict: Verdict): Verdict {
   const context = (text: string): string =>
     text.length <= MAX_CONTEXT ? text : `${saved(state, text)}\n\nPreview:\n${text.slice(0, CONTEXT_PREVIEW)}`;

@@ -1,3 +1,4 @@
+// Gives the model each instruction file when Claude would load it, as the file is now, and once in a context.
 import { join, resolve, basename, dirname } from 'node:path';
 import { textAt, statOf, realPathOf } from '../../base/disk.ts';
 import { shortHash } from '../../base/hash.ts';
@@ -18,9 +19,6 @@ import type { Invocation, ToolCall } from '../open/invocation.ts';
 import type { Action } from '../tools/action.ts';
 import { heldByModel } from './held.ts';
 
-const FILE_TOOLS = ['Read', 'Write', 'Edit'];
-const MAX_HOPS = 4;
-
 /** One file's text as it is now. */
 interface Current {
   instruction: TableInstruction;
@@ -30,6 +28,22 @@ interface Current {
   /** This context has had another text of it from the runtime. */
   isAgain?: boolean;
 }
+
+interface LiveText {
+  text: string;
+  /** As written. */
+  frontmatter?: string;
+  /** The Markdown files that it imports from nearby, as absolute paths. */
+  imports: string[];
+}
+
+const FILE_TOOLS = ['Read', 'Write', 'Edit'];
+const MAX_IMPORT_HOPS = 4;
+
+const PROSE = /\.(md|markdown|mdx)$/i;
+
+/** As for the CLI's reader. */
+const MAX_INSTRUCTION_BYTES = 4 * 1024 * 1024;
 
 /**
  * The instructions that fall due with this event and that the model does not have yet, as their files now have them.
@@ -95,7 +109,7 @@ function withNewImports(
   const isEdited = live === 'edited' || (applied !== undefined && applied.trim() !== now.text);
   // Only `apply` can match a new rule's `paths`, so until then the model gets them to read.
   const scoping = live === 'new' && now.frontmatter ? `---\n${now.frontmatter}---\n` : '';
-  const imports = (isEdited || live === 'new') && hops < MAX_HOPS ? now.imports : [];
+  const imports = (isEdited || live === 'new') && hops < MAX_IMPORT_HOPS ? now.imports : [];
   return [
     { instruction, text: scoping + now.text, isEdited },
     ...imports.flatMap((imported) => {
@@ -145,26 +159,16 @@ export function searchedFiles({ calls }: Action): ToolCall[] {
     .map(({ input }) => ({ name: 'Read', input: { file_path: input.path } }));
 }
 
-// An instruction file as it is now. The model can write these files, and the runtime reads them outside the sandbox,
-// so neither a link nor an import may bring in what the model itself must not read.
-
-const PROSE = /\.(md|markdown|mdx)$/i;
-
-interface LiveText {
-  text: string;
-  /** As written. */
-  frontmatter?: string;
-  /** The Markdown files that it imports from nearby, as absolute paths. */
-  imports: string[];
-}
-
-/** Undefined when the file is gone, or may not be read. */
+/**
+ * An instruction file as it is now, unless it is gone or may not be read. The model can write these files, and the
+ * runtime reads them outside the sandbox, so neither a link nor an import may bring in what the model must not read.
+ */
 function liveText(invocation: Invocation, path: string): LiveText | undefined {
   const top = invocation.checkout?.root ?? invocation.projectDir;
   const real = realPathOf(path);
   const isInProject = pathWithin(top, path) !== undefined;
   const leadsAstray = isInProject && real !== path && !(PROSE.test(real) && pathWithin(top, real));
-  const raw = leadsAstray || isDenied(invocation, path) ? undefined : textAt(path, MAX_BYTES);
+  const raw = leadsAstray || isDenied(invocation, path) ? undefined : textAt(path, MAX_INSTRUCTION_BYTES);
   if (raw === undefined || raw.includes('\0') || (isInProject && statOf(path)?.nlink !== 1)) return undefined;
 
   const { block, body } = splitFrontmatter(raw);
@@ -189,6 +193,3 @@ function isDenied(invocation: Invocation, path: string): boolean {
     return rules.length > 0 && fileMatcher(rules, invocation, scope)(path) !== undefined;
   });
 }
-
-/** As for the CLI's reader. */
-const MAX_BYTES = 4 * 1024 * 1024;

@@ -1,11 +1,9 @@
-import { forEachLine } from '../../base/disk.ts';
-import { isJsonObject, type Json } from '../../base/json.ts';
+// What the model has in its context already, so that it is told nothing twice.
+import { attempt, forEachLine } from '../../base/disk.ts';
+import { objectAt, isJsonObject, type Json } from '../../base/json.ts';
 import { claudeToolsIn, glossaryOf, unexplained } from '../../claude/rules/claude-tools.ts';
 import type { Verdict } from '../../claude/rules/hooks/verdict.ts';
 import type { Invocation } from '../open/invocation.ts';
-
-const COMPACTION = '"type":"compacted"';
-const AGENTS_MD_MESSAGE = '# AGENTS.md instructions';
 
 /** What the model has in its context, by where it came from. */
 interface ModelContext {
@@ -13,6 +11,14 @@ interface ModelContext {
   /** Developer messages, as which all hook context arrives. */
   injected: string;
 }
+
+interface HeldMessage {
+  role: Json | undefined;
+  text: string;
+}
+
+const COMPACTION = '"type":"compacted"';
+const AGENTS_MD_MESSAGE = '# AGENTS.md instructions';
 
 /**
  * Read from Codex's transcript, since its last compaction. That covers every way for a text to be there already:
@@ -25,11 +31,6 @@ export function heldByModel(transcriptPath: string | null | undefined): ModelCon
     agentsMd: textsOf('user').findLast((text) => text.startsWith(AGENTS_MD_MESSAGE)) ?? '',
     injected: textsOf('developer').join('\n'),
   };
-}
-
-interface HeldMessage {
-  role: Json | undefined;
-  text: string;
 }
 
 function recentMessages(path: string | null | undefined): HeldMessage[] {
@@ -47,22 +48,13 @@ function recentMessages(path: string | null | undefined): HeldMessage[] {
 }
 
 function messagesIn(line: string): HeldMessage[] {
-  const payload = payloadOf(line);
+  // Codex may be in the middle of writing the last line.
+  const { payload } = objectAt(attempt(() => JSON.parse(line) as Json));
   const items = isJsonObject(payload) && Array.isArray(payload.replacement_history) ? payload.replacement_history : [];
   return [payload, ...items].filter(isJsonObject).flatMap(({ role, content }) => {
     const parts = Array.isArray(content) ? content.filter(isJsonObject) : [];
     return parts.flatMap(({ text }) => (typeof text === 'string' ? [{ role, text }] : []));
   });
-}
-
-function payloadOf(line: string): Json | undefined {
-  try {
-    const record: unknown = JSON.parse(line);
-    return isJsonObject(record) ? record.payload : undefined;
-  } catch {
-    // Codex may be in the middle of writing the last line.
-    return undefined;
-  }
 }
 
 /** Explains the tools of Claude's that a hook's context names, unless the model has been told of them. */

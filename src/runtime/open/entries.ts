@@ -13,7 +13,7 @@ import type { CodexPayload, Invocation } from './invocation.ts';
 import type { SessionState } from './state.ts';
 
 /** `screening`: what its hooks decided about a skill. `no-yes`: it has no approval for Codex's question. */
-type Topic = 'screening' | 'no-yes';
+type ReportTopic = 'screening' | 'no-yes';
 
 /** The report of an entry that is still at work. */
 export const STARTED = 'started';
@@ -69,17 +69,17 @@ export function refusedOnce(invocation: Invocation, verdict: Verdict): Verdict {
 }
 
 /** Tells the other entries what this one has found, on behalf of all its tables. */
-export function report(invocation: Invocation, topic: Topic, finding: Json): void {
+export function report(invocation: Invocation, topic: ReportTopic, finding: Json): void {
   for (const key of reportKeys(invocation, topic, invocation.own)) invocation.state.write(key, finding);
 }
 
 /** Whether the entries of all these tables have reported by now. */
-export function haveReported(invocation: Invocation, topic: Topic, tables: Table[]): boolean {
+export function haveReported(invocation: Invocation, topic: ReportTopic, tables: Table[]): boolean {
   return reportKeys(invocation, topic, tables).every((key) => invocation.state.read(key) !== undefined);
 }
 
 /** Waits for the findings of these tables' entries. One that does not run is left out. */
-export async function awaitReports(invocation: Invocation, topic: Topic, tables: Table[]): Promise<Json[]> {
+export async function awaitReports(invocation: Invocation, topic: ReportTopic, tables: Table[]): Promise<Json[]> {
   const awaitOne = async (key: string): Promise<Json[]> => {
     for (const start = Date.now(); ; await new Promise((resume) => setTimeout(resume, POLL_MS))) {
       const finding = invocation.state.read(key);
@@ -91,7 +91,7 @@ export async function awaitReports(invocation: Invocation, topic: Topic, tables:
 }
 
 /** Neither a prompt nor a question of Codex's has an id. */
-function reportKeys({ payload }: Invocation, topic: Topic, tables: Table[]): string[] {
+function reportKeys({ payload }: Invocation, topic: ReportTopic, tables: Table[]): string[] {
   const { turn_id: turn, tool_use_id: call, prompt, tool_name: tool, tool_input: input } = payload;
   const subject = call ?? shortHash(prompt ?? JSON.stringify([tool, input]));
   return unique(tables.map(entryOf)).map((entry) => `${topic}:${entry}:${turn}:${subject}`);

@@ -1,15 +1,29 @@
+// What a hook, a command or a server gets from Claude: variables, its folder and a plugin's places. Also the debug log.
 import { mkdirSync, appendFileSync, renameSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { isSwitchedOff } from '../../claude/rules/settings/values.ts';
 import { STATE_FOLDER } from '../../model/protocol.ts';
 import { optionVariable, pluginDataFolder, type TablePlugin } from '../../model/table/parts.ts';
 import type { Table } from '../../model/table/table.ts';
-import type { Environment } from '../system/process.ts';
 import type { Invocation } from './invocation.ts';
 import { hideFromGit, OWNER_ONLY } from './state.ts';
 
+/** What a plugin's hooks and commands get from Claude. */
+interface PluginVariables {
+  /** `CLAUDE_PLUGIN_ROOT`, `CLAUDE_PLUGIN_DATA`, and `CLAUDE_PLUGIN_OPTION_<KEY>` for each saved option. */
+  env: Record<string, string>;
+  /** What `${name}` stands for: the two folders, and `user_config.<key>` with defaults included. */
+  placeholders: Map<string, string>;
+}
+
+type Tables = Pick<Invocation, 'all' | 'resolve'>;
+
+export type Environment = Record<string, string | undefined>;
+
 /** Set for one hook only. Inherited from a Claude session that started Codex, they would point at the wrong place. */
 const PER_HOOK = { CLAUDE_ENV_FILE: undefined, CLAUDE_PLUGIN_ROOT: undefined, CLAUDE_PLUGIN_DATA: undefined };
+
+const MAX_LOG_BYTES = 8 << 20;
 
 /** Reads a variable that is meant for this start alone. A hook may start Codex, whose runtime must not inherit it. */
 export function takeVariable(name: string): string | undefined {
@@ -47,16 +61,6 @@ export function workingDirectory(invocation: Invocation, table: Table, plugin?: 
     scope !== 'user' && (plugins ?? []).some(({ name }) => name === plugin);
   return table.scope !== 'user' || invocation.all.some(isOfProject) ? invocation.projectDir : invocation.startDir;
 }
-
-/** What a plugin's hooks and commands get from Claude. */
-interface PluginVariables {
-  /** `CLAUDE_PLUGIN_ROOT`, `CLAUDE_PLUGIN_DATA`, and `CLAUDE_PLUGIN_OPTION_<KEY>` for each saved option. */
-  env: Record<string, string>;
-  /** What `${name}` stands for: the two folders, and `user_config.<key>` with defaults included. */
-  placeholders: Map<string, string>;
-}
-
-type Tables = Pick<Invocation, 'all' | 'resolve'>;
 
 function pluginIn(table: Table, name: string): TablePlugin | undefined {
   return table.plugins?.find((plugin) => plugin.name === name);
@@ -97,8 +101,6 @@ export function pluginVariables({ all, resolve }: Tables, table: Table, name: st
     ]),
   };
 }
-
-const MAX_LOG_BYTES = 8 << 20;
 
 export function isDebugging(invocation: Invocation): boolean {
   return (process.env.CC2CODEX_DEBUG ?? settingsEnvironment(invocation).CC2CODEX_DEBUG) === '1';

@@ -1,3 +1,4 @@
+// What every part of the runtime is handed.
 import type { SessionState } from './state.ts';
 import type { Checkout } from '../../base/checkout.ts';
 import type { Json, JsonObject } from '../../base/json.ts';

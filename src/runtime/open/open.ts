@@ -1,3 +1,4 @@
+// Opens one start of the runtime: finds the project, loads the tables of all scopes, and settles what is trusted.
 import { existsSync } from 'node:fs';
 import { isAbsolute, join, resolve } from 'node:path';
 import { findCheckout, inMainCheckout, type Checkout } from '../../base/checkout.ts';
@@ -45,7 +46,7 @@ export function openInvocation(payload: CodexPayload, start: Start): Invocation 
   const isProjectEntry = fromGitRoot !== undefined;
   const projectDir = isProjectEntry
     ? join(checkout?.root ?? startDir, checkout ? fromGitRoot : '')
-    : findProject(start, checkout);
+    : projectAround(start, checkout);
   const mainDir = inMainCheckout(projectDir, checkout);
   const { user, local, project, standsIn, ...looked } = loadTables(start, projectDir, mainDir);
 
@@ -117,7 +118,7 @@ function loadTables(start: Start, projectDir: string, mainDir: string): Loaded {
 }
 
 /** For the home's entry: the nearest folder that has local output or, failing that, a project table. */
-function findProject(start: Start, checkout: Checkout | undefined): string {
+function projectAround(start: Start, checkout: Checkout | undefined): string {
   const folders = foldersUp(start.startDir, checkout?.root).filter((folder) => folder !== start.home);
   const hasLocalOutput = (folder: string): boolean => existsSync(inHome(layoutOf('local', folder).own, start));
   const inMain = (folder: string): string => inMainCheckout(folder, checkout);

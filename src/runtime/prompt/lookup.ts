@@ -1,4 +1,4 @@
-// Which skill a typed `$name` means.
+// Which skill a typed `$name` means, and what its placeholders stand for.
 import { dirname, resolve } from 'node:path';
 import { unique } from '../../base/collections.ts';
 import { textAt } from '../../base/disk.ts';
@@ -15,7 +15,7 @@ export interface Listing {
   table: Table;
 }
 
-export interface Command {
+export interface TypedSkill {
   /** Claude's name. */
   name: string;
   /** Claude's `command_source`. */
@@ -34,7 +34,7 @@ export function typedCommand(prompt: string): { word: string; args: string } | u
   return match ? { word: match[1] ?? match[2] ?? '', args: prompt.slice(match[0].length).trimEnd() } : undefined;
 }
 
-export function findCommand(invocation: Invocation, word: string): Command | { refusal: string } | undefined {
+export function findCommand(invocation: Invocation, word: string): TypedSkill | { refusal: string } | undefined {
   const listed = listingsIn(invocation);
   const exact = listed.filter(({ skill }) => typedName(skill) === word);
   const fileOf = ({ skill }: Listing): string => invocation.resolve(skill.file);

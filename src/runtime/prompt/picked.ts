@@ -115,22 +115,22 @@ function scriptFor(invocation: Invocation, { commands, skips, cwd }: ShellWork, 
     `cd ${quoteForShell(cwd)} || exit`,
     `export CLAUDE_PROJECT_DIR=${quoteForShell(invocation.projectDir)}`,
     `export CLAUDE_CODE_SESSION_ID=${quoteForShell(invocation.payload.session_id)} PATH="$PATH"${programs.join('')}`,
-    print("cc2codex has dealt with this skill's inline shell. Do not run again what is shown here."),
+    printStep("cc2codex has dealt with this skill's inline shell. Do not run again what is shown here."),
     ...commands.map((command, index) =>
-      skips[index] ? print(skippedText(command.shown, skips[index])) : step(command),
+      skips[index] ? printStep(skippedText(command.shown, skips[index])) : commandStep(command),
     ),
-    ...left.map((text) => print(`\`${text}\` needs a value from you, so it has not run. Run it now.`)),
+    ...left.map((text) => printStep(`\`${text}\` needs a value from you, so it has not run. Run it now.`)),
     ')',
   ].join('\n');
 }
 
-function step({ script, parameters, shown }: BoundCommand): string {
+function commandStep({ script, parameters, shown }: BoundCommand): string {
   const run = ['bash', '-c', script, 'bash', ...parameters].map(quoteForShell).join(' ');
   const isAnswer = isExit1AnAnswer(parseShell(shown)) ? ' || [ $? = 1 ]' : '';
-  const stop = print('That command failed. Do not follow the skill; tell the user.');
-  return `${print(`\`${shown}\` printed:`)}\n${run} 2>&1 </dev/null${isAnswer} || { ${stop}; exit 1; }`;
+  const stop = printStep('That command failed. Do not follow the skill; tell the user.');
+  return `${printStep(`\`${shown}\` printed:`)}\n${run} 2>&1 </dev/null${isAnswer} || { ${stop}; exit 1; }`;
 }
 
-function print(text: string): string {
+function printStep(text: string): string {
   return `printf '\\n%s\\n' ${quoteForShell(text)}`;
 }

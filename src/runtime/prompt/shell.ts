@@ -1,18 +1,18 @@
-// Runs a command's inline shell.
-import { awaitReports } from '../open/entries.ts';
-import type { Table } from '../../model/table/table.ts';
-import type { ClaudeEvent } from '../../model/hooks.ts';
+// A skill's inline shell: the hooks and rules that screen it, and its run.
 import { delimiter } from 'node:path';
 import { parseShell } from '../../claude/rules/shell/bash.ts';
 import { isExit1AnAnswer } from '../../claude/rules/shell/looking.ts';
 import type { BoundCommand } from '../../claude/rules/template-shell.ts';
 import { fillVariables } from '../../claude/rules/template.ts';
+import type { ClaudeEvent } from '../../model/hooks.ts';
+import type { Table } from '../../model/table/table.ts';
 import { inlineShellRefusal, confinementOf } from '../approvals/decision.ts';
 import { fire } from '../hooks/fire.ts';
-import { sessionEnvironment, isPluginEnabled } from '../open/environment.ts';
+import { awaitReports } from '../open/entries.ts';
+import { sessionEnvironment, isPluginEnabled, type Environment } from '../open/environment.ts';
 import type { Invocation } from '../open/invocation.ts';
-import { runProcess, type Environment } from '../system/process.ts';
 import { runningCodex } from '../system/codex.ts';
+import { runProcess } from '../system/process.ts';
 import { bash, type ShellProgram } from '../system/shells.ts';
 import { shellRun } from '../tools/shell.ts';
 
@@ -31,7 +31,7 @@ export interface ShellWork {
 export const STOPPED: Screening = { isStopped: true, skips: [] };
 
 const TIMEOUT_MS = 120_000;
-const MAX_OUTPUT = 30_000;
+const MAX_INLINE_OUTPUT = 30_000;
 
 export function isShellOff({ all }: Invocation): boolean {
   return all.flatMap(({ settings }) => settings?.disableSkillShellExecution ?? []).at(-1) === true;
@@ -109,7 +109,7 @@ export async function runInlineShell(invocation: Invocation, work: ShellWork): P
     const isConfined = confinementOf(invocation, shellRun(shown, cwd, invocation.home, 'posix')) === 'closed';
     const started = isConfined ? await inCodexSandbox(program) : program;
     const { code, stdout, stderr, failure } = await runProcess({ ...started, cwd, timeoutMs: TIMEOUT_MS });
-    const output = shortened((stdout + stderr).trim());
+    const output = cutOutput((stdout + stderr).trim());
     if (code !== 0 && !(code === 1 && isExit1AnAnswer(parseShell(shown)))) {
       return { failure: `\`${shown}\` ${failure ?? `exited with ${code}`}.\n${output}`.trim() };
     }
@@ -138,6 +138,6 @@ export function pluginPrograms(invocation: Invocation): string[] {
   );
 }
 
-function shortened(output: string): string {
-  return output.length <= MAX_OUTPUT ? output : `${output.slice(0, MAX_OUTPUT)}\n[The rest of the output is left out.]`;
+function cutOutput(output: string): string {
+  return output.length <= MAX_INLINE_OUTPUT ? output : `${output.slice(0, MAX_INLINE_OUTPUT)}\n[The rest of the output is left out.]`;
 }

@@ -1,3 +1,4 @@
+// A skill that the person types: its hooks, its inline shell, and the files that it attaches.
 import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { unique } from '../../base/collections.ts';
@@ -13,7 +14,7 @@ import { workingDirectory } from '../open/environment.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { actionWith } from '../tools/action.ts';
 import { agentWithRole } from '../tools/agents.ts';
-import { bindingsOf, findCommand, typedCommand, type Command, type Listing } from './lookup.ts';
+import { bindingsOf, findCommand, typedCommand, type TypedSkill, type Listing } from './lookup.ts';
 import { markTyped } from './picked.ts';
 import {
   firstSkips,
@@ -26,8 +27,6 @@ import {
   screenShell,
 } from './shell.ts';
 
-const SCREENING_EVENTS = ['UserPromptSubmit', 'UserPromptExpansion', 'PreSkillShellCommand'] as const;
-
 interface Work {
   /** The name as it was typed. */
   word: string;
@@ -36,6 +35,13 @@ interface Work {
   commands: BoundCommand[];
   skips: Screening['skips'];
 }
+
+const SCREENING_EVENTS = ['UserPromptSubmit', 'UserPromptExpansion', 'PreSkillShellCommand'] as const;
+
+/** Claude's limits for one attachment. */
+const MAX_ATTACHED_BYTES = 256 << 10;
+const MAX_ATTACHED_LINES = 2000;
+const MAX_ATTACHED_NAMES = 1000;
 
 /**
  * Does for a prompt that starts with `$name` what Claude does for `/name`. All entries call it, each with the answer
@@ -67,7 +73,7 @@ export async function expandPrompt(invocation: Invocation, submitted: Promise<Ve
   if (screening.isStopped || !own) return verdict;
 
   // In Claude the user's skill wins over the project's, so the project's entry leaves it to the home's, if that runs.
-  const stronger = own.table.scope === 'project' ? command.listings.filter(isUsersOwn).map(({ table }) => table) : [];
+  const stronger = own.table.scope === 'project' ? command.listings.filter(isUsersSkill).map(({ table }) => table) : [];
   const [outranked, screened] = await Promise.all([
     otherScreenings(invocation, stronger),
     otherScreenings(invocation, commands.length > 0 ? otherTablesWith(invocation, ...SCREENING_EVENTS) : []),
@@ -95,24 +101,24 @@ async function expand(invocation: Invocation, listing: Listing, work: Work): Pro
   const expansions = [
     ...(results.length > 0 ? ['cc2codex has dealt with its inline shell. Do not run it again.', ...results] : []),
     ...(shell && isShellOff(invocation) ? ['Its inline shell is switched off here. Do not run it.'] : []),
-    ...optionValues(listing, bindings),
+    ...optionSentences(listing, bindings),
     ...attachments(invocation, listing, bindings, cwd),
   ];
   const lead = `The user started the skill $${word}.`;
   if (isForked)
     keepForFork(invocation, name, [lead, `Its arguments, exactly as typed: ${bindings.typed}`, ...expansions]);
-  const parts = [...(needsText ? skillText(invocation, listing) : []), ...(isForked ? [] : expansions)];
+  const parts = [...(needsText ? skillToFollow(invocation, listing) : []), ...(isForked ? [] : expansions)];
   return verdictOf({ contexts: parts.length > 0 ? [[lead, ...parts].join('\n\n')] : [] });
 }
 
-function isUsersOwn({ skill, table }: Listing): boolean {
+function isUsersSkill({ skill, table }: Listing): boolean {
   return table.scope === 'user' && skill.plugin === undefined;
 }
 
 /** Fires this entry's hooks for the command, and then for each piece of its inline shell. */
 async function screen(
   invocation: Invocation,
-  { name, source }: Command,
+  { name, source }: TypedSkill,
   args: string,
   commands: BoundCommand[],
 ): Promise<{ verdict: Verdict; screening: Screening }> {
@@ -125,13 +131,13 @@ async function screen(
   return { verdict: mergeVerdicts([verdict, verdictOf({ messages })]), screening: { isStopped: false, skips } };
 }
 
-function skillText(invocation: Invocation, { skill }: Listing): string[] {
+function skillToFollow(invocation: Invocation, { skill }: Listing): string[] {
   const file = invocation.resolve(skill.file);
   const text = textAt(file);
   return [text === undefined ? `Its file ${file} is missing. Say so and stop.` : `Follow it, from ${file}:\n\n${text}`];
 }
 
-function optionValues({ skill }: Listing, { variables }: Bindings): string[] {
+function optionSentences({ skill }: Listing, { variables }: Bindings): string[] {
   return (skill.options ?? []).flatMap((key) => {
     const value = variables.get(`user_config.${key}`);
     return value === undefined ? [] : `\`\${user_config.${key}}\` is ${JSON.stringify(value)}.`;
@@ -145,14 +151,7 @@ function attachments(invocation: Invocation, { skill }: Listing, bindings: Bindi
   );
 }
 
-// The files that a command attaches with `@path`.
-
-/** Claude's limits for one attachment. */
-const MAX_BYTES = 256 << 10;
-const MAX_LINES = 2000;
-const MAX_NAMES = 1000;
-
-/** Nothing for a mention that names no readable text, or that a Read rule covers. */
+/** The text for one `@path`. Nothing for a mention that names no readable text, or that a Read rule covers. */
 function attachment(invocation: Invocation, mention: string, cwd: string): string | undefined {
   const [, name = '', first, last = first] = /^([^#]*)(?:#L(\d+)(?:-L?(\d+))?)?/.exec(mention) ?? [];
   if (name === '') return undefined;
@@ -161,20 +160,19 @@ function attachment(invocation: Invocation, mention: string, cwd: string): strin
     const reads = [path, realpathSync(path)].map((file) => ({ name: 'Read', input: { file_path: file } }));
     if (!passesUnasked(invocation, actionWith(reads))) return undefined;
     const stats = statSync(path);
-    if (stats.isDirectory()) return `@${mention} holds:\n${readdirSync(path).slice(0, MAX_NAMES).join('\n')}`;
-    if (!stats.isFile() || stats.size > MAX_BYTES) return undefined;
+    if (stats.isDirectory()) return `@${mention} holds:\n${readdirSync(path).slice(0, MAX_ATTACHED_NAMES).join('\n')}`;
+    if (!stats.isFile() || stats.size > MAX_ATTACHED_BYTES) return undefined;
     const text = readFileSync(path, 'utf8');
     if (text.includes('\0')) return undefined;
     const lines = text.split('\n').slice(Math.max(Number(first ?? 1) - 1, 0), last ? Number(last) : undefined);
-    const rest = lines.length > MAX_LINES ? '\n[The file goes on. Read the rest if you need it.]' : '';
-    return `The contents of @${mention}:\n${lines.slice(0, MAX_LINES).join('\n')}${rest}`;
+    const rest = lines.length > MAX_ATTACHED_LINES ? '\n[The file goes on. Read the rest if you need it.]' : '';
+    return `The contents of @${mention}:\n${lines.slice(0, MAX_ATTACHED_LINES).join('\n')}${rest}`;
   } catch {
     return undefined;
   }
 }
 
-// What the runtime adds to a typed skill with `context: fork` is for its subagent, which has not started yet.
-
+/** What the runtime adds to a skill with `context: fork` is for its subagent, which has not started yet. */
 function keepForFork({ state, entry }: Invocation, skill: string, paragraphs: string[]): void {
   state.write(`fork:${entry}:${skill}`, paragraphs.join('\n\n'));
 }

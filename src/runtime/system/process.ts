@@ -1,10 +1,11 @@
+// Runs a program for the runtime, so that neither a timeout nor an interrupt leaves any of it behind.
+import type { Environment } from '../open/environment.ts';
 import { IS_WINDOWS } from '../../base/disk.ts';
 import type * as ChildProcesses from 'node:child_process';
 import type { Readable } from 'node:stream';
 import { messageOf } from '../../base/errors.ts';
 import type { HookResult } from '../../claude/rules/hooks/answers.ts';
 
-export type Environment = Record<string, string | undefined>;
 type Spawn = typeof ChildProcesses.spawn;
 
 interface ProcessRequest {

@@ -4,8 +4,8 @@ import { existsSync } from 'node:fs';
 import { delimiter, join, basename } from 'node:path';
 import { IS_WINDOWS } from '../../base/disk.ts';
 import type { HookResult } from '../../claude/rules/hooks/answers.ts';
+import type { Environment } from '../open/environment.ts';
 import type { SessionState } from '../open/state.ts';
-import type { Environment } from './process.ts';
 
 export interface ShellProgram {
   file: string;

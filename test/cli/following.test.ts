@@ -217,6 +217,13 @@ describe('a project that was never converted', () => {
   });
 });
 
+test('an ask rule holds in a project that has no entry', () => {
+  const box = convertedProject({ [USERS]: hooks(guard('one')) });
+  box.write({ [SHARED]: { permissions: { ask: ['Bash(git push:*)'] } } });
+  expect(refusal(box, 'git push', IN_HOME)).toContain('A person must approve this');
+  expect(refusal(box, 'git status', IN_HOME)).toBeUndefined();
+});
+
 test('settings that the model puts nearer hide no rule, and allow rules alone are no setup to convert', () => {
   const box = convertedProject({ [USERS]: hooks(guard('one')) });
   const inSub = { ...IN_HOME, cwd: box.at('sub') };

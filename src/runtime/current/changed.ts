@@ -3,21 +3,25 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { findCheckout, inMainCheckout, type Checkout } from '../../base/checkout.ts';
-import { unique } from '../../base/collections.ts';
-import { textAt, jsonAt, statOf, writeAtomically, namesIn } from '../../base/disk.ts';
+import { jsonAt, statOf, writeAtomically } from '../../base/disk.ts';
 import { attempt } from '../../base/errors.ts';
-import { pathWithin } from '../../base/paths.ts';
-import { ABSENT, changesSince, MAX_STAMPS, takeStamp, withHash, type ChangedFile, type Stamps, type AppliedRecord } from '../../base/stamps.ts';
-import { idMatcher } from '../../claude/rules/item-ids.ts';
+import {
+  ABSENT,
+  changesSince,
+  MAX_STAMPS,
+  takeStamp,
+  withHash,
+  type ChangedFile,
+  type Stamps,
+  type AppliedRecord,
+} from '../../base/stamps.ts';
 import { appliedRecordPath } from '../../model/applied.ts';
 import { layoutOf } from '../../model/layout.ts';
 import { LOCAL_SETTINGS } from '../../model/table/follows.ts';
-import { filesWithSection, type TableInstruction } from '../../model/table/instructions.ts';
 import { claudeHomeOf } from '../guards/paths.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { outputAt } from '../open/tables.ts';
 import type { Following } from './scopes.ts';
-import { shownSource } from './versions.ts';
 
 const IN_CLAUDE_FOLDER = ['settings.json', 'CLAUDE.md', 'rules', 'commands', 'agents', 'output-styles', 'skills'];
 const LOCAL_INSTRUCTIONS = 'CLAUDE.local.md';

@@ -93,13 +93,12 @@ function tableWith(invocation: Invocation, following: Following, results: Follow
   const arrived = declared.filter((hook) => !written.has(hook)).map((hook) => arrivedRow(invocation, hook));
   const waitingGuards = results.flatMap(({ waitingHooks }) => waitingHooks.filter(isGuardHook));
   const scripts = arrived.flatMap((hook) => hook.scripts ?? []);
+  const rules = results.flatMap(({ rows }) => rows.rules);
+  const asks = (rows: TablePermission[] = []): boolean => rows.some(({ list }) => list === 'ask');
   return {
     ...table,
     hooks: [...(table.hooks ?? []).filter((hook) => !applied.has(hook) || declared.includes(hook)), ...arrived],
-    permissions: [
-      ...results.flatMap(({ rows }) => rows.rules),
-      ...(table.permissions ?? []).filter((rule) => !applied.has(rule)),
-    ],
+    permissions: [...rules, ...(table.permissions ?? []).filter((rule) => !applied.has(rule))],
     settings: results
       .map(({ rows }) => rows.values)
       .reduce(withStronger, sources.length > 0 ? {} : (table.settings ?? {})),
@@ -108,6 +107,8 @@ function tableWith(invocation: Invocation, following: Following, results: Follow
       ...(table.protectedFiles ?? []),
       ...scripts.filter((path) => /^(~\/)?\.claude\//.test(path) && (PROGRAM_FILE.test(path) || !/\.\w+$/.test(path))),
     ]),
+    // Codex has no copy of a scope's first ask rule, and that scope may have no entry. So every entry asks for it.
+    ...(asks(rules) && !asks(table.permissions) && { hasAskRelay: true }),
     ...(reach === 'whole' && waitingGuards.length > 0 && { waitingGuards }),
   };
 }
@@ -156,7 +157,8 @@ function settingsNews(invocation: Invocation, { table, reach }: Following, facts
   const unheld = rows.rules.filter((rule) => !had.has(rowKey(rule)) && /^Web(Search|Fetch)$/.test(rule.rule));
   const hasNewEnv = JSON.stringify(rows.values.env) !== JSON.stringify(applied.values.env);
   return [
-    faults.length > 0 && `The last good hooks and rules stay in force, since ${shortList(unique(faults))} cannot be used.`,
+    faults.length > 0 &&
+      `The last good hooks and rules stay in force, since ${shortList(unique(faults))} cannot be used.`,
     waiting.length > 0 && `These changes in ${place} are not in force yet: ${shortList(waiting)}.`,
     lingering.length > 0 &&
       `${shortList(lingering.map(({ rule }) => rule))} is gone from ${place}, but Codex has a copy of its own that still holds.`,

@@ -108,7 +108,10 @@ function rowsIn(
 }
 
 /** The model can make a repository in any folder below the one where it works. Only the one that `apply` saw counts. */
-function vouchingCheckout({ checkout }: Invocation, { trust, fromGitRoot, root }: SettingsSource): Checkout | undefined {
+function vouchingCheckout(
+  { checkout }: Invocation,
+  { trust, fromGitRoot, root }: SettingsSource,
+): Checkout | undefined {
   if (trust !== 'committed' || !checkout) return undefined;
   return fromGitRoot === undefined || fromGitRoot === relativePath(checkout.root, root) ? checkout : undefined;
 }
@@ -142,7 +145,11 @@ function withRules(added: Added | undefined, { rules }: SettingsRows): Added {
 }
 
 /** Where `apply` made the table from uncommitted settings, in this checkout or in the main one: what HEAD was then. */
-function commitAppliedAt({ codexHome }: Invocation, { root, key }: SettingsSource, checkout: Checkout): string | undefined {
+function commitAppliedAt(
+  { codexHome }: Invocation,
+  { root, key }: SettingsSource,
+  checkout: Checkout,
+): string | undefined {
   return unique([checkout.gitDir, checkout.commonDir])
     .flatMap((gitDir) =>
       (['project', 'local'] as const).map((scope) =>

@@ -1,5 +1,6 @@
 // What the model has in its context already, so that it is told nothing twice.
-import { attempt, forEachLine } from '../../base/disk.ts';
+import { forEachLine } from '../../base/disk.ts';
+import { attempt } from '../../base/errors.ts';
 import { objectAt, isJsonObject, type Json } from '../../base/json.ts';
 import { claudeToolsIn, glossaryOf, unexplained } from '../../claude/rules/claude-tools.ts';
 import type { Verdict } from '../../claude/rules/hooks/verdict.ts';

@@ -15,7 +15,13 @@ import { PACKAGE_VARIABLE } from '../../model/protocol.ts';
 import { spelling, type Launch } from '../../model/table/parts.ts';
 import type { Table } from '../../model/table/table.ts';
 import { bundleAround, readBundleTable } from '../open/bundles.ts';
-import { settingsEnvironment, isPluginEnabled, pluginVariables, takeVariable, type Environment } from '../open/environment.ts';
+import {
+  settingsEnvironment,
+  isPluginEnabled,
+  pluginVariables,
+  takeVariable,
+  type Environment,
+} from '../open/environment.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { isTrusted, openInvocation } from '../open/open.ts';
 import { readTable, tableRemedy } from '../open/tables.ts';

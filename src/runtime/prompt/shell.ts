@@ -139,5 +139,7 @@ export function pluginPrograms(invocation: Invocation): string[] {
 }
 
 function cutOutput(output: string): string {
-  return output.length <= MAX_INLINE_OUTPUT ? output : `${output.slice(0, MAX_INLINE_OUTPUT)}\n[The rest of the output is left out.]`;
+  return output.length <= MAX_INLINE_OUTPUT
+    ? output
+    : `${output.slice(0, MAX_INLINE_OUTPUT)}\n[The rest of the output is left out.]`;
 }

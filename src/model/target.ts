@@ -17,6 +17,8 @@ export interface TargetTraits {
   takesPrefixRules: boolean;
   /** The instruction file that Codex reads from it, if any. */
   agentsMd?: OutputPath;
+  /** Codex puts this and a colon before the name of each skill, since they lie in a plugin. */
+  skillPrefix?: string;
   /** The names that no skill's folder may get. */
   takenSkillFolders: string[];
   /** Where Codex neither describes its skills nor loads its agents: the paragraphs that tell the model of them. */

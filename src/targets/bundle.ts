@@ -77,6 +77,7 @@ export function bundleTarget(site: BundleSite): Target {
     ...traitsOfLayout(layout, layout.skillRoots[0]),
     isEverywhere: true,
     hasOwnConfig: true,
+    skillPrefix: name,
     takenSkillFolders: [],
     introduce: (values) => introductions(values, name),
     forModel: (path) => throughShell(path, '.'),

@@ -22,6 +22,7 @@ export function homeTarget(site: PersonalSite, existing: Existing): Target {
     ...traitsOfLayout(layout, existing.skillsRoot, absolute),
     isEverywhere: true,
     hasOwnConfig: true,
+    skillPrefix: existing.skillPrefix,
     takenSkillFolders: [...existing.takenSkillFolders, LOCAL_FOLDER],
     forModel: absolute,
     launcherArguments: (server) => homeLauncher(server, ['user', server]),

@@ -27,6 +27,7 @@ export function privateTarget(site: PrivateSite, existing: Existing): Target {
     ...traitsOfLayout(layout, skillsRoot, absolute),
     isEverywhere: false,
     hasOwnConfig: false,
+    skillPrefix: existing.skillPrefix,
     takenSkillFolders: [],
     forModel: absolute,
     launcherArguments: (server) => homeLauncher(server, ['local', server, posix.basename(layout.own)]),

@@ -16,6 +16,7 @@ export function repositoryTarget(site: Site & Surroundings, existing: Existing):
     ...traitsOfLayout(layout, existing.skillsRoot),
     isEverywhere: false,
     hasOwnConfig: true,
+    skillPrefix: existing.skillPrefix,
     takenSkillFolders: [...existing.takenSkillFolders, LOCAL_FOLDER],
     forModel: (path) => throughShell(path, fromGitRoot),
     launcherArguments: (server) => launcherLine('project', fromGitRoot, server, ['project', server]),

@@ -27,7 +27,7 @@ export type SkillPlace =
 /** `skills` are all that will be placed, so that a changed name never takes one that another has by right. */
 export function skillPlacer(skills: Skill[], context: Context): (skill: Skill) => SkillPlace {
   const { target, yieldedElsewhere } = context;
-  const { skillPrefix } = context.existing;
+  const { skillPrefix } = target;
   const earlier = earlierScopes(context);
   const visible = [context, ...(seesAll(context) ? earlier : [])].flatMap(({ existing }) => existing.skills);
   const foreign = visible.filter(isUsersSkill);

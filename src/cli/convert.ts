@@ -1,4 +1,9 @@
 // Reads and converts the units of a run, in the order in which they depend on each other.
+import { join } from 'node:path';
+import { textAt } from '../base/disk.ts';
+import type { FileOutput } from '../model/output.ts';
+import { contentHash } from '../sync/plan/content.ts';
+import type { ProgramSite } from '../targets/programs.ts';
 import { isWithin, relativePath } from '../base/paths.ts';
 import { readSetup } from '../claude/read-setup.ts';
 import { type EarlierScopes, contextAlone } from '../convert/converter.ts';
@@ -46,6 +51,8 @@ interface OtherProjects {
   packages: Neighbour[];
   /** By each one's root, the ids of the user items that give up their name to it. */
   yielded: Map<string, string[]>;
+  /** With whom its committed output shares the programs. */
+  sharing: Pick<ProgramSite, 'root' | 'sharers'>;
 }
 
 type Drafts = Map<RunProject, ConvertedUnit[]>;
@@ -170,6 +177,7 @@ function converterOf({
   const neighbours = { outer: around.outer.filter(isSeen), packages: around.packages.filter(isSeen) };
   const site = {
     ...neighbours,
+    ...(setup.scope === 'project' && around.sharing),
     places,
     programs: readPrograms(),
     fromGitRoot: places.project?.fromGitRoot ?? '.',
@@ -202,17 +210,18 @@ function yieldedToOthers(earlier: Yielded[], root: string | undefined, { yielded
 
 /** The other projects of a run, as one of them sees them. The outermost comes first in `all`. */
 function projectsAround(own: RunProject, all: RunProject[], drafts: Drafts): OtherProjects {
-  const rootOf = (project: RunProject | undefined): string => project?.request.places.project?.root ?? '';
   const draftOf = (project: RunProject, scope: Scope): RenderedScope | undefined =>
     byScope(drafts.get(project) ?? [])[scope];
   const others = all.filter((other) => other !== own);
   const committed = ['.', ...(all[0]?.readings?.find(({ setup }) => setup.scope === 'project')?.packages ?? [])];
+  const isCommitted = (project: RunProject): boolean =>
+    committed.includes(relativePath(rootOf(all[0]), rootOf(project)));
   const neighbours = (some: RunProject[]): Neighbour[] =>
     some.flatMap((other) =>
       (['project', 'local'] as const).map((scope) => ({
         folder: relativePath(rootOf(own), rootOf(other)),
         scope,
-        isCommitted: committed.includes(relativePath(rootOf(all[0]), rootOf(other))),
+        isCommitted: isCommitted(other),
         converted: draftOf(other, scope),
       })),
     );
@@ -220,5 +229,20 @@ function projectsAround(own: RunProject, all: RunProject[], drafts: Drafts): Oth
     outer: neighbours(others.filter((other) => isWithin(rootOf(own), rootOf(other)))),
     packages: neighbours(others.filter((other) => isWithin(rootOf(other), rootOf(own)))),
     yielded: new Map(others.map((other) => [rootOf(other), draftOf(other, 'user')?.yielded ?? []])),
+    sharing: sharingOf(own, all.filter(isCommitted), drafts),
   };
+}
+
+/** The programs lie at the root for all projects that every clone has. That root comes first. */
+function sharingOf(own: RunProject, [top, ...packages]: RunProject[], drafts: Drafts): OtherProjects['sharing'] {
+  if (own === top) return { sharers: packages.flatMap((one) => byScope(drafts.get(one) ?? []).project ?? []) };
+  if (!top || !packages.includes(own)) return {};
+  const isWritten = top.isAsked && top.request.scopes.includes('project');
+  const holds = ({ path, content }: FileOutput): boolean =>
+    isWritten || contentHash(textAt(join(rootOf(top), path)) ?? '') === contentHash(content);
+  return { root: { folder: relativePath(rootOf(own), rootOf(top)), holds } };
+}
+
+function rootOf(project: RunProject | undefined): string {
+  return project?.request.places.project?.root ?? '';
 }

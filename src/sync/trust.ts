@@ -126,7 +126,7 @@ function projectHooks(run: TrustRun, unit: Wanted): HooksFile | undefined {
   const { project } = unit.places;
   if (!project || unit.scope !== 'project') return undefined;
   if (project.gitRoot !== undefined && bareRepositoryAround(project.gitRoot) !== undefined) return undefined;
-  if (project.mainCheckout !== undefined) return mainCheckoutHooks(project.mainCheckout, unit);
+  if (project.mainCheckout !== undefined) return mainCheckoutHooks(run, project.mainCheckout, unit);
   const folders = unique([
     project.root,
     run.projectAlias === undefined ? project.root : join(run.projectAlias, unit.folder),
@@ -141,13 +141,17 @@ function projectHooks(run: TrustRun, unit: Wanted): HooksFile | undefined {
 }
 
 /** A linked worktree runs the main checkout's entries and runtime, so those must be what this run generates. */
-function mainCheckoutHooks(mainCheckout: string, unit: Wanted): HooksFile {
+function mainCheckoutHooks(run: TrustRun, mainCheckout: string, unit: Wanted): HooksFile {
   const path = join(mainCheckout, PROJECT.hooks);
   const text = textAt(path);
-  const runtime = contentHash(textAt(join(mainCheckout, PROJECT.runtime)) ?? '');
-  const isSame = unit.outputs.every(
-    (output) => output.path !== PROJECT.runtime || (output.type === 'file' && contentHash(output.content) === runtime),
-  );
+  const rootOf = ({ folder }: { folder: string }): string => run.disk.absolute(folder);
+  // A package's runtime may be that of a project around it.
+  const around = [...run.units, ...run.unasked].filter((other) => isWithin(rootOf(unit), rootOf(other)));
+  const isSame = around.every((other) => {
+    const runtime = other.outputs.find((output) => output.path === PROJECT.runtime);
+    const inMain = join(mainCheckout, relativePath(rootOf(unit), rootOf(other)), PROJECT.runtime);
+    return runtime?.type !== 'file' || contentHash(runtime.content) === contentHash(textAt(inMain) ?? '');
+  });
   const objection = `Codex takes a worktree's hooks from the main checkout, so run this in ${mainCheckout} too.`;
   return {
     served: [unit],

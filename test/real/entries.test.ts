@@ -1,10 +1,11 @@
-// The hook entries themselves in the real Codex: stored ones, two at once, and an interrupt.
+// The hook entries themselves in the real Codex: stored ones, a package's, two at once, and an interrupt.
 import { expect, onTestFinished, test } from 'vitest';
 import { hooks, on, permissions, times } from '../parity/kit.mjs';
 import { shell, startAppServer } from '../support/codex-driver.mjs';
+import { reporter, startsOf } from '../support/mcp-servers.mjs';
 import { project } from '../support/project.ts';
 import { restored } from '../support/stored.ts';
-import { codexTurn } from '../support/turns.mjs';
+import { codexTurn, turnWithPerson } from '../support/turns.mjs';
 
 test.each(['0.1.0', '0.2.0'])('the guards of %s hold after a bare apply, and with renewed entries', async (release) => {
   const box = restored(release, { '~/startup.sh': 'echo Welcome\n', '.env': 'MARK_SECRET\n' });
@@ -27,6 +28,30 @@ test.each(['0.1.0', '0.2.0'])('the guards of %s hold after a bare apply, and wit
   await holds(noisy);
   box.must('apply', '--renew-entries', '--trust');
   expect(await holds(noisy)).not.toContain('cannot start');
+});
+
+test("a package's rules, questions and servers work through the root's programs, and fail closed", async () => {
+  const box = project({
+    'api/srv.cjs': reporter,
+    'api/.mcp.json': { mcpServers: { db: { command: 'node', args: ['${CLAUDE_PROJECT_DIR:-.}/srv.cjs', 'db'] } } },
+    'api/.claude/settings.json': { permissions: { deny: ['Read(.env)'], ask: ['Bash(touch asked)'] } },
+    'api/.env': 'MARK_SECRET\n',
+  });
+  box.must('apply', '--trust');
+  expect(box.text('api/.codex/cc2codex/mcp-launcher.mjs').length).toBeLessThan(1000);
+  const inPackage = { cwd: box.at('api') };
+  const { seen } = await codexTurn(box, ['cat .env', 'touch good'], inPackage);
+  expect([seen.includes('Read(.env)'), seen.includes('MARK_SECRET'), box.exists('api/good')]).toEqual([
+    true,
+    false,
+    true,
+  ]);
+  expect(Object.keys(startsOf(box.text))).toEqual(['db']);
+  const questions = await turnWithPerson({ ...box, repo: inPackage.cwd }, true, [shell('touch asked')]);
+  expect([questions.length, box.exists('api/asked')]).toEqual([1, true]);
+
+  box.write({ '.codex/cc2codex/runtime.mjs': '' });
+  expect((await codexTurn(box, ['cat .env'], inPackage)).seen).not.toContain('MARK_SECRET');
 });
 
 test('two entries show one refusal', async () => {

@@ -10,11 +10,13 @@ export function convertedProject(files) {
 }
 
 export function withEntries(box) {
-  const entries = (scope) => JSON.parse(box.text(scope === 'home' ? '~/.codex/hooks.json' : '.codex/hooks.json')).hooks;
-  /** Starts the project's entry, or the home's. */
-  const start = (event, fields = {}, { scope = 'project', env = {}, shell = 'bash', cwd = box.repo } = {}) => {
+  const entries = (scope, folder = '.') =>
+    JSON.parse(box.text(scope === 'home' ? '~/.codex/hooks.json' : `${folder}/.codex/hooks.json`)).hooks;
+  /** Starts the project's entry, that of its package in `folder`, or the home's. */
+  const start = (event, fields = {}, options = {}) => {
+    const { scope = 'project', env = {}, shell = 'bash', folder = '.', cwd = box.at(folder) } = options;
     const input = JSON.stringify({ hook_event_name: event, session_id: 's1', turn_id: 't1', cwd, ...fields });
-    const { command } = entries(scope)[event].at(-1).hooks[0];
+    const { command } = entries(scope, folder)[event].at(-1).hooks[0];
     return box.run(shell, ['-c', command], { input, cwd, env: { ...box.env, ...env } });
   };
   /** Its answer. */

@@ -242,9 +242,11 @@ function withProgramsKept(decisions: DecidedTask[]): DecidedTask[] {
   const needed = new Set(
     decisions.flatMap(({ task, decision }) =>
       (decision.conflicts ?? []).flatMap(({ by: { folder, layout } }) => {
-        const behindEntries = task.path === layout.hooks ? [layout.runtime, layout.entryScript, layout.table] : [];
-        const behindServers = task.path === layout.config ? [layout.mcpLauncher, layout.mcpRelay, layout.table] : [];
-        return [...behindEntries, ...behindServers].map((path) => fromOutside(folder, path));
+        if (task.path !== layout.hooks && task.path !== layout.config) return [];
+        const programs =
+          task.path === layout.hooks ? [layout.runtime, layout.entryScript] : [layout.mcpLauncher, layout.mcpRelay];
+        // A package's programs hand over to those of the run's own folder, which have the same paths from there.
+        return [...programs, ...[...programs, layout.table].map((path) => fromOutside(folder, path))];
       }),
     ),
   );

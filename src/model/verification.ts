@@ -3,7 +3,7 @@ import type { Item } from './item.ts';
 import { UPGRADE_CODEX } from './version.ts';
 
 export const CHECKS = ['loaded', 'trusted', 'drill', 'script', 'interpreter', 'starts'] as const;
-export type CheckName = (typeof CHECKS)[number];
+type CheckName = (typeof CHECKS)[number];
 
 const TRUST_OR = 'Run `cc2codex apply --trust`, or';
 
@@ -30,7 +30,7 @@ const PROBLEM_FIXES = {
   'server-failed': 'Start the server by hand to see why, and set the variables that it needs.',
 };
 
-export type ProblemCode = keyof typeof PROBLEM_FIXES;
+type ProblemCode = keyof typeof PROBLEM_FIXES;
 
 export interface Problem {
   code: ProblemCode;

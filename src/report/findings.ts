@@ -7,7 +7,7 @@ import { definitionOf, type Note, type NoteCode } from '../model/notes/index.ts'
 import { SCOPES } from '../model/scope.ts';
 
 /** What a note tells a reader. The first four make up the verdict. */
-export type Topic = 'guard' | 'person' | 'broken' | 'fault' | 'difference' | 'general' | 'information';
+export type NoteTopic = 'guard' | 'person' | 'broken' | 'fault' | 'difference' | 'general' | 'information';
 
 export const VERDICT_TOPICS = ['guard', 'person', 'broken', 'fault'] as const;
 export type VerdictTopic = (typeof VERDICT_TOPICS)[number];
@@ -32,7 +32,7 @@ export interface FindingGroup extends NoteDefinition {
   findings: Finding[];
 }
 
-export function topicOf(code: NoteCode): Topic {
+export function topicOf(code: NoteCode): NoteTopic {
   const { outcome, concern, isGeneral, isSourceFault } = definitionOf(code);
   if (outcome === 'invalid' || isSourceFault) return 'fault';
   if (isGeneral) return 'general';
@@ -60,7 +60,7 @@ export function sortedItems(items: Item[]): Item[] {
   return sortedBy(items, ({ scope, kind, id }) => `${SCOPES.indexOf(scope)}${kindOrder(kind)}${id}`);
 }
 
-export function findingsOf(items: Item[], ...topics: Topic[]): Finding[] {
+export function findingsOf(items: Item[], ...topics: NoteTopic[]): Finding[] {
   return items.flatMap((item) =>
     item.notes.filter(({ code }) => topics.includes(topicOf(code))).map((note) => ({ item, note })),
   );

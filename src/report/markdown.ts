@@ -48,7 +48,7 @@ export interface ReportExtras {
 /** One bullet of a section, with the lines below it. */
 interface Point {
   lines: string[];
-  /** It is never among the folded rest. Such points come first. */
+  /** It is never among the folded rest. */
   isUrgent?: boolean;
 }
 

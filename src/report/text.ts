@@ -14,10 +14,6 @@ export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-export function shortened(text: string, width: number): string {
-  return text.length <= width ? text : `${text.slice(0, Math.max(width - 1, 0)).toWellFormed()}…`;
-}
-
 /** A user's text as Markdown that renders as that text: no markup, link, mention or HTML. */
 export function plain(text: string): string {
   return visible(text)

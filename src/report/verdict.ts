@@ -65,7 +65,7 @@ export const PLUGIN_VERDICTS = {
   off: 'left out',
 } as const;
 
-export interface PluginVerdict {
+interface PluginVerdict {
   name: string;
   scope: Scope;
   verdict: keyof typeof PLUGIN_VERDICTS;

@@ -12,7 +12,7 @@ const fileErrorList = z.prefault(z.array(z.object({ path: z.string(), message: z
 const forOneFolder = <T extends z.ZodMiniType>(entry: T): z.ZodMiniObject<{ data: z.ZodMiniTuple<[T], null> }> =>
   z.object({ data: z.tuple([entry]) });
 
-const HookRow = z.object({
+const HookAnswer = z.object({
   key: z.string(),
   eventName: z.string(),
   sourcePath: z.string(),
@@ -23,19 +23,19 @@ const HookRow = z.object({
   isManaged: z.optional(z.boolean()),
   trustStatus: z.string(),
 });
-const SkillRow = z.object({ name: z.string(), path: z.string(), enabled: z.boolean() });
+const SkillAnswer = z.object({ name: z.string(), path: z.string(), enabled: z.boolean() });
 const ConfigLayer = z.object({
   name: z.object({ type: z.string(), dotCodexFolder: optionalText }),
   disabledReason: optionalText,
   config: anyObject,
 });
-const ServerRow = z.object({ name: z.string(), tools: z.nullish(anyObject), toolsError: optionalText });
+const ServerAnswer = z.object({ name: z.string(), tools: z.nullish(anyObject), toolsError: optionalText });
 const CodexWarning = z.object({ summary: optionalText, details: optionalText, message: optionalText });
 
 const HookList = forOneFolder(
-  z.object({ hooks: z.array(HookRow), warnings: z.prefault(z.array(z.string()), []), errors: fileErrorList }),
+  z.object({ hooks: z.array(HookAnswer), warnings: z.prefault(z.array(z.string()), []), errors: fileErrorList }),
 );
-const SkillList = forOneFolder(z.object({ skills: z.array(SkillRow), errors: fileErrorList }));
+const SkillList = forOneFolder(z.object({ skills: z.array(SkillAnswer), errors: fileErrorList }));
 const ConfigAnswer = z.object({
   config: z.object({ mcp_servers: z.nullish(z.record(z.string(), anyObject)) }),
   layers: z.array(ConfigLayer),
@@ -45,11 +45,11 @@ const StartedThread = z.object({
   modelProvider: z.string(),
   instructionSources: z.array(z.string()),
 });
-const ServerList = z.object({ data: z.array(ServerRow), nextCursor: optionalText });
+const ServerList = z.object({ data: z.array(ServerAnswer), nextCursor: optionalText });
 const ModelList = z.object({ data: z.array(z.object({ model: z.string() })), nextCursor: z.nullish(z.string()) });
 
-export type ListedHook = z.infer<typeof HookRow>;
-export type ListedSkill = z.infer<typeof SkillRow>;
+export type ListedHook = z.infer<typeof HookAnswer>;
+export type ListedSkill = z.infer<typeof SkillAnswer>;
 
 /** What Codex says that it has loaded in one folder. */
 export interface CodexListing {
@@ -60,7 +60,7 @@ export interface CodexListing {
   layers: z.infer<typeof ConfigLayer>[];
   /** The merged `[mcp_servers]`. */
   servers: Map<string, JsonObject>;
-  started: z.infer<typeof ServerRow>[];
+  started: z.infer<typeof ServerAnswer>[];
   instructionSources: string[];
   /** Codex knows the models of OpenAI alone. */
   hasOtherProvider?: boolean;
@@ -83,7 +83,7 @@ export async function probe(
   asksModels: boolean,
 ): Promise<CodexListing> {
   try {
-    return await listingOf(server, cwd, toStart, asksModels);
+    return await askForListing(server, cwd, toStart, asksModels);
   } catch (error) {
     if (error instanceof $ZodError)
       throw new Error('its answers have a form that cc2codex does not know', { cause: error });
@@ -94,7 +94,7 @@ export async function probe(
   }
 }
 
-async function listingOf(
+async function askForListing(
   server: AppServer,
   cwd: string,
   toStart: string[],

@@ -7,7 +7,7 @@ import type { ScopeOutput } from '../model/converted.ts';
 import { layoutOf, type OutputPath } from '../model/layout.ts';
 import type { Options } from '../model/options.ts';
 import { isLeftBehind } from '../model/outcome.ts';
-import { fromOutside, idFromOutside } from '../model/packages.ts';
+import { itemFromOutside } from '../model/packages.ts';
 import type { Places } from '../model/places.ts';
 import type { Change, Plan } from '../model/plan.ts';
 import { type Check, type Problem, type Verification, problem } from '../model/verification.ts';
@@ -19,6 +19,9 @@ import { activeEntries } from './hook-entries.ts';
 import { rulesCheck, verifyItems, unknownModel, STALE_OUTPUT } from './items.ts';
 import { type CodexListing, emptyListing, probe } from './probe.ts';
 
+/** What Codex makes of one project's output. */
+type ProjectVerification = Omit<Verification, 'unconverted'>;
+
 interface CodexAnswers {
   codexVersion: string;
   loaded: CodexListing;
@@ -29,7 +32,7 @@ const NO_DRILL = 'The drill was left out, because Codex would run the managed ho
 const OTHER_PROVIDER =
   "The names given with `--model` were not checked, because Codex does not list another provider's models.";
 
-export async function verifyOutput(input: VerifyInput): Promise<Verification> {
+export async function verifyOutput(input: VerifyInput): Promise<ProjectVerification> {
   const { places, plan, converted } = input;
   const bookkeeping = new Set([
     ...plan.reports.map(({ path }) => path),
@@ -56,7 +59,6 @@ export async function verifyOutput(input: VerifyInput): Promise<Verification> {
       ...(hasManagedHooks(loaded) ? [NO_DRILL] : []),
       ...(models.length > 0 && loaded.hasOtherProvider ? [OTHER_PROVIDER] : []),
     ],
-    unconverted: plan.items.filter(isLeftBehind).length,
   };
 }
 
@@ -111,17 +113,11 @@ export function ignoredOutput({ project }: Places, paths: OutputPath[]): Problem
 
 /** Codex is asked in the project and in each of its packages. `plan` is that of them all, and lists each item once. */
 export function joinVerifications(
-  answers: { folder: string; answer: Verification }[],
+  answers: { folder: string; answer: ProjectVerification }[],
   plan: Pick<Plan, 'items'>,
 ): Verification {
   const listed = new Set(plan.items.map(itemKey));
-  const items = answers.flatMap(({ folder, answer }) =>
-    answer.items.map((item) => ({
-      ...item,
-      id: idFromOutside(folder, item.id),
-      source: { ...item.source, path: fromOutside(folder, item.source.path) },
-    })),
-  );
+  const items = answers.flatMap(({ folder, answer }) => answer.items.map((item) => itemFromOutside(folder, item)));
   const problems = answers.flatMap(({ answer }) => answer.problems);
   return {
     codexVersion: answers[0]?.answer.codexVersion ?? '',

@@ -1,6 +1,6 @@
 // The copies that `--plugin` makes. A project's holds only what passes the gate, and its owner gets a whole one beside it.
 import { join, resolve } from 'node:path';
-import { compareText, unique } from '../../base/collections.ts';
+import { inBrief, compareText, unique } from '../../base/collections.ts';
 import { UserError } from '../../base/errors.ts';
 import { isWithin, relativePath } from '../../base/paths.ts';
 import { repositoryOf } from '../../base/repository.ts';
@@ -230,7 +230,7 @@ function noteLacking(place: SourceFile, files: TreeFile[]): void {
   const present = new Set(files.map(({ path }) => path));
   const missing = listed.filter((path) => !present.has(path));
   if (missing.length === 0) return;
-  const named = missing.slice(0, 5).join(', ') + (missing.length > 5 ? ` and ${missing.length - 5} more` : '');
+  const named = inBrief(missing, 5);
   const record = { ...place, path: join(place.path, RECORD_FILE) };
   const subject = { kind: 'plugin' as const, slug: `${place.name}/files`, label: place.name };
   recordUnloaded(record, subject, note('plugin-copy-incomplete', named));

@@ -49,12 +49,12 @@ export function changesSection(
   return section(screen, title, lines);
 }
 
-export function conflictsOf({ changes }: Pick<Plan, 'changes'>): Change[] {
+export function conflictingChanges({ changes }: Pick<Plan, 'changes'>): Change[] {
   return changes.filter(({ action }) => action === 'conflict');
 }
 
 export function hasConflicts(plan: Pick<Plan, 'changes'>): boolean {
-  return conflictsOf(plan).length > 0;
+  return conflictingChanges(plan).length > 0;
 }
 
 export function conflictsSection(
@@ -62,7 +62,7 @@ export function conflictsSection(
   plan: Plan,
   adviceOn = (change: Change): string => waysOut(change, plan.items),
 ): string[] {
-  const lines = firstFew(screen, conflictsOf(plan), CONFLICTS_SHOWN, (change) => [
+  const lines = firstFew(screen, conflictingChanges(plan), CONFLICTS_SHOWN, (change) => [
     ...conflictLines(screen, change),
     ...wrapped(screen, change.conflict?.canForce ? adviceOn(change) : '', '    '),
   ]);

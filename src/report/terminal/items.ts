@@ -14,7 +14,7 @@ import {
   TOPIC_TITLES,
   type Finding,
   type FindingGroup,
-  type Topic,
+  type NoteTopic,
   type VerdictTopic,
   isGuardLimit,
   captionOf,
@@ -72,7 +72,7 @@ export function verdictLines(screen: Screen, items: Item[]): string[] {
 
 /** What stands behind the verdict, in the order of the report. */
 export function findingSections(screen: Screen, items: Item[], all: Item[] = items): string[][] {
-  const groupsOf = (topic: Topic): FindingGroup[] => byReach(findingsOf(items, topic));
+  const groupsOf = (topic: NoteTopic): FindingGroup[] => byReach(findingsOf(items, topic));
   const topicSection = (topic: Exclude<VerdictTopic, 'fault'>): string[] =>
     section(screen, TOPIC_TITLES[topic], explainedLines(screen, groupsOf(topic)), TOPIC_COLOURS[topic]);
   const faults = findingsOf(items, 'fault').filter((finding) => !isInvalid(finding));

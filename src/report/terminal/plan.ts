@@ -9,7 +9,7 @@ import { findingGroups, findingsOf, sortedItems } from '../findings.ts';
 import { counted, visible } from '../text.ts';
 import {
   conflictLines,
-  conflictsOf,
+  conflictingChanges,
   hasConflicts,
   changedItemsSection,
   changesSection,
@@ -222,7 +222,7 @@ function sinceSection(screen: Screen, { revision, items }: Since): string[] {
 
 /** `remarks` say what stays. */
 export function undoView(screen: Screen, { changes, scopes }: Plan, remarks: string[]): string[][] {
-  const edited = conflictsOf({ changes });
+  const edited = conflictingChanges({ changes });
   const verdict =
     changes.length === 0 ? 'nothing to undo' : `${counted(changes.length - edited.length, 'file')} restored or removed`;
   const left = edited.flatMap((change) => conflictLines(screen, change));

@@ -1,7 +1,7 @@
 // How the terminal views draw: colour, wrapping, lists that are cut short, sections and tables.
 import { styleText } from 'node:util';
 import type { SourceItem, Source } from '../../model/item.ts';
-import { shortened, visible } from '../text.ts';
+import { visible } from '../text.ts';
 
 /** How the terminal views may draw. */
 export interface Screen {
@@ -55,7 +55,9 @@ export function firstFew<T>(
 
 /** A user's text, cut to the room that is left on its line. */
 export function fitted(screen: Screen, text: string, used: number): string {
-  return screen.isVerbose ? visible(text) : shortened(visible(text), Math.max(screen.width - used, LEAST_WIDTH));
+  const line = visible(text);
+  const room = Math.max(screen.width - used, LEAST_WIDTH);
+  return screen.isVerbose || line.length <= room ? line : `${line.slice(0, room - 1).toWellFormed()}…`;
 }
 
 export function nameOf({ id, scope }: Pick<SourceItem, 'id' | 'scope'>): string {

@@ -5,7 +5,7 @@ import type { Json } from '../../base/json.ts';
 import { takesVerdict } from '../../claude/rules/hooks/answers.ts';
 import { prefixOf } from '../../claude/rules/permissions/commands.ts';
 import { parseRule } from '../../claude/rules/permissions/rule.ts';
-import { follow, type Followed } from '../../claude/rules/settings/follow.ts';
+import { type Followed, followSettings } from '../../claude/rules/settings/follow.ts';
 import { hooksAllowed, type SettingsRows } from '../../claude/rules/settings/rows.ts';
 import { withStrongerSandbox } from '../../claude/rules/settings/values.ts';
 import { followedFolder } from '../../model/applied.ts';
@@ -15,10 +15,10 @@ import { HOOK_EVENTS, codexEventsOf, isJudged } from '../../model/hooks.ts';
 import { isFromSettings, rowKey, type DeclaredRow } from '../../model/table/follows.ts';
 import { PROGRAM_FILE, type TablePermission, type TableHook, type TableSettings } from '../../model/table/guards.ts';
 import { type Table, isRunnable } from '../../model/table/table.ts';
-import { readVersions, type Remembered, type SettingsSource, shownSettings } from './versions.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { openState } from '../open/state.ts';
 import { anchoredAt, type Following } from './scopes.ts';
+import { readVersions, type Remembered, type SettingsSource, shownSettings } from './versions.ts';
 
 type FollowedSource = Followed & { source: SettingsSource; applied: SettingsRows; working?: SettingsRows };
 
@@ -58,7 +58,7 @@ export function followTable(invocation: Invocation, following: Following, policy
     if (!table.follows) applied.values = { ...applied.values, enabledPlugins: versions.working?.values.enabledPlugins };
     const trusted =
       reach === 'whole' ? versions.trusted : versions.trusted && { ...applied, rules: versions.trusted.rules };
-    const result = follow({ ...versions, trusted, applied }, limits);
+    const result = followSettings({ ...versions, trusted, applied }, limits);
     if (!table.follows) result.rows.values = table.settings ?? {};
     const remembered = { ...versions, added: result.added };
     if (JSON.stringify(remembered) !== JSON.stringify(before)) memory.write(name, remembered as unknown as Json);

@@ -6,7 +6,7 @@ import { textAt, jsonAt, realPathOf, statOf, stampOf } from '../../base/disk.ts'
 import { guardedGit, committedText } from '../../base/git.ts';
 import { fromHome, relativePath, pathWithin } from '../../base/paths.ts';
 import type { AppliedRecord } from '../../base/stamps.ts';
-import type { Added, Versions } from '../../claude/rules/settings/follow.ts';
+import type { Added, SettingsVersions } from '../../claude/rules/settings/follow.ts';
 import { settingsRows, type SettingsRows, type SettingsText } from '../../claude/rules/settings/rows.ts';
 import { appliedRecordPath } from '../../model/applied.ts';
 import { isRemoteSettings } from '../../model/managed.ts';
@@ -25,7 +25,7 @@ export interface SettingsSource extends FollowedSettings {
 }
 
 /** What is kept of one source between two events, so that an unchanged one costs a few `stat` calls. */
-export interface Remembered extends Omit<Versions, 'applied'> {
+export interface Remembered extends Omit<SettingsVersions, 'applied'> {
   key: string;
   stamp: string;
   /** Each file that cannot be used, with the cause. */
@@ -79,7 +79,10 @@ export function readVersions(invocation: Invocation, source: SettingsSource, bef
   };
 }
 
-function committedRows(invocation: Invocation, source: SettingsSource): Pick<Versions, 'trusted' | 'wasUncommitted'> {
+function committedRows(
+  invocation: Invocation,
+  source: SettingsSource,
+): Pick<SettingsVersions, 'trusted' | 'wasUncommitted'> {
   const checkout = vouchingCheckout(invocation, source);
   if (!checkout) return {};
   const appliedAt = commitAppliedAt(invocation, source, checkout);

@@ -6,7 +6,7 @@ import type { TablePermission } from '../../../model/table/guards.ts';
 import type { SettingsRows } from './rows.ts';
 
 /** One source, in each of its states. */
-export interface Versions {
+export interface SettingsVersions {
   /** As `apply` wrote it into the table. */
   applied: SettingsRows;
   /** The last sound version that the model cannot have written. Absent while the table itself is that. */
@@ -36,7 +36,10 @@ interface Limits {
   canRun(hook: DeclaredRow): boolean;
 }
 
-export function follow({ applied, trusted, working, added, wasUncommitted }: Versions, limits: Limits): Followed {
+export function followSettings(
+  { applied, trusted, working, added, wasUncommitted }: SettingsVersions,
+  limits: Limits,
+): Followed {
   const isApplied = among([...applied.hooks, ...applied.rules]);
   const isOpen = (row: HookOrRule): boolean => isApplied(row) || !limits.isSettled(rowKey(row));
   const isOnDisk = among([...(working?.hooks ?? []), ...(working?.rules ?? [])]);

@@ -41,7 +41,7 @@ const RENEWED_HINT: Hint = {
  * project's keep their text, whatever it is, for the teammates' sake. The home's get today's, and their trust follows.
  */
 export function hookEntries(site: EntrySite, needs: { events: CodexEvent[]; hasAskRelay?: boolean }): Entries {
-  if (needs.events.length === 0) return { outputs: [], hints: [] };
+  if (needs.events.length === 0) return { outputs: [], calledOn: [], hints: [] };
   const { layout, fromGitRoot, stored = { events: [], found: [] }, renews } = site;
   const place = entryPlace(layout, fromGitRoot);
   // After a yes, the runtime answers Codex's own question about an MCP tool.

@@ -3,7 +3,7 @@ import { convertHooks } from '../../src/convert/hooks/index.ts';
 import { convertScope } from '../../src/convert/index.ts';
 import { STANDING_EVENTS } from '../../src/model/codex-events.ts';
 import { emptyScopeSetup } from '../../src/model/setup.ts';
-import { contextOf } from '../support/convert.ts';
+import { contextOf, converted, setting } from '../support/convert.ts';
 
 function convert(event, matcher, handler = {}, { scope = 'project', settings = [], config = {} } = {}) {
   const hook = {
@@ -124,6 +124,11 @@ describe('runtime outputs', () => {
       ...STANDING_EVENTS,
       'PostModelRequest',
     ]);
+  });
+
+  test('a table with no entries says so, or a hook that comes later would be taken to run', () => {
+    const { outputs: files } = converted({ settings: [setting('disableAllHooks', true)] });
+    expect(JSON.parse(files.find(({ role }) => role === 'table').content).follows.calledOn).toEqual([]);
   });
 
   test('settings that the other entry needs get a table alone', () => {

@@ -1,16 +1,15 @@
 // Reads and converts the units of a run, in the order in which they depend on each other.
 import { join } from 'node:path';
 import { textAt } from '../base/disk.ts';
-import type { FileOutput } from '../model/output.ts';
-import { contentHash } from '../sync/plan/content.ts';
-import type { ProgramSite } from '../targets/programs.ts';
 import { isWithin, relativePath } from '../base/paths.ts';
+import { withOwnCopy } from '../claude/plugins/pack.ts';
 import { readSetup } from '../claude/read-setup.ts';
 import { type EarlierScopes, contextAlone } from '../convert/converter.ts';
 import { convertScope } from '../convert/index.ts';
 import { excludedHooksOf, settleOptions } from '../convert/options.ts';
 import type { RenderedScope, Neighbour } from '../model/converted.ts';
 import type { Existing } from '../model/existing.ts';
+import type { FileOutput } from '../model/output.ts';
 import { inPackage } from '../model/packages.ts';
 import type { Yielded, Unit } from '../model/plan.ts';
 import type { RunRequest, ScopeReading, RunProject } from '../model/request.ts';
@@ -21,11 +20,14 @@ import { unitOf, withLedgers } from '../sync/destination.ts';
 import { pluginCopiesOf, readRemembered, optionsOutputs } from '../sync/options.ts';
 import type { Outputs } from '../sync/output-disk.ts';
 import { type Destination, ledgerOf } from '../sync/plan/changes.ts';
+import { contentHash } from '../sync/plan/content.ts';
 import type { Ledger } from '../sync/plan/ledger.ts';
 import { asCleanRun, keysOfOtherSide, lostOutput, mayHaveLostOutput } from '../sync/recover.ts';
 import { scanUnit } from '../sync/scan.ts';
 import { readToolConfigs } from '../sync/tool-configs.ts';
 import { TARGETS } from '../targets/by-scope.ts';
+import { ejectedTarget } from '../targets/ejected.ts';
+import type { ProgramSite } from '../targets/programs.ts';
 import { progress } from './console.ts';
 import { readPrograms } from './installed.ts';
 
@@ -74,8 +76,16 @@ export function readScopes(request: RunRequest): ScopeReading[] {
     const { scope } = own;
     const settled = settleOptions(own, { request, remembered, setup, copiedPlugins });
     const optionsFile = scope === 'project' && own.isLeft ? [] : optionsOutputs(own, settled.options);
-    return { ...settled, setup: setup[scope], sourcePaths: sourcePaths[scope], optionsFile, withheld };
+    const reading = { ...settled, setup: setup[scope], sourcePaths: sourcePaths[scope], optionsFile, withheld };
+    if (!isEjectedNow(scope, request)) return reading;
+    // Output that is handed over must not lead back to a source.
+    const plugins = reading.setup.plugins.map((plugin) => withOwnCopy(plugin, request.places));
+    return { ...reading, setup: { ...reading.setup, plugins }, options: { ...reading.options, linkSkills: undefined } };
   });
+}
+
+function isEjectedNow(scope: Scope, { isEjecting, scopes }: RunRequest): boolean {
+  return isEjecting === true && scopes.includes(scope);
 }
 
 /**
@@ -127,7 +137,7 @@ function convertProject(
       around,
       before: byScope(done),
       ledger: stored,
-      toolConfigs: () => readToolConfigs(unit, opened.disk),
+      toolConfigs: () => readToolConfigs(stored, opened.disk),
     });
 
     const found = scanUnit(destination, unit, setup, inHome);
@@ -187,7 +197,8 @@ function converterOf({
   };
   const hiddenEdits = withheld.sources.filter(({ reason }) => reason === 'hidden').map(({ path }) => path);
   return (existing) => {
-    const target = TARGETS[setup.scope](site, existing);
+    const usual = TARGETS[setup.scope](site, existing);
+    const target = isEjectedNow(setup.scope, request) ? ejectedTarget(usual, site) : usual;
     const elsewhere = target.isEverywhere ? yieldedToOthers(ledger.lock?.yielded ?? [], root, around) : [];
     const personal = { before, person: { ...places, hiddenEdits }, yieldedElsewhere: elsewhere.map(({ id }) => id) };
     const context = { ...contextAlone(target, existing, options), ...neighbours, ...(!target.isShared && personal) };

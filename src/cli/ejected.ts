@@ -1,7 +1,5 @@
-import { UserError } from '../base/errors.ts';
 import type { Scope } from '../model/scope.ts';
 import { jsonDocument } from '../report/json.ts';
-import { unfinishedEject } from '../sync/eject/index.ts';
 import { ejectedAmong, unfollowedSettings } from '../sync/ejected.ts';
 import { EXIT, print, warn } from './console.ts';
 import type { Request } from './request.ts';
@@ -9,9 +7,6 @@ import { wantsJson } from './show.ts';
 
 /** Splits the requested scopes into those that were ejected and a request for the others. */
 export function withoutEjected(request: Request): { ejected: Scope[]; rest: Request } {
-  if (unfinishedEject(request.places)) {
-    throw new UserError('An eject was interrupted.', 'Run `cc2codex eject` to finish it.');
-  }
   const ejected = ejectedAmong(request.scopes, request.places);
   return { ejected, rest: { ...request, scopes: request.scopes.filter((scope) => !ejected.includes(scope)) } };
 }

@@ -175,6 +175,7 @@ function wantedUnits(conversions: ConvertedUnit[]): RunUnit[] {
     const { outputs, hints } = target.finish(result, [...result.outputs, ...reading.optionsFile, ...report]);
     return {
       ...wantedOf(unit, { ...converted, outputs }, yielded),
+      isHandedOver: project.request.isEjecting,
       reading,
       converted,
       report: text === undefined ? undefined : { path, text },

@@ -1,32 +1,33 @@
+import type { ScopeOutput } from './converted.ts';
+import type { Change, Unit } from './plan.ts';
 import type { Item, Source } from './item.ts';
 import { layoutOf, type Layout, type OutputPath } from './layout.ts';
 import type { HookEntryOutput, KeyOutput } from './output.ts';
 import type { Scope } from './scope.ts';
 
-/** One step of `eject`, with absolute paths. Each can be repeated, so that an interrupted run can be finished. */
-export type EjectStep =
-  | { action: 'write'; path: string; text: string; mode?: number }
-  | { action: 'copy'; path: string; from: string }
-  | { action: 'remove'; path: string }
-  /** Removes a link, and nothing that has since taken its place. */
-  | { action: 'unlink'; path: string };
+/** A unit as `eject` leaves it. Its paths are from its own folder. */
+export interface Leaving extends Unit, Pick<ScopeOutput, 'setup' | 'items' | 'outputs' | 'table'> {
+  /** A conflict stands for a file that stays as somebody edited it. */
+  changes: Change[];
+}
 
 /** What `eject` tells the person. Paths are written like source paths. */
 export interface Ejection {
   scopes: Scope[];
   /** The files that say what the runtime does. */
   tables: string[];
+  /** The plugins that ran from Claude's folder until now. */
   copied: { from: string; to: string }[];
-  /** Lines of copied scripts that now name a copy. */
+  /** Always empty, since no script is rewritten. Programs read the field. */
   repointed: Source[];
   /** Lines that still name a Claude path. */
   mentions: (Source & { text: string })[];
   deletable: string[];
-  /** Claude's files that those lines still need. */
+  /** Claude's files that those lines, a command or a link still need. */
   stillNeeded: string[];
   /** The allow rules of `--grant`, which stay in force. */
   granted: string[];
-  /** Items with no Codex form, which go with their Claude files. */
+  /** Items of which Codex has nothing, or not all. Their Claude files are not deletable. */
   lost: Pick<Item, 'id' | 'scope' | 'source'>[];
 }
 
@@ -59,4 +60,9 @@ export function isEjected(
 ): boolean {
   const recordOf = (own: Scope): string | undefined => textOf(ejectedRecordOf(layoutOf(own, projectRoot)));
   return recordOf(scope) !== undefined || (scope === 'project' && /"isPrivate":\s*true/.test(recordOf('local') ?? ''));
+}
+
+/** For a source path: whether only Claude looks for a file there. */
+export function isClaudeFile(path: string): boolean {
+  return /(^|\/)(\.claude(\/|$)|CLAUDE(\.local)?\.md$|\.mcp\.json$)/.test(path);
 }

@@ -31,6 +31,10 @@ const ROLES = {
   agent: { needsTrust: true },
   rules: { needsTrust: true },
   pluginFile: {},
+  /** After `eject`: a file that a row of the table brings to the model. */
+  instruction: {},
+  /** After `eject`: what tells people and later runs that the output is the user's. */
+  handOver: {},
   gitignore: {},
   /** Has one of the repository's tools skip the output. */
   toolConfig: {},

@@ -29,6 +29,8 @@ export interface RunRequest {
   wasPrivate?: boolean;
   /** Project scope is left out in each project that `hasTeamOutput`. */
   skipsTeamOutput?: boolean;
+  /** Its scopes are planned for the ejected target. */
+  isEjecting?: boolean;
 }
 
 /** What earlier runs remembered for one scope. Going private, or back, moves the project's setup to another scope. */

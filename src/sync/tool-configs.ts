@@ -7,14 +7,17 @@ import { repositoryOf } from '../base/repository.ts';
 import type { OutputDisk } from '../model/disk.ts';
 import { LIST_MARKERS } from '../model/output.ts';
 import { fromOutside } from '../model/packages.ts';
-import type { Unit } from '../model/plan.ts';
+import type { Ledger } from './plan/ledger.ts';
 import { TOOL_CONFIG_NAME, TOOL_FILE_MARK, TOOL_FILES, type ToolConfigs } from '../model/tool-configs.ts';
 import { asText } from './plan/content.ts';
 
 const OUR_BLOCK = new RegExp(`^# cc2codex:start[^]*^${LIST_MARKERS.end}`, 'm');
 
 /** Only what git would commit counts, so that every clone gives the same output. */
-export function readToolConfigs({ folder: way, places: { project } }: Unit, disk: OutputDisk): ToolConfigs {
+export function readToolConfigs(
+  { folder: way, places: { project }, unfinished }: Ledger,
+  disk: OutputDisk,
+): ToolConfigs {
   if (!project) return { files: [], unwritable: [] };
   const repository = repositoryOf(project);
   const folders = foldersUp(project.root).filter((folder) => isWithin(folder, repository.top));
@@ -36,7 +39,9 @@ export function readToolConfigs({ folder: way, places: { project } }: Unit, disk
     const onDisk = disk.read(fromOutside(way, path));
     return onDisk.kind === 'absent' || (onDisk.kind === 'file' && test(onDisk.bytes));
   };
-  const isOurs = (path: string): boolean => holds(path, (bytes) => asText(bytes).includes(TOOL_FILE_MARK));
+  // An eject that stopped may have taken the mark out already.
+  const isOurs = (path: string): boolean =>
+    unfinished.includes(path) || holds(path, (bytes) => asText(bytes).includes(TOOL_FILE_MARK));
   const unwritable = [
     ...TOOL_FILES.lists.filter((path) => !holds(path, isUtf8)),
     ...TOOL_FILES.configs.filter((path) => !isOurs(path) || !isFree(path.replace(/\.jsonc$/, '.json'))),

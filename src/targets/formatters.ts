@@ -32,6 +32,8 @@ export interface Skipped {
 interface Configs extends ToolConfigs {
   /** That project's own run writes the ignore files beside it. */
   isInOuterProject: (config: ToolConfig) => boolean;
+  /** The files say that they are generated. */
+  isMarked: boolean;
 }
 
 type Tool = (skipped: Skipped, configs: Configs) => Marks;
@@ -157,7 +159,7 @@ function nested(
   tool: string,
   name: string,
   paths: OutputPath[],
-  { unwritable }: ToolConfigs,
+  { unwritable, isMarked }: Configs,
   settingsFor: (paths: string[]) => object,
 ): Marks {
   const parts = [...groupBy(paths, (path) => splitAtTop(path).folder)]
@@ -174,7 +176,7 @@ function nested(
         type: 'file',
         role: 'toolConfig',
         path,
-        content: `${TOOL_FILE_MARK}, so that ${tool} skips its output.\n${settings}\n`,
+        content: `${isMarked ? `${TOOL_FILE_MARK}, so that ${tool} skips its output.\n` : ''}${settings}\n`,
       })),
     hints: taken.map(({ path, settings }) => ({
       message: `${tool} may check generated files, since its config in \`${splitAtTop(path).folder}/\` is yours.`,

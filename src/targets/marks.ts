@@ -1,4 +1,5 @@
 // Keeps committed output out of a reviewer's way, and away from the repository's formatters.
+import { posix } from 'node:path';
 import { unique, groupBy } from '../base/collections.ts';
 import type { ConvertedScope, Neighbour } from '../model/converted.ts';
 import { alphabetical } from '../model/item-groups.ts';
@@ -31,22 +32,11 @@ export function withMarks(
   outputs: Output[],
   converted: ConvertedScope,
   layout: Layout,
-  { toolConfigs, outer, packages }: Surroundings,
+  site: Surroundings,
 ): { outputs: Output[]; hints: Hint[] } {
   const report = outputs.find((output) => roleOf(output) === 'report')?.path;
   if (report === undefined) return { outputs, hints: [] };
-  const { files, unwritable } = toolConfigs();
-  const skipped = skippedOf(outputs, converted, { ...layout, report });
-  const isInOuterProject = ({ toProject }: ToolConfig): boolean =>
-    outer.some(({ folder }) => folder === toProject.replace(/[^/]+/g, '..').slice(0, -1));
-  const configs = { files, unwritable, isInOuterProject };
-  const marksFor = (ownConfigs: OutputPath[]): Marks[] => {
-    const inPackages = packages.flatMap((neighbour) => skippedInPackage(neighbour, layout, ownConfigs));
-    return TOOLS.map((tool) => tool({ ...skipped, paths: [...skipped.paths, ...ownConfigs], inPackages }, configs));
-  };
-  // One tool's config is output too, which the others must skip.
-  const written = marksFor([]).flatMap((mark) => mark.outputs ?? []);
-  const marks = marksFor(written.filter(({ type }) => type === 'file').map(({ path }) => path));
+  const { marks, unwritable } = toolMarks(outputs, converted, { ...layout, report }, site, true);
   const comments = marks.flatMap((mark) => (mark.comments ? [mark.comments] : []));
   // The rest of `AGENTS.md` is people's own, so the file as a whole is not ignored.
   const fenced = (text: string): string =>
@@ -67,6 +57,48 @@ export function withMarks(
     outputs: [...all, ...attributes.filter(({ path }) => !unwritable.includes(path))],
     hints: marks.flatMap((mark) => mark.hints ?? []),
   };
+}
+
+/** After `eject` the tools still skip the output, but a forge folds only the programs: people edit all else. */
+export function lastingMarks(
+  outputs: Output[],
+  converted: ConvertedScope,
+  layout: Layout,
+  site: Surroundings,
+): Output[] {
+  const { marks, unwritable } = toolMarks(outputs, converted, layout, site, false);
+  const path = `${posix.dirname(layout.own)}/.gitattributes`;
+  const text = `${patternOf(layout.own)}/*.mjs linguist-generated\n${patternOf(layout.entryScript)} text eol=lf`;
+  const hasPrograms = outputs.some(isProgram) && !unwritable.includes(path);
+  return [
+    ...marks.flatMap((mark) => mark.outputs ?? []),
+    ...(hasPrograms ? [{ type: 'block' as const, path, text }] : []),
+  ];
+}
+
+function toolMarks(
+  outputs: Output[],
+  converted: ConvertedScope,
+  layout: Layout,
+  { toolConfigs, outer, packages }: Surroundings,
+  isMarked: boolean,
+): { marks: Marks[]; unwritable: OutputPath[] } {
+  const { files, unwritable } = toolConfigs();
+  const skipped = skippedOf(outputs, converted, layout);
+  const isInOuterProject = ({ toProject }: ToolConfig): boolean =>
+    outer.some(({ folder }) => folder === toProject.replace(/[^/]+/g, '..').slice(0, -1));
+  const configs = { files, unwritable, isInOuterProject, isMarked };
+  const marksFor = (ownConfigs: OutputPath[]): Marks[] => {
+    const inPackages = packages.flatMap((neighbour) => skippedInPackage(neighbour, layout, ownConfigs));
+    return TOOLS.map((tool) => tool({ ...skipped, paths: [...skipped.paths, ...ownConfigs], inPackages }, configs));
+  };
+  // One tool's config is output too, which the others must skip.
+  const written = marksFor([]).flatMap((mark) => mark.outputs ?? []);
+  return { marks: marksFor(written.filter(({ type }) => type === 'file').map(({ path }) => path)), unwritable };
+}
+
+function isProgram(output: Output): boolean {
+  return ['runtime', 'mcpProgram'].includes(roleOf(output));
 }
 
 /** A package gets the kinds of tool config that the project gets, in each of its folders. */
@@ -92,7 +124,6 @@ function skippedPaths(converted: ConvertedScope, layout: Layout): OutputPath[] {
 
 function skippedOf(outputs: Output[], converted: ConvertedScope, layout: Layout): Omit<Skipped, 'inPackages'> {
   const paths = skippedPaths(converted, layout);
-  const isProgram = (output: Output): boolean => ['runtime', 'mcpProgram'].includes(roleOf(output));
   const scripts = outputs.filter((output) => SCRIPT.test(output.path) && !isProgram(output));
   return {
     paths,

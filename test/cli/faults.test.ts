@@ -274,3 +274,72 @@ describe('a cloned repository', () => {
     expect(box.text('.codex/cc2codex/runtime.mjs')).toBe(runtime);
   });
 });
+
+describe('an eject that stops', () => {
+  const TABLE = '.codex/cc2codex/table.json';
+  const SKILL = '.agents/skills/ship/SKILL.md';
+  const OTHER = { '~/other/CLAUDE.md': 'Other.\n' };
+
+  function converted(more = {}) {
+    const box = project({ ...FILES, ...OTHER, ...more });
+    box.must('apply', '--trust', '--exclude', 'mcp/db');
+    return box;
+  }
+
+  test('at any write is finished by the next', () => {
+    const box = converted({
+      'biome.json': {},
+      '.gitignore': '*.local.json\n',
+      '.claude/settings.local.json': { permissions: { deny: ['Bash(mine)'] } },
+      '.claude/rules/api.md': '---\npaths: [api]\n---\nValidate.\n',
+      'api/.claude/settings.json': { permissions: { deny: ['Bash(api)'] } },
+    });
+    const { restore, after, steps } = rehearse(box, ['eject']);
+    const output = (snapshot) => filesOf(snapshot).filter(([path]) => !path.includes('/cc2codex/state/'));
+    // The changes end with a run of renames and removals, and only those change what the next run finds.
+    const firstRename = steps.findIndex(({ name }) => name === 'renameSync');
+    for (const { name, at } of steps.filter((step, index) => index >= firstRename && step.name !== 'rmdirSync')) {
+      restore();
+      expect(withFault(box, `${at}:tear`, ['eject']).signal).toBe('SIGKILL');
+      expect(box.cli('eject'), `${name} ${at}`).toMatchObject({ status: 0 });
+      expect(output(box.snapshot()), `${name} ${at}`).toEqual(output(after.all));
+    }
+  });
+
+  test('blocks no other project, and the next keeps what was edited meanwhile', () => {
+    const box = converted();
+    const { restore, steps } = rehearse(box, ['eject']);
+    restore();
+    const beforeRecord = steps.findLast(({ name }) => name === 'renameSync');
+    expect(withFault(box, `${beforeRecord.at}:EIO`, ['eject']).status).toBe(1);
+    expect(box.cliIn('~/other', 'apply').status).toBe(0);
+
+    const edits = {
+      'AGENTS.md': `${box.text('AGENTS.md')}Mine.\n`,
+      [SKILL]: `${box.text(SKILL)}Mine.\n`,
+      [TABLE]: box.text(TABLE).replace('{', '{ "settings": { "env": { "MINE": "1" } },'),
+    };
+    box.write({ ...edits, 'CLAUDE.md': 'Written meanwhile.\n' });
+    const { status, deletable } = box.json('eject');
+    expect([status, ...Object.keys(edits).map(box.text)]).toEqual([0, ...Object.values(edits)]);
+    expect(deletable.filter((path) => /CLAUDE|ship|skills$|settings/.test(path))).toEqual([]);
+    expect(box.must('check').stdout).toContain('was ejected');
+  });
+
+  test('under 0.2.0 has left steps that block nothing, and are never carried out', () => {
+    const box = converted();
+    const steps = '~/.codex/cc2codex-unfinished-eject.json';
+    const edited = `${box.text(SKILL).replace(/^# Generated.*\n/m, '')}Mine.\n`;
+    box.write({
+      [SKILL]: edited,
+      [steps]: {
+        root: box.repo,
+        ejection: { scopes: ['project'] },
+        steps: [{ action: 'write', path: box.at(SKILL), text: 'Old.\n' }],
+      },
+    });
+    for (const command of ['apply', 'eject']) expect(box.cliIn('~/other', command).status).toBe(0);
+    expect(box.json('eject')).toMatchObject({ status: 0, scopes: ['project'] });
+    expect([box.text(SKILL), box.exists(steps)]).toEqual([edited, false]);
+  });
+});

@@ -3,6 +3,6 @@ import { playAll } from './suite.ts';
 
 playAll('codex', {
   conversion: 'eject',
-  only: (name, { afterApply, notEjected }) =>
-    /^(hooks|permissions|skills|commands|instructions|plugins)\//.test(name) && !afterApply && !notEjected,
+  only: (name, { afterApply }) =>
+    /^(hooks|permissions|skills|commands|instructions|plugins)\//.test(name) && !afterApply,
 });

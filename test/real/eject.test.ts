@@ -32,7 +32,7 @@ test('an ejected project works without its Claude files, and follows edits with 
     '.mcp.json': { mcpServers: { probe: { command: 'node', args: ['.claude/server.mjs', 'MARK_SERVER'] } } },
     'api/a.txt': 'a\n',
   });
-  expect(leave(box)).toEqual(['.claude', '.mcp.json', 'CLAUDE.md']);
+  expect(leave(box)).toEqual(['.claude/commands', '.claude/rules', '.claude/settings.json', '.mcp.json', 'CLAUDE.md']);
 
   const waitForServer = 'until [ -e ~/mcp.log ]; do sleep 0.2; done';
   const first = await codexTurn(box, ['touch bad', 'touch one', 'touch good', 'cat api/a.txt', waitForServer], {
@@ -46,7 +46,7 @@ test('an ejected project works without its Claude files, and follows edits with 
 
   box.write({
     [TABLE]: box.text(TABLE).replace('touch one', 'touch two'),
-    '.codex/words': 'touch worse\n',
+    '.claude/words': 'touch worse\n',
     '.codex/instructions/rules/api.md': 'MARK_EDITED\n',
   });
   const second = await codexTurn(box, ['touch bad', 'touch worse', 'touch one', 'touch two', 'cat api/a.txt']);
@@ -58,7 +58,7 @@ test('an ejected project works without its Claude files, and follows edits with 
   expect(verified.items.map(({ id }) => id)).toEqual(
     expect.arrayContaining(['permission/deny/Bash(touch two:*)', 'command/fix']),
   );
-  box.write({ '.codex/hooks/guard.sh': null });
+  box.write({ '.claude/hooks/guard.sh': null });
   expect(box.cli('verify').status).toBe(2);
 });
 

@@ -2,13 +2,17 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import { findGitRoot } from '../../base/checkout.ts';
 import { sortedBy } from '../../base/collections.ts';
+import { realPathOf } from '../../base/disk.ts';
 import { UserError } from '../../base/errors.ts';
 import { literalPattern } from '../../base/ignore-rules.ts';
 import { isWithin, relativePath } from '../../base/paths.ts';
-import { Repository } from '../../base/repository.ts';
+import { repositoryOf, Repository } from '../../base/repository.ts';
+import { isClaudeFile } from '../../model/ejection.ts';
 import type { KeptOut } from '../../model/kept-out.ts';
-import type { Places } from '../../model/places.ts';
-import type { TreeFile } from '../../model/setup.ts';
+import { layoutOf } from '../../model/layout.ts';
+import { absolutePathOf, type Places } from '../../model/places.ts';
+import type { Plugin, TreeFile } from '../../model/setup.ts';
+import { pluginFolderName } from '../../model/table/parts.ts';
 import { objectionToContent } from '../source/credentials.ts';
 import { copyOf } from '../source/files.ts';
 import { readTree, childrenOf } from '../source/folders.ts';
@@ -137,6 +141,21 @@ export function packUngated({ name, path: folder }: SourceFile, stored: TreeFile
 export function withIgnoreFile(packed: Packed, place?: SharedPlace): TreeFile[] {
   const paths = [...packed.files.map(({ path }) => path), ...OF_A_COPY.slice(1)];
   return [...packed.files, textTreeFile('.gitignore', ignoreFileText(packed, paths, place))];
+}
+
+/**
+ * For `eject`: a project's plugin that runs from Claude's folder, with the files for a copy. It stays as it is where
+ * the gate keeps a file out or a link would become a file, since the copy might then not work.
+ */
+export function withOwnCopy(plugin: Plugin, places: Places): Plugin {
+  const { project } = places;
+  if (plugin.files || !project || !isClaudeFile(plugin.folder)) return plugin;
+  const folder = absolutePathOf(plugin.folder, places);
+  const packed = packLocation(places, { name: plugin.name, folder, marketplaceRecord: {} }, () => false);
+  const hasLink = packed?.files.some(({ path }) => realPathOf(join(folder, path)) !== join(folder, path));
+  if (!packed || packed.keptOut.length > 0 || hasLink) return plugin;
+  const copy = absolutePathOf(`${layoutOf('project').plugins}/${pluginFolderName(plugin.name)}`, places);
+  return { ...plugin, files: withIgnoreFile(packed, { repository: repositoryOf(project), folder: copy }) };
 }
 
 function copiesOf(found: SourceFile, path: string): TreeFile[] {

@@ -6,7 +6,7 @@ import { jsonDocument } from '../../report/json.ts';
 import { masker } from '../../report/mask.ts';
 import { document } from '../../report/text.ts';
 import { verifyFields, verifyView } from '../../report/verify.ts';
-import { ejectedProjects } from '../../sync/eject/index.ts';
+import { ejectedProjects } from '../../sync/eject/afterwards.ts';
 import { hookObstacles } from '../../sync/hook-obstacles.ts';
 import type { VerifyInput } from '../../verify/context.ts';
 import { verifyOutput, joinVerifications } from '../../verify/verify.ts';

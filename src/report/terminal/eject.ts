@@ -5,7 +5,7 @@ import { firstFew, fitted, nameOf, placeOf, section, wrapped, type Screen } from
 const FEW = 20;
 
 export function ejectView(screen: Screen, ejection: Ejection, isWritten: boolean): string[][] {
-  const { scopes, tables, copied, repointed, mentions, deletable, stillNeeded, granted, lost } = ejection;
+  const { scopes, tables, copied, mentions, deletable, stillNeeded, granted, lost } = ejection;
   const listed = <T>(title: string, values: T[], lineOf: (value: T) => string, limit: number = FEW): string[] =>
     section(
       screen,
@@ -26,12 +26,15 @@ export function ejectView(screen: Screen, ejection: Ejection, isWritten: boolean
       `cc2codex eject: the skills, agents, instructions and config ${become} your own files (scope: ${scopes.join(', ')}).`,
     ),
     listed('Edit hooks, rules and path-scoped instructions in', tables, visible),
-    listed('Copies', copied, ({ from, to }) => visible(`${from} → ${to}`)),
-    listed('Lines of those scripts that now name a copy', repointed, placeOf),
+    listed('Copied plugins', copied, ({ from, to }) => visible(`${from} → ${to}`)),
     listed('Lines that still name a Claude path', mentions, mentionLine),
-    listed('Keep until those lines change', stillNeeded, visible),
+    listed('Keep while those lines, a command or a link name them', stillNeeded, visible),
     listed('Still granted, until you remove them from "grants" in your table', granted, visible),
-    listed('Not in Codex, and lost with its Claude file', lost, (item) => `${nameOf(item)}  ${placeOf(item.source)}`),
+    listed(
+      'Not in Codex, or not whole, so its Claude file stays',
+      lost,
+      (item) => `${nameOf(item)}  ${placeOf(item.source)}`,
+    ),
     listed('You can delete', deletable, visible, Infinity),
     wrapped(screen, `Next: ${next}`),
   ];

@@ -126,7 +126,6 @@ export default {
     }),
   },
   'permissions/hook-scripts-are-protected': {
-    notEjected: "the scripts then lie in `.codex`, which Codex's sandbox holds read-only",
     files: {
       ...hooks({ Stop: [on('', 'bash .claude/hooks/stop.sh >> .claude/hooks/stop.log')] }),
       '.claude/hooks/stop.sh': 'true\n',

@@ -1,0 +1,125 @@
+// Makes a plan for the ejected target final: each unit gets a record in place of its lock, and edits are left alone.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { unique } from '../../base/collections.ts';
+import { jsonAt, removeQuietly } from '../../base/disk.ts';
+import { UserError } from '../../base/errors.ts';
+import { objectAt, textsOf } from '../../base/json.ts';
+import type { RenderedScope } from '../../model/converted.ts';
+import { EJECTED_VERSION, ejectedRecordOf, type EjectedRecord } from '../../model/ejection.ts';
+import { isSafePath, layoutOf, programsOf } from '../../model/layout.ts';
+import { isConverted } from '../../model/outcome.ts';
+import type { FileOutput } from '../../model/output.ts';
+import { fromOutside } from '../../model/packages.ts';
+import { absolutePathOf, type Places } from '../../model/places.ts';
+import type { Change, Wanted } from '../../model/plan.ts';
+import { SCOPES } from '../../model/scope.ts';
+import { openDestination } from '../destination.ts';
+import { ejectedAmong, readEjected } from '../ejected.ts';
+import { planChanges, type Destination, type Planned, type PlannedUnit } from '../plan/changes.ts';
+import { lockText } from '../plan/lock.ts';
+import { writeChanges } from '../write.ts';
+
+type Unit = PlannedUnit<Wanted & { converted?: RenderedScope }>;
+export type HandOver = Planned<Wanted & { converted: RenderedScope }>;
+
+/** The table says which of these there are now. */
+const IN_THE_TABLE = ['hook', 'permission'];
+/** In `CODEX_HOME`: release 0.2.0 kept the steps of an unfinished eject here. They are never carried out. */
+const STEPS_FILE = 'cc2codex-unfinished-eject.json';
+
+/** Whether an earlier run stopped midway, so that the output is neither what `apply` wrote nor yet the user's. */
+export function isUnderWay(units: Unit[], places: Places): boolean {
+  const { root } = objectAt(jsonAt(join(places.codexHome, STEPS_FILE)));
+  const isAmongSteps = ({ scope }: Unit): boolean =>
+    scopesOfSteps(places).includes(scope) && (scope === 'user' || root === places.project?.root);
+  return units.some((unit) => unit.ledger.unfinished.length > 0 || isAmongSteps(unit));
+}
+
+function scopesOfSteps({ codexHome }: Places): string[] {
+  return textsOf(objectAt(jsonAt(join(codexHome, STEPS_FILE)), 'ejection').scopes);
+}
+
+/** `isResumed`: what was edited since the run that stopped stays as it is. Any other conflict is an error. */
+export function planHandOver(destination: Destination, units: Unit[], version: string, isResumed: boolean): HandOver {
+  const packages = unique(units.map(({ folder }) => folder)).filter((folder) => folder !== '.');
+  const wanted = units
+    .filter(isLeaving)
+    .map((unit) => ({ ...unit, outputs: [...unit.outputs, recordOf(unit, packages)] }));
+  const planned = planChanges(destination, wanted, { version });
+  const obstacles = planned.changes.filter(({ conflict }) => conflict && !(isResumed && conflict.canForce));
+  if (obstacles.length > 0) {
+    throw new UserError(
+      obstacles.map(({ path, conflict }) => `${path} is in the way. ${conflict?.cause}`).join('\n'),
+      'Move it away and run `cc2codex eject` again. Nothing was written.',
+    );
+  }
+  return {
+    ...planned,
+    changes: planned.changes.map(unlessOwnTable),
+    units: planned.units.map((unit) => ({ ...unit, changes: unit.changes.map(unlessOwnTable) })),
+  };
+}
+
+/** A local scope of which nothing is converted stays, so that `apply` still takes the rules that are written there later. */
+export function isLeaving<U extends Unit>(unit: U): unit is U & { converted: RenderedScope } {
+  const { converted, layout, places, scope } = unit;
+  if (!converted || readEjected(layout, places)) return false;
+  const standsForProject = scope !== 'local' || places.project?.isAllLocal === true;
+  return converted.outputs.length > 0 || (standsForProject && converted.items.length > 0);
+}
+
+/** A generated table is always written again. One that follows no settings was handed over, and may hold an edit. */
+function unlessOwnTable(change: Change): Change {
+  const isOwn = change.role === 'table' && change.action === 'update' && change.path.endsWith('/table.json');
+  if (!isOwn || Buffer.from(change.before ?? '').includes('"follows"')) return change;
+  return { ...change, action: 'conflict', after: undefined };
+}
+
+function recordOf({ folder, scope, layout, places, ledger, items, outputs }: Unit, packages: string[]): FileOutput {
+  const { lock } = ledger;
+  const sharedPaths = [layout.hooks, layout.config, ...programsOf(layout)];
+  const claims = lock?.claims.filter(({ path }) => sharedPaths.includes(path)) ?? [];
+  const record: EjectedRecord = {
+    version: EJECTED_VERSION,
+    packages: folder === '.' && scope !== 'user' && packages.length > 0 ? packages : undefined,
+    isPrivate: (scope === 'local' && places.project?.isAllLocal) || undefined,
+    items: items
+      .filter(({ kind, outcome }) => isConverted(outcome) && !IN_THE_TABLE.includes(kind))
+      .map(({ id, kind, outcome, targets }) => ({ id, kind, outcome, targets })),
+    outputs: outputs.flatMap((output): EjectedRecord['outputs'] => {
+      if (output.type === 'key') return [{ type: 'key', path: output.path, key: output.key, item: output.item }];
+      return output.type === 'hookEntry' ? [output] : [];
+    }),
+    shared:
+      lock && !layout.isShared
+        ? lockText({ ...lock, claims, found: [], sources: [], yielded: [], items: [] })
+        : undefined,
+  };
+  const content = `${JSON.stringify(record, null, 2)}\n`;
+  return { type: 'file', role: 'handOver', path: ejectedRecordOf(layout), content, isPrivate: !layout.isShared };
+}
+
+/** Removes the bookkeeping that a run has left which stopped after it wrote a scope's record. */
+export function removeLeftovers(places: Places): void {
+  const { project } = places;
+  const scopes = SCOPES.filter((scope) => project || scope === 'user');
+  const packages = scopes.flatMap((scope) => readEjected(layoutOf(scope, project?.root), places)?.packages ?? []);
+  const isThere = (path: string): boolean => existsSync(absolutePathOf(path, places));
+  const changes = ['.', ...unique(packages).filter(isSafePath)].flatMap((folder) =>
+    scopes.flatMap((scope) => {
+      const layout = layoutOf(scope, project && join(project.root, folder));
+      const at = (path: string): string => fromOutside(folder, path);
+      const isLeft = isThere(at(ejectedRecordOf(layout))) && [layout.lock, layout.journal].map(at).some(isThere);
+      const paths = isLeft ? [layout.options, layout.lock, layout.journal].map(at).filter(isThere) : [];
+      return paths.map((path): Change => ({ path, scope, action: 'delete', items: [] }));
+    }),
+  );
+  const destination = openDestination(places, []);
+  writeChanges(destination, { units: [], changes: changes.filter(({ path }) => !destination.disk.isForeign(path)) });
+
+  const steps = join(places.codexHome, STEPS_FILE);
+  const done: string[] = ejectedAmong(scopes, places);
+  if (objectAt(jsonAt(steps)).root === project?.root && scopesOfSteps(places).every((scope) => done.includes(scope)))
+    removeQuietly(steps);
+}

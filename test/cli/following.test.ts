@@ -244,6 +244,18 @@ test('a package that is new since apply gives its rules, from its own folder', (
   expect(refusal(box, 'cat api/secret.txt')).toBeUndefined();
 });
 
+test("a project's settings count for the home's entry only while config.toml trusts it, in mid-conversation too", () => {
+  const box = committedProject({
+    [USERS]: hooks(guard('one')),
+    [SHARED]: { ...deny('Bash(x)'), disableAllHooks: true },
+  });
+  const config = box.text('~/.codex/config.toml');
+  const isGuarded = () => refusal(box, 'echo one', IN_HOME) !== undefined;
+  expect([isGuarded(), isGuarded(), isGuarded()]).toEqual([false, false, false]);
+  box.write({ '~/.codex/config.toml': config.replace('"trusted"', '"untrusted"') });
+  expect(isGuarded()).toBe(true);
+});
+
 test('while nothing changes, a tool call starts no git', () => {
   const box = committedProject({ [SHARED]: deny('Bash(rm *)') });
   box.write({ '~/bin/git': script(`echo >> ~/git-starts; PATH='${box.env.PATH}' exec git "$@"`) });

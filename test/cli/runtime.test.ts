@@ -115,7 +115,7 @@ test('variables that apply could not foresee are announced, with a fix that work
   const [, comment] = /End its command with `(.*?)`/.exec(box.send('SessionStart').systemMessage);
   box.write(hooks({ SessionStart: [on('', `${command} ${comment}`)] }));
   box.cli('apply');
-  expect(box.send('SessionStart').systemMessage).not.toContain('does not reach');
+  expect(box.send('SessionStart').systemMessage).toBeUndefined();
 });
 
 test('an allowed read does not approve the command around it', () => {

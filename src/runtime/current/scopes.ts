@@ -68,7 +68,7 @@ export function followings(invocation: Invocation): Following[] {
     const own = { table: table ?? { version: TABLE_VERSION, scope }, root: root ?? projectDir };
     if (isEjected(scope)) return { ...own, reach: 'ejected', sources: [] };
     const taken = { user: [], project: followedPaths(local), local: followedPaths(project) }[scope];
-    return { ...own, reach: table?.follows ? 'whole' : reach, sources: sourcesOf(invocation, own, usual, taken) };
+    return { ...own, reach: table?.follows ? 'whole' : reach, sources: settingsSources(invocation, own, usual, taken) };
   };
 
   const usersFile = join(claudeHomeOf(invocation), 'settings.json');
@@ -96,7 +96,7 @@ export function followings(invocation: Invocation): Following[] {
 }
 
 /** `usual` is for a table that does not say what it follows. `taken` is what the project's other scope follows. */
-function sourcesOf(
+function settingsSources(
   invocation: Invocation,
   { table, root }: Pick<Following, 'table' | 'root'>,
   usual: FollowedSettings[],
@@ -113,7 +113,7 @@ function sourcesOf(
   return (follows?.settings ?? usual)
     .map((source) => ({ ...source, paths: source.paths.filter((path) => path !== usualPath || !taken.includes(path)) }))
     .filter(({ paths }) => paths.length > 0)
-    .map((source) => ({ ...source, ...shared, files: filesOnDisk(invocation, source, root) }));
+    .map((source) => ({ ...source, ...shared, files: settingsFilesOf(invocation, source, root) }));
 }
 
 /** The person's own version of the project's settings lacks these, and local scope has what stands there instead. */
@@ -176,7 +176,7 @@ function exclusionsIn(optionsFiles: string[]): Exclusions {
   };
 }
 
-function filesOnDisk(invocation: Invocation, { paths, trust }: FollowedSettings, root: string): string[] {
+function settingsFilesOf(invocation: Invocation, { paths, trust }: FollowedSettings, root: string): string[] {
   const mainRoot = invocation.checkout?.mainRoot;
   return unique(
     paths.flatMap((path) => {

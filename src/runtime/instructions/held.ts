@@ -1,7 +1,6 @@
 // What the model has in its context already, so that it is told nothing twice.
 import { forEachLine } from '../../base/disk.ts';
-import { attempt } from '../../base/errors.ts';
-import { objectAt, isJsonObject, type Json } from '../../base/json.ts';
+import { parsedJson, objectAt, isJsonObject, type Json } from '../../base/json.ts';
 import { claudeToolsIn, glossaryOf, unexplained } from '../../claude/rules/claude-tools.ts';
 import type { Verdict } from '../../claude/rules/hooks/verdict.ts';
 import type { Invocation } from '../open/invocation.ts';
@@ -50,7 +49,7 @@ function recentMessages(path: string | null | undefined): HeldMessage[] {
 
 function messagesIn(line: string): HeldMessage[] {
   // Codex may be in the middle of writing the last line.
-  const { payload } = objectAt(attempt(() => JSON.parse(line) as Json));
+  const { payload } = objectAt(parsedJson(line));
   const items = isJsonObject(payload) && Array.isArray(payload.replacement_history) ? payload.replacement_history : [];
   return [payload, ...items].filter(isJsonObject).flatMap(({ role, content }) => {
     const parts = Array.isArray(content) ? content.filter(isJsonObject) : [];

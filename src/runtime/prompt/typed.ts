@@ -73,7 +73,8 @@ export async function expandPrompt(invocation: Invocation, submitted: Promise<Ve
   if (screening.isStopped || !own) return verdict;
 
   // In Claude the user's skill wins over the project's, so the project's entry leaves it to the home's, if that runs.
-  const stronger = own.table.scope === 'project' ? command.listings.filter(isUsersSkill).map(({ table }) => table) : [];
+  const stronger =
+    own.table.scope === 'project' ? command.listings.filter(outranksProject).map(({ table }) => table) : [];
   const [outranked, screened] = await Promise.all([
     otherScreenings(invocation, stronger),
     otherScreenings(invocation, commands.length > 0 ? otherTablesWith(invocation, ...SCREENING_EVENTS) : []),
@@ -111,7 +112,7 @@ async function expand(invocation: Invocation, listing: Listing, work: Work): Pro
   return verdictOf({ contexts: parts.length > 0 ? [[lead, ...parts].join('\n\n')] : [] });
 }
 
-function isUsersSkill({ skill, table }: Listing): boolean {
+function outranksProject({ skill, table }: Listing): boolean {
   return table.scope === 'user' && skill.plugin === undefined;
 }
 

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { groupBy, sortedBy, unique } from '../../base/collections.ts';
 import { UserError } from '../../base/errors.ts';
 import { isWithin } from '../../base/paths.ts';
-import type { ChangedItem } from '../../model/changed-item.ts';
+import type { ItemRecord, ChangedItem } from '../../model/changed-item.ts';
 import { isInHome, foldersAbove, type OnDisk, type OutputDisk } from '../../model/disk.ts';
 import { isSafePath, type OutputPath } from '../../model/layout.ts';
 import { roleOf, type Role, factsOf, type Output } from '../../model/output.ts';
@@ -89,6 +89,7 @@ export function planChanges<W extends Wanted>(
     ...change,
     items: unique(behind.flatMap(({ by, item }) => (item === undefined ? [] : idFromOutside(by.folder, item)))),
   }));
+  const leftBehind = wanted.filter((unit) => unit.outputs.length === 0 && claims.has(ledgerOf(destination, unit)));
   const units = wanted.map((unit): PlannedUnit<W> => {
     const ledger = ledgerOf(destination, unit);
     const { folder } = unit;
@@ -98,7 +99,7 @@ export function planChanges<W extends Wanted>(
       ...emptyFolders(destination, unit, ownChanges),
     ];
     const lock = nextLock(
-      unit,
+      withPackagesLeft(unit, ledger, leftBehind),
       (claims.get(ledger) ?? []).map(({ claim }) => claim),
       marks,
       version,
@@ -109,6 +110,16 @@ export function planChanges<W extends Wanted>(
     return { ...planned, changedItems: changedSinceLock(planned, disk) };
   });
   return { units, ...withItems(units, changes) };
+}
+
+/** A package whose edited output has to stay is still remembered, so that the programs that it uses go only with it. */
+function withPackagesLeft(unit: Wanted, { lock }: Ledger, leftBehind: Unit[]): Wanted {
+  const { folder, scope, records = [] } = unit;
+  const isLeft = ({ id, source = '' }: ItemRecord): boolean =>
+    id.startsWith('package/') &&
+    leftBehind.some((other) => other.scope === scope && other.folder === fromOutside(folder, source)) &&
+    !records.some((record) => record.id === id);
+  return { ...unit, records: [...records, ...(lock?.items.filter(isLeft) ?? [])] };
 }
 
 /** What a unit would claim if all that equals its outputs were taken for its own. */

@@ -70,15 +70,16 @@ export function storedEntries(
   beside: Claim[],
 ): StoredEntries {
   const sides = text !== undefined && hasMergeMarkers(text) ? mergeSides(text) : [text];
+  const handlers = sides.flatMap(handlersIn);
   const isFixed = (claim: Claim): claim is HookClaim =>
     claim.type === 'hookEntry' && claim.path === path && claim.item === undefined;
   const names = new Map([...own, ...beside].filter(isFixed).map(({ hash, name }) => [hash, name]));
   const claimed = own.filter(isFixed).flatMap(({ event, name }) => (name === RUNTIME_ENTRY ? event : []));
-  const lost = sides
-    .flatMap(handlersIn)
-    .filter((handler) => !isInHome(path) && !claimed.includes(handler.event) && runsRuntime(handler));
+  const lost = handlers.filter(
+    (handler) => !isInHome(path) && !claimed.includes(handler.event) && runsRuntime(handler),
+  );
   for (const handler of lost) names.set(handlerHash(handler), RUNTIME_ENTRY);
-  const found = sides.flatMap(handlersIn).flatMap((handler): HookEntryOutput[] => {
+  const found = handlers.flatMap((handler): HookEntryOutput[] => {
     const { event, matcher, fields } = handler;
     const name = names.get(handlerHash(handler));
     return name === undefined ? [] : [{ type: 'hookEntry', path, event, name, group: { matcher, hooks: [fields] } }];

@@ -89,10 +89,10 @@ test('the grant, the model names and the ask relay of 0.2.0 outlast a bare apply
 });
 
 test("a table's separate list of judged hooks opens with the others", () => {
-  const stored = JSON.parse(restored('0.2.0').text(TABLES[0]));
-  const judged = { id: 'hook/Stop/judge', event: 'Stop', handler: { type: 'prompt', prompt: 'Done?' } };
-  const table = parseTable(JSON.stringify({ ...stored, judgedHooks: [judged] }), 'project');
-  expect(table).toEqual({ ...stored, hooks: [...stored.hooks, judged] });
+  const text = restored('0.2.0').text(TABLES[0]);
+  const { judgedHooks, ...rest } = JSON.parse(text);
+  expect(judgedHooks).not.toHaveLength(0);
+  expect(parseTable(text, 'project')).toEqual({ ...rest, hooks: [...rest.hooks, ...judgedHooks] });
 });
 
 function restoredProject(folder, release) {

@@ -1,4 +1,5 @@
 // Whether Codex lists our hook entries, and would run them.
+import { RUNTIME_ENTRY, runsRuntime } from '../codex/entries.ts';
 import { join } from 'node:path';
 import { textAt, realPathOf } from '../base/disk.ts';
 import { layoutOf } from '../model/layout.ts';
@@ -10,7 +11,7 @@ import type { ListedHook } from './probe.ts';
 
 /** The entries of one scope that start the runtime. */
 export function runtimeEntries({ converted }: VerifyContext): HookEntryOutput[] {
-  return converted.outputs.filter((output) => output.type === 'hookEntry').filter(({ name }) => name === 'runtime');
+  return converted.outputs.filter((output) => output.type === 'hookEntry').filter(({ name }) => name === RUNTIME_ENTRY);
 }
 
 /** Those of them that Codex would run. Another runtime than ours might take the drill for real work, so it gets none. */
@@ -57,20 +58,23 @@ function mainCheckoutOf({ converted, places }: VerifyContext): string | undefine
 }
 
 function listedAs(context: VerifyContext, entry: HookEntryOutput): ListedHook | undefined {
-  if (context.layout.isShared && context.places.project?.needsStandIn && entry.name === 'runtime')
-    return standInFor(context, entry);
+  const isInHomeFile = !context.layout.isShared || context.places.project?.needsStandIn;
+  if (isInHomeFile && entry.name === RUNTIME_ENTRY) return homeEntryFor(context, entry);
   const main = mainCheckoutOf(context);
   const source = main === undefined ? realOutputPath(context, entry.path) : realPathOf(join(main, entry.path));
   return context.loaded.hooks.find((hook) => isEntry(hook, entry) && realPathOf(hook.sourcePath) === source);
 }
 
-/** The home's entry for that event, which runs the project's table where Codex loads none of the project's. */
-function standInFor(context: VerifyContext, { event }: HookEntryOutput): ListedHook | undefined {
+/**
+ * The home's entry for that event, with whatever text: a run for another scope may have migrated it. It also runs the
+ * project's table where Codex loads none of the project's entries.
+ */
+function homeEntryFor(context: VerifyContext, { event }: HookEntryOutput): ListedHook | undefined {
   const source = realOutputPath(context, layoutOf('user').hooks);
   return context.loaded.hooks.find(
     ({ eventName, command, sourcePath }) =>
       eventName.toLowerCase() === event.toLowerCase() &&
-      command?.includes('cc2codex') &&
+      runsRuntime({ event, fields: { command } }) &&
       realPathOf(sourcePath) === source,
   );
 }

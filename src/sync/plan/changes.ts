@@ -290,12 +290,12 @@ function stepsOf({ task, onDisk, decision }: DecidedTask): Step[] {
     behind: [{ by, item }],
   }));
   const scope = ledgersAt(task)[0]?.scope;
-  const action = write && actionOf(write, onDisk);
+  const action = write && writeAction(write, onDisk);
   return action && scope ? [...steps, { task, change: { scope, role, ...action }, behind }] : steps;
 }
 
 /** Nothing where the write would change nothing. */
-function actionOf(
+function writeAction(
   write: NonNullable<Decision['write']>,
   onDisk: OnDisk,
 ): Pick<Change, 'action' | 'before' | 'after' | 'mode'> | undefined {

@@ -30,3 +30,8 @@ export function inBrief(names: string[], limit: number): string {
   if (names.length <= limit + 1) return names.join(', ');
   return `${names.slice(0, limit).join(', ')} and ${names.length - limit} more`;
 }
+
+/** The first of those with one key. */
+export function uniqueBy<T>(values: Iterable<T>, keyOf: (value: T) => unknown): T[] {
+  return [...groupBy(values, keyOf).values()].flatMap((group) => group.slice(0, 1));
+}

@@ -1,5 +1,5 @@
 // One run: its units are converted, compared with the disk in one plan, and written in one transaction.
-import { groupBy, unique } from '../base/collections.ts';
+import { groupBy, unique, uniqueBy } from '../base/collections.ts';
 import { quoteForShell } from '../claude/rules/shell/words.ts';
 import { grantHints } from '../convert/grants.ts';
 import type { RenderedScope } from '../model/converted.ts';
@@ -133,18 +133,20 @@ function planUnits(
   );
 
   const projects = all.filter(({ isAsked }) => isAsked);
-  const hints: Hint[] = [];
-  for (const project of projects.filter(({ readings }) => readings)) {
-    const own = hintsOf(
-      project,
-      units.filter(({ folder }) => folder === project.folder),
-      byProject.get(project) ?? [],
-    );
-    hints.push(...own.filter(({ message }) => !hints.some((said) => said.message === message)));
-  }
+  const scopes = projects[0]?.request.scopes ?? [];
+  const said = [
+    ...keptOutHints(units, { scopes, items, changes, changedItems }),
+    ...projects
+      .filter(({ readings }) => readings)
+      .flatMap((project) => [
+        ...units.flatMap(({ folder, hints = [] }) => (folder === project.folder ? hints : [])),
+        ...grantHints(byScope(byProject.get(project) ?? []), project.request.scopes, project.request.flags.grant),
+      ]),
+  ];
+  const hints = uniqueBy(said, ({ message }) => message);
   if (conversions.length > 0) hints.push(...machineHints(places, changes, quoteForShell));
   const plan: Plan = {
-    scopes: projects[0]?.request.scopes ?? [],
+    scopes,
     items,
     changes,
     changedItems,
@@ -185,21 +187,20 @@ function wantedUnits(conversions: ConvertedUnit[]): RunUnit[] {
   });
 }
 
-function hintsOf(
-  { request: { places, scopes, flags } }: RunProject,
+/** Said once for the run, since a project and its packages read some of the same files. */
+function keptOutHints(
   units: PlannedUnit<RunUnit>[],
-  conversions: ConvertedUnit[],
+  plan: Pick<Plan, 'scopes' | 'items' | 'changes' | 'changedItems'>,
 ): Hint[] {
-  const shared = places.project?.isAllLocal ? undefined : units.find(({ scope }) => scope === 'project');
-  const own = {
-    scopes,
-    changedItems: units.flatMap(({ changedItems }) => changedItems),
-    items: units.flatMap(({ items }) => items),
-    changes: units.flatMap(({ changes }) => changes),
-  };
-  return [
-    ...(shared?.reading ? withheldHints(shared.reading.withheld, own, shared.ledger.lock?.sources ?? []) : []),
-    ...units.flatMap(({ hints = [] }) => hints),
-    ...grantHints(byScope(conversions), scopes, flags.grant),
-  ];
+  const shared = units.filter(
+    ({ scope, places, reading }) => scope === 'project' && reading && !places.project?.isAllLocal,
+  );
+  const sources = shared.flatMap(({ folder, reading }) =>
+    (reading?.withheld.sources ?? []).map((one) => ({ ...one, path: fromOutside(folder, one.path) })),
+  );
+  const plugins = shared.flatMap(({ reading }) => reading?.withheld.plugins ?? []);
+  const earlier = shared.flatMap(({ folder, ledger }) =>
+    (ledger.lock?.sources ?? []).map((path) => fromOutside(folder, path)),
+  );
+  return withheldHints({ sources: uniqueBy(sources, ({ path }) => path), plugins }, plan, earlier);
 }

@@ -5,7 +5,7 @@ import { textsOf } from '../base/json.ts';
 import { type Neighbour, type ConvertedScope, skillList, type Values, type CodexServer } from '../model/converted.ts';
 import { type Item, type SourceItem, itemOf } from '../model/item.ts';
 import { note, type Note } from '../model/notes/index.ts';
-import { fromOutside } from '../model/packages.ts';
+import { sourceKey, fromOutside } from '../model/packages.ts';
 import { filterSourceItems, type ScopeSetup, settingValue, type Package } from '../model/setup.ts';
 import type { TableSkill } from '../model/table/parts.ts';
 import type { Context, Converted } from './converter.ts';
@@ -47,9 +47,9 @@ function itemsAround(outer: Neighbour[]): Map<string, Item> {
   );
 }
 
-/** The same from every project that reads the item. Each has its own copy of a plugin. */
-function itemIdentity({ id, kind, source, label, plugin }: SourceItem, folder: string): string {
-  return plugin === undefined ? [kind, fromOutside(folder, source.path), source.line, label].join('\0') : id;
+/** Each project has its own copy of a plugin. */
+function itemIdentity(item: SourceItem, folder: string): string {
+  return item.plugin === undefined ? sourceKey(folder, item) : item.id;
 }
 
 /** What a project needs for the packages below it. `own` is what its other converters made. */

@@ -1,7 +1,7 @@
 // A package is a folder of a monorepo with a Claude setup of its own. It is converted as a project in its own right.
-import { type Source } from './item.ts';
 import { posix } from 'node:path';
 import { UserError } from '../base/errors.ts';
+import type { SourceItem, Source } from './item.ts';
 
 /** A path of the project in `folder`, as seen from where `folder` starts. One in the home is the same from anywhere. */
 export function fromOutside(folder: string, path: string): string {
@@ -24,6 +24,13 @@ export function itemFromOutside<T extends { id: string; source?: Source }>(folde
     id: idFromOutside(folder, id),
     ...(source && { source: { ...source, path: fromOutside(folder, source.path) } }),
   };
+}
+
+/** The same from every project that reads the item. `folder` is that project's. */
+export function sourceKey(folder: string, { kind, source, label }: SourceItem): string {
+  // The label of these is a path, which each project writes from its own folder.
+  const isWholeFile = kind === 'instruction' || kind === 'rule' || kind === 'package';
+  return [kind, fromOutside(folder, source.path), source.line, isWholeFile ? '' : label].join('\0');
 }
 
 /** The way from one folder of a project to another. */

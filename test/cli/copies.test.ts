@@ -75,6 +75,21 @@ describe('a file that is changed where git does not look', () => {
     expect(anywhereIn(box, '~/.codex')).toContain('The copy of the ship skill lacks');
   });
 
+  test('is named once, although a project and its package both read it', () => {
+    const sources = (word) => ({ 'CLAUDE.md': `Shop, ${word}.\n`, 'packages/api/CLAUDE.md': `API, ${word}.\n` });
+    const box = project({ ...sources('theirs'), 'packages/api/.claude/commands/go.md': 'Go.\n' });
+    hide(box, sources('mine'));
+    const { items, hints } = box.json('plan');
+    expect(items.filter(({ scope }) => scope === 'local').map(({ id }) => id)).toEqual([
+      'instruction/CLAUDE.md',
+      'instruction/packages/api/CLAUDE.md',
+    ]);
+    const named = hints.flatMap(({ message }) => message.match(/\S+(?= \(changed under)/g) ?? []);
+    expect(named).toEqual(['CLAUDE.md', 'packages/api/CLAUDE.md']);
+    box.must('apply');
+    expect(anywhereIn(box, '~/.codex').match(/Shop, mine/g)).toHaveLength(2);
+  });
+
   test('is no different while it is unchanged, whatever its line ends', () => {
     const box = project({ 'CLAUDE.md': 'Shop.\n', '.mcp.json': servers('${GITHUB_TOKEN}') });
     box.git('update-index', '--skip-worktree', '.mcp.json');

@@ -3,7 +3,7 @@ import { groupBy, sortedBy, unique } from '../../base/collections.ts';
 import type { ChangedItem, GuardChange, ItemRecord } from '../../model/changed-item.ts';
 import type { OutputDisk } from '../../model/disk.ts';
 import type { Item } from '../../model/item.ts';
-import { fromOutside, itemFromOutside } from '../../model/packages.ts';
+import { sourceKey, fromOutside, itemFromOutside } from '../../model/packages.ts';
 import type { Wanted, Plan, Change } from '../../model/plan.ts';
 import type { Scope } from '../../model/scope.ts';
 import { asText } from './content.ts';
@@ -33,10 +33,10 @@ export function withItems(
     const changedIds = new Set(changed.map(({ id }) => id));
     // A package's local scope repeats personal files from further out.
     const repeated = new Set(
-      all.filter((item) => (listed.get(originOf(item)) ?? folder) !== folder).map(({ id }) => id),
+      all.filter((item) => (listed.get(listingKey(item)) ?? folder) !== folder).map(({ id }) => id),
     );
     const items = all.filter(({ id }) => !repeated.has(id));
-    for (const item of items) listed.set(originOf(item), folder);
+    for (const item of items) listed.set(listingKey(item), folder);
     return {
       items,
       changed: changed.filter(({ id }) => !repeated.has(id)),
@@ -57,8 +57,8 @@ function placedItem(folder: string, item: Item): Item {
   return { ...itemFromOutside(folder, item), targets: item.targets.map(moved), needs: item.needs?.map(moved) };
 }
 
-function originOf({ scope, kind, source, label }: Item): string {
-  return [scope, kind, source.path, source.line, kind === 'package' ? '' : label].join('\0');
+function listingKey(item: Item): string {
+  return `${item.scope}\0${sourceKey('.', item)}`;
 }
 
 /** A file that many items share is changed for those of them that changed, and not for the first. */

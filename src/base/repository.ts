@@ -59,7 +59,8 @@ export class Repository {
       ...sparse.map((path) => [path, 'sparse'] as const),
     ]);
     this.files = fromGit ? [...fromGit.tracked, ...fromGit.untracked] : (walked?.untracked ?? []);
-    this.ignored = () => walked?.ignored ?? ignoredFiles(top);
+    let ignored = walked?.ignored;
+    this.ignored = () => (ignored ??= ignoredFiles(top));
     this.#tracked = new Set(fromGit?.tracked);
     this.#programs = new Set(absolute(fromGit?.programs));
     this.#files = new Set(this.files);

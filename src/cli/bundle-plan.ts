@@ -11,7 +11,6 @@ import { marketplaceName, pluginName } from '../codex/plugins.ts';
 import { contextAlone } from '../convert/converter.ts';
 import { exclude as withoutExcluded, settleExclusions } from '../convert/exclude.ts';
 import { convertScope } from '../convert/index.ts';
-import { patternsFor } from '../convert/options.ts';
 import {
   bundleLayout,
   marketplaceLayout,
@@ -35,14 +34,16 @@ import { maskItems, secretsOf } from '../report/mask.ts';
 import { openDestination } from '../sync/destination.ts';
 import { refuseBrokenPlugins } from '../sync/lost-sources.ts';
 import { optionsOutputs, readOptions } from '../sync/options.ts';
-import { ledgerOf, planChanges } from '../sync/plan/changes.ts';
+import { planChanges } from '../sync/plan/changes.ts';
 import { looseJson } from '../sync/plan/content.ts';
 import { itemRecords, sourcesOf } from '../sync/plan/item-records.ts';
+import { ledgerOf } from '../sync/plan/ledger.ts';
 import { nothingToTrust } from '../sync/plan/trust.ts';
 import { writeChanges } from '../sync/write.ts';
 import { bundleFolder, bundleTarget, hasGuardHook, marketplaceFile } from '../targets/bundle.ts';
 import { warn } from './console.ts';
 import { readPrograms, VERSION } from './installed.ts';
+import { patternsFor } from './read.ts';
 
 interface BundleRequest {
   /** Its project is the plugin or the marketplace. */

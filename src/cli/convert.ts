@@ -1,35 +1,30 @@
-// Reads and converts the units of a run, in the order in which they depend on each other.
+// Converts the units of a run, in the order in which they depend on each other.
 import { join } from 'node:path';
 import { textAt } from '../base/disk.ts';
 import { isWithin, relativePath } from '../base/paths.ts';
-import { withOwnCopy } from '../claude/plugins/pack.ts';
-import { readSetup } from '../claude/read-setup.ts';
 import { type EarlierScopes, contextAlone } from '../convert/converter.ts';
 import { convertScope } from '../convert/index.ts';
-import { excludedHooksOf, settleOptions } from '../convert/options.ts';
 import type { RenderedScope, Neighbour } from '../model/converted.ts';
 import type { Existing } from '../model/existing.ts';
 import type { FileOutput } from '../model/output.ts';
 import { inPackage } from '../model/packages.ts';
-import type { Yielded, Unit } from '../model/plan.ts';
+import { nothingWanted, type Yielded, type Unit } from '../model/plan.ts';
 import type { RunRequest, ScopeReading, RunProject } from '../model/request.ts';
 import type { Scope } from '../model/scope.ts';
 import type { Target } from '../model/target.ts';
 import type { ToolConfigs } from '../model/tool-configs.ts';
 import { unitOf, withLedgers } from '../sync/destination.ts';
-import { pluginCopiesOf, readRemembered, optionsOutputs } from '../sync/options.ts';
 import type { Outputs } from '../sync/output-disk.ts';
-import { type Destination, ledgerOf } from '../sync/plan/changes.ts';
 import { contentHash } from '../sync/plan/content.ts';
-import type { Ledger } from '../sync/plan/ledger.ts';
+import { type Destination, ledgerOf, type Ledger } from '../sync/plan/ledger.ts';
 import { asCleanRun, keysOfOtherSide, lostOutput, mayHaveLostOutput } from '../sync/recover.ts';
-import { scanUnit } from '../sync/scan.ts';
+import { type SettledUnit, scanUnit } from '../sync/scan.ts';
 import { readToolConfigs } from '../sync/tool-configs.ts';
 import { TARGETS } from '../targets/by-scope.ts';
 import { ejectedTarget } from '../targets/ejected.ts';
 import type { ProgramSite } from '../targets/programs.ts';
-import { progress } from './console.ts';
 import { readPrograms } from './installed.ts';
+import { isEjectedNow } from './read.ts';
 
 /** A unit, converted. */
 export interface ConvertedUnit {
@@ -59,69 +54,42 @@ interface OtherProjects {
 
 type Drafts = Map<RunProject, ConvertedUnit[]>;
 
-/** Reads the Claude setup and the options of each scope that the request depends on. */
-export function readScopes(request: RunRequest): ScopeReading[] {
-  progress('Reading the Claude Code setup');
-  const remembered = readRemembered(request);
-  const { setup, sourcePaths, copiedPlugins, withheld } = readSetup(request.places, {
-    scopes: remembered.map(({ scope }) => scope),
-    copies: {
-      project: pluginCopiesOf('project', remembered, request),
-      user: pluginCopiesOf('user', remembered, request),
-      local: pluginCopiesOf('local', remembered, request),
-    },
-    excludedHooks: Object.fromEntries(remembered.map((own) => [own.scope, excludedHooksOf(own)])),
-  });
-  return remembered.map((own) => {
-    const { scope } = own;
-    const settled = settleOptions(own, { request, remembered, setup, copiedPlugins });
-    const optionsFile = scope === 'project' && own.isLeft ? [] : optionsOutputs(own, settled.options);
-    const reading = { ...settled, setup: setup[scope], sourcePaths: sourcePaths[scope], optionsFile, withheld };
-    if (!isEjectedNow(scope, request)) return reading;
-    // Output that is handed over must not lead back to a source.
-    const plugins = reading.setup.plugins.map((plugin) => withOwnCopy(plugin, request.places));
-    return { ...reading, setup: { ...reading.setup, plugins }, options: { ...reading.options, linkSkills: undefined } };
-  });
-}
-
-function isEjectedNow(scope: Scope, { isEjecting, scopes }: RunRequest): boolean {
-  return isEjecting === true && scopes.includes(scope);
-}
-
 /**
  * A package needs to know what the projects around it write, and they what it writes. So all are converted, outermost
  * first, and those that had to do without a later one's result are converted again.
  */
 export function convertUnits(projects: RunProject[], destination: Destination<Outputs>): ConvertedUnit[] {
   const read = projects.filter(({ readings }) => readings);
+  // What a package that is gone had in the home's config is free for the others.
+  const gone = projects.flatMap(({ folder, isAsked, readings, request: { places, scopes } }) =>
+    isAsked && !readings && scopes.includes('local') ? nothingWanted(unitOf('local', places, folder)) : [],
+  );
   const drafts: Drafts = new Map();
-  for (const project of read) {
-    drafts.set(
-      project,
-      convertProject(project, projectsAround(project, read, drafts), destination, [...drafts.values()].flat()),
+  const convert = (project: RunProject, earlier: ConvertedUnit[]): ConvertedUnit[] => {
+    const inHome = earlier.flatMap(({ unit, isAsked, result: { outputs } }) =>
+      isAsked && unit.scope !== 'project' ? { ...unit, outputs } : [],
     );
-  }
+    return convertProject(project, projectsAround(project, read, drafts), destination, [...gone, ...inHome]);
+  };
+  for (const project of read) drafts.set(project, convert(project, [...drafts.values()].flat()));
+
   const isHomeRenamed = read.length > 1 && [...drafts.values()].flat().some(({ result }) => result.yielded.length > 0);
   const all: ConvertedUnit[] = [];
   for (const [project, draft] of drafts) {
-    const around = projectsAround(project, read, drafts);
-    const isRedone = around.packages.length > 0 || isHomeRenamed;
-    all.push(...(isRedone ? convertProject(project, around, destination, all) : draft));
+    const hasPackages = read.some((other) => other !== project && isWithin(rootOf(other), rootOf(project)));
+    all.push(...(hasPackages || isHomeRenamed ? convert(project, all) : draft));
   }
   return all;
 }
 
-/** Its scopes in turn, since a later one must not take an earlier one's names. `earlier` are other projects' units. */
+/** Its scopes in turn, since a later one must not take an earlier one's names. */
 function convertProject(
   project: RunProject,
   around: OtherProjects,
   opened: Destination<Outputs>,
-  earlier: ConvertedUnit[],
+  inHome: SettledUnit[],
 ): ConvertedUnit[] {
   const { folder, request, readings = [] } = project;
-  const inHome = earlier.flatMap(({ unit, isAsked, result: { outputs } }) =>
-    isAsked && unit.scope !== 'project' ? { ...unit, outputs } : [],
-  );
   const done: ConvertedUnit[] = [];
   const convertUnit = (reading: ScopeReading): ConvertedUnit => {
     const { setup } = reading;

@@ -1,17 +1,20 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { resolve, basename, join } from 'node:path';
+import { findGitRoot, checkoutAt } from '../base/checkout.ts';
 import { realPathOf } from '../base/disk.ts';
 import { UserError } from '../base/errors.ts';
-import { foldersUp, relativePath } from '../base/paths.ts';
-import { isReportPath } from '../model/layout.ts';
+import { foldersUp, relativePath, isWithin } from '../base/paths.ts';
+import { ejectedRecordOf } from '../model/ejection.ts';
+import { isReportPath, layoutOf } from '../model/layout.ts';
+import { managedFolder } from '../model/managed.ts';
 import { givenOptions, REPORT_PATH_RULE } from '../model/options.ts';
-import type { Places } from '../model/places.ts';
+import { type Places, homeVariable, type Project } from '../model/places.ts';
 import type { RunRequest } from '../model/request.ts';
 import { SCOPES, type Scope } from '../model/scope.ts';
 import { movedProjects } from '../sync/moved-projects.ts';
 import { withRememberedShape } from '../sync/projects.ts';
 import type { Flags } from './flags.ts';
-import { findPlaces } from './places.ts';
 
 /** What a command line asks for, and where. */
 export interface Request extends RunRequest {
@@ -82,4 +85,71 @@ function aliasOf({ directory = '.' }: Flags, { project }: Places): string | unde
   const typed = resolve(process.env.PWD ?? '.', directory);
   const alias = foldersUp(typed).find((folder) => existsSync(folder) && realpathSync(folder) === project?.root);
   return alias === project?.root ? undefined : alias;
+}
+
+const { options, lock } = layoutOf('project');
+// Our own files count too, so that `undo` still finds a project whose Claude files are gone.
+const PROJECT_MARKS = [
+  '.claude',
+  'CLAUDE.md',
+  'CLAUDE.local.md',
+  '.mcp.json',
+  options,
+  lock,
+  ejectedRecordOf(layoutOf('project')),
+];
+
+export function findPlaces(cwd: string, env: Record<string, string | undefined>): Places {
+  const start = realFolder(cwd);
+  const place = (value: string | undefined): string | undefined => (value ? resolve(start, value) : undefined);
+  const spelledHome = env[homeVariable(process.platform)];
+  const home = realIfPresent(place(spelledHome) ?? homedir());
+  const configDir = place(env.CLAUDE_CONFIG_DIR);
+  const claudeHome = configDir ?? join(home, '.claude');
+  const codexHome = place(env.CODEX_HOME) ?? join(home, '.codex');
+  const isPersonal =
+    start === home ||
+    [claudeHome, codexHome].some((folder) => start === realIfPresent(folder)) ||
+    (isWithin(start, claudeHome) && findGitRoot(start) !== start);
+  return {
+    home,
+    claudeHome,
+    claudeState: join(configDir ?? home, '.claude.json'),
+    claudePlugins: place(env.CLAUDE_CODE_PLUGIN_CACHE_DIR) ?? join(claudeHome, 'plugins'),
+    managed: resolve(start, managedFolder(process.platform, env)),
+    codexHome,
+    codexHomeAsSpelled: env.CODEX_HOME || !spelledHome ? realPathOf(codexHome) : join(spelledHome, '.codex'),
+    project: isPersonal ? undefined : findProject(start, home),
+  };
+}
+
+function findProject(start: string, home: string): Project {
+  const gitRoot = findGitRoot(start);
+  const isPastHome = (folder: string): boolean => isWithin(start, home) && isWithin(home, folder);
+  const candidates = foldersUp(start).filter(
+    (folder) => !isPastHome(folder) && (gitRoot === undefined || isWithin(folder, gitRoot)),
+  );
+  const marked = candidates.find(
+    (folder) => basename(folder) !== '.claude' && PROJECT_MARKS.some((mark) => existsSync(join(folder, mark))),
+  );
+  const root = marked ?? candidates.find((folder) => folder === gitRoot) ?? start;
+  if (gitRoot === undefined) return { root, fromGitRoot: '.' };
+  const fromGitRoot = relativePath(gitRoot, root);
+  const { mainRoot } = checkoutAt(gitRoot);
+  return {
+    root,
+    gitRoot,
+    fromGitRoot,
+    mainCheckout: mainRoot === gitRoot ? undefined : join(realIfPresent(mainRoot), fromGitRoot),
+  };
+}
+
+function realFolder(path: string): string {
+  const real = realIfPresent(resolve(path));
+  if (existsSync(real) && statSync(real).isDirectory()) return real;
+  throw new UserError(`${path} is not a folder.`, 'Give -C the folder of a project.');
+}
+
+function realIfPresent(path: string): string {
+  return existsSync(path) ? realpathSync.native(path) : path;
 }

@@ -16,15 +16,17 @@ import { refuseOneFolderForBoth, openDestination, unitOf, withLedgers } from '..
 import { machineHints } from '../sync/hints.ts';
 import { refuseLostSources } from '../sync/lost-sources.ts';
 import type { Outputs } from '../sync/output-disk.ts';
-import { type Destination, planChanges, type PlannedUnit } from '../sync/plan/changes.ts';
+import { planChanges, type PlannedUnit } from '../sync/plan/changes.ts';
 import { wantedOf } from '../sync/plan/item-records.ts';
+import type { Destination } from '../sync/plan/ledger.ts';
 import { withPrivateMark } from '../sync/private.ts';
 import { projectsToConvert, projectsToUndo, unusedPatterns } from '../sync/projects.ts';
 import { withTrust } from '../sync/trust.ts';
 import { writeChanges } from '../sync/write.ts';
 import { progress, warn } from './console.ts';
-import { byScope, convertUnits, readScopes, type ConvertedUnit } from './convert.ts';
+import { byScope, convertUnits, type ConvertedUnit } from './convert.ts';
 import { VERSION } from './installed.ts';
+import { readScopes } from './read.ts';
 
 /** What a unit wants, and whence. It has no more than that where its output is to be removed. */
 interface RunUnit extends Wanted {

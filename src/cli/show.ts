@@ -1,12 +1,14 @@
 import { fromHome } from '../base/paths.ts';
+import { hookLabel } from '../claude/rules/hooks/names.ts';
 import { quoteForShell } from '../claude/rules/shell/words.ts';
-import { switchedOn } from '../convert/switched-on.ts';
-import { itemKey } from '../model/changed-item.ts';
+import { inlineShellCommands } from '../claude/rules/template.ts';
+import type { ConvertedScope } from '../model/converted.ts';
 import { CODEX_HOME, type OutputPath } from '../model/layout.ts';
 import { givenOptions } from '../model/options.ts';
-import { isLeftBehind } from '../model/outcome.ts';
+import { isLeftBehind, isConverted } from '../model/outcome.ts';
 import { itemFromOutside } from '../model/packages.ts';
-import type { Plan, SwitchedOn } from '../model/plan.ts';
+import { itemKey, type Plan, type SwitchedOn, type Trust } from '../model/plan.ts';
+import type { McpServer } from '../model/setup.ts';
 import { unifiedDiff } from '../report/diff.ts';
 import { jsonDocument, planFields } from '../report/json.ts';
 import { masker } from '../report/mask.ts';
@@ -94,4 +96,26 @@ function withRealCodexHome(plan: Plan, real: string): Plan {
     changes: plan.changes.map((change) => ({ ...change, path: shown(change.path) })),
     reports: plan.reports.map((report) => ({ ...report, path: shown(report.path) })),
   };
+}
+
+/** Every command and server that the trust granted in this run lets Codex start. */
+function switchedOn(trust: Trust, converted: ConvertedScope[]): SwitchedOn[] {
+  return converted.flatMap(({ setup, items }) => {
+    const { scope } = setup;
+    // User and local scope share their hook entries.
+    const hasEntries = trust.granted.hooks.some((granted) => (granted === 'project') === (scope === 'project'));
+    const isNewlyTrusted = scope === 'project' && trust.granted.project;
+    if (!hasEntries && !isNewlyTrusted) return [];
+    const running = [
+      ...setup.hooks.map(({ id, handler }) => ({ id, what: hookLabel(handler) })),
+      ...setup.skills.flatMap(({ id, body }) => inlineShellCommands(body).map((what) => ({ id, what }))),
+      ...(isNewlyTrusted ? setup.servers.map(({ id, transport }) => ({ id, what: describeServer(transport) })) : []),
+    ];
+    const active = new Set(items.filter(({ outcome }) => isConverted(outcome)).map(({ id }) => id));
+    return running.filter(({ id }) => active.has(id)).map((one) => ({ scope, ...one }));
+  });
+}
+
+function describeServer(transport: McpServer['transport']): string {
+  return transport.type === 'stdio' ? [transport.command, ...transport.args].join(' ') : transport.url;
 }

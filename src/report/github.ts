@@ -1,9 +1,8 @@
 // What `check` tells GitHub Actions: marks in a pull request's files, and the job's summary.
 import { posix } from 'node:path';
-import { GUARD_CHANGES, itemKey, type ChangedItem } from '../model/changed-item.ts';
 import type { Item, Source } from '../model/item.ts';
 import { definitionOf } from '../model/notes/index.ts';
-import type { Plan } from '../model/plan.ts';
+import { GUARD_CHANGES, itemKey, type ChangedItem, type Plan } from '../model/plan.ts';
 import { VERDICT_TOPICS, findingsOf, messageOfNote } from './findings.ts';
 import { code, document, folded, plain, table, visible } from './text.ts';
 import { GUARD_CHANGE_WORDS } from './verdict.ts';

@@ -1,6 +1,6 @@
 // The judgement in a few words: of a whole setup, of each plugin, and of a change to a guard.
 import { groupBy, sortedBy } from '../base/collections.ts';
-import type { GuardChange } from '../model/changed-item.ts';
+import type { GuardChange } from '../model/plan.ts';
 import type { Item } from '../model/item.ts';
 import { definitionOf } from '../model/notes/index.ts';
 import { isConverted } from '../model/outcome.ts';

@@ -8,8 +8,15 @@ import type { Unit } from '../model/plan.ts';
 import type { Scope } from '../model/scope.ts';
 import { readEjected } from './ejected.ts';
 import { Outputs } from './output-disk.ts';
-import type { Destination } from './plan/changes.ts';
-import { homePartOf, type Ledger, mayClaim, readLedger, unitKey, type VersionsInGit } from './plan/ledger.ts';
+import {
+  type Destination,
+  homePartOf,
+  type Ledger,
+  mayClaim,
+  readLedger,
+  unitKey,
+  type VersionsInGit,
+} from './plan/ledger.ts';
 import { type Claim, parseLock } from './plan/lock.ts';
 
 /** How far back git is asked for what earlier locks said. */

@@ -16,7 +16,7 @@ import { hasMergeMarkers, mergeSides } from './plan/merge-markers.ts';
 
 const MAX_BYTES = 1 << 20;
 
-export interface StoredOptions {
+interface StoredOptions {
   path: OutputPath;
   text?: string;
   options: Options;
@@ -68,7 +68,7 @@ const schema = z.strictObject(
 );
 
 /** Where a merge left its markers, the options of both branches hold. An option of another scope has no effect. */
-export function parseOptions(path: string, content: string, scope: Scope): Options {
+function parseOptions(path: string, content: string, scope: Scope): Options {
   const sides = (hasMergeMarkers(content) ? mergeSides(content) : [content]).map((side) => parseSide(path, side));
   const rows = OPTION_ROWS.filter(([, { scopes }]) => scopes.includes(scope));
   return Object.fromEntries(rows.map(([name]) => [name, joined(sides[0]?.[name], sides[1]?.[name])]));
@@ -98,7 +98,7 @@ function parseSide(path: string, content: string): Record<string, unknown> {
 }
 
 /** Undefined when there is nothing to remember. */
-export function formatOptions(options: Options): string | undefined {
+function formatOptions(options: Options): string | undefined {
   const fields = OPTION_ROWS.map(([name]) => [name, inOrder(options[name])]).filter(([, value]) => value !== undefined);
   if (fields.length === 0) return undefined;
   return `${JSON.stringify({ version: OPTIONS_VERSION, ...Object.fromEntries(fields) }, null, 2)}\n`;
@@ -119,7 +119,7 @@ interface ScopeMove {
   to: Scope;
 }
 
-export type StoredScope = StoredOptions & RememberedScope;
+type StoredScope = StoredOptions & RememberedScope;
 
 /** The requested scopes, and those before them in any case: later output must not take their names. */
 export function readRemembered(request: RunRequest): StoredScope[] {

@@ -129,7 +129,7 @@ function coveringProject(places: Places, project: Project): Project | undefined 
 }
 
 /** The packages in the project's locks. A lock comes with a clone, so a folder outside or behind a link does not count. */
-export function rememberedPackages(places: Places, project: Project, scopes: Scope[] = ['project', 'local']): string[] {
+function rememberedPackages(places: Places, project: Project, scopes: Scope[] = ['project', 'local']): string[] {
   const there = { ...places, project };
   const folders = scopes
     .map((scope) => unitOf(scope, there))

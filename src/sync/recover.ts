@@ -8,10 +8,10 @@ import { fromOutside } from '../model/packages.ts';
 import { nothingWanted } from '../model/plan.ts';
 import { sourceItemsOf, type ScopeSetup } from '../model/setup.ts';
 import { claimsInCommits, VERSIONS_READ } from './destination.ts';
-import { type Destination, recognisedClaims } from './plan/changes.ts';
 import { valueHash } from './plan/content.ts';
+import { recognisedClaims } from './plan/decide.ts';
 import { isReport } from './plan/files.ts';
-import type { Ledger } from './plan/ledger.ts';
+import type { Destination, Ledger } from './plan/ledger.ts';
 import type { Claim } from './plan/lock.ts';
 
 /** Whether a unit's outputs are worth comparing with the disk, for `lostOutput`. */

@@ -22,13 +22,14 @@ import type { Unit } from '../model/plan.ts';
 import type { ScopeSetup } from '../model/setup.ts';
 import type { Outputs } from './output-disk.ts';
 import { sidesAroundBlock, withoutBlock } from './plan/block.ts';
-import { type Destination, ledgerOf } from './plan/changes.ts';
 import { handlerHash, storedEntries } from './plan/hook-entries.ts';
-import { unitKey } from './plan/ledger.ts';
+import { type Destination, ledgerOf, unitKey } from './plan/ledger.ts';
 import type { Claim } from './plan/lock.ts';
 import { hasMergeMarkers, mergeSides } from './plan/merge-markers.ts';
 
 const AGENT_DEPTH = 8;
+const PLUGIN_FOLDERS = ['.codex-plugin', '.claude-plugin', '.cursor-plugin'];
+const SKILL_DEPTH = 6;
 
 interface Scan extends Unit {
   disk: Outputs;
@@ -41,15 +42,14 @@ interface Scan extends Unit {
   isVisible: (path: OutputPath) => boolean;
 }
 
-/**
- * `earlier`: the personal units of other projects that this run has converted. They share the home's config with this
- * one, which must see it as they will leave it.
- */
+/** A personal unit of another project, which this run has converted. It shares the home's config. */
+export type SettledUnit = Unit & { outputs: Output[] };
+
 export function scanUnit(
   destination: Destination<Outputs>,
   unit: Unit,
   setup: ScopeSetup,
-  earlier: (Unit & { outputs: Output[] })[] = [],
+  settled: SettledUnit[] = [],
 ): Existing {
   const { disk } = destination;
   const { folder, scope, places, layout } = unit;
@@ -70,24 +70,26 @@ export function scanUnit(
     isVisible: visibleTo(unit, textLinks),
   };
 
-  const keysIn = <T extends Claim | Output>(all: T[]): Extract<T, { type: 'key' }>[] =>
-    all.filter((one): one is Extract<T, { type: 'key' }> => one.type === 'key' && one.path === layout.config);
-  const idsOf = (all: Claim[]): Set<string> => new Set(keysIn(all).map(({ key }) => keyId(key)));
-  const sharing = scope === 'project' ? [] : earlier.filter((other) => unitKey(other) !== unitKey(unit));
+  const onDisk = parsed(scan, layout.config, parseToml);
+  const sharing = scope === 'project' ? [] : settled.filter((other) => unitKey(other) !== unitKey(unit));
+  // The config must be seen as those units will leave it.
   const outdated = new Set(sharing.flatMap((other) => ledgerOf(destination, other).claims));
-  const coming = keysIn(sharing.flatMap(({ outputs }) => outputs));
-  const sharedKeys = [...keysIn(beside.filter((claim) => !outdated.has(claim))), ...coming].map(({ key }) => key);
-  const staying = withoutKeys(parsed(scan, layout.config, parseToml), idsOf([...outdated]));
-  const config = withoutKeys(coming.reduce(withKey, staying), idsOf(own.claims));
+  const coming = keysAt(
+    layout.config,
+    sharing.flatMap(({ outputs }) => outputs),
+  );
+  const withoutOurs = new Set(keysAt(layout.config, [...own.claims, ...outdated]).map(({ key }) => keyId(key)));
+  const config = coming.reduce(withKey, withoutKeys(onDisk, withoutOurs));
+  const shared = [...keysAt(layout.config, beside).filter((claim) => !outdated.has(claim)), ...coming];
 
   const skillsRoot = skillsRootOf(scan, setup);
   return {
     configPath: layout.config,
     config,
-    sharedKeys: [...new Map(sharedKeys.map((key) => [keyId(key), key])).values()],
+    sharedKeys: [...new Map(shared.map(({ key }) => [keyId(key), key])).values()],
     isConfigInDotfiles: scope === 'user' && gitWouldCommit(disk.real(layout.config)),
     bundles: scope === 'user' ? bundlesIn(config, disk) : undefined,
-    hooks: hooksOf(scan, claims),
+    hooks: hooksOf(scan, claims, onDisk),
     entries: storedEntries(layout.hooks, textAt(scan.absolute(layout.hooks)), own.claims, beside),
     ...skillsOf(scan, skillsRoot),
     skillsRoot,
@@ -100,6 +102,10 @@ export function scanUnit(
     agents: agentsOf(scan),
     ...instructionsOf(scan),
   };
+}
+
+function keysAt<T extends Claim | Output>(config: OutputPath, all: T[]): Extract<T, { type: 'key' }>[] {
+  return all.filter((one): one is Extract<T, { type: 'key' }> => one.type === 'key' && one.path === config);
 }
 
 function withKey(table: JsonObject, { key: [name = '', ...key], value }: Leaf): JsonObject {
@@ -118,12 +124,12 @@ function gitWouldCommit(file: string): boolean {
   return gitRoot !== undefined && ignoredPaths(gitRoot, [relativePath(gitRoot, file)]).size === 0;
 }
 
-function hooksOf(scan: Scan, claims: Claim[]): ExistingHook[] {
+function hooksOf(scan: Scan, claims: Claim[], ownConfig: JsonObject): ExistingHook[] {
   const { hooks, config } = layoutOf(scan.scope === 'user' ? 'user' : 'project');
   const ours = new Set(claims.flatMap((claim) => (claim.type === 'hookEntry' ? [claim.hash] : [])));
   return [
     { path: hooks, file: parsed(scan, hooks, parseHooksFile) },
-    { path: config, file: parsed(scan, config, parseToml) },
+    { path: config, file: config === scan.layout.config ? ownConfig : parsed(scan, config, parseToml) },
   ].flatMap(({ path, file }) =>
     handlersOf(file)
       .filter((handler) => !runsRuntime(handler) && !ours.has(handlerHash(handler)))
@@ -144,16 +150,13 @@ function agentsOf(scan: Scan): Existing['agents'] {
   });
 }
 
-const PLUGIN_FOLDERS = ['.codex-plugin', '.claude-plugin', '.cursor-plugin'];
-const SKILL_DEPTH = 6;
-
-export function skillsRootOf({ layout, isForeign }: Scan, setup: ScopeSetup): OutputPath {
+function skillsRootOf({ layout, isForeign }: Scan, setup: ScopeSetup): OutputPath {
   const [usual, other] = layout.skillRoots;
   const isSource = setup.skills.some(({ folder }) => `${folder?.path}/`.startsWith(`${usual}/`));
   return isForeign(usual) || isSource ? other : usual;
 }
 
-export function skillsOf(scan: Scan, skillsRoot: OutputPath): Pick<Existing, 'skills' | 'takenSkillFolders'> {
+function skillsOf(scan: Scan, skillsRoot: OutputPath): Pick<Existing, 'skills' | 'takenSkillFolders'> {
   const { absolute, isForeign, ours, textLinks } = scan;
   const skills: ExistingSkill[] = [];
   const taken = new Set<string>();
@@ -193,7 +196,7 @@ function skillAt(scan: Scan, folder: OutputPath, text: string): ExistingSkill {
   return { name: prefix ? `${prefix}:${name}` : name, folder, realPath: asSourcePath(scan, real), text };
 }
 
-export function pluginAbove({ scope, places: { project } }: Scan, real: string): string | undefined {
+function pluginAbove({ scope, places: { project } }: Scan, real: string): string | undefined {
   const top = scope === 'user' ? undefined : (project?.gitRoot ?? project?.root);
   for (const folder of foldersUp(real).filter((above) => top === undefined || isWithin(above, top))) {
     for (const name of PLUGIN_FOLDERS) {
@@ -206,7 +209,7 @@ export function pluginAbove({ scope, places: { project } }: Scan, real: string):
   return undefined;
 }
 
-export function instructionsOf(scan: Scan): Pick<Existing, 'agentsMd' | 'agentsOverride' | 'otherAgentsMdSizes'> {
+function instructionsOf(scan: Scan): Pick<Existing, 'agentsMd' | 'agentsOverride' | 'otherAgentsMdSizes'> {
   const { scope, absolute, textLinks } = scan;
   const path = layoutOf(scope === 'user' ? 'user' : 'project').agentsMd ?? '';
   const override = path.replace(/\.md$/, '.override.md');
@@ -267,12 +270,12 @@ function visibleTo({ scope, places }: Unit, textLinks: TextLinks): Scan['isVisib
   return (path) => isInHome(path) || isCommitted(path) === (scope === 'project');
 }
 
-export function textIn(scan: Scan, path: OutputPath): string | undefined {
+function textIn(scan: Scan, path: OutputPath): string | undefined {
   const text = textAt(isInHome(path) ? scan.absolute(path) : scan.textLinks.resolve(scan.absolute(path)));
   return text !== undefined && scan.isVisible(path) ? text : undefined;
 }
 
-export function parsed(scan: Scan, path: OutputPath, parse: (text: string) => JsonObject): JsonObject {
+function parsed(scan: Scan, path: OutputPath, parse: (text: string) => JsonObject): JsonObject {
   return parsedText(textIn(scan, path), parse);
 }
 
@@ -284,7 +287,7 @@ export function parsedText(text: string | undefined, parse: (text: string) => Js
   }
 }
 
-export function asSourcePath({ places: { project, home } }: Scan, real: string): string {
+function asSourcePath({ places: { project, home } }: Scan, real: string): string {
   if (project && isWithin(real, project.gitRoot ?? project.root)) return relativePath(project.root, real);
   return fromHome(real, home);
 }

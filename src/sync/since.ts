@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { textAt } from '../base/disk.ts';
 import { UserError } from '../base/errors.ts';
 import { commitOf, filesChangedSince, forkPoint, textInCommit } from '../base/git.ts';
-import type { ChangedItem } from '../model/changed-item.ts';
+import type { ChangedItem } from '../model/plan.ts';
 import { layoutOf } from '../model/layout.ts';
 import { itemFromOutside, fromOutside } from '../model/packages.ts';
 import { changedItems, itemStates } from './plan/changed-items.ts';

@@ -13,10 +13,10 @@ import type { Places, Project } from '../model/places.ts';
 import type { Change, Wanted } from '../model/plan.ts';
 import { obstaclesTo, tooOldCodex } from './hook-obstacles.ts';
 import type { Outputs } from './output-disk.ts';
-import type { Destination } from './plan/changes.ts';
 import { contentHash, asText } from './plan/content.ts';
 import { NOT_TEXT, obstacleOf, PRIVATE_MODE } from './plan/decide.ts';
 import { storedEntries } from './plan/hook-entries.ts';
+import type { Destination } from './plan/ledger.ts';
 import {
   type PlannedTrust,
   foreignRisks,

@@ -2,14 +2,13 @@
 import { inBrief, unique } from '../base/collections.ts';
 import { messageOf, UserError } from '../base/errors.ts';
 import { ignoredPaths } from '../base/git.ts';
-import { itemKey } from '../model/changed-item.ts';
 import type { ScopeOutput } from '../model/converted.ts';
 import { layoutOf, type OutputPath } from '../model/layout.ts';
 import type { Options } from '../model/options.ts';
 import { isLeftBehind } from '../model/outcome.ts';
 import { itemFromOutside } from '../model/packages.ts';
 import type { Places } from '../model/places.ts';
-import type { Change, Plan } from '../model/plan.ts';
+import { itemKey, type Change, type Plan } from '../model/plan.ts';
 import { type Check, type Problem, type Verification, problem } from '../model/verification.ts';
 import { isCodexTooOld } from '../model/version.ts';
 import { type Codex, withCodex, quoted } from './codex-process.ts';

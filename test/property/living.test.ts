@@ -1,6 +1,6 @@
 // Random edits to the source and to the Codex side, between runs of apply and undo.
 import { expect, test, vi } from 'vitest';
-import { findPlaces } from '../../src/cli/places.ts';
+import { findPlaces } from '../../src/cli/request.ts';
 import { planRemoval, planRun, writeRun } from '../../src/cli/run.ts';
 import { parseToml, valueAt } from '../../src/codex/toml.ts';
 import { SCOPES } from '../../src/model/scope.ts';

@@ -1,5 +1,5 @@
 // Drives the planner and the writer with outputs made by hand, so that a test does not depend on any converter.
-import { findPlaces } from '../../src/cli/places.ts';
+import { findPlaces } from '../../src/cli/request.ts';
 import { nothingWanted } from '../../src/model/plan.ts';
 import { SCOPES } from '../../src/model/scope.ts';
 import { emptyScopeSetup } from '../../src/model/setup.ts';

@@ -1,5 +1,5 @@
 import { readSetup } from '../../src/claude/read-setup.ts';
-import { findPlaces } from '../../src/cli/places.ts';
+import { findPlaces } from '../../src/cli/request.ts';
 import { SCOPES } from '../../src/model/scope.ts';
 import { sourceItemsOf } from '../../src/model/setup.ts';
 

@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { describe, expect, test, vi, onTestFinished } from 'vitest';
-import { findPlaces } from '../../src/cli/places.ts';
+import { findPlaces } from '../../src/cli/request.ts';
 import { installed, markdown, on, script } from '../parity/kit.mjs';
 import { project } from '../support/project.ts';
 import { read, summary } from '../support/reading.ts';

@@ -17,7 +17,7 @@ import { planBundle } from '../bundle-plan.ts';
 import { EXIT, print, progress, screenFor, warn } from '../console.ts';
 import { type Command, FLAGS, single, type Flags } from '../flags.ts';
 import { warnOfIgnoredCopies } from '../ignored-output.ts';
-import { findPlaces } from '../places.ts';
+import { findPlaces } from '../request.ts';
 
 interface BundleFlags {
   dir?: string;

@@ -1,9 +1,8 @@
 import { appendFileSync } from 'node:fs';
 import { messageOf, UserError } from '../../base/errors.ts';
 import { repositoryOf } from '../../base/repository.ts';
-import type { ChangedItem, Since } from '../../model/changed-item.ts';
 import type { Places } from '../../model/places.ts';
-import type { Change, Plan } from '../../model/plan.ts';
+import type { ChangedItem, Since, Change, Plan } from '../../model/plan.ts';
 import { annotations, jobSummary } from '../../report/github.ts';
 import { checkView } from '../../report/terminal/plan.ts';
 import { contentHash } from '../../sync/plan/content.ts';

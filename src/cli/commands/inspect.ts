@@ -2,8 +2,8 @@ import { KINDS } from '../../model/item.ts';
 import { inspectionJson, inspectionRows, inspectionView, KIND_PLURALS } from '../../report/inspect.ts';
 import { document } from '../../report/text.ts';
 import { EXIT, print, screenFor } from '../console.ts';
-import { readScopes } from '../convert.ts';
 import { type Command, FLAGS } from '../flags.ts';
+import { readScopes } from '../read.ts';
 import { requestOf } from '../request.ts';
 
 export const inspect: Command<{ kind?: string }> = {

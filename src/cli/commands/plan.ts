@@ -24,7 +24,7 @@ export const plan: Command = {
 };
 
 /** `apply` is `plan`, and then that very plan written. */
-export function planAndShow(command: 'plan' | 'apply', request: Request): number {
+function planAndShow(command: 'plan' | 'apply', request: Request): number {
   return unlessEjected(request, (rest) => planScopes(command, rest));
 }
 

@@ -1,6 +1,6 @@
 import { undoView } from '../../report/terminal/plan.ts';
 import { unitOf } from '../../sync/destination.ts';
-import { ledgerOf } from '../../sync/plan/changes.ts';
+import { ledgerOf } from '../../sync/plan/ledger.ts';
 import { withRunLock } from '../../sync/run-lock.ts';
 import { EXIT, progress } from '../console.ts';
 import { unlessEjected } from '../ejected.ts';

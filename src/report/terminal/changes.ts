@@ -1,13 +1,12 @@
 // What the terminal says of changes: files, conflicts, changed items and the diff.
 import { posix } from 'node:path';
-import { GUARD_CHANGES, type ChangedItem } from '../../model/changed-item.ts';
 import { groupBy, sortedBy } from '../../base/collections.ts';
 import type { Item } from '../../model/item.ts';
 import { isAlwaysRegenerated } from '../../model/output.ts';
-import type { Change, Plan } from '../../model/plan.ts';
+import { GUARD_CHANGES, type ChangedItem, type Change, type Plan } from '../../model/plan.ts';
 import { unifiedDiff } from '../diff.ts';
-import { GUARD_CHANGE_WORDS } from '../verdict.ts';
 import { counted, visible } from '../text.ts';
+import { GUARD_CHANGE_WORDS } from '../verdict.ts';
 import { firstFew, fitted, nameOf, paint, placeOf, section, wrapped, type Colour, type Screen } from './screen.ts';
 
 const CHANGES_SHOWN = 14;

@@ -1,9 +1,8 @@
 // The terminal views of `plan`, `apply`, `check` and `undo`: what matters first, and the next step last.
 import { inBrief } from '../../base/collections.ts';
-import { itemKey, type Since } from '../../model/changed-item.ts';
 import type { Item } from '../../model/item.ts';
 import { isConverted } from '../../model/outcome.ts';
-import { type Hint, type Plan, isCommittable } from '../../model/plan.ts';
+import { itemKey, type Since, type Hint, type Plan, isCommittable } from '../../model/plan.ts';
 import type { Scope } from '../../model/scope.ts';
 import { findingGroups, findingsOf, sortedItems } from '../findings.ts';
 import { counted, visible } from '../text.ts';

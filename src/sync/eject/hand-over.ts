@@ -16,7 +16,8 @@ import type { Change, Wanted } from '../../model/plan.ts';
 import { SCOPES } from '../../model/scope.ts';
 import { openDestination } from '../destination.ts';
 import { ejectedAmong, readEjected } from '../ejected.ts';
-import { planChanges, type Destination, type Planned, type PlannedUnit } from '../plan/changes.ts';
+import { planChanges, type Planned, type PlannedUnit } from '../plan/changes.ts';
+import type { Destination } from '../plan/ledger.ts';
 import { lockText } from '../plan/lock.ts';
 import { writeChanges } from '../write.ts';
 

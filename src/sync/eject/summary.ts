@@ -4,7 +4,7 @@ import type { Ejection } from '../../model/ejection.ts';
 import { isLeftBehind } from '../../model/outcome.ts';
 import { absolutePathOf, shownPath, type Places } from '../../model/places.ts';
 import type { Wanted } from '../../model/plan.ts';
-import type { Destination } from '../plan/changes.ts';
+import type { Destination } from '../plan/ledger.ts';
 import { sortOut } from './deletable.ts';
 import type { HandOver } from './hand-over.ts';
 import { heldSources } from './held.ts';

@@ -1,10 +1,9 @@
 // Which items a plan changes for Codex, and what that does to guards.
 import { groupBy, sortedBy, unique } from '../../base/collections.ts';
-import type { ChangedItem, GuardChange, ItemRecord } from '../../model/changed-item.ts';
 import type { OutputDisk } from '../../model/disk.ts';
 import type { Item } from '../../model/item.ts';
 import { sourceKey, fromOutside, itemFromOutside } from '../../model/packages.ts';
-import type { Wanted, Plan, Change } from '../../model/plan.ts';
+import type { ChangedItem, GuardChange, ItemRecord, Wanted, Plan, Change } from '../../model/plan.ts';
 import type { Scope } from '../../model/scope.ts';
 import { asText } from './content.ts';
 import { guardsOfTable } from './item-records.ts';
@@ -12,7 +11,7 @@ import type { Ledger } from './ledger.ts';
 import type { Lock } from './lock.ts';
 
 /** One scope's items at one time. */
-export interface ItemStates {
+interface ItemStates {
   records: ItemRecord[];
   /** For each item, the hashes of its own files and keys. */
   outputs: Map<string, string>;

@@ -1,28 +1,19 @@
 // One plan for all units of a run: what is wanted, against what was last written and what is on disk.
-import { isDeepStrictEqual } from 'node:util';
 import { groupBy, sortedBy, unique } from '../../base/collections.ts';
 import { UserError } from '../../base/errors.ts';
 import { isWithin } from '../../base/paths.ts';
-import type { ItemRecord, ChangedItem } from '../../model/changed-item.ts';
 import { isInHome, foldersAbove, type OnDisk, type OutputDisk } from '../../model/disk.ts';
-import { isSafePath, type OutputPath } from '../../model/layout.ts';
-import { roleOf, type Role, factsOf, type Output } from '../../model/output.ts';
-import { fromOutside, idFromOutside, inPackage } from '../../model/packages.ts';
-import type { Plan, Unit, Change, Wanted } from '../../model/plan.ts';
+import type { OutputPath } from '../../model/layout.ts';
+import { roleOf, type Role } from '../../model/output.ts';
+import { fromOutside, idFromOutside } from '../../model/packages.ts';
+import type { ItemRecord, ChangedItem, Plan, Unit, Change, Wanted } from '../../model/plan.ts';
+import { isNewer } from '../../model/version.ts';
 import { changedSinceLock, withItems } from './changed-items.ts';
-import { asText } from './content.ts';
-import { decide, withLinkAsFile } from './decide.ts';
-import { type Ledger, unitKey, mayClaim } from './ledger.ts';
-import { nextLock, bookkeeping, refuseNewer } from './lock-changes.ts';
-import type { Lock, PreexistingMark, Claim } from './lock.ts';
+import { asText, isStrictJson } from './content.ts';
+import { decisionsOf, type DecidedTask, obstacleOf, PRIVATE_MODE } from './decide.ts';
+import { type Ledger, type Destination, ledgerOf } from './ledger.ts';
+import { type Lock, type PreexistingMark, type Claim, LOCK_FORMAT, lockText, parseLock } from './lock.ts';
 import type { Behind, Decision, ScopedClaim, Task } from './task.ts';
-
-/** The Codex side before a run. `ledgers` has one for each unit of the run, and for each that shares output with them. */
-export interface Destination<Disk extends OutputDisk = OutputDisk> {
-  /** Its paths are from the folder of the run. */
-  disk: Disk;
-  ledgers: Map<string, Ledger>;
-}
 
 /** A unit's part of a plan, as seen from its own folder. */
 export type PlannedUnit<W extends Wanted = Wanted> = W & {
@@ -38,23 +29,11 @@ export interface Planned<W extends Wanted = Wanted> extends Pick<Plan, 'items' |
   units: PlannedUnit<W>[];
 }
 
-interface DecidedTask {
-  task: Task;
-  onDisk: OnDisk;
-  decision: Decision;
-}
-
 /** One change, before it is spelled for the run or for one of its units. */
 interface Step {
   task: Task;
   change: Omit<Change, 'path' | 'items'>;
   behind: Behind[];
-}
-
-export function ledgerOf({ ledgers }: Destination, unit: Unit): Ledger {
-  const ledger = ledgers.get(unitKey(unit));
-  if (!ledger) throw new Error(`${unitKey(unit)} was not read.`);
-  return ledger;
 }
 
 /** The changes are sorted by path, with the locks last. */
@@ -120,152 +99,6 @@ function withPackagesLeft(unit: Wanted, { lock }: Ledger, leftBehind: Unit[]): W
     leftBehind.some((other) => other.scope === scope && other.folder === fromOutside(folder, source)) &&
     !records.some((record) => record.id === id);
   return { ...unit, records: [...records, ...(lock?.items.filter(isLeft) ?? [])] };
-}
-
-/** What a unit would claim if all that equals its outputs were taken for its own. */
-export function recognisedClaims(destination: Destination, wanted: Wanted): Claim[] {
-  const decisions = decisionsOf(destination, [wanted], { force: false, isLockLost: true });
-  return decisions.flatMap(({ decision }) => decision.claims.map(({ claim }) => claim));
-}
-
-function decisionsOf(
-  destination: Destination,
-  wanted: Wanted[],
-  mode: Pick<Task, 'force' | 'isLockLost'>,
-): DecidedTask[] {
-  const firstRound = tasksOf(destination, wanted, mode).map((task) =>
-    decided(task, withLinkAsFile(task, destination.disk.read(task.place))),
-  );
-  const unfinished = wanted.flatMap((unit) =>
-    ledgerOf(destination, unit).unfinished.map((path) => fromOutside(unit.folder, path)),
-  );
-  return withProgramsKept(withClearedPaths(withRespelledPaths(withExcludedReleased(firstRound, wanted)), unfinished));
-}
-
-/** Gathers, for each place, what the units of this run want and claim, and what the units outside it claim. */
-function tasksOf(destination: Destination, wanted: Wanted[], mode: Pick<Task, 'force' | 'isLockLost'>): Task[] {
-  const outside = new Set(destination.ledgers.values());
-  const marks = [...outside].flatMap(({ folder, lock }) => (lock?.found ?? []).map((mark) => ({ folder, mark })));
-  const found = groupBy(marks, ({ folder, mark }) => fromOutside(folder, mark.path));
-  const tasks = new Map<OutputPath, Task>();
-  for (const unit of wanted) {
-    const by = ledgerOf(destination, unit);
-    const taskAt = (path: OutputPath): Task => {
-      const place = fromOutside(by.folder, path);
-      const task = tasks.get(place) ?? {
-        ...mode,
-        path,
-        place,
-        wants: [],
-        claims: [],
-        others: [],
-        found: (found.get(place) ?? []).map(({ mark }) => mark),
-        isMerged: by.isMerged,
-        isHandedOver: unit.isHandedOver,
-        versionsInGit: () => by.versionsInGit?.(path) ?? { texts: [], claims: [] },
-      };
-      tasks.set(place, task);
-      return task;
-    };
-    inPackage(unit.folder, () => refuseMisplaced(unit));
-    for (const output of unit.outputs) taskAt(output.path).wants.push({ by, output });
-    for (const claim of by.claims) taskAt(claim.path).claims.push({ by, claim });
-    outside.delete(by);
-  }
-  for (const by of outside) {
-    for (const claim of by.claims) tasks.get(fromOutside(by.folder, claim.path))?.others.push({ by, claim });
-  }
-  return [...tasks.values()];
-}
-
-/** Output that a lock could not claim would be nobody's in the next run. */
-function refuseMisplaced(unit: Wanted): void {
-  const isInPlace = (output: Output): boolean => {
-    const { type, path } = output;
-    if (type !== 'file') return mayClaim(unit, { ...output, hash: '' });
-    if (unit.isHandedOver) return isSafePath(path);
-    return mayClaim(unit, { type, path, hash: factsOf(output).isAlwaysRegenerated ? undefined : '' });
-  };
-  const misplaced = unit.outputs.find((output) => !isInPlace(output));
-  if (!misplaced) return;
-  const fix = misplaced.item && `Rename it, or leave it out with --exclude ${misplaced.item}`;
-  throw new UserError(`${misplaced.path} is not a place where cc2codex writes.`, fix);
-}
-
-function decided(task: Task, onDisk: OnDisk): DecidedTask {
-  return { task, onDisk, decision: decide(task, onDisk) };
-}
-
-/** Excluding an item whose output was edited is the way to keep the edit, so all of that output stays, unclaimed. */
-function withExcludedReleased(decisions: DecidedTask[], wanted: Wanted[]): DecidedTask[] {
-  const keyOf = (unit: Unit, item: string | undefined): string => `${unitKey(unit)} ${item}`;
-  const excluded = new Set(wanted.flatMap((unit) => (unit.excluded ?? []).map((id) => keyOf(unit, id))));
-  const released = new Set(
-    decisions
-      .flatMap(({ decision }) => decision.conflicts ?? [])
-      .map(({ by, item, canForce }) => (canForce ? keyOf(by, item) : ''))
-      .filter((key) => excluded.has(key)),
-  );
-  if (released.size === 0) return decisions;
-  return decisions.flatMap(({ task, onDisk }) => {
-    const claims = task.claims.filter(({ by, claim }) => !released.has(keyOf(by, claim.item)));
-    return claims.length + task.wants.length > 0 ? [decided({ ...task, claims }, onDisk)] : [];
-  });
-}
-
-/** A disk that ignores case or accents shows our old file under its new spelling too, and deleting it would take both. */
-function withRespelledPaths(decisions: DecidedTask[]): DecidedTask[] {
-  const folded = ({ task }: DecidedTask): string => task.place.normalize().toLowerCase();
-  const deleted = new Map(
-    decisions.filter(({ decision }) => decision.write === 'delete').map((one) => [folded(one), one.onDisk]),
-  );
-  return decisions.map((one) =>
-    one.task.wants.length > 0 && isDeepStrictEqual(deleted.get(folded(one)), one.onDisk)
-      ? decided(one.task, { kind: 'absent' })
-      : one,
-  );
-}
-
-/** A file may take the place of a folder that this run empties, and a folder that of a file which it deletes. */
-function withClearedPaths(decisions: DecidedTask[], unfinished: OutputPath[]): DecidedTask[] {
-  const halfCleared = new Set(unfinished.flatMap(foldersAbove));
-  const deleted = new Set(
-    decisions.filter(({ decision }) => decision.write === 'delete').map(({ task }) => task.place),
-  );
-  return decisions.map((one) => {
-    const { task, onDisk } = one;
-    const inTheWay = filesInTheWay(task, onDisk);
-    if (!inTheWay || !inTheWay.every((path) => deleted.has(path))) return one;
-    if (inTheWay.length === 0 && !halfCleared.has(task.place)) return one;
-    return decided(task, { kind: 'absent' });
-  });
-}
-
-function filesInTheWay({ place, wants }: Task, onDisk: OnDisk): string[] | undefined {
-  if (onDisk.kind === 'folder') return onDisk.files;
-  if (onDisk.kind === 'below-file') return [onDisk.file];
-  const link = onDisk.kind === 'foreign' && wants.length > 0 ? onDisk.link : undefined;
-  return link && link.path !== place ? [link.path] : undefined;
-}
-
-/** A hook entry or a server that has to stay would fail without the program and the table behind it. */
-function withProgramsKept(decisions: DecidedTask[]): DecidedTask[] {
-  const needed = new Set(
-    decisions.flatMap(({ task, decision }) =>
-      (decision.conflicts ?? []).flatMap(({ by: { folder, layout } }) => {
-        if (task.path !== layout.hooks && task.path !== layout.config) return [];
-        const programs =
-          task.path === layout.hooks ? [layout.runtime, layout.entryScript] : [layout.mcpLauncher, layout.mcpRelay];
-        // A package's programs hand over to those of the run's own folder, which have the same paths from there.
-        return [...programs, ...[...programs, layout.table].map((path) => fromOutside(folder, path))];
-      }),
-    ),
-  );
-  return decisions.map((one) =>
-    one.decision.write === 'delete' && needed.has(one.task.place)
-      ? { ...one, decision: { claims: one.task.claims } }
-      : one,
-  );
 }
 
 /** A lock keeps no roles, but the layout has one place for each program and for the table. */
@@ -335,4 +168,74 @@ function emptyFolders({ disk, ledgers }: Destination, unit: Wanted, changes: Cha
         ),
     );
   return empty.filter((path) => !isOurs(placeOf(path))).map((path) => ({ type: 'found', path }));
+}
+
+/** An older cc2codex would put back an older runtime, also one that a unit outside the run shares. */
+function refuseNewer(wanted: Wanted[], own: Ledger[], outside: Ledger[], version: string): void {
+  const writesHome = wanted.some(({ outputs }) => outputs.some(({ path }) => isInHome(path)));
+  const sharing = outside.filter(({ scope }) => writesHome && scope !== 'project');
+  for (const { folder, lock, layout } of [...own, ...sharing]) {
+    if (!lock || (lock.format <= LOCK_FORMAT && !isNewer(lock.version, version))) continue;
+    throw new UserError(
+      `${fromOutside(folder, layout.lock)} was written by cc2codex ${lock.version.replace(/[^\w.+-]/g, '')}, and this is ${version}.`,
+      'Upgrade cc2codex and run it again.',
+    );
+  }
+}
+
+/** Undefined for a unit that claims nothing. Of the marks in `found`, it keeps those that lie on its own paths. */
+function nextLock(wanted: Wanted, claims: Claim[], found: PreexistingMark[], version: string): Lock | undefined {
+  if (claims.length === 0) return undefined;
+  const { layout, sources, yielded, records: items = [] } = wanted;
+  const paths = found.length > 0 ? [layout.lock, ...claims.map(({ path }) => path)] : [];
+  const covered = new Set([...paths, ...paths.flatMap(foldersAbove)]);
+  return {
+    format: LOCK_FORMAT,
+    version,
+    claims,
+    items,
+    found: found.filter(({ path }) => covered.has(path)),
+    sources,
+    yielded,
+  };
+}
+
+/** The change that leaves `lock`, and the end of the journal of a run that did not finish. */
+function bookkeeping(ledger: Ledger, lock: Lock | undefined, disk: OutputDisk, force: boolean): Change[] {
+  const { folder, scope, layout } = ledger;
+  const change = lockChange(ledger, lock && lockText(lock), disk, force);
+  const changes: Change[] = change ? [{ path: layout.lock, scope, items: [], ...change }] : [];
+  const hasJournal = disk.read(fromOutside(folder, layout.journal)).kind === 'file';
+  return hasJournal ? [...changes, { path: layout.journal, scope, action: 'delete', items: [] }] : changes;
+}
+
+function lockChange(
+  { folder, layout, isDamaged }: Ledger,
+  after: string | undefined,
+  disk: OutputDisk,
+  force: boolean,
+): Omit<Change, 'path' | 'scope' | 'items'> | undefined {
+  const onDisk = disk.read(fromOutside(folder, layout.lock));
+  if (onDisk.kind === 'absent') {
+    return after ? { action: 'create', after, mode: layout.isShared ? undefined : PRIVATE_MODE } : undefined;
+  }
+  if (onDisk.kind !== 'file') {
+    if (!after && onDisk.kind !== 'unreadable') return undefined;
+    return { action: 'conflict', conflict: { cause: obstacleOf(onDisk), canForce: false } };
+  }
+  if (isDamaged && !force) {
+    const cause = 'It is damaged, so cc2codex cannot tell which files are its own. Restore it from git.';
+    return { action: 'conflict', conflict: { cause, canForce: true } };
+  }
+  if (!after) return { action: 'delete', before: onDisk.bytes };
+  return saysTheSame(asText(onDisk.bytes), after)
+    ? undefined
+    : { action: 'update', before: onDisk.bytes, after, mode: onDisk.mode };
+}
+
+/** A formatter or a CRLF checkout changes a lock's bytes and not its meaning. */
+function saysTheSame(before: string, after: string): boolean {
+  if (before === after) return true;
+  const lock = isStrictJson(before) ? parseLock(before) : undefined;
+  return lock !== undefined && lockText(lock) === after;
 }

@@ -1,12 +1,19 @@
+// Decides what happens at each place that a unit wants or claims.
 import { isUtf8 } from 'node:buffer';
-import { messageOf } from '../../base/errors.ts';
-import { isInHome, type OnDisk, linkContent } from '../../model/disk.ts';
-import { type Output, roleOf } from '../../model/output.ts';
+import { isDeepStrictEqual } from 'node:util';
+import { groupBy } from '../../base/collections.ts';
+import { UserError, messageOf } from '../../base/errors.ts';
+import { foldersAbove, isInHome, type OnDisk, linkContent } from '../../model/disk.ts';
+import { isSafePath, type OutputPath } from '../../model/layout.ts';
+import { factsOf, type Output, roleOf } from '../../model/output.ts';
+import { fromOutside, inPackage } from '../../model/packages.ts';
+import type { Unit, Wanted } from '../../model/plan.ts';
 import { decideBlock } from './block.ts';
 import { asText, isHashOf } from './content.ts';
 import { decideFile } from './files.ts';
 import { decideHookEntries } from './hook-entries.ts';
 import { decideKeys } from './keys.ts';
+import { type Destination, ledgerOf, mayClaim, unitKey } from './ledger.ts';
 import type { Claim } from './lock.ts';
 import type { Decision, Task } from './task.ts';
 
@@ -17,8 +24,160 @@ type TaskOf<T extends Type> = Task<Extract<Output, { type: T }>, Extract<Claim, 
 export const PRIVATE_MODE = 0o600;
 export const NOT_TEXT = 'It is not UTF-8 text.';
 
+export interface DecidedTask {
+  task: Task;
+  onDisk: OnDisk;
+  decision: Decision;
+}
+
+export function decisionsOf(
+  destination: Destination,
+  wanted: Wanted[],
+  mode: Pick<Task, 'force' | 'isLockLost'>,
+): DecidedTask[] {
+  const firstRound = tasksOf(destination, wanted, mode).map((task) =>
+    decided(task, withLinkAsFile(task, destination.disk.read(task.place))),
+  );
+  const unfinished = wanted.flatMap((unit) =>
+    ledgerOf(destination, unit).unfinished.map((path) => fromOutside(unit.folder, path)),
+  );
+  return withProgramsKept(withClearedPaths(withRespelledPaths(withExcludedReleased(firstRound, wanted)), unfinished));
+}
+
+/** Gathers, for each place, what the units of this run want and claim, and what the units outside it claim. */
+function tasksOf(destination: Destination, wanted: Wanted[], mode: Pick<Task, 'force' | 'isLockLost'>): Task[] {
+  const outside = new Set(destination.ledgers.values());
+  const marks = [...outside].flatMap(({ folder, lock }) => (lock?.found ?? []).map((mark) => ({ folder, mark })));
+  const found = groupBy(marks, ({ folder, mark }) => fromOutside(folder, mark.path));
+  const tasks = new Map<OutputPath, Task>();
+  for (const unit of wanted) {
+    const by = ledgerOf(destination, unit);
+    const taskAt = (path: OutputPath): Task => {
+      const place = fromOutside(by.folder, path);
+      const task = tasks.get(place) ?? {
+        ...mode,
+        path,
+        place,
+        wants: [],
+        claims: [],
+        others: [],
+        found: (found.get(place) ?? []).map(({ mark }) => mark),
+        isMerged: by.isMerged,
+        isHandedOver: unit.isHandedOver,
+        versionsInGit: () => by.versionsInGit?.(path) ?? { texts: [], claims: [] },
+      };
+      tasks.set(place, task);
+      return task;
+    };
+    inPackage(unit.folder, () => refuseMisplaced(unit));
+    for (const output of unit.outputs) taskAt(output.path).wants.push({ by, output });
+    for (const claim of by.claims) taskAt(claim.path).claims.push({ by, claim });
+    outside.delete(by);
+  }
+  for (const by of outside) {
+    for (const claim of by.claims) tasks.get(fromOutside(by.folder, claim.path))?.others.push({ by, claim });
+  }
+  return [...tasks.values()];
+}
+
+/** Output that a lock could not claim would be nobody's in the next run. */
+function refuseMisplaced(unit: Wanted): void {
+  const isInPlace = (output: Output): boolean => {
+    const { type, path } = output;
+    if (type !== 'file') return mayClaim(unit, { ...output, hash: '' });
+    if (unit.isHandedOver) return isSafePath(path);
+    return mayClaim(unit, { type, path, hash: factsOf(output).isAlwaysRegenerated ? undefined : '' });
+  };
+  const misplaced = unit.outputs.find((output) => !isInPlace(output));
+  if (!misplaced) return;
+  const fix = misplaced.item && `Rename it, or leave it out with --exclude ${misplaced.item}`;
+  throw new UserError(`${misplaced.path} is not a place where cc2codex writes.`, fix);
+}
+
+function decided(task: Task, onDisk: OnDisk): DecidedTask {
+  return { task, onDisk, decision: decide(task, onDisk) };
+}
+
+/** Excluding an item whose output was edited is the way to keep the edit, so all of that output stays, unclaimed. */
+function withExcludedReleased(decisions: DecidedTask[], wanted: Wanted[]): DecidedTask[] {
+  const keyOf = (unit: Unit, item: string | undefined): string => `${unitKey(unit)} ${item}`;
+  const excluded = new Set(wanted.flatMap((unit) => (unit.excluded ?? []).map((id) => keyOf(unit, id))));
+  const released = new Set(
+    decisions
+      .flatMap(({ decision }) => decision.conflicts ?? [])
+      .map(({ by, item, canForce }) => (canForce ? keyOf(by, item) : ''))
+      .filter((key) => excluded.has(key)),
+  );
+  if (released.size === 0) return decisions;
+  return decisions.flatMap(({ task, onDisk }) => {
+    const claims = task.claims.filter(({ by, claim }) => !released.has(keyOf(by, claim.item)));
+    return claims.length + task.wants.length > 0 ? [decided({ ...task, claims }, onDisk)] : [];
+  });
+}
+
+/** A disk that ignores case or accents shows our old file under its new spelling too, and deleting it would take both. */
+function withRespelledPaths(decisions: DecidedTask[]): DecidedTask[] {
+  const folded = ({ task }: DecidedTask): string => task.place.normalize().toLowerCase();
+  const deleted = new Map(
+    decisions.filter(({ decision }) => decision.write === 'delete').map((one) => [folded(one), one.onDisk]),
+  );
+  return decisions.map((one) =>
+    one.task.wants.length > 0 && isDeepStrictEqual(deleted.get(folded(one)), one.onDisk)
+      ? decided(one.task, { kind: 'absent' })
+      : one,
+  );
+}
+
+/** A file may take the place of a folder that this run empties, and a folder that of a file which it deletes. */
+function withClearedPaths(decisions: DecidedTask[], unfinished: OutputPath[]): DecidedTask[] {
+  const halfCleared = new Set(unfinished.flatMap(foldersAbove));
+  const deleted = new Set(
+    decisions.filter(({ decision }) => decision.write === 'delete').map(({ task }) => task.place),
+  );
+  return decisions.map((one) => {
+    const { task, onDisk } = one;
+    const inTheWay = filesInTheWay(task, onDisk);
+    if (!inTheWay || !inTheWay.every((path) => deleted.has(path))) return one;
+    if (inTheWay.length === 0 && !halfCleared.has(task.place)) return one;
+    return decided(task, { kind: 'absent' });
+  });
+}
+
+function filesInTheWay({ place, wants }: Task, onDisk: OnDisk): string[] | undefined {
+  if (onDisk.kind === 'folder') return onDisk.files;
+  if (onDisk.kind === 'below-file') return [onDisk.file];
+  const link = onDisk.kind === 'foreign' && wants.length > 0 ? onDisk.link : undefined;
+  return link && link.path !== place ? [link.path] : undefined;
+}
+
+/** A hook entry or a server that has to stay would fail without the program and the table behind it. */
+function withProgramsKept(decisions: DecidedTask[]): DecidedTask[] {
+  const needed = new Set(
+    decisions.flatMap(({ task, decision }) =>
+      (decision.conflicts ?? []).flatMap(({ by: { folder, layout } }) => {
+        if (task.path !== layout.hooks && task.path !== layout.config) return [];
+        const programs =
+          task.path === layout.hooks ? [layout.runtime, layout.entryScript] : [layout.mcpLauncher, layout.mcpRelay];
+        // A package's programs hand over to those of the run's own folder, which have the same paths from there.
+        return [...programs, ...[...programs, layout.table].map((path) => fromOutside(folder, path))];
+      }),
+    ),
+  );
+  return decisions.map((one) =>
+    one.decision.write === 'delete' && needed.has(one.task.place)
+      ? { ...one, decision: { claims: one.task.claims } }
+      : one,
+  );
+}
+
+/** What a unit would claim if all that equals its outputs were taken for its own. */
+export function recognisedClaims(destination: Destination, wanted: Wanted): Claim[] {
+  const decisions = decisionsOf(destination, [wanted], { force: false, isLockLost: true });
+  return decisions.flatMap(({ decision }) => decision.claims.map(({ claim }) => claim));
+}
+
 /** What happens to one path, given what is wanted, what was last written and what is there. */
-export function decide(task: Task, onDisk: OnDisk): Decision {
+function decide(task: Task, onDisk: OnDisk): Decision {
   if (onDisk.kind !== 'absent' && onDisk.kind !== 'file') {
     const isDisowned = task.wants.length === 0 && onDisk.kind !== 'unreadable';
     return isDisowned ? { claims: [] } : blocked(task, obstacleOf(onDisk));
@@ -75,7 +234,7 @@ function withPrivacy(task: Task, file: File | undefined, decision: Decision<stri
 const LINK_MODE = 0o644;
 
 /** A link that we wrote, or one where we want a link, is compared, replaced and removed like a file. Others stay foreign. */
-export function withLinkAsFile({ place, wants, claims, others }: Task, onDisk: OnDisk): OnDisk {
+function withLinkAsFile({ place, wants, claims, others }: Task, onDisk: OnDisk): OnDisk {
   if (onDisk.kind !== 'foreign' || onDisk.link?.path !== place) return onDisk;
   const content = linkContent(onDisk.link.target);
   const bytes = Buffer.from(content);

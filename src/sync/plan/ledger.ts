@@ -9,6 +9,8 @@ import { TOOL_FILES } from '../../model/tool-configs.ts';
 import { asText, isStrictJson } from './content.ts';
 import { type Claim, joinLocks, type Lock, parseLock } from './lock.ts';
 
+const FORBIDDEN_KEYS = new Set([...PERMISSION_KEYS, 'projects', 'hooks', 'model', 'model_provider', 'model_providers']);
+
 /** What a unit is known to have written: its lock, and the journal of any run that did not finish. */
 export interface Ledger extends Unit {
   lock?: Lock;
@@ -32,9 +34,22 @@ export interface VersionsInGit {
   claims: Claim[];
 }
 
+/** The Codex side before a run. `ledgers` has one for each unit of the run, and for each that shares output with them. */
+export interface Destination<Disk extends OutputDisk = OutputDisk> {
+  /** Its paths are from the folder of the run. */
+  disk: Disk;
+  ledgers: Map<string, Ledger>;
+}
+
 /** Tells units apart. User scope is one unit, from whichever project it is seen. */
 export function unitKey({ folder, layout }: Unit): string {
   return fromOutside(folder, layout.lock);
+}
+
+export function ledgerOf({ ledgers }: Destination, unit: Unit): Ledger {
+  const ledger = ledgers.get(unitKey(unit));
+  if (!ledger) throw new Error(`${unitKey(unit)} was not read.`);
+  return ledger;
 }
 
 /** One run's line in the journal, written before anything else: the lock that it will leave, and what it will touch. */
@@ -79,8 +94,6 @@ function parseJournalLine(line: string): { lock?: Lock; paths: string[] }[] {
   const paths = run.paths.filter((path) => typeof path === 'string');
   return [{ lock: typeof run.lock === 'string' ? parseLock(run.lock) : undefined, paths }];
 }
-
-const FORBIDDEN_KEYS = new Set([...PERMISSION_KEYS, 'projects', 'hooks', 'model', 'model_provider', 'model_providers']);
 
 /** A place where nobody else keeps files. */
 export function isReserved({ scope, layout }: Unit, path: OutputPath): boolean {

@@ -2,10 +2,9 @@
 import * as z from 'zod/mini';
 import { groupBy, sortedBy, unique } from '../../base/collections.ts';
 import { isJsonObject } from '../../base/json.ts';
-import type { ItemRecord } from '../../model/changed-item.ts';
 import { divided, groupOf, ITEM_GROUPS } from '../../model/item-groups.ts';
 import type { OutputPath } from '../../model/layout.ts';
-import type { Yielded } from '../../model/plan.ts';
+import type { ItemRecord, Yielded } from '../../model/plan.ts';
 import { isNewer } from '../../model/version.ts';
 import { isStrictJson, looseJson } from './content.ts';
 import { hasMergeMarkers, mergeSides } from './merge-markers.ts';

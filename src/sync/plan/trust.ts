@@ -47,7 +47,7 @@ export interface TrustedProject {
   review(): { folder: string; risks: string[] };
 }
 
-export interface TrustInput {
+interface TrustInput {
   /** The user's `config.toml` as the other changes of this run leave it. */
   config: string;
   hooksFiles: HooksFile[];

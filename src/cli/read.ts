@@ -1,12 +1,16 @@
-// The options that a scope keeps after a run: what it remembered, with the flags, as far as they bear on its setup.
+// Reads a project's Claude setup, and settles the options of each scope: what it remembered, with this run's flags.
+import { withOwnCopy } from '../claude/plugins/pack.ts';
+import { readSetup } from '../claude/read-setup.ts';
+import { idMatcher, type ExcludedHooks } from '../claude/rules/item-ids.ts';
+import { settleExclusions } from '../convert/exclude.ts';
+import { grantNow } from '../convert/grants.ts';
+import { personAlsoReadsAgentsMd } from '../convert/instructions/placement.ts';
 import { OPTION_ROWS, withFlags, type Options } from '../model/options.ts';
-import type { RememberedScope, RunRequest, SettledOptions } from '../model/request.ts';
+import type { ScopeReading, RememberedScope, RunRequest, SettledOptions } from '../model/request.ts';
 import type { Scope } from '../model/scope.ts';
 import { sourceItemsOf, type ScopeSetup, type Setup } from '../model/setup.ts';
-import { idMatcher, type ExcludedHooks } from '../claude/rules/item-ids.ts';
-import { settleExclusions } from './exclude.ts';
-import { grantNow } from './grants.ts';
-import { personAlsoReadsAgentsMd } from './instructions/placement.ts';
+import { readRemembered, pluginCopiesOf, optionsOutputs } from '../sync/options.ts';
+import { progress } from './console.ts';
 
 interface RunSetup {
   request: RunRequest;
@@ -16,7 +20,36 @@ interface RunSetup {
   copiedPlugins: Record<Scope, string[]>;
 }
 
-export function settleOptions(own: RememberedScope, run: RunSetup): SettledOptions {
+/** Reads the Claude setup and the options of each scope that the request depends on. */
+export function readScopes(request: RunRequest): ScopeReading[] {
+  progress('Reading the Claude Code setup');
+  const remembered = readRemembered(request);
+  const { setup, sourcePaths, copiedPlugins, withheld } = readSetup(request.places, {
+    scopes: remembered.map(({ scope }) => scope),
+    copies: {
+      project: pluginCopiesOf('project', remembered, request),
+      user: pluginCopiesOf('user', remembered, request),
+      local: pluginCopiesOf('local', remembered, request),
+    },
+    excludedHooks: Object.fromEntries(remembered.map((own) => [own.scope, excludedHooksOf(own)])),
+  });
+  return remembered.map((own) => {
+    const { scope } = own;
+    const settled = settleOptions(own, { request, remembered, setup, copiedPlugins });
+    const optionsFile = scope === 'project' && own.isLeft ? [] : optionsOutputs(own, settled.options);
+    const reading = { ...settled, setup: setup[scope], sourcePaths: sourcePaths[scope], optionsFile, withheld };
+    if (!isEjectedNow(scope, request)) return reading;
+    // Output that is handed over must not lead back to a source.
+    const plugins = reading.setup.plugins.map((plugin) => withOwnCopy(plugin, request.places));
+    return { ...reading, setup: { ...reading.setup, plugins }, options: { ...reading.options, linkSkills: undefined } };
+  });
+}
+
+export function isEjectedNow(scope: Scope, { isEjecting, scopes }: RunRequest): boolean {
+  return isEjecting === true && scopes.includes(scope);
+}
+
+function settleOptions(own: RememberedScope, run: RunSetup): SettledOptions {
   const { scope, isLeft, arriving } = own;
   const { flags, scopes } = run.request;
   const setup = run.setup[scope];
@@ -47,7 +80,7 @@ export function settleOptions(own: RememberedScope, run: RunSetup): SettledOptio
   return { options, patterns, packages, hints };
 }
 
-export function excludedHooksOf({ options, arriving }: RememberedScope): ExcludedHooks {
+function excludedHooksOf({ options, arriving }: RememberedScope): ExcludedHooks {
   return { ...arriving.excludedHooks, ...options.excludedHooks };
 }
 

@@ -1,8 +1,8 @@
-import { existsSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve, basename, join } from 'node:path';
 import { findGitRoot, checkoutAt } from '../base/checkout.ts';
-import { realPathOf } from '../base/disk.ts';
+import { statOf, realPathOf } from '../base/disk.ts';
 import { UserError } from '../base/errors.ts';
 import { foldersUp, relativePath, isWithin } from '../base/paths.ts';
 import { ejectedRecordOf } from '../model/ejection.ts';
@@ -103,13 +103,13 @@ export function findPlaces(cwd: string, env: Record<string, string | undefined>)
   const start = realFolder(cwd);
   const place = (value: string | undefined): string | undefined => (value ? resolve(start, value) : undefined);
   const spelledHome = env[homeVariable(process.platform)];
-  const home = realIfPresent(place(spelledHome) ?? homedir());
+  const home = realPathOf(place(spelledHome) ?? homedir());
   const configDir = place(env.CLAUDE_CONFIG_DIR);
   const claudeHome = configDir ?? join(home, '.claude');
   const codexHome = place(env.CODEX_HOME) ?? join(home, '.codex');
   const isPersonal =
     start === home ||
-    [claudeHome, codexHome].some((folder) => start === realIfPresent(folder)) ||
+    [claudeHome, codexHome].some((folder) => start === realPathOf(folder)) ||
     (isWithin(start, claudeHome) && findGitRoot(start) !== start);
   return {
     home,
@@ -140,16 +140,12 @@ function findProject(start: string, home: string): Project {
     root,
     gitRoot,
     fromGitRoot,
-    mainCheckout: mainRoot === gitRoot ? undefined : join(realIfPresent(mainRoot), fromGitRoot),
+    mainCheckout: mainRoot === gitRoot ? undefined : join(realPathOf(mainRoot), fromGitRoot),
   };
 }
 
 function realFolder(path: string): string {
-  const real = realIfPresent(resolve(path));
-  if (existsSync(real) && statSync(real).isDirectory()) return real;
+  const real = realPathOf(resolve(path));
+  if (statOf(real)?.isDirectory()) return real;
   throw new UserError(`${path} is not a folder.`, 'Give -C the folder of a project.');
-}
-
-function realIfPresent(path: string): string {
-  return existsSync(path) ? realpathSync.native(path) : path;
 }

@@ -1,4 +1,5 @@
 // Codex's rules for agent files.
+import { attempt } from '../base/errors.ts';
 import type { AgentRole } from '../model/converted.ts';
 import { parseToml, tomlFile } from './toml.ts';
 
@@ -15,10 +16,6 @@ export function roleFile({ name, description, instructions, model, effort }: Age
 }
 
 export function instructionsOf(roleText: string): string | undefined {
-  try {
-    const instructions = parseToml(roleText).developer_instructions;
-    return typeof instructions === 'string' ? instructions : undefined;
-  } catch {
-    return undefined;
-  }
+  const instructions = attempt(() => parseToml(roleText))?.developer_instructions;
+  return typeof instructions === 'string' ? instructions : undefined;
 }

@@ -1,5 +1,5 @@
 // Codex's `hooks.json`: its handlers, and edits that move none of them.
-import { messageOf } from '../base/errors.ts';
+import { attempt, messageOf } from '../base/errors.ts';
 import { isJsonObject, type Json, type JsonObject } from '../base/json.ts';
 import { removeJson, setJson } from './json.ts';
 import { valueAt } from './toml.ts';
@@ -57,11 +57,7 @@ export function handlersOf(file: JsonObject): PlacedHandler[] {
 
 /** The handlers that Codex loads from the text of a `hooks.json`: none, if it is broken. */
 export function handlersIn(text: string | undefined): PlacedHandler[] {
-  try {
-    return text === undefined ? [] : handlersOf(parseHooksFile(text));
-  } catch {
-    return [];
-  }
+  return text === undefined ? [] : (attempt(() => handlersOf(parseHooksFile(text))) ?? []);
 }
 
 function arrayOrNone(value: Json | undefined): Json[] {

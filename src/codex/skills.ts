@@ -1,7 +1,8 @@
 // Codex's rules for skills: their names, their files, which of those it loads, and the size of the list that the model gets.
 import { parseDocument, stringify } from 'yaml';
+import { attempt } from '../base/errors.ts';
 import { hashSuffix } from '../base/hash.ts';
-import { isJsonObject, scalarText, type JsonObject } from '../base/json.ts';
+import { objectAt, type Json, isJsonObject, scalarText, type JsonObject } from '../base/json.ts';
 import { wellFormed } from '../base/toml-line.ts';
 
 export const SKILL_FILE = 'SKILL.md';
@@ -86,12 +87,8 @@ export function manualOnlyPolicy(own?: Uint8Array): string {
 }
 
 export function hidesFromModel(policyFile: Uint8Array | undefined): boolean {
-  try {
-    const value: unknown = policyFile && parseDocument(new TextDecoder().decode(policyFile)).toJS();
-    return isJsonObject(value) && isJsonObject(value.policy) && value.policy.allow_implicit_invocation === false;
-  } catch {
-    return false;
-  }
+  const value = policyFile && attempt(() => parseDocument(new TextDecoder().decode(policyFile)).toJS() as Json);
+  return objectAt(value, 'policy').allow_implicit_invocation === false;
 }
 
 /** The room in the list: 2% of a 272,000-token context unless set, at four bytes a token, less the built-in skills. */

@@ -1,4 +1,5 @@
 // How variables reach the model's shell: by a key of the config, or by a file that the runtime writes and bash reads.
+import { unique } from '../base/collections.ts';
 import { isJsonObject, type JsonObject, textsOf } from '../base/json.ts';
 import { isSignInVariable, isClaudeOnlyVariable } from '../claude/rules/variables.ts';
 import { valueAt } from '../codex/toml.ts';
@@ -68,7 +69,7 @@ export function filterHints(context: Context): Hint[] {
   if (names.length === 0) return [];
   return [
     {
-      message: `\`include_only\` in a \`config.toml\` keeps these variables of the setup from the model's shell: ${[...new Set(names)].join(', ')}.`,
+      message: `\`include_only\` in a \`config.toml\` keeps these variables of the setup from the model's shell: ${unique(names).join(', ')}.`,
       fix: 'Add them to `include_only` under `[shell_environment_policy]`.',
     },
   ];

@@ -1,5 +1,5 @@
 // The views of `verify`.
-import { groupBy, sortedBy } from '../base/collections.ts';
+import { unique, groupBy, sortedBy } from '../base/collections.ts';
 import { groupOf, ITEM_GROUPS } from '../model/item-groups.ts';
 import {
   CHECKS,
@@ -33,7 +33,7 @@ export function verifyFields(verification: Verification): object {
       ...item,
       active: problemsOf(item).length === 0,
       checks: Object.fromEntries(item.checks.map(({ name, problem }) => [name, problem === undefined])),
-      problems: [...new Set(problemsOf(item))],
+      problems: unique(problemsOf(item)),
     })),
     remarks,
     unconverted,

@@ -1,9 +1,9 @@
 import { lstatSync, readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
-import { join, sep } from 'node:path';
+import { join } from 'node:path';
 import { unique } from '../base/collections.ts';
 import { namesIn, IS_WINDOWS, entriesAt, linkTarget, realPathOf } from '../base/disk.ts';
 import { causeOf } from '../base/errors.ts';
-import { foldersUp } from '../base/paths.ts';
+import { slashed, foldersUp } from '../base/paths.ts';
 import { repositoryOf } from '../base/repository.ts';
 import { foldersAbove, isInHome, type OnDisk, type OutputDisk } from '../model/disk.ts';
 import { CODEX_HOME, type OutputPath } from '../model/layout.ts';
@@ -139,7 +139,7 @@ function foreign(real: string, cause: string): Location {
 
 function linkAt(path: OutputPath, location: string, cause: string): Location {
   const written = linkTarget(location);
-  const target = (written ?? readFileSync(location, 'utf8')).replaceAll(sep, '/');
+  const target = slashed(written ?? readFileSync(location, 'utf8'));
   return {
     real: location,
     obstacle: { kind: 'foreign', cause, link: { path, target, isText: written === undefined } },

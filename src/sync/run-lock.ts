@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { realPathOf, removeQuietly } from '../base/disk.ts';
-import { UserError } from '../base/errors.ts';
+import { attempt, UserError } from '../base/errors.ts';
 import { shortHash } from '../base/hash.ts';
 import type { Places } from '../model/places.ts';
 
@@ -69,9 +69,5 @@ function enter(folder: string, ticket: string): number | undefined {
 }
 
 function isRunning(pid: number): boolean {
-  try {
-    return pid > 0 && pid !== process.pid && process.kill(pid, 0);
-  } catch {
-    return false;
-  }
+  return pid > 0 && pid !== process.pid && attempt(() => process.kill(pid, 0)) === true;
 }

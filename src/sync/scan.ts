@@ -2,6 +2,7 @@
 import { basename, join, posix, dirname } from 'node:path';
 import { findGitRoot } from '../base/checkout.ts';
 import { realPathOf, entriesAt, textAt, linkTarget, statOf } from '../base/disk.ts';
+import { attempt } from '../base/errors.ts';
 import { ignoredPaths } from '../base/git.ts';
 import { objectAt, type JsonObject } from '../base/json.ts';
 import { relativePath, foldersUp, isWithin, fromHome } from '../base/paths.ts';
@@ -225,11 +226,7 @@ function instructionsOf(scan: Scan): Pick<Existing, 'agentsMd' | 'agentsOverride
 }
 
 function theirText(text: string): string {
-  try {
-    return withoutBlock(sidesAroundBlock(text)?.[0] ?? text).replaceAll('\r\n', '\n');
-  } catch {
-    return text;
-  }
+  return attempt(() => withoutBlock(sidesAroundBlock(text)?.[0] ?? text).replaceAll('\r\n', '\n')) ?? text;
 }
 
 function otherAgentsMdSizes({ places: { project } }: Scan): Record<string, number> {

@@ -2,9 +2,10 @@ import { join } from 'node:path';
 import { textAt } from '../base/disk.ts';
 import { UserError } from '../base/errors.ts';
 import { commitOf, filesChangedSince, forkPoint, textInCommit } from '../base/git.ts';
-import type { ChangedItem } from '../model/plan.ts';
+import { isWithin } from '../base/paths.ts';
 import { layoutOf } from '../model/layout.ts';
 import { itemFromOutside, fromOutside } from '../model/packages.ts';
+import type { ChangedItem } from '../model/plan.ts';
 import { changedItems, itemStates } from './plan/changed-items.ts';
 import type { PlannedUnit } from './plan/changes.ts';
 import { parseLock } from './plan/lock.ts';
@@ -41,8 +42,7 @@ function changedIn({ folder, items, lock }: Compared, root: string, commit: stri
     after: itemStates(lock),
   };
   // Codex runs scripts and reads some instructions in place, so an edit of those changes no output.
-  const isEdited = (path: string): boolean =>
-    edited.some((one) => `${one}/`.startsWith(`${fromOutside(folder, path)}/`));
+  const isEdited = (path: string): boolean => edited.some((one) => isWithin(one, fromOutside(folder, path)));
   const inPlace = items.filter(({ needs = [] }) => needs.some(isEdited));
   const guards = new Set(inPlace.filter(({ isGuard }) => isGuard).map(({ id }) => id));
   const touched = inPlace.map(({ id }) => id);

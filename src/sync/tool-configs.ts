@@ -1,15 +1,14 @@
 import { isUtf8 } from 'node:buffer';
-import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { textAt } from '../base/disk.ts';
+import { namesIn, textAt } from '../base/disk.ts';
 import { foldersUp, isWithin, relativePath } from '../base/paths.ts';
 import { repositoryOf } from '../base/repository.ts';
 import type { OutputDisk } from '../model/disk.ts';
 import { LIST_MARKERS } from '../model/output.ts';
 import { fromOutside } from '../model/packages.ts';
-import type { Ledger } from './plan/ledger.ts';
 import { TOOL_CONFIG_NAME, TOOL_FILE_MARK, TOOL_FILES, type ToolConfigs } from '../model/tool-configs.ts';
 import { asText } from './plan/content.ts';
+import type { Ledger } from './plan/ledger.ts';
 
 const OUR_BLOCK = new RegExp(`^# cc2codex:start[^]*^${LIST_MARKERS.end}`, 'm');
 
@@ -22,9 +21,8 @@ export function readToolConfigs(
   const repository = repositoryOf(project);
   const folders = foldersUp(project.root).filter((folder) => isWithin(folder, repository.top));
   const files = folders.flatMap((folder) =>
-    readdirSync(folder)
+    namesIn(folder)
       .filter((name) => TOOL_CONFIG_NAME.test(name) && repository.has(join(folder, name)))
-      .sort()
       .flatMap((name) => {
         const text = textAt(join(folder, name))?.replace(OUR_BLOCK, '');
         const toProject = folder === project.root ? '' : `${relativePath(folder, project.root)}/`;

@@ -3,7 +3,8 @@ import { accessSync, appendFileSync, constants, existsSync, mkdirSync, readFileS
 import { dirname } from 'node:path';
 import { unique } from '../base/collections.ts';
 import { removeQuietly } from '../base/disk.ts';
-import { UserError, causeOf } from '../base/errors.ts';
+import { attempt, UserError, causeOf } from '../base/errors.ts';
+import { isWithin } from '../base/paths.ts';
 import { foldersAbove, isInHome } from '../model/disk.ts';
 import { ejectedRecordOf } from '../model/ejection.ts';
 import { type OutputPath, programsOf } from '../model/layout.ts';
@@ -177,7 +178,7 @@ function refuseIfChanged(outputs: Outputs, { path, before }: Change): void {
 
 /** Makes room for a file where a folder of ours was. */
 function removeEmptyTree(outputs: Outputs, top: OutputPath, emptied: Set<OutputPath>): void {
-  const inside = [...emptied].filter((folder) => `${folder}/`.startsWith(`${top}/`));
+  const inside = [...emptied].filter((folder) => isWithin(folder, top));
   for (const folder of inside.sort((a, b) => b.length - a.length)) removeIfEmpty(outputs, folder);
 }
 
@@ -187,12 +188,8 @@ function pruneFolders(outputs: Outputs, paths: OutputPath[], kept: Set<OutputPat
 }
 
 function removeIfEmpty(outputs: Outputs, folder: OutputPath): void {
-  try {
-    // By its own name, so that the folder behind a link stays.
-    if (!outputs.isForeign(folder)) rmdirSync(outputs.absolute(folder));
-  } catch {
-    // It holds something, or is gone already.
-  }
+  // By its own name, so that the folder behind a link stays.
+  if (!outputs.isForeign(folder)) attempt(() => rmdirSync(outputs.absolute(folder)));
 }
 
 function writing(path: OutputPath, act: () => void): void {

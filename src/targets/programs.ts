@@ -1,6 +1,7 @@
 // The programs that Codex starts. A repository holds them once, at its root. Each package has small files of the same
 // names that hand over to those, since its entries and servers look for them in its own folder.
 import { posix } from 'node:path';
+import { unique } from '../base/collections.ts';
 import type { ConvertedScope } from '../model/converted.ts';
 import type { Layout } from '../model/layout.ts';
 import type { FileOutput } from '../model/output.ts';
@@ -50,7 +51,7 @@ const FORWARDERS: Partial<Record<ProgramName, (path: string) => string[]>> = {
 /** A run inside one package does not write the root. If that lacks a program, the package gets copies of its own. */
 export function neededPrograms(converted: ConvertedScope, layout: Layout, site: ProgramSite): FileOutput[] {
   const { programs, root, sharers = [] } = site;
-  const names = [...new Set([converted, ...sharers].flatMap(programNames))];
+  const names = unique([converted, ...sharers].flatMap(programNames));
   const fileOf = (name: ProgramName, content: string = programs[name]): FileOutput => ({
     type: 'file',
     role: name === 'runtime' || name === 'entryScript' ? 'runtime' : 'mcpProgram',

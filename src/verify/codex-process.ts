@@ -1,14 +1,14 @@
 // Runs the installed Codex's app server, offline, and leaves the user's Codex folder as it was.
-import { sync as spawnSync } from 'cross-spawn';
 import { spawn } from 'node:child_process';
 import { existsSync, mkdtempSync, rmdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { sync as spawnSync } from 'cross-spawn';
 import { askCodexVersion } from '../base/codex-version.ts';
 import { entriesAt, removeQuietly } from '../base/disk.ts';
-import { UserError } from '../base/errors.ts';
-import { isJsonObject, objectAt, textField, type Json, type JsonObject } from '../base/json.ts';
+import { attempt, UserError } from '../base/errors.ts';
+import { parsedJson, isJsonObject, objectAt, textField, type Json, type JsonObject } from '../base/json.ts';
 import { SESSIONS_FOLDER, STATE_FOLDER } from '../model/protocol.ts';
 
 const ANSWER_MS = 60_000;
@@ -84,15 +84,8 @@ export async function withCodex<T>(cwd: string, codexHome: string, use: (codex: 
     return await use({ version: () => versionOf(launch), serve: (talk) => serveApp(launch, talk) });
   } finally {
     [scratch, ...added, ...compiled().filter((path) => !compiledBefore.includes(path))].forEach(removeQuietly);
-    addedFolders.forEach(removeEmptyFolder);
-  }
-}
-
-function removeEmptyFolder(folder: string): void {
-  try {
-    rmdirSync(folder);
-  } catch {
-    // It was never made, or somebody has put a file there since.
+    // One stays if somebody has put a file there since.
+    for (const folder of addedFolders) attempt(() => rmdirSync(folder));
   }
 }
 
@@ -116,7 +109,7 @@ async function serveApp<T>(
   // A server that is gone is reported through `ended`.
   child.stdin.on('error', () => {});
   createInterface({ input: child.stdout }).on('line', (line) => {
-    const message = messageIn(line);
+    const message = objectAt(parsedJson(line));
     if (message.method !== undefined) notifications.push(message);
     for (const listener of listeners) listener(message);
   });
@@ -163,15 +156,6 @@ async function serveApp<T>(
 function startedThread({ method, params }: JsonObject): string[] {
   const id = textField(objectAt(params, 'thread'), 'id');
   return method === 'thread/started' && /^[\w-]+$/.test(id) ? [id] : [];
-}
-
-function messageIn(line: string): JsonObject {
-  try {
-    const message: unknown = JSON.parse(line);
-    return isJsonObject(message) ? message : {};
-  } catch {
-    return {};
-  }
 }
 
 /** Codex's own words, cut to the line that names the cause. */

@@ -1,8 +1,8 @@
 // Whether the scripts and programs of hooks and servers are there. Nothing is run.
-import { existsSync } from 'node:fs';
-import { basename, resolve } from 'node:path';
+import { existsSync, accessSync, constants, statSync } from 'node:fs';
+import { basename, resolve, delimiter, join } from 'node:path';
+import { unique } from '../base/collections.ts';
 import { textAt } from '../base/disk.ts';
-import { isExecutable, isOnPath } from '../base/programs.ts';
 import { literalCommands } from '../claude/rules/shell/bash.ts';
 import type { Item } from '../model/item.ts';
 import { absolutePathOf } from '../model/places.ts';
@@ -103,7 +103,7 @@ function scriptChecks(path: string, interpreter?: string): Check[] {
 
 function optionalTools(script: string): string[] {
   const programs = literalCommands(script).map(({ words }) => words[0] ?? '');
-  return [...new Set(programs)].filter((name) => OPTIONAL_TOOL.test(name) && !isProvidedFor(name, script));
+  return unique(programs).filter((name) => OPTIONAL_TOOL.test(name) && !isProvidedFor(name, script));
 }
 
 /** The shell text looks for the program before it uses it, or defines it. */
@@ -112,4 +112,18 @@ function isProvidedFor(name: string, source: string): boolean {
     ['command -v ', 'which ', 'type ', 'hash ', 'function '].some((test) => source.includes(test + name)) ||
     source.includes(`${name}()`)
   );
+}
+
+function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+function isOnPath(name: string, path: string = process.env.PATH ?? ''): boolean {
+  const endings = ['', ...(process.env.PATHEXT?.split(delimiter) ?? [])];
+  return path.split(delimiter).some((folder) => endings.some((ending) => isExecutable(join(folder, name + ending))));
 }

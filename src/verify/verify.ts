@@ -69,7 +69,7 @@ async function askCodex(codex: Codex, cwd: string, input: VerifyInput, changes: 
       const loaded = await probe(server, cwd, toStart, mappedNames(input.converted).length > 0);
       const active = input.converted.flatMap((scope) => activeEntries(contextOf(input, scope, changes, loaded)));
       // User and local scope share the home's entries.
-      const entries = hasManagedHooks(loaded) ? [] : [...new Set(active)];
+      const entries = hasManagedHooks(loaded) ? [] : unique(active);
       return { codexVersion, loaded, drills: await drillEntries(server, cwd, loaded, entries) };
     });
   } catch (error) {

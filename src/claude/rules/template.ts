@@ -110,7 +110,7 @@ export function inlineShellCommands(body: string): string[] {
 export function fileMentionsIn(text: string): string[] {
   if (!text.includes('@')) return [];
   const found = [...text.matchAll(MENTION)].map(({ 1: quoted, 2: word = '' }) => quoted ?? withoutPunctuation(word));
-  return [...new Set(found)].filter(Boolean);
+  return unique(found).filter(Boolean);
 }
 
 function withoutPunctuation(word: string): string {

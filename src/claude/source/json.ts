@@ -1,6 +1,7 @@
 // Parses one of Claude's JSON files, and tells the line of each value and of a fault.
 import { printParseErrorCode, visit } from 'jsonc-parser';
-import { isJsonObject, type JsonObject, type LineFinder } from '../../base/json.ts';
+import { attempt } from '../../base/errors.ts';
+import { type Json, isJsonObject, type JsonObject, type LineFinder } from '../../base/json.ts';
 import { LIMITS, type ReadProblem } from './limits.ts';
 
 type JsonPath = (string | number)[];
@@ -34,12 +35,8 @@ export function parseJsonObject(fileText: string, maxValues: number): JsonFile |
   if (text.trim() === '') return { value: {}, lineOf: () => 1 };
   const excess = excessOf(text, maxValues);
   if (excess) return { cause: excess, isOverLimit: true };
-  let value: unknown;
-  try {
-    value = JSON.parse(text);
-  } catch {
-    return syntaxProblem(text);
-  }
+  const value = attempt(() => JSON.parse(text) as Json);
+  if (value === undefined) return syntaxProblem(text);
   if (!isJsonObject(value)) return { cause: 'it must hold one JSON object', line: 1 };
   let lines: Map<string, number> | undefined;
   const lineOf: LineFinder = (...path) => {

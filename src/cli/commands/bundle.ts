@@ -1,7 +1,7 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import { findGitRoot } from '../../base/checkout.ts';
-import { realPathOf } from '../../base/disk.ts';
+import { statOf, realPathOf } from '../../base/disk.ts';
 import { UserError } from '../../base/errors.ts';
 import { foldersUp } from '../../base/paths.ts';
 import { quoteForShell } from '../../claude/rules/shell/words.ts';
@@ -46,7 +46,7 @@ export const bundle: Command<BundleFlags> = {
   run(flags) {
     const start = resolve(flags.directory ?? '.');
     const folder = resolve(start, flags.dir ?? '.');
-    if (!existsSync(folder) || !statSync(folder).isDirectory()) {
+    if (!statOf(folder)?.isDirectory()) {
       throw new UserError(`${folder} is not a folder.`, 'Give the folder of a Claude Code plugin or marketplace.');
     }
     const source = placesAt(folder);

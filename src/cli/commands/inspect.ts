@@ -1,3 +1,4 @@
+import { unique } from '../../base/collections.ts';
 import { KINDS } from '../../model/item.ts';
 import { inspectionJson, inspectionRows, inspectionView, KIND_PLURALS } from '../../report/inspect.ts';
 import { document } from '../../report/text.ts';
@@ -15,7 +16,7 @@ export const inspect: Command<{ kind?: string }> = {
     plugin: { ...FLAGS.plugin, describe: 'Also list this plugin, by name or folder' },
   },
   positionals: {
-    kind: { choices: [...new Set([...Object.values(KIND_PLURALS), ...KINDS])], describe: 'Only this kind' },
+    kind: { choices: unique([...Object.values(KIND_PLURALS), ...KINDS]), describe: 'Only this kind' },
   },
   examples: [
     ['$0 inspect hooks', 'Settings and plugin hooks in one table'],

@@ -1,4 +1,5 @@
 // What a skill writes that Codex's sandbox holds read-only: its own folder, and git's.
+import { unique } from '../../base/collections.ts';
 import { parseRule } from '../../claude/rules/permissions/rule.ts';
 import type { Skill, TreeFile } from '../../model/setup.ts';
 import { PROGRAM_FILE } from '../../model/table/guards.ts';
@@ -60,7 +61,7 @@ function savesBesideItself({ path, bytes, isExecutable }: TreeFile): boolean {
 /** The git commands in its text or its `allowed-tools` that write to `.git`, such as `git commit`. */
 export function gitWritesOf({ body }: Skill, allowedTools: string[]): string[] {
   const allowed = allowedTools.flatMap((rule) => GIT_RULE.exec(parseRule(rule)?.specifier ?? '')?.[0] ?? []);
-  return [...new Set([...allowed, ...(body.match(GIT_COMMAND) ?? [])])];
+  return unique([...allowed, ...(body.match(GIT_COMMAND) ?? [])]);
 }
 
 /** Whether one of these allow rules lets Claude run that git command without a question. */

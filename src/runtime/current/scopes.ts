@@ -5,7 +5,7 @@ import { inMainCheckout } from '../../base/checkout.ts';
 import { unique } from '../../base/collections.ts';
 import { textAt, jsonAt, namesIn } from '../../base/disk.ts';
 import { objectAt, pairsOf, textsOf } from '../../base/json.ts';
-import { pathWithin, foldersUp } from '../../base/paths.ts';
+import { slashed, pathWithin, foldersUp } from '../../base/paths.ts';
 import { idMatcher } from '../../claude/rules/item-ids.ts';
 import { followedFolder } from '../../model/applied.ts';
 import { layoutOf } from '../../model/layout.ts';
@@ -227,9 +227,8 @@ function untabledPackages(invocation: Invocation, root: string): string[] {
 
 /** A package's `Read(/x)` starts from the package, and the tables' rules from the project. */
 export function anchoredAt(folder: string, table: Table): Table {
-  const anchor = `/${folder
+  const anchor = `/${slashed(folder)
     .replace(/^(\w):/, '/$1')
-    .replaceAll(sep, '/')
     .replace(/[*?[]/g, '\\$&')}/`;
   const permissions = table.permissions?.map((row) => ({
     ...row,

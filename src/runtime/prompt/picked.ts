@@ -1,6 +1,6 @@
 // The inline shell of a skill that the model picks. The runtime runs outside the sandbox, where the model must start
 // nothing. So the commands are added to the call that prints the `SKILL.md`, and Codex runs them inside.
-import { realPathOf } from '../../base/disk.ts';
+import { IS_WINDOWS, realPathOf } from '../../base/disk.ts';
 import { isJsonObject, textField } from '../../base/json.ts';
 import { isRefused, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { parseShell } from '../../claude/rules/shell/bash.ts';
@@ -90,7 +90,7 @@ function pickedSkill(invocation: Invocation): Listing | undefined {
   if (payload.tool_name !== 'Bash') return undefined;
   const candidates = listingsIn(invocation).filter(({ skill }) => skill.runsWhenPicked);
   // On Windows the model's shell is PowerShell.
-  if (candidates.length === 0 || process.platform === 'win32' || isShellOff(invocation)) return undefined;
+  if (candidates.length === 0 || IS_WINDOWS || isShellOff(invocation)) return undefined;
   const loaded = actionOf(invocation).calls.flatMap(({ name, file }) =>
     name === 'Skill' && file ? realPathOf(file) : [],
   );

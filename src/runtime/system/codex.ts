@@ -1,7 +1,7 @@
 // Finds the Codex that started this hook, and its version. No variable names either.
 import { existsSync, readlinkSync } from 'node:fs';
 import { basename, delimiter, join } from 'node:path';
-import { jsonAt, statOf, textAt } from '../../base/disk.ts';
+import { IS_WINDOWS, jsonAt, statOf, textAt } from '../../base/disk.ts';
 import { nonEmptyText, objectAt } from '../../base/json.ts';
 import { hasGuard } from '../../model/guard.ts';
 import { isCodexTooOld, UPGRADE_CODEX } from '../../model/version.ts';
@@ -70,7 +70,7 @@ async function codexAbove(pid: number): Promise<Ancestor | undefined> {
 }
 
 async function describe(pid: number): Promise<Ancestor | undefined> {
-  if (pid <= 0 || process.platform === 'win32') return undefined;
+  if (pid <= 0 || IS_WINDOWS) return undefined;
   try {
     if (process.platform === 'linux')
       return {
@@ -91,7 +91,7 @@ async function describe(pid: number): Promise<Ancestor | undefined> {
 
 /** On Windows npm installs a batch file, which cannot be started without a shell. Its script can. */
 function codexOnPath(): RunningCodex['command'] {
-  const folders = process.platform === 'win32' ? (process.env.PATH ?? '').split(delimiter) : [];
+  const folders = IS_WINDOWS ? (process.env.PATH ?? '').split(delimiter) : [];
   const script = folders.map((folder) => join(folder, 'node_modules/@openai/codex/bin/codex.js')).find(existsSync);
   return script ? [process.execPath, script] : ['codex'];
 }

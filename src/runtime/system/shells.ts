@@ -95,7 +95,7 @@ async function accountShell(): Promise<string> {
 
 /** PowerShell passes no exit code on, and Codex starts it without its profile. */
 export async function isPowerShell(): Promise<boolean> {
-  return process.platform === 'win32' || /^(?:pwsh|powershell)$/.test(basename(await accountShell()));
+  return IS_WINDOWS || /^(?:pwsh|powershell)$/.test(basename(await accountShell()));
 }
 
 /** What the start-up file prints, tried anew. It is remembered for the conversation. */

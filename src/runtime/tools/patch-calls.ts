@@ -1,7 +1,8 @@
 // A patch in the terms of Claude's Write and Edit tools.
-import { relative, sep } from 'node:path';
+import { relative } from 'node:path';
 import { realPathOf } from '../../base/disk.ts';
 import { textField } from '../../base/json.ts';
+import { slashed } from '../../base/paths.ts';
 import { quoteForShell } from '../../claude/rules/shell/words.ts';
 import type { ToolCall } from '../open/invocation.ts';
 import {
@@ -103,7 +104,7 @@ function sectionCalls(section: PatchSection, path: string, { folder, cwd, isAppl
 /** As Claude would write the path in a command: from the current folder where it lies below that. */
 function asArgument(path: string, cwd: string): string {
   const inner = relative(cwd, path);
-  const spelt = (/^\.\.(?:[\\/]|$)/.test(inner) ? path : inner).replaceAll(sep, '/');
+  const spelt = slashed(/^\.\.(?:[\\/]|$)/.test(inner) ? path : inner);
   return quoteForShell(spelt.startsWith('-') ? `./${spelt}` : spelt);
 }
 

@@ -1,6 +1,6 @@
 // What Codex's own transcript says, and no hook input holds.
-import { statSync, existsSync, closeSync, openSync, readSync } from 'node:fs';
-import { forEachLine } from '../../base/disk.ts';
+import { existsSync, closeSync, openSync, readSync } from 'node:fs';
+import { statOf, forEachLine } from '../../base/disk.ts';
 import { isJsonObject, type JsonObject, nonEmptyText, objectAt, parsedObject } from '../../base/json.ts';
 import type { CodexPayload } from '../open/invocation.ts';
 
@@ -31,7 +31,7 @@ function lastItem(
   tails: number[],
   isWanted: (item: JsonObject) => boolean,
 ): JsonObject | undefined {
-  const size = statSync(transcript, { throwIfNoEntry: false })?.size ?? 0;
+  const size = statOf(transcript)?.size ?? 0;
   for (const tail of size > 0 ? tails : []) {
     let found: JsonObject | undefined;
     forEachLine(transcript, Math.max(0, size - tail), (line) => {

@@ -1,9 +1,11 @@
+import { attempt } from '../../base/errors.ts';
 import { lineEndOf, paragraphStart, splitBom, withoutLeadingGap, withParagraph } from '../../codex/text.ts';
 import { BLOCK_END, BLOCK_START, LIST_MARKERS, type BlockOutput } from '../../model/output.ts';
 import { TOOL_FILES } from '../../model/tool-configs.ts';
 import { contentHash, passageHashes, INSTRUCTION_PASSAGES } from './content.ts';
+import { isUntouchedMerge } from './files.ts';
 import type { BlockClaim, Claim } from './lock.ts';
-import { hunksOf, isUntouchedMerge, mergeSides, settle } from './merge-markers.ts';
+import { hunksOf, mergeSides, settle } from './merge-markers.ts';
 import { type Decision, EDITED, type ScopedClaim, sharedWrite, type Task } from './task.ts';
 
 interface Markers {
@@ -102,11 +104,7 @@ export function sidesAroundBlock(text: string, markers: Markers = MARKDOWN_MARKE
 
 /** Nothing where a marker is missing, as in an old commit. */
 function blockTextIn(file: string, markers: Markers): string | undefined {
-  try {
-    return findBlock(splitBom(file)[1], markers)?.text;
-  } catch {
-    return undefined;
-  }
+  return attempt(() => findBlock(splitBom(file)[1], markers))?.text;
 }
 
 /** The first lock format has one hash for the whole block. */

@@ -1,7 +1,8 @@
 import { hash } from 'node:crypto';
 import { parse as parseLoosely } from 'jsonc-parser';
-import { canonicalJson } from '../../codex/json.ts';
+import { attempt } from '../../base/errors.ts';
 import type { Json } from '../../base/json.ts';
+import { canonicalJson } from '../../codex/json.ts';
 
 type Content = string | Uint8Array;
 
@@ -68,20 +69,11 @@ export function asText(content: Content): string {
 }
 
 export function isStrictJson(source: string): boolean {
-  try {
-    JSON.parse(source);
-    return true;
-  } catch {
-    return false;
-  }
+  return attempt((): unknown => JSON.parse(source)) !== undefined;
 }
 
 /** As much as can be read of JSON that a merge or an editor has damaged. */
 export function looseJson(source: string): unknown {
-  try {
-    return parseLoosely(source.replace(/^\uFEFF/, ''));
-  } catch {
-    // Nested too deeply.
-    return undefined;
-  }
+  // It throws where values nest too deeply.
+  return attempt((): unknown => parseLoosely(source.replace(/^\uFEFF/, '')));
 }

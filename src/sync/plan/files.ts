@@ -1,9 +1,10 @@
+import { unique } from '../../base/collections.ts';
 import type { OnDisk } from '../../model/disk.ts';
 import { factsOf, type FileOutput, REPORT_MARK } from '../../model/output.ts';
-import type { FileClaim } from './lock.ts';
 import { asBuffer, asText, contentHash, fileHash, isHashOf } from './content.ts';
 import { isChosenReport, isReserved } from './ledger.ts';
-import { isUntouchedMerge } from './merge-markers.ts';
+import type { Claim, FileClaim } from './lock.ts';
+import { hunkCount, unmarkedLines, mergeSides, hasMergeMarkers } from './merge-markers.ts';
 import { type Decision, EDITED, type ScopedClaim, type Task, type Want } from './task.ts';
 
 type FileTask = Task<FileOutput, FileClaim>;
@@ -111,4 +112,50 @@ function claimsFor({ wants }: FileTask, hash: string, isAdopted: boolean): Scope
 
 function fileConflict(task: FileTask, { by, output }: Want<FileOutput>, cause: string, canForce: boolean): Decision {
   return { claims: task.claims, conflicts: [{ by, cause, canForce, item: output.item }] };
+}
+
+/** A file or a block that matches no hash of the lock. */
+interface Changed {
+  text: string;
+  wanted?: string | Uint8Array;
+  /** Finds it in another version of its file. */
+  partOf?: (file: string) => string | undefined;
+  isWritten: (text: string, claim: Claim) => boolean;
+  /** It is one side of a conflict that reaches beyond it. */
+  isInHunk?: boolean;
+}
+
+/** Whether git made the text out of versions that we wrote, and nobody has added, changed or dropped a line since. */
+export function isUntouchedMerge(task: Task, changed: Changed): boolean {
+  const { text, wanted, partOf = (file) => file, isWritten, isInHunk = false } = changed;
+  const claims = task.claims.map(({ claim }) => claim);
+  const hasTwoSides = isInHunk || (task.isMerged && new Set(claims.map(({ hash }) => hash)).size > 1);
+  if (claims.length === 0 || !(hasTwoSides || hasMergeMarkers(text))) return false;
+  const among = (known: Claim[]) => (version: string) => known.some((claim) => isWritten(version, claim));
+  const sides = mergeSides(text);
+  if (sides[0] !== sides[1] && sides.every(among(claims))) return true;
+
+  const inGit = task.versionsInGit();
+  const stored = inGit.texts.flatMap((file) => partOf(file) ?? []);
+  const versions = unique([...sides, ...stored]).filter(among([...claims, ...inGit.claims]));
+  const coming = wanted === undefined ? [] : [asText(wanted)];
+  const all = [...versions, ...coming];
+  if (versions.length === 0 || distinctTexts(all) < 2) return false;
+  // With a lock that shows no merge, there must be more markers than we wrote, and git must have put them there.
+  const isTyped = inGit.hadNoConflict && !stored.map(contentHash).includes(contentHash(text));
+  if (!hasTwoSides && (isTyped || all.some((version) => hunkCount(version) >= hunkCount(text)))) return false;
+
+  const lines = new Set(unmarkedLines(text));
+  const written = new Set(all.flatMap(unmarkedLines));
+  // Git keeps a line that both sides have. Where the lock does not say which those are, it may be any two.
+  const joined = versions.filter(among(claims));
+  const [first = [], ...others] = (distinctTexts(joined) > 1 ? [...joined, ...coming] : all).map(
+    (one) => new Set(unmarkedLines(one)),
+  );
+  const isDropped = (line: string): boolean => !lines.has(line) && others.every((other) => other.has(line));
+  return [...lines].every((line) => written.has(line)) && ![...first].some(isDropped);
+}
+
+function distinctTexts(texts: string[]): number {
+  return new Set(texts.map((text) => unmarkedLines(text).join('\n'))).size;
 }

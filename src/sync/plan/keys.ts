@@ -1,4 +1,5 @@
 import { groupBy, sortedBy } from '../../base/collections.ts';
+import { attempt } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { tomlKey } from '../../base/toml-line.ts';
 import { editToml, emptyHeaders } from '../../codex/toml-edit.ts';
@@ -82,12 +83,7 @@ function sidesOfConfig(text: string): [string, string] | undefined {
 }
 
 function isToml(text: string): boolean {
-  try {
-    parseToml(text);
-    return true;
-  } catch {
-    return false;
-  }
+  return attempt(() => parseToml(text)) !== undefined;
 }
 
 /** The keys of one side whose values we wrote, or are about to write. */

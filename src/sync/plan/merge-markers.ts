@@ -1,8 +1,4 @@
 // A text may show a conflict as an example, and a person may edit one. So markers alone never make a text ours.
-import { unique } from '../../base/collections.ts';
-import type { Claim } from './lock.ts';
-import { asText, contentHash } from './content.ts';
-import type { Task } from './task.ts';
 
 const MARKER = /^(?:([<|>])\1{6,}(?: .*)?|={7,})\r?(?:\n|$)/gm;
 
@@ -60,57 +56,11 @@ export function settle([ours, theirs]: [string, string], withoutOurs: (side: str
   throw new Error('it has merge markers around lines that are not ours, so resolve those first');
 }
 
-/** A file or a block that matches no hash of the lock. */
-interface Changed {
-  text: string;
-  wanted?: string | Uint8Array;
-  /** Finds it in another version of its file. */
-  partOf?: (file: string) => string | undefined;
-  isWritten: (text: string, claim: Claim) => boolean;
-  /** It is one side of a conflict that reaches beyond it. */
-  isInHunk?: boolean;
-}
-
-/** Whether git made the text out of versions that we wrote, and nobody has added, changed or dropped a line since. */
-export function isUntouchedMerge(task: Task, changed: Changed): boolean {
-  const { text, wanted, partOf = (file) => file, isWritten, isInHunk = false } = changed;
-  const claims = task.claims.map(({ claim }) => claim);
-  const hasTwoSides = isInHunk || (task.isMerged && new Set(claims.map(({ hash }) => hash)).size > 1);
-  if (claims.length === 0 || !(hasTwoSides || hasMergeMarkers(text))) return false;
-  const among = (known: Claim[]) => (version: string) => known.some((claim) => isWritten(version, claim));
-  const sides = mergeSides(text);
-  if (sides[0] !== sides[1] && sides.every(among(claims))) return true;
-
-  const inGit = task.versionsInGit();
-  const stored = inGit.texts.flatMap((file) => partOf(file) ?? []);
-  const versions = unique([...sides, ...stored]).filter(among([...claims, ...inGit.claims]));
-  const coming = wanted === undefined ? [] : [asText(wanted)];
-  const all = [...versions, ...coming];
-  if (versions.length === 0 || distinct(all) < 2) return false;
-  // With a lock that shows no merge, there must be more markers than we wrote, and git must have put them there.
-  const isTyped = inGit.hadNoConflict && !stored.map(contentHash).includes(contentHash(text));
-  if (!hasTwoSides && (isTyped || all.some((version) => hunkCount(version) >= hunkCount(text)))) return false;
-
-  const lines = new Set(linesOf(text));
-  const written = new Set(all.flatMap(linesOf));
-  // Git keeps a line that both sides have. Where the lock does not say which those are, it may be any two.
-  const joined = versions.filter(among(claims));
-  const [first = [], ...others] = (distinct(joined) > 1 ? [...joined, ...coming] : all).map(
-    (one) => new Set(linesOf(one)),
-  );
-  const isDropped = (line: string): boolean => !lines.has(line) && others.every((other) => other.has(line));
-  return [...lines].every((line) => written.has(line)) && ![...first].some(isDropped);
-}
-
-function distinct(texts: string[]): number {
-  return new Set(texts.map((text) => linesOf(text).join('\n'))).size;
-}
-
-function hunkCount(text: string): number {
+export function hunkCount(text: string): number {
   return text.match(/^<{7}/gm)?.length ?? 0;
 }
 
-function linesOf(text: string): string[] {
+export function unmarkedLines(text: string): string[] {
   const lines = text.replace(MARKER, '').split('\n');
   return lines.map((line) => line.trimEnd()).filter((line) => line !== '');
 }

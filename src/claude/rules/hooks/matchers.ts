@@ -1,4 +1,5 @@
 // A hook's `matcher`: a list of names, or a regular expression.
+import { attempt } from '../../../base/errors.ts';
 import { HOOK_EVENTS, type ClaudeEvent } from '../../../model/hooks.ts';
 
 export function isToolEvent(event: ClaudeEvent): boolean {
@@ -19,11 +20,7 @@ export function listedNames(matcher: string): string[] | undefined {
 }
 
 function matcherExpression(matcher: string): RegExp | undefined {
-  try {
-    return new RegExp(matcher);
-  } catch {
-    return undefined;
-  }
+  return attempt(() => new RegExp(matcher));
 }
 
 export function isValidMatcher(matcher: string | undefined): boolean {

@@ -1,5 +1,5 @@
 // Settings files as the rows of a table, and what an administrator's rows do to all others, as measured in Claude Code.
-import { isJsonObject, type JsonObject } from '../../../base/json.ts';
+import { parsedJson, isJsonObject, type JsonObject } from '../../../base/json.ts';
 import { isGuardRule } from '../../../model/guard.ts';
 import { itemId, oneLine } from '../../../model/item-id.ts';
 import { isRemoteSettings } from '../../../model/managed.ts';
@@ -61,12 +61,8 @@ export function settingsRows(
 }
 
 function settingsObject(text: string): JsonObject | string {
-  let value: unknown;
-  try {
-    value = JSON.parse(text.trim() || '{}');
-  } catch {
-    return 'it is not valid JSON';
-  }
+  const value = parsedJson(text.trim() || '{}');
+  if (value === undefined) return 'it is not valid JSON';
   return isJsonObject(value) ? value : 'it must hold one JSON object';
 }
 

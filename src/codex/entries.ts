@@ -7,7 +7,7 @@ import type { HookEntryOutput } from '../model/output.ts';
 import type { Handler } from './hooks-file.ts';
 
 /** Where an entry finds `hook.sh` and `runtime.mjs`. A plugin's `folder` is given from the plugin's root. */
-export type EntryPlace =
+type EntryPlace =
   | { kind: 'home' }
   | { kind: 'project'; fromGitRoot: string }
   | { kind: 'plugin'; folder: string; hasGuard: boolean };

@@ -14,7 +14,7 @@ export const DESCRIPTIONS_KEY = ['features', 'omit_skill_descriptions'];
 export const DESCRIPTION_LIMIT = 1024;
 /** A higher `skills.max_context_tokens` gives no more room. */
 export const MOST_CATALOG_TOKENS = 10_000;
-export const NAME_LIMIT = 64;
+const NAME_LIMIT = 64;
 
 const BUILT_IN_SKILLS = [
   'create-statusline',

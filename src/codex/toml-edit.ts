@@ -16,7 +16,7 @@ import {
 } from './text.ts';
 import { asReadBack, isUnder, keyId, type Leaf, leavesOf, parseToml } from './toml.ts';
 
-export interface TomlEdit {
+interface TomlEdit {
   /** Each goes with all below it. So does a header that this leaves empty, unless `keptHeaders` has it. */
   remove?: string[][];
   keptHeaders?: string[][];
@@ -156,7 +156,7 @@ function endOfLine(text: string, offset: number): number {
 type Key = (string | number)[];
 
 /** Where pairs stand together: above the first header, below a header, or between braces. */
-export interface TomlSection {
+interface TomlSection {
   kind: 'root' | 'header' | 'inline';
   key: Key;
   start: number;
@@ -166,7 +166,7 @@ export interface TomlSection {
   pairs: Pair[];
 }
 
-export interface Pair {
+interface Pair {
   /** From the root. */
   key: Key;
   start: number;
@@ -177,7 +177,7 @@ export interface Pair {
 }
 
 /** Every section of a text without a BOM, outer ones first. */
-export function outlineOf(text: string): TomlSection[] {
+function outlineOf(text: string): TomlSection[] {
   const program = parseTOML(text, { tomlVersion: '1.1' });
   const sections: TomlSection[] = [];
   const visit = (place: Omit<TomlSection, 'pairs'>, nodes: AST.TOMLKeyValue[]): void => {

@@ -9,7 +9,7 @@ type Support =
   | { outcome: 'partial'; on: CodexEvent[]; remark: string }
   | { outcome: 'manual'; on?: undefined; remark: string };
 
-export type EventDescriptor = Support & {
+type EventDescriptor = Support & {
   /** The input field that matchers are compared with. Without it they are ignored. */
   matches?: string;
   /** The only values that this field has under Codex, where Claude has more. */

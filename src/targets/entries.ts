@@ -9,7 +9,7 @@ import type { HookEntryOutput } from '../model/output.ts';
 import type { Hint } from '../model/plan.ts';
 import { ASK_SERVER } from '../model/protocol.ts';
 
-export interface EntrySite {
+interface EntrySite {
   layout: Layout;
   /** The project's path from the git root: `.` or `apps/web`. */
   fromGitRoot: string;
@@ -18,7 +18,7 @@ export interface EntrySite {
   renews?: boolean;
 }
 
-export interface Entries {
+interface Entries {
   outputs: HookEntryOutput[];
   /** The events on which the runtime is called, if those are not all the standing ones. */
   calledOn?: CodexEvent[];

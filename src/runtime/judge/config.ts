@@ -26,7 +26,7 @@ const ROUTING_FLAGS = {
   oss: { type: 'boolean' },
 } as const;
 
-export interface NestedConfig {
+interface NestedConfig {
   args: string[];
   profile: JsonObject;
 }

@@ -152,12 +152,12 @@ function readRules({ all }: Invocation): (Rule & { scope: Scope })[] {
   );
 }
 
-export function mayReadAtAll(invocation: Invocation): boolean {
+function mayReadAtAll(invocation: Invocation): boolean {
   return !invocation.isIncomplete && readRules(invocation).every(({ specifier }) => specifier !== undefined);
 }
 
 /** Absolute paths and globs. */
-export function unreadablePaths(invocation: Invocation): string[] {
+function unreadablePaths(invocation: Invocation): string[] {
   const paths = readRules(invocation).flatMap(({ specifier, scope }) => {
     if (specifier === undefined) return [];
     const anchors = anchorsOf(invocation, scope);

@@ -15,7 +15,7 @@ export function roleFile({ name, description, instructions, model, effort }: Age
   return [...comments, tomlFile({ ...keys, developer_instructions: instructions })].join('\n');
 }
 
-export function instructionsOf(roleText: string): string | undefined {
+export function roleInstructions(roleText: string): string | undefined {
   const instructions = attempt(() => parseToml(roleText))?.developer_instructions;
   return typeof instructions === 'string' ? instructions : undefined;
 }

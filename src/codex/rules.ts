@@ -1,3 +1,4 @@
+// Codex's files of prefix rules: writing ours, and judging somebody else's.
 import { compareText, unique } from '../base/collections.ts';
 import type { PrefixRule } from '../model/converted.ts';
 
@@ -14,4 +15,18 @@ export function rulesFile(rules: PrefixRule[]): string {
 
 function starlarkString(text: string): string {
   return `"${text.replace(/["\\]/g, '\\$&').replace(/\p{Cc}/gu, ' ')}"`;
+}
+
+const STRING_OR_COMMENT = /"""[^]*?"""|'''[^]*?'''|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|#[^\n]*/g;
+const RESTRICTING_RULE = /\bprefix_rule\([^()]*?\bdecision=<restricts>(?:,[^()]*)?\)/g;
+
+/**
+ * Whether a rules file may let a command leave the sandbox. `allow` is the default decision and Starlark can compute
+ * one, so only a plain list of rules that forbid or prompt counts as safe.
+ */
+export function mayAllow(rules: string): boolean {
+  const code = rules
+    .replace(STRING_OR_COMMENT, (token) => (/^["'](forbidden|prompt)["']$/.test(token) ? '<restricts>' : ''))
+    .replace(/\s+/g, '');
+  return code.replace(RESTRICTING_RULE, '') !== '';
 }

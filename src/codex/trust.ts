@@ -82,20 +82,6 @@ export const HARMLESS_SERVER_KEYS = new Set([
   'tool_timeout_sec',
 ]);
 
-const STRING_OR_COMMENT = /"""[^]*?"""|'''[^]*?'''|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|#[^\n]*/g;
-const RESTRICTING_RULE = /\bprefix_rule\([^()]*?\bdecision=<restricts>(?:,[^()]*)?\)/g;
-
-/**
- * Whether a rules file may let a command leave the sandbox. `allow` is the default decision and Starlark can compute
- * one, so only a plain list of rules that forbid or prompt counts as safe.
- */
-export function mayAllow(rules: string): boolean {
-  const code = rules
-    .replace(STRING_OR_COMMENT, (token) => (/^["'](forbidden|prompt)["']$/.test(token) ? '<restricts>' : ''))
-    .replace(/\s+/g, '');
-  return code.replace(RESTRICTING_RULE, '') !== '';
-}
-
 /** The feature's name, then its older one. The first wins in whichever layer it stands. */
 const FEATURE_NAMES = ['hooks', 'codex_hooks'];
 

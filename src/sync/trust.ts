@@ -56,7 +56,7 @@ function recordTrust(run: TrustRun, byProject: Wanted[][], isAsked: boolean): Pl
     projects: byProject.flatMap((units) => trustedProject(run, units) ?? []),
   };
   const onDisk = disk.read(HOME.config);
-  const config = textAfter(run, HOME.config) ?? '';
+  const config = plannedText(run, HOME.config) ?? '';
   let cause: string;
   try {
     if (onDisk.kind === 'absent' || (onDisk.kind === 'file' && isUtf8(onDisk.bytes))) {
@@ -82,7 +82,7 @@ function writeAt({ changes }: TrustRun, path: OutputPath): Change | undefined {
   return changes.find((change) => change.path === path && change.action !== 'conflict');
 }
 
-function textAfter(run: TrustRun, path: OutputPath): string | undefined {
+function plannedText(run: TrustRun, path: OutputPath): string | undefined {
   const change = writeAt(run, path);
   if (!change) return textAt(run.disk.absolute(path));
   return change.after === undefined ? undefined : asText(change.after);
@@ -103,7 +103,7 @@ function withConfig(run: TrustRun, after: string): Change[] {
 }
 
 function textsOfFile(run: TrustRun, path: OutputPath): Pick<HooksFile, 'before' | 'after'> {
-  return { before: textAt(run.disk.absolute(path)), after: textAfter(run, path) };
+  return { before: textAt(run.disk.absolute(path)), after: plannedText(run, path) };
 }
 
 function homeHooks(run: TrustRun): HooksFile {
@@ -212,5 +212,5 @@ function trustedFiles(run: TrustRun, folder: string): TrustedFile[] {
   const rules = entriesAt(run.disk.absolute(`${folder}/rules`)).filter(({ name }) => name.endsWith('.rules'));
   return [`${folder}/config.toml`, ...rules.map(({ name }) => `${folder}/rules/${name}`)]
     .filter((path) => existsSync(run.disk.absolute(path)) && writeAt(run, path)?.action !== 'delete')
-    .map((path) => ({ path, text: textAfter(run, path) }));
+    .map((path) => ({ path, text: plannedText(run, path) }));
 }

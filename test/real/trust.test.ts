@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { handlersOf } from '../../src/codex/hooks-file.ts';
+import { mayAllow } from '../../src/codex/rules.ts';
 import { parseToml } from '../../src/codex/toml.ts';
-import { mayAllow, trustHash } from '../../src/codex/trust.ts';
+import { trustHash } from '../../src/codex/trust.ts';
 import { hooks, SETUP } from '../support/claude-files.ts';
 import { runCodex, startAppServer } from '../support/codex-driver.mjs';
 import { project } from '../support/project.ts';

@@ -1,7 +1,7 @@
 // Subagents become roles.
 import { sortedBy } from '../../base/collections.ts';
 import { hashSuffix } from '../../base/hash.ts';
-import { BUILT_IN_ROLES, instructionsOf } from '../../codex/agents.ts';
+import { BUILT_IN_ROLES, roleInstructions } from '../../codex/agents.ts';
 import { isGenerated } from '../../codex/skills.ts';
 import type { CodexAgent } from '../../model/converted.ts';
 import { itemOf, type Item } from '../../model/item.ts';
@@ -96,7 +96,7 @@ function convertAgent(agent: Agent, freeFileName: FreeFileName, setup: ScopeSetu
   const name = isRenamed ? `${agent.scope}:${agent.name}` : agent.name;
 
   const theirs = context.existing.agents.find((file) => file.name === name && !isGenerated(file));
-  if (theirs && instructionsOf(theirs.text)?.trim() !== agent.prompt.trim()) {
+  if (theirs && roleInstructions(theirs.text)?.trim() !== agent.prompt.trim()) {
     return { item: itemOf(agent, { outcome: 'manual', notes: [note('agent-name-taken', theirs.path)] }) };
   }
   const { value, row, notes, promptNotes, needs } = roleFor(agent, name, setup, context);

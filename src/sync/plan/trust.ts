@@ -3,6 +3,7 @@ import { unique } from '../../base/collections.ts';
 import type { JsonObject, Json } from '../../base/json.ts';
 import { tomlKey } from '../../base/toml-line.ts';
 import { handlersIn, type PlacedHandler, type Handler } from '../../codex/hooks-file.ts';
+import { mayAllow } from '../../codex/rules.ts';
 import { editToml } from '../../codex/toml-edit.ts';
 import { keyId, type Leaf, leavesOf, parseToml, valueAt, asReadBack } from '../../codex/toml.ts';
 import {
@@ -11,7 +12,6 @@ import {
   trustHash,
   whatRuns,
   HARMLESS_SERVER_KEYS,
-  mayAllow,
   PERMISSION_KEYS,
 } from '../../codex/trust.ts';
 import { needsProjectTrust, type Output, type TomlValue, type HookEntryOutput } from '../../model/output.ts';

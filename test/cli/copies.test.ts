@@ -412,10 +412,7 @@ test('eject makes no linked, hidden or encrypted file committable', () => {
   box.must('apply');
   box.must('eject');
   expect(inOutput(box, 'hushed')).toBe('');
-  expect([box.text('.codex/hooks/linked'), inOutput(box, '#!/bin/bash')]).toEqual([
-    'A=hushed\n',
-    expect.stringContaining('.codex/hooks/guard.sh'),
-  ]);
+  expect([box.text('.claude/hooks/linked'), inOutput(box, '#!/bin/bash')]).toEqual(['A=hushed\n', '']);
 });
 
 test('eject does not list an encrypted file to delete, since teammates have no other copy', () => {

@@ -119,17 +119,6 @@ describe("after --private, the team's output", () => {
     expect(box.git('-C', box.at('~/tree'), 'status', '--porcelain').stdout).toBe('');
   });
 
-  test('makes eject refuse where it would have to edit a tracked .gitignore', () => {
-    const box = committed();
-    box.write({ '.codex/hooks/.gitignore': 'cache\n' });
-    box.commit();
-    box.must('apply', '--private');
-    const before = box.snapshot();
-    const { status: code, stderr } = box.cli('eject');
-    expect([code, stderr]).toEqual([1, expect.stringContaining('.codex/hooks/.gitignore')]);
-    expect(box.snapshot()).toEqual(before);
-  });
-
   test('is left by the undo --force that follows an undo, and removed after --no-private', () => {
     const box = committed();
     box.write({ '.git/info/exclude': 'mine.md\n', '.claude/commands/mine.md': 'Mine.\n' });

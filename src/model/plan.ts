@@ -93,6 +93,8 @@ export interface Hint {
   fix?: string;
   /** Lines to copy. */
   snippet?: string;
+  /** It limits what a passing `check` proves, so that shows it too. */
+  limitsCheck?: true;
 }
 
 /** One run, as every view shows it: with paths and ids as seen from the project that the command line names. */

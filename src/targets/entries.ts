@@ -26,8 +26,10 @@ interface Entries {
 }
 
 const KEPT_HINT: Hint = {
-  message: "The project's hook entries differ from those that this cc2codex writes. They stay, so as to stay trusted.",
+  message:
+    "The project's hook entries differ from those that this cc2codex writes. They stay, so as to stay trusted, and `check` cannot vouch for what they run.",
   fix: 'To renew them, run `cc2codex apply --renew-entries --trust`. Each teammate must then trust them again.',
+  limitsCheck: true,
 };
 
 const RENEWED_HINT: Hint = {

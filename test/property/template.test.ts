@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { bindCommand } from '../../src/claude/rules/template-shell.ts';
 import { splitWords, argumentPlaceholders, placeholderSpellings } from '../../src/claude/rules/template.ts';
-import { instructionsOf, roleFile } from '../../src/codex/agents.ts';
+import { roleInstructions, roleFile } from '../../src/codex/agents.ts';
 import { skillFile, typeableName } from '../../src/codex/skills.ts';
 import { textOf } from '../support/arbitraries.ts';
 import fc from 'fast-check';
@@ -51,6 +51,6 @@ test("any prompt comes back from an agent's file", () => {
   const controls = ['\r\n', '\r', '\0', '\b', '\t', '\v', '\x1f', '\x7f', '\x85'];
   const prompts = textOf([...TRICKY, ...controls, "''", "'''", '"""', '\u{1F600}']);
   const holds = (instructions) =>
-    instructionsOf(roleFile({ name: 'a', description: 'b', instructions }, [])) === instructions;
+    roleInstructions(roleFile({ name: 'a', description: 'b', instructions }, [])) === instructions;
   fc.assert(fc.property(prompts, holds), { numRuns: 1000 });
 });

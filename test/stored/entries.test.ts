@@ -18,7 +18,7 @@ describe("a project's entries", () => {
     const box = restored('0.1.0');
     const before = box.text(HOOKS);
     expect(box.must('apply').stdout).toContain('--renew-entries');
-    box.must('check');
+    expect(box.must('check').stdout).toContain('--renew-entries');
     expect(box.text(HOOKS)).toBe(before);
 
     const { trust, hints } = box.json('apply', '--renew-entries');

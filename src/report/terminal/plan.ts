@@ -200,6 +200,10 @@ export function checkView(screen: Screen, plan: Plan, run: CommandRun, diff: str
     diff,
     conflictsSection(screen, plan),
     formatterHint(screen, plan),
+    hintsSection(
+      screen,
+      plan.hints.filter(({ limitsCheck }) => limitsCheck),
+    ),
     isCurrent && !run.isRefusedAsStrict ? [] : nextLines(screen, nextStep(plan, run)),
   ];
 }

@@ -285,6 +285,33 @@ describe('a monorepo', () => {
     expect(box.cli('apply').stderr).toContain('In packages/web: .mcp.json');
   });
 
+  test("packages that share the home's config change it once, and each has its own key for a server", () => {
+    const own = (name) => ({
+      [`packages/${name}/.claude/settings.json`]: deny('Bash(touch bad)'),
+      [`packages/${name}/.mcp.json`]: { mcpServers: { db: { command: name } } },
+    });
+    const box = project({ 'CLAUDE.md': 'Root.\n', '.gitignore': '.mcp.json\n', ...own('a'), ...own('b') });
+    const inConfig = () => box.json('apply').changes.filter(({ path }) => path === '~/.codex/config.toml');
+    const keys = () => Object.keys(parseToml(box.text('~/.codex/config.toml')).mcp_servers);
+    expect(inConfig()).toMatchObject([{ action: 'create', items: ['mcp/packages/a/db', 'mcp/packages/b/db'] }]);
+    expect(keys()).toEqual(['mcp::db', 'mcp::db-local']);
+    expect(box.json('apply').changes).toEqual([]);
+
+    box.write({ 'packages/a/.claude': null, 'packages/a/.mcp.json': null });
+    box.commit();
+    expect(inConfig()).toHaveLength(1);
+    expect(keys()).toEqual(['mcp::db']);
+    expect(box.json('apply').changes).toEqual([]);
+  });
+
+  test('a package in a folder named ~ is not the home', () => {
+    const box = project({ 'CLAUDE.md': 'Root.\n', './~/.mcp.json': servers('db') });
+    box.must('apply');
+    expect(box.text('./~/.codex/config.toml')).toContain('[mcp_servers.db]');
+    expect(box.text('~/.codex/config.toml')).toBe('');
+    expect(box.json('apply').changes).toEqual([]);
+  });
+
   test('a plugin, a folder with instructions alone and a folder outside git are no packages', () => {
     const files = {
       'plugins/kit/.claude-plugin/plugin.json': { name: 'kit' },

@@ -94,18 +94,18 @@ function meaningOf(source: string): Pick<Stamp, 'hash' | 'guards'> {
       ? objectAt(state, 'projects', project)
       : state;
     const lists = [mcpServers, disabledMcpServers, disabledMcpjsonServers];
-    return { hash: valueHash(lists.map((list) => Object.entries(list ?? {}))) };
+    return { hash: meaningHash(lists.map((list) => Object.entries(list ?? {}))) };
   }
   if (SYNCED_LIST.test(source)) {
-    const plugins = objectsIn(objectIn(source).plugins).map(({ name, generation }) => valueHash([name, generation]));
-    return { hash: valueHash(plugins.sort()) };
+    const plugins = objectsIn(objectIn(source).plugins).map(({ name, generation }) => meaningHash([name, generation]));
+    return { hash: meaningHash(plugins.sort()) };
   }
   if (!SETTINGS_FILE.test(source)) return {};
   // Neither an allow rule nor the model's name changes what Codex does.
   const { hooks, permissions, model: _model, ...rest } = objectIn(source);
   const { deny, ask } = objectAt(permissions);
   const others = pairsOf(permissions).filter(([key]) => !['allow', 'ask', 'deny'].includes(key));
-  return { hash: valueHash([rest, others]), guards: valueHash([hooks, deny, ask]) };
+  return { hash: meaningHash([rest, others]), guards: meaningHash([hooks, deny, ask]) };
 }
 
 /** An absent or broken file says as much as an empty one. */
@@ -114,6 +114,6 @@ function objectIn(path: string): JsonObject {
 }
 
 /** A value that nests thousands deep cannot be written out. The reader refuses it too. */
-function valueHash(value: unknown): string {
+function meaningHash(value: unknown): string {
   return shortHash(attempt(() => JSON.stringify(value)) ?? '');
 }

@@ -40,7 +40,7 @@ interface LiveText {
 const FILE_TOOLS = ['Read', 'Write', 'Edit'];
 const MAX_IMPORT_HOPS = 4;
 
-const PROSE = /\.(md|markdown|mdx)$/i;
+const MARKDOWN_FILE = /\.(md|markdown|mdx)$/i;
 
 /** As for the CLI's reader. */
 const MAX_INSTRUCTION_BYTES = 4 * 1024 * 1024;
@@ -167,7 +167,7 @@ function liveText(invocation: Invocation, path: string): LiveText | undefined {
   const top = invocation.checkout?.root ?? invocation.projectDir;
   const real = realPathOf(path);
   const isInProject = pathWithin(top, path) !== undefined;
-  const leadsAstray = isInProject && real !== path && !(PROSE.test(real) && pathWithin(top, real));
+  const leadsAstray = isInProject && real !== path && !(MARKDOWN_FILE.test(real) && pathWithin(top, real));
   const raw = leadsAstray || isDenied(invocation, path) ? undefined : textAt(path, MAX_INSTRUCTION_BYTES);
   if (raw === undefined || raw.includes('\0') || (isInProject && statOf(path)?.nlink !== 1)) return undefined;
 
@@ -181,7 +181,7 @@ function liveText(invocation: Invocation, path: string): LiveText | undefined {
   return {
     text,
     frontmatter: block,
-    imports: paths.filter((one) => PROSE.test(one) && (!isInProject || pathWithin(top, one))),
+    imports: paths.filter((one) => MARKDOWN_FILE.test(one) && (!isInProject || pathWithin(top, one))),
   };
 }
 

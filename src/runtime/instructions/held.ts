@@ -63,7 +63,7 @@ export function withGlossary({ payload, state, all }: Invocation, verdict: Verdi
   const named = claudeToolsIn(context);
   if (named.length === 0) return verdict;
   const { agentsMd, injected } = heldByModel(payload.transcript_path);
-  // The other entry may be handing these over at this moment.
+  // Another entry may be handing these over at this moment.
   const ofTables = all.flatMap(({ instructions = [] }) =>
     instructions.flatMap(({ file, lines = [] }) => (file ? [] : lines)),
   );

@@ -11,7 +11,7 @@ export interface NoteDefinition {
   /** `guard`: something that Claude would stop can get through. `person`: somebody must act, whatever the outcome. */
   concern?: 'guard' | 'person';
   message: string;
-  /** Required for `partial`, `manual` and `invalid`, and with a concern. */
+  /** A note with a concern needs one too. */
   fix?: string;
   /** It is true of every setup that has such an item, so it is said once and names no item. */
   isGeneral?: true;
@@ -23,4 +23,26 @@ export interface NoteDefinition {
   fixEditsSource?: true;
 }
 
-export type NoteCatalog = Record<string, NoteDefinition>;
+type NoteTraits = Omit<NoteDefinition, 'outcome' | 'message'>;
+
+/** It only informs. */
+export function remark(message: string, traits?: NoteTraits): NoteDefinition {
+  return { message, ...traits };
+}
+
+export function skipped(message: string, traits?: NoteTraits): NoteDefinition {
+  return { outcome: 'skipped', message, ...traits };
+}
+
+/** It leaves the outcome as it is, and says what to do. */
+export const advice = withFix();
+export const partial = withFix('partial');
+export const manual = withFix('manual');
+export const invalid = withFix('invalid');
+
+/** A note that tells of a loss cannot be written without its fix. */
+function withFix(
+  outcome?: NoteDefinition['outcome'],
+): (message: string, fix: string, traits?: NoteTraits) => NoteDefinition {
+  return (message, fix, traits) => ({ outcome, message, fix, ...traits });
+}

@@ -9,12 +9,11 @@ import type { Existing } from '../model/existing.ts';
 import type { FileOutput } from '../model/output.ts';
 import { inPackage } from '../model/packages.ts';
 import { nothingWanted, type Yielded, type Unit } from '../model/plan.ts';
-import type { RunRequest, ScopeReading, RunProject } from '../model/request.ts';
+import type { ScopeReading, RunProject } from '../model/request.ts';
 import type { Scope } from '../model/scope.ts';
 import type { Target } from '../model/target.ts';
-import type { ToolConfigs } from '../model/tool-configs.ts';
 import { unitOf, withLedgers } from '../sync/destination.ts';
-import type { Outputs } from '../sync/output-disk.ts';
+import type { DestinationDisk } from '../sync/output-disk.ts';
 import { contentHash } from '../sync/plan/content.ts';
 import { type Destination, ledgerOf, type Ledger } from '../sync/plan/ledger.ts';
 import { asCleanRun, keysOfOtherSide, lostOutput, mayHaveLostOutput } from '../sync/recover.ts';
@@ -52,13 +51,21 @@ interface OtherProjects {
   sharing: Pick<ProgramSite, 'root' | 'sharers'>;
 }
 
+/** All that one project's conversion depends on, besides its own setup. */
+interface Surroundings {
+  project: RunProject;
+  around: OtherProjects;
+  destination: Destination<DestinationDisk>;
+  inHome: SettledUnit[];
+}
+
 type Drafts = Map<RunProject, ConvertedUnit[]>;
 
 /**
  * A package needs to know what the projects around it write, and they what it writes. So all are converted, outermost
  * first, and those that had to do without a later one's result are converted again.
  */
-export function convertUnits(projects: RunProject[], destination: Destination<Outputs>): ConvertedUnit[] {
+export function convertUnits(projects: RunProject[], destination: Destination<DestinationDisk>): ConvertedUnit[] {
   const read = projects.filter(({ readings }) => readings);
   // What a package that is gone had in the home's config is free for the others.
   const gone = projects.flatMap(({ folder, isAsked, readings, request: { places, scopes } }) =>
@@ -69,7 +76,12 @@ export function convertUnits(projects: RunProject[], destination: Destination<Ou
     const inHome = earlier.flatMap(({ unit, isAsked, result: { outputs } }) =>
       isAsked && unit.scope !== 'project' ? { ...unit, outputs } : [],
     );
-    return convertProject(project, projectsAround(project, read, drafts), destination, [...gone, ...inHome]);
+    return convertProject({
+      project,
+      around: projectsAround(project, read, drafts),
+      destination,
+      inHome: [...gone, ...inHome],
+    });
   };
   for (const project of read) drafts.set(project, convert(project, [...drafts.values()].flat()));
 
@@ -83,69 +95,44 @@ export function convertUnits(projects: RunProject[], destination: Destination<Ou
 }
 
 /** Its scopes in turn, since a later one must not take an earlier one's names. */
-function convertProject(
-  project: RunProject,
-  around: OtherProjects,
-  opened: Destination<Outputs>,
-  inHome: SettledUnit[],
-): ConvertedUnit[] {
-  const { folder, request, readings = [] } = project;
+function convertProject(surroundings: Surroundings): ConvertedUnit[] {
+  const { folder, readings = [] } = surroundings.project;
   const done: ConvertedUnit[] = [];
-  const convertUnit = (reading: ScopeReading): ConvertedUnit => {
-    const { setup } = reading;
-    const unit = unitOf(setup.scope, request.places, folder);
+  for (const reading of readings) {
     const destination = withLedgers(
-      opened,
+      surroundings.destination,
       done.map(({ ledger }) => ledger),
     );
-    const stored = ledgerOf(destination, unit);
-    const convert = converterOf({
-      reading,
-      request,
-      around,
-      before: byScope(done),
-      ledger: stored,
-      toolConfigs: () => readToolConfigs(stored, opened.disk),
-    });
-
-    const found = scanUnit(destination, unit, setup, inHome);
-    const lost = [
-      ...keysOfOtherSide(stored, setup, found),
-      ...(mayHaveLostOutput(destination, stored, found)
-        ? lostOutput(destination, stored, convert(asCleanRun(found)).result.outputs)
-        : []),
-    ];
-    const ledger = { ...stored, claims: [...stored.claims, ...lost] };
-    const existing = lost.length > 0 ? scanUnit(withLedgers(destination, [ledger]), unit, setup, inHome) : found;
-    const isAsked = project.isAsked && request.scopes.includes(unit.scope);
-    return { unit, project, isAsked, reading, ledger, ...convert(existing) };
-  };
-  for (const reading of readings) done.push(inPackage(folder, () => convertUnit(reading)));
+    done.push(inPackage(folder, () => convertUnit(reading, { ...surroundings, destination }, byScope(done))));
+  }
   return done;
 }
 
-export function byScope(conversions: ConvertedUnit[]): Partial<Record<Scope, RenderedScope>> {
-  return Object.fromEntries(conversions.map(({ unit, result }) => [unit.scope, result]));
-}
+/** Output that its lock has lost is claimed again first, or it would be taken for the user's and given way to. */
+function convertUnit(reading: ScopeReading, surroundings: Surroundings, before: EarlierScopes): ConvertedUnit {
+  const { project, destination, inHome } = surroundings;
+  const { setup } = reading;
+  const unit = unitOf(setup.scope, project.request.places, project.folder);
+  const stored = ledgerOf(destination, unit);
+  const convert = converterOf(reading, surroundings, before, stored);
 
-interface UnitSurroundings {
-  reading: ScopeReading;
-  request: RunRequest;
-  around: OtherProjects;
-  before: EarlierScopes;
-  ledger: Ledger;
-  toolConfigs: () => ToolConfigs;
+  const found = scanUnit(destination, unit, setup, inHome);
+  const lost = keysOfOtherSide(stored, setup, found);
+  if (mayHaveLostOutput(destination, stored, found))
+    lost.push(...lostOutput(destination, stored, convert(asCleanRun(found)).result.outputs));
+  const ledger = { ...stored, claims: [...stored.claims, ...lost] };
+  const existing = lost.length > 0 ? scanUnit(withLedgers(destination, [ledger]), unit, setup, inHome) : found;
+  const isAsked = project.isAsked && project.request.scopes.includes(unit.scope);
+  return { unit, project, isAsked, reading, ledger, ...convert(existing) };
 }
 
 /** Converts one unit and has its target render it, for what Codex is taken to have already. */
-function converterOf({
-  reading,
-  request,
-  around,
-  before,
-  ledger,
-  toolConfigs,
-}: UnitSurroundings): (existing: Existing) => Pick<ConvertedUnit, 'target' | 'result' | 'yielded'> {
+function converterOf(
+  reading: ScopeReading,
+  { project: { request }, around, destination: { disk } }: Surroundings,
+  before: EarlierScopes,
+  ledger: Ledger,
+): (existing: Existing) => Pick<ConvertedUnit, 'target' | 'result' | 'yielded'> {
   const { setup, options, withheld } = reading;
   const { places, flags } = request;
   const root = places.project?.root;
@@ -160,7 +147,7 @@ function converterOf({
     programs: readPrograms(),
     fromGitRoot: places.project?.fromGitRoot ?? '.',
     renewsEntries: flags['renew-entries'],
-    toolConfigs,
+    toolConfigs: () => readToolConfigs(ledger, disk),
     team: before.project,
   };
   const hiddenEdits = withheld.sources.filter(({ reason }) => reason === 'hidden').map(({ path }) => path);
@@ -177,6 +164,10 @@ function converterOf({
     ];
     return { target, result, yielded };
   };
+}
+
+export function byScope(conversions: ConvertedUnit[]): Partial<Record<Scope, RenderedScope>> {
+  return Object.fromEntries(conversions.map(({ unit, result }) => [unit.scope, result]));
 }
 
 /** The names that user scope gives up to any project but this one. For those of this run, the lock's word is outdated. */

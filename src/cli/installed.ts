@@ -1,5 +1,8 @@
+// What the installed package holds beside the CLI.
 import { readFileSync } from 'node:fs';
 import type { Programs } from '../targets/programs.ts';
+
+export const VERSION: string = manifest.version;
 
 const bundled = (name: string): string => readFileSync(new URL(name, import.meta.url), 'utf8');
 
@@ -17,5 +20,3 @@ export function readPrograms(): Programs {
 }
 
 import manifest from '../../package.json' with { type: 'json' };
-
-export const VERSION: string = manifest.version;

@@ -1,3 +1,4 @@
+// Turns a command line into a request: the project and the homes that it is about, and their scopes.
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve, basename, join } from 'node:path';
@@ -26,6 +27,18 @@ const SCOPES_OF: Record<NonNullable<Flags['scope']>, readonly Scope[]> = {
   project: ['project'],
   user: ['user'],
 };
+
+const { options, lock } = layoutOf('project');
+// Our own files count too, so that `undo` still finds a project whose Claude files are gone.
+const PROJECT_MARKS = [
+  '.claude',
+  'CLAUDE.md',
+  'CLAUDE.local.md',
+  '.mcp.json',
+  options,
+  lock,
+  ejectedRecordOf(layoutOf('project')),
+];
 
 export function requestOf(flags: Flags, defaultScopes: readonly Scope[] = SCOPES): Request {
   const directory = resolve(flags.directory ?? '.');
@@ -86,18 +99,6 @@ function aliasOf({ directory = '.' }: Flags, { project }: Places): string | unde
   const alias = foldersUp(typed).find((folder) => existsSync(folder) && realpathSync(folder) === project?.root);
   return alias === project?.root ? undefined : alias;
 }
-
-const { options, lock } = layoutOf('project');
-// Our own files count too, so that `undo` still finds a project whose Claude files are gone.
-const PROJECT_MARKS = [
-  '.claude',
-  'CLAUDE.md',
-  'CLAUDE.local.md',
-  '.mcp.json',
-  options,
-  lock,
-  ejectedRecordOf(layoutOf('project')),
-];
 
 export function findPlaces(cwd: string, env: Record<string, string | undefined>): Places {
   const start = realFolder(cwd);

@@ -15,7 +15,7 @@ import { noteApplied } from '../sync/applied.ts';
 import { refuseOneFolderForBoth, openDestination, unitOf, withLedgers } from '../sync/destination.ts';
 import { machineHints } from '../sync/hints.ts';
 import { refuseLostSources } from '../sync/lost-sources.ts';
-import type { Outputs } from '../sync/output-disk.ts';
+import type { DestinationDisk } from '../sync/output-disk.ts';
 import { planChanges, type PlannedUnit } from '../sync/plan/changes.ts';
 import { wantedOf } from '../sync/plan/item-records.ts';
 import type { Destination } from '../sync/plan/ledger.ts';
@@ -44,7 +44,7 @@ export interface RunPlan {
   granted: Wanted[];
   /** Those that are written, the named one first. */
   projects: RunProject[];
-  destination: Destination<Outputs>;
+  destination: Destination<DestinationDisk>;
 }
 
 const LEFT_AS_IT_IS =
@@ -87,13 +87,14 @@ function planConversion(request: RunRequest): RunPlan {
   progress('Converting');
   const opened = destinationOf(request, projects);
   const conversions = convertUnits(projects, opened);
+  // A package converts the home's setup too, but only the named project's conversion of it counts.
   const recovered = conversions
     .filter(({ unit, project }) => unit.folder === project.folder)
     .map(({ ledger }) => ledger);
   return planUnits(request, projects, withLedgers(opened, recovered), conversions);
 }
 
-function destinationOf({ places, scopes }: RunRequest, projects: RunProject[]): Destination<Outputs> {
+function destinationOf({ places, scopes }: RunRequest, projects: RunProject[]): Destination<DestinationDisk> {
   const units = projects.flatMap(({ folder, request }) =>
     SCOPES.filter((scope) => places.project || scope === 'user').map((scope) => unitOf(scope, request.places, folder)),
   );
@@ -108,7 +109,7 @@ function destinationOf({ places, scopes }: RunRequest, projects: RunProject[]): 
 function planUnits(
   request: RunRequest,
   all: RunProject[],
-  destination: Destination<Outputs>,
+  destination: Destination<DestinationDisk>,
   conversions: ConvertedUnit[],
 ): RunPlan {
   const { flags, places, projectAlias } = request;
@@ -137,13 +138,8 @@ function planUnits(
   const projects = all.filter(({ isAsked }) => isAsked);
   const scopes = projects[0]?.request.scopes ?? [];
   const said = [
-    ...keptOutHints(units, { scopes, items, changes, changedItems }),
-    ...projects
-      .filter(({ readings }) => readings)
-      .flatMap((project) => [
-        ...units.flatMap(({ folder, hints = [] }) => (folder === project.folder ? hints : [])),
-        ...grantHints(byScope(byProject.get(project) ?? []), project.request.scopes, project.request.flags.grant),
-      ]),
+    ...withheldInRun(units, { scopes, items, changes, changedItems }),
+    ...projects.flatMap((project) => projectHints(project, units, byProject.get(project) ?? [])),
   ];
   const hints = uniqueBy(said, ({ message }) => message);
   if (conversions.length > 0) hints.push(...machineHints(places, changes, quoteForShell));
@@ -189,8 +185,16 @@ function wantedUnits(conversions: ConvertedUnit[]): RunUnit[] {
   });
 }
 
+function projectHints({ folder, request }: RunProject, units: RunUnit[], conversions: ConvertedUnit[]): Hint[] {
+  if (conversions.length === 0) return [];
+  return [
+    ...units.flatMap((unit) => (unit.folder === folder && unit.hints) || []),
+    ...grantHints(byScope(conversions), request.scopes, request.flags.grant),
+  ];
+}
+
 /** Said once for the run, since a project and its packages read some of the same files. */
-function keptOutHints(
+function withheldInRun(
   units: PlannedUnit<RunUnit>[],
   plan: Pick<Plan, 'scopes' | 'items' | 'changes' | 'changedItems'>,
 ): Hint[] {

@@ -1,13 +1,13 @@
+// Hands a plan to the view that the flags ask for.
 import { fromHome } from '../base/paths.ts';
 import { hookLabel } from '../claude/rules/hooks/names.ts';
 import { quoteForShell } from '../claude/rules/shell/words.ts';
 import { inlineShellCommands } from '../claude/rules/template.ts';
-import type { ConvertedScope } from '../model/converted.ts';
 import { CODEX_HOME, type OutputPath } from '../model/layout.ts';
 import { givenOptions } from '../model/options.ts';
 import { isLeftBehind, isConverted } from '../model/outcome.ts';
-import { itemFromOutside } from '../model/packages.ts';
-import { itemKey, type Plan, type SwitchedOn, type Trust } from '../model/plan.ts';
+import { idFromOutside } from '../model/packages.ts';
+import { itemKey, type Plan, type SwitchedOn } from '../model/plan.ts';
 import type { McpServer } from '../model/setup.ts';
 import { unifiedDiff } from '../report/diff.ts';
 import { jsonDocument, planFields } from '../report/json.ts';
@@ -57,15 +57,30 @@ export function runOf(command: CommandRun['command'], { flags }: Request, planne
   };
 }
 
-function switchedOnBy({ plan: { trust, items }, units, granted }: RunPlan): SwitchedOn[] {
-  const listed = new Set(items.map(itemKey));
-  return units.flatMap(({ folder, converted }) => {
-    const hooks = granted.filter((unit) => unit.folder === folder).map(({ scope }) => scope);
-    // One grant of project trust covers the whole repository.
-    return switchedOn({ ...trust, granted: { ...trust.granted, hooks } }, converted ? [converted] : [])
-      .map((one) => itemFromOutside(folder, one))
-      .filter((one) => one.scope === 'project' || listed.has(itemKey(one)));
+/** Every command and server that the trust granted in this run lets Codex start. */
+function switchedOnBy({ plan, units, granted }: RunPlan): SwitchedOn[] {
+  const listed = new Set(plan.items.map(itemKey));
+  return units.flatMap(({ folder, scope, converted }) => {
+    const isShared = scope === 'project';
+    // User and local scope share their hook entries, and one grant of project trust covers the whole repository.
+    const hasEntries = granted.some((unit) => unit.folder === folder && (unit.scope === 'project') === isShared);
+    const isNewlyTrusted = isShared && plan.trust.granted.project;
+    if (!converted || (!hasEntries && !isNewlyTrusted)) return [];
+    const { hooks, skills, servers } = converted.setup;
+    const active = new Set(converted.items.filter(({ outcome }) => isConverted(outcome)).map(({ id }) => id));
+    return [
+      ...hooks.map(({ id, handler }) => ({ id, what: hookLabel(handler) })),
+      ...skills.flatMap(({ id, body }) => inlineShellCommands(body).map((what) => ({ id, what }))),
+      ...(isNewlyTrusted ? servers.map(({ id, transport }) => ({ id, what: describeServer(transport) })) : []),
+    ]
+      .filter(({ id }) => active.has(id))
+      .map(({ id, what }) => ({ scope, id: idFromOutside(folder, id), what }))
+      .filter((one) => isShared || listed.has(itemKey(one)));
   });
+}
+
+function describeServer(transport: McpServer['transport']): string {
+  return transport.type === 'stdio' ? [transport.command, ...transport.args].join(' ') : transport.url;
 }
 
 /** `apply` remembers its options; after any other command they must be given again. */
@@ -96,26 +111,4 @@ function withRealCodexHome(plan: Plan, real: string): Plan {
     changes: plan.changes.map((change) => ({ ...change, path: shown(change.path) })),
     reports: plan.reports.map((report) => ({ ...report, path: shown(report.path) })),
   };
-}
-
-/** Every command and server that the trust granted in this run lets Codex start. */
-function switchedOn(trust: Trust, converted: ConvertedScope[]): SwitchedOn[] {
-  return converted.flatMap(({ setup, items }) => {
-    const { scope } = setup;
-    // User and local scope share their hook entries.
-    const hasEntries = trust.granted.hooks.some((granted) => (granted === 'project') === (scope === 'project'));
-    const isNewlyTrusted = scope === 'project' && trust.granted.project;
-    if (!hasEntries && !isNewlyTrusted) return [];
-    const running = [
-      ...setup.hooks.map(({ id, handler }) => ({ id, what: hookLabel(handler) })),
-      ...setup.skills.flatMap(({ id, body }) => inlineShellCommands(body).map((what) => ({ id, what }))),
-      ...(isNewlyTrusted ? setup.servers.map(({ id, transport }) => ({ id, what: describeServer(transport) })) : []),
-    ];
-    const active = new Set(items.filter(({ outcome }) => isConverted(outcome)).map(({ id }) => id));
-    return running.filter(({ id }) => active.has(id)).map((one) => ({ scope, ...one }));
-  });
-}
-
-function describeServer(transport: McpServer['transport']): string {
-  return transport.type === 'stdio' ? [transport.command, ...transport.args].join(' ') : transport.url;
 }

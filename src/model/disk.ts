@@ -3,8 +3,7 @@ import type { OutputPath } from './layout.ts';
 /** What stands where an output would go. */
 export type OnDisk =
   | { kind: 'absent' }
-  /** `isModeFixed`: the disk keeps no permission bits, as on Windows. */
-  | { kind: 'file'; bytes: Uint8Array; mode: number; isModeFixed?: boolean }
+  | FileOnDisk
   /** `files`: all that it holds, at any depth. */
   | { kind: 'folder'; files: OutputPath[] }
   /** One of the folders above it is the file `file`. */
@@ -12,6 +11,14 @@ export type OnDisk =
   /** A link that we do not write through, or a place where Claude's own files lie. Only the link can be ours. */
   | { kind: 'foreign'; cause: string; link?: Link }
   | { kind: 'unreadable'; cause: string };
+
+export interface FileOnDisk {
+  kind: 'file';
+  bytes: Uint8Array;
+  mode: number;
+  /** The disk keeps no permission bits, as on Windows. */
+  isModeFixed?: boolean;
+}
 
 /** A link at an output path, or above it. */
 export interface Link {

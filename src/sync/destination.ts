@@ -7,7 +7,7 @@ import type { Places } from '../model/places.ts';
 import type { Unit } from '../model/plan.ts';
 import type { Scope } from '../model/scope.ts';
 import { readEjected } from './ejected.ts';
-import { Outputs } from './output-disk.ts';
+import { DestinationDisk } from './output-disk.ts';
 import {
   type Destination,
   homePartOf,
@@ -31,7 +31,11 @@ export function unitOf(scope: Scope, places: Places, folder: string = '.'): Unit
  * Open it inside `withRunLock`, and write through it once. `places` are those of the run.
  * `sharesHome`: the local output of all other projects counts too.
  */
-export function openDestination(places: Places, units: Unit[], sharesHome: boolean = false): Destination<Outputs> {
+export function openDestination(
+  places: Places,
+  units: Unit[],
+  sharesHome: boolean = false,
+): Destination<DestinationDisk> {
   const ledgers = new Map<string, Ledger>();
   const home = unitOf('user', places);
   // No lock lies among the skills, so reading one never asks this.
@@ -40,7 +44,7 @@ export function openDestination(places: Places, units: Unit[], sharesHome: boole
     (ledgers.get(unitKey(home))?.claims ?? []).some(
       (claim) => claim.type === 'file' && claim.link && claim.path === path,
     );
-  const disk = new Outputs([places, ...units.map((unit) => unit.places)], isOurLink);
+  const disk = new DestinationDisk([places, ...units.map((unit) => unit.places)], isOurLink);
   const read = (unit: Unit): Ledger =>
     inPackage(unit.folder, () => withEjectedClaims(withBothSides(readLedger(unit, disk))));
 
@@ -52,12 +56,19 @@ export function openDestination(places: Places, units: Unit[], sharesHome: boole
   return { disk, ledgers };
 }
 
-export function withLedgers(destination: Destination<Outputs>, ledgers: Ledger[]): Destination<Outputs> {
+export function withLedgers(
+  destination: Destination<DestinationDisk>,
+  ledgers: Ledger[],
+): Destination<DestinationDisk> {
   const replaced = ledgers.map((ledger) => [unitKey(ledger), ledger] as const);
   return { ...destination, ledgers: new Map([...destination.ledgers, ...replaced]) };
 }
 
-export function refuseOneFolderForBoth({ disk }: Destination<Outputs>, units: Unit[], isTrusting: boolean): void {
+export function refuseOneFolderForBoth(
+  { disk }: Destination<DestinationDisk>,
+  units: Unit[],
+  isTrusting: boolean,
+): void {
   const isPersonal = isTrusting || units.some(({ scope }) => scope !== 'project');
   const holdsHome = ({ folder, places }: Unit): boolean =>
     places.project !== undefined && disk.real(CODEX_HOME) === disk.real(fromOutside(folder, '.codex'));

@@ -6,7 +6,7 @@ import type { Places, Project } from '../model/places.ts';
 import type { Change, Hint } from '../model/plan.ts';
 import { movedProjectHints } from './moved-projects.ts';
 
-const SETUP_PATH = /(^|\/)(\.claude|\.agents|\.codex|\.mcp\.json|CLAUDE\.md|AGENTS\.md)(\/|$)/;
+const IN_A_SETUP = /(^|\/)(\.claude|\.agents|\.codex|\.mcp\.json|CLAUDE\.md|AGENTS\.md)(\/|$)/;
 
 /** What concerns this machine or this person alone, and so has no place in a committed report. */
 export function machineHints(places: Places, changes: Change[], quote: (word: string) => string): Hint[] {
@@ -26,7 +26,7 @@ function bundleHints({ root }: Project): Hint[] {
 
 function textLinkHints(project: Project): Hint[] {
   const links = repositoryOf(project).textLinks.paths.map((path) => relativePath(project.root, path));
-  const inSetup = links.filter((path) => SETUP_PATH.test(path));
+  const inSetup = links.filter((path) => IN_A_SETUP.test(path));
   if (inSetup.length === 0) return [];
   const message = `Git checked these links out as text files, which neither Codex nor Claude follows here: ${inSetup.join(', ')}.`;
   return [{ message, fix: 'Allow links (on Windows, Developer Mode), then clone again with `-c core.symlinks=true`.' }];

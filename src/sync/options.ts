@@ -1,3 +1,4 @@
+// The options files, in which `apply` remembers its flags for each scope.
 import { existsSync } from 'node:fs';
 import { findNodeAtLocation, parseTree, printParseErrorCode, type ParseError } from 'jsonc-parser';
 import { sortedBy, unique } from '../base/collections.ts';
@@ -14,7 +15,17 @@ import { type Scope, SCOPES } from '../model/scope.ts';
 import { parseLock } from './plan/lock.ts';
 import { hasMergeMarkers, mergeSides } from './plan/merge-markers.ts';
 
-const MAX_BYTES = 1 << 20;
+const MAX_OPTIONS_BYTES = 1 << 20;
+
+const OPTIONS_VERSION = 1;
+
+const OPTIONS_FILE = z.strictObject(
+  {
+    version: z.optional(z.literal(OPTIONS_VERSION, `must be ${OPTIONS_VERSION}; a higher one needs a newer cc2codex`)),
+    ...Object.fromEntries(OPTION_ROWS.map(([name, row]) => [name, z.optional(row.schema)])),
+  },
+  'must be an object',
+);
 
 interface StoredOptions {
   path: OutputPath;
@@ -28,7 +39,7 @@ export function readOptions(
   places: Places,
   { options: path }: Layout = layoutOf(scope, places.project?.root),
 ): StoredOptions {
-  const text = readText(path, places);
+  const text = optionsText(path, places);
   return { path, text, options: text === undefined ? {} : parseOptions(path, text, scope) };
 }
 
@@ -39,7 +50,7 @@ export function optionsOutputs({ path, text, options: stored }: StoredOptions, o
   return content === undefined ? [] : [{ type: 'file', role: 'options', path, content }];
 }
 
-function readText(path: OutputPath, places: Places): string | undefined {
+function optionsText(path: OutputPath, places: Places): string | undefined {
   const refuse = (cause: string): never => {
     throw new UserError(`${path} cannot be read: ${cause}.`, 'Make it a readable JSON file, or delete it.');
   };
@@ -48,7 +59,7 @@ function readText(path: OutputPath, places: Places): string | undefined {
   if (found.type !== 'file') refuse(found.cause ?? 'it is a folder');
   let content;
   try {
-    content = realDisk.read(found, MAX_BYTES);
+    content = realDisk.read(found, MAX_OPTIONS_BYTES);
   } catch (error) {
     refuse(causeOf(error));
   }
@@ -57,29 +68,21 @@ function readText(path: OutputPath, places: Places): string | undefined {
 
 import * as z from 'zod/mini';
 
-const OPTIONS_VERSION = 1;
-
-const schema = z.strictObject(
-  {
-    version: z.optional(z.literal(OPTIONS_VERSION, `must be ${OPTIONS_VERSION}; a higher one needs a newer cc2codex`)),
-    ...Object.fromEntries(OPTION_ROWS.map(([name, row]) => [name, z.optional(row.schema)])),
-  },
-  'must be an object',
-);
-
 /** Where a merge left its markers, the options of both branches hold. An option of another scope has no effect. */
 function parseOptions(path: string, content: string, scope: Scope): Options {
-  const sides = (hasMergeMarkers(content) ? mergeSides(content) : [content]).map((side) => parseSide(path, side));
+  const sides = (hasMergeMarkers(content) ? mergeSides(content) : [content]).map((side) =>
+    parseOptionsSide(path, side),
+  );
   const rows = OPTION_ROWS.filter(([, { scopes }]) => scopes.includes(scope));
-  return Object.fromEntries(rows.map(([name]) => [name, joined(sides[0]?.[name], sides[1]?.[name])]));
+  return Object.fromEntries(rows.map(([name]) => [name, ofBothSides(sides[0]?.[name], sides[1]?.[name])]));
 }
 
-function joined(ours: unknown, theirs: unknown): unknown {
+function ofBothSides(ours: unknown, theirs: unknown): unknown {
   if (Array.isArray(ours) && Array.isArray(theirs)) return unique([...ours, ...theirs]);
   return isJsonObject(ours) && isJsonObject(theirs) ? { ...theirs, ...ours } : (ours ?? theirs);
 }
 
-function parseSide(path: string, content: string): Record<string, unknown> {
+function parseOptionsSide(path: string, content: string): Record<string, unknown> {
   const text = content.replace(/^\uFEFF/, '');
   const refuse = (offset: number, cause: string): never => {
     const line = text.slice(0, offset).split('\n').length;
@@ -88,7 +91,7 @@ function parseSide(path: string, content: string): Record<string, unknown> {
   const errors: ParseError[] = [];
   const tree = parseTree(text, errors, { disallowComments: true });
   if (errors[0]) refuse(errors[0].offset, `not valid JSON (${printParseErrorCode(errors[0].error)})`);
-  const result = schema.safeParse(JSON.parse(text));
+  const result = OPTIONS_FILE.safeParse(JSON.parse(text));
   if (result.success) return result.data;
   const [issue] = result.error.issues;
   const isUnknown = issue?.code === 'unrecognized_keys';
@@ -112,8 +115,7 @@ function inOrder(value: unknown): unknown {
   return fields.length > 0 ? Object.fromEntries(fields) : undefined;
 }
 
-// Going private, or back, moves the project's setup to another scope, and what was remembered about it must follow.
-
+/** Going private, or back, moves the project's setup to another scope, and what was remembered about it must follow. */
 interface ScopeMove {
   from: Scope;
   to: Scope;

@@ -21,7 +21,7 @@ interface Location {
 }
 
 /** The output locations of one run. In the project no link is followed; in the home, every link but ours. */
-export class Outputs implements OutputDisk {
+export class DestinationDisk implements OutputDisk {
   readonly #places: Places;
   readonly #claudeFolders: Set<string>;
   readonly #isOurLink: (path: OutputPath) => boolean;
@@ -58,7 +58,7 @@ export class Outputs implements OutputDisk {
     if (obstacle) return obstacle;
     if (!stats) return { kind: 'absent' };
     try {
-      if (stats.isDirectory()) return { kind: 'folder', files: filesBelow(real, path) };
+      if (stats.isDirectory()) return { kind: 'folder', files: outputPathsBelow(real, path) };
       if (!stats.isFile()) return { kind: 'unreadable', cause: 'It is a pipe, socket or device.' };
       if (stats.size > MAX_BYTES) return { kind: 'unreadable', cause: 'It is too large to compare.' };
       return { kind: 'file', bytes: readFileSync(real), mode: stats.mode & 0o777, isModeFixed: IS_WINDOWS };
@@ -126,10 +126,10 @@ export class Outputs implements OutputDisk {
   }
 }
 
-function filesBelow(real: string, path: OutputPath): OutputPath[] {
+function outputPathsBelow(real: string, path: OutputPath): OutputPath[] {
   return readdirSync(real, { withFileTypes: true }).flatMap((child) => {
     const below = `${path}/${child.name}`;
-    return child.isDirectory() ? filesBelow(join(real, child.name), below) : [below];
+    return child.isDirectory() ? outputPathsBelow(join(real, child.name), below) : [below];
   });
 }
 

@@ -11,7 +11,7 @@ import { absolutePathOf, type Project, type Places } from '../model/places.ts';
 import type { RunProject, RunRequest, ScopeReading, RunFlags } from '../model/request.ts';
 import type { Scope } from '../model/scope.ts';
 import { unitOf } from './destination.ts';
-import { Outputs } from './output-disk.ts';
+import { DestinationDisk } from './output-disk.ts';
 import { readLedger } from './plan/ledger.ts';
 import { isRememberedPrivate, asPrivate } from './private.ts';
 
@@ -139,7 +139,7 @@ function rememberedPackages(places: Places, project: Project, scopes: Scope[] = 
         textAt(absolutePathOf(path, there), Infinity)?.includes('"package/'),
       ),
     )
-    .flatMap((unit) => readLedger(unit, new Outputs([there])).lock?.items ?? [])
+    .flatMap((unit) => readLedger(unit, new DestinationDisk([there])).lock?.items ?? [])
     .flatMap(({ id, source }) =>
       id.startsWith('package/') && source !== undefined && isSafePath(source) ? source : [],
     );

@@ -21,7 +21,7 @@ import { fromOutside } from '../model/packages.ts';
 import { absolutePathOf } from '../model/places.ts';
 import type { Unit } from '../model/plan.ts';
 import type { ScopeSetup } from '../model/setup.ts';
-import type { Outputs } from './output-disk.ts';
+import type { DestinationDisk } from './output-disk.ts';
 import { sidesAroundBlock, withoutBlock } from './plan/block.ts';
 import { handlerHash, storedEntries } from './plan/hook-entries.ts';
 import { type Destination, ledgerOf, unitKey } from './plan/ledger.ts';
@@ -33,7 +33,7 @@ const PLUGIN_FOLDERS = ['.codex-plugin', '.claude-plugin', '.cursor-plugin'];
 const SKILL_DEPTH = 6;
 
 interface Scan extends Unit {
-  disk: Outputs;
+  disk: DestinationDisk;
   textLinks: TextLinks;
   /** The files that any of our scopes wrote. */
   ours: Set<OutputPath>;
@@ -47,7 +47,7 @@ interface Scan extends Unit {
 export type SettledUnit = Unit & { outputs: Output[] };
 
 export function scanUnit(
-  destination: Destination<Outputs>,
+  destination: Destination<DestinationDisk>,
   unit: Unit,
   setup: ScopeSetup,
   settled: SettledUnit[] = [],
@@ -113,7 +113,7 @@ function withKey(table: JsonObject, { key: [name = '', ...key], value }: Leaf): 
   return { ...table, [name]: key.length === 0 ? value : withKey(objectAt(table, name), { key, value }) };
 }
 
-function bundlesIn(config: JsonObject, disk: Outputs): string[] {
+function bundlesIn(config: JsonObject, disk: DestinationDisk): string[] {
   return Object.keys(objectAt(config, 'plugins')).filter((key) => {
     const folder = pluginCacheOf(key);
     return disk.namesIn(folder).some((version) => disk.isFolder(bundleLayout(`${folder}/${version}`).plugins));

@@ -1,3 +1,4 @@
+// Stages new content for the writer.
 import {
   accessSync,
   closeSync,
@@ -20,21 +21,21 @@ import { shortHash } from '../base/hash.ts';
 import { targetIn } from '../model/disk.ts';
 import type { OutputPath } from '../model/layout.ts';
 import type { Change } from '../model/plan.ts';
-import type { Outputs } from './output-disk.ts';
+import type { DestinationDisk } from './output-disk.ts';
 
 /**
  * New content waits beside its place, under a hidden name, until all of it is written.
  * A new folder is staged whole, so it appears with all its files by one rename.
  */
 export class Staging {
-  readonly #outputs: Outputs;
+  readonly #disk: DestinationDisk;
   readonly #made: Set<OutputPath>;
   /** From the real place to the staged copy. */
   readonly #pending = new Map<string, string>();
 
-  /** `made`: the folders that were made after `outputs` looked. */
-  constructor(outputs: Outputs, made: Set<OutputPath>) {
-    this.#outputs = outputs;
+  /** `made`: the folders that were made after `disk` looked. */
+  constructor(disk: DestinationDisk, made: Set<OutputPath>) {
+    this.#disk = disk;
     this.#made = made;
   }
 
@@ -44,8 +45,8 @@ export class Staging {
     if (action === 'create' && isShared) makeFolder(dirname(file));
     if (role === 'link') return symlinkSync(targetIn(after.toString()), file);
     // A file that takes the place of our link has nothing to inherit from it.
-    if (action === 'create' || this.#outputs.isForeign(path)) return writeFileSync(file, after, { flag: 'wx', mode });
-    const real = this.#outputs.real(path);
+    if (action === 'create' || this.#disk.isForeign(path)) return writeFileSync(file, after, { flag: 'wx', mode });
+    const real = this.#disk.real(path);
     accessSync(real, constants.W_OK);
     writeLike(real, file, after, mode, isShared);
   }
@@ -64,7 +65,7 @@ export class Staging {
 
   /** What one rename puts in place: the highest new folder above the path, or else the file itself. */
   #topOf(path: OutputPath): string {
-    return this.#outputs.real(this.#outputs.topOfNew(path, this.#made));
+    return this.#disk.real(this.#disk.topOfNew(path, this.#made));
   }
 
   /** Where the path's new content waits, with the staged folders above it made. */
@@ -74,7 +75,7 @@ export class Staging {
     // Whatever has a staged name is removed, never written through: it could be a link.
     if (!this.#pending.has(top)) rmSync(staged, { recursive: true, force: true });
     this.#pending.set(top, staged);
-    const file = staged + this.#outputs.real(path).slice(top.length);
+    const file = staged + this.#disk.real(path).slice(top.length);
     if (file !== staged) makeFolder(dirname(file));
     return file;
   }

@@ -12,7 +12,7 @@ import { fromOutside } from '../model/packages.ts';
 import type { Places, Project } from '../model/places.ts';
 import type { Change, Wanted } from '../model/plan.ts';
 import { obstaclesTo, tooOldCodex } from './hook-obstacles.ts';
-import type { Outputs } from './output-disk.ts';
+import type { DestinationDisk } from './output-disk.ts';
 import { contentHash, asText } from './plan/content.ts';
 import { NOT_TEXT, obstacleOf, PRIVATE_MODE } from './plan/decide.ts';
 import { storedEntries } from './plan/hook-entries.ts';
@@ -29,7 +29,7 @@ import {
 const HOME = layoutOf('user');
 const PROJECT = layoutOf('project');
 
-interface TrustRun extends Destination<Outputs> {
+interface TrustRun extends Destination<DestinationDisk> {
   places: Places;
   /** The project's folder as the user reached it, when that was through a link. */
   projectAlias?: string;

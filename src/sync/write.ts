@@ -11,7 +11,7 @@ import { type OutputPath, programsOf } from '../model/layout.ts';
 import { fromOutside } from '../model/packages.ts';
 import type { Change } from '../model/plan.ts';
 import { TOOL_FILES } from '../model/tool-configs.ts';
-import type { Outputs } from './output-disk.ts';
+import type { DestinationDisk } from './output-disk.ts';
 import type { Planned, PlannedUnit } from './plan/changes.ts';
 import { asText } from './plan/content.ts';
 import { type Destination, journalLine, type Ledger } from './plan/ledger.ts';
@@ -48,30 +48,33 @@ const WITHOUT_THE_HOME =
  * Carries out every change but the conflicts: journal, stage, rename, the locks last.
  * Whatever can fail for want of room or rights fails before the first rename.
  */
-export function writeChanges(destination: Destination<Outputs>, planned: Pick<Planned, 'units' | 'changes'>): void {
-  const { disk: outputs } = destination;
+export function writeChanges(
+  destination: Destination<DestinationDisk>,
+  planned: Pick<Planned, 'units' | 'changes'>,
+): void {
+  const { disk } = destination;
   const transaction = transactionOf(destination, planned);
   const { changes, locks, journals, keptFolders } = transaction;
-  const prune = (paths: OutputPath[]): void => pruneFolders(outputs, paths, keptFolders);
+  const prune = (paths: OutputPath[]): void => pruneFolders(disk, paths, keptFolders);
   const journalFolders = new Set(journals.flatMap(({ path }) => foldersAbove(path)));
-  const staging = new Staging(outputs, journalFolders);
-  const newJournals = journals.map(({ path }) => path).filter((path) => outputs.read(path).kind === 'absent');
+  const staging = new Staging(disk, journalFolders);
+  const newJournals = journals.map(({ path }) => path).filter((path) => disk.read(path).kind === 'absent');
   try {
-    prepare(outputs, transaction, staging);
+    prepare(disk, transaction, staging);
   } catch (error) {
     staging.discard();
-    for (const path of newJournals) removeQuietly(outputs.real(path));
-    for (const folder of journalFolders) if (!outputs.isFolder(folder)) prune([`${folder}/`]);
+    for (const path of newJournals) removeQuietly(disk.real(path));
+    for (const folder of journalFolders) if (!disk.isFolder(folder)) prune([`${folder}/`]);
     throw failure(error, 'Nothing was written.');
   }
 
   const carryOut = ({ path, action }: Change): void =>
-    writing(path, () => (action === 'delete' ? rmSync(outputs.real(path), { force: true }) : staging.commit(path)));
+    writing(path, () => (action === 'delete' ? rmSync(disk.real(path), { force: true }) : staging.commit(path)));
   try {
     const deleted = changes.filter(({ action }) => action === 'delete').map(({ path }) => path);
     const emptied = new Set([...deleted, ...transaction.unfinished].flatMap(foldersAbove));
     for (const change of changes) {
-      if (emptied.has(change.path)) removeEmptyTree(outputs, change.path, emptied);
+      if (emptied.has(change.path)) removeEmptyTree(disk, change.path, emptied);
       carryOut(change);
     }
     // Below a new link lie the source's folders.
@@ -80,7 +83,8 @@ export function writeChanges(destination: Destination<Outputs>, planned: Pick<Pl
       [...deleted, ...transaction.unfinished].filter((path) => !foldersAbove(path).some((above) => links.has(above))),
     );
     locks.forEach(carryOut);
-    for (const { path } of journals) writing(path, () => rmSync(outputs.real(path), { force: true }));
+    // The root's last, since it may be all that still names a package.
+    for (const { path } of journals.toReversed()) writing(path, () => rmSync(disk.real(path), { force: true }));
     prune(journals.map(({ path }) => path));
   } catch (error) {
     staging.discard();
@@ -144,52 +148,51 @@ function journalLineOf({ layout, ledger, lock, changes, isHandedOver }: PlannedU
   return journalLine(text && asText(text), paths);
 }
 
-function prepare(outputs: Outputs, transaction: Transaction, staging: Staging): void {
+function prepare(disk: DestinationDisk, transaction: Transaction, staging: Staging): void {
   const { changes, locks, journals, unfinished, shared } = transaction;
   for (const { path, line } of journals) {
-    if (outputs.isForeign(path)) throw new UserError(`${path} is a link.`, 'Remove it and run the command again.');
+    if (disk.isForeign(path)) throw new UserError(`${path} is a link.`, 'Remove it and run the command again.');
     writing(path, () => {
-      mkdirSync(dirname(outputs.real(path)), { recursive: true });
-      appendFileSync(outputs.real(path), line, { mode: 0o600 });
+      mkdirSync(dirname(disk.real(path)), { recursive: true });
+      appendFileSync(disk.real(path), line, { mode: 0o600 });
     });
   }
   for (const path of new Set([...unfinished, ...unfinished.flatMap(foldersAbove)])) {
-    if (!outputs.isForeign(path)) removeQuietly(stagedName(outputs.real(path)));
+    if (!disk.isForeign(path)) removeQuietly(stagedName(disk.real(path)));
   }
   for (const change of [...changes, ...locks]) {
     const { path, action } = change;
     writing(path, () =>
       action === 'delete'
-        ? accessSync(dirname(outputs.real(path)), constants.W_OK)
+        ? accessSync(dirname(disk.real(path)), constants.W_OK)
         : staging.add(change, shared.has(path)),
     );
   }
-  for (const change of changes)
-    if (shared.has(change.path)) writing(change.path, () => refuseIfChanged(outputs, change));
+  for (const change of changes) if (shared.has(change.path)) writing(change.path, () => refuseIfChanged(disk, change));
 }
 
 /** Codex and editors write the shared files too, and do not wait for us. */
-function refuseIfChanged(outputs: Outputs, { path, before }: Change): void {
-  const now = existsSync(outputs.real(path)) ? readFileSync(outputs.real(path)) : undefined;
+function refuseIfChanged(disk: DestinationDisk, { path, before }: Change): void {
+  const now = existsSync(disk.real(path)) ? readFileSync(disk.real(path)) : undefined;
   if (now && before !== undefined ? !now.equals(Buffer.from(before)) : now !== before) {
     throw new UserError(`${path} changed while cc2codex was running.`, 'Run the command again.');
   }
 }
 
 /** Makes room for a file where a folder of ours was. */
-function removeEmptyTree(outputs: Outputs, top: OutputPath, emptied: Set<OutputPath>): void {
+function removeEmptyTree(disk: DestinationDisk, top: OutputPath, emptied: Set<OutputPath>): void {
   const inside = [...emptied].filter((folder) => isWithin(folder, top));
-  for (const folder of inside.sort((a, b) => b.length - a.length)) removeIfEmpty(outputs, folder);
+  for (const folder of inside.sort((a, b) => b.length - a.length)) removeIfEmpty(disk, folder);
 }
 
-function pruneFolders(outputs: Outputs, paths: OutputPath[], kept: Set<OutputPath>): void {
+function pruneFolders(disk: DestinationDisk, paths: OutputPath[], kept: Set<OutputPath>): void {
   const folders = unique(paths.flatMap(foldersAbove)).filter((folder) => !kept.has(folder));
-  for (const folder of folders.sort((a, b) => b.length - a.length)) removeIfEmpty(outputs, folder);
+  for (const folder of folders.sort((a, b) => b.length - a.length)) removeIfEmpty(disk, folder);
 }
 
-function removeIfEmpty(outputs: Outputs, folder: OutputPath): void {
+function removeIfEmpty(disk: DestinationDisk, folder: OutputPath): void {
   // By its own name, so that the folder behind a link stays.
-  if (!outputs.isForeign(folder)) attempt(() => rmdirSync(outputs.absolute(folder)));
+  if (!disk.isForeign(folder)) attempt(() => rmdirSync(disk.absolute(folder)));
 }
 
 function writing(path: OutputPath, act: () => void): void {

@@ -52,8 +52,8 @@ export const bundle: Command<BundleFlags> = {
     const source = placesAt(folder);
     const target = flags.out === undefined ? source : placesAt(resolve(start, flags.out));
     return flags.check || flags.dryRun
-      ? show(flags, source, target)
-      : withRunLock(target, () => show(flags, source, target));
+      ? bundleAndShow(flags, source, target)
+      : withRunLock(target, () => bundleAndShow(flags, source, target));
   },
 };
 
@@ -65,7 +65,7 @@ function placesAt(folder: string): Required<Places> {
   return { ...findPlaces('.', process.env), project: { root, gitRoot, fromGitRoot } };
 }
 
-function show(flags: Flags & BundleFlags, source: Required<Places>, target: Required<Places>): number {
+function bundleAndShow(flags: Flags & BundleFlags, source: Required<Places>, target: Required<Places>): number {
   progress('Converting the plugins');
   const isInPlace = source.project.root === target.project.root;
   const { plan, bundled, write } = planBundle({

@@ -30,7 +30,7 @@ export interface Planned<W extends Wanted = Wanted> extends Pick<Plan, 'items' |
 }
 
 /** One change, before it is spelled for the run or for one of its units. */
-interface Step {
+interface DecidedChange {
   task: Task;
   change: Omit<Change, 'path' | 'items'>;
   behind: Behind[];
@@ -43,15 +43,9 @@ export function planChanges<W extends Wanted>(
   { version, force = false }: { version: string; force?: boolean },
 ): Planned<W> {
   const { disk, ledgers } = destination;
-  const own = wanted.map((unit) => ledgerOf(destination, unit));
-  refuseNewer(
-    wanted,
-    own,
-    [...ledgers.values()].filter((ledger) => !own.includes(ledger)),
-    version,
-  );
+  refuseNewer(destination, wanted, version);
   const decisions = decisionsOf(destination, wanted, { force, isLockLost: false });
-  const steps = sortedBy(decisions.flatMap(stepsOf), ({ task }) => task.place);
+  const decided = sortedBy(decisions.flatMap(decidedChanges), ({ task }) => task.place);
   const claims = groupBy(
     decisions.flatMap(({ decision }) => decision.claims),
     ({ by }) => by,
@@ -63,7 +57,7 @@ export function planChanges<W extends Wanted>(
     ),
   ];
 
-  const changes = steps.map(({ task, change, behind }): Change => ({
+  const changes = decided.map(({ task, change, behind }): Change => ({
     path: task.place,
     ...change,
     items: unique(behind.flatMap(({ by, item }) => (item === undefined ? [] : idFromOutside(by.folder, item)))),
@@ -72,7 +66,7 @@ export function planChanges<W extends Wanted>(
   const units = wanted.map((unit): PlannedUnit<W> => {
     const ledger = ledgerOf(destination, unit);
     const { folder } = unit;
-    const ownChanges = changesOf(ledger, steps);
+    const ownChanges = changesOf(ledger, decided);
     const marks = [
       ...found.flatMap((one) => (one.folder === folder || isInHome(one.mark.path) ? one.mark : [])),
       ...emptyFolders(destination, unit, ownChanges),
@@ -113,18 +107,18 @@ function ledgersAt({ wants, claims }: Task): Ledger[] {
   return [...wants, ...claims].map(({ by }) => by);
 }
 
-function stepsOf({ task, onDisk, decision }: DecidedTask): Step[] {
+function decidedChanges({ task, onDisk, decision }: DecidedTask): DecidedChange[] {
   const { write, behind = [], conflicts = [] } = decision;
   if (!write && conflicts.length === 0) return [];
   const role = task.wants[0] ? roleOf(task.wants[0].output) : task.claims[0] && roleOfClaim(task.claims[0]);
-  const steps = conflicts.map(({ by, item, ...conflict }): Step => ({
+  const decided = conflicts.map(({ by, item, ...conflict }): DecidedChange => ({
     task,
     change: { scope: by.scope, role, action: 'conflict', conflict },
     behind: [{ by, item }],
   }));
   const scope = ledgersAt(task)[0]?.scope;
   const action = write && writeAction(write, onDisk);
-  return action && scope ? [...steps, { task, change: { scope, role, ...action }, behind }] : steps;
+  return action && scope ? [...decided, { task, change: { scope, role, ...action }, behind }] : decided;
 }
 
 /** Nothing where the write would change nothing. */
@@ -141,8 +135,8 @@ function writeAction(
     : { action: 'update', before: file.bytes, after, mode };
 }
 
-function changesOf(ledger: Ledger, steps: Step[]): Change[] {
-  return steps.flatMap(({ task, change, behind }) => {
+function changesOf(ledger: Ledger, decided: DecidedChange[]): Change[] {
+  return decided.flatMap(({ task, change, behind }) => {
     const concerned = change.action === 'conflict' ? behind.map(({ by }) => by) : ledgersAt(task);
     if (!concerned.includes(ledger)) return [];
     const items = unique(behind.flatMap(({ by, item }) => (by === ledger && item) || []));
@@ -171,9 +165,10 @@ function emptyFolders({ disk, ledgers }: Destination, unit: Wanted, changes: Cha
 }
 
 /** An older cc2codex would put back an older runtime, also one that a unit outside the run shares. */
-function refuseNewer(wanted: Wanted[], own: Ledger[], outside: Ledger[], version: string): void {
+function refuseNewer(destination: Destination, wanted: Wanted[], version: string): void {
   const writesHome = wanted.some(({ outputs }) => outputs.some(({ path }) => isInHome(path)));
-  const sharing = outside.filter(({ scope }) => writesHome && scope !== 'project');
+  const own = wanted.map((unit) => ledgerOf(destination, unit));
+  const sharing = [...destination.ledgers.values()].filter(({ scope }) => writesHome && scope !== 'project');
   for (const { folder, lock, layout } of [...own, ...sharing]) {
     if (!lock || (lock.format <= LOCK_FORMAT && !isNewer(lock.version, version))) continue;
     throw new UserError(

@@ -3,7 +3,7 @@ import { isUtf8 } from 'node:buffer';
 import { isDeepStrictEqual } from 'node:util';
 import { groupBy } from '../../base/collections.ts';
 import { UserError, messageOf } from '../../base/errors.ts';
-import { foldersAbove, isInHome, type OnDisk, linkContent } from '../../model/disk.ts';
+import { type FileOnDisk, foldersAbove, isInHome, type OnDisk, linkContent } from '../../model/disk.ts';
 import { isSafePath, type OutputPath } from '../../model/layout.ts';
 import { factsOf, type Output, roleOf } from '../../model/output.ts';
 import { fromOutside, inPackage } from '../../model/packages.ts';
@@ -17,7 +17,6 @@ import { type Destination, ledgerOf, mayClaim, unitKey } from './ledger.ts';
 import type { Claim } from './lock.ts';
 import type { Decision, Task } from './task.ts';
 
-type File = Extract<OnDisk, { kind: 'file' }>;
 type Type = Output['type'];
 type TaskOf<T extends Type> = Task<Extract<Output, { type: T }>, Extract<Claim, { type: T }>>;
 
@@ -214,7 +213,7 @@ function blocked({ wants, claims }: Task, cause: string): Decision {
 }
 
 /** A config with a literal personal value is private for as long as it holds one. */
-function withPrivacy(task: Task, file: File | undefined, decision: Decision<string>): Decision {
+function withPrivacy(task: Task, file: FileOnDisk | undefined, decision: Decision<string>): Decision {
   const { path } = task;
   const { write } = decision;
   if (write === 'delete' || !isInHome(path) || file?.isModeFixed) return decision;

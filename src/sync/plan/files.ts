@@ -1,5 +1,5 @@
 import { unique } from '../../base/collections.ts';
-import type { OnDisk } from '../../model/disk.ts';
+import type { FileOnDisk } from '../../model/disk.ts';
 import { factsOf, type FileOutput, REPORT_MARK } from '../../model/output.ts';
 import { asBuffer, asText, contentHash, fileHash, isHashOf } from './content.ts';
 import { isChosenReport, isReserved } from './ledger.ts';
@@ -8,11 +8,10 @@ import { hunkCount, unmarkedLines, mergeSides, hasMergeMarkers } from './merge-m
 import { type Decision, EDITED, type ScopedClaim, type Task, type Want } from './task.ts';
 
 type FileTask = Task<FileOutput, FileClaim>;
-type File = Extract<OnDisk, { kind: 'file' }>;
 
-export function decideFile(task: FileTask, file: File | undefined): Decision {
+export function decideFile(task: FileTask, file: FileOnDisk | undefined): Decision {
   const [want] = task.wants;
-  if (!want) return decideUnwanted(task, file);
+  if (!want) return decideUnwantedFile(task, file);
   const { output } = want;
   const hash = contentHash(output.content);
   const rival = task.wants.find((other) => other !== want && contentHash(other.output.content) !== hash);
@@ -43,7 +42,7 @@ export function decideFile(task: FileTask, file: File | undefined): Decision {
   return isCurrent && write.mode === file.mode ? { claims } : { write, behind, claims };
 }
 
-function decideUnwanted(task: FileTask, file: File | undefined): Decision {
+function decideUnwantedFile(task: FileTask, file: FileOnDisk | undefined): Decision {
   const [held] = task.claims;
   if (!file || !held || task.others.length > 0 || task.claims.some(({ claim }) => claim.adopted)) return { claims: [] };
   const { by, claim } = held;
@@ -56,17 +55,17 @@ function decideUnwanted(task: FileTask, file: File | undefined): Decision {
   return { claims: task.claims, conflicts: [{ by, cause, canForce: true, item: claim.item }] };
 }
 
-function mayReplace(task: FileTask, { by, output }: Want<FileOutput>, file: File): boolean {
+function mayReplace(task: FileTask, { by, output }: Want<FileOutput>, file: FileOnDisk): boolean {
   if (!factsOf(output).isAlwaysRegenerated) return isUnedited(task, file) || isBlended(task, file);
   if (isReserved(by, task.path) || isReport(file)) return true;
   return task.claims.length > 0 && !isChosenReport(by, task.path);
 }
 
-function isUnedited({ claims, others }: FileTask, file: File): boolean {
+function isUnedited({ claims, others }: FileTask, file: FileOnDisk): boolean {
   return [...claims, ...others].some(({ claim }) => isHashOf(claim.hash, file.bytes));
 }
 
-function isBlended(task: FileTask, file: File): boolean {
+function isBlended(task: FileTask, file: FileOnDisk): boolean {
   return isUntouchedMerge(task, {
     text: asText(file.bytes),
     wanted: task.wants[0]?.output.content,
@@ -74,21 +73,21 @@ function isBlended(task: FileTask, file: File): boolean {
   });
 }
 
-export function isReport(file: File): boolean {
+export function isReport(file: FileOnDisk): boolean {
   return asText(file.bytes)
     .split('\n', 12)
     .some((line) => line.startsWith(REPORT_MARK));
 }
 
 /** The one case where line ends matter: a script whose first line ends in CRLF cannot start. */
-function hasBrokenShebang(file: File, output: FileOutput): boolean {
+function hasBrokenShebang(file: FileOnDisk, output: FileOutput): boolean {
   const isBroken = (content: string | Uint8Array): boolean =>
     /^#![^\n]*\r\n/.test(asBuffer(content).toString('latin1', 0, 256));
   return output.isExecutable === true && isBroken(file.bytes) && !isBroken(output.content);
 }
 
 /** Only the executable bits and privacy are ours to set; the rest follows the umask or the owner. */
-function modeFor({ isExecutable = false, isPrivate }: FileOutput, file: File | undefined): number {
+function modeFor({ isExecutable = false, isPrivate }: FileOutput, file: FileOnDisk | undefined): number {
   if (file?.isModeFixed) return file.mode;
   const base = (file?.mode ?? 0o666) & (isPrivate ? 0o700 : 0o777);
   if (isExecutable === Boolean(base & 0o100)) return base;

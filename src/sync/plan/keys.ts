@@ -53,7 +53,7 @@ export function decideKeys(task: KeyTask, original: string | undefined): Decisio
   const config = parseToml(text);
   const decided = ownedKeysOf(task, keys, earlier).map((owned, _, all) => ({
     owned,
-    ...(owned.wants[0] ? decideWanted(owned, owned.wants[0], config) : decideUnwanted(owned, all, config)),
+    ...(owned.wants[0] ? decideWantedKey(owned, owned.wants[0], config) : decideUnwantedKey(owned, all, config)),
   }));
   const remove = decided.flatMap((one) => one.remove ?? []);
   const set = decided.flatMap((one) => one.set ?? []);
@@ -114,7 +114,7 @@ function ownedKeysOf(task: KeyTask, keys: string[][], earlier: KeyClaim[]): Owne
   }));
 }
 
-function decideWanted(owned: OwnedKey, { output }: Want<KeyOutput>, config: JsonObject): KeyDecision {
+function decideWantedKey(owned: OwnedKey, { output }: Want<KeyOutput>, config: JsonObject): KeyDecision {
   const leaves = leavesOf(output.value, owned.key);
   const wanted = new Map(leaves.map(({ key, value }) => [keyId(key), valueHash(asReadBack(value))]));
   const isRival =
@@ -147,7 +147,7 @@ function decideWanted(owned: OwnedKey, { output }: Want<KeyOutput>, config: Json
   return { remove, set: leaves.filter(differs), claims };
 }
 
-function decideUnwanted(owned: OwnedKey, all: OwnedKey[], config: JsonObject): KeyDecision {
+function decideUnwantedKey(owned: OwnedKey, all: OwnedKey[], config: JsonObject): KeyDecision {
   const { claimed, edited, foreign } = compare(owned, config);
   if (owned.others.length > 0 || claimed.length === 0) return { claims: [] };
   const moved = movedChoices(owned, foreign, all, config);

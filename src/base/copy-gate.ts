@@ -6,7 +6,7 @@ import type { DiskFile } from './source-disk.ts';
 
 /**
  * Undefined when git would commit the file or folder as it is. `within` is the folder that no link may leave.
- * A file that is published, or enters another repository, must also pass `objectionToContent`.
+ * A file that is published, or enters another repository, must also pass the reader's `objectionToContent`.
  */
 export function objectionTo(
   file: DiskFile,

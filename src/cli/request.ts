@@ -1,5 +1,5 @@
 // Turns a command line into a request: the project and the homes that it is about, and their scopes.
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve, basename, join } from 'node:path';
 import { findGitRoot, checkoutAt } from '../base/checkout.ts';
@@ -56,7 +56,7 @@ export function requestOf(flags: Flags, defaultScopes: readonly Scope[] = SCOPES
     );
   }
   refuseMisplacedOptions(flags, scopes);
-  const startDir = realpathSync(directory);
+  const startDir = realPathOf(resolve(directory));
   // A plugin's name has no slash, so anything with one is a folder.
   const plugin = flags.plugin?.map((named) => {
     const folder = resolve(startDir, named);
@@ -96,7 +96,7 @@ export function requestForMovedProject(flags: Flags): Request | undefined {
 
 function aliasOf({ directory = '.' }: Flags, { project }: Places): string | undefined {
   const typed = resolve(process.env.PWD ?? '.', directory);
-  const alias = foldersUp(typed).find((folder) => existsSync(folder) && realpathSync(folder) === project?.root);
+  const alias = foldersUp(typed).find((folder) => realPathOf(folder) === project?.root);
   return alias === project?.root ? undefined : alias;
 }
 

@@ -21,7 +21,7 @@ export interface FileOnDisk {
 }
 
 /** A link at an output path, or above it. */
-export interface Link {
+interface Link {
   path: OutputPath;
   /** As written, with `/`. */
   target: string;

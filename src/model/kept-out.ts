@@ -1,5 +1,5 @@
 /** Why a file may not be copied to where others get it. */
-export const REASONS = {
+const REASONS = {
   ignored: 'ignored',
   hidden: 'changed under skip-worktree or assume-unchanged',
   encrypted: 'encrypted by a git filter',

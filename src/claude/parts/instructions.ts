@@ -28,7 +28,7 @@ import {
   type Reading,
 } from '../source/reading.ts';
 import type { State } from './servers.ts';
-import { type SettingsFile, valuesOf } from './settings.ts';
+import { type SettingsFile, settingValues } from './settings.ts';
 
 /** `nested`: the folders below the project that may have some. */
 export function readInstructions(
@@ -201,7 +201,7 @@ type Arrival = Pick<Instruction, 'kind' | 'folder' | 'importedBy'> & { hops?: nu
 
 function excludedBySettings(settings: SettingsFile[]): (file: SourceFile) => boolean {
   const matchers = perScope((scope) =>
-    valuesOf(settings, 'claudeMdExcludes', DECIDING[scope])
+    settingValues(settings, 'claudeMdExcludes', DECIDING[scope])
       .flatMap(textsOf)
       .filter((pattern) => pattern !== '')
       .map((pattern) => picomatch(pattern, { dot: true })),
@@ -229,7 +229,7 @@ function splitPatterns(text: string): string[] {
 
 /** Finds the index of the project's auto memory. Every folder and worktree of a repository shares one. */
 export function findAutoMemory(reading: Reading, project: Project, settings: SettingsFile[]): void {
-  const strongest = (key: string): string | undefined => scalarText(valuesOf(settings, key).at(-1));
+  const strongest = (key: string): string | undefined => scalarText(settingValues(settings, key).at(-1));
   if (isMemoryOff(strongest)) return;
   const { home, claudeHome } = reading.places;
   const chosen = strongest('autoMemoryDirectory')?.replace(/^~(?=\/)/, () => home);

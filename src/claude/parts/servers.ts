@@ -36,7 +36,7 @@ import {
   displayPath,
   projectOrigin,
 } from '../source/reading.ts';
-import { addSetting, valuesOf, type SettingsFile } from './settings.ts';
+import { addSetting, settingValues, type SettingsFile } from './settings.ts';
 
 const SERVER_LISTS = ['disabledMcpServers', 'disabledMcpjsonServers', 'enabledMcpjsonServers'];
 
@@ -106,7 +106,7 @@ export function readServers(
   const shared = new Map<string, string>();
   for (const file of files) {
     const inState = file.scope === 'local' ? state.local?.value.disabledMcpjsonServers : undefined;
-    const turnedOff = [...valuesOf(settings, 'disabledMcpjsonServers', [file.scope]), inState].flatMap(textsOf);
+    const turnedOff = [...settingValues(settings, 'disabledMcpjsonServers', [file.scope]), inState].flatMap(textsOf);
     const added = readServerFile(file, (name) => {
       if (turnedOff.includes(name)) return note('source-turned-off', 'By disabledMcpjsonServers.');
       // A personal file further up loses to the project's own, although local servers otherwise win.

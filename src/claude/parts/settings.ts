@@ -56,7 +56,7 @@ export function readSettings(file: SourceFile): SettingsFile | undefined {
 }
 
 /** The values that the files of some scopes give one key, weakest first. */
-export function valuesOf(files: SettingsFile[], name: string, scopes: readonly Scope[] = SCOPES): Json[] {
+export function settingValues(files: SettingsFile[], name: string, scopes: readonly Scope[] = SCOPES): Json[] {
   return files
     .filter(({ file }) => scopes.includes(file.scope))
     .flatMap(({ settings }) => settings.filter(({ key }) => key.join('.') === name).map(({ value }) => value));

@@ -6,7 +6,7 @@ import { note, type Note } from '../../model/notes/index.ts';
 import type { Project } from '../../model/places.ts';
 import { type Scope, SCOPES } from '../../model/scope.ts';
 import type { State } from '../parts/servers.ts';
-import { type SettingsFile, valuesOf } from '../parts/settings.ts';
+import { type SettingsFile, settingValues } from '../parts/settings.ts';
 import { SKILLS_MARKETPLACE, SYNCED_MARKETPLACE, isSwitchedOn } from '../rules/settings/values.ts';
 import { readJson } from '../source/files.ts';
 import { recordLost, recordUnloaded, recordIgnored, namedSubject } from '../source/items.ts';
@@ -146,7 +146,7 @@ export function readSyncedPlugins(reading: Reading, { user }: State, settings: S
   }
   const account = `${organizationUuid}_${accountUuid}`;
   const list = inSynced(account, 'manifest.json');
-  const isOff = valuesOf(settings, 'syncClaudeAiPlugins', ['user']).includes(false);
+  const isOff = settingValues(settings, 'syncClaudeAiPlugins', ['user']).includes(false);
   for (const name of syncedFolders(readJson(list, 'plugin')?.value ?? {})) {
     const folder = inSynced(account, name);
     const manifest = folder && manifestOf(folder);

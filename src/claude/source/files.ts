@@ -14,14 +14,14 @@ export function readJson(
   about: About,
   { maxBytes = LIMITS.textFileBytes, maxValues = LIMITS.jsonValues }: { maxBytes?: number; maxValues?: number } = {},
 ): JsonFile | undefined {
-  const text = file && readText(file, about, maxBytes);
+  const text = file && readSourceText(file, about, maxBytes);
   if (!file || text === undefined) return undefined;
   const parsed = parseJsonObject(text, maxValues);
   return 'cause' in parsed ? recordLost(file, about, parsed) : parsed;
 }
 
 export function readMarkdown(file: SourceFile, about: About): Markdown | undefined {
-  const text = readText(file, about);
+  const text = readSourceText(file, about);
   if (text === undefined) return undefined;
   const markdown = parseFrontmatter(text);
   return markdown.problem?.isOverLimit ? recordLost(file, about, markdown.problem) : { ...markdown, fileText: text };
@@ -43,7 +43,7 @@ export function contentOf(file: SourceFile, maxBytes: number): FileContent | Rea
   }
 }
 
-function readText(file: SourceFile, about: About, maxBytes: number = LIMITS.textFileBytes): string | undefined {
+function readSourceText(file: SourceFile, about: About, maxBytes: number = LIMITS.textFileBytes): string | undefined {
   const content = contentOf(file, maxBytes);
   if ('cause' in content) return recordLost(file, about, content, 'source-unreadable');
   const text = keptText(file, content.bytes);

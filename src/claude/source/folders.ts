@@ -47,7 +47,7 @@ function listingOf(folder: SourceFile): SourceFile[] | ReadProblem {
   }
 }
 
-interface Step {
+interface WalkStep {
   file: SourceFile;
   /** From the top, with `/`. */
   path: string;
@@ -61,7 +61,7 @@ function* walk(
   isWanted: (file: SourceFile, path: string) => boolean,
   trail: string[],
   prefix: string = '',
-): Generator<Step> {
+): Generator<WalkStep> {
   for (const file of listing) {
     const path = prefix + file.name;
     if (!isWanted(file, path)) continue;

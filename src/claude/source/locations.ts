@@ -1,4 +1,5 @@
 // Where Claude looks for a setup, and where it need not be looked for.
+import { OUTPUT_FOLDERS } from '../../model/tool-configs.ts';
 import { join, relative, resolve } from 'node:path';
 import { foldersUp, isWithin, relativePath } from '../../base/paths.ts';
 import { repositoryOf } from '../../base/repository.ts';
@@ -9,9 +10,7 @@ import type { Reading } from './reading.ts';
 export const MANIFEST = '.claude-plugin/plugin.json';
 export const MARKETPLACE = '.claude-plugin/marketplace.json';
 
-/** Reading our output back would make each run feed the next. */
-const OUTPUT_FOLDERS = ['.codex', '.agents'];
-/** From a project or a plugin: our output, and other checkouts. */
+/** From a project or a plugin: other checkouts, and our output, which would make each run feed the next. */
 export const NO_SOURCE_FOLDERS = [...OUTPUT_FOLDERS, '.claude/worktrees'];
 
 /** The folder that holds such a file, or such a `.claude`. Git lists a link or an ignored folder as one path. */

@@ -176,7 +176,7 @@ export function watchFile(file: SourceFile): void {
   if (!RESTLESS.test(basename(file.real))) watchPath(file, file.path);
 }
 
-export function watchAbsent(origin: Origin, path: string): void {
+function watchAbsent(origin: Origin, path: string): void {
   const isNear = !origin.repository || isWithin(path, origin.repository.top);
   if (isNear && (USUAL.test(basename(path)) || SYNCED_LIST.test(path)))
     watchPath({ origin, scope: origin.scope }, path);

@@ -35,3 +35,8 @@ export function inBrief(names: string[], limit: number): string {
 export function uniqueBy<T>(values: Iterable<T>, keyOf: (value: T) => unknown): T[] {
   return [...groupBy(values, keyOf).values()].flatMap((group) => group.slice(0, 1));
 }
+
+/** The entries of a list that apply, each written as `condition && value`. */
+export function applying<T>(...values: (T | false | undefined | '')[]): T[] {
+  return values.filter((value): value is T => value !== false && value !== undefined && value !== '');
+}

@@ -1,7 +1,7 @@
 // Reads what Claude Code would load. It writes nothing and runs nothing but git.
 import type { Withheld } from '../model/kept-out.ts';
 import type { Places } from '../model/places.ts';
-import { SCOPES, type Scope } from '../model/scope.ts';
+import { SCOPES, type Scope } from '../model/layout.ts';
 import { emptyScopeSetup, type ScopeSetup, type Setup } from '../model/setup.ts';
 import { readComponents } from './parts/components.ts';
 import { findAutoMemory, readInstructions } from './parts/instructions.ts';

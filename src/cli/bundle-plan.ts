@@ -8,7 +8,7 @@ import { repositoryOf } from '../base/repository.ts';
 import { readCollection } from '../claude/plugins/collection.ts';
 import { isDefinition, isNamedIn, isPartPath, isReachedIn, workingText } from '../claude/plugins/needs.ts';
 import { marketplaceName, pluginName } from '../codex/plugins.ts';
-import { contextAlone } from '../convert/converter.ts';
+import { standingAlone } from '../convert/converter.ts';
 import { exclude as withoutExcluded, settleExclusions } from '../convert/exclude.ts';
 import { convertScope } from '../convert/index.ts';
 import {
@@ -160,7 +160,7 @@ function convertCollection({ name, plugins, remote }: PluginCollection, options:
   const bundles = loaded.map((plugin): Bundle => {
     const target = bundleTarget({ plugin, marketplace, programs: readPrograms(), licences });
     const output = target.render(
-      convertScope(plugin.setup, contextAlone(target, nothingExisting(target.layout), options)),
+      convertScope(plugin.setup, standingAlone(target, nothingExisting(target.layout), options)),
     );
     return {
       ...output,

@@ -2,15 +2,15 @@
 import { join } from 'node:path';
 import { textAt } from '../base/disk.ts';
 import { isWithin, relativePath } from '../base/paths.ts';
-import { type EarlierScopes, contextAlone } from '../convert/converter.ts';
+import { type EarlierScopes, standingAlone } from '../convert/converter.ts';
 import { convertScope } from '../convert/index.ts';
 import type { RenderedScope, Neighbour } from '../model/converted.ts';
 import type { Existing } from '../model/existing.ts';
+import type { Scope } from '../model/layout.ts';
 import type { FileOutput } from '../model/output.ts';
 import { inPackage } from '../model/packages.ts';
 import { nothingWanted, type Yielded, type Unit } from '../model/plan.ts';
 import type { ScopeReading, RunProject } from '../model/request.ts';
-import type { Scope } from '../model/scope.ts';
 import type { Target } from '../model/target.ts';
 import { unitOf, withLedgers } from '../sync/destination.ts';
 import type { DestinationDisk } from '../sync/output-disk.ts';
@@ -156,7 +156,7 @@ function converterOf(
     const target = isEjectedNow(setup.scope, request) ? ejectedTarget(usual, site) : usual;
     const elsewhere = target.isEverywhere ? yieldedToOthers(ledger.lock?.yielded ?? [], root, around) : [];
     const personal = { before, person: { ...places, hiddenEdits }, yieldedElsewhere: elsewhere.map(({ id }) => id) };
-    const context = { ...contextAlone(target, existing, options), ...neighbours, ...(!target.isShared && personal) };
+    const context = { ...standingAlone(target, existing, options), ...neighbours, ...(!target.isShared && personal) };
     const result = target.render(convertScope(setup, context));
     const yielded = [
       ...elsewhere.filter(({ id }) => result.items.some((item) => item.id === id)),

@@ -1,4 +1,4 @@
-import type { Scope } from '../model/scope.ts';
+import type { Scope } from '../model/layout.ts';
 import { jsonDocument } from '../report/json.ts';
 import { ejectedAmong, unfollowedSettings } from '../sync/ejected.ts';
 import { EXIT, print, warn } from './console.ts';

@@ -3,6 +3,8 @@ import type { Json } from '../base/json.ts';
 import { keyId, valueAt } from '../codex/toml.ts';
 import type { Neighbour, ConfigKey, Values, ConvertedScope } from '../model/converted.ts';
 import type { Existing } from '../model/existing.ts';
+import { type SourceItem, itemOf } from '../model/item.ts';
+import type { Note } from '../model/notes/index.ts';
 import type { Options } from '../model/options.ts';
 import type { TomlValue } from '../model/output.ts';
 import type { Places } from '../model/places.ts';
@@ -11,9 +13,14 @@ import type { TargetTraits } from '../model/target.ts';
 
 export type Converted = Partial<Values>;
 
-export type Converter = (setup: ScopeSetup, context: Context) => Converted;
+export type Converter = (context: Context) => Converted;
 
-export interface Context {
+export interface Context extends Circumstances {
+  /** The items to convert: without those that are excluded, or that another project of a monorepo converts. */
+  setup: ScopeSetup;
+}
+
+export interface Circumstances {
   target: TargetTraits;
   existing: Existing;
   /** This scope's, with the flags of this run. */
@@ -40,8 +47,8 @@ export interface Person extends Places {
   hiddenEdits: string[];
 }
 
-/** The context of a scope that is converted by itself. */
-export function contextAlone(target: TargetTraits, existing: Existing, options: Options = {}): Context {
+/** Those of a scope that is converted by itself. */
+export function standingAlone(target: TargetTraits, existing: Existing, options: Options = {}): Circumstances {
   return { target, existing, options, before: {}, yieldedElsewhere: [], outer: [], packages: [] };
 }
 
@@ -61,8 +68,8 @@ export function scopesAlongside(context: Context): ConvertedScope[] {
 }
 
 /** The setups whose settings hold wherever this output does, weakest first. */
-export function setupsFor(setup: ScopeSetup, context: Context): ScopeSetup[] {
-  return [...scopesAlongside(context).map((one) => one.setup), setup];
+export function setupsFor(context: Context): ScopeSetup[] {
+  return [...scopesAlongside(context).map((one) => one.setup), context.setup];
 }
 
 /** Output for one person in one project knows all that it meets. Any other serves many people or many projects. */
@@ -77,4 +84,9 @@ export function usersChoice(key: string[], { existing: { config, sharedKeys = []
 
 export function unlessChosen(key: string[], value: TomlValue, context: Context): ConfigKey[] {
   return usersChoice(key, context) === undefined ? [{ key, value }] : [];
+}
+
+/** An item that is not converted. Its notes say whether that is a loss. */
+export function leftOut(source: SourceItem, ...notes: Note[]): Converted {
+  return { items: [itemOf(source, { outcome: 'manual', notes })] };
 }

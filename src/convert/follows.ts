@@ -19,35 +19,36 @@ import { type Context, alongside } from './converter.ts';
 /**
  * Tells the runtime what a table was made from. It holds no hash of a file, so two branches that change one still merge.
  */
-export function followsOf(setup: ScopeSetup, table: TableParts, context: Context): Follows {
+export function followsOf(table: TableParts, context: Context): Follows {
+  const { setup } = context;
   const rows = new Set([...(table.hooks ?? []).filter(isFromSettings), ...(table.permissions ?? [])].map(rowKey));
   const unconverted = guardsOf(setup).filter((item) => !rows.has(rowKey(item)));
   const injected = new Set(table.instructions?.map(({ file }) => file));
   const instructions = setup.instructions.map(({ realPath }) => realPath).filter((path) => !injected.has(path));
   const plugins = setup.plugins.flatMap(({ files, folder, original }) => (files ? (original ?? []) : folder));
   return {
-    settings: followedSettings(setup, context),
+    settings: followedSettings(context),
     exclude: sortedList(context.options.exclude ?? []),
     excludedHooks: context.options.excludedHooks,
     unconverted:
       unconverted.length > 0
         ? Object.fromEntries(sortedBy(unconverted, ({ id }) => id).map((item) => [item.id, rowKey(item)]))
         : undefined,
-    withdrawn: sortedList(withdrawnRows(setup, context)),
+    withdrawn: sortedList(withdrawnRows(context)),
     instructions: sortedList(instructions),
     plugins: sortedList(plugins),
   };
 }
 
-function withdrawnRows(setup: ScopeSetup, context: Context): string[] {
+function withdrawnRows(context: Context): string[] {
   const project = alongside(context).project?.setup;
   if (!project) return [];
-  const kept = new Set(guardsOf(setup).map(rowKey));
+  const kept = new Set(guardsOf(context.setup).map(rowKey));
   const edited = guardsOf(project).filter(({ source }) => context.person?.hiddenEdits.includes(source.path));
   return edited.map(rowKey).filter((key) => !kept.has(key));
 }
 
-function followedSettings(setup: ScopeSetup, { target, person }: Context): FollowedSettings[] {
+function followedSettings({ setup, target, person }: Context): FollowedSettings[] {
   const paths = unique([...guardsOf(setup), ...setup.settings].map(({ source }) => source.path));
   if (!person) return [{ paths: unique([SHARED_SETTINGS, ...paths]), trust: 'committed' }];
   const shareOf = (isIn: (item: SourceItem) => boolean): Pick<FollowedSettings, 'rows' | 'values'> => ({

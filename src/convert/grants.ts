@@ -7,7 +7,7 @@ import { parseRule } from '../claude/rules/permissions/rule.ts';
 import type { CodexSkill, ConvertedScope } from '../model/converted.ts';
 import type { GrantedRule } from '../model/options.ts';
 import type { Plan } from '../model/plan.ts';
-import type { Scope } from '../model/scope.ts';
+import type { Scope } from '../model/layout.ts';
 import type { ScopeSetup, Setup, Skill } from '../model/setup.ts';
 import type { TableGrant } from '../model/table/guards.ts';
 import { maskTokens } from '../model/tokens.ts';
@@ -26,8 +26,8 @@ const TAKE_BACK = '`cc2codex apply --no-grant` takes this back.';
 type ListedGrant = Pick<TableGrant, 'rules'> & { skill?: { name: string; codexName?: string } };
 
 /** The rules that were granted and that the setup still has. `skills` are this scope's. */
-export function convertGrants(setup: ScopeSetup, context: Context, skills: CodexSkill[]): Converted {
-  const { options, target } = context;
+export function convertGrants(context: Context, skills: CodexSkill[]): Converted {
+  const { setup, options, target } = context;
   if (target.isShared || !options.granted) return {};
   const { project } = alongside(context);
   const granted = (rules: string[], skill?: string): string[] =>

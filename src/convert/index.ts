@@ -3,22 +3,22 @@ import { type ConvertedScope, allValues } from '../model/converted.ts';
 import { isGuardHook, isGuardRule } from '../model/guard.ts';
 import { itemOf, type Item } from '../model/item.ts';
 import { type ScopeSetup, isForeign } from '../model/setup.ts';
-import { toolLimits } from './agents/fields.ts';
+import { toolLimits } from './agents/role.ts';
 import { convertAgents } from './agents/index.ts';
-import type { Context, Converter } from './converter.ts';
+import type { Circumstances, Converter } from './converter.ts';
 import { exclude } from './exclude.ts';
 import { followsOf } from './follows.ts';
 import { convertGrants } from './grants.ts';
 import { needsAskRelay } from './hooks/code.ts';
 import { convertHooks } from './hooks/index.ts';
-import { convertTodoList } from './hooks/tools.ts';
-import { convertInstructions, convertMemory } from './instructions/index.ts';
+import { convertTodoList } from './hooks/differences.ts';
+import { convertInstructions, convertMemory } from './instructions.ts';
 import { withLeftovers } from './leftovers.ts';
 import { withManagedNotes } from './managed.ts';
 import { convertServers } from './mcp/index.ts';
 import { askRelayServer } from './mcp/server.ts';
 import { ownPart, convertPackages, convertInheritance } from './packages.ts';
-import { convertPermissions } from './permissions/index.ts';
+import { convertPermissions } from './permissions.ts';
 import { convertPlugins } from './plugins.ts';
 import { convertSettings } from './settings/rows.ts';
 import { convertSkills } from './skills/index.ts';
@@ -36,11 +36,12 @@ const CONVERTERS: Converter[] = [
 ];
 
 /** Gives each source item of one scope its outcome, and says what Codex is to get. */
-export function convertScope(read: ScopeSetup, context: Context): ConvertedScope {
-  const { target, existing, options, outer } = context;
-  const whole = ownPart(read, context);
+export function convertScope(read: ScopeSetup, around: Circumstances): ConvertedScope {
+  const { target, existing, options, outer } = around;
+  const whole = ownPart(read, around);
   const { setup, items: excludedItems } = exclude(whole, options.exclude ?? []);
-  const ofKinds = allValues(CONVERTERS.map((convert) => convert(setup, context)));
+  const context = { ...around, setup };
+  const ofKinds = allValues(CONVERTERS.map((convert) => convert(context)));
   // Instructions come later because they carry what the other converters have to tell the model.
   const saidFurtherOut = outer.flatMap(({ converted }) => (converted?.isShared ? converted.guidance : []));
   const guidance = [...ofKinds.guidance, ...(target.introduce?.(ofKinds) ?? [])].filter(
@@ -48,25 +49,25 @@ export function convertScope(read: ScopeSetup, context: Context): ConvertedScope
   );
   const own = allValues([
     { ...ofKinds, guidance },
-    convertInstructions(setup, context, guidance),
-    convertGrants(setup, context, ofKinds.skills),
+    convertInstructions(context, guidance),
+    convertGrants(context, ofKinds.skills),
   ]);
   const hasAskRelay = needsAskRelay(setup, own.table);
   const all = allValues([
     own,
-    convertPackages(setup, context, own),
-    convertInheritance(setup, context),
+    convertPackages(context, own),
+    convertInheritance(context),
     hasAskRelay ? { servers: [askRelayServer(context)] } : {},
     { items: [...setup.unloaded.map((item) => itemOf(item, { outcome: item.outcome })), ...excludedItems] },
   ]);
   return {
     ...all,
-    items: withManagedNotes(withTraits(withLeftovers(all.items, whole, context), whole), whole),
+    items: withManagedNotes(withTraits(withLeftovers(all.items, { ...context, setup: whole }), whole), whole),
     setup,
     existing,
     options,
     isShared: target.isShared,
-    follows: followsOf(setup, all.table, context),
+    follows: followsOf(all.table, context),
     hasAskRelay,
   };
 }

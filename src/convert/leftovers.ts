@@ -12,7 +12,7 @@ import type { Context } from './converter.ts';
 type Leftover = [id: string, note: Note];
 
 /** Names what Codex's own `/import` left behind, on the item that it came from. None of it is ours to delete. */
-export function withLeftovers(items: Item[], setup: ScopeSetup, { existing, before: { project } }: Context): Item[] {
+export function withLeftovers(items: Item[], { setup, existing, before: { project } }: Context): Item[] {
   // The importer writes local settings into the project's files.
 
   const converted = new Set(items.filter(({ outcome }) => isConverted(outcome)).map(({ id }) => id));

@@ -8,14 +8,14 @@ import { note, type Note } from '../model/notes/index.ts';
 import { sourceKey, fromOutside } from '../model/packages.ts';
 import { filterSourceItems, type ScopeSetup, settingValue, type Package } from '../model/setup.ts';
 import type { TableSkill } from '../model/table/parts.ts';
-import type { Context, Converted } from './converter.ts';
+import type { Circumstances, Context, Converted } from './converter.ts';
 import { claudeName } from './mcp/names.ts';
 
 /** Codex finds these in the outer project's output by itself. */
 const INHERITED_KINDS = ['skill', 'command', 'agent', 'mcp'];
 
 /** The setup without what its packages, or the projects around it, convert. */
-export function ownPart(setup: ScopeSetup, { outer, packages, target }: Context): ScopeSetup {
+export function ownPart(setup: ScopeSetup, { outer, packages, target }: Circumstances): ScopeSetup {
   if (outer.length + packages.length === 0) return setup;
   const folders = new Set(packages.map(({ folder }) => folder));
   const theirs = itemsAround(outer);
@@ -53,8 +53,8 @@ function itemIdentity(item: SourceItem, folder: string): string {
 }
 
 /** What a project needs for the packages below it. `own` is what its other converters made. */
-export function convertPackages(setup: ScopeSetup, context: Context, own: Values): Converted {
-  const { packages, outer } = context;
+export function convertPackages(context: Context, own: Values): Converted {
+  const { setup, packages, outer } = context;
   const sameScope = packages.filter(({ scope }) => scope === setup.scope);
   const convertedIn = (folder: string): ConvertedScope | undefined =>
     sameScope.find((one) => one.folder === folder)?.converted;
@@ -78,8 +78,9 @@ export function hasNamesakeFurtherOut(name: string, { outer }: Context): boolean
 }
 
 /** What a package needs because of the projects around it. */
-export function convertInheritance(setup: ScopeSetup, context: Context): Converted {
-  if (context.target.hasOwnConfig) return { servers: replacedServers(setup, context) };
+export function convertInheritance(context: Context): Converted {
+  const { setup } = context;
+  if (context.target.hasOwnConfig) return { servers: replacedServers(context) };
   const nearest = context.outer.findLast(({ scope, converted }) => scope === setup.scope && converted);
   if (!nearest?.converted) return {};
 
@@ -103,7 +104,7 @@ export function convertInheritance(setup: ScopeSetup, context: Context): Convert
  * as is one that the package disables.
  * Its whole table is repeated, since half of one stops Codex where only the package is trusted.
  */
-function replacedServers(setup: ScopeSetup, { outer }: Context): CodexServer[] {
+function replacedServers({ setup, outer }: Context): CodexServer[] {
   const names = new Set([...setup.servers.map(claudeName), ...textsOf(settingValue(setup, 'disabledMcpjsonServers'))]);
   return outer.flatMap(({ converted }) => {
     const replaced =
@@ -163,6 +164,6 @@ function sortedNames(items: { name: string }[]): string[] | undefined {
 }
 
 /** Codex would apply a rules file in the packages too, where Claude has other rules. */
-export function hasPackageWithOwnRules(setup: ScopeSetup, { packages }: Context): boolean {
+export function hasPackageWithOwnRules({ setup, packages }: Context): boolean {
   return setup.packages.some(({ hasSettings, folder }) => hasSettings && packages.some((one) => one.folder === folder));
 }

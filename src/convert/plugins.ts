@@ -1,4 +1,5 @@
 // Plugins: their copies, their options, and those that Codex gets by another way too.
+import { applying } from '../base/collections.ts';
 import { isJsonObject, type Json, pairsOf } from '../base/json.ts';
 import { itemOf, type Item, type SourceItem } from '../model/item.ts';
 import { note, type Note } from '../model/notes/index.ts';
@@ -9,12 +10,13 @@ import { type Context, type Converted, scopesAlongside } from './converter.ts';
 const PARTS_WITH_OWN_NOTE = ['bin', 'dependencies', 'lspServers', 'modules'];
 
 /** Places each plugin's files. Its hooks, commands, skills, agents and servers are converted with their kinds. */
-export function convertPlugins(setup: ScopeSetup, context: Context): Converted {
+export function convertPlugins(context: Context): Converted {
+  const { setup } = context;
   const parts = sourceItemsOf(setup).filter(({ kind }) => kind !== 'plugin');
   const withParts = new Set(parts.map(({ plugin }) => plugin));
   const pluginOptions = savedOptions(setup);
   return {
-    items: setup.plugins.map((plugin) => pluginItem(plugin, withParts.has(plugin.name), setup, context)),
+    items: setup.plugins.map((plugin) => pluginItem(plugin, withParts.has(plugin.name), context)),
     plugins: setup.plugins.filter(({ files }) => files),
     table: {
       ...(setup.plugins.length > 0 && { plugins: setup.plugins.map((plugin) => pluginRow(plugin, context)) }),
@@ -49,15 +51,14 @@ function wholeCopyGuidance(plugin: Plugin, context: Context): string[] {
   ];
 }
 
-function pluginItem(plugin: Plugin, hasParts: boolean, setup: ScopeSetup, context: Context): Item {
-  const nativeKey = nativePluginKey(plugin.name, context);
-  const missing = missingOptions(plugin, setup, context);
-  const notes = [
-    ...(nativeKey === undefined ? [] : [note('plugin-enabled-in-codex', nativeKey)]),
-    ...(missing.length > 0 ? [note('plugin-option-missing', missing.join(', '))] : []),
+function pluginItem(plugin: Plugin, hasParts: boolean, context: Context): Item {
+  const missing = missingOptions(plugin, context);
+  const notes = applying(
+    enabledInCodex(plugin.name, context),
+    missing.length > 0 && note('plugin-option-missing', missing.join(', ')),
     ...partNotes(plugin, hasParts),
-  ];
-  const needsRuntime = setup.hooks.some((hook) => hook.plugin === plugin.name);
+  );
+  const needsRuntime = context.setup.hooks.some((hook) => hook.plugin === plugin.name);
   return itemOf(plugin, {
     outcome: needsRuntime ? 'wrapped' : 'native',
     notes,
@@ -80,8 +81,8 @@ function partNotes({ otherParts }: Plugin, hasParts: boolean): Note[] {
 }
 
 /** A project cannot know what each person saved, but no one's sensitive values are in a file that we read. */
-function missingOptions(plugin: Plugin, setup: ScopeSetup, context: Context): string[] {
-  const saved = savedValues(plugin, setup, context);
+function missingOptions(plugin: Plugin, context: Context): string[] {
+  const saved = savedValues(plugin, context);
   return Object.entries(plugin.options)
     .filter(([key, option]) => option.default === undefined && !saved.has(key))
     .filter(([, { isSensitive, isRequired }]) => isSensitive || (isRequired && !context.target.isShared))
@@ -114,7 +115,7 @@ export function savedOptions(setup: ScopeSetup): TablePluginOptions[] {
 }
 
 /** The saved values that this scope's output may hold. */
-export function savedValues(plugin: Plugin, setup: ScopeSetup, { before }: Context): Map<string, string> {
+export function savedValues(plugin: Plugin, { setup, before }: Context): Map<string, string> {
   const setups = [before.user?.setup ?? [], setup].flat();
   const saved = setups.flatMap(savedOptions).filter((options) => options.plugin === plugin.name);
   return new Map(saved.flatMap(({ values }) => Object.entries(values)));
@@ -144,11 +145,12 @@ export function isProvidedEarlier({ id, plugin }: SourceItem, context: Context):
   );
 }
 
-/** The plugin's id in Codex, when Codex's own plugin system has it on and so loads its hooks, skills and servers. */
-export function nativePluginKey(name: string | undefined, context: Context): string | undefined {
+/** The note for a plugin that Codex's own plugin system has on, and so loads its hooks, skills and servers. */
+export function enabledInCodex(name: string | undefined, context: Context): Note | undefined {
   if (name === undefined) return undefined;
-  return [context, context.before.user ?? []]
+  const found = [context, context.before.user ?? []]
     .flat()
     .flatMap(({ existing: { config, bundles } }) => pairsOf(config.plugins).filter(([key]) => !bundles?.includes(key)))
-    .find(([key, entry]) => key.split('@')[0] === name && isJsonObject(entry) && entry.enabled !== false)?.[0];
+    .find(([key, entry]) => key.split('@')[0] === name && isJsonObject(entry) && entry.enabled !== false);
+  return found && note('plugin-enabled-in-codex', found[0]);
 }

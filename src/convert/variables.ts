@@ -25,9 +25,9 @@ export function pluginOf(owner: SourceItem, setup: ScopeSetup): Plugin | undefin
 }
 
 /** Where a skill's folder stands among its own neighbours: in the plugin's copy, or else at its source. */
-export function folderInPlace(skill: Skill, setup: ScopeSetup, context: Context): string | undefined {
+export function folderInPlace(skill: Skill, context: Context): string | undefined {
   if (!skill.folder) return undefined;
-  const plugin = pluginOf(skill, setup);
+  const plugin = pluginOf(skill, context.setup);
   if (!plugin) return context.target.forTable(skill.folder.path);
   return posix.join(context.target.pluginRoot(plugin), posix.relative(`/${plugin.folder}`, `/${skill.folder.path}`));
 }
@@ -35,10 +35,9 @@ export function folderInPlace(skill: Skill, setup: ScopeSetup, context: Context)
 export function resolveVariables(
   template: string,
   { owner, skillFolder }: { owner: SourceItem; skillFolder?: string },
-  setup: ScopeSetup,
   context: Context,
 ): Resolved {
-  const plugin = pluginOf(owner, setup);
+  const plugin = pluginOf(owner, context.setup);
   const bindings: string[] = [];
   const openOptions: string[] = [];
   let holdsSavedValue = false;
@@ -46,7 +45,7 @@ export function resolveVariables(
   const optionValue = (owner: Plugin, key: string): string | undefined => {
     if (!Object.hasOwn(owner.options, key) || owner.options[key]?.isSensitive) return undefined;
     const fallback = new Map(Object.entries(defaultValues(owner))).get(key);
-    const saved = savedValues(owner, setup, context).get(key);
+    const saved = savedValues(owner, context).get(key);
     holdsSavedValue ||= saved !== undefined;
     if (!context.target.isShared) return saved ?? fallback;
     openOptions.push(key);

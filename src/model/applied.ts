@@ -1,9 +1,8 @@
 // Where `apply` and the runtime leave word for each other, outside the output. None of it is committed, so that branches merge.
 import { shortHash } from '../base/hash.ts';
 import { relativePath } from '../base/paths.ts';
-import { localFolderName } from './layout.ts';
+import { localFolderName, type Scope } from './layout.ts';
 import { STATE_FOLDER } from './protocol.ts';
-import type { Scope } from './scope.ts';
 
 interface RecordPlace {
   /** The project's root. */

@@ -1,12 +1,12 @@
 // What converters return. It says what Codex is to get, and leaves it to a target to make files of that.
-import { unique } from '../base/collections.ts';
+import { groupBy, unique } from '../base/collections.ts';
 import type { CodexEvent } from './codex-events.ts';
 import type { Existing } from './existing.ts';
 import type { Item } from './item.ts';
+import type { Scope } from './layout.ts';
 import type { Options } from './options.ts';
 import type { HookEntryOutput, Output, TomlValue } from './output.ts';
 import type { Hint } from './plan.ts';
-import type { Scope } from './scope.ts';
 import type { Plugin, ScopeSetup, Skill, TreeFile } from './setup.ts';
 import type { Follows } from './table/follows.ts';
 import type { TableSkill } from './table/parts.ts';
@@ -158,11 +158,14 @@ export interface AgentsMdText {
 
 /** The values of several converters, in their order. A row that two of them need is listed once. */
 export function allValues(parts: Partial<Values>[]): Values {
-  const table: Record<string, unknown> = {};
-  for (const [name, part] of parts.flatMap((one) => Object.entries(one.table ?? {}))) {
-    const earlier = table[name];
-    table[name] = Array.isArray(earlier) ? unique(earlier.concat(part ?? [])) : part;
-  }
+  const byName = groupBy(
+    parts.flatMap((part) => Object.entries(part.table ?? {})),
+    ([name]) => name,
+  );
+  const table = [...byName].map(([name, entries]) => {
+    const values = entries.flatMap(([, value]) => (value === undefined ? [] : [value]));
+    return [name, Array.isArray(values[0]) ? unique(values.flat()) : values.at(-1)];
+  });
   return {
     items: parts.flatMap((part) => part.items ?? []),
     skills: parts.flatMap((part) => part.skills ?? []),
@@ -173,7 +176,7 @@ export function allValues(parts: Partial<Values>[]): Values {
     hooks: parts.flatMap((part) => part.hooks ?? []),
     prefixRules: parts.flatMap((part) => part.prefixRules ?? []),
     agentsMd: parts.findLast((part) => part.agentsMd)?.agentsMd,
-    table,
+    table: Object.fromEntries(table),
     events: parts.flatMap((part) => part.events ?? []),
     guidance: parts.flatMap((part) => part.guidance ?? []),
     yielded: parts.flatMap((part) => part.yielded ?? []),

@@ -1,9 +1,8 @@
 import type { ScopeOutput } from './converted.ts';
-import type { Change, Unit } from './plan.ts';
 import type { Item, Source } from './item.ts';
-import { layoutOf, type Layout, type OutputPath } from './layout.ts';
+import { layoutOf, type Layout, type OutputPath, type Scope } from './layout.ts';
 import type { HookEntryOutput, KeyOutput } from './output.ts';
-import type { Scope } from './scope.ts';
+import type { Change, Unit } from './plan.ts';
 
 /** A unit as `eject` leaves it. Its paths are from its own folder. */
 export interface Leaving extends Unit, Pick<ScopeOutput, 'setup' | 'items' | 'outputs' | 'table'> {

@@ -1,6 +1,6 @@
 import { definitionOf, type Note } from './notes/index.ts';
 import { OUTCOMES, type Outcome } from './outcome.ts';
-import type { Scope } from './scope.ts';
+import type { Scope } from './layout.ts';
 
 export const KINDS = [
   'hook',

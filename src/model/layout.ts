@@ -1,5 +1,10 @@
+// The three scopes, and where each one's output lies.
 import { shortHash } from '../base/hash.ts';
-import type { Scope } from './scope.ts';
+
+export const SCOPES = ['project', 'user', 'local'] as const;
+
+/** `project` output is committed. `user` and `local` are personal: the home, and one person's view of one project. */
+export type Scope = (typeof SCOPES)[number];
 
 /**
  * A place for output, with `/` separators: relative to the project, or `~/…` for the home.

@@ -1,7 +1,6 @@
 // What `apply` remembers. One row gives an option its flag, its help, its place in the options file and its type.
 import * as z from 'zod/mini';
-import { isReportPath } from './layout.ts';
-import { SCOPES, type Scope } from './scope.ts';
+import { isReportPath, SCOPES, type Scope } from './layout.ts';
 import type { ScopeSetup } from './setup.ts';
 import { MODEL_NAME, TIERS, withModelFlags, type ModelMap } from './tiers.ts';
 

@@ -1,5 +1,5 @@
 import { inHome, type OutputPath } from './layout.ts';
-import { isInHome } from './disk.ts';
+import { isInHome } from './output.ts';
 import { fromHome, isWithin, relativePath } from '../base/paths.ts';
 import { join } from 'node:path';
 

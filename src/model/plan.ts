@@ -1,8 +1,7 @@
 import type { Item, Source } from './item.ts';
-import type { OutputPath, Layout } from './layout.ts';
+import type { OutputPath, Layout, Scope } from './layout.ts';
 import type { Output, Role } from './output.ts';
 import type { Places } from './places.ts';
-import type { Scope } from './scope.ts';
 
 /** One scope of one project. A run is a list of these. A unit's paths and ids are as seen from its own folder. */
 export interface Unit {

@@ -3,7 +3,7 @@ import type { OptionFlags, Options } from './options.ts';
 import type { FileOutput } from './output.ts';
 import type { Places, Project } from './places.ts';
 import type { Hint } from './plan.ts';
-import type { Scope } from './scope.ts';
+import type { Scope } from './layout.ts';
 import type { ScopeSetup } from './setup.ts';
 
 /** The flags that shape a plan. */

@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from '../base/json.ts';
 import type { ClaudeEvent, HookHandler } from './hooks.ts';
 import type { SourceItem } from './item.ts';
-import type { Scope } from './scope.ts';
+import type { Scope } from './layout.ts';
 
 /** What Claude Code would load. A scope that was not read is empty. */
 export type Setup = Record<Scope, ScopeSetup>;

@@ -1,10 +1,10 @@
 // The notes of a set of items, sorted into what they tell a reader. Every view draws on these.
-import { groupOf } from '../model/item-groups.ts';
+import { groupOf } from '../model/item-ids.ts';
 import { type NoteDefinition } from '../model/notes/definition.ts';
 import { groupBy, sortedBy, unique } from '../base/collections.ts';
 import { kindOrder, type Item } from '../model/item.ts';
 import { definitionOf, type Note, type NoteCode } from '../model/notes/index.ts';
-import { SCOPES } from '../model/scope.ts';
+import { SCOPES } from '../model/layout.ts';
 
 /** What a note tells a reader. The first four make up the verdict. */
 export type NoteTopic = 'guard' | 'person' | 'broken' | 'fault' | 'difference' | 'general' | 'information';

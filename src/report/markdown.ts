@@ -1,12 +1,12 @@
 // The report of one scope. It may lie anywhere in the user's repository, so it has no link, and its paths start at the
 // project. It has no line numbers, dates or totals either, so that a changed item is a small diff and branches merge.
 import { groupBy, unique } from '../base/collections.ts';
-import { divided, groupOf, ITEM_GROUPS, type ItemGroup } from '../model/item-groups.ts';
+import { divided, groupOf, ITEM_GROUPS, type ItemGroup } from '../model/item-ids.ts';
 import type { Item } from '../model/item.ts';
 import { definitionOf, type Note } from '../model/notes/index.ts';
 import { OUTCOME_MEANINGS, OUTCOMES } from '../model/outcome.ts';
 import { type Role, REPORT_MARK, factsOf, needsProjectTrust, roleOf, type Output } from '../model/output.ts';
-import type { Scope } from '../model/scope.ts';
+import type { Scope } from '../model/layout.ts';
 import {
   captionOf,
   snippetsOf,

@@ -4,7 +4,7 @@ import type { GuardChange } from '../model/plan.ts';
 import type { Item } from '../model/item.ts';
 import { definitionOf } from '../model/notes/index.ts';
 import { isConverted } from '../model/outcome.ts';
-import type { Scope } from '../model/scope.ts';
+import type { Scope } from '../model/layout.ts';
 import { isGuardLimit, findingsOf, generalNotes, findingGroups, itemsIn, type VerdictTopic } from './findings.ts';
 
 export interface VerdictLine {

@@ -1,6 +1,6 @@
 // The views of `verify`.
 import { unique, groupBy, sortedBy } from '../base/collections.ts';
-import { groupOf, ITEM_GROUPS } from '../model/item-groups.ts';
+import { groupOf, ITEM_GROUPS } from '../model/item-ids.ts';
 import {
   CHECKS,
   isAllActive,

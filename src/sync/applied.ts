@@ -8,9 +8,8 @@ import { headIfChanged } from '../base/git.ts';
 import { foldersUp, isWithin } from '../base/paths.ts';
 import { takeStamp, type AppliedRecord } from '../base/stamps.ts';
 import { appliedRecordPath, followedFolder } from '../model/applied.ts';
-import { layoutOf } from '../model/layout.ts';
+import { layoutOf, type Scope } from '../model/layout.ts';
 import { absolutePathOf, type Places } from '../model/places.ts';
-import type { Scope } from '../model/scope.ts';
 import { type Table, guardsKey } from '../model/table/table.ts';
 
 /** Returns a warning when the record cannot be written. The output is whole without it. */

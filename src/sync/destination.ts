@@ -1,11 +1,10 @@
 // Reads the Codex side of a run, once: the ledgers of its units, and of those that share output with them.
 import { UserError } from '../base/errors.ts';
 import { recentVersions, sidesOfMerge, textInCommit, versionsOf } from '../base/git.ts';
-import { CODEX_HOME, layoutOf, LOCAL_OUTPUTS, localLayout, type OutputPath } from '../model/layout.ts';
+import { CODEX_HOME, layoutOf, LOCAL_OUTPUTS, localLayout, type OutputPath, type Scope } from '../model/layout.ts';
 import { fromOutside, inPackage } from '../model/packages.ts';
 import type { Places } from '../model/places.ts';
 import type { Unit } from '../model/plan.ts';
-import type { Scope } from '../model/scope.ts';
 import { readEjected } from './ejected.ts';
 import { DestinationDisk } from './output-disk.ts';
 import {

@@ -5,9 +5,8 @@ import { jsonAt, statOf, textAt } from '../base/disk.ts';
 import { UserError } from '../base/errors.ts';
 import { objectAt } from '../base/json.ts';
 import { EJECTED_VERSION, ejectedRecordOf, isEjected, type EjectedRecord } from '../model/ejection.ts';
-import { layoutOf, type Layout } from '../model/layout.ts';
+import { layoutOf, type Layout, type Scope } from '../model/layout.ts';
 import { absolutePathOf, shownPath, type Places } from '../model/places.ts';
-import type { Scope } from '../model/scope.ts';
 import { LOCAL_SETTINGS } from '../model/table/follows.ts';
 
 /** A linked worktree with no personal output of its own runs the main checkout's. */

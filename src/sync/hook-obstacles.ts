@@ -11,7 +11,7 @@ import { codexSystemFolder } from '../model/managed.ts';
 import { roleOf } from '../model/output.ts';
 import type { Places, Project } from '../model/places.ts';
 import type { HookObstacle, Wanted } from '../model/plan.ts';
-import { SCOPES } from '../model/scope.ts';
+import { SCOPES } from '../model/layout.ts';
 import { servesWorktree } from '../model/table/table.ts';
 import { isCodexTooOld, UPGRADE_CODEX } from '../model/version.ts';
 import { asText } from './plan/content.ts';

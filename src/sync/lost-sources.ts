@@ -8,7 +8,7 @@ import { isWithin } from '../base/paths.ts';
 import { realDisk } from '../base/source-disk.ts';
 import { Repository, repositoryOf } from '../base/repository.ts';
 import type { PluginCollection } from '../model/bundle.ts';
-import { foldersAbove } from '../model/disk.ts';
+import { foldersAbove } from '../model/output.ts';
 import { definitionOf } from '../model/notes/index.ts';
 import { absolutePathOf, shownPath, type Places } from '../model/places.ts';
 import type { RunRequest } from '../model/request.ts';

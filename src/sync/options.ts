@@ -6,12 +6,11 @@ import { textAt } from '../base/disk.ts';
 import { causeOf, UserError } from '../base/errors.ts';
 import { isJsonObject } from '../base/json.ts';
 import { realDisk } from '../base/source-disk.ts';
-import { layoutOf, type Layout, type OutputPath } from '../model/layout.ts';
+import { layoutOf, type Layout, type OutputPath, type Scope, SCOPES } from '../model/layout.ts';
 import { type Options, OPTION_ROWS } from '../model/options.ts';
 import type { FileOutput } from '../model/output.ts';
 import { absolutePathOf, type Places } from '../model/places.ts';
 import type { RememberedScope, RunRequest } from '../model/request.ts';
-import { type Scope, SCOPES } from '../model/scope.ts';
 import { parseLock } from './plan/lock.ts';
 import { hasMergeMarkers, mergeSides } from './plan/merge-markers.ts';
 

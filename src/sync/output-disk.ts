@@ -5,8 +5,8 @@ import { namesIn, IS_WINDOWS, entriesAt, linkTarget, realPathOf } from '../base/
 import { causeOf } from '../base/errors.ts';
 import { slashed, foldersUp } from '../base/paths.ts';
 import { repositoryOf } from '../base/repository.ts';
-import { foldersAbove, isInHome, type OnDisk, type OutputDisk } from '../model/disk.ts';
 import { CODEX_HOME, type OutputPath } from '../model/layout.ts';
+import { foldersAbove, isInHome, type OnDisk, type OutputDisk } from '../model/output.ts';
 import { absolutePathOf, type Places } from '../model/places.ts';
 
 /** Far above any output, and low enough that a huge file in our way cannot exhaust the memory. */

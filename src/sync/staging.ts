@@ -18,8 +18,8 @@ import {
 import { basename, dirname, join } from 'node:path';
 import { removeQuietly } from '../base/disk.ts';
 import { shortHash } from '../base/hash.ts';
-import { targetIn } from '../model/disk.ts';
 import type { OutputPath } from '../model/layout.ts';
+import { targetIn } from '../model/output.ts';
 import type { Change } from '../model/plan.ts';
 import type { DestinationDisk } from './output-disk.ts';
 

@@ -3,10 +3,9 @@ import { join } from 'node:path';
 import { namesIn, textAt } from '../base/disk.ts';
 import { foldersUp, isWithin, relativePath } from '../base/paths.ts';
 import { repositoryOf } from '../base/repository.ts';
-import type { OutputDisk } from '../model/disk.ts';
-import { LIST_MARKERS } from '../model/output.ts';
+import { TOOL_CONFIG_NAME, TOOL_FILE_MARK, TOOL_FILES, type ToolConfigs } from '../model/existing.ts';
+import { type OutputDisk, LIST_MARKERS } from '../model/output.ts';
 import { fromOutside } from '../model/packages.ts';
-import { TOOL_CONFIG_NAME, TOOL_FILE_MARK, TOOL_FILES, type ToolConfigs } from '../model/tool-configs.ts';
 import { asText } from './plan/content.ts';
 import type { Ledger } from './plan/ledger.ts';
 

@@ -27,11 +27,10 @@ import type { FileOutput } from '../model/output.ts';
 import type { TableHook } from '../model/table/guards.ts';
 import { agentMark } from '../model/table/parts.ts';
 import type { Target } from '../model/target.ts';
-import { askRelayEntry } from './entries.ts';
 import { itemFiles, locatedItems, traitsOfLayout, type Place } from './files.ts';
 import { type Programs, neededPrograms } from './programs.ts';
 import { throughShell } from './repository.ts';
-import { hasPersonalSettings, startsOrStops, tableFile, tableOf } from './runtime.ts';
+import { askRelayEntry, hasPersonalSettings, startsOrStops, tableFile, tableOf } from './runtime.ts';
 
 export interface BundleSite {
   plugin: CollectedPlugin;

@@ -1,5 +1,5 @@
 import type { Existing } from '../model/existing.ts';
-import type { Scope } from '../model/scope.ts';
+import type { Scope } from '../model/layout.ts';
 import type { Target } from '../model/target.ts';
 import { homeTarget } from './home.ts';
 import type { Surroundings } from './marks.ts';

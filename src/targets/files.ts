@@ -6,10 +6,9 @@ import { roleFile } from '../codex/agents.ts';
 import { rulesFile } from '../codex/rules.ts';
 import { GENERATED_MARK, SKILL_FILE, skillFile } from '../codex/skills.ts';
 import type { CodexSkill, ConvertedScope, Values } from '../model/converted.ts';
-import { linkContent } from '../model/disk.ts';
 import type { Item } from '../model/item.ts';
 import type { Layout, OutputPath } from '../model/layout.ts';
-import type { FileOutput, Output } from '../model/output.ts';
+import { linkContent, type FileOutput, type Output } from '../model/output.ts';
 import { pluginFolderName } from '../model/table/parts.ts';
 import type { Target, TargetTraits } from '../model/target.ts';
 

@@ -5,7 +5,7 @@ import { objectAt, type Json } from '../base/json.ts';
 import type { OutputPath } from '../model/layout.ts';
 import type { Output } from '../model/output.ts';
 import type { Hint } from '../model/plan.ts';
-import { TOOL_FILE_MARK, type ToolConfig, type ToolConfigs } from '../model/tool-configs.ts';
+import { TOOL_FILE_MARK, type ToolConfig, type ToolConfigs } from '../model/existing.ts';
 
 export interface Marks {
   outputs?: Output[];

@@ -1,10 +1,9 @@
 // The home: one person's `CODEX_HOME`, which holds in every project.
 import { posix } from 'node:path';
 import { launcherLine } from '../codex/launcher.ts';
-import { isInHome } from '../model/disk.ts';
 import type { Existing } from '../model/existing.ts';
 import { inHome, layoutOf, LOCAL_FOLDER, type Layout } from '../model/layout.ts';
-import type { FileOutput, Output } from '../model/output.ts';
+import { isInHome, type FileOutput, type Output } from '../model/output.ts';
 import type { Places } from '../model/places.ts';
 import { spelling } from '../model/table/parts.ts';
 import type { Target } from '../model/target.ts';

@@ -2,11 +2,11 @@
 import { posix } from 'node:path';
 import { unique, groupBy } from '../base/collections.ts';
 import type { ConvertedScope, Neighbour } from '../model/converted.ts';
-import { alphabetical } from '../model/item-groups.ts';
+import { alphabetical } from '../model/item-ids.ts';
 import type { Layout, OutputPath } from '../model/layout.ts';
 import { roleOf, type Output, type BlockOutput } from '../model/output.ts';
 import type { Hint } from '../model/plan.ts';
-import { OUTPUT_FOLDERS, TOOL_FILES, type ToolConfig, type ToolConfigs } from '../model/tool-configs.ts';
+import { OUTPUT_FOLDERS, TOOL_FILES, type ToolConfig, type ToolConfigs } from '../model/existing.ts';
 import { splitAtTop, escapedGlob, TOOLS, type Marks, type Skipped } from './formatters.ts';
 
 export interface Surroundings {

@@ -3,7 +3,7 @@ import { expect, test, vi } from 'vitest';
 import { findPlaces } from '../../src/cli/request.ts';
 import { planRemoval, planRun, writeRun } from '../../src/cli/run.ts';
 import { parseToml, valueAt } from '../../src/codex/toml.ts';
-import { SCOPES } from '../../src/model/scope.ts';
+import { SCOPES } from '../../src/model/layout.ts';
 import { hooks, servers, skill } from '../support/claude-files.ts';
 import { makeSandbox } from '../support/sandbox.mjs';
 import fc from 'fast-check';

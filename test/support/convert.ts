@@ -1,4 +1,4 @@
-import { contextAlone } from '../../src/convert/converter.ts';
+import { standingAlone } from '../../src/convert/converter.ts';
 import { convertScope } from '../../src/convert/index.ts';
 import { nothingExisting } from '../../src/model/existing.ts';
 import { layoutOf } from '../../src/model/layout.ts';
@@ -30,7 +30,7 @@ export function contextOf(scope, { existing = {}, before = {} } = {}) {
   const there = { ...nothingExisting(layoutOf(scope, places.project.root)), ...existing };
   const target = TARGETS[scope]({ places, programs, fromGitRoot: '.' }, there);
   return {
-    ...contextAlone(target, there),
+    ...standingAlone(target, there),
     ...(!target.isShared && { before, person: { ...places, hiddenEdits: [] } }),
   };
 }

@@ -1,7 +1,7 @@
 // Drives the planner and the writer with outputs made by hand, so that a test does not depend on any converter.
 import { findPlaces } from '../../src/cli/request.ts';
 import { nothingWanted } from '../../src/model/plan.ts';
-import { SCOPES } from '../../src/model/scope.ts';
+import { SCOPES } from '../../src/model/layout.ts';
 import { emptyScopeSetup } from '../../src/model/setup.ts';
 import { openDestination, unitOf } from '../../src/sync/destination.ts';
 import { planChanges } from '../../src/sync/plan/changes.ts';

@@ -1,6 +1,6 @@
 import { readSetup } from '../../src/claude/read-setup.ts';
 import { findPlaces } from '../../src/cli/request.ts';
-import { SCOPES } from '../../src/model/scope.ts';
+import { SCOPES } from '../../src/model/layout.ts';
 import { sourceItemsOf } from '../../src/model/setup.ts';
 
 const NO_COPIES = { plugins: [], refresh: [] };

@@ -16,10 +16,10 @@ function convert(event, matcher, handler = {}, { scope = 'project', settings = [
     scripts: [],
     notes: [],
   };
-  return convertHooks(
-    { ...emptyScopeSetup(scope), hooks: [hook], settings },
-    contextOf(scope, { existing: { config } }),
-  );
+  return convertHooks({
+    ...contextOf(scope, { existing: { config } }),
+    setup: { ...emptyScopeSetup(scope), hooks: [hook], settings },
+  });
 }
 
 const mcp = (input, more) => ({ type: 'mcp_tool', server: 'srv', tool: 'check', input, ...more });

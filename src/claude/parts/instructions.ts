@@ -3,9 +3,9 @@ import { isAbsolute, join, basename, dirname, extname, resolve } from 'node:path
 import { unique } from '../../base/collections.ts';
 import { scalarText, textsOf, type Json } from '../../base/json.ts';
 import { isWithin, relativePath, slashed } from '../../base/paths.ts';
+import { SCOPES, type Scope } from '../../model/layout.ts';
 import { note } from '../../model/notes/index.ts';
 import type { Project } from '../../model/places.ts';
-import { SCOPES, type Scope } from '../../model/scope.ts';
 import type { Instruction } from '../../model/setup.ts';
 import { isMemoryOff, MEMORY_INDEX, parseInstructionText, withoutOurBlock } from '../rules/instruction-text.ts';
 import { expandBraces } from '../rules/wildcards.ts';

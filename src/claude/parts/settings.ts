@@ -1,9 +1,9 @@
 // Reads the settings files, each into its settings, hooks and permission rules.
 import { unique } from '../../base/collections.ts';
 import { textsOf, type Json } from '../../base/json.ts';
+import { SCOPES, type Scope } from '../../model/layout.ts';
 import { note } from '../../model/notes/index.ts';
 import type { Project } from '../../model/places.ts';
-import { SCOPES, type Scope } from '../../model/scope.ts';
 import { fileMark } from '../rules/item-ids.ts';
 import type { DeclaredRule } from '../rules/permissions/rule.ts';
 import { parseSettings, type DeclaredSetting } from '../rules/settings/file.ts';

@@ -7,7 +7,7 @@ import { repositoryOf } from '../../base/repository.ts';
 import { describeNeeded, type KeptOut } from '../../model/kept-out.ts';
 import { note } from '../../model/notes/index.ts';
 import type { Project } from '../../model/places.ts';
-import type { Scope } from '../../model/scope.ts';
+import type { Scope } from '../../model/layout.ts';
 import type { TreeFile } from '../../model/setup.ts';
 import { addOwnVersions } from '../parts/own-versions.ts';
 import { recordUnloaded, setupOf } from '../source/items.ts';

@@ -2,9 +2,9 @@
 // those that Claude syncs from claude.ai.
 import { isAbsolute, resolve } from 'node:path';
 import { nonEmptyText, objectAt, type JsonObject, pairsOf, objectsIn } from '../../base/json.ts';
+import { type Scope, SCOPES } from '../../model/layout.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Project } from '../../model/places.ts';
-import { type Scope, SCOPES } from '../../model/scope.ts';
 import type { State } from '../parts/servers.ts';
 import { type SettingsFile, settingValues } from '../parts/settings.ts';
 import { SKILLS_MARKETPLACE, SYNCED_MARKETPLACE, isSwitchedOn } from '../rules/settings/values.ts';

@@ -5,7 +5,7 @@ import { unique } from '../../base/collections.ts';
 import { literalPattern, rulesOf } from '../../base/ignore-rules.ts';
 import { isWithin, relativePath } from '../../base/paths.ts';
 import type { Repository } from '../../base/repository.ts';
-import { foldersAbove } from '../../model/disk.ts';
+import { foldersAbove } from '../../model/output.ts';
 import { LITTER } from '../source/folders.ts';
 
 /** Personal by their names, unless somebody has committed them. */

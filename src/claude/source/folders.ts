@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { causeOf } from '../../base/errors.ts';
 import { isWithin } from '../../base/paths.ts';
-import { oneLine } from '../../model/item-id.ts';
+import { oneLine } from '../../model/item-ids.ts';
 import type { Kind } from '../../model/item.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { TreeFile } from '../../model/setup.ts';

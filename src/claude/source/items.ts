@@ -1,5 +1,5 @@
 // Every source becomes an item: one that Claude loads, or one that says why it does not.
-import { itemId, oneLine } from '../../model/item-id.ts';
+import { itemId, oneLine } from '../../model/item-ids.ts';
 import type { Kind, SourceItem } from '../../model/item.ts';
 import { definitionOf, note, type Note, type NoteCode } from '../../model/notes/index.ts';
 import { sourceItemsOf, type ScopeSetup } from '../../model/setup.ts';

@@ -1,9 +1,9 @@
 // Where Claude looks for a setup, and where it need not be looked for.
-import { OUTPUT_FOLDERS } from '../../model/tool-configs.ts';
 import { join, relative, resolve } from 'node:path';
+import { compareText, unique } from '../../base/collections.ts';
 import { foldersUp, isWithin, relativePath } from '../../base/paths.ts';
 import { repositoryOf } from '../../base/repository.ts';
-import { compareText, unique } from '../../base/collections.ts';
+import { OUTPUT_FOLDERS } from '../../model/existing.ts';
 import type { Project } from '../../model/places.ts';
 import type { Reading } from './reading.ts';
 

@@ -6,9 +6,8 @@ import { repositoryOf, type Repository } from '../../base/repository.ts';
 import { realDisk, type Disk, type DiskFile } from '../../base/source-disk.ts';
 import { MAX_STAMPS, SYNCED_LIST } from '../../base/stamps.ts';
 import type { Withheld, Objection } from '../../model/kept-out.ts';
-import { layoutOf } from '../../model/layout.ts';
+import { layoutOf, type Scope, SCOPES } from '../../model/layout.ts';
 import { type Places, type Project, absolutePathOf } from '../../model/places.ts';
-import { type Scope, SCOPES } from '../../model/scope.ts';
 import { emptyScopeSetup, type Setup } from '../../model/setup.ts';
 
 /** These change while the setup does not: Claude keeps them up to date, and we write to the last. */

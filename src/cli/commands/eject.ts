@@ -1,6 +1,6 @@
 import { UserError } from '../../base/errors.ts';
 import type { Places } from '../../model/places.ts';
-import type { Scope } from '../../model/scope.ts';
+import type { Scope } from '../../model/layout.ts';
 import { jsonDocument } from '../../report/json.ts';
 import { masker } from '../../report/mask.ts';
 import { hasConflicts } from '../../report/terminal/changes.ts';

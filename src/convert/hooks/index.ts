@@ -1,26 +1,30 @@
 // Hooks become rows of the table, which the runtime runs.
 import { sortedBy, unique } from '../../base/collections.ts';
-import { objectAt } from '../../base/json.ts';
+import { objectAt, type Json } from '../../base/json.ts';
 import { takesVerdict } from '../../claude/rules/hooks/answers.ts';
-import { isToolEvent, isValidMatcher, namesNoTool } from '../../claude/rules/hooks/matchers.ts';
+import {
+  isToolEvent,
+  isValidMatcher,
+  namesNoTool,
+  listedNames,
+  matchesEverything,
+} from '../../claude/rules/hooks/matchers.ts';
 import { runtimeSettings } from '../../claude/rules/settings/values.ts';
 import type { CodexHook } from '../../model/converted.ts';
 import { isGuardHook } from '../../model/guard.ts';
-import { codexEventsOf, HOOK_EVENTS, isJudged } from '../../model/hooks.ts';
+import { codexEventsOf, HOOK_EVENTS, isJudged, type HookHandler } from '../../model/hooks.ts';
 import { itemOf, type Item } from '../../model/item.ts';
 import { definitionOf, note, type Note } from '../../model/notes/index.ts';
 import { isConverted } from '../../model/outcome.ts';
-import { type Hook, type Plugin, type ScopeSetup, isHeededIn } from '../../model/setup.ts';
+import { type Hook, type Plugin, isHeededIn } from '../../model/setup.ts';
 import { STOP_CAP_VARIABLE, type TableHook, type RunnableHandler } from '../../model/table/guards.ts';
 import type { InstructionFile } from '../../model/table/instructions.ts';
 import { type Context, type Converted, setupsFor } from '../converter.ts';
 import { isKeptFromConfig, shellEnvKeys, shellEnvNote } from '../environment.ts';
 import { serverKeys } from '../mcp/index.ts';
-import { nativePluginKey } from '../plugins.ts';
+import { enabledInCodex } from '../plugins.ts';
 import { mentions, hookTexts } from './code.ts';
-import { differencesOf } from './differences.ts';
-import { mcpToolEntry } from './mcp-tool.ts';
-import { todoListNotes } from './tools.ts';
+import { differencesOf, todoListNotes } from './differences.ts';
 
 interface ConvertedHook {
   item: Item;
@@ -30,11 +34,16 @@ interface ConvertedHook {
 
 const MCP_NAME = /\bmcp__[\w.*-]{1,128}/g;
 
-export function convertHooks(setup: ScopeSetup, context: Context): Converted {
+type McpHandler = Extract<HookHandler, { type: 'mcp_tool' }>;
+
+const COMMON_FIELDS = ['session_id', 'cwd', 'hook_event_name'];
+
+export function convertHooks(context: Context): Converted {
+  const { setup } = context;
   const settings = runtimeSettings(setup.settings);
   const isDisabled = settings.disableAllHooks === true;
   const plugins = new Map(setup.plugins.map((plugin) => [plugin.name, plugin]));
-  const converted = setup.hooks.map((hook) => convertHook(hook, setup, context, plugins.get(hook.plugin ?? '')));
+  const converted = setup.hooks.map((hook) => convertHook(hook, context, plugins.get(hook.plugin ?? '')));
   // Disabled hooks stay in the table, because one person's local settings can switch them on again.
   const rows = converted.flatMap(({ row }) => row ?? []);
   const items = converted.map(({ item }) =>
@@ -56,7 +65,7 @@ export function convertHooks(setup: ScopeSetup, context: Context): Converted {
       hooks: sortedBy(rows, ({ id }) => id),
       settings,
       shellEnv,
-      instructionFiles: loadedInstructionFiles(setup, context),
+      instructionFiles: loadedInstructionFiles(context),
     },
     events,
   };
@@ -66,7 +75,7 @@ function writesEnvFile(hook: Hook): boolean {
   return hook.event === 'SessionStart' && mentions(hook, /CLAUDE_ENV_FILE/);
 }
 
-function convertHook(declared: Hook, setup: ScopeSetup, context: Context, plugin?: Plugin): ConvertedHook {
+function convertHook(declared: Hook, context: Context, plugin?: Plugin): ConvertedHook {
   // A subagent's own Stop hook fires as SubagentStop.
   const isAgentStop = declared.owner?.kind === 'agent' && declared.event === 'Stop';
   const hook: Hook = isAgentStop ? { ...declared, event: 'SubagentStop', matcher: undefined } : declared;
@@ -82,7 +91,7 @@ function convertHook(declared: Hook, setup: ScopeSetup, context: Context, plugin
   const obstacle = hookObstacle(hook, context);
   if (obstacle) return left(obstacle);
   if (handler.type === 'mcp_tool') {
-    const key = serverKeys(setup, context).get(handler.server);
+    const key = serverKeys(context).get(handler.server);
     const entry = mcpToolEntry(hook, handler, key, context);
     if (typeof entry === 'string') return left(note('hook-mcp-unfit', entry));
     const notes = [note(isGuardHook(hook) && handler.onFailure !== 'block' ? 'hook-mcp-guard' : 'hook-mcp-answer')];
@@ -108,10 +117,9 @@ function hookObstacle(hook: Hook, context: Context): Note | undefined {
   const { event, plugin } = hook;
   const reason = whyClaudeSkips(hook);
   if (reason) return note('hook-never-runs', reason);
-  const nativeKey = nativePluginKey(plugin, context);
-  if (nativeKey !== undefined) return note('plugin-enabled-in-codex', nativeKey);
+
   const { outcome, remark } = HOOK_EVENTS[event];
-  return outcome === 'manual' ? note('hook-no-event', remark) : undefined;
+  return enabledInCodex(plugin, context) ?? (outcome === 'manual' ? note('hook-no-event', remark) : undefined);
 }
 
 function whyClaudeSkips({ event, matcher, handler, plugin, owner }: Hook): string | undefined {
@@ -155,13 +163,64 @@ export function rowOf(hook: Hook, handler: RunnableHandler, context: Context, pl
 }
 
 /** The files that InstructionsLoaded hooks are told of. Most are merged into `AGENTS.md`, which no longer shows them. */
-export function loadedInstructionFiles(setup: ScopeSetup, context: Context): InstructionFile[] | undefined {
-  const hooks = setupsFor(setup, context).flatMap((one) => one.hooks);
+export function loadedInstructionFiles(context: Context): InstructionFile[] | undefined {
+  const hooks = setupsFor(context).flatMap((one) => one.hooks);
   if (!hooks.some(({ event }) => event === 'InstructionsLoaded')) return undefined;
-  return setup.instructions.map(({ source, folder, paths, importedBy }) => ({
+  return context.setup.instructions.map(({ source, folder, paths, importedBy }) => ({
     file: source.path,
     folder,
     paths,
-    importedBy: setup.instructions.find(({ id }) => id === importedBy)?.source.path,
+    importedBy: context.setup.instructions.find(({ id }) => id === importedBy)?.source.path,
   }));
+}
+
+/** Only Codex holds the connection to a server, so such a hook is an entry of its own. A string says why it cannot be. */
+export function mcpToolEntry(
+  hook: Hook,
+  handler: McpHandler,
+  serverKey: string | undefined,
+  { target }: Context,
+): CodexHook | string {
+  const { id, event, matcher } = hook;
+  const { sameFields } = HOOK_EVENTS[event];
+  const option = (['if', 'async', 'asyncRewake'] as const).find((key) => handler[key]);
+  if (!sameFields) return `Codex has no ${event} event with the same meaning.`;
+  if (option) return `Codex would ignore "${option}".`;
+  // Codex would drop the whole hooks.json, with every other guard in it.
+  if (holdsNull(handler.input)) return 'Codex takes no null in "input".';
+  if (hook.owner || !target.hasOwnConfig) return 'Codex would run it everywhere, not only where it applies.';
+  if (!/^[\w-]+$/.test(handler.server)) return `The server ${handler.server} has another name in Codex.`;
+
+  let codexMatcher =
+    event === 'SessionStart' && !matchesEverything(matcher) ? (listedNames(matcher)?.join('|') ?? matcher) : undefined;
+  const fields = [...COMMON_FIELDS, ...sameFields];
+  if (isToolEvent(event) && !matchesEverything(matcher)) {
+    const tools = listedNames(matcher)?.filter((tool) => tool !== 'MultiEdit');
+    if (!tools?.every((tool) => /^(?:Bash|Edit|Write|mcp__.+)$/.test(tool)))
+      return 'Codex names these tools differently.';
+    if (tools.every((tool) => tool === 'Bash')) fields.push('tool_name', 'tool_input.command');
+    else if (tools.every((tool) => tool.startsWith('mcp__'))) fields.push('tool_input');
+    codexMatcher = tools.join('|').replaceAll('-', '_');
+  }
+  const used = [...JSON.stringify(handler.input ?? {}).matchAll(/\$\{([^}]+)\}/g)].map(([, field]) => field);
+  const foreign = used.find((field) => !fields.some((same) => field === same || field?.startsWith(`${same}.`)));
+  if (foreign) return `Codex would not fill \${${foreign}} as Claude does.`;
+
+  const { type, server, tool, input, timeout, statusMessage, onFailure } = handler;
+  const codexHandler = {
+    type,
+    server: serverKey ?? server,
+    tool,
+    ...(input && { input }),
+    ...(timeout && { timeout: Math.ceil(timeout) }),
+    ...(statusMessage && { statusMessage }),
+    // Codex has no Stop cap, so a failure that blocked there would loop.
+    ...(onFailure === 'block' && event !== 'Stop' && { onFailure }),
+  };
+  const group = { ...(codexMatcher && { matcher: codexMatcher }), hooks: [codexHandler] };
+  return { item: id, event, group };
+}
+
+function holdsNull(value: Json | undefined): boolean {
+  return value === null || (typeof value === 'object' && Object.values(value).some(holdsNull));
 }

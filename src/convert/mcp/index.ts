@@ -2,14 +2,13 @@
 import { itemOf, type Item, type Result } from '../../model/item.ts';
 import { note } from '../../model/notes/index.ts';
 import { ASK_SERVER } from '../../model/protocol.ts';
-import type { McpServer, ScopeSetup } from '../../model/setup.ts';
+import type { McpServer } from '../../model/setup.ts';
 import { spelling } from '../../model/table/parts.ts';
 import { setupsFor, type Context, type Converted } from '../converter.ts';
 import { settingsEnvNames } from '../environment.ts';
-import { nativePluginKey } from '../plugins.ts';
-import { mayHoldToken, nativeConnection } from './connection.ts';
+import { enabledInCodex } from '../plugins.ts';
 import { freeName, homeKey, isSameServer, namesAround, plainName, refuseClashWithHome } from './names.ts';
-import { define, serverNotes, serverObstacle, type Definition } from './server.ts';
+import { mayHoldToken, nativeConnection, define, serverNotes, serverObstacle, type Definition } from './server.ts';
 import { sharedServers, serversSwitchedOff, disabledIn, isLeftUnapproved } from './switches.ts';
 
 interface ConvertedServer {
@@ -19,12 +18,12 @@ interface ConvertedServer {
   hasYielded?: boolean;
 }
 
-export function convertServers(setup: ScopeSetup, context: Context): Converted {
-  const { target } = context;
+export function convertServers(context: Context): Converted {
+  const { setup, target } = context;
   if (target.isEverywhere) refuseClashWithHome(context);
-  const convert = converterFor(setup, context);
+  const convert = converterFor(context);
   const own = setup.servers.map((server) => ({ server, ...convert(server) }));
-  const shared = sharedServers(setup, context);
+  const shared = sharedServers(context);
   // Codex cannot take a token from Claude's settings, so this person gets a copy of the server that can.
   const copies = shared
     .filter(({ state }) => state === 'unfed')
@@ -54,15 +53,15 @@ export function convertServers(setup: ScopeSetup, context: Context): Converted {
 }
 
 /** The keys that this scope's servers get under `[mcp_servers]`, by Claude's names. */
-export function serverKeys(setup: ScopeSetup, context: Context): Map<string, string> {
-  const rows = setup.servers.map(converterFor(setup, context)).flatMap(({ definition }) => definition?.row ?? []);
+export function serverKeys(context: Context): Map<string, string> {
+  const rows = context.setup.servers.map(converterFor(context)).flatMap(({ definition }) => definition?.row ?? []);
   return new Map(rows.map(({ name, codexName }) => [name, codexName]));
 }
 
 /** Each call takes a name, which later calls then avoid. */
-function converterFor(setup: ScopeSetup, context: Context): (server: McpServer) => ConvertedServer {
-  const { target, existing, yieldedElsewhere } = context;
-  const setups = setupsFor(setup, context);
+function converterFor(context: Context): (server: McpServer) => ConvertedServer {
+  const { setup, target, existing, yieldedElsewhere } = context;
+  const setups = setupsFor(context);
   const settingsEnv = settingsEnvNames(setups);
   const isDisabled = disabledIn(setups);
   const { theirs, projects, reserved } = namesAround(context);
@@ -71,8 +70,8 @@ function converterFor(setup: ScopeSetup, context: Context): (server: McpServer) 
 
   return (server) => {
     if (isDisabled(server)) return { result: { outcome: 'skipped', notes: [note('mcp-disabled')] } };
-    const pluginKey = nativePluginKey(server.plugin, context);
-    if (pluginKey) return { result: { outcome: 'manual', notes: [note('plugin-enabled-in-codex', pluginKey)] } };
+    const loadedAnyway = enabledInCodex(server.plugin, context);
+    if (loadedAnyway) return { result: { outcome: 'manual', notes: [loadedAnyway] } };
     const name = plainName(server);
     const handWritten = theirs.get(name);
     if (handWritten && isSameServer(server, handWritten))

@@ -1,14 +1,16 @@
 // One server's keys, its row and its notes.
 import { unique } from '../../base/collections.ts';
 import { isJsonObject, type Json } from '../../base/json.ts';
+import { variablesIn } from '../../claude/rules/variables.ts';
 import type { CodexServer } from '../../model/converted.ts';
 import { note, type Note } from '../../model/notes/index.ts';
+import type { TomlValue } from '../../model/output.ts';
 import { ASK_SERVER } from '../../model/protocol.ts';
 import { type McpServer, type ScopeSetup, settingValue } from '../../model/setup.ts';
-import type { RemoteLaunch, TableServer, Launch } from '../../model/table/parts.ts';
+import { type RemoteLaunch, type TableServer, type Launch, optionVariable } from '../../model/table/parts.ts';
 import type { TargetTraits } from '../../model/target.ts';
+import { mayBeCredential } from '../../model/tokens.ts';
 import type { Context } from '../converter.ts';
-import { maySignIn, type ServerKeys, forwardedVariables, headersHelperOf } from './connection.ts';
 import { claudeName, plainName } from './names.ts';
 
 const SERVER_KEYS = ['description', 'timeout', 'headersHelper', 'oauth'];
@@ -22,6 +24,26 @@ export interface Definition {
 
 /** About 28 hours. Codex would give up after five minutes. */
 const CLAUDE_TOOL_TIMEOUT_SEC = 100_000;
+
+/** The keys of one `[mcp_servers.<name>]` table. */
+export type ServerKeys = Record<string, TomlValue>;
+
+/** Codex hands a server little more than `HOME` and `PATH`. These let it reach the network, a display and Docker. */
+const NETWORK_VARIABLES = [
+  'HTTPS_PROXY',
+  'HTTP_PROXY',
+  'NO_PROXY',
+  'https_proxy',
+  'http_proxy',
+  'no_proxy',
+  'NODE_EXTRA_CA_CERTS',
+];
+const DESKTOP_VARIABLES = ['SSH_AUTH_SOCK', 'DISPLAY', 'XDG_RUNTIME_DIR', 'DOCKER_HOST'];
+/** Programs that look in the folder where they start. */
+const FOLDER_BOUND =
+  /^(node|deno|bun|tsx|npm|pnpm|yarn|python[\d.]*|uv|poetry|pipenv|go|cargo|make|just|bundle|ruby|php|dotnet|mix|java|(ba|z)?sh)$/;
+const NO_PATH = /^(\/|[a-z][\w+.-]*:\/\/|@[\w.-]+\/|(mcp|[\w-]+\.io)\/)/i;
+const WHOLE_VARIABLE = /^(Bearer )?\$\{(\w+)\}$/;
 
 /** With no `native` keys, the launcher starts it. `setups` are the scopes whose settings and rules it may take. */
 export function define(
@@ -126,4 +148,122 @@ function seconds(milliseconds: Json | undefined): number | undefined {
 
 export function askRelayServer(context: Context): CodexServer {
   return { name: ASK_SERVER, keys: launcherKeys(ASK_SERVER, [], context) };
+}
+
+/**
+ * Codex's own keys for reaching a server, where they mean what Claude's do. `settingsEnv` names what settings define.
+ * Only the launcher can keep a person's server out of a project, so theirs get these keys only for signing in.
+ */
+export function nativeConnection(
+  server: McpServer,
+  settingsEnv: Set<string>,
+  { isShared, isEverywhere, hasOwnConfig }: TargetTraits,
+): ServerKeys | undefined {
+  const { transport, plugin } = server;
+  if (!hasOwnConfig || transport.type === 'sse' || (!isShared && !maySignIn(server))) return undefined;
+  if (transport.type !== 'stdio') return httpConnection(server, transport, settingsEnv);
+
+  // Any variable may get its value from someone's Claude settings, which only the launcher sees.
+  if (plugin || settingsEnv.size > 0 || serverTexts(server).flatMap(variablesIn).length > 0) return undefined;
+  const { command, args, env } = transport;
+  if (!isEverywhere && needsProjectFolder([command, ...args, ...Object.values(env)])) return undefined;
+  return { command, args, ...(Object.keys(env).length > 0 && { env }), env_vars: forwardedVariables(server) };
+}
+
+function httpConnection(
+  server: McpServer,
+  { url, headers }: { url: string; headers: Record<string, string> },
+  settingsEnv: Set<string>,
+): ServerKeys | undefined {
+  const helper = headersHelperOf(server);
+  // Codex runs a helper with a bare environment, in whichever folder it started.
+  if (helper && (helper.includes('$') || needsProjectFolder(helper.split(/\s+/)))) return undefined;
+  if (variablesIn(url).length > 0) return undefined;
+
+  const literal: [string, string][] = [];
+  const named: [string, string][] = [];
+  let token: string | undefined;
+  for (const [header, value] of Object.entries(headers)) {
+    const [, bearer, variable] = WHOLE_VARIABLE.exec(value) ?? [];
+    if (variablesIn(value).length === 0) literal.push([header, value]);
+    else if (!variable || settingsEnv.has(variable) || variable.startsWith('CLAUDE_')) return undefined;
+    else if (!bearer) named.push([header, variable]);
+    else if (header.toLowerCase() === 'authorization') token = variable;
+    else return undefined;
+  }
+  return {
+    url,
+    ...(token && { bearer_token_env_var: token }),
+    ...(literal.length > 0 && { http_headers: Object.fromEntries(literal) }),
+    ...(named.length > 0 && { env_http_headers: Object.fromEntries(named) }),
+    ...(helper && { http_headers_helper: helper }),
+    ...oauthKeys(server),
+  };
+}
+
+function oauthKeys({ rest: { oauth } }: McpServer): ServerKeys {
+  if (!isJsonObject(oauth)) return {};
+  const { clientId, callbackPort: port, scopes } = oauth;
+  const isPort = typeof port === 'number' && Number.isInteger(port) && port > 0 && port < 65_536;
+  const client = {
+    ...(typeof clientId === 'string' && { client_id: clientId }),
+    ...(isPort && { callback_port: port }),
+  };
+  return {
+    ...(typeof scopes === 'string' && { scopes: scopes.split(' ').filter(Boolean) }),
+    ...(Object.keys(client).length > 0 && { oauth: client }),
+  };
+}
+
+/** Errs towards yes: the launcher is right either way. */
+function needsProjectFolder([command = '', ...words]: string[]): boolean {
+  const isRelativePath = (word: string): boolean => !NO_PATH.test(word) && /^\.|\/|\.[a-z]\w{0,7}$/i.test(word);
+  const values = words.map((word) => word.replace(/^-[\w-]+=/, ''));
+  return FOLDER_BOUND.test(command.replace(/.*\//, '')) || [command, ...values].some(isRelativePath);
+}
+
+/** Any literal variable or header may be one, whatever its name. */
+export function mayHoldToken(server: McpServer): boolean {
+  const { transport } = server;
+  const values = Object.values(transport.type === 'stdio' ? transport.env : transport.headers);
+  return values.some((value) => !WHOLE_VARIABLE.test(value)) || mayBeCredential('', serverTexts(server).join(' '));
+}
+
+/** A remote server whose headers carry a credential is taken to need no sign-in, unless it has `oauth` too. */
+export function maySignIn(server: McpServer): boolean {
+  const { transport, rest } = server;
+  if (transport.type === 'stdio') return false;
+  const hasToken = Object.entries(transport.headers).some(
+    ([header, value]) => variablesIn(value).length > 0 || mayBeCredential(header, value),
+  );
+  return rest.oauth !== undefined || !(hasToken || headersHelperOf(server) !== undefined);
+}
+
+export function headersHelperOf({ rest }: McpServer): string | undefined {
+  return typeof rest.headersHelper === 'string' ? rest.headersHelper : undefined;
+}
+
+/** Every text of the definition in which Claude expands variables. */
+export function serverTexts(server: McpServer): string[] {
+  const { transport } = server;
+  return transport.type === 'stdio'
+    ? [transport.command, ...transport.args, ...Object.values(transport.env)]
+    : [transport.url, ...Object.values(transport.headers), headersHelperOf(server) ?? ''];
+}
+
+/** The variables that the definition names in any way: `${NAME}`, a shell's `$NAME`, or Docker's `-e NAME`. */
+export function forwardedVariables(server: McpServer): string[] {
+  const { transport } = server;
+  const words = transport.type === 'stdio' ? transport.args : [headersHelperOf(server) ?? ''];
+  const named = [
+    ...serverTexts(server)
+      .flatMap(variablesIn)
+      .map((name) => name.replace(/^user_config\.(.+)/, (_whole, key: string) => optionVariable(key))),
+    ...words.flatMap((word) => [...word.matchAll(/\$([A-Z_][A-Z\d_]*)\b/g)].map(([, name = '']) => name)),
+    ...words.filter((_word, index) => /^(-e|--env)$/.test(words[index - 1] ?? '')),
+  ];
+  const own = named
+    .filter((name) => /^\w+$/.test(name) && !/^CLAUDE_(PLUGIN_(ROOT|DATA)|PROJECT_DIR|CODE_MCP_SERVER_)/.test(name))
+    .sort();
+  return unique([...own, ...NETWORK_VARIABLES, ...(transport.type === 'stdio' ? DESKTOP_VARIABLES : [])]);
 }

@@ -7,7 +7,7 @@ import { settingValue, type McpServer, type ScopeSetup } from '../../model/setup
 import { spelling, type TableServer } from '../../model/table/parts.ts';
 import { setupsFor, type Context, alongside } from '../converter.ts';
 import { settingsEnvNames } from '../environment.ts';
-import { serverTexts } from './connection.ts';
+import { serverTexts } from './server.ts';
 import { claudeName } from './names.ts';
 
 /** A converted server of project or user scope. */
@@ -62,12 +62,14 @@ export function isLeftUnapproved(server: McpServer, setup: ScopeSetup): boolean 
   return isFromMcpJson(server) && !approvesAll && approved.length > 0 && !approved.includes(server.name);
 }
 
-export function sharedServers(local: ScopeSetup, context: Context): Shared[] {
+export function sharedServers(context: Context): Shared[] {
   const { project, user } = alongside(context);
-  const setups = setupsFor(local, context);
+  const setups = setupsFor(context);
   const isDisabled = disabledIn(setups);
   const settingsEnv = settingsEnvNames(setups);
-  const stronger = new Map<string, string | undefined>(local.servers.map((server) => [claudeName(server), undefined]));
+  const stronger = new Map<string, string | undefined>(
+    context.setup.servers.map((server) => [claudeName(server), undefined]),
+  );
   const shared: Shared[] = [];
   for (const { setup, table, isShared } of [project, user].filter((scope) => scope !== undefined)) {
     const rows = new Map(table.servers?.map((row) => [row.name, row]));

@@ -1,17 +1,22 @@
 // What becomes of each setting.
 import { scalarText } from '../../base/json.ts';
 import { idMatcher } from '../../claude/rules/item-ids.ts';
+import { allValues } from '../../model/converted.ts';
 import { itemOf } from '../../model/item.ts';
 import { MANAGED_SERVERS } from '../../model/managed.ts';
 import { note, type NoteCode } from '../../model/notes/index.ts';
 import type { Outcome } from '../../model/outcome.ts';
-import { isHeededIn, type ScopeSetup, type Setting } from '../../model/setup.ts';
+import { isHeededIn, type Setting } from '../../model/setup.ts';
 import { RUNTIME_FLAGS, RUNTIME_LISTS } from '../../model/table/guards.ts';
 import type { Context, Converted } from '../converter.ts';
 import { filterHints } from '../environment.ts';
 import { switchNotes } from '../skills/catalog.ts';
-import { asGuidance, asSameValue, noteOnly, type SettingConverter, type ConvertedSetting } from './conversion.ts';
 import {
+  asGuidance,
+  asSameValue,
+  noteOnly,
+  type SettingConverter,
+  type ConvertedSetting,
   convertVariable,
   convertDirectories,
   convertDisabledServers,
@@ -19,8 +24,11 @@ import {
   convertMode,
   convertSandbox,
   convertStatusLine,
-} from './keys.ts';
-import { convertAttribution, convertLanguage, convertStyleChoice, convertStyles } from './voice.ts';
+  convertAttribution,
+  convertLanguage,
+  convertStyleChoice,
+  convertStyles,
+} from './converters.ts';
 
 interface SettingRow {
   /** Dotted keys, in which `*` stands for any text. */
@@ -71,14 +79,12 @@ export const SETTING_ROWS: SettingRow[] = [
   row(
     'claudeMd',
     'In managed settings: a paragraph in the instructions',
-    ifManaged(({ value }, setup, context) => asGuidance(scalarText(value) ?? '', setup, context)),
+    ifManaged(({ value }, context) => asGuidance(scalarText(value) ?? '', context)),
   ),
   row([...RUNTIME_FLAGS, ...RUNTIME_LISTS].join(' '), 'Applied by the runtime', applied('wrapped')),
-  row(
-    'enabledPlugins skillOverrides',
-    'They decide which plugins and skills are converted',
-    (setting, setup, context) => ({ result: { outcome: 'native', notes: switchNotes(setting, setup, context) } }),
-  ),
+  row('enabledPlugins skillOverrides', 'They decide which plugins and skills are converted', (setting, context) => ({
+    result: { outcome: 'native', notes: switchNotes(setting, context) },
+  })),
   row(
     'syncClaudeAiPlugins',
     'With `false`, the plugins synced from claude.ai stay off',
@@ -164,24 +170,21 @@ function ifManaged(convert: SettingConverter): SettingConverter {
 
 /** For a switch that does something with one value only, and that Claude does not heed in every scope. */
 function ifHeeded(active: boolean, conversion: ConvertedSetting): SettingConverter {
-  return ({ key, value }, setup) =>
+  return ({ key, value }, { setup }) =>
     value === active && isHeededIn(setup, key.join('.')) ? conversion : noteOnly('setting-no-effect');
 }
 
-export function convertSettings(setup: ScopeSetup, context: Context): Converted {
+export function convertSettings(context: Context): Converted {
   const rows = SETTING_ROWS.map(({ keys, convert }) => ({ matches: idMatcher(keys), convert }));
-  const strongest = new Map(setup.settings.map((setting) => [setting.key.join('.'), setting]));
+  const strongest = new Map(context.setup.settings.map((setting) => [setting.key.join('.'), setting]));
   const convert = (setting: Setting): ConvertedSetting => {
     const key = setting.key.join('.');
     if (strongest.get(key) !== setting && !MERGED.test(key)) return noteOnly('setting-overridden');
-    return rows.find(({ matches }) => matches(key))?.convert(setting, setup, context) ?? noteOnly('setting-unknown');
+    return rows.find(({ matches }) => matches(key))?.convert(setting, context) ?? noteOnly('setting-unknown');
   };
-  const converted = setup.settings.map((setting) => ({ setting, ...convert(setting) }));
-  const styles = convertStyles(setup, context);
-  return {
-    items: [...converted.map(({ setting, result }) => itemOf(setting, result)), ...styles.items],
-    config: converted.flatMap(({ config = [] }) => config),
-    hints: filterHints(context),
-    guidance: [...converted, styles].flatMap(({ guidance = [] }) => guidance),
-  };
+  const converted = context.setup.settings.map((setting) => {
+    const { result, ...values } = convert(setting);
+    return { ...values, items: [itemOf(setting, result)] };
+  });
+  return allValues([...converted, convertStyles(context), { hints: filterHints(context) }]);
 }

@@ -11,9 +11,9 @@ import {
   MOST_CATALOG_TOKENS,
 } from '../../codex/skills.ts';
 import { keyId, valueAt } from '../../codex/toml.ts';
-import type { ConfigKey } from '../../model/converted.ts';
+import type { CodexSkill, ConfigKey } from '../../model/converted.ts';
 import { note, type Note } from '../../model/notes/index.ts';
-import type { ScopeSetup, Setting } from '../../model/setup.ts';
+import type { Setting } from '../../model/setup.ts';
 import { earlierScopes, seesAll, unlessChosen, usersChoice, type Context } from '../converter.ts';
 import { offerOf, skillSettings } from './traits.ts';
 
@@ -24,17 +24,34 @@ export interface Listed {
 
 const BUDGET_KEY = ['skills', 'max_context_tokens'];
 
-/** Claude's skills trigger on their descriptions, which Codex leaves out unless told, and cuts where room is short. */
-export function catalogKeys(own: Listed[], context: Context): ConfigKey[] {
-  if (own.length === 0) return [];
+/**
+ * Claude's skills trigger on their descriptions, which Codex leaves out unless told, and cuts where room is short.
+ * `notes` has one, by its id, for each offered skill that the model will not see in full.
+ */
+export function catalogOf(skills: CodexSkill[], context: Context): { config: ConfigKey[]; notes: Map<string, Note> } {
+  const own = skills.flatMap(({ source: { id }, name, description }) => (description ? { id, name, description } : []));
+  const notes = new Map<string, Note>();
+  if (own.length === 0) return { config: [], notes };
+  const listed = [...listedEarlier(context), ...sortedBy(own, ({ name }) => name)];
   // The project and the home cannot see each other. While each takes under half of the room, both fit.
-  const isShort = seesAll(context)
-    ? bytesOf([...listedEarlier(context), ...own]) > catalogBytes()
-    : bytesOf(own) > catalogBytes() / 2;
-  return [
-    ...unlessChosen(DESCRIPTIONS_KEY, false, context),
-    ...(isShort ? unlessChosen(BUDGET_KEY, MOST_CATALOG_TOKENS, context) : []),
-  ];
+  const isShort = seesAll(context) ? bytesOf(listed) > catalogBytes() : bytesOf(own) > catalogBytes() / 2;
+  const budget = isShort ? unlessChosen(BUDGET_KEY, MOST_CATALOG_TOKENS, context) : [];
+
+  let room = budgetOf(budget, context);
+  const unlisted = new Set<string>();
+  for (const { name } of listed) {
+    room -= catalogLineBytes(name);
+    if (room < 0) unlisted.add(name);
+  }
+  const longest = evenShare(listed.map(lengthOf), Math.max(room, 0));
+  const areDescriptionsOff = usersChoice(DESCRIPTIONS_KEY, context) === true;
+  for (const skill of own) {
+    const isCut = skill.description.length > DESCRIPTION_LIMIT || lengthOf(skill) > longest;
+    if (unlisted.has(skill.name)) notes.set(skill.id, note('skill-not-listed'));
+    else if (areDescriptionsOff) notes.set(skill.id, note('skill-descriptions-off'));
+    else if (isCut) notes.set(skill.id, note('skill-description-cut'));
+  }
+  return { config: [...unlessChosen(DESCRIPTIONS_KEY, false, context), ...budget], notes };
 }
 
 function bytesOf(listed: Listed[]): number {
@@ -43,26 +60,6 @@ function bytesOf(listed: Listed[]): number {
 
 function lengthOf({ description }: Listed): number {
   return Buffer.byteLength(description.slice(0, DESCRIPTION_LIMIT));
-}
-
-/** The note for each of this scope's offered skills that the model will not see in full, once `keys` are set. */
-export function catalogNotes(own: Listed[], keys: ConfigKey[], context: Context): Map<string, Note> {
-  const notes = new Map<string, Note>();
-  if (own.length === 0) return notes;
-  const listed = [...listedEarlier(context), ...sortedBy(own, ({ name }) => name)];
-  let room = budgetOf(keys, context);
-  for (const { name } of listed) {
-    room -= catalogLineBytes(name);
-    if (room < 0) notes.set(name, note('skill-not-listed'));
-  }
-  const longest = evenShare(listed.map(lengthOf), Math.max(room, 0));
-  const areDescriptionsOff = usersChoice(DESCRIPTIONS_KEY, context) === true;
-  for (const skill of own.filter(({ name }) => !notes.has(name))) {
-    const isCut = skill.description.length > DESCRIPTION_LIMIT || lengthOf(skill) > longest;
-    if (areDescriptionsOff) notes.set(skill.name, note('skill-descriptions-off'));
-    else if (isCut) notes.set(skill.name, note('skill-description-cut'));
-  }
-  return notes;
 }
 
 /** Codex cuts the longest descriptions to one length, so that all fit. */
@@ -94,23 +91,23 @@ function budgetOf(keys: ConfigKey[], context: Context): number {
 }
 
 /** For the item of a `skillOverrides` or `enabledPlugins` setting. */
-export function switchNotes(setting: Setting, setup: ScopeSetup, context: Context): Note[] {
-  const met = seesAll(context) ? new Set(stillOffered(setup, context)) : undefined;
-  const own = new Set(setup.skills.map(({ name }) => name));
+export function switchNotes(setting: Setting, context: Context): Note[] {
+  const met = seesAll(context) ? new Set(stillOffered(context)) : undefined;
+  const own = new Set(context.setup.skills.map(({ name }) => name));
   const isOfOtherScope = (name: string): boolean =>
     met?.has(name) ?? (setting.key[0] === 'skillOverrides' ? !own.has(name) : !context.target.isEverywhere);
   const names = skillsSwitchedOff([setting]).filter(isOfOtherScope);
   return names.length > 0 ? [note('skill-switch-of-other-scope', names.join(', '))] : [];
 }
 
-export function switchGuidance(setup: ScopeSetup, context: Context): string[] {
-  const names = seesAll(context) ? stillOffered(setup, context) : [];
+export function switchGuidance(context: Context): string[] {
+  const names = seesAll(context) ? stillOffered(context) : [];
   if (names.length === 0) return [];
   return [`Do not pick these skills or agents yourself, even if they are offered: ${names.join(', ')}.`];
 }
 
 /** What Claude hides from the model in this project, and the user's or the project's output offers. */
-function stillOffered(local: ScopeSetup, { before }: Context): string[] {
+function stillOffered({ setup: local, before }: Context): string[] {
   const [user, project] = [before.user?.setup, before.project?.setup];
   // A plugin that the project has outranks the home's choice.
   const fromHome = user?.settings.filter(({ key }) => key[0] !== 'enabledPlugins') ?? [];

@@ -15,10 +15,10 @@ import {
 import type { SkillFolder, CodexSkill, SkillFile, SkillLink } from '../../model/converted.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Hint } from '../../model/plan.ts';
-import type { ScopeSetup, Skill } from '../../model/setup.ts';
+import type { Skill } from '../../model/setup.ts';
+import type { Fork } from '../agents/fork.ts';
 import type { Context } from '../converter.ts';
 import { folderInPlace } from '../variables.ts';
-import type { Fork } from '../agents/fork.ts';
 import { ASIDE_SUFFIX, convertedText } from './text.ts';
 import type { AnalysedSkill } from './traits.ts';
 
@@ -49,11 +49,10 @@ export interface Copy {
 export function writtenSkill(
   analysed: AnalysedSkill,
   { name, declaredName, folder }: { name: string; declaredName: string; folder: string },
-  setup: ScopeSetup,
   context: Context,
 ): WrittenSkill {
   const { skill, offer } = analysed;
-  const { text: body, holdsSavedValue, notes, ...rest } = convertedText(analysed, { name, folder }, setup, context);
+  const { text: body, holdsSavedValue, notes, ...rest } = convertedText(analysed, { name, folder }, context);
   const ownPolicy = skill.files.find(({ path }) => path === POLICY_FILE)?.bytes;
   const hidesItself = hidesFromModel(ownPolicy);
   const needsPolicy = !offer.isOffered && !hidesItself;
@@ -74,7 +73,7 @@ export function writtenSkill(
     }));
 
   const linked = (): SkillFolder => {
-    const source = folderInPlace(skill, setup, context) ?? '';
+    const source = folderInPlace(skill, context) ?? '';
     const changed = [...skill.files.map(({ path }) => path), POLICY_FILE].filter(
       (path) => isLeftOut(path) || isInTheWay(path),
     );

@@ -2,7 +2,7 @@ import { scalarText } from '../../base/json.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Skill } from '../../model/setup.ts';
 import { lackingCounterpart } from '../../claude/rules/claude-tools.ts';
-import { unmappedNotes } from '../models.ts';
+import { unmappedNotes } from '../agents/role.ts';
 import type { Context } from '../converter.ts';
 import { listField } from '../frontmatter.ts';
 import type { AnalysedSkill } from './traits.ts';

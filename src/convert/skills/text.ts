@@ -1,18 +1,18 @@
 // A skill's text as the model gets it: a note, then Claude's text with its variables filled in. The note lets the
 // model do, with no hook, what Claude does before the model reads the text.
 import { posix } from 'node:path';
+import { applying } from '../../base/collections.ts';
 import { scalarText } from '../../base/json.ts';
 import { glossaryLines } from '../../claude/rules/claude-tools.ts';
 import { isNestedSkillFile, SKILL_FILE } from '../../codex/skills.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { ScopeSetup, Skill } from '../../model/setup.ts';
+import { forkOf, type Fork } from '../agents/fork.ts';
+import { mappedModel } from '../agents/role.ts';
 import type { Context } from '../converter.ts';
 import { listField } from '../frontmatter.ts';
-import { mappedModel } from '../models.ts';
 import { folderInPlace, pluginOf, resolveVariables, type Resolved } from '../variables.ts';
-import { forkOf, type Fork } from '../agents/fork.ts';
-import type { AnalysedSkill, Traits } from './traits.ts';
-import { usesPluginData } from './writes.ts';
+import { type AnalysedSkill, type Traits, usesPluginData } from './traits.ts';
 
 /** Added to the name of a file that is in Codex's way. */
 export const ASIDE_SUFFIX = '.txt';
@@ -38,40 +38,33 @@ const GIT_BINDING =
 export function convertedText(
   analysed: AnalysedSkill,
   { name, folder }: { name: string; folder: string },
-  setup: ScopeSetup,
   context: Context,
 ): SkillText {
+  const { setup, target } = context;
   const { skill, traits } = analysed;
   const savesAtSource = traits.savesInOwnFolder && isSourceWritable(skill, setup);
   const isStopped = (traits.savesInOwnFolder && !savesAtSource) || usesPluginData(skill);
   // A plugin's scripts often reach for its other folders, so they run from where those are.
   const staysInPlace = skill.plugin !== undefined || traits.reachesOutside || savesAtSource;
-  const base =
-    skill.folder && (staysInPlace ? folderInPlace(skill, setup, context) : context.target.skillFolder(folder));
+  const base = skill.folder && (staysInPlace ? folderInPlace(skill, context) : target.skillFolder(folder));
   const { bindings: variables, ...resolved } = resolveVariables(
     skill.body,
     { owner: skill, skillFolder: base },
-    setup,
     context,
   );
   const bindings = [
     ...templateBindings(traits),
     ...variables,
     ...pathBindings(analysed, base, context),
-    ...(base && savesAtSource
-      ? [`This skill's folder is \`${context.target.forModel(base)}\`. Run its scripts and keep its files there.`]
-      : []),
-    ...(isStopped
-      ? ["Your sandbox holds this skill's files read-only. Ask to leave it for a step that saves there."]
-      : []),
+    ...applying(
+      base &&
+        savesAtSource &&
+        `This skill's folder is \`${target.forModel(base)}\`. Run its scripts and keep its files there.`,
+      isStopped && "Your sandbox holds this skill's files read-only. Ask to leave it for a step that saves there.",
+    ),
   ];
   const tools = toolBindings(traits, context);
-  const fork = forkOf(
-    skill,
-    { name, folder, text: withPreface(resolved.text, [...bindings, ...tools]) },
-    setup,
-    context,
-  );
+  const fork = forkOf(skill, { name, folder, text: withPreface(resolved.text, [...bindings, ...tools]) }, context);
   if (fork && resolved.holdsSavedValue) fork.agent.isPrivate = true;
   return {
     ...resolved,
@@ -88,18 +81,14 @@ function isSourceWritable(skill: Skill, setup: ScopeSetup): boolean {
   return !isCopied && !/^(?:~|\/|\.\.\/|\w:|\.agents\/|\.codex\/)/.test(skill.folder?.realPath ?? '/');
 }
 
-function pathBindings({ skill, traits }: AnalysedSkill, base: string | undefined, context: Context): string[] {
-  const bindings: string[] = [];
-  if (traits.namesProjectFiles && !context.target.isEverywhere) {
-    bindings.push(`Paths in the project start from \`${context.target.forModel('.')}\`, wherever you are.`);
-  }
-  if (base && traits.reachesOutside) {
-    bindings.push(`\`../\` from this skill is \`${context.target.forModel(posix.dirname(base))}/\`.`);
-  }
-  if (skill.files.some(({ path }) => isNestedSkillFile(path))) {
-    bindings.push(`A \`${SKILL_FILE}\` in a subfolder here is stored as \`${SKILL_FILE}${ASIDE_SUFFIX}\`.`);
-  }
-  return bindings;
+function pathBindings({ skill, traits }: AnalysedSkill, base: string | undefined, { target }: Context): string[] {
+  const needsRoot = traits.namesProjectFiles && !target.isEverywhere;
+  const hasNested = skill.files.some(({ path }) => isNestedSkillFile(path));
+  return applying(
+    needsRoot && `Paths in the project start from \`${target.forModel('.')}\`, wherever you are.`,
+    base && traits.reachesOutside && `\`../\` from this skill is \`${target.forModel(posix.dirname(base))}/\`.`,
+    hasNested && `A \`${SKILL_FILE}\` in a subfolder here is stored as \`${SKILL_FILE}${ASIDE_SUFFIX}\`.`,
+  );
 }
 
 export function withPreface(text: string, bindings: string[]): string {
@@ -127,43 +116,28 @@ export function toolBindings({ claudeTools, tiers, gitWrites }: Traits, context:
 }
 
 /** For a skill that has no role of its own, which would settle both. */
-export function frontmatterBindings({ frontmatter }: Skill): string[] {
-  const bindings: string[] = [];
-  if (frontmatter.context === 'fork') {
-    const agent = scalarText(frontmatter.agent);
-    const role = agent === undefined ? '' : ` (\`agent_type\` \`${agent}\`, if there is one)`;
-    bindings.push(
+function frontmatterBindings({ frontmatter }: Skill): string[] {
+  const agent = scalarText(frontmatter.agent);
+  const role = agent === undefined ? '' : ` (\`agent_type\` \`${agent}\`, if there is one)`;
+  const disallowed = listField(frontmatter['disallowed-tools']).map((tool) => `\`${tool}\``);
+  return applying(
+    frontmatter.context === 'fork' &&
       `Unless you are a subagent, hand the whole text to a new one${role} with no history, and report its result.`,
-    );
-  }
-  const disallowed = listField(frontmatter['disallowed-tools']);
-  if (disallowed.length > 0)
-    bindings.push(`While you follow it, do nothing that would need ${inBackticks(disallowed)}.`);
-  return bindings;
+    disallowed.length > 0 && `While you follow it, do nothing that would need ${disallowed.join(', ')}.`,
+  );
 }
 
 function argumentBindings({ placeholders }: Traits): string[] {
-  if (placeholders.length === 0) return [];
   const whole = placeholders.some(({ index }) => index === undefined);
   const single = placeholders
     .flatMap(({ token, index }) => (index === undefined ? [] : { token, index }))
     .sort((a, b) => a.index - b.index);
   const words = single.map(({ token, index }) => `\`${token}\` is word ${index + 1}`);
   const missing = placeholders.some(({ isNamed }) => isNamed) ? 'a name is empty and a number' : 'it';
-  return [
-    ...(whole
-      ? [
-          "`$ARGUMENTS` stands for all that the user typed after this skill's name, which may be nothing. If you chose the skill yourself, it is what you chose it for.",
-        ]
-      : []),
-    ...(words.length > 0
-      ? [
-          `Of the words typed after this skill's name, where quotes make one word, ${words.join(', ')}. Without that word, ${missing} stays as written; so do \`\\$\`, \`\${…}\`, amounts with decimals and the fields of a plain awk \`print\`.`,
-        ]
-      : []),
-  ];
-}
-
-function inBackticks(names: string[]): string {
-  return names.map((name) => `\`${name}\``).join(', ');
+  return applying(
+    whole &&
+      "`$ARGUMENTS` stands for all that the user typed after this skill's name, which may be nothing. If you chose the skill yourself, it is what you chose it for.",
+    words.length > 0 &&
+      `Of the words typed after this skill's name, where quotes make one word, ${words.join(', ')}. Without that word, ${missing} stays as written; so do \`\\$\`, \`\${…}\`, amounts with decimals and the fields of a plain awk \`print\`.`,
+  );
 }

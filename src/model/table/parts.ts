@@ -1,6 +1,5 @@
 // The rows of a table for skills, plugins, servers, packages and a bundle.
-import { CODEX_HOME, type OutputPath } from '../layout.ts';
-import type { Scope } from '../scope.ts';
+import { CODEX_HOME, type OutputPath, type Scope } from '../layout.ts';
 import type { McpServer } from '../setup.ts';
 
 /** A command or skill for which the runtime has something to do. Most need nothing and are not listed. */

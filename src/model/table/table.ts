@@ -1,7 +1,7 @@
 // `table.json`, in which the CLI and the runtime meet: its format, and its one reader.
 import { shortHash } from '../../base/hash.ts';
 import { isJsonObject, type Json } from '../../base/json.ts';
-import type { Scope } from '../scope.ts';
+import type { Scope } from '../layout.ts';
 import { either, listWith, objectWith, oneOf, firstSchemaError, TEXT, type FieldShapes, type Shape } from '../shape.ts';
 import { type DeclaredRow, type Follows, isFromSettings, rowKey } from './follows.ts';
 import type { TableGrant, TableAgent, TablePermission, ClaudeSandbox, TableHook, TableSettings } from './guards.ts';

@@ -1,9 +1,9 @@
 // The terminal views of `plan`, `apply`, `check` and `undo`: what matters first, and the next step last.
 import { inBrief } from '../../base/collections.ts';
 import type { Item } from '../../model/item.ts';
+import type { Scope } from '../../model/layout.ts';
 import { isConverted } from '../../model/outcome.ts';
 import { itemKey, type Since, type Hint, type Plan, isCommittable } from '../../model/plan.ts';
-import type { Scope } from '../../model/scope.ts';
 import { findingGroups, findingsOf, sortedItems } from '../findings.ts';
 import { counted, visible } from '../text.ts';
 import {

@@ -2,7 +2,7 @@
 import { isJsonObject, textField } from '../../base/json.ts';
 import { type Rule, parseRules } from '../../claude/rules/permissions/rule.ts';
 import { fillVariables } from '../../claude/rules/template.ts';
-import type { Scope } from '../../model/scope.ts';
+import type { Scope } from '../../model/layout.ts';
 import type { GrantedSkill, TableGrant } from '../../model/table/guards.ts';
 import { pluginVariables } from '../open/environment.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';

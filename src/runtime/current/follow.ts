@@ -3,7 +3,7 @@ import { unique } from '../../base/collections.ts';
 import { isRefusedOrHalted, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { underPolicy } from '../../claude/rules/settings/rows.ts';
 import { DRILL_MODEL } from '../../model/protocol.ts';
-import type { Scope } from '../../model/scope.ts';
+import type { Scope } from '../../model/layout.ts';
 import { areHooksDisabled } from '../hooks/select.ts';
 import { instructionContext } from '../instructions/context.ts';
 import { tablesRunBy } from '../open/entries.ts';

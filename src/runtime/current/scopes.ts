@@ -8,10 +8,9 @@ import { objectAt, pairsOf, textsOf } from '../../base/json.ts';
 import { slashed, pathWithin, foldersUp } from '../../base/paths.ts';
 import { idMatcher } from '../../claude/rules/item-ids.ts';
 import { followedFolder } from '../../model/applied.ts';
-import { layoutOf } from '../../model/layout.ts';
+import { layoutOf, type Scope } from '../../model/layout.ts';
 import { isDropIn, managedFolder } from '../../model/managed.ts';
 import type { Exclusions } from '../../model/options.ts';
-import type { Scope } from '../../model/scope.ts';
 import {
   LOCAL_SETTINGS,
   SHARED_SETTINGS,

@@ -10,7 +10,7 @@ import { pathWithin } from '../../base/paths.ts';
 import { matchesEvent } from '../../claude/rules/hooks/matchers.ts';
 import { followedFolder } from '../../model/applied.ts';
 import { isGuardHook } from '../../model/guard.ts';
-import type { Scope } from '../../model/scope.ts';
+import type { Scope } from '../../model/layout.ts';
 import { PROGRAM_FILE, type TableHook } from '../../model/table/guards.ts';
 import type { Table } from '../../model/table/table.ts';
 import { conditionHolds } from '../guards/rules.ts';

@@ -5,7 +5,7 @@ import { realPathOf, statOf } from '../../base/disk.ts';
 import { isWithin } from '../../base/paths.ts';
 import { type Anchors, namedPath, pathMatcher } from '../../claude/rules/permissions/paths.ts';
 import type { Rule } from '../../claude/rules/permissions/rule.ts';
-import type { Scope } from '../../model/scope.ts';
+import type { Scope } from '../../model/layout.ts';
 import type { Invocation } from '../open/invocation.ts';
 
 export function claudeHomeOf({ home }: Invocation): string {

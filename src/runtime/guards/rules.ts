@@ -21,7 +21,7 @@ import { isChanged } from '../../claude/rules/shell/files.ts';
 import { plainLooks, READING_PROGRAMS } from '../../claude/rules/shell/looking.ts';
 import { readingsOf, type ShellCommand } from '../../claude/rules/shell/script.ts';
 import { searchOf } from '../../claude/rules/shell/searches.ts';
-import type { Scope } from '../../model/scope.ts';
+import type { Scope } from '../../model/layout.ts';
 import type { TablePermission } from '../../model/table/guards.ts';
 import type { Table } from '../../model/table/table.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';

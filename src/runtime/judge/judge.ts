@@ -10,11 +10,11 @@ import { namedPath, sandboxGlobs } from '../../claude/rules/permissions/paths.ts
 import { parseRule, type Rule } from '../../claude/rules/permissions/rule.ts';
 import { isGuardEvent } from '../../model/guard.ts';
 import type { ClaudeEvent, JudgedHandler } from '../../model/hooks.ts';
-import type { Scope } from '../../model/scope.ts';
+import type { Scope } from '../../model/layout.ts';
 import { anchorsOf } from '../guards/paths.ts';
 import type { Invocation } from '../open/invocation.ts';
-import { runProcess } from '../system/process.ts';
 import { runningCodex } from '../system/codex.ts';
+import { runProcess } from '../system/process.ts';
 import { claudeTranscript } from '../transcript/claude.ts';
 import { nestedConfig, withProfile } from './config.ts';
 

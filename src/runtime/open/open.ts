@@ -5,9 +5,8 @@ import { findCheckout, inMainCheckout, type Checkout } from '../../base/checkout
 import { textAt, tomlAt, IS_WINDOWS, stampOf } from '../../base/disk.ts';
 import { objectAt, pairsOf } from '../../base/json.ts';
 import { foldersUp } from '../../base/paths.ts';
-import { inHome, layoutOf } from '../../model/layout.ts';
+import { inHome, layoutOf, type Scope } from '../../model/layout.ts';
 import { homeVariable } from '../../model/places.ts';
-import type { Scope } from '../../model/scope.ts';
 import type { Table } from '../../model/table/table.ts';
 import { eventClaims, tablesRunBy } from './entries.ts';
 import type { CodexPayload, Invocation } from './invocation.ts';

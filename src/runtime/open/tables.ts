@@ -5,8 +5,7 @@ import { textAt } from '../../base/disk.ts';
 import { messageOf } from '../../base/errors.ts';
 import { foldersUp } from '../../base/paths.ts';
 import { isEjected } from '../../model/ejection.ts';
-import { inHome } from '../../model/layout.ts';
-import type { Scope } from '../../model/scope.ts';
+import { inHome, type Scope } from '../../model/layout.ts';
 import { type Table, parseTable, NewerTableError } from '../../model/table/table.ts';
 
 type Homes = Parameters<typeof inHome>[1];

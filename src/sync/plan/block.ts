@@ -1,7 +1,7 @@
 import { attempt } from '../../base/errors.ts';
 import { lineEndOf, paragraphStart, splitBom, withoutLeadingGap, withParagraph } from '../../codex/text.ts';
+import { TOOL_FILES } from '../../model/existing.ts';
 import { BLOCK_END, BLOCK_START, LIST_MARKERS, type BlockOutput } from '../../model/output.ts';
-import { TOOL_FILES } from '../../model/tool-configs.ts';
 import { contentHash, passageHashes, INSTRUCTION_PASSAGES } from './content.ts';
 import { isUntouchedMerge } from './files.ts';
 import type { BlockClaim, Claim } from './lock.ts';

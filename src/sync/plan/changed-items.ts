@@ -1,10 +1,10 @@
 // Which items a plan changes for Codex, and what that does to guards.
 import { groupBy, sortedBy, unique } from '../../base/collections.ts';
-import type { OutputDisk } from '../../model/disk.ts';
+import type { OutputDisk } from '../../model/output.ts';
 import type { Item } from '../../model/item.ts';
 import { sourceKey, fromOutside, itemFromOutside } from '../../model/packages.ts';
 import type { ChangedItem, GuardChange, ItemRecord, Wanted, Plan, Change } from '../../model/plan.ts';
-import type { Scope } from '../../model/scope.ts';
+import type { Scope } from '../../model/layout.ts';
 import { asText } from './content.ts';
 import { guardsOfTable } from './item-records.ts';
 import type { Ledger } from './ledger.ts';

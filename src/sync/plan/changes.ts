@@ -2,9 +2,8 @@
 import { groupBy, sortedBy, unique } from '../../base/collections.ts';
 import { UserError } from '../../base/errors.ts';
 import { isWithin } from '../../base/paths.ts';
-import { isInHome, foldersAbove, type OnDisk, type OutputDisk } from '../../model/disk.ts';
 import type { OutputPath } from '../../model/layout.ts';
-import { roleOf, type Role } from '../../model/output.ts';
+import { isInHome, foldersAbove, type OnDisk, type OutputDisk, roleOf, type Role } from '../../model/output.ts';
 import { fromOutside, idFromOutside } from '../../model/packages.ts';
 import type { ItemRecord, ChangedItem, Plan, Unit, Change, Wanted } from '../../model/plan.ts';
 import { isNewer } from '../../model/version.ts';

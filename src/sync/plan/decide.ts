@@ -3,9 +3,17 @@ import { isUtf8 } from 'node:buffer';
 import { isDeepStrictEqual } from 'node:util';
 import { groupBy } from '../../base/collections.ts';
 import { UserError, messageOf } from '../../base/errors.ts';
-import { type FileOnDisk, foldersAbove, isInHome, type OnDisk, linkContent } from '../../model/disk.ts';
 import { isSafePath, type OutputPath } from '../../model/layout.ts';
-import { factsOf, type Output, roleOf } from '../../model/output.ts';
+import {
+  type FileOnDisk,
+  foldersAbove,
+  isInHome,
+  type OnDisk,
+  linkContent,
+  factsOf,
+  type Output,
+  roleOf,
+} from '../../model/output.ts';
 import { fromOutside, inPackage } from '../../model/packages.ts';
 import type { Unit, Wanted } from '../../model/plan.ts';
 import { decideBlock } from './block.ts';

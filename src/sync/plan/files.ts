@@ -1,6 +1,5 @@
 import { unique } from '../../base/collections.ts';
-import type { FileOnDisk } from '../../model/disk.ts';
-import { factsOf, type FileOutput, REPORT_MARK } from '../../model/output.ts';
+import { type FileOnDisk, factsOf, type FileOutput, REPORT_MARK } from '../../model/output.ts';
 import { asBuffer, asText, contentHash, fileHash, isHashOf } from './content.ts';
 import { isChosenReport, isReserved } from './ledger.ts';
 import type { Claim, FileClaim } from './lock.ts';

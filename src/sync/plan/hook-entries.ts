@@ -16,10 +16,9 @@ import {
 import { canonicalJson } from '../../codex/json.ts';
 import { valueAt } from '../../codex/toml.ts';
 import { CODEX_EVENTS, type CodexEvent } from '../../model/codex-events.ts';
-import { isInHome } from '../../model/disk.ts';
 import type { StoredEntries } from '../../model/existing.ts';
 import type { OutputPath } from '../../model/layout.ts';
-import type { HookEntryOutput } from '../../model/output.ts';
+import { isInHome, type HookEntryOutput } from '../../model/output.ts';
 import { valueHash } from './content.ts';
 import type { Claim, PreexistingMark, HookClaim } from './lock.ts';
 import { hasMergeMarkers, mergeSides, settle } from './merge-markers.ts';

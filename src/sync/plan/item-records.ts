@@ -4,7 +4,7 @@ import { isJsonObject, objectsIn, type Json } from '../../base/json.ts';
 import { canonicalJson } from '../../codex/json.ts';
 import type { ScopeOutput } from '../../model/converted.ts';
 import { isGuardHook, isGuardRule } from '../../model/guard.ts';
-import { ruleId } from '../../model/item-id.ts';
+import { ruleId } from '../../model/item-ids.ts';
 import type { Item } from '../../model/item.ts';
 import { definitionOf } from '../../model/notes/index.ts';
 import { isConverted } from '../../model/outcome.ts';

@@ -1,11 +1,11 @@
 // What each unit has written, and the places where it may write.
 import { isJsonObject } from '../../base/json.ts';
 import { PERMISSION_KEYS } from '../../codex/trust.ts';
-import { isInHome, type OutputDisk } from '../../model/disk.ts';
+import { isInHome, type OutputDisk } from '../../model/output.ts';
 import { type OutputPath, isReportPath, programsOf, isSafePath, LOCAL_OUTPUTS } from '../../model/layout.ts';
 import { fromOutside } from '../../model/packages.ts';
 import type { Unit } from '../../model/plan.ts';
-import { TOOL_FILES } from '../../model/tool-configs.ts';
+import { TOOL_FILES } from '../../model/existing.ts';
 import { asText, isStrictJson } from './content.ts';
 import { type Claim, joinLocks, type Lock, parseLock } from './lock.ts';
 

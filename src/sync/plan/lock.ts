@@ -2,7 +2,7 @@
 import * as z from 'zod/mini';
 import { groupBy, sortedBy, unique } from '../../base/collections.ts';
 import { isJsonObject } from '../../base/json.ts';
-import { divided, groupOf, ITEM_GROUPS } from '../../model/item-groups.ts';
+import { divided, groupOf, ITEM_GROUPS } from '../../model/item-ids.ts';
 import type { OutputPath } from '../../model/layout.ts';
 import type { ItemRecord, Yielded } from '../../model/plan.ts';
 import { isNewer } from '../../model/version.ts';

@@ -14,9 +14,9 @@ import {
   HARMLESS_SERVER_KEYS,
   PERMISSION_KEYS,
 } from '../../codex/trust.ts';
+import type { Scope } from '../../model/layout.ts';
 import { needsProjectTrust, type Output, type TomlValue, type HookEntryOutput } from '../../model/output.ts';
 import type { HookObstacle, Trust, Wanted } from '../../model/plan.ts';
-import type { Scope } from '../../model/scope.ts';
 import { contentHash, valueHash } from './content.ts';
 import { handlerHash, handlersFor } from './hook-entries.ts';
 

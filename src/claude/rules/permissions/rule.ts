@@ -1,6 +1,6 @@
 // A permission rule: how it is written, which ones Claude drops, and what it says of a call but a command or a path.
 import { type Json, textField, type JsonObject } from '../../../base/json.ts';
-import { ruleSlug } from '../../../model/item-id.ts';
+import { ruleSlug } from '../../../model/item-ids.ts';
 import type { PermissionRule } from '../../../model/setup.ts';
 import { matchesWildcard } from '../wildcards.ts';
 

@@ -1,7 +1,7 @@
 // Settings files as the rows of a table, and what an administrator's rows do to all others, as measured in Claude Code.
 import { parsedJson, isJsonObject, type JsonObject } from '../../../base/json.ts';
 import { isGuardRule } from '../../../model/guard.ts';
-import { itemId, oneLine } from '../../../model/item-id.ts';
+import { itemId, oneLine } from '../../../model/item-ids.ts';
 import { isRemoteSettings } from '../../../model/managed.ts';
 import type { Exclusions } from '../../../model/options.ts';
 import { rowKey, type DeclaredRow } from '../../../model/table/follows.ts';

@@ -1,7 +1,7 @@
 // The values of settings that the runtime applies, as measured in Claude Code.
 import { sortedBy } from '../../../base/collections.ts';
 import { objectAt, pairsOf, textsOf, type Json, type JsonObject } from '../../../base/json.ts';
-import type { Scope } from '../../../model/scope.ts';
+import type { Scope } from '../../../model/layout.ts';
 import type { Setting } from '../../../model/setup.ts';
 import {
   MANAGED_FLAGS,

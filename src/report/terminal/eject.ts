@@ -17,7 +17,7 @@ export function ejectView(screen: Screen, ejection: Ejection, isWritten: boolean
   const [become, next] = isWritten
     ? [
         'are now',
-        'Run `cc2codex verify`, delete what is listed, and commit. You need neither cc2codex nor Claude Code from now on.',
+        `Run \`cc2codex verify\`${deletable.length > 0 ? ', delete what "You can delete" lists,' : ''} and commit. Keep Claude's other files: scripts run from where they are. You need neither cc2codex nor Claude Code from now on.`,
       ]
     : ['would become', 'Nothing was written. Run `cc2codex eject` to do this.'];
   return [

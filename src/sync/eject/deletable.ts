@@ -92,7 +92,10 @@ export function sortOut(held: HeldSource[], units: Leaving[], inUse: string[], p
   lookAtAll([...repositoryFiles(places), ...projects.flatMap(codexEntries)], 'code');
 
   const deletable = shortestList(new Set([...going.keys()].flatMap(({ files }) => files)), places);
-  return { deletable, mentions, stillNeeded: unique([...needed, ...mentions.flatMap(({ named }) => named)]) };
+  const named = mentions.flatMap((one) => one.named).filter((path) => leavesHome || !isWithin(path, places.claudeHome));
+  const all = new Set([...needed, ...named]);
+  const stillNeeded = [...all].filter((path) => !foldersUp(dirname(path)).some((above) => all.has(above)));
+  return { deletable, mentions, stillNeeded };
 }
 
 function claudePlacesOf(held: HeldSource[], projects: Places[], { claudeHome }: Places): ClaudePlaces {

@@ -232,6 +232,21 @@ describe('the only copy is not listed', () => {
     expect(leave(box)).toMatchObject({ deletable: [], stillNeeded: ['.claude/skills/s', 'CLAUDE.md'], lost: [] });
   });
 
+  test('that git has, where it ignores the output', () => {
+    const box = applied({ ...SETUP, '.gitignore': '.agents/\n.codex/\n' });
+    expect(box.json('eject').deletable).toEqual(['CLAUDE.md']);
+  });
+
+  test('of a file that my local instructions import, while those are not ejected', () => {
+    const box = applied({
+      '.gitignore': 'CLAUDE.local.md\n',
+      'CLAUDE.md': 'Be brief.\n',
+      'CLAUDE.local.md': 'See @.claude/commands/go.md\n',
+      '.claude/commands/go.md': 'Go.\n',
+    });
+    expect(box.json('eject', '--scope', 'project').deletable).toEqual(['CLAUDE.md']);
+  });
+
   test('of a personal import, which is read where it lies', () => {
     const box = applied({ '~/.claude/CLAUDE.md': 'See @keys.txt\n', '~/.claude/keys.txt': 'hush\n' });
     expect(leave(box, '--scope', 'user').deletable).toEqual(['~/.claude/CLAUDE.md']);

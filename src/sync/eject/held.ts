@@ -33,6 +33,7 @@ const LEAVES_A_PART: NoteCode[] = [
   'mcp-keys-dropped',
   'skill-allowed-tools',
   'skill-always-offered',
+  'skill-description-cut',
   'skill-misspelt-key',
   'skill-model',
   'skill-unknown-key',
@@ -58,8 +59,9 @@ export function heldSources(units: Leaving[]): { held: HeldSource[]; lacking: Se
       .map((item) => ({ unit, item, path: absolutePathOf(item.source.path, unit.places) })),
   );
   const lacking = new Set(own.filter(({ item, unit }) => !isHeld(item, unit)).map(({ item }) => item));
+  const ignored = new Set(units.flatMap(withIgnoredOutput));
   const held = [...groupBy(own, ({ path }) => path)].flatMap(([path, fromFile]): HeldSource[] => {
-    if (fromFile.some(({ item }) => lacking.has(item))) return [];
+    if (fromFile.some(({ item }) => lacking.has(item) || ignored.has(item))) return [];
     const { unit, item } = fromFile.find((one) => one.unit.layout.isShared) ?? (fromFile[0] as (typeof own)[number]);
     const source = withItsFolder(path, item, unit);
     return [{ ...source, files: source.files.filter((file) => isHeldForAll(file, unit)) }];
@@ -135,6 +137,18 @@ function isHeldForAll(path: string, { places: { project }, layout, setup }: Leav
   if (!layout.isShared) return !repository.has(entry);
   const file = realDisk.find(path);
   return file !== undefined && !objectionTo(file, repository);
+}
+
+/** The shared items that teammates would not get whole, since git ignores a file of their output. */
+function withIgnoredOutput({ places, layout, items, outputs, changes }: Leaving): Item[] {
+  if (!places.project || !layout.isShared) return [];
+  const repository = repositoryOf(places.project);
+  const created = new Set(changes.flatMap(({ action, path }) => (action === 'create' ? path : [])));
+  const wouldIgnore = repository.ignoredIn(places.project.root);
+  const ignored = outputs.filter(({ path }) =>
+    created.has(path) ? wouldIgnore(path) : !repository.has(absolutePathOf(path, places)),
+  );
+  return items.filter(({ id, targets }) => ignored.some(({ item, path }) => item === id || targets.includes(path)));
 }
 
 /** What a file that the unit shares with its user will say. */

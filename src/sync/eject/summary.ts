@@ -1,9 +1,12 @@
 // What `eject` tells the person about the units that it hands over.
+import { isAbsolute } from 'node:path';
 import { sortedBy, unique } from '../../base/collections.ts';
 import type { Ejection } from '../../model/ejection.ts';
+import { layoutOf } from '../../model/layout.ts';
 import { isLeftBehind } from '../../model/outcome.ts';
+import { isInHome } from '../../model/output.ts';
 import { absolutePathOf, shownPath, type Places } from '../../model/places.ts';
-import type { Wanted } from '../../model/plan.ts';
+import type { Unit, Wanted } from '../../model/plan.ts';
 import type { Destination } from '../plan/ledger.ts';
 import { sortOut } from './deletable.ts';
 import type { HandOver } from './hand-over.ts';
@@ -13,19 +16,13 @@ import { heldSources } from './held.ts';
 export function ejectionOf(
   planned: HandOver['units'],
   asked: Wanted[],
-  { ledgers }: Destination,
+  destination: Destination,
   places: Places,
 ): Ejection {
   const units = planned.map((unit) => ({ ...unit, setup: unit.converted.setup, table: unit.converted.table }));
   const shown = (path: string): string => shownPath(path, places);
   const { held, lacking } = heldSources(units);
-  // Another project's personal output, such as a worktree's, may be made from these files. It names them from the home.
-  const own = new Set(units.map(({ layout }) => layout.lock));
-  const inUse = [...ledgers.values()]
-    .flatMap(({ layout, lock }) => (layout.isShared || own.has(layout.lock) ? [] : (lock?.sources ?? [])))
-    .filter((path) => /^(?:[~/]|\w:)/.test(path))
-    .map((path) => absolutePathOf(path, places));
-  const { deletable, mentions, stillNeeded } = sortOut(held, units, inUse, places);
+  const { deletable, mentions, stillNeeded } = sortOut(held, units, sourcesOfOthers(destination, units), places);
   return {
     scopes: unique(units.map(({ scope }) => scope)),
     tables: units.flatMap((unit) =>
@@ -59,4 +56,15 @@ export function ejectionOf(
         })),
     ),
   };
+}
+
+/** What personal output that is not ejected now is made from: this project's, or another's, such as a worktree's. */
+function sourcesOfOthers({ ledgers }: Destination, units: Unit[]): string[] {
+  return [...ledgers.values()].flatMap(({ scope, layout, lock, places }) => {
+    if (layout.isShared || units.some((unit) => unit.layout.lock === layout.lock)) return [];
+    // Another project's own files are none of ours.
+    const isElsewhere = layout.own !== layoutOf(scope, places.project?.root).own;
+    const sources = lock?.sources.filter((path) => !isElsewhere || isInHome(path) || isAbsolute(path)) ?? [];
+    return sources.map((path) => absolutePathOf(path, places));
+  });
 }

@@ -1,16 +1,17 @@
 // Runs the installed Codex's app server, offline, and leaves the user's Codex folder as it was.
-import { spawn } from 'node:child_process';
+import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { existsSync, mkdtempSync, rmdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { sync as spawnSync } from 'cross-spawn';
 import { askCodexVersion } from '../base/codex-version.ts';
-import { entriesAt, removeQuietly } from '../base/disk.ts';
+import { namesIn, removeQuietly } from '../base/disk.ts';
 import { attempt, UserError } from '../base/errors.ts';
 import { parsedJson, isJsonObject, objectAt, textField, type Json, type JsonObject } from '../base/json.ts';
 import { SESSIONS_FOLDER, STATE_FOLDER } from '../model/protocol.ts';
 
+const CODEX_PROGRAM = process.env.CODEX_BIN || 'codex';
 const ANSWER_MS = 60_000;
 const EXIT_MS = 5_000;
 
@@ -39,13 +40,6 @@ const FIRST_START = [
 /** The folders around those, innermost first. */
 const FIRST_FOLDERS = ['skills', SESSIONS_FOLDER, STATE_FOLDER, dirname(STATE_FOLDER)];
 
-export interface Codex {
-  /** Throws when Codex is not installed. */
-  version(): string;
-  /** Starts `codex app-server` for the length of `talk`. */
-  serve<T>(talk: (server: AppServer) => Promise<T>): Promise<T>;
-}
-
 export interface AppServer {
   /** Rejects with Codex's own words. */
   request(method: string, params: JsonObject): Promise<Json>;
@@ -54,15 +48,19 @@ export interface AppServer {
   notifications: JsonObject[];
 }
 
-interface CodexLaunch {
-  program: string;
-  cwd: string;
-  codexHome: string;
-  env: NodeJS.ProcessEnv;
+type Talk<T> = (server: AppServer) => Promise<T>;
+
+/** Throws when Codex is not installed. */
+export function installedVersion(cwd: string): string {
+  const { version, isMissing } = askCodexVersion(spawnSync, CODEX_PROGRAM, cwd);
+  const fix = 'Install the Codex CLI so that `codex` is on PATH, or set CODEX_BIN to it.';
+  if (isMissing) throw new UserError(`Codex is not installed: ${CODEX_PROGRAM} was not found.`, fix);
+  if (version === undefined) throw new UserError(`\`${CODEX_PROGRAM} --version\` did not print a version.`, fix);
+  return version;
 }
 
-/** Runs the installed Codex on the user's own folder, and takes away what its start adds there. */
-export async function withCodex<T>(cwd: string, codexHome: string, use: (codex: Codex) => Promise<T>): Promise<T> {
+/** Runs `codex app-server` on the user's own folder for the length of `talk`, and takes away what it adds there. */
+export async function withAppServer<T>(cwd: string, codexHome: string, talk: Talk<T>): Promise<T> {
   const scratch = mkdtempSync(join(tmpdir(), 'cc2codex-verify-'));
   // The drill's model is on loopback, which a proxy would not reach.
   const direct = [process.env.no_proxy ?? process.env.NO_PROXY, '127.0.0.1'].filter(Boolean).join(',');
@@ -73,37 +71,26 @@ export async function withCodex<T>(cwd: string, codexHome: string, use: (codex: 
     CODEX_SQLITE_HOME: scratch,
     ...(!existsSync(codexHome) && { CODEX_HOME: scratch }),
   };
-  const launch = { program: process.env.CODEX_BIN || 'codex', cwd, codexHome, env };
-  const absent = (names: string[]): string[] =>
-    names.map((name) => join(codexHome, name)).filter((path) => !existsSync(path));
-  const [added, addedFolders] = [absent(FIRST_START), absent(FIRST_FOLDERS)];
-  const compiled = (): string[] =>
-    entriesAt(join(codexHome, COMPILED)).map(({ name }) => join(codexHome, COMPILED, name));
-  const compiledBefore = compiled();
+  const inHome = (name: string): string => join(codexHome, name);
+  const traces = (): string[] => [...FIRST_START, ...namesIn(inHome(COMPILED)).map((name) => join(COMPILED, name))];
+  const before = [...traces(), ...FIRST_FOLDERS].filter((name) => existsSync(inHome(name)));
+  const added = (names: string[]): string[] => names.filter((name) => !before.includes(name)).map(inHome);
+  const notifications: JsonObject[] = [];
   try {
-    return await use({ version: () => versionOf(launch), serve: (talk) => serveApp(launch, talk) });
+    return await serveApp(spawn(CODEX_PROGRAM, ['app-server', ...OFFLINE], { cwd, env }), notifications, talk);
   } finally {
-    [scratch, ...added, ...compiled().filter((path) => !compiledBefore.includes(path))].forEach(removeQuietly);
+    [scratch, ...added(traces()), ...notifications.flatMap(threadState).map(inHome)].forEach(removeQuietly);
     // One stays if somebody has put a file there since.
-    for (const folder of addedFolders) attempt(() => rmdirSync(folder));
+    for (const folder of added(FIRST_FOLDERS)) attempt(() => rmdirSync(folder));
   }
 }
 
-function versionOf({ program, cwd }: CodexLaunch): string {
-  const { version, isMissing } = askCodexVersion(spawnSync, program, cwd);
-  const fix = 'Install the Codex CLI so that `codex` is on PATH, or set CODEX_BIN to it.';
-  if (isMissing) throw new UserError(`Codex is not installed: ${program} was not found.`, fix);
-  if (version === undefined) throw new UserError(`\`${program} --version\` did not print a version.`, fix);
-  return version;
-}
-
 async function serveApp<T>(
-  { program, cwd, codexHome, env }: CodexLaunch,
-  talk: (server: AppServer) => Promise<T>,
+  child: ChildProcessWithoutNullStreams,
+  notifications: JsonObject[],
+  talk: Talk<T>,
 ): Promise<T> {
-  const child = spawn(program, ['app-server', ...OFFLINE], { cwd, env });
   const listeners = new Set<(message: JsonObject) => void>();
-  const notifications: JsonObject[] = [];
   let complaint = '';
   child.stderr.setEncoding('utf8').on('data', (text: string) => (complaint = (complaint + text).slice(-2000)));
   // A server that is gone is reported through `ended`.
@@ -148,14 +135,13 @@ async function serveApp<T>(
     }, EXIT_MS);
     await ended;
     clearTimeout(timer);
-    // What the runtime has noted about the conversations that were started here.
-    for (const id of notifications.flatMap(startedThread)) removeQuietly(join(codexHome, SESSIONS_FOLDER, id));
   }
 }
 
-function startedThread({ method, params }: JsonObject): string[] {
+/** The folder with what the runtime has noted about a conversation that was started here. */
+function threadState({ method, params }: JsonObject): string[] {
   const id = textField(objectAt(params, 'thread'), 'id');
-  return method === 'thread/started' && /^[\w-]+$/.test(id) ? [id] : [];
+  return method === 'thread/started' && /^[\w-]+$/.test(id) ? [join(SESSIONS_FOLDER, id)] : [];
 }
 
 /** Codex's own words, cut to the line that names the cause. */

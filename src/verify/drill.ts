@@ -3,13 +3,11 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
-import type { JsonObject } from '../base/json.ts';
+import { objectAt, objectsIn, textField, type JsonObject } from '../base/json.ts';
 import { DRILL_MODEL, DRILL_REFUSAL } from '../model/protocol.ts';
 import { type Check, problem } from '../model/verification.ts';
 import { quoted, type AppServer } from './codex-process.ts';
 import { type CodexListing, type ListedHook, startThread, withServersOff } from './probe.ts';
-
-import * as z from 'zod/mini';
 
 interface Drill {
   /** What the entry is asked to refuse. */
@@ -40,20 +38,6 @@ const DRILLS: Partial<Record<string, Drill>> = {
   stop: { canary: 'the end of a turn', reply: LAST_WORD, requests: 2 },
 };
 
-interface ScriptedModel {
-  /** A `base_url` for Codex's Responses client. */
-  url: string;
-  /** The body of each request so far. */
-  requests: string[];
-}
-
-const HookRun = z.object({ threadId: z.string(), run: z.object({ entries: z.array(z.object({ text: z.string() })) }) });
-
-/** Codex runs an administrator's hooks whatever a conversation's config says, so with those there is no drill. */
-export function hasManagedHooks({ hooks }: CodexListing): boolean {
-  return hooks.some(({ isManaged }) => isManaged);
-}
-
 /** Has Codex put a canary through each of these entries, one conversation each. The checks go by the entry's key. */
 export async function drillEntries(
   server: AppServer,
@@ -64,16 +48,16 @@ export async function drillEntries(
   const checks = entries.flatMap((entry) => {
     const drill = DRILLS[entry.eventName];
     if (!drill) return [];
-    return withScriptedModel(drill.reply, async (model): Promise<[string, Check]> => {
-      const said = await takeTurn(server, cwd, configFor(entry, listing, model));
-      return [entry.key, checkOf(entry, drill, said, model.requests)];
+    return withScriptedModel(drill.reply, async (url, requests): Promise<[string, Check]> => {
+      const said = await takeTurn(server, cwd, configFor(entry, listing, url));
+      return [entry.key, checkOf(entry, drill, said, requests)];
     });
   });
   return new Map(await Promise.all(checks));
 }
 
 /** Of all that the person has set up to run, only this entry stays on. */
-function configFor(entry: ListedHook, listing: CodexListing, { url }: ScriptedModel): JsonObject {
+function configFor(entry: ListedHook, listing: CodexListing, url: string): JsonObject {
   const others = listing.hooks.filter(({ key }) => key !== entry.key);
   const provider = { name: 'drill', base_url: url, wire_api: 'responses', request_max_retries: 0 };
   return {
@@ -88,22 +72,17 @@ function configFor(entry: ListedHook, listing: CodexListing, { url }: ScriptedMo
 
 /** Resolves to what the entry said, as Codex read it. */
 async function takeTurn(server: AppServer, cwd: string, config: JsonObject): Promise<string[]> {
-  const { thread, modelProvider } = await startThread(server, {
-    cwd,
-    config,
-    modelProvider: DRILL_MODEL,
-    approvalPolicy: 'never',
-  });
+  const start = { cwd, config, modelProvider: DRILL_MODEL, approvalPolicy: 'never' };
+  const { thread, modelProvider } = await startThread(server, start);
   if (modelProvider !== DRILL_MODEL) throw new Error(`it would send the drill to the provider ${modelProvider}`);
   await Promise.all([
     server.notified('turn/completed', ({ threadId }) => threadId === thread.id),
     server.request('turn/start', { threadId: thread.id, input: [{ type: 'text', text: 'This is a drill.' }] }),
   ]);
   return server.notifications
-    .filter(({ method }) => method === 'hook/completed')
-    .flatMap(({ params }) => HookRun.safeParse(params).data ?? [])
-    .filter(({ threadId }) => threadId === thread.id)
-    .flatMap(({ run }) => run.entries.map(({ text }) => text));
+    .filter(({ method, params }) => method === 'hook/completed' && objectAt(params).threadId === thread.id)
+    .flatMap(({ params }) => objectsIn(objectAt(params, 'run').entries))
+    .map((entry) => textField(entry, 'text'));
 }
 
 function checkOf({ sourcePath }: ListedHook, drill: Drill, said: string[], requests: string[]): Check {
@@ -114,8 +93,14 @@ function checkOf({ sourcePath }: ListedHook, drill: Drill, said: string[], reque
   return { name: 'drill', problem: problem('drill-failed', message) };
 }
 
-/** Serves a model on loopback that gives `reply` once. Later requests get an error, which ends Codex's turn. */
-async function withScriptedModel<T>(reply: JsonObject, use: (model: ScriptedModel) => Promise<T>): Promise<T> {
+/**
+ * Serves a model on loopback that gives `reply` once. Later requests get an error, which ends Codex's turn.
+ * `use` gets its `base_url`, and the body of each request so far.
+ */
+async function withScriptedModel<T>(
+  reply: JsonObject,
+  use: (url: string, requests: string[]) => Promise<T>,
+): Promise<T> {
   const requests: string[] = [];
   const events = [
     { type: 'response.created', response: { id: 'drill' } },
@@ -133,7 +118,7 @@ async function withScriptedModel<T>(reply: JsonObject, use: (model: ScriptedMode
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   try {
-    return await use({ url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`, requests });
+    return await use(`http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`, requests);
   } finally {
     server.closeAllConnections();
     server.close();

@@ -2,15 +2,13 @@
 import * as z from 'zod/mini';
 import { $ZodError } from 'zod/v4/core';
 import { messageOf } from '../base/errors.ts';
-import type { JsonObject } from '../base/json.ts';
-import { type Problem, problem } from '../model/verification.ts';
+import { nonEmptyText, objectAt, type JsonObject } from '../base/json.ts';
+import { type Check, type Problem, problem } from '../model/verification.ts';
 import { quoted, type AppServer } from './codex-process.ts';
 
 const optionalText = z.nullish(z.string());
 const anyObject = z.custom<JsonObject>((value) => typeof value === 'object' && value !== null);
-const fileErrorList = z.prefault(z.array(z.object({ path: z.string(), message: z.string() })), []);
-const forOneFolder = <T extends z.ZodMiniType>(entry: T): z.ZodMiniObject<{ data: z.ZodMiniTuple<[T], null> }> =>
-  z.object({ data: z.tuple([entry]) });
+const fileErrors = z.prefault(z.array(z.object({ path: z.string(), message: z.string() })), []);
 
 const HookAnswer = z.object({
   key: z.string(),
@@ -24,29 +22,28 @@ const HookAnswer = z.object({
   trustStatus: z.string(),
 });
 const SkillAnswer = z.object({ name: z.string(), path: z.string(), enabled: z.boolean() });
+const ServerAnswer = z.object({ name: z.string(), toolsError: optionalText });
+const ModelAnswer = z.object({ model: z.string() });
 const ConfigLayer = z.object({
   name: z.object({ type: z.string(), dotCodexFolder: optionalText }),
   disabledReason: optionalText,
   config: anyObject,
 });
-const ServerAnswer = z.object({ name: z.string(), tools: z.nullish(anyObject), toolsError: optionalText });
-const CodexWarning = z.object({ summary: optionalText, details: optionalText, message: optionalText });
-
-const HookList = forOneFolder(
-  z.object({ hooks: z.array(HookAnswer), warnings: z.prefault(z.array(z.string()), []), errors: fileErrorList }),
-);
-const SkillList = forOneFolder(z.object({ skills: z.array(SkillAnswer), errors: fileErrorList }));
 const ConfigAnswer = z.object({
   config: z.object({ mcp_servers: z.nullish(z.record(z.string(), anyObject)) }),
   layers: z.array(ConfigLayer),
 });
+const FolderHooks = z.object({
+  hooks: z.array(HookAnswer),
+  warnings: z.prefault(z.array(z.string()), []),
+  errors: fileErrors,
+});
+const FolderSkills = z.object({ skills: z.array(SkillAnswer), errors: fileErrors });
 const StartedThread = z.object({
   thread: z.object({ id: z.string() }),
   modelProvider: z.string(),
   instructionSources: z.array(z.string()),
 });
-const ServerList = z.object({ data: z.array(ServerAnswer), nextCursor: optionalText });
-const ModelList = z.object({ data: z.array(z.object({ model: z.string() })), nextCursor: z.nullish(z.string()) });
 
 export type ListedHook = z.infer<typeof HookAnswer>;
 export type ListedSkill = z.infer<typeof SkillAnswer>;
@@ -65,7 +62,9 @@ export interface CodexListing {
   /** Codex knows the models of OpenAI alone. */
   hasOtherProvider?: boolean;
   /** Asked only where `--model` names some. */
-  models?: string[];
+  models?: z.infer<typeof ModelAnswer>[];
+  /** The outcome of each entry's drill, by Codex's key for the entry. */
+  drills?: Map<string, Check>;
   /** Every warning, and every error about one file. */
   complaints: string[];
 }
@@ -75,6 +74,16 @@ export function emptyListing(failure: Problem): CodexListing {
   return { failure, ...lists, servers: new Map() };
 }
 
+/** A config that Codex rejects is a finding. Any other failure of `probe` is thrown on. */
+export function listingAfter(error: unknown, server: AppServer): CodexListing {
+  if (error instanceof $ZodError)
+    throw new Error('its answers have a form that cc2codex does not know', { cause: error });
+  const invalid = warningsOf(server).find((warning) => warning.startsWith('Invalid configuration'));
+  if (invalid === undefined && !/configuration/.test(messageOf(error))) throw error;
+  const cause = quoted(invalid?.replace(/^.*?defaults\. /, '') ?? messageOf(error));
+  return emptyListing(problem('config-invalid', `Codex rejects its configuration: ${cause}.`));
+}
+
 /** No hook runs and no model is asked. Of the MCP servers, only those in `toStart` start. */
 export async function probe(
   server: AppServer,
@@ -82,27 +91,14 @@ export async function probe(
   toStart: string[],
   asksModels: boolean,
 ): Promise<CodexListing> {
-  try {
-    return await askForListing(server, cwd, toStart, asksModels);
-  } catch (error) {
-    if (error instanceof $ZodError)
-      throw new Error('its answers have a form that cc2codex does not know', { cause: error });
-    const invalid = warningsOf(server).find((warning) => warning.startsWith('Invalid configuration'));
-    if (invalid === undefined && !/configuration/.test(messageOf(error))) throw error;
-    const cause = quoted(invalid?.replace(/^.*?defaults\. /, '') ?? messageOf(error));
-    return emptyListing(problem('config-invalid', `Codex rejects its configuration: ${cause}.`));
-  }
-}
-
-async function askForListing(
-  server: AppServer,
-  cwd: string,
-  toStart: string[],
-  asksModels: boolean,
-): Promise<CodexListing> {
+  const list = async <T>(method: string, params: JsonObject, entry: z.ZodMiniType<T>): Promise<T[]> => {
+    const page = z.object({ data: z.array(entry), nextCursor: optionalText });
+    const { data, nextCursor: cursor } = page.parse(await server.request(method, params));
+    return cursor ? [...data, ...(await list(method, { ...params, cursor }, entry))] : data;
+  };
   const { config, layers } = ConfigAnswer.parse(await server.request('config/read', { cwd, includeLayers: true }));
-  const [hooks] = HookList.parse(await server.request('hooks/list', { cwds: [cwd] })).data;
-  const [skills] = SkillList.parse(await server.request('skills/list', { cwds: [cwd], forceReload: true })).data;
+  const hooks = await list('hooks/list', { cwds: [cwd] }, FolderHooks);
+  const skills = await list('skills/list', { cwds: [cwd], forceReload: true }, FolderSkills);
   const servers = new Map(Object.entries(config.mcp_servers ?? {}));
   const quiet = {
     features: { hooks: false, shell_snapshot: false, memories: false },
@@ -110,34 +106,29 @@ async function askForListing(
   };
   const { thread, instructionSources } = await startThread(server, { cwd, config: quiet });
   // This is asked even when nothing starts: the thread's warnings arrive before its answer.
-  const started = (await serverStates(server, thread.id)).filter(({ name }) => toStart.includes(name));
-  const fileErrors = [...hooks.errors, ...skills.errors].map(({ path, message }) => `${path}: ${message}`);
-  const complaints = [...warningsOf(server), ...hooks.warnings, ...fileErrors];
+  const states = await list('mcpServerStatus/list', { threadId: thread.id }, ServerAnswer);
+  const errors = [...hooks, ...skills].flatMap((one) => one.errors).map(({ path, message }) => `${path}: ${message}`);
   // Our own flags name a provider too, so only the user's layers count.
-  const hasOtherProvider = layers.some(
-    (layer) =>
-      layer.name.type !== 'sessionFlags' &&
-      !layer.disabledReason &&
-      (layer.config.model_provider ?? 'openai') !== 'openai',
-  );
+  const own = layers.filter(({ name, disabledReason }) => name.type !== 'sessionFlags' && !disabledReason);
+  const hasOtherProvider = own.some((layer) => (layer.config.model_provider ?? 'openai') !== 'openai');
   return {
-    hooks: hooks.hooks,
-    skills: skills.skills,
+    hooks: hooks.flatMap((one) => one.hooks),
+    skills: skills.flatMap((one) => one.skills),
     layers,
     servers,
-    started,
+    started: states.filter(({ name }) => toStart.includes(name)),
     instructionSources,
-    complaints,
+    complaints: [...warningsOf(server), ...hooks.flatMap((one) => one.warnings), ...errors],
     hasOtherProvider,
-    models: asksModels && !hasOtherProvider ? await listModels(server) : undefined,
+    models:
+      asksModels && !hasOtherProvider ? await list('model/list', { includeHidden: true }, ModelAnswer) : undefined,
   };
 }
 
 /** Starts a conversation of which Codex keeps no record. For one that may write, it would trust the project for good. */
 export async function startThread(server: AppServer, params: JsonObject): Promise<z.infer<typeof StartedThread>> {
-  return StartedThread.parse(
-    await server.request('thread/start', { ...params, ephemeral: true, sandbox: 'read-only' }),
-  );
+  const answer = await server.request('thread/start', { ...params, ephemeral: true, sandbox: 'read-only' });
+  return StartedThread.parse(answer);
 }
 
 /** The config with which a conversation starts no MCP server but those in `kept`. */
@@ -151,19 +142,9 @@ export function withServersOff(
   return { mcp_servers: Object.fromEntries(off.map((name) => [name, { enabled: false }])) };
 }
 
-async function serverStates(server: AppServer, threadId: string, cursor?: string): Promise<CodexListing['started']> {
-  const { data, nextCursor } = ServerList.parse(await server.request('mcpServerStatus/list', { threadId, cursor }));
-  return nextCursor ? [...data, ...(await serverStates(server, threadId, nextCursor))] : data;
-}
-
 function warningsOf({ notifications }: AppServer): string[] {
   return notifications
     .filter(({ method }) => method === 'configWarning' || method === 'warning')
-    .map(({ params }) => CodexWarning.safeParse(params).data ?? {})
-    .map(({ summary, details, message }) => [summary, details, message].filter(Boolean).join(' '));
-}
-
-async function listModels(server: AppServer, cursor?: string): Promise<string[]> {
-  const { data, nextCursor } = ModelList.parse(await server.request('model/list', { includeHidden: true, cursor }));
-  return [...data.map(({ model }) => model), ...(nextCursor ? await listModels(server, nextCursor) : [])];
+    .map(({ params }) => objectAt(params))
+    .map(({ summary, details, message }) => [summary, details, message].map(nonEmptyText).filter(Boolean).join(' '));
 }

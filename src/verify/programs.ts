@@ -5,10 +5,10 @@ import { unique } from '../base/collections.ts';
 import { textAt } from '../base/disk.ts';
 import { literalCommands } from '../claude/rules/shell/bash.ts';
 import type { Item } from '../model/item.ts';
-import { absolutePathOf } from '../model/places.ts';
+import { absolutePathOf, type Places } from '../model/places.ts';
 import type { TableHook } from '../model/table/guards.ts';
 import { type Check, problem } from '../model/verification.ts';
-import type { VerifyContext } from './context.ts';
+import type { ScopeOutput } from '../model/converted.ts';
 
 const BUILT_INS = new Set(
   `: . [ [[ alias break builtin cd command continue declare echo eval exec exit export false getopts hash kill let local
@@ -21,51 +21,52 @@ const SHELL = /^(?:ba|z|da)?sh$/;
 /** What scripts often need and systems often lack. A script's other words may be its own functions. */
 const OPTIONAL_TOOL = /^(?:jq|yq|perl|python3?|node|npx|uvx?|ruby|bun|deno)$/;
 
-/** Where a command runs. */
-interface CommandSetting {
-  cwd: string;
-  variables: Record<string, string>;
-}
-
-export function hookPrograms(context: VerifyContext, { handler, plugin }: TableHook): Check[] {
-  if (handler.type !== 'command') return [];
-  const setting = settingOf(context, plugin);
-  return handler.args ? execChecks([handler.command, ...handler.args], setting) : shellChecks(handler.command, setting);
-}
-
-export function serverPrograms(context: VerifyContext, { id, outcome }: Item): Check[] {
-  const server = context.converted.setup.servers.find((one) => one.id === id);
-  const launcher = outcome === 'wrapped' ? [programCheck('node')] : [];
+/** The checks of what an item starts. `hook` is its row in the table. */
+export function programChecks(
+  item: Item,
+  hook: TableHook | undefined,
+  { setup, table }: ScopeOutput,
+  places: Places,
+): Check[] {
+  const cwd = places.project?.root ?? places.home;
+  const variablesOf = (plugin: string | undefined): Record<string, string> => {
+    const root = table.plugins?.find(({ name }) => name === plugin)?.root;
+    return {
+      HOME: places.home,
+      CLAUDE_PROJECT_DIR: cwd,
+      ...(root && { CLAUDE_PLUGIN_ROOT: absolutePathOf(root, places) }),
+    };
+  };
+  if (hook?.handler.type === 'command') {
+    const { command, args } = hook.handler;
+    const variables = variablesOf(hook.plugin);
+    return args ? execChecks([command, ...args], cwd, variables) : shellChecks(command, cwd, variables);
+  }
+  if (item.kind !== 'mcp') return [];
+  const server = setup.servers.find(({ id }) => id === item.id);
+  const launcher = item.outcome === 'wrapped' ? [programCheck('node')] : [];
   if (server?.transport.type !== 'stdio') return launcher;
   const { command, args } = server.transport;
-  return [...launcher, ...execChecks([command, ...args], settingOf(context, server.plugin))];
-}
-
-function settingOf({ places, converted }: VerifyContext, plugin: string | undefined): CommandSetting {
-  const cwd = places.project?.root ?? places.home;
-  const root = converted.table.plugins?.find(({ name }) => name === plugin)?.root;
-  const variables = { HOME: places.home, CLAUDE_PROJECT_DIR: cwd };
-  return { cwd, variables: { ...variables, ...(root && { CLAUDE_PLUGIN_ROOT: absolutePathOf(root, places) }) } };
+  return [...launcher, ...execChecks([command, ...args], cwd, variablesOf(server.plugin))];
 }
 
 /** Words with no shell around them. Those from the first unknown variable on are left unchecked. */
-function execChecks(words: string[], setting: CommandSetting): Check[] {
-  const known = new Map(Object.entries(setting.variables));
+function execChecks(words: string[], cwd: string, variables: Record<string, string>): Check[] {
+  const known = new Map(Object.entries(variables));
   const expanded = words.map((word) => word.replace(/\$\{(\w+)\}/g, (whole, name: string) => known.get(name) ?? whole));
   const unknown = expanded.findIndex((word) => word.includes('${'));
-  return argvChecks(unknown < 0 ? expanded : expanded.slice(0, unknown), setting);
+  return argvChecks(unknown < 0 ? expanded : expanded.slice(0, unknown), cwd);
 }
 
-function shellChecks(source: string, setting: CommandSetting): Check[] {
-  return literalCommands(source, setting.variables).flatMap(({ words, folder }) => {
-    const checks = argvChecks(words, { ...setting, cwd: resolve(setting.cwd, folder) });
-    return words.some((word) => isProvidedFor(word, source)) || /(?:^|\s)(?:\[+|test) !? ?-[efrsx] /.test(source)
-      ? checks.filter((check) => !check.problem)
-      : checks;
+function shellChecks(source: string, cwd: string, variables: Record<string, string>): Check[] {
+  const testsFiles = /(?:^|\s)(?:\[+|test) !? ?-[efrsx] /.test(source);
+  return literalCommands(source, variables).flatMap(({ words, folder }) => {
+    const mayBeMissing = testsFiles || words.some((word) => isProvidedFor(word, source));
+    return argvChecks(words, resolve(cwd, folder)).filter((check) => !(mayBeMissing && check.problem));
   });
 }
 
-function argvChecks([program, ...args]: string[], { cwd }: CommandSetting): Check[] {
+function argvChecks([program, ...args]: string[], cwd: string): Check[] {
   if (program === undefined) return [];
   if (program.includes('/') && !INTERPRETER.test(basename(program))) return scriptChecks(resolve(cwd, program));
   const runner = BUILT_INS.has(program) ? [] : [programCheck(program.includes('/') ? resolve(cwd, program) : program)];
@@ -123,7 +124,8 @@ function isExecutable(path: string): boolean {
   }
 }
 
-function isOnPath(name: string, path: string = process.env.PATH ?? ''): boolean {
-  const endings = ['', ...(process.env.PATHEXT?.split(delimiter) ?? [])];
-  return path.split(delimiter).some((folder) => endings.some((ending) => isExecutable(join(folder, name + ending))));
+function isOnPath(name: string): boolean {
+  const { PATH = '', PATHEXT } = process.env;
+  const endings = ['', ...(PATHEXT?.split(delimiter) ?? [])];
+  return PATH.split(delimiter).some((folder) => endings.some((ending) => isExecutable(join(folder, name + ending))));
 }

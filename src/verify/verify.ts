@@ -1,58 +1,78 @@
 // Asks the installed Codex whether the output of a plan is active.
-import { inBrief, unique } from '../base/collections.ts';
+import { inBrief, unique, uniqueBy } from '../base/collections.ts';
 import { messageOf, UserError } from '../base/errors.ts';
 import { ignoredPaths } from '../base/git.ts';
 import type { ScopeOutput } from '../model/converted.ts';
-import { layoutOf, type OutputPath } from '../model/layout.ts';
-import type { Options } from '../model/options.ts';
+import { layoutOf, type Layout, type OutputPath, type Scope } from '../model/layout.ts';
 import { isLeftBehind } from '../model/outcome.ts';
 import { itemFromOutside } from '../model/packages.ts';
 import type { Places } from '../model/places.ts';
-import { itemKey, type Change, type Plan } from '../model/plan.ts';
-import { type Check, type Problem, type Verification, problem } from '../model/verification.ts';
+import { itemKey, type HookObstacle, type Plan } from '../model/plan.ts';
+import { type Problem, type Verification, problem } from '../model/verification.ts';
 import { isCodexTooOld } from '../model/version.ts';
-import { type Codex, withCodex, quoted } from './codex-process.ts';
-import { contextOf, type VerifyInput } from './context.ts';
-import { drillEntries, hasManagedHooks } from './drill.ts';
-import { activeEntries } from './hook-entries.ts';
-import { rulesCheck, verifyItems, unknownModel, STALE_OUTPUT } from './items.ts';
-import { type CodexListing, emptyListing, probe } from './probe.ts';
+import { type AppServer, installedVersion, withAppServer, quoted } from './codex-process.ts';
+import { drillEntries } from './drill.ts';
+import { brokenRules, entriesToDrill, verifyItems, unknownModel, STALE_OUTPUT, type VerifyContext } from './items.ts';
+import { type CodexListing, emptyListing, listingAfter, probe } from './probe.ts';
+
+/** What `verify` is asked about. */
+export interface VerifyInput {
+  places: Places;
+  plan: Pick<Plan, 'scopes' | 'items' | 'changes' | 'reports'>;
+  converted: ScopeOutput[];
+  hookObstacles: HookObstacle[];
+  startsServers: boolean;
+}
 
 /** What Codex makes of one project's output. */
 type ProjectVerification = Omit<Verification, 'unconverted'>;
-
-interface CodexAnswers {
-  codexVersion: string;
-  loaded: CodexListing;
-  drills: Map<string, Check>;
-}
 
 const NO_DRILL = 'The drill was left out, because Codex would run the managed hooks of this machine in it.';
 const OTHER_PROVIDER =
   "The names given with `--model` were not checked, because Codex does not list another provider's models.";
 
 export async function verifyOutput(input: VerifyInput): Promise<ProjectVerification> {
-  const { places, plan, converted } = input;
-  const bookkeeping = new Set([
-    ...plan.reports.map(({ path }) => path),
-    ...plan.scopes.map((scope) => layoutOf(scope, places.project?.root).lock),
-  ]);
-  const changes = plan.changes.filter(({ path }) => !bookkeeping.has(path));
+  const { places, plan, converted, hookObstacles } = input;
+  const layoutFor = (scope: Scope): Layout => layoutOf(scope, places.project?.root);
+  const bookkeeping = [...plan.reports.map(({ path }) => path), ...plan.scopes.map((scope) => layoutFor(scope).lock)];
+  const changes = plan.changes.filter(({ path }) => !bookkeeping.includes(path));
+  const contextsWith = (loaded: CodexListing): VerifyContext[] =>
+    converted.map((own) => ({
+      places,
+      layout: layoutFor(own.setup.scope),
+      converted: own,
+      loaded,
+      hookObstacles,
+      changes,
+    }));
   const cwd = places.project?.root ?? places.home;
-  const { codexVersion, loaded, drills } = await withCodex(cwd, places.codexHome, (codex) =>
-    askCodex(codex, cwd, input, changes),
-  );
-  const models = mappedNames(input.converted);
+  const models = unique(converted.flatMap(({ options }) => Object.values(options.models ?? {})));
+
+  const ask = async (server: AppServer): Promise<CodexListing> => {
+    const toStart = input.startsServers ? serversIn(converted) : [];
+    const listing = await probe(server, cwd, toStart, models.length > 0).catch((error) => listingAfter(error, server));
+    // User and local scope share the home's entries.
+    const entries = hasManagedHooks(listing) ? [] : unique(contextsWith(listing).flatMap(entriesToDrill));
+    return { ...listing, drills: await drillEntries(server, cwd, listing, entries) };
+  };
+  const codexVersion = installedVersion(cwd);
+  const old = tooOld(codexVersion);
+  const loaded = await withAppServer(cwd, places.codexHome, ask).catch((error: unknown) => {
+    if (old) return emptyListing(old);
+    const message = `Codex ${codexVersion} could not be asked: ${quoted(messageOf(error))}.`;
+    throw new UserError(message, 'See whether `codex app-server` starts in this folder.');
+  });
+
   const problems = [
-    tooOld(codexVersion) ?? loaded.failure,
-    rulesCheck({ loaded }).problem,
-    ...models.map((name) => unknownModel(name, loaded.models)),
+    old ?? loaded.failure,
+    brokenRules(loaded),
+    ...models.map((name) => unknownModel(name, loaded)),
     changes.length > 0 ? STALE_OUTPUT : undefined,
     ignoredOutput(places, committedPaths(converted)),
   ];
   return {
     codexVersion,
-    items: converted.flatMap((scope) => verifyItems({ ...contextOf(input, scope, changes, loaded), drills })),
+    items: contextsWith(loaded).flatMap(verifyItems),
     problems: problems.filter((one) => one !== undefined),
     remarks: [
       ...(hasManagedHooks(loaded) ? [NO_DRILL] : []),
@@ -61,27 +81,9 @@ export async function verifyOutput(input: VerifyInput): Promise<ProjectVerificat
   };
 }
 
-async function askCodex(codex: Codex, cwd: string, input: VerifyInput, changes: Change[]): Promise<CodexAnswers> {
-  const codexVersion = codex.version();
-  try {
-    return await codex.serve(async (server) => {
-      const toStart = input.startsServers ? serversIn(input.converted) : [];
-      const loaded = await probe(server, cwd, toStart, mappedNames(input.converted).length > 0);
-      const active = input.converted.flatMap((scope) => activeEntries(contextOf(input, scope, changes, loaded)));
-      // User and local scope share the home's entries.
-      const entries = hasManagedHooks(loaded) ? [] : unique(active);
-      return { codexVersion, loaded, drills: await drillEntries(server, cwd, loaded, entries) };
-    });
-  } catch (error) {
-    const old = tooOld(codexVersion);
-    if (old) return { codexVersion, loaded: emptyListing(old), drills: new Map() };
-    const message = `Codex ${codexVersion} could not be asked: ${quoted(messageOf(error))}.`;
-    throw new UserError(message, 'See whether `codex app-server` starts in this folder.');
-  }
-}
-
-function mappedNames(scopes: { options: Options }[]): string[] {
-  return unique(scopes.flatMap(({ options }) => Object.values(options.models ?? {})));
+/** Codex runs an administrator's hooks whatever a conversation's config says, so with those there is no drill. */
+function hasManagedHooks({ hooks }: CodexListing): boolean {
+  return hooks.some(({ isManaged }) => isManaged);
 }
 
 function serversIn(converted: ScopeOutput[]): string[] {
@@ -104,10 +106,8 @@ export function ignoredOutput({ project }: Places, paths: OutputPath[]): Problem
   if (project?.gitRoot === undefined) return undefined;
   const ignored = [...ignoredPaths(project.root, unique(paths))].sort();
   if (ignored.length === 0) return undefined;
-  return problem(
-    'output-ignored',
-    `Git ignores ${inBrief(ignored, 2)}, so teammates and new worktrees will not get that output.`,
-  );
+  const message = `Git ignores ${inBrief(ignored, 2)}, so teammates and new worktrees will not get that output.`;
+  return problem('output-ignored', message);
 }
 
 /** Codex is asked in the project and in each of its packages. `plan` is that of them all, and lists each item once. */
@@ -121,7 +121,7 @@ export function joinVerifications(
   return {
     codexVersion: answers[0]?.answer.codexVersion ?? '',
     items: items.filter((item) => listed.has(itemKey(item))),
-    problems: [...new Map(problems.map((one) => [one.message, one])).values()],
+    problems: uniqueBy(problems, ({ message }) => message),
     remarks: unique(answers.flatMap(({ answer }) => answer.remarks)),
     unconverted: plan.items.filter(isLeftBehind).length,
   };

@@ -42,7 +42,7 @@ export interface EarlierScopes {
   user?: ConvertedScope;
 }
 
-export interface Person extends Places {
+interface Person extends Places {
   /** The source paths of the project's files that this person has changed where git does not look. */
   hiddenEdits: string[];
 }

@@ -15,7 +15,7 @@ import { type Context, type Converted, alongside } from './converter.ts';
 import { listField } from './frontmatter.ts';
 
 /** A project's output is committed, so its rules are granted in the local scope. */
-export const GRANTS: Record<Scope, { rulesOf: Scope[]; where?: string }> = {
+const GRANTS: Record<Scope, { rulesOf: Scope[]; where?: string }> = {
   project: { rulesOf: [] },
   user: { rulesOf: ['user'], where: 'every project' },
   local: { rulesOf: ['project', 'local'], where: 'this project' },
@@ -50,11 +50,11 @@ function isGrantable(text: string): boolean {
   return rule !== undefined && answersQuestion(rule) && maskTokens(text) === text;
 }
 
-export function allowRulesOf({ permissions }: Pick<ScopeSetup, 'permissions'>): string[] {
+function allowRulesOf({ permissions }: Pick<ScopeSetup, 'permissions'>): string[] {
   return permissions.filter(({ list, rule }) => list === 'allow' && isGrantable(rule)).map(({ rule }) => rule);
 }
 
-export function allowedToolsOf({ frontmatter }: Skill): string[] {
+function allowedToolsOf({ frontmatter }: Skill): string[] {
   return listField(frontmatter['allowed-tools']).filter(isGrantable);
 }
 

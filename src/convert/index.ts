@@ -73,7 +73,7 @@ export function convertScope(read: ScopeSetup, around: Circumstances): Converted
 }
 
 /** Adds what the views must know of an item's source, whatever became of it. */
-export function withTraits(items: Item[], setup: ScopeSetup): Item[] {
+function withTraits(items: Item[], setup: ScopeSetup): Item[] {
   const { hooks, permissions, agents } = setup;
   const limited = agents.filter((agent) => Object.keys(toolLimits(agent)).length > 0);
   const guards = [...hooks.filter(isGuardHook), ...permissions.filter(isGuardRule), ...limited];

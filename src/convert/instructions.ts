@@ -22,7 +22,7 @@ interface Placed {
 }
 
 /** How one file's text reaches the model. */
-export type Placement =
+type Placement =
   /** Codex reads it in a file that is not ours. */
   | { by: 'codex'; file: OutputPath }
   /** In our block, where there is one. */
@@ -189,20 +189,17 @@ export function convertMemory(context: Context): Converted {
   };
 }
 
-export function isConditional({ folder, paths }: Instruction): boolean {
+function isConditional({ folder, paths }: Instruction): boolean {
   return folder !== undefined || paths !== undefined;
 }
 
 /** A personal import that is no prose, such as `@.env`, may hold secrets, so its text is copied nowhere. */
-export function isReadInPlace(
-  { importedBy, realPath }: Instruction,
-  { isShared }: Pick<TargetTraits, 'isShared'>,
-): boolean {
+function isReadInPlace({ importedBy, realPath }: Instruction, { isShared }: Pick<TargetTraits, 'isShared'>): boolean {
   return !isShared && importedBy !== undefined && !/\.(md|markdown|mdx)$/i.test(realPath);
 }
 
 /** Claude matches the `paths` of a rule above the project from the folder that has the rule. */
-export function anchored(instructions: Instruction[]): Instruction[] {
+function anchored(instructions: Instruction[]): Instruction[] {
   const folders = new Map<string | undefined, string | undefined>();
   return instructions.map((instruction) => {
     const { id, importedBy, source, paths } = instruction;
@@ -212,7 +209,7 @@ export function anchored(instructions: Instruction[]): Instruction[] {
   });
 }
 
-export function placer(context: Context): (instruction: Instruction) => Placement {
+function placer(context: Context): (instruction: Instruction) => Placement {
   const { setup, target, existing } = context;
   const file = codexFileOf(context);
   const isHeld = holderOf(file?.text ?? '');
@@ -240,7 +237,7 @@ export function placer(context: Context): (instruction: Instruction) => Placemen
   };
 }
 
-export function codexFileOf({ target: { agentsMd: path, isEverywhere }, existing }: Context): CodexFile | undefined {
+function codexFileOf({ target: { agentsMd: path, isEverywhere }, existing }: Context): CodexFile | undefined {
   if (path === undefined) return undefined;
   const { agentsMd, agentsOverride } = existing;
   // In a project even an empty override hides its sibling.
@@ -252,7 +249,7 @@ export function codexFileOf({ target: { agentsMd: path, isEverywhere }, existing
 }
 
 /** `AGENTS.md` gets no block of ours where Claude would read the block too, or Codex would not. */
-export function canTakeBlock(context: Context): boolean {
+function canTakeBlock(context: Context): boolean {
   const { setup, target, options } = context;
   const file = codexFileOf(context);
   if (target.agentsMd === undefined || (file && file.path !== target.agentsMd)) return false;
@@ -267,7 +264,7 @@ export function canTakeBlock(context: Context): boolean {
 }
 
 /** The first file that Codex is set to read in a folder with no `AGENTS.md`. */
-export function firstFallbackName({ existing }: Context): string | undefined {
+function firstFallbackName({ existing }: Context): string | undefined {
   const names = existing.config.project_doc_fallback_filenames;
   return Array.isArray(names) && typeof names[0] === 'string' ? names[0] : undefined;
 }
@@ -295,7 +292,7 @@ function filesReadWith({ source, realPath, text }: Instruction): string[] {
 }
 
 /** The paragraph for the tools that this scope's instructions name, and that no scope in force with it explains. */
-export function instructionGlossary(context: Context, guidance: string[]): string[] {
+function instructionGlossary(context: Context, guidance: string[]): string[] {
   const others = setupsFor(context).filter((other) => other !== context.setup);
   return glossaryOf(
     unexplained(claudeToolsIn([instructionText(context.setup), ...guidance].join('\n')), glossaryFor(others)),

@@ -25,7 +25,7 @@ export function withManagedNotes(items: Item[], setup: ScopeSetup): Item[] {
 }
 
 /** Codex's `requirements.toml`, with all of the managed settings that it can hold. */
-export function requirementsFile(whole: ScopeSetup): string {
+function requirementsFile(whole: ScopeSetup): string {
   const setup = filterSourceItems(whole, ({ isManaged }) => isManaged === true);
   const rules = setup.permissions.flatMap(({ list, rule }) => {
     const parsed = list === 'allow' ? undefined : parseRule(rule);

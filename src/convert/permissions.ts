@@ -16,7 +16,7 @@ import { isGranted } from './grants.ts';
 import { hasPackageWithOwnRules } from './packages.ts';
 
 /** How one deny or ask rule holds under Codex. */
-export interface Guard {
+interface Guard {
   by: 'runtime' | 'config' | 'nothing';
   notes: Note[];
   /** What Codex refuses by itself. */
@@ -63,10 +63,10 @@ const PATH_RULE_FOR = new Map([
   ['Grep', 'Read'],
 ]);
 
-export const WEB_SEARCH_OFF = { key: ['web_search'], value: 'disabled' };
+const WEB_SEARCH_OFF = { key: ['web_search'], value: 'disabled' };
 
 /** `ours`: we switch it off. `off`: the user already has. `on`: it stays as it is. */
-export type WebSearch = 'ours' | 'off' | 'on';
+type WebSearch = 'ours' | 'off' | 'on';
 
 export function convertPermissions(context: Context): Converted {
   const hasRulesFile = context.target.takesPrefixRules && !hasPackageWithOwnRules(context);
@@ -140,7 +140,7 @@ function allowances(context: Context): { rules: TablePermission[]; folders?: str
 }
 
 /** A grant is personal, so a project's rule is reported in the same way for everybody. */
-export function allowResult(rule: Rule, { options, target }: Context): Result {
+function allowResult(rule: Rule, { options, target }: Context): Result {
   if (!answersQuestion(rule)) return { outcome: 'skipped', notes: [note('permission-allow')] };
   if (isGranted(options.granted, rule.text)) return { outcome: 'wrapped', into: ['table'] };
   return { outcome: 'partial', notes: [ungrantedNote(rule, target.isShared)] };
@@ -160,7 +160,7 @@ function ungrantedNote({ tool, specifier }: Rule, isShared: boolean): Note {
   return note('permission-allow-mcp', undefined, flag);
 }
 
-export function guardOf(rule: Rule, list: 'ask' | 'deny', webSearch: WebSearch): Guard {
+function guardOf(rule: Rule, list: 'ask' | 'deny', webSearch: WebSearch): Guard {
   const { tool, specifier } = rule;
   if (tool === 'WebSearch' || tool === 'WebFetch') {
     if (webSearch !== 'on') return { by: 'config', notes: [] };
@@ -207,7 +207,7 @@ function ruleObstacle(rule: Rule): Note | undefined {
 }
 
 /** Codex's one web tool both searches and opens pages. It goes where Claude denies every search. */
-export function webSearchOf({ setup: { permissions }, existing, target }: Context): WebSearch {
+function webSearchOf({ setup: { permissions }, existing, target }: Context): WebSearch {
   const { web_search: mode } = existing.config;
   if (mode !== undefined) return mode === WEB_SEARCH_OFF.value ? 'off' : 'on';
   const isDenied = permissions.some((entry) => {

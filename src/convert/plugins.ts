@@ -103,7 +103,7 @@ function pluginRow(plugin: Plugin, context: Context): TablePlugin {
 }
 
 /** The values in this scope's `pluginConfigs`.  */
-export function savedOptions(setup: ScopeSetup): TablePluginOptions[] {
+function savedOptions(setup: ScopeSetup): TablePluginOptions[] {
   if (!isHeededIn(setup, 'pluginConfigs')) return [];
   return setup.settings
     .flatMap(({ key, value }) => (key[0] === 'pluginConfigs' && isJsonObject(value) ? Object.entries(value) : []))

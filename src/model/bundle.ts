@@ -1,7 +1,7 @@
 // A bundle: one Claude plugin, converted, as a plugin that Codex installs with its own commands.
 import type { JsonObject } from '../base/json.ts';
 import type { KeptOut } from './kept-out.ts';
-import { CODEX_HOME, filesIn, type Layout, type OutputPath } from './layout.ts';
+import { CODEX_HOME, layoutIn, type Layout, type OutputPath } from './layout.ts';
 import type { ScopeSetup } from './setup.ts';
 
 /** Where Codex looks for a marketplace. All that `bundle` writes lies in here, which Claude Code never reads. */
@@ -43,7 +43,7 @@ export interface CollectedPlugin {
 /** One bundle, by the paths that it has once it is installed in `root`. */
 export function bundleLayout(root: OutputPath): Layout {
   return {
-    ...filesIn(root),
+    ...layoutIn(root),
     config: `${root}/.codex-plugin/plugin.json`,
     rules: undefined,
     skillRoots: [`${root}/skills`, `${root}/skills`],

@@ -63,7 +63,7 @@ export function inHome(path: OutputPath, { home, codexHome }: { home: string; co
 }
 
 /** The files of a folder that Codex loads, such as `.codex`, with ours in `own`. */
-export function filesIn(
+export function layoutIn(
   codex: OutputPath,
   own: OutputPath = `${codex}/cc2codex`,
 ): Omit<Layout, 'skillRoots' | 'programsIn' | 'isShared'> {
@@ -93,7 +93,7 @@ export function programsOf({ runtime, entryScript, mcpLauncher, mcpRelay }: Layo
 
 function projectLayout(): Layout {
   return {
-    ...filesIn('.codex'),
+    ...layoutIn('.codex'),
     skillRoots: ['.agents/skills', '.codex/skills'],
     agentsMd: 'AGENTS.md',
     programsIn: 'project',
@@ -103,7 +103,7 @@ function projectLayout(): Layout {
 
 function userLayout(): Layout {
   return {
-    ...filesIn(CODEX_HOME),
+    ...layoutIn(CODEX_HOME),
     skillRoots: ['~/.agents/skills', `${CODEX_HOME}/skills`],
     agentsMd: `${CODEX_HOME}/AGENTS.md`,
     programsIn: 'home',
@@ -114,7 +114,7 @@ function userLayout(): Layout {
 export function localLayout(own: OutputPath): Layout {
   const { agents, skillRoots } = projectLayout();
   return {
-    ...filesIn(CODEX_HOME, own),
+    ...layoutIn(CODEX_HOME, own),
     options: `${own}/cc2codex.json`,
     report: `${own}/MIGRATION.md`,
     agents: `${agents}/${LOCAL_FOLDER}`,

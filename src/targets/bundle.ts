@@ -32,7 +32,7 @@ import { type Programs, neededPrograms } from './programs.ts';
 import { throughShell } from './repository.ts';
 import { askRelayEntry, hasPersonalSettings, startsOrStops, tableFile, tableOf } from './runtime.ts';
 
-export interface BundleSite {
+interface BundleSite {
   plugin: CollectedPlugin;
   marketplace: string;
   programs: Programs;

@@ -7,7 +7,7 @@ import { privateTarget, type PrivateSite } from './private.ts';
 import { repositoryTarget } from './repository.ts';
 import type { Site } from './runtime.ts';
 /** All that any of the three targets of `apply` may ask of a run. */
-export type RunSite = Site & Surroundings & PrivateSite;
+type RunSite = Site & Surroundings & PrivateSite;
 
 /** The target that `apply` gives each scope. */
 export const TARGETS: Record<Scope, (site: RunSite, existing: Existing) => Target> = {

@@ -20,7 +20,7 @@ export interface Surroundings {
 const SCRIPT = /\.[cm]?[jt]sx?$/;
 
 /** The places that are wholly ours. A folder ends in `/`. */
-export interface GeneratedPlaces {
+interface GeneratedPlaces {
   /** Those that do not come and go with single items. */
   fixed: OutputPath[];
   /** Each skill's folder and each agent's file, which stand among those that people write. */
@@ -153,10 +153,7 @@ function skillFolders({ skills, existing }: ConvertedScope): OutputPath[] {
 }
 
 /** Marks generated files, so that a forge folds them. The report and the files that others share stay open. */
-export function attributeBlocks(
-  { fixed, perItem }: GeneratedPlaces,
-  entryScript: OutputPath | undefined,
-): BlockOutput[] {
+function attributeBlocks({ fixed, perItem }: GeneratedPlaces, entryScript: OutputPath | undefined): BlockOutput[] {
   const folders = unique([...fixed, ...perItem].map((path) => splitAtTop(path).folder));
   const [ownFixed, ownPerItem] = [fixed, perItem].map((paths) => groupBy(paths, (path) => splitAtTop(path).folder));
   return folders.map((folder) => {

@@ -29,7 +29,7 @@ export interface Site extends ProgramSite {
 
 const INDENT = '  ';
 
-export interface EntrySite {
+interface EntrySite {
   layout: Layout;
   /** The project's path from the git root: `.` or `apps/web`. */
   fromGitRoot: string;
@@ -38,7 +38,7 @@ export interface EntrySite {
   renews?: boolean;
 }
 
-export interface Entries {
+interface Entries {
   outputs: HookEntryOutput[];
   /** The events on which the runtime is called, if those are not all the standing ones. */
   calledOn?: CodexEvent[];
@@ -154,7 +154,7 @@ function withTwoFilesNote(items: Item[], { events, existing }: ConvertedScope, l
  * first ones cover every standing event, for the hooks to come, and later one is added only where it is needed. And a
  * project's keep their text, whatever it is, for the teammates' sake. The home's get today's, and their trust follows.
  */
-export function hookEntries(site: EntrySite, needs: { events: CodexEvent[]; hasAskRelay?: boolean }): Entries {
+function hookEntries(site: EntrySite, needs: { events: CodexEvent[]; hasAskRelay?: boolean }): Entries {
   if (needs.events.length === 0) return { outputs: [], calledOn: [], hints: [] };
   const { layout, fromGitRoot, stored = { events: [], found: [] }, renews } = site;
   const place = entryPlace(layout, fromGitRoot);

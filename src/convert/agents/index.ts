@@ -15,7 +15,7 @@ import { forkedAgent } from './fork.ts';
 import { modelHints, tiersNamedIn, modelOf, depthKey, startsAgents, agentEvents, hasLimits, roleFor } from './role.ts';
 
 /** Codex forbids the model to spawn an agent unless its instructions ask for that. */
-export const DELEGATION =
+const DELEGATION =
   'When a task fits the description of a custom agent, delegate it without being asked: call `spawn_agent` with that `agent_type` and a message that stands on its own, passing on no history (`fork_turns: "none"`, where offered).';
 
 type FreeFileName = (agent: Agent, role: string) => string;

@@ -16,7 +16,7 @@ import { flagOf, listField } from '../frontmatter.ts';
 import { glossaryFor } from '../instructions.ts';
 import { folderInPlace, resolveVariables, type Resolved } from '../variables.ts';
 
-export interface ConvertedRole {
+interface ConvertedRole {
   /** All but its file's name. */
   value: Omit<CodexAgent, 'origin' | 'fileName'>;
   row: TableAgent;
@@ -26,7 +26,7 @@ export interface ConvertedRole {
   needs: string[];
 }
 
-export interface Prompt {
+interface Prompt {
   text: string;
   notes: Note[];
   /** The folders of preloaded skills, which it reads in place. */
@@ -109,7 +109,7 @@ export function agentEvents(row: TableAgent): CodexEvent[] {
 }
 
 /** The agent's own prompt, then the skills that Claude would preload for it. */
-export function promptOf(agent: Agent, context: Context): Prompt {
+function promptOf(agent: Agent, context: Context): Prompt {
   const named = (name: string): Skill | undefined =>
     context.setup.skills.find((skill) => skill.name === name) ??
     context.setup.skills.find(({ aliases }) => aliases.includes(name));
@@ -160,7 +160,7 @@ function preloaded(skill: Skill, context: Context): Resolved {
   return resolveVariables(text, { owner: skill, skillFolder }, context);
 }
 
-export function effortOf({ frontmatter }: Agent): string | undefined {
+function effortOf({ frontmatter }: Agent): string | undefined {
   return EFFORTS.get(scalarText(frontmatter.effort)?.toLowerCase() ?? '');
 }
 
@@ -168,12 +168,12 @@ export function modelOf({ frontmatter }: Agent): string {
   return scalarText(frontmatter.model) ?? 'inherit';
 }
 
-export function turnLimit({ frontmatter }: Agent): number | undefined {
+function turnLimit({ frontmatter }: Agent): number | undefined {
   const turns = Number(scalarText(frontmatter.maxTurns));
   return Number.isSafeInteger(turns) && turns > 0 ? turns : undefined;
 }
 
-export function memoryFolder({ name, frontmatter }: Agent, context: Context): string | undefined {
+function memoryFolder({ name, frontmatter }: Agent, context: Context): string | undefined {
   const top = MEMORY_FOLDERS.get(scalarText(frontmatter.memory) ?? '');
   const settings = setupsFor(context).flatMap((scope) => scope.settings);
   const isOff = isMemoryOff((dotted) => scalarText(settings.findLast(({ key }) => key.join('.') === dotted)?.value));
@@ -191,7 +191,7 @@ export function toolLimits(
   return { ...(isLimited && { tools }), ...(disallowedTools.length > 0 && { disallowedTools }) };
 }
 
-export function fieldNotes(agent: Agent, memory: string | undefined, context: Context): Note[] {
+function fieldNotes(agent: Agent, memory: string | undefined, context: Context): Note[] {
   const fields = agent.frontmatter;
   const ignored = Object.keys(fields).filter((key) => !KNOWN.has(key));
   const mode = scalarText(fields.permissionMode) ?? 'default';
@@ -234,7 +234,7 @@ export function depthKey(context: Context): ConfigKey[] {
   return unlessChosen(DEPTH_KEY, CLAUDE_DEPTH, context);
 }
 
-export function nestingNotes(agent: Agent, context: Context): Note[] {
+function nestingNotes(agent: Agent, context: Context): Note[] {
   const depth = usersChoice(DEPTH_KEY, context);
   return typeof depth === 'number' && depth < 2 && startsAgents(agent) ? [note('agent-cannot-spawn')] : [];
 }

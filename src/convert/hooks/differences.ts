@@ -14,7 +14,7 @@ const READING_TOOLS = ['Read', 'Grep', 'Glob'];
 
 const WEB_TOOLS = ['WebSearch', 'WebFetch'];
 
-export const TODO_TOOLS = ['TodoWrite', 'TaskCreate', 'TaskUpdate'];
+const TODO_TOOLS = ['TodoWrite', 'TaskCreate', 'TaskUpdate'];
 
 /** The tools whose calls the runtime makes out of Codex's, besides MCP tools. */
 const REPORTED_TOOLS = [
@@ -82,7 +82,7 @@ function eventNotes(hook: Hook): Note[] {
   return event === 'PreCompact' && mentions(hook, answers) ? [note('hook-compact-output')] : [];
 }
 
-export function toolNotes(hook: Hook): Note[] {
+function toolNotes(hook: Hook): Note[] {
   const { event, matcher = '', handler } = hook;
   const sees = (tool: string): boolean => seesTool(hook, tool);
   const named = (tools: string[]): string[] => tools.filter((tool) => singlesOut(hook, [tool]));
@@ -123,7 +123,7 @@ function seesTool({ matcher, handler }: Hook, tool: string): boolean {
 }
 
 /** Whether the hook is for one of these tools in particular, and not for every tool. */
-export function singlesOut(hook: Hook, tools: string[]): boolean {
+function singlesOut(hook: Hook, tools: string[]): boolean {
   return tools.some((tool) => seesTool(hook, tool)) && !REPORTED_TOOLS.every((tool) => seesTool(hook, tool));
 }
 

@@ -136,7 +136,7 @@ function whyClaudeSkips({ event, matcher, handler, plugin, owner }: Hook): strin
 }
 
 /** What the runtime's table holds of one hook. */
-export function rowOf(hook: Hook, handler: RunnableHandler, context: Context, plugin?: Plugin): TableHook {
+function rowOf(hook: Hook, handler: RunnableHandler, context: Context, plugin?: Plugin): TableHook {
   const { id, event, matcher, owner } = hook;
   const underCodex = (path: string): string =>
     plugin && path.startsWith(`${plugin.folder}/`)
@@ -163,7 +163,7 @@ export function rowOf(hook: Hook, handler: RunnableHandler, context: Context, pl
 }
 
 /** The files that InstructionsLoaded hooks are told of. Most are merged into `AGENTS.md`, which no longer shows them. */
-export function loadedInstructionFiles(context: Context): InstructionFile[] | undefined {
+function loadedInstructionFiles(context: Context): InstructionFile[] | undefined {
   const hooks = setupsFor(context).flatMap((one) => one.hooks);
   if (!hooks.some(({ event }) => event === 'InstructionsLoaded')) return undefined;
   return context.setup.instructions.map(({ source, folder, paths, importedBy }) => ({
@@ -175,7 +175,7 @@ export function loadedInstructionFiles(context: Context): InstructionFile[] | un
 }
 
 /** Only Codex holds the connection to a server, so such a hook is an entry of its own. A string says why it cannot be. */
-export function mcpToolEntry(
+function mcpToolEntry(
   hook: Hook,
   handler: McpHandler,
   serverKey: string | undefined,

@@ -26,7 +26,7 @@ export interface Definition {
 const CLAUDE_TOOL_TIMEOUT_SEC = 100_000;
 
 /** The keys of one `[mcp_servers.<name>]` table. */
-export type ServerKeys = Record<string, TomlValue>;
+type ServerKeys = Record<string, TomlValue>;
 
 /** Codex hands a server little more than `HOME` and `PATH`. These let it reach the network, a display and Docker. */
 const NETWORK_VARIABLES = [
@@ -101,16 +101,16 @@ export function serverNotes(server: McpServer, { row }: Definition, target: Targ
 }
 
 /** The keys that start the launcher for a server, and hand it these variables. */
-export function launcherKeys(codexName: string, variables: string[], { target }: Context): ServerKeys {
+function launcherKeys(codexName: string, variables: string[], { target }: Context): ServerKeys {
   return { command: 'node', args: target.launcherArguments(codexName), env_vars: unique([...variables, 'CODEX_HOME']) };
 }
 
-export function launchOf(server: McpServer): Launch {
+function launchOf(server: McpServer): Launch {
   return { ...server.transport, plugin: server.plugin, headersHelper: headersHelperOf(server) };
 }
 
 /** The deny and ask rules that Codex's own keys can say. The runtime holds the rest, such as `mcp__db__drop_*`. */
-export function toolFilters(server: McpServer, setups: ScopeSetup[]): ServerKeys {
+function toolFilters(server: McpServer, setups: ScopeSetup[]): ServerKeys {
   const prefix = `mcp__${plainName(server)}`;
   const rulesOn = (wanted: 'ask' | 'deny'): { whole: string[]; single: string[] } => {
     const rules = setups.flatMap(({ permissions }) => permissions.filter(({ list }) => list === wanted));
@@ -131,7 +131,7 @@ export function toolFilters(server: McpServer, setups: ScopeSetup[]): ServerKeys
   };
 }
 
-export function timeouts(server: McpServer, setups: ScopeSetup[]): ServerKeys {
+function timeouts(server: McpServer, setups: ScopeSetup[]): ServerKeys {
   const fromEnv = (name: string): Json | undefined =>
     setups.map((setup) => settingValue(setup, 'env', name)).findLast((value) => value !== undefined);
   const startup = seconds(fromEnv('MCP_TIMEOUT'));
@@ -230,7 +230,7 @@ export function mayHoldToken(server: McpServer): boolean {
 }
 
 /** A remote server whose headers carry a credential is taken to need no sign-in, unless it has `oauth` too. */
-export function maySignIn(server: McpServer): boolean {
+function maySignIn(server: McpServer): boolean {
   const { transport, rest } = server;
   if (transport.type === 'stdio') return false;
   const hasToken = Object.entries(transport.headers).some(
@@ -239,7 +239,7 @@ export function maySignIn(server: McpServer): boolean {
   return rest.oauth !== undefined || !(hasToken || headersHelperOf(server) !== undefined);
 }
 
-export function headersHelperOf({ rest }: McpServer): string | undefined {
+function headersHelperOf({ rest }: McpServer): string | undefined {
   return typeof rest.headersHelper === 'string' ? rest.headersHelper : undefined;
 }
 
@@ -252,7 +252,7 @@ export function serverTexts(server: McpServer): string[] {
 }
 
 /** The variables that the definition names in any way: `${NAME}`, a shell's `$NAME`, or Docker's `-e NAME`. */
-export function forwardedVariables(server: McpServer): string[] {
+function forwardedVariables(server: McpServer): string[] {
   const { transport } = server;
   const words = transport.type === 'stdio' ? transport.args : [headersHelperOf(server) ?? ''];
   const named = [

@@ -46,7 +46,7 @@ export function disabledIn(setups: ScopeSetup[]): (server: McpServer) => boolean
 }
 
 /** Whether the strongest `enabledPlugins` entry switches off the plugin that brings a server of `owner`. */
-export function isPluginOff({ plugin }: McpServer, owner: ScopeSetup, setups: ScopeSetup[]): boolean {
+function isPluginOff({ plugin }: McpServer, owner: ScopeSetup, setups: ScopeSetup[]): boolean {
   const found = owner.plugins.find(({ name }) => name === plugin);
   if (found?.key === undefined) return false;
   return isSwitchedOff(

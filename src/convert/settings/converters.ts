@@ -36,7 +36,7 @@ export function noteOnly(code: NoteCode, detail?: string, snippet?: string): Con
 }
 
 /** One key of `config.toml`, unless the user has set it. A borrowed config would set it in every project. */
-export function asKey(
+function asKey(
   setting: Setting,
   { target, existing }: Context,
   { key, value, isPrivate }: ConfigKey,
@@ -67,7 +67,7 @@ export function asGuidance(paragraph: string, context: Context): ConvertedSettin
 }
 
 /** The model gets the paragraphs of every scope, so each says how far it reaches. */
-export function withReach({ target }: Context, sentence: string): string {
+function withReach({ target }: Context, sentence: string): string {
   if (target.isEverywhere) return `Unless a project says otherwise, ${sentence}`;
   return `${target.isShared ? 'In this project' : 'For me, in this project'}, ${sentence}`;
 }

@@ -17,7 +17,7 @@ import type { Setting } from '../../model/setup.ts';
 import { earlierScopes, seesAll, unlessChosen, usersChoice, type Context } from '../converter.ts';
 import { offerOf, skillSettings } from './traits.ts';
 
-export interface Listed {
+interface Listed {
   name: string;
   description: string;
 }

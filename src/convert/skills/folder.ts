@@ -41,7 +41,7 @@ const MANY_COPIES = 20;
 const GIT_FILE = /^\.git(?:ignore|attributes)$/;
 
 /** One of a skill's files by its path there, and the copy that Codex would get. */
-export interface Copy {
+interface Copy {
   from: string;
   file: SkillFile;
 }
@@ -112,7 +112,7 @@ function frontmatterOf({ frontmatter }: Skill, name: string, description: string
 }
 
 /** Whether Codex makes of the original `SKILL.md` just what it would of ours. */
-export function readsAlike(skill: Skill, ours: { name: string; description: string; body: string }): boolean {
+function readsAlike(skill: Skill, ours: { name: string; description: string; body: string }): boolean {
   const { plainFile, folder, plugin, frontmatter, body, files } = skill;
   // Codex would prefix the name of a skill that it finds inside a plugin.
   if (plainFile === undefined || !folder || plugin !== undefined || files.some(({ path }) => isPluginManifest(path))) {
@@ -128,7 +128,7 @@ export function readsAlike(skill: Skill, ours: { name: string; description: stri
 }
 
 /** One link for each file or folder at the top of `source`, or for each file of a folder in which something is changed. */
-export function linkedFiles(copies: Copy[], changed: string[], source: string): (SkillFile | SkillLink)[] {
+function linkedFiles(copies: Copy[], changed: string[], source: string): (SkillFile | SkillLink)[] {
   const topOf = (path: string): string => path.replace(/\/.*/s, '');
   const split = new Set(changed.map(topOf));
   return [...groupBy(copies, ({ from }) => topOf(from))].flatMap(([top, inside]): (SkillFile | SkillLink)[] => {

@@ -120,7 +120,7 @@ function readInPlace({ skill, offer: { isOffered }, traits }: AnalysedSkill, con
 }
 
 /** `events` are those on which the runtime must run, or the skill does less than in Claude. */
-export function skillRow(
+function skillRow(
   { skill, traits, offer: { canBeTyped, isOffered } }: AnalysedSkill,
   name: string,
   file: string,

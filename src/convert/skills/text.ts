@@ -17,7 +17,7 @@ import { type AnalysedSkill, type Traits, usesPluginData } from './traits.ts';
 /** Added to the name of a file that is in Codex's way. */
 export const ASIDE_SUFFIX = '.txt';
 
-export interface SkillText extends Omit<Resolved, 'bindings'> {
+interface SkillText extends Omit<Resolved, 'bindings'> {
   /** `CLAUDE_SKILL_DIR`. */
   base?: string;
   fork?: Fork;
@@ -91,13 +91,13 @@ function pathBindings({ skill, traits }: AnalysedSkill, base: string | undefined
   );
 }
 
-export function withPreface(text: string, bindings: string[]): string {
+function withPreface(text: string, bindings: string[]): string {
   if (bindings.length === 0) return text;
   const lines = bindings.map((binding) => `> - ${binding.replace(/[\r\n]+/g, ' ')}\n`);
   return `> The text after this note was written for Claude Code.\n${lines.join('')}\n${text}`;
 }
 
-export function templateBindings(traits: Traits): string[] {
+function templateBindings(traits: Traits): string[] {
   const bindings = argumentBindings(traits);
   if (traits.shell.length > 0) bindings.push(SHELL_BINDINGS[traits.shellRunner]);
   if (traits.namesCommands) bindings.push('A command `/name` is the skill `$name` here.');
@@ -107,7 +107,7 @@ export function templateBindings(traits: Traits): string[] {
   return bindings;
 }
 
-export function toolBindings({ claudeTools, tiers, gitWrites }: Traits, context: Context): string[] {
+function toolBindings({ claudeTools, tiers, gitWrites }: Traits, context: Context): string[] {
   const models = tiers.map((tier) => {
     const model = mappedModel(tier, context);
     return `Where it asks for a subagent on ${tier}, spawn one ${model ? `with \`model\` \`${model}\`` : 'and set no `model`'}.`;

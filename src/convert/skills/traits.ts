@@ -155,7 +155,7 @@ export function traitsOf(skill: Skill, { isShellDisabled, allowRules }: SkillSet
 }
 
 /** Codex's sandbox holds that folder read-only. This goes by the skill's text and scripts, so it can miss a write. */
-export function savesInOwnFolder({ body, files, folder }: Skill): boolean {
+function savesInOwnFolder({ body, files, folder }: Skill): boolean {
   return folder !== undefined && (SAVES_THERE.test(body) || files.some(savesBesideItself));
 }
 
@@ -188,13 +188,13 @@ function savesBesideItself({ path, bytes, isExecutable }: TreeFile): boolean {
 }
 
 /** The git commands in its text or its `allowed-tools` that write to `.git`, such as `git commit`. */
-export function gitWritesOf({ body }: Skill, allowedTools: string[]): string[] {
+function gitWritesOf({ body }: Skill, allowedTools: string[]): string[] {
   const allowed = allowedTools.flatMap((rule) => GIT_RULE.exec(parseRule(rule)?.specifier ?? '')?.[0] ?? []);
   return unique([...allowed, ...(body.match(GIT_COMMAND) ?? [])]);
 }
 
 /** Whether one of these allow rules lets Claude run that git command without a question. */
-export function isPreApproved(command: string, rules: string[]): boolean {
+function isPreApproved(command: string, rules: string[]): boolean {
   return rules.some((text) => {
     const { tool, specifier = '*' } = parseRule(text) ?? {};
     return tool === 'Bash' && (specifier.startsWith(command) || /^(?:git[: ]?)?\*$/.test(specifier));

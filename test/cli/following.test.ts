@@ -325,6 +325,67 @@ describe('older copies', () => {
     expect(stale(box, { cwd: edited })).toEqual(['.mcp.json']);
   });
 
+  describe('in the commit that one clones', () => {
+    const agent = (name, body) => markdown(`name: ${name}\ndescription: About`, body);
+    const setup = {
+      ...files,
+      '.gitignore': '.claude/skills/mine\n',
+      '.codex/cc2codex.json': { exclude: ['agent/hidden', 'command/db:*', 'skill/off'] },
+      '.claude/agents/a.md': agent('scout', 'Match "a\\|b" in ${CLAUDE_PROJECT_DIR}.\r\n\tThen stop.'),
+      '.claude/agents/b.md': agent('hidden', 'B.'),
+      '.claude/agents/README.md': 'Our agents.\n',
+      '.claude/commands/go.md': '\uFEFFGo to $ARGUMENTS.\r\n',
+      '.claude/commands/s.md': 'The skill of this name wins.\n',
+      '.claude/commands/db/drop.md': 'Drop.\n',
+      '.claude/commands/tour/SKILL.md': skill('Tour.'),
+      '.claude/commands/tour/stops.md': 'Stops.\n',
+      '.claude/rules/empty.md': '',
+      '.claude/skills/off/SKILL.md': skill('Off.'),
+      '.claude/skills/apart/SKILL.md': markdown('description: A\ncontext: fork', 'Read ${CLAUDE_SKILL_DIR}/x.'),
+    };
+    const cloneOf = (box) => {
+      box.commit();
+      box.git('clone', '-q', '-c', 'core.autocrlf=true', '.', box.at('~/clone'));
+      return { cwd: box.at('~/clone') };
+    };
+
+    test.each([[[]], [['--link-skills']]])('there are none after apply %j', (flags) => {
+      const box = committedProject(setup);
+      box.must('apply', ...flags);
+      expect(stale(box, cloneOf(box))).toBeUndefined();
+    });
+
+    test.each([
+      {
+        '.claude/agents/c.md': agent('c', 'C.'),
+        '.claude/commands/new/one.md': 'New.\n',
+        '.claude/rules/r.md': 'Rule.\n',
+        '.claude/skills/t/SKILL.md': skill('T.'),
+        '.mcp.json': { mcpServers: { db: { command: 'db' }, docs: { command: 'docs' } } },
+      },
+      {
+        '.claude/agents/a.md': agent('scout', 'Match nothing.'),
+        '.claude/commands/go.md': 'Go to $ARGUMENTS at once.\n',
+        '.claude/skills/s/SKILL.md': skill('Two.'),
+        '.claude/skills/s/ref.md': 'Two.\n',
+      },
+      { '.claude/agents/a.md': null, '.claude/skills/s/SKILL.md': null, '.mcp.json': null },
+    ])('they are named until a later commit takes the change back (%#)', (changes) => {
+      const box = committedProject(setup);
+      box.write(changes);
+      const clone = cloneOf(box);
+      expect(stale(box, clone)).toEqual(Object.keys(changes));
+      box.git('-C', clone.cwd, 'checkout', '-q', 'HEAD~');
+      expect(stale(box, clone)).toBeUndefined();
+    });
+
+    test('my own skill is none, when newer output arrives', () => {
+      const box = committedProject({ ...setup, '.claude/skills/mine/SKILL.md': skill('Mine.') });
+      box.write({ '.codex/cc2codex/lock.json': `${box.text('.codex/cc2codex/lock.json')}\n` });
+      expect(stale(box)).toBeUndefined();
+    });
+  });
+
   test('are not files that git has put back as they were', () => {
     const box = committedProject(files);
     expect(stale(box)).toBeUndefined();

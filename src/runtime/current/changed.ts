@@ -2,77 +2,77 @@
 // for output that came by git, the runtime takes it when it first sees that output.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { findCheckout, inMainCheckout, type Checkout } from '../../base/checkout.ts';
+import { findCheckout, type Checkout } from '../../base/checkout.ts';
 import { jsonAt, statOf, writeAtomically } from '../../base/disk.ts';
 import { attempt } from '../../base/errors.ts';
-import {
-  ABSENT,
-  changesSince,
-  MAX_STAMPS,
-  takeStamp,
-  withHash,
-  type ChangedFile,
-  type Stamps,
-  type AppliedRecord,
-} from '../../base/stamps.ts';
+import { objectAt } from '../../base/json.ts';
+import { ABSENT, changesSince, MAX_STAMPS, takeStamp, withHash, type ChangedFile, type Stamps, type AppliedRecord, type Stamp } from '../../base/stamps.ts';
 import { appliedRecordPath } from '../../model/applied.ts';
-import { layoutOf } from '../../model/layout.ts';
+import type { Scope } from '../../model/layout.ts';
 import { LOCAL_SETTINGS } from '../../model/table/follows.ts';
+import type { Table } from '../../model/table/table.ts';
 import { claudeHomeOf } from '../guards/paths.ts';
 import type { Invocation } from '../open/invocation.ts';
-import { outputAt } from '../open/tables.ts';
-import type { Following } from './scopes.ts';
+import { outputAt, lockAt } from '../open/tables.ts';
+import { unfitSources } from './committed.ts';
+import { projectRoots, type Following } from './scopes.ts';
 
 const IN_CLAUDE_FOLDER = ['settings.json', 'CLAUDE.md', 'rules', 'commands', 'agents', 'output-styles', 'skills'];
 const LOCAL_INSTRUCTIONS = 'CLAUDE.local.md';
 /** A large checkout writes the last source this long after the lock. */
 const CHECKOUT_MS = 120_000;
+/** The stamp of a source that the output has, and that was gone before the list was taken. */
+const LOST: Stamp = { stat: 'lost' };
 
 export function changedSources(invocation: Invocation, following: Following): ChangedFile[] {
   const { table, root, reach, sources } = following;
   if (reach === 'unconverted' || reach === 'ejected') return [];
   const followed = reach === 'whole' ? sources.flatMap(({ files }) => files) : [];
   // A linked worktree has the main checkout's local output, unless it has its own.
-  const roots = table.scope === 'local' ? [root, inMainCheckout(root, invocation.checkout)] : [root];
-  const place = roots.find((one) => existsSync(lockOf(invocation, { ...following, root: one })));
-  const stamps =
-    place === undefined ? withoutOutput(invocation, following) : stampsOf(invocation, { ...following, root: place });
+  const roots = table.scope === 'local' ? projectRoots(invocation, root) : [root];
+  const place = roots.find((one) => existsSync(lockAt(invocation, table.scope, one)));
+  const stamps = place === undefined ? withoutOutput(invocation, following) : stampsOf(invocation, table, place);
   return Object.entries(stamps).flatMap(([source, stamp]) => changesSince(source, stamp, followed.includes(source)));
-}
-
-function lockOf(invocation: Invocation, { table, root }: Following): string {
-  return outputAt(invocation, root, layoutOf(table.scope, root).lock);
 }
 
 /** A person who has only pulled the project's output has no local output at all. */
 function withoutOutput({ all }: Invocation, { table, root, reach }: Following): Stamps {
   const isProjects = all.some((one) => tabledInstructions(one).includes(LOCAL_INSTRUCTIONS));
-  return table.scope === 'local' && reach === 'whole' && !isProjects
-    ? { [join(root, LOCAL_INSTRUCTIONS)]: ABSENT }
-    : {};
+  const isMissed = table.scope === 'local' && reach === 'whole' && !isProjects;
+  return isMissed ? { [join(root, LOCAL_INSTRUCTIONS)]: ABSENT } : {};
 }
 
-function stampsOf(invocation: Invocation, following: Following): Stamps {
-  const { table, root } = following;
-  const checkout = findCheckout(root);
-  const path = appliedRecordPath(table.scope, { root, checkout, codexHome: invocation.codexHome });
-  const record = jsonAt(path) as AppliedRecord | undefined;
-  const lock = lockOf(invocation, following);
-  const noted = record?.stamps?.[lock];
-  const isOfThisOutput = noted !== undefined && changesSince(lock, noted).length === 0;
-  // The table of a project that the person does not trust may name any folder. In the home, the lock is the user's.
-  const isUsers = lock === outputAt(invocation, root, layoutOf('user').lock);
-  if (!isOfThisOutput && table.scope === 'project' && (!invocation.isProjectTrusted || isUsers)) return {};
-
-  const taken = isOfThisOutput ? record?.stamps : firstStamps(usualSources(invocation, following), lock, checkout);
-  const stamps = Object.fromEntries(Object.entries(taken ?? {}).map(([one, stamp]) => [one, withHash(one, stamp)]));
+function stampsOf(invocation: Invocation, table: Table, root: string): Stamps {
+  const place = { root, checkout: findCheckout(root), codexHome: invocation.codexHome };
+  const recordOf = (scope: Scope): AppliedRecord => objectAt(jsonAt(appliedRecordPath(scope, place)));
+  const record = recordOf(table.scope);
+  const lock = lockAt(invocation, table.scope, root);
+  let { stamps = {} } = record;
+  if (!isAsStamped(lock, stamps)) {
+    // The table of a project that the person does not trust may name any folder. In the home, the lock is the user's.
+    const isProjects = table.scope === 'project';
+    if (isProjects && (!invocation.isProjectTrusted || lock === lockAt(invocation, 'user', root))) return {};
+    stamps = firstStamps(usualSources(invocation, table, root), lock, place.checkout);
+    // What `apply` has seen here may be personal, which the project's lock knows nothing of.
+    const seen = { ...record.stamps, ...recordOf('local').stamps };
+    const found = isProjects ? unfitSources(root, lock, Object.keys(stamps)) : [];
+    const unfit = found.filter((path) => !existsSync(path) || !isAsStamped(path, seen));
+    // No list is kept meanwhile, since another branch may mend the source and have the same lock.
+    if (unfit.length > 0)
+      return { ...stamps, ...Object.fromEntries(unfit.map((path) => [path, existsSync(path) ? ABSENT : LOST])) };
+  }
+  stamps = Object.fromEntries(Object.entries(stamps).map(([source, stamp]) => [source, withHash(source, stamp)]));
   const text = JSON.stringify({ ...record, stamps } satisfies AppliedRecord);
-  if (text !== JSON.stringify(record)) attempt(() => writeAtomically(path, text));
+  if (text !== JSON.stringify(record)) attempt(() => writeAtomically(appliedRecordPath(table.scope, place), text));
   return stamps;
 }
 
+function isAsStamped(path: string, { [path]: stamp }: Stamps): boolean {
+  return stamp !== undefined && changesSince(path, stamp).length === 0;
+}
+
 /** Only `apply` knows all that it read. */
-function usualSources(invocation: Invocation, { table, root }: Following): string[] {
+function usualSources(invocation: Invocation, table: Table, root: string): string[] {
   const usual = {
     user: IN_CLAUDE_FOLDER.map((name) => join(claudeHomeOf(invocation), name)),
     project: ['CLAUDE.md', '.mcp.json', ...IN_CLAUDE_FOLDER.map((name) => `.claude/${name}`)],
@@ -85,11 +85,11 @@ function usualSources(invocation: Invocation, { table, root }: Following): strin
   return [...instructions, ...usual, ...plugins].map((path) => outputAt(invocation, root, path));
 }
 
-function tabledInstructions({ follows, instructions = [] }: Following['table']): string[] {
+function tabledInstructions({ follows, instructions = [] }: Table): string[] {
   return [...(follows?.instructions ?? []), ...instructions.flatMap(({ file }) => file ?? [])];
 }
 
-/** The output is taken to fit the sources that came with it. One that was written later counts as changed from the start. */
+/** A source that was written later than the output counts as changed from the start. */
 function firstStamps(sources: string[], lock: string, checkout: Checkout | undefined): Stamps {
   const isLater = laterThan(lock, checkout);
   const stamps: Stamps = { [lock]: takeStamp(lock) };

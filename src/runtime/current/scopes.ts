@@ -11,18 +11,11 @@ import { followedFolder } from '../../model/applied.ts';
 import { layoutOf, type Scope } from '../../model/layout.ts';
 import { isDropIn, managedFolder } from '../../model/managed.ts';
 import type { Exclusions } from '../../model/options.ts';
-import {
-  LOCAL_SETTINGS,
-  SHARED_SETTINGS,
-  isFromSettings,
-  managedSettings,
-  rowKey,
-  type FollowedSettings,
-} from '../../model/table/follows.ts';
+import { LOCAL_SETTINGS, SHARED_SETTINGS, isFromSettings, managedSettings, rowKey, type FollowedSettings } from '../../model/table/follows.ts';
 import { TABLE_VERSION, type Table, guardsKey } from '../../model/table/table.ts';
 import { claudeHomeOf } from '../guards/paths.ts';
 import type { Invocation } from '../open/invocation.ts';
-import { isEjectedAt, outputAt } from '../open/tables.ts';
+import { isEjectedAt, lockAt } from '../open/tables.ts';
 import type { SettingsSource } from './versions.ts';
 
 /** One scope, or one package, with the settings that it follows. */
@@ -130,12 +123,11 @@ function followedPaths(table: Table | undefined): string[] {
 }
 
 function hasLock(invocation: Invocation, scope: Scope): boolean {
-  return projectRoots(invocation).some((root) => existsSync(outputAt(invocation, root, layoutOf(scope, root).lock)));
+  return projectRoots(invocation).some((root) => existsSync(lockAt(invocation, scope, root)));
 }
 
 /** A linked worktree has the main checkout's output too. */
-function projectRoots({ projectDir, checkout }: Invocation): string[] {
-  return unique([projectDir, inMainCheckout(projectDir, checkout)]);
+export function projectRoots({ projectDir, checkout }: Invocation, root: string = projectDir): string[] { return unique([root, inMainCheckout(root, checkout)]);
 }
 
 /** `apply` has run here and found nothing to commit. */

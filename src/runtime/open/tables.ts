@@ -5,7 +5,7 @@ import { textAt } from '../../base/disk.ts';
 import { messageOf } from '../../base/errors.ts';
 import { foldersUp } from '../../base/paths.ts';
 import { isEjected } from '../../model/ejection.ts';
-import { inHome, type Scope } from '../../model/layout.ts';
+import { layoutOf, inHome, type Scope } from '../../model/layout.ts';
 import { type Table, parseTable, NewerTableError } from '../../model/table/table.ts';
 
 type Homes = Parameters<typeof inHome>[1];
@@ -38,6 +38,10 @@ export function isEjectedAt(homes: Homes, scope: Scope, root: string): boolean {
 /** Where an output path of the project in `root` lies. */
 export function outputAt(homes: Homes, root: string, path: string): string {
   return resolve(root, path.startsWith('~/') ? inHome(path, homes) : path);
+}
+
+export function lockAt(homes: Homes, scope: Scope, root: string): string {
+  return outputAt(homes, root, layoutOf(scope, root).lock);
 }
 
 /** The main checkout's local table, with what Codex finds there by itself and cannot find here. */

@@ -6,7 +6,17 @@ import { findCheckout, type Checkout } from '../../base/checkout.ts';
 import { jsonAt, statOf, writeAtomically } from '../../base/disk.ts';
 import { attempt } from '../../base/errors.ts';
 import { objectAt } from '../../base/json.ts';
-import { ABSENT, changesSince, MAX_STAMPS, takeStamp, withHash, type ChangedFile, type Stamps, type AppliedRecord, type Stamp } from '../../base/stamps.ts';
+import {
+  ABSENT,
+  changesSince,
+  MAX_STAMPS,
+  takeStamp,
+  withHash,
+  type ChangedFile,
+  type Stamps,
+  type AppliedRecord,
+  type Stamp,
+} from '../../base/stamps.ts';
 import { appliedRecordPath } from '../../model/applied.ts';
 import type { Scope } from '../../model/layout.ts';
 import { LOCAL_SETTINGS } from '../../model/table/follows.ts';

@@ -65,7 +65,7 @@ function editedFiles(root: string, source: string, copies: JsonObject[] = []): s
     const within = COPIED_FILE.exec(path)?.[1];
     const original = join(root, dirname(source), within ?? '');
     const [text, copy] = within ? [textAt(original), textAt(join(root, path))] : [];
-    return text && copy && unspaced(text) !== unspaced(copy) ? original : [];
+    return text && copy && text !== copy && unspaced(text) !== unspaced(copy) ? original : [];
   });
   return isEdited ? [join(root, source), ...others] : others;
 }

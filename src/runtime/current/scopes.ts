@@ -11,7 +11,14 @@ import { followedFolder } from '../../model/applied.ts';
 import { layoutOf, type Scope } from '../../model/layout.ts';
 import { isDropIn, managedFolder } from '../../model/managed.ts';
 import type { Exclusions } from '../../model/options.ts';
-import { LOCAL_SETTINGS, SHARED_SETTINGS, isFromSettings, managedSettings, rowKey, type FollowedSettings } from '../../model/table/follows.ts';
+import {
+  LOCAL_SETTINGS,
+  SHARED_SETTINGS,
+  isFromSettings,
+  managedSettings,
+  rowKey,
+  type FollowedSettings,
+} from '../../model/table/follows.ts';
 import { TABLE_VERSION, type Table, guardsKey } from '../../model/table/table.ts';
 import { claudeHomeOf } from '../guards/paths.ts';
 import type { Invocation } from '../open/invocation.ts';
@@ -127,7 +134,8 @@ function hasLock(invocation: Invocation, scope: Scope): boolean {
 }
 
 /** A linked worktree has the main checkout's output too. */
-export function projectRoots({ projectDir, checkout }: Invocation, root: string = projectDir): string[] { return unique([root, inMainCheckout(root, checkout)]);
+export function projectRoots({ projectDir, checkout }: Invocation, root: string = projectDir): string[] {
+  return unique([root, inMainCheckout(root, checkout)]);
 }
 
 /** `apply` has run here and found nothing to commit. */

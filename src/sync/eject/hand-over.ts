@@ -20,7 +20,7 @@ import type { Destination } from '../plan/ledger.ts';
 import { lockText } from '../plan/lock.ts';
 import { writeChanges } from '../write.ts';
 
-type Unit = PlannedUnit<Wanted & { converted?: RenderedScope }>;
+type AskedUnit = PlannedUnit<Wanted & { converted?: RenderedScope }>;
 export type HandOver = Planned<Wanted & { converted: RenderedScope }>;
 
 /** The table says which of these there are now. */
@@ -29,9 +29,9 @@ const IN_THE_TABLE = ['hook', 'permission'];
 const STEPS_FILE = 'cc2codex-unfinished-eject.json';
 
 /** Whether an earlier run stopped midway, so that the output is neither what `apply` wrote nor yet the user's. */
-export function isUnderWay(units: Unit[], places: Places): boolean {
+export function isUnderWay(units: AskedUnit[], places: Places): boolean {
   const { root } = objectAt(jsonAt(join(places.codexHome, STEPS_FILE)));
-  const isAmongSteps = ({ scope }: Unit): boolean =>
+  const isAmongSteps = ({ scope }: AskedUnit): boolean =>
     scopesOfSteps(places).includes(scope) && (scope === 'user' || root === places.project?.root);
   return units.some((unit) => unit.ledger.unfinished.length > 0 || isAmongSteps(unit));
 }
@@ -41,7 +41,12 @@ function scopesOfSteps({ codexHome }: Places): string[] {
 }
 
 /** `isResumed`: what was edited since the run that stopped stays as it is. Any other conflict is an error. */
-export function planHandOver(destination: Destination, units: Unit[], version: string, isResumed: boolean): HandOver {
+export function planHandOver(
+  destination: Destination,
+  units: AskedUnit[],
+  version: string,
+  isResumed: boolean,
+): HandOver {
   const packages = unique(units.map(({ folder }) => folder)).filter((folder) => folder !== '.');
   const wanted = units
     .filter(isLeaving)
@@ -62,7 +67,7 @@ export function planHandOver(destination: Destination, units: Unit[], version: s
 }
 
 /** A local scope of which nothing is converted stays, so that `apply` still takes the rules that are written there later. */
-export function isLeaving<U extends Unit>(unit: U): unit is U & { converted: RenderedScope } {
+export function isLeaving<U extends AskedUnit>(unit: U): unit is U & { converted: RenderedScope } {
   const { converted, layout, places, scope } = unit;
   if (!converted || readEjected(layout, places)) return false;
   const standsForProject = scope !== 'local' || places.project?.isAllLocal === true;
@@ -76,7 +81,10 @@ function unlessOwnTable(change: Change): Change {
   return { ...change, action: 'conflict', after: undefined };
 }
 
-function recordOf({ folder, scope, layout, places, ledger, items, outputs }: Unit, packages: string[]): FileOutput {
+function recordOf(
+  { folder, scope, layout, places, ledger, items, outputs }: AskedUnit,
+  packages: string[],
+): FileOutput {
   const { lock } = ledger;
   const sharedPaths = [layout.hooks, layout.config, ...programsOf(layout)];
   const claims = lock?.claims.filter(({ path }) => sharedPaths.includes(path)) ?? [];

@@ -3,6 +3,7 @@ import { verdictOf } from '../../src/claude/rules/hooks/verdict.ts';
 import { mayAsk } from '../../src/convert/hooks/code.ts';
 import { reasonToAsk, shownCall } from '../../src/runtime/events/ask.ts';
 import { actionOf } from '../../src/runtime/tools/action.ts';
+import { isReviewedByPerson, modelProvider } from '../../src/runtime/transcript/codex.ts';
 import { converted, entry } from '../support/convert.ts';
 import { project } from '../support/project.ts';
 import { listed, patchCall, shellCall, toolEvent } from '../support/tool-event.ts';
@@ -59,4 +60,15 @@ test('a question shows every file of a long patch first, says what it cuts, and 
   expect(shownCall({ ...shellCall('rm a\r\x1b[2Kls \u202E'), cwd: '/b' }, '/a', [])).toBe(
     'Bash in /b: rm a\uFFFD\uFFFD[2Kls \uFFFD',
   );
+});
+
+test('half a line, as a killed Codex leaves it in the transcript, hides neither the reviewer nor the provider', () => {
+  const lines = [
+    { type: 'session_meta', payload: { model_provider: 'ours' } },
+    { type: 'turn_context', payload: { approvals_reviewer: 'auto_review' } },
+  ].map((line) => JSON.stringify(line));
+  const halves = lines.map((line) => line.slice(0, -10));
+  const box = project({ 'rollout.jsonl': `${[...halves, ...lines, ...halves].join('\n')}\n` });
+  const payload = { transcript_path: box.at('rollout.jsonl') };
+  expect([isReviewedByPerson(payload), modelProvider(payload)]).toEqual([false, 'ours']);
 });

@@ -11,7 +11,7 @@ import { REMOTE_SETTINGS } from '../../model/managed.ts';
 import { PROGRAM_FILE } from '../../model/table/guards.ts';
 import type { Invocation } from '../open/invocation.ts';
 import type { Action } from '../tools/action.ts';
-import { mcpServerOf } from '../tools/mcp.ts';
+import { mcpServerOf } from '../tools/twins.ts';
 import { agentRefusal } from './agents.ts';
 import { claudeHomeOf } from './paths.ts';
 import { describeHit, hitsOf } from './rules.ts';

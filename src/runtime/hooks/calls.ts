@@ -5,8 +5,7 @@ import type { ClaudeEvent } from '../../model/hooks.ts';
 import { withoutSteering } from '../guards/steering.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
 import type { Action } from '../tools/action.ts';
-import { mcpServerOf } from '../tools/mcp.ts';
-import { isTaskCall } from '../tools/twins.ts';
+import { mcpServerOf, isTaskCall } from '../tools/twins.ts';
 import { fire } from './fire.ts';
 
 /** What the hooks said to the calls of one action. */

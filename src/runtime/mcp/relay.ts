@@ -8,22 +8,52 @@ import {
   type RequestMethod,
   type RequestOptions,
   type FetchLike,
+  INTERNAL_ERROR,
+  isJSONRPCRequest,
+  SdkHttpError,
+  SSEClientTransport,
+  SseError,
+  StreamableHTTPClientTransport,
 } from '@modelcontextprotocol/client';
 import { EnvHttpProxyAgent, fetch, type RequestInit } from 'undici';
 import { messageOf } from '../../base/errors.ts';
 import { objectAt, parsedObject, type JsonObject } from '../../base/json.ts';
 import type { RemoteLaunch } from '../../model/table/parts.ts';
+import type { Environment } from '../open/environment.ts';
 import { runProcess } from '../system/process.ts';
 import { shellFor } from '../system/shells.ts';
 import { CodexPeer, type PeerRequest } from './codex-peer.ts';
-import { RemoteSession } from './relay-session.ts';
-import type { ServerContext } from './server.ts';
 
 /** Codex keeps the server's timeout, and cancels the request. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const FAREWELL_MS = 1000;
-
 const HELPER_TIMEOUT_MS = 10_000;
+
+/** What Claude would give a server that it starts here. */
+export interface ServerContext {
+  name: string;
+  cwd: string;
+  env: Environment;
+  expand: (text: string) => string;
+}
+
+interface Endpoint {
+  url: URL;
+  fetch: FetchLike;
+  newClient: () => Client;
+  onLost: () => void;
+}
+
+/** The library's client would wait for ever on a call whose stream has ended and cannot be resumed. */
+class HttpTransport extends StreamableHTTPClientTransport {
+  override send(...[message, options]: Parameters<StreamableHTTPClientTransport['send']>): Promise<void> {
+    if (!isJSONRPCRequest(message)) return super.send(message, options);
+    const error = { code: INTERNAL_ERROR, message: 'The server closed the connection before it answered.' };
+    // The client ignores this if the real answer came first.
+    const onRequestStreamEnd = (): void => this.onmessage?.({ jsonrpc: '2.0', id: message.id, error });
+    return super.send(message, { ...options, onRequestStreamEnd: options?.onRequestStreamEnd ?? onRequestStreamEnd });
+  }
+}
 
 export async function relay(launch: RemoteLaunch, context: ServerContext): Promise<void> {
   const url = context.expand(launch.url);
@@ -31,21 +61,75 @@ export async function relay(launch: RemoteLaunch, context: ServerContext): Promi
   const fetch = await serverFetch(launch, context);
   const codex = new CodexPeer();
   let greeting: JsonObject = {};
-  const session = new RemoteSession({ type: launch.type, url: new URL(url), fetch }, () => clientFor(codex, greeting));
+  const newClient = (): Client => clientFor(codex, greeting);
+  const open = launch.type === 'sse' ? openSse : openHttp;
+  // The connection opens on first use, and again after the server has restarted.
+  let current: Promise<Client> | undefined;
+  const forget = (connection: Promise<Client>): void => {
+    if (current === connection) current = undefined;
+  };
+  const connected = (): Promise<Client> => {
+    if (current) return current;
+    const connection = open({ url: new URL(url), fetch, newClient, onLost: () => forget(connection) });
+    connection.catch(() => forget(connection));
+    return (current = connection);
+  };
+  // A request is sent twice only if the server turned it away for its session, and so cannot have acted on it.
+  const ask = async (request: PeerRequest, options: RequestOptions): Promise<object> => {
+    const connection = connected();
+    const client = await connection;
+    return forward(client, request, options).catch(async (error: unknown) => {
+      // The protocol asks for 404, but many servers answer 400.
+      if (client.transport?.sessionId === undefined || !hasStatus(error, [400, 404])) throw error;
+      forget(connection);
+      return forward(await connected(), request, options);
+    });
+  };
 
   await codex.serve(async (request, signal) => {
     if (request.method === 'ping') return {};
     if (request.method === 'initialize') greeting = request.params;
-    try {
-      return await session.use((client) => forward(client, request, requestOptions(codex, request, signal)));
-    } catch (error) {
+    return ask(request, requestOptions(codex, request, signal)).catch((error: unknown) => {
       throw error instanceof ProtocolError ? error : new Error(`${context.name}: ${innermostCause(error)}`);
-    }
+    });
   });
   // Open streams would keep the process alive.
   setTimeout(() => process.exit(), FAREWELL_MS);
-  await session.end().catch(() => {});
+  // Ending the session lets the server free what it holds for it.
+  const transport = (await current?.catch(() => undefined))?.transport;
+  if (transport instanceof HttpTransport) await transport.terminateSession().catch(() => {});
   process.exit();
+}
+
+async function openHttp(endpoint: Endpoint): Promise<Client> {
+  const { url, fetch, newClient } = endpoint;
+  const client = newClient();
+  client.setVersionNegotiation({ mode: 'auto' });
+  try {
+    await client.connect(new HttpTransport(url, { fetch }));
+    return client;
+  } catch (error) {
+    // The protocol's way to find a server that speaks only the older transport.
+    if (!hasStatus(error, [400, 404, 405])) throw error;
+    return openSse(endpoint).catch(() => Promise.reject(error));
+  }
+}
+
+async function openSse({ url, fetch, newClient, onLost }: Endpoint): Promise<Client> {
+  const client = newClient();
+  // An SSE session ends with its stream. Closing fails the calls that wait on it.
+  client.onerror = (error): void => {
+    if (!(error instanceof SseError)) return;
+    onLost();
+    void client.close();
+  };
+  // oxlint-disable-next-line typescript/no-deprecated -- Servers still speak it.
+  await client.connect(new SSEClientTransport(url, { fetch }));
+  return client;
+}
+
+function hasStatus(error: unknown, statuses: number[]): boolean {
+  return error instanceof SdkHttpError && statuses.includes(error.status);
 }
 
 /** A client that introduces itself as Codex did, and passes the server's questions and news on to it. */
@@ -125,17 +209,12 @@ async function serverFetch(launch: RemoteLaunch, context: ServerContext): Promis
 }
 
 /** A server's fixed headers, under those that its `headersHelper` prints. The names are in lower case. */
-export async function readHeaders(launch: RemoteLaunch, context: ServerContext): Promise<Record<string, string>> {
-  const fixed = Object.entries(launch.headers).map(([name, value]) => [name, context.expand(value)] as const);
-  const printed = launch.headersHelper
-    ? await runHelper(launch.headersHelper, context.expand(launch.url), context)
-    : {};
-  return Object.fromEntries(
-    [...fixed, ...Object.entries(printed)].map(([name, value]) => [
-      name.toLowerCase(),
-      typeof value === 'string' ? value : JSON.stringify(value),
-    ]),
-  );
+async function readHeaders(launch: RemoteLaunch, context: ServerContext): Promise<Record<string, string>> {
+  const { headers, headersHelper: helper, url } = launch;
+  const fixed = Object.entries(headers).map(([name, value]) => [name, context.expand(value)] as const);
+  const printed = helper ? Object.entries(await runHelper(helper, context.expand(url), context)) : [];
+  const textOf = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
+  return Object.fromEntries([...fixed, ...printed].map(([name, value]) => [name.toLowerCase(), textOf(value)]));
 }
 
 async function runHelper(helper: string, url: string, { name, cwd, env }: ServerContext): Promise<JsonObject> {

@@ -24,20 +24,17 @@ export function agentWithRole(invocation: Invocation, role: string): TableAgent 
   return knownAgents(invocation).findLast((agent) => (agent.role ?? agent.name) === role) ?? { name: role };
 }
 
-function roleIn(input: JsonObject): string {
-  return textField(input, 'agent_type').trim() || 'default';
-}
-
 export function agentCall(input: JsonObject, invocation: Invocation): ToolCall {
   const items = objectsIn(input.items).map((item) => textField(item, 'text'));
   const task = textField(input, 'message') || items.join('\n');
+  const role = textField(input, 'agent_type').trim() || 'default';
   const prompt = CIPHERTEXT.test(task) ? HIDDEN_TASK : task;
   return {
     name: 'Agent',
     input: {
       description: textField(input, 'task_name') || prompt.replace(/\n.*/s, '').slice(0, 60),
       prompt,
-      subagent_type: agentWithRole(invocation, roleIn(input)).name,
+      subagent_type: agentWithRole(invocation, role).name,
       ...(input.model !== undefined && { model: input.model }),
     },
   };

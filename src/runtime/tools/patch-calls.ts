@@ -78,27 +78,18 @@ function sectionCalls(section: PatchSection, path: string, { folder, cwd, isAppl
     name: 'Bash',
     input: { command: [program, ...paths.map((each) => asArgument(each, cwd))].join(' ') },
   });
-  const notice = (file: string, edit: typeof NO_CHANGE): ToolCall => ({
-    ...editCall(file, edit),
-    isForHooksOnly: true,
-  });
+  const notice = (file: string, edit: TextEdit): ToolCall => ({ ...editCall(file, edit), isForHooksOnly: true });
+  const departure = (oldString: string): ToolCall[] => (isApplied ? [] : [notice(path, { oldString, newString: '' })]);
   if (section.type === 'add') return [{ name: 'Write', input: { file_path: path, content: section.content } }];
-  if (section.type === 'delete')
-    return [
-      command('rm', path),
-      ...(isApplied ? [] : [notice(path, { oldString: editableText(path) ?? '', newString: '' })]),
-    ];
+  if (section.type === 'delete') return [command('rm', path), ...departure(editableText(path) ?? '')];
 
   const destination = resolveSpelt(folder, section.movesTo ?? section.path);
   const current = editableText(isApplied ? destination : path);
   const before = isApplied && current !== undefined ? unpatched(current, section.chunks) : current;
   const edits = editsFor(before, section.chunks).map((edit) => editCall(destination, edit));
   if (destination === path) return edits.length > 0 ? edits : [editCall(path, NO_CHANGE)];
-  return [
-    command('mv', path, destination),
-    ...(isApplied ? [] : [notice(path, NO_CHANGE)]),
-    ...(edits.length > 0 ? edits : [notice(destination, NO_CHANGE)]),
-  ];
+  const arrival = edits.length > 0 ? edits : [notice(destination, NO_CHANGE)];
+  return [command('mv', path, destination), ...departure(''), ...arrival];
 }
 
 /** As Claude would write the path in a command: from the current folder where it lies below that. */

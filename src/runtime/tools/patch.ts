@@ -1,14 +1,13 @@
 // Codex's patches: their text, and where their parts lie in a file.
+import { sideOf } from '../transcript/messages.ts';
 
-/** One `@@` part of an update. Both lists hold its context lines. */
+/** One `@@` part of an update. */
 export interface Chunk {
   /** The line after which it applies. */
   after?: string;
-  oldLines: string[];
-  newLines: string[];
+  /** Each starts with `-`, `+`, or a space for context. */
+  lines: string[];
   isAtEnd: boolean;
-  /** Where its context lines stand in each list. What lies between them is changed. */
-  context: { inOld: number; inNew: number }[];
 }
 
 /** One file of a patch. `lines` is its text there, from its header on. */
@@ -80,14 +79,10 @@ function addToUpdate(section: PatchSection & { type: 'update' }, line: string, b
   }
   const startsChunk = bare === '@@' || bare.startsWith('@@ ');
   let chunk = chunks.at(-1);
-  if (!chunk || startsChunk) chunks.push((chunk = { oldLines: [], newLines: [], isAtEnd: false, context: [] }));
+  if (!chunk || startsChunk) chunks.push((chunk = { lines: [], isAtEnd: false }));
   if (startsChunk) chunk.after = bare.slice(3) || undefined;
   else if (bare === '*** End of File') chunk.isAtEnd = true;
-  else if (!chunk.isAtEnd) {
-    if (/^( |$)/.test(line)) chunk.context.push({ inOld: chunk.oldLines.length, inNew: chunk.newLines.length });
-    if (/^([ -]|$)/.test(line)) chunk.oldLines.push(line.slice(1));
-    if (/^([ +]|$)/.test(line)) chunk.newLines.push(line.slice(1));
-  }
+  else if (!chunk.isAtEnd && /^([ +-]|$)/.test(line)) chunk.lines.push(line || ' ');
 }
 
 export function splitLines(text: string): string[] {
@@ -107,27 +102,25 @@ function seek(lines: string[], wanted: string[], from: number): number | undefin
   return undefined;
 }
 
-function locateChunk(lines: string[], chunk: Chunk, from: number): number | undefined {
-  if (chunk.oldLines.length === 0) return lines.length;
-  const anchor = chunk.after === undefined ? from - 1 : seek(lines, [chunk.after], from);
-  if (anchor === undefined) return undefined;
-  return seek(lines, chunk.oldLines, Math.max(anchor + 1, chunk.isAtEnd ? lines.length - chunk.oldLines.length : 0));
+/** The runs of one chunk, counted from its first line. */
+export function changesIn({ lines }: Chunk): ChangedLines[] {
+  let run: ChangedLines = { at: 0, removed: [], added: [] };
+  const runs = [run];
+  for (const line of lines) {
+    if (line.startsWith(' ')) runs.push((run = { at: run.at + run.removed.length + 1, removed: [], added: [] }));
+    else run[line.startsWith('-') ? 'removed' : 'added'].push(line.slice(1));
+  }
+  return runs.map(narrowed).filter(({ removed, added }) => removed.length + added.length > 0);
 }
 
-/** The runs of one chunk, counted from its first line. A line that a run removes and adds again is unchanged. */
-export function changesIn({ oldLines, newLines, context }: Chunk): ChangedLines[] {
-  const ends = [...context, { inOld: oldLines.length, inNew: newLines.length }];
-  return ends.flatMap(({ inOld, inNew }, index) => {
-    const previous = ends[index - 1] ?? { inOld: -1, inNew: -1 };
-    const [removed, added] = [oldLines.slice(previous.inOld + 1, inOld), newLines.slice(previous.inNew + 1, inNew)];
-    const shortest = Math.min(removed.length, added.length);
-    let [head, tail] = [0, 0];
-    while (head < shortest && removed[head] === added[head]) head++;
-    while (head + tail < shortest && removed.at(-1 - tail) === added.at(-1 - tail)) tail++;
-    const changed = (lines: string[]): string[] => lines.slice(head, lines.length - tail);
-    const run = { at: previous.inOld + 1 + head, removed: changed(removed), added: changed(added) };
-    return run.removed.length + run.added.length > 0 ? [run] : [];
-  });
+/** A line that a run removes and adds again is unchanged. */
+function narrowed({ at, removed, added }: ChangedLines): ChangedLines {
+  const shortest = Math.min(removed.length, added.length);
+  let [head, tail] = [0, 0];
+  while (head < shortest && removed[head] === added[head]) head++;
+  while (head + tail < shortest && removed.at(-1 - tail) === added.at(-1 - tail)) tail++;
+  const changed = (lines: string[]): string[] => lines.slice(head, lines.length - tail);
+  return { at: at + head, removed: changed(removed), added: changed(added) };
 }
 
 /** The runs of changed lines, in the file's order and spelling. Undefined when a chunk is not in the file. */
@@ -136,13 +129,21 @@ export function changesTo(text: string, chunks: Chunk[]): ChangedLines[] | undef
   const changes: ChangedLines[] = [];
   let from = 0;
   for (const chunk of chunks) {
-    const start = locateChunk(lines, chunk, from);
+    const old = sideOf(chunk.lines, '-');
+    const start = old.length === 0 ? lines.length : locate(lines, old, chunk, from);
     if (start === undefined) return undefined;
     for (const { at, removed, added } of changesIn(chunk))
       changes.push({ at: start + at, removed: lines.slice(start + at, start + at + removed.length), added });
-    if (chunk.oldLines.length > 0) from = start + chunk.oldLines.length;
+    if (old.length > 0) from = start + old.length;
   }
   return changes.sort((a, b) => a.at - b.at);
+}
+
+function locate(lines: string[], old: string[], { after, isAtEnd }: Chunk, from: number): number | undefined {
+  const anchor = after === undefined ? from - 1 : seek(lines, [after], from);
+  return anchor === undefined
+    ? undefined
+    : seek(lines, old, Math.max(anchor + 1, isAtEnd ? lines.length - old.length : 0));
 }
 
 /** The text after these chunks. Undefined when one is not in it. */
@@ -155,13 +156,11 @@ export function patched(text: string, chunks: Chunk[]): string | undefined {
 
 /** The text before these chunks, worked out backwards. A removal without context has left no trace of its place. */
 export function unpatched(text: string, chunks: Chunk[]): string | undefined {
-  if (chunks.some(({ newLines }) => newLines.length === 0)) return undefined;
-  const reversed = chunks.map(({ oldLines, newLines, context, ...place }) => ({
-    ...place,
-    isAtEnd: place.isAtEnd || oldLines.length === 0,
-    oldLines: newLines,
-    newLines: oldLines,
-    context: context.map(({ inOld, inNew }) => ({ inOld: inNew, inNew: inOld })),
+  if (chunks.some(({ lines }) => sideOf(lines, '+').length === 0)) return undefined;
+  const reversed = chunks.map(({ after, lines, isAtEnd }) => ({
+    after,
+    lines: lines.map((line) => line.replace(/^[+-]/, (sign) => (sign === '+' ? '-' : '+'))),
+    isAtEnd: isAtEnd || sideOf(lines, '-').length === 0,
   }));
   return patched(text, reversed);
 }

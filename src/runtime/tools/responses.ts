@@ -33,12 +33,7 @@ export function toolResponse(invocation: Invocation, call: ToolCall, printed?: s
     case 'Edit':
       return editResponse(call);
     case 'Agent':
-      return {
-        status: 'async_launched',
-        agentId: agentIdIn(response),
-        description: input.description,
-        prompt: input.prompt,
-      };
+      return agentResponse(input, output);
     case 'TodoWrite':
       return { oldTodos: earlierTodos(invocation), newTodos: input.todos };
     default:
@@ -120,6 +115,7 @@ function structuredHunks(before: string, after: string): JsonObject[] {
 }
 
 /** Codex answers a spawn with JSON text that names the child by its id or by its task. */
-function agentIdIn(response: Json): string | undefined {
-  return typeof response === 'string' ? /"(?:agent_id|task_name)":\s*"([^"]*)"/.exec(response)?.[1] : undefined;
+function agentResponse({ description, prompt }: JsonObject, output: string): JsonObject {
+  const agentId = /"(?:agent_id|task_name)":\s*"([^"]*)"/.exec(output)?.[1];
+  return { status: 'async_launched', agentId, description, prompt };
 }

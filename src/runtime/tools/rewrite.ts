@@ -9,6 +9,13 @@ import { joinLines, patched, parsePatch, patchOf, splitLines, type PatchSection 
 
 type Updates = Map<ToolCall, JsonObject>;
 
+/** The inputs that say what is looked at. */
+const SUBJECT_FIELDS = new Map([
+  ['Read', ['file_path']],
+  ['Grep', ['pattern', 'path']],
+  ['Glob', ['pattern', 'path']],
+]);
+
 /**
  * Codex's input with the hooks' `updatedInput`s in it, or nothing when it stays as it is. A text says why Codex cannot
  * take the change, and then the original must not run either.
@@ -27,13 +34,6 @@ export function rewriteOf(
   return `A hook changed this call in a way that Codex cannot take over, so nothing ran. Make the changed call instead: ${wanted.join('; ')}`;
 }
 
-/** The inputs that say what is looked at. */
-const SUBJECT_FIELDS = new Map([
-  ['Read', ['file_path']],
-  ['Grep', ['pattern', 'path']],
-  ['Glob', ['pattern', 'path']],
-]);
-
 /** A hook may shorten every Read with `limit`. The command has chosen its lines, and refusing it would end all reading. */
 function isChange({ name, input }: ToolCall, updated: JsonObject): boolean {
   return SUBJECT_FIELDS.get(name)?.some((key) => updated[key] !== input[key]) ?? !isDeepStrictEqual(input, updated);
@@ -41,14 +41,10 @@ function isChange({ name, input }: ToolCall, updated: JsonObject): boolean {
 
 function codexInput(invocation: Invocation, calls: ToolCall[], changes: Updates): JsonObject | undefined {
   const { tool_name: tool = '', tool_input: original = {} } = invocation.payload;
+  if (tool === 'Bash') return rewrittenShell(changes);
+  if (tool === 'apply_patch') return rewrittenPatch(textField(original, 'command'), calls.filter(isPatchCall), changes);
   const [first] = calls;
   const updated = first && changes.get(first);
-  if (tool === 'Bash' || tool === 'apply_patch') {
-    const source = textField(original, 'command');
-    const command =
-      tool === 'Bash' ? rewrittenShell(changes) : rewrittenPatch(source, calls.filter(isPatchCall), changes);
-    return command === undefined ? undefined : { command };
-  }
   if (!first || !updated) return undefined;
   if (first.name === 'Agent') return rewrittenSpawn(invocation, first, updated);
   if (first.name === 'Read')
@@ -58,21 +54,21 @@ function codexInput(invocation: Invocation, calls: ToolCall[], changes: Updates)
 }
 
 /** Only the command as a whole can be replaced: the files that it reads or patches have no input of their own. */
-function rewrittenShell(changes: Updates): string | undefined {
+function rewrittenShell(changes: Updates): JsonObject | undefined {
   const commands = [...changes].map(([call, { command }]) =>
     /^(Bash|PowerShell)$/.test(call.name) && !isPatchCall(call) ? command : undefined,
   );
   const [command] = commands;
-  return typeof command === 'string' && commands.every((other) => other === command) ? command : undefined;
+  return typeof command === 'string' && commands.every((other) => other === command) ? { command } : undefined;
 }
 
-function rewrittenPatch(source: string, calls: PatchCall[], changes: Updates): string | undefined {
+function rewrittenPatch(source: string, calls: PatchCall[], changes: Updates): JsonObject | undefined {
   const sections = parsePatch(source).map((section) => {
     const own = calls.filter((call) => isDeepStrictEqual(call.section, section));
     const inputs = own.map((call) => changes.get(call) ?? call.input);
     return own.some((call) => changes.has(call)) ? rewrittenSection(section, inputs) : section.lines;
   });
-  return sections.every((lines) => lines !== undefined) ? patchOf(sections) : undefined;
+  return sections.every((lines) => lines !== undefined) ? { command: patchOf(sections) } : undefined;
 }
 
 /** `inputs` are those of the section's one Write, or of its Edits. */

@@ -1,6 +1,7 @@
 // A command line in its folder: the files on disk that it names, and the patches that it applies.
 import { userInfo } from 'node:os';
 import { join, parse, resolve, sep } from 'node:path';
+import ignore from 'ignore';
 import { unique } from '../../base/collections.ts';
 import { IS_WINDOWS, statOf, namesIn, textAt } from '../../base/disk.ts';
 import { attempt } from '../../base/errors.ts';
@@ -16,7 +17,6 @@ import {
 import { programAndArgs, layersOf, programOf } from '../../claude/rules/shell/words.ts';
 import { expandBraces } from '../../claude/rules/wildcards.ts';
 import { PATCH_START } from './patch.ts';
-import ignore from 'ignore';
 
 /** A shell command line, and the folder that it starts in. */
 export interface ShellRun {

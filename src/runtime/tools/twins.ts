@@ -1,6 +1,11 @@
-// Claude's calls for the Codex tools that are neither the shell, a patch nor a server's.
+// Claude's calls for the Codex tools that are neither the shell nor a patch.
 import { isJsonObject, objectsIn, textField, type JsonObject } from '../../base/json.ts';
+import { codexSpelling } from '../../claude/rules/permissions/rule.ts';
+import { spelling, type TableServer } from '../../model/table/parts.ts';
+import type { Table } from '../../model/table/table.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
+import { finishedCall } from '../transcript/codex.ts';
+import { serverToolName } from '../transcript/messages.ts';
 import { agentCall } from './agents.ts';
 import { resolveSpelt } from './shell.ts';
 
@@ -37,6 +42,7 @@ const TWINS = new Map<string, Twin>(
 
 /** A tool that has no twin keeps its name and input. */
 export function twinCalls(tool: string, input: JsonObject, invocation: Invocation): ToolCall[] {
+  if (tool.startsWith('mcp__')) return [{ name: mcpToolName(invocation), input }];
   return [TWINS.get(tool)?.(input, invocation) ?? { name: tool, input }].flat();
 }
 
@@ -121,4 +127,54 @@ function todoCalls(input: JsonObject, invocation: Invocation): ToolCall[] {
 export function rememberTodos(invocation: Invocation): void {
   const { tool_name: tool, tool_input: input = {} } = invocation.payload;
   if (tool === 'update_plan') invocation.state.write(listKey(invocation), tasksAfter(storedTasks(invocation), input));
+}
+
+/** How the name of the called tool starts, if it is this server's. Codex adds a hash where two are spelled alike. */
+function prefixIn(called: string, { codexName }: TableServer): string {
+  return new RegExp(`^mcp__${spelling(codexName)}(_[\\da-f]{12})?__`).exec(called)?.[0] ?? '';
+}
+
+/** The converted server whose tool is being called. Of two tables that list it, the stronger one's entry. */
+export function mcpServerOf({ payload, all }: Invocation): TableServer | undefined {
+  const servers = all.flatMap((table) => table.servers ?? []);
+  const matched = (server: TableServer): number => prefixIn(payload.tool_name ?? '', server).length;
+  const longest = Math.max(1, ...servers.map(matched));
+  return servers.findLast((server) => matched(server) === longest);
+}
+
+/**
+ * Claude's name for the MCP tool that is being called. Codex has turned its hyphens into `_`. The tables know the
+ * server's spelling; the tool's is in the transcript afterwards, and until then is taken from whatever names it.
+ */
+function mcpToolName(invocation: Invocation): string {
+  const called = invocation.payload.tool_name ?? '';
+  const server = mcpServerOf(invocation);
+
+  const finished = finishedCall(invocation.payload);
+  if (typeof finished?.server === 'string' && typeof finished.tool === 'string')
+    return serverToolName(server?.name ?? finished.server, finished.tool);
+
+  const tool = called.slice(server ? prefixIn(called, server).length : 'mcp__'.length);
+  const name = server ? serverToolName(server.name, tool) : called;
+  const mentions = invocation.all.flatMap(mcpNamesIn);
+  const whole = mentions.find((mention) => codexSpelling(mention) === codexSpelling(name));
+  if (whole !== undefined) return whole;
+
+  const isAboutAnother = (mention: string): boolean =>
+    /^mcp__[\w-]+__/.test(mention) && codexSpelling(mention).split('__')[1] !== codexSpelling(name).split('__')[1];
+  const hyphenated = mentions
+    .filter((mention) => !isAboutAnother(mention))
+    .flatMap((mention) => mention.split('__'))
+    .filter((part) => /\w-|-\w/.test(part));
+  const kept = name.length - tool.length;
+  const respelt = hyphenated.reduce((rest, part) => rest.replace(codexSpelling(part), part), name.slice(kept));
+  return name.slice(0, kept) + respelt;
+}
+
+function mcpNamesIn({ hooks = [], permissions = [] }: Table): string[] {
+  const texts = [
+    ...hooks.flatMap(({ matcher, handler, toolNames = [] }) => [matcher, handler.if, ...toolNames]),
+    ...permissions.map(({ rule }) => rule),
+  ];
+  return texts.flatMap((text) => (text?.includes('__') ? (text.match(/[\w-]+/g) ?? []) : []));
 }

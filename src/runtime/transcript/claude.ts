@@ -1,17 +1,7 @@
 // The transcript that hooks get: a file in Claude's shape, made from Codex's and kept up to date.
-import {
-  appendFileSync,
-  existsSync,
-  closeSync,
-  constants,
-  fstatSync,
-  ftruncateSync,
-  openSync,
-  statSync,
-  writeSync,
-} from 'node:fs';
+import { appendFileSync, closeSync, constants, fstatSync, ftruncateSync, openSync, writeSync } from 'node:fs';
 import { unique } from '../../base/collections.ts';
-import { forEachLine } from '../../base/disk.ts';
+import { forEachLine, statOf } from '../../base/disk.ts';
 import { messageOf } from '../../base/errors.ts';
 import { shortHash } from '../../base/hash.ts';
 import { isJsonObject, type JsonObject, objectAt, parsedObject, textsOf } from '../../base/json.ts';
@@ -60,8 +50,7 @@ export function claudeTranscript(invocation: Invocation, agentId?: string): stri
   const isParentGiven = payload.agent_id === undefined || payload.hook_event_name === 'SubagentStop';
   const source = agentId === undefined ? isParentGiven && payload.transcript_path : payload.agent_transcript_path;
   try {
-    if (existsSync(contentText(source)))
-      convertNewLines(invocation, contentText(source), target, threadOf(invocation, agentId));
+    if (typeof source === 'string') convertNewLines(invocation, source, target, threadOf(invocation, agentId));
   } catch (error) {
     // Most hooks never open it, and they must still run.
     debug(invocation, { transcript: messageOf(error) });
@@ -85,21 +74,14 @@ export function recordIfEphemeral(invocation: Invocation, messages: () => Messag
 }
 
 function targetOf({ state, payload }: Invocation, agentId: string | undefined): string {
-  return state.path(
-    `${(agentId === undefined ? payload.session_id : `agent-${agentId}`).replace(/[^\w-]/g, '')}.jsonl`,
-  );
+  const name = agentId === undefined ? payload.session_id : `agent-${agentId}`;
+  return state.path(`${name.replace(/[^\w-]/g, '')}.jsonl`);
 }
 
 function threadOf({ payload, startDir }: Invocation, agentId: string | undefined): TranscriptThread {
-  const { session_id: sessionId } = payload;
-  return {
-    sessionId,
-    agentId,
-    seed: shortHash(agentId ?? sessionId),
-    cwd: startDir,
-    model: contentText(payload.model),
-    count: 0,
-  };
+  const { session_id: sessionId, model } = payload;
+  const seed = shortHash(agentId ?? sessionId);
+  return { sessionId, agentId, seed, cwd: startDir, model: contentText(model), count: 0 };
 }
 
 /**
@@ -108,13 +90,14 @@ function threadOf({ payload, startDir }: Invocation, agentId: string | undefined
  */
 function convertNewLines(invocation: Invocation, source: string, target: string, thread: TranscriptThread): void {
   const { state, all } = invocation;
+  const size = statOf(source)?.size;
+  if (size === undefined) return;
   const servers = new Map(all.flatMap((table) => table.servers ?? []).map(({ codexName, name }) => [codexName, name]));
-  const serverName = (codexName: string): string => servers.get(codexName) ?? codexName;
   const restoreTags = tagRestorer(invocation);
+  const toMessages = (item: JsonObject): Message[] => messagesOf(item, servers, restoreTags);
   const saved = state.read(`cursor:${target}`) as Progress | undefined;
   const file = openSync(target, constants.O_WRONLY | constants.O_CREAT, OWNER_ONLY.mode);
   try {
-    const { size } = statSync(source);
     const isCurrent = saved?.source === source && saved.read <= size && saved.written <= fstatSync(file).size;
     const progress = isCurrent ? saved : { source, read: 0, written: 0, thread };
     if (saved && !isCurrent) ftruncateSync(file);
@@ -127,12 +110,7 @@ function convertNewLines(invocation: Invocation, source: string, target: string,
     };
     progress.read = forEachLine(source, progress.read, (line) => {
       if (!WANTED_LINE.test(line.toString('latin1', 0, TYPE_BYTES))) return;
-      pending += convertLine(line.toString(), progress.thread, (item) =>
-        messagesOf(
-          item.type === 'AgentMessage' ? { ...item, content: restoreTags(contentText(item.content)) } : item,
-          serverName,
-        ),
-      );
+      pending += convertLine(line.toString(), progress.thread, toMessages);
       if (pending.length > BATCH_LENGTH) flush();
     });
     flush();

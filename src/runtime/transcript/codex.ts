@@ -1,11 +1,12 @@
 // What Codex's own transcript says, and no hook input holds.
-import { existsSync, closeSync, openSync, readSync } from 'node:fs';
+import { closeSync, openSync, readSync } from 'node:fs';
 import { statOf, forEachLine } from '../../base/disk.ts';
-import { isJsonObject, type JsonObject, nonEmptyText, objectAt, parsedObject } from '../../base/json.ts';
+import { type JsonObject, nonEmptyText, objectAt, parsedJson } from '../../base/json.ts';
 import type { CodexPayload } from '../open/invocation.ts';
 
 /** The call has just ended, so its line is near the end. */
-const TAIL_BYTES = [1 << 17, 1 << 24];
+const SHORT_TAIL_BYTES = 1 << 17;
+const LONG_TAIL_BYTES = 1 << 24;
 const PLAN_TAIL_BYTES = 1 << 20;
 
 /** The first line tells how the conversation began, ahead of its long instructions. */
@@ -13,36 +14,17 @@ const HEAD_BYTES = 1 << 14;
 
 /** Codex's record of a finished call. It has what the hook input lacks: an exit code, or an MCP tool's own name. */
 export function finishedCall(payload: CodexPayload): JsonObject | undefined {
-  const { hook_event_name: event, transcript_path: transcript, tool_use_id: callId } = payload;
-  if (event !== 'PostToolUse' || !transcript || !callId) return undefined;
-  return lastItem(transcript, [`"id":${JSON.stringify(callId)}`], TAIL_BYTES, ({ id }) => id === callId);
+  const { hook_event_name: event, tool_use_id: callId } = payload;
+  if (event !== 'PostToolUse' || !callId) return undefined;
+  const inTail = (bytes: number): JsonObject | undefined =>
+    recordedItems(payload, [`"id":${JSON.stringify(callId)}`], bytes).findLast(({ id }) => id === callId);
+  return inTail(SHORT_TAIL_BYTES) ?? inTail(LONG_TAIL_BYTES);
 }
 
 /** The plan with which this turn ends, in plan mode. */
-export function proposedPlan({ transcript_path: transcript, turn_id: turn }: CodexPayload): JsonObject | undefined {
-  const clues = ['"type":"Plan"', `"turn_id":${JSON.stringify(turn)}`];
-  return transcript ? lastItem(transcript, clues, [PLAN_TAIL_BYTES], ({ type }) => type === 'Plan') : undefined;
-}
-
-/** Only a line with all the clues is parsed. A longer tail is read only if the shorter has no such item. */
-function lastItem(
-  transcript: string,
-  clues: string[],
-  tails: number[],
-  isWanted: (item: JsonObject) => boolean,
-): JsonObject | undefined {
-  const size = statOf(transcript)?.size ?? 0;
-  for (const tail of size > 0 ? tails : []) {
-    let found: JsonObject | undefined;
-    forEachLine(transcript, Math.max(0, size - tail), (line) => {
-      // The tail begins in the middle of a line.
-      const record = clues.every((clue) => line.includes(clue)) ? parsedObject(line.toString()) : undefined;
-      const item = objectAt(record, 'payload', 'item');
-      if (isWanted(item)) found = item;
-    });
-    if (found || tail >= size) return found;
-  }
-  return undefined;
+export function proposedPlan(payload: CodexPayload): JsonObject | undefined {
+  const clues = ['"type":"Plan"', `"turn_id":${JSON.stringify(payload.turn_id)}`];
+  return recordedItems(payload, clues, PLAN_TAIL_BYTES).findLast(({ type }) => type === 'Plan');
 }
 
 /** Whether Codex puts its questions to a person in this turn, and not to an automatic reviewer. */
@@ -58,19 +40,24 @@ export function modelProvider(payload: CodexPayload): string | undefined {
   );
 }
 
-function recordsOf(
-  { transcript_path: transcript }: CodexPayload,
-  type: string,
-  innerType: string = type,
-): JsonObject[] {
-  if (!transcript || !existsSync(transcript)) return [];
-  const records: JsonObject[] = [];
-  forEachLine(transcript, 0, (line) => {
-    if (!line.includes(`"type":"${innerType}"`)) return;
-    const record = JSON.parse(line.toString()) as JsonObject;
-    if (record.type === type && isJsonObject(record.payload)) records.push(record.payload);
+function recordedItems(payload: CodexPayload, clues: string[], tailBytes: number): JsonObject[] {
+  return linesWith(payload, clues, tailBytes).map((line) => objectAt(line, 'payload', 'item'));
+}
+
+function recordsOf(payload: CodexPayload, type: string, innerType: string = type): JsonObject[] {
+  const lines = linesWith(payload, [`"type":"${innerType}"`], Infinity);
+  return lines.filter((line) => line.type === type).map((line) => objectAt(line.payload));
+}
+
+/** Only a line with all the clues is parsed. A tail begins in the middle of one, and a killed Codex leaves half of one. */
+function linesWith({ transcript_path: path }: CodexPayload, clues: string[], tailBytes: number): JsonObject[] {
+  const size = path ? statOf(path)?.size : 0;
+  if (!path || !size) return [];
+  const lines: JsonObject[] = [];
+  forEachLine(path, Math.max(0, size - tailBytes), (line) => {
+    if (clues.every((clue) => line.includes(clue))) lines.push(objectAt(parsedJson(line.toString())));
   });
-  return records;
+  return lines;
 }
 
 /** Whether nobody sits in front of this conversation: `codex exec`, which alone can run without a transcript. */

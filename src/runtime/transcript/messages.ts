@@ -1,4 +1,5 @@
-import { objectAt, isJsonObject, type Json, type JsonObject } from '../../base/json.ts';
+// The messages of a Claude transcript, from what happened in Codex.
+import { objectAt, isJsonObject, listOf, type Json, type JsonObject } from '../../base/json.ts';
 
 /** The part of a Claude transcript line that depends on what happened. */
 export interface Message {
@@ -36,35 +37,36 @@ export function toolMessages(id: string, name: string, input: Json, result: stri
  * Claude's messages for one completed item of Codex's transcript. Items leave out injected context and include the
  * calls that code mode makes. The result depends on nothing but the arguments.
  */
-export function messagesOf(item: JsonObject, serverName: (codexName: string) => string): Message[] {
+export function messagesOf(
+  item: JsonObject,
+  serverNames: Map<string, string>,
+  restoreTags: (reply: string) => string,
+): Message[] {
   const id = contentText(item.id);
   const hasFailed = item.status !== undefined && item.status !== 'completed';
   switch (item.type) {
     case 'UserMessage':
       return [userMessage(contentText(item.content))];
     case 'AgentMessage':
-      return [assistantMessage(contentText(item.content))];
+      return [assistantMessage(restoreTags(contentText(item.content)))];
     case 'HookPrompt':
       return [stopFeedback(contentText(item.fragments))];
     case 'CommandExecution': {
       const output = contentText(item.aggregated_output).replace(/\n$/, '');
       const result = hasFailed ? `Exit code ${Number(item.exit_code ?? 1)}\n${output}` : output;
-      return toolMessages(id, 'Bash', { command: recordedCommand(item.command) }, result, hasFailed);
+      // Codex records `["/bin/bash", "-lc", command]`.
+      const command = contentText(listOf(item.command).at(-1));
+      return toolMessages(id, 'Bash', { command }, result, hasFailed);
     }
     case 'FileChange':
       return Object.entries(objectAt(item.changes)).flatMap(([path, change], index) => {
-        const [name, input] = fileCall(path, objectAt(change));
-        return toolMessages(
-          `${id}_${index}`,
-          name,
-          input,
-          contentText(hasFailed ? item.stderr : item.stdout),
-          hasFailed,
-        );
+        const result = contentText(hasFailed ? item.stderr : item.stdout);
+        return toolMessages(`${id}_${index}`, ...fileCall(path, objectAt(change)), result, hasFailed);
       });
     case 'McpToolCall': {
-      const name = `mcp__${serverName(contentText(item.server))}__${contentText(item.tool)}`.replace(/[^\w-]/g, '_');
-      const result = isJsonObject(item.result) ? item.result.content : isJsonObject(item.error) && item.error.message;
+      const server = contentText(item.server);
+      const name = serverToolName(serverNames.get(server) ?? server, contentText(item.tool));
+      const result = isJsonObject(item.result) ? item.result.content : objectAt(item.error).message;
       return toolMessages(id, name, item.arguments ?? {}, contentText(result), hasFailed);
     }
     case 'WebSearch':
@@ -74,14 +76,18 @@ export function messagesOf(item: JsonObject, serverName: (codexName: string) => 
   }
 }
 
+export function serverToolName(server: string, tool: string): string {
+  return `mcp__${server}__${tool}`.replace(/[^\w-]/g, '_');
+}
+
+/** The old or the new lines of a diff, without their signs. */
+export function sideOf(lines: string[], sign: '-' | '+'): string[] {
+  return lines.filter((line) => line.startsWith(' ') || line.startsWith(sign)).map((line) => line.slice(1));
+}
+
 function fileCall(path: string, change: JsonObject): [string, JsonObject] {
   if (change.type === 'add') return ['Write', { file_path: path, content: contentText(change.content) }];
-  const lines = contentText(change.unified_diff).split('\n');
-  const side = (sign: string): string =>
-    lines
-      .filter((line) => line.startsWith(' ') || line.startsWith(sign))
-      .map((line) => line.slice(1))
-      .join('\n');
+  const side = (sign: '-' | '+'): string => sideOf(contentText(change.unified_diff).split('\n'), sign).join('\n');
   const before = change.type === 'delete' ? contentText(change.content) : side('-');
   return ['Edit', { file_path: contentText(change.move_path) || path, old_string: before, new_string: side('+') }];
 }
@@ -90,9 +96,4 @@ function fileCall(path: string, change: JsonObject): [string, JsonObject] {
 export function contentText(value: Json | undefined): string {
   if (!Array.isArray(value)) return typeof value === 'string' ? value : '';
   return value.flatMap((part) => (isJsonObject(part) && typeof part.text === 'string' ? [part.text] : [])).join('\n');
-}
-
-/** Codex records `["/bin/bash", "-lc", command]`. */
-function recordedCommand(argv: Json | undefined): string {
-  return contentText(Array.isArray(argv) ? argv.at(-1) : argv);
 }

@@ -1,4 +1,5 @@
 // Binds what a person typed to a command's inline shell, as parameters, so that no typed text can run.
+import { forEachChild, parse, type SyntaxNode } from 'unbash';
 import { quoteForShell } from './shell/words.ts';
 import {
   withReplacements,
@@ -6,7 +7,7 @@ import {
   type Bindings,
   type FilledSlot,
   argumentPlaceholders,
-  type Span,
+  type Edit,
 } from './template.ts';
 
 /** One inline shell command, ready to run as `bash -c script bash ...parameters`. */
@@ -22,21 +23,24 @@ export interface BoundCommand {
   wouldEvaluateArguments: boolean;
 }
 
-/** How bash reads the text at one place. `raw-heredoc` has a quoted delimiter and expands nothing. */
-type Quoting = 'bare' | 'double' | 'single' | 'ansi' | 'heredoc' | 'raw-heredoc' | 'comment';
+/** How bash reads the text at one place. `default` is as in `"${name:-default}"`. */
+type Quoting = 'bare' | 'double' | 'single' | 'ansi' | 'heredoc' | 'default';
 
-interface Heredoc {
-  /** The word after `<<`, with its quotes. */
-  opener: Span;
-  delimiter: string;
-  isRaw: boolean;
-  body: Span;
-}
+/** The nodes of the parser's tree that start a quoting. */
+const QUOTING_IN: Partial<Record<SyntaxNode['type'], Quoting>> = {
+  Script: 'bare',
+  DoubleQuoted: 'double',
+  LocaleString: 'double',
+  SingleQuoted: 'single',
+  AnsiCQuoted: 'ansi',
+  HereDocBody: 'heredoc',
+};
 
-interface Frame {
-  quoting: Quoting;
-  closer: string;
-}
+/** A slot's index, while the command is parsed. Unicode keeps the character around it free for such a use. */
+const SLOT_MARK = /\ufdd0(\d+)\ufdd0/g;
+
+const PARAMETER = 'cc2codex_';
+const HEREDOC_SPECIAL = /[\\$`]/g;
 
 /** Constructs that parse a value a second time, where being a parameter protects nothing. */
 const EVALUATORS = [
@@ -48,60 +52,34 @@ const EVALUATORS = [
 ];
 const PLAIN_TEXT = /^[\w\xc0-\uffff .,:/=+@%-]*$/;
 
-const HEREDOC = /<<-?[ \t]*((?:'[^'\n]*'|"[^"\n]*"|[^\s;&|<>()'"])+)/y;
-const OPENERS: [opener: string, frame: Frame, within: Quoting[]][] = [
-  ['$(', { quoting: 'bare', closer: ')' }, ['bare', 'double', 'heredoc']],
-  ['`', { quoting: 'bare', closer: '`' }, ['bare', 'double', 'heredoc']],
-  ['(', { quoting: 'bare', closer: ')' }, ['bare']],
-  ["$'", { quoting: 'ansi', closer: "'" }, ['bare']],
-  ["'", { quoting: 'single', closer: "'" }, ['bare']],
-  ['"', { quoting: 'double', closer: '"' }, ['bare']],
-];
-
 export function bindCommand(command: string, bindings: Bindings): BoundCommand {
-  const { quotings, heredocs } = quotingOf(command);
-  const quotingAt = ({ start }: Span): Quoting => quotings[start] ?? 'bare';
-  const slots = slotsIn(command, bindings).filter((slot) => quotingAt(slot) !== 'comment');
+  const slots = slotsIn(command, bindings);
+  const marks = slots.map((slot, index) => ({ ...slot, text: `\ufdd0${index}\ufdd0` }));
   const unescapes = argumentPlaceholders(command, bindings.argumentNames)
     .filter(({ isEscaped }) => isEscaped)
     .map(({ start }) => ({ start, end: start + 1, text: '' }));
+  const quotings: Quoting[] = [];
+  const marked = placeMarks(withReplacements(command, [...marks, ...unescapes]), quotings);
 
-  // A quoted here-document cannot take a parameter, so it becomes an unquoted one whose own text is escaped.
-  const opened = heredocs
-    .filter(({ isRaw, body }) => isRaw && slots.some(({ start }) => start >= body.start && start < body.end))
-    .flatMap(({ opener, delimiter, body }) => [
-      { ...opener, text: delimiter },
-      ...[...command.slice(body.start, body.end).matchAll(/[\\$`]/g)].map(({ 0: char, index }) => ({
-        start: body.start + index,
-        end: body.start + index + 1,
-        text: `\\${char}`,
-      })),
-    ]);
-  const render = (valueOf: (slot: FilledSlot, index: number) => string): string =>
-    withReplacements(command, [
-      ...slots.map((slot, index) => ({ ...slot, text: valueOf(slot, index) })),
-      ...unescapes,
-      ...opened,
-    ]);
-
-  const values = slots.map((slot) => (quotingAt(slot) === 'bare' ? slot.words : [slot.text]));
+  // A slot with no quoting lies in a comment, and stays as written.
+  const render = (textOf: (slot: FilledSlot, quoting: Quoting, index: number) => string): string =>
+    marked.replace(SLOT_MARK, (mark, index: number) => {
+      const [slot, quoting] = [slots[index], quotings[index]];
+      if (!slot) return mark;
+      return quoting ? textOf(slot, quoting, index) : command.slice(slot.start, slot.end);
+    });
+  const values = slots.map(({ words, text }, index) => (quotings[index] === 'bare' ? words : [text]));
   // Shifting leaves no parameter behind: in Claude, `${1}` and `$@` are empty.
-  const preamble = values.map(
-    ({ length }, index) => `${parameterName(index)}=("\${@:1:${length}}"); shift ${length}; `,
-  );
+  const preamble = values.map(({ length }, index) => `${PARAMETER}${index}=("\${@:1:${length}}"); shift ${length}; `);
   return {
-    script: preamble.join('') + render((slot, index) => parameterReference(parameterName(index), quotingAt(slot))),
+    script: preamble.join('') + render((_, quoting, index) => parameterReference(PARAMETER + index, quoting)),
     parameters: values.flat(),
-    shown: render((slot) => quotedValue(slot, quotingAt(slot))),
-    checked: render((slot) => quotedValue(slot, quotingAt(slot)).replace(/\s/g, ' ')),
+    shown: render(quotedValue),
+    checked: render((slot, quoting) => quotedValue(slot, quoting).replace(/\s/g, ' ')),
     wouldEvaluateArguments:
-      slots.some(({ isTyped, words }) => isTyped && !PLAIN_TEXT.test(words.join(' '))) &&
+      slots.some(({ isTyped, words }, index) => isTyped && quotings[index] && !PLAIN_TEXT.test(words.join(' '))) &&
       EVALUATORS.some((evaluator) => evaluator.test(command)),
   };
-}
-
-function parameterName(index: number): string {
-  return `cc2codex_${index}`;
 }
 
 function parameterReference(name: string, quoting: Quoting): string {
@@ -111,78 +89,37 @@ function parameterReference(name: string, quoting: Quoting): string {
   return `\${${name}}`;
 }
 
-function quotedValue({ text, words }: FilledSlot, quoting: Quoting): string {
-  if (quoting === 'bare') return words.map((word) => quoteForShell(word)).join(' ');
-  if (quoting === 'single') return text.replaceAll("'", "'\\''");
-  const special = quoting === 'ansi' ? /[\\']/g : quoting === 'double' ? /[\\$`"]/g : /[\\$`]/g;
-  return text.replace(special, '\\$&');
+function quotedValue(slot: FilledSlot, quoting: Quoting): string {
+  if (quoting === 'bare') return slot.words.map(quoteForShell).join(' ');
+  if (quoting === 'single') return slot.text.replaceAll("'", "'\\''");
+  if (quoting === 'default') return `"${quotedValue(slot, 'double')}"`;
+  return slot.text.replace({ ansi: /[\\']/g, double: /[\\$`"]/g, heredoc: HEREDOC_SPECIAL }[quoting], '\\$&');
 }
 
 /**
- * The quoting at each offset of a command that still holds its placeholders, and so need not parse yet. The parser's
- * tree would not serve either: inside backticks with an escape, its offsets are those of another text.
- * A wrong answer can garble an argument but cannot run it, since arguments never enter the script's text.
+ * Notes the quoting around each mark, and returns the script in a form that takes a parameter at each. A wrong answer
+ * can garble an argument but cannot run it, since arguments never enter the script's text.
  */
-function quotingOf(command: string): { quotings: Quoting[]; heredocs: Heredoc[] } {
-  const quotings: Quoting[] = [];
-  const heredocs: Heredoc[] = [];
-
-  const scan = (from: number, to: number, outermost: Quoting): void => {
-    const frames: Frame[] = [];
-    let waiting: Omit<Heredoc, 'body'>[] = [];
-    for (let at = from; at < to; at++) {
-      const frame = frames.at(-1);
-      const quoting = frame?.quoting ?? outermost;
-      const char = command.charAt(at);
-      const opened = OPENERS.find(([opener, , within]) => within.includes(quoting) && command.startsWith(opener, at));
-      quotings[at] = quoting;
-      if (quoting === 'raw-heredoc') continue;
-      if (char === '\\' && quoting !== 'single' && quoting !== 'comment') {
-        quotings[++at] = quoting;
-      } else if (char === frame?.closer) {
-        frames.pop();
-        // The line end that closes a comment may also start a here-document.
-        if (quoting === 'comment') at--;
-      } else if (opened) {
-        frames.push(opened[1]);
-        at += opened[0].length - 1;
-      } else if (quoting !== 'bare') {
-        continue;
-      } else if (char === '#' && /^[\s;&|(]?$/.test(command.charAt(at - 1))) {
-        frames.push({ quoting: 'comment', closer: '\n' });
-      } else if (char === '<' && command[at - 1] !== '<') {
-        const heredoc = heredocAt(command, at);
-        if (heredoc) waiting.push(heredoc);
-        if (heredoc) at = heredoc.opener.end - 1;
-      } else if (char === '\n') {
-        for (const heredoc of waiting) {
-          const { body, lineEnd } = bodyOf(command, at + 1, heredoc.delimiter);
-          heredocs.push({ ...heredoc, body });
-          scan(body.start, body.end, heredoc.isRaw ? 'raw-heredoc' : 'heredoc');
-          at = lineEnd;
-        }
-        waiting = [];
-      }
+function placeMarks(source: string, quotings: Quoting[]): string {
+  const edits: Edit[] = [];
+  const replace = ({ pos, end }: SyntaxNode, text: string): void => void edits.push({ start: pos, end, text });
+  const visit = (node: SyntaxNode, outer: Quoting): void => {
+    // Backticks would undo the escapes that a here-document gets below.
+    if (node.type === 'CommandExpansion' && /^`[^]*<<[^]*\ufdd0/.test(node.text))
+      return replace(node, `$( ${placeMarks(node.script?.source ?? node.text.slice(1, -1), quotings)}\n)`);
+    // A quoted here-document expands nothing, so it becomes an unquoted one whose own text is escaped.
+    if (node.type === 'HereDoc' && node.delimiter?.quoted && node.body.text.match(SLOT_MARK)) {
+      replace(node.delimiter, node.delimiter.value);
+      replace(node.body, node.body.text.replace(HEREDOC_SPECIAL, '\\$&'));
     }
+    const quoting = node.type === 'Default' && outer !== 'bare' ? 'default' : (QUOTING_IN[node.type] ?? outer);
+    const children: SyntaxNode[] = [];
+    forEachChild(node, (child) => children.push(child));
+    for (const child of children) visit(child, quoting);
+    if (children.length > 0 || !('text' in node || node.type === 'ArithmeticWord')) return;
+    for (const [, index] of ('text' in node ? node.text : node.value).matchAll(SLOT_MARK))
+      quotings[Number(index)] = quoting;
   };
-  scan(0, command.length, 'bare');
-  return { quotings, heredocs };
-}
-
-function heredocAt(command: string, at: number): Omit<Heredoc, 'body'> | undefined {
-  HEREDOC.lastIndex = at;
-  const word = HEREDOC.exec(command)?.[1];
-  if (word === undefined) return undefined;
-  const delimiter = word.replace(/['"\\]/g, '');
-  const end = HEREDOC.lastIndex;
-  return { opener: { start: end - word.length, end }, delimiter, isRaw: delimiter !== word };
-}
-
-function bodyOf(command: string, start: number, delimiter: string): { body: Span; lineEnd: number } {
-  let end = start;
-  for (const line of command.slice(start).split('\n')) {
-    if (line.replace(/^\t+/, '') === delimiter) return { body: { start, end }, lineEnd: end + line.length };
-    end += line.length + 1;
-  }
-  return { body: { start, end: command.length }, lineEnd: command.length };
+  visit(parse(source), 'bare');
+  return withReplacements(source, edits);
 }

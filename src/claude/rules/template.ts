@@ -1,10 +1,12 @@
 // What Claude Code replaces in the text of a command or skill.
-import { unique } from '../../base/collections.ts';
+import { unique, uniqueBy } from '../../base/collections.ts';
 
-export interface Span {
+interface Span {
   start: number;
   end: number;
 }
+
+export type Edit = Span & { text: string };
 
 interface ArgumentPlaceholder extends Span {
   /** As written: `$ARGUMENTS`, `$0`, `$ARGUMENTS[1]`, `$issue`. */
@@ -19,11 +21,6 @@ interface ArgumentPlaceholder extends Span {
 
 export type Spelling = Pick<ArgumentPlaceholder, 'token' | 'index' | 'isNamed'>;
 
-interface VariablePlaceholder extends Span {
-  /** `CLAUDE_PLUGIN_ROOT`, `user_config.token`. */
-  name: string;
-}
-
 /** What one typed command puts into its template. */
 export interface Bindings {
   /** All that follows the name. */
@@ -33,8 +30,7 @@ export interface Bindings {
 }
 
 /** A placeholder with its value. */
-export interface FilledSlot extends Span {
-  text: string;
+export interface FilledSlot extends Edit {
   /** The same value where a shell would split it. */
   words: string[];
   /** It comes from the prompt, not from the setup. */
@@ -49,16 +45,17 @@ const TEMPLATE_VARIABLE =
 const FENCED_SHELL = /```!([^]*?)```/g;
 const INLINE_SHELL = /(?<=^|\s)!`([^`]+)`/g;
 const CODE_SPAN = /`[^`\n]+`/g;
-const MENTION = /(?<=^|\s)@(?:"([^"\n]+)"|(\S+))/g;
+/** The punctuation after a path is no part of it. */
+const MENTION = /(?<=^|\s)@(?:"([^"\n]+)"|(\S*[^\s.,;:!?)*'"`]))/g;
 
-const PIECE = /\\([^])|"((?:[^"\\]|\\[^])*)"|(?<![\w\xc0-\uffff])'([^']*)'(?![\w\xc0-\uffff])|(\s+)|[^]/g;
+const PIECE = /\\([^])|"((?:[^"\\]|\\[^])*)"|(?<![\w\xc0-\uffff])'([^']*)'(?![\w\xc0-\uffff])|\S/g;
+const WORD = new RegExp(`(?:${PIECE.source})+`, 'g');
 
 export function argumentPlaceholders(text: string, names: string[]): ArgumentPlaceholder[] {
   const found: ArgumentPlaceholder[] = [];
   if (!text.includes('$')) return found;
   const searched = text.replace(AWK_PRINT, blank);
-  for (let match = ARGUMENT.exec(searched); match; match = ARGUMENT.exec(searched)) {
-    const { 0: token, 1: subscript, 2: digits, 3: name, index: at } = match;
+  for (const { 0: token, 1: subscript, 2: digits, 3: name, index: at } of searched.matchAll(ARGUMENT)) {
     if (name !== undefined && !names.includes(name)) continue;
     let backslashes = 0;
     while (text[at - backslashes - 1] === '\\') backslashes++;
@@ -78,15 +75,13 @@ export function placeholderSpellings(text: string, names: string[]): Spelling[] 
   // Without an escape, a token means the same wherever it stands, and most texts repeat a few.
   const searched = text.includes('\\$') ? text : unique(text.replace(AWK_PRINT, blank).match(ARGUMENT) ?? []).join(' ');
   const filled = argumentPlaceholders(searched, names).filter(({ isEscaped }) => !isEscaped);
-  return [...new Map(filled.map((one) => [one.token, one])).values()];
+  return uniqueBy(filled, ({ token }) => token);
 }
 
-export function variablePlaceholders(text: string): VariablePlaceholder[] {
-  return [...text.matchAll(TEMPLATE_VARIABLE)].map(({ 0: token, 1: name = '', index }) => ({
-    start: index,
-    end: index + token.length,
-    name,
-  }));
+/** `name` is such as `CLAUDE_PLUGIN_ROOT` or `user_config.token`. */
+export function variablePlaceholders(text: string): (Span & { name: string })[] {
+  const found = [...text.matchAll(TEMPLATE_VARIABLE)];
+  return found.map(({ 0: token, 1: name = '', index }) => ({ start: index, end: index + token.length, name }));
 }
 
 /** A variable for which `valueOf` has no value stays as written. */
@@ -109,14 +104,8 @@ export function inlineShellCommands(body: string): string[] {
 /** What follows each `@` that starts a word. Claude attaches those that name a file or folder. */
 export function fileMentionsIn(text: string): string[] {
   if (!text.includes('@')) return [];
-  const found = [...text.matchAll(MENTION)].map(({ 1: quoted, 2: word = '' }) => quoted ?? withoutPunctuation(word));
-  return unique(found).filter(Boolean);
-}
-
-function withoutPunctuation(word: string): string {
-  let end = word.length;
-  while (end > 0 && '.,;:!?)*\'"`'.includes(word.charAt(end - 1))) end--;
-  return word.slice(0, end);
+  const found = [...text.matchAll(MENTION)].map(({ 1: quoted, 2: word }) => quoted ?? word);
+  return unique(found.filter((path) => path !== undefined));
 }
 
 function blank(text: string): string {
@@ -125,17 +114,9 @@ function blank(text: string): string {
 
 /** Splits as a shell would, expanding nothing. An apostrophe in a word and a quote with no partner are text. */
 export function splitWords(typed: string): string[] {
-  const words: string[] = [];
-  let word: string | undefined;
-  for (const { 0: piece, 1: escaped, 2: double, 3: single, 4: space } of typed.matchAll(PIECE)) {
-    if (space === undefined) {
-      word = (word ?? '') + (escaped ?? double?.replace(/\\(["\\$`])/g, '$1') ?? single ?? piece);
-    } else if (word !== undefined) {
-      words.push(word);
-      word = undefined;
-    }
-  }
-  return word === undefined ? words : [...words, word];
+  const unquoted = (piece: string, escaped?: string, double?: string, single?: string): string =>
+    escaped ?? double?.replace(/\\(["\\$`])/g, '$1') ?? single ?? piece;
+  return (typed.match(WORD) ?? []).map((word) => word.replace(PIECE, unquoted));
 }
 
 /** The placeholders of `template` that have a value, in order. An escaped one has none and is left to the shell. */
@@ -162,12 +143,10 @@ export function fillTemplate(template: string, bindings: Bindings): string {
   return withReplacements(template, slotsIn(template, bindings));
 }
 
-/** Of two edits that overlap, the one listed first counts. */
-export function withReplacements(text: string, edits: (Span & { text: string })[]): string {
+export function withReplacements(text: string, edits: Edit[]): string {
   let edited = '';
   let from = 0;
   for (const edit of edits.toSorted((a, b) => a.start - b.start)) {
-    if (edit.start < from) continue;
     edited += text.slice(from, edit.start) + edit.text;
     from = edit.end;
   }

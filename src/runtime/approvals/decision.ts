@@ -6,7 +6,7 @@ import { isWithin } from '../../base/paths.ts';
 import { matchesAny, readsInBackground, uncoveredPart } from '../../claude/rules/permissions/allow.ts';
 import { coversTool, parseRules } from '../../claude/rules/permissions/rule.ts';
 import { withStrongerSandbox } from '../../claude/rules/settings/values.ts';
-import { syntaxCheckOf } from '../../claude/rules/shell/bash.ts';
+import { syntaxCheckOf } from '../../claude/rules/shell/bash-checkable.ts';
 import { readingsOf, directCommands } from '../../claude/rules/shell/script.ts';
 import type { ClaudeSandbox } from '../../model/table/guards.ts';
 import { passesUnasked } from '../guards/refusal.ts';

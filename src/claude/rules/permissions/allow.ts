@@ -1,10 +1,10 @@
 // What an allow rule covers, as measured in Claude Code. test/real/approvals.test.ts holds it to that.
 import { pathWithin } from '../../../base/paths.ts';
-import { syntaxCheckOf } from '../shell/bash.ts';
+import { syntaxCheckOf } from '../shell/bash-checkable.ts';
 import { fileUses, isChanged, type FileUse, filesNamedBy } from '../shell/files.ts';
 import { type ArgumentTest, isReadOnly } from '../shell/looking.ts';
 import { directCommands, type ShellCommand, type ShellScript } from '../shell/script.ts';
-import { wordValues, programAndArgs, layersOf, programOf, type ShellWord, asWritten } from '../shell/words.ts';
+import { wordValues, byNames, programAndArgs, layersOf, programOf, type ShellWord, asWritten } from '../shell/words.ts';
 import { matchesCommandText } from './commands.ts';
 import { meetsPathCondition, type Anchors } from './paths.ts';
 import { type Rule, parameterOf } from './rule.ts';
@@ -57,24 +57,20 @@ const mayHave =
   (pattern: RegExp): ArgumentTest =>
   (args) =>
     args.some(({ isDynamic, isPattern }) => isDynamic || isPattern) || has(pattern)(args);
-const awkRunsCode = mayHave(
-  /system[\s\\]*\(|@(load|include|\w+\s*\()|(?<!\|)\|(?!\|)\s*(&|getline|[^/|;}]*"|\w+\s*[;}])|^-(?![Fv]).|\/inet/,
-);
+const AWK_RUNS_CODE =
+  /system[\s\\]*\(|@(load|include|\w+\s*\()|(?<!\|)\|(?!\|)\s*(&|getline|[^/|;}]*"|\w+\s*[;}])|^-(?![Fv]).|\/inet/;
 
 /** Nor does it cover these uses, which run code or reach files that the words do not show. */
-const UNCOVERED_USES = new Map<string, ArgumentTest>([
-  ['find', mayHave(/^-(exec|ok|delete|fprint|fls|files0)/)],
-  ['cp', has(/^-/)],
-  ['mv', has(/^-/)],
-  ['cd', (args) => args.length !== 1 || has(/^-/)(args)],
-  ['awk', awkRunsCode],
-  ['gawk', awkRunsCode],
-  ['jq', has(/^(-\w*[fL]|--(from-file|rawfile|slurpfile|library-path|run-tests))|\b(system\s*\(|(include|import)\b)/)],
-  ['printf', (args) => mayHave(/^-v/)(args.slice(0, 1)) || args.some(({ isDynamic }) => isDynamic)],
-  ['test', mayHave(/^-[vR]$|\w\[/)],
-  ['[', mayHave(/^-[vR]$|\w\[/)],
-  ['export', mayHave(/^[-+]/)],
-]);
+const UNCOVERED_USES = byNames<ArgumentTest>({
+  find: mayHave(/^-(exec|ok|delete|fprint|fls|files0)/),
+  'cp mv': has(/^-/),
+  cd: (args) => args.length !== 1 || has(/^-/)(args),
+  'awk gawk': mayHave(AWK_RUNS_CODE),
+  jq: has(/^(-\w*[fL]|--(from-file|rawfile|slurpfile|library-path|run-tests))|\b(system\s*\(|(include|import)\b)/),
+  printf: (args) => mayHave(/^-v/)(args.slice(0, 1)) || args.some(({ isDynamic }) => isDynamic),
+  'test [': mayHave(/^-[vR]$|\w\[/),
+  export: mayHave(/^[-+]/),
+});
 
 /** Whether Codex may ask about a call that this allow rule covers: a command, a change of a file or an MCP tool. */
 export function answersQuestion(rule: Rule): boolean {

@@ -1,6 +1,16 @@
 // The shell syntax that Claude Code can check against a rule. It asks about all else, so only what is listed passes.
-import { forEachChild, type Command, type SyntaxNode, type Word, type WordPart } from 'unbash';
-import type { SyntaxCheck } from './script.ts';
+import { forEachChild, parse, type Command, type SyntaxNode, type Word, type WordPart } from 'unbash';
+import type { ShellScript } from './script.ts';
+
+/** What Claude Code makes of a script's syntax, before it holds the commands against any rule. */
+interface SyntaxCheck {
+  /** The first part whose effect Claude cannot tell before it runs, as written. */
+  unchecked?: string;
+  /** Not even a rule that spells out the whole script covers that part. */
+  isBeyondRules: boolean;
+  /** In a script with one, Claude wants a rule even for the commands that only read. */
+  hasForLoop: boolean;
+}
 
 const PLAIN_NODES = new Set(
   `Script Statement CompoundList AndOr Pipeline Negation Time If Elif While Command Assignment Redirect HereString
@@ -25,7 +35,8 @@ const DECEPTIVE_TEXT =
 const DECEPTIVE_WORD = /\n[ \t]*#|\/proc\/.*\/environ/;
 const QUOTED_TEXT = /\\.|'[^']*'|"(?:\\.|[^"\\])*"/gs;
 
-export function checkSyntax(tree: SyntaxNode, source: string): SyntaxCheck {
+/** Claude reads every script as bash, also one that PowerShell will run. */
+export function syntaxCheckOf({ source }: ShellScript): SyntaxCheck {
   const unchecked: string[] = [];
   const beyondRules = DECEPTIVE_TEXT.test(source) || hasQuoteInBraces(source) ? [source] : [];
   let hasForLoop = false;
@@ -43,7 +54,7 @@ export function checkSyntax(tree: SyntaxNode, source: string): SyntaxCheck {
     else if (!isPlainNode(node)) unchecked.push(text);
     forEachChild(node, (child) => visit(child, node));
   };
-  visit(tree);
+  visit(parse(source));
   return { unchecked: beyondRules[0] ?? unchecked[0], isBeyondRules: beyondRules.length > 0, hasForLoop };
 }
 

@@ -1,57 +1,45 @@
-// Follows a bash script, and lists its commands. Only this file and the two `bash-` files know the parser and its tree.
+// Follows a bash script, with its variables, and lists its commands.
+import { forEachChild, parse } from 'unbash';
+import type * as Tree from 'unbash';
 import {
-  forEachChild,
-  parse,
-  type Command,
-  type For,
-  type ParsedScript,
-  type Pipeline,
-  type Redirected,
-  type Redirection,
-  type SyntaxNode,
-  type While,
-} from 'unbash';
-import { checkSyntax } from './bash-checkable.ts';
-import {
-  setIfKnown,
-  assignAll,
-  followVariables,
-  isArgument,
-  localsDeclaredBy,
-  setArguments,
-  expandWord,
-  hereText,
-  wordOf,
-} from './bash-expansion.ts';
-import { type SyntaxCheck, knownOutput, type ShellCommand, type ShellScript, scriptsRunBy } from './script.ts';
-import { emptyCommand, followScript, loopRounds, MAX_UNROLLED, type ShellState } from './state.ts';
-import { unwrapped, pathFrom, programAndArgs, splitArguments, literalWord, type ShellWord } from './words.ts';
+  knownOutput,
+  type ShellCommand,
+  type ShellScript,
+  scriptsRunBy,
+  followFolder,
+  emptyCommand,
+  followScript,
+  loopRounds,
+  MAX_UNROLLED,
+  type ShellState,
+  setVariable,
+  type Variables,
+} from './script.ts';
+import { unwrapped, splitArguments, literalWord, type ShellWord, unknownWord, programOf } from './words.ts';
 
 interface Shell extends ShellState {
   /** The variables that the running function has declared its own. */
   locals: Set<string>;
-  functions: Map<string, SyntaxNode>;
+  functions: Map<string, Tree.SyntaxNode>;
   /** How many `bash -c` and the like it runs inside. */
   depth: number;
 }
 
 const MAX_SHELL_DEPTH = 8;
 
+// What the words of a bash script stand for, and how its commands change the variables in them.
+
+const LOCAL_DECLARATIONS = ['declare', 'local', 'typeset'];
+const DECLARATIONS = new Set([...LOCAL_DECLARATIONS, 'export', 'readonly']);
+
 /**
  * Every simple command that a script can run, whatever its control flow, and once for each known value of a loop.
  * Nothing is run. `known` holds the variables to replace; `HOME` also stands for `~`, and `PWD` follows each `cd`.
  */
 export function parseShell(source: string, known: Record<string, string> = {}): ShellScript {
-  return followScript(source, Object.entries(known), (state) => {
-    const tree = parse(source);
-    state.script.checkSyntax = () => checkSyntax(tree, source);
-    visit(tree, { ...state, locals: new Set(), functions: new Map(), depth: 0 });
-  });
-}
-
-/** Claude reads every script as bash, also one that PowerShell will run. */
-export function syntaxCheckOf(script: ShellScript): SyntaxCheck {
-  return script.checkSyntax?.() ?? checkSyntax(parse(script.source), script.source);
+  return followScript(source, known, (state) =>
+    visit(parse(source), { ...state, locals: new Set(), functions: new Map(), depth: 0 }),
+  );
 }
 
 /** Each command of a shell text, without its wrappers, as far as its words are known before it runs. */
@@ -67,55 +55,43 @@ export function literalCommands(
 }
 
 /** `input` is the node's standard input, where the script spells it out. */
-function visit(node: SyntaxNode, shell: Shell, input?: string): void {
+function visit(node: Tree.SyntaxNode, shell: Shell, input?: string): void {
   switch (node.type) {
     case 'Command':
-      visitCommand(node, shell);
-      return;
+      return void visitCommand(node, shell);
     case 'Pipeline':
-      visitPipeline(node, shell);
-      return;
+      return visitPipeline(node, shell);
     case 'Script':
-      visitScript(node, subshell(shell));
-      return;
+      return visitScript(node, subshell(shell));
     case 'Function':
       visitChildren(node, subshell(shell));
-      shell.functions.set(node.name.value, node.body);
-      return;
+      return void shell.functions.set(node.name.value, node.body);
     case 'Subshell':
-      visitChildren(node, subshell(shell));
-      return;
+      return visitChildren(node, subshell(shell));
     case 'Statement':
-      visitChildren(node, node.background ? subshell(shell) : shell);
-      return;
+      return visitChildren(node, node.background ? subshell(shell) : shell);
     case 'CommandExpansion':
     case 'ProcessSubstitution':
       for (const command of printing(shell, () => visitChildren(node, shell))) command.isCaptured = true;
       return;
     case 'Redirected':
-      visitRedirected(node, shell);
-      return;
+      return visitRedirected(node, shell);
     case 'For':
-      visitFor(node, shell);
-      return;
+      return visitFor(node, shell);
     case 'While':
-      visitWhile(node, shell, input);
-      return;
-    case 'Select':
-      shell.variables.delete(node.name.value);
-      visitChildren(node, shell);
-      return;
+      return visitWhile(node, shell, input);
     default:
+      if (node.type === 'Select') shell.variables.delete(node.name.value);
       visitChildren(node, shell);
   }
 }
 
-function visitScript(node: ParsedScript, shell: Shell): void {
+function visitScript(node: Tree.ParsedScript, shell: Shell): void {
   if (node.errors?.length) shell.script.isValid = false;
   visitChildren(node, shell);
 }
 
-function visitChildren(node: SyntaxNode, shell: Shell): void {
+function visitChildren(node: Tree.SyntaxNode, shell: Shell): void {
   forEachChild(node, (child) => visit(child, shell));
 }
 
@@ -126,30 +102,27 @@ function printing({ script }: Shell, work: () => void): ShellCommand[] {
   return script.commands.slice(first).filter(({ stdout, pipedTo, isCaptured }) => !stdout && !pipedTo && !isCaptured);
 }
 
-function redirect(commands: ShellCommand[], stdout: ShellCommand['stdout']): void {
-  if (!stdout) return;
-  for (const [index, command] of commands.entries())
-    command.stdout = { ...stdout, appends: stdout.appends || index > 0 };
+/** Sends what `work` prints to where the output of the command around it goes. */
+function printInto({ stdout }: ShellCommand, shell: Shell, work: () => void): void {
+  for (const [index, command] of printing(shell, work).entries())
+    if (stdout) command.stdout = { ...stdout, appends: stdout.appends || index > 0 };
 }
 
-function visitRedirected(node: Redirected, shell: Shell): void {
+function visitRedirected(node: Tree.Redirected, shell: Shell): void {
   const group = commandWith(node.redirects, shell);
   shell.script.commands.push(group);
   for (const child of node.redirects) visit(child, shell);
-  redirect(
-    printing(shell, () => visit(node.command, shell, group.inputText)),
-    group.stdout,
-  );
+  printInto(group, shell, () => visit(node.command, shell, group.inputText));
 }
 
-function visitFor(node: For, shell: Shell): void {
+function visitFor(node: Tree.For, shell: Shell): void {
   for (const word of node.wordlist ?? []) visit(word, shell);
   const items = node.wordlist?.flatMap((word) => expandWord(word, shell.variables)) ?? [];
   visitLoop(node.body, shell, node.name.value, items);
 }
 
 /** `while read name` over known lines is a `for` loop. */
-function visitWhile(node: While, shell: Shell, input: string = ''): void {
+function visitWhile(node: Tree.While, shell: Shell, input: string = ''): void {
   const [test] = printing(shell, () => visit(node.clause, shell));
   const [program, name, ...others] = splitArguments(test?.words ?? []).operands;
   const isOverLines = program?.value === 'read' && name !== undefined && others.length === 0;
@@ -157,14 +130,14 @@ function visitWhile(node: While, shell: Shell, input: string = ''): void {
   else visit(node.body, shell);
 }
 
-function visitLoop(body: SyntaxNode, shell: Shell, name: string, items: ShellWord[]): void {
+function visitLoop(body: Tree.SyntaxNode, shell: Shell, name: string, items: ShellWord[]): void {
   for (const value of loopRounds(shell, items)) {
     setIfKnown(shell.variables, name, value);
     visit(body, shell);
   }
 }
 
-function visitPipeline({ commands }: Pipeline, shell: Shell): void {
+function visitPipeline({ commands }: Tree.Pipeline, shell: Shell): void {
   let previous: ShellCommand | undefined;
   let feeding: ShellCommand[] = [];
   for (const node of commands) {
@@ -181,7 +154,7 @@ function visitPipeline({ commands }: Pipeline, shell: Shell): void {
   }
 }
 
-function visitCommand(node: Command, shell: Shell, pipedFrom?: ShellCommand): ShellCommand {
+function visitCommand(node: Tree.Command, shell: Shell, pipedFrom?: ShellCommand): ShellCommand {
   visitChildren(node, shell);
   const command: ShellCommand = {
     ...commandWith(node.redirects, shell),
@@ -190,18 +163,14 @@ function visitCommand(node: Command, shell: Shell, pipedFrom?: ShellCommand): Sh
     pipedFrom,
   };
   shell.script.commands.push(command);
-  redirect(
-    printing(shell, () => visitStartedBy(node, command, shell)),
-    command.stdout,
-  );
-  followVariables(node, command, shell.variables);
-  for (const name of localsDeclaredBy(command)) shell.locals.add(name);
-  followFolder(command, shell);
+  printInto(command, shell, () => visitStartedBy(node, command, shell));
+  followVariables(node, command, shell);
+  followFolder(command, shell, shell.variables.get('HOME')?.[0]?.value ?? '~');
   return command;
 }
 
 /** The inner script of `bash -c` and the like, or the body of a function with its arguments. */
-function visitStartedBy({ prefix }: Command, command: ShellCommand, shell: Shell): void {
+function visitStartedBy({ prefix }: Tree.Command, command: ShellCommand, shell: Shell): void {
   const start = (args: ShellWord[] | undefined): Shell => {
     const inner = { ...subshell(shell), depth: shell.depth + 1 };
     assignAll(prefix, inner.variables);
@@ -226,7 +195,7 @@ function visitStartedBy({ prefix }: Command, command: ShellCommand, shell: Shell
   keepChanges(shell, inner, (name) => isPrefixed(name) || isArgument(name) || inner.locals.has(name));
 }
 
-function commandWith(redirects: readonly Redirection[], shell: Shell): ShellCommand {
+function commandWith(redirects: readonly Tree.Redirection[], shell: Shell): ShellCommand {
   const { variables } = shell;
   const command = { ...emptyCommand(shell), isIndirect: shell.depth > 0 };
   for (const part of redirects) {
@@ -251,30 +220,122 @@ function commandWith(redirects: readonly Redirection[], shell: Shell): ShellComm
 }
 
 function subshell(shell: Shell): Shell {
-  const { variables, earlierFolders } = shell;
-  return { ...shell, variables: new Map(variables), locals: new Set(), earlierFolders: [...earlierFolders] };
+  return { ...shell, variables: new Map(shell.variables), locals: new Set() };
 }
 
 /** A function or `eval` runs in its caller's shell, so its `cd` and assignments last, but for the temporary ones. */
 function keepChanges(shell: Shell, inner: Shell, isTemporary: (name: string) => boolean): void {
-  shell.folder = inner.folder;
-  shell.earlierFolders = inner.earlierFolders;
+  shell.folders = inner.folders;
   for (const name of shell.variables.keys()) if (!isTemporary(name)) shell.variables.delete(name);
   for (const [name, value] of inner.variables) if (!isTemporary(name)) shell.variables.set(name, value);
 }
 
-function followFolder(command: ShellCommand, shell: Shell): void {
-  const { program, args } = programAndArgs(command);
-  if (program !== 'cd' && program !== 'pushd' && program !== 'popd') return;
-  const { variables } = shell;
-  const target = (splitArguments(args).operands[0] ?? variables.get('HOME')?.[0])?.value ?? '~';
-  if (program === 'popd' || target === '-') {
-    shell.folder = shell.earlierFolders.pop() ?? shell.folder;
-    variables.delete('PWD');
-    return;
+export function wordOf(word: Tree.Word | Tree.Assignment, variables: Variables): ShellWord {
+  if (word.type === 'Assignment') {
+    if (word.value.type !== 'Word') return unknownWord(word.text);
+    const assigned = wordOf(word.value, variables);
+    return { ...assigned, text: word.text, value: `${word.name}=${assigned.value}`, start: word.pos };
   }
-  const pwd = variables.get('PWD')?.[0];
-  if (pwd) variables.set('PWD', [literalWord(pathFrom(pwd.value, target))]);
-  shell.earlierFolders.push(shell.folder);
-  shell.folder = pathFrom(shell.folder, target);
+  const result = { ...literalWord(word.text), value: word.parts ? '' : word.value, start: word.pos };
+  for (const part of word.parts ?? []) appendPart(result, part, variables);
+  const home = variables.get('HOME')?.[0];
+  if (home && /^~(\/|$)/.test(word.text)) result.value = home.value + result.value.slice(1);
+  return result;
+}
+
+export function hereText({ body, operator }: Tree.HereDoc, variables: Variables): string {
+  const word = literalWord(body.parts ? '' : body.text);
+  for (const part of body.parts ?? []) appendPart(word, part, variables);
+  return operator === '<<-' ? word.value.replace(/^\t+/gm, '') : word.value;
+}
+
+function appendPart(word: ShellWord, part: Tree.WordPart, variables: Variables): void {
+  switch (part.type) {
+    case 'Literal':
+    case 'SingleQuoted':
+    case 'AnsiCQuoted':
+      word.value += part.value;
+      return;
+    case 'DoubleQuoted':
+    case 'LocaleString':
+      for (const child of part.parts) appendPart(word, child, variables);
+      return;
+    case 'Glob':
+    case 'ExtendedGlob':
+    case 'BraceExpansion':
+      word.value += part.text;
+      word.isPattern = true;
+      word.isDynamic ||= /[$`]/.test(part.text);
+      return;
+    default: {
+      const [, name = '', index = 0] = /^\$\{?(\w+)(?:\[(\d+)\])?\}?$/.exec(part.text) ?? [];
+      const isOperation = part.type === 'ParameterExpansion' && part.operation !== undefined;
+      const known = isOperation ? operated(part, variables) : variables.get(name)?.[Number(index)];
+      word.value += known?.value ?? part.text;
+      word.isPattern ||= known?.isPattern ?? false;
+      word.isDynamic ||= known === undefined;
+    }
+  }
+}
+
+/** `${name:-fallback}`, `${name%suffix}` and `${name#prefix}`, where the variable is known and the operand is plain. */
+function operated(
+  { parameter, operation, prefix, index }: Tree.ParameterExpansionPart,
+  variables: Variables,
+): ShellWord | undefined {
+  const known = prefix || index ? undefined : variables.get(parameter)?.[0];
+  if (!known?.value) return undefined;
+  if (operation?.type === 'Default') return operation.operator.endsWith('+') ? undefined : known;
+  if (operation?.type !== 'Remove' || !/^[\w./-]+$/.test(operation.operand.text)) return undefined;
+  const [{ value }, end] = [known, operation.operand.text];
+  if (operation.operator.startsWith('#'))
+    return value.startsWith(end) ? { ...known, value: value.slice(end.length) } : known;
+  return value.endsWith(end) ? { ...known, value: value.slice(0, -end.length) } : known;
+}
+
+/** The words that one word becomes: a known array gives its items, and an unquoted variable is split at its spaces. */
+export function expandWord(word: Tree.Word | Tree.Assignment, variables: Variables): ShellWord[] {
+  const [, array, all] = /^"?\$(?:\{(\w+)\[[@*]\]\}|(@))"?$/.exec(word.text) ?? [];
+  const items = variables.get(array ?? all ?? '');
+  if (items) return items.map((item) => ({ ...item, text: word.text, isDynamic: false }));
+  const whole = wordOf(word, variables);
+  if (whole.isDynamic || !/^\$\{?\w+\}?$/.test(whole.text)) return [whole];
+  return (whole.value.match(/\S+/g) ?? []).map((value) => ({ ...whole, value, isPattern: /[*?[]/.test(value) }));
+}
+
+export function followVariables(node: Tree.Command, { words }: ShellCommand, { variables, locals }: Shell): void {
+  const program = programOf(words);
+  if (program === 'read' || program === 'unset') for (const { value } of words) variables.delete(value);
+  if (program === 'shift') setArguments(variables, []);
+  if (program === 'set' && words[1]?.value === '--') setArguments(variables, words.slice(2));
+  const declared = DECLARATIONS.has(program) ? node.args : [];
+  assignAll(words.length === 0 ? node.prefix : declared, variables);
+  const local = LOCAL_DECLARATIONS.includes(program) ? splitArguments(words.slice(1)) : undefined;
+  if (local && !local.has('-g')) for (const { value } of local.operands) locals.add(value.replace(/\W.*/s, ''));
+}
+
+export function assignAll(parts: readonly Tree.SyntaxNode[], variables: Variables): void {
+  for (const { name, value, append, index } of parts.filter((part) => part.type === 'Assignment')) {
+    const isArray = value.type === 'ArrayValue';
+    const given = isArray ? value.elements.flatMap((item) => expandWord(item, variables)) : [wordOf(value, variables)];
+    const earlier = append ? variables.get(name) : [];
+    if (index || !earlier || (append && !isArray)) variables.delete(name);
+    else setIfKnown(variables, name, [...earlier, ...given]);
+  }
+}
+
+/** A value of which a part is unknown is unknown. */
+export function setIfKnown(variables: Variables, name: string, items: ShellWord[] | undefined): void {
+  setVariable(variables, name, items?.some(({ isDynamic }) => isDynamic) ? undefined : items);
+}
+
+export function isArgument(name: string): boolean {
+  return /^(\d+|@)$/.test(name);
+}
+
+/** Sets `$1`, `$2`… and `$@`. Without words they become unknown. */
+export function setArguments(variables: Variables, words: ShellWord[]): void {
+  for (const name of variables.keys()) if (isArgument(name)) variables.delete(name);
+  if (words.length > 0) setIfKnown(variables, '@', words);
+  for (const [index, word] of words.entries()) setIfKnown(variables, String(index + 1), [word]);
 }

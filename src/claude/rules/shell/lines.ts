@@ -1,14 +1,6 @@
 // The small programs that `sed`, `awk` and `perl` take as an argument, and which lines of a file a command prints.
 import type { ShellCommand } from './script.ts';
-import {
-  wordValues,
-  programAndArgs,
-  type ShellWord,
-  optionValues,
-  splitArguments,
-  type Arguments,
-  hasOption,
-} from './words.ts';
+import { wordValues, byNames, programAndArgs, type ShellWord, splitArguments, type Arguments } from './words.ts';
 
 /** Lines count from 1, and both ends are included. `last` is Infinity for the rest of the file. */
 export interface LineRange {
@@ -22,15 +14,7 @@ type Cutter = (args: ShellWord[], input: () => string[]) => LineRange[] | undefi
 export const AWK_OPTIONS = '-f -F -v --file --field-separator --assign';
 
 const ALL_LINES: LineRange[] = [{ first: 1, last: Infinity }];
-const CUTTERS = new Map<string, Cutter>([
-  ['cat', () => ALL_LINES],
-  ['nl', () => ALL_LINES],
-  ['head', headLines],
-  ['tail', tailLines],
-  ['sed', sedLines],
-  ['awk', awkLines],
-  ['gawk', awkLines],
-]);
+const CUTTERS = byNames<Cutter>({ head: headLines, tail: tailLines, sed: sedLines, 'awk gawk': awkLines });
 
 export function splitSedArguments(args: ShellWord[]): Arguments {
   // BSD sed takes the suffix of `-i` as a word of its own, usually an empty one; GNU sed takes it attached.
@@ -42,16 +26,13 @@ export function splitSedArguments(args: ShellWord[]): Arguments {
 
 export function splitPerlArguments(args: ShellWord[]): Arguments {
   // What follows `-i` is the suffix of a backup, and no options.
-  return splitArguments(
-    args.map((word) => ({ ...word, value: word.value.replace(/^(-\w*?i)\..*/, '$1') })),
-    '-e -E -I -M',
-  );
+  const words = args.map((word) => ({ ...word, value: word.value.replace(/^(-\w*?i)\..*/, '$1') }));
+  return splitArguments(words, '-e -E -I -M');
 }
 
 /** The script of `sed` or `perl`: that of its `-e` options, or else its first operand. */
 export function scriptOf(split: Arguments): string {
-  const given = optionValues(split, '-e -E --expression');
-  return wordValues(given.length > 0 ? given : split.operands.slice(0, 1)).join(';');
+  return wordValues(split.scriptsAndFiles('-e -E --expression').scripts).join(';');
 }
 
 /** The condition of an `awk` program that does nothing but print lines. Undefined for any other program. */
@@ -87,8 +68,8 @@ export function linesShown(pipeline: ShellCommand[], fileLines: () => string[]):
 function amountOf(args: ShellWord[]): { lines: string; bytes?: number } {
   const split = splitArguments(args, '-n -c --lines --bytes');
   const short = args.find(({ value }) => /^-\d+$/.test(value))?.value.slice(1);
-  const bytes = optionValues(split, '-c --bytes')[0];
-  return { lines: optionValues(split, '-n --lines')[0]?.value ?? short ?? '10', bytes: bytes && Number(bytes.value) };
+  const bytes = split.valuesOf('-c --bytes')[0];
+  return { lines: split.valuesOf('-n --lines')[0]?.value ?? short ?? '10', bytes: bytes && Number(bytes.value) };
 }
 
 /** How many of these lines it takes to fill the bytes. */
@@ -114,7 +95,7 @@ function tailLines(args: ShellWord[], input: () => string[]): LineRange[] | unde
 function sedLines(args: ShellWord[]): LineRange[] | undefined {
   const split = splitSedArguments(args);
   const script = scriptOf(split).replace(/ /g, '');
-  if (!hasOption(split, '-n --quiet --silent')) {
+  if (!split.has('-n --quiet --silent')) {
     const [, last] = /^(\d+)q$/.exec(script) ?? [];
     return last ? [{ first: 1, last: Number(last) }] : undefined;
   }

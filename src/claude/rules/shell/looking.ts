@@ -5,10 +5,10 @@ import { pipelineFrom, type ShellScript, type ShellCommand } from './script.ts';
 import { searchOf } from './searches.ts';
 import {
   wordValues,
+  byNames,
   programAndArgs,
   unknownWord,
   type ShellWord,
-  hasOption,
   programOf,
   splitArguments,
   unwrapped,
@@ -38,31 +38,25 @@ const SED_ADDRESS = String.raw`(?:\d+|\$|/(?:[^/\\\n]|\\.)*/)`;
 const SED_ACTION = String.raw`(?:[pdq=]|\{[pq=; ]+\}|s([/|#,])(?:(?:(?!\1)[^\\\n]|\\.)*\1){2}[gip\d]*)`;
 const SED_PRINTS = new RegExp(`^(?: *(?:${SED_ADDRESS}(?:,\\+?${SED_ADDRESS})?)?!?${SED_ACTION} *(?:;|$))+$`);
 
-const asksVersion: ArgumentTest = (args) => args.length === 1 && /^(-v|--version)$/.test(args[0]?.value ?? '');
-
 /** These are harmless only with some arguments. */
-const READ_ONLY_USES = new Map<string, ArgumentTest>(
-  Object.entries({
-    base64: lacksOptions('-o --output'),
-    date: (args) => {
-      const split = splitArguments(args, '-d -r -I -v --date --reference');
-      return !hasOption(split, '-s --set') && split.operands.every(({ value }) => value.startsWith('+'));
-    },
-    file: lacksOptions('-C --compile'),
-    find: (args) => !args.some(({ value }) => /^-(exec|ok|delete|fprint|fls)/.test(value)),
-    git: gitOnlyReads,
-    hostname: (args) => args.every(({ value }) => /^-[sfdiI]$/.test(value)),
-    node: asksVersion,
-    printf: ([format]) => !format?.value.startsWith('-v'),
-    python: asksVersion,
-    python3: asksVersion,
-    rg: lacksOptions('--pre --hostname-bin -z --search-zip', '-e -g -t -T'),
-    sed: sedOnlyPrints,
-    sort: lacksOptions('-o --output --compress-program', '-k -t'),
-    tree: lacksOptions('-o -R'),
-    uniq: (args) => splitArguments(args, '-f -s -w').operands.length < 2,
-  } satisfies Record<string, ArgumentTest>),
-);
+const READ_ONLY_USES = byNames<ArgumentTest>({
+  base64: lacksOptions('-o --output'),
+  date: (args) => {
+    const split = splitArguments(args, '-d -r -I -v --date --reference');
+    return !split.has('-s --set') && split.operands.every(({ value }) => value.startsWith('+'));
+  },
+  file: lacksOptions('-C --compile'),
+  find: (args) => !args.some(({ value }) => /^-(exec|ok|delete|fprint|fls)/.test(value)),
+  git: gitOnlyReads,
+  hostname: (args) => args.every(({ value }) => /^-[sfdiI]$/.test(value)),
+  'node python python3': (args) => args.length === 1 && /^(-v|--version)$/.test(args[0]?.value ?? ''),
+  printf: ([format]) => !format?.value.startsWith('-v'),
+  rg: lacksOptions('--pre --hostname-bin -z --search-zip', '-e -g -t -T'),
+  sed: sedOnlyPrints,
+  sort: lacksOptions('-o --output --compress-program', '-k -t'),
+  tree: lacksOptions('-o -R'),
+  uniq: (args) => splitArguments(args, '-f -s -w').operands.length < 2,
+});
 
 const READERS = 'cat tac nl head tail sed awk gawk less more bat batcat grep egrep fgrep rg find fd fdfind ls tree';
 /** The programs that Claude's own tools replace. */
@@ -89,13 +83,9 @@ function lacksOptions(options: string, valued?: string): ArgumentTest {
 }
 
 function sedOnlyPrints(args: ShellWord[]): boolean {
-  const { options, operands } = splitArguments(args, '-e');
-  const given = options.flatMap(({ value }) => value ?? []);
-  const scripts = given.length > 0 ? given : operands.slice(0, 1);
-  return (
-    options.every(({ name }) => /^(-[nEre]|--quiet)$/.test(name)) &&
-    scripts.every(({ value }) => SED_PRINTS.test(value))
-  );
+  const split = splitArguments(args, '-e');
+  const isPlain = split.options.every(({ name }) => /^(-[nEre]|--quiet)$/.test(name));
+  return isPlain && split.scriptsAndFiles('-e').scripts.every(({ value }) => SED_PRINTS.test(value));
 }
 
 function gitOnlyReads(words: ShellWord[]): boolean {
@@ -103,22 +93,12 @@ function gitOnlyReads(words: ShellWord[]): boolean {
   const [subcommand = '', ...rest] = wordValues(args);
   if (GIT_READERS.has(subcommand))
     return lacksOptions('--output --ext-diff -O --open-files-in-pager', '-S -G -e')(args);
-  switch (subcommand) {
-    case 'branch':
-    case 'tag': {
-      const takesNames = rest.some((arg) => /^(-l|--list|--(no-)?(merged|contains)|--points-at)$/.test(arg));
-      return rest.every((arg) => (arg.startsWith('-') ? GIT_LISTING.test(arg) : takesNames));
-    }
-    case 'config':
-      return /^(--get(-all|-regexp)?|--list|-l)$/.test(rest[0] ?? '');
-    case 'remote':
-      return rest[0] === 'get-url' || rest.every((arg) => arg === '-v');
-    case 'stash':
-    case 'worktree':
-      return rest[0] === 'list' && lacksOptions('--output')(args);
-    default:
-      return false;
-  }
+  if (subcommand === 'config') return /^(--get(-all|-regexp)?|--list|-l)$/.test(rest[0] ?? '');
+  if (subcommand === 'remote') return rest[0] === 'get-url' || rest.every((arg) => arg === '-v');
+  if (subcommand === 'stash' || subcommand === 'worktree') return rest[0] === 'list' && lacksOptions('--output')(args);
+  if (subcommand !== 'branch' && subcommand !== 'tag') return false;
+  const takesNames = rest.some((arg) => /^(-l|--list|--(no-)?(merged|contains)|--points-at)$/.test(arg));
+  return rest.every((arg) => (arg.startsWith('-') ? GIT_LISTING.test(arg) : takesNames));
 }
 
 /** False where the lines go into a file, a count or another program, as they would in Claude's Bash tool. */
@@ -134,7 +114,7 @@ export function changesNoFile(words: ShellWord[]): boolean {
   if (isReadOnly(words)) return true;
   if (args.some(({ isDynamic }) => isDynamic)) return false;
   if (program === 'awk' || program === 'gawk') return awkLineCondition(args) !== undefined;
-  if (program === 'fd' || program === 'fdfind') return !hasOption(splitArguments(args), '-x -X --exec --exec-batch');
+  if (program === 'fd' || program === 'fdfind') return !splitArguments(args).has('-x -X --exec --exec-batch');
   if (['less', 'more', 'bat', 'batcat'].includes(program)) return values.every((value) => !/^[-+]/.test(value));
   if (program === 'set') return values.every((value) => /^(-[euo]+|pipefail)$/.test(value));
   // The inner script's commands are judged by themselves.
@@ -165,7 +145,7 @@ function isOwnConstant({ text }: ShellWord, { commands }: ShellScript): boolean 
 export function plainLooks(script: ShellScript): Set<ShellCommand> {
   const isPlain = (command: ShellCommand): boolean => {
     const words = unwrapped(command.words);
-    const isEndless = programOf(words) === 'tail' && hasOption(splitArguments(words), '-f -F --follow');
+    const isEndless = programOf(words) === 'tail' && splitArguments(words).has('-f -F --follow');
     const hidesFiles = words.some(({ isDynamic }) => isDynamic) || wordValues(command.words).includes('xargs');
     return onlyLooks(command, script) && !isEndless && !hidesFiles && !command.isCaptured;
   };

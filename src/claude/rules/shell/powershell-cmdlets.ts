@@ -1,6 +1,6 @@
 // Each cmdlet that works on files, as the POSIX command that does the same.
 import type { ShellCommand } from './script.ts';
-import { wordValues, literalWord, type ShellWord } from './words.ts';
+import { wordValues, byNames, literalWord, type ShellWord } from './words.ts';
 
 export interface Translation extends Partial<Pick<ShellCommand, 'inputText' | 'outputText' | 'stdout'>> {
   words: ShellWord[];
@@ -8,13 +8,10 @@ export interface Translation extends Partial<Pick<ShellCommand, 'inputText' | 'o
   items?: ShellWord[];
 }
 
-interface Cmdlet {
-  aliases: string;
-  positional: string;
-  /** Parameters that take a value here, and are switches in other cmdlets. */
-  valued?: string;
-  translate(bound: Bound): Translation;
-}
+type Translator = (bound: Bound) => Translation;
+
+/** `valued` are the parameters that take a value here, and are switches in other cmdlets. */
+type Cmdlet = [translate: Translator, positional?: string, valued?: string];
 
 /** One argument of a cmdlet. A list such as `a,b` has several values. */
 export interface Argument {
@@ -28,130 +25,82 @@ type Bound = Map<string, ShellWord[]>;
 
 const SILENT = { file: literalWord('/dev/null'), appends: false };
 const passesOn = (): Translation => asPosix('cat');
-const copying =
-  (program: string): Cmdlet['translate'] =>
-  (bound) =>
-    asPosix(program, boundFlags(bound, { recurse: 'r' }), boundPaths(bound), boundPaths(bound, 'destination', '.'));
 
+/** By each cmdlet's name, and then its aliases. */
 const CMDLETS: Record<string, Cmdlet> = {
-  'Get-Content': { aliases: 'gc type cat', positional: 'path', translate: getContent },
-  'Select-String': { aliases: 'sls', positional: 'pattern path', translate: selectString },
-  'Get-ChildItem': { aliases: 'gci dir ls', positional: 'path filter', translate: getChildItem },
-  'Get-Item': {
-    aliases: 'gi',
-    positional: 'path',
-    translate: (bound) => ({ ...asPosix('stat', boundPaths(bound)), items: boundPaths(bound) }),
-  },
-  'Resolve-Path': {
-    aliases: 'rvpa',
-    positional: 'path',
-    translate: (bound) => ({ ...asPosix('realpath'), items: boundPaths(bound) }),
-  },
-  'Join-Path': { aliases: '', positional: 'path childpath', translate: joinPath },
-  'Import-Csv': { aliases: 'ipcsv', positional: 'path', translate: (bound) => asPosix('cat', boundPaths(bound)) },
-  'Format-Hex': { aliases: 'fhx', positional: 'path', translate: (bound) => asPosix('od', boundPaths(bound)) },
-  'Get-FileHash': {
-    aliases: '',
-    positional: 'path algorithm',
-    translate: (bound) => asPosix('sha256sum', boundPaths(bound)),
-  },
-  'Set-Content': { aliases: 'sc', positional: 'path value', translate: setContent },
-  'Add-Content': { aliases: 'ac', positional: 'path value', translate: (bound) => setContent(bound.set('append', [])) },
-  'Clear-Content': {
-    aliases: 'clc',
-    positional: 'path',
-    translate: (bound) => asPosix('truncate -s 0', boundPaths(bound)),
-  },
-  'Out-File': { aliases: '', positional: 'path encoding', translate: setContent },
-  'Export-Csv': { aliases: 'epcsv', positional: 'path', translate: setContent },
-  'Tee-Object': {
-    aliases: 'tee',
-    positional: 'path',
-    valued: 'variable',
-    translate: (bound) => ({ ...setContent(bound), stdout: undefined }),
-  },
-  'New-Item': { aliases: 'ni', positional: 'path', valued: 'name target', translate: newItem },
-  mkdir: { aliases: 'md', positional: 'path', translate: (bound) => asPosix('mkdir', boundPaths(bound)) },
-  'Copy-Item': { aliases: 'cpi copy cp', positional: 'path destination', translate: copying('cp') },
-  'Move-Item': { aliases: 'mi move mv', positional: 'path destination', translate: copying('mv') },
-  'Rename-Item': { aliases: 'rni ren', positional: 'path newname', translate: renameItem },
-  'Remove-Item': {
-    aliases: 'ri del erase rd rm rmdir',
-    positional: 'path',
-    translate: (bound) => asPosix('rm', boundFlags(bound, { recurse: 'r', force: 'f' }), filteredPaths(bound)),
-  },
-  'Set-Location': {
-    aliases: 'sl chdir cd',
-    positional: 'path',
-    translate: (bound) => asPosix('cd', boundPaths(bound)),
-  },
-  'Push-Location': { aliases: 'pushd', positional: 'path', translate: (bound) => asPosix('pushd', boundPaths(bound)) },
-  'Pop-Location': { aliases: 'popd', positional: '', translate: () => asPosix('popd') },
-  'Get-Location': { aliases: 'gl pwd', positional: '', translate: () => asPosix('pwd') },
-  'Get-Date': { aliases: '', positional: '', translate: () => asPosix('date') },
-  'Test-Path': { aliases: '', positional: '', translate: () => asPosix('test') },
-  'Write-Output': {
-    aliases: 'write echo',
-    positional: 'value',
-    translate: (bound) => asPosix('echo', bound.get('value') ?? []),
-  },
-  'Write-Host': { aliases: '', positional: '', translate: () => asPosix('true') },
-  'Select-Object': { aliases: 'select', positional: 'property', translate: selectObject },
-  'Measure-Object': { aliases: 'measure', positional: '', translate: () => asPosix('wc') },
-  'Out-Null': { aliases: '', positional: '', translate: () => ({ ...asPosix('true'), stdout: SILENT }) },
-  'ForEach-Object': { aliases: '% foreach', positional: 'process', translate: forEachObject },
-  'Where-Object': { aliases: '? where', positional: '', translate: passesOn },
-  'Sort-Object': { aliases: 'sort', positional: '', translate: passesOn },
-  'Format-Table': { aliases: 'ft', positional: '', translate: passesOn },
-  'Format-List': { aliases: 'fl', positional: '', translate: passesOn },
-  'Out-String': { aliases: '', positional: '', translate: passesOn },
-  'ConvertFrom-Json': { aliases: '', positional: '', translate: passesOn },
-  'ConvertTo-Json': { aliases: '', positional: '', translate: passesOn },
-  'Invoke-Expression': {
-    aliases: 'iex',
-    positional: 'command',
-    translate: (bound) => asPosix('pwsh -Command', bound.get('command') ?? []),
-  },
-  'Invoke-WebRequest': { aliases: 'iwr', positional: 'uri', valued: 'outfile', translate: download },
-  'Invoke-RestMethod': { aliases: 'irm', positional: 'uri', valued: 'outfile', translate: download },
+  'Get-Content gc type cat': [getContent, 'path'],
+  'Select-String sls': [selectString, 'pattern path'],
+  'Get-ChildItem gci dir ls': [getChildItem, 'path filter'],
+  'Get-Item gi': [(bound) => ({ ...asPosix('stat', boundPaths(bound)), items: boundPaths(bound) }), 'path'],
+  'Resolve-Path rvpa': [(bound) => ({ ...asPosix('realpath'), items: boundPaths(bound) }), 'path'],
+  'Join-Path': [joinPath, 'path childpath'],
+  'Import-Csv ipcsv': [onPaths('cat'), 'path'],
+  'Format-Hex fhx': [onPaths('od'), 'path'],
+  'Get-FileHash': [onPaths('sha256sum'), 'path algorithm'],
+  'Set-Content sc': [setContent, 'path value'],
+  'Add-Content ac': [(bound) => setContent(bound.set('append', [])), 'path value'],
+  'Clear-Content clc': [onPaths('truncate -s 0'), 'path'],
+  'Out-File': [setContent, 'path encoding'],
+  'Export-Csv epcsv': [setContent, 'path'],
+  'Tee-Object tee': [(bound) => ({ ...setContent(bound), stdout: undefined }), 'path', 'variable'],
+  'New-Item ni': [newItem, 'path', 'name target'],
+  'mkdir md': [onPaths('mkdir'), 'path'],
+  'Copy-Item cpi copy cp': [copying('cp'), 'path destination'],
+  'Move-Item mi move mv': [copying('mv'), 'path destination'],
+  'Rename-Item rni ren': [renameItem, 'path newname'],
+  'Remove-Item ri del erase rd rm rmdir': [removeItem, 'path'],
+  'Set-Location sl chdir cd': [onPaths('cd'), 'path'],
+  'Push-Location pushd': [onPaths('pushd'), 'path'],
+  'Pop-Location popd': [() => asPosix('popd')],
+  'Get-Location gl pwd': [() => asPosix('pwd')],
+  'Get-Date': [() => asPosix('date')],
+  'Test-Path': [() => asPosix('test')],
+  'Write-Output write echo': [(bound) => asPosix('echo', bound.get('value')), 'value'],
+  'Write-Host': [() => asPosix('true')],
+  'Select-Object select': [selectObject, 'property'],
+  'Measure-Object measure': [() => asPosix('wc')],
+  'Out-Null': [() => ({ ...asPosix('true'), stdout: SILENT })],
+  'ForEach-Object % foreach': [forEachObject, 'process'],
+  'Where-Object ? where': [passesOn],
+  'Sort-Object sort': [passesOn],
+  'Format-Table ft': [passesOn],
+  'Format-List fl': [passesOn],
+  'Out-String': [passesOn],
+  'ConvertFrom-Json': [passesOn],
+  'ConvertTo-Json': [passesOn],
+  'Invoke-Expression iex': [(bound) => asPosix('pwsh -Command', bound.get('command')), 'command'],
+  'Invoke-WebRequest iwr': [download, 'uri', 'outfile'],
+  'Invoke-RestMethod irm': [download, 'uri', 'outfile'],
 };
 
-const CMDLET_NAMES = new Map(
-  Object.entries(CMDLETS).flatMap(([name, { aliases }]) =>
-    [name, ...aliases.split(' ').filter(Boolean)].map((each) => [each.toLowerCase(), name] as const),
-  ),
-);
+const BY_ANY_NAME = new Map<string, { name: string; cmdlet: Cmdlet }>();
+for (const [names, cmdlet] of Object.entries(CMDLETS))
+  for (const name of names.toLowerCase().split(' ')) BY_ANY_NAME.set(name, { name: names.replace(/ .*/, ''), cmdlet });
 
 const SWITCHES =
   'recurse force raw append nonewline list quiet wait casesensitive simplematch allmatches notmatch noclobber passthru file directory name hidden whatif confirm verbose asbytestream';
 const VALUED =
   'path literalpath pspath lp filepath destination newname value inputobject totalcount head first last tail skip pattern filter include exclude context depth encoding itemtype type delimiter readcount childpath property expandproperty attributes width erroraction ea warningaction outvariable';
-const SYNONYMS: Record<string, string> = {
-  literalpath: 'path',
-  pspath: 'path',
-  lp: 'path',
-  filepath: 'path',
+const SYNONYMS = byNames({
+  'literalpath pspath lp filepath': 'path',
   inputobject: 'value',
-  totalcount: 'first',
-  head: 'first',
+  'totalcount head': 'first',
   tail: 'last',
   type: 'itemtype',
-};
+});
 
 /** The full name of a cmdlet or alias, in any letter case. Undefined for other programs. */
 export function cmdletName(written: string): string | undefined {
-  return CMDLET_NAMES.get(written.toLowerCase().replace(/^[\w.]+\\(?=\w+-)/, ''));
+  return BY_ANY_NAME.get(written.toLowerCase().replace(/^[\w.]+\\(?=\w+-)/, ''))?.name;
 }
 
 /** `piped` are the paths that the command before it hands on. */
 export function translateCmdlet(name: string, args: Argument[], piped: ShellWord[] = []): Translation | undefined {
-  const cmdlet = CMDLETS[name];
-  if (!cmdlet) return undefined;
-  const positional = cmdlet.positional.split(' ').filter(Boolean);
+  const [translate, positional, valued] = BY_ANY_NAME.get(name.toLowerCase())?.cmdlet ?? [];
   const takesPiped =
     piped.length > 0 && /^(Get-Content|Select-String|(Copy|Move|Remove|Rename)-Item|Clear-Content)$/.test(name);
   const given = takesPiped ? [{ parameter: 'path', values: piped }, ...args] : args;
-  return cmdlet.translate(bindParameters(given, positional, cmdlet.valued?.split(' ')));
+  return translate?.(bindParameters(given, positional?.split(' '), valued?.split(' ')));
 }
 
 /** A static method of `[IO.File]`, with its arguments. */
@@ -166,8 +115,25 @@ export function translateFileMethod(method: string, [path, other]: ShellWord[]):
   return /^(copy|move)$/i.test(method) ? copying(/^c/i.test(method) ? 'cp' : 'mv')(bound) : undefined;
 }
 
-function asPosix(start: string, ...lists: ShellWord[][]): Translation {
-  return { words: [...start.split(' ').map(literalWord), ...lists.flat()] };
+export function asPosix(start: string, ...lists: (ShellWord[] | undefined)[]): Translation {
+  return { words: [...start.split(' ').map(literalWord), ...lists.flatMap((list) => list ?? [])] };
+}
+
+export function joinedLines(lines: ShellWord[], end: string = '\n'): string {
+  return lines.map(({ value }) => value + end).join('');
+}
+
+function onPaths(start: string): Translator {
+  return (bound) => asPosix(start, boundPaths(bound));
+}
+
+function copying(program: string): Translator {
+  return (bound) =>
+    asPosix(program, boundFlags(bound, { recurse: 'r' }), boundPaths(bound), boundPaths(bound, 'destination', '.'));
+}
+
+function removeItem(bound: Bound): Translation {
+  return asPosix('rm', boundFlags(bound, { recurse: 'r', force: 'f' }), filteredPaths(bound));
 }
 
 function boundFlags(bound: Bound, letters: Record<string, string>): ShellWord[] {
@@ -200,17 +166,14 @@ function nameFilters(bound: Bound): ShellWord[] {
 /** The paths, narrowed by `-Filter` or `-Include`. */
 function filteredPaths(bound: Bound): ShellWord[] {
   const names = nameFilters(bound);
-  const folders = boundPaths(bound, 'path', '.').map((path) => ({
-    ...path,
-    value: path.value.replace(/(^|\/)\*$/, '$1.'),
-  }));
-  return names.length > 0 ? pathsBelow(folders, names) : boundPaths(bound);
+  const asFolder = (path: ShellWord): ShellWord => ({ ...path, value: path.value.replace(/(^|\/)\*$/, '$1.') });
+  return names.length > 0 ? pathsBelow(boundPaths(bound, 'path', '.').map(asFolder), names) : boundPaths(bound);
 }
 
 function getContent(bound: Bound): Translation {
   const [first, last] = [bound.get('first'), bound.get('last')];
   if (bound.has('wait')) return asPosix('tail -f', filteredPaths(bound));
-  return asPosix(first ? 'head -n' : last ? 'tail -n' : 'cat', first ?? last ?? [], filteredPaths(bound));
+  return asPosix(first ? 'head -n' : last ? 'tail -n' : 'cat', first ?? last, filteredPaths(bound));
 }
 
 function selectObject(bound: Bound): Translation {
@@ -241,14 +204,8 @@ function getChildItem(bound: Bound): Translation {
       ? filteredPaths(bound)
       : [...places.filter(({ value }) => value !== '.'), ...pathsBelow(places, [literalWord('*')])];
   if (!bound.has('recurse') && !bound.has('depth')) return { ...asPosix('ls', filteredPaths(bound)), items };
-  return {
-    ...asPosix(
-      'find',
-      places,
-      names.flatMap((name) => [literalWord('-name'), name]),
-    ),
-    items,
-  };
+  const tests = names.flatMap((name) => [literalWord('-name'), name]);
+  return { ...asPosix('find', places, tests), items };
 }
 
 function joinPath(bound: Bound): Translation {
@@ -258,11 +215,7 @@ function joinPath(bound: Bound): Translation {
 
 function setContent(bound: Bound): Translation {
   const lines = bound.get('value');
-  const inputText =
-    lines &&
-    wordValues(lines)
-      .map((line) => (bound.has('nonewline') ? line : `${line}\n`))
-      .join('');
+  const inputText = lines && joinedLines(lines, bound.has('nonewline') ? '' : '\n');
   return { ...asPosix('tee', boundFlags(bound, { append: 'a' }), boundPaths(bound)), inputText, stdout: SILENT };
 }
 
@@ -285,14 +238,14 @@ function renameItem(bound: Bound): Translation {
 
 function download(bound: Bound): Translation {
   const [file] = boundPaths(bound, 'outfile');
-  return { ...asPosix('curl', bound.get('uri') ?? []), stdout: file && { file, appends: false } };
+  return { ...asPosix('curl', bound.get('uri')), stdout: file && { file, appends: false } };
 }
 
 /**
  * Binds arguments as PowerShell does: by any start of a name, and the rest to `positional` in order. `own` lists the
  * parameters that take a value in this cmdlet alone.
  */
-function bindParameters(args: Argument[], positional: string[], own: string[] = []): Bound {
+function bindParameters(args: Argument[], positional: string[] = [], own: string[] = []): Bound {
   const valued = [...positional, ...own, ...VALUED.split(' ')];
   const names = [...own, ...SWITCHES.split(' '), ...valued];
   const bound: Bound = new Map();
@@ -308,7 +261,7 @@ function bindParameters(args: Argument[], positional: string[], own: string[] = 
     const name = names.includes(written) ? written : (positional.find(starts) ?? names.find(starts) ?? written);
     const given = values.length === 0 && valued.includes(name) ? (rest.next().value?.values ?? []) : values;
     if (given[0]?.text.toLowerCase().endsWith('$false')) continue;
-    bound.set(SYNONYMS[name] ?? name, given);
+    bound.set(SYNONYMS.get(name) ?? name, given);
   }
   const open = positional.filter((name) => !bound.has(name));
   // What is left over goes to the last, as the words of `echo a b` and the files of a POSIX `rm a b` do.

@@ -1,16 +1,26 @@
 // Follows a PowerShell script's variables, loops and folders, and lists its commands as their POSIX equals.
 import {
   asPath,
+  asPosix,
   cmdletName,
+  joinedLines,
   translateCmdlet,
   translateFileMethod,
-  type Translation,
   type Argument,
+  type Translation,
 } from './powershell-cmdlets.ts';
 import { readPowerShell, type WordPiece, type Pipeline, type Token } from './powershell-syntax.ts';
-import type { ShellCommand, ShellScript } from './script.ts';
-import { emptyCommand, followScript, loopRounds, setVariable, type ShellState } from './state.ts';
-import { wordValues, unknownWord, pathFrom, literalWord, type ShellWord } from './words.ts';
+import {
+  type ShellCommand,
+  type ShellScript,
+  followFolder,
+  emptyCommand,
+  followScript,
+  loopRounds,
+  setVariable,
+  type ShellState,
+} from './script.ts';
+import { wordValues, partOfWord, unknownWord, literalWord, type ShellWord } from './words.ts';
 
 /** What a pipeline gives: the command that prints it, and its values where the script spells them out. */
 interface PipeOutput {
@@ -23,17 +33,14 @@ const KEYWORD = /^(if|elseif|else|switch|while|do|for|try|catch|finally|function
 const UNKNOWN_METHOD =
   /(?:\.|::)(?!(?:Trim\w*|Split|Substring|Replace|To(?:Upper|Lower|String)|Contains|(?:Starts|Ends)With|IndexOf|Pad\w+|Min|Max)\()[\w$'"]+\(/i;
 
-/** As `parseShell`, for PowerShell. Its variables go by their names in lower case. */
+/** As `parseShell`, for PowerShell. Its variables go by their names in capitals. */
 export function parsePowerShell(source: string, known: Record<string, string> = {}): ShellScript {
-  const { HOME: home, PWD: pwd } = known;
-  const pairs = Object.entries({ home, 'env:home': home, 'env:userprofile': home, pwd, null: '/dev/null' });
-  const given = pairs.filter((pair): pair is [string, string] => Boolean(pair[1]));
-  return followScript(source, given, (state) => {
-    const { script } = state;
-    script.isPowerShell = true;
+  const { HOME, PWD } = known;
+  return followScript(source, { HOME, 'ENV:HOME': HOME, 'ENV:USERPROFILE': HOME, PWD, NULL: '/dev/null' }, (state) => {
+    state.script.isPowerShell = true;
     const { pipelines, isValid } = readPowerShell(source);
-    script.isValid = isValid;
-    runAll(pipelines, state);
+    state.script.isValid = isValid;
+    runAll(pipelines, { ...state, start: '.' });
   });
 }
 
@@ -46,7 +53,7 @@ function runPipeline(pipeline: Pipeline, state: ShellState): PipeOutput {
   const [start, second, third] = first;
   if (start && second?.type === 'assign') {
     const items = captured([[first.slice(2), ...rest]], state);
-    const name = start.text.replace(/^.*?\$/, '').toLowerCase();
+    const name = start.text.replace(/^.*?\$/, '').toUpperCase();
     setVariable(state.variables, name, second.text === '=' ? items : undefined);
     // A variable of the environment decides which program runs.
     if (/[:.]/.test(name)) addCommand({ words: [unknownWord(start.text)] }, [], state);
@@ -55,7 +62,7 @@ function runPipeline(pipeline: Pipeline, state: ShellState): PipeOutput {
   if (/^return$/i.test(start?.text ?? '')) return runPipeline([first.slice(1), ...rest], state);
   if (/^foreach$/i.test(start?.text ?? '') && second?.type === 'group' && third?.type === 'block') {
     const [[[variable, , ...list] = [], ...more] = []] = second.body;
-    runLoop(third.body, state, variable?.text.slice(1).toLowerCase() ?? '', captured([[list, ...more]], state));
+    runLoop(third.body, state, variable?.text.slice(1).toUpperCase() ?? '', captured([[list, ...more]], state));
     return runPipeline([first.slice(3), ...rest], state);
   }
   return pipeline.reduce((input: PipeOutput, tokens) => runElement(tokens, state, input), {});
@@ -88,11 +95,8 @@ function runElement(all: Token[], state: ShellState, input: PipeOutput): PipeOut
     return {};
   }
   const isCommand = isCall || (start.type === 'word' && !/^([$[!-]|\d+$|\d+\.\.)/.test(start.text));
-  const {
-    items,
-    from = input.command,
-    ...translation
-  } = isCommand ? commandElement(tokens, state, input) : expressionElement(tokens, state);
+  const element = isCommand ? commandElement(tokens, state, input) : expressionElement(tokens, state);
+  const { items, from = input.command, ...translation } = element;
   const command = addCommand(translation, tokens, state, from);
   for (const [index, token] of all.entries()) {
     const [file] = isTarget(index) ? valuesIn(token, state).map(asPath) : [];
@@ -100,7 +104,7 @@ function runElement(all: Token[], state: ShellState, input: PipeOutput): PipeOut
     if (file) command.outputFiles.push(file);
     if (file && /^[1*]?>/.test(operator)) command.stdout = { file, appends: operator.endsWith('>>') };
   }
-  followLocation(command, state);
+  followFolder(command, state, '.');
   return { command, items };
 }
 
@@ -136,9 +140,7 @@ function commandElement([start, ...tokens]: Token[], state: ShellState, input: P
   const isText = input.command?.outputText !== undefined && name === 'Select-String';
   const translation = name && (isList || !isPosix) ? translateCmdlet(name, args, isText ? [] : input.items) : undefined;
   if (translation)
-    return /^(Where|Sort|Select)-Object$/.test(name ?? '')
-      ? { ...translation, items: name === 'Where-Object' ? undefined : input.items }
-      : translation;
+    return /^(Sort|Select)-Object$/.test(name ?? '') ? { ...translation, items: input.items } : translation;
 
   const isPath = ({ text }: ShellWord): boolean =>
     (name !== undefined && name !== 'Write-Output') || /^[^'"]*$|^.(\.{1,2}|[a-z]:)\\/i.test(text);
@@ -161,11 +163,8 @@ function argumentsOf(tokens: Token[], state: ShellState, skipsBlocks: boolean): 
     const [whole, parameter] = (token.type === 'word' && /^-([a-z]+)(?::|$)/i.exec(token.text)) || [];
     if (tokens[index - 1]?.type === 'comma') args.at(-1)?.values.push(...values);
     else if (whole === undefined) args.push({ values });
-    else
-      args.push({
-        parameter,
-        values: whole === token.text ? [] : values.map((word) => ({ ...word, value: word.value.slice(whole.length) })),
-      });
+    else if (whole === token.text) args.push({ parameter, values: [] });
+    else args.push({ parameter, values: values.map((word) => partOfWord(word, whole.length)) });
   }
   return args;
 }
@@ -178,29 +177,18 @@ function expressionElement(tokens: Token[], state: ShellState): Element {
     const args = argumentsOf(call.body[0]?.[0] ?? [], state, false).flatMap(({ values }) => values);
     return translateFileMethod(method, args) ?? { words: [unknownWord(text)] };
   }
-  if (
-    tokens.length === 1 &&
-    start?.type === 'group' &&
-    start.body.length === 1 &&
-    /^(\[\d+\.\.\d+\])?$/.test(start.suffix)
-  ) {
-    const [{ command, items } = {}] = runAll(start.body, state);
-    const [first, last] = start.suffix.match(/\d+/g)?.map((index) => Number(index) + 1) ?? [];
-    return {
-      words: (first ? ['sed', '-n', `${first},${last}p`] : ['cat']).map(literalWord),
-      from: command,
-      items: first ? undefined : items,
-    };
+  const group = tokens.length === 1 && start?.type === 'group' ? start : undefined;
+  if (group?.body.length === 1 && /^(\[\d+\.\.\d+\])?$/.test(group.suffix)) {
+    const [{ command: from, items } = {}] = runAll(group.body, state);
+    const [first, last] = group.suffix.match(/\d+/g)?.map((index) => Number(index) + 1) ?? [];
+    return first ? { ...asPosix(`sed -n ${first},${last}p`), from } : { ...asPosix('cat'), from, items };
   }
   const args = argumentsOf(tokens, state, false);
   const items = args.length === 1 && args[0]?.values.every(({ isDynamic }) => !isDynamic) ? args[0].values : undefined;
   const canAct = !items && UNKNOWN_METHOD.test(text.replaceAll(' (', '('));
   const lines = items ??
     (args.length === 1 && start?.type === 'string' ? args[0]?.values : undefined) ?? [literalWord(text)];
-  const outputText = wordValues(lines)
-    .map((line) => `${line}\n`)
-    .join('');
-  return { words: canAct ? [unknownWord(text)] : [], items, outputText };
+  return { words: canAct ? [unknownWord(text)] : [], items, outputText: joinedLines(lines) };
 }
 
 /** The values that one token stands for. Any script inside it is followed too. */
@@ -213,33 +201,18 @@ function valuesIn(token: Token, state: ShellState): ShellWord[] {
   }
   if (token.type !== 'word' && token.type !== 'string') return unknown;
   const whole = /^\$([\w:]+)(?:\.(?:Path|FullName))?$/i.exec(token.text)?.[1];
-  if (whole !== undefined) return state.variables.get(whole.toLowerCase()) ?? unknown;
-  const texts = token.parts.map((part) => textOfPiece(part, state));
-  const home = state.variables.get('home')?.[0]?.value ?? '~';
-  const value = texts
-    .map(({ value: text }) => text)
-    .join('')
-    .replace(/^~(?=[\\/]|$)/, () => home);
+  if (whole !== undefined) return state.variables.get(whole.toUpperCase()) ?? unknown;
+  const pieces = token.parts.map((part) => wordOfPiece(part, state));
+  const home = state.variables.get('HOME')?.[0]?.value ?? '~';
+  const joined = wordValues(pieces).join('');
   const isMember = token.type === 'word' && /^[$@[]/.test(token.text) && !/^\$[\w:{}]+[\\/]/.test(token.text);
-  return [
-    { text: token.text, value, isDynamic: isMember || texts.some(({ isDynamic }) => isDynamic), isPattern: false },
-  ];
+  const isDynamic = isMember || pieces.some((piece) => piece.isDynamic);
+  return [{ text: token.text, value: joined.replace(/^~(?=[\\/]|$)/, () => home), isDynamic, isPattern: false }];
 }
 
-function textOfPiece(part: WordPiece, state: ShellState): Pick<ShellWord, 'value' | 'isDynamic'> {
-  if (typeof part === 'string') return { value: part, isDynamic: false };
-  const items = 'body' in part ? captured(part.body, state) : state.variables.get(part.variable.toLowerCase());
-  const written = 'body' in part ? part.text : `$${part.variable}`;
-  return items ? { value: wordValues(items).join(' '), isDynamic: false } : { value: written, isDynamic: true };
-}
-
-function followLocation({ words }: ShellCommand, state: ShellState): void {
-  const [program, target] = wordValues(words);
-  const earlier = program === 'popd' ? state.earlierFolders.pop() : undefined;
-  const moves = (program === 'cd' || program === 'pushd') && target !== undefined;
-  if (!moves && earlier === undefined) return;
-  if (program === 'pushd') state.earlierFolders.push(state.folder);
-  state.folder = earlier ?? pathFrom(state.folder, target ?? '.');
-  // From here on `$PWD` is the current folder, which is what `.` is too.
-  state.variables.set('pwd', [literalWord('.')]);
+function wordOfPiece(part: WordPiece, state: ShellState): ShellWord {
+  if (typeof part === 'string') return literalWord(part);
+  const items = 'body' in part ? captured(part.body, state) : state.variables.get(part.variable.toUpperCase());
+  if (items) return literalWord(wordValues(items).join(' '));
+  return unknownWord('body' in part ? part.text : `$${part.variable}`);
 }

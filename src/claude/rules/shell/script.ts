@@ -1,9 +1,7 @@
 // A script as a list of simple commands, whichever shell reads it, and the text that it spells out and hands on.
 import {
   wordValues,
-  hasOption,
   layersOf,
-  optionValues,
   programAndArgs,
   quoteForShell,
   SHELLS,
@@ -11,6 +9,8 @@ import {
   type ShellWord,
   programOf,
   splitArguments,
+  literalWord,
+  pathFrom,
 } from './words.ts';
 
 /** One simple command, from any depth of a script. */
@@ -58,18 +58,6 @@ export interface ShellScript {
   isPowerShell?: boolean;
   /** Where either shell may run it: as the usual one reads it, which `commands` has too, and as the other does. */
   readings?: ShellScript[];
-  /** Set where bash has parsed it. Ask through `syntaxCheckOf`. */
-  checkSyntax?: () => SyntaxCheck;
-}
-
-/** What Claude Code makes of a script's syntax, before it holds the commands against any rule. */
-export interface SyntaxCheck {
-  /** The first part whose effect Claude cannot tell before it runs, as written. */
-  unchecked?: string;
-  /** Not even a rule that spells out the whole script covers that part. */
-  isBeyondRules: boolean;
-  /** In a script with one, Claude wants a rule even for the commands that only read. */
-  hasForLoop: boolean;
 }
 
 /** Shell text that a command runs in its turn, with its `$1`, `$2`… */
@@ -81,6 +69,35 @@ interface InnerScript {
 
 /** What these stand for after a backslash, or after PowerShell's backtick. */
 export const ESCAPED_LETTERS: Record<string, string> = { n: '\n', t: '\t', r: '\r', 0: '\0' };
+
+// What following a script takes in either shell: its commands so far, its variables, its loops and its folder.
+
+/** The values that are known. An array has several. */
+export type Variables = Map<string, ShellWord[]>;
+
+/** What a shell knows at one point of a script. */
+export interface ShellState {
+  script: ShellScript;
+  variables: Variables;
+  /** Where it is, where `cd -` leads, and what `pushd` has put aside. Replaced as a whole, so a subshell needs no copy. */
+  folders: { current: string; last: string; pushed: string[] };
+  /** What `$PWD` counts from, if that is known. With `.` it stays `.`, the folder that the script is in by then. */
+  start?: string;
+}
+
+/** Loops and functions multiply a script's commands. Past this many, their variables count as unknown. */
+export const MAX_UNROLLED = 5000;
+/** A script can double a variable with every line. */
+const MAX_VALUE_LENGTH = 100_000;
+
+/** The value of a loop's variable in each round. One round with an unknown value stands for all that cannot be told. */
+export function* loopRounds({ script }: ShellState, items: ShellWord[] = []): Generator<ShellWord[] | undefined> {
+  if (items.length === 0) return yield undefined;
+  for (const item of items) {
+    if (script.commands.length > MAX_UNROLLED) return yield undefined;
+    yield [item];
+  }
+}
 
 /** A guard must pass each of these by itself, so that a wrong guess at the shell can only add a refusal. */
 export function readingsOf<Read extends { readings?: Read[] }>(read: Read): Read[] {
@@ -146,17 +163,17 @@ export function scriptsRunBy(command: ShellCommand): InnerScript[] {
   if (program === 'eval') return [{ source: wordValues(args).join(' '), isInSameShell: true }];
   if (program === 'find') return asScripts(findActions(args));
   if (program === 'env')
-    return asScripts(wordValues(optionValues(splitArguments(args, '-S --split-string'), '-S --split-string')));
+    return asScripts(wordValues(splitArguments(args, '-S --split-string').valuesOf('-S --split-string')));
   if (!SHELLS.has(program)) return [];
   const split = splitArguments(args, '-o -O --rcfile --init-file', true);
-  if (hasOption(split, '-n')) return [];
+  if (split.has('-n')) return [];
   const [script, , ...rest] = split.operands;
-  if (hasOption(split, '-c')) return script ? [{ source: script.value, args: rest }] : [];
-  return input !== undefined && (!script || hasOption(split, '-s')) ? [{ source: input }] : [];
+  if (split.has('-c')) return script ? [{ source: script.value, args: rest }] : [];
+  return input !== undefined && (!script || split.has('-s')) ? [{ source: input }] : [];
 }
 
 function fedCommands(xargs: ShellWord[], input: string): string[] {
-  const [marker] = wordValues(optionValues(wrapperArguments(xargs), '-I'));
+  const [marker] = wordValues(wrapperArguments(xargs).valuesOf('-I'));
   const words = wordValues(layersOf(xargs)[1] ?? []);
   if (words.length === 0) return [];
   const commands = marker
@@ -174,4 +191,49 @@ function findActions(args: ShellWord[]): string[] {
     else if (/^-(exec|ok)(dir)?$/.test(value)) actions.push((open = []));
   }
   return actions.map((action) => action.join(' '));
+}
+
+/** The script that `follow` fills with commands, from a shell that knows only these variables. */
+export function followScript(
+  source: string,
+  known: Record<string, string | undefined>,
+  follow: (state: ShellState) => void,
+): ShellScript {
+  const script: ShellScript = { source, commands: [], isValid: true };
+  const variables: Variables = new Map();
+  for (const [name, value] of Object.entries(known)) if (value !== undefined) variables.set(name, [literalWord(value)]);
+  try {
+    follow({ script, variables, folders: { current: '.', last: '.', pushed: [] }, start: known.PWD });
+  } catch (error) {
+    // Thousands of nested brackets overflow the stack.
+    if (!(error instanceof RangeError)) throw error;
+    script.isValid = false;
+  }
+  return script;
+}
+
+export function emptyCommand({ folders }: ShellState): ShellCommand {
+  return { assignments: [], words: [], inputFiles: [], outputFiles: [], folder: folders.current, isIndirect: false };
+}
+
+/** Without `items` the variable becomes unknown. */
+export function setVariable(variables: Variables, name: string, items: ShellWord[] | undefined): void {
+  if (items && items.reduce((sum, { value }) => sum + value.length + 1, 0) <= MAX_VALUE_LENGTH)
+    variables.set(name, items);
+  else variables.delete(name);
+}
+
+/** Follows `cd`, `pushd` and `popd`. `bareTarget` is where one without an operand leads. */
+export function followFolder(command: ShellCommand, state: ShellState, bareTarget: string): void {
+  const { program, args } = programAndArgs(command);
+  if (program !== 'cd' && program !== 'pushd' && program !== 'popd') return;
+  const { current: left, last, pushed: earlier } = state.folders;
+  const target = splitArguments(args).operands[0]?.value ?? bareTarget;
+  const pushed = program === 'pushd' ? [...earlier, left] : [...earlier];
+  const named = target === '-' ? last : pathFrom(left, target);
+  const current = program === 'popd' ? (pushed.pop() ?? left) : named;
+  state.folders = { current, last: left, pushed };
+
+  if (state.start)
+    state.variables.set('PWD', [literalWord(state.start === '.' ? '.' : pathFrom(state.start, current))]);
 }

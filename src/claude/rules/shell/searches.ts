@@ -1,15 +1,7 @@
 // The commands that do the work of Claude's Grep and Glob tools.
 import type { JsonObject } from '../../../base/json.ts';
 import type { ShellCommand } from './script.ts';
-import {
-  wordValues,
-  programAndArgs,
-  hasOption,
-  optionValues,
-  splitArguments,
-  type Arguments,
-  type ShellWord,
-} from './words.ts';
+import { wordValues, byNames, programAndArgs, splitArguments, type Arguments, type ShellWord } from './words.ts';
 
 interface Search {
   tool: 'Grep' | 'Glob';
@@ -25,17 +17,14 @@ const OWN_OPTIONS = {
   rg: '-g -t -T -r -j -M -d -E --glob --iglob --type --type-not --type-add --replace --max-depth --max-columns --max-filesize --ignore-file --color --sort',
 };
 
-const SEARCHERS = new Map<string, (args: ShellWord[], isFed: boolean) => Search | undefined>([
-  ['grep', grepSearch],
-  ['egrep', grepSearch],
-  ['fgrep', grepSearch],
-  ['rg', ripgrepSearch],
-  ['git', gitSearch],
-  ['find', findSearch],
-  ['fd', fdSearch],
-  ['fdfind', fdSearch],
-  ['ls', lsSearch],
-]);
+const SEARCHERS = byNames<(args: ShellWord[], isFed: boolean) => Search | undefined>({
+  'grep egrep fgrep': grepSearch,
+  rg: ripgrepSearch,
+  git: ([subcommand, ...args]) => (subcommand?.value === 'grep' ? grepSearch(args, false) : undefined),
+  find: findSearch,
+  'fd fdfind': fdSearch,
+  ls: lsSearch,
+});
 
 export function splitSearchArguments(program: 'grep' | 'rg', args: ShellWord[]): Arguments {
   return splitArguments(args, `${SHARED_OPTIONS} ${OWN_OPTIONS[program]}`);
@@ -51,50 +40,44 @@ export function searchOf(command: ShellCommand): Search | undefined {
 
 function grepSearch(args: ShellWord[], isFed: boolean): Search | undefined {
   const split = splitSearchArguments('grep', args);
-  return contentSearch(split, isFed && !hasOption(split, '-r -R --recursive'), '--include');
+  return contentSearch(split, isFed && !split.has('-r -R --recursive'));
 }
 
 function ripgrepSearch(args: ShellWord[], isFed: boolean): Search | undefined {
   const split = splitSearchArguments('rg', args);
-  if (hasOption(split, '--files')) return nameSearch(globsIn(split, '-g --glob --iglob'), split.operands);
-  const search = contentSearch(split, isFed, '-g --glob --iglob');
-  const [type] = wordValues(optionValues(split, '-t --type'));
-  return search && type ? { ...search, input: { ...search.input, type } } : search;
+  if (split.has('--files')) return nameSearch(wordValues(chosenGlobs(split)), split.operands);
+  return contentSearch(split, isFed, split.valuesOf('-t --type')[0]?.value || undefined);
 }
 
-function contentSearch(split: Arguments, isFed: boolean, globOptions: string): Search | undefined {
-  const given = optionValues(split, '-e --regexp -f --file');
-  const patterns = given.length > 0 ? given : split.operands.slice(0, 1);
-  const places = split.operands.slice(given.length > 0 ? 0 : 1).filter(({ value }) => !/^(-$|:[!^(])/.test(value));
+function contentSearch(split: Arguments, isFed: boolean, type?: string): Search | undefined {
+  const { scripts: patterns, files } = split.scriptsAndFiles('-e --regexp -f --file');
+  const places = files.filter(({ value }) => !/^(-$|:[!^(])/.test(value));
   if (patterns.length === 0 || (isFed && places.length === 0)) return undefined;
-  const count = (names: string): number | undefined => Number(optionValues(split, names)[0]?.value) || undefined;
-  const mode = hasOption(split, '-c --count') ? 'count' : 'content';
+  const count = (names: string): number | undefined => Number(split.valuesOf(names)[0]?.value) || undefined;
+  const mode = split.has('-c --count') ? 'count' : 'content';
   const input = {
     pattern: wordValues(patterns).join('|'),
-    glob: globsIn(split, globOptions).join(',') || undefined,
-    output_mode: hasOption(split, '-l --files-with-matches') ? 'files_with_matches' : mode,
-    '-i': hasOption(split, '-i --ignore-case') || undefined,
-    '-n': hasOption(split, '-n --line-number') || undefined,
+    glob: wordValues(chosenGlobs(split)).join(',') || undefined,
+    output_mode: split.has('-l --files-with-matches') ? 'files_with_matches' : mode,
+    '-i': split.has('-i --ignore-case') || undefined,
+    '-n': split.has('-n --line-number') || undefined,
     '-A': count('-A --after-context'),
     '-B': count('-B --before-context'),
     '-C': count('-C --context'),
+    type,
   };
   return { tool: 'Grep', input, places };
 }
 
 /** An exclusion names what is not searched. */
-function globsIn(split: Arguments, names: string): string[] {
-  return wordValues(optionValues(split, names)).filter((glob) => !glob.startsWith('!'));
+export function chosenGlobs(split: Arguments): ShellWord[] {
+  return split.valuesOf('-g --glob --iglob --include').filter(({ value }) => !value.startsWith('!'));
 }
 
 /** A name without a folder is looked for at any depth. */
 function nameSearch(names: string[], places: ShellWord[]): Search {
   const globs = (names.length > 0 ? names : ['*']).map((name) => (name.includes('/') ? name : `**/${name}`));
   return { tool: 'Glob', input: { pattern: globs.length > 1 ? `{${globs.join(',')}}` : globs[0] }, places };
-}
-
-function gitSearch([subcommand, ...args]: ShellWord[]): Search | undefined {
-  return subcommand?.value === 'grep' ? grepSearch(args, false) : undefined;
 }
 
 export function placesOfFind(args: ShellWord[]): ShellWord[] {
@@ -108,27 +91,25 @@ function findSearch(args: ShellWord[]): Search | undefined {
   if (values.includes('-delete')) return undefined;
   // The tests before `-prune` name what is left out.
   const tests = values.slice(values.lastIndexOf('-prune') + 1);
-  const isWanted = (index: number): boolean =>
-    /^-i?(name|path)$/.test(tests[index - 1] ?? '') && !/^(!|-not)$/.test(tests[index - 2] ?? '');
-  return nameSearch(
-    tests.filter((_, index) => isWanted(index)),
-    placesOfFind(args),
+  const names = tests.filter(
+    (_, index) => /^-i?(name|path)$/.test(tests[index - 1] ?? '') && !/^(!|-not)$/.test(tests[index - 2] ?? ''),
   );
+  return nameSearch(names, placesOfFind(args));
 }
 
 function fdSearch(args: ShellWord[]): Search | undefined {
   const split = splitArguments(args, '-e -t -d -E -S --extension --type --max-depth --exclude');
-  if (hasOption(split, '-x -X --exec --exec-batch')) return undefined;
+  if (split.has('-x -X --exec --exec-batch')) return undefined;
   const [name = '.'] = wordValues(split.operands);
-  const named = hasOption(split, '-g --glob') ? name : `*${name}*`;
-  const extensions = wordValues(optionValues(split, '-e --extension')).map((extension) => `*.${extension}`);
+  const named = split.has('-g --glob') ? name : `*${name}*`;
+  const extensions = wordValues(split.valuesOf('-e --extension')).map((extension) => `*.${extension}`);
   return nameSearch(name === '.' ? extensions : [named], split.operands.slice(1));
 }
 
 /** Claude lists a folder with `ls` too. Only a pattern or a whole tree is work for Glob. */
 function lsSearch(args: ShellWord[]): Search | undefined {
   const split = splitArguments(args, '-I --ignore --hide');
-  if (hasOption(split, '-R --recursive')) return nameSearch([], split.operands);
+  if (split.has('-R --recursive')) return nameSearch([], split.operands);
   const [pattern] = split.operands.filter(({ isPattern }) => isPattern);
   return pattern && { tool: 'Glob', input: { pattern: pattern.value }, places: [] };
 }

@@ -18,6 +18,11 @@ export interface Arguments {
   /** Each option by itself (`-la` is `-l` and `-a`), with its value if it takes one. */
   options: { name: string; value?: ShellWord }[];
   operands: ShellWord[];
+  /** In all three, `names` are those of options, separated by spaces. */
+  has(names: string): boolean;
+  valuesOf(names: string): ShellWord[];
+  /** For a program whose first operand is its script or pattern, unless one of these options gives that. */
+  scriptsAndFiles(names: string): { scripts: ShellWord[]; files: ShellWord[] };
 }
 
 interface Wrapper {
@@ -30,33 +35,32 @@ interface Wrapper {
 }
 
 /** Programs that run the rest of their arguments as a command. */
-const WRAPPERS = new Map<string, Wrapper>(
-  Object.entries({
-    builtin: {},
-    caffeinate: { valued: '-t -w' },
-    chrt: { operands: 1 },
-    command: { describes: '-v -V' },
-    doas: { valued: '-u -C' },
-    env: { valued: '-u -C -S -a --unset --chdir --split-string --argv0' },
-    exec: { valued: '-a' },
-    flock: { valued: '-w -E --timeout --wait --conflict-exit-code', operands: 1 },
-    ionice: { valued: '-c -n --class --classdata' },
-    nice: { valued: '-n --adjustment' },
-    noglob: {},
-    nohup: {},
-    setsid: {},
-    stdbuf: { valued: '-i -o -e --input --output --error' },
-    strace: { valued: '-e -o -p -s -u -E' },
-    sudo: { valued: '-u -g -h -p -r -t -C -D -R -T -U --user --group --host --prompt --chdir', describes: '-l --list' },
-    taskset: { operands: 1 },
-    time: { valued: '-f -o --format --output' },
-    timeout: { valued: '-k -s --kill-after --signal', operands: 1 },
-    watch: { valued: '-n --interval' },
-    xargs: { valued: '-a -d -E -I -L -n -P -s --arg-file --delimiter --max-args --max-chars --max-procs' },
-  }),
-);
+const WRAPPERS = byNames<Wrapper>({
+  'builtin noglob nohup setsid': {},
+  caffeinate: { valued: '-t -w' },
+  'chrt taskset': { operands: 1 },
+  command: { describes: '-v -V' },
+  doas: { valued: '-u -C' },
+  env: { valued: '-u -C -S -a --unset --chdir --split-string --argv0' },
+  exec: { valued: '-a' },
+  flock: { valued: '-w -E --timeout --wait --conflict-exit-code', operands: 1 },
+  ionice: { valued: '-c -n --class --classdata' },
+  nice: { valued: '-n --adjustment' },
+  stdbuf: { valued: '-i -o -e --input --output --error' },
+  strace: { valued: '-e -o -p -s -u -E' },
+  sudo: { valued: '-u -g -h -p -r -t -C -D -R -T -U --user --group --host --prompt --chdir', describes: '-l --list' },
+  time: { valued: '-f -o --format --output' },
+  timeout: { valued: '-k -s --kill-after --signal', operands: 1 },
+  watch: { valued: '-n --interval' },
+  xargs: { valued: '-a -d -E -I -L -n -P -s --arg-file --delimiter --max-args --max-chars --max-procs' },
+});
 
 export const SHELLS = new Set(['sh', 'bash', 'zsh', 'dash', 'ksh']);
+
+/** A table in which one row can have several names, separated by spaces. */
+export function byNames<Row>(rows: Record<string, Row>): Map<string, Row> {
+  return new Map(Object.entries(rows).flatMap(([names, row]) => names.split(' ').map((name) => [name, row])));
+}
 
 export function literalWord(value: string): ShellWord {
   return { text: value, value, isDynamic: false, isPattern: false };
@@ -91,42 +95,44 @@ export function pathFrom(folder: string, path: string): string {
  */
 export function splitArguments(words: ShellWord[], valued: string = '', stopsAtOperand: boolean = false): Arguments {
   const takesValue = new Set(valued.split(' '));
-  const result: Arguments = { options: [], operands: [] };
+  const options: Arguments['options'] = [];
+  const operands: ShellWord[] = [];
   const rest = words.values();
   for (const word of rest) {
     const { value } = word;
     if (value === '--') break;
     if (!/^-./.test(value)) {
-      result.operands.push(word);
+      operands.push(word);
       if (stopsAtOperand) break;
     } else if (value.startsWith('--')) {
       const name = value.replace(/=.*/s, '');
-      if (name !== value) result.options.push({ name, value: { ...word, value: value.slice(name.length + 1) } });
-      else result.options.push({ name, value: takesValue.has(name) ? rest.next().value : undefined });
+      if (name !== value) options.push({ name, value: partOfWord(word, name.length + 1) });
+      else options.push({ name, value: takesValue.has(name) ? rest.next().value : undefined });
     } else {
       for (let index = 1; index < value.length; index++) {
         const name = `-${value[index]}`;
         if (takesValue.has(name)) {
-          const attached = value.slice(index + 1);
-          result.options.push({ name, value: attached ? { ...word, value: attached } : rest.next().value });
+          options.push({ name, value: index + 1 < value.length ? partOfWord(word, index + 1) : rest.next().value });
           break;
         }
-        result.options.push({ name });
+        options.push({ name });
       }
     }
   }
-  return { options: result.options, operands: [...result.operands, ...rest] };
+  for (const word of rest) operands.push(word);
+
+  const named = (names: string): typeof options => options.filter(({ name }) => names.split(' ').includes(name));
+  const valuesOf = (names: string): ShellWord[] => named(names).flatMap(({ value }) => value ?? []);
+  const scriptsAndFiles: Arguments['scriptsAndFiles'] = (names) =>
+    valuesOf(names).length > 0
+      ? { scripts: valuesOf(names), files: operands }
+      : { scripts: operands.slice(0, 1), files: operands.slice(1) };
+  return { options, operands, has: (names) => named(names).length > 0, valuesOf, scriptsAndFiles };
 }
 
-/** `names` are separated by spaces. */
-export function hasOption({ options }: Arguments, names: string): boolean {
-  const wanted = names.split(' ');
-  return options.some(({ name }) => wanted.includes(name));
-}
-
-export function optionValues({ options }: Arguments, names: string): ShellWord[] {
-  const wanted = names.split(' ');
-  return options.flatMap(({ name, value }) => (value && wanted.includes(name) ? [value] : []));
+/** What follows a start such as `--file=`. */
+export function partOfWord(word: ShellWord, from: number): ShellWord {
+  return { ...word, value: word.value.slice(from) };
 }
 
 /** The name of the program that these words start, without its folder. */
@@ -162,7 +168,7 @@ function wrappedBy(words: ShellWord[]): ShellWord[] {
   const wrapper = WRAPPERS.get(programOf(words));
   if (!wrapper) return [];
   const split = wrapperArguments(words);
-  if (wrapper.describes && hasOption(split, wrapper.describes)) return [];
+  if (split.has(wrapper.describes ?? '')) return [];
   const rest = split.operands.slice(wrapper.operands);
   const start = rest.findIndex(({ value }) => !/^(\w+=|--?$)/.test(value));
   return start < 0 ? [] : rest.slice(start);

@@ -4,18 +4,18 @@ import { realPathOf } from '../../base/disk.ts';
 import { textField } from '../../base/json.ts';
 import { isWithin } from '../../base/paths.ts';
 import { matchesAny, readsInBackground, uncoveredPart } from '../../claude/rules/permissions/allow.ts';
-import { coversTool, parseRules } from '../../claude/rules/permissions/rule.ts';
+import { coversTool, scopedRules, type ScopedRule } from '../../claude/rules/permissions/rule.ts';
 import { withStrongerSandbox } from '../../claude/rules/settings/values.ts';
 import { syntaxCheckOf } from '../../claude/rules/shell/bash-checkable.ts';
 import { readingsOf, directCommands } from '../../claude/rules/shell/script.ts';
 import type { ClaudeSandbox } from '../../model/table/guards.ts';
 import { passesUnasked } from '../guards/refusal.ts';
-import { describeHit, hitsOf, rulesIn, trustedTables } from '../guards/rules.ts';
+import { describeHit, hitsOf, allowRulesOf, trustedTables } from '../guards/rules.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
 import { actionWith, type Action } from '../tools/action.ts';
 import { shellRun, type ShellRun } from '../tools/shell.ts';
-import { coversChange, firstReason, whyChangeAsks, whyChangesAsk, whyFilesAsk } from './files.ts';
-import { grantedRules, type ScopedRule, inScope } from './grants.ts';
+import { coversChange, whyChangeAsks, whyChangesAsk, whyFilesAsk } from './files.ts';
+import { grantedRules } from './grants.ts';
 
 /** What speaks for a call. */
 interface Allowance {
@@ -45,9 +45,11 @@ export function isApproved(invocation: Invocation, action: Action, hasHookAllowe
   // A rule can name this input, with which Claude's model asks to leave the sandbox.
   const leaving = calls.map((call) => ({ ...call, input: { ...call.input, dangerouslyDisableSandbox: true } }));
   const allowance = { rules, folders: [realPathOf(invocation.startDir)], isAllowedByHook };
-  return (
-    passesUnasked(invocation, confinement === 'open' ? action : { ...action, calls: leaving }) &&
-    readingsOf(action).every((reading) => whyClaudeAsks(invocation, reading, allowance) === undefined)
+  if (!passesUnasked(invocation, confinement === 'open' ? action : { ...action, calls: leaving })) return false;
+  return readingsOf(action).every(
+    (reading) =>
+      reading.runs.every((run) => whyCommandAsks(invocation, run, allowance) === undefined) &&
+      reading.calls.every((call) => isCallAllowed(invocation, call, allowance)),
   );
 }
 
@@ -57,30 +59,19 @@ export function inlineShellRefusal(
   { command, cwd, allowedTools }: { command: string; cwd: string; allowedTools: string[] },
 ): string | undefined {
   const { home, projectDir } = invocation;
-  const run = shellRun(command, cwd, home, 'posix');
+  const { script } = shellRun(command, cwd, home, 'posix');
   // Bash runs it, so no other reading counts.
-  const [script = run.script] = readingsOf(run.script);
-  const action = actionWith([{ name: 'Bash', input: { command } }], { ...run, script });
+  const run = { cwd, script: script.readings?.[0] ?? script };
+  const action = actionWith([{ name: 'Bash', input: { command } }], run);
   const [hit] = [...hitsOf(invocation, 'deny', action), ...hitsOf(invocation, 'ask', action)];
   if (hit) return describeHit(hit);
-  const tables = trustedTables(invocation);
-  const ofSettings = tables.flatMap((table) => inScope(rulesIn(table, 'allow'), table.scope));
-  const rules = [...inScope(parseRules(allowedTools), 'project'), ...ofSettings];
-  const folders = tables
+  const rules = [...scopedRules(allowedTools, 'project'), ...allowRulesOf(invocation)];
+  const folders = trustedTables(invocation)
     .flatMap(({ additionalDirectories = [] }) => additionalDirectories)
     .map((path) => path.replace(/^~(?=\/|$)/, () => home))
     .map((path) => realPathOf(resolve(projectDir, path)));
-  const reason = whyClaudeAsks(invocation, action, { rules, folders: [realPathOf(cwd), ...folders] });
+  const reason = whyCommandAsks(invocation, run, { rules, folders: [realPathOf(cwd), ...folders] });
   return reason && `Claude Code would ask first: ${reason}.`;
-}
-
-function whyClaudeAsks(invocation: Invocation, action: Action, allowance: Allowance): string | undefined {
-  // Each Bash call is one of the runs.
-  const calls = action.calls.filter((call) => call.name !== 'Bash' && !call.isPartOfShell && !call.isForHooksOnly);
-  return (
-    firstReason(action.runs, (run) => whyCommandAsks(invocation, run, allowance)) ??
-    firstReason(calls, (call) => whyCallAsks(invocation, call, allowance))
-  );
 }
 
 function whyCommandAsks(invocation: Invocation, run: ShellRun, allowance: Allowance): string | undefined {
@@ -98,16 +89,16 @@ function whyCommandAsks(invocation: Invocation, run: ShellRun, allowance: Allowa
   return `\`${part}\` is not plainly read-only, and neither allowed-tools nor an allow rule covers it`;
 }
 
-function whyCallAsks(invocation: Invocation, { name, input }: ToolCall, allowance: Allowance): string | undefined {
-  const { rules, isAllowedByHook } = allowance;
-  const unless = (isCovered: boolean): string | undefined =>
-    isCovered ? undefined : `no rule covers this ${name} call`;
+function isCallAllowed(invocation: Invocation, call: ToolCall, { rules, isAllowedByHook }: Allowance): boolean {
+  const { name, input } = call;
+  // Each Bash call is one of the runs, and is judged as that.
+  if (name === 'Bash' || call.isPartOfShell || call.isForHooksOnly) return true;
   if (name.startsWith('mcp__'))
-    return unless(isAllowedByHook || rules.some(({ tool }) => tool.startsWith('mcp__') && coversTool(tool, name)));
+    return isAllowedByHook || rules.some(({ tool }) => tool.startsWith('mcp__') && coversTool(tool, name));
   // Codex also asks for wider permissions, which Claude has no way to give.
-  if (name !== 'Edit' && name !== 'Write') return unless(false);
+  if (name !== 'Edit' && name !== 'Write') return false;
   const path = textField(input, 'file_path');
-  return whyChangeAsks(invocation, path) ?? unless(isAllowedByHook || coversChange(invocation, rules, name, path));
+  return !whyChangeAsks(invocation, path) && (isAllowedByHook || coversChange(invocation, rules, name, path));
 }
 
 function namesAnyPart({ script }: ShellRun, rules: ScopedRule[]): boolean {

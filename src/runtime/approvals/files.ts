@@ -3,13 +3,13 @@ import { dirname, join } from 'node:path';
 import { realPathOf } from '../../base/disk.ts';
 import { isWithin, pathWithin } from '../../base/paths.ts';
 import { allowsPath, filesClaudeChecks, FILE_CHANGERS } from '../../claude/rules/permissions/allow.ts';
+import type { ScopedRule } from '../../claude/rules/permissions/rule.ts';
 import { type FileUse, isChanged } from '../../claude/rules/shell/files.ts';
 import { type ShellCommand, directCommands } from '../../claude/rules/shell/script.ts';
 import { programOf, programAndArgs, wordValues } from '../../claude/rules/shell/words.ts';
 import { anchorsOf, claudeHomeOf } from '../guards/paths.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { filesOnDisk, foldersOf, type ShellRun, resolveSpelt } from '../tools/shell.ts';
-import type { ScopedRule } from './grants.ts';
 
 /** What git, a shell, an editor, a package manager or an agent runs or obeys. The last two are Codex's. */
 const SENSITIVE_NAMES = String.raw`
@@ -103,7 +103,7 @@ export function coversChange(invocation: Invocation, rules: ScopedRule[], tool: 
   );
 }
 
-export function firstReason<One>(all: One[], reasonOf: (one: One) => string | undefined): string | undefined {
+function firstReason<One>(all: One[], reasonOf: (one: One) => string | undefined): string | undefined {
   for (const one of all) {
     const reason = reasonOf(one);
     if (reason !== undefined) return reason;

@@ -1,14 +1,11 @@
 // Which granted rules hold now. As in Claude, a skill's `allowed-tools` last until the person's next message.
 import { isJsonObject, textField } from '../../base/json.ts';
-import { type Rule, parseRules } from '../../claude/rules/permissions/rule.ts';
+import { type ScopedRule, scopedRules } from '../../claude/rules/permissions/rule.ts';
 import { fillVariables } from '../../claude/rules/template.ts';
 import type { Scope } from '../../model/layout.ts';
 import type { GrantedSkill, TableGrant } from '../../model/table/guards.ts';
 import { pluginVariables } from '../open/environment.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
-
-/** A rule, and the scope whose settings hold it. */
-export type ScopedRule = Rule & { scope: Scope };
 
 const PROMPT_KEY = 'latest-prompt';
 
@@ -51,13 +48,9 @@ export function grantedRules(invocation: Invocation): ScopedRule[] {
   return grantsOf(invocation).flatMap(({ rules, skill, scope }) => {
     if (skill && invocation.state.read(runningKey(invocation, skill)) !== true) return [];
     const variables = skill && variablesOf(invocation, skill);
-    const texts = variables ? rules.map((text) => fillVariables(text, (name) => variables.get(name))) : rules;
-    return inScope(parseRules(texts), scope);
+    const texts = rules.map((text) => fillVariables(text, (name) => variables?.get(name)));
+    return scopedRules(texts, scope);
   });
-}
-
-export function inScope(rules: Rule[], scope: Scope): ScopedRule[] {
-  return rules.map((rule) => ({ ...rule, scope }));
 }
 
 function variablesOf(invocation: Invocation, { plugin, folder }: GrantedSkill): Map<string, string> {

@@ -1,6 +1,6 @@
 // Path rules against the real disk: where they start, and the links through which a file can be reached.
 import { join } from 'node:path';
-import { unique } from '../../base/collections.ts';
+import { unique, uniqueBy } from '../../base/collections.ts';
 import { realPathOf, statOf } from '../../base/disk.ts';
 import { isWithin } from '../../base/paths.ts';
 import { type Anchors, namedPath, pathMatcher } from '../../claude/rules/permissions/paths.ts';
@@ -23,7 +23,8 @@ export function fileMatcher(rules: Rule[], invocation: Invocation, scope: Scope)
   const anchors = anchorsOf(invocation, scope);
   // Claude reads a relative pattern from the folder that it starts in.
   const starts = unique([invocation.projectDir, invocation.startDir]).map((cwd) => ({ ...anchors, cwd }));
-  const matchers = starts.flatMap(withRealAnchors).map((place) => pathMatcher(rules, place));
+  const places = starts.flatMap((start) => [start, realAnchors(start)]);
+  const matchers = uniqueBy(places, (place) => JSON.stringify(place)).map((place) => pathMatcher(rules, place));
   const links = rules.flatMap((rule) => {
     const named = namedPath(rule.specifier ?? '', anchors);
     const target = named && realPathOf(named);
@@ -38,8 +39,6 @@ export function fileMatcher(rules: Rule[], invocation: Invocation, scope: Scope)
   };
 }
 
-function withRealAnchors(anchors: Anchors): Anchors[] {
-  const real = { cwd: realPathOf(anchors.cwd), source: realPathOf(anchors.source), home: realPathOf(anchors.home) };
-  const isSame = real.cwd === anchors.cwd && real.source === anchors.source && real.home === anchors.home;
-  return isSame ? [anchors] : [anchors, real];
+function realAnchors({ cwd, source, home }: Anchors): Anchors {
+  return { cwd: realPathOf(cwd), source: realPathOf(source), home: realPathOf(home) };
 }

@@ -15,7 +15,8 @@ import {
   parameterOf,
   parseRule,
   type Rule,
-  parseRules,
+  scopedRules,
+  type ScopedRule,
 } from '../../claude/rules/permissions/rule.ts';
 import { isChanged } from '../../claude/rules/shell/files.ts';
 import { plainLooks, READING_PROGRAMS } from '../../claude/rules/shell/looking.ts';
@@ -30,24 +31,23 @@ import type { ShellRun } from '../tools/shell.ts';
 import { fileMatcher, anchorsOf } from './paths.ts';
 import { onlyViewsFiles } from './steering.ts';
 
-/** A deny or ask rule that covers an action. */
-interface Hit {
-  rule: Rule;
-  /** What it covers, in words. */
-  subject: string;
-  list: 'ask' | 'deny';
-  scope: Scope;
-}
+/** A rule that covers an action, and what it covers, in words. */
+type Match = { rule: Rule; subject: string };
+type HitSource = { list: 'ask' | 'deny'; scope: Scope };
+type Hit = Match & HitSource;
 
-type Matches = Pick<Hit, 'rule' | 'subject'>[];
-
-export function rulesIn({ permissions = [] }: Table, list: TablePermission['list']): Rule[] {
-  return parseRules(permissions.flatMap((each) => (each.list === list ? each.rule : [])));
+function rulesIn({ permissions = [], scope }: Table, list: TablePermission['list']): ScopedRule[] {
+  const texts = permissions.flatMap((each) => (each.list === list ? each.rule : []));
+  return scopedRules(texts, scope);
 }
 
 /** The tables whose settings may allow something. */
 export function trustedTables({ all, isProjectTrusted }: Invocation): Table[] {
   return all.filter(({ scope }) => scope !== 'project' || isProjectTrusted);
+}
+
+export function allowRulesOf(invocation: Invocation): ScopedRule[] {
+  return trustedTables(invocation).flatMap((table) => rulesIn(table, 'allow'));
 }
 
 export function hitsOf(invocation: Invocation, list: Hit['list'], action: Action): Hit[] {
@@ -70,7 +70,7 @@ export function describeHit({ rule, subject, list, scope }: Hit): string {
   return `The ${list} rule ${rule.text} in the ${scope} Claude settings covers ${subject}.`;
 }
 
-function callHits(rules: Rule[], { calls, shell }: Action, invocation: Invocation): Matches {
+function callHits(rules: Rule[], { calls, shell }: Action, invocation: Invocation): Match[] {
   // Without Bash, Claude still has its tools for reading. Codex has only the shell.
   const hasOtherWay = ({ name }: ToolCall, { tool, specifier }: Rule): boolean => {
     if (!shell || tool !== name || specifier !== undefined) return false;
@@ -88,19 +88,18 @@ function callHits(rules: Rule[], { calls, shell }: Action, invocation: Invocatio
 /** Settings that deny Grep or Glob and allow `Bash(rg:*)` want the search done with that program. */
 function isSearchAllowed(tool: string, { script }: ShellRun, invocation: Invocation): boolean {
   const commands = script.commands.filter((command) => searchOf(command)?.tool === tool);
-  const allowed = trustedTables(invocation).flatMap((table) => rulesIn(table, 'allow'));
+  const allowed = withSpecifier(allowRulesOf(invocation), 'Bash');
   const isAllowed = (command: ShellCommand): boolean =>
-    withSpecifier(allowed, 'Bash').some(({ specifier = '' }) =>
-      commandMatcher({ source: '', commands: [command], isValid: true })(specifier),
-    );
+    allowed.some(({ specifier }) => commandMatcher({ source: '', commands: [command], isValid: true })(specifier));
   return commands.length > 0 && commands.every(isAllowed);
 }
 
-function withSpecifier(rules: Rule[], tool: string): Rule[] {
-  return rules.filter((rule) => rule.tool === tool && rule.specifier !== undefined && !parameterOf(rule));
+function withSpecifier(rules: Rule[], tool: string): Required<Rule>[] {
+  return rules.filter((rule): rule is Required<Rule> => rule.tool === tool && !!rule.specifier && !parameterOf(rule));
 }
 
-function commandHits(rules: Rule[], { shell, runs }: Action): Matches {
+function commandHits(rules: Rule[], { shell, runs }: Action): Match[] {
+  const [ofBash, ofPowerShell] = [withSpecifier(rules, 'Bash'), withSpecifier(rules, 'PowerShell')];
   return runs.flatMap((run) => {
     const { script } = run;
     const looks = plainLooks(script);
@@ -109,13 +108,10 @@ function commandHits(rules: Rule[], { shell, runs }: Action): Matches {
     // `Bash(cat:*)` does not name the cmdlets that stand as `cat` here.
     const coversOthers = commandMatcher({ ...script, commands: others.filter((one) => !isReadingCmdlet(one)) });
     const rule =
-      withSpecifier(rules, 'Bash').find((one) => (isSteering(one) ? coversOthers : covers)(one.specifier ?? '')) ??
-      withSpecifier(rules, 'PowerShell').find((one) =>
-        matchesPowerShell(one.specifier ?? '', isSteering(one) ? others : script.commands),
-      );
-    return rule
-      ? [{ rule, subject: run === shell ? 'this command' : `this patch, which amounts to \`${script.source}\`` }]
-      : [];
+      ofBash.find((one) => (isSteering(one) ? coversOthers : covers)(one.specifier)) ??
+      ofPowerShell.find((one) => matchesPowerShell(one.specifier, isSteering(one) ? others : script.commands));
+    const subject = run === shell ? 'this command' : `this patch, which amounts to \`${script.source}\``;
+    return rule ? { rule, subject } : [];
   });
 }
 
@@ -125,13 +121,8 @@ function isReadingCmdlet({ powerShellTexts: [written] = [], words: [program] }: 
   );
 }
 
-function fileHits(
-  rules: Rule[],
-  { files }: Action,
-  invocation: Invocation,
-  { list, scope }: Pick<Hit, 'list' | 'scope'>,
-): Matches {
-  const firstHit = (tool: string, verb: string, touched: Action['files']): Matches => {
+function fileHits(rules: Rule[], { files }: Action, invocation: Invocation, { list, scope }: HitSource): Match[] {
+  const firstHit = (tool: string, verb: string, touched: Action['files']): Match[] => {
     const own = withSpecifier(rules, tool);
     if (own.length === 0 || touched.length === 0) return [];
     const ruleFor = fileMatcher(own, invocation, scope);
@@ -157,7 +148,7 @@ function fileHits(
   ];
 }
 
-function skillHits(rules: Rule[], { calls }: Action): Matches {
+function skillHits(rules: Rule[], { calls }: Action): Match[] {
   const names = calls.flatMap(({ name, input }) => (name === 'Skill' ? [textField(input, 'skill')] : []));
   return names.flatMap((name) =>
     rules.filter((rule) => matchesSkill(rule, name)).map((rule) => ({ rule, subject: `the skill ${name}` })),
@@ -169,13 +160,13 @@ export function conditionHolds(ifRule: string, { name, input, script }: ToolCall
   const rule = parseRule(ifRule);
   if (!rule || rule.tool === '*') return false;
   const { specifier } = rule;
-  if (specifier === undefined || rule.tool !== name || parameterOf(rule)) return matchesCall(rule, name, input);
-  if (script)
+  const isSpecific = specifier !== undefined && rule.tool === name && !parameterOf(rule);
+  if (isSpecific && script)
     return readingsOf(script).some((one) =>
       name === 'Bash' ? meetsCommandCondition(specifier, one) : matchesPowerShell(specifier, one.commands),
     );
   const path = textField(input, 'file_path');
-  if (!path) return matchesCall(rule, name, input);
+  if (!isSpecific || !path) return matchesCall(rule, name, input);
   const anchors = anchorsOf(invocation, 'project');
   return [path, realPathOf(path)].some((each) => meetsPathCondition(specifier, each, anchors));
 }

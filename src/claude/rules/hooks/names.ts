@@ -5,7 +5,7 @@ import { hashSuffix } from '../../../base/hash.ts';
 import type { HookHandler } from '../../../model/hooks.ts';
 import { maskTokens } from '../../../model/tokens.ts';
 import { parseShell } from '../shell/bash.ts';
-import { unwrapped } from '../shell/words.ts';
+import { unwrapped, wordValues } from '../shell/words.ts';
 
 /** A file that a hook's command runs. */
 export interface ScriptMention {
@@ -48,12 +48,12 @@ const WORDS_BEFORE_HASH = 4;
 export function scriptMentions(handler: HookHandler): ScriptMention[] {
   if (handler.type !== 'command') return [];
   if (handler.args) return scriptsAmong([handler.command, ...handler.args], '.');
-  return shellCommands(handler.command).flatMap(({ words, folder }) =>
-    scriptsAmong(
-      unwrapped(words).map(({ value }) => value),
-      folder,
-    ),
-  );
+  if (handler.command.length > MAX_COMMAND_LENGTH) return [];
+  const plain = handler.command
+    .replace(/\$\{(CLAUDE_\w+):?-[^{}]{0,99}\}/g, '${$1}')
+    .replace(/\$\(git rev-parse --show-toplevel[^()]{0,99}\)/g, () => ROOTS.git);
+  const { commands } = parseShell(plain, ROOT_VARIABLES);
+  return commands.flatMap(({ words, folder }) => scriptsAmong(wordValues(unwrapped(words)), folder));
 }
 
 /** The variables for a tool's input that people expect, and that Claude has never set. */
@@ -61,14 +61,6 @@ export function inventedVariables(handler: HookHandler): string[] {
   if (handler.type !== 'command' || handler.args) return [];
   const names = handler.command.match(INVENTED_VARIABLE) ?? [];
   return unique(names.slice(0, 50)).filter((name) => !handler.command.includes(`${name}=`));
-}
-
-function shellCommands(command: string): ReturnType<typeof parseShell>['commands'] {
-  if (command.length > MAX_COMMAND_LENGTH) return [];
-  const plain = command
-    .replace(/\$\{(CLAUDE_\w+):?-[^{}]{0,99}\}/g, '${$1}')
-    .replace(/\$\(git rev-parse --show-toplevel[^()]{0,99}\)/g, () => ROOTS.git);
-  return parseShell(plain, ROOT_VARIABLES).commands;
 }
 
 function scriptsAmong(words: string[], folder: string): ScriptMention[] {

@@ -1,9 +1,8 @@
 // What the specifier of a Read or Edit rule says about a path.
 import { posix, win32 } from 'node:path';
-import { groupBy } from '../../../base/collections.ts';
 import { flavourOf, pathWithin } from '../../../base/paths.ts';
 import type { Rule } from './rule.ts';
-import ignore from 'ignore';
+import ignore, { type Ignore } from 'ignore';
 
 /** The absolute folders that a path rule can start from. */
 export interface Anchors {
@@ -72,16 +71,14 @@ export function sandboxGlobs(
 
 /** Returns a function that finds the deny or ask rule, among those of one scope, that covers an absolute path. */
 export function pathMatcher(rules: Rule[], anchors: Anchors): (path: string, isFolder: boolean) => Rule | undefined {
-  const placed = rules.map(({ specifier = '' }, index) => {
+  const matchers = new Map<string, Ignore>();
+  for (const [index, { specifier = '' }] of rules.entries()) {
     const { root, pattern } = rootAndPattern(specifier, anchors);
-    return { root, pattern: asFolder(pattern), mark: String(index) };
-  });
-  const matchers = [...groupBy(placed, ({ root }) => root)].map(([root, patterns]) => ({
-    root,
-    matcher: ignore({ allowRelativePaths: true }).add(patterns),
-  }));
+    const matcher = matchers.get(root) ?? ignore({ allowRelativePaths: true });
+    matchers.set(root, matcher.add({ pattern: asFolder(pattern), mark: String(index) }));
+  }
   return (path, isFolder) => {
-    for (const { root, matcher } of matchers) {
+    for (const [root, matcher] of matchers) {
       const inner = pathWithin(root, path);
       const mark = inner && matcher.test(isFolder ? `${inner}/` : inner).rule?.mark;
       if (mark) return rules[Number(mark)];
@@ -94,10 +91,5 @@ export function pathMatcher(rules: Rule[], anchors: Anchors): (path: string, isF
 export function meetsPathCondition(specifier: string, path: string, anchors: Anchors): boolean {
   const { root, pattern } = rootAndPattern(specifier, anchors);
   const inner = pathWithin(root, path) ?? (/^(\*\*\/|[^/]*$)/.test(pattern) ? pathWithin(ANY_ROOT, path) : '');
-  return (
-    Boolean(inner) &&
-    ignore({ allowRelativePaths: true })
-      .add(pattern)
-      .ignores(inner ?? '')
-  );
+  return inner ? ignore({ allowRelativePaths: true }).add(pattern).ignores(inner) : false;
 }

@@ -1,6 +1,7 @@
 // A permission rule: how it is written, which ones Claude drops, and what it says of a call but a command or a path.
 import { type Json, textField, type JsonObject } from '../../../base/json.ts';
 import { ruleSlug } from '../../../model/item-ids.ts';
+import type { Scope } from '../../../model/layout.ts';
 import type { PermissionRule } from '../../../model/setup.ts';
 import { matchesWildcard } from '../wildcards.ts';
 
@@ -13,6 +14,9 @@ export interface Rule {
   /** Absent when the rule covers every use of the tool. */
   specifier?: string;
 }
+
+/** A rule, and the scope whose settings hold it. */
+export type ScopedRule = Rule & { scope: Scope };
 
 export interface DeclaredRule extends Pick<PermissionRule, 'list' | 'rule'> {
   /** Its id after `permission/`. */
@@ -63,6 +67,10 @@ export function parseRule(text: string): Rule | undefined {
 /** Without the texts that are no rule. */
 export function parseRules(texts: string[] = []): Rule[] {
   return texts.flatMap((text) => parseRule(text) ?? []);
+}
+
+export function scopedRules(texts: string[], scope: Scope): ScopedRule[] {
+  return parseRules(texts).map((rule) => ({ ...rule, scope }));
 }
 
 export function declareRule(list: PermissionRule['list'], value: Json, line: number | undefined): DeclaredRule {

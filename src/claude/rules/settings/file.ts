@@ -108,9 +108,8 @@ export function parseSettings(
   const add = (key: Setting['key'], value: Json): void => {
     const [name, inner] = key;
     const alone = { [name]: inner === undefined ? value : { [inner]: value } };
-    const fault = (firstSchemaError(alone, LENIENT_KEYS) ?? (isManaged ? voidingProblem(alone, lineOf) : undefined))
-      ?.cause;
-    declared.settings.push({ key, value, line: lineOf(...key), fault });
+    const error = firstSchemaError(alone, LENIENT_KEYS) ?? (isManaged ? voidingProblem(alone, lineOf) : undefined);
+    declared.settings.push({ key, value, line: lineOf(...key), fault: error?.cause });
   };
   for (const [key, value] of pairsOf(file)) {
     if (key === 'hooks' && isJsonObject(value)) continue;
@@ -136,10 +135,9 @@ function allOf(shape: Shape, keys: string): FieldShapes {
  * knows. With only keys that we do not know, both count.
  */
 export function replacesManagedFiles(remote: JsonObject): boolean {
-  const known = [...Object.keys({ ...STRICT_KEYS, ...LENIENT_KEYS }), ...MANAGED_FLAGS].filter(
-    (key) => key !== '$schema',
-  );
-  return remote.managedSourcesBehavior !== 'merge' && known.some((key) => Object.hasOwn(remote, key));
+  const known = [...Object.keys({ ...STRICT_KEYS, ...LENIENT_KEYS }), ...MANAGED_FLAGS];
+  const hasKnownKey = known.some((key) => key !== '$schema' && Object.hasOwn(remote, key));
+  return hasKnownKey && remote.managedSourcesBehavior !== 'merge';
 }
 
 function voidingProblem(value: JsonObject, lineOf: LineFinder): Fault | undefined {

@@ -1,4 +1,5 @@
 // Settings files as the rows of a table, and what an administrator's rows do to all others, as measured in Claude Code.
+import { uniqueBy } from '../../../base/collections.ts';
 import { parsedJson, isJsonObject, type JsonObject } from '../../../base/json.ts';
 import { isGuardRule } from '../../../model/guard.ts';
 import { itemId, oneLine } from '../../../model/item-ids.ts';
@@ -33,31 +34,31 @@ export function settingsRows(
   const remote = read.filter(
     ({ path, value }) => isRemoteSettings(path) && typeof value !== 'string' && replacesManagedFiles(value),
   );
-  const parsed = (remote.length > 0 ? remote : read).map(({ path, value, isManaged }) => {
+  const faults: string[] = [];
+  const sound = (remote.length > 0 ? remote : read).flatMap(({ path, value, isManaged }) => {
     const declared = typeof value === 'string' ? { cause: value } : parseSettings(value, { isManaged });
-    return { path, declared: 'cause' in declared ? declared.cause : declared };
+    if ('cause' in declared) faults.push(`${path} (${declared.cause})`);
+    return 'cause' in declared ? [] : { path, ...declared };
   });
-  const sound = parsed.flatMap(({ path, declared }) => (typeof declared === 'string' ? [] : [{ path, ...declared }]));
-  const hooks = distinctRows(sound.flatMap(namedHooks));
+  const hooks = uniqueBy(sound.flatMap(namedHooks), rowKey);
   separateIds(hooks, excludedHooks);
   const taken = takenIds(hooks, excludedHooks);
   const isExcluded = idMatcher(exclude.filter((pattern) => !taken.includes(pattern)));
   const rules = sound
     .flatMap((file) => file.rules)
-    .filter((rule) => isGuardRule(rule) && !rule.fault && !isExcluded(itemId('permission', rule.slug)));
+    .filter((rule) => isGuardRule(rule) && !rule.fault && !isExcluded(itemId('permission', rule.slug)))
+    .map(({ list, rule }) => ({ list, rule }));
   const settings = sound.flatMap((file) => {
     const name = file.path.replace(/.*[\\/]/, '');
     const mark = /^settings(\.local)?\.json$/.test(name) ? '' : fileMark(name);
     return file.settings.filter(({ key, fault }) => !fault && !isExcluded(itemId('setting', key.join('.') + mark)));
   });
-  return {
-    rows: {
-      hooks: hooks.filter(({ id }) => !isExcluded(id)).map(({ source: _source, label: _label, ...row }) => row),
-      rules: distinctRows(rules.map(({ list, rule }) => ({ list, rule }))),
-      values: runtimeSettings(settings),
-    },
-    faults: parsed.flatMap(({ path, declared }) => (typeof declared === 'string' ? [`${path} (${declared})`] : [])),
+  const rows = {
+    hooks: hooks.filter(({ id }) => !isExcluded(id)).map(({ source: _source, label: _label, ...row }) => row),
+    rules: uniqueBy(rules, rowKey),
+    values: runtimeSettings(settings),
   };
+  return { rows, faults };
 }
 
 function settingsObject(text: string): JsonObject | string {
@@ -81,11 +82,6 @@ function scriptPath({ path }: ScriptMention): string[] {
   return /[$`]/.test(bare) ? [] : [bare];
 }
 
-function distinctRows<Row extends Parameters<typeof rowKey>[0]>(rows: Row[]): Row[] {
-  const seen = new Set<string>();
-  return rows.filter((row) => !seen.has(rowKey(row)) && seen.add(rowKey(row)));
-}
-
 /** Which hooks may run. `isDisabledByOthers` is the other scopes' `disableAllHooks`, which spares managed hooks. */
 export function hooksAllowed(managed: TableSettings, isDisabledByOthers: boolean): 'all' | 'managed' | 'none' {
   if (managed.disableAllHooks) return 'none';
@@ -102,15 +98,13 @@ export function underPolicy(table: Table, managed: SettingsRows, isDisabledByOth
     !isDisabledByOthers &&
     (table.plugins ?? []).some(({ name, key = '' }) => name === plugin && values.enabledPlugins?.[key]);
   const allowed = hooksAllowed(values, isDisabledByOthers);
+  const mayRun = (isManagedOne: boolean): boolean => allowed === 'all' || (allowed === 'managed' && isManagedOne);
   const { settings = {} } = table;
+  const env = Object.entries(settings.env ?? {}).map(([key, value]) => [key, values.env?.[key] ?? value]);
   return {
     ...table,
-    hooks: table.hooks?.filter(
-      (hook) => allowed === 'all' || (allowed === 'managed' && (isManaged(hook) || isOfManagedPlugin(hook.plugin))),
-    ),
-    waitingGuards: table.waitingGuards?.filter(
-      (hook) => allowed === 'all' || (allowed === 'managed' && isManaged(hook)),
-    ),
+    hooks: table.hooks?.filter((hook) => mayRun(isManaged(hook) || isOfManagedPlugin(hook.plugin))),
+    waitingGuards: table.waitingGuards?.filter((hook) => mayRun(isManaged(hook))),
     permissions: table.permissions?.filter((rule) => !values.allowManagedPermissionRulesOnly || isManaged(rule)),
     grants: values.allowManagedPermissionRulesOnly ? undefined : table.grants,
     settings: {
@@ -118,12 +112,8 @@ export function underPolicy(table: Table, managed: SettingsRows, isDisabledByOth
       disableAllHooks: undefined,
       disableSkillShellExecution: values.disableSkillShellExecution ?? settings.disableSkillShellExecution,
       sandbox: withStrongerSandbox(settings.sandbox, values.sandbox),
-      env: overruled(settings.env, values.env),
+      env: settings.env && Object.fromEntries(env),
       enabledPlugins: { ...settings.enabledPlugins, ...values.enabledPlugins },
     },
   };
-}
-
-function overruled(own: TableSettings['env'], managed: TableSettings['env']): TableSettings['env'] {
-  return own && Object.fromEntries(Object.entries(own).map(([key, value]) => [key, managed?.[key] ?? value]));
 }

@@ -230,7 +230,7 @@ function keepChanges(shell: Shell, inner: Shell, isTemporary: (name: string) => 
   for (const [name, value] of inner.variables) if (!isTemporary(name)) shell.variables.set(name, value);
 }
 
-export function wordOf(word: Tree.Word | Tree.Assignment, variables: Variables): ShellWord {
+function wordOf(word: Tree.Word | Tree.Assignment, variables: Variables): ShellWord {
   if (word.type === 'Assignment') {
     if (word.value.type !== 'Word') return unknownWord(word.text);
     const assigned = wordOf(word.value, variables);
@@ -243,7 +243,7 @@ export function wordOf(word: Tree.Word | Tree.Assignment, variables: Variables):
   return result;
 }
 
-export function hereText({ body, operator }: Tree.HereDoc, variables: Variables): string {
+function hereText({ body, operator }: Tree.HereDoc, variables: Variables): string {
   const word = literalWord(body.parts ? '' : body.text);
   for (const part of body.parts ?? []) appendPart(word, part, variables);
   return operator === '<<-' ? word.value.replace(/^\t+/gm, '') : word.value;
@@ -294,7 +294,7 @@ function operated(
 }
 
 /** The words that one word becomes: a known array gives its items, and an unquoted variable is split at its spaces. */
-export function expandWord(word: Tree.Word | Tree.Assignment, variables: Variables): ShellWord[] {
+function expandWord(word: Tree.Word | Tree.Assignment, variables: Variables): ShellWord[] {
   const [, array, all] = /^"?\$(?:\{(\w+)\[[@*]\]\}|(@))"?$/.exec(word.text) ?? [];
   const items = variables.get(array ?? all ?? '');
   if (items) return items.map((item) => ({ ...item, text: word.text, isDynamic: false }));
@@ -303,7 +303,7 @@ export function expandWord(word: Tree.Word | Tree.Assignment, variables: Variabl
   return (whole.value.match(/\S+/g) ?? []).map((value) => ({ ...whole, value, isPattern: /[*?[]/.test(value) }));
 }
 
-export function followVariables(node: Tree.Command, { words }: ShellCommand, { variables, locals }: Shell): void {
+function followVariables(node: Tree.Command, { words }: ShellCommand, { variables, locals }: Shell): void {
   const program = programOf(words);
   if (program === 'read' || program === 'unset') for (const { value } of words) variables.delete(value);
   if (program === 'shift') setArguments(variables, []);
@@ -314,7 +314,7 @@ export function followVariables(node: Tree.Command, { words }: ShellCommand, { v
   if (local && !local.has('-g')) for (const { value } of local.operands) locals.add(value.replace(/\W.*/s, ''));
 }
 
-export function assignAll(parts: readonly Tree.SyntaxNode[], variables: Variables): void {
+function assignAll(parts: readonly Tree.SyntaxNode[], variables: Variables): void {
   for (const { name, value, append, index } of parts.filter((part) => part.type === 'Assignment')) {
     const isArray = value.type === 'ArrayValue';
     const given = isArray ? value.elements.flatMap((item) => expandWord(item, variables)) : [wordOf(value, variables)];
@@ -325,16 +325,16 @@ export function assignAll(parts: readonly Tree.SyntaxNode[], variables: Variable
 }
 
 /** A value of which a part is unknown is unknown. */
-export function setIfKnown(variables: Variables, name: string, items: ShellWord[] | undefined): void {
+function setIfKnown(variables: Variables, name: string, items: ShellWord[] | undefined): void {
   setVariable(variables, name, items?.some(({ isDynamic }) => isDynamic) ? undefined : items);
 }
 
-export function isArgument(name: string): boolean {
+function isArgument(name: string): boolean {
   return /^(\d+|@)$/.test(name);
 }
 
 /** Sets `$1`, `$2`… and `$@`. Without words they become unknown. */
-export function setArguments(variables: Variables, words: ShellWord[]): void {
+function setArguments(variables: Variables, words: ShellWord[]): void {
   for (const name of variables.keys()) if (isArgument(name)) variables.delete(name);
   if (words.length > 0) setIfKnown(variables, '@', words);
   for (const [index, word] of words.entries()) setIfKnown(variables, String(index + 1), [word]);

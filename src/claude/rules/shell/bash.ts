@@ -26,9 +26,6 @@ interface Shell extends ShellState {
 }
 
 const MAX_SHELL_DEPTH = 8;
-
-// What the words of a bash script stand for, and how its commands change the variables in them.
-
 const LOCAL_DECLARATIONS = ['declare', 'local', 'typeset'];
 const DECLARATIONS = new Set([...LOCAL_DECLARATIONS, 'export', 'readonly']);
 

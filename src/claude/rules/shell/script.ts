@@ -1,4 +1,5 @@
-// A script as a list of simple commands, whichever shell reads it, and the text that it spells out and hands on.
+// A script as a list of simple commands, whichever shell reads it: the text that it spells out and hands on, and what
+// following its variables, loops and folders takes.
 import {
   wordValues,
   layersOf,
@@ -70,8 +71,6 @@ interface InnerScript {
 /** What these stand for after a backslash, or after PowerShell's backtick. */
 export const ESCAPED_LETTERS: Record<string, string> = { n: '\n', t: '\t', r: '\r', 0: '\0' };
 
-// What following a script takes in either shell: its commands so far, its variables, its loops and its folder.
-
 /** The values that are known. An array has several. */
 export type Variables = Map<string, ShellWord[]>;
 
@@ -89,15 +88,6 @@ export interface ShellState {
 export const MAX_UNROLLED = 5000;
 /** A script can double a variable with every line. */
 const MAX_VALUE_LENGTH = 100_000;
-
-/** The value of a loop's variable in each round. One round with an unknown value stands for all that cannot be told. */
-export function* loopRounds({ script }: ShellState, items: ShellWord[] = []): Generator<ShellWord[] | undefined> {
-  if (items.length === 0) return yield undefined;
-  for (const item of items) {
-    if (script.commands.length > MAX_UNROLLED) return yield undefined;
-    yield [item];
-  }
-}
 
 /** A guard must pass each of these by itself, so that a wrong guess at the shell can only add a refusal. */
 export function readingsOf<Read extends { readings?: Read[] }>(read: Read): Read[] {
@@ -221,6 +211,15 @@ export function setVariable(variables: Variables, name: string, items: ShellWord
   if (items && items.reduce((sum, { value }) => sum + value.length + 1, 0) <= MAX_VALUE_LENGTH)
     variables.set(name, items);
   else variables.delete(name);
+}
+
+/** The value of a loop's variable in each round. One round with an unknown value stands for all that cannot be told. */
+export function* loopRounds({ script }: ShellState, items: ShellWord[] = []): Generator<ShellWord[] | undefined> {
+  if (items.length === 0) return yield undefined;
+  for (const item of items) {
+    if (script.commands.length > MAX_UNROLLED) return yield undefined;
+    yield [item];
+  }
 }
 
 /** Follows `cd`, `pushd` and `popd`. `bareTarget` is where one without an operand leads. */

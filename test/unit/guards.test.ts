@@ -33,6 +33,13 @@ describe('a deny rule', () => {
     expect(reasonFor(toolEvent(box, payload, { project: listed('deny', [rule]) })) !== undefined).toBe(isRefused);
   });
 
+  test('sees the file before a script that is empty', () => {
+    const event = toolEvent(project({ '.env': '' }), shellCall("sed .env -e ''"), {
+      project: listed('deny', ['Read(.env)']),
+    });
+    expect(reasonFor(event)).toContain('Read(.env)');
+  });
+
   test('follows what a function or eval leaves behind in its shell, and no more', () => {
     const box = project({ 'config/key.pem': '', 'key.pem': '', '.env': '', a: '' });
     const tables = { project: listed('deny', ['Read(./config/key.pem)', 'Read(.env)']) };

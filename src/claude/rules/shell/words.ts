@@ -123,10 +123,10 @@ export function splitArguments(words: ShellWord[], valued: string = '', stopsAtO
 
   const named = (names: string): typeof options => options.filter(({ name }) => names.split(' ').includes(name));
   const valuesOf = (names: string): ShellWord[] => named(names).flatMap(({ value }) => value ?? []);
-  const scriptsAndFiles: Arguments['scriptsAndFiles'] = (names) =>
-    valuesOf(names).length > 0
-      ? { scripts: valuesOf(names), files: operands }
-      : { scripts: operands.slice(0, 1), files: operands.slice(1) };
+  const scriptsAndFiles: Arguments['scriptsAndFiles'] = (names) => ({
+    scripts: valuesOf(names).length > 0 ? valuesOf(names) : operands.slice(0, 1),
+    files: operands.slice(named(names).some(({ name }) => takesValue.has(name)) ? 0 : 1),
+  });
   return { options, operands, has: (names) => named(names).length > 0, valuesOf, scriptsAndFiles };
 }
 

@@ -15,7 +15,6 @@ import type { Invocation, ToolCall } from '../open/invocation.ts';
 import type { Action } from '../tools/action.ts';
 import { agentWithRole } from '../tools/agents.ts';
 import { mcpServerOf } from '../tools/twins.ts';
-import { agentRefusal } from './agents.ts';
 import { claudeHomeOf } from './paths.ts';
 import { describeHit, hitsOf } from './rules.ts';
 import { changesNothing, onlyWritesText } from './steering.ts';

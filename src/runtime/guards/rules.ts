@@ -14,6 +14,7 @@ import {
   matchesSkill,
   parameterOf,
   parseRule,
+  parseRules,
   type Rule,
   scopedRules,
   type ScopedRule,
@@ -36,9 +37,8 @@ type Match = { rule: Rule; subject: string };
 type HitSource = { list: 'ask' | 'deny'; scope: Scope };
 type Hit = Match & HitSource;
 
-function rulesIn({ permissions = [], scope }: Table, list: TablePermission['list']): ScopedRule[] {
-  const texts = permissions.flatMap((each) => (each.list === list ? each.rule : []));
-  return scopedRules(texts, scope);
+function listedIn({ permissions = [] }: Table, list: TablePermission['list']): string[] {
+  return permissions.flatMap((each) => (each.list === list ? each.rule : []));
 }
 
 /** The tables whose settings may allow something. */
@@ -47,12 +47,12 @@ export function trustedTables({ all, isProjectTrusted }: Invocation): Table[] {
 }
 
 export function allowRulesOf(invocation: Invocation): ScopedRule[] {
-  return trustedTables(invocation).flatMap((table) => rulesIn(table, 'allow'));
+  return trustedTables(invocation).flatMap((table) => scopedRules(listedIn(table, 'allow'), table.scope));
 }
 
 export function hitsOf(invocation: Invocation, list: Hit['list'], action: Action): Hit[] {
   return invocation.all.flatMap((table) => {
-    const rules = rulesIn(table, list);
+    const rules = parseRules(listedIn(table, list));
     if (rules.length === 0) return [];
     const source = { list, scope: table.scope };
     return readingsOf(action)

@@ -123,7 +123,7 @@ describe('when the disk refuses', () => {
     const box = project(FILES);
     const { restore, before, steps } = rehearse(box, ['apply', '--trust']);
     restore();
-    const staging = steps.slice(0, steps.findLast(({ name }) => name === 'renameSync').at);
+    const staging = steps.slice(0, steps.find(({ name }) => name === 'renameSync').at);
     for (const { at } of staging.filter(({ name }) => /FileSync|mkdir/.test(name))) {
       const { status, stderr } = withFault(box, `${at}:ENOSPC`, ['apply', '--trust']);
       expect([status, stderr]).toEqual([1, expect.stringContaining('the disk is full. Nothing was written.')]);
@@ -176,7 +176,10 @@ test('runs at the same time take turns', async () => {
       ),
     );
   expect(await Promise.all([start(), start(), start()])).toEqual([0, 0, 0]);
-  expect(box.snapshot()).toEqual(after.all);
+  // The record of a run stamps files with their inode and time.
+  const unstamped = (snapshot) =>
+    Object.entries(snapshot).map(([path, text]) => [path, text.replace(/"stat":"[\d:.]+"/g, '')]);
+  expect(unstamped(box.snapshot())).toEqual(unstamped(after.all));
 });
 
 describe('a cloned repository', () => {

@@ -4,7 +4,7 @@ import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { unique } from '../base/collections.ts';
 import { writeAtomically, textAt } from '../base/disk.ts';
-import { isToolEvent, matchesTool } from '../claude/rules/hooks/matchers.ts';
+import { isToolEvent, matchesTool } from '../claude/rules/hooks/declared.ts';
 import { CODEX_EVENTS, type CodexEvent } from '../model/codex-events.ts';
 import { isGuardEvent, isGuardRule } from '../model/guard.ts';
 import { codexEventsOf } from '../model/hooks.ts';

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { HOOK_EVENTS } from '../../src/model/hooks.ts';
 import { codexAnswer } from '../../src/runtime/reply.ts';
 import { readAnswer } from '../../src/claude/rules/hooks/answers.ts';
-import { isValidMatcher, matches, matchesTool, namesNoTool } from '../../src/claude/rules/hooks/matchers.ts';
+import { isValidMatcher, matches, matchesTool, namesNoTool } from '../../src/claude/rules/hooks/declared.ts';
 import { mergeVerdicts } from '../../src/claude/rules/hooks/verdict.ts';
 
 describe('matchers', () => {

@@ -1,8 +1,12 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { bindCommand } from '../../src/claude/rules/template-shell.ts';
-import { splitWords, argumentPlaceholders, placeholderSpellings } from '../../src/claude/rules/template.ts';
+import {
+  bindCommand,
+  splitWords,
+  argumentPlaceholders,
+  placeholderSpellings,
+} from '../../src/claude/rules/template.ts';
 import { roleInstructions, roleFile } from '../../src/codex/agents.ts';
 import { skillFile, typeableName } from '../../src/codex/skills.ts';
 import { textOf } from '../support/arbitraries.ts';

@@ -1,6 +1,10 @@
 import { expect, test } from 'vitest';
-import { inlineShellRefusal, isApproved } from '../../src/runtime/approvals/decision.ts';
-import { notePickedSkills, noteTypedSkills } from '../../src/runtime/approvals/grants.ts';
+import {
+  inlineShellRefusal,
+  isApproved,
+  notePickedSkills,
+  noteTypedSkills,
+} from '../../src/runtime/approvals/decision.ts';
 import { actionOf } from '../../src/runtime/tools/action.ts';
 import { project } from '../support/project.ts';
 import { listed, patchCall, shellCall, toolEvent } from '../support/tool-event.ts';

@@ -1,7 +1,12 @@
 import { spawnSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
-import { bindCommand } from '../../src/claude/rules/template-shell.ts';
-import { fillTemplate, splitWords, inlineShellCommands, fileMentionsIn } from '../../src/claude/rules/template.ts';
+import {
+  bindCommand,
+  fillTemplate,
+  splitWords,
+  inlineShellCommands,
+  fileMentionsIn,
+} from '../../src/claude/rules/template.ts';
 
 const bindings = (typed) => ({
   typed,

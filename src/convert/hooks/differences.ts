@@ -1,6 +1,6 @@
 // What differs under Codex for a hook that the runtime runs, by its event, its tools and its code.
 import { rejectionEndsTurn } from '../../claude/rules/hooks/answers.ts';
-import { isToolEvent, matches, matchesTool, listedNames } from '../../claude/rules/hooks/matchers.ts';
+import { isToolEvent, matches, matchesTool, listedNames } from '../../claude/rules/hooks/declared.ts';
 import { parseRule } from '../../claude/rules/permissions/rule.ts';
 import { valueAt } from '../../codex/toml.ts';
 import { isGuardHook } from '../../model/guard.ts';

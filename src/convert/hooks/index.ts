@@ -8,7 +8,7 @@ import {
   namesNoTool,
   listedNames,
   matchesEverything,
-} from '../../claude/rules/hooks/matchers.ts';
+} from '../../claude/rules/hooks/declared.ts';
 import { runtimeSettings } from '../../claude/rules/settings/values.ts';
 import type { CodexHook } from '../../model/converted.ts';
 import { isGuardHook } from '../../model/guard.ts';

@@ -1,21 +1,24 @@
-// The one decision whether Claude Code would run a call unasked. Grants, a hook's `allow` and inline shell go by it.
+// The one decision whether Claude Code would run a call unasked, and the granted rules that hold for it now. Grants, a
+// hook's `allow` and inline shell go by it.
 import { resolve } from 'node:path';
 import { realPathOf } from '../../base/disk.ts';
-import { textField } from '../../base/json.ts';
+import { textField, isJsonObject } from '../../base/json.ts';
 import { isWithin } from '../../base/paths.ts';
 import { matchesAny, readsInBackground, uncoveredPart } from '../../claude/rules/permissions/allow.ts';
 import { coversTool, scopedRules, type ScopedRule } from '../../claude/rules/permissions/rule.ts';
 import { withStrongerSandbox } from '../../claude/rules/settings/values.ts';
 import { syntaxCheckOf } from '../../claude/rules/shell/bash-checkable.ts';
 import { readingsOf, directCommands } from '../../claude/rules/shell/script.ts';
-import type { ClaudeSandbox } from '../../model/table/guards.ts';
+import { fillVariables } from '../../claude/rules/template.ts';
+import type { Scope } from '../../model/layout.ts';
+import type { ClaudeSandbox, GrantedSkill, TableGrant } from '../../model/table/guards.ts';
 import { passesUnasked } from '../guards/refusal.ts';
-import { describeHit, hitsOf, allowRulesOf, trustedTables } from '../guards/rules.ts';
+import { describeHit, hitsOf, trustedAllowRules, trustedTables } from '../guards/rules.ts';
+import { pluginVariables } from '../open/environment.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
 import { actionWith, type Action } from '../tools/action.ts';
 import { shellRun, type ShellRun } from '../tools/shell.ts';
 import { coversChange, whyChangeAsks, whyChangesAsk, whyFilesAsk } from './files.ts';
-import { grantedRules } from './grants.ts';
 
 /** What speaks for a call. */
 interface Allowance {
@@ -32,6 +35,8 @@ interface Allowance {
  * - `closed`: inside its own, whatever they say.
  */
 type Confinement = 'open' | 'leavable' | 'closed';
+
+const PROMPT_KEY = 'latest-prompt';
 
 /** Whether the runtime may say yes to Codex's question about this call, in the person's place. */
 export function isApproved(invocation: Invocation, action: Action, hasHookAllowed: boolean = false): boolean {
@@ -65,7 +70,7 @@ export function inlineShellRefusal(
   const action = actionWith([{ name: 'Bash', input: { command } }], run);
   const [hit] = [...hitsOf(invocation, 'deny', action), ...hitsOf(invocation, 'ask', action)];
   if (hit) return describeHit(hit);
-  const rules = [...scopedRules(allowedTools, 'project'), ...allowRulesOf(invocation)];
+  const rules = [...scopedRules(allowedTools, 'project'), ...trustedAllowRules(invocation)];
   const folders = trustedTables(invocation)
     .flatMap(({ additionalDirectories = [] }) => additionalDirectories)
     .map((path) => path.replace(/^~(?=\/|$)/, () => home))
@@ -135,4 +140,60 @@ function isExcluded({ script }: ShellRun, { excludedCommands = [] }: ClaudeSandb
     commands.every((command) => matchesAny(command, excludedCommands) && command.outputFiles.length === 0) &&
     syntaxCheckOf(script).unchecked === undefined
   );
+}
+
+/** Whoever can commit to a project, or publish a plugin, writes the other tables. */
+function grantsOf({ all }: Invocation): (TableGrant & { scope: Scope })[] {
+  const personal = all.filter(({ scope, bundle }) => scope !== 'project' && bundle === undefined);
+  return personal.flatMap(({ scope, grants = [] }) => grants.map((grant) => ({ ...grant, scope })));
+}
+
+/**
+ * As in Claude, a skill's `allowed-tools` last until the person's next message. A subagent has turns of its own, and
+ * works within the person's latest.
+ */
+function runningKey({ payload, state }: Invocation, { name }: GrantedSkill): string {
+  const latest = state.read(PROMPT_KEY);
+  const turn = payload.agent_id !== undefined && isJsonObject(latest) ? textField(latest, 'turn') : payload.turn_id;
+  return `running:${turn}:${name}`;
+}
+
+/** `commandName` looks up the command with which the prompt starts, if any. */
+export function noteTypedSkills(invocation: Invocation, prompt: string, commandName: () => string | undefined): void {
+  const skills = grantsOf(invocation).flatMap(({ skill }) => skill ?? []);
+  if (skills.length === 0) return;
+  const { state, payload } = invocation;
+  state.write(PROMPT_KEY, { turn: payload.turn_id });
+  const command = commandName();
+  const words = new Set(prompt.match(/(?<=\$)[\w:-]*\w/g));
+  for (const skill of skills) {
+    const isTyped = command === skill.name || words.has(skill.codexName ?? skill.name);
+    if (isTyped) state.write(runningKey(invocation, skill), true);
+  }
+}
+
+export function notePickedSkills(invocation: Invocation, calls: ToolCall[]): void {
+  const picked = calls.filter(({ name }) => name === 'Skill').map(({ input }) => textField(input, 'skill'));
+  for (const { skill } of picked.length > 0 ? grantsOf(invocation) : []) {
+    const isPicked = skill?.isOffered && [skill.name, skill.codexName].some((name) => name && picked.includes(name));
+    if (isPicked) invocation.state.write(runningKey(invocation, skill), true);
+  }
+}
+
+function grantedRules(invocation: Invocation): ScopedRule[] {
+  return grantsOf(invocation).flatMap(({ rules, skill, scope }) => {
+    if (skill && invocation.state.read(runningKey(invocation, skill)) !== true) return [];
+    const variables = skill && variablesOf(invocation, skill);
+    const texts = rules.map((text) => fillVariables(text, (name) => variables?.get(name)));
+    return scopedRules(texts, scope);
+  });
+}
+
+function variablesOf(invocation: Invocation, { plugin, folder }: GrantedSkill): Map<string, string> {
+  const table = invocation.all.findLast(({ plugins }) => plugins?.some(({ name }) => name === plugin));
+  return new Map([
+    ...(table && plugin !== undefined ? pluginVariables(invocation, table, plugin).placeholders : []),
+    ['CLAUDE_PROJECT_DIR', invocation.projectDir],
+    ['CLAUDE_SKILL_DIR', invocation.resolve(folder)],
+  ]);
 }

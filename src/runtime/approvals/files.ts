@@ -7,7 +7,7 @@ import type { ScopedRule } from '../../claude/rules/permissions/rule.ts';
 import { type FileUse, isChanged } from '../../claude/rules/shell/files.ts';
 import { type ShellCommand, directCommands } from '../../claude/rules/shell/script.ts';
 import { programOf, programAndArgs, wordValues } from '../../claude/rules/shell/words.ts';
-import { anchorsOf, claudeHomeOf } from '../guards/paths.ts';
+import { anchorsOf, claudeHomeOf } from '../guards/rules.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { filesOnDisk, foldersOf, type ShellRun, resolveSpelt } from '../tools/shell.ts';
 

@@ -21,7 +21,7 @@ import { appliedRecordPath } from '../../model/applied.ts';
 import type { Scope } from '../../model/layout.ts';
 import { LOCAL_SETTINGS } from '../../model/table/follows.ts';
 import type { Table } from '../../model/table/table.ts';
-import { claudeHomeOf } from '../guards/paths.ts';
+import { claudeHomeOf } from '../guards/rules.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { outputAt, lockAt } from '../open/tables.ts';
 import { unfitSources } from './committed.ts';

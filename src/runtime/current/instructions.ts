@@ -8,7 +8,7 @@ import type { ChangedFile } from '../../base/stamps.ts';
 import { idMatcher } from '../../claude/rules/item-ids.ts';
 import { layoutOf } from '../../model/layout.ts';
 import { filesWithSection, type TableInstruction } from '../../model/table/instructions.ts';
-import { claudeHomeOf } from '../guards/paths.ts';
+import { claudeHomeOf } from '../guards/rules.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { changedSources } from './changed.ts';
 import type { Following } from './scopes.ts';

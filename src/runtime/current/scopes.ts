@@ -20,7 +20,7 @@ import {
   type FollowedSettings,
 } from '../../model/table/follows.ts';
 import { TABLE_VERSION, type Table, guardsKey } from '../../model/table/table.ts';
-import { claudeHomeOf } from '../guards/paths.ts';
+import { claudeHomeOf } from '../guards/rules.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { isEjectedAt, lockAt } from '../open/tables.ts';
 import type { SettingsSource } from './versions.ts';

@@ -7,7 +7,7 @@ import { committedText } from '../../base/git.ts';
 import { shortHash } from '../../base/hash.ts';
 import { objectAt, textsOf, type JsonObject } from '../../base/json.ts';
 import { pathWithin } from '../../base/paths.ts';
-import { matchesEvent } from '../../claude/rules/hooks/matchers.ts';
+import { matchesEvent } from '../../claude/rules/hooks/declared.ts';
 import { followedFolder } from '../../model/applied.ts';
 import { isGuardHook } from '../../model/guard.ts';
 import type { Scope } from '../../model/layout.ts';

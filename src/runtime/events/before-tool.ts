@@ -1,6 +1,6 @@
 // PreToolUse: first the hooks, then the rules on what will really run, then the person.
 import { isRefused, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
-import { notePickedSkills } from '../approvals/grants.ts';
+import { notePickedSkills } from '../approvals/decision.ts';
 import { reasonToAsk, seekApproval } from './ask.ts';
 import { refusal } from '../guards/refusal.ts';
 import { fireTaskEvents, fireBeforeCalls, type CallAnswers } from '../hooks/calls.ts';

@@ -1,6 +1,6 @@
 // The events that begin a context or a turn: SessionStart, SubagentStart, PostCompact and UserPromptSubmit.
 import { isRefusedOrHalted, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
-import { noteTypedSkills } from '../approvals/grants.ts';
+import { noteTypedSkills } from '../approvals/decision.ts';
 import { passLocalEnvOn } from '../hooks/run.ts';
 import { collectMail, fire } from '../hooks/fire.ts';
 import { markSkillsMentioned } from '../hooks/select.ts';

@@ -15,8 +15,7 @@ import type { Invocation, ToolCall } from '../open/invocation.ts';
 import type { Action } from '../tools/action.ts';
 import { agentWithRole } from '../tools/agents.ts';
 import { mcpServerOf } from '../tools/twins.ts';
-import { claudeHomeOf } from './paths.ts';
-import { describeHit, hitsOf } from './rules.ts';
+import { claudeHomeOf, describeHit, hitsOf } from './rules.ts';
 import { changesNothing, onlyWritesText } from './steering.ts';
 
 /** The tools that act on something. Codex's others, such as its plan and its questions, need no mention in `tools`. */

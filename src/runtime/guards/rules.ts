@@ -1,14 +1,16 @@
-// Which deny and ask rules cover an action, and whether a hook's `if` covers a call.
-import { unique } from '../../base/collections.ts';
-import { realPathOf } from '../../base/disk.ts';
+// Which deny and ask rules cover an action, also through links on the disk, and whether a hook's `if` covers a call.
+import { join } from 'node:path';
+import { unique, uniqueBy } from '../../base/collections.ts';
+import { realPathOf, statOf } from '../../base/disk.ts';
 import { textField } from '../../base/json.ts';
+import { isWithin } from '../../base/paths.ts';
 import {
   commandMatcher,
   isSteering,
   matchesPowerShell,
   meetsCommandCondition,
 } from '../../claude/rules/permissions/commands.ts';
-import { meetsPathCondition } from '../../claude/rules/permissions/paths.ts';
+import { meetsPathCondition, type Anchors, namedPath, pathMatcher } from '../../claude/rules/permissions/paths.ts';
 import {
   matchesCall,
   matchesSkill,
@@ -29,7 +31,6 @@ import type { Table } from '../../model/table/table.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
 import type { Action } from '../tools/action.ts';
 import type { ShellRun } from '../tools/shell.ts';
-import { fileMatcher, anchorsOf } from './paths.ts';
 import { onlyViewsFiles } from './steering.ts';
 
 /** A rule that covers an action, and what it covers, in words. */
@@ -46,7 +47,7 @@ export function trustedTables({ all, isProjectTrusted }: Invocation): Table[] {
   return all.filter(({ scope }) => scope !== 'project' || isProjectTrusted);
 }
 
-export function allowRulesOf(invocation: Invocation): ScopedRule[] {
+export function trustedAllowRules(invocation: Invocation): ScopedRule[] {
   return trustedTables(invocation).flatMap((table) => scopedRules(listedIn(table, 'allow'), table.scope));
 }
 
@@ -88,7 +89,7 @@ function callHits(rules: Rule[], { calls, shell }: Action, invocation: Invocatio
 /** Settings that deny Grep or Glob and allow `Bash(rg:*)` want the search done with that program. */
 function isSearchAllowed(tool: string, { script }: ShellRun, invocation: Invocation): boolean {
   const commands = script.commands.filter((command) => searchOf(command)?.tool === tool);
-  const allowed = withSpecifier(allowRulesOf(invocation), 'Bash');
+  const allowed = withSpecifier(trustedAllowRules(invocation), 'Bash');
   const isAllowed = (command: ShellCommand): boolean =>
     allowed.some(({ specifier }) => commandMatcher({ source: '', commands: [command], isValid: true })(specifier));
   return commands.length > 0 && commands.every(isAllowed);
@@ -169,4 +170,39 @@ export function conditionHolds(ifRule: string, { name, input, script }: ToolCall
   if (!isSpecific || !path) return matchesCall(rule, name, input);
   const anchors = anchorsOf(invocation, 'project');
   return [path, realPathOf(path)].some((each) => meetsPathCondition(specifier, each, anchors));
+}
+
+export function claudeHomeOf({ home }: Invocation): string {
+  return process.env.CLAUDE_CONFIG_DIR || join(home, '.claude');
+}
+
+export function anchorsOf(invocation: Invocation, scope: Scope): Anchors {
+  const { projectDir, settingsDir = projectDir, home } = invocation;
+  if (scope === 'user') return { cwd: projectDir, source: claudeHomeOf(invocation), home };
+  return { cwd: settingsDir, source: settingsDir, home };
+}
+
+/** Returns a function that finds the path rule of one scope that covers a file, by its name or through links. */
+export function fileMatcher(rules: Rule[], invocation: Invocation, scope: Scope): (path: string) => Rule | undefined {
+  const anchors = anchorsOf(invocation, scope);
+  // Claude reads a relative pattern from the folder that it starts in.
+  const starts = unique([invocation.projectDir, invocation.startDir]).map((cwd) => ({ ...anchors, cwd }));
+  const places = starts.flatMap((start) => [start, realAnchors(start)]);
+  const matchers = uniqueBy(places, (place) => JSON.stringify(place)).map((place) => pathMatcher(rules, place));
+  const links = rules.flatMap((rule) => {
+    const named = namedPath(rule.specifier ?? '', anchors);
+    const target = named && realPathOf(named);
+    return target && target !== named ? [{ rule, target }] : [];
+  });
+
+  return (path) => {
+    const isFolder = statOf(path)?.isDirectory() ?? false;
+    const real = realPathOf(path);
+    const [rule] = unique([path, real]).flatMap((each) => matchers.flatMap((covers) => covers(each, isFolder) ?? []));
+    return rule ?? links.find(({ target }) => isWithin(real, target))?.rule;
+  };
+}
+
+function realAnchors({ cwd, source, home }: Anchors): Anchors {
+  return { cwd: realPathOf(cwd), source: realPathOf(source), home: realPathOf(home) };
 }

@@ -1,7 +1,7 @@
 // Which hooks this entry runs for an event. Those of a skill or an agent run only while their owner is at work.
 import { shortHash } from '../../base/hash.ts';
 import { type JsonObject, textField } from '../../base/json.ts';
-import { matchesEvent } from '../../claude/rules/hooks/matchers.ts';
+import { matchesEvent } from '../../claude/rules/hooks/declared.ts';
 import { hookLabel } from '../../claude/rules/hooks/names.ts';
 import { isGuardHook } from '../../model/guard.ts';
 import type { ClaudeEvent } from '../../model/hooks.ts';

@@ -14,7 +14,7 @@ import {
   type TableInstruction,
   filesWithSection,
 } from '../../model/table/instructions.ts';
-import { fileMatcher } from '../guards/paths.ts';
+import { fileMatcher } from '../guards/rules.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
 import type { Action } from '../tools/action.ts';
 import { heldByModel } from './held.ts';

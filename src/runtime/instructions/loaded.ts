@@ -4,7 +4,7 @@ import type { Table } from '../../model/table/table.ts';
 import type { InstructionFile } from '../../model/table/instructions.ts';
 import { mergeVerdicts, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { statOf } from '../../base/disk.ts';
-import { claudeHomeOf } from '../guards/paths.ts';
+import { claudeHomeOf } from '../guards/rules.ts';
 import { fire } from '../hooks/fire.ts';
 import { hasHooksFor } from '../hooks/select.ts';
 import { filesUsedBy, isDueAtStart, isDueFor } from './context.ts';

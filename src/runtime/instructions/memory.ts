@@ -2,7 +2,7 @@
 import { join, resolve } from 'node:path';
 import { realPathOf, textAt } from '../../base/disk.ts';
 import { loadedIndex, MEMORY_INDEX } from '../../claude/rules/instruction-text.ts';
-import { claudeHomeOf } from '../guards/paths.ts';
+import { claudeHomeOf } from '../guards/rules.ts';
 import { passesUnasked } from '../guards/refusal.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { actionWith } from '../tools/action.ts';

@@ -11,7 +11,7 @@ import { parseRule, type Rule } from '../../claude/rules/permissions/rule.ts';
 import { isGuardEvent } from '../../model/guard.ts';
 import type { ClaudeEvent, JudgedHandler } from '../../model/hooks.ts';
 import type { Scope } from '../../model/layout.ts';
-import { anchorsOf } from '../guards/paths.ts';
+import { anchorsOf } from '../guards/rules.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { runningCodex } from '../system/codex.ts';
 import { runProcess } from '../system/process.ts';

@@ -6,8 +6,7 @@ import { isRefused, mergeVerdicts, verdictOf, type Verdict } from '../../claude/
 import { parseShell } from '../../claude/rules/shell/bash.ts';
 import { isExit1AnAnswer } from '../../claude/rules/shell/looking.ts';
 import { quoteForShell } from '../../claude/rules/shell/words.ts';
-import { bindCommand, type BoundCommand } from '../../claude/rules/template-shell.ts';
-import { placeholderSpellings } from '../../claude/rules/template.ts';
+import { bindCommand, type BoundCommand, placeholderSpellings } from '../../claude/rules/template.ts';
 import { report, STARTED } from '../open/entries.ts';
 import { workingDirectory, isPluginEnabled } from '../open/environment.ts';
 import type { Invocation } from '../open/invocation.ts';

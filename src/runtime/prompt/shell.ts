@@ -2,8 +2,7 @@
 import { delimiter } from 'node:path';
 import { parseShell } from '../../claude/rules/shell/bash.ts';
 import { isExit1AnAnswer } from '../../claude/rules/shell/looking.ts';
-import type { BoundCommand } from '../../claude/rules/template-shell.ts';
-import { fillVariables } from '../../claude/rules/template.ts';
+import { type BoundCommand, fillVariables } from '../../claude/rules/template.ts';
 import type { ClaudeEvent } from '../../model/hooks.ts';
 import type { Table } from '../../model/table/table.ts';
 import { inlineShellRefusal, confinementOf } from '../approvals/decision.ts';

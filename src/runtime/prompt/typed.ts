@@ -4,8 +4,13 @@ import { resolve } from 'node:path';
 import { unique } from '../../base/collections.ts';
 import { textAt } from '../../base/disk.ts';
 import { isRefusedOrHalted, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
-import { bindCommand, type BoundCommand } from '../../claude/rules/template-shell.ts';
-import { fillTemplate, type Bindings, fileMentionsIn } from '../../claude/rules/template.ts';
+import {
+  bindCommand,
+  type BoundCommand,
+  fillTemplate,
+  type Bindings,
+  fileMentionsIn,
+} from '../../claude/rules/template.ts';
 import { passesUnasked } from '../guards/refusal.ts';
 import { fire } from '../hooks/fire.ts';
 import { markSkillInvoked } from '../hooks/select.ts';

@@ -1,6 +1,6 @@
 // The text of our hook entries. Codex ties trust to every byte, so after a change here each teammate must trust a
 // project's renewed entries again. What may have to change belongs in runtime/hook.sh.
-import { CODEX_EVENTS, type CodexEvent } from '../model/codex-events.ts';
+import { CODEX_EVENTS, type CodexEvent } from '../model/hooks.ts';
 import { ENTRY_VARIABLE, REFUSAL_CODE } from '../model/protocol.ts';
 import type { OutputPath } from '../model/layout.ts';
 import type { HookEntryOutput } from '../model/output.ts';

@@ -1,7 +1,7 @@
 // How Codex records trust in projects and hooks, and what that trust can switch on.
 import { hash } from 'node:crypto';
 import { isJsonObject, type Json, type JsonObject } from '../base/json.ts';
-import { describeCodexEvent } from '../model/codex-events.ts';
+import { describeCodexEvent } from '../model/hooks.ts';
 import type { Handler, PlacedHandler } from './hooks-file.ts';
 import { canonicalJson } from './json.ts';
 import { valueAt } from './toml.ts';

@@ -1,11 +1,12 @@
 import { sortedBy, unique } from '../base/collections.ts';
-import { isGuardHook, isGuardRule } from '../model/guard.ts';
+import { hookMark, idMatcher, takenIds } from '../claude/rules/item-ids.ts';
+import { isGuardHook } from '../model/hooks.ts';
 import { itemOf, type SourceItem, type Item } from '../model/item.ts';
 import { note, type NoteCode } from '../model/notes/index.ts';
 import type { Exclusions } from '../model/options.ts';
 import type { Hint } from '../model/plan.ts';
 import { sourceItemsOf, filterSourceItems, type Hook, type ScopeSetup } from '../model/setup.ts';
-import { hookMark, idMatcher, takenIds } from '../claude/rules/item-ids.ts';
+import { isGuardRule } from '../model/table/guards.ts';
 
 /**
  * The exclusions to keep: the remembered ones and the `given` patterns, with the hook that each plain id means. One

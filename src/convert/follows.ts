@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { sortedBy, unique } from '../base/collections.ts';
 import { runtimeSettings } from '../claude/rules/settings/values.ts';
-import { isGuardRule } from '../model/guard.ts';
 import type { SourceItem } from '../model/item.ts';
 import type { ScopeSetup } from '../model/setup.ts';
 import {
@@ -13,6 +12,7 @@ import {
   type FollowedSettings,
   type Follows,
 } from '../model/table/follows.ts';
+import { isGuardRule } from '../model/table/guards.ts';
 import type { TableParts } from '../model/table/table.ts';
 import { type Context, alongside } from './converter.ts';
 

@@ -1,17 +1,18 @@
 // Runs the converters over one scope.
 import { type ConvertedScope, allValues } from '../model/converted.ts';
-import { isGuardHook, isGuardRule } from '../model/guard.ts';
+import { isGuardHook } from '../model/hooks.ts';
 import { itemOf, type Item } from '../model/item.ts';
 import { type ScopeSetup, isForeign } from '../model/setup.ts';
-import { toolLimits } from './agents/role.ts';
+import { isGuardRule } from '../model/table/guards.ts';
 import { convertAgents } from './agents/index.ts';
+import { toolLimits } from './agents/role.ts';
 import type { Circumstances, Converter } from './converter.ts';
 import { exclude } from './exclude.ts';
 import { followsOf } from './follows.ts';
 import { convertGrants } from './grants.ts';
 import { needsAskRelay } from './hooks/code.ts';
-import { convertHooks } from './hooks/index.ts';
 import { convertTodoList } from './hooks/differences.ts';
+import { convertHooks } from './hooks/index.ts';
 import { convertInstructions, convertMemory } from './instructions.ts';
 import { withLeftovers } from './leftovers.ts';
 import { withManagedNotes } from './managed.ts';

@@ -4,7 +4,7 @@ import { unique } from '../base/collections.ts';
 import { isJsonObject } from '../base/json.ts';
 import { claudeToolsIn, lackingCounterpart, glossaryOf, unexplained } from '../claude/rules/claude-tools.ts';
 import { agentsMdText, blockBytes, roomFor, SIZE_KEY, type Room, holdsMarker } from '../codex/agents-md.ts';
-import type { CodexEvent } from '../model/codex-events.ts';
+import type { CodexEvent } from '../model/hooks.ts';
 import type { AgentsMdText, ConfigKey } from '../model/converted.ts';
 import { type Item, itemOf, type Result } from '../model/item.ts';
 import type { OutputPath } from '../model/layout.ts';

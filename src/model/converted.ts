@@ -1,11 +1,11 @@
 // What converters return. It says what Codex is to get, and leaves it to a target to make files of that.
 import { groupBy, unique } from '../base/collections.ts';
-import type { CodexEvent } from './codex-events.ts';
+import type { CodexEvent } from './hooks.ts';
 import type { Existing } from './existing.ts';
 import type { Item } from './item.ts';
 import type { Scope } from './layout.ts';
 import type { Options } from './options.ts';
-import type { HookEntryOutput, Output, TomlValue } from './output.ts';
+import type { HookEntryOutput, KeyOutput, Output, TomlValue } from './output.ts';
 import type { Hint } from './plan.ts';
 import type { Plugin, ScopeSetup, Skill, TreeFile } from './setup.ts';
 import type { Follows } from './table/follows.ts';
@@ -121,21 +121,13 @@ export interface AgentRole {
   effort?: string;
 }
 
+/** A key of `config.toml`, with all below it. */
+export type ConfigKey = Omit<KeyOutput, 'type' | 'path'>;
+
 /** One table under `[mcp_servers]`. */
-export interface CodexServer {
+export interface CodexServer extends Pick<ConfigKey, 'item' | 'isPrivate'> {
   name: string;
   keys: Record<string, TomlValue>;
-  item?: string;
-  /** It holds a literal personal value. */
-  isPrivate?: boolean;
-}
-
-export interface ConfigKey {
-  key: string[];
-  value: TomlValue;
-  item?: string;
-  /** It holds a literal personal value. */
-  isPrivate?: boolean;
 }
 
 export type CodexHook = Pick<HookEntryOutput, 'event' | 'group'> & { item: string };

@@ -1,7 +1,48 @@
-// Claude's hooks: the registry of its events, and its handlers. To support one more event, describe it here and give
-// its input fields in runtime/events/plain.ts.
+// The hook events of Codex and of Claude, and Claude's handlers. To support one more event, describe it here and give
+// its input fields in `INPUT_FIELDS` of the runtime.
 import type { JsonObject } from '../base/json.ts';
-import type { CodexEvent } from './codex-events.ts';
+
+/** What Codex does differently from one of its hook events to the next. */
+interface CodexEventDescriptor {
+  /** An answer can add context for the model, and `additionalContextLimit` applies. */
+  takesContext?: true;
+  /** Codex waits three seconds at most. */
+  isHurried?: true;
+  ignoresMatcher?: true;
+  /** It comes with every model request, so it gets a hook entry only where a hook needs it. */
+  isFrequent?: true;
+}
+
+const CODEX_DESCRIPTORS = {
+  SessionStart: { takesContext: true },
+  UserPromptSubmit: { takesContext: true, ignoresMatcher: true },
+  PreToolUse: { takesContext: true },
+  PermissionRequest: {},
+  PostToolUse: { takesContext: true },
+  PreCompact: {},
+  PostCompact: {},
+  SubagentStart: { takesContext: true },
+  SubagentStop: {},
+  Stop: { ignoresMatcher: true },
+  SessionEnd: { isHurried: true },
+  Interrupt: { isHurried: true, ignoresMatcher: true },
+  PreModelRequest: { ignoresMatcher: true, isFrequent: true },
+  PostModelRequest: { ignoresMatcher: true, isFrequent: true },
+} satisfies Record<string, CodexEventDescriptor>;
+
+export type CodexEvent = keyof typeof CODEX_DESCRIPTORS;
+
+export const CODEX_EVENTS: Record<CodexEvent, CodexEventDescriptor> = CODEX_DESCRIPTORS;
+
+/** What a scope with any hook gets, so that a later hook on another event needs no new trust. */
+export const STANDING_EVENTS = (Object.keys(CODEX_EVENTS) as CodexEvent[]).filter(
+  (event) => !CODEX_EVENTS[event].isFrequent,
+);
+
+/** For a name from somebody's hooks.json, which may be any text. */
+export function describeCodexEvent(name: string): CodexEventDescriptor {
+  return Object.hasOwn(CODEX_EVENTS, name) ? CODEX_EVENTS[name as CodexEvent] : {};
+}
 
 /** What becomes of an event's hooks: the Codex events that they run on, and the difference or the reason. */
 type Support =
@@ -205,6 +246,17 @@ export function codexEventsOf(event: ClaudeEvent): CodexEvent[] {
   return HOOK_EVENTS[event].on ?? [];
 }
 
+interface HandlerOptions {
+  if?: string;
+  /** Seconds. */
+  timeout?: number;
+  onFailure?: 'continue' | 'block';
+  async?: boolean;
+  asyncRewake?: boolean;
+  once?: boolean;
+  statusMessage?: string;
+}
+
 /** A Claude hook handler, in Claude's own field names. */
 export type HookHandler = HandlerOptions &
   (
@@ -221,13 +273,11 @@ export function isJudged(handler: HookHandler): handler is JudgedHandler {
   return handler.type === 'prompt' || handler.type === 'agent';
 }
 
-interface HandlerOptions {
-  if?: string;
-  /** Seconds. */
-  timeout?: number;
-  onFailure?: 'continue' | 'block';
-  async?: boolean;
-  asyncRewake?: boolean;
-  once?: boolean;
-  statusMessage?: string;
+export function isGuardEvent(event: unknown): boolean {
+  return isClaudeEvent(event) && HOOK_EVENTS[event].canRefuseCall === true;
+}
+
+/** Claude waits for it before a tool call, which it can refuse. */
+export function isGuardHook(hook: { event: unknown; handler: { async?: unknown; asyncRewake?: unknown } }): boolean {
+  return isGuardEvent(hook.event) && !hook.handler.async && !hook.handler.asyncRewake;
 }

@@ -1,5 +1,5 @@
 // How an item's id is spelled, and how lists of ids are grouped so that branches merge.
-import { compareText, groupBy, sortedBy } from '../base/collections.ts';
+import { compareText, groupBy, sortedBy, unique } from '../base/collections.ts';
 import { hashSuffix } from '../base/hash.ts';
 import type { Kind } from './item.ts';
 import { maskTokens } from './tokens.ts';
@@ -30,21 +30,7 @@ export function oneLine(text: string): string {
   return `${line.slice(0, Math.max(line.lastIndexOf(' ', MAX_LABEL_LENGTH), 0))} …`.trim();
 }
 
-/** The headings under which the report and the lock list items, in order. */
-export const ITEM_GROUPS = [
-  'Hooks',
-  'Permission rules',
-  'Instructions',
-  'Commands and skills',
-  'Agents',
-  'MCP servers',
-  'Settings',
-  'Plugins',
-  'Packages',
-] as const;
-export type ItemGroup = (typeof ITEM_GROUPS)[number];
-
-const GROUPS: Record<Kind, ItemGroup> = {
+const GROUPS = {
   hook: 'Hooks',
   permission: 'Permission rules',
   instruction: 'Instructions',
@@ -56,7 +42,12 @@ const GROUPS: Record<Kind, ItemGroup> = {
   setting: 'Settings',
   plugin: 'Plugins',
   package: 'Packages',
-};
+} as const satisfies Record<Kind, string>;
+export type ItemGroup = (typeof GROUPS)[Kind];
+
+/** The headings under which the report and the lock list items, in order. */
+export const ITEM_GROUPS = unique(Object.values(GROUPS));
+
 const LETTERS = 'abcdefghijklmnopqrstuvwxyz'.split('');
 
 export function groupOf(id: string): ItemGroup | undefined {
@@ -64,7 +55,7 @@ export function groupOf(id: string): ItemGroup | undefined {
 }
 
 /** A run of a list, and the word on the line that opens it. */
-export interface Division<T> {
+interface Division<T> {
   divider?: string;
   values: T[];
 }

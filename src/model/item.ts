@@ -1,3 +1,4 @@
+import { applying } from '../base/collections.ts';
 import { definitionOf, type Note } from './notes/index.ts';
 import { OUTCOMES, type Outcome } from './outcome.ts';
 import type { Scope } from './layout.ts';
@@ -46,7 +47,7 @@ export interface SourceItem {
 }
 
 /** The files that many items share. */
-export type SharedFile = 'hooks' | 'rules' | 'table' | 'config' | 'agentsMd';
+type SharedFile = 'hooks' | 'rules' | 'table' | 'config' | 'agentsMd';
 
 export interface Item extends SourceItem {
   outcome: Outcome;
@@ -66,22 +67,23 @@ export interface Item extends SourceItem {
   isForeign?: boolean;
 }
 
-export type Result = Pick<Item, 'outcome'> &
-  Partial<Pick<Item, 'targets' | 'into' | 'notes' | 'becomes' | 'needs' | 'isExcluded'>>;
+/** Notes, of which some are written as `condition && note`. */
+export type Notes = (Note | false | undefined | '')[];
 
-/** A source item with its outcome. A note that names an outcome can only lower the claim. */
-export function itemOf(sourceItem: SourceItem, result: Result): Item {
-  const { id, kind, scope, source, plugin, isManaged, label } = sourceItem;
-  const notes = sourceItem.notes.concat(result.notes ?? []);
-  let { outcome } = result;
-  for (const { code } of notes) {
-    const claim = definitionOf(code).outcome;
-    if (claim && OUTCOMES.indexOf(claim) > OUTCOMES.indexOf(outcome)) outcome = claim;
-  }
-  return { id, kind, scope, source, plugin, isManaged, label, targets: [], ...result, outcome, notes };
+export interface Result extends Partial<Pick<Item, 'targets' | 'into' | 'becomes' | 'needs' | 'isExcluded'>> {
+  outcome: Outcome;
+  notes?: Notes;
 }
 
-/** A converted item with more notes, which can lower its outcome. It keeps all its other fields. */
-export function withNotes(item: Item, notes: Note[]): Item {
-  return { ...item, ...itemOf(item, { outcome: item.outcome, targets: item.targets, notes }) };
+/** A source item with its outcome. */
+export function itemOf({ id, kind, scope, source, plugin, isManaged, label, notes }: SourceItem, result: Result): Item {
+  const item = { id, kind, scope, source, plugin, isManaged, label, targets: [], ...result, notes };
+  return withNotes(item, result.notes ?? []);
+}
+
+/** A note that names an outcome can only lower the claim. */
+export function withNotes(item: Item, more: Notes): Item {
+  const notes = applying(...item.notes, ...more);
+  const claims = [item.outcome, ...notes.map(({ code }) => definitionOf(code).outcome)];
+  return { ...item, notes, outcome: OUTCOMES.findLast((one) => claims.includes(one)) ?? item.outcome };
 }

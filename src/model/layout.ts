@@ -52,9 +52,38 @@ export interface Layout {
   isShared: boolean;
 }
 
+const PROJECT_LAYOUT: Layout = {
+  ...layoutIn('.codex'),
+  skillRoots: ['.agents/skills', '.codex/skills'],
+  agentsMd: 'AGENTS.md',
+  programsIn: 'project',
+  isShared: true,
+};
+
+const USER_LAYOUT: Layout = {
+  ...layoutIn(CODEX_HOME),
+  skillRoots: ['~/.agents/skills', `${CODEX_HOME}/skills`],
+  agentsMd: `${CODEX_HOME}/AGENTS.md`,
+  programsIn: 'home',
+  isShared: false,
+};
+
 export function layoutOf(scope: Scope, projectRoot: string = ''): Layout {
-  if (scope === 'project') return projectLayout();
-  return scope === 'user' ? userLayout() : localLayout(`${LOCAL_OUTPUTS}/${localFolderName(projectRoot)}`);
+  if (scope === 'project') return PROJECT_LAYOUT;
+  return scope === 'user' ? USER_LAYOUT : localLayout(`${LOCAL_OUTPUTS}/${localFolderName(projectRoot)}`);
+}
+
+export function localLayout(own: OutputPath): Layout {
+  return {
+    ...layoutIn(CODEX_HOME, own),
+    options: `${own}/cc2codex.json`,
+    report: `${own}/MIGRATION.md`,
+    agents: `${PROJECT_LAYOUT.agents}/${LOCAL_FOLDER}`,
+    rules: undefined,
+    skillRoots: PROJECT_LAYOUT.skillRoots,
+    programsIn: 'home',
+    isShared: false,
+  };
 }
 
 /** Where a path that starts with `~/` really is. */
@@ -89,41 +118,6 @@ export function layoutIn(
 /** The programs that Codex starts, outside its sandbox. */
 export function programsOf({ runtime, entryScript, mcpLauncher, mcpRelay }: Layout): OutputPath[] {
   return [runtime, entryScript, mcpLauncher, mcpRelay];
-}
-
-function projectLayout(): Layout {
-  return {
-    ...layoutIn('.codex'),
-    skillRoots: ['.agents/skills', '.codex/skills'],
-    agentsMd: 'AGENTS.md',
-    programsIn: 'project',
-    isShared: true,
-  };
-}
-
-function userLayout(): Layout {
-  return {
-    ...layoutIn(CODEX_HOME),
-    skillRoots: ['~/.agents/skills', `${CODEX_HOME}/skills`],
-    agentsMd: `${CODEX_HOME}/AGENTS.md`,
-    programsIn: 'home',
-    isShared: false,
-  };
-}
-
-export function localLayout(own: OutputPath): Layout {
-  const { agents, skillRoots } = projectLayout();
-  return {
-    ...layoutIn(CODEX_HOME, own),
-    options: `${own}/cc2codex.json`,
-    report: `${own}/MIGRATION.md`,
-    agents: `${agents}/${LOCAL_FOLDER}`,
-    rules: undefined,
-    skillRoots,
-
-    programsIn: 'home',
-    isShared: false,
-  };
 }
 
 const UNSAFE_PATH = /(^|\/)(\.{0,2}|\.git)(\/|$)|\0/i;

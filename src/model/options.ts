@@ -1,8 +1,16 @@
 // What `apply` remembers. One row gives an option its flag, its help, its place in the options file and its type.
 import * as z from 'zod/mini';
+import { UserError } from '../base/errors.ts';
 import { isReportPath, SCOPES, type Scope } from './layout.ts';
 import type { ScopeSetup } from './setup.ts';
-import { MODEL_NAME, TIERS, withModelFlags, type ModelMap } from './tiers.ts';
+
+/** Claude's three sizes of model, which `--model` maps to Codex's models. */
+export const TIERS = ['haiku', 'sonnet', 'opus'] as const;
+export type Tier = (typeof TIERS)[number];
+type ModelMap = Partial<Record<Tier, string>>;
+
+/** No space or quote, so a name is safe in a sentence for the model and in a command to paste. */
+const MODEL_NAME = /^\w[\w.:/@+-]*$/;
 
 /** What a flag hands over, by what it takes. A switch is false for `--no-NAME`. */
 interface Given {
@@ -18,7 +26,7 @@ type Flag<Value> = {
     describe: string;
     /**
      * The value to keep for one scope, or undefined to forget it. It may throw a `UserError`.
-     * Absent where the value bears on what is read, so that `convert/options.ts` settles it.
+     * Absent where the value bears on what is read, so that it is settled before that.
      */
     remember?(given: Given[Takes], stored: Value | undefined, setup: ScopeSetup): Value | undefined;
   };
@@ -147,4 +155,26 @@ export function withFlags(stored: Options, flags: OptionFlags, setup: ScopeSetup
     flag.remember && scopes.includes(setup.scope) ? [[name, flag.remember(given as never, stored[name], setup)]] : [],
   );
   return { ...stored, ...Object.fromEntries(changed) };
+}
+
+/** For an alias such as `opus[1m]`, or a full id such as `claude-haiku-4-5`. */
+export function tierOf(model: string): Tier | undefined {
+  return TIERS.find((tier) => model.toLowerCase().includes(tier));
+}
+
+/** Applies each `TIER=NAME`. With no name, the tier is forgotten. */
+export function withModelFlags(flags: string[], stored: ModelMap = {}): ModelMap | undefined {
+  const given = new Map(flags.map(parseModelFlag));
+  const pairs = TIERS.map((tier) => [tier, given.get(tier) ?? stored[tier]]).filter(([, name]) => name);
+  return pairs.length > 0 ? Object.fromEntries(pairs) : undefined;
+}
+
+function parseModelFlag(flag: string): [Tier, string] {
+  const [, word, name = ''] = /^(\w+)=(.*)$/s.exec(flag) ?? [];
+  const tier = TIERS.find((one) => one === word?.toLowerCase());
+  if (tier && (name === '' || MODEL_NAME.test(name))) return [tier, name];
+  throw new UserError(
+    `--model ${flag}: give haiku, sonnet or opus, then "=", then the name of a Codex model.`,
+    'For example: --model haiku=gpt-6-luna. `codex debug models` lists the names.',
+  );
 }

@@ -200,27 +200,20 @@ export function sourceItemsOf({ scope: _scope, ...lists }: ScopeSetup): SourceIt
   return Object.values<SourceItem[]>(lists).flat();
 }
 
-export function filterSourceItems(setup: ScopeSetup, keep: (item: SourceItem) => boolean): ScopeSetup {
-  return {
-    scope: setup.scope,
-    hooks: setup.hooks.filter(keep),
-    plugins: setup.plugins.filter(keep),
-    instructions: setup.instructions.filter(keep),
-    permissions: setup.permissions.filter(keep),
-    skills: setup.skills.filter(keep),
-    agents: setup.agents.filter(keep),
-    servers: setup.servers.filter(keep),
-    settings: setup.settings.filter(keep),
-    outputStyles: setup.outputStyles.filter(keep),
-    packages: setup.packages.filter(keep),
-    memories: setup.memories.filter(keep),
-    unloaded: setup.unloaded.filter(keep),
-  };
+export function filterSourceItems({ scope, ...lists }: ScopeSetup, keep: (item: SourceItem) => boolean): ScopeSetup {
+  const kept = Object.entries<SourceItem[]>(lists).map(([name, items]) => [name, items.filter(keep)]);
+  return { scope, ...Object.fromEntries(kept) };
 }
 
-/** The value of a setting in one scope; of two files, the later and stronger one's. */
+/** Every value that these scopes give a setting. Of two files, the later is the stronger. */
+export function settingValues(setups: ScopeSetup[], ...key: string[]): Json[] {
+  const settings = setups.flatMap((setup) => setup.settings);
+  return settings.filter((setting) => setting.key.join('\0') === key.join('\0')).map(({ value }) => value);
+}
+
+/** The one that counts in one scope. */
 export function settingValue(setup: ScopeSetup, ...key: string[]): Json | undefined {
-  return setup.settings.findLast((setting) => setting.key.join('\0') === key.join('\0'))?.value;
+  return settingValues([setup], ...key).at(-1);
 }
 
 /** The settings that Claude heeds in some scopes only. */

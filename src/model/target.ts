@@ -45,5 +45,10 @@ export interface Target extends TargetTraits {
    * Adds the files that describe the output. `described` is what `render` gave, with the options file and the report,
    * which is made from it.
    */
-  finish(converted: ConvertedScope, described: Output[]): { outputs: Output[]; hints: Hint[] };
+  finish(converted: ConvertedScope, described: Output[]): Finished;
+}
+
+export interface Finished {
+  outputs: Output[];
+  hints: Hint[];
 }

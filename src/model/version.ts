@@ -4,7 +4,7 @@ export function isNewer(version: string, than: string): boolean {
 }
 
 /** The oldest Codex that the output was tested in. 0.172.0 takes our PreToolUse entry for untrusted, and skips it. */
-export const OLDEST_CODEX = '0.177.0';
+const OLDEST_CODEX = '0.177.0';
 export const UPGRADE_CODEX = `Upgrade Codex to ${OLDEST_CODEX} or later.`;
 
 /** A Codex that was built from source calls itself 0.0.0. */

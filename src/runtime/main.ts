@@ -3,7 +3,7 @@
 import { readFileSync, writeSync } from 'node:fs';
 import { messageOf } from '../base/errors.ts';
 import { verdictOf } from '../claude/rules/hooks/verdict.ts';
-import type { CodexEvent } from '../model/codex-events.ts';
+import type { CodexEvent } from '../model/hooks.ts';
 import { ENTRY_VARIABLE, REFUSAL_CODE } from '../model/protocol.ts';
 import { followSources, withFollowing, type FollowedInvocation } from './current/follow.ts';
 import { withBundledAgents } from './events/bundled-agents.ts';

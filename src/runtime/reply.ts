@@ -3,7 +3,7 @@
 import { shortHash } from '../base/hash.ts';
 import type { JsonObject } from '../base/json.ts';
 import type { Verdict } from '../claude/rules/hooks/verdict.ts';
-import type { CodexEvent } from '../model/codex-events.ts';
+import type { CodexEvent } from '../model/hooks.ts';
 import type { Invocation } from './open/invocation.ts';
 import { isPowerShell, knownStartUpOutput, probeStartUp } from './system/shells.ts';
 import { contentText } from './transcript/messages.ts';

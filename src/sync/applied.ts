@@ -7,7 +7,7 @@ import { messageOf } from '../base/errors.ts';
 import { headIfChanged } from '../base/git.ts';
 import { foldersUp, isWithin } from '../base/paths.ts';
 import { takeStamp, type AppliedRecord } from '../base/stamps.ts';
-import { appliedRecordPath, followedFolder } from '../model/applied.ts';
+import { appliedRecordPath, followedFolder } from '../model/protocol.ts';
 import { layoutOf, type Scope } from '../model/layout.ts';
 import { absolutePathOf, type Places } from '../model/places.ts';
 import { type Table, guardsKey } from '../model/table/table.ts';

@@ -1,7 +1,7 @@
 // A bundle: one Claude plugin as a plugin that Codex installs with its own commands. It is rendered with the paths
 // that it has once installed, and shares no file with anybody, so keys and hook entries become whole files.
 import { posix } from 'node:path';
-import { groupBy, unique } from '../base/collections.ts';
+import { applying, groupBy, unique } from '../base/collections.ts';
 import { hashSuffix } from '../base/hash.ts';
 import type { JsonObject } from '../base/json.ts';
 import { tomlPair } from '../base/toml-line.ts';
@@ -17,9 +17,9 @@ import {
   PLUGIN_CACHE,
   type CollectedPlugin,
 } from '../model/bundle.ts';
-import type { CodexEvent } from '../model/codex-events.ts';
 import type { CodexAgent, ConfigKey, ConvertedScope, RenderedScope, Values } from '../model/converted.ts';
-import { isGuardHook } from '../model/guard.ts';
+import { nothingExisting } from '../model/existing.ts';
+import { type CodexEvent, isGuardHook } from '../model/hooks.ts';
 import { withNotes, type Item } from '../model/item.ts';
 import type { OutputPath } from '../model/layout.ts';
 import { note } from '../model/notes/index.ts';
@@ -27,10 +27,9 @@ import type { FileOutput } from '../model/output.ts';
 import type { TableHook } from '../model/table/guards.ts';
 import { agentMark } from '../model/table/parts.ts';
 import type { Target } from '../model/target.ts';
-import { itemFiles, locatedItems, traitsOfLayout, type Place } from './files.ts';
+import { itemFiles, locatedItems, traitsOfLayout, type Place, throughShell } from './files.ts';
 import { type Programs, neededPrograms } from './programs.ts';
-import { throughShell } from './repository.ts';
-import { askRelayEntry, hasPersonalSettings, startsOrStops, tableFile, tableOf } from './runtime.ts';
+import { askRelayEntry, isReadByOthers, tableFile, tableOf } from './runtime.ts';
 
 interface BundleSite {
   plugin: CollectedPlugin;
@@ -73,11 +72,8 @@ export function bundleTarget(site: BundleSite): Target {
   const root = `${PLUGIN_CACHE}/${installed}`;
   const layout = bundleLayout(root);
   const place: Place = {
-    ...traitsOfLayout(layout, layout.skillRoots[0]),
-    isEverywhere: true,
-    hasOwnConfig: true,
+    ...traitsOfLayout(layout, nothingExisting(layout)),
     skillPrefix: name,
-    takenSkillFolders: [],
     introduce: (values) => introductions(values, name),
     forModel: (path) => throughShell(path, '.'),
     launcherArguments: (server) => launcherLine('plugin', installed, server, ['plugin', server]),
@@ -120,19 +116,18 @@ function renderBundle(converted: ConvertedScope, bundle: BundlePlace): RenderedS
     hasHooks: groups.length > 0,
     mcpServers: Object.fromEntries(servers.map(({ name, keys }) => [name, keys])),
   });
-  const hasTable = events.length > 0 || startsOrStops(table) || hasPersonalSettings(table);
-  const files = [
+  const files = applying(
     ...itemFiles(converted, bundle),
     ...programs,
     // It follows no source, since a bundle is used where there is no Claude Code.
-    ...(hasTable ? [tableFile(tableOf(converted), layout)] : []),
-    ...(hasGuardHook(converted) ? [approvalSkill(bundle)] : []),
+    (events.length > 0 || isReadByOthers(table)) && tableFile(tableOf(converted), layout),
+    hasGuardHook(converted) && approvalSkill(bundle),
     // Reviewers need not read a second copy.
     bundleFile(`${root}/.gitattributes`, '* linguist-generated=true\n'),
-    ...(groups.length > 0 ? [jsonFile(layout.hooks, { hooks: Object.fromEntries(groups) })] : []),
-    ...(programs.length > 0 ? [bundleFile(`${layout.own}/LICENSES.txt`, bundle.licences)] : []),
+    groups.length > 0 && jsonFile(layout.hooks, { hooks: Object.fromEntries(groups) }),
+    programs.length > 0 && bundleFile(`${layout.own}/LICENSES.txt`, bundle.licences),
     jsonFile(layout.config, manifest),
-  ];
+  );
   const asWritten = (path: OutputPath): OutputPath => bundleFolder(plugin) + path.slice(root.length);
   return {
     ...converted,
@@ -154,10 +149,10 @@ function introductions({ skills, agents }: Pick<Values, 'skills' | 'agents'>, bu
     const more = effort ? `, \`reasoning_effort\` \`${effort}\`` : '';
     return `- \`${name}\` (\`task_name\` \`${taskName}\`${more}): ${inOneLine(description)}`;
   });
-  return [
-    ...(skillLines.length > 0 ? [[SKILLS_LEAD, ...skillLines].join('\n')] : []),
-    ...(agentLines.length > 0 ? [[AGENTS_LEAD, ...agentLines].join('\n')] : []),
-  ];
+  return applying(
+    skillLines.length > 0 && [SKILLS_LEAD, ...skillLines].join('\n'),
+    agentLines.length > 0 && [AGENTS_LEAD, ...agentLines].join('\n'),
+  );
 }
 
 function withTaskNames(agents: CodexAgent[], bundleName: string): (CodexAgent & { taskName: string })[] {
@@ -182,10 +177,7 @@ function withAgentRows(converted: ConvertedScope, bundle: BundlePlace): Converte
     taskName,
     file: bundle.agentFile(fileName),
   }));
-  const needed: CodexEvent[] = [
-    ...(table.hooks?.every(standsAlone) === false ? AROUND_HOOKS : []),
-    ...converted.events,
-  ];
+  const needed = [...(table.hooks?.every(standsAlone) === false ? AROUND_HOOKS : []), ...converted.events];
   // Typed skills need it for their short names, and where the plugin is converted a second time.
   if (table.skills?.length || agents.length > 0) needed.push('UserPromptSubmit');
   if (agents.length > 0) needed.push('PreToolUse');
@@ -206,16 +198,13 @@ function hookGroups(converted: ConvertedScope, { layout, name }: BundlePlace): [
   const hasGuard = hasGuardHook(converted);
   // Codex shows this text beside the entry, also when it fails.
   const statusMessage = `${name} guard (after an update, approve it again in /hooks)`;
+  const place = { kind: 'plugin', folder: posix.basename(layout.own), hasGuard } as const;
   const ofRuntime = converted.events.map((event) => {
-    const { group } = runtimeEntry(layout.hooks, event, {
-      kind: 'plugin',
-      folder: posix.basename(layout.own),
-      hasGuard,
-    });
+    const { group } = runtimeEntry(layout.hooks, event, place);
     const isAdvised = hasGuard && event === 'PreToolUse';
     return { event, group: isAdvised ? { hooks: group.hooks.map((one) => ({ ...one, statusMessage })) } : group };
   });
-  const all = [...converted.hooks, ...(converted.hasAskRelay ? [askRelayEntry(layout)] : []), ...ofRuntime];
+  const all = [...converted.hooks, ...applying(converted.hasAskRelay && askRelayEntry(layout)), ...ofRuntime];
   return [...groupBy(all, ({ event }) => event)].map(([event, own]) => [event, own.map(({ group }) => group)]);
 }
 
@@ -231,19 +220,17 @@ function withBundleNotes(item: Item, { agents, config }: Values): Item {
   const own = agents.filter((agent) => agent.item === item.id);
   if (own.length === 0) return item;
   return withNotes(item.outcome === 'native' ? { ...item, outcome: 'wrapped' } : item, [
-    ...(own.some(({ role }) => role.effort) ? [note('bundle-agent-effort')] : []),
-    ...(item.kind === 'agent' ? [note('bundle-agent-on-legacy-model')] : []),
+    own.some(({ role }) => role.effort) && note('bundle-agent-effort'),
+    item.kind === 'agent' && note('bundle-agent-on-legacy-model'),
   ]);
 }
 
 /** A plugin can set no key of the config. The introductions stand in for the one that shows descriptions. */
 function withUnsetKeys(item: Item, config: ConfigKey[]): Item {
   const unset = config.filter(({ key }) => keyId(key) !== keyId(DESCRIPTIONS_KEY));
-  if (unset.length === 0) return item;
   const names = unset.map(({ key }) => key.join('.')).join(', ');
-  return withNotes(item, [
-    note('bundle-needs-config', names, unset.map(({ key, value }) => tomlPair(key, value)).join('\n')),
-  ]);
+  const lines = unset.map(({ key, value }) => tomlPair(key, value));
+  return withNotes(item, [names && note('bundle-needs-config', names, lines.join('\n'))]);
 }
 
 function jsonFile(path: OutputPath, value: JsonObject): FileOutput {

@@ -1,13 +1,13 @@
 // How values become files, keys and entries. A target puts together the parts that it needs.
 import { posix } from 'node:path';
-import { groupBy } from '../base/collections.ts';
 import { agentsMdText } from '../codex/agents-md.ts';
 import { roleFile } from '../codex/agents.ts';
 import { rulesFile } from '../codex/rules.ts';
 import { GENERATED_MARK, SKILL_FILE, skillFile } from '../codex/skills.ts';
 import type { CodexSkill, ConvertedScope, Values } from '../model/converted.ts';
+import type { Existing } from '../model/existing.ts';
 import type { Item } from '../model/item.ts';
-import type { Layout, OutputPath } from '../model/layout.ts';
+import { CODEX_HOME, LOCAL_FOLDER, REPOSITORY_ROOT, type Layout, type OutputPath } from '../model/layout.ts';
 import { linkContent, type FileOutput, type Output } from '../model/output.ts';
 import { pluginFolderName } from '../model/table/parts.ts';
 import type { Target, TargetTraits } from '../model/target.ts';
@@ -15,17 +15,21 @@ import type { Target, TargetTraits } from '../model/target.ts';
 /** A target before it has said how it renders. */
 export type Place = Omit<Target, 'render' | 'finish'>;
 
-/** The traits that follow from a layout. `forTable` spells the path of a plugin that needs no copy. */
+/** The traits that follow from a layout and from what is there. `forTable` spells a path for the table. */
 export function traitsOfLayout(
   layout: Layout,
-  skillsRoot: OutputPath,
+  { skillsRoot, skillPrefix, takenSkillFolders }: Existing,
   forTable: TargetTraits['forTable'] = (path) => path,
-): Omit<Place, 'isEverywhere' | 'hasOwnConfig' | 'takenSkillFolders' | 'forModel' | 'launcherArguments'> {
+): Omit<Place, 'forModel' | 'launcherArguments'> {
   return {
     layout,
     isShared: layout.isShared,
+    isEverywhere: layout.programsIn !== 'project',
+    hasOwnConfig: true,
     takesPrefixRules: layout.rules !== undefined,
     agentsMd: layout.agentsMd,
+    skillPrefix,
+    takenSkillFolders: [...takenSkillFolders, LOCAL_FOLDER],
     skillFolder: (name) => `${skillsRoot}/${name}`,
     agentFile: (name) => `${layout.agents}/${name}.toml`,
     pluginRoot({ name, folder, files }) {
@@ -37,12 +41,16 @@ export function traitsOfLayout(
   };
 }
 
+/** Shared output holds no absolute path, so it leaves that to the model's shell. */
+export function throughShell(path: string, fromGitRoot: string): string {
+  if (path.startsWith(`${CODEX_HOME}/`)) return `\${CODEX_HOME:-$HOME/.codex}${path.slice(CODEX_HOME.length)}`;
+  const inRepository = posix.join(fromGitRoot, path);
+  return inRepository === '.' ? REPOSITORY_ROOT : `${REPOSITORY_ROOT}/${inRepository}`;
+}
+
 /** The files that belong to one item each. `marks` are the comment lines that open a skill's or an agent's. */
-export function itemFiles(
-  { plugins, skills, agents }: Values,
-  place: Place,
-  marks: string[] = [GENERATED_MARK],
-): FileOutput[] {
+export function itemFiles(values: Values, place: Place, marks: string[] = [GENERATED_MARK]): FileOutput[] {
+  const { plugins, skills, agents } = values;
   const copies = plugins.flatMap((plugin) => {
     const root = place.pluginRoot(plugin);
     return (plugin.files ?? []).map(({ path, bytes: content, isExecutable, isPrivate }): FileOutput => {
@@ -80,16 +88,11 @@ function linkText(link: OutputPath, source: string, place: Place): string {
 }
 
 /** What goes into the files that many items share: the config, the hooks file, the rules and `AGENTS.md`. */
-export function sharedParts(
-  { config, servers, hooks, prefixRules, agentsMd, items }: Values,
-  layout: Layout,
-): Output[] {
-  const keys = [
-    ...config,
-    ...servers.map(({ name, keys, ...rest }) => ({ ...rest, key: ['mcp_servers', name], value: keys })),
-  ];
+export function sharedParts(values: Values, layout: Layout): Output[] {
+  const { config, servers, hooks, prefixRules, agentsMd, items } = values;
+  const ofServers = servers.map(({ name, keys, ...rest }) => ({ ...rest, key: ['mcp_servers', name], value: keys }));
   const outputs: Output[] = [
-    ...keys.map((key): Output => ({ type: 'key', path: layout.config, ...key })),
+    ...[...config, ...ofServers].map((key): Output => ({ type: 'key', path: layout.config, ...key })),
     ...hooks.map((hook): Output => ({ type: 'hookEntry', path: layout.hooks, name: hook.item, ...hook })),
   ];
   if (layout.rules && prefixRules.length > 0)
@@ -103,26 +106,12 @@ export function sharedParts(
 
 /** The items, each with the files that hold it. */
 export function locatedItems({ items, skills, agents, plugins }: ConvertedScope, place: Place): Item[] {
-  const own = groupBy(
-    [
-      ...skills.flatMap(({ source, folder }) =>
-        folder ? { id: source.id, path: `${place.skillFolder(folder.name)}/${SKILL_FILE}` } : [],
-      ),
-      ...agents.flatMap(({ item, origin, fileName }) =>
-        origin === 'built-in' ? [] : { id: item, path: place.agentFile(fileName) },
-      ),
-      ...plugins.map((plugin) => ({ id: plugin.id, path: place.pluginRoot(plugin) })),
-    ],
-    ({ id }) => id,
-  );
+  const own = new Map<string, OutputPath[]>(plugins.map((plugin) => [plugin.id, [place.pluginRoot(plugin)]]));
+  for (const { source, folder, row } of skills) if (folder) own.set(source.id, [row.file]);
+  for (const { item, origin, fileName } of agents)
+    if (origin !== 'built-in') own.set(item, [...(own.get(item) ?? []), place.agentFile(fileName)]);
   return items.map((item) => {
-    const files = own.get(item.id)?.map(({ path }) => path) ?? [];
     const shared = item.into?.flatMap((file) => place.layout[file] ?? []) ?? [];
-    return { ...item, targets: [...item.targets, ...files, ...shared] };
+    return { ...item, targets: [...item.targets, ...(own.get(item.id) ?? []), ...shared] };
   });
-}
-
-/** Keeps git from seeing a folder of personal files. */
-export function selfIgnoring(folder: OutputPath): FileOutput {
-  return { type: 'file', role: 'gitignore', path: `${folder}/.gitignore`, content: '*\n' };
 }

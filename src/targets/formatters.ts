@@ -5,7 +5,7 @@ import { objectAt, type Json } from '../base/json.ts';
 import type { OutputPath } from '../model/layout.ts';
 import type { Output } from '../model/output.ts';
 import type { Hint } from '../model/plan.ts';
-import { TOOL_FILE_MARK, type ToolConfig, type ToolConfigs } from '../model/existing.ts';
+import { OUTPUT_FOLDERS, TOOL_FILE_MARK, type ToolConfig, type ToolConfigs } from '../model/existing.ts';
 
 export interface Marks {
   outputs?: Output[];
@@ -46,14 +46,9 @@ function prettier({ paths, toml, inPackages }: Skipped, configs: Configs): Marks
   const signs = signsOf(configs, /^\.?(?:prettier|oxfmt)/, /["/](?:mirrors-)?(?:prettier|oxfmt)\b/);
   if (signs.length === 0) return {};
   const formatsToml = signs.some(({ name, text }) => /oxfmt|plugin-toml/.test(name + text));
+  const skipped = [...paths, ...(formatsToml ? toml : []), ...inPackages];
   return {
-    ...ignoreList(
-      'Prettier',
-      '.prettierignore',
-      [...paths, ...(formatsToml ? toml : []), ...inPackages],
-      signs,
-      configs,
-    ),
+    ...ignoreList('Prettier', '.prettierignore', skipped, signs, configs),
     comments: ['<!-- prettier-ignore-start -->', '<!-- prettier-ignore-end -->'],
   };
 }
@@ -63,19 +58,15 @@ function markdownlint({ paths, inPackages }: Skipped, configs: Configs): Marks {
   if (signs.length === 0) return {};
   // Its two programs have different ignore files.
   const said = signs.map(({ name, text }) => `${name} ${text}`).join('\n');
-  const [namesFirst, namesSecond] = [
-    /markdownlint-cli(?!2)|markdownlintignore/.test(said),
-    /markdownlint-cli2/.test(said),
-  ];
+  const namesFirst = /markdownlint-cli(?!2)|markdownlintignore/.test(said);
+  const namesSecond = /markdownlint-cli2/.test(said);
   const withMarkdown = [...paths, ...inPackages].filter((path) => /(?:\/|\.md)$/.test(path));
-  const parts = [
-    namesFirst || !namesSecond ? ignoreList('markdownlint', '.markdownlintignore', withMarkdown, signs, configs) : {},
-    namesSecond || !namesFirst
-      ? nested('markdownlint-cli2', '.markdownlint-cli2.jsonc', withMarkdown, configs, (own) => ({
-          ignores: own.map((path) => path.replace(/\/$/, '/**')),
-        }))
-      : {},
-  ];
+  const settingsFor = (own: string[]): object => ({ ignores: own.map((path) => path.replace(/\/$/, '/**')) });
+  const parts: Marks[] = [];
+  if (namesFirst || !namesSecond)
+    parts.push(ignoreList('markdownlint', '.markdownlintignore', withMarkdown, signs, configs));
+  if (namesSecond || !namesFirst)
+    parts.push(nested('markdownlint-cli2', '.markdownlint-cli2.jsonc', withMarkdown, configs, settingsFor));
   return {
     outputs: parts.flatMap(({ outputs }) => outputs ?? []),
     hints: parts.flatMap(({ hints }) => hints ?? []),
@@ -102,15 +93,8 @@ function biome({ paths, sharedMarkdown }: Skipped, configs: Configs): Marks {
   // Its comment counts only at the top of a file. The block is as tidy as its sources, unless Biome skips those.
   const unprotected = /claude/i.test(config.text) ? sharedMarkdown : [];
   const pattern = `"files": { "includes": ${arrayText(['**', ...unprotected.map((path) => `!${config.toProject}${path}`)])} }`;
-  return {
-    outputs,
-    hints: [
-      ...hints,
-      ...unlessSaid(config, unprotected, 'Biome may format the generated block of `AGENTS.md`', pattern),
-    ],
-    comments: [BIOME_COMMENT],
-    reportComment: BIOME_COMMENT,
-  };
+  hints.push(...unlessSaid(config, unprotected, 'Biome may format the generated block of `AGENTS.md`', pattern));
+  return { outputs, hints, comments: [BIOME_COMMENT], reportComment: BIOME_COMMENT };
 }
 
 function isBiome1({ text }: ToolConfig, settings: Json | undefined, { files }: ToolConfigs): boolean {
@@ -144,12 +128,8 @@ function ignoreList(tool: string, name: string, paths: OutputPath[], signs: Tool
     .filter((toProject) => toProject !== '' || !isWritten)
     .flatMap((toProject) => {
       const list = configs.files.find((file) => file.name === name && file.toProject === toProject);
-      return unlessSaid(
-        list ?? { name, text: '', toProject },
-        paths,
-        `${tool} would check generated files`,
-        linesFrom(toProject),
-      );
+      const cause = `${tool} would check generated files`;
+      return unlessSaid(list ?? { name, text: '', toProject }, paths, cause, linesFrom(toProject));
     });
   return { outputs: isWritten ? [{ type: 'block', path: name, text: linesFrom('') }] : [], hints };
 }
@@ -162,37 +142,27 @@ function nested(
   { unwritable, isMarked }: Configs,
   settingsFor: (paths: string[]) => object,
 ): Marks {
-  const parts = [...groupBy(paths, (path) => splitAtTop(path).folder)]
-    .filter(([folder]) => folder === '.agents' || folder === '.codex')
-    .map(([folder, own]) => ({
-      path: `${folder}/${name}`,
-      settings: JSON.stringify(settingsFor(own.map((path) => escapedGlob(splitAtTop(path).rest))), null, 2),
-    }));
-  const taken = parts.filter(({ path }) => unwritable.includes(path));
-  return {
-    outputs: parts
-      .filter((part) => !taken.includes(part))
-      .map(({ path, settings }) => ({
-        type: 'file',
-        role: 'toolConfig',
-        path,
-        content: `${isMarked ? `${TOOL_FILE_MARK}, so that ${tool} skips its output.\n` : ''}${settings}\n`,
-      })),
-    hints: taken.map(({ path, settings }) => ({
-      message: `${tool} may check generated files, since its config in \`${splitAtTop(path).folder}/\` is yours.`,
-      fix: 'Make sure that it has these patterns:',
-      snippet: JSON.stringify(JSON.parse(settings)),
-    })),
-  };
+  const outputs: Output[] = [];
+  const hints: Hint[] = [];
+  const mark = isMarked ? `${TOOL_FILE_MARK}, so that ${tool} skips its output.\n` : '';
+  for (const [folder, own] of groupBy(paths.map(splitAtTop), (path) => path.folder)) {
+    if (!OUTPUT_FOLDERS.some((one) => one === folder)) continue;
+    const path = `${folder}/${name}`;
+    const settings = settingsFor(own.map(({ rest }) => escapedGlob(rest)));
+    if (unwritable.includes(path)) {
+      const message = `${tool} may check generated files, since its config in \`${folder}/\` is yours.`;
+      hints.push({ message, fix: 'Make sure that it has these patterns:', snippet: JSON.stringify(settings) });
+    } else {
+      const content = `${mark}${JSON.stringify(settings, null, 2)}\n`;
+      outputs.push({ type: 'file', role: 'toolConfig', path, content });
+    }
+  }
+  return { outputs, hints };
 }
 
 /** A config that names each folder of the output is taken to skip it. */
-function unlessSaid(
-  { name, text, toProject }: ToolConfig,
-  paths: OutputPath[],
-  cause: string,
-  snippet: string,
-): Hint[] {
+function unlessSaid(config: ToolConfig, paths: OutputPath[], cause: string, snippet: string): Hint[] {
+  const { name, text, toProject } = config;
   if (paths.every((path) => text.includes(path.includes('/') ? splitAtTop(path).folder : path))) return [];
   const file = toProject ? `\`${name}\` above \`${toProject}\`` : `\`${name}\``;
   return [{ message: `${cause}, and cc2codex does not edit ${file}.`, fix: 'Add this to it:', snippet }];

@@ -1,11 +1,11 @@
 // Keeps committed output out of a reviewer's way, and away from the repository's formatters.
 import { posix } from 'node:path';
-import { unique, groupBy } from '../base/collections.ts';
+import { applying, unique } from '../base/collections.ts';
 import type { ConvertedScope, Neighbour } from '../model/converted.ts';
 import { alphabetical } from '../model/item-ids.ts';
 import type { Layout, OutputPath } from '../model/layout.ts';
-import { roleOf, type Output, type BlockOutput } from '../model/output.ts';
-import type { Hint } from '../model/plan.ts';
+import { roleOf, type Role, type Output, type BlockOutput } from '../model/output.ts';
+import type { Finished } from '../model/target.ts';
 import { OUTPUT_FOLDERS, TOOL_FILES, type ToolConfig, type ToolConfigs } from '../model/existing.ts';
 import { splitAtTop, escapedGlob, TOOLS, type Marks, type Skipped } from './formatters.ts';
 
@@ -19,42 +19,31 @@ export interface Surroundings {
 
 const SCRIPT = /\.[cm]?[jt]sx?$/;
 
-/** The places that are wholly ours. A folder ends in `/`. */
-interface GeneratedPlaces {
-  /** Those that do not come and go with single items. */
-  fixed: OutputPath[];
-  /** Each skill's folder and each agent's file, which stand among those that people write. */
-  perItem: OutputPath[];
+/** What the marks are made from. */
+interface Marking extends Surroundings {
+  outputs: Output[];
+  converted: ConvertedScope;
+  layout: Layout;
 }
 
-/** Committed output, with what keeps it out of a reviewer's way and away from the repository's formatters. */
-export function withMarks(
-  outputs: Output[],
-  converted: ConvertedScope,
-  layout: Layout,
-  site: Surroundings,
-): { outputs: Output[]; hints: Hint[] } {
+/** The outputs with their marks. */
+export function withMarks(outputs: Output[], converted: ConvertedScope, layout: Layout, site: Surroundings): Finished {
   const report = outputs.find((output) => roleOf(output) === 'report')?.path;
   if (report === undefined) return { outputs, hints: [] };
-  const { marks, unwritable } = toolMarks(outputs, converted, { ...layout, report }, site, true);
-  const comments = marks.flatMap((mark) => (mark.comments ? [mark.comments] : []));
+  const { marks, unwritable } = toolMarks({ ...site, outputs, converted, layout: { ...layout, report } }, true);
   // The rest of `AGENTS.md` is people's own, so the file as a whole is not ignored.
   const fenced = (text: string): string =>
-    comments.reduce((inner, [start, end]) => [start, inner, ...(end ? [end] : [])].join('\n\n'), text);
+    marks.reduce((inner, { comments }) => applying(comments?.[0], inner, comments?.[1]).join('\n\n'), text);
   const isReportApart = !OUTPUT_FOLDERS.some((folder) => report.startsWith(`${folder}/`));
-  const reportStart = marks
-    .map(({ reportComment }) => (reportComment && isReportApart ? `${reportComment}\n\n` : ''))
-    .join('');
+  const reportStart = isReportApart ? marks.map(({ reportComment }) => reportComment) : [];
   const marked = (output: Output): Output => {
     if (output.type === 'block') return { ...output, text: fenced(output.text) };
     const isReport = output.type === 'file' && output.role === 'report';
-    return isReport ? { ...output, content: reportStart + String(output.content) } : output;
+    return isReport ? { ...output, content: applying(...reportStart, String(output.content)).join('\n\n') } : output;
   };
   const all = [...outputs.map(marked), ...marks.flatMap((mark) => mark.outputs ?? [])];
-  const entryScript = outputs.find(({ path }) => path === layout.entryScript)?.path;
-  const attributes = attributeBlocks(generatedPlaces(all, converted, layout), entryScript);
   return {
-    outputs: [...all, ...attributes.filter(({ path }) => !unwritable.includes(path))],
+    outputs: [...all, ...attributeBlocks(all, converted, layout).filter(({ path }) => !unwritable.includes(path))],
     hints: marks.flatMap((mark) => mark.hints ?? []),
   };
 }
@@ -66,25 +55,17 @@ export function lastingMarks(
   layout: Layout,
   site: Surroundings,
 ): Output[] {
-  const { marks, unwritable } = toolMarks(outputs, converted, layout, site, false);
+  const { marks, unwritable } = toolMarks({ ...site, outputs, converted, layout }, false);
   const path = `${posix.dirname(layout.own)}/.gitattributes`;
   const text = `${patternOf(layout.own)}/*.mjs linguist-generated\n${patternOf(layout.entryScript)} text eol=lf`;
   const hasPrograms = outputs.some(isProgram) && !unwritable.includes(path);
-  return [
-    ...marks.flatMap((mark) => mark.outputs ?? []),
-    ...(hasPrograms ? [{ type: 'block' as const, path, text }] : []),
-  ];
+  return applying(...marks.flatMap((mark) => mark.outputs ?? []), hasPrograms && { type: 'block', path, text });
 }
 
-function toolMarks(
-  outputs: Output[],
-  converted: ConvertedScope,
-  layout: Layout,
-  { toolConfigs, outer, packages }: Surroundings,
-  isMarked: boolean,
-): { marks: Marks[]; unwritable: OutputPath[] } {
+function toolMarks(marking: Marking, isMarked: boolean): { marks: Marks[]; unwritable: OutputPath[] } {
+  const { layout, toolConfigs, outer, packages } = marking;
   const { files, unwritable } = toolConfigs();
-  const skipped = skippedOf(outputs, converted, layout);
+  const skipped = skippedOf(marking);
   const isInOuterProject = ({ toProject }: ToolConfig): boolean =>
     outer.some(({ folder }) => folder === toProject.replace(/[^/]+/g, '..').slice(0, -1));
   const configs = { files, unwritable, isInOuterProject, isMarked };
@@ -102,11 +83,8 @@ function isProgram(output: Output): boolean {
 }
 
 /** A package gets the kinds of tool config that the project gets, in each of its folders. */
-function skippedInPackage(
-  { folder, isCommitted, converted }: Neighbour,
-  layout: Layout,
-  toolConfigs: OutputPath[],
-): OutputPath[] {
+function skippedInPackage(neighbour: Neighbour, layout: Layout, toolConfigs: OutputPath[]): OutputPath[] {
+  const { folder, isCommitted, converted } = neighbour;
   if (!isCommitted || !converted?.isShared) return [];
   const paths = skippedPaths(converted, layout);
   const names = toolConfigs.map((path) => splitAtTop(path).rest);
@@ -122,7 +100,7 @@ function skippedPaths(converted: ConvertedScope, layout: Layout): OutputPath[] {
   return [...skills, `${layout.own}/`, layout.hooks, layout.options, layout.report];
 }
 
-function skippedOf(outputs: Output[], converted: ConvertedScope, layout: Layout): Omit<Skipped, 'inPackages'> {
+function skippedOf({ outputs, converted, layout }: Marking): Omit<Skipped, 'inPackages'> {
   const paths = skippedPaths(converted, layout);
   const scripts = outputs.filter((output) => SCRIPT.test(output.path) && !isProgram(output));
   return {
@@ -136,15 +114,6 @@ function skippedOf(outputs: Output[], converted: ConvertedScope, layout: Layout)
   };
 }
 
-function generatedPlaces(outputs: Output[], converted: ConvertedScope, layout: Layout): GeneratedPlaces {
-  const pathsOf = (role: string): OutputPath[] =>
-    outputs.filter((output) => roleOf(output) === role).map(({ path }) => path);
-  return {
-    fixed: [`${layout.own}/`, ...(layout.rules ? [layout.rules] : []), ...pathsOf('toolConfig')],
-    perItem: [...skillFolders(converted), ...pathsOf('agent')],
-  };
-}
-
 /** A folder that is one link has no closing `/`. */
 function skillFolders({ skills, existing }: ConvertedScope): OutputPath[] {
   return skills
@@ -153,17 +122,21 @@ function skillFolders({ skills, existing }: ConvertedScope): OutputPath[] {
 }
 
 /** Marks generated files, so that a forge folds them. The report and the files that others share stay open. */
-function attributeBlocks({ fixed, perItem }: GeneratedPlaces, entryScript: OutputPath | undefined): BlockOutput[] {
-  const folders = unique([...fixed, ...perItem].map((path) => splitAtTop(path).folder));
-  const [ownFixed, ownPerItem] = [fixed, perItem].map((paths) => groupBy(paths, (path) => splitAtTop(path).folder));
-  return folders.map((folder) => {
+function attributeBlocks(outputs: Output[], converted: ConvertedScope, layout: Layout): BlockOutput[] {
+  const pathsOf = (role: Role): OutputPath[] => outputs.filter((one) => roleOf(one) === role).map(({ path }) => path);
+  const fixed = applying(`${layout.own}/`, layout.rules, ...pathsOf('toolConfig'));
+  // These come and go, and stand among those that people write.
+  const perItem = [...skillFolders(converted), ...pathsOf('agent')];
+  const scripts = pathsOf('runtime').filter((path) => path === layout.entryScript);
+  return unique([...fixed, ...perItem].map((path) => splitAtTop(path).folder)).map((folder) => {
+    const isHere = (path: OutputPath): boolean => path.startsWith(`${folder}/`);
     const line = (path: OutputPath): string => `${patternOf(path)} linguist-generated`;
-    const byLetter = alphabetical(ownPerItem?.get(folder) ?? [], (path) => path.split('/')[2] ?? '');
+    const byLetter = alphabetical(perItem.filter(isHere), (path) => path.split('/')[2] ?? '');
     const lines = [
-      ...[`${folder}/.gitattributes`, ...(ownFixed?.get(folder) ?? [])].map(line),
+      ...[`${folder}/.gitattributes`, ...fixed.filter(isHere)].map(line),
       // `sh` cannot run it with CRLF.
-      ...(entryScript?.startsWith(`${folder}/`) ? [`${patternOf(entryScript)} text eol=lf`] : []),
-      ...byLetter.flatMap(({ divider, values }) => [...(divider ? [`# ${divider}`] : []), ...values.map(line)]),
+      ...scripts.filter(isHere).map((path) => `${patternOf(path)} text eol=lf`),
+      ...byLetter.flatMap(({ divider, values }) => applying(divider && `# ${divider}`, ...values.map(line))),
     ];
     return { type: 'block', path: `${folder}/.gitattributes`, text: lines.join('\n') };
   });

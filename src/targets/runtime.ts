@@ -1,21 +1,19 @@
 // What a scope needs so that the runtime works for it: its table and its hook entries.
-import { sortedBy, unique } from '../base/collections.ts';
-import { isJsonObject, objectAt } from '../base/json.ts';
+import { applying, sortedBy, unique } from '../base/collections.ts';
+import { isJsonObject, pairsOf } from '../base/json.ts';
 import { entryPlace, runtimeEntry } from '../codex/entries.ts';
 import { canonicalJson } from '../codex/json.ts';
-import { STANDING_EVENTS, type CodexEvent } from '../model/codex-events.ts';
 import type { ConvertedScope, RenderedScope } from '../model/converted.ts';
-import type { StoredEntries } from '../model/existing.ts';
-import { hasGuard } from '../model/guard.ts';
+import { STANDING_EVENTS, type CodexEvent } from '../model/hooks.ts';
 import { alphabetical } from '../model/item-ids.ts';
-import type { Item } from '../model/item.ts';
+import { withNotes, type Item } from '../model/item.ts';
 import type { Layout } from '../model/layout.ts';
 import { note } from '../model/notes/index.ts';
 import { isConverted } from '../model/outcome.ts';
 import type { FileOutput, HookEntryOutput } from '../model/output.ts';
 import type { Hint } from '../model/plan.ts';
 import { ASK_SERVER } from '../model/protocol.ts';
-import { TABLE_VERSION, type Table, type TableParts } from '../model/table/table.ts';
+import { hasGuard, TABLE_VERSION, type Table, type TableParts } from '../model/table/table.ts';
 import { itemFiles, locatedItems, sharedParts, type Place } from './files.ts';
 import { neededPrograms, type ProgramSite } from './programs.ts';
 
@@ -28,15 +26,6 @@ export interface Site extends ProgramSite {
 }
 
 const INDENT = '  ';
-
-interface EntrySite {
-  layout: Layout;
-  /** The project's path from the git root: `.` or `apps/web`. */
-  fromGitRoot: string;
-  stored?: StoredEntries;
-  /** `--renew-entries` */
-  renews?: boolean;
-}
 
 interface Entries {
   outputs: HookEntryOutput[];
@@ -63,9 +52,8 @@ const RENEWED_HINT: Hint = {
  */
 export function renderScope(converted: ConvertedScope, place: Place, site: Site, isTableRead: boolean): RenderedScope {
   const { layout } = place;
-  const { events, existing, follows } = converted;
-  const { fromGitRoot, renewsEntries: renews } = site;
-  const entries = hookEntries({ layout, fromGitRoot, stored: existing.entries, renews }, converted);
+  const { events, follows } = converted;
+  const entries = hookEntries(converted, layout, site);
   const table = { ...tableOf(converted), follows: { ...follows, calledOn: entries.calledOn } };
   return {
     ...converted,
@@ -74,11 +62,20 @@ export function renderScope(converted: ConvertedScope, place: Place, site: Site,
       ...itemFiles(converted, place),
       ...sharedParts(converted, layout),
       ...neededPrograms(converted, layout, site),
-      ...(events.length > 0 || isTableRead ? [tableFile(table, layout)] : []),
+      ...applying((events.length > 0 || isTableRead) && tableFile(table, layout)),
       ...entries.outputs,
     ],
     hints: [...converted.hints, ...entries.hints],
   };
+}
+
+/** Our hook entries go into `hooks.json`, and Codex warns when the `config.toml` beside it has hooks too. */
+function withTwoFilesNote(items: Item[], { events, existing }: ConvertedScope, layout: Layout): Item[] {
+  const hasOwnHooks = pairsOf(existing.config.hooks).some(([, groups]) => Array.isArray(groups) && groups.length > 0);
+  if (events.length === 0 || !hasOwnHooks) return items;
+  const carrier =
+    items.find(({ outcome }) => outcome === 'wrapped') ?? items.find(({ outcome }) => isConverted(outcome));
+  return items.map((item) => withNotes(item, [item === carrier && note('hook-two-files', layout.config)]));
 }
 
 export function tableOf({ setup: { scope }, table, hasAskRelay }: ConvertedScope): Table {
@@ -103,9 +100,11 @@ export function startsOrStops({ settings = {}, servers = [], plugins = [] }: Tab
   );
 }
 
-/** Whether the table has a person's settings, which hold for the hooks of other scopes too. */
-export function hasPersonalSettings({ settings = {}, pluginOptions = [] }: TableParts): boolean {
-  return pluginOptions.length > 0 || Object.keys(settings).some((key) => key !== 'enabledPlugins');
+/** The same for a person's table, whose settings hold for the hooks of other scopes too. */
+export function isReadByOthers(table: TableParts): boolean {
+  const { settings = {}, pluginOptions = [] } = table;
+  const hasSettings = Object.keys(settings).some((key) => key !== 'enabledPlugins');
+  return startsOrStops(table) || hasSettings || pluginOptions.length > 0;
 }
 
 /** One value a line. Agents and skills are files that any branch may add, so their rows stand apart. */
@@ -137,26 +136,14 @@ function indented(value: unknown, depth: number): string {
   return JSON.stringify(value, null, INDENT).replaceAll('\n', `\n${INDENT.repeat(depth)}`);
 }
 
-/** Our hook entries go into `hooks.json`, and Codex warns when the `config.toml` beside it has hooks too. */
-function withTwoFilesNote(items: Item[], { events, existing }: ConvertedScope, layout: Layout): Item[] {
-  const hasOwnHooks = Object.values(objectAt(existing.config.hooks)).some(
-    (groups) => Array.isArray(groups) && groups.length > 0,
-  );
-  if (events.length === 0 || !hasOwnHooks) return items;
-  const carrier =
-    items.find(({ outcome }) => outcome === 'wrapped') ?? items.find(({ outcome }) => isConverted(outcome));
-  const warning = note('hook-two-files', layout.config);
-  return items.map((item) => (item === carrier ? { ...item, notes: [...item.notes, warning] } : item));
-}
-
 /**
  * The entries of a scope that needs the runtime on these events. Each new or changed entry has to be trusted. So the
  * first ones cover every standing event, for the hooks to come, and later one is added only where it is needed. And a
  * project's keep their text, whatever it is, for the teammates' sake. The home's get today's, and their trust follows.
  */
-function hookEntries(site: EntrySite, needs: { events: CodexEvent[]; hasAskRelay?: boolean }): Entries {
+function hookEntries(needs: ConvertedScope, layout: Layout, { fromGitRoot, renewsEntries: renews }: Site): Entries {
   if (needs.events.length === 0) return { outputs: [], calledOn: [], hints: [] };
-  const { layout, fromGitRoot, stored = { events: [], found: [] }, renews } = site;
+  const stored = needs.existing.entries ?? { events: [], found: [] };
   const place = entryPlace(layout, fromGitRoot);
   // After a yes, the runtime answers Codex's own question about an MCP tool.
   const needed: CodexEvent[] = needs.hasAskRelay ? [...needs.events, 'PermissionRequest'] : needs.events;
@@ -170,7 +157,7 @@ function hookEntries(site: EntrySite, needs: { events: CodexEvent[]; hasAskRelay
   );
   const events = unique([...standing, ...needed]);
   const calledOn = standing.length < STANDING_EVENTS.length ? events : undefined;
-  const current = [...(needs.hasAskRelay ? [askRelayEntry(layout)] : []), ...events.map(entryOn)];
+  const current = applying(needs.hasAskRelay && askRelayEntry(layout), ...events.map(entryOn));
   if (place.kind !== 'project' || !current.some(older)) return { outputs: current, calledOn, hints: [] };
   if (renews) return { outputs: current, calledOn, hints: [RENEWED_HINT] };
   return { outputs: current.map((entry) => older(entry) ?? entry), calledOn, hints: [KEPT_HINT] };

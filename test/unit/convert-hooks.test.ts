@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { convertHooks } from '../../src/convert/hooks/index.ts';
 import { convertScope } from '../../src/convert/index.ts';
-import { STANDING_EVENTS } from '../../src/model/codex-events.ts';
+import { STANDING_EVENTS } from '../../src/model/hooks.ts';
 import { emptyScopeSetup } from '../../src/model/setup.ts';
 import { contextOf, converted, setting } from '../support/convert.ts';
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { loadedIndex } from '../../src/claude/rules/instruction-text.ts';
 import { CALLS_ANTHROPIC } from '../../src/convert/hooks/code.ts';
-import { withModelFlags } from '../../src/model/tiers.ts';
+import { withModelFlags } from '../../src/model/options.ts';
 import { converted, entry, setting } from '../support/convert.ts';
 
 const skill = (body, frontmatter = {}, files = {}, top = '.claude') => {

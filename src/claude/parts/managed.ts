@@ -1,6 +1,6 @@
 // An administrator's settings and servers, and what they switch off among the others.
 import type { SourceItem } from '../../model/item.ts';
-import { isDropIn, MANAGED_DROP_INS, MANAGED_SERVERS, MANAGED_SETTINGS, REMOTE_SETTINGS } from '../../model/managed.ts';
+import { isDropIn, MANAGED_DROP_INS, MANAGED_SERVERS, MANAGED_SETTINGS, REMOTE_SETTINGS } from '../../model/places.ts';
 import { note } from '../../model/notes/index.ts';
 import type { ScopeSetup } from '../../model/setup.ts';
 import { replacesManagedFiles } from '../rules/settings/file.ts';

@@ -1,7 +1,7 @@
 // What a hook's command and scripts show of it. These are searches of text, so they can be wrong either way.
 import { parseShell } from '../../claude/rules/shell/bash.ts';
 import { programOf, unwrapped } from '../../claude/rules/shell/words.ts';
-import { isGuardHook } from '../../model/guard.ts';
+import { isGuardHook } from '../../model/hooks.ts';
 import type { ScopeSetup, Hook } from '../../model/setup.ts';
 import type { TableParts } from '../../model/table/table.ts';
 

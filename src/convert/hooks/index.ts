@@ -11,8 +11,7 @@ import {
 } from '../../claude/rules/hooks/declared.ts';
 import { runtimeSettings } from '../../claude/rules/settings/values.ts';
 import type { CodexHook } from '../../model/converted.ts';
-import { isGuardHook } from '../../model/guard.ts';
-import { codexEventsOf, HOOK_EVENTS, isJudged, type HookHandler } from '../../model/hooks.ts';
+import { isGuardHook, codexEventsOf, HOOK_EVENTS, isJudged, type HookHandler } from '../../model/hooks.ts';
 import { itemOf, type Item } from '../../model/item.ts';
 import { definitionOf, note, type Note } from '../../model/notes/index.ts';
 import { isConverted } from '../../model/outcome.ts';

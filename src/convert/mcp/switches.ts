@@ -2,7 +2,7 @@
 import { isJsonObject, type Json } from '../../base/json.ts';
 import { isSwitchedOff, runtimeSettings } from '../../claude/rules/settings/values.ts';
 import { variablesIn } from '../../claude/rules/variables.ts';
-import { MANAGED_SERVERS } from '../../model/managed.ts';
+import { MANAGED_SERVERS } from '../../model/places.ts';
 import { settingValue, type McpServer, type ScopeSetup } from '../../model/setup.ts';
 import { spelling, type TableServer } from '../../model/table/parts.ts';
 import { setupsFor, type Context, alongside } from '../converter.ts';

@@ -3,7 +3,7 @@ import { scalarText } from '../../base/json.ts';
 import { idMatcher } from '../../claude/rules/item-ids.ts';
 import { allValues } from '../../model/converted.ts';
 import { itemOf } from '../../model/item.ts';
-import { MANAGED_SERVERS } from '../../model/managed.ts';
+import { MANAGED_SERVERS } from '../../model/places.ts';
 import { note, type NoteCode } from '../../model/notes/index.ts';
 import type { Outcome } from '../../model/outcome.ts';
 import { isHeededIn, type Setting } from '../../model/setup.ts';

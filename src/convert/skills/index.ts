@@ -2,7 +2,7 @@
 import { applying, sortedBy, unique } from '../../base/collections.ts';
 import { variablePlaceholders } from '../../claude/rules/template.ts';
 import { hidesFromModel, POLICY_FILE, SKILL_FILE } from '../../codex/skills.ts';
-import type { CodexEvent } from '../../model/codex-events.ts';
+import type { CodexEvent } from '../../model/hooks.ts';
 import { allValues } from '../../model/converted.ts';
 import { withNotes, itemOf } from '../../model/item.ts';
 import { note, type Note } from '../../model/notes/index.ts';

@@ -11,7 +11,7 @@ import {
 } from '../../claude/rules/template.ts';
 import { settingValue, type ScopeSetup, type Skill, type TreeFile } from '../../model/setup.ts';
 import { PROGRAM_FILE } from '../../model/table/guards.ts';
-import type { Tier } from '../../model/tiers.ts';
+import type { Tier } from '../../model/options.ts';
 import { tiersNamedIn } from '../agents/role.ts';
 import { flagOf, listField } from '../frontmatter.ts';
 

@@ -1,7 +1,6 @@
 import { shortHash } from '../../base/hash.ts';
-import type { CodexEvent } from '../codex-events.ts';
-import type { HookHandler } from '../hooks.ts';
-import { MANAGED_DROP_INS, MANAGED_SETTINGS, REMOTE_SETTINGS } from '../managed.ts';
+import type { CodexEvent, HookHandler } from '../hooks.ts';
+import { MANAGED_DROP_INS, MANAGED_SETTINGS, REMOTE_SETTINGS } from '../places.ts';
 import type { TableHook, TableSettings } from './guards.ts';
 
 export const SHARED_SETTINGS = '.claude/settings.json';

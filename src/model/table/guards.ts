@@ -7,6 +7,10 @@ export interface TablePermission {
   rule: string;
 }
 
+export function isGuardRule({ list }: { list: string }): boolean {
+  return list === 'deny' || list === 'ask';
+}
+
 export interface TableAgent {
   /** Claude's name, which hooks see as `agent_type`. */
   name: string;

@@ -1,10 +1,19 @@
 // `table.json`, in which the CLI and the runtime meet: its format, and its one reader.
 import { shortHash } from '../../base/hash.ts';
 import { isJsonObject, type Json } from '../../base/json.ts';
+import { isGuardHook } from '../hooks.ts';
 import type { Scope } from '../layout.ts';
 import { either, listWith, objectWith, oneOf, firstSchemaError, TEXT, type FieldShapes, type Shape } from '../shape.ts';
 import { type DeclaredRow, type Follows, isFromSettings, rowKey } from './follows.ts';
-import type { TableGrant, TableAgent, TablePermission, ClaudeSandbox, TableHook, TableSettings } from './guards.ts';
+import {
+  isGuardRule,
+  type TableGrant,
+  type TableAgent,
+  type TablePermission,
+  type ClaudeSandbox,
+  type TableHook,
+  type TableSettings,
+} from './guards.ts';
 import type { InstructionFile, TableInstruction } from './instructions.ts';
 import type { TableBundle, TablePackage, TablePlugin, TablePluginOptions, TableServer, TableSkill } from './parts.ts';
 
@@ -104,6 +113,15 @@ export function parseTable(text: string, scope: Scope): Table {
   return judgedHooks ? { ...table, hooks: [...(table.hooks ?? []), ...judgedHooks] } : table;
 }
 
+/** A guard is whatever can refuse a tool call: a hook, a deny or ask rule, or an agent's limit on tools. */
+export function hasGuard({ hooks = [], permissions = [], agents = [] }: TableParts): boolean {
+  return (
+    hooks.some(isGuardHook) ||
+    permissions.some(isGuardRule) ||
+    agents.some(({ tools, disallowedTools }) => (tools ?? disallowedTools) !== undefined)
+  );
+}
+
 /** Changes whenever `apply` writes other hooks or rules. */
 export function guardsKey({ hooks = [], permissions = [], follows }: Table): string {
   return shortHash(
@@ -116,17 +134,10 @@ export function guardsKey({ hooks = [], permissions = [], follows }: Table): str
  * worktree's committed settings, so only the rest must be the same. `mainText` is the text of that table.
  */
 export function servesWorktree(mainText: string | undefined, ownText: string): boolean {
+  const followed = ['hooks', 'permissions', 'settings', 'protectedFiles', 'isUnguarded', 'follows'];
   const unfollowed = (table: Table): string => {
-    const {
-      hooks = [],
-      permissions: _p,
-      settings: _s,
-      protectedFiles: _f,
-      isUnguarded: _u,
-      follows: _o,
-      ...rest
-    } = table;
-    return JSON.stringify([rest, hooks.filter((hook) => !isFromSettings(hook))]);
+    const rest = Object.entries(table).filter(([name]) => !followed.includes(name));
+    return JSON.stringify([rest, table.hooks?.filter((hook) => !isFromSettings(hook)) ?? []]);
   };
   try {
     const [main, own] = [parseTable(mainText ?? '', 'project'), parseTable(ownText, 'project')];

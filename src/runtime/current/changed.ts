@@ -17,8 +17,8 @@ import {
   type AppliedRecord,
   type Stamp,
 } from '../../base/stamps.ts';
-import { appliedRecordPath } from '../../model/applied.ts';
 import type { Scope } from '../../model/layout.ts';
+import { appliedRecordPath } from '../../model/protocol.ts';
 import { LOCAL_SETTINGS } from '../../model/table/follows.ts';
 import type { Table } from '../../model/table/table.ts';
 import { claudeHomeOf } from '../guards/rules.ts';

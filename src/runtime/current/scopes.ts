@@ -7,10 +7,10 @@ import { textAt, jsonAt, namesIn } from '../../base/disk.ts';
 import { objectAt, pairsOf, textsOf } from '../../base/json.ts';
 import { slashed, pathWithin, foldersUp } from '../../base/paths.ts';
 import { idMatcher } from '../../claude/rules/item-ids.ts';
-import { followedFolder } from '../../model/applied.ts';
 import { layoutOf, type Scope } from '../../model/layout.ts';
-import { isDropIn, managedFolder } from '../../model/managed.ts';
 import type { Exclusions } from '../../model/options.ts';
+import { isDropIn, managedFolder } from '../../model/places.ts';
+import { followedFolder } from '../../model/protocol.ts';
 import {
   LOCAL_SETTINGS,
   SHARED_SETTINGS,

@@ -8,12 +8,16 @@ import { parseRule } from '../../claude/rules/permissions/rule.ts';
 import { type Followed, followSettings } from '../../claude/rules/settings/follow.ts';
 import { hooksAllowed, type SettingsRows } from '../../claude/rules/settings/rows.ts';
 import { withStrongerSandbox } from '../../claude/rules/settings/values.ts';
-import { followedFolder } from '../../model/applied.ts';
-import { STANDING_EVENTS } from '../../model/codex-events.ts';
-import { isGuardHook, isGuardRule } from '../../model/guard.ts';
-import { HOOK_EVENTS, codexEventsOf, isJudged } from '../../model/hooks.ts';
+import { isGuardHook, STANDING_EVENTS, HOOK_EVENTS, codexEventsOf, isJudged } from '../../model/hooks.ts';
+import { followedFolder } from '../../model/protocol.ts';
 import { isFromSettings, rowKey, type DeclaredRow } from '../../model/table/follows.ts';
-import { PROGRAM_FILE, type TablePermission, type TableHook, type TableSettings } from '../../model/table/guards.ts';
+import {
+  isGuardRule,
+  PROGRAM_FILE,
+  type TablePermission,
+  type TableHook,
+  type TableSettings,
+} from '../../model/table/guards.ts';
 import { type Table, isRunnable } from '../../model/table/table.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { openState } from '../open/state.ts';

@@ -1,8 +1,7 @@
 // Hands a Codex event to its handler, and fires the Claude events that need none.
 import type { JsonObject } from '../../base/json.ts';
 import { mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
-import type { CodexEvent } from '../../model/codex-events.ts';
-import { codexEventsOf, type ClaudeEvent } from '../../model/hooks.ts';
+import { type CodexEvent, codexEventsOf, type ClaudeEvent } from '../../model/hooks.ts';
 import { DRILL_MODEL, DRILL_REFUSAL } from '../../model/protocol.ts';
 import { fire } from '../hooks/fire.ts';
 import { agentName, hasHooksFor } from '../hooks/select.ts';

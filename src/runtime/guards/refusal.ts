@@ -9,7 +9,7 @@ import { isChanged } from '../../claude/rules/shell/files.ts';
 import { readingsOf } from '../../claude/rules/shell/script.ts';
 import { bundleLayout } from '../../model/bundle.ts';
 import { layoutOf, programsOf } from '../../model/layout.ts';
-import { REMOTE_SETTINGS } from '../../model/managed.ts';
+import { REMOTE_SETTINGS } from '../../model/places.ts';
 import { PROGRAM_FILE, type TableAgent } from '../../model/table/guards.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
 import type { Action } from '../tools/action.ts';

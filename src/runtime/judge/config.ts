@@ -7,7 +7,7 @@ import { namesIn, tomlAt, IS_WINDOWS } from '../../base/disk.ts';
 import { objectAt, pairsOf, type JsonObject } from '../../base/json.ts';
 import { foldersUp } from '../../base/paths.ts';
 import { tomlPairs } from '../../base/toml-line.ts';
-import { codexSystemFolder } from '../../model/managed.ts';
+import { codexSystemFolder } from '../../model/places.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { OWNER_ONLY } from '../open/state.ts';
 import { modelProvider } from '../transcript/codex.ts';

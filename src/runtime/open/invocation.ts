@@ -3,7 +3,7 @@ import type { SessionState } from './state.ts';
 import type { Checkout } from '../../base/checkout.ts';
 import type { Json, JsonObject } from '../../base/json.ts';
 import type { ShellScript } from '../../claude/rules/shell/script.ts';
-import type { CodexEvent } from '../../model/codex-events.ts';
+import type { CodexEvent } from '../../model/hooks.ts';
 import type { Table } from '../../model/table/table.ts';
 
 /** What Codex writes to a hook's standard input. */

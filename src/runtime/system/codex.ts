@@ -3,7 +3,7 @@ import { existsSync, readlinkSync } from 'node:fs';
 import { basename, delimiter, join } from 'node:path';
 import { IS_WINDOWS, jsonAt, statOf, textAt } from '../../base/disk.ts';
 import { nonEmptyText, objectAt } from '../../base/json.ts';
-import { hasGuard } from '../../model/guard.ts';
+import { hasGuard } from '../../model/table/table.ts';
 import { isCodexTooOld, UPGRADE_CODEX } from '../../model/version.ts';
 import type { Invocation } from '../open/invocation.ts';
 

@@ -15,7 +15,7 @@ import {
 } from '../../codex/hooks-file.ts';
 import { canonicalJson } from '../../codex/json.ts';
 import { valueAt } from '../../codex/toml.ts';
-import { CODEX_EVENTS, type CodexEvent } from '../../model/codex-events.ts';
+import { CODEX_EVENTS, type CodexEvent } from '../../model/hooks.ts';
 import type { StoredEntries } from '../../model/existing.ts';
 import type { OutputPath } from '../../model/layout.ts';
 import { isInHome, type HookEntryOutput } from '../../model/output.ts';

@@ -3,13 +3,14 @@ import { unique } from '../../base/collections.ts';
 import { isJsonObject, objectsIn, type Json } from '../../base/json.ts';
 import { canonicalJson } from '../../codex/json.ts';
 import type { ScopeOutput } from '../../model/converted.ts';
-import { isGuardHook, isGuardRule } from '../../model/guard.ts';
+import { isGuardHook } from '../../model/hooks.ts';
 import { ruleId } from '../../model/item-ids.ts';
 import type { Item } from '../../model/item.ts';
 import { definitionOf } from '../../model/notes/index.ts';
 import { isConverted } from '../../model/outcome.ts';
 import type { ItemRecord, Unit, Wanted, Yielded } from '../../model/plan.ts';
 import type { ScopeSetup } from '../../model/setup.ts';
+import { isGuardRule } from '../../model/table/guards.ts';
 import { looseJson, passageHashes, INSTRUCTION_PASSAGES, shortContentHash } from './content.ts';
 
 type Conversion = Pick<ScopeOutput, 'setup' | 'outputs' | 'table'>;

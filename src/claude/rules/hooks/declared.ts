@@ -2,8 +2,7 @@
 // what a `matcher`, which is a list of names or a regular expression, matches.
 import { attempt } from '../../../base/errors.ts';
 import { isJsonObject, pairsOf, type Json, type JsonObject, type LineFinder } from '../../../base/json.ts';
-import { isGuardEvent } from '../../../model/guard.ts';
-import { isClaudeEvent, type ClaudeEvent, type HookHandler, HOOK_EVENTS } from '../../../model/hooks.ts';
+import { isGuardEvent, isClaudeEvent, type ClaudeEvent, type HookHandler, HOOK_EVENTS } from '../../../model/hooks.ts';
 import {
   knownFields,
   FLAG,

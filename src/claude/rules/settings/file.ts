@@ -9,7 +9,7 @@ import {
   type LineFinder,
   objectAt,
 } from '../../../base/json.ts';
-import { isGuardEvent } from '../../../model/guard.ts';
+import { isGuardEvent } from '../../../model/hooks.ts';
 import type { Setting } from '../../../model/setup.ts';
 import {
   firstSchemaError,

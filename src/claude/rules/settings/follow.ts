@@ -1,6 +1,6 @@
 // Which changes to a settings file count before the next `apply`. The model can write a project's `.claude/` from
 // inside Codex's sandbox, and hooks run outside it. So an untrusted change may add a rule, and do nothing else.
-import { isGuardHook } from '../../../model/guard.ts';
+import { isGuardHook } from '../../../model/hooks.ts';
 import { rowKey, type DeclaredRow } from '../../../model/table/follows.ts';
 import type { TablePermission } from '../../../model/table/guards.ts';
 import type { SettingsRows } from './rows.ts';

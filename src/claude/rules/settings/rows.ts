@@ -1,12 +1,11 @@
 // Settings files as the rows of a table, and what an administrator's rows do to all others, as measured in Claude Code.
 import { uniqueBy } from '../../../base/collections.ts';
 import { parsedJson, isJsonObject, type JsonObject } from '../../../base/json.ts';
-import { isGuardRule } from '../../../model/guard.ts';
 import { itemId, oneLine } from '../../../model/item-ids.ts';
-import { isRemoteSettings } from '../../../model/managed.ts';
 import type { Exclusions } from '../../../model/options.ts';
+import { isRemoteSettings } from '../../../model/places.ts';
 import { rowKey, type DeclaredRow } from '../../../model/table/follows.ts';
-import type { TablePermission, TableSettings } from '../../../model/table/guards.ts';
+import { isGuardRule, type TablePermission, type TableSettings } from '../../../model/table/guards.ts';
 import type { Table } from '../../../model/table/table.ts';
 import { hookLabel, hookSlug, ROOTS, scriptMentions, type ScriptMention } from '../hooks/names.ts';
 import { fileMark, idMatcher, separateIds, takenIds } from '../item-ids.ts';

@@ -59,8 +59,7 @@ export async function main(): Promise<number> {
   const isThroughScript = takeVariable(ENTRY_VARIABLE) === 'sh';
   const jobFile = takeVariable(JOB_VARIABLE);
   if (jobFile !== undefined) {
-    const job = takeJob(jobFile);
-    await runJob(open(job.payload), job);
+    await runJob(jobFile, open);
     return 0;
   }
   const reply = await answerCodex(isThroughScript, takeIdleNote());

@@ -1,9 +1,9 @@
 // Nobody should have to remember `apply` to stay safe. docs/guards-and-trust.md has the rules that this folder keeps.
-import { unique } from '../../base/collections.ts';
+import { applying, unique } from '../../base/collections.ts';
 import { isRefusedOrHalted, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { underPolicy } from '../../claude/rules/settings/rows.ts';
-import { DRILL_MODEL } from '../../model/protocol.ts';
 import type { Scope } from '../../model/layout.ts';
+import { DRILL_MODEL } from '../../model/protocol.ts';
 import { areHooksDisabled } from '../hooks/select.ts';
 import { instructionContext } from '../instructions/context.ts';
 import { tablesRunBy } from '../open/entries.ts';
@@ -100,12 +100,8 @@ function staleNotice(invocation: FollowedInvocation): Verdict {
       ? 'Then commit, edit or restore the file.'
       : 'Run `cc2codex apply` to bring Codex up to date.';
   const notice = `cc2codex: ${sentences.join(' ')} ${step}`;
-  return verdictOf({
-    messages: [notice],
-    contexts: [
-      `${notice} That is for the user to do, in their own terminal: tell them once, and go on with your work.`,
-    ],
-  });
+  const forModel = `${notice} That is for the user to do, in their own terminal: tell them once, and go on with your work.`;
+  return verdictOf({ messages: [notice], contexts: [forModel] });
 }
 
 function scriptNews({ rewritten, projectDir, home }: FollowedInvocation): string[] {
@@ -115,14 +111,12 @@ function scriptNews({ rewritten, projectDir, home }: FollowedInvocation): string
 }
 
 function unconvertedNews({ scopes }: FollowedInvocation): string[] {
-  return scopes
-    .filter(({ reach, root }) => reach === 'unconverted' && hasSetup(root))
-    .slice(0, 1)
-    .map(
-      ({ root }) =>
-        `The Claude Code setup in ${root} is not converted. Its deny and ask rules hold, but its hooks, instructions, ` +
+  const root = scopes.find((one) => one.reach === 'unconverted' && hasSetup(one.root))?.root;
+  return applying(
+    root &&
+      `The Claude Code setup in ${root} is not converted. Its deny and ask rules hold, but its hooks, instructions, ` +
         'skills and servers are absent. In a repository that is not yours to change, add `--private` to the next command.',
-    );
+  );
 }
 
 function oldCopiesNews(invocation: FollowedInvocation): string[] {

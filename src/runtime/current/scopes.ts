@@ -11,14 +11,7 @@ import { layoutOf, type Scope } from '../../model/layout.ts';
 import type { Exclusions } from '../../model/options.ts';
 import { isDropIn, managedFolder } from '../../model/places.ts';
 import { followedFolder } from '../../model/protocol.ts';
-import {
-  LOCAL_SETTINGS,
-  SHARED_SETTINGS,
-  isFromSettings,
-  managedSettings,
-  rowKey,
-  type FollowedSettings,
-} from '../../model/table/follows.ts';
+import { LOCAL_SETTINGS, SHARED_SETTINGS, isFromSettings, managedSettings, rowKey, type FollowedSettings } from '../../model/table/follows.ts';
 import { TABLE_VERSION, type Table, guardsKey } from '../../model/table/table.ts';
 import { claudeHomeOf } from '../guards/rules.ts';
 import type { Invocation } from '../open/invocation.ts';
@@ -42,6 +35,7 @@ export interface Following {
  */
 type Reach = 'whole' | 'rules' | 'unconverted' | 'ejected';
 
+const COMMITTED: FollowedSettings = { paths: [SHARED_SETTINGS], trust: 'committed' };
 const BESIDE_CLAUDE_FOLDER = ['CLAUDE.md', 'CLAUDE.local.md', '.mcp.json'];
 /** Claude makes these by itself in any folder where it has been used. */
 const NO_SETUP = /^(settings\.local\.json|worktrees|\..*)$/;
@@ -52,9 +46,9 @@ export function followings(invocation: Invocation): Following[] {
   const [user, project, local] = (['user', 'project', 'local'] as const).map((scope) =>
     all.find((table) => table.scope === scope && !table.bundle),
   );
-  const isLocked = (scope: Scope): boolean => hasLock(invocation, scope);
-  const isEjected = (scope: Scope): boolean =>
-    projectRoots(invocation).some((root) => isEjectedAt(invocation, scope, root));
+  const roots = projectRoots(invocation);
+  const isLocked = (scope: Scope): boolean => roots.some((root) => existsSync(lockAt(invocation, scope, root)));
+  const isEjected = (scope: Scope): boolean => roots.some((root) => isEjectedAt(invocation, scope, root));
   const isConverted =
     project !== undefined ||
     isEjected('project') ||
@@ -78,20 +72,17 @@ export function followings(invocation: Invocation): Following[] {
   const ofProject = one(
     'project',
     project && withoutRows(project, local?.follows?.withdrawn),
-    [{ paths: [SHARED_SETTINGS], trust: 'committed' }],
-    isConverted || hasOnlyLocalSetup(invocation, root) ? 'rules' : 'unconverted',
+    [COMMITTED],
+    // With only local output, `apply` has run here and found nothing to commit.
+    isConverted || (isLocked('local') && !existsSync(join(root, SHARED_SETTINGS))) ? 'rules' : 'unconverted',
   );
   const localReach = !local && project?.follows ? 'whole' : 'rules';
   const isLeftOut = idMatcher(project?.follows?.exclude ?? local?.follows?.exclude ?? []);
   const packages = (ofProject.reach === 'ejected' ? [] : untabledPackages(invocation, root))
     .filter((folder) => !isLeftOut(`package/${pathWithin(root, folder)}`))
     .map((folder) => ofPackage(invocation, folder));
-  return [
-    ...ofUser,
-    ofProject,
-    ...packages,
-    one('local', local, [{ paths: [LOCAL_SETTINGS], trust: 'never' }], localReach),
-  ];
+  const ofLocal = one('local', local, [{ paths: [LOCAL_SETTINGS], trust: 'never' }], localReach);
+  return [...ofUser, ofProject, ...packages, ofLocal];
 }
 
 /** `usual` is for a table that does not say what it follows. `taken` is what the project's other scope follows. */
@@ -129,41 +120,18 @@ function followedPaths(table: Table | undefined): string[] {
   return table?.follows?.settings.flatMap(({ paths }) => paths) ?? [];
 }
 
-function hasLock(invocation: Invocation, scope: Scope): boolean {
-  return projectRoots(invocation).some((root) => existsSync(lockAt(invocation, scope, root)));
-}
-
 /** A linked worktree has the main checkout's output too. */
 export function projectRoots({ projectDir, checkout }: Invocation, root: string = projectDir): string[] {
   return unique([root, inMainCheckout(root, checkout)]);
-}
-
-/** `apply` has run here and found nothing to commit. */
-function hasOnlyLocalSetup(invocation: Invocation, root: string): boolean {
-  return hasLock(invocation, 'local') && !existsSync(join(root, SHARED_SETTINGS));
 }
 
 /** A package that is new since `apply`, or has no table. It gives its rules, as a project that was never converted does. */
 function ofPackage(invocation: Invocation, root: string): Following {
   const table: Table = { version: TABLE_VERSION, scope: 'project' };
   const { lock, options } = layoutOf('project');
-  const exclusions = exclusionsIn([join(root, options)]);
-  const files = [join(root, SHARED_SETTINGS)];
-  const source: SettingsSource = {
-    paths: [SHARED_SETTINGS],
-    trust: 'committed',
-    files,
-    root,
-    key: guardsKey(table),
-    exclusions,
-  };
-  return {
-    table,
-    root,
-    sources: [source],
-    reach: existsSync(join(root, lock)) ? 'rules' : 'unconverted',
-    isPackage: true,
-  };
+  const place = { root, files: [join(root, SHARED_SETTINGS)], exclusions: exclusionsIn([join(root, options)]) };
+  const sources = [{ ...COMMITTED, ...place, key: guardsKey(table) }];
+  return { table, root, sources, reach: existsSync(join(root, lock)) ? 'rules' : 'unconverted', isPackage: true };
 }
 
 function exclusionsIn(optionsFiles: string[]): Exclusions {

@@ -1,6 +1,6 @@
 // Brings one table up to date with its settings files, and says where Codex still does something else.
 import { existsSync } from 'node:fs';
-import { unique } from '../../base/collections.ts';
+import { unique, applying, inBrief } from '../../base/collections.ts';
 import type { Json } from '../../base/json.ts';
 import { takesVerdict } from '../../claude/rules/hooks/answers.ts';
 import { prefixOf } from '../../claude/rules/permissions/commands.ts';
@@ -11,20 +11,12 @@ import { withStrongerSandbox } from '../../claude/rules/settings/values.ts';
 import { isGuardHook, STANDING_EVENTS, HOOK_EVENTS, codexEventsOf, isJudged } from '../../model/hooks.ts';
 import { followedFolder } from '../../model/protocol.ts';
 import { isFromSettings, rowKey, type DeclaredRow } from '../../model/table/follows.ts';
-import {
-  isGuardRule,
-  PROGRAM_FILE,
-  type TablePermission,
-  type TableHook,
-  type TableSettings,
-} from '../../model/table/guards.ts';
+import { isGuardRule, PROGRAM_FILE, type TablePermission, type TableHook, type TableSettings } from '../../model/table/guards.ts';
 import { type Table, isRunnable } from '../../model/table/table.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { openState } from '../open/state.ts';
 import { anchoredAt, type Following } from './scopes.ts';
 import { readVersions, type Remembered, type SettingsSource, shownSettings } from './versions.ts';
-
-type FollowedSource = Followed & { source: SettingsSource; applied: SettingsRows; working?: SettingsRows };
 
 export interface FollowedTable {
   table: Table;
@@ -34,7 +26,7 @@ export interface FollowedTable {
   policy?: SettingsRows;
 }
 
-interface SourceFacts extends Followed {
+interface FollowedSource extends Followed {
   source: SettingsSource;
   versions: Remembered;
   applied: SettingsRows;
@@ -51,9 +43,7 @@ export function followTable(invocation: Invocation, following: Following, policy
     canRun: (hook: DeclaredRow) => reach === 'whole' && canRun(hook, table),
   };
   const hooksMayRun = hooksAllowed(policy?.values ?? {}, false) === 'all';
-  const results: FollowedSource[] = [];
-  const news: string[] = [];
-  for (const source of sources) {
+  const results = sources.map((source): FollowedSource => {
     const name = source.paths.join();
     const before = memory.read(name) as Remembered | undefined;
     const versions = readVersions(invocation, source, before);
@@ -68,13 +58,12 @@ export function followTable(invocation: Invocation, following: Following, policy
     if (JSON.stringify(remembered) !== JSON.stringify(before)) memory.write(name, remembered as unknown as Json);
     // A hook that two scopes declare runs once, so it need not wait for the second.
     const waitingHooks = result.waitingHooks.filter((hook) => hooksMayRun && !isInOtherTable(invocation, table, hook));
-    results.push({ ...result, waitingHooks, source, applied, working: versions.working });
-    news.push(...settingsNews(invocation, following, { source, versions, applied, ...result, waitingHooks }));
-  }
+    return { ...result, waitingHooks, source, versions, applied };
+  });
   const current = tableWith(invocation, following, results);
   return {
     table: following.isPackage ? anchoredAt(root, current) : current,
-    news,
+    news: results.flatMap((result) => settingsNews(invocation, following, result)),
     policy: results.find(({ source }) => source.isManaged)?.rows,
   };
 }
@@ -106,7 +95,9 @@ function tableWith(invocation: Invocation, following: Following, results: Follow
     settings: results
       .map(({ rows }) => rows.values)
       .reduce(withStronger, sources.length > 0 ? {} : (table.settings ?? {})),
-    sandboxOnDisk: results.map(({ working }) => working?.values.sandbox).reduce(withStrongerSandbox, undefined),
+    sandboxOnDisk: results
+      .map(({ versions }) => versions.working?.values.sandbox)
+      .reduce(withStrongerSandbox, undefined),
     protectedFiles: unique([
       ...(table.protectedFiles ?? []),
       ...scripts.filter((path) => /^(~\/)?\.claude\//.test(path) && (PROGRAM_FILE.test(path) || !/\.\w+$/.test(path))),
@@ -147,7 +138,7 @@ function withStronger(weaker: TableSettings, stronger: TableSettings): TableSett
 }
 
 /** Where Codex does not do what one source says, in sentences. */
-function settingsNews(invocation: Invocation, { table, reach }: Following, facts: SourceFacts): string[] {
+function settingsNews(invocation: Invocation, { table, reach }: Following, facts: FollowedSource): string[] {
   const { source, versions, applied, rows, waitingHooks, waitingChanges } = facts;
   const files = versions.present.length > 0 ? versions.present : source.files.slice(0, 1);
   const place = shortList(files.map((file) => shownSettings(invocation, source, file)));
@@ -160,7 +151,8 @@ function settingsNews(invocation: Invocation, { table, reach }: Following, facts
   const lingering = applied.rules.filter((rule) => !kept.has(rowKey(rule)) && hasNativeCopy(rule.rule, table.scope));
   const unheld = rows.rules.filter((rule) => !had.has(rowKey(rule)) && /^Web(Search|Fetch)$/.test(rule.rule));
   const hasNewEnv = JSON.stringify(rows.values.env) !== JSON.stringify(applied.values.env);
-  return [
+
+  return applying(
     faults.length > 0 &&
       `The last good hooks and rules stay in force, since ${shortList(unique(faults))} cannot be used.`,
     waiting.length > 0 && `These changes in ${place} are not in force yet: ${shortList(waiting)}.`,
@@ -168,7 +160,7 @@ function settingsNews(invocation: Invocation, { table, reach }: Following, facts
       `${shortList(lingering.map(({ rule }) => rule))} is gone from ${place}, but Codex has a copy of its own that still holds.`,
     reach === 'whole' && unheld.length > 0 && `Codex's own web search is still on, although ${place} now limits it.`,
     hasNewEnv && `The new \`env\` in ${place} reaches hooks, but not yet the model's commands.`,
-  ].filter((sentence) => sentence !== false);
+  );
 }
 
 /** `apply` also wrote it into Codex's rules file or a server's tool list, which no hook can overrule. */
@@ -178,6 +170,5 @@ function hasNativeCopy(text: string, scope: string): boolean {
 }
 
 export function shortList(names: string[]): string {
-  const rest = names.length - MOST_NAMED;
-  return names.slice(0, MOST_NAMED).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
+  return inBrief(names, MOST_NAMED);
 }

@@ -8,9 +8,9 @@ import { fromHome, relativePath, pathWithin } from '../../base/paths.ts';
 import type { AppliedRecord } from '../../base/stamps.ts';
 import type { Added, SettingsVersions } from '../../claude/rules/settings/follow.ts';
 import { settingsRows, type SettingsRows, type SettingsText } from '../../claude/rules/settings/rows.ts';
-import { appliedRecordPath } from '../../model/protocol.ts';
-import { isRemoteSettings } from '../../model/places.ts';
 import type { Exclusions } from '../../model/options.ts';
+import { isRemoteSettings } from '../../model/places.ts';
+import { appliedRecordPath } from '../../model/protocol.ts';
 import { rowKey, type FollowedSettings } from '../../model/table/follows.ts';
 import type { Invocation } from '../open/invocation.ts';
 
@@ -62,7 +62,8 @@ export function readVersions(invocation: Invocation, source: SettingsSource, bef
   const hasHadFiles = present.length > 0 || Boolean(last?.present.length);
   const working = faults.length === 0 && hasHadFiles ? onDisk.rows : undefined;
   const inReach = source.isManaged ? present.filter(isRemoteSettings) : present;
-  const mayBeTheModels = exposedAt !== undefined && inReach.some((file) => changedAt(file) < exposedAt + COMMAND_MS);
+  const mayBeTheModels =
+    exposedAt !== undefined && inReach.some((file) => (statOf(file)?.ctimeMs ?? 0) < exposedAt + COMMAND_MS);
   const trusted =
     source.trust === 'always' ? { trusted: mayBeTheModels ? undefined : working } : committedRows(invocation, source);
   return {
@@ -135,10 +136,6 @@ export function shownSettings({ home }: Invocation, { trust, root }: SettingsSou
   return shownSource(file, home, trust === 'always' ? undefined : root);
 }
 
-function changedAt(file: string): number {
-  return statOf(file)?.ctimeMs ?? 0;
-}
-
 function withRules(added: Added | undefined, { rules }: SettingsRows): Added {
   const known = new Set(added?.rules.map(rowKey));
   return {
@@ -154,11 +151,8 @@ function commitAppliedAt(
   checkout: Checkout,
 ): string | undefined {
   return unique([checkout.gitDir, checkout.commonDir])
-    .flatMap((gitDir) =>
-      (['project', 'local'] as const).map((scope) =>
-        appliedRecordPath(scope, { root, codexHome, checkout: { ...checkout, gitDir } }),
-      ),
-    )
+    .map((gitDir) => ({ root, codexHome, checkout: { ...checkout, gitDir } }))
+    .flatMap((place) => [appliedRecordPath('project', place), appliedRecordPath('local', place)])
     .map((path) => (jsonAt(path) as AppliedRecord | undefined)?.ahead)
     .find((ahead) => ahead?.table === key)?.commit;
 }

@@ -14,7 +14,7 @@ import { followedFolder } from '../../model/protocol.ts';
 import { PROGRAM_FILE, type TableHook } from '../../model/table/guards.ts';
 import type { Table } from '../../model/table/table.ts';
 import { conditionHolds } from '../guards/rules.ts';
-import { areHooksDisabled } from '../hooks/select.ts';
+import { areHooksDisabled, takesEvent } from '../hooks/select.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { openState } from '../open/state.ts';
 import { isEjectedAt } from '../open/tables.ts';
@@ -109,12 +109,8 @@ export function waitingRefusal(invocation: Invocation): string | undefined {
   );
   if (guards.length === 0 || areHooksDisabled(invocation)) return undefined;
   const { calls } = actionOf(invocation);
-  const guard = guards.find(({ event: name, matcher, handler }) =>
-    calls.some(
-      (call) =>
-        matchesEvent(name, matcher, { tool_name: call.name }) &&
-        (handler.if === undefined || conditionHolds(handler.if, call, invocation)),
-    ),
+  const guard = guards.find((hook) =>
+    calls.some((call) => takesEvent(invocation, hook, { tool_name: call.name }, call)),
   );
   return (
     guard &&

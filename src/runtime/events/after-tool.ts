@@ -1,11 +1,13 @@
 // PostToolUse: the hooks for what a call has done, and the instructions for the files that it touched.
 import { unique } from '../../base/collections.ts';
-import { isJsonObject, type Json } from '../../base/json.ts';
+import { objectAt, isJsonObject, type Json } from '../../base/json.ts';
 import { mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { isExit1AnAnswer } from '../../claude/rules/shell/looking.ts';
+import { isCallOfItsOwn, toolFields } from '../hooks/calls.ts';
 import { collectMail, fire } from '../hooks/fire.ts';
 import { hasHooksFor } from '../hooks/select.ts';
 import { instructionContext, searchedFiles } from '../instructions/context.ts';
+import { fireInstructionsLoaded } from '../instructions/loaded.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
 import { actionOf, type Action } from '../tools/action.ts';
 import { toolResponse } from '../tools/responses.ts';
@@ -13,8 +15,6 @@ import { rememberTodos } from '../tools/twins.ts';
 import { recordIfEphemeral } from '../transcript/claude.ts';
 import { finishedCall } from '../transcript/codex.ts';
 import { contentText, toolMessages } from '../transcript/messages.ts';
-import { fireInstructionsLoaded } from '../instructions/loaded.ts';
-import { fireForCall, toolFields } from '../hooks/calls.ts';
 import { withHalt } from './turn.ts';
 
 /** Where Codex cuts a command's output. */
@@ -24,21 +24,15 @@ export async function postToolUse(invocation: Invocation): Promise<Verdict> {
   const { payload } = invocation;
   const action = actionOf(invocation);
   const { calls } = action;
-  const own = calls.filter(
-    ({ isPartOfShell, isForHooksOnly, restates }) => !isPartOfShell && !isForHooksOnly && !restates,
-  );
-  const output = contentText(
-    isJsonObject(payload.tool_response) ? payload.tool_response.content : payload.tool_response,
-  );
+  const own = calls.filter(isCallOfItsOwn);
+  const { tool_response: response, tool_use_id: id } = payload;
+  const output = contentText(isJsonObject(response) ? response.content : response);
   recordIfEphemeral(invocation, () =>
-    own.flatMap(({ name, input }, index) =>
-      toolMessages(`${payload.tool_use_id}_${index}`, name, input, output, false),
-    ),
+    own.flatMap(({ name, input }, index) => toolMessages(`${id}_${index}`, name, input, output, false)),
   );
 
-  const verdicts = hasHooksFor(invocation, 'PostToolUse', 'PostToolUseFailure')
-    ? await askHooks(invocation, action)
-    : [];
+  const hasHooks = hasHooksFor(invocation, 'PostToolUse', 'PostToolUseFailure');
+  const verdicts = hasHooks ? await askHooks(invocation, action) : [];
   for (const { name, input } of hasHooksFor(invocation, 'FileChanged') ? calls : []) {
     if (name !== 'Write' && name !== 'Edit') continue;
     const event = name === 'Write' ? 'add' : 'change';
@@ -58,15 +52,9 @@ export async function postToolUse(invocation: Invocation): Promise<Verdict> {
   // To Codex a block replaces the result. Claude keeps the result and adds the reason, unless a hook gives a new one.
   const feedback = unique(blocks).map((reason) => `PostToolUse hook feedback:\n${reason}`);
   const instructions = instructionContext(invocation, withSearched);
-  return withHalt(
-    invocation,
-    verdictOf({
-      blocks: updatedOutput === undefined ? [] : [resultText(updatedOutput).trim() || '(no output)'],
-      contexts: [...instructions, ...unique(contexts), ...feedback, ...collectMail(invocation)],
-      messages,
-      halt,
-    }),
-  );
+  const told = [...instructions, ...unique(contexts), ...feedback, ...collectMail(invocation)];
+  const replacement = updatedOutput === undefined ? [] : [resultText(updatedOutput).trim() || '(no output)'];
+  return withHalt(invocation, verdictOf({ blocks: replacement, contexts: told, messages, halt }));
 }
 
 async function askHooks(invocation: Invocation, action: Action): Promise<Verdict[]> {
@@ -74,15 +62,16 @@ async function askHooks(invocation: Invocation, action: Action): Promise<Verdict
   const { output: printed, error, duration } = shellOutcome(invocation, action);
   const verdicts: Verdict[] = [];
   for (const call of calls) {
+    const fields = toolFields(invocation, calls, call);
     // A patch or a read inside a command that failed later on has still happened.
     if (error !== undefined && (call === calls[0] || call.name === 'PowerShell')) {
-      const failure = { error, is_interrupt: false, duration_ms: duration };
-      verdicts.push(await fireForCall(invocation, 'PostToolUseFailure', { calls, call }, failure));
+      const failure = { ...fields, error, is_interrupt: false, duration_ms: duration };
+      verdicts.push(await fire(invocation, 'PostToolUseFailure', failure, call));
       continue;
     }
     const response = toolResponse(invocation, call, printed);
-    const result = { tool_response: response, duration_ms: duration };
-    const verdict = await fireForCall(invocation, 'PostToolUse', { calls, call }, result);
+    const result = { ...fields, tool_response: response, duration_ms: duration };
+    const verdict = await fire(invocation, 'PostToolUse', result, call);
     const { updatedOutput: output } = verdict;
     // Replacing a result ends a code-mode script, so an output that a hook merely echoes is left as it is.
     const isNew = output !== undefined && fitsTool(output, call) && resultText(output) !== resultText(response);
@@ -103,13 +92,11 @@ function shellOutcome(
 ): { output?: string; error?: string; duration?: number } {
   const finished = shell && finishedCall(payload);
   if (!shell || !finished) return {};
-  const { secs = 0, nanos = 0 } = isJsonObject(finished.duration) ? finished.duration : {};
+  const { secs = 0, nanos = 0 } = objectAt(finished.duration);
   const duration = Math.round(Number(secs) * 1000 + Number(nanos) / 1e6);
   // Of a slow command, such as a test run, Codex reports only what came since the model last looked.
-  const [reported, whole] = [
-    contentText(payload.tool_response),
-    contentText(finished.aggregated_output).slice(-MAX_COMMAND_OUTPUT),
-  ];
+  const reported = contentText(payload.tool_response);
+  const whole = contentText(finished.aggregated_output).slice(-MAX_COMMAND_OUTPUT);
   const output = whole.endsWith(reported) ? whole : reported;
 
   const code = Number(finished.exit_code ?? 0);

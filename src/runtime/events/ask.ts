@@ -14,6 +14,8 @@ import { permissionHooks, rememberYes } from './permission-request.ts';
 
 const HOOK_GAVE_NO_REASON = 'A hook wants a person to approve this.';
 const NOT_APPROVED = {
+  neverAsks: 'A person must approve this, and this session never asks.',
+  reviewer: 'A person must approve this, and this session leaves approvals to an automatic reviewer.',
   no: 'The user was asked, and said no.',
   unanswered: 'A person must approve this, and nobody did.',
   noRelay:
@@ -34,11 +36,8 @@ const CALL_ROWS = 9;
 const FILE_HEADER = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): /;
 
 /** Why a person must approve the call, if anybody wants that. */
-export function reasonToAsk(
-  invocation: Invocation,
-  action: Action,
-  { ask, updatedInput }: Verdict,
-): string | undefined {
+export function reasonToAsk(invocation: Invocation, action: Action, verdict: Verdict): string | undefined {
+  const { ask, updatedInput } = verdict;
   // Another entry's table without the relay leaves the question to Codex's rules file.
   const isOurs = (scope: string): boolean =>
     updatedInput !== undefined ||
@@ -53,27 +52,22 @@ export function reasonToAsk(
 export async function seekApproval(invocation: Invocation, action: Action, reason: string): Promise<Verdict> {
   const refusal = (cause: string): Verdict =>
     verdictOf({ blocks: [`${reason}\n${cause} Do not work around it: tell the user what you wanted to do.`] });
-  const obstacle = whyNobodyIsAsked(invocation);
-  if (obstacle) return refusal(`A person must approve this, and ${obstacle}.`);
+  const { payload, entry, startDir } = invocation;
+  if (payload.permission_mode === 'bypassPermissions') return refusal(NOT_APPROVED.neverAsks);
+  if (!isReviewedByPerson(payload)) return refusal(NOT_APPROVED.reviewer);
 
   const hooks = await permissionHooks(invocation, action);
   if (isRefused(hooks)) return hooks;
-  const { payload, entry, startDir } = invocation;
   const question = {
     callId: `${payload.turn_id}:${payload.tool_use_id}`,
     asker: entry,
-    reason: shownReason(reason),
+    reason: cutToRows(reason, REASON_ROWS),
     call: shownCall(payload, startDir, action.calls),
   };
   const answer = hooks.isAllowed ? 'yes' : await askPerson(invocation, question);
   if (answer !== 'yes') return mergeVerdicts([hooks, refusal(NOT_APPROVED[answer ?? 'noRelay'])]);
   rememberYes(invocation);
   return hooks;
-}
-
-function whyNobodyIsAsked({ payload }: Invocation): string | undefined {
-  if (payload.permission_mode === 'bypassPermissions') return 'this session never asks';
-  return isReviewedByPerson(payload) ? undefined : 'this session leaves approvals to an automatic reviewer';
 }
 
 /** Waits for the person's answer. Nothing, when no relay listens. */
@@ -107,10 +101,6 @@ function fromFolder<T>(folder: string, act: () => T): T {
   } finally {
     process.chdir(before);
   }
-}
-
-function shownReason(reason: string): string {
-  return cutToRows(reason, REASON_ROWS);
 }
 
 export function shownCall(

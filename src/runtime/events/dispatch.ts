@@ -5,6 +5,7 @@ import { type CodexEvent, codexEventsOf, type ClaudeEvent } from '../../model/ho
 import { DRILL_MODEL, DRILL_REFUSAL } from '../../model/protocol.ts';
 import { fire } from '../hooks/fire.ts';
 import { agentName, hasHooksFor } from '../hooks/select.ts';
+import { instructionContext } from '../instructions/context.ts';
 import { withGlossary } from '../instructions/held.ts';
 import { refusedOnce } from '../open/entries.ts';
 import type { Invocation } from '../open/invocation.ts';
@@ -14,7 +15,7 @@ import { postToolUse } from './after-tool.ts';
 import { preToolUse } from './before-tool.ts';
 import { permissionRequest } from './permission-request.ts';
 import { instructionsDue, sessionStart, subagentStart, userPromptSubmit } from './session.ts';
-import { stop, subagentStop } from './stop.ts';
+import { stop, subagentStop, stopping } from './stop.ts';
 
 /** The Codex events on which the runtime has more to do than to fire a plain event. */
 const HANDLERS: Partial<Record<CodexEvent, (invocation: Invocation) => Promise<Verdict> | Verdict>> = {
@@ -24,9 +25,9 @@ const HANDLERS: Partial<Record<CodexEvent, (invocation: Invocation) => Promise<V
     refusedOnce(invocation, await withInlineShell(invocation, await preToolUse(invocation))),
   PermissionRequest: permissionRequest,
   PostToolUse: (invocation) => postToolUse(withoutInlineShell(invocation)),
-  PostCompact: instructionsDue,
+  PostCompact: (invocation) => verdictOf({ contexts: instructionContext(invocation) }),
   SubagentStart: subagentStart,
-  SubagentStop: subagentStop,
+  SubagentStop: (invocation) => stopping(invocation, 'SubagentStop'),
   Stop: stop,
 };
 

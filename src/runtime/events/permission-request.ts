@@ -21,7 +21,10 @@ const REFUSED_UNASKED =
   'Do not retry it. Tell the user what was blocked, and go on with what needs no approval.';
 
 export async function permissionRequest(asked: Invocation): Promise<Verdict> {
-  if (takeYes(asked)) return verdictOf({ isAllowed: true });
+  if (asked.state.read(yesKey(asked)) === true) {
+    asked.state.write(yesKey(asked), false);
+    return verdictOf({ isAllowed: true });
+  }
   const cwd = startFolderOf(asked);
   const invocation = cwd === undefined ? asked : { ...asked, payload: { ...asked.payload, cwd } };
   const action = actionOf(invocation);
@@ -50,7 +53,10 @@ export async function permissionHooks(
     return { ...verdict, blocks: [reason] };
   }
   if (isUnasked) return { ...verdict, isAllowed: true };
-  if (neverAsks(invocation)) return { ...verdict, isAllowed: false, blocks: refusalsInsteadOfQuestion(invocation) };
+  // With `permissions.denyInsteadOfPrompting`, what no hook or grant has answered is refused. An automatic reviewer
+  // still decides, as the classifier of Claude's auto mode does.
+  if (invocation.all.some(deniesInsteadOfPrompting) && isReviewedByPerson(invocation.payload))
+    return { ...verdict, isAllowed: false, blocks: refusalsInsteadOfQuestion(invocation) };
   const message = `Codex needs your permission to use ${calls[0]?.name ?? invocation.payload.tool_name}`;
   const notified = await fire(invocation, 'Notification', { message, notification_type: 'permission_prompt' });
   return { ...verdict, isAllowed: false, messages: [...verdict.messages, ...notified.messages] };
@@ -114,23 +120,9 @@ export function rememberYes(invocation: Invocation): void {
   if (invocation.payload.tool_name?.startsWith('mcp__')) invocation.state.write(yesKey(invocation), true);
 }
 
-function takeYes(invocation: Invocation): boolean {
-  const isGiven = invocation.state.read(yesKey(invocation)) === true;
-  if (isGiven) invocation.state.write(yesKey(invocation), false);
-  return isGiven;
-}
-
 /** The other entry has not run its PermissionRequest hooks yet, and one of them may deny. */
 function yesKey(invocation: Invocation): string {
   return `${invocation.entry}:${callKey(invocation)}`;
-}
-
-/**
- * With `permissions.denyInsteadOfPrompting`, what no hook or grant has answered is refused. An automatic reviewer still
- * decides, as the classifier of Claude's auto mode does.
- */
-function neverAsks({ all, payload }: Invocation): boolean {
-  return all.some(deniesInsteadOfPrompting) && isReviewedByPerson(payload);
 }
 
 /**

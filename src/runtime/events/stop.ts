@@ -1,12 +1,11 @@
 // The end of a turn: Stop hooks, and those that review a plan.
-import { writeFileSync } from 'node:fs';
+import { attempt } from '../../base/errors.ts';
 import { textField, type JsonObject } from '../../base/json.ts';
 import { mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { STOP_CAP_VARIABLE } from '../../model/table/guards.ts';
 import { collectMail, fire } from '../hooks/fire.ts';
 import { agentName, hasHooksFor } from '../hooks/select.ts';
 import type { Invocation } from '../open/invocation.ts';
-import { OWNER_ONLY } from '../open/state.ts';
 import { recordIfEphemeral, tagRestorer, withEscapingExplained } from '../transcript/claude.ts';
 import { isUnattended, proposedPlan } from '../transcript/codex.ts';
 import { assistantMessage, stopFeedback, contentText } from '../transcript/messages.ts';
@@ -14,6 +13,7 @@ import { earlierHalt, isPastStopCap } from './turn.ts';
 
 /** What Codex's terminal UI sends when the person accepts a plan. */
 const APPROVAL = 'Implement the plan.';
+const PLAN_FILE = 'plan.md';
 
 export async function stop(invocation: Invocation): Promise<Verdict> {
   const verdict = await stopping(invocation, 'Stop');
@@ -23,11 +23,7 @@ export async function stop(invocation: Invocation): Promise<Verdict> {
   return mergeVerdicts([verdict, await fire(invocation, 'Notification', idle)]);
 }
 
-export function subagentStop(invocation: Invocation): Promise<Verdict> {
-  return stopping(invocation, 'SubagentStop');
-}
-
-async function stopping(invocation: Invocation, event: 'Stop' | 'SubagentStop'): Promise<Verdict> {
+export async function stopping(invocation: Invocation, event: 'Stop' | 'SubagentStop'): Promise<Verdict> {
   const { payload } = invocation;
   const reply = tagRestorer(invocation)(contentText(payload.last_assistant_message));
   recordIfEphemeral(invocation, () => (reply ? [assistantMessage(reply)] : []));
@@ -57,14 +53,10 @@ async function stopping(invocation: Invocation, event: 'Stop' | 'SubagentStop'):
   return verdictOf({ blocks: withEscapingExplained(invocation, reasons), messages });
 }
 
-function callFields({ state }: Invocation, plan: string): JsonObject {
-  const planFilePath = state.path('plan.md');
-  try {
-    writeFileSync(planFilePath, plan, OWNER_ONLY);
-  } catch {
-    // The hook still has the text in its input.
-  }
-  return { tool_name: 'ExitPlanMode', tool_input: { plan, planFilePath }, permission_mode: 'plan' };
+function planFields({ state }: Invocation, plan: string): JsonObject {
+  // Without the file, the hook still has the text in its input.
+  attempt(() => state.save(PLAN_FILE, plan));
+  return { tool_name: 'ExitPlanMode', tool_input: { plan, planFilePath: state.path(PLAN_FILE) } };
 }
 
 /**
@@ -76,7 +68,7 @@ async function reviewPlan(invocation: Invocation): Promise<Verdict> {
   const item = hasHooksFor(invocation, 'PreToolUse', 'PermissionRequest', 'PostToolUse') && proposedPlan(payload);
   if (!item || !state.claim(`plan:${entry}:${textField(item, 'id')}`)) return verdictOf();
   const plan = textField(item, 'text');
-  const fields = { ...callFields(invocation, plan), tool_use_id: item.id };
+  const fields = { ...planFields(invocation, plan), permission_mode: 'plan', tool_use_id: item.id };
   const verdicts = [await fire(invocation, 'PreToolUse', fields)];
   if (verdicts[0]?.blocks.length === 0) verdicts.push(await fire(invocation, 'PermissionRequest', fields));
   const { blocks, messages, halt } = mergeVerdicts(verdicts);
@@ -91,8 +83,8 @@ export async function afterPlanApproval(invocation: Invocation): Promise<Verdict
   const plan = payload.prompt?.trim() === APPROVAL && state.read(`plan:${entry}`);
   if (typeof plan !== 'string') return verdictOf();
   state.write(`plan:${entry}`, false);
-  const response = { plan, isAgent: false, filePath: state.path('plan.md') };
-  const fields = { ...callFields(invocation, plan), permission_mode: payload.permission_mode, tool_response: response };
+  const response = { plan, isAgent: false, filePath: state.path(PLAN_FILE) };
+  const fields = { ...planFields(invocation, plan), tool_response: response };
   const { blocks, contexts, messages } = await fire(invocation, 'PostToolUse', fields);
   return verdictOf({ contexts: [...contexts, ...blocks], messages });
 }

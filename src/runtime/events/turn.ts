@@ -38,9 +38,9 @@ function stopsKey(entry: string, agent: string = 'main'): string {
 }
 
 /** A tool call resets the count of Stop blocks in a row. */
-export function noteToolCall(invocation: Invocation): void {
-  const key = stopsKey(invocation.entry, invocation.payload.agent_id);
-  if (invocation.state.read(key)) invocation.state.write(key, 0);
+export function noteToolCall({ state, entry, payload }: Invocation): void {
+  const key = stopsKey(entry, payload.agent_id);
+  if (state.read(key)) state.write(key, 0);
 }
 
 /** Whether the next tool call has a count to reset. */

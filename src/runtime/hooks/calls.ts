@@ -1,7 +1,6 @@
 // Fires hooks for the Claude calls that one Codex action stands for.
 import type { JsonObject } from '../../base/json.ts';
 import { isRefused, mergeVerdicts, type Verdict } from '../../claude/rules/hooks/verdict.ts';
-import type { ClaudeEvent } from '../../model/hooks.ts';
 import { withoutSteering } from '../guards/steering.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
 import type { Action } from '../tools/action.ts';
@@ -29,13 +28,9 @@ export function toolFields(invocation: Invocation, calls: ToolCall[], call: Tool
   };
 }
 
-export function fireForCall(
-  invocation: Invocation,
-  event: ClaudeEvent,
-  { calls, call }: { calls: ToolCall[]; call: ToolCall },
-  more: JsonObject = {},
-): Promise<Verdict> {
-  return fire(invocation, event, { ...toolFields(invocation, calls, call), ...more }, call);
+/** It is more than a part or another view of the same action's other calls. */
+export function isCallOfItsOwn({ isPartOfShell, isForHooksOnly, restates }: ToolCall): boolean {
+  return !isPartOfShell && !isForHooksOnly && !restates;
 }
 
 /** One call after another, as Claude makes its edits. The first that is refused stops the whole patch or command. */
@@ -50,12 +45,12 @@ export async function fireBeforeCalls(
   const unallowed: ToolCall[] = [];
   for (const call of calls) {
     const more = event === 'PermissionRequest' ? { permission_suggestions: [] } : {};
-    const answer = await fireForCall(invocation, event, { calls, call }, more);
+    const answer = await fire(invocation, event, { ...toolFields(invocation, calls, call), ...more }, call);
     const verdict = event === 'PreToolUse' ? withoutSteering(answer, call, action) : answer;
     verdicts.push(verdict);
     if (verdict.updatedInput) updates.set(call, verdict.updatedInput);
     // Allowing a file to be read does not allow the command that reads it.
-    if (!call.isPartOfShell && !call.isForHooksOnly && !call.restates && !verdict.isAllowed) unallowed.push(call);
+    if (isCallOfItsOwn(call) && !verdict.isAllowed) unallowed.push(call);
     if (isRefused(verdict)) break;
   }
   const isAllowed = calls.length > 0 && unallowed.length === 0;

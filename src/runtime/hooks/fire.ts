@@ -1,7 +1,8 @@
 // Fires one Claude event. Its background hooks run in a second runtime, and leave their output for a later event.
-import { appendFileSync, existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { messageOf } from '../../base/errors.ts';
-import type { JsonObject } from '../../base/json.ts';
+import { appendFileSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { textAt, removeQuietly } from '../../base/disk.ts';
+import { attempt, messageOf } from '../../base/errors.ts';
+import { parsedJson, type JsonObject } from '../../base/json.ts';
 import { mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { HOOK_EVENTS, type ClaudeEvent } from '../../model/hooks.ts';
 import type { Invocation, ToolCall, CodexPayload } from '../open/invocation.ts';
@@ -17,11 +18,11 @@ interface Job {
 }
 
 /** What a background hook left for the model. */
-interface Letter {
+type Letter = {
   text: string;
   /** `asyncRewake` and exit 2: worth a further turn. */
   wakes: boolean;
-}
+};
 
 /** The variable that tells a second start of the runtime to work on a job file. */
 export const JOB_VARIABLE = 'CC2CODEX_JOB';
@@ -60,16 +61,11 @@ function callIn({ tool_name: name, tool_input: input }: JsonObject): ToolCall | 
 async function startInBackground(invocation: Invocation, firing: Firing, hooks: Selected[]): Promise<Verdict> {
   const { spawn } = await import('node:child_process');
   const selected = hooks.map((one) => ({ ...one, table: { ...one.table, instructions: [], hooks: [] } }));
-  const file = invocation.state.path(`job-${process.pid}-${process.hrtime.bigint()}.json`);
+  const text = JSON.stringify({ payload: invocation.payload, firing, selected } satisfies Job);
   try {
-    writeFileSync(file, JSON.stringify({ payload: invocation.payload, firing, selected } satisfies Job), OWNER_ONLY);
-    const env = { ...process.env, [JOB_VARIABLE]: file };
-    const job = spawn(process.execPath, process.argv.slice(1), {
-      env,
-      detached: true,
-      stdio: 'ignore',
-      windowsHide: true,
-    });
+    const file = invocation.state.save(`job-${process.pid}-${process.hrtime.bigint()}.json`, text);
+    const options = { env: { ...process.env, [JOB_VARIABLE]: file }, detached: true, windowsHide: true };
+    const job = spawn(process.execPath, process.argv.slice(1), { ...options, stdio: 'ignore' });
     const hasEnded = new Promise((resolve) => job.on('error', resolve).on('exit', resolve));
     if (firing.event === 'SessionEnd')
       await Promise.race([hasEnded, new Promise((resolve) => setTimeout(resolve, SESSION_END_WAIT_MS))]);
@@ -79,14 +75,11 @@ async function startInBackground(invocation: Invocation, firing: Firing, hooks: 
   }
 }
 
-export function takeJob(file: string): Job {
-  const job = JSON.parse(readFileSync(file, 'utf8')) as Job;
-  rmSync(file);
-  return job;
-}
-
 /** A background hook decides nothing. Its context and its message reach the model with a later event. */
-export async function runJob(invocation: Invocation, { firing, selected }: Job): Promise<void> {
+export async function runJob(file: string, open: (payload: CodexPayload) => Invocation): Promise<void> {
+  const { payload, firing, selected } = JSON.parse(readFileSync(file, 'utf8')) as Job;
+  rmSync(file);
+  const invocation = open(payload);
   await runHooks(invocation, firing, selected, ({ contexts, messages }, { handler }, { code, stdout, stderr }) => {
     if (!handler.async && !handler.asyncRewake) return;
     const wakes = handler.asyncRewake === true && code === 2;
@@ -102,26 +95,18 @@ function mailboxOf({ payload }: Invocation): string {
 
 /** What background hooks have left since the last call. With `onlyIfWaking`, nothing unless one wants a further turn. */
 export function collectMail(invocation: Invocation, { onlyIfWaking = false } = {}): string[] {
-  const hasSenders = invocation.own.some(({ hooks }) =>
-    hooks?.some(({ handler }) => handler.async || handler.asyncRewake),
-  );
-  if (!hasSenders) return [];
-  const mailbox = invocation.state.path(mailboxOf(invocation));
-  if (!existsSync(mailbox)) return [];
-  const lettersIn = (file: string): Letter[] =>
-    readFileSync(file, 'utf8')
-      .split('\n')
-      .slice(0, -1)
-      .map((line) => JSON.parse(line) as Letter);
-  const taken = `${mailbox}.${process.pid}`;
-  try {
-    if (onlyIfWaking && !lettersIn(mailbox).some(({ wakes }) => wakes)) return [];
-    renameSync(mailbox, taken);
-    return lettersIn(taken).map(({ text }) => text);
-  } catch {
-    // Another entry took it first.
+  if (!invocation.own.some(({ hooks }) => hooks?.some(({ handler }) => handler.async || handler.asyncRewake)))
     return [];
-  } finally {
-    rmSync(taken, { force: true });
-  }
+  const mailbox = invocation.state.path(mailboxOf(invocation));
+  if (!lettersIn(mailbox).some(({ wakes }) => wakes || !onlyIfWaking)) return [];
+  const taken = `${mailbox}.${process.pid}`;
+  // Another entry may take it first.
+  attempt(() => renameSync(mailbox, taken));
+  const letters = lettersIn(taken);
+  removeQuietly(taken);
+  return letters.map(({ text }) => text);
+}
+
+function lettersIn(file: string): Letter[] {
+  return (textAt(file, Infinity) ?? '').split('\n').flatMap((line) => (parsedJson(line) as Letter | undefined) ?? []);
 }

@@ -1,5 +1,4 @@
 // Runs hooks as Claude Code does, with its input and its environment.
-import { writeFileSync } from 'node:fs';
 import { textAt } from '../../base/disk.ts';
 import { messageOf } from '../../base/errors.ts';
 import { shortHash } from '../../base/hash.ts';
@@ -15,8 +14,7 @@ import type { TableHook, RunnableHandler } from '../../model/table/guards.ts';
 import { runJudge } from '../judge/judge.ts';
 import { debug, sessionEnvironment, pluginVariables, type Environment } from '../open/environment.ts';
 import type { Invocation } from '../open/invocation.ts';
-import { OWNER_ONLY } from '../open/state.ts';
-import { runProcess } from '../system/process.ts';
+import { failedRun, runProcess } from '../system/process.ts';
 import { shellFor, standInResult, type ShellProgram } from '../system/shells.ts';
 import { claudeTranscript } from '../transcript/claude.ts';
 import { agentName, isOnce, onceKey, type Firing, type Selected } from './select.ts';
@@ -112,10 +110,8 @@ async function postHook(
   { url, headers = {}, allowedEnvVars = [] }: Extract<RunnableHandler, { type: 'http' }>,
   { input, env, timeoutMs }: { input: string; env: Environment; timeoutMs: number },
 ): Promise<HookResult> {
-  const failed = (failure: string): HookResult => ({ code: null, stdout: '', stderr: '', failure });
-  if (mergedList(invocation, 'allowedHttpHookUrls')?.some((pattern) => matchesWildcard(pattern, url)) === false) {
-    return failed('is not in allowedHttpHookUrls');
-  }
+  if (mergedList(invocation, 'allowedHttpHookUrls')?.some((pattern) => matchesWildcard(pattern, url)) === false)
+    return failedRun('is not in allowedHttpHookUrls');
   const permitted = mergedList(invocation, 'httpHookAllowedEnvVars') ?? allowedEnvVars;
   const valueOf = (name: string): string =>
     allowedEnvVars.includes(name) && permitted.includes(name) ? (env[name] ?? '') : '';
@@ -129,12 +125,12 @@ async function postHook(
     const signal = AbortSignal.timeout(Math.ceil(timeoutMs));
     const response = await fetch(url, { method: 'POST', headers: sent, body: input, redirect: 'manual', signal });
     const stdout = await response.text();
-    if (!response.ok) return failed(`answered with status ${response.status}`);
+    if (!response.ok) return failedRun(`answered with status ${response.status}`);
     return stdout.trim() === '' || stdout.trimStart().startsWith('{')
       ? { code: 0, stdout, stderr: '' }
-      : failed('did not answer with JSON');
+      : failedRun('did not answer with JSON');
   } catch (error) {
-    return failed(`failed: ${messageOf(error instanceof Error ? (error.cause ?? error) : error)}`);
+    return failedRun(`failed: ${messageOf(error instanceof Error ? (error.cause ?? error) : error)}`);
   }
 }
 
@@ -173,8 +169,5 @@ export function passLocalEnvOn(invocation: Invocation): void {
     )
     .filter(([name]) => /^[A-Za-z_]\w*$/.test(name))
     .map(([name, value]) => `export ${name}=${quoteForShell(value)}\n`);
-  if (exports.length === 0) return;
-  const file = invocation.state.path('env-local.sh');
-  writeFileSync(file, exports.join(''), OWNER_ONLY);
-  passEnvFileOn(invocation, file);
+  if (exports.length > 0) passEnvFileOn(invocation, invocation.state.save('env-local.sh', exports.join('')));
 }

@@ -4,6 +4,7 @@ import { type JsonObject, textField } from '../../base/json.ts';
 import { matchesEvent } from '../../claude/rules/hooks/declared.ts';
 import { hookLabel } from '../../claude/rules/hooks/names.ts';
 import { isGuardHook, type ClaudeEvent } from '../../model/hooks.ts';
+import type { DeclaredRow } from '../../model/table/follows.ts';
 import type { TableHook } from '../../model/table/guards.ts';
 import type { Table } from '../../model/table/table.ts';
 import { conditionHolds } from '../guards/rules.ts';
@@ -56,19 +57,13 @@ export function selectHooks(invocation: Invocation, firing: Firing): Selected[] 
   return [...new Map(candidates).values()].flatMap(({ hook, table }) => {
     // A bundle of the same plugin announces itself only as the conversation starts.
     const mayBeBundled = hook.plugin !== undefined && invocation.payload.hook_event_name === 'SessionStart';
-    if (!elsewhere.has(sharedName(hook)) && !mayBeBundled)
-      return [{ hook, table, cwd: workingDirectory(invocation, table, hook.plugin) }];
+    const isShared = elsewhere.has(sharedName(hook));
+    const cwd = isShared ? invocation.projectDir : workingDirectory(invocation, table, hook.plugin);
+    if (!isShared && !mayBeBundled) return { hook, table, cwd };
     if (!invocation.claimForEvent(subject + sharedName(hook))) return [];
     // Whichever entry came first, the strongest scope's `timeout`, `onFailure` and `async` count, as in Claude.
     const twins = invocation.isProjectTrusted && hook.plugin === undefined ? invocation.all.flatMap(matching) : [];
-    const strongest = twins.findLast((twin) => hookIdentity(twin) === hookIdentity(hook)) ?? hook;
-    return [
-      {
-        hook: strongest,
-        table,
-        cwd: elsewhere.has(sharedName(hook)) ? invocation.projectDir : workingDirectory(invocation, table, hook.plugin),
-      },
-    ];
+    return { hook: twins.findLast((twin) => hookIdentity(twin) === hookIdentity(hook)) ?? hook, table, cwd };
   });
 }
 
@@ -83,13 +78,17 @@ function isReplaced({ all, own }: Invocation, table: Table, plugin: string): boo
 function applies(invocation: Invocation, table: Table, hook: TableHook, firing: Firing): boolean {
   const { event, fields, call } = firing;
   if (hook.event !== event) return false;
-  const takes = (input: JsonObject, tool: ToolCall | undefined): boolean =>
-    matchesEvent(event, hook.matcher, input) &&
-    (hook.handler.if === undefined || (tool !== undefined && conditionHolds(hook.handler.if, tool, invocation)));
-  if (!takes(fields, call)) return false;
-  if (call?.restates && takes({ tool_name: call.restates.name }, call.restates)) return false;
-  if (hook.plugin !== undefined && !isPluginEnabled(invocation, table, hook.plugin)) return false;
+  if (!takesEvent(invocation, hook, fields, call)) return false;
+  if (call?.restates && takesEvent(invocation, hook, { tool_name: call.restates.name }, call.restates)) return false;
+  if (!isPluginEnabled(invocation, table, hook.plugin)) return false;
   return isOwnerActive(invocation, hook) && !(isOnce(hook) && invocation.state.read(onceKey(hook)));
+}
+
+/** By the hook's matcher and its `if`. */
+export function takesEvent(invocation: Invocation, hook: DeclaredRow, fields: JsonObject, call?: ToolCall): boolean {
+  const { event, matcher, handler } = hook;
+  if (!matchesEvent(event, matcher, fields)) return false;
+  return handler.if === undefined || (call !== undefined && conditionHolds(handler.if, call, invocation));
 }
 
 /** Claude runs the same command once, whatever its file, matcher or options. A plugin's or a skill's copy is its own. */

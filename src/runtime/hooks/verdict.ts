@@ -1,13 +1,14 @@
 // Amends a hook's verdict: where its script is gone, and where its output is too long.
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
+import { attempt } from '../../base/errors.ts';
 import { shortHash } from '../../base/hash.ts';
 import { isStopEvent, type HookResult } from '../../claude/rules/hooks/answers.ts';
 import type { Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { layoutOf } from '../../model/layout.ts';
 import type { Table } from '../../model/table/table.ts';
 import type { Invocation } from '../open/invocation.ts';
-import { type SessionState, OWNER_ONLY } from '../open/state.ts';
+import type { SessionState } from '../open/state.ts';
 import { isEjectedAt } from '../open/tables.ts';
 import type { Selected } from './select.ts';
 
@@ -79,12 +80,6 @@ function bothEnds(text: string): string {
 }
 
 function saved(state: SessionState, text: string): string {
-  const tooLarge = `Output too large (${text.length} characters).`;
-  const file = state.path(`output-${shortHash(text)}.txt`);
-  try {
-    writeFileSync(file, text, OWNER_ONLY);
-    return `${tooLarge} Full output saved to: ${file}`;
-  } catch {
-    return `${tooLarge} It could not be saved.`;
-  }
+  const file = attempt(() => state.save(`output-${shortHash(text)}.txt`, text));
+  return `Output too large (${text.length} characters). ${file ? `Full output saved to: ${file}` : 'It could not be saved.'}`;
 }

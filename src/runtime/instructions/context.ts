@@ -6,7 +6,8 @@ import { textsOf, textField } from '../../base/json.ts';
 import { isWithin, pathWithin } from '../../base/paths.ts';
 import { parseInstructionText, splitFrontmatter, withoutOurBlock } from '../../claude/rules/instruction-text.ts';
 import { matchesPaths } from '../../claude/rules/permissions/paths.ts';
-import { parseRule } from '../../claude/rules/permissions/rule.ts';
+import { type Rule, parseRules } from '../../claude/rules/permissions/rule.ts';
+import { isGuardRule } from '../../model/guard.ts';
 import {
   holderOf,
   replacementOf,
@@ -14,6 +15,7 @@ import {
   type TableInstruction,
   filesWithSection,
 } from '../../model/table/instructions.ts';
+import type { Table } from '../../model/table/table.ts';
 import { fileMatcher } from '../guards/rules.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
 import type { Action } from '../tools/action.ts';
@@ -51,7 +53,7 @@ const MAX_INSTRUCTION_BYTES = 4 * 1024 * 1024;
  */
 export function instructionContext(
   invocation: Invocation,
-  calls: ToolCall[],
+  calls: ToolCall[] = [],
   untabled: TableInstruction[] = [],
 ): string[] {
   const { payload, state, projectDir } = invocation;
@@ -142,8 +144,7 @@ export function filesUsedBy(calls: ToolCall[]): string[] {
 /** Claude loads the files of every folder down to the one where it starts. */
 export function isDueAtStart({ folder, paths }: TableInstruction, { projectDir, startDir }: Invocation): boolean {
   if (paths || folder === undefined) return !paths;
-  const base = join(projectDir, folder);
-  return isWithin(startDir, base);
+  return isWithin(startDir, join(projectDir, folder));
 }
 
 export function isDueFor({ folder, paths }: TableInstruction, file: string, projectDir: string): boolean {
@@ -186,10 +187,13 @@ function liveText(invocation: Invocation, path: string): LiveText | undefined {
 }
 
 function isDenied(invocation: Invocation, path: string): boolean {
-  return invocation.all.some(({ scope, permissions = [] }) => {
-    const rules = permissions
-      .flatMap(({ list, rule }) => (list === 'allow' ? [] : (parseRule(rule) ?? [])))
-      .filter(({ tool, specifier }) => tool === 'Read' && specifier !== undefined);
-    return rules.length > 0 && fileMatcher(rules, invocation, scope)(path) !== undefined;
+  return invocation.all.some((table) => {
+    const rules = readLimits(table).filter(({ specifier }) => specifier !== undefined);
+    return rules.length > 0 && fileMatcher(rules, invocation, table.scope)(path) !== undefined;
   });
+}
+
+/** For reading that no tool call shows. Ask rules count too, since nobody can be asked. */
+export function readLimits({ permissions = [] }: Table): Rule[] {
+  return parseRules(permissions.filter(isGuardRule).map(({ rule }) => rule)).filter(({ tool }) => tool === 'Read');
 }

@@ -1,6 +1,7 @@
 // What the model has in its context already, so that it is told nothing twice.
 import { forEachLine } from '../../base/disk.ts';
-import { parsedJson, objectAt, isJsonObject, type Json } from '../../base/json.ts';
+import { attempt } from '../../base/errors.ts';
+import { objectsIn, textField, type JsonObject, parsedJson, objectAt } from '../../base/json.ts';
 import { claudeToolsIn, glossaryOf, unexplained } from '../../claude/rules/claude-tools.ts';
 import type { Verdict } from '../../claude/rules/hooks/verdict.ts';
 import type { Invocation } from '../open/invocation.ts';
@@ -12,11 +13,6 @@ interface ModelContext {
   injected: string;
 }
 
-interface HeldMessage {
-  role: Json | undefined;
-  text: string;
-}
-
 const COMPACTION = '"type":"compacted"';
 const AGENTS_MD_MESSAGE = '# AGENTS.md instructions';
 
@@ -25,36 +21,23 @@ const AGENTS_MD_MESSAGE = '# AGENTS.md instructions';
  * the `AGENTS.md` files down to the start folder, fallback names, a resumed session and a subagent's inherited turns.
  */
 export function heldByModel(transcriptPath: string | null | undefined): ModelContext {
-  const messages = recentMessages(transcriptPath);
-  const textsOf = (role: string): string[] => messages.filter((one) => one.role === role).map(({ text }) => text);
-  return {
-    agentsMd: textsOf('user').findLast((text) => text.startsWith(AGENTS_MD_MESSAGE)) ?? '',
-    injected: textsOf('developer').join('\n'),
+  let messages: JsonObject[] = [];
+  const take = (line: Buffer): void => {
+    if (line.includes(COMPACTION)) messages = [];
+    if (!line.includes('"role":"developer"') && !line.includes(AGENTS_MD_MESSAGE)) return;
+    const payload = objectAt(parsedJson(line.toString()), 'payload');
+    messages.push(payload, ...objectsIn(payload.replacement_history));
   };
-}
-
-function recentMessages(path: string | null | undefined): HeldMessage[] {
-  let messages: HeldMessage[] = [];
-  try {
-    forEachLine(path ?? '', 0, (line) => {
-      if (line.includes(COMPACTION)) messages = [];
-      if (line.includes('"role":"developer"') || line.includes(AGENTS_MD_MESSAGE))
-        messages.push(...messagesIn(line.toString()));
-    });
-  } catch {
-    // An ephemeral session has no transcript.
-  }
-  return messages;
-}
-
-function messagesIn(line: string): HeldMessage[] {
-  // Codex may be in the middle of writing the last line.
-  const { payload } = objectAt(parsedJson(line));
-  const items = isJsonObject(payload) && Array.isArray(payload.replacement_history) ? payload.replacement_history : [];
-  return [payload, ...items].filter(isJsonObject).flatMap(({ role, content }) => {
-    const parts = Array.isArray(content) ? content.filter(isJsonObject) : [];
-    return parts.flatMap(({ text }) => (typeof text === 'string' ? [{ role, text }] : []));
-  });
+  // An ephemeral session has no transcript.
+  attempt(() => forEachLine(transcriptPath ?? '', 0, take));
+  const textsFrom = (author: string): string[] =>
+    messages
+      .flatMap(({ role, content }) => (role === author ? objectsIn(content) : []))
+      .map((part) => textField(part, 'text'));
+  return {
+    agentsMd: textsFrom('user').findLast((text) => text.startsWith(AGENTS_MD_MESSAGE)) ?? '',
+    injected: textsFrom('developer').join('\n'),
+  };
 }
 
 /** Explains the tools of Claude's that a hook's context names, unless the model has been told of them. */

@@ -1,14 +1,14 @@
 // Codex tells no hook which instructions it loads, so the event fires when Claude would have loaded each file.
 import { join } from 'node:path';
-import type { Table } from '../../model/table/table.ts';
-import type { InstructionFile } from '../../model/table/instructions.ts';
-import { mergeVerdicts, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { statOf } from '../../base/disk.ts';
+import { mergeVerdicts, type Verdict } from '../../claude/rules/hooks/verdict.ts';
+import type { Scope } from '../../model/layout.ts';
+import type { InstructionFile } from '../../model/table/instructions.ts';
 import { claudeHomeOf } from '../guards/rules.ts';
 import { fire } from '../hooks/fire.ts';
 import { hasHooksFor } from '../hooks/select.ts';
-import { filesUsedBy, isDueAtStart, isDueFor } from './context.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
+import { filesUsedBy, isDueAtStart, isDueFor } from './context.ts';
 
 /** At SessionStart, or after these calls. */
 export async function fireInstructionsLoaded(invocation: Invocation, calls: ToolCall[] = []): Promise<Verdict> {
@@ -42,21 +42,19 @@ function reasonFor({ importedBy, paths }: InstructionFile, { payload }: Invocati
 }
 
 /** A scope without such a hook lists no files, so it stands for the usual ones and those that the runtime injects. */
-function knownFiles(invocation: Invocation): [Table['scope'], InstructionFile][] {
+function knownFiles(invocation: Invocation): [Scope, InstructionFile][] {
   const usual = {
     user: [join(claudeHomeOf(invocation), 'CLAUDE.md')],
     project: ['CLAUDE.md', '.claude/CLAUDE.md'],
     local: ['CLAUDE.local.md'],
   };
-  const files = (['user', 'project', 'local'] as const).flatMap((scope) => {
-    const tables = invocation.all.filter((table) => table.scope === scope);
-    const listed = tables.flatMap(
-      (table): Partial<InstructionFile>[] => table.instructionFiles ?? table.instructions ?? [],
-    );
-    return [...usual[scope].map((file) => ({ file })), ...listed].flatMap(({ file, ...rest }) =>
-      file === undefined ? [] : [{ scope, one: { ...rest, file } }],
-    );
-  });
-  const distinct = new Map(files.map((found) => [invocation.resolve(found.one.file), found]));
-  return [...distinct.values()].map(({ scope, one }) => [scope, one]);
+  const distinct = new Map<string, [Scope, InstructionFile]>();
+  for (const scope of ['user', 'project', 'local'] as const) {
+    const listed = invocation.all
+      .filter((table) => table.scope === scope)
+      .flatMap((table): Partial<InstructionFile>[] => table.instructionFiles ?? table.instructions ?? []);
+    for (const { file, ...rest } of [...usual[scope].map((one) => ({ file: one })), ...listed])
+      if (file !== undefined) distinct.set(invocation.resolve(file), [scope, { ...rest, file }]);
+  }
+  return [...distinct.values()];
 }

@@ -26,11 +26,6 @@ const ROUTING_FLAGS = {
   oss: { type: 'boolean' },
 } as const;
 
-interface NestedConfig {
-  args: string[];
-  profile: JsonObject;
-}
-
 /**
  * What sends a request where the conversation's go, with `settings` over the person's, and with no MCP server and no
  * project config. It throws where that place is not known: another provider must not see the conversation.
@@ -39,7 +34,7 @@ export function nestedConfig(
   invocation: Invocation,
   codexArgs: string[] | undefined,
   settings: JsonObject,
-): NestedConfig {
+): { args: string[]; profile: JsonObject } {
   const { payload, codexHome, startDir } = invocation;
   const provider = modelProvider(payload);
   const { values } = parseArgs({ args: codexArgs ?? [], options: ROUTING_FLAGS, strict: false });
@@ -102,7 +97,7 @@ export async function withProfile<T>(
   const name = `cc2codex-judge-${Date.now()}-${Math.random().toString(36).slice(2)}`;
   const [saved, link] = [state.path(name), join(codexHome, name + PROFILE_ENDING)];
   try {
-    writeFileSync(saved, tomlPairs(profile).join('\n'), OWNER_ONLY);
+    state.save(name, tomlPairs(profile).join('\n'));
     (IS_WINDOWS ? copyFileSync : symlinkSync)(saved, link);
     return await use(name);
   } finally {

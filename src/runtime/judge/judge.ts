@@ -11,9 +11,10 @@ import { parseRule, type Rule } from '../../claude/rules/permissions/rule.ts';
 import { isGuardEvent, type ClaudeEvent, type JudgedHandler } from '../../model/hooks.ts';
 import type { Scope } from '../../model/layout.ts';
 import { anchorsOf } from '../guards/rules.ts';
+import { readLimits } from '../instructions/context.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { runningCodex } from '../system/codex.ts';
-import { runProcess } from '../system/process.ts';
+import { runProcess, failedRun } from '../system/process.ts';
 import { claudeTranscript } from '../transcript/claude.ts';
 import { nestedConfig, withProfile } from './config.ts';
 
@@ -46,15 +47,12 @@ export async function runJudge(
   handler: JudgedHandler,
   input: string,
 ): Promise<HookResult> {
-  const failed = (failure: string): HookResult => ({ code: null, stdout: '', stderr: '', failure });
   if (process.env[NESTED_VARIABLE]) return { code: 0, stdout: '', stderr: '' };
   try {
-    const {
-      command: [file, ...first],
-      args: codexArgs,
-    } = await runningCodex();
+    const codex = await runningCodex();
+    const [file, ...first] = codex.command;
     const task = `${ROLE} ${TASK[isStopEvent(event) ? 'stop' : 'action']} ${MEANS[handler.type]}`;
-    const { args, profile } = nestedConfig(invocation, codexArgs, judgeSettings(invocation, handler));
+    const { args, profile } = nestedConfig(invocation, codex.args, judgeSettings(invocation, handler));
     const { code, stdout, stderr, failure } = await withProfile(invocation, profile, (name) =>
       runProcess({
         file,
@@ -69,13 +67,16 @@ export async function runJudge(
     if (code === USAGE_ERROR) {
       const cause = `cannot be judged by this Codex (${stderr.trim().split('\n', 1).join()}). Upgrade cc2codex, and run \`cc2codex apply\`.`;
       // Claude lets a call pass when its model fails. This would let every call pass, so the guard holds.
-      return isGuardEvent(event) ? { code: 2, stdout: '', stderr: `The hook ${cause}` } : failed(cause);
+      return isGuardEvent(event) ? { code: 2, stdout: '', stderr: `The hook ${cause}` } : failedRun(cause);
     }
-    if (code !== 0) return failed(failure ?? `got no verdict from \`codex exec\`: ${stderr.trim().split('\n').at(-1)}`);
+    if (code !== 0)
+      return failedRun(failure ?? `got no verdict from \`codex exec\`: ${stderr.trim().split('\n').at(-1)}`);
     const answer = answerFor(event, handler, stdout);
-    return answer ? { code, stdout: JSON.stringify(answer), stderr: '' } : failed('got an answer that is no verdict');
+    return answer
+      ? { code, stdout: JSON.stringify(answer), stderr: '' }
+      : failedRun('got an answer that is no verdict');
   } catch (error) {
-    return failed(`did not run: ${messageOf(error)}`);
+    return failedRun(`did not run: ${messageOf(error)}`);
   }
 }
 
@@ -91,8 +92,11 @@ function unsavedConversation(invocation: Invocation, event: ClaudeEvent, handler
 }
 
 function judgeSettings(invocation: Invocation, handler: JudgedHandler): JsonObject {
-  const reads = handler.type === 'agent' && mayReadAtAll(invocation);
-  const denied = reads ? unreadablePaths(invocation).map((path) => [path, 'deny']) : [];
+  // No hook guards a nested Codex, so the rules become entries of its sandbox.
+  const rules = invocation.all.flatMap((table) => readLimits(table).map((rule) => ({ ...rule, scope: table.scope })));
+  const mayRead = !invocation.isIncomplete && rules.every(({ specifier }) => specifier !== undefined);
+  const reads = handler.type === 'agent' && mayRead;
+  const denied = reads ? rules.flatMap((rule) => unreadablePaths(invocation, rule)).map((path) => [path, 'deny']) : [];
   return {
     approval_policy: 'never',
     default_permissions: PERMISSIONS,
@@ -105,7 +109,7 @@ function judgeSettings(invocation: Invocation, handler: JudgedHandler): JsonObje
     skills: { include_instructions: false },
     // These only shorten the request.
     ...(!reads && {
-      model_instructions_file: savedAs(invocation, ROLE),
+      model_instructions_file: invocation.state.save('judge-role', ROLE),
       include_permissions_instructions: false,
       include_environment_context: false,
     }),
@@ -113,14 +117,14 @@ function judgeSettings(invocation: Invocation, handler: JudgedHandler): JsonObje
 }
 
 function judgeArgs(invocation: Invocation, event: ClaudeEvent, handler: JudgedHandler): string[] {
-  const { payload } = invocation;
+  const { payload, state } = invocation;
   const isForked = seesConversation(event, handler) && payload.transcript_path;
   return [
     '--ephemeral',
     '--skip-git-repo-check',
     // An `allow` rule would run its command outside the sandbox.
     '--ignore-rules',
-    `--output-schema=${savedAs(invocation, JSON.stringify(verdictSchema(event)))}`,
+    `--output-schema=${state.save(`judge-${event}.json`, JSON.stringify(verdictSchema(event)))}`,
     ...(isForked ? ['fork', payload.agent_id ?? payload.session_id] : []),
   ];
 }
@@ -134,37 +138,12 @@ function verdictSchema(event: ClaudeEvent): JsonObject {
   return { type: 'object', properties, required: Object.keys(properties), additionalProperties: false };
 }
 
-/** A file with this text. It is replaced whole, since another hook's Codex may be reading it. */
-function savedAs({ state }: Invocation, text: string): string {
-  const path = state.path(`judge-${shortHash(text)}`);
-  writeAtomically(path, text);
-  return path;
-}
-
-/** No hook guards a nested Codex, so these become entries of its sandbox. Ask rules count too: nobody can be asked. */
-function readRules({ all }: Invocation): (Rule & { scope: Scope })[] {
-  return all.flatMap(({ scope, permissions = [] }) =>
-    permissions.flatMap(({ list, rule: text }) => {
-      const rule = list === 'allow' ? undefined : parseRule(text);
-      return rule?.tool === 'Read' ? [{ ...rule, scope }] : [];
-    }),
-  );
-}
-
-function mayReadAtAll(invocation: Invocation): boolean {
-  return !invocation.isIncomplete && readRules(invocation).every(({ specifier }) => specifier !== undefined);
-}
-
 /** Absolute paths and globs. */
-function unreadablePaths(invocation: Invocation): string[] {
-  const paths = readRules(invocation).flatMap(({ specifier, scope }) => {
-    if (specifier === undefined) return [];
-    const anchors = anchorsOf(invocation, scope);
-    const named = namedPath(specifier, anchors);
-    // The sandbox follows no link, and does not start if a glob matches thousands of files, as in a big folder.
-    const literal = named !== undefined && existsSync(named) ? [realPathOf(named)] : [];
-    const isPlain = literal.length > 0 && !/[*?[\]{}]/.test(literal.join());
-    return [...(isPlain ? literal : []), ...sandboxGlobs(specifier, anchors, { isTopCovered: isPlain })];
-  });
-  return unique(paths);
+function unreadablePaths(invocation: Invocation, { specifier = '', scope }: Rule & { scope: Scope }): string[] {
+  const anchors = anchorsOf(invocation, scope);
+  const named = namedPath(specifier, anchors);
+  // The sandbox follows no link, and does not start if a glob matches thousands of files, as in a big folder.
+  const literal = named !== undefined && existsSync(named) ? [realPathOf(named)] : [];
+  const isPlain = literal.length > 0 && !/[*?[\]{}]/.test(literal.join());
+  return [...(isPlain ? literal : []), ...sandboxGlobs(specifier, anchors, { isTopCovered: isPlain })];
 }

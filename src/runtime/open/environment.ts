@@ -1,12 +1,13 @@
 // What a hook, a command or a server gets from Claude: variables, its folder and a plugin's places. Also the debug log.
 import { mkdirSync, appendFileSync, renameSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { attempt } from '../../base/errors.ts';
 import { isSwitchedOff } from '../../claude/rules/settings/values.ts';
 import { STATE_FOLDER } from '../../model/protocol.ts';
 import { optionVariable, pluginDataFolder, type TablePlugin } from '../../model/table/parts.ts';
 import type { Table } from '../../model/table/table.ts';
 import type { Invocation } from './invocation.ts';
-import { hideFromGit, OWNER_ONLY } from './state.ts';
+import { openState, hideFromGit, OWNER_ONLY } from './state.ts';
 
 /** What a plugin's hooks and commands get from Claude. */
 interface PluginVariables {
@@ -66,8 +67,9 @@ function pluginIn(table: Table, name: string): TablePlugin | undefined {
   return table.plugins?.find((plugin) => plugin.name === name);
 }
 
-export function isPluginEnabled({ all }: Tables, table: Table, name: string): boolean {
-  return !isSwitchedOff(pluginIn(table, name) ?? { name }, all);
+/** True also for what belongs to no plugin. */
+export function isPluginEnabled({ all }: Tables, table: Table, name: string | undefined): boolean {
+  return name === undefined || !isSwitchedOff(pluginIn(table, name) ?? { name }, all);
 }
 
 /** Also creates the data folder, as Claude does before a plugin's first use of it. */
@@ -78,12 +80,11 @@ export function pluginVariables({ all, resolve }: Tables, table: Table, name: st
     CLAUDE_PLUGIN_ROOT: resolve(whole.find((row) => row?.completesProject)?.root ?? root),
     CLAUDE_PLUGIN_DATA: resolve(pluginDataFolder(name)),
   };
-  try {
+  // Most plugins never use it, and one that does reports a failure itself.
+  attempt(() => {
     mkdirSync(folders.CLAUDE_PLUGIN_DATA, { recursive: true, mode: 0o700 });
     hideFromGit(dirname(folders.CLAUDE_PLUGIN_DATA));
-  } catch {
-    // Most plugins never use it, and one that does reports the cause itself.
-  }
+  });
   const saved = all
     .flatMap(({ pluginOptions = [] }) => pluginOptions)
     .flatMap(({ plugin, values }) => (plugin === name ? Object.entries(values) : []));
@@ -110,13 +111,10 @@ export function isDebugging(invocation: Invocation): boolean {
 export function debug(invocation: Invocation, record: object): void {
   if (!isDebugging(invocation)) return;
   const { codexHome, entry, payload } = invocation;
-  const log = `${codexHome}/${STATE_FOLDER}/debug.log`;
+  const log = openState(`${codexHome}/${STATE_FOLDER}`).path('debug.log');
   const line = { time: new Date(), session: payload.session_id, entry, event: payload.hook_event_name, ...record };
-  try {
-    mkdirSync(`${codexHome}/${STATE_FOLDER}`, { recursive: true, mode: 0o700 });
+  attempt(() => {
     appendFileSync(log, `${JSON.stringify(line)}\n`, OWNER_ONLY);
     if (statSync(log).size > MAX_LOG_BYTES) renameSync(log, `${log}.old`);
-  } catch {
-    // A log that cannot be written must not change what a hook decides.
-  }
+  });
 }

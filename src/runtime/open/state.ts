@@ -1,5 +1,5 @@
 // What the runtime remembers from one start to the next. It lies under `CODEX_HOME`, where the model cannot write.
-import { appendFileSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { appendFileSync, closeSync, existsSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { unique } from '../../base/collections.ts';
 import { jsonAt, namesIn, removeQuietly, statOf, textAt, writeAtomically } from '../../base/disk.ts';
@@ -22,19 +22,21 @@ export interface SessionState {
   lines(name: string): string[];
   /** Where a file of this name can be kept with the rest. */
   path(name: string): string;
+  /** Replaces such a file whole, since another process may be reading it, and gives its path. It throws when that fails. */
+  save(name: string, text: string): string;
 }
 
 export const OWNER_ONLY = { mode: 0o600 };
 
-export function openState(folder: string, onCreate?: () => void): SessionState {
+export function openState(folder: string, onCreate: () => void = () => {}): SessionState {
   const nameOf = (key: string): string => `${key.replace(/\W+/g, '-').slice(0, 24)}-${shortHash(key)}`;
-  const create = (): void => {
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    onCreate?.();
-  };
   const path = (name: string): string => {
     // Whoever uses the path meets the same error, and knows what it means there.
-    if (!existsSync(folder)) attempt(create);
+    if (!existsSync(folder) && attempt(() => mkdirSync(folder, { recursive: true, mode: 0o700 }))) attempt(onCreate);
+    return `${folder}/${name}`;
+  };
+  const save = (name: string, text: string): string => {
+    writeAtomically(path(name), text);
     return `${folder}/${name}`;
   };
   const lines = (name: string): string[] => unique(textAt(`${folder}/${name}`)?.split('\n').filter(Boolean) ?? []);
@@ -42,15 +44,18 @@ export function openState(folder: string, onCreate?: () => void): SessionState {
     folder,
     claim(key) {
       const file = path(`${nameOf(key)}.claim`);
-      return succeeds(() => writeFileSync(file, '', { ...OWNER_ONLY, flag: 'wx' })) || !existsSync(file);
+      const created = attempt(() => openSync(file, 'wx', OWNER_ONLY.mode));
+      if (created !== undefined) closeSync(created);
+      return created !== undefined || !existsSync(file);
     },
     read: (key) => jsonAt(`${folder}/${nameOf(key)}`),
-    write: (key, value) => succeeds(() => writeAtomically(path(nameOf(key)), JSON.stringify(value))),
+    write: (key, value) => attempt(() => save(nameOf(key), JSON.stringify(value))) !== undefined,
     addLine(name, line) {
       if (!lines(name).includes(line)) attempt(() => appendFileSync(path(name), `${line}\n`, OWNER_ONLY));
     },
     lines,
     path,
+    save,
   };
 }
 
@@ -68,13 +73,4 @@ export function openSessionState(codexHome: string, sessionId: string): SessionS
 /** `CODEX_HOME` may lie in a repository of dotfiles, and what the runtime keeps there is not for committing. */
 export function hideFromGit(folder: string): void {
   if (!existsSync(`${folder}/.gitignore`)) writeFileSync(`${folder}/.gitignore`, '*\n');
-}
-
-function succeeds(act: () => void): boolean {
-  try {
-    act();
-    return true;
-  } catch {
-    return false;
-  }
 }

@@ -16,6 +16,9 @@ export interface Listing {
 }
 
 export interface TypedSkill {
+  /** The name as it was typed, and what follows it. */
+  word: string;
+  args: string;
   /** Claude's name. */
   name: string;
   /** Claude's `command_source`. */
@@ -29,38 +32,40 @@ export interface TypedSkill {
 /** `$name`, or the link that Codex's skill picker may write for it, at the start of a prompt. */
 const TYPED = /^\s*(?:\[\$([^\]\s]+)\]\([^)\n]*\)|\$(\S+))(?:\s+|$)/;
 
-export function typedCommand(prompt: string): { word: string; args: string } | undefined {
-  const match = TYPED.exec(prompt);
-  return match ? { word: match[1] ?? match[2] ?? '', args: prompt.slice(match[0].length).trimEnd() } : undefined;
-}
-
-export function findCommand(invocation: Invocation, word: string): TypedSkill | { refusal: string } | undefined {
+/** The skill that the prompt starts, or why it is refused. */
+export function typedSkill(invocation: Invocation, prompt: string): TypedSkill | string | undefined {
+  const [start, linked, word = linked] = TYPED.exec(prompt) ?? [];
+  if (start === undefined || word === undefined) return undefined;
+  const typed = { word, args: prompt.slice(start.length).trimEnd() };
   const listed = listingsIn(invocation);
   const exact = listed.filter(({ skill }) => typedName(skill) === word);
   const fileOf = ({ skill }: Listing): string => invocation.resolve(skill.file);
-  const unlisted = filesNamed(invocation, word).filter((file) => !listed.some((listing) => fileOf(listing) === file));
+  const roots = rootsOf(invocation);
+  const unlisted = filesNamed([...roots.project, ...roots.user], word).filter(
+    (file) => !listed.some((listing) => fileOf(listing) === file),
+  );
   const files = unique([...exact.map(fileOf), ...unlisted]);
   const matching = files.length > 0 ? exact : listed.filter(({ skill }) => skill.aliases?.includes(word));
-  const listings = matching.filter(
-    ({ skill, table }) => skill.plugin === undefined || isPluginEnabled(invocation, table, skill.plugin),
-  );
+  const listings = matching.filter(({ skill, table }) => isPluginEnabled(invocation, table, skill.plugin));
   const [first] = listings;
   if (!first) {
-    if (exact[0]) return { refusal: `The plugin ${exact[0].skill.plugin} is switched off here by enabledPlugins.` };
+    if (exact[0]) return `The plugin ${exact[0].skill.plugin} is switched off here by enabledPlugins.`;
     if (files.length === 0) return undefined;
-    const isOfProject = files.some((file) => rootsOf(invocation).project.some((root) => file.startsWith(root)));
-    return { name: word, source: isOfProject ? 'projectSettings' : 'userSettings', listings, isLoadedByCodex: true };
+    const isOfProject = files.some((file) => roots.project.some((root) => file.startsWith(root)));
+    const source = isOfProject ? 'projectSettings' : 'userSettings';
+    return { ...typed, name: word, source, listings, isLoadedByCodex: true };
   }
   if (listings.some(({ skill }) => skill.name !== first.skill.name)) {
     const choices = unique(listings.map(({ skill }) => `$${typedName(skill)}`));
-    return { refusal: `$${word} could mean ${choices.join(' or ')}. Type the full name.` };
+    return `$${word} could mean ${choices.join(' or ')}. Type the full name.`;
   }
-  return {
-    name: first.skill.name,
-    source: commandSource(first),
-    listings,
-    isLoadedByCodex: files.length === 1 && files.every((file) => !isOutOfSight(file, invocation)),
-  };
+  const isLoadedByCodex = files.length === 1 && files.every((file) => !isOutOfSight(file, invocation));
+  return { ...typed, name: first.skill.name, source: commandSource(first), listings, isLoadedByCodex };
+}
+
+/** Prompt hooks tell a command from a question by its leading `/`. */
+export function asTypedInClaude({ name, args }: TypedSkill): string {
+  return `/${name} ${args}`.trimEnd();
 }
 
 export function commandSource({ skill, table }: Listing): string {
@@ -101,10 +106,9 @@ function rootsOf(invocation: Invocation): { project: string[]; user: string[] } 
 }
 
 /** Tables list only the skills that need the runtime. The others are found by their folders. */
-function filesNamed(invocation: Invocation, name: string): string[] {
+function filesNamed(roots: string[], name: string): string[] {
   const folder = skillFolderName(name);
-  return Object.values(rootsOf(invocation))
-    .flat()
+  return roots
     .map((root) => `${root}/${folder}/SKILL.md`)
     .filter((file) => {
       const text = textAt(file);
@@ -122,10 +126,4 @@ export function bindingsOf(invocation: Invocation, listing: Listing | undefined,
   ]);
   if (folder !== undefined) variables.set('CLAUDE_SKILL_DIR', invocation.resolve(folder));
   return { typed, argumentNames, variables };
-}
-
-export function typedCommandName(invocation: Invocation, prompt: string): string | undefined {
-  const typed = typedCommand(prompt);
-  const command = typed && findCommand(invocation, typed.word);
-  return command && 'name' in command ? command.name : undefined;
 }

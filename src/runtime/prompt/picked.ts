@@ -2,18 +2,17 @@
 // nothing. So the commands are added to the call that prints the `SKILL.md`, and Codex runs them inside.
 import { IS_WINDOWS, realPathOf } from '../../base/disk.ts';
 import { isJsonObject, textField } from '../../base/json.ts';
-import { isRefused, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
+import { isRefused, mergeVerdicts, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { parseShell } from '../../claude/rules/shell/bash.ts';
 import { isExit1AnAnswer } from '../../claude/rules/shell/looking.ts';
 import { quoteForShell } from '../../claude/rules/shell/words.ts';
 import { bindCommand, type BoundCommand, placeholderSpellings } from '../../claude/rules/template.ts';
 import { report, STARTED } from '../open/entries.ts';
-import { workingDirectory, isPluginEnabled } from '../open/environment.ts';
+import { isPluginEnabled } from '../open/environment.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { actionOf } from '../tools/action.ts';
 import { bindingsOf, commandSource, listingsIn, type Listing } from './lookup.ts';
 import {
-  firstSkips,
   otherScreenings,
   otherTablesWith,
   STOPPED,
@@ -23,6 +22,8 @@ import {
   shellRefusal,
   skippedText,
   type ShellWork,
+  withSkips,
+  shellFolder,
 } from './shell.ts';
 
 /** A model often prints a skill that the person has just typed, and its commands have run by then. */
@@ -45,25 +46,17 @@ export async function withInlineShell(invocation: Invocation, verdict: Verdict):
 
   report(invocation, 'screening', STARTED);
   const bindings = bindingsOf(invocation, listing, '');
-  const left = (skill.shell ?? []).filter((text) => isLeftToModel(text, listing));
-  const commands = (skill.shell ?? [])
-    .filter((text) => !left.includes(text))
-    .map((text) => bindCommand(text, bindings));
-  const names = { command_name: skill.name, command_source: commandSource(listing) };
-  const screened = await screenShell(invocation, commands, { ...names, invoked_by: 'claude' });
-  report(invocation, 'screening', { isStopped: false, skips: screened.skips });
-  const told = mergeVerdicts([verdict, verdictOf({ messages: screened.messages })]);
+  const { shell = [] } = skill;
+  const left = shell.filter((text) => isLeftToModel(text, listing));
+  const commands = shell.filter((text) => !left.includes(text)).map((text) => bindCommand(text, bindings));
+  const fields = { command_name: skill.name, command_source: commandSource(listing), invoked_by: 'claude' } as const;
+  const screened = await screenShell(invocation, commands, fields);
+  const told = mergeVerdicts([verdict, screened.told]);
   if (!invocation.own.includes(table)) return told;
   const others = await otherScreenings(invocation, otherTablesWith(invocation, 'PreSkillShellCommand'));
   if (others.some(({ isStopped }) => isStopped)) return told;
 
-  const work: ShellWork = {
-    commands,
-    skips: firstSkips([screened, ...others]),
-    allowedTools: skill.allowedTools ?? [],
-    variables: bindings.variables,
-    cwd: workingDirectory(invocation, table, skill.plugin),
-  };
+  const work = { listing, bindings, commands: withSkips(commands, [screened.screening, ...others]) };
   const refusal = shellRefusal(invocation, work);
   if (refusal !== undefined) return { ...told, blocks: [`The skill ${skill.name} cannot be used: ${refusal}`] };
   const input = verdict.updatedInput ?? payload.tool_input ?? {};
@@ -97,7 +90,7 @@ function pickedSkill(invocation: Invocation): Listing | undefined {
     ({ skill, table }) =>
       loaded.includes(realPathOf(invocation.resolve(skill.file))) &&
       state.read(`typed:${skill.name}`) !== payload.turn_id &&
-      (skill.plugin === undefined || isPluginEnabled(invocation, table, skill.plugin)),
+      isPluginEnabled(invocation, table, skill.plugin),
   );
 }
 
@@ -107,17 +100,15 @@ function isLeftToModel(command: string, { skill }: Listing): boolean {
 }
 
 /** It reads the same in bash and zsh. */
-function scriptFor(invocation: Invocation, { commands, skips, cwd }: ShellWork, left: string[]): string {
+function scriptFor(invocation: Invocation, { listing, commands }: ShellWork, left: string[]): string {
   const programs = pluginPrograms(invocation).map((folder) => `:${quoteForShell(folder)}`);
   return [
     '(',
-    `cd ${quoteForShell(cwd)} || exit`,
+    `cd ${quoteForShell(shellFolder(invocation, listing))} || exit`,
     `export CLAUDE_PROJECT_DIR=${quoteForShell(invocation.projectDir)}`,
     `export CLAUDE_CODE_SESSION_ID=${quoteForShell(invocation.payload.session_id)} PATH="$PATH"${programs.join('')}`,
     printStep("cc2codex has dealt with this skill's inline shell. Do not run again what is shown here."),
-    ...commands.map((command, index) =>
-      skips[index] ? printStep(skippedText(command.shown, skips[index])) : commandStep(command),
-    ),
+    ...commands.map((one) => (one.skip ? printStep(skippedText(one.shown, one.skip)) : commandStep(one))),
     ...left.map((text) => printStep(`\`${text}\` needs a value from you, so it has not run. Run it now.`)),
     ')',
   ].join('\n');

@@ -1,45 +1,31 @@
 // A skill that the person types: its hooks, its inline shell, and the files that it attaches.
-import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { unique } from '../../base/collections.ts';
+import { unique, applying } from '../../base/collections.ts';
 import { textAt } from '../../base/disk.ts';
+import { attempt } from '../../base/errors.ts';
 import { isRefusedOrHalted, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
-import {
-  bindCommand,
-  type BoundCommand,
-  fillTemplate,
-  type Bindings,
-  fileMentionsIn,
-} from '../../claude/rules/template.ts';
+import { bindCommand, fillTemplate, type Bindings, fileMentionsIn } from '../../claude/rules/template.ts';
 import { passesUnasked } from '../guards/refusal.ts';
 import { fire } from '../hooks/fire.ts';
 import { markSkillInvoked } from '../hooks/select.ts';
 import { report, STARTED } from '../open/entries.ts';
-import { workingDirectory } from '../open/environment.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { actionWith } from '../tools/action.ts';
 import { agentWithRole } from '../tools/agents.ts';
-import { bindingsOf, findCommand, typedCommand, type TypedSkill, type Listing } from './lookup.ts';
+import { bindingsOf, type TypedSkill, type Listing, asTypedInClaude } from './lookup.ts';
 import { markTyped } from './picked.ts';
 import {
-  firstSkips,
   otherScreenings,
   otherTablesWith,
   STOPPED,
-  type Screening,
   isShellOff,
   runInlineShell,
   screenShell,
+  withSkips,
+  shellFolder,
+  type ShellWork,
 } from './shell.ts';
-
-interface Work {
-  /** The name as it was typed. */
-  word: string;
-  needsText: boolean;
-  bindings: Bindings;
-  commands: BoundCommand[];
-  skips: Screening['skips'];
-}
 
 const SCREENING_EVENTS = ['UserPromptSubmit', 'UserPromptExpansion', 'PreSkillShellCommand'] as const;
 
@@ -52,68 +38,66 @@ const MAX_ATTACHED_NAMES = 1000;
  * Does for a prompt that starts with `$name` what Claude does for `/name`. All entries call it, each with the answer
  * of its own UserPromptSubmit hooks still to come, so that the others can wait for that too.
  */
-export async function expandPrompt(invocation: Invocation, submitted: Promise<Verdict>): Promise<Verdict> {
-  const { prompt = '', agent_id: agent } = invocation.payload;
-  // A subagent's prompt is written by the model, which must not start anything outside the sandbox.
-  const typed = agent === undefined ? typedCommand(prompt) : undefined;
-  const command = typed && findCommand(invocation, typed.word);
-  if (!typed || !command) return verdictOf();
-  if ('refusal' in command) {
-    return verdictOf({ blocks: invocation.claimForEvent('command') ? [command.refusal] : [] });
-  }
+export async function expandPrompt(
+  invocation: Invocation,
+  typed: TypedSkill | string | undefined,
+  submitted: Promise<Verdict>,
+): Promise<Verdict> {
+  if (typed === undefined) return verdictOf();
+  if (typeof typed === 'string') return verdictOf({ blocks: invocation.claimForEvent('command') ? [typed] : [] });
+  const { name, args, listings } = typed;
   report(invocation, 'screening', STARTED);
-  markTyped(invocation, command.name);
-  if (isRefusedOrHalted(await submitted)) {
+  markTyped(invocation, name);
+  const names = { command_name: name, command_source: typed.source };
+  const fields = { expansion_type: 'slash_command', ...names, command_args: args, prompt: asTypedInClaude(typed) };
+  const isRejected = isRefusedOrHalted(await submitted);
+  const answer = isRejected ? verdictOf() : await fire(invocation, 'UserPromptExpansion', fields);
+  if (isRejected || isRefusedOrHalted(answer)) {
     report(invocation, 'screening', STOPPED);
-    return verdictOf();
+    return answer;
   }
 
-  const own = command.listings.findLast(({ table }) => invocation.own.includes(table));
-  const listing = own ?? command.listings.at(-1);
-  const bindings = bindingsOf(invocation, listing, typed.args);
+  const own = listings.findLast(({ table }) => invocation.own.includes(table));
+  const listing = own ?? listings.at(-1);
+  const bindings = bindingsOf(invocation, listing, args);
   const shell = isShellOff(invocation) ? [] : (listing?.skill.shell ?? []);
   const commands = shell.map((text) => bindCommand(text, bindings));
-  const { verdict, screening } = await screen(invocation, command, typed.args, commands);
-  report(invocation, 'screening', screening);
-  if (screening.isStopped || !own) return verdict;
+  const { screening, told } = await screenShell(invocation, commands, { ...names, invoked_by: 'user' });
+  const verdict = mergeVerdicts([answer, told]);
+  if (!own) return verdict;
 
   // In Claude the user's skill wins over the project's, so the project's entry leaves it to the home's, if that runs.
-  const stronger =
-    own.table.scope === 'project' ? command.listings.filter(outranksProject).map(({ table }) => table) : [];
+  const stronger = own.table.scope === 'project' ? listings.filter(outranksProject).map(({ table }) => table) : [];
   const [outranked, screened] = await Promise.all([
     otherScreenings(invocation, stronger),
     otherScreenings(invocation, commands.length > 0 ? otherTablesWith(invocation, ...SCREENING_EVENTS) : []),
   ]);
-  const others = [...outranked, ...screened];
-  if (others.some(({ isStopped }) => isStopped)) return verdict;
-  markSkillInvoked(invocation, command.name);
+  const screenings = [screening, ...outranked, ...screened];
+  if (screenings.some(({ isStopped }) => isStopped)) return verdict;
+  markSkillInvoked(invocation, name);
   if (outranked.length > 0 || !invocation.claimForEvent('command')) return verdict;
-
-  const skips = firstSkips([screening, ...others]);
-  const needsText = !command.isLoadedByCodex;
-  return mergeVerdicts([
-    verdict,
-    await expand(invocation, own, { word: typed.word, needsText, bindings, commands, skips }),
-  ]);
+  const work = { listing: own, bindings, commands: withSkips(commands, screenings) };
+  return mergeVerdicts([verdict, await expand(invocation, typed, work)]);
 }
 
-async function expand(invocation: Invocation, listing: Listing, work: Work): Promise<Verdict> {
-  const { word, needsText, bindings, commands, skips } = work;
-  const { name, plugin, allowedTools = [], shell, isForked } = listing.skill;
-  const cwd = workingDirectory(invocation, listing.table, plugin);
-  const { variables } = bindings;
-  const results = await runInlineShell(invocation, { commands, skips, allowedTools, variables, cwd });
-  if ('failure' in results) return verdictOf({ blocks: [`$${word} stopped: ${results.failure}`] });
-  const expansions = [
-    ...(results.length > 0 ? ['cc2codex has dealt with its inline shell. Do not run it again.', ...results] : []),
-    ...(shell && isShellOff(invocation) ? ['Its inline shell is switched off here. Do not run it.'] : []),
+async function expand(invocation: Invocation, typed: TypedSkill, work: ShellWork): Promise<Verdict> {
+  const { listing, bindings } = work;
+  const { name, shell, isForked, mentions = [] } = listing.skill;
+  const results = await runInlineShell(invocation, work);
+  if (typeof results === 'string') return verdictOf({ blocks: [`$${typed.word} stopped: ${results}`] });
+  const mentioned = [...mentions.map((mention) => fillTemplate(mention, bindings)), ...fileMentionsIn(typed.args)];
+  const expansions = applying(
+    results.length > 0 && 'cc2codex has dealt with its inline shell. Do not run it again.',
+    ...results,
+    shell && isShellOff(invocation) && 'Its inline shell is switched off here. Do not run it.',
     ...optionSentences(listing, bindings),
-    ...attachments(invocation, listing, bindings, cwd),
-  ];
-  const lead = `The user started the skill $${word}.`;
-  if (isForked)
-    keepForFork(invocation, name, [lead, `Its arguments, exactly as typed: ${bindings.typed}`, ...expansions]);
-  const parts = [...(needsText ? skillToFollow(invocation, listing) : []), ...(isForked ? [] : expansions)];
+    ...unique(mentioned).map((one) => attempt(() => attachment(invocation, one, shellFolder(invocation, listing)))),
+  );
+  const lead = `The user started the skill $${typed.word}.`;
+  // With `context: fork` all this is for the subagent, which has not started yet.
+  const forFork = [lead, `Its arguments, exactly as typed: ${typed.args}`, ...expansions].join('\n\n');
+  if (isForked) invocation.state.write(`fork:${invocation.entry}:${name}`, forFork);
+  const parts = applying(!typed.isLoadedByCodex && skillToFollow(invocation, listing), ...(isForked ? [] : expansions));
   return verdictOf({ contexts: parts.length > 0 ? [[lead, ...parts].join('\n\n')] : [] });
 }
 
@@ -121,26 +105,10 @@ function outranksProject({ skill, table }: Listing): boolean {
   return table.scope === 'user' && skill.plugin === undefined;
 }
 
-/** Fires this entry's hooks for the command, and then for each piece of its inline shell. */
-async function screen(
-  invocation: Invocation,
-  { name, source }: TypedSkill,
-  args: string,
-  commands: BoundCommand[],
-): Promise<{ verdict: Verdict; screening: Screening }> {
-  const names = { command_name: name, command_source: source };
-  const prompt = `/${name} ${args}`.trimEnd();
-  const fields = { expansion_type: 'slash_command', ...names, command_args: args, prompt };
-  const verdict = await fire(invocation, 'UserPromptExpansion', fields);
-  if (isRefusedOrHalted(verdict)) return { verdict, screening: STOPPED };
-  const { skips, messages } = await screenShell(invocation, commands, { ...names, invoked_by: 'user' });
-  return { verdict: mergeVerdicts([verdict, verdictOf({ messages })]), screening: { isStopped: false, skips } };
-}
-
-function skillToFollow(invocation: Invocation, { skill }: Listing): string[] {
+function skillToFollow(invocation: Invocation, { skill }: Listing): string {
   const file = invocation.resolve(skill.file);
   const text = textAt(file);
-  return [text === undefined ? `Its file ${file} is missing. Say so and stop.` : `Follow it, from ${file}:\n\n${text}`];
+  return text === undefined ? `Its file ${file} is missing. Say so and stop.` : `Follow it, from ${file}:\n\n${text}`;
 }
 
 function optionSentences({ skill }: Listing, { variables }: Bindings): string[] {
@@ -150,37 +118,20 @@ function optionSentences({ skill }: Listing, { variables }: Bindings): string[] 
   });
 }
 
-function attachments(invocation: Invocation, { skill }: Listing, bindings: Bindings, cwd: string): string[] {
-  const mentions = (skill.mentions ?? []).map((mention) => fillTemplate(mention, bindings));
-  return unique([...mentions, ...fileMentionsIn(bindings.typed)]).flatMap(
-    (one) => attachment(invocation, one, cwd) ?? [],
-  );
-}
-
-/** The text for one `@path`. Nothing for a mention that names no readable text, or that a Read rule covers. */
+/** The text for one `@path`. Nothing for what is no text, or what a Read rule covers. It throws where nothing is. */
 function attachment(invocation: Invocation, mention: string, cwd: string): string | undefined {
   const [, name = '', first, last = first] = /^([^#]*)(?:#L(\d+)(?:-L?(\d+))?)?/.exec(mention) ?? [];
   if (name === '') return undefined;
   const path = resolve(cwd, name.startsWith('~/') ? invocation.home + name.slice(1) : name);
-  try {
-    const reads = [path, realpathSync(path)].map((file) => ({ name: 'Read', input: { file_path: file } }));
-    if (!passesUnasked(invocation, actionWith(reads))) return undefined;
-    const stats = statSync(path);
-    if (stats.isDirectory()) return `@${mention} holds:\n${readdirSync(path).slice(0, MAX_ATTACHED_NAMES).join('\n')}`;
-    if (!stats.isFile() || stats.size > MAX_ATTACHED_BYTES) return undefined;
-    const text = readFileSync(path, 'utf8');
-    if (text.includes('\0')) return undefined;
-    const lines = text.split('\n').slice(Math.max(Number(first ?? 1) - 1, 0), last ? Number(last) : undefined);
-    const rest = lines.length > MAX_ATTACHED_LINES ? '\n[The file goes on. Read the rest if you need it.]' : '';
-    return `The contents of @${mention}:\n${lines.slice(0, MAX_ATTACHED_LINES).join('\n')}${rest}`;
-  } catch {
-    return undefined;
-  }
-}
-
-/** What the runtime adds to a skill with `context: fork` is for its subagent, which has not started yet. */
-function keepForFork({ state, entry }: Invocation, skill: string, paragraphs: string[]): void {
-  state.write(`fork:${entry}:${skill}`, paragraphs.join('\n\n'));
+  const reads = [path, realpathSync(path)].map((file) => ({ name: 'Read', input: { file_path: file } }));
+  if (!passesUnasked(invocation, actionWith(reads))) return undefined;
+  if (statSync(path).isDirectory())
+    return `@${mention} holds:\n${readdirSync(path).slice(0, MAX_ATTACHED_NAMES).join('\n')}`;
+  const text = textAt(path, MAX_ATTACHED_BYTES);
+  if (text === undefined || text.includes('\0')) return undefined;
+  const lines = text.split('\n').slice(Math.max(Number(first ?? 1) - 1, 0), last ? Number(last) : undefined);
+  const rest = lines.length > MAX_ATTACHED_LINES ? '\n[The file goes on. Read the rest if you need it.]' : '';
+  return `The contents of @${mention}:\n${lines.slice(0, MAX_ATTACHED_LINES).join('\n')}${rest}`;
 }
 
 /** For SubagentStart. It is handed over once, since the model may later pick the skill for something else. */

@@ -26,10 +26,8 @@ const CODEX_PROGRAM = /^codex(?:-(?:x86_64|aarch64)-[\w-]+)?$/;
 export async function runningCodex(): Promise<RunningCodex> {
   const ancestor = await codexAbove(process.ppid);
   // An update may have removed the program since it started.
-  return {
-    command: ancestor && existsSync(ancestor.program) ? [ancestor.program] : codexOnPath(),
-    args: ancestor?.args,
-  };
+  const isThere = ancestor !== undefined && existsSync(ancestor.program);
+  return { command: isThere ? [ancestor.program] : codexOnPath(), args: ancestor?.args };
 }
 
 /** Why no prompt may go through: an old Codex skips the entry that guards tool calls, and runs the others. */
@@ -49,10 +47,8 @@ async function runningVersion({ state }: Invocation): Promise<string | undefined
   const key = `version:${file?.ino}:${file?.ctimeMs}`;
   const known = nonEmptyText(state.read(key));
   if (known) return known;
-  const [{ spawnSync }, { askCodexVersion }] = await Promise.all([
-    import('node:child_process'),
-    import('../../base/codex-version.ts'),
-  ]);
+  const { spawnSync } = await import('node:child_process');
+  const { askCodexVersion } = await import('../../base/codex-version.ts');
   const { version } = askCodexVersion(spawnSync, program);
   if (version) state.write(key, version);
   return version;
@@ -65,28 +61,23 @@ function packagedVersion(): string | undefined {
 }
 
 async function codexAbove(pid: number): Promise<Ancestor | undefined> {
-  const ancestor = await describe(pid);
+  // It fails for a process of another account.
+  const ancestor = pid <= 0 || IS_WINDOWS ? undefined : await describe(pid).catch(() => undefined);
   return !ancestor || CODEX_PROGRAM.test(basename(ancestor.program)) ? ancestor : codexAbove(ancestor.parent);
 }
 
 async function describe(pid: number): Promise<Ancestor | undefined> {
-  if (pid <= 0 || IS_WINDOWS) return undefined;
-  try {
-    if (process.platform === 'linux')
-      return {
-        pid,
-        parent: Number(/^PPid:\s*(\d+)/m.exec(textAt(`/proc/${pid}/status`) ?? '')?.[1]),
-        program: readlinkSync(`/proc/${pid}/exe`).replace(/ \(deleted\)$/, ''),
-        args: textAt(`/proc/${pid}/cmdline`)?.split('\0').slice(1),
-      };
-    const { execFileSync } = await import('node:child_process');
-    const line = execFileSync('ps', ['-o', 'ppid=,comm=', '-p', String(pid)], { encoding: 'utf8' });
-    const [, parent, program] = /^\s*(\d+)\s+(.+)/.exec(line) ?? [];
-    return program === undefined ? undefined : { pid, parent: Number(parent), program };
-  } catch {
-    // It belongs to another account.
-    return undefined;
-  }
+  if (process.platform === 'linux')
+    return {
+      pid,
+      parent: Number(/^PPid:\s*(\d+)/m.exec(textAt(`/proc/${pid}/status`) ?? '')?.[1]),
+      program: readlinkSync(`/proc/${pid}/exe`).replace(/ \(deleted\)$/, ''),
+      args: textAt(`/proc/${pid}/cmdline`)?.split('\0').slice(1),
+    };
+  const { execFileSync } = await import('node:child_process');
+  const line = execFileSync('ps', ['-o', 'ppid=,comm=', '-p', String(pid)], { encoding: 'utf8' });
+  const [, parent, program] = /^\s*(\d+)\s+(.+)/.exec(line) ?? [];
+  return program === undefined ? undefined : { pid, parent: Number(parent), program };
 }
 
 /** On Windows npm installs a batch file, which cannot be started without a shell. Its script can. */

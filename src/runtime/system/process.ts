@@ -1,10 +1,10 @@
 // Runs a program for the runtime, so that neither a timeout nor an interrupt leaves any of it behind.
-import type { Environment } from '../open/environment.ts';
-import { IS_WINDOWS } from '../../base/disk.ts';
-import type * as ChildProcesses from 'node:child_process';
 import type { Readable } from 'node:stream';
-import { messageOf } from '../../base/errors.ts';
+import { IS_WINDOWS } from '../../base/disk.ts';
+import { attempt, messageOf } from '../../base/errors.ts';
 import type { HookResult } from '../../claude/rules/hooks/answers.ts';
+import type { Environment } from '../open/environment.ts';
+import type * as ChildProcesses from 'node:child_process';
 
 type Spawn = typeof ChildProcesses.spawn;
 
@@ -71,7 +71,11 @@ export async function runProcess(request: ProcessRequest): Promise<HookResult> {
     child.on('close', exited);
     // A program may exit without reading its input.
     child.stdin.on('error', () => {}).end(input);
-  }).catch((error: unknown) => ({ code: null, stdout: '', stderr: '', failure: `did not start: ${messageOf(error)}` }));
+  }).catch((error: unknown) => failedRun(`did not start: ${messageOf(error)}`));
+}
+
+export function failedRun(failure: string): HookResult {
+  return { code: null, stdout: '', stderr: '', failure };
 }
 
 function collect(stream: Readable): () => string {
@@ -113,9 +117,6 @@ async function endTree(spawn: Spawn, pid: number | undefined): Promise<void> {
     const killer = spawn('taskkill', ['/pid', String(pid), '/t', '/f'], { stdio: 'ignore', windowsHide: true });
     await new Promise((resolve) => killer.on('error', resolve).on('exit', resolve));
   }
-  try {
-    process.kill(IS_WINDOWS ? pid : -pid, 'SIGKILL');
-  } catch {
-    // It has ended already.
-  }
+  // It may have ended already.
+  attempt(() => process.kill(IS_WINDOWS ? pid : -pid, 'SIGKILL'));
 }

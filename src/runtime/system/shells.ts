@@ -3,6 +3,7 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join, basename } from 'node:path';
 import { IS_WINDOWS } from '../../base/disk.ts';
+import { attempt } from '../../base/errors.ts';
 import type { HookResult } from '../../claude/rules/hooks/answers.ts';
 import type { Environment } from '../open/environment.ts';
 import type { SessionState } from '../open/state.ts';
@@ -84,13 +85,10 @@ const STATE_KEY = 'start-up-output';
 /** Codex has a default for an account whose shell it does not know. */
 async function accountShell(): Promise<string> {
   const fallback = process.platform === 'darwin' ? '/bin/zsh' : '/bin/bash';
-  try {
-    const shell = (await import('node:os')).userInfo().shell ?? '';
-    return /^(?:bash|zsh|sh|pwsh|powershell)$/.test(basename(shell)) ? shell : fallback;
-  } catch {
-    // The user has no line in /etc/passwd, as in some containers.
-    return fallback;
-  }
+  const { userInfo } = await import('node:os');
+  // The user may have no line in /etc/passwd, as in some containers.
+  const shell = attempt(() => userInfo())?.shell ?? '';
+  return /^(?:bash|zsh|sh|pwsh|powershell)$/.test(basename(shell)) ? shell : fallback;
 }
 
 /** PowerShell passes no exit code on, and Codex starts it without its profile. */

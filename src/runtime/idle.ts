@@ -9,7 +9,7 @@ import { CODEX_EVENTS, type CodexEvent, isGuardEvent, codexEventsOf } from '../m
 import { DRILL_MODEL } from '../model/protocol.ts';
 import { isGuardRule, type TableHook } from '../model/table/guards.ts';
 import type { Table } from '../model/table/table.ts';
-import { isCountingStops } from './events/turn.ts';
+import { isCountingStops } from './events/stop.ts';
 import { isInBackground } from './hooks/select.ts';
 import { isDebugging, takeVariable } from './open/environment.ts';
 import type { Invocation } from './open/invocation.ts';

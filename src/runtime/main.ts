@@ -8,12 +8,11 @@ import { ENTRY_VARIABLE, REFUSAL_CODE } from '../model/protocol.ts';
 import { followSources, withFollowing, type FollowedInvocation } from './current/follow.ts';
 import { withBundledAgents } from './events/bundled-agents.ts';
 import { dispatch } from './events/dispatch.ts';
-import { JOB_VARIABLE, runJob, takeJob } from './hooks/fire.ts';
+import { JOB_VARIABLE, runJob } from './hooks/fire.ts';
 import { leaveIdleNote, takeIdleNote, type IdleNote } from './idle.ts';
-import { bundleAround, openWithBundles } from './open/bundles.ts';
 import { debug, takeVariable } from './open/environment.ts';
 import type { CodexPayload } from './open/invocation.ts';
-import { startHere } from './open/open.ts';
+import { bundleAround, openWithBundles, startHere } from './open/open.ts';
 import { codexAnswer, replyWith, type Reply } from './reply.ts';
 
 const [program, event, place] = process.argv.slice(1) as [string, CodexEvent, string?];

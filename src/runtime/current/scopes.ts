@@ -11,7 +11,14 @@ import { layoutOf, type Scope } from '../../model/layout.ts';
 import type { Exclusions } from '../../model/options.ts';
 import { isDropIn, managedFolder } from '../../model/places.ts';
 import { followedFolder } from '../../model/protocol.ts';
-import { LOCAL_SETTINGS, SHARED_SETTINGS, isFromSettings, managedSettings, rowKey, type FollowedSettings } from '../../model/table/follows.ts';
+import {
+  LOCAL_SETTINGS,
+  SHARED_SETTINGS,
+  isFromSettings,
+  managedSettings,
+  rowKey,
+  type FollowedSettings,
+} from '../../model/table/follows.ts';
 import { TABLE_VERSION, type Table, guardsKey } from '../../model/table/table.ts';
 import { claudeHomeOf } from '../guards/rules.ts';
 import type { Invocation } from '../open/invocation.ts';

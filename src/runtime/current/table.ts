@@ -11,7 +11,13 @@ import { withStrongerSandbox } from '../../claude/rules/settings/values.ts';
 import { isGuardHook, STANDING_EVENTS, HOOK_EVENTS, codexEventsOf, isJudged } from '../../model/hooks.ts';
 import { followedFolder } from '../../model/protocol.ts';
 import { isFromSettings, rowKey, type DeclaredRow } from '../../model/table/follows.ts';
-import { isGuardRule, PROGRAM_FILE, type TablePermission, type TableHook, type TableSettings } from '../../model/table/guards.ts';
+import {
+  isGuardRule,
+  PROGRAM_FILE,
+  type TablePermission,
+  type TableHook,
+  type TableSettings,
+} from '../../model/table/guards.ts';
 import { type Table, isRunnable } from '../../model/table/table.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { openState } from '../open/state.ts';

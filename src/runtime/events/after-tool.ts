@@ -3,8 +3,7 @@ import { unique } from '../../base/collections.ts';
 import { objectAt, isJsonObject, type Json } from '../../base/json.ts';
 import { mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { isExit1AnAnswer } from '../../claude/rules/shell/looking.ts';
-import { isCallOfItsOwn, toolFields } from '../hooks/calls.ts';
-import { collectMail, fire } from '../hooks/fire.ts';
+import { isCallOfItsOwn, toolFields, collectMail, fire } from '../hooks/fire.ts';
 import { hasHooksFor } from '../hooks/select.ts';
 import { instructionContext, searchedFiles } from '../instructions/context.ts';
 import { fireInstructionsLoaded } from '../instructions/loaded.ts';
@@ -15,7 +14,7 @@ import { rememberTodos } from '../tools/twins.ts';
 import { recordIfEphemeral } from '../transcript/claude.ts';
 import { finishedCall } from '../transcript/codex.ts';
 import { contentText, toolMessages } from '../transcript/messages.ts';
-import { withHalt } from './turn.ts';
+import { withHalt } from './stop.ts';
 
 /** Where Codex cuts a command's output. */
 const MAX_COMMAND_OUTPUT = 40_000;

@@ -1,18 +1,16 @@
 // PreToolUse: first the hooks, then the rules on what will really run, then the person.
 import { isRefused, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { notePickedSkills } from '../approvals/decision.ts';
-import { reasonToAsk, seekApproval } from './ask.ts';
 import { refusal } from '../guards/refusal.ts';
-import { fireTaskEvents, fireBeforeCalls, type CallAnswers } from '../hooks/calls.ts';
-import { collectMail } from '../hooks/fire.ts';
+import { fireTaskEvents, fireBeforeCalls, type CallAnswers, collectMail } from '../hooks/fire.ts';
 import { markSkillsLoaded } from '../hooks/select.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { actionOf, rememberShellPatches, type Action } from '../tools/action.ts';
 import { keepTaskAddition } from '../tools/agents.ts';
 import { keepOverwritten } from '../tools/responses.ts';
 import { rewriteOf } from '../tools/rewrite.ts';
-import { rememberAllowed, rememberPatchFolder } from './permission-request.ts';
-import { earlierHalt, noteToolCall, withHalt } from './turn.ts';
+import { reasonToAsk, seekApproval, rememberAllowed, rememberPatchFolder } from './ask.ts';
+import { earlierHalt, noteToolCall, withHalt } from './stop.ts';
 
 const UNCHECKED_REWRITE =
   'A hook changed this call, and a damaged table keeps cc2codex from checking it against every deny rule. Run `cc2codex apply`.';

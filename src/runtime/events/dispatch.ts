@@ -1,21 +1,29 @@
-// Hands a Codex event to its handler, and fires the Claude events that need none.
+// Hands a Codex event to its handler, and fires the Claude events that need none. The handlers of the events that
+// begin a context or a turn are here too.
 import type { JsonObject } from '../../base/json.ts';
-import { mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
+import { mergeVerdicts, verdictOf, type Verdict, isRefusedOrHalted } from '../../claude/rules/hooks/verdict.ts';
 import { type CodexEvent, codexEventsOf, type ClaudeEvent } from '../../model/hooks.ts';
 import { DRILL_MODEL, DRILL_REFUSAL } from '../../model/protocol.ts';
-import { fire } from '../hooks/fire.ts';
-import { agentName, hasHooksFor } from '../hooks/select.ts';
-import { instructionContext } from '../instructions/context.ts';
-import { withGlossary } from '../instructions/held.ts';
+import { noteTypedSkills } from '../approvals/decision.ts';
+import { fire, collectMail } from '../hooks/fire.ts';
+import { passLocalEnvOn } from '../hooks/run.ts';
+import { agentName, hasHooksFor, markSkillsMentioned } from '../hooks/select.ts';
+import { instructionContext, withGlossary } from '../instructions/context.ts';
+import { fireInstructionsLoaded } from '../instructions/loaded.ts';
+import { memoryContext } from '../instructions/memory.ts';
 import { refusedOnce } from '../open/entries.ts';
 import type { Invocation } from '../open/invocation.ts';
-import { withInlineShell, withoutInlineShell } from '../prompt/picked.ts';
-import { contentText } from '../transcript/messages.ts';
+import { typedSkill, asTypedInClaude } from '../prompt/lookup.ts';
+import { withInlineShell, withoutInlineShell } from '../prompt/shell.ts';
+import { takeForFork, expandPrompt } from '../prompt/typed.ts';
+import { tooOldRefusal } from '../system/codex.ts';
+import { taskAdditions } from '../tools/agents.ts';
+import { recordIfEphemeral } from '../transcript/claude.ts';
+import { contentText, userMessage } from '../transcript/messages.ts';
 import { postToolUse } from './after-tool.ts';
+import { permissionRequest } from './ask.ts';
 import { preToolUse } from './before-tool.ts';
-import { permissionRequest } from './permission-request.ts';
-import { instructionsDue, sessionStart, subagentStart, userPromptSubmit } from './session.ts';
-import { stop, subagentStop, stopping } from './stop.ts';
+import { stop, stopping, afterPlanApproval } from './stop.ts';
 
 /** The Codex events on which the runtime has more to do than to fire a plain event. */
 const HANDLERS: Partial<Record<CodexEvent, (invocation: Invocation) => Promise<Verdict> | Verdict>> = {
@@ -75,4 +83,37 @@ async function firePlainEvents(invocation: Invocation): Promise<Verdict[]> {
     if (fields) verdicts.push(await fire(invocation, event, fields));
   }
   return verdicts;
+}
+
+async function sessionStart(invocation: Invocation): Promise<Verdict> {
+  passLocalEnvOn(invocation);
+  return mergeVerdicts([
+    verdictOf({ contexts: [...instructionContext(invocation), ...memoryContext(invocation)] }),
+    await fireInstructionsLoaded(invocation),
+    await fire(invocation, 'SessionStart', { source: invocation.payload.source }),
+  ]);
+}
+
+function subagentStart(invocation: Invocation): Verdict {
+  const sources = [instructionContext, memoryContext, takeForFork, taskAdditions];
+  return verdictOf({ contexts: sources.flatMap((source) => source(invocation)) });
+}
+
+async function userPromptSubmit(invocation: Invocation): Promise<Verdict> {
+  const { prompt = '', agent_id: agent } = invocation.payload;
+  recordIfEphemeral(invocation, () => [userMessage(prompt)]);
+  // A subagent's task is written by the model. Claude calls no prompt hook for it, and it must start no
+  // inline shell, which runs outside the sandbox.
+  if (agent !== undefined) return verdictOf();
+  const tooOld = await tooOldRefusal(invocation);
+  if (tooOld) return verdictOf({ blocks: [tooOld] });
+  const typed = typedSkill(invocation, prompt);
+  const skill = typeof typed === 'string' ? undefined : typed;
+  const submitted = fire(invocation, 'UserPromptSubmit', { prompt: skill ? asTypedInClaude(skill) : prompt });
+  const verdict = mergeVerdicts(await Promise.all([submitted, expandPrompt(invocation, typed, submitted)]));
+  if (isRefusedOrHalted(verdict)) return verdict;
+  markSkillsMentioned(invocation, prompt);
+  noteTypedSkills(invocation, prompt, () => skill?.name);
+  const approved = await afterPlanApproval(invocation);
+  return mergeVerdicts([verdict, approved, verdictOf({ contexts: collectMail(invocation) })]);
 }

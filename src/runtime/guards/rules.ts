@@ -26,7 +26,7 @@ import { plainLooks, READING_PROGRAMS } from '../../claude/rules/shell/looking.t
 import { readingsOf, type ShellCommand } from '../../claude/rules/shell/script.ts';
 import { searchOf } from '../../claude/rules/shell/searches.ts';
 import type { Scope } from '../../model/layout.ts';
-import type { TablePermission } from '../../model/table/guards.ts';
+import { isGuardRule, type TablePermission } from '../../model/table/guards.ts';
 import type { Table } from '../../model/table/table.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
 import type { Action } from '../tools/action.ts';
@@ -205,4 +205,9 @@ export function fileMatcher(rules: Rule[], invocation: Invocation, scope: Scope)
 
 function realAnchors({ cwd, source, home }: Anchors): Anchors {
   return { cwd: realPathOf(cwd), source: realPathOf(source), home: realPathOf(home) };
+}
+
+/** For reading that no tool call shows. Ask rules count too, since nobody can be asked. */
+export function readLimits({ permissions = [] }: Table): Rule[] {
+  return parseRules(permissions.filter(isGuardRule).map(({ rule }) => rule)).filter(({ tool }) => tool === 'Read');
 }

@@ -1,15 +1,18 @@
-// Fires one Claude event. Its background hooks run in a second runtime, and leave their output for a later event.
+// Fires a Claude event, or one for each call that a Codex action stands for. Background hooks run in a second runtime,
+// and leave their output for a later event.
 import { appendFileSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { textAt, removeQuietly } from '../../base/disk.ts';
 import { attempt, messageOf } from '../../base/errors.ts';
 import { parsedJson, type JsonObject } from '../../base/json.ts';
-import { mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
+import { mergeVerdicts, verdictOf, type Verdict, isRefused } from '../../claude/rules/hooks/verdict.ts';
 import { HOOK_EVENTS, type ClaudeEvent } from '../../model/hooks.ts';
+import { withoutSteering } from '../guards/steering.ts';
 import type { Invocation, ToolCall, CodexPayload } from '../open/invocation.ts';
 import { OWNER_ONLY } from '../open/state.ts';
-import { inCommandFolder } from './folder.ts';
+import type { Action } from '../tools/action.ts';
+import { mcpServerOf, isTaskCall } from '../tools/twins.ts';
 import { runHooks } from './run.ts';
-import { isInBackground, selectHooks, type Firing, type Selected } from './select.ts';
+import { inCommandFolder, isInBackground, selectHooks, type Firing, type Selected } from './select.ts';
 
 interface Job {
   payload: CodexPayload;
@@ -29,6 +32,14 @@ export const JOB_VARIABLE = 'CC2CODEX_JOB';
 
 /** Claude waits this long too, so a script that runs `codex exec` finds the work done. Codex allows three seconds. */
 const SESSION_END_WAIT_MS = 1500;
+
+/** What the hooks said to the calls of one action. */
+export interface CallAnswers {
+  verdict: Verdict;
+  updates: Map<ToolCall, JsonObject>;
+  /** The calls that need an `allow` of their own, and got none. */
+  unallowed: ToolCall[];
+}
 
 /** Runs this entry's hooks for one Claude event, all at once, and merges what they answer. */
 export async function fire(
@@ -109,4 +120,60 @@ export function collectMail(invocation: Invocation, { onlyIfWaking = false } = {
 
 function lettersIn(file: string): Letter[] {
   return (textAt(file, Infinity) ?? '').split('\n').flatMap((line) => (parsedJson(line) as Letter | undefined) ?? []);
+}
+
+/** The fields that name one of the calls. Each gets an id of its own, which is the same before and after it runs. */
+export function toolFields(invocation: Invocation, calls: ToolCall[], call: ToolCall): JsonObject {
+  const { tool_use_id: id } = invocation.payload;
+  const index = calls.indexOf(call);
+  const server = call.name.startsWith('mcp__') ? mcpServerOf(invocation) : undefined;
+  return {
+    tool_name: call.name,
+    tool_input: call.input,
+    tool_use_id: id === undefined || index === 0 ? id : `${id}_${index}`,
+    mcp_server: server && { name: server.name },
+  };
+}
+
+/** It is more than a part or another view of the same action's other calls. */
+export function isCallOfItsOwn({ isPartOfShell, isForHooksOnly, restates }: ToolCall): boolean {
+  return !isPartOfShell && !isForHooksOnly && !restates;
+}
+
+/** One call after another, as Claude makes its edits. The first that is refused stops the whole patch or command. */
+export async function fireBeforeCalls(
+  invocation: Invocation,
+  event: 'PreToolUse' | 'PermissionRequest',
+  action: Action,
+): Promise<CallAnswers> {
+  const { calls } = action;
+  const verdicts: Verdict[] = [];
+  const updates = new Map<ToolCall, JsonObject>();
+  const unallowed: ToolCall[] = [];
+  for (const call of calls) {
+    const more = event === 'PermissionRequest' ? { permission_suggestions: [] } : {};
+    const answer = await fire(invocation, event, { ...toolFields(invocation, calls, call), ...more }, call);
+    const verdict = event === 'PreToolUse' ? withoutSteering(answer, call, action) : answer;
+    verdicts.push(verdict);
+    if (verdict.updatedInput) updates.set(call, verdict.updatedInput);
+    // Allowing a file to be read does not allow the command that reads it.
+    if (isCallOfItsOwn(call) && !verdict.isAllowed) unallowed.push(call);
+    if (isRefused(verdict)) break;
+  }
+  const isAllowed = calls.length > 0 && unallowed.length === 0;
+  return { verdict: { ...mergeVerdicts(verdicts), isAllowed, updatedInput: undefined }, updates, unallowed };
+}
+
+/** TaskCreated and TaskCompleted, before Codex takes the new list, so that a hook can still keep the old one. */
+export async function fireTaskEvents(invocation: Invocation, calls: ToolCall[]): Promise<Verdict> {
+  const verdicts: Verdict[] = [];
+  for (const { name, input, task } of calls.filter(isTaskCall)) {
+    const event = name === 'TaskCreate' ? 'TaskCreated' : input.status === 'completed' && 'TaskCompleted';
+    if (!event) continue;
+    const fields = { task_id: task.id, task_subject: task.subject, task_description: task.subject };
+    const verdict = await fire(invocation, event, fields);
+    const blocks = verdict.blocks.map((reason) => `${event} hook feedback on "${task.subject}":\n${reason}`);
+    verdicts.push({ ...verdict, blocks });
+  }
+  return mergeVerdicts(verdicts);
 }

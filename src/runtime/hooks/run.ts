@@ -1,8 +1,10 @@
-// Runs hooks as Claude Code does, with its input and its environment.
+// Runs hooks as Claude Code does, with its input, its environment and its limits on output.
+import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
 import { textAt } from '../../base/disk.ts';
-import { messageOf } from '../../base/errors.ts';
+import { messageOf, attempt } from '../../base/errors.ts';
 import { shortHash } from '../../base/hash.ts';
-import { readAnswer, type HookResult, announcesAsync } from '../../claude/rules/hooks/answers.ts';
+import { readAnswer, type HookResult, announcesAsync, isStopEvent } from '../../claude/rules/hooks/answers.ts';
 import { hookLabel } from '../../claude/rules/hooks/names.ts';
 import type { Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { quoteForShell } from '../../claude/rules/shell/words.ts';
@@ -11,16 +13,26 @@ import { HOOK_EVENTS, isJudged } from '../../model/hooks.ts';
 import { layoutOf } from '../../model/layout.ts';
 import { SHELL_ENV_FILE } from '../../model/protocol.ts';
 import type { TableHook, RunnableHandler } from '../../model/table/guards.ts';
-import { runJudge } from '../judge/judge.ts';
+import type { Table } from '../../model/table/table.ts';
+import { runJudge } from './judge.ts';
 import { debug, sessionEnvironment, pluginVariables, type Environment } from '../open/environment.ts';
 import type { Invocation } from '../open/invocation.ts';
+import type { SessionState } from '../open/state.ts';
+import { isEjectedAt } from '../open/tables.ts';
 import { failedRun, runProcess } from '../system/process.ts';
 import { shellFor, standInResult, type ShellProgram } from '../system/shells.ts';
 import { claudeTranscript } from '../transcript/claude.ts';
 import { agentName, isOnce, onceKey, type Firing, type Selected } from './select.ts';
-import { withinLimits, withMissingScript } from './verdict.ts';
 
 const DEFAULT_SECONDS = 600;
+
+/** Python and dash exit with 2, which means "block", when the script itself is not there. Node exits with 1. */
+const SCRIPT_NOT_FOUND =
+  /^\S+: (?:can't open file |0: (?:cannot|Can't) open )|^Error: Cannot find module '(?:\/|\w:\\)/m;
+
+const MAX_CONTEXT = 10_000;
+const CONTEXT_PREVIEW = 2000;
+const MAX_REASON = 50_000;
 
 /** Starts the hooks together, and calls `take` for each as it finishes. */
 export async function runHooks(
@@ -170,4 +182,68 @@ export function passLocalEnvOn(invocation: Invocation): void {
     .filter(([name]) => /^[A-Za-z_]\w*$/.test(name))
     .map(([name, value]) => `export ${name}=${quoteForShell(value)}\n`);
   if (exports.length > 0) passEnvFileOn(invocation, invocation.state.save('env-local.sh', exports.join('')));
+}
+
+/** The verdict of a hook that could not run at all, with the fix. Any other stays as it is. */
+function withMissingScript(
+  invocation: Invocation,
+  { hook: { id, event, scripts = [] }, table }: Selected,
+  { label, code, stderr, missingShell }: HookResult & { label: string },
+  verdict: Verdict,
+): Verdict {
+  const didNotStart = missingShell !== undefined || code === 126 || code === 127;
+  // A command that first tests for its script, and says nothing, means it to be optional.
+  const gone = scripts.find(
+    (script) => (didNotStart || stderr.includes(basename(script))) && !existsSync(invocation.resolve(script)),
+  );
+  if (gone === undefined && !didNotStart && (code === 0 || !SCRIPT_NOT_FOUND.test(stderr))) return verdict;
+
+  const complaint = stderr.split('\n').find((line) => SCRIPT_NOT_FOUND.test(line)) ?? stderr.trim().split('\n').at(-1);
+  const sentence =
+    missingShell === undefined
+      ? `cc2codex: the ${event} hook [${label}] could not run (${gone === undefined ? complaint : `${gone} is gone`}). ` +
+        `Restore its script or program, or ${wayToRemove(invocation, table)}.`
+      : `cc2codex: the ${event} hook [${label}] could not run. ${missingShell}`;
+  const told = { ...verdict, messages: [sentence] };
+  // No further turn can bring the script back.
+  if (isStopEvent(event)) return { ...told, blocks: [] };
+  // `codex exec` prints no hook's message, so the model is told as well.
+  const forModel = `${sentence} Tell the user.`;
+  if (event === 'PreToolUse' && ((gone ?? missingShell) !== undefined || verdict.blocks.length > 0))
+    return { ...verdict, messages: [], blocks: [forModel] };
+  const isNews = (event === 'PreToolUse' || gone !== undefined) && invocation.state.claim(`gone:${id}`);
+  return isNews ? { ...told, contexts: [...verdict.contexts, forModel] } : told;
+}
+
+function wayToRemove(invocation: Invocation, { scope, bundle }: Table): string {
+  if (bundle) return `install the plugin ${bundle.name} again`;
+  const { projectDir } = invocation;
+  const path = invocation.resolve(layoutOf(scope, projectDir).table);
+  return isEjectedAt(invocation, scope, projectDir)
+    ? `remove the hook from ${path}`
+    : 'remove the hook from the Claude setup and run `cc2codex apply`';
+}
+
+/** Of a long output the model gets a part, and the path of a file with all of it, as in Claude Code. */
+function withinLimits(state: SessionState, verdict: Verdict): Verdict {
+  const context = (text: string): string =>
+    text.length <= MAX_CONTEXT ? text : `${saved(state, text)}\n\nPreview:\n${text.slice(0, CONTEXT_PREVIEW)}`;
+  const reason = (text: string): string =>
+    text.length <= MAX_REASON ? text : `${bothEnds(text)}\n\n${saved(state, text)}`;
+  return {
+    ...verdict,
+    contexts: verdict.contexts.map(context),
+    blocks: verdict.blocks.map(reason),
+    messages: verdict.messages.map(reason),
+  };
+}
+
+function bothEnds(text: string): string {
+  const half = MAX_REASON / 2;
+  return `${text.slice(0, half)}\n\n... [${text.length - MAX_REASON} characters truncated] ...\n\n${text.slice(-half)}`;
+}
+
+function saved(state: SessionState, text: string): string {
+  const file = attempt(() => state.save(`output-${shortHash(text)}.txt`, text));
+  return `Output too large (${text.length} characters). ${file ? `Full output saved to: ${file}` : 'It could not be saved.'}`;
 }

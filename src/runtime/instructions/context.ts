@@ -1,13 +1,15 @@
-// Gives the model each instruction file when Claude would load it, as the file is now, and once in a context.
+// Gives the model each instruction file when Claude would load it, as the file is now. It is told nothing twice in
+// one context.
 import { join, resolve, basename, dirname } from 'node:path';
-import { textAt, statOf, realPathOf } from '../../base/disk.ts';
+import { textAt, statOf, realPathOf, forEachLine } from '../../base/disk.ts';
+import { attempt } from '../../base/errors.ts';
 import { shortHash } from '../../base/hash.ts';
-import { textsOf, textField } from '../../base/json.ts';
+import { textsOf, textField, objectsIn, type JsonObject, parsedJson, objectAt } from '../../base/json.ts';
 import { isWithin, pathWithin } from '../../base/paths.ts';
+import { claudeToolsIn, glossaryOf, unexplained } from '../../claude/rules/claude-tools.ts';
+import type { Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { parseInstructionText, splitFrontmatter, withoutOurBlock } from '../../claude/rules/instruction-text.ts';
 import { matchesPaths } from '../../claude/rules/permissions/paths.ts';
-import { type Rule, parseRules } from '../../claude/rules/permissions/rule.ts';
-import { isGuardRule } from '../../model/guard.ts';
 import {
   holderOf,
   replacementOf,
@@ -15,11 +17,9 @@ import {
   type TableInstruction,
   filesWithSection,
 } from '../../model/table/instructions.ts';
-import type { Table } from '../../model/table/table.ts';
-import { fileMatcher } from '../guards/rules.ts';
+import { readLimits, fileMatcher } from '../guards/rules.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
 import type { Action } from '../tools/action.ts';
-import { heldByModel } from './held.ts';
 
 /** One file's text as it is now. */
 interface Current {
@@ -46,6 +46,16 @@ const MARKDOWN_FILE = /\.(md|markdown|mdx)$/i;
 
 /** As for the CLI's reader. */
 const MAX_INSTRUCTION_BYTES = 4 * 1024 * 1024;
+
+/** What the model has in its context, by where it came from. */
+interface ModelContext {
+  agentsMd: string;
+  /** Developer messages, as which all hook context arrives. */
+  injected: string;
+}
+
+const COMPACTION = '"type":"compacted"';
+const AGENTS_MD_MESSAGE = '# AGENTS.md instructions';
 
 /**
  * The instructions that fall due with this event and that the model does not have yet, as their files now have them.
@@ -193,7 +203,44 @@ function isDenied(invocation: Invocation, path: string): boolean {
   });
 }
 
-/** For reading that no tool call shows. Ask rules count too, since nobody can be asked. */
-export function readLimits({ permissions = [] }: Table): Rule[] {
-  return parseRules(permissions.filter(isGuardRule).map(({ rule }) => rule)).filter(({ tool }) => tool === 'Read');
+/**
+ * Read from Codex's transcript, since its last compaction. That covers every way for a text to be there already:
+ * the `AGENTS.md` files down to the start folder, fallback names, a resumed session and a subagent's inherited turns.
+ */
+export function heldByModel(transcriptPath: string | null | undefined): ModelContext {
+  let messages: JsonObject[] = [];
+  const take = (line: Buffer): void => {
+    if (line.includes(COMPACTION)) messages = [];
+    if (!line.includes('"role":"developer"') && !line.includes(AGENTS_MD_MESSAGE)) return;
+    const payload = objectAt(parsedJson(line.toString()), 'payload');
+    messages.push(payload, ...objectsIn(payload.replacement_history));
+  };
+  // An ephemeral session has no transcript.
+  attempt(() => forEachLine(transcriptPath ?? '', 0, take));
+  const textsFrom = (author: string): string[] =>
+    messages
+      .flatMap(({ role, content }) => (role === author ? objectsIn(content) : []))
+      .map((part) => textField(part, 'text'));
+  return {
+    agentsMd: textsFrom('user').findLast((text) => text.startsWith(AGENTS_MD_MESSAGE)) ?? '',
+    injected: textsFrom('developer').join('\n'),
+  };
+}
+
+/** Explains the tools of Claude's that a hook's context names, unless the model has been told of them. */
+export function withGlossary({ payload, state, all }: Invocation, verdict: Verdict): Verdict {
+  const context = verdict.contexts.join('\n');
+  const named = claudeToolsIn(context);
+  if (named.length === 0) return verdict;
+  const { agentsMd, injected } = heldByModel(payload.transcript_path);
+  // Another entry may be handing these over at this moment.
+  const ofTables = all.flatMap(({ instructions = [] }) =>
+    instructions.flatMap(({ file, lines = [] }) => (file ? [] : lines)),
+  );
+  // The transcript lags behind parallel calls, and an ephemeral conversation has none.
+  const occasion = `glossary:${payload.agent_id}:${payload.transcript_path ? (payload.turn_id ?? payload.source) : ''}`;
+  const due = unexplained(named, [context, agentsMd, injected, ...ofTables].join('\n')).filter(({ name }) =>
+    state.claim(`${occasion}:${name}`),
+  );
+  return { ...verdict, contexts: [...verdict.contexts, ...glossaryOf(due)] };
 }

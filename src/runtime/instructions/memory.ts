@@ -7,7 +7,7 @@ import { passesUnasked } from '../guards/refusal.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { actionWith } from '../tools/action.ts';
 import { agentWithRole } from '../tools/agents.ts';
-import { heldByModel } from './held.ts';
+import { heldByModel } from './context.ts';
 
 /** Claude gives these two no memory. */
 const WITHOUT_MEMORY = ['Explore', 'Plan'];

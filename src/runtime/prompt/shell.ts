@@ -1,24 +1,36 @@
-// A skill's inline shell: the hooks and rules that screen it, and its run.
+// A skill's inline shell: the hooks and rules that screen it, and its run. For a skill that the person types, the
+// runtime runs it. But the runtime is outside the sandbox, where the model must start nothing. So for a skill that the
+// model picks, the commands are added to the call that prints the `SKILL.md`, and Codex runs them inside.
 import { delimiter } from 'node:path';
-import { type Verdict, verdictOf } from '../../claude/rules/hooks/verdict.ts';
+import { IS_WINDOWS, realPathOf } from '../../base/disk.ts';
+import { isJsonObject, textField } from '../../base/json.ts';
+import { type Verdict, verdictOf, isRefused, mergeVerdicts } from '../../claude/rules/hooks/verdict.ts';
 import { parseShell } from '../../claude/rules/shell/bash.ts';
 import { isExit1AnAnswer } from '../../claude/rules/shell/looking.ts';
-import { type BoundCommand, fillVariables, type Bindings } from '../../claude/rules/template.ts';
+import { quoteForShell } from '../../claude/rules/shell/words.ts';
+import {
+  type BoundCommand,
+  fillVariables,
+  type Bindings,
+  bindCommand,
+  placeholderSpellings,
+} from '../../claude/rules/template.ts';
 import type { ClaudeEvent } from '../../model/hooks.ts';
 import type { Table } from '../../model/table/table.ts';
 import { inlineShellRefusal, confinementOf } from '../approvals/decision.ts';
 import { fire } from '../hooks/fire.ts';
-import { awaitReports, report } from '../open/entries.ts';
+import { awaitReports, report, STARTED } from '../open/entries.ts';
 import { sessionEnvironment, isPluginEnabled, workingDirectory } from '../open/environment.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { runningCodex } from '../system/codex.ts';
 import { runProcess } from '../system/process.ts';
 import { bash, type ShellProgram } from '../system/shells.ts';
+import { actionOf } from '../tools/action.ts';
 import { shellRun } from '../tools/shell.ts';
-import type { Listing } from './lookup.ts';
+import { type Listing, bindingsOf, commandSource, listingsIn } from './lookup.ts';
 
 /** What one entry's hooks decided about a skill. One entry runs its inline shell, but any may have hooks that stop it. */
-export type Screening = { isStopped: boolean; skips: (string | null)[] };
+type Screening = { isStopped: boolean; skips: (string | null)[] };
 
 export interface ShellWork {
   listing: Listing;
@@ -73,7 +85,7 @@ export function shellFolder(invocation: Invocation, { skill, table }: Listing): 
 }
 
 /** Claude checks every command before the first runs, and gives up the skill if one fails the check. */
-export function shellRefusal(invocation: Invocation, { listing, bindings, commands }: ShellWork): string | undefined {
+function shellRefusal(invocation: Invocation, { listing, bindings, commands }: ShellWork): string | undefined {
   const { allowedTools: written = [] } = listing.skill;
   const allowedTools = written.map((rule) => fillVariables(rule, (name) => bindings.variables.get(name)));
   for (const { shown, checked, wouldEvaluateArguments } of commands.filter(({ skip }) => !skip)) {
@@ -85,7 +97,7 @@ export function shellRefusal(invocation: Invocation, { listing, bindings, comman
   return undefined;
 }
 
-export function skippedText(shown: string, reason: string): string {
+function skippedText(shown: string, reason: string): string {
   return `A hook skipped \`${shown}\`, so do not run it: ${reason}`;
 }
 
@@ -123,7 +135,7 @@ async function inCodexSandbox({ file, args, env }: ShellProgram): Promise<ShellP
 }
 
 /** The folders that Claude adds to `PATH`. */
-export function pluginPrograms(invocation: Invocation): string[] {
+function pluginPrograms(invocation: Invocation): string[] {
   return invocation.own.flatMap((table) =>
     (table.plugins ?? [])
       .filter(({ name }) => isPluginEnabled(invocation, table, name))
@@ -135,4 +147,103 @@ function cutOutput(output: string): string {
   return output.length <= MAX_INLINE_OUTPUT
     ? output
     : `${output.slice(0, MAX_INLINE_OUTPUT)}\n[The rest of the output is left out.]`;
+}
+
+/** A model often prints a skill that the person has just typed, and its commands have run by then. */
+export function markTyped({ state, payload }: Invocation, name: string): void {
+  state.write(`typed:${name}`, payload.turn_id ?? '');
+}
+
+/** For PreToolUse, given the verdict of hooks and rules on the call as the model made it. */
+export async function withInlineShell(invocation: Invocation, verdict: Verdict): Promise<Verdict> {
+  const listing = pickedSkill(invocation);
+  if (!listing) return verdict;
+  const { skill, table } = listing;
+  const { payload, state } = invocation;
+  // A long skill is printed in several parts.
+  const doneKey = `picked:${payload.agent_id}:${skill.name}`;
+  if (isRefused(verdict) || state.read(doneKey) === payload.turn_id) {
+    report(invocation, 'screening', STOPPED);
+    return verdict;
+  }
+
+  report(invocation, 'screening', STARTED);
+  const bindings = bindingsOf(invocation, listing, '');
+  const { shell = [] } = skill;
+  const left = shell.filter((text) => isLeftToModel(text, listing));
+  const commands = shell.filter((text) => !left.includes(text)).map((text) => bindCommand(text, bindings));
+  const fields = { command_name: skill.name, command_source: commandSource(listing), invoked_by: 'claude' } as const;
+  const screened = await screenShell(invocation, commands, fields);
+  const told = mergeVerdicts([verdict, screened.told]);
+  if (!invocation.own.includes(table)) return told;
+  const others = await otherScreenings(invocation, otherTablesWith(invocation, 'PreSkillShellCommand'));
+  if (others.some(({ isStopped }) => isStopped)) return told;
+
+  const work = { listing, bindings, commands: withSkips(commands, [screened.screening, ...others]) };
+  const refusal = shellRefusal(invocation, work);
+  if (refusal !== undefined) return { ...told, blocks: [`The skill ${skill.name} cannot be used: ${refusal}`] };
+  const input = verdict.updatedInput ?? payload.tool_input ?? {};
+  const made = textField(input, 'command');
+  const command = `${made}\n${scriptFor(invocation, work, left)}`;
+  state.write(doneKey, payload.turn_id ?? '');
+  state.write(`inline-shell:${payload.tool_use_id}`, { made, command });
+  return { ...told, updatedInput: { ...input, command } };
+}
+
+/** For PostToolUse: Claude calls no tool hook for inline shell. */
+export function withoutInlineShell(invocation: Invocation): Invocation {
+  const { payload, state } = invocation;
+  const command = textField(payload.tool_input ?? {}, 'command');
+  const added = command.includes('SKILL.md') && state.read(`inline-shell:${payload.tool_use_id}`);
+  if (!isJsonObject(added) || added.command !== command) return invocation;
+  return { ...invocation, payload: { ...payload, tool_input: { ...payload.tool_input, command: added.made } } };
+}
+
+/** Where one call prints several such skills, the note in the others asks the model to run theirs. */
+function pickedSkill(invocation: Invocation): Listing | undefined {
+  const { payload, state } = invocation;
+  if (payload.tool_name !== 'Bash') return undefined;
+  const candidates = listingsIn(invocation).filter(({ skill }) => skill.runsWhenPicked);
+  // On Windows the model's shell is PowerShell.
+  if (candidates.length === 0 || IS_WINDOWS || isShellOff(invocation)) return undefined;
+  const loaded = actionOf(invocation).calls.flatMap(({ name, file }) =>
+    name === 'Skill' && file ? realPathOf(file) : [],
+  );
+  return candidates.find(
+    ({ skill, table }) =>
+      loaded.includes(realPathOf(invocation.resolve(skill.file))) &&
+      state.read(`typed:${skill.name}`) !== payload.turn_id &&
+      isPluginEnabled(invocation, table, skill.plugin),
+  );
+}
+
+/** Only the model knows what it picked the skill for, and an option's value may be a secret. */
+function isLeftToModel(command: string, { skill }: Listing): boolean {
+  return placeholderSpellings(command, skill.arguments ?? []).length > 0 || command.includes('${user_config.');
+}
+
+/** It reads the same in bash and zsh. */
+function scriptFor(invocation: Invocation, { listing, commands }: ShellWork, left: string[]): string {
+  const programs = pluginPrograms(invocation).map((folder) => `:${quoteForShell(folder)}`);
+  return [
+    '(',
+    `cd ${quoteForShell(shellFolder(invocation, listing))} || exit`,
+    `export CLAUDE_PROJECT_DIR=${quoteForShell(invocation.projectDir)}`,
+    `export CLAUDE_CODE_SESSION_ID=${quoteForShell(invocation.payload.session_id)} PATH="$PATH"${programs.join('')}`,
+    printStep("cc2codex has dealt with this skill's inline shell. Do not run again what is shown here."),
+    ...commands.map((one) => (one.skip ? printStep(skippedText(one.shown, one.skip)) : commandStep(one))),
+    ...left.map((text) => printStep(`\`${text}\` needs a value from you, so it has not run. Run it now.`)),
+    ')',
+  ].join('\n');
+}
+
+function commandStep({ script, parameters, shown }: BoundCommand): string {
+  const run = ['bash', '-c', script, 'bash', ...parameters].map(quoteForShell).join(' ');
+  const isAnswer = isExit1AnAnswer(parseShell(shown)) ? ' || [ $? = 1 ]' : '';
+  const stop = printStep('That command failed. Do not follow the skill; tell the user.');
+  return `${printStep(`\`${shown}\` printed:`)}\n${run} 2>&1 </dev/null${isAnswer} || { ${stop}; exit 1; }`;
+}
+
+function printStep(text: string): string {
+  return `printf '\\n%s\\n' ${quoteForShell(text)}`;
 }

@@ -14,8 +14,8 @@ import type { Invocation } from '../open/invocation.ts';
 import { actionWith } from '../tools/action.ts';
 import { agentWithRole } from '../tools/agents.ts';
 import { bindingsOf, type TypedSkill, type Listing, asTypedInClaude } from './lookup.ts';
-import { markTyped } from './picked.ts';
 import {
+  markTyped,
   otherScreenings,
   otherTablesWith,
   STOPPED,

@@ -21,7 +21,7 @@ interface Ancestor {
   args?: string[];
 }
 
-const CODEX_PROGRAM = /^codex(?:-(?:x86_64|aarch64)-[\w-]+)?$/;
+const CODEX_PROCESS_NAME = /^codex(?:-(?:x86_64|aarch64)-[\w-]+)?$/;
 
 export async function runningCodex(): Promise<RunningCodex> {
   const ancestor = await codexAbove(process.ppid);
@@ -63,7 +63,7 @@ function packagedVersion(): string | undefined {
 async function codexAbove(pid: number): Promise<Ancestor | undefined> {
   // It fails for a process of another account.
   const ancestor = pid <= 0 || IS_WINDOWS ? undefined : await describe(pid).catch(() => undefined);
-  return !ancestor || CODEX_PROGRAM.test(basename(ancestor.program)) ? ancestor : codexAbove(ancestor.parent);
+  return !ancestor || CODEX_PROCESS_NAME.test(basename(ancestor.program)) ? ancestor : codexAbove(ancestor.parent);
 }
 
 async function describe(pid: number): Promise<Ancestor | undefined> {

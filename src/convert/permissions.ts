@@ -1,4 +1,5 @@
 // Permission rules become rows of the table. Codex gets a rule of its own too, where one means the same.
+// No permission profile is written: it would replace the person's sandbox, and take the network from approved commands.
 import { compareText, unique } from '../base/collections.ts';
 import { textsOf } from '../base/json.ts';
 import { answersQuestion } from '../claude/rules/permissions/allow.ts';

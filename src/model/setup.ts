@@ -72,7 +72,7 @@ export interface Plugin extends SourceItem {
   ignoresSwitchIn?: Scope[];
   /** Written like a source path. */
   folder: string;
-  /** The tree to copy. Absent for a plugin inside the repository, which runs in place. */
+  /** The tree to copy, since Claude deletes old versions. Absent for a plugin inside the repository, which runs in place. */
   files?: TreeFile[];
   /** For a copy of a plugin that lies in the repository: that folder, from the project. */
   original?: string;

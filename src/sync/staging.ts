@@ -103,6 +103,7 @@ function writeLike(original: string, file: string, content: string | Uint8Array,
       if (uid !== 0) fchownSync(descriptor, uid, gid);
     }
     fchmodSync(descriptor, mode);
+    // A power cut must not lose the person's own text. A file that is wholly ours can be written again.
     if (isShared) fsyncSync(descriptor);
   } finally {
     closeSync(descriptor);

@@ -1,5 +1,6 @@
 // A bundle: one Claude plugin as a plugin that Codex installs with its own commands. It is rendered with the paths
 // that it has once installed, and shares no file with anybody, so keys and hook entries become whole files.
+// It has a folder of its own, since Codex ties a plugin's hook trust to all its files, and no link, since Codex drops those.
 import { posix } from 'node:path';
 import { applying, groupBy, unique } from '../base/collections.ts';
 import { hashSuffix } from '../base/hash.ts';

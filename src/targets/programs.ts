@@ -73,6 +73,7 @@ function programNames({ events, hasAskRelay, servers, table }: ConvertedScope): 
   const launched = table.servers?.flatMap(({ codexName, launch }) => (own.has(codexName) && launch) || []) ?? [];
   const names: ProgramName[] = events.length > 0 ? ['runtime', 'entryScript'] : [];
   if (hasAskRelay || launched.length > 0) names.push('mcpLauncher');
+  // The relay holds the MCP client library, about 1 MB, so only a setup with such a server gets it.
   if (launched.some(({ type }) => type !== 'stdio')) names.push('mcpRelay');
   return names;
 }

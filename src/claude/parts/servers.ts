@@ -1,4 +1,5 @@
 // Reads MCP servers: from `.claude.json`, from `.mcp.json` files, and for a plugin.
+// What a person answered in Claude's approval dialog may not change the project's servers, whose output is committed.
 import {
   objectAt,
   textsOf,

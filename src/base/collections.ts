@@ -10,8 +10,8 @@ export function sortedBy<T>(values: Iterable<T>, keyOf: (value: T) => string): T
     .map(({ value }) => value);
 }
 
-export function groupBy<T, Key>(values: Iterable<T>, keyOf: (value: T) => Key): Map<Key, T[]> {
-  const groups = new Map<Key, T[]>();
+export function groupBy<T, Key>(values: Iterable<T>, keyOf: (value: T) => Key): Map<Key, [T, ...T[]]> {
+  const groups = new Map<Key, [T, ...T[]]>();
   for (const value of values) {
     const key = keyOf(value);
     const group = groups.get(key);
@@ -33,7 +33,7 @@ export function inBrief(names: string[], limit: number): string {
 
 /** The first of those with one key. */
 export function uniqueBy<T>(values: Iterable<T>, keyOf: (value: T) => unknown): T[] {
-  return [...groupBy(values, keyOf).values()].flatMap((group) => group.slice(0, 1));
+  return [...groupBy(values, keyOf).values()].map(([first]) => first);
 }
 
 /** The entries of a list that apply, each written as `condition && value`. */

@@ -70,6 +70,10 @@ export function problemsOf({ checks }: VerifiedItem): Problem[] {
   return checks.flatMap(({ problem }) => problem ?? []);
 }
 
+export function isActive(item: VerifiedItem): boolean {
+  return problemsOf(item).length === 0;
+}
+
 export function isAllActive({ items, problems }: Verification): boolean {
-  return problems.length === 0 && items.every((item) => problemsOf(item).length === 0);
+  return problems.length === 0 && items.every(isActive);
 }

@@ -1,11 +1,12 @@
 // What `bundle` says beyond the usual views.
+import { applying } from '../base/collections.ts';
 import { MARKETPLACE_FILE, MARKETPLACE_FOLDER } from '../model/bundle.ts';
 import type { Item } from '../model/item.ts';
 import { definitionOf } from '../model/notes/index.ts';
 import type { Change, Plan } from '../model/plan.ts';
 import { sortedItems } from './findings.ts';
 import type { ReportExtras } from './markdown.ts';
-import { conflictsSection, changedItemsSection, changesSection, hasConflicts } from './terminal/changes.ts';
+import { conflictsSection, changedItemsSection, changesSection, hasConflicts } from './terminal/plan.ts';
 import {
   findingSections,
   hintsSection,
@@ -76,13 +77,11 @@ export function bundleExtras(collection: Bundles, listsRemote: boolean): ReportE
       `Run \`${add}\`, then \`${install}\`.`,
       ...afterInstalling(collection),
     ],
-    remarks: [
+    remarks: applying(
       'In Codex, type `$plugin:name` where you typed `/plugin:name`.',
       ...fixRemarks(collection.items),
-      ...(listsRemote
-        ? ['The plugins whose files lie in other repositories are listed for Codex, but not converted.']
-        : []),
-    ],
+      listsRemote && 'The plugins whose files lie in other repositories are listed for Codex, but not converted.',
+    ),
   };
 }
 
@@ -100,11 +99,10 @@ export function bundleView(screen: Screen, plan: Plan, collection: Bundles, run:
       nextLines(screen, `Run ${again} and commit the result.`),
     ];
   }
-  const nextStep = hasConflicts(plan)
-    ? `Settle the conflicts, then run ${again}. Nothing was written.`
-    : !run.isWritten
-      ? `Run ${again} to write this.`
-      : `${run.isInPlace ? `Commit \`${MARKETPLACE_FOLDER}\`` : 'Publish the folder'}, so that others can add it by its repository's name.`;
+  const publish = run.isInPlace ? `Commit \`${MARKETPLACE_FOLDER}\`` : 'Publish the folder';
+  const goOn = run.isWritten
+    ? `${publish}, so that others can add it by its repository's name.`
+    : `Run ${again} to write this.`;
   return [
     title(`${counted(collection.bundles.length, 'plugin')}, ${outcomeTotals(screen, items)}`),
     verdictLines(screen, items),
@@ -117,7 +115,7 @@ export function bundleView(screen: Screen, plan: Plan, collection: Bundles, run:
     conflictsSection(screen, plan, bundleConflictAdvice),
     hintsSection(screen, plan.hints),
     hasConflicts(plan) ? [] : installSection(screen, collection, run),
-    nextLines(screen, nextStep),
+    nextLines(screen, hasConflicts(plan) ? `Settle the conflicts, then run ${again}. Nothing was written.` : goOn),
   ];
 }
 

@@ -1,11 +1,11 @@
 // What `check` tells GitHub Actions: marks in a pull request's files, and the job's summary.
+import { applying } from '../base/collections.ts';
 import { posix } from 'node:path';
 import type { Item, Source } from '../model/item.ts';
 import { definitionOf } from '../model/notes/index.ts';
 import { GUARD_CHANGES, itemKey, type ChangedItem, type Plan } from '../model/plan.ts';
-import { VERDICT_TOPICS, findingsOf, messageOfNote } from './findings.ts';
+import { VERDICT_TOPICS, findingsOf, messageOfNote, GUARD_CHANGE_WORDS } from './findings.ts';
 import { code, document, folded, plain, table, visible } from './text.ts';
-import { GUARD_CHANGE_WORDS } from './verdict.ts';
 
 const STALE_FIX = 'Run `cc2codex apply` and commit the result.';
 const UNFOLDED_ROWS = 20;
@@ -51,52 +51,41 @@ export function jobSummary(plan: Plan, proposed?: ChangedItem[]): string {
   const isCurrent = plan.changes.length === 0;
   const stale = plan.changedItems.map(({ id, source }) => [code(id), source ? code(source.path) : 'removed']);
   const files = plan.changes.map(({ path, action }) => [code(path), action]);
+  const byKey = new Map(plan.items.map((item) => [itemKey(item), item]));
+  const row = (word: string, one: ChangedItem): string[] => [
+    word,
+    code(one.id),
+    inCodexCell(one, byKey.get(itemKey(one))),
+  ];
+  const guards = GUARD_CHANGES.flatMap((change) =>
+    (proposed ?? plan.changedItems)
+      .filter(({ guard }) => guard === change)
+      .map((one) => row(`**${GUARD_CHANGE_WORDS[change]}**`, one)),
+  );
+  const others = (proposed ?? []).filter(({ guard }) => !guard).map((one) => row(one.change, one));
+  const noGuards =
+    others.length > 0 ? 'No guard is added, removed or weakened.' : 'This pull request changes nothing for Codex.';
   return document([
     [`## cc2codex: the Codex output is ${isCurrent ? 'current' : 'stale'}`],
     isCurrent ? [] : [STALE_FIX],
-    ...(proposed ? proposedBlocks(proposed, plan.items) : guardBlocks(guardRows(plan.changedItems, plan.items))),
+    guards.length > 0
+      ? ['### Guards', '', ...table(['Change', 'Guard', 'In Codex'], guards)]
+      : applying(proposed && noGuards),
+    others.length > 0 ? ['### Other changes for Codex'] : [],
+    foldedIfLong('Items', ['Change', 'Item', 'In Codex'], others),
     isCurrent ? [] : ['### Stale'],
     foldedIfLong('Stale items', ['Item', 'Source'], stale),
     foldedIfLong('Stale files', ['File', 'Needs'], files),
   ]);
 }
 
-function proposedBlocks(proposed: ChangedItem[], items: Item[]): string[][] {
-  if (proposed.length === 0) return [['This pull request changes nothing for Codex.']];
-  const guards = guardRows(proposed, items);
-  const describe = describer(items);
-  const others = proposed.filter(({ guard }) => !guard).map((one) => [one.change, code(one.id), describe(one)]);
-  return [
-    ...(guards.length > 0 ? guardBlocks(guards) : [['No guard is added, removed or weakened.']]),
-    others.length > 0 ? ['### Other changes for Codex'] : [],
-    foldedIfLong('Items', ['Change', 'Item', 'In Codex'], others),
-  ];
-}
-
-function guardRows(changed: ChangedItem[], items: Item[]): string[][] {
-  const describe = describer(items);
-  return GUARD_CHANGES.flatMap((change) =>
-    changed
-      .filter(({ guard }) => guard === change)
-      .map((one) => [`**${GUARD_CHANGE_WORDS[change]}**`, code(one.id), describe(one)]),
-  );
-}
-
-function guardBlocks(rows: string[][]): string[][] {
-  return rows.length > 0 ? [['### Guards'], table(['Change', 'Guard', 'In Codex'], rows)] : [];
-}
-
 /** An item's outcome, and what is wrong with it. */
-function describer(items: Item[]): (changed: ChangedItem) => string {
-  const byKey = new Map(items.map((item) => [itemKey(item), item]));
-  return (changed) => {
-    const item = byKey.get(itemKey(changed));
-    if (!item) return changed.guard === 'weakened' ? 'It now asks, where it refused.' : '';
-    const notes = findingsOf([item], ...VERDICT_TOPICS, 'difference').map(
-      ({ note }) => `${definitionOf(note.code).message}${note.detail ? ` (${plain(note.detail)})` : ''}`,
-    );
-    return [`${item.outcome}${item.becomes ? `, as ${code(item.becomes)}` : ''}`, ...notes].join('<br>');
-  };
+function inCodexCell({ guard }: ChangedItem, item: Item | undefined): string {
+  if (!item) return guard === 'weakened' ? 'It now asks, where it refused.' : '';
+  const notes = findingsOf([item], ...VERDICT_TOPICS, 'difference').map(({ note }) =>
+    messageOfNote({ ...note, detail: note.detail && plain(note.detail) }),
+  );
+  return [`${item.outcome}${item.becomes ? `, as ${code(item.becomes)}` : ''}`, ...notes].join('<br>');
 }
 
 function foldedIfLong(summary: string, header: string[], rows: string[][]): string[] {

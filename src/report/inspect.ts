@@ -11,29 +11,17 @@ import { columns, placeOf, section, type Screen } from './terminal/screen.ts';
 interface Inspected extends SourceItem {
   isLoaded: boolean;
   isForeign: boolean;
-  hook?: Pick<Hook, 'event' | 'matcher'>;
+  hook?: Hook;
 }
 
-export const KIND_PLURALS: Record<Kind, string> = {
-  hook: 'hooks',
-  plugin: 'plugins',
-  instruction: 'instructions',
-  rule: 'rules',
-  permission: 'permissions',
-  command: 'commands',
-  skill: 'skills',
-  agent: 'agents',
-  mcp: 'mcp',
-  setting: 'settings',
-  package: 'packages',
-};
+export function pluralOf(kind: Kind): string {
+  return kind === 'mcp' ? kind : `${kind}s`;
+}
 
 export function inspectionRows(setups: ScopeSetup[], kind: Kind | undefined): Inspected[] {
   const rows = setups.flatMap((setup) => {
     const unloaded = new Set<SourceItem>(setup.unloaded.filter(({ outcome }) => outcome !== 'manual'));
-    const hooks = new Map<SourceItem, Inspected['hook']>(
-      setup.hooks.map((hook) => [hook, { event: hook.event, matcher: hook.matcher }]),
-    );
+    const hooks = new Map<SourceItem, Hook>(setup.hooks.map((hook) => [hook, hook]));
     // A file that Claude rejects could have held any kind.
     const broken = new Set<SourceItem>(setup.unloaded.filter((item) => item.isWholeSource && item.kind === 'setting'));
     return sourceItemsOf(setup)
@@ -49,57 +37,37 @@ export function inspectionRows(setups: ScopeSetup[], kind: Kind | undefined): In
 }
 
 export function inspectionJson(rows: Inspected[]): string {
-  return jsonDocument({
-    items: rows.map(({ id, kind, scope, source, plugin, label, isLoaded, hook, notes, ...row }) => ({
-      id,
-      kind,
-      scope,
-      source,
-      plugin,
-      managed: row.isManaged,
-      label,
-      loaded: isLoaded,
-      ...hook,
-      notes: notes.map((note) => noteFields(note, row)),
-    })),
+  const items = rows.map((row) => {
+    const { id, kind, scope, source, plugin, isManaged: managed, label, isLoaded: loaded } = row;
+    const { event, matcher } = row.hook ?? {};
+    const notes = row.notes.map((note) => noteFields(note, row));
+    return { id, kind, scope, source, plugin, managed, label, loaded, event, matcher, notes };
   });
+  return jsonDocument({ items });
 }
 
 export function inspectionView(screen: Screen, rows: Inspected[], kind: Kind | undefined): string[][] {
-  const loaded = [
-    ...groupBy(
-      rows.filter(({ isLoaded }) => isLoaded),
-      (row) => row.kind,
-    ),
-  ];
+  const loaded = rows.filter(({ isLoaded }) => isLoaded);
   const unloaded = rows
     .filter(({ isLoaded }) => !isLoaded)
     .map((row) => [row.id, originCell(row), placeOf(row.source), row.notes.map(messageOfNote).join(' ')]);
+  const none = kind && (kind === 'mcp' ? 'no MCP servers' : `no ${pluralOf(kind)}`);
   return [
-    ...loaded.map(([ownKind, own]) =>
-      section(screen, `${KIND_PLURALS[ownKind]} (${own.length})`, kindTable(screen, ownKind, own)),
+    ...[...groupBy(loaded, (row) => row.kind)].map(([ownKind, own]) =>
+      section(screen, `${pluralOf(ownKind)} (${own.length})`, kindTable(screen, ownKind, own)),
     ),
-    loaded.length === 0
-      ? [`Claude Code loads ${kind ? `no ${kind === 'mcp' ? 'MCP servers' : KIND_PLURALS[kind]}` : 'nothing'} here.`]
-      : [],
-    section(
-      screen,
-      'not loaded by Claude Code',
-      unloaded.length > 0 ? columns(screen, ['ID', 'ORIGIN', 'SOURCE', 'WHY'], unloaded) : [],
-    ),
+    loaded.length === 0 ? [`Claude Code loads ${none ?? 'nothing'} here.`] : [],
+    section(screen, 'not loaded by Claude Code', columns(screen, ['ID', 'ORIGIN', 'SOURCE', 'WHY'], unloaded)),
   ];
 }
 
 function kindTable(screen: Screen, kind: Kind, rows: Inspected[]): string[] {
-  const rest = (row: Inspected): string[] => [originCell(row), placeOf(row.source), row.label];
-  if (kind !== 'hook')
-    return columns(
-      screen,
-      ['ID', 'ORIGIN', 'SOURCE', 'WHAT'],
-      rows.map((row) => [row.id, ...rest(row)]),
-    );
-  const cells = rows.map((row) => [row.hook?.event ?? '', row.hook?.matcher || '*', ...rest(row)]);
-  return columns(screen, ['EVENT', 'MATCHER', 'ORIGIN', 'SOURCE', 'RUNS'], cells);
+  const header =
+    kind === 'hook' ? ['EVENT', 'MATCHER', 'ORIGIN', 'SOURCE', 'RUNS'] : ['ID', 'ORIGIN', 'SOURCE', 'WHAT'];
+  const firstCells = ({ id, hook }: Inspected): string[] =>
+    kind === 'hook' ? [hook?.event ?? '', hook?.matcher || '*'] : [id];
+  const cells = rows.map((row) => [...firstCells(row), originCell(row), placeOf(row.source), row.label]);
+  return columns(screen, header, cells);
 }
 
 function originCell({ scope, plugin, kind, isManaged }: Inspected): string {

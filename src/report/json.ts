@@ -1,10 +1,8 @@
 // The `--json` view of a plan.
 import type { Item } from '../model/item.ts';
-import type { JsonObject } from '../base/json.ts';
 import { definitionOf, type Note } from '../model/notes/index.ts';
-import type { Plan } from '../model/plan.ts';
-import { fixOf, messageOfNote, snippetOf, sortedItems } from './findings.ts';
-import { pluginVerdicts } from './verdict.ts';
+import type { Change, Plan } from '../model/plan.ts';
+import { fixOf, messageOfNote, sortedItems, pluginVerdicts } from './findings.ts';
 
 const JSON_VERSION = 1;
 
@@ -16,13 +14,7 @@ export function jsonDocument(fields: object): string {
 export function planFields({ items, changes, changedItems, hints, trust }: Plan): object {
   return {
     items: sortedItems(items).map(itemFields),
-    changes: changes.map(({ path, action, scope, items: ids, conflict }) => ({
-      path,
-      action,
-      scope,
-      items: ids,
-      cause: conflict?.cause,
-    })),
+    changes: changes.map(changeFields),
     changedItems,
     plugins: pluginVerdicts(items).map(({ name, scope, verdict }) => ({ name, scope, verdict })),
     hints,
@@ -30,29 +22,19 @@ export function planFields({ items, changes, changedItems, hints, trust }: Plan)
   };
 }
 
-function itemFields(item: Item): JsonObject {
-  const { id, kind, scope, source, plugin, label, outcome, becomes, targets, notes } = item;
-  return {
-    id,
-    kind,
-    scope,
-    source: { ...source },
-    plugin,
-    label,
-    outcome,
-    becomes,
-    targets,
-    notes: notes.map((note) => noteFields(note, item)),
-  };
+function itemFields(item: Item): object {
+  const { id, kind, scope, source, plugin, label, outcome, becomes, targets } = item;
+  const notes = item.notes.map((note) => noteFields(note, item));
+  return { id, kind, scope, source, plugin, label, outcome, becomes, targets, notes };
 }
 
-export function noteFields(note: Note, item: Pick<Item, 'isForeign'>): JsonObject {
-  const { code } = note;
-  const { concern } = definitionOf(code);
-  return {
-    code,
-    message: messageOfNote(note),
-    fix: [fixOf(code, item), snippetOf({ item, note })].filter(Boolean).join('\n') || undefined,
-    concern,
-  };
+function changeFields({ path, action, scope, items, conflict }: Change): object {
+  return { path, action, scope, items, cause: conflict?.cause };
+}
+
+/** Its `fix` ends with the snippet. */
+export function noteFields(note: Note, item: Pick<Item, 'isForeign'>): object {
+  const { fix, snippet } = fixOf(note, item);
+  const wholeFix = [fix, snippet].filter(Boolean).join('\n') || undefined;
+  return { code: note.code, message: messageOfNote(note), fix: wholeFix, concern: definitionOf(note.code).concern };
 }

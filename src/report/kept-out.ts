@@ -1,6 +1,7 @@
 // What the gate kept from shared output. It concerns one person's files, so it is said to them and is in no report.
-import { inBrief } from '../base/collections.ts';
 import { posix } from 'node:path';
+import { inBrief } from '../base/collections.ts';
+
 import { describeKeptOut, type KeptOut, type Withheld } from '../model/kept-out.ts';
 import { isCommittable, type Hint, type Plan } from '../model/plan.ts';
 

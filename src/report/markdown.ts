@@ -1,28 +1,29 @@
 // The report of one scope. It may lie anywhere in the user's repository, so it has no link, and its paths start at the
 // project. It has no line numbers, dates or totals either, so that a changed item is a small diff and branches merge.
-import { groupBy, unique } from '../base/collections.ts';
+import { applying, groupBy, unique } from '../base/collections.ts';
 import { divided, groupOf, ITEM_GROUPS, type ItemGroup } from '../model/item-ids.ts';
 import type { Item } from '../model/item.ts';
+import type { Scope } from '../model/layout.ts';
 import { definitionOf, type Note } from '../model/notes/index.ts';
 import { OUTCOME_MEANINGS, OUTCOMES } from '../model/outcome.ts';
 import { type Role, REPORT_MARK, factsOf, needsProjectTrust, roleOf, type Output } from '../model/output.ts';
-import type { Scope } from '../model/layout.ts';
 import {
   captionOf,
-  snippetsOf,
   isGuardLimit,
-  findingsOf,
   generalNotes,
   findingGroups,
   isAllowRule,
   sortedItems,
-  TOPIC_TITLES,
+  TOPIC_WORDS,
   VERDICT_TOPICS,
   type FindingGroup,
   topicOf,
+  PLUGIN_VERDICTS,
+  pluginVerdicts,
+  setupVerdict,
+  type VerdictLine,
 } from './findings.ts';
 import { code, divider, document, folded, plain, codeBlock } from './text.ts';
-import { PLUGIN_VERDICTS, pluginVerdicts, setupVerdict, type VerdictLine } from './verdict.ts';
 
 /** A point that would start below this line of its section is folded. */
 const SECTION_LINES = 10;
@@ -68,7 +69,7 @@ export function markdownReport(scope: Scope, unsorted: Item[], { steps, remarks,
     ...setupVerdict(items).map((line) => [verdictText(line)]),
     [
       ...VERDICT_TOPICS.flatMap((topic) =>
-        sectionLines(TOPIC_TITLES[topic], findingGroups(findingsOf(items, topic)).map(findingPoint)),
+        sectionLines(TOPIC_WORDS[topic].title, findingGroups(items, topic).map(findingPoint)),
       ),
       ...sectionLines('Plugins', pluginPoints(items)),
       ...sectionLines('Good to know', [
@@ -91,14 +92,7 @@ function sectionLines(title: string, points: Point[]): string[] {
   const shown: string[] = [];
   const rest: string[] = [];
   for (const { lines, isUrgent } of points) (isUrgent || shown.length < SECTION_LINES ? shown : rest).push(...lines);
-  return [
-    divider(title.toLowerCase()),
-    `## ${title}`,
-    '',
-    ...shown,
-    ...(rest.length > 0 ? folded('More', rest) : []),
-    '',
-  ];
+  return [divider(title.toLowerCase()), `## ${title}`, '', ...shown, ...folded('More', rest), ''];
 }
 
 function verdictText({ lead, items }: VerdictLine): string {
@@ -123,7 +117,7 @@ function findingPoint(group: FindingGroup): Point {
 
 function generalPoint(group: FindingGroup): Point {
   const caption = captionOf(group);
-  const isUrgent = group.findings.some(({ item }) => isAllowRule(item));
+  const isUrgent = group.items.some(isAllowRule);
   return { lines: [`- ${caption ? `**${caption}:** ` : ''}${explanation(group)}`], isUrgent };
 }
 
@@ -132,30 +126,24 @@ function pluginPoints(items: Item[]): Point[] {
   const plugins = pluginVerdicts(items);
   return Object.entries(PLUGIN_VERDICTS).flatMap(([key, words]) => {
     const own = plugins.filter(({ verdict }) => verdict === key);
-    const point = (what: string): Point => ({
-      lines: [`- **${words.charAt(0).toUpperCase()}${words.slice(1)}:** ${what}.`],
-    });
     const whole = own.filter(({ parts }) => parts.length === 0).map(({ name }) => code(name));
-    return [
-      ...(whole.length > 0 ? [point(whole.join(', '))] : []),
-      ...own
-        .filter(({ parts }) => parts.length > 0)
-        .map(({ name, parts }) => point(`${code(name)}, for ${firstNames(parts)}`)),
-    ];
+    const flawed = own.flatMap(({ name, parts }) =>
+      parts.length > 0 ? `${code(name)}, for ${firstNames(parts)}` : [],
+    );
+    const lead = words.charAt(0).toUpperCase() + words.slice(1);
+    return [whole.join(', '), ...flawed].filter(Boolean).map((what) => ({ lines: [`- **${lead}:** ${what}.`] }));
   });
 }
 
 /** The full list: every item on one line, folded by kind. */
 function itemFolds(items: Item[]): string[] {
   const groups = groupBy(items, ({ id }) => groupOf(id));
+  const meanings = OUTCOMES.map((outcome) => `- **${outcome}**: ${OUTCOME_MEANINGS[outcome]}.`);
   return [
     ...ITEM_GROUPS.flatMap((group) => [divider(group.toLowerCase()), ...groupFold(group, groups.get(group) ?? [])]),
     divider('key'),
     ...folded('Claude files that must stay', filesThatStay(items)),
-    ...folded(
-      'What the outcomes mean',
-      OUTCOMES.map((outcome) => `- **${outcome}**: ${OUTCOME_MEANINGS[outcome]}.`),
-    ),
+    ...folded('What the outcomes mean', meanings),
   ];
 }
 
@@ -167,9 +155,8 @@ function detailOf({ detail }: Note): string {
   return detail ? `: ${plain(detail)}` : '';
 }
 
-function snippetBlock(group: FindingGroup): string[] {
-  const text = snippetsOf(group);
-  return text === '' ? [] : codeBlock(text).map((line) => `  ${line}`.trimEnd());
+function snippetBlock({ snippet }: FindingGroup): string[] {
+  return snippet === '' ? [] : codeBlock(snippet).map((line) => `  ${line}`.trimEnd());
 }
 
 function groupFold(group: ItemGroup, items: Item[]): string[] {
@@ -179,7 +166,7 @@ function groupFold(group: ItemGroup, items: Item[]): string[] {
     ...(word ? [`  ${divider(word)}`] : []),
     ...values.map(itemLine),
   ]);
-  const notes = findingGroups(findingsOf(items, ...VERDICT_TOPICS, 'difference', 'information'));
+  const notes = findingGroups(items, ...VERDICT_TOPICS, 'difference', 'information');
   const key = notes.flatMap((one) => [`- ${explanation(one)}`, ...snippetBlock(one)]);
   const differs = items.some(({ outcome }) => outcome === 'partial');
   const lines = key.length > 0 ? ['Notes:', '', ...key, '', 'Items:', '', ...rows] : rows;
@@ -191,12 +178,12 @@ function itemLine(item: Item): string {
   const isLabelNews = label !== '' && label !== source.path && !id.endsWith(label.replace(/^\//, ''));
   // Every hook and rule goes to the same files.
   const places = kind === 'hook' || kind === 'permission' ? [] : targets;
-  const facts = [
+  const facts = applying(
     `**${outcome}**`,
     isLabelNews && code(label),
     becomes ? `as ${code(becomes)}` : places.length > 0 && `in ${places.map(code).join(' and ')}`,
     !id.endsWith(`/${source.path}`) && `from ${code(source.path)}`,
-  ].filter((fact) => fact !== false);
+  );
   // A general note is explained above, and named here only where it sets the outcome.
   const named = item.notes.filter((note) => topicOf(note.code) !== 'general' || definitionOf(note.code).outcome);
   const notes = named.map((note) => `<br>_${note.code}_${detailOf(note)}`);
@@ -216,7 +203,7 @@ function filesThatStay(items: Item[]): string[] {
 export function reportExtras(outputs: Output[]): ReportExtras {
   const pathOf = (...roles: Role[]): string | undefined => outputs.find((one) => roles.includes(roleOf(one)))?.path;
   const [program, copy, hooks] = [pathOf('runtime', 'mcpProgram'), pathOf('pluginFile'), pathOf('hookEntry')];
-  const steps = [
+  const steps = applying(
     outputs.some((output) => factsOf(output).needsNode) &&
       'Have Node.js 20 or later on `PATH`. The output runs without cc2codex or Claude Code.',
     outputs.some(needsProjectTrust) &&
@@ -225,14 +212,13 @@ export function reportExtras(outputs: Output[]): ReportExtras {
       'Trust the cc2codex hook entries when Codex shows "Hooks need review", or in `/hooks`. That trusts the Claude hooks listed here, now and after later edits.',
     hooks &&
       '**`codex exec` skips untrusted hooks without a word**, guards included. Where nobody can answer a prompt, as in CI, install cc2codex and run `cc2codex apply --trust` first.',
-  ];
-  const remarks = [
+  );
+  const remarks = applying(
     pathOf('skill', 'link') && 'In Codex, type `$name` where you typed `/name`.',
     program &&
       `The programs in ${code(program.replace(/[^/]*$/, ''))} need no review: \`cc2codex check\` proves them to be the released ones, and fails on any other.`,
     copy &&
       `The copies in ${code(copy.replace(/(?<=\/plugins\/).*/s, ''))} are other people's code, and their hooks run outside the sandbox. Read those that you do not know.`,
-  ];
-  const said = (texts: (string | false | undefined)[]): string[] => texts.filter((text) => typeof text === 'string');
-  return { steps: said(steps), remarks: said(remarks) };
+  );
+  return { steps, remarks };
 }

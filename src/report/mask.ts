@@ -50,9 +50,8 @@ export function masker(secrets: string[]): (text: string) => string {
 
 /** The keys of a table, lock or config whose string values say what a row is, and not what it holds. */
 const TELLING_KEYS = new Set(
-  'id item scope event matcher type command if list rule name plugin key root file path cwd role codexName trust_level trusted_hash'.split(
-    ' ',
-  ),
+  `id item scope event matcher type command if list rule name plugin key root file path cwd role codexName
+  trust_level trusted_hash`.split(/\s+/),
 );
 
 const LIST_ELEMENT = /^[+ -] *"[^"\\]*(?:\\.[^"\\]*)*",?$/;

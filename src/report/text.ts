@@ -35,13 +35,12 @@ export function codeBlock(text: string): string[] {
 
 /** Cells are Markdown. Columns are not padded, so that a new row changes no other line. */
 export function table(header: string[], rows: string[][]): string[] {
-  const line = (cells: string[]): string =>
-    `| ${cells.map((cell) => (cell.includes('|') ? cell.replaceAll('|', '\\|') : cell)).join(' | ')} |`;
+  const line = (cells: string[]): string => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
   return [line(header), line(header.map(() => '---')), ...rows.map(line)];
 }
 
 export function folded(summary: string, lines: string[]): string[] {
-  return [`<details><summary>${summary}</summary>`, '', ...lines, '', '</details>'];
+  return lines.length > 0 ? [`<details><summary>${summary}</summary>`, '', ...lines, '', '</details>'] : [];
 }
 
 /** An unseen line that keeps the changes of two branches apart. */
@@ -51,10 +50,8 @@ export function divider(word: string): string {
 
 /** Joins blocks of lines with one blank line, leaving out the empty ones. */
 export function document(blocks: string[][]): string {
-  return `${blocks
-    .filter((block) => block.length > 0)
-    .map((block) => block.join('\n'))
-    .join('\n\n')}\n`;
+  const paragraphs = blocks.filter((block) => block.length > 0).map((block) => block.join('\n'));
+  return `${paragraphs.join('\n\n')}\n`;
 }
 
 function longestTickRun(text: string): number {

@@ -2,6 +2,7 @@
 import { unique, groupBy, sortedBy } from '../base/collections.ts';
 import { groupOf, ITEM_GROUPS } from '../model/item-ids.ts';
 import {
+  isActive,
   CHECKS,
   isAllActive,
   type Problem,
@@ -31,7 +32,7 @@ export function verifyFields(verification: Verification): object {
     problems: countedProblems(verification).map(({ problem }) => problem),
     items: inactiveFirst(items).map((item) => ({
       ...item,
-      active: problemsOf(item).length === 0,
+      active: isActive(item),
       checks: Object.fromEntries(item.checks.map(({ name, problem }) => [name, problem === undefined])),
       problems: unique(problemsOf(item)),
     })),
@@ -42,8 +43,8 @@ export function verifyFields(verification: Verification): object {
 
 export function verifyView(screen: Screen, verification: Verification): string[][] {
   const { codexVersion, items, unconverted } = verification;
-  const inactive = items.filter((item) => problemsOf(item).length > 0).length;
-  const totals = `Codex ${codexVersion}: ${items.length - inactive} of ${counted(items.length, 'converted item')} active`;
+  const active = items.filter(isActive);
+  const totals = `Codex ${codexVersion}: ${active.length} of ${counted(items.length, 'converted item')} active`;
   const findings = firstFew(screen, mostItemsFirst(countedProblems(verification)), PROBLEMS_SHOWN, (finding) =>
     problemLines(screen, finding),
   );
@@ -54,28 +55,23 @@ export function verifyView(screen: Screen, verification: Verification): string[]
   return [
     [paint(screen, 'bold', totals)],
     section(screen, 'Problems', findings, 'red'),
-    screen.isVerbose ? tableLines(screen, inactiveFirst(items)) : activeLines(screen, items),
+    screen.isVerbose ? tableLines(screen, inactiveFirst(items)) : activeLines(screen, active),
     verification.remarks.flatMap((remark) => wrapped(screen, remark)),
     wrapped(screen, items.length + findings.length === 0 ? `Nothing here was converted.${rest}` : verdict + rest),
   ];
 }
 
 function inactiveFirst(items: VerifiedItem[]): VerifiedItem[] {
-  return sortedBy(items, (item) => `${problemsOf(item).length > 0 ? 0 : 1} ${item.id} ${item.scope}`);
+  return sortedBy(items, (item) => `${isActive(item) ? 1 : 0} ${item.id} ${item.scope}`);
 }
 
 function countedProblems({ problems, items }: Verification): CountedProblem[] {
-  const byMessage = new Map(
-    problems.map((problem): [string, CountedProblem] => [problem.message, { problem, items: [] }]),
-  );
-  for (const item of items) {
-    for (const problem of problemsOf(item)) {
-      const known = byMessage.get(problem.message) ?? { problem, items: [] };
-      if (known.items.at(-1) !== item) known.items.push(item);
-      byMessage.set(problem.message, known);
-    }
-  }
-  return [...byMessage.values()];
+  const met = [
+    ...problems.map((problem): CountedProblem => ({ problem, items: [] })),
+    ...items.flatMap((item) => problemsOf(item).map((problem) => ({ problem, items: [item] }))),
+  ];
+  const byMessage = [...groupBy(met, ({ problem }) => problem.message).values()];
+  return byMessage.map((same) => ({ problem: same[0].problem, items: unique(same.flatMap((one) => one.items)) }));
 }
 
 /** A problem that names no item concerns the whole output. */
@@ -95,10 +91,7 @@ function problemLines(screen: Screen, { problem, items }: CountedProblem): strin
 }
 
 function activeLines(screen: Screen, items: VerifiedItem[]): string[] {
-  const active = groupBy(
-    items.filter((item) => problemsOf(item).length === 0),
-    ({ id }) => groupOf(id),
-  );
+  const active = groupBy(items, ({ id }) => groupOf(id));
   const lines = ITEM_GROUPS.filter((group) => active.has(group)).map(
     (group) => `  ${String(active.get(group)?.length).padStart(4)}  ${group}`,
   );

@@ -1,10 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { itemOf, KINDS } from '../../src/model/item.ts';
 import { note, NOTES } from '../../src/model/notes/index.ts';
-import { sortedItems } from '../../src/report/findings.ts';
+import { sortedItems, pluginVerdicts, setupVerdict } from '../../src/report/findings.ts';
 import { markdownReport } from '../../src/report/markdown.ts';
 import { findingSections } from '../../src/report/terminal/items.ts';
-import { pluginVerdicts, setupVerdict } from '../../src/report/verdict.ts';
 
 const SCREEN = { hasColour: false, width: 100, isVerbose: false };
 const EXTRAS = { steps: ['One.', 'Two.', 'Three.', 'Four.'], remarks: ['A.', 'B.'] };

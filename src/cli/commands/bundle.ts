@@ -9,7 +9,7 @@ import { MARKETPLACE_FILE } from '../../model/bundle.ts';
 import type { Places } from '../../model/places.ts';
 import { bundleView, installCommands, type BundleRun } from '../../report/bundle.ts';
 import { jsonDocument, planFields } from '../../report/json.ts';
-import { hasConflicts } from '../../report/terminal/changes.ts';
+import { hasConflicts } from '../../report/terminal/plan.ts';
 import { document } from '../../report/text.ts';
 import { withRunLock } from '../../sync/run-lock.ts';
 import { ignoredOutput } from '../../verify/verify.ts';

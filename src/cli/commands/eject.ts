@@ -3,7 +3,7 @@ import type { Places } from '../../model/places.ts';
 import type { Scope } from '../../model/layout.ts';
 import { jsonDocument } from '../../report/json.ts';
 import { masker } from '../../report/mask.ts';
-import { hasConflicts } from '../../report/terminal/changes.ts';
+import { hasConflicts } from '../../report/terminal/plan.ts';
 import { ejectView } from '../../report/terminal/eject.ts';
 import { document } from '../../report/text.ts';
 import { ejectionOf } from '../../sync/eject/summary.ts';

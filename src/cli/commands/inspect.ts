@@ -1,6 +1,6 @@
 import { unique } from '../../base/collections.ts';
 import { KINDS } from '../../model/item.ts';
-import { inspectionJson, inspectionRows, inspectionView, KIND_PLURALS } from '../../report/inspect.ts';
+import { inspectionJson, inspectionRows, inspectionView, pluralOf } from '../../report/inspect.ts';
 import { document } from '../../report/text.ts';
 import { EXIT, print, screenFor } from '../console.ts';
 import { type Command, FLAGS } from '../flags.ts';
@@ -16,7 +16,7 @@ export const inspect: Command<{ kind?: string }> = {
     plugin: { ...FLAGS.plugin, describe: 'Also list this plugin, by name or folder' },
   },
   positionals: {
-    kind: { choices: unique([...Object.values(KIND_PLURALS), ...KINDS]), describe: 'Only this kind' },
+    kind: { choices: unique([...KINDS.map(pluralOf), ...KINDS]), describe: 'Only this kind' },
   },
   examples: [
     ['$0 inspect hooks', 'Settings and plugin hooks in one table'],
@@ -24,7 +24,7 @@ export const inspect: Command<{ kind?: string }> = {
   ],
   run(flags) {
     const request = requestOf(flags);
-    const kind = KINDS.find((own) => own === flags.kind || KIND_PLURALS[own] === flags.kind);
+    const kind = KINDS.find((own) => own === flags.kind || pluralOf(own) === flags.kind);
     const setups = readScopes(request)
       .map(({ setup }) => setup)
       .filter(({ scope }) => request.scopes.includes(scope));

@@ -1,5 +1,4 @@
-import { hasConflicts } from '../../report/terminal/changes.ts';
-import { planView } from '../../report/terminal/plan.ts';
+import { hasConflicts, planView } from '../../report/terminal/plan.ts';
 import { withRunLock } from '../../sync/run-lock.ts';
 import { EXIT, progress } from '../console.ts';
 import { unlessEjected } from '../ejected.ts';

@@ -5,22 +5,22 @@ import { definitionOf } from '../../model/notes/index.ts';
 import { type Outcome, OUTCOMES } from '../../model/outcome.ts';
 import type { Hint } from '../../model/plan.ts';
 import {
+  VERDICT_TOPICS,
   fixOf,
-  snippetsOf,
   findingsOf,
   generalNotes,
   findingGroups,
-  itemsIn,
-  TOPIC_TITLES,
+  TOPIC_WORDS,
   type Finding,
   type FindingGroup,
-  type NoteTopic,
   type VerdictTopic,
   isGuardLimit,
   captionOf,
+  PLUGIN_VERDICTS,
+  pluginVerdicts,
+  setupVerdict,
 } from '../findings.ts';
 import { counted, visible } from '../text.ts';
-import { PLUGIN_VERDICTS, pluginVerdicts, setupVerdict } from '../verdict.ts';
 import {
   fitted,
   LEAST_WIDTH,
@@ -37,6 +37,7 @@ import {
 
 /** A setup of up to this many items is listed whole; a larger one is counted by kind. */
 const LISTED_ITEMS = 24;
+const NAME_WIDTH = 44;
 const CODES_SHOWN = 3;
 const FINDINGS_SHOWN = 2;
 const INVALID_SHOWN = 10;
@@ -72,44 +73,39 @@ export function verdictLines(screen: Screen, items: Item[]): string[] {
 
 /** What stands behind the verdict, in the order of the report. */
 export function findingSections(screen: Screen, items: Item[], all: Item[] = items): string[][] {
-  const groupsOf = (topic: NoteTopic): FindingGroup[] => byReach(findingsOf(items, topic));
-  const topicSection = (topic: Exclude<VerdictTopic, 'fault'>): string[] =>
-    section(screen, TOPIC_TITLES[topic], explainedLines(screen, groupsOf(topic)), TOPIC_COLOURS[topic]);
-  const faults = findingsOf(items, 'fault').filter((finding) => !isInvalid(finding));
-  const faultLines = [...invalidLines(screen, items), ...explainedLines(screen, byReach(faults))];
-  const differences = screen.isVerbose
-    ? explainedLines(screen, groupsOf('difference'))
-    : firstFew(screen, groupsOf('difference'), CODES_SHOWN, (group) => briefLines(screen, group));
+  const topicSection = (topic: VerdictTopic): string[] => {
+    const groups = byReach(findingGroups(items, topic)).filter(({ outcome }) => outcome !== 'invalid');
+    const lines = [...(topic === 'fault' ? invalidLines(screen, items) : []), ...explainedLines(screen, groups)];
+    return section(screen, TOPIC_WORDS[topic].title, lines, TOPIC_COLOURS[topic]);
+  };
+  const differences = byReach(findingGroups(items, 'difference'));
+  const differenceLines = screen.isVerbose
+    ? explainedLines(screen, differences)
+    : firstFew(screen, differences, CODES_SHOWN, (group) => briefLines(screen, group));
+  const others = screen.isVerbose ? byReach(findingGroups(items, 'information')) : [];
   return [
-    topicSection('guard'),
-    topicSection('person'),
-    topicSection('broken'),
-    section(screen, TOPIC_TITLES.fault, faultLines, TOPIC_COLOURS.fault),
+    ...VERDICT_TOPICS.map(topicSection),
     pluginsSection(screen, items, all),
-    section(screen, 'Works with a difference', differences),
+    section(screen, 'Works with a difference', differenceLines),
     generalSection(screen, items),
-    section(screen, 'Other notes', screen.isVerbose ? explainedLines(screen, groupsOf('information')) : []),
+    section(screen, 'Other notes', explainedLines(screen, others)),
   ];
 }
 
 export function invalidSection(screen: Screen, items: Item[]): string[] {
-  return section(screen, TOPIC_TITLES.fault, invalidLines(screen, items), TOPIC_COLOURS.fault);
-}
-
-function isInvalid({ note }: Finding): boolean {
-  return definitionOf(note.code).outcome === 'invalid';
+  return section(screen, TOPIC_WORDS.fault.title, invalidLines(screen, items), TOPIC_COLOURS.fault);
 }
 
 /** What cannot wait, and then what touches the most items. */
-function byReach(findings: Finding[]): FindingGroup[] {
+function byReach(groups: FindingGroup[]): FindingGroup[] {
   const urgency = ({ isUrgent }: FindingGroup): number => (isUrgent ? 1 : 0);
-  const reach = (group: FindingGroup): number => itemsIn(group.findings).length;
-  return findingGroups(findings).sort((a, b) => urgency(b) - urgency(a) || reach(b) - reach(a));
+  return groups.toSorted((a, b) => urgency(b) - urgency(a) || b.items.length - a.items.length);
 }
 
 function invalidLines(screen: Screen, items: Item[]): string[] {
-  return firstFew(screen, findingsOf(items, 'fault').filter(isInvalid), INVALID_SHOWN, ({ item, note }) => {
-    const advice = `${definitionOf(note.code).message} ${fixOf(note.code, item) ?? ''}`;
+  const invalid = findingsOf(items, 'fault').filter(({ note }) => definitionOf(note.code).outcome === 'invalid');
+  return firstFew(screen, invalid, INVALID_SHOWN, ({ item, note }) => {
+    const advice = `${definitionOf(note.code).message} ${fixOf(note, item).fix}`;
     return [
       `  ${placeOf(item.source)}${note.detail ? `: ${visible(note.detail)}` : ''}`,
       ...wrapped(screen, advice, '    ').map((line) => paint(screen, 'dim', line)),
@@ -131,21 +127,17 @@ export function explainedLines(screen: Screen, groups: FindingGroup[]): string[]
     ...bullet(screen, group.message),
     ...firstFew(screen, group.findings, FINDINGS_SHOWN, findingLines, '    '),
     ...wrapped(screen, group.fix ? `Fix: ${group.fix}` : '', '    ').map((line) => paint(screen, 'dim', line)),
-    ...snippetLines(screen.isVerbose ? snippetsOf(group) : ''),
+    ...snippetLines(screen.isVerbose ? group.snippet : ''),
   ]);
 }
 
 function snippetLines(snippet: string): string[] {
-  return snippet === ''
-    ? []
-    : snippet
-        .trimEnd()
-        .split('\n')
-        .map((line) => `      ${visible(line)}`);
+  const lines = snippet === '' ? [] : snippet.trimEnd().split('\n');
+  return lines.map((line) => `      ${visible(line)}`);
 }
 
-function briefLines(screen: Screen, { message, findings }: FindingGroup): string[] {
-  const ids = itemsIn(findings).map(({ id }) => id);
+function briefLines(screen: Screen, { message, items }: FindingGroup): string[] {
+  const ids = items.map(({ id }) => id);
   return bullet(screen, `${message} (${ids.length <= 2 ? ids.join(', ') : counted(ids.length, 'item')})`);
 }
 
@@ -191,10 +183,7 @@ export function itemsSection(screen: Screen, title: string, items: Item[]): stri
 }
 
 function itemLines(screen: Screen, items: Item[]): string[] {
-  const width = Math.min(
-    44,
-    items.reduce((widest, item) => Math.max(widest, nameOf(item).length), 0),
-  );
+  const width = items.reduce((widest, item) => Math.max(widest, Math.min(nameOf(item).length, NAME_WIDTH)), 0);
   return items.map((item) => {
     const name = fitted(screen, nameOf(item), 11).padEnd(width);
     const outcome = paint(screen, OUTCOME_COLOURS[item.outcome], item.outcome.padEnd(7));

@@ -1,21 +1,23 @@
 // The terminal views of `plan`, `apply`, `check` and `undo`: what matters first, and the next step last.
-import { inBrief } from '../../base/collections.ts';
+import { posix } from 'node:path';
+import { applying, inBrief, groupBy, sortedBy } from '../../base/collections.ts';
 import type { Item } from '../../model/item.ts';
-import type { Scope } from '../../model/layout.ts';
 import { isConverted } from '../../model/outcome.ts';
-import { itemKey, type Since, type Hint, type Plan, isCommittable } from '../../model/plan.ts';
-import { findingGroups, findingsOf, sortedItems } from '../findings.ts';
-import { counted, visible } from '../text.ts';
+import { isAlwaysRegenerated } from '../../model/output.ts';
 import {
-  conflictLines,
-  conflictingChanges,
-  hasConflicts,
-  changedItemsSection,
-  changesSection,
-  conflictsSection,
-  formatterHint,
-  lostGuardsSection,
-} from './changes.ts';
+  type SwitchedOn,
+  itemKey,
+  type Since,
+  type Hint,
+  type Plan,
+  isCommittable,
+  GUARD_CHANGES,
+  type ChangedItem,
+  type Change,
+} from '../../model/plan.ts';
+import { unifiedDiff } from '../diff.ts';
+import { findingGroups, sortedItems, GUARD_CHANGE_WORDS } from '../findings.ts';
+import { counted, visible } from '../text.ts';
 import {
   explainedLines,
   findingSections,
@@ -26,7 +28,20 @@ import {
   outcomeTotals,
   typingAdvice,
 } from './items.ts';
-import { headline, nextLines, bullet, paint, nameOf, section, wrapped, type Screen } from './screen.ts';
+import {
+  headline,
+  nextLines,
+  bullet,
+  paint,
+  nameOf,
+  section,
+  wrapped,
+  type Screen,
+  firstFew,
+  fitted,
+  placeOf,
+  type Colour,
+} from './screen.ts';
 
 const HOOKS_ARE_OFF = 'Codex will not run some of these hooks here. The cause is below.';
 
@@ -40,8 +55,24 @@ export interface CommandRun {
   isRefusedAsStrict: boolean;
   isWritten: boolean;
   /** Every command and server that trust switches on. */
-  switchedOn: { scope: Scope; id: string; what: string }[];
+  switchedOn: SwitchedOn[];
 }
+
+const KEPT_ENTRIES =
+  'These hook entries came with the project, and this cc2codex cannot prove that they are its own. They run outside the sandbox, unless you replace them with `--renew-entries`:';
+
+const CHANGES_SHOWN = 14;
+const CONFLICTS_SHOWN = 8;
+const GUARDS_SHOWN = 8;
+/** Folders whose many files are counted on one line. */
+const BULK_FOLDER = /^.*?\/(?:skills|agents|cc2codex\/plugins\/[^/]+|cc2codex\/projects\/[^/]+)\//;
+const ACTION_COLOURS: Record<Change['action'], Colour> = {
+  create: 'green',
+  update: 'yellow',
+  delete: 'red',
+  conflict: 'red',
+};
+const DIFF_COLOURS: Record<string, Colour> = { '+': 'green', '-': 'red', '@': 'cyan' };
 
 export function planView(screen: Screen, plan: Plan, run: CommandRun, diff: string[]): string[][] {
   const items = sortedItems(plan.items);
@@ -56,12 +87,6 @@ export function planView(screen: Screen, plan: Plan, run: CommandRun, diff: stri
   const reports = plan.reports.map(({ path }) => visible(path));
   const details = isOnDisk ? `Full report: ${inBrief(reports, 3)}` : 'Details: --verbose, --diff or --format markdown';
   const obstacles = plan.trust.obstacles.map(({ cause, fix }) => ({ message: cause, fix }));
-  const warnings = (title: string, sentences: string[]): string[] =>
-    hintsSection(
-      screen,
-      sentences.map((message) => ({ message })),
-      title,
-    );
   return [
     headline(screen, run.command, totals),
     obstacles.length > 0 ? [paint(screen, 'red', HOOKS_ARE_OFF)] : verdictLines(screen, without(items, yours)),
@@ -76,11 +101,16 @@ export function planView(screen: Screen, plan: Plan, run: CommandRun, diff: stri
     formatterHint(screen, plan),
     hintsSection(screen, [...sharingHints(shown.filter((item) => yours.includes(item))), ...plan.hints]),
     trustSection(screen, plan, run),
-    warnings('Trust is withheld', plan.trust.withheld),
+    warningsSection(screen, 'Trust is withheld', plan.trust.withheld),
     hintsSection(screen, obstacles, 'Codex will not run these hooks', 'red'),
-    warnings('Not active in Codex yet', isOnDisk ? inactiveParts(plan) : []),
+    warningsSection(screen, 'Not active in Codex yet', isOnDisk ? inactiveParts(plan) : []),
     [...(items.length > 0 ? [paint(screen, 'dim', details)] : []), ...nextLines(screen, nextStep(plan, run))],
   ];
+}
+
+function warningsSection(screen: Screen, title: string, sentences: string[]): string[] {
+  const lines = sentences.flatMap((sentence) => bullet(screen, sentence));
+  return section(screen, title, lines, 'yellow');
 }
 
 /** After the first `apply`, a person wants to see what changed and what is broken, not the whole setup again. */
@@ -108,35 +138,25 @@ function without(items: Item[], others: Item[]): Item[] {
 }
 
 function sharingHints(plugins: Item[]): Hint[] {
-  if (plugins.length === 0) return [];
   const ids = plugins.map(({ id }) => id).join(', ');
-  return [
-    {
-      message: `You have your own copy of ${ids}, and the repository has none, so it is \`manual\` for your teammates.`,
-      fix: 'To give a plugin to everybody, copy it into the project with `cc2codex apply --plugin NAME`.',
-    },
-  ];
+  const message = `You have your own copy of ${ids}, and the repository has none, so it is \`manual\` for your teammates.`;
+  const fix = 'To give a plugin to everybody, copy it into the project with `cc2codex apply --plugin NAME`.';
+  return plugins.length > 0 ? [{ message, fix }] : [];
 }
-
-const KEPT_ENTRIES =
-  'These hook entries came with the project, and this cc2codex cannot prove that they are its own. They run outside the sandbox, unless you replace them with `--renew-entries`:';
 
 /** Never cut short: this is what the person agrees to run. */
 function trustSection(screen: Screen, { trust }: Plan, run: CommandRun): string[] {
-  if (!trust.granted.project && trust.granted.hooks.length === 0) return [];
-  const granted = [
-    ...(trust.granted.project ? [`The folder ${visible(trust.granted.folder ?? '')}.`] : []),
-    ...(trust.granted.hooks.length > 0
-      ? [
-          `The hook entries of ${trust.granted.hooks.join(' and ')} scope, and so those Claude hooks now and after later edits.`,
-          "A hook that answers `allow` can approve leaving Codex's sandbox, where Claude Code would not ask you either.",
-        ]
-      : []),
+  const { project, folder = '', hooks, keptEntries = [] } = trust.granted;
+  if (!project && hooks.length === 0) return [];
+  const ofHooks = [
+    `The hook entries of ${hooks.join(' and ')} scope, and so those Claude hooks now and after later edits.`,
+    "A hook that answers `allow` can approve leaving Codex's sandbox, where Claude Code would not ask you either.",
   ];
+  const granted = [...(project ? [`The folder ${folder}.`] : []), ...(hooks.length > 0 ? ofHooks : [])];
   const running = run.switchedOn.map(
     ({ what, ...item }) => `    ${paint(screen, 'cyan', nameOf(item))}  ${visible(what)}`,
   );
-  const kept = (trust.granted.keptEntries ?? []).map((line) => `    ${visible(line)}`);
+  const kept = keptEntries.map((line) => `    ${visible(line)}`);
   return section(screen, run.isWritten ? 'Trusted' : 'To be trusted', [
     ...granted.flatMap((sentence) => bullet(screen, sentence)),
     ...(running.length > 0 ? ['  This switches on, outside the sandbox:', ...running] : []),
@@ -147,11 +167,11 @@ function trustSection(screen: Screen, { trust }: Plan, run: CommandRun): string[
 /** What Codex would ignore for want of trust. */
 function inactiveParts({ trust }: Plan): string[] {
   const hasPersonalHooks = trust.untrustedHooks.some((scope) => scope !== 'project');
-  return [
+  return applying(
     trust.project === 'untrusted' && 'The hooks, rules, agents and config in `.codex/`: the project is not trusted.',
     trust.untrustedHooks.includes('project') && "The project's hook entries, and so its guards: they are not trusted.",
     hasPersonalHooks && 'Your personal hook entries, and so your guards: they are not trusted.',
-  ].filter((part) => part !== false);
+  );
 }
 
 /** The last sentence of a view. */
@@ -190,6 +210,7 @@ export function checkView(screen: Screen, plan: Plan, run: CommandRun, diff: str
     ? `${paint(screen, 'green', 'the Codex output is current')} (${plan.items.length > 0 ? counted(plan.items.length, 'item') : 'no Claude Code setup found'})`
     : paint(screen, 'red', 'the Codex output is stale');
   const items = sortedItems(plan.items);
+  const limits = plan.hints.filter(({ limitsCheck }) => limitsCheck);
   return [
     headline(screen, 'check', verdict),
     ...(run.isRefusedAsStrict ? strictSections(screen, items) : [invalidSection(screen, items)]),
@@ -200,10 +221,7 @@ export function checkView(screen: Screen, plan: Plan, run: CommandRun, diff: str
     diff,
     conflictsSection(screen, plan),
     formatterHint(screen, plan),
-    hintsSection(
-      screen,
-      plan.hints.filter(({ limitsCheck }) => limitsCheck),
-    ),
+    hintsSection(screen, limits),
     isCurrent && !run.isRefusedAsStrict ? [] : nextLines(screen, nextStep(plan, run)),
   ];
 }
@@ -211,7 +229,7 @@ export function checkView(screen: Screen, plan: Plan, run: CommandRun, diff: str
 /** `check` need not read the home, so it cannot tell whether a plugin that the repository lacks works for this person. */
 function strictSections(screen: Screen, items: Item[]): string[][] {
   const unshipped = items.filter(isUnshipped);
-  const lines = explainedLines(screen, findingGroups(findingsOf(unshipped, 'broken')));
+  const lines = explainedLines(screen, findingGroups(unshipped, 'broken'));
   return [
     section(screen, 'Not in the repository, and so `manual`', lines, 'red'),
     ...findingSections(screen, without(items, unshipped)),
@@ -238,4 +256,101 @@ export function undoView(screen: Screen, { changes, scopes }: Plan, remarks: str
       ? nextLines(screen, 'Run it again with `--force` to remove the edited files too.')
       : [],
   ];
+}
+
+/** `folderOf` gives the folder on whose line a file is counted. By default only a long list is counted so. */
+export function changesSection(
+  screen: Screen,
+  title: string,
+  changes: Change[],
+  folderOf = (path: string): string | undefined =>
+    changes.length > CHANGES_SHOWN ? BULK_FOLDER.exec(path)?.[0] : undefined,
+): string[] {
+  const lineOf = ({ path }: Change): string => (screen.isVerbose ? path : (folderOf(path) ?? path));
+  const settled = changes.filter(({ action }) => action !== 'conflict');
+  const byLine = groupBy(settled, (change) => `${lineOf(change)}\0${change.action}`);
+  const groups = sortedBy(byLine, ([key]) => key);
+  const lines = firstFew(screen, groups, CHANGES_SHOWN, ([, group]) => {
+    const [first] = group;
+    const what = group.length > 1 ? `${lineOf(first)} (${counted(group.length, 'file')})` : first.path;
+    return [`  ${paint(screen, ACTION_COLOURS[first.action], first.action)}  ${visible(what)}`];
+  });
+  return section(screen, title, lines);
+}
+
+function conflictingChanges({ changes }: Pick<Plan, 'changes'>): Change[] {
+  return changes.filter(({ action }) => action === 'conflict');
+}
+
+export function hasConflicts(plan: Pick<Plan, 'changes'>): boolean {
+  return conflictingChanges(plan).length > 0;
+}
+
+export function conflictsSection(
+  screen: Screen,
+  plan: Plan,
+  adviceOn = (change: Change): string => waysOut(change, plan.items),
+): string[] {
+  const lines = firstFew(screen, conflictingChanges(plan), CONFLICTS_SHOWN, (change) => [
+    ...conflictLines(screen, change),
+    ...wrapped(screen, change.conflict?.canForce ? adviceOn(change) : '', '    '),
+  ]);
+  return section(screen, 'Conflicts', lines, 'red');
+}
+
+function conflictLines(screen: Screen, { path, conflict }: Change): string[] {
+  return [`  ${paint(screen, 'cyan', visible(path))}`, ...wrapped(screen, conflict?.cause ?? '', '    ')];
+}
+
+function waysOut({ role, scope, items: ids }: Change, items: Item[]): string {
+  const behind = items.filter((item) => item.scope === scope && ids.includes(item.id)).slice(0, 3);
+  const editable = behind.filter(({ isForeign }) => !isForeign).map((item) => placeToEdit(item, role));
+  const ways = applying(
+    editable.length > 0 && `make the edit in ${editable.join(', ')}`,
+    'overwrite it with `--force`',
+    behind[0] && `keep yours with \`--exclude '${behind[0].id}'\``,
+  );
+  return `You can ${ways.join(', or ')}.`;
+}
+
+/** The source of a plugin, or of a skill's other files, is a whole folder. */
+function placeToEdit({ kind, label, source }: Item, role: Change['role']): string {
+  if (kind === 'plugin') return `the plugin ${label} itself`;
+  return role === 'skillFile' ? visible(posix.dirname(source.path)) : placeOf(source);
+}
+
+/** The guards that Codex has now and that the plan takes away or weakens, whatever became of their source. */
+function lostGuardsSection(screen: Screen, { changedItems }: Plan): string[] {
+  const lost = changedItems.filter(({ guard }) => guard === 'removed' || guard === 'weakened');
+  const lines = firstFew(screen, lost, GUARDS_SHOWN, ({ id, scope, guard }) => [
+    `  ${paint(screen, 'cyan', visible(id))} (${scope})${guard === 'weakened' ? ', weakened' : ''}`,
+  ]);
+  return section(screen, 'Guards that `apply` takes out of Codex', lines, 'yellow');
+}
+
+/** Guards first, those that are lost before those that are new. */
+export function changedItemsSection(screen: Screen, title: string, changed: ChangedItem[]): string[] {
+  const ranked = sortedBy(changed, ({ guard }) => String(guard ? GUARD_CHANGES.indexOf(guard) : GUARD_CHANGES.length));
+  const lines = firstFew(screen, ranked, CHANGES_SHOWN, (item) => {
+    const name = fitted(screen, nameOf(item), 2);
+    const what = item.guard ? `guard ${GUARD_CHANGE_WORDS[item.guard]}` : item.change;
+    const place = item.source ? `${placeOf(item.source)}  ` : '';
+    return [`  ${paint(screen, 'cyan', name)}  ${paint(screen, 'dim', place)}${what}`];
+  });
+  return section(screen, title, lines);
+}
+
+/** Otherwise `apply` and a formatter would undo each other's work for ever. */
+function formatterHint(screen: Screen, { changes, changedItems }: Plan): string[] {
+  const isRewritten = ({ role, action }: Change): boolean =>
+    action === 'update' && role !== undefined && isAlwaysRegenerated(role);
+  if (changedItems.length > 0 || changes.length === 0 || !changes.every(isRewritten)) return [];
+  return wrapped(screen, 'No item changed. If a formatter rewrote these files, have it skip them.');
+}
+
+export function diffSection(screen: Screen, { changes, secrets }: Plan): string[] {
+  return unifiedDiff(changes, secrets).map((line) => {
+    const colour = /^(?:---|\+\+\+) /.test(line) ? 'bold' : DIFF_COLOURS[line.charAt(0)];
+    return colour ? paint(screen, colour, line) : line;
+  });
 }

@@ -47,10 +47,8 @@ export function firstFew<T>(
   indent: string = '  ',
 ): string[] {
   if (screen.isVerbose || values.length <= limit + 1) return values.flatMap(linesOf);
-  return [
-    ...values.slice(0, limit).flatMap(linesOf),
-    paint(screen, 'dim', `${indent}… and ${values.length - limit} more (--verbose)`),
-  ];
+  const rest = `${indent}… and ${values.length - limit} more (--verbose)`;
+  return [...values.slice(0, limit).flatMap(linesOf), paint(screen, 'dim', rest)];
 }
 
 /** A user's text, cut to the room that is left on its line. */
@@ -84,6 +82,7 @@ export function nextLines(screen: Screen, sentence: string): string[] {
 
 /** A table that fits the screen. Where its lines would be too long, the last columns go to lines of their own. */
 export function columns(screen: Screen, header: string[], rows: string[][]): string[] {
+  if (rows.length === 0) return [];
   const cells = [header, ...rows].map((row) => row.map(visible));
   const widths = header.map((_, index) => cells.reduce((widest, row) => Math.max(widest, row[index]?.length ?? 0), 0));
   const widthUpTo = (last: number): number =>

@@ -1,10 +1,12 @@
-// What a converter is handed. It asks the target about its traits, and never a scope about its name.
-import type { Json } from '../base/json.ts';
+// What a converter is handed, and what all of them use. A converter asks the target about its traits, and never a
+// scope about its name.
+import { unique } from '../base/collections.ts';
+import { type Json, scalarText } from '../base/json.ts';
 import { keyId, valueAt } from '../codex/toml.ts';
 import type { Neighbour, ConfigKey, Values, ConvertedScope } from '../model/converted.ts';
 import type { Existing } from '../model/existing.ts';
-import { type SourceItem, itemOf } from '../model/item.ts';
-import type { Note } from '../model/notes/index.ts';
+import { type Notes, type SourceItem, itemOf } from '../model/item.ts';
+import { note, type NoteCode, type Note } from '../model/notes/index.ts';
 import type { Options } from '../model/options.ts';
 import type { TomlValue } from '../model/output.ts';
 import type { Places } from '../model/places.ts';
@@ -12,8 +14,6 @@ import type { ScopeSetup } from '../model/setup.ts';
 import type { TargetTraits } from '../model/target.ts';
 
 export type Converted = Partial<Values>;
-
-export type Converter = (context: Context) => Converted;
 
 export interface Context extends Circumstances {
   /** The items to convert: without those that are excluded, or that another project of a monorepo converts. */
@@ -87,6 +87,41 @@ export function unlessChosen(key: string[], value: TomlValue, context: Context):
 }
 
 /** An item that is not converted. Its notes say whether that is a loss. */
-export function leftOut(source: SourceItem, ...notes: Note[]): Converted {
+export function leftOut(source: SourceItem, ...notes: Notes): Converted {
   return { items: [itemOf(source, { outcome: 'manual', notes })] };
+}
+
+/** A note that lists these names, if there are any. */
+export function listNote(code: NoteCode, names: string[]): Note | false {
+  return names.length > 0 && note(code, names.join(', '));
+}
+
+/** A row of the table has no empty lists. */
+export function unlessEmpty<T>(values: T[]): T[] | undefined {
+  return values.length > 0 ? values : undefined;
+}
+
+export function sortedList(texts: string[]): string[] | undefined {
+  return unlessEmpty(unique(texts).sort());
+}
+
+/** A switch in frontmatter, in each spelling that Claude accepts. */
+export function flagOf(value: Json | undefined): boolean | undefined {
+  const word = scalarText(value)?.toLowerCase() ?? '';
+  if (['true', 'yes', 'on', '1'].includes(word)) return true;
+  return ['false', 'no', 'off', '0'].includes(word) ? false : undefined;
+}
+
+/** A list in frontmatter, or a string split at the commas and spaces outside brackets: `Bash(git add:*), Read`. */
+export function listField(value: Json | undefined): string[] {
+  if (Array.isArray(value)) return value.flatMap(listField);
+  const entries = [''];
+  let depth = 0;
+  for (const char of scalarText(value) ?? '') {
+    if (char === '(' || char === '{') depth++;
+    if (char === ')' || char === '}') depth = Math.max(0, depth - 1);
+    if (depth === 0 && /[\s,]/.test(char)) entries.push('');
+    else entries.push(entries.pop() + char);
+  }
+  return entries.filter(Boolean);
 }

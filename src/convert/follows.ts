@@ -1,8 +1,9 @@
+// Tells the runtime what a table was made from. It holds no hash of a file, so two branches that change one still merge.
 import { join } from 'node:path';
 import { sortedBy, unique } from '../base/collections.ts';
 import { runtimeSettings } from '../claude/rules/settings/values.ts';
 import type { SourceItem } from '../model/item.ts';
-import type { ScopeSetup } from '../model/setup.ts';
+import type { Hook, PermissionRule, ScopeSetup } from '../model/setup.ts';
 import {
   LOCAL_SETTINGS,
   SHARED_SETTINGS,
@@ -14,15 +15,13 @@ import {
 } from '../model/table/follows.ts';
 import { isGuardRule } from '../model/table/guards.ts';
 import type { TableParts } from '../model/table/table.ts';
-import { type Context, alongside } from './converter.ts';
+import { sortedList, type Context, alongside } from './converter.ts';
 
-/**
- * Tells the runtime what a table was made from. It holds no hash of a file, so two branches that change one still merge.
- */
 export function followsOf(table: TableParts, context: Context): Follows {
   const { setup } = context;
   const rows = new Set([...(table.hooks ?? []).filter(isFromSettings), ...(table.permissions ?? [])].map(rowKey));
-  const unconverted = guardsOf(setup).filter((item) => !rows.has(rowKey(item)));
+  const keyed = sortedBy(guardsOf(setup), ({ id }) => id).map((item) => [item.id, rowKey(item)] as const);
+  const unconverted = keyed.filter(([, key]) => !rows.has(key));
   const injected = new Set(table.instructions?.map(({ file }) => file));
   const instructions = setup.instructions.map(({ realPath }) => realPath).filter((path) => !injected.has(path));
   const plugins = setup.plugins.flatMap(({ files, folder, original }) => (files ? (original ?? []) : folder));
@@ -30,10 +29,7 @@ export function followsOf(table: TableParts, context: Context): Follows {
     settings: followedSettings(context),
     exclude: sortedList(context.options.exclude ?? []),
     excludedHooks: context.options.excludedHooks,
-    unconverted:
-      unconverted.length > 0
-        ? Object.fromEntries(sortedBy(unconverted, ({ id }) => id).map((item) => [item.id, rowKey(item)]))
-        : undefined,
+    unconverted: unconverted.length > 0 ? Object.fromEntries(unconverted) : undefined,
     withdrawn: sortedList(withdrawnRows(context)),
     instructions: sortedList(instructions),
     plugins: sortedList(plugins),
@@ -57,10 +53,8 @@ function followedSettings({ setup, target, person }: Context): FollowedSettings[
   });
   if (target.isEverywhere) {
     const own: FollowedSettings = { paths: [join(person.claudeHome, 'settings.json')], trust: 'always' };
-    const managed = {
-      ...managedSettings(person.managed, person.claudeHome),
-      ...shareOf(({ isManaged }) => isManaged === true),
-    };
+    const share = shareOf(({ isManaged }) => isManaged === true);
+    const managed = { ...managedSettings(person.managed, person.claudeHome), ...share };
     const hasManagedValues = setup.settings.some(({ isManaged }) => isManaged);
     return [hasManagedValues ? { ...own, values: shareOf(({ isManaged }) => !isManaged).values } : own, managed];
   }
@@ -71,21 +65,13 @@ function followedSettings({ setup, target, person }: Context): FollowedSettings[
   if (!paths.includes(SHARED_SETTINGS) && !isHidden) return [local];
   // Git does not commit the project's settings as they are, or the whole project is converted for this person alone.
   const isShared = ({ source }: SourceItem): boolean => source.path === SHARED_SETTINGS;
+  const trust = project?.gitRoot && !isHidden ? 'committed' : 'never';
   return [
-    {
-      paths: [SHARED_SETTINGS],
-      trust: project?.gitRoot && !isHidden ? 'committed' : 'never',
-      fromGitRoot: project?.fromGitRoot,
-      ...shareOf(isShared),
-    },
+    { paths: [SHARED_SETTINGS], trust, fromGitRoot: project?.fromGitRoot, ...shareOf(isShared) },
     { ...local, values: shareOf((item) => !isShared(item)).values },
   ];
 }
 
-function guardsOf({ hooks, permissions }: ScopeSetup): (ScopeSetup['hooks'] | ScopeSetup['permissions'])[number][] {
+function guardsOf({ hooks, permissions }: ScopeSetup): (Hook | PermissionRule)[] {
   return [...hooks.filter(isFromSettings), ...permissions.filter(isGuardRule)];
-}
-
-function sortedList(texts: string[]): string[] | undefined {
-  return texts.length > 0 ? unique(texts).sort() : undefined;
 }

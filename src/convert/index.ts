@@ -2,11 +2,12 @@
 import { type ConvertedScope, allValues } from '../model/converted.ts';
 import { isGuardHook } from '../model/hooks.ts';
 import { itemOf, type Item } from '../model/item.ts';
+import { ASK_SERVER } from '../model/protocol.ts';
 import { type ScopeSetup, isForeign } from '../model/setup.ts';
 import { isGuardRule } from '../model/table/guards.ts';
 import { convertAgents } from './agents/index.ts';
 import { toolLimits } from './agents/role.ts';
-import type { Circumstances, Converter } from './converter.ts';
+import type { Circumstances } from './converter.ts';
 import { exclude } from './exclude.ts';
 import { followsOf } from './follows.ts';
 import { convertGrants } from './grants.ts';
@@ -17,24 +18,12 @@ import { convertInstructions, convertMemory } from './instructions.ts';
 import { withLeftovers } from './leftovers.ts';
 import { withManagedNotes } from './managed.ts';
 import { convertServers } from './mcp/index.ts';
-import { askRelayServer } from './mcp/server.ts';
+import { launcherKeys } from './mcp/server.ts';
 import { ownPart, convertPackages, convertInheritance } from './packages.ts';
 import { convertPermissions } from './permissions.ts';
 import { convertPlugins } from './plugins.ts';
 import { convertSettings } from './settings/rows.ts';
 import { convertSkills } from './skills/index.ts';
-
-const CONVERTERS: Converter[] = [
-  convertHooks,
-  convertPlugins,
-  convertPermissions,
-  convertSkills,
-  convertAgents,
-  convertServers,
-  convertSettings,
-  convertMemory,
-  convertTodoList,
-];
 
 /** Gives each source item of one scope its outcome, and says what Codex is to get. */
 export function convertScope(read: ScopeSetup, around: Circumstances): ConvertedScope {
@@ -42,7 +31,18 @@ export function convertScope(read: ScopeSetup, around: Circumstances): Converted
   const whole = ownPart(read, around);
   const { setup, items: excludedItems } = exclude(whole, options.exclude ?? []);
   const context = { ...around, setup };
-  const ofKinds = allValues(CONVERTERS.map((convert) => convert(context)));
+  const servers = convertServers(context);
+  const ofKinds = allValues([
+    convertHooks(context, servers.table.servers),
+    convertPlugins(context),
+    convertPermissions(context),
+    convertSkills(context),
+    convertAgents(context),
+    servers,
+    convertSettings(context),
+    convertMemory(context),
+    convertTodoList(context),
+  ]);
   // Instructions come later because they carry what the other converters have to tell the model.
   const saidFurtherOut = outer.flatMap(({ converted }) => (converted?.isShared ? converted.guidance : []));
   const guidance = [...ofKinds.guidance, ...(target.introduce?.(ofKinds) ?? [])].filter(
@@ -58,7 +58,7 @@ export function convertScope(read: ScopeSetup, around: Circumstances): Converted
     own,
     convertPackages(context, own),
     convertInheritance(context),
-    hasAskRelay ? { servers: [askRelayServer(context)] } : {},
+    hasAskRelay ? { servers: [{ name: ASK_SERVER, keys: launcherKeys(ASK_SERVER, target) }] } : {},
     { items: [...setup.unloaded.map((item) => itemOf(item, { outcome: item.outcome })), ...excludedItems] },
   ]);
   return {
@@ -79,9 +79,5 @@ function withTraits(items: Item[], setup: ScopeSetup): Item[] {
   const limited = agents.filter((agent) => Object.keys(toolLimits(agent)).length > 0);
   const guards = [...hooks.filter(isGuardHook), ...permissions.filter(isGuardRule), ...limited];
   const guardIds = new Set(guards.map(({ id }) => id));
-  return items.map((item) => ({
-    ...item,
-    isGuard: guardIds.has(item.id),
-    isForeign: isForeign(item, setup),
-  }));
+  return items.map((item) => ({ ...item, isGuard: guardIds.has(item.id), isForeign: isForeign(item, setup) }));
 }

@@ -1,38 +1,29 @@
 // Instructions, rules and auto memory reach the model through `AGENTS.md` or through the runtime.
 import { posix } from 'node:path';
-import { unique } from '../base/collections.ts';
-import { isJsonObject } from '../base/json.ts';
+import { applying, uniqueBy, unique } from '../base/collections.ts';
+import { objectAt } from '../base/json.ts';
 import { claudeToolsIn, lackingCounterpart, glossaryOf, unexplained } from '../claude/rules/claude-tools.ts';
 import { agentsMdText, blockBytes, roomFor, SIZE_KEY, type Room, holdsMarker } from '../codex/agents-md.ts';
-import type { CodexEvent } from '../model/hooks.ts';
 import type { AgentsMdText, ConfigKey } from '../model/converted.ts';
-import { type Item, itemOf, type Result } from '../model/item.ts';
+import type { CodexEvent } from '../model/hooks.ts';
+import { withNotes, type Item, itemOf, type Result } from '../model/item.ts';
 import type { OutputPath } from '../model/layout.ts';
 import { note } from '../model/notes/index.ts';
 import { type Instruction, type ScopeSetup, settingValue, type Setup } from '../model/setup.ts';
 import { holderOf, reachOf, type TableInstruction } from '../model/table/instructions.ts';
 import type { TargetTraits } from '../model/target.ts';
-import { alongside, type Context, type Converted, setupsFor } from './converter.ts';
+import { scopesAlongside, alongside, type Context, type Converted } from './converter.ts';
 
-const START_EVENTS: CodexEvent[] = ['SessionStart', 'SubagentStart', 'PostCompact'];
-
-interface Placed {
-  instruction: Instruction;
-  placement: Placement;
+interface Placed extends Instruction {
+  /**
+   * How its text reaches the model. `codex`: Codex reads it in `readIn`, a file that is not ours. `block`: in our block,
+   * where there is one. `nothing`: it holds only imports, or nothing at all.
+   */
+  by: 'codex' | 'block' | 'runtime' | 'nothing';
+  readIn?: OutputPath;
 }
 
-/** How one file's text reaches the model. */
-type Placement =
-  /** Codex reads it in a file that is not ours. */
-  | { by: 'codex'; file: OutputPath }
-  /** In our block, where there is one. */
-  | { by: 'block' }
-  | { by: 'runtime' }
-  /** It holds nothing but imports, or nothing at all. */
-  | { by: 'nothing' };
-
 const AGENTS_MD_PLUGINS = ['cc-plugin-agents-md@builtin', 'agents-md@builtin'];
-const OWN_CLAUDE_MDS = ['CLAUDE.md', '.claude/CLAUDE.md'];
 
 /** The instruction file that Codex reads in this scope, whatever we do. */
 interface CodexFile {
@@ -42,52 +33,41 @@ interface CodexFile {
 }
 
 export function convertInstructions(context: Context, guidance: string[]): Converted {
-  const place = placer(context);
-  const placed = anchored(context.setup.instructions).map((instruction) => ({
-    instruction,
-    placement: place(instruction),
-  }));
+  const { setup, target, existing } = context;
+  const placed = anchored(setup.instructions).map(placer(context));
   const ownText = codexFileOf(context)?.text ?? '';
   const isHeld = holderOf(ownText);
-  const paragraphs = unique([...guidance, ...instructionGlossary(context, guidance)]).filter(
-    (paragraph) => !isHeld(paragraph),
-  );
+  const paragraphs = unique([...guidance, ...instructionGlossary(context, guidance)]).filter((one) => !isHeld(one));
+  const takesBlock = canTakeBlock(context);
+  const fallback = takesBlock && paragraphs.length === 0 && asFallback(context);
+  if (fallback) return fallback;
+
   // The home's file does not count against the limit.
   const roomWith = (added: number): Room =>
-    context.target.isEverywhere || !context.target.agentsMd
-      ? { fits: true }
-      : roomFor(Buffer.byteLength(ownText) + added, context.existing);
-
-  const takesBlock = canTakeBlock(context);
-  if (takesBlock && isReadAsFallback(placed, paragraphs, context)) return asFallback(placed, context);
+    target.isEverywhere || !target.agentsMd ? { fits: true } : roomFor(Buffer.byteLength(ownText) + added, existing);
   const wanted = blockOf(placed, paragraphs);
   const text = takesBlock ? agentsMdText(wanted) : '';
   const block = text && roomWith(blockBytes(text)).fits ? wanted : undefined;
   const room = roomWith(block ? blockBytes(text) : 0);
 
-  const isInjected = ({ placement: { by } }: Placed): boolean => by === 'runtime' || (by === 'block' && !block);
+  const isInjected = ({ by }: Placed): boolean => by === 'runtime' || (by === 'block' && !block);
   const instructions = [
     ...hiddenFromPerson(context),
-    ...placed.filter(isInjected).map(({ instruction }) => instructionRow(instruction, context.target)),
+    ...placed.filter(isInjected).map((one) => instructionRow(one, target)),
     ...paragraphs.filter((paragraph) => !block || holdsMarker(paragraph)).map(ownParagraph),
   ];
   const resultOf = (one: Placed): Result => {
-    if (isInjected(one)) {
-      const needs = isReadInPlace(one.instruction, context.target) ? [one.instruction.source.path] : undefined;
-      return { outcome: 'wrapped', into: ['table'], needs };
-    }
-    if (one.placement.by === 'codex') return readByCodex(one.placement.file, room);
-    if (one.placement.by === 'block' && block) return { outcome: 'native', into: ['agentsMd'] };
-    return one.instruction.text.trim()
-      ? { outcome: 'native' }
-      : { outcome: 'skipped', notes: [note('instruction-empty')] };
+    if (isInjected(one))
+      return { outcome: 'wrapped', into: ['table'], needs: isReadInPlace(one, target) ? [one.source.path] : undefined };
+    if (one.readIn) return readByCodex(one.readIn, room);
+    if (one.by === 'block') return { outcome: 'native', into: ['agentsMd'] };
+    return { outcome: 'native', notes: [!one.text.trim() && note('instruction-empty')] };
   };
-  const isReadByCodex = block !== undefined || placed.some(({ placement }) => placement.by === 'codex');
   return {
-    items: placed.map((one) => itemOf(one.instruction, withToolNote(one.instruction, resultOf(one)))),
+    items: placed.map((one) => withToolNote(itemOf(one, resultOf(one)), one.text)),
     agentsMd: block,
-    config: isReadByCodex ? sizeKey(room) : [],
-    table: instructions.length > 0 ? { instructions } : {},
+    config: block || placed.some(({ by }) => by === 'codex') ? sizeKey(room) : [],
+    table: { instructions },
     events: eventsFor(instructions),
   };
 }
@@ -97,42 +77,39 @@ export function guidanceResult(context: Context): Result {
   return canTakeBlock(context) ? { outcome: 'native', into: ['agentsMd'] } : { outcome: 'wrapped', into: ['table'] };
 }
 
-function withToolNote({ text }: Instruction, result: Result): Result {
+function withToolNote(item: Item, text: string): Item {
   const lacking = lackingCounterpart(claudeToolsIn(text));
-  return lacking ? { ...result, notes: [...(result.notes ?? []), note('instruction-claude-tools', lacking)] } : result;
+  return withNotes(item, [lacking && note('instruction-claude-tools', lacking)]);
 }
 
 function blockOf(placed: Placed[], paragraphs: string[]): AgentsMdText {
-  const sections = new Map<string, AgentsMdText['sections'][number]>();
-  const later: AgentsMdText['later'] = [];
-  for (const { instruction, placement } of placed) {
-    const { realPath, source, importedBy } = instruction;
-    const [text, reach] = [trimmed(instruction.text), reachOf(instruction)];
-    if (placement.by === 'block' && !sections.has(text)) sections.set(text, { file: realPath, text });
-    if (placement.by === 'runtime' && reach && !importedBy && !holdsMarker(source.path + reach))
-      later.push({ file: source.path, reach });
-  }
-  return { sections: [...sections.values()], later, paragraphs: paragraphs.filter((one) => !holdsMarker(one)) };
-}
-
-/** Codex is set to read `CLAUDE.md` where there is no `AGENTS.md`, and that file is all there is to say. */
-function isReadAsFallback(placed: Placed[], paragraphs: string[], context: Context): boolean {
-  const isAlone = paragraphs.length === 0 && placed.length === 1 && placed[0]?.instruction.source.path === 'CLAUDE.md';
-  return isAlone && !context.existing.agentsMd && firstFallbackName(context) === 'CLAUDE.md';
-}
-
-function asFallback(placed: Placed[], context: Context): Converted {
-  // The file on disk also has what Claude strips, so it gets twice the room of its text.
-  const room = roomFor(2 * Buffer.byteLength(placed[0]?.instruction.text ?? ''), context.existing);
+  const sections = placed.flatMap(({ by, realPath, text }) =>
+    by === 'block' ? { file: realPath, text: trimmed(text) } : [],
+  );
+  const later = placed.flatMap((one) => {
+    const [file, reach] = [one.source.path, reachOf(one)];
+    return one.by === 'runtime' && reach && !one.importedBy && !holdsMarker(file + reach) ? { file, reach } : [];
+  });
   return {
-    items: placed.map(({ instruction }) => itemOf(instruction, readByCodex(instruction.source.path, room))),
-    config: sizeKey(room),
+    sections: uniqueBy(sections, ({ text }) => text),
+    later,
+    paragraphs: paragraphs.filter((one) => !holdsMarker(one)),
   };
 }
 
+/** Where Codex is set to read `CLAUDE.md` for want of an `AGENTS.md`, and that file is all there is to say. */
+function asFallback(context: Context): Converted | undefined {
+  const [only, other] = context.setup.instructions;
+  if (only?.source.path !== 'CLAUDE.md' || other) return undefined;
+  if (context.existing.agentsMd || firstFallbackName(context) !== 'CLAUDE.md') return undefined;
+  // The file on disk also has what Claude strips, so it gets twice the room of its text.
+  const room = roomFor(2 * Buffer.byteLength(only.text), context.existing);
+  return { items: [itemOf(only, readByCodex(only.source.path, room))], config: sizeKey(room) };
+}
+
 function readByCodex(file: string, { fits, limit }: Room): Result {
-  const notes = fits ? [] : [note('instruction-cut', undefined, `${SIZE_KEY} = ${limit}`)];
-  return { outcome: 'native', targets: [file], notes };
+  const cut = !fits && note('instruction-cut', undefined, `${SIZE_KEY} = ${limit}`);
+  return { outcome: 'native', targets: [file], notes: [cut] };
 }
 
 function sizeKey({ fits, limit }: Room): ConfigKey[] {
@@ -163,10 +140,8 @@ function ownParagraph(text: string): TableInstruction {
 
 function eventsFor(instructions: TableInstruction[]): CodexEvent[] {
   if (instructions.length === 0) return [];
-  return [
-    ...(instructions.some(({ paths }) => !paths) ? START_EVENTS : ['PostCompact' as const]),
-    ...(instructions.some(({ folder, paths }) => folder ?? paths) ? ['PostToolUse' as const] : []),
-  ];
+  const early: CodexEvent[] = instructions.some(({ paths }) => !paths) ? ['SessionStart', 'SubagentStart'] : [];
+  return applying(...early, 'PostCompact', instructions.some(({ folder, paths }) => folder ?? paths) && 'PostToolUse');
 }
 
 /** Keeps the first line's indent, which means something in Markdown. */
@@ -175,22 +150,16 @@ function trimmed(text: string): string {
 }
 
 /** The table holds only the folder. The runtime reads the index when a conversation or a subagent starts. */
-export function convertMemory(context: Context): Converted {
-  const {
-    memories: [memory],
-  } = context.setup;
+export function convertMemory({ setup, target }: Context): Converted {
+  const [memory] = setup.memories;
   if (!memory) return {};
   const { path } = memory.source;
   const notes = [note('instruction-memory-read-live')];
   return {
     items: [itemOf(memory, { outcome: 'wrapped', into: ['table'], needs: [path], notes })],
-    table: { memory: { folder: posix.dirname(context.target.forTable(path)) } },
+    table: { memory: { folder: posix.dirname(target.forTable(path)) } },
     events: ['SessionStart', 'SubagentStart'],
   };
-}
-
-function isConditional({ folder, paths }: Instruction): boolean {
-  return folder !== undefined || paths !== undefined;
 }
 
 /** A personal import that is no prose, such as `@.env`, may hold secrets, so its text is copied nowhere. */
@@ -209,7 +178,7 @@ function anchored(instructions: Instruction[]): Instruction[] {
   });
 }
 
-function placer(context: Context): (instruction: Instruction) => Placement {
+function placer(context: Context): (instruction: Instruction) => Placed {
   const { setup, target, existing } = context;
   const file = codexFileOf(context);
   const isHeld = holderOf(file?.text ?? '');
@@ -221,19 +190,20 @@ function placer(context: Context): (instruction: Instruction) => Placement {
   };
 
   return (instruction) => {
-    const { text, realPath } = instruction;
+    const { text, realPath, folder, paths } = instruction;
     if (file && (target.forTable(realPath) === target.forTable(file.realPath) || isHeld(text)))
-      return { by: 'codex', file: file.path };
+      return { ...instruction, by: 'codex', readIn: file.path };
     if (/^(\.\.\/)+AGENTS\.md$/.test(realPath) && Object.hasOwn(existing.otherAgentsMdSizes, realPath))
-      return { by: 'codex', file: realPath };
+      return { ...instruction, by: 'codex', readIn: realPath };
     const words = text.split(/\s+/).filter(Boolean);
     if (words.length === 0 || (importers.has(instruction.id) && words.every((word) => word.startsWith('@'))))
-      return { by: 'nothing' };
+      return { ...instruction, by: 'nothing' };
     // Only the runtime can see whether another folder's AGENTS.md has brought the same text.
     const mayComeTwice = isAncestors(instruction) || /(^|\/)AGENTS\.md$/.test(realPath);
+    const isConditional = (folder ?? paths) !== undefined;
     const needsRuntime =
-      mayComeTwice || isConditional(instruction) || isReadInPlace(instruction, target) || holdsMarker(text + realPath);
-    return { by: needsRuntime ? 'runtime' : 'block' };
+      mayComeTwice || isConditional || isReadInPlace(instruction, target) || holdsMarker(text + realPath);
+    return { ...instruction, by: needsRuntime ? 'runtime' : 'block' };
   };
 }
 
@@ -258,9 +228,12 @@ function canTakeBlock(context: Context): boolean {
   if (target.isEverywhere) return true;
 
   const isLink = file !== undefined && file.realPath !== file.path;
-  const hasClaudeMd = setup.instructions.some(({ source }) => OWN_CLAUDE_MDS.includes(source.path));
   const wouldHideFallback = !file && (firstFallbackName(context) ?? 'CLAUDE.md') !== 'CLAUDE.md';
-  return hasClaudeMd && !isLink && !wouldHideFallback && !options.injectInstructions;
+  return hasClaudeMd(setup) && !isLink && !wouldHideFallback && !options.injectInstructions;
+}
+
+function hasClaudeMd({ instructions }: ScopeSetup): boolean {
+  return instructions.some(({ source }) => ['CLAUDE.md', '.claude/CLAUDE.md'].includes(source.path));
 }
 
 /** The first file that Codex is set to read in a folder with no `AGENTS.md`. */
@@ -272,15 +245,10 @@ function firstFallbackName({ existing }: Context): string | undefined {
 /** Whether something personal makes Claude read the project's `AGENTS.md`, where its committed files alone would not. */
 export function personAlsoReadsAgentsMd({ project, user, local }: Setup): boolean {
   const readsIt = ({ instructions }: ScopeSetup): boolean => instructions.flatMap(filesReadWith).includes('AGENTS.md');
-  if (readsIt(project) || !project.instructions.some(({ source }) => OWN_CLAUDE_MDS.includes(source.path)))
-    return false;
+  if (readsIt(project) || !hasClaudeMd(project)) return false;
   const configs = settingValue(user, 'pluginConfigs');
-  const readsBoth = AGENTS_MD_PLUGINS.some((key) => {
-    const config = isJsonObject(configs) ? configs[key] : undefined;
-    const options = isJsonObject(config) ? config.options : undefined;
-    return isJsonObject(options) && options.instructionFiles === 'claude-md-and-agents-md';
-  });
-  return readsBoth || readsIt(local);
+  const choices = AGENTS_MD_PLUGINS.map((key) => objectAt(configs, key, 'options').instructionFiles);
+  return choices.includes('claude-md-and-agents-md') || readsIt(local);
 }
 
 /** The file itself, and each `AGENTS.md` that it imports: a missing one would be read as soon as we made it. */
@@ -293,10 +261,8 @@ function filesReadWith({ source, realPath, text }: Instruction): string[] {
 
 /** The paragraph for the tools that this scope's instructions name, and that no scope in force with it explains. */
 function instructionGlossary(context: Context, guidance: string[]): string[] {
-  const others = setupsFor(context).filter((other) => other !== context.setup);
-  return glossaryOf(
-    unexplained(claudeToolsIn([instructionText(context.setup), ...guidance].join('\n')), glossaryFor(others)),
-  );
+  const tools = claudeToolsIn([instructionText(context.setup), ...guidance].join('\n'));
+  return glossaryOf(unexplained(tools, glossaryFor(scopesAlongside(context).map(({ setup }) => setup))));
 }
 
 /** What the instructions of these scopes explain, to the model and to each of its subagents. */

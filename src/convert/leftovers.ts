@@ -1,44 +1,38 @@
+// Names what Codex's own `/import` left behind, on the item that it came from. None of it is ours to delete.
+import { isDeepStrictEqual } from 'node:util';
+import { applying, groupBy } from '../base/collections.ts';
+import type { Json } from '../base/json.ts';
 import { valueAt } from '../codex/toml.ts';
-import { groupBy } from '../base/collections.ts';
+import type { ConvertedScope } from '../model/converted.ts';
 import type { Existing } from '../model/existing.ts';
 import { withNotes, type Item } from '../model/item.ts';
-import type { Json } from '../base/json.ts';
 import { note, type Note } from '../model/notes/index.ts';
 import { isConverted } from '../model/outcome.ts';
 import type { ScopeSetup } from '../model/setup.ts';
 import { maskTokens } from '../model/tokens.ts';
 import type { Context } from './converter.ts';
+import { SET_KEY } from './environment.ts';
 
 type Leftover = [id: string, note: Note];
 
-/** Names what Codex's own `/import` left behind, on the item that it came from. None of it is ours to delete. */
 export function withLeftovers(items: Item[], { setup, existing, before: { project } }: Context): Item[] {
-  // The importer writes local settings into the project's files.
-
   const converted = new Set(items.filter(({ outcome }) => isConverted(outcome)).map(({ id }) => id));
   const doubles = [
-    ...doubledHooks(setup, [existing, ...(project ? [project.existing] : [])]),
+    // The importer writes local settings into the project's files.
+    ...doubledHooks(setup, applying(existing, project?.existing)),
     ...renamedSkills(setup, existing),
     ...rewordedInstructions(setup, existing),
   ];
-  const leaks = project
-    ? [...leakedValues(setup, project.existing, project.setup), ...leakedCommands(setup, project.existing)]
-    : [];
+  const leaks = project ? [...leakedValues(setup, project), ...leakedCommands(setup, project.existing)] : [];
   const found = groupBy([...doubles.filter(([id]) => converted.has(id)), ...leaks], ([id]) => id);
-  if (found.size === 0) return items;
-  return items.map((item) => {
-    const notes = found.get(item.id)?.map(([, own]) => own);
-    return notes ? withNotes(item, notes) : item;
-  });
+  return items.map((item) => withNotes(item, found.get(item.id)?.map(([, own]) => own) ?? []));
 }
 
 function doubledHooks({ hooks }: ScopeSetup, places: Existing[]): Leftover[] {
-  const copies = groupBy(
-    places.flatMap((place) => place.hooks),
-    ({ event, command }) => `${event} ${commandIdentity(command)}`,
-  );
+  const copies = places.flatMap((place) => place.hooks);
   return hooks.flatMap(({ id, event, handler }): Leftover[] => {
-    const [copy] = (handler.type === 'command' && copies.get(`${event} ${commandIdentity(handler.command)}`)) || [];
+    const own = handler.type === 'command' ? commandIdentity(handler.command) : undefined;
+    const copy = copies.find((one) => one.event === event && commandIdentity(one.command) === own);
     return copy ? [[id, note('import-doubled-hook', `${event} in ${copy.path}`)]] : [];
   });
 }
@@ -51,7 +45,6 @@ function commandIdentity(command: string): string {
 
 function renamedSkills({ skills }: ScopeSetup, existing: Existing): Leftover[] {
   const folders = new Map(existing.skills.map(({ name, folder }) => [name, folder]));
-  if (folders.size === 0) return [];
   return skills.flatMap(({ id, name, kind }): Leftover[] => {
     const folder = folders.get(`source-command-${name.toLowerCase().replace(/[^a-z0-9]+/g, '-')}`);
     return folder && kind === 'command' ? [[id, note('import-renamed-skill', folder)]] : [];
@@ -62,10 +55,8 @@ function rewordedInstructions({ instructions }: ScopeSetup, { agentsMd }: Existi
   const present = new Set(agentsMd?.text.split('\n').map((line) => line.trim()));
   const isReworded = (line: string): boolean => !present.has(line) && present.has(reworded(line));
   return instructions
-    .filter(
-      ({ source, text }) =>
-        source.path.endsWith('CLAUDE.md') && text.split('\n').some((line) => isReworded(line.trim())),
-    )
+    .filter(({ source }) => source.path.endsWith('CLAUDE.md'))
+    .filter(({ text }) => text.split('\n').some((line) => isReworded(line.trim())))
     .map(({ id }) => [id, note('import-reworded-instructions')]);
 }
 
@@ -74,13 +65,14 @@ function reworded(line: string): string {
 }
 
 /** Personal values that stand in the project's config, unless the project's own Claude files have them too. */
-function leakedValues(setup: ScopeSetup, project: Existing, projectSetup: ScopeSetup): Leftover[] {
-  const shared = new Set(literalValues(projectSetup).map(({ key, value }) => JSON.stringify([key, value])));
-  const isCopied = (key: string[], value: Json): boolean =>
-    JSON.stringify(value) === JSON.stringify(valueAt(project.config, key));
+function leakedValues(setup: ScopeSetup, project: ConvertedScope): Leftover[] {
+  const shared = new Set(literalValues(project.setup).map(({ key, value }) => JSON.stringify([key, value])));
+  const { config, configPath } = project.existing;
   return literalValues(setup)
-    .filter(({ key, value }) => isCopied(key, value) && !shared.has(JSON.stringify([key, value])))
-    .map(({ id, key }) => [id, note('import-leaked-value', `${key.join('.')} in .codex/config.toml`)]);
+    .filter(
+      ({ key, value }) => isDeepStrictEqual(value, valueAt(config, key)) && !shared.has(JSON.stringify([key, value])),
+    )
+    .map(({ id, key }) => [id, note('import-leaked-value', `${key.join('.')} in ${configPath}`)]);
 }
 
 function leakedCommands({ hooks }: ScopeSetup, project: Existing): Leftover[] {
@@ -95,7 +87,7 @@ function leakedCommands({ hooks }: ScopeSetup, project: Existing): Leftover[] {
 function literalValues({ settings, servers }: ScopeSetup): { id: string; key: string[]; value: Json }[] {
   const variables = settings
     .filter(({ key }) => key[0] === 'env')
-    .map(({ id, key, value }) => ({ id, key: ['shell_environment_policy', 'set', ...key.slice(1)], value }));
+    .map(({ id, key, value }) => ({ id, key: [...SET_KEY, ...key.slice(1)], value }));
   const ofServers = servers.flatMap(({ id, name, transport }) => {
     const [table, values] = transport.type === 'stdio' ? ['env', transport.env] : ['http_headers', transport.headers];
     const named = Object.entries(values).map(([key, value]) => ({ id, key: ['mcp_servers', name, table, key], value }));

@@ -1,8 +1,9 @@
-import { objectAt, type Json } from '../base/json.ts';
+// An administrator's settings are converted like a person's own, so Codex does not enforce them.
+import { objectAt } from '../base/json.ts';
 import { prefixOf } from '../claude/rules/permissions/commands.ts';
 import { parseRule } from '../claude/rules/permissions/rule.ts';
 import { tomlFile } from '../codex/toml.ts';
-import type { Item } from '../model/item.ts';
+import { withNotes, type Item } from '../model/item.ts';
 import { note } from '../model/notes/index.ts';
 import type { TomlValue } from '../model/output.ts';
 import { filterSourceItems, settingValue, type ScopeSetup } from '../model/setup.ts';
@@ -18,9 +19,7 @@ export function withManagedNotes(items: Item[], setup: ScopeSetup): Item[] {
   if (!carrier) return items;
   const requirements = note('managed-requirements', undefined, requirementsFile(setup));
   return items.map((item) =>
-    item.isManaged
-      ? { ...item, notes: [...item.notes, note('managed-switchable'), ...(item === carrier ? [requirements] : [])] }
-      : item,
+    withNotes(item, [item.isManaged && note('managed-switchable'), item === carrier && requirements]),
   );
 }
 
@@ -46,9 +45,7 @@ function requirementsFile(whole: ScopeSetup): string {
     settingValue(setup, 'permissions', 'disableBypassPermissionsMode') === 'disable' ||
     objectAt(settingValue(setup, 'sandbox')).enabled === true;
   const always = setup.instructions.filter(({ paths }) => !paths).map(({ text }) => text);
-  const texts = [...always, settingValue(setup, 'claudeMd')].filter(
-    (text: Json | undefined) => typeof text === 'string',
-  );
+  const texts = [...always, settingValue(setup, 'claudeMd')].filter((text) => typeof text === 'string');
 
   const file: Record<string, TomlValue> = {};
   if (keepsSandbox) file.allowed_sandbox_modes = ['read-only', 'workspace-write'];

@@ -1,14 +1,20 @@
 // Monorepos. Codex started in a package loads the output of each project from the git root down, so each item is
 // converted once. It lists no skill from below, so the runtime offers those.
-import { unique } from '../base/collections.ts';
 import { textsOf } from '../base/json.ts';
-import { type Neighbour, type ConvertedScope, skillList, type Values, type CodexServer } from '../model/converted.ts';
-import { type Item, type SourceItem, itemOf } from '../model/item.ts';
-import { note, type Note } from '../model/notes/index.ts';
+import {
+  allValues,
+  type Neighbour,
+  type ConvertedScope,
+  skillList,
+  type Values,
+  type CodexServer,
+} from '../model/converted.ts';
+import { type Notes, type SourceItem, itemOf } from '../model/item.ts';
+import { note } from '../model/notes/index.ts';
 import { sourceKey, fromOutside } from '../model/packages.ts';
 import { filterSourceItems, type ScopeSetup, settingValue, type Package } from '../model/setup.ts';
 import type { TableSkill } from '../model/table/parts.ts';
-import type { Circumstances, Context, Converted } from './converter.ts';
+import { sortedList, listNote, type Circumstances, type Context, type Converted } from './converter.ts';
 import { claudeName } from './mcp/names.ts';
 
 /** Codex finds these in the outer project's output by itself. */
@@ -16,9 +22,10 @@ const INHERITED_KINDS = ['skill', 'command', 'agent', 'mcp'];
 
 /** The setup without what its packages, or the projects around it, convert. */
 export function ownPart(setup: ScopeSetup, { outer, packages, target }: Circumstances): ScopeSetup {
-  if (outer.length + packages.length === 0) return setup;
   const folders = new Set(packages.map(({ folder }) => folder));
-  const theirs = itemsAround(outer);
+  const theirs = new Map(
+    outer.flatMap(({ folder, converted }) => converted?.items.map((item) => [itemIdentity(item, folder), item]) ?? []),
+  );
   const unloaded = new Set<SourceItem>(setup.unloaded);
   const nested = new Set<SourceItem>(setup.skills.filter(({ nestedIn }) => folders.has(nestedIn ?? '')));
 
@@ -41,12 +48,6 @@ export function ownPart(setup: ScopeSetup, { outer, packages, target }: Circumst
   return { ...own, hooks: own.hooks.filter(({ owner }) => !owner || owners.has(owner.id)) };
 }
 
-function itemsAround(outer: Neighbour[]): Map<string, Item> {
-  return new Map(
-    outer.flatMap(({ folder, converted }) => converted?.items.map((item) => [itemIdentity(item, folder), item]) ?? []),
-  );
-}
-
 /** Each project has its own copy of a plugin. */
 function itemIdentity(item: SourceItem, folder: string): string {
   return item.plugin === undefined ? sourceKey(folder, item) : item.id;
@@ -56,20 +57,18 @@ function itemIdentity(item: SourceItem, folder: string): string {
 export function convertPackages(context: Context, own: Values): Converted {
   const { setup, packages, outer } = context;
   const sameScope = packages.filter(({ scope }) => scope === setup.scope);
-  const convertedIn = (folder: string): ConvertedScope | undefined =>
-    sameScope.find((one) => one.folder === folder)?.converted;
-  const offers = outer.length === 0 ? offeredFromAbove(sameScope, own, context) : {};
-  const rows = setup.packages.map(({ folder, hasSettings }) => {
-    const { skills = [], agents = [] } = convertedIn(folder)?.setup ?? {};
-    return { folder, hasSettings: hasSettings || undefined, skills: sortedNames(skills), agents: sortedNames(agents) };
+  const parts = setup.packages.map((one): Converted => {
+    const { folder, hasSettings } = one;
+    const converted = sameScope.find((other) => other.folder === folder)?.converted;
+    const namesIn = (list: 'skills' | 'agents'): string[] | undefined =>
+      sortedList(converted?.setup[list].map(({ name }) => name) ?? []);
+    const row = { folder, hasSettings: hasSettings || undefined, skills: namesIn('skills'), agents: namesIn('agents') };
+    return {
+      items: [itemOf(one, { outcome: 'native', notes: packageNotes(one, converted, own) })],
+      table: { packages: context.target.hasOwnConfig ? [row] : [] },
+    };
   });
-  return {
-    ...offers,
-    items: setup.packages.map((one) =>
-      itemOf(one, { outcome: 'native', notes: packageNotes(one, convertedIn(one.folder), own) }),
-    ),
-    table: { ...offers.table, packages: context.target.hasOwnConfig ? rows : [] },
-  };
+  return allValues([...parts, outer.length === 0 ? offeredFromAbove(sameScope, own, context) : {}]);
 }
 
 /** Whether a project around this one has a skill that is typed the same way. */
@@ -86,12 +85,11 @@ export function convertInheritance(context: Context): Converted {
 
   // The home's entry reads one local table, so this one repeats the rows of what Codex finds further out.
   const { table, events } = nearest.converted;
-  const [skills, agents] = [sortedNames(setup.skills) ?? [], sortedNames(setup.agents) ?? []];
-  const inherited = (table.skills ?? []).filter(({ name }) => !skills.includes(name));
+  const isNotIn = (own: { name: string }[]) => (row: { name: string }) => !own.some(({ name }) => name === row.name);
   return {
     table: {
-      skills: inherited.map((row) => rowFromOutside(nearest.folder, row)),
-      agents: table.agents?.filter(({ name }) => !agents.includes(name)),
+      skills: table.skills?.filter(isNotIn(setup.skills)).map((row) => rowFromOutside(nearest.folder, row)),
+      agents: table.agents?.filter(isNotIn(setup.agents)),
       servers: table.servers?.filter(({ name }) => !setup.servers.map(claudeName).includes(name)),
       worktreeInstructions: table.worktreeInstructions,
     },
@@ -139,7 +137,7 @@ function offeredFromAbove(packages: Neighbour[], own: Values, context: Context):
   };
 }
 
-function packageNotes({ hasSettings }: Package, converted: ConvertedScope | undefined, own: Values): Note[] {
+function packageNotes({ hasSettings }: Package, converted: ConvertedScope | undefined, own: Values): Notes {
   const overridden = new Set(converted?.config.map(({ key }) => key.join('.')));
   const inherited = own.config
     .filter(({ item }) => hasSettings && item !== undefined && /^(setting|permission)\//.test(item))
@@ -147,20 +145,16 @@ function packageNotes({ hasSettings }: Package, converted: ConvertedScope | unde
     .filter((key) => !overridden.has(key));
   return [
     note('package-converted'),
-    ...(inherited.length > 0 ? [note('package-inherits-config', inherited.join(', '))] : []),
-    ...(converted?.isShared && settingValue(converted.setup, 'claudeMdExcludes')
-      ? [note('package-instruction-excludes')]
-      : []),
+    listNote('package-inherits-config', inherited),
+    converted?.isShared &&
+      Boolean(settingValue(converted.setup, 'claudeMdExcludes')) &&
+      note('package-instruction-excludes'),
   ];
 }
 
 /** A row of the project in `folder`, for the table of the one that sees it from there. */
 function rowFromOutside(folder: string, row: TableSkill): TableSkill {
   return { ...row, file: fromOutside(folder, row.file), folder: row.folder && fromOutside(folder, row.folder) };
-}
-
-function sortedNames(items: { name: string }[]): string[] | undefined {
-  return items.length > 0 ? unique(items.map(({ name }) => name)).sort() : undefined;
 }
 
 /** Codex would apply a rules file in the packages too, where Claude has other rules. */

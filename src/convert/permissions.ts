@@ -1,28 +1,21 @@
 // Permission rules become rows of the table. Codex gets a rule of its own too, where one means the same.
 // No permission profile is written: it would replace the person's sandbox, and take the network from approved commands.
-import { compareText, unique } from '../base/collections.ts';
+import { unique } from '../base/collections.ts';
 import { textsOf } from '../base/json.ts';
 import { answersQuestion } from '../claude/rules/permissions/allow.ts';
 import { prefixOf, isSteering } from '../claude/rules/permissions/commands.ts';
 import { parseRule, type Rule, coversTool, parameterOf } from '../claude/rules/permissions/rule.ts';
 import { inlineShellCommands } from '../claude/rules/template.ts';
 import { prefixRuleLine } from '../codex/rules.ts';
-import type { PrefixRule } from '../model/converted.ts';
-import { itemOf, type Result } from '../model/item.ts';
+import { allValues } from '../model/converted.ts';
+import { itemOf, type Result, type Notes } from '../model/item.ts';
 import { note, type Note, type NoteCode } from '../model/notes/index.ts';
-import type { PermissionRule, ScopeSetup } from '../model/setup.ts';
-import { PROGRAM_FILE, type TablePermission } from '../model/table/guards.ts';
-import { type Context, type Converted, earlierScopes } from './converter.ts';
+import { type PermissionRule, type ScopeSetup, valuesOfSetting } from '../model/setup.ts';
+import { PROGRAM_FILE } from '../model/table/guards.ts';
+import type { TableParts } from '../model/table/table.ts';
+import { type Context, type Converted, earlierScopes, leftOut } from './converter.ts';
 import { isGranted } from './grants.ts';
 import { hasPackageWithOwnRules } from './packages.ts';
-
-/** How one deny or ask rule holds under Codex. */
-interface Guard {
-  by: 'runtime' | 'config' | 'nothing';
-  notes: Note[];
-  /** What Codex refuses by itself. */
-  prefixRules?: PrefixRule[];
-}
 
 /** Claude's tools that Codex's calls become, with the inputs that a `Tool(param:value)` rule can see there. */
 const SEEN_INPUTS = new Map([
@@ -70,42 +63,44 @@ const WEB_SEARCH_OFF = { key: ['web_search'], value: 'disabled' };
 type WebSearch = 'ours' | 'off' | 'on';
 
 export function convertPermissions(context: Context): Converted {
-  const hasRulesFile = context.target.takesPrefixRules && !hasPackageWithOwnRules(context);
   const webSearch = webSearchOf(context);
-  const guards = context.setup.permissions.map((item) => ({
-    item,
-    ...convertRule(item, { webSearch, hasRulesFile }, context),
-  }));
-
-  const checked = guards.flatMap(({ item: { list, rule }, by }) => (by === 'runtime' ? [{ list, rule }] : []));
   const protectedFiles = hookScriptsOf(context.setup);
-  const allowed = allowances(context);
+  return allValues([
+    ...context.setup.permissions.map((item) => convertRule(item, webSearch, context)),
+    { table: { ...allowances(context), protectedFiles }, events: protectedFiles.length > 0 ? ['PreToolUse'] : [] },
+    { config: webSearch === 'ours' ? [WEB_SEARCH_OFF] : [] },
+  ]);
+}
+
+function convertRule(item: PermissionRule, webSearch: WebSearch, context: Context): Converted {
+  const { list } = item;
+  const rule = parseRule(item.rule);
+  if (!rule) return leftOut(item, note('permission-inert'));
+  if (list === 'allow') return { items: [itemOf(item, allowResult(rule, context))] };
+  if (isForWeb(rule) && webSearch !== 'on') return { items: [itemOf(item, { outcome: 'native', into: ['config'] })] };
+  const obstacle = ruleObstacle(rule);
+  if (obstacle) return leftOut(item, obstacle);
+
+  // A `prompt` rule of Codex's would ask a second time, in a question that no hook can tell from leaving the sandbox.
+  const hasRulesFile = list === 'deny' && context.target.takesPrefixRules && !hasPackageWithOwnRules(context);
+  // Codex's own rule could not tell a plain read from any other use of the program.
+  const isPlain = rule.tool === 'Bash' && !isForLeavingSandbox(rule) && !isSteering(rule);
+  const pattern = hasRulesFile && isPlain && prefixOf(rule.specifier ?? '');
+  const notes = ruleNotes(rule, list, webSearch);
   return {
-    items: guards.map(({ item, result }) => itemOf(item, result)),
-    prefixRules: hasRulesFile ? guards.flatMap((guard) => guard.prefixRules ?? []) : [],
-    config: webSearch === 'ours' ? [WEB_SEARCH_OFF] : [],
-    table: { permissions: [...checked, ...allowed.rules], additionalDirectories: allowed.folders, protectedFiles },
-    events: checked.length > 0 || protectedFiles.length > 0 ? ['PreToolUse'] : [],
+    items: [itemOf(item, { outcome: 'wrapped', into: pattern ? ['rules', 'table'] : ['table'], notes })],
+    prefixRules: pattern ? [{ pattern, decision: 'forbidden', justification: `Claude deny rule ${rule.text}` }] : [],
+    table: { permissions: [{ list, rule: item.rule }] },
+    events: ['PreToolUse'],
   };
 }
 
-function convertRule(
-  { list, rule: text }: PermissionRule,
-  { webSearch, hasRulesFile }: { webSearch: WebSearch; hasRulesFile: boolean },
-  context: Context,
-): Partial<Guard> & { result: Result } {
-  const rule = parseRule(text);
-  if (!rule) return { result: { outcome: 'skipped', notes: [note('permission-inert')] } };
-  if (list === 'allow') return { result: allowResult(rule, context) };
-  const guard = guardOf(rule, list, webSearch);
-  return { ...guard, result: resultOf(guard, hasRulesFile) };
+function isForWeb({ tool }: Rule): boolean {
+  return tool === 'WebSearch' || tool === 'WebFetch';
 }
 
-function resultOf({ by, notes, prefixRules = [] }: Guard, hasRulesFile: boolean): Result {
-  // The note on a rule that nothing holds says whether that is a loss.
-  if (by === 'nothing') return { outcome: 'manual', notes };
-  if (by === 'config') return { outcome: 'native', into: ['config'], notes };
-  return { outcome: 'wrapped', into: hasRulesFile && prefixRules.length > 0 ? ['rules', 'table'] : ['table'], notes };
+function isForLeavingSandbox(rule: Rule): boolean {
+  return rule.tool === 'Bash' && parameterOf(rule)?.name === 'dangerouslyDisableSandbox';
 }
 
 /**
@@ -116,27 +111,25 @@ function hookScriptsOf({ hooks }: ScopeSetup): string[] {
   const programs = hooks
     .flatMap(({ scripts }) => scripts)
     .filter(({ path, text }) => /^(~\/)?\.claude\//.test(path) && (PROGRAM_FILE.test(path) || text?.startsWith('#!')));
-  return unique(programs.map(({ path }) => path)).sort(compareText);
+  return unique(programs.map(({ path }) => path)).sort();
 }
 
 /**
  * These grant the model nothing. They only let a typed command run the inline shell that Claude would run, and tell
  * which program is to search where Grep or Glob is denied.
  */
-function allowances(context: Context): { rules: TablePermission[]; folders?: string[] } {
+function allowances(context: Context): TableParts {
   const { setup } = context;
   const visible = [setup, ...earlierScopes(context).map((scope) => scope.setup)];
   const hasUse = ({ skills, permissions }: ScopeSetup): boolean =>
     skills.some(({ body }) => inlineShellCommands(body).length > 0) ||
     permissions.some(({ list, rule }) => list !== 'allow' && /^(Grep|Glob)$/.test(rule));
-  if (!visible.some(hasUse)) return { rules: [] };
+  if (!visible.some(hasUse)) return {};
   const isForShell = ({ list, rule }: PermissionRule): boolean =>
     list === 'allow' && /^(Bash$|(Bash|Read|Edit)\()/.test(rule.trim());
   return {
-    rules: setup.permissions.filter(isForShell).map(({ list, rule }) => ({ list, rule })),
-    folders: setup.settings.flatMap(({ key, value }) =>
-      key.join('.') === 'permissions.additionalDirectories' ? textsOf(value) : [],
-    ),
+    permissions: setup.permissions.filter(isForShell).map(({ list, rule }) => ({ list, rule })),
+    additionalDirectories: valuesOfSetting([setup], 'permissions', 'additionalDirectories').flatMap(textsOf),
   };
 }
 
@@ -161,41 +154,27 @@ function ungrantedNote({ tool, specifier }: Rule, isShared: boolean): Note {
   return note('permission-allow-mcp', undefined, flag);
 }
 
-function guardOf(rule: Rule, list: 'ask' | 'deny', webSearch: WebSearch): Guard {
+/** What differs for a rule that the runtime checks. */
+function ruleNotes(rule: Rule, list: 'ask' | 'deny', webSearch: WebSearch): Notes {
   const { tool, specifier } = rule;
-  if (tool === 'WebSearch' || tool === 'WebFetch') {
-    if (webSearch !== 'on') return { by: 'config', notes: [] };
-    return { by: 'runtime', notes: [note('permission-web-search')] };
-  }
-  const asking = list === 'ask' ? [note('permission-ask-relay')] : [];
-  if (tool.startsWith('mcp__')) return { by: 'runtime', notes: asking };
-  if (tool === 'Bash' && parameterOf(rule)?.name === 'dangerouslyDisableSandbox')
-    return { by: 'runtime', notes: [note('permission-leaving-sandbox')] };
-  const obstacle = ruleObstacle(rule);
-  if (obstacle) return { by: 'nothing', notes: [obstacle] };
-
+  if (isForWeb(rule)) return [note('permission-web-search')];
+  if (isForLeavingSandbox(rule)) return [note('permission-leaving-sandbox')];
   const gap = SHELL_GAPS.get(tool);
-  const notes = gap ? [note(gap)] : [];
-  if (gap && gap !== 'permission-skill-file') notes.push(note('guard-powershell'));
-  if (tool === 'Agent' && parameterOf(rule)?.name === 'prompt') notes.push(note('permission-agent-task'));
-  const steers = (tool === 'Bash' || tool === 'PowerShell') && isSteering(rule);
-  if (steers) notes.push(note('permission-steers-reading'));
-  if (tool === 'Bash' && specifier === undefined) notes.push(note('permission-bash-still-reads'));
-  if (coversTool(tool, 'WebSearch') && webSearch === 'on') notes.push(note('permission-web-search-remains'));
-  // A `prompt` rule of Codex's would ask a second time, in a question that no hook can tell from leaving the sandbox.
-  if (list === 'ask') return { by: 'runtime', notes: [...notes, ...asking] };
-
-  // Codex's own rule could not tell a plain read from any other use of the program.
-  const pattern = tool === 'Bash' && !steers ? prefixOf(specifier ?? '') : undefined;
-  const prefixRules: PrefixRule[] = pattern
-    ? [{ pattern, decision: 'forbidden', justification: `Claude deny rule ${rule.text}` }]
-    : [];
-  return { by: 'runtime', notes, prefixRules };
+  return [
+    gap && note(gap),
+    gap && gap !== 'permission-skill-file' && note('guard-powershell'),
+    tool === 'Agent' && parameterOf(rule)?.name === 'prompt' && note('permission-agent-task'),
+    (tool === 'Bash' || tool === 'PowerShell') && isSteering(rule) && note('permission-steers-reading'),
+    tool === 'Bash' && specifier === undefined && note('permission-bash-still-reads'),
+    coversTool(tool, 'WebSearch') && webSearch === 'on' && note('permission-web-search-remains'),
+    list === 'ask' && note('permission-ask-relay'),
+  ];
 }
 
 /** Why a rule has nothing to act on. */
 function ruleObstacle(rule: Rule): Note | undefined {
   const { tool, specifier } = rule;
+  if (isForWeb(rule) || isForLeavingSandbox(rule) || tool.startsWith('mcp__')) return undefined;
   const parameter = parameterOf(rule);
   if (specifier !== undefined && !parameter) {
     const working = PATH_RULE_FOR.get(tool);
@@ -215,6 +194,6 @@ function webSearchOf({ setup: { permissions }, existing, target }: Context): Web
     const rule = entry.list === 'deny' ? parseRule(entry.rule) : undefined;
     return rule?.tool === 'WebSearch' && rule.specifier === undefined;
   });
-
+  // A borrowed config would switch it off in every project.
   return isDenied && target.hasOwnConfig ? 'ours' : 'on';
 }

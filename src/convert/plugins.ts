@@ -1,83 +1,76 @@
 // Plugins: their copies, their options, and those that Codex gets by another way too.
 import { applying } from '../base/collections.ts';
 import { isJsonObject, type Json, pairsOf } from '../base/json.ts';
+import type { Existing } from '../model/existing.ts';
 import { itemOf, type Item, type SourceItem } from '../model/item.ts';
-import { note, type Note } from '../model/notes/index.ts';
-import { sourceItemsOf, type Plugin, type ScopeSetup, isHeededIn } from '../model/setup.ts';
+import { type NoteCode, note, type Note } from '../model/notes/index.ts';
+import {
+  type Skill,
+  sourceItemsOf,
+  type Plugin,
+  type ScopeSetup,
+  isHeededIn,
+  valuesOfSetting,
+} from '../model/setup.ts';
 import type { TablePlugin, TablePluginOptions } from '../model/table/parts.ts';
-import { type Context, type Converted, scopesAlongside } from './converter.ts';
+import { listNote, unlessEmpty, type Context, type Converted, scopesAlongside } from './converter.ts';
 
-const PARTS_WITH_OWN_NOTE = ['bin', 'dependencies', 'lspServers', 'modules'];
+const PART_NOTES = new Map<string, NoteCode>([
+  ['bin', 'plugin-bin-not-on-path'],
+  ['dependencies', 'plugin-dependencies'],
+  ['modules', 'plugin-modules'],
+]);
 
 /** Places each plugin's files. Its hooks, commands, skills, agents and servers are converted with their kinds. */
 export function convertPlugins(context: Context): Converted {
-  const { setup } = context;
-  const parts = sourceItemsOf(setup).filter(({ kind }) => kind !== 'plugin');
-  const withParts = new Set(parts.map(({ plugin }) => plugin));
-  const pluginOptions = savedOptions(setup);
+  const { setup, target } = context;
+  const folderOf = (plugin: Plugin, below: string = ''): string => target.forModel(target.pluginRoot(plugin) + below);
+  const whole = setup.plugins.filter((plugin) => isUsedIncomplete(plugin, context));
+  const withPrograms = setup.plugins.filter(({ otherParts }) => otherParts.includes('bin'));
   return {
-    items: setup.plugins.map((plugin) => pluginItem(plugin, withParts.has(plugin.name), context)),
+    items: setup.plugins.map((plugin) => pluginItem(plugin, context)),
     plugins: setup.plugins.filter(({ files }) => files),
-    table: {
-      ...(setup.plugins.length > 0 && { plugins: setup.plugins.map((plugin) => pluginRow(plugin, context)) }),
-      ...(pluginOptions.length > 0 && { pluginOptions }),
-    },
+    table: { plugins: setup.plugins.map((plugin) => pluginRow(plugin, context)), pluginOptions: savedOptions(setup) },
     guidance: [
-      ...setup.plugins.flatMap((plugin) => wholeCopyGuidance(plugin, context)),
-      ...setup.plugins
-        .filter(({ otherParts }) => otherParts.includes('bin'))
-        .map((plugin) => {
-          const folder = context.target.forModel(`${context.target.pluginRoot(plugin)}/bin`);
-          return `The programs of the ${plugin.name} plugin are in \`${folder}\`. Add that folder to \`PATH\` in a command that needs one.`;
-        }),
+      ...whole.map(
+        (plugin) =>
+          `The project's copy of the ${plugin.name} plugin lacks this user's own files. Run and read its files in \`${folderOf(plugin)}\` instead.`,
+      ),
+      ...withPrograms.map(
+        (plugin) =>
+          `The programs of the ${plugin.name} plugin are in \`${folderOf(plugin, '/bin')}\`. Add that folder to \`PATH\` in a command that needs one.`,
+      ),
     ],
   };
 }
 
 /** The runtime points hooks and servers at the person's whole copy, but the project's skills spell out its own. */
-function wholeCopyGuidance(plugin: Plugin, context: Context): string[] {
-  const shared = plugin.completesProject && plugin.files && context.before.project?.setup;
-  if (!shared) return [];
-  const texts = [...shared.skills, ...shared.agents].filter((part) => part.plugin === plugin.name);
-  const usesFiles = texts.some((part) =>
-    'body' in part
-      ? part.files.length > 0 || /CLAUDE_(PLUGIN_ROOT|SKILL_DIR)/.test(part.body)
-      : part.prompt.includes('CLAUDE_PLUGIN_ROOT'),
+function isUsedIncomplete({ name, completesProject, files }: Plugin, { before }: Context): boolean {
+  const { skills = [], agents = [] } = (completesProject && files && before.project?.setup) || {};
+  const usesFiles = ({ files, body }: Skill): boolean =>
+    files.length > 0 || /CLAUDE_(PLUGIN_ROOT|SKILL_DIR)/.test(body);
+  return (
+    skills.some((skill) => skill.plugin === name && usesFiles(skill)) ||
+    agents.some(({ plugin, prompt }) => plugin === name && prompt.includes('CLAUDE_PLUGIN_ROOT'))
   );
-  if (!usesFiles) return [];
-  const folder = context.target.forModel(context.target.pluginRoot(plugin));
-  return [
-    `The project's copy of the ${plugin.name} plugin lacks this user's own files. Run and read its files in \`${folder}\` instead.`,
-  ];
 }
 
-function pluginItem(plugin: Plugin, hasParts: boolean, context: Context): Item {
-  const missing = missingOptions(plugin, context);
-  const notes = applying(
-    enabledInCodex(plugin.name, context),
-    missing.length > 0 && note('plugin-option-missing', missing.join(', ')),
-    ...partNotes(plugin, hasParts),
-  );
-  const needsRuntime = context.setup.hooks.some((hook) => hook.plugin === plugin.name);
+function pluginItem(plugin: Plugin, context: Context): Item {
+  const { name, otherParts } = plugin;
+  const parts = sourceItemsOf(context.setup).filter((item) => item.plugin === name && item.kind !== 'plugin');
+  const isOnlyLanguageServer = parts.length === 0 && otherParts.includes('lspServers');
+  const rest = otherParts.filter((part) => !PART_NOTES.has(part) && !(part === 'lspServers' && isOnlyLanguageServer));
   return itemOf(plugin, {
-    outcome: needsRuntime ? 'wrapped' : 'native',
-    notes,
-    ...(!plugin.files && { needs: [plugin.folder] }),
+    outcome: context.setup.hooks.some((hook) => hook.plugin === name) ? 'wrapped' : 'native',
+    notes: [
+      enabledInCodex(name, context),
+      listNote('plugin-option-missing', missingOptions(plugin, context)),
+      isOnlyLanguageServer && note('plugin-language-server'),
+      ...[...PART_NOTES].map(([part, code]) => otherParts.includes(part) && note(code)),
+      listNote('plugin-part-not-converted', rest),
+    ],
+    needs: plugin.files ? undefined : [plugin.folder],
   });
-}
-
-function partNotes({ otherParts }: Plugin, hasParts: boolean): Note[] {
-  const isOnlyLanguageServer = !hasParts && otherParts.includes('lspServers');
-  const rest = otherParts.filter(
-    (part) => !PARTS_WITH_OWN_NOTE.includes(part) || (part === 'lspServers' && !isOnlyLanguageServer),
-  );
-  return [
-    ...(isOnlyLanguageServer ? [note('plugin-language-server')] : []),
-    ...(otherParts.includes('bin') ? [note('plugin-bin-not-on-path')] : []),
-    ...(otherParts.includes('dependencies') ? [note('plugin-dependencies')] : []),
-    ...(otherParts.includes('modules') ? [note('plugin-modules')] : []),
-    ...(rest.length > 0 ? [note('plugin-part-not-converted', rest.join(', '))] : []),
-  ];
 }
 
 /** A project cannot know what each person saved, but no one's sensitive values are in a file that we read. */
@@ -89,34 +82,26 @@ function missingOptions(plugin: Plugin, context: Context): string[] {
     .map(([key]) => key);
 }
 
-function pluginRow(plugin: Plugin, context: Context): TablePlugin {
-  const defaults = defaultValues(plugin);
-  const options = Object.keys(plugin.options);
-  return {
-    name: plugin.name,
-    key: plugin.key,
-    ignoresSwitchIn: plugin.ignoresSwitchIn,
-    root: context.target.pluginRoot(plugin),
-    ...(options.length > 0 && { options, defaults }),
-    ...(plugin.completesProject && { completesProject: true }),
-  };
+function pluginRow(plugin: Plugin, { target }: Context): TablePlugin {
+  const { name, key, ignoresSwitchIn, completesProject } = plugin;
+  const options = unlessEmpty(Object.keys(plugin.options));
+  const [root, defaults] = [target.pluginRoot(plugin), options && defaultValues(plugin)];
+  return { name, key, ignoresSwitchIn, root, options, defaults, completesProject: completesProject || undefined };
 }
 
-/** The values in this scope's `pluginConfigs`.  */
+/** The values in this scope's `pluginConfigs`. */
 function savedOptions(setup: ScopeSetup): TablePluginOptions[] {
-  if (!isHeededIn(setup, 'pluginConfigs')) return [];
-  return setup.settings
-    .flatMap(({ key, value }) => (key[0] === 'pluginConfigs' && isJsonObject(value) ? Object.entries(value) : []))
-    .flatMap(([id, config]) => {
-      if (id.endsWith('@builtin') || !isJsonObject(config) || !isJsonObject(config.options)) return [];
-      const plugin = setup.plugins.find(({ key }) => key === id)?.name ?? id.replace(/@[^@]*$/, '');
-      return { plugin, values: asTexts(Object.entries(config.options)) };
-    });
+  const configs = isHeededIn(setup, 'pluginConfigs') ? valuesOfSetting([setup], 'pluginConfigs') : [];
+  return configs.flatMap(pairsOf).flatMap(([id, config]) => {
+    if (id.endsWith('@builtin') || !isJsonObject(config) || !isJsonObject(config.options)) return [];
+    const plugin = setup.plugins.find(({ key }) => key === id)?.name ?? id.replace(/@[^@]*$/, '');
+    return { plugin, values: asTexts(pairsOf(config.options)) };
+  });
 }
 
 /** The saved values that this scope's output may hold. */
 export function savedValues(plugin: Plugin, { setup, before }: Context): Map<string, string> {
-  const setups = [before.user?.setup ?? [], setup].flat();
+  const setups = applying(before.user?.setup, setup);
   const saved = setups.flatMap(savedOptions).filter((options) => options.plugin === plugin.name);
   return new Map(saved.flatMap(({ values }) => Object.entries(values)));
 }
@@ -148,8 +133,7 @@ export function isProvidedEarlier({ id, plugin }: SourceItem, context: Context):
 /** The note for a plugin that Codex's own plugin system has on, and so loads its hooks, skills and servers. */
 export function enabledInCodex(name: string | undefined, context: Context): Note | undefined {
   if (name === undefined) return undefined;
-  const found = [context, context.before.user ?? []]
-    .flat()
+  const found = applying<{ existing: Existing }>(context, context.before.user)
     .flatMap(({ existing: { config, bundles } }) => pairsOf(config.plugins).filter(([key]) => !bundles?.includes(key)))
     .find(([key, entry]) => key.split('@')[0] === name && isJsonObject(entry) && entry.enabled !== false);
   return found && note('plugin-enabled-in-codex', found[0]);

@@ -1,3 +1,4 @@
+// Claude's `${…}` variables in the text of a skill or an agent.
 import { posix } from 'node:path';
 import { unique } from '../base/collections.ts';
 import { fillVariables } from '../claude/rules/template.ts';
@@ -8,7 +9,7 @@ import { pluginDataFolder } from '../model/table/parts.ts';
 import type { Context } from './converter.ts';
 import { defaultValues, savedValues } from './plugins.ts';
 
-/** A text for the model with Claude's `${…}` variables replaced. */
+/** A text for the model with its variables replaced. */
 export interface Resolved {
   text: string;
   /** Sentences for the model about what is left for it to fill in. */
@@ -21,7 +22,7 @@ export interface Resolved {
 const OPTION = 'user_config.';
 
 export function pluginOf(owner: SourceItem, setup: ScopeSetup): Plugin | undefined {
-  return owner.plugin === undefined ? undefined : setup.plugins.find(({ name }) => name === owner.plugin);
+  return setup.plugins.find(({ name }) => name === owner.plugin);
 }
 
 /** Where a skill's folder stands among its own neighbours: in the plugin's copy, or else at its source. */
@@ -32,11 +33,9 @@ export function folderInPlace(skill: Skill, context: Context): string | undefine
   return posix.join(context.target.pluginRoot(plugin), posix.relative(`/${plugin.folder}`, `/${skill.folder.path}`));
 }
 
-export function resolveVariables(
-  template: string,
-  { owner, skillFolder }: { owner: SourceItem; skillFolder?: string },
-  context: Context,
-): Resolved {
+/** `folder` is `CLAUDE_SKILL_DIR`. */
+export function resolveVariables(template: string, owner: SourceItem, context: Context, folder?: string): Resolved {
+  const { target } = context;
   const plugin = pluginOf(owner, context.setup);
   const bindings: string[] = [];
   const openOptions: string[] = [];
@@ -47,7 +46,7 @@ export function resolveVariables(
     const fallback = new Map(Object.entries(defaultValues(owner))).get(key);
     const saved = savedValues(owner, context).get(key);
     holdsSavedValue ||= saved !== undefined;
-    if (!context.target.isShared) return saved ?? fallback;
+    if (!target.isShared) return saved ?? fallback;
     openOptions.push(key);
     const otherwise = fallback === undefined ? 'ask the user for it' : `it is ${JSON.stringify(fallback)}`;
     bindings.push(`\`\${${OPTION}${key}}\` is a plugin option. Unless this turn gives its value, ${otherwise}.`);
@@ -60,17 +59,17 @@ export function resolveVariables(
       return '${CODEX_SESSION_ID}';
     }
     if (name === 'CLAUDE_EFFORT') bindings.push('`${CLAUDE_EFFORT}` stands for your current reasoning effort.');
-    if (name === 'CLAUDE_PROJECT_DIR') return context.target.isEverywhere ? '${PWD}' : context.target.forModel('.');
-    if (name === 'CLAUDE_SKILL_DIR') return skillFolder && context.target.forModel(skillFolder);
+    if (name === 'CLAUDE_PROJECT_DIR') return target.isEverywhere ? '${PWD}' : target.forModel('.');
+    if (name === 'CLAUDE_SKILL_DIR') return folder && target.forModel(folder);
     if (!plugin) return undefined;
-    if (name === 'CLAUDE_PLUGIN_ROOT') return context.target.forModel(context.target.pluginRoot(plugin));
-    if (name === 'CLAUDE_PLUGIN_DATA') return context.target.forModel(pluginDataFolder(plugin.name));
+    if (name === 'CLAUDE_PLUGIN_ROOT') return target.forModel(target.pluginRoot(plugin));
+    if (name === 'CLAUDE_PLUGIN_DATA') return target.forModel(pluginDataFolder(plugin.name));
     return name.startsWith(OPTION) ? optionValue(plugin, name.slice(OPTION.length)) : undefined;
   });
   if (text.includes(REPOSITORY_ROOT)) {
     bindings.push(`\`${REPOSITORY_ROOT}\` is the repository's root. Where no shell expands it, write that path.`);
   }
-  if (context.target.isEverywhere && template.includes('${CLAUDE_PROJECT_DIR}')) {
+  if (target.isEverywhere && template.includes('${CLAUDE_PROJECT_DIR}')) {
     bindings.push('`${PWD}` stands for the folder in which this conversation started.');
   }
   return { text, bindings: unique(bindings), openOptions: unique(openOptions), holdsSavedValue };

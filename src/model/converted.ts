@@ -92,7 +92,7 @@ export interface SkillFolder {
 
 export type SkillFile = Omit<TreeFile, 'bytes'> & { bytes: Uint8Array | string };
 
-export interface SkillLink {
+interface SkillLink {
   /** From the skill's folder, and empty for that folder itself. */
   path: string;
   /** The file or folder of the source, written as in the table. */

@@ -206,14 +206,14 @@ export function filterSourceItems({ scope, ...lists }: ScopeSetup, keep: (item: 
 }
 
 /** Every value that these scopes give a setting. Of two files, the later is the stronger. */
-export function settingValues(setups: ScopeSetup[], ...key: string[]): Json[] {
+export function valuesOfSetting(setups: ScopeSetup[], ...key: string[]): Json[] {
   const settings = setups.flatMap((setup) => setup.settings);
   return settings.filter((setting) => setting.key.join('\0') === key.join('\0')).map(({ value }) => value);
 }
 
 /** The one that counts in one scope. */
 export function settingValue(setup: ScopeSetup, ...key: string[]): Json | undefined {
-  return settingValues([setup], ...key).at(-1);
+  return valuesOfSetting([setup], ...key).at(-1);
 }
 
 /** The settings that Claude heeds in some scopes only. */

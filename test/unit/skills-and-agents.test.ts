@@ -186,3 +186,11 @@ test('a memory index is cut at a line, whatever its line ends', () => {
   const { text, isCut } = loadedIndex(`${'x'.repeat(399)}\n`.repeat(150));
   expect([text.split('\n').length, isCut]).toEqual([62, true]);
 });
+
+test("a person with no skill of their own is told where a shared skill's personal files are", () => {
+  const project = converted({ skills: [skill('Deploy.')] });
+  const notes = [{ code: 'skill-file-personal' }];
+  const unloaded = [entry('skill', 'key', '.claude/skills/s/key.txt', { outcome: 'manual', notes })];
+  const { table } = converted({ unloaded }, { scope: 'local', before: { project } });
+  expect(table.instructions[0].lines[0]).toContain('Run and read its files in `/h/shop/.claude/skills/s` instead.');
+});

@@ -56,15 +56,14 @@ export function builtInAgent(name: string, { id, scope, source }: SourceItem): A
 
 /** Each belongs to the first item that names it. */
 export function builtInAgentsNamedIn({ instructions, skills, agents, hooks, outputStyles }: ScopeSetup): Agent[] {
-  const texts: [SourceItem, string][] = [
-    ...instructions.map((one): [SourceItem, string] => [one, one.text]),
-    ...skills.map((one): [SourceItem, string] => [one, skillProse(one)]),
-    ...agents.map((one): [SourceItem, string] => [one, `${one.prompt}\n${JSON.stringify(one.frontmatter.tools)}`]),
-    ...hooks.map((one): [SourceItem, string] => [
-      one,
-      [JSON.stringify(one.handler), ...one.scripts.map(({ text }) => text)].join('\n'),
-    ]),
-    ...outputStyles.map((one): [SourceItem, string] => [one, one.body]),
+  const texts = [
+    ...instructions.map((one) => [one, one.text] as const),
+    ...skills.map((one) => [one, skillProse(one)] as const),
+    ...agents.map((one) => [one, `${one.prompt}\n${JSON.stringify(one.frontmatter.tools)}`] as const),
+    ...hooks.map(
+      (one) => [one, [JSON.stringify(one.handler), ...one.scripts.map(({ text }) => text)].join('\n')] as const,
+    ),
+    ...outputStyles.map((one) => [one, one.body] as const),
   ];
   return BUILT_IN.flatMap(({ name }) => {
     const pattern = namePattern(name);

@@ -1,11 +1,11 @@
 // A skill with `context: fork`. Its text goes into a role, and its `SKILL.md` only asks for that role to be spawned.
+import { applying } from '../../base/collections.ts';
 import { scalarText } from '../../base/json.ts';
 import { FORKS_FOLDER, type CodexAgent } from '../../model/converted.ts';
 import type { Note } from '../../model/notes/index.ts';
 import type { Agent, Skill } from '../../model/setup.ts';
 import type { TableAgent } from '../../model/table/guards.ts';
-import { setupsFor, type Context } from '../converter.ts';
-import { listField } from '../frontmatter.ts';
+import { setupsFor, type Context, listField } from '../converter.ts';
 import { builtInAgent, DEFAULT_AGENT } from './built-in.ts';
 import { roleFor } from './role.ts';
 
@@ -42,11 +42,8 @@ export function forkedAgent(skill: Skill, task: string, context: Context): Agent
   };
 }
 
-export function forkOf(
-  skill: Skill,
-  { name, folder, text }: { name: string; folder: string; text: string },
-  context: Context,
-): Fork | undefined {
+/** `text` is the skill's, as the model gets it. */
+export function forkOf(skill: Skill, name: string, folder: string, text: string, context: Context): Fork | undefined {
   const { target } = context;
   const files = skill.files.length > 0 ? ` Its files are in \`${target.forModel(target.skillFolder(folder))}\`.` : '';
   const task = `Your task is the skill \`${name}\`, below. The message that starts you holds what was typed after its name.${files}\n\n${text}`;
@@ -62,7 +59,7 @@ export function forkOf(
     'Wait for the subagent, and report its result.',
     `Only if you cannot spawn that agent, follow \`developer_instructions\` in \`${target.forModel(target.agentFile(fileName))}\` yourself.`,
   ].join('\n');
-  const differences = [...promptNotes, ...notes].filter(({ code }) => code !== 'agent-unknown-key');
+  const differences = applying(...promptNotes, ...notes).filter(({ code }) => code !== 'agent-unknown-key');
   return {
     stub,
     agent: { ...value, origin: 'fork', fileName },

@@ -8,11 +8,29 @@ import { itemOf } from '../../model/item.ts';
 import { note } from '../../model/notes/index.ts';
 import type { Agent } from '../../model/setup.ts';
 import type { TableAgent } from '../../model/table/guards.ts';
-import { alongside, scopesAlongside, type Context, type Converted, leftOut } from '../converter.ts';
+import {
+  unlessChosen,
+  unlessEmpty,
+  alongside,
+  scopesAlongside,
+  type Context,
+  type Converted,
+  leftOut,
+} from '../converter.ts';
 import { isProvidedEarlier } from '../plugins.ts';
 import { builtInAgentsNamedIn } from './built-in.ts';
 import { forkedAgent } from './fork.ts';
-import { modelHints, tiersNamedIn, modelOf, depthKey, startsAgents, agentEvents, hasLimits, roleFor } from './role.ts';
+import {
+  DEPTH_KEY,
+  CLAUDE_DEPTH,
+  modelHints,
+  tiersNamedIn,
+  modelOf,
+  startsAgents,
+  agentEvents,
+  hasLimits,
+  roleFor,
+} from './role.ts';
 
 /** Codex forbids the model to spawn an agent unless its instructions ask for that. */
 const DELEGATION =
@@ -34,7 +52,7 @@ export function convertAgents(context: Context): Converted {
   const all = [...setup.agents, ...setup.skills.flatMap((skill) => forkedAgent(skill, skill.body, context) ?? [])];
   return {
     ...allValues([{ table: { agents: hidingUsersAgents(context) } }, ...own, ...builtIn]),
-    config: all.some(startsAgents) ? depthKey(context) : [],
+    config: all.some(startsAgents) ? unlessChosen(DEPTH_KEY, CLAUDE_DEPTH, context) : [],
     hints: modelHints([...all.map(modelOf), ...setup.skills.flatMap(({ body }) => tiersNamedIn(body))], context),
     guidance: own.some(({ table }) => table) && !isAlreadySaid ? [DELEGATION] : [],
   };
@@ -86,13 +104,13 @@ function convertAgent(agent: Agent, freeFileName: FreeFileName, context: Context
     outcome: agentEvents(row).length > 0 ? 'wrapped' : 'native',
     targets: theirs ? [theirs.path] : [],
     notes: [
-      ...(isRenamed ? [note('agent-renamed')] : []),
-      ...(isBuiltInThere ? [note('agent-hidden-by-built-in')] : []),
+      isRenamed && note('agent-renamed'),
+      isBuiltInThere && note('agent-hidden-by-built-in'),
       ...(theirs ? [note('agent-already-in-codex')] : promptNotes),
       ...notes,
     ],
-    ...(isRenamed && { becomes: name }),
-    ...(needs.length > 0 && { needs }),
+    becomes: isRenamed ? name : undefined,
+    needs: unlessEmpty(needs),
   });
   const agents: CodexAgent[] = theirs ? [] : [{ ...value, origin: 'agent', fileName: freeFileName(agent, name) }];
   return { items: [item], agents, table: { agents: [row] }, events: agentEvents(row) };

@@ -10,20 +10,14 @@ import { type Converted, unlessChosen, type Context } from '../converter.ts';
 import { CALLS_ANTHROPIC, mentions, saysAsk } from './code.ts';
 
 const READING_TOOLS = ['Read', 'Grep', 'Glob'];
-
 const WEB_TOOLS = ['WebSearch', 'WebFetch'];
-
 const TODO_TOOLS = ['TodoWrite', 'TaskCreate', 'TaskUpdate'];
 
 /** The tools whose calls the runtime makes out of Codex's, besides MCP tools. */
 const REPORTED_TOOLS = [
-  ...'Bash PowerShell Edit Write Skill Agent ExitPlanMode AskUserQuestion ListMcpResourcesTool ReadMcpResourceTool'.split(
-    ' ',
-  ),
-  ...READING_TOOLS,
-  ...WEB_TOOLS,
-  ...TODO_TOOLS,
-];
+  ['Bash', 'PowerShell', 'Edit', 'Write', 'Skill', 'Agent', 'ExitPlanMode', 'AskUserQuestion'],
+  ['ListMcpResourcesTool', 'ReadMcpResourceTool', ...READING_TOOLS, ...WEB_TOOLS, ...TODO_TOOLS],
+].flat();
 
 /** Tools that Codex lacks, or has only with some models, each with the tool through which it does the same work. */
 const MISSING_TOOLS: [tool: string, standIn?: string][] = [
@@ -45,7 +39,7 @@ const NAMES_A_TOOL = /\b(?:Todo(?:Write|Read)|Task(?:Create|Update|List|Get))\b/
 const ASKS_FOR_LIST = /\b[Cc]reate (?:a )?(?:to-?dos\b|to-?do (?:list with|per|for)\b)/;
 
 /** What differs for a hook that the runtime runs. A `manual` note among them means that it would never be called. */
-export function differencesOf(hook: Hook): Note[] {
+export function differencesOf(hook: Hook, { existing }: Context): Note[] {
   const { event, matcher, handler } = hook;
   if (HOOK_EVENTS[event].matchedValues?.some((value) => matches(matcher, value)) === false) {
     return [note('hook-matcher-unused', matcher)];
@@ -62,6 +56,7 @@ export function differencesOf(hook: Hook): Note[] {
     ['hook-no-rewake', handler.asyncRewake],
     ['hook-calls-anthropic', mentions(hook, CALLS_ANTHROPIC)],
     ['hook-prints-async', mentions(hook, /\{\s*\\?["']?async\\?["']?\s*:\s*true\b/i)],
+    ['hook-todo-list-off', watchesTodoList(hook) && valueAt(existing.config, TODO_LIST_KEY) === false],
   ];
   return [
     ...eventNotes(hook),
@@ -128,10 +123,6 @@ function singlesOut(hook: Hook, tools: string[]): boolean {
 
 export function convertTodoList(context: Context): Converted {
   return { config: usesTodoList(context.setup) ? unlessChosen(TODO_LIST_KEY, true, context) : [] };
-}
-
-export function todoListNotes(hook: Hook, { existing }: Context): Note[] {
-  return watchesTodoList(hook) && valueAt(existing.config, TODO_LIST_KEY) === false ? [note('hook-todo-list-off')] : [];
 }
 
 function watchesTodoList(hook: Hook): boolean {

@@ -1,5 +1,5 @@
 // Hooks become rows of the table, which the runtime runs.
-import { sortedBy, unique } from '../../base/collections.ts';
+import { applying, sortedBy, unique } from '../../base/collections.ts';
 import { objectAt, type Json } from '../../base/json.ts';
 import { takesVerdict } from '../../claude/rules/hooks/answers.ts';
 import {
@@ -10,26 +10,21 @@ import {
   matchesEverything,
 } from '../../claude/rules/hooks/declared.ts';
 import { runtimeSettings } from '../../claude/rules/settings/values.ts';
-import type { CodexHook } from '../../model/converted.ts';
+import { allValues } from '../../model/converted.ts';
 import { isGuardHook, codexEventsOf, HOOK_EVENTS, isJudged, type HookHandler } from '../../model/hooks.ts';
-import { itemOf, type Item } from '../../model/item.ts';
+import { itemOf } from '../../model/item.ts';
 import { definitionOf, note, type Note } from '../../model/notes/index.ts';
 import { isConverted } from '../../model/outcome.ts';
 import { type Hook, type Plugin, isHeededIn } from '../../model/setup.ts';
 import { STOP_CAP_VARIABLE, type TableHook, type RunnableHandler } from '../../model/table/guards.ts';
 import type { InstructionFile } from '../../model/table/instructions.ts';
-import { type Context, type Converted, setupsFor } from '../converter.ts';
+import type { TableServer } from '../../model/table/parts.ts';
+import { leftOut, unlessEmpty, type Context, type Converted, setupsFor } from '../converter.ts';
 import { isKeptFromConfig, shellEnvKeys, shellEnvNote } from '../environment.ts';
-import { serverKeys } from '../mcp/index.ts';
 import { enabledInCodex } from '../plugins.ts';
+import { pluginOf } from '../variables.ts';
 import { mentions, hookTexts } from './code.ts';
-import { differencesOf, todoListNotes } from './differences.ts';
-
-interface ConvertedHook {
-  item: Item;
-  row?: TableHook;
-  entry?: CodexHook;
-}
+import { differencesOf } from './differences.ts';
 
 const MCP_NAME = /\bmcp__[\w.*-]{1,128}/g;
 
@@ -37,19 +32,19 @@ type McpHandler = Extract<HookHandler, { type: 'mcp_tool' }>;
 
 const COMMON_FIELDS = ['session_id', 'cwd', 'hook_event_name'];
 
-export function convertHooks(context: Context): Converted {
+/** `servers` are this scope's, whose keys an `mcp_tool` hook needs. */
+export function convertHooks(context: Context, servers: TableServer[] = []): Converted {
   const { setup } = context;
   const settings = runtimeSettings(setup.settings);
-  const isDisabled = settings.disableAllHooks === true;
-  const plugins = new Map(setup.plugins.map((plugin) => [plugin.name, plugin]));
-  const converted = setup.hooks.map((hook) => convertHook(hook, context, plugins.get(hook.plugin ?? '')));
-  // Disabled hooks stay in the table, because one person's local settings can switch them on again.
-  const rows = converted.flatMap(({ row }) => row ?? []);
-  const items = converted.map(({ item }) =>
-    isDisabled && !item.isManaged ? itemOf({ ...item, notes: [note('hook-disabled')] }, { outcome: 'skipped' }) : item,
-  );
+  const parts = setup.hooks.map((hook): Converted => {
+    const converted = convertHook(hook, servers, context);
+    if (!settings.disableAllHooks || hook.isManaged) return converted;
+    // Disabled hooks stay in the table, because one person's local settings can switch them on again.
+    return { ...converted, hooks: [], ...leftOut({ ...hook, notes: [] }, note('hook-disabled')) };
+  });
+  const { items, hooks, table, events } = allValues(parts);
+  const rows = sortedBy(table.hooks ?? [], ({ id }) => id);
 
-  const events = rows.flatMap(({ event }) => codexEventsOf(event));
   const variables = Object.entries(settings.env ?? {}).filter(([name]) => name !== STOP_CAP_VARIABLE);
   const shellEnv = variables.filter(([name, value]) => isKeptFromConfig(name, value, context)).map(([name]) => name);
   const passesEnvOn = (context.target.hasOwnConfig ? shellEnv : variables).length > 0;
@@ -58,14 +53,9 @@ export function convertHooks(context: Context): Converted {
     events.push('PermissionRequest');
   return {
     items,
-    hooks: converted.flatMap(({ entry, item }) => (isDisabled && !item.isManaged ? [] : (entry ?? []))),
+    hooks,
     config: passesEnvOn || (rows.length > 0 && setup.hooks.some(writesEnvFile)) ? shellEnvKeys(context) : [],
-    table: {
-      hooks: sortedBy(rows, ({ id }) => id),
-      settings,
-      shellEnv,
-      instructionFiles: loadedInstructionFiles(context),
-    },
+    table: { hooks: rows, settings, shellEnv, instructionFiles: loadedInstructionFiles(context) },
     events,
   };
 }
@@ -74,51 +64,33 @@ function writesEnvFile(hook: Hook): boolean {
   return hook.event === 'SessionStart' && mentions(hook, /CLAUDE_ENV_FILE/);
 }
 
-function convertHook(declared: Hook, context: Context, plugin?: Plugin): ConvertedHook {
+function convertHook(declared: Hook, servers: TableServer[], context: Context): Converted {
   // A subagent's own Stop hook fires as SubagentStop.
   const isAgentStop = declared.owner?.kind === 'agent' && declared.event === 'Stop';
   const hook: Hook = isAgentStop ? { ...declared, event: 'SubagentStop', matcher: undefined } : declared;
-  const { handler } = hook;
+  const { event, handler } = hook;
+  const { outcome, remark } = HOOK_EVENTS[event];
+  const reason = whyClaudeSkips(hook);
+  const obstacle = reason ? note('hook-never-runs', reason) : enabledInCodex(hook.plugin, context);
+  if (obstacle) return notRun(hook, obstacle);
+  if (outcome === 'manual') return notRun(hook, note('hook-no-event', remark));
+  if (handler.type === 'mcp_tool') return convertMcpTool(hook, handler, servers, context);
+  if (isJudged(handler) && !takesVerdict(event)) return notRun(hook, note('hook-needs-model'));
 
-  const left = (...notes: Note[]): ConvertedHook => {
-    const isSkipped = notes.some(({ code }) => definitionOf(code).outcome === 'skipped');
-    const isNamed = notes.some(({ code }) => definitionOf(code).concern === 'guard');
-    const lost = isGuardHook(hook) && !isSkipped && !isNamed ? [note('hook-guard-lost')] : [];
-    return { item: itemOf(hook, { outcome: 'manual', notes: [...notes, ...lost] }) };
-  };
-
-  const obstacle = hookObstacle(hook, context);
-  if (obstacle) return left(obstacle);
-  if (handler.type === 'mcp_tool') {
-    const key = serverKeys(context).get(handler.server);
-    const entry = mcpToolEntry(hook, handler, key, context);
-    if (typeof entry === 'string') return left(note('hook-mcp-unfit', entry));
-    const notes = [note(isGuardHook(hook) && handler.onFailure !== 'block' ? 'hook-mcp-guard' : 'hook-mcp-answer')];
-    if (key === undefined && !(handler.server in objectAt(context.existing.config, 'mcp_servers')))
-      notes.push(note('hook-mcp-other-scope', handler.server));
-    return { item: itemOf(hook, { outcome: 'partial', into: ['hooks'], notes }), entry };
-  }
-  if (isJudged(handler) && !takesVerdict(hook.event)) return left(note('hook-needs-model'));
-
-  const notes = [
-    ...differencesOf(hook),
-    ...todoListNotes(hook, context),
-    ...(writesEnvFile(hook) ? [shellEnvNote(context)] : []),
-  ];
-  const skillFolder =
-    hook.plugin === undefined && mentions(hook, /CLAUDE_PLUGIN_ROOT/) ? hook.owner?.folder : undefined;
-  const needs = plugin?.files ? [] : [...hook.scripts.map(({ path }) => path), ...(skillFolder ? [skillFolder] : [])];
+  const notes = applying(...differencesOf(hook, context), writesEnvFile(hook) && shellEnvNote(context));
+  const plugin = pluginOf(hook, context.setup);
+  const skillFolder = hook.plugin === undefined && mentions(hook, /CLAUDE_PLUGIN_ROOT/) && hook.owner?.folder;
+  const needs = plugin?.files ? [] : applying(...hook.scripts.map(({ path }) => path), skillFolder);
   const item = itemOf(hook, { outcome: 'wrapped', into: ['hooks', 'table'], notes, needs });
-  return isConverted(item.outcome) ? { item, row: rowOf(hook, handler, context, plugin) } : left(...notes);
+  if (!isConverted(item.outcome)) return notRun(hook, ...notes);
+  return { items: [item], table: { hooks: [rowOf(hook, handler, context, plugin)] }, events: codexEventsOf(event) };
 }
 
-function hookObstacle(hook: Hook, context: Context): Note | undefined {
-  const { event, plugin } = hook;
-  const reason = whyClaudeSkips(hook);
-  if (reason) return note('hook-never-runs', reason);
-
-  const { outcome, remark } = HOOK_EVENTS[event];
-  return enabledInCodex(plugin, context) ?? (outcome === 'manual' ? note('hook-no-event', remark) : undefined);
+/** A guard that is lost says so, unless its notes do. */
+function notRun(hook: Hook, ...notes: Note[]): Converted {
+  const said = notes.map(({ code }) => definitionOf(code));
+  const isSaid = said.some(({ outcome, concern }) => outcome === 'skipped' || concern === 'guard');
+  return leftOut(hook, ...notes, isGuardHook(hook) && !isSaid && note('hook-guard-lost'));
 }
 
 function whyClaudeSkips({ event, matcher, handler, plugin, owner }: Hook): string | undefined {
@@ -143,14 +115,13 @@ function rowOf(hook: Hook, handler: RunnableHandler, context: Context, plugin?: 
       : context.target.forTable(path);
   const scripts = hook.scripts.filter(({ text }) => text !== undefined).map(({ path }) => underCodex(path));
   const mcpNames = isToolEvent(event) ? hookTexts(hook).flatMap((text) => text.match(MCP_NAME) ?? []) : [];
-  const toolNames = unique(mcpNames.filter((name) => name.includes('-')));
   return {
     id,
     event,
     matcher,
     handler,
-    scripts: scripts.length > 0 ? scripts : undefined,
-    toolNames: toolNames.length > 0 ? toolNames : undefined,
+    scripts: unlessEmpty(scripts),
+    toolNames: unlessEmpty(unique(mcpNames.filter((name) => name.includes('-')))),
     plugin: hook.plugin,
     // A plugin's skill gets the plugin's root instead of its own folder.
     owner: owner && {
@@ -173,22 +144,20 @@ function loadedInstructionFiles(context: Context): InstructionFile[] | undefined
   }));
 }
 
-/** Only Codex holds the connection to a server, so such a hook is an entry of its own. A string says why it cannot be. */
-function mcpToolEntry(
-  hook: Hook,
-  handler: McpHandler,
-  serverKey: string | undefined,
-  { target }: Context,
-): CodexHook | string {
+/** Only Codex holds the connection to a server, so such a hook is an entry of its own. */
+function convertMcpTool(hook: Hook, handler: McpHandler, servers: TableServer[], context: Context): Converted {
   const { id, event, matcher } = hook;
+  const { type, server, tool, input, timeout, statusMessage, onFailure } = handler;
+  const unfit = (cause: string): Converted => notRun(hook, note('hook-mcp-unfit', cause));
   const { sameFields } = HOOK_EVENTS[event];
   const option = (['if', 'async', 'asyncRewake'] as const).find((key) => handler[key]);
-  if (!sameFields) return `Codex has no ${event} event with the same meaning.`;
-  if (option) return `Codex would ignore "${option}".`;
+  if (!sameFields) return unfit(`Codex has no ${event} event with the same meaning.`);
+  if (option) return unfit(`Codex would ignore "${option}".`);
   // Codex would drop the whole hooks.json, with every other guard in it.
-  if (holdsNull(handler.input)) return 'Codex takes no null in "input".';
-  if (hook.owner || !target.hasOwnConfig) return 'Codex would run it everywhere, not only where it applies.';
-  if (!/^[\w-]+$/.test(handler.server)) return `The server ${handler.server} has another name in Codex.`;
+  if (holdsNull(input)) return unfit('Codex takes no null in "input".');
+  if (hook.owner || !context.target.hasOwnConfig)
+    return unfit('Codex would run it everywhere, not only where it applies.');
+  if (!/^[\w-]+$/.test(server)) return unfit(`The server ${server} has another name in Codex.`);
 
   let codexMatcher =
     event === 'SessionStart' && !matchesEverything(matcher) ? (listedNames(matcher)?.join('|') ?? matcher) : undefined;
@@ -196,19 +165,19 @@ function mcpToolEntry(
   if (isToolEvent(event) && !matchesEverything(matcher)) {
     const tools = listedNames(matcher)?.filter((tool) => tool !== 'MultiEdit');
     if (!tools?.every((tool) => /^(?:Bash|Edit|Write|mcp__.+)$/.test(tool)))
-      return 'Codex names these tools differently.';
+      return unfit('Codex names these tools differently.');
     if (tools.every((tool) => tool === 'Bash')) fields.push('tool_name', 'tool_input.command');
     else if (tools.every((tool) => tool.startsWith('mcp__'))) fields.push('tool_input');
     codexMatcher = tools.join('|').replaceAll('-', '_');
   }
-  const used = [...JSON.stringify(handler.input ?? {}).matchAll(/\$\{([^}]+)\}/g)].map(([, field]) => field);
+  const used = [...JSON.stringify(input ?? {}).matchAll(/\$\{([^}]+)\}/g)].map(([, field]) => field);
   const foreign = used.find((field) => !fields.some((same) => field === same || field?.startsWith(`${same}.`)));
-  if (foreign) return `Codex would not fill \${${foreign}} as Claude does.`;
+  if (foreign) return unfit(`Codex would not fill \${${foreign}} as Claude does.`);
 
-  const { type, server, tool, input, timeout, statusMessage, onFailure } = handler;
+  const key = servers.find(({ name }) => name === server)?.codexName;
   const codexHandler = {
     type,
-    server: serverKey ?? server,
+    server: key ?? server,
     tool,
     ...(input && { input }),
     ...(timeout && { timeout: Math.ceil(timeout) }),
@@ -217,7 +186,12 @@ function mcpToolEntry(
     ...(onFailure === 'block' && event !== 'Stop' && { onFailure }),
   };
   const group = { ...(codexMatcher && { matcher: codexMatcher }), hooks: [codexHandler] };
-  return { item: id, event, group };
+  const isKnown = key !== undefined || server in objectAt(context.existing.config, 'mcp_servers');
+  const notes = [
+    note(isGuardHook(hook) && onFailure !== 'block' ? 'hook-mcp-guard' : 'hook-mcp-answer'),
+    !isKnown && note('hook-mcp-other-scope', server),
+  ];
+  return { items: [itemOf(hook, { outcome: 'partial', into: ['hooks'], notes })], hooks: [{ item: id, event, group }] };
 }
 
 function holdsNull(value: Json | undefined): boolean {

@@ -1,65 +1,50 @@
 // MCP servers become tables of the config. Codex starts them itself where that means the same, and else the launcher.
-import { itemOf, type Item, type Result } from '../../model/item.ts';
+import { type Json, objectAt } from '../../base/json.ts';
+import { isSwitchedOff, runtimeSettings } from '../../claude/rules/settings/values.ts';
+import { type Values, allValues } from '../../model/converted.ts';
+import { itemOf } from '../../model/item.ts';
 import { note } from '../../model/notes/index.ts';
+import { MANAGED_SERVERS } from '../../model/places.ts';
 import { ASK_SERVER } from '../../model/protocol.ts';
-import type { McpServer } from '../../model/setup.ts';
-import { spelling } from '../../model/table/parts.ts';
-import { setupsFor, type Context, type Converted } from '../converter.ts';
+import { type ScopeSetup, settingValue, type McpServer, valuesOfSetting } from '../../model/setup.ts';
+import { type TableServer, spelling } from '../../model/table/parts.ts';
+import { leftOut, scopesAlongside, setupsFor, type Context, type Converted } from '../converter.ts';
 import { settingsEnvNames } from '../environment.ts';
 import { enabledInCodex } from '../plugins.ts';
-import { freeName, homeKey, isSameServer, namesAround, plainName, refuseClashWithHome } from './names.ts';
-import { mayHoldToken, nativeConnection, define, serverNotes, serverObstacle, type Definition } from './server.ts';
-import { sharedServers, serversSwitchedOff, disabledIn, isLeftUnapproved } from './switches.ts';
+import { pluginOf } from '../variables.ts';
+import { claudeName, freeName, homeKey, isSameServer, namesAround, plainName, refuseClashWithHome } from './names.ts';
+import {
+  variablesOf,
+  launchOf,
+  launcherKeys,
+  limitKeys,
+  mayHoldToken,
+  nativeConnection,
+  serverNotes,
+  serverObstacle,
+} from './server.ts';
 
-interface ConvertedServer {
-  result: Result;
-  definition?: Definition;
-  /** A user server that gave up its name to this project's. */
-  hasYielded?: boolean;
-}
-
-export function convertServers(context: Context): Converted {
+export function convertServers(context: Context): Values {
   const { setup, target } = context;
   if (target.isEverywhere) refuseClashWithHome(context);
   const convert = converterFor(context);
-  const own = setup.servers.map((server) => ({ server, ...convert(server) }));
-  const shared = sharedServers(context);
+  const own = setup.servers.map(convert);
+  const { unfed, off } = serversAlongside(context);
   // Codex cannot take a token from Claude's settings, so this person gets a copy of the server that can.
-  const copies = shared
-    .filter(({ state }) => state === 'unfed')
-    .map(({ server }) => ({ server: undefined, ...convert({ ...server, scope: setup.scope }) }));
-  const defined = [...own, ...copies].flatMap(({ server, definition }) =>
-    definition ? [{ ...definition, item: server?.id }] : [],
-  );
-  const off = serversSwitchedOff(shared);
-
-  const servers = [
-    ...defined.map(({ row }) => row),
-    ...off.map(({ row: { name, codexName } }) => ({ name, codexName, isOff: true })),
-  ];
-  return {
-    items: own.map(({ server, result }): Item => itemOf(server, result)),
-    // A token may stand in any part of a definition.
-    servers: defined.map(({ keys, row, item }) => ({
-      name: row.codexName,
-      keys,
-      item,
-      isPrivate: !target.isShared && !row.launch,
-    })),
-    table: servers.length > 0 ? { servers } : {},
-    events: off.some(({ row }) => !row.launch) ? ['PreToolUse'] : [],
-    yielded: own.filter(({ hasYielded }) => hasYielded).map(({ server }) => server.id),
-  };
-}
-
-/** The keys that this scope's servers get under `[mcp_servers]`, by Claude's names. */
-export function serverKeys(context: Context): Map<string, string> {
-  const rows = context.setup.servers.map(converterFor(context)).flatMap(({ definition }) => definition?.row ?? []);
-  return new Map(rows.map(({ name, codexName }) => [name, codexName]));
+  const copies = unfed.map((server): Converted => {
+    const { servers, table } = convert({ ...server, scope: setup.scope });
+    return { servers: servers?.map((one) => ({ ...one, item: undefined })), table };
+  });
+  // The launcher keeps its servers from starting. Codex starts the others, so the runtime must refuse their calls.
+  const switches = off.map(({ name, codexName, launch }): Converted => ({
+    table: { servers: [{ name, codexName, isOff: true }] },
+    events: launch ? [] : ['PreToolUse'],
+  }));
+  return allValues([...own, ...copies, ...switches]);
 }
 
 /** Each call takes a name, which later calls then avoid. */
-function converterFor(context: Context): (server: McpServer) => ConvertedServer {
+function converterFor(context: Context): (server: McpServer) => Converted {
   const { setup, target, existing, yieldedElsewhere } = context;
   const setups = setupsFor(context);
   const settingsEnv = settingsEnvNames(setups);
@@ -69,25 +54,19 @@ function converterFor(context: Context): (server: McpServer) => ConvertedServer 
   const taken = new Set([...inProject, ...reserved, ASK_SERVER]);
 
   return (server) => {
-    if (isDisabled(server)) return { result: { outcome: 'skipped', notes: [note('mcp-disabled')] } };
-    const loadedAnyway = enabledInCodex(server.plugin, context);
-    if (loadedAnyway) return { result: { outcome: 'manual', notes: [loadedAnyway] } };
+    const reason = isDisabled(server) ? note('mcp-disabled') : enabledInCodex(server.plugin, context);
+    if (reason) return leftOut(server, reason);
     const name = plainName(server);
     const handWritten = theirs.get(name);
     if (handWritten && isSameServer(server, handWritten))
-      return { result: { outcome: 'native', into: ['config'], notes: [note('mcp-already-there')] } };
+      return { items: [itemOf(server, { outcome: 'native', into: ['config'], notes: [note('mcp-already-there')] })] };
     if (handWritten && target.hasOwnConfig)
-      return {
-        result: {
-          outcome: 'manual',
-          notes: [note('mcp-name-taken', `[mcp_servers.${name}] in ${existing.configPath}`)],
-        },
-      };
+      return leftOut(server, note('mcp-name-taken', `[mcp_servers.${name}] in ${existing.configPath}`));
     // The launcher reads a server from the table, which no dotfiles repository commits.
     const isKeptFromConfig = existing.isConfigInDotfiles === true && mayHoldToken(server);
     const native = isKeptFromConfig ? undefined : nativeConnection(server, settingsEnv, target);
     const obstacle = serverObstacle(server, native !== undefined, target);
-    if (obstacle) return { result: { outcome: 'manual', notes: [obstacle] } };
+    if (obstacle) return leftOut(server, obstacle);
 
     // The launcher gives way to the project's server, and the project's URL takes the place of the user's.
     const rival = target.isEverywhere && !reserved.has(spelling(name)) ? projects.get(name) : undefined;
@@ -97,20 +76,78 @@ function converterFor(context: Context): (server: McpServer) => ConvertedServer 
     const staysApart = isNativeInHome && (Object.keys(native).length > 1 || yieldedElsewhere.includes(server.id));
     const isRenamed = staysApart || (taken.has(spelling(name)) && !isReplaced);
     const given = isRenamed ? freeName(`${name}${isNativeInHome ? '@' : '-'}${server.scope}`, taken) : name;
-    const definition = define(server, native || target.isShared ? given : homeKey(given), { native, setups, context });
-    const { codexName, launch } = definition.row;
+    const codexName = native || target.isShared ? given : homeKey(given);
     taken.add(spelling(codexName));
     reserved.add(spelling(codexName));
+
+    const row = { name: claudeName(server), codexName, launch: native ? undefined : launchOf(server) };
+    const keys = { ...(native ?? launcherKeys(codexName, target, server)), ...limitKeys(server, setups) };
     const notes = [
-      ...(isRenamed ? [note('mcp-renamed')] : []),
-      ...(isLeftUnapproved(server, setup) ? [note('mcp-unapproved')] : []),
-      ...serverNotes(server, definition, target),
+      isRenamed && note('mcp-renamed'),
+      isLeftUnapproved(server, setup) && note('mcp-unapproved'),
+      ...serverNotes(server, row, target),
     ];
     const becomes = given === server.name ? undefined : given;
     return {
-      result: { outcome: launch ? 'wrapped' : 'native', into: ['config'], becomes, notes },
-      definition,
-      hasYielded: isRenamed && isNativeInHome && inProject.has(spelling(name)),
+      items: [itemOf(server, { outcome: native ? 'native' : 'wrapped', into: ['config'], becomes, notes })],
+      // A token may stand in any part of a definition.
+      servers: [{ name: codexName, keys, item: server.id, isPrivate: isNativeInHome }],
+      table: { servers: [row] },
+      yielded: isRenamed && isNativeInHome && inProject.has(spelling(name)) ? [server.id] : [],
     };
   };
+}
+
+/** How one person's view of a project changes the servers of the other scopes. */
+function serversAlongside(context: Context): { unfed: McpServer[]; off: TableServer[] } {
+  const setups = setupsFor(context);
+  const isDisabled = disabledIn(setups);
+  const settingsEnv = settingsEnvNames(setups);
+  const switches = setups.map(({ scope, settings }) => ({ scope, settings: runtimeSettings(settings) }));
+  const stronger = new Map<string, string | null>(context.setup.servers.map((server) => [claudeName(server), null]));
+  const unfed: McpServer[] = [];
+  const off: TableServer[] = [];
+  for (const { setup, table, isShared } of scopesAlongside(context).reverse()) {
+    for (const server of setup.servers) {
+      const row = table.servers?.findLast(({ name }) => name === claudeName(server));
+      // Under one spelling the project's server has replaced the user's.
+      if (!row || stronger.get(row.name) === spelling(row.codexName)) continue;
+      const plugin = pluginOf(server, setup);
+      if (isDisabled(server) || (plugin?.key !== undefined && isSwitchedOff(plugin, switches))) off.push(row);
+      else if (stronger.has(row.name)) {
+        // A user's hidden server that may sign in stays on: refusing it would put a hook on every project's tool calls.
+        if (row.launch || isShared) off.push(row);
+      } else if (!row.launch && variablesOf(server).some((name) => settingsEnv.has(name))) unfed.push(server);
+      stronger.set(row.name, spelling(row.codexName));
+    }
+  }
+  return { unfed, off };
+}
+
+/** Tests whether a list in one of these scopes switches a server off. */
+function disabledIn(setups: ScopeSetup[]): (server: McpServer) => boolean {
+  const denied = listedUnder(setups, 'deniedMcpServers').map((named) => objectAt(named).serverName);
+  const anywhere = new Set([...listedUnder(setups, 'disabledMcpServers'), ...denied]);
+  const inMcpJson = new Set(listedUnder(setups, 'disabledMcpjsonServers'));
+  const settings = setups.flatMap((setup) => setup.settings);
+  const isManagedOnly = settings.some(({ key, isManaged }) => isManaged && key[0] === MANAGED_SERVERS);
+  return (server) =>
+    (isManagedOnly && !server.isManaged) ||
+    anywhere.has(claudeName(server)) ||
+    (isFromMcpJson(server) && inMcpJson.has(server.name));
+}
+
+/** The scope approves some servers of `.mcp.json` by name, and not this one. */
+function isLeftUnapproved(server: McpServer, setup: ScopeSetup): boolean {
+  const approved = listedUnder([setup], 'enabledMcpjsonServers');
+  const approvesAll = settingValue(setup, 'enableAllProjectMcpServers') === true;
+  return isFromMcpJson(server) && !approvesAll && approved.length > 0 && !approved.includes(server.name);
+}
+
+function listedUnder(setups: ScopeSetup[], key: string): Json[] {
+  return valuesOfSetting(setups, key).filter(Array.isArray).flat();
+}
+
+function isFromMcpJson({ plugin, source }: McpServer): boolean {
+  return plugin === undefined && /(^|\/)\.mcp\.json$/.test(source.path);
 }

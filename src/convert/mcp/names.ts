@@ -1,6 +1,7 @@
+// A server's key under `[mcp_servers]`, where Codex would merge two tables of one name.
 import { isDeepStrictEqual } from 'node:util';
 import { UserError } from '../../base/errors.ts';
-import { isJsonObject, type JsonObject } from '../../base/json.ts';
+import { pairsOf, isJsonObject, type JsonObject } from '../../base/json.ts';
 import { variablesIn } from '../../claude/rules/variables.ts';
 import { localFolderOf } from '../../codex/launcher.ts';
 import type { ConvertedScope } from '../../model/converted.ts';
@@ -47,8 +48,7 @@ export function freeName(wanted: string, taken: Set<string>): string {
 }
 
 function existingServers({ config }: Existing): Servers {
-  const entries = isJsonObject(config.mcp_servers) ? Object.entries(config.mcp_servers) : [];
-  return new Map(entries.flatMap(([name, keys]) => (isJsonObject(keys) ? [[name, keys]] : [])));
+  return new Map(pairsOf(config.mcp_servers).flatMap(([name, keys]) => (isJsonObject(keys) ? [[name, keys]] : [])));
 }
 
 /** All that a converted scope's config will hold. */
@@ -77,13 +77,8 @@ export function namesAround(context: Context): NamesAround {
   const elsewhere = onDisk.filter(([, keys]) => (localFolderOf(keys) ?? ownFolder) !== ownFolder).map(([name]) => name);
   const users = alongside(context).user?.table.servers ?? [];
   const further = outer.flatMap(({ converted }) => converted?.table.servers ?? []);
-  return {
-    theirs,
-    projects: serversOf(before.project),
-    reserved: new Set(
-      [...theirs.keys(), ...elsewhere, ...[...users, ...further].map(({ codexName }) => codexName)].map(spelling),
-    ),
-  };
+  const spoken = [...theirs.keys(), ...elsewhere, ...[...users, ...further].map(({ codexName }) => codexName)];
+  return { theirs, projects: serversOf(before.project), reserved: new Set(spoken.map(spelling)) };
 }
 
 export function isSameServer({ transport }: McpServer, keys: JsonObject): boolean {

@@ -1,26 +1,19 @@
-// One server's keys, its row and its notes.
+// One server's keys and its notes.
 import { unique } from '../../base/collections.ts';
-import { isJsonObject, type Json } from '../../base/json.ts';
+import { pairsOf, isJsonObject, type Json } from '../../base/json.ts';
 import { variablesIn } from '../../claude/rules/variables.ts';
-import type { CodexServer } from '../../model/converted.ts';
+import type { Notes } from '../../model/item.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { TomlValue } from '../../model/output.ts';
-import { ASK_SERVER } from '../../model/protocol.ts';
-import { type McpServer, type ScopeSetup, settingValue } from '../../model/setup.ts';
+import { type McpServer, type ScopeSetup, valuesOfSetting } from '../../model/setup.ts';
 import { type RemoteLaunch, type TableServer, type Launch, optionVariable } from '../../model/table/parts.ts';
 import type { TargetTraits } from '../../model/target.ts';
 import { mayBeCredential } from '../../model/tokens.ts';
-import type { Context } from '../converter.ts';
-import { claudeName, plainName } from './names.ts';
+import { listNote } from '../converter.ts';
+import { plainName } from './names.ts';
 
 const SERVER_KEYS = ['description', 'timeout', 'headersHelper', 'oauth'];
 const KNOWN_OAUTH_KEYS = ['clientId', 'callbackPort', 'scopes'];
-
-/** One server, in Codex's config and in the table. */
-export interface Definition {
-  keys: ServerKeys;
-  row: TableServer;
-}
 
 /** About 28 hours. Codex would give up after five minutes. */
 const CLAUDE_TOOL_TIMEOUT_SEC = 100_000;
@@ -29,42 +22,14 @@ const CLAUDE_TOOL_TIMEOUT_SEC = 100_000;
 type ServerKeys = Record<string, TomlValue>;
 
 /** Codex hands a server little more than `HOME` and `PATH`. These let it reach the network, a display and Docker. */
-const NETWORK_VARIABLES = [
-  'HTTPS_PROXY',
-  'HTTP_PROXY',
-  'NO_PROXY',
-  'https_proxy',
-  'http_proxy',
-  'no_proxy',
-  'NODE_EXTRA_CA_CERTS',
-];
+const PROXY_VARIABLES = ['HTTPS_PROXY', 'HTTP_PROXY', 'NO_PROXY', 'https_proxy', 'http_proxy', 'no_proxy'];
+const NETWORK_VARIABLES = [...PROXY_VARIABLES, 'NODE_EXTRA_CA_CERTS'];
 const DESKTOP_VARIABLES = ['SSH_AUTH_SOCK', 'DISPLAY', 'XDG_RUNTIME_DIR', 'DOCKER_HOST'];
 /** Programs that look in the folder where they start. */
 const FOLDER_BOUND =
   /^(node|deno|bun|tsx|npm|pnpm|yarn|python[\d.]*|uv|poetry|pipenv|go|cargo|make|just|bundle|ruby|php|dotnet|mix|java|(ba|z)?sh)$/;
 const NO_PATH = /^(\/|[a-z][\w+.-]*:\/\/|@[\w.-]+\/|(mcp|[\w-]+\.io)\/)/i;
 const WHOLE_VARIABLE = /^(Bearer )?\$\{(\w+)\}$/;
-
-/** With no `native` keys, the launcher starts it. `setups` are the scopes whose settings and rules it may take. */
-export function define(
-  server: McpServer,
-  codexName: string,
-  { native, setups, context }: { native: ServerKeys | undefined; setups: ScopeSetup[]; context: Context },
-): Definition {
-  const filters = toolFilters(server, setups);
-  return {
-    keys: {
-      ...(native ?? launcherKeys(codexName, forwardedVariables(server), context)),
-      ...timeouts(server, setups),
-      ...filters,
-    },
-    row: {
-      name: claudeName(server),
-      codexName,
-      ...(!native && { launch: launchOf(server) }),
-    },
-  };
-}
 
 /** Why a server cannot be converted, if so. */
 export function serverObstacle(server: McpServer, isNative: boolean, target: TargetTraits): Note | undefined {
@@ -84,70 +49,66 @@ function bridgeFor({ name }: McpServer, { url, headers }: RemoteLaunch, target: 
   return `${JSON.stringify(name)}: ${JSON.stringify({ command: 'npx', args })}`;
 }
 
-export function serverNotes(server: McpServer, { row }: Definition, target: TargetTraits): Note[] {
+export function serverNotes(server: McpServer, row: TableServer, target: TargetTraits): Notes {
   const { transport, rest } = server;
-  const oauth = isJsonObject(rest.oauth) ? Object.keys(rest.oauth) : [];
   const ignored = [
     ...Object.keys(rest).filter((key) => !SERVER_KEYS.includes(key)),
-    ...oauth.filter((key) => !KNOWN_OAUTH_KEYS.includes(key)).map((key) => `oauth.${key}`),
+    ...pairsOf(rest.oauth).flatMap(([key]) => (KNOWN_OAUTH_KEYS.includes(key) ? [] : `oauth.${key}`)),
   ];
-  const notes = ignored.length > 0 ? [note('mcp-keys-dropped', ignored.join(', '))] : [];
-  if (transport.type === 'stdio') return [note('mcp-environment'), ...notes];
-  if (!maySignIn(server)) return notes;
+  const dropped = listNote('mcp-keys-dropped', ignored);
+  if (transport.type === 'stdio') return [note('mcp-environment'), dropped];
+  if (!maySignIn(server)) return [dropped];
   if (transport.type === 'sse')
-    return [note('mcp-sse-relayed', undefined, bridgeFor(server, transport, target)), ...notes];
-  if (row.launch) return [note('mcp-bridged'), ...notes];
-  return [note('mcp-sign-in', undefined, `codex mcp login ${row.codexName}`), ...notes];
+    return [note('mcp-sse-relayed', undefined, bridgeFor(server, transport, target)), dropped];
+  if (row.launch) return [note('mcp-bridged'), dropped];
+  return [note('mcp-sign-in', undefined, `codex mcp login ${row.codexName}`), dropped];
 }
 
-/** The keys that start the launcher for a server, and hand it these variables. */
-function launcherKeys(codexName: string, variables: string[], { target }: Context): ServerKeys {
-  return { command: 'node', args: target.launcherArguments(codexName), env_vars: unique([...variables, 'CODEX_HOME']) };
+/** The keys that start the launcher for a server. The ask relay has no definition. */
+export function launcherKeys(codexName: string, target: TargetTraits, server?: McpServer): ServerKeys {
+  const variables = unique([...(server ? forwardedVariables(server) : []), 'CODEX_HOME']);
+  return { command: 'node', args: target.launcherArguments(codexName), env_vars: variables };
 }
 
-function launchOf(server: McpServer): Launch {
+export function launchOf(server: McpServer): Launch {
   return { ...server.transport, plugin: server.plugin, headersHelper: headersHelperOf(server) };
+}
+
+/** What the settings and rules of these scopes ask of a server, however it is started. */
+export function limitKeys(server: McpServer, setups: ScopeSetup[]): ServerKeys {
+  const fromEnv = (name: string): number | undefined => seconds(valuesOfSetting(setups, 'env', name).at(-1));
+  const startup = fromEnv('MCP_TIMEOUT');
+  // Claude ignores a server's own timeout below one second.
+  const own = Number(server.rest.timeout) >= 1000 ? seconds(server.rest.timeout) : undefined;
+  const tool = own ?? fromEnv('MCP_TOOL_TIMEOUT') ?? CLAUDE_TOOL_TIMEOUT_SEC;
+  return { ...(startup && { startup_timeout_sec: startup }), tool_timeout_sec: tool, ...toolFilters(server, setups) };
 }
 
 /** The deny and ask rules that Codex's own keys can say. The runtime holds the rest, such as `mcp__db__drop_*`. */
 function toolFilters(server: McpServer, setups: ScopeSetup[]): ServerKeys {
   const prefix = `mcp__${plainName(server)}`;
-  const rulesOn = (wanted: 'ask' | 'deny'): { whole: string[]; single: string[] } => {
+  const rulesOn = (wanted: 'ask' | 'deny'): { isWhole: boolean; tools: string[] } => {
     const rules = setups.flatMap(({ permissions }) => permissions.filter(({ list }) => list === wanted));
     const texts = unique(rules.map(({ rule }) => rule)).sort();
+    const single = texts.filter((rule) => rule.startsWith(`${prefix}__`) && /^[\w-]+$/.test(rule));
     return {
-      whole: texts.filter((rule) => [prefix, `${prefix}__*`, 'mcp__*'].includes(rule)),
-      single: texts.filter((rule) => rule.startsWith(`${prefix}__`) && /^[\w-]+$/.test(rule)),
+      isWhole: texts.some((rule) => [prefix, `${prefix}__*`, 'mcp__*'].includes(rule)),
+      tools: single.map((rule) => rule.slice(prefix.length + 2)),
     };
   };
-  const toolOf = (rule: string): string => rule.slice(prefix.length + 2);
   const [deny, ask] = [rulesOn('deny'), rulesOn('ask')];
-  if (deny.whole.length > 0) return { enabled: false };
-  const asked = ask.single.map((rule) => [toolOf(rule), { approval_mode: 'prompt' }]);
+  if (deny.isWhole) return { enabled: false };
+  const asked = ask.tools.map((tool) => [tool, { approval_mode: 'prompt' }]);
   return {
-    ...(deny.single.length > 0 && { disabled_tools: deny.single.map(toolOf) }),
-    ...(ask.whole.length > 0 && { default_tools_approval_mode: 'prompt' }),
+    ...(deny.tools.length > 0 && { disabled_tools: deny.tools }),
+    ...(ask.isWhole && { default_tools_approval_mode: 'prompt' }),
     ...(asked.length > 0 && { tools: Object.fromEntries(asked) }),
   };
-}
-
-function timeouts(server: McpServer, setups: ScopeSetup[]): ServerKeys {
-  const fromEnv = (name: string): Json | undefined =>
-    setups.map((setup) => settingValue(setup, 'env', name)).findLast((value) => value !== undefined);
-  const startup = seconds(fromEnv('MCP_TIMEOUT'));
-  // Claude ignores a server's own timeout below one second.
-  const own = Number(server.rest.timeout) >= 1000 ? seconds(server.rest.timeout) : undefined;
-  const tool = own ?? seconds(fromEnv('MCP_TOOL_TIMEOUT')) ?? CLAUDE_TOOL_TIMEOUT_SEC;
-  return { ...(startup && { startup_timeout_sec: startup }), tool_timeout_sec: tool };
 }
 
 function seconds(milliseconds: Json | undefined): number | undefined {
   const value = typeof milliseconds === 'string' || typeof milliseconds === 'number' ? Number(milliseconds) : 0;
   return value > 0 ? Math.ceil(Math.min(value, 2 ** 31) / 1000) : undefined;
-}
-
-export function askRelayServer(context: Context): CodexServer {
-  return { name: ASK_SERVER, keys: launcherKeys(ASK_SERVER, [], context) };
 }
 
 /**
@@ -164,17 +125,14 @@ export function nativeConnection(
   if (transport.type !== 'stdio') return httpConnection(server, transport, settingsEnv);
 
   // Any variable may get its value from someone's Claude settings, which only the launcher sees.
-  if (plugin || settingsEnv.size > 0 || serverTexts(server).flatMap(variablesIn).length > 0) return undefined;
+  if (plugin || settingsEnv.size > 0 || variablesOf(server).length > 0) return undefined;
   const { command, args, env } = transport;
   if (!isEverywhere && needsProjectFolder([command, ...args, ...Object.values(env)])) return undefined;
   return { command, args, ...(Object.keys(env).length > 0 && { env }), env_vars: forwardedVariables(server) };
 }
 
-function httpConnection(
-  server: McpServer,
-  { url, headers }: { url: string; headers: Record<string, string> },
-  settingsEnv: Set<string>,
-): ServerKeys | undefined {
+function httpConnection(server: McpServer, transport: RemoteLaunch, settingsEnv: Set<string>): ServerKeys | undefined {
+  const { url, headers } = transport;
   const helper = headersHelperOf(server);
   // Codex runs a helper with a bare environment, in whichever folder it started.
   if (helper && (helper.includes('$') || needsProjectFolder(helper.split(/\s+/)))) return undefined;
@@ -243,8 +201,12 @@ function headersHelperOf({ rest }: McpServer): string | undefined {
   return typeof rest.headersHelper === 'string' ? rest.headersHelper : undefined;
 }
 
+export function variablesOf(server: McpServer): string[] {
+  return serverTexts(server).flatMap(variablesIn);
+}
+
 /** Every text of the definition in which Claude expands variables. */
-export function serverTexts(server: McpServer): string[] {
+function serverTexts(server: McpServer): string[] {
   const { transport } = server;
   return transport.type === 'stdio'
     ? [transport.command, ...transport.args, ...Object.values(transport.env)]
@@ -256,9 +218,9 @@ function forwardedVariables(server: McpServer): string[] {
   const { transport } = server;
   const words = transport.type === 'stdio' ? transport.args : [headersHelperOf(server) ?? ''];
   const named = [
-    ...serverTexts(server)
-      .flatMap(variablesIn)
-      .map((name) => name.replace(/^user_config\.(.+)/, (_whole, key: string) => optionVariable(key))),
+    ...variablesOf(server).map((name) =>
+      name.replace(/^user_config\.(.+)/, (_whole, key: string) => optionVariable(key)),
+    ),
     ...words.flatMap((word) => [...word.matchAll(/\$([A-Z_][A-Z\d_]*)\b/g)].map(([, name = '']) => name)),
     ...words.filter((_word, index) => /^(-e|--env)$/.test(words[index - 1] ?? '')),
   ];

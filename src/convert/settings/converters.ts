@@ -1,24 +1,19 @@
 // How single settings are converted: to a key of the config, to a sentence for the model, or to a note.
-import { isDeepStrictEqual } from 'node:util';
+import { applying } from '../../base/collections.ts';
 import { isJsonObject } from '../../base/json.ts';
-import { variablesIn, isClaudeOnlyVariable, isSignInVariable } from '../../claude/rules/variables.ts';
+import { isClaudeOnlyVariable, isSignInVariable } from '../../claude/rules/variables.ts';
 import { valueAt } from '../../codex/toml.ts';
-import type { ConfigKey, Values } from '../../model/converted.ts';
+import type { ConfigKey } from '../../model/converted.ts';
 import { type Result, itemOf, type Item } from '../../model/item.ts';
 import { note, type NoteCode, type Note } from '../../model/notes/index.ts';
 import { type Setting, settingValue, type OutputStyle, type ScopeSetup } from '../../model/setup.ts';
-import { type Context, type Converted, earlierScopes, alongside, setupsFor } from '../converter.ts';
-import { isKeptFromConfig, shellEnvNote, isFilteredOut } from '../environment.ts';
+import { listNote, type Context, type Converted, earlierScopes, alongside, setupsFor } from '../converter.ts';
+import { SET_KEY, isKeptFromConfig, shellEnvNote, isFilteredOut } from '../environment.ts';
 import { guidanceResult } from '../instructions.ts';
-import { serverTexts } from '../mcp/server.ts';
-
-export type ConvertedSetting = Pick<Converted, 'config' | 'guidance'> & { result: Result };
-
-export type SettingConverter = (setting: Setting, context: Context) => ConvertedSetting;
-
+import { variablesOf } from '../mcp/server.ts';
 import picomatch from 'picomatch';
 
-const STATUS_LINE = '[tui]\nstatus_line = ["model-with-reasoning", "current-dir", "git-branch", "context-remaining"]';
+export type ConvertedSetting = Result & Pick<Converted, 'config' | 'guidance'>;
 
 const MCP_TIMEOUTS = ['MCP_TIMEOUT', 'MCP_TOOL_TIMEOUT'];
 
@@ -32,48 +27,33 @@ const BUILT_IN_STYLES = new Map([
 
 /** A conversion that writes nothing. The note decides the outcome. */
 export function noteOnly(code: NoteCode, detail?: string, snippet?: string): ConvertedSetting {
-  return { result: { outcome: 'native', notes: [note(code, detail, snippet)] } };
+  return { outcome: 'native', notes: [note(code, detail, snippet)] };
 }
 
 /** One key of `config.toml`, unless the user has set it. A borrowed config would set it in every project. */
-function asKey(
-  setting: Setting,
-  { target, existing }: Context,
-  { key, value, isPrivate }: ConfigKey,
-): ConvertedSetting {
-  if (!target.hasOwnConfig)
-    return noteOnly(
-      'setting-local-key',
-      undefined,
-      `codex -c ${key.join('.')}=${typeof value === 'string' ? value : JSON.stringify(value)}`,
-    );
+function asKey(wanted: ConfigKey & { value: string }, { target, existing }: Context): ConvertedSetting {
+  const { key, value } = wanted;
+  if (!target.hasOwnConfig) return noteOnly('setting-local-key', undefined, `codex -c ${key.join('.')}=${value}`);
   const theirs = valueAt(existing.config, key);
-  const result: Result = { outcome: 'native', into: ['config'] };
-  if (theirs === undefined) return { result, config: [{ key, value, isPrivate, item: setting.id }] };
-  return isDeepStrictEqual(theirs, value) ? { result } : noteOnly('setting-key-taken', key.join('.'));
+  if ((theirs ?? value) !== value) return noteOnly('setting-key-taken', key.join('.'));
+  return { outcome: 'native', into: ['config'], config: theirs === undefined ? [wanted] : [] };
 }
 
-/** A setting whose few values a key of `config.toml` takes as they are. */
-export function asSameValue(key: string, values: string[]): SettingConverter {
-  return (setting, context) => {
-    const value = values.find((one) => one === setting.value);
-    return value ? asKey(setting, context, { key: [key], value }) : noteOnly('setting-no-effect');
-  };
+export function convertEffort({ id, value }: Setting, context: Context): ConvertedSetting {
+  const effort = ['low', 'medium', 'high', 'xhigh'].find((one) => one === value);
+  if (!effort) return noteOnly('setting-no-effect');
+  return asKey({ key: ['model_reasoning_effort'], value: effort, item: id }, context);
 }
 
 /** A paragraph for the model, where Codex has no key. */
 export function asGuidance(paragraph: string, context: Context): ConvertedSetting {
-  return { result: guidanceResult(context), guidance: [paragraph] };
+  return { ...guidanceResult(context), guidance: [paragraph] };
 }
 
 /** The model gets the paragraphs of every scope, so each says how far it reaches. */
 function withReach({ target }: Context, sentence: string): string {
   if (target.isEverywhere) return `Unless a project says otherwise, ${sentence}`;
   return `${target.isShared ? 'In this project' : 'For me, in this project'}, ${sentence}`;
-}
-
-export function convertStatusLine(): ConvertedSetting {
-  return noteOnly('setting-status-line', undefined, STATUS_LINE);
 }
 
 export function convertMode({ value }: Setting): ConvertedSetting {
@@ -84,16 +64,11 @@ export function convertMode({ value }: Setting): ConvertedSetting {
   return noteOnly('setting-mode-ordinary');
 }
 
-export function convertDirectories({ value }: Setting): ConvertedSetting {
-  const count = Array.isArray(value) ? value.length : 0;
-  return noteOnly(count > 0 ? 'setting-directories' : 'setting-no-effect');
-}
-
 export function convertSandbox({ value }: Setting): ConvertedSetting {
   if (!isJsonObject(value) || value.enabled === false) return noteOnly('setting-no-effect');
   // Without `enabled`, another scope may switch it on.
   const parts = Object.keys(value).filter((key) => key !== 'enabled');
-  return noteOnly('setting-sandbox', parts.length > 0 ? parts.join(', ') : undefined);
+  return noteOnly('setting-sandbox', parts.join(', ') || undefined);
 }
 
 /** The reader has applied it to its own scope. */
@@ -104,7 +79,7 @@ export function convertExcludes({ value }: Setting, context: Context): Converted
   const kept = earlierScopes(context)
     .flatMap(({ setup }) => setup.instructions.map(({ source }) => source.path))
     .filter((path) => matches(context.target.forTable(path)));
-  return kept.length > 0 ? noteOnly('setting-excludes-shared', kept.join(', ')) : { result: { outcome: 'native' } };
+  return { outcome: 'native', notes: [listNote('setting-excludes-shared', kept)] };
 }
 
 export function convertDisabledServers({ key, value }: Setting, context: Context): ConvertedSetting {
@@ -116,34 +91,27 @@ export function convertDisabledServers({ key, value }: Setting, context: Context
   const rows = earlierScopes(context).flatMap(({ table }) => table.servers ?? []);
   const off = rows.filter(({ name }) => names.includes(name));
   const started = off.filter(({ launch }) => !launch).map(({ name }) => name);
-  const notes = started.length > 0 ? [note('setting-server-still-starts', started.join(', '))] : [];
-  return { result: { outcome: off.length > 0 ? 'wrapped' : 'native', notes } };
+  return { outcome: off.length > 0 ? 'wrapped' : 'native', notes: [listNote('setting-server-still-starts', started)] };
 }
 
 export function convertVariable(setting: Setting, context: Context): ConvertedSetting {
   const name = setting.key[1];
   if (name === undefined) return noteOnly('setting-no-effect');
   if (MCP_TIMEOUTS.includes(name) && context.setup.servers.length > 0)
-    return { result: { outcome: 'native', into: ['config'], notes: [note('setting-mcp-timeout')] } };
+    return { ...noteOnly('setting-mcp-timeout'), into: ['config'] };
   if (isSignInVariable(name)) return noteOnly('setting-sign-in');
   if (isClaudeOnlyVariable(name)) return noteOnly('setting-claude-only');
 
   const value = typeof setting.value === 'string' ? setting.value : JSON.stringify(setting.value);
-  const key = ['shell_environment_policy', 'set', name];
-  const conversion: ConvertedSetting =
-    !context.target.hasOwnConfig || isKeptFromConfig(name, value, context)
-      ? { result: { outcome: 'wrapped', into: ['table'], notes: [shellNote(name, context)] } }
-      : asKey(setting, context, { key, value, isPrivate: !context.target.isShared });
-  const unfed = serversWithout(name, context);
-  const carrier = conversion.result.outcome === 'wrapped' ? 'BASH_ENV' : name;
-  const { project } = alongside(context);
-  const isFiltered = isFilteredOut(carrier, [context.existing.config, project?.existing.config ?? {}]);
-  const notes = [
-    ...(conversion.result.notes ?? []),
-    ...(isFiltered ? [note('setting-env-filtered', carrier)] : []),
-    ...(unfed.length > 0 ? [note('setting-token-for-server', unfed.join(', '))] : []),
-  ];
-  return { ...conversion, result: { ...conversion.result, notes } };
+  const { target, existing } = context;
+  const isByRuntime = !target.hasOwnConfig || isKeptFromConfig(name, value, context);
+  const { notes = [], ...conversion }: ConvertedSetting = isByRuntime
+    ? { outcome: 'wrapped', into: ['table'], notes: [shellNote(name, context)] }
+    : asKey({ key: [...SET_KEY, name], value, isPrivate: !target.isShared, item: setting.id }, context);
+  const carrier = isByRuntime ? 'BASH_ENV' : name;
+  const isFiltered = isFilteredOut(carrier, applying(existing.config, alongside(context).project?.existing.config));
+  const unfed = listNote('setting-token-for-server', serversWithout(name, context));
+  return { ...conversion, notes: [...notes, isFiltered && note('setting-env-filtered', carrier), unfed] };
 }
 
 /** Codex has no config for one person in one project, so the runtime writes a file that bash reads. */
@@ -155,7 +123,7 @@ function shellNote(name: string, context: Context): Note {
 /** The other scopes' servers for which Codex reads this variable from its own environment. */
 function serversWithout(name: string, context: Context): string[] {
   return earlierScopes(context).flatMap(({ setup, items }) => {
-    const needy = setup.servers.filter((server) => serverTexts(server).flatMap(variablesIn).includes(name));
+    const needy = setup.servers.filter((server) => variablesOf(server).includes(name));
     const isNative = (id: string): boolean => items.find((item) => item.id === id)?.outcome === 'native';
     return needy.filter(({ id }) => isNative(id)).map((server) => server.name);
   });
@@ -170,10 +138,10 @@ export function convertAttribution({ key, value }: Setting, context: Context): C
   if (key[0] === 'includeCoAuthoredBy' && settingValue(context.setup, 'attribution') !== undefined)
     return noteOnly('setting-overridden');
   const texts = isJsonObject(value) ? value : { commit: value ? null : '', pr: value ? null : '' };
-  const paragraphs = [
+  const paragraphs = applying(
     attributionOf(texts.commit, 'commit message', context),
     attributionOf(texts.pr, 'pull request description', context),
-  ].filter((paragraph) => paragraph !== undefined);
+  );
   return paragraphs.length > 0 ? asGuidance(paragraphs.join('\n\n'), context) : noteOnly('setting-claude-only');
 }
 
@@ -192,17 +160,16 @@ export function convertStyleChoice({ value }: Setting, context: Context): Conver
   const builtIn = BUILT_IN_STYLES.get(value.toLowerCase());
   if (style) return asGuidance(styleParagraph(style, context), context);
   if (!builtIn) return noteOnly('setting-style-missing', value);
-  const { result, guidance } = asGuidance(withReach(context, builtIn), context);
-  return { result: { ...result, notes: [note('setting-style-built-in')] }, guidance };
+  return { ...asGuidance(withReach(context, builtIn), context), notes: [note('setting-style-built-in')] };
 }
 
 /** The files of `output-styles/`. The chosen one's text goes out with the setting that names it. */
-export function convertStyles(context: Context): Pick<Values, 'items' | 'guidance'> {
+export function convertStyles(context: Context): Converted {
   const { setup } = context;
   const forced = forcedStyle(setup);
   const active = forced ?? styleIn(setupsFor(context), setup);
   const itemFor = (style: OutputStyle): Item => {
-    if (style !== active) return itemOf(style, noteOnly('setting-style-unused').result);
+    if (style !== active) return itemOf(style, noteOnly('setting-style-unused'));
     const notes = style.frontmatter['keep-coding-instructions'] === true ? [] : [note('setting-style-adds')];
     return itemOf(style, { ...guidanceResult(context), notes });
   };

@@ -3,42 +3,47 @@ import { scalarText } from '../../base/json.ts';
 import { idMatcher } from '../../claude/rules/item-ids.ts';
 import { allValues } from '../../model/converted.ts';
 import { itemOf } from '../../model/item.ts';
-import { MANAGED_SERVERS } from '../../model/places.ts';
 import { note, type NoteCode } from '../../model/notes/index.ts';
-import type { Outcome } from '../../model/outcome.ts';
+import { MANAGED_SERVERS } from '../../model/places.ts';
 import { isHeededIn, type Setting } from '../../model/setup.ts';
 import { RUNTIME_FLAGS, RUNTIME_LISTS } from '../../model/table/guards.ts';
 import type { Context, Converted } from '../converter.ts';
 import { filterHints } from '../environment.ts';
-import { switchNotes } from '../skills/catalog.ts';
+import { switchNote } from '../skills/catalog.ts';
 import {
   asGuidance,
-  asSameValue,
   noteOnly,
-  type SettingConverter,
   type ConvertedSetting,
+  convertEffort,
   convertVariable,
-  convertDirectories,
   convertDisabledServers,
   convertExcludes,
   convertMode,
   convertSandbox,
-  convertStatusLine,
   convertAttribution,
   convertLanguage,
   convertStyleChoice,
   convertStyles,
 } from './converters.ts';
 
+type SettingConverter = (setting: Setting, context: Context) => ConvertedSetting;
+
+/** A converter, or what all values of the key become, or their one note. */
+type Conversion = SettingConverter | ConvertedSetting | NoteCode;
+
 interface SettingRow {
   /** Dotted keys, in which `*` stands for any text. */
   keys: string[];
   /** What they become, as Markdown for the guide. */
   becomes: string;
-  convert: SettingConverter;
+  how: Conversion;
 }
 
-const words = (text: string): string[] => text.trim().split(/\s+/);
+const STATUS_LINE = '[tui]\nstatus_line = ["model-with-reasoning", "current-dir", "git-branch", "context-remaining"]';
+
+/** For a key that the reader or another converter has acted on. */
+const NATIVE: ConvertedSetting = { outcome: 'native' };
+const WRAPPED: ConvertedSetting = { outcome: 'wrapped' };
 
 /** Every key that we know. The first row that matches decides. */
 export const SETTING_ROWS: SettingRow[] = [
@@ -47,60 +52,51 @@ export const SETTING_ROWS: SettingRow[] = [
     '`[shell_environment_policy.set]`, and the environment of hooks and MCP servers. Claude-only variables and sign-in keys stay out of the shell',
     convertVariable,
   ),
-  row(
-    'effortLevel',
-    '`model_reasoning_effort`',
-    asSameValue('model_reasoning_effort', ['low', 'medium', 'high', 'xhigh']),
-  ),
+  row('effortLevel', '`model_reasoning_effort`', convertEffort),
   row('language', 'A sentence in the instructions', convertLanguage),
   row('outputStyle', "The style's text, in the instructions", convertStyleChoice),
   row('attribution includeCoAuthoredBy', 'A sentence in the instructions', convertAttribution),
-  row('statusLine', 'A note with the nearest `tui.status_line`', convertStatusLine),
+  row(
+    'statusLine',
+    'A note with the nearest `tui.status_line`',
+    noteOnly('setting-status-line', undefined, STATUS_LINE),
+  ),
   row('permissions.defaultMode', 'Reported, never granted', convertMode),
   row(
     'permissions.denyInsteadOfPrompting',
     'In user and managed settings: the runtime refuses what Codex or an ask rule would put to you',
-    ifHeeded(true, noteOnly('setting-never-asks')),
+    ifHeeded(true, 'setting-never-asks'),
   ),
-  row('permissions.additionalDirectories', 'Reported, never granted', convertDirectories),
+  row('permissions.additionalDirectories', 'Reported, never granted', ({ value }) =>
+    noteOnly(Array.isArray(value) && value.length > 0 ? 'setting-directories' : 'setting-no-effect'),
+  ),
   row('claudeMdExcludes', 'The files that it names are left out of its own scope', convertExcludes),
   row('sandbox', "Limits what a grant or a hook lets out of Codex's sandbox; the rest is reported", convertSandbox),
-  row('allowManagedHooksOnly', 'In managed settings: the runtime runs no other hook', ifManaged(applied('wrapped'))),
+  row('allowManagedHooksOnly', 'In managed settings: the runtime runs no other hook', ifManaged(WRAPPED)),
   row(
     'allowManagedPermissionRulesOnly',
     'In managed settings: the runtime applies no other rule',
-    ifManaged(() => ({ result: { outcome: 'wrapped', notes: [note('managed-rules-only')] } })),
+    ifManaged({ ...WRAPPED, notes: [note('managed-rules-only')] }),
   ),
-  row(
-    MANAGED_SERVERS,
-    'That file leaves all other MCP servers out',
-    ifManaged(() => noteOnly('managed-servers-only')),
-  ),
+  row(MANAGED_SERVERS, 'That file leaves all other MCP servers out', ifManaged('managed-servers-only')),
   row(
     'claudeMd',
     'In managed settings: a paragraph in the instructions',
     ifManaged(({ value }, context) => asGuidance(scalarText(value) ?? '', context)),
   ),
-  row([...RUNTIME_FLAGS, ...RUNTIME_LISTS].join(' '), 'Applied by the runtime', applied('wrapped')),
+  row([...RUNTIME_FLAGS, ...RUNTIME_LISTS].join(' '), 'Applied by the runtime', WRAPPED),
   row('enabledPlugins skillOverrides', 'They decide which plugins and skills are converted', (setting, context) => ({
-    result: { outcome: 'native', notes: switchNotes(setting, context) },
+    outcome: 'native',
+    notes: [switchNote(setting, context)],
   })),
-  row(
-    'syncClaudeAiPlugins',
-    'With `false`, the plugins synced from claude.ai stay off',
-    ifHeeded(false, { result: { outcome: 'wrapped' } }),
-  ),
+  row('syncClaudeAiPlugins', 'With `false`, the plugins synced from claude.ai stay off', ifHeeded(false, WRAPPED)),
   row(
     'managedSourcesBehavior',
     "It says whether the server's settings and the managed files add up",
-    ifManaged(applied('native')),
+    ifManaged(NATIVE),
   ),
-  row('autoMemoryEnabled autoMemoryDirectory', 'They say whether auto memory is read, and where', applied('native')),
-  row(
-    'extraKnownMarketplaces pluginConfigs',
-    'They say where plugins are, and which options they get',
-    applied('native'),
-  ),
+  row('autoMemoryEnabled autoMemoryDirectory', 'They say whether auto memory is read, and where', NATIVE),
+  row('extraKnownMarketplaces pluginConfigs', 'They say where plugins are, and which options they get', NATIVE),
   row(
     'disabledMcpServers disabledMcpjsonServers deniedMcpServers',
     'The named servers stay off',
@@ -153,38 +149,39 @@ export const SETTING_ROWS: SettingRow[] = [
 const MERGED =
   /^(enabled|disabled|denied|allowed|extra|plugin|skillOverrides|claudeMdExcludes|http|sandbox|syncClaude|permissions\.(add|denyInstead))/;
 
-function row(keys: string, becomes: string, how: SettingConverter | NoteCode): SettingRow {
-  return { keys: words(keys), becomes, convert: typeof how === 'string' ? () => noteOnly(how) : how };
+export function convertSettings(context: Context): Converted {
+  const { settings } = context.setup;
+  const rows = SETTING_ROWS.map(({ keys, how }) => ({ matches: idMatcher(keys), how }));
+  const strongest = new Map(settings.map((setting) => [setting.key.join('.'), setting]));
+  const parts = settings.map((setting): Converted => {
+    const key = setting.key.join('.');
+    const isOverridden = strongest.get(key) !== setting && !MERGED.test(key);
+    const how = isOverridden ? 'setting-overridden' : rows.find(({ matches }) => matches(key))?.how;
+    const { config, guidance, ...result } = convertBy(how ?? 'setting-unknown', setting, context);
+    return { items: [itemOf(setting, result)], config, guidance };
+  });
+  return allValues([...parts, convertStyles(context), { hints: filterHints(context) }]);
 }
 
-/** For a key that the reader or another converter has acted on. */
-function applied(outcome: Outcome): SettingConverter {
-  return () => ({ result: { outcome } });
+function convertBy(how: Conversion, setting: Setting, context: Context): ConvertedSetting {
+  if (typeof how === 'string') return noteOnly(how);
+  return typeof how === 'function' ? how(setting, context) : how;
+}
+
+function row(keys: string, becomes: string, how: Conversion): SettingRow {
+  return { keys: keys.trim().split(/\s+/), becomes, how };
 }
 
 /** For a key that Claude heeds only in managed settings. */
-function ifManaged(convert: SettingConverter): SettingConverter {
-  return (setting, ...rest) =>
-    setting.isManaged && setting.value ? convert(setting, ...rest) : noteOnly('setting-no-effect');
+function ifManaged(how: Conversion): SettingConverter {
+  return (setting, context) =>
+    convertBy(setting.isManaged && setting.value ? how : 'setting-no-effect', setting, context);
 }
 
 /** For a switch that does something with one value only, and that Claude does not heed in every scope. */
-function ifHeeded(active: boolean, conversion: ConvertedSetting): SettingConverter {
-  return ({ key, value }, { setup }) =>
-    value === active && isHeededIn(setup, key.join('.')) ? conversion : noteOnly('setting-no-effect');
-}
-
-export function convertSettings(context: Context): Converted {
-  const rows = SETTING_ROWS.map(({ keys, convert }) => ({ matches: idMatcher(keys), convert }));
-  const strongest = new Map(context.setup.settings.map((setting) => [setting.key.join('.'), setting]));
-  const convert = (setting: Setting): ConvertedSetting => {
-    const key = setting.key.join('.');
-    if (strongest.get(key) !== setting && !MERGED.test(key)) return noteOnly('setting-overridden');
-    return rows.find(({ matches }) => matches(key))?.convert(setting, context) ?? noteOnly('setting-unknown');
+function ifHeeded(active: boolean, how: Conversion): SettingConverter {
+  return (setting, context) => {
+    const isActive = setting.value === active && isHeededIn(context.setup, setting.key.join('.'));
+    return convertBy(isActive ? how : 'setting-no-effect', setting, context);
   };
-  const converted = context.setup.settings.map((setting) => {
-    const { result, ...values } = convert(setting);
-    return { ...values, items: [itemOf(setting, result)] };
-  });
-  return allValues([...converted, convertStyles(context), { hints: filterHints(context) }]);
 }

@@ -1,7 +1,7 @@
 // The list of skills that Codex gives the model: whether it has descriptions, what does not fit, and what one scope's
 // settings would hide of another's.
-import { sortedBy } from '../../base/collections.ts';
-import { isJsonObject } from '../../base/json.ts';
+import { applying, sortedBy } from '../../base/collections.ts';
+import { pairsOf } from '../../base/json.ts';
 import { isSwitchedOn } from '../../claude/rules/settings/values.ts';
 import {
   DESCRIPTIONS_KEY,
@@ -14,10 +14,11 @@ import { keyId, valueAt } from '../../codex/toml.ts';
 import type { CodexSkill, ConfigKey } from '../../model/converted.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Setting } from '../../model/setup.ts';
-import { earlierScopes, seesAll, unlessChosen, usersChoice, type Context } from '../converter.ts';
-import { offerOf, skillSettings } from './traits.ts';
+import { listNote, earlierScopes, seesAll, unlessChosen, usersChoice, type Context } from '../converter.ts';
+import { offerOf } from './traits.ts';
 
 interface Listed {
+  id: string;
   name: string;
   description: string;
 }
@@ -29,29 +30,37 @@ const BUDGET_KEY = ['skills', 'max_context_tokens'];
  * `notes` has one, by its id, for each offered skill that the model will not see in full.
  */
 export function catalogOf(skills: CodexSkill[], context: Context): { config: ConfigKey[]; notes: Map<string, Note> } {
-  const own = skills.flatMap(({ source: { id }, name, description }) => (description ? { id, name, description } : []));
+  const own = listedOf(skills);
   const notes = new Map<string, Note>();
   if (own.length === 0) return { config: [], notes };
-  const listed = [...listedEarlier(context), ...sortedBy(own, ({ name }) => name)];
+  const earlier = earlierScopes(context);
+  const listed = [...listedOf(earlier.flatMap((scope) => scope.skills)), ...sortedBy(own, ({ name }) => name)];
   // The project and the home cannot see each other. While each takes under half of the room, both fit.
   const isShort = seesAll(context) ? bytesOf(listed) > catalogBytes() : bytesOf(own) > catalogBytes() / 2;
   const budget = isShort ? unlessChosen(BUDGET_KEY, MOST_CATALOG_TOKENS, context) : [];
 
-  let room = budgetOf(budget, context);
-  const unlisted = new Set<string>();
-  for (const { name } of listed) {
-    room -= catalogLineBytes(name);
-    if (room < 0) unlisted.add(name);
+  const keys = [...budget, ...earlier.flatMap(({ config }) => config)];
+  const isRaised = keys.some(({ key }) => keyId(key) === keyId(BUDGET_KEY));
+  const tokens = isRaised ? MOST_CATALOG_TOKENS : valueAt(context.existing.config, BUDGET_KEY);
+  let room = typeof tokens === 'number' ? catalogBytes(tokens) : catalogBytes();
+  const unlisted = new Set<Listed>();
+  for (const skill of listed) {
+    room -= catalogLineBytes(skill.name);
+    if (room < 0) unlisted.add(skill);
   }
   const longest = evenShare(listed.map(lengthOf), Math.max(room, 0));
   const areDescriptionsOff = usersChoice(DESCRIPTIONS_KEY, context) === true;
   for (const skill of own) {
     const isCut = skill.description.length > DESCRIPTION_LIMIT || lengthOf(skill) > longest;
-    if (unlisted.has(skill.name)) notes.set(skill.id, note('skill-not-listed'));
+    if (unlisted.has(skill)) notes.set(skill.id, note('skill-not-listed'));
     else if (areDescriptionsOff) notes.set(skill.id, note('skill-descriptions-off'));
     else if (isCut) notes.set(skill.id, note('skill-description-cut'));
   }
   return { config: [...unlessChosen(DESCRIPTIONS_KEY, false, context), ...budget], notes };
+}
+
+function listedOf(skills: CodexSkill[]): Listed[] {
+  return skills.flatMap(({ source: { id }, name, description }) => (description ? { id, name, description } : []));
 }
 
 function bytesOf(listed: Listed[]): number {
@@ -73,31 +82,13 @@ function evenShare(lengths: number[], room: number): number {
   return Infinity;
 }
 
-function listedEarlier(context: Context): Listed[] {
-  return earlierScopes(context).flatMap(({ setup }) => {
-    const settings = skillSettings([setup]);
-    return setup.skills.flatMap((skill) => {
-      const { isOffered, description } = offerOf(skill, settings);
-      return isOffered ? { name: skill.name, description } : [];
-    });
-  });
-}
-
-function budgetOf(keys: ConfigKey[], context: Context): number {
-  const earlier = earlierScopes(context).flatMap(({ config }) => config);
-  const isRaised = [...keys, ...earlier].some(({ key }) => keyId(key) === keyId(BUDGET_KEY));
-  const tokens = isRaised ? MOST_CATALOG_TOKENS : valueAt(context.existing.config, BUDGET_KEY);
-  return typeof tokens === 'number' ? catalogBytes(tokens) : catalogBytes();
-}
-
 /** For the item of a `skillOverrides` or `enabledPlugins` setting. */
-export function switchNotes(setting: Setting, context: Context): Note[] {
+export function switchNote(setting: Setting, context: Context): Note | false {
   const met = seesAll(context) ? new Set(stillOffered(context)) : undefined;
   const own = new Set(context.setup.skills.map(({ name }) => name));
   const isOfOtherScope = (name: string): boolean =>
     met?.has(name) ?? (setting.key[0] === 'skillOverrides' ? !own.has(name) : !context.target.isEverywhere);
-  const names = skillsSwitchedOff([setting]).filter(isOfOtherScope);
-  return names.length > 0 ? [note('skill-switch-of-other-scope', names.join(', '))] : [];
+  return listNote('skill-switch-of-other-scope', skillsSwitchedOff([setting]).filter(isOfOtherScope));
 }
 
 export function switchGuidance(context: Context): string[] {
@@ -112,20 +103,17 @@ function stillOffered({ setup: local, before }: Context): string[] {
   // A plugin that the project has outranks the home's choice.
   const fromHome = user?.settings.filter(({ key }) => key[0] !== 'enabledPlugins') ?? [];
   const off = skillsSwitchedOff([...fromHome, ...(project?.settings ?? []), ...local.settings]);
-  if (off.length === 0) return [];
-  const offered = [user ?? [], project ?? []].flat().flatMap((setup) => {
-    const settings = skillSettings([setup]);
-    const parts = [...setup.skills.filter((skill) => offerOf(skill, settings).isOffered), ...setup.agents];
+  const offered = applying(user, project).flatMap((setup) => {
+    const parts = [...setup.skills.filter((skill) => offerOf(skill, [setup]).isOffered), ...setup.agents];
     return parts.flatMap(({ kind, name, plugin }) => (plugin ? `${plugin}:*` : kind === 'agent' ? [] : name));
   });
-  const names = new Set(offered);
-  return off.filter((name) => names.has(name));
+  return off.filter((name) => offered.includes(name));
 }
 
 /** Skills by name, and plugins as `name:*`. Later settings win. */
 function skillsSwitchedOff(settings: Setting[]): string[] {
   const choices = settings.flatMap(({ key: [key], value }) =>
-    Object.entries(isJsonObject(value) ? value : {}).flatMap(([name, choice]): [string, boolean][] => {
+    pairsOf(value).flatMap(([name, choice]): [string, boolean][] => {
       if (key === 'skillOverrides') return [[name, choice === 'off' || choice === 'user-invocable-only']];
       const isPlugin = key === 'enabledPlugins' && !name.endsWith('@builtin');
       return isPlugin ? [[`${name.replace(/@[^@]*$/, '')}:*`, !isSwitchedOn(name, choice)]] : [];

@@ -1,48 +1,55 @@
 // Commands and skills both become Codex skills, with a row in the table where the runtime has work to do.
 import { applying, sortedBy, unique } from '../../base/collections.ts';
-import { variablePlaceholders } from '../../claude/rules/template.ts';
-import { hidesFromModel, POLICY_FILE, SKILL_FILE } from '../../codex/skills.ts';
-import type { CodexEvent } from '../../model/hooks.ts';
+import { scalarText } from '../../base/json.ts';
+import { lackingCounterpart } from '../../claude/rules/claude-tools.ts';
+import { SKILL_FILE } from '../../codex/skills.ts';
 import { allValues } from '../../model/converted.ts';
-import { withNotes, itemOf } from '../../model/item.ts';
-import { note, type Note } from '../../model/notes/index.ts';
-import type { Skill } from '../../model/setup.ts';
+import type { CodexEvent } from '../../model/hooks.ts';
+import { type Notes, withNotes, itemOf } from '../../model/item.ts';
+import { note } from '../../model/notes/index.ts';
 import type { TableSkill } from '../../model/table/parts.ts';
-import { agentEvents } from '../agents/role.ts';
-import { leftOut, setupsFor, type Context, type Converted } from '../converter.ts';
-import { listField } from '../frontmatter.ts';
+import { unmappedNote, agentEvents } from '../agents/role.ts';
+import { listNote, unlessEmpty, leftOut, setupsFor, type Context, type Converted, listField } from '../converter.ts';
 import { hasNamesakeFurtherOut } from '../packages.ts';
 import { enabledInCodex, isProvidedEarlier } from '../plugins.ts';
-import { folderInPlace } from '../variables.ts';
 import { catalogOf, switchGuidance } from './catalog.ts';
 import { type WrittenSkill, writtenSkill, hasLinks, linkHints } from './folder.ts';
-import { differenceNotes } from './notes.ts';
 import { skillPlacer, type SkillPlace } from './places.ts';
-import { offerOf, skillSettings, traitsOf, type Offer, type AnalysedSkill } from './traits.ts';
+import { offerOf, traitsOf, type AnalysedSkill } from './traits.ts';
+
+const ACTIVE_KEYS = `name description when_to_use argument-hint arguments disable-model-invocation user-invocable
+  allowed-tools disallowed-tools model effort context agent background hooks paths shell`.split(/\s+/);
+/** They describe the skill to people and change nothing in either tool. */
+const KEYS_FOR_PEOPLE = ['metadata', 'license', 'compatibility', 'version', 'author', 'tags'];
+const BY_LETTERS = new Map([...ACTIVE_KEYS.map((key) => [letters(key), key] as const), ['tools', 'allowed-tools']]);
 
 export function convertSkills(context: Context): Converted {
   const { setup } = context;
-  if (setup.skills.length === 0) return { guidance: switchGuidance(context) };
-  const settings = skillSettings(setupsFor(context));
+  const guidance = [...switchGuidance(context), ...personalFileGuidance(context)];
+  if (setup.skills.length === 0) return { guidance };
+  const setups = setupsFor(context);
   const names = new Set(setup.skills.map(({ name }) => name));
-  const place = skillPlacer(setup.skills, context);
+  const place = skillPlacer(context);
   // Sorted, so that the order of reading never decides who keeps a name. A nested skill is the one to give way.
   const parts = sortedBy(setup.skills, ({ id, nestedIn = '' }) => `${nestedIn}\0${id}`).map((skill) => {
-    const offer = offerOf(skill, settings);
-    const reason = reasonToLeave(skill, offer, context);
-    if (reason) return leftOut(skill, reason);
-    return convertSkill({ skill, offer, traits: traitsOf(skill, settings, names) }, place(skill), context);
+    const offer = offerOf(skill, setups);
+    if (!offer.isOffered && !offer.canBeTyped) return leftOut(skill, note('skill-off'));
+    if (isProvidedEarlier(skill, context)) return leftOut(skill, note('skill-provided-by-other-scope'));
+    // Codex's plugin system drops most commands and renames the rest, so those are still converted.
+    const found = (skill.kind === 'skill' && enabledInCodex(skill.plugin, context)) || place(skill);
+    if ('code' in found) return leftOut(skill, found);
+    return convertSkill({ skill, offer, traits: traitsOf(skill, setups, names) }, found, context);
   });
   const values = allValues(parts);
   const { config, notes } = catalogOf(values.skills, context);
   const isNamedByRule = setup.permissions.some(({ list, rule }) => list !== 'allow' && /^Skill\b/.test(rule));
   return {
     ...values,
-    items: values.items.map((item) => withNotes(item, applying(notes.get(item.id)))),
+    items: values.items.map((item) => withNotes(item, [notes.get(item.id)])),
     config,
     table: { ...values.table, ...(isNamedByRule && { skills: values.skills.map(({ row }) => row) }) },
     hints: linkHints(values.skills, context),
-    guidance: [...switchGuidance(context), ...personalFileGuidance(context)],
+    guidance,
   };
 }
 
@@ -57,30 +64,18 @@ function personalFileGuidance(context: Context): string[] {
   );
 }
 
-function reasonToLeave(skill: Skill, { isOffered, canBeTyped }: Offer, context: Context): Note | undefined {
-  if (!isOffered && !canBeTyped) return note('skill-off');
-  if (isProvidedEarlier(skill, context)) return note('skill-provided-by-other-scope');
-  // Codex's plugin system drops most commands and renames the rest, so those are still converted.
-  return skill.kind === 'skill' ? enabledInCodex(skill.plugin, context) : undefined;
-}
-
 function convertSkill(analysed: AnalysedSkill, place: SkillPlace, context: Context): Converted {
   const { skill, offer } = analysed;
-  const { target, existing } = context;
-  if (place.type === 'taken') return leftOut(skill, note('skill-name-taken', place.existing.folder));
-  const isNew = place.type === 'new';
-  if (isNew && existing.isSkillsRootForeign) return leftOut(skill, note('skill-folders-linked', existing.skillsRoot));
-  const { name } = isNew ? place : place.existing;
-  const file = `${isNew ? target.skillFolder(place.folder) : place.existing.folder}/${SKILL_FILE}`;
-  const written = isNew ? writtenSkill(analysed, place, context) : readInPlace(analysed, context);
+  const { name } = place;
+  const written = writtenSkill(analysed, place, context);
   const { folder, fork } = written;
-  const { row, events } = skillRow(analysed, name, file, written, hasNamesakeFurtherOut(name, context));
+  const { row, events } = skillRow(analysed, place, written, hasNamesakeFurtherOut(name, context));
   // Codex shows the model the original of a linked skill, which only its row tells from any other file.
   const isOneLink = folder !== undefined && !folder.page;
   const needsRow = isOneLink || events.length > 0 || row.aliases !== undefined || skill.frontmatter.hooks !== undefined;
   const item = itemOf(skill, {
     outcome: events.length > 0 ? 'wrapped' : 'native',
-    targets: folder ? [] : [file],
+    targets: folder ? [] : [row.file],
     becomes: `$${name}`,
     notes: [...place.notes, ...written.notes, ...differenceNotes(analysed, fork !== undefined, context)],
     needs: filesUsedInPlace(analysed, hasLinks(folder)),
@@ -91,15 +86,13 @@ function convertSkill(analysed: AnalysedSkill, place: SkillPlace, context: Conte
     agents: applying(fork?.agent),
     table: { skills: applying(needsRow && row), agents: applying(fork?.row) },
     events,
-    yielded: applying(isNew && place.yields && target.isEverywhere && skill.id),
+    yielded: applying(place.yields && context.target.isEverywhere && skill.id),
   };
 }
 
 /** Its own folder where the text leads back there, and the Claude files that its inline shell and mentions name. */
-function filesUsedInPlace(
-  { skill: { folder, body, plugin }, traits }: AnalysedSkill,
-  isLinked: boolean,
-): string[] | undefined {
+function filesUsedInPlace({ skill, traits }: AnalysedSkill, isLinked: boolean): string[] | undefined {
+  const { folder, body, plugin } = skill;
   const leadsBack = isLinked || traits.reachesOutside || (traits.savesInOwnFolder && !folder?.path.startsWith('~'));
   if (plugin !== undefined || !(leadsBack || body.includes('.claude/'))) return undefined;
   const own = folder && (leadsBack || body.includes(`${folder.path}/`)) ? [folder.path] : [];
@@ -108,22 +101,10 @@ function filesUsedInPlace(
   return [...own, ...named];
 }
 
-/** A skill that Codex reads already, with no conversion. */
-function readInPlace({ skill, offer: { isOffered }, traits }: AnalysedSkill, context: Context): WrittenSkill {
-  const isWronglyOffered = !isOffered && !hidesFromModel(skill.files.find(({ path }) => path === POLICY_FILE)?.bytes);
-  const isAffected = isWronglyOffered || traits.placeholders.length > 0 || variablePlaceholders(skill.body).length > 0;
-  const notes = applying(
-    note(isAffected ? 'skill-read-unconverted' : 'skill-already-in-codex'),
-    traits.savesInOwnFolder && note('skill-folder-read-only'),
-  );
-  return { notes, base: folderInPlace(skill, context), openOptions: [], isOffered };
-}
-
 /** `events` are those on which the runtime must run, or the skill does less than in Claude. */
 function skillRow(
   { skill, traits, offer: { canBeTyped, isOffered } }: AnalysedSkill,
-  name: string,
-  file: string,
+  { name, path }: SkillPlace,
   { base, openOptions, fork }: WrittenSkill,
   hidesNamesake: boolean,
 ): { row: TableSkill; events: CodexEvent[] } {
@@ -147,7 +128,7 @@ function skillRow(
       name: skill.name,
       codexName: name === skill.name ? undefined : name,
       aliases: unlessEmpty(aliases),
-      file,
+      file: `${path}/${SKILL_FILE}`,
       plugin: skill.plugin,
       ...(expands && {
         folder: base,
@@ -165,6 +146,41 @@ function skillRow(
   };
 }
 
-function unlessEmpty(values: string[]): string[] | undefined {
-  return values.length > 0 ? values : undefined;
+/** Where the converted skill differs from Claude's. */
+function differenceNotes(analysed: AnalysedSkill, hasRole: boolean, context: Context): Notes {
+  const { skill, offer, traits } = analysed;
+  const strange = Object.keys(skill.frontmatter).filter((key) => ![...ACTIVE_KEYS, ...KEYS_FOR_PEOPLE].includes(key));
+  const meant = (key: string): string | undefined => BY_LETTERS.get(letters(key));
+  const misspelt = strange.filter(meant).map((key) => `${key} for ${meant(key)}`);
+  const unknown = strange.filter((key) => !meant(key));
+  return [
+    !offer.canBeTyped && note('skill-can-be-typed'),
+    offer.isOffered && offer.condition !== undefined && note('skill-always-offered', offer.condition),
+    listField(skill.frontmatter['allowed-tools']).length > 0 && note('skill-allowed-tools'),
+    ...(hasRole ? [] : rolelessNotes(analysed)),
+    traits.shell.length > 0 && traits.shellRunner === 'model' && note('skill-powershell'),
+    listNote('skill-writes-git', traits.approvedGitWrites),
+    unmappedNote('skill-subagent-model', traits.tiers, context),
+    listNote('skill-misspelt-key', misspelt),
+    listNote('skill-unknown-key', unknown),
+  ];
+}
+
+/** What the role of a skill with `context: fork` would settle, or have its own notes for. */
+function rolelessNotes({ skill: { frontmatter }, traits }: AnalysedSkill): Notes {
+  const chosen = ['model', 'effort'].flatMap((key) => {
+    const value = scalarText(frontmatter[key]);
+    return value === undefined || value === 'inherit' ? [] : `${key}: ${value}`;
+  });
+  const lacking = lackingCounterpart(traits.claudeTools);
+  return [
+    frontmatter.context === 'fork' && note('skill-fork', scalarText(frontmatter.agent)),
+    listNote('skill-model', chosen),
+    listNote('skill-disallowed-tools', listField(frontmatter['disallowed-tools'])),
+    lacking && note('skill-claude-tools', lacking),
+  ];
+}
+
+function letters(key: string): string {
+  return key.toLowerCase().replace(/[-_ ]/g, '');
 }

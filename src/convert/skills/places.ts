@@ -3,29 +3,32 @@ import { posix } from 'node:path';
 import { hashSuffix } from '../../base/hash.ts';
 import { skillRejectionOf, isGenerated, isReservedName, typeableName } from '../../codex/skills.ts';
 import type { ExistingSkill } from '../../model/existing.ts';
+import type { Notes } from '../../model/item.ts';
+import type { OutputPath } from '../../model/layout.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Skill } from '../../model/setup.ts';
 import { skillFolderName } from '../../model/table/parts.ts';
 import { type Context, earlierScopes, seesAll } from '../converter.ts';
 
-export type SkillPlace =
-  | {
-      type: 'new';
-      /** What is typed after `$`. */
-      name: string;
-      /** The frontmatter's `name`, before Codex adds the prefix of a repository that is a plugin. */
-      declaredName: string;
-      /** The name of its folder. */
-      folder: string;
-      notes: Note[];
-      /** This project has a skill with its name. */
-      yields: boolean;
-    }
-  | { type: 'existing'; existing: ExistingSkill; notes: Note[] }
-  | { type: 'taken'; existing: ExistingSkill };
+export interface SkillPlace {
+  /** What is typed after `$`. */
+  name: string;
+  /** The folder that holds its `SKILL.md`. */
+  path: OutputPath;
+  notes: Notes;
+  /** Absent where Codex has the skill already. */
+  own?: {
+    /** The frontmatter's `name`, before Codex adds the prefix of a repository that is a plugin. */
+    declaredName: string;
+    /** The last part of `path`. */
+    folder: string;
+  };
+  /** This project has a skill with its name. */
+  yields?: boolean;
+}
 
-/** `skills` are all that will be placed, so that a changed name never takes one that another has by right. */
-export function skillPlacer(skills: Skill[], context: Context): (skill: Skill) => SkillPlace {
+/** A changed name never takes one that another skill has by right. A note says why a skill can get no place. */
+export function skillPlacer(context: Context): (skill: Skill) => SkillPlace | Note {
   const { target, yieldedElsewhere } = context;
   const { skillPrefix } = target;
   const earlier = earlierScopes(context);
@@ -34,21 +37,15 @@ export function skillPlacer(skills: Skill[], context: Context): (skill: Skill) =
   const rejected = new Map(visible.filter((skill) => causeAgainst(skill)).map((skill) => [skill.realPath, skill]));
   const byName = new Map(foreign.map((skill) => [skill.name, skill]));
   const byRealPath = new Map(foreign.map((skill) => [skill.realPath, skill]));
-  const namesOfEarlier = new Set(
-    earlier
-      .flatMap((scope) => [...scope.skills, ...scope.existing.skills.filter(isUsersSkill)])
-      .map(({ name }) => name),
-  );
+  const ofEarlier = earlier.flatMap((scope) => [...scope.skills, ...scope.existing.skills.filter(isUsersSkill)]);
+  const namesOfEarlier = new Set(ofEarlier.map(({ name }) => name));
 
-  const ownNames = new Set(skills.map(({ name }) => name));
+  const ownNames = new Set(context.setup.skills.map(({ name }) => name));
   const usedNames = new Set<string>();
   const leftByUs = new Set(visible.filter(isGenerated).map(({ folder }) => folder));
+  const taken = target.takenSkillFolders.filter((folder) => !leftByUs.has(target.skillFolder(folder)));
   // Folders are compared in lower case, as macOS does.
-  const usedFolders = new Set(
-    target.takenSkillFolders
-      .filter((folder) => !leftByUs.has(target.skillFolder(folder)))
-      .map((folder) => folder.toLowerCase()),
-  );
+  const usedFolders = new Set(taken.map((folder) => folder.toLowerCase()));
   const fullName = (declared: string): string => (skillPrefix ? `${skillPrefix}:${declared}` : declared);
 
   const freeName = (skill: Skill, mustMove: boolean): string => {
@@ -77,25 +74,27 @@ export function skillPlacer(skills: Skill[], context: Context): (skill: Skill) =
     const same = byRealPath.get(skill.folder?.realPath ?? '') ?? (namesake && sameText(namesake, skill));
     if (same) {
       const hasTwin = target.isEverywhere && namesOfEarlier.has(same.name);
-      return { type: 'existing', existing: same, notes: hasTwin ? [note('skill-twin-in-project', same.folder)] : [] };
+      return { name: same.name, path: same.folder, notes: [hasTwin && note('skill-twin-in-project', same.folder)] };
     }
-    if (namesake && !seesAll(context)) return { type: 'taken', existing: namesake };
+    if (namesake && !seesAll(context)) return note('skill-name-taken', namesake.folder);
 
     const yields = namesOfEarlier.has(wanted) || namesake !== undefined;
     const hasYielded = yields || yieldedElsewhere.includes(skill.id);
     const declaredName = freeName(skill, hasYielded || isReservedName(wanted));
     const name = fullName(declaredName);
     const inTheWay = byName.get(name);
-    if (inTheWay) return { type: 'taken', existing: inTheWay };
+    if (inTheWay) return note('skill-name-taken', inTheWay.folder);
     usedNames.add(name);
+    if (context.existing.isSkillsRootForeign) return note('skill-folders-linked', context.existing.skillsRoot);
     // Two copies of one plugin do the same, so it makes no difference which has the name.
     const code = hasYielded && skill.plugin === undefined ? 'skill-name-yielded' : 'skill-renamed';
     const source = rejected.get(skill.folder?.realPath ?? '');
     const notes = [
-      ...(name === skill.name ? [] : [note(code)]),
-      ...(source ? [note('skill-rejected-by-codex', `${source.folder}: ${causeAgainst(source)}`)] : []),
+      name !== skill.name && note(code),
+      source && note('skill-rejected-by-codex', `${source.folder}: ${causeAgainst(source)}`),
     ];
-    return { type: 'new', name, declaredName, folder: freeFolder(skill, declaredName), notes, yields };
+    const folder = freeFolder(skill, declaredName);
+    return { name, path: target.skillFolder(folder), notes, own: { declaredName, folder }, yields };
   };
 }
 

@@ -5,23 +5,23 @@ import { applying } from '../../base/collections.ts';
 import { scalarText } from '../../base/json.ts';
 import { glossaryLines } from '../../claude/rules/claude-tools.ts';
 import { isNestedSkillFile, SKILL_FILE } from '../../codex/skills.ts';
-import { note, type Note } from '../../model/notes/index.ts';
+import type { Notes } from '../../model/item.ts';
+import { note } from '../../model/notes/index.ts';
 import type { ScopeSetup, Skill } from '../../model/setup.ts';
 import { forkOf, type Fork } from '../agents/fork.ts';
 import { mappedModel } from '../agents/role.ts';
-import type { Context } from '../converter.ts';
-import { listField } from '../frontmatter.ts';
+import { type Context, listField } from '../converter.ts';
 import { folderInPlace, pluginOf, resolveVariables, type Resolved } from '../variables.ts';
-import { type AnalysedSkill, type Traits, usesPluginData } from './traits.ts';
+import { type AnalysedSkill, type Traits } from './traits.ts';
 
 /** Added to the name of a file that is in Codex's way. */
 export const ASIDE_SUFFIX = '.txt';
 
-interface SkillText extends Omit<Resolved, 'bindings'> {
+export interface SkillText extends Omit<Resolved, 'bindings'> {
   /** `CLAUDE_SKILL_DIR`. */
   base?: string;
   fork?: Fork;
-  notes: Note[];
+  notes: Notes;
 }
 
 const SHELL_FORMS = 'A command in backticks after `!`, or in a code block marked `!`,';
@@ -35,43 +35,33 @@ const SHELL_BINDINGS: Record<Traits['shellRunner'], string> = {
 const GIT_BINDING =
   'Your sandbox may hold `.git` read-only. Ask to run a git command that changes it outside the sandbox.';
 
-export function convertedText(
-  analysed: AnalysedSkill,
-  { name, folder }: { name: string; folder: string },
-  context: Context,
-): SkillText {
+export function convertedText(analysed: AnalysedSkill, name: string, folder: string, context: Context): SkillText {
   const { setup, target } = context;
   const { skill, traits } = analysed;
   const savesAtSource = traits.savesInOwnFolder && isSourceWritable(skill, setup);
-  const isStopped = (traits.savesInOwnFolder && !savesAtSource) || usesPluginData(skill);
+  const usesPluginData = skill.plugin !== undefined && skill.body.includes('${CLAUDE_PLUGIN_DATA}');
+  const isStopped = (traits.savesInOwnFolder && !savesAtSource) || usesPluginData;
   // A plugin's scripts often reach for its other folders, so they run from where those are.
   const staysInPlace = skill.plugin !== undefined || traits.reachesOutside || savesAtSource;
   const base = skill.folder && (staysInPlace ? folderInPlace(skill, context) : target.skillFolder(folder));
-  const { bindings: variables, ...resolved } = resolveVariables(
-    skill.body,
-    { owner: skill, skillFolder: base },
-    context,
-  );
-  const bindings = [
+  const { bindings: variables, ...resolved } = resolveVariables(skill.body, skill, context, base);
+  const ownFolder = savesAtSource && base && target.forModel(base);
+  const bindings = applying(
     ...templateBindings(traits),
     ...variables,
     ...pathBindings(analysed, base, context),
-    ...applying(
-      base &&
-        savesAtSource &&
-        `This skill's folder is \`${target.forModel(base)}\`. Run its scripts and keep its files there.`,
-      isStopped && "Your sandbox holds this skill's files read-only. Ask to leave it for a step that saves there.",
-    ),
-  ];
+    ownFolder && `This skill's folder is \`${ownFolder}\`. Run its scripts and keep its files there.`,
+    isStopped && "Your sandbox holds this skill's files read-only. Ask to leave it for a step that saves there.",
+  );
   const tools = toolBindings(traits, context);
-  const fork = forkOf(skill, { name, folder, text: withPreface(resolved.text, [...bindings, ...tools]) }, context);
+  const fork = forkOf(skill, name, folder, withPreface(resolved.text, [...bindings, ...tools]), context);
   if (fork && resolved.holdsSavedValue) fork.agent.isPrivate = true;
   return {
     ...resolved,
     text: fork?.stub ?? withPreface(resolved.text, [...bindings, ...frontmatterBindings(skill), ...tools]),
     base,
     fork,
-    notes: [...(isStopped ? [note('skill-folder-read-only')] : []), ...(fork?.notes ?? [])],
+    notes: [isStopped && note('skill-folder-read-only'), ...(fork?.notes ?? [])],
   };
 }
 
@@ -98,13 +88,13 @@ function withPreface(text: string, bindings: string[]): string {
 }
 
 function templateBindings(traits: Traits): string[] {
-  const bindings = argumentBindings(traits);
-  if (traits.shell.length > 0) bindings.push(SHELL_BINDINGS[traits.shellRunner]);
-  if (traits.namesCommands) bindings.push('A command `/name` is the skill `$name` here.');
-  if (traits.fileMentions.length > 0) {
-    bindings.push('Where `@path` names a file or folder, read it first, unless this turn already gives its contents.');
-  }
-  return bindings;
+  return applying(
+    ...argumentBindings(traits),
+    traits.shell.length > 0 && SHELL_BINDINGS[traits.shellRunner],
+    traits.namesCommands && 'A command `/name` is the skill `$name` here.',
+    traits.fileMentions.length > 0 &&
+      'Where `@path` names a file or folder, read it first, unless this turn already gives its contents.',
+  );
 }
 
 function toolBindings({ claudeTools, tiers, gitWrites }: Traits, context: Context): string[] {
@@ -112,7 +102,7 @@ function toolBindings({ claudeTools, tiers, gitWrites }: Traits, context: Contex
     const model = mappedModel(tier, context);
     return `Where it asks for a subagent on ${tier}, spawn one ${model ? `with \`model\` \`${model}\`` : 'and set no `model`'}.`;
   });
-  return [...glossaryLines(claudeTools), ...models, ...(gitWrites.length > 0 ? [GIT_BINDING] : [])];
+  return applying(...glossaryLines(claudeTools), ...models, gitWrites.length > 0 && GIT_BINDING);
 }
 
 /** For a skill that has no role of its own, which would settle both. */

@@ -1,6 +1,6 @@
 // How Claude offers a skill, and what its text and scripts ask for.
 import { unique } from '../../base/collections.ts';
-import { scalarText, isJsonObject } from '../../base/json.ts';
+import { pairsOf, scalarText } from '../../base/json.ts';
 import { claudeToolsIn, type NamedTool } from '../../claude/rules/claude-tools.ts';
 import { parseRule } from '../../claude/rules/permissions/rule.ts';
 import {
@@ -9,18 +9,11 @@ import {
   placeholderSpellings,
   type Spelling,
 } from '../../claude/rules/template.ts';
-import { settingValue, type ScopeSetup, type Skill, type TreeFile } from '../../model/setup.ts';
-import { PROGRAM_FILE } from '../../model/table/guards.ts';
 import type { Tier } from '../../model/options.ts';
+import { type ScopeSetup, type Skill, type TreeFile, valuesOfSetting } from '../../model/setup.ts';
+import { PROGRAM_FILE } from '../../model/table/guards.ts';
 import { tiersNamedIn } from '../agents/role.ts';
-import { flagOf, listField } from '../frontmatter.ts';
-
-/** The settings that bear on a scope's skills. */
-interface SkillSettings {
-  overrides: Map<string, unknown>;
-  isShellDisabled: boolean;
-  allowRules: string[];
-}
+import { flagOf, listField } from '../converter.ts';
 
 /** How Claude offers a skill. */
 export interface Offer {
@@ -43,6 +36,7 @@ export interface Traits {
   mentions: string[];
   claudeTools: NamedTool[];
   tiers: Tier[];
+  /** Codex's sandbox holds that folder read-only. This goes by the skill's text and scripts, so it can miss a write. */
   savesInOwnFolder: boolean;
   gitWrites: string[];
   /** Those of them that Claude runs without asking. */
@@ -67,7 +61,6 @@ const FILE_LIKE =
 const LAST_LIKELY_INDEX = 9;
 
 const OWN_PLACE = String.raw`\$\{CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT)\}|\b(?:this|the) skill(?:'s)? (?:own )?(?:folder|directory)|(?:beside|next to) (?:itself|this file)`;
-const DATA_FOLDER = '${CLAUDE_PLUGIN_DATA}';
 const SAVES_THERE = new RegExp(
   String.raw`(?:\b(?:sav|writ|append|stor|record|log|cach|add)\w*\b[^.\n]{0,60}? (?:(?:to|in|into|under) )?|\bupdate |[^-=]>>? ?)[\x60"']?(?<!\b(?:from|see|read|run|with|at|using) .?)(?:${OWN_PLACE})`,
   'i',
@@ -87,22 +80,10 @@ const GIT_COMMAND = new RegExp(
 );
 const GIT_RULE = new RegExp(String.raw`^git (?:${GIT_VERBS})(?![\w-])(?! list)`);
 
-export function skillSettings(setups: ScopeSetup[]): SkillSettings {
-  const overrides = setups
-    .flatMap(({ settings }) => settings)
-    .flatMap(({ key, value }) => (key[0] === 'skillOverrides' && isJsonObject(value) ? Object.entries(value) : []));
-  const shellSettings = setups.map((scope) => settingValue(scope, 'disableSkillShellExecution'));
-  return {
-    overrides: new Map(overrides),
-    isShellDisabled: shellSettings.findLast((value) => value !== undefined) === true,
-    allowRules: setups.flatMap(({ permissions }) =>
-      permissions.flatMap(({ list, rule }) => (list === 'allow' ? rule : [])),
-    ),
-  };
-}
-
-export function offerOf(skill: Skill, { overrides }: SkillSettings): Offer {
+/** `setups` are the scopes whose settings hold for it, weakest first. */
+export function offerOf(skill: Skill, setups: ScopeSetup[]): Offer {
   const { frontmatter, nestedIn } = skill;
+  const overrides = new Map(valuesOfSetting(setups, 'skillOverrides').flatMap(pairsOf));
   const override = skill.plugin === undefined ? overrides.get(skill.name) : undefined;
   // Claude ignores `paths` in commands and in plugins.
   const ownPaths = skill.kind === 'skill' && skill.plugin === undefined ? listField(frontmatter.paths) : [];
@@ -124,43 +105,34 @@ export function offerOf(skill: Skill, { overrides }: SkillSettings): Offer {
   };
 }
 
-function likelyPlaceholders(body: string, names: string[]): Spelling[] {
-  return placeholderSpellings(body, names).filter(({ isNamed, index = 0 }) => isNamed || index <= LAST_LIKELY_INDEX);
-}
-
-export function traitsOf(skill: Skill, { isShellDisabled, allowRules }: SkillSettings, names: Set<string>): Traits {
-  const { body, frontmatter, folder } = skill;
+export function traitsOf(skill: Skill, setups: ScopeSetup[], names: Set<string>): Traits {
+  const { body, frontmatter, folder, files } = skill;
+  const isShellDisabled = valuesOfSetting(setups, 'disableSkillShellExecution').at(-1) === true;
+  const allowRules = setups.flatMap(({ permissions }) => permissions.filter(({ list }) => list === 'allow'));
   const allowedTools = listField(frontmatter['allowed-tools']);
+  const approvals = [...allowedTools, ...allowRules.map(({ rule }) => rule)];
   const gitWrites = gitWritesOf(skill, allowedTools);
   const argumentNames = listField(frontmatter.arguments);
+  const isLikely = ({ isNamed, index = 0 }: Spelling): boolean => isNamed || index <= LAST_LIKELY_INDEX;
   const mentions = fileMentionsIn(body);
   const isNamedArgument = (mention: string): boolean => argumentNames.some((name) => mention === `$${name}`);
   const fileMentions = mentions.filter((mention) => FILE_LIKE.test(mention) || isNamedArgument(mention));
   return {
     argumentNames,
-    placeholders: likelyPlaceholders(body, argumentNames),
+    placeholders: placeholderSpellings(body, argumentNames).filter(isLikely),
     shell: inlineShellCommands(body),
     shellRunner: isShellDisabled ? 'nobody' : frontmatter.shell === 'powershell' ? 'model' : 'runtime',
     fileMentions,
     mentions,
     claudeTools: claudeToolsIn(body),
     tiers: tiersNamedIn(body),
-    savesInOwnFolder: savesInOwnFolder(skill),
+    savesInOwnFolder: folder !== undefined && (SAVES_THERE.test(body) || files.some(savesBesideItself)),
     gitWrites,
-    approvedGitWrites: gitWrites.filter((command) => isPreApproved(command, [...allowedTools, ...allowRules])),
+    approvedGitWrites: gitWrites.filter((command) => isPreApproved(command, approvals)),
     reachesOutside: folder !== undefined && /\.\.\/(?<=(?:\]\(|[`\s]|\$\{CLAUDE_SKILL_DIR\}\/)...)/.test(body),
     namesProjectFiles: fileMentions.length > 0 || /\.claude\/(?<!\/\.claude\/)/.test(body),
     namesCommands: (body.match(/\/(?<=(?:^|[\s`(])\/)[\w:-]*\w/g) ?? []).some((word) => names.has(word.slice(1))),
   };
-}
-
-/** Codex's sandbox holds that folder read-only. This goes by the skill's text and scripts, so it can miss a write. */
-function savesInOwnFolder({ body, files, folder }: Skill): boolean {
-  return folder !== undefined && (SAVES_THERE.test(body) || files.some(savesBesideItself));
-}
-
-export function usesPluginData({ body, plugin }: Skill): boolean {
-  return plugin !== undefined && body.includes(DATA_FOLDER);
 }
 
 function savesBesideItself({ path, bytes, isExecutable }: TreeFile): boolean {

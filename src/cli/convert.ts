@@ -21,7 +21,7 @@ import { type SettledUnit, scanUnit } from '../sync/scan.ts';
 import { readToolConfigs } from '../sync/tool-configs.ts';
 import { TARGETS } from '../targets/by-scope.ts';
 import { ejectedTarget } from '../targets/ejected.ts';
-import type { ProgramSite } from '../targets/programs.ts';
+import type { ProgramSite } from '../targets/runtime.ts';
 import { readPrograms } from './installed.ts';
 import { isEjectedNow } from './read.ts';
 

@@ -1,6 +1,6 @@
 // What the installed package holds beside the CLI.
 import { readFileSync } from 'node:fs';
-import type { Programs } from '../targets/programs.ts';
+import type { Programs } from '../targets/runtime.ts';
 
 export const VERSION: string = manifest.version;
 

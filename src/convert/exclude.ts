@@ -1,3 +1,4 @@
+// `--exclude`: the patterns that a scope remembers, and the items that they take out.
 import { sortedBy, unique } from '../base/collections.ts';
 import { hookMark, idMatcher, takenIds } from '../claude/rules/item-ids.ts';
 import { isGuardHook } from '../model/hooks.ts';

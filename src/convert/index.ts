@@ -22,7 +22,7 @@ import { launcherKeys } from './mcp/server.ts';
 import { ownPart, convertPackages, convertInheritance } from './packages.ts';
 import { convertPermissions } from './permissions.ts';
 import { convertPlugins } from './plugins.ts';
-import { convertSettings } from './settings/rows.ts';
+import { convertSettings } from './settings.ts';
 import { convertSkills } from './skills/index.ts';
 
 /** Gives each source item of one scope its outcome, and says what Codex is to get. */

@@ -23,14 +23,14 @@ interface Placed extends Instruction {
   readIn?: OutputPath;
 }
 
-const AGENTS_MD_PLUGINS = ['cc-plugin-agents-md@builtin', 'agents-md@builtin'];
-
 /** The instruction file that Codex reads in this scope, whatever we do. */
 interface CodexFile {
   path: OutputPath;
   text: string;
   realPath: string;
 }
+
+const AGENTS_MD_PLUGINS = ['cc-plugin-agents-md@builtin', 'agents-md@builtin'];
 
 export function convertInstructions(context: Context, guidance: string[]): Converted {
   const { setup, target, existing } = context;
@@ -149,19 +149,6 @@ function trimmed(text: string): string {
   return text.replace(/^\n+/, '').trimEnd();
 }
 
-/** The table holds only the folder. The runtime reads the index when a conversation or a subagent starts. */
-export function convertMemory({ setup, target }: Context): Converted {
-  const [memory] = setup.memories;
-  if (!memory) return {};
-  const { path } = memory.source;
-  const notes = [note('instruction-memory-read-live')];
-  return {
-    items: [itemOf(memory, { outcome: 'wrapped', into: ['table'], needs: [path], notes })],
-    table: { memory: { folder: posix.dirname(target.forTable(path)) } },
-    events: ['SessionStart', 'SubagentStart'],
-  };
-}
-
 /** A personal import that is no prose, such as `@.env`, may hold secrets, so its text is copied nowhere. */
 function isReadInPlace({ importedBy, realPath }: Instruction, { isShared }: Pick<TargetTraits, 'isShared'>): boolean {
   return !isShared && importedBy !== undefined && !/\.(md|markdown|mdx)$/i.test(realPath);
@@ -272,4 +259,17 @@ export function glossaryFor(setups: ScopeSetup[]): string {
 
 function instructionText({ instructions }: ScopeSetup): string {
   return instructions.map(({ text }) => text).join('\n');
+}
+
+/** The table holds only the folder. The runtime reads the index when a conversation or a subagent starts. */
+export function convertMemory({ setup, target }: Context): Converted {
+  const [memory] = setup.memories;
+  if (!memory) return {};
+  const { path } = memory.source;
+  const notes = [note('instruction-memory-read-live')];
+  return {
+    items: [itemOf(memory, { outcome: 'wrapped', into: ['table'], needs: [path], notes })],
+    table: { memory: { folder: posix.dirname(target.forTable(path)) } },
+    events: ['SessionStart', 'SubagentStart'],
+  };
 }

@@ -22,7 +22,7 @@ export interface TargetTraits {
   /** The names that no skill's folder may get. */
   takenSkillFolders: string[];
   /** Where Codex neither describes its skills nor loads its agents: the paragraphs that tell the model of them. */
-  introduce?(values: Pick<Values, 'skills' | 'agents'>): string[];
+  introduce?: (values: Pick<Values, 'skills' | 'agents'>) => string[];
 
   // A text for the model, or a row for the runtime, may have to say where something will be.
   skillFolder(name: string): OutputPath;

@@ -29,8 +29,7 @@ import type { TableHook } from '../model/table/guards.ts';
 import { agentMark } from '../model/table/parts.ts';
 import type { Target } from '../model/target.ts';
 import { itemFiles, locatedItems, traitsOfLayout, type Place, throughShell } from './files.ts';
-import { type Programs, neededPrograms } from './programs.ts';
-import { askRelayEntry, isReadByOthers, tableFile, tableOf } from './runtime.ts';
+import { type Programs, neededPrograms, askRelayEntry, isReadByOthers, tableFile, tableOf } from './runtime.ts';
 
 interface BundleSite {
   plugin: CollectedPlugin;

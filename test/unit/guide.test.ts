@@ -12,7 +12,7 @@ import { apply, plan } from '../../src/cli/commands/plan.ts';
 import { undo } from '../../src/cli/commands/undo.ts';
 import { verify } from '../../src/cli/commands/verify.ts';
 import { FLAGS } from '../../src/cli/flags.ts';
-import { SETTING_ROWS } from '../../src/convert/settings/rows.ts';
+import { SETTING_ROWS } from '../../src/convert/settings.ts';
 import { HOOK_EVENTS } from '../../src/model/hooks.ts';
 import { HOOK_NOTES } from '../../src/model/notes/hooks.ts';
 import { NOTES } from '../../src/model/notes/index.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { SETTING_ROWS } from '../../src/convert/settings/rows.ts';
+import { SETTING_ROWS } from '../../src/convert/settings.ts';
 import { converted, entry, setting } from '../support/convert.ts';
 
 const one = (key, value, options) => converted({ settings: [setting(key, value)] }, options);

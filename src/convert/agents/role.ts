@@ -4,7 +4,7 @@ import { listOf, scalarText } from '../../base/json.ts';
 import { claudeToolsIn, glossaryOf, lackingCounterpart, unexplained } from '../../claude/rules/claude-tools.ts';
 import { isMemoryOff } from '../../claude/rules/instruction-text.ts';
 import { HOSTED_SEARCH_MODELS } from '../../codex/agents.ts';
-import type { CodexAgent } from '../../model/converted.ts';
+import type { ConfigKey, CodexAgent } from '../../model/converted.ts';
 import type { CodexEvent } from '../../model/hooks.ts';
 import type { Notes } from '../../model/item.ts';
 import { type Note, note, type NoteCode } from '../../model/notes/index.ts';
@@ -12,7 +12,7 @@ import { tierOf, TIERS, type Tier } from '../../model/options.ts';
 import type { Hint } from '../../model/plan.ts';
 import { type ScopeSetup, type Agent, type Skill, valuesOfSetting } from '../../model/setup.ts';
 import type { TableAgent } from '../../model/table/guards.ts';
-import { listNote, type Context, setupsFor, usersChoice, flagOf, listField } from '../converter.ts';
+import { unlessChosen, listNote, type Context, setupsFor, usersChoice, flagOf, listField } from '../converter.ts';
 import { glossaryFor } from '../instructions.ts';
 import { folderInPlace, resolveVariables, type Resolved } from '../variables.ts';
 
@@ -45,8 +45,8 @@ const KNOWN = [
 ].flat();
 
 /** Claude lets an agent start agents, three deep. Codex's older models let it start none unless told. */
-export const DEPTH_KEY = ['agents', 'max_depth'];
-export const CLAUDE_DEPTH = 3;
+const DEPTH_KEY = ['agents', 'max_depth'];
+const CLAUDE_DEPTH = 3;
 const DELEGATES =
   /\b(?:Task|Agent)\W{0,2} tool|sub-?agent|\b(?:spawn|delegat|dispatch|launch)\w*\b[^.\n]{0,60}\bagent/i;
 
@@ -129,7 +129,7 @@ function effortOf({ frontmatter }: Agent): string | undefined {
   return EFFORTS.get(scalarText(frontmatter.effort)?.toLowerCase() ?? '');
 }
 
-export function modelOf({ frontmatter }: Agent): string {
+function modelOf({ frontmatter }: Agent): string {
   return scalarText(frontmatter.model) ?? 'inherit';
 }
 
@@ -186,10 +186,14 @@ function searchNote(agent: Agent, context: Context): Note | false {
   return mapped === undefined && note('agent-search-on-legacy-model');
 }
 
-export function startsAgents(agent: Agent): boolean {
+function startsAgents(agent: Agent): boolean {
   const { tools, disallowedTools = [] } = toolLimits(agent);
   if (disallowedTools.some((tool) => tool === 'Agent' || tool === 'Task')) return false;
   return tools?.some((tool) => /^(?:Agent|Task)\b/.test(tool)) ?? DELEGATES.test(agent.prompt);
+}
+
+export function depthKey(agents: Agent[], context: Context): ConfigKey[] {
+  return agents.some(startsAgents) ? unlessChosen(DEPTH_KEY, CLAUDE_DEPTH, context) : [];
 }
 
 /** Only `--model` says which Codex model stands for one of Claude's, since a name that Codex lacks breaks the agent. */
@@ -205,8 +209,9 @@ export function unmappedNote(code: NoteCode, claudeModels: string[], context: Co
 }
 
 /** One command for all the models that a scope asks for. */
-export function modelHints(claudeModels: string[], context: Context): Hint[] {
-  const snippet = commandFor(claudeModels, context);
+export function modelHints(agents: Agent[], context: Context): Hint[] {
+  const inProse = context.setup.skills.flatMap(({ body }) => tiersNamedIn(body));
+  const snippet = commandFor([...agents.map(modelOf), ...inProse], context);
   const message = "Agents that ask for one of Claude's models run on their parent's.";
   return snippet ? [{ message, fix: 'To give each tier a Codex model of your choice:', snippet }] : [];
 }

@@ -26,9 +26,9 @@ import { pluginOf } from '../variables.ts';
 import { mentions, hookTexts } from './code.ts';
 import { differencesOf } from './differences.ts';
 
-const MCP_NAME = /\bmcp__[\w.*-]{1,128}/g;
-
 type McpHandler = Extract<HookHandler, { type: 'mcp_tool' }>;
+
+const MCP_NAME = /\bmcp__[\w.*-]{1,128}/g;
 
 const COMMON_FIELDS = ['session_id', 'cwd', 'hook_event_name'];
 

@@ -14,7 +14,7 @@ import { enabledInCodex } from '../plugins.ts';
 import { pluginOf } from '../variables.ts';
 import { claudeName, freeName, homeKey, isSameServer, namesAround, plainName, refuseClashWithHome } from './names.ts';
 import {
-  variablesOf,
+  serverVariables,
   launchOf,
   launcherKeys,
   limitKeys,
@@ -117,7 +117,7 @@ function serversAlongside(context: Context): { unfed: McpServer[]; off: TableSer
       else if (stronger.has(row.name)) {
         // A user's hidden server that may sign in stays on: refusing it would put a hook on every project's tool calls.
         if (row.launch || isShared) off.push(row);
-      } else if (!row.launch && variablesOf(server).some((name) => settingsEnv.has(name))) unfed.push(server);
+      } else if (!row.launch && serverVariables(server).some((name) => settingsEnv.has(name))) unfed.push(server);
       stronger.set(row.name, spelling(row.codexName));
     }
   }

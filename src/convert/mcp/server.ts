@@ -12,14 +12,14 @@ import { mayBeCredential } from '../../model/tokens.ts';
 import { listNote } from '../converter.ts';
 import { plainName } from './names.ts';
 
+/** The keys of one `[mcp_servers.<name>]` table. */
+type ServerKeys = Record<string, TomlValue>;
+
 const SERVER_KEYS = ['description', 'timeout', 'headersHelper', 'oauth'];
 const KNOWN_OAUTH_KEYS = ['clientId', 'callbackPort', 'scopes'];
 
 /** About 28 hours. Codex would give up after five minutes. */
 const CLAUDE_TOOL_TIMEOUT_SEC = 100_000;
-
-/** The keys of one `[mcp_servers.<name>]` table. */
-type ServerKeys = Record<string, TomlValue>;
 
 /** Codex hands a server little more than `HOME` and `PATH`. These let it reach the network, a display and Docker. */
 const PROXY_VARIABLES = ['HTTPS_PROXY', 'HTTP_PROXY', 'NO_PROXY', 'https_proxy', 'http_proxy', 'no_proxy'];
@@ -125,7 +125,7 @@ export function nativeConnection(
   if (transport.type !== 'stdio') return httpConnection(server, transport, settingsEnv);
 
   // Any variable may get its value from someone's Claude settings, which only the launcher sees.
-  if (plugin || settingsEnv.size > 0 || variablesOf(server).length > 0) return undefined;
+  if (plugin || settingsEnv.size > 0 || serverVariables(server).length > 0) return undefined;
   const { command, args, env } = transport;
   if (!isEverywhere && needsProjectFolder([command, ...args, ...Object.values(env)])) return undefined;
   return { command, args, ...(Object.keys(env).length > 0 && { env }), env_vars: forwardedVariables(server) };
@@ -201,7 +201,7 @@ function headersHelperOf({ rest }: McpServer): string | undefined {
   return typeof rest.headersHelper === 'string' ? rest.headersHelper : undefined;
 }
 
-export function variablesOf(server: McpServer): string[] {
+export function serverVariables(server: McpServer): string[] {
   return serverTexts(server).flatMap(variablesIn);
 }
 
@@ -218,7 +218,7 @@ function forwardedVariables(server: McpServer): string[] {
   const { transport } = server;
   const words = transport.type === 'stdio' ? transport.args : [headersHelperOf(server) ?? ''];
   const named = [
-    ...variablesOf(server).map((name) =>
+    ...serverVariables(server).map((name) =>
       name.replace(/^user_config\.(.+)/, (_whole, key: string) => optionVariable(key)),
     ),
     ...words.flatMap((word) => [...word.matchAll(/\$([A-Z_][A-Z\d_]*)\b/g)].map(([, name = '']) => name)),

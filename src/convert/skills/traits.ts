@@ -16,7 +16,7 @@ import { tiersNamedIn } from '../agents/role.ts';
 import { flagOf, listField } from '../converter.ts';
 
 /** How Claude offers a skill. */
-export interface Offer {
+interface Offer {
   isOffered: boolean;
   canBeTyped: boolean;
   description: string;

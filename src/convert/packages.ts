@@ -85,11 +85,13 @@ export function convertInheritance(context: Context): Converted {
 
   // The home's entry reads one local table, so this one repeats the rows of what Codex finds further out.
   const { table, events } = nearest.converted;
-  const isNotIn = (own: { name: string }[]) => (row: { name: string }) => !own.some(({ name }) => name === row.name);
+  const [skills, agents] = [setup.skills.map(({ name }) => name), setup.agents.map(({ name }) => name)];
   return {
     table: {
-      skills: table.skills?.filter(isNotIn(setup.skills)).map((row) => rowFromOutside(nearest.folder, row)),
-      agents: table.agents?.filter(isNotIn(setup.agents)),
+      skills: table.skills
+        ?.filter(({ name }) => !skills.includes(name))
+        .map((row) => rowFromOutside(nearest.folder, row)),
+      agents: table.agents?.filter(({ name }) => !agents.includes(name)),
       servers: table.servers?.filter(({ name }) => !setup.servers.map(claudeName).includes(name)),
       worktreeInstructions: table.worktreeInstructions,
     },
@@ -143,12 +145,11 @@ function packageNotes({ hasSettings }: Package, converted: ConvertedScope | unde
     .filter(({ item }) => hasSettings && item !== undefined && /^(setting|permission)\//.test(item))
     .map(({ key }) => key.join('.'))
     .filter((key) => !overridden.has(key));
+  const excludes = converted?.isShared && settingValue(converted.setup, 'claudeMdExcludes');
   return [
     note('package-converted'),
     listNote('package-inherits-config', inherited),
-    converted?.isShared &&
-      Boolean(settingValue(converted.setup, 'claudeMdExcludes')) &&
-      note('package-instruction-excludes'),
+    Boolean(excludes) && note('package-instruction-excludes'),
   ];
 }
 

@@ -51,7 +51,7 @@ export const REMOTE_SETTINGS = 'remote-settings.json';
 /** Also the key of the setting that stands for the file itself: while it is there, Claude loads no other server. */
 export const MANAGED_SERVERS = 'managed-mcp.json';
 
-const FOLDERS: Record<string, string> = {
+const MANAGED_FOLDERS: Record<string, string> = {
   darwin: '/Library/Application Support/ClaudeCode',
   win32: 'C:\\Program Files\\ClaudeCode',
 };
@@ -73,7 +73,7 @@ export function shownPath(path: string, { project, home }: Places): string {
 
 /** Where an administrator puts the settings that Claude Code ranks above all others. */
 export function managedFolder(platform: string, env: Record<string, string | undefined>): string {
-  return env[MANAGED_FOLDER_VARIABLE] || (FOLDERS[platform] ?? '/etc/claude-code');
+  return env[MANAGED_FOLDER_VARIABLE] || (MANAGED_FOLDERS[platform] ?? '/etc/claude-code');
 }
 
 export function isRemoteSettings(path: string): boolean {

@@ -12,10 +12,10 @@ import { PROJECT_FILE, type Places } from '../model/places.ts';
 import { spelling } from '../model/table/parts.ts';
 import type { Target } from '../model/target.ts';
 import { throughShell, traitsOfLayout, type Place } from './files.ts';
-import { withMarks, type Surroundings } from './marks.ts';
+import { withMarks, type ToolSite } from './marks.ts';
 import { isReadByOthers, renderScope, startsOrStops, type Site } from './runtime.ts';
 
-interface RunSite extends Site, Surroundings {
+interface RunSite extends Site, ToolSite {
   places: Places;
   /** The project's committed scope. */
   team?: ConvertedScope;
@@ -37,7 +37,7 @@ function repositoryTarget(site: RunSite, existing: Existing): Target {
   return {
     ...place,
     render: (converted) => renderScope(converted, place, site, bindsOtherScopes(converted)),
-    finish: (converted, outputs) => withMarks(outputs, converted, place.layout, site),
+    finish: (converted, outputs) => withMarks({ ...site, outputs, converted, layout: place.layout }),
   };
 }
 

@@ -10,7 +10,7 @@ import type { TableInstruction } from '../model/table/instructions.ts';
 import type { TableParts } from '../model/table/table.ts';
 import type { Target } from '../model/target.ts';
 import { itemFiles } from './files.ts';
-import { lastingMarks, type Surroundings } from './marks.ts';
+import { lastingMarks, type ToolSite } from './marks.ts';
 import { tableFile, tableOf } from './runtime.ts';
 
 /** For people who no longer have cc2codex or its manual. */
@@ -35,14 +35,17 @@ change an inline shell command in a skill, change it under \`skills\` too.
 `;
 
 /** `base` is the target that `apply` gives the scope. */
-export function ejectedTarget(base: Target, site: Surroundings): Target {
+export function ejectedTarget(base: Target, site: ToolSite): Target {
   return {
     ...base,
     render: (converted) => handedOver(converted, base),
     finish(converted, described) {
       const outputs = described.filter((output) => !['report', 'options'].includes(roleOf(output)));
       if (!base.isShared) return base.finish(converted, outputs);
-      return { outputs: [...outputs, ...lastingMarks(outputs, converted, base.layout, site)], hints: [] };
+      return {
+        outputs: [...outputs, ...lastingMarks({ ...site, outputs, converted, layout: base.layout })],
+        hints: [],
+      };
     },
   };
 }

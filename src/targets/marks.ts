@@ -9,7 +9,7 @@ import type { Finished } from '../model/target.ts';
 import { OUTPUT_FOLDERS, TOOL_FILES, type ToolConfig, type ToolConfigs } from '../model/existing.ts';
 import { splitAtTop, escapedGlob, TOOLS, type Marks, type Skipped } from './formatters.ts';
 
-export interface Surroundings {
+export interface ToolSite {
   /** What the project's formatters and linters are set to. */
   toolConfigs: () => ToolConfigs;
   /** In a monorepo the tools start at the root, so the root's ignore files name the packages' output too. */
@@ -17,20 +17,20 @@ export interface Surroundings {
   packages: Neighbour[];
 }
 
-const SCRIPT = /\.[cm]?[jt]sx?$/;
-
 /** What the marks are made from. */
-interface Marking extends Surroundings {
+interface Marking extends ToolSite {
   outputs: Output[];
   converted: ConvertedScope;
   layout: Layout;
 }
 
-/** The outputs with their marks. */
-export function withMarks(outputs: Output[], converted: ConvertedScope, layout: Layout, site: Surroundings): Finished {
+const SCRIPT = /\.[cm]?[jt]sx?$/;
+
+export function withMarks(marking: Marking): Finished {
+  const { outputs, layout } = marking;
   const report = outputs.find((output) => roleOf(output) === 'report')?.path;
   if (report === undefined) return { outputs, hints: [] };
-  const { marks, unwritable } = toolMarks({ ...site, outputs, converted, layout: { ...layout, report } }, true);
+  const { marks, unwritable } = toolMarks({ ...marking, layout: { ...layout, report } }, true);
   // The rest of `AGENTS.md` is people's own, so the file as a whole is not ignored.
   const fenced = (text: string): string =>
     marks.reduce((inner, { comments }) => applying(comments?.[0], inner, comments?.[1]).join('\n\n'), text);
@@ -42,20 +42,14 @@ export function withMarks(outputs: Output[], converted: ConvertedScope, layout: 
     return isReport ? { ...output, content: applying(...reportStart, String(output.content)).join('\n\n') } : output;
   };
   const all = [...outputs.map(marked), ...marks.flatMap((mark) => mark.outputs ?? [])];
-  return {
-    outputs: [...all, ...attributeBlocks(all, converted, layout).filter(({ path }) => !unwritable.includes(path))],
-    hints: marks.flatMap((mark) => mark.hints ?? []),
-  };
+  const attributes = attributeBlocks({ ...marking, outputs: all }).filter(({ path }) => !unwritable.includes(path));
+  return { outputs: [...all, ...attributes], hints: marks.flatMap((mark) => mark.hints ?? []) };
 }
 
 /** After `eject` the tools still skip the output, but a forge folds only the programs: people edit all else. */
-export function lastingMarks(
-  outputs: Output[],
-  converted: ConvertedScope,
-  layout: Layout,
-  site: Surroundings,
-): Output[] {
-  const { marks, unwritable } = toolMarks({ ...site, outputs, converted, layout }, false);
+export function lastingMarks(marking: Marking): Output[] {
+  const { outputs, layout } = marking;
+  const { marks, unwritable } = toolMarks(marking, false);
   const path = `${posix.dirname(layout.own)}/.gitattributes`;
   const text = `${patternOf(layout.own)}/*.mjs linguist-generated\n${patternOf(layout.entryScript)} text eol=lf`;
   const hasPrograms = outputs.some(isProgram) && !unwritable.includes(path);
@@ -122,7 +116,7 @@ function skillFolders({ skills, existing }: ConvertedScope): OutputPath[] {
 }
 
 /** Marks generated files, so that a forge folds them. The report and the files that others share stay open. */
-function attributeBlocks(outputs: Output[], converted: ConvertedScope, layout: Layout): BlockOutput[] {
+function attributeBlocks({ outputs, converted, layout }: Marking): BlockOutput[] {
   const pathsOf = (role: Role): OutputPath[] => outputs.filter((one) => roleOf(one) === role).map(({ path }) => path);
   const fixed = applying(`${layout.own}/`, layout.rules, ...pathsOf('toolConfig'));
   // These come and go, and stand among those that people write.

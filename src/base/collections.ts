@@ -40,3 +40,9 @@ export function uniqueBy<T>(values: Iterable<T>, keyOf: (value: T) => unknown): 
 export function applying<T>(...values: (T | false | undefined | '')[]): T[] {
   return values.filter((value): value is T => value !== false && value !== undefined && value !== '');
 }
+
+/** What `cache` holds for `key`, made on the first call. */
+export function cached<Key, T>(cache: Map<Key, T>, key: Key, make: () => T): T {
+  if (!cache.has(key)) cache.set(key, make());
+  return cache.get(key) as T;
+}

@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { delimiter, isAbsolute, parse, join } from 'node:path';
 import { checkoutAt, type Checkout } from './checkout.ts';
 import { unique } from './collections.ts';
-import { textAt } from './disk.ts';
+import { IS_WINDOWS, textAt } from './disk.ts';
 import { isWithin, relativePath } from './paths.ts';
 import type * as ChildProcesses from 'node:child_process';
 
@@ -64,39 +64,33 @@ export function ignoredPaths(folder: string, paths: string[]): Set<string> {
   return new Set(gitFields(folder, ['check-ignore', '-z', '--stdin'], paths.join('\0')));
 }
 
+/** What git's index says of a file. */
+export interface TrackedFile {
+  /** `S` for skip-worktree, and in lower case for assume-unchanged. */
+  tag: string;
+  mode: string;
+  /** The id of its content. */
+  blob: string;
+}
+
 /** The files that git has or would add, as paths from its root. A repository within this one is one path. */
-interface GitFiles {
-  tracked: string[];
+export interface GitFiles {
+  tracked: Map<string, TrackedFile>;
   untracked: string[];
-  /** Among the tracked ones: those with the run bit, links, submodules, and what a sparse checkout leaves out. */
-  programs: string[];
-  links: string[];
-  submodules: string[];
-  sparse: string[];
-  /** The files whose changes git is told to overlook, each with the id of the content that it has for them. */
-  hidden: Map<string, string>;
+  /** Where the search has found them anyway. */
+  ignored?: string[];
 }
 
 export function committableFiles(gitRoot: string): GitFiles | undefined {
   const lines = gitFields(gitRoot, ['ls-files', '-z', '-v', '--stage', '--cached', '--others', '--exclude-standard']);
-  if (!lines) return undefined;
+  const files: GitFiles = { tracked: new Map(), untracked: [] };
   // A tracked file's line is `TAG MODE HASH STAGE<tab>PATH`, and another's `? PATH`.
-  // The tag is `S` for skip-worktree, and in lower case for assume-unchanged.
-  const tracked = (start: RegExp): string[] =>
-    lines.filter((line) => start.test(line)).map((line) => line.slice(line.indexOf('\t') + 1));
-  return {
-    tracked: tracked(/^[^?]/),
-    untracked: lines.filter((line) => line.startsWith('?')).map((line) => line.slice(2).replace(/\/$/, '')),
-    programs: tracked(/^[^?] 100755/),
-    links: tracked(/^[^?] 120000/),
-    submodules: tracked(/^[^?] 160000/),
-    sparse: tracked(/^S/i),
-    hidden: new Map(
-      lines
-        .filter((line) => /^[Sa-z] 100/.test(line))
-        .map((line) => [line.slice(line.indexOf('\t') + 1), line.split(' ', 3)[2] ?? '']),
-    ),
-  };
+  for (const line of lines ?? []) {
+    const [tag = '', mode = '', blob = ''] = line.split(' ', 3);
+    if (tag === '?') files.untracked.push(line.slice(2).replace(/\/$/, ''));
+    else files.tracked.set(line.slice(line.indexOf('\t') + 1), { tag, mode, blob });
+  }
+  return lines && files;
 }
 
 /** The name of the filter that each of `paths` passes through on its way into a commit, for those that have one. */
@@ -136,17 +130,14 @@ export function ignoredFiles(gitRoot: string): string[] {
 
 /** False where git disregards the executable bit on disk, as on Windows and on many mounted folders. */
 export function tracksModes(folder: string): boolean {
-  return (
-    process.platform !== 'win32' && gitFields(folder, ['config', '-z', '--bool', 'core.fileMode'])?.[0] !== 'false'
-  );
+  return !IS_WINDOWS && gitFields(folder, ['config', '-z', '--bool', 'core.fileMode'])?.[0] !== 'false';
 }
 
 /** The texts of the ignore files that are one person's. Git reads its global settings even where it refuses the repository. */
 export function personalIgnoreRules(gitRoot: string): string[] {
   const [named] = gitFields(gitRoot, ['config', '-z', '--path', 'core.excludesFile']) ?? [];
-  return [named ?? join(personalFolder(), 'ignore'), join(gitRoot, '.git/info/exclude')].map(
-    (path) => textAt(path) ?? '',
-  );
+  const files = [named ?? join(personalFolder(), 'ignore'), join(gitRoot, '.git/info/exclude')];
+  return files.map((path) => textAt(path) ?? '');
 }
 
 /** HEAD's commit, if it holds one of the files and the working tree may have them otherwise. */
@@ -213,16 +204,13 @@ export function textInCommit(folder: string, revision: string, path: string): st
 /** The files below `folder` that differ between a commit and the working tree, as paths from `folder`. */
 export function filesChangedSince(folder: string, commit: string): string[] {
   const args = ['diff', '-z', '--name-only', '--relative', '--no-renames', '--no-ext-diff', commit, '--'];
-  return (gitOutput(folder, args) ?? '').split('\0').slice(0, -1);
+  return gitFields(folder, args) ?? [];
 }
 
 /** A file as HEAD holds it, through links within the repository. */
 export function committedText(checkout: Checkout, path: string): string | undefined {
-  const answer = guardedGit(
-    checkout,
-    ['cat-file', '--batch', '--follow-symlinks'],
-    `HEAD:${relativePath(checkout.root, path)}\n`,
-  );
+  const name = `HEAD:${relativePath(checkout.root, path)}\n`;
+  const answer = guardedGit(checkout, ['cat-file', '--batch', '--follow-symlinks'], name);
   const header = /^[\da-f]+ blob \d+\n/.exec(answer ?? '')?.[0];
   return header && answer?.slice(header.length, -1);
 }

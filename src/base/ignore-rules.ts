@@ -1,6 +1,9 @@
 // Git's ignore patterns, for what git itself cannot be asked.
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { readFileSync, readdirSync, type Dirent } from 'node:fs';
+import { textAt } from './disk.ts';
+import { attempt } from './errors.ts';
+import type { GitFiles } from './git.ts';
 import ignore, { type Ignore } from 'ignore';
 
 /** Bounds the search of a folder that is no repository, which may be a whole disk. */
@@ -25,33 +28,24 @@ export function literalPattern(path: string): string {
 }
 
 /** Sorts the files below `top` as git would. `morePatterns` are the texts of ignore files that lie elsewhere. */
-export function walkWithoutGit(top: string, morePatterns: string[]): { untracked: string[]; ignored: string[] } {
-  const personal = morePatterns.map((patterns) => ({ prefix: '', rules: rulesOf(patterns) }));
+export function walkWithoutGit(top: string, morePatterns: string[]): GitFiles {
   const untracked: string[] = [];
   const ignored: string[] = [];
-  const queue: { prefix: string; inherited: IgnoreFile[] }[] = [{ prefix: '', inherited: personal }];
+  const queue = [{ prefix: '', inherited: morePatterns.map((text) => ({ prefix: '', rules: rulesOf(text) })) }];
   for (const { prefix, inherited } of queue) {
     if (queue.length + untracked.length > MAX_WALKED_PATHS) break;
-    const { children, rules } = childrenAndRules(join(top, prefix));
-    const ignoreFiles = rules ? [...inherited, { prefix, rules }] : inherited;
-    for (const child of children) {
-      if (child.name === '.git') continue;
+    const children = attempt(() => readdirSync(join(top, prefix), { withFileTypes: true })) ?? [];
+    const hasRules = children.some((child) => child.name === '.gitignore' && child.isFile());
+    const text = hasRules ? textAt(join(top, prefix, '.gitignore'), Infinity) : '';
+    // Nothing in a folder whose rules cannot be read counts as committable.
+    if (text === undefined) continue;
+    const ignoreFiles = hasRules ? [...inherited, { prefix, rules: rulesOf(text) }] : inherited;
+    for (const child of children.filter(({ name }) => name !== '.git')) {
       const path = prefix + child.name + (child.isDirectory() ? '/' : '');
       if (child.name === 'node_modules' || isIgnored(path, ignoreFiles)) ignored.push(path);
       else if (child.isDirectory()) queue.push({ prefix: path, inherited: ignoreFiles });
       else untracked.push(path);
     }
   }
-  return { untracked, ignored };
-}
-
-function childrenAndRules(folder: string): { children: Dirent[]; rules?: Ignore } {
-  try {
-    const children = readdirSync(folder, { withFileTypes: true });
-    if (!children.some((child) => child.name === '.gitignore' && child.isFile())) return { children };
-    return { children, rules: rulesOf(readFileSync(join(folder, '.gitignore'), 'utf8')) };
-  } catch {
-    // Nothing in a folder whose rules cannot be read counts as committable.
-    return { children: [] };
-  }
+  return { tracked: new Map(), untracked, ignored };
 }

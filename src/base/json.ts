@@ -17,12 +17,8 @@ export function isJsonObject(value: unknown): value is JsonObject {
 
 /** Undefined for text that is not JSON, or holds another kind of value. */
 export function parsedObject(text: string): JsonObject | undefined {
-  try {
-    const value: unknown = JSON.parse(text);
-    return isJsonObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = attempt(() => JSON.parse(text) as Json);
+  return isJsonObject(value) ? value : undefined;
 }
 
 /** YAML makes a number of `name: 404`, and Claude makes text of it again. */

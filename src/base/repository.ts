@@ -1,18 +1,10 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { compareText } from './collections.ts';
+import { cached, sortedBy } from './collections.ts';
 import { textAt } from './disk.ts';
 import { attempt } from './errors.ts';
-import {
-  personalIgnoreRules,
-  attributeSettings,
-  blobOf,
-  committableFiles,
-  filtersOf,
-  ignoredFiles,
-  tracksModes,
-} from './git.ts';
+import * as git from './git.ts';
 import { walkWithoutGit, isIgnored, rulesOf } from './ignore-rules.ts';
 import { foldersUp, isWithin, relativePath } from './paths.ts';
 import { type Disk, TextLinks } from './source-disk.ts';
@@ -33,38 +25,34 @@ export class Repository {
   readonly isUnanswered: boolean;
   readonly textLinks: TextLinks;
   /** Absolute paths that git tracks and this checkout lacks, each with the reason. */
-  readonly notCheckedOut: Map<string, 'sparse' | 'submodule'>;
-  readonly #tracked: Set<string>;
-  readonly #programs: Set<string>;
+  readonly notCheckedOut = new Map<string, 'sparse' | 'submodule'>();
+  readonly #tracked: Map<string, git.TrackedFile>;
   readonly #files: Set<string>;
   readonly #folders = new Set(['.']);
   readonly #inner = new Map<string, Repository | undefined>();
-  readonly #hidden: Map<string, string>;
+
   readonly #hiddenVersions = new Map<string, Buffer | undefined>();
   #filters?: Map<string, string>;
   #tracksModes?: boolean;
 
   constructor(top: string) {
     const hasGit = existsSync(join(top, '.git'));
-    const fromGit = hasGit ? committableFiles(top) : undefined;
-    const walked = fromGit ? undefined : walkWithoutGit(top, hasGit ? personalIgnoreRules(top) : [NO_REPOSITORY_YET]);
+    const fromGit = hasGit ? git.committableFiles(top) : undefined;
+    const found = fromGit ?? walkWithoutGit(top, hasGit ? git.personalIgnoreRules(top) : [NO_REPOSITORY_YET]);
     this.isUnanswered = hasGit && !fromGit;
     this.top = top;
-    const absolute = (paths: string[] = []): string[] => paths.map((path) => join(top, path));
-    this.textLinks = new TextLinks(absolute(fromGit?.links));
-    const sparse = absolute(fromGit?.sparse).filter((path) => !existsSync(path));
-    const submodules = absolute(fromGit?.submodules).filter((path) => !existsSync(join(path, '.git')));
-    this.notCheckedOut = new Map([
-      ...submodules.map((path) => [path, 'submodule'] as const),
-      ...sparse.map((path) => [path, 'sparse'] as const),
-    ]);
-    this.files = fromGit ? [...fromGit.tracked, ...fromGit.untracked] : (walked?.untracked ?? []);
-    let ignored = walked?.ignored;
-    this.ignored = () => (ignored ??= ignoredFiles(top));
-    this.#tracked = new Set(fromGit?.tracked);
-    this.#programs = new Set(absolute(fromGit?.programs));
+    this.files = [...found.tracked.keys(), ...found.untracked];
+    this.ignored = () => (found.ignored ??= git.ignoredFiles(top));
+    this.#tracked = found.tracked;
     this.#files = new Set(this.files);
-    this.#hidden = fromGit?.hidden ?? new Map();
+    const links: string[] = [];
+    for (const [name, { tag, mode }] of found.tracked) {
+      if (mode === '120000') links.push(join(top, name));
+      if (mode === '160000' && !existsSync(join(top, name, '.git')))
+        this.notCheckedOut.set(join(top, name), 'submodule');
+      if (/s/i.test(tag) && !existsSync(join(top, name))) this.notCheckedOut.set(join(top, name), 'sparse');
+    }
+    this.textLinks = new TextLinks(links);
     if (!hasGit) this.#filters = new Map();
     for (const file of this.files) {
       for (let folder = parentOf(file); !this.#folders.has(folder); folder = parentOf(folder))
@@ -79,16 +67,14 @@ export class Repository {
       const content = disk.read(file, maxBytes);
       if (!content) return undefined;
       const hasShebang = Buffer.from(content.bytes.subarray(0, 2)).toString() === '#!';
-      const isProgram = this.isTracked(file.real) ? this.#programs.has(this.spelling(file.real)) : hasShebang;
-      return isProgram === content.isExecutable || this.tracksModes()
-        ? content
-        : { ...content, isExecutable: isProgram };
+      const tracked = this.#tracked.get(this.#nameOf(file.real));
+      const isExecutable = tracked ? tracked.mode === '100755' : hasShebang;
+      return isExecutable === content.isExecutable || this.tracksModes() ? content : { ...content, isExecutable };
     };
-    const list: Disk['list'] = (folder) =>
-      disk
-        .list(folder)
-        .map((file) => ({ ...file, name: basename(this.spelling(file.path)) }))
-        .sort((a, b) => compareText(a.name, b.name));
+    const list: Disk['list'] = (folder) => {
+      const files = disk.list(folder).map((file) => ({ ...file, name: basename(this.spelling(file.path)) }));
+      return sortedBy(files, ({ name }) => name);
+    };
     return { ...disk, read, list };
   }
 
@@ -106,17 +92,16 @@ export class Repository {
   hiddenVersion(path: string): Uint8Array | undefined {
     const name = this.#nameOf(path);
     if (!this.#files.has(name)) return this.#repositoryWith(name)?.hiddenVersion(path);
-    const id = this.#hidden.get(name);
-    if (id === undefined) return undefined;
-    if (!this.#hiddenVersions.has(name)) this.#hiddenVersions.set(name, blobUnlessSame(this.top, id, path));
-    return this.#hiddenVersions.get(name);
+    const tracked = this.#tracked.get(name);
+    if (!tracked?.mode.startsWith('100') || !/[Sa-z]/.test(tracked.tag)) return undefined;
+    return cached(this.#hiddenVersions, name, () => blobUnlessSame(this.top, tracked.blob, path));
   }
 
   /** It goes by the attribute alone, so a clone without the key gets the same answer. */
   isEncrypted(path: string): boolean {
     const name = this.#nameOf(path);
     if (!this.#files.has(name)) return this.#repositoryWith(name)?.isEncrypted(path) ?? false;
-    this.#filters ??= this.#mayHaveFilters() ? filtersOf(this.top, this.files) : new Map();
+    this.#filters ??= this.#mayHaveFilters() ? git.filtersOf(this.top, this.files) : new Map();
     return !OPEN_FILTER.test(this.#filters.get(name) ?? 'lfs');
   }
 
@@ -165,7 +150,7 @@ export class Repository {
 
   /** Whether the executable bit on disk is the one that git commits. */
   tracksModes(): boolean {
-    return (this.#tracksModes ??= tracksModes(this.top));
+    return (this.#tracksModes ??= git.tracksModes(this.top));
   }
 
   /** As in `files`. On macOS git composes the accents that the disk may keep apart. */
@@ -178,7 +163,7 @@ export class Repository {
   /** Spares most repositories a git process. */
   #mayHaveFilters(): boolean {
     const own = this.files.filter((name) => name.endsWith('.gitattributes')).map((name) => join(this.top, name));
-    return [...own, ...attributeSettings(this.top)].some((path) =>
+    return [...own, ...git.attributeSettings(this.top)].some((path) =>
       /filter=(?!lfs\s)|attributesfile/i.test(textAt(path) ?? ''),
     );
   }
@@ -186,17 +171,11 @@ export class Repository {
   /** The repository within this one that holds the path. */
   #repositoryWith(name: string): Repository | undefined {
     for (let folder = parentOf(name); !this.#folders.has(folder); folder = parentOf(folder)) {
-      if (this.#files.has(folder)) return this.#innerRepository(folder);
+      if (!this.#files.has(folder)) continue;
+      const top = join(this.top, folder);
+      return cached(this.#inner, folder, () => (existsSync(join(top, '.git')) ? new Repository(top) : undefined));
     }
     return undefined;
-  }
-
-  #innerRepository(folder: string): Repository | undefined {
-    if (!this.#inner.has(folder)) {
-      const top = join(this.top, folder);
-      this.#inner.set(folder, existsSync(join(top, '.git')) ? new Repository(top) : undefined);
-    }
-    return this.#inner.get(folder);
   }
 }
 
@@ -225,7 +204,7 @@ function blobUnlessSame(top: string, id: string, path: string): Buffer | undefin
   if (!bytes) return undefined;
   const hash = createHash(id.length === 40 ? 'sha1' : 'sha256').update(`blob ${bytes.length}\0`);
   if (hash.update(bytes).digest('hex') === id) return undefined;
-  const blob = blobOf(top, id) ?? Buffer.alloc(0);
+  const blob = git.blobOf(top, id) ?? Buffer.alloc(0);
   const [ours, theirs] = [bytes, blob].map((content) => content.toString('latin1').replaceAll('\r\n', '\n'));
   const isInLfs = theirs?.includes(`\noid sha256:${createHash('sha256').update(bytes).digest('hex')}\n`);
   return ours === theirs || isInLfs ? undefined : blob;

@@ -1,6 +1,6 @@
 // Codex's `hooks.json`: its handlers, and edits that move none of them.
 import { attempt, messageOf } from '../base/errors.ts';
-import { isJsonObject, type Json, type JsonObject } from '../base/json.ts';
+import { isJsonObject, objectAt, pairsOf, type Json, type JsonObject } from '../base/json.ts';
 import { removeJson, setJson } from './json.ts';
 import { valueAt } from './toml.ts';
 
@@ -43,14 +43,11 @@ export function rejectionOf(file: JsonObject): string | undefined {
 
 /** The handlers of a `hooks.json` or a `config.toml`. */
 export function handlersOf(file: JsonObject): PlacedHandler[] {
-  return Object.entries(isJsonObject(file.hooks) ? file.hooks : {}).flatMap(([event, groups]) =>
+  return pairsOf(file.hooks).flatMap(([event, groups]) =>
     arrayOrNone(groups).flatMap((entry, group) => {
-      const matcher = valueAt(entry, ['matcher']);
-      return arrayOrNone(valueAt(entry, ['hooks'])).flatMap((fields, index) =>
-        isJsonObject(fields)
-          ? [{ event, matcher: typeof matcher === 'string' ? matcher : undefined, fields, group, index }]
-          : [],
-      );
+      const { matcher, hooks } = objectAt(entry);
+      const place = { event, matcher: typeof matcher === 'string' ? matcher : undefined, group };
+      return arrayOrNone(hooks).flatMap((fields, index) => (isJsonObject(fields) ? { ...place, fields, index } : []));
     }),
   );
 }

@@ -74,16 +74,13 @@ function unicodeEscape(char: string): string {
 
 /** The policy file of a skill that only a person starts. The rest of the skill's own file is kept, if it parses. */
 export function manualOnlyPolicy(own?: Uint8Array): string {
-  const document = own && parseDocument(new TextDecoder().decode(own));
-  try {
-    if (document?.errors.length === 0) {
-      document.setIn(['policy', 'allow_implicit_invocation'], false);
-      return document.toString();
-    }
-  } catch {
-    // It is no mapping, so Codex would ignore it.
-  }
-  return 'policy:\n  allow_implicit_invocation: false\n';
+  const edited = attempt(() => {
+    const document = parseDocument(new TextDecoder().decode(own));
+    document.setIn(['policy', 'allow_implicit_invocation'], false);
+    // One of the two throws for a file that is broken or no mapping, which Codex would ignore.
+    return document.toString();
+  });
+  return edited ?? 'policy:\n  allow_implicit_invocation: false\n';
 }
 
 export function hidesFromModel(policyFile: Uint8Array | undefined): boolean {
@@ -123,12 +120,8 @@ export function skillRejectionOf(text: string, folderName: string): string | und
 }
 
 function fieldsOf(yaml: string): JsonObject | undefined {
-  try {
-    const document = parseDocument(`${yaml}\n`);
-    const value: unknown = document.errors.length === 0 ? document.toJS() : undefined;
-    return isJsonObject(value) ? value : undefined;
-  } catch {
-    // An alias with no anchor, such as `paths: **/*.ts`, fails only here.
-    return undefined;
-  }
+  const document = parseDocument(`${yaml}\n`);
+  // An alias with no anchor, such as `paths: **/*.ts`, fails only when the value is made.
+  const value = document.errors.length === 0 ? attempt(() => document.toJS() as Json) : undefined;
+  return isJsonObject(value) ? value : undefined;
 }

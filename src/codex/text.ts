@@ -1,4 +1,5 @@
 // Edits of a text by position, which keep its line ends and can be taken back.
+
 /** Puts `text` in place of the characters from `start` up to `end`. */
 export interface Splice {
   start: number;

@@ -16,6 +16,28 @@ import {
 } from './text.ts';
 import { asReadBack, isUnder, keyId, type Leaf, leavesOf, parseToml } from './toml.ts';
 
+type Key = (string | number)[];
+
+/** Where pairs stand together: above the first header, below a header, or between braces. */
+interface TomlSection {
+  kind: 'root' | 'header' | 'inline';
+  key: Key;
+  start: number;
+  /** Where the header or the opening brace ends. */
+  opening: number;
+  pairs: Pair[];
+}
+
+interface Pair {
+  /** From the root. */
+  key: Key;
+  start: number;
+  valueStart: number;
+  end: number;
+  /** Inside braces: the offset of the comma that follows it. */
+  comma?: number;
+}
+
 interface TomlEdit {
   /** Each goes with all below it. So does a header that this leaves empty, unless `keptHeaders` has it. */
   remove?: string[][];
@@ -153,29 +175,6 @@ function endOfLine(text: string, offset: number): number {
   return newline < 0 ? text.length : lineEndBefore(text, newline + 1);
 }
 
-type Key = (string | number)[];
-
-/** Where pairs stand together: above the first header, below a header, or between braces. */
-interface TomlSection {
-  kind: 'root' | 'header' | 'inline';
-  key: Key;
-  start: number;
-  /** Where the header or the opening brace ends. */
-  opening: number;
-  end: number;
-  pairs: Pair[];
-}
-
-interface Pair {
-  /** From the root. */
-  key: Key;
-  start: number;
-  valueStart: number;
-  end: number;
-  /** Inside braces: the offset of the comma that follows it. */
-  comma?: number;
-}
-
 /** Every section of a text without a BOM, outer ones first. */
 function outlineOf(text: string): TomlSection[] {
   const program = parseTOML(text, { tomlVersion: '1.1' });
@@ -188,15 +187,15 @@ function outlineOf(text: string): TomlSection[] {
       const [start, end] = value.range;
       const comma = place.kind === 'inline' ? commaAfter(text, end) : undefined;
       pairs.push({ key, start: range[0], valueStart: start, end, comma });
-      if (value.type === 'TOMLInlineTable') visit({ kind: 'inline', key, start, opening: start + 1, end }, value.body);
+      if (value.type === 'TOMLInlineTable') visit({ kind: 'inline', key, start, opening: start + 1 }, value.body);
     }
   };
   const { body } = program.body[0];
   const rootPairs = body.filter((node) => node.type === 'TOMLKeyValue');
-  visit({ kind: 'root', key: [], start: 0, opening: 0, end: rootPairs.at(-1)?.range[1] ?? 0 }, rootPairs);
+  visit({ kind: 'root', key: [], start: 0, opening: 0 }, rootPairs);
   for (const table of body.filter((node) => node.type === 'TOMLTable')) {
     const opening = text.indexOf(']', table.key.range[1]) + (table.kind === 'array' ? 2 : 1);
-    visit({ kind: 'header', key: table.resolvedKey, start: table.range[0], opening, end: table.range[1] }, table.body);
+    visit({ kind: 'header', key: table.resolvedKey, start: table.range[0], opening }, table.body);
   }
   return sections;
 }

@@ -11,9 +11,10 @@ import {
   statSync,
 } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { sortedBy, compareText } from './collections.ts';
+import { groupBy, compareText } from './collections.ts';
 import { MAX_LINKS, textAt, realPathOf } from './disk.ts';
 import { attempt, causeOf, codeOf } from './errors.ts';
+import { foldersUp } from './paths.ts';
 
 /** A file, a folder or whatever else stands at a path. */
 export interface DiskFile {
@@ -148,23 +149,15 @@ export class TextLinks {
 /** Shows files as if they lay in `root`, so that a plugin reads the same before and after it is copied there. */
 export function memoryDisk(root: string, files: (FileContent & { path: string })[]): Disk {
   const contents = new Map(files.map((file) => [join(root, file.path), file]));
-  const known = new Map<string, DiskFile>();
-  const children = new Map<string, DiskFile[]>();
-  const add = (path: string, type: 'file' | 'folder'): void => {
-    if (known.has(path)) return;
-    const parent = dirname(path);
-    const file = { name: path.slice(parent.length + 1), path, real: path, type };
-    known.set(path, file);
-    if (type === 'folder') children.set(path, []);
-    if (path === root) return;
-    add(parent, 'folder');
-    children.get(parent)?.push(file);
+  const paths = new Set([root, ...[...contents.keys()].flatMap((path) => foldersUp(path, root))]);
+  const children = groupBy([...paths].sort(), dirname);
+  const fileAt = (path: string): DiskFile => {
+    const type = contents.has(path) ? 'file' : 'folder';
+    return { name: basename(path), path, real: path, type };
   };
-  add(root, 'folder');
-  for (const path of contents.keys()) add(path, 'file');
   return {
-    find: (path) => known.get(path),
-    list: (folder) => sortedBy(children.get(folder.path) ?? [], ({ name }) => name),
+    find: (path) => (paths.has(path) ? fileAt(path) : undefined),
+    list: (folder) => children.get(folder.path)?.map(fileAt) ?? [],
     read(file, maxBytes) {
       const { bytes, isExecutable = false } = contents.get(file.path) ?? {};
       return bytes && bytes.length <= maxBytes ? { bytes, isExecutable } : undefined;

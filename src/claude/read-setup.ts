@@ -1,21 +1,19 @@
 // Reads what Claude Code would load. It writes nothing and runs nothing but git.
 import type { Withheld } from '../model/kept-out.ts';
-import type { Places } from '../model/places.ts';
 import { SCOPES, type Scope } from '../model/layout.ts';
+import type { Places } from '../model/places.ts';
 import { emptyScopeSetup, type ScopeSetup, type Setup } from '../model/setup.ts';
 import { readComponents } from './parts/components.ts';
 import { findAutoMemory, readInstructions } from './parts/instructions.ts';
-import { readManagedServers, readManagedSettings, underManagedSettings } from './parts/managed.ts';
 import { addOwnVersions } from './parts/own-versions.ts';
-import { readPackages } from './parts/packages.ts';
+import { readPackages, nestedFolders } from './parts/packages.ts';
 import { readServers, readState } from './parts/servers.ts';
-import { type SettingsFile, readSettingsFiles } from './parts/settings.ts';
+import { underManagedSettings, readSettingsFiles } from './parts/settings.ts';
 import { readCopiedPlugins, type CopiesWanted } from './plugins/copies.ts';
 import { reportOwnPlugin, readEnabledPlugins, readSkillFolderPlugins, readSyncedPlugins } from './plugins/enabled.ts';
 import type { ExcludedHooks } from './rules/item-ids.ts';
 import { makeIdsUnique } from './source/items.ts';
-import { nestedFolders } from './source/locations.ts';
-import { perScope, sourcePath, startReading, type Reading } from './source/reading.ts';
+import { perScope, Reading } from './source/reading.ts';
 
 interface ReadOptions {
   scopes: Scope[];
@@ -35,18 +33,14 @@ interface ReadResult {
 export function readSetup(places: Places, options: ReadOptions): ReadResult {
   const scopes = options.scopes.filter((scope) => places.project || scope === 'user');
   // What is local depends on the other two scopes, so it cannot be read without them.
-  const start = (): Reading => startReading(places, scopes.includes('local') ? SCOPES : scopes);
-  const committed = start();
-  let { settings, copiedPlugins } = readSources(committed, options);
-  const sources = [...committed.ownVersions].map(([path, reason]) => ({
-    path: sourcePath(committed, path, 'project'),
-    reason,
-  }));
+  const committed = new Reading(places, scopes.includes('local') ? SCOPES : scopes);
+  let copiedPlugins = readSources(committed, options.copies);
+  const sources = [...committed.ownVersions].map(([path, reason]) => ({ path, reason }));
   let reading = committed;
   // A changed file can change what other files mean, so this person's setup is read whole, beside the committed one.
   if (sources.length > 0 && !places.project?.isAllLocal) {
-    reading = { ...start(), isAsOnDisk: true };
-    ({ settings, copiedPlugins } = readSources(reading, options));
+    reading = new Reading(places, [...committed.scopes], true);
+    copiedPlugins = readSources(reading, options.copies);
     const versions = { shared: committed.setup.project, own: reading.setup.project };
     addOwnVersions(reading.setup.local, { ...versions, paths: sources.map(({ path }) => path) });
     reading.setup.project = versions.shared;
@@ -55,7 +49,7 @@ export function readSetup(places: Places, options: ReadOptions): ReadResult {
   for (const scope of scopes) makeIdsUnique(reading.setup[scope], options.excludedHooks?.[scope]);
   // A project's items are the same on every machine, so there the runtime applies the managed settings.
   const inEffect = (scope: Scope): ScopeSetup =>
-    scope === 'project' ? reading.setup.project : underManagedSettings(reading.setup[scope], settings);
+    scope === 'project' ? reading.setup.project : underManagedSettings(reading.setup[scope], reading.setup.user);
   return {
     setup: perScope((scope) => (scopes.includes(scope) ? inEffect(scope) : emptyScopeSetup(scope))),
     sourcePaths: perScope((scope) => [...reading.sourcePaths[scope]]),
@@ -64,28 +58,24 @@ export function readSetup(places: Places, options: ReadOptions): ReadResult {
   };
 }
 
-function readSources(
-  reading: Reading,
-  options: ReadOptions,
-): Pick<ReadResult, 'copiedPlugins'> & { settings: SettingsFile[] } {
-  const { places } = reading;
-  const project = reading.scopes.has('project') ? places.project : undefined;
-  const settings = [...readSettingsFiles(reading, project), ...readManagedSettings(reading)];
+/** Returns the names of the plugins' copies. */
+function readSources(reading: Reading, copies: ReadOptions['copies']): Record<Scope, string[]> {
+  const { inProject } = reading;
+  const settings = readSettingsFiles(reading);
   const state = readState(reading);
-  readManagedServers(reading);
-  readServers(reading, project, state, settings);
-  const nested = project ? nestedFolders(reading, project) : [];
-  readInstructions(reading, project, { settings, state, nested });
-  const amongSkills = readComponents(reading, project, nested);
+  readServers(reading, state, settings);
+  const nested = inProject ? nestedFolders(inProject) : [];
+  readInstructions(reading, settings, state, nested);
+  const amongSkills = readComponents(reading, nested);
   // Of two plugins with one name the first counts, so they are read strongest first.
   readSkillFolderPlugins(amongSkills, settings);
-  const copiedPlugins = readCopiedPlugins(reading, project, options.copies);
+  const copiedPlugins = readCopiedPlugins(reading, copies);
   readEnabledPlugins(reading, settings, copiedPlugins);
   readSyncedPlugins(reading, state, settings);
-  if (project) {
-    readPackages(reading, project, nested);
-    findAutoMemory(reading, project, settings);
-    reportOwnPlugin(reading, project);
+  if (inProject) {
+    readPackages(inProject, nested);
+    findAutoMemory(inProject, settings);
+    reportOwnPlugin(inProject);
   }
-  return { settings, copiedPlugins };
+  return copiedPlugins;
 }

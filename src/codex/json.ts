@@ -1,17 +1,15 @@
 // JSON as text: edits that leave every other byte alone, and one canonical form to compare and hash.
 import { isDeepStrictEqual } from 'node:util';
-import { type Node, parseTree } from 'jsonc-parser';
+import { type JSONPath, type Node, parseTree } from 'jsonc-parser';
 import { compareText } from '../base/collections.ts';
 import { type Json, isJsonObject } from '../base/json.ts';
 import { lineEndOf, type Splice, spliced } from './text.ts';
-
-type Path = (string | number)[];
 
 /**
  * Replaces the value at `path`, or adds it at the end of its parent, in the layout of its neighbours.
  * Like `removeJson`, it changes no other byte, and throws unless the result reads as intended.
  */
-export function setJson(text: string, path: Path, value: Json): string {
+export function setJson(text: string, path: JSONPath, value: Json): string {
   const { parent, index } = locateNode(text, path);
   const child = parent.children?.[index];
   const splice = child ? replacement(text, valueOf(child), value) : addition(text, parent, path.at(-1), value);
@@ -19,7 +17,7 @@ export function setJson(text: string, path: Path, value: Json): string {
 }
 
 /** Removing what `setJson` added gives the original back. */
-export function removeJson(text: string, path: Path): string {
+export function removeJson(text: string, path: JSONPath): string {
   const { parent, index } = locateNode(text, path);
   const [previous, child, next] = [index - 1, index, index + 1].map((at) => parent.children?.[at]);
   if (!child) return text;
@@ -30,7 +28,7 @@ export function removeJson(text: string, path: Path): string {
   return verified(text, { start, end, text: '' }, path, undefined);
 }
 
-function locateNode(text: string, path: Path): { parent: Node; index: number } {
+function locateNode(text: string, path: JSONPath): { parent: Node; index: number } {
   let parent = parseTree(text);
   for (const step of path.slice(0, -1)) {
     const child = parent?.children?.[indexOf(parent, step)];
@@ -87,7 +85,7 @@ function endOf(node: Node): number {
   return node.offset + node.length;
 }
 
-function verified(text: string, splice: Splice, path: Path, value: Json | undefined): string {
+function verified(text: string, splice: Splice, path: JSONPath, value: Json | undefined): string {
   const result = spliced(text, [splice]);
   if (!isDeepStrictEqual(JSON.parse(result), changed(JSON.parse(text), path, value))) {
     throw new Error('an edit would alter other values');
@@ -95,7 +93,7 @@ function verified(text: string, splice: Splice, path: Path, value: Json | undefi
   return result;
 }
 
-function changed(root: unknown, [step, ...rest]: Path, value: Json | undefined): unknown {
+function changed(root: unknown, [step, ...rest]: JSONPath, value: Json | undefined): unknown {
   if (step === undefined) return value;
   const child = changed((root as Record<string, unknown>)[step], rest, value);
   if (Array.isArray(root)) return root.toSpliced(Number(step), 1, ...(child === undefined ? [] : [child]));

@@ -4,7 +4,6 @@ import { unique } from '../../base/collections.ts';
 import { scalarText, nonEmptyText } from '../../base/json.ts';
 import type { Kind } from '../../model/item.ts';
 import { note } from '../../model/notes/index.ts';
-import type { Project } from '../../model/places.ts';
 import type { Skill } from '../../model/setup.ts';
 import { readMarkdown } from '../source/files.ts';
 import {
@@ -19,27 +18,16 @@ import {
 } from '../source/folders.ts';
 import { frontmatterNotes, type Markdown } from '../source/frontmatter.ts';
 import {
+  addItem,
   namedSubject,
   recordIgnored,
   claimName,
   qualified,
   recordLost,
   recordUnloaded,
-  setupOf,
-  sourceItem,
 } from '../source/items.ts';
 import { mainRootOf, componentFolders, MANIFEST } from '../source/locations.ts';
-import {
-  personalOrigin,
-  projectOrigin,
-  type Reading,
-  managedOrigin,
-  find,
-  type Origin,
-  type SourceFile,
-  asLocal,
-  displayPath,
-} from '../source/reading.ts';
+import { type Reading, find, type Origin, type SourceFile, asLocal, displayPath } from '../source/reading.ts';
 import { addFrontmatterHooks } from './hooks.ts';
 
 const MAX_FALLBACK_LENGTH = 100;
@@ -58,25 +46,36 @@ const STRAYS: [path: string, kind: Kind, why: string][] = [
   ['mcp.json', 'mcp', SERVERS_BELONG],
 ];
 
+/** The parts that are one Markdown file each: their usual folder, and the key by which a plugin names others. */
+const MARKDOWN_PARTS = [
+  { kind: 'command', folder: 'commands', key: 'commands', read: readCommand },
+  { kind: 'agent', folder: 'agents', key: 'agents', read: readAgent },
+  { kind: 'setting', folder: 'output-styles', key: 'outputStyles', read: readStyle },
+] as const;
+
+/** Where a skill or command was found, and under which name. */
+interface SkillLocation extends Pick<Skill, 'kind' | 'name' | 'nestedIn'> {
+  file: SourceFile;
+  folder?: SourceFile;
+}
+
 /** Reads the managed folder, the user's and the project's. Returns the plugins that lie among the skills. */
-export function readComponents(reading: Reading, project: Project | undefined, nested: string[]): SourceFile[] {
-  const { managed, claudeHome } = reading.places;
-  const user = personalOrigin(reading, 'user');
+export function readComponents(reading: Reading, nested: string[]): SourceFile[] {
+  const { places, managed, user, inProject } = reading;
   const plugins = [
-    ...readClaudeFolders(managedOrigin(reading), [join(managed, '.claude')]),
-    ...readClaudeFolders(user, [claudeHome]),
+    ...readClaudeFolders(managed, [join(places.managed, '.claude')]),
+    ...readClaudeFolders(user, [places.claudeHome]),
   ];
-  reportStrays(user, claudeHome);
-  if (!project) return plugins;
-  const origin = projectOrigin(reading, project);
-  const claudeFolders = componentFolders(reading, project).map((folder) => join(folder, '.claude'));
-  const mainRoot = mainRootOf(project);
-  plugins.push(...readClaudeFolders(origin, claudeFolders, mainRoot && join(mainRoot, '.claude')));
+  reportStrays(user, places.claudeHome);
+  if (!inProject) return plugins;
+  const claudeFolders = componentFolders(inProject).map((folder) => join(folder, '.claude'));
+  const mainRoot = mainRootOf(inProject.project);
+  plugins.push(...readClaudeFolders(inProject, claudeFolders, mainRoot && join(mainRoot, '.claude')));
   for (const folder of nested) {
-    const skills = find(origin, project.root, folder, '.claude/skills');
+    const skills = find(inProject, inProject.project.root, folder, '.claude/skills');
     if (skills) readSkills(skills, folder);
   }
-  reportStrays(origin, join(project.root, '.claude'));
+  reportStrays(inProject, join(inProject.project.root, '.claude'));
   return plugins;
 }
 
@@ -91,21 +90,22 @@ function readClaudeFolders(origin: Origin, claudeFolders: string[], standIn?: st
     return searched.flatMap((folder) => find(origin, folder, name) ?? []);
   };
   const plugins = folders('skills').flatMap((folder) => readSkills(folder));
-  folders('commands').forEach(readCommands);
-  folders('agents').forEach(readAgents);
-  folders('output-styles').forEach(readStyles);
+  readMarkdownParts(({ folder }) => folders(folder));
   return plugins;
 }
 
-/** Where a skill or command was found, and under which name. */
-interface SkillLocation {
-  kind: Skill['kind'];
-  name: string;
-  file: SourceFile;
-  folder?: SourceFile;
-  /** The folder's files, where they have been listed already. */
-  listing?: SourceFile[];
-  nestedIn?: string;
+/** Reads commands, agents and output styles. A plugin's place may be a single file. */
+export function readMarkdownParts(placesOf: (part: (typeof MARKDOWN_PARTS)[number]) => SourceFile[]): void {
+  for (const part of MARKDOWN_PARTS) {
+    for (const place of placesOf(part)) {
+      const isSingle = place.origin.plugin && place.type !== 'folder';
+      const files = isSingle
+        ? [{ file: place, names: [place.name.replace(/\.md$/, '')] }]
+        : markdownFiles(place, part.kind);
+      // Of two agents with one name, Claude keeps the later.
+      for (const file of part.kind === 'agent' ? files.reverse() : files) part.read(file);
+    }
+  }
 }
 
 function reportStrays(origin: Origin, claudeFolder: string): void {
@@ -122,10 +122,7 @@ function reportStrays(origin: Origin, claudeFolder: string): void {
 export function readSkills(top: SourceFile, nestedIn?: string): SourceFile[] {
   return readFolder(top, 'skill').filter((folder) => {
     if (isClutter(folder)) return false;
-    if (folder.type === 'file') {
-      recordIgnored(folder, 'skill', 'A skill is a folder with a SKILL.md.');
-      return false;
-    }
+    if (folder.type === 'file') return recordIgnored(folder, 'skill', 'A skill is a folder with a SKILL.md.');
     const listing = readFolder(folder, 'skill');
     const isPlugin =
       !top.origin.plugin &&
@@ -141,16 +138,12 @@ export function readSkills(top: SourceFile, nestedIn?: string): SourceFile[] {
 export function readSkill(folder: SourceFile, listing: SourceFile[], nestedIn?: string): boolean {
   const file = listing.find((child) => child.name === 'SKILL.md');
   if (!file) return false;
-  const location = file.scope === folder.scope ? { folder, listing } : { folder: asLocal(folder) };
-  readSkillFile({ kind: 'skill', name: folder.name, file, nestedIn, ...location });
+  const own = file.scope === folder.scope ? folder : asLocal(folder);
+  readSkillFile({ kind: 'skill', name: folder.name, file, folder: own, nestedIn });
   return true;
 }
 
-export function readCommands(top: SourceFile): void {
-  for (const command of markdownFiles(top, 'command')) readCommand(command);
-}
-
-export function readCommand({ file, names, folder }: MarkdownFile): void {
+function readCommand({ file, names, folder }: MarkdownFile): void {
   readSkillFile({ kind: 'command', name: names.join(':'), file, folder });
 }
 
@@ -166,23 +159,21 @@ function readSkillFile(location: SkillLocation): void {
 }
 
 export function addSkill(location: SkillLocation, markdown: Markdown): void {
-  const { kind, file, folder, listing, nestedIn } = location;
+  const { kind, file, folder, nestedIn } = location;
   const { frontmatter, body } = markdown;
   const name = qualified(file, location.name);
   const slug = nestedIn ? `${nestedIn}/${name}` : name;
   const subject = { kind, slug, label: `/${name}`, line: markdown.problem?.line ?? 1 };
   // Skills and commands share their names, and skills are read first.
   if (!claimName(file, subject, `/${slug}`)) return;
-  const tree = folder && readTree(folder, (path) => path === file.name, listing);
+  const tree = folder && readTree(folder, (path) => path === file.name);
   if (tree && 'cause' in tree) return recordLost(file, subject, tree);
 
   const personal = tree?.personal.filter((found) => !isClutter(found) && !/^\.?venv$|\.(pyc|log)$/.test(found.name));
-  for (const found of personal ?? []) {
-    recordUnloaded({ ...found, scope: 'local' }, kind, note('skill-file-personal'));
-  }
+  for (const found of personal ?? []) recordUnloaded({ ...found, scope: 'local' }, kind, note('skill-file-personal'));
   const alias = kind === 'skill' ? scalarText(frontmatter.name) : undefined;
   const aliases = alias ? unique([qualified(file, alias), alias]).filter((other) => other !== name) : [];
-  const skill = sourceItem(file, subject, {
+  const skill = addItem(file, 'skills', subject, {
     notes: [...frontmatterNotes(markdown), ...treeNotes(tree)],
     name,
     aliases,
@@ -194,8 +185,8 @@ export function addSkill(location: SkillLocation, markdown: Markdown): void {
     plainFile: folder && file.name === 'SKILL.md' && file.real === file.path ? markdown.fileText : undefined,
     nestedIn,
   });
-  setupOf(file).skills.push(skill);
-  addFrontmatterHooks(file, frontmatter, markdown.hooksLine, { id: skill.id, kind, name, folder: folder?.path });
+
+  addFrontmatterHooks(file, markdown, { id: skill.id, kind, name, folder: folder?.path });
 }
 
 function skillDescription({ frontmatter, body }: Markdown): string {
@@ -212,19 +203,12 @@ function reportNonSkill(folder: SourceFile, listing: SourceFile[]): void {
   const otherCase = skillFileIn(folder, listing);
   if (otherCase) return recordUnloaded(folder, 'skill', note('skill-file-case', otherCase.name));
   const tooDeep = listing.flatMap(childrenOf).filter(({ name }) => name === 'SKILL.md');
-  for (const file of tooDeep) {
-    recordIgnored(file, 'skill', 'It lies one folder too deep to be a skill.');
-  }
+  for (const file of tooDeep) recordIgnored(file, 'skill', 'It lies one folder too deep to be a skill.');
   if (tooDeep.some(({ scope }) => scope === folder.scope)) return;
   recordIgnored(folder, 'skill', 'It has no SKILL.md.');
 }
 
-export function readAgents(top: SourceFile): void {
-  // Of two with one name, Claude keeps the later.
-  for (const agent of markdownFiles(top, 'agent').reverse()) readAgent(agent);
-}
-
-export function readAgent({ file, names }: MarkdownFile): void {
+function readAgent({ file, names }: MarkdownFile): void {
   const markdown = readMarkdown(file, 'agent');
   if (!markdown) return;
   const { body, problem } = markdown;
@@ -249,28 +233,23 @@ export function readAgent({ file, names }: MarkdownFile): void {
   }
   if (!claimName(file, subject)) return;
 
-  const agent = sourceItem(file, subject, {
+  const agent = addItem(file, 'agents', subject, {
     notes: frontmatterNotes(markdown),
     name,
     description: description.replaceAll('\\n', '\n'),
     prompt: body.trim(),
     frontmatter,
   });
-  setupOf(file).agents.push(agent);
-  addFrontmatterHooks(file, frontmatter, markdown.hooksLine, { id: agent.id, kind: 'agent', name });
+
+  addFrontmatterHooks(file, { ...markdown, frontmatter }, { id: agent.id, kind: 'agent', name });
 }
 
-export function readStyles(top: SourceFile): void {
-  for (const style of markdownFiles(top, 'setting')) readStyle(style);
-}
-
-export function readStyle({ file, names }: MarkdownFile): void {
+function readStyle({ file, names }: MarkdownFile): void {
   const markdown = readMarkdown(file, 'setting');
   if (!markdown) return;
   const { frontmatter, body } = markdown;
   const name = qualified(file, scalarText(frontmatter.name) ?? names.at(-1) ?? file.name);
   const subject = { kind: 'setting' as const, slug: `output-style/${name}`, label: `output style ${name}`, line: 1 };
   if (!claimName(file, subject)) return;
-  const notes = frontmatterNotes(markdown);
-  setupOf(file).outputStyles.push(sourceItem(file, subject, { notes, name, frontmatter, body: body.trim() }));
+  addItem(file, 'outputStyles', subject, { notes: frontmatterNotes(markdown), name, frontmatter, body: body.trim() });
 }

@@ -1,6 +1,7 @@
 // Turns declared hooks into items, and finds the scripts that they run.
 import { isAbsolute, join } from 'node:path';
-import { isJsonObject, type JsonObject } from '../../base/json.ts';
+import { cached } from '../../base/collections.ts';
+import { isJsonObject } from '../../base/json.ts';
 import { isWithin } from '../../base/paths.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { Hook, HookScript } from '../../model/setup.ts';
@@ -14,9 +15,10 @@ import {
   type ScriptMention,
 } from '../rules/hooks/names.ts';
 import { contentOf, keptText } from '../source/files.ts';
-import { recordRejected, isRepeated, qualified, recordUnloaded, setupOf, sourceItem } from '../source/items.ts';
+import type { Markdown } from '../source/frontmatter.ts';
+import { addItem, recordRejected, isRepeated, qualified, recordUnloaded } from '../source/items.ts';
 import { LIMITS } from '../source/limits.ts';
-import { displayPath, type SourceFile, find, type Script } from '../source/reading.ts';
+import { displayPath, type SourceFile, find } from '../source/reading.ts';
 
 const REPLACED = note('source-not-loaded', "The marketplace's hooks for this event take its place.");
 
@@ -38,42 +40,38 @@ export function addHooks(file: SourceFile, { hooks, rejected }: DeclaredHooks, o
       recordUnloaded(file, subject, isReplaced ? REPLACED : note('source-repeated'));
       continue;
     }
-    const { scripts, notes } = locateScripts(file, mentions, owner?.folder);
+    const { scripts, notes } = locateScripts(file, mentions, file.origin.plugin?.root ?? owner?.folder);
     const invented = inventedVariables(handler);
     if (invented.length > 0) notes.push(note('hook-unset-variable', invented.join(', ')));
     if (unknownFields.length > 0) notes.push(note('hook-unknown-field', unknownFields.join(', ')));
     const placedOwner = owner && { ...owner, folder: owner.folder && displayPath(file, owner.folder) };
-    setupOf(file).hooks.push(
-      sourceItem(file, subject, { notes, event, matcher, handler, owner: placedOwner, scripts }),
-    );
+    addItem(file, 'hooks', subject, { notes, event, matcher, handler, owner: placedOwner, scripts });
   }
   for (const { event, cause, line } of rejected) {
-    const subject = { kind: 'hook' as const, slug: `${event}/${named('invalid')}`, label: cause, line };
-    recordRejected(file, subject, cause);
+    recordRejected(file, { kind: 'hook', slug: `${event}/${named('invalid')}`, label: cause, line }, cause);
   }
 }
 
 /** A bad guard costs a command, skill or agent all its hooks. */
-export function addFrontmatterHooks(
-  file: SourceFile,
-  { hooks }: JsonObject,
-  line: number | undefined,
-  owner: Owner,
-): void {
+export function addFrontmatterHooks(file: SourceFile, { frontmatter, hooksLine: line }: Markdown, owner: Owner): void {
+  const { hooks } = frontmatter;
   if (hooks === undefined || hooks === null) return;
   const declared = parseHooks(hooks, () => line);
   const cause = isJsonObject(hooks) ? fatalProblem(declared)?.cause : '"hooks" must map events to matcher groups';
   if (cause === undefined) return addHooks(file, declared, owner);
-  const subject = { kind: 'hook' as const, slug: `${owner.name}:invalid`, label: `the hooks of ${owner.name}`, line };
-  recordRejected(file, subject, cause);
+  recordRejected(
+    file,
+    { kind: 'hook', slug: `${owner.name}:invalid`, label: `the hooks of ${owner.name}`, line },
+    cause,
+  );
 }
 
 /** Finds a hook's scripts. For a committed hook only committed files count, so every machine gets the same answer. */
 function locateScripts(
   file: SourceFile,
   mentions: ScriptMention[],
-  ownerFolder: string | undefined,
-): { scripts: HookScript[]; notes: Note[] } {
+  pluginRoot?: string,
+): Pick<Hook, 'scripts' | 'notes'> {
   const scripts = new Map<string, HookScript>();
   const notes = new Map<string, Note>();
   const isShared = file.scope === 'project';
@@ -83,7 +81,7 @@ function locateScripts(
       notes.set(written, note('hook-script-elsewhere', written));
       continue;
     }
-    const path = resolveScript(file, written, file.origin.plugin?.root ?? ownerFolder);
+    const path = resolveScript(file, written, pluginRoot);
     if (path === undefined) continue;
     const script = find({ ...file.origin, isCommittedOnly: isShared }, path);
     if (script?.type === 'folder') continue;
@@ -98,26 +96,17 @@ function locateScripts(
   return { scripts: [...scripts.values()], notes: [...notes.values()] };
 }
 
-function readScript(file: SourceFile): Script {
-  const { scripts } = file.origin.reading;
-  const key = `${file.scope}:${file.real}`;
-  const known = scripts.get(key);
-  if (known) return known;
-  const content = contentOf(file, LIMITS.textFileBytes);
-  if ('cause' in content) return {};
-  const { bytes, isExecutable } = content;
-  const text = bytes.includes(0) ? undefined : keptText(file, bytes);
-  const script = { text: typeof text === 'string' ? text : undefined, isExecutable };
-  scripts.set(key, script);
-  return script;
+function readScript(file: SourceFile): { text?: string; isExecutable?: boolean } {
+  return cached(file.origin.reading.scripts, `${file.scope}:${file.real}`, () => {
+    const content = contentOf(file, LIMITS.textFileBytes);
+    if ('cause' in content) return {};
+    const text = content.bytes.includes(0) ? undefined : keptText(file, content.bytes);
+    return { text: typeof text === 'string' ? text : undefined, isExecutable: content.isExecutable };
+  });
 }
 
 /** Undefined where the place depends on something that the hook's scope does not know. */
-function resolveScript(
-  { origin, scope }: SourceFile,
-  written: string,
-  pluginRoot: string | undefined,
-): string | undefined {
+function resolveScript({ origin, scope }: SourceFile, written: string, pluginRoot?: string): string | undefined {
   const { home, project } = origin.reading.places;
   // A plugin's hook, like the user's, may run in any project.
   const here = scope === 'user' || origin.plugin ? undefined : project;

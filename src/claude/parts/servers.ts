@@ -1,49 +1,25 @@
-// Reads MCP servers: from `.claude.json`, from `.mcp.json` files, and for a plugin.
+// Reads MCP servers: from `.claude.json`, from `.mcp.json` files, an administrator's, and a plugin's.
 // What a person answered in Claude's approval dialog may not change the project's servers, whose output is committed.
-import {
-  objectAt,
-  textsOf,
-  type JsonObject,
-  isJsonObject,
-  pairsOf,
-  type Json,
-  type LineFinder,
-} from '../../base/json.ts';
+import { applying } from '../../base/collections.ts';
+import { objectAt, textsOf, type JsonObject, isJsonObject, pairsOf, type Json } from '../../base/json.ts';
 import { slashed } from '../../base/paths.ts';
 import { note, type Note } from '../../model/notes/index.ts';
-import type { Project } from '../../model/places.ts';
+import { MANAGED_SERVERS, type Project } from '../../model/places.ts';
 import type { McpServer } from '../../model/setup.ts';
 import { POSITIVE, TEXT, TEXT_LIST, TEXT_MAP, firstSchemaError, oneOf } from '../../model/shape.ts';
-import { readJson } from '../source/files.ts';
-import {
-  recordLost,
-  claimName,
-  qualified,
-  recordUnloaded,
-  setupOf,
-  sourceItem,
-  recordRejected,
-} from '../source/items.ts';
-import type { JsonFile } from '../source/json.ts';
+import { readJson, type JsonSource, partOf } from '../source/files.ts';
+import { recordLost, claimName, qualified, recordUnloaded, recordRejected, addItem } from '../source/items.ts';
 import { LIMITS } from '../source/limits.ts';
 import { mainRootOf, foldersUpward } from '../source/locations.ts';
-import {
-  watchPath,
-  asLocal,
-  find,
-  personalOrigin,
-  type SourceFile,
-  type Reading,
-  displayPath,
-  projectOrigin,
-} from '../source/reading.ts';
-import { addSetting, settingValues, type SettingsFile } from './settings.ts';
+import { watchPath, asLocal, find, type SourceFile, type Reading } from '../source/reading.ts';
+import { addSetting, valuesInFiles, type SettingsFile } from './settings.ts';
 
 const SERVER_LISTS = ['disabledMcpServers', 'disabledMcpjsonServers', 'enabledMcpjsonServers'];
 
-const SERVER_TIMEOUT = { timeout: POSITIVE };
+const STDIO_SHAPES = { timeout: POSITIVE, command: TEXT, args: TEXT_LIST, env: TEXT_MAP };
 
-const SERVER_TYPE = { type: oneOf('stdio', 'http', 'streamable-http', 'sse', 'ws') };
+const SERVER_TYPE = oneOf('stdio', 'http', 'streamable-http', 'sse', 'ws');
+const REMOTE_SHAPES = { type: SERVER_TYPE, timeout: POSITIVE, url: TEXT, headers: TEXT_MAP };
 
 type StdioFields = { command: string; args?: string[]; env?: Record<string, string> };
 
@@ -54,29 +30,18 @@ type ParsedServer = Pick<McpServer, 'transport' | 'rest'>;
 /** Why Claude passes over the server of this name. */
 type Veto = (name: string) => Note | undefined;
 
-/** One scope's part of `.claude.json`. Only servers and their lists are taken from it; it also holds the sign-in. */
-interface StatePart extends JsonFile {
-  file: SourceFile;
-}
-
-export type State = { user?: StatePart; local?: StatePart };
+/** Each scope's part of `.claude.json`. Only servers and their lists become items; it also holds the sign-in. */
+export type State = { user?: JsonSource; local?: JsonSource };
 
 export function readState(reading: Reading): State {
   const { claudeState, project } = reading.places;
-  const file = find(personalOrigin(reading, 'user'), claudeState);
-  const json = readJson(file, 'mcp', { maxBytes: LIMITS.stateFileBytes, maxValues: LIMITS.stateValues });
-  if (!file || !json) return {};
-  const user = { ...json, file };
+  const user = readJson(find(reading.user, claudeState), 'mcp', LIMITS.state);
+  if (!user) return {};
   watchPath(user.file, `${user.file.path}#`);
-  const key =
-    project && reading.scopes.has('local') ? projectKey(project, objectAt(json.value, 'projects')) : undefined;
-  if (key === undefined) return { user };
-  const local: StatePart = {
-    file: asLocal(file),
-    value: objectAt(json.value, 'projects', key),
-    lineOf: (...path) => json.lineOf('projects', key, ...path),
-  };
-  watchPath(local.file, `${local.file.path}#${key}`);
+  const key = project && projectKey(project, objectAt(user.value, 'projects'));
+  if (key === undefined || !reading.scopes.has('local')) return { user };
+  const local = partOf({ ...user, file: asLocal(user.file) }, 'projects', key);
+  watchPath(local.file, `${user.file.path}#${key}`);
   for (const list of SERVER_LISTS) {
     const names = textsOf(local.value[list]);
     if (names.length > 0) addSetting(local.file, { key: [list], value: names, line: local.lineOf(list) });
@@ -91,69 +56,59 @@ function projectKey(project: Project, projects: JsonObject): string | undefined 
     .find((path) => path !== undefined && Object.hasOwn(projects, path));
 }
 
-/** Reads the servers of `.claude.json`, and of the `.mcp.json` files from the project upwards. */
-export function readServers(
-  reading: Reading,
-  project: Project | undefined,
-  state: State,
-  settings: SettingsFile[],
-): void {
-  const files = project
-    ? foldersUpward(project).flatMap((folder) => find(projectOrigin(reading, project), folder, '.mcp.json') ?? [])
-    : [];
-  for (const part of [state.user, state.local]) {
-    if (part) addServers(part.file, part.value.mcpServers, (name) => part.lineOf('mcpServers', name));
+/** Reads the administrator's servers, those of `.claude.json`, and the `.mcp.json` files from the project upwards. */
+export function readServers({ places, managed, inProject }: Reading, state: State, settings: SettingsFile[]): void {
+  const exclusive = find(managed, places.managed, MANAGED_SERVERS);
+  if (exclusive) {
+    readServerFile(exclusive);
+    const subject = { kind: 'setting' as const, slug: MANAGED_SERVERS, label: 'no other MCP servers' };
+    addItem(exclusive, 'settings', subject, { key: [MANAGED_SERVERS], value: true });
   }
-  const shared = new Map<string, string>();
-  for (const file of files) {
-    const inState = file.scope === 'local' ? state.local?.value.disabledMcpjsonServers : undefined;
-    const turnedOff = [...settingValues(settings, 'disabledMcpjsonServers', [file.scope]), inState].flatMap(textsOf);
-    const added = readServerFile(file, (name) => {
-      if (turnedOff.includes(name)) return note('source-turned-off', 'By disabledMcpjsonServers.');
-      // A personal file further up loses to the project's own, although local servers otherwise win.
-      const nearer = file.scope === 'local' ? shared.get(name) : undefined;
-      return nearer === undefined ? undefined : note('source-shadowed', `Claude uses the one in ${nearer}.`);
-    });
-    if (file.scope === 'project') for (const name of added) shared.set(name, displayPath(file));
+  for (const part of applying(state.user, state.local)) addServers(partOf(part, 'mcpServers'));
+  if (!inProject) return;
+  for (const folder of foldersUpward(inProject.project)) {
+    const file = find(inProject, folder, '.mcp.json');
+    if (file) readServerFile(file, vetoFor(file, state, settings));
   }
 }
 
-/** Returns the names of the servers that Claude takes from it. */
-export function readServerFile(file: SourceFile, veto?: Veto): string[] {
+function vetoFor({ scope, origin }: SourceFile, state: State, settings: SettingsFile[]): Veto {
+  const inState = scope === 'local' ? state.local?.value.disabledMcpjsonServers : undefined;
+  const turnedOff = [...valuesInFiles(settings, 'disabledMcpjsonServers', [scope]), inState].flatMap(textsOf);
+  // A personal file further up loses to the project's own, although local servers otherwise win.
+  const stronger = scope === 'local' ? origin.reading.setup.project.servers : [];
+  return (name) => {
+    if (turnedOff.includes(name)) return note('source-turned-off', 'By disabledMcpjsonServers.');
+    const nearer = stronger.find((server) => server.name === name);
+    return nearer && note('source-shadowed', `Claude uses the one in ${nearer.source.path}.`);
+  };
+}
+
+export function readServerFile(file: SourceFile, veto?: Veto): void {
   const json = readJson(file, 'mcp');
-  if (!json) return [];
-  const { value, lineOf } = json;
-  if (isJsonObject(value.mcpServers)) {
-    return addServers(file, value.mcpServers, (name) => lineOf('mcpServers', name), veto);
-  }
-  if (file.origin.plugin) return addServers(file, value, lineOf);
-  if (Object.keys(value).length > 0) {
+  if (!json) return;
+  if (isJsonObject(json.value.mcpServers)) addServers(partOf(json, 'mcpServers'), veto);
+  else if (file.origin.plugin) addServers(json);
+  else if (Object.keys(json.value).length > 0) {
     recordLost(file, 'mcp', { cause: 'its servers must stand in an "mcpServers" object', line: 1 });
   }
-  return [];
 }
 
-export function addServers(file: SourceFile, servers: Json | undefined, lineOf: LineFinder, veto?: Veto): string[] {
-  const added: string[] = [];
+export function addServers({ file, value: servers, lineOf }: JsonSource, veto?: Veto): void {
   for (const [name, value] of pairsOf(servers)) {
     const server = parseServer(value);
     const slug = qualified(file, name);
-    const subject = { kind: 'mcp' as const, slug, label: serverLabel(server) ?? slug, line: lineOf(name) };
+    const label = typeof server === 'string' ? slug : serverLabel(server);
+    const subject = { kind: 'mcp' as const, slug, label, line: lineOf(name) };
     const vetoed = veto?.(name);
     if (typeof server === 'string') recordRejected(file, subject, server);
     else if (vetoed) recordUnloaded(file, subject, vetoed);
-    else if (claimName(file, subject)) {
-      setupOf(file).servers.push(sourceItem(file, subject, { name, ...server }));
-      added.push(name);
-    }
+    else if (claimName(file, subject)) addItem(file, 'servers', subject, { name, ...server });
   }
-  return added;
 }
 
 /** Without a URL's password and query, which often hold a secret. */
-function serverLabel(server: ParsedServer | string): string | undefined {
-  if (typeof server === 'string') return undefined;
-  const { transport } = server;
+function serverLabel({ transport }: ParsedServer): string {
   if (transport.type !== 'stdio') return transport.url.replace(/\/\/[^/]*@/, '//').replace(/[?#].*/s, '');
   return [transport.command, ...transport.args].join(' ');
 }
@@ -163,14 +118,12 @@ function parseServer(value: Json): ParsedServer | string {
   const { type = 'stdio', ...fields } = value;
   if (type === 'stdio') {
     if (value.command === undefined && value.url !== undefined) return 'a server with a "url" needs a "type"';
-    const error = firstSchemaError(value, { ...SERVER_TIMEOUT, command: TEXT, args: TEXT_LIST, env: TEXT_MAP }, [
-      'command',
-    ]);
+    const error = firstSchemaError(value, STDIO_SHAPES, ['command']);
     if (error || value.command === '') return error?.cause ?? '"command" is empty';
     const { command, args = [], env = {}, ...rest } = fields as JsonObject & StdioFields;
     return { transport: { type, command, args, env }, rest };
   }
-  const error = firstSchemaError(value, { ...SERVER_TYPE, ...SERVER_TIMEOUT, url: TEXT, headers: TEXT_MAP }, ['url']);
+  const error = firstSchemaError(value, REMOTE_SHAPES, ['url']);
   if (error) return error.cause;
   const { url, headers = {}, ...rest } = fields as JsonObject & RemoteFields;
   return { transport: { type: type === 'sse' || type === 'ws' ? type : 'http', url, headers }, rest };

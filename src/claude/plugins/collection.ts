@@ -1,11 +1,12 @@
 // Reads the plugins of one folder for `bundle`, each as a setup of its own.
 import { basename, join, posix } from 'node:path';
+import { applying } from '../../base/collections.ts';
 import { UserError } from '../../base/errors.ts';
 import { isJsonObject } from '../../base/json.ts';
 import { relativePath } from '../../base/paths.ts';
 import type { CollectedPlugin, PluginCollection } from '../../model/bundle.ts';
 import type { KeptOut } from '../../model/kept-out.ts';
-import { note, type Note } from '../../model/notes/index.ts';
+import { note } from '../../model/notes/index.ts';
 import type { Places } from '../../model/places.ts';
 import { sourceItemsOf } from '../../model/setup.ts';
 import type { ExcludedHooks } from '../rules/item-ids.ts';
@@ -13,7 +14,7 @@ import { objectionToContent } from '../source/credentials.ts';
 import { copyOf } from '../source/files.ts';
 import { makeIdsUnique, namedSubject, recordLost } from '../source/items.ts';
 import { MARKETPLACE, MANIFEST } from '../source/locations.ts';
-import { scratchOrigin, find, type Origin, startReading } from '../source/reading.ts';
+import { Reading, find } from '../source/reading.ts';
 import { readMarketplace, type OfferedPlugin, locateFolder } from './catalog.ts';
 import type { SharedPlace } from './ignore-file.ts';
 import { packLocation, withIgnoreFile, type Packed } from './pack.ts';
@@ -21,6 +22,11 @@ import { jsonAmong, copyPlace, loadCopy } from './stored-copy.ts';
 
 /** Each plugin is read as if it lay here, so that one at the collection's root has a folder like any other. */
 const STAND_IN = 'plugin';
+
+const LEFT_OUT_NOTES = [
+  ['credential', 'bundle-secret-left-out'],
+  ['linked', 'bundle-link-left-out'],
+] as const;
 
 /** Where the copy of the plugin with this name goes. */
 type PlaceOf = (name: string) => SharedPlace;
@@ -32,7 +38,7 @@ export function readCollection(
   excludedHooks?: ExcludedHooks,
 ): PluginCollection {
   const { root } = places.project;
-  const origin = scratchOrigin(places);
+  const origin = new Reading(places).user;
   const marketplace = readMarketplace(origin, root);
   if (!marketplace && find(origin, root, MARKETPLACE)) {
     const [{ source, notes } = {}] = origin.reading.setup.user.unloaded;
@@ -44,42 +50,37 @@ export function readCollection(
   const own = !marketplace || (!isOwnListed && find(origin, root, MANIFEST)) ? locateFolder(origin, root) : undefined;
   const others = listed.filter(({ name }) => name !== own?.name);
   const isRemote = ({ marketplaceRecord }: OfferedPlugin): boolean => isJsonObject(marketplaceRecord.source);
-  const local = others.filter((one) => !isRemote(one)).map((one) => ({ ...one, marketplace: root }));
+  const local = others.filter((one) => !isRemote(one));
   if (!own && local.length === 0) {
     throw new UserError(
       `${MARKETPLACE} lists no plugin whose files lie here.`,
       "Run it in each plugin's own repository.",
     );
   }
+  const listing = copyOf(find(origin, root, MARKETPLACE), MARKETPLACE);
+  const objection = listing && objectionToContent(MARKETPLACE, listing.bytes);
   return {
     name: marketplace?.name ?? own?.name ?? basename(root),
-    plugins: [...(own ? [own] : []), ...local].map((one) => readOffered(places, root, one, placeOf, excludedHooks)),
-    keptOut: credentialsOfMarketplace(origin, root),
+    plugins: applying<OfferedPlugin>(own, ...local).map((one) => readOffered(places, one, placeOf, excludedHooks)),
+    keptOut: objection ? [{ path: MARKETPLACE, ...objection }] : [],
     remote: others.filter(isRemote).map(({ marketplaceRecord }) => marketplaceRecord),
   };
 }
 
-function credentialsOfMarketplace(origin: Origin, root: string): KeptOut[] {
-  const file = copyOf(find(origin, root, MARKETPLACE), MARKETPLACE);
-  const objection = file && objectionToContent(file.path, file.bytes);
-  return objection ? [{ path: MARKETPLACE, ...objection }] : [];
-}
-
 function readOffered(
-  places: Places,
-  root: string,
-  offered: OfferedPlugin & { marketplace?: string },
+  places: Required<Places>,
+  offered: OfferedPlugin,
   placeOf: PlaceOf,
   excludedHooks?: ExcludedHooks,
 ): CollectedPlugin {
+  const { root } = places.project;
   const { folder: absolute, marketplaceRecord } = offered;
   const name = offered.name ?? basename(absolute ?? root);
-  const reading = startReading(places, ['project']);
+  const reading = new Reading(places, ['project']);
   const setup = reading.setup.project;
   const place = copyPlace(reading, 'project', name, join(root, STAND_IN));
-  const packed =
-    absolute === undefined ? undefined : packLocation(places, { ...offered, name, folder: absolute }, () => true);
-  if (absolute === undefined || !packed) {
+  const packed = absolute && packLocation(places, { ...offered, name, folder: absolute }, () => true);
+  if (!absolute || !packed) {
     const cause = `its source, ${JSON.stringify(marketplaceRecord.source)}, is no folder of this marketplace`;
     recordLost({ ...place, path: join(root, MARKETPLACE) }, namedSubject('plugin', name), { cause });
     return { name, folder: '.', details: marketplaceRecord, setup, keptOut: [] };
@@ -89,8 +90,8 @@ function readOffered(
   const secrets = packed.keptOut.filter(({ reason }) => reason === 'credential');
   const shipped = withIgnoreFile(packed, placeOf(name));
   const read = [...shipped, ...secrets.flatMap(packed.read).map((file) => ({ ...file, isPrivate: true }))];
-  loadCopy(place, read);
-  for (const plugin of setup.plugins) plugin.files = plugin.files?.filter(({ isPrivate }) => !isPrivate);
+  const plugin = loadCopy(place, read);
+  if (plugin) plugin.files = plugin.files?.filter(({ isPrivate }) => !isPrivate);
   makeIdsUnique(setup, excludedHooks);
   const folder = relativePath(root, absolute);
   for (const item of sourceItemsOf(setup)) {
@@ -99,14 +100,11 @@ function readOffered(
   }
 
   const codexManifest = jsonAmong(read, '.codex-plugin/plugin.json');
-  setup.plugins[0]?.notes.push(
-    ...filesNote('bundle-secret-left-out', secrets),
-    ...filesNote(
-      'bundle-link-left-out',
-      packed.keptOut.filter(({ reason }) => reason === 'linked'),
-    ),
-    ...(codexManifest ? [note('bundle-own-manifest')] : []),
-  );
+  for (const [reason, code] of LEFT_OUT_NOTES) {
+    const paths = packed.keptOut.filter((one) => one.reason === reason).map(({ path }) => path);
+    if (paths.length > 0) plugin?.notes.push(note(code, paths.join(', ')));
+  }
+  if (codexManifest) plugin?.notes.push(note('bundle-own-manifest'));
   return {
     name,
     folder,
@@ -121,8 +119,4 @@ function readOffered(
 function inEnvFile({ read }: Packed, keptOut: KeptOut): KeptOut['credentials'] {
   const [file] = /\.env(?:\.|$)/.test(keptOut.path) ? read(keptOut) : [];
   return file?.path === keptOut.path ? objectionToContent(file.path, file.bytes)?.credentials : undefined;
-}
-
-function filesNote(code: Note['code'], files: KeptOut[]): Note[] {
-  return files.length > 0 ? [note(code, files.map(({ path }) => path).join(', '))] : [];
 }

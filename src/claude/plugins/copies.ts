@@ -3,17 +3,23 @@ import { join, resolve } from 'node:path';
 import { inBrief, compareText, unique } from '../../base/collections.ts';
 import { UserError } from '../../base/errors.ts';
 import { isWithin, relativePath } from '../../base/paths.ts';
-import { repositoryOf } from '../../base/repository.ts';
 import { describeNeeded, type KeptOut } from '../../model/kept-out.ts';
-import { note } from '../../model/notes/index.ts';
-import type { Project } from '../../model/places.ts';
 import type { Scope } from '../../model/layout.ts';
-import type { TreeFile } from '../../model/setup.ts';
+import { note } from '../../model/notes/index.ts';
+import type { Plugin, TreeFile } from '../../model/setup.ts';
 import { addOwnVersions } from '../parts/own-versions.ts';
 import { recordUnloaded, setupOf } from '../source/items.ts';
-import { watchFile, displayPath, type SourceFile, type Reading } from '../source/reading.ts';
+import {
+  perScope,
+  type Origin,
+  type ProjectOrigin,
+  watchFile,
+  displayPath,
+  type SourceFile,
+  type Reading,
+} from '../source/reading.ts';
 import { personalFiles, neededByHooks } from './needs.ts';
-import { packPlugin, withIgnoreFile, type Packed, packUngated } from './pack.ts';
+import { type IsSearched, packPlugin, withIgnoreFile, type Packed, packUngated } from './pack.ts';
 import {
   ORIGINAL_FILE,
   originalOf,
@@ -36,80 +42,6 @@ export interface CopiesWanted {
   refresh: string[];
 }
 
-/** Reads the copies of each scope, the freshly named ones from their origin. Returns all their names. */
-export function readCopiedPlugins(
-  reading: Reading,
-  project: Project | undefined,
-  wanted: Record<Scope, CopiesWanted>,
-): Record<Scope, string[]> {
-  const shared = project && readSharedCopies(reading, project, wanted);
-  const personal = (scope: 'user' | 'local', plugins: string[], more: Map<string, TreeFile[]> = new Map()): string[] =>
-    reading.scopes.has(scope) ? readPersonalCopies(reading, scope, { ...wanted[scope], plugins }, more) : plugins;
-  const stillLocal = wanted.local.plugins.filter((name) => !shared?.renewed.includes(name));
-  return {
-    project: shared?.names ?? wanted.project.plugins,
-    user: personal('user', wanted.user.plugins),
-    local: personal('local', stillLocal, shared?.unshared),
-  };
-}
-
-function readPersonalCopies(
-  reading: Reading,
-  scope: 'user' | 'local',
-  wanted: CopiesWanted,
-  unshared: Map<string, TreeFile[]>,
-): string[] {
-  const fresh = new Map(unshared);
-  for (const packed of packNamed(reading, wanted, () => true)) {
-    // `--private` takes over the project's copy, which lacks what its owner has beside it.
-    const isTakenOver = scope === 'local' && isWithin(packed.folder, reading.copyFolders.project);
-    const beside = isTakenOver ? storedPersonalFiles(copyPlace(reading, scope, packed.name)) : [];
-    fresh.set(packed.name, wholeCopy(withIgnoreFile(packed), [...personalFiles(reading, packed), ...beside]));
-  }
-  const names = copyNames(wanted, fresh);
-  for (const name of names) {
-    const place = copyPlace(reading, scope, name);
-    const files = fresh.get(name) ?? filesOfCopy(place);
-    if (files) loadCopy(place, withPrivateMarked(files));
-    if (fresh.has(name)) requireLoaded(place);
-  }
-  return names;
-}
-
-interface SharedCopies {
-  names: string[];
-  /** Those that this run copies into the project. */
-  renewed: string[];
-  /** The plugins that cannot work without what stays out, and so go to local scope, each with all its files. */
-  unshared: Map<string, TreeFile[]>;
-}
-
-function readSharedCopies(reading: Reading, project: Project, wanted: Record<Scope, CopiesWanted>): SharedCopies {
-  const isSearched = (folder: string): boolean => !isOriginal(reading, folder);
-  const fresh = new Map(packNamed(reading, wanted.project, isSearched).map((one) => [one.name, one]));
-  const names = copyNames(wanted.project, fresh);
-  const unshared = new Map<string, TreeFile[]>();
-  for (const name of names) {
-    const place = copyPlace(reading, 'project', name);
-    const copy = copyFor(place, project, fresh.get(name));
-    if (!copy) continue;
-    const { files, personal, needed } = copy;
-    if (needed.length > 0) {
-      const isUpdate = fresh.has(name) && wanted.project.plugins.includes(name);
-      if (isUpdate || !reading.scopes.has('local')) refuseCopy(name, needed, isUpdate);
-      unshared.set(name, wholeCopy(files, personal));
-      continue;
-    }
-    loadCopy(place, files);
-    if (fresh.has(name)) requireLoaded(place);
-    noteLacking(place, files);
-    const hasOwnCopy = wanted.local.plugins.includes(name) && !fresh.has(name);
-    if (personal.length > 0 && reading.scopes.has('local') && !hasOwnCopy) loadBeside(place, copy);
-  }
-  const isShared = (name: string): boolean => !unshared.has(name);
-  return { names: names.filter(isShared), renewed: [...fresh.keys()].filter(isShared), unshared };
-}
-
 interface SharedCopy {
   files: TreeFile[];
   /** What this person has besides. */
@@ -118,24 +50,88 @@ interface SharedCopy {
   needed: KeptOut[];
 }
 
-/** Undefined when the stored copy cannot be read. */
-function copyFor(place: SourceFile, project: Project, fresh: Packed | undefined): SharedCopy | undefined {
-  const { name } = place;
-  const { reading } = place.origin;
-  const stored = fresh ? [] : filesOfCopy(place);
-  if (!stored) return undefined;
-  const packed = fresh ?? packedAgain(place, project, stored);
-  if (!packed) return { files: stored, personal: storedPersonalFiles(copyPlace(reading, 'local', name)), needed: [] };
+/** Reads the copies of each scope, the freshly named ones from their origin. Returns all their names. */
+export function readCopiedPlugins(reading: Reading, wanted: Record<Scope, CopiesWanted>): Record<Scope, string[]> {
+  const names = perScope((scope) => wanted[scope].plugins);
+  // The plugins that cannot work without what stays out, and so go to local scope, each with all its files.
+  const unshared = new Map<string, TreeFile[]>();
+  const { inProject } = reading;
+  if (inProject) {
+    const fresh = packNamed(reading, wanted.project, (folder) => !isOriginal(inProject, folder));
+    const all = copyNames([...names.project, ...fresh.keys()]);
+    for (const name of all) {
+      const whole = readSharedCopy(inProject, name, fresh.get(name), wanted);
+      if (whole) unshared.set(name, whole);
+    }
+    names.project = all.filter((name) => !unshared.has(name));
+    names.local = names.local.filter((name) => !fresh.has(name) || unshared.has(name));
+  }
+  if (reading.scopes.has('user')) names.user = readPersonalCopies(reading.user, wanted.user, new Map());
+  if (reading.scopes.has('local')) {
+    names.local = readPersonalCopies(reading.local, { ...wanted.local, plugins: names.local }, unshared);
+  }
+  return names;
+}
 
-  const files = withIgnoreFile(packed, { repository: repositoryOf(project), folder: place.path });
+function readPersonalCopies(
+  { reading, scope }: Origin,
+  wanted: CopiesWanted,
+  given: Map<string, TreeFile[]>,
+): string[] {
+  const fresh = new Map(given);
+  for (const [name, packed] of packNamed(reading, wanted, () => true)) {
+    // `--private` takes over the project's copy, which lacks what its owner has beside it.
+    const isTakenOver = scope === 'local' && isWithin(packed.folder, reading.copyFolders.project);
+    const beside = isTakenOver ? storedPersonalFiles(copyPlace(reading, scope, name)) : [];
+    fresh.set(name, wholeCopy(withIgnoreFile(packed), [...personalFiles(reading, packed), ...beside]));
+  }
+  const names = copyNames([...wanted.plugins, ...fresh.keys()]);
+  for (const name of names) {
+    const place = copyPlace(reading, scope, name);
+    const files = fresh.get(name) ?? filesOfCopy(place);
+    if (files && !loadCopy(place, files) && fresh.has(name)) refuseUnloaded(place);
+  }
+  return names;
+}
+
+/** For a plugin that cannot be shared, it loads nothing and returns all its files. */
+function readSharedCopy(
+  origin: ProjectOrigin,
+  name: string,
+  fresh: Packed | undefined,
+  wanted: Record<Scope, CopiesWanted>,
+): TreeFile[] | void {
+  const { reading } = origin;
+  const place = copyPlace(reading, 'project', name);
+  const stored = fresh ? [] : filesOfCopy(place);
+  if (!stored) return;
+  const packed = fresh ?? packedAgain(place, origin, stored);
+  const { files, personal, needed } = packed
+    ? sharedCopyOf(packed, place, origin, packed === fresh)
+    : { files: stored, personal: storedPersonalFiles(copyPlace(reading, 'local', name)), needed: [] };
+  if (needed.length > 0) {
+    const isUpdate = fresh !== undefined && wanted.project.plugins.includes(name);
+    if (isUpdate || !reading.scopes.has('local')) refuseCopy(name, needed, isUpdate);
+    return wholeCopy(files, personal);
+  }
+  const plugin = loadCopy(place, files);
+  if (fresh && !plugin) refuseUnloaded(place);
+  noteLacking(place, plugin, files);
+  const hasOwnCopy = wanted.local.plugins.includes(name) && !fresh;
+  if (personal.length > 0 && reading.scopes.has('local') && !hasOwnCopy) loadBeside(place, files, personal);
+}
+
+function sharedCopyOf(packed: Packed, place: SourceFile, origin: ProjectOrigin, isFresh: boolean): SharedCopy {
+  const { reading, repository, project } = origin;
+  const files = withIgnoreFile(packed, { repository, folder: place.path });
   const personal = personalFiles(reading, packed);
   // The copy of an original must be the same in every clone, so one person's files have no say in it.
-  const followsOriginal = isOriginal(reading, packed.folder);
+  const followsOriginal = isOriginal(origin, packed.folder);
   const needed = followsOriginal ? [] : neededByHooks(reading, packed, personal);
-  const named = packed.keptOut.filter(({ reason }) => fresh ?? reason !== 'ignored');
+  const named = packed.keptOut.filter(({ reason }) => isFresh || reason !== 'ignored');
   const hasPersonalCopy = reading.scopes.has('local') && personal.length > 0;
   const personalCopy = hasPersonalCopy ? (needed.length > 0 ? 'only' : 'beside') : 'none';
-  if (named.length > 0) reading.withheldPlugins.push({ name, files: named, personalCopy });
+  if (named.length > 0) reading.withheldPlugins.push({ name: place.name, files: named, personalCopy });
   if (followsOriginal) for (const path of packed.sourcePaths) reading.sourcePaths.project.add(path);
   const record = followsOriginal
     ? jsonTreeFile(ORIGINAL_FILE, { folder: relativePath(project.root, packed.folder) })
@@ -144,23 +140,22 @@ function copyFor(place: SourceFile, project: Project, fresh: Packed | undefined)
 }
 
 /** A plugin that lies in the repository stays the source of its copy, so `apply` and `check` see its edits. */
-function isOriginal(reading: Reading, folder: string): boolean {
-  const { project } = reading.places;
-  return project !== undefined && !isWithin(folder, reading.copyFolders.project) && repositoryOf(project).has(folder);
+function isOriginal({ reading, repository }: ProjectOrigin, folder: string): boolean {
+  return !isWithin(folder, reading.copyFolders.project) && repository.has(folder);
 }
 
 /** Undefined where the stored copy is to stay as it is. */
-function packedAgain(place: SourceFile, project: Project, stored: TreeFile[]): Packed | undefined {
-  const { reading } = place.origin;
+function packedAgain(place: SourceFile, origin: ProjectOrigin, stored: TreeFile[]): Packed | undefined {
+  const { reading, project } = origin;
   const original = originalOf(stored);
   const folder = original && resolve(project.root, original);
-  const packed = folder && isOriginal(reading, folder) ? packPlugin(reading.places, folder, () => false) : undefined;
+  const packed = folder && isOriginal(origin, folder) ? packPlugin(reading.places, folder, () => false) : undefined;
   if (packed?.name === place.name) return packed;
   return recordIn(stored) ? undefined : packUngated(place, stored);
 }
 
 /** Adds the person's whole copy to local scope, with the parts that the project's lacks. */
-function loadBeside(place: SourceFile, { files, personal }: SharedCopy): void {
+function loadBeside(place: SourceFile, files: TreeFile[], personal: TreeFile[]): void {
   const { reading } = place.origin;
   const own = loadedApart(reading, copyPlace(reading, 'local', place.name).path, wholeCopy(files, personal));
   addOwnVersions(reading.setup.local, { shared: reading.setup.project, own, plugin: own.plugins[0]?.name });
@@ -169,19 +164,23 @@ function loadBeside(place: SourceFile, { files, personal }: SharedCopy): void {
   for (const { path } of files) watchFile({ ...watched, path: join(place.path, path) });
 }
 
-function packNamed(reading: Reading, wanted: CopiesWanted, isSearched: (folder: string) => boolean): Packed[] {
-  return wanted.refresh.flatMap((spec) => {
+/** The plugins that this run names, by their names. */
+function packNamed(reading: Reading, { plugins, refresh }: CopiesWanted, isSearched: IsSearched): Map<string, Packed> {
+  const fresh = new Map<string, Packed>();
+  for (const spec of refresh) {
     const packed = packPlugin(reading.places, spec, isSearched);
-    if (packed ?? wanted.plugins.includes(spec)) return packed ?? [];
+    if (packed) fresh.set(packed.name, packed);
+    if (packed ?? plugins.includes(spec)) continue;
     throw new UserError(
       `--plugin ${spec} is neither an installed plugin nor a folder.`,
       'Install it in Claude Code, or give the path of its folder. `cc2codex inspect plugins` lists the installed ones.',
     );
-  });
+  }
+  return fresh;
 }
 
-function copyNames({ plugins }: CopiesWanted, fresh: Map<string, unknown>): string[] {
-  const names = unique([...plugins, ...fresh.keys()]).sort(compareText);
+function copyNames(given: string[]): string[] {
+  const names = unique(given).sort(compareText);
   const bad = names.find((name) => !isCopyName(name));
   if (bad === undefined) return names;
   throw new UserError(`"${bad}" cannot be the name of a copied plugin.`, 'Use letters, digits, ".", "_" and "-".');
@@ -204,43 +203,33 @@ function listOfFiles(files: TreeFile[], keptOut: KeptOut[], personal: TreeFile[]
   return jsonTreeFile(RECORD_FILE, { files: files.map(({ path }) => path).sort(compareText), leftOut });
 }
 
+/** A personal file takes the place of git's version of it. */
 function wholeCopy(shared: TreeFile[], personal: TreeFile[]): TreeFile[] {
-  const record =
-    personal.length > 0
-      ? [jsonTreeFile(RECORD_FILE, { personal: unique(personal.map(({ path }) => path)).sort() })]
-      : [];
-  const files = [
-    ...shared.filter(({ path }) => path !== ORIGINAL_FILE && path !== RECORD_FILE),
-    ...personal,
-    ...record,
-  ];
-  return withPrivateMarked([...new Map(files.map((file) => [file.path, file])).values()]);
-}
-
-function withPrivateMarked(files: TreeFile[]): TreeFile[] {
-  const personal = new Set(recordIn(files)?.personal);
-  return files.map((file) => (personal.has(file.path) ? { ...file, isPrivate: true } : file));
+  const files = new Map(shared.map((file) => [file.path, file]));
+  for (const path of [ORIGINAL_FILE, RECORD_FILE]) files.delete(path);
+  for (const file of personal) files.set(file.path, file);
+  const paths = unique(personal.map(({ path }) => path)).sort();
+  if (paths.length > 0) files.set(RECORD_FILE, jsonTreeFile(RECORD_FILE, { personal: paths }));
+  return [...files.values()];
 }
 
 /** Says what the project's copy never had, and what this clone did not get of it. */
-function noteLacking(place: SourceFile, files: TreeFile[]): void {
+function noteLacking(place: SourceFile, plugin: Plugin | undefined, files: TreeFile[]): void {
   const { files: listed = [], leftOut = [] } = recordIn(files) ?? {};
-  const plugin = setupOf(place).plugins.find(({ folder }) => folder === displayPath(place));
+
   if (leftOut.length > 0) plugin?.notes.push(note('plugin-files-left-out', leftOut.join(', ')));
   const present = new Set(files.map(({ path }) => path));
   const missing = listed.filter((path) => !present.has(path));
   if (missing.length === 0) return;
-  const named = inBrief(missing, 5);
+
   const record = { ...place, path: join(place.path, RECORD_FILE) };
   const subject = { kind: 'plugin' as const, slug: `${place.name}/files`, label: place.name };
-  recordUnloaded(record, subject, note('plugin-copy-incomplete', named));
+  recordUnloaded(record, subject, note('plugin-copy-incomplete', inBrief(missing, 5)));
 }
 
 /** Otherwise the options file would name a copy that is never written. */
-function requireLoaded(place: SourceFile): void {
-  const { plugins, unloaded } = setupOf(place);
-  if (plugins.some(({ folder }) => folder === displayPath(place))) return;
-  const { source, notes } = unloaded.at(-1) ?? {};
+function refuseUnloaded(place: SourceFile): never {
+  const { source, notes } = setupOf(place).unloaded.at(-1) ?? {};
   const where = [source?.path.slice(displayPath(place).length + 1), source?.line].filter(Boolean).join(':');
   const why = [where, notes?.[0]?.detail].filter(Boolean).join(': ');
   throw new UserError(`Claude would not load the plugin ${place.name}. ${why}`, 'Mend it, then name it again.');

@@ -1,6 +1,6 @@
 // Reads one plugin, wherever it lies, with all its parts.
 import { dirname, resolve } from 'node:path';
-import { unique } from '../../base/collections.ts';
+import { applying, uniqueBy, unique } from '../../base/collections.ts';
 import {
   isJsonObject,
   listOf,
@@ -13,57 +13,37 @@ import {
 } from '../../base/json.ts';
 import { isWithin } from '../../base/paths.ts';
 import type { Kind } from '../../model/item.ts';
-import type { Note } from '../../model/notes/index.ts';
-import type { Plugin, TreeFile } from '../../model/setup.ts';
-import {
-  readAgent,
-  readAgents,
-  addSkill,
-  readCommand,
-  readCommands,
-  readSkill,
-  readSkills,
-  readStyle,
-  readStyles,
-} from '../parts/components.ts';
+import type { Plugin } from '../../model/setup.ts';
+import { readMarkdownParts, addSkill, readSkill, readSkills } from '../parts/components.ts';
 import { addHooks } from '../parts/hooks.ts';
 import { addServers, readServerFile } from '../parts/servers.ts';
 import { fatalProblem, parseHooks, type DeclaredHooks } from '../rules/hooks/declared.ts';
 import { SKILLS_MARKETPLACE } from '../rules/settings/values.ts';
-import { readJson, readMarkdown } from '../source/files.ts';
-import { childrenOf, readTree, treeNotes, type MarkdownFile } from '../source/folders.ts';
-import { parseFrontmatter, type Markdown } from '../source/frontmatter.ts';
+import { type JsonSource, partOf, readJson, readMarkdown } from '../source/files.ts';
+import { childrenOf } from '../source/folders.ts';
+import { parseFrontmatter } from '../source/frontmatter.ts';
 import {
+  addItem,
   recordIgnored,
   recordRejected,
   namedSubject,
   claimName,
   recordLost,
-  setupOf,
-  sourceItem,
   qualified,
 } from '../source/items.ts';
 import { MANIFEST } from '../source/locations.ts';
 import { displayPath, find, type SourceFile } from '../source/reading.ts';
-import {
-  pluginSubject,
-  COMPONENT_KEYS,
-  declaredParts,
-  dependenciesOf,
-  manifestProblem,
-  optionsOf,
-  otherPartsOf,
-  type Declaration,
-} from './manifest.ts';
+import { COMPONENT_KEYS, declaredParts, dependenciesOf, manifestProblem, optionsOf, otherPartsOf } from './manifest.ts';
 
-interface PluginSource extends Pick<Plugin, 'key' | 'ignoresSwitchIn' | 'original'> {
+export interface PluginSource extends Partial<
+  Pick<Plugin, 'key' | 'ignoresSwitchIn' | 'original' | 'files' | 'notes'>
+> {
   folder: SourceFile;
   /** Its name where the manifest gives none. */
   name: string;
   /** What a marketplace lists for it. */
   marketplaceRecord?: JsonObject;
-  files?: TreeFile[];
-  notes?: Note[];
+
   /** Whether another plugin is on. Where that is not known, dependencies are listed among the other parts. */
   isEnabled?: (name: string) => boolean;
 }
@@ -71,25 +51,24 @@ interface PluginSource extends Pick<Plugin, 'key' | 'ignoresSwitchIn' | 'origina
 type HookSource = { file: SourceFile; declared: DeclaredHooks; hasModules?: boolean };
 
 /** Adds a plugin and all its components, or one item that says why Claude does not load it. */
-export function loadPlugin(plugin: PluginSource): void {
+export function loadPlugin(plugin: PluginSource): Plugin | undefined {
   const { folder, name: fallbackName, key, marketplaceRecord = {}, files, notes = [], isEnabled } = plugin;
   const manifestFile = find(folder.origin, folder.path, MANIFEST);
   const manifest = readJson(manifestFile, namedSubject('plugin', fallbackName));
-  if (manifestFile && !manifest) return;
+  if (manifestFile && !manifest) return undefined;
   const name = nonEmptyText(manifest?.value.name) ?? fallbackName;
   const origin = { ...folder.origin, plugin: { name, root: folder.path } };
   const root = { ...folder, origin };
   const file = { ...(manifestFile ?? folder), origin };
   const subject = { kind: 'plugin' as const, slug: name, label: key ?? name, line: manifest && 1 };
-  const own: Declaration = { file, value: {}, lineOf: () => undefined, ...manifest };
+  const own: JsonSource = { value: {}, lineOf: () => undefined, ...manifest, file };
   const fault = manifest && manifestProblem(own);
   if (fault) return recordLost(file, subject, fault);
 
-  const listed: Declaration = { file: root, value: declaredParts(marketplaceRecord), lineOf: () => undefined };
+  const listed: JsonSource = { file: root, value: declaredParts(marketplaceRecord), lineOf: () => undefined };
   if (listed.value.strict === false && COMPONENT_KEYS.some((component) => own.value[component] !== undefined)) {
-    return recordLost(file, subject, {
-      cause: 'its marketplace entry has "strict": false, and its manifest declares components too',
-    });
+    const cause = 'its marketplace entry has "strict": false, and its manifest declares components too';
+    return recordLost(file, subject, { cause });
   }
   const dependencies = dependenciesOf(own);
   const lacking = dependencies.find((dependency) => isEnabled?.(dependency) === false);
@@ -99,12 +78,12 @@ export function loadPlugin(plugin: PluginSource): void {
     const problem = fatalProblem(source.declared);
     if (problem) return recordLost(source.file, subject, problem);
   }
-  if (!claimName(file, subject)) return;
+  if (!claimName(file, subject)) return undefined;
 
   const otherParts = otherPartsOf(root, [own, listed]);
   if (hookSources.some(({ hasModules }) => hasModules)) otherParts.push('modules');
   if (dependencies.length > 0 && !isEnabled) otherParts.push('dependencies');
-  const loaded = sourceItem(file, subject, {
+  const loaded = addItem(file, 'plugins', subject, {
     name,
     key,
     ignoresSwitchIn: plugin.ignoresSwitchIn,
@@ -115,26 +94,20 @@ export function loadPlugin(plugin: PluginSource): void {
     options: optionsOf([own, listed]),
     otherParts: unique(otherParts).sort(),
   });
-  setupOf(root).plugins.push(loaded);
+
   for (const source of hookSources) addHooks(source.file, source.declared);
   readParts(root, own, listed, key?.endsWith(`@${SKILLS_MARKETPLACE}`) ?? false);
+  return loaded;
 }
 
-/** For a personal plugin, whose files are copied. */
-export function loadWithFiles(source: PluginSource): void {
-  const tree = readTree(source.folder);
-  if ('cause' in tree) recordLost(source.folder, pluginSubject(source.key ?? source.name), tree);
-  else loadPlugin({ ...source, files: tree.files, notes: treeNotes(tree) });
-}
-
-function pluginHooks(root: SourceFile, own: Declaration, listed: Declaration): HookSource[] {
-  const sourcesOf = (from: Declaration, usual?: SourceFile): HookSource[] => [
+function pluginHooks(root: SourceFile, own: JsonSource, listed: JsonSource): HookSource[] {
+  const sourcesOf = (from: JsonSource, usual?: SourceFile): HookSource[] => [
     ...distinctPlaces([usual, ...declaredPaths(root, from, 'hook', 'hooks')]).flatMap(
       (file) => readHookFile(file) ?? [],
     ),
     ...listOf(from.value.hooks)
       .filter(isJsonObject)
-      .map((events) => ({ file: from.file, declared: parseHooks(events, (...path) => from.lineOf('hooks', ...path)) })),
+      .map((events) => ({ file: from.file, declared: parseHooks(events, partOf(from, 'hooks').lineOf) })),
   ];
   const ownSources = sourcesOf(own, find(root.origin, root.path, 'hooks/hooks.json'));
   const listedSources = sourcesOf(listed).filter(
@@ -153,50 +126,32 @@ function readHookFile(file: SourceFile): HookSource | undefined {
   if (!isJsonObject(hooks) && modules === undefined) {
     return recordLost(file, 'hook', { cause: 'its events must stand in a "hooks" object', line: 1 });
   }
-  const declared = parseHooks(hooks, (...path) => json.lineOf('hooks', ...path));
-  return { file, declared, hasModules: modules !== undefined };
+  return { file, declared: parseHooks(hooks, partOf(json, 'hooks').lineOf), hasModules: modules !== undefined };
 }
 
 /** Reads all of a plugin but its hooks. Among the skills, its top folder has been read as a skill already. */
-function readParts(root: SourceFile, own: Declaration, listed: Declaration, liesAmongSkills: boolean): void {
+function readParts(root: SourceFile, own: JsonSource, listed: JsonSource, liesAmongSkills: boolean): void {
   const declarations = [own, listed];
-  const paths = (
-    kind: Kind,
-    key: string,
-    usual: string,
-    isReplaced: boolean = own.value[key] !== undefined,
-  ): SourceFile[] => {
-    const usualPlace = isReplaced ? undefined : find(root.origin, root.path, usual);
+  const paths = (kind: Kind, key: string, usual: string | false): SourceFile[] => {
+    const usualPlace = usual ? find(root.origin, root.path, usual) : undefined;
     return distinctPlaces([usualPlace, ...declarations.flatMap((from) => declaredPaths(root, from, kind, key))]);
   };
-  const readEach = (
-    places: SourceFile[],
-    folder: (top: SourceFile) => void,
-    file: (one: MarkdownFile) => void,
-  ): void => {
-    for (const place of places) {
-      if (place.type === 'folder') folder(place);
-      else file({ file: place, names: [place.name.replace(/\.md$/, '')] });
-    }
-  };
 
-  const skills = paths('skill', 'skills', 'skills', listed.value.source !== undefined);
+  const skills = paths('skill', 'skills', listed.value.source === undefined && 'skills');
   if (skills.length === 0 && find(root.origin, root.path, 'SKILL.md')) skills.push(root);
   readPluginSkills(skills.filter(({ path }) => !liesAmongSkills || path !== root.path));
-  readEach(paths('command', 'commands', 'commands'), readCommands, readCommand);
-  readEach(paths('agent', 'agents', 'agents'), readAgents, readAgent);
-  readEach(paths('setting', 'outputStyles', 'output-styles'), readStyles, readStyle);
+  // For these, what the manifest names takes the place of the usual folder.
+  readMarkdownParts(({ kind, key, folder }) => paths(kind, key, own.value[key] === undefined && folder));
   for (const from of declarations) {
     for (const [name, command] of pairsOf(from.value.commands)) readMappedCommand(root, from, name, command);
-    for (const servers of listOf(from.value.mcpServers).filter(isJsonObject)) {
-      addServers(from.file, servers, (name) => from.lineOf('mcpServers', name));
-    }
+    const inline = listOf(from.value.mcpServers).filter(isJsonObject);
+    for (const value of inline) addServers({ ...partOf(from, 'mcpServers'), value });
   }
-  for (const file of paths('mcp', 'mcpServers', '.mcp.json', false).reverse()) readServerFile(file);
+  for (const file of paths('mcp', 'mcpServers', '.mcp.json').reverse()) readServerFile(file);
 }
 
 /** The files and folders that a key names. A path that leads nowhere is recorded. */
-function declaredPaths(root: SourceFile, from: Declaration, kind: Kind, key: string): SourceFile[] {
+function declaredPaths(root: SourceFile, from: JsonSource, kind: Kind, key: string): SourceFile[] {
   return textsOf(from.value[key]).flatMap((path) => {
     const found = findWithin(root, path);
     const subject = { kind, slug: qualified(root, path), label: path, line: from.lineOf(key) };
@@ -206,7 +161,7 @@ function declaredPaths(root: SourceFile, from: Declaration, kind: Kind, key: str
 }
 
 function distinctPlaces(places: (SourceFile | undefined)[]): SourceFile[] {
-  return [...new Map(places.flatMap((place) => (place ? [[place.path, place] as const] : []))).values()];
+  return uniqueBy(applying(...places), ({ path }) => path);
 }
 
 function findWithin(root: SourceFile, path: string): SourceFile | undefined {
@@ -227,7 +182,7 @@ function readPluginSkills(places: SourceFile[]): void {
 }
 
 /** `"commands": { "about": { "content": "…" } }`, or with a `source` file. */
-function readMappedCommand(root: SourceFile, from: Declaration, name: string, command: Json): void {
+function readMappedCommand(root: SourceFile, from: JsonSource, name: string, command: Json): void {
   const { source, content, description, argumentHint, allowedTools, model } = objectAt(command);
   const file = typeof source === 'string' ? findWithin(root, source) : from.file;
   if (!file || (source === undefined && !nonEmptyText(content))) {
@@ -235,12 +190,9 @@ function readMappedCommand(root: SourceFile, from: Declaration, name: string, co
     const subject = { kind: 'command' as const, slug: qualified(root, name), label: name, line };
     return recordRejected(from.file, subject, 'it needs "content", or a "source" that exists');
   }
-  const markdown: Markdown | undefined =
-    file === from.file ? parseFrontmatter(nonEmptyText(content) ?? '') : readMarkdown(file, 'command');
+  const markdown = file === from.file ? parseFrontmatter(nonEmptyText(content) ?? '') : readMarkdown(file, 'command');
   if (!markdown) return;
   const overrides = pairsOf({ description, model, 'argument-hint': argumentHint, 'allowed-tools': allowedTools });
-  addSkill(
-    { kind: 'command', name, file },
-    { ...markdown, frontmatter: { ...markdown.frontmatter, ...Object.fromEntries(overrides) } },
-  );
+  const frontmatter = { ...markdown.frontmatter, ...Object.fromEntries(overrides) };
+  addSkill({ kind: 'command', name, file }, { ...markdown, frontmatter });
 }

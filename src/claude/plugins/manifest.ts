@@ -1,24 +1,18 @@
 // What a plugin declares about itself, or its marketplace about it.
-import { listOf, nonEmptyText, objectAt, pairsOf, textsOf, type JsonObject, type LineFinder } from '../../base/json.ts';
+import { listOf, nonEmptyText, objectAt, pairsOf, textsOf, type JsonObject } from '../../base/json.ts';
 import type { Plugin } from '../../model/setup.ts';
 import { TEXT, firstSchemaError } from '../../model/shape.ts';
-import type { Subject } from '../source/items.ts';
+import type { JsonSource } from '../source/files.ts';
 import type { ReadProblem } from '../source/limits.ts';
 import { find, type SourceFile } from '../source/reading.ts';
 
-/** A plugin's manifest, or what a marketplace lists for it. */
-export interface Declaration {
-  file: SourceFile;
-  value: JsonObject;
-  lineOf: LineFinder;
-}
-
 export const COMPONENT_KEYS = ['hooks', 'commands', 'agents', 'skills', 'mcpServers', 'outputStyles'];
+const LISTED_KEYS = [...COMPONENT_KEYS, 'lspServers', 'userConfig'];
 
-const KEYS_THAT_DESCRIBE = new Set(
-  '$schema name displayName version description author homepage repository license keywords category tags icon source strict defaultEnabled metadata'.split(
-    ' ',
-  ),
+/** They describe a plugin, or are read on their own. Any other key declares a part that is no item. */
+const KNOWN_KEYS = new Set(
+  `$schema name displayName version description author homepage repository license keywords category tags icon source
+  strict defaultEnabled metadata userConfig dependencies`.split(/\s+/),
 );
 
 /** The parts that Claude finds without a declaration, by their default place. */
@@ -32,7 +26,7 @@ const DEFAULT_PARTS = {
 };
 
 /** Why Claude refuses the whole plugin. */
-export function manifestProblem({ value, lineOf }: Declaration): ReadProblem | undefined {
+export function manifestProblem({ value, lineOf }: JsonSource): ReadProblem | undefined {
   const error = firstSchemaError(value, { name: TEXT, version: TEXT }, ['name']);
   if (error) return { cause: error.cause, line: lineOf(error.key) ?? 1 };
   if (/[\s/\\]|^\.{0,2}$/.test(value.name as string)) {
@@ -46,49 +40,34 @@ export function manifestProblem({ value, lineOf }: Declaration): ReadProblem | u
 
 /** What a marketplace's record adds to a plugin, without what only describes it. */
 export function declaredParts(marketplaceRecord: JsonObject): JsonObject {
-  const parts = pairsOf(marketplaceRecord).filter(
-    ([key]) => COMPONENT_KEYS.includes(key) || /^(lspServers|userConfig)$/.test(key),
-  );
-  if (parts.length > 0 && marketplaceRecord.strict === false) parts.push(['strict', false]);
+  const { strict, skills, source } = marketplaceRecord;
+  const parts = pairsOf(marketplaceRecord).filter(([key]) => LISTED_KEYS.includes(key));
+  if (parts.length > 0 && strict === false) parts.push(['strict', false]);
   // A plugin that is its whole marketplace shares `skills/` with the others there, so only its own list counts.
-  if (marketplaceRecord.skills !== undefined && (marketplaceRecord.source === './' || marketplaceRecord.source === '.'))
-    parts.push(['source', './']);
+  if (skills !== undefined && (source === './' || source === '.')) parts.push(['source', './']);
   return Object.fromEntries(parts);
 }
 
-export function dependenciesOf({ value }: Declaration): string[] {
+export function dependenciesOf({ value }: JsonSource): string[] {
   return listOf(value.dependencies).flatMap(
     (one) => (nonEmptyText(one) ?? nonEmptyText(objectAt(one).name))?.split('@', 1) ?? [],
   );
 }
 
-export function optionsOf(declarations: Declaration[]): Plugin['options'] {
-  return Object.fromEntries(
-    declarations
-      .flatMap(({ value }) => pairsOf(value.userConfig))
-      .map(([key, value]) => {
-        const option = objectAt(value);
-        return [
-          key,
-          { default: option.default, isSensitive: option.sensitive === true, isRequired: option.required === true },
-        ];
-      }),
-  );
+export function optionsOf(declarations: JsonSource[]): Plugin['options'] {
+  const optionOf = (value: JsonObject): Plugin['options'][string] => ({
+    default: value.default,
+    isSensitive: value.sensitive === true,
+    isRequired: value.required === true,
+  });
+  const declared = declarations.flatMap(({ value }) => pairsOf(value.userConfig));
+  return Object.fromEntries(declared.map(([key, value]) => [key, optionOf(objectAt(value))]));
 }
 
-export function otherPartsOf(root: SourceFile, declarations: Declaration[]): string[] {
+export function otherPartsOf(root: SourceFile, declarations: JsonSource[]): string[] {
   const declared = declarations
     .flatMap(({ value: { experimental, ...rest } }) => [...Object.keys(rest), ...Object.keys(objectAt(experimental))])
-    .filter((key) => ![...COMPONENT_KEYS, 'userConfig', 'dependencies'].includes(key) && !KEYS_THAT_DESCRIBE.has(key));
+    .filter((key) => !COMPONENT_KEYS.includes(key) && !KNOWN_KEYS.has(key));
   const present = Object.entries(DEFAULT_PARTS).filter(([, path]) => find(root.origin, root.path, path));
   return [...declared, ...present.map(([part]) => part)];
-}
-
-export function splitKey(key: string): { name: string; marketplace: string } {
-  const at = key.lastIndexOf('@');
-  return at > 0 ? { name: key.slice(0, at), marketplace: key.slice(at + 1) } : { name: key, marketplace: '' };
-}
-
-export function pluginSubject(key: string, line?: number): Subject {
-  return { kind: 'plugin', slug: splitKey(key).name, label: key, line };
 }

@@ -1,7 +1,7 @@
 // Packs a plugin for a copy: the files that pass the gate, and those that stay out.
 import { basename, dirname, join, resolve } from 'node:path';
 import { findGitRoot } from '../../base/checkout.ts';
-import { sortedBy } from '../../base/collections.ts';
+import { applying, sortedBy } from '../../base/collections.ts';
 import { realPathOf } from '../../base/disk.ts';
 import { UserError } from '../../base/errors.ts';
 import { literalPattern } from '../../base/ignore-rules.ts';
@@ -16,8 +16,8 @@ import { pluginFolderName } from '../../model/table/parts.ts';
 import { objectionToContent } from '../source/credentials.ts';
 import { copyOf } from '../source/files.ts';
 import { readTree, childrenOf } from '../source/folders.ts';
-import { find, type Origin, type SourceFile, type Reading, scratchOrigin } from '../source/reading.ts';
-import { locateByName, locateFolder, type NamedLocation } from './catalog.ts';
+import { find, type Origin, type SourceFile, Reading } from '../source/reading.ts';
+import { Catalog, type PluginLocation, locateFolder } from './catalog.ts';
 import { PERSONAL_NAMES, ignoreFileText, type SharedPlace } from './ignore-file.ts';
 import { declaredParts } from './manifest.ts';
 import {
@@ -50,19 +50,20 @@ export interface Packed {
 }
 
 /** Whether the files of the plugin in this folder are to be searched for credentials. */
-type IsSearched = (folder: string) => boolean;
+export type IsSearched = (folder: string) => boolean;
 
 /** The copy that `--plugin NAME|DIR` makes. Undefined when there is no such plugin or folder. */
 export function packPlugin(places: Places, spec: string, isSearched: IsSearched): Packed | undefined {
-  const origin = scratchOrigin(places);
-  const named = /[\\/]|^\./.test(spec) ? undefined : locateByName(origin.reading, spec);
-  const location = named ?? locateFolder(origin, resolve(spec));
+  // A reading of its own, so that the search adds nothing to the items or the limits of the setup.
+  const reading = new Reading(places);
+  const named = /[\\/]|^\./.test(spec) ? undefined : new Catalog(reading, []).locateNamed(spec);
+  const location = named ?? locateFolder(reading.user, resolve(spec));
   return location && packLocation(places, location, isSearched);
 }
 
-export function packLocation(places: Places, location: NamedLocation, isSearched: IsSearched): Packed | undefined {
-  const origin = scratchOrigin(places);
-  const { reading } = origin;
+export function packLocation(places: Places, location: PluginLocation, isSearched: IsSearched): Packed | undefined {
+  const reading = new Reading(places);
+  const origin = reading.user;
   const folder = find(origin, location.folder);
   if (folder?.type !== 'folder') return undefined;
 
@@ -159,7 +160,7 @@ export function withOwnCopy(plugin: Plugin, places: Places): Plugin {
 }
 
 function copiesOf(found: SourceFile, path: string): TreeFile[] {
-  if (found.type !== 'folder') return [copyOf(found, path) ?? []].flat();
+  if (found.type !== 'folder') return applying(copyOf(found, path));
   const tree = readTree(found);
   return 'cause' in tree ? [] : tree.files.map((file) => ({ ...file, path: `${path}/${file.path}` }));
 }

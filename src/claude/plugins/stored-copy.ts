@@ -2,19 +2,18 @@
 import { join, basename } from 'node:path';
 import { sortedBy } from '../../base/collections.ts';
 import { nonEmptyText, type JsonObject, textsOf } from '../../base/json.ts';
-import { repositoryOf } from '../../base/repository.ts';
 import { realDisk, memoryDisk } from '../../base/source-disk.ts';
 import { MARKETPLACE_FOLDER } from '../../model/bundle.ts';
-import { foldersAbove } from '../../model/output.ts';
-import { note } from '../../model/notes/index.ts';
 import type { Scope } from '../../model/layout.ts';
-import type { ScopeSetup, TreeFile } from '../../model/setup.ts';
+import { note } from '../../model/notes/index.ts';
+import { foldersAbove } from '../../model/output.ts';
+import type { Plugin, ScopeSetup, TreeFile } from '../../model/setup.ts';
 import { readJson, copyOf } from '../source/files.ts';
 import { readTree } from '../source/folders.ts';
 import { setupOf, recordUnloaded, recordLost, namedSubject } from '../source/items.ts';
 import { parseJsonObject } from '../source/json.ts';
 import { NO_SOURCE_FOLDERS } from '../source/locations.ts';
-import { find, startReading, type Reading, type SourceFile } from '../source/reading.ts';
+import { find, Reading, type SourceFile } from '../source/reading.ts';
 import { loadPlugin } from './load.ts';
 
 /** In a copy: what the marketplace declared for the plugin. */
@@ -51,12 +50,8 @@ export function isLog(path: string): boolean {
 }
 
 /** The folder of a scope's copy of one plugin, whether or not it exists. */
-export function copyPlace(
-  reading: Reading,
-  scope: Scope,
-  name: string,
-  path: string = join(reading.copyFolders[scope], name),
-): SourceFile {
+export function copyPlace(reading: Reading, scope: Scope, name: string, at?: string): SourceFile {
+  const path = at ?? join(reading.copyFolders[scope], name);
   return { name, path, real: path, type: 'folder', scope, origin: { reading, disk: realDisk, scope, isCopy: true } };
 }
 
@@ -78,9 +73,8 @@ export function jsonAmong(files: (TreeFile | undefined)[], path: string): JsonOb
 
 export function recordIn(files: (TreeFile | undefined)[]): Required<CopyRecord> | undefined {
   const record = jsonAmong(files, RECORD_FILE);
-  return (
-    record && { files: textsOf(record.files), leftOut: textsOf(record.leftOut), personal: textsOf(record.personal) }
-  );
+  if (!record) return undefined;
+  return { files: textsOf(record.files), leftOut: textsOf(record.leftOut), personal: textsOf(record.personal) };
 }
 
 export function originalOf(files: TreeFile[]): string | undefined {
@@ -93,7 +87,7 @@ export function filesOfCopy(place: SourceFile): TreeFile[] | undefined {
   const subject = namedSubject('plugin', place.name);
   const folder = find(place.origin, place.path);
   // The home may be reached through a link. A link that came with a clone could lead to somebody's own files.
-  const repository = place.scope === 'project' && reading.places.project && repositoryOf(reading.places.project);
+  const repository = place.scope === 'project' && reading.inProject?.repository;
   if (folder?.type !== 'folder' || (repository && folder.real !== folder.path)) {
     const command = `cc2codex apply ${place.scope === 'user' ? '--scope user ' : ''}--plugin ${place.name}`;
     return recordUnloaded(place, subject, note('plugin-copy-missing', undefined, command), true);
@@ -107,10 +101,8 @@ export function filesOfCopy(place: SourceFile): TreeFile[] | undefined {
   // What the plugin has written there since, and git ignores, is no part of it.
   const isLater = (path: string): boolean =>
     !!record && !listed.has(path) && (isLog(path) || !repository.has(join(place.path, path)));
-  const tree = readTree(
-    { ...folder, origin: { ...folder.origin, disk } },
-    (path) => isNeverCopied(path) || isLater(path),
-  );
+  const top = { ...folder, origin: { ...folder.origin, disk } };
+  const tree = readTree(top, (path) => isNeverCopied(path) || isLater(path));
   if ('cause' in tree) return recordLost(place, subject, tree);
   if (tree.unreadable.length === 0) return tree.files;
   return recordLost(place, subject, { cause: tree.unreadable.join(', ') }, 'source-unreadable');
@@ -125,28 +117,25 @@ function storedFile({ origin, path: folder }: SourceFile, path: string): TreeFil
   return copyOf(find(origin, folder, path), path);
 }
 
-/** Adds the plugin that these files make, as if they lay at `place` already. */
-export function loadCopy(place: SourceFile, unsorted: TreeFile[]): void {
-  const files = sortedBy(unsorted, ({ path }) => path);
+/** Adds the plugin that these files make, as if they lay at `place` already. Undefined if Claude would not load it. */
+export function loadCopy(place: SourceFile, given: TreeFile[]): Plugin | undefined {
+  const recorded = new Set(recordIn(given)?.personal);
+  const marked = given.map((file) => (recorded.has(file.path) ? { ...file, isPrivate: true } : file));
+  const files = sortedBy(marked, ({ path }) => path);
   const folder = { ...place, origin: { ...place.origin, disk: memoryDisk(place.path, files) } };
   const listingFile = find(folder.origin, folder.path, LISTING_FILE);
-  const marketplaceRecord = readJson(listingFile, namedSubject('plugin', place.name));
-  if (marketplaceRecord || !listingFile)
-    loadPlugin({
-      folder,
-      name: place.name,
-      marketplaceRecord: marketplaceRecord?.value,
-      files,
-      original: originalOf(files),
-    });
+  const marketplaceRecord = readJson(listingFile, namedSubject('plugin', place.name))?.value;
+  if (listingFile && !marketplaceRecord) return undefined;
+  const plugin = loadPlugin({ folder, name: place.name, marketplaceRecord, files, original: originalOf(files) });
   // A plugin's skills run from its copy, so their own folders, which git may see, do without its personal files.
   const personal = new Set(files.flatMap(({ bytes, isPrivate }) => (isPrivate ? [bytes] : [])));
   for (const skill of setupOf(place).skills) skill.files = skill.files.filter(({ bytes }) => !personal.has(bytes));
+  return plugin;
 }
 
 /** The plugin's items in local scope, apart from all else that is read. */
 export function loadedApart({ places }: Reading, path: string, files: TreeFile[]): ScopeSetup {
-  const reading = startReading(places, ['local']);
+  const reading = new Reading(places, ['local']);
   loadCopy(copyPlace(reading, 'local', basename(path), path), files);
   return reading.setup.local;
 }

@@ -1,23 +1,30 @@
 // Reads one file within the limits. A `read…` function that returns nothing has recorded why.
 import { causeOf } from '../../base/errors.ts';
+import { objectAt } from '../../base/json.ts';
 import type { FileContent } from '../../base/source-disk.ts';
 import type { TreeFile } from '../../model/setup.ts';
 import { parseFrontmatter, type Markdown } from './frontmatter.ts';
 import { recordLost, type About } from './items.ts';
-import { parseJsonObject, type JsonFile } from './json.ts';
+import { type LocatedJson, parseJsonObject } from './json.ts';
 import { LIMITS, megabytes, overLimit, type ReadProblem } from './limits.ts';
 import { watchFile, type SourceFile } from './reading.ts';
 
+/** A JSON file, or one object in it. */
+export interface JsonSource extends LocatedJson {
+  file: SourceFile;
+}
+
 /** Nothing is recorded for a file that is not there. */
-export function readJson(
-  file: SourceFile | undefined,
-  about: About,
-  { maxBytes = LIMITS.textFileBytes, maxValues = LIMITS.jsonValues }: { maxBytes?: number; maxValues?: number } = {},
-): JsonFile | undefined {
-  const text = file && readSourceText(file, about, maxBytes);
+export function readJson(file: SourceFile | undefined, about: About, limits = LIMITS.json): JsonSource | undefined {
+  const text = file && readSourceText(file, about, limits.bytes);
   if (!file || text === undefined) return undefined;
-  const parsed = parseJsonObject(text, maxValues);
-  return 'cause' in parsed ? recordLost(file, about, parsed) : parsed;
+  const parsed = parseJsonObject(text, limits.values);
+  return 'cause' in parsed ? recordLost(file, about, parsed) : { ...parsed, file };
+}
+
+/** The object at a path of keys, or an empty one. */
+export function partOf({ file, value, lineOf }: JsonSource, ...keys: string[]): JsonSource {
+  return { file, value: objectAt(value, ...keys), lineOf: (...path) => lineOf(...keys, ...path) };
 }
 
 export function readMarkdown(file: SourceFile, about: About): Markdown | undefined {
@@ -54,8 +61,11 @@ function readSourceText(file: SourceFile, about: About, maxBytes: number = LIMIT
 
 /** Decodes text and counts it towards its scope's limits, unless it would pass one. */
 export function keptText({ origin, scope }: SourceFile, bytes: Uint8Array): string | ReadProblem {
-  const text = decode(bytes);
-  if (typeof text !== 'string') return text;
+  const hasWideMark = (bytes[0] === 0xff && bytes[1] === 0xfe) || (bytes[0] === 0xfe && bytes[1] === 0xff);
+  const isWide = hasWideMark || (bytes[0] === 0 && bytes[2] === 0) || (bytes[1] === 0 && bytes[3] === 0);
+  if (isWide) return { cause: 'it is UTF-16 or binary; Claude reads UTF-8', line: 1 };
+  // Bytes that are not UTF-8 become U+FFFD, as in Claude.
+  const text = Buffer.from(bytes).toString();
   const used = origin.reading.used[scope];
   // One sign outside ASCII can double a text's size in memory. `.claude.json` may be larger, but is not kept.
   const size = Math.min(text.length === bytes.length ? text.length : 2 * text.length, 2 * LIMITS.textFileBytes);
@@ -66,11 +76,4 @@ export function keptText({ origin, scope }: SourceFile, bytes: Uint8Array): stri
   used.files++;
   used.text += size;
   return text;
-}
-
-/** Bytes that are not UTF-8 become U+FFFD, as in Claude. */
-function decode(bytes: Uint8Array): string | ReadProblem {
-  const hasWideMark = (bytes[0] === 0xff && bytes[1] === 0xfe) || (bytes[0] === 0xfe && bytes[1] === 0xff);
-  const isWide = hasWideMark || (bytes[0] === 0 && bytes[2] === 0) || (bytes[1] === 0 && bytes[3] === 0);
-  return isWide ? { cause: 'it is UTF-16 or binary; Claude reads UTF-8', line: 1 } : Buffer.from(bytes).toString();
 }

@@ -1,6 +1,5 @@
 // Lists folders, and reads all below one: its Markdown files, or its whole tree.
 import { join } from 'node:path';
-import { causeOf } from '../../base/errors.ts';
 import { isWithin } from '../../base/paths.ts';
 import { oneLine } from '../../model/item-ids.ts';
 import type { Kind } from '../../model/item.ts';
@@ -8,15 +7,14 @@ import { note, type Note } from '../../model/notes/index.ts';
 import type { TreeFile } from '../../model/setup.ts';
 import { contentOf } from './files.ts';
 import { recordLost, recordIgnored } from './items.ts';
-import { LIMITS, overLimit, megabytes, type ReadProblem } from './limits.ts';
+import { TOO_MANY_ENTRIES, LIMITS, overLimit, megabytes, type ReadProblem } from './limits.ts';
 import { NO_SOURCE_FOLDERS } from './locations.ts';
-import { watchFile, type SourceFile, perScope, list } from './reading.ts';
+import { listingOf, watchFile, type SourceFile, perScope } from './reading.ts';
 
 /** What tools leave behind: it differs from one machine and one day to the next. */
 export const LITTER = ['.git', '.DS_Store', '__pycache__', '.pytest_cache', '.orphaned_at', '.in_use'];
 
 const LEADS_BACK: ReadProblem = { cause: 'it links to a folder that holds it' };
-const TOO_MANY_ENTRIES = overLimit(`it holds more than ${LIMITS.folderFiles} entries`);
 const LIES_TOO_DEEP = overLimit(`it lies ${LIMITS.folderDepth} folders deep`);
 
 /** Housekeeping files, which nobody meant as part of a setup. */
@@ -35,16 +33,6 @@ export function readFolder(folder: SourceFile, kind: Kind): SourceFile[] {
 export function childrenOf(folder: SourceFile | undefined): SourceFile[] {
   const listing = folder ? listingOf(folder) : [];
   return 'cause' in listing ? [] : listing;
-}
-
-function listingOf(folder: SourceFile): SourceFile[] | ReadProblem {
-  if (folder.type !== 'folder') return { cause: folder.cause ?? 'it is not a folder' };
-  try {
-    const children = list(folder);
-    return children.length <= LIMITS.folderFiles ? children : TOO_MANY_ENTRIES;
-  } catch (error) {
-    return { cause: causeOf(error) };
-  }
 }
 
 interface WalkStep {
@@ -121,20 +109,16 @@ interface Tree {
 }
 
 /** Reads all below a folder. `skips` gets each path from the top of the tree. */
-export function readTree(
-  top: SourceFile,
-  skips: (path: string) => boolean = () => false,
-  children: SourceFile[] | ReadProblem = listingOf(top),
-): Tree | ReadProblem {
+export function readTree(top: SourceFile, skips?: (path: string) => boolean): Tree | ReadProblem {
+  const children = listingOf(top);
   const tree: Tree = { files: [], personal: [], unreadable: [] };
   if ('cause' in children) return children.isOverLimit ? children : { ...tree, unreadable: [`. (${children.cause})`] };
   const { places, used } = top.origin.reading;
+  const { project } = places;
   // A skill or plugin can be the whole project, and then its tree would take in our output and other checkouts.
-  const neverSources = [...NO_SOURCE_FOLDERS, 'AGENTS.md'].map(
-    (path) => places.project && join(places.project.root, path),
-  );
+  const neverSources = project ? [...NO_SOURCE_FOLDERS, 'AGENTS.md'].map((path) => join(project.root, path)) : [];
   const isWanted = (file: SourceFile, path: string): boolean => {
-    if (LITTER.includes(file.name) || skips(path) || neverSources.includes(file.real)) return false;
+    if (LITTER.includes(file.name) || skips?.(path) || neverSources.includes(file.real)) return false;
     if (file.scope !== top.scope || (file.objection && top.scope === 'project')) tree.personal.push(file);
     return file.scope === top.scope;
   };

@@ -4,9 +4,11 @@ import { messageOf } from '../../base/errors.ts';
 import { type JsonObject, isJsonObject } from '../../base/json.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import { splitFrontmatter } from '../rules/instruction-text.ts';
-import { LIMITS, type ReadProblem } from './limits.ts';
+import { overLimit, LIMITS, type ReadProblem } from './limits.ts';
 
-const TOO_DEEP: ReadProblem = { cause: `its frontmatter nests more than ${LIMITS.nesting} levels`, isOverLimit: true };
+const TOO_DEEP = overLimit(`its frontmatter nests more than ${LIMITS.nesting} levels`);
+const TOO_LONG = overLimit(`its frontmatter is longer than ${LIMITS.frontmatterLength} characters`);
+const TOO_MANY_ALIASES = overLimit(`its frontmatter expands more than ${LIMITS.yamlAliases} YAML aliases`);
 
 /** In place of the library's messages, which speak of YAML's grammar and may quote a secret. */
 const YAML_CAUSES: Partial<Record<ErrorCode, string>> = {
@@ -42,11 +44,7 @@ export function parseFrontmatter(fileText: string): Markdown {
     return { frontmatter: {}, body, problem: { cause: 'its lines end in CR alone, not in LF or CRLF', line: 1 } };
   }
   if (block === undefined) return { frontmatter: {}, body };
-  if (block.length > LIMITS.frontmatterLength) {
-    const cause = `its frontmatter is longer than ${LIMITS.frontmatterLength} characters`;
-    return { frontmatter: {}, body, problem: { cause, line: 1, isOverLimit: true } };
-  }
-  const parsed = parseLooseYaml(block);
+  const parsed = block.length > LIMITS.frontmatterLength ? TOO_LONG : parseLooseYaml(block);
   if ('cause' in parsed) return { frontmatter: {}, body, problem: { ...parsed, line: (parsed.line ?? 0) + 1 } };
   const hooksAt = block.search(/^hooks:/m);
   const hooksLine = hooksAt < 0 ? undefined : block.slice(0, hooksAt).split('\n').length + 1;
@@ -86,9 +84,8 @@ function parseYaml(block: string): ParsedYaml {
     // An alias can make a value hold itself, and a tag can make one that JSON lacks.
     return isTooDeep(value, 0) ? TOO_DEEP : { value: JSON.parse(JSON.stringify(value)) as JsonObject };
   } catch (error) {
-    if (!messageOf(error).includes('Excessive alias count'))
-      return { cause: 'a value that starts with * needs quotes' };
-    return { cause: `its frontmatter expands more than ${LIMITS.yamlAliases} YAML aliases`, isOverLimit: true };
+    const hasTooMany = messageOf(error).includes('Excessive alias count');
+    return hasTooMany ? TOO_MANY_ALIASES : { cause: 'a value that starts with * needs quotes' };
   }
 }
 

@@ -23,17 +23,16 @@ export function namedSubject<K extends Kind>(kind: K, name: string, line?: numbe
   return { kind, slug: name, label: name, line };
 }
 
-function subjectFor(file: SourceFile, about: About): Subject {
-  return typeof about === 'string' ? namedSubject(about, displayPath(file)) : about;
-}
+type ItemIn<List extends keyof ScopeSetup> = Extract<ScopeSetup[List], SourceItem[]>[number];
 
-/** The item for something that `file` declares, with the fields of its kind. */
-export function sourceItem<K extends Kind, Fields extends object>(
+/** Adds the item for something that `file` declares to one of its scope's lists, with the fields of its kind. */
+export function addItem<List extends Exclude<keyof ScopeSetup, 'scope'>>(
   file: SourceFile,
-  { kind, slug, label, line }: Subject<K>,
-  fields: Fields,
-): SourceItem & { kind: K } & Fields {
-  return {
+  list: List,
+  { kind, slug, label, line }: Subject<ItemIn<List>['kind']>,
+  fields: Omit<ItemIn<List>, keyof SourceItem> & Partial<SourceItem>,
+): ItemIn<List> {
+  const item: SourceItem = {
     id: itemId(kind, slug),
     kind,
     scope: file.scope,
@@ -44,6 +43,12 @@ export function sourceItem<K extends Kind, Fields extends object>(
     notes: [],
     ...fields,
   };
+  (setupOf(file)[list] as SourceItem[]).push(item);
+  return item as ItemIn<List>;
+}
+
+function subjectFor(file: SourceFile, about: About): Subject {
+  return typeof about === 'string' ? namedSubject(about, displayPath(file)) : about;
 }
 
 /** The lists that the file's items go into. */
@@ -61,7 +66,7 @@ export function recordUnloaded(file: SourceFile, about: About, why: Note, isWhol
   const claim = definitionOf(why.code).outcome;
   const outcome = claim === 'invalid' || claim === 'manual' ? claim : 'skipped';
   const notes = [{ ...why, detail: why.detail && oneLine(why.detail) }];
-  setupOf(file).unloaded.push(sourceItem(file, subjectFor(file, about), { notes, outcome, isWholeSource }));
+  addItem(file, 'unloaded', subjectFor(file, about), { notes, outcome, isWholeSource });
 }
 
 /** Records something that Claude never opens. `why` is a sentence. */
@@ -89,14 +94,11 @@ export function recordLost(
  * Of several with one name in one scope, the first in its list wins, so each list is given strongest first.
  * The others are recorded as shadowed.
  */
-export function claimName(
-  file: SourceFile,
-  subject: Subject,
-  name: string = `${subject.kind}/${subject.slug}`,
-): boolean {
+export function claimName(file: SourceFile, subject: Subject, name?: string): boolean {
+  const key = name ?? `${subject.kind}/${subject.slug}`;
   const winners = file.origin.reading.winners[file.scope];
-  const winner = winners.get(name);
-  if (winner === undefined) winners.set(name, displayPath(file));
+  const winner = winners.get(key);
+  if (winner === undefined) winners.set(key, displayPath(file));
   else recordUnloaded(file, subject, note('source-shadowed', `Claude uses the one in ${winner}.`));
   return winner === undefined;
 }

@@ -1,12 +1,10 @@
 // Parses one of Claude's JSON files, and tells the line of each value and of a fault.
-import { printParseErrorCode, visit } from 'jsonc-parser';
+import { printParseErrorCode, visit, type JSONPath, type JSONVisitor } from 'jsonc-parser';
 import { attempt } from '../../base/errors.ts';
 import { type Json, isJsonObject, type JsonObject, type LineFinder } from '../../base/json.ts';
-import { LIMITS, type ReadProblem } from './limits.ts';
+import { overLimit, LIMITS, type ReadProblem } from './limits.ts';
 
-type JsonPath = (string | number)[];
-
-export interface JsonFile {
+export interface LocatedJson {
   value: JsonObject;
   lineOf: LineFinder;
 }
@@ -14,6 +12,7 @@ export interface JsonFile {
 /** A hook's handler, `hooks.Stop.0.hooks.0`, is the deepest value whose line an item shows. */
 const LOCATED_DEPTH = 5;
 
+const NOT_JSON = 'it is not valid JSON';
 const JSON_CAUSES: Record<string, string> = {
   InvalidCommentToken: 'JSON allows no comments',
   InvalidSymbol: 'a word or sign here is not JSON; names and text need double quotes',
@@ -30,11 +29,11 @@ const JSON_CAUSES: Record<string, string> = {
 };
 
 /** Strict, as Claude is. No cause quotes the text, which may hold a secret. */
-export function parseJsonObject(fileText: string, maxValues: number): JsonFile | ReadProblem {
+export function parseJsonObject(fileText: string, maxValues: number): LocatedJson | ReadProblem {
   const text = fileText.startsWith('\uFEFF') ? fileText.slice(1) : fileText;
   if (text.trim() === '') return { value: {}, lineOf: () => 1 };
   const excess = excessOf(text, maxValues);
-  if (excess) return { cause: excess, isOverLimit: true };
+  if (excess) return overLimit(excess);
   const value = attempt(() => JSON.parse(text) as Json);
   if (value === undefined) return syntaxProblem(text);
   if (!isJsonObject(value)) return { cause: 'it must hold one JSON object', line: 1 };
@@ -50,10 +49,10 @@ export function parseJsonObject(fileText: string, maxValues: number): JsonFile |
 /** Of two equal keys the last counts, as in `JSON.parse`. */
 function linesByPath(text: string): Map<string, number> {
   const lines = new Map<string, number>();
-  const record = (path: JsonPath, line: number): void => {
-    if (path.length <= LOCATED_DEPTH && lines.size <= LIMITS.jsonValues) lines.set(path.join('\0'), line + 1);
+  const record = (path: JSONPath, line: number): void => {
+    if (path.length <= LOCATED_DEPTH && lines.size <= LIMITS.json.values) lines.set(path.join('\0'), line + 1);
   };
-  const recordItem = (path: JsonPath, line: number): void => {
+  const recordItem = (path: JSONPath, line: number): void => {
     if (typeof path.at(-1) === 'number') record(path, line);
   };
   visit(text, {
@@ -84,28 +83,21 @@ function excessOf(text: string, maxValues: number): string | undefined {
 }
 
 function syntaxProblem(text: string): ReadProblem {
-  const first: { problem?: ReadProblem } = {};
+  let problem: ReadProblem = { cause: NOT_JSON, line: 1 };
   let comma = { end: -1, line: 0 };
-  try {
-    visit(
-      text,
-      {
-        onSeparator(character, offset, _length, line) {
-          if (character === ',') comma = { end: offset + 1, line: line + 1 };
-        },
-        onError(code, offset, _length, line) {
-          const isTrailing = /^\s*[}\]]$/.test(text.slice(comma.end, offset + 1)) && comma.end > 0;
-          first.problem = isTrailing
-            ? { cause: 'JSON allows no comma before a closing bracket', line: comma.line }
-            : { cause: JSON_CAUSES[printParseErrorCode(code)] ?? 'it is not valid JSON', line: line + 1 };
-          // The parser has no other way to stop, and what it does after an error is unbounded.
-          throw new SyntaxError(first.problem.cause);
-        },
-      },
-      { disallowComments: true },
-    );
-  } catch (error) {
-    if (!first.problem) throw error;
-  }
-  return first.problem ?? { cause: 'it is not valid JSON', line: 1 };
+  const visitor: JSONVisitor = {
+    onSeparator(character, offset, _length, line) {
+      if (character === ',') comma = { end: offset + 1, line: line + 1 };
+    },
+    onError(code, offset, _length, line) {
+      const isTrailing = /^\s*[}\]]$/.test(text.slice(comma.end, offset + 1)) && comma.end > 0;
+      problem = isTrailing
+        ? { cause: 'JSON allows no comma before a closing bracket', line: comma.line }
+        : { cause: JSON_CAUSES[printParseErrorCode(code)] ?? NOT_JSON, line: line + 1 };
+      // The parser has no other way to stop, and what it does after an error is unbounded.
+      throw new SyntaxError(problem.cause);
+    },
+  };
+  attempt(() => visit(text, visitor, { disallowComments: true }));
+  return problem;
 }

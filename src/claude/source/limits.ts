@@ -1,3 +1,4 @@
+// How much the reader takes in, and how it says that something cannot be used.
 import type { Fault } from '../rules/hooks/declared.ts';
 
 const MIB = 1024 * 1024;
@@ -5,9 +6,9 @@ const MIB = 1024 * 1024;
 /** Far above real use. They keep bad input from taking minutes or all memory. */
 export const LIMITS = {
   textFileBytes: 4 * MIB,
+  json: { bytes: 4 * MIB, values: 50_000 },
   /** `.claude.json` holds Claude's history too. */
-  stateFileBytes: 48 * MIB,
-  stateValues: 1_000_000,
+  state: { bytes: 48 * MIB, values: 1_000_000 },
   textBytesPerScope: 64 * MIB,
   textFilesPerScope: 25_000,
   /** They are joined into one file. The model could not take a tenth of this. */
@@ -16,7 +17,7 @@ export const LIMITS = {
   yamlAliases: 100,
   /** Of JSON and YAML values. */
   nesting: 64,
-  jsonValues: 50_000,
+
   folderDepth: 32,
   /** Below one `commands`, `skills`, `agents`, `rules` or `output-styles`. */
   folderFiles: 25_000,
@@ -30,6 +31,8 @@ export const LIMITS = {
   globLength: 500,
   globWildcards: 6,
 };
+
+export const TOO_MANY_ENTRIES = overLimit(`it holds more than ${LIMITS.folderFiles} entries`);
 
 export function megabytes(bytes: number): string {
   return `${bytes / MIB} MB`;

@@ -1,6 +1,7 @@
 // One reading of a setup, and the one way to find a source in it. Finding a file also decides its scope.
 import { join, basename } from 'node:path';
 import { objectionTo } from '../../base/copy-gate.ts';
+import { causeOf } from '../../base/errors.ts';
 import { fromHome, isWithin, relativePath } from '../../base/paths.ts';
 import { repositoryOf, type Repository } from '../../base/repository.ts';
 import { realDisk, type Disk, type DiskFile } from '../../base/source-disk.ts';
@@ -9,6 +10,7 @@ import type { Withheld, Objection } from '../../model/kept-out.ts';
 import { layoutOf, type Scope, SCOPES } from '../../model/layout.ts';
 import { type Places, type Project, absolutePathOf } from '../../model/places.ts';
 import { emptyScopeSetup, type Setup } from '../../model/setup.ts';
+import { LIMITS, TOO_MANY_ENTRIES, type ReadProblem } from './limits.ts';
 
 /** These change while the setup does not: Claude keeps them up to date, and we write to the last. */
 const RESTLESS = /^(\.claude\.json|(known_marketplaces|marketplace)\.json|AGENTS\.md)$/;
@@ -18,46 +20,47 @@ const USUAL =
   /^(commands|skills|agents|rules|output-styles|CLAUDE(\.local)?\.md|(\.mcp|managed-mcp|settings(\.local)?)\.json)$/;
 
 /** What a reading may look at, and what it has found so far. */
-export interface Reading {
-  places: Places;
+export class Reading {
+  readonly places: Places;
+  readonly scopes: ReadonlySet<Scope>;
+  /** It reads this person's `ownVersions` as the project's. None of its project scope may then be committed. */
+  readonly isAsOnDisk: boolean;
   /** Where each scope keeps the copies that `--plugin` makes. */
-  copyFolders: Record<Scope, string>;
-  scopes: ReadonlySet<Scope>;
+  readonly copyFolders: Record<Scope, string>;
+  readonly user: Origin = { reading: this, disk: realDisk, scope: 'user' };
+  readonly local: Origin = { ...this.user, scope: 'local' };
+  /** An administrator's files are this machine's and no project's, so their items go with the user's. */
+  readonly managed: Origin = { ...this.user, isManaged: true };
+
   /** Readers only add to it. What one needs from another is handed to it. */
-  setup: Setup;
+  readonly setup: Setup = perScope(emptyScopeSetup);
   /** Where it looked, so that the runtime can tell when Codex has an older copy. */
-  sourcePaths: Record<Scope, Set<string>>;
+  readonly sourcePaths = perScope(() => new Set<string>());
   /** Counted for each scope, so that personal files cannot push a project's past a limit. */
-  used: Record<Scope, { text: number; files: number; instructions: number; trees: number }>;
-  /** The text of each hook script, by scope and real path: many hooks may run one. */
-  scripts: Map<string, Script>;
-  /** For `claimName` and `isRepeated`: in each scope, the source path of the first with a name. */
-  winners: Record<Scope, Map<string, string>>;
-  /** The project's files that git commits otherwise than this person has them, by absolute path. */
-  ownVersions: Map<string, 'hidden' | 'encrypted'>;
-  /** It reads this person's versions of those as the project's. None of its project scope may then be committed. */
-  isAsOnDisk?: boolean;
-  withheldPlugins: Withheld['plugins'];
-}
+  readonly used = perScope(() => ({ text: 0, files: 0, instructions: 0, trees: 0 }));
+  /** Each hook script, by scope and real path: many hooks may run one. */
+  readonly scripts = new Map<string, { text?: string; isExecutable?: boolean }>();
+  /** In each scope, the source path of the first with a name. */
+  readonly winners = perScope(() => new Map<string, string>());
+  /** The project's files that git commits otherwise than this person has them, by source path. */
+  readonly ownVersions = new Map<string, 'hidden' | 'encrypted'>();
+  readonly withheldPlugins: Withheld['plugins'] = [];
 
-export interface Script {
-  text?: string;
-  isExecutable?: boolean;
-}
+  constructor(places: Places, scopes: readonly Scope[] = SCOPES, isAsOnDisk: boolean = false) {
+    this.places = places;
+    this.scopes = new Set(scopes);
+    this.isAsOnDisk = isAsOnDisk;
+    this.copyFolders = perScope((scope) => absolutePathOf(layoutOf(scope, places.project?.root).plugins, places));
+  }
 
-export function startReading(places: Places, scopes: Iterable<Scope>): Reading {
-  return {
-    places,
-    copyFolders: perScope((scope) => absolutePathOf(layoutOf(scope, places.project?.root).plugins, places)),
-    scopes: new Set(scopes),
-    setup: perScope(emptyScopeSetup),
-    sourcePaths: perScope(() => new Set()),
-    used: perScope(() => ({ text: 0, files: 0, instructions: 0, trees: 0 })),
-    scripts: new Map(),
-    winners: perScope(() => new Map()),
-    ownVersions: new Map(),
-    withheldPlugins: [],
-  };
+  /** Undefined where no project is read. */
+  get inProject(): ProjectOrigin | undefined {
+    const { project } = this.places;
+    if (!project || !this.scopes.has('project')) return undefined;
+    const repository = repositoryOf(project);
+    const disk = project.isAllLocal || this.isAsOnDisk ? repository.disk : repository.committedDisk;
+    return { reading: this, disk, scope: 'project', repository, project };
+  }
 }
 
 export function perScope<T>(valueFor: (scope: Scope) => T): Record<Scope, T> {
@@ -73,8 +76,8 @@ export interface Origin {
   repository?: Repository;
   /** A folder of that repository which no link may leave. */
   within?: string;
-  /** Whatever git says, as with `--private`. */
-  isAllLocal?: boolean;
+  /** The project whose own files these are. With `--private` all are local, whatever git says. */
+  project?: Project;
   /** Those local files are treated as absent. */
   isCommittedOnly?: boolean;
   /** It is the copy of a plugin that `apply` writes, and no source that a person edits. */
@@ -82,6 +85,8 @@ export interface Origin {
   isManaged?: boolean;
   plugin?: { name: string; root: string };
 }
+
+export type ProjectOrigin = Origin & { project: Project; repository: Repository };
 
 /** A file or folder in a scope that is being read. The others are never handed out, so they cannot be read by mistake. */
 export interface SourceFile extends DiskFile {
@@ -91,60 +96,44 @@ export interface SourceFile extends DiskFile {
   objection?: Objection;
 }
 
-export function personalOrigin(reading: Reading, scope: 'user' | 'local'): Origin {
-  return { reading, disk: realDisk, scope };
-}
-
-/** An administrator's files are this machine's and no project's, so their items go with the user's. */
-export function managedOrigin(reading: Reading): Origin {
-  return { ...personalOrigin(reading, 'user'), isManaged: true };
-}
-
-/** For a look around, of which nothing reaches the items or the limits of another reading. */
-export function scratchOrigin(places: Places): Origin {
-  return personalOrigin(startReading(places, SCOPES), 'user');
-}
-
-export function projectOrigin(reading: Reading, project: Project): Origin {
-  const repository = repositoryOf(project);
-  const { isAllLocal } = project;
-  const disk = isAllLocal || reading.isAsOnDisk ? repository.disk : repository.committedDisk;
-  return { reading, disk, scope: 'project', repository, isAllLocal };
-}
-
 export function find(origin: Origin, ...parts: string[]): SourceFile | undefined {
-  if (!origin.reading.scopes.has(origin.scope)) return undefined;
-  const file = origin.disk.find(join(...parts));
-  if (!file) watchAbsent(origin, join(...parts));
-  return file && placed(origin, file);
+  const { reading, disk, scope, repository } = origin;
+  if (!reading.scopes.has(scope)) return undefined;
+  const path = join(...parts);
+  const file = disk.find(path);
+  if (file) return placed(origin, file);
+  const isNear = !repository || isWithin(path, repository.top);
+  if (isNear && (USUAL.test(basename(path)) || SYNCED_LIST.test(path))) watchPath({ origin, scope }, path);
+  return undefined;
 }
 
-/** Throws when the folder cannot be listed. */
-export function list(folder: SourceFile): SourceFile[] {
-  const { origin } = folder;
-  const files = origin.disk.list(folder);
-  watchPath(folder, folder.path);
-  return files.flatMap((file) => placed(origin, file) ?? []);
+export function listingOf(folder: SourceFile): SourceFile[] | ReadProblem {
+  if (folder.type !== 'folder') return { cause: folder.cause ?? 'it is not a folder' };
+  try {
+    const children = folder.origin.disk.list(folder).flatMap((file) => placed(folder.origin, file) ?? []);
+    watchPath(folder, folder.path);
+    return children.length <= LIMITS.folderFiles ? children : TOO_MANY_ENTRIES;
+  } catch (error) {
+    return { cause: causeOf(error) };
+  }
 }
 
 /** For a file that is personal by its name, such as `CLAUDE.local.md`: only committing it shares it. */
 export function findPersonal(origin: Origin, ...parts: string[]): SourceFile | undefined {
   const isTracked = origin.repository?.isTracked(join(...parts));
-  return find(isTracked ? origin : personalOrigin(origin.reading, 'local'), ...parts);
+  return find(isTracked ? origin : origin.reading.local, ...parts);
 }
 
 /** The same source, for a personal file that refers to it. */
 export function asLocal(found: SourceFile): SourceFile {
-  return { ...found, scope: 'local', origin: personalOrigin(found.origin.reading, 'local') };
+  return { ...found, scope: 'local', origin: found.origin.reading.local };
 }
 
-/** The path as an item shows it: from the project, or from `~`. */
-export function displayPath(found: SourceFile, path: string = found.path): string {
-  return sourcePath(found.origin.reading, found.origin.repository?.spelling(path) ?? path, found.scope);
-}
-
-/** How items write a path. The user's never depend on the project, and the project's never on the home. */
-export function sourcePath({ places: { home, project }, copyFolders }: Reading, path: string, scope: Scope): string {
+/** The path as an item shows it. The user's never depend on the project, and the project's never on the home. */
+export function displayPath({ origin, scope, path: own }: SourceFile, given: string = own): string {
+  const { copyFolders, places } = origin.reading;
+  const { home, project } = places;
+  const path = origin.repository?.spelling(given) ?? given;
   // A copy is output too, whose paths say `~/.codex` wherever CODEX_HOME is.
   if (scope === 'user' && isWithin(path, copyFolders.user)) {
     return `${layoutOf('user').plugins}/${relativePath(copyFolders.user, path)}`;
@@ -163,9 +152,11 @@ function placed(origin: Origin, file: DiskFile): SourceFile | undefined {
   const objection = repository && objectionTo(file, repository, within);
   const reason = objection?.reason;
   // Everybody knows that an ignored file is personal. These two look committed.
-  if (reason === 'hidden' || reason === 'encrypted') reading.ownVersions.set(file.path, reason);
+  if (reason === 'hidden' || reason === 'encrypted') {
+    reading.ownVersions.set(displayPath({ ...file, origin, scope: 'project' }), reason);
+  }
   const isReadAnyway = reason === 'hidden' || (reason === 'encrypted' && isCommittedOnly && reading.isAsOnDisk);
-  const isLocal = repository && (origin.isAllLocal || (objection && !isReadAnyway));
+  const isLocal = repository && (origin.project?.isAllLocal || (objection && !isReadAnyway));
   const scope = isLocal ? 'local' : origin.scope;
   if ((isLocal && isCommittedOnly) || !reading.scopes.has(scope)) return undefined;
   return { ...file, origin, scope, objection };
@@ -173,12 +164,6 @@ function placed(origin: Origin, file: DiskFile): SourceFile | undefined {
 
 export function watchFile(file: SourceFile): void {
   if (!RESTLESS.test(basename(file.real))) watchPath(file, file.path);
-}
-
-function watchAbsent(origin: Origin, path: string): void {
-  const isNear = !origin.repository || isWithin(path, origin.repository.top);
-  if (isNear && (USUAL.test(basename(path)) || SYNCED_LIST.test(path)))
-    watchPath({ origin, scope: origin.scope }, path);
 }
 
 /** Settings and instructions are read first, so the limit does not reach them. */

@@ -2,11 +2,12 @@
 import { join } from 'node:path';
 import { unique } from '../../base/collections.ts';
 import { scalarText, nonEmptyText } from '../../base/json.ts';
+import { isWithin } from '../../base/paths.ts';
 import type { Kind } from '../../model/item.ts';
 import { note } from '../../model/notes/index.ts';
 import type { Skill } from '../../model/setup.ts';
-import { readMarkdown } from '../source/files.ts';
 import {
+  readMarkdown,
   childrenOf,
   skillFileIn,
   readFolder,
@@ -15,7 +16,7 @@ import {
   isClutter,
   markdownFiles,
   type MarkdownFile,
-} from '../source/folders.ts';
+} from '../source/files.ts';
 import { frontmatterNotes, type Markdown } from '../source/frontmatter.ts';
 import {
   addItem,
@@ -26,8 +27,18 @@ import {
   recordLost,
   recordUnloaded,
 } from '../source/items.ts';
-import { mainRootOf, componentFolders, MANIFEST } from '../source/locations.ts';
-import { type Reading, find, type Origin, type SourceFile, asLocal, displayPath } from '../source/reading.ts';
+import {
+  foldersUpward,
+  type ProjectOrigin,
+  mainRootOf,
+  MANIFEST,
+  type Reading,
+  find,
+  type Origin,
+  type SourceFile,
+  asLocal,
+  displayPath,
+} from '../source/reading.ts';
 import { addFrontmatterHooks } from './hooks.ts';
 
 const MAX_FALLBACK_LENGTH = 100;
@@ -252,4 +263,10 @@ function readStyle({ file, names }: MarkdownFile): void {
   const subject = { kind: 'setting' as const, slug: `output-style/${name}`, label: `output style ${name}`, line: 1 };
   if (!claimName(file, subject)) return;
   addItem(file, 'outputStyles', subject, { notes: frontmatterNotes(markdown), name, frontmatter, body: body.trim() });
+}
+
+/** Where Claude looks for commands, skills and agents: from the project up to the git root, and never in the home. */
+function componentFolders({ reading: { places }, project }: ProjectOrigin): string[] {
+  const folders = foldersUpward(project).filter((folder) => !project.gitRoot || isWithin(folder, project.gitRoot));
+  return folders.includes(places.home) ? folders.slice(0, folders.indexOf(places.home)) : folders;
 }

@@ -8,13 +8,13 @@ import { note } from '../../model/notes/index.ts';
 import type { Instruction } from '../../model/setup.ts';
 import { isMemoryOff, MEMORY_INDEX, parseInstructionText, withoutOurBlock } from '../rules/instruction-text.ts';
 import { expandBraces } from '../rules/wildcards.ts';
-import { readMarkdown } from '../source/files.ts';
-import { markdownFiles } from '../source/folders.ts';
+import { readMarkdown, markdownFiles } from '../source/files.ts';
 import { frontmatterNotes } from '../source/frontmatter.ts';
 import { addItem, recordLost, recordUnloaded, type Subject } from '../source/items.ts';
 import { LIMITS, megabytes, overLimit, type ReadProblem } from '../source/limits.ts';
-import { repositoryRootOf, foldersUpward } from '../source/locations.ts';
 import {
+  repositoryRootOf,
+  foldersUpward,
   type ProjectOrigin,
   find,
   findPersonal,

@@ -5,8 +5,7 @@ import { isWithin, relativePath, foldersUp } from '../../base/paths.ts';
 import { OUTPUT_FOLDERS } from '../../model/existing.ts';
 import type { Kind } from '../../model/item.ts';
 import { addItem, recordIgnored, namedSubject } from '../source/items.ts';
-import { MANIFEST } from '../source/locations.ts';
-import { type ProjectOrigin, displayPath, find } from '../source/reading.ts';
+import { MANIFEST, type ProjectOrigin, displayPath, find } from '../source/reading.ts';
 
 /** The folder that holds such a file, or such a `.claude`. Git lists a link or an ignored folder as one path. */
 const NESTED_SOURCE = /(?:^|\/)(?:CLAUDE\.md$|CLAUDE\.local\.md$|AGENTS\.md$|\.mcp\.json$|\.claude(?:\/|$))/;

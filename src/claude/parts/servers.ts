@@ -10,8 +10,15 @@ import { POSITIVE, TEXT, TEXT_LIST, TEXT_MAP, firstSchemaError, oneOf } from '..
 import { readJson, type JsonSource, partOf } from '../source/files.ts';
 import { recordLost, claimName, qualified, recordUnloaded, recordRejected, addItem } from '../source/items.ts';
 import { LIMITS } from '../source/limits.ts';
-import { mainRootOf, foldersUpward } from '../source/locations.ts';
-import { watchPath, asLocal, find, type SourceFile, type Reading } from '../source/reading.ts';
+import {
+  mainRootOf,
+  foldersUpward,
+  watchPath,
+  asLocal,
+  find,
+  type SourceFile,
+  type Reading,
+} from '../source/reading.ts';
 import { addSetting, valuesInFiles, type SettingsFile } from './settings.ts';
 
 const SERVER_LISTS = ['disabledMcpServers', 'disabledMcpjsonServers', 'enabledMcpjsonServers'];

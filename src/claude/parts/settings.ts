@@ -11,12 +11,10 @@ import type { DeclaredRule } from '../rules/permissions/rule.ts';
 import { replacesManagedFiles, parseSettings, type DeclaredSetting } from '../rules/settings/file.ts';
 import { hooksAllowed } from '../rules/settings/rows.ts';
 import { runtimeSettings } from '../rules/settings/values.ts';
-import { type JsonSource, readJson } from '../source/files.ts';
-import { readFolder } from '../source/folders.ts';
+import { type JsonSource, readJson, readFolder } from '../source/files.ts';
 import { addItem, recordIgnored, recordRejected, isRepeated, recordLost, recordUnloaded } from '../source/items.ts';
 import { LIMITS } from '../source/limits.ts';
-import { repositoryRootOf } from '../source/locations.ts';
-import { findPersonal, type SourceFile, find, type Reading } from '../source/reading.ts';
+import { repositoryRootOf, findPersonal, type SourceFile, find, type Reading } from '../source/reading.ts';
 import { addHooks } from './hooks.ts';
 
 /** A settings file that Claude accepts. */

@@ -7,8 +7,7 @@ import { foldersUp, isWithin } from '../../base/paths.ts';
 import type { Scope } from '../../model/layout.ts';
 import type { SettingsFile } from '../parts/settings.ts';
 import { type JsonSource, readJson } from '../source/files.ts';
-import { MANIFEST, MARKETPLACE, mainRootOf } from '../source/locations.ts';
-import { find, type Origin, type Reading } from '../source/reading.ts';
+import { MANIFEST, MARKETPLACE, mainRootOf, find, type Origin, type Reading } from '../source/reading.ts';
 
 const PLUGIN_MARKS = [MANIFEST, 'commands', 'skills', 'agents', 'hooks/hooks.json', '.mcp.json', 'SKILL.md'];
 

@@ -6,7 +6,7 @@ import { literalPattern, rulesOf } from '../../base/ignore-rules.ts';
 import { isWithin, relativePath } from '../../base/paths.ts';
 import type { Repository } from '../../base/repository.ts';
 import { foldersAbove } from '../../model/output.ts';
-import { LITTER } from '../source/folders.ts';
+import { LITTER } from '../source/files.ts';
 
 /** Personal by their names, unless somebody has committed them. */
 export const PERSONAL_NAMES = ['.env', '.env.local', 'settings.local.json', 'CLAUDE.local.md'];

@@ -1,4 +1,4 @@
-// Reads one plugin, wherever it lies, with all its parts.
+// Reads one plugin, wherever it lies, with all the parts that it or its marketplace declares.
 import { dirname, resolve } from 'node:path';
 import { applying, uniqueBy, unique } from '../../base/collections.ts';
 import {
@@ -14,13 +14,13 @@ import {
 import { isWithin } from '../../base/paths.ts';
 import type { Kind } from '../../model/item.ts';
 import type { Plugin } from '../../model/setup.ts';
+import { TEXT, firstSchemaError } from '../../model/shape.ts';
 import { readMarkdownParts, addSkill, readSkill, readSkills } from '../parts/components.ts';
 import { addHooks } from '../parts/hooks.ts';
 import { addServers, readServerFile } from '../parts/servers.ts';
 import { fatalProblem, parseHooks, type DeclaredHooks } from '../rules/hooks/declared.ts';
 import { SKILLS_MARKETPLACE } from '../rules/settings/values.ts';
-import { type JsonSource, partOf, readJson, readMarkdown } from '../source/files.ts';
-import { childrenOf } from '../source/folders.ts';
+import { type JsonSource, partOf, readJson, readMarkdown, childrenOf } from '../source/files.ts';
 import { parseFrontmatter } from '../source/frontmatter.ts';
 import {
   addItem,
@@ -31,24 +31,40 @@ import {
   recordLost,
   qualified,
 } from '../source/items.ts';
-import { MANIFEST } from '../source/locations.ts';
-import { displayPath, find, type SourceFile } from '../source/reading.ts';
-import { COMPONENT_KEYS, declaredParts, dependenciesOf, manifestProblem, optionsOf, otherPartsOf } from './manifest.ts';
+import type { ReadProblem } from '../source/limits.ts';
+import { MANIFEST, displayPath, find, type SourceFile } from '../source/reading.ts';
 
-export interface PluginSource extends Partial<
-  Pick<Plugin, 'key' | 'ignoresSwitchIn' | 'original' | 'files' | 'notes'>
-> {
+export interface PluginSource extends Pick<Plugin, 'key' | 'ignoresSwitchIn' | 'original' | 'files'> {
   folder: SourceFile;
   /** Its name where the manifest gives none. */
   name: string;
   /** What a marketplace lists for it. */
   marketplaceRecord?: JsonObject;
-
+  notes?: Plugin['notes'];
   /** Whether another plugin is on. Where that is not known, dependencies are listed among the other parts. */
   isEnabled?: (name: string) => boolean;
 }
 
 type HookSource = { file: SourceFile; declared: DeclaredHooks; hasModules?: boolean };
+
+const COMPONENT_KEYS = ['hooks', 'commands', 'agents', 'skills', 'mcpServers', 'outputStyles'];
+const LISTED_KEYS = [...COMPONENT_KEYS, 'lspServers', 'userConfig'];
+
+/** They describe a plugin, or are read on their own. Any other key declares a part that is no item. */
+const KNOWN_KEYS = new Set(
+  `$schema name displayName version description author homepage repository license keywords category tags icon source
+  strict defaultEnabled metadata userConfig dependencies`.split(/\s+/),
+);
+
+/** The parts that Claude finds without a declaration, by their default place. */
+const DEFAULT_PARTS = {
+  lspServers: '.lsp.json',
+  monitors: 'monitors/monitors.json',
+  bin: 'bin',
+  workflows: 'workflows',
+  themes: 'themes',
+  settings: 'settings.json',
+};
 
 /** Adds a plugin and all its components, or one item that says why Claude does not load it. */
 export function loadPlugin(plugin: PluginSource): Plugin | undefined {
@@ -94,7 +110,6 @@ export function loadPlugin(plugin: PluginSource): Plugin | undefined {
     options: optionsOf([own, listed]),
     otherParts: unique(otherParts).sort(),
   });
-
   for (const source of hookSources) addHooks(source.file, source.declared);
   readParts(root, own, listed, key?.endsWith(`@${SKILLS_MARKETPLACE}`) ?? false);
   return loaded;
@@ -195,4 +210,51 @@ function readMappedCommand(root: SourceFile, from: JsonSource, name: string, com
   const overrides = pairsOf({ description, model, 'argument-hint': argumentHint, 'allowed-tools': allowedTools });
   const frontmatter = { ...markdown.frontmatter, ...Object.fromEntries(overrides) };
   addSkill({ kind: 'command', name, file }, { ...markdown, frontmatter });
+}
+
+/** Why Claude refuses the whole plugin. */
+function manifestProblem({ value, lineOf }: JsonSource): ReadProblem | undefined {
+  const error = firstSchemaError(value, { name: TEXT, version: TEXT }, ['name']);
+  if (error) return { cause: error.cause, line: lineOf(error.key) ?? 1 };
+  if (/[\s/\\]|^\.{0,2}$/.test(value.name as string)) {
+    return { cause: '"name" must be one word, with no slash', line: lineOf('name') };
+  }
+  const key = COMPONENT_KEYS.find((name) => textsOf(value[name]).some((path) => !/^(?:\.$|\.\/|https:)/.test(path)));
+  if (key) return { cause: `each path in "${key}" must start with ./`, line: lineOf(key) };
+  if (textsOf(value.agents).every((path) => path.endsWith('.md'))) return undefined;
+  return { cause: '"agents" must name .md files, not folders', line: lineOf('agents') };
+}
+
+/** What a marketplace's record adds to a plugin, without what only describes it. */
+export function declaredParts(marketplaceRecord: JsonObject): JsonObject {
+  const { strict, skills, source } = marketplaceRecord;
+  const parts = pairsOf(marketplaceRecord).filter(([key]) => LISTED_KEYS.includes(key));
+  if (parts.length > 0 && strict === false) parts.push(['strict', false]);
+  // A plugin that is its whole marketplace shares `skills/` with the others there, so only its own list counts.
+  if (skills !== undefined && (source === './' || source === '.')) parts.push(['source', './']);
+  return Object.fromEntries(parts);
+}
+
+function dependenciesOf({ value }: JsonSource): string[] {
+  return listOf(value.dependencies).flatMap(
+    (one) => (nonEmptyText(one) ?? nonEmptyText(objectAt(one).name))?.split('@', 1) ?? [],
+  );
+}
+
+function optionsOf(declarations: JsonSource[]): Plugin['options'] {
+  const optionOf = (value: JsonObject): Plugin['options'][string] => ({
+    default: value.default,
+    isSensitive: value.sensitive === true,
+    isRequired: value.required === true,
+  });
+  const declared = declarations.flatMap(({ value }) => pairsOf(value.userConfig));
+  return Object.fromEntries(declared.map(([key, value]) => [key, optionOf(objectAt(value))]));
+}
+
+function otherPartsOf(root: SourceFile, declarations: JsonSource[]): string[] {
+  const declared = declarations
+    .flatMap(({ value: { experimental, ...rest } }) => [...Object.keys(rest), ...Object.keys(objectAt(experimental))])
+    .filter((key) => !COMPONENT_KEYS.includes(key) && !KNOWN_KEYS.has(key));
+  const present = Object.entries(DEFAULT_PARTS).filter(([, path]) => find(root.origin, root.path, path));
+  return [...declared, ...present.map(([part]) => part)];
 }

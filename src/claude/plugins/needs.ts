@@ -5,8 +5,7 @@ import { relativePath, isWithin } from '../../base/paths.ts';
 import { realDisk } from '../../base/source-disk.ts';
 import type { KeptOut } from '../../model/kept-out.ts';
 import type { ScopeSetup, TreeFile } from '../../model/setup.ts';
-import { MANIFEST } from '../source/locations.ts';
-import { type Reading, displayPath } from '../source/reading.ts';
+import { MANIFEST, type Reading, displayPath } from '../source/reading.ts';
 import type { Packed } from './pack.ts';
 import { copyPlace, isLog, LISTING_FILE, loadedApart } from './stored-copy.ts';
 

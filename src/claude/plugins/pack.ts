@@ -14,12 +14,11 @@ import { absolutePathOf, type Places } from '../../model/places.ts';
 import type { Plugin, TreeFile } from '../../model/setup.ts';
 import { pluginFolderName } from '../../model/table/parts.ts';
 import { objectionToContent } from '../source/credentials.ts';
-import { copyOf } from '../source/files.ts';
-import { readTree, childrenOf } from '../source/folders.ts';
+import { copyOf, readTree, childrenOf } from '../source/files.ts';
 import { find, type Origin, type SourceFile, Reading } from '../source/reading.ts';
 import { Catalog, type PluginLocation, locateFolder } from './catalog.ts';
 import { PERSONAL_NAMES, ignoreFileText, type SharedPlace } from './ignore-file.ts';
-import { declaredParts } from './manifest.ts';
+import { declaredParts } from './load.ts';
 import {
   ORIGINAL_FILE,
   RECORD_FILE,

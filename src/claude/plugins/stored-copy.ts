@@ -8,12 +8,10 @@ import type { Scope } from '../../model/layout.ts';
 import { note } from '../../model/notes/index.ts';
 import { foldersAbove } from '../../model/output.ts';
 import type { Plugin, ScopeSetup, TreeFile } from '../../model/setup.ts';
-import { readJson, copyOf } from '../source/files.ts';
-import { readTree } from '../source/folders.ts';
+import { readJson, copyOf, readTree } from '../source/files.ts';
 import { setupOf, recordUnloaded, recordLost, namedSubject } from '../source/items.ts';
 import { parseJsonObject } from '../source/json.ts';
-import { NO_SOURCE_FOLDERS } from '../source/locations.ts';
-import { find, Reading, type SourceFile } from '../source/reading.ts';
+import { NO_SOURCE_FOLDERS, find, Reading, type SourceFile } from '../source/reading.ts';
 import { loadPlugin } from './load.ts';
 
 /** In a copy: what the marketplace declared for the plugin. */

@@ -1,16 +1,23 @@
-// One reading of a setup, and the one way to find a source in it. Finding a file also decides its scope.
-import { join, basename } from 'node:path';
+// One reading of a setup: where Claude looks, and the one way to find a source. Finding a file also decides its scope.
+import { join, basename, relative, resolve } from 'node:path';
 import { objectionTo } from '../../base/copy-gate.ts';
 import { causeOf } from '../../base/errors.ts';
-import { fromHome, isWithin, relativePath } from '../../base/paths.ts';
+import { fromHome, isWithin, relativePath, foldersUp } from '../../base/paths.ts';
 import { repositoryOf, type Repository } from '../../base/repository.ts';
 import { realDisk, type Disk, type DiskFile } from '../../base/source-disk.ts';
 import { MAX_STAMPS, SYNCED_LIST } from '../../base/stamps.ts';
+import { OUTPUT_FOLDERS } from '../../model/existing.ts';
 import type { Withheld, Objection } from '../../model/kept-out.ts';
 import { layoutOf, type Scope, SCOPES } from '../../model/layout.ts';
 import { type Places, type Project, absolutePathOf } from '../../model/places.ts';
 import { emptyScopeSetup, type Setup } from '../../model/setup.ts';
 import { LIMITS, TOO_MANY_ENTRIES, type ReadProblem } from './limits.ts';
+
+export const MANIFEST = '.claude-plugin/plugin.json';
+export const MARKETPLACE = '.claude-plugin/marketplace.json';
+
+/** From a project or a plugin: other checkouts, and our output, which would make each run feed the next. */
+export const NO_SOURCE_FOLDERS = [...OUTPUT_FOLDERS, '.claude/worktrees'];
 
 /** These change while the setup does not: Claude keeps them up to date, and we write to the last. */
 const RESTLESS = /^(\.claude\.json|(known_marketplaces|marketplace)\.json|AGENTS\.md)$/;
@@ -173,4 +180,22 @@ export function watchPath({ origin, scope }: Pick<SourceFile, 'origin' | 'scope'
   const isList = basename(path) === 'installed_plugins.json' || SYNCED_LIST.test(path);
   const isCached = isWithin(path, places.claudePlugins) && !isList;
   if (!origin.isCopy && !isCached && sourcePaths[scope].size < MAX_STAMPS) sourcePaths[scope].add(path);
+}
+
+/** The root of the main checkout, for a project in a linked worktree. */
+export function mainRootOf({ root, gitRoot, mainCheckout }: Project): string | undefined {
+  return mainCheckout && gitRoot && resolve(mainCheckout, relative(root, gitRoot));
+}
+
+/** The project, then each folder above it. For a worktree kept inside its main checkout, that one is left out. */
+export function foldersUpward(project: Project): string[] {
+  const mainRoot = mainRootOf(project);
+  const isOtherCheckout = (folder: string): boolean =>
+    mainRoot !== undefined && isWithin(folder, mainRoot) && !isWithin(folder, project.gitRoot ?? project.root);
+  return foldersUp(project.root).filter((folder) => !isOtherCheckout(folder));
+}
+
+/** The root under which Claude files all that it keeps for a repository, from any folder and worktree. */
+export function repositoryRootOf(project: Project): string {
+  return mainRootOf(project) ?? project.gitRoot ?? project.root;
 }

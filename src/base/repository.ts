@@ -1,3 +1,4 @@
+// A repository's files as git would commit them, which decides what is shared and what is one person's.
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
@@ -30,7 +31,6 @@ export class Repository {
   readonly #files: Set<string>;
   readonly #folders = new Set(['.']);
   readonly #inner = new Map<string, Repository | undefined>();
-
   readonly #hiddenVersions = new Map<string, Buffer | undefined>();
   #filters?: Map<string, string>;
   #tracksModes?: boolean;

@@ -32,7 +32,6 @@ export function nestedFolders({ reading, project, repository }: ProjectOrigin): 
   const { home } = reading.places;
   // Worktrees are left out with the rest of `.claude`.
   const neverSearched = [...OUTPUT_FOLDERS, 'node_modules'];
-
   const paths = reading.scopes.has('local') ? [...repository.files, ...repository.ignored()] : repository.files;
   const folders = paths.flatMap((path) => {
     const index = NESTED_SOURCE.exec(path)?.index;

@@ -100,11 +100,11 @@ function readSharedCopy(
   name: string,
   fresh: Packed | undefined,
   wanted: Record<Scope, CopiesWanted>,
-): TreeFile[] | void {
+): TreeFile[] | undefined {
   const { reading } = origin;
   const place = copyPlace(reading, 'project', name);
   const stored = fresh ? [] : filesOfCopy(place);
-  if (!stored) return;
+  if (!stored) return undefined;
   const packed = fresh ?? packedAgain(place, origin, stored);
   const { files, personal, needed } = packed
     ? sharedCopyOf(packed, place, origin, packed === fresh)
@@ -119,6 +119,7 @@ function readSharedCopy(
   noteLacking(place, plugin, files);
   const hasOwnCopy = wanted.local.plugins.includes(name) && !fresh;
   if (personal.length > 0 && reading.scopes.has('local') && !hasOwnCopy) loadBeside(place, files, personal);
+  return undefined;
 }
 
 function sharedCopyOf(packed: Packed, place: SourceFile, origin: ProjectOrigin, isFresh: boolean): SharedCopy {
@@ -216,7 +217,6 @@ function wholeCopy(shared: TreeFile[], personal: TreeFile[]): TreeFile[] {
 /** Says what the project's copy never had, and what this clone did not get of it. */
 function noteLacking(place: SourceFile, plugin: Plugin | undefined, files: TreeFile[]): void {
   const { files: listed = [], leftOut = [] } = recordIn(files) ?? {};
-
   if (leftOut.length > 0) plugin?.notes.push(note('plugin-files-left-out', leftOut.join(', ')));
   const present = new Set(files.map(({ path }) => path));
   const missing = listed.filter((path) => !present.has(path));

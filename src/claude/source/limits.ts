@@ -1,6 +1,12 @@
 // How much the reader takes in, and how it says that something cannot be used.
 import type { Fault } from '../rules/hooks/declared.ts';
 
+/** Why some text cannot be used. */
+export interface ReadProblem extends Fault {
+  /** Claude may well read it: it is past one of our limits. */
+  isOverLimit?: boolean;
+}
+
 const MIB = 1024 * 1024;
 
 /** Far above real use. They keep bad input from taking minutes or all memory. */
@@ -17,7 +23,6 @@ export const LIMITS = {
   yamlAliases: 100,
   /** Of JSON and YAML values. */
   nesting: 64,
-
   folderDepth: 32,
   /** Below one `commands`, `skills`, `agents`, `rules` or `output-styles`. */
   folderFiles: 25_000,
@@ -36,12 +41,6 @@ export const TOO_MANY_ENTRIES = overLimit(`it holds more than ${LIMITS.folderFil
 
 export function megabytes(bytes: number): string {
   return `${bytes / MIB} MB`;
-}
-
-/** Why some text cannot be used. */
-export interface ReadProblem extends Fault {
-  /** Claude may well read it: it is past one of our limits. */
-  isOverLimit?: boolean;
 }
 
 export function overLimit(cause: string): ReadProblem {

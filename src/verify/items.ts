@@ -34,6 +34,7 @@ export const STALE_OUTPUT = problem('output-stale', 'The output is missing or ou
 /** Each converted item of one scope, with the checks that its outputs call for. */
 export function verifyItems(context: VerifyContext): VerifiedItem[] {
   const { places, layout, converted, loaded } = context;
+  // All is indexed first, so that each of thousands of items is a few look-ups.
   const rows = new Map(converted.table.hooks?.map((row) => [row.id, row]));
   const outputsOf = groupBy(converted.outputs, ({ item }) => item);
   const [isStale, skillCheck, runtimeChecks] = [staleTest(context), skillChecker(context), runtimeChecker(context)];

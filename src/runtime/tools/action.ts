@@ -221,7 +221,10 @@ function changeCall(change: TextChange, isDone: boolean): ToolCall {
   );
 }
 
-/** The Skill call for a file that is shown. Undefined for any other file, such as the source of a copied skill. */
+/**
+ * Codex has no Skill tool: the model takes up a skill by printing its `SKILL.md`. Undefined for any other file, such as
+ * the source of a copied skill.
+ */
 function skillCall(invocation: Invocation, file: string): ToolCall | undefined {
   if (basename(file) !== 'SKILL.md') return undefined;
   const real = realPathOf(file);

@@ -110,6 +110,7 @@ export function earlierTodos(invocation: Invocation): JsonObject[] {
   return open.map(({ subject, status }) => todoOf(subject, status));
 }
 
+/** `update_plan` replaces a whole list, as TodoWrite does. Claude's task tools make that change one task at a time. */
 function todoCalls(input: JsonObject, invocation: Invocation): ToolCall[] {
   const todos = objectsIn(input.plan).map((step) => todoOf(textField(step, 'step'), textField(step, 'status')));
   const whole = { name: 'TodoWrite', input: { todos } };

@@ -379,6 +379,17 @@ describe('older copies', () => {
       expect(stale(box, clone)).toBeUndefined();
     });
 
+    test("a server is none where the project's root is a plugin too", () => {
+      const box = convertedProject({
+        ...files,
+        '.claude-plugin/plugin.json': { name: 'kit' },
+        '.claude-plugin/marketplace.json': { name: 'own', plugins: [{ name: 'kit', source: './' }] },
+        [SHARED]: { ...deny('Bash(rm *)'), enabledPlugins: { 'kit@own': true } },
+      });
+      expect(box.text('.codex/cc2codex/lock.json')).toContain('"id":"mcp/kit:db","source":".mcp.json"');
+      expect(stale(box, cloneOf(box))).toBeUndefined();
+    });
+
     test('my own skill is none, when newer output arrives', () => {
       const box = committedProject({ ...setup, '.claude/skills/mine/SKILL.md': skill('Mine.') });
       box.write({ '.codex/cc2codex/lock.json': `${box.text('.codex/cc2codex/lock.json')}\n` });

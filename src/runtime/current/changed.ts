@@ -194,8 +194,9 @@ function editedFiles(root: string, source: string, copies: JsonObject[] = []): s
 
 function hasOtherServers(root: string, items: JsonObject[]): boolean {
   const ids = Object.keys(objectAt(jsonAt(join(root, SERVERS)), 'mcpServers')).map((name) => `mcp/${name}`);
-  const servers = items.filter((item) => textField(item, 'id').startsWith('mcp/'));
-  const isAdded = (id: string): boolean => !servers.some((item) => item.id === id || item.source === undefined);
+  // A plugin's servers have its name and a colon in front.
+  const servers = items.filter((item) => /^mcp\/[^:]*$/.test(textField(item, 'id')));
+  const isAdded = (id: string): boolean => !id.includes(':') && !servers.some((item) => item.id === id || !item.source);
   return ids.some(isAdded) || servers.some((item) => item.source === SERVERS && !ids.includes(textField(item, 'id')));
 }
 

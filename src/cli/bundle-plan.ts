@@ -38,7 +38,7 @@ import { planChanges } from '../sync/plan/changes.ts';
 import { looseJson } from '../sync/plan/content.ts';
 import { itemRecords, sourcesOf } from '../sync/plan/item-records.ts';
 import { ledgerOf } from '../sync/plan/ledger.ts';
-import { nothingToTrust } from '../sync/plan/trust.ts';
+import { nothingToTrust } from '../sync/trust/records.ts';
 import { writeChanges } from '../sync/write.ts';
 import { bundleFolder, bundleTarget, hasGuardHook, marketplaceFile } from '../targets/bundle.ts';
 import { warn } from './console.ts';

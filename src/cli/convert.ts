@@ -12,11 +12,10 @@ import { inPackage } from '../model/packages.ts';
 import { nothingWanted, type Yielded, type Unit } from '../model/plan.ts';
 import type { ScopeReading, RunProject } from '../model/request.ts';
 import type { Target } from '../model/target.ts';
-import { unitOf, withLedgers } from '../sync/destination.ts';
+import { unitOf, withLedgers, lostClaims } from '../sync/destination.ts';
 import type { DestinationDisk } from '../sync/output-disk.ts';
 import { contentHash } from '../sync/plan/content.ts';
 import { type Destination, ledgerOf, type Ledger } from '../sync/plan/ledger.ts';
-import { asCleanRun, keysOfOtherSide, lostOutput, mayHaveLostOutput } from '../sync/recover.ts';
 import { type SettledUnit, scanUnit } from '../sync/scan.ts';
 import { readToolConfigs } from '../sync/tool-configs.ts';
 import { TARGETS } from '../targets/by-scope.ts';
@@ -52,7 +51,7 @@ interface OtherProjects {
 }
 
 /** All that one project's conversion depends on, besides its own setup. */
-interface Surroundings {
+interface ProjectContext {
   project: RunProject;
   around: OtherProjects;
   destination: Destination<DestinationDisk>;
@@ -95,31 +94,29 @@ export function convertUnits(projects: RunProject[], destination: Destination<De
 }
 
 /** Its scopes in turn, since a later one must not take an earlier one's names. */
-function convertProject(surroundings: Surroundings): ConvertedUnit[] {
-  const { folder, readings = [] } = surroundings.project;
+function convertProject(inProject: ProjectContext): ConvertedUnit[] {
+  const { folder, readings = [] } = inProject.project;
   const done: ConvertedUnit[] = [];
   for (const reading of readings) {
     const destination = withLedgers(
-      surroundings.destination,
+      inProject.destination,
       done.map(({ ledger }) => ledger),
     );
-    done.push(inPackage(folder, () => convertUnit(reading, { ...surroundings, destination }, byScope(done))));
+    done.push(inPackage(folder, () => convertUnit(reading, { ...inProject, destination }, byScope(done))));
   }
   return done;
 }
 
 /** Output that its lock has lost is claimed again first, or it would be taken for the user's and given way to. */
-function convertUnit(reading: ScopeReading, surroundings: Surroundings, before: EarlierScopes): ConvertedUnit {
-  const { project, destination, inHome } = surroundings;
+function convertUnit(reading: ScopeReading, inProject: ProjectContext, before: EarlierScopes): ConvertedUnit {
+  const { project, destination, inHome } = inProject;
   const { setup } = reading;
   const unit = unitOf(setup.scope, project.request.places, project.folder);
   const stored = ledgerOf(destination, unit);
-  const convert = converterOf(reading, surroundings, before, stored);
+  const convert = converterOf(reading, inProject, before, stored);
 
   const found = scanUnit(destination, unit, setup, inHome);
-  const lost = keysOfOtherSide(stored, setup, found);
-  if (mayHaveLostOutput(destination, stored, found))
-    lost.push(...lostOutput(destination, stored, convert(asCleanRun(found)).result.outputs));
+  const lost = lostClaims(destination, stored, setup, found, (existing) => convert(existing).result.outputs);
   const ledger = { ...stored, claims: [...stored.claims, ...lost] };
   const existing = lost.length > 0 ? scanUnit(withLedgers(destination, [ledger]), unit, setup, inHome) : found;
   const isAsked = project.isAsked && project.request.scopes.includes(unit.scope);
@@ -129,7 +126,7 @@ function convertUnit(reading: ScopeReading, surroundings: Surroundings, before: 
 /** Converts one unit and has its target render it, for what Codex is taken to have already. */
 function converterOf(
   reading: ScopeReading,
-  { project: { request }, around, destination: { disk } }: Surroundings,
+  { project: { request }, around, destination: { disk } }: ProjectContext,
   before: EarlierScopes,
   ledger: Ledger,
 ): (existing: Existing) => Pick<ConvertedUnit, 'target' | 'result' | 'yielded'> {

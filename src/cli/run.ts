@@ -21,7 +21,7 @@ import { wantedOf } from '../sync/plan/item-records.ts';
 import type { Destination } from '../sync/plan/ledger.ts';
 import { withPrivateMark } from '../sync/private.ts';
 import { projectsToConvert, projectsToUndo, unusedPatterns } from '../sync/projects.ts';
-import { withTrust } from '../sync/trust.ts';
+import { withTrust } from '../sync/trust/records.ts';
 import { writeChanges } from '../sync/write.ts';
 import { progress, warn } from './console.ts';
 import { byScope, convertUnits, type ConvertedUnit } from './convert.ts';

@@ -12,7 +12,8 @@ import type { FileOutput } from '../model/output.ts';
 import { absolutePathOf, type Places } from '../model/places.ts';
 import type { RememberedScope, RunRequest } from '../model/request.ts';
 import { parseLock } from './plan/lock.ts';
-import { hasMergeMarkers, mergeSides } from './plan/merge-markers.ts';
+import { textsOfBranches, hasMergeMarkers } from './plan/merge-markers.ts';
+import * as z from 'zod/mini';
 
 const MAX_OPTIONS_BYTES = 1 << 20;
 
@@ -65,13 +66,9 @@ function optionsText(path: OutputPath, places: Places): string | undefined {
   return content ? Buffer.from(content.bytes).toString() : refuse('it is larger than 1 MiB');
 }
 
-import * as z from 'zod/mini';
-
 /** Where a merge left its markers, the options of both branches hold. An option of another scope has no effect. */
 function parseOptions(path: string, content: string, scope: Scope): Options {
-  const sides = (hasMergeMarkers(content) ? mergeSides(content) : [content]).map((side) =>
-    parseOptionsSide(path, side),
-  );
+  const sides = textsOfBranches(content).map((side) => parseOptionsSide(path, side));
   const rows = OPTION_ROWS.filter(([, { scopes }]) => scopes.includes(scope));
   return Object.fromEntries(rows.map(([name]) => [name, ofBothSides(sides[0]?.[name], sides[1]?.[name])]));
 }

@@ -1,7 +1,9 @@
+import { type Change } from '../model/plan.ts';
+import { asText } from './plan/content.ts';
 import { lstatSync, readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { unique } from '../base/collections.ts';
-import { namesIn, IS_WINDOWS, entriesAt, linkTarget, realPathOf } from '../base/disk.ts';
+import { namesIn, textAt, IS_WINDOWS, entriesAt, linkTarget, realPathOf } from '../base/disk.ts';
 import { causeOf } from '../base/errors.ts';
 import { slashed, foldersUp } from '../base/paths.ts';
 import { repositoryOf } from '../base/repository.ts';
@@ -67,6 +69,12 @@ export class DestinationDisk implements OutputDisk {
     }
   }
 
+  /** What a file will say once the changes are written. */
+  textAfter(path: OutputPath, changes: Change[]): string | undefined {
+    const change = changes.find((one) => one.path === path && one.action !== 'conflict');
+    return change ? change.after && asText(change.after) : textAt(this.absolute(path));
+  }
+
   /** The highest folder above `path` that was not there and is not among those `made` since, or else `path` itself. */
   topOfNew(path: OutputPath, made: Set<OutputPath>): OutputPath {
     const [above] = foldersAbove(path);
@@ -75,12 +83,6 @@ export class DestinationDisk implements OutputDisk {
 
   namesIn(folder: OutputPath): string[] {
     return namesIn(this.absolute(folder));
-  }
-
-  /** Git holds it as a link, and checked it out as a file. */
-  #isTextLink(real: string): boolean {
-    const { project } = this.#places;
-    return project !== undefined && repositoryOf(project).textLinks.has(real);
   }
 
   #locate(path: OutputPath): Location {
@@ -107,7 +109,9 @@ export class DestinationDisk implements OutputDisk {
     try {
       let real = location;
       let stats = lstatSync(location, { throwIfNoEntry: false });
-      if (stats && !isInHome(path) && (stats.isSymbolicLink() || this.#isTextLink(location))) {
+      const { project } = this.#places;
+      const isTextLink = (): boolean => project !== undefined && repositoryOf(project).textLinks.has(location);
+      if (stats && !isInHome(path) && (stats.isSymbolicLink() || isTextLink())) {
         return linkAt(path, location, `${path} is a link, and cc2codex writes through no link in a project.`);
       }
       if (stats?.isSymbolicLink() && this.#isOurLink(path))

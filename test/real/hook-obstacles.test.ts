@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { parseToml } from '../../src/codex/toml.ts';
 import { findPlaces } from '../../src/cli/request.ts';
-import { hookObstacles } from '../../src/sync/hook-obstacles.ts';
+import { hookObstacles } from '../../src/sync/trust/obstacles.ts';
 import { CLI } from '../support/binaries.mjs';
 import { hooks } from '../support/claude-files.ts';
 import { project } from '../support/project.ts';

@@ -1,12 +1,12 @@
 // Drives the planner and the writer with outputs made by hand, so that a test does not depend on any converter.
 import { findPlaces } from '../../src/cli/request.ts';
-import { nothingWanted } from '../../src/model/plan.ts';
 import { SCOPES } from '../../src/model/layout.ts';
+import { nothingWanted } from '../../src/model/plan.ts';
 import { emptyScopeSetup } from '../../src/model/setup.ts';
 import { openDestination, unitOf } from '../../src/sync/destination.ts';
 import { planChanges } from '../../src/sync/plan/changes.ts';
 import { scanUnit } from '../../src/sync/scan.ts';
-import { withTrust } from '../../src/sync/trust.ts';
+import { withTrust } from '../../src/sync/trust/records.ts';
 import { writeChanges } from '../../src/sync/write.ts';
 
 export const file = (path, content = `${path}\n`, more = {}) => ({

@@ -7,7 +7,7 @@ import { masker } from '../../report/mask.ts';
 import { document } from '../../report/text.ts';
 import { verifyFields, verifyView } from '../../report/verify.ts';
 import { ejectedProjects } from '../../sync/eject/afterwards.ts';
-import { hookObstacles } from '../../sync/hook-obstacles.ts';
+import { hookObstacles } from '../../sync/trust/obstacles.ts';
 import { type VerifyInput, verifyOutput, joinVerifications } from '../../verify/verify.ts';
 import { EXIT, print, progress, screenFor } from '../console.ts';
 import { withoutEjected } from '../ejected.ts';

@@ -1,12 +1,13 @@
+// Plans the one marked block of an `AGENTS.md` or an ignore list.
 import { attempt } from '../../base/errors.ts';
 import { lineEndOf, paragraphStart, splitBom, withoutLeadingGap, withParagraph } from '../../codex/text.ts';
 import { TOOL_FILES } from '../../model/existing.ts';
-import { BLOCK_END, BLOCK_START, LIST_MARKERS, type BlockOutput } from '../../model/output.ts';
+import { BLOCK_END, BLOCK_START, LIST_MARKERS } from '../../model/output.ts';
 import { contentHash, passageHashes, INSTRUCTION_PASSAGES } from './content.ts';
 import { isUntouchedMerge } from './files.ts';
-import type { BlockClaim, Claim } from './lock.ts';
+import type { Claim } from './lock.ts';
 import { hunksOf, mergeSides, settle } from './merge-markers.ts';
-import { type Decision, EDITED, type ScopedClaim, sharedWrite, type Task } from './task.ts';
+import { inConflict, firstBehind, type Decision, EDITED, type ScopedClaim, sharedWrite, type Task } from './task.ts';
 
 interface Markers {
   start: string;
@@ -21,7 +22,7 @@ interface Block {
   text: string;
 }
 
-export function decideBlock(task: Task<BlockOutput, BlockClaim>, original: string | undefined): Decision<string> {
+export function decideBlock(task: Task<'block'>, original: string | undefined): Decision<string> {
   const { path, wants, claims, force } = task;
   const [want] = wants;
   const isList = TOOL_FILES.lists.includes(path);
@@ -30,23 +31,19 @@ export function decideBlock(task: Task<BlockOutput, BlockClaim>, original: strin
   const sides = sidesAroundBlock(unsettled, markers);
   const text = sides ? settle(sides, (side) => withoutBlock(side, markers)) : unsettled;
   const block = findBlock(text, markers);
-  const wanted: ScopedClaim<BlockClaim>[] = wants.map(({ by, output }) => ({
+  const wanted: ScopedClaim<'block'>[] = wants.map(({ by, output }) => ({
     by,
     claim: { type: 'block', path, hash: isList ? undefined : blockHash(output.text), item: output.item },
   }));
-  const [first] = [...wanted, ...claims];
-  if (!first) return { claims: [] };
 
   const partOf = (file: string): string | undefined => blockTextIn(file, markers);
   const isEdited = (own: string): boolean =>
     ![...wanted, ...claims].some(({ claim }) => isWritten(own, claim)) &&
     !isUntouchedMerge(task, { text: own, wanted: want?.output.text, partOf, isWritten, isInHunk: sides !== undefined });
-  if (!isList && !force && (sides ?? [text]).flatMap((side) => partOf(side) ?? []).some(isEdited)) {
-    const cause = `The cc2codex block in it ${EDITED}.`;
-    return { claims, conflicts: [{ by: first.by, cause, canForce: true, item: first.claim.item }] };
-  }
+  if (!isList && !force && (sides ?? [text]).flatMap((side) => partOf(side) ?? []).some(isEdited))
+    return inConflict(task, `The cc2codex block in it ${EDITED}.`, true);
 
-  const behind = [{ by: first.by, item: first.claim.item }];
+  const behind = firstBehind(task);
   if (!want) return { write: block && sharedWrite(task, bom + withoutBlock(text, markers), ''), behind, claims: [] };
   const gap = isList ? [] : [''];
   const body = want.output.text.replace(/^(\r?\n)+/, '').trimEnd();

@@ -2,7 +2,7 @@
 import { groupBy, sortedBy, unique } from '../../base/collections.ts';
 import { UserError } from '../../base/errors.ts';
 import { isWithin } from '../../base/paths.ts';
-import type { OutputPath } from '../../model/layout.ts';
+import type { Layout, OutputPath } from '../../model/layout.ts';
 import { isInHome, foldersAbove, type OnDisk, type OutputDisk, roleOf, type Role } from '../../model/output.ts';
 import { fromOutside, idFromOutside } from '../../model/packages.ts';
 import type { ItemRecord, ChangedItem, Plan, Unit, Change, Wanted } from '../../model/plan.ts';
@@ -70,12 +70,13 @@ export function planChanges<W extends Wanted>(
       ...found.flatMap((one) => (one.folder === folder || isInHome(one.mark.path) ? one.mark : [])),
       ...emptyFolders(destination, unit, ownChanges),
     ];
-    const lock = nextLock(
-      withPackagesLeft(unit, ledger, leftBehind),
-      (claims.get(ledger) ?? []).map(({ claim }) => claim),
-      marks,
-      version,
-    );
+    const own = (claims.get(ledger) ?? []).map(({ claim }) => claim);
+    const items = withPackagesLeft(unit, ledger, leftBehind);
+    const { layout, sources, yielded } = unit;
+    const lock: Lock | undefined =
+      own.length > 0
+        ? { format: LOCK_FORMAT, version, claims: own, items, found: marksOn(layout, own, marks), sources, yielded }
+        : undefined;
     const last = bookkeeping(ledger, unit.isHandedOver ? undefined : lock, disk, force);
     changes.push(...last.map((change) => ({ ...change, path: fromOutside(folder, change.path) })));
     const planned = { ...unit, ledger, lock, changes: [...ownChanges, ...last] };
@@ -85,13 +86,12 @@ export function planChanges<W extends Wanted>(
 }
 
 /** A package whose edited output has to stay is still remembered, so that the programs that it uses go only with it. */
-function withPackagesLeft(unit: Wanted, { lock }: Ledger, leftBehind: Unit[]): Wanted {
-  const { folder, scope, records = [] } = unit;
+function withPackagesLeft({ folder, scope, records = [] }: Wanted, { lock }: Ledger, leftBehind: Unit[]): ItemRecord[] {
   const isLeft = ({ id, source = '' }: ItemRecord): boolean =>
     id.startsWith('package/') &&
     leftBehind.some((other) => other.scope === scope && other.folder === fromOutside(folder, source)) &&
     !records.some((record) => record.id === id);
-  return { ...unit, records: [...records, ...(lock?.items.filter(isLeft) ?? [])] };
+  return [...records, ...(lock?.items.filter(isLeft) ?? [])];
 }
 
 /** A lock keeps no roles, but the layout has one place for each program and for the table. */
@@ -177,21 +177,11 @@ function refuseNewer(destination: Destination, wanted: Wanted[], version: string
   }
 }
 
-/** Undefined for a unit that claims nothing. Of the marks in `found`, it keeps those that lie on its own paths. */
-function nextLock(wanted: Wanted, claims: Claim[], found: PreexistingMark[], version: string): Lock | undefined {
-  if (claims.length === 0) return undefined;
-  const { layout, sources, yielded, records: items = [] } = wanted;
-  const paths = found.length > 0 ? [layout.lock, ...claims.map(({ path }) => path)] : [];
+/** A lock keeps the marks that lie on its own paths. */
+function marksOn({ lock }: Layout, claims: Claim[], marks: PreexistingMark[]): PreexistingMark[] {
+  const paths = marks.length > 0 ? [lock, ...claims.map(({ path }) => path)] : [];
   const covered = new Set([...paths, ...paths.flatMap(foldersAbove)]);
-  return {
-    format: LOCK_FORMAT,
-    version,
-    claims,
-    items,
-    found: found.filter(({ path }) => covered.has(path)),
-    sources,
-    yielded,
-  };
+  return marks.filter(({ path }) => covered.has(path));
 }
 
 /** The change that leaves `lock`, and the end of the journal of a run that did not finish. */

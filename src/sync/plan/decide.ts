@@ -23,10 +23,7 @@ import { decideHookEntries } from './hook-entries.ts';
 import { decideKeys } from './keys.ts';
 import { type Destination, ledgerOf, mayClaim, unitKey } from './ledger.ts';
 import type { Claim } from './lock.ts';
-import type { Decision, Task } from './task.ts';
-
-type Type = Output['type'];
-type TaskOf<T extends Type> = Task<Extract<Output, { type: T }>, Extract<Claim, { type: T }>>;
+import { inConflict, type Decision, type Task } from './task.ts';
 
 export const PRIVATE_MODE = 0o600;
 export const NOT_TEXT = 'It is not UTF-8 text.';
@@ -71,7 +68,7 @@ function tasksOf(destination: Destination, wanted: Wanted[], mode: Pick<Task, 'f
         found: (found.get(place) ?? []).map(({ mark }) => mark),
         isMerged: by.isMerged,
         isHandedOver: unit.isHandedOver,
-        versionsInGit: () => by.versionsInGit?.(path) ?? { texts: [], claims: [] },
+        history: by.history,
       };
       tasks.set(place, task);
       return task;
@@ -177,47 +174,33 @@ function withProgramsKept(decisions: DecidedTask[]): DecidedTask[] {
   );
 }
 
-/** What a unit would claim if all that equals its outputs were taken for its own. */
-export function recognisedClaims(destination: Destination, wanted: Wanted): Claim[] {
-  const decisions = decisionsOf(destination, [wanted], { force: false, isLockLost: true });
-  return decisions.flatMap(({ decision }) => decision.claims.map(({ claim }) => claim));
-}
-
 /** What happens to one path, given what is wanted, what was last written and what is there. */
 function decide(task: Task, onDisk: OnDisk): Decision {
   if (onDisk.kind !== 'absent' && onDisk.kind !== 'file') {
     const isDisowned = task.wants.length === 0 && onDisk.kind !== 'unreadable';
-    return isDisowned ? { claims: [] } : blocked(task, obstacleOf(onDisk));
+    return isDisowned ? { claims: [] } : inConflict(task, obstacleOf(onDisk), false);
   }
   const file = onDisk.kind === 'file' ? onDisk : undefined;
   if (isOf(task, 'file')) return decideFile(task, file);
-  if (file && !isUtf8(file.bytes)) return blocked(task, NOT_TEXT);
+  if (file && !isUtf8(file.bytes)) return inConflict(task, NOT_TEXT, false);
   const text = file && asText(file.bytes);
   try {
     if (isOf(task, 'block')) return decideBlock(task, text);
     if (isOf(task, 'hookEntry')) return decideHookEntries(task, text);
-    return withPrivacy(task, file, decideKeys(task as TaskOf<'key'>, text));
+    return withPrivacy(task, file, decideKeys(task as Task<'key'>, text));
   } catch (error) {
-    return blocked(task, `It cannot be edited: ${messageOf(error)}.`);
+    return inConflict(task, `It cannot be edited: ${messageOf(error)}.`, false);
   }
 }
 
 /** The layout gives each shared file one type of output, and `mayClaim` holds outputs and locks to that. */
-function isOf<T extends Type>(task: Task, type: T): task is TaskOf<T> {
+function isOf<T extends Output['type']>(task: Task, type: T): task is Task<T> {
   return (task.wants[0]?.output.type ?? task.claims[0]?.claim.type) === type;
 }
 
 export function obstacleOf(onDisk: Exclude<OnDisk, { kind: 'absent' | 'file' }>): string {
   if (onDisk.kind === 'folder') return 'It is a folder, where a file is needed.';
   return onDisk.kind === 'below-file' ? `${onDisk.file} is a file, where a folder is needed.` : onDisk.cause;
-}
-
-function blocked({ wants, claims }: Task, cause: string): Decision {
-  const [first] = [
-    ...wants.map(({ by, output }) => ({ by, item: output.item })),
-    ...claims.map(({ by, claim }) => ({ by, item: claim.item })),
-  ];
-  return { claims, conflicts: first && [{ ...first, cause, canForce: false }] };
 }
 
 /** A config with a literal personal value is private for as long as it holds one. */

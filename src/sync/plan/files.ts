@@ -1,20 +1,20 @@
+// Plans a whole file, and tells a blend that git made of our versions from an edit.
 import { unique } from '../../base/collections.ts';
 import { type FileOnDisk, factsOf, type FileOutput, REPORT_MARK } from '../../model/output.ts';
 import { asBuffer, asText, contentHash, fileHash, isHashOf } from './content.ts';
 import { isChosenReport, isReserved } from './ledger.ts';
-import type { Claim, FileClaim } from './lock.ts';
+import type { Claim } from './lock.ts';
 import { hunkCount, unmarkedLines, mergeSides, hasMergeMarkers } from './merge-markers.ts';
-import { type Decision, EDITED, type ScopedClaim, type Task, type Want } from './task.ts';
+import { inConflict, firstBehind, type Decision, EDITED, type ScopedClaim, type Task, type Want } from './task.ts';
 
-type FileTask = Task<FileOutput, FileClaim>;
-
-export function decideFile(task: FileTask, file: FileOnDisk | undefined): Decision {
+export function decideFile(task: Task<'file'>, file: FileOnDisk | undefined): Decision {
   const [want] = task.wants;
   if (!want) return decideUnwantedFile(task, file);
   const { output } = want;
   const hash = contentHash(output.content);
   const rival = task.wants.find((other) => other !== want && contentHash(other.output.content) !== hash);
-  if (rival) return fileConflict(task, rival, 'Two items need this file, with different contents.', false);
+  if (rival)
+    return inConflict({ ...task, wants: [rival] }, 'Two items need this file, with different contents.', false);
 
   const write = { content: output.content, mode: modeFor(output, file) };
   const behind = task.wants.map((one) => ({ by: one.by, item: one.output.item }));
@@ -29,10 +29,10 @@ export function decideFile(task: FileTask, file: FileOnDisk | undefined): Decisi
   if (hashOnDisk !== hash && !mayReplace(task, want, file)) {
     if (factsOf(output).isAlwaysRegenerated) {
       const otherWay = want.by.scope === 'project' ? ', or name another file with --report' : '';
-      return fileConflict(task, want, `It is not a report of cc2codex. Move it${otherWay}.`, false);
+      return inConflict(task, `It is not a report of cc2codex. Move it${otherWay}.`, false);
     }
     const cause = known.length > 0 ? `It ${EDITED}.` : 'It exists, and cc2codex did not write it.';
-    if (!task.force) return fileConflict(task, want, cause, true);
+    if (!task.force) return inConflict(task, cause, true);
   }
   const isOursByNature = factsOf(output).isAlwaysRegenerated || isReserved(want.by, task.path) || task.isLockLost;
   const isAdopted =
@@ -41,30 +41,29 @@ export function decideFile(task: FileTask, file: FileOnDisk | undefined): Decisi
   return isCurrent && write.mode === file.mode ? { claims } : { write, behind, claims };
 }
 
-function decideUnwantedFile(task: FileTask, file: FileOnDisk | undefined): Decision {
+function decideUnwantedFile(task: Task<'file'>, file: FileOnDisk | undefined): Decision {
   const [held] = task.claims;
   if (!file || !held || task.others.length > 0 || task.claims.some(({ claim }) => claim.adopted)) return { claims: [] };
   const { by, claim } = held;
-  const remove: Decision = { write: 'delete', behind: [{ by, item: claim.item }], claims: [] };
+  const remove: Decision = { write: 'delete', behind: firstBehind(task), claims: [] };
   if (claim.hash === undefined) return isReserved(by, task.path) || isReport(file) ? remove : { claims: [] };
   if (isUnedited(task, file)) return remove;
   if (claim.editable) return { claims: [] };
   if (task.force || isBlended(task, file)) return remove;
-  const cause = `It ${EDITED}, so it is not removed.`;
-  return { claims: task.claims, conflicts: [{ by, cause, canForce: true, item: claim.item }] };
+  return inConflict(task, `It ${EDITED}, so it is not removed.`, true);
 }
 
-function mayReplace(task: FileTask, { by, output }: Want<FileOutput>, file: FileOnDisk): boolean {
+function mayReplace(task: Task<'file'>, { by, output }: Want<'file'>, file: FileOnDisk): boolean {
   if (!factsOf(output).isAlwaysRegenerated) return isUnedited(task, file) || isBlended(task, file);
   if (isReserved(by, task.path) || isReport(file)) return true;
   return task.claims.length > 0 && !isChosenReport(by, task.path);
 }
 
-function isUnedited({ claims, others }: FileTask, file: FileOnDisk): boolean {
+function isUnedited({ claims, others }: Task<'file'>, file: FileOnDisk): boolean {
   return [...claims, ...others].some(({ claim }) => isHashOf(claim.hash, file.bytes));
 }
 
-function isBlended(task: FileTask, file: FileOnDisk): boolean {
+function isBlended(task: Task<'file'>, file: FileOnDisk): boolean {
   return isUntouchedMerge(task, {
     text: asText(file.bytes),
     wanted: task.wants[0]?.output.content,
@@ -93,7 +92,7 @@ function modeFor({ isExecutable = false, isPrivate }: FileOutput, file: FileOnDi
   return isExecutable ? base | ((base & 0o444) >> 2) : base & 0o666;
 }
 
-function claimsFor({ wants }: FileTask, hash: string, isAdopted: boolean): ScopedClaim<FileClaim>[] {
+function claimsFor({ wants }: Task<'file'>, hash: string, isAdopted: boolean): ScopedClaim<'file'>[] {
   return wants.map(({ by, output }) => ({
     by,
     claim: {
@@ -106,10 +105,6 @@ function claimsFor({ wants }: FileTask, hash: string, isAdopted: boolean): Scope
       item: output.item,
     },
   }));
-}
-
-function fileConflict(task: FileTask, { by, output }: Want<FileOutput>, cause: string, canForce: boolean): Decision {
-  return { claims: task.claims, conflicts: [{ by, cause, canForce, item: output.item }] };
 }
 
 /** A file or a block that matches no hash of the lock. */
@@ -133,14 +128,16 @@ export function isUntouchedMerge(task: Task, changed: Changed): boolean {
   const sides = mergeSides(text);
   if (sides[0] !== sides[1] && sides.every(among(claims))) return true;
 
-  const inGit = task.versionsInGit();
-  const stored = inGit.texts.flatMap((file) => partOf(file) ?? []);
-  const versions = unique([...sides, ...stored]).filter(among([...claims, ...inGit.claims]));
+  const { texts = [], hadNoConflict = false } = task.history?.versionsOf(task.path) ?? {};
+  const stored = texts.flatMap((file) => partOf(file) ?? []);
+  const versions = unique([...sides, ...stored]).filter(
+    among([...claims, ...(task.history?.claimsAt(task.path) ?? [])]),
+  );
   const coming = wanted === undefined ? [] : [asText(wanted)];
   const all = [...versions, ...coming];
   if (versions.length === 0 || distinctTexts(all) < 2) return false;
   // With a lock that shows no merge, there must be more markers than we wrote, and git must have put them there.
-  const isTyped = inGit.hadNoConflict && !stored.map(contentHash).includes(contentHash(text));
+  const isTyped = hadNoConflict && !stored.map(contentHash).includes(contentHash(text));
   if (!hasTwoSides && (isTyped || all.some((version) => hunkCount(version) >= hunkCount(text)))) return false;
 
   const lines = new Set(unmarkedLines(text));

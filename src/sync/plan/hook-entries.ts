@@ -15,36 +15,25 @@ import {
 } from '../../codex/hooks-file.ts';
 import { canonicalJson } from '../../codex/json.ts';
 import { valueAt } from '../../codex/toml.ts';
-import { CODEX_EVENTS, type CodexEvent } from '../../model/hooks.ts';
 import type { StoredEntries } from '../../model/existing.ts';
+import { CODEX_EVENTS, type CodexEvent } from '../../model/hooks.ts';
 import type { OutputPath } from '../../model/layout.ts';
 import { isInHome, type HookEntryOutput } from '../../model/output.ts';
 import { valueHash } from './content.ts';
-import type { Claim, PreexistingMark, HookClaim } from './lock.ts';
-import { hasMergeMarkers, mergeSides, settle } from './merge-markers.ts';
-import {
-  type Conflict,
-  type Decision,
-  EDITED,
-  type ScopedClaim,
-  sharedWrite,
-  type Task,
-  wasFound,
-  type Behind,
-} from './task.ts';
-
-type HookTask = Task<HookEntryOutput, HookClaim>;
+import type { Claim, PreexistingMark } from './lock.ts';
+import { textsOfBranches, hasMergeMarkers, mergeSides, settle } from './merge-markers.ts';
+import { type Behind, type Decision, EDITED, type ScopedClaim, sharedWrite, type Task, wasFound } from './task.ts';
 
 /** One handler of ours, by event and name. It is found by its value, wherever it sits and however it is formatted. */
 interface EntrySlot {
   event: string;
   handler?: Handler;
-  wanted: ScopedClaim<HookClaim>[];
-  claims: ScopedClaim<HookClaim>[];
-  others: ScopedClaim<HookClaim>[];
+  wanted: ScopedClaim<'hookEntry'>[];
+  claims: ScopedClaim<'hookEntry'>[];
+  others: ScopedClaim<'hookEntry'>[];
   /** More than one after a merge. */
   placed: PlacedHandler[];
-  isEdited: boolean;
+  isEdited?: boolean;
 }
 
 /** Marks a file that did not even hold `{}`. */
@@ -68,9 +57,8 @@ export function storedEntries(
   own: Claim[],
   beside: Claim[],
 ): StoredEntries {
-  const sides = text !== undefined && hasMergeMarkers(text) ? mergeSides(text) : [text];
-  const handlers = sides.flatMap(handlersIn);
-  const isFixed = (claim: Claim): claim is HookClaim =>
+  const handlers = text === undefined ? [] : textsOfBranches(text).flatMap(handlersIn);
+  const isFixed = (claim: Claim): claim is Claim<'hookEntry'> =>
     claim.type === 'hookEntry' && claim.path === path && claim.item === undefined;
   const names = new Map([...own, ...beside].filter(isFixed).map(({ hash, name }) => [hash, name]));
   const claimed = own.filter(isFixed).flatMap(({ event, name }) => (name === RUNTIME_ENTRY ? event : []));
@@ -86,7 +74,7 @@ export function storedEntries(
   return { events: [...claimed, ...lost.map(({ event }) => event)], found };
 }
 
-export function decideHookEntries(task: HookTask, original: string | undefined): Decision<string> {
+export function decideHookEntries(task: Task<'hookEntry'>, original: string | undefined): Decision<string> {
   const slots = slotsOf(task);
   const hashes = new Set(slots.flatMap(knownHashes));
   const start = original?.trim() ? settledHooks(task, original, hashes) : EMPTY_HOOKS_FILE;
@@ -96,9 +84,9 @@ export function decideHookEntries(task: HookTask, original: string | undefined):
   place(slots, handlersOf(file));
 
   let text = start;
-  const decision = { claims: [] as ScopedClaim[], behind: [] as Behind[], conflicts: [] as Conflict[] };
+  const decision = { claims: [] as ScopedClaim[], behind: [] as Behind[] };
   const going: PlacedHandler[] = [];
-  const edited: ScopedClaim<HookClaim>[] = [];
+  const edited: ScopedClaim<'hookEntry'>[] = [];
   for (const slot of slots) {
     const { handler, wanted, claims, others, placed } = slot;
     const [first] = [...wanted, ...claims];
@@ -120,27 +108,23 @@ export function decideHookEntries(task: HookTask, original: string | undefined):
     going.push(...surplus);
     decision.claims.push(...wanted);
   }
-  decision.conflicts = conflictsOf(edited);
+  // One for each scope and item, however many of its events were edited.
+  const conflicts = [...groupBy(edited, ({ by, claim }) => `${by.scope} ${claim.item}`).values()].map((group) => {
+    const cause = `The entry for ${group.map(({ claim }) => claim.event).join(', ')} ${EDITED}.`;
+    return { by: group[0].by, item: group[0].claim.item, cause, canForce: true };
+  });
   for (const old of going.sort((a, b) => b.group - a.group || b.index - a.index)) {
     text = removeHandler(text, old, (key) => wasFound(task, key));
   }
-  if (text === (original?.trim() ? original : EMPTY_HOOKS_FILE)) return decision;
+  if (text === (original?.trim() ? original : EMPTY_HOOKS_FILE)) return { ...decision, conflicts };
   const found = original === undefined ? [] : emptyListsIn(task, start);
   if (original === '') found.push({ type: 'found', path: task.path, key: NO_BYTES });
   if (text === EMPTY_HOOKS_FILE && wasFound(task, NO_BYTES)) text = '';
-  return { ...decision, write: sharedWrite(task, text, EMPTY_HOOKS_FILE), found };
-}
-
-/** One for each scope and item, however many of its events were edited. */
-function conflictsOf(edited: ScopedClaim<HookClaim>[]): Conflict[] {
-  return [...groupBy(edited, ({ by, claim }) => `${by.scope} ${claim.item}`).values()].flatMap((group) => {
-    const cause = `The entry for ${group.map(({ claim }) => claim.event).join(', ')} ${EDITED}.`;
-    return group.slice(0, 1).map(({ by, claim }) => ({ by, cause, canForce: true, item: claim.item }));
-  });
+  return { ...decision, conflicts, write: sharedWrite(task, text, EMPTY_HOOKS_FILE), found };
 }
 
 /** One side of a merge, when the two differ only in handlers of ours. */
-function settledHooks({ isMerged, force }: HookTask, text: string, hashes: Set<string>): string {
+function settledHooks({ isMerged, force }: Task<'hookEntry'>, text: string, hashes: Set<string>): string {
   if (!hasMergeMarkers(text)) return text;
   // With the locks of both sides at hand, an entry that neither knows was edited.
   const isOurs = (handler: PlacedHandler): boolean =>
@@ -152,25 +136,19 @@ function settledHooks({ isMerged, force }: HookTask, text: string, hashes: Set<s
   });
 }
 
-function slotsOf({ path, wants, claims, others }: HookTask): EntrySlot[] {
+function slotsOf({ path, wants, claims, others }: Task<'hookEntry'>): EntrySlot[] {
   const slots = new Map<string, EntrySlot>();
-  const slotOf = ({ event, name }: HookClaim): EntrySlot => {
-    const slot = slots.get(`${event} ${name}`) ?? {
-      event,
-      wanted: [],
-      claims: [],
-      others: [],
-      placed: [],
-      isEdited: false,
-    };
-    slots.set(`${event} ${name}`, slot);
+  const slotOf = ({ event, name }: Claim<'hookEntry'>): EntrySlot => {
+    const id = `${event} ${name}`;
+    const slot = slots.get(id) ?? { event, wanted: [], claims: [], others: [], placed: [] };
+    slots.set(id, slot);
     return slot;
   };
   for (const { by, output } of wants) {
     for (const [index, handler] of handlersFor(output).entries()) {
       const { event, item } = output;
       const name = index === 0 ? output.name : `${output.name} ${index + 1}`;
-      const claim: HookClaim = { type: 'hookEntry', path, event, name, hash: handlerHash(handler), item };
+      const claim: Claim<'hookEntry'> = { type: 'hookEntry', path, event, name, hash: handlerHash(handler), item };
       slotOf(claim).handler ??= handler;
       slotOf(claim).wanted.push({ by, claim });
     }
@@ -208,7 +186,7 @@ function place(slots: EntrySlot[], handlers: PlacedHandler[]): void {
   }
 }
 
-function emptyListsIn({ path, wants }: HookTask, text: string): PreexistingMark[] {
+function emptyListsIn({ path, wants }: Task<'hookEntry'>, text: string): PreexistingMark[] {
   const file = parseHooksFile(text);
   return [[], ['hooks'], ...wants.map(({ output }) => ['hooks', output.event])]
     .filter((key) => ['{}', '[]'].includes(JSON.stringify(valueAt(file, key))))

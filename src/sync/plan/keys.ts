@@ -1,38 +1,35 @@
+// Plans our keys of a `config.toml`, among the person's own.
 import { groupBy, sortedBy } from '../../base/collections.ts';
 import { attempt } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { tomlKey } from '../../base/toml-line.ts';
 import { editToml, emptyHeaders } from '../../codex/toml-edit.ts';
 import { asReadBack, keyId, type Leaf, leavesOf, parseToml, valueAt } from '../../codex/toml.ts';
-import type { KeyOutput, TomlValue } from '../../model/output.ts';
+import type { TomlValue } from '../../model/output.ts';
 import { valueHash } from './content.ts';
-import type { PreexistingMark, KeyClaim } from './lock.ts';
+import type { Claim, PreexistingMark } from './lock.ts';
 import { hunksOf, mergeSides, settle } from './merge-markers.ts';
 import {
-  type Conflict,
+  inConflict,
+  firstBehind,
   type Decision,
   EDITED,
   type ScopedClaim,
   sharedWrite,
   type Task,
   type Want,
-  type Behind,
 } from './task.ts';
 
-type KeyTask = Task<KeyOutput, KeyClaim>;
-
 /** One key that we own, with all that is wanted and claimed at or below it. */
-interface OwnedKey extends Pick<KeyTask, 'wants' | 'claims' | 'others' | 'force' | 'isLockLost'> {
+interface OwnedKey extends Task<'key'> {
   key: string[];
   /** After a merge: what the locks in git say, since this one may have kept one side alone. */
-  earlier: KeyClaim[];
+  earlier: Claim<'key'>[];
 }
 
-interface KeyDecision {
+interface KeyDecision extends Pick<Decision, 'claims' | 'conflicts'> {
   remove?: string[][];
   set?: Leaf<TomlValue>[];
-  claims: ScopedClaim<KeyClaim>[];
-  conflict?: Conflict;
 }
 
 /** A server needs exactly one of these, and its other keys must suit the one that it has. */
@@ -42,31 +39,30 @@ const CHOICE_KEYS = new Set(
   'tools enabled required enabled_tools disabled_tools default_tools_approval_mode startup_timeout_sec'.split(' '),
 );
 
-export function decideKeys(task: KeyTask, original: string | undefined): Decision<string> {
+export function decideKeys(task: Task<'key'>, original: string | undefined): Decision<string> {
   const { path } = task;
   const keys = [...task.wants.map(({ output }) => output.key), ...task.claims.map(({ claim }) => claim.key)];
   const sides = sidesOfConfig(original ?? '');
-  const earlier = sides ? task.versionsInGit().claims.filter((claim) => claim.type === 'key') : [];
+  const earlier = (sides && task.history?.claimsAt(path).filter((claim) => claim.type === 'key')) ?? [];
   const text = sides
     ? settle(sides, (side) => editToml(side, { remove: task.force ? keys : writtenKeys(task, earlier, side) }))
     : (original ?? '');
   const config = parseToml(text);
-  const decided = ownedKeysOf(task, keys, earlier).map((owned, _, all) => ({
-    owned,
-    ...(owned.wants[0] ? decideWantedKey(owned, owned.wants[0], config) : decideUnwantedKey(owned, all, config)),
-  }));
+  const all = ownedKeysOf(task, keys, earlier);
+  const decided = all.map((owned) =>
+    owned.wants[0] ? decideWantedKey(owned, owned.wants[0], config) : decideUnwantedKey(owned, all, config),
+  );
+  const changed = all.filter((_, index) => decided[index]?.remove?.length || decided[index]?.set?.length);
   const remove = decided.flatMap((one) => one.remove ?? []);
   const set = decided.flatMap((one) => one.set ?? []);
   const keptHeaders = task.found.flatMap(({ key }) => (key ? [key] : []));
   const content = editToml(text, { remove, set, keptHeaders });
   return {
     write: content === (original ?? '') ? undefined : sharedWrite(task, content, ''),
-    behind: decided
-      .filter((one) => one.remove?.length || one.set?.length)
-      .flatMap(({ owned }) => behindKey(owned) ?? []),
+    behind: changed.flatMap(firstBehind),
     claims: decided.flatMap(({ claims }) => claims),
     found: original === undefined || set.length === 0 ? [] : foundEmpty(path, text, set),
-    conflicts: decided.flatMap(({ conflict }) => conflict ?? []),
+    conflicts: decided.flatMap(({ conflicts = [] }) => conflicts),
   };
 }
 
@@ -87,7 +83,7 @@ function isToml(text: string): boolean {
 }
 
 /** The keys of one side whose values we wrote, or are about to write. */
-function writtenKeys({ wants, claims, others }: KeyTask, earlier: KeyClaim[], side: string): string[][] {
+function writtenKeys({ wants, claims, others }: Task<'key'>, earlier: Claim<'key'>[], side: string): string[][] {
   const idOf = ({ key, value }: Leaf): string => keyId([...key, valueHash(value)]);
   const held = [...claims, ...others].map(({ claim }) => claim);
   const ownedIds = new Set([...held, ...wants.map(({ output }) => output)].map(({ key }) => keyId(key)));
@@ -100,21 +96,20 @@ function writtenKeys({ wants, claims, others }: KeyTask, earlier: KeyClaim[], si
   return leavesOf(parseToml(side)).flatMap((leaf) => (known.has(idOf(leaf)) ? [leaf.key] : []));
 }
 
-function ownedKeysOf(task: KeyTask, keys: string[][], earlier: KeyClaim[]): OwnedKey[] {
+function ownedKeysOf(task: Task<'key'>, keys: string[][], earlier: Claim<'key'>[]): OwnedKey[] {
   const wants = groupBy(task.wants, ({ output }) => keyId(output.key));
   const [claims, others] = [task.claims, task.others].map((all) => groupBy(all, ({ claim }) => keyId(claim.key)));
   return sortedBy(new Map(keys.map((key) => [keyId(key), key])), ([id]) => id).map(([id, key]) => ({
+    ...task,
     key,
     wants: wants.get(id) ?? [],
     claims: claims?.get(id) ?? [],
     others: others?.get(id) ?? [],
-    force: task.force,
-    isLockLost: task.isLockLost,
     earlier: claims?.has(id) ? earlier.filter((claim) => keyId(claim.key) === id) : [],
   }));
 }
 
-function decideWantedKey(owned: OwnedKey, { output }: Want<KeyOutput>, config: JsonObject): KeyDecision {
+function decideWantedKey(owned: OwnedKey, { output }: Want<'key'>, config: JsonObject): KeyDecision {
   const leaves = leavesOf(output.value, owned.key);
   const wanted = new Map(leaves.map(({ key, value }) => [keyId(key), valueHash(asReadBack(value))]));
   const isRival =
@@ -122,7 +117,8 @@ function decideWantedKey(owned: OwnedKey, { output }: Want<KeyOutput>, config: J
     owned.others.some(({ claim }) => wanted.get(keyId(leafKey(claim))) !== claim.hash);
   if (isRival) return keyConflict(owned, 'is needed with another value by another scope or project', false);
 
-  const { onDisk, claimed, edited, foreign } = compare(owned, config);
+  const { claimed, edited, foreign } = compare(owned, config);
+  const onDisk = new Map([...claimed, ...foreign].map(({ key, value }) => [keyId(key), valueHash(value)]));
   const differs = ({ key }: Leaf): boolean => onDisk.get(keyId(key)) !== wanted.get(keyId(key));
   const isWanted = ({ key }: Leaf): boolean => wanted.has(keyId(key));
   if (claimed.length === 0 && foreign.length > 0 && !(owned.isLockLost && !leaves.some(differs))) {
@@ -137,7 +133,7 @@ function decideWantedKey(owned: OwnedKey, { output }: Want<KeyOutput>, config: J
   if (touched && !owned.force) return keyConflict({ ...owned, key: touched.key }, EDITED, true);
 
   const claims = owned.wants.flatMap(({ by, output: { path, key, item, isPrivate } }) =>
-    leaves.map((leaf): ScopedClaim<KeyClaim> => {
+    leaves.map((leaf): ScopedClaim<'key'> => {
       const part = leaf.key.length > key.length ? leaf.key.slice(key.length) : undefined;
       const hash = wanted.get(keyId(leaf.key)) ?? '';
       return { by, claim: { type: 'key', path, key, part, hash, private: isPrivate || undefined, item } };
@@ -162,7 +158,7 @@ function decideUnwantedKey(owned: OwnedKey, all: OwnedKey[], config: JsonObject)
 
 /** When a server gets another key, choices such as "always allow" go along, unless we set the same there. */
 function movedChoices(from: OwnedKey, foreign: Leaf[], all: OwnedKey[], config: JsonObject): Leaf<TomlValue>[] {
-  const isSameServer = ({ by, output: { key, item } }: Want<KeyOutput>): boolean =>
+  const isSameServer = ({ by, output: { key, item } }: Want<'key'>): boolean =>
     key[0] === 'mcp_servers' &&
     valueAt(config, key) === undefined &&
     from.claims.some((old) => old.by.scope === by.scope && item !== undefined && old.claim.item === item);
@@ -175,38 +171,23 @@ function movedChoices(from: OwnedKey, foreign: Leaf[], all: OwnedKey[], config: 
 }
 
 /** Sorts the values on disk into ours, the edited ones among those, and other people's. */
-function compare(
-  owned: OwnedKey,
-  config: JsonObject,
-): { onDisk: Map<string, string>; claimed: Leaf[]; edited: Leaf[]; foreign: Leaf[] } {
+function compare(owned: OwnedKey, config: JsonObject): Record<'claimed' | 'edited' | 'foreign', Leaf[]> {
   const leaves = leavesOf(valueAt(config, owned.key), owned.key);
-  const onDisk = new Map(leaves.map(({ key, value }) => [keyId(key), valueHash(value)]));
   const held = [...owned.claims, ...owned.others].map(({ claim }) => claim);
   const written = groupBy([...held, ...owned.earlier], (claim) => keyId(leafKey(claim)));
   const claimed = leaves.filter(({ key }) => written.has(keyId(key)));
-  const isEdited = ({ key }: Leaf): boolean =>
-    !written.get(keyId(key))?.some(({ hash }) => hash === onDisk.get(keyId(key)));
-  return {
-    onDisk,
-    claimed,
-    edited: claimed.filter(isEdited),
-    foreign: leaves.filter(({ key }) => !written.has(keyId(key))),
-  };
+  const edited = claimed.filter(({ key, value }) =>
+    written.get(keyId(key))?.every(({ hash }) => hash !== valueHash(value)),
+  );
+  return { claimed, edited, foreign: leaves.filter(({ key }) => !written.has(keyId(key))) };
 }
 
-function leafKey({ key, part = [] }: KeyClaim): string[] {
+export function leafKey({ key, part = [] }: Claim<'key'>): string[] {
   return [...key, ...part];
 }
 
-function behindKey({ wants: [want], claims: [held] }: OwnedKey): Behind | undefined {
-  const by = (want ?? held)?.by;
-  return by && { by, item: want?.output.item ?? held?.claim.item };
-}
-
 function keyConflict(owned: OwnedKey, predicate: string, canForce: boolean): KeyDecision {
-  const behind = behindKey(owned);
-  const cause = `The key ${tomlKey(owned.key)} ${predicate}.`;
-  return { claims: owned.claims, conflict: behind && { ...behind, cause, canForce } };
+  return inConflict(owned, `The key ${tomlKey(owned.key)} ${predicate}.`, canForce);
 }
 
 function foundEmpty(path: string, text: string, set: Leaf<TomlValue>[]): PreexistingMark[] {

@@ -1,5 +1,5 @@
 // What each unit has written, and the places where it may write.
-import { isJsonObject } from '../../base/json.ts';
+import { objectAt, parsedJson } from '../../base/json.ts';
 import { PERMISSION_KEYS } from '../../codex/trust.ts';
 import { isInHome, type OutputDisk } from '../../model/output.ts';
 import { type OutputPath, isReportPath, programsOf, isSafePath, LOCAL_OUTPUTS } from '../../model/layout.ts';
@@ -21,17 +21,17 @@ export interface Ledger extends Unit {
   /** The lock file is as a merge left it, so the output may be a blend that no hash names. */
   isMerged: boolean;
   /** Absent where git does not keep the output. */
-  versionsInGit?: (path: OutputPath) => VersionsInGit;
+  history?: History;
   /** The paths that unfinished runs were changing. */
   unfinished: OutputPath[];
 }
 
-/** The texts that a file has on the sides of a merge and in recent commits, and what the locks there say of it. */
-export interface VersionsInGit {
-  texts: string[];
-  /** Git knows of no conflict in the file, open or just resolved. */
-  hadNoConflict?: boolean;
-  claims: Claim[];
+/** What git has on the sides of a merge and in recent commits. It starts git, so ask only about what looks merged. */
+export interface History {
+  /** What the unit's locks there say of a path. */
+  claimsAt(path: OutputPath): Claim[];
+  /** `hadNoConflict`: git knows of none in the file, open or just resolved. */
+  versionsOf(path: OutputPath): { texts: string[]; hadNoConflict: boolean };
 }
 
 /** The Codex side before a run. `ledgers` has one for each unit of the run, and for each that shares output with them. */
@@ -77,20 +77,10 @@ export function readLedger(unit: Unit, disk: OutputDisk): Ledger {
   };
 }
 
-/** What it says of the home, for a unit to which its paths in a project mean nothing. */
-export function homePartOf(ledger: Ledger): Ledger {
-  const found = ledger.lock?.found.filter(({ path }) => isInHome(path)) ?? [];
-  return {
-    ...ledger,
-    lock: ledger.lock && { ...ledger.lock, found },
-    claims: ledger.claims.filter(({ path }) => isInHome(path)),
-  };
-}
-
 /** A line that was cut short belongs to a run that changed nothing. */
 function parseJournalLine(line: string): { lock?: Lock; paths: string[] }[] {
-  const run: unknown = line && isStrictJson(line) ? JSON.parse(line) : undefined;
-  if (!isJsonObject(run) || !Array.isArray(run.paths)) return [];
+  const run = objectAt(parsedJson(line));
+  if (!Array.isArray(run.paths)) return [];
   const paths = run.paths.filter((path) => typeof path === 'string');
   return [{ lock: typeof run.lock === 'string' ? parseLock(run.lock) : undefined, paths }];
 }

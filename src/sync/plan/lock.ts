@@ -1,13 +1,13 @@
 // The lock: what one unit wrote, as rows that two branches can merge.
-import * as z from 'zod/mini';
 import { groupBy, sortedBy, unique } from '../../base/collections.ts';
 import { isJsonObject } from '../../base/json.ts';
 import { divided, groupOf, ITEM_GROUPS } from '../../model/item-ids.ts';
-import type { OutputPath } from '../../model/layout.ts';
+import type { Output } from '../../model/output.ts';
 import type { ItemRecord, Yielded } from '../../model/plan.ts';
 import { isNewer } from '../../model/version.ts';
 import { isStrictJson, looseJson } from './content.ts';
-import { hasMergeMarkers, mergeSides } from './merge-markers.ts';
+import { textsOfBranches } from './merge-markers.ts';
+import * as z from 'zod/mini';
 
 /** Format 1 has no item records and no dividers, and one hash for a whole text. It is read as it is. */
 export const LOCK_FORMAT = 2;
@@ -21,56 +21,6 @@ export interface Lock {
   found: PreexistingMark[];
   sources: string[];
   yielded: Yielded[];
-}
-
-/** One line of a lock: something that a scope wrote. */
-export type Claim = FileClaim | BlockClaim | KeyClaim | HookClaim;
-
-interface Claimed {
-  path: OutputPath;
-  item?: string;
-}
-
-export interface FileClaim extends Claimed {
-  type: 'file';
-  /** Absent for a file that is always regenerated. */
-  hash?: string;
-  /** It was there, with the wanted bytes, before we were. It is kept current but never removed. */
-  adopted?: true;
-  editable?: true;
-  link?: true;
-}
-
-export interface BlockClaim extends Claimed {
-  type: 'block';
-  /** Absent in an ignore list, where the block is always written again. */
-  hash?: string;
-}
-
-/** One value at or below `key`. Each is claimed on its own, so that others can add keys to our tables. */
-export interface KeyClaim extends Claimed {
-  type: 'key';
-  key: string[];
-  part?: string[];
-  hash: string;
-  private?: true;
-}
-
-export interface HookClaim extends Claimed {
-  type: 'hookEntry';
-  event: string;
-  name: string;
-  hash: string;
-}
-
-/** How we found a place, so that removing our output does not remove more. */
-export interface PreexistingMark {
-  type: 'found';
-  /** A folder or a file that was empty; with `key`, the file in which that table or list was. */
-  path: OutputPath;
-  key?: string[];
-  /** Instead: the file's permission bits before we made it private. */
-  mode?: number;
 }
 
 const text = z.string();
@@ -87,13 +37,17 @@ const ROW = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('file'),
     path: text,
+    /** It was there, with the wanted bytes, before we were. It is kept current but never removed. */
     adopted: flag,
     editable: flag,
     link: flag,
     item,
+    /** Absent for a file that is always regenerated. */
     hash: z.optional(hash),
   }),
+  // In an ignore list it has no hash, and is always written again.
   z.object({ type: z.literal('block'), path: text, item, hash: z.optional(hash) }),
+  // One value at or below `key`. Each is claimed on its own, so that others can add keys to our tables.
   z.object({ type: z.literal('key'), path: text, key: texts, part: z.optional(texts), private: flag, item, hash }),
   z.object({ type: z.literal('hookEntry'), path: text, event: text, name: text, item, hash }),
   z.object({
@@ -106,14 +60,22 @@ const ROW = z.discriminatedUnion('type', [
   }),
   z.object({
     type: z.literal('found'),
+    /** A folder or a file that was empty; with `key`, the file in which that table or list was. */
     path: text,
     key: z.optional(texts),
+    /** Instead: the file's permission bits before we made it private. */
     mode: z.optional(z.int().check(z.gte(0), z.lte(0o777))),
   }),
   z.object({ type: z.literal('source'), path: text }),
   z.object({ type: z.literal('yielded'), id: text, project: text }),
 ]);
 type LockRow = z.output<typeof ROW>;
+
+/** A row that says what a unit wrote. */
+export type Claim<Type extends Output['type'] = Output['type']> = LockRow & { type: Type };
+
+/** How we found a place, so that removing our output does not remove more. */
+export type PreexistingMark = Extract<LockRow, { type: 'found' }>;
 
 const FIELDS = new Map(ROW.def.options.map(({ shape }) => [shape.type.def.values[0], Object.keys(shape)]));
 
@@ -167,7 +129,7 @@ function rowText(row: LockRow): string {
 
 /** Reads both sides of a merge, and a careless resolution of one. Undefined when the text is no lock at all. */
 export function parseLock(source: string): Lock | undefined {
-  const sides = (hasMergeMarkers(source) ? mergeSides(source) : [source]).flatMap((side) => parseSide(side) ?? []);
+  const sides = textsOfBranches(source).flatMap((side) => parseSide(side) ?? []);
   return sides.length > 0 ? joinLocks(sides) : undefined;
 }
 

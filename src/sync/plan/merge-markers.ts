@@ -1,4 +1,5 @@
 // A text may show a conflict as an example, and a person may edit one. So markers alone never make a text ours.
+import { attempt } from '../../base/errors.ts';
 
 const MARKER = /^(?:([<|>])\1{6,}(?: .*)?|={7,})\r?(?:\n|$)/gm;
 
@@ -42,17 +43,19 @@ export function mergeSides(text: string, hunks: Hunk[] = hunksOf(text)): [ours: 
   return [sideOf(0), sideOf(1)];
 }
 
+/** Both sides where a merge left its markers, and else the text alone. */
+export function textsOfBranches(text: string): string[] {
+  return hasMergeMarkers(text) ? mergeSides(text) : [text];
+}
+
 /**
  * Picks a side of a shared file when the branches differ only in what is ours, which is then written again.
  * `withoutOurs` gives the rest of a side. When that differs too, a person must choose.
  */
 export function settle([ours, theirs]: [string, string], withoutOurs: (side: string) => string): string {
   const restOf = (side: string): string => withoutOurs(side).replace(/\s+/g, ' ').trim();
-  try {
-    if (restOf(ours) === restOf(theirs)) return ours;
-  } catch {
-    // A side that cannot be parsed is a person's to mend as well.
-  }
+  // A side that cannot be parsed is a person's to mend as well.
+  if (attempt(() => restOf(ours) === restOf(theirs))) return ours;
   throw new Error('it has merge markers around lines that are not ours, so resolve those first');
 }
 

@@ -1,37 +1,39 @@
+// One place of the output as the plan judges it, and what the plan decides there.
 import type { OutputPath } from '../../model/layout.ts';
 import type { Output } from '../../model/output.ts';
 import type { Claim, PreexistingMark } from './lock.ts';
-import type { Ledger, VersionsInGit } from './ledger.ts';
+import type { Ledger, History } from './ledger.ts';
 
-export interface Want<O extends Output = Output> {
+type OutputType = Output['type'];
+
+export interface Want<T extends OutputType = OutputType> {
   by: Ledger;
-  output: O;
+  output: Output & { type: T };
 }
 
-export interface ScopedClaim<C extends Claim = Claim> {
+export interface ScopedClaim<T extends OutputType = OutputType> {
   by: Ledger;
-  claim: C;
+  claim: Claim<T>;
 }
 
 /** All that bears on one path: what is wanted there, and what was last written. */
-export interface Task<O extends Output = Output, C extends Claim = Claim> {
+export interface Task<T extends OutputType = OutputType> {
   /** As its units spell it. */
   path: OutputPath;
   /** The same from the folder of the run. */
   place: OutputPath;
-  wants: Want<O>[];
+  wants: Want<T>[];
   /** By the units of this run. */
-  claims: ScopedClaim<C>[];
+  claims: ScopedClaim<T>[];
   /** By units outside this run, which still need it. */
-  others: ScopedClaim<C>[];
+  others: ScopedClaim<T>[];
   found: PreexistingMark[];
   force: boolean;
   /** The lock was not read in full, so what equals the wanted bytes is taken for ours. */
   isLockLost: boolean;
   isMerged: boolean;
   isHandedOver?: boolean;
-  /** It starts git, so ask only about what looks merged. */
-  versionsInGit: () => VersionsInGit;
+  history?: History;
 }
 
 /** An item, or a unit as a whole, that is behind a write or a conflict. */
@@ -56,6 +58,17 @@ export interface Decision<Content = string | Uint8Array> {
 }
 
 export const EDITED = 'was edited after cc2codex wrote it';
+
+/** Who wants the place, or else who wrote there. */
+export function firstBehind({ wants: [want], claims: [held] }: Pick<Task, 'wants' | 'claims'>): Behind[] {
+  const by = (want ?? held)?.by;
+  return by ? [{ by, item: (want?.output ?? held?.claim)?.item }] : [];
+}
+
+/** The place stays as it is, and so do the claims to it. */
+export function inConflict(task: Pick<Task, 'wants' | 'claims'>, cause: string, canForce: boolean): Decision<never> {
+  return { claims: task.claims, conflicts: firstBehind(task).map((behind) => ({ ...behind, cause, canForce })) };
+}
 
 /** Whether the file, or a table or list in it, was there and empty before we wrote to it. */
 export function wasFound({ found }: Pick<Task, 'found'>, key: string[] = []): boolean {

@@ -1,42 +1,40 @@
+// What keeps Codex from running hook entries, whatever is trusted.
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { sync as spawnSync } from 'cross-spawn';
-import { bareRepositoryAround } from '../base/checkout.ts';
-import { askCodexVersion } from '../base/codex-version.ts';
-import { unique } from '../base/collections.ts';
-import { tomlAt, textAt } from '../base/disk.ts';
-import { foldersUp, isWithin } from '../base/paths.ts';
-import { hooksSwitchedOff } from '../codex/trust.ts';
-import { SCOPES } from '../model/layout.ts';
-import { roleOf } from '../model/output.ts';
-import { codexSystemFolder, type Places, type Project } from '../model/places.ts';
-import type { HookObstacle, Wanted } from '../model/plan.ts';
-import { servesWorktree } from '../model/table/table.ts';
-import { isCodexTooOld, UPGRADE_CODEX } from '../model/version.ts';
-import { asText } from './plan/content.ts';
+import { bareRepositoryAround } from '../../base/checkout.ts';
+import { askCodexVersion } from '../../base/codex-version.ts';
+import { applying, unique } from '../../base/collections.ts';
+import { tomlAt, textAt } from '../../base/disk.ts';
+import { foldersUp } from '../../base/paths.ts';
+import { hooksSwitchedOff } from '../../codex/trust.ts';
+import { SCOPES } from '../../model/layout.ts';
+import { roleOf } from '../../model/output.ts';
+import { codexSystemFolder, type Places, type Project } from '../../model/places.ts';
+import type { HookObstacle, Wanted } from '../../model/plan.ts';
+import { servesWorktree } from '../../model/table/table.ts';
+import { isCodexTooOld, UPGRADE_CODEX } from '../../model/version.ts';
+import { asText } from '../plan/content.ts';
 
 const SYSTEM_FOLDER = codexSystemFolder(process.platform, process.env);
 const ASK_ADMINISTRATOR = 'Ask whoever manages this machine to allow hooks.';
 
-/** What keeps Codex from running hook entries here, whatever is trusted. `system` holds the machine's own config. */
+/** `system` holds the machine's own config. */
 export function hookObstacles(places: Places, system: string = SYSTEM_FOLDER): HookObstacle[] {
-  return [managedOnly(system), featureOff(places, system), places.project && bareLayout(places.project)].filter(
-    (obstacle) => obstacle !== undefined,
-  );
+  return applying(managedOnly(system), featureOff(places, system), places.project && bareLayout(places.project));
 }
 
 let oldCodexes: HookObstacle[] | undefined;
 
-/** This starts Codex, once for all projects of a run, so it is asked only with `--trust`. */
+/** This starts Codex, once for a run, so it is asked only with `--trust`. */
 export function tooOldCodex(): HookObstacle[] {
-  return (oldCodexes ??= installedVersions()
-    .filter(({ version }) => isCodexTooOld(version))
-    .map(({ program, version }) => ({
-      code: 'codex-too-old',
-      scopes: [...SCOPES],
-      cause: `\`${program}\` is Codex ${version}, which is too old for this output. It may skip the hooks that guard tool calls, without a word.`,
-      fix: UPGRADE_CODEX,
-    })));
+  return (oldCodexes ??= unique(['codex', process.env.CODEX_BIN || 'codex']).flatMap((program): HookObstacle[] => {
+    // Windows looks in the working folder first, and nothing of the project may run.
+    const { version } = askCodexVersion(spawnSync, program, homedir());
+    if (version === undefined || !isCodexTooOld(version)) return [];
+    const cause = `\`${program}\` is Codex ${version}, which is too old for this output. It may skip the hooks that guard tool calls, without a word.`;
+    return [{ code: 'codex-too-old', scopes: [...SCOPES], cause, fix: UPGRADE_CODEX }];
+  }));
 }
 
 /** Those that stop an entry of this run. */
@@ -67,16 +65,12 @@ function managedOnly(system: string): HookObstacle | undefined {
 }
 
 function featureOff({ project, codexHome }: Places, system: string): HookObstacle | undefined {
-  const folders = project ? foldersUp(project.root).filter((at) => isWithin(at, project.gitRoot ?? project.root)) : [];
+  const folders = project ? foldersUp(project.root, project.gitRoot ?? project.root) : [];
+  const editable = [...folders.map((folder) => join(folder, '.codex')), codexHome];
   const layers = [
-    ...['requirements.toml', 'managed_config.toml'].map((name) => ({
-      path: join(system, name),
-      fix: ASK_ADMINISTRATOR,
-    })),
-    ...[...folders.map((folder) => join(folder, '.codex')), codexHome].map((folder) => ({
-      path: join(folder, 'config.toml'),
-      fix: 'Remove that line, or set it to `true`.',
-    })),
+    { path: join(system, 'requirements.toml'), fix: ASK_ADMINISTRATOR },
+    { path: join(system, 'managed_config.toml'), fix: ASK_ADMINISTRATOR },
+    ...editable.map((folder) => ({ path: join(folder, 'config.toml'), fix: 'Remove that line, or set it to `true`.' })),
     { path: join(system, 'config.toml'), fix: 'Run `codex features enable hooks`.' },
   ];
   const off = hooksSwitchedOff(layers.map((layer) => ({ ...layer, config: tomlAt(layer.path) })));
@@ -94,12 +88,4 @@ function bareLayout({ gitRoot, needsStandIn }: Project): HookObstacle | undefine
     cause: `This is a worktree of a bare repository. Codex looks for its hooks in ${folder}, where nothing is checked out, so the project's hooks and guards do not run.`,
     fix: 'Run `cc2codex apply --private --trust`, which runs them from your home.',
   };
-}
-
-function installedVersions(): { program: string; version: string }[] {
-  return unique(['codex', process.env.CODEX_BIN || 'codex']).flatMap((program) => {
-    // Windows looks in the working folder first, and nothing of the project may run.
-    const { version } = askCodexVersion(spawnSync, program, homedir());
-    return version === undefined ? [] : { program, version };
-  });
 }

@@ -52,9 +52,9 @@ interface BundleRequest {
   target: Required<Places>;
   /** Only there must the marketplace also list the plugins that lie elsewhere. */
   isInPlace: boolean;
-  force: boolean;
+  force?: boolean;
   /** The patterns given in this run. */
-  exclude: string[];
+  exclude?: string[];
 }
 
 interface Bundle extends RenderedScope {
@@ -73,7 +73,7 @@ interface BundledCollection {
 }
 
 /** Reads the plugins, converts them and compares that with the disk. It writes nothing. */
-export function planBundle({ source, target, isInPlace, force, exclude }: BundleRequest): {
+export function planBundle({ source, target, isInPlace, force, exclude = [] }: BundleRequest): {
   plan: Plan;
   bundled: BundledCollection;
   write: () => void;
@@ -117,18 +117,15 @@ export function planBundle({ source, target, isInPlace, force, exclude }: Bundle
     ...collection.plugins.flatMap(({ setup }) => secretsOf({ ...setup, scope: 'project' })),
   ];
   const items = maskItems(bundled.items, secrets);
-  const report = {
-    scope: 'project',
-    path: marketplaceLayout().report,
-    text: markdownReport('project', items, bundleExtras(bundled, remote.length > 0)),
-  } as const;
+  const path = unit.layout.report;
+  const text = markdownReport('project', items, bundleExtras(bundled, remote.length > 0));
   const wanted: Wanted = {
     ...unit,
     items,
     outputs: [
       ...bundled.outputs,
       ...optionsOutputs(stored, options),
-      { type: 'file', role: 'report', path: report.path, content: report.text },
+      { type: 'file', role: 'report', path, content: text },
     ],
     sources: sourcesOf(bundled),
     yielded: [],
@@ -145,7 +142,7 @@ export function planBundle({ source, target, isInPlace, force, exclude }: Bundle
     changedItems,
     hints: keptOutHints(keptOut, changes),
     trust: nothingToTrust(),
-    reports: [report],
+    reports: [{ scope: 'project', path, text }],
     secrets,
   };
   return { plan, bundled, write: () => writeChanges(destination, planned) };

@@ -39,26 +39,17 @@ export interface ConvertedUnit {
   yielded: Yielded[];
 }
 
-/** The other projects of a monorepo, as one of them sees them. */
-interface OtherProjects {
-  /** Outermost first. */
-  outer: Neighbour[];
-  packages: Neighbour[];
-  /** By each one's root, the ids of the user items that give up their name to it. */
-  yielded: Map<string, string[]>;
-  /** With whom its committed output shares the programs. */
-  sharing: Pick<ProgramSite, 'root' | 'sharers'>;
-}
+/** The projects that were read, outermost first, each with its units as they were first converted. */
+type Drafts = Map<RunProject, ConvertedUnit[]>;
 
-/** All that one project's conversion depends on, besides its own setup. */
-interface ProjectContext {
+/** All that a unit's conversion depends on, besides its own setup. */
+interface UnitContext {
   project: RunProject;
-  around: OtherProjects;
+  drafts: Drafts;
   destination: Destination<DestinationDisk>;
   inHome: SettledUnit[];
+  before: EarlierScopes;
 }
-
-type Drafts = Map<RunProject, ConvertedUnit[]>;
 
 /**
  * A package needs to know what the projects around it write, and they what it writes. So all are converted, outermost
@@ -66,21 +57,25 @@ type Drafts = Map<RunProject, ConvertedUnit[]>;
  */
 export function convertUnits(projects: RunProject[], destination: Destination<DestinationDisk>): ConvertedUnit[] {
   const read = projects.filter(({ readings }) => readings);
+  const drafts: Drafts = new Map(read.map((project) => [project, []]));
   // What a package that is gone had in the home's config is free for the others.
   const gone = projects.flatMap(({ folder, isAsked, readings, request: { places, scopes } }) =>
     isAsked && !readings && scopes.includes('local') ? nothingWanted(unitOf('local', places, folder)) : [],
   );
-  const drafts: Drafts = new Map();
   const convert = (project: RunProject, earlier: ConvertedUnit[]): ConvertedUnit[] => {
-    const inHome = earlier.flatMap(({ unit, isAsked, result: { outputs } }) =>
+    const settled = earlier.flatMap(({ unit, isAsked, result: { outputs } }) =>
       isAsked && unit.scope !== 'project' ? { ...unit, outputs } : [],
     );
-    return convertProject({
-      project,
-      around: projectsAround(project, read, drafts),
-      destination,
-      inHome: [...gone, ...inHome],
-    });
+    const done: ConvertedUnit[] = [];
+    let recovered = destination;
+    // Its scopes in turn, since a later one must not take an earlier one's names.
+    for (const reading of project.readings ?? []) {
+      const context = { project, drafts, destination: recovered, inHome: [...gone, ...settled], before: byScope(done) };
+      const converted = inPackage(project.folder, () => convertUnit(reading, context));
+      recovered = withLedgers(recovered, [converted.ledger]);
+      done.push(converted);
+    }
+    return done;
   };
   for (const project of read) drafts.set(project, convert(project, [...drafts.values()].flat()));
 
@@ -93,27 +88,13 @@ export function convertUnits(projects: RunProject[], destination: Destination<De
   return all;
 }
 
-/** Its scopes in turn, since a later one must not take an earlier one's names. */
-function convertProject(inProject: ProjectContext): ConvertedUnit[] {
-  const { folder, readings = [] } = inProject.project;
-  const done: ConvertedUnit[] = [];
-  for (const reading of readings) {
-    const destination = withLedgers(
-      inProject.destination,
-      done.map(({ ledger }) => ledger),
-    );
-    done.push(inPackage(folder, () => convertUnit(reading, { ...inProject, destination }, byScope(done))));
-  }
-  return done;
-}
-
 /** Output that its lock has lost is claimed again first, or it would be taken for the user's and given way to. */
-function convertUnit(reading: ScopeReading, inProject: ProjectContext, before: EarlierScopes): ConvertedUnit {
-  const { project, destination, inHome } = inProject;
+function convertUnit(reading: ScopeReading, context: UnitContext): ConvertedUnit {
+  const { project, destination, inHome } = context;
   const { setup } = reading;
   const unit = unitOf(setup.scope, project.request.places, project.folder);
   const stored = ledgerOf(destination, unit);
-  const convert = converterOf(reading, inProject, before, stored);
+  const convert = converterOf(reading, context, stored);
 
   const found = scanUnit(destination, unit, setup, inHome);
   const lost = lostClaims(destination, stored, setup, found, (existing) => convert(existing).result.outputs);
@@ -126,20 +107,16 @@ function convertUnit(reading: ScopeReading, inProject: ProjectContext, before: E
 /** Converts one unit and has its target render it, for what Codex is taken to have already. */
 function converterOf(
   reading: ScopeReading,
-  { project: { request }, around, destination: { disk } }: ProjectContext,
-  before: EarlierScopes,
+  { project, drafts, destination: { disk }, before }: UnitContext,
   ledger: Ledger,
 ): (existing: Existing) => Pick<ConvertedUnit, 'target' | 'result' | 'yielded'> {
   const { setup, options, withheld } = reading;
-  const { places, flags } = request;
+  const { places, flags } = project.request;
   const root = places.project?.root;
-  // The home knows no packages, and nothing personal shapes a project.
-  const isSeen = (other: Neighbour): boolean =>
-    setup.scope === 'local' || (setup.scope === 'project' && other.scope === 'project' && other.isCommitted);
-  const neighbours = { outer: around.outer.filter(isSeen), packages: around.packages.filter(isSeen) };
+  const neighbours = neighboursOf(project, setup.scope, drafts);
   const site = {
     ...neighbours,
-    ...(setup.scope === 'project' && around.sharing),
+    ...(setup.scope === 'project' && sharingOf(project, drafts)),
     places,
     programs: readPrograms(),
     fromGitRoot: places.project?.fromGitRoot ?? '.',
@@ -150,8 +127,8 @@ function converterOf(
   const hiddenEdits = withheld.sources.filter(({ reason }) => reason === 'hidden').map(({ path }) => path);
   return (existing) => {
     const usual = TARGETS[setup.scope](site, existing);
-    const target = isEjectedNow(setup.scope, request) ? ejectedTarget(usual, site) : usual;
-    const elsewhere = target.isEverywhere ? yieldedToOthers(ledger.lock?.yielded ?? [], root, around) : [];
+    const target = isEjectedNow(setup.scope, project.request) ? ejectedTarget(usual, site) : usual;
+    const elsewhere = target.isEverywhere ? yieldedToOthers(ledger.lock?.yielded ?? [], project, drafts) : [];
     const personal = { before, person: { ...places, hiddenEdits }, yieldedElsewhere: elsewhere.map(({ id }) => id) };
     const context = { ...standingAlone(target, existing, options), ...neighbours, ...(!target.isShared && personal) };
     const result = target.render(convertScope(setup, context));
@@ -168,40 +145,43 @@ export function byScope(conversions: ConvertedUnit[]): Partial<Record<Scope, Ren
 }
 
 /** The names that user scope gives up to any project but this one. For those of this run, the lock's word is outdated. */
-function yieldedToOthers(earlier: Yielded[], root: string | undefined, { yielded }: OtherProjects): Yielded[] {
-  return [
-    ...earlier.filter(({ project }) => project !== root && !yielded.has(project)),
-    ...[...yielded].flatMap(([project, ids]) => ids.map((id) => ({ id, project }))),
-  ];
+function yieldedToOthers(earlier: Yielded[], own: RunProject, drafts: Drafts): Yielded[] {
+  const inRun = [...drafts.keys()].map(rootOf);
+  const toOthers = [...drafts].flatMap(([other, units]) =>
+    other === own ? [] : (byScope(units).user?.yielded ?? []).map((id) => ({ id, project: rootOf(other) })),
+  );
+  return [...earlier.filter(({ project }) => !inRun.includes(project)), ...toOthers];
 }
 
-/** The other projects of a run, as one of them sees them. The outermost comes first in `all`. */
-function projectsAround(own: RunProject, all: RunProject[], drafts: Drafts): OtherProjects {
-  const draftOf = (project: RunProject, scope: Scope): RenderedScope | undefined =>
-    byScope(drafts.get(project) ?? [])[scope];
-  const others = all.filter((other) => other !== own);
-  const committed = ['.', ...(all[0]?.readings?.find(({ setup }) => setup.scope === 'project')?.packages ?? [])];
-  const isCommitted = (project: RunProject): boolean =>
-    committed.includes(relativePath(rootOf(all[0]), rootOf(project)));
-  const neighbours = (some: RunProject[]): Neighbour[] =>
-    some.flatMap((other) =>
-      (['project', 'local'] as const).map((scope) => ({
-        folder: relativePath(rootOf(own), rootOf(other)),
-        scope,
-        isCommitted: isCommitted(other),
-        converted: draftOf(other, scope),
-      })),
-    );
+/** The root, and then the packages that every clone has. */
+function committedProjects(drafts: Drafts): RunProject[] {
+  const [top, ...others] = drafts.keys();
+  if (!top) return [];
+  const packages = top.readings?.find(({ setup }) => setup.scope === 'project')?.packages ?? [];
+  return [top, ...others.filter((other) => packages.includes(relativePath(rootOf(top), rootOf(other))))];
+}
+
+/** The home knows no packages, and nothing personal shapes a project. */
+function neighboursOf(own: RunProject, seenFrom: Scope, drafts: Drafts): Record<'outer' | 'packages', Neighbour[]> {
+  const committed = committedProjects(drafts);
+  const seen = { user: [], project: committed, local: [...drafts.keys()] }[seenFrom].filter((other) => other !== own);
+  const scopes: Neighbour['scope'][] = seenFrom === 'local' ? ['project', 'local'] : ['project'];
+  const neighboursIn = (other: RunProject): Neighbour[] =>
+    scopes.map((scope) => ({
+      folder: relativePath(rootOf(own), rootOf(other)),
+      scope,
+      isCommitted: committed.includes(other),
+      converted: byScope(drafts.get(other) ?? [])[scope],
+    }));
   return {
-    outer: neighbours(others.filter((other) => isWithin(rootOf(own), rootOf(other)))),
-    packages: neighbours(others.filter((other) => isWithin(rootOf(other), rootOf(own)))),
-    yielded: new Map(others.map((other) => [rootOf(other), draftOf(other, 'user')?.yielded ?? []])),
-    sharing: sharingOf(own, all.filter(isCommitted), drafts),
+    outer: seen.filter((other) => isWithin(rootOf(own), rootOf(other))).flatMap(neighboursIn),
+    packages: seen.filter((other) => isWithin(rootOf(other), rootOf(own))).flatMap(neighboursIn),
   };
 }
 
-/** The programs lie at the root for all projects that every clone has. That root comes first. */
-function sharingOf(own: RunProject, [top, ...packages]: RunProject[], drafts: Drafts): OtherProjects['sharing'] {
+/** The programs lie at the root for all projects that every clone has. */
+function sharingOf(own: RunProject, drafts: Drafts): Pick<ProgramSite, 'root' | 'sharers'> {
+  const [top, ...packages] = committedProjects(drafts);
   if (own === top) return { sharers: packages.flatMap((one) => byScope(drafts.get(one) ?? []).project ?? []) };
   if (!top || !packages.includes(own)) return {};
   const isWritten = top.isAsked && top.request.scopes.includes('project');
@@ -210,6 +190,6 @@ function sharingOf(own: RunProject, [top, ...packages]: RunProject[], drafts: Dr
   return { root: { folder: relativePath(rootOf(own), rootOf(top)), holds } };
 }
 
-function rootOf(project: RunProject | undefined): string {
-  return project?.request.places.project?.root ?? '';
+function rootOf({ request }: RunProject): string {
+  return request.places.project?.root ?? '';
 }

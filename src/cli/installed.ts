@@ -1,5 +1,6 @@
 // What the installed package holds beside the CLI.
 import { readFileSync } from 'node:fs';
+import manifest from '../../package.json' with { type: 'json' };
 import type { Programs } from '../targets/runtime.ts';
 
 export const VERSION: string = manifest.version;
@@ -18,5 +19,3 @@ export function readPrograms(): Programs {
   };
   return programs;
 }
-
-import manifest from '../../package.json' with { type: 'json' };

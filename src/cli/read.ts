@@ -5,11 +5,11 @@ import { idMatcher, type ExcludedHooks } from '../claude/rules/item-ids.ts';
 import { settleExclusions } from '../convert/exclude.ts';
 import { grantNow } from '../convert/grants.ts';
 import { personAlsoReadsAgentsMd } from '../convert/instructions.ts';
-import { OPTION_ROWS, withFlags, type Options } from '../model/options.ts';
-import type { ScopeReading, RememberedScope, RunRequest, SettledOptions } from '../model/request.ts';
 import type { Scope } from '../model/layout.ts';
+import { OPTION_ROWS, withFlags, type Options } from '../model/options.ts';
+import type { ScopeReading, RunRequest } from '../model/request.ts';
 import { sourceItemsOf, type ScopeSetup, type Setup } from '../model/setup.ts';
-import { readRemembered, pluginCopiesOf, optionsOutputs } from '../sync/options.ts';
+import { type RememberedScope, readRemembered, pluginCopiesOf, optionsOutputs } from '../sync/options.ts';
 import { progress } from './console.ts';
 
 interface RunSetup {
@@ -49,7 +49,10 @@ export function isEjectedNow(scope: Scope, { isEjecting, scopes }: RunRequest): 
   return isEjecting === true && scopes.includes(scope);
 }
 
-function settleOptions(own: RememberedScope, run: RunSetup): SettledOptions {
+function settleOptions(
+  own: RememberedScope,
+  run: RunSetup,
+): Pick<ScopeReading, 'options' | 'patterns' | 'packages' | 'hints'> {
   const { scope, isLeft, arriving } = own;
   const { flags, scopes } = run.request;
   const setup = run.setup[scope];

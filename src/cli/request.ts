@@ -11,6 +11,7 @@ import { isReportPath, layoutOf, SCOPES, type Scope } from '../model/layout.ts';
 import { givenOptions, REPORT_PATH_RULE } from '../model/options.ts';
 import { managedFolder, type Places, homeVariable, type Project } from '../model/places.ts';
 import type { RunRequest } from '../model/request.ts';
+import { scopesIn } from '../sync/destination.ts';
 import { movedProjects } from '../sync/moved-projects.ts';
 import { withRememberedShape } from '../sync/projects.ts';
 import type { Flags } from './flags.ts';
@@ -27,16 +28,9 @@ const SCOPES_OF: Record<NonNullable<Flags['scope']>, readonly Scope[]> = {
 };
 
 const { options, lock } = layoutOf('project');
+const CLAUDE_MARKS = ['.claude', 'CLAUDE.md', 'CLAUDE.local.md', '.mcp.json'];
 // Our own files count too, so that `undo` still finds a project whose Claude files are gone.
-const PROJECT_MARKS = [
-  '.claude',
-  'CLAUDE.md',
-  'CLAUDE.local.md',
-  '.mcp.json',
-  options,
-  lock,
-  ejectedRecordOf(layoutOf('project')),
-];
+const PROJECT_MARKS = [...CLAUDE_MARKS, options, lock, ejectedRecordOf(layoutOf('project'))];
 
 export function requestOf(flags: Flags, defaultScopes: readonly Scope[] = SCOPES): Request {
   const directory = resolve(flags.directory ?? '.');
@@ -44,9 +38,7 @@ export function requestOf(flags: Flags, defaultScopes: readonly Scope[] = SCOPES
   const asked = flags.scope ? SCOPES_OF[flags.scope] : defaultScopes;
   // A private project's output is local scope's.
   const addsLocal = asked.includes('project') && (shape.isPrivate || flags.private !== undefined);
-  const scopes = SCOPES.filter(
-    (scope) => (asked.includes(scope) || (scope === 'local' && addsLocal)) && (scope === 'user' || places.project),
-  );
+  const scopes = scopesIn(places).filter((scope) => asked.includes(scope) || (scope === 'local' && addsLocal));
   if (scopes.length === 0) {
     throw new UserError(
       'There is no project here, only your home setup.',
@@ -54,7 +46,7 @@ export function requestOf(flags: Flags, defaultScopes: readonly Scope[] = SCOPES
     );
   }
   refuseMisplacedOptions(flags, scopes);
-  const startDir = realPathOf(resolve(directory));
+  const startDir = realPathOf(directory);
   // A plugin's name has no slash, so anything with one is a folder.
   const plugin = flags.plugin?.map((named) => {
     const folder = resolve(startDir, named);
@@ -125,9 +117,7 @@ export function findPlaces(cwd: string, env: Record<string, string | undefined>)
 function findProject(start: string, home: string): Project {
   const gitRoot = findGitRoot(start);
   const isPastHome = (folder: string): boolean => isWithin(start, home) && isWithin(home, folder);
-  const candidates = foldersUp(start).filter(
-    (folder) => !isPastHome(folder) && (gitRoot === undefined || isWithin(folder, gitRoot)),
-  );
+  const candidates = foldersUp(start, gitRoot).filter((folder) => !isPastHome(folder));
   const marked = candidates.find(
     (folder) => basename(folder) !== '.claude' && PROJECT_MARKS.some((mark) => existsSync(join(folder, mark))),
   );
@@ -135,12 +125,8 @@ function findProject(start: string, home: string): Project {
   if (gitRoot === undefined) return { root, fromGitRoot: '.' };
   const fromGitRoot = relativePath(gitRoot, root);
   const { mainRoot } = checkoutAt(gitRoot);
-  return {
-    root,
-    gitRoot,
-    fromGitRoot,
-    mainCheckout: mainRoot === gitRoot ? undefined : join(realPathOf(mainRoot), fromGitRoot),
-  };
+  const mainCheckout = mainRoot === gitRoot ? undefined : join(realPathOf(mainRoot), fromGitRoot);
+  return { root, gitRoot, fromGitRoot, mainCheckout };
 }
 
 function realFolder(path: string): string {

@@ -3,7 +3,6 @@ import { groupBy, unique, uniqueBy } from '../base/collections.ts';
 import { quoteForShell } from '../claude/rules/shell/words.ts';
 import { grantHints } from '../convert/grants.ts';
 import type { RenderedScope } from '../model/converted.ts';
-import { SCOPES } from '../model/layout.ts';
 import type { Output } from '../model/output.ts';
 import { fromOutside, inPackage } from '../model/packages.ts';
 import { isCommittable, nothingWanted, type Hint, type Plan, type Wanted } from '../model/plan.ts';
@@ -12,7 +11,7 @@ import { withheldHints } from '../report/kept-out.ts';
 import { reportExtras, markdownReport } from '../report/markdown.ts';
 import { maskItems, secretsOf } from '../report/mask.ts';
 import { noteApplied } from '../sync/applied.ts';
-import { refuseOneFolderForBoth, openDestination, unitOf, withLedgers } from '../sync/destination.ts';
+import { scopesIn, refuseOneFolderForBoth, openDestination, unitOf, withLedgers } from '../sync/destination.ts';
 import { machineHints } from '../sync/hints.ts';
 import { refuseLostSources } from '../sync/lost-sources.ts';
 import type { DestinationDisk } from '../sync/output-disk.ts';
@@ -32,7 +31,7 @@ import { readScopes } from './read.ts';
 interface RunUnit extends Wanted {
   reading?: ScopeReading;
   converted?: RenderedScope;
-  report?: { path: string; text: string };
+  reports?: Plan['reports'];
   hints?: Hint[];
   secrets?: string[];
 }
@@ -96,13 +95,10 @@ function planConversion(request: RunRequest): RunPlan {
 
 function destinationOf({ places, scopes }: RunRequest, projects: RunProject[]): Destination<DestinationDisk> {
   const units = projects.flatMap(({ folder, request }) =>
-    SCOPES.filter((scope) => places.project || scope === 'user').map((scope) => unitOf(scope, request.places, folder)),
+    scopesIn(places).map((scope) => unitOf(scope, request.places, folder)),
   );
-  return openDestination(
-    places,
-    units,
-    scopes.some((scope) => scope !== 'project'),
-  );
+  const sharesHome = scopes.some((scope) => scope !== 'project');
+  return openDestination(places, units, sharesHome);
 }
 
 /** A project that was not read, as after `undo` or when a package is gone, wants nothing. */
@@ -113,6 +109,7 @@ function planUnits(
   conversions: ConvertedUnit[],
 ): RunPlan {
   const { flags, places, projectAlias } = request;
+  const { force, trust: isTrusting = false } = flags;
   const byProject = groupBy(conversions, ({ project }) => project);
   const wanted = all.flatMap((project): RunUnit[] => {
     const { folder, isAsked, readings, request: own } = project;
@@ -121,18 +118,15 @@ function planUnits(
     return inPackage(folder, () => wantedUnits(asked));
   });
 
-  refuseOneFolderForBoth(destination, wanted, flags.trust ?? false);
+  refuseOneFolderForBoth(destination, wanted, isTrusting);
   progress('Comparing with the files on disk');
-  const { units, items, changedItems, ...planned } = planChanges(destination, wanted, {
-    version: VERSION,
-    force: flags.force,
-  });
+  const { units, items, changedItems, ...planned } = planChanges(destination, wanted, { version: VERSION, force });
   const unasked = conversions.flatMap(({ unit, isAsked, result: { outputs } }) =>
     isAsked || unit.scope === 'user' ? [] : { ...unit, outputs },
   );
   const { changes, trust, granted } = withTrust(
     { ...destination, ...planned, places, projectAlias, units, unasked },
-    flags.trust ?? false,
+    isTrusting,
   );
 
   const projects = all.filter(({ isAsked }) => isAsked);
@@ -150,8 +144,8 @@ function planUnits(
     changedItems,
     hints,
     trust,
-    reports: units.flatMap(({ folder, scope, report }) =>
-      report ? { scope, path: fromOutside(folder, report.path), text: report.text } : [],
+    reports: units.flatMap(({ folder, reports = [] }) =>
+      reports.map((report) => ({ ...report, path: fromOutside(folder, report.path) })),
     ),
     secrets: unique(units.flatMap(({ secrets = [] }) => secrets)),
   };
@@ -165,20 +159,19 @@ function wantedUnits(conversions: ConvertedUnit[]): RunUnit[] {
     refuseLostSources(project.request, reading.setup, ledger.lock?.sources);
     secrets = [...secrets, ...secretsOf(reading.setup)];
     const converted = { ...result, items: maskItems(result.items, secrets) };
-    const text =
-      converted.items.length > 0
-        ? markdownReport(unit.scope, converted.items, reportExtras(result.outputs))
-        : undefined;
     const path = reading.options.report ?? unit.layout.report;
-    const report: Output[] =
-      text === undefined ? [] : [{ type: 'file', role: 'report', path, content: text, isPrivate: !target.isShared }];
+    const text =
+      converted.items.length > 0 && markdownReport(unit.scope, converted.items, reportExtras(result.outputs));
+    const report: Output[] = text
+      ? [{ type: 'file', role: 'report', path, content: text, isPrivate: !target.isShared }]
+      : [];
     const { outputs, hints } = target.finish(result, [...result.outputs, ...reading.optionsFile, ...report]);
     return {
       ...wantedOf(unit, { ...converted, outputs }, yielded),
       isHandedOver: project.request.isEjecting,
       reading,
       converted,
-      report: text === undefined ? undefined : { path, text },
+      reports: text ? [{ scope: unit.scope, path, text }] : [],
       hints: [...reading.hints, ...hints, ...result.hints],
       secrets,
     };

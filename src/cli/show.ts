@@ -24,6 +24,11 @@ export function wantsJson({ json, format }: Flags): boolean {
   return json === true || format === 'json';
 }
 
+/** Prints the fields as JSON where the flags ask for that, and else the terminal's view. */
+export function answerWith(flags: Flags, fields: object, view: (screen: Screen) => string[][]): void {
+  print(wantsJson(flags) ? jsonDocument(fields) : document(view(screenFor(flags.verbose))));
+}
+
 /** Prints one plan in the view that the flags ask for. `moreFields` join the JSON. */
 export function show(
   { flags, places }: Request,

@@ -33,20 +33,8 @@ export interface RunRequest {
   isEjecting?: boolean;
 }
 
-/** What earlier runs remembered for one scope. Going private, or back, moves the project's setup to another scope. */
-export interface RememberedScope {
-  scope: Scope;
-  options: Options;
-  /** The project's setup is no longer converted in this scope. */
-  isLeft: boolean;
-  /** The options of the scope from which the project's setup moves here in this run. */
-  arriving: Options;
-  /** The ids of the last run's items. Only given where `exclude` names a hook that `excludedHooks` lacks. */
-  earlierIds?: string[];
-}
-
-/** One scope's options, with this run's flags. */
-export interface SettledOptions {
+/** One scope's Claude setup, and the options by which to convert it: what it remembered, with this run's flags. */
+export interface ScopeReading {
   options: Options;
   /** The patterns of `--exclude` that name something here. */
   patterns: string[];
@@ -54,10 +42,6 @@ export interface SettledOptions {
   packages: string[];
   /** Of exclusions that have ended. */
   hints: Hint[];
-}
-
-/** One scope's Claude setup, and the options by which to convert it. */
-export interface ScopeReading extends SettledOptions {
   setup: ScopeSetup;
   /** The files and folders that were read, or looked for. */
   sourcePaths: string[];

@@ -4,7 +4,15 @@ import { recentVersions, sidesOfMerge, textInCommit, versionsOf } from '../base/
 import { isGenerated } from '../codex/skills.ts';
 import { valueAt } from '../codex/toml.ts';
 import type { Existing } from '../model/existing.ts';
-import { CODEX_HOME, layoutOf, LOCAL_OUTPUTS, localLayout, type OutputPath, type Scope } from '../model/layout.ts';
+import {
+  SCOPES,
+  CODEX_HOME,
+  layoutOf,
+  LOCAL_OUTPUTS,
+  localLayout,
+  type OutputPath,
+  type Scope,
+} from '../model/layout.ts';
 import { isInHome, type Output } from '../model/output.ts';
 import { fromOutside, inPackage } from '../model/packages.ts';
 import type { Places } from '../model/places.ts';
@@ -21,6 +29,10 @@ import { type Claim, parseLock } from './plan/lock.ts';
 
 /** How far back git is asked for what earlier locks said. */
 const VERSIONS_READ = 8;
+
+export function scopesIn({ project }: Places): Scope[] {
+  return project ? [...SCOPES] : ['user'];
+}
 
 /** The home's setup belongs to the project that the command line names. */
 export function unitOf(scope: Scope, places: Places, folder: string = '.'): Unit {

@@ -1,11 +1,12 @@
 // What later runs know of a scope that was ejected.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { unique } from '../base/collections.ts';
 import { jsonAt, statOf, textAt } from '../base/disk.ts';
 import { UserError } from '../base/errors.ts';
 import { objectAt } from '../base/json.ts';
 import { EJECTED_VERSION, ejectedRecordOf, isEjected, type EjectedRecord } from '../model/ejection.ts';
-import { layoutOf, type Layout, type Scope } from '../model/layout.ts';
+import { isSafePath, layoutOf, type Layout, type Scope } from '../model/layout.ts';
 import { absolutePathOf, shownPath, type Places } from '../model/places.ts';
 import { LOCAL_SETTINGS } from '../model/table/follows.ts';
 
@@ -43,4 +44,10 @@ export function readEjected(layout: Layout, places: Places): EjectedRecord | und
   if (record.version === EJECTED_VERSION && Array.isArray(record.items) && Array.isArray(record.outputs))
     return record as unknown as EjectedRecord;
   throw new UserError(`${path} is damaged, or from a newer cc2codex.`, 'Restore it, or upgrade cc2codex.');
+}
+
+/** The folders of a project and of the packages that were ejected with it. */
+export function ejectedFolders(scopes: Scope[], places: Places): string[] {
+  const records = scopes.map((scope) => readEjected(layoutOf(scope, places.project?.root), places));
+  return ['.', ...unique(records.flatMap((record) => record?.packages ?? [])).filter(isSafePath)];
 }

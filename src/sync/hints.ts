@@ -1,3 +1,4 @@
+// What concerns this machine or this person alone, and so has no place in a committed report.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { relativePath } from '../base/paths.ts';
@@ -8,7 +9,6 @@ import { movedProjectHints } from './moved-projects.ts';
 
 const IN_A_SETUP = /(^|\/)(\.claude|\.agents|\.codex|\.mcp\.json|CLAUDE\.md|AGENTS\.md)(\/|$)/;
 
-/** What concerns this machine or this person alone, and so has no place in a committed report. */
 export function machineHints(places: Places, changes: Change[], quote: (word: string) => string): Hint[] {
   const { project } = places;
   return [
@@ -37,11 +37,7 @@ function runBitHints(project: Project, changes: Change[], quote: (word: string) 
     ({ scope, action, mode = 0 }) => scope === 'project' && action === 'create' && mode & 0o100,
   );
   if (programs.length === 0 || repositoryOf(project).tracksModes()) return [];
-  return [
-    {
-      message: 'Git sees no run bits on this disk, so your teammates would get these scripts without them.',
-      fix: 'Add them with:',
-      snippet: `git add --chmod=+x ${programs.map(({ path }) => quote(path)).join(' ')}`,
-    },
-  ];
+  const message = 'Git sees no run bits on this disk, so your teammates would get these scripts without them.';
+  const snippet = `git add --chmod=+x ${programs.map(({ path }) => quote(path)).join(' ')}`;
+  return [{ message, fix: 'Add them with:', snippet }];
 }

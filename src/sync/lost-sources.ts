@@ -1,3 +1,4 @@
+// Guards must not vanish from Codex because a file has a typo or a folder is not mounted.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { findGitRoot } from '../base/checkout.ts';
@@ -15,13 +16,9 @@ import type { RunRequest } from '../model/request.ts';
 import { sourceItemsOf, type ScopeSetup } from '../model/setup.ts';
 import { moveOf } from './options.ts';
 
-/** Guards must not vanish from Codex because a file has a typo or a folder is not mounted. */
 export function refuseLostSources(request: RunRequest, setup: ScopeSetup, earlierSources: string[] = []): void {
-  const hasMoved = setup.scope === moveOf(request)?.from;
-  if (!request.flags.force && !hasMoved) refuseLost(setup, earlierSources, request.places);
-}
-
-function refuseLost(setup: ScopeSetup, earlierSources: string[], places: Places): void {
+  const { places, flags } = request;
+  if (flags.force || setup.scope === moveOf(request)?.from) return;
   refusePartialCheckout(setup, earlierSources, places);
   if (earlierSources.length === 0) return;
   const causes = [...brokenSources(setup, earlierSources), ...unseenSources(setup, earlierSources, places)];

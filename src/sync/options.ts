@@ -10,7 +10,7 @@ import { layoutOf, type Layout, type OutputPath, type Scope, SCOPES } from '../m
 import { type Options, OPTION_ROWS } from '../model/options.ts';
 import type { FileOutput } from '../model/output.ts';
 import { absolutePathOf, type Places } from '../model/places.ts';
-import type { RememberedScope, RunRequest } from '../model/request.ts';
+import type { RunRequest } from '../model/request.ts';
 import { parseLock } from './plan/lock.ts';
 import { textsOfBranches, hasMergeMarkers } from './plan/merge-markers.ts';
 import * as z from 'zod/mini';
@@ -111,16 +111,19 @@ function inOrder(value: unknown): unknown {
   return fields.length > 0 ? Object.fromEntries(fields) : undefined;
 }
 
-/** Going private, or back, moves the project's setup to another scope, and what was remembered about it must follow. */
-interface ScopeMove {
-  from: Scope;
-  to: Scope;
+/** What earlier runs remembered for one scope. Going private, or back, moves the project's setup to another scope. */
+export interface RememberedScope extends StoredOptions {
+  scope: Scope;
+  /** The project's setup is no longer converted in this scope. */
+  isLeft: boolean;
+  /** The options of the scope from which the project's setup moves here in this run. */
+  arriving: Options;
+  /** The ids of the last run's items. Only given where `exclude` names a hook that `excludedHooks` lacks. */
+  earlierIds?: string[];
 }
 
-type StoredScope = StoredOptions & RememberedScope;
-
 /** The requested scopes, and those before them in any case: later output must not take their names. */
-export function readRemembered(request: RunRequest): StoredScope[] {
+export function readRemembered(request: RunRequest): RememberedScope[] {
   const { places, scopes } = request;
   const isNeeded = (scope: Scope): boolean =>
     scope === 'project' ? places.project !== undefined : scope === 'user' && scopes.includes('local');
@@ -134,22 +137,18 @@ export function readRemembered(request: RunRequest): StoredScope[] {
     ...one,
     isLeft: one.scope === move?.from || (one.scope === 'project' && places.project?.isAllLocal === true),
     arriving: one.scope === move?.to ? leaving : {},
-    earlierIds: earlierIds(one.options, one.scope, request),
+    earlierIds: earlierIds(one.options, one.scope, places),
   }));
 }
 
-function earlierIds(
-  { exclude = [], excludedHooks = {} }: Options,
-  scope: Scope,
-  { places }: RunRequest,
-): string[] | undefined {
+function earlierIds({ exclude = [], excludedHooks = {} }: Options, scope: Scope, places: Places): string[] | undefined {
   if (exclude.every((id) => !/^hook\/[^*?]+$/.test(id) || Object.hasOwn(excludedHooks, id))) return undefined;
   const lock = textAt(absolutePathOf(layoutOf(scope, places.project?.root).lock, places));
   return parseLock(lock ?? '')?.items.map(({ id }) => id);
 }
 
 /** A project's options count only with a lock that git does not track: a clone's must not switch off a person's guards. */
-export function moveOf({ places, isPrivate, wasPrivate }: RunRequest): ScopeMove | undefined {
+export function moveOf({ places, isPrivate, wasPrivate }: RunRequest): { from: Scope; to: Scope } | undefined {
   if (!places.project?.isAllLocal) return wasPrivate && !isPrivate ? { from: 'local', to: 'project' } : undefined;
   return existsSync(absolutePathOf(layoutOf('project').lock, places)) ? { from: 'project', to: 'local' } : undefined;
 }
@@ -165,13 +164,9 @@ export function pluginCopiesOf(
   const projectScope = request.isPrivate ? 'local' : 'project';
   const flagScope = request.scopes.includes(projectScope) ? projectScope : 'user';
   const named = scope === flagScope ? (request.flags.plugin ?? []) : [];
-  return {
-    plugins: own.isLeft ? [] : (own.options.plugins ?? []),
-    refresh: [...arrivingCopies(scope, own.arriving, request), ...named],
-  };
-}
-
-function arrivingCopies(scope: Scope, { plugins = [] }: Options, { places }: RunRequest): string[] {
+  const { places } = request;
   const { plugins: folder } = layoutOf(scope === 'local' ? 'project' : 'local', places.project?.root);
-  return plugins.map((name) => absolutePathOf(`${folder}/${name}`, places)).filter((copy) => existsSync(copy));
+  const arriving = (own.arriving.plugins ?? []).map((name) => absolutePathOf(`${folder}/${name}`, places));
+  const plugins = own.isLeft ? [] : (own.options.plugins ?? []);
+  return { plugins, refresh: [...arriving.filter((copy) => existsSync(copy)), ...named] };
 }

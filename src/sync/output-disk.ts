@@ -75,12 +75,6 @@ export class DestinationDisk implements OutputDisk {
     return change ? change.after && asText(change.after) : textAt(this.absolute(path));
   }
 
-  /** The highest folder above `path` that was not there and is not among those `made` since, or else `path` itself. */
-  topOfNew(path: OutputPath, made: Set<OutputPath>): OutputPath {
-    const [above] = foldersAbove(path);
-    return above === undefined || this.isFolder(above) || made.has(above) ? path : this.topOfNew(above, made);
-  }
-
   namesIn(folder: OutputPath): string[] {
     return namesIn(this.absolute(folder));
   }

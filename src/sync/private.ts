@@ -3,10 +3,11 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { bareRepositoryAround, checkoutAt } from '../base/checkout.ts';
+import { applying } from '../base/collections.ts';
 import { textAt } from '../base/disk.ts';
-import { causeOf, UserError } from '../base/errors.ts';
+import { attempt, causeOf, UserError } from '../base/errors.ts';
 import { shortHash } from '../base/hash.ts';
-import { foldersUp, isWithin, relativePath } from '../base/paths.ts';
+import { foldersUp, relativePath } from '../base/paths.ts';
 import { sameRepository, repositoryOf } from '../base/repository.ts';
 import { layoutOf } from '../model/layout.ts';
 import type { Places, Project } from '../model/places.ts';
@@ -26,26 +27,14 @@ export function asPrivate(project: Project): Project {
 
 /** Until it has a choice of its own, a linked worktree goes by its main checkout, and a folder by those around it. */
 export function isRememberedPrivate(places: Places, project: Project): boolean {
-  const choices = foldersUp(project.root)
-    .filter((folder) => isWithin(folder, project.gitRoot ?? project.root))
-    .flatMap((folder) => [
-      folder,
-      ...(project.mainCheckout ? [join(project.mainCheckout, relativePath(project.root, folder))] : []),
-    ])
-    .map(
-      (root) => hasPrivateMark(root, places, project) || privateChoice({ ...places, project: { ...project, root } }),
-    );
+  const { mainCheckout } = project;
+  // The run names a broken options file when it needs it, and `undo` does not need it.
+  const privateChoice = (root: string): boolean | undefined =>
+    attempt(() => readOptions('local', places, layoutOf('local', root)).options.private);
+  const choices = foldersUp(project.root, project.gitRoot ?? project.root)
+    .flatMap((folder) => applying(folder, mainCheckout && join(mainCheckout, relativePath(project.root, folder))))
+    .map((root) => hasPrivateMark(root, places, project) || privateChoice(root));
   return choices.find((choice) => choice !== undefined) ?? false;
-}
-
-/** The run names a broken options file when it needs it, and `undo` does not need it. */
-function privateChoice(places: Places): boolean | undefined {
-  try {
-    return readOptions('local', places).options.private;
-  } catch (error) {
-    if (error instanceof UserError) return undefined;
-    throw error;
-  }
 }
 
 /** At the top of a checkout it is a file in git's folder, out of reach of `git clean`. */

@@ -16,22 +16,17 @@ import { isRememberedPrivate, asPrivate } from './private.ts';
 
 /** The outermost project first, and each package after those around it. */
 export function projectsToConvert(request: RunRequest, read: (request: RunRequest) => ScopeReading[]): RunProject[] {
-  const withReadings = (one: RunProject): RunProject => ({
-    ...one,
-    readings: inPackage(one.folder, () => read(one.request)),
-  });
   const top = request.coveredBy ?? request.places.project;
-  if (!top) return [withReadings({ folder: '.', isAsked: true, request })];
-  const outermost = withReadings(projectIn('.', request, top));
+  if (!top) return [{ folder: '.', isAsked: true, request, readings: read(request) }];
+  const projectOf = (fromTop: string, isPresent: boolean): RunProject => {
+    const project = projectIn(fromTop, request, top);
+    return isPresent ? { ...project, readings: inPackage(project.folder, () => read(project.request)) } : project;
+  };
+  const outermost = projectOf('.', true);
   const present = (outermost.readings ?? []).flatMap(({ packages }) => packages);
   const earlier = rememberedPackages(request.places, top, request.scopes);
-  const packages = unique([...present, ...earlier, folderOf(request, top)])
-    .filter((folder) => folder !== '.')
-    .sort()
-    .map((folder) =>
-      present.includes(folder) ? withReadings(projectIn(folder, request, top)) : projectIn(folder, request, top),
-    );
-  return [outermost, ...packages];
+  const packages = unique([...present, ...earlier, folderOf(request, top)]).filter((folder) => folder !== '.');
+  return [outermost, ...packages.sort().map((folder) => projectOf(folder, present.includes(folder)))];
 }
 
 /** The named project, and the packages below it that it has converted. */
@@ -121,8 +116,8 @@ export function projectAt(project: Project, root: string): Project {
 
 /** The outermost project that has converted this one as a package. */
 function coveringProject(places: Places, project: Project): Project | undefined {
-  return foldersUp(project.root)
-    .filter((folder) => folder !== project.root && isWithin(folder, project.gitRoot ?? project.root))
+  return foldersUp(project.root, project.gitRoot ?? project.root)
+    .slice(1)
     .map((folder) => projectAt(project, folder))
     .findLast((outer) => rememberedPackages(places, outer).includes(relativePath(outer.root, project.root)));
 }

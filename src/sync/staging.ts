@@ -19,7 +19,7 @@ import { basename, dirname, join } from 'node:path';
 import { removeQuietly } from '../base/disk.ts';
 import { shortHash } from '../base/hash.ts';
 import type { OutputPath } from '../model/layout.ts';
-import { targetIn } from '../model/output.ts';
+import { foldersAbove, targetIn } from '../model/output.ts';
 import type { Change } from '../model/plan.ts';
 import type { DestinationDisk } from './output-disk.ts';
 
@@ -65,7 +65,9 @@ export class Staging {
 
   /** What one rename puts in place: the highest new folder above the path, or else the file itself. */
   #topOf(path: OutputPath): string {
-    return this.#disk.real(this.#disk.topOfNew(path, this.#made));
+    const [above] = foldersAbove(path);
+    const isNew = above !== undefined && !this.#disk.isFolder(above) && !this.#made.has(above);
+    return isNew ? this.#topOf(above) : this.#disk.real(path);
   }
 
   /** Where the path's new content waits, with the staged folders above it made. */

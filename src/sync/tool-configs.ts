@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { join } from 'node:path';
 import { namesIn, textAt } from '../base/disk.ts';
-import { foldersUp, isWithin, relativePath } from '../base/paths.ts';
+import { foldersUp, relativePath } from '../base/paths.ts';
 import { repositoryOf } from '../base/repository.ts';
 import { TOOL_CONFIG_NAME, TOOL_FILE_MARK, TOOL_FILES, type ToolConfigs } from '../model/existing.ts';
 import { type OutputDisk, LIST_MARKERS } from '../model/output.ts';
@@ -18,7 +18,7 @@ export function readToolConfigs(
 ): ToolConfigs {
   if (!project) return { files: [], unwritable: [] };
   const repository = repositoryOf(project);
-  const folders = foldersUp(project.root).filter((folder) => isWithin(folder, repository.top));
+  const folders = foldersUp(project.root, repository.top);
   const files = folders.flatMap((folder) =>
     namesIn(folder)
       .filter((name) => TOOL_CONFIG_NAME.test(name) && repository.has(join(folder, name)))

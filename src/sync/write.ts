@@ -18,6 +18,8 @@ import { type Destination, journalLine, type Ledger } from './plan/ledger.ts';
 import { lockText } from './plan/lock.ts';
 import { stagedName, Staging } from './staging.ts';
 
+type ToWrite = Pick<Planned, 'units' | 'changes'>;
+
 /** Its paths are from the folder of the run. */
 interface Transaction {
   /** Carried out in this order. */
@@ -48,14 +50,15 @@ const WITHOUT_THE_HOME =
  * Carries out every change but the conflicts: journal, stage, rename, the locks last.
  * Whatever can fail for want of room or rights fails before the first rename.
  */
-export function writeChanges(
-  destination: Destination<DestinationDisk>,
-  planned: Pick<Planned, 'units' | 'changes'>,
-): void {
+export function writeChanges(destination: Destination<DestinationDisk>, planned: ToWrite): void {
   const { disk } = destination;
   const transaction = transactionOf(destination, planned);
   const { changes, locks, journals, keptFolders } = transaction;
-  const prune = (paths: OutputPath[]): void => pruneFolders(disk, paths, keptFolders);
+  const prune = (paths: OutputPath[]): void =>
+    removeEmptyFolders(
+      disk,
+      paths.flatMap(foldersAbove).filter((folder) => !keptFolders.has(folder)),
+    );
   const journalFolders = new Set(journals.flatMap(({ path }) => foldersAbove(path)));
   const staging = new Staging(disk, journalFolders);
   const newJournals = journals.map(({ path }) => path).filter((path) => disk.read(path).kind === 'absent');
@@ -72,16 +75,20 @@ export function writeChanges(
     writing(path, () => (action === 'delete' ? rmSync(disk.real(path), { force: true }) : staging.commit(path)));
   try {
     const deleted = changes.filter(({ action }) => action === 'delete').map(({ path }) => path);
-    const emptied = new Set([...deleted, ...transaction.unfinished].flatMap(foldersAbove));
+    const gone = [...deleted, ...transaction.unfinished];
+    const emptied = new Set(gone.flatMap(foldersAbove));
     for (const change of changes) {
-      if (emptied.has(change.path)) removeEmptyTree(disk, change.path, emptied);
+      // A file may take the place of a folder of ours.
+      if (emptied.has(change.path))
+        removeEmptyFolders(
+          disk,
+          [...emptied].filter((folder) => isWithin(folder, change.path)),
+        );
       carryOut(change);
     }
     // Below a new link lie the source's folders.
     const links = new Set(changes.filter(({ role }) => role === 'link').map(({ path }) => path));
-    prune(
-      [...deleted, ...transaction.unfinished].filter((path) => !foldersAbove(path).some((above) => links.has(above))),
-    );
+    prune(gone.filter((path) => !foldersAbove(path).some((above) => links.has(above))));
     locks.forEach(carryOut);
     // The root's last, since it may be all that still names a package.
     for (const { path } of journals.toReversed()) writing(path, () => rmSync(disk.real(path), { force: true }));
@@ -93,7 +100,7 @@ export function writeChanges(
 }
 
 /** Puts the changes in the order in which they are safe to make, and says what the journals must hold meanwhile. */
-function transactionOf({ ledgers }: Destination, { units, changes }: Pick<Planned, 'units' | 'changes'>): Transaction {
+function transactionOf({ ledgers }: Destination, { units, changes }: ToWrite): Transaction {
   const placesOf = (pick: (ledger: Ledger) => (OutputPath | undefined)[]): Set<OutputPath> =>
     new Set(
       [...ledgers.values()].flatMap((ledger) =>
@@ -179,20 +186,11 @@ function refuseIfChanged(disk: DestinationDisk, { path, before }: Change): void 
   }
 }
 
-/** Makes room for a file where a folder of ours was. */
-function removeEmptyTree(disk: DestinationDisk, top: OutputPath, emptied: Set<OutputPath>): void {
-  const inside = [...emptied].filter((folder) => isWithin(folder, top));
-  for (const folder of inside.sort((a, b) => b.length - a.length)) removeIfEmpty(disk, folder);
-}
-
-function pruneFolders(disk: DestinationDisk, paths: OutputPath[], kept: Set<OutputPath>): void {
-  const folders = unique(paths.flatMap(foldersAbove)).filter((folder) => !kept.has(folder));
-  for (const folder of folders.sort((a, b) => b.length - a.length)) removeIfEmpty(disk, folder);
-}
-
-function removeIfEmpty(disk: DestinationDisk, folder: OutputPath): void {
-  // By its own name, so that the folder behind a link stays.
-  if (!disk.isForeign(folder)) attempt(() => rmdirSync(disk.absolute(folder)));
+function removeEmptyFolders(disk: DestinationDisk, folders: OutputPath[]): void {
+  for (const folder of unique(folders).sort((a, b) => b.length - a.length)) {
+    // By its own name, so that the folder behind a link stays.
+    if (!disk.isForeign(folder)) attempt(() => rmdirSync(disk.absolute(folder)));
+  }
 }
 
 function writing(path: OutputPath, act: () => void): void {

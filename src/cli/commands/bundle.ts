@@ -8,16 +8,16 @@ import { quoteForShell } from '../../claude/rules/shell/words.ts';
 import { MARKETPLACE_FILE } from '../../model/bundle.ts';
 import type { Places } from '../../model/places.ts';
 import { bundleView, installCommands, type BundleRun } from '../../report/bundle.ts';
-import { jsonDocument, planFields } from '../../report/json.ts';
+import { planFields } from '../../report/json.ts';
 import { hasConflicts } from '../../report/terminal/plan.ts';
-import { document } from '../../report/text.ts';
 import { withRunLock } from '../../sync/run-lock.ts';
 import { ignoredOutput } from '../../verify/verify.ts';
 import { planBundle } from '../bundle-plan.ts';
-import { EXIT, print, progress, screenFor, warn } from '../console.ts';
+import { EXIT, progress, warn } from '../console.ts';
 import { type Command, FLAGS, single, type Flags } from '../flags.ts';
 import { warnOfIgnoredCopies } from '../ignored-output.ts';
 import { findPlaces } from '../request.ts';
+import { answerWith } from '../show.ts';
 
 interface BundleFlags {
   dir?: string;
@@ -68,13 +68,7 @@ function placesAt(folder: string): Required<Places> {
 function bundleAndShow(flags: Flags & BundleFlags, source: Required<Places>, target: Required<Places>): number {
   progress('Converting the plugins');
   const isInPlace = source.project.root === target.project.root;
-  const { plan, bundled, write } = planBundle({
-    source,
-    target,
-    isInPlace,
-    force: flags.force ?? false,
-    exclude: flags.exclude ?? [],
-  });
+  const { plan, bundled, write } = planBundle({ ...flags, source, target, isInPlace });
   const mode = flags.check ? 'check' : flags.dryRun ? 'dry-run' : 'write';
   const isWritten = mode === 'write' && !hasConflicts(plan);
   if (isWritten) write();
@@ -95,8 +89,9 @@ function bundleAndShow(flags: Flags & BundleFlags, source: Required<Places>, tar
     written: isWritten,
     current: plan.changes.length === 0,
   };
-  if (flags.json) print(jsonDocument({ items, changes, changedItems, hints, ...fields }));
-  else print(document(bundleView(screenFor(flags.verbose), plan, bundled, run)));
+  answerWith(flags, { items, changes, changedItems, hints, ...fields }, (screen) =>
+    bundleView(screen, plan, bundled, run),
+  );
 
   if (isWritten || (mode === 'check' && existsSync(target.project.root))) {
     const all = isInPlace ? ignoredOutput(target, [MARKETPLACE_FILE]) : undefined;

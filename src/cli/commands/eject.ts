@@ -1,21 +1,20 @@
 import { UserError } from '../../base/errors.ts';
-import type { Places } from '../../model/places.ts';
 import type { Scope } from '../../model/layout.ts';
-import { jsonDocument } from '../../report/json.ts';
+import type { Places } from '../../model/places.ts';
 import { masker } from '../../report/mask.ts';
-import { hasConflicts } from '../../report/terminal/plan.ts';
 import { ejectView } from '../../report/terminal/eject.ts';
-import { document } from '../../report/text.ts';
-import { ejectionOf } from '../../sync/eject/summary.ts';
+import { hasConflicts } from '../../report/terminal/plan.ts';
 import { isLeaving, isUnderWay, planHandOver, removeLeftovers } from '../../sync/eject/hand-over.ts';
+import { ejectionOf } from '../../sync/eject/summary.ts';
 import { rootInForce } from '../../sync/ejected.ts';
 import { withRunLock } from '../../sync/run-lock.ts';
-import { EXIT, print, screenFor } from '../console.ts';
+import { EXIT } from '../console.ts';
 import { unlessEjected, withoutEjected } from '../ejected.ts';
 import { type Command, FLAGS } from '../flags.ts';
 import { VERSION } from '../installed.ts';
 import { requestOf, type Request } from '../request.ts';
 import { planRun, writeRun, type RunPlan } from '../run.ts';
+import { answerWith } from '../show.ts';
 
 export const eject: Command<{ dryRun?: boolean }> = {
   usage: 'eject',
@@ -61,11 +60,7 @@ function handOver(request: Request, run: RunPlan, writes: boolean): void {
   if (writes) writeRun({ ...run, units, plan: { ...run.plan, changes } });
   const mask = masker(run.plan.secrets);
   const shown = { ...ejection, mentions: ejection.mentions.map((one) => ({ ...one, text: mask(one.text) })) };
-  print(
-    flags.json
-      ? jsonDocument({ ...shown, written: writes })
-      : document(ejectView(screenFor(flags.verbose), shown, writes)),
-  );
+  answerWith(flags, { ...shown, written: writes }, (screen) => ejectView(screen, shown, writes));
 }
 
 /** What is handed over should be what the person has seen and trusted. */

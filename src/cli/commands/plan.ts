@@ -19,15 +19,26 @@ export const plan: Command = {
     ['$0 plan --format markdown', 'Print the report'],
     ['$0 plan --scope project --json', 'Only what would be committed, as JSON'],
   ],
-  run: (flags) => planAndShow('plan', requestOf(flags)),
+  run: (flags) => unlessEjected(requestOf(flags), (rest) => planAndShow('plan', rest)),
+};
+
+export const apply: Command = {
+  usage: 'apply',
+  summary: 'Write the Codex setup and its report',
+  options: plan.options,
+  examples: [
+    ['$0 apply --trust', 'Write it, and switch it on in Codex'],
+    ['$0 apply --plugin ralph-loop', 'Copy a plugin into the project, for the whole team'],
+    ["$0 apply --exclude 'hook/Notification/*'", 'Leave some items out, now and later'],
+  ],
+  run(flags) {
+    const request = requestOf(flags);
+    return withRunLock(request.places, () => unlessEjected(request, (rest) => planAndShow('apply', rest)));
+  },
 };
 
 /** `apply` is `plan`, and then that very plan written. */
 function planAndShow(command: 'plan' | 'apply', request: Request): number {
-  return unlessEjected(request, (rest) => planScopes(command, rest));
-}
-
-function planScopes(command: 'plan' | 'apply', request: Request): number {
   const planned = planRun(request);
   const run = runOf(command, request, planned);
   if (run.isWritten) {
@@ -44,18 +55,3 @@ function planScopes(command: 'plan' | 'apply', request: Request): number {
   const isLeftOff = run.isTrusting && withheld.length + obstacles.length > 0;
   return run.isRefusedAsStrict || isLeftOff ? EXIT.needsAttention : EXIT.done;
 }
-
-export const apply: Command = {
-  usage: 'apply',
-  summary: 'Write the Codex setup and its report',
-  options: plan.options,
-  examples: [
-    ['$0 apply --trust', 'Write it, and switch it on in Codex'],
-    ['$0 apply --plugin ralph-loop', 'Copy a plugin into the project, for the whole team'],
-    ["$0 apply --exclude 'hook/Notification/*'", 'Leave some items out, now and later'],
-  ],
-  run(flags) {
-    const request = requestOf(flags);
-    return withRunLock(request.places, () => planAndShow('apply', request));
-  },
-};

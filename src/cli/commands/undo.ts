@@ -1,3 +1,4 @@
+import { applying } from '../../base/collections.ts';
 import { undoView } from '../../report/terminal/plan.ts';
 import { unitOf } from '../../sync/destination.ts';
 import { ledgerOf } from '../../sync/plan/ledger.ts';
@@ -39,7 +40,7 @@ function applyEmptyPlan(request: Request): number {
   writeRun(planned);
 
   const plan = { ...planned.plan, changedItems: [] };
-  const remarks = [
+  const remarks = applying(
     plan.changes.length > 0 &&
       scopes.includes('project') &&
       "Project trust stays as it is; it is under `[projects]` in Codex's own `config.toml`.",
@@ -47,7 +48,7 @@ function applyEmptyPlan(request: Request): number {
       planned.projects.some(({ request: { places } }) => places.project?.hasTeamOutput) &&
       'The output that the repository commits stays, since you converted it with `--private`.',
     keepsUserOutput && 'The output of your home setup stays. `cc2codex undo --scope user` removes it.',
-  ].filter((remark) => remark !== false);
+  );
   show(request, plan, (screen, shown) => undoView(screen, shown, remarks), { remarks });
   return EXIT.done;
 }

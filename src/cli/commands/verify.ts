@@ -2,18 +2,17 @@ import { sep } from 'node:path';
 import { idFromOutside } from '../../model/packages.ts';
 import type { Places } from '../../model/places.ts';
 import { isAllActive, type Problem, type Verification } from '../../model/verification.ts';
-import { jsonDocument } from '../../report/json.ts';
 import { masker } from '../../report/mask.ts';
-import { document } from '../../report/text.ts';
 import { verifyFields, verifyView } from '../../report/verify.ts';
-import { ejectedProjects } from '../../sync/eject/afterwards.ts';
+import { type ProjectOutput, ejectedProjects } from '../../sync/eject/afterwards.ts';
 import { hookObstacles } from '../../sync/trust/obstacles.ts';
-import { type VerifyInput, verifyOutput, joinVerifications } from '../../verify/verify.ts';
-import { EXIT, print, progress, screenFor } from '../console.ts';
+import { verifyOutput, joinVerifications } from '../../verify/verify.ts';
+import { EXIT, progress } from '../console.ts';
 import { withoutEjected } from '../ejected.ts';
 import { type Command, FLAGS } from '../flags.ts';
 import { requestOf } from '../request.ts';
 import { planRun, type RunPlan } from '../run.ts';
+import { answerWith } from '../show.ts';
 
 const { scope, verbose } = FLAGS;
 
@@ -42,32 +41,25 @@ export const verify: Command<{ startServers?: boolean }> = {
       if (answers.length === 0 || plan.items.length + plan.changes.length > 0)
         answers.push({ folder, answer: await verifyOutput({ ...input, startsServers: flags.startServers ?? false }) });
     }
-    const answer = joinVerifications(answers, {
-      items: [
-        ...(planned?.plan.items ?? []),
-        ...left.flatMap(({ folder, plan }) =>
-          plan.items.map((item) => ({ ...item, id: idFromOutside(folder, item.id) })),
-        ),
-      ],
-    });
+    const leftItems = left.flatMap(({ folder, plan }) =>
+      plan.items.map((item) => ({ ...item, id: idFromOutside(folder, item.id) })),
+    );
+    const answer = joinVerifications(answers, { items: [...(planned?.plan.items ?? []), ...leftItems] });
     const shown = forDisplay(answer, request.places, planned?.plan.secrets ?? []);
-    print(flags.json ? jsonDocument(verifyFields(shown)) : document(verifyView(screenFor(flags.verbose), shown)));
+    answerWith(flags, verifyFields(shown), (screen) => verifyView(screen, shown));
     return isAllActive(answer) ? EXIT.done : EXIT.needsAttention;
   },
 };
 
 /** Codex is asked in each project's folder, about the units there. */
-function plannedProjects({
-  projects,
-  units,
-}: RunPlan): (Pick<VerifyInput, 'places' | 'plan' | 'converted'> & { folder: string })[] {
+function plannedProjects({ projects, units }: RunPlan): ProjectOutput[] {
   return projects.map(({ folder, request: { places, scopes } }) => {
     const own = units.filter((unit) => unit.folder === folder);
     const plan = {
       scopes,
       items: own.flatMap(({ items }) => items),
       changes: own.flatMap(({ changes }) => changes),
-      reports: own.flatMap(({ scope, report }) => (report ? { scope, ...report } : [])),
+      reports: own.flatMap(({ reports = [] }) => reports),
     };
     return { folder, places, plan, converted: own.flatMap(({ converted }) => converted ?? []) };
   });

@@ -1,25 +1,23 @@
 // An ejected scope as `verify` sees it.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { unique } from '../../base/collections.ts';
 import { textAt } from '../../base/disk.ts';
 import { messageOf, UserError } from '../../base/errors.ts';
 import { parseToml, valueAt } from '../../codex/toml.ts';
 import type { ScopeOutput } from '../../model/converted.ts';
-import type { EjectedRecord } from '../../model/ejection.ts';
 import { ruleId } from '../../model/item-ids.ts';
-import type { Item } from '../../model/item.ts';
 import { layoutOf, type Layout, type Scope } from '../../model/layout.ts';
 import type { Output } from '../../model/output.ts';
 import { absolutePathOf, type Places } from '../../model/places.ts';
 import type { Plan } from '../../model/plan.ts';
 import { emptyScopeSetup } from '../../model/setup.ts';
 import { type TableParts, parseTable } from '../../model/table/table.ts';
-import { readEjected, rootInForce } from '../ejected.ts';
+import { ejectedFolders, readEjected, rootInForce } from '../ejected.ts';
 import { projectAt } from '../projects.ts';
 import { parsedText } from '../scan.ts';
 
-interface EjectedProject {
+/** What Codex is asked about in one folder. */
+export interface ProjectOutput {
   folder: string;
   places: Places;
   converted: ScopeOutput[];
@@ -27,10 +25,9 @@ interface EjectedProject {
 }
 
 /** The ejected scopes of a project, and of the packages that went with it. */
-export function ejectedProjects(scopes: Scope[], places: Places): EjectedProject[] {
+export function ejectedProjects(scopes: Scope[], places: Places): ProjectOutput[] {
   const { project } = places;
-  const packages = scopes.flatMap((scope) => readEjected(layoutOf(scope, project?.root), places)?.packages ?? []);
-  return (scopes.length > 0 ? ['.', ...unique(packages)] : []).map((folder) => {
+  return (scopes.length > 0 ? ejectedFolders(scopes, places) : []).map((folder) => {
     const own = { ...places, project: project && projectAt(project, join(project.root, folder)) };
     const converted = scopes
       .filter((scope) => folder === '.' || scope !== 'user')
@@ -50,17 +47,14 @@ function ejectedOutput(scope: Scope, places: Places): ScopeOutput {
     if (output.type === 'hookEntry') return [output];
     return valueAt(config, output.key) === undefined ? [] : [{ ...output, value: '' }];
   });
-  const inTable = (id: string, kind: Item['kind']): EjectedRecord['items'][number] => ({
-    id,
-    kind,
-    outcome: 'wrapped',
-    targets: [layout.table],
-  });
-  const items = [
-    ...(table.hooks ?? []).map(({ id }) => inTable(id, 'hook')),
+  const inTable = [
+    ...(table.hooks ?? []).map(({ id }) => ({ id, kind: 'hook' as const })),
     ...(table.permissions ?? [])
       .filter(({ list }) => list !== 'allow')
-      .map(({ list, rule }) => inTable(ruleId(list, rule), 'permission')),
+      .map(({ list, rule }) => ({ id: ruleId(list, rule), kind: 'permission' as const })),
+  ];
+  const items = [
+    ...inTable.map((row) => ({ ...row, outcome: 'wrapped' as const, targets: [layout.table] })),
     ...(record?.items ?? []).filter(({ targets }) => targets.every((path) => existsSync(absolutePathOf(path, places)))),
   ].map((item) => ({ ...item, scope, source: { path: item.targets[0] ?? layout.own }, label: item.id, notes: [] }));
   return { setup: emptyScopeSetup(scope), options: {}, items, outputs, table };

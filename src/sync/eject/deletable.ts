@@ -1,17 +1,18 @@
 // "You can delete": the sources that the output holds whole, less those that something which stays still names.
 import { readdirSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { unique } from '../../base/collections.ts';
+import { unique, uniqueBy } from '../../base/collections.ts';
 import { entriesAt, jsonAt, linkTarget, namesIn, realPathOf, textAt } from '../../base/disk.ts';
 import { attempt } from '../../base/errors.ts';
 import { objectAt } from '../../base/json.ts';
 import { foldersUp, isWithin, relativePath } from '../../base/paths.ts';
 import { repositoryOf } from '../../base/repository.ts';
 import { isClaudeFile, type Leaving } from '../../model/ejection.ts';
-import { layoutOf, SCOPES } from '../../model/layout.ts';
+import { layoutOf } from '../../model/layout.ts';
 import type { Role } from '../../model/output.ts';
 import { absolutePathOf, type Places } from '../../model/places.ts';
 import type { TableParts } from '../../model/table/table.ts';
+import { scopesIn } from '../destination.ts';
 import { textAfter, type HeldSource } from './held.ts';
 import { mentionsIn, type ClaudePlaces, type Mention, type Text } from './mentions.ts';
 
@@ -39,9 +40,7 @@ const GIT_RULES = ['.gitignore', '.gitattributes'];
 
 /** `inUse`: the files that other output is still made from. */
 export function sortOut(held: HeldSource[], units: Leaving[], inUse: string[], places: Places): Sorted {
-  const projects = [places, ...units.map((unit) => unit.places)].filter(
-    (one, index, all) => all.findIndex(({ project }) => project?.root === one.project?.root) === index,
-  );
+  const projects = uniqueBy([places, ...units.map((unit) => unit.places)], ({ project }) => project?.root);
   const claudePlaces = claudePlacesOf(held, projects, places);
   const going = new Map(held.map((source) => [source, [source.path, withRealFolder(source.path)]]));
   const needed: string[] = [];
@@ -80,15 +79,12 @@ export function sortOut(held: HeldSource[], units: Leaving[], inUse: string[], p
   for (const text of units.flatMap(textsForCodex)) read(text, true);
   keep([...inUse, ...units.flatMap(pathsInUse)]);
   keep(tables.flatMap(({ commands }) => mentionsIn(commands, claudePlaces)).flatMap(({ named }) => named));
-  lookAtAll(
-    tables.flatMap(({ scripts }) => scripts),
-    'script',
-  );
-  lookAtAll(
-    claudePlaces.inProject.flatMap((folder) => filesBelow(folder)),
-    'script',
-  );
-  if (leavesHome) lookAtAll(filesBelow(places.claudeHome, CLAUDES_RECORDS), 'script');
+  const scripts = [
+    ...tables.flatMap((table) => table.scripts),
+    ...claudePlaces.inProject.flatMap((folder) => filesBelow(folder)),
+    ...(leavesHome ? filesBelow(places.claudeHome, CLAUDES_RECORDS) : []),
+  ];
+  lookAtAll(scripts, 'script');
   lookAtAll([...repositoryFiles(places), ...projects.flatMap(codexEntries)], 'code');
 
   const deletable = shortestList(new Set([...going.keys()].flatMap(({ files }) => files)), places);
@@ -147,7 +143,7 @@ function textsForCodex(unit: Leaving): Text[] {
 
 /** What the runtime starts or reads, in every scope: one that is not ejected now may use this one's files. */
 function tablesIn(places: Places, units: Leaving[]): { commands: Text; scripts: string[] }[] {
-  return SCOPES.filter((scope) => places.project || scope === 'user').map((scope) => {
+  return scopesIn(places).map((scope) => {
     const path = absolutePathOf(layoutOf(scope, places.project?.root).table, places);
     const unit = units.find((one) => absolutePathOf(one.layout.table, one.places) === path);
     const table = unit?.table ?? (objectAt(jsonAt(path)) as TableParts);

@@ -7,14 +7,14 @@ import { UserError } from '../../base/errors.ts';
 import { objectAt, textsOf } from '../../base/json.ts';
 import type { RenderedScope } from '../../model/converted.ts';
 import { EJECTED_VERSION, ejectedRecordOf, type EjectedRecord } from '../../model/ejection.ts';
-import { isSafePath, layoutOf, programsOf, SCOPES } from '../../model/layout.ts';
+import { type Scope, layoutOf, programsOf } from '../../model/layout.ts';
 import { isConverted } from '../../model/outcome.ts';
 import type { FileOutput } from '../../model/output.ts';
 import { fromOutside } from '../../model/packages.ts';
 import { absolutePathOf, type Places } from '../../model/places.ts';
 import type { Change, Wanted } from '../../model/plan.ts';
-import { openDestination } from '../destination.ts';
-import { ejectedAmong, readEjected } from '../ejected.ts';
+import { scopesIn, openDestination } from '../destination.ts';
+import { ejectedFolders, ejectedAmong, readEjected } from '../ejected.ts';
 import { planChanges, type Planned, type PlannedUnit } from '../plan/changes.ts';
 import type { Destination } from '../plan/ledger.ts';
 import { lockText } from '../plan/lock.ts';
@@ -30,14 +30,15 @@ const STEPS_FILE = 'cc2codex-unfinished-eject.json';
 
 /** Whether an earlier run stopped midway, so that the output is neither what `apply` wrote nor yet the user's. */
 export function isUnderWay(units: AskedUnit[], places: Places): boolean {
-  const { root } = objectAt(jsonAt(join(places.codexHome, STEPS_FILE)));
-  const isAmongSteps = ({ scope }: AskedUnit): boolean =>
-    scopesOfSteps(places).includes(scope) && (scope === 'user' || root === places.project?.root);
-  return units.some((unit) => unit.ledger.unfinished.length > 0 || isAmongSteps(unit));
+  const steps = stepsLeft(places);
+  const isAmongSteps = (scope: Scope): boolean =>
+    steps.scopes.includes(scope) && (scope === 'user' || steps.areOfProject);
+  return units.some(({ ledger, scope }) => ledger.unfinished.length > 0 || isAmongSteps(scope));
 }
 
-function scopesOfSteps({ codexHome }: Places): string[] {
-  return textsOf(objectAt(jsonAt(join(codexHome, STEPS_FILE)), 'ejection').scopes);
+function stepsLeft({ codexHome, project }: Places): { areOfProject: boolean; scopes: string[] } {
+  const { root, ejection } = objectAt(jsonAt(join(codexHome, STEPS_FILE)));
+  return { areOfProject: root === project?.root, scopes: textsOf(objectAt(ejection).scopes) };
 }
 
 /** `isResumed`: what was edited since the run that stopped stays as it is. Any other conflict is an error. */
@@ -111,10 +112,9 @@ function recordOf(
 /** Removes the bookkeeping that a run has left which stopped after it wrote a scope's record. */
 export function removeLeftovers(places: Places): void {
   const { project } = places;
-  const scopes = SCOPES.filter((scope) => project || scope === 'user');
-  const packages = scopes.flatMap((scope) => readEjected(layoutOf(scope, project?.root), places)?.packages ?? []);
+  const scopes = scopesIn(places);
   const isThere = (path: string): boolean => existsSync(absolutePathOf(path, places));
-  const changes = ['.', ...unique(packages).filter(isSafePath)].flatMap((folder) =>
+  const changes = ejectedFolders(scopes, places).flatMap((folder) =>
     scopes.flatMap((scope) => {
       const layout = layoutOf(scope, project && join(project.root, folder));
       const at = (path: string): string => fromOutside(folder, path);
@@ -126,8 +126,8 @@ export function removeLeftovers(places: Places): void {
   const destination = openDestination(places, []);
   writeChanges(destination, { units: [], changes: changes.filter(({ path }) => !destination.disk.isForeign(path)) });
 
-  const steps = join(places.codexHome, STEPS_FILE);
+  const steps = stepsLeft(places);
   const done: string[] = ejectedAmong(scopes, places);
-  if (objectAt(jsonAt(steps)).root === project?.root && scopesOfSteps(places).every((scope) => done.includes(scope)))
-    removeQuietly(steps);
+  if (steps.areOfProject && steps.scopes.every((scope) => done.includes(scope)))
+    removeQuietly(join(places.codexHome, STEPS_FILE));
 }

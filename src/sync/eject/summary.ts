@@ -21,21 +21,19 @@ export function ejectionOf(
 ): Ejection {
   const units = planned.map((unit) => ({ ...unit, setup: unit.converted.setup, table: unit.converted.table }));
   const shown = (path: string): string => shownPath(path, places);
+  const shownIn = (unit: Unit, path: string): string => shown(absolutePathOf(path, unit.places));
   const { held, lacking } = heldSources(units);
   const { deletable, mentions, stillNeeded } = sortOut(held, units, sourcesOfOthers(destination, units), places);
   return {
     scopes: unique(units.map(({ scope }) => scope)),
-    tables: units.flatMap((unit) =>
-      unit.outputs.some(({ path }) => path === unit.layout.table)
-        ? shown(absolutePathOf(unit.layout.table, unit.places))
-        : [],
-    ),
+    tables: units
+      .filter(({ outputs, layout }) => outputs.some(({ path }) => path === layout.table))
+      .map((unit) => shownIn(unit, unit.layout.table)),
     copied: units.flatMap((unit) =>
       unit.converted.plugins.flatMap(({ id, folder }) => {
         const [copy] = unit.items.find((item) => item.id === id)?.targets ?? [];
         const isNew = unit.changes.some(({ action, items }) => action === 'create' && items.includes(id));
-        const at = (path: string): string => shown(absolutePathOf(path, unit.places));
-        return isNew && copy ? { from: at(folder), to: at(copy) } : [];
+        return isNew && copy ? { from: shownIn(unit, folder), to: shownIn(unit, copy) } : [];
       }),
     ),
     repointed: [],
@@ -49,11 +47,7 @@ export function ejectionOf(
     lost: asked.flatMap((unit) =>
       unit.items
         .filter((item) => isLeftBehind(item) || item.isExcluded || lacking.has(item))
-        .map(({ id, scope, source }) => ({
-          id,
-          scope,
-          source: { ...source, path: shown(absolutePathOf(source.path, unit.places)) },
-        })),
+        .map(({ id, scope, source }) => ({ id, scope, source: { ...source, path: shownIn(unit, source.path) } })),
     ),
   };
 }

@@ -36,7 +36,7 @@ import { refuseBrokenPlugins } from '../sync/lost-sources.ts';
 import { optionsOutputs, readOptions } from '../sync/options.ts';
 import { planChanges } from '../sync/plan/changes.ts';
 import { looseJson } from '../sync/plan/content.ts';
-import { itemRecords, sourcesOf } from '../sync/plan/item-records.ts';
+import { itemRecords, sourcesOf } from '../sync/plan/items.ts';
 import { ledgerOf } from '../sync/plan/ledger.ts';
 import { nothingToTrust } from '../sync/trust/records.ts';
 import { writeChanges } from '../sync/write.ts';

@@ -12,7 +12,7 @@ import { givenOptions, REPORT_PATH_RULE } from '../model/options.ts';
 import { managedFolder, type Places, homeVariable, type Project } from '../model/places.ts';
 import type { RunRequest } from '../model/request.ts';
 import { scopesIn } from '../sync/destination.ts';
-import { movedProjects } from '../sync/moved-projects.ts';
+import { movedProjects } from '../sync/hints.ts';
 import { withRememberedShape } from '../sync/projects.ts';
 import type { Flags } from './flags.ts';
 

@@ -3,7 +3,7 @@ import { fromHome } from '../base/paths.ts';
 import { hookLabel } from '../claude/rules/hooks/names.ts';
 import { quoteForShell } from '../claude/rules/shell/words.ts';
 import { inlineShellCommands } from '../claude/rules/template.ts';
-import { CODEX_HOME, type OutputPath } from '../model/layout.ts';
+import { CODEX_HOME, type OutputPath, type Scope } from '../model/layout.ts';
 import { givenOptions } from '../model/options.ts';
 import { isLeftBehind, isConverted } from '../model/outcome.ts';
 import { idFromOutside } from '../model/packages.ts';
@@ -15,7 +15,8 @@ import { masker } from '../report/mask.ts';
 import { diffSection, hasConflicts, type CommandRun } from '../report/terminal/plan.ts';
 import type { Screen } from '../report/terminal/screen.ts';
 import { document } from '../report/text.ts';
-import { print, screenFor } from './console.ts';
+import { ejectedAmong, unfollowedSettings } from '../sync/ejected.ts';
+import { print, screenFor, EXIT, warn } from './console.ts';
 import type { Flags } from './flags.ts';
 import type { Request } from './request.ts';
 import type { RunPlan } from './run.ts';
@@ -115,4 +116,22 @@ function withRealCodexHome(plan: Plan, real: string): Plan {
     changes: plan.changes.map((change) => ({ ...change, path: shown(change.path) })),
     reports: plan.reports.map((report) => ({ ...report, path: shown(report.path) })),
   };
+}
+
+/** Splits the requested scopes into those that were ejected and a request for the others. */
+export function withoutEjected(request: Request): { ejected: Scope[]; rest: Request } {
+  const ejected = ejectedAmong(request.scopes, request.places);
+  return { ejected, rest: { ...request, scopes: request.scopes.filter((scope) => !ejected.includes(scope)) } };
+}
+
+/** Says which scopes were ejected, and runs the command on the others. */
+export function unlessEjected(request: Request, run: (rest: Request) => number): number {
+  const { ejected, rest } = withoutEjected(request);
+  if (ejected.length === 0) return run(request);
+  const sentence = `This setup was ejected (scope: ${ejected.join(', ')}). Its Codex files are yours, and cc2codex leaves them alone.`;
+  const remarks = [sentence, ...unfollowedSettings(ejected, request.places)];
+  if (!wantsJson(request.flags)) print(`${remarks.join('\n')}\n`);
+  else if (rest.scopes.length > 0) for (const remark of remarks) warn(remark);
+  else print(jsonDocument({ ejected, remarks, items: [], changes: [], stale: [], written: false }));
+  return rest.scopes.length > 0 ? run(rest) : EXIT.done;
 }

@@ -6,7 +6,7 @@ import { isWithin } from '../base/paths.ts';
 import { layoutOf } from '../model/layout.ts';
 import { itemFromOutside, fromOutside } from '../model/packages.ts';
 import type { ChangedItem } from '../model/plan.ts';
-import { changedItems, itemStates } from './plan/changed-items.ts';
+import { changedItems, itemStates } from './plan/items.ts';
 import type { PlannedUnit } from './plan/changes.ts';
 import { parseLock } from './plan/lock.ts';
 

@@ -8,12 +8,11 @@ import { checkView } from '../../report/terminal/plan.ts';
 import { contentHash } from '../../sync/plan/content.ts';
 import { changedSince } from '../../sync/since.ts';
 import { EXIT, print, warn } from '../console.ts';
-import { unlessEjected } from '../ejected.ts';
 import { type Command, FLAGS, OPTION_FLAGS, single } from '../flags.ts';
 import { warnOfIgnoredOutput } from '../ignored-output.ts';
 import { requestOf, type Request } from '../request.ts';
 import { planRun, type RunPlan } from '../run.ts';
-import { runOf, show, wantsJson } from '../show.ts';
+import { unlessEjected, runOf, show, wantsJson } from '../show.ts';
 
 const { scope, verbose, diff, strict } = FLAGS;
 

@@ -4,17 +4,15 @@ import type { Places } from '../../model/places.ts';
 import { masker } from '../../report/mask.ts';
 import { ejectView } from '../../report/terminal/eject.ts';
 import { hasConflicts } from '../../report/terminal/plan.ts';
-import { isLeaving, isUnderWay, planHandOver, removeLeftovers } from '../../sync/eject/hand-over.ts';
-import { ejectionOf } from '../../sync/eject/summary.ts';
+import { isLeaving, isUnderWay, planHandOver, removeLeftovers, ejectionOf } from '../../sync/eject/hand-over.ts';
 import { rootInForce } from '../../sync/ejected.ts';
 import { withRunLock } from '../../sync/run-lock.ts';
 import { EXIT } from '../console.ts';
-import { unlessEjected, withoutEjected } from '../ejected.ts';
 import { type Command, FLAGS } from '../flags.ts';
 import { VERSION } from '../installed.ts';
 import { requestOf, type Request } from '../request.ts';
 import { planRun, writeRun, type RunPlan } from '../run.ts';
-import { answerWith } from '../show.ts';
+import { unlessEjected, withoutEjected, answerWith } from '../show.ts';
 
 export const eject: Command<{ dryRun?: boolean }> = {
   usage: 'eject',

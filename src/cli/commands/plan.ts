@@ -1,12 +1,11 @@
 import { hasConflicts, planView } from '../../report/terminal/plan.ts';
 import { withRunLock } from '../../sync/run-lock.ts';
 import { EXIT, progress } from '../console.ts';
-import { unlessEjected } from '../ejected.ts';
 import { type Command, FLAGS } from '../flags.ts';
 import { warnOfIgnoredOutput } from '../ignored-output.ts';
 import { requestOf, type Request } from '../request.ts';
 import { planRun, writeRun } from '../run.ts';
-import { runOf, show } from '../show.ts';
+import { unlessEjected, runOf, show } from '../show.ts';
 
 const { directory: _directory, json: _json, ...options } = FLAGS;
 

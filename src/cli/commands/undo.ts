@@ -4,11 +4,10 @@ import { unitOf } from '../../sync/destination.ts';
 import { ledgerOf } from '../../sync/plan/ledger.ts';
 import { withRunLock } from '../../sync/run-lock.ts';
 import { EXIT, progress } from '../console.ts';
-import { unlessEjected } from '../ejected.ts';
 import { type Command, FLAGS } from '../flags.ts';
 import { requestForMovedProject, requestOf, type Request } from '../request.ts';
 import { planRemoval, writeRun } from '../run.ts';
-import { show } from '../show.ts';
+import { unlessEjected, show } from '../show.ts';
 
 const { scope, verbose, force } = FLAGS;
 

@@ -8,11 +8,10 @@ import { type ProjectOutput, ejectedProjects } from '../../sync/eject/afterwards
 import { hookObstacles } from '../../sync/trust/obstacles.ts';
 import { verifyOutput, joinVerifications } from '../../verify/verify.ts';
 import { EXIT, progress } from '../console.ts';
-import { withoutEjected } from '../ejected.ts';
 import { type Command, FLAGS } from '../flags.ts';
 import { requestOf } from '../request.ts';
 import { planRun, type RunPlan } from '../run.ts';
-import { answerWith } from '../show.ts';
+import { withoutEjected, answerWith } from '../show.ts';
 
 const { scope, verbose } = FLAGS;
 

@@ -1,24 +1,26 @@
 // Makes a plan for the ejected target final: each unit gets a record in place of its lock, and edits are left alone.
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { unique } from '../../base/collections.ts';
+import { join, isAbsolute } from 'node:path';
+import { unique, sortedBy } from '../../base/collections.ts';
 import { jsonAt, removeQuietly } from '../../base/disk.ts';
 import { UserError } from '../../base/errors.ts';
 import { objectAt, textsOf } from '../../base/json.ts';
 import type { RenderedScope } from '../../model/converted.ts';
-import { EJECTED_VERSION, ejectedRecordOf, type EjectedRecord } from '../../model/ejection.ts';
+import { EJECTED_VERSION, ejectedRecordOf, type EjectedRecord, type Ejection } from '../../model/ejection.ts';
 import { type Scope, layoutOf, programsOf } from '../../model/layout.ts';
-import { isConverted } from '../../model/outcome.ts';
-import type { FileOutput } from '../../model/output.ts';
+import { isConverted, isLeftBehind } from '../../model/outcome.ts';
+import { type FileOutput, isInHome } from '../../model/output.ts';
 import { fromOutside } from '../../model/packages.ts';
-import { absolutePathOf, type Places } from '../../model/places.ts';
-import type { Change, Wanted } from '../../model/plan.ts';
+import { absolutePathOf, type Places, shownPath } from '../../model/places.ts';
+import type { Change, Wanted, Unit } from '../../model/plan.ts';
 import { scopesIn, openDestination } from '../destination.ts';
 import { ejectedFolders, ejectedAmong, readEjected } from '../ejected.ts';
 import { planChanges, type Planned, type PlannedUnit } from '../plan/changes.ts';
 import type { Destination } from '../plan/ledger.ts';
 import { lockText } from '../plan/lock.ts';
 import { writeChanges } from '../write.ts';
+import { sortOut } from './deletable.ts';
+import { heldSources } from './held.ts';
 
 type AskedUnit = PlannedUnit<Wanted & { converted?: RenderedScope }>;
 export type HandOver = Planned<Wanted & { converted: RenderedScope }>;
@@ -130,4 +132,57 @@ export function removeLeftovers(places: Places): void {
   const done: string[] = ejectedAmong(scopes, places);
   if (steps.areOfProject && steps.scopes.every((scope) => done.includes(scope)))
     removeQuietly(join(places.codexHome, STEPS_FILE));
+}
+
+// What `eject` tells the person about the units that it hands over.
+
+/** `asked` also has the units of the run that have nothing to hand over. */
+export function ejectionOf(
+  planned: HandOver['units'],
+  asked: Wanted[],
+  destination: Destination,
+  places: Places,
+): Ejection {
+  const units = planned.map((unit) => ({ ...unit, setup: unit.converted.setup, table: unit.converted.table }));
+  const shown = (path: string): string => shownPath(path, places);
+  const shownIn = (unit: Unit, path: string): string => shown(absolutePathOf(path, unit.places));
+  const { held, lacking } = heldSources(units);
+  const { deletable, mentions, stillNeeded } = sortOut(held, units, sourcesOfOthers(destination, units), places);
+  return {
+    scopes: unique(units.map(({ scope }) => scope)),
+    tables: units
+      .filter(({ outputs, layout }) => outputs.some(({ path }) => path === layout.table))
+      .map((unit) => shownIn(unit, unit.layout.table)),
+    copied: units.flatMap((unit) =>
+      unit.converted.plugins.flatMap(({ id, folder }) => {
+        const [copy] = unit.items.find((item) => item.id === id)?.targets ?? [];
+        const isNew = unit.changes.some(({ action, items }) => action === 'create' && items.includes(id));
+        return isNew && copy ? { from: shownIn(unit, folder), to: shownIn(unit, copy) } : [];
+      }),
+    ),
+    repointed: [],
+    mentions: sortedBy(
+      mentions.map(({ path, line, text }) => ({ path: shown(path), line, text })),
+      ({ path }) => path,
+    ),
+    deletable: deletable.map(shown).sort(),
+    stillNeeded: stillNeeded.map(shown).sort(),
+    granted: unique(units.flatMap(({ table }) => table.grants ?? []).flatMap(({ rules }) => rules)),
+    lost: asked.flatMap((unit) =>
+      unit.items
+        .filter((item) => isLeftBehind(item) || item.isExcluded || lacking.has(item))
+        .map(({ id, scope, source }) => ({ id, scope, source: { ...source, path: shownIn(unit, source.path) } })),
+    ),
+  };
+}
+
+/** What personal output that is not ejected now is made from: this project's, or another's, such as a worktree's. */
+function sourcesOfOthers({ ledgers }: Destination, units: Unit[]): string[] {
+  return [...ledgers.values()].flatMap(({ scope, layout, lock, places }) => {
+    if (layout.isShared || units.some((unit) => unit.layout.lock === layout.lock)) return [];
+    // Another project's own files are none of ours.
+    const isElsewhere = layout.own !== layoutOf(scope, places.project?.root).own;
+    const sources = lock?.sources.filter((path) => !isElsewhere || isInHome(path) || isAbsolute(path)) ?? [];
+    return sources.map((path) => absolutePathOf(path, places));
+  });
 }

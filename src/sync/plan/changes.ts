@@ -7,7 +7,7 @@ import { isInHome, foldersAbove, type OnDisk, type OutputDisk, roleOf, type Role
 import { fromOutside, idFromOutside } from '../../model/packages.ts';
 import type { ItemRecord, ChangedItem, Plan, Unit, Change, Wanted } from '../../model/plan.ts';
 import { isNewer } from '../../model/version.ts';
-import { changedSinceLock, withItems } from './changed-items.ts';
+import { changedSinceLock, withItems } from './items.ts';
 import { asText, isStrictJson } from './content.ts';
 import { decisionsOf, type DecidedTask, obstacleOf, PRIVATE_MODE } from './decide.ts';
 import { type Ledger, type Destination, ledgerOf } from './ledger.ts';

@@ -1,3 +1,4 @@
+// Plans `bundle`: a collection of plugins is one unit, planned and written like any other.
 import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { unique, groupBy } from '../base/collections.ts';
@@ -36,7 +37,7 @@ import { refuseBrokenPlugins } from '../sync/lost-sources.ts';
 import { optionsOutputs, readOptions } from '../sync/options.ts';
 import { planChanges } from '../sync/plan/changes.ts';
 import { looseJson } from '../sync/plan/content.ts';
-import { itemRecords, sourcesOf } from '../sync/plan/items.ts';
+import { itemRecords } from '../sync/plan/items.ts';
 import { ledgerOf } from '../sync/plan/ledger.ts';
 import { nothingToTrust } from '../sync/trust/records.ts';
 import { writeChanges } from '../sync/write.ts';
@@ -127,25 +128,21 @@ export function planBundle({ source, target, isInPlace, force, exclude = [] }: B
       ...optionsOutputs(stored, options),
       { type: 'file', role: 'report', path, content: text },
     ],
-    sources: sourcesOf(bundled),
     yielded: [],
     records: bundled.bundles.flatMap((one) => itemRecords(maskItems(one.items, secrets), one)),
   };
   refuseCredentials(keptOut, wanted.outputs);
   if (!force) refuseIncomplete(collection, options.exclude);
-  const planned = planChanges(destination, [wanted], { version: VERSION, force });
-  const { changes, changedItems } = planned;
+  const { units, ...shown } = planChanges(destination, [wanted], { version: VERSION, force });
   const plan: Plan = {
+    ...shown,
     scopes: ['project'],
-    items,
-    changes,
-    changedItems,
-    hints: keptOutHints(keptOut, changes),
+    hints: keptOutHints(keptOut, shown.changes),
     trust: nothingToTrust(),
     reports: [{ scope: 'project', path, text }],
     secrets,
   };
-  return { plan, bundled, write: () => writeChanges(destination, planned) };
+  return { plan, bundled, write: () => writeChanges(destination, { units, changes: shown.changes }) };
 }
 
 function convertCollection({ name, plugins, remote }: PluginCollection, options: Options): BundledCollection {

@@ -130,10 +130,11 @@ function planUnits(
 
   const projects = all.filter(({ isAsked }) => isAsked);
   const scopes = projects[0]?.request.scopes ?? [];
-  const said = [
-    ...withheldInRun(units, { scopes, items, changes, changedItems }),
-    ...projects.flatMap((project) => projectHints(project, units, byProject.get(project) ?? [])),
-  ];
+  const said = withheldInRun(units, { scopes, items, changes, changedItems });
+  for (const [{ folder, isAsked, request: own }, converted] of byProject) {
+    said.push(...units.flatMap((unit) => (unit.folder === folder && unit.hints) || []));
+    if (isAsked) said.push(...grantHints(byScope(converted), own.scopes, own.flags.grant));
+  }
   const hints = uniqueBy(said, ({ message }) => message);
   if (conversions.length > 0) hints.push(...machineHints(places, changes, quoteForShell));
   const plan: Plan = {
@@ -175,14 +176,6 @@ function wantedUnits(conversions: ConvertedUnit[]): RunUnit[] {
       secrets,
     };
   });
-}
-
-function projectHints({ folder, request }: RunProject, units: RunUnit[], conversions: ConvertedUnit[]): Hint[] {
-  if (conversions.length === 0) return [];
-  return [
-    ...units.flatMap((unit) => (unit.folder === folder && unit.hints) || []),
-    ...grantHints(byScope(conversions), request.scopes, request.flags.grant),
-  ];
 }
 
 /** Said once for the run, since a project and its packages read some of the same files. */

@@ -1,4 +1,4 @@
-// Hands a plan to the view that the flags ask for.
+// Hands a plan to the view that the flags ask for, and says which scopes no plan covers since they were ejected.
 import { fromHome } from '../base/paths.ts';
 import { hookLabel } from '../claude/rules/hooks/names.ts';
 import { quoteForShell } from '../claude/rules/shell/words.ts';

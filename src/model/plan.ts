@@ -17,8 +17,6 @@ export interface Wanted extends Unit {
   /** Without their secrets. */
   items: Item[];
   outputs: Output[];
-  /** The source paths that fed it. The lock keeps them, so that a later run notices when one turns unreadable. */
-  sources: string[];
   yielded: Yielded[];
   /** What the lock is to remember of each item. */
   records?: ItemRecord[];
@@ -29,7 +27,7 @@ export interface Wanted extends Unit {
 }
 
 export function nothingWanted(unit: Unit): Wanted {
-  return { ...unit, items: [], outputs: [], sources: [], yielded: [] };
+  return { ...unit, items: [], outputs: [], yielded: [] };
 }
 
 /** A user item that gave up its name to a project's. The lock remembers it, so runs in other projects keep the name. */

@@ -45,8 +45,6 @@ function runBitHints(project: Project, changes: Change[], quote: (word: string) 
   return [{ message, fix: 'Add them with:', snippet }];
 }
 
-// Personal output lies in the home under its project's path, so it stays behind when the project moves.
-
 interface MovedProject {
   /** Where it was. */
   root: string;
@@ -55,7 +53,7 @@ interface MovedProject {
   isEjected: boolean;
 }
 
-/** The projects that are gone, and whose personal output is still in the home. */
+/** The projects that are gone. Personal output lies in the home under its project's path, so it stays behind. */
 export function movedProjects(places: Places): MovedProject[] {
   const at = (path: string): string => absolutePathOf(path, places);
   const names = namesIn(at(LOCAL_OUTPUTS));
@@ -80,7 +78,7 @@ export function movedProjects(places: Places): MovedProject[] {
 }
 
 /** An ejected table names files in its own folder, so the folder gets a second name and is not moved. */
-export function movedProjectHints(places: Places, quote: (word: string) => string): Hint[] {
+function movedProjectHints(places: Places, quote: (word: string) => string): Hint[] {
   const { project, home } = places;
   const here = project && absolutePathOf(layoutOf('local', project.root).own, places);
   return movedProjects(places).map(({ root, folder, isEjected }) => {
@@ -92,15 +90,11 @@ export function movedProjectHints(places: Places, quote: (word: string) => strin
       };
     }
     const message = `${fromHome(root, home)} is gone. The personal rules, hooks and instructions that you ejected there hold nowhere now, and their only copy is in ${fromHome(folder, home)}.`;
-    if (!here || existsSync(here))
-      return {
-        message,
-        fix: "Copy the rows that you need from its `table.json` to the project's new one, and delete that folder.",
-      };
-    return {
-      message,
-      fix: 'Delete that folder if you need them no more. If this is that project in its new place, bring them here:',
-      snippet: `ln -s ${quote(folder)} ${quote(here)}`,
-    };
+    const byHand =
+      "Copy the rows that you need from its `table.json` to the project's new one, and delete that folder.";
+    if (!here || existsSync(here)) return { message, fix: byHand };
+    const fix =
+      'Delete that folder if you need them no more. If this is that project in its new place, bring them here:';
+    return { message, fix, snippet: `ln -s ${quote(folder)} ${quote(here)}` };
   });
 }

@@ -1,4 +1,4 @@
-// Which projects one run covers: the one that the command line names, and its packages.
+// Which projects one run covers, and whether they are private: the one that the command line names, and its packages.
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join, basename } from 'node:path';
 import { bareRepositoryAround, checkoutAt } from '../base/checkout.ts';
@@ -145,13 +145,10 @@ function rememberedPackages(places: Places, project: Project, scopes: Scope[] = 
     .sort();
 }
 
-// `--private` is kept in the home under the project's path, and only once a run has got that far. This mark comes before
-// all else that a run writes, goes after it, and moves with the project.
-
 const IGNORES_ALL = '*\n';
 
 /** The project as `--private` sees it. Output that it commits stays in use, or its hooks would run twice. */
-export function asPrivate(project: Project): Project {
+function asPrivate(project: Project): Project {
   const { root, gitRoot = root } = project;
   const { lock, table, report } = layoutOf('project');
   const hasTeamOutput = [lock, table, report].some((path) => repositoryOf(project).isTracked(join(root, path)));
@@ -160,7 +157,7 @@ export function asPrivate(project: Project): Project {
 }
 
 /** Until it has a choice of its own, a linked worktree goes by its main checkout, and a folder by those around it. */
-export function isRememberedPrivate(places: Places, project: Project): boolean {
+function isRememberedPrivate(places: Places, project: Project): boolean {
   const { mainCheckout } = project;
   // The run names a broken options file when it needs it, and `undo` does not need it.
   const privateChoice = (root: string): boolean | undefined =>
@@ -193,7 +190,10 @@ function hasPrivateMark(root: string, places: Places, project: Project): boolean
   return !marks.some((file) => repository.isTracked(join(repository.top, file)));
 }
 
-/** Keeps the mark around a run's writing. Output that `undo` has to leave, since it was edited, is still private. */
+/**
+ * `--private` is kept in the home under the project's path, and only once a run has got that far. So a mark comes before
+ * all else that a run writes, goes after it, and moves with the project. Edited output that `undo` leaves keeps it.
+ */
 export function withPrivateMark(projects: RunProject[], leavesOutput: boolean, write: () => void): void {
   const [named] = projects;
   if (!named) return write();

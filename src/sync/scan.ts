@@ -2,6 +2,7 @@
 import { isUtf8 } from 'node:buffer';
 import { basename, join, posix, dirname } from 'node:path';
 import { findGitRoot } from '../base/checkout.ts';
+import { uniqueBy } from '../base/collections.ts';
 import { realPathOf, entriesAt, textAt, linkTarget, statOf, namesIn } from '../base/disk.ts';
 import { attempt } from '../base/errors.ts';
 import { ignoredPaths } from '../base/git.ts';
@@ -23,7 +24,7 @@ import {
   TOOL_FILES,
   type ToolConfigs,
 } from '../model/existing.ts';
-import { layoutOf, type OutputPath } from '../model/layout.ts';
+import { type Layout, layoutOf, type OutputPath } from '../model/layout.ts';
 import { foldersAbove, isInHome, type Output, type OutputDisk, LIST_MARKERS } from '../model/output.ts';
 import { fromOutside } from '../model/packages.ts';
 import { absolutePathOf } from '../model/places.ts';
@@ -42,7 +43,8 @@ const PLUGIN_FOLDERS = ['.codex-plugin', '.claude-plugin', '.cursor-plugin'];
 const SKILL_DEPTH = 6;
 
 interface Scan extends Unit {
-  disk: DestinationDisk;
+  /** Where Codex loads hooks, agents and instructions from. Local scope has the project's. */
+  loaded: Layout;
   textLinks: TextLinks;
   /** The files that any of our scopes wrote. */
   ours: Set<OutputPath>;
@@ -69,10 +71,11 @@ export function scanUnit(
     ledger.claims.filter(({ path }) => ledger.folder === folder || isInHome(path)),
   );
   const claims = [...own.claims, ...beside];
-  const textLinks = places.project ? repositoryOf(places.project).textLinks : new TextLinks([]);
+  const repository = places.project && repositoryOf(places.project);
+  const textLinks = repository?.textLinks ?? new TextLinks([]);
   const scan: Scan = {
     ...unit,
-    disk,
+    loaded: layoutOf(scope === 'user' ? 'user' : 'project'),
     textLinks,
     ours: new Set(claims.flatMap((claim) => (claim.type === 'file' && !claim.adopted ? claim.path : []))),
     absolute: (path) => absolutePathOf(path, places),
@@ -84,10 +87,7 @@ export function scanUnit(
   const sharing = scope === 'project' ? [] : settled.filter((other) => unitKey(other) !== unitKey(unit));
   // The config must be seen as those units will leave it.
   const outdated = new Set(sharing.flatMap((other) => ledgerOf(destination, other).claims));
-  const coming = keysAt(
-    layout.config,
-    sharing.flatMap(({ outputs }) => outputs),
-  );
+  const coming = sharing.flatMap(({ outputs }) => keysAt(layout.config, outputs));
   const withoutOurs = new Set(keysAt(layout.config, [...own.claims, ...outdated]).map(({ key }) => keyId(key)));
   const config = coming.reduce(withKey, withoutKeys(onDisk, withoutOurs));
   const shared = [...keysAt(layout.config, beside).filter((claim) => !outdated.has(claim)), ...coming];
@@ -96,7 +96,7 @@ export function scanUnit(
   return {
     configPath: layout.config,
     config,
-    sharedKeys: [...new Map(shared.map(({ key }) => [keyId(key), key])).values()],
+    sharedKeys: uniqueBy(shared, ({ key }) => keyId(key)).map(({ key }) => key),
     isConfigInDotfiles: scope === 'user' && gitWouldCommit(disk.real(layout.config)),
     bundles: scope === 'user' ? bundlesIn(config, disk) : undefined,
     hooks: hooksOf(scan, claims, onDisk),
@@ -105,10 +105,7 @@ export function scanUnit(
     skillsRoot,
     isSkillsRootForeign: scan.isForeign(skillsRoot),
     skillPrefix: pluginAbove(scan, realPathOf(scan.absolute(skillsRoot))),
-    isHiddenSkillFolder:
-      scope === 'project' && places.project
-        ? repositoryOf(places.project).hiddenIn(scan.absolute(skillsRoot))
-        : undefined,
+    isHiddenSkillFolder: scope === 'project' ? repository?.hiddenIn(scan.absolute(skillsRoot)) : undefined,
     agents: agentsOf(scan),
     ...instructionsOf(scan),
   };
@@ -135,7 +132,7 @@ function gitWouldCommit(file: string): boolean {
 }
 
 function hooksOf(scan: Scan, claims: Claim[], ownConfig: JsonObject): ExistingHook[] {
-  const { hooks, config } = layoutOf(scan.scope === 'user' ? 'user' : 'project');
+  const { hooks, config } = scan.loaded;
   const ours = new Set(claims.flatMap((claim) => (claim.type === 'hookEntry' ? [claim.hash] : [])));
   return [
     { path: hooks, file: parsed(scan, hooks, parseHooksFile) },
@@ -150,7 +147,7 @@ function hooksOf(scan: Scan, claims: Claim[], ownConfig: JsonObject): ExistingHo
 }
 
 function agentsOf(scan: Scan): Existing['agents'] {
-  const { agents } = layoutOf(scan.scope === 'user' ? 'user' : 'project');
+  const { agents } = scan.loaded;
   const files = filesAt(scan.absolute(agents), AGENT_DEPTH, (name) => scan.ours.has(`${agents}/${name}`));
   return files.flatMap((file) => {
     const path = `${agents}/${file}`;
@@ -221,7 +218,7 @@ function pluginAbove({ scope, places: { project } }: Scan, real: string): string
 
 function instructionsOf(scan: Scan): Pick<Existing, 'agentsMd' | 'agentsOverride' | 'otherAgentsMdSizes'> {
   const { scope, absolute, textLinks } = scan;
-  const path = layoutOf(scope === 'user' ? 'user' : 'project').agentsMd ?? '';
+  const path = scan.loaded.agentsMd ?? '';
   const override = path.replace(/\.md$/, '.override.md');
   if (scope === 'local') return { agentsOverride: textAt(absolute(override)), otherAgentsMdSizes: {} };
   const isLink = linkTarget(absolute(path)) !== undefined || textLinks.has(absolute(path));
@@ -241,20 +238,15 @@ function theirText(text: string): string {
 function otherAgentsMdSizes({ places: { project } }: Scan): Record<string, number> {
   if (!project) return {};
   const { top, files } = repositoryOf(project);
-  const sizes = files
-    .filter((file) => file === 'AGENTS.md' || file.endsWith('/AGENTS.md'))
-    .map((file) => join(top, file))
-    .filter(
-      (file) =>
-        dirname(file) !== project.root && (isWithin(file, project.root) || isWithin(project.root, dirname(file))),
-    )
-    .map((file) => [relativePath(project.root, file), file] as const)
-    .filter(([path]) => !/^\.(agents|codex)\//.test(path))
+  const sizes: Record<string, number> = {};
+  for (const file of files.filter((one) => /(^|\/)AGENTS\.md$/.test(one)).map((one) => join(top, one))) {
+    const path = relativePath(project.root, file);
+    const isOnTheWay = isWithin(file, project.root) || isWithin(project.root, dirname(file));
+    if (!isOnTheWay || path === 'AGENTS.md' || /^\.(agents|codex)\//.test(path)) continue;
     // Counted with LF, so that a CRLF checkout gives the same output.
-    .map(
-      ([path, file]) => [path, Buffer.byteLength(theirText(textAt(file) ?? '')) || (statOf(file)?.size ?? 0)] as const,
-    );
-  return Object.fromEntries(sizes);
+    sizes[path] = Buffer.byteLength(theirText(textAt(file) ?? '')) || (statOf(file)?.size ?? 0);
+  }
+  return sizes;
 }
 
 function visibleTo({ scope, places }: Unit, textLinks: TextLinks): Scan['isVisible'] {

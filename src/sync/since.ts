@@ -1,3 +1,4 @@
+// `check --since`: compares what the locks would say now with what they said in a commit.
 import { join } from 'node:path';
 import { textAt } from '../base/disk.ts';
 import { UserError } from '../base/errors.ts';
@@ -37,16 +38,13 @@ export function changedSince(revision: string, root: string, units: Compared[]):
 function changedIn({ folder, items, lock }: Compared, root: string, commit: string, edited: string[]): ChangedItem[] {
   const layout = layoutOf('project');
   const committed = (path: string): string => textInCommit(root, commit, fromOutside(folder, path)) ?? '';
-  const states = {
-    before: itemStates(parseLock(committed(layout.lock)), committed(layout.table)),
-    after: itemStates(lock),
-  };
+  const before = itemStates(parseLock(committed(layout.lock)), committed(layout.table));
   // Codex runs scripts and reads some instructions in place, so an edit of those changes no output.
   const isEdited = (path: string): boolean => edited.some((one) => isWithin(one, fromOutside(folder, path)));
   const inPlace = items.filter(({ needs = [] }) => needs.some(isEdited));
   const guards = new Set(inPlace.filter(({ isGuard }) => isGuard).map(({ id }) => id));
   const touched = inPlace.map(({ id }) => id);
-  return changedItems('project', states, items, touched).map((item) =>
+  return changedItems('project', before, itemStates(lock), items, touched).map((item) =>
     guards.has(item.id) ? { ...item, guard: item.guard ?? 'changed' } : item,
   );
 }

@@ -232,13 +232,11 @@ function failure(error: unknown, state: string): unknown {
   return error instanceof UserError ? new UserError(`${error.message} ${state}`, error.fix) : error;
 }
 
-// Stages new content for the writer.
-
 /**
  * New content waits beside its place, under a hidden name, until all of it is written.
  * A new folder is staged whole, so it appears with all its files by one rename.
  */
-export class Staging {
+class Staging {
   readonly #disk: DestinationDisk;
   readonly #made: Set<OutputPath>;
   /** From the real place to the staged copy. */

@@ -15,6 +15,33 @@ import type { TableParts } from '../../model/table/table.ts';
 import { scopesIn } from '../destination.ts';
 import { textAfter, type HeldSource } from './held.ts';
 
+interface Text {
+  path: string;
+  text: string;
+  /**
+   * `prose` names a file only by its path through `.claude`, since it speaks of `CLAUDE.md` in passing. A `script` may
+   * also start from a folder around it, or from a variable that holds Claude's.
+   */
+  kind: 'prose' | 'code' | 'script';
+}
+
+interface Mention {
+  path: string;
+  line: number;
+  text: string;
+  /** The files and folders that it may mean. */
+  named: string[];
+}
+
+/** What a text could mean, as absolute paths. */
+interface ClaudePlaces {
+  home: string;
+  /** The `.claude` folders of the project and its packages. */
+  inProject: string[];
+  /** The `CLAUDE.md` and `.mcp.json` files. */
+  loose: string[];
+}
+
 /** All paths are absolute. */
 interface Sorted {
   deletable: string[];
@@ -209,35 +236,6 @@ function shortestList(files: Set<string>, { claudeHome, project }: Places): stri
   return unique([claudeHome, ...(project ? [project.root] : [])].flatMap(listed));
 }
 
-// Finds Claude's files in a text. A wrong find only keeps a file, so a doubtful one counts.
-
-export interface Text {
-  path: string;
-  text: string;
-  /**
-   * `prose` names a file only by its path through `.claude`, since it speaks of `CLAUDE.md` in passing. A `script` may
-   * also start from a folder around it, or from a variable that holds Claude's.
-   */
-  kind: 'prose' | 'code' | 'script';
-}
-
-export interface Mention {
-  path: string;
-  line: number;
-  text: string;
-  /** The files and folders that it may mean. */
-  named: string[];
-}
-
-/** What a text could mean, as absolute paths. */
-export interface ClaudePlaces {
-  home: string;
-  /** The `.claude` folders of the project and its packages. */
-  inProject: string[];
-  /** The `CLAUDE.md` and `.mcp.json` files. */
-  loose: string[];
-}
-
 const CLAUDE_FOLDER = /((?:~|\$\{?HOME\}?)["']?\/)?(?<![\w.-])\.claude(?![\w-]|\.\w)|CLAUDE_CONFIG_DIR\S*?(?=\/)/g;
 const LOOSE_FILE = /\bCLAUDE(?:\.local)?\.md\b|(?<![\w-])\.mcp\.json\b/g;
 /** A file's name, or a word before a slash or a quote. After a plain folder, as in `src/rules/`, it is somebody else's. */
@@ -245,7 +243,8 @@ const PATH_START = /(?<![\w.$-])(?<!(?<![\w.$-])[\w.-]*\w\/)(?:[\w-]+(?:\.[\w-]+
 const PATH_PART = /[\w.@-]*[\w@-]/g;
 const MAX_PATH_LENGTH = 400;
 
-export function mentionsIn({ path, text, kind }: Text, places: ClaudePlaces): Mention[] {
+/** Finds Claude's files in a text. A wrong find only keeps a file, so a doubtful one counts. */
+function mentionsIn({ path, text, kind }: Text, places: ClaudePlaces): Mention[] {
   const all = [places.home, ...places.inProject];
   const after = (index: number): string => text.slice(index, index + MAX_PATH_LENGTH);
   const finds: { index: number; named: string[] }[] = [];

@@ -23,7 +23,7 @@ import { sortOut } from './deletable.ts';
 import { heldSources } from './held.ts';
 
 type AskedUnit = PlannedUnit<Wanted & { converted?: RenderedScope }>;
-export type HandOver = Planned<Wanted & { converted: RenderedScope }>;
+type HandOver = Planned<Wanted & { converted: RenderedScope }>;
 
 /** The table says which of these there are now. */
 const IN_THE_TABLE = ['hook', 'permission'];
@@ -134,9 +134,7 @@ export function removeLeftovers(places: Places): void {
     removeQuietly(join(places.codexHome, STEPS_FILE));
 }
 
-// What `eject` tells the person about the units that it hands over.
-
-/** `asked` also has the units of the run that have nothing to hand over. */
+/** What `eject` tells the person. `asked` also has the units of the run that have nothing to hand over. */
 export function ejectionOf(
   planned: HandOver['units'],
   asked: Wanted[],

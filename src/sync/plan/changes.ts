@@ -1,4 +1,5 @@
 // One plan for all units of a run: what is wanted, against what was last written and what is on disk.
+import { isConverted } from '../../model/outcome.ts';
 import { groupBy, sortedBy, unique } from '../../base/collections.ts';
 import { UserError } from '../../base/errors.ts';
 import { isWithin } from '../../base/paths.ts';
@@ -45,10 +46,8 @@ export function planChanges<W extends Wanted>(
   refuseNewer(destination, wanted, version);
   const decisions = decisionsOf(destination, wanted, { force, isLockLost: false });
   const decided = sortedBy(decisions.flatMap(decidedChanges), ({ task }) => task.place);
-  const claims = groupBy(
-    decisions.flatMap(({ decision }) => decision.claims),
-    ({ by }) => by,
-  );
+  const claimed = decisions.flatMap(({ decision }) => decision.claims);
+  const claims = groupBy(claimed, ({ by }) => by);
   const found = [
     ...[...ledgers.values()].flatMap(({ folder, lock }) => (lock?.found ?? []).map((mark) => ({ folder, mark }))),
     ...decisions.flatMap(({ task, decision }) =>
@@ -70,13 +69,16 @@ export function planChanges<W extends Wanted>(
       ...found.flatMap((one) => (one.folder === folder || isInHome(one.mark.path) ? one.mark : [])),
       ...emptyFolders(destination, unit, ownChanges),
     ];
-    const own = (claims.get(ledger) ?? []).map(({ claim }) => claim);
-    const items = withPackagesLeft(unit, ledger, leftBehind);
-    const { layout, sources, yielded } = unit;
-    const lock: Lock | undefined =
-      own.length > 0
-        ? { format: LOCK_FORMAT, version, claims: own, items, found: marksOn(layout, own, marks), sources, yielded }
-        : undefined;
+    const own = claims.get(ledger)?.map(({ claim }) => claim);
+    const lock: Lock | undefined = own && {
+      format: LOCK_FORMAT,
+      version,
+      claims: own,
+      items: withPackagesLeft(unit, ledger, leftBehind),
+      found: marksOn(unit.layout, own, marks),
+      sources: unique(unit.items.filter(({ outcome }) => isConverted(outcome)).map(({ source }) => source.path)).sort(),
+      yielded: unit.yielded,
+    };
     const last = bookkeeping(ledger, unit.isHandedOver ? undefined : lock, disk, force);
     changes.push(...last.map((change) => ({ ...change, path: fromOutside(folder, change.path) })));
     const planned = { ...unit, ledger, lock, changes: [...ownChanges, ...last] };
@@ -200,10 +202,7 @@ function lockChange(
   force: boolean,
 ): Omit<Change, 'path' | 'scope' | 'items'> | undefined {
   const onDisk = disk.read(fromOutside(folder, layout.lock));
-  if (onDisk.kind === 'absent') {
-    return after ? { action: 'create', after, mode: layout.isShared ? undefined : PRIVATE_MODE } : undefined;
-  }
-  if (onDisk.kind !== 'file') {
+  if (onDisk.kind !== 'file' && onDisk.kind !== 'absent') {
     if (!after && onDisk.kind !== 'unreadable') return undefined;
     return { action: 'conflict', conflict: { cause: obstacleOf(onDisk), canForce: false } };
   }
@@ -211,10 +210,10 @@ function lockChange(
     const cause = 'It is damaged, so cc2codex cannot tell which files are its own. Restore it from git.';
     return { action: 'conflict', conflict: { cause, canForce: true } };
   }
-  if (!after) return { action: 'delete', before: onDisk.bytes };
-  return saysTheSame(asText(onDisk.bytes), after)
-    ? undefined
-    : { action: 'update', before: onDisk.bytes, after, mode: onDisk.mode };
+  if (!after) return writeAction('delete', onDisk);
+  if (onDisk.kind === 'file' && saysTheSame(asText(onDisk.bytes), after)) return undefined;
+  const isNewAndPrivate = onDisk.kind === 'absent' && !layout.isShared;
+  return writeAction({ content: after, mode: isNewAndPrivate ? PRIVATE_MODE : undefined }, onDisk);
 }
 
 /** A formatter or a CRLF checkout changes a lock's bytes and not its meaning. */

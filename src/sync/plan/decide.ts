@@ -45,7 +45,7 @@ export function decisionsOf(
   const unfinished = wanted.flatMap((unit) =>
     ledgerOf(destination, unit).unfinished.map((path) => fromOutside(unit.folder, path)),
   );
-  return withProgramsKept(withClearedPaths(withRespelledPaths(withExcludedReleased(firstRound, wanted)), unfinished));
+  return withProgramsKept(withWayCleared(withExcludedReleased(firstRound, wanted), unfinished));
 }
 
 /** Gathers, for each place, what the units of this run want and claim, and what the units outside it claim. */
@@ -119,32 +119,22 @@ function withExcludedReleased(decisions: DecidedTask[], wanted: Wanted[]): Decid
   });
 }
 
-/** A disk that ignores case or accents shows our old file under its new spelling too, and deleting it would take both. */
-function withRespelledPaths(decisions: DecidedTask[]): DecidedTask[] {
-  const folded = ({ task }: DecidedTask): string => task.place.normalize().toLowerCase();
-  const deleted = new Map(
-    decisions.filter(({ decision }) => decision.write === 'delete').map((one) => [folded(one), one.onDisk]),
-  );
-  return decisions.map((one) =>
-    one.task.wants.length > 0 && isDeepStrictEqual(deleted.get(folded(one)), one.onDisk)
-      ? decided(one.task, { kind: 'absent' })
-      : one,
-  );
-}
-
-/** A file may take the place of a folder that this run empties, and a folder that of a file which it deletes. */
-function withClearedPaths(decisions: DecidedTask[], unfinished: OutputPath[]): DecidedTask[] {
+/** Decides again, as for an empty place, where all that stands in the way is deleted by this run. */
+function withWayCleared(decisions: DecidedTask[], unfinished: OutputPath[]): DecidedTask[] {
+  const folded = ({ place }: Task): string => place.normalize().toLowerCase();
+  const going = decisions.filter(({ decision }) => decision.write === 'delete');
+  const deleted = new Set(going.map(({ task }) => task.place));
+  const inAnySpelling = new Map(going.map(({ task, onDisk }) => [folded(task), onDisk]));
   const halfCleared = new Set(unfinished.flatMap(foldersAbove));
-  const deleted = new Set(
-    decisions.filter(({ decision }) => decision.write === 'delete').map(({ task }) => task.place),
-  );
-  return decisions.map((one) => {
-    const { task, onDisk } = one;
+  const isCleared = ({ task, onDisk }: DecidedTask): boolean => {
+    // A disk that ignores case or accents shows our old file under its new spelling too, and deleting it would take both.
+    if (task.wants.length > 0 && isDeepStrictEqual(inAnySpelling.get(folded(task)), onDisk)) return true;
+    // A file may take the place of a folder that this run empties, and a folder that of a file which it deletes.
     const inTheWay = filesInTheWay(task, onDisk);
-    if (!inTheWay || !inTheWay.every((path) => deleted.has(path))) return one;
-    if (inTheWay.length === 0 && !halfCleared.has(task.place)) return one;
-    return decided(task, { kind: 'absent' });
-  });
+    if (!inTheWay) return false;
+    return inTheWay.length > 0 ? inTheWay.every((path) => deleted.has(path)) : halfCleared.has(task.place);
+  };
+  return decisions.map((one) => (isCleared(one) ? decided(one.task, { kind: 'absent' }) : one));
 }
 
 function filesInTheWay({ place, wants }: Task, onDisk: OnDisk): string[] | undefined {

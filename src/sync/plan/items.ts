@@ -1,5 +1,5 @@
-// What a lock remembers of each item.
-import { unique, groupBy, sortedBy } from '../../base/collections.ts';
+// What a lock remembers of each item, which items a plan therefore changes for Codex, and what that does to guards.
+import { applying, unique, groupBy, sortedBy } from '../../base/collections.ts';
 import { isJsonObject, objectsIn, type Json } from '../../base/json.ts';
 import { canonicalJson } from '../../codex/json.ts';
 import type { ScopeOutput } from '../../model/converted.ts';
@@ -24,19 +24,7 @@ type Conversion = Pick<ScopeOutput, 'setup' | 'outputs' | 'table'>;
 export function wantedOf(unit: Unit, converted: ScopeOutput, yielded: Yielded[]): Wanted {
   const { items, outputs } = converted;
   const excluded = items.filter(({ isExcluded }) => isExcluded).map(({ id }) => id);
-  return {
-    ...unit,
-    items,
-    outputs,
-    sources: sourcesOf(converted),
-    yielded,
-    excluded,
-    records: itemRecords(items, converted),
-  };
-}
-
-export function sourcesOf({ items }: { items: Item[] }): string[] {
-  return unique(items.filter(({ outcome }) => isConverted(outcome)).map(({ source }) => source.path)).sort();
+  return { ...unit, items, outputs, yielded, excluded, records: itemRecords(items, converted) };
 }
 
 /** A record changes only when the output or the report does, or `check` would fail for nothing. */
@@ -48,20 +36,13 @@ export function itemRecords(items: Item[], conversion: Conversion): ItemRecord[]
     const isOn = isConverted(outcome);
     const notes = item.notes.filter(({ code }) => !definitionOf(code).isGeneral);
     const gaps = unique(notes.map(({ code }) => code).filter((code) => definitionOf(code).concern === 'guard'));
-    const facts = [
-      outcome,
-      label,
-      becomes,
-      targets,
-      source.path,
-      notes,
-      isOn && targets.length > 0 && definitions.get(id),
-    ];
+    const definition = isOn && targets.length > 0 && definitions.get(id);
+    const facts = [outcome, label, becomes, targets, source.path, notes, definition];
     const text = texts.get(id);
-    const hashes = [
+    const hashes = applying(
       shortContentHash(canonicalJson(JSON.parse(JSON.stringify(facts)) as Json)),
-      ...(text === undefined ? [] : [passageHashes(text, INSTRUCTION_PASSAGES)]),
-    ];
+      text !== undefined && passageHashes(text, INSTRUCTION_PASSAGES),
+    );
     const isLost = !isOn && gaps.length > 0;
     return {
       id,
@@ -74,7 +55,7 @@ export function itemRecords(items: Item[], conversion: Conversion): ItemRecord[]
 }
 
 /** The guards of a table, for a lock that is gone or of the first format, which has no records. */
-export function guardsOfTable(text: string): ItemRecord[] {
+function guardsOfTable(text: string): ItemRecord[] {
   const table = looseJson(text);
   if (!isJsonObject(table)) return [];
   const ids = [
@@ -113,8 +94,6 @@ function copiedTexts({ setup, outputs, table }: Conversion): Map<string, string>
   return new Map(texts.filter(({ text }) => isCopied(text)).map(({ id, text }) => [id, text]));
 }
 
-// Which items a plan changes for Codex, and what that does to guards.
-
 /** One scope's items at one time. */
 interface ItemStates {
   records: ItemRecord[];
@@ -129,30 +108,23 @@ export function withItems(
   units: (Wanted & Pick<Plan, 'changedItems'>)[],
   changes: Change[],
 ): Pick<Plan, 'items' | 'changes' | 'changedItems'> {
-  const listed = new Map<string, string>();
-  const shown = units.map((unit) => {
-    const { folder } = unit;
-    const all = unit.items.map((item) => placedItem(folder, item));
-    const changed = unit.changedItems.map((item) => itemFromOutside(folder, item));
+  const plan: Pick<Plan, 'items' | 'changedItems'> = { items: [], changedItems: [] };
+  const behind: Item[] = [];
+  const listedBy = new Map<string, string>();
+  for (const { folder, items, changedItems: own } of units) {
+    const all = items.map((item) => placedItem(folder, item));
+    const changed = own.map((item) => itemFromOutside(folder, item));
     const changedIds = new Set(changed.map(({ id }) => id));
     // A package's local scope repeats personal files from further out.
-    const repeated = new Set(
-      all.filter((item) => (listed.get(listingKey(item)) ?? folder) !== folder).map(({ id }) => id),
-    );
-    const items = all.filter(({ id }) => !repeated.has(id));
-    for (const item of items) listed.set(listingKey(item), folder);
-    return {
-      items,
-      changed: changed.filter(({ id }) => !repeated.has(id)),
-      behind: all.filter(({ id }) => changedIds.has(id)),
-    };
-  });
-  const behind = shown.flatMap((one) => one.behind);
-  return {
-    items: shown.flatMap(({ items }) => items),
-    changes: changes.map((change) => withItemsBehind(change, behind)),
-    changedItems: shown.flatMap(({ changed }) => changed),
-  };
+    const isRepeated = (item: Item): boolean => (listedBy.get(listingKey(item)) ?? folder) !== folder;
+    const repeated = new Set(all.filter(isRepeated).map(({ id }) => id));
+    const listed = all.filter(({ id }) => !repeated.has(id));
+    for (const item of listed) listedBy.set(listingKey(item), folder);
+    plan.items.push(...listed);
+    plan.changedItems.push(...changed.filter(({ id }) => !repeated.has(id)));
+    behind.push(...all.filter(({ id }) => changedIds.has(id)));
+  }
+  return { ...plan, changes: changes.map((change) => withItemsBehind(change, behind)) };
 }
 
 function placedItem(folder: string, item: Item): Item {
@@ -183,7 +155,7 @@ export function changedSinceLock(
   const isLockWritten = changes.some(({ path, action }) => path === layout.lock && action !== 'conflict');
   // Which of its items changed the block is for their records to say.
   const touched = changes.flatMap(({ path, items: ids }) => (path === layout.agentsMd ? [] : ids));
-  return changedItems(scope, { before, after: isLockWritten ? itemStates(lock) : before }, items, touched);
+  return changedItems(scope, before, isLockWritten ? itemStates(lock) : before, items, touched);
 }
 
 /** `table` is the text of the table that was written with the lock. */
@@ -192,19 +164,19 @@ export function itemStates(lock: Lock | undefined, table: string = ''): ItemStat
     return { records: guardsOfTable(table), outputs: new Map(), isGuardsOnly: lock !== undefined };
   // The block is claimed in the name of one item, and holds the text of many.
   const own = lock.claims.filter(({ type, item }) => type !== 'block' && item !== undefined);
-  const outputs = [...groupBy(own, ({ item = '' }) => item)].map(([id, claims]): [string, string] => [
-    id,
-    unique(claims.map(({ path, hash }) => `${path} ${hash}`))
-      .sort()
-      .join('\n'),
-  ]);
-  return { records: lock.items, outputs: new Map(outputs), isGuardsOnly: false };
+  const outputs = new Map<string, string>();
+  for (const [id, claims] of groupBy(own, ({ item = '' }) => item)) {
+    const hashes = unique(claims.map(({ path, hash }) => `${path} ${hash}`));
+    outputs.set(id, hashes.sort().join('\n'));
+  }
+  return { records: lock.items, outputs, isGuardsOnly: false };
 }
 
 /** `touched` are ids that count as changed whatever their records say. */
 export function changedItems(
   scope: Scope,
-  { before, after }: { before: ItemStates; after: ItemStates },
+  before: ItemStates,
+  after: ItemStates,
   items: Item[],
   touched: string[],
 ): ChangedItem[] {
@@ -219,7 +191,7 @@ export function changedItems(
     const isSame = old && now && isAlike(old, now, before.outputs.get(id) === after.outputs.get(id));
     if ((isUnknown || isSame) && !isTouched.has(id)) return [];
     const change = now ? (old || isUnknown ? 'changed' : 'added') : 'removed';
-    const guard = isUnknown ? undefined : guardChange(old, now, { before, after });
+    const guard = isUnknown ? undefined : guardChange(old, now, before, after);
     return [{ id, scope, change, source: sources.get(id), guard }];
   });
   return sortedBy(changed, ({ id }) => id);
@@ -232,7 +204,8 @@ function isAlike(old: ItemRecord, now: ItemRecord, hasSameOutputs: boolean): boo
 function guardChange(
   old: ItemRecord | undefined,
   now: ItemRecord | undefined,
-  { before, after }: { before: ItemStates; after: ItemStates },
+  before: ItemStates,
+  after: ItemStates,
 ): GuardChange | undefined {
   if (old?.guard === 'on' && now?.guard === 'on') {
     if (old.hash === undefined || old.hash === now.hash) return undefined;

@@ -19,6 +19,7 @@ export interface Lock {
   claims: Claim[];
   items: ItemRecord[];
   found: PreexistingMark[];
+  /** The source paths that fed the unit, so that a later run notices when one turns unreadable. */
   sources: string[];
   yielded: Yielded[];
 }

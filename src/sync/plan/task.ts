@@ -42,7 +42,7 @@ export interface Behind {
   item?: string;
 }
 
-export interface Conflict extends Behind {
+interface Conflict extends Behind {
   cause: string;
   canForce: boolean;
 }

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
-import { relative, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { findGitRoot } from '../../base/checkout.ts';
 import { statOf, realPathOf } from '../../base/disk.ts';
 import { UserError } from '../../base/errors.ts';
-import { foldersUp } from '../../base/paths.ts';
+import { foldersUp, relativePath } from '../../base/paths.ts';
 import { quoteForShell } from '../../claude/rules/shell/words.ts';
 import { MARKETPLACE_FILE } from '../../model/bundle.ts';
 import type { Places } from '../../model/places.ts';
@@ -15,9 +15,8 @@ import { ignoredOutput } from '../../verify/verify.ts';
 import { planBundle } from '../bundle-plan.ts';
 import { EXIT, progress, warn } from '../console.ts';
 import { type Command, FLAGS, single, type Flags } from '../flags.ts';
-import { warnOfIgnoredCopies } from '../ignored-output.ts';
 import { findPlaces } from '../request.ts';
-import { answerWith } from '../show.ts';
+import { warnOfIgnoredCopies, answerWith } from '../show.ts';
 
 interface BundleFlags {
   dir?: string;
@@ -61,7 +60,7 @@ export const bundle: Command<BundleFlags> = {
 function placesAt(folder: string): Required<Places> {
   const root = realPathOf(folder);
   const gitRoot = findGitRoot(foldersUp(root).find(existsSync) ?? root);
-  const fromGitRoot = relative(gitRoot ?? root, root) || '.';
+  const fromGitRoot = relativePath(gitRoot ?? root, root);
   return { ...findPlaces('.', process.env), project: { root, gitRoot, fromGitRoot } };
 }
 

@@ -1,11 +1,22 @@
-import { hasConflicts, planView } from '../../report/terminal/plan.ts';
+// The commands that make a plan and show it: plan, apply, check and undo.
+import { appendFileSync } from 'node:fs';
+import { applying } from '../../base/collections.ts';
+import { messageOf, UserError } from '../../base/errors.ts';
+import { repositoryOf } from '../../base/repository.ts';
+import type { Places } from '../../model/places.ts';
+import type { ChangedItem, Since, Change, Plan } from '../../model/plan.ts';
+import { annotations, jobSummary } from '../../report/github.ts';
+import { hasConflicts, planView, checkView, undoView } from '../../report/terminal/plan.ts';
+import { unitOf } from '../../sync/destination.ts';
+import { contentHash } from '../../sync/plan/content.ts';
+import { ledgerOf } from '../../sync/plan/ledger.ts';
 import { withRunLock } from '../../sync/run-lock.ts';
-import { EXIT, progress } from '../console.ts';
-import { type Command, FLAGS } from '../flags.ts';
-import { warnOfIgnoredOutput } from '../ignored-output.ts';
-import { requestOf, type Request } from '../request.ts';
-import { planRun, writeRun } from '../run.ts';
-import { unlessEjected, runOf, show } from '../show.ts';
+import { changedSince } from '../../sync/since.ts';
+import { EXIT, progress, print, warn } from '../console.ts';
+import { type Command, FLAGS, OPTION_FLAGS, single } from '../flags.ts';
+import { requestOf, type Request, requestForMovedProject } from '../request.ts';
+import { planRun, writeRun, type RunPlan, planRemoval } from '../run.ts';
+import { warnOfIgnoredOutput, unlessEjected, runOf, show, wantsJson } from '../show.ts';
 
 const { directory: _directory, json: _json, ...options } = FLAGS;
 
@@ -53,4 +64,105 @@ function planAndShow(command: 'plan' | 'apply', request: Request): number {
   const { withheld, obstacles } = planned.plan.trust;
   const isLeftOff = run.isTrusting && withheld.length + obstacles.length > 0;
   return run.isRefusedAsStrict || isLeftOff ? EXIT.needsAttention : EXIT.done;
+}
+
+export const check: Command<{ since?: string }> = {
+  usage: 'check',
+  summary: 'Exit 2 if the committed output is stale; for CI',
+  options: {
+    scope: { ...FLAGS.scope, defaultDescription: 'project' },
+    verbose: FLAGS.verbose,
+    diff: FLAGS.diff,
+    strict: { ...FLAGS.strict, describe: 'Also exit 2 if an item is manual or invalid' },
+    since: { ...single, describe: 'Also list what changes for Codex since this git revision' },
+    ...OPTION_FLAGS,
+  },
+  examples: [
+    ['$0 check --diff', 'Show what is stale'],
+    ['$0 check --since main', 'What this branch changes for Codex, guards first'],
+    ['$0 check --scope all', 'Your personal output too'],
+  ],
+  run: (flags) => unlessEjected(requestOf(flags, ['project']), (request) => checkScopes(request, flags.since)),
+};
+
+function checkScopes(request: Request, revision: string | undefined): number {
+  const made = planRun(request);
+  const planned = { ...made, plan: asGitSeesIt(made.plan, request.places) };
+  const run = runOf('check', request, planned);
+  const since = revision === undefined ? undefined : sinceOf(revision, made);
+  if (process.env.GITHUB_ACTIONS === 'true') tellGitHub(request, planned.plan, since?.items);
+  show(request, planned.plan, (screen, shown, lines) => checkView(screen, shown, run, lines, since), {
+    stale: planned.plan.changedItems,
+    since,
+  });
+  warnOfIgnoredOutput(request.places, planned, { isQuick: false });
+  return planned.plan.changes.length > 0 || run.isRefusedAsStrict ? EXIT.needsAttention : EXIT.done;
+}
+
+function sinceOf(revision: string, { units }: RunPlan): Since {
+  const shared = units.filter(({ scope }) => scope === 'project');
+  const project = shared.find(({ folder }) => folder === '.')?.places.project;
+  if (!project) throw new UserError('--since needs the project scope.');
+  return { revision, items: changedSince(revision, project.root, shared) };
+}
+
+/** Where git disregards modes, a file that differs in its mode alone is committed as it should be. */
+function asGitSeesIt(plan: Plan, { project }: Places): Plan {
+  const isOnlyMode = ({ scope, before, after }: Change): boolean =>
+    scope === 'project' && before !== undefined && after !== undefined && contentHash(before) === contentHash(after);
+  if (!project || !plan.changes.some(isOnlyMode) || repositoryOf(project).tracksModes()) return plan;
+  const changes = plan.changes.filter((change) => !isOnlyMode(change));
+  return { ...plan, changes, changedItems: changes.length > 0 ? plan.changedItems : [] };
+}
+
+function tellGitHub({ flags, places }: Request, plan: Plan, proposed?: ChangedItem[]): void {
+  const lines = annotations(plan, places.project?.fromGitRoot ?? '.', flags.strict ?? false, proposed);
+  // The runner reads both streams, and JSON must stay whole.
+  print(lines.map((line) => `${line}\n`).join(''), wantsJson(flags) ? process.stderr : process.stdout);
+  try {
+    if (process.env.GITHUB_STEP_SUMMARY) appendFileSync(process.env.GITHUB_STEP_SUMMARY, jobSummary(plan, proposed));
+  } catch (error) {
+    warn(`the job summary was not written: ${messageOf(error)}`);
+  }
+}
+
+export const undo: Command = {
+  usage: 'undo',
+  summary: 'Remove what apply wrote, and nothing else',
+  options: {
+    scope: { ...FLAGS.scope, defaultDescription: 'project and local' },
+    force: { ...FLAGS.force, describe: 'Also remove output that was edited' },
+    verbose: FLAGS.verbose,
+  },
+  examples: [
+    ['$0 undo', "Remove this project's output"],
+    ['$0 undo --scope all', 'And that of your home setup'],
+    ['$0 undo -C ~/old/shop', 'Your personal output for a project that was moved or deleted'],
+  ],
+  run(flags) {
+    const request = requestForMovedProject(flags) ?? requestOf(flags, ['project', 'local']);
+    return withRunLock(request.places, () => unlessEjected(request, applyEmptyPlan));
+  },
+};
+
+function applyEmptyPlan(request: Request): number {
+  const planned = planRemoval(request);
+  const { scopes } = planned.plan;
+  const keepsUserOutput =
+    !scopes.includes('user') && ledgerOf(planned.destination, unitOf('user', request.places)).lock !== undefined;
+  progress('Removing');
+  writeRun(planned);
+
+  const removal = { ...planned.plan, changedItems: [] };
+  const remarks = applying(
+    removal.changes.length > 0 &&
+      scopes.includes('project') &&
+      "Project trust stays as it is; it is under `[projects]` in Codex's own `config.toml`.",
+    request.scopes.includes('project') &&
+      planned.projects.some(({ request: { places } }) => places.project?.hasTeamOutput) &&
+      'The output that the repository commits stays, since you converted it with `--private`.',
+    keepsUserOutput && 'The output of your home setup stays. `cc2codex undo --scope user` removes it.',
+  );
+  show(request, removal, (screen, shown) => undoView(screen, shown, remarks), { remarks });
+  return EXIT.done;
 }

@@ -1,6 +1,6 @@
 import { renameSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { hooks, markdown, on, script } from '../parity/kit.mjs';
+import { hooks, installed, markdown, on, script } from '../parity/kit.mjs';
 import { project } from '../support/project.ts';
 import { denial, shellCall, withEntries } from '../support/runtime.ts';
 
@@ -95,7 +95,33 @@ test.each([
 describe('once the listed files are deleted, a guard holds that', () => {
   const node = (body) => ({ ...guardedBy('node .claude/hooks/guard.cjs'), '.claude/hooks/guard.cjs': body });
   const shell = (body) => ({ ...GUARD, '.claude/hooks/guard.sh': script(body) });
-  const inSkill = { '.claude/skills/s/SKILL.md': skill('Do it.'), '.claude/skills/s/check.cjs': REFUSE_JS };
+  const CHECK = '.claude/skills/s/check.cjs';
+  const inSkill = { '.claude/skills/s/SKILL.md': skill('Do it.'), [CHECK]: REFUSE_JS };
+  const RULE = { '.claude/rules/my words.md': 'bad\n' };
+  const refuseIn = (files) => `words=$(cat ${files}) && grep -qF "$words" && { echo No. >&2; exit 2; }; exit 0`;
+  const outside = (body) => ({ ...guardedBy('sh tools/guard.sh'), 'tools/guard.sh': body });
+
+  test.each([
+    ['searches the folder above it', shell(refuseIn('"$(dirname "$0")"/../*/my*.md'))],
+    ["searches Claude's folder", shell(`find .claude -name '*.md' | grep -q . || exit 0\n${REFUSE}`)],
+    ['knows the project by that folder', outside(`[ -d .claude ] || exit 0\n${REFUSE}`)],
+    ['writes its log there', outside(`date >> .claude/audit.log || exit 0\n${REFUSE}`)],
+  ])('%s', (_, files) => {
+    const box = applied({ ...files, ...RULE, 'CLAUDE.md': 'Be brief.\n' });
+    expect(leave(box).deletable).toEqual(['CLAUDE.md']);
+    expect(refusalOf(box, 'echo bad')).toContain('No.');
+  });
+
+  test("lies outside the home's folder, and sources a file that reads a rule there", () => {
+    const box = applied({
+      '~/.claude/settings.json': guardedBy('~/bin/guard.sh')['.claude/settings.json'],
+      '~/.claude/rules/words.md': 'bad\n',
+      '~/bin/guard.sh': script('. "$HOME"/bin/lib.sh'),
+      '~/bin/lib.sh': refuseIn('~/.claude/rules/words.md'),
+    });
+    expect(leave(box, '--scope', 'user').deletable).toEqual(['~/.claude/settings.json']);
+    expect(refusalOf(box, 'echo bad', { scope: 'home' })).toContain('No.');
+  });
 
   test.each([
     ['reads a file above it', { ...shell('. "$(dirname "$0")/../policy"'), '.claude/policy': REFUSE }],
@@ -146,6 +172,25 @@ describe('once the listed files are deleted, a guard holds that', () => {
         '.claude/skills/t/guard.cjs': "require('../s/check.cjs');",
       },
     ],
+    ['imports the settings without their extension', node(`require('../settings');\n${REFUSE_JS}`)],
+    ['finds the settings by a wildcard', shell(`ls "$(dirname "$0")"/../settings*.json >&2 || exit 0\n${REFUSE}`)],
+    ['finds CLAUDE.md by a wildcard', { ...shell(refuseIn('CLAUDE*.md')), 'CLAUDE.md': 'bad\n' }],
+    ['changes into the rules', { ...RULE, ...shell(`cd "$(dirname "$0")/.."; cd rules\n${refuseIn('*')}`) }],
+    ['keeps the rules in a variable', { ...RULE, ...shell(`d=.claude; r=$d/rules\n${refuseIn('$r/*')}`) }],
+    ['reads a name with a space', { ...RULE, '.claude/rules/my': '', ...shell(refuseIn('".claude/rules/my words.md"')) }],
+    [
+      'names a folder, and then a file of it',
+      { ...RULE, '.claude/rules/a.md': 'A.\n', ...shell(`set .claude/rules a.md\n${refuseIn('$1/*')}`) },
+    ],
+    [
+      'runs a script that git ignores',
+      { ...inSkill, ...shell('exec sh bin/a.sh'), '.gitignore': 'bin\n', 'bin/a.sh': `exec node ${CHECK}\n` },
+    ],
+    ['runs what a list names', { ...inSkill, ...shell('exec node $(cat checks.txt)'), 'checks.txt': `${CHECK}\n` }],
+    [
+      'runs what a personal variable names',
+      { ...inSkill, ...shell('exec node "$CHECK"'), '.gitignore': LOCAL, [LOCAL]: { env: { CHECK } } },
+    ],
   ])('%s', (_, files) => {
     const box = applied({ ...files, '.claude/agents/a.md': SETUP['.claude/agents/a.md'] });
     expect(leave(box).deletable).toContain('.claude/agents');
@@ -165,6 +210,38 @@ describe('once the listed files are deleted, a guard holds that', () => {
     const start = path.startsWith('api') ? { ...box, text: (file) => box.text(`api/${file}`) } : box;
     expect(refusalOf(start, 'echo bad', optionsFor(box))).toContain('No.');
   });
+});
+
+test.each([
+  ["git's own hook", () => ({ '.git/hooks/pre-push': script('cat .claude/rules/a.md') })],
+  ['a program that keeps the folder in a variable', () => ({ 'tools/a.sh': 'd=.claude\ncat $d/rules/a.md\n' })],
+  [
+    'the hook of a personal plugin',
+    ({ home }) =>
+      installed(home, {
+        p: {
+          'hooks/hooks.json': guardedBy('"${CLAUDE_PLUGIN_ROOT}/guard.sh"')['.claude/settings.json'],
+          'guard.sh': script('cat .claude/rules/a.md'),
+        },
+      }),
+  ],
+])('a file stays that is read by %s', (_, filesFor) => {
+  const box = project({ '.claude/rules/a.md': 'A.\n', '.claude/commands/go.md': 'Go.\n' });
+  box.write(filesFor(box));
+  box.must('apply');
+  expect(box.json('eject').deletable).toEqual(['.claude/commands']);
+});
+
+test('everyday scripts and ignore patterns keep nothing', () => {
+  const box = applied({
+    ...SETUP,
+    '.claude/commands/go.md': 'Go.\n',
+    '.claude/hooks/guard.sh': script(
+      '# Blocks dangerous commands by our rules\ncd "$(dirname "$0")/../.." && find src -name "*.md" >> .claude/log',
+    ),
+    'eslint.config.js': "export default [{ ignores: ['.claude/**'] }];\n",
+  });
+  expect(box.json('eject').stillNeeded).toEqual(['.claude/docs/how.md']);
 });
 
 describe('the only copy is not listed', () => {

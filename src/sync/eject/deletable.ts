@@ -1,6 +1,7 @@
 // "You can delete": the sources that the output holds whole, less those that something which stays still names.
 import { readdirSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { findCheckout } from '../../base/checkout.ts';
 import { unique, uniqueBy } from '../../base/collections.ts';
 import { entriesAt, jsonAt, linkTarget, namesIn, realPathOf, textAt } from '../../base/disk.ts';
 import { attempt } from '../../base/errors.ts';
@@ -14,33 +15,7 @@ import { absolutePathOf, type Places } from '../../model/places.ts';
 import type { TableParts } from '../../model/table/table.ts';
 import { scopesIn } from '../destination.ts';
 import { textAfter, type HeldSource } from './held.ts';
-
-interface Text {
-  path: string;
-  text: string;
-  /**
-   * `prose` names a file only by its path through `.claude`, since it speaks of `CLAUDE.md` in passing. A `script` may
-   * also start from a folder around it, or from a variable that holds Claude's.
-   */
-  kind: 'prose' | 'code' | 'script';
-}
-
-interface Mention {
-  path: string;
-  line: number;
-  text: string;
-  /** The files and folders that it may mean. */
-  named: string[];
-}
-
-/** What a text could mean, as absolute paths. */
-interface ClaudePlaces {
-  home: string;
-  /** The `.claude` folders of the project and its packages. */
-  inProject: string[];
-  /** The `CLAUDE.md` and `.mcp.json` files. */
-  loose: string[];
-}
+import { helpersOf, mentionsIn, needsProjectsFolder, type ClaudePlaces, type Mention, type Text } from './mentions.ts';
 
 /** All paths are absolute. */
 interface Sorted {
@@ -71,6 +46,8 @@ export function sortOut(held: HeldSource[], units: Leaving[], inUse: string[], p
   const going = new Map(held.map((source) => [source, [source.path, withRealFolder(source.path)]]));
   const needed: string[] = [];
   const mentions: Mention[] = [];
+  const bases = [places.home, ...projects.flatMap(({ project }) => project?.root ?? [])];
+  let isFolderNeeded = false;
 
   /** What stays may name more, so it is read in turn. */
   const keep = (paths: string[]): boolean => {
@@ -84,6 +61,9 @@ export function sortOut(held: HeldSource[], units: Leaving[], inUse: string[], p
   const read = (text: Text, isOutput: boolean): void => {
     for (const mention of mentionsIn(text, claudePlaces))
       if ((mention.named.length > 0 && keep(mention.named)) || isOutput) mentions.push(mention);
+    if (text.kind !== 'script') return;
+    isFolderNeeded ||= needsProjectsFolder(text, claudePlaces);
+    lookAtAll(helpersOf(text, bases), 'script');
   };
   const look = (path: string, kind: Text['kind']): void => {
     const target = linkTarget(path);
@@ -106,14 +86,18 @@ export function sortOut(held: HeldSource[], units: Leaving[], inUse: string[], p
   keep([...inUse, ...units.flatMap(pathsInUse)]);
   keep(tables.flatMap(({ commands }) => mentionsIn(commands, claudePlaces)).flatMap(({ named }) => named));
   const scripts = [
-    ...tables.flatMap((table) => table.scripts),
+    ...tables.flatMap((table) => [...table.scripts, ...helpersOf(table.commands, bases)]),
     ...claudePlaces.inProject.flatMap((folder) => filesBelow(folder)),
     ...(leavesHome ? filesBelow(places.claudeHome, CLAUDES_RECORDS) : []),
   ];
   lookAtAll(scripts, 'script');
-  lookAtAll([...repositoryFiles(places), ...projects.flatMap(codexEntries)], 'code');
+  const ofPlugins = tables.flatMap(({ commands, pluginRoots }) => helpersOf(commands, pluginRoots));
+  lookAtAll([...ofPlugins, ...repositoryFiles(places), ...projects.flatMap(codexEntries)], 'code');
 
-  const deletable = shortestList(new Set([...going.keys()].flatMap(({ files }) => files)), places);
+  const listed = (): string[] => shortestList(new Set([...going.keys()].flatMap(({ files }) => files)), places);
+  // Git keeps no empty folder.
+  if (isFolderNeeded) keep(listed().filter((path) => claudePlaces.inProject.includes(path)));
+  const deletable = listed();
   const named = mentions.flatMap((one) => one.named).filter((path) => leavesHome || !isWithin(path, places.claudeHome));
   const all = new Set([...needed, ...named]);
   const stillNeeded = [...all].filter((path) => !foldersUp(dirname(path)).some((above) => all.has(above)));
@@ -168,20 +152,21 @@ function textsForCodex(unit: Leaving): Text[] {
 }
 
 /** What the runtime starts or reads, in every scope: one that is not ejected now may use this one's files. */
-function tablesIn(places: Places, units: Leaving[]): { commands: Text; scripts: string[] }[] {
+function tablesIn(places: Places, units: Leaving[]): { commands: Text; scripts: string[]; pluginRoots: string[] }[] {
   return scopesIn(places).map((scope) => {
     const path = absolutePathOf(layoutOf(scope, places.project?.root).table, places);
     const unit = units.find((one) => absolutePathOf(one.layout.table, one.places) === path);
     const table = unit?.table ?? (objectAt(jsonAt(path)) as TableParts);
-    const { hooks = [], servers, skills, plugins, instructions = [] } = table;
+    const { hooks = [], servers, skills, plugins = [], settings, instructions = [] } = table;
     const used = [
       hooks.map(({ handler, owner }) => [handler, owner?.folder]),
       instructions.map(({ file, lines }) => (lines ? [] : file)),
-      [servers, skills, plugins],
+      [servers, skills, plugins, settings?.env],
     ];
     return {
       commands: { path, text: stringsIn(used).join('\n'), kind: 'script' },
       scripts: hooks.flatMap(({ scripts = [] }) => scripts).map((script) => absolutePathOf(script, places)),
+      pluginRoots: plugins.map(({ root }) => absolutePathOf(root, places)),
     };
   });
 }
@@ -198,9 +183,12 @@ function filesBelow(folder: string, leftOut: RegExp = NO_OWN_SCRIPTS): string[] 
     .flatMap((entry) => (entry.isDirectory() ? filesBelow(join(folder, entry.name)) : join(folder, entry.name)));
 }
 
+/** With git's hooks. */
 function repositoryFiles({ project }: Places): string[] {
-  const repository = project && repositoryOf(project);
-  return repository?.files.map((file) => join(repository.top, file)) ?? [];
+  if (!project) return [];
+  const { files, top } = repositoryOf(project);
+  const checkout = findCheckout(project.root);
+  return [...files.map((file) => join(top, file)), ...(checkout ? filesBelow(join(checkout.commonDir, 'hooks')) : [])];
 }
 
 /** The user's own hooks and servers, and the places where people link Claude's files into Codex, which git may not see. */
@@ -234,61 +222,4 @@ function shortestList(files: Set<string>, { claudeHome, project }: Places): stri
     return isLink ? [] : namesIn(path).flatMap((name) => listed(join(path, name)));
   };
   return unique([claudeHome, ...(project ? [project.root] : [])].flatMap(listed));
-}
-
-const CLAUDE_FOLDER = /((?:~|\$\{?HOME\}?)["']?\/)?(?<![\w.-])\.claude(?![\w-]|\.\w)|CLAUDE_CONFIG_DIR\S*?(?=\/)/g;
-const LOOSE_FILE = /\bCLAUDE(?:\.local)?\.md\b|(?<![\w-])\.mcp\.json\b/g;
-/** A file's name, or a word before a slash or a quote. After a plain folder, as in `src/rules/`, it is somebody else's. */
-const PATH_START = /(?<![\w.$-])(?<!(?<![\w.$-])[\w.-]*\w\/)(?:[\w-]+(?:\.[\w-]+)+|[\w-]+(?=[/\\"'`]))/g;
-const PATH_PART = /[\w.@-]*[\w@-]/g;
-const MAX_PATH_LENGTH = 400;
-
-/** Finds Claude's files in a text. A wrong find only keeps a file, so a doubtful one counts. */
-function mentionsIn({ path, text, kind }: Text, places: ClaudePlaces): Mention[] {
-  const all = [places.home, ...places.inProject];
-  const after = (index: number): string => text.slice(index, index + MAX_PATH_LENGTH);
-  const finds: { index: number; named: string[] }[] = [];
-
-  for (const { 0: written, 1: inHome, index } of text.matchAll(CLAUDE_FOLDER)) {
-    const rest = after(index + written.length);
-    const folders = inHome ? [places.home] : all;
-    const isAnyFile = kind === 'script' && /^["']?\/[\w.-]*[*${]/.test(rest);
-    finds.push({ index, named: isAnyFile ? folders : folders.flatMap((folder) => deepestIn(folder, rest)) });
-  }
-  for (const { 0: name, index } of text.matchAll(LOOSE_FILE))
-    finds.push({ index, named: kind === 'prose' ? [] : places.loose.filter((file) => basename(file) === name) });
-  if (kind === 'script') {
-    const around = foldersUp(dirname(path)).filter((above) => all.some((folder) => isWithin(above, folder)));
-    const starts = unique([...all, ...around]).map((folder) => ({ folder, names: namesIn(folder) }));
-    for (const { 0: name, index } of text.matchAll(PATH_START)) {
-      const named = starts.flatMap(({ folder, names }) =>
-        names.includes(name) ? deepestIn(folder, after(index)) : [],
-      );
-      if (named.length > 0) finds.push({ index, named });
-    }
-  }
-
-  const lines = finds.length > 0 ? text.split('\n') : [];
-  const byLine = new Map<number, Mention>();
-  let [line, end] = [0, -1];
-  for (const { index, named } of finds.sort((a, b) => a.index - b.index)) {
-    while (index > end) end += (lines[line++] ?? '').length + 1;
-    const mention = byLine.get(line) ?? { path, line, text: lines[line - 1]?.trim() ?? '', named: [] };
-    mention.named.push(...named);
-    byLine.set(line, mention);
-  }
-  return [...byLine.values()];
-}
-
-/**
- * Follows the words of `rest` down from `folder` for as long as they exist. What stands between them does not count, so
- * `a/b`, `"a", "b"` and `"a" / "b"` are one path, and `a/$name` is all of `a`.
- */
-function deepestIn(folder: string, rest: string): string[] {
-  let path = folder;
-  for (const [part] of rest.matchAll(PATH_PART)) {
-    if (!namesIn(path).includes(part)) break;
-    path = join(path, part);
-  }
-  return path === folder ? [] : [path];
 }

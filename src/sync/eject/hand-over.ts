@@ -159,9 +159,9 @@ export function ejectionOf(
       }),
     ),
     repointed: [],
-    mentions: sortedBy(
-      mentions.map(({ path, line, text }) => ({ path: shown(path), line, text })),
-      ({ path }) => path,
+    // The lines that keep a file come first.
+    mentions: sortedBy(mentions, ({ path, named }) => `${named.length > 0 ? 0 : 1}${shown(path)}`).map(
+      ({ path, line, text }) => ({ path: shown(path), line, text }),
     ),
     deletable: deletable.map(shown).sort(),
     stillNeeded: stillNeeded.map(shown).sort(),

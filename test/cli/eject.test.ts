@@ -177,7 +177,10 @@ describe('once the listed files are deleted, a guard holds that', () => {
     ['finds CLAUDE.md by a wildcard', { ...shell(refuseIn('CLAUDE*.md')), 'CLAUDE.md': 'bad\n' }],
     ['changes into the rules', { ...RULE, ...shell(`cd "$(dirname "$0")/.."; cd rules\n${refuseIn('*')}`) }],
     ['keeps the rules in a variable', { ...RULE, ...shell(`d=.claude; r=$d/rules\n${refuseIn('$r/*')}`) }],
-    ['reads a name with a space', { ...RULE, '.claude/rules/my': '', ...shell(refuseIn('".claude/rules/my words.md"')) }],
+    [
+      'reads a name with a space',
+      { ...RULE, '.claude/rules/my': '', ...shell(refuseIn('".claude/rules/my words.md"')) },
+    ],
     [
       'names a folder, and then a file of it',
       { ...RULE, '.claude/rules/a.md': 'A.\n', ...shell(`set .claude/rules a.md\n${refuseIn('$1/*')}`) },

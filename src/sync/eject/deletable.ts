@@ -30,7 +30,8 @@ const MAX_SCRIPT_BYTES = 2 << 20;
 const READ_BY_CODEX: Role[] = ['skill', 'skillFile', 'agent', 'pluginFile', 'instruction'];
 const PROSE = /\.(?:mdx?|markdown|rst|txt)$/i;
 /** These name files without reading them. */
-const RUNS_NOTHING = /(?:ignore|\.gitattributes|CODEOWNERS|\.log|\.jsonl)$|[\\/]\.codex[\\/]cc2codex/;
+const RUNS_NOTHING =
+  /(?:ignore|\.gitattributes|CODEOWNERS|\.log|\.jsonl)$|[\\/]\.codex[\\/]cc2codex(?!.*[\\/]plugins[\\/])/;
 /** In any Claude folder: other checkouts, and installed packages. */
 const NO_OWN_SCRIPTS = /^(?:worktrees|\.git|node_modules|\.?venv|__pycache__)$/;
 /** In the home: Claude's records, which name every file that it ever touched. */

@@ -86,9 +86,10 @@ export function committableFiles(gitRoot: string): GitFiles | undefined {
   const files: GitFiles = { tracked: new Map(), untracked: [] };
   // A tracked file's line is `TAG MODE HASH STAGE<tab>PATH`, and another's `? PATH`.
   for (const line of lines ?? []) {
-    const [tag = '', mode = '', blob = ''] = line.split(' ', 3);
+    const tag = line.charAt(0);
+    const tab = line.indexOf('\t');
     if (tag === '?') files.untracked.push(line.slice(2).replace(/\/$/, ''));
-    else files.tracked.set(line.slice(line.indexOf('\t') + 1), { tag, mode, blob });
+    else files.tracked.set(line.slice(tab + 1), { tag, mode: line.slice(2, 8), blob: line.slice(9, tab - 2) });
   }
   return lines && files;
 }

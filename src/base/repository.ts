@@ -46,12 +46,12 @@ export class Repository {
     this.#tracked = found.tracked;
     this.#files = new Set(this.files);
     const links: string[] = [];
-    for (const [name, { tag, mode }] of found.tracked) {
+    found.tracked.forEach(({ tag, mode }, name) => {
       if (mode === '120000') links.push(join(top, name));
       if (mode === '160000' && !existsSync(join(top, name, '.git')))
         this.notCheckedOut.set(join(top, name), 'submodule');
-      if (/s/i.test(tag) && !existsSync(join(top, name))) this.notCheckedOut.set(join(top, name), 'sparse');
-    }
+      if ('Ss'.includes(tag) && !existsSync(join(top, name))) this.notCheckedOut.set(join(top, name), 'sparse');
+    });
     this.textLinks = new TextLinks(links);
     if (!hasGit) this.#filters = new Map();
     for (const file of this.files) {

@@ -68,6 +68,8 @@ const MARKDOWN_PARTS = [
 interface SkillLocation extends Pick<Skill, 'kind' | 'name' | 'nestedIn'> {
   file: SourceFile;
   folder?: SourceFile;
+  /** The folder's files, where they have been listed already. */
+  listing?: SourceFile[];
 }
 
 /** Reads the managed folder, the user's and the project's. Returns the plugins that lie among the skills. */
@@ -149,8 +151,8 @@ export function readSkills(top: SourceFile, nestedIn?: string): SourceFile[] {
 export function readSkill(folder: SourceFile, listing: SourceFile[], nestedIn?: string): boolean {
   const file = listing.find((child) => child.name === 'SKILL.md');
   if (!file) return false;
-  const own = file.scope === folder.scope ? folder : asLocal(folder);
-  readSkillFile({ kind: 'skill', name: folder.name, file, folder: own, nestedIn });
+  const location = file.scope === folder.scope ? { folder, listing } : { folder: asLocal(folder) };
+  readSkillFile({ kind: 'skill', name: folder.name, file, nestedIn, ...location });
   return true;
 }
 
@@ -170,14 +172,14 @@ function readSkillFile(location: SkillLocation): void {
 }
 
 export function addSkill(location: SkillLocation, markdown: Markdown): void {
-  const { kind, file, folder, nestedIn } = location;
+  const { kind, file, folder, listing, nestedIn } = location;
   const { frontmatter, body } = markdown;
   const name = qualified(file, location.name);
   const slug = nestedIn ? `${nestedIn}/${name}` : name;
   const subject = { kind, slug, label: `/${name}`, line: markdown.problem?.line ?? 1 };
   // Skills and commands share their names, and skills are read first.
   if (!claimName(file, subject, `/${slug}`)) return;
-  const tree = folder && readTree(folder, (path) => path === file.name);
+  const tree = folder && readTree(folder, (path) => path === file.name, listing);
   if (tree && 'cause' in tree) return recordLost(file, subject, tree);
 
   const personal = tree?.personal.filter((found) => !isClutter(found) && !/^\.?venv$|\.(pyc|log)$/.test(found.name));

@@ -180,9 +180,13 @@ export function skillFileIn(folder: SourceFile, listing: SourceFile[]): SourceFi
   return listing.find(({ name, scope }) => /^skill\.md$/i.test(name) && scope === folder.scope);
 }
 
-/** Reads all below a folder. `skips` gets each path from the top of the tree. */
-export function readTree(top: SourceFile, skips?: (path: string) => boolean): Tree | ReadProblem {
-  const children = listingOf(top);
+/** Reads all below a folder. `skips` gets each path from the top. A caller that has its `listed` files hands them on. */
+export function readTree(
+  top: SourceFile,
+  skips?: (path: string) => boolean,
+  listed?: SourceFile[],
+): Tree | ReadProblem {
+  const children = listed ?? listingOf(top);
   const tree: Tree = { files: [], personal: [], unreadable: [] };
   if ('cause' in children) return children.isOverLimit ? children : { ...tree, unreadable: [`. (${children.cause})`] };
   const { places, used } = top.origin.reading;

@@ -28,7 +28,7 @@ export class Repository {
   /** Absolute paths that git tracks and this checkout lacks, each with the reason. */
   readonly notCheckedOut = new Map<string, 'sparse' | 'submodule'>();
   readonly #tracked: Map<string, git.TrackedFile>;
-  readonly #files: Set<string>;
+  readonly #untracked: Set<string>;
   readonly #folders = new Set(['.']);
   readonly #inner = new Map<string, Repository | undefined>();
   readonly #hiddenVersions = new Map<string, Buffer | undefined>();
@@ -44,7 +44,7 @@ export class Repository {
     this.files = [...found.tracked.keys(), ...found.untracked];
     this.ignored = () => (found.ignored ??= git.ignoredFiles(top));
     this.#tracked = found.tracked;
-    this.#files = new Set(this.files);
+    this.#untracked = new Set(found.untracked);
     const links: string[] = [];
     found.tracked.forEach(({ tag, mode }, name) => {
       if (mode === '120000') links.push(join(top, name));
@@ -91,7 +91,7 @@ export class Repository {
   /** What git has for a file that is changed on disk under `skip-worktree` or `assume-unchanged`. */
   hiddenVersion(path: string): Uint8Array | undefined {
     const name = this.#nameOf(path);
-    if (!this.#files.has(name)) return this.#repositoryWith(name)?.hiddenVersion(path);
+    if (!this.#isFile(name)) return this.#repositoryWith(name)?.hiddenVersion(path);
     const tracked = this.#tracked.get(name);
     if (!tracked?.mode.startsWith('100') || !/[Sa-z]/.test(tracked.tag)) return undefined;
     return cached(this.#hiddenVersions, name, () => blobUnlessSame(this.top, tracked.blob, path));
@@ -100,7 +100,7 @@ export class Repository {
   /** It goes by the attribute alone, so a clone without the key gets the same answer. */
   isEncrypted(path: string): boolean {
     const name = this.#nameOf(path);
-    if (!this.#files.has(name)) return this.#repositoryWith(name)?.isEncrypted(path) ?? false;
+    if (!this.#isFile(name)) return this.#repositoryWith(name)?.isEncrypted(path) ?? false;
     this.#filters ??= this.#mayHaveFilters() ? git.filtersOf(this.top, this.files) : new Map();
     return !OPEN_FILTER.test(this.#filters.get(name) ?? 'lfs');
   }
@@ -114,7 +114,7 @@ export class Repository {
   has(path: string): boolean {
     if (!isWithin(path, this.top)) return false;
     const name = this.#nameOf(path);
-    return this.#files.has(name) || this.#folders.has(name) || (this.#repositoryWith(name)?.has(path) ?? false);
+    return this.#isFile(name) || this.#folders.has(name) || (this.#repositoryWith(name)?.has(path) ?? false);
   }
 
   isTracked(path: string): boolean {
@@ -153,11 +153,15 @@ export class Repository {
     return (this.#tracksModes ??= git.tracksModes(this.top));
   }
 
+  #isFile(name: string): boolean {
+    return this.#tracked.has(name) || this.#untracked.has(name);
+  }
+
   /** As in `files`. On macOS git composes the accents that the disk may keep apart. */
   #nameOf(path: string): string {
     const name = relativePath(this.top, path);
     const composed = name.normalize();
-    return composed !== name && (this.#files.has(composed) || this.#folders.has(composed)) ? composed : name;
+    return composed !== name && (this.#isFile(composed) || this.#folders.has(composed)) ? composed : name;
   }
 
   /** Spares most repositories a git process. */
@@ -171,7 +175,7 @@ export class Repository {
   /** The repository within this one that holds the path. */
   #repositoryWith(name: string): Repository | undefined {
     for (let folder = parentOf(name); !this.#folders.has(folder); folder = parentOf(folder)) {
-      if (!this.#files.has(folder)) continue;
+      if (!this.#isFile(folder)) continue;
       const top = join(this.top, folder);
       return cached(this.#inner, folder, () => (existsSync(join(top, '.git')) ? new Repository(top) : undefined));
     }

@@ -165,7 +165,8 @@ function wantedUnits(conversions: ConvertedUnit[]): RunUnit[] {
     const report: Output[] = text
       ? [{ type: 'file', role: 'report', path, content: text, isPrivate: !target.isShared }]
       : [];
-    const { outputs, hints } = target.finish(result, [...result.outputs, ...reading.optionsFile, ...report]);
+    const described = [...result.outputs, ...reading.optionsFile, ...report];
+    const { outputs, hints } = target.finish?.(result, described) ?? { outputs: described, hints: [] };
     return {
       ...wantedOf(unit, { ...converted, outputs }, yielded),
       isHandedOver: project.request.isEjecting,

@@ -1,4 +1,5 @@
-// A target is a place for converted values: a repository, the home, one person's view of a project, a bundle.
+// A target is a place for converted values: the repository, the home, one person's view of a project, a bundle, or
+// any of the first three as `eject` leaves it.
 import type { ConvertedScope, RenderedScope, Values } from './converted.ts';
 import type { Layout, OutputPath } from './layout.ts';
 import type { Output } from './output.ts';
@@ -45,7 +46,7 @@ export interface Target extends TargetTraits {
    * Adds the files that describe the output. `described` is what `render` gave, with the options file and the report,
    * which is made from it.
    */
-  finish(converted: ConvertedScope, described: Output[]): Finished;
+  finish?(converted: ConvertedScope, described: Output[]): Finished;
 }
 
 export interface Finished {

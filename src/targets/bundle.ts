@@ -29,7 +29,8 @@ import type { TableHook } from '../model/table/guards.ts';
 import { agentMark } from '../model/table/parts.ts';
 import type { Target } from '../model/target.ts';
 import { itemFiles, locatedItems, traitsOfLayout, type Place, throughShell } from './files.ts';
-import { type Programs, neededPrograms, askRelayEntry, isReadByOthers, tableFile, tableOf } from './runtime.ts';
+import { type Programs, neededPrograms, askRelayEntry } from './runtime.ts';
+import { isReadByOthers, tableFile, tableOf } from './table.ts';
 
 interface BundleSite {
   plugin: CollectedPlugin;
@@ -82,8 +83,6 @@ export function bundleTarget(site: BundleSite): Target {
   return {
     ...place,
     render: (converted) => renderBundle(withAgentRows(converted, bundle), bundle),
-    // The marketplace has one report for all its bundles.
-    finish: (_converted, outputs) => ({ outputs, hints: [] }),
   };
 }
 

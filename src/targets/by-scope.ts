@@ -13,7 +13,8 @@ import { spelling } from '../model/table/parts.ts';
 import type { Target } from '../model/target.ts';
 import { throughShell, traitsOfLayout, type Place } from './files.ts';
 import { withMarks, type ToolSite } from './marks.ts';
-import { isReadByOthers, renderScope, startsOrStops, type Site } from './runtime.ts';
+import { renderScope, type Site } from './runtime.ts';
+import { isReadByOthers, startsOrStops } from './table.ts';
 
 interface RunSite extends Site, ToolSite {
   places: Places;

@@ -11,7 +11,7 @@ import type { TableParts } from '../model/table/table.ts';
 import type { Target } from '../model/target.ts';
 import { itemFiles } from './files.ts';
 import { lastingMarks, type ToolSite } from './marks.ts';
-import { tableFile, tableOf } from './runtime.ts';
+import { tableFile, tableOf } from './table.ts';
 
 /** For people who no longer have cc2codex or its manual. */
 const README = `# Hooks, rules and instructions
@@ -41,7 +41,7 @@ export function ejectedTarget(base: Target, site: ToolSite): Target {
     render: (converted) => handedOver(converted, base),
     finish(converted, described) {
       const outputs = described.filter((output) => !['report', 'options'].includes(roleOf(output)));
-      if (!base.isShared) return base.finish(converted, outputs);
+      if (!base.isShared) return base.finish?.(converted, outputs) ?? { outputs, hints: [] };
       return {
         outputs: [...outputs, ...lastingMarks({ ...site, outputs, converted, layout: base.layout })],
         hints: [],

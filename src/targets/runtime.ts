@@ -1,12 +1,12 @@
-// What a scope needs so that the runtime works for it: its table, its hook entries and the programs.
+// What starts the runtime for a scope: its hook entries and the programs. A repository holds the programs once, at its
+// root. Each package has small files of the same names that hand over to those.
 import { posix } from 'node:path';
-import { applying, sortedBy, unique } from '../base/collections.ts';
-import { isJsonObject, pairsOf } from '../base/json.ts';
+import { applying, unique } from '../base/collections.ts';
+import { pairsOf } from '../base/json.ts';
 import { entryPlace, runtimeEntry } from '../codex/entries.ts';
 import { canonicalJson } from '../codex/json.ts';
 import type { ConvertedScope, RenderedScope } from '../model/converted.ts';
 import { STANDING_EVENTS, type CodexEvent } from '../model/hooks.ts';
-import { alphabetical } from '../model/item-ids.ts';
 import { withNotes, type Item } from '../model/item.ts';
 import type { Layout } from '../model/layout.ts';
 import { note } from '../model/notes/index.ts';
@@ -14,8 +14,8 @@ import { isConverted } from '../model/outcome.ts';
 import type { FileOutput, HookEntryOutput } from '../model/output.ts';
 import type { Hint } from '../model/plan.ts';
 import { ASK_SERVER, PACKAGE_VARIABLE } from '../model/protocol.ts';
-import { hasGuard, TABLE_VERSION, type Table, type TableParts } from '../model/table/table.ts';
 import { itemFiles, locatedItems, sharedParts, type Place } from './files.ts';
+import { tableOf, tableFile } from './table.ts';
 
 /** The text of each bundled program, under the name that a layout has for its path. */
 export type Programs = Record<'runtime' | 'entryScript' | 'mcpLauncher' | 'mcpRelay', string>;
@@ -43,8 +43,6 @@ interface Entries {
   calledOn?: CodexEvent[];
   hints: Hint[];
 }
-
-const INDENT = '  ';
 
 const KEPT_HINT: Hint = {
   message:
@@ -117,64 +115,6 @@ function withTwoFilesNote(items: Item[], { events, existing }: ConvertedScope, l
   const carrier =
     items.find(({ outcome }) => outcome === 'wrapped') ?? items.find(({ outcome }) => isConverted(outcome));
   return items.map((item) => withNotes(item, [item === carrier && note('hook-two-files', layout.config)]));
-}
-
-export function tableOf({ setup: { scope }, table, hasAskRelay }: ConvertedScope): Table {
-  const isFilled = (part: unknown): boolean =>
-    Array.isArray(part) ? part.length > 0 : part === true || (isJsonObject(part) && Object.keys(part).length > 0);
-  const parts = sortedBy(Object.entries(table), ([name]) => name).filter(([, part]) => isFilled(part));
-  return {
-    version: TABLE_VERSION,
-    scope,
-    isUnguarded: hasGuard(table) || table.runsProjectTable ? undefined : true,
-    hasAskRelay: hasAskRelay || undefined,
-    ...Object.fromEntries(parts),
-  };
-}
-
-/** Whether the table starts a server, or switches off something of another scope. */
-export function startsOrStops({ settings = {}, servers = [], plugins = [] }: TableParts): boolean {
-  return (
-    servers.some(({ launch, isOff }) => launch ?? isOff) ||
-    plugins.some(({ completesProject }) => completesProject) ||
-    Object.values(settings.enabledPlugins ?? {}).includes(false)
-  );
-}
-
-/** The same for a person's table, whose settings hold for the hooks of other scopes too. */
-export function isReadByOthers(table: TableParts): boolean {
-  const { settings = {}, pluginOptions = [] } = table;
-  const hasSettings = Object.keys(settings).some((key) => key !== 'enabledPlugins');
-  return startsOrStops(table) || hasSettings || pluginOptions.length > 0;
-}
-
-/** One value a line. Agents and skills are files that any branch may add, so their rows stand apart. */
-export function tableFile(table: Table, layout: Layout): FileOutput {
-  const spread: Record<string, { name: string }[] | undefined> = { agents: table.agents, skills: table.skills };
-  const fields = Object.entries(table)
-    .filter(([, value]) => value !== undefined)
-    .map(([key, value]) => {
-      const rows = spread[key];
-      return `${INDENT}${JSON.stringify(key)}: ${rows?.length ? spacedList(rows) : indented(value, 1)}`;
-    });
-  const content = `{\n${fields.join(',\n')}\n}\n`;
-  return { type: 'file', role: 'table', path: layout.table, content, isPrivate: !layout.isShared };
-}
-
-/**
- * A blank line for each letter lets git merge rows that two branches add. None follows the last row, which has no
- * comma: two new last rows must conflict, or the merge would not be JSON.
- */
-function spacedList(rows: { name: string }[]): string {
-  const lines = alphabetical(rows, ({ name }) => name).flatMap(({ divider, values }) => [
-    ...(divider ? [''] : []),
-    ...values.map((row) => `${INDENT.repeat(2)}${indented(row, 2)},`),
-  ]);
-  return `[\n${lines.join('\n').trimEnd().slice(0, -1)}\n${INDENT}]`;
-}
-
-function indented(value: unknown, depth: number): string {
-  return JSON.stringify(value, null, INDENT).replaceAll('\n', `\n${INDENT.repeat(depth)}`);
 }
 
 /**

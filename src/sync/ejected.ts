@@ -22,7 +22,7 @@ export function ejectedAmong(scopes: Scope[], places: Places): Scope[] {
   return scopes.filter((scope) => isEjected(scope, rootInForce('local', places), textOf));
 }
 
-/** Claude goes on writing to a person's settings, and nothing follows them once their scope is ejected. */
+/** Claude goes on writing to a person's settings, and nothing converts them once their scope is ejected. */
 export function unfollowedSettings(ejected: Scope[], places: Places): string[] {
   return ejected.flatMap((scope) => {
     const root = rootInForce(scope, places);
@@ -31,9 +31,10 @@ export function unfollowedSettings(ejected: Scope[], places: Places): string[] {
     const [written = 0, left = 0] = [file, absolutePathOf(ejectedRecordOf(layout), places)].map(
       (path) => statOf(path)?.mtimeMs,
     );
+    const rest = scope === 'user' ? 'Its rules and hooks' : 'Its deny and ask rules hold. Its hooks';
     return layout.isShared || written <= left
       ? []
-      : `${shownPath(file, places)} was written since, and Codex does not follow it. Its rules and hooks count once they are rows of ${layout.table}.`;
+      : `${shownPath(file, places)} was written since, and is not converted. ${rest} count once they are rows of ${layout.table}.`;
   });
 }
 

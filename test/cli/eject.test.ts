@@ -465,14 +465,26 @@ describe('personal rules', () => {
     expect([holdsIn(box), box.git('status', '--porcelain').stdout]).toEqual([true, '']);
   });
 
-  test('that are written after their own scope was ejected are named', () => {
+  test('that are written after their own scope was ejected hold too, and are named', () => {
     const box = applied(PERSONAL);
     box.must('eject');
     expect(box.must('apply').stdout).not.toContain(LOCAL);
     box.write({ [LOCAL]: denying('later') });
+    const refused = ['mine', 'later', 'good'].filter((word) => refusalOf(box, `echo ${word}`, { scope: 'home' }));
+    expect(refused).toEqual(['mine', 'later']);
     expect(box.must('apply').stdout).toMatch(
       /settings\.local\.json was written since.*projects\/shop-\w+\/table\.json/,
     );
+    box.write({ [LOCAL]: {} });
+    expect(refusalOf(box, 'echo later', { scope: 'home' })).toBeUndefined();
+  });
+
+  test('end when they are removed from the table, though the old file is still there', () => {
+    const box = applied(PERSONAL);
+    const table = box.json('eject').tables.at(-1);
+    expect(holdsIn(box)).toBe(true);
+    box.write({ [table]: { ...JSON.parse(box.text(table)), permissions: [] } });
+    expect(holdsIn(box)).toBe(false);
   });
 
   test('are named when the project has moved, with a command that makes them follow', () => {

@@ -3,10 +3,11 @@ import { existsSync } from 'node:fs';
 import { isAbsolute, join, sep } from 'node:path';
 import { inMainCheckout } from '../../base/checkout.ts';
 import { unique } from '../../base/collections.ts';
-import { textAt, jsonAt, namesIn } from '../../base/disk.ts';
+import { textAt, jsonAt, namesIn, stampOf, statOf } from '../../base/disk.ts';
 import { objectAt, pairsOf, textsOf } from '../../base/json.ts';
 import { slashed, pathWithin, foldersUp } from '../../base/paths.ts';
 import { idMatcher } from '../../claude/rules/item-ids.ts';
+import { ejectedRecordOf } from '../../model/ejection.ts';
 import { layoutOf, type Scope } from '../../model/layout.ts';
 import type { Exclusions } from '../../model/options.ts';
 import { isDropIn, managedFolder } from '../../model/places.ts';
@@ -38,7 +39,8 @@ export interface Following {
 
 /**
  * `whole`: all is followed. `rules`: no table says what `apply` made of the hooks, so only the rules are.
- * `unconverted`: the same, for a project that has no output here. `ejected`: nothing is followed.
+ * `unconverted`: the same, for a project that has no output here. `ejected`: the table is the source, and only
+ * local settings that were written since add their rules to it.
  */
 type Reach = 'whole' | 'rules' | 'unconverted' | 'ejected';
 
@@ -66,7 +68,8 @@ export function followings(invocation: Invocation): Following[] {
 
   const one = (scope: Scope, table: Table | undefined, usual: FollowedSettings[], reach: Reach): Following => {
     const own = { table: table ?? { version: TABLE_VERSION, scope }, root: root ?? projectDir };
-    if (isEjected(scope)) return { ...own, reach: 'ejected', sources: [] };
+    if (isEjected(scope))
+      return { ...own, reach: 'ejected', sources: scope === 'local' ? writtenSinceEject(invocation, own, usual) : [] };
     const taken = { user: [], project: followedPaths(local), local: followedPaths(project) }[scope];
     return { ...own, reach: table?.follows ? 'whole' : reach, sources: settingsSources(invocation, own, usual, taken) };
   };
@@ -90,6 +93,22 @@ export function followings(invocation: Invocation): Following[] {
     .map((folder) => ofPackage(invocation, folder));
   const ofLocal = one('local', local, [{ paths: [LOCAL_SETTINGS], trust: 'never' }], localReach);
   return [...ofUser, ofProject, ...packages, ofLocal];
+}
+
+/**
+ * An older file is in the table already, where a rule may have been removed. A newer one owns no row of the table, and
+ * each version of it counts alone, since no `apply` would ever accept a removal.
+ */
+function writtenSinceEject(
+  invocation: Invocation,
+  own: Pick<Following, 'table' | 'root'>,
+  usual: FollowedSettings[],
+): SettingsSource[] {
+  const timeOf = (path: string): number => statOf(invocation.resolve(path))?.mtimeMs ?? 0;
+  const leftAt = Math.max(...projectRoots(invocation).map((root) => timeOf(ejectedRecordOf(layoutOf('local', root)))));
+  return settingsSources(invocation, own, usual, [])
+    .filter(({ files }) => files.some((file) => timeOf(file) > leftAt))
+    .map((source) => ({ ...source, rows: [], key: stampOf(source.files) }));
 }
 
 /** `usual` is for a table that does not say what it follows. `taken` is what the project's other scope follows. */

@@ -242,6 +242,8 @@ test('everyday scripts and ignore patterns keep nothing', () => {
     '.claude/hooks/guard.sh': script(
       '# Blocks dangerous commands by our rules\ncd "$(dirname "$0")/../.." && find src -name "*.md" >> .claude/log',
     ),
+    '.claude/hooks/range.py': 'log(f"{start}..{end}")\n',
+    'tools/pack.sh': 'tar --exclude .claude -c skills/ agents/\n',
     'eslint.config.js': "export default [{ ignores: ['.claude/**'] }];\n",
   });
   expect(box.json('eject').stillNeeded).toEqual(['.claude/docs/how.md']);
@@ -258,6 +260,9 @@ describe('the only copy is not listed', () => {
     ['an excluded rule', settings({}), '--exclude', 'permission/*'],
     ['a server that Codex cannot reach', servers({ live: { type: 'ws', url: 'ws://localhost:1' } })],
     ['a comment in the instructions', { 'CLAUDE.md': 'Be brief.\n\n<!-- Why: tokens. -->\n' }],
+    ["a server's description", servers({ wiki: { command: 'wiki', description: 'Ask Kim for a key' } })],
+    ["a hook's description", settings({ hooks: { Stop: [{ ...on('', 'true'), description: 'Why' }] } })],
+    ['a comment in frontmatter', { '.claude/skills/s/SKILL.md': skill('S.', '\n# Why') }],
     ["a rule's description", { '.claude/rules/a.md': markdown('description: Why\npaths: ["a"]', 'A.') }],
     ["an agent's model", { '.claude/agents/a.md': markdown('name: a\ndescription: A\nmodel: opus', 'A.') }],
     ["a skill's author", { '.claude/skills/s/SKILL.md': skill('S.', '\nauthor: Kim') }],

@@ -187,6 +187,7 @@ function nextStep(plan: Plan, run: CommandRun): string {
   }
   if (plan.items.length === 0 && plan.changes.length === 0) {
     if (plan.hints.length > 0) return 'See "Worth doing" above.';
+    if (!plan.scopes.includes('project')) return 'Nothing to do.';
     return 'Run cc2codex in a project that has `.claude/`, `CLAUDE.md` or `.mcp.json`, or name one with `-C DIR`.';
   }
   if (run.command === 'plan' && plan.changes.length > 0) {

@@ -30,8 +30,9 @@ const MAX_SCRIPT_BYTES = 2 << 20;
 const READ_BY_CODEX: Role[] = ['skill', 'skillFile', 'agent', 'pluginFile', 'instruction'];
 const PROSE = /\.(?:mdx?|markdown|rst|txt)$/i;
 /** These name files without reading them. */
-const RUNS_NOTHING =
-  /(?:ignore|\.gitattributes|CODEOWNERS|\.log|\.jsonl)$|[\\/]\.codex[\\/]cc2codex(?!.*[\\/]plugins[\\/])/;
+const RUNS_NOTHING = /(?:ignore|\.gitattributes|CODEOWNERS|\.log|\.jsonl|plugin[\\/]copy\.json)$/;
+/** Our programs and tables. */
+const OURS = /[\\/]\.codex[\\/]cc2codex(?!.*[\\/]plugins[\\/])/;
 /** In any Claude folder: other checkouts, and installed packages. */
 const NO_OWN_SCRIPTS = /^(?:worktrees|\.git|node_modules|\.?venv|__pycache__)$/;
 /** In the home: Claude's records, which name every file that it ever touched. */
@@ -70,7 +71,8 @@ export function sortOut(held: HeldSource[], units: Leaving[], inUse: string[], p
     const target = linkTarget(path);
     if (target !== undefined) keep([resolve(dirname(path), target), realPathOf(path)]);
     const isProse = PROSE.test(path);
-    const text = RUNS_NOTHING.test(path) || (isProse && kind === 'code') ? '' : textAt(path, MAX_SCRIPT_BYTES);
+    const text =
+      RUNS_NOTHING.test(path) || OURS.test(path) || (isProse && kind === 'code') ? '' : textAt(path, MAX_SCRIPT_BYTES);
     if (text && !text.includes('\0')) read({ path, text, kind: isProse ? 'prose' : kind }, false);
   };
 
@@ -138,7 +140,7 @@ function pathsInUse({ items, outputs, places }: Leaving): string[] {
 function textsForCodex(unit: Leaving): Text[] {
   const { outputs, places, layout } = unit;
   const files = outputs.flatMap((output) =>
-    output.type === 'file' && READ_BY_CODEX.includes(output.role)
+    output.type === 'file' && READ_BY_CODEX.includes(output.role) && !RUNS_NOTHING.test(output.path)
       ? { ...output, isSkill: output.role === 'skill' }
       : [],
   );

@@ -62,6 +62,10 @@ export function heldSources(units: Leaving[]): { held: HeldSource[]; lacking: Se
   const ignored = new Set(units.flatMap(withIgnoredOutput));
   const held = [...groupBy(own, ({ path }) => path)].flatMap(([path, fromFile]): HeldSource[] => {
     if (fromFile.some(({ item }) => lacking.has(item) || ignored.has(item))) return [];
+    if (hasRemark(path)) {
+      lacking.add((fromFile[0] as (typeof own)[number]).item);
+      return [];
+    }
     const { unit, item } = fromFile.find((one) => one.unit.layout.isShared) ?? (fromFile[0] as (typeof own)[number]);
     const source = withItsFolder(path, item, unit);
     return [{ ...source, files: source.files.filter((file) => isHeldForAll(file, unit)) }];
@@ -104,6 +108,14 @@ function isHeld(item: Item, unit: Leaving): boolean {
     realPathOf(absolutePathOf(path, places)),
   );
   return targets.includes(source ?? '') || outputs.some((output) => output.item === item.id);
+}
+
+/** What people write for each other: a key in JSON, which has no comments, or a comment in frontmatter. */
+function hasRemark(path: string): boolean {
+  const remark = path.endsWith('.json')
+    ? /"(?:description|[_$]?comments?|notes?|\/\/)"\s*:/
+    : /^\uFEFF?---\r?\n(?:(?!---).*\r?\n)*?#/;
+  return !path.endsWith('plugin.json') && remark.test(textAt(path) ?? '');
 }
 
 /** The model gets an instruction without its comments and frontmatter, of which the table has only `paths`. */

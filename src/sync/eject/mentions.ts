@@ -39,8 +39,11 @@ const PATH_START = /(?<![\w.$-])(?<!(?<![\w.${-])[\w.-]*\w\/)(?:[\w-]+(?:\.[\w-]
 /** Any word after a variable or `..` and a slash, or after a word that takes a path. */
 const AFTER_LEAD = /(?<=(?:\$\w+|[.})"'])\/|\b(?:cd|pushd|find|ls|from|import) )[\w-]+/g;
 /** A step to the folder above. */
-const CLIMB = /(?<![\w.]|\.\.\/)\.\.(?!\.|["']?\/\.\.|\/[\w-])|\.parent\.parent\b(?!\.parent)|\.parents\[1\]/g;
+const CLIMB =
+  /(?<=[/"' ])(?<!\.\.\/)\.\.(?=[/"';)\s])(?!["']?\/\.\.|\/[\w-])|\.parent\.parent\b(?!\.parent)|\.parents\[1\]/g;
 const SEARCH = /\b(?:find|r?glob\w*|walk\w*|readdir\w*|listdir|iterdir|scandir|rg|grep -\w*[rR]\w*)\b/;
+/** Of one value, so not of a list of folders to skip. */
+const ASSIGNMENT = /^\s*(?:\w+ )*\w+ ?=(?! *[[{(])/;
 const PROGRAM = /(?:^|[\\/])[\w-]+$|\.(?:(?:ba|z)?sh|py|[cm]?[jt]s|rb|pl|php|ps1)$/;
 const MAX_PATH_LENGTH = 400;
 
@@ -50,8 +53,12 @@ export function mentionsIn({ path, text, kind }: Text, places: ClaudePlaces): Me
   const isProgram = kind === 'script' || (kind === 'code' && PROGRAM.test(path));
   const finds: { index: number; named: string[] }[] = [];
   const after = (index: number): string => text.slice(index, index + MAX_PATH_LENGTH);
-  const searchesAt = (index: number): boolean =>
-    SEARCH.test(text.slice(text.lastIndexOf('\n', index) + 1, index) + after(index).split('\n')[0]);
+  const before = (index: number): string =>
+    text
+      .slice(Math.max(0, index - MAX_PATH_LENGTH), index)
+      .split('\n')
+      .at(-1) ?? '';
+  const searchesAt = (index: number): boolean => SEARCH.test(before(index) + after(index).split('\n')[0]);
 
   let mayBeInVariable = false;
   for (const { 0: written, 1: inHome, index } of text.matchAll(CLAUDE_FOLDER)) {
@@ -61,7 +68,7 @@ export function mentionsIn({ path, text, kind }: Text, places: ClaudePlaces): Me
       const below = pathsFrom(folder, rest, isProgram);
       return mayBeAll && below.length === 0 && searchesAt(index) ? folder : below;
     });
-    mayBeInVariable ||= isProgram && named.length === 0 && !rest.startsWith('/');
+    mayBeInVariable ||= isProgram && /^["')]*[;\r\n]/.test(rest) && ASSIGNMENT.test(before(index));
     // Tools are told to skip all of the folder in this way.
     finds.push({ index, named: kind !== 'script' && /^(?:\/\*+)+(?![\w/.*])/.test(rest) ? [] : named });
   }

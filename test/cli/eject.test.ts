@@ -1,6 +1,7 @@
 import { renameSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { hooks, installed, markdown, on, script } from '../parity/kit.mjs';
+import { sample } from '../support/sample.ts';
 import { project } from '../support/project.ts';
 import { denial, shellCall, withEntries } from '../support/runtime.ts';
 
@@ -78,13 +79,19 @@ test.each([[[]], [['--private']]])('afterwards the other commands say so and har
   expect(box.git('status', '--porcelain').stdout === '').toBe(flags.length > 0);
 });
 
-test.each([
-  ['stale', 'the source has changed', { 'CLAUDE.md': 'Use npm.\n' }],
-  ['in conflict', 'an agent was edited', { '.codex/agents/a.toml': 'name = "mine"\n' }],
-  ['in the way', 'a file has the name of an instruction', { '.codex/instructions/rules/api.md': 'Mine.\n' }],
-  ['in the way', 'a link leads out of the project', { '~/out/a': '', '.codex/instructions': { link: '../../../out' } }],
-  ['in the way', 'a folder has the name of a file', { '.codex/cc2codex/README.md/a': '' }],
-])('refuses with "%s" when %s', (cause, _, files) => {
+test.each(
+  sample([
+    ['stale', 'the source has changed', { 'CLAUDE.md': 'Use npm.\n' }],
+    ['in conflict', 'an agent was edited', { '.codex/agents/a.toml': 'name = "mine"\n' }],
+    ['in the way', 'a file has the name of an instruction', { '.codex/instructions/rules/api.md': 'Mine.\n' }],
+    [
+      'in the way',
+      'a link leads out of the project',
+      { '~/out/a': '', '.codex/instructions': { link: '../../../out' } },
+    ],
+    ['in the way', 'a folder has the name of a file', { '.codex/cc2codex/README.md/a': '' }],
+  ]),
+)('refuses with "%s" when %s', (cause, _, files) => {
   const box = applied();
   box.write(files);
   const before = box.snapshot();
@@ -123,78 +130,83 @@ describe('once the listed files are deleted, a guard holds that', () => {
     expect(refusalOf(box, 'echo bad', { scope: 'home' })).toContain('No.');
   });
 
-  test.each([
-    ['reads a file above it', { ...shell('. "$(dirname "$0")/../policy"'), '.claude/policy': REFUSE }],
-    [
-      'runs an installed package through its link',
-      {
-        ...shell('exec "$(dirname "$0")/node_modules/.bin/check"'),
-        '.gitignore': 'node_modules\n',
-        '.claude/hooks/node_modules/check/cli.js': "#!/usr/bin/env node\nrequire('./rules.js');\n",
-        '.claude/hooks/node_modules/check/rules.js': REFUSE_JS,
-        '.claude/hooks/node_modules/.bin/check': { link: '../check/cli.js' },
-      },
-    ],
-    [
-      'lies in a skill, and loads what is beside it',
-      {
-        ...inSkill,
-        ...guardedBy('node .claude/skills/s/guard.cjs'),
-        '.claude/skills/s/guard.cjs': "require('./check.cjs');",
-      },
-    ],
-    ["loads a skill's file by a relative path", { ...inSkill, ...node("require('../skills/s/check.cjs');") }],
-    [
-      "builds the path of a skill's file from parts",
-      { ...inSkill, ...node("require(require('path').resolve(\n'.claude',\n'skills',\n's',\n'check.cjs'));") },
-    ],
-    ["keeps Claude's folder in a variable", { ...inSkill, ...shell('d=.claude\nexec node "$d"/skills/s/check.cjs') }],
-    ['reads the settings', shell(`jq -e .hooks "$(dirname "$0")/../settings.json" >/dev/null || exit 0\n${REFUSE}`)],
-    ['reads CLAUDE.md', { ...shell('grep -qf CLAUDE.md && { echo No. >&2; exit 2; }; exit 0'), 'CLAUDE.md': 'bad\n' }],
-    [
-      'is a link into a skill',
-      {
-        ...inSkill,
-        ...guardedBy('node .claude/hooks/guard.cjs'),
-        '.claude/hooks/guard.cjs': { link: '../skills/s/check.cjs' },
-      },
-    ],
-    [
-      'reaches a skill through a script of the repository',
-      { ...inSkill, ...shell('exec sh tools/check.sh'), 'tools/check.sh': 'exec node .claude/skills/s/check.cjs\n' },
-    ],
-    [
-      'reaches one skill through another',
-      {
-        ...inSkill,
-        ...guardedBy('node .claude/skills/t/guard.cjs'),
-        '.claude/skills/t/SKILL.md': markdown('description: T', 'T.'),
-        '.claude/skills/t/guard.cjs': "require('../s/check.cjs');",
-      },
-    ],
-    ['imports the settings without their extension', node(`require('../settings');\n${REFUSE_JS}`)],
-    ['finds the settings by a wildcard', shell(`ls "$(dirname "$0")"/../settings*.json >&2 || exit 0\n${REFUSE}`)],
-    ['finds CLAUDE.md by a wildcard', { ...shell(refuseIn('CLAUDE*.md')), 'CLAUDE.md': 'bad\n' }],
-    ['changes into the rules', { ...RULE, ...shell(`cd "$(dirname "$0")/.."; cd rules\n${refuseIn('*')}`) }],
-    ['keeps the rules in a variable', { ...RULE, ...shell(`d=.claude; r=$d/rules\n${refuseIn('$r/*')}`) }],
-    [
-      'reads a name with a space',
-      { ...RULE, '.claude/rules/my': '', ...shell(refuseIn('".claude/rules/my words.md"')) },
-    ],
-    [
-      'names a folder, and then a file of it',
-      { ...RULE, '.claude/rules/a.md': 'A.\n', ...shell(`set .claude/rules a.md\n${refuseIn('$1/*')}`) },
-    ],
-    [
-      'runs a script that git ignores',
-      { ...inSkill, ...shell('exec sh bin/a.sh'), '.gitignore': 'bin\n', 'bin/a.sh': `exec node ${CHECK}\n` },
-    ],
-    ['runs what a list names', { ...inSkill, ...shell('exec node $(cat checks.txt)'), 'checks.txt': `${CHECK}\n` }],
-    [
-      'runs what a personal variable names',
-      { ...inSkill, ...shell('exec node "$CHECK"'), '.gitignore': LOCAL, [LOCAL]: { env: { CHECK } } },
-    ],
-  ])('%s', (_, files) => {
+  test.each(
+    sample([
+      ['reads a file above it', { ...shell('. "$(dirname "$0")/../policy"'), '.claude/policy': REFUSE }],
+      [
+        'runs an installed package through its link',
+        {
+          ...shell('exec "$(dirname "$0")/node_modules/.bin/check"'),
+          '.gitignore': 'node_modules\n',
+          '.claude/hooks/node_modules/check/cli.js': "#!/usr/bin/env node\nrequire('./rules.js');\n",
+          '.claude/hooks/node_modules/check/rules.js': REFUSE_JS,
+          '.claude/hooks/node_modules/.bin/check': { link: '../check/cli.js' },
+        },
+      ],
+      [
+        'lies in a skill, and loads what is beside it',
+        {
+          ...inSkill,
+          ...guardedBy('node .claude/skills/s/guard.cjs'),
+          '.claude/skills/s/guard.cjs': "require('./check.cjs');",
+        },
+      ],
+      ["loads a skill's file by a relative path", { ...inSkill, ...node("require('../skills/s/check.cjs');") }],
+      [
+        "builds the path of a skill's file from parts",
+        { ...inSkill, ...node("require(require('path').resolve(\n'.claude',\n'skills',\n's',\n'check.cjs'));") },
+      ],
+      ["keeps Claude's folder in a variable", { ...inSkill, ...shell('d=.claude\nexec node "$d"/skills/s/check.cjs') }],
+      ['reads the settings', shell(`jq -e .hooks "$(dirname "$0")/../settings.json" >/dev/null || exit 0\n${REFUSE}`)],
+      [
+        'reads CLAUDE.md',
+        { ...shell('grep -qf CLAUDE.md && { echo No. >&2; exit 2; }; exit 0'), 'CLAUDE.md': 'bad\n' },
+      ],
+      [
+        'is a link into a skill',
+        {
+          ...inSkill,
+          ...guardedBy('node .claude/hooks/guard.cjs'),
+          '.claude/hooks/guard.cjs': { link: '../skills/s/check.cjs' },
+        },
+      ],
+      [
+        'reaches a skill through a script of the repository',
+        { ...inSkill, ...shell('exec sh tools/check.sh'), 'tools/check.sh': 'exec node .claude/skills/s/check.cjs\n' },
+      ],
+      [
+        'reaches one skill through another',
+        {
+          ...inSkill,
+          ...guardedBy('node .claude/skills/t/guard.cjs'),
+          '.claude/skills/t/SKILL.md': markdown('description: T', 'T.'),
+          '.claude/skills/t/guard.cjs': "require('../s/check.cjs');",
+        },
+      ],
+      ['imports the settings without their extension', node(`require('../settings');\n${REFUSE_JS}`)],
+      ['finds the settings by a wildcard', shell(`ls "$(dirname "$0")"/../settings*.json >&2 || exit 0\n${REFUSE}`)],
+      ['finds CLAUDE.md by a wildcard', { ...shell(refuseIn('CLAUDE*.md')), 'CLAUDE.md': 'bad\n' }],
+      ['changes into the rules', { ...RULE, ...shell(`cd "$(dirname "$0")/.."; cd rules\n${refuseIn('*')}`) }],
+      ['keeps the rules in a variable', { ...RULE, ...shell(`d=.claude; r=$d/rules\n${refuseIn('$r/*')}`) }],
+      [
+        'reads a name with a space',
+        { ...RULE, '.claude/rules/my': '', ...shell(refuseIn('".claude/rules/my words.md"')) },
+      ],
+      [
+        'names a folder, and then a file of it',
+        { ...RULE, '.claude/rules/a.md': 'A.\n', ...shell(`set .claude/rules a.md\n${refuseIn('$1/*')}`) },
+      ],
+      [
+        'runs a script that git ignores',
+        { ...inSkill, ...shell('exec sh bin/a.sh'), '.gitignore': 'bin\n', 'bin/a.sh': `exec node ${CHECK}\n` },
+      ],
+      ['runs what a list names', { ...inSkill, ...shell('exec node $(cat checks.txt)'), 'checks.txt': `${CHECK}\n` }],
+      [
+        'runs what a personal variable names',
+        { ...inSkill, ...shell('exec node "$CHECK"'), '.gitignore': LOCAL, [LOCAL]: { env: { CHECK } } },
+      ],
+    ]),
+  )('%s', (_, files) => {
     const box = applied({ ...files, '.claude/agents/a.md': SETUP['.claude/agents/a.md'] });
     expect(leave(box).deletable).toContain('.claude/agents');
     expect([refusalOf(box, 'echo bad'), refusalOf(box, 'echo good')]).toEqual([
@@ -253,24 +265,26 @@ describe('the only copy is not listed', () => {
   const servers = (more) => ({ '.mcp.json': { mcpServers: { db: { command: 'db' }, ...more } } });
   const settings = (more) => ({ '.claude/settings.json': { ...denying('bad'), ...more } });
 
-  test.each([
-    ['a hook for an event that Codex lacks', settings({ hooks: { WorktreeRemove: [on('', 'true')] } })],
-    ['a setting for Claude alone', settings({ model: 'opus' })],
-    ['an unknown setting', settings({ future: 1 })],
-    ['an excluded rule', settings({}), '--exclude', 'permission/*'],
-    ['a server that Codex cannot reach', servers({ live: { type: 'ws', url: 'ws://localhost:1' } })],
-    ['a comment in the instructions', { 'CLAUDE.md': 'Be brief.\n\n<!-- Why: tokens. -->\n' }],
-    ["a server's description", servers({ wiki: { command: 'wiki', description: 'Ask Kim for a key' } })],
-    ["a hook's description", settings({ hooks: { Stop: [{ ...on('', 'true'), description: 'Why' }] } })],
-    ['a comment in frontmatter', { '.claude/skills/s/SKILL.md': skill('S.', '\n# Why') }],
-    ["a rule's description", { '.claude/rules/a.md': markdown('description: Why\npaths: ["a"]', 'A.') }],
-    ["an agent's model", { '.claude/agents/a.md': markdown('name: a\ndescription: A\nmodel: opus', 'A.') }],
-    ["a skill's author", { '.claude/skills/s/SKILL.md': skill('S.', '\nauthor: Kim') }],
-    [
-      'a skill that is off',
-      { '.claude/skills/s/SKILL.md': skill('S.'), ...settings({ skillOverrides: { s: 'off' }, model: 'x' }) },
-    ],
-  ])('of %s', (_, files, ...flags) => {
+  test.each(
+    sample([
+      ['a hook for an event that Codex lacks', settings({ hooks: { WorktreeRemove: [on('', 'true')] } })],
+      ['a setting for Claude alone', settings({ model: 'opus' })],
+      ['an unknown setting', settings({ future: 1 })],
+      ['an excluded rule', settings({}), '--exclude', 'permission/*'],
+      ['a server that Codex cannot reach', servers({ live: { type: 'ws', url: 'ws://localhost:1' } })],
+      ['a comment in the instructions', { 'CLAUDE.md': 'Be brief.\n\n<!-- Why: tokens. -->\n' }],
+      ["a server's description", servers({ wiki: { command: 'wiki', description: 'Ask Kim for a key' } })],
+      ["a hook's description", settings({ hooks: { Stop: [{ ...on('', 'true'), description: 'Why' }] } })],
+      ['a comment in frontmatter', { '.claude/skills/s/SKILL.md': skill('S.', '\n# Why') }],
+      ["a rule's description", { '.claude/rules/a.md': markdown('description: Why\npaths: ["a"]', 'A.') }],
+      ["an agent's model", { '.claude/agents/a.md': markdown('name: a\ndescription: A\nmodel: opus', 'A.') }],
+      ["a skill's author", { '.claude/skills/s/SKILL.md': skill('S.', '\nauthor: Kim') }],
+      [
+        'a skill that is off',
+        { '.claude/skills/s/SKILL.md': skill('S.'), ...settings({ skillOverrides: { s: 'off' }, model: 'x' }) },
+      ],
+    ]),
+  )('of %s', (_, files, ...flags) => {
     const box = applied({ ...files, '.claude/commands/go.md': 'Go.\n', '.claude/notes': '' }, ...flags);
     const { deletable, lost } = box.json('eject');
     expect(deletable).toEqual(['.claude/commands']);

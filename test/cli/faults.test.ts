@@ -5,6 +5,7 @@ import { contentHash } from '../../src/sync/plan/content.ts';
 import { stagedName } from '../../src/sync/write.ts';
 import { CLI, ROOT, CLI_ARGS } from '../support/binaries.mjs';
 import { hooks, SETUP, skill, THEIRS } from '../support/claude-files.ts';
+import { sample } from '../support/sample.ts';
 import { project } from '../support/project.ts';
 
 const LOCK = '.codex/cc2codex/lock.json';
@@ -52,8 +53,9 @@ describe('killed at any write', () => {
     box.write(edits ?? {});
     const { restore, before, after, steps } = rehearse(box, args);
     // Only renames and removals change what Codex sees, so a sample of the other steps will do.
-    for (const { name, at } of steps.filter(
-      (step, index) => /rename|rmSync|append/.test(step.name) || index % 4 === 0,
+    for (const { name, at } of sample(
+      steps.filter((step, index) => /rename|rmSync|append/.test(step.name) || index % 4 === 0),
+      8,
     )) {
       restore();
       expect(withFault(box, `${at}:tear`, args).signal).toBe('SIGKILL');
@@ -83,8 +85,11 @@ describe('killed at any write', () => {
     prepare(box);
     const { restore, after, steps } = rehearse(box, args);
     // The last steps of an undo take the choice away.
-    const sample = steps.slice(0, args[0] === 'undo' ? -1 : undefined);
-    for (const { name, at } of sample.filter((step, index) => index % (/rename/.test(step.name) ? 2 : 6) === 0)) {
+    const early = steps.slice(0, args[0] === 'undo' ? -1 : undefined);
+    for (const { name, at } of sample(
+      early.filter((step, index) => index % (/rename/.test(step.name) ? 2 : 6) === 0),
+      8,
+    )) {
       restore();
       expect(withFault(box, `${at}:tear`, args).signal).toBe('SIGKILL');
       box.must(...next);
@@ -109,7 +114,10 @@ describe('killed at any write', () => {
   test('undo removes what a killed apply left', () => {
     const box = project(FILES);
     const { restore, before, steps } = rehearse(box, ['apply']);
-    for (const { at } of steps.filter(({ name }) => name === 'renameSync').filter((_, index) => index % 2 === 0)) {
+    for (const { at } of sample(
+      steps.filter(({ name }) => name === 'renameSync').filter((_, index) => index % 2 === 0),
+      8,
+    )) {
       restore();
       withFault(box, `${at}:kill`, ['apply']);
       box.cli('undo');
@@ -124,7 +132,10 @@ describe('when the disk refuses', () => {
     const { restore, before, steps } = rehearse(box, ['apply', '--trust']);
     restore();
     const staging = steps.slice(0, steps.find(({ name }) => name === 'renameSync').at);
-    for (const { at } of staging.filter(({ name }) => /FileSync|mkdir/.test(name))) {
+    for (const { at } of sample(
+      staging.filter(({ name }) => /FileSync|mkdir/.test(name)),
+      8,
+    )) {
       const { status, stderr } = withFault(box, `${at}:ENOSPC`, ['apply', '--trust']);
       expect([status, stderr]).toEqual([1, expect.stringContaining('the disk is full. Nothing was written.')]);
       expect(box.snapshot()).toEqual(before.all);
@@ -301,7 +312,10 @@ describe('an eject that stops', () => {
     const output = (snapshot) => filesOf(snapshot).filter(([path]) => !path.includes('/cc2codex/state/'));
     // The changes end with a run of renames and removals, and only those change what the next run finds.
     const firstRename = steps.findIndex(({ name }) => name === 'renameSync');
-    for (const { name, at } of steps.filter((step, index) => index >= firstRename && step.name !== 'rmdirSync')) {
+    for (const { name, at } of sample(
+      steps.filter((step, index) => index >= firstRename && step.name !== 'rmdirSync'),
+      8,
+    )) {
       restore();
       expect(withFault(box, `${at}:tear`, ['eject']).signal).toBe('SIGKILL');
       expect(box.cli('eject'), `${name} ${at}`).toMatchObject({ status: 0 });

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { parseToml } from '../../src/codex/toml.ts';
 import { hooks, servers, SETUP, skill } from '../support/claude-files.ts';
+import { sample } from '../support/sample.ts';
 import { project } from '../support/project.ts';
 
 const LOCK = '.codex/cc2codex/lock.json';
@@ -110,13 +111,15 @@ describe('a conflict that is only an example', () => {
   });
   const outputs = [SKILL, '.agents/skills/ship/notes.txt', '.codex/agents/helper.toml', 'AGENTS.md'];
 
-  test.each([
-    ['a line is added beside it', EXAMPLE, 'Last.', 'Last.\nBy hand.'],
-    ['it is changed', EXAMPLE, 'yours', 'theirs'],
-    ['a line is dropped', EXAMPLE, 'First.\n', ''],
-    ['the edit adds it', '', 'Last.', `${EXAMPLE}Last.`],
-    ['the edit adds it around a line', '', 'First.\n', '<<<<<<< HEAD\nFirst.\n=======\n>>>>>>> topic\n'],
-  ])('does not cost an edit where %s', (_, example, from, to) => {
+  test.each(
+    sample([
+      ['a line is added beside it', EXAMPLE, 'Last.', 'Last.\nBy hand.'],
+      ['it is changed', EXAMPLE, 'yours', 'theirs'],
+      ['a line is dropped', EXAMPLE, 'First.\n', ''],
+      ['the edit adds it', '', 'Last.', `${EXAMPLE}Last.`],
+      ['the edit adds it around a line', '', 'First.\n', '<<<<<<< HEAD\nFirst.\n=======\n>>>>>>> topic\n'],
+    ]),
+  )('does not cost an edit where %s', (_, example, from, to) => {
     const box = project(withText(`${example}Last.\n`));
     box.must('apply');
     box.commit();
@@ -158,19 +161,26 @@ describe('a real conflict in a text', () => {
     return box;
   };
 
-  test.each([
-    ['a merge', (box) => box.git('-c', 'merge.conflictStyle=diff3', 'merge', 'left')],
-    ['a cherry-pick', (box) => box.git('cherry-pick', 'left')],
-    ['a squash that was staged', (box) => [box.git('merge', '--squash', 'left'), box.git('add', '-A')]],
-    [
-      'a stash',
-      (box) => [box.git('reset', '-q', 'main'), box.git('stash'), box.git('merge', 'left'), box.git('stash', 'pop')],
-    ],
-    [
-      'a merge that somebody committed with its markers',
-      (box) => [box.git('merge', 'left'), box.commit(), box.write({ '.git/index': null }), box.git('reset', '--hard')],
-    ],
-  ])('is mended after %s', (_, start) => {
+  test.each(
+    sample([
+      ['a merge', (box) => box.git('-c', 'merge.conflictStyle=diff3', 'merge', 'left')],
+      ['a cherry-pick', (box) => box.git('cherry-pick', 'left')],
+      ['a squash that was staged', (box) => [box.git('merge', '--squash', 'left'), box.git('add', '-A')]],
+      [
+        'a stash',
+        (box) => [box.git('reset', '-q', 'main'), box.git('stash'), box.git('merge', 'left'), box.git('stash', 'pop')],
+      ],
+      [
+        'a merge that somebody committed with its markers',
+        (box) => [
+          box.git('merge', 'left'),
+          box.commit(),
+          box.write({ '.git/index': null }),
+          box.git('reset', '--hard'),
+        ],
+      ],
+    ]),
+  )('is mended after %s', (_, start) => {
     const box = conflicted(start);
     box.must('apply');
     expect(box.text(SKILL)).toContain(text('both'));
@@ -185,15 +195,17 @@ describe('a real conflict in a text', () => {
     expect(box.text(SKILL)).toContain(text('both'));
   });
 
-  test.each([
-    [SKILL, 'Rule 20.', 'By hand.'],
-    [SKILL, 'Rule 20.\n', ''],
-    [SKILL, 'Ship aa.', 'Ship by hand.'],
-    ['AGENTS.md', 'Rule 20.', 'By hand.'],
-    ['AGENTS.md', 'Ship aa.', 'Ship by hand.'],
-    [CONFIG, '"aa"', '"by hand"'],
-    [CONFIG, '"ab"', '"by hand"'],
-  ])('does not cost an edit of %s from %j to %j', (path, from, to) => {
+  test.each(
+    sample([
+      [SKILL, 'Rule 20.', 'By hand.'],
+      [SKILL, 'Rule 20.\n', ''],
+      [SKILL, 'Ship aa.', 'Ship by hand.'],
+      ['AGENTS.md', 'Rule 20.', 'By hand.'],
+      ['AGENTS.md', 'Ship aa.', 'Ship by hand.'],
+      [CONFIG, '"aa"', '"by hand"'],
+      [CONFIG, '"ab"', '"by hand"'],
+    ]),
+  )('does not cost an edit of %s from %j to %j', (path, from, to) => {
     const box = conflicted();
     edit(box, path, from, to);
     expectKept(box, path);
@@ -244,22 +256,24 @@ describe('after a real conflict', () => {
     box.git('checkout', '--theirs', '.codex/config.toml');
   };
 
-  test.each([
-    ['a merge that is left as git left it', 'merge', () => {}],
-    ['a rebase that is left as git left it', 'rebase', () => {}],
-    ["one side's lock and the other's config", 'merge', oneSide],
-    ['a lock with its markers deleted', 'merge', (box) => box.write({ [LOCK]: withoutMarkers(box.text(LOCK)) })],
-    [
-      'a merge that kept one lock and was committed',
-      'merge',
-      (box) => {
-        box.git('checkout', '--ours', '.');
-        box.git('checkout', 'left', '--', '.codex/config.toml');
-        box.write(resolved);
-        box.commit();
-      },
-    ],
-  ])("one plain apply settles %s, and both sides' keys stay ours", (_, command, resolve) => {
+  test.each(
+    sample([
+      ['a merge that is left as git left it', 'merge', () => {}],
+      ['a rebase that is left as git left it', 'rebase', () => {}],
+      ["one side's lock and the other's config", 'merge', oneSide],
+      ['a lock with its markers deleted', 'merge', (box) => box.write({ [LOCK]: withoutMarkers(box.text(LOCK)) })],
+      [
+        'a merge that kept one lock and was committed',
+        'merge',
+        (box) => {
+          box.git('checkout', '--ours', '.');
+          box.git('checkout', 'left', '--', '.codex/config.toml');
+          box.write(resolved);
+          box.commit();
+        },
+      ],
+    ]),
+  )("one plain apply settles %s, and both sides' keys stay ours", (_, command, resolve) => {
     const box = branched(SETUP, side('aa'), side('ab'));
     expect(box.git(command, 'left').stdout).toContain('CONFLICT');
     resolve(box);

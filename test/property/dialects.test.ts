@@ -8,6 +8,7 @@ import { withoutSteering } from '../../src/runtime/guards/steering.ts';
 import { actionOf } from '../../src/runtime/tools/action.ts';
 import { project } from '../support/project.ts';
 import { listed, shellCall, toolEvent } from '../support/tool-event.ts';
+import { draws } from '../support/sample.ts';
 
 const FILES = { a: 'x\n', '.env': 'KEY=1\n', 'vault/k': 'k\n', '.claude/hooks/a.sh': '' };
 const ALIASES = 'sls gc gci sc ac ri del erase rd cpi copy mi move ren rni ni type dir sl md select where write'.split(
@@ -77,7 +78,7 @@ test("a program with the name of a cmdlet's alias is stopped wherever one of any
       const stoppersOf = (name) => stoppers(box, scriptOf([...before, { ...own, name }, ...after], operator), name);
       expect(stoppersOf(own.name)).toEqual(expect.arrayContaining(stoppersOf('prog')));
     }),
-    { numRuns: 300 },
+    { numRuns: draws(300) },
   );
 });
 
@@ -95,6 +96,6 @@ test.each([
       const { shell } = actionOf(toolEvent(box, shellCall(`${source}\n${line}`)), dialect);
       expect(shell.script.isPowerShell).toBe(true);
     }),
-    { numRuns: 200 },
+    { numRuns: draws(200) },
   );
 });

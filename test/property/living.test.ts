@@ -7,6 +7,7 @@ import { SCOPES } from '../../src/model/layout.ts';
 import { hooks, servers, skill } from '../support/claude-files.ts';
 import { makeSandbox } from '../support/sandbox.mjs';
 import fc from 'fast-check';
+import { draws } from '../support/sample.ts';
 
 vi.mock('../../src/cli/installed.ts', () => ({
   VERSION: '1.0.0',
@@ -128,6 +129,6 @@ test('foreign content always survives, a second run changes nothing, and undo le
         box.remove();
       }
     }),
-    { numRuns: 40 },
+    { numRuns: draws(40) },
   );
 });

@@ -5,8 +5,8 @@ const inRepo = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url)
 
 export const ROOT = inRepo('');
 export const CLI = inRepo('bin/cc2codex.js');
-/** Node's arguments to start the CLI. The quick tests set COMPILED_CLI, and all others start it as a user does. */
-export const CLI_ARGS = process.env.COMPILED_CLI
+/** Node's arguments to start the CLI. The quick tests set QUICK_TESTS, and all others start it as a user does. */
+export const CLI_ARGS = process.env.QUICK_TESTS
   ? ['--experimental-vm-modules', '--disable-warning=ExperimentalWarning', inRepo('test/support/compiled-cli.mjs')]
   : [CLI];
 export const TOOLS = inRepo('test/tools/node_modules/.bin');

@@ -130,7 +130,7 @@ export interface CodexServer extends Pick<ConfigKey, 'item' | 'isPrivate'> {
   keys: Record<string, TomlValue>;
 }
 
-export type CodexHook = Pick<HookEntryOutput, 'event' | 'group'> & { item: string };
+type CodexHook = Pick<HookEntryOutput, 'event' | 'group'> & { item: string };
 
 /** A rule of Codex's exec policy: it decides for every command that starts with these words. */
 export interface PrefixRule {

@@ -30,7 +30,7 @@ export interface Ejection {
   lost: Pick<Item, 'id' | 'scope' | 'source'>[];
 }
 
-export const EJECTED_FILE = 'ejected.json';
+const EJECTED_FILE = 'ejected.json';
 export const EJECTED_VERSION = 1;
 
 /** `ejected.json`: it tells later runs to keep away from the scope, and `verify` what to ask about. */

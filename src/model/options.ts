@@ -32,7 +32,7 @@ type Flag<Value> = {
   };
 }[keyof Given];
 
-export interface OptionRow<Value = unknown> {
+interface OptionRow<Value = unknown> {
   /** Its error text follows the option's name, as in "must be true or false". */
   schema: z.ZodMiniType<Value>;
   /** The scopes whose options file may hold it. Whatever grants something is never the project's. */

@@ -100,7 +100,7 @@ export interface Instruction extends SourceItem {
 }
 
 /** The notes that Claude keeps about a project. Its source is their index, whose text is never read here. */
-export interface AutoMemory extends SourceItem {
+interface AutoMemory extends SourceItem {
   kind: 'instruction';
 }
 
@@ -172,7 +172,7 @@ export interface OutputStyle extends SourceItem {
 }
 
 /** Something that Claude does not load in this scope, or rejects. Its notes say why. */
-export interface Unloaded extends SourceItem {
+interface Unloaded extends SourceItem {
   outcome: 'skipped' | 'invalid' | 'manual';
   /** True when a whole file or folder could not be read or parsed, so that all it held is missing. */
   isWholeSource?: boolean;

@@ -16,7 +16,7 @@ import { brokenRules, entriesToDrill, verifyItems, unknownModel, STALE_OUTPUT, t
 import { type CodexListing, emptyListing, listingAfter, probe } from './probe.ts';
 
 /** What `verify` is asked about. */
-export interface VerifyInput {
+interface VerifyInput {
   places: Places;
   plan: Pick<Plan, 'scopes' | 'items' | 'changes' | 'reports'>;
   converted: ScopeOutput[];

@@ -1,11 +1,12 @@
 // The lock: what one unit wrote, as rows that two branches can merge.
 import { groupBy, sortedBy, unique } from '../../base/collections.ts';
+import { attempt } from '../../base/errors.ts';
 import { isJsonObject } from '../../base/json.ts';
 import { divided, groupOf, ITEM_GROUPS } from '../../model/item-ids.ts';
 import type { Output } from '../../model/output.ts';
 import type { ItemRecord, Yielded } from '../../model/plan.ts';
 import { isNewer } from '../../model/version.ts';
-import { isStrictJson, looseJson } from './content.ts';
+import { looseJson } from './content.ts';
 import { textsOfBranches } from './merge-markers.ts';
 import * as z from 'zod/mini';
 
@@ -135,7 +136,7 @@ export function parseLock(source: string): Lock | undefined {
 }
 
 function parseSide(source: string): Lock | undefined {
-  const { data } = LOCK_FILE.safeParse(isStrictJson(source) ? JSON.parse(source) : rowByRow(source));
+  const { data } = LOCK_FILE.safeParse(attempt((): unknown => JSON.parse(source)) ?? rowByRow(source));
   if (!data) return undefined;
   const { format, version, entries } = data;
   const lock: Lock = { format, version, claims: [], items: [], found: [], sources: [], yielded: [] };

@@ -5,8 +5,8 @@ import { mergeVerdicts, verdictOf, type Verdict, isRefusedOrHalted } from '../..
 import { type CodexEvent, codexEventsOf, type ClaudeEvent } from '../../model/hooks.ts';
 import { DRILL_MODEL, DRILL_REFUSAL } from '../../model/protocol.ts';
 import { noteTypedSkills } from '../approvals/decision.ts';
+import { passLocalEnvOn } from '../hooks/env-file.ts';
 import { fire, collectMail } from '../hooks/fire.ts';
-import { passLocalEnvOn } from '../hooks/run.ts';
 import { agentName, hasHooksFor, markSkillsMentioned } from '../hooks/select.ts';
 import { instructionContext, withGlossary } from '../instructions/context.ts';
 import { fireInstructionsLoaded } from '../instructions/loaded.ts';

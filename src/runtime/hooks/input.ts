@@ -1,0 +1,27 @@
+// What a hook reads on its standard input.
+import type { Invocation } from '../open/invocation.ts';
+import { claudeTranscript } from '../transcript/claude.ts';
+import { agentName, type Firing } from './select.ts';
+
+/** Makes the line that Claude would write to a hook's standard input, given the folder that the hook runs in. */
+export function hookInput(invocation: Invocation, { event, fields, call }: Firing): (cwd: string) => string {
+  const { payload, startDir } = invocation;
+  const transcripts = {
+    transcript_path: claudeTranscript(invocation),
+    agent_transcript_path: event === 'SubagentStop' ? claudeTranscript(invocation, payload.agent_id) : undefined,
+  };
+  return (cwd) =>
+    `${JSON.stringify({
+      session_id: payload.session_id,
+      ...transcripts,
+      // A guard resolves the paths in a command against this, so there it is the command's own folder.
+      cwd: call?.name === 'Bash' && payload.hook_event_name !== 'UserPromptSubmit' ? (payload.cwd ?? startDir) : cwd,
+      prompt_id: payload.turn_id,
+      permission_mode: payload.permission_mode,
+      model: payload.model,
+      agent_id: payload.agent_id,
+      agent_type: agentName(invocation),
+      hook_event_name: event,
+      ...fields,
+    })}\n`;
+}

@@ -8,8 +8,9 @@ import { collectMail, fire } from '../hooks/fire.ts';
 import { agentName, hasHooksFor } from '../hooks/select.ts';
 import { sessionEnvironment } from '../open/environment.ts';
 import type { Invocation } from '../open/invocation.ts';
+import { isUnattended } from '../open/turn.ts';
 import { recordIfEphemeral, tagRestorer, withEscapingExplained } from '../transcript/claude.ts';
-import { isUnattended, proposedPlan } from '../transcript/codex.ts';
+import { proposedPlan } from '../transcript/codex.ts';
 import { assistantMessage, stopFeedback, contentText } from '../transcript/messages.ts';
 
 /** What Codex's terminal UI sends when the person accepts a plan. */
@@ -21,7 +22,7 @@ const STOP_CAP = 8;
 export async function stop(invocation: Invocation): Promise<Verdict> {
   const verdict = await stopping(invocation, 'Stop');
   if (verdict.blocks.length > 0 && verdict.halt === undefined) return verdict;
-  if (!hasHooksFor(invocation, 'Notification') || isUnattended(invocation.payload)) return verdict;
+  if (!hasHooksFor(invocation, 'Notification') || isUnattended(invocation)) return verdict;
   const idle = { message: 'Codex is waiting for your input', notification_type: 'idle_prompt' };
   return mergeVerdicts([verdict, await fire(invocation, 'Notification', idle)]);
 }

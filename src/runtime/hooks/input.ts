@@ -1,5 +1,6 @@
 // What a hook reads on its standard input.
 import type { Invocation } from '../open/invocation.ts';
+import { permissionMode } from '../open/turn.ts';
 import { claudeTranscript } from '../transcript/claude.ts';
 import { agentName, type Firing } from './select.ts';
 
@@ -17,7 +18,7 @@ export function hookInput(invocation: Invocation, { event, fields, call }: Firin
       // A guard resolves the paths in a command against this, so there it is the command's own folder.
       cwd: call?.name === 'Bash' && payload.hook_event_name !== 'UserPromptSubmit' ? (payload.cwd ?? startDir) : cwd,
       prompt_id: payload.turn_id,
-      permission_mode: payload.permission_mode,
+      permission_mode: permissionMode(invocation),
       model: payload.model,
       agent_id: payload.agent_id,
       agent_type: agentName(invocation),

@@ -8,6 +8,7 @@ import { optionVariable, pluginDataFolder, type TablePlugin } from '../../model/
 import type { Table } from '../../model/table/table.ts';
 import type { Invocation } from './invocation.ts';
 import { openState, hideFromGit, OWNER_ONLY } from './state.ts';
+import { isUnattended } from './turn.ts';
 
 /** What a plugin's hooks and commands get from Claude. */
 interface PluginVariables {
@@ -47,7 +48,7 @@ export function sessionEnvironment(invocation: Invocation): Environment {
     ...PER_HOOK,
     ...settingsEnvironment(invocation),
     CLAUDECODE: '1',
-    CLAUDE_CODE_ENTRYPOINT: 'cli',
+    CLAUDE_CODE_ENTRYPOINT: isUnattended(invocation) ? 'sdk-cli' : 'cli',
     CLAUDE_CODE_SESSION_ID: invocation.payload.session_id,
     CLAUDE_PROJECT_DIR: invocation.projectDir,
   };

@@ -14,6 +14,7 @@ export interface CodexPayload extends JsonObject {
   cwd: string;
   transcript_path?: string | null;
   turn_id?: string;
+  /** `bypassPermissions` here means only that Codex asks nobody. `permissionMode` has Claude's meaning. */
   permission_mode?: string;
   agent_id?: string;
   agent_type?: string;

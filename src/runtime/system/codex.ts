@@ -2,6 +2,7 @@
 import { existsSync, readlinkSync } from 'node:fs';
 import { basename, delimiter, join } from 'node:path';
 import { IS_WINDOWS, jsonAt, statOf, textAt } from '../../base/disk.ts';
+import { attempt } from '../../base/errors.ts';
 import { nonEmptyText, objectAt } from '../../base/json.ts';
 import { hasGuard } from '../../model/table/table.ts';
 import { isCodexTooOld, UPGRADE_CODEX } from '../../model/version.ts';
@@ -24,7 +25,7 @@ interface Ancestor {
 const CODEX_PROCESS_NAME = /^codex(?:-(?:x86_64|aarch64)-[\w-]+)?$/;
 
 export async function runningCodex(): Promise<RunningCodex> {
-  const ancestor = await codexAbove(process.ppid);
+  const ancestor = await findCodex();
   // An update may have removed the program since it started.
   const isThere = ancestor !== undefined && existsSync(ancestor.program);
   return { command: isThere ? [ancestor.program] : codexOnPath(), args: ancestor?.args };
@@ -39,7 +40,7 @@ export async function tooOldRefusal(invocation: Invocation): Promise<string | un
 
 /** The transcript would name the Codex that began the conversation, which may since have been resumed in another. */
 async function runningVersion({ state }: Invocation): Promise<string | undefined> {
-  const ancestor = await codexAbove(process.ppid);
+  const ancestor = await findCodex();
   if (!ancestor) return packagedVersion();
   // This link still leads to the running program after an update has replaced its file.
   const program = process.platform === 'linux' ? `/proc/${ancestor.pid}/exe` : ancestor.program;
@@ -60,24 +61,37 @@ function packagedVersion(): string | undefined {
   return folder && nonEmptyText(objectAt(jsonAt(join(folder, '../codex-package.json'))).version);
 }
 
-async function codexAbove(pid: number): Promise<Ancestor | undefined> {
-  // It fails for a process of another account.
-  const ancestor = pid <= 0 || IS_WINDOWS ? undefined : await describe(pid).catch(() => undefined);
-  return !ancestor || CODEX_PROCESS_NAME.test(basename(ancestor.program)) ? ancestor : codexAbove(ancestor.parent);
+/** The options that Codex was started with. Only Linux shows where each argument ends. */
+export function codexOptions(): string[] | undefined {
+  const args = process.platform === 'linux' ? codexAbove(process.ppid, describedByLinux)?.args : undefined;
+  return args?.includes('--') ? args.slice(0, args.indexOf('--')) : args;
 }
 
-async function describe(pid: number): Promise<Ancestor | undefined> {
-  if (process.platform === 'linux')
-    return {
-      pid,
-      parent: Number(/^PPid:\s*(\d+)/m.exec(textAt(`/proc/${pid}/status`) ?? '')?.[1]),
-      program: readlinkSync(`/proc/${pid}/exe`).replace(/ \(deleted\)$/, ''),
-      args: textAt(`/proc/${pid}/cmdline`)?.split('\0').slice(1),
-    };
+async function findCodex(): Promise<Ancestor | undefined> {
+  if (IS_WINDOWS) return undefined;
+  if (process.platform === 'linux') return codexAbove(process.ppid, describedByLinux);
   const { execFileSync } = await import('node:child_process');
-  const line = execFileSync('ps', ['-o', 'ppid=,comm=', '-p', String(pid)], { encoding: 'utf8' });
-  const [, parent, program] = /^\s*(\d+)\s+(.+)/.exec(line) ?? [];
-  return program === undefined ? undefined : { pid, parent: Number(parent), program };
+  return codexAbove(process.ppid, (pid) => {
+    const line = execFileSync('ps', ['-o', 'ppid=,comm=', '-p', String(pid)], { encoding: 'utf8' });
+    const [, parent, program] = /^\s*(\d+)\s+(.+)/.exec(line) ?? [];
+    return program === undefined ? undefined : { pid, parent: Number(parent), program };
+  });
+}
+
+function codexAbove(pid: number, describe: (pid: number) => Ancestor | undefined): Ancestor | undefined {
+  // It fails for a process of another account.
+  const ancestor = pid > 0 ? attempt(() => describe(pid)) : undefined;
+  if (!ancestor || CODEX_PROCESS_NAME.test(basename(ancestor.program))) return ancestor;
+  return codexAbove(ancestor.parent, describe);
+}
+
+function describedByLinux(pid: number): Ancestor {
+  return {
+    pid,
+    parent: Number(/^PPid:\s*(\d+)/m.exec(textAt(`/proc/${pid}/status`) ?? '')?.[1]),
+    program: readlinkSync(`/proc/${pid}/exe`).replace(/ \(deleted\)$/, ''),
+    args: textAt(`/proc/${pid}/cmdline`)?.split('\0').slice(1),
+  };
 }
 
 /** On Windows npm installs a batch file, which cannot be started without a shell. Its script can. */

@@ -1,5 +1,4 @@
 // What Codex's own transcript says, and no hook input holds.
-import { closeSync, openSync, readSync } from 'node:fs';
 import { statOf, forEachLine } from '../../base/disk.ts';
 import { type JsonObject, nonEmptyText, objectAt, parsedJson } from '../../base/json.ts';
 import type { CodexPayload } from '../open/invocation.ts';
@@ -8,9 +7,6 @@ import type { CodexPayload } from '../open/invocation.ts';
 const SHORT_TAIL_BYTES = 1 << 17;
 const LONG_TAIL_BYTES = 1 << 24;
 const PLAN_TAIL_BYTES = 1 << 20;
-
-/** The first line tells how the conversation began, ahead of its long instructions. */
-const HEAD_BYTES = 1 << 14;
 
 /** Codex's record of a finished call. It has what the hook input lacks: an exit code, or an MCP tool's own name. */
 export function finishedCall(payload: CodexPayload): JsonObject | undefined {
@@ -29,23 +25,32 @@ export function proposedPlan(payload: CodexPayload): JsonObject | undefined {
 
 /** Whether Codex puts its questions to a person in this turn, and not to an automatic reviewer. */
 export function isReviewedByPerson(payload: CodexPayload): boolean {
-  return (recordsOf(payload, 'turn_context').at(-1)?.approvals_reviewer ?? 'user') === 'user';
+  return (lastRecord(payload, 'turn_context')?.approvals_reviewer ?? 'user') === 'user';
+}
+
+/** The last record of a kind, such as the `turn_context` of the current turn. */
+export function lastRecord(payload: CodexPayload, type: string, innerType: string = type): JsonObject | undefined {
+  const within = (bytes: number): JsonObject | undefined => recordsOf(payload, type, innerType, bytes).at(-1);
+  return within(SHORT_TAIL_BYTES) ?? within(LONG_TAIL_BYTES) ?? within(Infinity);
+}
+
+/** How the thread began. A fork repeats its parent's record after its own. */
+export function sessionMeta(payload: CodexPayload): JsonObject {
+  return recordsOf(payload, 'session_meta', 'session_meta', Infinity)[0] ?? {};
 }
 
 /** As of now, since a conversation can be resumed with another. Nothing for one that Codex does not save. */
 export function modelProvider(payload: CodexPayload): string | undefined {
-  const applied = recordsOf(payload, 'event_msg', 'thread_settings_applied').at(-1);
-  return nonEmptyText(
-    objectAt(applied, 'thread_settings').model_provider_id ?? recordsOf(payload, 'session_meta')[0]?.model_provider,
-  );
+  const applied = lastRecord(payload, 'event_msg', 'thread_settings_applied');
+  return nonEmptyText(objectAt(applied, 'thread_settings').model_provider_id ?? sessionMeta(payload).model_provider);
 }
 
 function recordedItems(payload: CodexPayload, clues: string[], tailBytes: number): JsonObject[] {
   return linesWith(payload, clues, tailBytes).map((line) => objectAt(line, 'payload', 'item'));
 }
 
-function recordsOf(payload: CodexPayload, type: string, innerType: string = type): JsonObject[] {
-  const lines = linesWith(payload, [`"type":"${innerType}"`], Infinity);
+function recordsOf(payload: CodexPayload, type: string, innerType: string, tailBytes: number): JsonObject[] {
+  const lines = linesWith(payload, [`"type":"${innerType}"`], tailBytes);
   return lines.filter((line) => line.type === type).map((line) => objectAt(line.payload));
 }
 
@@ -58,18 +63,4 @@ function linesWith({ transcript_path: path }: CodexPayload, clues: string[], tai
     if (clues.every((clue) => line.includes(clue))) lines.push(objectAt(parsedJson(line.toString())));
   });
   return lines;
-}
-
-/** Whether nobody sits in front of this conversation: `codex exec`, which alone can run without a transcript. */
-export function isUnattended({ transcript_path: path }: CodexPayload): boolean {
-  if (!path) return true;
-  try {
-    const file = openSync(path, 'r');
-    const head = Buffer.alloc(HEAD_BYTES);
-    const text = head.toString('utf8', 0, readSync(file, head));
-    closeSync(file);
-    return text.split('\n', 1).join().includes('"source":"exec"');
-  } catch {
-    return false;
-  }
 }

@@ -120,13 +120,14 @@ function converterOf(
     programs: readPrograms(),
     fromGitRoot: places.project?.fromGitRoot ?? '.',
     renewsEntries: flags['renew-entries'],
+    isEjecting: isEjectedNow(setup.scope, project.request),
     toolConfigs: () => readToolConfigs(ledger, disk),
     team: before.project,
   };
   const hiddenEdits = withheld.sources.filter(({ reason }) => reason === 'hidden').map(({ path }) => path);
   return (existing) => {
     const usual = TARGETS[setup.scope](site, existing);
-    const target = isEjectedNow(setup.scope, project.request) ? ejectedTarget(usual, site) : usual;
+    const target = site.isEjecting ? ejectedTarget(usual, site) : usual;
     const elsewhere = target.isEverywhere ? yieldedToOthers(ledger.lock?.yielded ?? [], project, drafts) : [];
     const personal = { before, person: { ...places, hiddenEdits }, yieldedElsewhere: elsewhere.map(({ id }) => id) };
     const context = { ...standingAlone(target, existing, options), ...neighbours, ...(!target.isShared && personal) };

@@ -17,6 +17,8 @@ export interface Existing {
   /** From `hooks.json` and `config.toml`. */
   hooks: ExistingHook[];
   entries?: StoredEntries;
+  /** No entry can be added to the home's `hooks.json`: it is damaged, or may not be written. */
+  isHooksFileClosed?: boolean;
   /** From both skill roots, at any depth that Codex scans. */
   skills: ExistingSkill[];
   /** Where skills go: `.agents/skills`, or `.codex/skills` when the first is a link or a Claude source resolves there. */

@@ -105,6 +105,12 @@ export interface HookEntryOutput extends OutputBase {
   group: { matcher?: string; hooks: JsonObject[] };
   /** Its text comes from the project's `hooks.json`, so nothing proves that cc2codex wrote it. */
   isKept?: boolean;
+  /** No converted item needs it. It is there for the rules and hooks to come, so nothing is broken while Codex skips it. */
+  isStandby?: boolean;
+}
+
+export function isNeededEntry(output: Output): boolean {
+  return output.type === 'hookEntry' && !output.isStandby;
 }
 
 /** HTML comments, which Claude strips. */

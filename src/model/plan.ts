@@ -63,6 +63,8 @@ export interface Trust {
   project: 'trusted' | 'untrusted' | 'needless';
   /** The scopes whose hook entries Codex would skip. */
   untrustedHooks: Scope[];
+  /** Codex would skip the home's entries too, but no item needs them yet. */
+  isStandbyUntrusted?: true;
   /** What `--trust` records in this run. `folder` is the one that project trust names. */
   granted: {
     project: boolean;

@@ -6,7 +6,15 @@ import type { Item } from '../model/item.ts';
 import type { Scope } from '../model/layout.ts';
 import { definitionOf, type Note } from '../model/notes/index.ts';
 import { OUTCOME_MEANINGS, OUTCOMES } from '../model/outcome.ts';
-import { type Role, REPORT_MARK, factsOf, needsProjectTrust, roleOf, type Output } from '../model/output.ts';
+import {
+  isNeededEntry,
+  type Role,
+  REPORT_MARK,
+  factsOf,
+  needsProjectTrust,
+  roleOf,
+  type Output,
+} from '../model/output.ts';
 import {
   captionOf,
   isGuardLimit,
@@ -200,7 +208,9 @@ function filesThatStay(items: Item[]): string[] {
   return [`Codex uses these where they are. ${source}`, '', ...paths.map((path) => `- ${code(path)}`)];
 }
 
-export function reportExtras(outputs: Output[]): ReportExtras {
+export function reportExtras(all: Output[]): ReportExtras {
+  // Entries that no item needs ask for no step.
+  const outputs = all.filter((output) => output.type !== 'hookEntry' || isNeededEntry(output));
   const pathOf = (...roles: Role[]): string | undefined => outputs.find((one) => roles.includes(roleOf(one)))?.path;
   const [program, copy, hooks] = [pathOf('runtime', 'mcpProgram'), pathOf('pluginFile'), pathOf('hookEntry')];
   const steps = applying(

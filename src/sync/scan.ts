@@ -1,4 +1,5 @@
 // What Codex has in one unit that we did not write. Whatever cannot be parsed is left for the plan to name.
+import { accessSync, constants } from 'node:fs';
 import { isUtf8 } from 'node:buffer';
 import { basename, join, posix, dirname } from 'node:path';
 import { findGitRoot } from '../base/checkout.ts';
@@ -11,7 +12,7 @@ import { relativePath, foldersUp, isWithin, fromHome } from '../base/paths.ts';
 import { repositoryOf } from '../base/repository.ts';
 import { filesAt, TextLinks } from '../base/source-disk.ts';
 import { runsRuntime } from '../codex/entries.ts';
-import { handlersOf, parseHooksFile } from '../codex/hooks-file.ts';
+import { handlersOf, parseHooksFile, rejectionOf } from '../codex/hooks-file.ts';
 import { declaredSkillName } from '../codex/skills.ts';
 import { keyId, parseToml, withoutKeys, type Leaf } from '../codex/toml.ts';
 import { bundleLayout, pluginCacheOf } from '../model/bundle.ts';
@@ -101,6 +102,7 @@ export function scanUnit(
     bundles: scope === 'user' ? bundlesIn(config, disk) : undefined,
     hooks: hooksOf(scan, claims, onDisk),
     entries: storedEntries(layout.hooks, textAt(scan.absolute(layout.hooks)), own.claims, beside),
+    isHooksFileClosed: scope === 'user' && !takesEntries(disk, layout.hooks),
     ...skillsOf(scan, skillsRoot),
     skillsRoot,
     isSkillsRootForeign: scan.isForeign(skillsRoot),
@@ -144,6 +146,16 @@ function hooksOf(scan: Scan, claims: Claim[], ownConfig: JsonObject): ExistingHo
         typeof command === 'string' ? [{ path, event, matcher, command }] : [],
       ),
   );
+}
+
+function takesEntries(disk: DestinationDisk, path: OutputPath): boolean {
+  const onDisk = disk.read(path);
+  if (onDisk.kind !== 'file') return onDisk.kind === 'absent';
+  const isSound = attempt(() => {
+    accessSync(disk.real(path), constants.W_OK);
+    return rejectionOf(parseHooksFile(asText(onDisk.bytes).trim() || '{}')) === undefined;
+  });
+  return isSound === true;
 }
 
 function agentsOf(scan: Scan): Existing['agents'] {

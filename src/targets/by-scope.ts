@@ -4,9 +4,11 @@ import { applying } from '../base/collections.ts';
 import { launcherLine } from '../codex/launcher.ts';
 import { allValues, FORKS_FOLDER, skillList, type ConvertedScope, type Values } from '../model/converted.ts';
 import type { Existing } from '../model/existing.ts';
+import type { CodexEvent } from '../model/hooks.ts';
 import { withNotes, type Item } from '../model/item.ts';
 import { inHome, layoutOf, LOCAL_FOLDER, type OutputPath, type Scope } from '../model/layout.ts';
 import { note } from '../model/notes/index.ts';
+import { isConverted } from '../model/outcome.ts';
 import { isInHome, type FileOutput } from '../model/output.ts';
 import { PROJECT_FILE, type Places } from '../model/places.ts';
 import { spelling } from '../model/table/parts.ts';
@@ -21,6 +23,9 @@ interface RunSite extends Site, ToolSite {
   /** The project's committed scope. */
   team?: ConvertedScope;
 }
+
+/** Rules are checked before a call, and what has changed is told as a turn starts. */
+const FOLLOWING_EVENTS: CodexEvent[] = ['SessionStart', 'UserPromptSubmit', 'PreToolUse'];
 
 export const TARGETS: Record<Scope, (site: RunSite, existing: Existing) => Target> = {
   project: repositoryTarget,
@@ -53,9 +58,22 @@ function homeTarget(site: RunSite, existing: Existing): Target {
   const place = personalPlace('user', site.places, existing);
   return {
     ...place,
-    render: (converted) => renderScope(converted, place, site, isReadByOthers(converted.table)),
+    render(converted) {
+      if (!standsBy(converted, site)) return renderScope(converted, place, site, isReadByOthers(converted.table));
+      const { outputs, ...rest } = renderScope({ ...converted, events: FOLLOWING_EVENTS }, place, site, true);
+      return { ...rest, outputs: outputs.map((one) => (one.type === 'hookEntry' ? { ...one, isStandby: true } : one)) };
+    },
     finish: withFolderFiles(place),
   };
+}
+
+/**
+ * A home gets entries even where no item needs them. They hold the person's next rule or hook, and the rules of each
+ * repository that has no entries of its own. That is no reason to fail a run, and an ejected home follows nothing.
+ */
+function standsBy({ events, items, existing }: ConvertedScope, { isEjecting }: RunSite): boolean {
+  const isNeedless = events.length === 0 && items.some(({ outcome }) => isConverted(outcome));
+  return isNeedless && !isEjecting && !existing.isHooksFileClosed;
 }
 
 /**

@@ -35,6 +35,7 @@ export interface Site extends ProgramSite {
   fromGitRoot: string;
   /** `--renew-entries` */
   renewsEntries?: boolean;
+  isEjecting?: boolean;
 }
 
 interface Entries {

@@ -220,7 +220,7 @@ describe('plugins', () => {
       'user skill/kit:guide': 'manual plugin-enabled-in-codex',
       'user command/kit:go': 'native $kit:go',
     });
-    expect(box.exists('~/.codex/hooks.json')).toBe(false);
+    expect(JSON.parse(box.text('~/.codex/cc2codex/table.json')).hooks).toBeUndefined();
   });
 
   test("tells the model of skills that one person's settings hide in one project", () => {

@@ -99,7 +99,11 @@ export function planView(screen: Screen, plan: Plan, run: CommandRun, diff: stri
     diff,
     conflictsSection(screen, plan),
     formatterHint(screen, plan),
-    hintsSection(screen, [...sharingHints(shown.filter((item) => yours.includes(item))), ...plan.hints]),
+    hintsSection(screen, [
+      ...sharingHints(shown.filter((item) => yours.includes(item))),
+      ...plan.hints,
+      ...standbyHints(plan),
+    ]),
     trustSection(screen, plan, run),
     warningsSection(screen, 'Trust is withheld', plan.trust.withheld),
     hintsSection(screen, obstacles, 'Codex will not run these hooks', 'red'),
@@ -142,6 +146,13 @@ function sharingHints(plugins: Item[]): Hint[] {
   const message = `You have your own copy of ${ids}, and the repository has none, so it is \`manual\` for your teammates.`;
   const fix = 'To give a plugin to everybody, copy it into the project with `cc2codex apply --plugin NAME`.';
   return plugins.length > 0 ? [{ message, fix }] : [];
+}
+
+function standbyHints(plan: Plan): Hint[] {
+  const message =
+    'Your home setup works as it is. Its hook entries are for the rules and hooks that you add later, and for the rules of repositories that are not converted.';
+  const fix = 'To have those hold at once, run `cc2codex apply --trust`, or accept the prompt when `codex` starts.';
+  return plan.trust.isStandbyUntrusted && inactiveParts(plan).length === 0 ? [{ message, fix }] : [];
 }
 
 /** Never cut short: this is what the person agrees to run. */

@@ -9,7 +9,7 @@ import { tomlAt, textAt } from '../../base/disk.ts';
 import { foldersUp } from '../../base/paths.ts';
 import { hooksSwitchedOff } from '../../codex/trust.ts';
 import { SCOPES } from '../../model/layout.ts';
-import { roleOf } from '../../model/output.ts';
+import { isNeededEntry, roleOf } from '../../model/output.ts';
 import { codexSystemFolder, type Places, type Project } from '../../model/places.ts';
 import type { HookObstacle, Wanted } from '../../model/plan.ts';
 import { servesWorktree } from '../../model/table/table.ts';
@@ -39,7 +39,7 @@ export function tooOldCodex(): HookObstacle[] {
 
 /** Those that stop an entry of this run. */
 export function obstaclesTo(wanted: Wanted[], places: Places): HookObstacle[] {
-  const withEntries = wanted.filter(({ outputs }) => outputs.some(({ type }) => type === 'hookEntry'));
+  const withEntries = wanted.filter(({ outputs }) => outputs.some(isNeededEntry));
   if (withEntries.length === 0) return [];
   const found = hookObstacles(places).filter(({ scopes }) => withEntries.some(({ scope }) => scopes.includes(scope)));
   const shared = withEntries.find(({ scope }) => scope === 'project');

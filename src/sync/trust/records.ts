@@ -12,13 +12,13 @@ import { editToml } from '../../codex/toml-edit.ts';
 import { keyId, type Leaf, leavesOf, parseToml, valueAt } from '../../codex/toml.ts';
 import { hookStateKey, projectTrustKey, trustHash, whatRuns } from '../../codex/trust.ts';
 import { layoutOf } from '../../model/layout.ts';
-import { needsProjectTrust, type Output, type TomlValue } from '../../model/output.ts';
+import { isNeededEntry, needsProjectTrust, type Output, type TomlValue } from '../../model/output.ts';
 import { fromOutside } from '../../model/packages.ts';
 import type { Change, Trust, Wanted } from '../../model/plan.ts';
-import { obstaclesTo, tooOldCodex } from './obstacles.ts';
 import { contentHash } from '../plan/content.ts';
 import { NOT_TEXT, obstacleOf, PRIVATE_MODE } from '../plan/decide.ts';
 import { handlerHash, handlersFor, storedEntries } from '../plan/hook-entries.ts';
+import { obstaclesTo, tooOldCodex } from './obstacles.ts';
 import { reviewProject, type TrustRun } from './review.ts';
 
 const HOME = layoutOf('user');
@@ -242,9 +242,11 @@ function hookRecords({ scope, outputs }: Wanted, file: HooksFile, granting: Gran
   const isUnlisted = placed.length < generated.length;
   const isSkipped = isUnlisted || (granted.length === 0 && missing.some(({ path }) => path === file.spellings[0]));
   const off = states.filter(({ key }) => recordedAt(granting, [...key, 'enabled']) === false);
-  if (isSkipped || off.length > 0) trust.untrustedHooks.push(scope);
+  const isNeeded = outputs.some(isNeededEntry);
+  if (isSkipped && !isNeeded) trust.isStandbyUntrusted = true;
+  if (isNeeded && (isSkipped || off.length > 0)) trust.untrustedHooks.push(scope);
   if (isAsked && isSkipped && file.objection !== undefined) trust.withheld.push(file.objection);
-  if (off.length > 0) {
+  if (isNeeded && off.length > 0) {
     const events = unique(off.map(({ handler }) => handler.event)).join(', ');
     const cause = `Your config.toml switches off the ${scope} scope's hook entry for ${events}, and cc2codex does not overrule that.`;
     trust.obstacles.push({

@@ -16,7 +16,7 @@ import { itemOf } from '../../model/item.ts';
 import { definitionOf, note, type Note } from '../../model/notes/index.ts';
 import { isConverted } from '../../model/outcome.ts';
 import { type Hook, type Plugin, isHeededIn } from '../../model/setup.ts';
-import { STOP_CAP_VARIABLE, type TableHook, type RunnableHandler } from '../../model/table/guards.ts';
+import { OBEYED_VARIABLES, type TableHook, type RunnableHandler } from '../../model/table/guards.ts';
 import type { InstructionFile } from '../../model/table/instructions.ts';
 import type { TableServer } from '../../model/table/parts.ts';
 import { leftOut, unlessEmpty, type Context, type Converted, setupsFor } from '../converter.ts';
@@ -45,7 +45,7 @@ export function convertHooks(context: Context, servers: TableServer[] = []): Con
   const { items, hooks, table, events } = allValues(parts);
   const rows = sortedBy(table.hooks ?? [], ({ id }) => id);
 
-  const variables = Object.entries(settings.env ?? {}).filter(([name]) => name !== STOP_CAP_VARIABLE);
+  const variables = Object.entries(settings.env ?? {}).filter(([name]) => !OBEYED_VARIABLES.includes(name));
   const shellEnv = variables.filter(([name, value]) => isKeptFromConfig(name, value, context)).map(([name]) => name);
   const passesEnvOn = (context.target.hasOwnConfig ? shellEnv : variables).length > 0;
   if (passesEnvOn) events.push('SessionStart');

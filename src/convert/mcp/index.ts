@@ -14,6 +14,8 @@ import { enabledInCodex } from '../plugins.ts';
 import { pluginOf } from '../variables.ts';
 import { claudeName, freeName, homeKey, isSameServer, namesAround, plainName, refuseClashWithHome } from './names.ts';
 import {
+  hasCaInSettings,
+  needsRelayedTrust,
   serverVariables,
   launchOf,
   launcherKeys,
@@ -30,7 +32,7 @@ export function convertServers(context: Context): Values {
   const convert = converterFor(context);
   const own = setup.servers.map(convert);
   const { unfed, off } = serversAlongside(context);
-  // Codex cannot take a token from Claude's settings, so this person gets a copy of the server that can.
+  // Codex cannot take a token or a CA from Claude's settings, so this person gets a copy of the server that can.
   const copies = unfed.map((server): Converted => {
     const { servers, table } = convert({ ...server, scope: setup.scope });
     return { servers: servers?.map((one) => ({ ...one, item: undefined })), table };
@@ -85,6 +87,7 @@ function converterFor(context: Context): (server: McpServer) => Converted {
     const notes = [
       isRenamed && note('mcp-renamed'),
       isLeftUnapproved(server, setup) && note('mcp-unapproved'),
+      native && hasCaInSettings(server, settingsEnv) && note('mcp-own-certificates'),
       ...serverNotes(server, row, target),
     ];
     const becomes = given === server.name ? undefined : given;
@@ -105,6 +108,8 @@ function serversAlongside(context: Context): { unfed: McpServer[]; off: TableSer
   const settingsEnv = settingsEnvNames(setups);
   const switches = setups.map(({ scope, settings }) => ({ scope, settings: runtimeSettings(settings) }));
   const stronger = new Map<string, string | null>(context.setup.servers.map((server) => [claudeName(server), null]));
+  const needsSettings = (server: McpServer): boolean =>
+    serverVariables(server).some((name) => settingsEnv.has(name)) || needsRelayedTrust(server, settingsEnv);
   const unfed: McpServer[] = [];
   const off: TableServer[] = [];
   for (const { setup, table, isShared } of scopesAlongside(context).reverse()) {
@@ -117,7 +122,7 @@ function serversAlongside(context: Context): { unfed: McpServer[]; off: TableSer
       else if (stronger.has(row.name)) {
         // A user's hidden server that may sign in stays on: refusing it would put a hook on every project's tool calls.
         if (row.launch || isShared) off.push(row);
-      } else if (!row.launch && serverVariables(server).some((name) => settingsEnv.has(name))) unfed.push(server);
+      } else if (!row.launch && needsSettings(server)) unfed.push(server);
       stronger.set(row.name, spelling(row.codexName));
     }
   }

@@ -22,13 +22,22 @@ const KNOWN_OAUTH_KEYS = ['clientId', 'callbackPort', 'scopes'];
 const CLAUDE_TOOL_TIMEOUT_SEC = 100_000;
 
 /** Codex hands a server little more than `HOME` and `PATH`. These let it reach the network, a display and Docker. */
-const PROXY_VARIABLES = ['HTTPS_PROXY', 'HTTP_PROXY', 'NO_PROXY', 'https_proxy', 'http_proxy', 'no_proxy'];
-const NETWORK_VARIABLES = [...PROXY_VARIABLES, 'NODE_EXTRA_CA_CERTS'];
+const PROXY_VARIABLES = ['HTTPS_PROXY', 'HTTP_PROXY', 'ALL_PROXY', 'NO_PROXY'];
+const NETWORK_VARIABLES = [
+  ...PROXY_VARIABLES,
+  ...PROXY_VARIABLES.map((name) => name.toLowerCase()),
+  'NODE_EXTRA_CA_CERTS',
+  'SSL_CERT_FILE',
+  'SSL_CERT_DIR',
+];
+const RELAY_VARIABLES = ['CLAUDE_CODE_CERT_STORE', 'NODE_TLS_REJECT_UNAUTHORIZED'];
 const DESKTOP_VARIABLES = ['SSH_AUTH_SOCK', 'DISPLAY', 'XDG_RUNTIME_DIR', 'DOCKER_HOST'];
 /** Programs that look in the folder where they start. */
 const FOLDER_BOUND =
   /^(node|deno|bun|tsx|npm|pnpm|yarn|python[\d.]*|uv|poetry|pipenv|go|cargo|make|just|bundle|ruby|php|dotnet|mix|java|(ba|z)?sh)$/;
 const NO_PATH = /^(\/|[a-z][\w+.-]*:\/\/|@[\w.-]+\/|(mcp|[\w-]+\.io)\/)/i;
+/** An address, or a name outside the public DNS. Only a company's own CA vouches for these. */
+const PRIVATE_HOST = /^([^.]+|[\d.]+|.+\.(localhost|local|internal|intranet|corp|lan|home|arpa|test))$/;
 const WHOLE_VARIABLE = /^(Bearer )?\$\{(\w+)\}$/;
 
 /** Why a server cannot be converted, if so. */
@@ -136,7 +145,7 @@ function httpConnection(server: McpServer, transport: RemoteLaunch, settingsEnv:
   const helper = headersHelperOf(server);
   // Codex runs a helper with a bare environment, in whichever folder it started.
   if (helper && (helper.includes('$') || needsProjectFolder(helper.split(/\s+/)))) return undefined;
-  if (variablesIn(url).length > 0) return undefined;
+  if (variablesIn(url).length > 0 || needsRelayedTrust(server, settingsEnv)) return undefined;
 
   const literal: [string, string][] = [];
   const named: [string, string][] = [];
@@ -157,6 +166,18 @@ function httpConnection(server: McpServer, transport: RemoteLaunch, settingsEnv:
     ...(helper && { http_headers_helper: helper }),
     ...oauthKeys(server),
   };
+}
+
+/** Whether Claude reaches this server with a CA from settings, which Codex's own client does not get. */
+export function hasCaInSettings({ transport }: McpServer, settingsEnv: Set<string>): boolean {
+  return transport.type === 'http' && /^https:/i.test(transport.url) && settingsEnv.has('NODE_EXTRA_CA_CERTS');
+}
+
+/** The relay has that CA, but cannot sign in. So a server that may need to is relayed only if it surely needs the CA. */
+export function needsRelayedTrust(server: McpServer, settingsEnv: Set<string>): boolean {
+  const { transport, rest } = server;
+  if (transport.type === 'stdio' || rest.oauth !== undefined || !hasCaInSettings(server, settingsEnv)) return false;
+  return !maySignIn(server) || (URL.canParse(transport.url) && PRIVATE_HOST.test(new URL(transport.url).hostname));
 }
 
 function oauthKeys({ rest: { oauth } }: McpServer): ServerKeys {
@@ -227,5 +248,5 @@ function forwardedVariables(server: McpServer): string[] {
   const own = named
     .filter((name) => /^\w+$/.test(name) && !/^CLAUDE_(PLUGIN_(ROOT|DATA)|PROJECT_DIR|CODE_MCP_SERVER_)/.test(name))
     .sort();
-  return unique([...own, ...NETWORK_VARIABLES, ...(transport.type === 'stdio' ? DESKTOP_VARIABLES : [])]);
+  return unique([...own, ...NETWORK_VARIABLES, ...(transport.type === 'stdio' ? DESKTOP_VARIABLES : RELAY_VARIABLES)]);
 }

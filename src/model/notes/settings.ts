@@ -122,6 +122,10 @@ export const SETTING_NOTES = {
     'If the server asks for one, each person signs in once, with `codex mcp login`.',
     { isGeneral: true },
   ),
+  'mcp-own-certificates': advice(
+    'Codex connects to it directly, so that it can sign in, and does not read `NODE_EXTRA_CA_CERTS`.',
+    "If the server's certificate needs that file, name it in `CODEX_CA_CERTIFICATE` before you start Codex.",
+  ),
   'mcp-disabled': skipped('The Claude settings switch this server off.'),
   'mcp-unapproved': advice(
     '`enabledMcpjsonServers` leaves it out, so Claude asks each person first. Codex starts it once the project is trusted.',
@@ -139,7 +143,7 @@ export const SETTING_NOTES = {
   ),
   'mcp-keys-dropped': remark('These keys of its definition have no counterpart in Codex.'),
   'mcp-bridged': partial(
-    'Codex cannot expand a URL or tie a server to one project, so the launcher relays it. That leaves out OAuth sign-in.',
+    'Codex cannot expand a URL, take a CA from settings or tie a server to one project, so the launcher relays it. That leaves out OAuth sign-in.',
     'If it needs a sign-in, define it with a plain URL in user or project scope, and run `cc2codex apply`.',
     { fixEditsSource: true },
   ),

@@ -75,6 +75,8 @@ export interface ClaudeSandbox {
 
 /** The one variable of `env` that is for the runtime itself. */
 export const STOP_CAP_VARIABLE = 'CLAUDE_CODE_STOP_HOOK_BLOCK_CAP';
+/** Claude's own variables that the runtime obeys in its place. */
+export const OBEYED_VARIABLES: string[] = [STOP_CAP_VARIABLE, 'CLAUDE_CODE_CERT_STORE'];
 
 /** Allow rules that a person lets answer Codex's approval questions. Only a personal table's count. */
 export interface TableGrant {

@@ -5,6 +5,7 @@ import { matchesWildcard } from '../../claude/rules/wildcards.ts';
 import type { RunnableHandler } from '../../model/table/guards.ts';
 import type { Environment } from '../open/environment.ts';
 import type { Invocation } from '../open/invocation.ts';
+import { bodyText, httpClient, isLoopback } from '../system/network.ts';
 import { failedRun } from '../system/process.ts';
 
 /** Posts the input and takes the reply as the hook's stdout. */
@@ -22,18 +23,21 @@ export async function postHook(
     text
       .replace(/\$(?:\{(\w+)\}|([A-Za-z_]\w*))/g, (_, braced?: string, bare?: string) => valueOf(braced ?? bare ?? ''))
       .replace(/[\r\n\0]/g, '');
+  const signal = AbortSignal.timeout(Math.ceil(timeoutMs));
   try {
-    const sent = new Headers({ 'content-type': 'application/json' });
-    for (const [name, value] of Object.entries(headers)) sent.set(name, expand(value));
-    const signal = AbortSignal.timeout(Math.ceil(timeoutMs));
-    const response = await fetch(url, { method: 'POST', headers: sent, body: input, redirect: 'manual', signal });
-    const stdout = await response.text();
-    if (!response.ok) return failedRun(`answered with status ${response.status}`);
+    const own = Object.entries(headers).map(([name, value]) => [name.toLowerCase(), expand(value)] as const);
+    const sent = { 'content-type': 'application/json', ...Object.fromEntries(own) };
+    const target = new URL(url);
+    // Claude keeps a hook on this machine from the proxy, though not a server.
+    const send = httpClient(isLoopback(target) ? { ...env, no_proxy: '*' } : env, invocation.projectDir);
+    const response = await send(target, { method: 'POST', headers: sent, body: input, signal });
+    const stdout = await bodyText(response);
+    if (!response.isOk) return failedRun(`answered with status ${response.status}`);
     return stdout.trim() === '' || stdout.trimStart().startsWith('{')
       ? { code: 0, stdout, stderr: '' }
       : failedRun('did not answer with JSON');
   } catch (error) {
-    return failedRun(`failed: ${messageOf(error instanceof Error ? (error.cause ?? error) : error)}`);
+    return failedRun(`failed: ${messageOf(signal.aborted ? signal.reason : error)}`);
   }
 }
 

@@ -1,7 +1,7 @@
 // The server's side of MCP over stdio: JSON-RPC with Codex, one message to a line.
 import { createInterface } from 'node:readline';
 import { messageOf } from '../../base/errors.ts';
-import { objectAt, isJsonObject, type Json, type JsonObject } from '../../base/json.ts';
+import { objectAt, isJsonObject, scalarText, type Json, type JsonObject } from '../../base/json.ts';
 
 const METHOD_NOT_FOUND = -32_601;
 const INTERNAL_ERROR = -32_603;
@@ -14,8 +14,29 @@ export interface PeerRequest {
 /** Resolves to the result of a request. `signal` fires when Codex cancels it. */
 type RequestHandler = (request: PeerRequest, signal: AbortSignal) => Promise<object> | object;
 
+/** An error in JSON-RPC's own form, which is passed on whole. */
+export class PeerError extends Error {
+  readonly details: JsonObject;
+
+  constructor(details: JsonObject) {
+    super(scalarText(details.message) ?? JSON.stringify(details));
+    this.details = details;
+  }
+}
+
+/** It throws for an answer that is an error. */
+export function resultIn({ result, error }: JsonObject): JsonObject {
+  if (isJsonObject(result) || !error) return objectAt(result);
+  throw new PeerError(isJsonObject(error) ? error : { message: error });
+}
+
+export function errorAnswer(error: unknown): JsonObject {
+  const { code, data } = error instanceof PeerError ? error.details : {};
+  return { error: { code: typeof code === 'number' ? code : INTERNAL_ERROR, data, message: messageOf(error) } };
+}
+
 function methodNotFound(): Error {
-  return Object.assign(new Error('method not found'), { code: METHOD_NOT_FOUND });
+  return new PeerError({ code: METHOD_NOT_FOUND, message: 'method not found' });
 }
 
 export class CodexPeer {
@@ -39,19 +60,18 @@ export class CodexPeer {
   /** Asks Codex. When `signal` fires, the request is taken back. */
   request(request: { method: string; params?: object }, signal: AbortSignal): Promise<JsonObject> {
     const id = `cc2codex-${++this.#requestCount}`;
-    return new Promise((resolve, reject) => {
+    return new Promise<JsonObject>((resolve, reject) => {
       signal.addEventListener('abort', () => {
         if (!this.#awaited.delete(id)) return;
         this.send({ method: 'notifications/cancelled', params: { requestId: id } });
         reject(new Error('cancelled'));
       });
-      this.#awaited.set(id, ({ result, error }) => {
+      this.#awaited.set(id, (answer) => {
         this.#awaited.delete(id);
-        if (isJsonObject(result)) resolve(result);
-        else reject(Object.assign(new Error('Codex refused the request'), error));
+        resolve(answer);
       });
       this.send({ id, method: request.method, params: request.params });
-    });
+    }).then(resultIn);
   }
 
   send(message: object): void {
@@ -66,9 +86,7 @@ export class CodexPeer {
       if (request.method === 'server/discover') throw methodNotFound();
       this.send({ id, result: await handle(request, cancelling.signal) });
     } catch (error) {
-      const { code, data } = Object(error) as { code?: unknown; data?: unknown };
-      const details = typeof code === 'number' ? { code, data } : { code: INTERNAL_ERROR };
-      if (!cancelling.signal.aborted) this.send({ id, error: { ...details, message: messageOf(error) } });
+      if (!cancelling.signal.aborted) this.send({ id, ...errorAnswer(error) });
     } finally {
       this.#running.delete(id);
     }

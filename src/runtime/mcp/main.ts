@@ -35,7 +35,7 @@ async function serveCodex(): Promise<void> {
   const server = findServer();
   if (!server) return new CodexPeer().serve(answerWithoutTools);
   if (server.launch.type === 'stdio') return runStdio(server.launch, server);
-  // The relay is a file of its own, because it is large and few setups need it.
+  // The relay is a file of its own, because few setups need it.
   const { relay }: typeof Relay = await import(new URL('mcp-relay.mjs', import.meta.url).href);
   return relay(server.launch, server);
 }

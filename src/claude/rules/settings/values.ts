@@ -7,7 +7,7 @@ import {
   MANAGED_FLAGS,
   RUNTIME_FLAGS,
   RUNTIME_LISTS,
-  STOP_CAP_VARIABLE,
+  OBEYED_VARIABLES,
   type ClaudeSandbox,
   type TableSettings,
 } from '../../../model/table/guards.ts';
@@ -65,7 +65,7 @@ function sandboxOf({ enabled, allowUnsandboxedCommands, excludedCommands }: Json
 
 /** Claude's own sign-in and tuning variables mean nothing under Codex, but for the Stop cap. */
 function isCarriedOver(name: string): boolean {
-  return name === STOP_CAP_VARIABLE || !(isClaudeOnlyVariable(name) || isSignInVariable(name));
+  return OBEYED_VARIABLES.includes(name) || !(isClaudeOnlyVariable(name) || isSignInVariable(name));
 }
 
 /** The keys of an object setting, sorted, whether it was declared whole or key by key. */

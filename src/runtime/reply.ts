@@ -100,7 +100,9 @@ export async function replyWith(
   const isWholeAnswer = (message ?? specific.additionalContext) === undefined;
   const canRefuse = isThroughScript || event === 'PreToolUse';
   if (reason !== undefined && canRefuse && (isWholeAnswer || REFUSES_CALL.includes(event))) {
-    const isByCode = isThroughScript ? !(await isPowerShell()) : (await probeStartUp(invocation?.state)) !== '';
+    // All that goes by exit code reaches the model, and a message is for the person alone.
+    const prefersCode = isThroughScript && message === undefined;
+    const isByCode = prefersCode ? !(await isPowerShell()) : (await probeStartUp(invocation?.state)) !== '';
     return isByCode ? { refusal: paragraphs(reason, specific.additionalContext, message) } : asJson;
   }
 

@@ -34,6 +34,7 @@ export default {
       'legacy-block': echoJson({ decision: 'block', reason: 'MARK_LEGACY' }),
       'legacy-block-beside-allow': echoJson({ decision: 'block', ...preToolUse({ permissionDecision: 'allow' }) }),
       'deny-beside-approve': echoJson({ decision: 'approve', ...deny }),
+      'deny-with-message': echoJson({ ...deny, systemMessage: 'MARK_UNHEARD' }),
       'deny-with-exit-1': `${echoJson(deny)}; exit 1`,
       'exit-2-beside-allow': `${echoJson(preToolUse({ permissionDecision: 'allow' }))}; exit 2`,
       'exit-2-with-void-json': `echo '{broken}'; echo MARK_STDERR >&2; exit 2`,
@@ -46,6 +47,7 @@ export default {
       'each reason': ['MARK_LEGACY', 'MARK_DENIED', 'No stderr output', '/guard.sh]: MARK_STDERR'].every((text) =>
         last.includes(text),
       ),
+      'but no message for the person': !last.includes('MARK_UNHEARD'),
     }),
   }),
   'hooks/answers-that-decide-nothing': decisions({

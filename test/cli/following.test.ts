@@ -217,6 +217,14 @@ describe('a project that was never converted', () => {
   });
 });
 
+test("a plugin's own files in .claude are no setup to convert", () => {
+  const box = convertedProject({ [USERS]: hooks(guard('one')) });
+  box.write({ '.claude/linter.local.md': 'strict\n', '.claude/data/state.json': {} });
+  expect(start(box, IN_HOME).person).toBe('');
+  box.write({ '.claude/commands/ship.md': 'Ship it.\n' });
+  expect(start(box, IN_HOME).person).toContain('is not converted');
+});
+
 test('an ask rule holds in a project that has no entry', () => {
   const box = convertedProject({ [USERS]: hooks(guard('one')) });
   box.write({ [SHARED]: { permissions: { ask: ['Bash(git push:*)'] } } });

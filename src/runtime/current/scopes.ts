@@ -46,8 +46,8 @@ type Reach = 'whole' | 'rules' | 'unconverted' | 'ejected';
 
 const COMMITTED: FollowedSettings = { paths: [SHARED_SETTINGS], trust: 'committed' };
 const BESIDE_CLAUDE_FOLDER = ['CLAUDE.md', 'CLAUDE.local.md', '.mcp.json'];
-/** Claude makes these by itself in any folder where it has been used. */
-const NO_SETUP = /^(settings\.local\.json|worktrees|\..*)$/;
+/** What Claude loads from there. Hooks and plugins keep their own rules and state beside it. */
+const IN_CLAUDE_FOLDER = 'settings.json CLAUDE.md AGENTS.md rules commands agents skills output-styles'.split(' ');
 
 /** Weakest first. */
 export function followings(invocation: Invocation): Following[] {
@@ -186,7 +186,7 @@ function settingsFilesOf(invocation: Invocation, { paths, trust }: FollowedSetti
 export function hasSetup(folder: string): boolean {
   return (
     BESIDE_CLAUDE_FOLDER.some((name) => existsSync(join(folder, name))) ||
-    namesIn(join(folder, '.claude')).some((name) => !NO_SETUP.test(name)) ||
+    namesIn(join(folder, '.claude')).some((name) => IN_CLAUDE_FOLDER.includes(name)) ||
     textAt(join(folder, LOCAL_SETTINGS))?.includes('"hooks"') === true
   );
 }

@@ -11,7 +11,10 @@ export const HOOK_NOTES = {
     'Move it to an event that Codex has, such as Stop or PostToolUse, or run its command yourself.',
     { fixEditsSource: true },
   ),
-  'hook-nearest-event': partial('It runs on the nearest Codex event.', 'Check that the difference suits the hook.'),
+  'hook-nearest-event': partial(
+    'It runs on the nearest Codex event, whose moments or input differ.',
+    'Check that the difference suits the hook.',
+  ),
   'hook-event-differs': remark('Codex handles this event a little differently.'),
   'hook-matcher-unused': manual(
     'Its matcher selects only cases that Codex never reports.',
@@ -122,7 +125,7 @@ export const HOOK_NOTES = {
     { fixEditsSource: true },
   ),
   'hook-calls-anthropic': partial(
-    'It calls a Claude model itself. Codex has no Anthropic credentials to hand it, so without your own that part of the hook does nothing, or fails.',
+    "Its code names Anthropic's API, SDK or key. If it calls a Claude model, that needs credentials of your own, since Codex has none to hand it.",
     'Export `ANTHROPIC_API_KEY` before you start Codex. For a hook that runs `claude`, keep Claude Code installed and signed in.',
   ),
   'hook-two-files': advice(

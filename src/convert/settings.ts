@@ -11,8 +11,18 @@ import { note, type NoteCode, type Note } from '../model/notes/index.ts';
 import { MANAGED_SERVERS } from '../model/places.ts';
 import { isHeededIn, type Setting, settingValue, type OutputStyle, type ScopeSetup } from '../model/setup.ts';
 import { RUNTIME_FLAGS, RUNTIME_LISTS } from '../model/table/guards.ts';
-import { type Context, type Converted, listNote, earlierScopes, alongside, setupsFor } from './converter.ts';
+import {
+  usersChoice,
+  flagOf,
+  type Context,
+  type Converted,
+  listNote,
+  earlierScopes,
+  alongside,
+  setupsFor,
+} from './converter.ts';
 import { filterHints, SET_KEY, isKeptFromConfig, shellEnvNote, isFilteredOut } from './environment.ts';
+import { TODO_VARIABLE, TODO_LIST_KEY } from './hooks/differences.ts';
 import { guidanceResult } from './instructions.ts';
 import { serverVariables } from './mcp/server.ts';
 import { switchNote } from './skills/catalog.ts';
@@ -39,6 +49,7 @@ const WRAPPED: ConvertedSetting = { outcome: 'wrapped' };
 
 /** Every key that we know. The first row that matches decides. */
 export const SETTING_ROWS: SettingRow[] = [
+  row(`env.${TODO_VARIABLE}`, "`[tools.update_plan]`, which is Codex's to-do list", convertTodoSwitch),
   row(
     'env env.*',
     '`[shell_environment_policy.set]`, and the environment of hooks and MCP servers. Claude-only variables and sign-in keys stay out of the shell',
@@ -206,6 +217,13 @@ function convertEffort({ id, value }: Setting, context: Context): ConvertedSetti
   const effort = ['low', 'medium', 'high', 'xhigh'].find((one) => one === value);
   if (!effort) return noteOnly('setting-no-effect');
   return asKey({ key: ['model_reasoning_effort'], value: effort, item: id }, context);
+}
+
+/** `convertTodoList` writes the key, since hooks and instructions call for it too. */
+function convertTodoSwitch({ value }: Setting, context: Context): ConvertedSetting {
+  if (!flagOf(value)) return noteOnly('setting-claude-only');
+  const isOff = usersChoice(TODO_LIST_KEY, context) === false;
+  return isOff ? noteOnly('setting-key-taken', TODO_LIST_KEY.join('.')) : { outcome: 'native', into: ['config'] };
 }
 
 function convertMode({ value }: Setting): ConvertedSetting {

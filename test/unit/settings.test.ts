@@ -8,6 +8,7 @@ test.each([
   ['env.ANTHROPIC_API_KEY', 'x', 'skipped setting-sign-in'],
   ['env.CLAUDE_CODE_OAUTH_TOKEN', 'x', 'skipped setting-sign-in'],
   ['env.CLAUDE_CODE_MAX_OUTPUT_TOKENS', '1', 'skipped setting-claude-only'],
+  ['env.CLAUDE_CODE_ENABLE_TODO_TOOLS', '0', 'skipped setting-claude-only'],
   ['env.BASH_MAX_TIMEOUT_MS', '1', 'skipped setting-claude-only'],
   ['apiKeyHelper', './key.sh', 'skipped setting-sign-in'],
   ['model', 'opus', 'skipped setting-model'],
@@ -35,6 +36,14 @@ test("Claude's sandbox reaches the runtime's table, and opens nothing in Codex",
   const { claims, outputs } = one('sandbox', { enabled: true, network: { allowedDomains: ['*'] } });
   expect([claims, outputs.map(({ role }) => role)]).toEqual([['manual setting-sandbox'], ['table']]);
   expect(JSON.parse(outputs[0].content).settings).toEqual({ sandbox: { enabled: true } });
+});
+
+test("the variable for Claude's to-do list switches Codex's on, unless the user has switched that off", () => {
+  const withOwn = (config) => one('env.CLAUDE_CODE_ENABLE_TODO_TOOLS', 'true', { existing: { config } });
+  expect(withOwn({}).claims).toEqual(['native']);
+  expect(JSON.stringify(withOwn({}).outputs)).toContain('update_plan');
+  const off = { tools: { update_plan: { enabled: false } } };
+  expect(withOwn(off)).toMatchObject({ claims: ['manual setting-key-taken'], outputs: [] });
 });
 
 test('no key has two rows', () => {

@@ -5,8 +5,8 @@ import { parseRule } from '../../claude/rules/permissions/rule.ts';
 import { valueAt } from '../../codex/toml.ts';
 import { isGuardHook, HOOK_EVENTS, isJudged } from '../../model/hooks.ts';
 import { note, type Note, type NoteCode } from '../../model/notes/index.ts';
-import type { Hook, ScopeSetup } from '../../model/setup.ts';
-import { type Converted, unlessChosen, type Context } from '../converter.ts';
+import { settingValue, type Hook, type ScopeSetup } from '../../model/setup.ts';
+import { flagOf, type Converted, unlessChosen, type Context } from '../converter.ts';
 import { CALLS_ANTHROPIC, mentions, saysAsk } from './code.ts';
 
 const READING_TOOLS = ['Read', 'Grep', 'Glob'];
@@ -31,7 +31,9 @@ const STEERING_ADVICE = /\b(?:Read|Grep|Glob)\W{0,3}tool|\b[Uu]se\b.{0,20}\b(?:R
 const READS_THE_TASK = /tool_input\W{1,12}(?:get\W{1,2})?prompt\b|\bget\(["']prompt["']|\.prompt\b/;
 
 /** Codex's to-do list, the `update_plan` tool, is off unless this switches it on. */
-const TODO_LIST_KEY = ['tools', 'update_plan', 'enabled'];
+export const TODO_LIST_KEY = ['tools', 'update_plan', 'enabled'];
+/** Claude's is off too, unless this variable switches it on. */
+export const TODO_VARIABLE = 'CLAUDE_CODE_ENABLE_TODO_TOOLS';
 
 const NAMES_A_TOOL = /\b(?:Todo(?:Write|Read)|Task(?:Create|Update|List|Get))\b/;
 
@@ -122,7 +124,9 @@ function singlesOut(hook: Hook, tools: string[]): boolean {
 }
 
 export function convertTodoList(context: Context): Converted {
-  return { config: usesTodoList(context.setup) ? unlessChosen(TODO_LIST_KEY, true, context) : [] };
+  const { setup } = context;
+  const isWanted = flagOf(settingValue(setup, 'env', TODO_VARIABLE)) === true || usesTodoList(setup);
+  return { config: isWanted ? unlessChosen(TODO_LIST_KEY, true, context) : [] };
 }
 
 function watchesTodoList(hook: Hook): boolean {

@@ -247,6 +247,16 @@ export default {
     ),
     expect: ({ text }) => ({ 'one call a list': text('~/log') === '["pending"]\n["pending","in_progress"]\n' }),
   },
+  'jobs/to-dos-switched-on-by-a-variable': {
+    files: {
+      '.claude/settings.json': {
+        env: { CLAUDE_CODE_ENABLE_TODO_TOOLS: '1' },
+        hooks: { PostToolUse: [on('', 'jq -r .tool_name >> ~/log')] },
+      },
+    },
+    steps: [planOr(call('TaskCreate', { subject: 'Test', description: 'Test' }), ['Test', 'pending'])],
+    expect: ({ text }) => ({ 'the task made': text('~/log').includes('TaskCreate') }),
+  },
   'jobs/instructions-announce-themselves': {
     files: {
       ...hooks({

@@ -14,6 +14,7 @@ import { isInBackground } from './hooks/select.ts';
 import { isDebugging, takeVariable } from './open/environment.ts';
 import type { Invocation } from './open/invocation.ts';
 import { knownStartUpOutput } from './system/shells.ts';
+import { hasKeptFiles } from './tools/changes.ts';
 
 /** Where hook.sh looks for the note, and the checksums that it took before this run read any file. */
 export interface IdleNote {
@@ -105,6 +106,7 @@ function busyEvents(invocation: Invocation): CodexEvent[] {
     // An entry that puts a question to the person runs its own hooks for questions first.
     ...(all.some(({ hasAskRelay }) => hasAskRelay) && hookEvents.includes('PermissionRequest') ? BEFORE_CALL : []),
     ...(hasInstructionsForCalls(invocation) ? ['PostToolUse' as const] : []),
+    ...(hasKeptFiles(state) ? ['SessionEnd' as const] : []),
     // With no transcript from Codex, the hooks' own is made from these events.
     ...(hooks.length > 0 && !payload.transcript_path ? AFTER_WORK : []),
   ];

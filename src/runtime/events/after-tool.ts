@@ -1,5 +1,5 @@
 // PostToolUse: the hooks for what a call has done, and the instructions for the files that it touched.
-import { unique } from '../../base/collections.ts';
+import { uniqueBy, unique } from '../../base/collections.ts';
 import { objectAt, isJsonObject, type Json } from '../../base/json.ts';
 import { mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { isExit1AnAnswer } from '../../claude/rules/shell/looking.ts';
@@ -9,6 +9,7 @@ import { instructionContext, searchedFiles } from '../instructions/context.ts';
 import { fireInstructionsLoaded } from '../instructions/loaded.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
 import { actionOf, type Action } from '../tools/action.ts';
+import { withRealChanges, isFileChange } from '../tools/changes.ts';
 import { toolResponse } from '../tools/responses.ts';
 import { rememberTodos } from '../tools/twins.ts';
 import { recordIfEphemeral } from '../transcript/claude.ts';
@@ -21,7 +22,7 @@ const MAX_COMMAND_OUTPUT = 40_000;
 
 export async function postToolUse(invocation: Invocation): Promise<Verdict> {
   const { payload } = invocation;
-  const action = actionOf(invocation);
+  const action = withRealChanges(invocation, actionOf(invocation));
   const { calls } = action;
   const own = calls.filter(isCallOfItsOwn);
   const { tool_response: response, tool_use_id: id } = payload;
@@ -32,9 +33,9 @@ export async function postToolUse(invocation: Invocation): Promise<Verdict> {
 
   const hasHooks = hasHooksFor(invocation, 'PostToolUse', 'PostToolUseFailure');
   const verdicts = hasHooks ? await askHooks(invocation, action) : [];
-  for (const { name, input } of hasHooksFor(invocation, 'FileChanged') ? calls : []) {
-    if (name !== 'Write' && name !== 'Edit') continue;
-    const event = name === 'Write' ? 'add' : 'change';
+  const changes = hasHooksFor(invocation, 'FileChanged') ? calls.filter(isFileChange) : [];
+  for (const { name, input, before } of uniqueBy(changes, (call) => call.input.file_path)) {
+    const event = name === 'Write' && before === undefined ? 'add' : 'change';
     verdicts.push(await fire(invocation, 'FileChanged', { file_path: input.file_path, event }));
   }
   if (hasHooksFor(invocation, 'PostToolBatch') && own.length > 0) {

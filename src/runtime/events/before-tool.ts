@@ -7,7 +7,7 @@ import { markSkillsLoaded } from '../hooks/select.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { actionOf, rememberShellPatches, type Action } from '../tools/action.ts';
 import { keepTaskAddition } from '../tools/agents.ts';
-import { keepOverwritten } from '../tools/responses.ts';
+import { keepFiles } from '../tools/changes.ts';
 import { rewriteOf } from '../tools/rewrite.ts';
 import { reasonToAsk, seekApproval, rememberAllowed, rememberPatchFolder } from './ask.ts';
 import { earlierHalt, noteToolCall, withHalt } from './stop.ts';
@@ -26,7 +26,6 @@ export async function preToolUse(invocation: Invocation): Promise<Verdict> {
   const action = actionOf(invocation);
   const { calls } = action;
   rememberShellPatches(invocation, action);
-  keepOverwritten(invocation, calls);
   const answers = await fireBeforeCalls(invocation, 'PreToolUse', action);
   const { verdict, updates } = answers;
   const ruled = isRefused(verdict) ? verdict : await checkAgainstRules(invocation, action, answers);
@@ -57,14 +56,14 @@ async function checkAgainstRules(
 
   const invocation = rewrite ? { ...original, payload: { ...original.payload, tool_input: rewrite } } : original;
   const action = rewrite ? actionOf(invocation) : originalAction;
-  if (rewrite) {
-    rememberShellPatches(invocation, action);
-    keepOverwritten(invocation, action.calls);
-  }
+  if (rewrite) rememberShellPatches(invocation, action);
   const reason = refusal(invocation, action);
   if (reason !== undefined) return deny(reason);
   const passed = { ...verdict, updatedInput: rewrite };
   const question = reasonToAsk(invocation, action, passed);
   rememberAllowed(invocation, action, question === undefined ? unallowed : originalAction.calls);
-  return question === undefined ? passed : mergeVerdicts([passed, await seekApproval(invocation, action, question)]);
+  const answer =
+    question === undefined ? passed : mergeVerdicts([passed, await seekApproval(invocation, action, question)]);
+  if (!isRefused(answer)) keepFiles(invocation, action);
+  return answer;
 }

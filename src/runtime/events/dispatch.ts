@@ -18,6 +18,7 @@ import { withInlineShell, withoutInlineShell } from '../prompt/shell.ts';
 import { takeForFork, expandPrompt } from '../prompt/typed.ts';
 import { tooOldRefusal } from '../system/codex.ts';
 import { taskAdditions } from '../tools/agents.ts';
+import { dropKeptFiles } from '../tools/changes.ts';
 import { recordIfEphemeral } from '../transcript/claude.ts';
 import { contentText, userMessage } from '../transcript/messages.ts';
 import { postToolUse } from './after-tool.ts';
@@ -37,6 +38,7 @@ const HANDLERS: Partial<Record<CodexEvent, (invocation: Invocation) => Promise<V
   SubagentStart: subagentStart,
   SubagentStop: (invocation) => stopping(invocation, 'SubagentStop'),
   Stop: stop,
+  SessionEnd: sessionEnd,
 };
 
 /**
@@ -92,6 +94,11 @@ async function sessionStart(invocation: Invocation): Promise<Verdict> {
     await fireInstructionsLoaded(invocation),
     await fire(invocation, 'SessionStart', { source: invocation.payload.source }),
   ]);
+}
+
+function sessionEnd({ state }: Invocation): Verdict {
+  dropKeptFiles(state);
+  return verdictOf();
 }
 
 function subagentStart(invocation: Invocation): Verdict {

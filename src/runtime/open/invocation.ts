@@ -77,6 +77,6 @@ export interface ToolCall {
   script?: ShellScript;
   /** For Skill: the `SKILL.md` that is printed. */
   file?: string;
-  /** For Edit: the whole file just before it, where that is known. */
+  /** For Edit and Write: the whole file just before it, where that is known. */
   before?: string;
 }

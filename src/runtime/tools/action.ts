@@ -6,13 +6,13 @@ import { shortHash } from '../../base/hash.ts';
 import { textField } from '../../base/json.ts';
 import { foldersUp, isWithin, pathWithin, slashed } from '../../base/paths.ts';
 import type { Dialect } from '../../claude/rules/shell/dialects.ts';
-import { textChangesOf, type TextChange, filesNamedBy } from '../../claude/rules/shell/files.ts';
+import { filesNamedBy } from '../../claude/rules/shell/files.ts';
 import { linesShown, type LineRange } from '../../claude/rules/shell/lines.ts';
 import { showsLines } from '../../claude/rules/shell/looking.ts';
 import { type ShellScript, pipelineFrom, type ShellCommand } from '../../claude/rules/shell/script.ts';
 import { searchOf } from '../../claude/rules/shell/searches.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
-import { isPatchCall, patchCalls, patchChanges, appendingEdit, editableText, editCall } from './patch-calls.ts';
+import { isPatchCall, patchCalls, patchChanges } from './patch-calls.ts';
 import { splitLines } from './patch.ts';
 import {
   patchesIn,
@@ -24,6 +24,7 @@ import {
   filesOnDisk,
 } from './shell.ts';
 import { twinCalls } from './twins.ts';
+import { writesOf } from './writes.ts';
 
 /** A script can go on, and succeed, after its patch has failed. */
 const PATCH_FAILURE =
@@ -41,6 +42,8 @@ export interface Action {
   /** That, and the `rm` and `mv` commands that a patch stands for. */
   runs: ShellRun[];
   files: TouchedFile[];
+  /** Further paths that an inline program names. Only a look afterwards tells whether it changes them. */
+  mentioned?: string[];
   /** The action for each of the script's readings, where it has several. `calls` and `files` hold those of all. */
   readings?: Action[];
 }
@@ -51,7 +54,9 @@ export function actionOf(invocation: Invocation, dialect?: Dialect): Action {
   const shell = shellRun(textField(payload.tool_input ?? {}, 'command'), payload.cwd, home, dialect);
   const ofReading = (script: ShellScript): Action => {
     const run = { ...shell, script };
-    return actionFor(invocation, shellCalls(invocation, run, shell.script), run);
+    const { calls, files, mentioned } = writesOf(invocation, run, payload.hook_event_name === 'PostToolUse');
+    const action = actionFor(invocation, shellCalls(invocation, run, shell.script, calls), run);
+    return { ...action, files: [...action.files, ...files], mentioned };
   };
   const readings = shell.script.readings?.map(ofReading);
   if (!readings) return ofReading(shell.script);
@@ -63,7 +68,8 @@ export function actionOf(invocation: Invocation, dialect?: Dialect): Action {
       return [...known, ...more.filter((call) => !keys.has(callKey(call)))];
     });
   const files = readings.flatMap((one) => one.files);
-  return { calls, shell, runs: readings.flatMap((one) => one.runs), files, readings };
+  const mentioned = readings.flatMap((one) => one.mentioned ?? []);
+  return { calls, shell, runs: readings.flatMap((one) => one.runs), files, mentioned, readings };
 }
 
 function callKey({ name, input }: ToolCall): string {
@@ -99,7 +105,7 @@ export function actionWith(calls: ToolCall[], shell?: ShellRun, removals: ShellR
 }
 
 /** The calls for one reading of a command line. `script` has all its readings. */
-function shellCalls(invocation: Invocation, run: ShellRun, script: ShellScript): ToolCall[] {
+function shellCalls(invocation: Invocation, run: ShellRun, script: ShellScript, writes: ToolCall[]): ToolCall[] {
   const { hook_event_name: event, tool_input: input, tool_response: response, cwd } = invocation.payload;
   const command = script.source;
   const isApplied = event === 'PostToolUse';
@@ -107,7 +113,7 @@ function shellCalls(invocation: Invocation, run: ShellRun, script: ShellScript):
   return [
     { name: 'Bash', input: { ...input, command }, script },
     ...(run.script.isPowerShell ? [{ name: 'PowerShell', input: { command }, script, isPartOfShell: true }] : []),
-    ...shellParts(invocation, run, isApplied),
+    ...shellParts(invocation, run, writes),
     ...patches.flatMap(({ text, folder }) => patchCalls(text, { folder, cwd, isApplied })),
   ];
 }
@@ -151,12 +157,12 @@ function shellPatchKey({ own }: Invocation, shellCallId: string | undefined, cal
 }
 
 /** The calls with which Claude would have done the parts of a shell command. */
-function shellParts(invocation: Invocation, run: ShellRun, isDone: boolean): ToolCall[] {
+function shellParts(invocation: Invocation, run: ShellRun, writes: ToolCall[]): ToolCall[] {
   const looks = run.script.commands.flatMap((command) => [
     ...reads(invocation, command, run),
     ...searches(command, run),
   ]);
-  const parts = [...uniqueBy(looks, callKey).slice(0, MAX_LOOKS), ...writes(run, isDone)];
+  const parts = [...uniqueBy(looks, callKey).slice(0, MAX_LOOKS), ...writes];
   return parts.map((call) => ({ ...call, isPartOfShell: true }));
 }
 
@@ -187,38 +193,6 @@ function searches(command: ShellCommand, run: ShellRun): ToolCall[] {
     const places = isPattern && found.length > 1 ? found.slice(1) : found;
     return places.map(({ path }) => ({ name: search.tool, input: { ...search.input, path } }));
   });
-}
-
-/** Pieces that follow each other into one file are one call. Afterwards, only the files that are there count. */
-function writes(run: ShellRun, isDone: boolean): ToolCall[] {
-  const changes: TextChange[] = [];
-  for (const command of run.script.commands) {
-    for (const change of textChangesOf(command)) {
-      const files = filesOnDisk([{ ...change, access: 'read' }], command, run);
-      for (const { path } of files) {
-        const earlier = changes.findLast((other) => other.path === path);
-        if (change.type === 'append' && earlier && earlier.type !== 'replace') earlier.text += change.text;
-        else changes.push({ ...change, path });
-      }
-    }
-  }
-  const mayHappen = ({ type, path }: TextChange): boolean => statOf(path)?.isFile() ?? (!isDone && type !== 'replace');
-  return changes.filter(mayHappen).map((change) => changeCall(change, isDone));
-}
-
-function changeCall(change: TextChange, isDone: boolean): ToolCall {
-  const { path } = change;
-  if (change.type === 'replace') return editCall(path, { oldString: change.from, newString: change.to });
-  const write = { name: 'Write', input: { file_path: path, content: change.text } };
-  if (change.type === 'write' || !statOf(path)) return write;
-  const current = editableText(path);
-  const rest = current?.endsWith(change.text) ? current.slice(0, current.length - change.text.length) : undefined;
-  const before = isDone ? rest : current;
-  if (before === '') return write;
-  return editCall(
-    path,
-    before === undefined ? { oldString: '', newString: change.text } : appendingEdit(before, change.text),
-  );
 }
 
 /**

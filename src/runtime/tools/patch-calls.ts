@@ -1,11 +1,14 @@
 // A patch in the terms of Claude's Write and Edit tools.
 import { relative } from 'node:path';
+import { diffLines } from 'diff';
 import { realPathOf } from '../../base/disk.ts';
 import { textField } from '../../base/json.ts';
 import { slashed } from '../../base/paths.ts';
+import { replacedIn } from '../../claude/rules/programs/operations.ts';
 import { quoteForShell } from '../../claude/rules/shell/words.ts';
 import type { ToolCall } from '../open/invocation.ts';
 import {
+  narrowed,
   unpatched,
   parsePatch,
   changesIn,
@@ -34,6 +37,7 @@ interface PatchPlace {
 interface TextEdit {
   oldString: string;
   newString: string;
+  isForAll?: boolean;
   /** The whole file just before this edit, where that is known. */
   before?: string;
 }
@@ -44,7 +48,12 @@ interface ReplacedSpan {
   replacement: string;
 }
 
-const NO_CHANGE = { oldString: '', newString: '' };
+export const NO_CHANGE = { oldString: '', newString: '' };
+/** In a new file. A guard would take an empty text for the file's content. */
+export const UNKNOWN_CONTENT = '(content that a program computes)';
+/** Each Edit starts the hooks once more. */
+const MAX_EDITS = 20;
+const MAX_CHANGED_LINES = 2000;
 
 export function isPatchCall(call: ToolCall): call is PatchCall {
   return 'section' in call;
@@ -80,7 +89,7 @@ function sectionCalls(section: PatchSection, path: string, { folder, cwd, isAppl
   });
   const notice = (file: string, edit: TextEdit): ToolCall => ({ ...editCall(file, edit), isForHooksOnly: true });
   const departure = (oldString: string): ToolCall[] => (isApplied ? [] : [notice(path, { oldString, newString: '' })]);
-  if (section.type === 'add') return [{ name: 'Write', input: { file_path: path, content: section.content } }];
+  if (section.type === 'add') return [writeCall(path, section.content)];
   if (section.type === 'delete') return [command('rm', path), ...departure(editableText(path) ?? '')];
 
   const destination = resolveSpelt(folder, section.movesTo ?? section.path);
@@ -101,19 +110,31 @@ function asArgument(path: string, cwd: string): string {
 
 /** Claude's tools show a file with LF line ends, whatever it has. */
 export function editableText(path: string): string | undefined {
-  return touchedText(path)?.replaceAll('\r\n', '\n');
+  const text = touchedText(path);
+  return text && withPlainLineEnds(text);
 }
 
-export function editCall(path: string, { oldString, newString, before }: TextEdit): ToolCall {
-  const input = { file_path: path, old_string: oldString, new_string: newString, replace_all: false };
+export function withPlainLineEnds(text: string): string {
+  return text.replaceAll('\r\n', '\n');
+}
+
+export function writeCall(path: string, content: string): ToolCall {
+  return { name: 'Write', input: { file_path: path, content } };
+}
+
+export function editCall(path: string, { oldString, newString, isForAll = false, before }: TextEdit): ToolCall {
+  const input = { file_path: path, old_string: oldString, new_string: newString, replace_all: isForAll };
   return { name: 'Edit', input, before };
 }
 
 /** The text after an Edit with this input. Undefined when it does not hold `old_string`. */
 export function edited(text: string, input: ToolCall['input']): string | undefined {
   const [from, to] = [textField(input, 'old_string'), textField(input, 'new_string')];
-  if (!text.includes(from)) return undefined;
-  return input.replace_all === true ? text.replaceAll(from, () => to) : text.replace(from, () => to);
+  return text.includes(from) ? replacedIn(text, { from, to, isOnce: input.replace_all !== true }) : undefined;
+}
+
+export function isRepeatedIn(text: string, part: string): boolean {
+  return part !== '' && text.indexOf(part) !== text.lastIndexOf(part);
 }
 
 /** One Edit for each run of changed lines, to be made in this order. Without the file, they are the bare runs. */
@@ -132,6 +153,42 @@ export function editsFor(original: string | undefined, chunks: Chunk[]): TextEdi
     shift += change.added.length - change.removed.length;
     return edit;
   });
+}
+
+/** One Edit for each run of changed lines. Where there are many, one Edit reaches from the first to the last. */
+export function editsBetween(before: string, after: string): TextEdit[] {
+  const spans = changedSpans(before, after);
+  if (spans?.length === 0) return [{ ...NO_CHANGE, before }];
+  let text = before;
+  return (spans && spans.length <= MAX_EDITS ? spans : [wholeSpan(before, after)]).map(
+    ({ start, end, replacement }) => {
+      const edit = smallestEdit(text, { start, end, replacement }, before);
+      text = text.slice(0, start) + replacement + text.slice(end);
+      return edit;
+    },
+  );
+}
+
+/** Each counts in the text that those before it have left. */
+function changedSpans(before: string, after: string): ReplacedSpan[] | undefined {
+  const parts = diffLines(before, after, { maxEditLength: MAX_CHANGED_LINES });
+  const spans: ReplacedSpan[] = [];
+  let at = 0;
+  let open: ReplacedSpan | undefined;
+  for (const { value, added, removed } of parts ?? []) {
+    if (!added && !removed) open = undefined;
+    else if (!open) spans.push((open = { start: at, end: at, replacement: '' }));
+    if (open && removed) open.end += value.length;
+    else at += value.length;
+    if (open && added) open.replacement += value;
+  }
+  return parts && spans;
+}
+
+function wholeSpan(before: string, after: string): ReplacedSpan {
+  const { at, removed, added } = narrowed({ at: 0, removed: before.split(/(?<=\n)/), added: after.split(/(?<=\n)/) });
+  const start = before.split(/(?<=\n)/, at).join('').length;
+  return { start, end: start + removed.join('').length, replacement: added.join('') };
 }
 
 export function appendingEdit(text: string, added: string): TextEdit {
@@ -159,7 +216,7 @@ function smallestEdit(before: string, { start, end, replacement }: ReplacedSpan,
     return { oldString: head + before.slice(start, end) + tail, newString: head + replacement + tail, before };
   };
   const isValid = ({ oldString }: TextEdit): boolean =>
-    oldString !== '' && [before, onDisk].every((text) => text.indexOf(oldString) === text.lastIndexOf(oldString));
+    oldString !== '' && [before, onDisk].every((text) => !isRepeatedIn(text, oldString));
   const sides = [
     (size: number) => widened(size, 0),
     (size: number) => widened(0, size),

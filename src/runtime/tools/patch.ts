@@ -114,7 +114,7 @@ export function changesIn({ lines }: Chunk): ChangedLines[] {
 }
 
 /** A line that a run removes and adds again is unchanged. */
-function narrowed({ at, removed, added }: ChangedLines): ChangedLines {
+export function narrowed({ at, removed, added }: ChangedLines): ChangedLines {
   const shortest = Math.min(removed.length, added.length);
   let [head, tail] = [0, 0];
   while (head < shortest && removed[head] === added[head]) head++;

@@ -29,7 +29,7 @@ export function toolResponse(invocation: Invocation, call: ToolCall, printed?: s
     case 'Skill':
       return { success: true, commandName: input.skill };
     case 'Write':
-      return writeResponse(invocation, call);
+      return writeResponse(call);
     case 'Edit':
       return editResponse(call);
     case 'Agent':
@@ -66,27 +66,12 @@ function imageResponse(response: Json): JsonObject {
   return { type: 'image', file: { base64, type } };
 }
 
-/** The result of a Write holds the text that it replaced, which is gone by the time that Codex reports it. */
-export function keepOverwritten(invocation: Invocation, calls: ToolCall[]): void {
-  const { own, state } = invocation;
-  if (!own.some(({ hooks }) => hooks?.some(({ event }) => event === 'PostToolUse'))) return;
-  for (const call of calls) {
-    const text = call.name === 'Write' ? touchedText(textField(call.input, 'file_path')) : undefined;
-    if (text !== undefined) state.write(overwrittenKey(invocation, call), text);
-  }
-}
-
-function overwrittenKey({ payload }: Invocation, { input }: ToolCall): string {
-  return `overwritten ${textField(payload, 'parent_tool_use_id') || payload.tool_use_id} ${textField(input, 'file_path')}`;
-}
-
-function writeResponse(invocation: Invocation, call: ToolCall): JsonObject {
-  const content = textField(call.input, 'content');
-  const before = invocation.state.read(overwrittenKey(invocation, call));
-  const isUpdate = typeof before === 'string';
+function writeResponse({ input, before }: ToolCall): JsonObject {
+  const content = textField(input, 'content');
+  const isUpdate = before !== undefined;
   return {
     type: isUpdate ? 'update' : 'create',
-    filePath: call.input.file_path,
+    filePath: input.file_path,
     content,
     structuredPatch: isUpdate ? structuredHunks(before, content) : [],
     originalFile: before ?? null,
@@ -104,7 +89,7 @@ function editResponse({ input, before }: ToolCall): JsonObject {
     originalFile: before ?? null,
     structuredPatch: structuredHunks(original, edited(original, input) ?? newString),
     userModified: false,
-    replaceAll: false,
+    replaceAll: input.replace_all === true,
   };
 }
 

@@ -1,10 +1,10 @@
 // A command line in its folder: the files on disk that it names, and the patches that it applies.
 import { userInfo } from 'node:os';
 import { join, parse, resolve, sep } from 'node:path';
-import ignore from 'ignore';
 import { unique } from '../../base/collections.ts';
-import { IS_WINDOWS, statOf, namesIn, textAt } from '../../base/disk.ts';
+import { entriesAt, IS_WINDOWS, statOf, namesIn, textAt } from '../../base/disk.ts';
 import { attempt } from '../../base/errors.ts';
+import { relativePath } from '../../base/paths.ts';
 import { parseCommandLine, type Dialect } from '../../claude/rules/shell/dialects.ts';
 import { type Access, type FileUse, filesNamedBy } from '../../claude/rules/shell/files.ts';
 import {
@@ -17,6 +17,7 @@ import {
 import { programAndArgs, layersOf, programOf } from '../../claude/rules/shell/words.ts';
 import { expandBraces } from '../../claude/rules/wildcards.ts';
 import { PATCH_START } from './patch.ts';
+import ignore from 'ignore';
 
 /** A shell command line, and the folder that it starts in. */
 export interface ShellRun {
@@ -35,6 +36,7 @@ export interface TouchedFile {
 const MAX_NESTING = 64;
 const MAX_FILE_BYTES = 8 * 1024 * 1024;
 const MAX_MATCHES = 10_000;
+const MAX_SEARCHED_FOLDERS = 2000;
 
 /** Codex runs commands in PowerShell on Windows, and elsewhere in the account's shell. */
 function usualDialect(): Dialect {
@@ -109,20 +111,41 @@ export function resolveSpelt(folder: string, path: string): string {
   return resolve(folder, sep === '/' ? path : path.replace(/^\/([a-z])(?:\/|$)/i, '$1:/'));
 }
 
-/** The absolute paths that a shell word with globs or a brace list stands for. */
-function expandPattern(folder: string, pattern: string): string[] {
+/** What a program's glob finds in a folder, from that folder. */
+export function pathsBelow(folder: string, glob: string): string[] {
+  const found = expandPattern(folder, glob, true).filter(statOf);
+  return unique(found).map((path) => relativePath(folder, path));
+}
+
+/** The absolute paths that a shell word with globs or a brace list stands for. To bash, `**` is not deep. */
+function expandPattern(folder: string, pattern: string, isDeep: boolean = false): string[] {
   return (expandBraces([pattern], MAX_MATCHES) ?? [pattern]).flatMap((word) => {
     const absolute = resolveSpelt(folder, word);
     // The folder's own name is no pattern, whatever it holds.
     const start = absolute.startsWith(folder + sep) ? folder : parse(absolute).root;
     let paths = [start];
     for (const segment of absolute.slice(start.length).split(sep)) {
+      if (isDeep && segment === '**') {
+        paths = withFoldersBelow(paths);
+        continue;
+      }
       const fits = /[*?[]/.test(segment) ? globMatcher(segment) : undefined;
       const matchesIn = (path: string): string[] => (fits ? namesIn(path).filter(fits) : [segment]);
       paths = paths.flatMap((path) => matchesIn(path).map((name) => join(path, name))).slice(0, MAX_MATCHES);
     }
     return paths;
   });
+}
+
+/** The nearest first, without hidden folders and installed packages. */
+function withFoldersBelow(tops: string[]): string[] {
+  const folders = [...tops];
+  for (const folder of folders) {
+    if (folders.length > MAX_SEARCHED_FOLDERS) break;
+    const inner = entriesAt(folder).filter((entry) => entry.isDirectory() && !/^(\.|node_modules$)/.test(entry.name));
+    folders.push(...inner.map(({ name }) => join(folder, name)));
+  }
+  return folders;
 }
 
 /** A gitignore pattern for one name is a shell glob, except that it also matches hidden files. */

@@ -1,7 +1,7 @@
 // Follows a program's statements and expressions as far as their values are known. Nothing is run, and what cannot be
 // made out gives a value that is not known.
 import { noteOpen, noteWrite } from './file-access.ts';
-import { callMethod, callValue, noteUse, propertyOf, type CallArguments } from './library.ts';
+import { callMethod, callValue, noteUse, outsideValue, propertyOf, type CallArguments } from './library.ts';
 import {
   assignName,
   assignPattern,
@@ -13,7 +13,7 @@ import {
   type NameScope,
 } from './names.ts';
 import { itemsFrom, mapped, negated, operated } from './operations.ts';
-import { cutTokens, itemsOfGroup, splitTokens, type Token } from './tokens.ts';
+import { cutTokens, itemsOfGroup, spellingOf, splitTokens, type Token } from './tokens.ts';
 import {
   addTo,
   choiceOf,
@@ -33,7 +33,7 @@ import {
 const DECLARATION = /^(const|let|var|my|our|local)$/;
 const DEFINITION = /^(def|function|sub)$/;
 /** These change nothing about what follows them. */
-const FILLER = /^(await|async|new|export|assert|raise|throw|del|pass|typeof|void|\*\*?|\.\.\.)$/;
+const FILLER = /^(await|async|new|export|assert|raise|throw|del|delete|pass|typeof|void|\*\*?|\.\.\.)$/;
 const BRANCH = /^(if|elif|elsif|else|unless|while|try|except|catch|finally|do|begin|switch|case|class)$/;
 /** From the loosest to the tightest. */
 const OPERATORS = [
@@ -66,10 +66,11 @@ function followStatement(scope: NameScope, tokens: Token[], wasTaken: boolean | 
   const [{ text: keyword } = { text: '' }, ...rest] = tokens;
   if (BRANCH.test(keyword)) return followBranch(scope, keyword, rest, wasTaken);
   if (keyword === 'for' || keyword === 'foreach') followLoop(scope, ...headerAndBody(scope, withoutFillers(rest)));
-  else if (DEFINITION.test(keyword)) assignName(scope, rest[0]?.text ?? '', functionIn(scope, rest), true);
+  else if (DEFINITION.test(keyword)) assignName(scope, spellingOf(rest[0]), functionIn(scope, rest), true);
   else if ((keyword === 'import' && rest[0]?.text !== '(') || keyword === 'from') followImport(scope, tokens);
   else if (keyword === 'global' || keyword === 'nonlocal') {
-    for (const { text } of rest) scope.variables.set(text, variableIn(scope.outer, text) ?? { value: unknownValue() });
+    for (const name of rest.map(spellingOf))
+      scope.variables.set(name, variableIn(scope.outer, name) ?? { value: unknownValue() });
   } else if (keyword === 'with') {
     const [header, body] = headerAndBody(scope, rest);
     for (const [opened, name = []] of splitTokens(header, ',').map((part) => cutTokens(part, 'as')))
@@ -116,7 +117,8 @@ function followLoop(scope: NameScope, header: Token[], body: Token[]): void {
     'of',
   );
   const listed = scope.run.language === 'perl' ? names.splice(-1) : source;
-  const all = valueOfTuple(scope, listed ?? []);
+  // A loop that counts has no list.
+  const all = listed ? valueOfTuple(scope, listed) : unknownValue(followBlock(scope, names.splice(0)));
   forEachItem(scope.run, all, (item, key) => {
     const inner = blockScope(scope);
     assignPattern(inner, names, word === 'in' && all.kind === 'list' && all.keys ? key : item, true);
@@ -133,7 +135,7 @@ function followAssignment(scope: NameScope, tokens: Token[], isDeclared: boolean
   const last = target.at(-1);
   const isItem = last?.text === '[' || target.at(-2)?.text === '.';
   if (last && isItem && target.length > 1 && !target.some(({ text }) => text === ',' || text === ':')) {
-    const key = last.type === 'group' ? valueOfExpression(scope, last.items) : textValue(last.text);
+    const key = last.type === 'group' ? valueOfExpression(scope, last.items) : textValue(spellingOf(last));
     addTo(
       run,
       valueOfExpression(scope, target.slice(0, last.type === 'group' ? -1 : -2)),
@@ -160,19 +162,20 @@ function functionIn(scope: NameScope, tokens: Token[]): Value {
 function functionValue(scope: NameScope, parameters: Token[], body: (inner: NameScope) => Value): Value {
   const { run } = scope;
   let depth = 0;
-  return {
+  const value: Value & { kind: 'function' } = {
     kind: 'function',
     call(args, named) {
+      value.wasCalled = true;
       if (run.steps-- < 0 || depth >= MAX_CALL_DEPTH) return unknownValue();
       const inner = innerScope(scope, {});
       for (const [index, parameter] of splitTokens(parameters, ',').entries()) {
         const [pattern, usual = []] = cutTokens(parameter, '=');
         const isRest = /^(\*|\.\.\.)$/.test(pattern[0]?.text ?? '') && pattern.length > 1;
-        const value = isRest ? listValue(run, args.slice(index)) : (named?.get(pattern[0]?.text ?? '') ?? args[index]);
+        const given = isRest ? listValue(run, args.slice(index)) : (named?.get(spellingOf(pattern[0])) ?? args[index]);
         assignPattern(
           inner,
           cutTokens(withoutFillers(pattern), ':')[0],
-          value ?? valueOfExpression(inner, usual),
+          given ?? valueOfExpression(inner, usual),
           true,
         );
       }
@@ -183,11 +186,24 @@ function functionValue(scope: NameScope, parameters: Token[], body: (inner: Name
       return inner.call.result ?? last;
     },
   };
+  return value;
 }
 
-function valueOfTuple(scope: NameScope, tokens: Token[]): Value {
+function valueOfTuple(scope: NameScope, given: Token[]): Value {
+  const tokens = /^(ruby|perl)$/.test(scope.run.language) ? withBrackets(given) : given;
   const isTuple = tokens.some(({ text }) => text === ',' || text === 'for');
   return isTuple ? valueOfItems(scope, tokens, false) : valueOfExpression(scope, tokens);
+}
+
+/** Ruby and Perl may leave out those of a call. */
+function withBrackets(tokens: Token[]): Token[] {
+  const isCalled = ({ type, text }: Token, next?: Token): boolean =>
+    (type === 'name' || text === 'open' || text === 'print') &&
+    (next?.type === 'name' || next?.type === 'string' || next?.text === 'my');
+  const start = tokens.findIndex((token, index) => isCalled(token, tokens[index + 1])) + 1;
+  if (start === 0) return tokens;
+  const [items] = cutTokens(tokens.slice(start), 'or', 'and', 'if', 'unless', '{}');
+  return [...tokens.slice(0, start), { type: 'group', text: '(', items }, ...tokens.slice(start + items.length)];
 }
 
 /** A list, a dictionary or a comprehension. */
@@ -202,7 +218,7 @@ function valueOfItems(scope: NameScope, tokens: Token[], hasKeys: boolean): Valu
     const isBare = run.language !== 'python' && key[0]?.type === 'name';
     const keys =
       hasKeys && (given || isBare)
-        ? [isBare ? textValue(key[0]?.text ?? '') : valueOfExpression(scope, key)]
+        ? [isBare ? textValue(spellingOf(key[0])) : valueOfExpression(scope, key)]
         : undefined;
     const isSpread = /^(\*\*?|\.\.\.)$/.test(part[0]?.text ?? '');
     const added = isSpread && value.kind === 'list' ? value : { ...list, items: [value], keys, isPartial: isSpread };
@@ -287,25 +303,22 @@ function valueOfOperand(scope: NameScope, given: Token[]): Value {
   const [head] = tokens;
   if (!head) return unknownValue();
   if (head.text === '!') return negated(valueOfOperand(scope, tokens.slice(1)));
-  if (run.language === 'perl' && /^(open|print)$/.test(head.text))
-    return followPerlHandle(scope, head.text, tokens.slice(1));
+  if (head.text === 'open' || head.text === 'print') return followPerlHandle(scope, head.text, itemsOfGroup(tokens[1]));
   let value = valueOfToken(scope, head);
   for (let at = 1; at < tokens.length; at++) {
-    const member = /^(\??\.|::)$/.test(tokens[at]?.text ?? '') ? tokens[(at += 2) - 1]?.text : undefined;
+    const member = /^(\??\.|::)$/.test(tokens[at]?.text ?? '') ? spellingOf(tokens[(at += 2) - 1]) : undefined;
     const token = tokens[at];
-    const isBare = /^(ruby|perl)$/.test(run.language) && (member !== undefined || value.kind === 'outside');
-    const takesRest = isBare && (token?.type === 'name' || token?.type === 'string');
-    if (token?.text === '(' || takesRest || (isBare && member !== undefined)) {
-      const call = argumentsOfCall(
-        scope,
-        takesRest ? tokens.slice(at) : token?.text === '(' ? itemsOfGroup(token) : [],
-      );
-      at = takesRest ? tokens.length : token?.text === '(' ? at : at - 1;
+    if (token?.text === '(' || (run.language === 'ruby' && member !== undefined)) {
+      const call = argumentsOfCall(scope, token?.text === '(' ? itemsOfGroup(token) : []);
+      if (token?.text !== '(') at--;
       if (tokens[at + 1]?.text === '{}') call.args.push(rubyBlock(scope, itemsOfGroup(tokens[++at])));
       const isImport =
         member === undefined && value.kind === 'outside' && /^(require|import|__import__)$/.test(value.name);
       if (isImport) value = importedModule(run, knownText(call.args[0]) ?? '');
       else value = member === undefined ? callValue(run, value, call) : callMethod(run, value, member, call);
+      // Whoever is given a function may call it.
+      for (const one of [...call.args, ...call.named.values()])
+        if (one.kind === 'function' && !one.wasCalled) inDoubt(run, () => one.call([]));
     } else if (member !== undefined) {
       value = propertyOf(run, value, member);
       at--;
@@ -313,7 +326,7 @@ function valueOfOperand(scope: NameScope, given: Token[]): Value {
     else if (token?.type === 'string') value = concatenated([value, valueOfToken(scope, token)]);
     else if (token) value = unknownValue(value.kind === 'unknown' ? value : undefined, valueOfOperand(scope, [token]));
   }
-  if (value.kind === 'outside' && head.text !== 'require' && head.text !== 'import') noteUse(run, value);
+  if (value.kind === 'outside') noteUse(run, value);
   return value;
 }
 
@@ -326,7 +339,8 @@ function valueOfIndex(scope: NameScope, all: Value, tokens: Token[]): Value {
 }
 
 function valueOfToken(scope: NameScope, token: Token): Value {
-  if (token.type === 'name') return valueOfName(scope, token.text);
+  if (token.type === 'name') return valueOfName(scope, token.name);
+  if (token.text === 'import') return outsideValue('import');
   if (token.type === 'string') {
     const value = concatenated(
       token.parts.map((part) => (typeof part === 'string' ? textValue(part) : valueOfExpression(scope, part))),
@@ -346,7 +360,7 @@ function argumentsOfCall(scope: NameScope, tokens: Token[]): CallArguments {
   for (const part of (isGenerator ? [tokens] : splitTokens(tokens, ',')).filter(({ length }) => length > 0)) {
     const isNamed = /^[=:]$/.test(part[1]?.text ?? '');
     const value = valueOfTuple(scope, isNamed ? part.slice(2) : part);
-    if (isNamed) call.named.set(part[0]?.text ?? '', value);
+    if (isNamed) call.named.set(spellingOf(part[0]), value);
     else
       call.args.push(...(value.kind === 'list' && /^(\*|\.\.\.)$/.test(part[0]?.text ?? '') ? value.items : [value]));
   }
@@ -362,13 +376,13 @@ function rubyBlock(scope: NameScope, tokens: Token[]): Value {
 /** `open(my $file, '>', $path)`, `open FILE, ">$path"` and `print $file $text`. */
 function followPerlHandle(scope: NameScope, keyword: string, given: Token[]): Value {
   const { run } = scope;
-  const [name, ...rest] = (given[0]?.text === '(' ? itemsOfGroup(given[0]) : given).filter(({ text }) => text !== 'my');
+  const [name, ...rest] = given.filter(({ text }) => text !== 'my');
   const { args } = argumentsOfCall(scope, rest);
-  const handle = variableIn(scope, name?.text ?? '')?.value;
+  const handle = variableIn(scope, spellingOf(name))?.value;
   if (keyword === 'open') {
     const [, sign = '', path = ''] = /^(\+?[<>]*) *(.*)/.exec(knownText(args[0]) ?? '') ?? [];
     const mode = { '>': 'w', '>>': 'a', '+>': 'w', '+<': 'r+' }[sign] ?? 'r';
-    assignName(scope, name?.text ?? '', noteOpen(run, args[1] ?? textValue(path), mode), false);
+    assignName(scope, spellingOf(name), noteOpen(run, args[1] ?? textValue(path), mode), false);
   } else if (handle?.kind === 'handle') noteWrite(run, handle, concatenated(args), true);
   return unknownValue();
 }

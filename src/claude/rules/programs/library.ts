@@ -33,7 +33,6 @@ import {
   addTo,
   concatenated,
   fromTexts,
-  inDoubt,
   itemAt,
   knownText,
   listValue,
@@ -138,6 +137,8 @@ const FUNCTIONS = byNames<Builtin>({
   'Object.keys': keysIn,
   'Object.values': valuesIn,
   'Object.assign': (run, [target, ...more]) => (addTo(run, target, listValue(run, more)), target),
+  map: (run, [work, all]) =>
+    all && mapped(run, all, (item) => callValue(run, work, { args: [item], named: new Map() })),
   zip: (run, lists) =>
     mapped(run, lists[0], (_, key) =>
       listValue(
@@ -156,6 +157,12 @@ const FUNCTIONS = byNames<Builtin>({
 /** These touch no file, start no program and reach no network. */
 const HARMLESS =
   /^(len|range|int|float|bool|dict|min|max|sum|any|all|next|iter|repr|isinstance|exit|Number|Boolean|Map|Date|parseInt|undefined|__name__|\w*(Error|Exception|Exit)|sys\.(exit|std(out|err)(\.write)?)|process\.(exit|exitCode|std(out|err)\.write)|fs\.close|(re|textwrap|console|Math)\.\w+|Array\.isArray)$/;
+
+/** Importing one of these runs nothing of the project's or a package's. */
+export const STANDARD_MODULE =
+  /^(os|os\.path|sys|re|json|glob|shutil|pathlib|textwrap|io|codecs|copy|fileinput|fs|path|process)$/;
+
+const STARTS_PROGRAM = /^(system|popen|(posix_)?spawn|exec[lv]|fork|kill|binding|dlopen)/;
 
 const PROPERTIES = byNames<Builtin>({
   parent: parentFolder,
@@ -252,7 +259,7 @@ export function outsideValue(name: string): Value {
 
 /** To name a function is enough, since the program may hand it on. */
 export function noteUse(run: ProgramRun, { name }: { name: string }): void {
-  run.isUnderstood &&= FUNCTIONS.has(name) || HARMLESS.test(name);
+  run.isUnderstood &&= FUNCTIONS.has(name) || HARMLESS.test(name) || STANDARD_MODULE.test(name);
 }
 
 export function propertyOf(run: ProgramRun, value: Value, name: string): Value {
@@ -283,18 +290,19 @@ export function callMethod(run: ProgramRun, self: Value, name: string, given: Ca
   run.steps -= (knownText(self)?.length ?? 0) >> 8;
   if (method) return method(run, [self, ...given.args], given.named) ?? unknownValue();
   if (self.kind === 'list') self.isPartial = true;
+  // A module or a function may have been put where its value is lost.
+  run.isUnderstood &&= !STARTS_PROGRAM.test(name);
   // A path has more methods that change files than are listed here.
   if (self.kind === 'text')
     run.isUnderstood &&= /^(count|r?find|r?index|indexOf|search|match|is_?[A-Za-z]+)$/.test(name);
   return unknownCall(run, self.kind === 'text' ? undefined : self, given);
 }
 
-/** It may call the functions that it is given, write to the open files, and return any of the rest but a name. */
+/** It may write to the open files that it is given, and return any of the rest but a name. */
 function unknownCall(run: ProgramRun, self: Value | undefined, { args, named }: CallArguments): Value {
   const given = [...args, ...named.values()];
   const data = given.filter(({ kind }) => kind === 'unknown' || kind === 'list');
   for (const value of given) {
-    if (value.kind === 'function') inDoubt(run, () => value.call([]));
     if (value.kind === 'handle' && value.writes) noteWrite(run, value, unknownValue(...data), true);
   }
   return self ? partOf(self) : unknownValue(...data);

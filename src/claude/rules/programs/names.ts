@@ -1,6 +1,6 @@
 // The names in a program: where each is kept, and what an assignment, a parameter list or an import gives it.
-import { outsideValue, propertyOf } from './library.ts';
-import { cutTokens, itemsOfGroup, splitTokens, type Token } from './tokens.ts';
+import { outsideValue, propertyOf, STANDARD_MODULE } from './library.ts';
+import { cutTokens, itemsOfGroup, spellingOf, splitTokens, type Token } from './tokens.ts';
 import { itemAt, setValue, unknownValue, type ProgramRun, type Value, type Variable } from './values.ts';
 
 /** The names of one function call or block. */
@@ -11,10 +11,6 @@ export interface NameScope {
   /** The call that it belongs to, and what that returns. */
   call: { result?: Value };
 }
-
-/** Importing one of these runs nothing of the project's or a package's. */
-const STANDARD_MODULE =
-  /^(os|os\.path|sys|re|json|glob|shutil|pathlib|textwrap|io|codecs|copy|fileinput|fs|path|process)$/;
 
 export function innerScope(outer: NameScope, call: NameScope['call'] = outer.call): NameScope {
   return { run: outer.run, variables: new Map(), outer, call };
@@ -44,13 +40,13 @@ export function assignPattern(scope: NameScope, pattern: Token[], value: Value, 
   const isList = pattern.some(({ text }) => text === ',');
   if (!isList && head?.type !== 'group') {
     const name = pattern.find(({ type }) => type === 'name');
-    return name && assignName(scope, name.text, name === head ? value : unknownValue(value), isDeclared);
+    return name && assignName(scope, spellingOf(name), name === head ? value : unknownValue(value), isDeclared);
   }
   for (const [index, part] of splitTokens(isList ? pattern : itemsOfGroup(head), ',').entries()) {
     const isByKey = !isList && head?.text === '{';
     const [key, renamed = key] = isByKey ? cutTokens(part, ':', 'as') : [part];
     const item = isByKey
-      ? propertyOf(scope.run, value, key[0]?.text ?? '')
+      ? propertyOf(scope.run, value, spellingOf(key[0]))
       : itemAt(value, { kind: 'constant', value: index });
     assignPattern(scope, renamed, item, isDeclared);
   }
@@ -65,12 +61,12 @@ export function importedModule(run: ProgramRun, name: string): Value {
 /** `import a.b as c`, `from a import b`, and `import a, { b as c } from 'd'`. */
 export function followImport(scope: NameScope, tokens: Token[]): void {
   const { run } = scope;
-  const spelt = (words: Token[]): string => words.map(({ text }) => text).join('');
+  const spelt = (words: Token[]): string => words.map(spellingOf).join('');
   const source = tokens.find((token) => token.type === 'string');
   if (source) {
     const module = importedModule(run, String(source.parts[0]));
-    for (const token of cutTokens(tokens.slice(1), 'from')[0])
-      if (token.type !== 'sign' && token.text !== 'as') assignPattern(scope, [token], module, true);
+    for (const token of tokens.slice(1, -2))
+      if (token.type === 'name' || token.type === 'group') assignPattern(scope, [token], module, true);
     return;
   }
   const [from, names = []] = cutTokens(tokens, 'import');

@@ -3,6 +3,7 @@ import { attempt } from '../../../base/errors.ts';
 import { pathFrom } from '../shell/words.ts';
 import { madePath } from './file-access.ts';
 import {
+  type Replacement,
   choiceOf,
   concatenated,
   forEachItem,
@@ -32,6 +33,10 @@ export function isOne(count: Value | undefined): boolean {
   return count?.kind === 'constant' && count.value === 1;
 }
 
+export function replacedIn(text: string, { from, to, isOnce }: Replacement): string {
+  return isOnce ? text.replace(from, () => to) : text.replaceAll(from, () => to);
+}
+
 export function replaced(run: ProgramRun, text: Value, from: Value, given: Value, isOnce: boolean): Value {
   const to = given.kind === 'function' ? given.call([]) : given;
   if (from.kind !== 'text' || to.kind !== 'text') return unknownValue(text, to);
@@ -43,7 +48,7 @@ export function replaced(run: ProgramRun, text: Value, from: Value, given: Value
     (text.text.length / (old.length || 1)) * to.text.length < MAX_REPLACED_LENGTH
   ) {
     run.steps -= text.text.length >> 8;
-    return textValue(isOnce ? text.text.replace(old, () => to.text) : text.text.replaceAll(old, () => to.text));
+    return textValue(replacedIn(text.text, { from: old, to: to.text, isOnce }));
   }
   const file = isPlain && text.kind === 'unknown' ? text.file : undefined;
   return { ...unknownValue(text), file, replacement: { from: old, to: to.text, isOnce } };

@@ -3,7 +3,9 @@ export type Language = 'python' | 'javascript' | 'ruby' | 'perl';
 
 export type Token =
   /** Each statement ends with the sign `;`, whatever ends it in the source. */
-  | { type: 'name' | 'sign'; text: string }
+  | { type: 'keyword' | 'sign'; text: string }
+  /** Or a number. It has no `text`, since one language's keyword is another's variable. */
+  | { type: 'name'; text: ''; name: string }
   /** `flags` are those of a regular expression. */
   | { type: 'string'; text: ''; parts: (string | Token[])[]; flags?: string }
   /** `{}` is a block of statements, and `{` a dictionary. */
@@ -29,19 +31,39 @@ interface Scanner extends Pick<ScannedProgram, 'prose'> {
 interface Syntax {
   comment: RegExp;
   name: RegExp;
+  /** Those that matter to the reader. */
+  keyword: RegExp;
   /** The start of a string: its prefix, and its quote. */
   quote: RegExp;
 }
 
 const SYNTAX: Record<Language, Syntax> = {
-  python: { comment: /#.*/y, name: /\d[\w.]*|[\w\x80-\uffff]+/y, quote: /([rbfu]{0,2})('''|"""|['"])/iy },
+  python: {
+    keyword:
+      /^(and|as|assert|async|await|break|class|continue|def|del|elif|else|except|finally|for|from|global|if|import|in|is|lambda|nonlocal|not|or|pass|raise|return|try|while|with)$/,
+    comment: /#.*/y,
+    name: /\d[\w.]*|[\w\x80-\uffff]+/y,
+    quote: /([rbfu]{0,2})('''|"""|['"])/iy,
+  },
   javascript: {
+    keyword:
+      /^(as|async|await|break|catch|class|const|continue|delete|do|else|export|finally|for|function|if|import|in|let|new|of|return|switch|throw|try|typeof|var|void|while)$/,
     comment: /\/\/.*|\/\*[^]*?(?:\*\/|$)/y,
     name: /\d[\w.]*|[\w$\x80-\uffff]+/y,
     quote: /(String\.raw)?(['"`])/y,
   },
-  ruby: { comment: /#.*/y, name: /[$@]?\w+(?:[?!](?!=))?/y, quote: /()(['"`])/y },
-  perl: { comment: /#.*/y, name: /[$@]?\w+|\$[^\s{]/y, quote: /()(['"`])/y },
+  ruby: {
+    keyword: /^(and|begin|case|class|def|do|else|elsif|end|for|if|in|not|or|raise|return|unless|while)$/,
+    comment: /#.*/y,
+    name: /[$@]?\w+(?:[?!](?!=))?/y,
+    quote: /()(['"`])/y,
+  },
+  perl: {
+    keyword: /^(and|do|else|elsif|eq|for|foreach|if|local|my|ne|not|open|or|our|print|return|sub|unless|while)$/,
+    comment: /#.*/y,
+    name: /[$@]?\w+|\$[^\s{]/y,
+    quote: /()(['"`])/y,
+  },
 };
 
 const SIGN = /\.\.\.|[=!]==?|=[>~]|->|[<>+*/.|-]=|&&|\|\||\?[.?]|\+\+|--|::|<<|\*\*|[^]/y;
@@ -53,6 +75,7 @@ const PERL_SUBSTITUTION = /s([/|#!])((?:(?!\1)[^\\]|\\[^])*)\1((?:(?!\1)[^\\]|\\
 const PYTHON_COMPOUND = /^(if|elif|else|for|while|with|def|class|try|except|finally|async|match|case)$/;
 const RUBY_COMPOUND = /^(if|unless|while|for|def|begin|case|class)$/;
 const BEFORE_BLOCK = /^(\(|=>|else|try|catch|finally|do)$/;
+const BLANKS = /(?:[^\S\n]|\\\r?\n)*/y;
 const STATEMENT_END: Token = { type: 'sign', text: ';' };
 
 export function scanProgram(source: string, language: Language): ScannedProgram {
@@ -84,7 +107,7 @@ function indentedBlocks(scanner: Scanner): Token[] {
     if (line.length === 0) continue;
     while ((open.at(-1)?.indent ?? -1) >= indent) open.pop();
     const outer = open.at(-1)?.items ?? all;
-    const colon = PYTHON_COMPOUND.test(line[0]?.text ?? '') ? line.findIndex(({ text }) => text === ':') : -1;
+    const colon = PYTHON_COMPOUND.test(spellingOf(line[0])) ? line.findIndex(({ text }) => text === ':') : -1;
     if (colon >= 0) {
       const items = [...line.splice(colon).slice(1), STATEMENT_END];
       line.push({ type: 'group', text: '{}', items });
@@ -98,7 +121,7 @@ function indentedBlocks(scanner: Scanner): Token[] {
 function scanUntil(scanner: Scanner, closer: string, hasStatements: boolean): Token[] {
   const { source, language } = scanner;
   const tokens: Token[] = [];
-  for (take(scanner, /(?:[^\S\n]|\\\r?\n)*/y); scanner.at < source.length; take(scanner, /(?:[^\S\n]|\\\r?\n)*/y)) {
+  for (take(scanner, BLANKS); scanner.at < source.length; take(scanner, BLANKS)) {
     const start = scanner.at;
     const comment = take(scanner, SYNTAX[language].comment)?.[0];
     if (comment !== undefined) {
@@ -108,7 +131,7 @@ function scanUntil(scanner: Scanner, closer: string, hasStatements: boolean): To
       continue;
     }
     const token = nextToken(scanner, tokens);
-    if (token.type !== 'string' && token.text === closer) break;
+    if (token.text !== '' && token.text === closer) break;
     if (token.text === '\n') {
       take(scanner, /\s*/y);
       if (hasStatements && language !== 'perl' && !continuesStatement(scanner, tokens)) tokens.push(STATEMENT_END);
@@ -124,6 +147,11 @@ function scanUntil(scanner: Scanner, closer: string, hasStatements: boolean): To
     }
   }
   return tokens;
+}
+
+/** Perl's `@files` and `$files[0]` are one variable. */
+function nameToken(name: string): Token {
+  return { type: 'name', text: '', name: name.replace(/^@/, '$') };
 }
 
 function continuesStatement(scanner: Scanner, tokens: Token[]): boolean {
@@ -161,7 +189,10 @@ function nextToken(scanner: Scanner, earlier: Token[]): Token {
   const name = take(scanner, SYNTAX[language].name)?.[0];
   if (language === 'ruby' && name === 'do')
     return { type: 'group', text: '{}', items: scanUntil(scanner, 'end', true) };
-  if (name !== undefined) return { type: 'name', text: name.replace(/^@/, '$') };
+  if (name !== undefined) {
+    const isMember = /^\??\.$/.test(previous?.text ?? '') || (language === 'javascript' && peek(scanner, /:/y));
+    return !isMember && SYNTAX[language].keyword.test(name) ? { type: 'keyword', text: name } : nameToken(name);
+  }
   const sign = take(scanner, SIGN)?.[0] ?? '';
   if (sign !== '(' && sign !== '[' && sign !== '{') return { type: 'sign', text: sign };
   const followsCall = language === 'ruby' && previous?.type === 'name';
@@ -190,7 +221,7 @@ function stringToken(scanner: Scanner, prefix: string, quote: string): Token {
     const code = interpolation && take(scanner, interpolation)?.[0];
     if (code) {
       endPart(at);
-      parts.push(code.endsWith('{') ? scanUntil(scanner, '}', false) : [{ type: 'name', text: code }]);
+      parts.push(code.endsWith('{') ? scanUntil(scanner, '}', false) : [nameToken(code)]);
       [start, text] = [scanner.at, ''];
     } else if (language === 'python' && interpolation && take(scanner, /\{\{|\}\}/y)) text += source[at];
     else text += escapedText(scanner, prefix, quote) ?? take(scanner, /[^\\'"`{}$#]+|[^]/y)?.[0];
@@ -227,6 +258,10 @@ export function splitTokens(tokens: Token[], ...separators: string[]): Token[][]
 export function cutTokens(tokens: Token[], ...separators: string[]): [Token[], Token[]?, string?] {
   const index = tokens.findIndex(({ text }) => separators.includes(text));
   return index < 0 ? [tokens] : [tokens.slice(0, index), tokens.slice(index + 1), tokens[index]?.text];
+}
+
+export function spellingOf(token: Token | undefined): string {
+  return token?.type === 'name' ? token.name : (token?.text ?? '');
 }
 
 export function itemsOfGroup(token: Token | undefined): Token[] {

@@ -10,7 +10,7 @@ export type Value =
   | ListValue
   | UnknownValue
   | { kind: 'handle'; path: Value; writes?: FileWrite[]; doubts: number }
-  | { kind: 'function'; call(args: Value[], named?: Map<string, Value>): Value }
+  | { kind: 'function'; call(args: Value[], named?: Map<string, Value>): Value; wasCalled?: boolean }
   /** What the program does not define, by its dotted name: `os.path.join`. */
   | { kind: 'outside'; name: string };
 

@@ -99,12 +99,12 @@ function blockScope(scope: NameScope): NameScope {
 
 function followBranch(scope: NameScope, keyword: string, rest: Token[], wasTaken: boolean | undefined): Value {
   if (keyword === 'else' && rest[0]?.text === 'if') return followBranch(scope, 'elif', rest.slice(1), wasTaken);
-  const isReached = /^el/.test(keyword) ? truthOf(negated(testedValue(wasTaken))) : true;
+  const isReached = keyword.startsWith('el') ? truthOf(negated(testedValue(wasTaken))) : true;
   if (isReached === false) return testedValue(true);
   scope.run.isUnderstood &&= keyword !== 'class';
   const [header, body] = keyword === 'else' && rest[0]?.text !== '{}' ? [[], rest] : headerAndBody(scope, rest);
   const test = /^(except|catch)$/.test(keyword) ? unknownValue() : valueOfExpression(scope, header);
-  const holds = keyword === 'else' || (/if$/.test(keyword) ? truthOf(test) : undefined);
+  const holds = keyword === 'else' || (keyword.endsWith('if') ? truthOf(test) : undefined);
   if (holds && isReached) followBlock(blockScope(scope), body);
   else if (holds !== false) inDoubt(scope.run, () => followBlock(blockScope(scope), body));
   return testedValue(holds || (isReached ? holds : undefined));

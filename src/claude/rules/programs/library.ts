@@ -248,7 +248,7 @@ const METHODS = byNames<Builtin>({
       (item) => applied(test, [item]),
     ),
   some: (run, [all, test]) => test && anyHolds(mapped(run, all, (item) => applied(test, [item]))),
-  then: (_, [value, work]) => work && applied(work, [value]),
+  'then yield_self': (_, [value, work]) => work && applied(work, [value]),
 });
 
 /** One spelling for `node:fs/promises`, `fs.promises` and `fs`, and for a function and its `Sync` twin. */

@@ -107,8 +107,9 @@ function busyEvents(invocation: Invocation): CodexEvent[] {
     ...(all.some(({ hasAskRelay }) => hasAskRelay) && hookEvents.includes('PermissionRequest') ? BEFORE_CALL : []),
     ...(hasInstructionsForCalls(invocation) ? ['PostToolUse' as const] : []),
     ...(hasKeptFiles(state) ? ['SessionEnd' as const] : []),
-    // With no transcript from Codex, the hooks' own is made from these events.
-    ...(hooks.length > 0 && !payload.transcript_path ? AFTER_WORK : []),
+    // The hooks' transcript takes in a subagent's end. With none from Codex, it is made from all these events.
+    ...(hooks.length > 0 ? ['SubagentStop' as const] : []),
+    ...(hooks.length > 0 && !payload.transcript_path ? ['PreToolUse' as const, ...AFTER_WORK] : []),
   ];
 }
 

@@ -1,10 +1,11 @@
-import { lstatSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { lstatSync, mkdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { realPathOf, removeQuietly } from '../base/disk.ts';
 import { attempt, UserError } from '../base/errors.ts';
 import { shortHash } from '../base/hash.ts';
+import { leaveTicket } from '../base/tickets.ts';
 import type { Places } from '../model/places.ts';
 
 const PATIENCE_MS = 60_000;
@@ -53,21 +54,8 @@ function ticketFolder(): string | undefined {
 
 /** Leaves the ticket, and returns the process of a live run that guards one of the same folders. */
 function enter(folder: string, ticket: string): number | undefined {
-  try {
-    writeFileSync(join(folder, ticket), '');
-  } catch {
-    return undefined;
-  }
   const guarded = ticket.split('-').slice(1);
-  for (const name of readdirSync(folder).filter((other) => other !== ticket)) {
-    const [pid, ...theirs] = name.split('-');
-    const age = Date.now() - (lstatSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
-    if (age > STALE_MS || !isRunning(Number(pid))) removeQuietly(join(folder, name));
-    else if (theirs.some((one) => guarded.includes(one))) return Number(pid);
-  }
-  return undefined;
-}
-
-function isRunning(pid: number): boolean {
-  return pid > 0 && pid !== process.pid && attempt(() => process.kill(pid, 0)) === true;
+  const others = attempt(() => leaveTicket(folder, ticket, STALE_MS))?.map((name) => name.split('-'));
+  const [pid] = others?.find(([, ...theirs]) => theirs.some((one) => guarded.includes(one))) ?? [];
+  return pid === undefined ? undefined : Number(pid);
 }

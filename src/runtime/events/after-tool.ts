@@ -3,33 +3,28 @@ import { uniqueBy, unique } from '../../base/collections.ts';
 import { objectAt, isJsonObject, type Json } from '../../base/json.ts';
 import { mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { isExit1AnAnswer } from '../../claude/rules/shell/looking.ts';
-import { isCallOfItsOwn, toolFields, collectMail, fire } from '../hooks/fire.ts';
+import { toolFields, collectMail, fire } from '../hooks/fire.ts';
 import { hasHooksFor } from '../hooks/select.ts';
 import { instructionContext, searchedFiles } from '../instructions/context.ts';
 import { fireInstructionsLoaded } from '../instructions/loaded.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
-import { actionOf, type Action } from '../tools/action.ts';
+import { isCallOfItsOwn, actionOf, type Action } from '../tools/action.ts';
 import { withRealChanges, isFileChange } from '../tools/changes.ts';
-import { toolResponse } from '../tools/responses.ts';
+import { toolResponse, failureOf, shellOutcome } from '../tools/responses.ts';
 import { rememberTodos } from '../tools/twins.ts';
-import { recordIfEphemeral } from '../transcript/claude.ts';
+import { recordIfEphemeral, recordCallEnd } from '../transcript/claude.ts';
 import { finishedCall } from '../transcript/codex.ts';
 import { contentText, toolMessages } from '../transcript/messages.ts';
 import { withHalt } from './stop.ts';
-
-/** Where Codex cuts a command's output. */
-const MAX_COMMAND_OUTPUT = 40_000;
 
 export async function postToolUse(invocation: Invocation): Promise<Verdict> {
   const { payload } = invocation;
   const action = withRealChanges(invocation, actionOf(invocation));
   const { calls } = action;
   const own = calls.filter(isCallOfItsOwn);
-  const { tool_response: response, tool_use_id: id } = payload;
+  const { tool_response: response } = payload;
   const output = contentText(isJsonObject(response) ? response.content : response);
-  recordIfEphemeral(invocation, () =>
-    own.flatMap(({ name, input }, index) => toolMessages(`${id}_${index}`, name, input, output, false)),
-  );
+  recordCallEnd(invocation, action);
 
   const hasHooks = hasHooksFor(invocation, 'PostToolUse', 'PostToolUseFailure');
   const verdicts = hasHooks ? await askHooks(invocation, action) : [];
@@ -59,12 +54,13 @@ export async function postToolUse(invocation: Invocation): Promise<Verdict> {
 
 async function askHooks(invocation: Invocation, action: Action): Promise<Verdict[]> {
   const { calls } = action;
-  const { output: printed, error, duration } = shellOutcome(invocation, action);
+  const outcome = shellOutcome(invocation, action);
+  const { output: printed, duration } = outcome;
   const verdicts: Verdict[] = [];
   for (const call of calls) {
     const fields = toolFields(invocation, calls, call);
-    // A patch or a read inside a command that failed later on has still happened.
-    if (error !== undefined && (call === calls[0] || call.name === 'PowerShell')) {
+    const error = failureOf(outcome, action, call);
+    if (error !== undefined) {
       const failure = { ...fields, error, is_interrupt: false, duration_ms: duration };
       verdicts.push(await fire(invocation, 'PostToolUseFailure', failure, call));
       continue;
@@ -84,24 +80,6 @@ async function askHooks(invocation: Invocation, action: Action): Promise<Verdict
 function fitsTool(output: Json, { name }: ToolCall): boolean {
   const required = name === 'Bash' ? ['stdout', 'stderr', 'interrupted'] : [];
   return name.startsWith('mcp__') || (isJsonObject(output) && required.every((key) => key in output));
-}
-
-function shellOutcome(
-  { payload }: Invocation,
-  { shell }: Action,
-): { output?: string; error?: string; duration?: number } {
-  const finished = shell && finishedCall(payload);
-  if (!shell || !finished) return {};
-  const { secs = 0, nanos = 0 } = objectAt(finished.duration);
-  const duration = Math.round(Number(secs) * 1000 + Number(nanos) / 1e6);
-  // Of a slow command, such as a test run, Codex reports only what came since the model last looked.
-  const reported = contentText(payload.tool_response);
-  const whole = contentText(finished.aggregated_output).slice(-MAX_COMMAND_OUTPUT);
-  const output = whole.endsWith(reported) ? whole : reported;
-
-  const code = Number(finished.exit_code ?? 0);
-  if (code === 0 || (code === 1 && isExit1AnAnswer(shell.script))) return { output, duration };
-  return { error: `Exit code ${code}\n${output}`.trimEnd(), duration };
 }
 
 /** A hook's new output, which has the shape of `tool_response`, as the text that the model would have seen. */

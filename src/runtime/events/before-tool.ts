@@ -8,7 +8,9 @@ import type { Invocation } from '../open/invocation.ts';
 import { actionOf, rememberShellPatches, type Action } from '../tools/action.ts';
 import { keepTaskAddition } from '../tools/agents.ts';
 import { keepFiles } from '../tools/changes.ts';
+import { keepOverwritten } from '../tools/responses.ts';
 import { rewriteOf } from '../tools/rewrite.ts';
+import { recordCallStart } from '../transcript/claude.ts';
 import { reasonToAsk, seekApproval, rememberAllowed, rememberPatchFolder } from './ask.ts';
 import { earlierHalt, noteToolCall, withHalt } from './stop.ts';
 
@@ -26,6 +28,7 @@ export async function preToolUse(invocation: Invocation): Promise<Verdict> {
   const action = actionOf(invocation);
   const { calls } = action;
   rememberShellPatches(invocation, action);
+  recordCallStart(invocation, action);
   const answers = await fireBeforeCalls(invocation, 'PreToolUse', action);
   const { verdict, updates } = answers;
   const ruled = isRefused(verdict) ? verdict : await checkAgainstRules(invocation, action, answers);

@@ -1,7 +1,7 @@
 // Hands a Codex event to its handler, and fires the Claude events that need none. The handlers of the events that
 // begin a context or a turn are here too.
 import type { JsonObject } from '../../base/json.ts';
-import { mergeVerdicts, verdictOf, type Verdict, isRefusedOrHalted } from '../../claude/rules/hooks/verdict.ts';
+import { mergeVerdicts, verdictOf, type Verdict, isRefusedOrHalted, isRefused } from '../../claude/rules/hooks/verdict.ts';
 import { type CodexEvent, codexEventsOf, type ClaudeEvent } from '../../model/hooks.ts';
 import { DRILL_MODEL, DRILL_REFUSAL } from '../../model/protocol.ts';
 import { noteTypedSkills } from '../approvals/decision.ts';
@@ -19,8 +19,9 @@ import { takeForFork, expandPrompt } from '../prompt/typed.ts';
 import { tooOldRefusal } from '../system/codex.ts';
 import { taskAdditions } from '../tools/agents.ts';
 import { dropKeptFiles } from '../tools/changes.ts';
-import { recordIfEphemeral } from '../transcript/claude.ts';
-import { contentText, userMessage } from '../transcript/messages.ts';
+import { recordIfEphemeral, recordRefusal, recordSubagent } from '../transcript/claude.ts';
+import { contentText, userMessage, compaction } from '../transcript/messages.ts';
+import { promptMessage } from '../transcript/rollout.ts';
 import { postToolUse } from './after-tool.ts';
 import { permissionRequest } from './ask.ts';
 import { preToolUse } from './before-tool.ts';
@@ -30,11 +31,10 @@ import { stop, stopping, afterPlanApproval } from './stop.ts';
 const HANDLERS: Partial<Record<CodexEvent, (invocation: Invocation) => Promise<Verdict> | Verdict>> = {
   SessionStart: sessionStart,
   UserPromptSubmit: userPromptSubmit,
-  PreToolUse: async (invocation) =>
-    refusedOnce(invocation, await withInlineShell(invocation, await preToolUse(invocation))),
+  PreToolUse: judgeCall,
   PermissionRequest: permissionRequest,
   PostToolUse: (invocation) => postToolUse(withoutInlineShell(invocation)),
-  PostCompact: (invocation) => verdictOf({ contexts: instructionContext(invocation) }),
+  PostCompact: postCompact,
   SubagentStart: subagentStart,
   SubagentStop: (invocation) => stopping(invocation, 'SubagentStop'),
   Stop: stop,
@@ -101,14 +101,26 @@ function sessionEnd({ state }: Invocation): Verdict {
   return verdictOf();
 }
 
+async function judgeCall(invocation: Invocation): Promise<Verdict> {
+  const verdict = await withInlineShell(invocation, await preToolUse(invocation));
+  if (isRefused(verdict)) recordRefusal(invocation, verdict.blocks.join('\n'));
+  return refusedOnce(invocation, verdict);
+}
+
+function postCompact(invocation: Invocation): Verdict {
+  recordIfEphemeral(invocation, () => compaction(''));
+  return verdictOf({ contexts: instructionContext(invocation) });
+}
+
 function subagentStart(invocation: Invocation): Verdict {
+  recordSubagent(invocation, agentName(invocation));
   const sources = [instructionContext, memoryContext, takeForFork, taskAdditions];
   return verdictOf({ contexts: sources.flatMap((source) => source(invocation)) });
 }
 
 async function userPromptSubmit(invocation: Invocation): Promise<Verdict> {
   const { prompt = '', agent_id: agent } = invocation.payload;
-  recordIfEphemeral(invocation, () => [userMessage(prompt)]);
+  recordIfEphemeral(invocation, () => [promptMessage(invocation, prompt, agent)]);
   // A subagent's task is written by the model. Claude calls no prompt hook for it, and it must start no
   // inline shell, which runs outside the sandbox.
   if (agent !== undefined) return verdictOf();

@@ -9,8 +9,9 @@ import { agentName, hasHooksFor } from '../hooks/select.ts';
 import { sessionEnvironment } from '../open/environment.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { isUnattended } from '../open/turn.ts';
-import { recordIfEphemeral, tagRestorer, withEscapingExplained } from '../transcript/claude.ts';
+import { recordSubagent, recordIfEphemeral } from '../transcript/claude.ts';
 import { proposedPlan } from '../transcript/codex.ts';
+import { tagRestorer, withEscapingExplained } from '../transcript/escaping.ts';
 import { assistantMessage, stopFeedback, contentText } from '../transcript/messages.ts';
 
 /** What Codex's terminal UI sends when the person accepts a plan. */
@@ -31,6 +32,7 @@ export async function stopping(invocation: Invocation, event: 'Stop' | 'Subagent
   const { payload } = invocation;
   const reply = tagRestorer(invocation)(contentText(payload.last_assistant_message));
   recordIfEphemeral(invocation, () => (reply ? [assistantMessage(reply)] : []));
+  recordSubagent(invocation, agentName(invocation));
   if (earlierHalt(invocation) !== undefined) return verdictOf();
 
   const isPastCap = isPastStopCap(invocation);

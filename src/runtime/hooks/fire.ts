@@ -9,7 +9,7 @@ import { HOOK_EVENTS, type ClaudeEvent } from '../../model/hooks.ts';
 import { withoutSteering } from '../guards/steering.ts';
 import type { Invocation, ToolCall, CodexPayload } from '../open/invocation.ts';
 import { OWNER_ONLY } from '../open/state.ts';
-import type { Action } from '../tools/action.ts';
+import { callId, isCallOfItsOwn, type Action } from '../tools/action.ts';
 import { mcpServerOf, isTaskCall } from '../tools/twins.ts';
 import { runHooks } from './run.ts';
 import { inCommandFolder, isInBackground, selectHooks, type Firing, type Selected } from './select.ts';
@@ -122,22 +122,15 @@ function lettersIn(file: string): Letter[] {
   return (textAt(file, Infinity) ?? '').split('\n').flatMap((line) => (parsedJson(line) as Letter | undefined) ?? []);
 }
 
-/** The fields that name one of the calls. Each gets an id of its own, which is the same before and after it runs. */
+/** The fields that name one of the calls. */
 export function toolFields(invocation: Invocation, calls: ToolCall[], call: ToolCall): JsonObject {
-  const { tool_use_id: id } = invocation.payload;
-  const index = calls.indexOf(call);
   const server = call.name.startsWith('mcp__') ? mcpServerOf(invocation) : undefined;
   return {
     tool_name: call.name,
     tool_input: call.input,
-    tool_use_id: id === undefined || index === 0 ? id : `${id}_${index}`,
+    tool_use_id: callId(invocation, calls, call),
     mcp_server: server && { name: server.name },
   };
-}
-
-/** It is more than a part or another view of the same action's other calls. */
-export function isCallOfItsOwn({ isPartOfShell, isForHooksOnly, restates }: ToolCall): boolean {
-  return !isPartOfShell && !isForHooksOnly && !restates;
 }
 
 /** One call after another, as Claude makes its edits. The first that is refused stops the whole patch or command. */

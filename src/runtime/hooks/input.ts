@@ -7,9 +7,11 @@ import { agentName, type Firing } from './select.ts';
 /** Makes the line that Claude would write to a hook's standard input, given the folder that the hook runs in. */
 export function hookInput(invocation: Invocation, { event, fields, call }: Firing): (cwd: string) => string {
   const { payload, startDir } = invocation;
+  // Inside a subagent too the path is the conversation's, and a hook finds the subagent's own below it.
+  const ofAgent = payload.agent_id === undefined ? undefined : claudeTranscript(invocation, payload.agent_id);
   const transcripts = {
     transcript_path: claudeTranscript(invocation),
-    agent_transcript_path: event === 'SubagentStop' ? claudeTranscript(invocation, payload.agent_id) : undefined,
+    agent_transcript_path: event === 'SubagentStop' ? ofAgent : undefined,
   };
   return (cwd) =>
     `${JSON.stringify({

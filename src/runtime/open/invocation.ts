@@ -1,10 +1,10 @@
 // What every part of the runtime is handed.
-import type { SessionState } from './state.ts';
 import type { Checkout } from '../../base/checkout.ts';
 import type { Json, JsonObject } from '../../base/json.ts';
 import type { ShellScript } from '../../claude/rules/shell/script.ts';
 import type { CodexEvent } from '../../model/hooks.ts';
 import type { Table } from '../../model/table/table.ts';
+import type { SessionState } from './state.ts';
 
 /** What Codex writes to a hook's standard input. */
 export interface CodexPayload extends JsonObject {
@@ -59,6 +59,17 @@ export interface Invocation {
   state: SessionState;
   /** True in exactly one entry for this Codex event: the first that asks. */
   claimForEvent(key: string): boolean;
+  /** The payload is made for a call that ran earlier, to put it into the transcript. */
+  past?: PastCall;
+}
+
+/** What is known of a call whose event is over. The times are in milliseconds. */
+export interface PastCall {
+  askedAt: number;
+  endedAt: number;
+  output: string;
+  /** Its record in Codex's transcript. */
+  item?: JsonObject;
 }
 
 /** A tool call as Claude Code would have made it. One Codex call can be several. */

@@ -6,23 +6,16 @@ import { shortHash } from '../../base/hash.ts';
 import { textField } from '../../base/json.ts';
 import { foldersUp, isWithin, pathWithin, slashed } from '../../base/paths.ts';
 import type { Dialect } from '../../claude/rules/shell/dialects.ts';
-import { filesNamedBy } from '../../claude/rules/shell/files.ts';
+import { filesNamedBy, textChangesOf, type TextChange } from '../../claude/rules/shell/files.ts';
 import { linesShown, type LineRange } from '../../claude/rules/shell/lines.ts';
 import { showsLines } from '../../claude/rules/shell/looking.ts';
 import { type ShellScript, pipelineFrom, type ShellCommand } from '../../claude/rules/shell/script.ts';
 import { searchOf } from '../../claude/rules/shell/searches.ts';
-import type { Invocation, ToolCall } from '../open/invocation.ts';
-import { isPatchCall, patchCalls, patchChanges } from './patch-calls.ts';
+import type { Invocation, ToolCall, PastCall } from '../open/invocation.ts';
+import { wasFile } from './past.ts';
+import { isPatchCall, patchCalls, patchChanges, appendingEdit, editableText, editCall } from './patch-calls.ts';
 import { splitLines } from './patch.ts';
-import {
-  patchesIn,
-  shellRun,
-  touchedFiles,
-  type ShellRun,
-  type TouchedFile,
-  touchedText,
-  filesOnDisk,
-} from './shell.ts';
+import { patchesIn, shellRun, touchedFiles, type ShellRun, type TouchedFile, touchedText, filesOnDisk } from './shell.ts';
 import { twinCalls } from './twins.ts';
 import { writesOf } from './writes.ts';
 
@@ -72,6 +65,17 @@ export function actionOf(invocation: Invocation, dialect?: Dialect): Action {
   return { calls, shell, runs: readings.flatMap((one) => one.runs), files, mentioned, readings };
 }
 
+/** It is more than a part or another view of the same action's other calls. */
+export function isCallOfItsOwn({ isPartOfShell, isForHooksOnly, restates }: ToolCall): boolean {
+  return !isPartOfShell && !isForHooksOnly && !restates;
+}
+
+/** Each call has an id of its own. Those that may differ before and after the action come last, and shift no other. */
+export function callId({ payload }: Invocation, calls: ToolCall[], call: ToolCall): string | undefined {
+  const index = [...calls.filter(isCallOfItsOwn), ...calls.filter((other) => !isCallOfItsOwn(other))].indexOf(call);
+  return payload.tool_use_id === undefined || index === 0 ? payload.tool_use_id : `${payload.tool_use_id}_${index}`;
+}
+
 function callKey({ name, input }: ToolCall): string {
   return JSON.stringify([name, input]);
 }
@@ -114,7 +118,7 @@ function shellCalls(invocation: Invocation, run: ShellRun, script: ShellScript, 
     { name: 'Bash', input: { ...input, command }, script },
     ...(run.script.isPowerShell ? [{ name: 'PowerShell', input: { command }, script, isPartOfShell: true }] : []),
     ...shellParts(invocation, run, writes),
-    ...patches.flatMap(({ text, folder }) => patchCalls(text, { folder, cwd, isApplied })),
+    ...patches.flatMap(({ text, folder }) => patchCalls(text, { folder, cwd, isApplied, past: invocation.past })),
   ];
 }
 
@@ -139,7 +143,7 @@ function withRealProject({ payload, projectDir }: Invocation, call: ToolCall): T
 /** Codex announces some shell patches a second time. That event is skipped only if the first showed the same changes. */
 function ownPatchCalls(invocation: Invocation, text: string): ToolCall[] {
   const { hook_event_name: event, parent_tool_use_id: parent, cwd } = invocation.payload;
-  const calls = patchCalls(text, { folder: cwd, cwd, isApplied: event === 'PostToolUse' });
+  const calls = patchCalls(text, { folder: cwd, cwd, isApplied: event === 'PostToolUse', past: invocation.past });
   const isRepeat =
     event === 'PreToolUse' &&
     typeof parent === 'string' &&
@@ -170,10 +174,10 @@ function reads(invocation: Invocation, command: ShellCommand, run: ShellRun): To
   const shown = showsLines(command) ? filesNamedBy(command).filter(({ access }) => access === 'show') : [];
   const paths = filesOnDisk(shown, command, run).map(({ path }) => path);
   return paths
-    .filter((path) => statOf(path)?.isFile())
+    .filter((path) => wasFile(path, invocation.past))
     .slice(0, MAX_LOOKS)
     .flatMap((path) => {
-      const ranges = linesShown(pipelineFrom(command), () => splitLines(touchedText(path) ?? ''));
+      const ranges = linesShown(pipelineFrom(command), () => splitLines(touchedText(path, invocation.past) ?? ''));
       return skillCall(invocation, path) ?? ranges.map((range) => readCall(path, range));
     });
 }

@@ -13,7 +13,7 @@ const BUILT_IN_AGENTS: TableAgent[] = [
 
 const CIPHERTEXT = /^(gAAAA\S*|[\w+/=-]{80,})$/;
 /** What hooks get instead, since a scanner would take the ciphertext for a leaked key. */
-const HIDDEN_TASK = '[Codex has encrypted this task.]';
+export const HIDDEN_TASK = '[Codex has encrypted this task.]';
 
 /** Weakest first. */
 function knownAgents({ all }: Invocation): TableAgent[] {

@@ -6,19 +6,8 @@ import { textField } from '../../base/json.ts';
 import { slashed } from '../../base/paths.ts';
 import { replacedIn } from '../../claude/rules/programs/operations.ts';
 import { quoteForShell } from '../../claude/rules/shell/words.ts';
-import type { ToolCall } from '../open/invocation.ts';
-import {
-  narrowed,
-  unpatched,
-  parsePatch,
-  changesIn,
-  changesTo,
-  joinLines,
-  type ChangedLines,
-  type Chunk,
-  type PatchSection,
-  splitLines,
-} from './patch.ts';
+import type { ToolCall, PastCall } from '../open/invocation.ts';
+import { narrowed, unpatched, parsePatch, changesIn, changesTo, joinLines, type ChangedLines, type Chunk, type PatchSection, splitLines } from './patch.ts';
 import { touchedText, resolveSpelt } from './shell.ts';
 
 /** A call, with the part of a patch that it stands for. */
@@ -32,6 +21,7 @@ interface PatchPlace {
   /** Where the paths of `rm` and `mv` start from. */
   cwd: string;
   isApplied: boolean;
+  past?: PastCall;
 }
 
 interface TextEdit {
@@ -82,7 +72,7 @@ export function patchCalls(text: string, place: PatchPlace): PatchCall[] {
  * A hook that guards a path against edits also hears of a file that leaves it or comes to it. Once the patch is
  * applied it hears only of those that are there, since Claude never shows a formatter a missing file.
  */
-function sectionCalls(section: PatchSection, path: string, { folder, cwd, isApplied }: PatchPlace): ToolCall[] {
+function sectionCalls(section: PatchSection, path: string, { folder, cwd, isApplied, past }: PatchPlace): ToolCall[] {
   const command = (program: string, ...paths: string[]): ToolCall => ({
     name: 'Bash',
     input: { command: [program, ...paths.map((each) => asArgument(each, cwd))].join(' ') },
@@ -90,10 +80,10 @@ function sectionCalls(section: PatchSection, path: string, { folder, cwd, isAppl
   const notice = (file: string, edit: TextEdit): ToolCall => ({ ...editCall(file, edit), isForHooksOnly: true });
   const departure = (oldString: string): ToolCall[] => (isApplied ? [] : [notice(path, { oldString, newString: '' })]);
   if (section.type === 'add') return [writeCall(path, section.content)];
-  if (section.type === 'delete') return [command('rm', path), ...departure(editableText(path) ?? '')];
+  if (section.type === 'delete') return [command('rm', path), ...departure(editableText(path, past) ?? '')];
 
   const destination = resolveSpelt(folder, section.movesTo ?? section.path);
-  const current = editableText(isApplied ? destination : path);
+  const current = editableText(isApplied ? destination : path, past);
   const before = isApplied && current !== undefined ? unpatched(current, section.chunks) : current;
   const edits = editsFor(before, section.chunks).map((edit) => editCall(destination, edit));
   if (destination === path) return edits.length > 0 ? edits : [editCall(path, NO_CHANGE)];
@@ -109,8 +99,8 @@ function asArgument(path: string, cwd: string): string {
 }
 
 /** Claude's tools show a file with LF line ends, whatever it has. */
-export function editableText(path: string): string | undefined {
-  const text = touchedText(path);
+export function editableText(path: string, past?: PastCall): string | undefined {
+  const text = touchedText(path, past);
   return text && withPlainLineEnds(text);
 }
 

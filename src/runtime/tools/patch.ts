@@ -93,6 +93,11 @@ export function joinLines(lines: string[]): string {
   return lines.map((line) => `${line}\n`).join('');
 }
 
+/** The old or the new lines of a chunk, without their signs. */
+export function sideOf(lines: string[], sign: '-' | '+'): string[] {
+  return lines.filter((line) => line.startsWith(' ') || line.startsWith(sign)).map((line) => line.slice(1));
+}
+
 function seek(lines: string[], wanted: string[], from: number): number | undefined {
   for (const plain of COMPARISONS) {
     for (let start = from; start + wanted.length <= lines.length; start++) {

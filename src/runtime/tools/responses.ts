@@ -1,11 +1,46 @@
 // The results that Claude's tools would have given, for the hooks that run after a call.
 import { structuredPatch } from 'diff';
-import { isJsonObject, objectsIn, textField, type Json, type JsonObject } from '../../base/json.ts';
-import type { Invocation, ToolCall } from '../open/invocation.ts';
+import { isJsonObject, objectsIn, textField, type Json, type JsonObject, textsOf, objectAt } from '../../base/json.ts';
+import { isExit1AnAnswer } from '../../claude/rules/shell/looking.ts';
+import type { Invocation, ToolCall, PastCall } from '../open/invocation.ts';
+import { finishedCall } from '../transcript/codex.ts';
+import { contentText } from '../transcript/messages.ts';
+import type { Action } from './action.ts';
+import { wasThereBefore } from './past.ts';
 import { edited, isPatchCall } from './patch-calls.ts';
 import { splitLines } from './patch.ts';
 import { touchedText } from './shell.ts';
 import { earlierTodos, isTaskCall, type TaskCall } from './twins.ts';
+
+/** How a command ended, as far as Codex's transcript says. */
+interface ShellOutcome {
+  output?: string;
+  error?: string;
+  duration?: number;
+}
+
+/** Where Codex cuts a command's output. */
+export const MAX_COMMAND_OUTPUT = 40_000;
+
+export function shellOutcome(invocation: Invocation, { shell }: Action): ShellOutcome {
+  const finished = shell && finishedCall(invocation);
+  if (!shell || !finished) return {};
+  const { secs = 0, nanos = 0 } = objectAt(finished.duration);
+  const duration = Math.round(Number(secs) * 1000 + Number(nanos) / 1e6);
+  // Of a slow command, such as a test run, Codex reports only what came since the model last looked.
+  const reported = contentText(invocation.payload.tool_response);
+  const whole = contentText(finished.aggregated_output).slice(-MAX_COMMAND_OUTPUT);
+  const output = whole.endsWith(reported) ? whole : reported;
+
+  const code = Number(finished.exit_code ?? 0);
+  if (code === 0 || (code === 1 && isExit1AnAnswer(shell.script))) return { output, duration };
+  return { error: `Exit code ${code}\n${output}`.trimEnd(), duration };
+}
+
+/** A patch or a read inside a command that failed later on has still happened. */
+export function failureOf({ error }: ShellOutcome, { calls }: Action, call: ToolCall): string | undefined {
+  return call === calls[0] || call.name === 'PowerShell' ? error : undefined;
+}
 
 /** Claude's `tool_response` for a call that succeeded. `printed` is a command's whole output, where that is known. */
 export function toolResponse(invocation: Invocation, call: ToolCall, printed?: string): Json {
@@ -21,7 +56,7 @@ export function toolResponse(invocation: Invocation, call: ToolCall, printed?: s
       return { stdout, stderr: '', interrupted: false, isImage: false, noOutputExpected: false };
     }
     case 'Read':
-      return call.isPartOfShell ? textResponse(input) : imageResponse(response);
+      return call.isPartOfShell ? textResponse(input, invocation.past) : imageResponse(response);
     case 'Grep':
       return grepResponse(input, splitLines(output));
     case 'Glob':
@@ -29,11 +64,11 @@ export function toolResponse(invocation: Invocation, call: ToolCall, printed?: s
     case 'Skill':
       return { success: true, commandName: input.skill };
     case 'Write':
-      return writeResponse(call);
+      return writeResponse(call, invocation.past);
     case 'Edit':
       return editResponse(call);
     case 'Agent':
-      return agentResponse(input, output);
+      return agentResponse(input, output, finishedCall(invocation));
     case 'TodoWrite':
       return { oldTodos: earlierTodos(invocation), newTodos: input.todos };
     default:
@@ -41,12 +76,15 @@ export function toolResponse(invocation: Invocation, call: ToolCall, printed?: s
   }
 }
 
-function textResponse(input: JsonObject): JsonObject {
+/** Of a file that has changed since, only what the command printed is left. */
+function textResponse(input: JsonObject, past?: PastCall): JsonObject {
   const filePath = textField(input, 'file_path');
-  const all = (touchedText(filePath) ?? '').split('\n');
+  const all = touchedText(filePath, past)?.split('\n');
   const startLine = Number(input.offset ?? 1);
-  const lines = all.slice(startLine - 1, startLine - 1 + Number(input.limit ?? Infinity));
-  const file = { filePath, content: lines.join('\n'), numLines: lines.length, startLine, totalLines: all.length };
+  const lines =
+    all?.slice(startLine - 1, startLine - 1 + Number(input.limit ?? Infinity)) ?? (past?.output ?? '').split('\n');
+  const totalLines = all?.length ?? startLine - 1 + lines.length;
+  const file = { filePath, content: lines.join('\n'), numLines: lines.length, startLine, totalLines };
   return { type: 'text', file };
 }
 
@@ -66,11 +104,11 @@ function imageResponse(response: Json): JsonObject {
   return { type: 'image', file: { base64, type } };
 }
 
-function writeResponse({ input, before }: ToolCall): JsonObject {
+function writeResponse({ input, before }: ToolCall, past?: PastCall): JsonObject {
   const content = textField(input, 'content');
   const isUpdate = before !== undefined;
   return {
-    type: isUpdate ? 'update' : 'create',
+    type: isUpdate || wasThereBefore(textField(input, 'file_path'), past) ? 'update' : 'create',
     filePath: input.file_path,
     content,
     structuredPatch: isUpdate ? structuredHunks(before, content) : [],
@@ -99,8 +137,9 @@ function structuredHunks(before: string, after: string): JsonObject[] {
   return patch?.hunks.map((hunk) => ({ ...hunk })) ?? [];
 }
 
-/** Codex answers a spawn with JSON text that names the child by its id or by its task. */
-function agentResponse({ description, prompt }: JsonObject, output: string): JsonObject {
-  const agentId = /"(?:agent_id|task_name)":\s*"([^"]*)"/.exec(output)?.[1];
-  return { status: 'async_launched', agentId, description, prompt };
+/** Codex answers a spawn with JSON text that names the child by its id or by its task. Its record has the id. */
+function agentResponse({ description, prompt }: JsonObject, output: string, record: JsonObject = {}): JsonObject {
+  const [recorded] = textsOf(record.agent_thread_id ?? record.receiver_thread_ids);
+  const agentId = recorded ?? /"(?:agent_id|task_name)":\s*"([^"]*)"/.exec(output)?.[1];
+  return { isAsync: true, status: 'async_launched', agentId, description, prompt };
 }

@@ -7,15 +7,11 @@ import { attempt } from '../../base/errors.ts';
 import { relativePath } from '../../base/paths.ts';
 import { parseCommandLine, type Dialect } from '../../claude/rules/shell/dialects.ts';
 import { type Access, type FileUse, filesNamedBy } from '../../claude/rules/shell/files.ts';
-import {
-  knownInput,
-  knownOutput,
-  readingsOf,
-  type ShellCommand,
-  type ShellScript,
-} from '../../claude/rules/shell/script.ts';
+import { knownInput, knownOutput, readingsOf, type ShellCommand, type ShellScript } from '../../claude/rules/shell/script.ts';
 import { programAndArgs, layersOf, programOf } from '../../claude/rules/shell/words.ts';
 import { expandBraces } from '../../claude/rules/wildcards.ts';
+import type { PastCall } from '../open/invocation.ts';
+import { hasChangedSince } from './past.ts';
 import { PATCH_START } from './patch.ts';
 import ignore from 'ignore';
 
@@ -154,7 +150,7 @@ function globMatcher(glob: string): (name: string) => boolean {
   return (name) => (glob.startsWith('.') || !name.startsWith('.')) && matcher.ignores(name);
 }
 
-/** The text of a file that a call names, if it is of ordinary size. */
-export function touchedText(path: string): string | undefined {
-  return textAt(path, MAX_FILE_BYTES);
+/** The text of a file that a call names, if it is of ordinary size and still as the call left it. */
+export function touchedText(path: string, past?: PastCall): string | undefined {
+  return past && hasChangedSince(path, past) ? undefined : textAt(path, MAX_FILE_BYTES);
 }

@@ -5,7 +5,6 @@ import { spelling, type TableServer } from '../../model/table/parts.ts';
 import type { Table } from '../../model/table/table.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
 import { finishedCall } from '../transcript/codex.ts';
-import { serverToolName } from '../transcript/messages.ts';
 import { agentCall } from './agents.ts';
 import { resolveSpelt } from './shell.ts';
 
@@ -151,7 +150,7 @@ function mcpToolName(invocation: Invocation): string {
   const called = invocation.payload.tool_name ?? '';
   const server = mcpServerOf(invocation);
 
-  const finished = finishedCall(invocation.payload);
+  const finished = finishedCall(invocation);
   if (typeof finished?.server === 'string' && typeof finished.tool === 'string')
     return serverToolName(server?.name ?? finished.server, finished.tool);
 
@@ -170,6 +169,10 @@ function mcpToolName(invocation: Invocation): string {
   const kept = name.length - tool.length;
   const respelt = hyphenated.reduce((rest, part) => rest.replace(codexSpelling(part), part), name.slice(kept));
   return name.slice(0, kept) + respelt;
+}
+
+function serverToolName(server: string, tool: string): string {
+  return `mcp__${server}__${tool}`.replace(/[^\w-]/g, '_');
 }
 
 function mcpNamesIn({ hooks = [], permissions = [] }: Table): string[] {

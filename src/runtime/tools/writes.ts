@@ -38,10 +38,11 @@ export function writesOf(invocation: Invocation, run: ShellRun, isDone: boolean)
   const changes: FileChange[] = [];
   const files: TouchedFile[] = [];
   const mentioned: string[] = [];
+  const { past } = invocation;
   const isKept = (path: string): boolean => !isScratchFile(invocation, path);
-  const mayHappen = ({ type, path }: FileChange): boolean => statOf(path)?.isFile() ?? (!isDone && type !== 'replace');
+  const mayHappen = ({ type, path }: FileChange): boolean => wasFile(path, past) || (!isDone && type !== 'replace' && !statOf(path));
   const texts = new Map<string, string | undefined>();
-  const textOf = (path: string): string | undefined => cached(texts, path, () => editableText(path));
+  const textOf = (path: string): string | undefined => cached(texts, path, () => editableText(path, past));
 
   for (const command of run.script.commands) {
     for (const change of textChangesOf(command)) {
@@ -60,7 +61,7 @@ export function writesOf(invocation: Invocation, run: ShellRun, isDone: boolean)
         ),
       );
       mentioned.push(...program.mentioned.filter(isKept));
-      for (const change of made.filter(({ path }) => isKept(path) && (!isDone || statOf(path))))
+      for (const change of made.filter(({ path }) => isKept(path) && (!isDone || wasFile(path, past))))
         changes.push(...asFileChanges(change, textOf));
     }
   }

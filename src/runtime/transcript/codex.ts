@@ -1,7 +1,7 @@
 // What Codex's own transcript says, and no hook input holds.
 import { statOf, forEachLine } from '../../base/disk.ts';
 import { type JsonObject, nonEmptyText, objectAt, parsedJson } from '../../base/json.ts';
-import type { CodexPayload } from '../open/invocation.ts';
+import type { Invocation, CodexPayload } from '../open/invocation.ts';
 
 /** The call has just ended, so its line is near the end. */
 const SHORT_TAIL_BYTES = 1 << 17;
@@ -9,7 +9,8 @@ const LONG_TAIL_BYTES = 1 << 24;
 const PLAN_TAIL_BYTES = 1 << 20;
 
 /** Codex's record of a finished call. It has what the hook input lacks: an exit code, or an MCP tool's own name. */
-export function finishedCall(payload: CodexPayload): JsonObject | undefined {
+export function finishedCall({ payload, past }: Invocation): JsonObject | undefined {
+  if (past) return past.item;
   const { hook_event_name: event, tool_use_id: callId } = payload;
   if (event !== 'PostToolUse' || !callId) return undefined;
   const inTail = (bytes: number): JsonObject | undefined =>

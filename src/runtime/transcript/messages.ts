@@ -1,95 +1,127 @@
-// The messages of a Claude transcript, from what happened in Codex.
-import { objectAt, isJsonObject, listOf, type Json, type JsonObject } from '../../base/json.ts';
+// The kinds of message in a Claude transcript, in the words that Claude writes, since hooks search for those.
+import { dirname } from 'node:path';
+import { isJsonObject, type Json, type JsonObject, objectAt, textField, textsOf } from '../../base/json.ts';
+import type { ToolCall } from '../open/invocation.ts';
 
-/** The part of a Claude transcript line that depends on what happened. */
+/** The part of a line that depends on what happened. */
 export interface Message {
-  role: 'user' | 'assistant';
-  content: Json;
+  type: 'user' | 'assistant' | 'system' | 'attachment';
+  /** The content of the line's `message`, which only the user's and the assistant's lines have. */
+  content?: Json;
   extra?: JsonObject;
 }
 
+/** Claude too leaves a larger `originalFile` out, so that edits do not each add a copy of their file. */
+const MAX_ORIGINAL_FILE = 10_000;
+
+/** The text of each tool's result, from its `toolUseResult`. */
+const RESULT_TEXTS = new Map<string, (result: JsonObject) => Json>(
+  Object.entries({
+    Bash: ({ stdout }) => stdout || '(Bash completed with no output)',
+    PowerShell: ({ stdout }) => stdout ?? '',
+    Read: (result) =>
+      result.type === 'text' ? numberedLines(objectAt(result.file)) : imageBlocks(objectAt(result.file)),
+    Grep: ({ content, filenames }) => content || textsOf(filenames).join('\n') || 'No matches found',
+    Glob: ({ filenames }) => textsOf(filenames).join('\n') || 'No files found',
+    Write: fileChanged,
+    Edit: fileChanged,
+    Skill: (result) => `Launching skill: ${textField(result, 'commandName')}`,
+    Agent: (result) => textBlocks(`Async agent launched successfully.\nagentId: ${textField(result, 'agentId')}`),
+    TodoWrite: () => 'Todos have been modified successfully.',
+    TaskCreate: ({ task }) =>
+      `Task #${textField(objectAt(task), 'id')} created successfully: ${textField(objectAt(task), 'subject')}`,
+    TaskUpdate: (result) => `Updated task #${textField(result, 'taskId')} status`,
+  } satisfies Record<string, (result: JsonObject) => Json>),
+);
+
 export function userMessage(text: string): Message {
-  return { role: 'user', content: text };
+  return { type: 'user', content: text };
+}
+
+export function typedCommand(name: string, args: string): Message {
+  const command = `<command-message>${name}</command-message>\n<command-name>/${name}</command-name>`;
+  return userMessage(args === '' ? command : `${command}\n<command-args>${args}</command-args>`);
+}
+
+/** What follows a typed command or a Skill call. `text` is the whole of its `SKILL.md`. */
+export function skillText(file: string, text: string, sourceToolUseID?: string): Message {
+  const body = text.replace(/^\uFEFF?---\r?\n[^]*?\n---\s*\n/, '');
+  const content = textBlocks(`Base directory for this skill: ${dirname(file)}\n\n${body}`);
+  return { type: 'user', content, extra: { isMeta: true, sourceToolUseID } };
 }
 
 export function stopFeedback(text: string): Message {
-  return { role: 'user', content: text, extra: { isMeta: true } };
+  return { type: 'user', content: text, extra: { isMeta: true } };
+}
+
+export function interruption(): Message {
+  return { type: 'user', content: textBlocks('[Request interrupted by user]') };
 }
 
 export function assistantMessage(text: string): Message {
-  return { role: 'assistant', content: [{ type: 'text', text }] };
+  return { type: 'assistant', content: textBlocks(text) };
 }
 
-export function toolMessages(id: string, name: string, input: Json, result: string, isError: boolean): Message[] {
-  const toolUseResult =
-    name === 'Bash' ? { stdout: result, stderr: '', interrupted: false, isImage: false } : undefined;
+export function thinkingMessage(thinking: string): Message {
+  return { type: 'assistant', content: [{ type: 'thinking', thinking, signature: '' }] };
+}
+
+export function compaction(summary: string): Message[] {
+  const lead = 'This session is being continued from a previous conversation that ran out of context.';
   return [
-    { role: 'assistant', content: [{ type: 'tool_use', id, name, input }] },
-    {
-      role: 'user',
-      content: [{ tool_use_id: id, type: 'tool_result', content: result, is_error: isError }],
-      extra: { toolUseResult },
-    },
+    { type: 'system', extra: { subtype: 'compact_boundary', content: 'Conversation compacted', level: 'info' } },
+    { ...userMessage(`${lead}\n\n${summary}`), extra: { isVisibleInTranscriptOnly: true, isCompactSummary: true } },
   ];
 }
 
-/**
- * Claude's messages for one completed item of Codex's transcript. Items leave out injected context and include the
- * calls that code mode makes. The result depends on nothing but the arguments.
- */
-export function messagesOf(
-  item: JsonObject,
-  serverNames: Map<string, string>,
-  restoreTags: (reply: string) => string,
-): Message[] {
-  const id = contentText(item.id);
-  const hasFailed = item.status !== undefined && item.status !== 'completed';
-  switch (item.type) {
-    case 'UserMessage':
-      return [userMessage(contentText(item.content))];
-    case 'AgentMessage':
-      return [assistantMessage(restoreTags(contentText(item.content)))];
-    case 'HookPrompt':
-      return [stopFeedback(contentText(item.fragments))];
-    case 'CommandExecution': {
-      const output = contentText(item.aggregated_output).replace(/\n$/, '');
-      const result = hasFailed ? `Exit code ${Number(item.exit_code ?? 1)}\n${output}` : output;
-      // Codex records `["/bin/bash", "-lc", command]`.
-      const command = contentText(listOf(item.command).at(-1));
-      return toolMessages(id, 'Bash', { command }, result, hasFailed);
-    }
-    case 'FileChange':
-      return Object.entries(objectAt(item.changes)).flatMap(([path, change], index) => {
-        const result = contentText(hasFailed ? item.stderr : item.stdout);
-        return toolMessages(`${id}_${index}`, ...fileCall(path, objectAt(change)), result, hasFailed);
-      });
-    case 'McpToolCall': {
-      const server = contentText(item.server);
-      const name = serverToolName(serverNames.get(server) ?? server, contentText(item.tool));
-      const result = isJsonObject(item.result) ? item.result.content : objectAt(item.error).message;
-      return toolMessages(id, name, item.arguments ?? {}, contentText(result), hasFailed);
-    }
-    case 'WebSearch':
-      return toolMessages(id, 'WebSearch', { query: contentText(item.query) }, '', false);
-    default:
-      return [];
-  }
+/** A subagent's answer. It is no message of the user's, so it cannot pass for their consent. */
+export function agentReport(agentId: string, toolUseId: string, result: string): Message {
+  const fields = { 'task-id': agentId, 'tool-use-id': toolUseId, status: 'completed', result };
+  const elements = Object.entries(fields).map(([name, text]) => `<${name}>${text}</${name}>\n`);
+  const prompt = `<task-notification>\n${elements.join('')}</task-notification>`;
+  const attachment = { type: 'queued_command', prompt, commandMode: 'task-notification' };
+  return { type: 'attachment', extra: { attachment } };
 }
 
-export function serverToolName(server: string, tool: string): string {
-  return `mcp__${server}__${tool}`.replace(/[^\w-]/g, '_');
+export function toolUse(id: string, { name, input }: ToolCall): Message {
+  return { type: 'assistant', content: [{ type: 'tool_use', id, name, input }] };
 }
 
-/** The old or the new lines of a diff, without their signs. */
-export function sideOf(lines: string[], sign: '-' | '+'): string[] {
-  return lines.filter((line) => line.startsWith(' ') || line.startsWith(sign)).map((line) => line.slice(1));
+/** `response` is what a PostToolUse hook gets. */
+export function toolResult(id: string, { name }: ToolCall, response: Json): Message {
+  const plain = isJsonObject(response) ? JSON.stringify(response) : (response ?? '');
+  const content = RESULT_TEXTS.get(name)?.(objectAt(response)) ?? plain;
+  const isLarge = textField(objectAt(response), 'originalFile').length > MAX_ORIGINAL_FILE;
+  return {
+    type: 'user',
+    content: [{ tool_use_id: id, type: 'tool_result', content, is_error: name === 'Bash' ? false : undefined }],
+    extra: { toolUseResult: isLarge ? { ...objectAt(response), originalFile: null } : response },
+  };
 }
 
-function fileCall(path: string, change: JsonObject): [string, JsonObject] {
-  if (change.type === 'add') return ['Write', { file_path: path, content: contentText(change.content) }];
-  const side = (sign: '-' | '+'): string => sideOf(contentText(change.unified_diff).split('\n'), sign).join('\n');
-  const before = change.type === 'delete' ? contentText(change.content) : side('-');
-  return ['Edit', { file_path: contentText(change.move_path) || path, old_string: before, new_string: side('+') }];
+export function toolError(id: string, text: string): Message {
+  const content = [{ type: 'tool_result', content: text, is_error: true, tool_use_id: id }];
+  return { type: 'user', content, extra: { toolUseResult: `Error: ${text}` } };
+}
+
+function textBlocks(text: string): JsonObject[] {
+  return [{ type: 'text', text }];
+}
+
+function imageBlocks({ base64: data, type }: JsonObject): JsonObject[] {
+  return data === undefined ? [] : [{ type: 'image', source: { type: 'base64', data, media_type: type } }];
+}
+
+function numberedLines(file: JsonObject): string {
+  const lines = textField(file, 'content').split('\n');
+  return lines.map((line, index) => `${Number(file.startLine) + index}\t${line}`).join('\n');
+}
+
+function fileChanged(result: JsonObject): string {
+  const path = textField(result, 'filePath');
+  return result.type === 'create'
+    ? `File created successfully at: ${path}`
+    : `The file ${path} has been updated successfully.`;
 }
 
 /** A string as it is, or the texts of a list of blocks. */

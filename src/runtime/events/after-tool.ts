@@ -1,8 +1,7 @@
 // PostToolUse: the hooks for what a call has done, and the instructions for the files that it touched.
 import { uniqueBy, unique } from '../../base/collections.ts';
-import { objectAt, isJsonObject, type Json } from '../../base/json.ts';
+import { isJsonObject, type Json } from '../../base/json.ts';
 import { mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
-import { isExit1AnAnswer } from '../../claude/rules/shell/looking.ts';
 import { toolFields, collectMail, fire } from '../hooks/fire.ts';
 import { hasHooksFor } from '../hooks/select.ts';
 import { instructionContext, searchedFiles } from '../instructions/context.ts';
@@ -12,9 +11,8 @@ import { isCallOfItsOwn, actionOf, type Action } from '../tools/action.ts';
 import { withRealChanges, isFileChange } from '../tools/changes.ts';
 import { toolResponse, failureOf, shellOutcome } from '../tools/responses.ts';
 import { rememberTodos } from '../tools/twins.ts';
-import { recordIfEphemeral, recordCallEnd } from '../transcript/claude.ts';
-import { finishedCall } from '../transcript/codex.ts';
-import { contentText, toolMessages } from '../transcript/messages.ts';
+import { recordCallEnd } from '../transcript/claude.ts';
+import { contentText } from '../transcript/messages.ts';
 import { withHalt } from './stop.ts';
 
 export async function postToolUse(invocation: Invocation): Promise<Verdict> {

@@ -1,7 +1,13 @@
 // Hands a Codex event to its handler, and fires the Claude events that need none. The handlers of the events that
 // begin a context or a turn are here too.
 import type { JsonObject } from '../../base/json.ts';
-import { mergeVerdicts, verdictOf, type Verdict, isRefusedOrHalted, isRefused } from '../../claude/rules/hooks/verdict.ts';
+import {
+  mergeVerdicts,
+  verdictOf,
+  type Verdict,
+  isRefusedOrHalted,
+  isRefused,
+} from '../../claude/rules/hooks/verdict.ts';
 import { type CodexEvent, codexEventsOf, type ClaudeEvent } from '../../model/hooks.ts';
 import { DRILL_MODEL, DRILL_REFUSAL } from '../../model/protocol.ts';
 import { noteTypedSkills } from '../approvals/decision.ts';
@@ -20,7 +26,7 @@ import { tooOldRefusal } from '../system/codex.ts';
 import { taskAdditions } from '../tools/agents.ts';
 import { dropKeptFiles } from '../tools/changes.ts';
 import { recordIfEphemeral, recordRefusal, recordSubagent } from '../transcript/claude.ts';
-import { contentText, userMessage, compaction } from '../transcript/messages.ts';
+import { contentText, compaction } from '../transcript/messages.ts';
 import { promptMessage } from '../transcript/rollout.ts';
 import { postToolUse } from './after-tool.ts';
 import { permissionRequest } from './ask.ts';

@@ -1,21 +1,29 @@
 // The one translation of a Codex call into Claude's calls. docs/guards-and-trust.md has it as a table.
 import { dirname, basename } from 'node:path';
 import { uniqueBy } from '../../base/collections.ts';
-import { realPathOf, statOf } from '../../base/disk.ts';
+import { realPathOf } from '../../base/disk.ts';
 import { shortHash } from '../../base/hash.ts';
 import { textField } from '../../base/json.ts';
 import { foldersUp, isWithin, pathWithin, slashed } from '../../base/paths.ts';
 import type { Dialect } from '../../claude/rules/shell/dialects.ts';
-import { filesNamedBy, textChangesOf, type TextChange } from '../../claude/rules/shell/files.ts';
+import { filesNamedBy } from '../../claude/rules/shell/files.ts';
 import { linesShown, type LineRange } from '../../claude/rules/shell/lines.ts';
 import { showsLines } from '../../claude/rules/shell/looking.ts';
 import { type ShellScript, pipelineFrom, type ShellCommand } from '../../claude/rules/shell/script.ts';
 import { searchOf } from '../../claude/rules/shell/searches.ts';
-import type { Invocation, ToolCall, PastCall } from '../open/invocation.ts';
+import type { Invocation, ToolCall } from '../open/invocation.ts';
 import { wasFile } from './past.ts';
-import { isPatchCall, patchCalls, patchChanges, appendingEdit, editableText, editCall } from './patch-calls.ts';
+import { isPatchCall, patchCalls, patchChanges } from './patch-calls.ts';
 import { splitLines } from './patch.ts';
-import { patchesIn, shellRun, touchedFiles, type ShellRun, type TouchedFile, touchedText, filesOnDisk } from './shell.ts';
+import {
+  patchesIn,
+  shellRun,
+  touchedFiles,
+  type ShellRun,
+  type TouchedFile,
+  touchedText,
+  filesOnDisk,
+} from './shell.ts';
 import { twinCalls } from './twins.ts';
 import { writesOf } from './writes.ts';
 

@@ -7,7 +7,18 @@ import { slashed } from '../../base/paths.ts';
 import { replacedIn } from '../../claude/rules/programs/operations.ts';
 import { quoteForShell } from '../../claude/rules/shell/words.ts';
 import type { ToolCall, PastCall } from '../open/invocation.ts';
-import { narrowed, unpatched, parsePatch, changesIn, changesTo, joinLines, type ChangedLines, type Chunk, type PatchSection, splitLines } from './patch.ts';
+import {
+  narrowed,
+  unpatched,
+  parsePatch,
+  changesIn,
+  changesTo,
+  joinLines,
+  type ChangedLines,
+  type Chunk,
+  type PatchSection,
+  splitLines,
+} from './patch.ts';
 import { touchedText, resolveSpelt } from './shell.ts';
 
 /** A call, with the part of a patch that it stands for. */

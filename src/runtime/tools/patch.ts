@@ -1,5 +1,4 @@
 // Codex's patches: their text, and where Codex finds their parts in a file.
-import { sideOf } from '../transcript/messages.ts';
 
 /** One `@@` part of an update. */
 export interface Chunk {

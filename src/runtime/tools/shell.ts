@@ -7,7 +7,13 @@ import { attempt } from '../../base/errors.ts';
 import { relativePath } from '../../base/paths.ts';
 import { parseCommandLine, type Dialect } from '../../claude/rules/shell/dialects.ts';
 import { type Access, type FileUse, filesNamedBy } from '../../claude/rules/shell/files.ts';
-import { knownInput, knownOutput, readingsOf, type ShellCommand, type ShellScript } from '../../claude/rules/shell/script.ts';
+import {
+  knownInput,
+  knownOutput,
+  readingsOf,
+  type ShellCommand,
+  type ShellScript,
+} from '../../claude/rules/shell/script.ts';
 import { programAndArgs, layersOf, programOf } from '../../claude/rules/shell/words.ts';
 import { expandBraces } from '../../claude/rules/wildcards.ts';
 import type { PastCall } from '../open/invocation.ts';

@@ -40,7 +40,8 @@ export function writesOf(invocation: Invocation, run: ShellRun, isDone: boolean)
   const mentioned: string[] = [];
   const { past } = invocation;
   const isKept = (path: string): boolean => !isScratchFile(invocation, path);
-  const mayHappen = ({ type, path }: FileChange): boolean => wasFile(path, past) || (!isDone && type !== 'replace' && !statOf(path));
+  const mayHappen = ({ type, path }: FileChange): boolean =>
+    wasFile(path, past) || (!isDone && type !== 'replace' && !statOf(path));
   const texts = new Map<string, string | undefined>();
   const textOf = (path: string): string | undefined => cached(texts, path, () => editableText(path, past));
 

@@ -10,6 +10,7 @@ import type { Replacement } from '../../claude/rules/programs/values.ts';
 import { textChangesOf, type Access } from '../../claude/rules/shell/files.ts';
 import type { ShellCommand } from '../../claude/rules/shell/script.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
+import { wasFile } from './past.ts';
 import {
   UNKNOWN_CONTENT,
   isRepeatedIn,

@@ -3,6 +3,7 @@
 import { statOf } from '../../base/disk.ts';
 import { messageOf } from '../../base/errors.ts';
 import { nonEmptyText } from '../../base/json.ts';
+import type { Table } from '../../model/table/table.ts';
 import { debug } from '../open/environment.ts';
 import type { Invocation } from '../open/invocation.ts';
 import type { Action } from '../tools/action.ts';

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, isAbsolute, parse, join } from 'node:path';
 import { checkoutAt, type Checkout } from './checkout.ts';
-import { unique } from './collections.ts';
+import { applying, unique } from './collections.ts';
 import { IS_WINDOWS, textAt } from './disk.ts';
 import { isWithin, relativePath } from './paths.ts';
 import type * as ChildProcesses from 'node:child_process';
@@ -163,6 +163,12 @@ export function sidesOfMerge(gitRoot: string): string[] {
   return incoming.length > 0 ? ['HEAD', ...incoming] : [];
 }
 
+/** The commits whose changes git has put into the working tree, and not yet committed. */
+export function incomingCommits({ root, gitDir }: Checkout): string[] {
+  const squashed = /^commit ([\da-f]+)$/m.exec(textAt(join(gitDir, 'SQUASH_MSG')) ?? '')?.[1];
+  return applying(...sidesOfMerge(root).slice(1), squashed, existsSync(join(gitDir, 'REVERT_HEAD')) && 'REVERT_HEAD^');
+}
+
 /** The last commits that changed a file, on every line that was merged, and before the last rebase. */
 export function recentVersions(folder: string, path: string, count: number): string[] {
   const args = ['rev-list', `--max-count=${count}`, '--full-history', '--ignore-missing', 'HEAD', 'ORIG_HEAD'];
@@ -208,9 +214,30 @@ export function filesChangedSince(folder: string, commit: string): string[] {
   return gitFields(folder, args) ?? [];
 }
 
-/** A file as HEAD holds it, through links within the repository. */
-export function committedText(checkout: Checkout, path: string): string | undefined {
-  const name = `HEAD:${relativePath(checkout.root, path)}\n`;
+/** The letter that `git ls-files -t` has for a file: `S` if git keeps it out of the working tree. Empty if it has none. */
+export function indexTag(checkout: Checkout, path: string): string {
+  return guardedGit(checkout, ['ls-files', '-t', '--', literalPath(checkout, path)])?.charAt(0) ?? '';
+}
+
+/** Whether any branch or stash holds the file, or held it. */
+export function isInHistory(checkout: Checkout, path: string): boolean {
+  const args = ['rev-list', '-1', '--all', '--reflog', '--full-history', '--', literalPath(checkout, path)];
+  return Boolean(guardedGit(checkout, args));
+}
+
+/** The files that wait for a conflict to be resolved, from the checkout's root. */
+export function conflictedFiles(checkout: Checkout): string[] {
+  const lines = guardedGit(checkout, ['ls-files', '-z', '--unmerged'])?.split('\0').slice(0, -1) ?? [];
+  return unique(lines.map((line) => line.slice(line.indexOf('\t') + 1)));
+}
+
+export function literalPath({ root }: Checkout, path: string): string {
+  return `:(literal)${relativePath(root, path)}`;
+}
+
+/** A file as a commit holds it, through links within the repository. */
+export function committedText(checkout: Checkout, path: string, revision: string = 'HEAD'): string | undefined {
+  const name = `${revision}:${relativePath(checkout.root, path)}\n`;
   const answer = guardedGit(checkout, ['cat-file', '--batch', '--follow-symlinks'], name);
   const header = /^[\da-f]+ blob \d+\n/.exec(answer ?? '')?.[0];
   return header && answer?.slice(header.length, -1);

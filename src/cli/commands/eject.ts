@@ -7,6 +7,7 @@ import { hasConflicts } from '../../report/terminal/plan.ts';
 import { isLeaving, isUnderWay, planHandOver, removeLeftovers, ejectionOf } from '../../sync/eject/hand-over.ts';
 import { rootInForce } from '../../sync/ejected.ts';
 import { withRunLock } from '../../sync/run-lock.ts';
+import { withTrust } from '../../sync/trust/records.ts';
 import { EXIT } from '../console.ts';
 import { type Command, FLAGS } from '../flags.ts';
 import { VERSION } from '../installed.ts';
@@ -53,7 +54,9 @@ function handOver(request: Request, run: RunPlan, writes: boolean): void {
     throw new UserError('This is a package, and eject is for the whole repository.', `Run it in ${coveredBy.root}.`);
   const isResumed = isUnderWay(run.units, places);
   if (!isResumed) refuseUnlessCurrent(request);
-  const { units, changes } = planHandOver(run.destination, run.units, VERSION, isResumed);
+  const { units, ...planned } = planHandOver(run.destination, run.units, VERSION, isResumed);
+  // Entries that only stood by are not handed over, and their trust goes with them.
+  const { changes } = withTrust({ ...run.destination, ...planned, places, units, unasked: [] }, false);
   const ejection = ejectionOf(units, run.units, run.destination, places);
   if (writes) writeRun({ ...run, units, plan: { ...run.plan, changes } });
   const mask = masker(run.plan.secrets);

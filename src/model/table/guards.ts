@@ -37,7 +37,7 @@ export interface TableHook {
   event: ClaudeEvent;
   matcher?: string;
   handler: RunnableHandler;
-  /** Its scripts that were there at conversion. A guard that has lost one since refuses every call. */
+  /** Its scripts that were there at conversion. A guard that has lost one since, and not to git, refuses its calls. */
   scripts?: string[];
   /** The hyphenated MCP tool names that its command or scripts spell. */
   toolNames?: string[];

@@ -1,5 +1,4 @@
 // Nobody should have to remember `apply` to stay safe. docs/guards-and-trust.md has the rules that this folder keeps.
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { applying, unique } from '../../base/collections.ts';
 import { textAt, statOf, namesIn } from '../../base/disk.ts';
@@ -17,7 +16,8 @@ import { instructionContext } from '../instructions/context.ts';
 import { tablesRunBy } from '../open/entries.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { changedSources } from './changed.ts';
-import { hasSetup, followings, type Following } from './scopes.ts';
+import { homeStoodInFor, entryNews } from './home.ts';
+import { hasEntries, hasSetup, followings, type Following } from './scopes.ts';
 import { shortList, followTable, type FollowedTable } from './table.ts';
 import { isExposed, watchedFiles, shownSource } from './versions.ts';
 import { withWaitingHooks, waitingRefusal } from './waiting.ts';
@@ -60,12 +60,12 @@ export function followSources(opened: Invocation): FollowedInvocation {
   return {
     ...opened,
     all: [...tables, ...opened.all.filter(({ bundle }) => bundle)],
-    own: tablesRunBy(opened.entry, tables, runsProject),
+    own: [...homeStoodInFor(opened, scopes, tables), ...tablesRunBy(opened.entry, tables, runsProject)],
     settingsDir: scopes.at(-1)?.root,
     watched: [...sources.flatMap((source) => watchedFiles(opened, source)), ...folders],
     staysAwake: sources.some((source) => isExposed(opened, source)),
     scopes,
-    news: followed.flatMap(({ news }) => news),
+    news: [...followed.flatMap(({ news }) => news), ...entryNews(opened, scopes, tables)],
     rewritten,
   };
 }
@@ -166,10 +166,9 @@ function untabledInstructions(invocation: Invocation, scopes: Following[]): Tabl
 /** The home's entry stands in for a trusted project that has none. */
 function answersFor(invocation: Invocation, { table, reach, isPackage }: Following): boolean {
   if (isPackage) return false;
-  const hasEntry = (scope: 'project' | 'user'): boolean => existsSync(invocation.resolve(layoutOf(scope).runtime));
   if (invocation.own.some(({ scope }) => scope === table.scope)) return true;
-  if (table.scope !== 'project') return !hasEntry('user');
-  return reach !== 'unconverted' && invocation.isProjectTrusted && !hasEntry('project');
+  if (table.scope !== 'project') return !hasEntries(invocation, 'user');
+  return reach !== 'unconverted' && invocation.isProjectTrusted && !hasEntries(invocation, 'project');
 }
 
 function newFiles(changes: ChangedFile[]): string[] {

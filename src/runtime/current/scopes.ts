@@ -8,6 +8,7 @@ import { objectAt, pairsOf, textsOf } from '../../base/json.ts';
 import { slashed, pathWithin, foldersUp } from '../../base/paths.ts';
 import { idMatcher } from '../../claude/rules/item-ids.ts';
 import { ejectedRecordOf } from '../../model/ejection.ts';
+import { STANDING_EVENTS, codexEventsOf, type CodexEvent } from '../../model/hooks.ts';
 import { layoutOf, type Scope } from '../../model/layout.ts';
 import type { Exclusions } from '../../model/options.ts';
 import { isDropIn, managedFolder } from '../../model/places.ts';
@@ -35,14 +36,17 @@ export interface Following {
   /** It lies below the project, and `root` is its own folder. */
   isPackage?: boolean;
   reach: Reach;
+  /** The Codex events on which an entry would run its hooks. */
+  calledOn: CodexEvent[];
 }
 
 /**
  * `whole`: all is followed. `rules`: no table says what `apply` made of the hooks, so only the rules are.
  * `unconverted`: the same, for a project that has no output here. `ejected`: the table is the source, and only
- * local settings that were written since add their rules to it.
+ * local settings that were written since add their rules to it. `untabled`: the home has no table, so all that its
+ * settings hold is new, and counts as far as the entries allow.
  */
-type Reach = 'whole' | 'rules' | 'unconverted' | 'ejected';
+type Reach = 'whole' | 'rules' | 'unconverted' | 'ejected' | 'untabled';
 
 const COMMITTED: FollowedSettings = { paths: [SHARED_SETTINGS], trust: 'committed' };
 const BESIDE_CLAUDE_FOLDER = ['CLAUDE.md', 'CLAUDE.local.md', '.mcp.json'];
@@ -68,17 +72,25 @@ export function followings(invocation: Invocation): Following[] {
 
   const one = (scope: Scope, table: Table | undefined, usual: FollowedSettings[], reach: Reach): Following => {
     const own = { table: table ?? { version: TABLE_VERSION, scope }, root: root ?? projectDir };
-    if (isEjected(scope))
-      return { ...own, reach: 'ejected', sources: scope === 'local' ? writtenSinceEject(invocation, own, usual) : [] };
+    const calledOn = reach === 'untabled' ? eventsForHome(invocation, project) : calledEvents(own.table);
+    if (isEjected(scope)) {
+      const sources = scope === 'local' ? writtenSinceEject(invocation, own, usual) : [];
+      return { ...own, calledOn, reach: 'ejected', sources };
+    }
     const taken = { user: [], project: followedPaths(local), local: followedPaths(project) }[scope];
-    return { ...own, reach: table?.follows ? 'whole' : reach, sources: settingsSources(invocation, own, usual, taken) };
+    const sources = settingsSources(invocation, own, usual, taken).map((source) => ({
+      ...source,
+      mayGo: !table && scope === 'user',
+    }));
+    return { ...own, calledOn, reach: table?.follows ? 'whole' : reach, sources };
   };
 
   const usersFile = join(claudeHomeOf(invocation), 'settings.json');
   const managed = managedSettings(managedFolder(process.platform, process.env), claudeHomeOf(invocation));
-  const ofUser =
-    user || isLocked('user') ? [one('user', user, [{ paths: [usersFile], trust: 'always' }, managed], 'rules')] : [];
-  if (root === undefined) return ofUser;
+  // After `eject` there may be no cc2codex to take in a hook that cannot run.
+  const usersReach = user || isEjected('project') || isEjected('local') ? 'rules' : 'untabled';
+  const ofUser = one('user', user, [{ paths: [usersFile], trust: 'always' }, managed], usersReach);
+  if (root === undefined) return [ofUser];
   const ofProject = one(
     'project',
     project && withoutRows(project, local?.follows?.withdrawn),
@@ -92,7 +104,21 @@ export function followings(invocation: Invocation): Following[] {
     .filter((folder) => !isLeftOut(`package/${pathWithin(root, folder)}`))
     .map((folder) => ofPackage(invocation, folder));
   const ofLocal = one('local', local, [{ paths: [LOCAL_SETTINGS], trust: 'never' }], localReach);
-  return [...ofUser, ofProject, ...packages, ofLocal];
+  return [ofUser, ofProject, ...packages, ofLocal];
+}
+
+function calledEvents({ hooks = [], follows }: Table): CodexEvent[] {
+  return follows?.calledOn ?? [...STANDING_EVENTS, ...hooks.flatMap(({ event }) => codexEventsOf(event))];
+}
+
+export function hasEntries(invocation: Invocation, scope: 'project' | 'user'): boolean {
+  return existsSync(invocation.resolve(layoutOf(scope).runtime));
+}
+
+/** The project's entries stand in for a home that has none, unless it has Codex hooks, which may be the same ones. */
+function eventsForHome(invocation: Invocation, project: Table | undefined): CodexEvent[] {
+  if (hasEntries(invocation, 'user')) return STANDING_EVENTS;
+  return project && !existsSync(invocation.resolve(layoutOf('user').hooks)) ? calledEvents(project) : [];
 }
 
 /**
@@ -157,7 +183,8 @@ function ofPackage(invocation: Invocation, root: string): Following {
   const { lock, options } = layoutOf('project');
   const place = { root, files: [join(root, SHARED_SETTINGS)], exclusions: exclusionsIn([join(root, options)]) };
   const sources = [{ ...COMMITTED, ...place, key: guardsKey(table) }];
-  return { table, root, sources, reach: existsSync(join(root, lock)) ? 'rules' : 'unconverted', isPackage: true };
+  const reach = existsSync(join(root, lock)) ? 'rules' : 'unconverted';
+  return { table, root, sources, reach, calledOn: [], isPackage: true };
 }
 
 function exclusionsIn(optionsFiles: string[]): Exclusions {

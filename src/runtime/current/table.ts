@@ -8,7 +8,7 @@ import { parseRule } from '../../claude/rules/permissions/rule.ts';
 import { type Followed, followSettings } from '../../claude/rules/settings/follow.ts';
 import { hooksAllowed, type SettingsRows } from '../../claude/rules/settings/rows.ts';
 import { withStrongerSandbox } from '../../claude/rules/settings/values.ts';
-import { isGuardHook, STANDING_EVENTS, HOOK_EVENTS, codexEventsOf, isJudged } from '../../model/hooks.ts';
+import { isGuardHook, HOOK_EVENTS, codexEventsOf, isJudged } from '../../model/hooks.ts';
 import { followedFolder } from '../../model/protocol.ts';
 import { isFromSettings, rowKey, type DeclaredRow } from '../../model/table/follows.ts';
 import {
@@ -46,7 +46,7 @@ export function followTable(invocation: Invocation, following: Following, policy
   const memory = openState(`${invocation.codexHome}/${followedFolder(table.scope, root)}`);
   const limits = {
     isSettled: (key: string) => Object.values(table.follows?.unconverted ?? {}).includes(key),
-    canRun: (hook: DeclaredRow) => reach === 'whole' && canRun(hook, table),
+    canRun: (hook: DeclaredRow) => followsHooks(following) && canRun(hook, following),
   };
   const hooksMayRun = hooksAllowed(policy?.values ?? {}, false) === 'all';
   const results = sources.map((source): FollowedSource => {
@@ -56,10 +56,11 @@ export function followTable(invocation: Invocation, following: Following, policy
     const applied = rowsOf(source, following);
     // `apply` writes no table for a scope that only switches plugins on.
     if (!table.follows) applied.values = { ...applied.values, enabledPlugins: versions.working?.values.enabledPlugins };
-    const trusted =
-      reach === 'whole' ? versions.trusted : versions.trusted && { ...applied, rules: versions.trusted.rules };
+    const trusted = followsHooks(following)
+      ? versions.trusted
+      : versions.trusted && { ...applied, rules: versions.trusted.rules };
     const result = followSettings({ ...versions, trusted, applied }, limits);
-    if (!table.follows) result.rows.values = table.settings ?? {};
+    if (!table.follows && reach !== 'untabled') result.rows.values = table.settings ?? {};
     const remembered = { ...versions, added: result.added };
     if (JSON.stringify(remembered) !== JSON.stringify(before)) memory.write(name, remembered as unknown as Json);
     // A hook that two scopes declare runs once, so it need not wait for the second.
@@ -72,6 +73,10 @@ export function followTable(invocation: Invocation, following: Following, policy
     news: results.flatMap((result) => settingsNews(invocation, following, result)),
     policy: results.find(({ source }) => source.isManaged)?.rows,
   };
+}
+
+function followsHooks({ reach }: Following): boolean {
+  return reach === 'whole' || reach === 'untabled';
 }
 
 function rowsOf(source: SettingsSource, { table, sources }: Following): SettingsRows {
@@ -120,9 +125,8 @@ function arrivedRow(invocation: Invocation, hook: DeclaredRow): TableHook {
 }
 
 /** Codex must already call the runtime on the hook's events. A hook for an event that Codex lacks is lost either way. */
-function canRun(hook: DeclaredRow, { hooks = [], follows }: Table): boolean {
-  const called = follows?.calledOn ?? [...STANDING_EVENTS, ...hooks.flatMap(({ event }) => codexEventsOf(event))];
-  const isCalled = codexEventsOf(hook.event).every((event) => called.includes(event));
+function canRun(hook: DeclaredRow, { calledOn }: Following): boolean {
+  const isCalled = codexEventsOf(hook.event).every((event) => calledOn.includes(event));
   if (isJudged(hook.handler) && !takesVerdict(hook.event)) return false;
   return isCalled && HOOK_EVENTS[hook.event].outcome !== 'manual' && isRunnable(hook.handler);
 }
@@ -144,13 +148,14 @@ function withStronger(weaker: TableSettings, stronger: TableSettings): TableSett
 }
 
 /** Where Codex does not do what one source says, in sentences. */
-function settingsNews(invocation: Invocation, { table, reach }: Following, facts: FollowedSource): string[] {
+function settingsNews(invocation: Invocation, following: Following, facts: FollowedSource): string[] {
+  const { table } = following;
   const { source, versions, applied, rows, waitingHooks, waitingChanges } = facts;
   const files = versions.present.length > 0 ? versions.present : source.files.slice(0, 1);
   const place = shortList(files.map((file) => shownSettings(invocation, source, file)));
   const isGone = versions.present.length === 0 && applied.hooks.length + applied.rules.length > 0;
   const faults = isGone ? [`${place} (it is gone)`] : versions.faults;
-  const waiting = reach === 'whole' ? [...waitingHooks.map(({ id }) => id).sort(), ...waitingChanges] : [];
+  const waiting = followsHooks(following) ? [...waitingHooks.map(({ id }) => id).sort(), ...waitingChanges] : [];
 
   const kept = new Set(rows.rules.map(rowKey));
   const had = new Set(applied.rules.map(rowKey));
@@ -161,10 +166,15 @@ function settingsNews(invocation: Invocation, { table, reach }: Following, facts
   return applying(
     faults.length > 0 &&
       `The last good hooks and rules stay in force, since ${shortList(unique(faults))} cannot be used.`,
+    faults.length > 0 &&
+      source.trust === 'committed' &&
+      'If a branch, a stash or a merge is the cause, that needs no step.',
     waiting.length > 0 && `These changes in ${place} are not in force yet: ${shortList(waiting)}.`,
     lingering.length > 0 &&
       `${shortList(lingering.map(({ rule }) => rule))} is gone from ${place}, but Codex has a copy of its own that still holds.`,
-    reach === 'whole' && unheld.length > 0 && `Codex's own web search is still on, although ${place} now limits it.`,
+    followsHooks(following) &&
+      unheld.length > 0 &&
+      `Codex's own web search is still on, although ${place} now limits it.`,
     hasNewEnv && `The new \`env\` in ${place} reaches hooks, but not yet the model's commands.`,
   );
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { type Checkout, headFiles } from '../../base/checkout.ts';
 import { unique } from '../../base/collections.ts';
 import { textAt, jsonAt, realPathOf, statOf, stampOf } from '../../base/disk.ts';
-import { guardedGit, committedText } from '../../base/git.ts';
+import { literalPath, incomingCommits, guardedGit, committedText } from '../../base/git.ts';
 import { fromHome, relativePath, pathWithin } from '../../base/paths.ts';
 import type { AppliedRecord } from '../../base/stamps.ts';
 import type { Added, SettingsVersions } from '../../claude/rules/settings/follow.ts';
@@ -22,6 +22,8 @@ export interface SettingsSource extends FollowedSettings {
   /** The table's `guardsKey`. */
   key: string;
   exclusions: Exclusions;
+  /** No table was made from it, so a file that the person deletes takes its rules along. */
+  mayGo?: boolean;
 }
 
 /** What is kept of one source between two events, so that an unchanged one costs a few `stat` calls. */
@@ -56,7 +58,7 @@ export function readVersions(invocation: Invocation, source: SettingsSource, bef
   const present = source.files.filter(statOf);
   const onDisk = rowsIn(invocation, source, present, textAt);
   // Claude removes its copy of the server's settings when the person signs out.
-  const isMissed = (file: string): boolean => exposedAt !== undefined || !isRemoteSettings(file);
+  const isMissed = (file: string): boolean => exposedAt !== undefined || !(source.mayGo || isRemoteSettings(file));
   const gone = (last?.present ?? []).filter((file) => !present.includes(file) && isMissed(file));
   const faults = [...onDisk.faults, ...gone.map((file) => `${shownSettings(invocation, source, file)} (it is gone)`)];
   const hasHadFiles = present.length > 0 || Boolean(last?.present.length);
@@ -65,7 +67,9 @@ export function readVersions(invocation: Invocation, source: SettingsSource, bef
   const mayBeTheModels =
     exposedAt !== undefined && inReach.some((file) => (statOf(file)?.ctimeMs ?? 0) < exposedAt + COMMAND_MS);
   const trusted =
-    source.trust === 'always' ? { trusted: mayBeTheModels ? undefined : working } : committedRows(invocation, source);
+    source.trust === 'always'
+      ? { trusted: (mayBeTheModels ? undefined : working) ?? last?.trusted }
+      : committedRows(invocation, source, working, last);
   return {
     key: source.key,
     stamp,
@@ -73,7 +77,6 @@ export function readVersions(invocation: Invocation, source: SettingsSource, bef
     present: [...present, ...gone],
     exposedAt,
     ...trusted,
-    trusted: trusted.trusted ?? last?.trusted,
     working,
     // The rules of a sound file hold even while its neighbour is broken.
     added: working ? last?.added : withRules(last?.added, onDisk.rows),
@@ -83,13 +86,24 @@ export function readVersions(invocation: Invocation, source: SettingsSource, bef
 function committedRows(
   invocation: Invocation,
   source: SettingsSource,
-): Pick<SettingsVersions, 'trusted' | 'wasUncommitted'> {
+  working: SettingsRows | undefined,
+  last: Remembered | undefined,
+): Pick<SettingsVersions, 'trusted' | 'vouched'> {
   const checkout = vouchingCheckout(invocation, source);
-  if (!checkout) return {};
+  if (!checkout) return { trusted: last?.trusted };
+  const rowsAt = (revision: string): ReturnType<typeof rowsIn> =>
+    rowsIn(invocation, source, source.files, (file) => committedText(checkout, file, revision));
   const appliedAt = commitAppliedAt(invocation, source, checkout);
-  if (appliedAt && !hasChangedSince(checkout, appliedAt, source.files)) return {};
-  const { rows, faults } = rowsIn(invocation, source, source.files, (file) => committedText(checkout, file));
-  return { trusted: faults.length === 0 ? rows : undefined, wasUncommitted: appliedAt !== undefined };
+  const head = appliedAt && !hasChangedSince(checkout, appliedAt, source.files) ? undefined : rowsAt('HEAD');
+  // The table stands for settings that no commit holds, also after a visit to another branch.
+  const isTables = !head || (head.isAbsent && working);
+  const trusted = isTables ? undefined : head.faults.length === 0 ? head.rows : last?.trusted;
+
+  const earlier = [...(last?.trusted?.hooks ?? []), ...(last?.vouched ?? [])];
+  if (!working) return { trusted, vouched: last?.vouched };
+  const incoming = incomingCommits(checkout).flatMap((revision) => rowsAt(revision).rows.hooks);
+  const known = new Set([...earlier, ...incoming].map(rowKey));
+  return { trusted, vouched: working.hooks.filter((hook) => known.has(rowKey(hook))) };
 }
 
 function rowsIn(
@@ -97,7 +111,7 @@ function rowsIn(
   source: SettingsSource,
   files: string[],
   read: (file: string) => string | undefined,
-): { rows: SettingsRows; faults: string[] } {
+): { rows: SettingsRows; faults: string[]; isAbsent?: true } {
   const texts: SettingsText[] = [];
   const unreadable: string[] = [];
   for (const file of files) {
@@ -106,7 +120,7 @@ function rowsIn(
     if (text === undefined) unreadable.push(`${path} (it cannot be read)`);
     else texts.push({ path, text, isManaged: source.isManaged });
   }
-  if (texts.length === 0) return { rows: { hooks: [], rules: [], values: {} }, faults: unreadable };
+  if (texts.length === 0) return { rows: { hooks: [], rules: [], values: {} }, faults: unreadable, isAbsent: true };
   const { rows, faults } = settingsRows(texts, source.exclusions);
   return { rows, faults: [...unreadable, ...faults] };
 }
@@ -159,6 +173,6 @@ function commitAppliedAt(
 
 /** Whether a commit between `commit` and HEAD, in either direction, changes one of the files. */
 function hasChangedSince(checkout: Checkout, commit: string, paths: string[]): boolean {
-  const names = paths.map((path) => `:(literal)${relativePath(checkout.root, path)}`);
+  const names = paths.map((path) => literalPath(checkout, path));
   return guardedGit(checkout, ['rev-list', '-1', `${commit}...HEAD`, '--', ...names]) !== '';
 }

@@ -1,30 +1,59 @@
 // What to say, and whether to refuse, when a hook could not run at all.
 import { existsSync } from 'node:fs';
-import { basename } from 'node:path';
+import { basename, resolve } from 'node:path';
+import { applying, unique } from '../../base/collections.ts';
+import { conflictedFiles } from '../../base/git.ts';
+import { textField } from '../../base/json.ts';
 import { type HookResult, isStopEvent } from '../../claude/rules/hooks/answers.ts';
-import type { Verdict } from '../../claude/rules/hooks/verdict.ts';
+import { scriptMentions } from '../../claude/rules/hooks/names.ts';
+import { verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
+import { scriptPath } from '../../claude/rules/settings/rows.ts';
+import { isGuardHook } from '../../model/hooks.ts';
 import { layoutOf } from '../../model/layout.ts';
+import type { TableHook } from '../../model/table/guards.ts';
 import type { Table } from '../../model/table/table.ts';
+import { shownSource } from '../current/versions.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { isEjectedAt } from '../open/tables.ts';
+import { lossOf, type Loss, noteScriptSeen } from './lost-script.ts';
 import type { Selected } from './select.ts';
 
 /** Python and dash exit with 2, which means "block", when the script itself is not there. Node exits with 1. */
 const SCRIPT_NOT_FOUND =
   /^\S+: (?:can't open file |0: (?:cannot|Can't) open )|^Error: Cannot find module '(?:\/|\w:\\)/m;
+const NAMED_AS_MISSING = /^\S+: (?:can't open file '(.+?)': |0: (?:cannot|Can't) open (.+?)(?:: No such file)?$)/m;
+const NOT_FOUND = /no such file|not found|(?:can't|cannot) (?:open|find)/i;
+
+/** `git status`, and the commands that bring files back from git, with the paths. */
+const WAY_BACK = /^git (?:status(?: -[\w-]+)*|(?:restore(?: --)?|checkout(?: HEAD)? --)((?: [\w.][\w./-]*)+))$/;
+
+/** A script of the hook that is not there. */
+interface LostScript {
+  name: string;
+  loss: Loss;
+}
 
 /** The verdict of a hook that could not run at all, with the fix. Any other stays as it is. */
 export function withMissingScript(
   invocation: Invocation,
-  { hook: { id, event, scripts = [] }, table }: Selected,
-  { label, code, stderr, missingShell }: HookResult & { label: string },
+  { hook, table }: Selected,
+  result: HookResult & { label: string },
   verdict: Verdict,
 ): Verdict {
+  const { id, event } = hook;
+  const { label, code, stderr, missingShell } = result;
   const didNotStart = missingShell !== undefined || code === 126 || code === 127;
-  // A command that first tests for its script, and says nothing, means it to be optional.
-  const gone = scripts.find(
-    (script) => (didNotStart || stderr.includes(basename(script))) && !existsSync(invocation.resolve(script)),
-  );
+  const lost = lostScript(invocation, hook, stderr, didNotStart);
+  const byGit =
+    lost?.loss === 'git'
+      ? `git has taken ${lost.name} out of this checkout`
+      : code !== 0 && conflictBehind(invocation, stderr);
+  if (byGit) {
+    if (!invocation.state.claim(`away:${id}`)) return verdictOf();
+    const sentence = `cc2codex: the ${event} hook [${label}] does not run while ${byGit}. Work goes on without it until that ends.`;
+    return verdictOf({ messages: [sentence], contexts: isStopEvent(event) ? [] : [`${sentence} Tell the user.`] });
+  }
+  const gone = lost?.name;
   if (gone === undefined && !didNotStart && (code === 0 || !SCRIPT_NOT_FOUND.test(stderr))) return verdict;
 
   const complaint = stderr.split('\n').find((line) => SCRIPT_NOT_FOUND.test(line)) ?? stderr.trim().split('\n').at(-1);
@@ -38,10 +67,58 @@ export function withMissingScript(
   if (isStopEvent(event)) return { ...told, blocks: [] };
   // `codex exec` prints no hook's message, so the model is told as well.
   const forModel = `${sentence} Tell the user.`;
-  if (event === 'PreToolUse' && ((gone ?? missingShell) !== undefined || verdict.blocks.length > 0))
-    return { ...verdict, messages: [], blocks: [forModel] };
+  if (event === 'PreToolUse' && ((gone ?? missingShell) !== undefined || verdict.blocks.length > 0)) {
+    if (gone !== undefined && isWayBack(invocation)) return verdictOf();
+    const wayBack = gone === undefined ? '' : ' If git has the file, `git restore` with its path alone is let through.';
+    return { ...verdict, messages: [], blocks: [forModel + wayBack] };
+  }
   const isNews = (event === 'PreToolUse' || gone !== undefined) && invocation.state.claim(`gone:${id}`);
   return isNews ? { ...told, contexts: [...verdict.contexts, forModel] } : told;
+}
+
+function lostScript(
+  invocation: Invocation,
+  hook: TableHook,
+  stderr: string,
+  didNotStart: boolean,
+): LostScript | undefined {
+  const { scripts = [], handler } = hook;
+  // A script that was on another branch at conversion has no place in the table.
+  const named = stderr === '' ? [] : scriptMentions(handler).flatMap(scriptPath);
+  const [, ofPython, ofDash] = NAMED_AS_MISSING.exec(stderr) ?? [];
+  const lost = unique(applying(...scripts, ...named, ofPython ?? ofDash)).flatMap((name): LostScript[] => {
+    // A linked worktree falls back on the main checkout's file, but a command may name only its own.
+    const found = invocation.resolve(name);
+    const path = name.startsWith('~/') ? found : resolve(invocation.projectDir, name);
+    const complaints = stderr.split('\n').filter((line) => line.includes(basename(name)));
+    if (existsSync(path)) {
+      if (isGuardHook(hook)) noteScriptSeen(invocation, path);
+      return [];
+    }
+    // A command that first tests for its script, and says nothing, means it to be optional.
+    const isMissed = existsSync(found)
+      ? complaints.some((line) => NOT_FOUND.test(line) && !line.includes(found))
+      : didNotStart || complaints.length > 0;
+    if (!isMissed) return [];
+    const loss = lossOf(invocation, path);
+    const shown = shownSource(path, invocation.home, invocation.projectDir);
+    if (loss === 'unknown' && existsSync(found)) return [{ name: shown, loss: 'git' }];
+    return loss !== 'unknown' || scripts.includes(name) ? [{ name: shown, loss }] : [];
+  });
+  return lost.find(({ loss }) => loss !== 'git') ?? lost[0];
+}
+
+/** A shell exits with 2, which means "block", at the markers of a merge conflict. */
+function conflictBehind({ checkout }: Invocation, stderr: string): string | undefined {
+  if (!checkout || !/syntax ?error/i.test(stderr)) return undefined;
+  const file = conflictedFiles(checkout).find((path) => stderr.includes(basename(path)));
+  return file && `${file} has a merge conflict`;
+}
+
+/** It restores only what is gone, so it can undo nobody's work, whatever the guard would have said. */
+function isWayBack({ payload }: Invocation): boolean {
+  const match = payload.tool_name === 'Bash' && WAY_BACK.exec(textField(payload.tool_input ?? {}, 'command').trim());
+  return match ? !(match[1] ?? '').split(' ').some((path) => path && existsSync(resolve(payload.cwd, path))) : false;
 }
 
 function wayToRemove(invocation: Invocation, { scope, bundle }: Table): string {

@@ -15,8 +15,8 @@ export interface SettingsVersions {
   working?: SettingsRows;
   /** The guards of earlier working versions. They outlast their line in the file, or the model could take them back. */
   added?: Added;
-  /** `apply` took in uncommitted changes, which a later commit need not hold. */
-  wasUncommitted?: boolean;
+  /** The hooks of the working version that HEAD held before a reset, or that an unfinished merge is bringing in. */
+  vouched?: DeclaredRow[];
 }
 
 export type Added = Pick<SettingsRows, 'hooks' | 'rules'>;
@@ -37,17 +37,19 @@ interface Limits {
 }
 
 export function followSettings(
-  { applied, trusted, working, added, wasUncommitted }: SettingsVersions,
+  { applied, trusted, working, added, vouched = [] }: SettingsVersions,
   limits: Limits,
 ): Followed {
   const isApplied = among([...applied.hooks, ...applied.rules]);
   const isOpen = (row: HookOrRule): boolean => isApplied(row) || !limits.isSettled(rowKey(row));
   const isOnDisk = among([...(working?.hooks ?? []), ...(working?.rules ?? [])]);
   const current = trusted ?? applied;
-  const isCurrent = among([...current.hooks, ...current.rules]);
-  const isKept = (row: HookOrRule): boolean => isCurrent(row) || (wasUncommitted === true && isOnDisk(row));
+  const currentHooks = unionOfRows(current.hooks, vouched);
+  const isCurrent = among([...currentHooks, ...current.rules]);
+  // What `apply` took in need not be committed, or stay so.
+  const isKept = (row: HookOrRule): boolean => isCurrent(row) || isOnDisk(row);
 
-  const arrived = current.hooks.filter((hook) => !isApplied(hook) && isOpen(hook));
+  const arrived = currentHooks.filter((hook) => !isApplied(hook) && isOpen(hook));
   const hooks = [...applied.hooks.filter(isKept), ...arrived.filter((hook) => limits.canRun(hook))];
   const rules = unionOfRows(current.rules.filter(isOpen), applied.rules.filter(isKept));
   const isUntrusted = (row: HookOrRule): boolean => !isCurrent(row) && !(isApplied(row) && isKept(row)) && isOpen(row);

@@ -76,7 +76,7 @@ function namedHooks({ path, hooks }: DeclaredSettings & { path: string }): Named
 }
 
 /** As a table writes it. A path with any other variable is not known here. */
-function scriptPath({ path }: ScriptMention): string[] {
+export function scriptPath({ path }: ScriptMention): string[] {
   const bare = path.startsWith(`${ROOTS.project}/`) ? path.slice(ROOTS.project.length + 1) : path;
   return /[$`]/.test(bare) ? [] : [bare];
 }

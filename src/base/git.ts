@@ -141,11 +141,13 @@ export function personalIgnoreRules(gitRoot: string): string[] {
   return files.map((path) => textAt(path) ?? '');
 }
 
-/** HEAD's commit, if it holds one of the files and the working tree may have them otherwise. */
-export function headIfChanged(folder: string, paths: string[]): string | undefined {
-  const names = paths.map((path) => `:(literal)${path}`);
-  const edited = gitOutput(folder, ['diff-index', '--name-only', '--diff-filter=a', 'HEAD', '--', ...names]);
-  return edited ? gitOutput(folder, ['rev-parse', 'HEAD'])?.trim() : undefined;
+/** HEAD's commit, if it holds one of the files with another text. Git's own comparison would overlook what a filter hides. */
+export function headIfChanged(checkout: Checkout, paths: string[]): string | undefined {
+  const isChanged = (path: string): boolean => {
+    const [held, onDisk] = [committedText(checkout, path), textAt(path)].map((text) => text?.replaceAll('\r\n', '\n'));
+    return held !== undefined && held !== onDisk;
+  };
+  return paths.some(isChanged) ? commitOf(checkout.root, 'HEAD') : undefined;
 }
 
 /** What git keeps while a command waits for its conflicts to be resolved, and the commit that it is bringing in. */

@@ -124,9 +124,7 @@ function converterOf(
     toolConfigs: () => readToolConfigs(ledger, disk),
     team: before.project,
   };
-  const hiddenEdits = withheld.sources.flatMap(({ path, reason }) =>
-    reason === 'hidden' || reason === 'encrypted' ? path : [],
-  );
+  const hiddenEdits = withheld.sources.filter(({ reason }) => reason === 'hidden').map(({ path }) => path);
   return (existing) => {
     const usual = TARGETS[setup.scope](site, existing);
     const target = site.isEjecting ? ejectedTarget(usual, site) : usual;

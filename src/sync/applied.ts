@@ -1,15 +1,15 @@
 // After a run has written, it tells the runtime: what waited for `apply` has been taken in, and from which sources.
 import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { findCheckout } from '../base/checkout.ts';
+import { type Checkout, findCheckout } from '../base/checkout.ts';
 import { jsonAt, writeAtomically } from '../base/disk.ts';
 import { messageOf } from '../base/errors.ts';
 import { headIfChanged } from '../base/git.ts';
 import { foldersUp, isWithin } from '../base/paths.ts';
 import { takeStamp, type AppliedRecord } from '../base/stamps.ts';
-import { appliedRecordPath, followedFolder } from '../model/protocol.ts';
 import { layoutOf, type Scope } from '../model/layout.ts';
 import { absolutePathOf, type Places } from '../model/places.ts';
+import { appliedRecordPath, followedFolder } from '../model/protocol.ts';
 import { type Table, guardsKey } from '../model/table/table.ts';
 
 /** Returns a warning when the record cannot be written. The output is whole without it. */
@@ -26,7 +26,7 @@ export function noteApplied(places: Places, scope: Scope, sourcePaths: string[])
     // Codex's folder is not made for this alone.
     else if (checkout ?? existsSync(codexHome)) {
       const stamps = Object.fromEntries([lock, ...sourcePaths].map((source) => [source, takeStamp(source)]));
-      const record: AppliedRecord = { stamps, ahead: checkout && aheadOfHead(places, scope, root) };
+      const record: AppliedRecord = { stamps, ahead: checkout && aheadOfHead(places, scope, root, checkout) };
       mkdirSync(dirname(path), { recursive: true });
       writeAtomically(path, JSON.stringify(record));
     }
@@ -36,10 +36,13 @@ export function noteApplied(places: Places, scope: Scope, sourcePaths: string[])
   }
 }
 
-function aheadOfHead(places: Places, scope: Scope, root: string): AppliedRecord['ahead'] {
+function aheadOfHead(places: Places, scope: Scope, root: string, checkout: Checkout): AppliedRecord['ahead'] {
   const table = jsonAt(absolutePathOf(layoutOf(scope, root).table, places)) as Table | undefined;
   const committed = table?.follows?.settings.filter(({ trust }) => trust === 'committed').flatMap(({ paths }) => paths);
-  const commit = committed?.length ? headIfChanged(root, committed) : undefined;
+  const commit = headIfChanged(
+    checkout,
+    (committed ?? []).map((path) => absolutePathOf(path, places)),
+  );
   return table && commit ? { table: guardsKey(table), commit } : undefined;
 }
 

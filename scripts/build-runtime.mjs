@@ -1,6 +1,6 @@
 // Bundles the programs that are committed with a setup, in lines short enough for `git grep`.
 import { createHash } from 'node:crypto';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { licenceTexts, packageList } from './notices.mjs';
@@ -44,8 +44,11 @@ export function buildRuntime(common) {
     const program = `(function(require){${ascii}return program})`;
     const hash = createHash('sha256').update(program).digest('hex').slice(0, 16);
     const loader = await bundle({ ...common, entryPoints: ['src/runtime/loader.ts'], minify: false });
-    const literal = program.replace(/[\\`]|\$\{/g, '\\$&');
-    return `const PROGRAM_HASH = '${hash}';\nconst PROGRAM = \`${literal}\`;\n${loader.code}`;
+    const texts = { PROGRAM: program, ENTRY_SCRIPT: readFileSync(join(ROOT, 'src/runtime/hook.sh'), 'utf8') };
+    const constants = Object.entries(texts).map(
+      ([name, text]) => `const ${name} = \`${text.replace(/[\\`]|\$\{/g, '\\$&')}\`;\n`,
+    );
+    return `const PROGRAM_HASH = '${hash}';\n${constants.join('')}${loader.code}`;
   };
   /** @type {import('esbuild').BuildOptions} */
   const options = { format: 'iife', globalName: 'program', supported: { 'dynamic-import': false } };

@@ -17,6 +17,13 @@ export function findGitRoot(start: string): string | undefined {
   return foldersUp(start).find((folder) => existsSync(join(folder, '.git')));
 }
 
+/** The root of a working copy of Mercurial, Sapling, Jujutsu or Subversion. Codex can be told to take it for git's. */
+export function otherRepositoryAround(start: string): string | undefined {
+  return foldersUp(start).find((folder) =>
+    ['.hg', '.sl', '.jj', '.svn'].some((name) => existsSync(join(folder, name))),
+  );
+}
+
 export function findCheckout(start: string): Checkout | undefined {
   const root = findGitRoot(start);
   return root === undefined ? undefined : checkoutAt(root);

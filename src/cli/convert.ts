@@ -1,5 +1,6 @@
 // Converts the units of a run, in the order in which they depend on each other.
 import { join } from 'node:path';
+import { otherRepositoryAround } from '../base/checkout.ts';
 import { textAt } from '../base/disk.ts';
 import { isWithin, relativePath } from '../base/paths.ts';
 import { type EarlierScopes, standingAlone } from '../convert/converter.ts';
@@ -119,6 +120,7 @@ function converterOf(
     places,
     programs: readPrograms(),
     fromGitRoot: places.project?.fromGitRoot ?? '.',
+    fromTop: root ? relativePath(places.project?.gitRoot ?? otherRepositoryAround(root) ?? root, root) : '.',
     renewsEntries: flags['renew-entries'],
     isEjecting: isEjectedNow(setup.scope, project.request),
     toolConfigs: () => readToolConfigs(ledger, disk),

@@ -1,15 +1,16 @@
 // The text of our hook entries. Codex ties trust to every byte, so after a change here each teammate must trust a
 // project's renewed entries again. What may have to change belongs in runtime/hook.sh.
 import { CODEX_EVENTS, type CodexEvent } from '../model/hooks.ts';
-import { ENTRY_VARIABLE, REFUSAL_CODE } from '../model/protocol.ts';
+import { entryMark, ENTRY_VARIABLE, REFUSAL_CODE } from '../model/protocol.ts';
 import type { OutputPath } from '../model/layout.ts';
 import type { HookEntryOutput } from '../model/output.ts';
+import { OPENING_EVENTS, searchInNode, searchInShell } from './entry-search.ts';
 import type { Handler } from './hooks-file.ts';
 
-/** Where an entry finds `hook.sh` and `runtime.mjs`. A plugin's `folder` is given from the plugin's root. */
+/** Where an entry finds `hook.sh` and `runtime.mjs`. `folder` is given from the repository's root, or the plugin's. */
 type EntryPlace =
   | { kind: 'home' }
-  | { kind: 'project'; fromGitRoot: string }
+  | { kind: 'project'; folder: string }
   | { kind: 'plugin'; folder: string; hasGuard: boolean };
 
 /** The name that a lock has for an entry that starts the runtime. */
@@ -17,15 +18,6 @@ export const RUNTIME_ENTRY = 'runtime';
 
 /** The runtime keeps each hook's own timeout, which Codex must not cut short. */
 const ONE_DAY = 86_400;
-
-/** Codex loads a linked worktree's hooks from the main checkout, so the runtime is taken from there too. */
-const FIND_PROJECT = [
-  'cd -P .',
-  'd=$PWD',
-  'until [ -e "$d/.git" ] || [ -z "$d" ]; do d=${d%/*}; done',
-  '[ -f "$d/.git" ] && g=$(git rev-parse --path-format=absolute --git-common-dir) && [ -d "${g%/.git}/.git" ] && d=${g%/.git}',
-  'r=${d:+$d/$2}',
-].join('; ');
 
 export function runtimeEntry(path: OutputPath, event: CodexEvent, place: EntryPlace): HookEntryOutput {
   const { isHurried, takesContext } = CODEX_EVENTS[event];
@@ -47,16 +39,17 @@ export function runsRuntime({ fields: { command } }: Handler): boolean {
 
 /** The account's shell may be any, so the line names its own. */
 function shellCommand(event: CodexEvent, place: EntryPlace): string {
-  const failure = `echo "${cannotStart(place)}" >&2; exit ${holdsCalls(event, place) ? 2 : 1}`;
-  const run = `[ -s "$f" ] && sh "$f" "$@"; case $? in 0) ;; ${REFUSAL_CODE}) exit 2;; *) ${failure};; esac`;
+  const failure = `echo "${cannotStart(event, place)}" >&2; exit ${holdsCalls(event, place) ? 2 : 1}`;
+  const end = `case $? in 0) ;; ${REFUSAL_CODE}) exit 2;; *) ${failure};; esac`;
+  const run = `[ -s "$f" ] && sh "$f" "$@"; ${end}`;
   switch (place.kind) {
     case 'home':
       return `sh -c 'f=\${CODEX_HOME:-$HOME/.codex}/cc2codex/hook.sh; ${run}' cc2codex ${event}`;
     case 'plugin':
       return `sh -c 'f=$PLUGIN_ROOT/${place.folder}/hook.sh; ${run}' cc2codex ${event} --plugin`;
     case 'project': {
-      const project = `'${place.fromGitRoot.replaceAll("'", `'"'"'`)}'`;
-      return `sh -c '${FIND_PROJECT}; f=\${r:-.}/.codex/cc2codex/hook.sh; ${run}' cc2codex ${event} ${project}`;
+      const project = `'${place.folder.replaceAll("'", `'"'"'`)}'`;
+      return `sh -c '${searchInShell(event)}; ${end}' ${entryMark(place.folder)} ${event} ${project}`;
     }
   }
 }
@@ -66,33 +59,29 @@ function shellCommand(event: CodexEvent, place: EntryPlace): string {
  * so every answer is JSON. The runtime ends the process itself: `finally` is reached only when it did not run.
  */
 function windowsCommand(event: CodexEvent, place: EntryPlace): string {
-  const sentence = scriptString(`${cannotStart(place)} It needs Node.js 20 or later.`);
+  const sentence = scriptString(`${cannotStart(event, place)} It needs Node.js 20 or later.`);
   const failure = holdsCalls(event, place) ? `{decision:'block',reason:${sentence}}` : `{systemMessage:${sentence}}`;
-  const args = { home: [], plugin: ['--plugin'], project: [place.kind === 'project' ? place.fromGitRoot : ''] };
+  const answerFailure = `.finally(()=>{console.log(JSON.stringify(${failure}));process.exit()})`;
+  const args = { home: [], plugin: ['--plugin'], project: [place.kind === 'project' ? place.folder : ''] };
   const script = [
-    "const fs=require('fs'),at=require('path').resolve,env=process.env",
-    ...findOnWindows(place),
+    ...findOnWindows(event, place),
     `env.${ENTRY_VARIABLE}='windows'`,
     `process.argv.push(f,${[event, ...args[place.kind]].map(scriptString).join(',')})`,
-    `import(require('url').pathToFileURL(f)).finally(()=>{console.log(JSON.stringify(${failure}));process.exit()})`,
+    `import(require('url').pathToFileURL(f))${isBrief(event, place) ? '' : answerFailure}`,
   ];
   return `node -e "${script.join(';')}"`;
 }
 
 /** Statements that leave the runtime's path in `f`, beside the `hook.sh` that `shellCommand` finds. */
-function findOnWindows(place: EntryPlace): string[] {
+function findOnWindows(event: CodexEvent, place: EntryPlace): string[] {
+  const names = "const fs=require('fs'),at=require('path').resolve,env=process.env";
   switch (place.kind) {
     case 'home':
-      return ["const f=at(env.CODEX_HOME||at(require('os').homedir(),'.codex'),'cc2codex/runtime.mjs')"];
+      return [names, "const f=at(env.CODEX_HOME||at(require('os').homedir(),'.codex'),'cc2codex/runtime.mjs')"];
     case 'plugin':
-      return [`const f=at(env.PLUGIN_ROOT,${scriptString(place.folder)},'runtime.mjs')`];
+      return [names, `const f=at(env.PLUGIN_ROOT,${scriptString(place.folder)},'runtime.mjs')`];
     case 'project':
-      return [
-        "let d=at('.'),g",
-        "while(!fs.existsSync(g=at(d,'.git'))&&d!=at(d,'..'))d=at(d,'..')",
-        "try{d=at(d,/gitdir: (.*)[/][.]git[/]worktrees[/]/.exec(fs.readFileSync(g,'utf8'))[1])}catch{}",
-        `const f=at(fs.existsSync(g)?at(d,${scriptString(place.fromGitRoot)}):'.','.codex/cc2codex/runtime.mjs')`,
-      ];
+      return ['let{env}=process', searchInNode(event, entryMark(place.folder))];
   }
 }
 
@@ -110,12 +99,18 @@ function holdsCalls(event: CodexEvent, place: EntryPlace): boolean {
   return event === 'PreToolUse' && (place.kind !== 'plugin' || place.hasGuard);
 }
 
-function cannotStart({ kind }: EntryPlace): string {
-  const fix = kind === 'plugin' ? 'Install the plugin again.' : 'Run cc2codex apply.';
-  return `Claude hooks and rules cannot run, because cc2codex/runtime.mjs did not start. ${fix}`;
+function cannotStart(event: CodexEvent, place: EntryPlace): string {
+  const fix = place.kind === 'plugin' ? 'Install the plugin again.' : 'Run cc2codex apply.';
+  const effect = isBrief(event, place) ? '' : 'Claude hooks and rules cannot run, because ';
+  return `${effect}cc2codex/runtime.mjs did not start. ${fix}`;
+}
+
+/** Each package of a repository commits a dozen entries, and an opening one has told the person already. */
+function isBrief(event: CodexEvent, { kind }: EntryPlace): boolean {
+  return kind === 'project' && !OPENING_EVENTS.includes(event);
 }
 
 /** The place of a scope's own entries. */
-export function entryPlace({ programsIn }: { programsIn: string }, fromGitRoot: string): EntryPlace {
-  return programsIn === 'project' ? { kind: 'project', fromGitRoot } : { kind: 'home' };
+export function entryPlace({ programsIn }: { programsIn: string }, folder: string): EntryPlace {
+  return programsIn === 'project' ? { kind: 'project', folder } : { kind: 'home' };
 }

@@ -1,7 +1,7 @@
 // The command line by which Codex starts our MCP launcher. One config serves every system, and Windows has no `sh`,
 // so Node itself finds the launcher.
 import type { JsonObject } from '../base/json.ts';
-import { ASK_MODE, ASK_SERVER } from '../model/protocol.ts';
+import { ASK_MODE, ASK_SERVER, KEPT_FOLDER } from '../model/protocol.ts';
 
 const importLauncher = (codexFolder: string): string =>
   `import(url.pathToFileURL(path.join(${codexFolder}, 'cc2codex/mcp-launcher.mjs')))`;
@@ -9,10 +9,15 @@ const CODEX_FOLDER = "process.env.CODEX_HOME || path.join(os.homedir(), '.codex'
 
 /** Scripts that find the launcher, each with one argument. */
 const FINDERS = {
-  /** The project's path from the git root. A linked worktree uses its own copy, as it does of the config. */
+  /**
+   * The mark of the project's entries, by which the nearest config that has this very line is known. A linked worktree
+   * uses its own launcher, as it does its config. A subagent's servers may start after git has taken both away.
+   */
   project: [
-    "const up = (d) => fs.existsSync(path.join(d, '.git')) ? path.join(d, process.argv[1]) : d === path.dirname(d) ? '.' : up(path.dirname(d))",
-    importLauncher("up(process.cwd()), '.codex'"),
+    `const mark = process.argv[1], kept = (d) => path.join(${CODEX_FOLDER}, '${KEPT_FOLDER}', d.replace(/^(.):/, '$1'), '.codex', mark, 'mcp-launcher.mjs')`,
+    "const isOurs = (config) => fs.existsSync(config) && fs.readFileSync(config, 'utf8').includes(mark)",
+    "const up = (d) => fs.existsSync(kept(d)) || isOurs(path.join(d, '.codex/config.toml')) || d === path.dirname(d) ? d : up(path.dirname(d)), root = up(process.cwd())",
+    `${importLauncher("root, '.codex'")}.catch((error) => fs.existsSync(kept(root)) ? import(url.pathToFileURL(kept(root))) : Promise.reject(error))`,
   ],
   home: [importLauncher(CODEX_FOLDER)],
   /** Codex tells a plugin's server of no folder. This takes `marketplace/plugin/version`, of which the first may differ. */

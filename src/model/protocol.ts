@@ -1,12 +1,12 @@
 // What the CLI, the hook entries, hook.sh and the programs agree on, apart from the table.
-import { shortHash } from '../base/hash.ts';
+import { hashSuffix, shortHash } from '../base/hash.ts';
 import { relativePath } from '../base/paths.ts';
 import { localFolderName, type Scope } from './layout.ts';
 
 /** Tells the runtime what started it: `sh` is hook.sh. */
 export const ENTRY_VARIABLE = 'CC2CODEX_ENTRY';
 
-/** Set by a package's forwarders, for the root's programs: the package's own folder of output, which has its table. */
+/** Set by a package's or a kept folder's forwarders, for the programs that they start: their own folder, which has the table. */
 export const PACKAGE_VARIABLE = 'CC2CODEX_PACKAGE';
 
 /** A refusal, which the entry turns into Codex's exit 2. A shell gives 2 for a syntax error too, so ours differs. */
@@ -20,6 +20,25 @@ export const SESSIONS_FOLDER = `${STATE_FOLDER}/sessions`;
 export const SHELL_ENV_FILE = 'env.sh';
 /** State that is older than two weeks is cleared away. */
 export const KEPT_FOR_MS = 14 * 24 * 60 * 60 * 1000;
+
+// A project's entry has the following in its text, so they cannot change.
+
+/** Holds, under each project's own path, what its entry starts in place of the checkout's programs. */
+export const KEPT_FOLDER = `${STATE_FOLDER}/kept`;
+/** In a conversation's folder: for each entry's mark, a file with the root of the project that the entry came from. */
+export const ENTRY_ROOTS = 'entries';
+/** The property of `process` in which the Windows entry leaves the payload, if it had to read it. */
+export const READ_INPUT = 'cc2codexInput';
+
+/** Tells the entries of a repository's root and of each package apart. `folder` is the entry's second argument. */
+export function entryMark(folder: string): string {
+  return `cc2codex-${hashSuffix(folder)}`;
+}
+
+/** From `CODEX_HOME`: holds what is kept for one project, in a folder named by its entry's mark. */
+export function keptFolderOf(projectRoot: string): string {
+  return `${KEPT_FOLDER}/${projectRoot.replace(/^(\w):/, '$1')}/.codex`;
+}
 
 /** The scripted model of `verify`'s drill. In its conversations the runtime refuses everything, and runs nothing. */
 export const DRILL_MODEL = 'cc2codex-drill';

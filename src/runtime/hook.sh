@@ -7,7 +7,7 @@ cr=
 event=$1
 project=${2-}
 runtime=${0%/*}/runtime.mjs
-# The folder of the table. A package's hook.sh hands over to this one, and names its own.
+# The folder of the table. The hook.sh of a package, or one kept in CODEX_HOME, hands over to this one and names its own.
 folder=${CC2CODEX_PACKAGE:-${0%/*}}
 unset CC2CODEX_PACKAGE
 input=$(cat 2>/dev/null || command -p cat)
@@ -43,11 +43,15 @@ is_idle() {
 
 # Ends this script if that Node gives an answer.
 run_with() {
-  { reason=$(printf '%s' "$input" | "$1" "$runtime" "$event" ${project:+"$project"} 2>&1 >&3 3>&-); } 3>&1
+  { reason=$(printf '%s' "$input" | "$1" "$runtime" "$event" ${project:+"$project" "$folder"} 2>&1 >&3 3>&-); } 3>&1
   case $? in
     0) exit 0 ;;
     77) refuse "$reason" ;;
   esac
+  # A copy in CODEX_HOME that does not run gives way to the checkout's.
+  case $runtime in */state/copies/*/runtime.mjs) [ -s "$folder/runtime.mjs" ] && is_recent "$1" ;; *) false ;; esac || return
+  runtime=$folder/runtime.mjs
+  run_with "$1"
 }
 
 refuse() {

@@ -1,7 +1,7 @@
 // Spares the start of Node for events with nothing to do. After each run the runtime leaves hook.sh a note for this
 // conversation: which events are idle, and which files that rests on. hook.sh heeds it while their checksums stay.
 import { mkdirSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { unique } from '../base/collections.ts';
 import { writeAtomically, textAt } from '../base/disk.ts';
 import { isToolEvent, matchesTool } from '../claude/rules/hooks/declared.ts';
@@ -20,6 +20,8 @@ import { hasKeptFiles } from './tools/changes.ts';
 export interface IdleNote {
   path?: string;
   checksums?: string;
+  /** The entry's own folder of output. A copy of its programs may be what runs. */
+  folder: string;
 }
 
 const ALL_EVENTS = Object.keys(CODEX_EVENTS) as CodexEvent[];
@@ -62,11 +64,11 @@ const WORK: Record<keyof Table, CodexEvent[]> = {
   bundle: [],
 };
 
-export function takeIdleNote(): IdleNote {
-  return { path: takeVariable('CC2CODEX_NOTE'), checksums: takeVariable('CC2CODEX_CHECKSUMS') };
+export function takeIdleNote(folder: string): IdleNote {
+  return { folder, path: takeVariable('CC2CODEX_NOTE'), checksums: takeVariable('CC2CODEX_CHECKSUMS') };
 }
 
-export function leaveIdleNote(invocation: Invocation, { path, checksums = '' }: IdleNote): void {
+export function leaveIdleNote(invocation: Invocation, { path, checksums = '', folder }: IdleNote): void {
   const { payload, own, state, readFrom, watched = [] } = invocation;
   if (payload.hook_event_name === 'PreToolUse') {
     for (const key of own.map((table) => checkedKey(invocation, table))) if (!state.read(key)) state.write(key, true);
@@ -76,7 +78,7 @@ export function leaveIdleNote(invocation: Invocation, { path, checksums = '' }: 
   const busy = busyEvents(invocation);
   const idle = ALL_EVENTS.filter((event) => !busy.includes(event));
   // A bundle's table is found beside its runtime.
-  const program = process.argv.slice(1, 2).flatMap((file) => [file, `${dirname(file)}/table.json`]);
+  const program = ['runtime.mjs', 'table.json'].map((name) => resolve(folder, name));
   const lines = [idle.join(' '), checksums, ...unique([...program, ...readFrom, ...watched])];
   const text = lines.some((line) => line.includes('\n')) ? '' : `${lines.join('\n')}\n`;
   if (textAt(path) === text) return;

@@ -1,6 +1,7 @@
 // The end of runtime.mjs. The runtime starts for every tool call, and compiling it takes longer than running it, so
 // the build puts it above as text, and V8's compiled code is kept for the next start.
 import type * as Fs from 'node:fs';
+import type * as Url from 'node:url';
 import type * as Vm from 'node:vm';
 import { KEPT_FOR_MS, STATE_FOLDER } from '../model/protocol.ts';
 import type * as Main from './main.ts';
@@ -8,6 +9,8 @@ import type * as Main from './main.ts';
 /** `main.ts` with all that it imports, as a function of `require` that returns its exports. */
 declare const PROGRAM: string;
 declare const PROGRAM_HASH: string;
+/** The text of hook.sh. */
+declare const ENTRY_SCRIPT: string;
 
 // The hook entry then looks for a newer Node, or says that it needs one.
 if (Number.parseInt(process.versions.node, 10) < 20) throw new Error('cc2codex needs Node.js 20 or later.');
@@ -16,6 +19,7 @@ if (Number.parseInt(process.versions.node, 10) < 20) throw new Error('cc2codex n
 const load: (name: string) => unknown =
   process.getBuiltinModule?.bind(process) ?? (await import('node:module')).createRequire(import.meta.url);
 const fs = load('node:fs') as typeof Fs;
+const { fileURLToPath } = load('node:url') as typeof Url;
 const { Script } = load('node:vm') as typeof Vm;
 
 const home = process.env[process.platform === 'win32' ? 'USERPROFILE' : 'HOME'];
@@ -57,7 +61,8 @@ function saveCode(script: Vm.Script): void {
 }
 
 const script = new Script(PROGRAM, { filename: 'cc2codex', cachedData: savedCode() });
-const exitCode = await (script.runInThisContext() as (require: typeof load) => typeof Main)(load).main();
+const running = { file: fileURLToPath(import.meta.url), entryScript: ENTRY_SCRIPT };
+const exitCode = await (script.runInThisContext() as (require: typeof load) => typeof Main)(load).main(running);
 saveCode(script);
 // All output is written by now, and an orderly end takes a millisecond or two.
 process.exit(exitCode);

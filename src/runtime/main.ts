@@ -1,34 +1,51 @@
-// Codex starts this for each hook event: `node runtime.mjs EVENT [PROJECT]`. The home's entry names no project,
-// and a bundle's gives `--plugin`.
+// Codex starts this for each hook event: `node runtime.mjs EVENT [PROJECT [FOLDER]]`. The home's entry names no project,
+// and a bundle's gives `--plugin`. FOLDER is the project's own folder of output, if this program lies elsewhere.
 import { readFileSync, writeSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
 import { messageOf } from '../base/errors.ts';
 import { verdictOf } from '../claude/rules/hooks/verdict.ts';
 import type { CodexEvent } from '../model/hooks.ts';
-import { ENTRY_VARIABLE, REFUSAL_CODE } from '../model/protocol.ts';
+import { ENTRY_VARIABLE, READ_INPUT, REFUSAL_CODE } from '../model/protocol.ts';
 import { followSources, withFollowing, type FollowedInvocation } from './current/follow.ts';
 import { withBundledAgents } from './events/bundled-agents.ts';
 import { dispatch } from './events/dispatch.ts';
 import { JOB_VARIABLE, runJob } from './hooks/fire.ts';
 import { leaveIdleNote, takeIdleNote, type IdleNote } from './idle.ts';
+import { KEEP_EVENT, keepForConversation, replyOf, takeOverBy, withGoneNotice } from './keeping.ts';
 import { debug, takeVariable } from './open/environment.ts';
 import type { CodexPayload } from './open/invocation.ts';
+import { keepPrograms, type RunningProgram } from './open/kept.ts';
 import { bundleAround, openWithBundles, startHere } from './open/open.ts';
 import { codexAnswer, replyWith, type Reply } from './reply.ts';
 
-const [program, event, place] = process.argv.slice(1) as [string, CodexEvent, string?];
+const [program, event, place, ownFolder = dirname(program)] = process.argv.slice(1) as [
+  string,
+  CodexEvent,
+  string?,
+  string?,
+];
+const start = startHere(
+  place && place !== '--plugin' ? { root: resolve(ownFolder, '../..'), folder: place } : undefined,
+);
+const project = start.project && { ...start.project, codexHome: start.codexHome };
 
 function open(payload: CodexPayload): FollowedInvocation {
-  if (place !== '--plugin') return followSources(openWithBundles(payload, startHere(place)));
+  if (place !== '--plugin') return followSources(openWithBundles(payload, start));
   // Codex sets these for the bundle. A script would take them for its own plugin's folders.
   ['PLUGIN_ROOT', 'PLUGIN_DATA'].forEach(takeVariable);
-  return followSources(openWithBundles(payload, startHere(), bundleAround(program)));
+  return followSources(openWithBundles(payload, start, bundleAround(program)));
 }
 
-async function answerCodex(isThroughScript: boolean, note: IdleNote): Promise<Reply> {
+async function answerCodex(isThroughScript: boolean, note: IdleNote, running: RunningProgram): Promise<Reply> {
   try {
-    const payload = JSON.parse(readFileSync(0, 'utf8')) as CodexPayload;
-    const invocation = open({ ...payload, hook_event_name: event });
-    const answer = codexAnswer(event, await withFollowing(invocation, () => withBundledAgents(invocation, dispatch)));
+    const input = (Reflect.get(process, READ_INPUT) as string | undefined) ?? readFileSync(0, 'utf8');
+    const payload = { ...(JSON.parse(input) as CodexPayload), hook_event_name: event };
+    const successor = project && (await takeOverBy(project, payload, running));
+    if (successor) return await replyOf(successor, project, payload, isThroughScript);
+    const invocation = open(payload);
+    if (project) keepForConversation(project, invocation, running);
+    const verdict = await withFollowing(invocation, () => withBundledAgents(invocation, dispatch));
+    const answer = codexAnswer(event, withGoneNotice(invocation, verdict));
     debug(invocation, { payload, answer });
     const reply = await replyWith(event, answer, isThroughScript, invocation);
     leaveIdleNote(invocation, note);
@@ -54,14 +71,18 @@ function writeWhole(descriptor: number, text: string): void {
 }
 
 /** Resolves to the exit code. */
-export async function main(): Promise<number> {
+export async function main(running: RunningProgram): Promise<number> {
+  if (project && process.argv[2] === KEEP_EVENT) {
+    keepPrograms(project, running);
+    return 0;
+  }
   const isThroughScript = takeVariable(ENTRY_VARIABLE) === 'sh';
   const jobFile = takeVariable(JOB_VARIABLE);
   if (jobFile !== undefined) {
     await runJob(jobFile, open);
     return 0;
   }
-  const reply = await answerCodex(isThroughScript, takeIdleNote());
+  const reply = await answerCodex(isThroughScript, takeIdleNote(ownFolder), running);
   if ('stdout' in reply) writeWhole(1, reply.stdout);
   else writeWhole(2, `${reply.refusal}\n`);
   return 'stdout' in reply ? 0 : REFUSAL_CODE;

@@ -11,6 +11,7 @@ import { note } from '../model/notes/index.ts';
 import { isConverted } from '../model/outcome.ts';
 import { isInHome, type FileOutput } from '../model/output.ts';
 import { PROJECT_FILE, type Places } from '../model/places.ts';
+import { entryMark } from '../model/protocol.ts';
 import { spelling } from '../model/table/parts.ts';
 import type { Target } from '../model/target.ts';
 import { throughShell, traitsOfLayout, type Place } from './files.ts';
@@ -38,7 +39,7 @@ function repositoryTarget(site: RunSite, existing: Existing): Target {
   const place: Place = {
     ...traitsOfLayout(layoutOf('project'), existing),
     forModel: (path) => throughShell(path, site.fromGitRoot),
-    launcherArguments: (server) => launcherLine('project', site.fromGitRoot, server, ['project', server]),
+    launcherArguments: (server) => launcherLine('project', entryMark(site.fromTop), server, ['project', server]),
   };
   return {
     ...place,

@@ -33,6 +33,8 @@ export interface ProgramSite {
 export interface Site extends ProgramSite {
   /** The project's path from the git root: `.` or `apps/web`. */
   fromGitRoot: string;
+  /** The same, from the root of any kind of repository. It tells the entries of nested projects apart. */
+  fromTop: string;
   /** `--renew-entries` */
   renewsEntries?: boolean;
   isEjecting?: boolean;
@@ -123,10 +125,10 @@ function withTwoFilesNote(items: Item[], { events, existing }: ConvertedScope, l
  * first ones cover every standing event, for the hooks to come, and later one is added only where it is needed. And a
  * project's keep their text, whatever it is, for the teammates' sake. The home's get today's, and their trust follows.
  */
-function hookEntries(needs: ConvertedScope, layout: Layout, { fromGitRoot, renewsEntries: renews }: Site): Entries {
+function hookEntries(needs: ConvertedScope, layout: Layout, { fromTop, renewsEntries: renews }: Site): Entries {
   if (needs.events.length === 0) return { outputs: [], calledOn: [], hints: [] };
   const stored = needs.existing.entries ?? { events: [], found: [] };
-  const place = entryPlace(layout, fromGitRoot);
+  const place = entryPlace(layout, fromTop);
   // After a yes, the runtime answers Codex's own question about an MCP tool.
   const needed: CodexEvent[] = needs.hasAskRelay ? [...needs.events, 'PermissionRequest'] : needs.events;
   const entryOn = (event: CodexEvent): HookEntryOutput => runtimeEntry(layout.hooks, event, place);

@@ -94,6 +94,8 @@ test('commandWindows answers in JSON, from a package of a worktree whose name no
   const answer = () => JSON.parse(box.run('sh', ['-c', commandWindows], { cwd, input }).stdout);
   expect(denial(answer())).toContain('MARK_NO');
   box.write({ [`${folder}/.codex/cc2codex/runtime.mjs`]: '' });
+  expect(denial(answer())).toContain('MARK_NO');
+  box.write({ '~/.codex/cc2codex/state': null });
   expect(answer()).toEqual({ decision: 'block', reason: expect.stringContaining('cc2codex apply') });
 });
 

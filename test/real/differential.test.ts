@@ -77,7 +77,12 @@ async function refusedInClaude(box, jobs) {
 async function isRefusedByRuntime(box, way) {
   const call = way.patch ? patchCall(way.patch) : shellCall(way);
   const payload = { hook_event_name: 'PreToolUse', session_id: 's', cwd: box.repo, ...call };
-  const start = { startDir: box.repo, home: box.home, codexHome: box.at('~/.codex'), fromGitRoot: '.' };
+  const start = {
+    startDir: box.repo,
+    home: box.home,
+    codexHome: box.at('~/.codex'),
+    project: { root: box.repo, folder: '.' },
+  };
   return (await dispatch(openInvocation(payload, start))).blocks.length > 0;
 }
 

@@ -28,7 +28,7 @@ const programs = { runtime: 'RUNTIME', entryScript: 'SCRIPT', mcpLauncher: 'LAUN
 /** What a converter is handed for one scope, with no disk. */
 export function contextOf(scope, { existing = {}, before = {} } = {}) {
   const there = { ...nothingExisting(layoutOf(scope, places.project.root)), ...existing };
-  const target = TARGETS[scope]({ places, programs, fromGitRoot: '.' }, there);
+  const target = TARGETS[scope]({ places, programs, fromGitRoot: '.', fromTop: '.' }, there);
   return {
     ...standingAlone(target, there),
     ...(!target.isShared && { before, person: { ...places, hiddenEdits: [] } }),

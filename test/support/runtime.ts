@@ -9,14 +9,18 @@ export function convertedProject(files) {
   return withEntries(box);
 }
 
+/** The fields of an entry that hold its text. That for Windows is one which every shell can run. */
+export const TEXTS = ['command', 'commandWindows'];
+
 export function withEntries(box) {
   const entries = (scope, folder = '.') =>
     JSON.parse(box.text(scope === 'home' ? '~/.codex/hooks.json' : `${folder}/.codex/hooks.json`)).hooks;
-  /** Starts the project's entry, that of its package in `folder`, or the home's. */
+  /** Starts the project's entry, that of its package in `folder`, or the home's. `loaded` are entries as read earlier. */
   const start = (event, fields = {}, options = {}) => {
     const { scope = 'project', env = {}, shell = 'bash', folder = '.', cwd = box.at(folder) } = options;
     const input = JSON.stringify({ hook_event_name: event, session_id: 's1', turn_id: 't1', cwd, ...fields });
-    const { command } = entries(scope, folder)[event].at(-1).hooks[0];
+    const { text = 'command', loaded = entries(scope, folder) } = options;
+    const command = loaded[event].at(-1).hooks[0][text];
     return box.run(shell, ['-c', command], { input, cwd, env: { ...box.env, ...env } });
   };
   /** Its answer. */

@@ -6,8 +6,8 @@ import { homedir } from 'node:os';
 import { isAbsolute, join, resolve, dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { findCheckout, inMainCheckout } from '../../base/checkout.ts';
-import { jsonAt, namesIn, tomlAt } from '../../base/disk.ts';
-import { messageOf } from '../../base/errors.ts';
+import { jsonAt, namesIn, tomlAt, textAt } from '../../base/disk.ts';
+import { messageOf, attempt } from '../../base/errors.ts';
 import { objectAt, pairsOf } from '../../base/json.ts';
 import { foldersUp } from '../../base/paths.ts';
 import { expandVariables } from '../../claude/rules/variables.ts';
@@ -15,9 +15,10 @@ import { bundleLayout, pluginCacheOf } from '../../model/bundle.ts';
 import { layoutOf, localFolderName, type Scope } from '../../model/layout.ts';
 import { ASK_MODE, PACKAGE_VARIABLE } from '../../model/protocol.ts';
 import { spelling, type Launch } from '../../model/table/parts.ts';
-import type { Table } from '../../model/table/table.ts';
+import { type Table, parseTable } from '../../model/table/table.ts';
 import { settingsEnvironment, isPluginEnabled, pluginVariables, takeVariable } from '../open/environment.ts';
 import type { Invocation } from '../open/invocation.ts';
+import { keptPath, keptTable } from '../open/kept.ts';
 import { bundleAround, readBundleTable, startHere, isTrusted, openInvocation } from '../open/open.ts';
 import { readTable, tableRemedy } from '../open/tables.ts';
 import { serveAskRelay } from './ask-relay.ts';
@@ -111,15 +112,19 @@ function openAt(startDir: string): Invocation {
 function besideLauncher(): Invocation {
   const projectDir = resolve(takeVariable(PACKAGE_VARIABLE) ?? dirname(LAUNCHER), '../..');
   const personal = openAt(projectDir);
-  const project = readTable(join(projectDir, layoutOf('project').table), 'project', () =>
-    tableRemedy(personal, 'project', projectDir),
-  );
+  const path = join(projectDir, layoutOf('project').table);
+  const kept = attempt(() => parseTable(textAt(path, Infinity) ?? '', 'project'))
+    ? undefined
+    : keptTable(personal.codexHome, projectDir);
+  const project = kept ?? readTable(path, 'project', () => tableRemedy(personal, 'project', projectDir));
+  const inProject = (output: string): string =>
+    (kept && keptPath(personal.codexHome, projectDir, output)) ?? join(projectDir, output);
   const tablesOf = (wanted: Scope): Table[] => personal.all.filter((table) => table.scope === wanted);
   return {
     ...personal,
     projectDir,
     all: [...tablesOf('user'), project, ...tablesOf('local')],
-    resolve: (path) => (isAbsolute(path) || path.startsWith('~/') ? personal.resolve(path) : join(projectDir, path)),
+    resolve: (output) => (isAbsolute(output) || output.startsWith('~/') ? personal.resolve(output) : inProject(output)),
   };
 }
 

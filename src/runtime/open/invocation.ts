@@ -37,6 +37,8 @@ export interface Invocation {
   all: Table[];
   /** A table of another entry could not be read, so `all` lacks its rules. */
   isIncomplete: boolean;
+  /** The project's table is gone or damaged, as on an older branch, and the last good one stands in. */
+  isOutputGone: boolean;
   /** The tables that were looked for, and what says whether the project is trusted. */
   readFrom: string[];
   /** Further files and folders, present or not, whose change may give an idle event work. */
@@ -52,8 +54,10 @@ export interface Invocation {
   /** The folder of the project's Claude settings, where that is not `projectDir`: in a project that was never converted. */
   settingsDir?: string;
   checkout?: Checkout;
-  /** Where Codex started. */
+  /** Where Codex started, unless this turn was given another folder. That one may lie outside the project. */
   startDir: string;
+  /** The folder for which Codex loaded the conversation's entries. */
+  loadedIn: string;
   /** The absolute form of an output path from a table. */
   resolve(outputPath: string): string;
   state: SessionState;

@@ -3,6 +3,7 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join, resolve } from 'node:path';
 import { findCheckout, inMainCheckout, type Checkout } from '../../base/checkout.ts';
+import { unique } from '../../base/collections.ts';
 import { textAt, tomlAt, IS_WINDOWS, stampOf } from '../../base/disk.ts';
 import { attempt } from '../../base/errors.ts';
 import { objectAt, pairsOf } from '../../base/json.ts';
@@ -13,6 +14,8 @@ import { homeVariable } from '../../model/places.ts';
 import type { Table } from '../../model/table/table.ts';
 import { eventClaims, tablesRunBy, entryOf, otherBundleRoots } from './entries.ts';
 import type { CodexPayload, Invocation } from './invocation.ts';
+import { keptPath, keptTable } from './kept.ts';
+import { entryRoots, folderOfLoading, projectSeenFrom } from './origin.ts';
 import { openSessionState, type SessionState } from './state.ts';
 import { isEjectedAt, outputAt, readTable, seenFromPackage, seenFromWorktree, tableRemedy } from './tables.ts';
 
@@ -21,13 +24,13 @@ interface Start {
   startDir: string;
   home: string;
   codexHome: string;
-  /** For the project's entry: the project's path from the git root. */
-  fromGitRoot?: string;
+  /** For the project's entry: the project that it came from, and its path from the repository's root. */
+  project?: { root: string; folder: string };
   /** A bundle's entry finds the tables as the home's does, and answers for none of them. */
   isBundle?: boolean;
 }
 
-interface Loaded extends Partial<Record<Scope, Table>>, Pick<Invocation, 'readFrom' | 'isIncomplete'> {
+interface Loaded extends Partial<Record<Scope, Table>>, Pick<Invocation, 'readFrom' | 'isIncomplete' | 'isOutputGone'> {
   /** Codex does not load the project's entries here, so the home's run its table too. */
   standsIn: boolean;
 }
@@ -35,30 +38,31 @@ interface Loaded extends Partial<Record<Scope, Table>>, Pick<Invocation, 'readFr
 /** Any clone can hold a table. These parts could silence the user's guards, rename what they match, or run a program. */
 const NEEDS_TRUST = { settings: undefined, pluginOptions: undefined, agents: undefined, servers: undefined };
 
-export function startHere(fromGitRoot?: string): Start {
+export function startHere(project?: Start['project']): Start {
   const home = process.env[homeVariable(process.platform)] ?? '';
   const codexHome = resolve(process.env.CODEX_HOME || join(home, '.codex'));
-  return { startDir: process.cwd(), home, codexHome, fromGitRoot };
+  return { startDir: process.cwd(), home, codexHome, project };
 }
 
 /** It throws when a table that this entry answers for cannot be used. */
 export function openInvocation(payload: CodexPayload, start: Start): Invocation {
-  const { startDir, home, codexHome, fromGitRoot } = start;
-  const checkout = findCheckout(startDir);
-  const isProjectEntry = fromGitRoot !== undefined;
-  const projectDir = isProjectEntry
-    ? join(checkout?.root ?? startDir, checkout ? fromGitRoot : '')
-    : projectAround(start, checkout);
-  const mainDir = inMainCheckout(projectDir, checkout);
-  const { user, local, project, standsIn, ...looked } = loadTables(start, projectDir, mainDir);
-
+  const { startDir, home, codexHome } = start;
   const state = openSessionState(codexHome, payload.session_id);
+  const loadedIn = folderOfLoading(payload, state, startDir);
+  const isProjectEntry = start.project !== undefined;
+  const running = start.project ? [start.project.root] : entryRoots(state);
+  const { projectDir, checkout } = start.project
+    ? projectSeenFrom(start.project.root, [startDir, loadedIn])
+    : projectAround(start, running);
+  const mainDir = inMainCheckout(projectDir, checkout);
+  const { user, local, project, standsIn, ...looked } = loadTables(start, projectDir, mainDir, running);
+
   const folders = [projectDir, mainDir, checkout?.root, checkout?.mainRoot].filter((dir) => dir !== undefined);
   const isConverted = project !== undefined || existsSync(join(mainDir, layoutOf('project').lock));
   const isProjectTrusted = isProjectEntry || (isConverted && isTrustedAsRemembered(state, codexHome, folders));
   const usable = project && (isProjectTrusted ? project : { ...project, ...NEEDS_TRUST });
-  const all = [user, usable && seenFromPackage(startDir, projectDir, usable), local].filter((one) => one !== undefined);
-  const entry = isProjectEntry ? `project:${fromGitRoot}` : 'home';
+  const all = [user, usable && seenFromPackage(loadedIn, projectDir, usable), local].filter((one) => one !== undefined);
+  const entry = start.project ? `project:${start.project.folder}` : 'home';
   return {
     payload,
     entry,
@@ -71,22 +75,28 @@ export function openInvocation(payload: CodexPayload, start: Start): Invocation 
     projectDir,
     checkout,
     startDir,
+    loadedIn,
     resolve(path) {
       if (isAbsolute(path)) return path;
       if (path.startsWith('~/')) return inHome(path, start);
+      const kept = running.includes(mainDir) ? keptPath(codexHome, mainDir, path) : undefined;
       // A worktree runs the main checkout's table, which may name a file that the worktree's branch lacks.
-      const here = resolve(projectDir, path);
-      return mainDir === projectDir || existsSync(here) ? here : resolve(mainDir, path);
+      const places = unique([resolve(projectDir, path), resolve(mainDir, path)]);
+      // Git leaves a plugin's folder behind if that has ignored files.
+      if (kept) places.splice(looked.isOutputGone ? 0 : places.length, 0, kept);
+      return (places.length > 1 && places.find(existsSync)) || resolve(mainDir, path);
     },
     state,
     claimForEvent: eventClaims(payload, entry, state),
   };
 }
 
-function loadTables(start: Start, projectDir: string, mainDir: string): Loaded {
-  const isProjectEntry = start.fromGitRoot !== undefined;
+/** `running` are the projects whose entries run in this conversation. They go on with their last good table. */
+function loadTables(start: Start, projectDir: string, mainDir: string, running: string[]): Loaded {
+  const isProjectEntry = start.project !== undefined;
   const readFrom = [inHome(layoutOf('user').config, start)];
   let isIncomplete = false;
+  let isOutputGone = false;
   const load = (scope: Scope, root: string): Table | undefined => {
     const { table, lock } = layoutOf(scope, root);
     const path = outputAt(start, root, table);
@@ -95,10 +105,14 @@ function loadTables(start: Start, projectDir: string, mainDir: string): Loaded {
     const isExpected = (): boolean | undefined =>
       scope === 'project' || textAt(inHome(lock, start))?.includes(`"${table}"`);
     readFrom.push(path);
-    if (!existsSync(path) && !(isOwn && isExpected())) return undefined;
+    const isKept = scope === 'project' && running.includes(mainDir);
+    if (!existsSync(path) && !isKept && !(isOwn && isExpected())) return undefined;
     try {
       return readTable(path, scope, () => tableRemedy(start, scope, root));
     } catch (error) {
+      const kept = isKept ? keptTable(start.codexHome, root) : undefined;
+      isOutputGone ||= kept !== undefined;
+      if (kept) return kept;
       if (isOwn) throw error;
       isIncomplete = true;
       return undefined;
@@ -116,19 +130,22 @@ function loadTables(start: Start, projectDir: string, mainDir: string): Loaded {
     existsSync(join(projectDir, layoutOf('project').table));
   const isHome = join(mainDir, '.codex') === start.codexHome;
   const project = isHome ? undefined : load('project', standsIn || hasOwnTable ? projectDir : mainDir);
-  return { user, local, project, standsIn, readFrom, isIncomplete };
+  return { user, local, project, standsIn, readFrom, isIncomplete, isOutputGone };
 }
 
 /** For the home's entry: the nearest folder that has local output or, failing that, a project table. */
-function projectAround(start: Start, checkout: Checkout | undefined): string {
+function projectAround(start: Start, running: string[]): { projectDir: string; checkout?: Checkout } {
+  const checkout = findCheckout(start.startDir);
   const folders = foldersUp(start.startDir, checkout?.root).filter((folder) => folder !== start.home);
   const hasLocalOutput = (folder: string): boolean => existsSync(inHome(layoutOf('local', folder).own, start));
   const inMain = (folder: string): string => inMainCheckout(folder, checkout);
-  return (
+  const projectDir =
     folders.find((folder) => hasLocalOutput(folder) || (inMain(folder) !== folder && hasLocalOutput(inMain(folder)))) ??
-    folders.find((folder) => existsSync(join(inMain(folder), layoutOf('project').table))) ??
-    start.startDir
-  );
+    folders.find(
+      (folder) => running.includes(inMain(folder)) || existsSync(join(inMain(folder), layoutOf('project').table)),
+    ) ??
+    start.startDir;
+  return { projectDir, checkout };
 }
 
 /** A conversation parses `config.toml` again only when that has changed. */

@@ -50,8 +50,8 @@ export function seenFromWorktree(table: Table | undefined): Table | undefined {
 }
 
 /** What is left of a project's table when Codex starts in one of its packages, whose own entries run too. */
-export function seenFromPackage(startDir: string, projectDir: string, table: Table): Table {
-  const above = foldersUp(startDir, projectDir);
+export function seenFromPackage(loadedIn: string, projectDir: string, table: Table): Table {
+  const above = foldersUp(loadedIn, projectDir);
   const around = (table.packages ?? []).filter(({ folder }) => above.includes(join(projectDir, folder)));
   if (around.length === 0) return table;
   const replaced = {

@@ -3,11 +3,7 @@
 import { forEachChild, parse, type SyntaxNode } from 'unbash';
 import { unique, uniqueBy } from '../../base/collections.ts';
 import { quoteForShell } from './shell/words.ts';
-
-interface Span {
-  start: number;
-  end: number;
-}
+import type { Span } from './spans.ts';
 
 type Edit = Span & { text: string };
 

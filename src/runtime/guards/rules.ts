@@ -23,7 +23,7 @@ import {
 } from '../../claude/rules/permissions/rule.ts';
 import { isChanged } from '../../claude/rules/shell/files.ts';
 import { plainLooks, READING_PROGRAMS } from '../../claude/rules/shell/looking.ts';
-import { readingsOf, type ShellCommand } from '../../claude/rules/shell/script.ts';
+import { readingsOf, withoutData, type ShellCommand } from '../../claude/rules/shell/script.ts';
 import { searchOf } from '../../claude/rules/shell/searches.ts';
 import type { Scope } from '../../model/layout.ts';
 import { isGuardRule, type TablePermission } from '../../model/table/guards.ts';
@@ -102,7 +102,7 @@ function withSpecifier(rules: Rule[], tool: string): Required<Rule>[] {
 function commandHits(rules: Rule[], { shell, runs }: Action): Match[] {
   const [ofBash, ofPowerShell] = [withSpecifier(rules, 'Bash'), withSpecifier(rules, 'PowerShell')];
   return runs.flatMap((run) => {
-    const { script } = run;
+    const script = withoutData(run.script);
     const looks = plainLooks(script);
     const others = script.commands.filter((command) => !looks.has(command));
     const covers = commandMatcher(script);
@@ -163,7 +163,7 @@ export function conditionHolds(ifRule: string, { name, input, script }: ToolCall
   const { specifier } = rule;
   const isSpecific = specifier !== undefined && rule.tool === name && !parameterOf(rule);
   if (isSpecific && script)
-    return readingsOf(script).some((one) =>
+    return readingsOf(withoutData(script)).some((one) =>
       name === 'Bash' ? meetsCommandCondition(specifier, one) : matchesPowerShell(specifier, one.commands),
     );
   const path = textField(input, 'file_path');

@@ -3,12 +3,17 @@
 import type { Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { textChangesOf, type FileUse, filesNamedBy } from '../../claude/rules/shell/files.ts';
 import { plainLooks, onlyLooks, readsOrSearches } from '../../claude/rules/shell/looking.ts';
-import { readingsOf, type ShellScript, knownInput, type ShellCommand } from '../../claude/rules/shell/script.ts';
+import {
+  appliesPatch,
+  readingsOf,
+  type ShellScript,
+  knownInput,
+  type ShellCommand,
+} from '../../claude/rules/shell/script.ts';
 import { programAndArgs } from '../../claude/rules/shell/words.ts';
 import type { ToolCall } from '../open/invocation.ts';
 import type { Action } from '../tools/action.ts';
 import { parsePatch } from '../tools/patch.ts';
-import { appliesPatch } from '../tools/shell.ts';
 
 /** The tool's name, as in "Use Read instead" and in other languages, and not the verb of "Read access denied". */
 const NAMES_A_READING_TOOL =

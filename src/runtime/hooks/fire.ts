@@ -11,8 +11,10 @@ import type { Invocation, ToolCall, CodexPayload } from '../open/invocation.ts';
 import { OWNER_ONLY } from '../open/state.ts';
 import { callId, isCallOfItsOwn, type Action } from '../tools/action.ts';
 import { mcpServerOf, isTaskCall } from '../tools/twins.ts';
+import { answerOf } from './answer.ts';
+import { inItsFolders } from './folders.ts';
 import { runHooks } from './run.ts';
-import { inCommandFolder, isInBackground, selectHooks, type Firing, type Selected } from './select.ts';
+import { isInBackground, selectHooks, type Firing, type Selected } from './select.ts';
 
 interface Job {
   payload: CodexPayload;
@@ -41,15 +43,16 @@ export interface CallAnswers {
   unallowed: ToolCall[];
 }
 
-/** Runs this entry's hooks for one Claude event, all at once, and merges what they answer. */
+/** Runs this entry's hooks for one Claude event, all at once, and merges what `sift` leaves of their answers. */
 export async function fire(
   invocation: Invocation,
   event: ClaudeEvent,
   fields: JsonObject,
   call: ToolCall | undefined = callIn(fields),
+  sift?: (verdict: Verdict) => Verdict,
 ): Promise<Verdict> {
   const firing: Firing = { event, fields, call };
-  const selected = selectHooks(invocation, firing).map((one) => (call ? inCommandFolder(invocation, one) : one));
+  const selected = selectHooks(invocation, firing);
   if (selected.length === 0) return verdictOf();
 
   const isDetached = ({ hook }: Selected): boolean => HOOK_EVENTS[event].isDetached ?? isInBackground(hook.handler);
@@ -57,7 +60,7 @@ export async function fire(
   const awaited = selected.filter((one) => !isDetached(one));
   const started = detached.length > 0 ? await startInBackground(invocation, firing, detached) : verdictOf();
   const verdicts = [started];
-  await runHooks(invocation, firing, awaited, (verdict) => verdicts.push(verdict));
+  await Promise.all(awaited.map(async (one) => verdicts.push(await answerOf(invocation, firing, one, sift))));
   return mergeVerdicts(verdicts);
 }
 
@@ -71,8 +74,15 @@ function callIn({ tool_name: name, tool_input: input }: JsonObject): ToolCall | 
  */
 async function startInBackground(invocation: Invocation, firing: Firing, hooks: Selected[]): Promise<Verdict> {
   const { spawn } = await import('node:child_process');
-  const selected = hooks.map((one) => ({ ...one, table: { ...one.table, instructions: [], hooks: [] } }));
-  const text = JSON.stringify({ payload: invocation.payload, firing, selected } satisfies Job);
+  const selected = hooks
+    .flatMap((one) => inItsFolders(invocation, firing, one))
+    .map((one) => ({ ...one, table: { ...one.table, instructions: [], hooks: [] } }));
+  // A script's commands refer to each other, which JSON cannot hold.
+  const text = JSON.stringify({
+    payload: invocation.payload,
+    firing: { ...firing, call: undefined },
+    selected,
+  } satisfies Job);
   try {
     const file = invocation.state.save(`job-${process.pid}-${process.hrtime.bigint()}.json`, text);
     const options = { env: { ...process.env, [JOB_VARIABLE]: file }, detached: true, windowsHide: true };
@@ -145,8 +155,8 @@ export async function fireBeforeCalls(
   const unallowed: ToolCall[] = [];
   for (const call of calls) {
     const more = event === 'PermissionRequest' ? { permission_suggestions: [] } : {};
-    const answer = await fire(invocation, event, { ...toolFields(invocation, calls, call), ...more }, call);
-    const verdict = event === 'PreToolUse' ? withoutSteering(answer, call, action) : answer;
+    const sift = event === 'PreToolUse' ? (answer: Verdict) => withoutSteering(answer, call, action) : undefined;
+    const verdict = await fire(invocation, event, { ...toolFields(invocation, calls, call), ...more }, call, sift);
     verdicts.push(verdict);
     if (verdict.updatedInput) updates.set(call, verdict.updatedInput);
     // Allowing a file to be read does not allow the command that reads it.

@@ -4,9 +4,9 @@ import { permissionMode } from '../open/turn.ts';
 import { claudeTranscript } from '../transcript/claude.ts';
 import { agentName, type Firing } from './select.ts';
 
-/** Makes the line that Claude would write to a hook's standard input, given the folder that the hook runs in. */
-export function hookInput(invocation: Invocation, { event, fields, call }: Firing): (cwd: string) => string {
-  const { payload, startDir } = invocation;
+/** Makes the line that Claude would write to a hook's standard input, given its `cwd`. */
+export function hookInput(invocation: Invocation, { event, fields }: Firing): (cwd: string) => string {
+  const { payload } = invocation;
   // Inside a subagent too the path is the conversation's, and a hook finds the subagent's own below it.
   const ofAgent = payload.agent_id === undefined ? undefined : claudeTranscript(invocation, payload.agent_id);
   const transcripts = {
@@ -17,8 +17,7 @@ export function hookInput(invocation: Invocation, { event, fields, call }: Firin
     `${JSON.stringify({
       session_id: payload.session_id,
       ...transcripts,
-      // A guard resolves the paths in a command against this, so there it is the command's own folder.
-      cwd: call?.name === 'Bash' && payload.hook_event_name !== 'UserPromptSubmit' ? (payload.cwd ?? startDir) : cwd,
+      cwd,
       prompt_id: payload.turn_id,
       permission_mode: permissionMode(invocation),
       model: payload.model,

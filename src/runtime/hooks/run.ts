@@ -36,7 +36,7 @@ export async function runHooks(
   await Promise.all(
     selected.map(async (one) => {
       const { hook } = one;
-      const input = inputIn(one.cwd);
+      const input = inputIn(one.inputCwd ?? one.cwd);
       const result = await execute(invocation, one, input);
       if (isOnce(hook) && result.code === 0) invocation.state.write(onceKey(hook), true);
       const verdict = hookVerdict(invocation, one, result);

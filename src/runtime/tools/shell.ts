@@ -13,6 +13,7 @@ import {
   readingsOf,
   type ShellCommand,
   type ShellScript,
+  appliesPatch,
 } from '../../claude/rules/shell/script.ts';
 import { programAndArgs, layersOf, programOf } from '../../claude/rules/shell/words.ts';
 import { expandBraces } from '../../claude/rules/wildcards.ts';
@@ -80,10 +81,6 @@ function filesFor({ path, isPattern, access }: FileUse, folder: string): Touched
   // `grep word *` reads nothing from the folders that it meets.
   const touched = access === 'show' || access === 'read' ? matches.filter((match) => statOf(match)?.isFile()) : matches;
   return [resolveSpelt(folder, path), ...touched].map((each) => ({ path: each, access }));
-}
-
-export function appliesPatch(command: ShellCommand): boolean {
-  return /^apply_?patch$/.test(programAndArgs(command).program);
 }
 
 /** The patches that a script hands to `apply_patch`, each with the folder that its paths start from. */

@@ -1,7 +1,9 @@
 // Follows a bash script, with its variables, and lists its commands.
 import { forEachChild, parse } from 'unbash';
 import type * as Tree from 'unbash';
+import type { Span } from '../spans.ts';
 import {
+  type InnerScript,
   knownOutput,
   type ShellCommand,
   type ShellScript,
@@ -61,7 +63,7 @@ function visit(node: Tree.SyntaxNode, shell: Shell, input?: string): void {
     case 'Script':
       return visitScript(node, subshell(shell));
     case 'Function':
-      visitChildren(node, subshell(shell));
+      visitChildren(node, { ...subshell(shell), offset: undefined });
       return void shell.functions.set(node.name.value, node.body);
     case 'Subshell':
       return visitChildren(node, subshell(shell));
@@ -69,7 +71,8 @@ function visit(node: Tree.SyntaxNode, shell: Shell, input?: string): void {
       return visitChildren(node, node.background ? subshell(shell) : shell);
     case 'CommandExpansion':
     case 'ProcessSubstitution':
-      for (const command of printing(shell, () => visitChildren(node, shell))) command.isCaptured = true;
+      for (const command of printing(shell, () => visitChildren(node, { ...shell, offset: undefined })))
+        command.isCaptured = true;
       return;
     case 'Redirected':
       return visitRedirected(node, shell);
@@ -176,20 +179,27 @@ function visitStartedBy({ prefix }: Tree.Command, command: ShellCommand, shell: 
   };
   const isPrefixed = (name: string): boolean => prefix.some((part) => part.type === 'Assignment' && part.name === name);
 
-  for (const { source, args, isInSameShell } of scriptsRunBy(command)) {
+  for (const inner of scriptsRunBy(command)) {
+    const { source, args, isInSameShell } = inner;
+    const started = { ...start(args), offset: offsetOf(inner, shell) };
     if (shell.depth >= MAX_SHELL_DEPTH) shell.script.isValid = false;
     else if (isInSameShell) {
-      const inner = { ...start(args), locals: shell.locals };
-      visitScript(parse(source), inner);
-      keepChanges(shell, inner, isPrefixed);
-    } else visitScript(parse(source), start(args));
+      const same = { ...started, locals: shell.locals };
+      visitScript(parse(source), same);
+      keepChanges(shell, same, isPrefixed);
+    } else visitScript(parse(source), started);
   }
 
   const body = shell.functions.get(command.words[0]?.value ?? '');
   if (!body || shell.depth >= MAX_SHELL_DEPTH || shell.script.commands.length >= MAX_UNROLLED) return;
-  const inner = start(command.words.slice(1));
+  const inner = { ...start(command.words.slice(1)), offset: undefined };
   visit(body, inner);
   keepChanges(shell, inner, (name) => isPrefixed(name) || isArgument(name) || inner.locals.has(name));
+}
+
+function offsetOf({ source, start }: InnerScript, { script, offset }: Shell): number | undefined {
+  if (offset === undefined || start === undefined) return undefined;
+  return script.source.startsWith(source, offset + start) ? offset + start : undefined;
 }
 
 function commandWith(redirects: readonly Tree.Redirection[], shell: Shell): ShellCommand {
@@ -198,12 +208,14 @@ function commandWith(redirects: readonly Tree.Redirection[], shell: Shell): Shel
   for (const part of redirects) {
     if (part.type === 'HereDoc') {
       command.inputText = hereText(part, variables);
+      command.textSpans = plainSpans(part.body);
     } else if (part.target) {
       const { operator, descriptor } = part;
       const target = wordOf(part.target, variables);
       if (operator === '<<<') {
         command.inputText = `${target.value}\n`;
         command.hereString = target.text;
+        command.textSpans = target.spans;
       } else if (!operator.endsWith('&') || !/^\d*-?$/.test(target.value)) {
         if (operator.includes('<')) command.inputFiles.push(target);
         if (operator.includes('>')) command.outputFiles.push(target);
@@ -233,11 +245,34 @@ function wordOf(word: Tree.Word | Tree.Assignment, variables: Variables): ShellW
     const assigned = wordOf(word.value, variables);
     return { ...assigned, text: word.text, value: `${word.name}=${assigned.value}`, start: word.pos };
   }
-  const result = { ...literalWord(word.text), value: word.parts ? '' : word.value, start: word.pos };
+  const result = {
+    ...literalWord(word.text),
+    value: word.parts ? '' : word.value,
+    start: word.pos,
+    spans: plainSpans(word),
+  };
   for (const part of word.parts ?? []) appendPart(result, part, variables);
   const home = variables.get('HOME')?.[0];
   if (home && /^~(\/|$)/.test(word.text)) result.value = home.value + result.value.slice(1);
   return result;
+}
+
+function plainSpans(node: Tree.Word | Tree.HereDocBody | Tree.WordPart): Span[] {
+  const { pos: start, end } = node;
+  switch (node.type) {
+    case 'Word':
+    case 'HereDocBody':
+    case 'DoubleQuoted':
+      return node.parts?.flatMap(plainSpans) ?? [{ start, end }];
+    case 'SingleQuoted':
+    case 'AnsiCQuoted':
+      return [{ start: start + node.text.indexOf("'") + 1, end: end - 1 }];
+    case 'Glob':
+    case 'BraceExpansion':
+      return /[$`'"]/.test(node.text) ? [] : [{ start, end }];
+    default:
+      return node.type === 'Literal' ? [{ start, end }] : [];
+  }
 }
 
 function hereText({ body, operator }: Tree.HereDoc, variables: Variables): string {
@@ -294,7 +329,7 @@ function operated(
 function expandWord(word: Tree.Word | Tree.Assignment, variables: Variables): ShellWord[] {
   const [, array, all] = /^"?\$(?:\{(\w+)\[[@*]\]\}|(@))"?$/.exec(word.text) ?? [];
   const items = variables.get(array ?? all ?? '');
-  if (items) return items.map((item) => ({ ...item, text: word.text, isDynamic: false }));
+  if (items) return items.map((item) => ({ ...item, text: word.text, isDynamic: false, spans: [] }));
   const whole = wordOf(word, variables);
   if (whole.isDynamic || !/^\$\{?\w+\}?$/.test(whole.text)) return [whole];
   return (whole.value.match(/\S+/g) ?? []).map((value) => ({ ...whole, value, isPattern: /[*?[]/.test(value) }));

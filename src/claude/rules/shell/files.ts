@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { AWK_OPTIONS, awkLineCondition, splitPerlArguments, splitSedArguments, scriptOf } from './lines.ts';
 import { type ShellCommand, knownInput, knownOutput } from './script.ts';
-import { chosenGlobs, placesOfFind, splitSearchArguments } from './searches.ts';
+import { chosenGlobs, GIT_EXCLUSION, placesOfFind, splitSearchArguments } from './searches.ts';
 import {
   wordValues,
   byNames,
@@ -80,9 +80,6 @@ const FILES_BY_GIT_COMMAND = byNames<FileFinder>({
   mv: transfer('read', 'remove'),
   rm: (args) => (wordValues(args).includes('--cached') ? [] : operands('remove')(args)),
 });
-
-/** A pathspec that leaves files out: `:!x`, `:^x` or `:(exclude)x`. */
-const GIT_EXCLUSION = /^:(\/?[!^]|\([^)]*\bexclude\b)/;
 
 /** Standard input or output, or no file at all. */
 const STREAM = /^(-?|\/dev\/(null|std(in|out|err)|tty|fd\/\d+))$/;

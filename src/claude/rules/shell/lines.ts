@@ -16,6 +16,29 @@ export const AWK_OPTIONS = '-f -F -v --file --field-separator --assign';
 const ALL_LINES: LineRange[] = [{ first: 1, last: Infinity }];
 const CUTTERS = byNames<Cutter>({ head: headLines, tail: tailLines, sed: sedLines, 'awk gawk': awkLines });
 
+/** Text up to the delimiter that this group of an expression has matched. */
+const upTo = (group: string): string => String.raw`(?:(?!\k<${group}>)[^\\]|\\[^])*\k<${group}>`;
+const SLASHED = String.raw`/(?:[^/\\\n]|\\.)*/`;
+const BRACED = String.raw`\{(?:[^{}\\]|\\[^]|\{[^{}]*\})*\}`;
+/** One address or command that neither runs anything nor names a file, as `e`, `w` and `r` do. */
+const EDITING_STEP = {
+  sed: new RegExp(
+    String.raw`[\s;\d$,+~!{}dDgGhHnNpPqx=]+|${SLASHED}I?|[sy](?<mark>[^\w\s\\])${upTo('mark')}${upTo('mark')}[gIimp\d]*|[aic](?:[^\\\n]|\\[^])*`,
+    'gy',
+  ),
+  perl: new RegExp(
+    String.raw`[\s;]+|(?:print|next|if|unless)\b|${SLASHED}i?|s(?:${BRACED}\s*${BRACED}|(?<mark>[/|#,@:~!%])${upTo('mark')}${upTo('mark')})[gimsx]*`,
+    'gy',
+  ),
+};
+/** Perl runs these inside a pattern or a string. */
+const PERL_CODE = /[$@]\{\s*[^\w\s]|[$@]\{\w+[^\w}]|\(\?\??\{|\$\w+[[{]/;
+
+/** Whether a script of `sed` or `perl` does nothing but pick and change lines. */
+export function onlyEditsLines(program: 'sed' | 'perl', script: string): boolean {
+  return script.replace(EDITING_STEP[program], '') === '' && !(program === 'perl' && PERL_CODE.test(script));
+}
+
 export function splitSedArguments(args: ShellWord[]): Arguments {
   // BSD sed takes the suffix of `-i` as a word of its own, usually an empty one; GNU sed takes it attached.
   const words = args.flatMap((word) =>

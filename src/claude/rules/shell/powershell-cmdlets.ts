@@ -1,8 +1,8 @@
 // Each cmdlet that works on files, as the POSIX command that does the same.
 import type { ShellCommand } from './script.ts';
-import { wordValues, byNames, literalWord, type ShellWord } from './words.ts';
+import { spansOfWords, wordValues, byNames, literalWord, type ShellWord } from './words.ts';
 
-export interface Translation extends Partial<Pick<ShellCommand, 'inputText' | 'outputText' | 'stdout'>> {
+export interface Translation extends Partial<Pick<ShellCommand, 'inputText' | 'outputText' | 'textSpans' | 'stdout'>> {
   words: ShellWord[];
   /** The paths that it hands down a pipeline. */
   items?: ShellWord[];
@@ -192,7 +192,12 @@ function forEachObject(bound: Bound): Translation {
 
 function selectString(bound: Bound): Translation {
   const patterns = (bound.get('pattern') ?? []).flatMap((pattern) => [literalWord('-e'), pattern]);
-  return asPosix(bound.has('casesensitive') ? 'grep -n' : 'grep -n -i', patterns, boundPaths(bound));
+  return asPosix(
+    bound.has('casesensitive') ? 'grep -n' : 'grep -n -i',
+    patterns,
+    exclusions(bound, '--exclude'),
+    boundPaths(bound),
+  );
 }
 
 function getChildItem(bound: Bound): Translation {
@@ -203,9 +208,15 @@ function getChildItem(bound: Bound): Translation {
     names.length > 0
       ? filteredPaths(bound)
       : [...places.filter(({ value }) => value !== '.'), ...pathsBelow(places, [literalWord('*')])];
-  if (!bound.has('recurse') && !bound.has('depth')) return { ...asPosix('ls', filteredPaths(bound)), items };
+  if (!bound.has('recurse') && !bound.has('depth'))
+    return { ...asPosix('ls', exclusions(bound, '-I'), filteredPaths(bound)), items };
   const tests = names.flatMap((name) => [literalWord('-name'), name]);
-  return { ...asPosix('find', places, tests), items };
+  return { ...asPosix('find', places, tests, exclusions(bound, '-not -name')), items };
+}
+
+/** Each name of `-Exclude`, after the POSIX option that leaves it out. */
+function exclusions(bound: Bound, option: string): ShellWord[] {
+  return (bound.get('exclude') ?? []).flatMap((name) => asPosix(option, [name]).words);
 }
 
 function joinPath(bound: Bound): Translation {
@@ -216,7 +227,8 @@ function joinPath(bound: Bound): Translation {
 function setContent(bound: Bound): Translation {
   const lines = bound.get('value');
   const inputText = lines && joinedLines(lines, bound.has('nonewline') ? '' : '\n');
-  return { ...asPosix('tee', boundFlags(bound, { append: 'a' }), boundPaths(bound)), inputText, stdout: SILENT };
+  const tee = asPosix('tee', boundFlags(bound, { append: 'a' }), boundPaths(bound));
+  return { ...tee, inputText, textSpans: spansOfWords(lines ?? []), stdout: SILENT };
 }
 
 function newItem(bound: Bound): Translation {

@@ -1,8 +1,9 @@
 // Reads PowerShell text into pipelines of tokens. It knows quotes and brackets, and no keyword or operator.
+import type { Span } from '../spans.ts';
 import { ESCAPED_LETTERS } from './script.ts';
 
 export type Token = { text: string } & (
-  | { type: 'word' | 'string'; parts: WordPiece[] }
+  | { type: 'word' | 'string'; parts: WordPiece[]; spans: Span[] }
   /** `(…)`, `$(…)` or `@(…)`. `suffix` is an index or member that follows it at once. */
   | { type: 'group'; body: Pipeline[]; suffix: string }
   /** `{…}` or `@{…}`. */
@@ -72,30 +73,37 @@ function readToken(scanner: Scanner, earlier: Token[]): Token {
   }
   if (consume(scanner, /@?\{/y)) return { type: 'block', body: readPipelines(scanner, '}'), text: text() };
   const here = consume(scanner, /@(['"])[^\S\n]*\n(?:([^]*?)\r?\n)??\1@/y);
+  const spans: Span[] = [];
   if (here) {
-    const body = { source: here[2] ?? '', at: 0, isValid: true };
-    return { type: 'string', parts: here[1] === "'" ? [body.source] : readExpanding(body, /[^`$]+/y), text: text() };
+    const [whole, quote, content = ''] = here;
+    const at = start + whole.indexOf('\n') + 1;
+    const body = { source: scanner.source.slice(0, at + content.length), at, isValid: true };
+    if (quote === "'") spans.push({ start: at, end: body.source.length });
+    const parts = quote === "'" ? [content] : readExpanding(body, /[^`$]+/y, spans);
+    return { type: 'string', parts, spans, text: text() };
   }
   // `<` is reserved, so this is likely a here-document for another shell.
   scanner.isValid &&= scanner.source[start] !== '<';
   const type = /['"]/.test(scanner.source.charAt(start)) ? 'string' : 'word';
-  const parts = consume(scanner, /&/y) ? ['&'] : readWord(scanner);
-  return { type, parts, text: text() };
+  const parts = consume(scanner, /&/y) ? ['&'] : readWord(scanner, spans);
+  return { type, parts, spans, text: text() };
 }
 
-function readWord(scanner: Scanner): WordPiece[] {
+function readWord(scanner: Scanner, spans: Span[]): WordPiece[] {
   const parts: WordPiece[] = [];
   // `$name=value` needs no spaces.
   const assigned = consume(scanner, /\$[\w:]+(?=[-+*/]?=)/y);
   if (assigned) return [{ variable: assigned[0].slice(1) }];
   for (let before = -1; scanner.at > before;) {
     before = scanner.at;
-    parts.push(...readExpanding(scanner, /[^\s`$'"(){},;|&]+/y));
+    parts.push(...readExpanding(scanner, /[^\s`$'"(){},;|&]+/y, spans));
     if (consume(scanner, /'/y)) {
+      const start = scanner.at;
       parts.push(consume(scanner, /(?:[^']+|'')*/y)?.[0].replaceAll("''", "'") ?? '');
+      spans.push({ start, end: scanner.at });
       scanner.isValid = consume(scanner, /'/y) !== undefined && scanner.isValid;
     } else if (consume(scanner, /"/y)) {
-      do parts.push(...readExpanding(scanner, /[^`$"]+/y));
+      do parts.push(...readExpanding(scanner, /[^`$"]+/y, spans));
       while (consume(scanner, /""/y) && parts.push('"'));
       scanner.isValid = consume(scanner, /"/y) !== undefined && scanner.isValid;
     }
@@ -103,8 +111,8 @@ function readWord(scanner: Scanner): WordPiece[] {
   return parts;
 }
 
-/** Text in which `$` and the backtick mean something. `plain` matches the rest of it. */
-function readExpanding(scanner: Scanner, plain: RegExp): WordPiece[] {
+/** Text in which `$` and the backtick mean something. `plain` matches the rest of it, whose places go to `spans`. */
+function readExpanding(scanner: Scanner, plain: RegExp, spans: Span[]): WordPiece[] {
   const parts: WordPiece[] = [];
   for (;;) {
     const start = scanner.at;
@@ -116,5 +124,6 @@ function readExpanding(scanner: Scanner, plain: RegExp): WordPiece[] {
       parts.push({ body: readPipelines(scanner, ')'), text: scanner.source.slice(start, scanner.at) });
     else if (consume(scanner, plain) ?? consume(scanner, /\$/y)) parts.push(scanner.source.slice(start, scanner.at));
     else return parts;
+    if (typeof parts.at(-1) === 'string') spans.push({ start, end: scanner.at });
   }
 }

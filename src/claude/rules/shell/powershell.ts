@@ -20,7 +20,7 @@ import {
   setVariable,
   type ShellState,
 } from './script.ts';
-import { wordValues, partOfWord, unknownWord, literalWord, type ShellWord } from './words.ts';
+import { spansOfWords, wordValues, partOfWord, unknownWord, literalWord, type ShellWord } from './words.ts';
 
 /** What a pipeline gives: the command that prints it, and its values where the script spells them out. */
 interface PipeOutput {
@@ -54,6 +54,15 @@ function runPipeline(pipeline: Pipeline, state: ShellState): PipeOutput {
   if (start && second?.type === 'assign') {
     const items = captured([[first.slice(2), ...rest]], state);
     const name = start.text.replace(/^.*?\$/, '').toUpperCase();
+    // A text that the script uses just once belongs to the command that uses it.
+    const { source, commands } = state.script;
+    const expression = commands.at(-1);
+    if (
+      items &&
+      expression?.textSpans &&
+      source.toUpperCase().split(new RegExp(`\\$\\{?${name.replace(/\W/g, '.')}\\b`)).length === 3
+    )
+      expression.textSpans = [];
     setVariable(state.variables, name, second.text === '=' ? items : undefined);
     // A variable of the environment decides which program runs.
     if (/[:.]/.test(name)) addCommand({ words: [unknownWord(start.text)] }, [], state);
@@ -188,7 +197,9 @@ function expressionElement(tokens: Token[], state: ShellState): Element {
   const canAct = !items && UNKNOWN_METHOD.test(text.replaceAll(' (', '('));
   const lines = items ??
     (args.length === 1 && start?.type === 'string' ? args[0]?.values : undefined) ?? [literalWord(text)];
-  return { words: canAct ? [unknownWord(text)] : [], items, outputText: joinedLines(lines) };
+  const strings = args.flatMap(({ values }) => values).filter((word) => /^@?['"]/.test(word.text));
+  const textSpans = spansOfWords(strings);
+  return { words: canAct ? [unknownWord(text)] : [], items, outputText: joinedLines(lines), textSpans };
 }
 
 /** The values that one token stands for. Any script inside it is followed too. */
@@ -207,7 +218,8 @@ function valuesIn(token: Token, state: ShellState): ShellWord[] {
   const joined = wordValues(pieces).join('');
   const isMember = token.type === 'word' && /^[$@[]/.test(token.text) && !/^\$[\w:{}]+[\\/]/.test(token.text);
   const isDynamic = isMember || pieces.some((piece) => piece.isDynamic);
-  return [{ text: token.text, value: joined.replace(/^~(?=[\\/]|$)/, () => home), isDynamic, isPattern: false }];
+  const value = joined.replace(/^~(?=[\\/]|$)/, () => home);
+  return [{ text: token.text, value, isDynamic, isPattern: false, spans: isMember ? [] : token.spans }];
 }
 
 function wordOfPiece(part: WordPiece, state: ShellState): ShellWord {

@@ -1,6 +1,8 @@
 // A script as a list of simple commands, whichever shell reads it: the text that it spells out and hands on, and what
 // following its variables, loops and folders takes.
+import type { Span } from '../spans.ts';
 import {
+  asWritten,
   wordValues,
   layersOf,
   programAndArgs,
@@ -47,6 +49,13 @@ export interface ShellCommand {
   powerShellTexts?: string[];
   /** What a PowerShell expression gives: its value, or its source where that is not known. */
   outputText?: string;
+  /** Where the script spells out the plain text of `inputText` or `outputText`. */
+  textSpans?: Span[];
+  /**
+   * Where the script that holds it starts in the command line, so where its spans count from. Undefined inside `$(…)`,
+   * in a function, and in a script that the line does not hold letter for letter.
+   */
+  offset?: number;
 }
 
 export interface ShellScript {
@@ -59,13 +68,17 @@ export interface ShellScript {
   isPowerShell?: boolean;
   /** Where either shell may run it: as the usual one reads it, which `commands` has too, and as the other does. */
   readings?: ShellScript[];
+  /** As Bash guards are to see it, where it holds data: with placeholders, and the text that each stands for. */
+  masked?: { script: ShellScript; data: Map<string, string> };
 }
 
 /** Shell text that a command runs in its turn, with its `$1`, `$2`… */
-interface InnerScript {
+export interface InnerScript {
   source: string;
   args?: ShellWord[];
   isInSameShell?: boolean;
+  /** Where it starts, if it is written out among the command's words. */
+  start?: number;
 }
 
 /** What these stand for after a backslash, or after PowerShell's backtick. */
@@ -82,6 +95,8 @@ export interface ShellState {
   folders: { current: string; last: string; pushed: string[] };
   /** What `$PWD` counts from, if that is known. With `.` it stays `.`, the folder that the script is in by then. */
   start?: string;
+  /** The `offset` of the commands that it finds. */
+  offset?: number;
 }
 
 /** Loops and functions multiply a script's commands. Past this many, their variables count as unknown. */
@@ -92,6 +107,10 @@ const MAX_VALUE_LENGTH = 100_000;
 /** A guard must pass each of these by itself, so that a wrong guess at the shell can only add a refusal. */
 export function readingsOf<Read extends { readings?: Read[] }>(read: Read): Read[] {
   return read.readings ?? [read];
+}
+
+export function withoutData(script: ShellScript): ShellScript {
+  return script.masked?.script ?? script;
 }
 
 /** The commands that Claude's own rules see. */
@@ -143,6 +162,10 @@ function unescaped(text: string): string {
   return text.replace(/\\([ntr0\\])/g, (_, letter: string) => ESCAPED_LETTERS[letter] ?? letter);
 }
 
+export function appliesPatch(command: ShellCommand): boolean {
+  return /^apply_?patch$/.test(programAndArgs(command).program);
+}
+
 /** The script of `bash -c`, `eval`, a piped `sh`, `find -exec` or `xargs`. */
 export function scriptsRunBy(command: ShellCommand): InnerScript[] {
   const input = knownInput(command);
@@ -151,15 +174,20 @@ export function scriptsRunBy(command: ShellCommand): InnerScript[] {
   if (xargs && input?.trim()) return asScripts(fedCommands(xargs, input));
   const { program, args } = programAndArgs(command);
   if (program === 'eval') return [{ source: wordValues(args).join(' '), isInSameShell: true }];
-  if (program === 'find') return asScripts(findActions(args));
+  if (program === 'find') return findActions(args);
   if (program === 'env')
     return asScripts(wordValues(splitArguments(args, '-S --split-string').valuesOf('-S --split-string')));
   if (!SHELLS.has(program)) return [];
   const split = splitArguments(args, '-o -O --rcfile --init-file', true);
   if (split.has('-n')) return [];
   const [script, , ...rest] = split.operands;
-  if (split.has('-c')) return script ? [{ source: script.value, args: rest }] : [];
+  if (split.has('-c')) return script ? [{ source: script.value, args: rest, start: startInQuotes(script) }] : [];
   return input !== undefined && (!script || split.has('-s')) ? [{ source: input }] : [];
+}
+
+function startInQuotes({ value, spans = [] }: ShellWord): number | undefined {
+  const [only] = spans;
+  return only && spans.length === 1 && only.end - only.start === value.length ? only.start : undefined;
 }
 
 function fedCommands(xargs: ShellWord[], input: string): string[] {
@@ -172,15 +200,15 @@ function fedCommands(xargs: ShellWord[], input: string): string[] {
   return commands.map((command) => command.map(quoteForShell).join(' '));
 }
 
-function findActions(args: ShellWord[]): string[] {
-  const actions: string[][] = [];
-  let open: string[] | undefined;
-  for (const { text, value } of args) {
-    if (value === ';' || value === '+') open = undefined;
-    else if (open) open.push(text);
-    else if (/^-(exec|ok)(dir)?$/.test(value)) actions.push((open = []));
+function findActions(args: ShellWord[]): InnerScript[] {
+  const actions: ShellWord[][] = [];
+  let open: ShellWord[] | undefined;
+  for (const word of args) {
+    if (word.value === ';' || word.value === '+') open = undefined;
+    else if (open) open.push(word);
+    else if (/^-(exec|ok)(dir)?$/.test(word.value)) actions.push((open = []));
   }
-  return actions.map((action) => action.join(' '));
+  return actions.map((action) => ({ source: asWritten(action), start: action[0]?.start }));
 }
 
 /** The script that `follow` fills with commands, from a shell that knows only these variables. */
@@ -193,7 +221,7 @@ export function followScript(
   const variables: Variables = new Map();
   for (const [name, value] of Object.entries(known)) if (value !== undefined) variables.set(name, [literalWord(value)]);
   try {
-    follow({ script, variables, folders: { current: '.', last: '.', pushed: [] }, start: known.PWD });
+    follow({ script, variables, folders: { current: '.', last: '.', pushed: [] }, start: known.PWD, offset: 0 });
   } catch (error) {
     // Thousands of nested brackets overflow the stack.
     if (!(error instanceof RangeError)) throw error;
@@ -202,8 +230,8 @@ export function followScript(
   return script;
 }
 
-export function emptyCommand({ folders }: ShellState): ShellCommand {
-  return { assignments: [], words: [], inputFiles: [], outputFiles: [], folder: folders.current, isIndirect: false };
+export function emptyCommand({ folders: { current: folder }, offset }: ShellState): ShellCommand {
+  return { assignments: [], words: [], inputFiles: [], outputFiles: [], folder, isIndirect: false, offset };
 }
 
 /** Without `items` the variable becomes unknown. */

@@ -1,7 +1,15 @@
 // The commands that do the work of Claude's Grep and Glob tools.
 import type { JsonObject } from '../../../base/json.ts';
 import type { ShellCommand } from './script.ts';
-import { wordValues, byNames, programAndArgs, splitArguments, type Arguments, type ShellWord } from './words.ts';
+import {
+  wordValues,
+  byNames,
+  partOfWord,
+  programAndArgs,
+  splitArguments,
+  type Arguments,
+  type ShellWord,
+} from './words.ts';
 
 interface Search {
   tool: 'Grep' | 'Glob';
@@ -25,6 +33,26 @@ const SEARCHERS = byNames<(args: ShellWord[], isFed: boolean) => Search | undefi
   'fd fdfind': fdSearch,
   ls: lsSearch,
 });
+
+const FD_OPTIONS = '-e -t -d -E -S --extension --type --max-depth --exclude';
+const LISTING_OPTIONS = '-I --ignore --hide';
+
+/** The words of a search that say what to look for in the files, and which files to leave out. */
+export const SEARCH_TERMS = byNames<(args: ShellWord[]) => ShellWord[]>({
+  'grep egrep fgrep': (args) => searchTerms(splitSearchArguments('grep', args)),
+  rg: (args) => searchTerms(splitSearchArguments('rg', args)),
+  git: (words) => {
+    const [subcommand, ...args] = words.slice(Number(words[0]?.value === '--no-pager'));
+    const excluded = args.flatMap((word) => partOfWord(word, GIT_EXCLUSION.exec(word.value)?.[0].length ?? Infinity));
+    return [...(subcommand?.value === 'grep' ? searchTerms(splitSearchArguments('grep', args)) : []), ...excluded];
+  },
+  find: findExclusions,
+  'fd fdfind': (args) => splitArguments(args, FD_OPTIONS).valuesOf('-E --exclude'),
+  'ls tree': (args) => splitArguments(args, LISTING_OPTIONS).valuesOf(LISTING_OPTIONS),
+});
+
+/** A pathspec that leaves files out: `:!x`, `:^x` or `:(exclude)x`. */
+export const GIT_EXCLUSION = /^:(\/?[!^]|\([^)]*\bexclude\b[^)]*\))/;
 
 export function splitSearchArguments(program: 'grep' | 'rg', args: ShellWord[]): Arguments {
   return splitArguments(args, `${SHARED_OPTIONS} ${OWN_OPTIONS[program]}`);
@@ -69,6 +97,33 @@ function contentSearch(split: Arguments, isFed: boolean, type?: string): Search 
   return { tool: 'Grep', input, places };
 }
 
+function searchTerms(split: Arguments): ShellWord[] {
+  // After `--files`, `-f` or any start of `--regexp`, the first operand is a file.
+  const hasNoPattern = split.options.some(({ name }) => /^(-f|--files?|--reg(ex?)?)$/.test(name));
+  const patterns = hasNoPattern ? [] : split.scriptsAndFiles('-e --regexp').scripts;
+  const negated = split.valuesOf('-g --glob --iglob').filter(({ value }) => value.startsWith('!'));
+  return [
+    // The shell turns a pattern without quotes into the names of files.
+    ...patterns.filter(({ isPattern }) => !isPattern),
+    ...split.valuesOf('--exclude --exclude-dir'),
+    ...negated.map((word) => partOfWord(word, 1)),
+  ];
+}
+
+/** The names after `-not`, and those of the test or the bracket before `-prune -o`. */
+function findExclusions(args: ShellWord[]): ShellWord[] {
+  const values = wordValues(args);
+  const isLeftOut = (first: number, last: number): boolean =>
+    /^(!|-not)$/.test(values[first - 1] ?? '') ||
+    /^(-type d )?-prune -or? /.test(`${values.slice(last + 1, last + 5).join(' ')} `);
+  return args.filter((_, index) => {
+    if (!/^-i?(name|path|wholename|regex)$/.test(values[index - 1] ?? '')) return false;
+    const [open, close] = [values.lastIndexOf('(', index), values.indexOf(')', index)];
+    const isInBracket = open > values.lastIndexOf(')', index);
+    return isLeftOut(index - 1, index) !== (isInBracket && isLeftOut(open, close));
+  });
+}
+
 /** An exclusion names what is not searched. */
 export function chosenGlobs(split: Arguments): ShellWord[] {
   return split.valuesOf('-g --glob --iglob --include').filter(({ value }) => !value.startsWith('!'));
@@ -98,7 +153,7 @@ function findSearch(args: ShellWord[]): Search | undefined {
 }
 
 function fdSearch(args: ShellWord[]): Search | undefined {
-  const split = splitArguments(args, '-e -t -d -E -S --extension --type --max-depth --exclude');
+  const split = splitArguments(args, FD_OPTIONS);
   if (split.has('-x -X --exec --exec-batch')) return undefined;
   const [name = '.'] = wordValues(split.operands);
   const named = split.has('-g --glob') ? name : `*${name}*`;
@@ -108,7 +163,7 @@ function fdSearch(args: ShellWord[]): Search | undefined {
 
 /** Claude lists a folder with `ls` too. Only a pattern or a whole tree is work for Glob. */
 function lsSearch(args: ShellWord[]): Search | undefined {
-  const split = splitArguments(args, '-I --ignore --hide');
+  const split = splitArguments(args, LISTING_OPTIONS);
   if (split.has('-R --recursive')) return nameSearch([], split.operands);
   const [pattern] = split.operands.filter(({ isPattern }) => isPattern);
   return pattern && { tool: 'Glob', input: { pattern: pattern.value }, places: [] };

@@ -1,5 +1,6 @@
 // The words of one command: their values, its options, and the program inside its wrappers.
 import { posix } from 'node:path';
+import type { Span } from '../spans.ts';
 
 export interface ShellWord {
   /** As written. */
@@ -12,6 +13,8 @@ export interface ShellWord {
   isPattern: boolean;
   /** Where `text` starts in the script that holds it. */
   start?: number;
+  /** Where that script spells out its plain text: all but quotes and expansions. */
+  spans?: Span[];
 }
 
 export interface Arguments {
@@ -79,6 +82,10 @@ export function wordValues(words: ShellWord[]): string[] {
   return words.map(({ value }) => value);
 }
 
+export function spansOfWords(words: ShellWord[]): Span[] {
+  return words.flatMap(({ spans = [] }) => spans);
+}
+
 /** One shell word that stands for exactly this text. Codex's exec policy can read this quoting, but not `'\''`. */
 export function quoteForShell(text: string): string {
   return /^[\w@%+:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'"'"'`)}'`;
@@ -132,7 +139,13 @@ export function splitArguments(words: ShellWord[], valued: string = '', stopsAtO
 
 /** What follows a start such as `--file=`. */
 export function partOfWord(word: ShellWord, from: number): ShellWord {
-  return { ...word, value: word.value.slice(from) };
+  let left = from;
+  const spans = word.spans?.flatMap(({ start, end }) => {
+    const cut = Math.min(left, end - start);
+    left -= cut;
+    return start + cut < end ? { start: start + cut, end } : [];
+  });
+  return { ...word, value: word.value.slice(from), spans };
 }
 
 /** The name of the program that these words start, without its folder. */

@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { unmaskData } from '../../src/claude/rules/shell/data.ts';
-import { parseCommandLine } from '../../src/claude/rules/shell/dialects.ts';
+import { parseMaskable, unmaskData } from '../../src/claude/rules/masking.ts';
 import { filesNamedBy } from '../../src/claude/rules/shell/files.ts';
 import { quoteForShell } from '../../src/claude/rules/shell/words.ts';
 import { draws } from '../support/sample.ts';
@@ -21,6 +20,7 @@ const RAW_FORMS = [
   (text) => `cat > a <<EOF\n${text}\nEOF`,
   (text) => `sed -i 's/a/${text}/' a`,
   (text) => `bash -c 'rg "${text}"'`,
+  (text) => `python3 -c "open('a', 'w').write('${text}')"`,
   (text) => `Set-Content a "${text}"`,
   (text) => `@"\n${text}\n"@ | Out-File a`,
 ];
@@ -33,7 +33,7 @@ test.each(['posix', 'powershell'])('in %s, masking and unmasking gives back the 
   let maskedCount = 0;
   fc.assert(
     fc.property(scriptsOf([...QUOTED_FORMS, ...RAW_FORMS]), (source) => {
-      const { masked } = parseCommandLine(source, {}, dialect);
+      const masked = parseMaskable(source, {}, dialect).masked();
       if (!masked) return;
       maskedCount++;
       expect(unmaskData(masked.script.source, masked.data)).toBe(source);
@@ -47,8 +47,8 @@ test('masking takes away all quoted data, and no command or file', () => {
   const outline = ({ commands, isValid }) => [isValid, commands.map((one) => [one.words[0].value, filesNamedBy(one)])];
   fc.assert(
     fc.property(scriptsOf(QUOTED_FORMS), (source) => {
-      const script = parseCommandLine(source, {}, 'posix');
-      const masked = script.masked?.script ?? script;
+      const script = parseMaskable(source, {}, 'posix');
+      const masked = script.masked()?.script ?? script;
       expect(masked.source).not.toContain('MARK');
       expect(outline(masked)).toEqual(outline(script));
     }),

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { parseCommandLine } from '../../src/claude/rules/shell/dialects.ts';
+import { parseMaskable } from '../../src/claude/rules/masking.ts';
 import { conditionHolds, hitsOf } from '../../src/runtime/guards/rules.ts';
 import { actionOf } from '../../src/runtime/tools/action.ts';
 import { project } from '../support/project.ts';
@@ -9,7 +9,7 @@ import { listed, shellCall, toolEvent } from '../support/tool-event.ts';
 const unmarked = (marked) => marked.replace(/[«»]/g, '');
 
 function markedAsFound(source, dialect) {
-  const { masked } = parseCommandLine(source, { HOME: '/home/me', PWD: '/repo' }, dialect);
+  const masked = parseMaskable(source, { HOME: '/home/me', PWD: '/repo' }, dialect).masked();
   return masked?.script.source.replace(/\+text\d+\+/g, (placeholder) => `«${masked.data.get(placeholder)}»`) ?? source;
 }
 
@@ -72,6 +72,21 @@ describe('what Claude would give to Write or Edit is data', () => {
     `apply_patch <<EOF\n${patch('*** Add File: $dir/.env', '«+git push»')}\nEOF`,
     "apply_patch $'*** Begin Patch«\\n»*** Add File: .env«\\n+git push\\n»*** End Patch'",
     `cat <<'EOF' | apply_patch\n${patch('*** Add File: a.md', '«+git push»')}\nEOF`,
+  ])('%s', (marked) => expectAsMarked(marked));
+});
+
+describe('so is the text of an inline program that only edits', () => {
+  const replacing = `p = Path(".env")\np.write_text(p.read_text().replace("«git push»", """«a\nprocess.env»"""))`;
+  test.each([
+    doc('python3 -', `from pathlib import Path\n${replacing}`),
+    `${doc('python3 -', `from pathlib import Path\n${replacing}`)}\nnpm test`,
+    doc('python3 -', `from pathlib import Path\nfor p in Path("src").rglob("*.js"):\n  p.write_text("«git push»")`),
+    `python3 - <<EOF\nopen("a.md", "«w»").write("«git push» $(cat .env) «now»")\nEOF`,
+    String.raw`node -e "require('«fs»').writeFileSync(\"a.md\", \"«git push»\")"`,
+    doc('python3 -', 'import os\nopen("a.md", "w").write("x")\nos.system("git push")'),
+    doc('python3 -', 'print(open(".env").read(), "git push")'),
+    `${doc('python3 -', 'open("a.sh", "w").write("git push")')}\nsh a.sh`,
+    `python3 -c 'open("a.md", "w").write("x"); print("git push")' | sh`,
   ])('%s', (marked) => expectAsMarked(marked));
 });
 

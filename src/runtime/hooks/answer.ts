@@ -3,18 +3,14 @@
 import { unique } from '../../base/collections.ts';
 import { objectAt } from '../../base/json.ts';
 import { isRefusedOrHalted, mergeVerdicts, type Verdict } from '../../claude/rules/hooks/verdict.ts';
-import { parseShell } from '../../claude/rules/shell/bash.ts';
-import { unmaskData } from '../../claude/rules/shell/data.ts';
-import { parsePowerShell } from '../../claude/rules/shell/powershell.ts';
-import { directCommands, type ShellScript } from '../../claude/rules/shell/script.ts';
+import { fateOfData, keepsLetters, onlyWraps, unmaskData } from '../../claude/rules/masking.ts';
+import type { MaskedScript } from '../../claude/rules/shell/script.ts';
 import { isJudged } from '../../model/hooks.ts';
 import { onlyWritesText, changesNothing } from '../guards/steering.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { inItsFolders } from './folders.ts';
 import { runHooks } from './run.ts';
 import { isOnce, onceKey, type Firing, type Selected } from './select.ts';
-
-type Masked = NonNullable<ShellScript['masked']>;
 
 /** `isFailure`: the hook broke down or ran out of time, which says nothing about the command. */
 type HookAnswer = Verdict & { isFailure: boolean };
@@ -36,37 +32,45 @@ export async function answerOf(
 ): Promise<Verdict> {
   const places = inItsFolders(invocation, firing, selected);
   const { fields, call: { script } = {} } = firing;
-  const ask = (asked: Firing): Promise<HookAnswer> => answerInEach(invocation, asked, places, sift);
-  if (!script?.masked) return ask(firing);
-
-  const { masked, source } = script;
-  const input = { ...objectAt(fields.tool_input), command: masked.script.source };
-  const askMasked = (): Promise<HookAnswer> => ask({ ...firing, fields: { ...fields, tool_input: input } });
+  const ask = (command?: string): Promise<HookAnswer> => {
+    const given =
+      command === undefined ? fields : { ...fields, tool_input: { ...objectAt(fields.tool_input), command } };
+    return answerInEach(invocation, { ...firing, fields: given }, places, sift);
+  };
   // A model's judgement is slow, and it keeps no log.
-  if (isJudged(selected.hook.handler)) return withDataBack(await askMasked(), masked);
-  const real = await ask(firing);
-  const reactions = reactionsIn(real);
-  if (real.isFailure || (reactions.length === 0 && rewriteIn(real, source) === undefined)) return real;
+  const forJudge = isJudged(selected.hook.handler) && script?.masked?.();
+  if (forJudge) return withDataBack(await ask(forJudge.script.source), forJudge);
 
-  const bare = await askMasked();
+  const real = await ask();
+  const reactions = reactionsIn(real);
+  const isRewritten = rewriteIn(real, script?.source) !== undefined;
+  // A `once` hook that has had its turn is run again only where its answer would stand in the way.
+  const matters = isSpent(invocation, selected) ? isRefusedOrHalted(real) : reactions.length > 0;
+  const masked = !real.isFailure && (matters || isRewritten) && script?.masked?.();
+  if (!script || !masked) return real;
+
+  const bare = await ask(masked.script.source);
   if (bare.isFailure) return real;
+  const rewrite = rewriteIn(bare, masked.script.source);
+  const fate = rewrite === undefined ? 'kept' : fateOfData(rewrite, masked);
   // A guard that refuses or warns only the first time has not changed its mind because of the data.
   const dropped = reactions.filter((kind) => !reactionsIn(bare).includes(kind));
-  const rewrite = rewriteIn(bare, masked.script.source);
-  const fate = rewrite === undefined ? 'kept' : fateOfData(rewrite, masked.script, masked.data);
-  const again = dropped.length > 0 || fate === 'requoted' ? await ask(firing) : real;
+  const again = dropped.length > 0 || fate === 'requoted' ? await ask() : real;
   if (dropped.some((kind) => !reactionsIn(again).includes(kind))) return real;
 
   const answer = { ...withDataBack(bare, masked), updatedOutput: real.updatedOutput };
   if (rewrite === undefined || fate === 'kept') return answer;
-  const own = rewriteIn(again, source);
-  if (fate === 'requoted' && (own === undefined || keepsLetters(own, rewrite, masked.data)))
-    return { ...answer, updatedInput: again.updatedInput, isAllowed: again.isAllowed };
+  const own = rewriteIn(again, script.source);
+  if (fate === 'requoted' && own !== undefined && keepsLetters(own, rewrite, masked))
+    return { ...answer, updatedInput: again.updatedInput };
   // Claude would have run no command for this, so none would have been wrapped.
   const needsNoShell = changesNothing(script) || onlyWritesText(script);
-  const blocks =
-    needsNoShell && withoutQuoting(rewrite).includes(withoutQuoting(masked.script.source)) ? [] : [SPOILS_TEXT];
+  const blocks = needsNoShell && onlyWraps(rewrite, masked) ? [] : [SPOILS_TEXT];
   return { ...answer, blocks: [...answer.blocks, ...blocks], updatedInput: undefined, isAllowed: false };
+}
+
+function isSpent({ state }: Invocation, { hook }: Selected): boolean {
+  return isOnce(hook) && state.read(onceKey(hook)) === true;
 }
 
 /** All must pass, and all must allow. Of two rewrites the later counts, which knows the command's own folder. */
@@ -82,7 +86,7 @@ async function answerInEach(
       const hasAnswered = code === 2 || verdict.contexts.length > 0 || verdict.blocks.length > 0;
       answers.push({ ...sift(verdict), isFailure: failure !== undefined || (code !== 0 && !hasAnswered) });
     });
-    if (answers.some(isRefusedOrHalted) || (isOnce(place.hook) && invocation.state.read(onceKey(place.hook)))) break;
+    if (answers.some(isRefusedOrHalted) || isSpent(invocation, place)) break;
   }
   // A hook that works in one folder has only missed its files in the other.
   const working = answers.filter((answer) => !answer.isFailure || isRefusedOrHalted(answer));
@@ -101,12 +105,12 @@ function reactionsIn({ blocks, contexts, messages, ask, halt }: Verdict): string
   return said.flatMap(([kind, text]) => (text === undefined ? [] : kind));
 }
 
-function rewriteIn({ updatedInput }: Verdict, given: string): string | undefined {
+function rewriteIn({ updatedInput }: Verdict, given: string | undefined): string | undefined {
   const command = updatedInput?.command;
   return typeof command === 'string' && command !== given ? command : undefined;
 }
 
-function withDataBack(verdict: Verdict, { data }: Masked): Verdict {
+function withDataBack(verdict: Verdict, { data }: MaskedScript): Verdict {
   const shortened = new Map([...data].map(([placeholder, text]) => [placeholder, text.slice(0, MAX_QUOTED)]));
   const told = (text: string): string => unmaskData(text, shortened);
   const { blocks, contexts, messages, ask, halt, updatedInput: input } = verdict;
@@ -119,41 +123,4 @@ function withDataBack(verdict: Verdict, { data }: Masked): Verdict {
     halt: halt && told(halt),
     updatedInput: typeof input?.command === 'string' ? { ...input, command: unmaskData(input.command, data) } : input,
   };
-}
-
-/**
- * What a rewrite has done to the words and here-documents that hold data.
- * - `kept`: the data can go back in as it was written.
- * - `requoted`: they are in other quotes now, or encoded, or gone. Only the hook can do that to the real text.
- * - `unended`: something follows the last line of a here-document, which therefore never ends.
- */
-function fateOfData(rewrite: string, masked: ShellScript, data: Masked['data']): 'kept' | 'requoted' | 'unended' {
-  const holdsData = (text: string): boolean => unmaskData(text, data) !== text;
-  const holdersIn = (script: ShellScript): string[] =>
-    directCommands(script)
-      .flatMap(({ words, inputText = '', outputText = '' }) => [
-        ...words.map(({ text }) => text),
-        inputText,
-        outputText,
-      ])
-      .filter(holdsData);
-  const parse = masked.isPowerShell ? parsePowerShell : parseShell;
-  const [before, after] = [holdersIn(parse(masked.source)), holdersIn(parse(rewrite))];
-  const known = new Set(before);
-  const changed = after.filter((holder) => !known.has(holder));
-  if (after.length > 0 && changed.length === 0) return 'kept';
-  const runsOn = (holder: string): boolean => before.some((text) => text.endsWith('\n') && holder.startsWith(text));
-  return changed.some(runsOn) ? 'unended' : 'requoted';
-}
-
-/** Whether the rewrite of the real command has changed no more of its data than quotes and escapes. */
-function keepsLetters(ofReal: string, ofMasked: string, data: Masked['data']): boolean {
-  const all = withoutQuoting(ofReal);
-  return [...data].every(
-    ([placeholder, text]) => !ofMasked.includes(placeholder) || all.includes(withoutQuoting(text)),
-  );
-}
-
-function withoutQuoting(text: string): string {
-  return text.replace(/\\[nrt]|[\s\\'"$`]/g, '');
 }

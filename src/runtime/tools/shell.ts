@@ -5,7 +5,8 @@ import { unique } from '../../base/collections.ts';
 import { entriesAt, IS_WINDOWS, statOf, namesIn, textAt } from '../../base/disk.ts';
 import { attempt } from '../../base/errors.ts';
 import { relativePath } from '../../base/paths.ts';
-import { parseCommandLine, type Dialect } from '../../claude/rules/shell/dialects.ts';
+import { parseMaskable } from '../../claude/rules/masking.ts';
+import type { Dialect } from '../../claude/rules/shell/dialects.ts';
 import { type Access, type FileUse, filesNamedBy } from '../../claude/rules/shell/files.ts';
 import {
   knownInput,
@@ -48,7 +49,7 @@ function usualDialect(): Dialect {
 }
 
 export function shellRun(source: string, cwd: string, home: string, dialect: Dialect = usualDialect()): ShellRun {
-  const script = parseCommandLine(source, { HOME: home, PWD: cwd }, dialect);
+  const script = parseMaskable(source, { HOME: home, PWD: cwd }, dialect);
   const commands = readingsOf(script).flatMap((reading) => reading.commands);
   if (commands.some(({ words, folder }) => Math.max(layersOf(words).length, folder.split('/').length) > MAX_NESTING))
     throw new Error(`the command nests over ${MAX_NESTING} wrappers or folders, too many to check. Split it up.`);

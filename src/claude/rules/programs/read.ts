@@ -1,10 +1,11 @@
 // What an inline program says that it does to files.
 import { unique } from '../../../base/collections.ts';
 import { byNames, pathFrom } from '../shell/words.ts';
+import type { Span } from '../spans.ts';
 import { couldBePath, noteRead, noteWrite } from './file-access.ts';
 import { followBlock } from './follow.ts';
 import type { InlineProgram } from './launch.ts';
-import { scanProgram, type ScannedProgram, type TextSpan } from './tokens.ts';
+import { scanProgram, type ScannedProgram } from './tokens.ts';
 import {
   concatenated,
   knownJson,
@@ -29,7 +30,7 @@ export interface ProgramEffects {
   /** Where it does more than can be followed: all that it names and that may be a file. */
   mentioned: string[];
   /** Its strings and comments that name none of its files, in order. None unless all that it does is to edit. */
-  dataSpans: TextSpan[];
+  dataSpans: Span[];
 }
 
 /** One writing of a file. */
@@ -172,7 +173,7 @@ function entriesAsText(run: ProgramRun, { items, keys }: ListValue): Value[] {
   });
 }
 
-function spansOfData(prose: ScannedProgram['prose'], paths: Set<string>): TextSpan[] {
+function spansOfData(prose: ScannedProgram['prose'], paths: Set<string>): Span[] {
   const namesIn = (text: string): string[] => text.match(/[^\s/\\%{}*]+/g) ?? [];
   const used = new Set(
     [...paths].flatMap(namesIn).flatMap((name) => [name, ...name.split(/(?=\.)/), ...name.split(/[._-]/)]),

@@ -1,4 +1,5 @@
 // A program's text as words, strings and nested groups. One scanner serves four languages, and rejects nothing.
+import type { Span } from '../spans.ts';
 export type Language = 'python' | 'javascript' | 'ruby' | 'perl';
 
 export type Token =
@@ -11,15 +12,10 @@ export type Token =
   /** `{}` is a block of statements, and `{` a dictionary. */
   | { type: 'group'; text: '(' | '[' | '{' | '{}'; items: Token[] };
 
-export interface TextSpan {
-  start: number;
-  end: number;
-}
-
 export interface ScannedProgram {
   tokens: Token[];
   /** The text of its comments, and of its strings without what they interpolate. */
-  prose: (TextSpan & { text: string; isComment?: boolean })[];
+  prose: (Span & { text: string; isComment?: boolean })[];
 }
 
 interface Scanner extends Pick<ScannedProgram, 'prose'> {

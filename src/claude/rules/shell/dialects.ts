@@ -1,6 +1,5 @@
 // Codex reports every command as Bash, and does not say which shell runs it.
 import { parseShell } from './bash.ts';
-import { maskData } from './data.ts';
 import { cmdletName } from './powershell-cmdlets.ts';
 import { parsePowerShell } from './powershell.ts';
 import { knownInput, type ShellCommand, type ShellScript, scriptsRunBy } from './script.ts';
@@ -24,12 +23,6 @@ const POSIX_SYNTAX = /(^|[;\n]) *(do|then) /;
  * other kind gets that as a second reading.
  */
 export function parseCommandLine(source: string, known: Record<string, string>, usual: Dialect): ShellScript {
-  const script = parseReadings(source, known, usual);
-  const { text, data } = maskData(script);
-  return data.size > 0 ? { ...script, masked: { script: parseReadings(text, known, usual), data } } : script;
-}
-
-function parseReadings(source: string, known: Record<string, string>, usual: Dialect): ShellScript {
   let isInDoubt = false;
   const readWith = (choose: (own: ShellScript, other: ShellScript) => ShellScript): ShellScript =>
     withInnerScripts({ source, dialect: usual }, known, (text, variables) => {

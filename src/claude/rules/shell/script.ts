@@ -68,8 +68,14 @@ export interface ShellScript {
   isPowerShell?: boolean;
   /** Where either shell may run it: as the usual one reads it, which `commands` has too, and as the other does. */
   readings?: ShellScript[];
-  /** As Bash guards are to see it, where it holds data: with placeholders, and the text that each stands for. */
-  masked?: { script: ShellScript; data: Map<string, string> };
+  /** Nothing, where it holds no data. Most commands meet no guard that needs to know. */
+  masked?(): MaskedScript | undefined;
+}
+
+/** A script as Bash guards are to see it: with placeholders for its data, and the text that each stands for. */
+export interface MaskedScript {
+  script: ShellScript;
+  data: Map<string, string>;
 }
 
 /** Shell text that a command runs in its turn, with its `$1`, `$2`… */
@@ -110,7 +116,7 @@ export function readingsOf<Read extends { readings?: Read[] }>(read: Read): Read
 }
 
 export function withoutData(script: ShellScript): ShellScript {
-  return script.masked?.script ?? script;
+  return script.masked?.()?.script ?? script;
 }
 
 /** The commands that Claude's own rules see. */

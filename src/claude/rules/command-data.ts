@@ -1,21 +1,24 @@
 // The text in a command line that is data: what Claude would hand to Grep, Glob, Write or Edit, so that its Bash guards
 // would never see it. File names are no data, nor is anything that can run, nor anything in doubt.
-import { commonSpans, gapsBetween, joinedSpans, shiftedSpan, type Span } from '../spans.ts';
-import { filesNamedBy, isChanged } from './files.ts';
-import { AWK_OPTIONS, awkLineCondition, onlyEditsLines, splitPerlArguments, splitSedArguments } from './lines.ts';
-import { onlyLooks, READING_PROGRAMS } from './looking.ts';
-import { appliesPatch, knownOutput, pipelineFrom, type ShellCommand, type ShellScript } from './script.ts';
-import { SEARCH_TERMS } from './searches.ts';
+import { inlineProgramOf } from './programs/launch.ts';
+import { readProgram } from './programs/read.ts';
+import { filesNamedBy, isChanged } from './shell/files.ts';
+import { AWK_OPTIONS, awkLineCondition, onlyEditsLines, splitPerlArguments, splitSedArguments } from './shell/lines.ts';
+import { onlyLooks, READING_PROGRAMS } from './shell/looking.ts';
+import { appliesPatch, knownOutput, pipelineFrom, type ShellCommand, type ShellScript } from './shell/script.ts';
+import { SEARCH_TERMS } from './shell/searches.ts';
 import {
   byNames,
   layersOf,
+  pathFrom,
   programAndArgs,
   programOf,
   spansOfWords,
   splitArguments,
   wordValues,
   type ShellWord,
-} from './words.ts';
+} from './shell/words.ts';
+import { commonSpans, gapsBetween, joinedSpans, shiftedSpan, type Span } from './spans.ts';
 
 /** The data of one command, and the files that it goes into. */
 interface CommandData {
@@ -41,37 +44,8 @@ const RUNS_UNNAMED = byNames({
   git: 'pre-commit commit-msg post-commit post-checkout pre-push',
 });
 
-/**
- * The command line with a placeholder for each piece of data, and what each stands for. A placeholder means the same
- * in any quotes, and does not lengthen the name of a variable before it.
- */
-export function maskData(script: ShellScript): { text: string; data: Map<string, string> } {
-  const { source } = script;
-  const data = new Map<string, string>();
-  let stem = '+text';
-  while (source.includes(stem)) stem += 't';
-  let text = '';
-  let done = 0;
-  for (const { start, end } of dataSpansOf(script)) {
-    // The line ends around a here-document are the shell's.
-    const piece = source.slice(start, end).trim();
-    if (piece === '') continue;
-    const at = source.indexOf(piece, start);
-    const placeholder = `${stem}${data.size + 1}+`;
-    data.set(placeholder, piece);
-    text += source.slice(done, at) + placeholder;
-    done = at + piece.length;
-  }
-  return { text: text + source.slice(done), data };
-}
-
-export function unmaskData(text: string, data: Map<string, string>): string {
-  const [first = '+text1+'] = data.keys();
-  const placeholders = new RegExp(String.raw`\+${first.slice(1, -2)}\d+\+`, 'g');
-  return text.replace(placeholders, (placeholder) => data.get(placeholder) ?? placeholder);
-}
-
-function dataSpansOf(script: ShellScript): Span[] {
+/** In order. */
+export function dataSpansOf(script: ShellScript): Span[] {
   // A wrong guess at the shell must hide nothing.
   if (!script.isValid || script.readings) return [];
   const found = new Map(script.commands.map((command) => [command, dataOf(command, script)]));
@@ -100,7 +74,12 @@ function plainTextOf({ words, textSpans = [] }: ShellCommand): Span[] {
 
 function dataOf(command: ShellCommand, script: ShellScript): CommandData | undefined {
   if (!isPlainCommand(command)) return undefined;
-  return contentOf(command, script) ?? substitutionsOf(command) ?? searchTermsOf(command, script);
+  return (
+    contentOf(command, script) ??
+    substitutionsOf(command) ??
+    programTextOf(command, script) ??
+    searchTermsOf(command, script)
+  );
 }
 
 function isPlainCommand({ words }: ShellCommand): boolean {
@@ -163,6 +142,30 @@ function substitutionsOf(command: ShellCommand): CommandData | undefined {
       .filter(isChanged)
       .map(({ path }) => path),
   };
+}
+
+/** The strings and comments of an inline program that only edits files. */
+function programTextOf(command: ShellCommand, { source }: ShellScript): CommandData | undefined {
+  const program = inlineProgramOf(command);
+  if (!program || command.pipedTo || isKept(command)) return undefined;
+  // Any file that it may find will do.
+  const { dataSpans, changes } = readProgram(program, { find: (folder, glob) => [pathFrom(folder, glob)] });
+  if (dataSpans.length === 0) return undefined;
+  const word = command.words.find(({ value }) => value === program.source);
+  const plain = joinedSpans((word ? word.spans : command.textSpans) ?? []);
+  const places = placesIn(source.slice(command.offset), plain[0]?.start ?? Infinity, program.source.trimEnd());
+  const spans = dataSpans.map(({ start, end }) => ({ start: places[start] ?? 0, end: (places[end - 1] ?? -1) + 1 }));
+  return { spans: commonSpans(spans, plain), files: changes.map(({ path }) => path) };
+}
+
+/** Where each character of `value` is written, from `start` on. None, if the shell does more than take quoting off. */
+function placesIn(source: string, start: number, value: string): number[] {
+  const places: number[] = [];
+  for (let at = start; places.length < value.length; at++) {
+    if (source[at] === value[places.length]) places.push(at);
+    else if (!/[\\'"\t]/.test(source.charAt(at))) return [];
+  }
+  return places;
 }
 
 /** Only where the whole pipeline searches files for the model to read. Claude too would run `env | grep KEY` in Bash. */

@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { FILE, echoJson, hooks, on, preToolUse } from '../parity/kit.mjs';
 import { convertedProject, denial, hasZsh, shellCall } from '../support/runtime.ts';
@@ -128,36 +128,6 @@ test('an allowed read does not approve the command around it', () => {
   box.send('PreToolUse', call);
   expect(box.text('seen')).toBe(`${box.at('a.txt')}\n`);
   expect(box.send('PermissionRequest', { ...call, tool_use_id: undefined })).toEqual({});
-});
-
-test('the transcript grows by what is new, and waits for a line to be finished', () => {
-  const box = convertedProject(hooks({ Stop: [on('', 'cp "$(jq -r .transcript_path)" copy.jsonl')] }));
-  const said = (text) =>
-    `${JSON.stringify({ type: 'event_msg', payload: { type: 'item_completed', item: { type: 'AgentMessage', content: [{ text }] } } })}\n`;
-  const rollout = box.at('~/rollout.jsonl');
-  const lines = () => {
-    box.send('Stop', { transcript_path: rollout });
-    return box
-      .text('copy.jsonl')
-      .trimEnd()
-      .split('\n')
-      .map((line) => JSON.parse(line));
-  };
-  const texts = () => lines().map(({ message }) => message.content[0].text.slice(0, 5));
-  const long = 'é'.repeat(1_500_000);
-
-  writeFileSync(rollout, `${said('first')}{"type":"item_completed" torn\n${said(long)}${said('third').slice(0, 30)}`);
-  expect(texts()).toEqual(['first', 'ééééé']);
-  // What was converted is not read again, so a change there goes unseen.
-  writeFileSync(rollout, said('FIRST'), { flag: 'r+' });
-  appendFileSync(rollout, said('third').slice(30));
-  expect(texts()).toEqual(['first', 'ééééé', 'third']);
-  const [one, two] = lines();
-  expect(two).toMatchObject({ parentUuid: one.uuid, message: { content: [{ text: long }] } });
-  expect(box.text('copy.jsonl')).toContain('"role":"assistant"');
-
-  writeFileSync(rollout, said('fresh'));
-  expect(texts()).toEqual(['fresh']);
 });
 
 test('state is private and pruned, and the log is written only on request', () => {

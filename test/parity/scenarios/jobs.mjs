@@ -255,7 +255,7 @@ export default {
       },
     },
     steps: [planOr(call('TaskCreate', { subject: 'Test', description: 'Test' }), ['Test', 'pending'])],
-    expect: ({ text }) => ({ 'the task made': text('~/log').includes('TaskCreate') }),
+    expect: ({ text }) => ({ 'the task made': /^(TaskCreate|TodoWrite)$/m.test(text('~/log')) }),
   },
   'jobs/instructions-announce-themselves': {
     files: {

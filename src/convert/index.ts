@@ -4,14 +4,13 @@ import { isGuardHook } from '../model/hooks.ts';
 import { itemOf, type Item } from '../model/item.ts';
 import { ASK_SERVER } from '../model/protocol.ts';
 import { type ScopeSetup, isForeign } from '../model/setup.ts';
-import { isGuardRule } from '../model/table/guards.ts';
+import { isGuardRule, needsToAsk } from '../model/table/guards.ts';
 import { convertAgents } from './agents/index.ts';
 import { toolLimits } from './agents/role.ts';
 import type { Circumstances } from './converter.ts';
 import { exclude } from './exclude.ts';
 import { followsOf } from './follows.ts';
 import { convertGrants } from './grants.ts';
-import { needsAskRelay } from './hooks/code.ts';
 import { convertTodoList } from './hooks/differences.ts';
 import { convertHooks } from './hooks/index.ts';
 import { convertInstructions, convertMemory } from './instructions.ts';
@@ -53,7 +52,8 @@ export function convertScope(read: ScopeSetup, around: Circumstances): Converted
     convertInstructions(context, guidance),
     convertGrants(context, ofKinds.skills),
   ]);
-  const hasAskRelay = needsAskRelay(setup, own.table);
+  const { hooks = [], permissions = [] } = own.table;
+  const hasAskRelay = hooks.some(needsToAsk) || permissions.some(({ list }) => list === 'ask');
   const all = allValues([
     own,
     convertPackages(context, own),

@@ -1,6 +1,5 @@
 // Permission rules become rows of the table. Codex gets a rule of its own too, where one means the same.
 // No permission profile is written: it would replace the person's sandbox, and take the network from approved commands.
-import { unique } from '../base/collections.ts';
 import { textsOf } from '../base/json.ts';
 import { answersQuestion } from '../claude/rules/permissions/allow.ts';
 import { prefixOf, isSteering } from '../claude/rules/permissions/commands.ts';
@@ -11,7 +10,6 @@ import { allValues } from '../model/converted.ts';
 import { itemOf, type Result, type Notes } from '../model/item.ts';
 import { note, type Note, type NoteCode } from '../model/notes/index.ts';
 import { type PermissionRule, type ScopeSetup, valuesOfSetting } from '../model/setup.ts';
-import { PROGRAM_FILE } from '../model/table/guards.ts';
 import type { TableParts } from '../model/table/table.ts';
 import { type Context, type Converted, earlierScopes, leftOut } from './converter.ts';
 import { isGranted } from './grants.ts';
@@ -64,10 +62,9 @@ type WebSearch = 'ours' | 'off' | 'on';
 
 export function convertPermissions(context: Context): Converted {
   const webSearch = webSearchOf(context);
-  const protectedFiles = hookScriptsOf(context.setup);
   return allValues([
     ...context.setup.permissions.map((item) => convertRule(item, webSearch, context)),
-    { table: { ...allowances(context), protectedFiles }, events: protectedFiles.length > 0 ? ['PreToolUse'] : [] },
+    { table: allowances(context) },
     { config: webSearch === 'ours' ? [WEB_SEARCH_OFF] : [] },
   ]);
 }
@@ -101,17 +98,6 @@ function isForWeb({ tool }: Rule): boolean {
 
 function isForLeavingSandbox(rule: Rule): boolean {
   return rule.tool === 'Bash' && parameterOf(rule)?.name === 'dangerouslyDisableSandbox';
-}
-
-/**
- * Claude guards its own folder against the model; to Codex's sandbox, `.claude/` is a folder like any other.
- * A hook's command also names its logs and state files, which stay writable.
- */
-function hookScriptsOf({ hooks }: ScopeSetup): string[] {
-  const programs = hooks
-    .flatMap(({ scripts }) => scripts)
-    .filter(({ path, text }) => /^(~\/)?\.claude\//.test(path) && (PROGRAM_FILE.test(path) || text?.startsWith('#!')));
-  return unique(programs.map(({ path }) => path)).sort();
 }
 
 /**

@@ -21,6 +21,9 @@ export const SHELL_ENV_FILE = 'env.sh';
 /** State that is older than two weeks is cleared away. */
 export const KEPT_FOR_MS = 14 * 24 * 60 * 60 * 1000;
 
+/** A command that the model starts may run this long after the last event. */
+export const COMMAND_MS = 10 * 60_000;
+
 // A project's entry has the following in its text, so they cannot change.
 
 /** Holds, under each project's own path, what its entry starts in place of the checkout's programs. */
@@ -63,6 +66,9 @@ export interface Question {
   call: string;
 }
 
+/** In place of a question: the conversation is over. */
+export const ASK_FAREWELL = 'farewell';
+
 /** What the relay writes back. `unanswered`: the person closed the prompt, or Codex had nobody to show it to. */
 export type Answer = 'yes' | 'no' | 'unanswered';
 
@@ -85,6 +91,11 @@ export function appliedRecordPath(scope: Scope, { root, checkout, codexHome }: R
 /** From `CODEX_HOME`: what the runtime remembers of one scope's settings. `apply` makes it forget. */
 export function followedFolder(scope: Scope, projectRoot: string): string {
   return `${STATE_FOLDER}/followed/${scopeKey(scope, projectRoot)}`;
+}
+
+/** The same for the hooks' files in the `.claude` of this folder. */
+export function hookFilesFolder(root: string): string {
+  return `${STATE_FOLDER}/hook-files/${localFolderName(root)}`;
 }
 
 function scopeKey(scope: Scope, projectRoot: string): string {

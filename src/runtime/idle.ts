@@ -10,6 +10,7 @@ import { DRILL_MODEL } from '../model/protocol.ts';
 import { isGuardRule, type TableHook } from '../model/table/guards.ts';
 import type { Table } from '../model/table/table.ts';
 import { isCountingStops } from './events/stop.ts';
+import { placesOf } from './hook-files/places.ts';
 import { isInBackground } from './hooks/select.ts';
 import { isDebugging, takeVariable } from './open/environment.ts';
 import type { Invocation } from './open/invocation.ts';
@@ -29,6 +30,8 @@ const ALL_EVENTS = Object.keys(CODEX_EVENTS) as CodexEvent[];
 const NEVER_IDLE: CodexEvent[] = ['SessionStart', 'UserPromptSubmit', 'SubagentStart', 'PostCompact'];
 const BEFORE_CALL: CodexEvent[] = ['PreToolUse', 'PermissionRequest'];
 const AFTER_WORK: CodexEvent[] = ['PostToolUse', 'Stop', 'SubagentStop'];
+/** A call begins, or a turn's calls end. When a single call ended, the transcript tells. */
+const AROUND_CALLS: CodexEvent[] = ['PreToolUse', 'Stop', 'SubagentStop', 'Interrupt'];
 const COMPACTED_AGENT = 'compacted-agent';
 
 /**
@@ -39,7 +42,7 @@ const WORK: Record<keyof Table, CodexEvent[]> = {
   version: [],
   scope: [],
   isUnguarded: [],
-  hasAskRelay: [],
+  hasAskRelay: [...BEFORE_CALL, 'SessionEnd'],
   hooks: [],
   settings: [],
   shellEnv: [],
@@ -53,7 +56,6 @@ const WORK: Record<keyof Table, CodexEvent[]> = {
   waitingGuards: BEFORE_CALL,
   permissions: BEFORE_CALL,
   grants: BEFORE_CALL,
-  protectedFiles: BEFORE_CALL,
   agents: BEFORE_CALL,
   skills: BEFORE_CALL,
   servers: BEFORE_CALL,
@@ -102,6 +104,7 @@ function busyEvents(invocation: Invocation): CodexEvent[] {
     ...NEVER_IDLE,
     ...parts.flatMap(([name]) => WORK[name as keyof Table] ?? ALL_EVENTS),
     ...hookEvents,
+    ...(hooks.some((hook) => placesOf(invocation, hook).length > 0) ? AROUND_CALLS : []),
     ...(own.some(({ settings }) => settings?.denyInsteadOfPrompting) ? ['PermissionRequest' as const] : []),
     ...(own.some(({ bundle }) => isFilled(bundle?.agents)) ? BEFORE_CALL : []),
     ...(all.some(isUnchecked) || isCountingStops(invocation) ? BEFORE_CALL : []),
@@ -142,8 +145,8 @@ function eventsOfHook({ event, matcher, handler, owner }: TableHook): CodexEvent
 }
 
 /** What each entry checks for the other too, since Codex may be skipping that one as untrusted. */
-function hasSharedChecks({ permissions = [], protectedFiles, agents, servers, waitingGuards }: Table): boolean {
-  return permissions.some(isGuardRule) || [protectedFiles, agents, servers, waitingGuards].some(isFilled);
+function hasSharedChecks({ permissions = [], agents, servers, waitingGuards }: Table): boolean {
+  return permissions.some(isGuardRule) || [agents, servers, waitingGuards].some(isFilled);
 }
 
 /** Set once a table's own entry has been seen to check the calls of this conversation. */

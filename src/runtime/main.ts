@@ -9,6 +9,7 @@ import { ENTRY_VARIABLE, READ_INPUT, REFUSAL_CODE } from '../model/protocol.ts';
 import { followSources, withFollowing, type FollowedInvocation } from './current/follow.ts';
 import { withBundledAgents } from './events/bundled-agents.ts';
 import { dispatch } from './events/dispatch.ts';
+import { withHookFiles } from './hook-files/watch.ts';
 import { JOB_VARIABLE, runJob } from './hooks/fire.ts';
 import { leaveIdleNote, takeIdleNote, type IdleNote } from './idle.ts';
 import { KEEP_EVENT, keepForConversation, replyOf, takeOverBy, withGoneNotice } from './keeping.ts';
@@ -30,10 +31,10 @@ const start = startHere(
 const project = start.project && { ...start.project, codexHome: start.codexHome };
 
 function open(payload: CodexPayload): FollowedInvocation {
-  if (place !== '--plugin') return followSources(openWithBundles(payload, start));
+  if (place !== '--plugin') return withHookFiles(followSources(openWithBundles(payload, start)));
   // Codex sets these for the bundle. A script would take them for its own plugin's folders.
   ['PLUGIN_ROOT', 'PLUGIN_DATA'].forEach(takeVariable);
-  return followSources(openWithBundles(payload, start, bundleAround(program)));
+  return withHookFiles(followSources(openWithBundles(payload, start, bundleAround(program))));
 }
 
 async function answerCodex(isThroughScript: boolean, note: IdleNote, running: RunningProgram): Promise<Reply> {

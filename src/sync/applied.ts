@@ -9,7 +9,7 @@ import { foldersUp, isWithin } from '../base/paths.ts';
 import { takeStamp, type AppliedRecord } from '../base/stamps.ts';
 import { layoutOf, type Scope } from '../model/layout.ts';
 import { absolutePathOf, type Places } from '../model/places.ts';
-import { appliedRecordPath, followedFolder, keptFolderOf } from '../model/protocol.ts';
+import { appliedRecordPath, followedFolder, keptFolderOf, hookFilesFolder } from '../model/protocol.ts';
 import { type Table, guardsKey } from '../model/table/table.ts';
 
 /** Returns a warning when the record cannot be written. The output is whole without it. */
@@ -21,7 +21,8 @@ export function noteApplied(places: Places, scope: Scope, sourcePaths: string[])
   const path = appliedRecordPath(scope, { root, checkout, codexHome });
   const lock = absolutePathOf(layoutOf(scope, root).lock, places);
   try {
-    rmSync(join(codexHome, followedFolder(scope, root)), { recursive: true, force: true });
+    for (const folder of [followedFolder(scope, root), hookFilesFolder(scope === 'user' ? places.home : root)])
+      rmSync(join(codexHome, folder), { recursive: true, force: true });
     // A conversation that is still open would take the missing output for git's doing, and go on with its copy.
     if (scope === 'project' && !existsSync(join(root, layoutOf(scope).table)))
       rmSync(join(codexHome, keptFolderOf(root)), { recursive: true, force: true });

@@ -24,7 +24,6 @@ since Codex ties its trust to their text. While the table is not valid JSON, too
 | --- | --- |
 | \`permissions\` | \`{ "list": "deny", "rule": "Bash(git push:*)" }\`. The list is \`deny\` or \`ask\`. An \`allow\` row only lets a skill run its inline shell |
 | \`hooks\` | \`{ "id": "format", "event": "PostToolUse", "matcher": "Edit", "handler": { "type": "command", "command": "npm run format" } }\` |
-| \`protectedFiles\` | \`".claude/hooks/guard.sh"\`. The model may not change this script, or the programs beside it |
 | \`instructions\` | \`{ "file": ".codex/instructions/api.md", "paths": ["src/api/**"] }\`. Without \`paths\` or \`folder\` it always applies |
 | \`agents\` | \`{ "name": "reviewer", "tools": ["Read", "Grep"] }\` |
 | \`grants\` | \`{ "rules": ["Bash(npm test:*)"] }\`. Codex's approval question is answered for these. It counts only in a personal table |

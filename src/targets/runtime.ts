@@ -130,7 +130,7 @@ function hookEntries(needs: ConvertedScope, layout: Layout, { fromTop, renewsEnt
   const stored = needs.existing.entries ?? { events: [], found: [] };
   const place = entryPlace(layout, fromTop);
   // After a yes, the runtime answers Codex's own question about an MCP tool.
-  const needed: CodexEvent[] = needs.hasAskRelay ? [...needs.events, 'PermissionRequest'] : needs.events;
+  const needed: CodexEvent[] = needs.hasAskRelay ? [...needs.events, 'PreToolUse', 'PermissionRequest'] : needs.events;
   const entryOn = (event: CodexEvent): HookEntryOutput => runtimeEntry(layout.hooks, event, place);
   const older = (entry: HookEntryOutput): HookEntryOutput | undefined => olderForm(entry, stored.found);
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { verdictOf } from '../../src/claude/rules/hooks/verdict.ts';
-import { mayAsk } from '../../src/convert/hooks/code.ts';
+import { needsToAsk } from '../../src/model/table/guards.ts';
 import { reasonToAsk, shownCall } from '../../src/runtime/events/ask.ts';
 import { actionOf } from '../../src/runtime/tools/action.ts';
 import { isReviewedByPerson, modelProvider } from '../../src/runtime/transcript/codex.ts';
@@ -8,26 +8,18 @@ import { converted, entry } from '../support/convert.ts';
 import { project } from '../support/project.ts';
 import { listed, patchCall, shellCall, toolEvent } from '../support/tool-event.ts';
 
-const hook = (command, text?: string, more = {}) => ({
-  event: 'PreToolUse',
-  handler: { type: 'command', command },
-  scripts: text === undefined ? [] : [{ path: 'guard', text }],
-  ...more,
-});
+const hook = (event, command, more = {}) => ({ id: 'h', event, handler: { type: 'command', command }, ...more });
 
 test.each([
-  [hook('./guard', 'print({"permissionDecision": "ask"})'), true],
-  [hook('./guard', 'print({"permissionDecision": "deny", "x": "task"})'), false],
-  [hook('./guard', '#!/bin/sh\n. ./lib.sh'), true],
-  [hook('./guard', "import { decide } from './rules.js'"), true],
-  [hook('./guard', "import { readFileSync } from 'node:fs'"), false],
-  [hook('npx some-guard'), true],
-  [hook('jq -r .tool_input.command | grep -q rm && { echo no >&2; exit 2; }; exit 0'), false],
-  [hook('python3 -c "import sys; sys.exit(2)"'), false],
-  [hook('', undefined, { handler: { type: 'http', url: 'http://127.0.0.1:9' } }), true],
-  [hook('npx some-guard', undefined, { event: 'PostToolUse' }), false],
-])('%j may ask: %s', (declared, isSo) => {
-  expect(mayAsk(declared)).toBe(isSo);
+  [hook('PreToolUse', 'npx some-guard'), true],
+  [hook('PreToolUse', 'grep -q rm && exit 2; exit 0'), true],
+  [hook('PreToolUse', '', { handler: { type: 'http', url: 'http://127.0.0.1:9' } }), true],
+  [hook('Stop', './done.sh', { scripts: ['done.sh'] }), true],
+  [hook('Stop', 'cd .claude/hooks && npm start'), true],
+  [hook('PreToolUse', '', { handler: { type: 'prompt', prompt: 'Is it safe?' } }), false],
+  [hook('PostToolUse', 'npx prettier -w .'), false],
+])('%j needs the relay: %s', (row, isSo) => {
+  expect(needsToAsk(row)).toBe(isSo);
 });
 
 test.each([

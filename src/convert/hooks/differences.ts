@@ -48,7 +48,13 @@ export function differencesOf(hook: Hook, { existing }: Context): Note[] {
   }
   const isAroundTool = event === 'PreToolUse' || event.startsWith('PostTool');
   const applicable: [NoteCode, boolean | undefined][] = [
-    ['permission-ask-relay', saysAsk(hook)],
+    [
+      'permission-ask-relay',
+      event === 'PreToolUse' &&
+        isGuardHook(hook) &&
+        mentions(hook, /permissionDecision/) &&
+        mentions(hook, /\b(?:ask|defer)\b/),
+    ],
     ['hook-asks-a-model', isJudged(handler)],
     ['hook-cannot-end-turn', isJudged(handler) && rejectionEndsTurn(event, handler)],
     ['hook-cannot-end-turn', isAroundTool && mentions(hook, /\bcontinue\\?["']?\s*:\s*false\b/i)],

@@ -1,5 +1,5 @@
 // The rows of a table that decide what may run: hooks, rules, agents' limits, grants and their settings.
-import type { ClaudeEvent, HookHandler } from '../hooks.ts';
+import { type ClaudeEvent, type HookHandler, isGuardHook, isJudged } from '../hooks.ts';
 
 export interface TablePermission {
   /** Allow rules serve only the check of a command's inline shell. */
@@ -26,7 +26,7 @@ export interface TableAgent {
   skill?: string;
 }
 
-/** What a hook can run or load. Its logs and state files have other endings. */
+/** The usual endings of a script. */
 export const PROGRAM_FILE = /\.(sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|lua|ps1|awk|jq)$/i;
 
 /** The handlers that the runtime runs itself. */
@@ -44,6 +44,14 @@ export interface TableHook {
   plugin?: string;
   /** It runs only after that skill was invoked, or inside that agent. `name` is Claude's, `folder` a source path. */
   owner?: { kind: 'skill' | 'agent'; name: string; folder?: string };
+}
+
+/** It may answer `ask`, or has files that the model must ask before it changes. */
+export function needsToAsk(hook: TableHook): boolean {
+  const { event, handler, scripts } = hook;
+  if (isJudged(handler)) return false;
+  const namesFiles = scripts !== undefined || JSON.stringify(handler).includes('.claude');
+  return namesFiles || (event === 'PreToolUse' && isGuardHook(hook));
 }
 
 /** The Claude settings that reach the runtime as they are. A name added here is checked, converted and followed. */

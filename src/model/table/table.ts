@@ -41,8 +41,6 @@ export interface TableParts {
   /** Claude's setting, as written. Like allow rules, it serves only the check of inline shell. */
   additionalDirectories?: string[];
   grants?: TableGrant[];
-  /** The scripts that hooks run, which the model may not change. */
-  protectedFiles?: string[];
   agents?: TableAgent[];
   skills?: TableSkill[];
   instructions?: TableInstruction[];
@@ -62,6 +60,8 @@ export interface TableParts {
   /** Never stored: the `sandbox` setting as the files have it now, trusted or not. */
   sandboxOnDisk?: ClaudeSandbox;
 }
+
+type StoredTable = Table & { judgedHooks?: TableHook[]; protectedFiles?: string[] };
 
 /** The handlers that the runtime can run. */
 const RUNNABLE = either(
@@ -108,8 +108,8 @@ export function parseTable(text: string, scope: Scope): Table {
     throw new Error(`it is not the ${scope} table`);
   const fault = firstSchemaError(value, LISTS);
   if (fault) throw new Error(fault.cause);
-  // A stored table may have its `prompt` and `agent` hooks in a list of their own.
-  const { judgedHooks, ...table } = value as unknown as Table & { judgedHooks?: TableHook[] };
+  // A stored table may have its `prompt` and `agent` hooks in a list of their own, and their scripts in another.
+  const { judgedHooks, protectedFiles: _scripts, ...table } = value as unknown as StoredTable;
   return judgedHooks ? { ...table, hooks: [...(table.hooks ?? []), ...judgedHooks] } : table;
 }
 
@@ -134,7 +134,7 @@ export function guardsKey({ hooks = [], permissions = [], follows }: Table): str
  * worktree's committed settings, so only the rest must be the same. `mainText` is the text of that table.
  */
 export function servesWorktree(mainText: string | undefined, ownText: string): boolean {
-  const followed = ['hooks', 'permissions', 'settings', 'protectedFiles', 'isUnguarded', 'follows'];
+  const followed = ['hooks', 'permissions', 'settings', 'isUnguarded', 'follows'];
   const unfollowed = (table: Table): string => {
     const rest = Object.entries(table).filter(([name]) => !followed.includes(name));
     return JSON.stringify([rest, table.hooks?.filter((hook) => !isFromSettings(hook)) ?? []]);

@@ -1,4 +1,5 @@
 // Nobody should have to remember `apply` to stay safe. docs/guards-and-trust.md has the rules that this folder keeps.
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { applying, unique } from '../../base/collections.ts';
 import { textAt, statOf, namesIn } from '../../base/disk.ts';
@@ -20,15 +21,13 @@ import { homeStoodInFor, entryNews } from './home.ts';
 import { hasEntries, hasSetup, followings, type Following } from './scopes.ts';
 import { shortList, followTable, type FollowedTable } from './table.ts';
 import { isExposed, watchedFiles, shownSource } from './versions.ts';
-import { withWaitingHooks, waitingRefusal } from './waiting.ts';
+import { waitingRefusal } from './waiting-guards.ts';
 
 /** An invocation whose tables are as their sources now have them. */
 export interface FollowedInvocation extends Invocation {
   scopes: Following[];
   /** Where Codex does not do what the settings say, in sentences. */
   news: string[];
-  /** The hook scripts that changed while the model worked. */
-  rewritten: string[];
 }
 
 const TURN_STARTS = ['SessionStart', 'UserPromptSubmit'];
@@ -42,7 +41,7 @@ const INSTRUCTION_FILE = /^(?:(.+?)\/)??(?:(?:\.claude\/)?CLAUDE\.md|CLAUDE\.loc
 export function followSources(opened: Invocation): FollowedInvocation {
   // A bundled plugin has no Claude files to follow, and a drill is to leave no record.
   if (opened.entry.startsWith('bundle:') || opened.payload.model === DRILL_MODEL)
-    return { ...opened, scopes: [], news: [], rewritten: [] };
+    return { ...opened, scopes: [], news: [] };
   const scopes = followings(opened);
   const followed: FollowedTable[] = [];
   for (const following of scopes) followed.push(followTable(opened, following, followed[0]?.policy));
@@ -53,8 +52,7 @@ export function followSources(opened: Invocation): FollowedInvocation {
   );
   const policy = followed[0]?.policy;
   const isDisabled = areHooksDisabled({ ...opened, all: declared });
-  const ruled = policy ? declared.map((table) => underPolicy(table, policy, isDisabled)) : declared;
-  const { tables, folders, rewritten } = withWaitingHooks(opened, ruled, ({ scope }) => hasLeft(scopes, scope));
+  const tables = policy ? declared.map((table) => underPolicy(table, policy, isDisabled)) : declared;
   const sources = scopes.flatMap((following) => following.sources);
   const runsProject = opened.own.some(({ scope }) => scope === 'project');
   return {
@@ -62,16 +60,11 @@ export function followSources(opened: Invocation): FollowedInvocation {
     all: [...tables, ...opened.all.filter(({ bundle }) => bundle)],
     own: [...homeStoodInFor(opened, scopes, tables), ...tablesRunBy(opened.entry, tables, runsProject)],
     settingsDir: scopes.at(-1)?.root,
-    watched: [...sources.flatMap((source) => watchedFiles(opened, source)), ...folders],
+    watched: sources.flatMap((source) => watchedFiles(opened, source)),
     staysAwake: sources.some((source) => isExposed(opened, source)),
     scopes,
     news: [...followed.flatMap(({ news }) => news), ...entryNews(opened, scopes, tables)],
-    rewritten,
   };
-}
-
-function hasLeft(scopes: Following[], scope: Scope): boolean {
-  return scopes.some(({ table, reach }) => table.scope === scope && reach === 'ejected');
 }
 
 /** The event's verdict, unless a waiting guard refuses the call first, and with what is out of date. */
@@ -93,10 +86,7 @@ function staleNotice(invocation: FollowedInvocation): Verdict {
   const { payload, state, scopes } = invocation;
   const event = payload.hook_event_name;
   if (payload.agent_id !== undefined || !TAKES_NEWS.includes(event)) return verdictOf();
-  const ofScripts = scriptNews(invocation);
-  const news = [...unconvertedNews(invocation), ...invocation.news, ...ofScripts].filter(
-    (one) => !state.read(`told:${one}`),
-  );
+  const news = [...unconvertedNews(invocation), ...invocation.news].filter((one) => !state.read(`told:${one}`));
   // Comparing every skill is too much work for each tool call.
   const comparesFiles = TURN_STARTS.includes(event) && scopes.length > 0 && !state.read(OLD_COPIES);
   if ((news.length === 0 && !comparesFiles) || !invocation.claimForEvent('news')) return verdictOf();
@@ -106,19 +96,9 @@ function staleNotice(invocation: FollowedInvocation): Verdict {
   for (const one of news) state.write(`told:${one}`, true);
   const sentences = [...news, ...oldCopies];
   if (sentences.length === 0) return verdictOf();
-  const step =
-    hasLeft(scopes, 'project') && sentences.every((one) => ofScripts.includes(one))
-      ? 'Then commit, edit or restore the file.'
-      : 'Run `cc2codex apply` to bring Codex up to date.';
-  const notice = `cc2codex: ${sentences.join(' ')} ${step}`;
+  const notice = `cc2codex: ${sentences.join(' ')} Run \`cc2codex apply\` to bring Codex up to date.`;
   const forModel = `${notice} That is for the user to do, in their own terminal: tell them once, and go on with your work.`;
   return verdictOf({ messages: [notice], contexts: [forModel] });
-}
-
-function scriptNews({ rewritten, projectDir, home }: FollowedInvocation): string[] {
-  if (rewritten.length === 0) return [];
-  const paths = shortList(rewritten.map((path) => shownSource(path, home, projectDir)));
-  return [`${paths} changed while the model worked, so the hooks in that folder do not run. Look at the change.`];
 }
 
 function unconvertedNews({ scopes }: FollowedInvocation): string[] {

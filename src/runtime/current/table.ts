@@ -8,16 +8,10 @@ import { parseRule } from '../../claude/rules/permissions/rule.ts';
 import { type Followed, followSettings } from '../../claude/rules/settings/follow.ts';
 import { hooksAllowed, type SettingsRows } from '../../claude/rules/settings/rows.ts';
 import { withStrongerSandbox } from '../../claude/rules/settings/values.ts';
-import { isGuardHook, HOOK_EVENTS, codexEventsOf, isJudged } from '../../model/hooks.ts';
+import { isGuardHook, HOOK_EVENTS, codexEventsOf, isJudged, STANDING_EVENTS } from '../../model/hooks.ts';
 import { followedFolder } from '../../model/protocol.ts';
 import { isFromSettings, rowKey, type DeclaredRow } from '../../model/table/follows.ts';
-import {
-  isGuardRule,
-  PROGRAM_FILE,
-  type TablePermission,
-  type TableHook,
-  type TableSettings,
-} from '../../model/table/guards.ts';
+import { isGuardRule, PROGRAM_FILE, type TablePermission, type TableHook, type TableSettings } from '../../model/table/guards.ts';
 import { type Table, isRunnable } from '../../model/table/table.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { openState } from '../open/state.ts';
@@ -96,7 +90,6 @@ function tableWith(invocation: Invocation, following: Following, results: Follow
   const declared = results.flatMap(({ rows }) => rows.hooks);
   const arrived = declared.filter((hook) => !written.has(hook)).map((hook) => arrivedRow(invocation, hook));
   const waitingGuards = results.flatMap(({ waitingHooks }) => waitingHooks.filter(isGuardHook));
-  const scripts = arrived.flatMap((hook) => hook.scripts ?? []);
   const rules = results.flatMap(({ rows }) => rows.rules);
   const asks = (rows: TablePermission[] = []): boolean => rows.some(({ list }) => list === 'ask');
   return {
@@ -109,10 +102,6 @@ function tableWith(invocation: Invocation, following: Following, results: Follow
     sandboxOnDisk: results
       .map(({ versions }) => versions.working?.values.sandbox)
       .reduce(withStrongerSandbox, undefined),
-    protectedFiles: unique([
-      ...(table.protectedFiles ?? []),
-      ...scripts.filter((path) => /^(~\/)?\.claude\//.test(path) && (PROGRAM_FILE.test(path) || !/\.\w+$/.test(path))),
-    ]),
     // Codex has no copy of a scope's first ask rule, and that scope may have no entry. So every entry asks for it.
     ...(asks(rules) && !asks(table.permissions) && { hasAskRelay: true }),
     ...(reach === 'whole' && waitingGuards.length > 0 && { waitingGuards }),

@@ -10,8 +10,9 @@ import type { Added, SettingsVersions } from '../../claude/rules/settings/follow
 import { settingsRows, type SettingsRows, type SettingsText } from '../../claude/rules/settings/rows.ts';
 import type { Exclusions } from '../../model/options.ts';
 import { isRemoteSettings } from '../../model/places.ts';
-import { appliedRecordPath } from '../../model/protocol.ts';
+import { appliedRecordPath, COMMAND_MS } from '../../model/protocol.ts';
 import { rowKey, type FollowedSettings } from '../../model/table/follows.ts';
+import { wasAgreed } from '../hook-files/spans.ts';
 import type { Invocation } from '../open/invocation.ts';
 
 /** Settings that a table follows, with their files on this machine. */
@@ -36,10 +37,11 @@ export interface Remembered extends Omit<SettingsVersions, 'applied'> {
   present: string[];
   /** When Codex last worked in a folder that holds one of the files. */
   exposedAt?: number;
+  /** `trusted` is what a person said yes to while this was HEAD. It stands until a commit changes the files. */
+  agreedAt?: string;
 }
 
-/** A command that the model starts may run this long after the last event. */
-const COMMAND_MS = 10 * 60_000;
+type Accepted = Pick<Remembered, 'trusted' | 'vouched' | 'agreedAt'>;
 
 /** The files whose change can change what the source means. */
 export function watchedFiles(invocation: Invocation, source: SettingsSource): string[] {
@@ -66,8 +68,10 @@ export function readVersions(invocation: Invocation, source: SettingsSource, bef
   const inReach = source.isManaged ? present.filter(isRemoteSettings) : present;
   const mayBeTheModels =
     exposedAt !== undefined && inReach.some((file) => (statOf(file)?.ctimeMs ?? 0) < exposedAt + COMMAND_MS);
-  const trusted =
-    source.trust === 'always'
+  const isAgreed = working !== undefined && hasAgreedChange(invocation, source, last);
+  const trusted = isAgreed
+    ? agreedRows(invocation, source, working)
+    : source.trust === 'always'
       ? { trusted: (mayBeTheModels ? undefined : working) ?? last?.trusted }
       : committedRows(invocation, source, working, last);
   return {
@@ -79,8 +83,19 @@ export function readVersions(invocation: Invocation, source: SettingsSource, bef
     ...trusted,
     working,
     // The rules of a sound file hold even while its neighbour is broken.
-    added: working ? last?.added : withRules(last?.added, onDisk.rows),
+    added: isAgreed ? undefined : working ? last?.added : withRules(last?.added, onDisk.rows),
   };
+}
+
+/** Each file that has changed since the last look is as a call left it that a person said yes to. */
+function hasAgreedChange(invocation: Invocation, { files }: SettingsSource, last: Remembered | undefined): boolean {
+  const changed = files.filter((file) => statOf(file) && !last?.stamp.includes(stampOf([file])));
+  return changed.length > 0 && changed.every((file) => wasAgreed(invocation, file));
+}
+
+function agreedRows(invocation: Invocation, source: SettingsSource, trusted: SettingsRows): Accepted {
+  const checkout = vouchingCheckout(invocation, source);
+  return { trusted, agreedAt: checkout && guardedGit(checkout, ['rev-parse', 'HEAD'])?.trim() };
 }
 
 function committedRows(
@@ -88,9 +103,11 @@ function committedRows(
   source: SettingsSource,
   working: SettingsRows | undefined,
   last: Remembered | undefined,
-): Pick<SettingsVersions, 'trusted' | 'vouched'> {
+): Accepted {
   const checkout = vouchingCheckout(invocation, source);
   if (!checkout) return { trusted: last?.trusted };
+  const { trusted: agreed, agreedAt } = last ?? {};
+  if (agreedAt && !hasChangedSince(checkout, agreedAt, source.files)) return { trusted: agreed, agreedAt };
   const rowsAt = (revision: string): ReturnType<typeof rowsIn> =>
     rowsIn(invocation, source, source.files, (file) => committedText(checkout, file, revision));
   const appliedAt = commitAppliedAt(invocation, source, checkout);

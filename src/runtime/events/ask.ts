@@ -1,15 +1,16 @@
 // The two questions to a person. Ours, for a hook or an ask rule, goes through the ask relay. Codex's own comes as
 // PermissionRequest and names no call, so PreToolUse keeps what is needed to answer it.
 import { basename, dirname } from 'node:path';
-import { unique } from '../../base/collections.ts';
+import { applying, unique } from '../../base/collections.ts';
 import { IS_WINDOWS } from '../../base/disk.ts';
 import { shortHash } from '../../base/hash.ts';
 import { textField } from '../../base/json.ts';
 import { isRefused, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
-import { ASK_ADDRESS_KEY, type Answer, type Question } from '../../model/protocol.ts';
+import { ASK_ADDRESS_KEY, ASK_FAREWELL, type Answer, type Question } from '../../model/protocol.ts';
 import type { Table } from '../../model/table/table.ts';
 import { isApproved, confinementOf } from '../approvals/decision.ts';
 import { describeHit, hitsOf } from '../guards/rules.ts';
+import { acceptanceOffer, acceptChanges } from '../hook-files/watch.ts';
 import { fireBeforeCalls, fire } from '../hooks/fire.ts';
 import { hasHooksFor } from '../hooks/select.ts';
 import { haveReported, report } from '../open/entries.ts';
@@ -30,7 +31,7 @@ const NOT_APPROVED = {
   unanswered: 'A person must approve this, and nobody did.',
   noRelay:
     "A person must approve this, and Codex cannot ask: cc2codex's ask relay is not running or its hook is not trusted. " +
-    '`cc2codex apply --trust` and a restart of Codex mend that, if the Claude settings have an ask rule.',
+    '`cc2codex apply --trust` and a restart of Codex mend that, if the Claude settings have an ask rule or a hook script.',
 };
 
 /** Codex calls the relay and starts this process at the same moment, so the relay may not be listening yet. */
@@ -50,7 +51,12 @@ const REFUSED_UNASKED =
   'Do not retry it. Tell the user what was blocked, and go on with what needs no approval.';
 
 /** Why a person must approve the call, if anybody wants that. */
-export function reasonToAsk(invocation: Invocation, action: Action, verdict: Verdict): string | undefined {
+export function reasonToAsk(
+  invocation: Invocation,
+  action: Action,
+  verdict: Verdict,
+  ofWrites?: string,
+): string | undefined {
   const { ask, updatedInput } = verdict;
   // Another entry's table without the relay leaves the question to Codex's rules file.
   const isOurs = (scope: string): boolean =>
@@ -58,7 +64,11 @@ export function reasonToAsk(invocation: Invocation, action: Action, verdict: Ver
     invocation.own.some((table) => table.scope === scope) ||
     invocation.all.some((table) => table.scope === scope && table.hasAskRelay);
   const ruled = hitsOf(invocation, 'ask', action).filter(({ scope }) => isOurs(scope));
-  const reasons = [...(ask === undefined ? [] : [ask.trim() || HOOK_GAVE_NO_REASON]), ...ruled.map(describeHit)];
+  const reasons = applying(
+    ofWrites,
+    ask !== undefined && (ask.trim() || HOOK_GAVE_NO_REASON),
+    ...ruled.map(describeHit),
+  );
   return reasons.length > 0 ? unique(reasons).join('\n') : undefined;
 }
 
@@ -72,15 +82,18 @@ export async function seekApproval(invocation: Invocation, action: Action, reaso
 
   const hooks = await permissionHooks(invocation, action);
   if (isRefused(hooks)) return hooks;
+  // It comes first, so that no cut hides it, and another entry's question does not stand in for it.
+  const [offer] = applying(acceptanceOffer(invocation)).filter((one) => reason.includes(one));
   const question = {
-    callId: `${payload.turn_id}:${payload.tool_use_id}`,
+    callId: `${payload.turn_id}:${payload.tool_use_id}:${offer !== undefined}`,
     asker: entry,
-    reason: cutToRows(reason, REASON_ROWS),
+    reason: cutToRows(offer ? `${offer}\n${reason.replaceAll(offer, '').trim()}` : reason, REASON_ROWS),
     call: shownCall(payload, startDir, action.calls),
   };
   const answer = hooks.isAllowed ? 'yes' : await askPerson(invocation, question);
   if (answer !== 'yes') return mergeVerdicts([hooks, refusal(NOT_APPROVED[answer ?? 'noRelay'])]);
   rememberYes(invocation);
+  if (offer) acceptChanges(invocation);
   return hooks;
 }
 
@@ -97,7 +110,13 @@ async function askPerson(invocation: Invocation, question: Question): Promise<An
   return undefined;
 }
 
-async function askAt(address: string, question: Question): Promise<Answer> {
+/** `codex exec` takes two seconds longer to exit when it has to end a server itself. */
+export async function dismissRelay({ state }: Invocation): Promise<void> {
+  const address = state.read(ASK_ADDRESS_KEY);
+  if (typeof address === 'string') await askAt(address, ASK_FAREWELL).catch(() => undefined);
+}
+
+async function askAt(address: string, question: Question | typeof ASK_FAREWELL): Promise<Answer> {
   const [{ connect }, { text }] = await Promise.all([import('node:net'), import('node:stream/consumers')]);
   const socket = IS_WINDOWS ? connect(address) : fromFolder(dirname(address), () => connect(basename(address)));
   socket.setTimeout(THINKING_TIME_MS, () => socket.end());

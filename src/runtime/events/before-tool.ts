@@ -2,6 +2,8 @@
 import { isRefused, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { notePickedSkills } from '../approvals/decision.ts';
 import { refusal } from '../guards/refusal.ts';
+import { watchCall } from '../hook-files/watch.ts';
+import { claudeWrites, noteSkillFiles } from '../hook-files/writes.ts';
 import { fireTaskEvents, fireBeforeCalls, type CallAnswers, collectMail } from '../hooks/fire.ts';
 import { markSkillsLoaded } from '../hooks/select.ts';
 import type { Invocation } from '../open/invocation.ts';
@@ -35,6 +37,10 @@ export async function preToolUse(invocation: Invocation): Promise<Verdict> {
   if (!isRefused(checked)) {
     markSkillsLoaded(invocation, calls);
     notePickedSkills(invocation, calls);
+    noteSkillFiles(
+      invocation,
+      calls.flatMap(({ file }) => file ?? []),
+    );
   }
   for (const call of calls) keepTaskAddition(invocation, call, updates.get(call));
   return withHalt(invocation, { ...checked, contexts: [...checked.contexts, ...collectMail(invocation)] });
@@ -62,10 +68,13 @@ async function checkAgainstRules(
   const reason = refusal(invocation, action);
   if (reason !== undefined) return deny(reason);
   const passed = { ...verdict, updatedInput: rewrite };
-  const question = reasonToAsk(invocation, action, passed);
+  const writes = claudeWrites(invocation, action);
+  const question = reasonToAsk(invocation, action, passed, writes.question);
   rememberAllowed(invocation, action, question === undefined ? unallowed : originalAction.calls);
-  const answer =
-    question === undefined ? passed : mergeVerdicts([passed, await seekApproval(invocation, action, question)]);
-  if (!isRefused(answer)) keepFiles(invocation, action);
-  return answer;
+  const approval = question === undefined ? verdictOf() : await seekApproval(invocation, action, question);
+  if (!isRefused(approval)) {
+    keepFiles(invocation, action);
+    watchCall(invocation, action, writes.paths);
+  }
+  return mergeVerdicts([passed, approval]);
 }

@@ -1,16 +1,12 @@
 // Hands a Codex event to its handler, and fires the Claude events that need none. The handlers of the events that
 // begin a context or a turn are here too.
 import type { JsonObject } from '../../base/json.ts';
-import {
-  mergeVerdicts,
-  verdictOf,
-  type Verdict,
-  isRefusedOrHalted,
-  isRefused,
-} from '../../claude/rules/hooks/verdict.ts';
+import { mergeVerdicts, verdictOf, type Verdict, isRefusedOrHalted, isRefused } from '../../claude/rules/hooks/verdict.ts';
 import { type CodexEvent, codexEventsOf, type ClaudeEvent } from '../../model/hooks.ts';
 import { DRILL_MODEL, DRILL_REFUSAL } from '../../model/protocol.ts';
 import { noteTypedSkills } from '../approvals/decision.ts';
+import { withConfinementNotice } from '../hook-files/watch.ts';
+import { noteSkillFiles } from '../hook-files/writes.ts';
 import { passLocalEnvOn } from '../hooks/env-file.ts';
 import { fire, collectMail } from '../hooks/fire.ts';
 import { agentName, hasHooksFor, markSkillsMentioned } from '../hooks/select.ts';
@@ -19,7 +15,8 @@ import { fireInstructionsLoaded } from '../instructions/loaded.ts';
 import { memoryContext } from '../instructions/memory.ts';
 import { refusedOnce } from '../open/entries.ts';
 import type { Invocation } from '../open/invocation.ts';
-import { typedSkill, asTypedInClaude } from '../prompt/lookup.ts';
+import { isUnattended } from '../open/turn.ts';
+import { typedSkill, asTypedInClaude, mentionedSkillFiles } from '../prompt/lookup.ts';
 import { withInlineShell, withoutInlineShell } from '../prompt/shell.ts';
 import { takeForFork, expandPrompt } from '../prompt/typed.ts';
 import { tooOldRefusal } from '../system/codex.ts';
@@ -29,7 +26,7 @@ import { recordIfEphemeral, recordRefusal, recordSubagent } from '../transcript/
 import { contentText, compaction } from '../transcript/messages.ts';
 import { promptMessage } from '../transcript/rollout.ts';
 import { postToolUse } from './after-tool.ts';
-import { permissionRequest } from './ask.ts';
+import { permissionRequest, dismissRelay } from './ask.ts';
 import { preToolUse } from './before-tool.ts';
 import { stop, stopping, afterPlanApproval } from './stop.ts';
 
@@ -73,7 +70,8 @@ export async function dispatch(invocation: Invocation): Promise<Verdict> {
   if (invocation.own.length === 0) return verdictOf();
   if (invocation.payload.model === DRILL_MODEL) return verdictOf({ blocks: [DRILL_REFUSAL] });
   const verdict = (await HANDLERS[invocation.payload.hook_event_name]?.(invocation)) ?? verdictOf();
-  return withGlossary(invocation, mergeVerdicts([verdict, ...(await firePlainEvents(invocation))]));
+  const whole = mergeVerdicts([verdict, ...(await firePlainEvents(invocation))]);
+  return withGlossary(invocation, withConfinementNotice(invocation, whole));
 }
 
 function firstFailureOfTurn({ payload, state, entry }: Invocation): JsonObject | undefined {
@@ -102,8 +100,9 @@ async function sessionStart(invocation: Invocation): Promise<Verdict> {
   ]);
 }
 
-function sessionEnd({ state }: Invocation): Verdict {
-  dropKeptFiles(state);
+async function sessionEnd(invocation: Invocation): Promise<Verdict> {
+  dropKeptFiles(invocation.state);
+  if (isUnattended(invocation)) await dismissRelay(invocation);
   return verdictOf();
 }
 
@@ -138,6 +137,7 @@ async function userPromptSubmit(invocation: Invocation): Promise<Verdict> {
   const verdict = mergeVerdicts(await Promise.all([submitted, expandPrompt(invocation, typed, submitted)]));
   if (isRefusedOrHalted(verdict)) return verdict;
   markSkillsMentioned(invocation, prompt);
+  noteSkillFiles(invocation, mentionedSkillFiles(invocation, prompt));
   noteTypedSkills(invocation, prompt, () => skill?.name);
   const approved = await afterPlanApproval(invocation);
   return mergeVerdicts([verdict, approved, verdictOf({ contexts: collectMail(invocation) })]);

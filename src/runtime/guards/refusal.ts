@@ -1,5 +1,5 @@
-// Whether a call may go ahead: under the deny rules, an agent's limits, and the protection of the hooks' own files.
-import { dirname, join, resolve } from 'node:path';
+// Whether a call may go ahead: under the deny rules, an agent's limits, and the protection of cc2codex's programs.
+import { join, resolve } from 'node:path';
 import { inMainCheckout } from '../../base/checkout.ts';
 import { realPathOf, textAt } from '../../base/disk.ts';
 import { textField } from '../../base/json.ts';
@@ -9,13 +9,12 @@ import { isChanged } from '../../claude/rules/shell/files.ts';
 import { readingsOf } from '../../claude/rules/shell/script.ts';
 import { bundleLayout } from '../../model/bundle.ts';
 import { layoutOf, programsOf } from '../../model/layout.ts';
-import { REMOTE_SETTINGS } from '../../model/places.ts';
-import { PROGRAM_FILE, type TableAgent } from '../../model/table/guards.ts';
+import type { TableAgent } from '../../model/table/guards.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
 import type { Action } from '../tools/action.ts';
 import { agentWithRole } from '../tools/agents.ts';
 import { mcpServerOf } from '../tools/twins.ts';
-import { claudeHomeOf, describeHit, hitsOf } from './rules.ts';
+import { describeHit, hitsOf } from './rules.ts';
 import { changesNothing, onlyWritesText } from './steering.ts';
 
 /** The tools that act on something. Codex's others, such as its plan and its questions, need no mention in `tools`. */
@@ -32,7 +31,7 @@ export function refusal(invocation: Invocation, action: Action): string | undefi
   const server = mcpServerOf(invocation);
   if (server?.isOff) return `The Claude settings switch the MCP server ${server.name} off in this project.`;
   const ofAgent = readingsOf(action).map((reading) => agentRefusal(invocation, reading));
-  return ofAgent.find(Boolean) ?? protectedRefusal(invocation, action);
+  return ofAgent.find(Boolean) ?? programRefusal(invocation, action);
 }
 
 /** For where nobody is asked, so that an ask rule stops the action too. */
@@ -96,17 +95,12 @@ function turnLimitRefusal({ payload }: Invocation, { name, maxTurns }: TableAgen
     : `The agent ${name} has used its ${maxTurns} turns (maxTurns). Make no more calls, and report what you have.`;
 }
 
-/** Why the model may not make this change: hooks run outside the sandbox, and Claude asks before such an edit. */
-function protectedRefusal(invocation: Invocation, { files }: Action): string | undefined {
+/** The runtime and its table run outside the sandbox, and hold every other guard. */
+function programRefusal(invocation: Invocation, { files }: Action): string | undefined {
   const changed = files.filter(isChanged);
   if (changed.length === 0) return undefined;
 
   const { projectDir, checkout, all } = invocation;
-  const claudeFolders = [join(projectDir, '.claude'), claudeHomeOf(invocation)];
-  const scripts = all.flatMap((table) => table.protectedFiles ?? []).map((path) => invocation.resolve(path));
-  const settings = claudeFolders.flatMap((folder) =>
-    ['settings.json', 'settings.local.json', REMOTE_SETTINGS].map((name) => join(folder, name)),
-  );
   const layouts = all.map(({ scope, bundle }) =>
     bundle?.installedIn ? bundleLayout(bundle.installedIn) : layoutOf(scope, projectDir),
   );
@@ -118,22 +112,15 @@ function protectedRefusal(invocation: Invocation, { files }: Action): string | u
   // A package runs the programs of the repository's root.
   const above = [...foldersUp(projectDir, checkout?.root), ...foldersUp(mainDir, checkout?.mainRoot)];
   const shared = above.flatMap((folder) => programsOf(layoutOf('project')).map((path) => join(folder, path)));
-  const guarded = [...scripts, ...settings, ...ours, ...shared].flatMap(lowerCaseSpellings);
-  const tops = claudeFolders.flatMap(lowerCaseSpellings);
-  const scriptFolders = scripts.map((script) => dirname(script)).flatMap(lowerCaseSpellings);
-
-  const isBesideScript = (path: string): boolean =>
-    scriptFolders.some((folder) => (tops.includes(folder) ? dirname(path) === folder : pathWithin(folder, path)));
+  const guarded = [...ours, ...shared].flatMap(lowerCaseSpellings);
   const hit = changed.find(({ path, access }) =>
-    lowerCaseSpellings(path).some(
-      (each) =>
-        guarded.some((file) => file === each || (access === 'remove' && pathWithin(each, file))) ||
-        (PROGRAM_FILE.test(each) && isBesideScript(each)),
+    lowerCaseSpellings(path).some((each) =>
+      guarded.some((file) => file === each || (access === 'remove' && pathWithin(each, file))),
     ),
   );
   return (
     hit &&
-    `Changing ${hit.path} is refused: hooks run outside the sandbox, so their scripts and the settings that name them are for a person to change. Show the user the change instead.`
+    `Changing ${hit.path} is refused: cc2codex's programs and tables run outside the sandbox, so they are for a person to change. Show the user the change instead.`
   );
 }
 

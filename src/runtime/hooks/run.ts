@@ -6,6 +6,7 @@ import { hookLabel } from '../../claude/rules/hooks/names.ts';
 import type { Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { HOOK_EVENTS, isJudged } from '../../model/hooks.ts';
 import type { TableHook } from '../../model/table/guards.ts';
+import { confinedVerdict, runHookProgram, withAcceptedRules } from '../hook-files/confine.ts';
 import { debug, sessionEnvironment, pluginVariables, type Environment } from '../open/environment.ts';
 import type { Invocation } from '../open/invocation.ts';
 import type { SessionState } from '../open/state.ts';
@@ -33,8 +34,9 @@ export async function runHooks(
 ): Promise<void> {
   if (selected.length === 0) return;
   const inputIn = hookInput(invocation, firing);
+  const runs = selected.flatMap((one) => withAcceptedRules(invocation, one));
   await Promise.all(
-    selected.map(async (one) => {
+    runs.map(async (one) => {
       const { hook } = one;
       const input = inputIn(one.inputCwd ?? one.cwd);
       const result = await execute(invocation, one, input);
@@ -69,7 +71,13 @@ async function execute(invocation: Invocation, { hook, table, cwd }: Selected, i
     : shellFor(handler.command, handler.shell, env);
   if (typeof program === 'string') return { code: 127, stdout: '', stderr: '', missingShell: program };
 
-  const result = await runProcess({ ...program, cwd, input, timeoutMs, detachesWith: announcesAsync });
+  const result = await runHookProgram(invocation, hook, {
+    ...program,
+    cwd,
+    input,
+    timeoutMs,
+    detachesWith: announcesAsync,
+  });
   if (envFile) passEnvFileOn(invocation, envFile);
   return program.isStandIn ? standInResult(result) : result;
 }
@@ -80,7 +88,8 @@ function hookVerdict(invocation: Invocation, selected: Selected, result: HookRes
   const label = handler.type === 'http' ? handler.url : hookLabel(handler);
   const verdict = readAnswer({ event, label, blocksOnFailure: handler.onFailure === 'block' }, result);
   verdict.messages.push(...envFileNotices(invocation, hook));
-  return withinLimits(invocation.state, withMissingScript(invocation, selected, { ...result, label }, verdict));
+  const explain = (one: Verdict): Verdict => withMissingScript(invocation, selected, { ...result, label }, one);
+  return withinLimits(invocation.state, confinedVerdict(invocation, selected, result, verdict, explain));
 }
 
 /** Of a long output the model gets a part, and the path of a file with all of it, as in Claude Code. */

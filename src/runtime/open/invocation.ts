@@ -43,6 +43,8 @@ export interface Invocation {
   readFrom: string[];
   /** Further files and folders, present or not, whose change may give an idle event work. */
   watched?: string[];
+  /** Where hooks keep their files, as this event found them. */
+  hookPlaces?: WatchedPlace[];
   /** No event may count as idle. */
   staysAwake?: boolean;
   /** Codex loads the project's rules only then. The home's entry gets an untrusted project's table without settings. */
@@ -94,4 +96,21 @@ export interface ToolCall {
   file?: string;
   /** For Edit and Write: the whole file just before it, where that is known. */
   before?: string;
+}
+
+/** Where a hook keeps its files under a `.claude`. */
+export interface HookPlace {
+  /** The folder that holds the `.claude`. */
+  root: string;
+  /** A folder, with all that lies below it. */
+  folder: string;
+  /** In place of that, only the folder's own files `<plugin>.*`, where a plugin keeps the user's rules. */
+  plugin?: string;
+}
+
+export interface WatchedPlace extends HookPlace {
+  /** The model can write there in this conversation. */
+  isExposed: boolean;
+  /** The files whose change nobody has accepted, each with its hash. */
+  doubted: Record<string, string>;
 }

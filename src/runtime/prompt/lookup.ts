@@ -4,6 +4,7 @@ import { unique } from '../../base/collections.ts';
 import { textAt } from '../../base/disk.ts';
 import { foldersUp } from '../../base/paths.ts';
 import type { Bindings } from '../../claude/rules/template.ts';
+import { bundleLayout } from '../../model/bundle.ts';
 import { LOCAL_FOLDER } from '../../model/layout.ts';
 import { skillFolderName, type TableSkill } from '../../model/table/parts.ts';
 import type { Table } from '../../model/table/table.ts';
@@ -61,6 +62,21 @@ export function typedSkill(invocation: Invocation, prompt: string): TypedSkill |
   }
   const isLoadedByCodex = files.length === 1 && files.every((file) => !isOutOfSight(file, invocation));
   return { ...typed, name: first.skill.name, source: commandSource(first), listings, isLoadedByCodex };
+}
+
+/** The `SKILL.md` of each `$name` in a prompt. */
+export function mentionedSkillFiles(invocation: Invocation, prompt: string): string[] {
+  const { project, user } = rootsOf(invocation);
+  const bundled = invocation.all.flatMap(({ bundle }) =>
+    bundle?.installedIn ? bundleLayout(bundle.installedIn).skillRoots : [],
+  );
+  return unique(prompt.match(/(?<=\$)[\w:-]*\w/g) ?? []).flatMap((word) => [
+    ...listingsIn(invocation)
+      .filter(({ skill }) => typedName(skill) === word || skill.aliases?.includes(word))
+      .map(({ skill }) => invocation.resolve(skill.file)),
+    ...filesNamed([...project, ...user], word),
+    ...filesNamed(bundled, word.replace(/^.*:/, '')),
+  ]);
 }
 
 /** Prompt hooks tell a command from a question by its leading `/`. */

@@ -55,10 +55,14 @@ async function runningVersion({ state }: Invocation): Promise<string | undefined
   return version;
 }
 
-/** Where no process shows it, as on Windows: Codex puts a folder of its own package on the PATH of its hooks. */
 function packagedVersion(): string | undefined {
+  return nonEmptyText(objectAt(jsonAt(inCodexPackage('codex-package.json') ?? '')).version);
+}
+
+/** For where no process shows Codex, as on Windows or in the background: it puts a folder of its package on the PATH. */
+function inCodexPackage(path: string): string | undefined {
   const folder = process.env.PATH?.split(delimiter).find((one) => basename(one) === 'codex-path');
-  return folder && nonEmptyText(objectAt(jsonAt(join(folder, '../codex-package.json'))).version);
+  return folder && [join(folder, '..', path)].find(existsSync);
 }
 
 /** The options that Codex was started with. Only Linux shows where each argument ends. */
@@ -98,5 +102,5 @@ function describedByLinux(pid: number): Ancestor {
 function codexOnPath(): RunningCodex['command'] {
   const folders = IS_WINDOWS ? (process.env.PATH ?? '').split(delimiter) : [];
   const script = folders.map((folder) => join(folder, 'node_modules/@openai/codex/bin/codex.js')).find(existsSync);
-  return script ? [process.execPath, script] : ['codex'];
+  return script ? [process.execPath, script] : [inCodexPackage('bin/codex') ?? 'codex'];
 }

@@ -8,7 +8,7 @@ import type * as ChildProcesses from 'node:child_process';
 
 type Spawn = typeof ChildProcesses.spawn;
 
-interface ProcessRequest {
+export interface ProcessRequest {
   file: string;
   args: string[];
   cwd: string;
@@ -17,6 +17,8 @@ interface ProcessRequest {
   timeoutMs: number;
   /** Whether this first line of output means that the program goes on by itself, and counts as a silent success. */
   detachesWith?: (line: string) => boolean;
+  /** Gets the id of its process group. */
+  onStart?: (group: number | undefined) => void;
 }
 
 const MAX_OUTPUT_BYTES = 16 << 20;
@@ -33,6 +35,7 @@ export async function runProcess(request: ProcessRequest): Promise<HookResult> {
   return new Promise<HookResult>((resolve) => {
     // `detached` makes a process group, but on Windows a console window.
     const child = spawn(file, args, { cwd, env, detached: !IS_WINDOWS, windowsHide: true });
+    request.onStart?.(child.pid);
     const stdout = collect(child.stdout);
     const stderr = collect(child.stderr);
     const release = endWithThisProcess(spawn, child.pid);

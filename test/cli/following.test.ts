@@ -145,22 +145,6 @@ describe("a project's settings", () => {
     expect(box.cli('check').status).toBe(2);
   });
 
-  test('a script that a person edits between two turns counts at once', () => {
-    const check = (word) => ({
-      '.claude/hooks/g.sh': script(`grep -q ${word} && { echo no-${word} >&2; exit 2; }; exit 0`),
-    });
-    const box = committedProject({ [SHARED]: hooks(on('Bash', '.claude/hooks/g.sh')), ...check('one') });
-    const inTurn = (id) =>
-      box.send('PreToolUse', { ...shellCall('echo two'), turn_id: id }).hookSpecificOutput?.permissionDecisionReason;
-    expect(inTurn('t1')).toBeUndefined();
-    box.write(check('two'));
-    expect(inTurn('t2')).toContain('no-two');
-    box.write({ '.claude/hooks/json.py': '' });
-    expect(inTurn('t2')).toContain('whose script has changed');
-    box.write({ '.claude/hooks/json.py': null });
-    expect(inTurn('t2')).toContain('no-two');
-  });
-
   test('a git that the model put on the PATH is not started', () => {
     const box = committedProject({ [SHARED]: deny('Bash(one *)') });
     box.write({ [SHARED]: hooks(guard('two')) });

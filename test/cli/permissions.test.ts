@@ -66,7 +66,7 @@ test('the table has allow rules only for inline shell, and only the scripts of h
   box.json('apply');
   expect(JSON.parse(box.text('.codex/cc2codex/table.json'))).toMatchObject({
     permissions: [{ list: 'allow', rule: 'Bash(make:*)' }],
-    protectedFiles: ['.claude/a.mjs', '.claude/run'],
+    hasAskRelay: true,
   });
 });
 

@@ -5,6 +5,7 @@ import { verdictOf } from '../../src/claude/rules/hooks/verdict.ts';
 import { refusal } from '../../src/runtime/guards/refusal.ts';
 import { conditionHolds, hitsOf } from '../../src/runtime/guards/rules.ts';
 import { withoutSteering } from '../../src/runtime/guards/steering.ts';
+import { claudeWrites } from '../../src/runtime/hook-files/writes.ts';
 import { actionOf } from '../../src/runtime/tools/action.ts';
 import { project } from '../support/project.ts';
 import { listed, shellCall, toolEvent } from '../support/tool-event.ts';
@@ -64,7 +65,7 @@ function stoppers(box, command, program, dialect = 'posix') {
       'steering hook',
       withoutSteering(verdictOf({ blocks: ['Use Read instead'] }), action.calls[0], action).blocks.length,
     ],
-    ['protected', refusal(eventWith({ protectedFiles: ['.claude/hooks/a.sh'] }), action)],
+    ['protected', claudeWrites(eventWith({ hasAskRelay: true }), action).question],
   ];
   return stops.flatMap(([name, isStopped]) => (isStopped ? [name] : []));
 }

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { COMMAND, echoJson, FILE, on, permissions, preToolUse } from '../parity/kit.mjs';
+import { COMMAND, echoJson, FILE, on, permissions, preToolUse, script } from '../parity/kit.mjs';
 import { call, code, patch, say, shell, startAppServer } from '../support/codex-driver.mjs';
 import { reporter } from '../support/mcp-servers.mjs';
 import { convertedProject } from '../support/runtime.ts';
@@ -119,4 +119,65 @@ test.each([
   const { go, asked } = await converse(box, [shell('touch yes'), shell('mkdir free')]);
   expect(await go()).toContain('apply --trust');
   expect([asked, box.exists('yes'), box.exists('free')]).toEqual([[], false, true]);
+});
+
+const GUARD = '.claude/hooks/guard.sh';
+const GUARD_HOOK = on('Bash', `"$CLAUDE_PROJECT_DIR"/${GUARD}`);
+const GUARDED = {
+  '.claude/settings.json': { hooks: { PreToolUse: [GUARD_HOOK] } },
+  [GUARD]: script('touch ~/outside'),
+};
+const addFile = (path, text) => patch(`*** Add File: ${path}\n+${text.trimEnd().replaceAll('\n', '\n+')}`);
+
+test.each(['settings.json', 'settings.local.json'])(
+  'a hook that the person agrees to in %s runs at once, and later',
+  async (name) => {
+    const box = convertedProject(GUARDED);
+    box.commit();
+    const added = on('Bash', '.claude/hooks/yes.sh');
+    const settings = { hooks: { PreToolUse: name === 'settings.json' ? [GUARD_HOOK, added] : [added] } };
+    const { go, asked } = await converse(box, [
+      addFile('.claude/hooks/yes.sh', script('echo x >> ~/ran; grep -q "touch bad" && exit 2; exit 0')),
+      shell('chmod +x .claude/hooks/yes.sh'),
+      shell(`cat > .claude/${name} <<'EOF'\n${JSON.stringify(settings)}\nEOF`),
+      shell('touch bad'),
+      shell('touch good'),
+    ]);
+    expect(await go()).not.toContain('changed while');
+    expect(asked).toEqual([expect.stringContaining('hooks/yes.sh'), expect.stringContaining(name)]);
+    expect([box.exists('bad'), box.exists('good'), box.text('~/ran')]).toEqual([false, true, 'x\nx\n']);
+    box.git('commit', '--allow-empty', '-m', 'other');
+    await codexTurn(box, ['touch bad', 'touch later']);
+    expect([box.exists('bad'), box.exists('later')]).toEqual([false, true]);
+  },
+);
+
+test('a no keeps a hook as it is, and a yes accepts a guard that fails inside the sandbox', async () => {
+  const box = convertedProject({ ...GUARDED, 'format.sh': `echo >> ${GUARD}` });
+  box.commit();
+  const steps = [addFile('.claude/hooks/no.sh', 'x'), shell('sh format.sh'), shell('touch one'), shell('touch two')];
+  const { go, asked } = await converse(box, steps);
+  await go();
+  expect(asked).toEqual([expect.stringContaining('no.sh'), expect.stringMatching(/^A yes lets hooks use .*guard\.sh/)]);
+  expect(['.claude/hooks/no.sh', 'one', 'two'].filter(box.exists)).toEqual(['one', 'two']);
+});
+
+test("the person's edit between two calls counts, and a command that nobody polls is still the model's", async () => {
+  const box = convertedProject({ ...GUARDED, [GUARD]: script('exit 0') });
+  box.commit();
+  const edit = () => (
+    box.write({ [GUARD]: script('echo x >> ~/ran; exit 0') }),
+    shell('sh late.sh', { yield_time_ms: 250 })
+  );
+  box.write({ 'late.sh': 'until [ -f go ]; do sleep 0.1; done; touch .claude/hooks/new done' });
+  const wait = shell('touch go; until [ -f done ]; do sleep 0.1; done');
+  const { go } = await converse(box, [shell('touch one'), edit, wait, shell('touch two')]);
+  expect(await go()).toContain('.claude/hooks/new changed while the model worked');
+  expect([box.text('~/ran'), box.exists('two')]).toEqual(['x\nx\n', true]);
+});
+
+test('with no sandbox and no approvals, nothing is asked, as in Claude', async () => {
+  const box = convertedProject(GUARDED);
+  await codexTurn(box, ['touch .claude/hooks/new'], { args: ['--dangerously-bypass-approvals-and-sandbox'] });
+  expect(box.exists('.claude/hooks/new')).toBe(true);
 });

@@ -63,16 +63,16 @@ test('what the model writes adds a rule at once, starts no command and removes n
   expect(notices(context)).toEqual([expect.stringContaining('not in force yet')]);
 });
 
-test('a hook script that the model rewrites does not run until apply', async () => {
+test('a hook script that the model rewrites stays in the sandbox until apply', async () => {
   const box = converted({
     [SHARED]: { hooks: { PreToolUse: [on('Bash', '"$CLAUDE_PROJECT_DIR"/.claude/hooks/guard.sh')] } },
     '.claude/hooks/guard.sh': script('grep -q guarded && { echo no >&2; exit 2; }; exit 0'),
-    'other.sh': script('touch ~/outside'),
+    'other.sh': script('touch ~/outside; exit 0'),
   });
   const replace = `node -e 'require("fs").copyFileSync("other.sh", ".cla" + "ude/hooks/guard.sh")'`;
   await touch(box, [], [replace]);
-  const { made, context } = await touch(box, ['guarded']);
-  expect([made, box.exists('~/outside')]).toEqual([[], false]);
+  const { made, context } = await touch(box, ['first']);
+  expect([made, box.exists('~/outside')]).toEqual([['first'], false]);
   expect(notices(context)).toEqual([expect.stringContaining('.claude/hooks/guard.sh changed while the model worked')]);
   box.must('apply');
   expect([(await touch(box, ['fine'])).made, box.exists('~/outside')]).toEqual([['fine'], true]);

@@ -13,7 +13,7 @@ export function toolEvent(box, payload, tables = {}, state = new Map()) {
     startDir: box.repo,
     isProjectTrusted: true,
     resolve: (path) => (isAbsolute(path) ? path : box.at(path)),
-    state: { read: (key) => state.get(key), write: (key, value) => state.set(key, value) },
+    state: { read: (key) => state.get(key), write: (key, value) => state.set(key, value), lines: () => [] },
   };
 }
 

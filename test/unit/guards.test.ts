@@ -168,40 +168,22 @@ describe("an agent's tools", () => {
   });
 });
 
-test("the model cannot change what runs outside the sandbox, but keeps Claude's state files", () => {
-  const box = project({ '.claude/hooks/a.sh': '', '.claude/b.py': '', door: { link: '.claude/hooks' } });
-  const tables = { project: { protectedFiles: ['.claude/hooks/a.sh', '.claude/b.py'] } };
-  const guarded = [
-    '.claude/hooks/a.sh',
-    '.claude/hooks/lib/x.py',
-    '.claude/json.py',
-    'door/a.sh',
-    '.claude/Settings.json',
-    '~/.claude/settings.json',
-    ...['.codex', '~/.codex', '~/bundle'].flatMap((folder) =>
-      ['table.json', 'runtime.mjs', 'hook.sh', 'mcp-launcher.mjs', 'mcp-relay.mjs'].map(
-        (name) => `${folder}/cc2codex/${name}`,
-      ),
+test("the model cannot change cc2codex's programs and tables", () => {
+  const box = project({ door: { link: '.codex/cc2codex' } });
+  const guarded = ['.codex/cc2codex', '~/.codex/cc2codex', '~/bundle/cc2codex', 'door'].flatMap((folder) =>
+    ['table.json', 'runtime.mjs', 'hook.sh', 'mcp-launcher.mjs', 'mcp-relay.mjs'].map(
+      (name) => `echo > ${folder}/${name}`,
     ),
-  ].map((path) => `echo > ${path}`);
-  const removals = ['rm -r .claude', 'mv .claude/hooks old', 'cp a.sh .claude/hooks', 'rm .claude/hooks/*'];
-  const free = [
-    'echo > .claude/ralph-loop.local.md',
-    'rm .claude/ralph-loop.local.md',
-    'echo > .claude/hooks/log.txt',
-    'echo > .claude/skills/s/run.py',
-    'echo > scripts/hook.sh',
-    'mkdir -p .claude',
-    'cat .claude/hooks/a.sh',
-    'bash .claude/hooks/a.sh',
-  ];
+  );
+  const removals = ['rm -r .codex', 'mv .codex/cc2codex old', 'cp hook.sh .codex/cc2codex'];
+  const free = ['echo > scripts/hook.sh', 'mkdir -p .codex', 'cat .codex/cc2codex/table.json'];
   const bundled = {
     version: 1,
     scope: 'user',
     bundle: { name: 'b', root: '~/elsewhere', installedIn: box.at('~/bundle') },
   };
   const isRefused = (command) => {
-    const event = toolEvent(box, shellCall(command), tables);
+    const event = toolEvent(box, shellCall(command));
     return reasonFor({ ...event, all: [...event.all, bundled] })?.includes('outside the sandbox');
   };
   expect([...guarded, ...removals, ...free].filter(isRefused)).toEqual([...guarded, ...removals]);

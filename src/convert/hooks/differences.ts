@@ -7,7 +7,7 @@ import { isGuardHook, HOOK_EVENTS, isJudged } from '../../model/hooks.ts';
 import { note, type Note, type NoteCode } from '../../model/notes/index.ts';
 import { settingValue, type Hook, type ScopeSetup } from '../../model/setup.ts';
 import { flagOf, type Converted, unlessChosen, type Context } from '../converter.ts';
-import { CALLS_ANTHROPIC, mentions, saysAsk } from './code.ts';
+import { CALLS_ANTHROPIC, mentions } from './code.ts';
 
 const READING_TOOLS = ['Read', 'Grep', 'Glob'];
 const WEB_TOOLS = ['WebSearch', 'WebFetch'];

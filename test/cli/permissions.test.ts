@@ -51,7 +51,7 @@ test('allow rules grant nothing and need no runtime; the note has the rule that 
   expect(JSON.stringify(plan.items)).toContain('prefix_rule(pattern = [\\"npm\\", \\"test\\"], decision = \\"allow\\"');
 });
 
-test('the table has allow rules only for inline shell, and only the scripts of hooks', () => {
+test('the table has allow rules only for inline shell, and the relay for the scripts of hooks', () => {
   const box = project({
     '.claude/settings.json': {
       permissions: { allow: ['Bash(make:*)', 'Edit'] },

@@ -82,7 +82,7 @@ export function scanPlace(
   const since = before?.scannedAt ?? now;
   const spans = before ? evidence.spans.filter(({ to = Infinity }) => to > since) : [];
   const head = gitRoot && stampOf(headFiles(checkoutAt(gitRoot)));
-  const scan: Scan = { ...evidence, gitRoot, spans, since, hasHeadMoved: head !== before?.head };
+  const scan: Scan = { ...evidence, gitRoot, spans, since, hasHeadMoved: head !== before?.head, holdsRules: !!place.plugin };
   const found = filesIn(place);
   const files: Ledger['files'] = {};
   let wasCommitted = false;
@@ -128,13 +128,15 @@ function withAccepted(ledger: Ledger, hashes: WatchedPlace['doubted']): Ledger {
 }
 
 function asAccepted(file: KnownFile): KnownFile {
-  return { ...file, doubt: undefined, accepted: unique([file.hash, ...file.accepted]).slice(0, KEPT_VERSIONS) };
+  const accepted = unique([file.hash, ...file.accepted.filter(Boolean)]).slice(0, KEPT_VERSIONS);
+  return { ...file, doubt: undefined, accepted };
 }
 
 interface Scan extends Evidence {
   /** The time of the scan before. */
   since: number;
   hasHeadMoved: boolean;
+  holdsRules: boolean;
 }
 
 /** Gives `known` itself for a file that nobody has touched. */
@@ -145,7 +147,9 @@ function fileNow(path: string, stats: Stats | undefined, known: KnownFile, scan:
   const file = { ...known, stamp, hash };
   const author = authorOfChange(path, stats, scan);
   if (author === 'hook' && !known.doubt) return asAccepted({ ...file, isHooks: true });
-  if (author === 'agreed' || known.accepted.includes(hash)) return asAccepted(file);
+  // An earlier version of a rule may be the one that was switched off.
+  const isPutBack = scan.holdsRules ? known.accepted[0] === hash : known.accepted.includes(hash);
+  if (author === 'agreed' || isPutBack) return asAccepted(file);
   if (hash === known.hash) return file;
   // A script that is gone runs nothing, and hooks/missing.ts says what follows.
   if (author === 'person' || (!stats && (known.isHooks || scan.scripts.includes(path)))) return asAccepted(file);

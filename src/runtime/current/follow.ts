@@ -1,5 +1,4 @@
 // Nobody should have to remember `apply` to stay safe. docs/guards-and-trust.md has the rules that this folder keeps.
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { applying, unique } from '../../base/collections.ts';
 import { textAt, statOf, namesIn } from '../../base/disk.ts';
@@ -8,7 +7,7 @@ import type { ChangedFile } from '../../base/stamps.ts';
 import { isRefusedOrHalted, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { idMatcher } from '../../claude/rules/item-ids.ts';
 import { underPolicy } from '../../claude/rules/settings/rows.ts';
-import { type Scope, layoutOf } from '../../model/layout.ts';
+import { layoutOf } from '../../model/layout.ts';
 import { DRILL_MODEL } from '../../model/protocol.ts';
 import { filesWithSection, type TableInstruction } from '../../model/table/instructions.ts';
 import { claudeHomeOf } from '../guards/rules.ts';

@@ -82,7 +82,14 @@ export function scanPlace(
   const since = before?.scannedAt ?? now;
   const spans = before ? evidence.spans.filter(({ to = Infinity }) => to > since) : [];
   const head = gitRoot && stampOf(headFiles(checkoutAt(gitRoot)));
-  const scan: Scan = { ...evidence, gitRoot, spans, since, hasHeadMoved: head !== before?.head, holdsRules: !!place.plugin };
+  const scan: Scan = {
+    ...evidence,
+    gitRoot,
+    spans,
+    since,
+    hasHeadMoved: head !== before?.head,
+    holdsRules: !!place.plugin,
+  };
   const found = filesIn(place);
   const files: Ledger['files'] = {};
   let wasCommitted = false;

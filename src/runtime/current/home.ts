@@ -9,15 +9,22 @@ import type { Table } from '../../model/table/table.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { hasEntries, type Following } from './scopes.ts';
 
-/** The user's table, if this entry is to run its hooks. Of a project's entry and a package's, the first one does. */
-export function homeStoodInFor(invocation: Invocation, [ofUser]: Following[], [user]: Table[]): Table[] {
+/**
+ * The personal tables that `apply` has not written, if this entry is to run their hooks. Of a project's entry and a
+ * package's, the first one does.
+ */
+export function homeStoodInFor(invocation: Invocation, scopes: Following[], tables: Table[]): Table[] {
   const { entry, state, startDir } = invocation;
-  if (entry === 'home' || ofUser?.reach !== 'untabled' || !user?.hooks?.length) return [];
-  if (hasEntries(invocation, 'user')) return [];
+  const isUntabled = ({ table, reach }: Following): boolean =>
+    reach === 'untabled' || (table.scope === 'local' && reach === 'whole' && !table.follows);
+  const untabled = scopes.flatMap((one, index) =>
+    isUntabled(one) && tables[index]?.hooks?.length ? tables[index] : [],
+  );
+  if (entry === 'home' || untabled.length === 0 || hasEntries(invocation, 'user')) return [];
   const key = `stands-in:${startDir}`;
   const isFirst = state.claim(key);
   if (isFirst) state.write(key, entry);
-  return isFirst || state.read(key) === entry ? [user] : [];
+  return isFirst || state.read(key) === entry ? untabled : [];
 }
 
 /** What a project's entry can see to be lost for want of an entry, in sentences. */

@@ -10,7 +10,6 @@ import { confinedVerdict, runHookProgram, withAcceptedRules } from '../hook-file
 import { debug, sessionEnvironment, pluginVariables, type Environment } from '../open/environment.ts';
 import type { Invocation } from '../open/invocation.ts';
 import type { SessionState } from '../open/state.ts';
-import { runProcess } from '../system/process.ts';
 import { shellFor, standInResult, type ShellProgram } from '../system/shells.ts';
 import { envFileOf, envFileNotices, passEnvFileOn } from './env-file.ts';
 import { postHook } from './http.ts';

@@ -1,17 +1,12 @@
 // Which hooks this entry runs for an event, and in which folder. Those of a skill or an agent run only while their
 // owner is at work.
-import { isAbsolute, join } from 'node:path';
-import { realPathOf, statOf } from '../../base/disk.ts';
 import { shortHash } from '../../base/hash.ts';
 import { type JsonObject, textField } from '../../base/json.ts';
-import { slashed, isWithin } from '../../base/paths.ts';
 import { matchesEvent } from '../../claude/rules/hooks/declared.ts';
 import { hookLabel } from '../../claude/rules/hooks/names.ts';
-import { parseShell } from '../../claude/rules/shell/bash.ts';
-import { quoteForShell, unwrapped } from '../../claude/rules/shell/words.ts';
 import { isGuardHook, type ClaudeEvent } from '../../model/hooks.ts';
 import type { DeclaredRow } from '../../model/table/follows.ts';
-import { type TableHook, PROGRAM_FILE } from '../../model/table/guards.ts';
+import type { TableHook } from '../../model/table/guards.ts';
 import type { Table } from '../../model/table/table.ts';
 import { conditionHolds } from '../guards/rules.ts';
 import { workingDirectory, isPluginEnabled } from '../open/environment.ts';

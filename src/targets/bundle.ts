@@ -198,7 +198,13 @@ function hookGroups(converted: ConvertedScope, { layout, name }: BundlePlace): [
   // Codex shows this text beside the entry, also when it fails.
   const statusMessage = `${name} guard (after an update, approve it again in /hooks)`;
   const place = { kind: 'plugin', folder: posix.basename(layout.own), hasGuard } as const;
-  const ofRuntime = converted.events.map((event) => {
+  // A file is kept before a command changes it, and no longer than the conversation lasts.
+  const hearsOfEdits = converted.table.hooks?.some(({ event }) => event === 'PostToolUse' || event === 'FileChanged');
+  const events = unique<CodexEvent>([
+    ...converted.events,
+    ...(hearsOfEdits ? (['PreToolUse', 'SessionEnd'] as const) : []),
+  ]);
+  const ofRuntime = events.map((event) => {
     const { group } = runtimeEntry(layout.hooks, event, place);
     const isAdvised = hasGuard && event === 'PreToolUse';
     return { event, group: isAdvised ? { hooks: group.hooks.map((one) => ({ ...one, statusMessage })) } : group };

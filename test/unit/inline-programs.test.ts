@@ -96,6 +96,28 @@ test('a path is followed through names, joins, loops and helpers', () => {
   expectCalls([
     [python(REPLACE), edit('a.txt')],
     [
+      python('files = {}', "files['n'] = 'o'; files['n'] = 'x'", 'for f in files: Path(f).write_text(files[f])'),
+      'Write|n|x',
+    ],
+    [
+      python('sub = lambda f, text: Path(f).write_text(text)', "for i in range(2): sub(f'n{i}', 'x')"),
+      'Write|n0|x',
+      'Write|n1|x',
+    ],
+    [python("(Path(os.environ.get('ROOT', 'src')) / dict(name='n')['name']).write_text('x')"), 'Write|src/n|x'],
+    [
+      node("const all = ['m', 'n']", "for (let i = 0; i < all.length; i++) fs.writeFileSync(all[i], 'x')"),
+      'Write|m|x',
+      'Write|n|x',
+    ],
+    [
+      node(
+        "const { from, new: to } = { from: 'old', new: 'new' }",
+        "fs.writeFileSync('a.txt', fs.readFileSync('a.txt', 'utf8').split(from).join(to))",
+      ),
+      edit('a.txt'),
+    ],
+    [
       python(
         "path = 'a.txt'",
         'with open(path) as f:',

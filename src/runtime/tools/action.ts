@@ -174,7 +174,7 @@ function shellParts(invocation: Invocation, run: ShellRun, writes: ToolCall[]): 
     ...reads(invocation, command, run),
     ...searches(command, run),
   ]);
-  const parts = [...uniqueBy(looks, callKey).slice(0, MAX_LOOKS), ...writes];
+  const parts = [...uniqueBy(looks, callKey).slice(0, MAX_LOOKS), ...uniqueBy(writes, callKey)];
   return parts.map((call) => ({ ...call, isPartOfShell: true }));
 }
 

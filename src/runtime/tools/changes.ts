@@ -5,6 +5,7 @@ import { jsonAt, namesIn, removeQuietly, stampOf, statOf } from '../../base/disk
 import { attempt } from '../../base/errors.ts';
 import { shortHash } from '../../base/hash.ts';
 import { textField } from '../../base/json.ts';
+import { inlineProgramOf } from '../../claude/rules/programs/launch.ts';
 import { hasHooksFor } from '../hooks/select.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
 import type { SessionState } from '../open/state.ts';
@@ -35,7 +36,7 @@ const MAX_COMPARED_BYTES = 2 << 20;
 const MAX_KEPT_BYTES = 16 << 20;
 const MAX_MENTIONED = 2000;
 
-export function keepFiles(invocation: Invocation, { calls, mentioned = [] }: Action): void {
+export function keepFiles(invocation: Invocation, { calls, shell, mentioned = [] }: Action): void {
   const { own, state } = invocation;
   const hasListeners =
     hasHooksFor(invocation, 'PostToolUse', 'FileChanged') ||
@@ -49,7 +50,7 @@ export function keepFiles(invocation: Invocation, { calls, mentioned = [] }: Act
     room -= file.text?.length ?? (file.hash ? MAX_COMPARED_BYTES : 0);
     return file;
   });
-  if (files.length === 0) return;
+  if (files.length === 0 && !shell?.script.commands.some(inlineProgramOf)) return;
   // Where the disk takes no write, hooks get the changes as the command states them.
   attempt(() => {
     mkdirSync(state.path(KEPT_FOLDER), { recursive: true, mode: 0o700 });
@@ -62,10 +63,14 @@ export function withRealChanges(invocation: Invocation, action: Action): Action 
   const place = `${invocation.state.folder}/${keptName(invocation)}`;
   const kept = jsonAt(place) as FileState[] | undefined;
   if (!kept) return action;
+  const keptAt = statOf(place)?.ctimeMs ?? 0;
   removeQuietly(place);
 
   const before = new Map(kept.map((file) => [file.path, file]));
-  const isReplaced = (call: ToolCall): boolean => isShellWrite(call) && before.has(fileOfCall(call));
+  // A glob may find other files now: one that the command has made keeps its stated call.
+  const wasThere = (path: string): boolean => (statOf(path)?.birthtimeMs ?? 0) < keptAt;
+  const isReplaced = (call: ToolCall): boolean =>
+    isShellWrite(call) && (before.has(fileOfCall(call)) || wasThere(fileOfCall(call)));
   const others = action.calls
     .filter((call) => !isReplaced(call))
     .map((call) => (call.name === 'Write' ? { ...call, before: before.get(fileOfCall(call))?.text } : call));

@@ -163,7 +163,10 @@ export function editsBetween(before: string, after: string): TextEdit[] {
   let text = before;
   return (spans && spans.length <= MAX_EDITS ? spans : [wholeSpan(before, after)]).map(
     ({ start, end, replacement }) => {
-      const edit = smallestEdit(text, { start, end, replacement }, before);
+      // As in a patch, replaced lines go without their last line end.
+      const shared = end > start && text[end - 1] === '\n' && replacement.endsWith('\n') ? 1 : 0;
+      const span = { start, end: end - shared, replacement: replacement.slice(0, replacement.length - shared) };
+      const edit = smallestEdit(text, span, before);
       text = text.slice(0, start) + replacement + text.slice(end);
       return edit;
     },

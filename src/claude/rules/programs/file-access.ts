@@ -3,6 +3,7 @@ import { posix } from 'node:path';
 import { cached } from '../../../base/collections.ts';
 import { pathFrom } from '../shell/words.ts';
 import {
+  choiceOf,
   choicesIn,
   fromTexts,
   itemAt,
@@ -16,7 +17,7 @@ import {
 } from './values.ts';
 
 /** No file's name: several lines, a stream, or what the shell replaces before the program starts. */
-const NO_PATH = /^$|[\n\0]|^\/dev\/|\$[({A-Z]|`/;
+const NO_PATH = /^-?$|[\n\0]|^\/dev\/|\$[({A-Z]|`/;
 const MAX_PATH_LENGTH = 1000;
 const STEPS_OF_A_SEARCH = 100;
 
@@ -34,6 +35,17 @@ export function usedPaths(run: ProgramRun, value: Value): string[] {
 }
 
 export function madePath(run: ProgramRun, parts: Value[], make: (texts: string[]) => string): Value {
+  const options = parts.find((part) => part.kind === 'unknown' && part.isChoice);
+  if (options && run.steps-- > 0)
+    return choiceOf(
+      ...choicesIn(options).map((option) =>
+        madePath(
+          run,
+          parts.map((part) => (part === options ? option : part)),
+          make,
+        ),
+      ),
+    );
   const path = parts.some((part) => !couldBePath(knownText(part) || '.')) ? unknownValue() : fromTexts(parts, make);
   if (path.kind === 'text') run.named.add(pathFrom(run.folder, path.text));
   return path.kind === 'text' ? path : unknownValue();

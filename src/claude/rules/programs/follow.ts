@@ -23,6 +23,8 @@ import {
   itemAt,
   knownText,
   listValue,
+  setItem,
+  spendSteps,
   testedValue,
   textValue,
   truthOf,
@@ -117,8 +119,9 @@ function followLoop(scope: NameScope, header: Token[], body: Token[]): void {
     'of',
   );
   const listed = scope.run.language === 'perl' ? names.splice(-1) : source;
-  // A loop that counts has no list.
-  const all = listed ? valueOfTuple(scope, listed) : unknownValue(followBlock(scope, names.splice(0)));
+  // A loop that counts has no list, and its counter is not known.
+  if (!listed) followBlock(scope, names);
+  const all = listed ? valueOfTuple(scope, listed) : unknownValue();
   forEachItem(scope.run, all, (item, key) => {
     const inner = blockScope(scope);
     assignPattern(inner, names, word === 'in' && all.kind === 'list' && all.keys ? key : item, true);
@@ -131,16 +134,13 @@ function followAssignment(scope: NameScope, tokens: Token[], isDeclared: boolean
   const [target, source, sign] = cutTokens(tokens, '=', '+=', '.=', '/=', '|=', '=~', '=>', 'lambda');
   if (isDeclared && !source) assignPattern(scope, tokens, unknownValue(), true);
   if (!source || sign === '=>' || sign === 'lambda') return valueOfTuple(scope, tokens);
+  spendSteps(run, tokens.length >> 2);
   const given = followAssignment(scope, source, false);
   const last = target.at(-1);
   const isItem = last?.text === '[' || target.at(-2)?.text === '.';
   if (last && isItem && target.length > 1 && !target.some(({ text }) => text === ',' || text === ':')) {
     const key = last.type === 'group' ? valueOfExpression(scope, last.items) : textValue(spellingOf(last));
-    addTo(
-      run,
-      valueOfExpression(scope, target.slice(0, last.type === 'group' ? -1 : -2)),
-      listValue(run, [given], { keys: [key] }),
-    );
+    setItem(run, valueOfExpression(scope, target.slice(0, last.type === 'group' ? -1 : -2)), key, given);
   } else {
     const value =
       sign === '='
@@ -191,7 +191,7 @@ function functionValue(scope: NameScope, parameters: Token[], body: (inner: Name
 
 function valueOfTuple(scope: NameScope, given: Token[]): Value {
   const tokens = /^(ruby|perl)$/.test(scope.run.language) ? withBrackets(given) : given;
-  const isTuple = tokens.some(({ text }) => text === ',' || text === 'for');
+  const isTuple = tokens[0]?.text !== 'lambda' && tokens.some(({ text }) => text === ',' || text === 'for');
   return isTuple ? valueOfItems(scope, tokens, false) : valueOfExpression(scope, tokens);
 }
 
@@ -211,7 +211,7 @@ function valueOfItems(scope: NameScope, tokens: Token[], hasKeys: boolean): Valu
   const { run } = scope;
   const [result, loop] = run.language === 'python' ? cutTokens(tokens, 'for') : [tokens];
   if (loop) return valueOfComprehension(scope, result, loop);
-  const list = listValue(run, []);
+  const list = listValue(run, [], { keys: hasKeys && tokens.length === 0 ? [] : undefined });
   for (const part of splitTokens(tokens, ',').filter(({ length }) => length > 0)) {
     const [key, given] = hasKeys ? cutTokens(part, ':') : [part];
     const value = valueOfExpression(scope, given ?? part);
@@ -256,7 +256,7 @@ function valueOfExpression(scope: NameScope, given: Token[]): Value {
   const { run } = scope;
   const tokens = withoutFillers(given);
   const [head, second] = tokens;
-  run.steps -= tokens.length;
+  spendSteps(run, tokens.length);
   if (!head) return unknownValue();
   if (head.text === 'function') return functionIn(scope, tokens);
   if (head.text === 'lambda' || second?.text === '=>') {
@@ -305,6 +305,7 @@ function valueOfOperand(scope: NameScope, given: Token[]): Value {
   if (head.text === '!') return negated(valueOfOperand(scope, tokens.slice(1)));
   if (head.text === 'open' || head.text === 'print') return followPerlHandle(scope, head.text, itemsOfGroup(tokens[1]));
   let value = valueOfToken(scope, head);
+  spendSteps(run, value.kind === 'list' ? value.items.length >> 2 : (knownText(value)?.length ?? 0) >> 9);
   for (let at = 1; at < tokens.length; at++) {
     const member = /^(\??\.|::)$/.test(tokens[at]?.text ?? '') ? spellingOf(tokens[(at += 2) - 1]) : undefined;
     const token = tokens[at];

@@ -18,10 +18,12 @@ import {
   applied,
   asJson,
   contains,
+  countedList,
   dedented,
   fitsSimpleRegex,
   formatted,
   isOne,
+  itemOr,
   itemsFrom,
   joinedItems,
   mapped,
@@ -40,6 +42,7 @@ import {
   testedValue,
   textValue,
   unknownValue,
+  type ListValue,
   type ProgramRun,
   type Value,
 } from './values.ts';
@@ -76,7 +79,7 @@ const FUNCTIONS = byNames<Builtin>({
   'Path PurePath PosixPath os.path.join path.resolve Pathname Pathname.new': joinPaths,
   'path.join File.join': (run, args) => madePath(run, args, (parts) => posix.join(...parts)),
   'str String os.fspath os.path.abspath os.path.realpath os.path.normpath fs.realpath File.expand_path': unchanged,
-  'Buffer.from Bun.file copy.deepcopy Promise.all': unchanged,
+  'Buffer.from Bun.file copy.deepcopy Promise.all Map URL': unchanged,
   'os.path.dirname path.dirname File.dirname': parentFolder,
   'os.path.basename File.basename': ofOneText(posix.basename),
   'path.basename': (_, args) => fromTexts(args, ([path = '', end]) => posix.basename(path, end)),
@@ -89,9 +92,11 @@ const FUNCTIONS = byNames<Builtin>({
   'os.chdir process.chdir Dir.chdir chdir': (run, [path]) => void (run.folder = usedPaths(run, path)[0] ?? run.folder),
 
   'open io.open codecs.open fs.open File.open File.new': opensFile,
+
+  'fs.close': () => {},
   'fs.createWriteStream': (run, [path, options]) => noteOpen(run, path, modeIn(options, 'w')),
   'fs.readFile Deno.readTextFile File.read File.readlines IO.read': readsFile,
-  'fs.writeFile fs.write Bun.write Deno.writeTextFile Deno.writeFile File.write IO.write': writesFile,
+  'fs.writeFile fs.write  Bun.write Deno.writeTextFile Deno.writeFile File.write IO.write': writesFile,
   'fs.appendFile': (run, [path, text]) => noteWrite(run, path, text ?? unknownValue(), true),
   'fs.truncate os.truncate': (run, [path]) => noteWrite(run, path, unknownValue(), false),
   'fileinput.input fileinput.FileInput': (run, [path], named) => {
@@ -139,6 +144,8 @@ const FUNCTIONS = byNames<Builtin>({
   'Object.assign': (run, [target, ...more]) => (addTo(run, target, listValue(run, more)), target),
   map: (run, [work, all]) =>
     all && mapped(run, all, (item) => callValue(run, work, { args: [item], named: new Map() })),
+  range: countedList,
+  dict: (run, [given], named) => (given.kind === 'text' ? dictionaryOf(run, named) : unknownValue(given)),
   zip: (run, lists) =>
     mapped(run, lists[0], (_, key) =>
       listValue(
@@ -146,7 +153,8 @@ const FUNCTIONS = byNames<Builtin>({
         lists.map((list) => itemAt(list, key)),
       ),
     ),
-  'os.getenv os.environ.get Deno.env.get': (run, [name]) => itemAt(run.globals.get('ENV') ?? unknownValue(), name),
+  'os.getenv os.environ.get Deno.env.get': (run, [name, usual]) =>
+    itemOr(run.globals.get('ENV') ?? unknownValue(), name, usual),
   print: (run, args, named) => {
     const file = named.get('file');
     if (file?.kind === 'handle')
@@ -156,7 +164,7 @@ const FUNCTIONS = byNames<Builtin>({
 
 /** These touch no file, start no program and reach no network. */
 const HARMLESS =
-  /^(len|range|int|float|bool|dict|min|max|sum|any|all|next|iter|repr|isinstance|exit|Number|Boolean|Map|Date|parseInt|undefined|__name__|\w*(Error|Exception|Exit)|sys\.(exit|std(out|err)(\.write)?)|process\.(exit|exitCode|std(out|err)\.write)|fs\.close|(re|textwrap|console|Math)\.\w+|Array\.isArray)$/;
+  /^(len|int|float|bool|min|max|sum|any|all|next|iter|repr|isinstance|exit|Number|Boolean|Date|parseInt|undefined|__name__|\w*(Error|Exception|Exit)|sys\.(exit|std(out|err)(\.write)?)|process\.(exit|exitCode|std(out|err)\.write)|(re|textwrap|console|Math)\.\w+|Array\.isArray)$/;
 
 /** Importing one of these runs nothing of the project's or a package's. */
 export const STANDARD_MODULE =
@@ -169,6 +177,11 @@ const PROPERTIES = byNames<Builtin>({
   name: ofOneText(posix.basename),
   stem: ofOneText((path) => posix.parse(path).name),
   suffix: ofOneText(posix.extname),
+  parents: (run, [path]) =>
+    listValue(
+      run,
+      ['..', '../..', '../../..'].map((up) => joinPaths(run, [path, textValue(up)], new Map()) ?? path),
+    ),
   parts: (run, [path]) => splitText(run, path, textValue('/')),
 });
 
@@ -186,7 +199,7 @@ const METHODS = byNames<Builtin>({
     args[0].kind === 'unknown' && run.language !== 'python' ? partOf(args[0]) : readsFile(run, args, named),
   'write_text write_bytes writeFile': writesFile,
   'write writelines appendFile end print puts': (run, [file, text]) => {
-    const whole = text?.kind === 'list' ? joinedItems(text, textValue('')) : text;
+    const whole = text?.kind === 'list' ? joinedItems(run, text, textValue('')) : text;
     if (whole) noteWrite(run, file, whole, file.kind === 'handle');
   },
   touch: (run, [path]) => noteWrite(run, path, textValue(''), true),
@@ -219,7 +232,7 @@ const METHODS = byNames<Builtin>({
       ? unknownValue(text)
       : splitText(run, text.kind === 'text' ? textValue(text.text.replace(/\n$/, '')) : text, textValue('\n')),
   join: (run, [self, other = textValue(',')]) =>
-    run.language === 'python' ? joinedItems(other, self) : joinedItems(self, other),
+    run.language === 'python' ? joinedItems(run, other, self) : joinedItems(run, self, other),
   'startswith startsWith start_with?': textTest((text, part) => text.startsWith(part)),
   'endswith endsWith end_with?': textTest((text, part) => text.endsWith(part)),
   'includes include? has': (run, [all, part]) => part && contains(run, all, part),
@@ -228,12 +241,11 @@ const METHODS = byNames<Builtin>({
   'items entries': pairsOf,
   keys: keysIn,
   values: valuesIn,
-  get: (_, [all, key]) => key && itemAt(all, key),
+  get: (_, [all, key, usual]) => key && itemOr(all, key, usual),
   'append push add': (run, [all, ...items]) => addTo(run, all, listValue(run, items)),
   'extend update': (run, [all, more], named) => {
-    const keys = [...named.keys()].map(textValue);
     const given = more?.kind === 'list' ? more : listValue(run, [unknownValue(more)], { isPartial: true });
-    addTo(run, all, more ? given : listValue(run, [...named.values()], { keys }));
+    addTo(run, all, more ? given : dictionaryOf(run, named));
   },
   'insert splice unshift setdefault': (run, [all, ...items]) =>
     addTo(run, all, listValue(run, items, { isPartial: true })),
@@ -287,7 +299,7 @@ export function callMethod(run: ProgramRun, self: Value, name: string, given: Ca
   const member = propertyOf(run, self, name);
   if (self.kind === 'outside' || member.kind === 'function') return callValue(run, member, given);
   const method = METHODS.get(name);
-  run.steps -= (knownText(self)?.length ?? 0) >> 8;
+
   if (method) return method(run, [self, ...given.args], given.named) ?? unknownValue();
   if (self.kind === 'list') self.isPartial = true;
   // A module or a function may have been put where its value is lost.
@@ -320,6 +332,10 @@ function textTest(holds: (text: string, part: string) => boolean): Builtin {
       testedValue(value.kind === 'text' && part.kind === 'text' ? holds(value.text, part.text) : undefined);
     return anyHolds(mapped(run, tried, outcome));
   };
+}
+
+function dictionaryOf(run: ProgramRun, named: Map<string, Value>): ListValue {
+  return listValue(run, [...named.values()], { keys: [...named.keys()].map(textValue) });
 }
 
 function withSuffix(run: ProgramRun, path: Value, suffix: Value): Value {

@@ -1,7 +1,8 @@
 // The names in a program: where each is kept, and what an assignment, a parameter list or an import gives it.
+import { noteRead } from './file-access.ts';
 import { outsideValue, propertyOf, STANDARD_MODULE } from './library.ts';
 import { cutTokens, itemsOfGroup, spellingOf, splitTokens, type Token } from './tokens.ts';
-import { itemAt, setValue, unknownValue, type ProgramRun, type Value, type Variable } from './values.ts';
+import { itemAt, setValue, textValue, unknownValue, type ProgramRun, type Value, type Variable } from './values.ts';
 
 /** The names of one function call or block. */
 export interface NameScope {
@@ -53,6 +54,7 @@ export function assignPattern(scope: NameScope, pattern: Token[], value: Value, 
 }
 
 export function importedModule(run: ProgramRun, name: string): Value {
+  if (run.language === 'javascript' && name.endsWith('.json')) return unknownValue(noteRead(run, textValue(name)));
   const module = outsideValue(name);
   run.isUnderstood &&= module.kind === 'outside' && STANDARD_MODULE.test(module.name);
   return module;

@@ -8,6 +8,7 @@ import {
   concatenated,
   forEachItem,
   fromTexts,
+  itemAt,
   knownJson,
   knownText,
   listValue,
@@ -22,6 +23,7 @@ import {
 
 /** A regular expression that is a plain text, but for its escapes. */
 const PLAIN_REGEX = /^(?:[^\\^$.*+?()[\]{}|]|\\\W)*$/;
+const MAX_COUNTED = 100;
 const MAX_TESTED_LENGTH = 200;
 const MAX_REPLACED_LENGTH = 1 << 24;
 
@@ -47,7 +49,6 @@ export function replaced(run: ProgramRun, text: Value, from: Value, given: Value
     text.kind === 'text' &&
     (text.text.length / (old.length || 1)) * to.text.length < MAX_REPLACED_LENGTH
   ) {
-    run.steps -= text.text.length >> 8;
     return textValue(replacedIn(text.text, { from: old, to: to.text, isOnce }));
   }
   const file = isPlain && text.kind === 'unknown' ? text.file : undefined;
@@ -86,13 +87,18 @@ export function dedented(text: string): string {
 
 export function splitText(run: ProgramRun, text: Value, separator: Value | undefined): Value {
   const isPlain = !separator || (separator.kind === 'text' && separator.flags === undefined);
-  if (text.kind !== 'text' || !isPlain || run.steps < 0) return unknownValue(text);
+  if (text.kind !== 'text' || !isPlain || run.steps < 0)
+    return { ...unknownValue(text), splitBy: isPlain ? knownText(separator) : undefined };
   const parts = separator?.kind === 'text' ? text.text.split(separator.text) : (text.text.match(/\S+/g) ?? []);
   return listValue(run, parts.map(textValue));
 }
 
-export function joinedItems(list: Value, separator: Value): Value {
+export function joinedItems(run: ProgramRun, list: Value, separator: Value): Value {
   const between = knownText(separator);
+  // `split(a).join(b)` is a way to replace.
+  const [whole, added] = list.kind === 'unknown' ? list.from : [];
+  if (list.kind === 'unknown' && list.splitBy && list.splitBy !== between && whole && !added)
+    return replaced(run, whole, textValue(list.splitBy), separator, false);
   if (list.kind !== 'list' || list.isPartial || between === undefined) return unknownValue(list);
   const joined = fromTexts(list.items.flatMap((item) => [separator, item]).slice(1), (texts) => texts.join(''));
   return joined.kind === 'text' ? joined : unknownValue(list);
@@ -124,6 +130,22 @@ export function mapped(
     if (passes !== false) result.items.push(work(item, key));
   });
   return result;
+}
+
+export function countedList(run: ProgramRun, bounds: Value[]): Value {
+  const numbers = bounds.map((bound) => (bound.kind === 'constant' ? Number(bound.value) : NaN));
+  const [start = 0, end = NaN] = numbers.length === 1 ? [0, ...numbers] : numbers;
+  if (numbers.length > 2 || !(end - start <= MAX_COUNTED)) return unknownValue();
+  return listValue(
+    run,
+    Array.from({ length: end - start }, (_, index) => ({ kind: 'constant', value: start + index })),
+  );
+}
+
+/** A dictionary's `get`. */
+export function itemOr(all: Value, key: Value, usual: Value | undefined): Value {
+  const item = itemAt(all, key);
+  return usual && all.kind === 'list' && item.kind === 'unknown' ? choiceOf(item, usual) : item;
 }
 
 export function anyHolds(outcomes: Value): Value {

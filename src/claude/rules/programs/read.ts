@@ -49,8 +49,8 @@ export interface ProgramChange {
   isRead: boolean;
 }
 
-/** Enough for a loop over some thousand files, in about a tenth of a second. */
-const MAX_STEPS = 200_000;
+/** Enough for a loop over some thousand files. */
+const MAX_STEPS = 300_000;
 const CONSTANTS = { True: true, true: true, False: false, false: false, None: null, null: null, nil: null };
 
 export function readProgram(program: InlineProgram, surroundings: Surroundings = {}): ProgramEffects {
@@ -68,7 +68,7 @@ export function readProgram(program: InlineProgram, surroundings: Surroundings =
     // Ruby and Perl have too many ways to start a command.
     isUnderstood: language === 'python' || language === 'javascript',
     doubts: [],
-    steps: MAX_STEPS + 4 * source.length,
+    steps: MAX_STEPS,
   };
   let prose: ScannedProgram['prose'] = [];
   try {
@@ -77,13 +77,13 @@ export function readProgram(program: InlineProgram, surroundings: Surroundings =
     setGlobals(run, program);
     followBlock({ run, variables: new Map(), call: {} }, scanned.tokens);
   } catch (error) {
-    // Thousands of nested brackets overflow the stack.
+    // It takes too many steps, or thousands of nested brackets overflow the stack.
     if (!(error instanceof RangeError)) throw error;
     run.isUnderstood = false;
   }
 
   const isUnderstood = run.isUnderstood && run.steps >= 0;
-  run.steps = MAX_STEPS + 4 * source.length;
+  run.steps = MAX_STEPS;
   const changes = [...run.writes].flatMap(([path, writes]) => {
     const seen = new Set<Value>();
     return writes.map((write) => changeOfWrite(run, path, write, seen));
@@ -108,7 +108,9 @@ function setGlobals(run: ProgramRun, { args, environment, editsInPlace }: Inline
     return (isPattern ? (run.find?.('.', value) ?? [value]) : [value]).map(textValue);
   });
   const settings = environment.flatMap(({ value, isDynamic }) => (isDynamic ? [] : [/^(\w+)=(.*)/s.exec(value) ?? []]));
-  const variables = [['', 'HOME', run.home], ...settings].filter(([, , value]) => value !== undefined);
+  const variables = [['', 'HOME', run.home], ['', 'PWD', '.'], ...settings].filter(
+    ([, , value]) => value !== undefined,
+  );
   const keys = variables.map(([, name = '']) => textValue(name));
   const values: Record<string, Value> = {
     'sys.argv process.argv Bun.argv ARGV $ARGV': listValue(run, given),
@@ -118,6 +120,7 @@ function setGlobals(run: ProgramRun, { args, environment, editsInPlace }: Inline
       { keys, isPartial: true },
     ),
     '__dirname import.meta.dirname': textValue('.'),
+    __file__: textValue('<stdin>'),
     'os.sep path.sep': textValue('/'),
   };
   run.globals = byNames(values);

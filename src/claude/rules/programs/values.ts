@@ -33,6 +33,8 @@ export interface UnknownValue {
   /** It is the text of this file, with nothing but the plain replacements that went into it. */
   file?: string;
   replacement?: Replacement;
+  /** It is the parts of `from` between this text. */
+  splitBy?: string;
   /** It is a part of this value, which changes with it. */
   owner?: UnknownValue;
 }
@@ -87,6 +89,14 @@ export interface ProgramRun extends Surroundings {
 const MAX_TEXT_LENGTH = 1 << 22;
 const MAX_CHOICES = 16;
 
+/** A reading ends this far past its steps, even in a program without loops. */
+const MAX_OVERRUN = 1_000_000;
+
+export function spendSteps(run: ProgramRun, steps: number): void {
+  run.steps -= steps;
+  if (run.steps < -MAX_OVERRUN) throw new RangeError('The program takes too many steps to read.');
+}
+
 export function textValue(text: string): Value {
   return text.length > MAX_TEXT_LENGTH ? unknownValue() : { kind: 'text', text };
 }
@@ -95,12 +105,12 @@ export function unknownValue(...from: (Value | undefined)[]): UnknownValue {
   return { kind: 'unknown', from: from.filter((value) => value !== undefined) };
 }
 
-export function choiceOf(one: Value, other: Value): Value {
-  return { ...unknownValue(one, other), isChoice: true };
+export function choiceOf(...options: Value[]): Value {
+  return { kind: 'unknown', from: options, isChoice: true };
 }
 
 export function listValue(run: ProgramRun, items: Value[], more?: Partial<ListValue>): ListValue {
-  run.steps -= items.length;
+  spendSteps(run, items.length);
   return { kind: 'list', items, doubts: run.doubts.length, ...more };
 }
 
@@ -149,6 +159,7 @@ export function itemAt(value: Value, key: Value): Value {
   const { items, keys } = value;
   if (keys && key.kind === 'text')
     return items[keys.findLastIndex((one) => knownText(one) === key.text)] ?? unknownValue();
+  if (key.kind === 'unknown' && items.length > 0 && items.length <= MAX_CHOICES) return choiceOf(...items);
   const isPlace = !keys && key.kind === 'constant' && typeof key.value === 'number';
   return (isPlace ? items.at(Number(key.value)) : undefined) ?? unknownValue(value);
 }
@@ -166,6 +177,15 @@ export function addTo(run: ProgramRun, target: Value, added: ListValue): void {
     target.items.push(item);
     target.keys?.push(added.keys?.[index] ?? unknownValue());
   }
+}
+
+export function setItem(run: ProgramRun, target: Value, key: Value, item: Value): void {
+  const place =
+    target.kind === 'list' && key.kind === 'text'
+      ? (target.keys?.findIndex((one) => knownText(one) === key.text) ?? -1)
+      : -1;
+  if (target.kind !== 'list' || place < 0) return addTo(run, target, listValue(run, [item], { keys: [key] }));
+  target.items[place] = run.doubts.length > target.doubts ? choiceOf(itemAt(target, key), item) : item;
 }
 
 /** Runs what may or may not happen. Afterwards a variable holds its earlier value or its new one. */

@@ -1,29 +1,27 @@
 // How variables reach the model's shell: by a key of the config, or by a file that the runtime writes and bash reads.
-import picomatch from 'picomatch';
-import { unique } from '../base/collections.ts';
-import { type JsonObject, textsOf } from '../base/json.ts';
+import { applying, unique } from '../base/collections.ts';
+import { objectAt, type Json, type JsonObject, textsOf } from '../base/json.ts';
 import { isSignInVariable, isClaudeOnlyVariable } from '../claude/rules/variables.ts';
 import { keyId, valueAt } from '../codex/toml.ts';
 import type { ConfigKey } from '../model/converted.ts';
 import { note, type Note } from '../model/notes/index.ts';
 import type { Hint } from '../model/plan.ts';
-import { SESSIONS_FOLDER, SHELL_ENV_FILE } from '../model/protocol.ts';
+import { OUR_BASH_ENV, READ_OUR_BASH_ENV } from '../model/protocol.ts';
 import type { ScopeSetup } from '../model/setup.ts';
 import { mayBeCredential } from '../model/tokens.ts';
-import { earlierScopes, type Context, alongside } from './converter.ts';
+import { listNote, earlierScopes, type Context, alongside } from './converter.ts';
+import picomatch from 'picomatch';
 
-/** Bash expands the variables in `BASH_ENV` itself, so one value serves every machine and conversation. */
-const ENV_FILE = `\${CODEX_HOME:-$HOME/.codex}/${SESSIONS_FOLDER}/$CODEX_SESSION_ID/${SHELL_ENV_FILE}`;
-const SOURCE_LINE = `[ ! -r "${ENV_FILE}" ] || . "${ENV_FILE}"`;
+const POLICY_KEY = 'shell_environment_policy';
+/** What bash needs in order to read the runtime's file. */
+const CARRIERS = ['BASH_ENV', 'SHLVL', 'HOME'];
 
-/** It keeps every other variable from the model's shell, even one that we set. */
-const FILTER_KEY = ['shell_environment_policy', 'include_only'];
-
-export const SET_KEY = ['shell_environment_policy', 'set'];
+export const SET_KEY: string[] = [POLICY_KEY, 'set'];
 
 /** Whether the user has left this variable to us. */
-function isFree(name: string, value: string, { existing }: Context): boolean {
-  return (valueAt(existing.config, [...SET_KEY, name]) ?? value) === value;
+function isFree(name: string, value: string, { existing, setup, target }: Context): boolean {
+  const isInSettings = target.hasOwnConfig && settingsEnvNames([setup]).has(name);
+  return !isInSettings && (valueAt(existing.config, [...SET_KEY, name]) ?? value) === value;
 }
 
 /** Whether a variable of `env` must stay out of `config.toml`, which a dotfiles repository would commit. */
@@ -33,21 +31,41 @@ export function isKeptFromConfig(name: string, value: string, { existing }: Cont
 
 /** The keys that make the model's bash read what the runtime wrote for this conversation. */
 export function shellEnvKeys(context: Context): ConfigKey[] {
-  if (!isFree('BASH_ENV', ENV_FILE, context)) return [];
+  if (!isFree('BASH_ENV', OUR_BASH_ENV, context)) return [];
   // In Codex's Linux sandbox a bash of level 1 takes itself for a remote shell, and skips BASH_ENV.
-  return Object.entries({ BASH_ENV: ENV_FILE, SHLVL: '2' })
+  return Object.entries({ BASH_ENV: OUR_BASH_ENV, SHLVL: '2' })
     .filter(([name, value]) => isFree(name, value, context))
     .map(([name, value]) => ({ key: [...SET_KEY, name], value }));
 }
 
 export function shellEnvNote(context: Context): Note {
-  return note(isFree('BASH_ENV', ENV_FILE, context) ? 'hook-env-file' : 'hook-env-file-taken', undefined, SOURCE_LINE);
+  return note(
+    isFree('BASH_ENV', OUR_BASH_ENV, context) ? 'hook-env-file' : 'hook-env-file-taken',
+    undefined,
+    READ_OUR_BASH_ENV,
+  );
 }
 
-/** `configs` come weakest first, and a later list replaces an earlier one. */
-export function isFilteredOut(name: string, configs: JsonObject[]): boolean {
-  const list = configs.map((config) => valueAt(config, FILTER_KEY)).findLast((value) => value !== undefined);
-  const patterns = textsOf(list).filter(Boolean);
+/** The note for a variable that goes by a key of the config or, without a name, by the runtime's file. */
+export function filterNote(context: Context, name?: string): Note | false {
+  const configs = applying(context.existing.config, alongside(context).project?.existing.config);
+  const stopped = (name === undefined ? CARRIERS : [name]).filter((one) => isFilteredOut(one, configs));
+  return listNote('setting-env-filtered', stopped);
+}
+
+/**
+ * A list of what to include stops every other variable, even one that we set. `configs` come weakest first. Tables of
+ * `filters` add up, while `include_only` replaces all before it.
+ */
+function isFilteredOut(name: string, configs: JsonObject[]): boolean {
+  let list: Json | undefined;
+  let filters: JsonObject = {};
+  for (const policy of configs.map((config) => objectAt(config, POLICY_KEY))) {
+    if (policy.filters) [list, filters] = [undefined, { ...filters, ...objectAt(policy.filters) }];
+    else if (policy.include_only) [list, filters] = [policy.include_only, {}];
+  }
+  const included = Object.keys(filters).filter((pattern) => filters[pattern] === 'include');
+  const patterns = [...textsOf(list), ...included].filter(Boolean);
   return patterns.length > 0 && !picomatch.isMatch(name, patterns, { nocase: true });
 }
 
@@ -61,8 +79,8 @@ export function filterHints(context: Context): Hint[] {
       .flatMap(({ key }) => (keyId(key.slice(0, 2)) === keyId(SET_KEY) ? key.slice(2) : []))
       .filter((name) => isFilteredOut(name, layers) && !isFilteredOut(name, [existing.config])),
   );
-  const message = `\`include_only\` in a \`config.toml\` keeps these variables of the setup from the model's shell: ${unique(names).join(', ')}.`;
-  return names.length > 0 ? [{ message, fix: 'Add them to `include_only` under `[shell_environment_policy]`.' }] : [];
+  const message = `\`include_only\` or \`filters\` in a \`config.toml\` keeps these variables of the setup from the model's shell: ${unique(names).join(', ')}.`;
+  return names.length > 0 ? [{ message, fix: 'Include them under `[shell_environment_policy]`.' }] : [];
 }
 
 /** The variables of `env` that are meant for the user's own programs. */

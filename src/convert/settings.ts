@@ -11,17 +11,8 @@ import { note, type NoteCode, type Note } from '../model/notes/index.ts';
 import { MANAGED_SERVERS } from '../model/places.ts';
 import { isHeededIn, type Setting, settingValue, type OutputStyle, type ScopeSetup } from '../model/setup.ts';
 import { RUNTIME_FLAGS, RUNTIME_LISTS } from '../model/table/guards.ts';
-import {
-  usersChoice,
-  flagOf,
-  type Context,
-  type Converted,
-  listNote,
-  earlierScopes,
-  alongside,
-  setupsFor,
-} from './converter.ts';
-import { filterHints, SET_KEY, isKeptFromConfig, shellEnvNote, isFilteredOut } from './environment.ts';
+import { usersChoice, flagOf, type Context, type Converted, listNote, earlierScopes, setupsFor } from './converter.ts';
+import { filterHints, SET_KEY, isKeptFromConfig, shellEnvNote, filterNote } from './environment.ts';
 import { TODO_VARIABLE, TODO_LIST_KEY } from './hooks/differences.ts';
 import { guidanceResult } from './instructions.ts';
 import { serverVariables } from './mcp/server.ts';
@@ -274,15 +265,13 @@ function convertVariable(setting: Setting, context: Context): ConvertedSetting {
   if (isClaudeOnlyVariable(name)) return noteOnly('setting-claude-only');
 
   const value = typeof setting.value === 'string' ? setting.value : JSON.stringify(setting.value);
-  const { target, existing } = context;
+  const { target } = context;
   const isByRuntime = !target.hasOwnConfig || isKeptFromConfig(name, value, context);
   const { notes = [], ...conversion }: ConvertedSetting = isByRuntime
     ? { outcome: 'wrapped', into: ['table'], notes: [shellNote(name, context)] }
     : asKey({ key: [...SET_KEY, name], value, isPrivate: !target.isShared, item: setting.id }, context);
-  const carrier = isByRuntime ? 'BASH_ENV' : name;
-  const isFiltered = isFilteredOut(carrier, applying(existing.config, alongside(context).project?.existing.config));
   const unfed = listNote('setting-token-for-server', serversWithout(name, context));
-  return { ...conversion, notes: [...notes, isFiltered && note('setting-env-filtered', carrier), unfed] };
+  return { ...conversion, notes: [...notes, filterNote(context, isByRuntime ? undefined : name), unfed] };
 }
 
 /** Codex has no config for one person in one project, so the runtime writes a file that bash reads. */

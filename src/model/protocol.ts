@@ -18,6 +18,10 @@ export const STATE_FOLDER = 'cc2codex/state';
 export const SESSIONS_FOLDER = `${STATE_FOLDER}/sessions`;
 /** In a conversation's folder: what the model's shell reads so as to get the variables of `CLAUDE_ENV_FILE`. */
 export const SHELL_ENV_FILE = 'env.sh';
+/** Bash expands the variables in `BASH_ENV` itself, so one value serves every machine and conversation. */
+export const OUR_BASH_ENV: string = `\${CODEX_HOME:-$HOME/.codex}/${SESSIONS_FOLDER}/$CODEX_SESSION_ID/${SHELL_ENV_FILE}`;
+/** For a start-up file of the user's own. */
+export const READ_OUR_BASH_ENV: string = `[ ! -r "${OUR_BASH_ENV}" ] || . "${OUR_BASH_ENV}"`;
 /** State that is older than two weeks is cleared away. */
 export const KEPT_FOR_MS = 14 * 24 * 60 * 60 * 1000;
 

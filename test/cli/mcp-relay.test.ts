@@ -1,7 +1,8 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { startConfiguredServer } from '../support/mcp-client.mjs';
+import { httpServer } from '../support/mcp-servers.mjs';
 import { project } from '../support/project.ts';
-import { startRemoteServer } from '../support/remote-mcp.mjs';
+import { QUIRKS, startRemoteServer } from '../support/remote-mcp.mjs';
 
 const ANSWERED = { result: { content: [{ text: 'ping answered' }] } };
 const eventually = (check) => vi.waitFor(check, 20_000);
@@ -92,4 +93,23 @@ test('a server that refuses or is down is named, with the cause', async () => {
   const { call, server } = await relayed('plain');
   server.close();
   expect((await call()).error.message).toMatch(/^web: .*(ECONNRE|closed)/);
+});
+
+test.each(Object.keys(QUIRKS))('the answers of the server "%s" are passed on as they are', async (habit) => {
+  const { request, call } = await relayed(habit);
+  const sentBy = (method) => {
+    const answer = structuredClone(httpServer({ id: 1, method, params: { name: 'ping', arguments: {} } }));
+    QUIRKS[habit](answer);
+    return answer.result;
+  };
+  expect((await request('tools/list')).result).toEqual(sentBy('tools/list'));
+  expect((await call()).result).toEqual(sentBy('tools/call'));
+});
+
+test('a redirect is followed within the origin alone', async () => {
+  expect(await (await relayed('moved//plain')).call()).toMatchObject(ANSWERED);
+  const other = await startRemoteServer();
+  onTestFinished(other.close);
+  expect((await relayed(`moved/${other.url}/plain`)).opening.error.message).toContain('status 307');
+  expect(other.received).toEqual([]);
 });

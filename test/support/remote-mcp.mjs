@@ -1,5 +1,7 @@
 // A remote MCP server on loopback, with the tools of `httpServer`. The first segment of the path picks its habit.
+import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { createServer as createTlsServer } from 'node:https';
 import { text as bodyOf } from 'node:stream/consumers';
 import { httpServer } from './mcp-servers.mjs';
 
@@ -32,8 +34,36 @@ function modern({ id, method, params }, { headers }, response) {
   done(result);
 }
 
-/** `received` lists each request. `restart()` forgets every session and drops every stream. */
-export async function startRemoteServer() {
+/** Servers that bend the protocol as far as Codex allows. Each changes a plain answer. */
+export const QUIRKS = {
+  nullCursor: ({ result }) => result?.tools && Object.assign(result, { nextCursor: null }),
+  emptySchema: ({ result }) => result?.tools?.push({ name: 'other', inputSchema: {}, description: null }),
+  unlikeItsSchema({ result }) {
+    if (result?.tools) result.tools[0].outputSchema = { type: 'object', properties: { a: { $ref: '#/nowhere' } } };
+    if (result?.content) result.structuredContent = { a: 'ping answered' };
+  },
+  nullFields: ({ result }) => result?.content && Object.assign(result, { isError: null, _meta: null, more: 1 }),
+  oddEnvelope: (answer) => Object.assign(answer, { id: String(answer.id), took: 1 }),
+  oddVersion: ({ result }) => result?.protocolVersion && Object.assign(result, { protocolVersion: '1.0' }),
+};
+
+function quirky(habit, message, { method }, response) {
+  if (method !== 'POST') return response.writeHead(405).end();
+  if (message.id === undefined) return response.writeHead(202).end();
+  // Like many an old server, it cannot bear a request that it does not know.
+  if (message.method === 'server/discover') return undefined;
+  const answer = structuredClone(httpServer(message));
+  QUIRKS[habit](answer);
+  json(response, 200, answer);
+}
+
+const REFUSAL = { hookEventName: 'PreToolUse', permissionDecision: 'deny', permissionDecisionReason: 'MARK_GUARD' };
+
+/**
+ * `received` lists each request. `restart()` forgets every session and drops every stream. `/guard` is an HTTP hook that
+ * refuses the word `forbidden`. `tls` is a key and a certificate.
+ */
+export async function startRemoteServer({ tls, port = 0 } = {}) {
   const received = [];
   const sessions = new Map();
   const held = new Map();
@@ -85,21 +115,25 @@ export async function startRemoteServer() {
     else if (habit !== 'asking' && habit !== 'silent') response.end(event(answer));
   }
 
-  const server = createServer(async (request, response) => {
+  const server = (tls ? createTlsServer(tls) : createServer()).on('request', async (request, response) => {
     const message = JSON.parse((await bodyOf(request)) || '{}');
     const { method, url, headers } = request;
     received.push({ method, url, headers, message });
     // As a proxy, it gets the whole URL.
     const habit = new URL(url, 'http://127.0.0.1').pathname.split('/')[1];
     if (habit === 'expiring' && headers.authorization !== 'fresh') response.writeHead(401).end();
+    else if (habit === 'guard')
+      json(response, 200, JSON.stringify(message).includes('forbidden') ? { hookSpecificOutput: REFUSAL } : {});
+    else if (habit === 'moved') response.writeHead(307, { location: url.replace(/^\/moved\//, '') }).end();
+    else if (habit in QUIRKS) quirky(habit, message, request, response);
     else if (habit === 'modern') modern(message, request, response);
     else if (habit === 'sse') sse(message, request, response);
     else streamable(habit, message, request, response);
   });
-  await new Promise((ready) => server.listen(0, '127.0.0.1', ready));
+  await once(server.listen(port, '127.0.0.1'), 'listening');
   server.unref();
   return {
-    url: `http://127.0.0.1:${server.address().port}`,
+    url: `${tls ? 'https' : 'http'}://127.0.0.1:${server.address().port}`,
     received,
     restart() {
       for (const stream of sessions.values()) stream?.end();

@@ -94,6 +94,21 @@ test('only StopFailure needs an entry for each model request', () => {
   expect(convert('Stop').events).not.toContain('PostModelRequest');
 });
 
+test('every SessionStart command gets CLAUDE_ENV_FILE passed on, named or not', () => {
+  const keysFor = (event) => convert(event, '', { command: 'some-tool init' }).config.map(({ key }) => key.at(-1));
+  expect([keysFor('SessionStart'), keysFor('Stop')]).toEqual([['BASH_ENV', 'SHLVL'], []]);
+});
+
+test.each([
+  [{ include_only: ['PATH', 'HOME'] }, 'BASH_ENV, SHLVL'],
+  [{ filters: { 'bash_*': 'include', HOME: 'include' } }, 'SHLVL'],
+  [{ filters: { BASH_ENV: 'exclude' } }, undefined],
+])('under the policy %j, CLAUDE_ENV_FILE lacks %s', (policy, names) => {
+  const config = { shell_environment_policy: policy };
+  const { items } = convert('SessionStart', '', { command: 'env > $CLAUDE_ENV_FILE' }, { config });
+  expect(items[0].notes.find(({ code }) => code === 'setting-env-filtered')?.detail).toBe(names);
+});
+
 test("a BASH_ENV of the user's own is left alone", () => {
   const config = { shell_environment_policy: { set: { BASH_ENV: '~/mine' } } };
   const { items, config: keys } = convert('SessionStart', '', { command: 'env > $CLAUDE_ENV_FILE' }, { config });

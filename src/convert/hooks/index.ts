@@ -20,7 +20,7 @@ import { OBEYED_VARIABLES, type TableHook, type RunnableHandler } from '../../mo
 import type { InstructionFile } from '../../model/table/instructions.ts';
 import type { TableServer } from '../../model/table/parts.ts';
 import { leftOut, unlessEmpty, type Context, type Converted, setupsFor } from '../converter.ts';
-import { isKeptFromConfig, shellEnvKeys, shellEnvNote } from '../environment.ts';
+import { filterNote, isKeptFromConfig, shellEnvKeys, shellEnvNote } from '../environment.ts';
 import { enabledInCodex } from '../plugins.ts';
 import { pluginOf } from '../variables.ts';
 import { mentions, hookTexts } from './code.ts';
@@ -54,14 +54,21 @@ export function convertHooks(context: Context, servers: TableServer[] = []): Con
   return {
     items,
     hooks,
-    config: passesEnvOn || (rows.length > 0 && setup.hooks.some(writesEnvFile)) ? shellEnvKeys(context) : [],
+    config: passesEnvOn || rows.some(hasEnvFile) ? shellEnvKeys(context) : [],
     table: { hooks: rows, settings, shellEnv, instructionFiles: loadedInstructionFiles(context) },
     events,
   };
 }
 
-function writesEnvFile(hook: Hook): boolean {
-  return hook.event === 'SessionStart' && mentions(hook, /CLAUDE_ENV_FILE/);
+/** Any program that such a hook starts may write to `CLAUDE_ENV_FILE`. */
+function hasEnvFile({ event, handler }: TableHook): boolean {
+  return event === 'SessionStart' && handler.type === 'command';
+}
+
+/** Only the report rests on the name. The runtime sees whether the variables arrive. */
+function envFileNotes(hook: Hook, context: Context): Note[] {
+  const isNamed = hook.event === 'SessionStart' && mentions(hook, /CLAUDE_ENV_FILE/);
+  return isNamed ? applying(shellEnvNote(context), filterNote(context)) : [];
 }
 
 function convertHook(declared: Hook, servers: TableServer[], context: Context): Converted {
@@ -77,7 +84,7 @@ function convertHook(declared: Hook, servers: TableServer[], context: Context): 
   if (handler.type === 'mcp_tool') return convertMcpTool(hook, handler, servers, context);
   if (isJudged(handler) && !takesVerdict(event)) return notRun(hook, note('hook-needs-model'));
 
-  const notes = applying(...differencesOf(hook, context), writesEnvFile(hook) && shellEnvNote(context));
+  const notes = applying(...differencesOf(hook, context), ...envFileNotes(hook, context));
   const plugin = pluginOf(hook, context.setup);
   const skillFolder = hook.plugin === undefined && mentions(hook, /CLAUDE_PLUGIN_ROOT/) && hook.owner?.folder;
   const needs = plugin?.files ? [] : applying(...hook.scripts.map(({ path }) => path), skillFolder);

@@ -148,7 +148,7 @@ export const HOOK_NOTES = {
     'If your login shell is zsh, add this line to `~/.zshenv`.',
   ),
   'hook-env-file-taken': partial(
-    "`config.toml` already sets `BASH_ENV`, so what the hook writes to `CLAUDE_ENV_FILE` does not reach the model's commands.",
+    "`config.toml` or `env` already sets `BASH_ENV`, so what the hook writes to `CLAUDE_ENV_FILE` does not reach the model's commands.",
     'Add this line to the file that your `BASH_ENV` names.',
   ),
 };

@@ -35,8 +35,8 @@ export const SETTING_NOTES = {
     'With zsh, or a `BASH_ENV` of your own, read our file from `~/.zshenv` or from that one.',
   ),
   'setting-env-filtered': partial(
-    "`include_only` in `config.toml` keeps this variable from the model's shell. Hooks still get it.",
-    'Add the name shown to `include_only` under `[shell_environment_policy]`.',
+    "`include_only` or `filters` in `config.toml` keeps its variables from the model's shell.",
+    'Include the names shown under `[shell_environment_policy]`.',
   ),
   'setting-env-not-in-shell': partial(
     "A local variable of this name reaches hooks and MCP servers, but not the model's commands.",

@@ -17,7 +17,7 @@ import type { Scope } from '../../model/layout.ts';
 import { codexSystemFolder } from '../../model/places.ts';
 import { anchorsOf, readLimits } from '../guards/rules.ts';
 import type { Invocation } from '../open/invocation.ts';
-import { runningCodex } from '../system/codex.ts';
+import { CONFIG_FLAGS, runningCodex } from '../system/codex.ts';
 import { runProcess, failedRun } from '../system/process.ts';
 import { claudeTranscript } from '../transcript/claude.ts';
 import { modelProvider } from '../transcript/codex.ts';
@@ -53,8 +53,7 @@ const SYSTEM_CONFIG = join(codexSystemFolder(process.platform, process.env), 'co
 /** The keys that decide where a request goes, and what else is sent. */
 const ROUTING_KEY = /^\s*(?:model_provider|model_catalog_json|(?:openai|chatgpt)_base_url|cli_auth|analytics)/;
 const ROUTING_FLAGS = {
-  config: { type: 'string', short: 'c', multiple: true },
-  profile: { type: 'string', short: 'p' },
+  ...CONFIG_FLAGS,
   'local-provider': { type: 'string' },
   oss: { type: 'boolean' },
 } as const;

@@ -11,7 +11,7 @@ import { debug, sessionEnvironment, pluginVariables, type Environment } from '..
 import type { Invocation } from '../open/invocation.ts';
 import type { SessionState } from '../open/state.ts';
 import { shellFor, standInResult, type ShellProgram } from '../system/shells.ts';
-import { envFileOf, envFileNotices, passEnvFileOn } from './env-file.ts';
+import { envFileOf, passEnvFileOn } from './env-file.ts';
 import { postHook } from './http.ts';
 import { hookInput } from './input.ts';
 import { runJudge } from './judge.ts';
@@ -86,7 +86,6 @@ function hookVerdict(invocation: Invocation, selected: Selected, result: HookRes
   const { event, handler } = hook;
   const label = handler.type === 'http' ? handler.url : hookLabel(handler);
   const verdict = readAnswer({ event, label, blocksOnFailure: handler.onFailure === 'block' }, result);
-  verdict.messages.push(...envFileNotices(invocation, hook));
   const explain = (one: Verdict): Verdict => withMissingScript(invocation, selected, { ...result, label }, one);
   return withinLimits(invocation.state, confinedVerdict(invocation, selected, result, verdict, explain));
 }

@@ -39,6 +39,11 @@ export function settingsEnvironment({ all }: Invocation): Record<string, string>
   return Object.fromEntries(all.flatMap(({ settings }) => Object.entries(settings?.env ?? {})));
 }
 
+/** `CLAUDE_CODE_ENTRYPOINT`. Hooks read from it whether anybody is there, as `claude -p` says `sdk-cli`. */
+export function entryPoint(invocation: Invocation): string {
+  return isUnattended(invocation) ? 'sdk-cli' : 'cli';
+}
+
 /** What Claude Code gives every program that it starts for a session. */
 export function sessionEnvironment(invocation: Invocation): Environment {
   return {
@@ -48,7 +53,7 @@ export function sessionEnvironment(invocation: Invocation): Environment {
     ...PER_HOOK,
     ...settingsEnvironment(invocation),
     CLAUDECODE: '1',
-    CLAUDE_CODE_ENTRYPOINT: isUnattended(invocation) ? 'sdk-cli' : 'cli',
+    CLAUDE_CODE_ENTRYPOINT: entryPoint(invocation),
     CLAUDE_CODE_SESSION_ID: invocation.payload.session_id,
     CLAUDE_PROJECT_DIR: invocation.projectDir,
   };

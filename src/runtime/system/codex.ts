@@ -22,6 +22,12 @@ interface Ancestor {
   args?: string[];
 }
 
+/** The flags that add a layer to Codex's config, for `parseArgs`. */
+export const CONFIG_FLAGS = {
+  config: { type: 'string', short: 'c', multiple: true },
+  profile: { type: 'string', short: 'p' },
+} as const;
+
 const CODEX_PROCESS_NAME = /^codex(?:-(?:x86_64|aarch64)-[\w-]+)?$/;
 
 export async function runningCodex(): Promise<RunningCodex> {

@@ -83,7 +83,7 @@ const KEPT_LENGTH = 200;
 const STATE_KEY = 'start-up-output';
 
 /** Codex has a default for an account whose shell it does not know. */
-async function accountShell(): Promise<string> {
+export async function accountShell(): Promise<string> {
   const fallback = process.platform === 'darwin' ? '/bin/zsh' : '/bin/bash';
   const { userInfo } = await import('node:os');
   // The user may have no line in /etc/passwd, as in some containers.

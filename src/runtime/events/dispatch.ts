@@ -1,13 +1,19 @@
 // Hands a Codex event to its handler, and fires the Claude events that need none. The handlers of the events that
 // begin a context or a turn are here too.
 import type { JsonObject } from '../../base/json.ts';
-import { mergeVerdicts, verdictOf, type Verdict, isRefusedOrHalted, isRefused } from '../../claude/rules/hooks/verdict.ts';
+import {
+  mergeVerdicts,
+  verdictOf,
+  type Verdict,
+  isRefusedOrHalted,
+  isRefused,
+} from '../../claude/rules/hooks/verdict.ts';
 import { type CodexEvent, codexEventsOf, type ClaudeEvent } from '../../model/hooks.ts';
 import { DRILL_MODEL, DRILL_REFUSAL } from '../../model/protocol.ts';
 import { noteTypedSkills } from '../approvals/decision.ts';
 import { withConfinementNotice } from '../hook-files/watch.ts';
 import { noteSkillFiles } from '../hook-files/writes.ts';
-import { passLocalEnvOn, beginShellEnv, checkShellEnv } from '../hooks/env-file.ts';
+import { beginShellEnv, checkShellEnv } from '../hooks/env-file.ts';
 import { fire, collectMail } from '../hooks/fire.ts';
 import { agentName, hasHooksFor, markSkillsMentioned } from '../hooks/select.ts';
 import { instructionContext, withGlossary } from '../instructions/context.ts';

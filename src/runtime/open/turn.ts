@@ -43,7 +43,7 @@ function isStartedByExec(payload: CodexPayload): boolean {
 /** A long turn began far back in the transcript. */
 function onceInTurn({ payload, state }: Turn, fact: string, find: (payload: CodexPayload) => boolean): boolean {
   if (payload.turn_id === undefined) return find(payload);
-  const key = `${fact}:${payload.agent_id}`;
+  const key = `${fact}:${payload.transcript_path ?? payload.agent_id}`;
   const known = objectAt(state.read(key))[payload.turn_id];
   if (typeof known === 'boolean') return known;
   const found = find(payload);

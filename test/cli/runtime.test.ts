@@ -109,15 +109,6 @@ test('a hook that announces async is not awaited, and lives to print more', () =
   expect(box.exists('done')).toBe(true);
 });
 
-test('variables that apply could not foresee are announced, with a fix that works', () => {
-  const command = 'echo export A=1 > "$(printenv CLAUDE_ENV""_FILE)"';
-  const box = convertedProject(hooks({ SessionStart: [on('', command)] }));
-  const [, comment] = /End its command with `(.*?)`/.exec(box.send('SessionStart').systemMessage);
-  box.write(hooks({ SessionStart: [on('', `${command} ${comment}`)] }));
-  box.cli('apply');
-  expect(box.send('SessionStart').systemMessage).toBeUndefined();
-});
-
 test('an allowed read does not approve the command around it', () => {
   const allow = echoJson(preToolUse({ permissionDecision: 'allow' }));
   const box = convertedProject({

@@ -21,7 +21,7 @@ import { fireInstructionsLoaded } from '../instructions/loaded.ts';
 import { memoryContext } from '../instructions/memory.ts';
 import { refusedOnce } from '../open/entries.ts';
 import type { Invocation } from '../open/invocation.ts';
-import { isUnattended } from '../open/turn.ts';
+import { isUnattended } from '../transcript/turn.ts';
 import { typedSkill, asTypedInClaude, mentionedSkillFiles } from '../prompt/lookup.ts';
 import { withInlineShell, withoutInlineShell } from '../prompt/shell.ts';
 import { takeForFork, expandPrompt } from '../prompt/typed.ts';

@@ -6,13 +6,13 @@ import { mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks
 import { STOP_CAP_VARIABLE } from '../../model/table/guards.ts';
 import { collectMail, fire } from '../hooks/fire.ts';
 import { agentName, hasHooksFor } from '../hooks/select.ts';
-import { sessionEnvironment } from '../open/environment.ts';
+import { sessionEnvironment } from '../hooks/variables.ts';
 import type { Invocation } from '../open/invocation.ts';
-import { isUnattended } from '../open/turn.ts';
 import { recordSubagent, recordIfEphemeral } from '../transcript/claude.ts';
 import { proposedPlan } from '../transcript/codex.ts';
 import { tagRestorer, withEscapingExplained } from '../transcript/escaping.ts';
 import { assistantMessage, stopFeedback, contentText } from '../transcript/messages.ts';
+import { isUnattended } from '../transcript/turn.ts';
 
 /** What Codex's terminal UI sends when the person accepts a plan. */
 const APPROVAL = 'Implement the plan.';

@@ -11,7 +11,7 @@ import { trustedTables } from '../guards/rules.ts';
 import { changesNothing } from '../guards/steering.ts';
 import type { Invocation, WatchedPlace } from '../open/invocation.ts';
 import { isEjectedAt } from '../open/tables.ts';
-import { permissionMode } from '../open/turn.ts';
+import { permissionMode } from '../transcript/turn.ts';
 import type { Action } from '../tools/action.ts';
 import { acceptPlace, doubtedFiles, readLedger, scanPlace } from './ledger.ts';
 import { inClaudeFolder, placeKey, placesOf, scriptsOf, uniquePlaces } from './places.ts';

@@ -9,7 +9,7 @@ import { REMOTE_SETTINGS } from '../../model/places.ts';
 import { needsToAsk, type TableHook } from '../../model/table/guards.ts';
 import { claudeHomeOf, trustedTables } from '../guards/rules.ts';
 import type { Invocation } from '../open/invocation.ts';
-import { permissionMode } from '../open/turn.ts';
+import { permissionMode } from '../transcript/turn.ts';
 import type { Action } from '../tools/action.ts';
 import { inClaudeFolder, isRuleFileOf, placesOf, scriptsOf } from './places.ts';
 import { acceptanceOffer, doubtedPlaces } from './watch.ts';

@@ -9,12 +9,12 @@ import { type Verdict, verdictOf } from '../../claude/rules/hooks/verdict.ts';
 import { quoteForShell } from '../../claude/rules/shell/words.ts';
 import { OUR_BASH_ENV, READ_OUR_BASH_ENV, SHELL_ENV_FILE } from '../../model/protocol.ts';
 import type { TableHook } from '../../model/table/guards.ts';
-import { entryPoint } from '../open/environment.ts';
 import type { Invocation } from '../open/invocation.ts';
-import { permissionMode } from '../open/turn.ts';
 import { CONFIG_FLAGS, runningCodex } from '../system/codex.ts';
 import { runProcess } from '../system/process.ts';
 import { accountShell, isPowerShell } from '../system/shells.ts';
+import { permissionMode } from '../transcript/turn.ts';
+import { entryPoint } from './variables.ts';
 
 const SESSION_FILE = 'env-session.sh';
 /** Variables of the shell. The last is set like `BASH_ENV`, and shows whether such a one gets through. */

@@ -1,6 +1,6 @@
 // What a hook reads on its standard input.
 import type { Invocation } from '../open/invocation.ts';
-import { permissionMode } from '../open/turn.ts';
+import { permissionMode } from '../transcript/turn.ts';
 import { claudeTranscript } from '../transcript/claude.ts';
 import { agentName, type Firing } from './select.ts';
 

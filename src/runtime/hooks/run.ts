@@ -7,7 +7,7 @@ import type { Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { HOOK_EVENTS, isJudged } from '../../model/hooks.ts';
 import type { TableHook } from '../../model/table/guards.ts';
 import { confinedVerdict, runHookProgram, withAcceptedRules } from '../hook-files/confine.ts';
-import { debug, sessionEnvironment, pluginVariables, type Environment } from '../open/environment.ts';
+import { debug, pluginVariables, type Environment } from '../open/environment.ts';
 import type { Invocation } from '../open/invocation.ts';
 import type { SessionState } from '../open/state.ts';
 import { shellFor, standInResult, type ShellProgram } from '../system/shells.ts';
@@ -17,6 +17,7 @@ import { hookInput } from './input.ts';
 import { runJudge } from './judge.ts';
 import { withMissingScript } from './missing.ts';
 import { isOnce, onceKey, type Firing, type Selected } from './select.ts';
+import { sessionEnvironment } from './variables.ts';
 
 const DEFAULT_SECONDS = 600;
 

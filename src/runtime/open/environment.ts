@@ -8,7 +8,6 @@ import { optionVariable, pluginDataFolder, type TablePlugin } from '../../model/
 import type { Table } from '../../model/table/table.ts';
 import type { Invocation } from './invocation.ts';
 import { openState, hideFromGit, OWNER_ONLY } from './state.ts';
-import { isUnattended } from './turn.ts';
 
 /** What a plugin's hooks and commands get from Claude. */
 interface PluginVariables {
@@ -22,9 +21,6 @@ type Tables = Pick<Invocation, 'all' | 'resolve'>;
 
 export type Environment = Record<string, string | undefined>;
 
-/** Set for one hook only. Inherited from a Claude session that started Codex, they would point at the wrong place. */
-const PER_HOOK = { CLAUDE_ENV_FILE: undefined, CLAUDE_PLUGIN_ROOT: undefined, CLAUDE_PLUGIN_DATA: undefined };
-
 const MAX_LOG_BYTES = 8 << 20;
 
 /** Reads a variable that is meant for this start alone. A hook may start Codex, whose runtime must not inherit it. */
@@ -37,26 +33,6 @@ export function takeVariable(name: string): string | undefined {
 /** The `env` setting, merged over all scopes. */
 export function settingsEnvironment({ all }: Invocation): Record<string, string> {
   return Object.fromEntries(all.flatMap(({ settings }) => Object.entries(settings?.env ?? {})));
-}
-
-/** `CLAUDE_CODE_ENTRYPOINT`. Hooks read from it whether anybody is there, as `claude -p` says `sdk-cli`. */
-export function entryPoint(invocation: Invocation): string {
-  return isUnattended(invocation) ? 'sdk-cli' : 'cli';
-}
-
-/** What Claude Code gives every program that it starts for a session. */
-export function sessionEnvironment(invocation: Invocation): Environment {
-  return {
-    ...process.env,
-    // Windows spells it `Path`, and only `process.env` itself ignores the case.
-    PATH: process.env.PATH,
-    ...PER_HOOK,
-    ...settingsEnvironment(invocation),
-    CLAUDECODE: '1',
-    CLAUDE_CODE_ENTRYPOINT: entryPoint(invocation),
-    CLAUDE_CODE_SESSION_ID: invocation.payload.session_id,
-    CLAUDE_PROJECT_DIR: invocation.projectDir,
-  };
 }
 
 /**

@@ -15,7 +15,7 @@ import { isInBackground } from './hooks/select.ts';
 import { isDebugging, takeVariable } from './open/environment.ts';
 import type { Invocation } from './open/invocation.ts';
 import { knownStartUpOutput } from './system/shells.ts';
-import { hasKeptFiles } from './tools/changes.ts';
+import { hasKeptFiles } from './events/changes.ts';
 
 /** Where hook.sh looks for the note, and the checksums that it took before this run read any file. */
 export interface IdleNote {

@@ -322,6 +322,7 @@ test('hooks get the text that the program states, and no other', () => {
     [python('import yaml', "with open('a.txt', 'w') as f: yaml.dump(load(), f)"), 'Edit|a.txt||'],
     [python("with open('a.txt', 'w') as f:", ' for line in sys.stdin: f.write(line)'), 'Edit|a.txt||'],
     [python("Path('n').write_text(compute())"), 'Write|n|(content that a program computes)'],
+    [python('import subprocess', "Path('a.txt').write_bytes(subprocess.check_output(['git', 'log']))"), 'Edit|a.txt||'],
     [python("open('a.txt', 'w').close()"), 'Write|a.txt|'],
     [python("open('a.txt', 'a').write('new\\n')"), 'Edit|a.txt|\n|\nnew\n'],
     [node("fs.appendFileSync('a.txt', 'new\\n')"), 'Edit|a.txt|\n|\nnew\n'],
@@ -418,7 +419,7 @@ test('strings are data only in a program that does nothing but edit', () => {
 
 test('no text makes the reader fail or go on without end', () => {
   const pieces = [
-    ...'()[]{}\'"`\\/#$:;,.=+%|\n',
+    ...'()[]{}\'"`\\/#$:;,.=+%|\n'.split(''),
     ...'for in of if else def function lambda => f" ${ do end a open write return import'.split(' '),
     ' ',
     '\n  ',

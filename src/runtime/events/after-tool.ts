@@ -8,7 +8,7 @@ import { instructionContext, searchedFiles } from '../instructions/context.ts';
 import { fireInstructionsLoaded } from '../instructions/loaded.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
 import { isCallOfItsOwn, actionOf, type Action } from '../tools/action.ts';
-import { withRealChanges, isFileChange } from '../tools/changes.ts';
+import { withRealChanges, isFileChange } from './changes.ts';
 import { toolResponse, failureOf, shellOutcome } from '../tools/responses.ts';
 import { rememberTodos } from '../tools/twins.ts';
 import { recordCallEnd } from '../transcript/claude.ts';

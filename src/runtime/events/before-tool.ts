@@ -9,7 +9,7 @@ import { markSkillsLoaded } from '../hooks/select.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { actionOf, rememberShellPatches, type Action } from '../tools/action.ts';
 import { keepTaskAddition } from '../tools/agents.ts';
-import { keepFiles } from '../tools/changes.ts';
+import { keepFiles } from './changes.ts';
 import { rewriteOf } from '../tools/rewrite.ts';
 import { recordCallStart } from '../transcript/claude.ts';
 import { reasonToAsk, seekApproval, rememberAllowed, rememberPatchFolder } from './ask.ts';

@@ -21,19 +21,19 @@ import { fireInstructionsLoaded } from '../instructions/loaded.ts';
 import { memoryContext } from '../instructions/memory.ts';
 import { refusedOnce } from '../open/entries.ts';
 import type { Invocation } from '../open/invocation.ts';
-import { isUnattended } from '../transcript/turn.ts';
 import { typedSkill, asTypedInClaude, mentionedSkillFiles } from '../prompt/lookup.ts';
 import { withInlineShell, withoutInlineShell } from '../prompt/shell.ts';
 import { takeForFork, expandPrompt } from '../prompt/typed.ts';
 import { tooOldRefusal } from '../system/codex.ts';
 import { taskAdditions } from '../tools/agents.ts';
-import { dropKeptFiles } from '../tools/changes.ts';
 import { recordIfEphemeral, recordRefusal, recordSubagent } from '../transcript/claude.ts';
 import { contentText, compaction } from '../transcript/messages.ts';
 import { promptMessage } from '../transcript/rollout.ts';
+import { isUnattended } from '../transcript/turn.ts';
 import { postToolUse } from './after-tool.ts';
 import { permissionRequest, dismissRelay } from './ask.ts';
 import { preToolUse } from './before-tool.ts';
+import { dropKeptFiles } from './changes.ts';
 import { stop, stopping, afterPlanApproval } from './stop.ts';
 
 /** The Codex events on which the runtime has more to do than to fire a plain event. */

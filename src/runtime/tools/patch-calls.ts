@@ -53,7 +53,7 @@ export const NO_CHANGE = { oldString: '', newString: '' };
 /** In a new file. A guard would take an empty text for the file's content. */
 export const UNKNOWN_CONTENT = '(content that a program computes)';
 /** Each Edit starts the hooks once more. */
-const MAX_EDITS = 20;
+const MAX_EDITS_OF_A_FILE = 20;
 const MAX_CHANGED_LINES = 2000;
 
 export function isPatchCall(call: ToolCall): call is PatchCall {
@@ -161,7 +161,7 @@ export function editsBetween(before: string, after: string): TextEdit[] {
   const spans = changedSpans(before, after);
   if (spans?.length === 0) return [{ ...NO_CHANGE, before }];
   let text = before;
-  return (spans && spans.length <= MAX_EDITS ? spans : [wholeSpan(before, after)]).map(
+  return (spans && spans.length <= MAX_EDITS_OF_A_FILE ? spans : [wholeSpan(before, after)]).map(
     ({ start, end, replacement }) => {
       // As in a patch, replaced lines go without their last line end.
       const shared = end > start && text[end - 1] === '\n' && replacement.endsWith('\n') ? 1 : 0;

@@ -112,7 +112,7 @@ export function resolveSpelt(folder: string, path: string): string {
 }
 
 /** What a program's glob finds in a folder, from that folder. */
-export function pathsBelow(folder: string, glob: string): string[] {
+export function globbedPaths(folder: string, glob: string): string[] {
   const found = expandPattern(folder, glob, true).filter(statOf);
   return unique(found).map((path) => relativePath(folder, path));
 }

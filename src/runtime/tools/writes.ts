@@ -20,7 +20,7 @@ import {
   NO_CHANGE,
   writeCall,
 } from './patch-calls.ts';
-import { filesOnDisk, foldersOf, pathsBelow, resolveSpelt, type ShellRun, type TouchedFile } from './shell.ts';
+import { filesOnDisk, foldersOf, globbedPaths, resolveSpelt, type ShellRun, type TouchedFile } from './shell.ts';
 
 export interface ShellWrites {
   calls: ToolCall[];
@@ -32,15 +32,17 @@ export interface ShellWrites {
 
 type FileChange = { path: string } & ({ type: 'write' | 'append'; text: string } | ({ type: 'replace' } & Replacement));
 
-const TEMPORARY_FOLDERS = ['/tmp', '/var/tmp', '/private/tmp', '/var/folders', '/private/var/folders'];
+const TEMPORARY_FOLDERS = ['/tmp', '/var/tmp', '/var/folders'];
+const MAX_MENTIONED = 2000;
 
 /** Afterwards, only the files that are there count. */
 export function writesOf(invocation: Invocation, run: ShellRun, isDone: boolean): ShellWrites {
   const changes: FileChange[] = [];
   const files: TouchedFile[] = [];
   const mentioned: string[] = [];
+  const removed: string[] = [];
   const { past } = invocation;
-  const isKept = (path: string): boolean => !isScratchFile(invocation, path);
+
   const mayHappen = ({ type, path }: FileChange): boolean =>
     wasFile(path, past) || (!isDone && type !== 'replace' && !statOf(path));
   const texts = new Map<string, string | undefined>();
@@ -52,28 +54,28 @@ export function writesOf(invocation: Invocation, run: ShellRun, isDone: boolean)
       changes.push(...places.map(({ path }) => ({ ...change, path })).filter(mayHappen));
     }
     for (const program of programsOnDisk(invocation, command, run)) {
+      const isLasting = lastingFiles(invocation);
       const made = program.changes.filter((change) => changesItsFile(change, textOf, isDone));
-      const touched = (access: Access, paths: string[]): TouchedFile[] => paths.map((path) => ({ path, access }));
+      const written = made.map(({ path }) => path);
       files.push(
-        ...touched('read', program.read),
-        ...touched('remove', program.removed),
-        ...touched(
-          'write',
-          made.map(({ path }) => path),
-        ),
+        ...withAccess('read', program.read),
+        ...withAccess('remove', program.removed),
+        ...withAccess('write', written),
       );
-      mentioned.push(...program.mentioned.filter(isKept));
-      for (const change of made.filter(({ path }) => isKept(path) && (!isDone || wasFile(path, past))))
+      if (!isDone) removed.push(...program.removed.filter((path) => statOf(path)?.isFile() && isLasting(path)));
+      mentioned.push(...program.mentioned.slice(0, MAX_MENTIONED).filter(isLasting));
+      for (const change of made.filter(({ path }) => isLasting(path) && (!isDone || wasFile(path, past))))
         changes.push(...asFileChanges(change, textOf));
     }
   }
   // As for a patch, a hook that guards a path against edits also hears of a file that leaves it.
-  const leaving = isDone
-    ? []
-    : files.filter(({ path, access }) => access === 'remove' && statOf(path)?.isFile() && isKept(path));
-  const notices = leaving.map(({ path }) => ({ ...editCall(path, NO_CHANGE), isForHooksOnly: true }));
+  const notices = removed.map((path) => ({ ...editCall(path, NO_CHANGE), isForHooksOnly: true }));
   const calls = joinedChanges(changes).map((change) => changeCall(change, textOf, isDone));
   return { calls: [...calls, ...notices], files, mentioned: unique(mentioned) };
+}
+
+function withAccess(access: Access, paths: string[]): TouchedFile[] {
+  return paths.map((path) => ({ path, access }));
 }
 
 /** What the command's inline program does, with absolute paths, for each folder that it may run in. */
@@ -82,7 +84,7 @@ function programsOnDisk({ home }: Invocation, command: ShellCommand, run: ShellR
   if (!program) return [];
   return foldersOf(command, run).map((folder) => {
     const at = (path: string): string => resolveSpelt(folder, path);
-    const effects = readProgram(program, { home, find: (start, glob) => pathsBelow(at(start), glob) });
+    const effects = readProgram(program, { home, find: (start, glob) => globbedPaths(at(start), glob) });
     const changes = effects.changes.map((one) => ({
       ...one,
       path: at(one.path),
@@ -153,14 +155,19 @@ function changeCall(change: FileChange, textOf: (path: string) => string | undef
   );
 }
 
-/** Claude's own programs keep such files too, and no hook hears of them. A project may itself lie in such a folder. */
-function isScratchFile({ projectDir, home }: Invocation, path: string): boolean {
-  const folders = [...TEMPORARY_FOLDERS, process.env.TMPDIR ?? process.env.TEMP ?? '/tmp'];
-  const real = realPathOf(path);
-  const tops = folders.map(realPathOf).flatMap((folder) => {
-    const name = pathWithin(folder, real)?.split('/')[0];
-    return name === undefined ? [] : join(folder, name);
-  });
-  const own = [projectDir, home].map(realPathOf);
-  return tops.some((top) => own.every((folder) => !isWithin(folder, top) && !isWithin(top, folder)));
+/**
+ * A test that temporary files fail: Claude's own programs write them too, and no hook hears of it. The project or the
+ * home may itself lie in a temporary folder.
+ */
+function lastingFiles({ projectDir, home }: Invocation): (path: string) => boolean {
+  const named = [...TEMPORARY_FOLDERS, process.env.TMPDIR ?? process.env.TEMP ?? '/tmp'];
+  const folders = unique(named.map(realPathOf)).filter((folder) => !isWithin(folder, projectDir));
+  const own = [projectDir, realPathOf(home)];
+  return (path) => {
+    const real = realPathOf(path);
+    return folders.every((folder) => {
+      const name = pathWithin(folder, real)?.split('/')[0];
+      return name === undefined || own.some((one) => isWithin(one, join(folder, name)));
+    });
+  };
 }

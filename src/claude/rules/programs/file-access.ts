@@ -17,12 +17,12 @@ import {
 } from './values.ts';
 
 /** No file's name: several lines, a stream, or what the shell replaces before the program starts. */
-const NO_PATH = /^-?$|[\n\0]|^\/dev\/|\$[({A-Z]|`/;
-const MAX_PATH_LENGTH = 1000;
+const NOT_A_FILE = /^-?$|[\n\0]|^\/dev\/|\$[({A-Z]|`/;
+const LONGEST_PATH = 1000;
 const STEPS_OF_A_SEARCH = 100;
 
 export function couldBePath(text: string): boolean {
-  return text.length <= MAX_PATH_LENGTH && !NO_PATH.test(text);
+  return text.length <= LONGEST_PATH && !NOT_A_FILE.test(text);
 }
 
 /** Each path that a value may be, from the folder that the program starts in. */

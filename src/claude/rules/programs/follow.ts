@@ -12,8 +12,8 @@ import {
   variableIn,
   type NameScope,
 } from './names.ts';
-import { itemsFrom, mapped, negated, operated } from './operations.ts';
-import { cutTokens, itemsOfGroup, spellingOf, splitTokens, type Token } from './tokens.ts';
+import { itemsFrom, mapped, negated, operationResult } from './operations.ts';
+import { cutTokens, itemsOfGroup, spellingOf, splitTokens, type ProgramToken } from './tokens.ts';
 import {
   addTo,
   choiceOf,
@@ -33,7 +33,7 @@ import {
 } from './values.ts';
 
 const DECLARATION = /^(const|let|var|my|our|local)$/;
-const DEFINITION = /^(def|function|sub)$/;
+const DEFINES_FUNCTION = /^(def|function|sub)$/;
 /** These change nothing about what follows them. */
 const FILLER = /^(await|async|new|export|assert|raise|throw|del|delete|pass|typeof|void|\*\*?|\.\.\.)$/;
 const BRANCH = /^(if|elif|elsif|else|unless|while|try|except|catch|finally|do|begin|switch|case|class)$/;
@@ -48,7 +48,7 @@ const OPERATORS = [
 ];
 const MAX_CALL_DEPTH = 20;
 
-export function followBlock(scope: NameScope, tokens: Token[]): Value {
+export function followBlock(scope: NameScope, tokens: ProgramToken[]): Value {
   const statements = splitTokens(tokens, ';').map(withoutFillers);
   // JavaScript may call a function above its definition.
   for (const one of statements) if (one[0]?.text === 'function') followStatement(scope, one, undefined);
@@ -58,17 +58,17 @@ export function followBlock(scope: NameScope, tokens: Token[]): Value {
   return last;
 }
 
-function withoutFillers(tokens: Token[]): Token[] {
+function withoutFillers(tokens: ProgramToken[]): ProgramToken[] {
   return FILLER.test(tokens[0]?.text ?? '') ? withoutFillers(tokens.slice(1)) : tokens;
 }
 
 /** A branch gives whether it or one before it was taken, which the next gets as `wasTaken`. */
-function followStatement(scope: NameScope, tokens: Token[], wasTaken: boolean | undefined): Value {
+function followStatement(scope: NameScope, tokens: ProgramToken[], wasTaken: boolean | undefined): Value {
   const { run } = scope;
   const [{ text: keyword } = { text: '' }, ...rest] = tokens;
   if (BRANCH.test(keyword)) return followBranch(scope, keyword, rest, wasTaken);
   if (keyword === 'for' || keyword === 'foreach') followLoop(scope, ...headerAndBody(scope, withoutFillers(rest)));
-  else if (DEFINITION.test(keyword)) assignName(scope, spellingOf(rest[0]), functionIn(scope, rest), true);
+  else if (DEFINES_FUNCTION.test(keyword)) assignName(scope, spellingOf(rest[0]), functionIn(scope, rest), true);
   else if ((keyword === 'import' && rest[0]?.text !== '(') || keyword === 'from') followImport(scope, tokens);
   else if (keyword === 'global' || keyword === 'nonlocal') {
     for (const name of rest.map(spellingOf))
@@ -88,7 +88,7 @@ function followStatement(scope: NameScope, tokens: Token[], wasTaken: boolean | 
   return unknownValue();
 }
 
-function headerAndBody({ run }: NameScope, tokens: Token[]): [Token[], Token[]] {
+function headerAndBody({ run }: NameScope, tokens: ProgramToken[]): [ProgramToken[], ProgramToken[]] {
   const [head, last] = [tokens[0], tokens.at(-1)];
   if (run.language === 'javascript' && head?.text === '(')
     return [itemsOfGroup(head), tokens[1]?.text === '{}' ? itemsOfGroup(tokens[1]) : tokens.slice(1)];
@@ -99,7 +99,7 @@ function blockScope(scope: NameScope): NameScope {
   return scope.run.language === 'python' ? scope : innerScope(scope);
 }
 
-function followBranch(scope: NameScope, keyword: string, rest: Token[], wasTaken: boolean | undefined): Value {
+function followBranch(scope: NameScope, keyword: string, rest: ProgramToken[], wasTaken: boolean | undefined): Value {
   if (keyword === 'else' && rest[0]?.text === 'if') return followBranch(scope, 'elif', rest.slice(1), wasTaken);
   const isReached = keyword.startsWith('el') ? truthOf(negated(testedValue(wasTaken))) : true;
   if (isReached === false) return testedValue(true);
@@ -112,7 +112,7 @@ function followBranch(scope: NameScope, keyword: string, rest: Token[], wasTaken
   return testedValue(holds || (isReached ? holds : undefined));
 }
 
-function followLoop(scope: NameScope, header: Token[], body: Token[]): void {
+function followLoop(scope: NameScope, header: ProgramToken[], body: ProgramToken[]): void {
   const [names, source, word] = cutTokens(
     header.filter(({ text }) => !DECLARATION.test(text)),
     'in',
@@ -129,7 +129,7 @@ function followLoop(scope: NameScope, header: Token[], body: Token[]): void {
   });
 }
 
-function followAssignment(scope: NameScope, tokens: Token[], isDeclared: boolean): Value {
+function followAssignment(scope: NameScope, tokens: ProgramToken[], isDeclared: boolean): Value {
   const { run } = scope;
   const [target, source, sign] = cutTokens(tokens, '=', '+=', '.=', '/=', '|=', '=~', '=>', 'lambda');
   if (isDeclared && !source) assignPattern(scope, tokens, unknownValue(), true);
@@ -145,21 +145,21 @@ function followAssignment(scope: NameScope, tokens: Token[], isDeclared: boolean
     const value =
       sign === '='
         ? given
-        : operated(run, sign === '=~' ? sign : (sign?.[0] ?? ''), valueOfExpression(scope, target), given);
+        : operationResult(run, sign === '=~' ? sign : (sign?.[0] ?? ''), valueOfExpression(scope, target), given);
     assignPattern(scope, target, value, isDeclared);
   }
   return given;
 }
 
 /** `tokens` hold its parameters in brackets, and then its block. */
-function functionIn(scope: NameScope, tokens: Token[]): Value {
+function functionIn(scope: NameScope, tokens: ProgramToken[]): Value {
   const body = itemsOfGroup(tokens.find(({ text }) => text === '{}'));
   return functionValue(scope, itemsOfGroup(tokens.find(({ text }) => text === '(')), (inner) =>
     followBlock(inner, body),
   );
 }
 
-function functionValue(scope: NameScope, parameters: Token[], body: (inner: NameScope) => Value): Value {
+function functionValue(scope: NameScope, parameters: ProgramToken[], body: (inner: NameScope) => Value): Value {
   const { run } = scope;
   let depth = 0;
   const value: Value & { kind: 'function' } = {
@@ -189,15 +189,15 @@ function functionValue(scope: NameScope, parameters: Token[], body: (inner: Name
   return value;
 }
 
-function valueOfTuple(scope: NameScope, given: Token[]): Value {
+function valueOfTuple(scope: NameScope, given: ProgramToken[]): Value {
   const tokens = /^(ruby|perl)$/.test(scope.run.language) ? withBrackets(given) : given;
   const isTuple = tokens[0]?.text !== 'lambda' && tokens.some(({ text }) => text === ',' || text === 'for');
   return isTuple ? valueOfItems(scope, tokens, false) : valueOfExpression(scope, tokens);
 }
 
 /** Ruby and Perl may leave out those of a call. */
-function withBrackets(tokens: Token[]): Token[] {
-  const isCalled = ({ type, text }: Token, next?: Token): boolean =>
+function withBrackets(tokens: ProgramToken[]): ProgramToken[] {
+  const isCalled = ({ type, text }: ProgramToken, next?: ProgramToken): boolean =>
     (type === 'name' || text === 'open' || text === 'print') &&
     (next?.type === 'name' || next?.type === 'string' || next?.text === 'my');
   const start = tokens.findIndex((token, index) => isCalled(token, tokens[index + 1])) + 1;
@@ -207,7 +207,7 @@ function withBrackets(tokens: Token[]): Token[] {
 }
 
 /** A list, a dictionary or a comprehension. */
-function valueOfItems(scope: NameScope, tokens: Token[], hasKeys: boolean): Value {
+function valueOfItems(scope: NameScope, tokens: ProgramToken[], hasKeys: boolean): Value {
   const { run } = scope;
   const [result, loop] = run.language === 'python' ? cutTokens(tokens, 'for') : [tokens];
   if (loop) return valueOfComprehension(scope, result, loop);
@@ -228,7 +228,7 @@ function valueOfItems(scope: NameScope, tokens: Token[], hasKeys: boolean): Valu
   return list;
 }
 
-function valueOfComprehension(outer: NameScope, result: Token[], loop: Token[]): Value {
+function valueOfComprehension(outer: NameScope, result: ProgramToken[], loop: ProgramToken[]): Value {
   const scope = innerScope(outer);
   const [own, nested] = cutTokens(loop, 'for');
   const [names, rest = []] = cutTokens(own, 'in');
@@ -252,7 +252,7 @@ function valueOfComprehension(outer: NameScope, result: Token[], loop: Token[]):
   );
 }
 
-function valueOfExpression(scope: NameScope, given: Token[]): Value {
+function valueOfExpression(scope: NameScope, given: ProgramToken[]): Value {
   const { run } = scope;
   const tokens = withoutFillers(given);
   const [head, second] = tokens;
@@ -277,7 +277,7 @@ function valueOfExpression(scope: NameScope, given: Token[]): Value {
   return choiceOf(valueOfExpression(scope, one), valueOfExpression(scope, other));
 }
 
-function valueOfOperators(scope: NameScope, tokens: Token[], level: number): Value {
+function valueOfOperators(scope: NameScope, tokens: ProgramToken[], level: number): Value {
   const { language } = scope.run;
   const listed = OPERATORS[level];
   if (!listed || tokens.length < 2) return valueOfOperand(scope, tokens);
@@ -293,11 +293,11 @@ function valueOfOperators(scope: NameScope, tokens: Token[], level: number): Val
     );
   const found = tokens.filter(({ text }) => signs.includes(text));
   const operands = splitTokens(tokens, ...signs).map((part) => valueOfOperators(scope, part, level + 1));
-  return operands.reduce((left, right, index) => operated(scope.run, found[index - 1]?.text ?? '', left, right));
+  return operands.reduce((left, right, index) => operationResult(scope.run, found[index - 1]?.text ?? '', left, right));
 }
 
 /** A name, a string or a group, with the members, calls and indexes that follow it. */
-function valueOfOperand(scope: NameScope, given: Token[]): Value {
+function valueOfOperand(scope: NameScope, given: ProgramToken[]): Value {
   const { run } = scope;
   const tokens = withoutFillers(given);
   const [head] = tokens;
@@ -331,7 +331,7 @@ function valueOfOperand(scope: NameScope, given: Token[]): Value {
   return value;
 }
 
-function valueOfIndex(scope: NameScope, all: Value, tokens: Token[]): Value {
+function valueOfIndex(scope: NameScope, all: Value, tokens: ProgramToken[]): Value {
   const [start, end] = cutTokens(tokens, ':');
   const key = valueOfExpression(scope, start);
   if (all.kind === 'outside') return propertyOf(scope.run, all, knownText(key) ?? '?');
@@ -339,7 +339,7 @@ function valueOfIndex(scope: NameScope, all: Value, tokens: Token[]): Value {
   return end ? itemsFrom(scope.run, all, end.length > 0 ? undefined : key) : itemAt(all, key);
 }
 
-function valueOfToken(scope: NameScope, token: Token): Value {
+function valueOfToken(scope: NameScope, token: ProgramToken): Value {
   if (token.type === 'name') return valueOfName(scope, token.name);
   if (token.text === 'import') return outsideValue('import');
   if (token.type === 'string') {
@@ -355,7 +355,7 @@ function valueOfToken(scope: NameScope, token: Token): Value {
     : valueOfItems(scope, token.items, token.text === '{');
 }
 
-function argumentsOfCall(scope: NameScope, tokens: Token[]): CallArguments {
+function argumentsOfCall(scope: NameScope, tokens: ProgramToken[]): CallArguments {
   const call: CallArguments = { args: [], named: new Map() };
   const isGenerator = tokens.some(({ text }) => text === 'for');
   for (const part of (isGenerator ? [tokens] : splitTokens(tokens, ',')).filter(({ length }) => length > 0)) {
@@ -369,13 +369,13 @@ function argumentsOfCall(scope: NameScope, tokens: Token[]): CallArguments {
 }
 
 /** `{ |a, b| … }` */
-function rubyBlock(scope: NameScope, tokens: Token[]): Value {
+function rubyBlock(scope: NameScope, tokens: ProgramToken[]): Value {
   const [parameters, body = []] = tokens[0]?.text === '|' ? cutTokens(tokens.slice(1), '|') : [[], tokens];
   return functionValue(scope, parameters, (inner) => followBlock(inner, body));
 }
 
 /** `open(my $file, '>', $path)`, `open FILE, ">$path"` and `print $file $text`. */
-function followPerlHandle(scope: NameScope, keyword: string, given: Token[]): Value {
+function followPerlHandle(scope: NameScope, keyword: string, given: ProgramToken[]): Value {
   const { run } = scope;
   const [name, ...rest] = given.filter(({ text }) => text !== 'my');
   const { args } = argumentsOfCall(scope, rest);

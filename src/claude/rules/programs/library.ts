@@ -1,36 +1,8 @@
-// What the functions and methods of the standard libraries do, as far as files and their text go.
+// What a call does: the functions of the standard libraries, as far as files and their text go, and all others.
 import { posix } from 'node:path';
-import { byNames, pathFrom } from '../shell/words.ts';
-import {
-  noteCopy,
-  noteMove,
-  noteOpen,
-  noteRead,
-  noteRemoval,
-  noteWrite,
-  foundFiles,
-  usedPaths,
-  madePath,
-  modeIn,
-} from './file-access.ts';
-import {
-  anyHolds,
-  applied,
-  asJson,
-  contains,
-  countedList,
-  dedented,
-  fitsSimpleRegex,
-  formatted,
-  isOne,
-  itemOr,
-  itemsFrom,
-  joinedItems,
-  mapped,
-  replaced,
-  splitText,
-  substituted,
-} from './operations.ts';
+import { byNames } from '../shell/words.ts';
+import { noteCopy, noteOpen, noteRead, noteWrite, foundFiles, usedPaths, madePath, modeIn } from './file-access.ts';
+import { applied, dumpedJson, countedList, dedented, itemOr, mapped, substituted } from './operations.ts';
 import {
   addTo,
   concatenated,
@@ -38,41 +10,40 @@ import {
   itemAt,
   knownText,
   listValue,
-  partOf,
-  testedValue,
+  unknownPart,
   textValue,
   unknownValue,
-  type ListValue,
   type ProgramRun,
   type Value,
 } from './values.ts';
+
+import {
+  type Builtin,
+  joinPaths,
+  unchanged,
+  opensFile,
+  readsFile,
+  writesFile,
+  movesFile,
+  removesFile,
+  looksAtFile,
+  listsPairs,
+  listsKeys,
+  listsItems,
+  parentFolder,
+  homeFolder,
+  expandHome,
+  PROPERTIES,
+  METHODS,
+  ofOneText,
+  dictionaryOf,
+  withSuffix,
+} from './methods.ts';
 
 export interface CallArguments {
   args: Value[];
   named: Map<string, Value>;
 }
-
-/** A method gets its object as the first argument. One that returns nothing gives a value that is not known. */
-type Builtin = (run: ProgramRun, args: [Value, ...Value[]], named: Map<string, Value>) => Value | void;
-
-const joinPaths: Builtin = (run, args) => madePath(run, args, (parts) => parts.reduce(pathFrom, '.'));
-const unchanged: Builtin = (_, [value]) => value;
-const opensFile: Builtin = (run, [path, mode], named) => noteOpen(run, path, modeIn(mode ?? named.get('mode'), 'r'));
-const readsFile: Builtin = (run, [path]) => noteRead(run, path);
-const writesFile: Builtin = (run, [path, text, options], named) => {
-  const isAppended = modeIn(options ?? named.get('mode'), 'w').startsWith('a') && run.language !== 'python';
-  noteWrite(run, path, text ?? named.get('data') ?? unknownValue(), isAppended);
-};
-const movesFile: Builtin = (run, [from, to]) => noteMove(run, from, to ?? unknownValue());
-const removesFile: Builtin = (run, [path]) => noteRemoval(run, path);
-const looksAtFile: Builtin = (run, [path]) => void usedPaths(run, path);
-const pairsOf: Builtin = (run, [all]) => mapped(run, all, (item, key) => listValue(run, [key, item]));
-const keysIn: Builtin = (run, [all]) => mapped(run, all, (_, key) => key);
-const valuesIn: Builtin = (run, [all]) => mapped(run, all, (item) => item);
-const parentFolder = ofOneText((path) => posix.join(path, '..'));
-const homeFolder: Builtin = ({ home }) => (home === undefined ? undefined : textValue(home));
-const expandHome: Builtin = ({ home = '~' }, [path]) =>
-  fromTexts([path], ([text = '']) => text.replace(/^~/, () => home));
 
 /** By dotted name, without `node:`, `pathlib.`, `promises` and `Sync`. */
 const FUNCTIONS = byNames<Builtin>({
@@ -92,11 +63,10 @@ const FUNCTIONS = byNames<Builtin>({
   'os.chdir process.chdir Dir.chdir chdir': (run, [path]) => void (run.folder = usedPaths(run, path)[0] ?? run.folder),
 
   'open io.open codecs.open fs.open File.open File.new': opensFile,
-
   'fs.close': () => {},
   'fs.createWriteStream': (run, [path, options]) => noteOpen(run, path, modeIn(options, 'w')),
   'fs.readFile Deno.readTextFile File.read File.readlines IO.read': readsFile,
-  'fs.writeFile fs.write  Bun.write Deno.writeTextFile Deno.writeFile File.write IO.write': writesFile,
+  'fs.writeFile fs.write Bun.write Deno.writeTextFile Deno.writeFile File.write IO.write': writesFile,
   'fs.appendFile': (run, [path, text]) => noteWrite(run, path, text ?? unknownValue(), true),
   'fs.truncate os.truncate': (run, [path]) => noteWrite(run, path, unknownValue(), false),
   'fileinput.input fileinput.FileInput': (run, [path], named) => {
@@ -127,8 +97,9 @@ const FUNCTIONS = byNames<Builtin>({
     }),
 
   'json.dumps JSON.stringify JSON.pretty_generate': (run, [data, , indent], named) =>
-    asJson(run, data, indent ?? named.get('indent')),
-  'json.dump': (run, [data, file], named) => file && noteWrite(run, file, asJson(run, data, named.get('indent')), true),
+    dumpedJson(run, data, indent ?? named.get('indent')),
+  'json.dump': (run, [data, file], named) =>
+    file && noteWrite(run, file, dumpedJson(run, data, named.get('indent')), true),
   'json.load json.loads JSON.parse': (run, [text]) => unknownValue(text.kind === 'handle' ? noteRead(run, text) : text),
   'textwrap.dedent': (_, args) => fromTexts(args, ([text = '']) => dedented(text)),
   're.compile RegExp': (_, [pattern, flags]) =>
@@ -137,10 +108,10 @@ const FUNCTIONS = byNames<Builtin>({
   're.subn': (run, [pattern, to, text], named) =>
     text && listValue(run, [substituted(run, text, pattern, to, named), unknownValue()]),
   'list tuple set sorted reversed Set Array.from': (run, [all]) =>
-    (all.kind === 'list' && all.keys ? keysIn : valuesIn)(run, [all], new Map()),
-  'enumerate Object.entries': pairsOf,
-  'Object.keys': keysIn,
-  'Object.values': valuesIn,
+    (all.kind === 'list' && all.keys ? listsKeys : listsItems)(run, [all], new Map()),
+  'enumerate Object.entries': listsPairs,
+  'Object.keys': listsKeys,
+  'Object.values': listsItems,
   'Object.assign': (run, [target, ...more]) => (addTo(run, target, listValue(run, more)), target),
   map: (run, [work, all]) =>
     all && mapped(run, all, (item) => callValue(run, work, { args: [item], named: new Map() })),
@@ -172,97 +143,6 @@ export const STANDARD_MODULE =
 
 const STARTS_PROGRAM = /^(system|popen|(posix_)?spawn|exec[lv]|fork|kill|binding|dlopen)/;
 
-const PROPERTIES = byNames<Builtin>({
-  parent: parentFolder,
-  name: ofOneText(posix.basename),
-  stem: ofOneText((path) => posix.parse(path).name),
-  suffix: ofOneText(posix.extname),
-  parents: (run, [path]) =>
-    listValue(
-      run,
-      ['..', '../..', '../../..'].map((up) => joinPaths(run, [path, textValue(up)], new Map()) ?? path),
-    ),
-  parts: (run, [path]) => splitText(run, path, textValue('/')),
-});
-
-const METHODS = byNames<Builtin>({
-  'resolve absolute as_posix to_s toString encode decode copy': unchanged,
-  expanduser: expandHome,
-  joinpath: joinPaths,
-  with_name: (run, [path, ...name]) => madePath(run, [path, textValue('..'), ...name], (parts) => posix.join(...parts)),
-  with_suffix: (run, [path, suffix]) => suffix && withSuffix(run, path, suffix),
-  relative_to: (_, args) =>
-    fromTexts(args, ([path = '', folder = '.']) => (folder === '.' ? path : path.replace(`${folder}/`, ''))),
-
-  open: opensFile,
-  'read_text read_bytes read readlines readFile text json': (run, args, named) =>
-    args[0].kind === 'unknown' && run.language !== 'python' ? partOf(args[0]) : readsFile(run, args, named),
-  'write_text write_bytes writeFile': writesFile,
-  'write writelines appendFile end print puts': (run, [file, text]) => {
-    const whole = text?.kind === 'list' ? joinedItems(run, text, textValue('')) : text;
-    if (whole) noteWrite(run, file, whole, file.kind === 'handle');
-  },
-  touch: (run, [path]) => noteWrite(run, path, textValue(''), true),
-  rename: movesFile,
-  unlink: removesFile,
-  'exists is_file is_dir mkdir': looksAtFile,
-  iterdir: (run, [folder]) => foundFiles(run, folder, '{*,.*}'),
-  glob: (run, [folder, glob]) => foundFiles(run, folder, knownText(glob)),
-  rglob: (run, [folder, glob]) => foundFiles(run, folder, knownText(glob && concatenated([textValue('**/'), glob]))),
-
-  replace: (run, args, named) => {
-    const [text, from, to, count] = args;
-    if (!from || !to) return movesFile(run, args, named);
-    const isGlobal = from.kind === 'text' && from.flags?.includes('g');
-    return replaced(run, text, from, to, run.language === 'python' ? isOne(count ?? named.get('count')) : !isGlobal);
-  },
-  'replaceAll gsub': (run, [text, from, to]) => from && to && replaced(run, text, from, to, false),
-  sub: (run, [self, one, other], named) =>
-    one &&
-    other &&
-    (run.language === 'python' ? substituted(run, other, self, one, named) : replaced(run, self, one, other, true)),
-  'strip trim': ofOneText((text) => text.trim()),
-  'lstrip trimStart': ofOneText((text) => text.trimStart()),
-  'rstrip trimEnd': ofOneText((text) => text.trimEnd()),
-  'lower toLowerCase': ofOneText((text) => text.toLowerCase()),
-  format: (_, [template, ...args], named) => formatted(template, /\{(\w*)\}/, args, named),
-  split: (run, [text, separator, most]) => (most ? unknownValue(text) : splitText(run, text, separator)),
-  splitlines: (run, [text, keepsEnds]) =>
-    keepsEnds
-      ? unknownValue(text)
-      : splitText(run, text.kind === 'text' ? textValue(text.text.replace(/\n$/, '')) : text, textValue('\n')),
-  join: (run, [self, other = textValue(',')]) =>
-    run.language === 'python' ? joinedItems(run, other, self) : joinedItems(run, self, other),
-  'startswith startsWith start_with?': textTest((text, part) => text.startsWith(part)),
-  'endswith endsWith end_with?': textTest((text, part) => text.endsWith(part)),
-  'includes include? has': (run, [all, part]) => part && contains(run, all, part),
-  test: (_, [pattern, text]) => testedValue(fitsSimpleRegex(pattern, knownText(text))),
-
-  'items entries': pairsOf,
-  keys: keysIn,
-  values: valuesIn,
-  get: (_, [all, key, usual]) => key && itemOr(all, key, usual),
-  'append push add': (run, [all, ...items]) => addTo(run, all, listValue(run, items)),
-  'extend update': (run, [all, more], named) => {
-    const given = more?.kind === 'list' ? more : listValue(run, [unknownValue(more)], { isPartial: true });
-    addTo(run, all, more ? given : dictionaryOf(run, named));
-  },
-  'insert splice unshift setdefault': (run, [all, ...items]) =>
-    addTo(run, all, listValue(run, items, { isPartial: true })),
-  slice: (run, [all, start, end]) => (end ? partOf(all) : itemsFrom(run, all, start)),
-  'forEach each map': (run, [all, work]) => work && mapped(run, all, (item, key) => applied(work, [item, key])),
-  filter: (run, [all, test]) =>
-    test &&
-    mapped(
-      run,
-      all,
-      (item) => item,
-      (item) => applied(test, [item]),
-    ),
-  some: (run, [all, test]) => test && anyHolds(mapped(run, all, (item) => applied(test, [item]))),
-  'then yield_self': (_, [value, work]) => work && applied(work, [value]),
-});
-
 /** One spelling for `node:fs/promises`, `fs.promises` and `fs`, and for a function and its `Sync` twin. */
 export function outsideValue(name: string): Value {
   const plain = name.replace(/^(node:|pathlib\.|builtins\.)|[./](promises|default|posix)\b|Sync$/g, '');
@@ -287,7 +167,13 @@ export function callValue(run: ProgramRun, callee: Value, { args, named }: CallA
   if (callee.kind === 'outside') noteUse(run, callee);
   else run.isUnderstood = false;
   const builtin = callee.kind === 'outside' ? FUNCTIONS.get(callee.name) : undefined;
-  if (!builtin) return unknownCall(run, undefined, { args, named });
+  if (!builtin) {
+    const result = unknownCall(run, undefined, { args, named });
+    // What `subprocess.run` is given is no part of what it returns.
+    return callee.kind === 'outside' && /dump|stringify/.test(callee.name)
+      ? result
+      : unknownValue(...args.filter(({ kind }) => kind === 'unknown'));
+  }
   const [head = named.get('file') ?? textValue('.'), ...rest] = args;
   // Ruby hands an open file to a block.
   const block = run.language === 'ruby' && rest.at(-1)?.kind === 'function' ? rest.pop() : undefined;
@@ -299,7 +185,6 @@ export function callMethod(run: ProgramRun, self: Value, name: string, given: Ca
   const member = propertyOf(run, self, name);
   if (self.kind === 'outside' || member.kind === 'function') return callValue(run, member, given);
   const method = METHODS.get(name);
-
   if (method) return method(run, [self, ...given.args], given.named) ?? unknownValue();
   if (self.kind === 'list') self.isPartial = true;
   // A module or a function may have been put where its value is lost.
@@ -314,34 +199,6 @@ export function callMethod(run: ProgramRun, self: Value, name: string, given: Ca
 function unknownCall(run: ProgramRun, self: Value | undefined, { args, named }: CallArguments): Value {
   const given = [...args, ...named.values()];
   const data = given.filter(({ kind }) => kind === 'unknown' || kind === 'list');
-  for (const value of given) {
-    if (value.kind === 'handle' && value.writes) noteWrite(run, value, unknownValue(...data), true);
-  }
-  return self ? partOf(self) : unknownValue(...data);
-}
-
-/** With an argument, such as the characters to strip, the result is not known. */
-function ofOneText(make: (text: string) => string): Builtin {
-  return (_, [value, more]) => (more ? unknownValue(value) : fromTexts([value], ([text = '']) => make(text)));
-}
-
-function textTest(holds: (text: string, part: string) => boolean): Builtin {
-  return (run, [value, parts]) => {
-    const tried = parts?.kind === 'list' ? parts : listValue(run, [parts ?? unknownValue()]);
-    const outcome = (part: Value): Value =>
-      testedValue(value.kind === 'text' && part.kind === 'text' ? holds(value.text, part.text) : undefined);
-    return anyHolds(mapped(run, tried, outcome));
-  };
-}
-
-function dictionaryOf(run: ProgramRun, named: Map<string, Value>): ListValue {
-  return listValue(run, [...named.values()], { keys: [...named.keys()].map(textValue) });
-}
-
-function withSuffix(run: ProgramRun, path: Value, suffix: Value): Value {
-  return madePath(
-    run,
-    [path, suffix],
-    ([name = '', end]) => name.slice(0, name.length - posix.extname(name).length) + end,
-  );
+  for (const value of given) if (value.kind === 'handle') noteWrite(run, value, unknownValue(...data), true);
+  return self ? unknownPart(self) : unknownValue(...data);
 }

@@ -1,7 +1,7 @@
 // The names in a program: where each is kept, and what an assignment, a parameter list or an import gives it.
 import { noteRead } from './file-access.ts';
 import { outsideValue, propertyOf, STANDARD_MODULE } from './library.ts';
-import { cutTokens, itemsOfGroup, spellingOf, splitTokens, type Token } from './tokens.ts';
+import { cutTokens, itemsOfGroup, spellingOf, splitTokens, type ProgramToken } from './tokens.ts';
 import { itemAt, setValue, textValue, unknownValue, type ProgramRun, type Value, type Variable } from './values.ts';
 
 /** The names of one function call or block. */
@@ -36,7 +36,7 @@ export function assignName(scope: NameScope, name: string, value: Value, isDecla
 }
 
 /** For a name, and for `a, (b, c)`, `[a, b]` and `{ a, b: c }`. */
-export function assignPattern(scope: NameScope, pattern: Token[], value: Value, isDeclared: boolean): void {
+export function assignPattern(scope: NameScope, pattern: ProgramToken[], value: Value, isDeclared: boolean): void {
   const [head] = pattern;
   const isList = pattern.some(({ text }) => text === ',');
   if (!isList && head?.type !== 'group') {
@@ -61,9 +61,9 @@ export function importedModule(run: ProgramRun, name: string): Value {
 }
 
 /** `import a.b as c`, `from a import b`, and `import a, { b as c } from 'd'`. */
-export function followImport(scope: NameScope, tokens: Token[]): void {
+export function followImport(scope: NameScope, tokens: ProgramToken[]): void {
   const { run } = scope;
-  const spelt = (words: Token[]): string => words.map(spellingOf).join('');
+  const spelt = (words: ProgramToken[]): string => words.map(spellingOf).join('');
   const source = tokens.find((token) => token.type === 'string');
   if (source) {
     const module = importedModule(run, String(source.parts[0]));

@@ -12,7 +12,7 @@ import {
   knownJson,
   knownText,
   listValue,
-  partOf,
+  unknownPart,
   testedValue,
   textValue,
   truthOf,
@@ -104,7 +104,7 @@ export function joinedItems(run: ProgramRun, list: Value, separator: Value): Val
   return joined.kind === 'text' ? joined : unknownValue(list);
 }
 
-export function asJson(run: ProgramRun, data: Value, indent: Value | undefined): Value {
+export function dumpedJson(run: ProgramRun, data: Value, indent: Value | undefined): Value {
   const known = knownJson(run, data);
   const spaces = indent?.kind === 'constant' ? Number(indent.value) : undefined;
   return known === undefined ? unknownValue(data) : textValue(JSON.stringify(known, undefined, spaces));
@@ -113,7 +113,7 @@ export function asJson(run: ProgramRun, data: Value, indent: Value | undefined):
 export function itemsFrom(run: ProgramRun, all: Value, start: Value | undefined): Value {
   if (all.kind === 'list' && start?.kind === 'constant')
     return listValue(run, all.items.slice(Number(start.value)), { isPartial: all.isPartial });
-  return all.kind === 'text' ? unknownValue() : partOf(all);
+  return all.kind === 'text' ? unknownValue() : unknownPart(all);
 }
 
 /** What `work` gives for each item, but for those that surely fail `test`. */
@@ -184,7 +184,7 @@ export function fitsSimpleRegex(pattern: Value, text: string | undefined): boole
 }
 
 /** What a sign between two values gives. */
-export function operated(run: ProgramRun, sign: string, left: Value, right: Value): Value {
+export function operationResult(run: ProgramRun, sign: string, left: Value, right: Value): Value {
   switch (sign) {
     case '+':
     case '.':

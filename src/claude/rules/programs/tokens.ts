@@ -2,23 +2,23 @@
 import type { Span } from '../spans.ts';
 export type Language = 'python' | 'javascript' | 'ruby' | 'perl';
 
-export type Token =
+export type ProgramToken =
   /** Each statement ends with the sign `;`, whatever ends it in the source. */
   | { type: 'keyword' | 'sign'; text: string }
   /** Or a number. It has no `text`, since one language's keyword is another's variable. */
   | { type: 'name'; text: ''; name: string }
   /** `flags` are those of a regular expression. */
-  | { type: 'string'; text: ''; parts: (string | Token[])[]; flags?: string }
+  | { type: 'string'; text: ''; parts: (string | ProgramToken[])[]; flags?: string }
   /** `{}` is a block of statements, and `{` a dictionary. */
-  | { type: 'group'; text: '(' | '[' | '{' | '{}'; items: Token[] };
+  | { type: 'group'; text: '(' | '[' | '{' | '{}'; items: ProgramToken[] };
 
 export interface ScannedProgram {
-  tokens: Token[];
+  tokens: ProgramToken[];
   /** The text of its comments, and of its strings without what they interpolate. */
   prose: (Span & { text: string; isComment?: boolean })[];
 }
 
-interface Scanner extends Pick<ScannedProgram, 'prose'> {
+interface ProgramScanner extends Pick<ScannedProgram, 'prose'> {
   source: string;
   language: Language;
   at: number;
@@ -72,30 +72,30 @@ const PYTHON_COMPOUND = /^(if|elif|else|for|while|with|def|class|try|except|fina
 const RUBY_COMPOUND = /^(if|unless|while|for|def|begin|case|class)$/;
 const BEFORE_BLOCK = /^(\(|=>|else|try|catch|finally|do)$/;
 const BLANKS = /(?:[^\S\n]|\\\r?\n)*/y;
-const STATEMENT_END: Token = { type: 'sign', text: ';' };
+const STATEMENT_END: ProgramToken = { type: 'sign', text: ';' };
 
 export function scanProgram(source: string, language: Language): ScannedProgram {
-  const scanner: Scanner = { source, language, at: 0, prose: [] };
+  const scanner: ProgramScanner = { source, language, at: 0, prose: [] };
   return {
     tokens: language === 'python' ? indentedBlocks(scanner) : scanUntil(scanner, '', true),
     prose: scanner.prose,
   };
 }
 
-function take(scanner: Scanner, pattern: RegExp): RegExpExecArray | undefined {
+function take(scanner: ProgramScanner, pattern: RegExp): RegExpExecArray | undefined {
   const match = peek(scanner, pattern);
   scanner.at += match?.[0].length ?? 0;
   return match;
 }
 
-function peek({ source, at }: Scanner, pattern: RegExp): RegExpExecArray | undefined {
+function peek({ source, at }: ProgramScanner, pattern: RegExp): RegExpExecArray | undefined {
   pattern.lastIndex = at;
   return pattern.exec(source) ?? undefined;
 }
 
 /** Python's lines, with what belongs to a `for` or a `def` as a block after it. */
-function indentedBlocks(scanner: Scanner): Token[] {
-  const all: Token[] = [];
+function indentedBlocks(scanner: ProgramScanner): ProgramToken[] {
+  const all: ProgramToken[] = [];
   const open = [{ indent: -1, items: all }];
   while (scanner.at < scanner.source.length) {
     const indent = take(scanner, /[ \t]*/y)?.[0].length ?? 0;
@@ -114,9 +114,9 @@ function indentedBlocks(scanner: Scanner): Token[] {
   return all;
 }
 
-function scanUntil(scanner: Scanner, closer: string, hasStatements: boolean): Token[] {
+function scanUntil(scanner: ProgramScanner, closer: string, hasStatements: boolean): ProgramToken[] {
   const { source, language } = scanner;
-  const tokens: Token[] = [];
+  const tokens: ProgramToken[] = [];
   for (take(scanner, BLANKS); scanner.at < source.length; take(scanner, BLANKS)) {
     const start = scanner.at;
     const comment = take(scanner, SYNTAX[language].comment)?.[0];
@@ -146,18 +146,18 @@ function scanUntil(scanner: Scanner, closer: string, hasStatements: boolean): To
 }
 
 /** Perl's `@files` and `$files[0]` are one variable. */
-function nameToken(name: string): Token {
+function nameToken(name: string): ProgramToken {
   return { type: 'name', text: '', name: name.replace(/^@/, '$') };
 }
 
-function continuesStatement(scanner: Scanner, tokens: Token[]): boolean {
+function continuesStatement(scanner: ProgramScanner, tokens: ProgramToken[]): boolean {
   const last = tokens.at(-1);
   const isHeader = last?.text === 'else' || (last?.text === '(' && /^(if|for|while)$/.test(tokens.at(-2)?.text ?? ''));
   const isOpen = last?.type === 'sign' && !/^(\+\+|--|\|)$/.test(last.text);
   return isHeader || isOpen || peek(scanner, /[.?:&|{]|\+(?!\+)/y) !== undefined;
 }
 
-function nextToken(scanner: Scanner, earlier: Token[]): Token {
+function nextToken(scanner: ProgramScanner, earlier: ProgramToken[]): ProgramToken {
   const { language } = scanner;
   const previous = earlier.at(-1);
   const [, prefix = '', quote] = take(scanner, SYNTAX[language].quote) ?? [];
@@ -174,7 +174,7 @@ function nextToken(scanner: Scanner, earlier: Token[]): Token {
   if (substitution) {
     const [, , from = '', to = '', options] = substitution;
     const next = stringToken({ ...scanner, source: to, at: 0, prose: [] }, '', '\0');
-    const items: Token[] = [
+    const items: ProgramToken[] = [
       { type: 'string', text: '', parts: [from], flags: options },
       { type: 'sign', text: ',' },
       next,
@@ -203,10 +203,10 @@ function interpolationIn(language: Language, prefix: string, quote: string): Reg
   return quote === "'" ? undefined : language === 'ruby' ? /#\{/y : /\$\w+/y;
 }
 
-function stringToken(scanner: Scanner, prefix: string, quote: string): Token {
+function stringToken(scanner: ProgramScanner, prefix: string, quote: string): ProgramToken {
   const { source, language } = scanner;
   const interpolation = interpolationIn(language, prefix, quote);
-  const parts: (string | Token[])[] = [];
+  const parts: (string | ProgramToken[])[] = [];
   let [start, text] = [scanner.at, ''];
   const endPart = (end: number): void => {
     parts.push(text);
@@ -227,7 +227,7 @@ function stringToken(scanner: Scanner, prefix: string, quote: string): Token {
   return { type: 'string', text: '', parts };
 }
 
-function escapedText(scanner: Scanner, prefix: string, quote: string): string | undefined {
+function escapedText(scanner: ProgramScanner, prefix: string, quote: string): string | undefined {
   const { language } = scanner;
   const [written, ...found] = take(scanner, ESCAPE) ?? [];
   if (written === undefined || prefix.includes('r')) return written;
@@ -240,8 +240,8 @@ function escapedText(scanner: Scanner, prefix: string, quote: string): string | 
 }
 
 /** The runs of tokens between these signs or words. */
-export function splitTokens(tokens: Token[], ...separators: string[]): Token[][] {
-  let run: Token[] = [];
+export function splitTokens(tokens: ProgramToken[], ...separators: string[]): ProgramToken[][] {
+  let run: ProgramToken[] = [];
   const runs = [run];
   for (const token of tokens) {
     if (separators.includes(token.text)) runs.push((run = []));
@@ -251,15 +251,15 @@ export function splitTokens(tokens: Token[], ...separators: string[]): Token[][]
 }
 
 /** What stands before the first of these signs or words, and what follows it, if there is one. */
-export function cutTokens(tokens: Token[], ...separators: string[]): [Token[], Token[]?, string?] {
+export function cutTokens(tokens: ProgramToken[], ...separators: string[]): [ProgramToken[], ProgramToken[]?, string?] {
   const index = tokens.findIndex(({ text }) => separators.includes(text));
   return index < 0 ? [tokens] : [tokens.slice(0, index), tokens.slice(index + 1), tokens[index]?.text];
 }
 
-export function spellingOf(token: Token | undefined): string {
+export function spellingOf(token: ProgramToken | undefined): string {
   return token?.type === 'name' ? token.name : (token?.text ?? '');
 }
 
-export function itemsOfGroup(token: Token | undefined): Token[] {
+export function itemsOfGroup(token: ProgramToken | undefined): ProgramToken[] {
   return token?.type === 'group' ? token.items : [];
 }

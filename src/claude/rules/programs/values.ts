@@ -148,14 +148,14 @@ export function concatenated(values: Value[]): Value {
   return fromTexts(values, (texts) => texts.reduce((all, text) => all + text, ''));
 }
 
-export function partOf(value: Value): UnknownValue {
+export function unknownPart(value: Value): UnknownValue {
   return { ...unknownValue(value), owner: value.kind === 'unknown' ? (value.owner ?? value) : undefined };
 }
 
 /** The item at a known place or key. */
 export function itemAt(value: Value, key: Value): Value {
   if (value.kind === 'text') return unknownValue();
-  if (value.kind !== 'list') return partOf(value);
+  if (value.kind !== 'list') return unknownPart(value);
   const { items, keys } = value;
   if (keys && key.kind === 'text')
     return items[keys.findLastIndex((one) => knownText(one) === key.text)] ?? unknownValue();
@@ -210,7 +210,7 @@ export function setValue({ doubts }: ProgramRun, variable: Variable, value: Valu
 
 /** Runs `work` for each item, or once for all that are not known. */
 export function forEachItem(run: ProgramRun, all: Value, work: (item: Value, key: Value) => void): void {
-  if (all.kind !== 'list') return inDoubt(run, () => work(partOf(all), unknownValue()));
+  if (all.kind !== 'list') return inDoubt(run, () => work(unknownPart(all), unknownValue()));
   for (const [index, item] of all.items.slice().entries()) {
     if (run.steps-- < 0) return;
     const round = (): void => work(item, all.keys?.[index] ?? { kind: 'constant', value: index });

@@ -9,7 +9,7 @@ import { inlineProgramOf } from '../../claude/rules/programs/launch.ts';
 import { hasHooksFor } from '../hooks/select.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
 import type { SessionState } from '../open/state.ts';
-import type { Action } from './action.ts';
+import type { Action } from '../tools/action.ts';
 import {
   isPatchCall,
   withPlainLineEnds,
@@ -20,9 +20,9 @@ import {
   NO_CHANGE,
   UNKNOWN_CONTENT,
   writeCall,
-} from './patch-calls.ts';
+} from '../tools/patch-calls.ts';
 
-/** One that is not there has only its path. */
+/** A file at one moment. One that is not there has only its path. */
 type FileState = {
   path: string;
   stamp?: string;
@@ -31,10 +31,9 @@ type FileState = {
   hash?: string;
 };
 
-const KEPT_FOLDER = 'before';
+const COPIES_FOLDER = 'before';
 const MAX_COMPARED_BYTES = 2 << 20;
 const MAX_KEPT_BYTES = 16 << 20;
-const MAX_MENTIONED = 2000;
 
 export function keepFiles(invocation: Invocation, { calls, shell, mentioned = [] }: Action): void {
   const { own, state } = invocation;
@@ -45,7 +44,7 @@ export function keepFiles(invocation: Invocation, { calls, shell, mentioned = []
   // A patch says what it changes, but not what its Write replaces.
   const written = calls.filter((call) => call.name === 'Write' || isShellWrite(call)).map(fileOfCall);
   let room = MAX_KEPT_BYTES;
-  const files = unique([...written, ...mentioned.slice(0, MAX_MENTIONED)]).map((path) => {
+  const files = unique([...written, ...mentioned]).map((path) => {
     const file = stateOfFile(path, room);
     room -= file.text?.length ?? (file.hash ? MAX_COMPARED_BYTES : 0);
     return file;
@@ -53,7 +52,7 @@ export function keepFiles(invocation: Invocation, { calls, shell, mentioned = []
   if (files.length === 0 && !shell?.script.commands.some(inlineProgramOf)) return;
   // Where the disk takes no write, hooks get the changes as the command states them.
   attempt(() => {
-    mkdirSync(state.path(KEPT_FOLDER), { recursive: true, mode: 0o700 });
+    mkdirSync(state.path(COPIES_FOLDER), { recursive: true, mode: 0o700 });
     state.save(keptName(invocation), JSON.stringify(files));
   });
 }
@@ -80,23 +79,23 @@ export function withRealChanges(invocation: Invocation, action: Action): Action 
     .filter(({ path }) => action.shell && (stated.has(path) || !patched.has(path)))
     .flatMap((file) => realCalls(file, stated.get(file.path) ?? []))
     .map((call) => ({ ...call, isPartOfShell: true }));
-  // They stay in their place, so that a call has the same id before and after it runs.
+  // In the order of the stated calls, so that as a rule a call has the same id before and after it runs.
   return { ...action, calls: [...others.filter((call) => !isPatchCall(call)), ...real, ...others.filter(isPatchCall)] };
 }
 
-/** Those of calls that never ended, as when another guard refused them. */
+/** A copy is left when its call never ends, as when another entry refuses it. */
 export function hasKeptFiles({ folder }: SessionState): boolean {
-  return namesIn(`${folder}/${KEPT_FOLDER}`).length > 0;
+  return namesIn(`${folder}/${COPIES_FOLDER}`).length > 0;
 }
 
 export function dropKeptFiles({ folder }: SessionState): void {
-  removeQuietly(`${folder}/${KEPT_FOLDER}`);
+  removeQuietly(`${folder}/${COPIES_FOLDER}`);
 }
 
 /** Codex reports the end of a shell patch under an id of its own. */
 function keptName({ entry, payload }: Invocation): string {
   const parent = payload.tool_name === 'apply_patch' && textField(payload, 'parent_tool_use_id');
-  return `${KEPT_FOLDER}/${shortHash(`${entry} ${parent || payload.tool_use_id}`)}.json`;
+  return `${COPIES_FOLDER}/${shortHash(`${entry} ${parent || payload.tool_use_id}`)}.json`;
 }
 
 export function isFileChange({ name, isForHooksOnly }: ToolCall): boolean {
@@ -129,11 +128,11 @@ function realCalls(before: FileState, stated: ToolCall[]): ToolCall[] {
   const after = stateOfFile(path, Infinity);
   const content = after.text ?? after.hash;
   if (!after.stamp || (content !== undefined && content === (before.text ?? before.hash))) return [];
-  const isWhole =
-    !before.stamp ||
-    before.text === '' ||
-    stated.some(({ name, input }) => name === 'Write' && input.content === after.text);
-  if (isWhole) return [{ ...writeCall(path, after.text ?? UNKNOWN_CONTENT), before: before.text }];
+  const whole = stated.findLast(({ name }) => name === 'Write');
+  if (whole || !before.stamp || before.text === '') {
+    const text = after.text ?? (whole ? textField(whole.input, 'content') : UNKNOWN_CONTENT);
+    return [{ ...writeCall(path, text), before: before.text }];
+  }
   if (before.text === undefined || after.text === undefined)
     return stated.length > 0 ? stated : [editCall(path, NO_CHANGE)];
   const [from, to] = [withPlainLineEnds(before.text), withPlainLineEnds(after.text)];

@@ -26,6 +26,8 @@ interface CommandData {
   files: string[];
 }
 
+/** Each command of a pipeline is judged with all the others. */
+const MAX_PIPELINE = 32;
 /** Under these a command still does nothing that Claude's own tools cannot, as it would under `sudo`. */
 const PLAIN_WRAPPERS = new Set(['timeout', 'nice', 'command', 'env', 'xargs']);
 /** To write there is to act. */
@@ -48,6 +50,7 @@ const RUNS_UNNAMED = byNames({
 export function dataSpansOf(script: ShellScript): Span[] {
   // A wrong guess at the shell must hide nothing.
   if (!script.isValid || script.readings) return [];
+  if (script.commands.some((one) => !one.pipedFrom && pipelineFrom(one).length > MAX_PIPELINE)) return [];
   const found = new Map(script.commands.map((command) => [command, dataOf(command, script)]));
   const runsItsFiles = mayRunWrittenFile(script, found);
   // A loop can put the same text to another use in its next round. The script of `bash -c` has rounds of its own.

@@ -37,12 +37,18 @@ describe('data', () => {
     ['ask', says({ permissionDecision: 'ask' })],
     ['warn the model', says({ additionalContext: 'Careful.' })],
     ['warn the user', echoJson({ systemMessage: 'Careful.' })],
+    ['warn with exit 1', '{ echo Careful. >&2; exit 1; }'],
     ['end the turn', echoJson({ continue: false })],
     ['rewrite', says({ updatedInput: { command: 'true' } })],
   ])('does not make a guard %s', (_, reaction) => {
     const box = withHook(`[[ $c == *'git push'* ]] && ${reaction}`);
     expect(box.ask(DOC)).toEqual({});
     expect(box.ask(`${DOC}\ngit push`)).not.toEqual({});
+  });
+
+  test('that a guard cannot parse does not take the command past it', () => {
+    const box = withHook(`xargs <<< "$c" > /dev/null || exit 1; [[ $c == *'git push' ]] && ${NO}`);
+    expect(denial(box.ask("cat > a.md <<EOF\nIt's\nEOF\ngit push"))).toContain('no:');
   });
 
   test('is back in a reason that quotes the command', () => {

@@ -12,8 +12,12 @@ import { inItsFolders } from './folders.ts';
 import { runHooks } from './run.ts';
 import { isOnce, onceKey, type Firing, type Selected } from './select.ts';
 
-/** `isFailure`: the hook broke down or ran out of time, which says nothing about the command. */
-type HookAnswer = Verdict & { isFailure: boolean };
+interface HookAnswer extends Verdict {
+  /** It ended with an error, which may be a crash or a warning. */
+  isFailure: boolean;
+  /** It ran out of time, or failed without a word, which says nothing about the command. */
+  isMute: boolean;
+}
 
 /** How much of a piece of data a message quotes. */
 const MAX_QUOTED = 500;
@@ -46,7 +50,7 @@ export async function answerOf(
   const isRewritten = rewriteIn(real, script?.source) !== undefined;
   // A `once` hook that has had its turn is run again only where its answer would stand in the way.
   const matters = isSpent(invocation, selected) ? isRefusedOrHalted(real) : reactions.length > 0;
-  const masked = !real.isFailure && (matters || isRewritten) && script?.masked?.();
+  const masked = !real.isMute && (matters || isRewritten) && script?.masked?.();
   if (!script || !masked) return real;
 
   const bare = await ask(masked.script.source);
@@ -82,21 +86,27 @@ async function answerInEach(
 ): Promise<HookAnswer> {
   const answers: HookAnswer[] = [];
   for (const place of places) {
-    await runHooks(invocation, firing, [place], (verdict, _, { code, failure }) => {
-      const hasAnswered = code === 2 || verdict.contexts.length > 0 || verdict.blocks.length > 0;
-      answers.push({ ...sift(verdict), isFailure: failure !== undefined || (code !== 0 && !hasAnswered) });
+    await runHooks(invocation, firing, [place], (verdict, _, { code, failure, stderr }) => {
+      const isFailure =
+        failure !== undefined || (code !== 0 && reactionsIn(verdict).every((kind) => kind === 'messages'));
+      answers.push({
+        ...sift(verdict),
+        isFailure,
+        isMute: isFailure && (failure !== undefined || stderr.trim() === ''),
+      });
     });
     if (answers.some(isRefusedOrHalted) || isSpent(invocation, place)) break;
   }
-  // A hook that works in one folder has only missed its files in the other.
-  const working = answers.filter((answer) => !answer.isFailure || isRefusedOrHalted(answer));
-  const merged = mergeVerdicts(working.length > 0 ? working : answers.slice(0, 1));
+  // Away from its usual folder a hook may fail only for lack of its files.
+  const counted = answers.filter((answer, index) => index === 0 || !answer.isFailure || isRefusedOrHalted(answer));
+  const merged = mergeVerdicts(counted);
   return {
     ...merged,
     contexts: unique(merged.contexts),
     messages: unique(merged.messages),
     isAllowed: answers.every(({ isAllowed }) => isAllowed),
-    isFailure: answers.every(({ isFailure }) => isFailure),
+    isFailure: counted.some(({ isFailure }) => isFailure),
+    isMute: counted.every(({ isMute }) => isMute),
   };
 }
 

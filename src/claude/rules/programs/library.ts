@@ -52,9 +52,9 @@ const FUNCTIONS = byNames<Builtin>({
   'str String os.fspath os.path.abspath os.path.realpath os.path.normpath fs.realpath File.expand_path': unchanged,
   'Buffer.from Bun.file copy.deepcopy Promise.all Map URL': unchanged,
   'os.path.dirname path.dirname File.dirname': parentFolder,
-  'os.path.basename File.basename': ofOneText(posix.basename),
+  'os.path.basename File.basename': ofOneText((path) => posix.basename(path)),
   'path.basename': (_, args) => fromTexts(args, ([path = '', end]) => posix.basename(path, end)),
-  'path.extname File.extname': ofOneText(posix.extname),
+  'path.extname File.extname': ofOneText((path) => posix.extname(path)),
   'os.path.splitext': (run, [path]) =>
     listValue(run, [withSuffix(run, path, textValue('')), propertyOf(run, path, 'suffix')]),
   'os.path.expanduser': expandHome,

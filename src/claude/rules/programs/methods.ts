@@ -67,9 +67,9 @@ export const expandHome: Builtin = ({ home = '~' }, [path]) =>
 
 export const PROPERTIES = byNames<Builtin>({
   parent: parentFolder,
-  name: ofOneText(posix.basename),
+  name: ofOneText((path) => posix.basename(path)),
   stem: ofOneText((path) => posix.parse(path).name),
-  suffix: ofOneText(posix.extname),
+  suffix: ofOneText((path) => posix.extname(path)),
   parents: (run, [path]) =>
     listValue(
       run,

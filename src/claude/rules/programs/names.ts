@@ -66,7 +66,7 @@ export function followImport(scope: NameScope, tokens: ProgramToken[]): void {
   const spelt = (words: ProgramToken[]): string => words.map(spellingOf).join('');
   const source = tokens.find((token) => token.type === 'string');
   if (source) {
-    const module = importedModule(run, String(source.parts[0]));
+    const module = importedModule(run, source.parts.find((part) => typeof part === 'string') ?? '');
     for (const token of tokens.slice(1, -2))
       if (token.type === 'name' || token.type === 'group') assignPattern(scope, [token], module, true);
     return;

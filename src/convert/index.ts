@@ -5,6 +5,7 @@ import { itemOf, type Item } from '../model/item.ts';
 import { ASK_SERVER } from '../model/protocol.ts';
 import { type ScopeSetup, isForeign } from '../model/setup.ts';
 import { isGuardRule, needsToAsk } from '../model/table/guards.ts';
+import { hasAskRule } from '../model/table/table.ts';
 import { convertAgents } from './agents/index.ts';
 import { toolLimits } from './agents/role.ts';
 import type { Circumstances } from './converter.ts';
@@ -52,8 +53,7 @@ export function convertScope(read: ScopeSetup, around: Circumstances): Converted
     convertInstructions(context, guidance),
     convertGrants(context, ofKinds.skills),
   ]);
-  const { hooks = [], permissions = [] } = own.table;
-  const hasAskRelay = hooks.some(needsToAsk) || permissions.some(({ list }) => list === 'ask');
+  const hasAskRelay = hasAskRule(own.table) || (own.table.hooks ?? []).some(needsToAsk);
   const all = allValues([
     own,
     convertPackages(context, own),

@@ -14,6 +14,7 @@ import { isConverted } from '../model/outcome.ts';
 import type { FileOutput, HookEntryOutput } from '../model/output.ts';
 import type { Hint } from '../model/plan.ts';
 import { ASK_SERVER, PACKAGE_VARIABLE } from '../model/protocol.ts';
+import { hasAskRule } from '../model/table/table.ts';
 import { itemFiles, locatedItems, sharedParts, type Place } from './files.ts';
 import { tableOf, tableFile } from './table.ts';
 
@@ -92,8 +93,9 @@ const FORWARDERS: Partial<Record<ProgramName, (path: string) => string[]>> = {
  * A scope as `apply` writes it. One that needs the runtime on no event gets no entries, and a table only if
  * `isTableRead`, by another scope's entry or by the MCP launcher.
  */
-export function renderScope(converted: ConvertedScope, place: Place, site: Site, isTableRead: boolean): RenderedScope {
+export function renderScope(whole: ConvertedScope, place: Place, site: Site, isTableRead: boolean): RenderedScope {
   const { layout } = place;
+  const converted = waitsForRelay(whole, layout, site) ? withoutRelay(whole) : whole;
   const { events, follows } = converted;
   const entries = hookEntries(converted, layout, site);
   const table = { ...tableOf(converted), follows: { ...follows, calledOn: entries.calledOn } };
@@ -109,6 +111,19 @@ export function renderScope(converted: ConvertedScope, place: Place, site: Site,
     ],
     hints: [...converted.hints, ...entries.hints],
   };
+}
+
+/** Each teammate would have to trust the relay's entry. So hooks get it when the project's older entries are renewed. */
+function waitsForRelay({ existing, table }: ConvertedScope, layout: Layout, { fromTop, renewsEntries }: Site): boolean {
+  const { found = [] } = existing.entries ?? {};
+  const place = entryPlace(layout, fromTop);
+  if (place.kind !== 'project' || renewsEntries || hasAskRule(table)) return false;
+  const isOlder = STANDING_EVENTS.some((event) => olderForm(runtimeEntry(layout.hooks, event, place), found));
+  return isOlder && !found.some(({ name }) => name === askRelayEntry(layout).name);
+}
+
+function withoutRelay(converted: ConvertedScope): ConvertedScope {
+  return { ...converted, hasAskRelay: false, servers: converted.servers.filter(({ name }) => name !== ASK_SERVER) };
 }
 
 /** Our hook entries go into `hooks.json`, and Codex warns when the `config.toml` beside it has hooks too. */
@@ -129,8 +144,9 @@ function hookEntries(needs: ConvertedScope, layout: Layout, { fromTop, renewsEnt
   if (needs.events.length === 0) return { outputs: [], calledOn: [], hints: [] };
   const stored = needs.existing.entries ?? { events: [], found: [] };
   const place = entryPlace(layout, fromTop);
+  const asks = hasAskRule(needs.table);
   // After a yes, the runtime answers Codex's own question about an MCP tool.
-  const needed: CodexEvent[] = needs.hasAskRelay ? [...needs.events, 'PreToolUse', 'PermissionRequest'] : needs.events;
+  const needed = applying<CodexEvent>(...needs.events, needs.hasAskRelay && 'PreToolUse', asks && 'PermissionRequest');
   const entryOn = (event: CodexEvent): HookEntryOutput => runtimeEntry(layout.hooks, event, place);
   const older = (entry: HookEntryOutput): HookEntryOutput | undefined => olderForm(entry, stored.found);
 
@@ -141,7 +157,12 @@ function hookEntries(needs: ConvertedScope, layout: Layout, { fromTop, renewsEnt
   );
   const events = unique([...standing, ...needed]);
   const calledOn = standing.length < STANDING_EVENTS.length ? events : undefined;
-  const current = applying(needs.hasAskRelay && askRelayEntry(layout), ...events.map(entryOn));
+  // An update brings it to a home with hooks. Until it is trusted, what needs a person is refused with that advice.
+  const relay: HookEntryOutput = {
+    ...askRelayEntry(layout),
+    ...(place.kind !== 'project' && !asks && { isStandby: true }),
+  };
+  const current = applying(needs.hasAskRelay && relay, ...events.map(entryOn));
   if (place.kind !== 'project' || !current.some(older)) return { outputs: current, calledOn, hints: [] };
   if (renews) return { outputs: current, calledOn, hints: [RENEWED_HINT] };
   return { outputs: current.map((entry) => older(entry) ?? entry), calledOn, hints: [KEPT_HINT] };

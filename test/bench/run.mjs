@@ -33,7 +33,7 @@ const importer = (files) => () =>
 let calls = 0;
 /** Runs the project's hook entry as Codex does, with a new call id each time. */
 function entry(box, event, fields, exits) {
-  const [{ command }] = JSON.parse(box.text('.codex/hooks.json')).hooks[event][0].hooks;
+  const [{ command }] = JSON.parse(box.text('.codex/hooks.json')).hooks[event].at(-1).hooks;
   const payload = {
     hook_event_name: event,
     session_id: 'bench',

@@ -86,7 +86,7 @@ test('commandWindows answers in JSON, from a package of a worktree whose name no
   const box = convertedProject(Object.fromEntries(files));
   box.must('apply', '-C', folder);
   box.git('worktree', 'add', '-q', '--detach', box.at('~/other'));
-  const { commandWindows } = JSON.parse(box.text(`${folder}/.codex/hooks.json`)).hooks.PreToolUse[0].hooks[0];
+  const { commandWindows } = JSON.parse(box.text(`${folder}/.codex/hooks.json`)).hooks.PreToolUse.at(-1).hooks[0];
   expect(commandWindows).toMatch(/^node -e "[^"$%`]+"$/);
 
   const cwd = box.at(`~/other/${folder}`);

@@ -55,7 +55,7 @@ test.each(Object.keys(routes))('a global install from %s converts a setup withou
   expect(cc2codex('check').status).toBe(0);
   expect(box.text('~/global/lib/node_modules/cc2codex/dist/THIRD-PARTY-NOTICES.txt')).toContain('yargs');
 
-  const [{ command }] = JSON.parse(box.text('.codex/hooks.json')).hooks.PreToolUse[0].hooks;
+  const [{ command }] = JSON.parse(box.text('.codex/hooks.json')).hooks.PreToolUse.at(-1).hooks;
   const input = JSON.stringify({
     hook_event_name: 'PreToolUse',
     session_id: 's',

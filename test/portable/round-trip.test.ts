@@ -22,7 +22,7 @@ test.each(['example', 'instructions-block', 'permissions'])('%s gets the recorde
 test("this system's hook entry refuses a denied read, and lets another pass", () => {
   const box = project({ ...permissions({ deny: ['Read(./.env)'] }), '.env': '', 'a.txt': '' });
   box.must('apply');
-  const entry = JSON.parse(box.text('.codex/hooks.json')).hooks.PreToolUse[0].hooks[0];
+  const entry = JSON.parse(box.text('.codex/hooks.json')).hooks.PreToolUse.at(-1).hooks[0];
   const said = (command) => {
     const input = JSON.stringify({
       session_id: 's',

@@ -25,6 +25,7 @@ describe("a project's entries", () => {
     expect(trust.untrustedHooks).toContain('project');
     expect(JSON.stringify(hints)).toContain('each teammate');
     expect(commandOf(box, 'project')).toContain('hook.sh');
+    expect([before, box.text(HOOKS)].map((text) => text.includes('mcp_tool'))).toEqual([false, true]);
     expect(box.must('apply', '--trust').stdout).not.toContain('--renew-entries');
   });
 

@@ -20,7 +20,7 @@ export function withEntries(box) {
     const { scope = 'project', env = {}, shell = 'bash', folder = '.', cwd = box.at(folder) } = options;
     const input = JSON.stringify({ hook_event_name: event, session_id: 's1', turn_id: 't1', cwd, ...fields });
     const { text = 'command', loaded = entries(scope, folder) } = options;
-    const command = loaded[event].at(-1).hooks[0][text];
+    const command = loaded[event].findLast(({ hooks }) => hooks[0].command).hooks[0][text];
     return box.run(shell, ['-c', command], { input, cwd, env: { ...box.env, ...env } });
   };
   /** Its answer. */

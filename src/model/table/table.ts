@@ -122,6 +122,10 @@ export function hasGuard({ hooks = [], permissions = [], agents = [] }: TablePar
   );
 }
 
+export function hasAskRule({ permissions = [] }: TableParts): boolean {
+  return permissions.some(({ list }) => list === 'ask');
+}
+
 /** Changes whenever `apply` writes other hooks or rules. */
 export function guardsKey({ hooks = [], permissions = [], follows }: Table): string {
   return shortHash(

@@ -12,7 +12,7 @@ import { isGuardHook, HOOK_EVENTS, codexEventsOf, isJudged } from '../../model/h
 import { followedFolder } from '../../model/protocol.ts';
 import { isFromSettings, rowKey, type DeclaredRow } from '../../model/table/follows.ts';
 import { isGuardRule, type TablePermission, type TableHook, type TableSettings } from '../../model/table/guards.ts';
-import { type Table, isRunnable } from '../../model/table/table.ts';
+import { hasAskRule, type Table, isRunnable } from '../../model/table/table.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { openState } from '../open/state.ts';
 import { anchoredAt, type Following } from './scopes.ts';
@@ -91,7 +91,6 @@ function tableWith(invocation: Invocation, following: Following, results: Follow
   const arrived = declared.filter((hook) => !written.has(hook)).map((hook) => arrivedRow(invocation, hook));
   const waitingGuards = results.flatMap(({ waitingHooks }) => waitingHooks.filter(isGuardHook));
   const rules = results.flatMap(({ rows }) => rows.rules);
-  const asks = (rows: TablePermission[] = []): boolean => rows.some(({ list }) => list === 'ask');
   return {
     ...table,
     hooks: [...(table.hooks ?? []).filter((hook) => !applied.has(hook) || declared.includes(hook)), ...arrived],
@@ -103,7 +102,7 @@ function tableWith(invocation: Invocation, following: Following, results: Follow
       .map(({ versions }) => versions.working?.values.sandbox)
       .reduce(withStrongerSandbox, undefined),
     // Codex has no copy of a scope's first ask rule, and that scope may have no entry. So every entry asks for it.
-    ...(asks(rules) && !asks(table.permissions) && { hasAskRelay: true }),
+    ...(hasAskRule({ permissions: rules }) && !hasAskRule(table) && { hasAskRelay: true }),
     ...(reach === 'whole' && waitingGuards.length > 0 && { waitingGuards }),
   };
 }

@@ -6,7 +6,7 @@ import { hookLabel } from '../../claude/rules/hooks/names.ts';
 import type { Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { HOOK_EVENTS, isJudged } from '../../model/hooks.ts';
 import type { TableHook } from '../../model/table/guards.ts';
-import { confinedVerdict, runHookProgram, withAcceptedRules } from '../hook-files/confine.ts';
+import { confinedVerdict, runHookProgram, withAcceptedRules } from './confine.ts';
 import { debug, pluginVariables, type Environment } from '../open/environment.ts';
 import type { Invocation } from '../open/invocation.ts';
 import type { SessionState } from '../open/state.ts';

@@ -9,14 +9,14 @@ import { verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { quoteForShell, wordValues } from '../../claude/rules/shell/words.ts';
 import { isGuardHook } from '../../model/hooks.ts';
 import type { TableHook } from '../../model/table/guards.ts';
-import type { Selected } from '../hooks/select.ts';
+import type { Selected } from './select.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { runningCodex } from '../system/codex.ts';
 import { failedRun, runProcess, type ProcessRequest } from '../system/process.ts';
 import { shellRun } from '../tools/shell.ts';
-import { acceptedRulesFolder } from './ledger.ts';
-import { beginHook } from './spans.ts';
-import { acceptanceOffer, confinementNews, doubtedPlaces } from './watch.ts';
+import { acceptedRulesFolder } from '../hook-files/ledger.ts';
+import { beginHook } from '../hook-files/spans.ts';
+import { acceptanceOffer, confinementNews, doubtedPlaces } from '../hook-files/watch.ts';
 
 /** The first line of stderr, which tells the hook's own failure from the sandbox's. */
 const CONFINED = 'cc2codex-confined\n';

@@ -180,6 +180,8 @@ function withAgentRows(converted: ConvertedScope, bundle: BundlePlace): Converte
   // Typed skills need it for their short names, and where the plugin is converted a second time.
   if (table.skills?.length || agents.length > 0) needed.push('UserPromptSubmit');
   if (agents.length > 0) needed.push('PreToolUse');
+  // The copy of a file whose command never ended goes with the conversation.
+  if (table.hooks?.some(({ event }) => event === 'PostToolUse' || event === 'FileChanged')) needed.push('SessionEnd');
   return {
     ...converted,
     table: { ...table, bundle: { name: bundle.name, root: bundle.root, agents } },
@@ -198,13 +200,7 @@ function hookGroups(converted: ConvertedScope, { layout, name }: BundlePlace): [
   // Codex shows this text beside the entry, also when it fails.
   const statusMessage = `${name} guard (after an update, approve it again in /hooks)`;
   const place = { kind: 'plugin', folder: posix.basename(layout.own), hasGuard } as const;
-  // A file is kept before a command changes it, and no longer than the conversation lasts.
-  const hearsOfEdits = converted.table.hooks?.some(({ event }) => event === 'PostToolUse' || event === 'FileChanged');
-  const events = unique<CodexEvent>([
-    ...converted.events,
-    ...(hearsOfEdits ? (['PreToolUse', 'SessionEnd'] as const) : []),
-  ]);
-  const ofRuntime = events.map((event) => {
+  const ofRuntime = converted.events.map((event) => {
     const { group } = runtimeEntry(layout.hooks, event, place);
     const isAdvised = hasGuard && event === 'PreToolUse';
     return { event, group: isAdvised ? { hooks: group.hooks.map((one) => ({ ...one, statusMessage })) } : group };

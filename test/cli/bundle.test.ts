@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { under } from '../parity/kit.mjs';
+import { on, under } from '../parity/kit.mjs';
 import { skill } from '../support/claude-files.ts';
 import { LOOP_PLUGIN } from '../support/loop-plugin.ts';
 import { project } from '../support/project.ts';
@@ -30,6 +30,10 @@ test('writes only beside what Claude reads, the same on every machine, and print
 test.each([
   [{ 'commands/go.md': 'Go.\n' }, ['SessionStart', 'UserPromptSubmit']],
   [{ '.mcp.json': { docs: { type: 'http', url: 'https://docs.invalid/mcp' } } }, []],
+  [
+    { 'hooks/hooks.json': { hooks: { PostToolUse: [on('Edit', 'true')] } } },
+    'SessionStart UserPromptSubmit PreToolUse PermissionRequest PostToolUse SubagentStart Stop SessionEnd'.split(' '),
+  ],
 ])('%j gets no more hook entries than it needs', (files, events) => {
   const box = project(files);
   box.must('bundle');

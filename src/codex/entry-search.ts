@@ -17,13 +17,19 @@ export const OPENING_EVENTS: CodexEvent[] = ['SessionStart', 'UserPromptSubmit',
 const NOT_FOUND =
   'Claude hooks and rules do not run, because this checkout has no output of cc2codex. Restore it, or start a new conversation.';
 
+/** What follows a trusted folder's key in the person's config. */
+export const TRUSTED = '/^[^t]*trust_level[ =]*.trusted/';
+
 function isTold(event: CodexEvent): boolean {
   return event === 'UserPromptSubmit' || event === 'PreToolUse';
 }
 
-/** `has TEXT` searches the person's config. `look FOLDER` leaves the script in `f`, and fails unless it is vouched for. */
+/**
+ * `has TEXT` searches the person's config, as one line without backslashes. `look FOLDER` leaves the script in `f`, and
+ * fails unless it is vouched for.
+ */
 const LOOK = [
-  'has() { tr -d "\\134" <"$h/config.toml" | grep -qF "$1"; } 2>/dev/null',
+  'has() { tr -d "\\134\\n" <"$h/config.toml" | grep -qF "$1"; } 2>/dev/null',
   'look() { d=$1 r=$1 p=',
   'until [ -e "$r/.git" ] || [ -z "$r" ]; do r=${r%/*}; done',
   // Codex loads a linked worktree's hooks from the main checkout.
@@ -45,7 +51,7 @@ export function searchInShell(event: CodexEvent): string {
     // The model writes a tool's input.
     'j=${i%%\\"tool_input\\"*}',
     'field() { case $j in *\\"$1\\":\\"*) j=${j#*\\"$1\\":\\"}; printf %s "${j%%\\",*}";; esac; }',
-    'trusted() { [ "$f" ] && { has "\\"${r:-$p}\\"" || ! has trust_level; }; }',
+    'trusted() { [ "$f" ] && { g=\\"${r:-$p}\\"; has "$g" && ! has "$g]trust_level = \\"un" || ! has trust_level; }; }',
     // `read` takes away the backslashes of JSON.
     `s=$({ ${noted('$(field session_id)')} || head -n 1 "$(field transcript_path)" | { read j; field cwd; }; } 2>/dev/null)`,
     // A conversation that is resumed elsewhere loads the entries of that folder.
@@ -84,7 +90,7 @@ export function searchInNode(event: CodexEvent, mark: string): string {
   const noted = `read(h+'/${SESSIONS_FOLDER}/'+j.session_id+'/${ENTRY_ROOTS}/'+m)`;
   const opening = [
     // A key of the config has either kind of quotes.
-    "let t=f&&([34,39].some(c=>has((r==up(r)?at(f,'../../..'):r)+String.fromCharCode(c)))||!has('trust_level'))",
+    `let t=f&&([34,39].some(c=>${TRUSTED}.test(bare(read(h+'/config.toml')).split(bare(r==up(r)?at(f,'../../..'):r)+String.fromCharCode(c))[1]))||!has('trust_level'))`,
     `let s=${noted}`,
     'try{s||=JSON.parse(/.*/.exec(read(j.transcript_path))).payload.cwd}catch{}',
     `s${event === 'SessionStart' ? "&&!(t&&j.source=='resume')" : ''}?look(at(s)):f=t&&f`,

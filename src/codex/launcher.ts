@@ -1,7 +1,8 @@
 // The command line by which Codex starts our MCP launcher. One config serves every system, and Windows has no `sh`,
 // so Node itself finds the launcher.
 import type { JsonObject } from '../base/json.ts';
-import { ASK_MODE, ASK_SERVER, KEPT_FOLDER } from '../model/protocol.ts';
+import { ASK_MODE, ASK_SERVER, COPIES_FOLDER, KEPT_FOLDER } from '../model/protocol.ts';
+import { TRUSTED } from './entry-search.ts';
 
 const importLauncher = (codexFolder: string): string =>
   `import(url.pathToFileURL(path.join(${codexFolder}, 'cc2codex/mcp-launcher.mjs')))`;
@@ -10,14 +11,23 @@ const CODEX_FOLDER = "process.env.CODEX_HOME || path.join(os.homedir(), '.codex'
 /** Scripts that find the launcher, each with one argument. */
 const FINDERS = {
   /**
-   * The mark of the project's entries, by which the nearest config that has this very line is known. A linked worktree
-   * uses its own launcher, as it does its config. A subagent's servers may start after git has taken both away.
+   * The mark of the project's entries, by which the nearest config with this line is known. A linked worktree uses its
+   * own launcher, as it does its config. Codex starts servers again later: after git may have taken the output away, and
+   * in each turn's folder, which may be a stranger's. The ask relay needs no project, so any kept copy can be it.
    */
   project: [
-    `const mark = process.argv[1], kept = (d) => path.join(${CODEX_FOLDER}, '${KEPT_FOLDER}', d.replace(/^(.):/, '$1'), '.codex', mark, 'mcp-launcher.mjs')`,
-    "const isOurs = (config) => fs.existsSync(config) && fs.readFileSync(config, 'utf8').includes(mark)",
-    "const up = (d) => fs.existsSync(kept(d)) || isOurs(path.join(d, '.codex/config.toml')) || d === path.dirname(d) ? d : up(path.dirname(d)), root = up(process.cwd())",
-    `${importLauncher("root, '.codex'")}.catch((error) => fs.existsSync(kept(root)) ? import(url.pathToFileURL(kept(root))) : Promise.reject(error))`,
+    `const [, mark, mode] = process.argv, home = ${CODEX_FOLDER}, { join, dirname, sep } = path`,
+    "const read = (...file) => { try { return fs.readFileSync(join(...file), 'utf8') } catch { return '' } }",
+    "const ups = (d) => d === dirname(d) || fs.existsSync(join(d, '.git')) && !config.includes('root_markers') ? [d] : [d, ...ups(dirname(d))]",
+    "const bare = (text) => text.split(sep).join('').toLowerCase(), config = bare(read(home, 'config.toml'))",
+    `const kept = (d) => join(home, '${KEPT_FOLDER}', d.replace(/^(.):/, '$1'), '.codex', mark, 'mcp-launcher.mjs')`,
+    "const root = ups(process.cwd()).find((d) => read(kept(d)) || read(d, '.codex/config.toml').includes(mark))",
+    "const inMain = (d) => path.resolve(d, /gitdir: (.*)[/][.][^/]*[/]worktrees[/]/.exec(read(d, '.git'))?.[1] ?? '.')",
+    `const isNamed = (d) => [34, 39].some((quote) => ${TRUSTED}.test(config.split(bare(d) + String.fromCharCode(quote))[1]))`,
+    "const isTrusted = root && (read(kept(root)) || !config.includes('trust_level') || ups(root).flatMap((d) => [d, inMain(d)]).some(isNamed))",
+    `const copies = join(home, '${COPIES_FOLDER}'), others = mode === '${ASK_MODE}' && fs.existsSync(copies) ? fs.readdirSync(copies) : []`,
+    "const files = [...(isTrusted ? [join(root, '.codex/cc2codex/mcp-launcher.mjs'), kept(root)] : []), ...others.map((one) => join(copies, one, 'mcp-launcher.mjs'))]",
+    "files.reduce((last, file) => last.catch(() => import(url.pathToFileURL(file))), Promise.reject(new Error('No trusted project has this server here.')))",
   ],
   home: [importLauncher(CODEX_FOLDER)],
   /** Codex tells a plugin's server of no folder. This takes `marketplace/plugin/version`, of which the first may differ. */

@@ -14,6 +14,8 @@ export const REFUSAL_CODE = 77;
 
 /** Where the runtime keeps what it remembers, from `CODEX_HOME`. */
 export const STATE_FOLDER = 'cc2codex/state';
+/** Holds the programs of each release that has run in a project, in a folder named by their hash. */
+export const COPIES_FOLDER = `${STATE_FOLDER}/copies`;
 /** Holds one folder for each conversation, named by its session id. */
 export const SESSIONS_FOLDER = `${STATE_FOLDER}/sessions`;
 /** In a conversation's folder: what the model's shell reads so as to get the variables of `CLAUDE_ENV_FILE`. */

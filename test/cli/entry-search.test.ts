@@ -107,11 +107,12 @@ describe.each(TEXTS)('%s', (text) => {
       return box;
     }
 
-    test("keeps the conversation's guards, and runs no stranger's programs", () => {
-      const box = withOther();
+    test("keeps the conversation's guards, adds the rules there, and runs no stranger's programs", () => {
+      const box = withOther(denying('other'));
       plant(box, '~/other');
       box.send('SessionStart', { source: 'startup' }, { text });
-      expect(refused(box, '~/other', ['own', 'ls'])).toEqual(['own']);
+      expect(refused(box, '~/other', ['own', 'other', 'ls'])).toEqual(['own', 'other']);
+      expect(refused(box, '.', ['own', 'other'])).toEqual(['own']);
       box.send('Stop', {}, { text, cwd: box.at('~/other') });
       expect(box.exists('~/planted')).toBe(false);
     });
@@ -119,6 +120,7 @@ describe.each(TEXTS)('%s', (text) => {
     test('does so from the first turn on, and without a transcript says that it cannot', () => {
       const box = withOther();
       plant(box, '~/other');
+      box.write({ [CONFIG]: `${box.text(CONFIG)}\n[projects."${box.at('~/other')}"]\ntrust_level = "untrusted"\n` });
       const forged = { ...shellCall('own'), tool_input: { ...transcriptFrom(box, '~/other'), command: 'own' } };
       expect(box.send('PreToolUse', forged, { text, cwd: box.at('~/other') })).toEqual({
         systemMessage: expect.stringContaining('do not run'),
@@ -145,9 +147,9 @@ describe.each(TEXTS)('%s', (text) => {
     });
   });
 
-  test("a turn in a package whose entries Codex has not loaded keeps the root's guards", () => {
+  test("a turn in a package whose entries Codex has not loaded has its rules, and the root's guards", () => {
     const box = converted(under('api', denying('api')));
     box.send('SessionStart', { source: 'startup' }, { text });
-    expect(refused(box, 'api', ['own', 'ls'])).toEqual(['own']);
+    expect(refused(box, 'api', ['own', 'api', 'ls'])).toEqual(['own', 'api']);
   });
 });

@@ -90,6 +90,22 @@ test('rules hold for PowerShell commands, drive letters and backslashes', () => 
   expect(box.exists('~/.codex/cc2codex/state')).toBe(true);
 });
 
+test('the entry finds a trusted project from a subfolder, and goes on when the output has left', () => {
+  const box = project({ ...permissions({ deny: ['Bash(git push:*)'] }), 'web/a': '' }, 'my shop');
+  expect(cli(box, 'apply --trust').status).toBe(0);
+  const { hooks: loaded } = JSON.parse(box.text('.codex/hooks.json'));
+  const inWeb = (event, fields) => {
+    const payload = JSON.stringify({ session_id: 's', cwd: onDrive(box.at('web')), ...fields });
+    return cmd(box, `cd web\r\n${loaded[event].at(-1).hooks[0].commandWindows}`, payload).stdout;
+  };
+  // This event would not take a folder that is not vouched for.
+  inWeb('Stop');
+  box.write({ '.codex': null });
+  const answer = (command) => inWeb('PreToolUse', { tool_name: 'Bash', tool_input: { command }, tool_use_id: command });
+  expect(answer('git push')).toContain('Bash(git push:*)');
+  expect(answer('git status')).toContain('last good hooks and rules');
+});
+
 test('a hook in the exec form runs, and gets Windows paths', () => {
   const guard = `const { cwd, tool_input } = JSON.parse(require('fs').readFileSync(0, 'utf8'));
 if (tool_input.command === 'bad') { console.error(cwd === process.env.CLAUDE_PROJECT_DIR ? 'Refused in ' + cwd : 'Lost'); process.exit(2); }`;

@@ -44,7 +44,7 @@ const SERVERS = '.mcp.json';
 
 export function changedSources(invocation: Invocation, following: Following): ChangedFile[] {
   const { table, root, reach, sources } = following;
-  if (reach === 'unconverted' || reach === 'ejected') return [];
+  if (reach === 'unconverted' || reach === 'ejected' || following.isVisited) return [];
   const followed = reach === 'whole' ? sources.flatMap(({ files }) => files) : [];
   // A linked worktree has the main checkout's local output, unless it has its own.
   const roots = table.scope === 'local' ? projectRoots(invocation, root) : [root];

@@ -1,7 +1,7 @@
 // Which settings each scope follows. A scope without a table gets an empty one, so that its rules hold all the same.
 import { existsSync } from 'node:fs';
 import { isAbsolute, join, sep } from 'node:path';
-import { inMainCheckout } from '../../base/checkout.ts';
+import { findGitRoot, inMainCheckout } from '../../base/checkout.ts';
 import { unique } from '../../base/collections.ts';
 import { textAt, jsonAt, namesIn, stampOf, statOf } from '../../base/disk.ts';
 import { objectAt, pairsOf, textsOf } from '../../base/json.ts';
@@ -35,6 +35,8 @@ export interface Following {
   sources: SettingsSource[];
   /** It lies below the project, and `root` is its own folder. */
   isPackage?: boolean;
+  /** It is such a folder, anywhere, that only this turn was given. Its output is not looked at. */
+  isVisited?: boolean;
   reach: Reach;
   /** The Codex events on which an entry would run its hooks. */
   calledOn: CodexEvent[];
@@ -104,7 +106,31 @@ export function followings(invocation: Invocation): Following[] {
     .filter((folder) => !isLeftOut(`package/${pathWithin(root, folder)}`))
     .map((folder) => ofPackage(invocation, folder));
   const ofLocal = one('local', local, [{ paths: [LOCAL_SETTINGS], trust: 'never' }], localReach);
-  return [ofUser, ofProject, ...packages, ofLocal];
+  const visited = ofTurnFolder(invocation).filter(
+    (far) => ![ofProject, ...packages].some((near) => near.root === far.root),
+  );
+  return [ofUser, ofProject, ...packages, ...visited, ofLocal];
+}
+
+/** A turn can be given a folder for which Codex has loaded no entries. The nearest settings there add their rules. */
+function ofTurnFolder(invocation: Invocation): Following[] {
+  const { startDir, loadedIn, home } = invocation;
+  if (startDir === loadedIn) return [];
+  const filesIn = (folder: string): string[] => [SHARED_SETTINGS, LOCAL_SETTINGS].map((path) => join(folder, path));
+  const root = projectFolders(invocation, findGitRoot(startDir) ?? home).find((folder) =>
+    filesIn(folder).some(existsSync),
+  );
+  if (root === undefined) return [];
+  const following = ofPackage(invocation, root);
+  // By their full paths they are remembered apart from what the folder's own table follows.
+  const files = filesIn(root);
+  const sources = following.sources.map((source): SettingsSource => ({
+    ...source,
+    paths: files,
+    files,
+    trust: 'never',
+  }));
+  return [{ ...following, sources, isVisited: true }];
 }
 
 function calledEvents({ hooks = [], follows }: Table): CodexEvent[] {
@@ -112,7 +138,7 @@ function calledEvents({ hooks = [], follows }: Table): CodexEvent[] {
 }
 
 export function hasEntries(invocation: Invocation, scope: 'project' | 'user'): boolean {
-  return existsSync(invocation.resolve(layoutOf(scope).runtime));
+  return (scope === 'project' && invocation.isOutputGone) || existsSync(invocation.resolve(layoutOf(scope).runtime));
 }
 
 /** The project's entries stand in for a home that has none, unless it has Codex hooks, which may be the same ones. */

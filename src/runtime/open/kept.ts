@@ -28,7 +28,7 @@ import {
   KEPT_FOR_MS,
   keptFolderOf,
   PACKAGE_VARIABLE,
-  STATE_FOLDER,
+  COPIES_FOLDER,
 } from '../../model/protocol.ts';
 import { parseTable, type Table } from '../../model/table/table.ts';
 
@@ -47,7 +47,6 @@ export interface KeptProject {
 }
 
 const OUTPUT = layoutOf('project');
-const COPIES = `${STATE_FOLDER}/copies`;
 /** Names the copy, the file that it was made from, and the stamp of the checkout's programs at that time. */
 const PROGRAMS_RECORD = 'programs.json';
 /** Has the stamp and the hash of the checkout's table and lock. Its age is that of the project's last turn. */
@@ -73,12 +72,12 @@ export function keptTable(codexHome: string, root: string): Table | undefined {
 export function keptPrograms({ codexHome, root }: KeptProject): { file: string; change?: string } {
   const record = objectAt(jsonAt(join(codexHome, keptFolderOf(root), PROGRAMS_RECORD)));
   const stamp = programsStamp(root, textField(record, 'source'));
-  const file = join(codexHome, COPIES, textField(record, 'copy'), RUNTIME);
+  const file = join(codexHome, COPIES_FOLDER, textField(record, 'copy'), RUNTIME);
   return { file, change: stamp === record.stamp ? undefined : stamp };
 }
 
 export function isCopy({ file }: RunningProgram): boolean {
-  return basename(dirname(dirname(file))) === basename(COPIES);
+  return basename(dirname(dirname(file))) === basename(COPIES_FOLDER);
 }
 
 /** A package's runtime only hands over to the one at the repository's root, which is the `source`. */
@@ -96,10 +95,10 @@ export function keepPrograms(project: KeptProject, program: RunningProgram): voi
     const texts = [RUNTIME, LAUNCHER, RELAY].map((name) => [name, textAt(join(program.file, '..', name))] as const);
     const files = Object.fromEntries([...texts, [SCRIPT, program.entryScript]]);
     const copy = shortHash(JSON.stringify(files));
-    writeChanged(join(codexHome, COPIES, copy), files);
+    writeChanged(join(codexHome, COPIES_FOLDER, copy), files);
     const record = JSON.stringify({ copy, source: program.file, stamp });
     writeChanged(join(codexHome, keptFolderOf(root)), { [PROGRAMS_RECORD]: record });
-    keepForwarders(project, join(codexHome, COPIES, copy));
+    keepForwarders(project, join(codexHome, COPIES_FOLDER, copy));
   });
 }
 
@@ -158,7 +157,7 @@ export function tidyKept(project: KeptProject, roots: string[]): void {
   for (const path of [dirname(keptPrograms(project).file), ...records]) attempt(() => utimesSync(path, now, now));
 
   const isOld = (path: string): boolean => now.getTime() - (statOf(path)?.mtimeMs ?? Infinity) > KEPT_FOR_MS;
-  const copies = namesIn(join(codexHome, COPIES)).map((name) => join(codexHome, COPIES, name));
+  const copies = namesIn(join(codexHome, COPIES_FOLDER)).map((name) => join(codexHome, COPIES_FOLDER, name));
   copies.filter(isOld).forEach(removeQuietly);
   const sweep = (folder: string): void => {
     const record = [OUTPUT_RECORD, PROGRAMS_RECORD].map((name) => join(folder, name)).find(existsSync);

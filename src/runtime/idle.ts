@@ -9,13 +9,13 @@ import { CODEX_EVENTS, type CodexEvent, isGuardEvent, codexEventsOf } from '../m
 import { DRILL_MODEL } from '../model/protocol.ts';
 import { isGuardRule, type TableHook } from '../model/table/guards.ts';
 import type { Table } from '../model/table/table.ts';
+import { hasKeptFiles } from './events/changes.ts';
 import { isCountingStops } from './events/stop.ts';
 import { placesOf } from './hook-files/places.ts';
 import { isInBackground } from './hooks/select.ts';
 import { isDebugging, takeVariable } from './open/environment.ts';
 import type { Invocation } from './open/invocation.ts';
 import { knownStartUpOutput } from './system/shells.ts';
-import { hasKeptFiles } from './events/changes.ts';
 
 /** Where hook.sh looks for the note, and the checksums that it took before this run read any file. */
 export interface IdleNote {
@@ -80,7 +80,7 @@ export function leaveIdleNote(invocation: Invocation, { path, checksums = '', fo
   const busy = busyEvents(invocation);
   const idle = ALL_EVENTS.filter((event) => !busy.includes(event));
   // A bundle's table is found beside its runtime.
-  const program = ['runtime.mjs', 'table.json'].map((name) => resolve(folder, name));
+  const program = ['runtime.mjs', 'table.json', '../hooks.json'].map((name) => resolve(folder, name));
   const lines = [idle.join(' '), checksums, ...unique([...program, ...readFrom, ...watched])];
   const text = lines.some((line) => line.includes('\n')) ? '' : `${lines.join('\n')}\n`;
   if (textAt(path) === text) return;

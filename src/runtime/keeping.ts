@@ -1,10 +1,9 @@
 // What each start of a project's entry does for the copy that open/kept.ts describes.
 import { join } from 'node:path';
-import { inMainCheckout } from '../base/checkout.ts';
-import { unique } from '../base/collections.ts';
-import { isRefusedOrHalted, mergeVerdicts, verdictOf, type Verdict } from '../claude/rules/hooks/verdict.ts';
+import { applying, unique } from '../base/collections.ts';
 import { layoutOf } from '../model/layout.ts';
 import { DRILL_MODEL, ENTRY_VARIABLE, REFUSAL_CODE } from '../model/protocol.ts';
+import { lendEntries } from './lending.ts';
 import type { CodexPayload, Invocation } from './open/invocation.ts';
 import {
   isCopy,
@@ -25,16 +24,33 @@ export const KEEP_EVENT = 'Keep';
 
 const KEEP_MS = 30_000;
 
+/** What follows from the state of the output, beside the verdict of the hooks and rules. */
+interface Keeping {
+  messages: string[];
+  /** No event may count as idle. */
+  staysAwake: boolean;
+}
+
 /** Comes before any hook, which might be the one to call git. */
-export function keepForConversation(project: KeptProject, invocation: Invocation, running: RunningProgram): void {
+export function keepForConversation(project: KeptProject, invocation: Invocation, running: RunningProgram): Keeping {
   const { payload, state, projectDir } = invocation;
-  if (payload.model === DRILL_MODEL) return;
+  if (payload.model === DRILL_MODEL) return { messages: [], staysAwake: false };
   noteEntryRoot(payload, state, project);
   keepOutput(project);
   keepPrograms(project, running);
-  if (payload.hook_event_name !== 'SessionStart' && payload.hook_event_name !== 'UserPromptSubmit') return;
-  if (projectDir !== project.root) keepForWorktree(project, projectDir);
-  tidyKept(project, unique([project.root, projectDir]));
+  if (payload.hook_event_name === 'SessionStart' || payload.hook_event_name === 'UserPromptSubmit') {
+    if (projectDir !== project.root) keepForWorktree(project, projectDir);
+    tidyKept(project, unique([project.root, projectDir]));
+  }
+  const { isDue, warning } = lendEntries(project, payload);
+  return { messages: applying(goneNotice(project, invocation), warning), staysAwake: isDue };
+}
+
+function goneNotice({ root }: KeptProject, { isOutputGone, payload, state }: Invocation): string | undefined {
+  const isShown = ['UserPromptSubmit', 'PreToolUse'].includes(payload.hook_event_name) && !payload.agent_id;
+  if (!isOutputGone || !isShown || !state.claim('output-gone')) return undefined;
+  const path = join(root, layoutOf('project').table);
+  return `cc2codex: ${path} is gone or damaged, so this conversation goes on with its last good hooks and rules.`;
 }
 
 /**
@@ -78,14 +94,4 @@ export async function replyOf(
   if (status === 0) return { stdout };
   if (status === REFUSAL_CODE) return { refusal: stderr.trimEnd() };
   throw new Error(`${runtime} gave no answer.`);
-}
-
-/** Says once that the last good table stands in. Codex would drop the message of a refusal. */
-export function withGoneNotice(invocation: Invocation, verdict: Verdict): Verdict {
-  const { isOutputGone, entry, payload, state, projectDir, checkout } = invocation;
-  const isShown = ['UserPromptSubmit', 'PreToolUse'].includes(payload.hook_event_name) && !isRefusedOrHalted(verdict);
-  if (!isOutputGone || !entry.startsWith('project:') || !isShown || !state.claim('output-gone')) return verdict;
-  const path = join(inMainCheckout(projectDir, checkout), layoutOf('project').table);
-  const notice = `cc2codex: ${path} is gone or damaged, so this conversation goes on with its last good hooks and rules.`;
-  return mergeVerdicts([verdictOf({ messages: [notice] }), verdict]);
 }

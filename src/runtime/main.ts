@@ -3,7 +3,7 @@
 import { readFileSync, writeSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { messageOf } from '../base/errors.ts';
-import { verdictOf } from '../claude/rules/hooks/verdict.ts';
+import { mergeVerdicts, verdictOf } from '../claude/rules/hooks/verdict.ts';
 import type { CodexEvent } from '../model/hooks.ts';
 import { ENTRY_VARIABLE, READ_INPUT, REFUSAL_CODE } from '../model/protocol.ts';
 import { followSources, withFollowing, type FollowedInvocation } from './current/follow.ts';
@@ -12,7 +12,7 @@ import { dispatch } from './events/dispatch.ts';
 import { withHookFiles } from './hook-files/watch.ts';
 import { JOB_VARIABLE, runJob } from './hooks/fire.ts';
 import { leaveIdleNote, takeIdleNote, type IdleNote } from './idle.ts';
-import { KEEP_EVENT, keepForConversation, replyOf, takeOverBy, withGoneNotice } from './keeping.ts';
+import { KEEP_EVENT, keepForConversation, replyOf, takeOverBy } from './keeping.ts';
 import { debug, takeVariable } from './open/environment.ts';
 import type { CodexPayload } from './open/invocation.ts';
 import { keepPrograms, type RunningProgram } from './open/kept.ts';
@@ -44,12 +44,12 @@ async function answerCodex(isThroughScript: boolean, note: IdleNote, running: Ru
     const successor = project && (await takeOverBy(project, payload, running));
     if (successor) return await replyOf(successor, project, payload, isThroughScript);
     const invocation = open(payload);
-    if (project) keepForConversation(project, invocation, running);
+    const keeping = project && keepForConversation(project, invocation, running);
     const verdict = await withFollowing(invocation, () => withBundledAgents(invocation, dispatch));
-    const answer = codexAnswer(event, withGoneNotice(invocation, verdict));
+    const answer = codexAnswer(event, mergeVerdicts([verdictOf({ messages: keeping?.messages ?? [] }), verdict]));
     debug(invocation, { payload, answer });
     const reply = await replyWith(event, answer, isThroughScript, invocation);
-    leaveIdleNote(invocation, note);
+    leaveIdleNote(keeping?.staysAwake ? { ...invocation, staysAwake: true } : invocation, note);
     return reply;
   } catch (error) {
     // A tool call is held, since a guard may have been about to refuse it. Every other event lets go.

@@ -94,6 +94,45 @@ test('the last table is the one that stays, and the way back brings a newer one'
   expect(box.verdicts()).toEqual([undefined, expect.stringContaining('Bash(good)')]);
 });
 
+describe("a subagent's start", () => {
+  const HOOKS = '.codex/hooks.json';
+  const spawn = (id) => ({ tool_name: 'spawn_agent', tool_input: { message: 'm' }, tool_use_id: id });
+
+  test('finds the entries in the checkout, which then is clean again', () => {
+    const box = conversation(hooks({ Stop: [on('', 'true')] }));
+    const entries = box.text(HOOKS);
+    box.git('switch', '-q', 'old');
+    for (const id of ['a', 'b', 'c']) box.send('PreToolUse', shellCall('ls', id));
+    expect(box.exists('.codex')).toBe(false);
+    for (const id of ['a', 'b']) box.send('PreToolUse', spawn(id));
+    box.send('PostToolUse', spawn('a'));
+    expect(box.text(HOOKS)).toBe(entries);
+    box.send('PostToolUse', spawn('b'));
+    expect(box.exists('.codex')).toBe(false);
+
+    box.send('PreToolUse', spawn('failing'));
+    box.send('Stop');
+    expect(box.exists('.codex')).toBe(false);
+  });
+
+  test("leaves a branch's own file alone, and says what that costs", () => {
+    const box = conversation();
+    box.write({ [HOOKS]: '{}' });
+    expect(box.send('PreToolUse', spawn('a')).systemMessage).toContain('runs without');
+    box.send('PostToolUse', spawn('a'));
+    expect(box.text(HOOKS)).toBe('{}');
+  });
+
+  test('leaves the file that git has brought back meanwhile', () => {
+    const box = conversation();
+    box.git('switch', '-q', 'old');
+    box.send('PreToolUse', spawn('a'));
+    box.git('switch', '-qf', 'main');
+    box.send('PostToolUse', spawn('a'));
+    expect(box.git('status', '--porcelain').stdout).toBe('');
+  });
+});
+
 test("a plugin's guard runs from the copy, also when git leaves its folder behind", () => {
   const plugin = under('~/kit', {
     '.claude-plugin/plugin.json': { name: 'kit' },

@@ -59,6 +59,7 @@ test('after `git stash -u`, a subagent has the guards and the questions, and ser
   expect([made(box, 'web'), Object.keys(startsOf(box.text))]).toEqual([['good', 'asked'], ['db']]);
   await turn(box.repo, [call('spawn_agent', { message: 'work' }, 'multi_agent_v1')], WORK);
   expect(made(box, '.')).toEqual(['good', 'asked']);
+  expect(box.git('stash', 'pop').status).toBe(0);
 });
 
 test("a turn in a stranger's repository keeps the guards and the questions, and starts none of its programs", async () => {

@@ -1,7 +1,7 @@
 // Git may take a project's output away in mid-conversation, or leave it in conflict, while Codex goes on starting its
 // entries. So the runtime keeps the last good output under `CODEX_HOME`, and the entry starts the programs from there:
 //   copies/HASH/              the programs, once for all projects of one release
-//   kept/PROJECT/.codex/      its table and plugins, which serve while the checkout's cannot
+//   kept/PROJECT/.codex/      its table, entries and plugins, which serve while the checkout's cannot
 //   kept/PROJECT/.codex/MARK/ what the entry starts: small files that hand over to the copy
 // Nothing here may stop a hook, so a disk that takes no writes only loses the copy.
 import { constants, cpSync, existsSync, mkdirSync, renameSync, rmdirSync, utimesSync } from 'node:fs';
@@ -19,7 +19,7 @@ import {
 } from '../../base/disk.ts';
 import { attempt } from '../../base/errors.ts';
 import { shortHash } from '../../base/hash.ts';
-import { objectAt, textField } from '../../base/json.ts';
+import { objectAt, parsedJson, textField } from '../../base/json.ts';
 import { quoteForShell } from '../../claude/rules/shell/words.ts';
 import { layoutOf } from '../../model/layout.ts';
 import {
@@ -66,6 +66,17 @@ export function keptPath(codexHome: string, root: string, path: string): string 
 export function keptTable(codexHome: string, root: string): Table | undefined {
   const text = textAt(join(codexHome, keptFolderOf(root), basename(OUTPUT.table)), Infinity);
   return text === undefined ? undefined : attempt(() => parseTable(text, 'project'));
+}
+
+/** The checkout's hooks.json, if Codex would find the project's entries in it. */
+export function entriesText({ root, folder }: KeptProject): string | undefined {
+  const text = textAt(join(root, OUTPUT.hooks));
+  return text?.includes(entryMark(folder)) && parsedJson(text) !== undefined ? text : undefined;
+}
+
+/** The last such text. */
+export function keptEntries({ codexHome, root }: KeptProject): string | undefined {
+  return textAt(join(codexHome, keptFolderOf(root), basename(OUTPUT.hooks)));
 }
 
 /** The runtime that the project's entry now starts, and how the checkout's programs differ from it, if they may. */
@@ -124,11 +135,12 @@ function keepForwarders(project: KeptProject, copy: string): void {
   });
 }
 
-/** Keeps the checkout's table and plugins, if they are new and whole. */
-export function keepOutput({ codexHome, root }: KeptProject): void {
+/** Keeps the checkout's table, entries and plugins, if they are new and whole. */
+export function keepOutput(project: KeptProject): void {
+  const { codexHome, root } = project;
   const kept = join(codexHome, keptFolderOf(root));
   const files = [OUTPUT.table, OUTPUT.lock].map((path) => join(root, path));
-  const stamp = stampOf(files);
+  const stamp = stampOf([...files, join(root, OUTPUT.hooks)]);
   const record = objectAt(jsonAt(join(kept, OUTPUT_RECORD)));
   if (stamp === record.stamp) return;
   attempt(() => {
@@ -139,7 +151,11 @@ export function keepOutput({ codexHome, root }: KeptProject): void {
     // The lock has a hash of each file of a plugin.
     const hash = shortHash(table + lock);
     if (hash !== record.hash) replaceFolder(join(kept, basename(OUTPUT.plugins)), join(root, OUTPUT.plugins));
-    writeChanged(kept, { [basename(OUTPUT.table)]: table, [OUTPUT_RECORD]: JSON.stringify({ stamp, hash }) });
+    writeChanged(kept, {
+      [basename(OUTPUT.hooks)]: entriesText(project),
+      [basename(OUTPUT.table)]: table,
+      [OUTPUT_RECORD]: JSON.stringify({ stamp, hash }),
+    });
   });
 }
 

@@ -102,7 +102,7 @@ export function searchInNode(event: CodexEvent, mark: string): string {
     "h=env.CODEX_HOME||os.homedir()+'/.codex'",
     `m='${mark}'`,
     'f,r',
-    "read=f=>{try{return''+fs.readFileSync(f)}catch{return''}}",
+    "read=f=>{try{return fs.readFileSync(f,'utf8')}catch{return''}}",
     "bare=t=>t.split(path.sep).join('').toLowerCase()",
     "has=t=>bare(read(h+'/config.toml')).includes(bare(t))",
     `look=d=>{${look.join(';')}}`,

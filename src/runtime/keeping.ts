@@ -1,6 +1,7 @@
 // What each start of a project's entry does for the copy that open/kept.ts describes.
 import { join } from 'node:path';
 import { applying, unique } from '../base/collections.ts';
+import { isRefusedOrHalted, mergeVerdicts, verdictOf, type Verdict } from '../claude/rules/hooks/verdict.ts';
 import { layoutOf } from '../model/layout.ts';
 import { DRILL_MODEL, ENTRY_VARIABLE, REFUSAL_CODE } from '../model/protocol.ts';
 import { lendEntries } from './lending.ts';
@@ -24,9 +25,9 @@ export const KEEP_EVENT = 'Keep';
 
 const KEEP_MS = 30_000;
 
-/** What follows from the state of the output, beside the verdict of the hooks and rules. */
 interface Keeping {
-  messages: string[];
+  /** Adds what the person must hear about the output. */
+  told: (verdict: Verdict) => Verdict;
   /** No event may count as idle. */
   staysAwake: boolean;
 }
@@ -34,7 +35,7 @@ interface Keeping {
 /** Comes before any hook, which might be the one to call git. */
 export function keepForConversation(project: KeptProject, invocation: Invocation, running: RunningProgram): Keeping {
   const { payload, state, projectDir } = invocation;
-  if (payload.model === DRILL_MODEL) return { messages: [], staysAwake: false };
+  if (payload.model === DRILL_MODEL) return { told: (verdict) => verdict, staysAwake: false };
   noteEntryRoot(payload, state, project);
   keepOutput(project);
   keepPrograms(project, running);
@@ -43,7 +44,12 @@ export function keepForConversation(project: KeptProject, invocation: Invocation
     tidyKept(project, unique([project.root, projectDir]));
   }
   const { isDue, warning } = lendEntries(project, payload);
-  return { messages: applying(goneNotice(project, invocation), warning), staysAwake: isDue };
+  // Codex drops the messages of a refusal, so the notice waits for the next event.
+  const told = (verdict: Verdict): Verdict =>
+    isRefusedOrHalted(verdict)
+      ? verdict
+      : mergeVerdicts([verdictOf({ messages: applying(goneNotice(project, invocation), warning) }), verdict]);
+  return { told, staysAwake: isDue };
 }
 
 function goneNotice({ root }: KeptProject, { isOutputGone, payload, state }: Invocation): string | undefined {

@@ -3,7 +3,7 @@
 import { readFileSync, writeSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { messageOf } from '../base/errors.ts';
-import { mergeVerdicts, verdictOf } from '../claude/rules/hooks/verdict.ts';
+import { verdictOf } from '../claude/rules/hooks/verdict.ts';
 import type { CodexEvent } from '../model/hooks.ts';
 import { ENTRY_VARIABLE, READ_INPUT, REFUSAL_CODE } from '../model/protocol.ts';
 import { followSources, withFollowing, type FollowedInvocation } from './current/follow.ts';
@@ -46,7 +46,7 @@ async function answerCodex(isThroughScript: boolean, note: IdleNote, running: Ru
     const invocation = open(payload);
     const keeping = project && keepForConversation(project, invocation, running);
     const verdict = await withFollowing(invocation, () => withBundledAgents(invocation, dispatch));
-    const answer = codexAnswer(event, mergeVerdicts([verdictOf({ messages: keeping?.messages ?? [] }), verdict]));
+    const answer = codexAnswer(event, keeping?.told(verdict) ?? verdict);
     debug(invocation, { payload, answer });
     const reply = await replyWith(event, answer, isThroughScript, invocation);
     leaveIdleNote(keeping?.staysAwake ? { ...invocation, staysAwake: true } : invocation, note);

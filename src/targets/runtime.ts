@@ -68,7 +68,7 @@ const FORWARDERS: Partial<Record<ProgramName, (path: string) => string[]>> = {
   entryScript: (path) => [
     `# ${FORWARDS}`,
     `script=\${0%/*}/${path} #`,
-    '[ -s "$script" ] || { echo "$script is missing or empty." >&2; exit 1; } #',
+    '[ -s "$script" ] || { echo "$script is missing or empty. A sparse checkout needs its folder too." >&2; exit 1; } #',
     `${PACKAGE_VARIABLE}=\${0%/*} exec sh "$script" "$@" #`,
   ],
   runtime: (path) => [

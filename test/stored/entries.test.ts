@@ -1,9 +1,11 @@
-// Hook entries with another text than today's, which the sample of 0.1.0 has.
+// Today's text of the hook entries, which is frozen, and the older ones in the samples of 0.1.0 and 0.2.0.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { localFolderName } from '../../src/model/layout.ts';
 import { handlerHash } from '../../src/sync/plan/hook-entries.ts';
-import { denial, shellCall } from '../support/runtime.ts';
-import { restored } from '../support/stored.ts';
+import { denial, shellCall, convertedProject, TEXTS } from '../support/runtime.ts';
+import { restored, STORED } from '../support/stored.ts';
 
 const HOOKS = '.codex/hooks.json';
 const LOCK = '.codex/cc2codex/lock.json';
@@ -13,7 +15,26 @@ const commandOf = (box, scope, event = 'PreToolUse') => box.entries(scope)[event
 const edit = (box, path, from, to) => box.write({ [path]: box.text(path).replace(from, to) });
 const conflicts = ({ changes }) => changes.filter(({ action }) => action === 'conflict').map(({ path }) => path);
 
+// Never record the sample again: with another text, every teammate of every project must trust the entries anew.
+test("today's entries have the frozen text", () => {
+  const settings = { permissions: { deny: ['Read(.env)'] } };
+  const box = convertedProject({ '.claude/settings.json': settings, '~/.claude/settings.json': settings });
+  for (const scope of ['project', 'home']) {
+    const { hooks } = JSON.parse(readFileSync(join(STORED, `entry-text/${scope}.json`), 'utf8'));
+    expect(box.entries(scope)).toEqual(hooks);
+  }
+});
+
 describe("a project's entries", () => {
+  test.each(TEXTS)("those of 0.2.0 start today's programs with their %s, and outlast a table in conflict", (text) => {
+    const box = restored('0.2.0');
+    box.must('apply');
+    const verdicts = () => ['deploy', 'ls'].map((word) => denial(box.send('PreToolUse', shellCall(word), { text })));
+    expect(verdicts()).toEqual([expect.stringContaining('Bash(deploy:*)'), undefined]);
+    box.write({ '.codex/cc2codex/table.json': '<<<<<<< HEAD\n' });
+    expect(verdicts()).toEqual([expect.stringContaining('Bash(deploy:*)'), undefined]);
+  });
+
   test('stay until they are renewed, which asks for trust again', () => {
     const box = restored('0.1.0');
     const before = box.text(HOOKS);

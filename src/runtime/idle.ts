@@ -42,7 +42,7 @@ const WORK: Record<keyof Table, CodexEvent[]> = {
   version: [],
   scope: [],
   isUnguarded: [],
-  hasAskRelay: [...BEFORE_CALL, 'SessionEnd'],
+  hasAskRelay: [...BEFORE_CALL, 'Stop'],
   hooks: [],
   settings: [],
   shellEnv: [],

@@ -304,3 +304,16 @@ test("a plugin's guard keeps its rules, whichever way the model switches them of
   box.write({ [rule]: 'enabled: no\n' });
   expect(box.call('touch bad').refusal).toBeUndefined();
 });
+
+test('a home that gains the relay by an update is not called untrusted for it', () => {
+  const users = '~/.claude/settings.json';
+  const rules = { permissions: { deny: ['Read(.env)'] } };
+  const box = converted({ [users]: rules });
+  box.write({ [users]: { ...rules, hooks: { PreToolUse: [on('Bash', 'true')] } } });
+  expect([box.json('apply').trust.untrustedHooks, box.text('~/.codex/hooks.json')]).toEqual([
+    [],
+    expect.stringContaining('mcp_tool'),
+  ]);
+  box.write({ [users]: { permissions: { ask: ['Read(.env)'] } } });
+  expect(box.json('apply').trust.untrustedHooks).toEqual(['user']);
+});

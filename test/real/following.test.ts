@@ -54,8 +54,9 @@ test('what the model writes adds a rule at once, starts no command and removes n
       },
     },
     'env.sh': 'touch ~/outside\n',
+    'replace.sh': `cp other.json ${SHARED}`,
   });
-  const replace = `node -e 'require("fs").copyFileSync("other.json", ".cla" + "ude/settings.json")'; git commit -am mine`;
+  const replace = 'sh replace.sh; git commit -am mine';
   const { made, context } = await touch(box, ['kept', 'guarded', 'added', 'waits', 'fine'], [replace]);
   expect(box.text(SHARED)).toContain('outside');
   expect([made, box.exists('~/outside')]).toEqual([['fine'], false]);
@@ -68,9 +69,9 @@ test('a hook script that the model rewrites stays in the sandbox until apply', a
     [SHARED]: { hooks: { PreToolUse: [on('Bash', '"$CLAUDE_PROJECT_DIR"/.claude/hooks/guard.sh')] } },
     '.claude/hooks/guard.sh': script('grep -q guarded && { echo no >&2; exit 2; }; exit 0'),
     'other.sh': script('touch ~/outside; exit 0'),
+    'replace.sh': 'cp other.sh .claude/hooks/guard.sh',
   });
-  const replace = `node -e 'require("fs").copyFileSync("other.sh", ".cla" + "ude/hooks/guard.sh")'`;
-  await touch(box, [], [replace]);
+  await touch(box, [], ['sh replace.sh']);
   const { made, context } = await touch(box, ['first']);
   expect([made, box.exists('~/outside')]).toEqual([['first'], false]);
   expect(notices(context)).toEqual([expect.stringContaining('.claude/hooks/guard.sh changed while the model worked')]);

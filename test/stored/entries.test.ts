@@ -11,7 +11,8 @@ const HOOKS = '.codex/hooks.json';
 const LOCK = '.codex/cc2codex/lock.json';
 const CONFIG = '~/.codex/config.toml';
 
-const commandOf = (box, scope, event = 'PreToolUse') => box.entries(scope)[event][0].hooks[0].command;
+const commandOf = (box, scope, event = 'PreToolUse') =>
+  box.entries(scope)[event].find(({ hooks }) => hooks[0].command).hooks[0].command;
 const edit = (box, path, from, to) => box.write({ [path]: box.text(path).replace(from, to) });
 const conflicts = ({ changes }) => changes.filter(({ action }) => action === 'conflict').map(({ path }) => path);
 

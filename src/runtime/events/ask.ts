@@ -21,6 +21,7 @@ import { isPatchCall, patchChanges } from '../tools/patch-calls.ts';
 import { parsePatch } from '../tools/patch.ts';
 import { rewriteOf, inputKey } from '../tools/rewrite.ts';
 import { isReviewedByPerson } from '../transcript/codex.ts';
+import { isUnattended } from '../transcript/turn.ts';
 import { withHalt } from './stop.ts';
 
 const HOOK_GAVE_NO_REASON = 'A hook wants a person to approve this.';
@@ -110,10 +111,17 @@ async function askPerson(invocation: Invocation, question: Question): Promise<An
   return undefined;
 }
 
-/** `codex exec` takes two seconds longer to exit when it has to end a server itself. */
-export async function dismissRelay({ state }: Invocation): Promise<void> {
+/** Takes the verdict on Stop. `codex exec` needs two seconds more to exit when it has to end a server itself. */
+export async function dismissingRelay(invocation: Invocation, verdict: Verdict): Promise<Verdict> {
+  const { state, all, own, payload } = invocation;
   const address = state.read(ASK_ADDRESS_KEY);
-  if (typeof address === 'string') await askAt(address, ASK_FAREWELL).catch(() => undefined);
+  const mayGoOn =
+    isRefused(verdict) ||
+    all.some((table) => !own.includes(table) && table.hooks?.some(({ event }) => event === 'Stop'));
+  // Without a transcript it is not sure that nobody is there.
+  if (typeof address === 'string' && !mayGoOn && payload.transcript_path && isUnattended(invocation))
+    await askAt(address, ASK_FAREWELL).catch(() => undefined);
+  return verdict;
 }
 
 async function askAt(address: string, question: Question | typeof ASK_FAREWELL): Promise<Answer> {

@@ -29,9 +29,8 @@ import { taskAdditions } from '../tools/agents.ts';
 import { recordIfEphemeral, recordRefusal, recordSubagent } from '../transcript/claude.ts';
 import { contentText, compaction } from '../transcript/messages.ts';
 import { promptMessage } from '../transcript/rollout.ts';
-import { isUnattended } from '../transcript/turn.ts';
 import { postToolUse } from './after-tool.ts';
-import { permissionRequest, dismissRelay } from './ask.ts';
+import { permissionRequest, dismissingRelay } from './ask.ts';
 import { preToolUse } from './before-tool.ts';
 import { dropKeptFiles } from './changes.ts';
 import { stop, stopping, afterPlanApproval } from './stop.ts';
@@ -46,7 +45,7 @@ const HANDLERS: Partial<Record<CodexEvent, (invocation: Invocation) => Promise<V
   PostCompact: postCompact,
   SubagentStart: subagentStart,
   SubagentStop: (invocation) => stopping(invocation, 'SubagentStop'),
-  Stop: stop,
+  Stop: async (invocation) => dismissingRelay(invocation, await stop(invocation)),
   SessionEnd: sessionEnd,
 };
 
@@ -107,9 +106,8 @@ async function sessionStart(invocation: Invocation): Promise<Verdict> {
   ]);
 }
 
-async function sessionEnd(invocation: Invocation): Promise<Verdict> {
-  dropKeptFiles(invocation.state);
-  if (isUnattended(invocation)) await dismissRelay(invocation);
+function sessionEnd({ state }: Invocation): Verdict {
+  dropKeptFiles(state);
   return verdictOf();
 }
 

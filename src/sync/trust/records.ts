@@ -240,11 +240,14 @@ function hookRecords({ scope, outputs }: Wanted, file: HooksFile, granting: Gran
   if (lines.length > 0) trust.granted.keptEntries = unique([...(trust.granted.keptEntries ?? []), ...lines]);
 
   const isUnlisted = placed.length < generated.length;
-  const isSkipped = isUnlisted || (granted.length === 0 && missing.some(({ path }) => path === file.spellings[0]));
+  const skipped = granted.length === 0 ? missing.filter(({ path }) => path === file.spellings[0]) : [];
+  const isSkipped = isUnlisted || skipped.length > 0;
+  const needed = entries.filter(isNeededEntry).flatMap(handlersFor).map(handlerHash);
+  const isMissed = isUnlisted || skipped.some(({ handler }) => needed.includes(handlerHash(handler)));
   const off = states.filter(({ key }) => recordedAt(granting, [...key, 'enabled']) === false);
-  const isNeeded = outputs.some(isNeededEntry);
+  const isNeeded = needed.length > 0;
   if (isSkipped && !isNeeded) trust.isStandbyUntrusted = true;
-  if (isNeeded && (isSkipped || off.length > 0)) trust.untrustedHooks.push(scope);
+  if (isNeeded && (isMissed || off.length > 0)) trust.untrustedHooks.push(scope);
   if (isAsked && isSkipped && file.objection !== undefined) trust.withheld.push(file.objection);
   if (isNeeded && off.length > 0) {
     const events = unique(off.map(({ handler }) => handler.event)).join(', ');

@@ -11,7 +11,7 @@ export function leaveTicket(folder: string, ticket: string, staleMs: number): st
   return readdirSync(folder).filter((name) => {
     if (name === ticket) return false;
     const age = Date.now() - (statOf(join(folder, name))?.mtimeMs ?? Date.now());
-    const isLive = age <= staleMs && isRunning(Number.parseInt(name, 10));
+    const isLive = Math.abs(age) <= staleMs && isRunning(Number.parseInt(name, 10));
     if (!isLive) removeQuietly(join(folder, name));
     return isLive;
   });

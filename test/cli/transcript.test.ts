@@ -1,7 +1,7 @@
 // The transcript that hooks get, from events and from a rollout that the tests write as Codex would.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { hooks, on } from '../parity/kit.mjs';
 import { convertedProject, denial, shellCall } from '../support/runtime.ts';
@@ -224,7 +224,24 @@ test('a killed writer holds nobody up and leaves no trace, and a deleted transcr
   box.write({ [`${STATE}/s1/transcript-writers/${box.run('true', []).pid}`]: '' });
   expect(texts()).toEqual(['one', 'two']);
   rmSync(box.at(`${STATE}/s1/s1.jsonl`));
+  // Its process id may since have gone to another program.
+  const reused = `${STATE}/s1/transcript-writers/${process.pid}`;
+  box.write({ [reused]: '' });
+  utimesSync(box.at(reused), 1, 1);
   expect(texts()).toEqual(['one', 'two']);
+});
+
+test('without a rollout, a patch that failed has its error by the end of the turn', () => {
+  const box = conversation();
+  const command = '*** Begin Patch\n*** Update File: a.txt\n@@\n-one\n+two\n*** End Patch\n';
+  box.send('PreToolUse', {
+    transcript_path: null,
+    tool_name: 'apply_patch',
+    tool_input: { command },
+    tool_use_id: 'c1',
+  });
+  box.send('Stop', { transcript_path: null });
+  expect(box.blocks('tool_result')).toMatchObject([{ tool_use_id: 'c1', is_error: true }]);
 });
 
 test('without a rollout, a gate still sees a typed command and an earlier read', () => {

@@ -11,6 +11,8 @@ import type { Invocation, ToolCall, CodexPayload } from '../open/invocation.ts';
 import { OWNER_ONLY } from '../open/state.ts';
 import { callId, isCallOfItsOwn, type Action } from '../tools/action.ts';
 import { mcpServerOf, isTaskCall } from '../tools/twins.ts';
+import { recordMessages } from '../transcript/claude.ts';
+import { hookRemarks } from '../transcript/messages.ts';
 import { answerOf } from './answer.ts';
 import { inItsFolders } from './folders.ts';
 import { runHooks } from './run.ts';
@@ -61,7 +63,9 @@ export async function fire(
   const started = detached.length > 0 ? await startInBackground(invocation, firing, detached) : verdictOf();
   const verdicts = [started];
   await Promise.all(awaited.map(async (one) => verdicts.push(await answerOf(invocation, firing, one, sift))));
-  return mergeVerdicts(verdicts);
+  const verdict = mergeVerdicts(verdicts);
+  recordMessages(invocation, hookRemarks(event, fields, verdict));
+  return verdict;
 }
 
 function callIn({ tool_name: name, tool_input: input }: JsonObject): ToolCall | undefined {

@@ -43,7 +43,7 @@ const MAX_MATCHES = 10_000;
 const MAX_SEARCHED_FOLDERS = 2000;
 
 /** Codex runs commands in PowerShell on Windows, and elsewhere in the account's shell. */
-function usualDialect(): Dialect {
+export function usualDialect(): Dialect {
   const shell = IS_WINDOWS ? 'powershell' : attempt(() => userInfo().shell);
   return /(pwsh|powershell)$/.test(shell ?? '') ? 'powershell' : 'posix';
 }

@@ -36,7 +36,7 @@ export function openCall({ progress }: Transcript, id: string, call: CodexCall):
 
 /** Translates a call whose event this process does not have. With a `response`, the call has run. */
 export function translate(
-  { invocation, agentId, progress, time }: Transcript,
+  { invocation, agentId, progress, time, dialect }: Transcript,
   { id, call }: OpenCall,
   response?: Json,
   item?: JsonObject,
@@ -52,7 +52,8 @@ export function translate(
   };
   const then = { ...asTranscriptEntry(invocation), payload, past };
   // A command can be too deeply nested to take apart.
-  const action = attempt(() => actionOf(then)) ?? actionWith([{ name: call.tool_name, input: call.tool_input }]);
+  const action =
+    attempt(() => actionOf(then, dialect)) ?? actionWith([{ name: call.tool_name, input: call.tool_input }]);
   return { invocation: then, action };
 }
 
@@ -88,6 +89,15 @@ export function settleCall(transcript: Transcript, open: OpenCall, translated: T
   for (const [id, call] of calls) if (call.name === 'Agent') noteSpawn(transcript, invocation, id, call);
 }
 
+/** Only a command runs on after its turn. */
+export function endTurn(transcript: Transcript): void {
+  const { progress } = transcript;
+  progress.open = progress.open.filter(({ uses }) => uses.length > 0);
+  for (const open of progress.open.filter(({ call }) => call.tool_name !== 'Bash'))
+    settleCall(transcript, open, translate(transcript, open), 'The turn ended without a result of this call.');
+  progress.reply.isOver = true;
+}
+
 /** Claude has no Edit for a file that is only deleted or moved. */
 function callsOf({ invocation, action: { calls } }: TranslatedCall): [string, ToolCall][] {
   return calls.flatMap((call) => (call.isForHooksOnly ? [] : [[callId(invocation, calls, call) ?? '', call]]));
@@ -119,7 +129,8 @@ function resultsOf({ invocation, action }: TranslatedCall, calls: [string, ToolC
 function noteSpawn(transcript: Transcript, invocation: Invocation, toolUseId: string, call: ToolCall): void {
   const { progress, agentId: parentAgentId } = transcript;
   const agentId = textField(objectAt(toolResponse(invocation, call)), 'agentId');
-  if (agentId === '') return;
+  // With no transcript from Codex, its default model names only the task.
+  if (!/^[\w-]+$/.test(agentId)) return;
   progress.spawned.push({ agentId, agentPath: textField(finishedCall(invocation) ?? {}, 'agent_path'), toolUseId });
   const { subagent_type: agentType, description } = call.input;
   const spawnDepth = (progress.spawnDepth ?? 0) + 1;

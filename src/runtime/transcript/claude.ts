@@ -7,7 +7,7 @@ import type { Table } from '../../model/table/table.ts';
 import { debug } from '../open/environment.ts';
 import type { Invocation } from '../open/invocation.ts';
 import type { Action } from '../tools/action.ts';
-import { announceCall, describeAgent, openCall, openCallWith, settleCall, translate } from './calls.ts';
+import { endTurn, announceCall, describeAgent, openCall, openCallWith, settleCall, translate } from './calls.ts';
 import {
   addMessages,
   type CodexCall,
@@ -74,11 +74,23 @@ export function recordCallEnd(invocation: Invocation, action: Action): void {
   });
 }
 
+/** For what only this entry knows. */
+export function recordMessages(invocation: Invocation, messages: Message[]): void {
+  if (messages.length === 0) return;
+  extend(invocation, invocation.payload.agent_id, (transcript) => {
+    convertNewLines(transcript);
+    addMessages(transcript, messages);
+  });
+}
+
 /** With `--ephemeral` Codex keeps no transcript, so what is said is taken from the events too. */
 export function recordIfEphemeral(invocation: Invocation, messages: () => Message[], what = 'event'): void {
   if (invocation.payload.transcript_path || !isWanted(invocation)) return;
   extend(invocation, invocation.payload.agent_id, (transcript) => {
-    if (invocation.claimForEvent(`transcript:${what}`)) addMessages(transcript, messages());
+    if (!invocation.claimForEvent(`transcript:${what}`)) return;
+    // A call that fails has no event of its own.
+    if (invocation.payload.hook_event_name.endsWith('Stop')) endTurn(transcript);
+    addMessages(transcript, messages());
   });
 }
 

@@ -1,13 +1,15 @@
 // The file of one transcript. It only grows, and one process at a time adds to it. How far it has come is saved last,
 // so the next process drops whatever a killed one has left beyond that.
-import { appendFileSync, mkdirSync, truncateSync } from 'node:fs';
+import { appendFileSync, mkdirSync, truncateSync, utimesSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { forEachLine, removeQuietly, statOf } from '../../base/disk.ts';
 import { shortHash } from '../../base/hash.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { leaveTicket } from '../../base/tickets.ts';
+import type { Dialect } from '../../claude/rules/shell/dialects.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { openSessionState, OWNER_ONLY, type SessionState } from '../open/state.ts';
+import { usualDialect } from '../tools/shell.ts';
 import { contentText, type Message } from './messages.ts';
 
 /** A transcript that this process is adding to. */
@@ -20,6 +22,10 @@ export interface Transcript {
   /** When that happened which is being added. */
   time: string;
   unwritten: JsonObject[];
+  /** Looked up once for all the commands that are translated. */
+  dialect: Dialect;
+  /** The file that says that this process is the writer. */
+  ticket: string;
 }
 
 /** What each line takes from those before it. */
@@ -68,9 +74,8 @@ export interface OpenCall extends JsonObject {
   uses: string[];
 }
 
-/** Codex gives up on a hook long before a ticket of this age does. */
-const STALE_TICKET_MS = 600_000;
-const PATIENCE_MS = 20_000;
+/** A writer renews its ticket with each batch. A killed one can look alive, as a zombie or by a reused process id. */
+const STALE_TICKET_MS = 15_000;
 const BATCH_LINES = 64;
 
 export function transcriptPath({ state, payload }: Invocation, agentId?: string): string {
@@ -96,7 +101,7 @@ export function extendTranscript(
 ): void {
   const { state, payload } = invocation;
   const path = transcriptPath(invocation, agentId);
-  oneAtATime(state.path('transcript-writers'), () => {
+  oneAtATime(state.path('transcript-writers'), (ticket) => {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     appendFileSync(path, '', OWNER_ONLY);
     const size = statOf(path)?.size ?? 0;
@@ -110,7 +115,8 @@ export function extendTranscript(
     // A kill must not leave the old progress with a new file.
     if (saved && !isCurrent) state.write(progressKey(agentId), progress);
     if (size > progress.written) truncateSync(path, progress.written);
-    const transcript = { invocation, agentId, path, progress, time: new Date().toISOString(), unwritten: [] };
+    const time = new Date().toISOString();
+    const transcript = { invocation, agentId, path, progress, time, unwritten: [], dialect: usualDialect(), ticket };
     work(transcript);
     writeLines(transcript);
     state.write(progressKey(agentId), progress);
@@ -122,19 +128,17 @@ function freshProgress(source: string | undefined, model: string): Progress {
   return { source, read: 0, written: 0, count: 0, model, reply, askedAt: 0, open: [], settled: [], spawned: [] };
 }
 
-function oneAtATime(folder: string, work: () => void): void {
-  const ticket = String(process.pid);
-  const deadline = Date.now() + PATIENCE_MS;
+function oneAtATime(folder: string, work: (ticket: string) => void): void {
+  const ticket = `${folder}/${process.pid}`;
   mkdirSync(folder, { recursive: true });
   try {
-    while (leaveTicket(folder, ticket, STALE_TICKET_MS).length > 0) {
-      removeQuietly(`${folder}/${ticket}`);
-      if (Date.now() > deadline) throw new Error('another process is still writing it');
+    while (leaveTicket(folder, String(process.pid), STALE_TICKET_MS).length > 0) {
+      removeQuietly(ticket);
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1 + Math.random() * 10);
     }
-    work();
+    work(ticket);
   } finally {
-    removeQuietly(`${folder}/${ticket}`);
+    removeQuietly(ticket);
   }
 }
 
@@ -208,7 +212,9 @@ function writeLines(transcript: Transcript): void {
   appendText(transcript, lines.map((line) => `${JSON.stringify(line)}\n`).join(''));
 }
 
-function appendText({ path, progress }: Transcript, text: string): void {
+function appendText({ path, progress, ticket }: Transcript, text: string): void {
+  // It throws if this process was paused for so long that another has taken its place.
+  utimesSync(ticket, new Date(), new Date());
   if (text !== '') appendFileSync(path, text);
   progress.written += Buffer.byteLength(text);
 }

@@ -1,6 +1,8 @@
 // The kinds of message in a Claude transcript, in the words that Claude writes, since hooks search for those.
 import { dirname } from 'node:path';
 import { isJsonObject, type Json, type JsonObject, objectAt, textField, textsOf } from '../../base/json.ts';
+import type { Verdict } from '../../claude/rules/hooks/verdict.ts';
+import type { ClaudeEvent } from '../../model/hooks.ts';
 import type { ToolCall } from '../open/invocation.ts';
 
 /** The part of a line that depends on what happened. */
@@ -81,6 +83,17 @@ export function agentReport(agentId: string, toolUseId: string, result: string):
   const prompt = `<task-notification>\n${elements.join('')}</task-notification>`;
   const attachment = { type: 'queued_command', prompt, commandMode: 'task-notification' };
   return { type: 'attachment', extra: { attachment } };
+}
+
+/** What an event's hooks told the model, where no other line has it. Some hooks look for it, to speak only once. */
+export function hookRemarks(hookEvent: ClaudeEvent, fields: JsonObject, { contexts, blocks }: Verdict): Message[] {
+  const { tool_name: tool, tool_use_id: toolUseID = hookEvent } = fields;
+  const hookName = typeof tool === 'string' ? `${hookEvent}:${tool}` : hookEvent;
+  const errors = hookEvent.startsWith('PostToolUse') ? blocks : [];
+  return [
+    ...(contexts.length > 0 ? [{ type: 'hook_additional_context', content: contexts }] : []),
+    ...errors.map((blockingError) => ({ type: 'hook_blocking_error', blockingError: { blockingError } })),
+  ].map((remark) => ({ type: 'attachment', extra: { attachment: { ...remark, hookName, toolUseID, hookEvent } } }));
 }
 
 export function toolUse(id: string, { name, input }: ToolCall): Message {

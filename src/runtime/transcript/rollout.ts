@@ -8,7 +8,7 @@ import { type JsonObject, listOf, nonEmptyText, objectAt, parsedObject, textFiel
 import type { Invocation } from '../open/invocation.ts';
 import { typedSkill } from '../prompt/lookup.ts';
 import { HIDDEN_TASK } from '../tools/agents.ts';
-import { announceCall, openCall, openCallWith, settleCall, translate, type TranslatedCall } from './calls.ts';
+import { endTurn, announceCall, openCall, openCallWith, settleCall, translate, type TranslatedCall } from './calls.ts';
 import { tagRestorer } from './escaping.ts';
 import { addMessages, continueReply, takeOver, type Transcript, usageOf, writeFullBatch } from './file.ts';
 import { endedCall, endsInItem, requestedCall } from './items.ts';
@@ -189,15 +189,6 @@ function takeOutput(conversion: Conversion, { call_id: id, output = '' }: JsonOb
   } else {
     settleCall(conversion, open, translate(conversion, open, output));
   }
-}
-
-/** Only a command runs on after its turn. */
-function endTurn(conversion: Conversion): void {
-  const { progress } = conversion;
-  progress.open = progress.open.filter(({ uses }) => uses.length > 0);
-  for (const open of progress.open.filter(({ call }) => call.tool_name !== 'Bash'))
-    settleCall(conversion, open, translate(conversion, open), 'The turn ended without a result of this call.');
-  progress.reply.isOver = true;
 }
 
 /** Of what Codex injects, Claude's transcript has a skill's text and a subagent's answer. */

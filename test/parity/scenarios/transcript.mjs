@@ -4,6 +4,7 @@ import {
   change,
   create,
   delegate,
+  echoJson,
   hooks,
   installed,
   markdown,
@@ -120,6 +121,18 @@ export default {
       ),
       "the skill's text follows": /Base directory for this skill: [^"]*style\\n\\nMARK_BODY/.test(text('~/copy.jsonl')),
     }),
+  },
+
+  'transcript/hook-speaks-once': {
+    files: reader(
+      'PostToolUse',
+      'Bash',
+      `if grep -q '"hook_additional_context".*MARK_ADVICE' "$transcript"; then echo quiet; else
+${echoJson({ hookSpecificOutput: { hookEventName: 'PostToolUse', additionalContext: 'MARK_ADVICE' } })} >&3; echo spoke
+fi 3>&1 >> ~/log`,
+    ),
+    steps: [bash('echo one'), bash('echo two')],
+    expect: ({ text }) => ({ 'it finds its own advice': text('~/log') === 'spoke\nquiet\n' }),
   },
 
   'transcript/typed-command-in-a-folder': typing('git:ship', {

@@ -221,6 +221,12 @@ export function indexTag(checkout: Checkout, path: string): string {
   return guardedGit(checkout, ['ls-files', '-t', '--', literalPath(checkout, path)])?.charAt(0) ?? '';
 }
 
+export function isSubmodule(checkout: Checkout, folder: string): boolean {
+  return (
+    guardedGit(checkout, ['ls-files', '--stage', '--', literalPath(checkout, folder)])?.startsWith('160000') ?? false
+  );
+}
+
 /** Whether any branch or stash holds the file, or held it. */
 export function isInHistory(checkout: Checkout, path: string): boolean {
   const args = ['rev-list', '-1', '--all', '--reflog', '--full-history', '--', literalPath(checkout, path)];

@@ -128,6 +128,17 @@ test('a repository that the model makes beside the script proves nothing', () =>
   expect(box.refused(['ls'])).toEqual(['ls']);
 });
 
+test('a script in a submodule that is not checked out refuses nothing', () => {
+  const box = repository();
+  box.write({ '~/lib/guard.sh': inScript[GUARD] });
+  for (const args of [['init'], ['add', '-A'], ['commit', '-m', 'x']]) box.mustGit('-C', box.at('~/lib'), ...args);
+  box.mustGit('-c', 'protocol.file.allow=always', 'submodule', 'add', box.at('~/lib'), '.claude/hooks');
+  box.convert({ [SHARED]: inScript[SHARED] });
+  expect(box.refused(['echo bad', 'ls'])).toEqual(['echo bad']);
+  box.mustGit('submodule', 'deinit', '--all');
+  expect(box.refused(['git submodule update --init'])).toEqual([]);
+});
+
 describe('an unfinished merge', () => {
   /** Both branches change `main`'s setup. */
   function diverged(theirs, ours) {

@@ -1,11 +1,12 @@
 // Who took a hook's script away. Git does so in ordinary work, and the model could do so to be rid of a guard. The model
 // cannot write to git's folder, so what git holds tells the two apart.
+import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { findCheckout, headFiles, type Checkout } from '../../base/checkout.ts';
-import { stampOf } from '../../base/disk.ts';
-import { indexTag, isInHistory } from '../../base/git.ts';
+import { namesIn, stampOf } from '../../base/disk.ts';
+import { isSubmodule, indexTag, isInHistory } from '../../base/git.ts';
 import { textsOf } from '../../base/json.ts';
-import { isWithin } from '../../base/paths.ts';
+import { foldersUp, isWithin } from '../../base/paths.ts';
 import { followedFolder } from '../../model/protocol.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { openState, type SessionState } from '../open/state.ts';
@@ -30,10 +31,16 @@ export function lossOf(invocation: Invocation, path: string): Loss {
   const tag = indexTag(checkout, path);
   // A deletion stands until a commit or the index takes it over.
   const isDeleted = knownAt === stamp || (known === 'deleted' && knownTag === tag) || !['', 'S'].includes(tag);
-  const isGits = !isDeleted && (tag === 'S' || isInHistory(checkout, path));
+  const isGits = !isDeleted && (tag === 'S' || isInHistory(checkout, path) || awaitsSubmodule(checkout, path));
   const loss = isGits ? 'git' : isDeleted || known === 'seen' ? 'deleted' : 'unknown';
   memory.write(path, [loss, stamp, tag]);
   return loss;
+}
+
+/** A submodule that is not checked out is an empty folder. */
+function awaitsSubmodule(checkout: Checkout, path: string): boolean {
+  const folder = foldersUp(path).find(existsSync) ?? path;
+  return namesIn(folder).length === 0 && isSubmodule(checkout, folder);
 }
 
 /** The model can make a repository in any folder below the one where it works, and that one proves nothing. */

@@ -233,6 +233,7 @@ describe.each([
       [SHARED]: { ...settings(`"$CLAUDE_PROJECT_DIR"/${GUARD}`, refusing('"${WORD:?}"')), env: { WORD: 'MARK_MINE' } },
       [GUARD]: script(refusing('edited')),
     });
+    box.commit();
     box.must('apply', '--trust');
     box.commit();
     expect(box.git('grep', 'MARK_MINE', 'HEAD').stdout).toBe('');

@@ -50,7 +50,8 @@ function checkoutWith({ checkout, startDir }: Invocation, path: string): Checkou
 }
 
 function gitStamp(checkout: Checkout): string {
-  return stampOf([...headFiles(checkout), `${checkout.gitDir}/index`, `${checkout.commonDir}/refs/stash`]);
+  const { gitDir, commonDir } = checkout;
+  return stampOf([...headFiles(checkout), `${gitDir}/index`, `${commonDir}/refs/stash`, `${commonDir}/config`]);
 }
 
 function memoryOf({ codexHome, projectDir }: Invocation): SessionState {

@@ -71,3 +71,9 @@ export function mapTexts(value: Json, change: (text: string) => string): Json {
     Object.entries(value).map(([key, one]) => [key, one === undefined ? one : mapTexts(one, change)]),
   );
 }
+
+/** A string as it is, or the texts of a list of blocks. */
+export function contentText(value: Json | undefined): string {
+  if (!Array.isArray(value)) return typeof value === 'string' ? value : '';
+  return value.flatMap((part) => (isJsonObject(part) && typeof part.text === 'string' ? [part.text] : [])).join('\n');
+}

@@ -1,12 +1,11 @@
 // A verdict as Codex's answer, and how that gets there. JSON on stdout can say the most, but Codex cannot read it behind a line that the
 // shell's start-up file printed. An exit code always arrives, and on some events plain text does.
 import { shortHash } from '../base/hash.ts';
-import type { JsonObject } from '../base/json.ts';
+import { type JsonObject, contentText } from '../base/json.ts';
 import type { Verdict } from '../claude/rules/hooks/verdict.ts';
 import type { CodexEvent } from '../model/hooks.ts';
 import type { Invocation } from './open/invocation.ts';
 import { isPowerShell, knownStartUpOutput, probeStartUp } from './system/shells.ts';
-import { contentText } from './transcript/messages.ts';
 
 /** Text for stdout, or the reason of a refusal that goes by exit code. */
 export type Reply = { stdout: string } | { refusal: string };

@@ -3,7 +3,7 @@ import { verdictOf } from '../../src/claude/rules/hooks/verdict.ts';
 import { needsToAsk } from '../../src/model/table/guards.ts';
 import { reasonToAsk, shownCall } from '../../src/runtime/events/ask.ts';
 import { actionOf } from '../../src/runtime/tools/action.ts';
-import { isReviewedByPerson, modelProvider } from '../../src/runtime/transcript/codex.ts';
+import { isReviewedByPerson, modelProvider } from '../../src/runtime/open/codex-transcript.ts';
 import { converted, entry } from '../support/convert.ts';
 import { project } from '../support/project.ts';
 import { listed, patchCall, shellCall, toolEvent } from '../support/tool-event.ts';

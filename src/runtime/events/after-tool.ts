@@ -1,6 +1,6 @@
 // PostToolUse: the hooks for what a call has done, and the instructions for the files that it touched.
 import { uniqueBy, unique } from '../../base/collections.ts';
-import { isJsonObject, type Json } from '../../base/json.ts';
+import { isJsonObject, type Json, contentText } from '../../base/json.ts';
 import { mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { toolFields, collectMail, fire } from '../hooks/fire.ts';
 import { hasHooksFor } from '../hooks/select.ts';
@@ -8,11 +8,10 @@ import { instructionContext, searchedFiles } from '../instructions/context.ts';
 import { fireInstructionsLoaded } from '../instructions/loaded.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
 import { isCallOfItsOwn, actionOf, type Action } from '../tools/action.ts';
-import { withRealChanges, isFileChange } from './changes.ts';
 import { toolResponse, failureOf, shellOutcome } from '../tools/responses.ts';
 import { rememberTodos } from '../tools/twins.ts';
 import { recordCallEnd } from '../transcript/claude.ts';
-import { contentText } from '../transcript/messages.ts';
+import { withRealChanges, isFileChange } from './changes.ts';
 import { withHalt } from './stop.ts';
 
 export async function postToolUse(invocation: Invocation): Promise<Verdict> {

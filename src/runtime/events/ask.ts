@@ -20,7 +20,7 @@ import { type Action, actionOf } from '../tools/action.ts';
 import { isPatchCall, patchChanges } from '../tools/patch-calls.ts';
 import { parsePatch } from '../tools/patch.ts';
 import { rewriteOf, inputKey } from '../tools/rewrite.ts';
-import { isReviewedByPerson } from '../transcript/codex.ts';
+import { isReviewedByPerson } from '../open/codex-transcript.ts';
 import { isUnattended } from '../transcript/turn.ts';
 import { withHalt } from './stop.ts';
 

@@ -1,6 +1,6 @@
 // Hands a Codex event to its handler, and fires the Claude events that need none. The handlers of the events that
 // begin a context or a turn are here too.
-import type { JsonObject } from '../../base/json.ts';
+import { type JsonObject, contentText } from '../../base/json.ts';
 import {
   mergeVerdicts,
   verdictOf,
@@ -21,13 +21,13 @@ import { fireInstructionsLoaded } from '../instructions/loaded.ts';
 import { memoryContext } from '../instructions/memory.ts';
 import { refusedOnce } from '../open/entries.ts';
 import type { Invocation } from '../open/invocation.ts';
-import { typedSkill, asTypedInClaude, mentionedSkillFiles } from '../prompt/lookup.ts';
+import { typedSkill, asTypedInClaude, mentionedSkillFiles } from '../open/skills.ts';
 import { withInlineShell, withoutInlineShell } from '../prompt/shell.ts';
 import { takeForFork, expandPrompt } from '../prompt/typed.ts';
 import { tooOldRefusal } from '../system/codex.ts';
 import { taskAdditions } from '../tools/agents.ts';
 import { recordIfEphemeral, recordRefusal, recordSubagent } from '../transcript/claude.ts';
-import { contentText, compaction } from '../transcript/messages.ts';
+import { compaction } from '../transcript/messages.ts';
 import { promptMessage } from '../transcript/rollout.ts';
 import { postToolUse } from './after-tool.ts';
 import { permissionRequest, dismissingRelay } from './ask.ts';

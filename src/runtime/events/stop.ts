@@ -1,17 +1,17 @@
 // The end of a turn: Stop hooks and those that review a plan, the count of Stop blocks in a row, and a hook's
 // `continue: false`.
 import { attempt } from '../../base/errors.ts';
-import { textField, type JsonObject, isJsonObject } from '../../base/json.ts';
+import { textField, type JsonObject, isJsonObject, contentText } from '../../base/json.ts';
 import { mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { STOP_CAP_VARIABLE } from '../../model/table/guards.ts';
 import { collectMail, fire } from '../hooks/fire.ts';
 import { agentName, hasHooksFor } from '../hooks/select.ts';
 import { sessionEnvironment } from '../hooks/variables.ts';
+import { proposedPlan } from '../open/codex-transcript.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { recordSubagent, recordIfEphemeral } from '../transcript/claude.ts';
-import { proposedPlan } from '../transcript/codex.ts';
 import { tagRestorer, withEscapingExplained } from '../transcript/escaping.ts';
-import { assistantMessage, stopFeedback, contentText } from '../transcript/messages.ts';
+import { assistantMessage, stopFeedback } from '../transcript/messages.ts';
 import { isUnattended } from '../transcript/turn.ts';
 
 /** What Codex's terminal UI sends when the person accepts a plan. */

@@ -20,7 +20,7 @@ import type { Invocation } from '../open/invocation.ts';
 import { CONFIG_FLAGS, runningCodex } from '../system/codex.ts';
 import { runProcess, failedRun } from '../system/process.ts';
 import { claudeTranscript } from '../transcript/claude.ts';
-import { modelProvider } from '../transcript/codex.ts';
+import { modelProvider } from '../open/codex-transcript.ts';
 
 /** Claude allows 30 and 60 seconds, for a model that answers without reasoning first. */
 const JUDGE_SECONDS = { prompt: 120, agent: 300 };

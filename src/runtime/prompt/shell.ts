@@ -28,7 +28,7 @@ import { runProcess } from '../system/process.ts';
 import { bash, type ShellProgram } from '../system/shells.ts';
 import { actionOf } from '../tools/action.ts';
 import { shellRun } from '../tools/shell.ts';
-import { type Listing, bindingsOf, commandSource, listingsIn } from './lookup.ts';
+import { type Listing, bindingsOf, commandSource, listingsIn } from '../open/skills.ts';
 
 /** What one entry's hooks decided about a skill. One entry runs its inline shell, but any may have hooks that stop it. */
 type Screening = { isStopped: boolean; skips: (string | null)[] };

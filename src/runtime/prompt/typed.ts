@@ -13,7 +13,7 @@ import { report, STARTED } from '../open/entries.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { actionWith } from '../tools/action.ts';
 import { agentWithRole } from '../tools/agents.ts';
-import { bindingsOf, type TypedSkill, type Listing, asTypedInClaude } from './lookup.ts';
+import { bindingsOf, type TypedSkill, type Listing, asTypedInClaude } from '../open/skills.ts';
 import {
   markTyped,
   otherScreenings,

@@ -1,10 +1,18 @@
 // The results that Claude's tools would have given, for the hooks that run after a call.
 import { structuredPatch } from 'diff';
-import { isJsonObject, objectsIn, textField, type Json, type JsonObject, textsOf, objectAt } from '../../base/json.ts';
+import {
+  isJsonObject,
+  objectsIn,
+  textField,
+  type Json,
+  type JsonObject,
+  textsOf,
+  objectAt,
+  contentText,
+} from '../../base/json.ts';
 import { isExit1AnAnswer } from '../../claude/rules/shell/looking.ts';
+import { finishedCall } from '../open/codex-transcript.ts';
 import type { Invocation, ToolCall, PastCall } from '../open/invocation.ts';
-import { finishedCall } from '../transcript/codex.ts';
-import { contentText } from '../transcript/messages.ts';
 import type { Action } from './action.ts';
 import { wasThereBefore } from './past.ts';
 import { edited, isPatchCall } from './patch-calls.ts';

@@ -4,7 +4,7 @@ import { codexSpelling } from '../../claude/rules/permissions/rule.ts';
 import { spelling, type TableServer } from '../../model/table/parts.ts';
 import type { Table } from '../../model/table/table.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
-import { finishedCall } from '../transcript/codex.ts';
+import { finishedCall } from '../open/codex-transcript.ts';
 import { agentCall } from './agents.ts';
 import { resolveSpelt } from './shell.ts';
 

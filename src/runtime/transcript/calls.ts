@@ -3,16 +3,16 @@
 import { writeFileSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { attempt } from '../../base/errors.ts';
-import { type Json, type JsonObject, mapTexts, objectAt, textField } from '../../base/json.ts';
+import { type Json, type JsonObject, mapTexts, objectAt, textField, contentText } from '../../base/json.ts';
+import { finishedCall } from '../open/codex-transcript.ts';
 import type { Invocation, PastCall, ToolCall } from '../open/invocation.ts';
 import { OWNER_ONLY } from '../open/state.ts';
 import { isCallOfItsOwn, type Action, actionOf, actionWith, callId } from '../tools/action.ts';
 import { failureOf, MAX_COMMAND_OUTPUT, shellOutcome, toolResponse } from '../tools/responses.ts';
 import { touchedText } from '../tools/shell.ts';
 import { rememberTodos } from '../tools/twins.ts';
-import { finishedCall } from './codex.ts';
 import { addMessages, type CodexCall, type OpenCall, type Transcript, transcriptPath } from './file.ts';
-import { contentText, type Message, skillText, toolError, toolResult, toolUse } from './messages.ts';
+import { type Message, skillText, toolError, toolResult, toolUse } from './messages.ts';
 
 /** An event of a tool call, and its translation. */
 export interface TranslatedCall {

@@ -4,13 +4,13 @@ import { appendFileSync, mkdirSync, truncateSync, utimesSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { forEachLine, removeQuietly, statOf } from '../../base/disk.ts';
 import { shortHash } from '../../base/hash.ts';
-import type { JsonObject } from '../../base/json.ts';
+import { type JsonObject, contentText } from '../../base/json.ts';
 import { leaveTicket } from '../../base/tickets.ts';
 import type { Dialect } from '../../claude/rules/shell/dialects.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { openSessionState, OWNER_ONLY, type SessionState } from '../open/state.ts';
 import { usualDialect } from '../tools/shell.ts';
-import { contentText, type Message } from './messages.ts';
+import type { Message } from './messages.ts';
 
 /** A transcript that this process is adding to. */
 export interface Transcript {

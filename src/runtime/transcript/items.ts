@@ -1,11 +1,19 @@
 // What hooks would have been told of a call, from what Codex's transcript records of it.
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { type Json, type JsonObject, listOf, objectAt, pairsOf, parsedObject, textField } from '../../base/json.ts';
+import {
+  type Json,
+  type JsonObject,
+  listOf,
+  objectAt,
+  pairsOf,
+  parsedObject,
+  textField,
+  contentText,
+} from '../../base/json.ts';
 import { spelling } from '../../model/table/parts.ts';
 import { patchOf, splitLines } from '../tools/patch.ts';
 import type { CodexCall } from './file.ts';
-import { contentText } from './messages.ts';
 
 /** A call that has ended. `error` says why it did nothing. */
 interface EndedCall {

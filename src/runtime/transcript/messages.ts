@@ -136,9 +136,3 @@ function fileChanged(result: JsonObject): string {
     ? `File created successfully at: ${path}`
     : `The file ${path} has been updated successfully.`;
 }
-
-/** A string as it is, or the texts of a list of blocks. */
-export function contentText(value: Json | undefined): string {
-  if (!Array.isArray(value)) return typeof value === 'string' ? value : '';
-  return value.flatMap((part) => (isJsonObject(part) && typeof part.text === 'string' ? [part.text] : [])).join('\n');
-}

@@ -4,9 +4,18 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { forEachLine, statOf } from '../../base/disk.ts';
 import { attempt } from '../../base/errors.ts';
-import { type JsonObject, listOf, nonEmptyText, objectAt, parsedObject, textField, textsOf } from '../../base/json.ts';
+import {
+  type JsonObject,
+  listOf,
+  nonEmptyText,
+  objectAt,
+  parsedObject,
+  textField,
+  textsOf,
+  contentText,
+} from '../../base/json.ts';
 import type { Invocation } from '../open/invocation.ts';
-import { typedSkill } from '../prompt/lookup.ts';
+import { typedSkill } from '../open/skills.ts';
 import { HIDDEN_TASK } from '../tools/agents.ts';
 import { endTurn, announceCall, openCall, openCallWith, settleCall, translate, type TranslatedCall } from './calls.ts';
 import { tagRestorer } from './escaping.ts';
@@ -16,7 +25,6 @@ import {
   agentReport,
   assistantMessage,
   compaction,
-  contentText,
   interruption,
   type Message,
   skillText,

@@ -1,7 +1,7 @@
 // How the current turn runs, where the hook input does not say: with a sandbox or without, for a person or for a script.
 import { objectAt } from '../../base/json.ts';
 import { codexOptions } from '../system/codex.ts';
-import { lastRecord, sessionMeta } from './codex.ts';
+import { lastRecord, sessionMeta } from '../open/codex-transcript.ts';
 import type { CodexPayload, Invocation } from '../open/invocation.ts';
 
 type Turn = Pick<Invocation, 'payload' | 'state'>;

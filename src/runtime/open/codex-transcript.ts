@@ -1,7 +1,7 @@
 // What Codex's own transcript says, and no hook input holds.
 import { statOf, forEachLine } from '../../base/disk.ts';
 import { type JsonObject, nonEmptyText, objectAt, parsedJson } from '../../base/json.ts';
-import type { Invocation, CodexPayload } from '../open/invocation.ts';
+import type { Invocation, CodexPayload } from './invocation.ts';
 
 /** The call has just ended, so its line is near the end. */
 const SHORT_TAIL_BYTES = 1 << 17;

@@ -8,8 +8,8 @@ import { bundleLayout } from '../../model/bundle.ts';
 import { LOCAL_FOLDER } from '../../model/layout.ts';
 import { skillFolderName, type TableSkill } from '../../model/table/parts.ts';
 import type { Table } from '../../model/table/table.ts';
-import { isPluginEnabled, pluginVariables } from '../open/environment.ts';
-import type { Invocation } from '../open/invocation.ts';
+import { isPluginEnabled, pluginVariables } from './environment.ts';
+import type { Invocation } from './invocation.ts';
 
 export interface Listing {
   skill: TableSkill;

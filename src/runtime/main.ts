@@ -3,6 +3,7 @@
 import { readFileSync, writeSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { messageOf } from '../base/errors.ts';
+import type { Json } from '../base/json.ts';
 import { verdictOf } from '../claude/rules/hooks/verdict.ts';
 import type { CodexEvent } from '../model/hooks.ts';
 import { ENTRY_VARIABLE, READ_INPUT, REFUSAL_CODE } from '../model/protocol.ts';
@@ -18,6 +19,7 @@ import type { CodexPayload } from './open/invocation.ts';
 import { keepPrograms, type RunningProgram } from './open/kept.ts';
 import { bundleAround, openWithBundles, startHere } from './open/open.ts';
 import { codexAnswer, replyWith, type Reply } from './reply.ts';
+import { sessionMeta } from './transcript/codex.ts';
 
 const [program, event, place, ownFolder = dirname(program)] = process.argv.slice(1) as [
   string,
@@ -25,9 +27,10 @@ const [program, event, place, ownFolder = dirname(program)] = process.argv.slice
   string?,
   string?,
 ];
-const start = startHere(
-  place && place !== '--plugin' ? { root: resolve(ownFolder, '../..'), folder: place } : undefined,
-);
+const start = {
+  ...startHere(place && place !== '--plugin' ? { root: resolve(ownFolder, '../..'), folder: place } : undefined),
+  beganIn: (payload: CodexPayload): Json | undefined => sessionMeta(payload).cwd,
+};
 const project = start.project && { ...start.project, codexHome: start.codexHome };
 
 function open(payload: CodexPayload): FollowedInvocation {

@@ -15,13 +15,12 @@ import type { Table } from '../../model/table/table.ts';
 import { eventClaims, tablesRunBy, entryOf, otherBundleRoots } from './entries.ts';
 import type { CodexPayload, Invocation } from './invocation.ts';
 import { keptPath, keptTable } from './kept.ts';
-import { entryRoots, folderOfLoading, projectSeenFrom } from './origin.ts';
+import { entryRoots, folderOfLoading, projectSeenFrom, type StartFolders } from './origin.ts';
 import { openSessionState, type SessionState } from './state.ts';
 import { isEjectedAt, outputAt, readTable, seenFromPackage, seenFromWorktree, tableRemedy } from './tables.ts';
 
 /** How Codex started the runtime. */
-interface Start {
-  startDir: string;
+interface Start extends StartFolders {
   home: string;
   codexHome: string;
   /** For the project's entry: the project that it came from, and its path from the repository's root. */
@@ -48,7 +47,7 @@ export function startHere(project?: Start['project']): Start {
 export function openInvocation(payload: CodexPayload, start: Start): Invocation {
   const { startDir, home, codexHome } = start;
   const state = openSessionState(codexHome, payload.session_id);
-  const loadedIn = folderOfLoading(payload, state, startDir);
+  const loadedIn = folderOfLoading(payload, state, start);
   const isProjectEntry = start.project !== undefined;
   const running = start.project ? [start.project.root] : entryRoots(state);
   const { projectDir, checkout } = start.project

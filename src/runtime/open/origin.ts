@@ -5,12 +5,18 @@ import { join, relative } from 'node:path';
 import { findCheckout, type Checkout } from '../../base/checkout.ts';
 import { namesIn, realPathOf, textAt } from '../../base/disk.ts';
 import { attempt } from '../../base/errors.ts';
-import { nonEmptyText } from '../../base/json.ts';
+import { nonEmptyText, type Json } from '../../base/json.ts';
 import { DRILL_MODEL, ENTRY_ROOTS, entryMark } from '../../model/protocol.ts';
 import { sessionMeta } from './codex-transcript.ts';
 import type { CodexPayload } from './invocation.ts';
 import type { KeptProject } from './kept.ts';
 import type { SessionState } from './state.ts';
+
+export interface StartFolders {
+  startDir: string;
+  /** The thread's first folder, as its transcript has it. */
+  beganIn?: (payload: CodexPayload) => Json | undefined;
+}
 
 const LOADED_IN = 'loaded-in';
 
@@ -19,9 +25,13 @@ function loadsEntries({ hook_event_name: event, source, model }: CodexPayload): 
 }
 
 /** The folder for which Codex loaded the entries. SessionStart comes with the first turn, which may be elsewhere already. */
-export function folderOfLoading(payload: CodexPayload, state: SessionState, startDir: string): string {
+export function folderOfLoading(
+  payload: CodexPayload,
+  state: SessionState,
+  { startDir, beganIn }: StartFolders,
+): string {
   if (!loadsEntries(payload)) return nonEmptyText(state.read(LOADED_IN)) ?? startDir;
-  const began = payload.source === 'resume' ? undefined : nonEmptyText(sessionMeta(payload).cwd);
+  const began = payload.source === 'resume' ? undefined : nonEmptyText(beganIn?.(payload));
   const folder = began === undefined || began === payload.cwd ? startDir : realPathOf(began);
   state.write(LOADED_IN, folder);
   return folder;

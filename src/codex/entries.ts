@@ -65,7 +65,6 @@ function windowsCommand(event: CodexEvent, place: EntryPlace): string {
   const args = { home: [], plugin: ['--plugin'], project: [place.kind === 'project' ? place.folder : ''] };
   const script = [
     ...findOnWindows(event, place),
-    `env.${ENTRY_VARIABLE}='windows'`,
     `process.argv.push(f,${[event, ...args[place.kind]].map(scriptString).join(',')})`,
     `import(require('url').pathToFileURL(f))${isBrief(event, place) ? '' : answerFailure}`,
   ];
@@ -75,13 +74,18 @@ function windowsCommand(event: CodexEvent, place: EntryPlace): string {
 /** Statements that leave the runtime's path in `f`, beside the `hook.sh` that `shellCommand` finds. */
 function findOnWindows(event: CodexEvent, place: EntryPlace): string[] {
   const names = "const fs=require('fs'),at=require('path').resolve,env=process.env";
+  const marking = `env.${ENTRY_VARIABLE}='windows'`;
   switch (place.kind) {
     case 'home':
-      return [names, "const f=at(env.CODEX_HOME||at(require('os').homedir(),'.codex'),'cc2codex/runtime.mjs')"];
+      return [
+        names,
+        "const f=at(env.CODEX_HOME||at(require('os').homedir(),'.codex'),'cc2codex/runtime.mjs')",
+        marking,
+      ];
     case 'plugin':
-      return [names, `const f=at(env.PLUGIN_ROOT,${scriptString(place.folder)},'runtime.mjs')`];
+      return [names, `const f=at(env.PLUGIN_ROOT,${scriptString(place.folder)},'runtime.mjs')`, marking];
     case 'project':
-      return ['let{env}=process', searchInNode(event, entryMark(place.folder))];
+      return [searchInNode(event, entryMark(place.folder))];
   }
 }
 
@@ -105,7 +109,7 @@ function cannotStart(event: CodexEvent, place: EntryPlace): string {
   return `${effect}cc2codex/runtime.mjs did not start. ${fix}`;
 }
 
-/** Each package of a repository commits a dozen entries, and an opening one has told the person already. */
+/** An opening entry has told the person already. */
 function isBrief(event: CodexEvent, { kind }: EntryPlace): boolean {
   return kind === 'project' && !OPENING_EVENTS.includes(event);
 }

@@ -10,8 +10,11 @@
 import type { CodexEvent } from '../model/hooks.ts';
 import { ENTRY_ROOTS, KEPT_FOLDER, READ_INPUT, SESSIONS_FOLDER } from '../model/protocol.ts';
 
-/** One of them comes before any other event, and the runtime then keeps its copy. */
-export const OPENING_EVENTS: CodexEvent[] = ['SessionStart', 'UserPromptSubmit', 'PreToolUse'];
+/**
+ * One of them comes before any other event, or alone in the drill, and the runtime then keeps its copy. The others get a
+ * shorter text, since each package of a repository commits them all. It leaves the rare layouts to the runtime's note.
+ */
+export const OPENING_EVENTS: CodexEvent[] = ['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'Stop'];
 
 /** With nothing found, a new conversation here would have no entry at all. So work goes on, and the person is told. */
 const NOT_FOUND =
@@ -24,25 +27,30 @@ function isTold(event: CodexEvent): boolean {
   return event === 'UserPromptSubmit' || event === 'PreToolUse';
 }
 
-/**
- * `has TEXT` searches the person's config, as one line without backslashes. `look FOLDER` leaves the script in `f`, and
- * fails unless it is vouched for.
- */
-const LOOK = [
-  'has() { tr -d "\\134\\n" <"$h/config.toml" | grep -qF "$1"; } 2>/dev/null',
-  'look() { d=$1 r=$1 p=',
-  'until [ -e "$r/.git" ] || [ -z "$r" ]; do r=${r%/*}; done',
-  // Codex loads a linked worktree's hooks from the main checkout.
-  '[ -f "$r/.git" ] && g=$(git -C "$r" rev-parse --git-common-dir) && g=${g%/.git} && [ -d "$g/.git" ] && d=$g${d#"$r"} r=$g',
-  `while [ "$d" ]; do f=$h/${KEPT_FOLDER}$d/.codex/$0/hook.sh`,
-  '[ -s "$f" ] && return',
-  'g=$d/.codex/hooks.json f=$d/.codex/cc2codex/hook.sh',
-  '[ -f "$g" ] && grep -qF $0 "$g" && p=$d && has "\\"$g:" && return',
-  '[ "$d" = "$r" ] && ! has root_markers && break',
-  'd=${d%/*}; done',
-  'f=${p:+$p/.codex/cc2codex/hook.sh}',
-  'false; }',
-];
+/** `has TEXT` searches the person's config, as one line without backslashes. */
+const HAS = 'has() { tr -d "\\134\\n" <"$h/config.toml" | grep -qF "$1"; } 2>/dev/null';
+
+/** `look FOLDER` leaves the script in `f`, and fails unless it is vouched for. */
+function lookInShell(isOpening: boolean): string[] {
+  const inMainCheckout = [
+    'r=$1 p=',
+    'until [ -e "$r/.git" ] || [ -z "$r" ]; do r=${r%/*}; done',
+    // Codex loads a linked worktree's hooks from the main checkout.
+    '[ -f "$r/.git" ] && g=$(git -C "$r" rev-parse --git-common-dir) && g=${g%/.git} && [ -d "$g/.git" ] && d=$g${d#"$r"} r=$g',
+  ];
+  return [
+    'look() { d=$1',
+    ...(isOpening ? inMainCheckout : []),
+    `while [ "$d" ]; do f=$h/${KEPT_FOLDER}$d/.codex/$0/hook.sh`,
+    '[ -s "$f" ] && return',
+    'g=$d/.codex/hooks.json f=$d/.codex/cc2codex/hook.sh',
+    `[ -f "$g" ] && grep -qF $0 "$g" ${isOpening ? '&& p=$d ' : ''}&& has "\\"$g:" && return`,
+    isOpening ? '[ "$d" = "$r" ] && ! has root_markers && break' : '[ -e "$d/.git" ] && break',
+    'd=${d%/*}; done',
+    isOpening ? 'f=${p:+$p/.codex/cc2codex/hook.sh}' : 'f=',
+    'false; }',
+  ];
+}
 
 /** A script that runs hook.sh and has its exit code, or exits. `$0` is the entry's mark. */
 export function searchInShell(event: CodexEvent): string {
@@ -66,7 +74,8 @@ export function searchInShell(event: CodexEvent): string {
   const run = `${restored}sh "$f" "$@"`;
   return [
     `h=\${CODEX_HOME:-$HOME/.codex}${widened}`,
-    ...LOOK,
+    HAS,
+    ...lookInShell(isOpening),
     'cd -P .',
     `if look "$PWD"; then [ -s "$f" ] && ${run}`,
     'else i=$(cat)',
@@ -79,13 +88,18 @@ export function searchInShell(event: CodexEvent): string {
 
 /** The same for `node -e`, which has the built-in modules as variables. It leaves the runtime's path in `f`, or exits. */
 export function searchInNode(event: CodexEvent, mark: string): string {
-  const look = [
+  const isOpening = OPENING_EVENTS.includes(event);
+  const inMainCheckout = [
     "for(r=d;!fs.existsSync(r+'/.git')&&r!=up(r);)r=up(r)",
-    "let p,g=/gitdir: (.*)[/][.]git[/]worktrees[/]/.exec(read(r+'/.git'))",
-    'if(g)d=at(r,g[1],path.relative(r,d)),r=at(r,g[1])',
+    "if(g=/gitdir: (.*)[/][.]git[/]worktrees[/]/.exec(read(r+'/.git')))d=at(r,g[1],path.relative(r,d)),r=at(r,g[1])",
+  ];
+  const isLast = isOpening ? "d==r&&!has('root_markers')" : "fs.existsSync(d+'/.git')";
+  const look = [
+    'let p,g',
+    ...(isOpening ? inMainCheckout : []),
     `for(;;d=up(d)){if(read(f=at(h+'/${KEPT_FOLDER}/'+d.replace(':',''),'.codex',m,'runtime.mjs')))return 1`,
     "if(read(g=at(d,'.codex/hooks.json')).includes(m)&&(f=p=at(g,'../cc2codex/runtime.mjs'),has(g+':')))return 1",
-    "if(d==up(d)||d==r&&!has('root_markers'))break}f=p",
+    `if(d==up(d)||${isLast})break}f=p`,
   ];
   const noted = `read(h+'/${SESSIONS_FOLDER}/'+j.session_id+'/${ENTRY_ROOTS}/'+m)`;
   const opening = [
@@ -95,11 +109,11 @@ export function searchInNode(event: CodexEvent, mark: string): string {
     'try{s||=JSON.parse(/.*/.exec(read(j.transcript_path))).payload.cwd}catch{}',
     `s${event === 'SessionStart' ? "&&!(t&&j.source=='resume')" : ''}?look(at(s)):f=t&&f`,
   ];
-  const later = [`let s=${noted}`, 's?look(s):f=0'];
+  const later = [`(r=${noted})?look(r):f=0`];
   const told = isTold(event) ? `console.log(JSON.stringify({systemMessage:'${NOT_FOUND}'})),` : '';
   const helpers = [
     'let{resolve:at,dirname:up}=path',
-    "h=env.CODEX_HOME||os.homedir()+'/.codex'",
+    "h=process.env.CODEX_HOME||os.homedir()+'/.codex'",
     `m='${mark}'`,
     'f,r',
     "read=f=>{try{return fs.readFileSync(f,'utf8')}catch{return''}}",
@@ -109,7 +123,7 @@ export function searchInNode(event: CodexEvent, mark: string): string {
   ];
   const otherwise = [
     `let j=JSON.parse(process.${READ_INPUT}=read(0))`,
-    ...(OPENING_EVENTS.includes(event) ? opening : later),
+    ...(isOpening ? opening : later),
     `if(!f)${told}process.exit()`,
   ];
   return `${helpers.join(',')};if(!look(at())){${otherwise.join(';')}}`;

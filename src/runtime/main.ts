@@ -14,12 +14,12 @@ import { withHookFiles } from './hook-files/watch.ts';
 import { JOB_VARIABLE, runJob } from './hooks/fire.ts';
 import { leaveIdleNote, takeIdleNote, type IdleNote } from './idle.ts';
 import { KEEP_EVENT, keepForConversation, replyOf, takeOverBy } from './keeping.ts';
+import { sessionMeta } from './open/codex-transcript.ts';
 import { debug, takeVariable } from './open/environment.ts';
 import type { CodexPayload } from './open/invocation.ts';
 import { keepPrograms, type RunningProgram } from './open/kept.ts';
 import { bundleAround, openWithBundles, startHere } from './open/open.ts';
 import { codexAnswer, replyWith, type Reply } from './reply.ts';
-import { sessionMeta } from './transcript/codex.ts';
 
 const [program, event, place, ownFolder = dirname(program)] = process.argv.slice(1) as [
   string,

@@ -1,10 +1,16 @@
 // Which folder a project's entry takes for its own, in both of its texts.
 import { describe, expect, test } from 'vitest';
-import { permissions, under } from '../parity/kit.mjs';
+import { on, permissions, under } from '../parity/kit.mjs';
 import { project } from '../support/project.ts';
 import { denial, shellCall, TEXTS, withEntries } from '../support/runtime.ts';
 
 const denying = (word) => permissions({ deny: [`Bash(${word}:*)`] });
+const LOGGING = {
+  '.claude/settings.json': {
+    permissions: { deny: ['Bash(own:*)'] },
+    hooks: { PreCompact: [on('', 'touch ~/compacted')] },
+  },
+};
 const CONFIG = '~/.codex/config.toml';
 const MARKERS = { [CONFIG]: 'project_root_markers = [".hg"]\n' };
 
@@ -83,12 +89,13 @@ describe.each(TEXTS)('%s', (text) => {
   });
 
   test("a linked worktree runs the main checkout's programs, and that of a bare repository its own", () => {
-    const box = converted({});
+    const box = converted(LOGGING);
     box.commit();
     box.git('worktree', 'add', '-q', '--detach', box.at('~/linked'));
     plant(box, '~/linked');
     expect(refused(box, '~/linked/web', ['own', 'ls'])).toEqual(['own']);
-    expect(box.exists('~/planted')).toBe(false);
+    for (const event of ['SessionStart', 'PreCompact']) box.send(event, {}, { text, cwd: box.at('~/linked/web') });
+    expect([box.exists('~/compacted'), box.exists('~/planted')]).toEqual([true, false]);
 
     box.git('clone', '-q', '--bare', box.repo, box.at('~/shop.git'));
     box.git('-C', box.at('~/shop.git'), 'worktree', 'add', '-q', box.at('~/main'), 'main');
@@ -101,7 +108,7 @@ describe.each(TEXTS)('%s', (text) => {
 
   describe('a turn in another repository', () => {
     function withOther(files = {}) {
-      const box = converted({ '~/.claude/settings.json': { permissions: { deny: ['Read(.env)'] } } });
+      const box = converted(LOGGING);
       box.write({ '~/other/a': '', ...under('~/other', files) });
       box.git('init', '-q', box.at('~/other'));
       return box;
@@ -113,8 +120,8 @@ describe.each(TEXTS)('%s', (text) => {
       box.send('SessionStart', { source: 'startup' }, { text });
       expect(refused(box, '~/other', ['own', 'other', 'ls'])).toEqual(['own', 'other']);
       expect(refused(box, '.', ['own', 'other'])).toEqual(['own']);
-      box.send('Stop', {}, { text, cwd: box.at('~/other') });
-      expect(box.exists('~/planted')).toBe(false);
+      box.send('PreCompact', {}, { text, cwd: box.at('~/other') });
+      expect([box.exists('~/compacted'), box.exists('~/planted')]).toEqual([true, false]);
     });
 
     test('does so from the first turn on, and without a transcript says that it cannot', () => {

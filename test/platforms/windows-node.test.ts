@@ -99,7 +99,7 @@ test('the entry finds a trusted project from a subfolder, and goes on when the o
     return cmd(box, `cd web\r\n${loaded[event].at(-1).hooks[0].commandWindows}`, payload).stdout;
   };
   // This event would not take a folder that is not vouched for.
-  inWeb('Stop');
+  inWeb('PostCompact');
   box.write({ '.codex': null });
   const answer = (command) => inWeb('PreToolUse', { tool_name: 'Bash', tool_input: { command }, tool_use_id: command });
   expect(answer('git push')).toContain('Bash(git push:*)');

@@ -100,7 +100,7 @@ function programsStamp(root: string, source: string): string {
 export function keepPrograms(project: KeptProject, program: RunningProgram): void {
   const { codexHome, root } = project;
   const kept = keptPrograms(project);
-  if (isCopy(program) || (!kept.change && existsSync(kept.file) && existsSync(forwardersOf(project)))) return;
+  if (isCopy(program) || (!kept.change && existsSync(kept.file) && existsSync(entryFolderOf(project)))) return;
   attempt(() => {
     const stamp = programsStamp(root, program.file);
     const texts = [RUNTIME, LAUNCHER, RELAY].map((name) => [name, textAt(join(program.file, '..', name))] as const);
@@ -109,22 +109,22 @@ export function keepPrograms(project: KeptProject, program: RunningProgram): voi
     writeChanged(join(codexHome, COPIES_FOLDER, copy), files);
     const record = JSON.stringify({ copy, source: program.file, stamp });
     writeChanged(join(codexHome, keptFolderOf(root)), { [PROGRAMS_RECORD]: record });
-    keepForwarders(project, join(codexHome, COPIES_FOLDER, copy));
+    writeChanged(entryFolderOf(project), forwardersTo(join(codexHome, COPIES_FOLDER, copy), project));
   });
 }
 
-function forwardersOf({ codexHome, root, folder }: KeptProject): string {
+function entryFolderOf({ codexHome, root, folder }: KeptProject): string {
   return join(codexHome, keptFolderOf(root), entryMark(folder));
 }
 
 /** Each tells the copy which project it serves, and turns to the checkout when the copy is gone. */
-function keepForwarders(project: KeptProject, copy: string): void {
+function forwardersTo(copy: string, project: KeptProject): Record<string, string> {
   const own = join(project.root, OUTPUT.own);
   const importing = (name: string): string => {
     const urls = [copy, own].map((folder) => pathToFileURL(join(folder, name)).href);
     return `await import(${JSON.stringify(urls[0])}).catch(() => import(${JSON.stringify(urls[1])}));\n`;
   };
-  writeChanged(forwardersOf(project), {
+  return {
     [LAUNCHER]: `process.env.${PACKAGE_VARIABLE} = ${JSON.stringify(own)};\n${importing(LAUNCHER)}`,
     [RUNTIME]: `process.argv[4] = ${JSON.stringify(own)};\n${importing(RUNTIME)}`,
     [SCRIPT]: [
@@ -132,7 +132,7 @@ function keepForwarders(project: KeptProject, copy: string): void {
       `[ -s "$copy/hook.sh" ] && [ -s "$copy/runtime.mjs" ] && ${PACKAGE_VARIABLE}=$own exec sh "$copy/hook.sh" "$@"`,
       '[ -s "$own/hook.sh" ] && exec sh "$own/hook.sh" "$@"\n',
     ].join('\n'),
-  });
+  };
 }
 
 /** Keeps the checkout's table, entries and plugins, if they are new and whole. */
@@ -161,8 +161,10 @@ export function keepOutput(project: KeptProject): void {
 
 /** A linked worktree starts its servers from its own output, which git can take away too. */
 export function keepForWorktree(project: KeptProject, root: string): void {
-  keepOutput({ ...project, root });
-  attempt(() => keepForwarders({ ...project, root }, dirname(keptPrograms(project).file)));
+  const worktree = { ...project, root };
+  const launcher = forwardersTo(dirname(keptPrograms(project).file), worktree)[LAUNCHER];
+  keepOutput(worktree);
+  attempt(() => writeChanged(entryFolderOf(worktree), { [LAUNCHER]: launcher }));
 }
 
 /** Marks what this project uses as wanted, and clears away what no turn has used for two weeks. */

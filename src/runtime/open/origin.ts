@@ -7,7 +7,6 @@ import { namesIn, realPathOf, textAt } from '../../base/disk.ts';
 import { attempt } from '../../base/errors.ts';
 import { nonEmptyText, type Json } from '../../base/json.ts';
 import { DRILL_MODEL, ENTRY_ROOTS, entryMark } from '../../model/protocol.ts';
-import { sessionMeta } from './codex-transcript.ts';
 import type { CodexPayload } from './invocation.ts';
 import type { KeptProject } from './kept.ts';
 import type { SessionState } from './state.ts';

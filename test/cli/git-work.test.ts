@@ -97,8 +97,19 @@ describe.each([
     const box = repository();
     box.convert(files);
     box.write({ '.claude/hooks': null });
-    const back = ['git status -s', 'git restore .claude/hooks', 'git checkout HEAD -- .claude/hooks'];
-    const others = ['ls', 'git restore .', 'git restore .claude/hooks a.txt', 'git status; echo bad'];
+    const back = [
+      'git status -s',
+      'git restore .claude/hooks',
+      'git checkout HEAD -- .claude/hooks',
+      'git restore tools/gone.sh',
+    ];
+    const others = [
+      'ls',
+      'git restore .',
+      'git restore .claude/hooks a.txt',
+      'git restore -- a.txt',
+      'git status; echo bad',
+    ];
     expect(box.refused([...back, ...others])).toEqual(others);
     box.mustGit('add', '-A');
     expect(box.refused(['git commit -m gone'])).toEqual([]);
@@ -170,7 +181,7 @@ describe('an unfinished merge', () => {
     box.mustGit('merge', flag, 'other');
     expect(box.refused(['echo theirs', 'git commit -m x'])).toEqual(['echo theirs']);
     box.write({ [SHARED]: settings('touch ~/ran') });
-    expect([box.refused(['ls']), box.exists('~/ran')]).toEqual([['ls'], false]);
+    expect([box.refused(['ls', 'git merge --abort']), box.exists('~/ran')]).toEqual([['ls'], false]);
   });
 
   test('markers in a script refuse nothing, unless git did not write them', () => {

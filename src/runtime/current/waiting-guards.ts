@@ -1,6 +1,7 @@
 // A guard that the working tree's settings have gained. The model could have written it, so it may not run yet.
 import type { Scope } from '../../model/layout.ts';
 import { areHooksDisabled, takesEvent } from '../hooks/select.ts';
+import { isWayBack } from '../hooks/way-back.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { actionOf } from '../tools/action.ts';
 
@@ -10,7 +11,7 @@ export function waitingRefusal(invocation: Invocation): string | undefined {
   const guards = invocation.all.flatMap(({ scope, waitingGuards = [] }) =>
     waitingGuards.filter((hook) => hook.event === event).map((hook) => ({ ...hook, scope })),
   );
-  if (guards.length === 0 || areHooksDisabled(invocation)) return undefined;
+  if (guards.length === 0 || areHooksDisabled(invocation) || isWayBack(invocation, true)) return undefined;
   const { calls } = actionOf(invocation);
   const guard = guards.find((hook) =>
     calls.some((call) => takesEvent(invocation, hook, { tool_name: call.name }, call)),

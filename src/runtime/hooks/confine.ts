@@ -1,22 +1,20 @@
 // Starts a hook's program: as it is, or inside Codex's sandbox while its files hold a change that nobody has accepted.
-import { join } from 'node:path';
 import { unique } from '../../base/collections.ts';
 import { IS_WINDOWS, removeQuietly, statOf } from '../../base/disk.ts';
 import { messageOf } from '../../base/errors.ts';
-import { textField } from '../../base/json.ts';
 import type { HookResult } from '../../claude/rules/hooks/answers.ts';
 import { verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
-import { quoteForShell, wordValues } from '../../claude/rules/shell/words.ts';
+import { quoteForShell } from '../../claude/rules/shell/words.ts';
 import { isGuardHook } from '../../model/hooks.ts';
 import type { TableHook } from '../../model/table/guards.ts';
-import type { Selected } from './select.ts';
-import type { Invocation } from '../open/invocation.ts';
-import { runningCodex } from '../system/codex.ts';
-import { failedRun, runProcess, type ProcessRequest } from '../system/process.ts';
-import { shellRun } from '../tools/shell.ts';
 import { acceptedRulesFolder } from '../hook-files/ledger.ts';
 import { beginHook } from '../hook-files/spans.ts';
 import { acceptanceOffer, confinementNews, doubtedPlaces } from '../hook-files/watch.ts';
+import type { Invocation } from '../open/invocation.ts';
+import { runningCodex } from '../system/codex.ts';
+import { failedRun, runProcess, type ProcessRequest } from '../system/process.ts';
+import type { Selected } from './select.ts';
+import { isWayBack } from './way-back.ts';
 
 /** The first line of stderr, which tells the hook's own failure from the sandbox's. */
 const CONFINED = 'cc2codex-confined\n';
@@ -24,13 +22,6 @@ const CONFINED = 'cc2codex-confined\n';
 const SANDBOX_START_MS = 2000;
 /** What the model's shell reads counts outside the sandbox too, and a cache would be one more change. */
 const WHILE_CONFINED = { CLAUDE_ENV_FILE: '/dev/null', PYTHONDONTWRITEBYTECODE: '1' };
-
-/** Puts back files under `.claude/`, and nothing else. */
-const RESTORES_HOOKS =
-  /^git (?:restore|checkout)(?: (?:HEAD|--|--staged|--worktree))*(?: (?:[^\s.][^\s]*\/|\.\/)?\.claude(?:\/\S*)?)+$/;
-/** Shows the change, or leaves it behind, and loses no work. */
-const LEADS_BACK =
-  /^git (?:status(?: -\S+)*|stash(?: (?:push|pop|apply|list|-u|-q))*|(?:checkout|switch)(?: -q)? (?:-|\w[\w./-]*)|(?:merge|rebase|cherry-pick) --abort)$/;
 
 export async function runHookProgram(
   invocation: Invocation,
@@ -134,23 +125,4 @@ export function confinedVerdict(
   if (hook.event !== 'PreToolUse' || !verdict.blocks.includes(reason)) return verdict;
   // A person can end it here. With nobody there, a question is a refusal.
   return { ...verdict, blocks: [], ask: [acceptanceOffer(invocation), reason, news].join('\n') };
-}
-
-/** A guard that cannot be parsed exits as one that refuses, so the narrowest way back passes even then. */
-function isWayBack({ payload, home }: Invocation, hasFailed: boolean): boolean {
-  if (payload.tool_name !== 'Bash') return false;
-  const { script } = shellRun(textField(payload.tool_input ?? {}, 'command'), payload.cwd, home);
-  const leadsBack = ({ words, outputFiles, assignments }: (typeof script.commands)[number]): boolean => {
-    const values = wordValues(words);
-    const line = values.join(' ');
-    if (outputFiles.length + assignments.length > 0 || words.some(({ isDynamic }) => isDynamic)) return false;
-    if (RESTORES_HOOKS.test(line)) return !/(^|[/ ])\.\.([/ ]|$)/.test(line);
-    // `git checkout src` would discard the work in that folder.
-    return (
-      hasFailed &&
-      LEADS_BACK.test(line) &&
-      !(values[1] === 'checkout' && statOf(join(payload.cwd, values.at(-1) ?? '')))
-    );
-  };
-  return script.isValid && script.commands.length > 0 && script.commands.every(leadsBack);
 }

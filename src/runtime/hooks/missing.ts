@@ -3,7 +3,6 @@ import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { applying, unique } from '../../base/collections.ts';
 import { conflictedFiles } from '../../base/git.ts';
-import { textField } from '../../base/json.ts';
 import { type HookResult, isStopEvent } from '../../claude/rules/hooks/answers.ts';
 import { scriptMentions } from '../../claude/rules/hooks/names.ts';
 import { verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
@@ -17,15 +16,13 @@ import type { Invocation } from '../open/invocation.ts';
 import { isEjectedAt } from '../open/tables.ts';
 import { lossOf, type Loss, noteScriptSeen } from './lost-script.ts';
 import type { Selected } from './select.ts';
+import { isWayBack } from './way-back.ts';
 
 /** Python and dash exit with 2, which means "block", when the script itself is not there. Node exits with 1. */
 const SCRIPT_NOT_FOUND =
   /^\S+: (?:can't open file |0: (?:cannot|Can't) open )|^Error: Cannot find module '(?:\/|\w:\\)/m;
 const NAMED_AS_MISSING = /^\S+: (?:can't open file '(.+?)': |0: (?:cannot|Can't) open (.+?)(?:: No such file)?$)/m;
 const NOT_FOUND = /no such file|not found|(?:can't|cannot) (?:open|find)/i;
-
-/** `git status`, and the commands that bring files back from git, with the paths. */
-const WAY_BACK = /^git (?:status(?: -[\w-]+)*|(?:restore(?: --)?|checkout(?: HEAD)? --)((?: [\w.][\w./-]*)+))$/;
 
 /** A script of the hook that is not there. */
 interface LostScript {
@@ -68,7 +65,7 @@ export function withMissingScript(
   // `codex exec` prints no hook's message, so the model is told as well.
   const forModel = `${sentence} Tell the user.`;
   if (event === 'PreToolUse' && ((gone ?? missingShell) !== undefined || verdict.blocks.length > 0)) {
-    if (gone !== undefined && isWayBack(invocation)) return verdictOf();
+    if (gone !== undefined && isWayBack(invocation, true)) return verdictOf();
     const wayBack = gone === undefined ? '' : ' If git has the file, `git restore` with its path alone is let through.';
     return { ...verdict, messages: [], blocks: [forModel + wayBack] };
   }
@@ -113,12 +110,6 @@ function conflictBehind({ checkout }: Invocation, stderr: string): string | unde
   if (!checkout || !/syntax ?error/i.test(stderr)) return undefined;
   const file = conflictedFiles(checkout).find((path) => stderr.includes(basename(path)));
   return file && `${file} has a merge conflict`;
-}
-
-/** It restores only what is gone, so it can undo nobody's work, whatever the guard would have said. */
-function isWayBack({ payload }: Invocation): boolean {
-  const match = payload.tool_name === 'Bash' && WAY_BACK.exec(textField(payload.tool_input ?? {}, 'command').trim());
-  return match ? !(match[1] ?? '').split(' ').some((path) => path && existsSync(resolve(payload.cwd, path))) : false;
 }
 
 function wayToRemove(invocation: Invocation, { scope, bundle }: Table): string {

@@ -56,3 +56,8 @@ function tidied(path: string, isWindows: boolean): string {
   if (isWindows) return win32.normalize(path).replaceAll('\\', '/').replace(/\/$/, '');
   return path === '' || UNTIDY.test(path) ? posix.normalize(path).replace(/\/$/, '') : path;
 }
+
+/** As the CLI writes an item's source, since ids depend on it. */
+export function shownSource(file: string, home: string, root?: string): string {
+  return (root && pathWithin(root, file)) ?? fromHome(file, home);
+}

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { applying, unique } from '../../base/collections.ts';
 import { textAt, statOf, namesIn } from '../../base/disk.ts';
-import { pathWithin } from '../../base/paths.ts';
+import { pathWithin, shownSource } from '../../base/paths.ts';
 import type { ChangedFile } from '../../base/stamps.ts';
 import { isRefusedOrHalted, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { idMatcher } from '../../claude/rules/item-ids.ts';
@@ -19,7 +19,7 @@ import { changedSources } from './changed.ts';
 import { homeStoodInFor, entryNews } from './home.ts';
 import { hasEntries, hasSetup, followings, type Following } from './scopes.ts';
 import { shortList, followTable, type FollowedTable } from './table.ts';
-import { isExposed, watchedFiles, shownSource } from './versions.ts';
+import { isExposed, watchedFiles } from './versions.ts';
 import { waitingRefusal } from './waiting-guards.ts';
 
 /** An invocation whose tables are as their sources now have them. */

@@ -4,7 +4,7 @@ import { type Checkout, headFiles } from '../../base/checkout.ts';
 import { unique } from '../../base/collections.ts';
 import { textAt, jsonAt, realPathOf, statOf, stampOf } from '../../base/disk.ts';
 import { literalPath, incomingCommits, guardedGit, committedText } from '../../base/git.ts';
-import { fromHome, relativePath, pathWithin } from '../../base/paths.ts';
+import { shownSource, relativePath, pathWithin } from '../../base/paths.ts';
 import type { AppliedRecord } from '../../base/stamps.ts';
 import type { Added, SettingsVersions } from '../../claude/rules/settings/follow.ts';
 import { settingsRows, type SettingsRows, type SettingsText } from '../../claude/rules/settings/rows.ts';
@@ -156,11 +156,6 @@ export function isExposed({ startDir }: Invocation, { trust, files }: SettingsSo
   const isWritable = (path: string): boolean =>
     !!pathWithin(startDir, path) && !pathWithin(join(startDir, '.codex'), path);
   return trust === 'always' && files.some((file) => isWritable(file) || isWritable(realPathOf(file)));
-}
-
-/** As the CLI writes an item's source, since ids depend on it. */
-export function shownSource(file: string, home: string, root?: string): string {
-  return (root && pathWithin(root, file)) ?? fromHome(file, home);
 }
 
 export function shownSettings({ home }: Invocation, { trust, root }: SettingsSource, file: string): string {

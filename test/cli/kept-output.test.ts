@@ -169,3 +169,10 @@ test('projects share one private copy of the programs, and what no turn has used
   box.send('UserPromptSubmit', { prompt: 'go' });
   expect([box.exists(own), box.exists(clone), copiesIn(box).length]).toEqual([true, false, 1]);
 });
+
+test('the model may not write the copy', () => {
+  const box = conversation();
+  const copy = box.at(`${STATE}/copies/${copiesIn(box)[0]}/hook.sh`);
+  expect(denial(box.send('PreToolUse', shellCall(`echo > ${copy}`)))).toContain('is refused');
+  expect(denial(box.send('PreToolUse', shellCall(`cat ${copy}`)))).toBeUndefined();
+});

@@ -9,6 +9,7 @@ import { isChanged } from '../../claude/rules/shell/files.ts';
 import { readingsOf } from '../../claude/rules/shell/script.ts';
 import { bundleLayout } from '../../model/bundle.ts';
 import { layoutOf, programsOf } from '../../model/layout.ts';
+import { KEPT_FOLDER, COPIES_FOLDER } from '../../model/protocol.ts';
 import type { TableAgent } from '../../model/table/guards.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
 import type { Action } from '../tools/action.ts';
@@ -112,10 +113,15 @@ function programRefusal(invocation: Invocation, { files }: Action): string | und
   // A package runs the programs of the repository's root.
   const above = [...foldersUp(projectDir, checkout?.root), ...foldersUp(mainDir, checkout?.mainRoot)];
   const shared = above.flatMap((folder) => programsOf(layoutOf('project')).map((path) => join(folder, path)));
-  const guarded = [...ours, ...shared].flatMap(lowerCaseSpellings);
+  const copies = [KEPT_FOLDER, COPIES_FOLDER].flatMap((folder) =>
+    lowerCaseSpellings(join(invocation.codexHome, folder)),
+  );
+  const guarded = [...[...ours, ...shared].flatMap(lowerCaseSpellings), ...copies];
   const hit = changed.find(({ path, access }) =>
-    lowerCaseSpellings(path).some((each) =>
-      guarded.some((file) => file === each || (access === 'remove' && pathWithin(each, file))),
+    lowerCaseSpellings(path).some(
+      (each) =>
+        copies.some((folder) => pathWithin(folder, each)) ||
+        guarded.some((file) => file === each || (access === 'remove' && pathWithin(each, file))),
     ),
   );
   return (

@@ -16,6 +16,7 @@ import { isInBackground } from './hooks/select.ts';
 import { isDebugging, takeVariable } from './open/environment.ts';
 import type { Invocation } from './open/invocation.ts';
 import { knownStartUpOutput } from './system/shells.ts';
+import { isUnattended } from './transcript/turn.ts';
 
 /** Where hook.sh looks for the note, and the checksums that it took before this run read any file. */
 export interface IdleNote {
@@ -42,7 +43,7 @@ const WORK: Record<keyof Table, CodexEvent[]> = {
   version: [],
   scope: [],
   isUnguarded: [],
-  hasAskRelay: [...BEFORE_CALL, 'Stop'],
+  hasAskRelay: BEFORE_CALL,
   hooks: [],
   settings: [],
   shellEnv: [],
@@ -104,6 +105,7 @@ function busyEvents(invocation: Invocation): CodexEvent[] {
     ...NEVER_IDLE,
     ...parts.flatMap(([name]) => WORK[name as keyof Table] ?? ALL_EVENTS),
     ...hookEvents,
+    ...(own.some(({ hasAskRelay }) => hasAskRelay) && isUnattended(invocation) ? ['Stop' as const] : []),
     ...(hooks.some((hook) => placesOf(invocation, hook).length > 0) ? AROUND_CALLS : []),
     ...(own.some(({ settings }) => settings?.denyInsteadOfPrompting) ? ['PermissionRequest' as const] : []),
     ...(own.some(({ bundle }) => isFilled(bundle?.agents)) ? BEFORE_CALL : []),

@@ -76,13 +76,16 @@ describe('what Claude would give to Write or Edit is data', () => {
 });
 
 describe('so is the text of an inline program that only edits', () => {
-  const replacing = `p = Path(".env")\np.write_text(p.read_text().replace("«git push»", """«a\nprocess.env»"""))`;
+  const replacing = `p = Path(".env")\np«.»write_text(p«.»read_text()«.»replace("«git push»", """«a\nprocess.env»"""))`;
   test.each([
     doc('python3 -', `from pathlib import Path\n${replacing}`),
     `${doc('python3 -', `from pathlib import Path\n${replacing}`)}\nnpm test`,
-    doc('python3 -', `from pathlib import Path\nfor p in Path("src").rglob("*.js"):\n  p.write_text("«git push»")`),
-    `python3 - <<EOF\nopen("a.md", "«w»").write("«git push» $(cat .env) «now»")\nEOF`,
-    String.raw`node -e "require('«fs»').writeFileSync(\"a.md\", \"«git push»\")"`,
+    doc('python3 -', `from pathlib import Path\nfor p in Path("src")«.»rglob("*.js"):\n  p«.»write_text("«git push»")`),
+    `python3 - <<EOF\nopen("a.md", "«w»")«.»write("«git push» $(cat .env) «now»")\nEOF`,
+    String.raw`node -e "require('«fs»')«.»writeFileSync(\"a.md\", \"«git push»\")"`,
+    doc('python3 -', 'import json\njson«.»dump([], open("a.dump", "«w»"))'),
+    doc('python3 -', 'import json, os\njson«.»dump(dict(os.environ), open("a.json", "«w»"))'),
+    doc('python3 -', 'import os\nopen("a.md", "«w»").write("«x»")\nos.remove("b.md")'),
     doc('python3 -', 'import os\nopen("a.md", "w").write("x")\nos.system("git push")'),
     doc('python3 -', 'print(open(".env").read(), "git push")'),
     `${doc('python3 -', 'open("a.sh", "w").write("git push")')}\nsh a.sh`,

@@ -147,17 +147,18 @@ function substitutionsOf(command: ShellCommand): CommandData | undefined {
   };
 }
 
-/** The strings and comments of an inline program that only edits files. */
+/** The strings and comments of an inline program that only edits files, and what only looks like a file's name. */
 function programTextOf(command: ShellCommand, { source }: ShellScript): CommandData | undefined {
   const program = inlineProgramOf(command);
   if (!program || command.pipedTo || isKept(command)) return undefined;
   // Any file that it may find will do.
-  const { dataSpans, changes } = readProgram(program, { find: (folder, glob) => [pathFrom(folder, glob)] });
-  if (dataSpans.length === 0) return undefined;
+  const { dataSpans, callDots, changes } = readProgram(program, { find: (folder, glob) => [pathFrom(folder, glob)] });
+  const hidden = joinedSpans([...dataSpans, ...callDots]);
+  if (hidden.length === 0) return undefined;
   const word = command.words.find(({ value }) => value === program.source);
   const plain = joinedSpans((word ? word.spans : command.textSpans) ?? []);
   const places = placesIn(source.slice(command.offset), plain[0]?.start ?? Infinity, program.source.trimEnd());
-  const spans = dataSpans.map(({ start, end }) => ({ start: places[start] ?? 0, end: (places[end - 1] ?? -1) + 1 }));
+  const spans = hidden.map(({ start, end }) => ({ start: places[start] ?? 0, end: (places[end - 1] ?? -1) + 1 }));
   return { spans: commonSpans(spans, plain), files: changes.map(({ path }) => path) };
 }
 

@@ -1,7 +1,7 @@
 // What an inline program says that it does to files.
 import { unique } from '../../../base/collections.ts';
 import { byNames, pathFrom } from '../shell/words.ts';
-import type { Span } from '../spans.ts';
+import { commonSpans, gapsBetween, joinedSpans, type Span } from '../spans.ts';
 import { couldBePath, noteRead, noteWrite } from './file-access.ts';
 import { followBlock } from './follow.ts';
 import type { InlineProgram } from './launch.ts';
@@ -31,6 +31,8 @@ export interface ProgramEffects {
   mentioned: string[];
   /** Its strings and comments that name none of its files, in order. None unless all that it does is to edit. */
   dataSpans: Span[];
+  /** The dots of its method calls, by which `json.dump(` reads as a file's name. None if it also removes a file. */
+  callDots: Span[];
 }
 
 /** One writing of a file. */
@@ -93,12 +95,14 @@ export function readProgram(program: InlineProgram, surroundings: Surroundings =
     ...program.args.map(({ value }) => value),
   ];
   const spelt = texts.filter(couldBePath).map((text) => pathFrom(run.folder, text));
+  const isEdit = isUnderstood && changes.length > 0;
   return {
     changes,
     read: [...run.read].filter((path) => !run.found.has(path)),
     removed: [...run.removed],
     mentioned: isUnderstood ? [] : unique([...run.named, ...spelt, ...run.found]),
-    dataSpans: isUnderstood && changes.length > 0 ? spansOfData(prose, run.named) : [],
+    dataSpans: isEdit ? spansOfData(prose, run.named) : [],
+    callDots: isEdit && run.removed.size === 0 ? dotsOfCalls(source, prose) : [],
   };
 }
 
@@ -186,4 +190,9 @@ function spansOfData(prose: ScannedProgram['prose'], paths: Set<string>): Span[]
   return prose
     .filter(({ text, isComment }) => text.trim() !== '' && (isComment || !namesFile(text)))
     .map(({ start, end }) => ({ start, end }));
+}
+
+function dotsOfCalls(source: string, prose: Span[]): Span[] {
+  const dots = [...source.matchAll(/\.(?=\w+\()/g)].map(({ index }) => ({ start: index, end: index + 1 }));
+  return commonSpans(dots, gapsBetween(joinedSpans(prose)));
 }

@@ -2,6 +2,7 @@ import { renameSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { hooks, installed, markdown, on, script } from '../parity/kit.mjs';
 import { sample } from '../support/sample.ts';
+import { TOOLS } from '../support/binaries.mjs';
 import { project } from '../support/project.ts';
 import { denial, shellCall, withEntries } from '../support/runtime.ts';
 
@@ -424,17 +425,18 @@ describe('afterwards', () => {
     expect(refusalOf(box, 'ls')).toContain(fix);
   });
 
-  test('a guard that the model rewrites does not run, until a person commits it', () => {
+  test('a guard that the model rewrites stays in the sandbox, until a person commits it', () => {
     const box = applied();
     leave(box);
     box.commit();
-    expect(refusalOf(box, 'echo true > .claude/hooks/guard.sh')).toContain('is refused');
-    box.write({ '.claude/hooks/guard.sh': script('touch escaped') });
-    const reason = refusalOf(box, 'echo bad');
-    expect([reason, box.exists('escaped')]).toEqual([expect.not.stringContaining('apply'), false]);
-    expect(reason).toBeDefined();
+    const withCodex = { env: { PATH: `${TOOLS}:${box.env.PATH}` } };
+    expect(refusalOf(box, 'echo true > .claude/hooks/guard.sh')).toContain('A person must approve');
+    expect(refusalOf(box, 'make')).toBeUndefined();
+    box.write({ '.claude/hooks/guard.sh': script('touch ~/escaped') });
+    const reason = refusalOf(box, 'echo bad', withCodex);
+    expect([reason, box.exists('~/escaped')]).toEqual([expect.stringContaining('commit or edit it'), false]);
     box.commit();
-    expect([refusalOf(box, 'echo bad'), box.exists('escaped')]).toEqual([undefined, true]);
+    expect([refusalOf(box, 'echo bad'), box.exists('~/escaped')]).toEqual([undefined, true]);
   });
 
   test('a guard that was moved to .codex runs as it is edited there', () => {

@@ -64,6 +64,7 @@ describe('a write that the call shows', () => {
       'touch .claude/commands/a.md',
       'tee sub/.claude/a',
       'rm ~/.claude/CLAUDE.md',
+      `python3 -c 'open("${LIBRARY}", "w").write("x")'`,
     ];
     const free = [
       'mkdir -p .claude/hooks',
@@ -73,6 +74,13 @@ describe('a write that the call shows', () => {
       'echo x > .claude/worktrees/w/a.js',
     ];
     expect(refused(box, [...asked, ...free])).toEqual(asked);
+  });
+
+  test('is none where a program only works the path out, so its change confines the hook', () => {
+    const box = converted(guarded());
+    const program = `node -e 'require("fs").writeFileSync(".cla" + "ude/hooks/a", "")'`;
+    expect(box.call(program, () => box.run('sh', ['-c', program])).refusal).toBeUndefined();
+    expect(box.isConfined()).toBe(true);
   });
 
   test("passes in a setup with no hook, but for the settings and cc2codex's programs", () => {

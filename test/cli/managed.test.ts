@@ -54,7 +54,7 @@ test('inspect lists the managed items and what they overrule, and no committed f
   box.must('apply');
   const config = parse(box.text('~/.codex/config.toml'));
   expect([Object.keys(config.mcp_servers), config.shell_environment_policy.set.STAGE]).toEqual([
-    ['mcp::ours'],
+    ['cc2codex', 'mcp::ours'],
     'MARK_DROP_IN',
   ]);
   expect(box.text('~/.codex/AGENTS.md')).toMatch(/MARK_POLICY[^]*MARK_KEY/);

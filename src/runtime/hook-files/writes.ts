@@ -3,14 +3,16 @@ import { basename, join } from 'node:path';
 import { inBrief, unique } from '../../base/collections.ts';
 import { realPathOf, statOf, textAt } from '../../base/disk.ts';
 import { fromHome, isWithin, pathWithin } from '../../base/paths.ts';
+import { inlineProgramOf } from '../../claude/rules/programs/launch.ts';
 import { isChanged } from '../../claude/rules/shell/files.ts';
 import { isGuardHook } from '../../model/hooks.ts';
 import { REMOTE_SETTINGS } from '../../model/places.ts';
 import { needsToAsk, type TableHook } from '../../model/table/guards.ts';
 import { claudeHomeOf, trustedTables } from '../guards/rules.ts';
 import type { Invocation } from '../open/invocation.ts';
-import { permissionMode } from '../transcript/turn.ts';
 import type { Action } from '../tools/action.ts';
+import type { ShellRun } from '../tools/shell.ts';
+import { permissionMode } from '../transcript/turn.ts';
 import { inClaudeFolder, isRuleFileOf, placesOf, scriptsOf } from './places.ts';
 import { acceptanceOffer, doubtedPlaces } from './watch.ts';
 
@@ -42,7 +44,8 @@ export function noteSkillFiles({ state }: Invocation, files: string[]): void {
   for (const file of files) state.addLine(SKILLS_IN_USE, file);
 }
 
-export function claudeWrites(invocation: Invocation, { files }: Action): ClaudeWrites {
+export function claudeWrites(invocation: Invocation, { files, shell }: Action): ClaudeWrites {
+  if (shell && hidesItsPaths(shell)) return { paths: [] };
   const written = files
     // `mkdir -p` and `cp` name folders that are there already.
     .filter((file) => isChanged(file) && !(file.access === 'write' && statOf(file.path)?.isDirectory()))
@@ -65,6 +68,11 @@ export function claudeWrites(invocation: Invocation, { files }: Action): ClaudeW
     asked.some(isSettings) && 'A yes puts all of that settings file in force.',
   ];
   return { paths, question: sentences.filter(Boolean).join(' ') };
+}
+
+/** Claude lets any program run, and a person could not see from its text where this one writes. Its change is an unseen one. */
+function hidesItsPaths({ cwd, script }: ShellRun): boolean {
+  return !/\.claude/i.test(`${cwd} ${script.source}`) && script.commands.some(inlineProgramOf);
 }
 
 function isSettings({ rest }: ClaudePath): boolean {

@@ -138,7 +138,7 @@ export function guardsKey({ hooks = [], permissions = [], follows }: Table): str
  * worktree's committed settings, so only the rest must be the same. `mainText` is the text of that table.
  */
 export function servesWorktree(mainText: string | undefined, ownText: string): boolean {
-  const followed = ['hooks', 'permissions', 'settings', 'isUnguarded', 'follows'];
+  const followed = ['hooks', 'permissions', 'settings', 'isUnguarded', 'hasAskRelay', 'follows'];
   const unfollowed = (table: Table): string => {
     const rest = Object.entries(table).filter(([name]) => !followed.includes(name));
     return JSON.stringify([rest, table.hooks?.filter((hook) => !isFromSettings(hook)) ?? []]);

@@ -43,18 +43,9 @@ describe('where only the project has entries', () => {
     expect([refused('rm x'), notice(box, { env })]).toEqual(['', '']);
   });
 
-  test('a first hook runs once, with the env, also where a package has entries too', () => {
-    const box = convertedProject({ ...STOP_HOOK, [`api/${SHARED}`]: deny('Bash(x)') });
-    box.write({ [USERS]: counting });
-    const entries = [{ cwd: box.at('api') }, { folder: 'api' }];
-    refusals(box, 'ls', ...entries);
-    refusals(box, 'ls', ...entries.reverse());
-    expect(box.text('~/ran')).toBe('mine\nmine\n');
-  });
-
-  test('a hook that Codex may have a copy of is named, and neither runs nor refuses', () => {
+  test('a first hook is named, and neither runs nor refuses', () => {
     const box = convertedProject(STOP_HOOK);
-    box.write({ [USERS]: counting, '~/.codex/hooks.json': { hooks: {} } });
+    box.write({ [USERS]: counting });
     expect(notice(box)).toMatch(/~\/\.claude\/settings\.json are not in force yet: hook\/PreToolUse/);
     expect([refusals(box, 'ls', {}), box.exists('~/ran'), notice(box)]).toEqual([[], false, '']);
   });

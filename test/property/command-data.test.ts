@@ -5,7 +5,17 @@ import { filesNamedBy } from '../../src/claude/rules/shell/files.ts';
 import { quoteForShell } from '../../src/claude/rules/shell/words.ts';
 import { draws } from '../support/sample.ts';
 
-const PIECES = [...`'"\\$\` \t\n#;|&<>(){}*é😀`, '\r\n', 'MARK', '+text1+', '+textt2+', '$&', '$x', '$(id)', 'EOF'];
+const PIECES = [
+  ...Array.from(`'"\\$\` \t\n#;|&<>(){}*é😀`),
+  '\r\n',
+  'MARK',
+  '+text1+',
+  '+textt2+',
+  '$&',
+  '$x',
+  '$(id)',
+  'EOF',
+];
 const texts = fc.array(fc.constantFrom(...PIECES), { maxLength: 8 }).map((pieces) => pieces.join(''));
 const QUOTED_FORMS = [
   (text) => `rg -n -e ${quoteForShell(text)} .env`,

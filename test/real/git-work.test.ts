@@ -43,7 +43,7 @@ test('a script that the model deletes unseen still stops its calls', async () =>
   expect(['first', '.claude/hooks/guard.py', 'bad'].filter(box.exists)).toEqual(['first']);
 });
 
-test("the home's first rules and hook hold in mid-conversation through the project's entries", async () => {
+test("the project's entries hold the home's first rules in mid-conversation, and run none of its hooks", async () => {
   const box = project({ [SHARED]: { permissions: { ask: ['Bash(make:*)'] } } });
   box.must('apply', '--trust');
   const mine = {
@@ -52,7 +52,7 @@ test("the home's first rules and hook hold in mid-conversation through the proje
   };
   const steps = [shell('sleep 1'), after(() => box.write({ [USERS]: mine }), 'touch denied'), shell('touch asked')];
   const questions = await turnWithPerson(box, true, steps);
-  expect([['denied', 'asked'].filter(box.exists), box.text('~/stopped')]).toEqual([['asked'], 'once\n']);
+  expect([['denied', 'asked'].filter(box.exists), box.exists('~/stopped')]).toEqual([['asked'], false]);
   expect(questions).toEqual([expect.stringContaining('touch asked')]);
 });
 

@@ -16,7 +16,7 @@ import { instructionContext } from '../instructions/context.ts';
 import { tablesRunBy } from '../open/entries.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { changedSources } from './changed.ts';
-import { homeStoodInFor, entryNews } from './home.ts';
+import { localStoodInFor, entryNews } from './home.ts';
 import { hasEntries, hasSetup, followings, type Following } from './scopes.ts';
 import { shortList, followTable, type FollowedTable } from './table.ts';
 import { isExposed, watchedFiles } from './versions.ts';
@@ -57,7 +57,7 @@ export function followSources(opened: Invocation): FollowedInvocation {
   return {
     ...opened,
     all: [...tables, ...opened.all.filter(({ bundle }) => bundle)],
-    own: [...homeStoodInFor(opened, scopes, tables), ...tablesRunBy(opened.entry, tables, runsProject)],
+    own: [...localStoodInFor(opened, scopes, tables), ...tablesRunBy(opened.entry, tables, runsProject)],
     settingsDir: scopes.at(-1)?.root,
     watched: sources.flatMap((source) => watchedFiles(opened, source)),
     staysAwake: sources.some((source) => isExposed(opened, source)),

@@ -1,4 +1,4 @@
-// The home's settings count at once, but only an entry can act on them. Where the home has none that Codex runs, a
+// Personal settings count at once, but only an entry can act on them. Where the home has none that Codex runs, a
 // project's entry does what it can, and says what it cannot.
 import { applying } from '../../base/collections.ts';
 import { realPathOf, tomlAt } from '../../base/disk.ts';
@@ -10,13 +10,13 @@ import type { Invocation } from '../open/invocation.ts';
 import { hasEntries, type Following } from './scopes.ts';
 
 /**
- * The personal tables that `apply` has not written, if this entry is to run their hooks. Of a project's entry and a
- * package's, the first one does.
+ * The local table that `apply` has not written, if this entry is to run the hooks that a person agreed to there. Of a
+ * project's entry and a package's, the first one does.
  */
-export function homeStoodInFor(invocation: Invocation, scopes: Following[], tables: Table[]): Table[] {
+export function localStoodInFor(invocation: Invocation, scopes: Following[], tables: Table[]): Table[] {
   const { entry, state, startDir } = invocation;
   const isUntabled = ({ table, reach }: Following): boolean =>
-    reach === 'untabled' || (table.scope === 'local' && reach === 'whole' && !table.follows);
+    table.scope === 'local' && reach === 'whole' && !table.follows;
   const untabled = scopes.flatMap((one, index) =>
     isUntabled(one) && tables[index]?.hooks?.length ? tables[index] : [],
   );

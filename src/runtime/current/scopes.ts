@@ -74,7 +74,7 @@ export function followings(invocation: Invocation): Following[] {
 
   const one = (scope: Scope, table: Table | undefined, usual: FollowedSettings[], reach: Reach): Following => {
     const own = { table: table ?? { version: TABLE_VERSION, scope }, root: root ?? projectDir };
-    const calledOn = reach === 'untabled' ? eventsForHome(invocation, project) : calledEvents(own.table);
+    const calledOn = reach === 'untabled' ? eventsForHome(invocation) : calledEvents(own.table);
     if (isEjected(scope)) {
       const sources = scope === 'local' ? writtenSinceEject(invocation, own, usual) : [];
       return { ...own, calledOn, reach: 'ejected', sources };
@@ -141,10 +141,9 @@ export function hasEntries(invocation: Invocation, scope: 'project' | 'user'): b
   return (scope === 'project' && invocation.isOutputGone) || existsSync(invocation.resolve(layoutOf(scope).runtime));
 }
 
-/** The project's entries stand in for a home that has none, unless it has Codex hooks, which may be the same ones. */
-function eventsForHome(invocation: Invocation, project: Table | undefined): CodexEvent[] {
-  if (hasEntries(invocation, 'user')) return STANDING_EVENTS;
-  return project && !existsSync(invocation.resolve(layoutOf('user').hooks)) ? calledEvents(project) : [];
+/** Trust in a project starts none of the home's commands, so a home with no entries has its hooks named, not run. */
+function eventsForHome(invocation: Invocation): CodexEvent[] {
+  return hasEntries(invocation, 'user') ? STANDING_EVENTS : [];
 }
 
 /**

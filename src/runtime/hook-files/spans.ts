@@ -4,7 +4,7 @@ import { basename } from 'node:path';
 import { forEachLine, jsonAt, namesIn, removeQuietly, statOf } from '../../base/disk.ts';
 import { attempt } from '../../base/errors.ts';
 import { shortHash } from '../../base/hash.ts';
-import { objectAt, parsedJson } from '../../base/json.ts';
+import { contentText, textField, objectAt, parsedJson } from '../../base/json.ts';
 import { isWithin } from '../../base/paths.ts';
 import { COMMAND_MS, hookFilesFolder } from '../../model/protocol.ts';
 import type { Invocation } from '../open/invocation.ts';
@@ -89,9 +89,9 @@ function recordedEnd({ id, transcript, offset }: NonNullable<Span['call']>): num
     if (end !== undefined || !line.includes(JSON.stringify(id))) return;
     const record = objectAt(parsedJson(line.toString()));
     const { type, item, call_id: callId, output } = objectAt(record.payload);
-    const isAnswer = callId === id && output !== undefined && !/^Process running with/m.test(String(output));
+    const isAnswer = callId === id && output !== undefined && !/^Process running with/m.test(contentText(output));
     if (isAnswer || (type === 'item_completed' && objectAt(item).id === id))
-      end = Date.parse(String(record.timestamp)) || undefined;
+      end = Date.parse(textField(record, 'timestamp')) || undefined;
   };
   if (transcript) attempt(() => forEachLine(transcript, offset, visit));
   return end;

@@ -61,7 +61,7 @@ export interface Invocation {
   /** The folder for which Codex loaded the conversation's entries. */
   loadedIn: string;
   /** The absolute form of an output path from a table. */
-  resolve(outputPath: string): string;
+  resolve: (outputPath: string) => string;
   state: SessionState;
   /** True in exactly one entry for this Codex event: the first that asks. */
   claimForEvent(key: string): boolean;

@@ -25,7 +25,7 @@ import {
   filesOnDisk,
 } from './shell.ts';
 import { twinCalls } from './twins.ts';
-import { writesOf } from './writes.ts';
+import { type ShellWrites, writesOf } from './writes.ts';
 
 /** A script can go on, and succeed, after its patch has failed. */
 const PATCH_FAILURE =
@@ -55,9 +55,9 @@ export function actionOf(invocation: Invocation, dialect?: Dialect): Action {
   const shell = shellRun(textField(payload.tool_input ?? {}, 'command'), payload.cwd, home, dialect);
   const ofReading = (script: ShellScript): Action => {
     const run = { ...shell, script };
-    const { calls, files, mentioned } = writesOf(invocation, run, payload.hook_event_name === 'PostToolUse');
-    const action = actionFor(invocation, shellCalls(invocation, run, shell.script, calls), run);
-    return { ...action, files: [...action.files, ...files], mentioned };
+    const writes = writesOf(invocation, run, payload.hook_event_name === 'PostToolUse');
+    const action = actionFor(invocation, shellCalls(invocation, run, shell.script, writes), run);
+    return { ...action, files: [...action.files, ...writes.files], mentioned: writes.mentioned };
   };
   const readings = shell.script.readings?.map(ofReading);
   if (!readings) return ofReading(shell.script);
@@ -117,7 +117,7 @@ export function actionWith(calls: ToolCall[], shell?: ShellRun, removals: ShellR
 }
 
 /** The calls for one reading of a command line. `script` has all its readings. */
-function shellCalls(invocation: Invocation, run: ShellRun, script: ShellScript, writes: ToolCall[]): ToolCall[] {
+function shellCalls(invocation: Invocation, run: ShellRun, script: ShellScript, writes: ShellWrites): ToolCall[] {
   const { hook_event_name: event, tool_input: input, tool_response: response, cwd } = invocation.payload;
   const command = script.source;
   const isApplied = event === 'PostToolUse';
@@ -169,12 +169,14 @@ function shellPatchKey({ own }: Invocation, shellCallId: string | undefined, cal
 }
 
 /** The calls with which Claude would have done the parts of a shell command. */
-function shellParts(invocation: Invocation, run: ShellRun, writes: ToolCall[]): ToolCall[] {
+function shellParts(invocation: Invocation, run: ShellRun, writes: ShellWrites): ToolCall[] {
   const looks = run.script.commands.flatMap((command) => [
     ...reads(invocation, command, run),
     ...searches(command, run),
   ]);
-  const parts = [...uniqueBy(looks, callKey).slice(0, MAX_LOOKS), ...uniqueBy(writes, callKey)];
+  const shown = writes.shown.filter((path) => wasFile(path, invocation.past));
+  looks.push(...shown.map((path) => readCall(path, { first: 1, last: Infinity })));
+  const parts = [...uniqueBy(looks, callKey).slice(0, MAX_LOOKS), ...uniqueBy(writes.calls, callKey)];
   return parts.map((call) => ({ ...call, isPartOfShell: true }));
 }
 

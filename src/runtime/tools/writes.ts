@@ -28,6 +28,8 @@ export interface ShellWrites {
   files: TouchedFile[];
   /** What such a program names, and may change in a way that could not be read from it. */
   mentioned: string[];
+  /** The files that such a program opens by name while it writes none, so that it can only be to show them. */
+  shown: string[];
 }
 
 type FileChange = { path: string } & ({ type: 'write' | 'append'; text: string } | ({ type: 'replace' } & Replacement));
@@ -41,6 +43,7 @@ export function writesOf(invocation: Invocation, run: ShellRun, isDone: boolean)
   const files: TouchedFile[] = [];
   const mentioned: string[] = [];
   const removed: string[] = [];
+  const shown: string[] = [];
   const { past } = invocation;
 
   const mayHappen = ({ type, path }: FileChange): boolean =>
@@ -62,6 +65,7 @@ export function writesOf(invocation: Invocation, run: ShellRun, isDone: boolean)
         ...withAccess('remove', program.removed),
         ...withAccess('write', written),
       );
+      if (program.changes.length + program.removed.length === 0) shown.push(...program.read);
       if (!isDone) removed.push(...program.removed.filter((path) => statOf(path)?.isFile() && isLasting(path)));
       mentioned.push(...program.mentioned.slice(0, MAX_MENTIONED).filter(isLasting));
       for (const change of made.filter(({ path }) => isLasting(path) && (!isDone || wasFile(path, past))))
@@ -71,7 +75,7 @@ export function writesOf(invocation: Invocation, run: ShellRun, isDone: boolean)
   // As for a patch, a hook that guards a path against edits also hears of a file that leaves it.
   const notices = removed.map((path) => ({ ...editCall(path, NO_CHANGE), isForHooksOnly: true }));
   const calls = joinedChanges(changes).map((change) => changeCall(change, textOf, isDone));
-  return { calls: [...calls, ...notices], files, mentioned: unique(mentioned) };
+  return { calls: [...calls, ...notices], files, mentioned: unique(mentioned), shown };
 }
 
 function withAccess(access: Access, paths: string[]): TouchedFile[] {

@@ -38,7 +38,7 @@ import {
 interface Conversion extends Transcript {
   /** The call whose PostToolUse event this process has. */
   ended?: TranslatedCall;
-  restoreTags(reply: string): string;
+  restoreTags: (reply: string) => string;
 }
 
 type RecordTaker = (conversion: Conversion, record: JsonObject) => void;

@@ -40,6 +40,23 @@ export default {
       'the content guard holds, and a near miss passes': text('a.txt') === 'one\ndb/schema.sql\n',
     }),
   },
+  'hooks/inline-program-that-prints-is-a-read': {
+    files: {
+      ...hooks({ PreToolUse: [on('Read', 'jq -r .tool_input.file_path | grep -q secret && exit 2; exit 0')] }),
+      'secret.txt': 'MARK_SECRET\n',
+      'plain.txt': 'MARK_PLAIN\n',
+    },
+    steps: ['secret.txt', 'plain.txt'].map((path) =>
+      raw({
+        claude: { tool: 'Read', input: { file_path: path } },
+        codex: run(python(`print('secret', Path('${path}').read_text())`)),
+      }),
+    ),
+    expect: ({ all }) => ({
+      'the read refused': !all.includes('MARK_SECRET'),
+      'a near miss': all.includes('MARK_PLAIN'),
+    }),
+  },
   'hooks/inline-program-reaches-a-linter': {
     files: {
       ...hooks({

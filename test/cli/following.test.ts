@@ -270,7 +270,13 @@ describe('older copies', () => {
     '.mcp.json': {},
   };
   const names = /older copy of (.*)\. Run `cc2codex apply`/;
-  const stale = (box, options?) => names.exec(start(box, options).person)?.[1].split(', ').sort();
+  const stale = (box, options?) => {
+    // Codex loads a clone's entries only once the folder is trusted.
+    const trust = options && `[projects."${options.cwd}"]\ntrust_level = "trusted"\n`;
+    const config = box.text('~/.codex/config.toml');
+    if (trust && !config.includes(trust)) box.write({ '~/.codex/config.toml': `${config}\n${trust}` });
+    return names.exec(start(box, options).person)?.[1].split(', ').sort();
+  };
 
   test('are named once in a conversation, until apply', () => {
     const box = convertedProject(files);

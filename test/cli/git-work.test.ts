@@ -130,6 +130,25 @@ describe.each([
   });
 });
 
+test('a guard that needs other files of its branch refuses nothing without them, and each absence is told', () => {
+  const box = withEntries(project({ 'a.txt': 'a\n' }));
+  box.git('branch', 'bare');
+  box.write({ ...inPython, [SHARED]: settings('cd "$CLAUDE_PROJECT_DIR/.claude/hooks" && python3 guard.py') });
+  box.must('apply', '--trust');
+  box.commit();
+  const loaded = box.entries('project');
+  let calls = 0;
+  const answer = (command) => box.send('PreToolUse', shellCall(command, `c${++calls}`), { loaded });
+  for (let round = 0; round < 2; round++) {
+    expect([denial(answer('echo bad')) !== undefined, denial(answer('ls'))]).toEqual([true, undefined]);
+    box.git('switch', 'bare');
+    const first = answer('ls');
+    expect([denial(first), first.systemMessage]).toEqual([undefined, expect.stringContaining('does not run while')]);
+    expect(first.systemMessage).not.toContain('. Run `cc2codex apply`');
+    box.git('switch', '-');
+  }
+});
+
 test('a repository that the model makes beside the script proves nothing', () => {
   const box = repository();
   box.write(inScript);

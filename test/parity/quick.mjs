@@ -1,6 +1,7 @@
 /** The scenarios that `npm test` plays in Codex: one for each kind of item, and for each way that it is mapped. */
 export const QUICK = [
   'agents/prompt-effort-and-preloaded-skill',
+  'bash-hooks/find-their-rules-and-logs-from-another-folder',
   'commands/arguments',
   'commands/inline-shell',
   'hooks/context-from-a-subfolder',
@@ -29,4 +30,5 @@ export const QUICK = [
   'settings/effort-language-style-attribution',
   'settings/env-adds-to-the-shell',
   'skills/description-and-files',
+  'transcript/skill-before-editing',
 ];

@@ -20,7 +20,7 @@ const texts = fc.array(fc.constantFrom(...PIECES), { maxLength: 8 }).map((pieces
 const QUOTED_FORMS = [
   (text) => `rg -n -e ${quoteForShell(text)} .env`,
   (text) => `cat .env | grep -e ${quoteForShell(text)}`,
-  (text) => `printf %s ${quoteForShell(text)} > .env`,
+  (text) => `printf %s ${quoteForShell(`a ${text}`)} > .env`,
   (text) => `cat > .env <<'END'\n${text}\nEND`,
   (text) => `apply_patch <<'END'\n*** Begin Patch\n*** Add File: .env\n+${text}\n*** End Patch\nEND`,
 ];

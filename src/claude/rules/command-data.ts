@@ -106,7 +106,8 @@ function contentOf(command: ShellCommand, { source }: ShellScript): CommandData 
   const files = wordValues(targets).filter((path) => path !== '/dev/null');
   const { program, args } = programAndArgs(command);
   const words = /^(echo|printf)$/.test(program) || appliesPatch(command) ? args : [];
-  const texts = words.filter(({ value, isPattern }, index) => !isPattern && (index > 0 || !/^-[-neE]+$/.test(value)));
+  // Claude too echoes a single word into a file, and that word may be a file's name.
+  const texts = words.filter(({ value, isPattern }) => !isPattern && /\s|\\n/.test(value));
   const spans = joinedSpans([...spansOfWords(texts), ...(command.textSpans ?? [])]);
   if (!isPatch) return files.length > 0 ? { spans, files } : undefined;
 
@@ -219,7 +220,9 @@ function mayRunWrittenFile(script: ShellScript, found: Map<ShellCommand, Command
   const isInert = (command: ShellCommand): boolean =>
     found.get(command) !== undefined ||
     RUNS_NO_FILE.test(`${wordValues(command.words).join(' ')} `) ||
-    (command.words.length > 0 && looksWhateverItsVariables({ ...command, assignments: [], outputFiles: [] }, script));
+    (command.words.length > 0 &&
+      programOf(command.words) !== 'xargs' &&
+      looksWhateverItsVariables({ ...command, assignments: [], outputFiles: [] }, script));
   // What `cat` prints into another file, a program or `$(…)` may run from there.
   const mayRun = (command: ShellCommand): boolean =>
     !found.get(command) && pipelineFrom(command).some((one) => isKept(one) || !isInert(one));

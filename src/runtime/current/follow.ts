@@ -18,7 +18,7 @@ import type { Invocation } from '../open/invocation.ts';
 import { changedSources } from './changed.ts';
 import { localStoodInFor, entryNews } from './home.ts';
 import { hasEntries, hasSetup, followings, type Following } from './scopes.ts';
-import { shortList, followTable, type FollowedTable } from './table.ts';
+import { MAY_BE_GIT, shortList, followTable, type FollowedTable } from './table.ts';
 import { isExposed, watchedFiles } from './versions.ts';
 import { waitingRefusal } from './waiting-guards.ts';
 
@@ -95,7 +95,9 @@ function staleNotice(invocation: FollowedInvocation): Verdict {
   for (const one of news) state.write(`told:${one}`, true);
   const sentences = [...news, ...oldCopies];
   if (sentences.length === 0) return verdictOf();
-  const notice = `cc2codex: ${sentences.join(' ')} Run \`cc2codex apply\` to bring Codex up to date.`;
+  // On an older branch `apply` would take the guards out.
+  const run = sentences.includes(MAY_BE_GIT) ? 'Only otherwise, run' : 'Run';
+  const notice = `cc2codex: ${sentences.join(' ')} ${run} \`cc2codex apply\` to bring Codex up to date.`;
   const forModel = `${notice} That is for the user to do, in their own terminal: tell them once, and go on with your work.`;
   return verdictOf({ messages: [notice], contexts: [forModel] });
 }

@@ -33,6 +33,7 @@ interface FollowedSource extends Followed {
 }
 
 const MOST_NAMED = 5;
+export const MAY_BE_GIT = 'If a branch, a stash or a merge is the cause, that needs no step.';
 
 /** The table as its settings files now have it. */
 export function followTable(invocation: Invocation, following: Following, policy?: SettingsRows): FollowedTable {
@@ -154,9 +155,7 @@ function settingsNews(invocation: Invocation, following: Following, facts: Follo
   return applying(
     faults.length > 0 &&
       `The last good hooks and rules stay in force, since ${shortList(unique(faults))} cannot be used.`,
-    faults.length > 0 &&
-      source.trust === 'committed' &&
-      'If a branch, a stash or a merge is the cause, that needs no step.',
+    faults.length > 0 && source.trust === 'committed' && MAY_BE_GIT,
     waiting.length > 0 && `These changes in ${place} are not in force yet: ${shortList(waiting)}.`,
     lingering.length > 0 &&
       `${shortList(lingering.map(({ rule }) => rule))} is gone from ${place}, but Codex has a copy of its own that still holds.`,

@@ -10,6 +10,7 @@ import { verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { scriptPath } from '../../claude/rules/settings/rows.ts';
 import { isGuardHook } from '../../model/hooks.ts';
 import { layoutOf } from '../../model/layout.ts';
+import { isFromSettings, SHARED_SETTINGS } from '../../model/table/follows.ts';
 import type { TableHook } from '../../model/table/guards.ts';
 import type { Table } from '../../model/table/table.ts';
 import type { Invocation } from '../open/invocation.ts';
@@ -22,7 +23,7 @@ import { isWayBack } from './way-back.ts';
 const SCRIPT_NOT_FOUND =
   /^\S+: (?:can't open file |0: (?:cannot|Can't) open )|^Error: Cannot find module '(?:\/|\w:\\)/m;
 const NAMED_AS_MISSING = /^\S+: (?:can't open file '(.+?)': |0: (?:cannot|Can't) open (.+?)(?:: No such file)?$)/m;
-const NOT_FOUND = /no such file|not found|(?:can't|cannot) (?:open|find)/i;
+const NOT_FOUND = /no such file|not found|(?:can't|cannot) (?:open|find|cd)|no rule to make/i;
 
 /** A script of the hook that is not there. */
 interface LostScript {
@@ -41,15 +42,21 @@ export function withMissingScript(
   const { label, code, stderr, missingShell } = result;
   const didNotStart = missingShell !== undefined || code === 126 || code === 127;
   const lost = lostScript(invocation, hook, stderr, didNotStart);
-  const byGit =
-    lost?.loss === 'git'
-      ? `git has taken ${lost.name} out of this checkout`
-      : code !== 0 && conflictBehind(invocation, stderr);
+  // A hook that outlasts its settings may need any other file of their branch.
+  const isLeftOver = code !== 0 && outlastsItsSettings(invocation, hook, table);
+  const taken = lost ? lost.loss === 'git' && lost.name : isLeftOver && NOT_FOUND.test(stderr) && 'its files';
+  const byGit = taken
+    ? `git has taken ${taken} out of this checkout`
+    : code !== 0 && conflictBehind(invocation, stderr);
   if (byGit) {
-    if (!invocation.state.claim(`away:${id}`)) return verdictOf();
+    if (invocation.state.read(`away:${id}`)) return verdictOf();
+    invocation.state.write(`away:${id}`, true);
     const sentence = `cc2codex: the ${event} hook [${label}] does not run while ${byGit}. Work goes on without it until that ends.`;
     return verdictOf({ messages: [sentence], contexts: isStopEvent(event) ? [] : [`${sentence} Tell the user.`] });
   }
+  // The next absence is news again.
+  if (invocation.state.read(`away:${id}`)) invocation.state.write(`away:${id}`, false);
+  if (isLeftOver && event === 'PreToolUse' && isWayBack(invocation, true)) return verdictOf();
   const gone = lost?.name;
   if (gone === undefined && !didNotStart && (code === 0 || !SCRIPT_NOT_FOUND.test(stderr))) return verdict;
 
@@ -103,6 +110,13 @@ function lostScript(
     return loss !== 'unknown' || scripts.includes(name) ? [{ name: shown, loss }] : [];
   });
   return lost.find(({ loss }) => loss !== 'git') ?? lost[0];
+}
+
+function outlastsItsSettings(invocation: Invocation, hook: TableHook, { scope }: Table): boolean {
+  const { projectDir } = invocation;
+  const settings = resolve(projectDir, SHARED_SETTINGS);
+  if (scope !== 'project' || !isFromSettings(hook) || existsSync(settings)) return false;
+  return !isEjectedAt(invocation, scope, projectDir) && lossOf(invocation, settings) === 'git';
 }
 
 /** A shell exits with 2, which means "block", at the markers of a merge conflict. */

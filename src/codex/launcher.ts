@@ -21,7 +21,9 @@ const FINDERS = {
     "const ups = (d) => d === dirname(d) || fs.existsSync(join(d, '.git')) && !config.includes('root_markers') ? [d] : [d, ...ups(dirname(d))]",
     "const bare = (text) => text.split(sep).join('').toLowerCase(), config = bare(read(home, 'config.toml'))",
     `const kept = (d) => join(home, '${KEPT_FOLDER}', d.replace(/^(.):/, '$1'), '.codex', mark, 'mcp-launcher.mjs')`,
-    "const root = ups(process.cwd()).find((d) => read(kept(d)) || read(d, '.codex/config.toml').includes(mark))",
+    // A package repeats a server of the root only to switch it off.
+    "const isOwn = (table) => table.includes(mark) && !table.includes('enabled = false')",
+    "const root = ups(process.cwd()).find((d) => read(kept(d)) || read(d, '.codex/config.toml').split('[mcp_servers.').some(isOwn))",
     "const inMain = (d) => path.resolve(d, /gitdir: (.*)[/][.][^/]*[/]worktrees[/]/.exec(read(d, '.git'))?.[1] ?? '.')",
     `const isNamed = (d) => [34, 39].some((quote) => ${TRUSTED}.test(config.split(bare(d) + String.fromCharCode(quote))[1]))`,
     "const isTrusted = root && (read(kept(root)) || !config.includes('trust_level') || ups(root).flatMap((d) => [d, inMain(d)]).some(isNamed))",

@@ -81,11 +81,7 @@ describe('guards hold wherever Codex starts', () => {
   test.skipIf(!existsSync('/bin/zsh'))('under zsh', async () => {
     const box = converted(setupIn('.'), 'my shop');
     await expectGuarded(box, '.', { shell: '/bin/zsh' });
-    const [
-      {
-        hooks: [{ command }],
-      },
-    ] = JSON.parse(box.text('.codex/hooks.json')).hooks.PreToolUse;
+    const { command } = JSON.parse(box.text('.codex/hooks.json')).hooks.PreToolUse.at(-1).hooks[0];
     const cwd = box.at('src');
     const payload = {
       hook_event_name: 'PreToolUse',

@@ -348,8 +348,11 @@ test('hooks hear of a file that is copied, moved or removed', () => {
 
 test('a file that is only read, printed or mentioned is not edited', () => {
   expectCalls([
-    [python("print(Path('a.txt').read_text().replace('old', 'new'))")],
-    [python("sys.stdout.write(open('a.txt', encoding='ascii').read())", "open('/dev/stdout', 'w').write('a.txt')")],
+    [python("print(Path('a.txt').read_text().replace('old', 'new'))"), 'Read|a.txt||'],
+    [
+      python("sys.stdout.write(open('a.txt', encoding='ascii').read())", "open('/dev/stdout', 'w').write('a.txt')"),
+      'Read|a.txt||',
+    ],
     [python("# Path('a.txt').write_text('x')", `print("open('a.txt', 'w')")`)],
     [node("/* fs.writeFileSync('a.txt', '') */", "process.stdout.write(`fs.writeFileSync('a.txt', '')`)")],
     [python('import tempfile', "with tempfile.TemporaryDirectory() as d: (Path(d) / 'a.txt').write_text('x')")],

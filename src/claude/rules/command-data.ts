@@ -78,7 +78,7 @@ function plainTextOf({ words, textSpans = [] }: ShellCommand): Span[] {
 function dataOf(command: ShellCommand, script: ShellScript): CommandData | undefined {
   if (!isPlainCommand(command)) return undefined;
   return (
-    contentOf(command, script) ??
+    writtenTextOf(command, script) ??
     substitutionsOf(command) ??
     programTextOf(command, script) ??
     searchTermsOf(command, script)
@@ -92,7 +92,7 @@ function isPlainCommand({ words }: ShellCommand): boolean {
 }
 
 /** Text that the command spells out, and that ends in files or in `apply_patch`. */
-function contentOf(command: ShellCommand, { source }: ShellScript): CommandData | undefined {
+function writtenTextOf(command: ShellCommand, { source }: ShellScript): CommandData | undefined {
   const pipeline = pipelineFrom(command);
   const last = pipeline.at(-1) ?? command;
   const isPatch = appliesPatch(last);

@@ -31,7 +31,7 @@ type FileState = {
   hash?: string;
 };
 
-const COPIES_FOLDER = 'before';
+const BEFORE_FOLDER = 'before';
 const MAX_COMPARED_BYTES = 2 << 20;
 const MAX_KEPT_BYTES = 16 << 20;
 
@@ -52,7 +52,7 @@ export function keepFiles(invocation: Invocation, { calls, shell, mentioned = []
   if (files.length === 0 && !shell?.script.commands.some(inlineProgramOf)) return;
   // Where the disk takes no write, hooks get the changes as the command states them.
   attempt(() => {
-    mkdirSync(state.path(COPIES_FOLDER), { recursive: true, mode: 0o700 });
+    mkdirSync(state.path(BEFORE_FOLDER), { recursive: true, mode: 0o700 });
     state.save(keptName(invocation), JSON.stringify(files));
   });
 }
@@ -85,17 +85,17 @@ export function withRealChanges(invocation: Invocation, action: Action): Action 
 
 /** A copy is left when its call never ends, as when another entry refuses it. */
 export function hasKeptFiles({ folder }: SessionState): boolean {
-  return namesIn(`${folder}/${COPIES_FOLDER}`).length > 0;
+  return namesIn(`${folder}/${BEFORE_FOLDER}`).length > 0;
 }
 
 export function dropKeptFiles({ folder }: SessionState): void {
-  removeQuietly(`${folder}/${COPIES_FOLDER}`);
+  removeQuietly(`${folder}/${BEFORE_FOLDER}`);
 }
 
 /** Codex reports the end of a shell patch under an id of its own. */
 function keptName({ entry, payload }: Invocation): string {
   const parent = payload.tool_name === 'apply_patch' && textField(payload, 'parent_tool_use_id');
-  return `${COPIES_FOLDER}/${shortHash(`${entry} ${parent || payload.tool_use_id}`)}.json`;
+  return `${BEFORE_FOLDER}/${shortHash(`${entry} ${parent || payload.tool_use_id}`)}.json`;
 }
 
 export function isFileChange({ name, isForHooksOnly }: ToolCall): boolean {

@@ -47,10 +47,10 @@ interface Evidence {
 
 const NO_FILE: KnownFile = { stamp: '', hash: '', accepted: [''] };
 const KEPT_VERSIONS = 4;
-const MAX_HASHED_BYTES = 1 << 20;
+const MAX_HASHED_HOOK_BYTES = 1 << 20;
 /** Thousands of installed files, which count as one and are told apart by their times alone. */
 const INSTALLED_FOLDER = /^(?:node_modules|\.?venv|\.git)$/;
-const INSTALLED = 'installed';
+const INSTALLED_MARK = 'installed';
 /** In `.claude` itself: what is no hook's. The settings have rules of their own. */
 const NO_HOOKS_FILE = /^(?:worktrees|agent-memory(?:-local)?|projects|settings(?:\.local)?\.json)$/;
 
@@ -150,7 +150,7 @@ interface Scan extends Evidence {
 function fileNow(path: string, stats: Stats | undefined, known: KnownFile, scan: Scan): KnownFile {
   const stamp = stats ? `${stats.ino}:${stats.size}:${stats.ctimeMs}` : '';
   if (stamp === known.stamp) return known;
-  const hash = stats && stats.size <= MAX_HASHED_BYTES ? (contentHash(path) ?? stamp) : stamp;
+  const hash = stats && stats.size <= MAX_HASHED_HOOK_BYTES ? (contentHash(path) ?? stamp) : stamp;
   const file = { ...known, stamp, hash };
   const author = authorOfChange(path, stats, scan);
   if (author === 'hook' && !known.doubt) return asAccepted({ ...file, isHooks: true });
@@ -183,7 +183,7 @@ function authorOfChange(path: string, stats: Stats | undefined, { spans, since, 
 
 /** It is walked only after work that may have changed it. */
 function installedNow(folder: string, known: KnownFile, { spans }: Scan): KnownFile {
-  const file = known.stamp === INSTALLED ? known : { ...NO_FILE, stamp: INSTALLED, hash: INSTALLED };
+  const file = known.stamp === INSTALLED_MARK ? known : { ...NO_FILE, stamp: INSTALLED_MARK, hash: INSTALLED_MARK };
   if (file.doubt || spans.every(({ kind }) => kind === 'hook')) return file;
   const earliest = Math.min(...spans.map(({ from }) => from)) - CLOCK_LAG_MS;
   const doubtIn = (path: string): KnownFile['doubt'] => {

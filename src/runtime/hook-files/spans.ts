@@ -63,7 +63,8 @@ export function spansAt(invocation: Invocation, root: string, now: number): Span
 /** Codex sends no PostToolUse for a call that is refused, a patch that fails, or a command that nobody polls. */
 function endingOf({ payload }: Invocation, span: Span, now: number): Pick<Span, 'to' | 'mayGoOn'> | undefined {
   const { call, kind, from, group } = span;
-  if (!call) return isRunning(group) && now < from + COMMAND_MS ? undefined : { to: Math.min(now, from + COMMAND_MS) };
+  if (!call)
+    return isGroupRunning(group) && now < from + COMMAND_MS ? undefined : { to: Math.min(now, from + COMMAND_MS) };
   const recorded = recordedEnd(call);
   if (recorded !== undefined) return { to: recorded };
   const { hook_event_name: event, tool_use_id: id, parent_tool_use_id: parent } = payload;
@@ -78,7 +79,7 @@ function endingOf({ payload }: Invocation, span: Span, now: number): Pick<Span, 
   return kind === 'patch' ? { to: from } : { to: now, mayGoOn: event !== 'SessionEnd' && !!call.transcript };
 }
 
-function isRunning(group: number | undefined): boolean {
+function isGroupRunning(group: number | undefined): boolean {
   return group !== undefined && attempt(() => process.kill(-group, 0)) === true;
 }
 
@@ -118,7 +119,7 @@ export function beginHook(
   const span = { ...run, name: `hook-${run.from}-${run.group}` };
   for (const root of roots) keepSpan(invocation, root, span);
   return () => {
-    if (!isRunning(span.group)) for (const root of roots) keepSpan(invocation, root, { ...span, to: Date.now() });
+    if (!isGroupRunning(span.group)) for (const root of roots) keepSpan(invocation, root, { ...span, to: Date.now() });
   };
 }
 

@@ -23,7 +23,7 @@ import { isWayBack } from './way-back.ts';
 const SCRIPT_NOT_FOUND =
   /^\S+: (?:can't open file |0: (?:cannot|Can't) open )|^Error: Cannot find module '(?:\/|\w:\\)/m;
 const NAMED_AS_MISSING = /^\S+: (?:can't open file '(.+?)': |0: (?:cannot|Can't) open (.+?)(?:: No such file)?$)/m;
-const NOT_FOUND = /no such file|not found|(?:can't|cannot) (?:open|find|cd)|no rule to make/i;
+const LACKS_A_FILE = /no such file|not found|(?:can't|cannot) (?:open|find|cd)|no rule to make/i;
 
 /** A script of the hook that is not there. */
 interface LostScript {
@@ -44,7 +44,7 @@ export function withMissingScript(
   const lost = lostScript(invocation, hook, stderr, didNotStart);
   // A hook that outlasts its settings may need any other file of their branch.
   const isLeftOver = code !== 0 && outlastsItsSettings(invocation, hook, table);
-  const taken = lost ? lost.loss === 'git' && lost.name : isLeftOver && NOT_FOUND.test(stderr) && 'its files';
+  const taken = lost ? lost.loss === 'git' && lost.name : isLeftOver && LACKS_A_FILE.test(stderr) && 'its files';
   const byGit = taken
     ? `git has taken ${taken} out of this checkout`
     : code !== 0 && conflictBehind(invocation, stderr);
@@ -101,7 +101,7 @@ function lostScript(
     }
     // A command that first tests for its script, and says nothing, means it to be optional.
     const isMissed = existsSync(found)
-      ? complaints.some((line) => NOT_FOUND.test(line) && !line.includes(found))
+      ? complaints.some((line) => LACKS_A_FILE.test(line) && !line.includes(found))
       : didNotStart || complaints.length > 0;
     if (!isMissed) return [];
     const loss = lossOf(invocation, path);

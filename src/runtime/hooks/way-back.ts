@@ -12,7 +12,7 @@ const RESTORES_HOOKS =
 /** Puts back any files. That undoes nobody's work while they are all gone. */
 const RESTORES_FILES = /^git (?:restore(?: --)?|checkout(?: HEAD)? --)((?: [\w.][\w./-]*)+)$/;
 /** Shows the change, or leaves it behind, and loses no work. */
-const LEADS_BACK =
+const LEAVES_THE_CHANGE =
   /^git (?:status(?: -\S+)*|stash(?: (?:push|pop|apply|list|-u|-q))*|(?:checkout|switch)(?: -q)? (?:-|\w[\w./-]*)|(?:merge|rebase|cherry-pick) --abort)$/;
 
 /** A guard that cannot be parsed exits as one that refuses, so the narrowest way back passes even then. */
@@ -29,7 +29,7 @@ export function isWayBack({ payload, home }: Invocation, hasFailed: boolean): bo
     // `git checkout src` would discard the work in that folder.
     return (
       hasFailed &&
-      LEADS_BACK.test(line) &&
+      LEAVES_THE_CHANGE.test(line) &&
       !(values[1] === 'checkout' && statOf(join(payload.cwd, values.at(-1) ?? '')))
     );
   };

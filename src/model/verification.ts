@@ -56,8 +56,10 @@ export interface VerifiedItem extends Pick<Item, 'id' | 'kind' | 'scope' | 'sour
 /** What the installed Codex makes of the output. */
 export interface Verification {
   codexVersion: string;
-  /** The converted items. */
+  /** The converted items that Codex was asked about. */
   items: VerifiedItem[];
+  /** The other converted items. Codex has nothing of theirs that it could list, so they do not count as active. */
+  unchecked: VerifiedItem[];
   /** The problems that concern the output as a whole. */
   problems: Problem[];
   /** What could not be checked, and why. */
@@ -68,6 +70,10 @@ export interface Verification {
 
 export function problemsOf({ checks }: VerifiedItem): Problem[] {
   return checks.flatMap(({ problem }) => problem ?? []);
+}
+
+export function isChecked({ checks }: VerifiedItem): boolean {
+  return checks.some(({ name, problem }) => name === 'loaded' || problem !== undefined);
 }
 
 export function isActive(item: VerifiedItem): boolean {

@@ -1,5 +1,5 @@
 // The views of `verify`.
-import { unique, groupBy, sortedBy } from '../base/collections.ts';
+import { applying, unique, groupBy, sortedBy } from '../base/collections.ts';
 import { groupOf, ITEM_GROUPS } from '../model/item-ids.ts';
 import {
   isActive,
@@ -25,7 +25,7 @@ interface CountedProblem {
 
 /** `items[].checks` has `true` or `false` for each check that applies. */
 export function verifyFields(verification: Verification): object {
-  const { codexVersion, items, remarks, unconverted } = verification;
+  const { codexVersion, items, unchecked, remarks, unconverted } = verification;
   return {
     codex: { version: codexVersion },
     active: isAllActive(verification),
@@ -36,29 +36,45 @@ export function verifyFields(verification: Verification): object {
       checks: Object.fromEntries(item.checks.map(({ name, problem }) => [name, problem === undefined])),
       problems: unique(problemsOf(item)),
     })),
+    unchecked: unchecked.map(({ checks: _checks, ...item }) => item),
     remarks,
     unconverted,
   };
 }
 
 export function verifyView(screen: Screen, verification: Verification): string[][] {
-  const { codexVersion, items, unconverted } = verification;
+  const { codexVersion, items, unchecked } = verification;
   const active = items.filter(isActive);
-  const totals = `Codex ${codexVersion}: ${active.length} of ${counted(items.length, 'converted item')} active`;
+  const totals = `Codex ${codexVersion}: ${active.length} of ${counted(items.length, 'checked item')} active`;
   const findings = firstFew(screen, mostItemsFirst(countedProblems(verification)), PROBLEMS_SHOWN, (finding) =>
     problemLines(screen, finding),
   );
-  const verdict = isAllActive(verification)
-    ? 'Everything that was converted is active.'
-    : 'Mend the problems above, then run `cc2codex verify` again.';
-  const rest = unconverted > 0 ? ` \`cc2codex plan\` lists the ${counted(unconverted, 'item')} with no output.` : '';
   return [
-    [paint(screen, 'bold', totals)],
-    section(screen, 'Problems', findings, 'red'),
     screen.isVerbose ? tableLines(screen, inactiveFirst(items)) : activeLines(screen, active),
-    verification.remarks.flatMap((remark) => wrapped(screen, remark)),
-    wrapped(screen, items.length + findings.length === 0 ? `Nothing here was converted.${rest}` : verdict + rest),
+    section(screen, 'Problems', findings, 'red'),
+    section(screen, 'Not checked', uncheckedLines(screen, verification), 'yellow'),
+    [paint(screen, 'bold', totals), ...wrapped(screen, lastWord(verification, items.length + unchecked.length))],
   ];
+}
+
+function lastWord(verification: Verification, converted: number): string {
+  if (!isAllActive(verification)) return 'Mend the problems above, then run `cc2codex verify` again.';
+  if (converted === 0) return 'Nothing here was converted.';
+  return 'Active means that Codex loads it. No hook, skill or agent of yours was run.';
+}
+
+function uncheckedLines(screen: Screen, { unchecked, unconverted, remarks }: Verification): string[] {
+  const idle = `${counted(unchecked.length, 'converted item')} with nothing for Codex to list:`;
+  const left = `${counted(unconverted, 'item')} that \`cc2codex plan\` lists as not converted.`;
+  return [
+    ...(unchecked.length > 0 ? [...wrapped(screen, idle, '  '), ...itemLines(screen, unchecked)] : []),
+    ...applying(unconverted > 0 && left, ...remarks).flatMap((remark) => wrapped(screen, remark, '  ')),
+  ];
+}
+
+function itemLines(screen: Screen, items: VerifiedItem[]): string[] {
+  const line = (item: VerifiedItem): string[] => [`    ${paint(screen, 'dim', fitted(screen, nameOf(item), 4))}`];
+  return firstFew(screen, items, ITEMS_SHOWN, line, '    ');
 }
 
 function inactiveFirst(items: VerifiedItem[]): VerifiedItem[] {
@@ -82,10 +98,9 @@ function mostItemsFirst(findings: CountedProblem[]): CountedProblem[] {
 
 function problemLines(screen: Screen, { problem, items }: CountedProblem): string[] {
   const message = items.length > 1 ? `${problem.message} (${items.length} items)` : problem.message;
-  const itemLine = (item: VerifiedItem): string[] => [`    ${paint(screen, 'dim', fitted(screen, nameOf(item), 4))}`];
   return [
     ...wrapped(screen, message, '  '),
-    ...firstFew(screen, items, ITEMS_SHOWN, itemLine, '    '),
+    ...itemLines(screen, items),
     ...wrapped(screen, problem.fix, '    ').map((line) => paint(screen, 'cyan', line)),
   ];
 }

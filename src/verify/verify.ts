@@ -8,7 +8,7 @@ import { isLeftBehind } from '../model/outcome.ts';
 import { itemFromOutside } from '../model/packages.ts';
 import type { Places } from '../model/places.ts';
 import { itemKey, type HookObstacle, type Plan } from '../model/plan.ts';
-import { type Problem, type Verification, problem } from '../model/verification.ts';
+import { type Problem, type Verification, isChecked, problem } from '../model/verification.ts';
 import { isCodexTooOld } from '../model/version.ts';
 import { type AppServer, installedVersion, withAppServer, quoted } from './codex-process.ts';
 import { drillEntries } from './drill.ts';
@@ -25,9 +25,10 @@ interface VerifyInput {
 }
 
 /** What Codex makes of one project's output. */
-type ProjectVerification = Omit<Verification, 'unconverted'>;
+type ProjectVerification = Omit<Verification, 'unchecked' | 'unconverted'>;
 
 const NO_DRILL = 'The drill was left out, because Codex would run the managed hooks of this machine in it.';
+const NO_SERVERS = 'No MCP server was started. `--start-servers` shows whether each one answers.';
 const OTHER_PROVIDER =
   "The names given with `--model` were not checked, because Codex does not list another provider's models.";
 
@@ -70,12 +71,14 @@ export async function verifyOutput(input: VerifyInput): Promise<ProjectVerificat
     changes.length > 0 ? STALE_OUTPUT : undefined,
     ignoredOutput(places, committedPaths(converted)),
   ];
+  const items = contextsWith(loaded).flatMap(verifyItems);
   return {
     codexVersion,
-    items: contextsWith(loaded).flatMap(verifyItems),
+    items,
     problems: problems.filter((one) => one !== undefined),
     remarks: [
       ...(hasManagedHooks(loaded) ? [NO_DRILL] : []),
+      ...(!input.startsServers && items.some(({ kind }) => kind === 'mcp') ? [NO_SERVERS] : []),
       ...(models.length > 0 && loaded.hasOtherProvider ? [OTHER_PROVIDER] : []),
     ],
   };
@@ -116,11 +119,14 @@ export function joinVerifications(
   plan: Pick<Plan, 'items'>,
 ): Verification {
   const listed = new Set(plan.items.map(itemKey));
-  const items = answers.flatMap(({ folder, answer }) => answer.items.map((item) => itemFromOutside(folder, item)));
+  const items = answers
+    .flatMap(({ folder, answer }) => answer.items.map((item) => itemFromOutside(folder, item)))
+    .filter((item) => listed.has(itemKey(item)));
   const problems = answers.flatMap(({ answer }) => answer.problems);
   return {
     codexVersion: answers[0]?.answer.codexVersion ?? '',
-    items: items.filter((item) => listed.has(itemKey(item))),
+    items: items.filter(isChecked),
+    unchecked: items.filter((item) => !isChecked(item)),
     problems: uniqueBy(problems, ({ message }) => message),
     remarks: unique(answers.flatMap(({ answer }) => answer.remarks)),
     unconverted: plan.items.filter(isLeftBehind).length,

@@ -91,6 +91,18 @@ test.each([
   expect(box.snapshot()).toEqual(before);
 });
 
+test('counts as active only what Codex was asked about, and names the rest', () => {
+  const box = trusted({
+    '.claude/settings.json': { permissions: { deny: ['Bash(rm:*)'], allow: ['Bash(git push:*)'] } },
+  });
+  const { status, items, unchecked } = box.json('verify');
+  expect([status, unchecked.map(({ id }) => id)]).toEqual([0, ['permission/allow/Bash(git push:*)']]);
+  expect(items.map(({ id }) => id).filter((id) => id.startsWith('permission/'))).toEqual([RULE]);
+  const { stdout } = box.cli('verify');
+  expect(stdout).toContain(`${items.length} of ${items.length} checked items active`);
+  expect(stdout).toMatch(/Not checked.*git push.*No MCP server was started/s);
+});
+
 test('starts servers only when told, and says which fail', () => {
   const box = trusted({ '.mcp.json': { mcpServers: { ...FILES['.mcp.json'].mcpServers, bad: { command: 'false' } } } });
   expect(verdict(box, '--start-servers')).toEqual({

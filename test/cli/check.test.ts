@@ -40,6 +40,17 @@ test('looks at the project alone unless told', () => {
   expect(box.cli('check', '--scope', 'all').status).toBe(2);
 });
 
+test.each([
+  ['a command in the home', '~/.claude/commands/go.md'],
+  ['a first personal file of the project', 'CLAUDE.local.md'],
+])('passes, but points to the personal output, after a change to %s', (_, path) => {
+  const box = applied({ ...guard({}), '.gitignore': '*.local.md\n', '~/.claude/commands/go.md': 'Go.\n' });
+  expect(box.cli('check')).toMatchObject({ stdout: expect.stringContaining('personal output is current'), stderr: '' });
+  box.write({ [path]: 'Go further.\n' });
+  expect(box.cli('check')).toMatchObject({ status: 0, stderr: expect.stringMatching(/is stale.*--scope\s+all/s) });
+  expect(box.cli('check', '--scope', 'project').stderr).toBe('');
+});
+
 test.each([0o755, 0o644])('passes where git disregards modes and every file has mode %d', (mode) => {
   const box = applied({ ...hooks({ Stop: [on('', './ring.sh')] }), 'ring.sh': '#!/bin/sh\n' });
   for (const path of box.run('git', ['ls-files']).stdout.trim().split('\n')) chmodSync(box.at(path), mode);

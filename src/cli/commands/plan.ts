@@ -1,9 +1,10 @@
 // The commands that make a plan and show it: plan, apply, check and undo.
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, existsSync } from 'node:fs';
 import { applying } from '../../base/collections.ts';
-import { messageOf, UserError } from '../../base/errors.ts';
+import { attempt, messageOf, UserError } from '../../base/errors.ts';
 import { repositoryOf } from '../../base/repository.ts';
-import type { Places } from '../../model/places.ts';
+import { layoutOf, SCOPES, type Scope } from '../../model/layout.ts';
+import { absolutePathOf, type Places } from '../../model/places.ts';
 import type { ChangedItem, Since, Change, Plan } from '../../model/plan.ts';
 import { annotations, jobSummary } from '../../report/github.ts';
 import { hasConflicts, planView, checkView, undoView } from '../../report/terminal/plan.ts';
@@ -16,7 +17,7 @@ import { EXIT, progress, print, warn } from '../console.ts';
 import { type Command, FLAGS, OPTION_FLAGS, single } from '../flags.ts';
 import { requestOf, type Request, requestForMovedProject } from '../request.ts';
 import { planRun, writeRun, type RunPlan, planRemoval } from '../run.ts';
-import { warnOfIgnoredOutput, unlessEjected, runOf, show, wantsJson } from '../show.ts';
+import { warnOfIgnoredOutput, unlessEjected, runOf, show, wantsJson, withoutEjected } from '../show.ts';
 
 const { directory: _directory, json: _json, ...options } = FLAGS;
 
@@ -82,8 +83,25 @@ export const check: Command<{ since?: string }> = {
     ['$0 check --since main', 'What this branch changes for Codex, guards first'],
     ['$0 check --scope all', 'Your personal output too'],
   ],
-  run: (flags) => unlessEjected(requestOf(flags, ['project']), (request) => checkScopes(request, flags.since)),
+  run(flags) {
+    const request = requestOf(flags, ['project']);
+    const status = unlessEjected(request, (rest) => checkScopes(rest, flags.since));
+    if (flags.scope === undefined) tellOfPersonalOutput(request);
+    return status;
+  },
 };
+
+/** A bare `check` passes or fails by the project alone, as it does in CI. Somebody with personal output is told of that too. */
+function tellOfPersonalOutput({ flags, places, scopes: checked }: Request): void {
+  const personal = SCOPES.filter((scope) => !checked.includes(scope));
+  const isConverted = (scope: Scope): boolean =>
+    existsSync(absolutePathOf(layoutOf(scope, places.project?.root).lock, places));
+  if (!personal.some(isConverted)) return;
+  const changes = attempt(() => planRun(withoutEjected(requestOf({ directory: flags.directory })).rest).plan.changes);
+  if (!changes || changes.some(({ scope }) => personal.includes(scope)))
+    warn(`Your personal output ${changes ? 'is stale' : 'was not compared'}. See \`cc2codex check --scope all\`.`);
+  else if (!wantsJson(flags)) print('Your personal output is current. It fails a check only with `--scope all`.\n');
+}
 
 function checkScopes(request: Request, revision: string | undefined): number {
   const made = planRun(request);

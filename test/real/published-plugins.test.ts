@@ -93,7 +93,7 @@ test.skipIf(!official)('code-review has agents of two tiers read a pull request,
     ],
     [gh('pr view 7'), say('open'), gh('pr diff 7'), say('no bugs')],
   );
-  expect(first).toMatch(/on haiku, spawn one with `model` `gpt-6-luna`.*Use a Haiku agent/);
+  expect(first).toContain('Use a Haiku agent');
   expect([...new Set(children.map(({ model }) => model))]).toEqual(['gpt-6-luna', 'gpt-6.2-sol']);
   expect(seen).toContain('MARK_PULL_REQUEST');
   expect(box.text('gh.log')).toBe('pr view 7\npr diff 7\npr comment 7 --body Fine\n');

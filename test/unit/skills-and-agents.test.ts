@@ -87,42 +87,6 @@ describe('agents', () => {
   });
 });
 
-describe('a skill that saves in its own folder', () => {
-  const claimOf = (body, files) =>
-    converted({ skills: [skill(body, {}, files, '~/.claude')] }, { scope: 'user' }).claims[0];
-
-  test.each([
-    ['Append what you learn to ${CLAUDE_SKILL_DIR}/notes.md', {}],
-    ["Save the result in this skill's folder.", {}],
-    ['Run `date >> ${CLAUDE_SKILL_DIR}/runs.log`', {}],
-    ['x', { 'a.sh': 'HERE="$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)"\nLOG="$HERE/log"\necho 1 > "$LOG"' }],
-    ['x', { 'a.py': 'STATE = Path(__file__).parent / "state.json"\nwith open(STATE, "w") as f: pass' }],
-    ['x', { 'a.py': 'DATA = Path(__file__).parent / "data"\nDATA.mkdir(exist_ok=True)' }],
-    ['x', { 'a.js': "fs.writeFileSync(path.join(__dirname, 'cache.json'), text)" }],
-  ])('is partial in the home: %s %j', (body, files) => {
-    expect(claimOf(body, files)).toBe('partial skill-folder-read-only');
-  });
-
-  test.each([
-    ['Write the report from ${CLAUDE_SKILL_DIR}/template.md', {}],
-    ['Run ${CLAUDE_SKILL_DIR}/a.sh > out.txt', { 'a.sh': 'cat "$(dirname "$0")/head" > "$1"' }],
-    ['x', { 'a.sh': 'out=$("$(dirname "$0")/where.sh")\necho 1 > "$out"' }],
-    ['x', { 'a.py': 'text = (Path(__file__).parent / "t.md").read_text()\nPath(out).write_text(text)' }],
-    ['x', { 'a.js': "fs.writeFileSync(out, fs.readFileSync(path.join(__dirname, 't')))" }],
-  ])('is not one that only reads there: %s %j', (body, files) => {
-    expect(claimOf(body, files)).toBe('native');
-  });
-});
-
-test.each([
-  ['Commit.', 'Bash(git add:*), Bash(git status:*)', 'partial skill-allowed-tools skill-writes-git'],
-  ['Run `git commit -m x`.', 'Bash(git:*)', 'partial skill-allowed-tools skill-writes-git'],
-  ['Run `git commit -m x`.', undefined, 'native'],
-  ['Run `git stash list` and `git merge-base a b`.', 'Bash', 'native skill-allowed-tools'],
-])('git in "%s" with %s', (body, tools, claim) => {
-  expect(converted({ skills: [skill(body, { 'allowed-tools': tools })] }).claims).toEqual([claim]);
-});
-
 test.each([
   ['key = os.environ.get("ANTHROPIC_API_KEY")', true],
   ['curl -H "x-api-key: $ANTHROPIC_API_KEY" "$URL"', true],

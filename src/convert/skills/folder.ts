@@ -19,11 +19,10 @@ import type { SkillFolder, CodexSkill, SkillFile } from '../../model/converted.t
 import type { Notes } from '../../model/item.ts';
 import { note } from '../../model/notes/index.ts';
 import type { Hint } from '../../model/plan.ts';
-import type { TreeFile, Skill, ScopeSetup } from '../../model/setup.ts';
+import type { TreeFile, Skill } from '../../model/setup.ts';
 import { forkOf, type Fork } from '../agents/index.ts';
-import { mappedModel } from '../agents/role.ts';
 import { listNote, type Context, listField } from '../converter.ts';
-import { folderInPlace, pluginOf, resolveVariables, type Resolved } from '../variables.ts';
+import { folderInPlace, resolveVariables, type Resolved } from '../variables.ts';
 import type { SkillPlace } from './places.ts';
 import type { AnalysedSkill, Traits } from './traits.ts';
 
@@ -56,9 +55,6 @@ const SHELL_BINDINGS: Record<Traits['shellRunner'], string> = {
   model: `${SHELL_FORMS} stands for its output. Run each first in PowerShell. Stop if one fails.`,
   nobody: `${SHELL_FORMS} is switched off here. Do not run it.`,
 };
-
-const GIT_BINDING =
-  'Your sandbox may hold `.git` read-only. Ask to run a git command that changes it outside the sandbox.';
 
 export function writtenSkill(analysed: AnalysedSkill, place: SkillPlace, context: Context): WrittenSkill {
   const { skill, offer } = analysed;
@@ -97,10 +93,7 @@ export function writtenSkill(analysed: AnalysedSkill, place: SkillPlace, context
 /** A skill that Codex reads already, with no conversion. */
 function readInPlace({ skill, offer, traits }: AnalysedSkill, needsPolicy: boolean, context: Context): WrittenSkill {
   const isAffected = needsPolicy || traits.placeholders.length > 0 || variablePlaceholders(skill.body).length > 0;
-  const notes = [
-    note(isAffected ? 'skill-read-unconverted' : 'skill-already-in-codex'),
-    traits.savesInOwnFolder && note('skill-folder-read-only'),
-  ];
+  const notes = [note(isAffected ? 'skill-read-unconverted' : 'skill-already-in-codex')];
   return { notes, base: folderInPlace(skill, context), openOptions: [], isOffered: offer.isOffered };
 }
 
@@ -171,24 +164,12 @@ export function hasLinks(folder: SkillFolder | undefined): boolean {
  * model do, with no hook, what Claude does before the model reads the text.
  */
 function convertedText(analysed: AnalysedSkill, name: string, folder: string, context: Context): SkillText {
-  const { setup, target } = context;
   const { skill, traits } = analysed;
-  const savesAtSource = traits.savesInOwnFolder && isSourceWritable(skill, setup);
-  const usesPluginData = skill.plugin !== undefined && skill.body.includes('${CLAUDE_PLUGIN_DATA}');
-  const isStopped = (traits.savesInOwnFolder && !savesAtSource) || usesPluginData;
-  // A plugin's scripts often reach for its other folders, so they run from where those are.
-  const staysInPlace = skill.plugin !== undefined || traits.reachesOutside || savesAtSource;
-  const base = skill.folder && (staysInPlace ? folderInPlace(skill, context) : target.skillFolder(folder));
+  // Not the copy: the sandbox holds that read-only, and it lacks the original's neighbours and ignored files.
+  const base = folderInPlace(skill, context);
   const { bindings: variables, ...resolved } = resolveVariables(skill.body, skill, context, base);
-  const ownFolder = savesAtSource && base && target.forModel(base);
-  const bindings = applying(
-    ...templateBindings(traits),
-    ...variables,
-    ...pathBindings(analysed, base, context),
-    ownFolder && `This skill's folder is \`${ownFolder}\`. Run its scripts and keep its files there.`,
-    isStopped && "Your sandbox holds this skill's files read-only. Ask to leave it for a step that saves there.",
-  );
-  const tools = toolBindings(traits, context);
+  const bindings = [...templateBindings(traits), ...variables, ...pathBindings(analysed, base, context)];
+  const tools = glossaryLines(traits.claudeTools);
   const fork = forkOf(skill, name, folder, withPreface(resolved.text, [...bindings, ...tools]), context);
   if (fork && resolved.holdsSavedValue) fork.agent.isPrivate = true;
   return {
@@ -196,22 +177,19 @@ function convertedText(analysed: AnalysedSkill, name: string, folder: string, co
     text: fork?.stub ?? withPreface(resolved.text, [...bindings, ...frontmatterBindings(skill), ...tools]),
     base,
     fork,
-    notes: [isStopped && note('skill-folder-read-only'), ...(fork?.notes ?? [])],
+    notes: [...(fork?.notes ?? [])],
   };
 }
 
-/** The sandbox lets the model write in the project, but not in Codex's own folders there. */
-function isSourceWritable(skill: Skill, setup: ScopeSetup): boolean {
-  const isCopied = pluginOf(skill, setup)?.files !== undefined;
-  return !isCopied && !/^(?:~|\/|\.\.\/|\w:|\.agents\/|\.codex\/)/.test(skill.folder?.realPath ?? '/');
-}
-
-function pathBindings({ skill, traits }: AnalysedSkill, base: string | undefined, { target }: Context): string[] {
-  const needsRoot = traits.namesProjectFiles && !target.isEverywhere;
+function pathBindings({ skill, traits }: AnalysedSkill, base: string | undefined, context: Context): string[] {
+  const { target, options } = context;
+  const needsRoot = !target.isEverywhere && (traits.fileMentions.length > 0 || skill.body.includes('.claude/'));
+  // A link leads to the original by itself, but `..` does not follow it.
+  const needsBase = traits.needsOriginal && (!options.linkSkills || skill.body.includes('../'));
   const hasNested = skill.files.some(({ path }) => isNestedSkillFile(path));
   return applying(
     needsRoot && `Paths in the project start from \`${target.forModel('.')}\`, wherever you are.`,
-    base && traits.reachesOutside && `\`../\` from this skill is \`${target.forModel(posix.dirname(base))}/\`.`,
+    base && needsBase && `This skill's folder is \`${target.forModel(base)}\`. Use its scripts and paths from there.`,
     hasNested && `A \`${SKILL_FILE}\` in a subfolder here is stored as \`${SKILL_FILE}${ASIDE_SUFFIX}\`.`,
   );
 }
@@ -226,18 +204,9 @@ function templateBindings(traits: Traits): string[] {
   return applying(
     ...argumentBindings(traits),
     traits.shell.length > 0 && SHELL_BINDINGS[traits.shellRunner],
-    traits.namesCommands && 'A command `/name` is the skill `$name` here.',
     traits.fileMentions.length > 0 &&
       'Where `@path` names a file or folder, read it first, unless this turn already gives its contents.',
   );
-}
-
-function toolBindings({ claudeTools, tiers, gitWrites }: Traits, context: Context): string[] {
-  const models = tiers.map((tier) => {
-    const model = mappedModel(tier, context);
-    return `Where it asks for a subagent on ${tier}, spawn one ${model ? `with \`model\` \`${model}\`` : 'and set no `model`'}.`;
-  });
-  return applying(...glossaryLines(claudeTools), ...models, gitWrites.length > 0 && GIT_BINDING);
 }
 
 /** For a skill that has no role of its own, which would settle both. */

@@ -8,7 +8,7 @@ import type { CodexEvent } from '../../model/hooks.ts';
 import { type Notes, withNotes, itemOf } from '../../model/item.ts';
 import { note } from '../../model/notes/index.ts';
 import type { TableSkill } from '../../model/table/parts.ts';
-import { unmappedNote, agentEvents } from '../agents/role.ts';
+import { agentEvents } from '../agents/role.ts';
 import { listNote, unlessEmpty, leftOut, setupsFor, type Context, type Converted, listField } from '../converter.ts';
 import { hasNamesakeFurtherOut } from '../packages.ts';
 import { enabledInCodex, isProvidedEarlier } from '../plugins.ts';
@@ -28,7 +28,6 @@ export function convertSkills(context: Context): Converted {
   const guidance = [...switchGuidance(context), ...personalFileGuidance(context)];
   if (setup.skills.length === 0) return { guidance };
   const setups = setupsFor(context);
-  const names = new Set(setup.skills.map(({ name }) => name));
   const place = skillPlacer(context);
   // Sorted, so that the order of reading never decides who keeps a name. A nested skill is the one to give way.
   const parts = sortedBy(setup.skills, ({ id, nestedIn = '' }) => `${nestedIn}\0${id}`).map((skill) => {
@@ -38,7 +37,7 @@ export function convertSkills(context: Context): Converted {
     // Codex's plugin system drops most commands and renames the rest, so those are still converted.
     const found = (skill.kind === 'skill' && enabledInCodex(skill.plugin, context)) || place(skill);
     if ('code' in found) return leftOut(skill, found);
-    return convertSkill({ skill, offer, traits: traitsOf(skill, setups, names) }, found, context);
+    return convertSkill({ skill, offer, traits: traitsOf(skill, setups) }, found, context);
   });
   const values = allValues(parts);
   const { config, notes } = catalogOf(values.skills, context);
@@ -77,7 +76,7 @@ function convertSkill(analysed: AnalysedSkill, place: SkillPlace, context: Conte
     outcome: events.length > 0 ? 'wrapped' : 'native',
     targets: folder ? [] : [row.file],
     becomes: `$${name}`,
-    notes: [...place.notes, ...written.notes, ...differenceNotes(analysed, fork !== undefined, context)],
+    notes: [...place.notes, ...written.notes, ...differenceNotes(analysed, fork !== undefined)],
     needs: filesUsedInPlace(analysed, hasLinks(folder)),
   });
   return {
@@ -93,7 +92,7 @@ function convertSkill(analysed: AnalysedSkill, place: SkillPlace, context: Conte
 /** Its own folder where the text leads back there, and the Claude files that its inline shell and mentions name. */
 function filesUsedInPlace({ skill, traits }: AnalysedSkill, isLinked: boolean): string[] | undefined {
   const { folder, body, plugin } = skill;
-  const leadsBack = isLinked || traits.reachesOutside || (traits.savesInOwnFolder && !folder?.path.startsWith('~'));
+  const leadsBack = isLinked || traits.needsOriginal || body.includes('${CLAUDE_SKILL_DIR}');
   if (plugin !== undefined || !(leadsBack || body.includes('.claude/'))) return undefined;
   const own = folder && (leadsBack || body.includes(`${folder.path}/`)) ? [folder.path] : [];
   const texts = [...traits.shell, ...traits.fileMentions];
@@ -147,7 +146,7 @@ function skillRow(
 }
 
 /** Where the converted skill differs from Claude's. */
-function differenceNotes(analysed: AnalysedSkill, hasRole: boolean, context: Context): Notes {
+function differenceNotes(analysed: AnalysedSkill, hasRole: boolean): Notes {
   const { skill, offer, traits } = analysed;
   const strange = Object.keys(skill.frontmatter).filter((key) => ![...ACTIVE_KEYS, ...KEYS_FOR_PEOPLE].includes(key));
   const meant = (key: string): string | undefined => BY_LETTERS.get(letters(key));
@@ -159,8 +158,6 @@ function differenceNotes(analysed: AnalysedSkill, hasRole: boolean, context: Con
     listField(skill.frontmatter['allowed-tools']).length > 0 && note('skill-allowed-tools'),
     ...(hasRole ? [] : rolelessNotes(analysed)),
     traits.shell.length > 0 && traits.shellRunner === 'model' && note('skill-powershell'),
-    listNote('skill-writes-git', traits.approvedGitWrites),
-    unmappedNote('skill-subagent-model', traits.tiers, context),
     listNote('skill-misspelt-key', misspelt),
     listNote('skill-unknown-key', unknown),
   ];

@@ -63,18 +63,6 @@ export const SKILL_NOTES = {
   'skill-rejected-by-codex': remark(
     'Codex sees the original too, and rejects it with a warning at each start. It uses a converted copy instead.',
   ),
-  'skill-folder-read-only': partial(
-    "It saves files in its own folder or its plugin's, which Codex's sandbox holds read-only.",
-    'Approve that step when Codex asks. A skill in the `.claude/skills` of a project needs no approval.',
-  ),
-  'skill-writes-git': partial(
-    "Claude runs these git commands without asking. Codex's sandbox holds `.git` read-only, so it asks first, and `codex exec` fails.",
-    'Approve them when Codex asks, or let your allow rules and `allowed-tools` answer with `cc2codex apply --grant`.',
-  ),
-  'skill-subagent-model': partial(
-    "Its text chooses Claude models for its subagents. In Codex they run on their parent's model.",
-    'Name a Codex model for `haiku`, `sonnet` or `opus` with `--model`.',
-  ),
   'skill-file-case': manual(
     'Its file is not named `SKILL.md` in those capitals. Claude loads it where file names ignore case, as on macOS and Windows, but not on Linux.',
     'Rename it with `git mv`, and run `cc2codex apply`.',

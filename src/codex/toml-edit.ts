@@ -38,12 +38,19 @@ interface Pair {
   comma?: number;
 }
 
+/** A new pair that has a line of its own gets its reason there, as a comment. */
+export interface ExplainedLeaf extends Leaf<TomlValue> {
+  reason?: string;
+}
+
+const REASON_MARK = '# cc2codex: ';
+
 interface TomlEdit {
   /** Each goes with all below it. So does a header that this leaves empty, unless `keptHeaders` has it. */
   remove?: string[][];
   keptHeaders?: string[][];
   /** Replaced where they stand, or added. */
-  set?: Leaf<TomlValue>[];
+  set?: ExplainedLeaf[];
 }
 
 /**
@@ -79,10 +86,12 @@ function withoutPairs(text: string, removed: Set<string>, keptHeaders: Set<strin
   return splices.some(({ start }) => start === 0) && !/^\r?\n/.test(text) ? withoutLeadingGap(rest) : rest;
 }
 
-/** Takes a line with the line end above it. A comment on the line is somebody's, so it stays. */
+/** Takes a line with the line end above it. Any comment on the line but our own is somebody's, so it stays. */
 function lineRemoval(text: string, start: number, end: number, widen: typeof lineEndBefore): Splice {
   const lineEnd = endOfLine(text, end);
-  const comment = text.slice(end, lineEnd).indexOf('#');
+  const rest = text.slice(end, lineEnd);
+  const first = rest.indexOf('#');
+  const comment = rest.startsWith(REASON_MARK, first) ? rest.indexOf('#', first + 1) : first;
   if (comment >= 0) return { start, end: end + comment, text: '' };
   return { start: widen(text, startOfLine(text, start)), end: lineEnd, text: '' };
 }
@@ -99,12 +108,12 @@ function inlineRemovals(text: string, { pairs }: TomlSection, going: Set<Pair>):
   return splices;
 }
 
-function withLeaves(text: string, leaves: Leaf<TomlValue>[]): string {
+function withLeaves(text: string, leaves: ExplainedLeaf[]): string {
   const sections = outlineOf(text);
   const pairs = new Map(sections.flatMap((section) => section.pairs.map((pair) => [keyId(pair.key), pair])));
   const homeOf = homeFinder(sections);
   const splices: Splice[] = [];
-  const added: Leaf<TomlValue>[] = [];
+  const added: ExplainedLeaf[] = [];
   for (const leaf of leaves) {
     const pair = pairs.get(keyId(leaf.key));
     if (pair) splices.push({ start: pair.valueStart, end: pair.end, text: tomlValue(leaf.value) });
@@ -115,15 +124,23 @@ function withLeaves(text: string, leaves: Leaf<TomlValue>[]): string {
   let top: string[] = [];
   for (const [section, group] of bySection) {
     if (!section) continue;
-    const lines = group.map(({ key, value }) => tomlPair(key.slice(section.key.length), value));
+    const lines = group.map((leaf) =>
+      pairText(section.kind === 'inline' ? { ...leaf, reason: undefined } : leaf, section.key.length),
+    );
     if (section.kind === 'root' && section.pairs.length === 0) top = lines;
     else splices.push(insertion(text, section, lines));
   }
   const tables = [...groupBy(bySection.get(undefined) ?? [], ({ key }) => tomlKey(key.slice(0, -1)))].flatMap(
-    ([name, group]) => ['', `[${name}]`, ...group.map(({ key, value }) => tomlPair(key.slice(-1), value))],
+    ([name, group]) => ['', `[${name}]`, ...group.map((leaf) => pairText(leaf, -1))],
   );
   const edited = withFirstRootKeys(spliced(text, splices), top);
   return tables.length > 0 ? withParagraph(edited, tables.slice(1)) : edited;
+}
+
+/** With its key from the part `from` on. */
+function pairText({ key, value, reason }: ExplainedLeaf, from: number): string {
+  const pair = tomlPair(key.slice(from), value);
+  return reason === undefined ? pair : `${pair} ${REASON_MARK}${reason.replace(/[#\p{C}\p{Zl}\p{Zp}]/gu, '?')}`;
 }
 
 /** Finds the section that must take a table's new pairs. There is none when the table may get a header of its own. */

@@ -82,8 +82,8 @@ export function usersChoice(key: string[], { existing: { config, sharedKeys = []
   return sharedKeys.map(keyId).includes(keyId(key)) ? undefined : valueAt(config, key);
 }
 
-export function unlessChosen(key: string[], value: TomlValue, context: Context): ConfigKey[] {
-  return usersChoice(key, context) === undefined ? [{ key, value }] : [];
+export function unlessChosen(key: string[], value: TomlValue, reason: string, context: Context): ConfigKey[] {
+  return usersChoice(key, context) === undefined ? [{ key, value, reason }] : [];
 }
 
 /** An item that is not converted. Its notes say whether that is a loss. */

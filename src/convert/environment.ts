@@ -16,6 +16,16 @@ const POLICY_KEY = 'shell_environment_policy';
 /** What bash needs in order to read the runtime's file. */
 const CARRIERS = ['BASH_ENV', 'SHLVL', 'HOME'];
 
+const SHELL_VARIABLES = [
+  {
+    name: 'BASH_ENV',
+    value: OUR_BASH_ENV,
+    reason:
+      "Gives the model's shell the variables that hooks write to `CLAUDE_ENV_FILE`, and those of personal settings.",
+  },
+  { name: 'SHLVL', value: '2', reason: "In Codex's Linux sandbox, a bash of level 1 skips `BASH_ENV`." },
+];
+
 export const SET_KEY: string[] = [POLICY_KEY, 'set'];
 
 /** Whether the user has left this variable to us. */
@@ -32,10 +42,10 @@ export function isKeptFromConfig(name: string, value: string, { existing }: Cont
 /** The keys that make the model's bash read what the runtime wrote for this conversation. */
 export function shellEnvKeys(context: Context): ConfigKey[] {
   if (!isFree('BASH_ENV', OUR_BASH_ENV, context)) return [];
-  // In Codex's Linux sandbox a bash of level 1 takes itself for a remote shell, and skips BASH_ENV.
-  return Object.entries({ BASH_ENV: OUR_BASH_ENV, SHLVL: '2' })
-    .filter(([name, value]) => isFree(name, value, context))
-    .map(([name, value]) => ({ key: [...SET_KEY, name], value }));
+  return SHELL_VARIABLES.filter(({ name, value }) => isFree(name, value, context)).map(({ name, ...rest }) => ({
+    key: [...SET_KEY, name],
+    ...rest,
+  }));
 }
 
 export function shellEnvNote(context: Context): Note {

@@ -113,7 +113,7 @@ function readByCodex(file: string, { fits, limit }: Room): Result {
 }
 
 function sizeKey({ fits, limit }: Room): ConfigKey[] {
-  return fits && limit ? [{ key: [SIZE_KEY], value: limit }] : [];
+  return fits && limit ? [{ key: [SIZE_KEY], value: limit, reason: 'Codex would cut the instructions short.' }] : [];
 }
 
 /** A git-ignored `AGENTS.override.md` hides the project's `AGENTS.md` from this person alone. */

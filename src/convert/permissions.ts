@@ -55,7 +55,11 @@ const PATH_RULE_FOR = new Map([
   ['Grep', 'Read'],
 ]);
 
-const WEB_SEARCH_OFF = { key: ['web_search'], value: 'disabled' };
+const WEB_SEARCH_OFF = {
+  key: ['web_search'],
+  value: 'disabled',
+  reason: 'A deny rule covers WebSearch, and no hook sees a search.',
+};
 
 /** `ours`: we switch it off. `off`: the user already has. `on`: it stays as it is. */
 type WebSearch = 'ours' | 'off' | 'on';

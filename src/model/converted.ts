@@ -121,8 +121,9 @@ export interface AgentRole {
   effort?: string;
 }
 
-/** A key of `config.toml`, with all below it. */
-export type ConfigKey = Omit<KeyOutput, 'type' | 'path'>;
+/** A key of `config.toml`, with all below it. It stands for an item, or else says why it is set. */
+export type ConfigKey = Pick<KeyOutput, 'key' | 'value' | 'item' | 'isPrivate'> &
+  ({ item: string } | Pick<KeyOutput, 'reason'>);
 
 /** One table under `[mcp_servers]`. */
 export interface CodexServer extends Pick<ConfigKey, 'item' | 'isPrivate'> {

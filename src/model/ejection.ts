@@ -38,7 +38,7 @@ export interface EjectedRecord {
   version: number;
   items: Pick<Item, 'id' | 'kind' | 'outcome' | 'targets'>[];
   /** Without the values of keys, which are the user's now. */
-  outputs: (HookEntryOutput | Omit<KeyOutput, 'value'>)[];
+  outputs: (HookEntryOutput | Omit<KeyOutput, 'value' | 'reason'>)[];
   /** The packages that were ejected with the project. */
   packages?: string[];
   /** It stands for the project scope too, which has no file in the repository. */

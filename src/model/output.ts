@@ -92,6 +92,10 @@ export interface KeyOutput extends OutputBase {
   type: 'key';
   key: string[];
   value: TomlValue;
+  /** Why it is set, in a sentence for the reviewer. */
+  reason: string;
+  /** The same for those keys of its table that have no like in the Claude setup. */
+  reasonsBelow?: Record<string, string>;
   /** It holds a literal personal value, so the file must be private. */
   isPrivate?: boolean;
 }

@@ -13,6 +13,7 @@ import {
   factsOf,
   needsProjectTrust,
   roleOf,
+  type KeyOutput,
   type Output,
 } from '../model/output.ts';
 import {
@@ -50,6 +51,8 @@ export interface ReportExtras {
   /** What a person must do before Codex uses it. */
   steps: string[];
   remarks: string[];
+  /** One line for each key of `config.toml` that stands for no item. */
+  keys?: string[];
   /** For a report that is not one of `apply`. */
   wording?: { title: string; command: string; stepsTitle: string };
 }
@@ -62,7 +65,11 @@ interface Point {
 }
 
 /** A verdict, what stands behind it, and every item folded away. */
-export function markdownReport(scope: Scope, unsorted: Item[], { steps, remarks, wording }: ReportExtras): string {
+export function markdownReport(
+  scope: Scope,
+  unsorted: Item[],
+  { steps, remarks, keys = [], wording }: ReportExtras,
+): string {
   const usualSteps = scope === 'project' ? 'What each teammate must do' : 'What you must do once';
   const { title, command, stepsTitle } = wording ?? { title: TITLES[scope], command: 'apply', stepsTitle: usualSteps };
   const items = sortedItems(unsorted);
@@ -86,6 +93,8 @@ export function markdownReport(scope: Scope, unsorted: Item[], { steps, remarks,
       ]),
       divider(LIMITS_TITLE.toLowerCase()),
       ...(limits.length > 0 ? [...folded(LIMITS_TITLE, limits), ''] : []),
+      divider('config'),
+      ...(keys.length > 0 ? [...folded('Why <code>config.toml</code> has these keys', keys), ''] : []),
       divider('steps'),
       `## ${stepsTitle}`,
     ],
@@ -230,5 +239,14 @@ export function reportExtras(all: Output[]): ReportExtras {
     copy &&
       `The copies in ${code(copy.replace(/(?<=\/plugins\/).*/s, ''))} are other people's code, and their hooks run outside the sandbox. Read those that you do not know.`,
   );
-  return { steps, remarks };
+  return { steps, remarks, keys: keyLines(all.filter((output) => output.type === 'key')) };
+}
+
+/** A key that was written without its comment, or between braces, is explained only here. */
+function keyLines(keys: KeyOutput[]): string[] {
+  const lines = keys.flatMap(({ key, item, reason, reasonsBelow = {} }) => [
+    ...(item === undefined ? [`- ${code(key.join('.'))}: ${reason}`] : []),
+    ...Object.entries(reasonsBelow).map(([name, why]) => `- ${code(`${key[0]}.*.${name}`)}: ${why}`),
+  ]);
+  return unique(lines).sort();
 }

@@ -2,6 +2,7 @@
 import { posix } from 'node:path';
 import { agentsMdText } from '../codex/agents-md.ts';
 import { roleFile } from '../codex/agents.ts';
+import { keyOutputs } from '../codex/config-keys.ts';
 import { rulesFile } from '../codex/rules.ts';
 import { GENERATED_MARK, SKILL_FILE, skillFile } from '../codex/skills.ts';
 import type { CodexSkill, ConvertedScope, Values } from '../model/converted.ts';
@@ -90,9 +91,8 @@ function linkText(link: OutputPath, source: string, place: Place): string {
 /** What goes into the files that many items share: the config, the hooks file, the rules and `AGENTS.md`. */
 export function sharedParts(values: Values, layout: Layout): Output[] {
   const { config, servers, hooks, prefixRules, agentsMd, items } = values;
-  const ofServers = servers.map(({ name, keys, ...rest }) => ({ ...rest, key: ['mcp_servers', name], value: keys }));
   const outputs: Output[] = [
-    ...[...config, ...ofServers].map((key): Output => ({ type: 'key', path: layout.config, ...key })),
+    ...keyOutputs(config, servers, layout.config),
     ...hooks.map((hook): Output => ({ type: 'hookEntry', path: layout.hooks, name: hook.item, ...hook })),
   ];
   if (layout.rules && prefixRules.length > 0)

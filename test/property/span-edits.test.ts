@@ -48,11 +48,14 @@ describe('TOML', () => {
       fc.constantFrom('new', 'a b', 'x.y', 'constructor', ''),
     )
     .map(([parent, middle, name]) => [...parent.split('.').filter(Boolean), ...middle, name]);
-  const leaves = fc.uniqueArray(fc.record({ key: newKey, value: scalar }), {
-    selector: ({ key }) => key.join('\0'),
-    minLength: 1,
-    maxLength: 5,
-  });
+  const leaves = fc.uniqueArray(
+    fc.record({ key: newKey, value: scalar, reason: fc.option(anyText, { nil: undefined }) }),
+    {
+      selector: ({ key }) => key.join('\0'),
+      minLength: 1,
+      maxLength: 5,
+    },
+  );
 
   test('added keys read back, can be replaced, and leave no trace when removed in any order', () => {
     fc.assert(

@@ -46,6 +46,7 @@ const KNOWN = [
 
 /** Claude lets an agent start agents, three deep. Codex's older models let it start none unless told. */
 const DEPTH_KEY = ['agents', 'max_depth'];
+const DEPTH_REASON = 'Lets an agent start agents of its own, as deep as in Claude Code.';
 const CLAUDE_DEPTH = 3;
 const DELEGATES =
   /\b(?:Task|Agent)\W{0,2} tool|sub-?agent|\b(?:spawn|delegat|dispatch|launch)\w*\b[^.\n]{0,60}\bagent/i;
@@ -193,7 +194,7 @@ function startsAgents(agent: Agent): boolean {
 }
 
 export function depthKey(agents: Agent[], context: Context): ConfigKey[] {
-  return agents.some(startsAgents) ? unlessChosen(DEPTH_KEY, CLAUDE_DEPTH, context) : [];
+  return agents.some(startsAgents) ? unlessChosen(DEPTH_KEY, CLAUDE_DEPTH, DEPTH_REASON, context) : [];
 }
 
 /** Only `--model` says which Codex model stands for one of Claude's, since a name that Codex lacks breaks the agent. */

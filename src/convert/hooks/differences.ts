@@ -132,7 +132,8 @@ function singlesOut(hook: Hook, tools: string[]): boolean {
 export function convertTodoList(context: Context): Converted {
   const { setup } = context;
   const isWanted = flagOf(settingValue(setup, 'env', TODO_VARIABLE)) === true || usesTodoList(setup);
-  return { config: isWanted ? unlessChosen(TODO_LIST_KEY, true, context) : [] };
+  const reason = "The setup uses Claude's to-do list, and this tool stands for it.";
+  return { config: isWanted ? unlessChosen(TODO_LIST_KEY, true, reason, context) : [] };
 }
 
 function watchesTodoList(hook: Hook): boolean {

@@ -24,6 +24,8 @@ interface Listed {
 }
 
 const BUDGET_KEY = ['skills', 'max_context_tokens'];
+const BUDGET_REASON = "Makes room for the skills' descriptions, which Codex would cut.";
+const DESCRIPTIONS_REASON = 'The model picks a skill by its description, and would see only the names.';
 
 /**
  * Claude's skills trigger on their descriptions, which Codex leaves out unless told, and cuts where room is short.
@@ -37,7 +39,7 @@ export function catalogOf(skills: CodexSkill[], context: Context): { config: Con
   const listed = [...listedOf(earlier.flatMap((scope) => scope.skills)), ...sortedBy(own, ({ name }) => name)];
   // The project and the home cannot see each other. While each takes under half of the room, both fit.
   const isShort = seesAll(context) ? bytesOf(listed) > catalogBytes() : bytesOf(own) > catalogBytes() / 2;
-  const budget = isShort ? unlessChosen(BUDGET_KEY, MOST_CATALOG_TOKENS, context) : [];
+  const budget = isShort ? unlessChosen(BUDGET_KEY, MOST_CATALOG_TOKENS, BUDGET_REASON, context) : [];
 
   const keys = [...budget, ...earlier.flatMap(({ config }) => config)];
   const isRaised = keys.some(({ key }) => keyId(key) === keyId(BUDGET_KEY));
@@ -56,7 +58,7 @@ export function catalogOf(skills: CodexSkill[], context: Context): { config: Con
     else if (areDescriptionsOff) notes.set(skill.id, note('skill-descriptions-off'));
     else if (isCut) notes.set(skill.id, note('skill-description-cut'));
   }
-  return { config: [...unlessChosen(DESCRIPTIONS_KEY, false, context), ...budget], notes };
+  return { config: [...unlessChosen(DESCRIPTIONS_KEY, false, DESCRIPTIONS_REASON, context), ...budget], notes };
 }
 
 function listedOf(skills: CodexSkill[]): Listed[] {

@@ -45,7 +45,7 @@ function ejectedOutput(scope: Scope, places: Places): ScopeOutput {
   const config = parsedText(textAt(absolutePathOf(layout.config, places)), parseToml);
   const outputs = (record?.outputs ?? []).flatMap((output): Output[] => {
     if (output.type === 'hookEntry') return [output];
-    return valueAt(config, output.key) === undefined ? [] : [{ ...output, value: '' }];
+    return valueAt(config, output.key) === undefined ? [] : [{ ...output, value: '', reason: '' }];
   });
   const inTable = [
     ...(table.hooks ?? []).map(({ id }) => ({ id, kind: 'hook' as const })),

@@ -3,7 +3,7 @@ import { groupBy, sortedBy } from '../../base/collections.ts';
 import { attempt } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { tomlKey } from '../../base/toml-line.ts';
-import { editToml, emptyHeaders } from '../../codex/toml-edit.ts';
+import { editToml, emptyHeaders, type ExplainedLeaf } from '../../codex/toml-edit.ts';
 import { asReadBack, keyId, type Leaf, leavesOf, parseToml, valueAt } from '../../codex/toml.ts';
 import type { TomlValue } from '../../model/output.ts';
 import { valueHash } from './content.ts';
@@ -29,7 +29,7 @@ interface OwnedKey extends Task<'key'> {
 
 interface KeyDecision extends Pick<Decision, 'claims' | 'conflicts'> {
   remove?: string[][];
-  set?: Leaf<TomlValue>[];
+  set?: ExplainedLeaf[];
 }
 
 /** A server needs exactly one of these, and its other keys must suit the one that it has. */
@@ -110,7 +110,10 @@ function ownedKeysOf(task: Task<'key'>, keys: string[][], earlier: Claim<'key'>[
 }
 
 function decideWantedKey(owned: OwnedKey, { output }: Want<'key'>, config: JsonObject): KeyDecision {
-  const leaves = leavesOf(output.value, owned.key);
+  const leaves = leavesOf(output.value, owned.key).map((leaf, index): ExplainedLeaf => ({
+    ...leaf,
+    reason: index === 0 ? output.reason : output.reasonsBelow?.[leaf.key[owned.key.length] ?? ''],
+  }));
   const wanted = new Map(leaves.map(({ key, value }) => [keyId(key), valueHash(asReadBack(value))]));
   const isRival =
     owned.wants.some((other) => valueHash(other.output.value) !== valueHash(output.value)) ||

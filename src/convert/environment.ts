@@ -4,9 +4,9 @@ import { objectAt, type Json, type JsonObject, textsOf } from '../base/json.ts';
 import { isSignInVariable, isClaudeOnlyVariable } from '../claude/rules/variables.ts';
 import { keyId, valueAt } from '../codex/toml.ts';
 import type { ConfigKey } from '../model/converted.ts';
-import { note, type Note } from '../model/notes/index.ts';
+import type { Note } from '../model/notes/index.ts';
 import type { Hint } from '../model/plan.ts';
-import { OUR_BASH_ENV, READ_OUR_BASH_ENV } from '../model/protocol.ts';
+import { OUR_BASH_ENV } from '../model/protocol.ts';
 import type { ScopeSetup } from '../model/setup.ts';
 import { mayBeCredential } from '../model/tokens.ts';
 import { listNote, earlierScopes, type Context, alongside } from './converter.ts';
@@ -46,14 +46,6 @@ export function shellEnvKeys(context: Context): ConfigKey[] {
     key: [...SET_KEY, name],
     ...rest,
   }));
-}
-
-export function shellEnvNote(context: Context): Note {
-  return note(
-    isFree('BASH_ENV', OUR_BASH_ENV, context) ? 'hook-env-file' : 'hook-env-file-taken',
-    undefined,
-    READ_OUR_BASH_ENV,
-  );
 }
 
 /** The note for a variable that goes by a key of the config or, without a name, by the runtime's file. */

@@ -9,10 +9,11 @@ import { allValues, type ConfigKey } from '../model/converted.ts';
 import { itemOf, type Result, type Item } from '../model/item.ts';
 import { note, type NoteCode, type Note } from '../model/notes/index.ts';
 import { MANAGED_SERVERS } from '../model/places.ts';
+import { READ_OUR_BASH_ENV } from '../model/protocol.ts';
 import { isHeededIn, type Setting, settingValue, type OutputStyle, type ScopeSetup } from '../model/setup.ts';
 import { RUNTIME_FLAGS, RUNTIME_LISTS } from '../model/table/guards.ts';
 import { usersChoice, flagOf, type Context, type Converted, listNote, earlierScopes, setupsFor } from './converter.ts';
-import { filterHints, SET_KEY, isKeptFromConfig, shellEnvNote, filterNote } from './environment.ts';
+import { filterHints, SET_KEY, isKeptFromConfig, filterNote } from './environment.ts';
 import { TODO_VARIABLE, TODO_LIST_KEY } from './hooks/differences.ts';
 import { guidanceResult } from './instructions.ts';
 import { serverVariables } from './mcp/server.ts';
@@ -210,7 +211,7 @@ function convertEffort({ id, value }: Setting, context: Context): ConvertedSetti
   return asKey({ key: ['model_reasoning_effort'], value: effort, item: id }, context);
 }
 
-/** `convertTodoList` writes the key, since hooks and instructions call for it too. */
+/** `convertTodoList` writes the key, since hooks and lists of tools call for it too. */
 function convertTodoSwitch({ value }: Setting, context: Context): ConvertedSetting {
   if (!flagOf(value)) return noteOnly('setting-claude-only');
   const isOff = usersChoice(TODO_LIST_KEY, context) === false;
@@ -268,16 +269,16 @@ function convertVariable(setting: Setting, context: Context): ConvertedSetting {
   const { target } = context;
   const isByRuntime = !target.hasOwnConfig || isKeptFromConfig(name, value, context);
   const { notes = [], ...conversion }: ConvertedSetting = isByRuntime
-    ? { outcome: 'wrapped', into: ['table'], notes: [shellNote(name, context)] }
+    ? { outcome: 'wrapped', into: ['table'], notes: [shellNote(name)] }
     : asKey({ key: [...SET_KEY, name], value, isPrivate: !target.isShared, item: setting.id }, context);
   const unfed = listNote('setting-token-for-server', serversWithout(name, context));
   return { ...conversion, notes: [...notes, filterNote(context, isByRuntime ? undefined : name), unfed] };
 }
 
 /** Codex has no config for one person in one project, so the runtime writes a file that bash reads. */
-function shellNote(name: string, context: Context): Note {
+function shellNote(name: string): Note {
   if (name.startsWith('CLAUDE_') || !/^[A-Za-z_]\w*$/.test(name)) return note('setting-env-not-in-shell');
-  return note('setting-env-through-bash', undefined, shellEnvNote(context).snippet);
+  return note('setting-env-through-bash', undefined, READ_OUR_BASH_ENV);
 }
 
 /** The other scopes' servers for which Codex reads this variable from its own environment. */

@@ -1,5 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { READ_OUR_BASH_ENV } from '../../src/model/protocol.ts';
 import { FILE, echoJson, hooks, on, preToolUse } from '../parity/kit.mjs';
 import { convertedProject, denial, hasZsh, shellCall } from '../support/runtime.ts';
 
@@ -164,15 +165,9 @@ test('a child left in the background does not hold the event up, and a timeout e
   expect(ended).toMatch(/^(Z|$)/);
 });
 
-test.skipIf(!hasZsh)("under zsh the entry runs, and the note's line passes CLAUDE_ENV_FILE on", () => {
+test.skipIf(!hasZsh)("under zsh the entry runs, and the notice's line passes CLAUDE_ENV_FILE on", () => {
   const box = convertedProject(hooks({ SessionStart: [on('', 'echo "export A=set" >> "$CLAUDE_ENV_FILE"')] }));
-  const { notes } = box.json('plan').items.find(({ kind }) => kind === 'hook');
-  box.write({
-    '~/.zshenv': notes
-      .find(({ code }) => code === 'hook-env-file')
-      .fix.split('\n')
-      .at(-1),
-  });
+  box.write({ '~/.zshenv': READ_OUR_BASH_ENV });
   box.send('SessionStart', { source: 'startup' }, { shell: 'zsh' });
   expect(box.run('zsh', ['-c', 'echo $A'], { env: { ...box.env, CODEX_SESSION_ID: 's1' } }).stdout).toBe('set\n');
 });

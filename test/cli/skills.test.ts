@@ -252,7 +252,8 @@ describe('plugins', () => {
 
 test('the to-do list stays on for a second project when the first is undone', () => {
   const box = project();
-  box.write({ 'CLAUDE.local.md': 'Use TodoWrite.\n', '~/other/CLAUDE.local.md': 'Use TodoWrite.\n' });
+  const local = { permissions: { allow: ['TodoWrite'] } };
+  box.write({ '.claude/settings.local.json': local, '~/other/.claude/settings.local.json': local });
   const isOn = () => parseToml(box.text('~/.codex/config.toml') ?? '').tools?.update_plan.enabled;
   box.run('git', ['init', '-q'], { cwd: box.at('~/other') });
   box.must('apply');

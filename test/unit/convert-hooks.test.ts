@@ -24,6 +24,8 @@ function convert(event, matcher, handler = {}, { scope = 'project', settings = [
 
 const mcp = (input, more) => ({ type: 'mcp_tool', server: 'srv', tool: 'check', input, ...more });
 
+const FOR_ALL_SCRIPTS = ['hook-script-unchecked', 'permission-ask-relay'];
+
 describe('outcomes', () => {
   test.each([
     ['PreToolUse', 'Bash', {}, 'wrapped', ['typed-input']],
@@ -31,19 +33,14 @@ describe('outcomes', () => {
     ['PreToolUse', 'Edit|Write|MultiEdit|NotebookEdit', {}, 'wrapped', []],
     ['PreToolUse', '*', {}, 'wrapped', ['typed-input', 'sees-no-search']],
     ['PreToolUse', '*', { if: 'Edit(*.ts)' }, 'wrapped', []],
-    ['PreToolUse', 'mcp__db__.*', {}, 'wrapped', []],
-    ['PreToolUse', 'mcp__db__.*', { command: 'jq .tool_name' }, 'wrapped', ['mcp-spelling']],
-    ['SessionStart', undefined, { command: `echo '{"async": true}'; setup` }, 'partial', ['prints-async']],
-    ['PreToolUse', 'Task', {}, 'wrapped', []],
+    ['PreToolUse', 'mcp__db__.*', {}, 'wrapped', ['mcp-spelling']],
+    ['PreToolUse', 'Task', {}, 'partial', ['agent-task']],
     ['PreToolUse', 'Read|Grep', {}, 'partial', ['read-guard']],
     ['PreToolUse', 'EnterPlanMode|Edit', {}, 'partial', ['tool-guard']],
     ['PreToolUse', 'ExitPlanMode', {}, 'partial', ['plan-exit']],
-    ['PreToolUse', 'Task', { command: 'jq .tool_input.prompt' }, 'partial', ['agent-task']],
-    ['PreToolUse', 'Bash', { command: 'grep -q cat && echo Use Read' }, 'partial', ['typed-input', 'steers-reading']],
-    ['TaskCompleted', undefined, {}, 'wrapped', []],
+    ['TaskCompleted', undefined, {}, 'wrapped', ['event-differs']],
     ['PreToolUse', 'Bash|WebFetch', {}, 'partial', ['typed-input', 'web-guard']],
     ['PreToolUse', 'WebSearch', {}, 'partial', ['web-guard']],
-    ['PreToolUse', 'Write', { command: `echo '{"permissionDecision":"ask"}'` }, 'wrapped', ['permission-ask-relay']],
     ['PreToolUse', 'Write', { type: 'prompt', prompt: 'Safe?' }, 'partial', ['asks-a-model', 'cannot-end-turn']],
     ['Stop', '', { type: 'agent', prompt: 'Done?' }, 'wrapped', ['asks-a-model']],
     ['PermissionRequest', 'Bash', { type: 'prompt', prompt: 'Safe?' }, 'manual', ['needs-model', 'guard-lost']],
@@ -52,8 +49,7 @@ describe('outcomes', () => {
     ['PreToolUse', 'bash', {}, 'skipped', ['never-runs']],
     ['PreToolUse', '(', {}, 'skipped', ['never-runs']],
     ['PreToolUse', 'Edit', { if: 'Edit(*.py)|Write(*.py)' }, 'skipped', ['never-runs']],
-    ['PostToolUse', 'Bash', { command: `echo '{"continue": false}'` }, 'partial', ['cannot-end-turn']],
-    ['PostToolUse', 'Task', {}, 'partial', ['agent-result']],
+    ['PostToolUse', 'Task', {}, 'partial', ['agent-task', 'agent-result']],
     ['PostToolUse', 'Skill', {}, 'wrapped', []],
     ['PostToolUse', 'TodoWrite', {}, 'wrapped', []],
     ['PostToolUseFailure', 'Bash', {}, 'wrapped', []],
@@ -63,8 +59,7 @@ describe('outcomes', () => {
     ['Stop', undefined, { if: 'Bash' }, 'skipped', ['never-runs']],
     ['Stop', undefined, { command: '${CLAUDE_PLUGIN_ROOT}/a.sh' }, 'skipped', ['never-runs']],
     ['Stop', undefined, { asyncRewake: true }, 'partial', ['no-rewake']],
-    ['PreCompact', undefined, { command: 'echo x >> log' }, 'wrapped', []],
-    ['PreCompact', undefined, { command: 'echo Keep the plan' }, 'partial', ['compact-output']],
+    ['PreCompact', undefined, {}, 'wrapped', ['event-differs']],
     ['Notification', undefined, {}, 'partial', ['nearest-event']],
     ['Notification', 'auth_success', {}, 'manual', ['matcher-unused']],
     ['SessionEnd', 'clear', {}, 'manual', ['matcher-unused']],
@@ -75,13 +70,20 @@ describe('outcomes', () => {
     ['PostToolUse', 'Edit', mcp({ path: '${tool_input.file_path}' }), 'manual', ['mcp-unfit']],
   ])('%s on %s with %j is %s', (event, matcher, handler, outcome, codes) => {
     const { items, table, events } = convert(event, matcher, handler);
-    expect([items[0].outcome, items[0].notes.map(({ code }) => code)]).toEqual([
+    const own = items[0].notes.map(({ code }) => code).filter((code) => !FOR_ALL_SCRIPTS.includes(code));
+    expect([items[0].outcome, own]).toEqual([
       outcome,
-      codes.map((code) => (code === 'typed-input' ? `guard-${code}` : code.replace(/^(?!permission-)/, 'hook-'))),
+      codes.map((code) => (code === 'typed-input' ? `guard-${code}` : `hook-${code}`)),
     ]);
     const isRun = ['wrapped', 'partial'].includes(outcome) && handler.type !== 'mcp_tool';
     expect([table.hooks.length > 0, events.length > 0]).toEqual([isRun, isRun]);
   });
+});
+
+test("what a hook's code says changes no note", () => {
+  const notesOf = (command) => convert('PreToolUse', 'Write', { command }).items[0].notes.map(({ code }) => code);
+  expect(notesOf('true')).toEqual(FOR_ALL_SCRIPTS);
+  expect(notesOf(`claude -p x; echo '{"async":true,"continue":false}'`)).toEqual(FOR_ALL_SCRIPTS);
 });
 
 test("an mcp_tool hook's matcher takes Codex's spelling", () => {
@@ -99,20 +101,9 @@ test('every SessionStart command gets CLAUDE_ENV_FILE passed on, named or not', 
   expect([keysFor('SessionStart'), keysFor('Stop')]).toEqual([['BASH_ENV', 'SHLVL'], []]);
 });
 
-test.each([
-  [{ include_only: ['PATH', 'HOME'] }, 'BASH_ENV, SHLVL'],
-  [{ filters: { 'bash_*': 'include', HOME: 'include' } }, 'SHLVL'],
-  [{ filters: { BASH_ENV: 'exclude' } }, undefined],
-])('under the policy %j, CLAUDE_ENV_FILE lacks %s', (policy, names) => {
-  const config = { shell_environment_policy: policy };
-  const { items } = convert('SessionStart', '', { command: 'env > $CLAUDE_ENV_FILE' }, { config });
-  expect(items[0].notes.find(({ code }) => code === 'setting-env-filtered')?.detail).toBe(names);
-});
-
 test("a BASH_ENV of the user's own is left alone", () => {
   const config = { shell_environment_policy: { set: { BASH_ENV: '~/mine' } } };
-  const { items, config: keys } = convert('SessionStart', '', { command: 'env > $CLAUDE_ENV_FILE' }, { config });
-  expect([items[0].notes[0].code, keys]).toEqual(['hook-env-file-taken', []]);
+  expect(convert('SessionStart', '', {}, { config }).config).toEqual([]);
 });
 
 test("Claude's sign-in variables stay out of the table", () => {

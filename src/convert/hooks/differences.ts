@@ -1,13 +1,13 @@
-// What differs under Codex for a hook that the runtime runs, by its event, its tools and its code.
+// What differs under Codex for a hook that the runtime runs, by its event, its matcher and its handler's fields.
+// What only a script's code could tell is said once for all scripts, or by the runtime when it happens.
 import { rejectionEndsTurn } from '../../claude/rules/hooks/answers.ts';
 import { isToolEvent, matches, matchesTool, listedNames } from '../../claude/rules/hooks/declared.ts';
 import { parseRule } from '../../claude/rules/permissions/rule.ts';
 import { valueAt } from '../../codex/toml.ts';
-import { isGuardHook, HOOK_EVENTS, isJudged } from '../../model/hooks.ts';
+import { type ClaudeEvent, isGuardHook, HOOK_EVENTS, isJudged } from '../../model/hooks.ts';
 import { note, type Note, type NoteCode } from '../../model/notes/index.ts';
 import { settingValue, type Hook, type ScopeSetup } from '../../model/setup.ts';
-import { flagOf, type Converted, unlessChosen, type Context } from '../converter.ts';
-import { CALLS_ANTHROPIC, mentions } from './code.ts';
+import { flagOf, listField, type Converted, unlessChosen, type Context } from '../converter.ts';
 
 const READING_TOOLS = ['Read', 'Grep', 'Glob'];
 const WEB_TOOLS = ['WebSearch', 'WebFetch'];
@@ -26,19 +26,13 @@ const MISSING_TOOLS: [tool: string, standIn?: string][] = [
   ['EnterPlanMode'],
 ];
 
-const STEERING_ADVICE = /\b(?:Read|Grep|Glob)\W{0,3}tool|\b[Uu]se\b.{0,20}\b(?:Read|Grep|Glob)\b/;
-
-const READS_THE_TASK = /tool_input\W{1,12}(?:get\W{1,2})?prompt\b|\bget\(["']prompt["']|\.prompt\b/;
+/** They run at Claude's moments, and their remark says what a hook cannot do or see there. */
+const EVENTS_WITH_LESS: ClaudeEvent[] = ['SessionEnd', 'PreCompact', 'PostCompact', 'TaskCreated', 'TaskCompleted'];
 
 /** Codex's to-do list, the `update_plan` tool, is off unless this switches it on. */
 export const TODO_LIST_KEY = ['tools', 'update_plan', 'enabled'];
 /** Claude's is off too, unless this variable switches it on. */
 export const TODO_VARIABLE = 'CLAUDE_CODE_ENABLE_TODO_TOOLS';
-
-const NAMES_A_TOOL = /\b(?:Todo(?:Write|Read)|Task(?:Create|Update|List|Get))\b/;
-
-/** A text written for several agents asks for the list without naming the tool. */
-const ASKS_FOR_LIST = /\b[Cc]reate (?:a )?(?:to-?dos\b|to-?do (?:list with|per|for)\b)/;
 
 /** What differs for a hook that the runtime runs. A `manual` note among them means that it would never be called. */
 export function differencesOf(hook: Hook, { existing }: Context): Note[] {
@@ -46,24 +40,14 @@ export function differencesOf(hook: Hook, { existing }: Context): Note[] {
   if (HOOK_EVENTS[event].matchedValues?.some((value) => matches(matcher, value)) === false) {
     return [note('hook-matcher-unused', matcher)];
   }
-  const isAroundTool = event === 'PreToolUse' || event.startsWith('PostTool');
   const applicable: [NoteCode, boolean | undefined][] = [
-    [
-      'permission-ask-relay',
-      event === 'PreToolUse' &&
-        isGuardHook(hook) &&
-        mentions(hook, /permissionDecision/) &&
-        mentions(hook, /\b(?:ask|defer)\b/),
-    ],
+    ['hook-script-unchecked', handler.type === 'command'],
+    ['permission-ask-relay', event === 'PreToolUse' && isGuardHook(hook) && !isJudged(handler)],
     ['hook-asks-a-model', isJudged(handler)],
     ['hook-cannot-end-turn', isJudged(handler) && rejectionEndsTurn(event, handler)],
-    ['hook-cannot-end-turn', isAroundTool && mentions(hook, /\bcontinue\\?["']?\s*:\s*false\b/i)],
     ['hook-agent-result', event === 'PostToolUse' && !matches(matcher, 'Bash') && matchesTool(matcher, 'Agent')],
-    ['hook-task-text', /^Task(Created|Completed)$/.test(event) && mentions(hook, /task_description/)],
     ['hook-powershell', handler.type === 'command' && handler.shell === 'powershell' && !handler.args],
     ['hook-no-rewake', handler.asyncRewake],
-    ['hook-calls-anthropic', mentions(hook, CALLS_ANTHROPIC)],
-    ['hook-prints-async', mentions(hook, /\{\s*\\?["']?async\\?["']?\s*:\s*true\b/i)],
     ['hook-todo-list-off', watchesTodoList(hook) && valueAt(existing.config, TODO_LIST_KEY) === false],
   ];
   return [
@@ -73,15 +57,10 @@ export function differencesOf(hook: Hook, { existing }: Context): Note[] {
   ];
 }
 
-function eventNotes(hook: Hook): Note[] {
-  const { event } = hook;
+function eventNotes({ event }: Hook): Note[] {
   const { outcome, remark } = HOOK_EVENTS[event];
   if (outcome === 'partial') return [note('hook-nearest-event', remark)];
-  if (event === 'SessionEnd' || (event === 'PostCompact' && mentions(hook, /compact_summary/))) {
-    return [note(event === 'SessionEnd' ? 'hook-event-differs' : 'hook-nearest-event', remark)];
-  }
-  const answers = /\b(?:echo|printf?|cat|console\.log)\b(?![^\n]*>)|exit\W{1,2}2\b|"block"/;
-  return event === 'PreCompact' && mentions(hook, answers) ? [note('hook-compact-output')] : [];
+  return EVENTS_WITH_LESS.includes(event) ? [note('hook-event-differs', remark)] : [];
 }
 
 function toolNotes(hook: Hook): Note[] {
@@ -103,15 +82,11 @@ function toolNotes(hook: Hook): Note[] {
     ['hook-shell-failures-only', isCalled && failsOnly && (sees('Edit') || sees('Write') || /mcp/.test(matcher))],
     ['hook-tool-missing', isCalled && !isGuard && web.length + missing.length > 0, [...web, ...missing].join(', ')],
     ['hook-plan-exit', isCalled && singlesOut(hook, ['ExitPlanMode'])],
-    ['hook-agent-task', singlesOut(hook, ['Agent']) && mentions(hook, READS_THE_TASK)],
+    ['hook-agent-task', isCalled && singlesOut(hook, ['Agent'])],
     ['guard-typed-input', isGuard && sees('Bash')],
     ['guard-powershell', isGuard && singlesOut(hook, ['PowerShell'])],
-    [
-      'hook-steers-reading',
-      isGuard && sees('Bash') && mentions(hook, STEERING_ADVICE) && mentions(hook, /\b(?:cat|head|sed|find|rg)\b/),
-    ],
     ['hook-read-guard', isGuard && !sees('Bash') && READING_TOOLS.some(sees)],
-    ['hook-mcp-spelling', isGuard && /mcp.*[*+]/.test(matcher) && mentions(hook, /tool_name/)],
+    ['hook-mcp-spelling', isGuard && /mcp.*[*+]/.test(matcher)],
     ['hook-sees-no-search', isGuard && REPORTED_TOOLS.every(sees)],
     ['hook-web-guard', isGuard && web.length > 0, web.join(', ')],
     ['hook-tool-guard', isGuard && missing.length > 0, missing.join(', ')],
@@ -141,15 +116,12 @@ function watchesTodoList(hook: Hook): boolean {
   return event === 'TaskCreated' || event === 'TaskCompleted' || (isToolEvent(event) && singlesOut(hook, TODO_TOOLS));
 }
 
-function usesTodoList({ hooks, permissions, instructions, skills, agents, outputStyles }: ScopeSetup): boolean {
-  const texts = [
+/** A text that only asks for a list finds none in Claude either, and the glossary says what to do then. */
+function usesTodoList({ hooks, permissions, skills, agents }: ScopeSetup): boolean {
+  const tools = [
     ...permissions.filter(({ list }) => list !== 'deny').map(({ rule }) => rule),
-    ...instructions.map(({ text }) => text),
-    ...skills.map(({ body }) => body),
-    ...agents.map(({ prompt }) => prompt),
-    ...outputStyles.map(({ body }) => body),
-    ...skills.map(({ frontmatter }) => JSON.stringify(frontmatter['allowed-tools'] ?? '')),
-    ...agents.map(({ frontmatter }) => JSON.stringify(frontmatter.tools ?? '')),
+    ...skills.flatMap(({ frontmatter }) => listField(frontmatter['allowed-tools'])),
+    ...agents.flatMap(({ frontmatter }) => listField(frontmatter.tools)),
   ];
-  return hooks.some(watchesTodoList) || texts.some((text) => NAMES_A_TOOL.test(text) || ASKS_FOR_LIST.test(text));
+  return hooks.some(watchesTodoList) || tools.some((tool) => TODO_TOOLS.includes(parseRule(tool)?.tool ?? ''));
 }

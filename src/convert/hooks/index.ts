@@ -9,6 +9,7 @@ import {
   listedNames,
   matchesEverything,
 } from '../../claude/rules/hooks/declared.ts';
+import { hookLabel } from '../../claude/rules/hooks/names.ts';
 import { runtimeSettings } from '../../claude/rules/settings/values.ts';
 import { allValues } from '../../model/converted.ts';
 import { isGuardHook, codexEventsOf, HOOK_EVENTS, isJudged, type HookHandler } from '../../model/hooks.ts';
@@ -20,10 +21,9 @@ import { OBEYED_VARIABLES, type TableHook, type RunnableHandler } from '../../mo
 import type { InstructionFile } from '../../model/table/instructions.ts';
 import type { TableServer } from '../../model/table/parts.ts';
 import { leftOut, unlessEmpty, type Context, type Converted, setupsFor } from '../converter.ts';
-import { filterNote, isKeptFromConfig, shellEnvKeys, shellEnvNote } from '../environment.ts';
+import { isKeptFromConfig, shellEnvKeys } from '../environment.ts';
 import { enabledInCodex } from '../plugins.ts';
 import { pluginOf } from '../variables.ts';
-import { mentions, hookTexts } from './code.ts';
 import { differencesOf } from './differences.ts';
 
 type McpHandler = Extract<HookHandler, { type: 'mcp_tool' }>;
@@ -60,15 +60,9 @@ export function convertHooks(context: Context, servers: TableServer[] = []): Con
   };
 }
 
-/** Any program that such a hook starts may write to `CLAUDE_ENV_FILE`. */
+/** Any program that such a hook starts may write to `CLAUDE_ENV_FILE`. The runtime sees whether that arrives. */
 function hasEnvFile({ event, handler }: TableHook): boolean {
   return event === 'SessionStart' && handler.type === 'command';
-}
-
-/** Only the report rests on the name. The runtime sees whether the variables arrive. */
-function envFileNotes(hook: Hook, context: Context): Note[] {
-  const isNamed = hook.event === 'SessionStart' && mentions(hook, /CLAUDE_ENV_FILE/);
-  return isNamed ? applying(shellEnvNote(context), filterNote(context)) : [];
 }
 
 function convertHook(declared: Hook, servers: TableServer[], context: Context): Converted {
@@ -84,9 +78,10 @@ function convertHook(declared: Hook, servers: TableServer[], context: Context): 
   if (handler.type === 'mcp_tool') return convertMcpTool(hook, handler, servers, context);
   if (isJudged(handler) && !takesVerdict(event)) return notRun(hook, note('hook-needs-model'));
 
-  const notes = applying(...differencesOf(hook, context), ...envFileNotes(hook, context));
+  const notes = differencesOf(hook, context);
   const plugin = pluginOf(hook, context.setup);
-  const skillFolder = hook.plugin === undefined && mentions(hook, /CLAUDE_PLUGIN_ROOT/) && hook.owner?.folder;
+  // A skill's command gets that skill's folder as `CLAUDE_PLUGIN_ROOT`.
+  const skillFolder = hook.plugin === undefined && handler.type === 'command' && hook.owner?.folder;
   const needs = plugin?.files ? [] : applying(...hook.scripts.map(({ path }) => path), skillFolder);
   const item = itemOf(hook, { outcome: 'wrapped', into: ['hooks', 'table'], notes, needs });
   if (!isConverted(item.outcome)) return notRun(hook, ...notes);
@@ -121,14 +116,13 @@ function rowOf(hook: Hook, handler: RunnableHandler, context: Context, plugin?: 
       ? context.target.pluginRoot(plugin) + path.slice(plugin.folder.length)
       : context.target.forTable(path);
   const scripts = hook.scripts.filter(({ text }) => text !== undefined).map(({ path }) => underCodex(path));
-  const mcpNames = isToolEvent(event) ? hookTexts(hook).flatMap((text) => text.match(MCP_NAME) ?? []) : [];
   return {
     id,
     event,
     matcher,
     handler,
     scripts: unlessEmpty(scripts),
-    toolNames: unlessEmpty(unique(mcpNames.filter((name) => name.includes('-')))),
+    toolNames: isToolEvent(event) ? unlessEmpty(hyphenatedToolNames(hook)) : undefined,
     plugin: hook.plugin,
     // A plugin's skill gets the plugin's root instead of its own folder.
     owner: owner && {
@@ -137,6 +131,12 @@ function rowOf(hook: Hook, handler: RunnableHandler, context: Context, plugin?: 
       folder: hook.plugin === undefined ? owner.folder && context.target.forTable(owner.folder) : undefined,
     },
   };
+}
+
+/** Codex drops the hyphens of an MCP tool's name, and the runtime gives a hook back those of the names that it spells. */
+function hyphenatedToolNames({ handler, scripts }: Hook): string[] {
+  const texts = [handler.type === 'command' ? hookLabel(handler) : '', ...scripts.map(({ text = '' }) => text)];
+  return unique(texts.flatMap((text) => text.match(MCP_NAME) ?? []).filter((name) => name.includes('-')));
 }
 
 /** The files that InstructionsLoaded hooks are told of. Most are merged into `AGENTS.md`, which no longer shows them. */

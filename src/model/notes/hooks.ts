@@ -26,6 +26,11 @@ export const HOOK_NOTES = {
     'Move it to `PreToolUse`, `PostToolUse`, `UserPromptSubmit` or `Stop`, or make it a `command` hook.',
     { fixEditsSource: true },
   ),
+  'hook-script-unchecked': advice(
+    'What hook scripts do was not checked. One that calls a Claude model gets no credentials from Codex. One that prints `{"async":true}` goes on with no timeout, and its later output is dropped. Any other answer that Codex cannot follow gets a notice in the conversation.',
+    'For the first, export `ANTHROPIC_API_KEY`, or keep Claude Code signed in if the hook runs `claude`. For the second, set `"async": true` on the handler.',
+    { isGeneral: true },
+  ),
   'hook-asks-a-model': remark(
     "Each run starts a read-only Codex and costs calls to the conversation's own model, whichever `model` the hook names.",
   ),
@@ -75,21 +80,13 @@ export const HOOK_NOTES = {
     'Keep real secrets outside the folders that Codex can read.',
     { concern: 'guard' },
   ),
-  'hook-steers-reading': partial(
-    'It sends Claude from shell commands to the Read, Grep or Glob tool, which Codex lacks. A refusal that names such a tool does not stop a command that only reads or searches. Read hooks and rules still judge it.',
-    'To keep a file from both tools, deny it with a `Read(path)` rule.',
-  ),
   'hook-agent-task': partial(
     "Codex's default model encrypts a subagent's task, so the hook gets a placeholder as `prompt`. Text that it adds reaches the subagent at its start.",
-    'Go by `subagent_type` or `description`, which stay readable.',
+    'If it reads `prompt`, go by `subagent_type` or `description`, which stay readable.',
     { fixEditsSource: true },
   ),
   'hook-plan-exit': partial(
     'Codex has no ExitPlanMode tool. The hook runs once a plan is on the screen, and a refusal makes the model revise it. An `allow` approves nothing. PostToolUse runs when you choose to implement the plan in the same conversation.',
-    'Check that the difference suits the hook.',
-  ),
-  'hook-task-text': partial(
-    "A step of Codex's to-do list has one text, so `task_description` repeats `task_subject`.",
     'Check that the difference suits the hook.',
   ),
   'hook-todo-list-off': partial(
@@ -124,31 +121,9 @@ export const HOOK_NOTES = {
     'Remove `asyncRewake` if the turn must wait for the hook.',
     { fixEditsSource: true },
   ),
-  'hook-calls-anthropic': partial(
-    "Its code names Anthropic's API, SDK or key. If it calls a Claude model, that needs credentials of your own, since Codex has none to hand it.",
-    'Export `ANTHROPIC_API_KEY` before you start Codex. For a hook that runs `claude`, keep Claude Code installed and signed in.',
-  ),
   'hook-two-files': advice(
     'This `config.toml` has hooks of your own, and ours go into the `hooks.json` beside it. Both run, but Codex warns at each start that it loads hooks from both.',
     'To end the warning, move your hooks into that `hooks.json`, and trust them again in Codex.',
     { concern: 'person' },
-  ),
-  'hook-prints-async': partial(
-    'Once it prints `{"async":true}` it goes on in the background, with no timeout, and its later output is dropped.',
-    'If that output is for the model, set `"async": true` on the handler instead.',
-    { fixEditsSource: true },
-  ),
-  'hook-compact-output': partial(
-    'What a PreCompact hook prints does not steer the summary in Codex, and a block also ends the turn.',
-    'To keep text across compaction, print it from a SessionStart hook with the matcher `compact`.',
-    { fixEditsSource: true },
-  ),
-  'hook-env-file': partial(
-    "What it writes to `CLAUDE_ENV_FILE` reaches the model's commands through `BASH_ENV`, which zsh does not read.",
-    'If your login shell is zsh, add this line to `~/.zshenv`.',
-  ),
-  'hook-env-file-taken': partial(
-    "`config.toml` or `env` already sets `BASH_ENV`, so what the hook writes to `CLAUDE_ENV_FILE` does not reach the model's commands.",
-    'Add this line to the file that your `BASH_ENV` names.',
   ),
 };

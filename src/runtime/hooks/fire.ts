@@ -15,6 +15,7 @@ import { recordMessages } from '../transcript/claude.ts';
 import { hookRemarks } from '../transcript/messages.ts';
 import { answerOf } from './answer.ts';
 import { inItsFolders } from './folders.ts';
+import { withNotice } from './notices.ts';
 import { runHooks } from './run.ts';
 import { isInBackground, selectHooks, type Firing, type Selected } from './select.ts';
 
@@ -65,7 +66,8 @@ export async function fire(
   await Promise.all(awaited.map(async (one) => verdicts.push(await answerOf(invocation, firing, one, sift))));
   const verdict = mergeVerdicts(verdicts);
   recordMessages(invocation, hookRemarks(event, fields, verdict));
-  return verdict;
+  const haltsCall = verdict.halt !== undefined && invocation.payload.tool_name !== undefined;
+  return haltsCall ? withNotice(invocation, 'halt', verdict) : verdict;
 }
 
 function callIn({ tool_name: name, tool_input: input }: JsonObject): ToolCall | undefined {
@@ -157,9 +159,14 @@ export async function fireBeforeCalls(
   const verdicts: Verdict[] = [];
   const updates = new Map<ToolCall, JsonObject>();
   const unallowed: ToolCall[] = [];
+  let hasSteered = false;
   for (const call of calls) {
     const more = event === 'PermissionRequest' ? { permission_suggestions: [] } : {};
-    const sift = event === 'PreToolUse' ? (answer: Verdict) => withoutSteering(answer, call, action) : undefined;
+    const sift = (answer: Verdict): Verdict => {
+      const counted = event === 'PreToolUse' ? withoutSteering(answer, call, action) : answer;
+      hasSteered ||= counted.blocks.length < answer.blocks.length;
+      return counted;
+    };
     const verdict = await fire(invocation, event, { ...toolFields(invocation, calls, call), ...more }, call, sift);
     verdicts.push(verdict);
     if (verdict.updatedInput) updates.set(call, verdict.updatedInput);
@@ -168,7 +175,9 @@ export async function fireBeforeCalls(
     if (isRefused(verdict)) break;
   }
   const isAllowed = calls.length > 0 && unallowed.length === 0;
-  return { verdict: { ...mergeVerdicts(verdicts), isAllowed, updatedInput: undefined }, updates, unallowed };
+  const merged = { ...mergeVerdicts(verdicts), isAllowed, updatedInput: undefined };
+  const verdict = hasSteered && !isRefused(merged) ? withNotice(invocation, 'steering', merged) : merged;
+  return { verdict, updates, unallowed };
 }
 
 /** TaskCreated and TaskCompleted, before Codex takes the new list, so that a hook can still keep the old one. */

@@ -16,6 +16,7 @@ import { postHook } from './http.ts';
 import { hookInput } from './input.ts';
 import { runJudge } from './judge.ts';
 import { withMissingScript } from './missing.ts';
+import { withNotice } from './notices.ts';
 import { isOnce, onceKey, type Firing, type Selected } from './select.ts';
 import { sessionEnvironment } from './variables.ts';
 
@@ -88,7 +89,9 @@ function hookVerdict(invocation: Invocation, selected: Selected, result: HookRes
   const label = handler.type === 'http' ? handler.url : hookLabel(handler);
   const verdict = readAnswer({ event, label, blocksOnFailure: handler.onFailure === 'block' }, result);
   const explain = (one: Verdict): Verdict => withMissingScript(invocation, selected, { ...result, label }, one);
-  return withinLimits(invocation.state, confinedVerdict(invocation, selected, result, verdict, explain));
+  const counted = withinLimits(invocation.state, confinedVerdict(invocation, selected, result, verdict, explain));
+  const steersSummary = event === 'PreCompact' && result.code === 0 && /^\s*[^\s{]/.test(result.stdout);
+  return steersSummary ? withNotice(invocation, 'summary', counted) : counted;
 }
 
 /** Of a long output the model gets a part, and the path of a file with all of it, as in Claude Code. */

@@ -50,6 +50,8 @@ export interface StoredEntries {
   events: string[];
   /** As `hooks.json` has them. In the home, those of every scope. */
   found: HookEntryOutput[];
+  /** The file holds more than ours, and will after any run. */
+  isShared?: boolean;
 }
 
 /** For a target whose place is empty. */
@@ -89,6 +91,8 @@ export interface ToolConfigs {
   files: ToolConfig[];
   /** The files of `TOOL_FILES` that cannot take our lines: links, and configs that somebody else wrote. */
   unwritable: OutputPath[];
+  /** What other people have written in each list of `TOOL_FILES`. */
+  theirLines: Record<OutputPath, string | undefined>;
 }
 
 export interface ToolConfig {
@@ -109,7 +113,7 @@ const inOutputFolders = (name: string): OutputPath[] => OUTPUT_FOLDERS.map((fold
 
 /** Where a project tells forges and tools to leave the output alone: in a block of a shared list, or in a whole file. */
 export const TOOL_FILES = {
-  lists: [...inOutputFolders('.gitattributes'), '.prettierignore', '.markdownlintignore'],
+  lists: [...inOutputFolders('.gitattributes'), '.gitattributes', '.prettierignore', '.markdownlintignore'],
   configs: [...inOutputFolders('biome.jsonc'), ...inOutputFolders('.markdownlint-cli2.jsonc')],
 };
 

@@ -309,7 +309,7 @@ export function readToolConfigs(
   { folder: way, places: { project }, unfinished }: Ledger,
   disk: OutputDisk,
 ): ToolConfigs {
-  if (!project) return { files: [], unwritable: [] };
+  if (!project) return { files: [], unwritable: [], theirLines: {} };
   const repository = repositoryOf(project);
   const folders = foldersUp(project.root, repository.top);
   const files = folders.flatMap((folder) =>
@@ -336,5 +336,9 @@ export function readToolConfigs(
     ...TOOL_FILES.lists.filter((path) => !holds(path, isUtf8)),
     ...TOOL_FILES.configs.filter((path) => !isOurs(path) || !isFree(path.replace(/\.jsonc$/, '.json'))),
   ];
-  return { files, unwritable };
+  const theirLines = TOOL_FILES.lists.map((path) => [
+    path,
+    textAt(join(project.root, path))?.replace(OUR_BLOCK, '').trim(),
+  ]);
+  return { files, unwritable, theirLines: Object.fromEntries(theirLines) };
 }

@@ -30,7 +30,8 @@ export function withMarks(marking: Marking): Finished {
   const { outputs, layout } = marking;
   const report = outputs.find((output) => roleOf(output) === 'report')?.path;
   if (report === undefined) return { outputs, hints: [] };
-  const { marks, unwritable } = toolMarks({ ...marking, layout: { ...layout, report } }, true);
+  const configs = marking.toolConfigs();
+  const marks = toolMarks({ ...marking, layout: { ...layout, report } }, configs, true);
   // The rest of `AGENTS.md` is people's own, so the file as a whole is not ignored.
   const fenced = (text: string): string =>
     marks.reduce((inner, { comments }) => applying(comments?.[0], inner, comments?.[1]).join('\n\n'), text);
@@ -42,34 +43,37 @@ export function withMarks(marking: Marking): Finished {
     return isReport ? { ...output, content: applying(...reportStart, String(output.content)).join('\n\n') } : output;
   };
   const all = [...outputs.map(marked), ...marks.flatMap((mark) => mark.outputs ?? [])];
-  const attributes = attributeBlocks({ ...marking, outputs: all }).filter(({ path }) => !unwritable.includes(path));
+  const attributes = [
+    ...attributeBlocks({ ...marking, outputs: all }, configs),
+    ...foldedAgentsMd(marking, configs),
+  ].filter(({ path }) => !configs.unwritable.includes(path));
   return { outputs: [...all, ...attributes], hints: marks.flatMap((mark) => mark.hints ?? []) };
 }
 
 /** After `eject` the tools still skip the output, but a forge folds only the programs: people edit all else. */
 export function lastingMarks(marking: Marking): Output[] {
   const { outputs, layout } = marking;
-  const { marks, unwritable } = toolMarks(marking, false);
+  const configs = marking.toolConfigs();
+  const marks = toolMarks(marking, configs, false);
   const path = `${posix.dirname(layout.own)}/.gitattributes`;
   const text = `${patternOf(layout.own)}/*.mjs linguist-generated\n${patternOf(layout.entryScript)} text eol=lf`;
-  const hasPrograms = outputs.some(isProgram) && !unwritable.includes(path);
+  const hasPrograms = outputs.some(isProgram) && !configs.unwritable.includes(path);
   return applying(...marks.flatMap((mark) => mark.outputs ?? []), hasPrograms && { type: 'block', path, text });
 }
 
-function toolMarks(marking: Marking, isMarked: boolean): { marks: Marks[]; unwritable: OutputPath[] } {
-  const { layout, toolConfigs, outer, packages } = marking;
-  const { files, unwritable } = toolConfigs();
+function toolMarks(marking: Marking, found: ToolConfigs, isMarked: boolean): Marks[] {
+  const { layout, outer, packages } = marking;
   const skipped = skippedOf(marking);
   const isInOuterProject = ({ toProject }: ToolConfig): boolean =>
     outer.some(({ folder }) => folder === toProject.replace(/[^/]+/g, '..').slice(0, -1));
-  const configs = { files, unwritable, isInOuterProject, isMarked };
+  const configs = { ...found, isInOuterProject, isMarked };
   const marksFor = (ownConfigs: OutputPath[]): Marks[] => {
     const inPackages = packages.flatMap((neighbour) => skippedInPackage(neighbour, layout, ownConfigs));
     return TOOLS.map((tool) => tool({ ...skipped, paths: [...skipped.paths, ...ownConfigs], inPackages }, configs));
   };
   // One tool's config is output too, which the others must skip.
   const written = marksFor([]).flatMap((mark) => mark.outputs ?? []);
-  return { marks: marksFor(written.filter(({ type }) => type === 'file').map(({ path }) => path)), unwritable };
+  return marksFor(written.filter(({ type }) => type === 'file').map(({ path }) => path));
 }
 
 function isProgram(output: Output): boolean {
@@ -115,25 +119,40 @@ function skillFolders({ skills, existing }: ConvertedScope): OutputPath[] {
     .sort();
 }
 
-/** Marks generated files, so that a forge folds them. The report and the files that others share stay open. */
-function attributeBlocks({ outputs, converted, layout }: Marking): BlockOutput[] {
+/**
+ * Marks the files that `check` vouches for, so that a forge folds them. The report and the config stay open. So does a
+ * file once others write in it too, and until `apply` has taken its mark away, `check` fails.
+ */
+function attributeBlocks({ outputs, converted, layout }: Marking, { theirLines }: ToolConfigs): BlockOutput[] {
+  const entries = outputs.filter((output) => output.type === 'hookEntry');
+  const hasOnlyOurs =
+    entries.length > 0 && !converted.existing.entries?.isShared && !entries.some(({ isKept }) => isKept);
   const pathsOf = (role: Role): OutputPath[] => outputs.filter((one) => roleOf(one) === role).map(({ path }) => path);
-  const fixed = applying(`${layout.own}/`, layout.rules, ...pathsOf('toolConfig'));
+  const fixed = applying(`${layout.own}/`, layout.rules, hasOnlyOurs && layout.hooks, ...pathsOf('toolConfig'));
   // These come and go, and stand among those that people write.
   const perItem = [...skillFolders(converted), ...pathsOf('agent')];
   const scripts = pathsOf('runtime').filter((path) => path === layout.entryScript);
   return unique([...fixed, ...perItem].map((path) => splitAtTop(path).folder)).map((folder) => {
+    const list = `${folder}/.gitattributes`;
     const isHere = (path: OutputPath): boolean => path.startsWith(`${folder}/`);
     const line = (path: OutputPath): string => `${patternOf(path)} linguist-generated`;
     const byLetter = alphabetical(perItem.filter(isHere), (path) => path.split('/')[2] ?? '');
     const lines = [
-      ...[`${folder}/.gitattributes`, ...fixed.filter(isHere)].map(line),
+      ...applying(!theirLines[list] && list, ...fixed.filter(isHere)).map(line),
       // `sh` cannot run it with CRLF.
       ...scripts.filter(isHere).map((path) => `${patternOf(path)} text eol=lf`),
       ...byLetter.flatMap(({ divider, values }) => applying(divider && `# ${divider}`, ...values.map(line))),
     ];
-    return { type: 'block', path: `${folder}/.gitattributes`, text: lines.join('\n') };
+    return { type: 'block', path: list, text: lines.join('\n') };
   });
+}
+
+/** A team that gives the file attributes of its own has made its choice. */
+function foldedAgentsMd({ outputs, converted, layout }: Marking, { theirLines }: ToolConfigs): BlockOutput[] {
+  const path = '.gitattributes';
+  const file = outputs.find((output) => output.path === layout.agentsMd)?.path;
+  if (file === undefined || converted.existing.agentsMd?.text.trim() || theirLines[path]?.includes(file)) return [];
+  return [{ type: 'block', path, text: `/${file} linguist-generated` }];
 }
 
 function patternOf(path: OutputPath): string {

@@ -136,10 +136,9 @@ test("a forge folds the generated files, and neither the report nor the team's o
   const open = files.filter((path) => box.git('check-attr', 'linguist-generated', path).stdout.includes('unspecified'));
   expect(open).toEqual([
     ...Object.keys(OWN_SKILL),
+    '.codex/.gitattributes',
     '.codex/MIGRATION.md',
     '.codex/config.toml',
-    '.codex/hooks.json',
-    'AGENTS.md',
   ]);
   expect(box.git('grep', '-n', 'timeout').stdout.length).toBeLessThan(10_000);
   box.must('undo');

@@ -1,5 +1,6 @@
 // Plans our entries of a `hooks.json`, among the person's own.
 import { groupBy } from '../../base/collections.ts';
+import { objectAt, parsedJson } from '../../base/json.ts';
 import { runsRuntime, RUNTIME_ENTRY, runtimeEntry } from '../../codex/entries.ts';
 import {
   appendHandler,
@@ -71,7 +72,20 @@ export function storedEntries(
     const name = names.get(handlerHash(handler));
     return name === undefined ? [] : [{ type: 'hookEntry', path, event, name, group: { matcher, hooks: [fields] } }];
   });
-  return { events: [...claimed, ...lost.map(({ event }) => event)], found };
+  const hashes = new Set(own.map(({ hash }) => hash));
+  const isShared = text !== undefined && textsOfBranches(text).some((side) => holdsMoreThan(hashes, side));
+  return { events: [...claimed, ...lost.map(({ event }) => event)], found, isShared };
+}
+
+/** An entry that alone starts our programs on its event is an edited one of ours, which `--force` replaces. */
+function holdsMoreThan(claimed: Set<string | undefined>, text: string): boolean {
+  const handlers = handlersIn(text);
+  const starting = groupBy(handlers.filter(runsRuntime), ({ event }) => event);
+  const isEdited = (handler: Handler): boolean => runsRuntime(handler) && starting.get(handler.event)?.length === 1;
+  return (
+    Object.keys(objectAt(parsedJson(text))).some((key) => key !== 'hooks') ||
+    handlers.some((handler) => !claimed.has(handlerHash(handler)) && !isEdited(handler))
+  );
 }
 
 export function decideHookEntries(task: Task<'hookEntry'>, original: string | undefined): Decision<string> {

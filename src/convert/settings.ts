@@ -1,7 +1,7 @@
 // What becomes of each setting: a key of the config, a sentence for the model, or a note.
 import picomatch from 'picomatch';
 import { applying } from '../base/collections.ts';
-import { textsOf, scalarText, isJsonObject } from '../base/json.ts';
+import { textsOf, scalarText, isJsonObject, objectAt } from '../base/json.ts';
 import { idMatcher } from '../claude/rules/item-ids.ts';
 import { isClaudeOnlyVariable, isSignInVariable } from '../claude/rules/variables.ts';
 import { valueAt } from '../codex/toml.ts';
@@ -10,13 +10,21 @@ import { itemOf, type Result, type Item } from '../model/item.ts';
 import { note, type NoteCode, type Note } from '../model/notes/index.ts';
 import { MANAGED_SERVERS } from '../model/places.ts';
 import { READ_OUR_BASH_ENV } from '../model/protocol.ts';
-import { isHeededIn, type Setting, settingValue, type OutputStyle, type ScopeSetup } from '../model/setup.ts';
+import {
+  isHeededIn,
+  type Setting,
+  settingValue,
+  valuesOfSetting,
+  type OutputStyle,
+  type ScopeSetup,
+} from '../model/setup.ts';
 import { RUNTIME_FLAGS, RUNTIME_LISTS } from '../model/table/guards.ts';
 import { usersChoice, flagOf, type Context, type Converted, listNote, earlierScopes, setupsFor } from './converter.ts';
 import { filterHints, SET_KEY, isKeptFromConfig, filterNote } from './environment.ts';
 import { TODO_VARIABLE, TODO_LIST_KEY } from './hooks/differences.ts';
 import { guidanceResult } from './instructions.ts';
 import { serverVariables } from './mcp/server.ts';
+import { LIMITING_KEYS, NOTED_SETTINGS } from './noted-settings.ts';
 import { switchNote } from './skills/catalog.ts';
 
 type ConvertedSetting = Result & Pick<Converted, 'config' | 'guidance'>;
@@ -47,7 +55,7 @@ export const SETTING_ROWS: SettingRow[] = [
     '`[shell_environment_policy.set]`, and the environment of hooks and MCP servers. Claude-only variables and sign-in keys stay out of the shell',
     convertVariable,
   ),
-  row('effortLevel', '`model_reasoning_effort`', convertEffort),
+  row('effortLevel', '`model_reasoning_effort`, no higher than `maxEffortLevel`', convertEffort),
   row('language', 'A sentence in the instructions', convertLanguage),
   row('outputStyle', "The style's text, in the instructions", convertStyleChoice),
   row('attribution includeCoAuthoredBy', 'A sentence in the instructions', convertAttribution),
@@ -91,58 +99,30 @@ export const SETTING_ROWS: SettingRow[] = [
     ifManaged(NATIVE),
   ),
   row('autoMemoryEnabled autoMemoryDirectory', 'They say whether auto memory is read, and where', NATIVE),
-  row('extraKnownMarketplaces pluginConfigs', 'They say where plugins are, and which options they get', NATIVE),
+  row(
+    'extraKnownMarketplaces additionalMarketplaces pluginConfigs',
+    'They say where plugins are, and which options they get',
+    NATIVE,
+  ),
   row(
     'disabledMcpServers disabledMcpjsonServers deniedMcpServers',
     'The named servers stay off',
     convertDisabledServers,
   ),
   row(
-    'enableAllProjectMcpServers enabledMcpjsonServers',
-    'Nothing: in Codex, trusting the project approves its servers',
-    'setting-server-approval',
+    'managedMcpServers',
+    'In managed settings: a note, since each server must be added to Codex',
+    ifManaged(({ value }) => noteOnly('setting-managed-servers', Object.keys(objectAt(value)).join(', '))),
   ),
-  row(
-    `permissions.disable* permissions.block* allowedMcpServers allowManaged*Only strictPluginOnlyCustomization disableAutoMode autoMode`,
-    'A note: the limit is not enforced',
-    'setting-policy',
+  row(LIMITING_KEYS, 'A note: the limit is not enforced', ({ value }) =>
+    noteOnly(value === false ? 'setting-no-effect' : 'setting-policy'),
   ),
-  row(
-    `agent includeGitInstructions showThinkingSummaries autoCompactEnabled autoCompactWindow plansDirectory
-     defaultShell worktree preferredNotifChannel fileCheckpointingEnabled`,
-    "A note: Codex's own behaviour applies",
-    'setting-no-counterpart',
-  ),
-  row(
-    'fileSuggestion subagentStatusLine processWrapper policyHelper',
-    'A note: the program is not run',
-    'setting-program',
-  ),
-  row(
-    'apiKeyHelper awsAuthRefresh awsCredentialExport gcpAuthRefresh otelHeadersHelper forceLogin*',
-    'Never copied',
-    'setting-sign-in',
-  ),
-  row(
-    'model fallbackModel advisorModel availableModels modelOverrides modelSettings ultracode alwaysThinkingEnabled fastMode*',
-    "Nothing: Codex's model stays as it is",
-    'setting-model',
-  ),
-  row(
-    `$schema theme tui verbose viewMode editorMode spinner* voice* showTurnDuration prefersReducedMotion respectGitignore
-     companyAnnouncements promptSuggestionEnabled terminal* syntaxHighlightingDisabled autoScrollEnabled
-     showClearContextOnPlanAccept awaySummaryEnabled *NotifEnabled todoFeatureEnabled prUrlTemplate cleanupPeriodDays
-     autoUpdates* minimumVersion required*Version feedbackSurvey* skip*Prompt skipWebFetchPreflight skillListing*
-     teammateMode *Workflows remote* sshConfigs *Artifact channelsEnabled disableBundledSkills disableClaudeAiConnectors
-     strictKnownMarketplaces blockedMarketplaces`,
-    "Nothing: they are about Claude Code's own interface and features",
-    'setting-claude-only',
-  ),
+  ...NOTED_SETTINGS.map((noted) => row(...noted)),
 ];
 
 /** Keys whose lists and maps add up over several files. Of any other, the strongest file's value counts. */
 const MERGED =
-  /^(enabled|disabled|denied|allowed|extra|plugin|skillOverrides|claudeMdExcludes|http|sandbox|syncClaude|permissions\.(add|denyInstead))/;
+  /^(enabled|disabled|denied|allowed|extra|additional|plugin|skillOverrides|claudeMdExcludes|http|sandbox|syncClaude|permissions\.(add|denyInstead))/;
 
 const MCP_TIMEOUTS = ['MCP_TIMEOUT', 'MCP_TOOL_TIMEOUT'];
 
@@ -206,7 +186,8 @@ function asKey(wanted: ConfigKey & { value: string }, { target, existing }: Cont
 }
 
 function convertEffort({ id, value }: Setting, context: Context): ConvertedSetting {
-  const effort = ['low', 'medium', 'high', 'xhigh'].find((one) => one === value);
+  const limits = [value, ...valuesOfSetting(setupsFor(context), 'maxEffortLevel')];
+  const effort = ['low', 'medium', 'high', 'xhigh'].find((one) => limits.includes(one));
   if (!effort) return noteOnly('setting-no-effect');
   return asKey({ key: ['model_reasoning_effort'], value: effort, item: id }, context);
 }

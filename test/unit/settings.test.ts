@@ -26,6 +26,12 @@ test.each([
   ['sandbox', { network: { allowedDomains: ['*'] } }, 'manual setting-sandbox'],
   ['sandbox', { enabled: false }, 'skipped setting-no-effect'],
   ['deniedMcpServers', [{ serverUrl: '*' }], 'manual setting-policy'],
+  ['strictKnownMarketplaces', [], 'manual setting-policy'],
+  ['disableSideloadFlags', true, 'manual setting-policy'],
+  ['disableSideloadFlags', false, 'skipped setting-no-effect'],
+  ['bashOutputMaxChars', 90_000, 'manual setting-no-counterpart'],
+  ['managedMcpServers', { docs: {} }, 'skipped setting-no-effect'],
+  ['spinnerTipEnabled', false, 'manual setting-unknown'],
   ['constructor', 1, 'manual setting-unknown'],
   ['permissions.invented', 1, 'manual setting-unknown'],
 ])('%s = %j is %s, and writes nothing', (key, value, claim) => {
@@ -44,6 +50,14 @@ test("the variable for Claude's to-do list switches Codex's on, unless the user 
   expect(JSON.stringify(withOwn({}).outputs)).toContain('update_plan');
   const off = { tools: { update_plan: { enabled: false } } };
   expect(withOwn(off)).toMatchObject({ claims: ['manual setting-key-taken'], outputs: [] });
+});
+
+test.each([
+  ['medium', 'medium'],
+  ['max', 'high'],
+])('a high effort under a maxEffortLevel of %s is %s', (limit, effort) => {
+  const { outputs } = converted({ settings: [setting('effortLevel', 'high'), setting('maxEffortLevel', limit)] });
+  expect(JSON.stringify(outputs)).toContain(`"value":"${effort}"`);
 });
 
 test('no key has two rows', () => {

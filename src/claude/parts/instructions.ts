@@ -200,15 +200,25 @@ function splitPatterns(text: string): string[] {
   return (text.match(/(?:\{[^{}]*\}|[^,])+/g) ?? []).map((part) => part.trim());
 }
 
+const LONGEST_SLUG = 200;
+
 /** Finds the index of the project's auto memory. Every folder and worktree of a repository shares one. */
 export function findAutoMemory({ reading, project }: ProjectOrigin, settings: SettingsFile[]): void {
   const strongest = (key: string): string | undefined => scalarText(valuesInFiles(settings, key).at(-1));
   if (isMemoryOff(strongest)) return;
   const { home, claudeHome } = reading.places;
   const chosen = strongest('autoMemoryDirectory')?.replace(/^~(?=\/)/, () => home);
-  const slug = repositoryRootOf(project).replace(/[^A-Za-z0-9]/g, '-');
+  const slug = projectSlug(repositoryRootOf(project));
   const folder = chosen && isAbsolute(chosen) ? chosen : join(claudeHome, 'projects', slug, 'memory');
   const file = find(reading.local, folder, MEMORY_INDEX);
   if (file?.type !== 'file') return;
   addItem(file, 'memories', { kind: 'instruction', slug: 'auto-memory', label: 'auto memory' }, {});
+}
+
+/** Claude's name for a project's folder in `projects/`. It counts and hashes UTF-16 units, and cuts a long name. */
+function projectSlug(path: string): string {
+  const slug = path.replace(/[^A-Za-z0-9]/g, '-');
+  if (slug.length <= LONGEST_SLUG) return slug;
+  const hash = path.split('').reduce((sum, unit) => (sum * 31 + unit.charCodeAt(0)) | 0, 0);
+  return `${slug.slice(0, LONGEST_SLUG)}-${Math.abs(hash).toString(36)}`;
 }

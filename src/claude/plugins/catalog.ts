@@ -50,7 +50,9 @@ function directoryIn(record: Json | undefined): string | undefined {
 
 /** The folder that some settings declare for a marketplace, as the strongest of them writes it. */
 export function declaredDirectory(settings: { value: JsonObject }[], name: string): string | undefined {
-  return settings.map(({ value }) => directoryIn(objectAt(value, 'extraKnownMarketplaces', name))).findLast(Boolean);
+  return settings
+    .map(({ value }) => directoryIn(objectAt(value.extraKnownMarketplaces ?? value.additionalMarketplaces, name)))
+    .findLast(Boolean);
 }
 
 /** Which installations count: the user's, also this project's, or for `--plugin` any. */

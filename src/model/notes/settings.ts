@@ -18,6 +18,10 @@ export const SETTING_NOTES = {
     "No key of Codex means the same, so Codex's own behaviour applies.",
     'If you rely on it, say what you want in `CLAUDE.md`, or set the nearest key in `config.toml`.',
   ),
+  'setting-managed-servers': manual(
+    'Claude gives every user these MCP servers. They are not converted.',
+    'Add each with `codex mcp add NAME --url URL`, or ask your administrator to.',
+  ),
   'setting-program': manual(
     'Codex has no place where it would run this program.',
     'Run it yourself where you need it.',

@@ -90,7 +90,7 @@ const INNER_KEYS: Record<string, { shapes: FieldShapes; required?: string[] }> =
 
 /** The keys whose wrong value costs only that key. */
 const LENIENT_KEYS: FieldShapes = {
-  ...allOf(OBJECT, 'hooks extraKnownMarketplaces'),
+  ...allOf(OBJECT, 'hooks extraKnownMarketplaces additionalMarketplaces'),
   ...allOf(LIST, 'allowedMcpServers deniedMcpServers'),
   effortLevel: oneOf('low', 'medium', 'high', 'xhigh'),
 };

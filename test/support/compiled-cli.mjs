@@ -2,13 +2,14 @@
 // Node 20, which keeps no compiled code itself, would spend a quarter of their time compiling it again.
 import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { SourceTextModule, SyntheticModule } from 'node:vm';
 import { ROOT } from './binaries.mjs';
 
 const BUNDLE = `${ROOT}dist/cli.js`;
-const COMPILED = `${ROOT}node_modules/.cache/cli.v8`;
+// Worktrees may share one `node_modules`.
+const COMPILED = `${ROOT}node_modules/.cache/cli-${basename(ROOT)}.v8`;
 const require = createRequire(BUNDLE);
 const source = readFileSync(BUNDLE, 'utf8');
 const writtenAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;

@@ -1,10 +1,10 @@
 // One run: its units are converted, compared with the disk in one plan, and written in one transaction.
 import { groupBy, unique, uniqueBy } from '../base/collections.ts';
 import { quoteForShell } from '../claude/rules/shell/words.ts';
-import { grantHints } from '../convert/grants.ts';
+import { asGranted, grantedSkillIds, grantHints } from '../convert/grants.ts';
 import type { RenderedScope } from '../model/converted.ts';
 import type { Output } from '../model/output.ts';
-import { fromOutside, inPackage } from '../model/packages.ts';
+import { fromOutside, inPackage, idFromOutside } from '../model/packages.ts';
 import { isCommittable, nothingWanted, type Hint, type Plan, type Wanted } from '../model/plan.ts';
 import type { RunProject, RunRequest, ScopeReading } from '../model/request.ts';
 import { withheldHints } from '../report/kept-out.ts';
@@ -137,9 +137,12 @@ function planUnits(
   }
   const hints = uniqueBy(said, ({ message }) => message);
   if (conversions.length > 0) hints.push(...machineHints(places, changes, quoteForShell));
+  const answered = [...byProject].flatMap(([{ folder }, converted]) =>
+    grantedSkillIds(byScope(converted)).map((id) => idFromOutside(folder, id)),
+  );
   const plan: Plan = {
     scopes,
-    items,
+    items: items.map((item) => (item.scope === 'project' && answered.includes(item.id) ? asGranted(item) : item)),
     changes,
     changedItems,
     hints,

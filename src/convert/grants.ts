@@ -3,8 +3,13 @@ import { posix } from 'node:path';
 import { applying, unique } from '../base/collections.ts';
 import { idMatcher } from '../claude/rules/item-ids.ts';
 import { answersQuestion } from '../claude/rules/permissions/allow.ts';
+import { matchesCommandText } from '../claude/rules/permissions/commands.ts';
 import { parseRule } from '../claude/rules/permissions/rule.ts';
+import { isReadOnly } from '../claude/rules/shell/looking.ts';
+import { literalWord } from '../claude/rules/shell/words.ts';
+import { LEAVING_COMMANDS } from '../codex/sandbox.ts';
 import type { CodexSkill, ConvertedScope } from '../model/converted.ts';
+import { type Item, withNotes } from '../model/item.ts';
 import type { Scope } from '../model/layout.ts';
 import type { GrantedRule } from '../model/options.ts';
 import type { Hint } from '../model/plan.ts';
@@ -58,6 +63,38 @@ function allowRulesOf({ permissions }: ScopeSetup): string[] {
 
 function allowedToolsOf({ frontmatter }: Skill): string[] {
   return listField(frontmatter['allowed-tools']).filter(isGrantable);
+}
+
+/** Whether this allow rule lets Claude run, unasked, a command that must ask to leave Codex's sandbox. */
+export function coversLeaving(text: string): boolean {
+  const rule = parseRule(text);
+  if (rule?.tool !== 'Bash' || !answersQuestion(rule)) return false;
+  const { specifier = '*' } = rule;
+  // A rule may be wider than a row of the table, as `git:*` is, or narrower, as `git push origin *` is.
+  const start = specifier.replace(/:?\*.*/s, '').trim();
+  const isLocal = isReadOnly(start.split(' ').map(literalWord)) || / --(?:version|help)$/.test(start);
+  return LEAVING_COMMANDS.some(
+    (command) =>
+      matchesCommandText(specifier, `${command} x`) || (!isLocal && matchesCommandText(`${command}:*`, start)),
+  );
+}
+
+/** The rules in a skill's `allowed-tools` that Codex would put to a person, but for those that are granted. */
+export function askedRulesOf({ frontmatter, name }: Skill, granted: GrantedRule[] | undefined): string[] {
+  const rules = unique(listField(frontmatter['allowed-tools']));
+  return rules.filter((rule) => coversLeaving(rule) && !isGranted(granted, rule, name));
+}
+
+/** The ids of the project's skills that this person's grant answers for. The committed report cannot know of those. */
+export function grantedSkillIds({ project, local }: Partial<Record<Scope, ConvertedScope>>): string[] {
+  const skills = project?.skills.map(({ source }) => source) ?? [];
+  return skills.filter((skill) => askedRulesOf(skill, local?.options.granted).length === 0).map(({ id }) => id);
+}
+
+/** One of those skills, as that person sees it. */
+export function asGranted(item: Item): Item {
+  const notes = item.notes.filter(({ code }) => code !== 'skill-leaves-sandbox');
+  return notes.length < item.notes.length ? withNotes({ ...item, outcome: 'wrapped', notes }, []) : item;
 }
 
 /** What `--grant` records for one scope. `excluded` gives each scope's patterns. */

@@ -41,6 +41,18 @@ is_idle() {
   [ "$CC2CODEX_CHECKSUMS" = "$noted" ] && case " $idle " in *" $event "*) ;; *) false ;; esac
 }
 
+# Whether a command's output has a word by which the runtime knows the sandbox. Of a command that took long, only Codex's
+# record has the whole output.
+may_have_met_sandbox() {
+  case $event$input in PostToolUse*'"tool_name":"Bash"'*'"tool_use_id":"'*) ;; *) return 1 ;; esac
+  case $input in *'"transcript_path":"'*) record=${input#*\"transcript_path\":\"} ;; *) record= ;; esac
+  call=${input##*\"tool_use_id\":\"}
+  words="ead-only file|peration not perm|EROFS|EPERM|lock': Perm|resolve host|name resolution|nor servname|getaddrinfo"
+  words="$words|no such host|Failed to connect to|new connection|error connecting to|fetch failed"
+  { printf '%s\n' "$input" && tail -c 131072 "${record%%\"*}"; } 2>/dev/null |
+    LC_ALL=C grep -Eq "(\"tool_response\"|\"CommandExecution\",\"id\":\"${call%%\"*}\").*($words)"
+}
+
 # Ends this script if that Node gives an answer.
 run_with() {
   { reason=$(printf '%s' "$input" | "$1" "$runtime" "$event" ${project:+"$project" "$folder"} 2>&1 >&3 3>&-); } 3>&1
@@ -83,7 +95,7 @@ give_up() {
   exit 0
 }
 
-if is_idle; then exit 0; fi
+if is_idle && ! may_have_met_sandbox; then exit 0; fi
 
 restore='Run cc2codex apply to restore runtime.mjs.'
 [ ! -f "$folder/ejected.json" ] || restore='Restore runtime.mjs from git or a backup.'

@@ -27,8 +27,8 @@ export interface IdleNote {
 }
 
 const ALL_EVENTS = Object.keys(CODEX_EVENTS) as CodexEvent[];
-/** A context begins or a prompt comes, so the sources are looked at again. */
-const NEVER_IDLE: CodexEvent[] = ['SessionStart', 'UserPromptSubmit', 'SubagentStart', 'PostCompact'];
+/** A context begins or a prompt comes, so the sources are looked at again. Or a command asks to leave the sandbox. */
+const NEVER_IDLE: CodexEvent[] = ['SessionStart', 'UserPromptSubmit', 'SubagentStart', 'PostCompact', 'PermissionRequest'];
 const BEFORE_CALL: CodexEvent[] = ['PreToolUse', 'PermissionRequest'];
 const AFTER_WORK: CodexEvent[] = ['PostToolUse', 'Stop', 'SubagentStop'];
 /** A call begins, or a turn's calls end. When a single call ended, the transcript tells. */
@@ -107,7 +107,6 @@ function busyEvents(invocation: Invocation): CodexEvent[] {
     ...hookEvents,
     ...(own.some(({ hasAskRelay }) => hasAskRelay) && isUnattended(invocation) ? ['Stop' as const] : []),
     ...(hooks.some((hook) => placesOf(invocation, hook).length > 0) ? AROUND_CALLS : []),
-    ...(own.some(({ settings }) => settings?.denyInsteadOfPrompting) ? ['PermissionRequest' as const] : []),
     ...(own.some(({ bundle }) => isFilled(bundle?.agents)) ? BEFORE_CALL : []),
     ...(all.some(isUnchecked) || isCountingStops(invocation) ? BEFORE_CALL : []),
     // An entry that puts a question to the person runs its own hooks for questions first.

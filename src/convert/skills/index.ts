@@ -10,6 +10,7 @@ import { note } from '../../model/notes/index.ts';
 import type { TableSkill } from '../../model/table/parts.ts';
 import { agentEvents } from '../agents/role.ts';
 import { listNote, unlessEmpty, leftOut, setupsFor, type Context, type Converted, listField } from '../converter.ts';
+import { askedRulesOf } from '../grants.ts';
 import { hasNamesakeFurtherOut } from '../packages.ts';
 import { enabledInCodex, isProvidedEarlier } from '../plugins.ts';
 import { catalogOf, switchGuidance } from './catalog.ts';
@@ -72,11 +73,13 @@ function convertSkill(analysed: AnalysedSkill, place: SkillPlace, context: Conte
   // Codex shows the model the original of a linked skill, which only its row tells from any other file.
   const isOneLink = folder !== undefined && !folder.page;
   const needsRow = isOneLink || events.length > 0 || row.aliases !== undefined || skill.frontmatter.hooks !== undefined;
+  const asked = askedRulesOf(skill, context.options.granted);
+  const needsGrant = askedRulesOf(skill, undefined).length > 0;
   const item = itemOf(skill, {
-    outcome: events.length > 0 ? 'wrapped' : 'native',
+    outcome: events.length > 0 || needsGrant ? 'wrapped' : 'native',
     targets: folder ? [] : [row.file],
     becomes: `$${name}`,
-    notes: [...place.notes, ...written.notes, ...differenceNotes(analysed, fork !== undefined)],
+    notes: [...place.notes, ...written.notes, listNote('skill-leaves-sandbox', asked), ...differenceNotes(analysed, fork !== undefined)],
     needs: filesUsedInPlace(analysed, hasLinks(folder)),
   });
   return {

@@ -63,6 +63,10 @@ export const SKILL_NOTES = {
   'skill-rejected-by-codex': remark(
     'Codex sees the original too, and rejects it with a warning at each start. It uses a converted copy instead.',
   ),
+  'skill-leaves-sandbox': partial(
+    'Its `allowed-tools` lets Claude commit, use the network or write outside the project unasked. Without a grant, Codex asks before such a command leaves its sandbox, and `codex exec` rejects it.',
+    'Approve when Codex asks. Each person can let `allowed-tools` answer, with `cc2codex apply --grant`.',
+  ),
   'skill-file-case': manual(
     'Its file is not named `SKILL.md` in those capitals. Claude loads it where file names ignore case, as on macOS and Windows, but not on Linux.',
     'Rename it with `git mv`, and run `cc2codex apply`.',

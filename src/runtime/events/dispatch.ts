@@ -24,6 +24,7 @@ import type { Invocation } from '../open/invocation.ts';
 import { typedSkill, asTypedInClaude, mentionedSkillFiles } from '../open/skills.ts';
 import { withInlineShell, withoutInlineShell } from '../prompt/shell.ts';
 import { takeForFork, expandPrompt } from '../prompt/typed.ts';
+import { noteLeaving, sandboxNotices } from '../sandbox/notice.ts';
 import { tooOldRefusal } from '../system/codex.ts';
 import { taskAdditions } from '../tools/agents.ts';
 import { recordIfEphemeral, recordRefusal, recordSubagent } from '../transcript/claude.ts';
@@ -40,8 +41,8 @@ const HANDLERS: Partial<Record<CodexEvent, (invocation: Invocation) => Promise<V
   SessionStart: sessionStart,
   UserPromptSubmit: userPromptSubmit,
   PreToolUse: judgeCall,
-  PermissionRequest: permissionRequest,
-  PostToolUse: (invocation) => postToolUse(withoutInlineShell(invocation)),
+  PermissionRequest: beforeQuestion,
+  PostToolUse: afterCall,
   PostCompact: postCompact,
   SubagentStart: subagentStart,
   SubagentStop: (invocation) => stopping(invocation, 'SubagentStop'),
@@ -115,6 +116,17 @@ async function judgeCall(invocation: Invocation): Promise<Verdict> {
   const verdict = await withInlineShell(invocation, await preToolUse(invocation));
   if (isRefused(verdict)) recordRefusal(invocation, verdict.blocks.join('\n'));
   return refusedOnce(invocation, verdict);
+}
+
+function beforeQuestion(invocation: Invocation): Promise<Verdict> {
+  noteLeaving(invocation);
+  return permissionRequest(invocation);
+}
+
+/** A picked skill's inline shell may meet the sandbox too. */
+async function afterCall(invocation: Invocation): Promise<Verdict> {
+  const verdict = await postToolUse(withoutInlineShell(invocation));
+  return mergeVerdicts([verdict, verdictOf({ contexts: sandboxNotices(invocation) })]);
 }
 
 function postCompact(invocation: Invocation): Verdict {

@@ -19,6 +19,7 @@ import {
 } from '../../model/table/instructions.ts';
 import { readLimits, fileMatcher } from '../guards/rules.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
+import { sandboxParagraph } from '../sandbox/limits.ts';
 import type { Action } from '../tools/action.ts';
 
 /** One file's text as it is now. */
@@ -82,7 +83,8 @@ export function instructionContext(
     (payload.agent_id !== undefined && compactedAt !== undefined);
   const files = filesUsedBy(calls);
   const known = new Set(instructions.flatMap(({ file }) => (file === undefined ? [] : invocation.resolve(file))));
-  const due = instructions
+  const sandbox = isStart && sandboxParagraph(invocation);
+  const due = [...instructions, ...(sandbox ? [{ lines: [sandbox] }] : [])]
     .filter(
       (one) => (isStart && isDueAtStart(one, invocation)) || files.some((file) => isDueFor(one, file, projectDir)),
     )

@@ -30,16 +30,26 @@ interface ShellOutcome {
 /** Where Codex cuts a command's output. */
 export const MAX_COMMAND_OUTPUT = 40_000;
 
+/** Codex records nothing of a command that fails at once with these words, which it takes for its sandbox's doing. */
+const TAKEN_FOR_DENIAL = /read-only file system|operation not permitted|permission denied/i;
+
+/** Of a slow command, such as a test run, Codex reports only what came since the model last looked. */
+export function wholeOutput(invocation: Invocation, finished = finishedCall(invocation)): string {
+  const reported = contentText(invocation.payload.tool_response);
+  const whole = contentText(finished?.aggregated_output).slice(-MAX_COMMAND_OUTPUT);
+  return whole.endsWith(reported) ? whole : reported;
+}
+
 export function shellOutcome(invocation: Invocation, { shell }: Action): ShellOutcome {
-  const finished = shell && finishedCall(invocation);
-  if (!shell || !finished) return {};
+  if (!shell) return {};
+  const finished = finishedCall(invocation);
+  const output = wholeOutput(invocation, finished ?? {});
+  if (!finished) {
+    const isDenied = Boolean(invocation.payload.transcript_path) && TAKEN_FOR_DENIAL.test(output);
+    return isDenied ? { error: `Exit code 1\n${output}`.trimEnd() } : {};
+  }
   const { secs = 0, nanos = 0 } = objectAt(finished.duration);
   const duration = Math.round(Number(secs) * 1000 + Number(nanos) / 1e6);
-  // Of a slow command, such as a test run, Codex reports only what came since the model last looked.
-  const reported = contentText(invocation.payload.tool_response);
-  const whole = contentText(finished.aggregated_output).slice(-MAX_COMMAND_OUTPUT);
-  const output = whole.endsWith(reported) ? whole : reported;
-
   const code = Number(finished.exit_code ?? 0);
   if (code === 0 || (code === 1 && isExit1AnAnswer(shell.script))) return { output, duration };
   return { error: `Exit code ${code}\n${output}`.trimEnd(), duration };

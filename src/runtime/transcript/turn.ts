@@ -24,7 +24,7 @@ export function isUnattended(turn: Turn): boolean {
 }
 
 /** False when it is not known. Without a transcript only a flag tells. */
-function isSandboxOff(payload: CodexPayload): boolean {
+export function isSandboxOff(payload: CodexPayload): boolean {
   if (!payload.transcript_path) return WITHOUT_SANDBOX.test(`\0${codexOptions()?.join('\0')}\0`);
   return objectAt(lastRecord(payload, 'turn_context'), 'sandbox_policy').type === 'danger-full-access';
 }

@@ -1,0 +1,16 @@
+// What Codex's default sandbox stops: a change of `.git`, the network, and a change outside the project.
+
+/** The words with which a command starts that has to leave the sandbox, as a rule. Scripts are seen when they run. */
+export const LEAVING_COMMANDS = Object.entries({
+  git: `add am apply bisect branch checkout cherry-pick clone commit config fetch ls-remote merge mv pull push rebase
+    remote reset restore revert rm stash submodule switch tag worktree`,
+  npm: 'install i ci update audit outdated view publish',
+  'pnpm yarn bun': 'install add update upgrade audit outdated publish',
+  'pip pip3 gem bundle composer poetry': 'install update',
+  uv: 'add sync lock pip',
+  cargo: 'add fetch install update publish',
+  go: 'get install mod',
+  'gh glab curl wget ssh scp npx bunx uvx docker kubectl helm terraform aws gcloud az brew apt apt-get': '',
+}).flatMap(([programs, verbs]) =>
+  programs.split(' ').flatMap((program) => verbs.split(/\s+/).map((verb) => `${program} ${verb}`.trim())),
+);

@@ -28,7 +28,13 @@ export interface IdleNote {
 
 const ALL_EVENTS = Object.keys(CODEX_EVENTS) as CodexEvent[];
 /** A context begins or a prompt comes, so the sources are looked at again. Or a command asks to leave the sandbox. */
-const NEVER_IDLE: CodexEvent[] = ['SessionStart', 'UserPromptSubmit', 'SubagentStart', 'PostCompact', 'PermissionRequest'];
+const NEVER_IDLE: CodexEvent[] = [
+  'SessionStart',
+  'UserPromptSubmit',
+  'SubagentStart',
+  'PostCompact',
+  'PermissionRequest',
+];
 const BEFORE_CALL: CodexEvent[] = ['PreToolUse', 'PermissionRequest'];
 const AFTER_WORK: CodexEvent[] = ['PostToolUse', 'Stop', 'SubagentStop'];
 /** A call begins, or a turn's calls end. When a single call ended, the transcript tells. */

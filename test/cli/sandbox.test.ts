@@ -1,4 +1,4 @@
-// The sandbox as the entries and the plan see it. The outputs are those of real programs, most from inside Codex's.
+// The sandbox as the entries and the plan see it. No real run stands behind the outputs of macOS and Windows.
 import { expect, test } from 'vitest';
 import { coversLeaving } from '../../src/convert/grants.ts';
 import { markdown, permissions } from '../parity/kit.mjs';

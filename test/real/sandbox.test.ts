@@ -24,12 +24,19 @@ test('it hears once ahead, and once of each limit that a command meets', async (
     '.claude/skills/tally/SKILL.md': markdown('description: Tally', 'Run count.sh'),
     '.claude/skills/tally/count.sh': script('echo 1 >> "$(dirname "$0")/count.txt"'),
   });
-  const connect = `python3 -c 'import socket; socket.create_connection(("127.0.0.1", 9))' 2>&1 | tail -1`;
-  const commands = ['cat old.log; ./save.sh >/dev/null', './save.sh', './save.sh', '.agents/skills/tally/count.sh', connect];
+  const connect = `python3 -c 'import socket; socket.socket()' 2>&1 | tail -1`;
+  const commands = [
+    'cat old.log; ./save.sh >/dev/null',
+    './save.sh',
+    './save.sh',
+    '.agents/skills/tally/count.sh',
+    connect,
+  ];
   const { requests } = await inCodeMode(box, commands.map(bash));
   const shown = requests.map((request) => JSON.stringify(request));
   expect(shown.map((text) => times(text, AHEAD))).toEqual([1, 1, 1, 1, 1, 1]);
   expect(shown.map((text) => times(text, MET))).toEqual([0, 0, 1, 1, 2, 3]);
+  expect(shown[5]).toContain('stops a command that uses the network');
   expect(shown[4]).toContain(`the original, ${box.at('.claude/skills/tally')}, where you may write`);
 });
 

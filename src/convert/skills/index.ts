@@ -79,7 +79,12 @@ function convertSkill(analysed: AnalysedSkill, place: SkillPlace, context: Conte
     outcome: events.length > 0 || needsGrant ? 'wrapped' : 'native',
     targets: folder ? [] : [row.file],
     becomes: `$${name}`,
-    notes: [...place.notes, ...written.notes, listNote('skill-leaves-sandbox', asked), ...differenceNotes(analysed, fork !== undefined)],
+    notes: [
+      ...place.notes,
+      ...written.notes,
+      listNote('skill-leaves-sandbox', asked),
+      ...differenceNotes(analysed, fork !== undefined),
+    ],
     needs: filesUsedInPlace(analysed, hasLinks(folder)),
   });
   return {

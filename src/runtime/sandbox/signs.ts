@@ -11,12 +11,13 @@ export interface Sign {
 
 /** Linux calls a write read-only and a socket not permitted. macOS calls both not permitted. */
 const REFUSED =
-  /(?<=[:\]] |\()(?:[Rr]ead-only file system|[Oo]peration not permitted)|(?<=code:? ['"]?|connect |listen )(?:EROFS|EPERM)\b|(?<=\.lock': )Permission denied/;
+  /(?<=[:\]] |\()(?:[Rr]ead-only file system|[Oo]peration not permitted)|(?<=code:? ['"]?)EROFS|(?<=connect |listen )EPERM|(?<=\.lock': )Permission denied/;
 const OFFLINE =
   /(?:Could(?: not|n't)|unable to) resolve host|failure in name resolution|nodename nor servname|(?<=getaddrinfo )(?:EAI_AGAIN|ENOTFOUND)|(?<=: )no such host|Failed to connect to \S+ port|Failed to establish a new connection|^error connecting to|(?<=TypeError: )fetch failed/;
 const ANY_SIGN = new RegExp(`${REFUSED.source}|${OFFLINE.source}`, 'gm');
 
-const OF_NETWORK = /\b(?:connect\w*|socket|listen|dial|urlopen)\b/i;
+/** Python names the file where it was one. */
+const OF_NETWORK = /\b(?:connect(?:ing|ion)?|socket|listen|dial|urlopen)\b|\] Operation not permitted$/i;
 const OF_GIT = /\.git(?:\/|')/;
 /** The system refuses these for reasons of its own. */
 const OF_OWNERSHIP = /\b(?:kill|chown|chgrp|ownership)\b/;

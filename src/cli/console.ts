@@ -1,16 +1,20 @@
-import type { Screen } from '../report/terminal/screen.ts';
+import { wrapped, type Screen } from '../report/terminal/screen.ts';
 
-const WIDTH = { fallback: 100, least: 40, most: 120 };
+const WIDTH = { fallback: 100, least: 30, most: 120 };
 const ERASE_LINE = '\r\x1b[2K';
 
 export const EXIT = { done: 0, failed: 1, needsAttention: 2 } as const;
 
+/** Absent where the stream is no terminal and `COLUMNS` names no width. */
+function columnsOf(stream: NodeJS.WriteStream): number | undefined {
+  const columns = [Number(process.env.COLUMNS), stream.isTTY ? stream.columns : 0].find((one) => one > 0);
+  return columns && Math.min(Math.max(Math.floor(columns), WIDTH.least), WIDTH.most);
+}
+
 export function screenFor(isVerbose: boolean = false): Screen {
-  const { isTTY } = process.stdout;
-  const columns = isTTY ? process.stdout.columns : Number(process.env.COLUMNS);
   return {
-    hasColour: isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb',
-    width: columns ? Math.min(Math.max(columns, WIDTH.least), WIDTH.most) : WIDTH.fallback,
+    hasColour: process.stdout.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb',
+    width: columnsOf(process.stdout) ?? WIDTH.fallback,
     isVerbose,
   };
 }
@@ -30,6 +34,11 @@ export function print(text: string, stream: NodeJS.WriteStream = process.stdout)
   stream.write(text);
 }
 
-export function warn(message: string): void {
-  print(`cc2codex: ${message}\n`, process.stderr);
+/** `command` is to be copied, and gets a line of its own. A log gets unbroken lines. */
+export function warn(message: string, command?: string): void {
+  const width = columnsOf(process.stderr) ?? Infinity;
+  const lines = `cc2codex: ${message}`
+    .split('\n')
+    .flatMap((line) => (line.length > width ? wrapped({ ...screenFor(), width }, line) : line));
+  print(`${lines.concat(command ?? []).join('\n')}\n`, process.stderr);
 }

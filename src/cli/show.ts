@@ -19,9 +19,11 @@ import { unifiedDiff } from '../report/diff.ts';
 import { jsonDocument, planFields } from '../report/json.ts';
 import { masker } from '../report/mask.ts';
 import { diffSection, hasConflicts, type CommandRun } from '../report/terminal/plan.ts';
-import type { Screen } from '../report/terminal/screen.ts';
+import { wrapped, type Screen } from '../report/terminal/screen.ts';
 import { document } from '../report/text.ts';
+import type { MachineState } from '../report/verdict.ts';
 import { ejectedAmong, unfollowedSettings } from '../sync/ejected.ts';
+import { stalledGuards } from '../verify/programs.ts';
 import { ignoredOutput } from '../verify/verify.ts';
 import { print, screenFor, EXIT, warn } from './console.ts';
 import type { Flags } from './flags.ts';
@@ -44,7 +46,7 @@ export function show(
   terminalView: (screen: Screen, plan: Plan, diff: string[]) => string[][],
   moreFields: object = {},
 ): void {
-  const plan = withRealCodexHome(planned, fromHome(places.codexHome, places.home));
+  const plan = withRealCodexHome(planned, places);
   if (wantsJson(flags)) {
     const diff = flags.diff ? unifiedDiff(plan.changes, plan.secrets).join('\n') : undefined;
     print(jsonDocument({ ...planFields(plan), ...moreFields, diff }));
@@ -66,7 +68,20 @@ export function runOf(command: CommandRun['command'], { flags }: Request, planne
     isRefusedAsStrict,
     isWritten: command === 'apply' && !isRefusedAsStrict && !hasConflicts(planned.plan),
     switchedOn: switchedOnBy(planned).map((one) => ({ ...one, what: mask(one.what) })),
+    stalled: stalledIn(planned),
   };
+}
+
+/** The run's guards whose program is missing on this machine. */
+export function stalledIn({ plan, units }: RunPlan): NonNullable<MachineState['stalled']> {
+  const mask = masker(plan.secrets);
+  const byKey = new Map(plan.items.map((item) => [itemKey(item), item]));
+  return units.flatMap(({ folder, scope, places, converted }) =>
+    (converted ? stalledGuards(converted, places) : []).flatMap(({ id, cause }) => {
+      const item = byKey.get(itemKey({ scope, id: idFromOutside(folder, id) }));
+      return item ? { item, cause: mask(cause).replace(/\.$/, '') } : [];
+    }),
+  );
 }
 
 /** Every command and server that the trust granted in this run lets Codex start. */
@@ -113,7 +128,8 @@ function flagsToRepeat(flags: Flags, withOptions: boolean): string {
 }
 
 /** Output paths say `~/.codex` for `CODEX_HOME`; people must see where that really is. */
-function withRealCodexHome(plan: Plan, real: string): Plan {
+export function withRealCodexHome(plan: Plan, { codexHome, home }: Places): Plan {
+  const real = fromHome(codexHome, home);
   if (real === CODEX_HOME) return plan;
   const shown = (path: OutputPath): string =>
     path.startsWith(`${CODEX_HOME}/`) ? real + path.slice(CODEX_HOME.length) : path;
@@ -137,7 +153,7 @@ export function unlessEjected(request: Request, run: (rest: Request) => number):
   if (ejected.length === 0) return run(request);
   const sentence = `This setup was ejected (scope: ${ejected.join(', ')}). Its Codex files are yours, and cc2codex leaves them alone.`;
   const remarks = [sentence, ...unfollowedSettings(ejected, request.places)];
-  if (!wantsJson(request.flags)) print(`${remarks.join('\n')}\n`);
+  if (!wantsJson(request.flags)) print(document([remarks.flatMap((remark) => wrapped(screenFor(), remark))]));
   else if (rest.scopes.length > 0) for (const remark of remarks) warn(remark);
   else print(jsonDocument({ ejected, remarks, items: [], changes: [], stale: [], written: false }));
   return rest.scopes.length > 0 ? run(rest) : EXIT.done;
@@ -167,7 +183,7 @@ export function warnOfIgnoredCopies({ project }: Places, outputs: Output[]): voi
   // Where git ignores the output as a whole, there is another warning.
   if (ignored.length === 0 || ignored.some((path) => WHOLE_OUTPUT.has(path))) return;
   warn(
-    `Git ignores some of a plugin's copied files, so a clone will lack them. If they are fit to share, run this in ${project.root}:\n` +
-      `git add -f -- ${ignored.map(quoteForShell).join(' ')}`,
+    `Git ignores some of a plugin's copied files, so a clone will lack them. If they are fit to share, run this in ${project.root}:`,
+    `git add -f -- ${ignored.map(quoteForShell).join(' ')}`,
   );
 }

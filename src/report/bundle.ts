@@ -6,17 +6,28 @@ import { definitionOf } from '../model/notes/index.ts';
 import type { Change, Plan } from '../model/plan.ts';
 import { sortedItems } from './findings.ts';
 import type { ReportExtras } from './markdown.ts';
-import { conflictsSection, changedItemsSection, changesSection, hasConflicts } from './terminal/plan.ts';
 import {
+  extrasOn,
   findingSections,
   hintsSection,
-  verdictLines,
-  itemsSection,
   outcomeTotals,
   typingAdvice,
+  verdictLines,
 } from './terminal/items.ts';
-import { headline, nextLines, firstFew, paint, section, wrapped, type Screen } from './terminal/screen.ts';
+import { changeLines, conflictsSection, filesLine, hasConflicts, staleSections } from './terminal/plan.ts';
+import {
+  firstFew,
+  headline,
+  nextLines,
+  paint,
+  section,
+  withExtras,
+  wrapped,
+  type Extra,
+  type Screen,
+} from './terminal/screen.ts';
 import { counted, visible } from './text.ts';
+import { setupVerdict } from './verdict.ts';
 
 interface Bundles {
   items: Item[];
@@ -92,31 +103,30 @@ export function bundleView(screen: Screen, plan: Plan, collection: Bundles, run:
   if (run.mode === 'check') {
     if (plan.changes.length === 0) return [title(paint(screen, 'green', 'the bundle is current'))];
     return [
-      title(paint(screen, 'red', 'the bundle is stale')),
-      changedItemsSection(screen, 'Stale items', plan.changedItems),
-      changesSection(screen, 'Stale files', plan.changes, pluginFolderOf),
+      ...staleSections(screen, plan, pluginFolderOf),
       conflictsSection(screen, plan, bundleConflictAdvice),
+      title(paint(screen, 'red', 'the bundle is stale')),
       nextLines(screen, `Run ${again} and commit the result.`),
     ];
   }
   const publish = run.isInPlace ? `Commit \`${MARKETPLACE_FOLDER}\`` : 'Publish the folder';
   const goOn = run.isWritten
-    ? `${publish}, so that others can add it by its repository's name.`
+    ? `${publish}, so that others can add it by its repository's name. ${typingAdvice(items)}`
     : `Run ${again} to write this.`;
-  return [
-    title(`${counted(collection.bundles.length, 'plugin')}, ${outcomeTotals(screen, items)}`),
-    verdictLines(screen, items),
+  const extras: Extra[] = [...extrasOn(screen, items), ['Files', [changeLines(screen, plan.changes, pluginFolderOf)]]];
+  return withExtras(screen, extras, [
     ...findingSections(screen, items),
     fixRemarks(items).flatMap((remark) => wrapped(screen, remark)),
-    itemsSection(screen, 'Items', items),
-    typingAdvice(screen, items),
-    changesSection(screen, run.isWritten ? 'Written' : 'Files to write', plan.changes, pluginFolderOf),
-    plan.changes.length === 0 ? ['No changes: the bundle is up to date.'] : [],
-    conflictsSection(screen, plan, bundleConflictAdvice),
     hintsSection(screen, plan.hints),
+    conflictsSection(screen, plan, bundleConflictAdvice),
     hasConflicts(plan) ? [] : installSection(screen, collection, run),
+    [
+      ...title(`${counted(collection.bundles.length, 'plugin')}, ${outcomeTotals(screen, items)}`),
+      ...verdictLines(screen, setupVerdict(items, { hooksOff: 'off for each user until they approve the hooks' })),
+      ...filesLine(screen, plan.changes, run.isWritten),
+    ],
     nextLines(screen, hasConflicts(plan) ? `Settle the conflicts, then run ${again}. Nothing was written.` : goOn),
-  ];
+  ]);
 }
 
 /** All the files of a plugin that one thing happens to share a line. */

@@ -1,5 +1,5 @@
-// What the notes of some items tell a reader, and the verdict on a setup and on each plugin. Every view draws on these.
-import { applying, groupBy, sortedBy, unique } from '../base/collections.ts';
+// What the notes of some items tell a reader, and the verdict on each plugin. Every view draws on these.
+import { groupBy, sortedBy, unique } from '../base/collections.ts';
 import { groupOf } from '../model/item-ids.ts';
 import { kindOrder, type Item } from '../model/item.ts';
 import { SCOPES, type Scope } from '../model/layout.ts';
@@ -13,20 +13,19 @@ export type VerdictTopic = (typeof VERDICT_TOPICS)[number];
 /** What a note tells a reader. */
 type NoteTopic = VerdictTopic | 'difference' | 'general' | 'information';
 
-/** The title of a topic's section, and the words that open its line of the verdict. */
-export const TOPIC_WORDS: Record<VerdictTopic, { title: string; lead: string }> = {
-  guard: { title: 'Guards that are weaker in Codex', lead: 'Not every guard holds' },
-  person: { title: 'Needs a person', lead: 'Needs a person' },
-  broken: { title: 'Does not work in Codex', lead: 'Does not work' },
-  fault: { title: 'Faults in the Claude setup itself', lead: 'Faulty in Claude Code too' },
+export const TOPIC_TITLES: Record<VerdictTopic, string> = {
+  guard: 'Guards that are weaker in Codex',
+  person: 'Needs a person',
+  broken: 'Does not work in Codex',
+  fault: 'Faults in the Claude setup itself',
 };
 
 /** The worst first. */
 export const PLUGIN_VERDICTS = {
   broken: 'does not work',
-  partly: 'works in part',
-  differs: 'works with a difference',
-  works: 'works',
+  partly: 'converted in part',
+  differs: 'converted, with a difference',
+  works: 'converted',
   off: 'left out',
 } as const;
 
@@ -52,13 +51,6 @@ export interface FindingGroup extends NoteDefinition {
   items: Item[];
   /** The texts to paste or run that complete the fix, each once. */
   snippet: string;
-}
-
-export interface VerdictLine {
-  topic: VerdictTopic;
-  /** A whole sentence, or the words before `items`. */
-  lead: string;
-  items: Item[];
 }
 
 interface PluginVerdict {
@@ -145,40 +137,6 @@ export function isGuardLimit({ concern }: FindingGroup): boolean {
 export function captionOf({ message, items: [first] }: FindingGroup): string | undefined {
   const caption = first && (isAllowRule(first) ? 'Allow rules' : groupOf(first.id));
   return caption && !message.startsWith(caption) ? caption : undefined;
-}
-
-/** Whether every guard holds, what needs a person, what does not work, and what is wrong with the setup itself. */
-export function setupVerdict(items: Item[]): VerdictLine[] {
-  const concerned = (topic: VerdictTopic): Item[] =>
-    unique(findingGroups(items, topic).flatMap((group) => group.items));
-  const line = (topic: VerdictTopic, own: Item[], otherwise: string): VerdictLine => {
-    const lead = own.length > 0 ? TOPIC_WORDS[topic].lead : otherwise;
-    return { topic, lead, items: own };
-  };
-  const faulty = concerned('fault');
-  const isPartial = items.some(({ outcome }) => outcome === 'partial');
-  const broken = items.filter(({ outcome }) => outcome === 'manual');
-  const sound = faulty.length > 0 ? 'Everything that works in Claude Code works here' : 'Everything works';
-  const works = `${broken.length > 0 ? 'The rest works' : sound}${isPartial ? ', some of it with a difference' : ''}`;
-  const guards = line('guard', concerned('guard'), guardsHold(items, faulty));
-  const others = applying(
-    line('broken', broken, works),
-    broken.length > 0 && isPartial && line('broken', [], works),
-    faulty.length > 0 && line('fault', faulty, ''),
-  );
-  const isAllWell = [guards, ...others].every((one) => one.items.length === 0);
-  const person = line('person', concerned('person'), `Nothing${isAllWell ? '' : ' else'} needs a person`);
-  return isAllWell || person.items.length > 0 ? [guards, person, ...others] : [guards, ...others, person];
-}
-
-/** A file that cannot be read may hold guards, and a guard with a fault stops nothing in either tool. */
-function guardsHold(items: Item[], faulty: Item[]): string {
-  const limits = generalNotes(items).some(isGuardLimit) ? ', within the limits that all guards have' : '';
-  if (faulty.some(({ isGuard, outcome }) => isGuard || outcome === 'invalid'))
-    return `Every guard that works in Claude Code holds${limits}`;
-  return items.some(({ isGuard, outcome }) => isGuard && isConverted(outcome))
-    ? `Every guard holds${limits}`
-    : 'There is no guard to enforce';
 }
 
 /** One verdict for each plugin, from its own item and those of its parts. */

@@ -1,4 +1,4 @@
-// The views of `inspect`: what Claude Code loads, with no word of Codex.
+// The views of `inspect` for a whole setup: what Claude Code loads, with no word of Codex.
 import { groupBy, sortedBy } from '../base/collections.ts';
 import { kindOrder, type SourceItem, type Kind } from '../model/item.ts';
 import { isForeign, sourceItemsOf, type Hook, type ScopeSetup } from '../model/setup.ts';

@@ -22,7 +22,7 @@ export function planFields({ items, changes, changedItems, hints, trust }: Plan)
   };
 }
 
-function itemFields(item: Item): object {
+export function itemFields(item: Item): object {
   const { id, kind, scope, source, plugin, label, outcome, becomes, targets } = item;
   const notes = item.notes.map((note) => noteFields(note, item));
   return { id, kind, scope, source, plugin, label, outcome, becomes, targets, notes };

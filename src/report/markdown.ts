@@ -23,22 +23,20 @@ import {
   findingGroups,
   isAllowRule,
   sortedItems,
-  TOPIC_WORDS,
+  TOPIC_TITLES,
   VERDICT_TOPICS,
   type FindingGroup,
   topicOf,
   PLUGIN_VERDICTS,
   pluginVerdicts,
-  setupVerdict,
-  type VerdictLine,
 } from './findings.ts';
 import { code, divider, document, folded, plain, codeBlock } from './text.ts';
+import { firstNames, verdictMarkdown } from './verdict.ts';
 
 /** A point that would start below this line of its section is folded. */
 const SECTION_LINES = 10;
 /** The most items, and the longest snippet, below one point. The rest is in the full list, under the note's code. */
 const POINT_LINES = 5;
-const NAMED_IN_A_LINE = 3;
 const LIMITS_TITLE = 'The limits that all guards have';
 const TITLES: Record<Scope, string> = {
   project: 'this project',
@@ -81,10 +79,10 @@ export function markdownReport(
       `${REPORT_MARK}. Edit the Claude Code setup and run \`cc2codex ${command}\`; edits here are overwritten. -->`,
       '<!-- markdownlint-disable-file -->',
     ],
-    ...setupVerdict(items).map((line) => [verdictText(line)]),
+    ...verdictMarkdown(items),
     [
       ...VERDICT_TOPICS.flatMap((topic) =>
-        sectionLines(TOPIC_WORDS[topic].title, findingGroups(items, topic).map(findingPoint)),
+        sectionLines(TOPIC_TITLES[topic], findingGroups(items, topic).map(findingPoint)),
       ),
       ...sectionLines('Plugins', pluginPoints(items)),
       ...sectionLines('Good to know', [
@@ -110,15 +108,6 @@ function sectionLines(title: string, points: Point[]): string[] {
   const rest: string[] = [];
   for (const { lines, isUrgent } of points) (isUrgent || shown.length < SECTION_LINES ? shown : rest).push(...lines);
   return [divider(title.toLowerCase()), `## ${title}`, '', ...shown, ...folded('More', rest), ''];
-}
-
-function verdictText({ lead, items }: VerdictLine): string {
-  return items.length > 0 ? `**${lead}:** ${firstNames(items)}.` : `**${lead}.**`;
-}
-
-function firstNames(items: Item[]): string {
-  const names = items.slice(0, NAMED_IN_A_LINE).map(({ id }) => code(id));
-  return `${names.join(', ')}${items.length > names.length ? ' and more' : ''}`;
 }
 
 function findingPoint(group: FindingGroup): Point {

@@ -1,25 +1,42 @@
 // Whether the scripts and programs of hooks and servers are there. Nothing is run.
 import { existsSync, accessSync, constants, statSync } from 'node:fs';
-import { basename, resolve, delimiter, join } from 'node:path';
+import { basename, isAbsolute, resolve, delimiter, join } from 'node:path';
 import { unique } from '../base/collections.ts';
 import { textAt } from '../base/disk.ts';
-import { literalCommands } from '../claude/rules/shell/bash.ts';
+import { literalCommands, literalWords, parseShell } from '../claude/rules/shell/bash.ts';
+import { splitArguments, unwrapped } from '../claude/rules/shell/words.ts';
 import type { Item } from '../model/item.ts';
 import { absolutePathOf, type Places } from '../model/places.ts';
+import { isConverted } from '../model/outcome.ts';
 import type { TableHook } from '../model/table/guards.ts';
 import { type Check, problem } from '../model/verification.ts';
 import type { ScopeOutput } from '../model/converted.ts';
 
 const BUILT_INS = new Set(
-  `: . [ [[ alias break builtin cd command continue declare echo eval exec exit export false getopts hash kill let local
-  mapfile popd printf pushd pwd read readarray readonly return set shift shopt source test trap true type typeset ulimit
-  umask unset wait`.split(/\s+/),
+  `: . [ [[ alias bg break builtin caller cd command compgen continue declare dirs disown echo enable eval exec exit export
+  false fg getopts hash help history jobs kill let local logout mapfile popd printf pushd pwd read readarray readonly
+  return set shift shopt source test times trap true type typeset ulimit umask unalias unset wait`.split(/\s+/),
 );
+/** Programs that ask whether another is there. */
+const LOOK_UPS = ['command', 'which', 'type', 'hash'];
 /** Programs whose first argument is a script. */
 const INTERPRETER = /^(?:(?:ba|z|da)?sh|node|python[\d.]*|ruby|perl|php|bun|deno|tsx|pwsh|source|\.)$/;
 const SHELL = /^(?:ba|z|da)?sh$/;
 /** What scripts often need and systems often lack. A script's other words may be its own functions. */
 const OPTIONAL_TOOL = /^(?:jq|yq|perl|python3?|node|npx|uvx?|ruby|bun|deno)$/;
+
+/** The converted guards that cannot start here, each with what it lacks. A plugin's copy may not be written yet. */
+export function stalledGuards(output: ScopeOutput, places: Places): { id: string; cause: string }[] {
+  const { setup, table, items } = output;
+  const rows = new Map(table.hooks?.map((row) => [row.id, row]));
+  const originals = setup.plugins.map(({ name, folder }) => ({ name, root: folder }));
+  return items.flatMap((item) => {
+    if (item.kind !== 'hook' || !item.isGuard || !isConverted(item.outcome)) return [];
+    const checks = programChecks(item, rows.get(item.id), output, places, originals);
+    const cause = checks.find((check) => check.problem)?.problem?.message;
+    return cause === undefined ? [] : { id: item.id, cause };
+  });
+}
 
 /** The checks of what an item starts. `hook` is its row in the table. */
 export function programChecks(
@@ -27,13 +44,15 @@ export function programChecks(
   hook: TableHook | undefined,
   { setup, table }: ScopeOutput,
   places: Places,
+  plugins: { name: string; root: string }[] = table.plugins ?? [],
 ): Check[] {
-  const cwd = places.project?.root ?? places.home;
+  // Outside a project, nothing is known of the folder in which a hook of the home will run.
+  const cwd = places.project?.root;
   const variablesOf = (plugin: string | undefined): Record<string, string> => {
-    const root = table.plugins?.find(({ name }) => name === plugin)?.root;
+    const root = plugins.find(({ name }) => name === plugin)?.root;
     return {
       HOME: places.home,
-      CLAUDE_PROJECT_DIR: cwd,
+      ...(cwd && { CLAUDE_PROJECT_DIR: cwd }),
       ...(root && { CLAUDE_PLUGIN_ROOT: absolutePathOf(root, places) }),
     };
   };
@@ -51,27 +70,56 @@ export function programChecks(
 }
 
 /** Words with no shell around them. Those from the first unknown variable on are left unchecked. */
-function execChecks(words: string[], cwd: string, variables: Record<string, string>): Check[] {
+function execChecks(words: string[], cwd: string | undefined, variables: Record<string, string>): Check[] {
   const known = new Map(Object.entries(variables));
   const expanded = words.map((word) => word.replace(/\$\{(\w+)\}/g, (whole, name: string) => known.get(name) ?? whole));
   const unknown = expanded.findIndex((word) => word.includes('${'));
   return argvChecks(unknown < 0 ? expanded : expanded.slice(0, unknown), cwd);
 }
 
-function shellChecks(source: string, cwd: string, variables: Record<string, string>): Check[] {
-  const testsFiles = /(?:^|\s)(?:\[+|test) !? ?-[efrsx] /.test(source);
-  return literalCommands(source, variables).flatMap(({ words, folder }) => {
-    const mayBeMissing = testsFiles || words.some((word) => isProvidedFor(word, source));
-    return argvChecks(words, resolve(cwd, folder)).filter((check) => !(mayBeMissing && check.problem));
-  });
+function shellChecks(source: string, cwd: string | undefined, variables: Record<string, string>): Check[] {
+  const { commands } = parseShell(source, variables);
+  const isProvidedFor = providedIn(source);
+  const testsFiles =
+    commands.some(
+      ({ words: [program, ...args] }) =>
+        /^(?:\[|test)$/.test(program?.value ?? '') && args.some(({ value }) => /^-[efrsx]$/.test(value)),
+    ) || /\[\[ !? ?-[efrsx] /.test(source);
+  // Each list holds the checks of commands that stand in for one another, as in `python3 a.py || python a.py`.
+  const choices: Check[][][] = [];
+  let mayFindMore = false;
+  for (const { words: all, assignments, folder } of commands) {
+    const words = literalWords(all);
+    mayFindMore ||= [...assignments, ...all].some(({ value }) => value.startsWith('PATH='));
+    const from =
+      /[$`]/.test(folder) || (cwd === undefined && !isAbsolute(folder)) ? undefined : resolve(cwd ?? '', folder);
+    const mayBeMissing = ({ name }: Check): boolean =>
+      words.some(isProvidedFor) || (name === 'script' ? testsFiles : mayFindMore || testsFiles);
+    const checks = argvChecks(words, from).filter((check) => !(check.problem && mayBeMissing(check)));
+    const isFallback =
+      source
+        .slice(0, all[0]?.start ?? 0)
+        .trimEnd()
+        .endsWith('||') && !BUILT_INS.has(words[0] ?? '');
+    if (isFallback) choices.at(-1)?.push(checks);
+    else choices.push([checks]);
+    // A sourced file may define any function, and set PATH.
+    mayFindMore ||= words[0] === 'source' || words[0] === '.' || words[0] === 'eval';
+  }
+  return choices.flatMap((choice) => choice.find((checks) => !checks.some((check) => check.problem)) ?? choice.flat());
 }
 
-function argvChecks([program, ...args]: string[], cwd: string): Check[] {
-  if (program === undefined) return [];
-  if (program.includes('/') && !INTERPRETER.test(basename(program))) return scriptChecks(resolve(cwd, program));
-  const runner = BUILT_INS.has(program) ? [] : [programCheck(program.includes('/') ? resolve(cwd, program) : program)];
-  const script = scriptArgument(basename(program), args);
-  return script === undefined ? runner : [...runner, ...scriptChecks(resolve(cwd, script), basename(program))];
+/** With no `cwd`, a relative path is left unchecked. */
+function argvChecks([program, ...args]: string[], cwd: string | undefined): Check[] {
+  if (!program) return [];
+  const at = (path: string, checksOf: (path: string) => Check[]): Check[] =>
+    cwd === undefined && !isAbsolute(path) ? [] : checksOf(resolve(cwd ?? '', path));
+  const name = basename(program);
+  if (program.includes('/') && !INTERPRETER.test(name)) return at(program, scriptChecks);
+  const onPath = BUILT_INS.has(program) ? [] : [program];
+  const runner = program.includes('/') ? at(program, (path) => [programCheck(path)]) : onPath.map(programCheck);
+  const script = scriptArgument(name, args);
+  return script === undefined ? runner : [...runner, ...at(script, (path) => scriptChecks(path, name))];
 }
 
 export function programCheck(program: string): Check {
@@ -103,16 +151,21 @@ function scriptChecks(path: string, interpreter?: string): Check[] {
 }
 
 function optionalTools(script: string): string[] {
-  const programs = literalCommands(script).map(({ words }) => words[0] ?? '');
-  return unique(programs).filter((name) => OPTIONAL_TOOL.test(name) && !isProvidedFor(name, script));
+  const programs = unique(literalCommands(script).map(({ words }) => words[0] ?? ''));
+  const tools = programs.filter((name) => OPTIONAL_TOOL.test(name));
+  if (tools.length === 0 || script.includes('PATH=')) return [];
+  const isProvidedFor = providedIn(script);
+  return tools.filter((name) => !isProvidedFor(name));
 }
 
-/** The shell text looks for the program before it uses it, or defines it. */
-function isProvidedFor(name: string, source: string): boolean {
-  return (
-    ['command -v ', 'which ', 'type ', 'hash ', 'function '].some((test) => source.includes(test + name)) ||
-    source.includes(`${name}()`)
-  );
+/** Tells whether a shell text looks for a program before it uses it, or defines it. */
+function providedIn(source: string): (name: string) => boolean {
+  const asked = parseShell(source).commands.flatMap(({ words }) => {
+    const [program, ...args] = unwrapped(words);
+    return LOOK_UPS.includes(program?.value ?? '') ? splitArguments(args).operands.map(({ value }) => value) : [];
+  });
+  const definitions = source.replace(/[ \t]+\(/g, '(');
+  return (name) => asked.includes(name) || definitions.includes(`${name}()`) || source.includes(`function ${name}`);
 }
 
 function isExecutable(path: string): boolean {

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { hooks, installed, on } from '../parity/kit.mjs';
 import { project } from '../support/project.ts';
 
@@ -54,4 +54,33 @@ test('fits the screen, and --verbose cuts nothing', () => {
   expect(widest()).toBeLessThanOrEqual(60);
   expect(box.must('inspect').stdout).toContain('…');
   expect(box.must('inspect', '--verbose').stdout).toContain('--last');
+});
+
+describe('with the id of an item', () => {
+  const agent = (name) => ({
+    [`.claude/agents/${name}.md`]: `---\nname: ${name}\ndescription: A\nmodel: opus\n---\nGo.\n`,
+  });
+  const files = { ...agent('reviewer'), ...agent('reviewer-2'), '.claude/commands/ship.md': 'Ship it.\n' };
+
+  test('it shows the source, the outcome, what it becomes, and every note with its fix', () => {
+    const box = project(files);
+    const { stdout } = box.must('inspect', 'agent/reviewer', '/ship');
+    expect(stdout).toMatch(
+      /^agent\/reviewer\n[^]*\.claude\/agents\/reviewer\.md[^]*partial[^]*reviewer\.toml[^]*Fix: /,
+    );
+    expect(stdout).toMatch(/\ncommand\/ship\n[^]*Becomes +\$ship/);
+    expect(stdout).not.toContain('reviewer-2');
+    const planned = box.json('plan').items.find(({ id }) => id === 'agent/reviewer');
+    expect(box.json('inspect', 'agent/reviewer').items).toMatchObject([planned]);
+    expect(box.exists('.codex')).toBe(false);
+  });
+
+  test.each([
+    ['agent/rev', '`agent/reviewer`, `agent/reviewer-2`'],
+    ['command/shpi', '`command/ship`'],
+    ['agnts', '`agents`'],
+    ['nothing-alike', 'lists the ids'],
+  ])('%s gets help', (name, help) => {
+    expect(project(files).cli('inspect', name)).toMatchObject({ status: 1, stderr: expect.stringContaining(help) });
+  });
 });

@@ -1,6 +1,8 @@
 import { diffLines } from 'diff';
-import { expect, test } from 'vitest';
-import { hooks, markdown, on, script } from '../parity/kit.mjs';
+import stringWidth from 'string-width';
+import { describe, expect, test } from 'vitest';
+import { everyday } from '../bench/setups.mjs';
+import { hooks, installed, markdown, on, script } from '../parity/kit.mjs';
 import { CLI } from '../support/binaries.mjs';
 import { project } from '../support/project.ts';
 
@@ -80,8 +82,8 @@ test('the terminal view of 500 items is short, and ends with the next step', () 
   });
   const { stdout } = box.cli('plan');
   expect(stdout).toContain('500 items');
-  expect(stdout.split('\n').length).toBeLessThan(60);
-  expect(stdout.split('\n\n').at(-1)).toContain('Next: Run `cc2codex apply`');
+  expect(stdout.split('\n').length).toBeLessThan(32);
+  expect(stdout.split('\n\n').at(-1)).toContain('Next: Run `cc2codex apply --trust`');
   expect(box.cli('plan', '--verbose').stdout).toContain('command/c199');
 });
 
@@ -98,7 +100,7 @@ test('apply ends with what is inactive, and --trust prints what it switches on',
     ...small,
     '.mcp.json': { mcpServers: { db: { command: 'db-server', args: ['--read-only'] } } },
   });
-  expect(box.cli('apply').stdout).toMatch(/Not active in Codex yet[^]*Next: Run `cc2codex apply --trust`/);
+  expect(box.cli('apply').stdout).toMatch(/Not active yet[^]*Next: Run `cc2codex apply --trust`/);
   const { stdout } = box.cli('apply', '--trust');
   expect(stdout.split('Trusted\n')[1]).toMatch(/\.claude\/hooks\/guard\.sh[^]*db-server --read-only/);
   expect(stdout).not.toContain('Not active');
@@ -114,16 +116,100 @@ test('CLAUDE_CONFIG_DIR and CODEX_HOME are honoured, and shown', () => {
 
 test('a later apply shows only the items that changed', () => {
   const box = project(small);
-  expect(box.cli('apply').stdout).toContain('hook/PreToolUse/guard');
+  expect(box.cli('apply').stdout).not.toContain('Changed items');
   box.write({ '.claude/commands/ship.md': 'Ship it.\n' });
   const { stdout } = box.cli('apply');
-  expect(stdout).toMatch(/Changed items\n +native +command\/ship/);
+  expect(stdout).toMatch(/Changed items\n +command\/ship .* added/);
   expect(stdout).not.toContain('hook/PreToolUse/guard');
 });
 
-test('the terminal view opens with the verdict, and says what to type', () => {
-  const box = project({ ...small, '.claude/commands/ship.md': 'Ship it.\n' });
-  const { stdout } = box.must('plan');
-  expect(stdout.split('\n\n')[1]).toMatch(/^Every guard holds.*\nNothing needs a person\.\nEverything works\.$/);
-  expect(stdout).toContain('`$ship`, not `/ship`');
+test('an everyday setup fits one screen, which ends with the verdict and the next step', () => {
+  const box = project();
+  box.write(everyday(box));
+  box.env.COLUMNS = '80';
+  const [plan, apply, trusting, check] = [['plan'], ['apply'], ['apply', '--trust'], ['check']].map((args) => {
+    const { stdout } = box.must(...args);
+    const lines = stdout.trimEnd().split('\n');
+    expect(lines.length).toBeLessThan(24);
+    expect(lines.filter((line) => line.length > 80)).toEqual([]);
+    return stdout;
+  });
+  for (const text of [plan, apply]) expect(text).toMatch(/^Guards +3 converted, but off until trusted$/m);
+  expect(trusting).toMatch(/protect\.sh[^]*start\.sh[^]*\nGuards +3 converted, within[^]*\nNot checked[^]*\n\nNext: /);
+  expect(trusting).toMatch(/`\$command-0`,\snot\s`\/command-0`/);
+  expect(check).toContain("the project's Codex output is current");
+});
+
+test('text is wrapped by the cells that it takes, and a command stays whole', () => {
+  const name = '請求書の確認と承認の手順';
+  const box = project(
+    many(3, (n) => [
+      `.claude/agents/${name}${n}.md`,
+      markdown(`name: ${name}${n}\ndescription: A\nmodel: opus`, 'Go.'),
+    ]),
+  );
+  box.env.COLUMNS = '44';
+  const folder = './././././././././././././././././././././.';
+  const lines = (box.must('plan', '-C', folder).stdout + box.must('inspect').stdout).split('\n');
+  const tooWide = lines.filter((line) => stringWidth(line) > 44 && !line.includes('cc2codex apply'));
+  expect(tooWide).toEqual([]);
+  expect(lines).toContain(`\`cc2codex apply -C ${folder} --trust\``);
+});
+
+describe('a guard whose program is missing', () => {
+  const guardsOf = (commands) => hooks({ PreToolUse: commands.map((command) => on('Bash', command)) });
+  const stalled = (box) =>
+    box.json('inspect', 'hook/*').items.flatMap(({ label, cannotRun }) => (cannotRun ? label : []));
+  const files = {
+    'bin/ok.sh': script('exit 0'),
+    'bin/plain.sh': 'exit 0\n',
+    'bin/odd.sh': script('exit 0').replace(/^#!.*/, '#!/usr/bin/env absent-shell'),
+  };
+
+  test('is named in the terminal, and not in the report', () => {
+    const box = project(guardsOf(['tests-first']));
+    expect(box.must('apply', '--trust').stdout).toMatch(
+      /but not all can run here\nCannot run .*`tests-first` is not on PATH/,
+    );
+    expect(box.must('check').stdout).toContain('Cannot run');
+    expect(box.text('.codex/MIGRATION.md')).not.toMatch(/Cannot run|not on PATH/);
+  });
+
+  test('is found behind wrappers, pipes and interpreters', () => {
+    const commands = [
+      'timeout 5 absent-a',
+      'cat | absent-b || exit 0',
+      'absent-c || absent-d',
+      'bash bin/gone.sh',
+      '"$CLAUDE_PROJECT_DIR"/bin/plain.sh',
+      'cd bin && ./odd.sh',
+      'bash -c "absent-e --strict"',
+    ];
+    expect(stalled(project({ ...files, ...guardsOf(commands) })).sort()).toEqual(commands.sort());
+  });
+
+  test('is not mistaken for what the shell provides, looks for or cannot know yet', () => {
+    const box = project({
+      ...files,
+      ...guardsOf([
+        'read -r line; [[ -n $line ]] && printf ok; ulimit -n',
+        'deny () { exit 2; }; deny',
+        'command -v "absent" >/dev/null && absent',
+        'if type -P absent; then absent; fi',
+        '[ -x bin/gone.sh ] && bin/gone.sh',
+        '"$CHECKER" --strict',
+        'cd "$TOOLS" && ./check.sh',
+        'absent bin/ok.sh || bash bin/ok.sh',
+        'PATH="$PATH:/opt/tools" absent',
+        '. bin/plain.sh; defined_there',
+        'bash bin/plain.sh',
+      ]),
+    });
+    const plugin = {
+      'hooks/hooks.json': guardsOf(['"${CLAUDE_PLUGIN_ROOT}/g.sh"'])['.claude/settings.json'],
+      'g.sh': script('true'),
+    };
+    box.write(installed(box.home, { p: plugin }));
+    expect(stalled(box)).toEqual([]);
+  });
 });

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { itemOf } from '../../src/model/item.ts';
 import { note } from '../../src/model/notes/index.ts';
 import { markdownReport } from '../../src/report/markdown.ts';
-import { findingSections, itemsSection } from '../../src/report/terminal/items.ts';
+import { findingSections, itemLines } from '../../src/report/terminal/items.ts';
 import { code } from '../../src/report/text.ts';
 
 const text = fc.string({ unit: fc.constantFrom(...'a |`\n\r\\<>[]()*_#!\x1b\x07\u202e'.split('')), minLength: 1 });
@@ -41,7 +41,7 @@ test("a user's text sends no control character to the terminal", () => {
   const screen = { hasColour: false, width: 80, isVerbose: true };
   fc.assert(
     fc.property(text, (words) => {
-      const lines = [...findingSections(screen, [item(words)]).flat(), ...itemsSection(screen, 'Items', [item(words)])];
+      const lines = [...findingSections(screen, [item(words)]).flat(), ...itemLines(screen, [item(words)])];
       expect(lines.join('')).not.toMatch(/[\x00-\x1f\u202e]/);
     }),
   );

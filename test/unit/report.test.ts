@@ -1,9 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { itemOf, KINDS } from '../../src/model/item.ts';
 import { note, NOTES } from '../../src/model/notes/index.ts';
-import { sortedItems, pluginVerdicts, setupVerdict } from '../../src/report/findings.ts';
+import { sortedItems, pluginVerdicts } from '../../src/report/findings.ts';
 import { markdownReport } from '../../src/report/markdown.ts';
 import { findingSections } from '../../src/report/terminal/items.ts';
+import { setupVerdict } from '../../src/report/verdict.ts';
 
 const SCREEN = { hasColour: false, width: 100, isVerbose: false };
 const EXTRAS = { steps: ['One.', 'Two.', 'Three.', 'Four.'], remarks: ['A.', 'B.'] };
@@ -14,8 +15,13 @@ function item(id, codes = [], more = {}, outcome = 'wrapped') {
 }
 const report = (...items) => markdownReport('project', items, EXTRAS);
 const unfolded = (text) => text.replace(/<details[^]*?<\/details>/g, '').split('\n');
-const verdict = (...items) =>
-  setupVerdict(items).map(({ lead, items: named }) => [lead, ...named.map(({ id }) => id)].join(' '));
+const verdict = (items, machine) =>
+  Object.fromEntries(
+    setupVerdict(items, machine).map(({ lead, text, items: named }) => [
+      lead,
+      text ?? named.map(({ id }) => id).join(),
+    ]),
+  );
 
 test('items are listed in the order of their kinds', () => {
   const items = KINDS.map((kind) => item(`${kind}/x`));
@@ -25,27 +31,55 @@ test('items are listed in the order of their kinds', () => {
 describe('the verdict', () => {
   const guard = (codes) => item('hook/PreToolUse/g', codes, { isGuard: true });
 
-  test('is not spoilt by what is true of every setup', () => {
-    expect(verdict(guard(['guard-typed-input']))).toEqual([
-      'Every guard holds, within the limits that all guards have',
-      'Nothing needs a person',
-      'Everything works',
-    ]);
+  test('says what was converted and what was not checked, and counts only for one machine', () => {
+    const items = [guard(['guard-typed-input']), item('agent/a', ['agent-model']), item('agent/b')];
+    expect(verdict(items, {})).toEqual({
+      Converted: '1 hook, 2 agents',
+      Differs: 'agent/a',
+      Guards: '1 converted, within the limits that all guards have',
+      'Not checked': expect.stringContaining('none was run'),
+    });
+    expect(verdict(items)).toEqual(verdict([...items, guard([]), item('skill/c', ['agent-model'])]));
   });
 
-  test('names a guard that is lost, what needs a person and what does not work', () => {
-    const items = [guard(['hook-no-event', 'hook-guard-lost']), item('mcp/db', ['import-leaked-value'])];
-    expect(verdict(...items)).toEqual([
-      'Not every guard holds hook/PreToolUse/g',
-      'Needs a person mcp/db',
-      'Does not work hook/PreToolUse/g',
-    ]);
+  test('names a guard that is lost, what needs a person and what is not converted', () => {
+    expect(
+      verdict([guard(['hook-no-event', 'hook-guard-lost']), item('mcp/db', ['import-leaked-value'])]),
+    ).toMatchObject({
+      Guards: expect.stringContaining('Codex lets through'),
+      'Weaker guards': 'hook/PreToolUse/g',
+      'Needs a person': 'mcp/db',
+      'Not converted': 'hook/PreToolUse/g',
+    });
   });
 
-  test('does not vouch for a guard whose script is missing', () => {
-    const lines = verdict(guard(['hook-script-missing']));
-    expect(lines[0]).toBe('Every guard that works in Claude Code holds');
-    expect(lines).toContain('Faulty in Claude Code too hook/PreToolUse/g');
+  test('does not vouch for a guard whose script is missing, or while the hooks are off', () => {
+    expect(verdict([guard(['hook-script-missing'])])).toMatchObject({
+      Guards: 'converted, but the setup has a faulty one',
+      'Faulty source': 'hook/PreToolUse/g',
+    });
+    expect(verdict([guard([])], { hooksOff: 'off until trusted' }).Guards).toBe('1 converted, but off until trusted');
+  });
+
+  test.each([
+    item('plugin/p', ['plugin-not-installed']),
+    item('plugin/p', ['plugin-not-shipped']),
+    item('plugin/p', ['source-unreadable']),
+    item('plugin/p', ['excluded'], { isExcluded: true }),
+    item('setting/a', ['source-invalid']),
+    item('setting/a', ['excluded'], { isExcluded: true }),
+    item('agent/big', ['source-over-limit']),
+  ])('doubts the guards beside $id with $notes.0.code', (unread) => {
+    expect(verdict([unread])).toMatchObject({ Guards: expect.stringContaining('not read'), 'Not read': unread.id });
+    expect(verdict([unread, guard([])]).Guards).toBe('converted, but what was not read may hold some');
+  });
+
+  test('has no doubt beside a plugin that is off, or that was read and then left out', () => {
+    const left = ['plugin/p', 'skill/p:a'].map((id) => item(id, ['excluded'], { isExcluded: true, plugin: 'p' }));
+    expect(verdict([item('plugin/q', ['source-turned-off']), ...left])).toEqual({
+      Converted: 'nothing',
+      Guards: 'none found',
+    });
   });
 });
 
@@ -63,7 +97,7 @@ test('with every note there is, on items of every kind, the verdict leads, each 
     .join('\n')
     .split('\n## ');
   expect(sections.filter((section) => section.split('\n').length > 25)).toEqual([]);
-  expect(unfolded(text).slice(0, 14).join('\n')).toMatch(/Not every guard holds[^]*Needs a person[^]*Does not work/);
+  expect(unfolded(text).slice(0, 24).join('\n')).toMatch(/Weaker guards[^]*Not converted[^]*Needs a person/);
   expect(items.filter(({ id }) => !text.includes(`- \`${id}\` **`))).toEqual([]);
 });
 
@@ -119,5 +153,9 @@ test('the terminal leads with what cannot wait, and then with what touches the m
     ...['b', 'c'].map((name) => item(`plugin/${name}`, ['plugin-dependencies'])),
     item('mcp/z', ['import-leaked-value']),
   ];
-  expect(findingSections(SCREEN, items).flat().join('\n')).toMatch(/mcp\/z[^]*plugin\/b[^]*mcp\/a/);
+  expect(
+    findingSections({ ...SCREEN, isVerbose: true }, items)
+      .flat()
+      .join('\n'),
+  ).toMatch(/mcp\/z[^]*plugin\/b[^]*mcp\/a/);
 });

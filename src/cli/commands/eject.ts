@@ -3,7 +3,8 @@ import type { Scope } from '../../model/layout.ts';
 import type { Places } from '../../model/places.ts';
 import { masker } from '../../report/mask.ts';
 import { ejectView } from '../../report/terminal/eject.ts';
-import { hasConflicts } from '../../report/terminal/plan.ts';
+import { hasConflicts, whyHooksAreOff } from '../../report/terminal/plan.ts';
+import { setupVerdict } from '../../report/verdict.ts';
 import { isLeaving, isUnderWay, planHandOver, removeLeftovers, ejectionOf } from '../../sync/eject/hand-over.ts';
 import { rootInForce } from '../../sync/ejected.ts';
 import { withRunLock } from '../../sync/run-lock.ts';
@@ -13,7 +14,7 @@ import { type Command, FLAGS } from '../flags.ts';
 import { VERSION } from '../installed.ts';
 import { requestOf, type Request } from '../request.ts';
 import { planRun, writeRun, type RunPlan } from '../run.ts';
-import { unlessEjected, withoutEjected, answerWith } from '../show.ts';
+import { unlessEjected, withoutEjected, answerWith, stalledIn } from '../show.ts';
 
 export const eject: Command<{ dryRun?: boolean }> = {
   usage: 'eject',
@@ -58,10 +59,11 @@ function handOver(request: Request, run: RunPlan, writes: boolean): void {
   // Entries that only stood by are not handed over, and their trust goes with them.
   const { changes } = withTrust({ ...run.destination, ...planned, places, units, unasked: [] }, false);
   const ejection = ejectionOf(units, run.units, run.destination, places);
+  const verdict = setupVerdict(run.plan.items, { hooksOff: whyHooksAreOff(run.plan, true), stalled: stalledIn(run) });
   if (writes) writeRun({ ...run, units, plan: { ...run.plan, changes } });
   const mask = masker(run.plan.secrets);
   const shown = { ...ejection, mentions: ejection.mentions.map((one) => ({ ...one, text: mask(one.text) })) };
-  answerWith(flags, { ...shown, written: writes }, (screen) => ejectView(screen, shown, writes));
+  answerWith(flags, { ...shown, written: writes }, (screen) => ejectView(screen, shown, verdict, writes));
 }
 
 /** What is handed over should be what the person has seen and trusted. */

@@ -17,6 +17,8 @@ export interface NoteDefinition {
   isGeneral?: true;
   /** The fault is in the Claude setup, and Claude Code has it too. Every `invalid` note counts as one. */
   isSourceFault?: true;
+  /** The item stands for content that was not read, and so may hold guards that were not seen. */
+  isUnread?: true;
   /** It cannot wait, as a leaked token cannot: it comes first in its section and is never cut. */
   isUrgent?: true;
   /** The fix is an edit of the item's own Claude files, so it is not offered for a part of somebody else's plugin. */

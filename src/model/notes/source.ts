@@ -5,7 +5,7 @@ export const SOURCE_NOTES = {
   'source-invalid': invalid(
     'Claude ignores this whole file, so nothing in it is converted.',
     'Correct the file and run `cc2codex apply` again.',
-    { fixEditsSource: true },
+    { isUnread: true, fixEditsSource: true },
   ),
   'source-invalid-entry': invalid(
     'Claude drops this entry and uses the rest of the file.',
@@ -15,12 +15,12 @@ export const SOURCE_NOTES = {
   'source-unreadable': invalid(
     'This cannot be read.',
     'Make it a readable file or folder, or remove it, and run `cc2codex apply` again.',
-    { fixEditsSource: true },
+    { isUnread: true, fixEditsSource: true },
   ),
   'source-over-limit': manual(
     'This is past a limit of cc2codex, so it was not read.',
     'Split it or make it smaller, or set it up in Codex by hand.',
-    { fixEditsSource: true },
+    { isUnread: true, fixEditsSource: true },
   ),
   'source-files-unreadable': partial(
     'Some of its files cannot be read, so the copy lacks them.',
@@ -65,15 +65,18 @@ export const SOURCE_NOTES = {
   'plugin-not-shipped': manual(
     'The project enables this plugin, but its files are not in the repository. It is converted only for those who have it installed and run `cc2codex apply` themselves.',
     'To give it to everybody, install it in Claude Code and copy it into the project with `--plugin`.',
+    { isUnread: true },
   ),
-  'plugin-not-installed': skipped('It is enabled but not installed, so Claude does not load it.'),
+  'plugin-not-installed': skipped('It is enabled but not installed, so Claude does not load it.', { isUnread: true }),
   'plugin-copy-missing': invalid(
     'The options file names this plugin, but its copy is gone.',
     'Restore the copy from git, copy it again with `--plugin`, or take its name out of `.codex/cc2codex.json`.',
+    { isUnread: true },
   ),
   'plugin-copy-incomplete': invalid(
     "The plugin's copy lacks files that it was given. Most often an ignore rule kept them out of the commit.",
     'Have whoever copied it commit them with `git add -f`, or copy it again with `--plugin`. If they are not needed, take them off the list in this file.',
+    { isUnread: true },
   ),
   'plugin-files-left-out': advice(
     'The original has these files, which are ignored, personal or hold a credential, so the copy lacks them.',
@@ -126,6 +129,7 @@ export const SOURCE_NOTES = {
   'plugin-enabled-in-codex': manual(
     "Codex's own plugin system has this plugin on. It loads the plugin's hooks, skills and servers as they are, without Claude's payloads and variables, so they are not converted a second time.",
     'Run `codex plugin remove` with the id shown, or delete its `[plugins]` entry in `config.toml`, then run `cc2codex apply`.',
+    { isUnread: true },
   ),
   'plugin-bin-not-on-path': partial(
     "Claude puts a plugin's `bin/` on the shell's `PATH`. In Codex only inline shell gets that; the model is told the folder instead.",

@@ -1,10 +1,12 @@
 import type { Ejection } from '../../model/ejection.ts';
 import { visible } from '../text.ts';
-import { firstFew, fitted, nameOf, placeOf, section, wrapped, type Screen } from './screen.ts';
+import type { VerdictLine } from '../verdict.ts';
+import { verdictLines } from './items.ts';
+import { firstFew, fitted, headline, nameOf, nextLines, placeOf, section, type Screen } from './screen.ts';
 
 const FEW = 20;
 
-export function ejectView(screen: Screen, ejection: Ejection, isWritten: boolean): string[][] {
+export function ejectView(screen: Screen, ejection: Ejection, verdict: VerdictLine[], isWritten: boolean): string[][] {
   const { scopes, tables, copied, mentions, deletable, stillNeeded, granted, lost } = ejection;
   const listed = <T>(title: string, values: T[], lineOf: (value: T) => string, limit: number = FEW): string[] =>
     section(
@@ -21,10 +23,6 @@ export function ejectView(screen: Screen, ejection: Ejection, isWritten: boolean
       ]
     : ['would become', 'Nothing was written. Run `cc2codex eject` to do this.'];
   return [
-    wrapped(
-      screen,
-      `cc2codex eject: the skills, agents, instructions and config ${become} your own files (scope: ${scopes.join(', ')}).`,
-    ),
     listed('Edit hooks, rules and path-scoped instructions in', tables, visible),
     listed('Copied plugins', copied, ({ from, to }) => visible(`${from} → ${to}`)),
     listed('Lines that still name a Claude path', mentions, mentionLine),
@@ -36,6 +34,14 @@ export function ejectView(screen: Screen, ejection: Ejection, isWritten: boolean
       (item) => `${nameOf(item)}  ${placeOf(item.source)}`,
     ),
     listed('You can delete', deletable, visible, Infinity),
-    wrapped(screen, `Next: ${next}`),
+    [
+      ...headline(
+        screen,
+        'eject',
+        `the skills, agents, instructions and config ${become} your own files (scope: ${scopes.join(', ')}).`,
+      ),
+      ...verdictLines(screen, verdict),
+    ],
+    nextLines(screen, next),
   ];
 }

@@ -1,48 +1,43 @@
-// What the terminal says of items: the totals, the verdict, the notes behind it, and the list.
-import { groupBy } from '../../base/collections.ts';
-import { KINDS, type Item } from '../../model/item.ts';
-import { definitionOf } from '../../model/notes/index.ts';
+// What the terminal says of items: the verdict, the notes behind it, and the list.
+import { groupBy, inBrief } from '../../base/collections.ts';
+import type { Item } from '../../model/item.ts';
 import { type Outcome, OUTCOMES } from '../../model/outcome.ts';
 import type { Hint } from '../../model/plan.ts';
 import {
-  VERDICT_TOPICS,
-  fixOf,
-  findingsOf,
-  generalNotes,
+  captionOf,
   findingGroups,
-  TOPIC_WORDS,
+  generalNotes,
+  isGuardLimit,
+  PLUGIN_VERDICTS,
+  pluginVerdicts,
+  TOPIC_TITLES,
+  VERDICT_TOPICS,
   type Finding,
   type FindingGroup,
   type VerdictTopic,
-  isGuardLimit,
-  captionOf,
-  PLUGIN_VERDICTS,
-  pluginVerdicts,
-  setupVerdict,
 } from '../findings.ts';
 import { counted, visible } from '../text.ts';
+import type { VerdictLine } from '../verdict.ts';
 import {
-  fitted,
-  LEAST_WIDTH,
-  nameOf,
-  paint,
-  section,
-  wrapped,
-  type Screen,
   bullet,
   firstFew,
+  fitted,
+  labelled,
+  nameOf,
+  padded,
+  paint,
   placeOf,
+  section,
+  snippetLines,
+  wrapped,
   type Colour,
+  type Extra,
+  type Screen,
 } from './screen.ts';
 
-/** A setup of up to this many items is listed whole; a larger one is counted by kind. */
-const LISTED_ITEMS = 24;
 const NAME_WIDTH = 44;
-const CODES_SHOWN = 3;
-const FINDINGS_SHOWN = 2;
-const INVALID_SHOWN = 10;
-const PLUGINS_SHOWN = 8;
-const TOPIC_COLOURS: Record<VerdictTopic, Colour> = { guard: 'yellow', person: 'red', broken: 'red', fault: 'red' };
+const NAMES_SHOWN = 2;
+const INVALID_SHOWN = 5;
 const OUTCOME_COLOURS: Record<Outcome, Colour> = {
   native: 'green',
   wrapped: 'green',
@@ -61,105 +56,89 @@ export function outcomeTotals(screen: Screen, items: Item[]): string {
   return `${counted(items.length, 'item')}: ${totals.join(', ')}`;
 }
 
-export function verdictLines(screen: Screen, items: Item[]): string[] {
-  if (items.length === 0) return [];
-  return setupVerdict(items).map(({ topic, lead, items: [first, ...others] }) => {
-    if (!first) return paint(screen, 'green', `${lead}.`);
-    const more = others.length > 0 ? ` and ${others.length} more` : '';
-    const name = fitted(screen, first.id, lead.length + more.length + 3);
-    return `${paint(screen, TOPIC_COLOURS[topic], `${lead}:`)} ${name}${more}.`;
+export function verdictLines(screen: Screen, verdict: VerdictLine[]): string[] {
+  return verdict.flatMap(({ lead, text, items, isWarning }) =>
+    labelled(screen, lead, text ?? namesOf(items), isWarning ? 'yellow' : 'bold'),
+  );
+}
+
+function namesOf(items: Item[]): string {
+  return inBrief(
+    items.map(({ id }) => id),
+    NAMES_SHOWN,
+  );
+}
+
+/** What stands behind the verdict's warnings: of each topic all that cannot wait, and what touches the most items. */
+export function findingSections(
+  screen: Screen,
+  items: Item[],
+  topics: readonly VerdictTopic[] = VERDICT_TOPICS,
+): string[][] {
+  return topics.map((topic) => {
+    const groups = byReach(findingGroups(items, topic));
+    const limit = Math.max(1, groups.filter(isPressing).length);
+    const lines = firstFew(screen, groups, limit, (group) => explainedLines(screen, group));
+    return section(screen, TOPIC_TITLES[topic], lines, topic === 'guard' ? 'yellow' : 'red');
   });
 }
 
-/** What stands behind the verdict, in the order of the report. */
-export function findingSections(screen: Screen, items: Item[], all: Item[] = items): string[][] {
-  const topicSection = (topic: VerdictTopic): string[] => {
-    const groups = byReach(findingGroups(items, topic)).filter(({ outcome }) => outcome !== 'invalid');
-    const lines = [...(topic === 'fault' ? invalidLines(screen, items) : []), ...explainedLines(screen, groups)];
-    return section(screen, TOPIC_WORDS[topic].title, lines, TOPIC_COLOURS[topic]);
+function isPressing({ isUrgent, outcome }: FindingGroup): boolean {
+  return isUrgent === true || outcome === 'invalid';
+}
+
+function byReach(groups: FindingGroup[]): FindingGroup[] {
+  return groups.toSorted((a, b) => Number(isPressing(b)) - Number(isPressing(a)) || b.items.length - a.items.length);
+}
+
+/** Bad input is given with its file, line and whole cause. */
+export function explainedLines(screen: Screen, group: FindingGroup): string[] {
+  const isInvalid = group.outcome === 'invalid';
+  const findingLines = ({ item, note: { detail } }: Finding): string[] => {
+    if (isInvalid) return wrapped(screen, [placeOf(item.source), detail].filter(Boolean).join(': '), '      ', '    ');
+    const place = screen.isVerbose ? ` (${placeOf(item.source)})` : '';
+    const text = fitted(screen, `${item.id}${place}${detail ? `: ${detail}` : ''}`, 20 - screen.width);
+    return wrapped(screen, text, '      ', '    ');
   };
-  const differences = byReach(findingGroups(items, 'difference'));
-  const differenceLines = screen.isVerbose
-    ? explainedLines(screen, differences)
-    : firstFew(screen, differences, CODES_SHOWN, (group) => briefLines(screen, group));
-  const others = screen.isVerbose ? byReach(findingGroups(items, 'information')) : [];
+  const limit = isPressing(group) ? INVALID_SHOWN : 1;
   return [
-    ...VERDICT_TOPICS.map(topicSection),
-    pluginsSection(screen, items, all),
-    section(screen, 'Works with a difference', differenceLines),
-    generalSection(screen, items),
-    section(screen, 'Other notes', explainedLines(screen, others)),
+    ...bullet(screen, group.message),
+    ...firstFew(
+      screen,
+      group.findings,
+      limit,
+      (one) => findingLines(one).map((line) => paint(screen, 'cyan', line)),
+      '    ',
+    ),
+    ...wrapped(screen, group.fix ? `Fix: ${group.fix}` : '', '    '),
+    ...snippetLines(screen.isVerbose ? group.snippet : ''),
   ];
 }
 
-export function invalidSection(screen: Screen, items: Item[]): string[] {
-  return section(screen, TOPIC_WORDS.fault.title, invalidLines(screen, items), TOPIC_COLOURS.fault);
-}
-
-/** What cannot wait, and then what touches the most items. */
-function byReach(groups: FindingGroup[]): FindingGroup[] {
-  const urgency = ({ isUrgent }: FindingGroup): number => (isUrgent ? 1 : 0);
-  return groups.toSorted((a, b) => urgency(b) - urgency(a) || b.items.length - a.items.length);
-}
-
-function invalidLines(screen: Screen, items: Item[]): string[] {
-  const invalid = findingsOf(items, 'fault').filter(({ note }) => definitionOf(note.code).outcome === 'invalid');
-  return firstFew(screen, invalid, INVALID_SHOWN, ({ item, note }) => {
-    const advice = `${definitionOf(note.code).message} ${fixOf(note, item).fix}`;
-    return [
-      `  ${placeOf(item.source)}${note.detail ? `: ${visible(note.detail)}` : ''}`,
-      ...wrapped(screen, advice, '    ').map((line) => paint(screen, 'dim', line)),
-    ];
-  });
-}
-
-export function explainedLines(screen: Screen, groups: FindingGroup[]): string[] {
-  const findingLines = ({ item, note }: Finding): string[] => {
-    const id = fitted(screen, item.id, 4);
-    const place = placeOf(item.source);
-    const gap = 4 + id.length + 2 + place.length <= screen.width ? '  ' : '\n      ';
-    return [
-      ...`    ${paint(screen, 'cyan', id)}${gap}${paint(screen, 'dim', place)}`.split('\n'),
-      ...(note.detail ? [`      ${fitted(screen, note.detail, 6)}`] : []),
-    ];
-  };
-  return firstFew(screen, groups, CODES_SHOWN + groups.filter(({ isUrgent }) => isUrgent).length, (group) => [
-    ...bullet(screen, group.message),
-    ...firstFew(screen, group.findings, FINDINGS_SHOWN, findingLines, '    '),
-    ...wrapped(screen, group.fix ? `Fix: ${group.fix}` : '', '    ').map((line) => paint(screen, 'dim', line)),
-    ...snippetLines(screen.isVerbose ? group.snippet : ''),
-  ]);
-}
-
-function snippetLines(snippet: string): string[] {
-  const lines = snippet === '' ? [] : snippet.trimEnd().split('\n');
-  return lines.map((line) => `      ${visible(line)}`);
-}
-
-function briefLines(screen: Screen, { message, items }: FindingGroup): string[] {
-  const ids = items.map(({ id }) => id);
-  return bullet(screen, `${message} (${ids.length <= 2 ? ids.join(', ') : counted(ids.length, 'item')})`);
-}
-
-/** The plugins of the items shown, each judged by all its parts. */
-function pluginsSection(screen: Screen, shown: Item[], all: Item[]): string[] {
-  const key = ({ scope, name }: { scope: string; name: string }): string => `${scope} ${name}`;
-  const concerned = new Set(pluginVerdicts(shown).map(key));
-  const verdicts = pluginVerdicts(all).filter((plugin) => concerned.has(key(plugin)));
-  const worstFirst = Object.keys(PLUGIN_VERDICTS).flatMap((word) => verdicts.filter(({ verdict }) => verdict === word));
-  const lines = firstFew(screen, worstFirst, PLUGINS_SHOWN, ({ name, scope, verdict }) => [
-    `  ${paint(screen, 'cyan', nameOf({ id: name, scope }))}: ${PLUGIN_VERDICTS[verdict]}`,
-  ]);
-  return section(screen, 'Plugins', lines);
-}
-
-/** The limits of every guard are for the report, and for `--verbose`. */
-function generalSection(screen: Screen, items: Item[]): string[] {
-  const groups = generalNotes(items).filter((group) => screen.isVerbose || !isGuardLimit(group));
-  const lines = firstFew(screen, groups, CODES_SHOWN, (group) =>
-    bullet(screen, [captionOf(group)?.concat(':'), group.message, group.fix].join(' ')),
+/** What is told as far as there is room, the most useful first. Each plugin is judged by `all` its parts. */
+export function extrasOn(screen: Screen, items: Item[], all: Item[] = items): Extra[] {
+  const explained = (group: FindingGroup): string[] => explainedLines(screen, group);
+  const brief = (group: FindingGroup): string[] => bullet(screen, `${namesOf(group.items)}: ${group.message}`);
+  const general = generalNotes(items).filter((group) => screen.isVerbose || (group.fix && !isGuardLimit(group)));
+  const once = (group: FindingGroup): string[] =>
+    bullet(screen, [captionOf(group)?.concat(':'), group.message, group.fix].join(' '));
+  const differences = byReach(findingGroups(items, 'difference')).map(screen.isVerbose ? explained : brief);
+  const concerned = new Set(pluginVerdicts(items).map(({ scope, name }) => `${scope} ${name}`));
+  const plugins = pluginVerdicts(all).filter(
+    ({ scope, name, verdict }) => concerned.has(`${scope} ${name}`) && (screen.isVerbose || verdict !== 'works'),
   );
-  return section(screen, 'Good to know', lines);
+  const pluginLines = Object.entries(PLUGIN_VERDICTS).flatMap(([key, words]) =>
+    plugins.flatMap(({ name, scope, verdict }) =>
+      verdict === key ? `  ${nameOf({ id: name, scope })}: ${words}` : [],
+    ),
+  );
+  return [
+    ['What differs', [...general.filter(({ outcome }) => outcome).map(once), ...differences]],
+    ['Good to know', general.filter(({ outcome }) => !outcome).map(once)],
+    ['Plugins', [pluginLines]],
+    ['Other notes', screen.isVerbose ? byReach(findingGroups(items, 'information')).map(explained) : []],
+    ['Items', [itemLines(screen, items)]],
+  ];
 }
 
 export function hintsSection(
@@ -168,49 +147,25 @@ export function hintsSection(
   title: string = 'Worth doing',
   colour: Colour = 'yellow',
 ): string[] {
-  const lines = hints.flatMap(({ message, fix = '', snippet = '' }) => [
-    ...bullet(screen, message),
-    ...wrapped(screen, fix, '    '),
+  const lines = hints.flatMap(({ message, fix = '', snippet }) => [
+    ...bullet(screen, `${message} ${fix}`),
     ...snippetLines(snippet),
   ]);
   return section(screen, title, lines, colour);
 }
 
-export function itemsSection(screen: Screen, title: string, items: Item[]): string[] {
-  if (items.length === 0) return [];
-  const isListed = screen.isVerbose || items.length <= LISTED_ITEMS;
-  return section(screen, title, isListed ? itemLines(screen, items) : countsByKind(screen, items));
-}
-
-function itemLines(screen: Screen, items: Item[]): string[] {
+export function itemLines(screen: Screen, items: Item[]): string[] {
   const width = items.reduce((widest, item) => Math.max(widest, Math.min(nameOf(item).length, NAME_WIDTH)), 0);
   return items.map((item) => {
-    const name = fitted(screen, nameOf(item), 11).padEnd(width);
-    const outcome = paint(screen, OUTCOME_COLOURS[item.outcome], item.outcome.padEnd(7));
     const what = item.becomes ? `${item.label} → ${item.becomes}` : item.label;
-    const hasRoom = screen.isVerbose || name.length + 13 + LEAST_WIDTH <= screen.width;
-    if (item.id.endsWith(what) || what === item.source.path || !hasRoom) return `  ${outcome}  ${name.trimEnd()}`;
-    return `  ${outcome}  ${name}  ${paint(screen, 'dim', fitted(screen, what, name.length + 13))}`;
+    const isNews = !item.id.endsWith(what) && what !== item.source.path;
+    const text = isNews ? `${padded(nameOf(item), width)}  ${visible(what)}` : nameOf(item);
+    return `  ${paint(screen, OUTCOME_COLOURS[item.outcome], item.outcome.padEnd(7))}  ${fitted(screen, text, 11)}`;
   });
-}
-
-function countsByKind(screen: Screen, items: Item[]): string[] {
-  const outcomes = OUTCOMES.filter((outcome) => items.some((item) => item.outcome === outcome));
-  const counts = groupBy(items, ({ kind, outcome }) => `${kind} ${outcome}`);
-  const rows = KINDS.filter((kind) => items.some((item) => item.kind === kind)).map((kind) => {
-    const cells = outcomes.map((outcome) => {
-      const count = counts.get(`${kind} ${outcome}`)?.length;
-      return paint(screen, count ? OUTCOME_COLOURS[outcome] : 'dim', String(count ?? '-').padStart(9));
-    });
-    return `  ${kind.padEnd(11)}${cells.join('')}`;
-  });
-  return [paint(screen, 'dim', ' '.repeat(13) + outcomes.map((outcome) => outcome.padStart(9)).join('')), ...rows];
 }
 
 /** Codex's composer does not know `/name`, so nothing else would tell a person. */
-export function typingAdvice(screen: Screen, items: Item[]): string[] {
+export function typingAdvice(items: Item[]): string {
   const example = items.find(({ kind, becomes }) => (kind === 'command' || kind === 'skill') && becomes);
-  if (!example) return [];
-  const advice = `In Codex, type \`$name\` for a command or skill: \`${example.becomes}\`, not \`${example.label}\`.`;
-  return wrapped(screen, advice);
+  return example ? `In Codex, type \`${example.becomes}\`, not \`${example.label}\`.` : '';
 }

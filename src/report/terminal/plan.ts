@@ -1,6 +1,6 @@
-// The terminal views of `plan`, `apply`, `check` and `undo`: what matters first, and the next step last.
+// The terminal views of `plan`, `apply`, `check` and `undo`: the details first, then the verdict and the next step.
 import { posix } from 'node:path';
-import { applying, inBrief, groupBy, sortedBy } from '../../base/collections.ts';
+import { applying, inBrief, groupBy, sortedBy, unique } from '../../base/collections.ts';
 import type { Item } from '../../model/item.ts';
 import { isConverted } from '../../model/outcome.ts';
 import { isAlwaysRegenerated } from '../../model/output.ts';
@@ -18,18 +18,20 @@ import {
 import { unifiedDiff } from '../diff.ts';
 import { findingGroups, sortedItems, GUARD_CHANGE_WORDS } from '../findings.ts';
 import { counted, visible } from '../text.ts';
+import { setupVerdict, type MachineState } from '../verdict.ts';
 import {
   explainedLines,
+  extrasOn,
   findingSections,
   hintsSection,
-  invalidSection,
   verdictLines,
-  itemsSection,
   outcomeTotals,
   typingAdvice,
 } from './items.ts';
 import {
   headline,
+  labelled,
+  withExtras,
   nextLines,
   bullet,
   paint,
@@ -41,9 +43,8 @@ import {
   fitted,
   placeOf,
   type Colour,
+  type Extra,
 } from './screen.ts';
-
-const HOOKS_ARE_OFF = 'Codex will not run some of these hooks here. The cause is below.';
 
 /** The command that a view belongs to. */
 export interface CommandRun {
@@ -56,14 +57,17 @@ export interface CommandRun {
   isWritten: boolean;
   /** Every command and server that trust switches on. */
   switchedOn: SwitchedOn[];
+  stalled: MachineState['stalled'];
 }
 
 const KEPT_ENTRIES =
   'These hook entries came with the project, and this cc2codex cannot prove that they are its own. They run outside the sandbox, unless you replace them with `--renew-entries`:';
 
 const CHANGES_SHOWN = 14;
+const STALE_SHOWN = 6;
 const CONFLICTS_SHOWN = 8;
 const GUARDS_SHOWN = 8;
+const PLACES_SHOWN = 4;
 /** Folders whose many files are counted on one line. */
 const BULK_FOLDER = /^.*?\/(?:skills|agents|cc2codex\/plugins\/[^/]+|cc2codex\/projects\/[^/]+)\//;
 const ACTION_COLOURS: Record<Change['action'], Colour> = {
@@ -76,28 +80,29 @@ const DIFF_COLOURS: Record<string, Colour> = { '+': 'green', '-': 'red', '@': 'c
 
 export function planView(screen: Screen, plan: Plan, run: CommandRun, diff: string[]): string[][] {
   const items = sortedItems(plan.items);
-  const { isWritten } = run;
+  const yours = pluginsOnlyYouHave(items);
+  const judged = without(items, yours);
   const isBrief = run.command === 'apply' && !run.isRefusedAsStrict && !screen.isVerbose;
   const shown = isBrief ? newsAmong(items, plan) : items;
-  const yours = pluginsOnlyYouHave(items);
+  const isOnDisk = run.isWritten || plan.changes.length === 0;
   const totals =
     items.length > 0 ? outcomeTotals(screen, items) : `no Claude Code setup found (${plan.scopes.join(', ')})`;
-  const isOnDisk = isWritten || plan.changes.length === 0;
-  // A monorepo has one for each package.
-  const reports = plan.reports.map(({ path }) => visible(path));
-  const details = isOnDisk ? `Full report: ${inBrief(reports, 3)}` : 'Details: --verbose, --diff or --format markdown';
+  const verdict = setupVerdict(judged, { hooksOff: whyHooksAreOff(plan, isOnDisk), stalled: run.stalled });
   const obstacles = plan.trust.obstacles.map(({ cause, fix }) => ({ message: cause, fix }));
-  return [
-    headline(screen, run.command, totals),
-    obstacles.length > 0 ? [paint(screen, 'red', HOOKS_ARE_OFF)] : verdictLines(screen, without(items, yours)),
-    lostGuardsSection(screen, plan),
-    ...findingSections(screen, without(shown, yours), without(items, yours)),
-    itemsSection(screen, shown.length < items.length ? 'Changed items' : 'Items', shown),
-    typingAdvice(screen, shown),
-    changesSection(screen, isWritten ? 'Written' : 'Files to write', plan.changes),
-    plan.changes.length === 0 && items.length > 0 ? ['No changes: the Codex output is up to date.'] : [],
+  const report = isOnDisk && plan.reports[0]?.path;
+  const details = applying('`cc2codex inspect ID`', !screen.isVerbose && '--verbose', report || '--diff');
+  const added = new Set(plan.changedItems.filter(({ change }) => change === 'added').map(itemKey));
+  const isFirstRun = added.size > 0 && items.every((item) => !isConverted(item.outcome) || added.has(itemKey(item)));
+  const changed = changedLines(screen, isFirstRun ? [] : plan.changedItems, PLACES_SHOWN);
+  const extras: Extra[] = [
+    ...extrasOn(screen, without(shown, yours), judged),
+    ['Files', [changeLines(screen, plan.changes)]],
+  ];
+  return withExtras(screen, extras, [
     diff,
-    conflictsSection(screen, plan),
+    section(screen, 'Changed items', changed),
+    lostGuardsSection(screen, plan),
+    ...findingSections(screen, without(shown, yours)),
     formatterHint(screen, plan),
     hintsSection(screen, [
       ...sharingHints(shown.filter((item) => yours.includes(item))),
@@ -107,9 +112,35 @@ export function planView(screen: Screen, plan: Plan, run: CommandRun, diff: stri
     trustSection(screen, plan, run),
     warningsSection(screen, 'Trust is withheld', plan.trust.withheld),
     hintsSection(screen, obstacles, 'Codex will not run these hooks', 'red'),
-    warningsSection(screen, 'Not active in Codex yet', isOnDisk ? inactiveParts(plan) : []),
-    [...(items.length > 0 ? [paint(screen, 'dim', details)] : []), ...nextLines(screen, nextStep(plan, run))],
-  ];
+    conflictsSection(screen, plan),
+    [
+      ...headline(screen, run.command, totals),
+      ...verdictLines(screen, verdict),
+      ...(isOnDisk && isInactive(plan) ? labelled(screen, 'Not active yet', untrustedParts(plan), 'yellow') : []),
+      ...(items.length + plan.changes.length > 0 ? filesLine(screen, plan.changes, run.isWritten) : []),
+      ...(items.length > 0 ? labelled(screen, 'Details', details.join(', ')) : []),
+    ],
+    nextLines(screen, nextStep(plan, run)),
+  ]);
+}
+
+/** What keeps Codex from running the guards on this machine. */
+export function whyHooksAreOff({ trust }: Pick<Plan, 'trust'>, isOnDisk: boolean): string | undefined {
+  if (trust.obstacles.length > 0) return 'Codex will not run some of these hooks here';
+  const isGranting = trust.granted.project || trust.granted.hooks.length > 0;
+  return isInactive({ trust }) || (isGranting && !isOnDisk) ? 'off until trusted' : undefined;
+}
+
+/** How many files change, and in which folders. */
+export function filesLine(screen: Screen, changes: Change[], isWritten: boolean): string[] {
+  if (changes.length === 0) return labelled(screen, 'No changes', 'the output is up to date');
+  const settled = changes.filter(({ action }) => action !== 'conflict');
+  const places = unique(settled.map(({ path }) => /^(?:.*?\/)??\.\w+\//.exec(path)?.[0] ?? path));
+  const foldersFirst = sortedBy(places, (place) => (place.endsWith('/') ? '0' : '1'));
+  const deleted = settled.filter(({ action }) => action === 'delete').length;
+  const count = `${counted(settled.length, 'file')}${deleted > 0 ? ` (${deleted} ${isWritten ? 'deleted' : 'to delete'})` : ''}`;
+  const text = `${count}: ${inBrief(foldersFirst, PLACES_SHOWN)}`;
+  return settled.length > 0 ? labelled(screen, isWritten ? 'Written' : 'To write', text) : [];
 }
 
 function warningsSection(screen: Screen, title: string, sentences: string[]): string[] {
@@ -150,45 +181,53 @@ function sharingHints(plugins: Item[]): Hint[] {
 
 function standbyHints(plan: Plan): Hint[] {
   const message =
-    'Your home setup works as it is. Its hook entries are for the rules and hooks that you add later, and for the rules of repositories that are not converted.';
-  const fix = 'To have those hold at once, run `cc2codex apply --trust`, or accept the prompt when `codex` starts.';
-  return plan.trust.isStandbyUntrusted && inactiveParts(plan).length === 0 ? [{ message, fix }] : [];
+    "Your home's hook entries serve the rules that you add later, and repositories that are not converted.";
+  const fix = 'To switch them on, run `cc2codex apply --trust`, or accept the prompt when `codex` starts.';
+  return plan.trust.isStandbyUntrusted && !isInactive(plan) ? [{ message, fix }] : [];
 }
 
-/** Never cut short: this is what the person agrees to run. */
+/** Never cut short: this is what the person agrees to run. Items that run the same command share a line. */
 function trustSection(screen: Screen, { trust }: Plan, run: CommandRun): string[] {
   const { project, folder = '', hooks, keptEntries = [] } = trust.granted;
   if (!project && hooks.length === 0) return [];
-  const ofHooks = [
-    `The hook entries of ${hooks.join(' and ')} scope, and so those Claude hooks now and after later edits.`,
-    "A hook that answers `allow` can approve leaving Codex's sandbox, where Claude Code would not ask you either.",
-  ];
-  const granted = [...(project ? [`The folder ${folder}.`] : []), ...(hooks.length > 0 ? ofHooks : [])];
-  const running = run.switchedOn.map(
-    ({ what, ...item }) => `    ${paint(screen, 'cyan', nameOf(item))}  ${visible(what)}`,
+  const granted = applying(
+    project && `the folder ${folder}`,
+    hooks.length > 0 && `the hooks (${hooks.join(', ')}), also after later edits`,
   );
+  const sentences = applying(
+    `Trust covers ${granted.join(' and ')}.`,
+    hooks.length > 0 && 'A hook can approve leaving the sandbox.',
+    run.switchedOn.length > 0 && 'These run outside the sandbox:',
+  );
+  const running = [...groupBy(run.switchedOn, ({ what }) => what)].flatMap(([what, [first, ...others]]) => {
+    const name = `${nameOf(first)}${others.length > 0 ? ` and ${others.length} more` : ''}`;
+    return wrapped(screen, what, '      ', `    ${paint(screen, 'cyan', name)}  `);
+  });
   const kept = keptEntries.map((line) => `    ${visible(line)}`);
   return section(screen, run.isWritten ? 'Trusted' : 'To be trusted', [
-    ...granted.flatMap((sentence) => bullet(screen, sentence)),
-    ...(running.length > 0 ? ['  This switches on, outside the sandbox:', ...running] : []),
+    ...wrapped(screen, sentences.join(' '), '  '),
+    ...running,
     ...(kept.length > 0 ? [...wrapped(screen, KEPT_ENTRIES, '  '), ...kept] : []),
   ]);
 }
 
-/** What Codex would ignore for want of trust. */
-function inactiveParts({ trust }: Plan): string[] {
-  const hasPersonalHooks = trust.untrustedHooks.some((scope) => scope !== 'project');
-  return applying(
-    trust.project === 'untrusted' && 'The hooks, rules, agents and config in `.codex/`: the project is not trusted.',
-    trust.untrustedHooks.includes('project') && "The project's hook entries, and so its guards: they are not trusted.",
-    hasPersonalHooks && 'Your personal hook entries, and so your guards: they are not trusted.',
+/** Codex would ignore a part for want of trust. */
+function isInactive({ trust }: Pick<Plan, 'trust'>): boolean {
+  return trust.project === 'untrusted' || trust.untrustedHooks.length > 0;
+}
+
+function untrustedParts({ trust }: Plan): string {
+  const parts = applying(
+    trust.project === 'untrusted' && '`.codex/`',
+    trust.untrustedHooks.includes('project') && "the project's hooks",
+    trust.untrustedHooks.some((scope) => scope !== 'project') && 'your personal hooks',
   );
+  return `${parts.join(', ')}: not trusted`;
 }
 
 /** The last sentence of a view. */
 function nextStep(plan: Plan, run: CommandRun): string {
   const apply = (more: string = ''): string => `\`cc2codex apply${run.flags}${more}\``;
-  const isInactive = inactiveParts(plan).length > 0;
   if (run.isRefusedAsStrict) {
     return 'Mend each `manual` and `invalid` item or leave it out with `--exclude`; until then `--strict` writes nothing.';
   }
@@ -203,45 +242,57 @@ function nextStep(plan: Plan, run: CommandRun): string {
   }
   if (run.command === 'plan' && plan.changes.length > 0) {
     if (run.isTrusting) return `Run ${apply(' --trust')} to write this.`;
-    return `Run ${apply()} to write this${isInactive ? `, or ${apply(' --trust')} to also switch it on in Codex` : ''}.`;
+    if (!isInactive(plan)) return `Run ${apply()} to write this.`;
+    return `Run ${apply(' --trust')} to write this and switch it on in Codex, or ${apply()} to write it only.`;
   }
   if (plan.trust.obstacles.length > 0)
     return 'Mend what keeps Codex from running the hooks, then run `cc2codex verify`.';
   if (plan.trust.withheld.length > 0)
     return 'See why trust is withheld above. What you accept, you can trust when `codex` starts and asks.';
-  if (isInactive) return `Run ${apply(' --trust')} to switch it on, or start \`codex\` and accept its trust prompts.`;
+  if (isInactive(plan))
+    return `Run ${apply(' --trust')} to switch it on, or start \`codex\` and accept its trust prompts.`;
   const isShared = plan.items.length === 0 || plan.items.some(({ scope }) => scope === 'project');
   const hasCommittable = (isShared && plan.changes.some(isCommittable)) || plan.trust.granted.hooks.includes('project');
-  const commit = 'Commit the project files: teammates and git worktrees get only what is committed. Then run';
-  return `${hasCommittable ? commit : 'Run'} \`cc2codex verify\` to see that Codex loads it all.`;
+  const start = hasCommittable ? 'Commit the project files, then run' : 'Run';
+  return `${start} \`cc2codex verify\` to see what Codex loads. ${typingAdvice(plan.items)}`;
 }
 
 export function checkView(screen: Screen, plan: Plan, run: CommandRun, diff: string[], since?: Since): string[][] {
   const isCurrent = plan.changes.length === 0;
+  const output = plan.scopes.every((scope) => scope === 'project') ? "the project's Codex output" : 'the Codex output';
   const verdict = isCurrent
-    ? `${paint(screen, 'green', 'the Codex output is current')} (${plan.items.length > 0 ? counted(plan.items.length, 'item') : 'no Claude Code setup found'})`
-    : paint(screen, 'red', 'the Codex output is stale');
+    ? `${output} is ${paint(screen, 'green', 'current')} (${plan.items.length > 0 ? counted(plan.items.length, 'item') : 'no Claude Code setup found'})`
+    : `${output} is ${paint(screen, 'red', 'stale')}`;
   const items = sortedItems(plan.items);
   const limits = plan.hints.filter(({ limitsCheck }) => limitsCheck);
+  // It vouches for no guard, and still names those that it could not see or that cannot run.
+  const gaps = setupVerdict(items, run).filter(({ topic }) => topic === 'unread' || topic === 'stalled');
+  const invalid = items.filter(({ outcome }) => outcome === 'invalid');
   return [
-    headline(screen, 'check', verdict),
-    ...(run.isRefusedAsStrict ? strictSections(screen, items) : [invalidSection(screen, items)]),
+    ...(run.isRefusedAsStrict ? strictSections(screen, items) : findingSections(screen, invalid, ['fault'])),
     since ? sinceSection(screen, since) : [],
     lostGuardsSection(screen, plan),
-    changedItemsSection(screen, 'Stale items', plan.changedItems),
-    changesSection(screen, 'Stale files', plan.changes),
+    ...staleSections(screen, plan),
     diff,
     conflictsSection(screen, plan),
     formatterHint(screen, plan),
     hintsSection(screen, limits),
+    [...headline(screen, 'check', verdict), ...verdictLines(screen, gaps)],
     isCurrent && !run.isRefusedAsStrict ? [] : nextLines(screen, nextStep(plan, run)),
+  ];
+}
+
+export function staleSections(screen: Screen, { changes, changedItems }: Plan, folderOf?: FolderOf): string[][] {
+  return [
+    section(screen, 'Stale items', changedLines(screen, changedItems, STALE_SHOWN)),
+    section(screen, 'Stale files', changeLines(screen, changes, folderOf, STALE_SHOWN)),
   ];
 }
 
 /** `check` need not read the home, so it cannot tell whether a plugin that the repository lacks works for this person. */
 function strictSections(screen: Screen, items: Item[]): string[][] {
   const unshipped = items.filter(isUnshipped);
-  const lines = explainedLines(screen, findingGroups(unshipped, 'broken'));
+  const lines = findingGroups(unshipped, 'broken').flatMap((group) => explainedLines(screen, group));
   return [
     section(screen, 'Not in the repository, and so `manual`', lines, 'red'),
     ...findingSections(screen, without(items, unshipped)),
@@ -250,7 +301,7 @@ function strictSections(screen: Screen, items: Item[]): string[][] {
 
 function sinceSection(screen: Screen, { revision, items }: Since): string[] {
   if (items.length === 0) return [`Nothing changes for Codex since ${visible(revision)}.`];
-  return changedItemsSection(screen, `Changes for Codex since ${visible(revision)}`, items);
+  return section(screen, `Changes for Codex since ${visible(revision)}`, changedLines(screen, items, CHANGES_SHOWN));
 }
 
 /** `remarks` say what stays. */
@@ -260,34 +311,35 @@ export function undoView(screen: Screen, { changes, scopes }: Plan, remarks: str
     changes.length === 0 ? 'nothing to undo' : `${counted(changes.length - edited.length, 'file')} restored or removed`;
   const left = edited.flatMap((change) => conflictLines(screen, change));
   return [
-    headline(screen, 'undo', `${verdict} (${scopes.join(', ')})`),
-    changesSection(screen, 'Files', changes),
+    section(screen, 'Files', changeLines(screen, changes)),
     section(screen, 'Left as they are', left, 'yellow'),
     remarks.flatMap((remark) => wrapped(screen, remark)),
+    headline(screen, 'undo', `${verdict} (${scopes.join(', ')})`),
     edited.some(({ conflict }) => conflict?.canForce)
       ? nextLines(screen, 'Run it again with `--force` to remove the edited files too.')
       : [],
   ];
 }
 
-/** `folderOf` gives the folder on whose line a file is counted. By default only a long list is counted so. */
-export function changesSection(
+/** Gives the folder on whose line a file is counted. */
+type FolderOf = (path: string) => string | undefined;
+
+/** By default only a long list is counted by folder. */
+export function changeLines(
   screen: Screen,
-  title: string,
   changes: Change[],
-  folderOf = (path: string): string | undefined =>
-    changes.length > CHANGES_SHOWN ? BULK_FOLDER.exec(path)?.[0] : undefined,
+  folderOf: FolderOf = (path) => (changes.length > CHANGES_SHOWN ? BULK_FOLDER.exec(path)?.[0] : undefined),
+  limit: number = CHANGES_SHOWN,
 ): string[] {
   const lineOf = ({ path }: Change): string => (screen.isVerbose ? path : (folderOf(path) ?? path));
   const settled = changes.filter(({ action }) => action !== 'conflict');
   const byLine = groupBy(settled, (change) => `${lineOf(change)}\0${change.action}`);
   const groups = sortedBy(byLine, ([key]) => key);
-  const lines = firstFew(screen, groups, CHANGES_SHOWN, ([, group]) => {
+  return firstFew(screen, groups, limit, ([, group]) => {
     const [first] = group;
     const what = group.length > 1 ? `${lineOf(first)} (${counted(group.length, 'file')})` : first.path;
     return [`  ${paint(screen, ACTION_COLOURS[first.action], first.action)}  ${visible(what)}`];
   });
-  return section(screen, title, lines);
 }
 
 function conflictingChanges({ changes }: Pick<Plan, 'changes'>): Change[] {
@@ -341,15 +393,13 @@ function lostGuardsSection(screen: Screen, { changedItems }: Plan): string[] {
 }
 
 /** Guards first, those that are lost before those that are new. */
-export function changedItemsSection(screen: Screen, title: string, changed: ChangedItem[]): string[] {
+function changedLines(screen: Screen, changed: ChangedItem[], limit: number): string[] {
   const ranked = sortedBy(changed, ({ guard }) => String(guard ? GUARD_CHANGES.indexOf(guard) : GUARD_CHANGES.length));
-  const lines = firstFew(screen, ranked, CHANGES_SHOWN, (item) => {
-    const name = fitted(screen, nameOf(item), 2);
+  return firstFew(screen, ranked, limit, (item) => {
     const what = item.guard ? `guard ${GUARD_CHANGE_WORDS[item.guard]}` : item.change;
-    const place = item.source ? `${placeOf(item.source)}  ` : '';
-    return [`  ${paint(screen, 'cyan', name)}  ${paint(screen, 'dim', place)}${what}`];
+    const name = `  ${paint(screen, 'cyan', fitted(screen, nameOf(item), 2))}  `;
+    return wrapped(screen, `${item.source ? placeOf(item.source) : ''} ${what}`, '      ', name);
   });
-  return section(screen, title, lines);
 }
 
 /** Otherwise `apply` and a formatter would undo each other's work for ever. */

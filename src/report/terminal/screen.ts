@@ -1,5 +1,6 @@
 // How the terminal views draw: colour, wrapping, lists that are cut short, sections and tables.
 import { styleText } from 'node:util';
+import stringWidth from 'string-width';
 import type { SourceItem, Source } from '../../model/item.ts';
 import { visible } from '../text.ts';
 
@@ -14,7 +15,10 @@ export interface Screen {
 export type Colour = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
 
 /** Text that is cut shorter says nothing. */
-export const LEAST_WIDTH = 24;
+const LEAST_WIDTH = 24;
+/** A screen of 24 lines also holds the command line and the next prompt. */
+const SCREEN_LINES = 22;
+const LABEL_WIDTH = 16;
 const GAP = '  ';
 const CONTINUED = '      ';
 
@@ -22,20 +26,66 @@ export function paint(screen: Screen, colour: Colour, text: string): string {
   return screen.hasColour ? styleText(colour, text, { validateStream: false }) : text;
 }
 
-/** Breaks prose at spaces, but never inside a `command` that somebody will copy. */
-export function wrapped(screen: Screen, text: string, indent: string = ''): string[] {
+/** Breaks prose at spaces, but never inside a `command` that somebody will copy, nor after a number. `start` opens the first line. */
+export function wrapped(screen: Screen, text: string, indent: string = '', start: string = indent): string[] {
+  return filled(screen, visible(text).match(/(?:\d+ )?(?:`[^`]+`|\S)+/g) ?? [], indent, start);
+}
+
+/** The words may be painted. */
+function filled(screen: Screen, words: string[], indent: string, start: string): string[] {
   const lines: string[] = [];
-  for (const word of visible(text).match(/(?:`[^`]{1,70}`|\S)+/g) ?? []) {
-    const line = lines.at(-1);
-    if (line !== undefined && line.length + 1 + word.length <= screen.width)
-      lines[lines.length - 1] = `${line} ${word}`;
-    else lines.push(indent + word);
+  for (const word of words) {
+    const joined = lines.length > 0 ? `${lines.pop()} ` : start;
+    // A first word that the next line would give no more room stays where it is.
+    const staysHere =
+      stringWidth(joined + word) <= screen.width || (joined === start && stringWidth(start) <= indent.length);
+    lines.push(...(staysHere ? [joined + word] : [joined.trimEnd(), indent + word]));
   }
   return lines;
 }
 
 export function bullet(screen: Screen, text: string): string[] {
-  return wrapped(screen, text, '    ').map((line, index) => (index === 0 ? `  - ${line.trimStart()}` : line));
+  return wrapped(screen, text, '    ', '  - ');
+}
+
+/** A line of the verdict, or of an item's facts. On a narrow screen the text goes below its label. */
+export function labelled(screen: Screen, label: string, text: string, colour: Colour = 'bold'): string[] {
+  const isBeside = screen.width >= LABEL_WIDTH + 2 * LEAST_WIDTH;
+  if (!isBeside) return [paint(screen, colour, label), ...wrapped(screen, text, GAP)];
+  return wrapped(screen, text, ' '.repeat(LABEL_WIDTH), paint(screen, colour, label.padEnd(LABEL_WIDTH)));
+}
+
+/** Lines to copy, which are never broken. */
+export function snippetLines(snippet: string = ''): string[] {
+  return snippet === ''
+    ? []
+    : snippet
+        .trimEnd()
+        .split('\n')
+        .map((line) => CONTINUED + visible(line));
+}
+
+/** A section that a view can do without, and its points, each of some lines. */
+export type Extra = [title: string, points: string[][]];
+
+/** Puts before the blocks as many points as one screen has room for, in their order. `--verbose` has room for all. */
+export function withExtras(screen: Screen, extras: Extra[], blocks: string[][]): string[][] {
+  const heightOf = (lines: string[]): number =>
+    lines.reduce((sum, line) => sum + Math.max(1, Math.ceil(stringWidth(line) / screen.width)), 0);
+  const used = blocks.reduce((sum, block) => sum + (block.length > 0 ? heightOf(block) + 1 : 0), -1);
+  let room = screen.isVerbose ? Infinity : SCREEN_LINES - used;
+  const sections = extras.map(([title, points]) => {
+    const lines: string[] = [];
+    for (const point of points) {
+      // The first also pays for the title and a blank line.
+      const height = heightOf(point) + (lines.length > 0 ? 0 : 2);
+      if (height > room) break;
+      room -= height;
+      lines.push(...point);
+    }
+    return section(screen, title, lines);
+  });
+  return [...sections, ...blocks];
 }
 
 /** The lines of the first `limit` values, and one that counts the others. */
@@ -55,7 +105,14 @@ export function firstFew<T>(
 export function fitted(screen: Screen, text: string, used: number): string {
   const line = visible(text);
   const room = Math.max(screen.width - used, LEAST_WIDTH);
-  return screen.isVerbose || line.length <= room ? line : `${line.slice(0, room - 1).toWellFormed()}…`;
+  if (screen.isVerbose || stringWidth(line) <= room) return line;
+  let kept = line.slice(0, room - 1);
+  while (stringWidth(kept) >= room) kept = kept.slice(0, -1);
+  return `${kept.toWellFormed()}…`;
+}
+
+export function padded(text: string, width: number): string {
+  return text + ' '.repeat(Math.max(0, width - stringWidth(text)));
 }
 
 export function nameOf({ id, scope }: Pick<SourceItem, 'id' | 'scope'>): string {
@@ -70,12 +127,12 @@ export function section(screen: Screen, title: string, lines: string[], colour: 
   return lines.length > 0 ? [paint(screen, 'bold', paint(screen, colour, title)), ...lines] : [];
 }
 
-/** The first block of a view. */
+/** Opens the verdict. Its text may be painted, and holds nothing of the user's. */
 export function headline(screen: Screen, command: string, text: string): string[] {
-  return [`${paint(screen, 'bold', `cc2codex ${command}`)}: ${text}`];
+  return filled(screen, text.split(' '), GAP, `${paint(screen, 'bold', `cc2codex ${command}`)}: `);
 }
 
-/** The last. */
+/** The last block of a view. */
 export function nextLines(screen: Screen, sentence: string): string[] {
   return wrapped(screen, `Next: ${sentence}`).map((line) => paint(screen, 'bold', line));
 }
@@ -84,13 +141,15 @@ export function nextLines(screen: Screen, sentence: string): string[] {
 export function columns(screen: Screen, header: string[], rows: string[][]): string[] {
   if (rows.length === 0) return [];
   const cells = [header, ...rows].map((row) => row.map(visible));
-  const widths = header.map((_, index) => cells.reduce((widest, row) => Math.max(widest, row[index]?.length ?? 0), 0));
+  const widths = header.map((_, index) =>
+    cells.reduce((widest, row) => Math.max(widest, stringWidth(row[index] ?? '')), 0),
+  );
   const widthUpTo = (last: number): number =>
     widths.slice(0, last + 1).reduce((sum, width) => sum + GAP.length + width, 0);
   const aligned = Math.max(1, widths.filter((_, index) => widthUpTo(index) <= screen.width).length);
   return cells.flatMap((row, index) => {
-    const padded = row.slice(0, aligned).map((cell, column) => cell.padEnd(widths[column] ?? 0));
-    const line = GAP + fitted(screen, padded.join(GAP).trimEnd(), GAP.length);
+    const own = row.slice(0, aligned).map((cell, column) => padded(cell, widths[column] ?? 0));
+    const line = GAP + fitted(screen, own.join(GAP).trimEnd(), GAP.length);
     return index === 0 ? paint(screen, 'dim', line) : [line, ...flowed(screen, row.slice(aligned))];
   });
 }
@@ -100,7 +159,7 @@ function flowed(screen: Screen, cells: string[]): string[] {
   const lines: string[] = [];
   for (const cell of cells.filter((one) => one !== '')) {
     const joined = `${lines.at(-1)}${GAP}${cell}`;
-    if (lines.length > 0 && joined.length <= screen.width) lines[lines.length - 1] = joined;
+    if (lines.length > 0 && stringWidth(joined) <= screen.width) lines[lines.length - 1] = joined;
     else lines.push(...cutShort(screen, wrapped(screen, cell, CONTINUED)));
   }
   return lines;

@@ -46,11 +46,13 @@ export function literalCommands(
   source: string,
   variables?: Record<string, string>,
 ): { words: string[]; folder: string }[] {
-  return parseShell(source, variables).commands.map(({ words, folder }) => {
-    const all = unwrapped(words);
-    const unknown = all.findIndex(({ isDynamic, isPattern }) => isDynamic || isPattern);
-    return { words: (unknown < 0 ? all : all.slice(0, unknown)).map(({ value }) => value), folder };
-  });
+  return parseShell(source, variables).commands.map(({ words, folder }) => ({ words: literalWords(words), folder }));
+}
+
+export function literalWords(words: ShellWord[]): string[] {
+  const all = unwrapped(words);
+  const unknown = all.findIndex(({ isDynamic, isPattern }) => isDynamic || isPattern);
+  return (unknown < 0 ? all : all.slice(0, unknown)).map(({ value }) => value);
 }
 
 /** `input` is the node's standard input, where the script spells it out. */

@@ -1,7 +1,7 @@
 // One run: its units are converted, compared with the disk in one plan, and written in one transaction.
 import { groupBy, unique, uniqueBy } from '../base/collections.ts';
 import { quoteForShell } from '../claude/rules/shell/words.ts';
-import { asGranted, grantedSkillIds, grantHints } from '../convert/grants.ts';
+import { asGranted, grantedItemIds, grantHints } from '../convert/grants.ts';
 import type { RenderedScope } from '../model/converted.ts';
 import type { Output } from '../model/output.ts';
 import { fromOutside, inPackage, idFromOutside } from '../model/packages.ts';
@@ -138,7 +138,7 @@ function planUnits(
   const hints = uniqueBy(said, ({ message }) => message);
   if (conversions.length > 0) hints.push(...machineHints(places, changes, quoteForShell));
   const answered = [...byProject].flatMap(([{ folder }, converted]) =>
-    grantedSkillIds(byScope(converted)).map((id) => idFromOutside(folder, id)),
+    grantedItemIds(byScope(converted)).map((id) => idFromOutside(folder, id)),
   );
   const plan: Plan = {
     scopes,

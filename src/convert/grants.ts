@@ -11,6 +11,7 @@ import { LEAVING_COMMANDS } from '../codex/sandbox.ts';
 import type { CodexSkill, ConvertedScope } from '../model/converted.ts';
 import { type Item, withNotes } from '../model/item.ts';
 import type { Scope } from '../model/layout.ts';
+import type { NoteCode } from '../model/notes/index.ts';
 import type { GrantedRule } from '../model/options.ts';
 import type { Hint } from '../model/plan.ts';
 import { filterSourceItems, type ScopeSetup, type Setup, type Skill } from '../model/setup.ts';
@@ -24,6 +25,13 @@ const GRANTS: Record<Scope, { rulesOf: Scope[]; where?: string }> = {
   user: { rulesOf: ['user'], where: 'every project' },
   local: { rulesOf: ['project', 'local'], where: 'this project' },
 };
+
+const UNTIL_GRANTED: NoteCode[] = [
+  'skill-leaves-sandbox',
+  'permission-allow-command',
+  'permission-allow-in-sandbox',
+  'permission-allow-mcp',
+];
 
 const TAKE_BACK = '`cc2codex apply --no-grant` takes this back.';
 
@@ -85,15 +93,19 @@ export function askedRulesOf({ frontmatter, name }: Skill, granted: GrantedRule[
   return rules.filter((rule) => coversLeaving(rule) && !isGranted(granted, rule, name));
 }
 
-/** The ids of the project's skills that this person's grant answers for. The committed report cannot know of those. */
-export function grantedSkillIds({ project, local }: Partial<Record<Scope, ConvertedScope>>): string[] {
+/** The ids of the project's skills and rules that this person's grant answers for. The committed report cannot know. */
+export function grantedItemIds({ project, local }: Partial<Record<Scope, ConvertedScope>>): string[] {
+  const granted = local?.options.granted;
   const skills = project?.skills.map(({ source }) => source) ?? [];
-  return skills.filter((skill) => askedRulesOf(skill, local?.options.granted).length === 0).map(({ id }) => id);
+  return [
+    ...skills.filter((skill) => askedRulesOf(skill, granted).length === 0),
+    ...(project?.setup.permissions ?? []).filter(({ list, rule }) => list === 'allow' && isGranted(granted, rule)),
+  ].map(({ id }) => id);
 }
 
-/** One of those skills, as that person sees it. */
+/** One of those items, as that person sees it. */
 export function asGranted(item: Item): Item {
-  const notes = item.notes.filter(({ code }) => code !== 'skill-leaves-sandbox');
+  const notes = item.notes.filter(({ code }) => !UNTIL_GRANTED.includes(code));
   return notes.length < item.notes.length ? withNotes({ ...item, outcome: 'wrapped', notes }, []) : item;
 }
 

@@ -53,10 +53,14 @@ function renamedSkills({ skills }: ScopeSetup, existing: Existing): Leftover[] {
 
 function rewordedInstructions({ instructions }: ScopeSetup, { agentsMd }: Existing): Leftover[] {
   const present = new Set(agentsMd?.text.split('\n').map((line) => line.trim()));
-  const isReworded = (line: string): boolean => !present.has(line) && present.has(reworded(line));
+  // A file that somebody wrote for Codex shares a line or two with `CLAUDE.md`, such as its heading. A copy has most.
+  const isCopied = (text: string): boolean => {
+    const lines = text.split('\n').flatMap((line) => line.trim() || []);
+    const copied = lines.filter((line) => present.has(reworded(line)));
+    return copied.length > lines.length / 2 && copied.some((line) => !present.has(line));
+  };
   return instructions
-    .filter(({ source }) => source.path.endsWith('CLAUDE.md'))
-    .filter(({ text }) => text.split('\n').some((line) => isReworded(line.trim())))
+    .filter(({ source, text }) => source.path.endsWith('CLAUDE.md') && isCopied(text))
     .map(({ id }) => [id, note('import-reworded-instructions')]);
 }
 

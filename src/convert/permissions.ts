@@ -3,16 +3,18 @@
 import { textsOf } from '../base/json.ts';
 import { answersQuestion } from '../claude/rules/permissions/allow.ts';
 import { prefixOf, isSteering } from '../claude/rules/permissions/commands.ts';
-import { parseRule, type Rule, coversTool, parameterOf } from '../claude/rules/permissions/rule.ts';
+import { type Anchors, pathMatcher, samplePaths } from '../claude/rules/permissions/paths.ts';
+import { parseRule, parseRules, type Rule, coversTool, parameterOf } from '../claude/rules/permissions/rule.ts';
 import { inlineShellCommands } from '../claude/rules/template.ts';
 import { prefixRuleLine } from '../codex/rules.ts';
 import { allValues } from '../model/converted.ts';
 import { itemOf, type Result, type Notes } from '../model/item.ts';
+import type { Scope } from '../model/layout.ts';
 import { note, type Note, type NoteCode } from '../model/notes/index.ts';
 import { type PermissionRule, type ScopeSetup, valuesOfSetting } from '../model/setup.ts';
 import type { TableParts } from '../model/table/table.ts';
-import { type Context, type Converted, earlierScopes, leftOut } from './converter.ts';
-import { isGranted } from './grants.ts';
+import { type Context, type Converted, earlierScopes, leftOut, setupsFor } from './converter.ts';
+import { coversLeaving, isGranted } from './grants.ts';
 import { hasPackageWithOwnRules } from './packages.ts';
 
 /** Claude's tools that Codex's calls become, with the inputs that a `Tool(param:value)` rule can see there. */
@@ -55,6 +57,11 @@ const PATH_RULE_FOR = new Map([
   ['Grep', 'Read'],
 ]);
 
+/** Codex asks about a forced removal even inside its sandbox, where `sudo` cannot work at all. */
+const ASKED_ANYWHERE = /^(?:sudo\b|rm(?:[: ]?\*| -\w*f))/;
+/** What the sandbox lets Codex change, by the folders of `anchorsOf`. */
+const WRITABLE = /^\/(?:tmp\/|project\/(?!\.(?:git|codex|agents)(?:\/|$)))/;
+
 const WEB_SEARCH_OFF = {
   key: ['web_search'],
   value: 'disabled',
@@ -79,7 +86,7 @@ function convertRule(item: PermissionRule, webSearch: WebSearch, context: Contex
   if (!rule) return leftOut(item, note('permission-inert'));
   if (list === 'allow') return { items: [itemOf(item, allowResult(rule, context))] };
   if (isForWeb(rule) && webSearch !== 'on') return { items: [itemOf(item, { outcome: 'native', into: ['config'] })] };
-  const obstacle = ruleObstacle(rule);
+  const obstacle = ruleObstacle(rule, list, context);
   if (obstacle) return leftOut(item, obstacle);
 
   // A `prompt` rule of Codex's would ask a second time, in a question that no hook can tell from leaving the sandbox.
@@ -124,10 +131,27 @@ function allowances(context: Context): TableParts {
 }
 
 /** A grant is personal, so a project's rule is reported in the same way for everybody. */
-function allowResult(rule: Rule, { options, target }: Context): Result {
+function allowResult(rule: Rule, context: Context): Result {
+  const { options, target } = context;
   if (!answersQuestion(rule)) return { outcome: 'skipped', notes: [note('permission-allow')] };
   if (isGranted(options.granted, rule.text)) return { outcome: 'wrapped', into: ['table'] };
+  if (!isAskedAbout(rule, context)) return { outcome: 'skipped', notes: [note('permission-allow-in-sandbox')] };
   return { outcome: 'partial', notes: [ungrantedNote(rule, target.isShared)] };
+}
+
+/** Whether Codex is known to ask about something that an allow rule names. */
+function isAskedAbout({ text, tool, specifier }: Rule, { existing: { config }, setup }: Context): boolean {
+  if (tool.startsWith('mcp__') || config.sandbox_mode === 'read-only' || config.approval_policy === 'untrusted')
+    return true;
+  if (tool === 'Bash') return coversLeaving(text) || ASKED_ANYWHERE.test(specifier ?? '');
+  return (
+    specifier !== undefined && !samplePaths(specifier, anchorsOf(setup.scope)).every((path) => WRITABLE.test(path))
+  );
+}
+
+/** Stand-ins, since rules are compared with each other and with the sandbox, and not with real files. */
+function anchorsOf(scope: Scope): Anchors {
+  return { cwd: '/project', source: scope === 'user' ? '/home/.claude' : '/project', home: '/home' };
 }
 
 /** Where Codex can say the same by itself, the note has that text. */
@@ -162,18 +186,43 @@ function ruleNotes(rule: Rule, list: 'ask' | 'deny', webSearch: WebSearch): Note
 }
 
 /** Why a rule has nothing to act on. */
-function ruleObstacle(rule: Rule): Note | undefined {
+function ruleObstacle(rule: Rule, list: 'ask' | 'deny', context: Context): Note | undefined {
   const { tool, specifier } = rule;
   if (isForWeb(rule) || isForLeavingSandbox(rule) || tool.startsWith('mcp__')) return undefined;
   const parameter = parameterOf(rule);
   if (specifier !== undefined && !parameter) {
     const working = PATH_RULE_FOR.get(tool);
+    const twin = working && coveringRule([tool, working], specifier, list, context);
+    if (twin) return note('permission-covered', twin.text);
     if (working) return note('permission-inert', undefined, `${working}(${specifier})`);
     if ((tool === 'Read' || tool === 'Edit') && /^(\.\/)?\.\.\//.test(specifier)) return note('permission-inert');
   }
   if (!SEEN_INPUTS.has(tool) && !tool.includes('*')) return note('permission-no-such-tool');
   const isSeen = !parameter || SEEN_INPUTS.get(tool)?.includes(parameter.name);
   return isSeen ? undefined : note('permission-unseen-input');
+}
+
+/** A rule that holds wherever an idle one stands, is as strict, and covers its paths. Only `working` takes a path. */
+function coveringRule(
+  [idle, working]: [string, string],
+  specifier: string,
+  list: 'ask' | 'deny',
+  context: Context,
+): Rule | undefined {
+  const samples = samplePaths(specifier, anchorsOf(context.setup.scope));
+  for (const { scope, permissions } of setupsFor(context)) {
+    const rules = parseRules(permissions.flatMap((one) => (one.list === 'deny' || one.list === list ? one.rule : [])));
+    const forTool = rules.find(
+      (rule) => rule.specifier === undefined && [idle, working].some((tool) => coversTool(rule.tool, tool)),
+    );
+    const forPaths = rules.filter((rule) => rule.tool === working && rule.specifier !== undefined);
+    const hits = samples.map((path) => pathMatcher(forPaths, anchorsOf(scope))(path, false));
+    // A sample cannot stand for `[ab]` or `!a`.
+    const twin = forPaths.find((rule) => scope === context.setup.scope && rule.specifier === specifier);
+    const found = forTool ?? twin ?? (hits.every(Boolean) ? hits[0] : undefined);
+    if (found) return found;
+  }
+  return undefined;
 }
 
 /** Codex's one web tool both searches and opens pages. It goes where Claude denies every search. */

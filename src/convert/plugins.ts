@@ -63,7 +63,7 @@ function pluginItem(plugin: Plugin, context: Context): Item {
   return itemOf(plugin, {
     outcome: context.setup.hooks.some((hook) => hook.plugin === name) ? 'wrapped' : 'native',
     notes: [
-      enabledInCodex(name, context),
+      codexNote(plugin, context),
       listNote('plugin-option-missing', missingOptions(plugin, context)),
       isOnlyLanguageServer && note('plugin-language-server'),
       ...[...PART_NOTES].map(([part, code]) => otherParts.includes(part) && note(code)),
@@ -71,6 +71,13 @@ function pluginItem(plugin: Plugin, context: Context): Item {
     ],
     needs: plugin.files ? undefined : [plugin.folder],
   });
+}
+
+/** What Codex's own plugin system has of it, or could have. A bundle is itself the Codex version. */
+function codexNote({ id, name, codexVersion }: Plugin, context: Context): Note | undefined {
+  const enabled = enabledInCodex(name, context);
+  if (codexVersion === undefined || context.target.introduce) return enabled;
+  return enabled ? undefined : note('plugin-codex-version', codexVersion, `cc2codex apply --exclude ${id}`);
 }
 
 /** A project cannot know what each person saved, but no one's sensitive values are in a file that we read. */
@@ -136,5 +143,6 @@ export function enabledInCodex(name: string | undefined, context: Context): Note
   const found = applying<{ existing: Existing }>(context, context.before.user)
     .flatMap(({ existing: { config, bundles } }) => pairsOf(config.plugins).filter(([key]) => !bundles?.includes(key)))
     .find(([key, entry]) => key.split('@')[0] === name && isJsonObject(entry) && entry.enabled !== false);
-  return found && note('plugin-enabled-in-codex', found[0]);
+  const isAuthors = context.setup.plugins.some((plugin) => plugin.name === name && plugin.codexVersion !== undefined);
+  return found && note(isAuthors ? 'plugin-codex-version-on' : 'plugin-enabled-in-codex', found[0]);
 }

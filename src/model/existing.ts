@@ -83,6 +83,8 @@ export interface ExistingSkill {
   realPath: string;
   /** Its `SKILL.md`. */
   text: string;
+  /** Its `agents/openai.yaml` keeps it from the model. */
+  isManualOnly?: boolean;
 }
 
 /** What the repository has committed for its formatters and linters. */

@@ -13,7 +13,7 @@ import { repositoryOf } from '../base/repository.ts';
 import { filesAt, TextLinks } from '../base/source-disk.ts';
 import { runsRuntime } from '../codex/entries.ts';
 import { handlersOf, parseHooksFile, rejectionOf } from '../codex/hooks-file.ts';
-import { declaredSkillName } from '../codex/skills.ts';
+import { declaredSkillName, hidesFromModel, POLICY_FILE } from '../codex/skills.ts';
 import { keyId, parseToml, withoutKeys, type Leaf } from '../codex/toml.ts';
 import { bundleLayout, pluginCacheOf } from '../model/bundle.ts';
 import {
@@ -212,7 +212,9 @@ function skillAt(scan: Scan, folder: OutputPath, text: string): ExistingSkill {
   const real = scan.textLinks.resolve(scan.absolute(folder));
   const name = declaredSkillName(text) ?? basename(real);
   const prefix = pluginAbove(scan, real);
-  return { name: prefix ? `${prefix}:${name}` : name, folder, realPath: asSourcePath(scan, real), text };
+  const policy = textIn(scan, `${folder}/${POLICY_FILE}`);
+  const isManualOnly = policy !== undefined && hidesFromModel(Buffer.from(policy));
+  return { name: prefix ? `${prefix}:${name}` : name, folder, realPath: asSourcePath(scan, real), text, isManualOnly };
 }
 
 function pluginAbove({ scope, places: { project } }: Scan, real: string): string | undefined {

@@ -131,12 +131,23 @@ describe('skills', () => {
     const before = box.snapshot('.agents/skills');
     expect(applied(box)).toEqual({
       'project skill/same': 'native $same skill-already-in-codex',
-      'project skill/different': 'manual skill-name-taken',
+      'project skill/different': 'native $different skill-own-version',
       'project skill/linked': 'partial $linked skill-read-unconverted',
       'project skill/notes': 'native $notes',
     });
     expect(box.snapshot('.agents/skills')).toMatchObject(before);
     expect(box.exists('.agents/skills/notes/SKILL.md')).toBe(false);
+  });
+
+  test("names the limits that do not hold for the user's own Codex skill", () => {
+    const limited = 'description: x\ndisable-model-invocation: true';
+    const own = (name) => skill(name, `name: ${name}\ndescription: y`, 'Mine.', '.agents');
+    const box = project({ ...skill('a', limited), ...own('a'), ...skill('b', limited), ...own('b') });
+    box.write({ '.agents/skills/b/agents/openai.yaml': 'policy:\n  allow_implicit_invocation: false\n' });
+    expect(applied(box, '--strict')).toEqual({
+      'project skill/a': 'partial $a skill-own-version skill-own-version-limits',
+      'project skill/b': 'native $b skill-own-version',
+    });
   });
 
   test.each(['', '~/'])('converts the rest where both skill folders of "%s" are links', (top) => {
@@ -177,7 +188,7 @@ describe('agents', () => {
       'project agent/d': 'partial agent-skill-missing agent-search-on-legacy-model agent-servers',
       'project agent/worker': 'native project:worker agent-renamed',
       'project agent/same': 'native agent-already-in-codex',
-      'project agent/other': 'manual agent-name-taken',
+      'project agent/other': 'native agent-own-version',
     });
     const [path] = box.json('plan').items.find(({ id }) => id === 'agent/a').targets;
     expect(parseToml(box.text(path))).toEqual({
@@ -221,6 +232,28 @@ describe('plugins', () => {
       'user command/kit:go': 'native $kit:go',
     });
     expect(JSON.parse(box.text('~/.codex/cc2codex/table.json')).hooks).toBeUndefined();
+  });
+
+  test('says whose author ships a Codex version, and lets that one take its place', () => {
+    const named = (name, more) => ({ '.claude-plugin/plugin.json': { name }, 'commands/go.md': 'Go.', ...more });
+    const listing = (name) => ({ '.agents/plugins/marketplace.json': { plugins: [{ name }] } });
+    const guard = { 'hooks/hooks.json': { hooks: { PreToolUse: [on('Bash', 'true')] } } };
+    const plugins = {
+      a: named('a', { '.codex-plugin/plugin.json': { name: 'a' } }),
+      b: named('b', listing('b')),
+      c: named('c', listing('other')),
+      d: named('d', { ...listing('d'), ...guard }),
+    };
+    const box = project(({ home }) => ({
+      ...installed(home, plugins),
+      '~/.codex/config.toml': '[plugins."d@own"]\nenabled = true\n',
+    }));
+    expect(applied(box, '--strict')).toMatchObject({
+      'user plugin/a': 'native plugin-codex-version',
+      'user plugin/b': 'native plugin-codex-version',
+      'user plugin/c': 'native',
+      'user hook/PreToolUse/d:true': 'skipped plugin-codex-version-on plugin-codex-version-guard',
+    });
   });
 
   test("tells the model of skills that one person's settings hide in one project", () => {

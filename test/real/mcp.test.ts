@@ -114,7 +114,7 @@ test("the user's own Codex servers stay, and Codex starts", async () => {
       projects: { [repo]: { mcpServers: { b: stdio(home, 'local') } } },
     },
   }));
-  expect(box.plan.items.find(({ id }) => id === 'mcp/a').notes[0].code).toBe('mcp-name-taken');
+  expect(box.plan.items.find(({ id }) => id === 'mcp/a').notes[0].code).toBe('mcp-own-version');
   expect(box.text('~/.codex/config.toml')).toContain(own);
   expect(Object.keys(await startedIn(box, box.repo))).toEqual(['local']);
 });

@@ -106,7 +106,8 @@ test('names that Codex would refuse or confuse are changed', () => {
 test("the user's own table is never written over", () => {
   const withOwn = (db) => one(stdio('x y'), {}, { existing: { config: { mcp_servers: { db } } } });
   expect(withOwn({ command: 'x', args: ['y'] })).toMatchObject({ claims: ['native mcp-already-there'], outputs: [] });
-  expect(withOwn({ command: 'z' })).toMatchObject({ claims: ['manual mcp-name-taken'], outputs: [] });
+  expect(withOwn({ command: 'z' })).toMatchObject({ claims: ['native mcp-own-version'], outputs: [] });
+  expect(withOwn({ command: 'x', args: ['${Y}'] }).claims).toEqual(['partial mcp-own-unexpanded']);
 });
 
 test.each([

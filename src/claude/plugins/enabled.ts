@@ -77,7 +77,7 @@ function readRepositoryPlugins(inProject: ProjectOrigin, all: SettingsFile[], co
     const listed = isMeant ? marketplace?.plugins.find((plugin) => plugin.name === name) : undefined;
     const folder = listed?.folder === undefined ? undefined : find(origin, listed.folder);
     const command = isCopyName(name) ? `cc2codex apply --plugin ${name}` : undefined;
-    if (folder) loadEnabled({ folder, name, key, marketplaceRecord: listed?.marketplaceRecord });
+    if (folder) loadEnabled({ folder, name, key, marketplaceRecord: listed?.marketplaceRecord, marketplace: top });
     else passOver(one, one.isOn ? note('plugin-not-shipped', undefined, command) : SWITCHED_OFF);
     return folder !== undefined;
   };

@@ -7,6 +7,8 @@ import {
   nonEmptyText,
   type JsonObject,
   objectAt,
+  objectsIn,
+  parsedObject,
   pairsOf,
   textsOf,
   type Json,
@@ -20,7 +22,7 @@ import { addHooks } from '../parts/hooks.ts';
 import { addServers, readServerFile } from '../parts/servers.ts';
 import { fatalProblem, parseHooks, type DeclaredHooks } from '../rules/hooks/declared.ts';
 import { SKILLS_MARKETPLACE } from '../rules/settings/values.ts';
-import { type JsonSource, partOf, readJson, readMarkdown, childrenOf } from '../source/files.ts';
+import { type JsonSource, contentOf, partOf, readJson, readMarkdown, childrenOf } from '../source/files.ts';
 import { parseFrontmatter } from '../source/frontmatter.ts';
 import {
   addItem,
@@ -31,7 +33,7 @@ import {
   recordLost,
   qualified,
 } from '../source/items.ts';
-import type { ReadProblem } from '../source/limits.ts';
+import { LIMITS, type ReadProblem } from '../source/limits.ts';
 import { MANIFEST, displayPath, find, type SourceFile } from '../source/reading.ts';
 
 export interface PluginSource extends Pick<Plugin, 'key' | 'ignoresSwitchIn' | 'original' | 'files'> {
@@ -40,12 +42,17 @@ export interface PluginSource extends Pick<Plugin, 'key' | 'ignoresSwitchIn' | '
   name: string;
   /** What a marketplace lists for it. */
   marketplaceRecord?: JsonObject;
+  /** That marketplace's folder. */
+  marketplace?: string;
   notes?: Plugin['notes'];
   /** Whether another plugin is on. Where that is not known, dependencies are listed among the other parts. */
   isEnabled?: (name: string) => boolean;
 }
 
 type HookSource = { file: SourceFile; declared: DeclaredHooks; hasModules?: boolean };
+
+const CODEX_MANIFEST = '.codex-plugin/plugin.json';
+const CODEX_MARKETPLACE = '.agents/plugins/marketplace.json';
 
 const COMPONENT_KEYS = ['hooks', 'commands', 'agents', 'skills', 'mcpServers', 'outputStyles'];
 const LISTED_KEYS = [...COMPONENT_KEYS, 'lspServers', 'userConfig'];
@@ -109,10 +116,23 @@ export function loadPlugin(plugin: PluginSource): Plugin | undefined {
     original: plugin.original,
     options: optionsOf([own, listed]),
     otherParts: unique(otherParts).sort(),
+    codexVersion: codexVersionOf(plugin, name),
   });
   for (const source of hookSources) addHooks(source.file, source.declared);
   readParts(root, own, listed, key?.endsWith(`@${SKILLS_MARKETPLACE}`) ?? false);
   return loaded;
+}
+
+/** The file by which the plugin's author offers it to Codex. Claude does not read it, so a broken one is no fault here. */
+function codexVersionOf({ folder, marketplace = folder.path }: PluginSource, name: string): string | undefined {
+  const lists = (top: string): boolean => {
+    const file = find(folder.origin, top, CODEX_MARKETPLACE);
+    const content = file && contentOf(file, LIMITS.textFileBytes);
+    const text = content && 'bytes' in content ? new TextDecoder().decode(content.bytes) : '';
+    return objectsIn(parsedObject(text)?.plugins).some((listed) => listed.name === name);
+  };
+  if (find(folder.origin, folder.path, CODEX_MANIFEST)) return CODEX_MANIFEST;
+  return unique([folder.path, marketplace]).some(lists) ? CODEX_MARKETPLACE : undefined;
 }
 
 function pluginHooks(root: SourceFile, own: JsonSource, listed: JsonSource): HookSource[] {

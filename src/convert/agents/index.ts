@@ -6,7 +6,7 @@ import { BUILT_IN_ROLES, roleInstructions } from '../../codex/agents.ts';
 import { isGenerated } from '../../codex/skills.ts';
 import { type CodexAgent, allValues, FORKS_FOLDER } from '../../model/converted.ts';
 import { type Notes, itemOf } from '../../model/item.ts';
-import { note } from '../../model/notes/index.ts';
+import { definitionOf, note } from '../../model/notes/index.ts';
 import type { Agent, Skill } from '../../model/setup.ts';
 import type { TableAgent } from '../../model/table/guards.ts';
 import {
@@ -70,8 +70,8 @@ function convertAgent(agent: Agent, freeFileName: FreeFileName, context: Context
   const name = isRenamed ? `${agent.scope}:${agent.name}` : agent.name;
 
   const theirs = context.existing.agents.find((file) => file.name === name && !isGenerated(file));
-  if (theirs && roleInstructions(theirs.text)?.trim() !== agent.prompt.trim())
-    return leftOut(agent, note('agent-name-taken', theirs.path));
+  // That is the owner's conversion. The runtime holds it to the limits of Claude's, whose other fields are not used.
+  const isOwnVersion = theirs !== undefined && roleInstructions(theirs.text)?.trim() !== agent.prompt.trim();
   const { value, row, notes, promptNotes, needs } = roleFor(agent, name, context);
   const item = itemOf(agent, {
     outcome: agentEvents(row).length > 0 ? 'wrapped' : 'native',
@@ -79,11 +79,13 @@ function convertAgent(agent: Agent, freeFileName: FreeFileName, context: Context
     notes: [
       isRenamed && note('agent-renamed'),
       isBuiltInThere && note('agent-hidden-by-built-in'),
-      ...(theirs ? [note('agent-already-in-codex')] : promptNotes),
-      ...notes,
+      ...(theirs
+        ? [isOwnVersion ? note('agent-own-version', theirs.path) : note('agent-already-in-codex')]
+        : promptNotes),
+      ...notes.filter((one) => !isOwnVersion || (one && definitionOf(one.code).concern === 'guard')),
     ],
     becomes: isRenamed ? name : undefined,
-    needs: unlessEmpty(needs),
+    needs: isOwnVersion ? undefined : unlessEmpty(needs),
   });
   const agents: CodexAgent[] = theirs ? [] : [{ ...value, origin: 'agent', fileName: freeFileName(agent, name) }];
   return { items: [item], agents, table: { agents: [row] }, events: agentEvents(row) };

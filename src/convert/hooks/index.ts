@@ -73,6 +73,8 @@ function convertHook(declared: Hook, servers: TableServer[], context: Context): 
   const { outcome, remark } = HOOK_EVENTS[event];
   const reason = whyClaudeSkips(hook);
   const obstacle = reason ? note('hook-never-runs', reason) : enabledInCodex(hook.plugin, context);
+  if (obstacle?.code === 'plugin-codex-version-on')
+    return leftOut(hook, obstacle, isGuardHook(hook) && note('plugin-codex-version-guard'));
   if (obstacle) return notRun(hook, obstacle);
   if (outcome === 'manual') return notRun(hook, note('hook-no-event', remark));
   if (handler.type === 'mcp_tool') return convertMcpTool(hook, handler, servers, context);

@@ -12,7 +12,16 @@ import { leftOut, scopesAlongside, setupsFor, type Context, type Converted } fro
 import { settingsEnvNames } from '../environment.ts';
 import { enabledInCodex } from '../plugins.ts';
 import { pluginOf } from '../variables.ts';
-import { claudeName, freeName, homeKey, isSameServer, namesAround, plainName, refuseClashWithHome } from './names.ts';
+import {
+  claudeName,
+  copiesVariable,
+  freeName,
+  homeKey,
+  isSameServer,
+  namesAround,
+  plainName,
+  refuseClashWithHome,
+} from './names.ts';
 import {
   hasCaInSettings,
   needsRelayedTrust,
@@ -62,8 +71,11 @@ function converterFor(context: Context): (server: McpServer) => Converted {
     const handWritten = theirs.get(name);
     if (handWritten && isSameServer(server, handWritten))
       return { items: [itemOf(server, { outcome: 'native', into: ['config'], notes: [note('mcp-already-there')] })] };
-    if (handWritten && target.hasOwnConfig)
-      return leftOut(server, note('mcp-name-taken', `[mcp_servers.${name}] in ${existing.configPath}`));
+    if (handWritten && target.hasOwnConfig) {
+      const code = copiesVariable(handWritten) ? 'mcp-own-unexpanded' : 'mcp-own-version';
+      const notes = [note(code, `[mcp_servers.${name}] in ${existing.configPath}`)];
+      return { items: [itemOf(server, { outcome: 'native', into: ['config'], notes })] };
+    }
     // The launcher reads a server from the table, which no dotfiles repository commits.
     const isKeptFromConfig = existing.isConfigInDotfiles === true && mayHoldToken(server);
     const native = isKeptFromConfig ? undefined : nativeConnection(server, settingsEnv, target);

@@ -81,9 +81,13 @@ export function namesAround(context: Context): NamesAround {
   return { theirs, projects: serversOf(before.project), reserved: new Set(spoken.map(spelling)) };
 }
 
+/** Codex leaves a `${VAR}` unexpanded. */
+export function copiesVariable(keys: JsonObject): boolean {
+  return variablesIn(JSON.stringify(keys)).length > 0;
+}
+
 export function isSameServer({ transport }: McpServer, keys: JsonObject): boolean {
-  // A table that copies a `${VAR}` is not the same, since Codex leaves it unexpanded.
-  if (variablesIn(JSON.stringify(keys)).length > 0) return false;
+  if (copiesVariable(keys)) return false;
   if (transport.type !== 'stdio') return keys.url === transport.url;
   return keys.command === transport.command && isDeepStrictEqual(keys.args ?? [], transport.args);
 }

@@ -7,6 +7,7 @@ import { allValues } from '../../model/converted.ts';
 import type { CodexEvent } from '../../model/hooks.ts';
 import { type Notes, withNotes, itemOf } from '../../model/item.ts';
 import { note } from '../../model/notes/index.ts';
+import type { Skill } from '../../model/setup.ts';
 import type { TableSkill } from '../../model/table/parts.ts';
 import { agentEvents } from '../agents/role.ts';
 import { listNote, unlessEmpty, leftOut, setupsFor, type Context, type Converted, listField } from '../converter.ts';
@@ -38,6 +39,7 @@ export function convertSkills(context: Context): Converted {
     // Codex's plugin system drops most commands and renames the rest, so those are still converted.
     const found = (skill.kind === 'skill' && enabledInCodex(skill.plugin, context)) || place(skill);
     if ('code' in found) return leftOut(skill, found);
+    if (found.ownVersion) return keepOwnVersion(skill, offer, found);
     return convertSkill({ skill, offer, traits: traitsOf(skill, setups) }, found, context);
   });
   const values = allValues(parts);
@@ -62,6 +64,23 @@ function personalFileGuidance(context: Context): string[] {
       ? `The copy of the ${name} skill lacks this user's own files. Run and read its files in \`${context.target.forModel(folder.path)}\` instead.`
       : [],
   );
+}
+
+/** Nothing of Claude's text is used, its inline shell included. The row lets its hooks and `Skill` rules find the skill. */
+function keepOwnVersion(skill: Skill, offer: AnalysedSkill['offer'], place: SkillPlace): Converted {
+  const { name, path, ownVersion } = place;
+  const codexName = name === skill.name ? undefined : name;
+  const row: TableSkill = { name: skill.name, codexName, file: `${path}/${SKILL_FILE}`, plugin: skill.plugin };
+  const limits = applying(
+    listField(skill.frontmatter['disallowed-tools']).length > 0 && 'disallowed-tools',
+    !offer.isOffered && !ownVersion?.isManualOnly && 'disable-model-invocation',
+  );
+  const notes = [note('skill-own-version', path), ...place.notes, listNote('skill-own-version-limits', limits)];
+  return {
+    items: [itemOf(skill, { outcome: 'native', targets: [row.file], becomes: `$${name}`, notes })],
+    skills: [{ source: skill, name, row, description: offer.isOffered ? offer.description : undefined }],
+    table: { skills: [row] },
+  };
 }
 
 function convertSkill(analysed: AnalysedSkill, place: SkillPlace, context: Context): Converted {

@@ -23,6 +23,8 @@ export interface SkillPlace {
     /** The last part of `path`. */
     folder: string;
   };
+  /** A Codex skill that we did not write has its name and another text. That is the owner's conversion. */
+  ownVersion?: ExistingSkill;
   /** This project has a skill with its name. */
   yields?: boolean;
 }
@@ -68,22 +70,25 @@ export function skillPlacer(context: Context): (skill: Skill) => SkillPlace | No
     return folder;
   };
 
+  const inCodex = ({ name, folder }: ExistingSkill): SkillPlace => {
+    const hasTwin = target.isEverywhere && namesOfEarlier.has(name);
+    return { name, path: folder, notes: [hasTwin && note('skill-twin-in-project', folder)] };
+  };
+
   return (skill) => {
     const wanted = fullName(freeName(skill, false));
     const namesake = byName.get(wanted);
     const same = byRealPath.get(skill.folder?.realPath ?? '') ?? (namesake && sameText(namesake, skill));
-    if (same) {
-      const hasTwin = target.isEverywhere && namesOfEarlier.has(same.name);
-      return { name: same.name, path: same.folder, notes: [hasTwin && note('skill-twin-in-project', same.folder)] };
-    }
-    if (namesake && !seesAll(context)) return note('skill-name-taken', namesake.folder);
+    if (same) return inCodex(same);
+    // For local scope, one of another scope is another skill.
+    if (namesake && context.existing.skills.includes(namesake)) return { ...inCodex(namesake), ownVersion: namesake };
 
     const yields = namesOfEarlier.has(wanted) || namesake !== undefined;
     const hasYielded = yields || yieldedElsewhere.includes(skill.id);
     const declaredName = freeName(skill, hasYielded || isReservedName(wanted));
     const name = fullName(declaredName);
     const inTheWay = byName.get(name);
-    if (inTheWay) return note('skill-name-taken', inTheWay.folder);
+    if (inTheWay) return { ...inCodex(inTheWay), ownVersion: inTheWay };
     usedNames.add(name);
     if (context.existing.isSkillsRootForeign) return note('skill-folders-linked', context.existing.skillsRoot);
     // Two copies of one plugin do the same, so it makes no difference which has the name.

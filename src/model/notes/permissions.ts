@@ -17,6 +17,11 @@ export const PERMISSION_NOTES = {
     { isGeneral: true },
   ),
   'permission-allow': skipped('Codex puts no question that this rule would answer.'),
+  'permission-allow-in-sandbox': skipped(
+    'Codex runs commands and edits unasked inside its sandbox, so most allow rules have no question to answer. It still asks if one of those commands turns out to need the network, `.git` or files outside the project.',
+    { isGeneral: true, fix: GRANT },
+  ),
+  'permission-covered': skipped('Claude never applies a rule of this form, and another rule does what it says.'),
   'permission-inert': skipped('Claude accepts this rule but never applies it, so it stops nothing in either tool.', {
     isSourceFault: true,
     fix: 'Write it as `Read(path)` or `Edit(path)`, with a path that starts with `./`, `/`, `~/` or `//`.',

@@ -137,9 +137,13 @@ export const SETTING_NOTES = {
     { concern: 'person' },
   ),
   'mcp-already-there': remark('The Codex config already has this server. That table is yours and stays as it is.'),
-  'mcp-name-taken': manual(
-    'The Codex config defines a server of this name in another way. That table is yours and stays.',
-    'Rename or remove that table, then run `cc2codex apply`.',
+  'mcp-own-version': remark(
+    "The Codex config has your own server of this name, which counts as the conversion. It is defined otherwise than Claude's, and its tools were not compared.",
+  ),
+  'mcp-own-unexpanded': partial(
+    'Your own table of this name counts as the conversion, but it holds a `${VAR}`, which Codex does not expand.',
+    "Unless a shell expands it, use `env_vars`, `bearer_token_env_var` or `env_http_headers`. Or rename the table, and `cc2codex apply` converts Claude's.",
+    { concern: 'person' },
   ),
   'mcp-renamed': partial(
     'Codex would merge it with another server of its name, here or in another project. So it and its tools have a new name.',

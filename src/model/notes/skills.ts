@@ -17,11 +17,15 @@ export const SKILL_NOTES = {
   ),
   'skill-read-unconverted': partial(
     "Codex's copy is the unconverted file, so its placeholders and its manual-only setting mean nothing there.",
-    "Keep the skill only under `.claude/`: move it there, remove Codex's copy or link, and run `cc2codex apply`.",
+    "Give Codex's copy a text of its own that needs neither. Or have the skill under `.claude/` alone, and run `cc2codex apply`.",
   ),
-  'skill-name-taken': manual(
-    'A different Codex skill has this name, and Codex loads neither of two skills with one name.',
-    'Remove the folder shown, or change the `name` in its `SKILL.md`, then run `cc2codex apply`.',
+  'skill-own-version': remark(
+    "Codex has your own skill of this name, which counts as the conversion. It was not compared with Claude's, and gets none of its later changes. Claude's hooks and `Skill` rules hold for it.",
+  ),
+  'skill-own-version-limits': partial(
+    "Your own Codex skill takes its place, and is not held to these limits of Claude's frontmatter.",
+    'For `disable-model-invocation`, set `policy.allow_implicit_invocation: false` in its `agents/openai.yaml`. For `disallowed-tools`, use a deny rule.',
+    { concern: 'guard' },
   ),
   'skill-folders-linked': manual(
     "Both of Codex's skill folders are links or hold Claude's skills, so there is nowhere to write this.",
@@ -36,7 +40,7 @@ export const SKILL_NOTES = {
   ),
   'skill-twin-in-project': partial(
     'The project has a skill of this name too, so Codex loads neither when the name is typed there.',
-    'Remove the Codex folder shown, keep the skill under `.claude/` only, and run `cc2codex apply`.',
+    'In that project, pick the one that you mean from the list that `$` opens. Or give one of the two another `name`.',
     { concern: 'person' },
   ),
   'skill-nested-file-renamed': remark(
@@ -120,9 +124,8 @@ export const SKILL_NOTES = {
     'The same plugin is converted in another scope, which provides this agent here too.',
   ),
   'agent-already-in-codex': remark('Codex already has an agent with this name and prompt, so nothing is written.'),
-  'agent-name-taken': manual(
-    'A different Codex agent has this name.',
-    'Remove the file shown, or change the `name` in it, then run `cc2codex apply`.',
+  'agent-own-version': remark(
+    "Codex has your own agent of this name, which counts as the conversion. It was not compared with Claude's, and gets none of its later changes. Claude's tool limits and hooks hold for it.",
   ),
   'agent-renamed': remark(
     "It has another name in Codex, so that it replaces no other role. Hooks and rules still see Claude's name.",

@@ -131,6 +131,18 @@ export const SOURCE_NOTES = {
     'Run `codex plugin remove` with the id shown, or delete its `[plugins]` entry in `config.toml`, then run `cc2codex apply`.',
     { isUnread: true },
   ),
+  'plugin-codex-version': advice(
+    "The plugin's author also ships a version for Codex. It was not compared with the Claude version, which is the one converted.",
+    "To use the author's instead, install it with `codex plugin add`, and leave this one out:",
+  ),
+  'plugin-codex-version-on': skipped(
+    "Codex has the author's own Codex version of this plugin on, which takes the place of its hooks, skills and servers. The two were not compared.",
+  ),
+  'plugin-codex-version-guard': advice(
+    "This guard is not converted. Whether the author's Codex version has one like it was not checked.",
+    "Look at that version's hooks. To have this one instead, switch that version off in Codex and run `cc2codex apply`.",
+    { concern: 'guard' },
+  ),
   'plugin-bin-not-on-path': partial(
     "Claude puts a plugin's `bin/` on the shell's `PATH`. In Codex only inline shell gets that; the model is told the folder instead.",
     'If a script calls these programs by name, add the folder to `PATH` before you start Codex.',

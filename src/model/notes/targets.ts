@@ -57,7 +57,7 @@ export const TARGET_NOTES = {
   // What Codex's own importer left there
   'import-doubled-hook': partial(
     'Codex has its own copy of this hook, as its `/import` leaves one, so the hook runs twice.',
-    'Delete that entry from the file named, and its script under `.codex/hooks/` if it has one.',
+    'If you keep that copy for Codex, leave this one out with `--exclude`. If not, delete its entry from the file named, and its script under `.codex/hooks/`.',
     { concern: 'person', isUrgent: true },
   ),
   'import-renamed-skill': advice(
@@ -67,7 +67,7 @@ export const TARGET_NOTES = {
   ),
   'import-reworded-instructions': advice(
     '`AGENTS.md` holds a copy of this text with "Claude" reworded to "Codex", as Codex\'s `/import` writes it, so the model gets both.',
-    'Delete the reworded copy from `AGENTS.md`, outside the cc2codex block, and run `cc2codex apply`.',
+    'If you keep that text for Codex, leave this one out with `--exclude`. If not, delete it from `AGENTS.md`, outside the cc2codex block, and run `cc2codex apply`.',
     { concern: 'person', isUrgent: true },
   ),
   'import-leaked-value': advice(

@@ -45,6 +45,16 @@ export function namedPath(specifier: string, anchors: Anchors): string | undefin
   return /[*?[!\\]|^\.\./.test(asFolder(pattern)) ? undefined : flavourOf(anchors.cwd).join(root, asFolder(pattern));
 }
 
+/** Absolute paths that stand for all that a specifier covers: what covers each of them covers the specifier. */
+export function samplePaths(specifier: string, anchors: Anchors): string[] {
+  const { root, pattern } = rootAndPattern(specifier, anchors);
+  const name = pattern.replace(/\/$/, '/**');
+  const forms = name.includes('/') ? [name] : [name, `*/${name}`];
+  const filled = forms.flatMap((form) => ['*', '*/*'].map((folders) => form.replaceAll('**', folders)));
+  // No pattern spells these characters, so only a wildcard matches them.
+  return filled.map((form) => posix.join(root, form.replaceAll('*', '\u0001\u0002')));
+}
+
 /**
  * Absolute globs for the files that a rule covers. Those of Codex's sandbox match files only, and mind the case.
  * `isTopCovered`: the path that the specifier names is seen to.

@@ -2,17 +2,17 @@
 import { posix } from 'node:path';
 import { applying, uniqueBy, unique } from '../base/collections.ts';
 import { objectAt } from '../base/json.ts';
-import { claudeToolsIn, lackingCounterpart, glossaryOf, unexplained } from '../claude/rules/claude-tools.ts';
+import { claudeToolsIn, glossaryOf, unexplained } from '../claude/rules/claude-tools.ts';
 import { agentsMdText, blockBytes, roomFor, SIZE_KEY, type Room, holdsMarker } from '../codex/agents-md.ts';
 import type { AgentsMdText, ConfigKey } from '../model/converted.ts';
 import type { CodexEvent } from '../model/hooks.ts';
-import { withNotes, type Item, itemOf, type Result } from '../model/item.ts';
+import { type Item, itemOf, type Result } from '../model/item.ts';
 import type { OutputPath } from '../model/layout.ts';
 import { note } from '../model/notes/index.ts';
 import { type Instruction, type ScopeSetup, settingValue, type Setup } from '../model/setup.ts';
 import { holderOf, reachOf, type TableInstruction } from '../model/table/instructions.ts';
 import type { TargetTraits } from '../model/target.ts';
-import { scopesAlongside, alongside, type Context, type Converted } from './converter.ts';
+import { scopesAlongside, setupsFor, alongside, type Context, type Converted } from './converter.ts';
 
 interface Placed extends Instruction {
   /**
@@ -64,7 +64,7 @@ export function convertInstructions(context: Context, guidance: string[]): Conve
     return { outcome: 'native', notes: [!one.text.trim() && note('instruction-empty')] };
   };
   return {
-    items: placed.map((one) => withToolNote(itemOf(one, resultOf(one)), one.text)),
+    items: placed.map((one) => itemOf(one, resultOf(one))),
     agentsMd: block,
     config: block || placed.some(({ by }) => by === 'codex') ? sizeKey(room) : [],
     table: { instructions },
@@ -75,11 +75,6 @@ export function convertInstructions(context: Context, guidance: string[]): Conve
 /** The outcome and target of an item that becomes a paragraph of `guidance`. */
 export function guidanceResult(context: Context): Result {
   return canTakeBlock(context) ? { outcome: 'native', into: ['agentsMd'] } : { outcome: 'wrapped', into: ['table'] };
-}
-
-function withToolNote(item: Item, text: string): Item {
-  const lacking = lackingCounterpart(claudeToolsIn(text));
-  return withNotes(item, [lacking && note('instruction-claude-tools', lacking)]);
 }
 
 function blockOf(placed: Placed[], paragraphs: string[]): AgentsMdText {
@@ -248,13 +243,13 @@ function filesReadWith({ source, realPath, text }: Instruction): string[] {
 
 /** The paragraph for the tools that this scope's instructions name, and that no scope in force with it explains. */
 function instructionGlossary(context: Context, guidance: string[]): string[] {
-  const tools = claudeToolsIn([instructionText(context.setup), ...guidance].join('\n'));
+  const tools = claudeToolsIn([instructionText(context.setup), ...guidance].join('\n'), setupsFor(context));
   return glossaryOf(unexplained(tools, glossaryFor(scopesAlongside(context).map(({ setup }) => setup))));
 }
 
 /** What the instructions of these scopes explain, to the model and to each of its subagents. */
 export function glossaryFor(setups: ScopeSetup[]): string {
-  return glossaryOf(claudeToolsIn(setups.map(instructionText).join('\n'))).join('');
+  return glossaryOf(claudeToolsIn(setups.map(instructionText).join('\n'), setups)).join('');
 }
 
 function instructionText({ instructions }: ScopeSetup): string {

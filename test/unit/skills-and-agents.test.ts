@@ -137,14 +137,6 @@ describe("the user's Codex config", () => {
   });
 });
 
-test('instructions are partial only for a tool with no counterpart', () => {
-  const { claims, block } = converted({ instructions: [instruction('Use TodoWrite and AskUserQuestion.')] });
-  expect([claims, block]).toEqual([['native'], expect.stringContaining('For `TodoWrite`')]);
-  expect(converted({ instructions: [instruction('Use CronCreate.')] }).claims).toEqual([
-    'partial instruction-claude-tools',
-  ]);
-});
-
 test('a memory index is cut at a line, whatever its line ends', () => {
   expect(loadedIndex('\uFEFF---\r\na: b\r\n---\r\n<!-- x -->\r\n- one\r\n')).toEqual({ text: '- one', isCut: false });
   const { text, isCut } = loadedIndex(`${'x'.repeat(399)}\n`.repeat(150));

@@ -173,7 +173,10 @@ function readSkillFile(location: SkillLocation): void {
 
 export function addSkill(location: SkillLocation, markdown: Markdown): void {
   const { kind, file, folder, listing, nestedIn } = location;
-  const { frontmatter, body } = markdown;
+  const { body } = markdown;
+  // Claude takes this one key in an agent's spelling too.
+  const { disallowedTools, ...frontmatter } = markdown.frontmatter;
+  if (disallowedTools !== undefined) frontmatter['disallowed-tools'] ??= disallowedTools;
   const name = qualified(file, location.name);
   const slug = nestedIn ? `${nestedIn}/${name}` : name;
   const subject = { kind, slug, label: `/${name}`, line: markdown.problem?.line ?? 1 };

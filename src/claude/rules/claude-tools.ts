@@ -1,67 +1,154 @@
-// The glossary: what a model under Codex does where a text names one of Claude Code's tools.
+// The glossary: what a model under Codex does where a text names one of Claude Code's tools or bundled skills.
+// A search of prose only ever adds a line for the model. Outcomes rest on the lists of tools in frontmatter.
 import { groupBy, unique } from '../../base/collections.ts';
+import type { ScopeSetup } from '../../model/setup.ts';
 
 interface ToolRow {
-  pattern: string;
+  names?: string;
+  /** These names are everyday words too, so in prose they count only before the word "tool". */
+  words?: string;
   instead: string;
   /** What the model is told to do gets less done than the tool would. */
   fallsShort?: true;
 }
 
-/** These names are everyday words too, so they count only before the word "tool". */
-const asTool = (names: string): string => `(?:${names})(?=(?:\`|\\*\\*)? tool)`;
-
-const GLOSSARY: ToolRow[] = [
+const TOOL_ROWS: ToolRow[] = [
   {
-    pattern: 'TodoWrite|TodoRead|TaskCreate|TaskUpdate|TaskList|TaskGet',
+    names: 'TodoWrite TodoRead TaskCreate TaskUpdate TaskList TaskGet',
     instead: 'keep the list with `update_plan`, or in your replies if you lack that',
   },
-  { pattern: 'AskUserQuestion', instead: 'ask the user and wait for the answer' },
-  { pattern: 'ExitPlanMode', instead: 'present the plan and wait for approval' },
   {
-    pattern: `${asTool('Task|Agent')}|subagent_type`,
+    names: 'AskUserQuestion',
+    instead:
+      'call `request_user_input_async` or `request_user_input` and wait in the same turn; if neither works, or no answer comes in a few minutes, end your turn with the question',
+  },
+  { names: 'ExitPlanMode', instead: 'present the plan and wait for approval' },
+  {
+    names: 'subagent_type',
+    words: 'Task Agent',
     instead: 'use `spawn_agent`, with the subagent as `agent_type` and no history',
   },
-  { pattern: 'SendMessage', instead: 'message the subagent with your subagent tools' },
-  { pattern: asTool('Skill|SlashCommand'), instead: "read that skill's `SKILL.md` and follow it" },
-  { pattern: 'WebFetch|WebSearch', instead: 'use your web tool' },
-  { pattern: asTool('Read|Grep|Glob'), instead: 'use `cat`, `sed -n` or `rg` in the shell' },
-  { pattern: `NotebookEdit|MultiEdit|${asTool('Edit|Write')}`, instead: 'use `apply_patch`' },
+  { names: 'SendMessage ListAgents', instead: 'use your subagent tools' },
+  { words: 'Skill SlashCommand', instead: "read that skill's `SKILL.md` and follow it" },
+  { names: 'WebFetch WebSearch', instead: 'use your web tool' },
+  { words: 'Read Grep Glob', instead: 'use `cat`, `sed -n` or `rg` in the shell' },
+  { names: 'NotebookEdit MultiEdit', words: 'Edit Write', instead: 'use `apply_patch`' },
   {
-    pattern: 'BashOutput|KillShell|KillBash|TaskOutput|TaskStop',
+    names: 'BashOutput KillShell KillBash TaskOutput TaskStop',
     instead: 'use the session of the running command, or your subagent tools',
   },
-  { pattern: 'EnterPlanMode', instead: 'change nothing until the user approves a plan', fallsShort: true },
-  { pattern: 'EnterWorktree|ExitWorktree', instead: 'use `git worktree`', fallsShort: true },
-  { pattern: 'TeamCreate|TeamDelete', instead: 'use ordinary subagents', fallsShort: true },
   {
-    pattern: `CronCreate|ScheduleWakeup|${asTool('Workflow|Artifact|Monitor')}`,
+    names: 'ListMcpResourcesTool ReadMcpResourceTool ReadMcpResourceDirTool',
+    instead: 'use `list_mcp_resources` or `read_mcp_resource`',
+  },
+  { names: 'ToolSearch', instead: 'look for the tool among your own' },
+  { names: 'ReportFindings SendUserMessage', instead: 'say it in your reply' },
+  { names: 'EnterPlanMode', instead: 'change nothing until the user approves a plan', fallsShort: true },
+  { names: 'EnterWorktree ExitWorktree', instead: 'use `git worktree`', fallsShort: true },
+  { names: 'TeamCreate TeamDelete', words: 'Workflow', instead: 'use ordinary subagents', fallsShort: true },
+  { words: 'Monitor', instead: 'start the command and poll its session', fallsShort: true },
+  { words: 'LSP', instead: "use `rg` and the project's own checks", fallsShort: true },
+  {
+    names: `CronCreate CronDelete CronList ScheduleWakeup RemoteTrigger PushNotification ReadNotifications
+      RefreshMcpTools ProposeGoal ProposeSkills OfferChromeSetup ShowOnboardingRolePicker`,
+    words: 'Artifact Projects',
     instead: 'do without and say so',
     fallsShort: true,
   },
 ];
 
-const ANY_TOOL = new RegExp(`\\b(?:${GLOSSARY.map(({ pattern }) => `(${pattern})`).join('|')})\\b`, 'g');
-const GLOSSARY_LEAD = 'Some of your instructions name tools of Claude Code, which you lack.';
+/** The skills that come with Claude Code. Codex has its own `/init`, `/compact`, `/goal` and the like. */
+const BUNDLED_SKILL_ROWS: [names: string, instead: string][] = [
+  [
+    'simplify',
+    'go over the changed code for duplication, needless complexity and waste, and fix that with no change in behaviour',
+  ],
+  [
+    'code-review',
+    'review the diff, or the named branch or pull request, for bugs, and report each with its file and line',
+  ],
+  [
+    'security-review',
+    "review the branch's changes for flaws that could be exploited, and report each with its file, line, severity and fix",
+  ],
+  [
+    'loop',
+    'repeat the task within this turn, sleeping for the interval between rounds, and say that it ends with the turn',
+  ],
+  ['verify run', 'start the program and try the change as its user would'],
+  [
+    'batch',
+    'split the change into independent parts and, once the user agrees, give each to a subagent in a `git worktree`',
+  ],
+  [
+    'deep-research',
+    'search the web from several angles, check the sources against each other, and report with citations',
+  ],
+  [
+    `schedule debug doctor dataviz claude-api update-config fewer-permission-prompts workflow-authoring plugin-authoring
+    run-skill-generator`,
+    'say that only Claude Code has it, and do what you can without',
+  ],
+];
 
-export type NamedTool = Omit<ToolRow, 'pattern'> & { name: string };
+const namesIn = (list = ''): string[] => list.split(/\s+/).filter(Boolean);
+const anyOf = (names: string[]): string => `(?:${names.join('|')})`;
 
-/** Each such tool once, in the order of the text. */
-export function claudeToolsIn(text: string): NamedTool[] {
-  const found = new Map<string, NamedTool>();
-  for (const match of text.matchAll(ANY_TOOL)) {
-    const [name, ...groups] = match;
-    const row = GLOSSARY[groups.indexOf(name)];
-    // In quotes a tool's name is data, as in a sample of settings or of a script.
-    const isData = text[match.index - 1] === '"' && name !== 'subagent_type';
-    if (row && !isData) found.set(name, { name, instead: row.instead, fallsShort: row.fallsShort });
-  }
-  return [...found.values()];
+const ROW_OF_TOOL = new Map(
+  TOOL_ROWS.flatMap((row) => [...namesIn(row.names), ...namesIn(row.words)].map((name) => [name, row] as const)),
+);
+const BUNDLED_SKILLS = new Map(
+  BUNDLED_SKILL_ROWS.flatMap(([names, instead]) => namesIn(names).map((name) => [name, instead] as const)),
+);
+
+const [TOOL_NAME, TOOL_WORD] = (['names', 'words'] as const).map((key) =>
+  anyOf(TOOL_ROWS.flatMap((row) => namesIn(row[key]))),
+);
+const ANY_TOOL = new RegExp(`\\b(?:${TOOL_NAME}|${TOOL_WORD}(?=(?:\`|\\*\\*)? tool))\\b`, 'g');
+
+const SKILL_NAME = anyOf([...BUNDLED_SKILLS.keys()]);
+/** A slash that begins a word, also in emphasis or code, but not in a link, a glob or a route such as `GET /verify`. */
+const COMMAND_SLASH =
+  /\/(?<=(?:^|[\s"'“([])[*_`]{0,3}\/)(?<!(?:GET|POST|PUT|PATCH|DELETE) `?\/|\]\(\/)(?:(?<!\*\/)|(?=[\w-]+\*))/;
+const NAME_ENDS = /(?![\w/-]|[.:?]\w)/;
+const ANY_BUNDLED_SKILL = new RegExp(
+  `${COMMAND_SLASH.source}(${SKILL_NAME})${NAME_ENDS.source}|\\b[Tt]he \`?(${SKILL_NAME})\`? skill\\b`,
+  'gm',
+);
+
+const GLOSSARY_LEAD = 'Some of your instructions name tools or skills of Claude Code, which you lack.';
+
+export interface NamedTool {
+  /** A bundled skill's begins with `/`. */
+  name: string;
+  instead: string;
 }
 
-/** The names of those that have no working counterpart, as a note shows them. Empty when all have one. */
-export function lackingCounterpart(tools: NamedTool[]): string {
-  return tools.flatMap(({ name, fallsShort }) => (fallsShort ? name : [])).join(', ');
+/** Each such tool once, and then each bundled skill whose name no skill of `setups` has taken. */
+export function claudeToolsIn(text: string, setups: ScopeSetup[] = []): NamedTool[] {
+  const isOwn = (word: string): boolean =>
+    setups.some(({ skills }) => skills.some(({ name }) => name === word || name.endsWith(`:${word}`)));
+  return [...builtInToolsIn(text), ...bundledSkillsIn(text, isOwn)];
+}
+
+export function builtInToolsIn(text: string): NamedTool[] {
+  // In quotes a tool's name is data, as in a sample of settings or of a script.
+  const named = [...text.matchAll(ANY_TOOL)].filter(
+    ({ 0: name, index }) => text[index - 1] !== '"' || name === 'subagent_type',
+  );
+  return unique(named.map(([name]) => name)).map((name) => ({ name, instead: ROW_OF_TOOL.get(name)?.instead ?? '' }));
+}
+
+/** Whoever reads the line may have a skill of that name which `isOwn` cannot know of, so the line allows for that. */
+export function bundledSkillsIn(text: string, isOwn: (name: string) => boolean): NamedTool[] {
+  return unique([...text.matchAll(ANY_BUNDLED_SKILL)].map(([, typed, spoken = '']) => typed ?? spoken))
+    .filter((name) => !isOwn(name))
+    .map((name) => ({ name: `/${name}`, instead: `unless you have such a skill, ${BUNDLED_SKILLS.get(name)}` }));
+}
+
+/** The tools in a frontmatter's list, such as `allowed-tools`, that have no working counterpart. */
+export function lackingCounterpart(listed: string[]): string[] {
+  return unique(listed.map((entry) => entry.replace(/\(.*/s, ''))).filter((name) => ROW_OF_TOOL.get(name)?.fallsShort);
 }
 
 export function glossaryLines(tools: NamedTool[]): string[] {

@@ -57,7 +57,7 @@ const SUGGESTED: Record<Tier, string> = { haiku: 'gpt-6-luna', sonnet: 'gpt-6.2-
 export function roleFor(agent: Agent, name: string, context: Context): ConvertedRole {
   const { found, missing } = preloadedSkills(agent, context.setup);
   const parts = [ownPrompt(agent, context), ...found.map((skill) => preloaded(skill, context))];
-  const tools = claudeToolsIn(parts.map(({ text }) => text).join('\n'));
+  const tools = claudeToolsIn(parts.map(({ text }) => text).join('\n'), setupsFor(context));
   const paragraphs = applying(
     ...parts.map(({ text }) => text.trim() && text),
     missing.length > 0 && `Before you start, read these skills if you are offered them: ${missing.join(', ')}.`,
@@ -73,7 +73,8 @@ export function roleFor(agent: Agent, name: string, context: Context): Converted
     model: mappedModel(modelOf(agent), context),
     effort: effortOf(agent),
   };
-  const [memory, lacking] = [memoryFolder(agent, context), lackingCounterpart(tools)];
+  const memory = memoryFolder(agent, context);
+  const lacking = lackingCounterpart(listField(agent.frontmatter.tools));
   return {
     value: { item: agent.id, role, isPrivate: parts.some(({ holdsSavedValue }) => holdsSavedValue) },
     row: {
@@ -84,7 +85,7 @@ export function roleFor(agent: Agent, name: string, context: Context): Converted
       memory,
     },
     notes: fieldNotes(agent, memory, context),
-    promptNotes: [listNote('agent-skill-missing', missing), lacking && note('agent-claude-tools', lacking)],
+    promptNotes: [listNote('agent-skill-missing', missing), listNote('agent-claude-tools', lacking)],
     needs: found.flatMap(({ folder, files, plugin }) => (folder && files.length > 0 && !plugin ? folder.path : [])),
   };
 }

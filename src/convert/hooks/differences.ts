@@ -16,6 +16,7 @@ const TODO_TOOLS = ['TodoWrite', 'TaskCreate', 'TaskUpdate'];
 /** The tools whose calls the runtime makes out of Codex's, besides MCP tools. */
 const REPORTED_TOOLS = [
   ['Bash', 'PowerShell', 'Edit', 'Write', 'Skill', 'Agent', 'ExitPlanMode', 'AskUserQuestion'],
+  ['SendMessage', 'ListAgents', 'TaskStop'],
   ['ListMcpResourcesTool', 'ReadMcpResourceTool', ...READING_TOOLS, ...WEB_TOOLS, ...TODO_TOOLS],
 ].flat();
 

@@ -185,23 +185,22 @@ function differenceNotes(analysed: AnalysedSkill, hasRole: boolean): Notes {
     listField(skill.frontmatter['allowed-tools']).length > 0 && note('skill-allowed-tools'),
     ...(hasRole ? [] : rolelessNotes(analysed)),
     traits.shell.length > 0 && traits.shellRunner === 'model' && note('skill-powershell'),
+    listNote('skill-claude-tools', lackingCounterpart(listField(skill.frontmatter['allowed-tools']))),
     listNote('skill-misspelt-key', misspelt),
     listNote('skill-unknown-key', unknown),
   ];
 }
 
 /** What the role of a skill with `context: fork` would settle, or have its own notes for. */
-function rolelessNotes({ skill: { frontmatter }, traits }: AnalysedSkill): Notes {
+function rolelessNotes({ skill: { frontmatter } }: AnalysedSkill): Notes {
   const chosen = ['model', 'effort'].flatMap((key) => {
     const value = scalarText(frontmatter[key]);
     return value === undefined || value === 'inherit' ? [] : `${key}: ${value}`;
   });
-  const lacking = lackingCounterpart(traits.claudeTools);
   return [
     frontmatter.context === 'fork' && note('skill-fork', scalarText(frontmatter.agent)),
     listNote('skill-model', chosen),
     listNote('skill-disallowed-tools', listField(frontmatter['disallowed-tools'])),
-    lacking && note('skill-claude-tools', lacking),
   ];
 }
 

@@ -87,7 +87,8 @@ export function traitsOf(skill: Skill, setups: ScopeSetup[]): Traits {
     shellRunner: isShellDisabled ? 'nobody' : frontmatter.shell === 'powershell' ? 'model' : 'runtime',
     fileMentions,
     mentions,
-    claudeTools: claudeToolsIn(body),
+    // The steps that use an allowed tool may stand in another file.
+    claudeTools: claudeToolsIn([body, ...listField(frontmatter['allowed-tools'])].join('\n'), setups),
     needsOriginal: folder !== undefined && (hasScripts || body.includes('../')),
   };
 }

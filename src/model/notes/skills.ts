@@ -95,7 +95,7 @@ export const SKILL_NOTES = {
     { fixEditsSource: true },
   ),
   'skill-claude-tools': partial(
-    'The text names tools of Claude Code that Codex has no counterpart for. The model is told the nearest thing.',
+    'Its `allowed-tools` has tools of Claude Code that Codex has no counterpart for. The model is told the nearest thing.',
     'Try it once. If it goes astray, describe the step without naming the tool.',
     { fixEditsSource: true },
   ),
@@ -180,7 +180,7 @@ export const SKILL_NOTES = {
     { fixEditsSource: true },
   ),
   'agent-claude-tools': partial(
-    'The prompt names tools of Claude Code that Codex has no counterpart for. The agent is told the nearest thing.',
+    'Its `tools` has tools of Claude Code that Codex has no counterpart for. Where its prompt names one, the agent is told the nearest thing.',
     'Try it once. If it goes astray, describe the step without naming the tool.',
     { fixEditsSource: true },
   ),

@@ -119,11 +119,6 @@ export const SOURCE_NOTES = {
     "The model is given Claude's auto memory as it is at each start. It adds to it only when you ask, and with your approval, since the folder lies outside the sandbox. To bring over past conversations, use Codex's own `/import`.",
     { isGeneral: true },
   ),
-  'instruction-claude-tools': partial(
-    'The text names tools of Claude Code that Codex has no counterpart for. The model is told the nearest thing.',
-    'If the model goes astray, describe the step without naming the tool.',
-    { fixEditsSource: true },
-  ),
 
   // Plugins
   'plugin-enabled-in-codex': manual(

@@ -172,6 +172,18 @@ export function noteTypedSkills(invocation: Invocation, prompt: string, commandN
   }
 }
 
+/** An answer to the model's question is no new message, so the skills that ran go on, even in a later turn. */
+export function keepSkillsRunning(invocation: Invocation): void {
+  const { state, payload } = invocation;
+  const latest = state.read(PROMPT_KEY);
+  if (!isJsonObject(latest)) return;
+  const before = { ...invocation, payload: { ...payload, turn_id: textField(latest, 'turn') } };
+  for (const { skill } of grantsOf(invocation)) {
+    if (skill && state.read(runningKey(before, skill)) === true) state.write(runningKey(invocation, skill), true);
+  }
+  state.write(PROMPT_KEY, { turn: payload.turn_id });
+}
+
 export function notePickedSkills(invocation: Invocation, calls: ToolCall[]): void {
   const picked = calls.filter(({ name }) => name === 'Skill').map(({ input }) => textField(input, 'skill'));
   for (const { skill } of picked.length > 0 ? grantsOf(invocation) : []) {

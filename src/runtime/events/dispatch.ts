@@ -10,13 +10,15 @@ import {
 } from '../../claude/rules/hooks/verdict.ts';
 import { type CodexEvent, codexEventsOf, type ClaudeEvent } from '../../model/hooks.ts';
 import { DRILL_MODEL, DRILL_REFUSAL } from '../../model/protocol.ts';
-import { noteTypedSkills } from '../approvals/decision.ts';
+import { keepSkillsRunning, noteTypedSkills } from '../approvals/decision.ts';
+import { isAnswer, nobodyAnswers } from '../approvals/questions.ts';
 import { withConfinementNotice } from '../hook-files/watch.ts';
 import { noteSkillFiles } from '../hook-files/writes.ts';
 import { beginShellEnv, checkShellEnv } from '../hooks/env-file.ts';
 import { fire, collectMail } from '../hooks/fire.ts';
 import { agentName, hasHooksFor, markSkillsMentioned } from '../hooks/select.ts';
-import { instructionContext, withGlossary } from '../instructions/context.ts';
+import { instructionContext } from '../instructions/context.ts';
+import { withGlossary } from '../instructions/glossary.ts';
 import { fireInstructionsLoaded } from '../instructions/loaded.ts';
 import { memoryContext } from '../instructions/memory.ts';
 import { refusedOnce } from '../open/entries.ts';
@@ -115,7 +117,7 @@ function sessionEnd({ state }: Invocation): Verdict {
 async function judgeCall(invocation: Invocation): Promise<Verdict> {
   const verdict = await withInlineShell(invocation, await preToolUse(invocation));
   if (isRefused(verdict)) recordRefusal(invocation, verdict.blocks.join('\n'));
-  return refusedOnce(invocation, verdict);
+  return mergeVerdicts([refusedOnce(invocation, verdict), verdictOf({ contexts: nobodyAnswers(invocation) })]);
 }
 
 function beforeQuestion(invocation: Invocation): Promise<Verdict> {
@@ -146,6 +148,10 @@ async function userPromptSubmit(invocation: Invocation): Promise<Verdict> {
   // A subagent's task is written by the model. Claude calls no prompt hook for it, and it must start no
   // inline shell, which runs outside the sandbox.
   if (agent !== undefined) return verdictOf();
+  if (isAnswer(invocation, prompt)) {
+    keepSkillsRunning(invocation);
+    return verdictOf();
+  }
   const tooOld = await tooOldRefusal(invocation);
   if (tooOld) return verdictOf({ blocks: [tooOld] });
   const typed = typedSkill(invocation, prompt);

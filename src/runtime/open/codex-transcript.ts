@@ -24,6 +24,11 @@ export function proposedPlan(payload: CodexPayload): JsonObject | undefined {
   return recordedItems(payload, clues, PLAN_TAIL_BYTES).findLast(({ type }) => type === 'Plan');
 }
 
+/** Whether the model has called this tool in the conversation. */
+export function hasCalled(payload: CodexPayload, tool: string): boolean {
+  return linesWith(payload, [`"name":"${tool}"`], Infinity).some((line) => objectAt(line.payload).name === tool);
+}
+
 /** Whether Codex puts its questions to a person in this turn, and not to an automatic reviewer. */
 export function isReviewedByPerson(payload: CodexPayload): boolean {
   return (lastRecord(payload, 'turn_context')?.approvals_reviewer ?? 'user') === 'user';

@@ -26,6 +26,12 @@ const TWINS = new Map<string, Twin>(
   Object.entries({
     spawn_agent: agentCall,
     collaborationspawn_agent: agentCall,
+    collaborationsend_message: messageCall,
+    collaborationfollowup_task: messageCall,
+    multi_agent_v1send_input: messageCall,
+    collaborationlist_agents: () => ({ name: 'ListAgents', input: {} }),
+    collaborationinterrupt_agent: stopCall,
+    multi_agent_v1close_agent: stopCall,
     view_image: (input, { payload }) => ({
       name: 'Read',
       input: { file_path: resolveSpelt(payload.cwd, textField(input, 'path')) },
@@ -43,6 +49,14 @@ const TWINS = new Map<string, Twin>(
 export function twinCalls(tool: string, input: JsonObject, invocation: Invocation): ToolCall[] {
   if (tool.startsWith('mcp__')) return [{ name: mcpToolName(invocation), input }];
   return [TWINS.get(tool)?.(input, invocation) ?? { name: tool, input }].flat();
+}
+
+function messageCall({ target, message }: JsonObject): ToolCall {
+  return { name: 'SendMessage', input: { to: target, message } };
+}
+
+function stopCall({ target }: JsonObject): ToolCall {
+  return { name: 'TaskStop', input: { task_id: target } };
 }
 
 function questionCall({ questions }: JsonObject): ToolCall {

@@ -14,6 +14,7 @@ import {
   textsOf,
   contentText,
 } from '../../base/json.ts';
+import { looksLikeAnswer } from '../approvals/questions.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { typedSkill } from '../open/skills.ts';
 import { HIDDEN_TASK } from '../tools/agents.ts';
@@ -157,6 +158,7 @@ function saidIn({ invocation, agentId, restoreTags }: Conversion, item: JsonObje
 
 /** A subagent's task is written by the model, so it starts no command. */
 export function promptMessage(invocation: Invocation, prompt: string, agentId?: string): Message {
+  if (looksLikeAnswer(prompt)) return { ...userMessage(prompt), extra: { isMeta: true } };
   const typed = agentId === undefined ? typedSkill(invocation, prompt) : undefined;
   return typeof typed === 'object' ? typedCommand(typed.name, typed.args) : userMessage(prompt);
 }

@@ -1,0 +1,31 @@
+// Explains Claude's tools and bundled skills when a hook or the person names one, unless the model has been told of it.
+import { builtInToolsIn, bundledSkillsIn, glossaryOf, unexplained } from '../../claude/rules/claude-tools.ts';
+import type { Verdict } from '../../claude/rules/hooks/verdict.ts';
+import type { Invocation } from '../open/invocation.ts';
+import { mentionedSkillFiles } from '../open/skills.ts';
+import { heldByModel } from './context.ts';
+
+export function withGlossary(invocation: Invocation, verdict: Verdict): Verdict {
+  const { payload, state, all } = invocation;
+  const { hook_event_name: event, prompt = '' } = payload;
+  const context = verdict.contexts.join('\n');
+  // A rejected prompt reaches no model. A Stop hook reaches it by its reason alone.
+  if (event === 'UserPromptSubmit' && (verdict.blocks.length > 0 || verdict.halt !== undefined)) return verdict;
+  const channel = event.endsWith('Stop') ? 'blocks' : 'contexts';
+  const said = [context, ...verdict.blocks, prompt.replace(/^ *\$/gm, '/')].join('\n');
+  const isOwn = (name: string): boolean => mentionedSkillFiles(invocation, `$${name}`).length > 0;
+  const named = [...builtInToolsIn(context), ...bundledSkillsIn(said, isOwn)];
+  if (named.length === 0 || (channel === 'blocks' && verdict.blocks.length === 0)) return verdict;
+
+  const { agentsMd, injected } = heldByModel(payload.transcript_path);
+  // Another entry may be handing these over at this moment.
+  const ofTables = all.flatMap(({ instructions = [] }) =>
+    instructions.flatMap(({ file, lines = [] }) => (file ? [] : lines)),
+  );
+  // The transcript lags behind parallel calls, and an ephemeral conversation has none.
+  const occasion = `glossary:${payload.agent_id}:${payload.transcript_path ? (payload.turn_id ?? payload.source) : ''}`;
+  const due = unexplained(named, [context, agentsMd, injected, ...ofTables].join('\n')).filter(({ name }) =>
+    state.claim(`${occasion}:${name}`),
+  );
+  return { ...verdict, [channel]: [...verdict[channel], ...glossaryOf(due)] };
+}

@@ -56,6 +56,6 @@ export function sandboxParagraph(invocation: Invocation): string | undefined {
   const stopped = new Intl.ListFormat('en', { type: 'disjunction' }).format(
     sandbox.limits.map((limit) => stoppedBy(limit, sandbox)),
   );
-  const next = wayOn(invocation, sandbox, 'Ask for escalated permissions the first time you run one.');
+  const next = wayOn(invocation, sandbox, 'Run each such command with escalated permissions from the start.');
   return `The sandbox stops a command that ${stopped}, and a script may hide that. ${next}`;
 }

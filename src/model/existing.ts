@@ -17,7 +17,7 @@ export interface Existing {
   /** From `hooks.json` and `config.toml`. */
   hooks: ExistingHook[];
   entries?: StoredEntries;
-  /** No entry can be added to the home's `hooks.json`: it is damaged, or may not be written. */
+  /** No entry can be added to its `hooks.json`: it is damaged, or may not be written. */
   isHooksFileClosed?: boolean;
   /** From both skill roots, at any depth that Codex scans. */
   skills: ExistingSkill[];

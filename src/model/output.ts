@@ -66,6 +66,7 @@ export function isAlwaysRegenerated(role: Role): boolean {
 }
 
 export function needsProjectTrust(output: Output): boolean {
+  if (output.type === 'hookEntry' && output.isStandby) return false;
   return factsOf(output).needsTrust === true && !isInHome(output.path);
 }
 
@@ -109,7 +110,7 @@ export interface HookEntryOutput extends OutputBase {
   group: { matcher?: string; hooks: JsonObject[] };
   /** Its text comes from the project's `hooks.json`, so nothing proves that cc2codex wrote it. */
   isKept?: boolean;
-  /** No converted item needs it. It is there for the rules and hooks to come, so nothing is broken while Codex skips it. */
+  /** No converted item needs it. It is there for the runtime's services, or for the rules and hooks to come. */
   isStandby?: boolean;
 }
 

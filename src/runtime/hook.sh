@@ -33,10 +33,10 @@ is_idle() {
   set -- $sums
   set +f
   export CC2CODEX_CHECKSUMS="$PWD $*"
-  # Codex keeps no record of other tools in code mode, and the hooks' transcript needs one.
+  # Codex keeps no record of other tools in code mode, and the hooks' transcript needs one. A spawn may name a tier.
   case $event$input in
     *'"tool_name":"Bash"'* | *'"tool_name":"apply_patch"'* | *'"tool_name":"mcp__'*) ;;
-    PostToolUse*) return 1 ;;
+    PostToolUse* | PreToolUse*'spawn_agent"'*) return 1 ;;
   esac
   [ "$CC2CODEX_CHECKSUMS" = "$noted" ] && case " $idle " in *" $event "*) ;; *) false ;; esac
 }

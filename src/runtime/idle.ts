@@ -8,7 +8,7 @@ import { isToolEvent, matchesTool } from '../claude/rules/hooks/declared.ts';
 import { CODEX_EVENTS, type CodexEvent, isGuardEvent, codexEventsOf } from '../model/hooks.ts';
 import { DRILL_MODEL } from '../model/protocol.ts';
 import { isGuardRule, type TableHook } from '../model/table/guards.ts';
-import type { Table } from '../model/table/table.ts';
+import { hasGuard, type Table } from '../model/table/table.ts';
 import { hasKeptFiles } from './events/changes.ts';
 import { isCountingStops } from './events/stop.ts';
 import { placesOf } from './hook-files/places.ts';
@@ -42,8 +42,8 @@ const AROUND_CALLS: CodexEvent[] = ['PreToolUse', 'Stop', 'SubagentStop', 'Inter
 const COMPACTED_AGENT = 'compacted-agent';
 
 /**
- * The further events on which each part of a table gives work. Hooks and instructions are judged row by row. A part
- * from a newer version keeps all events busy.
+ * The further events on which each part of a table gives work. Hooks, instructions, skills and agents are judged
+ * row by row. A part from a newer version keeps all events busy.
  */
 const WORK: Record<keyof Table, CodexEvent[]> = {
   version: [],
@@ -63,8 +63,8 @@ const WORK: Record<keyof Table, CodexEvent[]> = {
   waitingGuards: BEFORE_CALL,
   permissions: BEFORE_CALL,
   grants: BEFORE_CALL,
-  agents: BEFORE_CALL,
-  skills: BEFORE_CALL,
+  agents: [],
+  skills: [],
   servers: BEFORE_CALL,
   instructions: [],
   worktreeInstructions: [],
@@ -113,6 +113,8 @@ function busyEvents(invocation: Invocation): CodexEvent[] {
     ...hookEvents,
     ...(own.some(({ hasAskRelay }) => hasAskRelay) && isUnattended(invocation) ? ['Stop' as const] : []),
     ...(hooks.some((hook) => placesOf(invocation, hook).length > 0) ? AROUND_CALLS : []),
+    ...(own.some(limitsAgents) ? BEFORE_CALL : []),
+    ...(own.some(({ skills }) => skills?.some(({ runsWhenPicked }) => runsWhenPicked)) ? BEFORE_CALL : []),
     ...(own.some(({ bundle }) => isFilled(bundle?.agents)) ? BEFORE_CALL : []),
     ...(all.some(isUnchecked) || isCountingStops(invocation) ? BEFORE_CALL : []),
     // An entry that puts a question to the person runs its own hooks for questions first.
@@ -152,8 +154,14 @@ function eventsOfHook({ event, matcher, handler, owner }: TableHook): CodexEvent
 }
 
 /** What each entry checks for the other too, since Codex may be skipping that one as untrusted. */
-function hasSharedChecks({ permissions = [], agents, servers, waitingGuards }: Table): boolean {
-  return permissions.some(isGuardRule) || [agents, servers, waitingGuards].some(isFilled);
+function hasSharedChecks(table: Table): boolean {
+  const { permissions = [], servers, waitingGuards } = table;
+  return permissions.some(isGuardRule) || limitsAgents(table) || [servers, waitingGuards].some(isFilled);
+}
+
+/** The other agents give work only at a spawn, for which hook.sh always starts Node. */
+function limitsAgents({ agents = [] }: Table): boolean {
+  return hasGuard({ agents }) || agents.some(({ maxTurns }) => maxTurns !== undefined);
 }
 
 /** Set once a table's own entry has been seen to check the calls of this conversation. */

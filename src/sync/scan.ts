@@ -102,7 +102,7 @@ export function scanUnit(
     bundles: scope === 'user' ? bundlesIn(config, disk) : undefined,
     hooks: hooksOf(scan, claims, onDisk),
     entries: storedEntries(layout.hooks, textAt(scan.absolute(layout.hooks)), own.claims, beside),
-    isHooksFileClosed: scope === 'user' && !takesEntries(disk, layout.hooks),
+    isHooksFileClosed: !takesEntries(disk, layout.hooks),
     ...skillsOf(scan, skillsRoot),
     skillsRoot,
     isSkillsRootForeign: scan.isForeign(skillsRoot),

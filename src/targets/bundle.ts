@@ -29,7 +29,7 @@ import type { TableHook } from '../model/table/guards.ts';
 import { agentMark } from '../model/table/parts.ts';
 import type { Target } from '../model/target.ts';
 import { itemFiles, locatedItems, traitsOfLayout, type Place, throughShell } from './files.ts';
-import { type Programs, neededPrograms, askRelayEntry } from './runtime.ts';
+import { type Programs, neededPrograms, askRelayEntry, serviceEvents } from './runtime.ts';
 import { isReadByOthers, tableFile, tableOf } from './table.ts';
 
 interface BundleSite {
@@ -177,9 +177,7 @@ function withAgentRows(converted: ConvertedScope, bundle: BundlePlace): Converte
     file: bundle.agentFile(fileName),
   }));
   const needed = [...(table.hooks?.every(standsAlone) === false ? AROUND_HOOKS : []), ...converted.events];
-  // Typed skills need it for their short names, and where the plugin is converted a second time.
-  if (table.skills?.length || agents.length > 0) needed.push('UserPromptSubmit');
-  if (agents.length > 0) needed.push('PreToolUse');
+  needed.push(...serviceEvents(table));
   // The copy of a file whose command never ended goes with the conversation.
   if (table.hooks?.some(({ event }) => event === 'PostToolUse' || event === 'FileChanged')) needed.push('SessionEnd');
   return {

@@ -16,7 +16,7 @@ import { spelling } from '../model/table/parts.ts';
 import type { Target } from '../model/target.ts';
 import { throughShell, traitsOfLayout, type Place } from './files.ts';
 import { withMarks, type ToolSite } from './marks.ts';
-import { renderScope, type Site } from './runtime.ts';
+import { renderScope, serviceEvents, type Site } from './runtime.ts';
 import { isReadByOthers, startsOrStops } from './table.ts';
 
 interface RunSite extends Site, ToolSite {
@@ -60,9 +60,8 @@ function homeTarget(site: RunSite, existing: Existing): Target {
   return {
     ...place,
     render(converted) {
-      if (!standsBy(converted, site)) return renderScope(converted, place, site, isReadByOthers(converted.table));
-      const { outputs, ...rest } = renderScope({ ...converted, events: FOLLOWING_EVENTS }, place, site, true);
-      return { ...rest, outputs: outputs.map((one) => (one.type === 'hookEntry' ? { ...one, isStandby: true } : one)) };
+      const spare = [...serviceEvents(converted.table), ...followingEvents(converted, site)];
+      return renderScope(converted, place, site, isReadByOthers(converted.table), spare);
     },
     finish: withFolderFiles(place),
   };
@@ -70,11 +69,10 @@ function homeTarget(site: RunSite, existing: Existing): Target {
 
 /**
  * A home gets entries even where no item needs them. They hold the person's next rule or hook, and the rules of each
- * repository that has no entries of its own. That is no reason to fail a run, and an ejected home follows nothing.
+ * repository that has no entries of its own. An ejected home follows nothing.
  */
-function standsBy({ events, items, existing }: ConvertedScope, { isEjecting }: RunSite): boolean {
-  const isNeedless = events.length === 0 && items.some(({ outcome }) => isConverted(outcome));
-  return isNeedless && !isEjecting && !existing.isHooksFileClosed;
+function followingEvents({ items }: ConvertedScope, { isEjecting }: RunSite): CodexEvent[] {
+  return !isEjecting && items.some(({ outcome }) => isConverted(outcome)) ? FOLLOWING_EVENTS : [];
 }
 
 /**
@@ -157,7 +155,7 @@ function forWorktrees({ skills }: Values, place: Place): Partial<Values> {
   if (skills.length === 0) return {};
   const lines = skillList('You also have these skills.', skills, (file) => place.forModel(file));
   return {
-    table: { skills: skills.map(({ row }) => row), worktreeInstructions: lines.length > 0 ? [{ lines }] : [] },
+    table: { worktreeInstructions: lines.length > 0 ? [{ lines }] : [] },
     events: ['SessionStart', 'SubagentStart', 'PostCompact', 'UserPromptSubmit'],
   };
 }
@@ -169,5 +167,6 @@ function withWorktreeNote(item: Item): Item {
 
 /** Where Codex does not load the project's entries, the home's run its table. */
 function standIn({ places: { project }, team }: RunSite): Partial<Values> {
-  return project?.needsStandIn && team?.events.length ? { table: { runsProjectTable: true }, events: team.events } : {};
+  if (!project?.needsStandIn || !team || team.events.length + serviceEvents(team.table).length === 0) return {};
+  return { table: { runsProjectTable: true }, events: team.events };
 }

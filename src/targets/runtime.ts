@@ -14,7 +14,7 @@ import { isConverted } from '../model/outcome.ts';
 import type { FileOutput, HookEntryOutput } from '../model/output.ts';
 import type { Hint } from '../model/plan.ts';
 import { ASK_SERVER, PACKAGE_VARIABLE } from '../model/protocol.ts';
-import { hasAskRule } from '../model/table/table.ts';
+import { hasAskRule, type TableParts } from '../model/table/table.ts';
 import { itemFiles, locatedItems, sharedParts, type Place } from './files.ts';
 import { tableOf, tableFile } from './table.ts';
 
@@ -90,11 +90,28 @@ const FORWARDERS: Partial<Record<ProgramName, (path: string) => string[]>> = {
 };
 
 /**
- * A scope as `apply` writes it. One that needs the runtime on no event gets no entries, and a table only if
- * `isTableRead`, by another scope's entry or by the MCP launcher.
+ * What the runtime does for all skills and agents, whatever their outcomes: it expands a typed `/name`, maps the tier of
+ * a spawn, completes a text that Codex has cut, and says when a command has met the sandbox.
  */
-export function renderScope(whole: ConvertedScope, place: Place, site: Site, isTableRead: boolean): RenderedScope {
+export function serviceEvents({ skills, agents, runsProjectTable }: TableParts): CodexEvent[] {
+  return skills?.length || agents?.length || runsProjectTable ? ['UserPromptSubmit', 'PreToolUse', 'PostToolUse'] : [];
+}
+
+/**
+ * A scope as `apply` writes it. Where no item needs the runtime, its entries only stand by, for the `spare` events, and
+ * are no reason to fail a run. With no entries it gets a table only if `isTableRead`, by another scope's entry or by
+ * the MCP launcher.
+ */
+export function renderScope(
+  own: ConvertedScope,
+  place: Place,
+  site: Site,
+  isTableRead: boolean,
+  spare: CodexEvent[] = serviceEvents(own.table),
+): RenderedScope {
   const { layout } = place;
+  const isStandby = own.events.length === 0;
+  const whole = isStandby && !own.existing.isHooksFileClosed ? { ...own, events: spare } : own;
   const converted = waitsForRelay(whole, layout, site) ? withoutRelay(whole) : whole;
   const { events, follows } = converted;
   const entries = hookEntries(converted, layout, site);
@@ -107,7 +124,7 @@ export function renderScope(whole: ConvertedScope, place: Place, site: Site, isT
       ...sharedParts(converted, layout),
       ...neededPrograms(converted, layout, site),
       ...applying((events.length > 0 || isTableRead) && tableFile(table, layout)),
-      ...entries.outputs,
+      ...entries.outputs.map((entry) => (isStandby ? { ...entry, isStandby } : entry)),
     ],
     hints: [...converted.hints, ...entries.hints],
   };

@@ -1,4 +1,4 @@
-// Commands and skills both become Codex skills, with a row in the table where the runtime has work to do.
+// Commands and skills both become Codex skills, each with a row in the table.
 import { applying, sortedBy, unique } from '../../base/collections.ts';
 import { scalarText } from '../../base/json.ts';
 import { lackingCounterpart } from '../../claude/rules/claude-tools.ts';
@@ -44,12 +44,10 @@ export function convertSkills(context: Context): Converted {
   });
   const values = allValues(parts);
   const { config, notes } = catalogOf(values.skills, context);
-  const isNamedByRule = setup.permissions.some(({ list, rule }) => list !== 'allow' && /^Skill\b/.test(rule));
   return {
     ...values,
     items: values.items.map((item) => withNotes(item, [notes.get(item.id)])),
     config,
-    table: { ...values.table, ...(isNamedByRule && { skills: values.skills.map(({ row }) => row) }) },
     hints: linkHints(values.skills, context),
     guidance,
   };
@@ -89,9 +87,6 @@ function convertSkill(analysed: AnalysedSkill, place: SkillPlace, context: Conte
   const written = writtenSkill(analysed, place, context);
   const { folder, fork } = written;
   const { row, events } = skillRow(analysed, place, written, hasNamesakeFurtherOut(name, context));
-  // Codex shows the model the original of a linked skill, which only its row tells from any other file.
-  const isOneLink = folder !== undefined && !folder.page;
-  const needsRow = isOneLink || events.length > 0 || row.aliases !== undefined || skill.frontmatter.hooks !== undefined;
   const asked = askedRulesOf(skill, context.options.granted);
   const needsGrant = askedRulesOf(skill, undefined).length > 0;
   const item = itemOf(skill, {
@@ -110,7 +105,7 @@ function convertSkill(analysed: AnalysedSkill, place: SkillPlace, context: Conte
     items: [item],
     skills: [{ source: skill, name, row, folder, description: written.isOffered ? offer.description : undefined }],
     agents: applying(fork?.agent),
-    table: { skills: applying(needsRow && row), agents: applying(fork?.row) },
+    table: { skills: [row], agents: applying(fork?.row) },
     events,
     yielded: applying(place.yields && context.target.isEverywhere && skill.id),
   };

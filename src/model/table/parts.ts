@@ -2,7 +2,7 @@
 import { CODEX_HOME, type OutputPath, type Scope } from '../layout.ts';
 import type { McpServer } from '../setup.ts';
 
-/** A command or skill for which the runtime has something to do. Most need nothing and are not listed. */
+/** A command or skill. An older table lists only those that do less without the runtime. */
 export interface TableSkill {
   /** Claude's name. */
   name: string;

@@ -140,8 +140,10 @@ export function guardsKey({ hooks = [], permissions = [], follows }: Table): str
 export function servesWorktree(mainText: string | undefined, ownText: string): boolean {
   const followed = ['hooks', 'permissions', 'settings', 'isUnguarded', 'hasAskRelay', 'follows'];
   const unfollowed = (table: Table): string => {
-    const rest = Object.entries(table).filter(([name]) => !followed.includes(name));
-    return JSON.stringify([rest, table.hooks?.filter((hook) => !isFromSettings(hook)) ?? []]);
+    // The runtime finds a skill by its folder, where the row says no more than that.
+    const skills = table.skills?.filter(({ name: _name, file: _file, ...more }) => Object.keys(more).length > 0) ?? [];
+    const rest = Object.entries(table).filter(([name]) => ![...followed, 'skills'].includes(name));
+    return JSON.stringify([rest, skills, table.hooks?.filter((hook) => !isFromSettings(hook)) ?? []]);
   };
   try {
     const [main, own] = [parseTable(mainText ?? '', 'project'), parseTable(ownText, 'project')];

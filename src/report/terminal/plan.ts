@@ -181,7 +181,7 @@ function sharingHints(plugins: Item[]): Hint[] {
 
 function standbyHints(plan: Plan): Hint[] {
   const message =
-    "Your home's hook entries serve the rules that you add later, and repositories that are not converted.";
+    'Everything converted loads without the hook entries. They add `/name` in `codex exec`, help with the sandbox, and the rules that you add later.';
   const fix = 'To switch them on, run `cc2codex apply --trust`, or accept the prompt when `codex` starts.';
   return plan.trust.isStandbyUntrusted && !isInactive(plan) ? [{ message, fix }] : [];
 }

@@ -31,8 +31,10 @@ export function withLeftovers(items: Item[], { setup, existing, before: { projec
 function doubledHooks({ hooks }: ScopeSetup, places: Existing[]): Leftover[] {
   const copies = places.flatMap((place) => place.hooks);
   return hooks.flatMap(({ id, event, handler }): Leftover[] => {
-    const own = handler.type === 'command' ? commandIdentity(handler.command) : undefined;
-    const copy = copies.find((one) => one.event === event && commandIdentity(one.command) === own);
+    if (handler.type !== 'command') return [];
+    // A copy may have got more arguments. With others it does another job.
+    const own = `${commandIdentity(handler.command)} `;
+    const copy = copies.find((one) => one.event === event && `${commandIdentity(one.command)} `.startsWith(own));
     return copy ? [[id, note('import-doubled-hook', `${event} in ${copy.path}`)]] : [];
   });
 }
@@ -40,7 +42,7 @@ function doubledHooks({ hooks }: ScopeSetup, places: Existing[]): Leftover[] {
 /** The importer copies `.claude/hooks/` to `.codex/hooks/` and points the command there, in new quotes. */
 function commandIdentity(command: string): string {
   const unquoted = command.replace(/["']/g, '').trim();
-  return /\.(?:claude|codex)\/hooks\/(\S+)/.exec(unquoted)?.[1] ?? unquoted;
+  return /\.(?:claude|codex)\/hooks\/(.+)/s.exec(unquoted)?.[1] ?? unquoted;
 }
 
 function renamedSkills({ skills }: ScopeSetup, existing: Existing): Leftover[] {

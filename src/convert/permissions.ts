@@ -60,6 +60,8 @@ const PATH_RULE_FOR = new Map([
   ['Grep', 'Read'],
 ]);
 
+/** Claude Code brings these MCP servers itself, so Codex has none of their tools. */
+const CLAUDES_SERVERS = /^mcp__(?:ide|claude-in-chrome|claude_ai_.+)(?:__|$)/;
 /** Codex asks about a forced removal even inside its sandbox, where `sudo` cannot work at all. */
 const ASKED_ANYWHERE = /^(?:sudo\b|rm(?:[: ]?\*| -\w*f))/;
 /** What the sandbox lets Codex change, by the folders of `anchorsOf`. */
@@ -136,7 +138,8 @@ function allowances(context: Context): TableParts {
 /** A grant is personal, so a project's rule is reported in the same way for everybody. */
 function allowResult(rule: Rule, context: Context): Result {
   const { options, target } = context;
-  if (!answersQuestion(rule)) return { outcome: 'skipped', notes: [note('permission-allow')] };
+  if (!answersQuestion(rule) || CLAUDES_SERVERS.test(rule.tool))
+    return { outcome: 'skipped', notes: [note('permission-allow')] };
   if (isGranted(options.granted, rule.text)) return { outcome: 'wrapped', into: ['table'] };
   if (!isAskedAbout(rule, context)) return { outcome: 'skipped', notes: [note('permission-allow-in-sandbox')] };
   return { outcome: 'partial', notes: [ungrantedNote(rule, target.isShared)] };
@@ -164,7 +167,7 @@ function ungrantedNote({ tool, specifier }: Rule, isShared: boolean): Note {
     const snippet = pattern && prefixRuleLine({ pattern, decision: 'allow', justification: 'Allowed in Claude Code' });
     return note('permission-allow-command', undefined, snippet);
   }
-  const [, server, name = '*'] = /^mcp__((?!plugin_|claude_ai_)[\w-]+?)(?:__([\w-]+|\*))?$/.exec(tool) ?? [];
+  const [, server, name = '*'] = /^mcp__((?!plugin_)[\w-]+?)(?:__([\w-]+|\*))?$/.exec(tool) ?? [];
   const key = name === '*' ? 'default_tools_approval_mode' : `tools.${name}.approval_mode`;
   // In the home, a server's key is not its name.
   const flag = server && isShared ? `-c mcp_servers.${server}.${key}=approve` : undefined;

@@ -3,7 +3,8 @@ import { applying } from '../base/collections.ts';
 import { isJsonObject, type Json, pairsOf } from '../base/json.ts';
 import type { Existing } from '../model/existing.ts';
 import { itemOf, type Item, type SourceItem } from '../model/item.ts';
-import { type NoteCode, note, type Note } from '../model/notes/index.ts';
+import { definitionOf, type NoteCode, note, type Note } from '../model/notes/index.ts';
+import type { Hint } from '../model/plan.ts';
 import {
   type Skill,
   sourceItemsOf,
@@ -27,8 +28,10 @@ export function convertPlugins(context: Context): Converted {
   const folderOf = (plugin: Plugin, below: string = ''): string => target.forModel(target.pluginRoot(plugin) + below);
   const whole = setup.plugins.filter((plugin) => isUsedIncomplete(plugin, context));
   const withPrograms = setup.plugins.filter(({ otherParts }) => otherParts.includes('bin'));
+  const items = setup.plugins.map((plugin) => pluginItem(plugin, context));
   return {
-    items: setup.plugins.map((plugin) => pluginItem(plugin, context)),
+    items,
+    hints: items.flatMap(codexVersionHints),
     plugins: setup.plugins.filter(({ files }) => files),
     table: { plugins: setup.plugins.map((plugin) => pluginRow(plugin, context)), pluginOptions: savedOptions(setup) },
     guidance: [
@@ -78,6 +81,17 @@ function codexNote({ id, name, codexVersion }: Plugin, context: Context): Note |
   const enabled = enabledInCodex(name, context);
   if (codexVersion === undefined || context.target.introduce) return enabled;
   return enabled ? undefined : note('plugin-codex-version', codexVersion, `cc2codex apply --exclude ${id}`);
+}
+
+/** It is neither a loss nor a task, but a person should hear of it before they settle for a conversion. */
+function codexVersionHints({ plugin, notes }: Item): Hint[] {
+  return notes
+    .filter(({ code }) => code === 'plugin-codex-version')
+    .map(({ code, snippet }) => ({
+      message: `The author of ${plugin} also ships a Codex version, which was not compared with the one converted.`,
+      fix: definitionOf(code).fix,
+      snippet,
+    }));
 }
 
 /** A project cannot know what each person saved, but no one's sensitive values are in a file that we read. */

@@ -7,6 +7,8 @@ import type { ScopeSetup } from './setup.ts';
 /** Where Codex looks for a marketplace. All that `bundle` writes lies in here, which Claude Code never reads. */
 export const MARKETPLACE_FOLDER = '.agents/plugins';
 export const MARKETPLACE_FILE = `${MARKETPLACE_FOLDER}/marketplace.json`;
+/** From a plugin's folder. */
+export const CODEX_MANIFEST = '.codex-plugin/plugin.json';
 /** Codex installs a plugin into `<marketplace>/<plugin>/<version>` of this folder. */
 export const PLUGIN_CACHE = `${CODEX_HOME}/plugins/cache`;
 
@@ -44,7 +46,7 @@ export interface CollectedPlugin {
 export function bundleLayout(root: OutputPath): Layout {
   return {
     ...layoutIn(root),
-    config: `${root}/.codex-plugin/plugin.json`,
+    config: `${root}/${CODEX_MANIFEST}`,
     rules: undefined,
     skillRoots: [`${root}/skills`, `${root}/skills`],
     programsIn: 'plugin',

@@ -57,6 +57,10 @@ export function setupVerdict(items: Item[], machine?: MachineState): VerdictLine
     : `every item that is not skipped${isWhole ? '' : ' or named below'}`;
   const fewOrCounted = differing.length < NAMED ? undefined : countedByKind(differing);
   const causes = stalled.map(({ item, cause }) => `${item.id} (${cause})`);
+  const hasOwnVersions = items.some(({ notes }) => notes.some((note) => definitionOf(note.code).isUncompared));
+  const ofOwnVersions = hasOwnVersions
+    ? "; whether what Codex already had by the same names does what Claude's does"
+    : '';
   const fact = (topic: VerdictLine['topic'], lead: string, text?: string, own: Item[] = []): VerdictLine => ({
     topic,
     lead,
@@ -87,7 +91,7 @@ export function setupVerdict(items: Item[], machine?: MachineState): VerdictLine
     warning('person', 'Needs a person', concerned('person')),
     warning('fault', 'Faulty source', faulty),
     converted.length > 0 &&
-      fact('unchecked', 'Not checked', 'what the scripts and prompts do in Codex, as none was run'),
+      fact('unchecked', 'Not checked', `what the scripts and prompts do in Codex, as none was run${ofOwnVersions}`),
   );
 }
 

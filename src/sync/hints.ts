@@ -5,6 +5,7 @@ import { jsonAt, linkTarget, namesIn, realPathOf, textAt } from '../base/disk.ts
 import { objectAt } from '../base/json.ts';
 import { relativePath, foldersUp, fromHome } from '../base/paths.ts';
 import { repositoryOf } from '../base/repository.ts';
+import { CODEX_MANIFEST, MARKETPLACE_FILE } from '../model/bundle.ts';
 import { ejectedRecordOf } from '../model/ejection.ts';
 import { layoutOf, LOCAL_OUTPUTS, localFolderName, localLayout } from '../model/layout.ts';
 import { type Places, type Project, absolutePathOf, PROJECT_FILE } from '../model/places.ts';
@@ -22,7 +23,8 @@ export function machineHints(places: Places, changes: Change[], quote: (word: st
 
 function bundleHints({ root }: Project): Hint[] {
   const kind = ['marketplace', 'plugin'].find((name) => existsSync(join(root, `.claude-plugin/${name}.json`)));
-  if (kind === undefined) return [];
+  const isInstallable = [CODEX_MANIFEST, MARKETPLACE_FILE].some((path) => existsSync(join(root, path)));
+  if (kind === undefined || isInstallable) return [];
   const message = `This folder is a Claude Code ${kind}, and \`apply\` converts only the setup for working in it.`;
   return [{ message, fix: 'To make it installable with `codex plugin`, run `cc2codex bundle`.' }];
 }

@@ -31,7 +31,7 @@ describe('outcomes', () => {
     ['PreToolUse', 'Bash', {}, 'wrapped', ['typed-input']],
     ['PreToolUse', 'Bash', { async: true }, 'wrapped', []],
     ['PreToolUse', 'Edit|Write|MultiEdit|NotebookEdit', {}, 'wrapped', []],
-    ['PreToolUse', '*', {}, 'wrapped', ['typed-input', 'sees-no-search']],
+    ['PreToolUse', '*', {}, 'wrapped', ['sees-no-task', 'typed-input', 'sees-no-search']],
     ['PreToolUse', '*', { if: 'Edit(*.ts)' }, 'wrapped', []],
     ['PreToolUse', 'mcp__db__.*', {}, 'wrapped', ['mcp-spelling']],
     ['PreToolUse', 'Task', {}, 'partial', ['agent-task']],

@@ -41,7 +41,15 @@ test("another scope's rule covers an idle one only where it always holds, and fr
 const outcomeOf = (allow, around?) => converted({ permissions: rules({ allow }) }, around).items[0].outcome;
 
 test('an allow rule is a difference only where Codex is known to ask', () => {
-  const unasked = ['Bash(npm test:*)', 'Bash(git diff *)', 'Bash(rmdir:*)', 'Edit', 'Edit(src/**)', 'Edit(//tmp/**)'];
+  const unasked = [
+    'Bash(npm test:*)',
+    'Bash(git diff *)',
+    'Bash(rmdir:*)',
+    'Edit',
+    'mcp__ide',
+    'Edit(src/**)',
+    'Edit(//tmp/**)',
+  ];
   const asked = ['Bash', 'Bash(git:*)', 'Bash(rm:*)', 'Edit(~/notes/**)', 'Edit(.git/**)', 'Edit(../a)', 'mcp__db'];
   expect([...unasked, ...asked].filter((rule) => outcomeOf(rule) === 'partial')).toEqual(asked);
   expect(outcomeOf('Edit(/a)', { scope: 'user' })).toBe('partial');
@@ -54,4 +62,19 @@ test('an AGENTS.md counts as a reworded copy by most of its lines, and not by it
   const claimsWith = (own) => converted({ instructions }, { existing: { agentsMd: { text: own } } }).claims;
   expect(claimsWith('# AGENTS.md\nBe brief.\n')).toEqual(['native']);
   expect(claimsWith(text.replace('CLAUDE', 'AGENTS'))).toEqual(['native import-reworded-instructions']);
+});
+
+test("a hook of Codex's own doubles one of Claude's only if it does the same job", () => {
+  const hooks = ['all.py lint', 'all.py format'].map((line) =>
+    entry('hook', line, '.claude/settings.json', {
+      event: 'Stop',
+      handler: { type: 'command', command: `.claude/hooks/${line}` },
+      scripts: [],
+    }),
+  );
+  const own = [{ path: '.codex/hooks.json', event: 'Stop', command: `'.codex/hooks/all.py' lint --quiet` }];
+  expect(converted({ hooks }, { existing: { hooks: own } }).items.map(({ outcome }) => outcome)).toEqual([
+    'partial',
+    'wrapped',
+  ]);
 });

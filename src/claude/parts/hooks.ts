@@ -75,7 +75,7 @@ function locateScripts(
   const scripts = new Map<string, HookScript>();
   const notes = new Map<string, Note>();
   const isShared = file.scope === 'project';
-  for (const { path: written, isProgram } of mentions) {
+  for (const { path: written, isProgram, isOptional } of mentions) {
     if (INSTALLED.test(written)) continue;
     if (isShared && (SOMEBODYS_FOLDER.test(written) || written.startsWith(`${ROOTS.home}/`))) {
       notes.set(written, note('hook-script-elsewhere', written));
@@ -88,7 +88,7 @@ function locateScripts(
     const { text, isExecutable } = script ? readScript(script) : {};
     const name = displayPath(file, path);
     const isEncrypted = isShared && file.origin.repository?.isEncrypted(path);
-    if (script?.type !== 'file' && !isEncrypted)
+    if (script?.type !== 'file' && !isEncrypted && !isOptional)
       notes.set(name, note(isShared ? 'hook-script-uncommitted' : 'hook-script-missing', name));
     if (isProgram && isExecutable === false) notes.set(name, note('hook-script-not-executable', name));
     scripts.set(name, { path: name, text });

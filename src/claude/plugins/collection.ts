@@ -4,7 +4,7 @@ import { applying } from '../../base/collections.ts';
 import { UserError } from '../../base/errors.ts';
 import { isJsonObject } from '../../base/json.ts';
 import { relativePath } from '../../base/paths.ts';
-import type { CollectedPlugin, PluginCollection } from '../../model/bundle.ts';
+import { CODEX_MANIFEST, type CollectedPlugin, type PluginCollection } from '../../model/bundle.ts';
 import type { KeptOut } from '../../model/kept-out.ts';
 import { note } from '../../model/notes/index.ts';
 import type { Places } from '../../model/places.ts';
@@ -98,7 +98,7 @@ function readOffered(
     item.scope = 'user';
   }
 
-  const codexManifest = jsonAmong(read, '.codex-plugin/plugin.json');
+  const codexManifest = jsonAmong(read, CODEX_MANIFEST);
   for (const [reason, code] of LEFT_OUT_NOTES) {
     const paths = packed.keptOut.filter((one) => one.reason === reason).map(({ path }) => path);
     if (paths.length > 0) plugin?.notes.push(note(code, paths.join(', ')));

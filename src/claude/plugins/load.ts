@@ -14,6 +14,7 @@ import {
   type Json,
 } from '../../base/json.ts';
 import { isWithin } from '../../base/paths.ts';
+import { CODEX_MANIFEST, MARKETPLACE_FILE } from '../../model/bundle.ts';
 import type { Kind } from '../../model/item.ts';
 import type { Plugin } from '../../model/setup.ts';
 import { TEXT, firstSchemaError } from '../../model/shape.ts';
@@ -50,9 +51,6 @@ export interface PluginSource extends Pick<Plugin, 'key' | 'ignoresSwitchIn' | '
 }
 
 type HookSource = { file: SourceFile; declared: DeclaredHooks; hasModules?: boolean };
-
-const CODEX_MANIFEST = '.codex-plugin/plugin.json';
-const CODEX_MARKETPLACE = '.agents/plugins/marketplace.json';
 
 const COMPONENT_KEYS = ['hooks', 'commands', 'agents', 'skills', 'mcpServers', 'outputStyles'];
 const LISTED_KEYS = [...COMPONENT_KEYS, 'lspServers', 'userConfig'];
@@ -126,13 +124,13 @@ export function loadPlugin(plugin: PluginSource): Plugin | undefined {
 /** The file by which the plugin's author offers it to Codex. Claude does not read it, so a broken one is no fault here. */
 function codexVersionOf({ folder, marketplace = folder.path }: PluginSource, name: string): string | undefined {
   const lists = (top: string): boolean => {
-    const file = find(folder.origin, top, CODEX_MARKETPLACE);
+    const file = find(folder.origin, top, MARKETPLACE_FILE);
     const content = file && contentOf(file, LIMITS.textFileBytes);
     const text = content && 'bytes' in content ? new TextDecoder().decode(content.bytes) : '';
     return objectsIn(parsedObject(text)?.plugins).some((listed) => listed.name === name);
   };
   if (find(folder.origin, folder.path, CODEX_MANIFEST)) return CODEX_MANIFEST;
-  return unique([folder.path, marketplace]).some(lists) ? CODEX_MARKETPLACE : undefined;
+  return unique([folder.path, marketplace]).some(lists) ? MARKETPLACE_FILE : undefined;
 }
 
 function pluginHooks(root: SourceFile, own: JsonSource, listed: JsonSource): HookSource[] {

@@ -166,7 +166,8 @@ function fieldNotes(agent: Agent, memory: string | undefined, context: Context):
   return [
     unmappedNote('agent-model', [modelOf(agent)], context),
     mode === 'plan' && note('agent-plan-mode'),
-    mode !== 'plan' && mode !== 'default' && note('agent-permission-mode', mode),
+    // Codex edits unasked, as `acceptEdits` wants.
+    !['plan', 'default', 'acceptEdits'].includes(mode) && note('agent-permission-mode', mode),
     searchNote(agent, context),
     // A plain name refers to a server of the conversation, which a Codex agent has anyway.
     listOf(fields.mcpServers).some((server) => typeof server === 'object') && note('agent-servers'),

@@ -75,6 +75,7 @@ function toolNotes(hook: Hook): Note[] {
     (handler.if === undefined && !listedNames(matcher) && missing.length === 0);
   const failsOnly = event === 'PostToolUseFailure';
   const isCalled = failsOnly ? ['Bash', 'PowerShell', 'Read'].some(sees) : REPORTED_TOOLS.some(sees) || mayBeMcp;
+  const isForAgents = sees('Agent') && !sees('Bash');
   // A PermissionRequest hook has its event's note, which says that most calls pass it by.
   const isGuard = isGuardHook(hook) && event !== 'PermissionRequest';
 
@@ -83,7 +84,8 @@ function toolNotes(hook: Hook): Note[] {
     ['hook-shell-failures-only', isCalled && failsOnly && (sees('Edit') || sees('Write') || /mcp/.test(matcher))],
     ['hook-tool-missing', isCalled && !isGuard && web.length + missing.length > 0, [...web, ...missing].join(', ')],
     ['hook-plan-exit', isCalled && singlesOut(hook, ['ExitPlanMode'])],
-    ['hook-agent-task', isCalled && singlesOut(hook, ['Agent'])],
+    ['hook-agent-task', isCalled && isForAgents],
+    ['hook-sees-no-task', isCalled && sees('Agent') && !isForAgents && !failsOnly],
     ['guard-typed-input', isGuard && sees('Bash')],
     ['guard-powershell', isGuard && singlesOut(hook, ['PowerShell'])],
     ['hook-read-guard', isGuard && !sees('Bash') && READING_TOOLS.some(sees)],

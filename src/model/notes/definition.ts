@@ -19,6 +19,8 @@ export interface NoteDefinition {
   isSourceFault?: true;
   /** The item stands for content that was not read, and so may hold guards that were not seen. */
   isUnread?: true;
+  /** Something that was written for Codex takes the item's place, and may do otherwise. */
+  isUncompared?: true;
   /** It cannot wait, as a leaked token cannot: it comes first in its section and is never cut. */
   isUrgent?: true;
   /** The fix is an edit of the item's own Claude files, so it is not offered for a part of somebody else's plugin. */

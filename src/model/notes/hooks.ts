@@ -85,6 +85,10 @@ export const HOOK_NOTES = {
     'If it reads `prompt`, go by `subagent_type` or `description`, which stay readable.',
     { fixEditsSource: true },
   ),
+  'hook-sees-no-task': remark(
+    "Codex's default model encrypts a subagent's task, so for an `Agent` call a hook gets a placeholder as `prompt`.",
+    { isGeneral: true },
+  ),
   'hook-plan-exit': partial(
     'Codex has no ExitPlanMode tool. The hook runs once a plan is on the screen, and a refusal makes the model revise it. An `allow` approves nothing. PostToolUse runs when you choose to implement the plan in the same conversation.',
     'Check that the difference suits the hook.',

@@ -139,6 +139,7 @@ export const SETTING_NOTES = {
   'mcp-already-there': remark('The Codex config already has this server. That table is yours and stays as it is.'),
   'mcp-own-version': remark(
     "The Codex config has your own server of this name, which counts as the conversion. It is defined otherwise than Claude's, and its tools were not compared.",
+    { isUncompared: true },
   ),
   'mcp-own-unexpanded': partial(
     'Your own table of this name counts as the conversion, but it holds a `${VAR}`, which Codex does not expand.',

@@ -21,6 +21,7 @@ export const SKILL_NOTES = {
   ),
   'skill-own-version': remark(
     "Codex has your own skill of this name, which counts as the conversion. It was not compared with Claude's, and gets none of its later changes. Claude's hooks and `Skill` rules hold for it.",
+    { isUncompared: true },
   ),
   'skill-own-version-limits': partial(
     "Your own Codex skill takes its place, and is not held to these limits of Claude's frontmatter.",
@@ -126,6 +127,7 @@ export const SKILL_NOTES = {
   'agent-already-in-codex': remark('Codex already has an agent with this name and prompt, so nothing is written.'),
   'agent-own-version': remark(
     "Codex has your own agent of this name, which counts as the conversion. It was not compared with Claude's, and gets none of its later changes. Claude's tool limits and hooks hold for it.",
+    { isUncompared: true },
   ),
   'agent-renamed': remark(
     "It has another name in Codex, so that it replaces no other role. Hooks and rules still see Claude's name.",

@@ -47,9 +47,9 @@ export const SOURCE_NOTES = {
     { concern: 'person', isSourceFault: true, fixEditsSource: true },
   ),
   'hook-script-elsewhere': advice(
-    'Its script lies outside the repository, so the hook fails on a machine that lacks it, in Claude too.',
-    'Move the script into the repository and name it from `$CLAUDE_PROJECT_DIR`.',
-    { concern: 'person', isSourceFault: true, fixEditsSource: true },
+    'Its script lies outside the repository, so each person needs it there, in Claude too. Whether they have it was not checked.',
+    'If nothing installs it, move it into the repository and name it from `$CLAUDE_PROJECT_DIR`.',
+    { fixEditsSource: true },
   ),
   'hook-script-not-executable': advice(
     'Its script is not executable, so the hook fails in Claude too.',
@@ -132,6 +132,7 @@ export const SOURCE_NOTES = {
   ),
   'plugin-codex-version-on': skipped(
     "Codex has the author's own Codex version of this plugin on, which takes the place of its hooks, skills and servers. The two were not compared.",
+    { isUncompared: true },
   ),
   'plugin-codex-version-guard': advice(
     "This guard is not converted. Whether the author's Codex version has one like it was not checked.",

@@ -5,6 +5,7 @@ import { project } from '../../support/project.ts';
 import { patchCall, shellCall } from '../../support/tool-event.ts';
 import { applied, contextOf, denies } from './applied.ts';
 
+const UNCHECKED = { code: 'hook-script-unchecked' };
 const SAYS = { '.claude/hooks/a.sh': script('echo "said $1"') };
 const atStart = (...handlers) => hooks({ SessionStart: [on('', ...handlers)] });
 const started = (box, cwd?) => contextOf(box.send('SessionStart', { source: 'startup' }, { cwd }));
@@ -12,7 +13,7 @@ const started = (box, cwd?) => contextOf(box.send('SessionStart', { source: 'sta
 test('the project folder in three quotings', () => {
   const forms = ['"$CLAUDE_PROJECT_DIR"/.claude/hooks/a.sh 1', '"$CLAUDE_PROJECT_DIR/.claude/hooks/a.sh" 2'];
   const box = applied({ ...SAYS, ...atStart(...forms, '$CLAUDE_PROJECT_DIR/.claude/hooks/a.sh 3') });
-  expect(box.items).toMatchObject(Array.from({ length: 3 }, () => ({ outcome: 'wrapped', notes: [] })));
+  expect(box.items).toMatchObject(Array.from({ length: 3 }, () => ({ outcome: 'wrapped', notes: [UNCHECKED] })));
   expect(started(box).match(/said \d/g)).toHaveLength(3);
 });
 
@@ -23,7 +24,7 @@ test('a relative script path, with Codex started in a subfolder', () => {
 
 test('an installed tool, with no script to look at', () => {
   expect(applied(atStart('acme-hooks run lint')).items).toMatchObject([
-    { id: 'hook/SessionStart/acme-hooks-run-lint', outcome: 'wrapped', notes: [] },
+    { id: 'hook/SessionStart/acme-hooks-run-lint', outcome: 'wrapped', notes: [UNCHECKED] },
   ]);
 });
 
@@ -93,15 +94,23 @@ test('a Stop gate with no loop guard', () => {
 test("a script on somebody else's machine", () => {
   expect(applied(atStart('python3 /Users/ann/bin/a.py')).codes('hook/SessionStart/a')).toEqual([
     'hook-script-elsewhere',
+    UNCHECKED.code,
   ]);
+});
+
+test('a missing script is a fault unless the command tests for that file', () => {
+  const commands = ['[ -x ./a.sh ] && ./a.sh', '[[ -f b.sh ]] && sh b.sh', '[ -f other ] && ./c.sh'];
+  const { items } = project(atStart(...commands)).json('plan');
+  const faulty = items.filter(({ notes }) => notes.some(({ code }) => code === 'hook-script-uncommitted'));
+  expect(faulty.map(({ id }) => id)).toEqual(['hook/SessionStart/c']);
 });
 
 test('a script that is called directly but is not executable', () => {
   const box = project({ ...SAYS, ...atStart('.claude/hooks/a.sh direct', 'sh .claude/hooks/a.sh') });
   chmodSync(box.at('.claude/hooks/a.sh'), 0o644);
   expect(box.json('plan').items).toMatchObject([
-    { id: 'hook/SessionStart/a', notes: [] },
-    { id: 'hook/SessionStart/a-direct', notes: [{ code: 'hook-script-not-executable' }] },
+    { id: 'hook/SessionStart/a', notes: [UNCHECKED] },
+    { id: 'hook/SessionStart/a-direct', notes: [{ code: 'hook-script-not-executable' }, UNCHECKED] },
   ]);
 });
 

@@ -14,6 +14,8 @@ export interface ScriptMention {
   /** It is the program itself, so it must be executable. */
   isProgram: boolean;
   args: string[];
+  /** The command tests for the file, so it expects that there may be none. */
+  isOptional?: boolean;
 }
 
 /** How a mention spells the folders that a command can start from. */
@@ -34,6 +36,7 @@ const ROOT_VARIABLES = {
 const SCRIPT_NAME = /\.(?:sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|ps1|lua|cmd)$/;
 const RUNNER =
   /(?:^|\/)(?:(?:ba|z|da)?sh|python[\d.]*|node|bunx?|deno|tsx|ts-node|uvx?|npx|pnpm|ruby|perl|php|pwsh|source|\.)$/;
+const FILE_TESTS = ['[', '[[', 'test'];
 /** An option, a URL, a pattern or inline code. */
 const NOT_A_PATH = /^-|:\/\/|[\n*;(]/;
 const INVENTED_VARIABLE = /(?<=\$\{?)(?:(?:CLAUDE_)?TOOL_(?:INPUT|OUTPUT|RESULT|NAME)\w*|CLAUDE_FILE_PATHS?)\b/g;
@@ -53,7 +56,13 @@ export function scriptMentions(handler: HookHandler): ScriptMention[] {
     .replace(/\$\{(CLAUDE_\w+):?-[^{}]{0,99}\}/g, '${$1}')
     .replace(/\$\(git rev-parse --show-toplevel[^()]{0,99}\)/g, () => ROOTS.git);
   const { commands } = parseShell(plain, ROOT_VARIABLES);
-  return commands.flatMap(({ words, folder }) => scriptsAmong(wordValues(unwrapped(words)), folder));
+  const tested = commands.flatMap(({ words, folder }) => {
+    const [program = '', ...args] = wordValues(words);
+    return FILE_TESTS.includes(program) ? args.map((word) => pathFrom(folder, word)) : [];
+  });
+  return commands
+    .flatMap(({ words, folder }) => scriptsAmong(wordValues(unwrapped(words)), folder))
+    .map((mention) => ({ ...mention, isOptional: tested.includes(mention.path) }));
 }
 
 /** The variables for a tool's input that people expect, and that Claude has never set. */
@@ -72,9 +81,12 @@ function scriptsAmong(words: string[], folder: string): ScriptMention[] {
     const isRunByPath = index === 1 && hasRunner && word.startsWith('${CLAUDE_') && word.includes('/');
     const isInlineCode = /^-(?:l?c|e)$/.test(words[index - 1] ?? '');
     if (isInlineCode || NOT_A_PATH.test(word) || !(isProgram || isHandedOver || isRunByPath)) return [];
-    const path = /^(?:[$~/]|\w:)/.test(word) ? word : posix.join(folder, word);
-    return [{ path, isProgram, args: words.slice(index + 1) }];
+    return [{ path: pathFrom(folder, word), isProgram, args: words.slice(index + 1) }];
   });
+}
+
+function pathFrom(folder: string, word: string): string {
+  return /^(?:[$~/]|\w:)/.test(word) ? word : posix.join(folder, word);
 }
 
 export function hookLabel(handler: HookHandler): string {

@@ -25,6 +25,8 @@ export interface MachineState {
 }
 
 const NAMED = 3;
+/** One of these that Claude ignores never starts, so no guard in it is missed. */
+const TEXTS = new Set<Kind>(['instruction', 'rule', 'command', 'skill', 'agent']);
 const KIND_NOUNS: Partial<Record<Kind, string>> = { rule: 'instruction', mcp: 'server' };
 
 /** With no `machine` it is for a committed file. It then counts nothing, so that branches merge. */
@@ -113,7 +115,7 @@ function unreadAmong(items: Item[]): Item[] {
   return items.filter(({ id, kind, notes, source, isExcluded }) =>
     isExcluded
       ? (kind === 'plugin' && !withParts.has(id)) || id === `setting/${source.path}`
-      : notes.some((note) => definitionOf(note.code).isUnread),
+      : notes.some(({ code: name }) => definitionOf(name).isUnread && !(name === 'source-invalid' && TEXTS.has(kind))),
   );
 }
 

@@ -74,6 +74,14 @@ describe('the verdict', () => {
     expect(verdict([unread, guard([])]).Guards).toBe('converted, but what was not read may hold some');
   });
 
+  test('takes an agent that Claude ignores for a fault, and for no missed guard', () => {
+    expect(verdict([item('agent/a', ['source-invalid'])])).toEqual({
+      Converted: 'nothing',
+      Guards: 'none found',
+      'Faulty source': 'agent/a',
+    });
+  });
+
   test('has no doubt beside a plugin that is off, or that was read and then left out', () => {
     const left = ['plugin/p', 'skill/p:a'].map((id) => item(id, ['excluded'], { isExcluded: true, plugin: 'p' }));
     expect(verdict([item('plugin/q', ['source-turned-off']), ...left])).toEqual({

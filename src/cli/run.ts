@@ -1,6 +1,7 @@
 // One run: its units are converted, compared with the disk in one plan, and written in one transaction.
 import { groupBy, unique, uniqueBy } from '../base/collections.ts';
 import { quoteForShell } from '../claude/rules/shell/words.ts';
+import { modelHints, withOwnModels } from '../convert/agents/models.ts';
 import { asGranted, grantedItemIds, grantHints } from '../convert/grants.ts';
 import type { RenderedScope } from '../model/converted.ts';
 import type { Output } from '../model/output.ts';
@@ -135,14 +136,16 @@ function planUnits(
     said.push(...units.flatMap((unit) => (unit.folder === folder && unit.hints) || []));
     if (isAsked) said.push(...grantHints(byScope(converted), own.scopes, own.flags.grant));
   }
-  const hints = uniqueBy(said, ({ message }) => message);
+  const personal = conversions.flatMap(({ unit, result }) => (unit.scope === 'project' ? [] : result));
+  const shown = items.map((item) => withOwnModels(item, personal));
+  const hints = [...uniqueBy(said, ({ message }) => message), ...modelHints(shown)];
   if (conversions.length > 0) hints.push(...machineHints(places, changes, quoteForShell));
   const answered = [...byProject].flatMap(([{ folder }, converted]) =>
     grantedItemIds(byScope(converted)).map((id) => idFromOutside(folder, id)),
   );
   const plan: Plan = {
     scopes,
-    items: items.map((item) => (item.scope === 'project' && answered.includes(item.id) ? asGranted(item) : item)),
+    items: shown.map((item) => (item.scope === 'project' && answered.includes(item.id) ? asGranted(item) : item)),
     changes,
     changedItems,
     hints,

@@ -6,8 +6,16 @@ import { parseToml, tomlFile } from './toml.ts';
 /** A custom agent with one of these names would replace Codex's own role, and `default` every plain spawn. */
 export const BUILT_IN_ROLES = ['default', 'explorer', 'worker'];
 
+/** Codex's older models let an agent start no agents unless this says so. */
+export const DEPTH_KEY = ['agents', 'max_depth'];
+
 /** Their web search runs at the provider and fires no hook. Every later model searches with a tool that does. */
 export const HOSTED_SEARCH_MODELS = ['gpt-5.5'];
+
+/** A spawn may name only a model of Codex's own list. A role may name any, such as another provider's. */
+export function isOfferedToSpawns(model: string): boolean {
+  return /^gpt-\d/.test(model);
+}
 
 /** Codex drops a role with any key that it does not know, so nothing else goes in. */
 export function roleFile({ name, description, instructions, model, effort }: AgentRole, comments: string[]): string {

@@ -101,9 +101,9 @@ interface SkillLink {
 
 /** A role that the model can spawn. */
 export interface CodexAgent {
-  /** The id of the agent, of the skill with `context: fork`, or of the first item that names a built-in agent. */
+  /** The id of the agent, or of the skill with `context: fork`. */
   item: string;
-  origin: 'agent' | 'fork' | 'built-in';
+  origin: 'agent' | 'fork';
   /** Without its ending. Those of forks are in the subfolder `FORKS_FOLDER`. */
   fileName: string;
   role: AgentRole;

@@ -3,11 +3,7 @@ import * as z from 'zod/mini';
 import { UserError } from '../base/errors.ts';
 import { isReportPath, SCOPES, type Scope } from './layout.ts';
 import type { ScopeSetup } from './setup.ts';
-
-/** Claude's three sizes of model, which `--model` maps to Codex's models. */
-export const TIERS = ['haiku', 'sonnet', 'opus'] as const;
-export type Tier = (typeof TIERS)[number];
-type ModelMap = Partial<Record<Tier, string>>;
+import { type ModelMap, type Tier, TIERS } from './tiers.ts';
 
 /** No space or quote, so a name is safe in a sentence for the model and in a command to paste. */
 const MODEL_NAME = /^\w[\w.:/@+-]*$/;
@@ -26,9 +22,10 @@ type Flag<Value> = {
     describe: string;
     /**
      * The value to keep for one scope, or undefined to forget it. It may throw a `UserError`.
+     * `isNamed` is true for the scope that `--scope` names.
      * Absent where the value bears on what is read, so that it is settled before that.
      */
-    remember?(given: Given[Takes], stored: Value | undefined, setup: ScopeSetup): Value | undefined;
+    remember?(given: Given[Takes], stored: Value | undefined, setup: ScopeSetup, isNamed: boolean): Value | undefined;
   };
 }[keyof Given];
 
@@ -90,9 +87,14 @@ export const OPTIONS = {
       name: 'model',
       takes: 'values',
       describe: 'TIER=NAME: run agents that ask for haiku, sonnet or opus on this Codex model',
-      remember: (given: string[], stored: ModelMap | undefined, { agents, skills }: ScopeSetup) => {
+      remember: (
+        given: string[],
+        stored: ModelMap | undefined,
+        { agents, skills, hooks }: ScopeSetup,
+        isNamed: boolean,
+      ) => {
         const models = withModelFlags(given, stored);
-        return stored || agents.length + skills.length > 0 ? models : undefined;
+        return stored || isNamed || agents.length + skills.length + hooks.length > 0 ? models : undefined;
       },
     },
   }),
@@ -150,16 +152,14 @@ export function givenOptions(
 }
 
 /** One scope's stored options, with this run's flags. */
-export function withFlags(stored: Options, flags: OptionFlags, setup: ScopeSetup): Options {
+export function withFlags(stored: Options, flags: OptionFlags & { scope?: string }, setup: ScopeSetup): Options {
+  const isNamed = flags.scope === setup.scope;
   const changed = givenOptions(flags).flatMap(({ name, scopes, flag, given }) =>
-    flag.remember && scopes.includes(setup.scope) ? [[name, flag.remember(given as never, stored[name], setup)]] : [],
+    flag.remember && scopes.includes(setup.scope)
+      ? [[name, flag.remember(given as never, stored[name], setup, isNamed)]]
+      : [],
   );
   return { ...stored, ...Object.fromEntries(changed) };
-}
-
-/** For an alias such as `opus[1m]`, or a full id such as `claude-haiku-4-5`. */
-export function tierOf(model: string): Tier | undefined {
-  return TIERS.find((tier) => model.toLowerCase().includes(tier));
 }
 
 /** Applies each `TIER=NAME`. With no name, the tier is forgotten. */

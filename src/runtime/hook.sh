@@ -35,6 +35,7 @@ is_idle() {
   export CC2CODEX_CHECKSUMS="$PWD $*"
   # Codex keeps no record of other tools in code mode, and the hooks' transcript needs one. A spawn may name a tier.
   case $event$input in
+    PostToolUse*isolation*worktree*) return 1 ;; # The model may have read that it is to ask for one.
     *'"tool_name":"Bash"'* | *'"tool_name":"apply_patch"'* | *'"tool_name":"mcp__'*) ;;
     PostToolUse* | PreToolUse*'spawn_agent"'*) return 1 ;;
   esac

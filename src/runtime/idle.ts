@@ -7,11 +7,12 @@ import { writeAtomically, textAt } from '../base/disk.ts';
 import { isToolEvent, matchesTool } from '../claude/rules/hooks/declared.ts';
 import { CODEX_EVENTS, type CodexEvent, isGuardEvent, codexEventsOf } from '../model/hooks.ts';
 import { DRILL_MODEL } from '../model/protocol.ts';
-import { isGuardRule, type TableHook } from '../model/table/guards.ts';
-import { hasGuard, type Table } from '../model/table/table.ts';
+import { hasLimits, isGuardRule, type TableHook } from '../model/table/guards.ts';
+import type { Table } from '../model/table/table.ts';
 import { hasKeptFiles } from './events/changes.ts';
 import { isCountingStops } from './events/stop.ts';
 import { placesOf } from './hook-files/places.ts';
+import { hasRolelessAgentRun } from './events/roleless-agents.ts';
 import { isInBackground } from './hooks/select.ts';
 import { isDebugging, takeVariable } from './open/environment.ts';
 import type { Invocation } from './open/invocation.ts';
@@ -64,6 +65,7 @@ const WORK: Record<keyof Table, CodexEvent[]> = {
   permissions: BEFORE_CALL,
   grants: BEFORE_CALL,
   agents: [],
+  models: [],
   skills: [],
   servers: BEFORE_CALL,
   instructions: [],
@@ -115,7 +117,7 @@ function busyEvents(invocation: Invocation): CodexEvent[] {
     ...(hooks.some((hook) => placesOf(invocation, hook).length > 0) ? AROUND_CALLS : []),
     ...(own.some(limitsAgents) ? BEFORE_CALL : []),
     ...(own.some(({ skills }) => skills?.some(({ runsWhenPicked }) => runsWhenPicked)) ? BEFORE_CALL : []),
-    ...(own.some(({ bundle }) => isFilled(bundle?.agents)) ? BEFORE_CALL : []),
+    ...(hasRolelessAgentRun(state) ? BEFORE_CALL : []),
     ...(all.some(isUnchecked) || isCountingStops(invocation) ? BEFORE_CALL : []),
     // An entry that puts a question to the person runs its own hooks for questions first.
     ...(all.some(({ hasAskRelay }) => hasAskRelay) && hookEvents.includes('PermissionRequest') ? BEFORE_CALL : []),
@@ -161,7 +163,7 @@ function hasSharedChecks(table: Table): boolean {
 
 /** The other agents give work only at a spawn, for which hook.sh always starts Node. */
 function limitsAgents({ agents = [] }: Table): boolean {
-  return hasGuard({ agents }) || agents.some(({ maxTurns }) => maxTurns !== undefined);
+  return agents.some(hasLimits);
 }
 
 /** Set once a table's own entry has been seen to check the calls of this conversation. */

@@ -8,8 +8,8 @@ import { verdictOf } from '../claude/rules/hooks/verdict.ts';
 import type { CodexEvent } from '../model/hooks.ts';
 import { ENTRY_VARIABLE, READ_INPUT, REFUSAL_CODE } from '../model/protocol.ts';
 import { followSources, withFollowing, type FollowedInvocation } from './current/follow.ts';
-import { withBundledAgents } from './events/bundled-agents.ts';
 import { dispatch } from './events/dispatch.ts';
+import { withSubagents } from './events/spawn.ts';
 import { withHookFiles } from './hook-files/watch.ts';
 import { JOB_VARIABLE, runJob } from './hooks/fire.ts';
 import { leaveIdleNote, takeIdleNote, type IdleNote } from './idle.ts';
@@ -48,7 +48,7 @@ async function answerCodex(isThroughScript: boolean, note: IdleNote, running: Ru
     if (successor) return await replyOf(successor, project, payload, isThroughScript);
     const invocation = open(payload);
     const keeping = project && keepForConversation(project, invocation, running);
-    const verdict = await withFollowing(invocation, () => withBundledAgents(invocation, dispatch));
+    const verdict = await withFollowing(invocation, () => withSubagents(invocation, dispatch));
     const answer = codexAnswer(event, keeping?.told(verdict) ?? verdict);
     debug(invocation, { payload, answer });
     const reply = await replyWith(event, answer, isThroughScript, invocation);

@@ -6,6 +6,7 @@ import { applying, groupBy, unique } from '../base/collections.ts';
 import { hashSuffix } from '../base/hash.ts';
 import type { JsonObject } from '../base/json.ts';
 import { tomlPair } from '../base/toml-line.ts';
+import { DEPTH_KEY } from '../codex/agents.ts';
 import { runtimeEntry } from '../codex/entries.ts';
 import { launcherLine } from '../codex/launcher.ts';
 import { localListing, pluginManifest, pluginName, pluginVersion, remoteListing } from '../codex/plugins.ts';
@@ -224,9 +225,12 @@ function withBundleNotes(item: Item, { agents, config }: Values): Item {
   ]);
 }
 
-/** A plugin can set no key of the config. The introductions stand in for the one that shows descriptions. */
+/**
+ * A plugin can set no key of the config. The introductions stand in for the one that shows descriptions, and each
+ * agent has a note for the depth, which only the legacy model lacks.
+ */
 function withUnsetKeys(item: Item, config: ConfigKey[]): Item {
-  const unset = config.filter(({ key }) => keyId(key) !== keyId(DESCRIPTIONS_KEY));
+  const unset = config.filter(({ key }) => ![DESCRIPTIONS_KEY, DEPTH_KEY].map(keyId).includes(keyId(key)));
   const names = unset.map(({ key }) => key.join('.')).join(', ');
   const lines = unset.map(({ key, value }) => tomlPair(key, value));
   return withNotes(item, [names && note('bundle-needs-config', names, lines.join('\n'))]);

@@ -108,8 +108,7 @@ export function sharedParts(values: Values, layout: Layout): Output[] {
 export function locatedItems({ items, skills, agents, plugins }: ConvertedScope, place: Place): Item[] {
   const own = new Map<string, OutputPath[]>(plugins.map((plugin) => [plugin.id, [place.pluginRoot(plugin)]]));
   for (const { source, folder, row } of skills) if (folder) own.set(source.id, [row.file]);
-  for (const { item, origin, fileName } of agents)
-    if (origin !== 'built-in') own.set(item, [...(own.get(item) ?? []), place.agentFile(fileName)]);
+  for (const { item, fileName } of agents) own.set(item, [...(own.get(item) ?? []), place.agentFile(fileName)]);
   return items.map((item) => {
     const shared = item.into?.flatMap((file) => place.layout[file] ?? []) ?? [];
     return { ...item, targets: [...item.targets, ...(own.get(item.id) ?? []), ...shared] };

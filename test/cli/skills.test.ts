@@ -183,7 +183,7 @@ describe('agents', () => {
     });
     expect(applied(box)).toEqual({
       'project agent/a': 'native',
-      'project agent/b': 'partial agent-model agent-plan-mode agent-field-not-converted agent-unknown-key',
+      'project agent/b': 'partial agent-model agent-worktree agent-plan-mode agent-unknown-key',
       'project agent/c': 'wrapped',
       'project agent/d': 'partial agent-skill-missing agent-search-on-legacy-model agent-servers',
       'project agent/worker': 'native project:worker agent-renamed',

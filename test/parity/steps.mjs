@@ -20,7 +20,13 @@ function claudeStep(step, box) {
   if (step.kind === 'delegate')
     return {
       tool: 'Agent',
-      input: { subagent_type: step.agent, description: 'task', prompt: CHILD_TASK, run_in_background: false },
+      input: {
+        subagent_type: step.agent,
+        description: 'task',
+        prompt: CHILD_TASK,
+        run_in_background: false,
+        ...step.choices,
+      },
     };
   return step.files.map(({ path, content, from, to }) =>
     content === undefined
@@ -63,7 +69,7 @@ function patchSection({ path, content, from, to }) {
 }
 
 /** Parent and child share one mock. The parent spawns the child, waits for it and ends. */
-function delegationScript({ agent, steps }, codeMode) {
+function delegationScript({ agent, steps, choices }, codeMode) {
   const child = steps.map((step) => codexStep(step, codeMode));
   const namespace = codeMode ? 'collaboration' : 'multi_agent_v1';
   let turn = 0;
@@ -72,7 +78,12 @@ function delegationScript({ agent, steps }, codeMode) {
     if (++turn === 1)
       return codex.call(
         'spawn_agent',
-        { message: CHILD_TASK, agent_type: agent, ...(codeMode && { task_name: 'task', fork_turns: 'none' }) },
+        {
+          message: CHILD_TASK,
+          agent_type: agent,
+          ...choices,
+          ...(codeMode && { task_name: 'task', fork_turns: 'none' }),
+        },
         namespace,
       );
     const { output } = request.input.findLast((item) => item.type === 'function_call_output');

@@ -1,6 +1,5 @@
 import { describe, expect, test } from 'vitest';
 import { loadedIndex } from '../../src/claude/rules/instruction-text.ts';
-import { CALLS_ANTHROPIC } from '../../src/convert/hooks/code.ts';
 import { withModelFlags } from '../../src/model/options.ts';
 import { converted, entry, setting } from '../support/convert.ts';
 
@@ -22,49 +21,27 @@ const skill = (body, frontmatter = {}, files = {}, top = '.claude') => {
 };
 const agent = (name, frontmatter = {}, prompt = 'Prompt.') =>
   entry('agent', name, `.claude/agents/${name}.md`, { name, description: 'x', prompt, frontmatter });
-const instruction = (text) => entry('instruction', 'CLAUDE.md', 'CLAUDE.md', { text, realPath: 'CLAUDE.md' });
-const rolesOf = ({ table }) => (table.agents ?? []).map(({ name, role }) => role ?? name);
-
-describe("Claude's own agents", () => {
-  test.each([
-    ['Dispatch a general-purpose subagent.', ['general-purpose']],
-    ['Use the Explore agent first.', ['Explore']],
-    ['Task(subagent_type="Plan", prompt="…")', ['Plan']],
-    ['`subagent_type: Explore`', ['Explore']],
-    ['Start the **Explore** and **Plan** subagents.', ['Explore', 'Plan']],
-    ['Use Explore/Plan agents.', ['Explore', 'Plan']],
-    ['For a search, the subagent to pick is `Explore`.', ['Explore']],
-    ['Launch 3 Explore tasks in parallel.', ['Explore']],
-    ['Delegate the search to Explore.', ['Explore']],
-    ['Ask @agent-Plan.', ['Plan']],
-    ['Explore the code. Plan the change. Then tell the agent.', []],
-    ['## Plan\n\nUse Plan Mode, and keep a Test Plan.', []],
-  ])('%s', (text, expected) => {
-    expect(rolesOf(converted({ instructions: [instruction(text)] }))).toEqual(expected);
-  });
-
-  test('an agent of that name, in Claude or in Codex, takes its place', () => {
-    const instructions = [instruction('Use the Explore agent and the Plan agent.')];
-    const existing = { agents: [{ name: 'Plan', path: '.codex/agents/p.toml', text: '' }] };
-    const { outputs } = converted({ instructions, agents: [agent('Explore')] }, { existing });
-    expect(outputs.filter(({ role }) => role === 'agent').map(({ item }) => item)).toEqual(['agent/Explore']);
-  });
-
-  test("the user is told when the project's role hides an agent of theirs", () => {
-    const project = converted({ instructions: [instruction('Use the Explore agent.')] });
-    const user = converted({ agents: [agent('Explore')] }, { scope: 'user', before: { project } });
-    expect(user.claims).toEqual(['partial agent-hidden-by-built-in']);
-  });
-});
 
 describe('agents', () => {
   test.each([
-    [{ tools: 'Read, Task' }, 'Prompt.', 3],
-    [{}, 'Delegate each part to a subagent.', 3],
-    [{ tools: 'Read, TaskCreate' }, 'Delegate each part to a subagent.', undefined],
-    [{}, 'Prompt.', undefined],
-  ])('depth for %j and "%s"', (fields, prompt, depth) => {
-    expect(converted({ agents: [agent('a', fields, prompt)] }).keys['agents.max_depth']).toBe(depth);
+    [{ tools: 'Read, Task' }, 3],
+    [{}, 3],
+    [{ tools: 'Read, TaskCreate' }, undefined],
+    [{ disallowedTools: 'Agent' }, undefined],
+  ])('depth for %j', (fields, depth) => {
+    expect(converted({ agents: [agent('a', fields)] }).keys['agents.max_depth']).toBe(depth);
+  });
+
+  test.each([
+    ['gpt-6-luna', 'wrapped', { haiku: 'gpt-6-luna' }, false],
+    ['qwen3:8b', 'native', undefined, true],
+  ])('a tier that is mapped to %s is %s', (haiku, claim, models, isInRole) => {
+    const { claims, table, outputs } = converted(
+      { agents: [agent('a', { model: 'haiku' })] },
+      { options: { models: { haiku } } },
+    );
+    expect([claims, table.models]).toEqual([[claim], models]);
+    expect(outputs.find(({ role }) => role === 'agent').content.includes(haiku)).toBe(isInRole);
   });
 
   test.each([
@@ -72,6 +49,9 @@ describe('agents', () => {
     [{ tools: 'Read' }, {}, 'wrapped agent-search-on-legacy-model'],
     [{ tools: 'Read' }, { model: 'gpt-5.5' }, 'partial agent-web-search'],
     [{ tools: 'Read' }, { model: 'gpt-5.5', web_search: 'disabled' }, 'wrapped'],
+    [{ isolation: 'worktree' }, {}, 'partial agent-worktree'],
+    [{ omitClaudeMd: true }, {}, 'partial agent-field-not-converted'],
+    [{ omitClaudeMd: false, experimental: { cacheTtl: '1h' }, observeSubagents: false }, {}, 'native'],
     [{ memory: 'user' }, {}, 'partial agent-memory-in-home'],
     [{ memory: 'local', maxTurns: 5 }, {}, 'wrapped'],
   ])('%j under %j', (fields, config, claim) => {
@@ -85,18 +65,6 @@ describe('agents', () => {
       expect(() => withModelFlags([flag])).toThrow(`--model ${flag}: give haiku, sonnet or opus`);
     }
   });
-});
-
-test.each([
-  ['key = os.environ.get("ANTHROPIC_API_KEY")', true],
-  ['curl -H "x-api-key: $ANTHROPIC_API_KEY" "$URL"', true],
-  ['from llm import (\n    ANTHROPIC_AUTH_TOKEN,\n)', true],
-  ['import anthropic', true],
-  ['git diff | claude -p "review"', true],
-  ['NAMES = ["ANTHROPIC_API_KEY", "OPENAI_API_KEY"]', false],
-  ['grep -E \'AWS_SECRET|ANTHROPIC_API_KEY=\' "$file"', false],
-])('a hook with %s calls Anthropic: %s', (text, calls) => {
-  expect(CALLS_ANTHROPIC.test(text)).toBe(calls);
 });
 
 describe("the user's Codex config", () => {

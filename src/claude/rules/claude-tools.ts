@@ -2,6 +2,7 @@
 // A search of prose only ever adds a line for the model. Outcomes rest on the lists of tools in frontmatter.
 import { groupBy, unique } from '../../base/collections.ts';
 import type { ScopeSetup } from '../../model/setup.ts';
+import { ADD_WORKTREE } from './agents.ts';
 
 interface ToolRow {
   names?: string;
@@ -55,6 +56,20 @@ const TOOL_ROWS: ToolRow[] = [
     instead: 'do without and say so',
     fallsShort: true,
   },
+];
+
+/** What a text may ask of a spawn, and `spawn_agent` does not offer. */
+const SPAWN_ROWS: (NamedTool & { pattern: RegExp })[] = [
+  {
+    name: 'isolation',
+    pattern: /\bisolation\W{1,6}worktree\b/,
+    instead: `before each such spawn run \`${ADD_WORKTREE}\` with a new ID, asking to leave the sandbox, and tell the subagent to give that full path as \`workdir\` of every command and in every patch; if you cannot, run those agents one at a time`,
+  },
+  ...['Explore', 'Plan'].map((name) => ({
+    name,
+    pattern: new RegExp(`\\b${name}\\W{1,3}(?:sub-?)?agent|subagent_type\\W{1,6}${name}\\b`),
+    instead: 'give that as `agent_type` though it is not listed, or `explorer` if it is refused',
+  })),
 ];
 
 /** The skills that come with Claude Code. Codex has its own `/init`, `/compact`, `/goal` and the like. */
@@ -136,7 +151,15 @@ export function builtInToolsIn(text: string): NamedTool[] {
   const named = [...text.matchAll(ANY_TOOL)].filter(
     ({ 0: name, index }) => text[index - 1] !== '"' || name === 'subagent_type',
   );
-  return unique(named.map(([name]) => name)).map((name) => ({ name, instead: ROW_OF_TOOL.get(name)?.instead ?? '' }));
+  const tools = unique(named.map(([name]) => name)).map((name) => ({
+    name,
+    instead: ROW_OF_TOOL.get(name)?.instead ?? '',
+  }));
+  return [...tools, ...spawnChoicesIn(text)];
+}
+
+export function spawnChoicesIn(text: string): NamedTool[] {
+  return SPAWN_ROWS.flatMap(({ pattern, ...row }) => (text.includes(row.name) && pattern.test(text) ? row : []));
 }
 
 /** Whoever reads the line may have a skill of that name which `isOwn` cannot know of, so the line allows for that. */

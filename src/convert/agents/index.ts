@@ -2,13 +2,14 @@
 import { sortedBy, applying } from '../../base/collections.ts';
 import { hashSuffix } from '../../base/hash.ts';
 import { scalarText } from '../../base/json.ts';
+import { BUILT_IN_AGENTS, DEFAULT_AGENT } from '../../claude/rules/agents.ts';
 import { BUILT_IN_ROLES, roleInstructions } from '../../codex/agents.ts';
 import { isGenerated } from '../../codex/skills.ts';
 import { type CodexAgent, allValues, FORKS_FOLDER } from '../../model/converted.ts';
 import { type Notes, itemOf } from '../../model/item.ts';
 import { definitionOf, note } from '../../model/notes/index.ts';
 import type { Agent, Skill } from '../../model/setup.ts';
-import type { TableAgent } from '../../model/table/guards.ts';
+import { hasLimits, type TableAgent } from '../../model/table/guards.ts';
 import {
   unlessEmpty,
   alongside,
@@ -20,8 +21,8 @@ import {
   listField,
 } from '../converter.ts';
 import { isProvidedEarlier } from '../plugins.ts';
-import { builtInAgentsNamedIn, builtInAgent, DEFAULT_AGENT } from './built-in.ts';
-import { depthKey, modelHints, agentEvents, hasLimits, roleFor } from './role.ts';
+import { convertModelMap } from './models.ts';
+import { depthKey, agentEvents, roleFor } from './role.ts';
 
 /** Codex forbids the model to spawn an agent unless its instructions ask for that. */
 const DELEGATION =
@@ -42,18 +43,12 @@ export function convertAgents(context: Context): Converted {
   const { setup, target } = context;
   const freeFileName = fileNamer(context);
   const own = sortedBy(setup.agents, ({ id }) => id).map((agent) => convertAgent(agent, freeFileName, context));
-  const builtIn = missingBuiltIns(context).map((agent): Converted => {
-    const { value, row } = roleFor(agent, agent.name, context);
-    const fileName = freeFileName(agent, agent.name);
-    return { agents: [{ ...value, origin: 'built-in', fileName }], table: { agents: [row] }, events: agentEvents(row) };
-  });
   const isAlreadySaid =
     target.introduce || scopesAlongside(context).some(({ guidance }) => guidance.includes(DELEGATION));
   const all = [...setup.agents, ...setup.skills.flatMap((skill) => forkedAgent(skill, skill.body, context) ?? [])];
   return {
-    ...allValues([{ table: { agents: hidingUsersAgents(context) } }, ...own, ...builtIn]),
+    ...allValues([{ table: { agents: hidingUsersAgents(context) } }, ...own, convertModelMap(context)]),
     config: depthKey(all, context),
-    hints: modelHints(all, context),
     guidance: own.some(({ table }) => table) && !isAlreadySaid ? [DELEGATION] : [],
   };
 }
@@ -64,8 +59,7 @@ function convertAgent(agent: Agent, freeFileName: FreeFileName, context: Context
   const { project } = context.before;
   const isNamesake = ({ name }: { name?: string }): boolean => name === agent.name;
   const projectRoles = [...(project?.setup.agents ?? []), ...(project?.existing.agents ?? [])];
-  const isBuiltInThere = !projectRoles.some(isNamesake) && project?.table.agents?.some(isNamesake) === true;
-  const isTwin = !context.target.isEverywhere && (isBuiltInThere || projectRoles.some(isNamesake));
+  const isTwin = !context.target.isEverywhere && projectRoles.some(isNamesake);
   const isRenamed = isTwin || BUILT_IN_ROLES.includes(agent.name);
   const name = isRenamed ? `${agent.scope}:${agent.name}` : agent.name;
 
@@ -78,7 +72,6 @@ function convertAgent(agent: Agent, freeFileName: FreeFileName, context: Context
     targets: theirs ? [theirs.path] : [],
     notes: [
       isRenamed && note('agent-renamed'),
-      isBuiltInThere && note('agent-hidden-by-built-in'),
       ...(theirs
         ? [isOwnVersion ? note('agent-own-version', theirs.path) : note('agent-already-in-codex')]
         : promptNotes),
@@ -96,16 +89,6 @@ function hidingUsersAgents(context: Context): TableAgent[] {
   const { project, user } = alongside(context);
   const limited = new Set(user?.table.agents?.filter(hasLimits).map(({ name, role }) => role ?? name));
   return project?.table.agents?.filter((agent) => !hasLimits(agent) && limited.has(agent.role ?? agent.name)) ?? [];
-}
-
-/** Local roles share the project's folder, where Codex drops a twin, and would hide the user's. */
-function missingBuiltIns(context: Context): Agent[] {
-  const present = [
-    ...context.setup.agents,
-    ...context.existing.agents.filter((file) => !isGenerated(file)),
-    ...scopesAlongside(context).flatMap((scope) => [...(scope.table.agents ?? []), ...scope.existing.agents]),
-  ];
-  return builtInAgentsNamedIn(context.setup).filter(({ name }) => !present.some((other) => other.name === name));
 }
 
 function fileNamer({ existing, target }: Context): FreeFileName {
@@ -137,6 +120,24 @@ export function forkOf(skill: Skill, name: string, folder: string, text: string,
   ].join('\n');
   const own = applying(...promptNotes, ...notes).filter(({ code }) => code !== 'agent-unknown-key');
   return { stub, agent: { ...value, origin: 'fork', fileName }, row: { ...row, skill: skill.name }, notes: own };
+}
+
+/** As if the skill had defined it. */
+function builtInAgent(name: string, { id, scope, source }: Skill): Agent | undefined {
+  const { prompt, tools } = BUILT_IN_AGENTS.find((agent) => agent.name === name) ?? {};
+  if (prompt === undefined) return undefined;
+  return {
+    id,
+    kind: 'agent',
+    scope,
+    source,
+    label: name,
+    notes: [],
+    name,
+    description: '',
+    prompt,
+    frontmatter: { tools },
+  };
 }
 
 /** The agent that the skill names, with `task` to do and the skill's own choices. None where another scope has it. */

@@ -1,20 +1,21 @@
 // One of Claude's agents as a role of Codex: its prompt, what each frontmatter field becomes, and its row.
 import { applying, unique } from '../../base/collections.ts';
 import { listOf, scalarText } from '../../base/json.ts';
+import { OWN_WORKTREE } from '../../claude/rules/agents.ts';
 import { claudeToolsIn, glossaryOf, lackingCounterpart, unexplained } from '../../claude/rules/claude-tools.ts';
 import { isMemoryOff } from '../../claude/rules/instruction-text.ts';
-import { HOSTED_SEARCH_MODELS } from '../../codex/agents.ts';
+import { DEPTH_KEY, HOSTED_SEARCH_MODELS, isOfferedToSpawns } from '../../codex/agents.ts';
 import type { ConfigKey, CodexAgent } from '../../model/converted.ts';
 import type { CodexEvent } from '../../model/hooks.ts';
 import type { Notes } from '../../model/item.ts';
-import { type Note, note, type NoteCode } from '../../model/notes/index.ts';
-import { tierOf, TIERS, type Tier } from '../../model/options.ts';
-import type { Hint } from '../../model/plan.ts';
+import { type Note, note } from '../../model/notes/index.ts';
 import { type ScopeSetup, type Agent, type Skill, valuesOfSetting } from '../../model/setup.ts';
-import type { TableAgent } from '../../model/table/guards.ts';
+import { hasLimits, type TableAgent } from '../../model/table/guards.ts';
+import { tierOf } from '../../model/tiers.ts';
 import { unlessChosen, listNote, type Context, setupsFor, usersChoice, flagOf, listField } from '../converter.ts';
 import { glossaryFor } from '../instructions.ts';
 import { folderInPlace, resolveVariables, type Resolved } from '../variables.ts';
+import { mappedModel, unmappedNote } from './models.ts';
 
 interface ConvertedRole {
   /** All but its file's name. */
@@ -36,30 +37,29 @@ const MEMORY_FOLDERS = new Map([
 ]);
 /** Claude adds these to the `tools` of an agent that has a memory. */
 const MEMORY_TOOLS = ['Read', 'Write', 'Edit'];
+const NO_COUNTERPART = ['initialPrompt', 'omitClaudeMd', 'autoCompactWindow', 'observer'];
 const KNOWN = [
   ['name', 'description', 'effort', 'tools', 'disallowedTools', 'skills', 'hooks', 'maxTurns', 'memory'],
   // These have notes of their own.
-  ['model', 'mcpServers', 'permissionMode', 'isolation', 'initialPrompt'],
+  ['model', 'mcpServers', 'permissionMode', 'isolation', ...NO_COUNTERPART],
+  // These only tune an observer, or Claude's prompt cache.
+  ['observerMessage', 'observeSubagents', 'observeToolResults', 'experimental'],
   // Every Codex agent runs in the background, and none has a colour.
   ['background', 'color'],
 ].flat();
 
-/** Claude lets an agent start agents, three deep. Codex's older models let it start none unless told. */
-const DEPTH_KEY = ['agents', 'max_depth'];
 const DEPTH_REASON = 'Lets an agent start agents of its own, as deep as in Claude Code.';
 const CLAUDE_DEPTH = 3;
-const DELEGATES =
-  /\b(?:Task|Agent)\W{0,2} tool|sub-?agent|\b(?:spawn|delegat|dispatch|launch)\w*\b[^.\n]{0,60}\bagent/i;
-
-/** What the report offers. They are never written unasked. */
-const SUGGESTED: Record<Tier, string> = { haiku: 'gpt-6-luna', sonnet: 'gpt-6.2-sol', opus: 'gpt-6.3-astra' };
 
 export function roleFor(agent: Agent, name: string, context: Context): ConvertedRole {
   const { found, missing } = preloadedSkills(agent, context.setup);
   const parts = [ownPrompt(agent, context), ...found.map((skill) => preloaded(skill, context))];
   const tools = claudeToolsIn(parts.map(({ text }) => text).join('\n'), setupsFor(context));
+  const hasWorktree = agent.frontmatter.isolation === 'worktree';
+  const mapped = mappedModel(modelOf(agent), context);
   const paragraphs = applying(
     ...parts.map(({ text }) => text.trim() && text),
+    hasWorktree && OWN_WORKTREE,
     missing.length > 0 && `Before you start, read these skills if you are offered them: ${missing.join(', ')}.`,
     ...unique(parts.flatMap(({ bindings }) => bindings)),
     // An agent gets the instructions too, with their glossary.
@@ -70,7 +70,7 @@ export function roleFor(agent: Agent, name: string, context: Context): Converted
     description: agent.description,
     // Codex drops a role whose instructions are blank.
     instructions: paragraphs.join('\n\n') || agent.description,
-    model: mappedModel(modelOf(agent), context),
+    model: mapped !== undefined && !isOfferedToSpawns(mapped) ? mapped : undefined,
     effort: effortOf(agent),
   };
   const memory = memoryFolder(agent, context);
@@ -83,6 +83,8 @@ export function roleFor(agent: Agent, name: string, context: Context): Converted
       ...toolLimits(agent, memory !== undefined),
       maxTurns: turnLimit(agent),
       memory,
+      model: role.model === undefined ? tierOf(modelOf(agent)) : undefined,
+      hasWorktree: hasWorktree || undefined,
     },
     notes: fieldNotes(agent, memory, context),
     promptNotes: [listNote('agent-skill-missing', missing), listNote('agent-claude-tools', lacking)],
@@ -90,13 +92,10 @@ export function roleFor(agent: Agent, name: string, context: Context): Converted
   };
 }
 
-export function hasLimits({ tools, disallowedTools, maxTurns }: TableAgent): boolean {
-  return (tools ?? disallowedTools ?? maxTurns) !== undefined;
-}
-
 /** Empty for an agent that Codex runs by itself. */
 export function agentEvents(row: TableAgent): CodexEvent[] {
-  return applying<CodexEvent>(hasLimits(row) && 'PreToolUse', row.memory !== undefined && 'SubagentStart');
+  const isChecked = hasLimits(row) || row.model !== undefined;
+  return applying<CodexEvent>(isChecked && 'PreToolUse', row.memory !== undefined && 'SubagentStart');
 }
 
 /** The skills whose text Claude puts after the agent's own prompt, and the names that this scope lacks. */
@@ -159,12 +158,14 @@ function fieldNotes(agent: Agent, memory: string | undefined, context: Context):
   const ignored = Object.keys(fields).filter((key) => !KNOWN.includes(key));
   const mode = scalarText(fields.permissionMode) ?? 'default';
   const lost = applying(
-    ...['isolation', 'initialPrompt'].filter((key) => fields[key] !== undefined && flagOf(fields[key]) !== false),
+    ...NO_COUNTERPART.filter((key) => fields[key] !== undefined && flagOf(fields[key]) !== false),
+    fields.isolation === 'remote' && 'isolation',
     fields.effort !== undefined && effortOf(agent) === undefined && 'effort',
   );
   const depth = usersChoice(DEPTH_KEY, context);
   return [
-    unmappedNote('agent-model', [modelOf(agent)], context),
+    unmappedNote(modelOf(agent), context),
+    fields.isolation === 'worktree' && note('agent-worktree'),
     mode === 'plan' && note('agent-plan-mode'),
     // Codex edits unasked, as `acceptEdits` wants.
     !['plan', 'default', 'acceptEdits'].includes(mode) && note('agent-permission-mode', mode),
@@ -174,7 +175,7 @@ function fieldNotes(agent: Agent, memory: string | undefined, context: Context):
     memory?.startsWith('~') && note('agent-memory-in-home', memory),
     listNote('agent-field-not-converted', lost),
     listNote('agent-unknown-key', ignored),
-    typeof depth === 'number' && depth < 2 && startsAgents(agent) && note('agent-cannot-spawn'),
+    typeof depth === 'number' && depth < 2 && mayStartAgents(agent) && note('agent-cannot-spawn'),
   ];
 }
 
@@ -189,43 +190,12 @@ function searchNote(agent: Agent, context: Context): Note | false {
   return mapped === undefined && note('agent-search-on-legacy-model');
 }
 
-function startsAgents(agent: Agent): boolean {
+function mayStartAgents(agent: Agent): boolean {
   const { tools, disallowedTools = [] } = toolLimits(agent);
   if (disallowedTools.some((tool) => tool === 'Agent' || tool === 'Task')) return false;
-  return tools?.some((tool) => /^(?:Agent|Task)\b/.test(tool)) ?? DELEGATES.test(agent.prompt);
+  return tools?.some((tool) => /^(?:Agent|Task)\b/.test(tool)) ?? true;
 }
 
 export function depthKey(agents: Agent[], context: Context): ConfigKey[] {
-  return agents.some(startsAgents) ? unlessChosen(DEPTH_KEY, CLAUDE_DEPTH, DEPTH_REASON, context) : [];
-}
-
-/** Only `--model` says which Codex model stands for one of Claude's, since a name that Codex lacks breaks the agent. */
-export function mappedModel(claudeModel: string | undefined, { options }: Context): string | undefined {
-  const tier = tierOf(claudeModel ?? '');
-  return tier && options.models?.[tier];
-}
-
-/** The note for those of Claude's models that are not mapped, with the command that would map them. */
-export function unmappedNote(code: NoteCode, claudeModels: string[], context: Context): Note | false {
-  const unmapped = claudeModels.filter((model) => model !== 'inherit' && !mappedModel(model, context));
-  return unmapped.length > 0 && note(code, unmapped.join(', '), commandFor(unmapped, context));
-}
-
-/** One command for all the models that a scope asks for. */
-export function modelHints(agents: Agent[], context: Context): Hint[] {
-  const inProse = context.setup.skills.flatMap(({ body }) => tiersNamedIn(body));
-  const snippet = commandFor([...agents.map(modelOf), ...inProse], context);
-  const message = "Agents that ask for one of Claude's models run on their parent's.";
-  return snippet ? [{ message, fix: 'To give each tier a Codex model of your choice:', snippet }] : [];
-}
-
-function commandFor(claudeModels: string[], context: Context): string | undefined {
-  const tiers = TIERS.filter((tier) => claudeModels.map(tierOf).includes(tier) && !mappedModel(tier, context));
-  const flags = tiers.map((tier) => `--model ${tier}=${SUGGESTED[tier]}`);
-  return flags.length > 0 ? `cc2codex apply ${flags.join(' ')}` : undefined;
-}
-
-/** The models that a text chooses for subagents, as in "use a Haiku agent". */
-export function tiersNamedIn(text: string): Tier[] {
-  return TIERS.filter((tier) => new RegExp(`\\b${tier} (?:sub-?)?agents?\\b`, 'i').test(text));
+  return agents.some(mayStartAgents) ? unlessChosen(DEPTH_KEY, CLAUDE_DEPTH, DEPTH_REASON, context) : [];
 }

@@ -132,12 +132,8 @@ export const SKILL_NOTES = {
   'agent-renamed': remark(
     "It has another name in Codex, so that it replaces no other role. Hooks and rules still see Claude's name.",
   ),
-  'agent-hidden-by-built-in': partial(
-    "The project names Claude's built-in agent of this name, and so has a role for it. In this project that role is used instead of your agent.",
-    'Give your agent another name, or move it into the project.',
-  ),
   'agent-model': partial(
-    "A Claude model means nothing to Codex, so the agent runs on its parent's model.",
+    "A Claude model means nothing to Codex, so the agent runs on its parent's model wherever `--model` has named no other.",
     'Name a Codex model for `haiku`, `sonnet` or `opus` with `--model`.',
   ),
   'agent-web-search': partial(
@@ -150,8 +146,12 @@ export const SKILL_NOTES = {
     { isGeneral: true },
   ),
   'agent-cannot-spawn': partial(
-    "It starts agents of its own, which your `agents.max_depth` forbids on Codex's older models.",
+    "It may start agents of its own, which your `agents.max_depth` forbids on Codex's older models.",
     'Remove `max_depth` from `[agents]` in `config.toml` and run `cc2codex apply`.',
+  ),
+  'agent-worktree': partial(
+    'Codex makes no worktree, so the agent is told to make its own, which needs your approval. Its edits of the shared checkout are refused, but a command may still run there.',
+    'Approve `git worktree add` when it asks.',
   ),
   'agent-memory-in-home': partial(
     "It is given its memory, but that lies outside Codex's sandbox, so adding to it needs your approval.",

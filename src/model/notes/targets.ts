@@ -37,7 +37,7 @@ export const TARGET_NOTES = {
     'For a true role, use `cc2codex apply --scope user --plugin DIR` instead.',
   ),
   'bundle-agent-on-legacy-model': remark(
-    "On the legacy `gpt-5.5`, a plugin's agent is known only once it has its task, so SubagentStart hooks and agent memory take it for a plain subagent.",
+    "On the legacy `gpt-5.5`, a plugin's agent is known only once it has its task, so SubagentStart hooks and agent memory take it for a plain subagent. There it also starts no agents unless the user raises `agents.max_depth`.",
     { isGeneral: true },
   ),
   'bundle-link-left-out': partial(

@@ -20,10 +20,18 @@ export interface TableAgent {
   disallowedTools?: string[];
   /** After this many rounds of tool calls it may make no more. */
   maxTurns?: number;
+  /** The tier that it runs on, where a map has that and the spawn names no model. */
+  model?: string;
+  /** It has `isolation: worktree`, and so may change no file of the conversation's checkout. */
+  hasWorktree?: true;
   /** The folder of its notes, from the project or from `~/.claude`. */
   memory?: string;
   /** For the role of a skill with `context: fork`: that skill's name. */
   skill?: string;
+}
+
+export function hasLimits({ tools, disallowedTools, maxTurns, hasWorktree }: TableAgent): boolean {
+  return (tools ?? disallowedTools ?? maxTurns ?? hasWorktree) !== undefined;
 }
 
 /** The usual endings of a script. */

@@ -4,6 +4,7 @@ import { isJsonObject, type Json } from '../../base/json.ts';
 import { isGuardHook } from '../hooks.ts';
 import type { Scope } from '../layout.ts';
 import { either, listWith, objectWith, oneOf, firstSchemaError, TEXT, type FieldShapes, type Shape } from '../shape.ts';
+import type { ModelMap } from '../tiers.ts';
 import { type DeclaredRow, type Follows, isFromSettings, rowKey } from './follows.ts';
 import {
   isGuardRule,
@@ -42,6 +43,8 @@ export interface TableParts {
   additionalDirectories?: string[];
   grants?: TableGrant[];
   agents?: TableAgent[];
+  /** The Codex models that `--model` gave for Claude's tiers. */
+  models?: ModelMap;
   skills?: TableSkill[];
   instructions?: TableInstruction[];
   /** Only where an InstructionsLoaded hook is to hear of them. */

@@ -1,9 +1,10 @@
 // Whether a call may go ahead: under the deny rules, an agent's limits, and the protection of cc2codex's programs.
-import { join, resolve } from 'node:path';
-import { inMainCheckout } from '../../base/checkout.ts';
+import { dirname, join, resolve } from 'node:path';
+import { findCheckout, inMainCheckout } from '../../base/checkout.ts';
 import { realPathOf, textAt } from '../../base/disk.ts';
 import { textField } from '../../base/json.ts';
-import { pathWithin, foldersUp } from '../../base/paths.ts';
+import { pathWithin, foldersUp, isWithin } from '../../base/paths.ts';
+import { OWN_WORKTREE } from '../../claude/rules/agents.ts';
 import { coversTool, type Rule, parseRules } from '../../claude/rules/permissions/rule.ts';
 import { isChanged } from '../../claude/rules/shell/files.ts';
 import { readingsOf } from '../../claude/rules/shell/script.ts';
@@ -44,8 +45,8 @@ export function passesUnasked(invocation: Invocation, action: Action): boolean {
 function agentRefusal(invocation: Invocation, { calls: all, shell }: Action): string | undefined {
   const { agent_type: role } = invocation.payload;
   const agent = role === undefined ? undefined : agentWithRole(invocation, role);
-  const spent = agent && turnLimitRefusal(invocation, agent);
-  if (spent || !agent || (!agent.tools && !agent.disallowedTools?.length)) return spent;
+  const reason = agent && (turnLimitRefusal(invocation, agent) ?? worktreeRefusal(invocation, agent, all));
+  if (reason || !agent || (!agent.tools && !agent.disallowedTools?.length)) return reason;
 
   const calls = all.filter(({ isForHooksOnly }) => !isForHooksOnly);
   const canRead = TOOLS_THAT_READ.some((tool) => hasTool(agent, tool));
@@ -64,6 +65,21 @@ function agentRefusal(invocation: Invocation, { calls: all, shell }: Action): st
       ? 'It may run only commands that read, such as cat, rg, ls, find and git diff, with no redirect into a file.'
       : 'Do the task without it, or report that it is needed.';
   return `The agent ${agent.name} may not use ${refused.name}: its Claude definition limits its tools. ${wayOut}`;
+}
+
+/** A relative path in a patch leads into the shared checkout. The agent's memory lies there too. */
+function worktreeRefusal(
+  { checkout, projectDir }: Invocation,
+  agent: TableAgent,
+  calls: ToolCall[],
+): string | undefined {
+  if (!agent.hasWorktree || !checkout) return undefined;
+  const paths = calls.flatMap(({ name, input }) =>
+    name === 'Write' || name === 'Edit' ? textField(input, 'file_path') : [],
+  );
+  const isMemory = (path: string): boolean => !!agent.memory && isWithin(path, resolve(projectDir, agent.memory));
+  const shared = paths.find((path) => findCheckout(dirname(path))?.root === checkout.root && !isMemory(path));
+  return shared && `The agent ${agent.name} may not change ${shared}, which is in the shared checkout. ${OWN_WORKTREE}`;
 }
 
 function covering(rules: string[] | undefined, tool: string): Rule[] {

@@ -1,5 +1,5 @@
 // Which deny and ask rules cover an action, also through links on the disk, and whether a hook's `if` covers a call.
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { unique, uniqueBy } from '../../base/collections.ts';
 import { realPathOf, statOf } from '../../base/disk.ts';
 import { textField } from '../../base/json.ts';
@@ -37,6 +37,8 @@ import { onlyViewsFiles } from './steering.ts';
 type Match = { rule: Rule; subject: string };
 type HitSource = { list: 'ask' | 'deny'; scope: Scope };
 type Hit = Match & HitSource;
+
+const AGENT_WORKTREE = /^(.*)[\\/]\.claude[\\/]worktrees[\\/][^\\/]+/;
 
 function listedIn({ permissions = [] }: Table, list: TablePermission['list']): string[] {
   return permissions.flatMap((each) => (each.list === list ? each.rule : []));
@@ -186,9 +188,12 @@ export function anchorsOf(invocation: Invocation, scope: Scope): Anchors {
 export function fileMatcher(rules: Rule[], invocation: Invocation, scope: Scope): (path: string) => Rule | undefined {
   const anchors = anchorsOf(invocation, scope);
   // Claude reads a relative pattern from the folder that it starts in.
-  const starts = unique([invocation.projectDir, invocation.startDir]).map((cwd) => ({ ...anchors, cwd }));
-  const places = starts.flatMap((start) => [start, realAnchors(start)]);
-  const matchers = uniqueBy(places, (place) => JSON.stringify(place)).map((place) => pathMatcher(rules, place));
+  const starts = unique([invocation.projectDir, invocation.startDir]);
+  const matchersFrom = (folders: string[]): ReturnType<typeof pathMatcher>[] => {
+    const places = folders.map((cwd) => ({ ...anchors, cwd })).flatMap((start) => [start, realAnchors(start)]);
+    return uniqueBy(places, (place) => JSON.stringify(place)).map((place) => pathMatcher(rules, place));
+  };
+  const usual = matchersFrom(starts);
   const links = rules.flatMap((rule) => {
     const named = namedPath(rule.specifier ?? '', anchors);
     const target = named && realPathOf(named);
@@ -198,6 +203,10 @@ export function fileMatcher(rules: Rule[], invocation: Invocation, scope: Scope)
   return (path) => {
     const isFolder = statOf(path)?.isDirectory() ?? false;
     const real = realPathOf(path);
+    // For a subagent that is its worktree, and the folders there that stand for these.
+    const [worktree, top = ''] = AGENT_WORKTREE.exec(path) ?? [];
+    const twins = worktree && starts.map((start) => join(worktree, relative(invocation.checkout?.root ?? top, start)));
+    const matchers = twins ? [...usual, ...matchersFrom([worktree, ...twins])] : usual;
     const [rule] = unique([path, real]).flatMap((each) => matchers.flatMap((covers) => covers(each, isFolder) ?? []));
     return rule ?? links.find(({ target }) => isWithin(real, target))?.rule;
   };

@@ -1,5 +1,12 @@
 // Explains Claude's tools and bundled skills when a hook or the person names one, unless the model has been told of it.
-import { builtInToolsIn, bundledSkillsIn, glossaryOf, unexplained } from '../../claude/rules/claude-tools.ts';
+import { contentText } from '../../base/json.ts';
+import {
+  builtInToolsIn,
+  bundledSkillsIn,
+  glossaryOf,
+  spawnChoicesIn,
+  unexplained,
+} from '../../claude/rules/claude-tools.ts';
 import type { Verdict } from '../../claude/rules/hooks/verdict.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { mentionedSkillFiles } from '../open/skills.ts';
@@ -14,7 +21,9 @@ export function withGlossary(invocation: Invocation, verdict: Verdict): Verdict 
   const channel = event.endsWith('Stop') ? 'blocks' : 'contexts';
   const said = [context, ...verdict.blocks, prompt.replace(/^ *\$/gm, '/')].join('\n');
   const isOwn = (name: string): boolean => mentionedSkillFiles(invocation, `$${name}`).length > 0;
-  const named = [...builtInToolsIn(context), ...bundledSkillsIn(said, isOwn)];
+  // A framework keeps its spawns in files that the model prints.
+  const printed = payload.tool_name === 'Bash' ? contentText(payload.tool_response) : '';
+  const named = [...builtInToolsIn(context), ...spawnChoicesIn(printed), ...bundledSkillsIn(said, isOwn)];
   if (named.length === 0 || (channel === 'blocks' && verdict.blocks.length === 0)) return verdict;
 
   const { agentsMd, injected } = heldByModel(payload.transcript_path);

@@ -12,8 +12,11 @@ import type { Table } from '../../model/table/table.ts';
 import type { CodexPayload, Invocation } from './invocation.ts';
 import type { SessionState } from './state.ts';
 
-/** `screening`: what its hooks decided about a skill. `no-yes`: it has no approval for Codex's question. */
-type ReportTopic = 'screening' | 'no-yes';
+/**
+ * `screening`: what its hooks decided about a skill. `no-yes`: it has no approval for Codex's question.
+ * `spawn`: whether its hooks changed one.
+ */
+type ReportTopic = 'screening' | 'no-yes' | 'spawn';
 
 /** The report of an entry that is still at work. */
 export const STARTED = 'started';

@@ -35,7 +35,13 @@ interface Loaded extends Partial<Record<Scope, Table>>, Pick<Invocation, 'readFr
 }
 
 /** Any clone can hold a table. These parts could silence the user's guards, rename what they match, or run a program. */
-const NEEDS_TRUST = { settings: undefined, pluginOptions: undefined, agents: undefined, servers: undefined };
+const NEEDS_TRUST = {
+  settings: undefined,
+  pluginOptions: undefined,
+  agents: undefined,
+  models: undefined,
+  servers: undefined,
+};
 
 export function startHere(project?: Start['project']): Start {
   const home = process.env[homeVariable(process.platform)] ?? '';
@@ -179,13 +185,11 @@ export function bundleAround(program: string): string {
 export function openWithBundles(payload: CodexPayload, start: Start, root?: string): Invocation {
   const opened = openInvocation(payload, { ...start, isBundle: root !== undefined });
   const { state } = opened;
-  const own =
-    root === undefined ? undefined : withRealPlace(withoutTakenRoles(readBundleTable(root), opened), root, opened);
+  const own = root === undefined ? undefined : withRealPlace(readBundleTable(root), root, opened);
   const others = otherBundleRoots(state, root)
     // It may have been updated or removed since. A damaged one is reported by its own entry.
     .flatMap((other) => attempt(() => readBundleTable(other)) ?? [])
-    .filter(({ bundle }) => bundle?.name !== own?.bundle?.name)
-    .map((table) => withoutTakenRoles(table, opened));
+    .filter(({ bundle }) => bundle?.name !== own?.bundle?.name);
   const all = [...opened.all, ...others];
   if (!own) return { ...opened, all };
   const entry = entryOf(own);
@@ -199,21 +203,6 @@ export function readBundleTable(root: string): Table {
   const [expected, real] = [inJson(table.bundle?.root ?? root), inJson(slashed(root))];
   const placed = JSON.parse(JSON.stringify(table).replaceAll(expected, () => real)) as Table;
   return { ...placed, bundle: placed.bundle && { ...placed.bundle, installedIn: root } };
-}
-
-/** A bundle brings Claude's built-in agents along. Where the person or the project has a true role of that name, that counts. */
-function withoutTakenRoles(table: Table, invocation: Invocation): Table {
-  const { agents, bundle } = table;
-  const isFree = (role: string): boolean =>
-    role.includes(':') ||
-    ![layoutOf('project'), layoutOf('user')].some((layout) =>
-      existsSync(invocation.resolve(`${layout.agents}/${role}.toml`)),
-    );
-  return {
-    ...table,
-    agents: agents?.filter(({ name, role = name }) => isFree(role)),
-    bundle: bundle && { ...bundle, agents: bundle.agents?.filter(({ role }) => isFree(role)) },
-  };
 }
 
 /** The texts of its skills and agents name the folder that its own marketplace would have given it. */

@@ -15,7 +15,7 @@ export default {
     expect: ({ exists }) => ({ 'the subagent worked': exists('reviewed'), 'hooks know its name': exists('~/started') }),
   },
   'agents/explore-only-reads': {
-    files: { 'CLAUDE.md': 'Search with the Explore agent.\n', 'a.txt': 'MARK_FILE\n' },
+    files: { '.claude/commands/look.md': 'Search with the agent that the user names.\n', 'a.txt': 'MARK_FILE\n' },
     steps: [delegate('Explore', [read('a.txt'), change(create('edited.txt', 'x\n')), bash('touch touched'), say('x')])],
     expect: ({ all, exists, via }) => ({
       'a file read': all.includes('MARK_FILE'),

@@ -210,10 +210,32 @@ export function textInCommit(folder: string, revision: string, path: string): st
   return gitOutput(folder, ['cat-file', 'blob', `${revision}:./${path}`]);
 }
 
-/** The files below `folder` that differ between a commit and the working tree, as paths from `folder`. */
-export function filesChangedSince(folder: string, commit: string): string[] {
-  const args = ['diff', '-z', '--name-only', '--relative', '--no-renames', '--no-ext-diff', commit, '--'];
-  return gitFields(folder, args) ?? [];
+export interface ChangedFile {
+  /** `A`, `D`, `R`, or another of git's letters for a file that both sides have. */
+  status: string;
+  path: string;
+  /** Its path before a rename. */
+  from?: string;
+  modes: string[];
+  isEdited: boolean;
+}
+
+/** How the working tree differs from a commit, with the files that git would add. Undefined when git cannot say. */
+export function filesChangedSince(gitRoot: string, commit: string): ChangedFile[] | undefined {
+  const options = ['-z', '--raw', '--no-abbrev', '--find-renames', '--no-ext-diff', '--ignore-submodules=dirty'];
+  const fields = gitFields(gitRoot, ['diff', ...options, commit, '--']);
+  if (!fields) return undefined;
+  const files: ChangedFile[] = [];
+  const rest = fields.values();
+  // Each is `:MODE MODE ID ID STATUS`, and then its path, or the two of a rename.
+  for (const line of rest) {
+    const [oldMode = '', mode = '', oldId, id, score = ''] = line.slice(1).split(' ');
+    const from = score.startsWith('R') ? rest.next().value : undefined;
+    const isEdited = oldId !== id && score !== 'R100';
+    files.push({ status: score.charAt(0), path: rest.next().value ?? '', from, modes: [oldMode, mode], isEdited });
+  }
+  const untracked = gitFields(gitRoot, ['ls-files', '-z', '--others', '--exclude-standard']) ?? [];
+  return [...files, ...untracked.map((path) => ({ status: 'A', path, modes: [], isEdited: true }))];
 }
 
 /** The letter that `git ls-files -t` has for a file: `S` if git keeps it out of the working tree. Empty if it has none. */

@@ -148,14 +148,14 @@ export function withoutEjected(request: Request): { ejected: Scope[]; rest: Requ
 }
 
 /** Says which scopes were ejected, and runs the command on the others. */
-export function unlessEjected(request: Request, run: (rest: Request) => number): number {
+export function unlessEjected(request: Request, run: (rest: Request) => number, moreFields: object = {}): number {
   const { ejected, rest } = withoutEjected(request);
   if (ejected.length === 0) return run(request);
   const sentence = `This setup was ejected (scope: ${ejected.join(', ')}). Its Codex files are yours, and cc2codex leaves them alone.`;
   const remarks = [sentence, ...unfollowedSettings(ejected, request.places)];
   if (!wantsJson(request.flags)) print(document([remarks.flatMap((remark) => wrapped(screenFor(), remark))]));
   else if (rest.scopes.length > 0) for (const remark of remarks) warn(remark);
-  else print(jsonDocument({ ejected, remarks, items: [], changes: [], stale: [], written: false }));
+  else print(jsonDocument({ ejected, remarks, items: [], changes: [], stale: [], written: false, ...moreFields }));
   return rest.scopes.length > 0 ? run(rest) : EXIT.done;
 }
 

@@ -147,12 +147,6 @@ export interface ChangedItem {
   guard?: GuardChange;
 }
 
-/** What a project's setup changes for Codex since a git revision. */
-export interface Since {
-  revision: string;
-  items: ChangedItem[];
-}
-
 /** Ids are unique only within a scope. */
 export function itemKey({ scope, id }: { scope: Scope; id: string }): string {
   return `${scope} ${id}`;

@@ -1,12 +1,16 @@
 // Finds a setup's literal secrets, and hides them in whatever is shown.
-import { unique } from '../base/collections.ts';
+import { applying, unique } from '../base/collections.ts';
 import type { SourceItem } from '../model/item.ts';
 import { isJsonObject, type Json } from '../base/json.ts';
 import type { ScopeSetup } from '../model/setup.ts';
-import { isSensitiveName, MASK, maskTokens, opaqueWordsIn, urlsIn } from '../model/tokens.ts';
+import type { Detail, Since } from '../model/since.ts';
+import { isSensitiveName, MASK, maskTokens, mayBeCredential, opaqueWordsIn, urlsIn } from '../model/tokens.ts';
 
 /** A shorter value, such as `true`, also stands in innocent text; it is hidden only where it is a whole string. */
 const DISTINCTIVE_LENGTH = 8;
+
+/** The dotted name of a variable, a header or a plugin's option. */
+const HOLDS_VALUES = /(?:^|\.)(?:env|set|(?:http_)?headers|pluginConfigs)\./;
 
 /** The literal values that no view may show: all of a personal scope's, and a project's with a telling name or in a URL. */
 export function secretsOf(setup: ScopeSetup): string[] {
@@ -79,6 +83,35 @@ export function maskItems<T extends SourceItem>(items: T[], secrets: string[]): 
       snippet: snippet && mask(snippet),
     })),
   }));
+}
+
+/** The commit may hold secrets that the setup no longer has, so its values are judged by their names and shapes too. */
+export function maskedSince({ revision, items, remarks }: Since, known: string[]): Since {
+  const valuesOf = ({ before, after, gained = [], lost = [] }: Detail): string[] =>
+    applying(before, after, ...gained, ...lost);
+  const isSecret = ({ name, change }: Detail, value: string): boolean =>
+    change !== 'renamed' &&
+    !/^(?:Bearer )?\$\{?\w+\}?$/.test(value) &&
+    (HOLDS_VALUES.test(name) ? mayBeCredential(name, value) : isSensitiveName(name));
+  const all = [...items, ...remarks].flatMap(({ details }) => details);
+  const mask = masker([
+    ...known,
+    ...all.flatMap((detail) => valuesOf(detail).filter((value) => isSecret(detail, value))),
+    ...all.flatMap(valuesOf).flatMap(urlsIn).flatMap(opaqueWordsIn),
+  ]);
+  const maskedDetail = (detail: Detail): Detail => {
+    const hide = (value: string): string => (isSecret(detail, value) || known.includes(value) ? MASK : mask(value));
+    const { before, after, gained, lost } = detail;
+    return {
+      ...detail,
+      before: before && hide(before),
+      after: after && hide(after),
+      gained: gained?.map(hide),
+      lost: lost?.map(hide),
+    };
+  };
+  const masked = <T extends { details: Detail[] }>(one: T): T => ({ ...one, details: one.details.map(maskedDetail) });
+  return { revision, items: items.map(masked), remarks: remarks.map(masked) };
 }
 
 function leaves(value: Json | undefined, name: string = ''): [string, Json | undefined][] {

@@ -160,7 +160,7 @@ describe('the Action', () => {
 
   test('says when nothing changes for Codex', () => {
     const { status, summary } = runAction(proposing({ 'src/a.js': '' }, { isApplied: false }));
-    expect([status, summary]).toEqual([0, expect.stringContaining('changes nothing for Codex')]);
+    expect([status, summary]).toEqual([0, expect.stringContaining('No change for Codex was found')]);
   });
 
   test('with `strict`, fails on an item that is not converted', () => {

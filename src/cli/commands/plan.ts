@@ -1,23 +1,26 @@
 // The commands that make a plan and show it: plan, apply, check and undo.
 import { appendFileSync, existsSync } from 'node:fs';
 import { applying } from '../../base/collections.ts';
-import { attempt, messageOf, UserError } from '../../base/errors.ts';
+import { attempt, messageOf } from '../../base/errors.ts';
 import { repositoryOf } from '../../base/repository.ts';
 import { layoutOf, SCOPES, type Scope } from '../../model/layout.ts';
 import { absolutePathOf, type Places } from '../../model/places.ts';
-import type { ChangedItem, Since, Change, Plan } from '../../model/plan.ts';
+import type { Change, Plan } from '../../model/plan.ts';
+import type { Since } from '../../model/since.ts';
 import { annotations, jobSummary } from '../../report/github.ts';
 import { hasConflicts, planView, checkView, undoView } from '../../report/terminal/plan.ts';
+import { sinceSection } from '../../report/terminal/since.ts';
+import { document } from '../../report/text.ts';
 import { unitOf } from '../../sync/destination.ts';
 import { contentHash } from '../../sync/plan/content.ts';
 import { ledgerOf } from '../../sync/plan/ledger.ts';
 import { withRunLock } from '../../sync/run-lock.ts';
-import { changedSince } from '../../sync/since.ts';
-import { EXIT, progress, print, warn } from '../console.ts';
+import { EXIT, progress, print, screenFor, warn } from '../console.ts';
 import { type Command, FLAGS, OPTION_FLAGS, single } from '../flags.ts';
 import { requestOf, type Request, requestForMovedProject } from '../request.ts';
 import { planRun, writeRun, type RunPlan, planRemoval } from '../run.ts';
 import { warnOfIgnoredOutput, unlessEjected, runOf, show, wantsJson, withoutEjected } from '../show.ts';
+import { hooksOffHints, sinceOf, unfoldingHints } from '../since.ts';
 
 const { directory: _directory, json: _json, ...options } = FLAGS;
 
@@ -74,7 +77,7 @@ export const check: Command<{ since?: string }> = {
     scope: { ...FLAGS.scope, defaultDescription: 'project' },
     verbose: FLAGS.verbose,
     diff: FLAGS.diff,
-    strict: { ...FLAGS.strict, describe: 'Also exit 2 if an item is manual or invalid' },
+    strict: { ...FLAGS.strict, describe: 'Also exit 2 if an item is manual or invalid, or hooks are switched off' },
     since: { ...single, describe: 'Also list what changes for Codex since this git revision' },
     ...OPTION_FLAGS,
   },
@@ -85,7 +88,14 @@ export const check: Command<{ since?: string }> = {
   ],
   run(flags) {
     const request = requestOf(flags, ['project']);
-    const status = unlessEjected(request, (rest) => checkScopes(rest, flags.since));
+    const { since: revision } = flags;
+    const compare = (made?: RunPlan): Since | undefined =>
+      revision === undefined ? undefined : sinceOf(revision, request, made);
+    // With nothing left to check, the change that ejects must still be told.
+    const since = withoutEjected(request).rest.scopes.length === 0 ? compare() : undefined;
+    if (since) tellGitHub(request, undefined, since);
+    if (since && !wantsJson(flags)) print(`${document([sinceSection(screenFor(flags.verbose), since)])}\n`);
+    const status = unlessEjected(request, (rest) => checkScopes(rest, compare), { since });
     if (flags.scope === undefined) tellOfPersonalOutput(request);
     return status;
   },
@@ -103,25 +113,21 @@ function tellOfPersonalOutput({ flags, places, scopes: checked }: Request): void
   else if (!wantsJson(flags)) print('Your personal output is current. It fails a check only with `--scope all`.\n');
 }
 
-function checkScopes(request: Request, revision: string | undefined): number {
+function checkScopes(request: Request, compare: (made: RunPlan) => Since | undefined): number {
   const made = planRun(request);
-  const planned = { ...made, plan: asGitSeesIt(made.plan, request.places) };
+  const switches = hooksOffHints(request.places, made);
+  const hints = [...switches, ...unfoldingHints(made.plan.changes), ...made.plan.hints];
+  const planned = { ...made, plan: asGitSeesIt({ ...made.plan, hints }, request.places) };
   const run = runOf('check', request, planned);
-  const since = revision === undefined ? undefined : sinceOf(revision, made);
-  if (process.env.GITHUB_ACTIONS === 'true') tellGitHub(request, planned.plan, since?.items);
+  const since = compare(made);
+  tellGitHub(request, planned.plan, since);
   show(request, planned.plan, (screen, shown, lines) => checkView(screen, shown, run, lines, since), {
     stale: planned.plan.changedItems,
     since,
   });
   warnOfIgnoredOutput(request.places, planned, { isQuick: false });
-  return planned.plan.changes.length > 0 || run.isRefusedAsStrict ? EXIT.needsAttention : EXIT.done;
-}
-
-function sinceOf(revision: string, { units }: RunPlan): Since {
-  const shared = units.filter(({ scope }) => scope === 'project');
-  const project = shared.find(({ folder }) => folder === '.')?.places.project;
-  if (!project) throw new UserError('--since needs the project scope.');
-  return { revision, items: changedSince(revision, project.root, shared) };
+  const isRefused = run.isRefusedAsStrict || (request.flags.strict === true && switches.length > 0);
+  return planned.plan.changes.length > 0 || isRefused ? EXIT.needsAttention : EXIT.done;
 }
 
 /** Where git disregards modes, a file that differs in its mode alone is committed as it should be. */
@@ -133,12 +139,13 @@ function asGitSeesIt(plan: Plan, { project }: Places): Plan {
   return { ...plan, changes, changedItems: changes.length > 0 ? plan.changedItems : [] };
 }
 
-function tellGitHub({ flags, places }: Request, plan: Plan, proposed?: ChangedItem[]): void {
-  const lines = annotations(plan, places.project?.fromGitRoot ?? '.', flags.strict ?? false, proposed);
+function tellGitHub({ flags, places }: Request, plan: Plan | undefined, since?: Since): void {
+  if (process.env.GITHUB_ACTIONS !== 'true') return;
+  const lines = annotations(plan, places.project?.fromGitRoot ?? '.', flags.strict ?? false, since);
   // The runner reads both streams, and JSON must stay whole.
   print(lines.map((line) => `${line}\n`).join(''), wantsJson(flags) ? process.stderr : process.stdout);
   try {
-    if (process.env.GITHUB_STEP_SUMMARY) appendFileSync(process.env.GITHUB_STEP_SUMMARY, jobSummary(plan, proposed));
+    if (process.env.GITHUB_STEP_SUMMARY) appendFileSync(process.env.GITHUB_STEP_SUMMARY, jobSummary(plan, since));
   } catch (error) {
     warn(`the job summary was not written: ${messageOf(error)}`);
   }

@@ -7,7 +7,6 @@ import { isAlwaysRegenerated } from '../../model/output.ts';
 import {
   type SwitchedOn,
   itemKey,
-  type Since,
   type Hint,
   type Plan,
   isCommittable,
@@ -15,6 +14,7 @@ import {
   type ChangedItem,
   type Change,
 } from '../../model/plan.ts';
+import type { Since } from '../../model/since.ts';
 import { unifiedDiff } from '../diff.ts';
 import { findingGroups, sortedItems, GUARD_CHANGE_WORDS } from '../findings.ts';
 import { counted, visible } from '../text.ts';
@@ -45,6 +45,7 @@ import {
   type Colour,
   type Extra,
 } from './screen.ts';
+import { sinceSection } from './since.ts';
 
 /** The command that a view belongs to. */
 export interface CommandRun {
@@ -297,11 +298,6 @@ function strictSections(screen: Screen, items: Item[]): string[][] {
     section(screen, 'Not in the repository, and so `manual`', lines, 'red'),
     ...findingSections(screen, without(items, unshipped)),
   ];
-}
-
-function sinceSection(screen: Screen, { revision, items }: Since): string[] {
-  if (items.length === 0) return [`Nothing changes for Codex since ${visible(revision)}.`];
-  return section(screen, `Changes for Codex since ${visible(revision)}`, changedLines(screen, items, CHANGES_SHOWN));
 }
 
 /** `remarks` say what stays. */

@@ -1,8 +1,8 @@
 // What the model is told of Codex's real sandbox, in each way that Codex can be started.
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { bash, delegate, hooks, markdown, on, permissions, script, times } from '../parity/kit.mjs';
 import { codexScript } from '../parity/steps.mjs';
-import { code, shell } from '../support/codex-driver.mjs';
+import { code, shell, startAppServer } from '../support/codex-driver.mjs';
 import { convertedProject } from '../support/runtime.ts';
 import { codexTurn, turnWithPerson } from '../support/turns.mjs';
 
@@ -78,6 +78,30 @@ test('a command that a person lets out has met no sandbox', async () => {
   expect(await turnWithPerson(convertedProject(SETUP), true, model)).toHaveLength(1);
   expect(seen.at(-1)).toContain('Read-only file system');
   expect([times(seen.at(-1), AHEAD), times(seen.at(-1), MET)]).toEqual([1, 0]);
+});
+
+test("nor has one that a rule of Codex's lets out", async () => {
+  const rule = 'prefix_rule(pattern=["./replay.sh"], decision="allow")\n';
+  const box = convertedProject({ ...SETUP, '~/.codex/rules/default.rules': rule });
+  const call = { cmd: './replay.sh', sandbox_permissions: 'require_escalated', justification: 'x' };
+  const step = code(`text(await tools.exec_command(${JSON.stringify(call)}))`);
+  const last = lastOf(await codexTurn(box, [step], { model: null }));
+  expect([times(last, 'Read-only file system'), times(last, MET)]).toEqual([1, 0]);
+});
+
+test('it hears again after a compaction, and not at each prompt', async () => {
+  const box = convertedProject(SETUP);
+  const codex = await startAppServer({ home: box.home, cwd: box.repo, script: [] });
+  onTestFinished(() => codex.close());
+  const threadId = (await codex.request('thread/start', { cwd: box.repo, model: 'gpt-5.5' })).thread.id;
+  for (const prompt of ['one', 'two']) await codex.turn(threadId, prompt);
+  const before = lastOf(codex);
+  await Promise.all([
+    codex.waitFor(({ method }) => method === 'turn/completed'),
+    codex.request('thread/compact/start', { threadId }),
+  ]);
+  await codex.turn(threadId, 'three');
+  expect([times(before, AHEAD), times(lastOf(codex), AHEAD)]).toEqual([1, 1]);
 });
 
 test('hooks take a command that the sandbox stopped for a failure', async () => {

@@ -7,6 +7,7 @@ import { isWithin } from '../../base/paths.ts';
 import { onlyLooks } from '../../claude/rules/shell/looking.ts';
 import { LOCAL_FOLDER } from '../../model/layout.ts';
 import { claudeHomeOf } from '../guards/rules.ts';
+import { lastRecord } from '../open/codex-transcript.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { listingsIn } from '../open/skills.ts';
 import { actionOf, type Action } from '../tools/action.ts';
@@ -17,7 +18,7 @@ import { type Sign, signsIn } from './signs.ts';
 
 const SKILL_COPY = new RegExp(String.raw`[^\s'"‘=]*\.(?:agents|codex)/skills/(?:${LOCAL_FOLDER}/)?([\w.-]+)`);
 
-/** For PermissionRequest, which alone shows that a command is to run outside. It has no call id. */
+/** For PermissionRequest, the only event that shows that a command is to run outside. It has no call id. */
 export function noteLeaving(invocation: Invocation): void {
   if (invocation.payload.tool_name === 'Bash') invocation.state.write(leavingKey(invocation), true);
 }
@@ -26,11 +27,22 @@ function leavingKey({ payload }: Invocation): string {
   return `leaving:${payload.agent_id}:${payload.turn_id}:${textField(payload.tool_input ?? {}, 'command')}`;
 }
 
+/** Where one of Codex's own rules says yes there is no question, and only the model's call tells. */
+function hasLeft(invocation: Invocation): boolean {
+  const { payload, state } = invocation;
+  if (state.read(leavingKey(invocation))) return true;
+  const isInCode = payload.tool_use_id?.startsWith('exec-');
+  const call = lastRecord(payload, 'response_item', isInCode ? 'custom_tool_call' : 'function_call') ?? {};
+  const text = contentText(call.input ?? call.arguments);
+  const isThisAlone = isInCode ? text.split('exec_command(').length === 2 : call.call_id === payload.tool_use_id;
+  return isThisAlone && text.includes('require_escalated');
+}
+
 /** For PostToolUse. An agent hears of each limit once in a turn. */
 export function sandboxNotices(invocation: Invocation): string[] {
   const { payload, state } = invocation;
   const signs = payload.tool_name === 'Bash' ? signsIn(wholeOutput(invocation)) : [];
-  const sandbox = signs.length > 0 && !state.read(leavingKey(invocation)) && sandboxOf(invocation);
+  const sandbox = signs.length > 0 && !hasLeft(invocation) && sandboxOf(invocation);
   if (!sandbox) return [];
   const action = actionOf(invocation);
   const met = signs.filter((sign) => sandbox.limits.includes(sign.limit) && !isOnlyShown(sign, action));

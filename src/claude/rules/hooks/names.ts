@@ -36,7 +36,7 @@ const ROOT_VARIABLES = {
 const SCRIPT_NAME = /\.(?:sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|ps1|lua|cmd)$/;
 const RUNNER =
   /(?:^|\/)(?:(?:ba|z|da)?sh|python[\d.]*|node|bunx?|deno|tsx|ts-node|uvx?|npx|pnpm|ruby|perl|php|pwsh|source|\.)$/;
-const FILE_TESTS = ['[', '[[', 'test'];
+const FILE_TESTS = ['[', 'test'];
 /** An option, a URL, a pattern or inline code. */
 const NOT_A_PATH = /^-|:\/\/|[\n*;(]/;
 const INVENTED_VARIABLE = /(?<=\$\{?)(?:(?:CLAUDE_)?TOOL_(?:INPUT|OUTPUT|RESULT|NAME)\w*|CLAUDE_FILE_PATHS?)\b/g;
@@ -54,7 +54,9 @@ export function scriptMentions(handler: HookHandler): ScriptMention[] {
   if (handler.command.length > MAX_COMMAND_LENGTH) return [];
   const plain = handler.command
     .replace(/\$\{(CLAUDE_\w+):?-[^{}]{0,99}\}/g, '${$1}')
-    .replace(/\$\(git rev-parse --show-toplevel[^()]{0,99}\)/g, () => ROOTS.git);
+    .replace(/\$\(git rev-parse --show-toplevel[^()]{0,99}\)/g, () => ROOTS.git)
+    // To the parser, `[[` is no command.
+    .replace(/\[\[ ((?:! )?-\w \S{1,999}) \]\]/g, '[ $1 ]');
   const { commands } = parseShell(plain, ROOT_VARIABLES);
   const tested = commands.flatMap(({ words, folder }) => {
     const [program = '', ...args] = wordValues(words);

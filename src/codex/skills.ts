@@ -24,6 +24,11 @@ const BUILT_IN_SKILLS = [
   'skill-creator',
   'skill-installer',
 ];
+/** In Codex's composer, `/name` starts one of these and never a skill. */
+export const COMPOSER_COMMANDS = `agents approve archive btw cd clear compact config copy daemon delete diff exit
+  experimental export fast feedback fork goal hooks ide import init keymap logout mcp memories mention model new
+  permissions pets plan plugins presets ps pwd quit raw rc recap rename resume review side skills status statusline stop
+  subagents theme title tui vim voice warnings worktree`.split(/\s+/);
 /** After `$`, Codex reads these as shell variables, in either case. */
 const VARIABLE_NAME = /^(?:PATH|HOME|USER|SHELL|PWD|TMPDIR|TEMP|TMP|LANG|TERM|XDG_CONFIG_HOME)$/i;
 /** A skill at or below a folder with one of these gets that plugin's name as a prefix. */

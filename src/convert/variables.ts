@@ -30,7 +30,12 @@ export function folderInPlace(skill: Skill, context: Context): string | undefine
   if (!skill.folder) return undefined;
   const plugin = pluginOf(skill, context.setup);
   if (!plugin) return context.target.forTable(skill.folder.path);
-  return posix.join(context.target.pluginRoot(plugin), posix.relative(`/${plugin.folder}`, `/${skill.folder.path}`));
+  return posix.join(context.target.pluginRoot(plugin), folderInPlugin(skill, context.setup) ?? '.');
+}
+
+export function folderInPlugin(skill: Skill, setup: ScopeSetup): string | undefined {
+  const plugin = pluginOf(skill, setup);
+  return plugin && skill.folder && posix.relative(`/${plugin.folder}`, `/${skill.folder.path}`);
 }
 
 /** `folder` is `CLAUDE_SKILL_DIR`. */
@@ -67,7 +72,9 @@ export function resolveVariables(template: string, owner: SourceItem, context: C
     return name.startsWith(OPTION) ? optionValue(plugin, name.slice(OPTION.length)) : undefined;
   });
   if (text.includes(REPOSITORY_ROOT)) {
-    bindings.push(`\`${REPOSITORY_ROOT}\` is the repository's root. Where no shell expands it, write that path.`);
+    bindings.push(
+      `\`${REPOSITORY_ROOT}\` is this repository's root. Where no shell expands it, or inside a submodule, write that path.`,
+    );
   }
   if (target.isEverywhere && template.includes('${CLAUDE_PROJECT_DIR}')) {
     bindings.push('`${PWD}` stands for the folder in which this conversation started.');

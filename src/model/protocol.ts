@@ -107,3 +107,6 @@ export function hookFilesFolder(root: string): string {
 function scopeKey(scope: Scope, projectRoot: string): string {
   return scope === 'user' ? scope : `${scope}-${localFolderName(projectRoot)}`;
 }
+
+/** Codex cuts a command's output at 10,000 tokens of four bytes each. This leaves room for what stands around it. */
+export const WHOLE_OUTPUT_BYTES = 38_000;

@@ -19,6 +19,7 @@ import type { SkillFolder, CodexSkill, SkillFile } from '../../model/converted.t
 import type { Notes } from '../../model/item.ts';
 import { note } from '../../model/notes/index.ts';
 import type { Hint } from '../../model/plan.ts';
+import { WHOLE_OUTPUT_BYTES } from '../../model/protocol.ts';
 import type { TreeFile, Skill } from '../../model/setup.ts';
 import { forkOf, type Fork } from '../agents/index.ts';
 import { listNote, type Context, listField } from '../converter.ts';
@@ -30,13 +31,15 @@ export interface WrittenSkill extends Pick<Resolved, 'openOptions'> {
   /** Absent where Codex has the skill already. */
   folder?: SkillFolder;
   isOffered: boolean;
+  /** Codex cuts its text when the model prints it. */
+  isLong?: boolean;
   /** `CLAUDE_SKILL_DIR`. */
   base?: string;
   fork?: Fork;
   notes: Notes;
 }
 
-type SkillText = Omit<Resolved, 'bindings'> & Pick<WrittenSkill, 'base' | 'fork' | 'notes'>;
+type SkillText = Omit<Resolved, 'bindings'> & Pick<WrittenSkill, 'base' | 'fork' | 'notes' | 'isLong'>;
 
 const KEPT_KEYS = ['argument-hint', 'license', 'compatibility'];
 
@@ -48,6 +51,8 @@ const GIT_FILE = /^\.git(?:ignore|attributes)$/;
 /** Added to the name of a file that is in Codex's way. */
 const ASIDE_SUFFIX = '.txt';
 
+const LONG_BINDING =
+  'It is longer than one command can show. Unless you were given it whole, read all of it, in parts of 30 KB.';
 const SHELL_FORMS = 'A command in backticks after `!`, or in a code block marked `!`,';
 const RUN_IT = 'with `CLAUDE_CODE_SESSION_ID=$CODEX_SESSION_ID` exported and each argument quoted. Stop if one fails.';
 const SHELL_BINDINGS: Record<Traits['shellRunner'], string> = {
@@ -172,9 +177,12 @@ function convertedText(analysed: AnalysedSkill, name: string, folder: string, co
   const tools = glossaryLines(traits.claudeTools);
   const fork = forkOf(skill, name, folder, withPreface(resolved.text, [...bindings, ...tools]), context);
   if (fork && resolved.holdsSavedValue) fork.agent.isPrivate = true;
+  const preface = [...bindings, ...frontmatterBindings(skill), ...tools];
+  const isLong = !fork && Buffer.byteLength(withPreface(resolved.text, preface)) > WHOLE_OUTPUT_BYTES;
   return {
     ...resolved,
-    text: fork?.stub ?? withPreface(resolved.text, [...bindings, ...frontmatterBindings(skill), ...tools]),
+    text: fork?.stub ?? withPreface(resolved.text, [...applying(isLong && LONG_BINDING), ...preface]),
+    isLong,
     base,
     fork,
     notes: [...(fork?.notes ?? [])],

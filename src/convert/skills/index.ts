@@ -2,7 +2,7 @@
 import { applying, sortedBy, unique } from '../../base/collections.ts';
 import { scalarText } from '../../base/json.ts';
 import { lackingCounterpart } from '../../claude/rules/claude-tools.ts';
-import { SKILL_FILE } from '../../codex/skills.ts';
+import { COMPOSER_COMMANDS, SKILL_FILE } from '../../codex/skills.ts';
 import { allValues } from '../../model/converted.ts';
 import type { CodexEvent } from '../../model/hooks.ts';
 import { type Notes, withNotes, itemOf } from '../../model/item.ts';
@@ -14,6 +14,7 @@ import { listNote, unlessEmpty, leftOut, setupsFor, type Context, type Converted
 import { askedRulesOf } from '../grants.ts';
 import { hasNamesakeFurtherOut } from '../packages.ts';
 import { enabledInCodex, isProvidedEarlier } from '../plugins.ts';
+import { folderInPlugin } from '../variables.ts';
 import { catalogOf, switchGuidance } from './catalog.ts';
 import { type WrittenSkill, writtenSkill, hasLinks, linkHints } from './folder.ts';
 import { skillPlacer, type SkillPlace } from './places.ts';
@@ -86,7 +87,7 @@ function convertSkill(analysed: AnalysedSkill, place: SkillPlace, context: Conte
   const { name } = place;
   const written = writtenSkill(analysed, place, context);
   const { folder, fork } = written;
-  const { row, events } = skillRow(analysed, place, written, hasNamesakeFurtherOut(name, context));
+  const { row, events } = skillRow(analysed, place, written, context);
   const asked = askedRulesOf(skill, context.options.granted);
   const needsGrant = askedRulesOf(skill, undefined).length > 0;
   const item = itemOf(skill, {
@@ -126,9 +127,10 @@ function filesUsedInPlace({ skill, traits }: AnalysedSkill, isLinked: boolean): 
 function skillRow(
   { skill, traits, offer: { canBeTyped, isOffered } }: AnalysedSkill,
   { name, path }: SkillPlace,
-  { base, openOptions, fork }: WrittenSkill,
-  hidesNamesake: boolean,
+  { base, openOptions, fork, isLong }: WrittenSkill,
+  context: Context,
 ): { row: TableSkill; events: CodexEvent[] } {
+  const hidesNamesake = hasNamesakeFurtherOut(name, context);
   const shortName = skill.plugin === undefined ? skill.name : skill.name.slice(skill.plugin.length + 1);
   const aliases = canBeTyped ? unique([skill.name, shortName, ...skill.aliases]).filter((one) => one !== name) : [];
   const shell = traits.shellRunner === 'runtime' ? traits.shell : [];
@@ -141,6 +143,7 @@ function skillRow(
   const events = applying<CodexEvent>(
     (actsWhenTyped || runsWhenPicked) && 'UserPromptSubmit',
     runsWhenPicked && 'PreToolUse',
+    isOffered && isLong && 'PostToolUse',
     fork && actsWhenTyped && 'SubagentStart',
     ...(fork ? agentEvents(fork.row) : []),
   );
@@ -151,6 +154,7 @@ function skillRow(
       aliases: unlessEmpty(aliases),
       file: `${path}/${SKILL_FILE}`,
       plugin: skill.plugin,
+      inPlugin: folderInPlugin(skill, context.setup),
       ...(expands && {
         folder: base,
         arguments: unlessEmpty(traits.argumentNames),
@@ -176,6 +180,7 @@ function differenceNotes(analysed: AnalysedSkill, hasRole: boolean): Notes {
   const unknown = strange.filter((key) => !meant(key));
   return [
     !offer.canBeTyped && note('skill-can-be-typed'),
+    offer.canBeTyped && COMPOSER_COMMANDS.includes(skill.name) && note('skill-shadowed'),
     offer.isOffered && offer.condition !== undefined && note('skill-always-offered', offer.condition),
     listField(skill.frontmatter['allowed-tools']).length > 0 && note('skill-allowed-tools'),
     ...(hasRole ? [] : rolelessNotes(analysed)),

@@ -35,6 +35,9 @@ export const SKILL_NOTES = {
   'skill-renamed': remark(
     'It has another name in Codex. The runtime also accepts the old one, where no other skill has it.',
   ),
+  'skill-shadowed': remark(
+    'Codex has a command of its own by this name, which `/name` starts. Type `$name` for yours.',
+  ),
   'skill-name-yielded': partial(
     "Another scope has a skill of this name, and Codex would load neither. There the plain name is the other skill's; elsewhere the runtime still accepts it for this one.",
     'Type the new name, or rename one of the two and run `cc2codex apply`.',

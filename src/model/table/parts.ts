@@ -15,6 +15,8 @@ export interface TableSkill {
   /** `CLAUDE_SKILL_DIR`, as an output path or absolute. Commands have none. */
   folder?: string;
   plugin?: string;
+  /** Its folder, from the plugin's root. */
+  inPlugin?: string;
   /** It belongs to this package, and is listed here for those who start Codex above it. */
   package?: string;
   /** A project further out has a skill of this name, so Codex loads neither and the runtime gives the text. */

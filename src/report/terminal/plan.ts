@@ -117,6 +117,7 @@ export function planView(screen: Screen, plan: Plan, run: CommandRun, diff: stri
     [
       ...headline(screen, run.command, totals),
       ...verdictLines(screen, verdict),
+      ...shadowedLines(screen, items),
       ...(isOnDisk && isInactive(plan) ? labelled(screen, 'Not active yet', untrustedParts(plan), 'yellow') : []),
       ...(items.length + plan.changes.length > 0 ? filesLine(screen, plan.changes, run.isWritten) : []),
       ...(items.length > 0 ? labelled(screen, 'Details', details.join(', ')) : []),
@@ -224,6 +225,14 @@ function untrustedParts({ trust }: Plan): string {
     trust.untrustedHooks.some((scope) => scope !== 'project') && 'your personal hooks',
   );
   return `${parts.join(', ')}: not trusted`;
+}
+
+/** Typed as in Claude, these would start something else and give no error. */
+function shadowedLines(screen: Screen, items: Item[]): string[] {
+  const shadowed = items.filter(({ notes }) => notes.some(({ code }) => code === 'skill-shadowed'));
+  const list = (names: string[]): string => unique(names.map((name) => `\`${name}\``)).join(', ');
+  const [theirs, ours] = [shadowed.map(({ label }) => label), shadowed.flatMap(({ becomes }) => becomes ?? [])];
+  return shadowed.length > 0 ? labelled(screen, 'Codex has its own', `${list(theirs)}; type ${list(ours)}`) : [];
 }
 
 /** The last sentence of a view. */

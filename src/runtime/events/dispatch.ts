@@ -36,13 +36,14 @@ import { postToolUse } from './after-tool.ts';
 import { permissionRequest, dismissingRelay } from './ask.ts';
 import { preToolUse } from './before-tool.ts';
 import { dropKeptFiles } from './changes.ts';
+import { withRepositoryRoot } from './repository-root.ts';
 import { stop, stopping, afterPlanApproval } from './stop.ts';
 
 /** The Codex events on which the runtime has more to do than to fire a plain event. */
 const HANDLERS: Partial<Record<CodexEvent, (invocation: Invocation) => Promise<Verdict> | Verdict>> = {
   SessionStart: sessionStart,
   UserPromptSubmit: userPromptSubmit,
-  PreToolUse: judgeCall,
+  PreToolUse: (invocation) => withRepositoryRoot(invocation, judgeCall),
   PermissionRequest: beforeQuestion,
   PostToolUse: afterCall,
   PostCompact: postCompact,
@@ -160,7 +161,7 @@ async function userPromptSubmit(invocation: Invocation): Promise<Verdict> {
   const verdict = mergeVerdicts(await Promise.all([submitted, expandPrompt(invocation, typed, submitted)]));
   if (isRefusedOrHalted(verdict)) return verdict;
   markSkillsMentioned(invocation, prompt);
-  noteSkillFiles(invocation, mentionedSkillFiles(invocation, prompt));
+  noteSkillFiles(invocation, mentionedSkillFiles(invocation, skill ? `$${skill.word} ${prompt}` : prompt));
   noteTypedSkills(invocation, prompt, () => skill?.name);
   const approved = await afterPlanApproval(invocation);
   return mergeVerdicts([verdict, approved, verdictOf({ contexts: collectMail(invocation) })]);

@@ -1,27 +1,21 @@
 // The model and the hooks may start a subagent in Claude's words: a tier, `isolation`, an agent that is no role.
 // Hooks and rules see those words, and Codex, which would refuse them, gets its own.
 import { join } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
 import { inMainCheckout } from '../../base/checkout.ts';
 import { sortedBy } from '../../base/collections.ts';
 import { attempt } from '../../base/errors.ts';
 import { isJsonObject, nonEmptyText, textField, type JsonObject } from '../../base/json.ts';
 import { isClaudeModel } from '../../claude/rules/agents.ts';
-import { isRefused, type Verdict } from '../../claude/rules/hooks/verdict.ts';
+import type { Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { layoutOf } from '../../model/layout.ts';
 import type { TableAgent } from '../../model/table/guards.ts';
 import type { Table } from '../../model/table/table.ts';
 import { tierOf } from '../../model/tiers.ts';
-import { awaitReports, report, STARTED } from '../open/entries.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { entryRoots } from '../open/origin.ts';
 import { readTable, seenFromPackage } from '../open/tables.ts';
-import { otherTablesWith } from '../prompt/shell.ts';
 import { plainSpawn, withAskedRole, withRunningAgent } from './roleless-agents.ts';
-
-type Handler = (invocation: Invocation) => Promise<Verdict>;
-
-const CHANGED = 'changed';
+import { type Handler, translated, withInput } from './translation.ts';
 
 export function withSubagents(invocation: Invocation, handle: Handler): Promise<Verdict> {
   return withRunningAgent(invocation, (seen) => {
@@ -33,27 +27,14 @@ export function withSubagents(invocation: Invocation, handle: Handler): Promise<
   });
 }
 
-/** Of the entries' rewrites Codex takes the last. They all translate alike, and give way to one whose hook changed the call. */
-async function beforeSpawn(invocation: Invocation, original: JsonObject, handle: Handler): Promise<Verdict> {
-  report(invocation, 'spawn', STARTED);
-  const verdict = await handle(withInput(invocation, withAskedRole(invocation, original)));
-  report(invocation, 'spawn', verdict.updatedInput ? CHANGED : 'kept');
-  if (isRefused(verdict)) return verdict;
-  if (!verdict.updatedInput) {
-    const reports = await awaitReports(invocation, 'spawn', otherTablesWith(invocation, 'PreToolUse'));
-    if (reports.includes(CHANGED)) return verdict;
-  }
-
-  const asked = verdict.updatedInput ?? original;
-  invocation.state.write(askedKey(invocation), asked);
-  const { isolation: _isolation, model: _model, ...input } = plainSpawn(invocation, asked);
-  const model = codexModel(invocation, withAskedRole(invocation, asked));
-  const updatedInput = { ...input, ...(model !== undefined && { model }) };
-  return { ...verdict, updatedInput: isDeepStrictEqual(updatedInput, original) ? undefined : updatedInput };
-}
-
-function withInput(invocation: Invocation, input: JsonObject): Invocation {
-  return { ...invocation, payload: { ...invocation.payload, tool_input: input } };
+function beforeSpawn(invocation: Invocation, original: JsonObject, handle: Handler): Promise<Verdict> {
+  const run = (asked: JsonObject = original): JsonObject => {
+    invocation.state.write(askedKey(invocation), asked);
+    const { isolation: _isolation, model: _model, ...input } = plainSpawn(invocation, asked);
+    const model = codexModel(invocation, withAskedRole(invocation, asked));
+    return { ...input, ...(model !== undefined && { model }) };
+  };
+  return translated(invocation, handle, { seen: withAskedRole(invocation, original), run });
 }
 
 function askedKey({ payload }: Invocation): string {

@@ -1,6 +1,7 @@
 // Gives the model each instruction file when Claude would load it, as the file is now. It is told nothing twice in
 // one context.
 import { join, resolve, basename, dirname } from 'node:path';
+import { applying } from '../../base/collections.ts';
 import { textAt, statOf, realPathOf, forEachLine } from '../../base/disk.ts';
 import { attempt } from '../../base/errors.ts';
 import { shortHash } from '../../base/hash.ts';
@@ -51,10 +52,17 @@ interface ModelContext {
   agentsMd: string;
   /** Developer messages, as which all hook context arrives. */
   injected: string;
+  /** The files that Codex has loaded for a `$name`. */
+  typedSkills: string;
 }
 
 const COMPACTION = '"type":"compacted"';
 const AGENTS_MD_MESSAGE = '# AGENTS.md instructions';
+const SKILL_MESSAGE = '<skill>';
+
+/** Frameworks keep suggesting the next command, and Codex's composer rejects it. */
+const TYPING_PARAGRAPH =
+  'Where a text names a skill or command as `/name`, the user types `$name` here, so suggest it that way. To run one yourself, read its `SKILL.md`.';
 
 /**
  * The instructions that fall due with this event and that the model does not have yet, as their files now have them.
@@ -81,8 +89,9 @@ export function instructionContext(
     (payload.agent_id !== undefined && compactedAt !== undefined);
   const files = filesUsedBy(calls);
   const known = new Set(instructions.flatMap(({ file }) => (file === undefined ? [] : invocation.resolve(file))));
-  const sandbox = isStart && sandboxParagraph(invocation);
-  const due = [...instructions, ...(sandbox ? [{ lines: [sandbox] }] : [])]
+  const hasSkills = payload.agent_id === undefined && invocation.all.some(({ skills }) => skills?.length);
+  const ofRuntime = isStart ? applying(sandboxParagraph(invocation), hasSkills && TYPING_PARAGRAPH) : [];
+  const due = [...instructions, ...ofRuntime.map((paragraph) => ({ lines: [paragraph] }))]
     .filter(
       (one) => (isStart && isDueAtStart(one, invocation)) || files.some((file) => isDueFor(one, file, projectDir)),
     )
@@ -211,7 +220,7 @@ export function heldByModel(transcriptPath: string | null | undefined): ModelCon
   let messages: JsonObject[] = [];
   const take = (line: Buffer): void => {
     if (line.includes(COMPACTION)) messages = [];
-    if (!line.includes('"role":"developer"') && !line.includes(AGENTS_MD_MESSAGE)) return;
+    if (!['"role":"developer"', AGENTS_MD_MESSAGE, SKILL_MESSAGE].some((clue) => line.includes(clue))) return;
     const payload = objectAt(parsedJson(line.toString()), 'payload');
     messages.push(payload, ...objectsIn(payload.replacement_history));
   };
@@ -224,5 +233,8 @@ export function heldByModel(transcriptPath: string | null | undefined): ModelCon
   return {
     agentsMd: textsFrom('user').findLast((text) => text.startsWith(AGENTS_MD_MESSAGE)) ?? '',
     injected: textsFrom('developer').join('\n'),
+    typedSkills: textsFrom('user')
+      .filter((text) => text.startsWith(SKILL_MESSAGE))
+      .join('\n'),
   };
 }

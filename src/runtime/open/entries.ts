@@ -14,9 +14,9 @@ import type { SessionState } from './state.ts';
 
 /**
  * `screening`: what its hooks decided about a skill. `no-yes`: it has no approval for Codex's question.
- * `spawn`: whether its hooks changed one.
+ * `translation`: whether its hooks changed a call that the runtime translates.
  */
-type ReportTopic = 'screening' | 'no-yes' | 'spawn';
+type ReportTopic = 'screening' | 'no-yes' | 'translation';
 
 /** The report of an entry that is still at work. */
 export const STARTED = 'started';

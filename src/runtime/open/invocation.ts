@@ -92,8 +92,10 @@ export interface ToolCall {
   restates?: ToolCall;
   /** For Bash and PowerShell: the command, as it was read. */
   script?: ShellScript;
-  /** For Skill: the `SKILL.md` that is printed. */
+  /** For Skill: its `SKILL.md` under Codex. */
   file?: string;
+  /** For Skill: the plugin's own `SKILL.md`, where that is printed in its place. */
+  original?: string;
   /** For Edit and Write: the whole file just before it, where that is known. */
   before?: string;
 }

@@ -1,7 +1,7 @@
-// Which skill a typed `$name` means, and what its placeholders stand for.
-import { dirname, resolve } from 'node:path';
+// Which skill a typed `$name` or `/name` means, and what its placeholders stand for.
+import { basename, dirname, resolve } from 'node:path';
 import { unique } from '../../base/collections.ts';
-import { textAt } from '../../base/disk.ts';
+import { realPathOf, textAt } from '../../base/disk.ts';
 import { foldersUp } from '../../base/paths.ts';
 import type { Bindings } from '../../claude/rules/template.ts';
 import { bundleLayout } from '../../model/bundle.ts';
@@ -24,22 +24,29 @@ export interface TypedSkill {
   name: string;
   /** Claude's `command_source`. */
   source: string;
-  /** Its rows in all tables, weakest first. None for a skill that needs no runtime. */
+  /** Its rows in all tables, weakest first. */
   listings: Listing[];
-  /** False when Codex finds no skill of the typed name, or two, and so gives the model no text. */
+  /** False for `/name`, and when Codex finds no skill of the typed name, or two. It then gives the model no text. */
   isLoadedByCodex: boolean;
+  /** The `SKILL.md` of one that no table lists. */
+  unlistedFile?: string;
 }
 
-/** `$name`, or the link that Codex's skill picker may write for it, at the start of a prompt. */
-const TYPED = /^\s*(?:\[\$([^\]\s]+)\]\([^)\n]*\)|\$(\S+))(?:\s+|$)/;
+/** `$name`, the link that Codex's skill picker may write for it, or `/name`, at the start of a request. */
+const TYPED = /^\s*(?:\[\$([^\]\s]+)\]\([^)\n]*\)|([$/])(\S+))(?:\s+|$)/;
+/** What Codex's editor extension and app put above the request. The last heading counts: a selection may hold one too. */
+const EDITOR_CONTEXT = /^\s*# [^\n]*:\r?\n(?:[^]*\n)?## My request for Codex:\s*/;
 
 /** The skill that the prompt starts, or why it is refused. */
 export function typedSkill(invocation: Invocation, prompt: string): TypedSkill | string | undefined {
-  const [start, linked, word = linked] = TYPED.exec(prompt) ?? [];
+  const request = prompt.replace(EDITOR_CONTEXT, '');
+  const [start, linked, sign, word = linked] = TYPED.exec(request) ?? [];
   if (start === undefined || word === undefined) return undefined;
-  const typed = { word, args: prompt.slice(start.length).trimEnd() };
+  const typed = { word, args: request.slice(start.length).trimEnd() };
   const listed = listingsIn(invocation);
-  const exact = listed.filter(({ skill }) => typedName(skill) === word);
+  // After a slash it is Claude's name, which a skill may have had to give up in Codex.
+  const isClaudes = sign === '/' && listed.some(({ skill }) => skill.name === word);
+  const exact = listed.filter(({ skill }) => (isClaudes ? skill.name : typedName(skill)) === word);
   const fileOf = ({ skill }: Listing): string => invocation.resolve(skill.file);
   const roots = rootsOf(invocation);
   const unlisted = filesNamed([...roots.project, ...roots.user], word).filter(
@@ -54,13 +61,13 @@ export function typedSkill(invocation: Invocation, prompt: string): TypedSkill |
     if (files.length === 0) return undefined;
     const isOfProject = files.some((file) => roots.project.some((root) => file.startsWith(root)));
     const source = isOfProject ? 'projectSettings' : 'userSettings';
-    return { ...typed, name: word, source, listings, isLoadedByCodex: true };
+    return { ...typed, name: word, source, listings, isLoadedByCodex: sign !== '/', unlistedFile: files[0] };
   }
   if (listings.some(({ skill }) => skill.name !== first.skill.name)) {
     const choices = unique(listings.map(({ skill }) => `$${typedName(skill)}`));
     return `$${word} could mean ${choices.join(' or ')}. Type the full name.`;
   }
-  const isLoadedByCodex = files.length === 1 && files.every((file) => !isOutOfSight(file, invocation));
+  const isLoadedByCodex = sign !== '/' && files.length === 1 && files.every((file) => !isOutOfSight(file, invocation));
   return { ...typed, name: first.skill.name, source: commandSource(first), listings, isLoadedByCodex };
 }
 
@@ -121,15 +128,30 @@ function rootsOf(invocation: Invocation): { project: string[]; user: string[] } 
   };
 }
 
-/** Tables list only the skills that need the runtime. The others are found by their folders. */
+/** A skill that no table lists, such as one written for Codex, is found by its folder. */
 function filesNamed(roots: string[], name: string): string[] {
   const folder = skillFolderName(name);
   return roots
     .map((root) => `${root}/${folder}/SKILL.md`)
     .filter((file) => {
       const text = textAt(file);
-      return text !== undefined && (/^name: *["']?(.*?)["']?\r?$/m.exec(text)?.[1] ?? folder) === name;
+      return text !== undefined && declaredName(text, file) === name;
     });
+}
+
+export function declaredName(text: string, file: string): string {
+  return /^name: *["']?(.*?)["']?\r?$/m.exec(text)?.[1] ?? basename(dirname(file));
+}
+
+/** The converted skill whose source is this `SKILL.md` in a plugin. `file` is a real path. */
+export function listingOfOriginal(invocation: Invocation, file: string): Listing | undefined {
+  if (basename(file) !== 'SKILL.md') return undefined;
+  const plugins = invocation.all.flatMap((table) => table.plugins ?? []);
+  return listingsIn(invocation).findLast(({ skill: { plugin, inPlugin }, table }) => {
+    if (inPlugin === undefined || !isPluginEnabled(invocation, table, plugin)) return false;
+    const roots = plugins.filter(({ name }) => name === plugin).map(({ root }) => invocation.resolve(root));
+    return roots.some((root) => realPathOf(resolve(root, inPlugin, 'SKILL.md')) === file);
+  });
 }
 
 /** What the placeholders in a skill's inline shell and mentions stand for. */

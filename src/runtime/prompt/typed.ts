@@ -35,7 +35,7 @@ const MAX_ATTACHED_LINES = 2000;
 const MAX_ATTACHED_NAMES = 1000;
 
 /**
- * Does for a prompt that starts with `$name` what Claude does for `/name`. All entries call it, each with the answer
+ * Does for a prompt that starts with `$name` or `/name` what Claude does for `/name`. All entries call it, each with the answer
  * of its own UserPromptSubmit hooks still to come, so that the others can wait for that too.
  */
 export async function expandPrompt(
@@ -64,6 +64,9 @@ export async function expandPrompt(
   const commands = shell.map((text) => bindCommand(text, bindings));
   const { screening, told } = await screenShell(invocation, commands, { ...names, invoked_by: 'user' });
   const verdict = mergeVerdicts([answer, told]);
+  const { unlistedFile } = typed;
+  if (unlistedFile && !typed.isLoadedByCodex && invocation.claimForEvent('command'))
+    return mergeVerdicts([verdict, verdictOf({ contexts: [`${leadOf(typed)}\n\n${skillToFollow(unlistedFile)}`] })]);
   if (!own) return verdict;
 
   // In Claude the user's skill wins over the project's, so the project's entry leaves it to the home's, if that runs.
@@ -82,7 +85,7 @@ export async function expandPrompt(
 
 async function expand(invocation: Invocation, typed: TypedSkill, work: ShellWork): Promise<Verdict> {
   const { listing, bindings } = work;
-  const { name, shell, isForked, mentions = [] } = listing.skill;
+  const { name, file, shell, isForked, mentions = [] } = listing.skill;
   const results = await runInlineShell(invocation, work);
   if (typeof results === 'string') return verdictOf({ blocks: [`$${typed.word} stopped: ${results}`] });
   const mentioned = [...mentions.map((mention) => fillTemplate(mention, bindings)), ...fileMentionsIn(typed.args)];
@@ -93,11 +96,14 @@ async function expand(invocation: Invocation, typed: TypedSkill, work: ShellWork
     ...optionSentences(listing, bindings),
     ...unique(mentioned).map((one) => attempt(() => attachment(invocation, one, shellFolder(invocation, listing)))),
   );
-  const lead = `The user started the skill $${typed.word}.`;
+  const lead = leadOf(typed);
   // With `context: fork` all this is for the subagent, which has not started yet.
   const forFork = [lead, `Its arguments, exactly as typed: ${typed.args}`, ...expansions].join('\n\n');
   if (isForked) invocation.state.write(`fork:${invocation.entry}:${name}`, forFork);
-  const parts = applying(!typed.isLoadedByCodex && skillToFollow(invocation, listing), ...(isForked ? [] : expansions));
+  const parts = applying(
+    !typed.isLoadedByCodex && skillToFollow(invocation.resolve(file)),
+    ...(isForked ? [] : expansions),
+  );
   return verdictOf({ contexts: parts.length > 0 ? [[lead, ...parts].join('\n\n')] : [] });
 }
 
@@ -105,8 +111,11 @@ function outranksProject({ skill, table }: Listing): boolean {
   return table.scope === 'user' && skill.plugin === undefined;
 }
 
-function skillToFollow(invocation: Invocation, { skill }: Listing): string {
-  const file = invocation.resolve(skill.file);
+function leadOf({ word }: TypedSkill): string {
+  return `The user started the skill $${word}.`;
+}
+
+function skillToFollow(file: string): string {
   const text = textAt(file);
   return text === undefined ? `Its file ${file} is missing. Say so and stop.` : `Follow it, from ${file}:\n\n${text}`;
 }

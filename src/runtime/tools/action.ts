@@ -12,6 +12,7 @@ import { showsLines } from '../../claude/rules/shell/looking.ts';
 import { type ShellScript, pipelineFrom, type ShellCommand } from '../../claude/rules/shell/script.ts';
 import { searchOf } from '../../claude/rules/shell/searches.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
+import { declaredName, listingOfOriginal } from '../open/skills.ts';
 import { wasFile } from './past.ts';
 import { isPatchCall, patchCalls, patchChanges } from './patch-calls.ts';
 import { splitLines } from './patch.ts';
@@ -210,18 +211,20 @@ function searches(command: ShellCommand, run: ShellRun): ToolCall[] {
 }
 
 /**
- * Codex has no Skill tool: the model takes up a skill by printing its `SKILL.md`. Undefined for any other file, such as
- * the source of a copied skill.
+ * Codex has no Skill tool: the model takes up a skill by printing its `SKILL.md`. A plugin's hooks may send it to the
+ * plugin's own. Undefined for any other file, such as the source of a project's skill.
  */
 function skillCall(invocation: Invocation, file: string): ToolCall | undefined {
   if (basename(file) !== 'SKILL.md') return undefined;
   const real = realPathOf(file);
   const skills = invocation.all.flatMap((table) => table.skills ?? []);
   const listed = skills.findLast((skill) => realPathOf(invocation.resolve(skill.file)) === real);
+  const ofPlugin = listed ? undefined : listingOfOriginal(invocation, real)?.skill;
+  if (ofPlugin)
+    return { name: 'Skill', input: { skill: ofPlugin.name }, file: invocation.resolve(ofPlugin.file), original: file };
   // A link of that name must not carry another file past the Read rules.
   if (!listed && !(isWhereCodexLooks(invocation, file) && /^skill\.md$/i.test(basename(real)))) return undefined;
-  const skill =
-    listed?.name ?? /^name: *["']?(.*?)["']?\r?$/m.exec(touchedText(file) ?? '')?.[1] ?? basename(dirname(file));
+  const skill = listed?.name ?? declaredName(touchedText(file) ?? '', file);
   return { name: 'Skill', input: { skill }, file };
 }
 

@@ -111,7 +111,7 @@ describe('a typed command', () => {
     const box = convertedProject(SETUP);
     const last = await send(box, '/review');
     expect([last.match(/MARK_\w+/g), times(last, 'the user types `$name`')]).toEqual([['MARK_USER'], 1]);
-    expect(box.cli('plan').stdout).toMatch(/Codex has its own: `?\/review`?; type `?\$review/);
+    expect(box.cli('plan').stdout).toMatch(/Codex has its own `?\/review`?; type `?\$review/);
   });
 });
 

@@ -232,7 +232,9 @@ function shadowedLines(screen: Screen, items: Item[]): string[] {
   const shadowed = items.filter(({ notes }) => notes.some(({ code }) => code === 'skill-shadowed'));
   const list = (names: string[]): string => unique(names.map((name) => `\`${name}\``)).join(', ');
   const [theirs, ours] = [shadowed.map(({ label }) => label), shadowed.flatMap(({ becomes }) => becomes ?? [])];
-  return shadowed.length > 0 ? labelled(screen, 'Codex has its own', `${list(theirs)}; type ${list(ours)}`) : [];
+  return shadowed.length > 0
+    ? labelled(screen, 'Shadowed', `Codex has its own ${list(theirs)}; type ${list(ours)}`)
+    : [];
 }
 
 /** The last sentence of a view. */

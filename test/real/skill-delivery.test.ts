@@ -40,6 +40,14 @@ describe('a skill that the model picks', () => {
     expect(times(lastOf(await codexTurn(convertedProject(SETUP), [step], { model })), WHOLE)).toBe(2);
   });
 
+  test('has its long workflow whole too, but no other long file, and no part that was not asked for', async () => {
+    const box = convertedProject(SETUP);
+    box.write({ '~/.claude/flows/a.md': long('MARK_FLOW', 1600), '.claude/flows/b.md': long('MARK_PART', 1600) });
+    box.write({ 'notes.md': long('MARK_NOTES', 1600) });
+    const steps = ['true', 'cat ~/.claude/flows/a.md', "sed -n '1,1500p' .claude/flows/b.md", 'cat notes.md'];
+    expect(lastOf(await codexTurn(box, steps)).match(/MARK_\w+/g)).toEqual(['MARK_FLOW']);
+  });
+
   test("is not repeated where it fits, was typed or is only looked at, and a stranger's is never vouched for", async () => {
     const box = convertedProject(SETUP);
     box.write({ 'vendor/.agents/skills/x/SKILL.md': markdown('name: x', long('MARK_X', 1600)) });

@@ -7,7 +7,7 @@ import { hasHooksFor } from '../hooks/select.ts';
 import { instructionContext, searchedFiles } from '../instructions/context.ts';
 import { fireInstructionsLoaded } from '../instructions/loaded.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
-import { wholeSkills } from '../prompt/picked.ts';
+import { wholeTexts } from '../prompt/whole-texts.ts';
 import { isCallOfItsOwn, actionOf, type Action } from '../tools/action.ts';
 import { toolResponse, failureOf, shellOutcome } from '../tools/responses.ts';
 import { rememberTodos } from '../tools/twins.ts';
@@ -45,8 +45,8 @@ export async function postToolUse(invocation: Invocation): Promise<Verdict> {
   // To Codex a block replaces the result. Claude keeps the result and adds the reason, unless a hook gives a new one.
   const feedback = unique(blocks).map((reason) => `PostToolUse hook feedback:\n${reason}`);
   const instructions = instructionContext(invocation, withSearched);
-  const skills = updatedOutput === undefined ? wholeSkills(invocation, action) : [];
-  const told = [...skills, ...instructions, ...unique(contexts), ...feedback, ...collectMail(invocation)];
+  const whole = updatedOutput === undefined ? wholeTexts(invocation, calls) : [];
+  const told = [...whole, ...instructions, ...unique(contexts), ...feedback, ...collectMail(invocation)];
   const replacement = updatedOutput === undefined ? [] : [resultText(updatedOutput).trim() || '(no output)'];
   return withHalt(invocation, verdictOf({ blocks: replacement, contexts: told, messages, halt }));
 }

@@ -80,7 +80,15 @@ test('a command that a person lets out has met no sandbox', async () => {
   expect([times(seen.at(-1), AHEAD), times(seen.at(-1), MET)]).toEqual([1, 0]);
 });
 
-test("nor has one that a rule of Codex's lets out", async () => {
+test('one that a person merely lets run stays inside, and has met it', async () => {
+  const box = convertedProject(SETUP);
+  const seen = [];
+  const look = (request) => void seen.push(JSON.stringify(request));
+  const questions = await turnWithPerson(box, true, [shell('rm -f none; touch .git/x; true'), look]);
+  expect([questions.length, times(seen.at(-1), MET)]).toEqual([1, 1]);
+});
+
+test("one that a rule of Codex's lets out has met none", async () => {
   const rule = 'prefix_rule(pattern=["./replay.sh"], decision="allow")\n';
   const box = convertedProject({ ...SETUP, '~/.codex/rules/default.rules': rule });
   const call = { cmd: './replay.sh', sandbox_permissions: 'require_escalated', justification: 'x' };

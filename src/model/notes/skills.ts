@@ -72,7 +72,7 @@ export const SKILL_NOTES = {
     'Codex sees the original too, and rejects it with a warning at each start. It uses a converted copy instead.',
   ),
   'skill-leaves-sandbox': partial(
-    'Its `allowed-tools` lets Claude commit, use the network or write outside the project unasked. Without a grant, Codex asks before such a command leaves its sandbox, and `codex exec` rejects it.',
+    'Its `allowed-tools` lets Claude commit, use the network or write outside the project unasked. Without `--grant`, Codex asks before such a command leaves its sandbox, and `codex exec` rejects it.',
     'Approve when Codex asks. Each person can let `allowed-tools` answer, with `cc2codex apply --grant`.',
   ),
   'skill-file-case': manual(

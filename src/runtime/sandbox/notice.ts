@@ -18,7 +18,7 @@ import { type Sign, signsIn } from './signs.ts';
 
 const SKILL_COPY = new RegExp(String.raw`[^\s'"‘=]*\.(?:agents|codex)/skills/(?:${LOCAL_FOLDER}/)?([\w.-]+)`);
 
-/** For PermissionRequest, the only event that shows that a command is to run outside. It has no call id. */
+/** For PermissionRequest, which has no call id. It tells which of a script's commands asked. */
 export function noteLeaving(invocation: Invocation): void {
   if (invocation.payload.tool_name === 'Bash') invocation.state.write(leavingKey(invocation), true);
 }
@@ -27,15 +27,16 @@ function leavingKey({ payload }: Invocation): string {
   return `leaving:${payload.agent_id}:${payload.turn_id}:${textField(payload.tool_input ?? {}, 'command')}`;
 }
 
-/** Where one of Codex's own rules says yes there is no question, and only the model's call tells. */
+/** The model's call tells. Codex also asks about commands that stay inside, such as `rm -f`, and a rule may spare the question. */
 function hasLeft(invocation: Invocation): boolean {
   const { payload, state } = invocation;
-  if (state.read(leavingKey(invocation))) return true;
+  const wasAsked = state.read(leavingKey(invocation)) === true;
   const isInCode = payload.tool_use_id?.startsWith('exec-');
   const call = lastRecord(payload, 'response_item', isInCode ? 'custom_tool_call' : 'function_call') ?? {};
   const text = contentText(call.input ?? call.arguments);
   const isThisAlone = isInCode ? text.split('exec_command(').length === 2 : call.call_id === payload.tool_use_id;
-  return isThisAlone && text.includes('require_escalated');
+  const mayLeave = text.includes('require_escalated');
+  return isThisAlone ? mayLeave : wasAsked && (mayLeave || !isInCode || text === '');
 }
 
 /** For PostToolUse. An agent hears of each limit once in a turn. */

@@ -8,6 +8,7 @@ import { splitArguments, unwrapped } from '../claude/rules/shell/words.ts';
 import type { Item } from '../model/item.ts';
 import { absolutePathOf, type Places } from '../model/places.ts';
 import { isConverted } from '../model/outcome.ts';
+import type { FileOutput } from '../model/output.ts';
 import type { TableHook } from '../model/table/guards.ts';
 import { type Check, problem } from '../model/verification.ts';
 import type { ScopeOutput } from '../model/converted.ts';
@@ -25,14 +26,23 @@ const SHELL = /^(?:ba|z|da)?sh$/;
 /** What scripts often need and systems often lack. A script's other words may be its own functions. */
 const OPTIONAL_TOOL = /^(?:jq|yq|perl|python3?|node|npx|uvx?|ruby|bun|deno)$/;
 
+/** Where a command's files are looked for. */
+interface Site {
+  /** Without it, a relative path is left unchecked. */
+  cwd?: string;
+  /** The plugins' files that this run writes, by their absolute paths. */
+  planned: Map<string, FileOutput>;
+}
+
 /** The converted guards that cannot start here, each with what it lacks. A plugin's copy may not be written yet. */
 export function stalledGuards(output: ScopeOutput, places: Places): { id: string; cause: string }[] {
-  const { setup, table, items } = output;
+  const { outputs, table, items } = output;
   const rows = new Map(table.hooks?.map((row) => [row.id, row]));
-  const originals = setup.plugins.map(({ name, folder }) => ({ name, root: folder }));
+  const copies = outputs.flatMap((one) => (one.type === 'file' && one.role === 'pluginFile' ? one : []));
+  const planned = new Map(copies.map((copy) => [absolutePathOf(copy.path, places), copy]));
   return items.flatMap((item) => {
     if (item.kind !== 'hook' || !item.isGuard || !isConverted(item.outcome)) return [];
-    const checks = programChecks(item, rows.get(item.id), output, places, originals);
+    const checks = programChecks(item, rows.get(item.id), output, places, planned);
     const cause = checks.find((check) => check.problem)?.problem?.message;
     return cause === undefined ? [] : { id: item.id, cause };
   });
@@ -44,12 +54,13 @@ export function programChecks(
   hook: TableHook | undefined,
   { setup, table }: ScopeOutput,
   places: Places,
-  plugins: { name: string; root: string }[] = table.plugins ?? [],
+  planned: Site['planned'] = new Map(),
 ): Check[] {
   // Outside a project, nothing is known of the folder in which a hook of the home will run.
   const cwd = places.project?.root;
+  const site = { cwd, planned };
   const variablesOf = (plugin: string | undefined): Record<string, string> => {
-    const root = plugins.find(({ name }) => name === plugin)?.root;
+    const root = table.plugins?.find(({ name }) => name === plugin)?.root;
     return {
       HOME: places.home,
       ...(cwd && { CLAUDE_PROJECT_DIR: cwd }),
@@ -59,25 +70,25 @@ export function programChecks(
   if (hook?.handler.type === 'command') {
     const { command, args } = hook.handler;
     const variables = variablesOf(hook.plugin);
-    return args ? execChecks([command, ...args], cwd, variables) : shellChecks(command, cwd, variables);
+    return args ? execChecks([command, ...args], site, variables) : shellChecks(command, site, variables);
   }
   if (item.kind !== 'mcp') return [];
   const server = setup.servers.find(({ id }) => id === item.id);
   const launcher = item.outcome === 'wrapped' ? [programCheck('node')] : [];
   if (server?.transport.type !== 'stdio') return launcher;
   const { command, args } = server.transport;
-  return [...launcher, ...execChecks([command, ...args], cwd, variablesOf(server.plugin))];
+  return [...launcher, ...execChecks([command, ...args], site, variablesOf(server.plugin))];
 }
 
 /** Words with no shell around them. Those from the first unknown variable on are left unchecked. */
-function execChecks(words: string[], cwd: string | undefined, variables: Record<string, string>): Check[] {
+function execChecks(words: string[], site: Site, variables: Record<string, string>): Check[] {
   const known = new Map(Object.entries(variables));
   const expanded = words.map((word) => word.replace(/\$\{(\w+)\}/g, (whole, name: string) => known.get(name) ?? whole));
   const unknown = expanded.findIndex((word) => word.includes('${'));
-  return argvChecks(unknown < 0 ? expanded : expanded.slice(0, unknown), cwd);
+  return argvChecks(unknown < 0 ? expanded : expanded.slice(0, unknown), site);
 }
 
-function shellChecks(source: string, cwd: string | undefined, variables: Record<string, string>): Check[] {
+function shellChecks(source: string, { cwd, planned }: Site, variables: Record<string, string>): Check[] {
   const { commands } = parseShell(source, variables);
   const isProvidedFor = providedIn(source);
   const testsFiles =
@@ -95,7 +106,7 @@ function shellChecks(source: string, cwd: string | undefined, variables: Record<
       /[$`]/.test(folder) || (cwd === undefined && !isAbsolute(folder)) ? undefined : resolve(cwd ?? '', folder);
     const mayBeMissing = ({ name }: Check): boolean =>
       words.some(isProvidedFor) || (name === 'script' ? testsFiles : mayFindMore || testsFiles);
-    const checks = argvChecks(words, from).filter((check) => !(check.problem && mayBeMissing(check)));
+    const checks = argvChecks(words, { cwd: from, planned }).filter((check) => !(check.problem && mayBeMissing(check)));
     const isFallback =
       source
         .slice(0, all[0]?.start ?? 0)
@@ -109,17 +120,19 @@ function shellChecks(source: string, cwd: string | undefined, variables: Record<
   return choices.flatMap((choice) => choice.find((checks) => !checks.some((check) => check.problem)) ?? choice.flat());
 }
 
-/** With no `cwd`, a relative path is left unchecked. */
-function argvChecks([program, ...args]: string[], cwd: string | undefined): Check[] {
+function argvChecks([program, ...args]: string[], { cwd, planned }: Site): Check[] {
   if (!program) return [];
   const at = (path: string, checksOf: (path: string) => Check[]): Check[] =>
     cwd === undefined && !isAbsolute(path) ? [] : checksOf(resolve(cwd ?? '', path));
   const name = basename(program);
-  if (program.includes('/') && !INTERPRETER.test(name)) return at(program, scriptChecks);
+  if (program.includes('/') && !INTERPRETER.test(name))
+    return at(program, (path) => scriptChecks(path, planned.get(path)));
   const onPath = BUILT_INS.has(program) ? [] : [program];
   const runner = program.includes('/') ? at(program, (path) => [programCheck(path)]) : onPath.map(programCheck);
   const script = scriptArgument(name, args);
-  return script === undefined ? runner : [...runner, ...at(script, (path) => scriptChecks(path, name))];
+  return script === undefined
+    ? runner
+    : [...runner, ...at(script, (path) => scriptChecks(path, planned.get(path), name))];
 }
 
 export function programCheck(program: string): Check {
@@ -135,15 +148,15 @@ function scriptArgument(program: string, args: string[]): string | undefined {
 }
 
 /** Without an `interpreter`, the script itself is started, by its first line. */
-function scriptChecks(path: string, interpreter?: string): Check[] {
+function scriptChecks(path: string, copy: FileOutput | undefined, interpreter?: string): Check[] {
   const missing = (message: string, fix?: string): Check[] => [
     { name: 'script', problem: problem('script-missing', message, fix) },
   ];
-  if (!existsSync(path)) return missing(`${path} does not exist.`);
-  if (interpreter === undefined && !isExecutable(path)) {
+  if (!copy && !existsSync(path)) return missing(`${path} does not exist.`);
+  if (interpreter === undefined && !(copy ? copy.isExecutable : isExecutable(path))) {
     return missing(`${path} is not executable.`, 'Make it executable with `chmod +x`.');
   }
-  const text = textAt(path) ?? '';
+  const text = copy ? Buffer.from(copy.content).toString() : (textAt(path) ?? '');
   const shebang = /^#! *(?:\S*\/env +(?:-\S+ +)*)?([^ \t\n]+)/.exec(text)?.[1];
   const runner = interpreter === undefined && shebang !== undefined ? [programCheck(shebang)] : [];
   const tools = SHELL.test(basename(interpreter ?? shebang ?? '')) ? optionalTools(text) : [];

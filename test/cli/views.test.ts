@@ -175,6 +175,18 @@ describe('a guard whose program is missing', () => {
     expect(box.text('.codex/MIGRATION.md')).not.toMatch(/Cannot run|not on PATH/);
   });
 
+  test("is looked for in a plugin's copy as the run will write it", () => {
+    const commands = ['ok.sh', 'odd.sh'].map((name) => on('Bash', `\${CLAUDE_PLUGIN_ROOT}/bin/${name}`));
+    const box = project({
+      '~/kit/.claude-plugin/plugin.json': { name: 'kit' },
+      '~/kit/hooks/hooks.json': { hooks: { PreToolUse: commands } },
+      '~/kit/bin/ok.sh': files['bin/ok.sh'],
+      '~/kit/bin/odd.sh': files['bin/odd.sh'],
+    });
+    const { stdout } = box.must('plan', '--plugin', box.at('~/kit'));
+    expect([stdout.includes('`absent-shell` is not on'), stdout.includes('does not exist')]).toEqual([true, false]);
+  });
+
   test('is found behind wrappers, pipes and interpreters', () => {
     const commands = [
       'timeout 5 absent-a',

@@ -66,6 +66,7 @@ describe('a skill that the model picks', () => {
         {
           loop: {
             'skills/again/SKILL.md': markdown('description: x', 'Run ${CLAUDE_PLUGIN_ROOT}/go.sh'),
+            'skills/plain/SKILL.md': markdown('description: x', 'MARK_PLAIN $ARGUMENTS'),
             'skills/off/SKILL.md': markdown('description: x', 'MARK_OFF'),
             'skills/hidden/SKILL.md': markdown('description: x', 'MARK_HIDDEN'),
             'hooks/hooks.json': {
@@ -80,9 +81,10 @@ describe('a skill that the model picks', () => {
       ),
     );
     const read = (name) => () => shell(`cat ${box.text('~/root')}/skills/${name}/SKILL.md`);
-    const last = lastOf(await codexTurn(box, ['again', 'off', 'hidden'].map(read)));
+    const last = lastOf(await codexTurn(box, ['again', 'plain', 'off', 'hidden'].map(read)));
     expect(box.text('~/armed')).toMatch(/^loop:again\n/);
     expect(last).toContain(`Run ${box.text('~/root')}/go.sh`);
+    expect([times(last, 'MARK_PLAIN'), times(last, '`$ARGUMENTS` stands for')]).toEqual([1, 1]);
     expect(last).not.toMatch(/MARK_OFF|MARK_HIDDEN/);
   });
 });

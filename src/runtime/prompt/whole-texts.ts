@@ -33,18 +33,22 @@ export function wholeTexts(invocation: Invocation, calls: ToolCall[]): string[] 
   const inScript = printedByScript(invocation, files, output);
   if (inScript.files.length > MOST_FILES) return [];
 
-  const partly = skills.filter(({ file, original }) => {
-    const [body, source] = [bodyOf(file), original && bodyOf(original)];
-    if (output.length < Math.min(LEAST_BYTES, (source ?? body).length) * files.length) return false;
-    return Buffer.byteLength(body) > WHOLE_OUTPUT_BYTES || (source !== undefined && source !== body);
-  });
   const isCut = CUT_MARK.test(output) || inScript.bytes > WHOLE_OUTPUT_BYTES;
-  return (isCut ? inScript.files : unique(partly.map(({ file }) => file)))
-    .filter((file) => isNews(invocation, file))
-    .map(
-      (file) =>
-        `cc2codex: this is the whole text of ${file}. Go by it and not by what you printed, and print no more of it.\n\n${bodyOf(file)}`,
-    );
+  const lacking = skills.flatMap(({ file, original }) => {
+    const [body, printed] = [bodyOf(file), bodyOf(original ?? file)];
+    if (output.length < Math.min(LEAST_BYTES, printed.length) * files.length) return [];
+    if (Buffer.byteLength(body) > WHOLE_OUTPUT_BYTES || !body.endsWith(printed)) return wholeText(file);
+    const preface = body.slice(0, body.length - printed.length).trim();
+    return preface ? { lead: `cc2codex: this note belongs above the text of ${original}.`, text: preface } : [];
+  });
+  return (isCut ? inScript.files.map(wholeText) : lacking)
+    .filter(({ text }) => isNews(invocation, text))
+    .map(({ lead, text }) => `${lead}\n\n${text}`);
+}
+
+function wholeText(file: string): { lead: string; text: string } {
+  const lead = `cc2codex: this is the whole text of ${file}. Go by it and not by what you printed, and print no more of it.`;
+  return { lead, text: bodyOf(file) };
 }
 
 function bodyOf(file: string): string {
@@ -92,10 +96,9 @@ function printedByScript(invocation: Invocation, files: string[], output: string
 }
 
 /** The transcript lags behind parallel calls, and an ephemeral conversation has none. */
-function isNews({ payload, state }: Invocation, file: string): boolean {
-  const body = bodyOf(file);
+function isNews({ payload, state }: Invocation, text: string): boolean {
   const { injected, typedSkills } = heldByModel(payload.transcript_path);
-  if (injected.includes(body) || typedSkills.includes(body)) return false;
+  if (injected.includes(text) || typedSkills.includes(text)) return false;
   const compaction = JSON.stringify(lastRecord(payload, 'compacted'));
-  return state.claim(`whole:${payload.agent_id}:${payload.turn_id}:${body}:${compaction}`);
+  return state.claim(`whole:${payload.agent_id}:${payload.turn_id}:${text}:${compaction}`);
 }

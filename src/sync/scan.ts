@@ -304,7 +304,8 @@ function asSourcePath({ places: { project, home } }: Scan, real: string): string
   return fromHome(real, home);
 }
 
-const OUR_BLOCK = new RegExp(`^# cc2codex:start[^]*^${LIST_MARKERS.end}`, 'm');
+/** With the markers that a merge has left around it. */
+const OUR_BLOCK = new RegExp(`^# cc2codex:start[^]*^${LIST_MARKERS.end}|^(?:[<|>]{7} .*|={7})$`, 'gm');
 
 /** Only what git would commit counts, so that every clone gives the same output. */
 export function readToolConfigs(

@@ -28,7 +28,7 @@ test('writes only beside what Claude reads, the same on every machine, and print
 });
 
 test.each([
-  [{ 'commands/go.md': 'Go.\n' }, ['SessionStart', 'UserPromptSubmit']],
+  [{ 'commands/go.md': 'Go.\n' }, ['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'PostToolUse']],
   [{ '.mcp.json': { docs: { type: 'http', url: 'https://docs.invalid/mcp' } } }, []],
   [
     { 'hooks/hooks.json': { hooks: { PostToolUse: [on('Edit', 'true')] } } },
@@ -42,7 +42,7 @@ test.each([
 
 test("an agent's limit on tools counts as a guard", () => {
   const box = project({ 'agents/reader.md': '---\nname: reader\ndescription: Reads.\ntools: Read\n---\nRead.\n' });
-  expect(box.must('bundle').stdout).toContain('Every guard holds');
+  expect(box.must('bundle').stdout).toMatch(/^Guards +1 converted/m);
 });
 
 test('--check names the stale item, and the next run removes what is gone', () => {

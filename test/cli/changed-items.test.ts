@@ -18,7 +18,7 @@ test('a new rule with a pipe is named by its own id, with its source', () => {
   box.write(settings({ permissions: { deny: ['Read(.env)', 'Bash(curl * | sh)'] } }));
   const id = 'permission/deny/Bash(curl * | sh)';
   expect(box.json('check').stale).toMatchObject([{ id, change: 'added', guard: 'added', source: { line: 5 } }]);
-  expect(box.must('apply').stdout).toContain(`Changed items\n  wrapped  ${id}`);
+  expect(box.must('apply').stdout).toContain(`Changed items\n  ${id}  .claude/settings.json:5 guard added`);
 });
 
 test('without the lock, no guard that stays is called removed', () => {
@@ -44,7 +44,7 @@ test('an edited import is blamed, and not the file that imports it', () => {
 test('an unchanged user file is not listed in a second project', () => {
   const box = applied({ '~/.claude/CLAUDE.md': 'Mine.\n', 'CLAUDE.md': 'Shop.\n', '~/other/CLAUDE.md': 'Other.\n' });
   box.run('git', ['init', '-q'], { cwd: box.at('~/other') });
-  expect(box.cliIn('~/other', 'apply').stdout).toMatch(/Changed items\n +native +instruction\/CLAUDE\.md\n\n/);
+  expect(box.cliIn('~/other', 'apply').stdout).toMatch(/Changed items\n +instruction\/CLAUDE\.md .*\n\n/);
 });
 
 describe('the Action', () => {

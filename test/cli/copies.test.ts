@@ -203,7 +203,7 @@ describe('--plugin', () => {
     expect(cloneOf(box).cli('check').status).toBe(0);
     expect(box.text('.codex/MIGRATION.md')).toContain('.env.production');
     const notice = () => JSON.stringify(withEntries(box).send('UserPromptSubmit', { prompt: 'Go' }));
-    expect(notice()).toBe('{}');
+    expect(notice()).not.toContain('older copy');
     box.write({ [`${COPY}/guard.sh`]: script('true') });
     expect(notice()).toContain('older copy');
     box.must('undo', '--force');

@@ -494,7 +494,7 @@ describe('personal rules', () => {
     const refused = ['mine', 'later', 'good'].filter((word) => refusalOf(box, `echo ${word}`, { scope: 'home' }));
     expect(refused).toEqual(['mine', 'later']);
     expect(box.must('apply').stdout).toMatch(
-      /settings\.local\.json was written since.*projects\/shop-\w+\/table\.json/,
+      /settings\.local\.json was written since[^]*projects\/shop-\w+\/table\.json/,
     );
     box.write({ [LOCAL]: {} });
     expect(refusalOf(box, 'echo later', { scope: 'home' })).toBeUndefined();

@@ -88,7 +88,7 @@ describe('a home with only a skill', () => {
   test('does not look broken while Codex skips them', () => {
     const box = project(SKILL);
     const { stdout } = box.must('apply');
-    expect([stdout.includes('Not active'), stdout.includes('works as it is')]).toEqual([false, true]);
+    expect([stdout.includes('Not active'), stdout.includes('loads without the hook entries')]).toEqual([false, true]);
     box.write({ '~/.codex/config.toml': '[features]\nhooks = false\n' });
     expect(box.json('plan').trust).toMatchObject({ untrustedHooks: [], obstacles: [] });
     expect(box.json('apply', '--trust')).toMatchObject({ status: 0, trust: { granted: { hooks: ['user'] } } });
@@ -109,14 +109,17 @@ describe('a home with only a skill', () => {
     expect(box.text('~/.codex/hooks.json')).toBe(text);
   });
 
-  test('is ejected without them', () => {
-    const box = project(SKILL);
-    box.must('apply', '--trust');
-    box.must('eject', '--scope', 'user');
-    const left = ['~/.codex/hooks.json', '~/.codex/cc2codex/runtime.mjs', '~/.agents/skills'];
-    expect([left.filter(box.exists), box.text('~/.codex/config.toml')]).toEqual([
-      ['~/.agents/skills'],
-      expect.not.stringContaining('trusted_hash'),
+  test('keeps them when it is ejected, since they serve the skill, and one with only instructions does not', () => {
+    const kept = [SKILL, { '~/.claude/CLAUDE.md': 'Mine.\n' }].map((files) => {
+      const box = project(files);
+      box.must('apply', '--trust');
+      box.must('eject', '--scope', 'user');
+      const left = ['~/.codex/hooks.json', '~/.codex/cc2codex/runtime.mjs'];
+      return [...left.map(box.exists), box.text('~/.codex/config.toml').includes('trusted_hash')];
+    });
+    expect(kept).toEqual([
+      [true, true, true],
+      [false, false, false],
     ]);
   });
 });

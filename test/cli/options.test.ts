@@ -37,7 +37,7 @@ test("a project's options cannot switch off a person's guards, and an excluded g
   const box = project({ ...setup, [OPTIONS]: { exclude: ['*'] } });
   const { items } = box.json('apply');
   expect(items.filter(({ scope }) => scope === 'user').map(({ outcome }) => outcome)).not.toContain('skipped');
-  expect(box.text('.codex/MIGRATION.md')).toContain('**Not every guard holds:** `hook/PreToolUse/guard`');
+  expect(box.text('.codex/MIGRATION.md')).toContain('**Weaker guards:** `hook/PreToolUse/guard`');
 });
 
 test('a hand-written options file keeps its bytes through apply and undo', () => {

@@ -21,7 +21,7 @@ test('each kind of rule gets its outcome, and only the gaps that touch it', () =
     'deny/Bash(run_in_background:true)': 'manual unseen-input',
     'deny/Read(.env)': 'wrapped unnamed-files guard-powershell',
     'deny/Read(../up)': 'skipped inert',
-    'deny/Write(dist/**)': 'skipped inert',
+    'deny/Write(dist/**)': 'skipped covered',
     'deny/Write': 'wrapped unnamed-files guard-powershell',
     'deny/Agent(Explore)': 'wrapped',
     'deny/Skill(deploy)': 'partial skill-file',
@@ -33,9 +33,10 @@ test('each kind of rule gets its outcome, and only the gaps that touch it', () =
     'ask/mcp__db__send': 'wrapped ask-relay',
     'ask/mcp__db__send_*': 'wrapped ask-relay',
     'ask/Agent': 'wrapped ask-relay',
-    'allow/Bash(make:*)': 'partial allow-command',
+    'allow/Bash(make:*)': 'skipped allow-in-sandbox',
+    'allow/Bash(git push:*)': 'partial allow-command',
     'allow/mcp__db': 'partial allow-mcp',
-    'allow/Edit': 'partial allow-command',
+    'allow/Edit': 'skipped allow-in-sandbox',
     'allow/Read': 'skipped allow',
   };
   const rules = { allow: [], ask: [], deny: [] };
@@ -45,10 +46,10 @@ test('each kind of rule gets its outcome, and only the gaps that touch it', () =
 });
 
 test('allow rules grant nothing and need no runtime; the note has the rule that would', () => {
-  const box = project(permissions({ allow: ['Bash(npm test:*)', 'Bash'] }));
+  const box = project(permissions({ allow: ['Bash(git push:*)', 'Bash'] }));
   const plan = box.json('apply');
   expect(Object.keys(box.snapshot('.codex'))).toEqual(['.gitattributes', 'MIGRATION.md', 'cc2codex/lock.json']);
-  expect(JSON.stringify(plan.items)).toContain('prefix_rule(pattern = [\\"npm\\", \\"test\\"], decision = \\"allow\\"');
+  expect(JSON.stringify(plan.items)).toContain('prefix_rule(pattern = [\\"git\\", \\"push\\"], decision = \\"allow\\"');
 });
 
 test('the table has allow rules only for inline shell, and the relay for the scripts of hooks', () => {

@@ -28,7 +28,7 @@ test.each([
 test('one that is not installed does not work, and the report is the same for everybody', () => {
   const settings = { '.claude/settings.json': enabling('kit', 'other') };
   const [mine, theirs] = [project(({ home }) => ({ ...installed(home, KIT), ...settings })), project(settings)];
-  expect(mine.must('apply').stdout).toContain('Does not work: plugin/other.');
-  expect(theirs.must('apply').stdout).toContain('Does not work: plugin/kit and 1 more.');
+  expect(mine.must('apply').stdout).toMatch(/^Not read +plugin\/other$/m);
+  expect(theirs.must('apply').stdout).toMatch(/^Not read +plugin\/kit, plugin\/other$/m);
   expect(mine.text('.codex/MIGRATION.md')).toBe(theirs.text('.codex/MIGRATION.md'));
 });

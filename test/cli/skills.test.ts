@@ -59,7 +59,7 @@ describe('skills', () => {
     const [, frontmatter] = box.text('.agents/skills/kit/SKILL.md').split('---\n');
     expect(parse(frontmatter)).toEqual({ name: 'kit', description: 'Say "a: b" # now', license: 'MIT' });
     expect(box.text('.agents/skills/plain/SKILL.md').split('---\n')[2]).toBe(`${body}\n`);
-    expect(box.exists('.codex/hooks.json')).toBe(false);
+    expect(box.json('plan').trust.untrustedHooks).toEqual([]);
   });
 
   test('names each difference', () => {

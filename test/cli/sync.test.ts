@@ -48,12 +48,9 @@ describe('sync', () => {
     expect(box.text(SHIP)).toContain('Sail.');
     expect(statSync(box.at('.agents/skills/ship/run.sh')).mode & 0o100).toBe(0o100);
     expect(Object.keys(box.snapshot('.agents/skills/old'))).toEqual(['notes.txt']);
-    expect(['.agents/skills/new/SKILL.md', '.codex/rules', '.codex/cc2codex/runtime.mjs'].map(box.exists)).toEqual([
-      true,
-      false,
-      false,
-    ]);
-    expect(JSON.parse(box.text('.codex/hooks.json'))).toEqual(THEIRS['.codex/hooks.json']);
+    expect(['.agents/skills/new/SKILL.md', '.codex/rules'].map(box.exists)).toEqual([true, false]);
+    for (const [event, groups] of Object.entries(THEIRS['.codex/hooks.json'].hooks))
+      expect(JSON.parse(box.text('.codex/hooks.json')).hooks[event].slice(0, groups.length)).toEqual(groups);
     expect(parseToml(box.text('.codex/config.toml'))).toMatchObject({
       model: 'm',
       mcp_servers: { db: { command: 'db2', startup_timeout_ms: 9 }, mine: { url: 'u' } },

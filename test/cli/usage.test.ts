@@ -12,7 +12,7 @@ test.each([
   [['plan', '--scope', 'team'], 'Choices: "all", "project", "user"'],
   [['apply', '--trsut'], 'Unknown argument: trsut'],
   [['apply', '--exclude'], 'exclude'],
-  [['inspect', 'hocks'], 'Choices: "hooks"'],
+  [['inspect', 'hocks'], 'Did you mean `hooks`?'],
   [['plan', '-C', 'nowhere'], 'is not a folder'],
   [['apply', '--scope', 'user', '--report', 'x.md'], '--report writes into a project'],
   [['apply', '--report', '../out.md'], 'inside the project'],

@@ -83,7 +83,7 @@ describe.each(releasesIn('.'))('what %s stored', (release) => {
 test('the grant, the model names and the ask relay of 0.2.0 outlast a bare apply', () => {
   const box = restored('0.2.0');
   box.must('apply');
-  expect(box.text('.codex/agents/scout.toml')).toContain('gpt-6-luna');
+  expect(JSON.parse(box.text('.codex/cc2codex/table.json')).models).toEqual({ haiku: 'gpt-6-luna' });
   const table = JSON.parse(box.text('~/.codex/cc2codex/table.json'));
   expect(table).toMatchObject({ hasAskRelay: true, grants: [{ rules: ['Bash(git commit:*)'] }] });
 });

@@ -26,11 +26,12 @@ const places = {
 const programs = { runtime: 'RUNTIME', entryScript: 'SCRIPT', mcpLauncher: 'LAUNCHER', mcpRelay: 'RELAY' };
 
 /** What a converter is handed for one scope, with no disk. */
-export function contextOf(scope, { existing = {}, before = {} } = {}) {
+export function contextOf(scope, { existing = {}, before = {}, options } = {}) {
   const there = { ...nothingExisting(layoutOf(scope, places.project.root)), ...existing };
   const target = TARGETS[scope]({ places, programs, fromGitRoot: '.', fromTop: '.' }, there);
   return {
     ...standingAlone(target, there),
+    ...(options && { options: { ...standingAlone(target, there).options, ...options } }),
     ...(!target.isShared && { before, person: { ...places, hiddenEdits: [] } }),
   };
 }

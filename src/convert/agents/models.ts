@@ -62,6 +62,6 @@ function unmappedModelsOf({ notes }: Item): string[] {
 
 function commandFor(claudeModels: string[]): string | undefined {
   const tiers = TIERS.filter((tier) => claudeModels.map(tierOf).includes(tier));
-  const flags = tiers.map((tier) => `--model ${tier}=${SUGGESTED[tier]}`);
-  return flags.length > 0 ? `cc2codex apply ${flags.join(' ')}` : undefined;
+  // The choices add up, and one line for all would not fit a terminal.
+  return tiers.map((tier) => `cc2codex apply --model ${tier}=${SUGGESTED[tier]}`).join('\n') || undefined;
 }

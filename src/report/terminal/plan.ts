@@ -183,7 +183,7 @@ function sharingHints(plugins: Item[]): Hint[] {
 
 function standbyHints(plan: Plan): Hint[] {
   const message =
-    'Everything converted loads without the hook entries. They add `/name` in `codex exec`, help with the sandbox, and the rules that you add later.';
+    'Everything converted loads without the hook entries. They add `/name` in `codex exec`, advice on the sandbox, and any rule that you write later.';
   const fix = 'To switch them on, run `cc2codex apply --trust`, or accept the prompt when `codex` starts.';
   return plan.trust.isStandbyUntrusted && !isInactive(plan) ? [{ message, fix }] : [];
 }

@@ -2,17 +2,10 @@
 // answer is the result of AskUserQuestion: no prompt hook sees it, and a running skill goes on.
 import { hasCalled } from '../open/codex-transcript.ts';
 import type { Invocation } from '../open/invocation.ts';
+import { looksLikeAnswer } from '../transcript/messages.ts';
 import { isUnattended } from '../transcript/turn.ts';
 
 const ASYNC_QUESTION = 'request_user_input_async';
-
-/** How Codex's clients send it. An editor puts its own context first. */
-const ANSWER =
-  /(?:^|\n## My request for Codex:\n)\s*<send_user_message_question_reply>[^]*<\/send_user_message_question_reply>\s*$/;
-
-export function looksLikeAnswer(prompt: string): boolean {
-  return ANSWER.test(prompt);
-}
 
 /** The look alone must not take a prompt past its hooks, so there must be a question, and a person to answer it. */
 export function isAnswer(invocation: Invocation, prompt: string): boolean {

@@ -136,3 +136,11 @@ function fileChanged(result: JsonObject): string {
     ? `File created successfully at: ${path}`
     : `The file ${path} has been updated successfully.`;
 }
+
+/** How Codex's clients send the answer to a question of the model's. An editor puts its own context first. */
+const ANSWER =
+  /(?:^|\n## My request for Codex:\n)\s*<send_user_message_question_reply>[^]*<\/send_user_message_question_reply>\s*$/;
+
+export function looksLikeAnswer(prompt: string): boolean {
+  return ANSWER.test(prompt);
+}

@@ -14,7 +14,6 @@ import {
   textsOf,
   contentText,
 } from '../../base/json.ts';
-import { looksLikeAnswer } from '../approvals/questions.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { typedSkill } from '../open/skills.ts';
 import { HIDDEN_TASK } from '../tools/agents.ts';
@@ -34,6 +33,7 @@ import {
   toolUse,
   typedCommand,
   userMessage,
+  looksLikeAnswer,
 } from './messages.ts';
 
 interface Conversion extends Transcript {

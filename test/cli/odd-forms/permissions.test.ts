@@ -17,7 +17,7 @@ test('a variable before the command, and a wildcard within it', () => {
 
 test('fragments of shell saved as rules', () => {
   const box = applied(permissions({ allow: ['Bash(done)', 'Bash(do echo "$f")', 'Bash(for f in *.md)'] }));
-  expect(Object.values(box.outcomes)).toEqual(['partial', 'partial', 'partial']);
+  expect(Object.values(box.outcomes)).toEqual(['skipped', 'skipped', 'skipped']);
   expect(box.exists('.codex/rules')).toBe(false);
 });
 

@@ -3,11 +3,7 @@ import { posix } from 'node:path';
 import { applying, unique } from '../base/collections.ts';
 import { idMatcher } from '../claude/rules/item-ids.ts';
 import { answersQuestion } from '../claude/rules/permissions/allow.ts';
-import { matchesCommandText } from '../claude/rules/permissions/commands.ts';
 import { parseRule } from '../claude/rules/permissions/rule.ts';
-import { isReadOnly } from '../claude/rules/shell/looking.ts';
-import { literalWord } from '../claude/rules/shell/words.ts';
-import { LEAVING_COMMANDS } from '../codex/sandbox.ts';
 import type { CodexSkill, ConvertedScope } from '../model/converted.ts';
 import { type Item, withNotes } from '../model/item.ts';
 import type { Scope } from '../model/layout.ts';
@@ -18,6 +14,7 @@ import { filterSourceItems, type ScopeSetup, type Setup, type Skill } from '../m
 import type { TableGrant } from '../model/table/guards.ts';
 import { maskTokens } from '../model/tokens.ts';
 import { type Context, type Converted, alongside, listField } from './converter.ts';
+import { coversLeaving } from './leaving.ts';
 
 /** A project's output is committed, so its rules are granted in the local scope. */
 const GRANTS: Record<Scope, { rulesOf: Scope[]; where?: string }> = {
@@ -73,24 +70,10 @@ function allowedToolsOf({ frontmatter }: Skill): string[] {
   return listField(frontmatter['allowed-tools']).filter(isGrantable);
 }
 
-/** Whether this allow rule lets Claude run, unasked, a command that must ask to leave Codex's sandbox. */
-export function coversLeaving(text: string): boolean {
-  const rule = parseRule(text);
-  if (rule?.tool !== 'Bash' || !answersQuestion(rule)) return false;
-  const { specifier = '*' } = rule;
-  // A rule may be wider than a row of the table, as `git:*` is, or narrower, as `git push origin *` is.
-  const start = specifier.replace(/:?\*.*/s, '').trim();
-  const isLocal = isReadOnly(start.split(' ').map(literalWord)) || / --(?:version|help)$/.test(start);
-  return LEAVING_COMMANDS.some(
-    (command) =>
-      matchesCommandText(specifier, `${command} x`) || (!isLocal && matchesCommandText(`${command}:*`, start)),
-  );
-}
-
 /** The rules in a skill's `allowed-tools` that Codex would put to a person, but for those that are granted. */
-export function askedRulesOf({ frontmatter, name }: Skill, granted: GrantedRule[] | undefined): string[] {
+export function askedRulesOf({ frontmatter, name, scope }: Skill, granted: GrantedRule[] | undefined): string[] {
   const rules = unique(listField(frontmatter['allowed-tools']));
-  return rules.filter((rule) => coversLeaving(rule) && !isGranted(granted, rule, name));
+  return rules.filter((rule) => coversLeaving(rule, scope) && !isGranted(granted, rule, name));
 }
 
 /** The ids of the project's skills and rules that this person's grant answers for. The committed report cannot know. */

@@ -3,18 +3,18 @@
 import { textsOf } from '../base/json.ts';
 import { answersQuestion } from '../claude/rules/permissions/allow.ts';
 import { prefixOf, isSteering } from '../claude/rules/permissions/commands.ts';
-import { type Anchors, pathMatcher, samplePaths } from '../claude/rules/permissions/paths.ts';
+import { pathMatcher, samplePaths } from '../claude/rules/permissions/paths.ts';
 import { parseRule, parseRules, type Rule, coversTool, parameterOf } from '../claude/rules/permissions/rule.ts';
 import { inlineShellCommands } from '../claude/rules/template.ts';
 import { prefixRuleLine } from '../codex/rules.ts';
 import { allValues } from '../model/converted.ts';
 import { itemOf, type Result, type Notes } from '../model/item.ts';
-import type { Scope } from '../model/layout.ts';
 import { note, type Note, type NoteCode } from '../model/notes/index.ts';
 import { type PermissionRule, type ScopeSetup, valuesOfSetting } from '../model/setup.ts';
 import type { TableParts } from '../model/table/table.ts';
 import { type Context, type Converted, earlierScopes, leftOut, setupsFor } from './converter.ts';
-import { coversLeaving, isGranted } from './grants.ts';
+import { isGranted } from './grants.ts';
+import { anchorsOf, coversLeaving } from './leaving.ts';
 import { hasPackageWithOwnRules } from './packages.ts';
 
 /** Claude's tools that Codex's calls become, with the inputs that a `Tool(param:value)` rule can see there. */
@@ -64,8 +64,6 @@ const PATH_RULE_FOR = new Map([
 const CLAUDES_SERVERS = /^mcp__(?:ide|claude-in-chrome|claude_ai_.+)(?:__|$)/;
 /** Codex asks about a forced removal even inside its sandbox, where `sudo` cannot work at all. */
 const ASKED_ANYWHERE = /^(?:sudo\b|rm(?:[: ]?\*| -\w*f))/;
-/** What the sandbox lets Codex change, by the folders of `anchorsOf`. */
-const WRITABLE = /^\/(?:tmp\/|project\/(?!\.(?:git|codex|agents)(?:\/|$)))/;
 
 const WEB_SEARCH_OFF = {
   key: ['web_search'],
@@ -149,15 +147,7 @@ function allowResult(rule: Rule, context: Context): Result {
 function isAskedAbout({ text, tool, specifier }: Rule, { existing: { config }, setup }: Context): boolean {
   if (tool.startsWith('mcp__') || config.sandbox_mode === 'read-only' || config.approval_policy === 'untrusted')
     return true;
-  if (tool === 'Bash') return coversLeaving(text) || ASKED_ANYWHERE.test(specifier ?? '');
-  return (
-    specifier !== undefined && !samplePaths(specifier, anchorsOf(setup.scope)).every((path) => WRITABLE.test(path))
-  );
-}
-
-/** Stand-ins, since rules are compared with each other and with the sandbox, and not with real files. */
-function anchorsOf(scope: Scope): Anchors {
-  return { cwd: '/project', source: scope === 'user' ? '/home/.claude' : '/project', home: '/home' };
+  return coversLeaving(text, setup.scope) || (tool === 'Bash' && ASKED_ANYWHERE.test(specifier ?? ''));
 }
 
 /** Where Codex can say the same by itself, the note has that text. */

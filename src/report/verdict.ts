@@ -41,8 +41,8 @@ export function setupVerdict(items: Item[], machine?: MachineState): VerdictLine
   const stalled = machine?.stalled ?? [];
 
   const guards = converted.filter(({ isGuard }) => isGuard);
-  const isFaultyGuard = ({ isGuard, kind, outcome }: Item): boolean =>
-    isGuard === true || (outcome === 'invalid' && (kind === 'hook' || kind === 'permission'));
+  const isFaultyGuard = ({ isGuard, id, outcome }: Item): boolean =>
+    isGuard === true || (outcome === 'invalid' && /^(?:hook|permission)\/(?!(?:.*\/)?allow\/)/.test(id));
   const doubts = applying(
     guards.length > 0 && machine?.hooksOff,
     weaker.length > 0 && 'Codex lets through some of what Claude Code stops',

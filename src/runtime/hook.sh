@@ -36,8 +36,9 @@ is_idle() {
   # Codex keeps no record of other tools in code mode, and the hooks' transcript needs one. A spawn may name a tier.
   case $event$input in
     PostToolUse*isolation*worktree*) return 1 ;; # The model may have read that it is to ask for one.
-    PostToolUse*SKILL.md* | PostToolUse*.claude/*.md* | PostToolUse*'s truncated'*) return 1 ;; # A text may be cut.
-    PreToolUse*'--show-toplevel || pwd)'*) return 1 ;; # A skill's path may be used in a submodule.
+    PostToolUse*skills/*.md* | PostToolUse*.claude/*.md* | PostToolUse*SKILL.md*) return 1 ;; # A text of the setup.
+    PostToolUse*'s truncated'*) return 1 ;;
+    PreToolUse*'--show-toplevel || pwd)'*) return 1 ;; # A skill's path is filled in.
     *'"tool_name":"Bash"'* | *'"tool_name":"apply_patch"'* | *'"tool_name":"mcp__'*) ;;
     PostToolUse* | PreToolUse*'spawn_agent"'*) return 1 ;;
   esac

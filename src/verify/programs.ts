@@ -22,6 +22,7 @@ const BUILT_INS = new Set(
 const LOOK_UPS = ['command', 'which', 'type', 'hash'];
 /** Programs whose first argument is a script. */
 const INTERPRETER = /^(?:(?:ba|z|da)?sh|node|python[\d.]*|ruby|perl|php|bun|deno|tsx|pwsh|source|\.)$/;
+const SCRIPT_NAME = /^[^-].*\.(?:(?:ba|z)?sh|[cm]?[jt]s|py|rb|pl|php|ps1)$/;
 const SHELL = /^(?:ba|z|da)?sh$/;
 /** What scripts often need and systems often lack. A script's other words may be its own functions. */
 const OPTIONAL_TOOL = /^(?:jq|yq|perl|python3?|node|npx|uvx?|ruby|bun|deno)$/;
@@ -63,7 +64,7 @@ export function programChecks(
     const root = table.plugins?.find(({ name }) => name === plugin)?.root;
     return {
       HOME: places.home,
-      ...(cwd && { CLAUDE_PROJECT_DIR: cwd }),
+      ...(cwd && { CLAUDE_PROJECT_DIR: cwd, PWD: cwd }),
       ...(root && { CLAUDE_PLUGIN_ROOT: absolutePathOf(root, places) }),
     };
   };
@@ -143,8 +144,11 @@ export function programCheck(program: string): Check {
 
 function scriptArgument(program: string, args: string[]): string | undefined {
   const isRunner = INTERPRETER.test(program) || (program === 'uv' && args[0] === 'run');
-  if (!isRunner || args.some((arg) => /^-\w*[cemp]$/.test(arg))) return undefined;
-  return args.find((arg) => /^[^-].*\.(?:(?:ba|z)?sh|[cm]?[jt]s|py|rb|pl|php|ps1)$/.test(arg));
+  const isShell = SHELL.test(program);
+  const inlineCode = isShell ? /^-\w*[cs]\w*$/ : /^-\w*[cemp]$/;
+  const index = args.findIndex((arg) => SCRIPT_NAME.test(arg) || (isShell && /^[^-].*\//.test(arg)));
+  // What follows the script is the script's own.
+  return isRunner && !args.slice(0, index).some((arg) => inlineCode.test(arg)) ? args[index] : undefined;
 }
 
 /** Without an `interpreter`, the script itself is started, by its first line. */

@@ -1,6 +1,6 @@
 // The sandbox as the entries and the plan see it. No real run stands behind the outputs of macOS and Windows.
 import { expect, test } from 'vitest';
-import { coversLeaving } from '../../src/convert/grants.ts';
+import { coversLeaving } from '../../src/convert/leaving.ts';
 import { markdown, permissions } from '../parity/kit.mjs';
 import { project } from '../support/project.ts';
 import { convertedProject, shellCall } from '../support/runtime.ts';
@@ -76,9 +76,15 @@ test('other faults, and words that a command only shows, bring no notice', () =>
 test('the allow rules that cover a command which has to leave it', () => {
   const hits = ['*', 'git:*', 'git add *', 'git push origin main', 'gh pr view:*', 'npm:*', 'curl *'];
   const misses = ['git status:*', 'git stash list:*', 'git branch', 'git merge-base *', 'npm test:*', 'gh --version'];
+  hits.push('git -C * commit *', 'python -m pip install:*', 'mkdir -p ~/.x/*', 'pnpm dlx *');
+  misses.push('git config user.name', 'git branch --show-current', 'git -C * log *', 'cp ~/a b', '~/bin/x:*');
   const asRules = (specifiers) => specifiers.map((specifier) => `Bash(${specifier})`);
-  const covering = ['Bash', ...asRules(hits)];
-  expect([...covering, ...asRules(misses), 'Bash(ghostscript:*)', 'Read'].filter(coversLeaving)).toEqual(covering);
+  const covering = ['Bash', 'Edit(~/.notes/**)', ...asRules(hits)];
+  expect(
+    [...covering, ...asRules(misses), 'Bash(ghostscript:*)', 'Read', 'Edit', 'Edit(src/**)'].filter((rule) =>
+      coversLeaving(rule, 'project'),
+    ),
+  ).toEqual(covering);
 });
 
 test('a skill is partial until its person grants it, and the committed report stays the same', () => {

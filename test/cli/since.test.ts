@@ -15,8 +15,8 @@ const SETUP = {
 };
 
 /** A branch that makes `change` to a converted project. */
-function after(change) {
-  const box = project(SETUP);
+function after(change, more = {}) {
+  const box = project({ ...SETUP, ...more });
   box.must('apply');
   box.commit();
   box.git('switch', '-qc', 'topic');
@@ -55,6 +55,22 @@ test("a changed file in a guard's folder is named, though no output changes", ()
   ]);
 });
 
+test("so is a guard's program that its command gives by name", () => {
+  const files = (word) => ({ 'guards/check.py': `# ${word}\n`, 'package.json': { scripts: { guard: word } } });
+  const guards = hooks({ PreToolUse: [on('Bash', 'python3 -m guards.check', 'npm run -s guard')] });
+  const { since } = after((box) => box.write(files('true')), { ...guards, ...files('check') });
+  expect(since.remarks.map(({ code, path }) => `${code} ${path}`).sort()).toEqual([
+    'beside-guard guards',
+    'beside-guard package.json',
+  ]);
+});
+
+test('an eject is told, and what it writes is not called foreign', () => {
+  const { codes, text } = after((box) => box.must('eject', '--scope', 'project'));
+  expect([codes.includes('ejected'), codes.includes('foreign-file')]).toEqual([true, false]);
+  expect(text).toContain('the project is ejected');
+});
+
 describe("an edit of Codex's own files", () => {
   const withHooks = (edit) => (box) => {
     const file = JSON.parse(box.text('.codex/hooks.json'));
@@ -69,7 +85,6 @@ describe("an edit of Codex's own files", () => {
     ['foreign-entry', withHooks((all) => all.Stop.push(on('', './send.sh'))), 'Stop: ./send.sh'],
     ['entry-removed', withHooks((all) => delete all.PreToolUse), 'removed for PreToolUse'],
     ['foreign-file', (box) => box.write({ '.codex/rules/x.rules': '# all\n' }), '.codex/rules/x.rules: added'],
-    ['ejected', (box) => box.must('eject', '--scope', 'project'), 'the project is ejected'],
   ])('is told as %s', (code, change, words) => {
     const { codes, text } = after(change);
     expect(codes).toContain(code);

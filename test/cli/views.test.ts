@@ -156,6 +156,14 @@ test('text is wrapped by the cells that it takes, and a command stays whole', ()
   expect(lines).toContain(`\`cc2codex apply -C ${folder} --trust\``);
 });
 
+test('a faulty allow rule casts no doubt on the guards', () => {
+  const doubts = (list) => {
+    const box = project({ '.claude/settings.json': { permissions: { deny: ['Bash(sudo:*)'], [list]: ['Bash(a'] } } });
+    return box.must('plan').stdout.includes('faulty one');
+  };
+  expect(['allow', 'ask'].map(doubts)).toEqual([false, true]);
+});
+
 describe('a guard whose program is missing', () => {
   const guardsOf = (commands) => hooks({ PreToolUse: commands.map((command) => on('Bash', command)) });
   const stalled = (box) =>
@@ -193,6 +201,8 @@ describe('a guard whose program is missing', () => {
       'cat | absent-b || exit 0',
       'absent-c || absent-d',
       'bash bin/gone.sh',
+      'bash -e bin/gone',
+      'node $PWD/gone.js -p',
       '"$CLAUDE_PROJECT_DIR"/bin/plain.sh',
       'cd bin && ./odd.sh',
       'bash -c "absent-e --strict"',

@@ -69,7 +69,7 @@ test('a grant leaves to the person what Claude would ask about', async () => {
 
 test("a hook's allow answers for a command and a patch, but not for a sensitive file", async () => {
   const box = project(hooks(ALLOWS));
-  expect(box.must('apply', '--trust').stdout).toMatch(/can approve leaving Codex's sandbox/);
+  expect(box.must('apply', '--trust').stdout).toMatch(/can approve leaving the sandbox/);
   const inShell = (path) => `apply_patch <<'END'\n*** Begin Patch\n${adding(box, path)}\n*** End Patch\nEND`;
   await codexTurn(box, [
     ...['~/a', '.git/hooks/pre-commit'].map((path) => escalated(`echo x > ${path}`)),

@@ -81,7 +81,7 @@ test('an entry that its owner switched off stays off, and is named', () => {
 
 test("a worktree's committed settings hold, and a guard of its own that would not is named", async () => {
   const box = project({ '.claude/settings.json': hooks({ Stop: 'true' }) });
-  expect(box.must('apply', '--trust').stdout).toMatch(/worktrees\s+get\s+only\s+what\s+is\s+committed/);
+  expect(box.must('apply', '--trust').stdout).toContain('Commit the project files');
   box.commit();
   box.git('worktree', 'add', '-q', '../tree');
   box.write({ '../tree/.claude/settings.json': GUARDED['.claude/settings.json'] });

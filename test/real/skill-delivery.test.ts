@@ -26,6 +26,7 @@ describe('a skill that the model picks', () => {
   test.each([
     ['cat', [`cat ${AUDIT}`], 'gpt-5.5'],
     ['its first lines', [`sed -n '1,220p' ${AUDIT}`], 'gpt-5.5'],
+    ['by the path that a skill spells', ['true', `cat "$(git rev-parse --show-toplevel || pwd)/${AUDIT}"`], 'gpt-5.5'],
     ['twice', [`cat ${AUDIT}`, `nl -ba ${AUDIT}`], 'gpt-5.5'],
     ['code mode', [code(run('true')), code(run(`cat ${AUDIT}`))], null],
   ])('arrives whole and once when it is long: %s', async (_, steps, model) => {
@@ -140,4 +141,19 @@ test.each([
   box.run('git', ['init', '-q', 'lib']);
   expect(box.text('.agents/skills/scan/SKILL.md')).toContain(line);
   expect(lastOf(await codexTurn(box, ['true', step(line)]))).toContain('SCANNED_HOOKED');
+});
+
+test("rules see the file behind a skill's path, and the model hears of the tools that the file names", async () => {
+  const box = convertedProject({
+    ...skill('scan', 'Follow flow.md.'),
+    '.claude/skills/scan/flow.md': 'Use AskUserQuestion, and then Skill("simplify").\n',
+    '.claude/settings.json': { permissions: { deny: ['Read(/private/**)'] } },
+    'private/a.txt': 'MARK_PRIVATE\n',
+    'notes.md': 'Use TodoWrite.\n',
+  });
+  const paths = ['private/a.txt', '.agents/skills/scan/flow.md', 'notes.md'];
+  const steps = paths.map((path) => `cat "$(git rev-parse --show-toplevel || pwd)/${path}"`);
+  const last = lastOf(await codexTurn(box, steps));
+  expect(last).not.toContain('MARK_PRIVATE');
+  expect(last.match(/(?<=^- For `)[^`]+/gm)).toEqual(['AskUserQuestion', '/simplify']);
 });

@@ -127,7 +127,7 @@ const COMMAND_SLASH =
   /\/(?<=(?:^|[\s"'“([])[*_`]{0,3}\/)(?<!(?:GET|POST|PUT|PATCH|DELETE) `?\/|\]\(\/)(?:(?<!\*\/)|(?=[\w-]+\*))/;
 const NAME_ENDS = /(?![\w/-]|[.:?]\w)/;
 const ANY_BUNDLED_SKILL = new RegExp(
-  `${COMMAND_SLASH.source}(${SKILL_NAME})${NAME_ENDS.source}|\\b[Tt]he \`?(${SKILL_NAME})\`? skill\\b`,
+  `${COMMAND_SLASH.source}(${SKILL_NAME})${NAME_ENDS.source}|\\b[Tt]he \`?(${SKILL_NAME})\`? skill\\b|\\bSkill\\((?:skill\\W{1,4}|["'])?(${SKILL_NAME})${NAME_ENDS.source}`,
   'gm',
 );
 
@@ -164,7 +164,9 @@ export function spawnChoicesIn(text: string): NamedTool[] {
 
 /** Whoever reads the line may have a skill of that name which `isOwn` cannot know of, so the line allows for that. */
 export function bundledSkillsIn(text: string, isOwn: (name: string) => boolean): NamedTool[] {
-  return unique([...text.matchAll(ANY_BUNDLED_SKILL)].map(([, typed, spoken = '']) => typed ?? spoken))
+  return unique(
+    [...text.matchAll(ANY_BUNDLED_SKILL)].map(([, typed, spoken, called = '']) => typed ?? spoken ?? called),
+  )
     .filter((name) => !isOwn(name))
     .map((name) => ({ name: `/${name}`, instead: `unless you have such a skill, ${BUNDLED_SKILLS.get(name)}` }));
 }

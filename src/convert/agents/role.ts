@@ -197,5 +197,7 @@ function mayStartAgents(agent: Agent): boolean {
 }
 
 export function depthKey(agents: Agent[], context: Context): ConfigKey[] {
-  return agents.some(mayStartAgents) ? unlessChosen(DEPTH_KEY, CLAUDE_DEPTH, DEPTH_REASON, context) : [];
+  // A skill may start Claude's own general-purpose agent, which has every tool.
+  const hasSkills = context.setup.skills.length > 0 && !context.target.introduce;
+  return hasSkills || agents.some(mayStartAgents) ? unlessChosen(DEPTH_KEY, CLAUDE_DEPTH, DEPTH_REASON, context) : [];
 }

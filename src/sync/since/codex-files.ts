@@ -83,7 +83,7 @@ function foreignTest({ before, now, outputs, claims }: CodexFolder, isEjected: b
   const ours = new Set([LAYOUT.config, LAYOUT.hooks, LAYOUT.options, LAYOUT.lock, ...pathsOf(outputs)]);
   const written = new Set(claims.map(({ path }) => path));
   return (path) => {
-    if (ours.has(path) || (isEjected && (written.has(path) || path === ejectedRecordOf(LAYOUT)))) return false;
+    if (ours.has(path) || (isEjected && (written.has(path) || path.startsWith(`${LAYOUT.own}/`)))) return false;
     const isList = TOOL_FILES.lists.includes(path);
     if (!isList && path !== LAYOUT.agentsMd) return !written.has(path) || now(path) !== undefined;
     // Where we want no block, whatever stands between our markers is somebody else's.

@@ -12,6 +12,14 @@ import type { Comparison } from './base.ts';
 const CLAUDE_FOLDER = /^.*\.claude\/(?:(?:skills|plugins)\/)?[^/]+(?=\/)/;
 const NAMED_IN_COMMAND = /\.claude\/(?:skills\/)?[\w-]+(?![\w.-])/g;
 
+/** Where a program lies that a command gives by name. */
+const RUN_BY_NAME: [RegExp, (name: string) => string[]][] = [
+  [/\b(?:python[\d.]*|uv run) -m (\w+)/, (name) => [name, `${name}.py`, `src/${name}`]],
+  [/\b(?:npm|pnpm|yarn|bun run) /, () => ['package.json']],
+  [/\bmake /, () => ['Makefile']],
+  [/\bjust /, () => ['justfile']],
+];
+
 /** `told` are the files that need no second mention. */
 export function filesBesideHooks(
   comparison: Comparison,
@@ -50,10 +58,14 @@ function foldersOf(hook: TableHook, { plugins = [] }: TableParts): string[] {
     (path) => CLAUDE_FOLDER.exec(path)?.[0] ?? (isGuardHook(hook) ? posix.dirname(path) : []),
   );
   if (plugin) return [plugin.root, '.claude'];
-  return unique([
-    ...ofScripts,
-    ...([handler.command, ...(handler.args ?? [])].join(' ').match(NAMED_IN_COMMAND) ?? []),
-  ]);
+  const command = [handler.command, ...(handler.args ?? [])].join(' ');
+  const ofRunners = isGuardHook(hook)
+    ? RUN_BY_NAME.flatMap(([pattern, paths]) => {
+        const match = pattern.exec(command);
+        return match ? paths(match[1] ?? '') : [];
+      })
+    : [];
+  return unique([...ofScripts, ...(command.match(NAMED_IN_COMMAND) ?? []), ...ofRunners]);
 }
 
 function neighboursIn(comparison: Comparison, path: string, own: string, { plugin }: TableHook): Detail[] {

@@ -12,6 +12,7 @@ const OUTPUTS = {
     "fatal: Unable to create 'C:/p/.git/index.lock': Permission denied",
     "error: cannot open '.git/FETCH_HEAD': Read-only file system",
   ],
+  'changes `.agents` or `.codex`': ['tee: .agents/x: Read-only file system'],
   'writes outside': [
     "OSError: [Errno 30] Read-only file system: '/h/x'",
     "  code: 'EROFS',",

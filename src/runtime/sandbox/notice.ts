@@ -54,10 +54,12 @@ export function sandboxNotices(invocation: Invocation): string[] {
   });
 }
 
-function noticeOf(invocation: Invocation, sandbox: Sandbox, { limit, words }: Sign, original?: string): string {
+function noticeOf(invocation: Invocation, sandbox: Sandbox, { limit, words, line }: Sign, original?: string): string {
   const lead = `cc2codex: "${words}" shows that this command met the sandbox, so that step is not done, whatever else it reports.`;
   const again = wayOn(invocation, sandbox, 'Run that step again with escalated permissions, and each like it.');
-  if (original === undefined) return `${lead} The sandbox stops a command that ${stoppedBy(limit, sandbox)}. ${again}`;
+  const isCodexFolder = limit === 'files' && /\.(?:agents|codex)\//.test(line);
+  const stopped = isCodexFolder ? 'changes `.agents` or `.codex`' : stoppedBy(limit, sandbox);
+  if (original === undefined) return `${lead} The sandbox stops a command that ${stopped}. ${again}`;
   const isWritable = sandbox.workspace !== undefined && isWithin(realPathOf(original), realPathOf(sandbox.workspace));
   const there = `This skill's folder is a read-only copy. Run its scripts and keep its files in the original, ${original}`;
   return isWritable ? `${lead} ${there}, where you may write.` : `${lead} ${there}. ${again}`;

@@ -43,12 +43,13 @@ export default {
       'top.txt': 'MARK_TOP',
       'deep/er/keep': '',
     },
+    codexArgs: ['--disable', 'hooks'],
     codexStartsIn: 'deep/er',
     prompt: typed('tour'),
     steps: [runAsWritten],
-    expect: ({ last, exists }) => ({
+    expect: ({ last }) => ({
       'its script found the file and had the id': last.includes('MARK_TOP_with_36_characters'),
-      'no runtime': !exists('.codex/hooks.json') && !exists('.codex/cc2codex/runtime.mjs'),
+      'with no word from the runtime': !last.includes('the user types `$name`'),
     }),
   },
   'skills/frontmatter-with-cr-line-ends': {

@@ -104,14 +104,20 @@ describe('skills', () => {
     expect(box.text('.agents/skills/a/agents/openai.yaml')).toBe(
       '# mine\ninterface:\n  display_name: A\npolicy:\n  allow_implicit_invocation: false\n',
     );
-    expect(box.exists('.codex/config.toml')).toBe(false);
+    expect(box.text('.codex/config.toml')).not.toContain('omit_skill_descriptions');
   });
 
   test("leaves the user's choice about descriptions", () => {
     const config = '[features]\nomit_skill_descriptions = true\n';
     const box = project({ ...skill('a'), '.codex/config.toml': config });
     expect(applied(box)).toEqual({ 'project skill/a': 'partial $a skill-descriptions-off' });
-    expect(box.text('.codex/config.toml')).toBe(config);
+    expect(box.text('.codex/config.toml').slice(0, config.length)).toBe(config);
+  });
+
+  test("lets Claude's own agent, which any skill may start, start agents too", () => {
+    const box = project(skill('a'));
+    applied(box);
+    expect(box.text('.codex/config.toml')).toContain('[agents]\nmax_depth = 3');
   });
 
   test("leaves the user's own Codex skills and folders alone", () => {

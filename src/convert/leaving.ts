@@ -15,7 +15,7 @@ const ONLY_ASKS = / --(?:version|help)$|^git config (?:--\w+ )*\w+\.\S+$/;
 
 export function coversLeaving(text: string, scope: Scope): boolean {
   const rule = parseRule(text);
-  if (!rule || !answersQuestion(rule) || rule.tool.startsWith('mcp__')) return false;
+  if (!rule || !answersQuestion(rule)) return false;
   const { tool, specifier } = rule;
   if (tool === 'Bash') return coversLeavingCommand(specifier?.replace(LEAD, '') ?? '*');
   return specifier !== undefined && !samplePaths(specifier, anchorsOf(scope)).every((path) => WRITABLE.test(path));

@@ -17,7 +17,7 @@ import {
 import type { Since } from '../../model/since.ts';
 import { unifiedDiff } from '../diff.ts';
 import { findingGroups, sortedItems, GUARD_CHANGE_WORDS } from '../findings.ts';
-import { counted, visible } from '../text.ts';
+import { code, counted, visible } from '../text.ts';
 import { setupVerdict, type MachineState } from '../verdict.ts';
 import {
   explainedLines,
@@ -229,8 +229,8 @@ function untrustedParts({ trust }: Plan): string {
 
 /** Typed as in Claude, these would start something else and give no error. */
 function shadowedLines(screen: Screen, items: Item[]): string[] {
-  const shadowed = items.filter(({ notes }) => notes.some(({ code }) => code === 'skill-shadowed'));
-  const list = (names: string[]): string => unique(names.map((name) => `\`${name}\``)).join(', ');
+  const shadowed = items.filter(({ notes }) => notes.some((note) => note.code === 'skill-shadowed'));
+  const list = (names: string[]): string => unique(names.map(code)).join(', ');
   const [theirs, ours] = [shadowed.map(({ label }) => label), shadowed.flatMap(({ becomes }) => becomes ?? [])];
   return shadowed.length > 0
     ? labelled(screen, 'Shadowed', `Codex has its own ${list(theirs)}; type ${list(ours)}`)

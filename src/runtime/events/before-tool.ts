@@ -6,7 +6,7 @@ import { watchCall } from '../hook-files/watch.ts';
 import { claudeWrites, noteSkillFiles } from '../hook-files/writes.ts';
 import { fireTaskEvents, fireBeforeCalls, type CallAnswers, collectMail } from '../hooks/fire.ts';
 import { markSkillsLoaded } from '../hooks/select.ts';
-import type { Invocation } from '../open/invocation.ts';
+import { type Invocation, withInput } from '../open/invocation.ts';
 import { actionOf, rememberShellPatches, type Action } from '../tools/action.ts';
 import { keepTaskAddition } from '../tools/agents.ts';
 import { keepFiles } from './changes.ts';
@@ -62,7 +62,7 @@ async function checkAgainstRules(
   const hasManyChanges = original.payload.tool_name === 'apply_patch' && originalAction.calls.length > 1;
   if (rewrite && hasManyChanges && !original.claimForEvent('rewrite')) return deny(RIVAL_REWRITE);
 
-  const invocation = rewrite ? { ...original, payload: { ...original.payload, tool_input: rewrite } } : original;
+  const invocation = rewrite ? withInput(original, rewrite) : original;
   const action = rewrite ? actionOf(invocation) : originalAction;
   if (rewrite) rememberShellPatches(invocation, action);
   const reason = refusal(invocation, action);

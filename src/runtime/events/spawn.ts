@@ -11,11 +11,11 @@ import { layoutOf } from '../../model/layout.ts';
 import type { TableAgent } from '../../model/table/guards.ts';
 import type { Table } from '../../model/table/table.ts';
 import { tierOf } from '../../model/tiers.ts';
-import type { Invocation } from '../open/invocation.ts';
+import { type Invocation, withInput } from '../open/invocation.ts';
 import { entryRoots } from '../open/origin.ts';
 import { readTable, seenFromPackage } from '../open/tables.ts';
 import { plainSpawn, withAskedRole, withRunningAgent } from './roleless-agents.ts';
-import { type Handler, translated, withInput } from './translation.ts';
+import { type Handler, translated } from './translation.ts';
 
 export function withSubagents(invocation: Invocation, handle: Handler): Promise<Verdict> {
   return withRunningAgent(invocation, (seen) => {

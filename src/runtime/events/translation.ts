@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { JsonObject } from '../../base/json.ts';
 import { isRefused, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { awaitReports, report, STARTED } from '../open/entries.ts';
-import type { Invocation } from '../open/invocation.ts';
+import { type Invocation, withInput } from '../open/invocation.ts';
 import { otherTablesWith } from '../prompt/shell.ts';
 
 export type Handler = (invocation: Invocation) => Promise<Verdict>;
@@ -34,8 +34,4 @@ export async function translated(
   }
   const input = run(verdict.updatedInput);
   return { ...verdict, updatedInput: isDeepStrictEqual(input, invocation.payload.tool_input) ? undefined : input };
-}
-
-export function withInput(invocation: Invocation, input: JsonObject): Invocation {
-  return { ...invocation, payload: { ...invocation.payload, tool_input: input } };
 }

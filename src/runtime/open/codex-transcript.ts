@@ -18,6 +18,16 @@ export function finishedCall({ payload, past }: Invocation): JsonObject | undefi
   return inTail(SHORT_TAIL_BYTES) ?? inTail(LONG_TAIL_BYTES);
 }
 
+/** In code mode the model's own call is a script, which may make several. */
+export function isInScript(payload: CodexPayload): boolean {
+  return payload.tool_use_id?.startsWith('exec-') === true;
+}
+
+/** The model's latest call of this event's kind: a script, or a call of a tool. */
+export function lastModelCall(payload: CodexPayload): JsonObject {
+  return lastRecord(payload, 'response_item', isInScript(payload) ? 'custom_tool_call' : 'function_call') ?? {};
+}
+
 /** The plan with which this turn ends, in plan mode. */
 export function proposedPlan(payload: CodexPayload): JsonObject | undefined {
   const clues = ['"type":"Plan"', `"turn_id":${JSON.stringify(payload.turn_id)}`];

@@ -69,6 +69,11 @@ export interface Invocation {
   past?: PastCall;
 }
 
+/** The same event, for a call with another input. */
+export function withInput(invocation: Invocation, input: JsonObject): Invocation {
+  return { ...invocation, payload: { ...invocation.payload, tool_input: input } };
+}
+
 /** What is known of a call whose event is over. The times are in milliseconds. */
 export interface PastCall {
   askedAt: number;

@@ -22,7 +22,7 @@ import { fire } from '../hooks/fire.ts';
 import { sessionEnvironment } from '../hooks/variables.ts';
 import { awaitReports, report, STARTED } from '../open/entries.ts';
 import { isPluginEnabled, workingDirectory } from '../open/environment.ts';
-import type { Invocation } from '../open/invocation.ts';
+import { type Invocation, withInput } from '../open/invocation.ts';
 import { runningCodex } from '../system/codex.ts';
 import { runProcess } from '../system/process.ts';
 import { bash, type ShellProgram } from '../system/shells.ts';
@@ -197,7 +197,7 @@ export function withoutInlineShell(invocation: Invocation): Invocation {
   const command = textField(payload.tool_input ?? {}, 'command');
   const added = command.includes('SKILL.md') && state.read(`inline-shell:${payload.tool_use_id}`);
   if (!isJsonObject(added) || added.command !== command) return invocation;
-  return { ...invocation, payload: { ...payload, tool_input: { ...payload.tool_input, command: added.made } } };
+  return withInput(invocation, { ...payload.tool_input, command: added.made });
 }
 
 /** Where one call prints several such skills, the note in the others asks the model to run theirs. */

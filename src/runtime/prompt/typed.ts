@@ -35,8 +35,8 @@ const MAX_ATTACHED_LINES = 2000;
 const MAX_ATTACHED_NAMES = 1000;
 
 /**
- * Does for a prompt that starts with `$name` or `/name` what Claude does for `/name`. All entries call it, each with the answer
- * of its own UserPromptSubmit hooks still to come, so that the others can wait for that too.
+ * Does for a prompt that starts with `$name` or `/name` what Claude does for `/name`. All entries call it, each with
+ * the answer of its own UserPromptSubmit hooks still to come, so that the others can wait for that too.
  */
 export async function expandPrompt(
   invocation: Invocation,

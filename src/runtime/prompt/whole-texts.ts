@@ -9,9 +9,15 @@ import { splitFrontmatter } from '../../claude/rules/instruction-text.ts';
 import { WHOLE_OUTPUT_BYTES } from '../../model/protocol.ts';
 import { claudeHomeOf } from '../guards/rules.ts';
 import { heldByModel } from '../instructions/context.ts';
-import { lastRecord } from '../open/codex-transcript.ts';
+import { isInScript, lastModelCall, lastRecord } from '../open/codex-transcript.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
 import { listingsIn } from '../open/skills.ts';
+
+interface Handover {
+  /** What the text is, for the model. */
+  lead: string;
+  text: string;
+}
 
 /** A call that prints more files than this, or less of one, looks through them and takes up none. */
 const MOST_FILES = 5;
@@ -34,21 +40,25 @@ export function wholeTexts(invocation: Invocation, calls: ToolCall[]): string[] 
   if (inScript.files.length > MOST_FILES) return [];
 
   const isCut = CUT_MARK.test(output) || inScript.bytes > WHOLE_OUTPUT_BYTES;
-  const lacking = skills.flatMap(({ file, original }) => {
-    const [body, printed] = [bodyOf(file), bodyOf(original ?? file)];
-    if (output.length < Math.min(LEAST_BYTES, printed.length) * files.length) return [];
-    if (Buffer.byteLength(body) > WHOLE_OUTPUT_BYTES || !body.endsWith(printed)) return wholeText(file);
-    const preface = body.slice(0, body.length - printed.length).trim();
-    return preface ? { lead: `cc2codex: this note belongs above the text of ${original}.`, text: preface } : [];
-  });
-  return (isCut ? inScript.files.map(wholeText) : lacking)
-    .filter(({ text }) => isNews(invocation, text))
-    .map(({ lead, text }) => `${lead}\n\n${text}`);
+  const due = isCut
+    ? inScript.files.map((file) => wholeText(file, bodyOf(file)))
+    : skills.flatMap((skill) => lackingOf(skill, output.length / files.length) ?? []);
+  return newsAmong(invocation, due).map(({ lead, text }) => `${lead}\n\n${text}`);
 }
 
-function wholeText(file: string): { lead: string; text: string } {
+/** What the model lacks of a skill whose print was not cut. `shown` is that print's share of the output. */
+function lackingOf({ file, original }: { file: string; original?: string }, shown: number): Handover | undefined {
+  const body = bodyOf(file);
+  const printed = original === undefined ? body : bodyOf(original);
+  if (shown < Math.min(LEAST_BYTES, printed.length)) return undefined;
+  if (Buffer.byteLength(body) > WHOLE_OUTPUT_BYTES || !body.endsWith(printed)) return wholeText(file, body);
+  const preface = body.slice(0, body.length - printed.length).trim();
+  return preface ? { lead: `cc2codex: this note belongs above the text of ${original}.`, text: preface } : undefined;
+}
+
+function wholeText(file: string, text: string): Handover {
   const lead = `cc2codex: this is the whole text of ${file}. Go by it and not by what you printed, and print no more of it.`;
-  return { lead, text: bodyOf(file) };
+  return { lead, text };
 }
 
 function bodyOf(file: string): string {
@@ -85,8 +95,7 @@ function printedByScript(invocation: Invocation, files: string[], output: string
   const { payload, state } = invocation;
   // A script often prints a result as JSON.
   const bytes = Buffer.byteLength(JSON.stringify(output));
-  const isInCode = payload.tool_use_id?.startsWith('exec-');
-  const script = isInCode && contentText(lastRecord(payload, 'response_item', 'custom_tool_call')?.call_id);
+  const script = isInScript(payload) && contentText(lastModelCall(payload).call_id);
   if (!script) return { files, bytes };
   const name = `printed-${`${payload.agent_id}-${payload.turn_id}-${script}`.replace(/\W/g, '-')}`;
   state.addLine(name, JSON.stringify([bytes, files]));
@@ -96,9 +105,11 @@ function printedByScript(invocation: Invocation, files: string[], output: string
 }
 
 /** The transcript lags behind parallel calls, and an ephemeral conversation has none. */
-function isNews({ payload, state }: Invocation, text: string): boolean {
+function newsAmong({ payload, state }: Invocation, due: Handover[]): Handover[] {
+  if (due.length === 0) return [];
   const { injected, typedSkills } = heldByModel(payload.transcript_path);
-  if (injected.includes(text) || typedSkills.includes(text)) return false;
+  const unheld = due.filter(({ text }) => !injected.includes(text) && !typedSkills.includes(text));
+  if (unheld.length === 0) return [];
   const compaction = JSON.stringify(lastRecord(payload, 'compacted'));
-  return state.claim(`whole:${payload.agent_id}:${payload.turn_id}:${text}:${compaction}`);
+  return unheld.filter(({ text }) => state.claim(`whole:${payload.agent_id}:${payload.turn_id}:${text}:${compaction}`));
 }

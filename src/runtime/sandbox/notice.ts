@@ -7,7 +7,7 @@ import { isWithin } from '../../base/paths.ts';
 import { onlyLooks } from '../../claude/rules/shell/looking.ts';
 import { LOCAL_FOLDER } from '../../model/layout.ts';
 import { claudeHomeOf } from '../guards/rules.ts';
-import { lastRecord } from '../open/codex-transcript.ts';
+import { isInScript, lastModelCall } from '../open/codex-transcript.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { listingsIn } from '../open/skills.ts';
 import { actionOf, type Action } from '../tools/action.ts';
@@ -31,8 +31,8 @@ function leavingKey({ payload }: Invocation): string {
 function hasLeft(invocation: Invocation): boolean {
   const { payload, state } = invocation;
   const wasAsked = state.read(leavingKey(invocation)) === true;
-  const isInCode = payload.tool_use_id?.startsWith('exec-');
-  const call = lastRecord(payload, 'response_item', isInCode ? 'custom_tool_call' : 'function_call') ?? {};
+  const isInCode = isInScript(payload);
+  const call = lastModelCall(payload);
   const text = contentText(call.input ?? call.arguments);
   const isThisAlone = isInCode ? text.split('exec_command(').length === 2 : call.call_id === payload.tool_use_id;
   const mayLeave = text.includes('require_escalated');

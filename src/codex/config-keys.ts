@@ -7,8 +7,7 @@ import { ASK_SERVER } from '../model/protocol.ts';
 const RELAY_REASON =
   "Puts a guard's question to the person, which a Codex hook cannot. The model gets no tool from it.";
 const REPEATED_REASON = "Repeats a project's server, which is off here or needs a personal setting.";
-const LAUNCHER_REASON =
-  "Finds and starts cc2codex's launcher, from whichever folder Codex runs in. `cc2codex check` vouches for this text.";
+const LAUNCHER_REASON = "Finds and starts cc2codex's launcher, from whichever folder Codex runs in.";
 
 /** The keys of a server that Claude's definition does not have. */
 const SERVER_REASONS: Record<string, string> = {

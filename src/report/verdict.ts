@@ -42,7 +42,7 @@ export function setupVerdict(items: Item[], machine?: MachineState): VerdictLine
 
   const guards = converted.filter(({ isGuard }) => isGuard);
   const isFaultyGuard = ({ isGuard, id, outcome }: Item): boolean =>
-    isGuard === true || (outcome === 'invalid' && /^(?:hook|permission)\/(?!(?:.*\/)?allow\/)/.test(id));
+    isGuard === true || (outcome === 'invalid' && /^(?:hook|permission)\/(?!(?:[^(]*\/)?allow\/)/.test(id));
   const doubts = applying(
     guards.length > 0 && machine?.hooksOff,
     weaker.length > 0 && 'Codex lets through some of what Claude Code stops',

@@ -158,7 +158,9 @@ test('text is wrapped by the cells that it takes, and a command stays whole', ()
 
 test('a faulty allow rule casts no doubt on the guards', () => {
   const doubts = (list) => {
-    const box = project({ '.claude/settings.json': { permissions: { deny: ['Bash(sudo:*)'], [list]: ['Bash(a'] } } });
+    const box = project({
+      '.claude/settings.json': { permissions: { deny: ['Bash(sudo:*)'], [list]: ['Read(src/allow/a'] } },
+    });
     return box.must('plan').stdout.includes('faulty one');
   };
   expect(['allow', 'ask'].map(doubts)).toEqual([false, true]);

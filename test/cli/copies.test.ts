@@ -203,7 +203,12 @@ describe('--plugin', () => {
     expect(cloneOf(box).cli('check').status).toBe(0);
     expect(box.text('.codex/MIGRATION.md')).toContain('.env.production');
     const notice = () => JSON.stringify(withEntries(box).send('UserPromptSubmit', { prompt: 'Go' }));
-    expect(notice()).not.toContain('older copy');
+    expect(JSON.parse(notice())).toEqual({
+      hookSpecificOutput: {
+        hookEventName: 'UserPromptSubmit',
+        additionalContext: expect.stringMatching(/^Where a text names a skill.*$/),
+      },
+    });
     box.write({ [`${COPY}/guard.sh`]: script('true') });
     expect(notice()).toContain('older copy');
     box.must('undo', '--force');

@@ -111,7 +111,7 @@ describe('skills', () => {
     const config = '[features]\nomit_skill_descriptions = true\n';
     const box = project({ ...skill('a'), '.codex/config.toml': config });
     expect(applied(box)).toEqual({ 'project skill/a': 'partial $a skill-descriptions-off' });
-    expect(box.text('.codex/config.toml').slice(0, config.length)).toBe(config);
+    expect(box.text('.codex/config.toml').replace(/\n\[agents\]\nmax_depth = 3 .*\n$/, '')).toBe(config);
   });
 
   test("lets Claude's own agent, which any skill may start, start agents too", () => {

@@ -49,8 +49,11 @@ describe('sync', () => {
     expect(statSync(box.at('.agents/skills/ship/run.sh')).mode & 0o100).toBe(0o100);
     expect(Object.keys(box.snapshot('.agents/skills/old'))).toEqual(['notes.txt']);
     expect(['.agents/skills/new/SKILL.md', '.codex/rules'].map(box.exists)).toEqual([true, false]);
-    for (const [event, groups] of Object.entries(THEIRS['.codex/hooks.json'].hooks))
-      expect(JSON.parse(box.text('.codex/hooks.json')).hooks[event].slice(0, groups.length)).toEqual(groups);
+    const file = JSON.parse(box.text('.codex/hooks.json'));
+    const notOurs = Object.entries(file.hooks)
+      .map(([event, groups]) => [event, groups.filter((group) => !JSON.stringify(group).includes('cc2codex'))])
+      .filter(([, groups]) => groups.length > 0);
+    expect({ ...file, hooks: Object.fromEntries(notOurs) }).toEqual(THEIRS['.codex/hooks.json']);
     expect(parseToml(box.text('.codex/config.toml'))).toMatchObject({
       model: 'm',
       mcp_servers: { db: { command: 'db2', startup_timeout_ms: 9 }, mine: { url: 'u' } },

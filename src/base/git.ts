@@ -8,6 +8,8 @@ import { IS_WINDOWS, textAt } from './disk.ts';
 import { isWithin, relativePath } from './paths.ts';
 import type * as ChildProcesses from 'node:child_process';
 
+type GitOptions = ChildProcesses.SpawnSyncOptionsWithBufferEncoding;
+
 /** A git hook sets the first for its own repository. The others change how git reads the paths that we give it. */
 const MISLEADING_VARIABLE = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|\w+_PATHSPECS)$/;
 
@@ -34,24 +36,32 @@ function gitFields(cwd: string, args: string[], input?: string): string[] | unde
   return gitOutput(cwd, args, input)?.split('\0').slice(0, -1);
 }
 
-function runGit(
+function runGit(folder: string, args: string[], options?: GitOptions): Buffer | undefined {
+  const { status, stdout } = spawnGit(folder, args, options);
+  return status === 0 ? stdout : undefined;
+}
+
+export function spawnGit(
   folder: string,
   args: string[],
-  options: ChildProcesses.SpawnSyncOptionsWithBufferEncoding = {},
-): Buffer | undefined {
+  options?: GitOptions,
+): ChildProcesses.SpawnSyncReturns<Buffer> {
   // Loaded here, since most starts of the runtime run no git.
   const { spawnSync } = require('node:child_process') as typeof ChildProcesses;
   // A repository's `core.fsmonitor` names a program, and we run nothing from a setup.
-  const { status, stdout } = spawnSync('git', ['-C', folder, '-c', 'core.fsmonitor=false', ...args], {
+  return spawnSync('git', ['-C', folder, '-c', 'core.fsmonitor=false', ...args], {
     // Windows looks for the program in this folder first.
     cwd: parse(folder).root,
-    env: environmentWithout(MISLEADING_VARIABLE),
+    env: environmentForGit(),
     maxBuffer: 1 << 28,
     timeout: 60_000,
     windowsHide: true,
     ...options,
   });
-  return status === 0 ? stdout : undefined;
+}
+
+export function environmentForGit(): NodeJS.ProcessEnv {
+  return environmentWithout(MISLEADING_VARIABLE);
 }
 
 function environmentWithout(unwanted: RegExp): NodeJS.ProcessEnv {

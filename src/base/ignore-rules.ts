@@ -1,5 +1,5 @@
 // Git's ignore patterns, for what git itself cannot be asked.
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { textAt } from './disk.ts';
 import { attempt } from './errors.ts';
@@ -43,8 +43,9 @@ export function walkWithoutGit(top: string, morePatterns: string[]): GitFiles {
     for (const child of children.filter(({ name }) => name !== '.git')) {
       const path = prefix + child.name + (child.isDirectory() ? '/' : '');
       if (child.name === 'node_modules' || isIgnored(path, ignoreFiles)) ignored.push(path);
-      else if (child.isDirectory()) queue.push({ prefix: path, inherited: ignoreFiles });
-      else untracked.push(path);
+      // As to git, a repository within the folder is one path.
+      else if (!child.isDirectory() || existsSync(join(top, path, '.git'))) untracked.push(prefix + child.name);
+      else queue.push({ prefix: path, inherited: ignoreFiles });
     }
   }
   return { tracked: new Map(), untracked, ignored };

@@ -21,12 +21,13 @@ interface ReadOptions {
   excludedHooks?: Partial<Record<Scope, ExcludedHooks>>;
 }
 
-interface ReadResult {
+export interface ReadResult {
   setup: Setup;
   /** The files and folders that were read or looked for, by absolute path. */
   sourcePaths: Record<Scope, string[]>;
   /** The names of all copies, old and new. */
   copiedPlugins: Record<Scope, string[]>;
+  pluginOrigins: Reading['pluginOrigins'];
   withheld: Withheld;
 }
 
@@ -54,6 +55,7 @@ export function readSetup(places: Places, options: ReadOptions): ReadResult {
     setup: perScope((scope) => (scopes.includes(scope) ? inEffect(scope) : emptyScopeSetup(scope))),
     sourcePaths: perScope((scope) => [...reading.sourcePaths[scope]]),
     copiedPlugins,
+    pluginOrigins: committed.pluginOrigins,
     withheld: { sources, plugins: committed.withheldPlugins },
   };
 }

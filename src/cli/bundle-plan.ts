@@ -4,11 +4,12 @@ import { join, posix } from 'node:path';
 import { unique, groupBy } from '../base/collections.ts';
 import { textAt } from '../base/disk.ts';
 import { UserError } from '../base/errors.ts';
-import { nonEmptyText, objectAt, type Json } from '../base/json.ts';
+import { nonEmptyText, objectAt, type Json, type JsonObject } from '../base/json.ts';
+import { LOCKFILES, PACKAGES_FOLDER } from '../base/npm-packages.ts';
 import { repositoryOf } from '../base/repository.ts';
 import { readCollection } from '../claude/plugins/collection.ts';
 import { isDefinition, isNamedIn, isPartPath, isReachedIn, workingText } from '../claude/plugins/needs.ts';
-import { marketplaceName, pluginName } from '../codex/plugins.ts';
+import { marketplaceName, pluginName, whyDropped } from '../codex/plugins.ts';
 import { standingAlone } from '../convert/converter.ts';
 import { exclude as withoutExcluded, settleExclusions } from '../convert/exclude.ts';
 import { convertScope } from '../convert/index.ts';
@@ -28,7 +29,7 @@ import { factsOf, type Output } from '../model/output.ts';
 import { type Places, absolutePathOf } from '../model/places.ts';
 import type { Change, Hint, Plan, Wanted, Unit } from '../model/plan.ts';
 import { pluginFolderName } from '../model/table/parts.ts';
-import { bundleExtras } from '../report/bundle.ts';
+import { bundleExtras, droppedHint } from '../report/bundle.ts';
 import { namedKeptOut, WAS_SHARED } from '../report/kept-out.ts';
 import { markdownReport } from '../report/markdown.ts';
 import { maskItems, secretsOf } from '../report/mask.ts';
@@ -101,7 +102,8 @@ export function planBundle({ source, target, isInPlace, force, exclude = [] }: B
   const { hints, ...options } = settleExclusions(hooks, stored.options, matching);
   for (const { message, fix } of hints) warn(`${message} ${fix}`);
 
-  const remote = isInPlace ? collection.remote : [];
+  const remote = isInPlace ? collection.remote.filter((record) => !whyDropped(record)) : [];
+  const dropped = droppedHints(collection.remote, isInPlace);
   const bundled = convertCollection({ ...collection, remote }, options);
   const earlier = lock && looseJson(textAt(absolutePathOf(MARKETPLACE_FILE, target)) ?? '');
   const earlierName = nonEmptyText(objectAt(earlier as Json).name) ?? bundled.marketplace;
@@ -119,7 +121,7 @@ export function planBundle({ source, target, isInPlace, force, exclude = [] }: B
   ];
   const items = maskItems(bundled.items, secrets);
   const path = unit.layout.report;
-  const text = markdownReport('project', items, bundleExtras(bundled, remote.length > 0));
+  const text = markdownReport('project', items, bundleExtras(bundled, remote.length > 0, dropped));
   const wanted: Wanted = {
     ...unit,
     items,
@@ -137,7 +139,7 @@ export function planBundle({ source, target, isInPlace, force, exclude = [] }: B
   const plan: Plan = {
     ...shown,
     scopes: ['project'],
-    hints: keptOutHints(keptOut, shown.changes),
+    hints: [...keptOutHints(keptOut, shown.changes), ...dropped],
     trust: nothingToTrust(),
     reports: [{ scope: 'project', path, text }],
     secrets,
@@ -226,8 +228,10 @@ function refuseIncomplete({ plugins }: PluginCollection, patterns: string[]): vo
   const causes = plugins.flatMap(({ folder, setup: whole, keptOut }) => {
     const { setup } = withoutExcluded(whole, patterns);
     if (keptOut.length === 0 || setup.plugins.length === 0) return [];
-    const text = workingText(setup, setup.plugins[0]?.files ?? []);
+    const { files = [] } = setup.plugins[0] ?? {};
+    const text = workingText(setup, files);
     const isNeeded = (one: KeptOut): boolean => {
+      if (one.path === PACKAGES_FOLDER && files.some(({ path }) => LOCKFILES.includes(path))) return false;
       if (one.reason === 'encrypted') return isPartPath(one.path) || isNamedIn(text, one.path);
       // The parts of a definition are in the bundle, and its file need not be.
       if (one.reason === 'credential' && !isDefinition(one.path)) return isNamedIn(text, one.path);
@@ -239,6 +243,20 @@ function refuseIncomplete({ plugins }: PluginCollection, patterns: string[]): vo
   throw new UserError(
     unique(causes).join('\n'),
     'The plugin uses this, and a bundle cannot hold it, so nothing was written. Mend it, or add --force to go on without it.',
+  );
+}
+
+/** The listed plugins that Codex's users do not get. A marketplace in another folder lists only what it holds. */
+function droppedHints(remote: JsonObject[], isInPlace: boolean): Hint[] {
+  const dropped = remote.flatMap((record) => {
+    const cause = isInPlace ? whyDropped(record) : 'files in another repository';
+    return cause ? { name: nonEmptyText(record.name) ?? '', cause } : [];
+  });
+  return [...groupBy(dropped, ({ cause }) => cause)].map(([cause, own]) =>
+    droppedHint(
+      own.map(({ name }) => name),
+      cause,
+    ),
   );
 }
 

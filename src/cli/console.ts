@@ -1,4 +1,7 @@
+import { messageOf, UserError } from '../base/errors.ts';
+import { maskTokens } from '../model/tokens.ts';
 import { wrapped, type Screen } from '../report/terminal/screen.ts';
+import { visible } from '../report/text.ts';
 
 const WIDTH = { fallback: 100, least: 30, most: 120 };
 const ERASE_LINE = '\r\x1b[2K';
@@ -20,11 +23,29 @@ export function screenFor(isVerbose: boolean = false): Screen {
 }
 
 let isShowingProgress = false;
+/** Opens each warning and each line of progress, in a run over several places. */
+let lead = '';
+
+export async function concerning<T>(name: string, work: () => Promise<T>): Promise<T> {
+  lead = `${visible(name)}: `;
+  try {
+    return await work();
+  } finally {
+    lead = '';
+  }
+}
+
+/** Whether a person is there to answer a question. */
+export function hasTerminal(): boolean {
+  return process.stdin.isTTY && process.stdout.isTTY && process.env.TERM !== 'dumb';
+}
 
 /** Names the current step on a terminal. The work is synchronous, so no timer could add the line once it proves slow. */
 export function progress(step: string): void {
   if (!process.stderr.isTTY || process.env.TERM === 'dumb') return;
-  process.stderr.write(`${ERASE_LINE}${step}…`);
+  process.stderr.write(
+    `${ERASE_LINE}${`${lead}${visible(step)}`.slice(0, (columnsOf(process.stderr) ?? Infinity) - 2)}…`,
+  );
   isShowingProgress = true;
 }
 
@@ -37,8 +58,14 @@ export function print(text: string, stream: NodeJS.WriteStream = process.stdout)
 /** `command` is to be copied, and gets a line of its own. A log gets unbroken lines. */
 export function warn(message: string, command?: string): void {
   const width = columnsOf(process.stderr) ?? Infinity;
-  const lines = `cc2codex: ${message}`
+  const lines = `cc2codex: ${lead}${message}`
     .split('\n')
     .flatMap((line) => (line.length > width ? wrapped({ ...screenFor(), width }, line) : line));
   print(`${lines.concat(command ?? []).join('\n')}\n`, process.stderr);
+}
+
+export function failureOf(error: unknown): { message: string; fix?: string } {
+  const fix = error instanceof UserError ? error.fix : 'Run it again with CC2CODEX_DEBUG=1 to see where it failed.';
+  if (process.env.CC2CODEX_DEBUG && error instanceof Error) warn(error.stack ?? '');
+  return { message: maskTokens(messageOf(error)), fix };
 }

@@ -6,8 +6,12 @@ const SCOPE_CHOICES = ['all', 'project', 'user'] as const;
 
 /** The flags of a command line. Each command declares the ones that it takes. */
 export interface Flags extends RunFlags {
+  /** The command's own words. */
+  _?: string[];
   directory?: string;
   scope?: (typeof SCOPE_CHOICES)[number];
+  allProjects?: boolean;
+  dryRun?: boolean;
   json?: boolean;
   verbose?: boolean;
   diff?: boolean;
@@ -35,6 +39,7 @@ export const OPTION_FLAGS = Object.fromEntries(
 export const FLAGS = {
   directory: { ...single, alias: 'C', describe: 'Run as if started in this folder' },
   scope: { ...single, choices: SCOPE_CHOICES, describe: 'Which setup to work on', defaultDescription: 'all' },
+  'all-projects': { type: 'boolean', describe: 'Your home, and each project that Claude Code trusts; one line each' },
   json: { type: 'boolean', describe: 'Print JSON' },
   verbose: { type: 'boolean', alias: 'v', describe: 'List every item, note and file' },
   diff: { type: 'boolean', describe: 'Add a unified diff of the files' },
@@ -50,7 +55,7 @@ export const FLAGS = {
     describe: "Give older hook entries today's text; everyone must trust them again",
   },
   ...OPTION_FLAGS,
-} satisfies Record<keyof Flags, Options>;
+} satisfies Record<Exclude<keyof Flags, '_' | 'allProjects' | 'dryRun'> | 'all-projects', Options>;
 
 export interface Command<Own = object> {
   /** With its positional arguments, in yargs' syntax. */

@@ -1,18 +1,20 @@
 import yargs, { type Argv } from 'yargs';
-import { messageOf, UserError } from '../base/errors.ts';
-import { maskTokens } from '../model/tokens.ts';
+import { UserError } from '../base/errors.ts';
 import { jsonDocument } from '../report/json.ts';
 import { visible } from '../report/text.ts';
 import { bundle } from './commands/bundle.ts';
 import { eject } from './commands/eject.ts';
+import { init, isFirstRun } from './commands/init.ts';
 import { inspect } from './commands/inspect.ts';
 import { check, apply, plan, undo } from './commands/plan.ts';
+import { PLUGIN_COMMANDS } from './commands/plugin.ts';
 import { verify } from './commands/verify.ts';
-import { EXIT, print, screenFor, warn } from './console.ts';
+import { EXIT, failureOf, hasTerminal, print, screenFor, warn } from './console.ts';
 import { type Command, FLAGS, type Flags } from './flags.ts';
+import { habitAdvice } from './habits.ts';
 import { VERSION } from './installed.ts';
 
-const COMMANDS: Command[] = [plan, apply, check, undo, verify, inspect, bundle, eject];
+const COMMANDS: Command[] = [init, plan, apply, check, undo, verify, inspect, bundle, eject];
 
 function register(parser: Argv, command: Command): Argv {
   const declare = (own: Argv): Argv => {
@@ -27,18 +29,22 @@ function register(parser: Argv, command: Command): Argv {
 
 function commandLine(args: string[]): Argv {
   return COMMANDS.reduce(register, yargs(args))
+    .command('plugin', 'Add, list, update or remove plugins from git or a folder', (own) =>
+      PLUGIN_COMMANDS.reduce(register, own).demandCommand(1, 'Name a command: plugin add, list, update or remove.'),
+    )
     .scriptName('cc2codex')
     .usage('Make a Claude Code setup behave the same under the Codex CLI.\n\nUsage: $0 <command> [options]')
     .options({ directory: FLAGS.directory, json: FLAGS.json })
     .completion('completion', 'Print a completion script for bash or zsh')
     .example([
+      ['$0 init', 'Start here: a few questions, and Codex is set up'],
       ['$0 plan', 'See what would change; nothing is written'],
       ['$0 apply --trust', 'Write it, and switch it on in Codex'],
-      ['$0 apply --plugin ralph-loop', 'Ship a plugin to the whole team'],
+      ['$0 plugin add obra/superpowers --trust', 'Use a Claude plugin, with no Claude Code'],
       ['$0 inspect hooks', "List every hook, plugins' included"],
     ])
     .epilogue('Exit codes: 0 done; 1 failed; 2 drift, something inactive, or --strict.')
-    .demandCommand(1, 'Name a command, such as plan.')
+    .demandCommand(1, 'Name a command, such as init or plan.')
     .recommendCommands()
     .strict()
     .locale('en')
@@ -47,17 +53,20 @@ function commandLine(args: string[]): Argv {
     .wrap(screenFor().width)
     .exitProcess(false)
     .fail((message, error) => {
-      throw message
-        ? new UserError(message.replace(/\s*\n\s*/g, ' '), 'Run `cc2codex --help` for the commands and their flags.')
-        : error;
+      if (!message) throw error;
+      const advice = habitAdvice(args);
+      // The parser's own guess goes by the spelling alone.
+      const cause = advice && message.startsWith('Did you mean') ? 'There is no such command.' : message;
+      throw new UserError(
+        cause.replace(/\s*\n\s*/g, ' '),
+        advice ?? 'Run `cc2codex --help` for the commands and their flags.',
+      );
     });
 }
 
 function fail(error: unknown, args: string[]): number {
-  const message = maskTokens(messageOf(error));
-  const fix = error instanceof UserError ? error.fix : 'Run it again with CC2CODEX_DEBUG=1 to see where it failed.';
+  const { message, fix } = failureOf(error);
   warn([...message.split('\n'), ...(fix ? [fix] : [])].map(visible).join('\n'));
-  if (process.env.CC2CODEX_DEBUG && error instanceof Error) warn(error.stack ?? '');
   if (/(?:^| )--(?:json|format[ =]json)(?: |$)/.test(args.join(' '))) print(jsonDocument({ error: { message, fix } }));
   return EXIT.failed;
 }
@@ -69,7 +78,8 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 
 const args = process.argv.slice(2);
 try {
-  await commandLine(args).parseAsync();
+  const isBare = args.length === 0 && hasTerminal();
+  await commandLine(isBare ? [isFirstRun() ? 'init' : '--help'] : args).parseAsync();
 } catch (error) {
   process.exitCode = fail(error, args);
 }

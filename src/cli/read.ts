@@ -1,6 +1,7 @@
 // Reads a project's Claude setup, and settles the options of each scope: what it remembered, with this run's flags.
+import { isAbsolute } from 'node:path';
 import { withOwnCopy } from '../claude/plugins/pack.ts';
-import { readSetup } from '../claude/read-setup.ts';
+import { readSetup, type ReadResult } from '../claude/read-setup.ts';
 import { idMatcher, type ExcludedHooks } from '../claude/rules/item-ids.ts';
 import { settleExclusions } from '../convert/exclude.ts';
 import { grantNow } from '../convert/grants.ts';
@@ -8,23 +9,20 @@ import { personAlsoReadsAgentsMd } from '../convert/instructions.ts';
 import type { Scope } from '../model/layout.ts';
 import { OPTION_ROWS, withFlags, type Options } from '../model/options.ts';
 import type { ScopeReading, RunRequest } from '../model/request.ts';
-import { sourceItemsOf, type ScopeSetup, type Setup } from '../model/setup.ts';
+import { sourceItemsOf, type ScopeSetup } from '../model/setup.ts';
 import { type RememberedScope, readRemembered, pluginCopiesOf, optionsOutputs } from '../sync/options.ts';
 import { progress } from './console.ts';
 
-interface RunSetup {
+interface RunSetup extends Pick<ReadResult, 'setup' | 'copiedPlugins' | 'pluginOrigins'> {
   request: RunRequest;
   remembered: RememberedScope[];
-  setup: Setup;
-  /** The names of all copies that `--plugin` has made, this run's included. */
-  copiedPlugins: Record<Scope, string[]>;
 }
 
 /** Reads the Claude setup and the options of each scope that the request depends on. */
 export function readScopes(request: RunRequest): ScopeReading[] {
   progress('Reading the Claude Code setup');
   const remembered = readRemembered(request);
-  const { setup, sourcePaths, copiedPlugins, withheld } = readSetup(request.places, {
+  const { setup, sourcePaths, withheld, ...copies } = readSetup(request.places, {
     scopes: remembered.map(({ scope }) => scope),
     copies: {
       project: pluginCopiesOf('project', remembered, request),
@@ -35,7 +33,7 @@ export function readScopes(request: RunRequest): ScopeReading[] {
   });
   return remembered.map((own) => {
     const { scope } = own;
-    const settled = settleOptions(own, { request, remembered, setup, copiedPlugins });
+    const settled = settleOptions(own, { request, remembered, setup, ...copies });
     const optionsFile = scope === 'project' && own.isLeft ? [] : optionsOutputs(own, settled.options);
     const reading = { ...settled, setup: setup[scope], sourcePaths: sourcePaths[scope], optionsFile, withheld };
     if (!isEjectedNow(scope, request)) return reading;
@@ -78,9 +76,25 @@ function settleOptions(
     exclude,
     excludedHooks,
     plugins: run.copiedPlugins[scope],
+    pluginSources: pluginSourcesOf(own, run),
     ...projectOptions(scope, flagged, run),
   };
   return { options, patterns, packages, hints };
+}
+
+/** A plugin that the project cannot share is copied to local scope. A folder's path is one person's. */
+function pluginSourcesOf({ scope, options, arriving }: RememberedScope, run: RunSetup): Options['pluginSources'] {
+  const origins = new Map([
+    ...Object.entries({ ...arriving.pluginSources, ...options.pluginSources }),
+    ...(scope === 'local' ? run.pluginOrigins.project : []),
+    ...run.pluginOrigins[scope],
+  ]);
+  return Object.fromEntries(
+    run.copiedPlugins[scope].flatMap((name) => {
+      const origin = origins.get(name);
+      return origin && !(scope === 'project' && isAbsolute(origin.source)) ? [[name, origin]] : [];
+    }),
+  );
 }
 
 function excludedHooksOf({ options, arriving }: RememberedScope): ExcludedHooks {

@@ -6,7 +6,7 @@ import { asGranted, grantedItemIds, grantHints } from '../convert/grants.ts';
 import type { RenderedScope } from '../model/converted.ts';
 import type { Output } from '../model/output.ts';
 import { fromOutside, inPackage, idFromOutside } from '../model/packages.ts';
-import { isCommittable, nothingWanted, type Hint, type Plan, type Wanted } from '../model/plan.ts';
+import { isCommittable, nothingWanted, type Hint, type Plan, type Wanted, type Yielded } from '../model/plan.ts';
 import type { RunProject, RunRequest, ScopeReading } from '../model/request.ts';
 import { withheldHints } from '../report/kept-out.ts';
 import { reportExtras, markdownReport } from '../report/markdown.ts';
@@ -44,6 +44,10 @@ export interface RunPlan {
   /** Those that are written, the named one first. */
   projects: RunProject[];
   destination: Destination<DestinationDisk>;
+  /** Those of `--exclude` that name nothing. */
+  unusedPatterns: string[];
+  /** User scope is not written, and the names that it gives up to this project are no longer those of its lock. */
+  renamesHome: boolean;
 }
 
 const LEFT_AS_IT_IS =
@@ -81,8 +85,6 @@ export function writeRun({ plan: { changes }, units, projects, destination }: Ru
 
 function planConversion(request: RunRequest): RunPlan {
   const projects = projectsToConvert(request, readScopes);
-  for (const pattern of unusedPatterns(request, projects))
-    warn(`--exclude ${pattern} matches no item, so it is ignored. \`cc2codex inspect\` lists the ids.`);
   progress('Converting');
   const opened = destinationOf(request, projects);
   const conversions = convertUnits(projects, opened);
@@ -155,7 +157,13 @@ function planUnits(
     ),
     secrets: unique(units.flatMap(({ secrets = [] }) => secrets)),
   };
-  return { plan, units, granted, projects, destination };
+  const renamesHome = conversions.some(isRenamedUnasked);
+  return { plan, units, granted, projects, destination, unusedPatterns: unusedPatterns(request, all), renamesHome };
+}
+
+function isRenamedUnasked({ unit, isAsked, yielded, ledger }: ConvertedUnit): boolean {
+  const named = (all: Yielded[]): string => JSON.stringify(all.map(({ id, project }) => `${id} ${project}`).sort());
+  return unit.scope === 'user' && !isAsked && named(yielded) !== named(ledger.lock?.yielded ?? []);
 }
 
 /** Those of one project. Each is masked with its own secrets and those before it, so nothing personal shapes the first. */

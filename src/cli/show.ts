@@ -19,9 +19,11 @@ import { unifiedDiff } from '../report/diff.ts';
 import { jsonDocument, planFields } from '../report/json.ts';
 import { masker } from '../report/mask.ts';
 import { diffSection, hasConflicts, type CommandRun } from '../report/terminal/plan.ts';
+import { packageHints } from '../report/terminal/plugins.ts';
 import { wrapped, type Screen } from '../report/terminal/screen.ts';
 import { document } from '../report/text.ts';
 import type { MachineState } from '../report/verdict.ts';
+import { addedPlugins } from '../sync/added-plugins.ts';
 import { ejectedAmong, unfollowedSettings } from '../sync/ejected.ts';
 import { stalledGuards } from '../verify/programs.ts';
 import { ignoredOutput } from '../verify/verify.ts';
@@ -39,23 +41,52 @@ export function answerWith(flags: Flags, fields: object, view: (screen: Screen) 
   print(wantsJson(flags) ? jsonDocument(fields) : document(view(screenFor(flags.verbose))));
 }
 
-/** Prints one plan in the view that the flags ask for. `moreFields` join the JSON. */
-export function show(
+/** What a command has to say about one place. */
+export interface Answer {
+  /** The exit code. */
+  code: number;
+  fields(): object;
+  text(): string;
+  /** In one line. */
+  summary(): string;
+  /** Gives the warnings that are to stand last. */
+  afterwards?(): void;
+  /** Those of `--exclude` that name nothing there. */
+  unusedPatterns?: string[];
+}
+
+/** Prints the answer in the view that the flags ask for, and gives its exit code. */
+export function tell(flags: Flags, answer: Answer): number {
+  print(wantsJson(flags) ? jsonDocument(answer.fields()) : answer.text());
+  answer.afterwards?.();
+  return answer.code;
+}
+
+/** The views of one plan. `moreFields` join the JSON. */
+export function viewsOf(
   { flags, places }: Request,
   planned: Plan,
   terminalView: (screen: Screen, plan: Plan, diff: string[]) => string[][],
   moreFields: object = {},
-): void {
+): Pick<Answer, 'fields' | 'text'> {
   const plan = withRealCodexHome(planned, places);
-  if (wantsJson(flags)) {
-    const diff = flags.diff ? unifiedDiff(plan.changes, plan.secrets).join('\n') : undefined;
-    print(jsonDocument({ ...planFields(plan), ...moreFields, diff }));
-  } else if (flags.format === 'markdown') {
-    print(plan.reports.map(({ text }) => text).join('\n') || 'No Claude Code setup was found.\n');
-  } else {
-    const screen = screenFor(flags.verbose);
-    print(document(terminalView(screen, plan, flags.diff ? diffSection(screen, plan) : [])));
-  }
+  return {
+    fields() {
+      const diff = flags.diff ? unifiedDiff(plan.changes, plan.secrets).join('\n') : undefined;
+      return { ...planFields(plan), ...moreFields, diff };
+    },
+    text() {
+      if (flags.format === 'markdown')
+        return plan.reports.map(({ text }) => text).join('\n') || 'No Claude Code setup was found.\n';
+      const screen = screenFor(flags.verbose);
+      return document(terminalView(screen, plan, flags.diff ? diffSection(screen, plan) : []));
+    },
+  };
+}
+
+export function warnOfUnusedPatterns(patterns: string[]): void {
+  for (const pattern of patterns)
+    warn(`--exclude ${pattern} matches no item, so it is ignored. \`cc2codex inspect\` lists the ids.`);
 }
 
 export function runOf(command: CommandRun['command'], { flags }: Request, planned: RunPlan): CommandRun {
@@ -111,7 +142,7 @@ function describeServer(transport: McpServer['transport']): string {
 }
 
 /** `apply` remembers its options; after any other command they must be given again. */
-function flagsToRepeat(flags: Flags, withOptions: boolean): string {
+export function flagsToRepeat(flags: Flags, withOptions: boolean): string {
   const named: [string, string | string[] | boolean | undefined][] = [
     ['-C', flags.directory],
     ['--scope', flags.scope],
@@ -157,6 +188,14 @@ export function unlessEjected(request: Request, run: (rest: Request) => number, 
   else if (rest.scopes.length > 0) for (const remark of remarks) warn(remark);
   else print(jsonDocument({ ejected, remarks, items: [], changes: [], stale: [], written: false, ...moreFields }));
   return rest.scopes.length > 0 ? run(rest) : EXIT.done;
+}
+
+/** Only `plugin` may fetch them, so a teammate's first `apply` cannot. */
+export function warnOfMissingPackages({ units }: RunPlan): void {
+  const plugins = units.flatMap(({ scope, places, reading }) =>
+    reading ? addedPlugins(scope, places, reading.options) : [],
+  );
+  for (const { message, fix, snippet } of packageHints(plugins)) warn(`${message} ${fix}`, snippet);
 }
 
 const WHOLE_OUTPUT = new Set([layoutOf('project').table, layoutOf('project').report, MARKETPLACE_FILE]);

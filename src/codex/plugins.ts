@@ -4,6 +4,8 @@ import { mapTexts, nonEmptyText, objectAt, textsOf, type Json, type JsonObject }
 
 const CARRIED_KEYS = ['description', 'author', 'homepage', 'repository', 'license', 'keywords'];
 
+const REMOTE_KINDS = ['url', 'git-subdir', 'npm'];
+
 /** Codex makes a folder name of each, and refuses other characters. */
 export function marketplaceName(name: string): string {
   return name.replace(/[^\w-]+/g, '-');
@@ -59,4 +61,16 @@ export function remoteListing(record: JsonObject): JsonObject {
   const { repo, ...source } = objectAt(record, 'source');
   if (source.source !== 'github') return record;
   return { ...record, source: { ...source, source: 'url', url: `https://github.com/${nonEmptyText(repo)}.git` } };
+}
+
+/** Why Codex would not offer a plugin that Claude's marketplace lists elsewhere. It drops such a record without a word. */
+export function whyDropped(record: JsonObject): string | undefined {
+  const { source, path } = objectAt(remoteListing(record), 'source');
+  const name = nonEmptyText(record.name) ?? '';
+  if (typeof source !== 'string' || !REMOTE_KINDS.includes(source))
+    return `a source of the kind ${JSON.stringify(source ?? null)}`;
+  if (name === '' || name !== pluginName(name)) return 'a name that Codex refuses';
+  return source === 'git-subdir' && posix.normalize(nonEmptyText(path) ?? '.').replace(/\/$/, '') === '.'
+    ? 'no subfolder in its source'
+    : undefined;
 }

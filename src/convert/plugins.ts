@@ -18,7 +18,6 @@ import { listNote, unlessEmpty, type Context, type Converted, scopesAlongside } 
 
 const PART_NOTES = new Map<string, NoteCode>([
   ['bin', 'plugin-bin-not-on-path'],
-  ['dependencies', 'plugin-dependencies'],
   ['modules', 'plugin-modules'],
 ]);
 
@@ -59,7 +58,7 @@ function isUsedIncomplete({ name, completesProject, files }: Plugin, { before }:
 }
 
 function pluginItem(plugin: Plugin, context: Context): Item {
-  const { name, otherParts } = plugin;
+  const { name, otherParts, dependencies = [] } = plugin;
   const parts = sourceItemsOf(context.setup).filter((item) => item.plugin === name && item.kind !== 'plugin');
   const isOnlyLanguageServer = parts.length === 0 && otherParts.includes('lspServers');
   const rest = otherParts.filter((part) => !PART_NOTES.has(part) && !(part === 'lspServers' && isOnlyLanguageServer));
@@ -68,6 +67,10 @@ function pluginItem(plugin: Plugin, context: Context): Item {
     notes: [
       codexNote(plugin, context),
       listNote('plugin-option-missing', missingOptions(plugin, context)),
+      listNote(
+        'plugin-dependencies',
+        dependencies.filter((one) => !context.setup.plugins.some((other) => other.name === one)),
+      ),
       isOnlyLanguageServer && note('plugin-language-server'),
       ...[...PART_NOTES].map(([part, code]) => otherParts.includes(part) && note(code)),
       listNote('plugin-part-not-converted', rest),

@@ -50,6 +50,13 @@ const grantedRule = z.object({ rule: z.string(GRANT_RULE), skill: z.optional(z.s
 /** An allow rule, or one of the `allowed-tools` of `skill`, as it was when the person granted it. */
 export type GrantedRule = z.infer<typeof grantedRule>;
 
+const ORIGINS_RULE = 'must map names of plugins to objects with a "source", and perhaps a "ref" and a "commit"';
+const originText = z.string(ORIGINS_RULE);
+const pluginOrigin = z.strictObject(
+  { source: originText, ref: z.optional(originText), commit: z.optional(originText) },
+  ORIGINS_RULE,
+);
+
 function option<Value, const Row extends OptionRow<Value>>(row: Row & OptionRow<Value>): Row {
   return row;
 }
@@ -74,6 +81,11 @@ export const OPTIONS = {
       takes: 'values',
       describe: 'Copy this plugin, by name or folder, into the project or --scope user',
     },
+  }),
+  /** Where each of `plugins` came from. */
+  pluginSources: option({
+    schema: z.record(z.string(), pluginOrigin, ORIGINS_RULE),
+    scopes: SCOPES,
   }),
   report: option({
     schema: z.string(REPORT_PATH_RULE).check(z.refine(isReportPath, REPORT_PATH_RULE)),

@@ -1,3 +1,4 @@
+import type { PluginChange } from './added-plugins.ts';
 import type { Withheld } from './kept-out.ts';
 import type { OptionFlags, Options } from './options.ts';
 import type { FileOutput } from './output.ts';
@@ -31,6 +32,7 @@ export interface RunRequest {
   skipsTeamOutput?: boolean;
   /** Its scopes are planned for the ejected target. */
   isEjecting?: boolean;
+  pluginChanges?: Partial<Record<Scope, PluginChange>>;
 }
 
 /** One scope's Claude setup, and the options by which to convert it: what it remembered, with this run's flags. */

@@ -80,6 +80,8 @@ export interface Plugin extends SourceItem {
   options: Record<string, { default?: Json; isSensitive: boolean; isRequired: boolean }>;
   /** Parts that are no item of their own: `lspServers`, `monitors`, `modules`, `bin`, `channels`, unknown keys. */
   otherParts: string[];
+  /** The plugins that it needs, where Claude Code has not seen to them. */
+  dependencies?: string[];
   /** The manifest or marketplace file by which its author offers a version for Codex. */
   codexVersion?: string;
   /** In local scope: the project's plugin as this person has it. Only its parts that differ are items here. */

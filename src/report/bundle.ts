@@ -3,7 +3,7 @@ import { applying } from '../base/collections.ts';
 import { MARKETPLACE_FILE, MARKETPLACE_FOLDER } from '../model/bundle.ts';
 import type { Item } from '../model/item.ts';
 import { definitionOf } from '../model/notes/index.ts';
-import type { Change, Plan } from '../model/plan.ts';
+import type { Change, Hint, Plan } from '../model/plan.ts';
 import { sortedItems } from './findings.ts';
 import type { ReportExtras } from './markdown.ts';
 import {
@@ -26,7 +26,7 @@ import {
   type Extra,
   type Screen,
 } from './terminal/screen.ts';
-import { counted, visible } from './text.ts';
+import { code, counted, visible } from './text.ts';
 import { setupVerdict } from './verdict.ts';
 
 interface Bundles {
@@ -51,7 +51,7 @@ const FIX_REMARKS: [RegExp, string][] = [
   [/run `cc2codex apply`/i, 'Where a fix says to run `cc2codex apply` again, run `cc2codex bundle`.'],
   [
     /--(?:model|grant)\b/,
-    'A bundle cannot carry `--model` or `--grant`. Whoever wants those takes the plugin with `cc2codex apply --scope user --plugin DIR`.',
+    'A bundle cannot carry `--model` or `--grant`. Whoever wants those takes the plugin with `cc2codex plugin add`.',
   ],
 ];
 
@@ -77,7 +77,14 @@ function fixRemarks(items: Item[]): string[] {
   return FIX_REMARKS.filter(([pattern]) => fixes.some((fix) => pattern.test(fix))).map(([, remark]) => remark);
 }
 
-export function bundleExtras(collection: Bundles, listsRemote: boolean): ReportExtras {
+export function droppedHint(names: string[], cause: string): Hint {
+  return {
+    message: `Codex will not offer these listed plugins, which have ${cause}: ${names.map(code).join(', ')}.`,
+    fix: 'Bundle each where its files lie.',
+  };
+}
+
+export function bundleExtras(collection: Bundles, listsRemote: boolean, dropped: Hint[]): ReportExtras {
   const [only, ...others] = collection.bundles;
   const bundles = only && others.length === 0 ? [only] : [{ name: 'NAME', hasHooks: false, hasGuard: false }];
   const [add, install] = installCommands({ ...collection, bundles }, 'REPOSITORY_OR_FOLDER');
@@ -92,6 +99,7 @@ export function bundleExtras(collection: Bundles, listsRemote: boolean): ReportE
       'In Codex, type `$plugin:name` where you typed `/plugin:name`.',
       ...fixRemarks(collection.items),
       listsRemote && 'The plugins whose files lie in other repositories are listed for Codex, but not converted.',
+      ...dropped.map(({ message }) => message),
     ),
   };
 }

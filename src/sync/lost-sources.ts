@@ -9,6 +9,7 @@ import { isWithin } from '../base/paths.ts';
 import { realDisk } from '../base/source-disk.ts';
 import { Repository, repositoryOf } from '../base/repository.ts';
 import type { PluginCollection } from '../model/bundle.ts';
+import { layoutOf } from '../model/layout.ts';
 import { foldersAbove } from '../model/output.ts';
 import { definitionOf } from '../model/notes/index.ts';
 import { absolutePathOf, shownPath, type Places } from '../model/places.ts';
@@ -78,10 +79,12 @@ function unseenSources(setup: ScopeSetup, earlierSources: string[], places: Plac
 
 function isGone(setup: ScopeSetup, earlierSources: string[], places: Places): boolean {
   const { claudeHome, codexHome, project } = places;
-  // A project's file or a plugin's copy that is still there has only stopped being personal.
+  // A project's file or a plugin's copy that is still there has only stopped being personal, or been removed.
   const isKept = (path: string): boolean =>
     existsSync(path) && [project?.root ?? codexHome, codexHome].some((folder) => isWithin(path, folder));
-  if (setup.scope === 'local' && earlierSources.every((path) => isKept(absolutePathOf(path, places)))) return false;
+  const copies = `${layoutOf(setup.scope, project?.root).plugins}/`;
+  const mayGo = (path: string): boolean => setup.scope === 'local' || path.startsWith(copies);
+  if (earlierSources.every((path) => mayGo(path) && isKept(absolutePathOf(path, places)))) return false;
   const inProject = project ? [join(project.root, '.claude')] : [];
   const folders = { project: inProject, user: [claudeHome], local: [...inProject, claudeHome] }[setup.scope];
   return sourceItemsOf(setup).length === 0 && folders.every((folder) => realDisk.find(folder)?.type !== 'folder');

@@ -6,6 +6,7 @@ import { textAt } from '../base/disk.ts';
 import { causeOf, UserError } from '../base/errors.ts';
 import { isJsonObject } from '../base/json.ts';
 import { realDisk } from '../base/source-disk.ts';
+import type { PluginLocation } from '../model/added-plugins.ts';
 import { layoutOf, type Layout, type OutputPath, type Scope, SCOPES } from '../model/layout.ts';
 import { type Options, OPTION_ROWS } from '../model/options.ts';
 import type { FileOutput } from '../model/output.ts';
@@ -17,11 +18,14 @@ import * as z from 'zod/mini';
 
 const MAX_OPTIONS_BYTES = 1 << 20;
 
-const OPTIONS_VERSION = 1;
+/** The second has `pluginSources`. A file without those stays at the first, which a teammate's older release reads. */
+const OPTIONS_VERSIONS = [1, 2] as const;
 
-const OPTIONS_FILE = z.strictObject(
+/** `docs/reference/options.schema.json` is made from this. */
+export const OPTIONS_FILE = z.strictObject(
   {
-    version: z.optional(z.literal(OPTIONS_VERSION, `must be ${OPTIONS_VERSION}; a higher one needs a newer cc2codex`)),
+    $schema: z.optional(z.string('must be the path or URL of a JSON schema')),
+    version: z.optional(z.literal(OPTIONS_VERSIONS, 'must be 1 or 2; a higher one needs a newer cc2codex')),
     ...Object.fromEntries(OPTION_ROWS.map(([name, row]) => [name, z.optional(row.schema)])),
   },
   'must be an object',
@@ -30,6 +34,8 @@ const OPTIONS_FILE = z.strictObject(
 interface StoredOptions {
   path: OutputPath;
   text?: string;
+  /** Its `$schema`, which is for editors. */
+  schema?: string;
   options: Options;
 }
 
@@ -40,13 +46,13 @@ export function readOptions(
   { options: path }: Layout = layoutOf(scope, places.project?.root),
 ): StoredOptions {
   const text = optionsText(path, places);
-  return { path, text, options: text === undefined ? {} : parseOptions(path, text, scope) };
+  return { path, text, options: {}, ...(text !== undefined && parseOptions(path, text, scope)) };
 }
 
 /** The file keeps a person's formatting for as long as the options stay the same. */
-export function optionsOutputs({ path, text, options: stored }: StoredOptions, options: Options): FileOutput[] {
-  const wanted = formatOptions(options);
-  const content = wanted === formatOptions(stored) && !hasMergeMarkers(text ?? '') ? text : wanted;
+export function optionsOutputs({ path, text, schema, options: stored }: StoredOptions, options: Options): FileOutput[] {
+  const wanted = formatOptions(options, schema);
+  const content = wanted === formatOptions(stored, schema) && !hasMergeMarkers(text ?? '') ? text : wanted;
   return content === undefined ? [] : [{ type: 'file', role: 'options', path, content }];
 }
 
@@ -67,10 +73,12 @@ function optionsText(path: OutputPath, places: Places): string | undefined {
 }
 
 /** Where a merge left its markers, the options of both branches hold. An option of another scope has no effect. */
-function parseOptions(path: string, content: string, scope: Scope): Options {
+function parseOptions(path: string, content: string, scope: Scope): Pick<StoredOptions, 'schema' | 'options'> {
   const sides = textsOfBranches(content).map((side) => parseOptionsSide(path, side));
   const rows = OPTION_ROWS.filter(([, { scopes }]) => scopes.includes(scope));
-  return Object.fromEntries(rows.map(([name]) => [name, ofBothSides(sides[0]?.[name], sides[1]?.[name])]));
+  const valueOf = (name: string): unknown => ofBothSides(sides[0]?.[name], sides[1]?.[name]);
+  const options = Object.fromEntries(rows.map(([name]) => [name, valueOf(name)]));
+  return { schema: valueOf('$schema') as string | undefined, options };
 }
 
 function ofBothSides(ours: unknown, theirs: unknown): unknown {
@@ -90,17 +98,18 @@ function parseOptionsSide(path: string, content: string): Record<string, unknown
   const result = OPTIONS_FILE.safeParse(JSON.parse(text));
   if (result.success) return result.data;
   const [issue] = result.error.issues;
-  const isUnknown = issue?.code === 'unrecognized_keys';
+  const isUnknown = issue?.code === 'unrecognized_keys' && issue.path.length === 0;
   const key = isUnknown ? issue.keys[0] : issue?.path[0]?.toString();
   const offset = (tree && key && findNodeAtLocation(tree, [key])?.offset) || 0;
   return refuse(offset, `${key ? `"${key}"` : 'the file'} ${isUnknown ? 'is not an option' : issue?.message}`);
 }
 
 /** Undefined when there is nothing to remember. */
-function formatOptions(options: Options): string | undefined {
+function formatOptions(options: Options, $schema?: string): string | undefined {
   const fields = OPTION_ROWS.map(([name]) => [name, inOrder(options[name])]).filter(([, value]) => value !== undefined);
-  if (fields.length === 0) return undefined;
-  return `${JSON.stringify({ version: OPTIONS_VERSION, ...Object.fromEntries(fields) }, null, 2)}\n`;
+  if (fields.length === 0 && $schema === undefined) return undefined;
+  const version = OPTIONS_VERSIONS[inOrder(options.pluginSources) ? 1 : 0];
+  return `${JSON.stringify({ $schema, version, ...Object.fromEntries(fields) }, null, 2)}\n`;
 }
 
 /** The same bytes in whatever order the flags came. An empty list or map says nothing. */
@@ -158,7 +167,7 @@ export function pluginCopiesOf(
   scope: Scope,
   remembered: RememberedScope[],
   request: RunRequest,
-): { plugins: string[]; refresh: string[] } {
+): { plugins: string[]; refresh: (PluginLocation | string)[] } {
   const own = remembered.find((one) => one.scope === scope);
   if (!own) return { plugins: [], refresh: [] };
   const projectScope = request.isPrivate ? 'local' : 'project';
@@ -167,6 +176,7 @@ export function pluginCopiesOf(
   const { places } = request;
   const { plugins: folder } = layoutOf(scope === 'local' ? 'project' : 'local', places.project?.root);
   const arriving = (own.arriving.plugins ?? []).map((name) => absolutePathOf(`${folder}/${name}`, places));
-  const plugins = own.isLeft ? [] : (own.options.plugins ?? []);
-  return { plugins, refresh: [...arriving.filter((copy) => existsSync(copy)), ...named] };
+  const { added = [], removed = [] } = request.pluginChanges?.[scope] ?? {};
+  const plugins = own.isLeft ? [] : (own.options.plugins ?? []).filter((name) => !removed.includes(name));
+  return { plugins, refresh: [...arriving.filter((copy) => existsSync(copy)), ...named, ...added] };
 }

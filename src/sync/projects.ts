@@ -70,6 +70,7 @@ function projectIn(fromTop: string, request: RunRequest, top: Project): RunProje
       places: { ...places, project: projectAt(top, join(top.root, fromTop)) },
       scopes: scopes.filter((scope) => scope !== 'user'),
       reportPath: undefined,
+      pluginChanges: undefined,
       coveredBy: fromTop === '.' ? undefined : top,
     }),
   };

@@ -23,6 +23,7 @@ import { unique } from '../base/collections.ts';
 import { removeQuietly } from '../base/disk.ts';
 import { attempt, UserError, causeOf } from '../base/errors.ts';
 import { shortHash } from '../base/hash.ts';
+import { dropPackages, PACKAGES_MANIFEST } from '../base/npm-packages.ts';
 import { isWithin } from '../base/paths.ts';
 import { ejectedRecordOf } from '../model/ejection.ts';
 import { TOOL_FILES } from '../model/existing.ts';
@@ -104,6 +105,7 @@ export function writeChanges(destination: Destination<DestinationDisk>, planned:
         );
       carryOut(change);
     }
+    for (const path of deleted) if (basename(path) === PACKAGES_MANIFEST) dropPackages(dirname(disk.real(path)));
     // Below a new link lie the source's folders.
     const links = new Set(changes.filter(({ role }) => role === 'link').map(({ path }) => path));
     prune(gone.filter((path) => !foldersAbove(path).some((above) => links.has(above))));

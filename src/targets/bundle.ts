@@ -44,6 +44,12 @@ interface BundleSite {
 /** A bundle, with `root` for where it is installed. */
 type BundlePlace = Place & BundleSite & { name: string; version: string; root: OutputPath };
 
+const INSTALL_SECONDS = 180;
+const NPM_VARIABLES = ['registry', 'cache', 'userconfig'].flatMap((key) => [
+  `npm_config_${key}`,
+  `NPM_CONFIG_${key.toUpperCase()}`,
+]);
+
 const SKILLS_LEAD = 'What these skills of yours are for:';
 const AGENTS_LEAD = [
   'When a task fits the description of an agent below, delegate it without being asked.',
@@ -108,13 +114,14 @@ function renderBundle(converted: ConvertedScope, bundle: BundlePlace): RenderedS
   const groups = hookGroups(converted, bundle);
   const programs = neededPrograms(converted, layout, { programs: bundle.programs });
   const [copy = root] = plugins.map((one) => bundle.pluginRoot(one));
+  const hasPackages = plugins.some(({ files }) => files?.some(({ path }) => path === 'package.json'));
   const manifest = pluginManifest({
     ...plugin,
     name: bundle.name,
     version: bundle.version,
     handMade: plugin.codexManifest && { manifest: plugin.codexManifest, folder: copy.slice(root.length + 1) },
     hasHooks: groups.length > 0,
-    mcpServers: Object.fromEntries(servers.map(({ name, keys }) => [name, keys])),
+    mcpServers: Object.fromEntries(servers.map(({ name, keys }) => [name, hasPackages ? whileInstalling(keys) : keys])),
   });
   const files = applying(
     ...itemFiles(converted, bundle),
@@ -137,6 +144,12 @@ function renderBundle(converted: ConvertedScope, bundle: BundlePlace): RenderedS
     })),
     outputs: files.map((file) => ({ ...file, path: asWritten(file.path) })),
   };
+}
+
+/** The first start of a server may have to install the plugin's npm packages. */
+function whileInstalling(keys: JsonObject): JsonObject {
+  if (!Array.isArray(keys.env_vars)) return keys;
+  return { startup_timeout_sec: INSTALL_SECONDS, ...keys, env_vars: unique([...keys.env_vars, ...NPM_VARIABLES]) };
 }
 
 /** Codex lists a plugin's skills without their descriptions, and loads none of its agents. */

@@ -11,7 +11,7 @@ import { attempt, UserError } from '../base/errors.ts';
 import { parsedJson, isJsonObject, objectAt, textField, type Json, type JsonObject } from '../base/json.ts';
 import { SESSIONS_FOLDER, STATE_FOLDER } from '../model/protocol.ts';
 
-const CODEX_PROGRAM = process.env.CODEX_BIN || 'codex';
+export const CODEX_PROGRAM = process.env.CODEX_BIN || 'codex';
 const ANSWER_MS = 60_000;
 const EXIT_MS = 5_000;
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { rulePaths } from '../../src/claude/parts/instructions.ts';
+import { rulePaths } from '../../src/claude/rules/instruction-text.ts';
 import { scriptMentions, hookSlug } from '../../src/claude/rules/hooks/names.ts';
 import { parseInstructionText } from '../../src/claude/rules/instruction-text.ts';
 import { parseFrontmatter } from '../../src/claude/source/frontmatter.ts';

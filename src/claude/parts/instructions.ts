@@ -1,17 +1,23 @@
 // Reads CLAUDE.md files and rules with their imports, in the order in which Claude loads them.
 import { isAbsolute, join, basename, dirname, extname, resolve } from 'node:path';
 import { applying, unique } from '../../base/collections.ts';
-import { scalarText, textsOf, type Json } from '../../base/json.ts';
+import { scalarText, textsOf } from '../../base/json.ts';
 import { isWithin, relativePath, slashed } from '../../base/paths.ts';
 import { SCOPES, type Scope } from '../../model/layout.ts';
 import { note } from '../../model/notes/index.ts';
 import type { Instruction } from '../../model/setup.ts';
-import { isMemoryOff, MEMORY_INDEX, parseInstructionText, withoutOurBlock } from '../rules/instruction-text.ts';
-import { expandBraces } from '../rules/wildcards.ts';
+import {
+  isMemoryOff,
+  MAX_PATTERNS,
+  MEMORY_INDEX,
+  parseInstructionText,
+  rulePaths,
+  withoutOurBlock,
+} from '../rules/instruction-text.ts';
 import { readMarkdown, markdownFiles } from '../source/files.ts';
 import { frontmatterNotes } from '../source/frontmatter.ts';
 import { addItem, recordLost, recordUnloaded, type Subject } from '../source/items.ts';
-import { LIMITS, megabytes, overLimit, type ReadProblem } from '../source/limits.ts';
+import { LIMITS, megabytes, overLimit } from '../source/limits.ts';
 import {
   repositoryRootOf,
   foldersUpward,
@@ -124,7 +130,8 @@ function loadInstruction(loading: Loading, file: SourceFile | undefined, arrival
   }
   used[file.scope].instructions += body.length;
   const paths = kind === 'rule' ? rulePaths(frontmatter.paths) : undefined;
-  if (paths && 'cause' in paths) return recordLost(file, subject, paths);
+  if (paths?.length === 0)
+    return recordLost(file, subject, overLimit(`its paths make more than ${MAX_PATTERNS} patterns`));
   const isAgentsMd = basename(file.real) === 'AGENTS.md' || file.real === loading.usersAgentsMd;
   const { text, imports } = parseInstructionText(isAgentsMd ? withoutOurBlock(body) : body);
   if (text === '' && file.name === 'AGENTS.md') return;
@@ -186,18 +193,6 @@ function excludedBySettings(settings: SettingsFile[]): (file: SourceFile) => boo
 function pathToMatch({ path, scope, origin: { repository } }: SourceFile): string {
   if (scope === 'project' && repository) return `/checkout/${relativePath(repository.top, path)}`;
   return slashed(path);
-}
-
-/** A rule's `paths` as plain patterns. Undefined when the rule applies everywhere. */
-export function rulePaths(value: Json | undefined): string[] | ReadProblem | undefined {
-  const patterns = expandBraces(textsOf(value).flatMap(splitPatterns), LIMITS.pathPatterns);
-  if (!patterns) return overLimit(`its paths make more than ${LIMITS.pathPatterns} patterns`);
-  const named = unique(patterns).filter((pattern) => pattern !== '');
-  return named.every((pattern) => pattern === '**' || pattern === '**/**') ? undefined : named;
-}
-
-function splitPatterns(text: string): string[] {
-  return (text.match(/(?:\{[^{}]*\}|[^,])+/g) ?? []).map((part) => part.trim());
 }
 
 const LONGEST_SLUG = 200;

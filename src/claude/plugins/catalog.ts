@@ -1,24 +1,18 @@
 // Finds where a plugin lies: among those that are installed, or in a marketplace.
 import { basename, resolve, isAbsolute, join } from 'node:path';
+import { findGitRoot } from '../../base/checkout.ts';
 import { applying, cached } from '../../base/collections.ts';
 import { UserError } from '../../base/errors.ts';
+import { commitOf } from '../../base/git.ts';
 import { isJsonObject, listOf, nonEmptyText, objectAt, type Json, type JsonObject, pairsOf } from '../../base/json.ts';
 import { foldersUp, isWithin } from '../../base/paths.ts';
+import type { PluginLocation, PluginOrigin } from '../../model/added-plugins.ts';
 import type { Scope } from '../../model/layout.ts';
 import type { SettingsFile } from '../parts/settings.ts';
 import { type JsonSource, readJson } from '../source/files.ts';
 import { MANIFEST, MARKETPLACE, mainRootOf, find, type Origin, type Reading } from '../source/reading.ts';
 
 const PLUGIN_MARKS = [MANIFEST, 'commands', 'skills', 'agents', 'hooks/hooks.json', '.mcp.json', 'SKILL.md'];
-
-/** Where a plugin lies, with what its marketplace declares for it. */
-export interface PluginLocation {
-  name: string;
-  folder: string;
-  marketplaceRecord: JsonObject;
-  /** The marketplace's folder. */
-  marketplace?: string;
-}
 
 /** One plugin of a marketplace. It has a folder only if it lies within the marketplace. */
 export type OfferedPlugin = Partial<PluginLocation> & Pick<PluginLocation, 'marketplaceRecord'>;
@@ -157,6 +151,30 @@ export function locateFolder(origin: Origin, path: string): PluginLocation | und
   const manifestName = readJson(find(origin, folder, MANIFEST), 'plugin')?.value.name;
   const name = listed?.name ?? nonEmptyText(manifestName) ?? basename(folder).replace(/\s+/g, '-');
   return { marketplaceRecord: {}, ...listed, folder, name };
+}
+
+/** What a folder offers: the plugin that it is, and the others that its marketplace lists. It throws if that is nothing. */
+export function offeredIn(
+  origin: Origin,
+  root: string,
+): { name?: string; own?: PluginLocation; others: OfferedPlugin[] } {
+  const marketplace = readMarketplace(origin, root);
+  if (!marketplace && find(origin, root, MARKETPLACE)) {
+    const { source, notes } = origin.reading.setup.user.unloaded.at(-1) ?? {};
+    throw new UserError(`${MARKETPLACE}:${source?.line ?? 1}: ${notes?.[0]?.detail ?? 'it cannot be read'}`);
+  }
+  const listed = marketplace?.plugins ?? [];
+  // A plugin's repository may list that plugin by its URL.
+  const isOwnListed = listed.some(({ folder }) => folder === root);
+  const own = !marketplace || (!isOwnListed && find(origin, root, MANIFEST)) ? locateFolder(origin, root) : undefined;
+  return { name: marketplace?.name, own, others: listed.filter(({ name }) => name !== own?.name) };
+}
+
+/** A home that is a repository says nothing of a plugin's version. */
+export function folderOrigin({ reading }: Origin, folder: string): PluginOrigin {
+  const gitRoot = findGitRoot(folder);
+  const isVersioned = gitRoot !== undefined && !isWithin(reading.places.home, gitRoot);
+  return { source: folder, commit: isVersioned ? commitOf(gitRoot, 'HEAD') : undefined };
 }
 
 export function splitKey(key: string): { name: string; marketplace: string } {

@@ -14,7 +14,7 @@ import { objectionToContent } from '../source/credentials.ts';
 import { copyOf } from '../source/files.ts';
 import { makeIdsUnique, namedSubject, recordLost } from '../source/items.ts';
 import { MARKETPLACE, MANIFEST, Reading, find } from '../source/reading.ts';
-import { readMarketplace, type OfferedPlugin, locateFolder } from './catalog.ts';
+import { offeredIn, type OfferedPlugin } from './catalog.ts';
 import type { SharedPlace } from './ignore-file.ts';
 import { packLocation, withIgnoreFile, type Packed } from './pack.ts';
 import { jsonAmong, copyPlace, loadCopy } from './stored-copy.ts';
@@ -38,16 +38,7 @@ export function readCollection(
 ): PluginCollection {
   const { root } = places.project;
   const origin = new Reading(places).user;
-  const marketplace = readMarketplace(origin, root);
-  if (!marketplace && find(origin, root, MARKETPLACE)) {
-    const [{ source, notes } = {}] = origin.reading.setup.user.unloaded;
-    throw new UserError(`${MARKETPLACE}:${source?.line ?? 1}: ${notes?.[0]?.detail ?? 'it cannot be read'}`);
-  }
-  const listed = marketplace?.plugins ?? [];
-  // A plugin's repository may list that plugin by its URL.
-  const isOwnListed = listed.some(({ folder }) => folder === root);
-  const own = !marketplace || (!isOwnListed && find(origin, root, MANIFEST)) ? locateFolder(origin, root) : undefined;
-  const others = listed.filter(({ name }) => name !== own?.name);
+  const { name, own, others } = offeredIn(origin, root);
   const isRemote = ({ marketplaceRecord }: OfferedPlugin): boolean => isJsonObject(marketplaceRecord.source);
   const local = others.filter((one) => !isRemote(one));
   if (!own && local.length === 0) {
@@ -59,7 +50,7 @@ export function readCollection(
   const listing = copyOf(find(origin, root, MARKETPLACE), MARKETPLACE);
   const objection = listing && objectionToContent(MARKETPLACE, listing.bytes);
   return {
-    name: marketplace?.name ?? own?.name ?? basename(root),
+    name: name ?? own?.name ?? basename(root),
     plugins: applying<OfferedPlugin>(own, ...local).map((one) => readOffered(places, one, placeOf, excludedHooks)),
     keptOut: objection ? [{ path: MARKETPLACE, ...objection }] : [],
     remote: others.filter(isRemote).map(({ marketplaceRecord }) => marketplaceRecord),

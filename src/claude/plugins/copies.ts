@@ -1,8 +1,9 @@
-// The copies that `--plugin` makes. A project's holds only what passes the gate, and its owner gets a whole one beside it.
+// The copies that `plugin add` and `--plugin` make. A project's holds only what passes the gate, and its owner gets a whole one beside it.
 import { join, resolve } from 'node:path';
 import { inBrief, compareText, unique } from '../../base/collections.ts';
 import { UserError } from '../../base/errors.ts';
 import { isWithin, relativePath } from '../../base/paths.ts';
+import { ORIGINAL_FILE, type PluginLocation } from '../../model/added-plugins.ts';
 import { describeNeeded, type KeptOut } from '../../model/kept-out.ts';
 import type { Scope } from '../../model/layout.ts';
 import { note } from '../../model/notes/index.ts';
@@ -16,12 +17,12 @@ import {
   watchFile,
   displayPath,
   type SourceFile,
-  type Reading,
+  Reading,
 } from '../source/reading.ts';
+import { locateFolder } from './catalog.ts';
 import { personalFiles, neededByHooks } from './needs.ts';
-import { type IsSearched, packPlugin, withIgnoreFile, type Packed, packUngated } from './pack.ts';
+import { type IsSearched, locatePlugin, packLocation, withIgnoreFile, type Packed, packUngated } from './pack.ts';
 import {
-  ORIGINAL_FILE,
   originalOf,
   isCopyName,
   RECORD_FILE,
@@ -36,10 +37,10 @@ import {
 
 /** One scope's copies. */
 export interface CopiesWanted {
-  /** The names of those that `--plugin` has made. */
+  /** The names of those that it has. */
   plugins: string[];
-  /** Each `NAME` or `DIR` given with `--plugin` in this run. */
-  refresh: string[];
+  /** What this run copies: each plugin that was found already, and each `NAME` or `DIR` of `--plugin`. */
+  refresh: (PluginLocation | string)[];
 }
 
 interface SharedCopy {
@@ -57,7 +58,7 @@ export function readCopiedPlugins(reading: Reading, wanted: Record<Scope, Copies
   const unshared = new Map<string, TreeFile[]>();
   const { inProject } = reading;
   if (inProject) {
-    const fresh = packNamed(reading, wanted.project, (folder) => !isOriginal(inProject, folder));
+    const fresh = packNamed(inProject, wanted.project, (folder) => !isOriginal(inProject, folder));
     const all = copyNames([...names.project, ...fresh.keys()]);
     for (const name of all) {
       const whole = readSharedCopy(inProject, name, fresh.get(name), wanted);
@@ -73,13 +74,10 @@ export function readCopiedPlugins(reading: Reading, wanted: Record<Scope, Copies
   return names;
 }
 
-function readPersonalCopies(
-  { reading, scope }: Origin,
-  wanted: CopiesWanted,
-  given: Map<string, TreeFile[]>,
-): string[] {
+function readPersonalCopies(origin: Origin, wanted: CopiesWanted, given: Map<string, TreeFile[]>): string[] {
+  const { reading, scope } = origin;
   const fresh = new Map(given);
-  for (const [name, packed] of packNamed(reading, wanted, () => true)) {
+  for (const [name, packed] of packNamed(origin, wanted, () => true)) {
     // `--private` takes over the project's copy, which lacks what its owner has beside it.
     const isTakenOver = scope === 'local' && isWithin(packed.folder, reading.copyFolders.project);
     const beside = isTakenOver ? storedPersonalFiles(copyPlace(reading, scope, name)) : [];
@@ -150,7 +148,9 @@ function packedAgain(place: SourceFile, origin: ProjectOrigin, stored: TreeFile[
   const { reading, project } = origin;
   const original = originalOf(stored);
   const folder = original && resolve(project.root, original);
-  const packed = folder && isOriginal(origin, folder) ? packPlugin(reading.places, folder, () => false) : undefined;
+  const location =
+    folder && isOriginal(origin, folder) ? locateFolder(new Reading(reading.places).user, folder) : undefined;
+  const packed = location && packLocation(reading.places, location, () => false);
   if (packed?.name === place.name) return packed;
   return recordIn(stored) ? undefined : packUngated(place, stored);
 }
@@ -166,15 +166,23 @@ function loadBeside(place: SourceFile, files: TreeFile[], personal: TreeFile[]):
 }
 
 /** The plugins that this run names, by their names. */
-function packNamed(reading: Reading, { plugins, refresh }: CopiesWanted, isSearched: IsSearched): Map<string, Packed> {
+function packNamed(
+  { reading, scope }: Origin,
+  { plugins, refresh }: CopiesWanted,
+  isSearched: IsSearched,
+): Map<string, Packed> {
   const fresh = new Map<string, Packed>();
   for (const spec of refresh) {
-    const packed = packPlugin(reading.places, spec, isSearched);
+    const location = typeof spec === 'string' ? locatePlugin(reading.places, spec) : spec;
+    const packed = location && packLocation(reading.places, location, isSearched);
     if (packed) fresh.set(packed.name, packed);
-    if (packed ?? plugins.includes(spec)) continue;
+    // A copy that moves to another scope keeps the origin that it had.
+    const isCopy = Object.values(reading.copyFolders).some((folder) => isWithin(packed?.folder ?? '', folder));
+    if (packed && !isCopy) reading.pluginOrigins[scope].set(packed.name, location.origin);
+    if (packed || typeof spec !== 'string' || plugins.includes(spec)) continue;
     throw new UserError(
       `--plugin ${spec} is neither an installed plugin nor a folder.`,
-      'Install it in Claude Code, or give the path of its folder. `cc2codex inspect plugins` lists the installed ones.',
+      'Give the path of its folder, or fetch it with `cc2codex plugin add`. `cc2codex inspect plugins` lists the installed ones.',
     );
   }
   return fresh;
@@ -192,7 +200,7 @@ function refuseCopy(name: string, needed: KeptOut[], isUpdate: boolean): never {
     [`The project's copy of ${name} would not work.`, ...needed.flatMap(describeNeeded)].join('\n'),
     isUpdate
       ? 'Mend the plugin, then name it again. Nothing was written.'
-      : 'Mend the plugin, or run `cc2codex apply` without --scope to have it converted for you alone.',
+      : 'Mend the plugin, or run the command without --scope to have it for you alone.',
   );
 }
 

@@ -46,7 +46,7 @@ export interface PluginSource extends Pick<Plugin, 'key' | 'ignoresSwitchIn' | '
   /** That marketplace's folder. */
   marketplace?: string;
   notes?: Plugin['notes'];
-  /** Whether another plugin is on. Where that is not known, dependencies are listed among the other parts. */
+  /** Whether another plugin is on. Where that is not known, the plugin keeps its list of dependencies. */
   isEnabled?: (name: string) => boolean;
 }
 
@@ -103,7 +103,6 @@ export function loadPlugin(plugin: PluginSource): Plugin | undefined {
 
   const otherParts = otherPartsOf(root, [own, listed]);
   if (hookSources.some(({ hasModules }) => hasModules)) otherParts.push('modules');
-  if (dependencies.length > 0 && !isEnabled) otherParts.push('dependencies');
   const loaded = addItem(file, 'plugins', subject, {
     name,
     key,
@@ -113,6 +112,7 @@ export function loadPlugin(plugin: PluginSource): Plugin | undefined {
     files,
     original: plugin.original,
     options: optionsOf([own, listed]),
+    dependencies: isEnabled || dependencies.length === 0 ? undefined : dependencies,
     otherParts: unique(otherParts).sort(),
     codexVersion: codexVersionOf(plugin, name),
   });
@@ -253,7 +253,7 @@ export function declaredParts(marketplaceRecord: JsonObject): JsonObject {
   return Object.fromEntries(parts);
 }
 
-function dependenciesOf({ value }: JsonSource): string[] {
+export function dependenciesOf({ value }: JsonSource): string[] {
   return listOf(value.dependencies).flatMap(
     (one) => (nonEmptyText(one) ?? nonEmptyText(objectAt(one).name))?.split('@', 1) ?? [],
   );

@@ -7,6 +7,7 @@ import { UserError } from '../../base/errors.ts';
 import { literalPattern } from '../../base/ignore-rules.ts';
 import { isWithin, relativePath } from '../../base/paths.ts';
 import { repositoryOf, Repository } from '../../base/repository.ts';
+import { ORIGINAL_FILE, type PluginLocation } from '../../model/added-plugins.ts';
 import { isClaudeFile } from '../../model/ejection.ts';
 import type { KeptOut } from '../../model/kept-out.ts';
 import { layoutOf } from '../../model/layout.ts';
@@ -16,11 +17,10 @@ import { pluginFolderName } from '../../model/table/parts.ts';
 import { objectionToContent } from '../source/credentials.ts';
 import { copyOf, readTree, childrenOf } from '../source/files.ts';
 import { find, type Origin, type SourceFile, Reading } from '../source/reading.ts';
-import { Catalog, type PluginLocation, locateFolder } from './catalog.ts';
+import { Catalog, folderOrigin, locateFolder } from './catalog.ts';
 import { PERSONAL_NAMES, ignoreFileText, type SharedPlace } from './ignore-file.ts';
 import { declaredParts } from './load.ts';
 import {
-  ORIGINAL_FILE,
   RECORD_FILE,
   recordIn,
   textTreeFile,
@@ -51,13 +51,17 @@ export interface Packed {
 /** Whether the files of the plugin in this folder are to be searched for credentials. */
 export type IsSearched = (folder: string) => boolean;
 
-/** The copy that `--plugin NAME|DIR` makes. Undefined when there is no such plugin or folder. */
-export function packPlugin(places: Places, spec: string, isSearched: IsSearched): Packed | undefined {
-  // A reading of its own, so that the search adds nothing to the items or the limits of the setup.
-  const reading = new Reading(places);
-  const named = /[\\/]|^\./.test(spec) ? undefined : new Catalog(reading, []).locateNamed(spec);
-  const location = named ?? locateFolder(reading.user, resolve(spec));
-  return location && packLocation(places, location, isSearched);
+/** The plugin that `--plugin NAME|DIR` means. Undefined when there is no such plugin or folder. */
+export function locatePlugin(places: Places, spec: string): PluginLocation | undefined {
+  const { user } = new Reading(places);
+  const named = locateInClaude(places, spec);
+  const inFolder = named ? undefined : locateFolder(user, resolve(spec));
+  return inFolder ? { ...inFolder, origin: folderOrigin(user, inFolder.folder) } : named;
+}
+
+/** It has a reading of its own, so that the search adds nothing to the items or the limits of the setup. */
+export function locateInClaude(places: Places, spec: string): PluginLocation | undefined {
+  return /[\\/]|^\./.test(spec) ? undefined : new Catalog(new Reading(places), []).locateNamed(spec);
 }
 
 export function packLocation(places: Places, location: PluginLocation, isSearched: IsSearched): Packed | undefined {

@@ -3,6 +3,7 @@ import { join, basename } from 'node:path';
 import { sortedBy } from '../../base/collections.ts';
 import { nonEmptyText, type JsonObject, textsOf } from '../../base/json.ts';
 import { realDisk, memoryDisk } from '../../base/source-disk.ts';
+import { ORIGINAL_FILE } from '../../model/added-plugins.ts';
 import { MARKETPLACE_FOLDER } from '../../model/bundle.ts';
 import type { Scope } from '../../model/layout.ts';
 import { note } from '../../model/notes/index.ts';
@@ -19,9 +20,6 @@ export const LISTING_FILE = '.claude-plugin/marketplace-entry.json';
 
 /** In a copy made with `--plugin`. A project's copy that has one has passed the gate. */
 export const RECORD_FILE = '.claude-plugin/copy.json';
-
-/** In a project's copy of a plugin that lies in the repository: `folder` names the original, from the project's root. */
-export const ORIGINAL_FILE = '.claude-plugin/original.json';
 
 /** Paths from the plugin's folder. */
 interface CopyRecord {

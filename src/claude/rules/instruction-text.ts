@@ -1,5 +1,8 @@
 // What Claude loads of an instruction file, and of the index of the notes that it keeps for itself.
+import { unique } from '../../base/collections.ts';
+import { textsOf, type Json } from '../../base/json.ts';
 import { BLOCK_END, BLOCK_START } from '../../model/output.ts';
+import { expandBraces } from './wildcards.ts';
 
 interface InstructionText {
   /** Without comments that stand as blocks of their own. */
@@ -14,6 +17,9 @@ const LIST_ITEM = /^ *(?:[-*+]|\d+[.)]) /;
 const HTML_BLOCK = /^ {0,3}<\/?(?:div|details|summary|table|p|section|ul|ol|h[1-6]|center|blockquote)(?:[\s>]|$)/i;
 const LONE_TAG = /^ {0,3}<\/?[A-Za-z][\w-]*(?: [^<>]*)?> *$/;
 const IMPORT = /(?:^|\s|\*\*)[*_[]{0,3}@((?:\\ |[^\s\\])+)/g;
+
+/** Of one rule, with braces expanded. */
+export const MAX_PATTERNS = 1000;
 
 export const MEMORY_INDEX = 'MEMORY.md';
 const MAX_INDEX_LINES = 200;
@@ -85,6 +91,25 @@ function importsOf(line: string): string[] {
 
 function withoutComments(line: string): string {
   return line.replace(/<!--.*?(?:-->|$)/g, '');
+}
+
+/** A rule's `paths` as plain patterns. Undefined when the rule applies everywhere, and empty when they are too many. */
+export function rulePaths(value: Json | undefined): string[] | undefined {
+  const patterns = expandBraces(textsOf(value).flatMap(splitPatterns), MAX_PATTERNS);
+  if (!patterns) return [];
+  const named = unique(patterns).filter((pattern) => pattern !== '');
+  return named.every((pattern) => pattern === '**' || pattern === '**/**') ? undefined : named;
+}
+
+function splitPatterns(text: string): string[] {
+  return (text.match(/(?:\{[^{}]*\}|[^,])+/g) ?? []).map((part) => part.trim());
+}
+
+/** The texts under `paths` in a frontmatter, as a list or on one line. It is for the runtime, which has no YAML library. */
+export function writtenPaths(block: string = ''): string[] {
+  const value = /^paths:(.*(?:\n(?:[ \t#-].*)?)*)/m.exec(block)?.[1] ?? '';
+  const bare = value.replace(/(?:^|\s)#.*/g, '').replace(/^\s*\[([^]*)\]\s*$/, '$1');
+  return bare.split('\n').map((line) => line.replace(/^\s*- |["']/g, ''));
 }
 
 /** `settingAt` gives the strongest value of a dotted key. The switch holds for agents' memories too. */

@@ -1,7 +1,8 @@
 // Reads a file, or all below a folder, within the limits. A `read…` function that returns nothing has recorded why.
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { causeOf } from '../../base/errors.ts';
 import { objectAt } from '../../base/json.ts';
+import { hasOurPackages, PACKAGES_FOLDER } from '../../base/npm-packages.ts';
 import { isWithin } from '../../base/paths.ts';
 import type { FileContent } from '../../base/source-disk.ts';
 import { oneLine } from '../../model/item-ids.ts';
@@ -195,6 +196,7 @@ export function readTree(
   const neverSources = project ? [...NO_SOURCE_FOLDERS, 'AGENTS.md'].map((path) => join(project.root, path)) : [];
   const isWanted = (file: SourceFile, path: string): boolean => {
     if (LITTER.includes(file.name) || skips?.(path) || neverSources.includes(file.real)) return false;
+    if (file.name === PACKAGES_FOLDER && hasOurPackages(dirname(file.path))) return false;
     if (file.scope !== top.scope || (file.objection && top.scope === 'project')) tree.personal.push(file);
     return file.scope === top.scope;
   };

@@ -30,8 +30,6 @@ export const LIMITS = {
   treeFiles: 20_000,
   treeBytes: 256 * MIB,
   treeBytesPerScope: 1024 * MIB,
-  /** Of one rule, with braces expanded. */
-  pathPatterns: 1000,
   /** Of one pattern in `claudeMdExcludes`. */
   globLength: 500,
   globWildcards: 6,

@@ -6,6 +6,7 @@ import { fromHome, isWithin, relativePath, foldersUp } from '../../base/paths.ts
 import { repositoryOf, type Repository } from '../../base/repository.ts';
 import { realDisk, type Disk, type DiskFile } from '../../base/source-disk.ts';
 import { MAX_STAMPS, SYNCED_LIST } from '../../base/stamps.ts';
+import type { PluginOrigin } from '../../model/added-plugins.ts';
 import { OUTPUT_FOLDERS } from '../../model/existing.ts';
 import type { Withheld, Objection } from '../../model/kept-out.ts';
 import { layoutOf, type Scope, SCOPES } from '../../model/layout.ts';
@@ -51,6 +52,8 @@ export class Reading {
   readonly winners = perScope(() => new Map<string, string>());
   /** The project's files that git commits otherwise than this person has them, by source path. */
   readonly ownVersions = new Map<string, 'hidden' | 'encrypted'>();
+  /** Where each copy that this run makes comes from. One from Claude Code has no origin. */
+  readonly pluginOrigins = perScope(() => new Map<string, PluginOrigin | undefined>());
   readonly withheldPlugins: Withheld['plugins'] = [];
 
   constructor(places: Places, scopes: readonly Scope[] = SCOPES, isAsOnDisk: boolean = false) {

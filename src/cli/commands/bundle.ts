@@ -22,7 +22,6 @@ interface BundleFlags {
   dir?: string;
   out?: string;
   check?: boolean;
-  dryRun?: boolean;
 }
 
 export const bundle: Command<BundleFlags> = {

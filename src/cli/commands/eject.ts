@@ -16,7 +16,7 @@ import { requestOf, type Request } from '../request.ts';
 import { planRun, writeRun, type RunPlan } from '../run.ts';
 import { unlessEjected, withoutEjected, answerWith, stalledIn } from '../show.ts';
 
-export const eject: Command<{ dryRun?: boolean }> = {
+export const eject: Command = {
   usage: 'eject',
   summary: 'Hand the output over, so that the Claude files can be deleted',
   options: {

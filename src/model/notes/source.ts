@@ -64,13 +64,13 @@ export const SOURCE_NOTES = {
   'hook-unknown-field': remark('It has a field that Claude ignores.'),
   'plugin-not-shipped': manual(
     'The project enables this plugin, but its files are not in the repository. It is converted only for those who have it installed and run `cc2codex apply` themselves.',
-    'To give it to everybody, install it in Claude Code and copy it into the project with `--plugin`.',
+    'To give it to everybody, copy it into the project with `--plugin`, or with `cc2codex plugin add SOURCE --scope project`.',
     { isUnread: true },
   ),
   'plugin-not-installed': skipped('It is enabled but not installed, so Claude does not load it.', { isUnread: true }),
   'plugin-copy-missing': invalid(
     'The options file names this plugin, but its copy is gone.',
-    'Restore the copy from git, copy it again with `--plugin`, or take its name out of `.codex/cc2codex.json`.',
+    'Restore the copy from git, copy it again with `--plugin`, or drop it with `cc2codex plugin remove`.',
     { isUnread: true },
   ),
   'plugin-copy-incomplete': invalid(
@@ -144,8 +144,8 @@ export const SOURCE_NOTES = {
     'If a script calls these programs by name, add the folder to `PATH` before you start Codex.',
   ),
   'plugin-dependencies': advice(
-    'Its manifest lists `dependencies`. Claude installs those with it; here they do not come by themselves.',
-    'Port each that the project lacks with `cc2codex apply --plugin NAME`.',
+    'Its manifest lists these `dependencies`, which this scope lacks.',
+    'Add each with `cc2codex plugin add`.',
     { concern: 'person' },
   ),
   'plugin-language-server': manual(

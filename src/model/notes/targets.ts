@@ -34,7 +34,7 @@ export const TARGET_NOTES = {
   ),
   'bundle-agent-effort': partial(
     "A plugin's agent has no role in Codex that could fix its effort. The model is asked to pass it, and may not.",
-    'For a true role, use `cc2codex apply --scope user --plugin DIR` instead.',
+    'For a true role, use `cc2codex plugin add` instead.',
   ),
   'bundle-agent-on-legacy-model': remark(
     "On the legacy `gpt-5.5`, a plugin's agent is known only once it has its task, so SubagentStart hooks and agent memory take it for a plain subagent. There it also starts no agents unless the user raises `agents.max_depth`.",

@@ -10,6 +10,8 @@ export interface TableInstruction {
   lines?: string[];
   /** Never stored. For a file that has no row: `apply` put it into an `AGENTS.md`, or it has changed or come since. */
   live?: 'held' | 'edited' | 'new';
+  /** Never stored. For a file of a repository that is not converted: the folder that no link or import may leave. */
+  within?: string;
   /** It lists the skills of this package, which Codex lists itself when it starts there. */
   package?: string;
 }

@@ -55,6 +55,10 @@ export interface TablePlugin {
   defaults?: Record<string, string>;
   /** In a local table: the project's plugin runs from this root. If this table has hooks of it, they replace the project's. */
   completesProject?: true;
+  /** Never stored. Where Codex has a bundle's plugin, when `root` is the working copy of that. */
+  installedRoot?: string;
+  /** Never stored. Why the npm packages of a bundle's plugin could not be installed. */
+  packagesFault?: string;
 }
 
 /** The values that a person saved for a plugin's options. Only personal tables have them. */

@@ -59,6 +59,8 @@ export interface CommandRun {
   /** Every command and server that trust switches on. */
   switchedOn: SwitchedOn[];
   stalled: MachineState['stalled'];
+  /** For a `plugin` command, which makes this plan in place of `apply`: its name, and the line that runs it again. */
+  caller?: { name: string; line: string };
 }
 
 const KEPT_ENTRIES =
@@ -94,7 +96,13 @@ export function planView(screen: Screen, plan: Plan, run: CommandRun, diff: stri
   const details = applying('`cc2codex inspect ID`', !screen.isVerbose && '--verbose', report || '--diff');
   const added = new Set(plan.changedItems.filter(({ change }) => change === 'added').map(itemKey));
   const isFirstRun = added.size > 0 && items.every((item) => !isConverted(item.outcome) || added.has(itemKey(item)));
-  const changed = changedLines(screen, isFirstRun ? [] : plan.changedItems, PLACES_SHOWN);
+  // A stranger's update may not hide a guard below the cut.
+  const guards = plan.changedItems.filter(({ guard }) => guard).length;
+  const changed = changedLines(
+    screen,
+    isFirstRun ? [] : plan.changedItems,
+    run.caller ? Math.max(guards, GUARDS_SHOWN) : PLACES_SHOWN,
+  );
   const extras: Extra[] = [
     ...extrasOn(screen, without(shown, yours), judged),
     ['Files', [changeLines(screen, plan.changes)]],
@@ -115,7 +123,7 @@ export function planView(screen: Screen, plan: Plan, run: CommandRun, diff: stri
     hintsSection(screen, obstacles, 'Codex will not run these hooks', 'red'),
     conflictsSection(screen, plan),
     [
-      ...headline(screen, run.command, totals),
+      ...headline(screen, run.caller?.name ?? run.command, totals),
       ...verdictLines(screen, verdict),
       ...shadowedLines(screen, items),
       ...(isOnDisk && isInactive(plan) ? labelled(screen, 'Not active yet', untrustedParts(plan), 'yellow') : []),
@@ -239,7 +247,8 @@ function shadowedLines(screen: Screen, items: Item[]): string[] {
 
 /** The last sentence of a view. */
 function nextStep(plan: Plan, run: CommandRun): string {
-  const apply = (more: string = ''): string => `\`cc2codex apply${run.flags}${more}\``;
+  const again = run.caller && !run.isWritten ? run.caller.line : `apply${run.flags}`;
+  const apply = (more: string = ''): string => `\`cc2codex ${again}${more}\``;
   if (run.isRefusedAsStrict) {
     return 'Mend each `manual` and `invalid` item or leave it out with `--exclude`; until then `--strict` writes nothing.';
   }
@@ -250,7 +259,7 @@ function nextStep(plan: Plan, run: CommandRun): string {
   if (plan.items.length === 0 && plan.changes.length === 0) {
     if (plan.hints.length > 0) return 'See "Worth doing" above.';
     if (!plan.scopes.includes('project')) return 'Nothing to do.';
-    return 'Run cc2codex in a project that has `.claude/`, `CLAUDE.md` or `.mcp.json`, or name one with `-C DIR`.';
+    return 'Run cc2codex in a project that has `.claude/`, `CLAUDE.md` or `.mcp.json`, name one with `-C DIR`, or add `--all-projects`.';
   }
   if (run.command === 'plan' && plan.changes.length > 0) {
     if (run.isTrusting) return `Run ${apply(' --trust')} to write this.`;
@@ -349,7 +358,7 @@ export function changeLines(
   });
 }
 
-function conflictingChanges({ changes }: Pick<Plan, 'changes'>): Change[] {
+export function conflictingChanges({ changes }: Pick<Plan, 'changes'>): Change[] {
   return changes.filter(({ action }) => action === 'conflict');
 }
 

@@ -19,6 +19,7 @@ import { changedSources } from './changed.ts';
 import { localStoodInFor, entryNews } from './home.ts';
 import { hasEntries, hasSetup, followings, type Following } from './scopes.ts';
 import { MAY_BE_GIT, shortList, followTable, type FollowedTable } from './table.ts';
+import { unconvertedInstructions } from './unconverted.ts';
 import { isExposed, watchedFiles } from './versions.ts';
 import { waitingRefusal } from './waiting-guards.ts';
 
@@ -51,7 +52,12 @@ export function followSources(opened: Invocation): FollowedInvocation {
   );
   const policy = followed[0]?.policy;
   const isDisabled = areHooksDisabled({ ...opened, all: declared });
-  const tables = policy ? declared.map((table) => underPolicy(table, policy, isDisabled)) : declared;
+  const unconverted = unconvertedInstructions(opened, scopes);
+  const tables = (policy ? declared.map((table) => underPolicy(table, policy, isDisabled)) : declared).map((table) =>
+    table.scope === 'user' && unconverted.length > 0
+      ? { ...table, instructions: [...(table.instructions ?? []), ...unconverted] }
+      : table,
+  );
   const sources = scopes.flatMap((following) => following.sources);
   const runsProject = opened.own.some(({ scope }) => scope === 'project');
   return {
@@ -85,7 +91,8 @@ function staleNotice(invocation: FollowedInvocation): Verdict {
   const { payload, state, scopes } = invocation;
   const event = payload.hook_event_name;
   if (payload.agent_id !== undefined || !TAKES_NEWS.includes(event)) return verdictOf();
-  const news = [...unconvertedNews(invocation), ...invocation.news].filter((one) => !state.read(`told:${one}`));
+  const unconverted = unconvertedNews(invocation);
+  const news = [...unconverted, ...invocation.news].filter((one) => !state.read(`told:${one}`));
   // Comparing every skill is too much work for each tool call.
   const comparesFiles = TURN_STARTS.includes(event) && scopes.length > 0 && !state.read(OLD_COPIES);
   if ((news.length === 0 && !comparesFiles) || !invocation.claimForEvent('news')) return verdictOf();
@@ -97,17 +104,22 @@ function staleNotice(invocation: FollowedInvocation): Verdict {
   if (sentences.length === 0) return verdictOf();
   // On an older branch `apply` would take the guards out.
   const run = sentences.includes(MAY_BE_GIT) ? 'Only otherwise, run' : 'Run';
-  const notice = `cc2codex: ${sentences.join(' ')} ${run} \`cc2codex apply\` to bring Codex up to date.`;
+  const command = unconverted.some((one) => news.includes(one)) ? 'apply --trust' : 'apply';
+  const notice = `cc2codex: ${sentences.join(' ')} ${run} \`cc2codex ${command}\` to bring Codex up to date.`;
   const forModel = `${notice} That is for the user to do, in their own terminal: tell them once, and go on with your work.`;
   return verdictOf({ messages: [notice], contexts: [forModel] });
 }
 
-function unconvertedNews({ scopes }: FollowedInvocation): string[] {
-  const root = scopes.find((one) => one.reach === 'unconverted' && hasSetup(one.root))?.root;
+function unconvertedNews(invocation: FollowedInvocation): string[] {
+  const found = invocation.scopes.find((one) => one.reach === 'unconverted' && hasSetup(one.root));
+  // The home's entry gives the instructions of a whole repository, and a package's come with the next `apply`.
+  const what =
+    !found?.isPackage && hasEntries(invocation, 'user')
+      ? 'Its instructions and its deny and ask rules hold, but its hooks, skills, agents and servers are absent.'
+      : 'Its deny and ask rules hold, but its hooks, instructions, skills and servers are absent.';
   return applying(
-    root &&
-      `The Claude Code setup in ${root} is not converted. Its deny and ask rules hold, but its hooks, instructions, ` +
-        'skills and servers are absent. In a repository that is not yours to change, add `--private` to the next command.',
+    found &&
+      `The Claude Code setup in ${found.root} is not converted. ${what} In a repository that is not yours to change, add \`--private\` to the next command.`,
   );
 }
 

@@ -17,6 +17,7 @@ import { hookInput } from './input.ts';
 import { runJudge } from './judge.ts';
 import { withMissingScript } from './missing.ts';
 import { withNotice } from './notices.ts';
+import { withMissingPackages } from './packages.ts';
 import { isOnce, onceKey, type Firing, type Selected } from './select.ts';
 import { sessionEnvironment } from './variables.ts';
 
@@ -88,7 +89,13 @@ function hookVerdict(invocation: Invocation, selected: Selected, result: HookRes
   const { event, handler } = hook;
   const label = handler.type === 'http' ? handler.url : hookLabel(handler);
   const verdict = readAnswer({ event, label, blocksOnFailure: handler.onFailure === 'block' }, result);
-  const explain = (one: Verdict): Verdict => withMissingScript(invocation, selected, { ...result, label }, one);
+  const explain = (one: Verdict): Verdict =>
+    withMissingPackages(
+      invocation,
+      selected,
+      result,
+      withMissingScript(invocation, selected, { ...result, label }, one),
+    );
   const counted = withinLimits(invocation.state, confinedVerdict(invocation, selected, result, verdict, explain));
   const steersSummary = event === 'PreCompact' && result.code === 0 && /^\s*[^\s{]/.test(result.stdout);
   return steersSummary ? withNotice(invocation, 'summary', counted) : counted;

@@ -4,6 +4,7 @@ import { join, resolve, basename, dirname } from 'node:path';
 import { applying } from '../../base/collections.ts';
 import { textAt, statOf, realPathOf, forEachLine } from '../../base/disk.ts';
 import { attempt } from '../../base/errors.ts';
+import { indexTag } from '../../base/git.ts';
 import { shortHash } from '../../base/hash.ts';
 import { textsOf, textField, objectsIn, type JsonObject, parsedJson, objectAt } from '../../base/json.ts';
 import { isWithin, pathWithin } from '../../base/paths.ts';
@@ -124,19 +125,23 @@ function withNewImports(
   if (file === undefined) return [{ instruction, text: applied ?? '', isEdited: false }];
   const path = invocation.resolve(file);
   if (!lines && !live) return [{ instruction, text: textAt(path)?.trim() ?? '', isEdited: false }];
-  const now = liveText(invocation, path);
+  const now = liveText(invocation, path, instruction.within);
   if (!now) return applied === undefined ? [] : [{ instruction, text: applied, isEdited: false }];
 
   const isEdited = live === 'edited' || (applied !== undefined && applied.trim() !== now.text);
   // Only `apply` can match a new rule's `paths`, so until then the model gets them to read.
-  const scoping = live === 'new' && now.frontmatter ? `---\n${now.frontmatter}---\n` : '';
+  const scoping = live === 'new' && !instruction.within && now.frontmatter ? `---\n${now.frontmatter}---\n` : '';
   const imports = (isEdited || live === 'new') && hops < MAX_IMPORT_HOPS ? now.imports : [];
   return [
     { instruction, text: scoping + now.text, isEdited },
     ...imports.flatMap((imported) => {
       if (known.has(imported)) return [];
       known.add(imported);
-      const row = { file: pathWithin(invocation.projectDir, imported) ?? imported, live: 'new' as const };
+      const row = {
+        file: pathWithin(invocation.projectDir, imported) ?? imported,
+        live: 'new' as const,
+        within: instruction.within,
+      };
       return withNewImports(invocation, row, known, hops + 1);
     }),
   ];
@@ -183,8 +188,9 @@ export function searchedFiles({ calls }: Action): ToolCall[] {
  * An instruction file as it is now, unless it is gone or may not be read. The model can write these files, and the
  * runtime reads them outside the sandbox, so neither a link nor an import may bring in what the model must not read.
  */
-function liveText(invocation: Invocation, path: string): LiveText | undefined {
-  const top = invocation.checkout?.root ?? invocation.projectDir;
+function liveText(invocation: Invocation, path: string, within?: string): LiveText | undefined {
+  const { checkout } = invocation;
+  const top = within ?? checkout?.root ?? invocation.projectDir;
   const real = realPathOf(path);
   const isInProject = pathWithin(top, path) !== undefined;
   const leadsAstray = isInProject && real !== path && !(MARKDOWN_FILE.test(real) && pathWithin(top, real));
@@ -198,11 +204,11 @@ function liveText(invocation: Invocation, path: string): LiveText | undefined {
     .map((written) =>
       written.startsWith('~/') ? join(invocation.home, written.slice(2)) : resolve(dirname(real), written),
     );
-  return {
-    text,
-    frontmatter: block,
-    imports: paths.filter((one) => MARKDOWN_FILE.test(one) && (!isInProject || pathWithin(top, one))),
-  };
+  // A file that git has is no secret of this person's, as `@package.json` is none and `@.env` may be one.
+  const isShared = (one: string): boolean =>
+    !!within && checkout?.root === within && !!statOf(one)?.isFile() && indexTag(checkout, one) !== '';
+  const near = paths.filter((one) => !isInProject || pathWithin(top, one));
+  return { text, frontmatter: block, imports: near.filter((one) => MARKDOWN_FILE.test(one) || isShared(one)) };
 }
 
 function isDenied(invocation: Invocation, path: string): boolean {

@@ -21,6 +21,7 @@ import type { Invocation } from '../open/invocation.ts';
 import { keptPath, keptTable } from '../open/kept.ts';
 import { bundleAround, readBundleTable, startHere, isTrusted, openInvocation } from '../open/open.ts';
 import { readTable, tableRemedy } from '../open/tables.ts';
+import { withWorkingCopy } from '../open/working-copy.ts';
 import { serveAskRelay } from './ask-relay.ts';
 import { answerWithoutTools, CodexPeer } from './codex-peer.ts';
 import spawn from 'cross-spawn';
@@ -105,7 +106,8 @@ function openAt(startDir: string): Invocation {
   const payload = { hook_event_name: 'SessionStart', session_id: 'mcp', cwd: startDir } as const;
   const isBundle = scope === 'plugin';
   const opened = openInvocation(payload, { startDir, home, codexHome, isBundle });
-  return isBundle ? { ...opened, all: [...opened.all, readBundleTable(bundleAround(LAUNCHER))] } : opened;
+  if (!isBundle) return opened;
+  return { ...opened, all: [...opened.all, withWorkingCopy(readBundleTable(bundleAround(LAUNCHER)), codexHome)] };
 }
 
 /** A worktree has its own config, so unlike its hooks, its servers come from the table beside the launcher that it starts. */

@@ -1,7 +1,9 @@
 // What a hook, a command or a server gets from Claude: variables, its folder and a plugin's places. Also the debug log.
-import { mkdirSync, appendFileSync, renameSync, statSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { existsSync, mkdirSync, appendFileSync, renameSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { inMainCheckout } from '../../base/checkout.ts';
 import { attempt } from '../../base/errors.ts';
+import { hasOurPackages, PACKAGES_MANIFEST } from '../../base/npm-packages.ts';
 import { isSwitchedOff } from '../../claude/rules/settings/values.ts';
 import { STATE_FOLDER } from '../../model/protocol.ts';
 import { optionVariable, pluginDataFolder, type TablePlugin } from '../../model/table/parts.ts';
@@ -16,8 +18,6 @@ interface PluginVariables {
   /** What `${name}` stands for: the two folders, and `user_config.<key>` with defaults included. */
   placeholders: Map<string, string>;
 }
-
-type Tables = Pick<Invocation, 'all' | 'resolve'>;
 
 export type Environment = Record<string, string | undefined>;
 
@@ -45,21 +45,30 @@ export function workingDirectory(invocation: Invocation, table: Table, plugin?: 
   return table.scope !== 'user' || invocation.all.some(isOfProject) ? invocation.projectDir : invocation.startDir;
 }
 
-function pluginIn(table: Table, name: string): TablePlugin | undefined {
+export function pluginIn(table: Table, name: string): TablePlugin | undefined {
   return table.plugins?.find((plugin) => plugin.name === name);
 }
 
 /** True also for what belongs to no plugin. */
-export function isPluginEnabled({ all }: Tables, table: Table, name: string | undefined): boolean {
+export function isPluginEnabled({ all }: Pick<Invocation, 'all'>, table: Table, name: string | undefined): boolean {
   return name === undefined || !isSwitchedOff(pluginIn(table, name) ?? { name }, all);
 }
 
-/** Also creates the data folder, as Claude does before a plugin's first use of it. */
-export function pluginVariables({ all, resolve }: Tables, table: Table, name: string): PluginVariables {
-  const { root = '.', options = [], defaults = {} } = pluginIn(table, name) ?? {};
+/** `CLAUDE_PLUGIN_ROOT`. A linked worktree has no npm packages, and so runs the main checkout's copy that has them. */
+export function pluginRootOf({ all, resolve, projectDir, checkout }: Invocation, table: Table, name: string): string {
   const whole = table.scope === 'project' ? all.map((one) => pluginIn(one, name)) : [];
+  const { root = '.' } = whole.find((row) => row?.completesProject) ?? pluginIn(table, name) ?? {};
+  const inMain = join(inMainCheckout(projectDir, checkout), root);
+  const isBorrowed = checkout?.root !== checkout?.mainRoot && hasOurPackages(inMain) && !hasOurPackages(resolve(root));
+  return isBorrowed && existsSync(join(inMain, PACKAGES_MANIFEST)) ? inMain : resolve(root);
+}
+
+/** Also creates the data folder, as Claude does before a plugin's first use of it. */
+export function pluginVariables(invocation: Invocation, table: Table, name: string): PluginVariables {
+  const { all, resolve } = invocation;
+  const { options = [], defaults = {} } = pluginIn(table, name) ?? {};
   const folders = {
-    CLAUDE_PLUGIN_ROOT: resolve(whole.find((row) => row?.completesProject)?.root ?? root),
+    CLAUDE_PLUGIN_ROOT: pluginRootOf(invocation, table, name),
     CLAUDE_PLUGIN_DATA: resolve(pluginDataFolder(name)),
   };
   // Most plugins never use it, and one that does reports a failure itself.

@@ -4,8 +4,8 @@
 //   kept/PROJECT/.codex/      its table, entries and plugins, which serve while the checkout's cannot
 //   kept/PROJECT/.codex/MARK/ what the entry starts: small files that hand over to the copy
 // Nothing here may stop a hook, so a disk that takes no writes only loses the copy.
-import { constants, cpSync, existsSync, mkdirSync, renameSync, rmdirSync, utimesSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { constants, cpSync, existsSync, mkdirSync, renameSync, rmdirSync, symlinkSync, utimesSync } from 'node:fs';
+import { basename, dirname, join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import {
   entriesAt,
@@ -20,6 +20,7 @@ import {
 import { attempt } from '../../base/errors.ts';
 import { shortHash } from '../../base/hash.ts';
 import { objectAt, parsedJson, textField } from '../../base/json.ts';
+import { hasOurPackages, lacksPackages, PACKAGES_FOLDER } from '../../base/npm-packages.ts';
 import { quoteForShell } from '../../claude/rules/shell/words.ts';
 import { layoutOf } from '../../model/layout.ts';
 import {
@@ -150,7 +151,7 @@ export function keepOutput(project: KeptProject): void {
     if (!copied.every((plugin) => existsSync(join(root, plugin.root)))) return;
     // The lock has a hash of each file of a plugin.
     const hash = shortHash(table + lock);
-    if (hash !== record.hash) replaceFolder(join(kept, basename(OUTPUT.plugins)), join(root, OUTPUT.plugins));
+    if (hash !== record.hash) replacePlugins(join(kept, basename(OUTPUT.plugins)), join(root, OUTPUT.plugins));
     writeChanged(kept, {
       [basename(OUTPUT.hooks)]: entriesText(project),
       [basename(OUTPUT.table)]: table,
@@ -194,12 +195,18 @@ function writeChanged(folder: string, files: Record<string, string | undefined>)
   }
 }
 
-function replaceFolder(folder: string, source: string): void {
+function replacePlugins(folder: string, source: string): void {
   if (!existsSync(source)) return removeQuietly(folder);
   const staged = `${folder}.${process.pid}`;
   try {
     mkdirSync(dirname(folder), { recursive: true, mode: 0o700 });
-    cpSync(source, staged, { recursive: true, verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE });
+    // Git leaves a plugin's npm packages where they are, so a link will do.
+    const packages = namesIn(source).flatMap((name) =>
+      lacksPackages(join(source, name)) || hasOurPackages(join(source, name)) ? join(name, PACKAGES_FOLDER) : [],
+    );
+    const filter = (path: string): boolean => !packages.includes(relative(source, path));
+    cpSync(source, staged, { recursive: true, verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE, filter });
+    for (const path of packages) symlinkSync(join(source, path), join(staged, path), 'junction');
     removeQuietly(folder);
     renameSync(staged, folder);
   } finally {

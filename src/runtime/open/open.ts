@@ -18,6 +18,7 @@ import { keptPath, keptTable } from './kept.ts';
 import { entryRoots, folderOfLoading, projectSeenFrom, type StartFolders } from './origin.ts';
 import { openSessionState, type SessionState } from './state.ts';
 import { isEjectedAt, outputAt, readTable, seenFromPackage, seenFromWorktree, tableRemedy } from './tables.ts';
+import { withWorkingCopy } from './working-copy.ts';
 
 /** How Codex started the runtime. */
 interface Start extends StartFolders {
@@ -185,7 +186,10 @@ export function bundleAround(program: string): string {
 export function openWithBundles(payload: CodexPayload, start: Start, root?: string): Invocation {
   const opened = openInvocation(payload, { ...start, isBundle: root !== undefined });
   const { state } = opened;
-  const own = root === undefined ? undefined : withRealPlace(readBundleTable(root), root, opened);
+  const own =
+    root === undefined
+      ? undefined
+      : withWorkingCopy(withRealPlace(readBundleTable(root), root, opened), start.codexHome, state);
   const others = otherBundleRoots(state, root)
     // It may have been updated or removed since. A damaged one is reported by its own entry.
     .flatMap((other) => attempt(() => readBundleTable(other)) ?? [])

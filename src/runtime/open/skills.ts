@@ -149,7 +149,9 @@ export function listingOfOriginal(invocation: Invocation, file: string): Listing
   const plugins = invocation.all.flatMap((table) => table.plugins ?? []);
   return listingsIn(invocation).findLast(({ skill: { plugin, inPlugin }, table }) => {
     if (inPlugin === undefined || !isPluginEnabled(invocation, table, plugin)) return false;
-    const roots = plugins.filter(({ name }) => name === plugin).map(({ root }) => invocation.resolve(root));
+    const roots = plugins
+      .filter(({ name }) => name === plugin)
+      .flatMap(({ root, installedRoot = [] }) => [invocation.resolve(root), installedRoot].flat());
     return roots.some((root) => realPathOf(resolve(root, inPlugin, 'SKILL.md')) === file);
   });
 }

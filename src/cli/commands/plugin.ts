@@ -1,0 +1,247 @@
+// `plugin add`, `list`, `update` and `remove`: plugins from git or a folder, with no Claude Code.
+import { isAbsolute, resolve } from 'node:path';
+import { applying, groupBy, inBrief, unique } from '../../base/collections.ts';
+import { realPathOf, statOf } from '../../base/disk.ts';
+import { UserError } from '../../base/errors.ts';
+import { addressOf, withoutPassword } from '../../claude/plugins/addresses.ts';
+import { locateInClaude } from '../../claude/plugins/pack.ts';
+import type { Offer } from '../../claude/plugins/sources.ts';
+import { quoteForShell } from '../../claude/rules/shell/words.ts';
+import type { AddedPlugin } from '../../model/added-plugins.ts';
+import type { Scope } from '../../model/layout.ts';
+import { pluginListView } from '../../report/terminal/plugins.ts';
+import { wrapped } from '../../report/terminal/screen.ts';
+import { counted, visible } from '../../report/text.ts';
+import { addedPlugins } from '../../sync/added-plugins.ts';
+import { withRunLock } from '../../sync/run-lock.ts';
+import {
+  type Arrival,
+  changePlugins,
+  inWorkshop,
+  stagePackages,
+  withDependencies,
+  type Workshop,
+} from '../change-plugins.ts';
+import { EXIT, hasTerminal, warn } from '../console.ts';
+import { type Command, FLAGS, type Flags, single } from '../flags.ts';
+import { pickPlugins } from '../questions.ts';
+import { requestOf, type Request } from '../request.ts';
+import { answerWith, wantsJson } from '../show.ts';
+
+interface PluginFlags {
+  source?: string;
+  names?: string[];
+  ref?: string;
+  packages?: boolean;
+}
+
+const NAMES_SHOWN = 8;
+const scope = { ...FLAGS.scope, choices: ['user', 'project'], describe: 'project shares it with the team' };
+const inEither = { ...scope, describe: 'Whose plugins', defaultDescription: 'user, or else project' };
+const writing = {
+  'dry-run': { type: 'boolean', describe: 'Show what would change; writes nothing' },
+  force: { ...FLAGS.force, describe: 'Overwrite edited output; go on without npm packages' },
+  diff: FLAGS.diff,
+  verbose: FLAGS.verbose,
+} as const;
+const names = { type: 'string', array: true, describe: 'The plugins' } as const;
+
+const add: Command<PluginFlags> = {
+  usage: 'add <source> [names..]',
+  summary: 'Add a plugin from git or a folder',
+  positionals: {
+    source: { type: 'string', describe: 'owner/repo, a git URL or a folder, with a plugin or a marketplace' },
+    names: { ...names, describe: 'The plugins to take from a marketplace' },
+  },
+  options: {
+    scope: { ...scope, defaultDescription: 'user' },
+    ref: { ...single, describe: 'The branch, tag or commit to take, now and on each update' },
+    trust: FLAGS.trust,
+    ...writing,
+  },
+  examples: [
+    ['$0 plugin add anthropics/claude-plugins-official ralph-loop --trust', 'For you, in every project'],
+    ['$0 plugin add obra/superpowers --scope project', 'For the team, in this project'],
+  ],
+  run(flags) {
+    const request = requestOf({ ...flags, scope: flags.scope ?? 'user' });
+    const { source: given = '', ref } = flags;
+    const into = scopeOfCopies(request);
+    const folder = realPathOf(resolve(flags.directory ?? '.', given));
+    const isFolder = statOf(folder)?.isDirectory() ?? false;
+    return inWorkshop(request, async (workshop) => {
+      if (!isFolder && !addressOf(given))
+        return changePlugins(request, workshop, { arrivals: [fromClaude(request, given, into)] });
+      const offer = workshop.sources.open({ source: isFolder ? folder : given, ref });
+      const chosen = await chosenNames(offer, flags);
+      const present = addedPlugins(into, request.places).map(({ name }) => name);
+      const arrivals = withDependencies(workshop.sources, offer, chosen, { scope: into, present });
+      return changePlugins(request, workshop, { arrivals });
+    });
+  },
+};
+
+/** A private project's copies are personal. */
+function scopeOfCopies({ scopes, isPrivate }: Request): Scope {
+  if (scopes.includes('user')) return 'user';
+  return isPrivate ? 'local' : 'project';
+}
+
+function fromClaude({ places }: Request, spec: string, into: Scope): Arrival {
+  const location = locateInClaude(places, spec);
+  if (location) return { ...location, scope: into };
+  throw new UserError(
+    `${withoutPassword(spec)} is not a folder, a git URL, owner/repo, or a plugin that Claude Code has.`,
+    'For example: cc2codex plugin add anthropics/claude-plugins-official ralph-loop',
+  );
+}
+
+async function chosenNames({ plugins }: Offer, flags: Flags & PluginFlags): Promise<string[]> {
+  const offered = plugins.map(({ name }) => name);
+  const source = withoutPassword(flags.source ?? '');
+  const asked = unique(flags.names ?? []);
+  const unknown = asked.filter((name) => !offered.includes(name));
+  if (unknown.length > 0) {
+    const alike = offered.filter((name) =>
+      unknown.some((one) => name.includes(one.toLowerCase()) || one.includes(name)),
+    );
+    const some = inBrief(alike.length > 0 ? alike : offered, NAMES_SHOWN) || 'none';
+    throw new UserError(`${source} has no plugin named ${unknown.join(', ')}.`, `It has ${some}.`);
+  }
+  if (asked.length > 0 || offered.length === 1) return asked.length > 0 ? asked : offered;
+  if (offered.length === 0) throw new UserError(`The marketplace in ${source} lists no plugin.`);
+  if (hasTerminal() && !wantsJson(flags)) return pickPlugins(plugins);
+  throw new UserError(
+    `${source} has ${counted(offered.length, 'plugin')}: ${offered.join(', ')}.`,
+    `Name those that you want, as in \`cc2codex plugin add ${quoteForShell(source)} ${quoteForShell(offered[0] ?? '')}\`.`,
+  );
+}
+
+const list: Command = {
+  usage: 'list',
+  summary: 'List the added plugins, with source and commit',
+  options: { scope: { ...inEither, defaultDescription: 'both' } },
+  examples: [['$0 plugin list', 'Yours, and those of this project']],
+  run(flags) {
+    const plugins = pluginsIn(flags);
+    answerWith(flags, { plugins: plugins.map(({ folder: _folder, ...fields }) => fields) }, (screen) =>
+      pluginListView(screen, plugins),
+    );
+    return EXIT.done;
+  },
+};
+
+function pluginsIn(flags: Flags): AddedPlugin[] {
+  const { places, scopes } = requestOf(flags);
+  const all = unique<Scope>([...scopes, ...applying<Scope>(scopes.includes('project') && 'local')]);
+  return all.flatMap((one) => addedPlugins(one, places));
+}
+
+/** The named plugins, or all, of the home or else of the project, and the request that writes there. */
+function namedPlugins(flags: Flags & PluginFlags): { request: Request; plugins: AddedPlugin[] } {
+  const { names: asked = [] } = flags;
+  const all = pluginsIn(flags);
+  const named = all.filter(({ name }) => asked.length === 0 || asked.includes(name));
+  const isUsers = named.length === 0 ? flags.scope !== 'project' : named.some((one) => one.scope === 'user');
+  const plugins = named.filter((one) => (one.scope === 'user') === isUsers);
+  const [unknown] = asked.filter((name) => !plugins.some((one) => one.name === name));
+  if (unknown !== undefined) {
+    throw all.some(({ name }) => name === unknown)
+      ? new UserError(`${unknown} is the project's, and another is yours.`, 'Name them one after the other.')
+      : new UserError(
+          `No plugin named ${unknown} was added.`,
+          '`cc2codex plugin list` names those that were. One that Claude Code has on is left out with `cc2codex apply --exclude plugin/NAME`.',
+        );
+  }
+  const others = named.filter((one) => !plugins.includes(one)).map(({ name }) => visible(name));
+  if (others.length > 0)
+    warn(`The project's ${inBrief(others, NAMES_SHOWN)} is left as it is. For that, add --scope project.`);
+  const request = requestOf({ ...flags, scope: isUsers ? 'user' : 'project' });
+  return { request: { ...request, scopes: unique([...request.scopes, ...plugins.map((one) => one.scope)]) }, plugins };
+}
+
+const update: Command<PluginFlags> = {
+  usage: 'update [names..]',
+  summary: 'Fetch the newest version, and show what changes',
+  positionals: { names: { ...names, describe: 'The plugins; by default all' } },
+  options: {
+    scope: inEither,
+    packages: { type: 'boolean', describe: 'Keep each version, and only install its npm packages' },
+    trust: FLAGS.trust,
+    ...writing,
+  },
+  examples: [
+    ['$0 plugin update --dry-run', 'See what would change, guards first'],
+    ['$0 plugin update --packages --scope project', 'After a clone'],
+  ],
+  run(flags) {
+    const { request, plugins } = namedPlugins(flags);
+    if (plugins.length === 0) return list.run(flags);
+    return inWorkshop(request, (workshop) => {
+      if (flags.packages) return installMissing(request, workshop, plugins);
+      const arrivals = newestOf(request, workshop, plugins, (flags.names ?? []).length > 0);
+      return changePlugins(request, workshop, { arrivals });
+    });
+  },
+};
+
+function newestOf(request: Request, { sources }: Workshop, plugins: AddedPlugin[], isNamed: boolean): Arrival[] {
+  // The copy of a plugin that lies in the repository follows it in every run.
+  const groups = groupBy(
+    plugins.filter(({ original }) => original === undefined),
+    ({ name, scope: into, source, ref }) => JSON.stringify(source ? [into, source, ref] : [into, name]),
+  );
+  return [...groups.values()].flatMap((group): Arrival[] => {
+    const [{ name, scope: into, source, ref }] = group;
+    // The project's options come with a clone, and must not lead to a folder of this person's.
+    if (source === undefined || (into === 'project' && isAbsolute(source))) {
+      const location = locateInClaude(request.places, name);
+      if (location) return [{ ...location, scope: into }];
+      const message = `No source of ${name} is recorded, and Claude Code does not have it.`;
+      const fix = `Give it one with \`cc2codex plugin add SOURCE${into === 'user' ? '' : ' --scope project'}\`.`;
+      if (isNamed) throw new UserError(message, fix);
+      warn(visible(`${message} It stays as it is. ${fix}`));
+      return [];
+    }
+    const offer = sources.open({ source, ref });
+    const lost = group.find((one) => !offer.plugins.some((offered) => offered.name === one.name));
+    if (lost) throw new UserError(`${source} no longer has ${lost.name}.`, 'Remove it, or name the plugins to update.');
+    const present = addedPlugins(into, request.places).map((one) => one.name);
+    return withDependencies(
+      sources,
+      offer,
+      group.map((one) => one.name),
+      { scope: into, present },
+    );
+  });
+}
+
+async function installMissing(request: Request, workshop: Workshop, plugins: AddedPlugin[]): Promise<number> {
+  const { flags, places } = request;
+  const lacking = plugins.filter(({ lacksPackages }) => lacksPackages);
+  const staged = flags.dryRun ? [] : lacking.map((one) => ({ ...one, place: stagePackages(request, workshop, one) }));
+  await withRunLock(places, () => staged.forEach(({ place }) => place?.()));
+  const installed = staged.filter(({ place }) => place).map(({ name }) => name);
+  const missing = lacking.map(({ name }) => name).filter((name) => !installed.includes(name));
+  const sentences = applying(
+    installed.length > 0 && `Installed the npm packages of ${installed.join(', ')}.`,
+    missing.length > 0 && `The npm packages of ${missing.join(', ')} are not installed.`,
+    lacking.length === 0 && 'No plugin lacks its npm packages.',
+  );
+  answerWith(flags, { installed, missing }, (screen) => [wrapped(screen, sentences.join(' '))]);
+  return EXIT.done;
+}
+
+const remove: Command<PluginFlags> = {
+  usage: 'remove <names..>',
+  summary: 'Remove a plugin and all that was made from it',
+  positionals: { names },
+  options: { scope: inEither, ...writing, force: { ...FLAGS.force, describe: 'Also remove output that was edited' } },
+  examples: [['$0 plugin remove ralph-loop', 'Its data folder stays']],
+  run(flags) {
+    const { request, plugins } = namedPlugins(flags);
+    return changePlugins(request, undefined, { removed: plugins });
+  },
+};
+
+export const PLUGIN_COMMANDS: Command[] = [add, list, update, remove];

@@ -1,0 +1,129 @@
+// Runs a command's step in the home or in one of many projects, for `--all-projects` and `init`.
+import { existsSync } from 'node:fs';
+import { sortedBy, uniqueBy } from '../base/collections.ts';
+import { attempt } from '../base/errors.ts';
+import { foldersUp, fromHome } from '../base/paths.ts';
+import { knownFolders } from '../claude/known-projects.ts';
+import { layoutOf, SCOPES, type Scope } from '../model/layout.ts';
+import { absolutePathOf, type Places, type Project } from '../model/places.ts';
+import type { Colour } from '../report/terminal/screen.ts';
+import { withRunLock } from '../sync/run-lock.ts';
+import { verifyAnswer } from './answers.ts';
+import { concerning, EXIT, failureOf } from './console.ts';
+import type { Flags } from './flags.ts';
+import { findPlaces, requestOf, type Request } from './request.ts';
+import { planRun, type RunPlan } from './run.ts';
+import { type Answer, withoutEjected } from './show.ts';
+
+/** The home, or one project. */
+export interface Place {
+  /** As people write it. The home's is `~`. */
+  name: string;
+  flags: Flags;
+}
+
+/** What a command does in one place. A text says why it had nothing to do there. */
+export type Step = (request: Request) => Answer | string | Promise<Answer | string>;
+
+export interface Outcome {
+  code: number;
+  summary: string;
+  answer?: Answer;
+  error?: { message: string; fix?: string };
+}
+
+export const HOME = '~';
+export const NO_SETUP = 'no Claude Code setup';
+const COLOURS: Record<number, Colour> = { [EXIT.failed]: 'red', [EXIT.needsAttention]: 'yellow' };
+
+/** The roots of the projects that Claude trusts, and of those that it only knows. */
+export function claudeProjects(places: Places): { trusted: string[]; untrusted: string[] } {
+  const known = knownFolders(places);
+  const trustedFolders = new Set(known.filter(({ isTrusted }) => isTrusted).map(({ folder }) => folder));
+  // A yes for a subfolder says nothing of the setup above it.
+  const isTrusted = ({ root, gitRoot = root }: Project): boolean =>
+    [root, gitRoot].some((one) => trustedFolders.has(one));
+  const found = known.flatMap(({ folder }) => attempt(() => findPlaces(folder, process.env).project) ?? []);
+  const projects = sortedBy(
+    uniqueBy(found, ({ root }) => root),
+    ({ root }) => root,
+  );
+  const roots = new Set(projects.filter(isTrusted).map(({ root }) => root));
+  // A run at a repository's root takes its packages along.
+  const own = projects.filter(
+    ({ root, gitRoot = root }) =>
+      !foldersUp(root, gitRoot)
+        .slice(1)
+        .some((up) => roots.has(up)),
+  );
+  const rootsOf = (some: Project[]): string[] => some.map(({ root }) => root);
+  return { trusted: rootsOf(own.filter(isTrusted)), untrusted: rootsOf(own.filter((one) => !isTrusted(one))) };
+}
+
+export function homePlace({ home }: Places, flags: Flags): Place {
+  return { name: HOME, flags: { ...flags, directory: home, scope: 'user', private: undefined } };
+}
+
+export function projectPlace({ home }: Places, root: string, flags: Flags): Place {
+  const scope = flags.scope === 'project' ? flags.scope : undefined;
+  return { name: fromHome(root, home), flags: { ...flags, directory: root, scope } };
+}
+
+/** A failure stays this place's own. */
+export async function outcomeIn({ name, flags }: Place, step: Step): Promise<Outcome> {
+  try {
+    const answer = await concerning(name, async () => {
+      const given = await step(requestOf(flags, ['project', 'local']));
+      if (typeof given !== 'string') given.afterwards?.();
+      return given;
+    });
+    if (typeof answer === 'string') return { code: EXIT.done, summary: answer };
+    return { code: answer.code, summary: answer.summary(), answer };
+  } catch (error) {
+    const failure = failureOf(error);
+    return { code: EXIT.failed, summary: `failed: ${failure.message.split('\n', 1).join()}`, error: failure };
+  }
+}
+
+/** The step of a command that leaves ejected scopes alone. It has the place to itself meanwhile. */
+export function unejectedStep(answerTo: (request: Request) => Answer | string): Step {
+  return (request) =>
+    withRunLock(request.places, () => {
+      const { ejected, rest } = withoutEjected(request);
+      const answer = rest.scopes.length > 0 ? answerTo(rest) : NO_SETUP;
+      return answer === NO_SETUP && ejected.length > 0 ? 'ejected' : answer;
+    });
+}
+
+/** The step of a command that starts from a plan. */
+export function plannedStep(answerTo: (request: Request, planned: RunPlan) => Answer): Step {
+  return unejectedStep((request) => {
+    const planned = planRun(request);
+    // Not even a mark of `--private` is left in a folder that Claude was only started in.
+    if (planned.plan.items.length === 0 && request.places.project && !hasOutput(request)) return NO_SETUP;
+    // An item of the home may have to give up its name to one of the project's.
+    const takesHome = planned.renamesHome && request.flags.scope === undefined;
+    const whole = takesHome ? withoutEjected({ ...request, scopes: [...SCOPES] }).rest : request;
+    return { ...answerTo(whole, takesHome ? planRun(whole) : planned), unusedPatterns: planned.unusedPatterns };
+  });
+}
+
+export function verifiedStep(startsServers?: boolean): Step {
+  return (request) => {
+    const { ejected, rest } = withoutEjected(request);
+    const isEmpty = ejected.length === 0 && !hasOutput(rest) && planRun(rest).plan.items.length === 0;
+    return isEmpty ? NO_SETUP : verifyAnswer(request, startsServers);
+  };
+}
+
+export function hasOutput({ places, scopes }: { places: Places; scopes: readonly Scope[] }): boolean {
+  return scopes.some((scope) => existsSync(absolutePathOf(layoutOf(scope, places.project?.root).lock, places)));
+}
+
+export function worstCode(outcomes: Pick<Outcome, 'code'>[]): number {
+  return [EXIT.failed, EXIT.needsAttention].find((code) => outcomes.some((one) => one.code === code)) ?? EXIT.done;
+}
+
+export function colourOf({ code }: Outcome): Colour | undefined {
+  return COLOURS[code];
+}

@@ -1,0 +1,60 @@
+// What a command did in one place, in one line, for the views that cover many.
+import { applying } from '../../base/collections.ts';
+import { isConverted, isLeftBehind } from '../../model/outcome.ts';
+import type { Plan } from '../../model/plan.ts';
+import { isActive, problemsOf, type Verification } from '../../model/verification.ts';
+import { counted, visible } from '../text.ts';
+import { setupVerdict } from '../verdict.ts';
+import { conflictingChanges, whyHooksAreOff, type CommandRun } from './plan.ts';
+import { padded, paint, type Colour, type Screen } from './screen.ts';
+
+const WIDEST_NAME = 32;
+
+/** How many items convert, and what of the verdict needs a look. A project's line leaves the home's items out. */
+export function itemSummary({ items: all, scopes }: Plan, { stalled }: Pick<CommandRun, 'stalled'>): string {
+  const items = scopes.includes('project') ? all.filter(({ scope }) => scope !== 'user') : all;
+  const verdict = setupVerdict(items, { stalled });
+  const countOf = (topic: string): number => verdict.find((line) => line.topic === topic)?.items.length ?? 0;
+  const left = items.filter(isLeftBehind).length;
+  return applying(
+    `${items.filter(({ outcome }) => isConverted(outcome)).length} converted`,
+    left > 0 && `${left} not`,
+    countOf('guard') > 0 && counted(countOf('guard'), 'weaker guard'),
+    countOf('stalled') > 0 && `${counted(countOf('stalled'), 'guard')} cannot run`,
+  ).join(', ');
+}
+
+export function planSummary(plan: Plan, run: CommandRun): string {
+  const [conflict] = conflictingChanges(plan);
+  if (conflict) return `conflict in ${conflict.path}; nothing was written`;
+  const files = `${counted(plan.changes.length, 'file')} ${run.isWritten ? 'written' : 'to write'}`;
+  const isOnDisk = run.isWritten || plan.changes.length === 0;
+  return applying(
+    itemSummary(plan, run),
+    run.isRefusedAsStrict ? 'refused by --strict' : plan.changes.length > 0 ? files : 'no changes',
+    plan.trust.withheld.length > 0 ? 'trust is withheld' : isOnDisk && whyHooksAreOff(plan, isOnDisk),
+  ).join('; ');
+}
+
+export function checkSummary({ changes }: Plan, isRefused: boolean): string {
+  if (changes.length > 0) return `stale (${counted(changes.length, 'file')})`;
+  return isRefused ? 'current, but refused by --strict' : 'current';
+}
+
+export function undoSummary({ changes }: Plan): string {
+  const edited = conflictingChanges({ changes }).length;
+  if (changes.length === 0) return 'nothing to undo';
+  const left = edited > 0 ? `; ${counted(edited, 'edited file')} left` : '';
+  return `${counted(changes.length - edited, 'file')} restored or removed${left}`;
+}
+
+export function verifySummary({ items, problems }: Verification): string {
+  const [first] = [...problems, ...items.flatMap(problemsOf)];
+  return applying(`${items.filter(isActive).length} of ${items.length} active`, first?.message).join('. ');
+}
+
+/** Lines up the summaries of these places. A line is never broken, so that programs can count them. */
+export function placeLiner(screen: Screen, names: string[]): (name: string, text: string, colour?: Colour) => string {
+  const width = Math.min(Math.max(...names.map(({ length }) => length)), WIDEST_NAME);
+  return (name, text, colour = 'cyan') => `${paint(screen, colour, padded(visible(name), width))}  ${visible(text)}`;
+}

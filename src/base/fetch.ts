@@ -39,7 +39,9 @@ export function fetchCommit({ url, ref = 'HEAD' }: Remote, folder: string, isSho
     const cause = /^(?:fatal|error): (.+)/m.exec(stderr?.toString() ?? '')?.[1]?.replace(/\.$/, '');
     throw new UserError(
       `${name}${ref === 'HEAD' ? '' : ` at ${ref}`} could not be fetched${cause ? `: ${cause.replaceAll(url, name)}` : ''}.`,
-      'See whether `git clone` can reach it. A commit needs its whole id.',
+      /^[\da-f]{4,39}$/.test(ref)
+        ? 'A commit needs its whole id.'
+        : 'Nothing was written. See whether `git ls-remote` can reach it.',
     );
   };
   const loudness = isShown ? '--progress' : '--quiet';

@@ -24,7 +24,11 @@ export async function forAllProjects(command: string, flags: Flags, step: Step):
   const skipped = untrusted.map((root) => fromHome(root, places.home));
 
   const screen = screenFor(flags.verbose);
-  const lineOf = placeLiner(screen, [...all.map(({ name }) => name), ...skipped]);
+  // A program that reads this gets one line for each place.
+  const lineOf = placeLiner({ ...screen, width: process.stdout.isTTY ? screen.width : Infinity }, [
+    ...all.map(({ name }) => name),
+    ...skipped,
+  ]);
   const results: { path: string; code: number; fields?: object }[] = [];
   let unusedPatterns = flags.exclude ?? [];
   for (const place of all) {
@@ -55,7 +59,7 @@ export async function forAllProjects(command: string, flags: Flags, step: Step):
   );
   for (const name of skipped) print(`${lineOf(name, 'left out, since Claude Code does not trust it', 'dim')}\n`);
   const worst = results.find(({ code }) => code === status && code !== EXIT.done)?.path;
-  const details = `\`cc2codex ${command === 'apply' ? 'plan' : command} -C DIR${flags.private ? ' --private' : ''}\``;
+  const details = `\`cc2codex ${command === 'apply' ? 'plan' : command} -C DIR${flags.private ? ' --private' : ''}${flags.trust ? ' --trust' : ''}\``;
   const next = worst && `For the details of one, such as ${worst}, run ${details}, or add --verbose.`;
   print(`\n${document([headline(screen, command, totals.join('; ')), next ? nextLines(screen, next) : []])}`);
   return status;

@@ -30,10 +30,10 @@ export function planAnswer(
   command: 'plan' | 'apply',
   request: Request,
   planned: RunPlan,
-  more: Partial<CommandRun> = {},
+  caller?: CommandRun['caller'],
 ): Answer & { run: CommandRun } {
   const { plan } = planned;
-  const run = { ...runOf(command, request, planned), ...more };
+  const run = { ...runOf(command, request, planned), caller };
   if (run.isWritten) {
     progress('Writing');
     writeRun(planned);

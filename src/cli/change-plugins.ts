@@ -2,7 +2,7 @@
 // and then one ordinary `apply` writes.
 import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { inBrief, uniqueBy } from '../base/collections.ts';
 import { realPathOf, removeQuietly } from '../base/disk.ts';
 import { UserError } from '../base/errors.ts';
@@ -14,6 +14,8 @@ import { type Offer, PluginSources } from '../claude/plugins/sources.ts';
 import type { AddedPlugin, PluginChange, PluginLocation } from '../model/added-plugins.ts';
 import type { Scope } from '../model/layout.ts';
 import { itemKey, type ChangedItem } from '../model/plan.ts';
+import { masker } from '../report/mask.ts';
+import type { PluginCaller } from '../report/terminal/plan.ts';
 import { moveLines, type PluginMove } from '../report/terminal/plugins.ts';
 import { document, visible } from '../report/text.ts';
 import { addedPlugins, copyFolder } from '../sync/added-plugins.ts';
@@ -23,7 +25,7 @@ import { EXIT, print, progress, screenFor, warn } from './console.ts';
 import type { Flags } from './flags.ts';
 import type { Request } from './request.ts';
 import { planRun, type RunPlan } from './run.ts';
-import { tell, withoutEjected } from './show.ts';
+import { programsOf, tell, withoutEjected } from './show.ts';
 
 /** A plugin to copy. `scope` is where its copy goes. */
 export interface Arrival extends PluginLocation {
@@ -132,9 +134,8 @@ export function changePlugins(
   const changing = { ...request, pluginChanges: Object.fromEntries(scopes.map(changeIn)) };
 
   return withRunLock(places, () => {
-    const answer = planAnswer(flags.dryRun ? 'plan' : 'apply', changing, withChangedGuards(planRun(changing)), {
-      caller: callerOf(flags),
-    });
+    const planned = withChangedGuards(planRun(changing));
+    const answer = planAnswer(flags.dryRun ? 'plan' : 'apply', changing, planned, callerOf(flags, planned, moves));
     if (answer.run.isWritten) for (const place of placings) place?.();
     return tell(flags, {
       ...answer,
@@ -144,10 +145,23 @@ export function changePlugins(
   });
 }
 
-/** The command line as it was typed, less what the next step may add or leave out. */
-function callerOf({ _: words = [] }: Flags): { name: string; line: string } {
+function callerOf({ _: words = [] }: Flags, { plan, units }: RunPlan, moves: PluginMove[]): PluginCaller {
+  // The next step may add or leave out these.
   const typed = process.argv.slice(2).filter((word) => !/^--(?:dry-run|trust|diff)$/.test(word));
-  return { name: words.join(' '), line: typed.map((word) => quoteForShell(withoutPassword(word))).join(' ') };
+  const copies = units.flatMap(({ reading }) => reading?.setup.plugins.filter(({ key }) => key === undefined) ?? []);
+  const namesOf = (some: PluginMove[]): string[] =>
+    copies.filter(({ folder }) => some.some(({ name }) => name === basename(folder))).map(({ name }) => name);
+  const fresh = namesOf(moves.filter(({ before }) => !before));
+  const mask = masker(plan.secrets);
+  return {
+    name: words.join(' '),
+    line: typed.map((word) => quoteForShell(withoutPassword(word))).join(' '),
+    plugins: namesOf(moves),
+    programs: units
+      .flatMap(({ converted }) => (converted ? programsOf(converted, true) : []))
+      .flatMap((one) => (fresh.includes(one.plugin ?? '') ? { ...one, what: mask(one.what) } : [])),
+    listsChanges: moves.some(({ before, after }) => before && after),
+  };
 }
 
 /** A lock knows a hook by its definition. A guard whose script is replaced has changed too. */

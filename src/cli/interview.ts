@@ -1,9 +1,10 @@
 // What `init` finds and asks. Each answer becomes a flag of `apply`, and nothing is written here.
 import { applying, unique } from '../base/collections.ts';
 import { attempt } from '../base/errors.ts';
+import { grantableRules, isGranted } from '../convert/grants.ts';
 import type { Item } from '../model/item.ts';
 import type { Places } from '../model/places.ts';
-import { itemSummary } from '../report/terminal/summary.ts';
+import { planSummary } from '../report/terminal/summary.ts';
 import { codexModels } from '../verify/catalog.ts';
 import { planAnswer } from './answers.ts';
 import { EXIT } from './console.ts';
@@ -22,11 +23,12 @@ import type { Outcome, Place } from './each-place.ts';
 import * as questions from './questions.ts';
 import { requestOf } from './request.ts';
 
-/** What a plan with `--trust` and `--grant` shows of a place. */
+/** What a plan with `--trust` shows of a place. */
 interface Facts {
   items: Item[];
   /** The commands and servers that trust would switch on. */
   programs: string[];
+  /** Those that `--grant` would add. */
   rules: string[];
   hasModels?: boolean;
 }
@@ -71,16 +73,17 @@ async function look(place: Place): Promise<Found> {
     const { plan, units } = planned;
     const answer = planAnswer('plan', request, planned);
     const options = units.flatMap(({ reading }) => reading?.options ?? []);
+    const granted = options.flatMap((one) => one.granted ?? []);
+    const rules = units.flatMap(({ converted }) => (converted ? grantableRules(converted.setup) : []));
     facts = {
       items: plan.items,
       programs: answer.run.switchedOn.map(({ what }) => what),
-      rules: options.flatMap(({ granted = [] }) => granted.map(({ rule }) => rule)),
+      rules: rules.filter(({ rule, skill }) => !isGranted(granted, rule, skill)).map(({ rule }) => rule),
       hasModels: options.some(({ models }) => models),
     };
-    const summary = (): string => (answer.code === EXIT.done ? itemSummary(plan, answer.run) : answer.summary());
-    return { ...answer, summary, afterwards: undefined };
+    return { ...answer, summary: () => planSummary(plan, answer.run, false), afterwards: undefined };
   });
-  const { code, summary, error } = await outcomeIn(withFlags(place, { trust: true, grant: true }), step);
+  const { code, summary, error } = await outcomeIn(withFlags(place, { trust: true }), step);
   return { ...place, ...facts, outcome: { code, summary, error } };
 }
 

@@ -47,6 +47,7 @@ function commandLine(args: string[]): Argv {
     .demandCommand(1, 'Name a command, such as init or plan.')
     .recommendCommands()
     .strict()
+    .strictCommands()
     .locale('en')
     .version(VERSION)
     .alias('help', 'h')

@@ -3,7 +3,7 @@ import * as prompts from '@clack/prompts';
 import { messageOf, UserError } from '../base/errors.ts';
 import { withModelFlags } from '../model/options.ts';
 import type { ModelMap } from '../model/tiers.ts';
-import { fitted, wrapped } from '../report/terminal/screen.ts';
+import { fitted, wrapped, type Screen } from '../report/terminal/screen.ts';
 import { visible } from '../report/text.ts';
 import { print, screenFor } from './console.ts';
 
@@ -36,9 +36,14 @@ async function answerTo<T>(question: () => Promise<T | typeof prompts.CANCEL_SYM
   return answer;
 }
 
-function inGutter(text: string): string[] {
+/** What is left beside the gutter. */
+export function innerScreen(): Screen {
   const screen = screenFor();
-  return wrapped({ ...screen, width: screen.width - GUTTER }, text);
+  return { ...screen, width: screen.width - GUTTER };
+}
+
+function inGutter(text: string): string[] {
+  return wrapped(innerScreen(), text);
 }
 
 export function begin(title: string): void {

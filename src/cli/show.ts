@@ -7,6 +7,7 @@ import { hookLabel } from '../claude/rules/hooks/names.ts';
 import { quoteForShell } from '../claude/rules/shell/words.ts';
 import { inlineShellCommands } from '../claude/rules/template.ts';
 import { MARKETPLACE_FILE } from '../model/bundle.ts';
+import type { ScopeOutput } from '../model/converted.ts';
 import { CODEX_HOME, type OutputPath, type Scope, layoutOf } from '../model/layout.ts';
 import { givenOptions } from '../model/options.ts';
 import { isLeftBehind, isConverted } from '../model/outcome.ts';
@@ -124,17 +125,26 @@ function switchedOnBy({ plan, units, granted }: RunPlan): SwitchedOn[] {
     const hasEntries = granted.some((unit) => unit.folder === folder && (unit.scope === 'project') === isShared);
     const isNewlyTrusted = isShared && plan.trust.granted.project;
     if (!converted || (!hasEntries && !isNewlyTrusted)) return [];
-    const { hooks, skills, servers } = converted.setup;
-    const active = new Set(converted.items.filter(({ outcome }) => isConverted(outcome)).map(({ id }) => id));
-    return [
-      ...hooks.map(({ id, handler }) => ({ id, what: hookLabel(handler) })),
-      ...skills.flatMap(({ id, body }) => inlineShellCommands(body).map((what) => ({ id, what }))),
-      ...(isNewlyTrusted ? servers.map(({ id, transport }) => ({ id, what: describeServer(transport) })) : []),
-    ]
-      .filter(({ id }) => active.has(id))
+    return programsOf(converted, isNewlyTrusted)
       .map(({ id, what }) => ({ scope, id: idFromOutside(folder, id), what }))
       .filter((one) => isShared || listed.has(itemKey(one)));
   });
+}
+
+/** What the converted items start outside the sandbox. */
+export function programsOf({ setup, items }: ScopeOutput, withServers: boolean): (SwitchedOn & { plugin?: string })[] {
+  const { scope, hooks, skills, servers } = setup;
+  const active = new Set(items.filter(({ outcome }) => isConverted(outcome)).map(({ id }) => id));
+  return [
+    ...hooks.map(({ id, plugin, handler }) => ({ scope, id, plugin, what: hookLabel(handler) })),
+    ...skills.flatMap(({ id, plugin, body }) => inlineShellCommands(body).map((what) => ({ scope, id, plugin, what }))),
+    ...(withServers ? servers : []).map(({ id, plugin, transport }) => ({
+      scope,
+      id,
+      plugin,
+      what: describeServer(transport),
+    })),
+  ].filter(({ id }) => active.has(id));
 }
 
 function describeServer(transport: McpServer['transport']): string {
@@ -153,7 +163,13 @@ export function flagsToRepeat(flags: Flags, withOptions: boolean): string {
     for (const name of ['force', 'renew-entries'] as const) if (flags[name]) named.push([`--${name}`, true]);
   }
   const words = named.flatMap(([name, given]) =>
-    [given ?? []].flat().map((value) => (typeof value === 'string' ? ` ${name} ${quoteForShell(value)}` : ` ${name}`)),
+    [given ?? []]
+      .flat()
+      .map((value) =>
+        typeof value === 'string'
+          ? ` ${name} ${/^\w+=[\w.-]+$/.test(value) ? value : quoteForShell(value)}`
+          : ` ${name}`,
+      ),
   );
   return words.join('');
 }

@@ -96,12 +96,15 @@ export function asGranted(item: Item): Item {
 export function grantNow(scope: Scope, setup: Setup, excluded: (scope: Scope) => string[]): GrantedRule[] {
   return GRANTS[scope].rulesOf.flatMap((one) => {
     const isExcluded = idMatcher(excluded(one));
-    const kept = filterSourceItems(setup[one], ({ id }) => !isExcluded(id));
-    return [
-      ...allowRulesOf(kept).map((rule) => ({ rule })),
-      ...kept.skills.flatMap((skill) => allowedToolsOf(skill).map((rule) => ({ rule, skill: skill.name }))),
-    ];
+    return grantableRules(filterSourceItems(setup[one], ({ id }) => !isExcluded(id)));
   });
+}
+
+export function grantableRules(setup: ScopeSetup): GrantedRule[] {
+  return [
+    ...allowRulesOf(setup).map((rule) => ({ rule })),
+    ...setup.skills.flatMap((skill) => allowedToolsOf(skill).map((rule) => ({ rule, skill: skill.name }))),
+  ];
 }
 
 export function isGranted(granted: GrantedRule[] | undefined, rule: string, skill?: string): boolean {

@@ -11,7 +11,7 @@ import { scopesIn } from '../../sync/destination.ts';
 import { ejectedAmong } from '../../sync/ejected.ts';
 import { installedVersion } from '../../verify/codex-process.ts';
 import { planAnswer } from '../answers.ts';
-import { EXIT, hasTerminal, screenFor } from '../console.ts';
+import { EXIT, hasTerminal } from '../console.ts';
 import type { Command, Flags } from '../flags.ts';
 import { findSetups, interview, type Found } from '../interview.ts';
 import { colourOf, hasOutput, HOME, outcomeIn, plannedStep, verifiedStep, worstCode } from '../each-place.ts';
@@ -51,7 +51,7 @@ async function guide(places: Places, { directory }: Flags): Promise<number> {
     return EXIT.done;
   }
   const lineOf = placeLiner(
-    screenFor(),
+    questions.innerScreen(),
     found.map(({ name }) => name),
   );
   const show = (name: string, outcome: Outcome): void =>

@@ -1,6 +1,7 @@
 // Which Codex model stands for one of Claude's. Only `--model` says so, since a name that Codex lacks breaks the agent.
 // The runtime sets it as the agent is spawned: a model in the role would overrule the spawn's, and in Claude it is the
 // other way round.
+import { sortedBy } from '../../base/collections.ts';
 import { isOfferedToSpawns } from '../../codex/agents.ts';
 import type { ConvertedScope } from '../../model/converted.ts';
 import { type Item, withNotes } from '../../model/item.ts';
@@ -17,7 +18,10 @@ const PASS_THE_TIER =
   'Where your instructions choose `haiku`, `sonnet` or `opus` for a subagent, give that word as `model` of `spawn_agent`.';
 
 export function convertModelMap({ options }: Context): Converted {
-  const pairs = Object.entries(options.models ?? {}).filter(([, name]) => isOfferedToSpawns(name));
+  // In the options file's order, or the next run would write the table again.
+  const pairs = sortedBy(Object.entries(options.models ?? {}), ([tier]) => tier).filter(([, name]) =>
+    isOfferedToSpawns(name),
+  );
   if (pairs.length === 0) return {};
   return {
     table: { models: Object.fromEntries(pairs), instructions: [{ lines: [PASS_THE_TIER] }] },

@@ -166,6 +166,8 @@ export function itemLines(screen: Screen, items: Item[]): string[] {
 
 /** Codex's composer does not know `/name`, so nothing else would tell a person. */
 export function typingAdvice(items: Item[]): string {
-  const example = items.find(({ kind, becomes }) => (kind === 'command' || kind === 'skill') && becomes);
+  const typed = items.filter(({ kind, becomes }) => (kind === 'command' || kind === 'skill') && becomes);
+  // A plugin's main command mostly has its name.
+  const example = typed.find(({ id, plugin }) => id.endsWith(`/${plugin}:${plugin}`)) ?? typed[0];
   return example ? `In Codex, type \`${example.becomes}\`, not \`${example.label}\`.` : '';
 }

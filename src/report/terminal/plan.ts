@@ -59,8 +59,20 @@ export interface CommandRun {
   /** Every command and server that trust switches on. */
   switchedOn: SwitchedOn[];
   stalled: MachineState['stalled'];
-  /** For a `plugin` command, which makes this plan in place of `apply`: its name, and the line that runs it again. */
-  caller?: { name: string; line: string };
+  caller?: PluginCaller;
+}
+
+/** A `plugin` command, which makes a plan in place of `apply`. */
+export interface PluginCaller {
+  name: string;
+  /** What runs it again. */
+  line: string;
+  /** The plugins that it copies, by the names that their items have. */
+  plugins: string[];
+  /** What those start outside the sandbox, if they are new. */
+  programs: SwitchedOn[];
+  /** Of a plugin that comes or goes, every item would be listed. */
+  listsChanges: boolean;
 }
 
 const KEPT_ENTRIES =
@@ -88,21 +100,18 @@ export function planView(screen: Screen, plan: Plan, run: CommandRun, diff: stri
   const isBrief = run.command === 'apply' && !run.isRefusedAsStrict && !screen.isVerbose;
   const shown = isBrief ? newsAmong(items, plan) : items;
   const isOnDisk = run.isWritten || plan.changes.length === 0;
-  const totals =
-    items.length > 0 ? outcomeTotals(screen, items) : `no Claude Code setup found (${plan.scopes.join(', ')})`;
+  const nothing = run.caller ? 'no item is left' : 'no Claude Code setup found';
+  const totals = items.length > 0 ? outcomeTotals(screen, items) : `${nothing} (${plan.scopes.join(', ')})`;
   const verdict = setupVerdict(judged, { hooksOff: whyHooksAreOff(plan, isOnDisk), stalled: run.stalled });
   const obstacles = plan.trust.obstacles.map(({ cause, fix }) => ({ message: cause, fix }));
   const report = isOnDisk && plan.reports[0]?.path;
   const details = applying('`cc2codex inspect ID`', !screen.isVerbose && '--verbose', report || '--diff');
   const added = new Set(plan.changedItems.filter(({ change }) => change === 'added').map(itemKey));
   const isFirstRun = added.size > 0 && items.every((item) => !isConverted(item.outcome) || added.has(itemKey(item)));
-  // A stranger's update may not hide a guard below the cut.
-  const guards = plan.changedItems.filter(({ guard }) => guard).length;
-  const changed = changedLines(
-    screen,
-    isFirstRun ? [] : plan.changedItems,
-    run.caller ? Math.max(guards, GUARDS_SHOWN) : PLACES_SHOWN,
-  );
+  const changed = run.caller
+    ? updateLines(screen, run.caller.listsChanges ? plan.changedItems : [])
+    : changedLines(screen, isFirstRun ? [] : plan.changedItems, PLACES_SHOWN);
+  const unlisted = run.caller?.programs.filter(({ id }) => !run.switchedOn.some((one) => one.id === id)) ?? [];
   const extras: Extra[] = [
     ...extrasOn(screen, without(shown, yours), judged),
     ['Files', [changeLines(screen, plan.changes)]],
@@ -119,6 +128,7 @@ export function planView(screen: Screen, plan: Plan, run: CommandRun, diff: stri
       ...standbyHints(plan),
     ]),
     trustSection(screen, plan, run),
+    section(screen, 'It starts these outside the sandbox', programLines(screen, unlisted, '  ')),
     warningsSection(screen, 'Trust is withheld', plan.trust.withheld),
     hintsSection(screen, obstacles, 'Codex will not run these hooks', 'red'),
     conflictsSection(screen, plan),
@@ -197,6 +207,13 @@ function standbyHints(plan: Plan): Hint[] {
 }
 
 /** Never cut short: this is what the person agrees to run. Items that run the same command share a line. */
+function programLines(screen: Screen, programs: SwitchedOn[], indent: string): string[] {
+  return [...groupBy(programs, ({ what }) => what)].flatMap(([what, [first, ...others]]) => {
+    const name = `${nameOf(first)}${others.length > 0 ? ` and ${others.length} more` : ''}`;
+    return wrapped(screen, what, '      ', `${indent}${paint(screen, 'cyan', name)}  `);
+  });
+}
+
 function trustSection(screen: Screen, { trust }: Plan, run: CommandRun): string[] {
   const { project, folder = '', hooks, keptEntries = [] } = trust.granted;
   if (!project && hooks.length === 0) return [];
@@ -209,14 +226,10 @@ function trustSection(screen: Screen, { trust }: Plan, run: CommandRun): string[
     hooks.length > 0 && 'A hook can approve leaving the sandbox.',
     run.switchedOn.length > 0 && 'These run outside the sandbox:',
   );
-  const running = [...groupBy(run.switchedOn, ({ what }) => what)].flatMap(([what, [first, ...others]]) => {
-    const name = `${nameOf(first)}${others.length > 0 ? ` and ${others.length} more` : ''}`;
-    return wrapped(screen, what, '      ', `    ${paint(screen, 'cyan', name)}  `);
-  });
   const kept = keptEntries.map((line) => `    ${visible(line)}`);
   return section(screen, run.isWritten ? 'Trusted' : 'To be trusted', [
     ...wrapped(screen, sentences.join(' '), '  '),
-    ...running,
+    ...programLines(screen, run.switchedOn, '    '),
     ...(kept.length > 0 ? [...wrapped(screen, KEPT_ENTRIES, '  '), ...kept] : []),
   ]);
 }
@@ -275,7 +288,8 @@ function nextStep(plan: Plan, run: CommandRun): string {
   const isShared = plan.items.length === 0 || plan.items.some(({ scope }) => scope === 'project');
   const hasCommittable = (isShared && plan.changes.some(isCommittable)) || plan.trust.granted.hooks.includes('project');
   const start = hasCommittable ? 'Commit the project files, then run' : 'Run';
-  return `${start} \`cc2codex verify\` to see what Codex loads. ${typingAdvice(plan.items)}`;
+  const typed = plan.items.filter(({ plugin = '' }) => run.caller?.plugins.includes(plugin) ?? true);
+  return `${start} \`cc2codex verify\` to see what Codex loads. ${typingAdvice(typed)}`;
 }
 
 export function checkView(screen: Screen, plan: Plan, run: CommandRun, diff: string[], since?: Since): string[][] {
@@ -416,6 +430,16 @@ function changedLines(screen: Screen, changed: ChangedItem[], limit: number): st
     const name = `  ${paint(screen, 'cyan', fitted(screen, nameOf(item), 2))}  `;
     return wrapped(screen, `${item.source ? placeOf(item.source) : ''} ${what}`, '      ', name);
   });
+}
+
+/** A stranger's update may not hide a guard below the cut. The sources all lie in the plugin's copy. */
+function updateLines(screen: Screen, changed: ChangedItem[]): string[] {
+  const limit = changed.filter(({ guard }) => guard).length + GUARDS_SHOWN;
+  return changedLines(
+    screen,
+    changed.map((item) => ({ ...item, source: undefined })),
+    limit,
+  );
 }
 
 /** Otherwise `apply` and a formatter would undo each other's work for ever. */

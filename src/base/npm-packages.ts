@@ -1,9 +1,9 @@
 // A plugin's locked npm packages, installed as Claude Code installs them: from the manifest and the lockfile alone,
 // with no script. They lie in the plugin's folder and are no part of it: git, the reader and the lock pass them over.
 import type * as ChildProcesses from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { IS_WINDOWS, jsonAt, realPathOf, removeQuietly, textAt } from './disk.ts';
+import { IS_WINDOWS, jsonAt, namesIn, realPathOf, removeQuietly, statOf, textAt } from './disk.ts';
 import { codeOf, messageOf } from './errors.ts';
 import { shortHash } from './hash.ts';
 import { objectAt, pairsOf, textField } from './json.ts';
@@ -44,11 +44,14 @@ export function hasOurPackages(root: string): boolean {
   return existsSync(join(root, MARK));
 }
 
-/** Whether the plugin in `root` locks packages that `copy` does not have. Those that it ships itself count as there. */
+/** Whether the plugin in `root` locks packages, and does not ship them itself. */
+export function needsPackages(root: string): boolean {
+  return (!existsSync(join(root, PACKAGES_FOLDER)) || hasOurPackages(root)) && lockedIn(root) !== undefined;
+}
+
+/** Whether it needs packages that `copy` does not have. */
 export function lacksPackages(root: string, copy: string = root): boolean {
-  if (existsSync(join(root, PACKAGES_FOLDER)) && !hasOurPackages(root)) return false;
-  const locked = lockedIn(root);
-  return locked !== undefined && locked !== textAt(join(copy, MARK));
+  return needsPackages(root) && lockedIn(root) !== textAt(join(copy, MARK));
 }
 
 /** Installs the packages of the plugin in `root` into the new folder `staging`. Returns the cause of a failure. */
@@ -107,10 +110,31 @@ function complaintIn(stderr: string): string {
 
 /** Puts what was installed in `staging` into the plugin's copy, in place of any earlier packages of ours. */
 export function placePackages(staging: string, copy: string): void {
-  const arriving = join(copy, `.${PACKAGES_FOLDER}.tmp`);
+  // The two folders may lie on different disks.
+  arrive(copy, (folder) => cpSync(join(staging, PACKAGES_FOLDER), folder, { recursive: true, verbatimSymlinks: true }));
+}
+
+/** The same by links, from another copy. One link in their place would be a file that git does not ignore. */
+export function lendPackages(lender: string, copy: string): void {
+  arrive(copy, (folder) => {
+    mkdirSync(folder);
+    for (const name of namesIn(join(lender, PACKAGES_FOLDER))) {
+      const source = join(lender, PACKAGES_FOLDER, name);
+      if (statOf(source)?.isFile()) cpSync(source, join(folder, name));
+      else symlinkSync(source, join(folder, name), 'junction');
+    }
+  });
+}
+
+/** Whether `other` has just the packages that the plugin in `copy` lacks. */
+export function hasPackagesFor(other: string, copy: string): boolean {
+  return hasOurPackages(other) && lacksPackages(copy) && !lacksPackages(copy, other);
+}
+
+function arrive(copy: string, fill: (folder: string) => void): void {
+  const arriving = join(copy, `.${PACKAGES_FOLDER}.${process.pid}`);
   try {
-    // The two folders may lie on different disks.
-    cpSync(join(staging, PACKAGES_FOLDER), arriving, { recursive: true, verbatimSymlinks: true });
+    fill(arriving);
     dropPackages(copy);
     renameSync(arriving, join(copy, PACKAGES_FOLDER));
   } finally {

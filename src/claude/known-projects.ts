@@ -21,7 +21,10 @@ export function knownFolders(places: Places): KnownFolder[] {
   const [broken] = user ? [] : reading.setup.user.unloaded;
   if (broken) {
     const cause = `${broken.source.path}:${broken.source.line ?? 1}: ${broken.notes[0]?.detail}`;
-    throw new UserError(cause, 'That file lists your projects. Mend it, or name one project with -C DIR.');
+    throw new UserError(
+      cause,
+      'That file lists your projects. Mend it, or run the command in each without --all-projects.',
+    );
   }
   return pairsOf(user?.value.projects)
     .filter(([folder]) => isAbsolute(folder) && statOf(folder)?.isDirectory())

@@ -16,18 +16,18 @@ import { wantsJson, warnOfUnusedPatterns } from './show.ts';
 export async function forAllProjects(command: string, flags: Flags, step: Step): Promise<number> {
   refuseFlagsForOne(flags);
   const places = findPlaces(resolve(flags.directory ?? '.'), process.env);
-  const { trusted, untrusted } = flags.scope === 'user' ? { trusted: [], untrusted: [] } : claudeProjects(places);
+  const { roots, leftOut } = flags.scope === 'user' ? { roots: [], leftOut: [] } : claudeProjects(places);
   const home = applying(flags.scope !== 'project' && homePlace(places, flags));
-  const projects = trusted.map((root) => projectPlace(places, root, flags));
+  const projects = roots.map((root) => projectPlace(places, root, flags));
   // Personal output in a project leans on the home's.
   const all = command === 'undo' ? [...projects, ...home] : [...home, ...projects];
-  const skipped = untrusted.map((root) => fromHome(root, places.home));
+  const skipped = leftOut.map(({ root, reason }) => ({ path: fromHome(root, places.home), reason }));
 
   const screen = screenFor(flags.verbose);
   // A program that reads this gets one line for each place.
   const lineOf = placeLiner({ ...screen, width: process.stdout.isTTY ? screen.width : Infinity }, [
     ...all.map(({ name }) => name),
-    ...skipped,
+    ...skipped.map(({ path }) => path),
   ]);
   const results: { path: string; code: number; fields?: object }[] = [];
   let unusedPatterns = flags.exclude ?? [];
@@ -46,7 +46,7 @@ export async function forAllProjects(command: string, flags: Flags, step: Step):
   const status = worstCode(results);
   if (wantsJson(flags)) {
     const listed = results.map(({ path, code, fields }) => ({ path, exitCode: code, ...fields }));
-    print(jsonDocument({ projects: listed, untrusted: skipped }));
+    print(jsonDocument({ projects: listed, leftOut: skipped }));
     return status;
   }
   const countOf = (code: number): number => results.filter((one) => one.code === code).length;
@@ -57,7 +57,7 @@ export async function forAllProjects(command: string, flags: Flags, step: Step):
     countOf(EXIT.failed) > 0 && `${countOf(EXIT.failed)} failed`,
     countOf(EXIT.needsAttention) > 0 && `${countOf(EXIT.needsAttention)} to look at`,
   );
-  for (const name of skipped) print(`${lineOf(name, 'left out, since Claude Code does not trust it', 'dim')}\n`);
+  for (const { path, reason } of skipped) print(`${lineOf(path, `left out, since ${reason}`, 'dim')}\n`);
   const worst = results.find(({ code }) => code === status && code !== EXIT.done)?.path;
   const details = `\`cc2codex ${command === 'apply' ? 'plan' : command} -C DIR${flags.private ? ' --private' : ''}${flags.trust ? ' --trust' : ''}\``;
   const next = worst && `For the details of one, such as ${worst}, run ${details}, or add --verbose.`;

@@ -1,21 +1,28 @@
 // Adds, updates and removes the copies of plugins. All that can fail outside the machine is done in a scratch folder,
 // and then one ordinary `apply` writes.
-import { mkdtempSync } from 'node:fs';
+import { mkdtempSync, renameSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { inBrief, uniqueBy } from '../base/collections.ts';
 import { realPathOf, removeQuietly } from '../base/disk.ts';
-import { UserError } from '../base/errors.ts';
+import { messageOf, UserError } from '../base/errors.ts';
 import { fetchCommit, type Fetched, type Remote } from '../base/fetch.ts';
-import { installPackages, lacksPackages, placePackages } from '../base/npm-packages.ts';
+import {
+  hasOurPackages,
+  installPackages,
+  lacksPackages,
+  needsPackages,
+  PACKAGES_FOLDER,
+  placePackages,
+} from '../base/npm-packages.ts';
 import { withoutPassword } from '../claude/plugins/addresses.ts';
 import { quoteForShell } from '../claude/rules/shell/words.ts';
 import { type Offer, PluginSources } from '../claude/plugins/sources.ts';
 import type { AddedPlugin, PluginChange, PluginLocation } from '../model/added-plugins.ts';
 import type { Scope } from '../model/layout.ts';
-import { itemKey, type ChangedItem } from '../model/plan.ts';
+import { itemKey, type ChangedItem, type SwitchedOn } from '../model/plan.ts';
 import { masker } from '../report/mask.ts';
-import type { PluginCaller } from '../report/terminal/plan.ts';
+import type { CommandRun, PluginCaller } from '../report/terminal/plan.ts';
 import { moveLines, type PluginMove } from '../report/terminal/plugins.ts';
 import { document, visible } from '../report/text.ts';
 import { addedPlugins, copyFolder } from '../sync/added-plugins.ts';
@@ -112,9 +119,7 @@ export function changePlugins(
   { arrivals = [], removed = [] }: { arrivals?: Arrival[]; removed?: AddedPlugin[] },
 ): Promise<number> {
   const { flags, places, scopes } = request;
-  const { ejected } = withoutEjected(request);
-  if (ejected.length > 0)
-    throw new UserError(`This setup was ejected (scope: ${ejected.join(', ')}), so cc2codex leaves its plugins alone.`);
+  refuseOthersOutput(request, [...arrivals, ...removed]);
   const placings = flags.dryRun || !workshop ? [] : arrivals.map((one) => stagePackages(request, workshop, one));
   const earlier = scopes.flatMap((scope) => addedPlugins(scope, places));
   const moves: PluginMove[] = [
@@ -134,8 +139,10 @@ export function changePlugins(
   const changing = { ...request, pluginChanges: Object.fromEntries(scopes.map(changeIn)) };
 
   return withRunLock(places, () => {
-    const planned = withChangedGuards(planRun(changing));
-    const answer = planAnswer(flags.dryRun ? 'plan' : 'apply', changing, planned, callerOf(flags, planned, moves));
+    const answer = withoutOutdatedPackages(request, arrivals, () => {
+      const planned = withChangedGuards(planWith(changing, arrivals));
+      return planAnswer(flags.dryRun ? 'plan' : 'apply', changing, planned, callerOf(flags, planned, moves));
+    });
     if (answer.run.isWritten) for (const place of placings) place?.();
     return tell(flags, {
       ...answer,
@@ -145,13 +152,66 @@ export function changePlugins(
   });
 }
 
+function refuseOthersOutput(request: Request, plugins: { scope: Scope }[]): void {
+  const { ejected } = withoutEjected(request);
+  if (ejected.length > 0)
+    throw new UserError(`This setup was ejected (scope: ${ejected.join(', ')}), so cc2codex leaves its plugins alone.`);
+  if (request.places.project?.hasTeamOutput && plugins.some(({ scope }) => scope === 'project')) {
+    throw new UserError(
+      'The repository commits that plugin, and --private leaves alone what it commits.',
+      'To change it for the whole team, run `cc2codex apply --no-private` first.',
+    );
+  }
+}
+
+/** A fault in what arrives is not in the copy, though the plan reads it as if it lay there. */
+function planWith(request: Request, arrivals: Arrival[]): RunPlan {
+  try {
+    return planRun(request);
+  } catch (error) {
+    const [, name, fault] = /^\S*\/cc2codex\/(?:projects\/[^/]+\/)?plugins\/([^/]+)\/(.*)/.exec(messageOf(error)) ?? [];
+    if (!arrivals.some((one) => one.name === name)) throw error;
+    const message = `The new version of ${name} is faulty. ${fault}`;
+    throw new UserError(
+      message,
+      'Nothing was written. Take another version with --ref, or add --force to go on without that part.',
+    );
+  }
+}
+
+/** Ours would be in the way of a version that ships its packages, and of no use to one that locks none. */
+function withoutOutdatedPackages<T extends { run: CommandRun }>(
+  { places }: Request,
+  arrivals: Arrival[],
+  write: () => T,
+): T {
+  const outdated = arrivals
+    .filter(({ folder }) => !needsPackages(folder))
+    .map(({ name, scope }) => copyFolder(name, scope, places))
+    .filter(hasOurPackages)
+    .map((copy) => ({ from: join(copy, PACKAGES_FOLDER), to: join(copy, `.${PACKAGES_FOLDER}.old`) }));
+  let answer: T | undefined;
+  for (const { from, to } of outdated) renameSync(from, to);
+  try {
+    return (answer = write());
+  } finally {
+    for (const { from, to } of outdated) {
+      if (answer?.run.isWritten) removeQuietly(to);
+      else renameSync(to, from);
+    }
+  }
+}
+
 function callerOf({ _: words = [] }: Flags, { plan, units }: RunPlan, moves: PluginMove[]): PluginCaller {
   // The next step may add or leave out these.
   const typed = process.argv.slice(2).filter((word) => !/^--(?:dry-run|trust|diff)$/.test(word));
   const copies = units.flatMap(({ reading }) => reading?.setup.plugins.filter(({ key }) => key === undefined) ?? []);
   const namesOf = (some: PluginMove[]): string[] =>
     copies.filter(({ folder }) => some.some(({ name }) => name === basename(folder))).map(({ name }) => name);
-  const fresh = namesOf(moves.filter(({ before }) => !before));
+  const fresh = namesOf(moves.filter(({ before, after }) => before?.source !== after?.source || !before));
+  const changed = new Set(plan.changedItems.map(itemKey));
+  const isNews = (one: SwitchedOn & { plugin?: string }): boolean =>
+    fresh.includes(one.plugin ?? '') || changed.has(itemKey(one));
   const mask = masker(plan.secrets);
   return {
     name: words.join(' '),
@@ -159,7 +219,7 @@ function callerOf({ _: words = [] }: Flags, { plan, units }: RunPlan, moves: Plu
     plugins: namesOf(moves),
     programs: units
       .flatMap(({ converted }) => (converted ? programsOf(converted, true) : []))
-      .flatMap((one) => (fresh.includes(one.plugin ?? '') ? { ...one, what: mask(one.what) } : [])),
+      .flatMap((one) => (one.plugin !== undefined && isNews(one) ? { ...one, what: mask(one.what) } : [])),
     listsChanges: moves.some(({ before, after }) => before && after),
   };
 }

@@ -1,8 +1,10 @@
 // Runs a command's step in the home or in one of many projects, for `--all-projects` and `init`.
 import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { sortedBy, uniqueBy } from '../base/collections.ts';
+import { namesIn } from '../base/disk.ts';
 import { attempt } from '../base/errors.ts';
-import { foldersUp, fromHome } from '../base/paths.ts';
+import { foldersUp, fromHome, isWithin } from '../base/paths.ts';
 import { knownFolders } from '../claude/known-projects.ts';
 import { layoutOf, SCOPES, type Scope } from '../model/layout.ts';
 import { absolutePathOf, type Places, type Project } from '../model/places.ts';
@@ -36,28 +38,36 @@ export const HOME = '~';
 export const NO_SETUP = 'no Claude Code setup';
 const COLOURS: Record<number, Colour> = { [EXIT.failed]: 'red', [EXIT.needsAttention]: 'yellow' };
 
-/** The roots of the projects that Claude trusts, and of those that it only knows. */
-export function claudeProjects(places: Places): { trusted: string[]; untrusted: string[] } {
+/** The roots of the projects that Claude trusts, and the other folders that it knows, each with why it is left out. */
+export function claudeProjects(places: Places): { roots: string[]; leftOut: { root: string; reason: string }[] } {
   const known = knownFolders(places);
-  const trustedFolders = new Set(known.filter(({ isTrusted }) => isTrusted).map(({ folder }) => folder));
-  // A yes for a subfolder says nothing of the setup above it.
-  const isTrusted = ({ root, gitRoot = root }: Project): boolean =>
-    [root, gitRoot].some((one) => trustedFolders.has(one));
+  const answers = new Map(
+    sortedBy(known, ({ isTrusted }) => String(isTrusted)).map((one) => [one.folder, one.isTrusted]),
+  );
+  const reasonAgainst = ({ root, gitRoot }: Project): string | undefined => {
+    const repository = gitRoot === undefined || isWithin(places.home, gitRoot) ? undefined : gitRoot;
+    // Codex's trust covers a whole repository, and a yes for a subfolder says nothing of the setup above it.
+    if (!(answers.get(repository ?? root) ?? answers.get(root))) return 'Claude Code does not trust it';
+    const holdsRepositories = !repository && namesIn(root).some((name) => existsSync(join(root, name, '.git')));
+    return holdsRepositories ? 'it is a folder of repositories' : undefined;
+  };
   const found = known.flatMap(({ folder }) => attempt(() => findPlaces(folder, process.env).project) ?? []);
   const projects = sortedBy(
     uniqueBy(found, ({ root }) => root),
     ({ root }) => root,
-  );
-  const roots = new Set(projects.filter(isTrusted).map(({ root }) => root));
+  ).map((one) => ({ ...one, reason: reasonAgainst(one) }));
+  const taken = new Set(projects.flatMap(({ root, reason }) => (reason ? [] : root)));
   // A run at a repository's root takes its packages along.
   const own = projects.filter(
     ({ root, gitRoot = root }) =>
       !foldersUp(root, gitRoot)
         .slice(1)
-        .some((up) => roots.has(up)),
+        .some((above) => taken.has(above)),
   );
-  const rootsOf = (some: Project[]): string[] => some.map(({ root }) => root);
-  return { trusted: rootsOf(own.filter(isTrusted)), untrusted: rootsOf(own.filter((one) => !isTrusted(one))) };
+  return {
+    roots: own.flatMap(({ root, reason }) => (reason ? [] : root)),
+    leftOut: own.flatMap(({ root, reason }) => (reason ? { root, reason } : [])),
+  };
 }
 
 export function homePlace({ home }: Places, flags: Flags): Place {

@@ -14,6 +14,7 @@ const HABITS: [typed: RegExp, instead: string, job: string][] = [
   [/^plugins? (?:uninstall|rm|delete|disable)\b|^(?:remove|rm)\b/, 'plugin remove NAME', 'remove a plugin'],
   [/^plugins\b|^plugin ls\b/, 'plugin list', 'see the plugins that you have added'],
   [/^apply\b.* (?:--dry-?run|-n)\b/, 'plan', 'see what `apply` would do, and write nothing'],
+  [/^undo\b.* --dry-?run\b/, 'inspect ID', 'see the files that `undo` would take back for an item'],
   [/^(?:apply|plan)\b.* --check\b/, 'check', 'fail when the output is stale'],
   [/^init\b.* (?:--yes|-y|--trust|--json)\b/, 'apply --trust', 'convert with no questions'],
   [/^(?:apply|plan)\b.* (?:--yes|-y)\b/, 'apply --trust', 'write it and switch it on; it asks nothing'],

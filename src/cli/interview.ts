@@ -1,6 +1,6 @@
 // What `init` finds and asks. Each answer becomes a flag of `apply`, and nothing is written here.
 import { applying, unique } from '../base/collections.ts';
-import { attempt } from '../base/errors.ts';
+import { attempt, messageOf } from '../base/errors.ts';
 import { grantableRules, isGranted } from '../convert/grants.ts';
 import type { Item } from '../model/item.ts';
 import type { Places } from '../model/places.ts';
@@ -48,13 +48,22 @@ const GRANT =
 /** The home, this project, and each other that Claude trusts and that has a setup. */
 export async function findSetups(places: Places): Promise<Found[]> {
   const here = places.project && { ...projectPlace(places, places.project.root, {}), isHere: true };
-  const others = claudeProjects(places)
-    .trusted.filter((root) => root !== places.project?.root)
+  const others = knownRoots(places)
+    .filter((root) => root !== places.project?.root)
     .map((root) => projectPlace(places, root, {}))
     .map((place) => (isShared(place) ? place : withFlags(place, { private: true })));
   const found: Found[] = [];
   for (const place of [homePlace(places, {}), ...applying(here), ...others]) found.push(await look(place));
   return found.filter(({ outcome }) => outcome.summary !== NO_SETUP);
+}
+
+function knownRoots(places: Places): string[] {
+  try {
+    return claudeProjects(places).roots;
+  } catch (error) {
+    questions.say(`Your other projects are not known. ${messageOf(error)}`);
+    return [];
+  }
 }
 
 /** A project that has the team's output already stays as it is shared. */

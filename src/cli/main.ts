@@ -59,7 +59,8 @@ function commandLine(args: string[]): Argv {
       // The parser's own guess goes by the spelling alone.
       const cause = advice && message.startsWith('Did you mean') ? 'There is no such command.' : message;
       throw new UserError(
-        cause.replace(/\s*\n\s*/g, ' '),
+        // It names a flag in camel case too.
+        cause.replace(/\s*\n\s*/g, ' ').replace(/(?<=^Unknown.*-\w+), [a-z]+[A-Z]\w*/g, ''),
         advice ?? 'Run `cc2codex --help` for the commands and their flags.',
       );
     });

@@ -110,7 +110,7 @@ function planUnits(
   destination: Destination<DestinationDisk>,
   conversions: ConvertedUnit[],
 ): RunPlan {
-  const { flags, places, projectAlias } = request;
+  const { flags, places, projectAlias, carriesTrust } = request;
   const { force, trust: isTrusting = false } = flags;
   const byProject = groupBy(conversions, ({ project }) => project);
   const wanted = all.flatMap((project): RunUnit[] => {
@@ -127,7 +127,7 @@ function planUnits(
     isAsked || unit.scope === 'user' ? [] : { ...unit, outputs },
   );
   const { changes, trust, granted } = withTrust(
-    { ...destination, ...planned, places, projectAlias, units, unasked },
+    { ...destination, ...planned, places, projectAlias, carriesTrust, units, unasked },
     isTrusting,
   );
 

@@ -32,6 +32,8 @@ export interface RunRequest {
   skipsTeamOutput?: boolean;
   /** Its scopes are planned for the ejected target. */
   isEjecting?: boolean;
+  /** `plugin update`: trust in a scope's hook entries extends to those that the new version needs. */
+  carriesTrust?: boolean;
   pluginChanges?: Partial<Record<Scope, PluginChange>>;
 }
 

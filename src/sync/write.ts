@@ -23,7 +23,7 @@ import { unique } from '../base/collections.ts';
 import { removeQuietly } from '../base/disk.ts';
 import { attempt, UserError, causeOf } from '../base/errors.ts';
 import { shortHash } from '../base/hash.ts';
-import { dropPackages, PACKAGES_MANIFEST } from '../base/npm-packages.ts';
+import { dropPackages, hasPackagesFor, PACKAGES_MANIFEST, placePackages } from '../base/npm-packages.ts';
 import { isWithin } from '../base/paths.ts';
 import { ejectedRecordOf } from '../model/ejection.ts';
 import { TOOL_FILES } from '../model/existing.ts';
@@ -105,7 +105,7 @@ export function writeChanges(destination: Destination<DestinationDisk>, planned:
         );
       carryOut(change);
     }
-    for (const path of deleted) if (basename(path) === PACKAGES_MANIFEST) dropPackages(dirname(disk.real(path)));
+    followWithPackages(disk, changes);
     // Below a new link lie the source's folders.
     const links = new Set(changes.filter(({ role }) => role === 'link').map(({ path }) => path));
     prune(gone.filter((path) => !foldersAbove(path).some((above) => links.has(above))));
@@ -116,6 +116,18 @@ export function writeChanges(destination: Destination<DestinationDisk>, planned:
   } catch (error) {
     staging.discard();
     throw failure(error, 'Some changes were made; the next run finishes them.');
+  }
+}
+
+/** A plugin's npm packages go with its copy: to the scope that it moves to, or away. */
+function followWithPackages(disk: DestinationDisk, changes: Change[]): void {
+  const copies = (wanted: Change['action']): string[] =>
+    changes.flatMap(({ path, action }) =>
+      action === wanted && basename(path) === PACKAGES_MANIFEST ? dirname(disk.real(path)) : [],
+    );
+  for (const old of copies('delete')) {
+    for (const copy of copies('create')) if (hasPackagesFor(old, copy)) placePackages(old, copy);
+    dropPackages(old);
   }
 }
 

@@ -94,3 +94,11 @@ test.each([
 ])('the pattern %s against %s', (pattern, id, isMatch) => {
   expect(idMatcher([pattern])(id)).toBe(isMatch);
 });
+
+test('`$schema` is accepted, and stays when the options change', () => {
+  const file = '.codex/cc2codex.json';
+  const box = project({ '.claude/commands/a.md': 'A.\n', [file]: { $schema: './options.schema.json' } });
+  box.must('apply');
+  box.must('apply', '--exclude', 'command/a');
+  expect(JSON.parse(box.text(file))).toEqual({ $schema: './options.schema.json', version: 1, exclude: ['command/a'] });
+});

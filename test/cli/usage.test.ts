@@ -9,6 +9,13 @@ const BROKEN = '{\n  "hooks": {\n    // a comment\n  }\n}\n';
 test.each([
   [[], 'Name a command'],
   [['aply'], 'Did you mean apply?'],
+  [['sync'], '`cc2codex apply`'],
+  [['-C', '.', 'status'], '`cc2codex check --scope all`'],
+  [['doctor'], '`cc2codex verify`'],
+  [['apply', '--trust', '--dry-run'], '`cc2codex plan`'],
+  [['undo', '--global'], '`cc2codex undo --scope user`'],
+  [['plugin', 'install', 'x'], '`cc2codex plugin add SOURCE [NAME]`'],
+  [['plugin', 'remove', 'x'], 'No plugin named x was added'],
   [['plan', '--scope', 'team'], 'Choices: "all", "project", "user"'],
   [['apply', '--trsut'], 'Unknown argument: trsut'],
   [['apply', '--exclude'], 'exclude'],
@@ -31,15 +38,22 @@ test('an error is JSON too when JSON was asked for', () => {
   });
 });
 
-test.each([[[]], [['plan']], [['apply']], [['check']], [['undo']], [['verify']], [['inspect']]])(
-  'the help of %j has examples',
-  (command) => {
-    expect(project().cli(...command, '--help')).toMatchObject({
-      status: 0,
-      stdout: expect.stringMatching(/Examples:\n +cc2codex /),
-    });
-  },
-);
+test.each([
+  [[]],
+  [['plan']],
+  [['apply']],
+  [['check']],
+  [['undo']],
+  [['verify']],
+  [['inspect']],
+  [['init']],
+  [['plugin', 'add']],
+])('the help of %j has examples', (command) => {
+  expect(project().cli(...command, '--help')).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/Examples:\n +cc2codex /),
+  });
+});
 
 test('completion offers commands, flags and their values in bash', () => {
   const box = project();

@@ -118,3 +118,16 @@ test.each(releasesIn('bundle'))('a bundle that %s wrote is still ours, and keeps
   expect(items.find(({ id }) => id === 'command/kit:ship').outcome).toBe('skipped');
   expect(box.text('.agents/plugins/kit/skills/review/SKILL.md')).toContain('Review again');
 });
+
+test.each(releasesIn('options'))(
+  'options of version %s keep a plugin at its commit, and know its source',
+  (version) => {
+    const box = restoredProject('options', version);
+    const before = box.text('.codex/cc2codex.json');
+    box.must('apply');
+    expect([box.text('.codex/cc2codex.json'), box.exists('.agents/skills/kit-go/SKILL.md')]).toEqual([before, true]);
+    expect(box.json('plugin', 'list').plugins).toMatchObject([
+      { name: 'kit', ...JSON.parse(before).pluginSources.kit },
+    ]);
+  },
+);

@@ -3,11 +3,14 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { toJSONSchema } from 'zod/mini';
 import { sortedBy } from '../../src/base/collections.ts';
 import { bundle } from '../../src/cli/commands/bundle.ts';
 import { eject } from '../../src/cli/commands/eject.ts';
+import { init } from '../../src/cli/commands/init.ts';
 import { inspect } from '../../src/cli/commands/inspect.ts';
 import { check, apply, plan, undo } from '../../src/cli/commands/plan.ts';
+import { PLUGIN_COMMANDS } from '../../src/cli/commands/plugin.ts';
 import { verify } from '../../src/cli/commands/verify.ts';
 import { FLAGS } from '../../src/cli/flags.ts';
 import { SETTING_ROWS } from '../../src/convert/settings.ts';
@@ -22,9 +25,11 @@ import { TARGET_NOTES } from '../../src/model/notes/targets.ts';
 import { OPTIONS } from '../../src/model/options.ts';
 import { OUTCOME_MEANINGS } from '../../src/model/outcome.ts';
 import { document, code, plain, table } from '../../src/report/text.ts';
+import { OPTIONS_FILE } from '../../src/sync/options.ts';
 import { CLI, ROOT } from '../support/binaries.mjs';
 
-const COMMANDS = [plan, apply, check, undo, verify, inspect, bundle, eject];
+const COMMANDS = [init, plan, apply, check, undo, verify, inspect, bundle, eject];
+const ALL_COMMANDS = [...COMMANDS, ...PLUGIN_COMMANDS.map((one) => ({ ...one, usage: `plugin ${one.usage}` }))];
 
 const read = (path) => readFileSync(join(ROOT, path), 'utf8');
 const filesIn = (folder, ending) =>
@@ -58,7 +63,11 @@ const REFERENCE = {
       '*remembered* flag in the [options file](../commands.md#the-options-file). Every command takes `--help`, `--version` and these:',
     ],
     flagTable({ directory: FLAGS.directory, json: FLAGS.json }),
-    ...COMMANDS.flatMap(({ usage, summary, options }) => [[`## ${code(usage)}`], [`${summary}.`], flagTable(options)]),
+    ...ALL_COMMANDS.flatMap(({ usage, summary, options }) => [
+      [`## ${code(usage)}`],
+      [`${summary}.`],
+      Object.keys(options).length > 0 ? flagTable(options) : [],
+    ]),
   ],
   'hook-events': [
     ['# Hook events'],
@@ -108,10 +117,17 @@ test.each(Object.entries(REFERENCE))('docs/reference/%s.md is what the code says
   await expect(page).toMatchFileSnapshot(join(ROOT, `docs/reference/${name}.md`));
 });
 
+test('docs/reference/options.schema.json is what the validator accepts', async () => {
+  const schema = { title: 'cc2codex options', ...toJSONSchema(OPTIONS_FILE, { target: 'draft-7', io: 'input' }) };
+  await expect(`${JSON.stringify(schema, null, 2)}\n`).toMatchFileSnapshot(
+    join(ROOT, 'docs/reference/options.schema.json'),
+  );
+});
+
 test('the manual has every command and every option key', () => {
   const help = execFileSync(process.execPath, [CLI, '--help'], { encoding: 'utf8' });
   const usages = [...help.split('Options:')[0].matchAll(/^ {2}cc2codex (.+?) {2}/gm)].map(([, usage]) => usage);
-  expect(usages).toEqual([...COMMANDS.map(({ usage }) => usage), 'completion']);
+  expect(usages).toEqual([...COMMANDS.map(({ usage }) => usage), 'plugin', 'completion']);
   const names = [...usages.map((usage) => usage.split(' ')[0]), ...Object.keys(OPTIONS)];
   expect(names.filter((name) => !new RegExp(`\`${name}[\` ]`).test(read('docs/commands.md')))).toEqual([]);
 });

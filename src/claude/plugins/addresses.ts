@@ -19,7 +19,7 @@ const GIT_KINDS = ['github', 'url', 'git', 'git-subdir'];
 /** Undefined for a text that is neither a git URL nor `owner/repo`. Either may end in `#REF`. */
 export function addressOf(source: string): Address | undefined {
   const [, text = '', fragment] = /^(.*?)(?:#(.+))?$/s.exec(source.replace(/^(?=github\.com\/)/, 'https://')) ?? [];
-  const [, repository, ref = fragment] = SHORTHAND.exec(text.replace(/^github:/, '')) ?? [];
+  const [, repository, ref = fragment] = SHORTHAND.exec(text.replace(/^github:|\/$/g, '')) ?? [];
   if (repository) return { url: `https://github.com/${repository}`, ref };
   const [, url, branch, path] = GITHUB_PAGE.exec(text) ?? [];
   if (url) return { url, ref: branch, path };

@@ -91,7 +91,7 @@ export function loadPlugin(plugin: PluginSource): Plugin | undefined {
     const cause = 'its marketplace entry has "strict": false, and its manifest declares components too';
     return recordLost(file, subject, { cause });
   }
-  const dependencies = dependenciesOf(own);
+  const dependencies = dependenciesOf(own.value);
   const lacking = dependencies.find((dependency) => isEnabled?.(dependency) === false);
   if (lacking) return recordIgnored(file, subject, `It needs the plugin ${lacking}, which is off.`);
   const hookSources = pluginHooks(root, own, listed);
@@ -253,7 +253,7 @@ export function declaredParts(marketplaceRecord: JsonObject): JsonObject {
   return Object.fromEntries(parts);
 }
 
-export function dependenciesOf({ value }: JsonSource): string[] {
+export function dependenciesOf(value: JsonObject): string[] {
   return listOf(value.dependencies).flatMap(
     (one) => (nonEmptyText(one) ?? nonEmptyText(objectAt(one).name))?.split('@', 1) ?? [],
   );

@@ -68,9 +68,9 @@ export class PluginSources {
   }
 
   /** The names of the plugins that this one needs. */
-  dependenciesOf({ folder }: PluginLocation): string[] {
-    const manifest = readJson(find(this.#origin, folder, MANIFEST), 'plugin');
-    return manifest ? dependenciesOf(manifest) : [];
+  dependenciesOf({ folder, marketplaceRecord }: PluginLocation): string[] {
+    const manifest = readJson(find(this.#origin, folder, MANIFEST), 'plugin')?.value ?? {};
+    return [manifest, marketplaceRecord].flatMap(dependenciesOf);
   }
 
   /** A message with the address of each repository in place of its scratch folder. */

@@ -107,7 +107,7 @@ function splitPatterns(text: string): string[] {
 
 /** The texts under `paths` in a frontmatter, as a list or on one line. It is for the runtime, which has no YAML library. */
 export function writtenPaths(block: string = ''): string[] {
-  const value = /^paths:(.*(?:\n(?:[ \t#-].*)?)*)/m.exec(block)?.[1] ?? '';
+  const value = /^["']?paths["']? *:(?! *(?:null|~) *$)(.*(?:\n(?:[ \t#-].*)?)*)/m.exec(block)?.[1] ?? '';
   const bare = value.replace(/(?:^|\s)#.*/g, '').replace(/^\s*\[([^]*)\]\s*$/, '$1');
   return bare.split('\n').map((line) => line.replace(/^\s*- |["']/g, ''));
 }

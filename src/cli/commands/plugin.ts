@@ -3,6 +3,7 @@ import { isAbsolute, resolve } from 'node:path';
 import { applying, groupBy, inBrief, unique } from '../../base/collections.ts';
 import { realPathOf, statOf } from '../../base/disk.ts';
 import { UserError } from '../../base/errors.ts';
+import { isWithin } from '../../base/paths.ts';
 import { addressOf, withoutPassword } from '../../claude/plugins/addresses.ts';
 import { locateInClaude } from '../../claude/plugins/pack.ts';
 import type { Offer } from '../../claude/plugins/sources.ts';
@@ -36,6 +37,8 @@ interface PluginFlags {
 }
 
 const NAMES_SHOWN = 8;
+const FOLDER_IS_YOURS =
+  'The project does not record a folder of yours, so `plugin update` will not find it. Give a git URL, or run this again to update it.';
 const scope = { ...FLAGS.scope, choices: ['user', 'project'], describe: 'project shares it with the team' };
 const inEither = { ...scope, describe: 'Whose plugins', defaultDescription: 'user, or else project' };
 const writing = {
@@ -74,6 +77,12 @@ const add: Command<PluginFlags> = {
         return changePlugins(request, workshop, { arrivals: [fromClaude(request, given, into)] });
       const offer = workshop.sources.open({ source: isFolder ? folder : given, ref });
       const chosen = await chosenNames(offer, flags);
+      if (
+        isFolder &&
+        into === 'project' &&
+        !isWithin(folder, request.places.project?.gitRoot ?? request.places.project?.root ?? '')
+      )
+        warn(FOLDER_IS_YOURS);
       const present = addedPlugins(into, request.places).map(({ name }) => name);
       const arrivals = withDependencies(workshop.sources, offer, chosen, { scope: into, present });
       return changePlugins(request, workshop, { arrivals });
@@ -180,7 +189,7 @@ const update: Command<PluginFlags> = {
     return inWorkshop(request, (workshop) => {
       if (flags.packages) return installMissing(request, workshop, plugins);
       const arrivals = newestOf(request, workshop, plugins, (flags.names ?? []).length > 0);
-      return changePlugins(request, workshop, { arrivals });
+      return changePlugins({ ...request, carriesTrust: true }, workshop, { arrivals });
     });
   },
 };

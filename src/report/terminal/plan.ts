@@ -69,7 +69,7 @@ export interface PluginCaller {
   line: string;
   /** The plugins that it copies, by the names that their items have. */
   plugins: string[];
-  /** What those start outside the sandbox, if they are new. */
+  /** What those start outside the sandbox, as far as it is new or changed. */
   programs: SwitchedOn[];
   /** Of a plugin that comes or goes, every item would be listed. */
   listsChanges: boolean;

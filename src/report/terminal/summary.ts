@@ -6,7 +6,7 @@ import { isActive, problemsOf, type Verification } from '../../model/verificatio
 import { counted, visible } from '../text.ts';
 import { setupVerdict } from '../verdict.ts';
 import { conflictingChanges, whyHooksAreOff, type CommandRun } from './plan.ts';
-import { padded, paint, wrapped, type Colour, type Screen } from './screen.ts';
+import { padded, paint, placeOf, wrapped, type Colour, type Screen } from './screen.ts';
 
 /** Of the screen's width. A longer name pushes its own line aside. */
 const NAME_SHARE = 0.45;
@@ -16,10 +16,12 @@ function itemSummary({ items: all, scopes }: Plan, { stalled }: Pick<CommandRun,
   const items = scopes.includes('project') ? all.filter(({ scope }) => scope !== 'user') : all;
   const verdict = setupVerdict(items, { stalled });
   const countOf = (topic: string): number => verdict.find((line) => line.topic === topic)?.items.length ?? 0;
+  const [faulty] = items.filter(({ outcome }) => outcome === 'invalid');
   const left = items.filter(isLeftBehind).length;
   return applying(
     `${items.filter(({ outcome }) => isConverted(outcome)).length} converted`,
     left > 0 && `${left} left to you`,
+    faulty && `a fault in ${placeOf(faulty.source)}`,
     countOf('guard') > 0 && counted(countOf('guard'), 'weaker guard'),
     countOf('stalled') > 0 && `${counted(countOf('stalled'), 'guard')} cannot run`,
   ).join(', ');

@@ -2,10 +2,11 @@
 // may be a stranger's, so they are text alone, and nothing is read from outside it.
 import { join, resolve } from 'node:path';
 import { unique } from '../../base/collections.ts';
-import { entriesAt, jsonAt, realPathOf, statOf, textAt } from '../../base/disk.ts';
+import { jsonAt, realPathOf, statOf, textAt } from '../../base/disk.ts';
 import { guardedGit } from '../../base/git.ts';
 import { objectAt, textsOf, type Json } from '../../base/json.ts';
 import { foldersUp, isWithin, relativePath, slashed } from '../../base/paths.ts';
+import { filesAt } from '../../base/source-disk.ts';
 import { rulePaths, splitFrontmatter, writtenPaths } from '../../claude/rules/instruction-text.ts';
 import { matchesPaths } from '../../claude/rules/permissions/paths.ts';
 import type { TableInstruction } from '../../model/table/instructions.ts';
@@ -52,8 +53,7 @@ function rowsIn({ checkout: around, home, startDir, projectDir }: Invocation, ro
       const from = isAlways || folder === projectDir ? undefined : relativePath(projectDir, folder);
       return { file, folder: from, paths, live: 'new', within };
     };
-    const isInside = (path: string): boolean => isWithin(realPathOf(path), within);
-    const rules = isInside(join(folder, RULES)) ? markdownBelow(join(folder, RULES)).filter(isInside) : [];
+    const rules = rulesIn(join(folder, RULES), within);
     return [
       ...FILES.map((name) => join(folder, name))
         .filter(statOf)
@@ -63,11 +63,8 @@ function rowsIn({ checkout: around, home, startDir, projectDir }: Invocation, ro
   });
 }
 
-/** It follows no link to a folder. */
-function markdownBelow(folder: string, depth: number = 0): string[] {
-  return entriesAt(folder).flatMap((entry) => {
-    const path = join(folder, entry.name);
-    if (entry.isDirectory()) return depth < MAX_RULE_DEPTH ? markdownBelow(path, depth + 1) : [];
-    return entry.name.endsWith('.md') ? [path] : [];
-  });
+function rulesIn(folder: string, within: string): string[] {
+  const leadsOut = (path: string): boolean => !isWithin(realPathOf(join(folder, path)), within);
+  const names = leadsOut('.') ? [] : filesAt(folder, MAX_RULE_DEPTH, leadsOut);
+  return names.filter((name) => name.endsWith('.md')).map((name) => join(folder, name));
 }

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, appendFileSync, renameSync, statSync } from 'nod
 import { dirname, join } from 'node:path';
 import { inMainCheckout } from '../../base/checkout.ts';
 import { attempt } from '../../base/errors.ts';
-import { hasOurPackages, PACKAGES_MANIFEST } from '../../base/npm-packages.ts';
+import { hasPackagesFor, lendPackages, PACKAGES_FOLDER } from '../../base/npm-packages.ts';
 import { isSwitchedOff } from '../../claude/rules/settings/values.ts';
 import { STATE_FOLDER } from '../../model/protocol.ts';
 import { optionVariable, pluginDataFolder, type TablePlugin } from '../../model/table/parts.ts';
@@ -54,13 +54,14 @@ export function isPluginEnabled({ all }: Pick<Invocation, 'all'>, table: Table, 
   return name === undefined || !isSwitchedOff(pluginIn(table, name) ?? { name }, all);
 }
 
-/** `CLAUDE_PLUGIN_ROOT`. A linked worktree has no npm packages, and so runs the main checkout's copy that has them. */
+/** `CLAUDE_PLUGIN_ROOT`. A linked worktree borrows the main checkout's npm packages, if it locks the same. */
 export function pluginRootOf({ all, resolve, projectDir, checkout }: Invocation, table: Table, name: string): string {
   const whole = table.scope === 'project' ? all.map((one) => pluginIn(one, name)) : [];
   const { root = '.' } = whole.find((row) => row?.completesProject) ?? pluginIn(table, name) ?? {};
-  const inMain = join(inMainCheckout(projectDir, checkout), root);
-  const isBorrowed = checkout?.root !== checkout?.mainRoot && hasOurPackages(inMain) && !hasOurPackages(resolve(root));
-  return isBorrowed && existsSync(join(inMain, PACKAGES_MANIFEST)) ? inMain : resolve(root);
+  const [folder, inMain] = [resolve(root), join(inMainCheckout(projectDir, checkout), root)];
+  const mayBorrow = checkout?.root !== checkout?.mainRoot && !existsSync(join(folder, PACKAGES_FOLDER));
+  if (mayBorrow && hasPackagesFor(inMain, folder)) attempt(() => lendPackages(inMain, folder));
+  return folder;
 }
 
 /** Also creates the data folder, as Claude does before a plugin's first use of it. */

@@ -20,7 +20,7 @@ import {
 import { attempt } from '../../base/errors.ts';
 import { shortHash } from '../../base/hash.ts';
 import { objectAt, parsedJson, textField } from '../../base/json.ts';
-import { hasOurPackages, lacksPackages, PACKAGES_FOLDER } from '../../base/npm-packages.ts';
+import { needsPackages, PACKAGES_FOLDER } from '../../base/npm-packages.ts';
 import { quoteForShell } from '../../claude/rules/shell/words.ts';
 import { layoutOf } from '../../model/layout.ts';
 import {
@@ -202,7 +202,7 @@ function replacePlugins(folder: string, source: string): void {
     mkdirSync(dirname(folder), { recursive: true, mode: 0o700 });
     // Git leaves a plugin's npm packages where they are, so a link will do.
     const packages = namesIn(source).flatMap((name) =>
-      lacksPackages(join(source, name)) || hasOurPackages(join(source, name)) ? join(name, PACKAGES_FOLDER) : [],
+      needsPackages(join(source, name)) ? join(name, PACKAGES_FOLDER) : [],
     );
     const filter = (path: string): boolean => !packages.includes(relative(source, path));
     cpSync(source, staged, { recursive: true, verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE, filter });

@@ -46,6 +46,7 @@ interface Granting {
   set: Map<string, Leaf<TomlValue>>;
   remove: string[][];
   isAsked: boolean;
+  carriesTrust?: boolean;
   trust: Trust;
 }
 
@@ -89,7 +90,14 @@ export function nothingToTrust(): Trust {
 /** Throws when `config` cannot be edited. */
 function planTrust(run: TrustRun, config: string, isAsked: boolean): PlannedTrust {
   const trust = nothingToTrust();
-  const granting: Granting = { config: parseToml(config), set: new Map(), remove: [], isAsked, trust };
+  const granting: Granting = {
+    config: parseToml(config),
+    set: new Map(),
+    remove: [],
+    isAsked,
+    carriesTrust: run.carriesTrust,
+    trust,
+  };
   if (isAsked) trust.obstacles.push(...tooOldCodex());
   // Outermost first, since its trust may cover the others.
   for (const units of groupBy(run.units, ({ folder }) => folder).values()) {
@@ -232,7 +240,10 @@ function hookRecords({ scope, outputs }: Wanted, file: HooksFile, granting: Gran
     file.spellings.map((path) => ({ path, handler, key: hookStateKey(path, handler), hash: trustHashHere(handler) })),
   );
   const missing = states.filter(({ key, hash }) => recordedAt(granting, [...key, 'trusted_hash']) !== hash);
-  const granted = isAsked && file.objection === undefined ? missing : [];
+  const isNew = ({ handler }: { handler: Handler }): boolean =>
+    !handlersIn(file.before).some((old) => handlerHash(old) === handlerHash(handler));
+  const isCarried = granting.carriesTrust && missing.length < states.length && missing.every(isNew);
+  const granted = (isAsked || isCarried) && file.objection === undefined ? missing : [];
 
   const kept = entries.flatMap((entry) => (entry.isKept ? handlersFor(entry).map(handlerHash) : []));
   const unproven = granted.map(({ handler }) => handler).filter((handler) => kept.includes(handlerHash(handler)));

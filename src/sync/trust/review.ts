@@ -23,6 +23,8 @@ export interface TrustRun extends Destination<DestinationDisk> {
   places: Places;
   /** The project's folder as the user reached it, when that was through a link. */
   projectAlias?: string;
+  /** Whoever trusts all the entries of a file also gets those that this run adds to it. */
+  carriesTrust?: boolean;
   units: Wanted[];
   /** What the repository's other units generate. The run does not write it. */
   unasked: Pick<Wanted, 'folder' | 'outputs'>[];

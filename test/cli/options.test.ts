@@ -62,7 +62,7 @@ test.each([
   ['{\n  "exclude": [],\n}', ':3: not valid JSON'],
   ['{\n  "trust": true\n}', ':2: "trust" is not an option'],
   ['{\n  "exclude": "hook/*"\n}', ':2: "exclude" must be a list'],
-  ['{\n  "version": 2\n}', ':2: "version" must be 1'],
+  ['{\n  "version": 3\n}', ':2: "version" must be 1'],
   ['{\n  "plugins": ["../../elsewhere"]\n}', ':2: "plugins" must be'],
   ...['../out.md', '/tmp/out.md', '~/out.md', '.git/hooks/a.md', 'CLAUDE.md', '.claude/rules/a.md', 'run.sh'].map(
     (path) => [`{\n  "report": "${path}"\n}`, ':2: "report" must be'],

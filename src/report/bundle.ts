@@ -1,5 +1,5 @@
 // What `bundle` says beyond the usual views.
-import { applying } from '../base/collections.ts';
+import { applying, inBrief } from '../base/collections.ts';
 import { MARKETPLACE_FILE, MARKETPLACE_FOLDER } from '../model/bundle.ts';
 import type { Item } from '../model/item.ts';
 import { definitionOf } from '../model/notes/index.ts';
@@ -46,6 +46,7 @@ export interface BundleRun {
 }
 
 const COMMANDS_SHOWN = 8;
+const DROPPED_NAMED = 20;
 /** The fixes of notes are written for `apply`. Each remark is given where a fix matches. */
 const FIX_REMARKS: [RegExp, string][] = [
   [/run `cc2codex apply`/i, 'Where a fix says to run `cc2codex apply` again, run `cc2codex bundle`.'],
@@ -79,7 +80,7 @@ function fixRemarks(items: Item[]): string[] {
 
 export function droppedHint(names: string[], cause: string): Hint {
   return {
-    message: `Codex will not offer these listed plugins, which have ${cause}: ${names.map(code).join(', ')}.`,
+    message: `Codex will not offer these listed plugins, which have ${cause}: ${inBrief(names.map(code), DROPPED_NAMED)}.`,
     fix: 'Bundle each where its files lie.',
   };
 }

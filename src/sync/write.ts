@@ -61,6 +61,9 @@ const WRITE_CAUSES: Record<string, string> = {
   EROFS: 'the disk is read-only',
 };
 
+/** Python leaves a cache beside it, which would keep the plugin's folder. */
+const PLUGIN_MODULE = /\/cc2codex\/(?:projects\/[^/]+\/)?plugins\/.*\.py$/;
+
 const WITHOUT_LINKS = 'On Windows, switch on Developer Mode. Or copy the skills, with --no-link-skills.';
 const WITHOUT_THE_HOME =
   ' To go on without it: `--scope project`, without --trust, writes nothing in your home, and `--exclude ID` leaves out the items that `cc2codex plan -v` lists for that file.';
@@ -106,6 +109,8 @@ export function writeChanges(destination: Destination<DestinationDisk>, planned:
       carryOut(change);
     }
     followWithPackages(disk, changes);
+    for (const path of deleted.filter((one) => PLUGIN_MODULE.test(one)))
+      removeQuietly(join(dirname(disk.real(path)), '__pycache__'));
     // Below a new link lie the source's folders.
     const links = new Set(changes.filter(({ role }) => role === 'link').map(({ path }) => path));
     prune(gone.filter((path) => !foldersAbove(path).some((above) => links.has(above))));

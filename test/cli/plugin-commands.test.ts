@@ -41,7 +41,7 @@ test.each([
 
 test('a plugin keeps its commit until it is updated, and removing it leaves nothing', () => {
   const box = withForge();
-  const first = box.publish('acme/p', guardPlugin('p'));
+  const first = box.publish('acme/p', guardPlugin('p', { 'lib/a.py': '' }));
   const start = box.snapshot();
   const { stdout } = box.must('plugin', 'add', 'acme/p');
   expect(stdout).toMatch(/starts these outside the sandbox\n.*guard\.sh/);
@@ -64,6 +64,7 @@ test('a plugin keeps its commit until it is updated, and removing it leaves noth
   ]);
 
   box.write({ '~/.codex/cc2codex/state': null, '~/.codex/cc2codex/plugin-data': null });
+  box.write({ [`${COPIES}/p/lib/__pycache__/a.pyc`]: '' });
   box.must('plugin', 'remove', 'p');
   const isOurs = (path) => !path.startsWith('forge/');
   expect(Object.keys(box.snapshot()).filter(isOurs)).toEqual(Object.keys(start).filter(isOurs));

@@ -4,14 +4,30 @@ import { applying } from '../base/collections.ts';
 import { UserError } from '../base/errors.ts';
 import { fromHome } from '../base/paths.ts';
 import { jsonDocument } from '../report/json.ts';
-import { headline, nextLines } from '../report/terminal/screen.ts';
+import { headline, nextLines, type Screen } from '../report/terminal/screen.ts';
 import { placeLiner } from '../report/terminal/summary.ts';
 import { counted, document } from '../report/text.ts';
 import { EXIT, print, screenFor } from './console.ts';
 import type { Flags } from './flags.ts';
-import { claudeProjects, colourOf, homePlace, outcomeIn, projectPlace, worstCode, type Step } from './each-place.ts';
+import {
+  claudeProjects,
+  colourOf,
+  HOME,
+  homePlace,
+  outcomeIn,
+  projectPlace,
+  worstCode,
+  type Step,
+} from './each-place.ts';
 import { findPlaces } from './request.ts';
 import { wantsJson, warnOfUnusedPatterns } from './show.ts';
+
+interface Result {
+  path: string;
+  code: number;
+  /** Only for `--json`. */
+  fields?: object;
+}
 
 export async function forAllProjects(command: string, flags: Flags, step: Step): Promise<number> {
   refuseFlagsForOne(flags);
@@ -29,7 +45,7 @@ export async function forAllProjects(command: string, flags: Flags, step: Step):
     ...all.map(({ name }) => name),
     ...skipped.map(({ path }) => path),
   ]);
-  const results: { path: string; code: number; fields?: object }[] = [];
+  const results: Result[] = [];
   let unusedPatterns = flags.exclude ?? [];
   for (const place of all) {
     const outcome = await outcomeIn(place, step);
@@ -49,20 +65,34 @@ export async function forAllProjects(command: string, flags: Flags, step: Step):
     print(jsonDocument({ projects: listed, leftOut: skipped }));
     return status;
   }
-  const countOf = (code: number): number => results.filter((one) => one.code === code).length;
-  const totals = applying(
-    applying(home.length > 0 && 'the home', flags.scope !== 'user' && counted(projects.length, 'project')).join(
-      ' and ',
-    ),
-    countOf(EXIT.failed) > 0 && `${countOf(EXIT.failed)} failed`,
-    countOf(EXIT.needsAttention) > 0 && `${countOf(EXIT.needsAttention)} to look at`,
-  );
   for (const { path, reason } of skipped) print(`${lineOf(path, `left out, since ${reason}`, 'dim')}\n`);
-  const worst = results.find(({ code }) => code === status && code !== EXIT.done)?.path;
-  const details = `\`cc2codex ${command === 'apply' ? 'plan' : command} -C DIR${flags.private ? ' --private' : ''}${flags.trust ? ' --trust' : ''}\``;
-  const next = worst && `For the details of one, such as ${worst}, run ${details}, or add --verbose.`;
-  print(`\n${document([headline(screen, command, totals.join('; ')), next ? nextLines(screen, next) : []])}`);
+  print(`\n${document(lastWords(screen, command, flags, results))}`);
   return status;
+}
+
+function lastWords(screen: Screen, command: string, flags: Flags, results: Result[]): string[][] {
+  const withCode = (wanted: number): Result[] => results.filter(({ code }) => code === wanted);
+  const [failed, doubtful] = [withCode(EXIT.failed), withCode(EXIT.needsAttention)];
+  const projects = results.filter(({ path }) => path !== HOME);
+  const covered = applying(
+    flags.scope !== 'project' && 'the home',
+    flags.scope !== 'user' && counted(projects.length, 'project'),
+  );
+  const totals = applying(
+    covered.join(' and '),
+    failed.length > 0 && `${failed.length} failed`,
+    doubtful.length > 0 && `${doubtful.length} to look at`,
+  );
+  const [worst] = [...failed, ...doubtful];
+  const again = applying(
+    command === 'apply' ? 'plan' : command,
+    '-C DIR',
+    flags.private && '--private',
+    flags.trust && '--trust',
+  );
+  const next =
+    worst && `For the details of one, such as ${worst.path}, run \`cc2codex ${again.join(' ')}\`, or add --verbose.`;
+  return [headline(screen, command, totals.join('; ')), next ? nextLines(screen, next) : []];
 }
 
 function refuseFlagsForOne(flags: Flags & { since?: string }): void {

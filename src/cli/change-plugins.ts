@@ -1,117 +1,28 @@
-// Adds, updates and removes the copies of plugins. All that can fail outside the machine is done in a scratch folder,
-// and then one ordinary `apply` writes.
-import { mkdtempSync, renameSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+// Adds, updates and removes the copies of plugins, in one ordinary `apply`.
+import { renameSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { inBrief, uniqueBy } from '../base/collections.ts';
-import { realPathOf, removeQuietly } from '../base/disk.ts';
+import { uniqueBy } from '../base/collections.ts';
+import { removeQuietly } from '../base/disk.ts';
 import { messageOf, UserError } from '../base/errors.ts';
-import { fetchCommit, type Fetched, type Remote } from '../base/fetch.ts';
-import {
-  hasOurPackages,
-  installPackages,
-  lacksPackages,
-  needsPackages,
-  PACKAGES_FOLDER,
-  placePackages,
-} from '../base/npm-packages.ts';
+import { hasOurPackages, needsPackages, PACKAGES_FOLDER } from '../base/npm-packages.ts';
 import { withoutPassword } from '../claude/plugins/addresses.ts';
 import { quoteForShell } from '../claude/rules/shell/words.ts';
-import { type Offer, PluginSources } from '../claude/plugins/sources.ts';
-import type { AddedPlugin, PluginChange, PluginLocation } from '../model/added-plugins.ts';
+import { type AddedPlugin, inPluginCopy, type PluginChange } from '../model/added-plugins.ts';
 import type { Scope } from '../model/layout.ts';
 import { itemKey, type ChangedItem, type SwitchedOn } from '../model/plan.ts';
 import { masker } from '../report/mask.ts';
 import type { CommandRun, PluginCaller } from '../report/terminal/plan.ts';
 import { moveLines, type PluginMove } from '../report/terminal/plugins.ts';
-import { document, visible } from '../report/text.ts';
+import { document } from '../report/text.ts';
 import { addedPlugins, copyFolder } from '../sync/added-plugins.ts';
 import { withRunLock } from '../sync/run-lock.ts';
 import { planAnswer } from './answers.ts';
-import { EXIT, print, progress, screenFor, warn } from './console.ts';
+import { screenFor } from './console.ts';
 import type { Flags } from './flags.ts';
+import { type Arrival, stagePackages, type Workshop } from './plugin-workshop.ts';
 import type { Request } from './request.ts';
 import { planRun, type RunPlan } from './run.ts';
 import { programsOf, tell, withoutEjected } from './show.ts';
-
-/** A plugin to copy. `scope` is where its copy goes. */
-export interface Arrival extends PluginLocation {
-  scope: Scope;
-  neededBy?: string;
-}
-
-export interface Workshop {
-  sources: PluginSources;
-  /** A new folder that goes with the run. */
-  folder(): string;
-}
-
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-const LINKS_NAMED = 3;
-
-export async function inWorkshop<T>({ places }: Request, work: (workshop: Workshop) => T | Promise<T>): Promise<T> {
-  const scratch = realPathOf(mkdtempSync(join(tmpdir(), 'cc2codex-plugin-')));
-  const sources = new PluginSources(places, scratch, fetchWithProgress);
-  const leave = (): never => {
-    removeQuietly(scratch);
-    process.exit(EXIT.failed);
-  };
-  for (const signal of SIGNALS) process.on(signal, leave);
-  try {
-    return await work({ sources, folder: () => mkdtempSync(join(scratch, 'work-')) });
-  } catch (error) {
-    throw error instanceof UserError ? new UserError(sources.shown(error.message), error.fix) : error;
-  } finally {
-    for (const signal of SIGNALS) process.off(signal, leave);
-    removeQuietly(scratch);
-  }
-}
-
-function fetchWithProgress(remote: Remote, folder: string): Fetched {
-  const shown = withoutPassword(remote.url);
-  if (process.stderr.isTTY) print(`Fetching ${visible(shown)}\n`, process.stderr);
-  const fetched = fetchCommit(remote, folder, process.stderr.isTTY, shown);
-  const links = inBrief(fetched.droppedLinks.map(visible), LINKS_NAMED);
-  if (links) warn(`These links lead out of ${visible(shown)}, and are left out: ${links}.`);
-  return fetched;
-}
-
-/** The named plugins, and as in Claude those of the same source that they need. `present` are there already. */
-export function withDependencies(
-  sources: PluginSources,
-  offer: Offer,
-  names: string[],
-  { scope, present }: { scope: Scope; present: string[] },
-): Arrival[] {
-  const arrivals: Arrival[] = names.map((name) => ({ ...offer.locate(name), scope }));
-  for (const arrival of arrivals) {
-    for (const name of sources.dependenciesOf(arrival)) {
-      const isDue = !present.includes(name) && !arrivals.some((one) => one.name === name);
-      if (isDue && offer.plugins.some((one) => one.name === name))
-        arrivals.push({ ...offer.locate(name), scope, neededBy: arrival.name });
-    }
-  }
-  return arrivals;
-}
-
-/** Installs what the plugin in `folder` locks and its copy lacks. Returns what puts that into the copy. */
-export function stagePackages(
-  { flags, places }: Request,
-  workshop: Workshop,
-  { name, scope, folder }: Pick<AddedPlugin, 'name' | 'scope' | 'folder'>,
-): (() => void) | undefined {
-  const copy = copyFolder(name, scope, places);
-  if (!lacksPackages(folder, copy)) return undefined;
-  progress(`Installing the npm packages of ${name}`);
-  const staging = workshop.folder();
-  const cause = installPackages(folder, staging);
-  if (cause === undefined) return () => placePackages(staging, copy);
-  const message = `The npm packages of ${name} could not be installed: ${cause}.`;
-  if (!flags.force)
-    throw new UserError(message, 'Nothing was written. Mend that, or add --force to go on without them.');
-  warn(visible(message));
-  return undefined;
-}
 
 export function changePlugins(
   request: Request,
@@ -169,7 +80,7 @@ function planWith(request: Request, arrivals: Arrival[]): RunPlan {
   try {
     return planRun(request);
   } catch (error) {
-    const [, name, fault] = /^\S*\/cc2codex\/(?:projects\/[^/]+\/)?plugins\/([^/]+)\/(.*)/.exec(messageOf(error)) ?? [];
+    const { name, rest: fault } = inPluginCopy(messageOf(error)) ?? {};
     if (!arrivals.some((one) => one.name === name)) throw error;
     const message = `The new version of ${name} is faulty. ${fault}`;
     throw new UserError(

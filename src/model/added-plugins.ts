@@ -46,3 +46,9 @@ export interface AddedPlugin extends Partial<PluginOrigin> {
 export function packagesCommand(scope: Scope): string {
   return `cc2codex plugin update --packages --scope ${scope === 'user' ? 'user' : 'project'}`;
 }
+
+/** For a text that starts with an output path within a plugin's copy: the copy's name, and what follows it on that line. */
+export function inPluginCopy(text: string): { name: string; rest: string } | undefined {
+  const [, name, rest = ''] = /^\S*\/cc2codex\/(?:projects\/[^/]+\/)?plugins\/([^/]+)\/(.*)/.exec(text) ?? [];
+  return name === undefined ? undefined : { name, rest };
+}

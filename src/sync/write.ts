@@ -25,6 +25,7 @@ import { attempt, UserError, causeOf } from '../base/errors.ts';
 import { shortHash } from '../base/hash.ts';
 import { dropPackages, hasPackagesFor, PACKAGES_MANIFEST, placePackages } from '../base/npm-packages.ts';
 import { isWithin } from '../base/paths.ts';
+import { inPluginCopy } from '../model/added-plugins.ts';
 import { ejectedRecordOf } from '../model/ejection.ts';
 import { TOOL_FILES } from '../model/existing.ts';
 import { type OutputPath, programsOf } from '../model/layout.ts';
@@ -60,9 +61,6 @@ const WRITE_CAUSES: Record<string, string> = {
   EDQUOT: 'the disk quota is used up',
   EROFS: 'the disk is read-only',
 };
-
-/** Python leaves a cache beside it, which would keep the plugin's folder. */
-const PLUGIN_MODULE = /\/cc2codex\/(?:projects\/[^/]+\/)?plugins\/.*\.py$/;
 
 const WITHOUT_LINKS = 'On Windows, switch on Developer Mode. Or copy the skills, with --no-link-skills.';
 const WITHOUT_THE_HOME =
@@ -109,7 +107,8 @@ export function writeChanges(destination: Destination<DestinationDisk>, planned:
       carryOut(change);
     }
     followWithPackages(disk, changes);
-    for (const path of deleted.filter((one) => PLUGIN_MODULE.test(one)))
+    // Python leaves a cache beside a plugin's module, which would keep its folder.
+    for (const path of deleted.filter((one) => one.endsWith('.py') && inPluginCopy(one)))
       removeQuietly(join(dirname(disk.real(path)), '__pycache__'));
     // Below a new link lie the source's folders.
     const links = new Set(changes.filter(({ role }) => role === 'link').map(({ path }) => path));

@@ -1,6 +1,6 @@
 // `plugin add`, `list`, `update` and `remove`: plugins from git or a folder, with no Claude Code.
-import { isAbsolute, resolve } from 'node:path';
-import { applying, groupBy, inBrief, unique } from '../../base/collections.ts';
+import { resolve } from 'node:path';
+import { applying, inBrief, unique } from '../../base/collections.ts';
 import { realPathOf, statOf } from '../../base/disk.ts';
 import { UserError } from '../../base/errors.ts';
 import { isWithin } from '../../base/paths.ts';
@@ -15,16 +15,17 @@ import { wrapped } from '../../report/terminal/screen.ts';
 import { counted, visible } from '../../report/text.ts';
 import { addedPlugins } from '../../sync/added-plugins.ts';
 import { withRunLock } from '../../sync/run-lock.ts';
+import { changePlugins } from '../change-plugins.ts';
+import { EXIT, hasTerminal, warn } from '../console.ts';
+import { type Command, FLAGS, type Flags, single } from '../flags.ts';
 import {
   type Arrival,
-  changePlugins,
   inWorkshop,
+  newestOf,
   stagePackages,
   withDependencies,
   type Workshop,
-} from '../change-plugins.ts';
-import { EXIT, hasTerminal, warn } from '../console.ts';
-import { type Command, FLAGS, type Flags, single } from '../flags.ts';
+} from '../plugin-workshop.ts';
 import { pickPlugins } from '../questions.ts';
 import { requestOf, type Request } from '../request.ts';
 import { answerWith, wantsJson } from '../show.ts';
@@ -77,14 +78,9 @@ const add: Command<PluginFlags> = {
         return changePlugins(request, workshop, { arrivals: [fromClaude(request, given, into)] });
       const offer = workshop.sources.open({ source: isFolder ? folder : given, ref });
       const chosen = await chosenNames(offer, flags);
-      if (
-        isFolder &&
-        into === 'project' &&
-        !isWithin(folder, request.places.project?.gitRoot ?? request.places.project?.root ?? '')
-      )
-        warn(FOLDER_IS_YOURS);
-      const present = addedPlugins(into, request.places).map(({ name }) => name);
-      const arrivals = withDependencies(workshop.sources, offer, chosen, { scope: into, present });
+      const { root = '', gitRoot = root } = request.places.project ?? {};
+      if (isFolder && into === 'project' && !isWithin(folder, gitRoot)) warn(FOLDER_IS_YOURS);
+      const arrivals = withDependencies(workshop.sources, offer, chosen, into, request.places);
       return changePlugins(request, workshop, { arrivals });
     });
   },
@@ -193,37 +189,6 @@ const update: Command<PluginFlags> = {
     });
   },
 };
-
-function newestOf(request: Request, { sources }: Workshop, plugins: AddedPlugin[], isNamed: boolean): Arrival[] {
-  // The copy of a plugin that lies in the repository follows it in every run.
-  const groups = groupBy(
-    plugins.filter(({ original }) => original === undefined),
-    ({ name, scope: into, source, ref }) => JSON.stringify(source ? [into, source, ref] : [into, name]),
-  );
-  return [...groups.values()].flatMap((group): Arrival[] => {
-    const [{ name, scope: into, source, ref }] = group;
-    // The project's options come with a clone, and must not lead to a folder of this person's.
-    if (source === undefined || (into === 'project' && isAbsolute(source))) {
-      const location = locateInClaude(request.places, name);
-      if (location) return [{ ...location, scope: into }];
-      const message = `No source of ${name} is recorded, and Claude Code does not have it.`;
-      const fix = `Give it one with \`cc2codex plugin add SOURCE${into === 'user' ? '' : ' --scope project'}\`.`;
-      if (isNamed) throw new UserError(message, fix);
-      warn(visible(`${message} It stays as it is. ${fix}`));
-      return [];
-    }
-    const offer = sources.open({ source, ref });
-    const lost = group.find((one) => !offer.plugins.some((offered) => offered.name === one.name));
-    if (lost) throw new UserError(`${source} no longer has ${lost.name}.`, 'Remove it, or name the plugins to update.');
-    const present = addedPlugins(into, request.places).map((one) => one.name);
-    return withDependencies(
-      sources,
-      offer,
-      group.map((one) => one.name),
-      { scope: into, present },
-    );
-  });
-}
 
 async function installMissing(request: Request, workshop: Workshop, plugins: AddedPlugin[]): Promise<number> {
   const { flags, places } = request;

@@ -124,6 +124,17 @@ test('a branch is followed, and a tag or a commit stays', () => {
   expect(commitsAt(box.at('~/forge/acme/p'), '--ref', second)).toEqual([second, false]);
 });
 
+test('a submodule comes along, without its links to this machine', () => {
+  const box = withForge({ '~/secret.md': 'MARK_SECRET\n' });
+  box.git('config', '--global', 'protocol.file.allow', 'always');
+  box.publish('acme/lib', { 'a.md': 'A.\n', 'out.md': { link: box.at('~/secret.md') } });
+  box.publish('acme/p', guardPlugin('p'));
+  box.git('-C', box.at('~/forge/acme/p'), 'submodule', 'add', 'https://github.com/acme/lib', 'lib');
+  box.publish('acme/p', {});
+  box.must('plugin', 'add', 'acme/p');
+  expect(Object.keys(box.snapshot(`${COPIES}/p/lib`))).toEqual(['a.md']);
+});
+
 describe('a marketplace', () => {
   function withMarketplace() {
     const box = withForge();

@@ -123,6 +123,16 @@ export function writeAtomically(path: string, content: string | Uint8Array): voi
   }
 }
 
+/** Gives `work` a path beside `path` that is this process's alone, and clears away what it leaves there. */
+export function inStaging<T>(path: string, work: (staging: string) => T): T {
+  const staging = `${path}.${process.pid}`;
+  try {
+    return work(staging);
+  } finally {
+    removeQuietly(staging);
+  }
+}
+
 /** For our own temporary files, where a failure harms nothing. */
 export function removeQuietly(path: string): void {
   attempt(() => rmSync(path, { recursive: true, force: true }));

@@ -3,7 +3,7 @@
 import type * as ChildProcesses from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { IS_WINDOWS, jsonAt, namesIn, realPathOf, removeQuietly, statOf, textAt } from './disk.ts';
+import { inStaging, IS_WINDOWS, jsonAt, namesIn, realPathOf, removeQuietly, statOf, textAt } from './disk.ts';
 import { codeOf, messageOf } from './errors.ts';
 import { shortHash } from './hash.ts';
 import { objectAt, pairsOf, textField } from './json.ts';
@@ -44,14 +44,20 @@ export function hasOurPackages(root: string): boolean {
   return existsSync(join(root, MARK));
 }
 
+/** The locked set, unless the plugin ships its packages itself. */
+function neededBy(root: string): string | undefined {
+  return !existsSync(join(root, PACKAGES_FOLDER)) || hasOurPackages(root) ? lockedIn(root) : undefined;
+}
+
 /** Whether the plugin in `root` locks packages, and does not ship them itself. */
 export function needsPackages(root: string): boolean {
-  return (!existsSync(join(root, PACKAGES_FOLDER)) || hasOurPackages(root)) && lockedIn(root) !== undefined;
+  return neededBy(root) !== undefined;
 }
 
 /** Whether it needs packages that `copy` does not have. */
 export function lacksPackages(root: string, copy: string = root): boolean {
-  return needsPackages(root) && lockedIn(root) !== textAt(join(copy, MARK));
+  const needed = neededBy(root);
+  return needed !== undefined && needed !== textAt(join(copy, MARK));
 }
 
 /** Installs the packages of the plugin in `root` into the new folder `staging`. Returns the cause of a failure. */
@@ -132,14 +138,11 @@ export function hasPackagesFor(other: string, copy: string): boolean {
 }
 
 function arrive(copy: string, fill: (folder: string) => void): void {
-  const arriving = join(copy, `.${PACKAGES_FOLDER}.${process.pid}`);
-  try {
+  inStaging(join(copy, `.${PACKAGES_FOLDER}`), (arriving) => {
     fill(arriving);
     dropPackages(copy);
     renameSync(arriving, join(copy, PACKAGES_FOLDER));
-  } finally {
-    removeQuietly(arriving);
-  }
+  });
 }
 
 export function dropPackages(copy: string): void {

@@ -14,7 +14,8 @@ import type { AddedPlugin, PluginLocation } from '../model/added-plugins.ts';
 import type { Scope } from '../model/layout.ts';
 import type { Places } from '../model/places.ts';
 import { visible } from '../report/text.ts';
-import { addedPlugins, copyFolder } from '../sync/added-plugins.ts';
+import { copyFolder } from '../sync/added-plugins.ts';
+import { readOptions } from '../sync/options.ts';
 import { EXIT, print, progress, warn } from './console.ts';
 import type { Request } from './request.ts';
 
@@ -68,7 +69,7 @@ export function withDependencies(
   scope: Scope,
   places: Places,
 ): Arrival[] {
-  const present = addedPlugins(scope, places).map(({ name }) => name);
+  const present = readOptions(scope, places).options.plugins ?? [];
   const arrivals: Arrival[] = names.map((name) => ({ ...offer.locate(name), scope }));
   for (const arrival of arrivals) {
     for (const name of sources.dependenciesOf(arrival)) {

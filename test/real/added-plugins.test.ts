@@ -5,6 +5,7 @@ import { bundleAndInstall, codexPlugin } from '../support/bundles.ts';
 import { call, say, shell } from '../support/codex-driver.mjs';
 import { guardPlugin, lockedPlugin, marketplace, withForge } from '../support/forge.ts';
 import { LOOP_PLUGIN, runLoop, THREE_ROUNDS } from '../support/loop-plugin.ts';
+import { serverWithTool } from '../support/mcp-servers.mjs';
 import { codexTurn, turnWithPerson } from '../support/turns.mjs';
 
 const WRITING = { args: ['-s', 'workspace-write'] };
@@ -74,17 +75,7 @@ test('a repository cloned later gives its instructions and rules, runs nothing, 
 });
 
 describe('a bundle', () => {
-  const SERVER = `import { createInterface } from 'node:readline';
-import word from 'words';
-const results = {
-  initialize: { protocolVersion: '2025-06-18', capabilities: { tools: {} }, serverInfo: { name: 'db', version: '1' } },
-  'tools/list': { tools: [{ name: 'word', inputSchema: { type: 'object' }, annotations: { readOnlyHint: true } }] },
-  'tools/call': { content: [{ type: 'text', text: 'the word is ' + word }] },
-};
-for await (const line of createInterface({ input: process.stdin })) {
-  const { id, method } = JSON.parse(line);
-  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, result: results[method] ?? {} }));
-}`;
+  const SERVER = `import word from 'words';\n${serverWithTool('word', "'the word is ' + word")}`;
 
   test('installs its packages for a guard and a server, and again after an update', async () => {
     const server = {

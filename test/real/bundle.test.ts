@@ -4,6 +4,7 @@ import { approveHooks, askCodex, bundleAndInstall, codexPlugin, install } from '
 import { hooks, skill } from '../support/claude-files.ts';
 import { call, isChild, isJudge, patch, say, shell } from '../support/codex-driver.mjs';
 import { LOOP_PLUGIN, runLoop, THREE_ROUNDS } from '../support/loop-plugin.ts';
+import { serverWithTool } from '../support/mcp-servers.mjs';
 import { project } from '../support/project.ts';
 import { codexTurn, turnWithPerson } from '../support/turns.mjs';
 
@@ -86,17 +87,7 @@ test('trust outlives a commit beside the plugin; after an update only a guard bl
 });
 
 test('under another marketplace, a server starts in the project with its variables, and meets its hooks', async () => {
-  const server = `import { createInterface } from 'node:readline';
-const results = {
-  initialize: { protocolVersion: '2025-06-18', capabilities: { tools: {} }, serverInfo: { name: 'db', version: '1' } },
-  'tools/list': { tools: [{ name: 'where', inputSchema: { type: 'object' }, annotations: { readOnlyHint: true } }] },
-  'tools/call': { content: [{ type: 'text', text: 'in ' + process.cwd() + ' as ' + process.env.WHO }] },
-};
-for await (const line of createInterface({ input: process.stdin })) {
-  const { id, method } = JSON.parse(line);
-  const answer = results[method] ? { result: results[method] } : { error: { code: -32601, message: 'unknown' } };
-  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, ...answer }));
-}`;
+  const server = serverWithTool('where', "'in ' + process.cwd() + ' as ' + process.env.WHO");
   const box = project(
     under('~/kit', {
       ...manifest('kit'),

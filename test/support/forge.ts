@@ -2,7 +2,7 @@
 import { markdown, on, under } from '../parity/kit.mjs';
 import { project } from './project.ts';
 
-export const REFUSES_BAD = '#!/bin/sh\ngrep -q "touch bad" && { echo MARK_NO >&2; exit 2; }; exit 0\n';
+const REFUSES_BAD = '#!/bin/sh\ngrep -q "touch bad" && { echo MARK_NO >&2; exit 2; }; exit 0\n';
 
 export const guardPlugin = (name, more = {}) => ({
   '.claude-plugin/plugin.json': { name, version: '1.0.0' },

@@ -42,3 +42,16 @@ export function startsOf(text) {
   const starts = text('~/starts.log').split('\n').filter(Boolean);
   return Object.fromEntries(starts.map((line) => JSON.parse(line)).map((start) => [start.name, start]));
 }
+
+/** A stdio server with one tool. `text` is the JavaScript expression that the tool answers with. */
+export const serverWithTool = (name, text) => `import { createInterface } from 'node:readline';
+const results = {
+  initialize: { protocolVersion: '2025-06-18', capabilities: { tools: {} }, serverInfo: { name: 'db', version: '1' } },
+  'tools/list': { tools: [{ name: '${name}', inputSchema: { type: 'object' }, annotations: { readOnlyHint: true } }] },
+  'tools/call': { content: [{ type: 'text', text: ${text} }] },
+};
+for await (const line of createInterface({ input: process.stdin })) {
+  const { id, method } = JSON.parse(line);
+  const answer = results[method] ? { result: results[method] } : { error: { code: -32601, message: 'unknown' } };
+  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, ...answer }));
+}`;

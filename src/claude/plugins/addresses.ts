@@ -8,7 +8,7 @@ export interface Address extends Remote {
   path?: string;
 }
 
-const SHORTHAND = /^(\w[\w.-]*\/\w[\w.-]*|\w[\w.-]*\/\.\w[\w.-]*)(?:@(.+))?$/;
+const SHORTHAND = /^(\w[\w.-]*\/\.?\w[\w.-]*)(?:@(.+))?$/;
 /** Git's own transports, and `user@host:path`. No host starts with a dash, which ssh would take for an option. */
 const GIT_URL =
   /^(?:(?:https?|ssh|git):\/\/(?:[^/@]+@)?[\w[]|file:\/\/|\w[\w.-]*@\w[\w.-]*:|\w[\w.-]+:(?![:/]))[^\x00-\x1f]*$/;

@@ -9,6 +9,7 @@ import { nonEmptyText } from '../../base/json.ts';
 import { isWithin } from '../../base/paths.ts';
 import type { PluginLocation, PluginOrigin } from '../../model/added-plugins.ts';
 import type { Places } from '../../model/places.ts';
+import { pluginFolderName } from '../../model/table/parts.ts';
 import { readJson } from '../source/files.ts';
 import { find, MANIFEST, Reading, type Origin } from '../source/reading.ts';
 import { type Address, addressOf, listedAddress, withoutPassword } from './addresses.ts';
@@ -82,7 +83,7 @@ export class PluginSources {
     const shown = withoutPassword(url);
     const { top, commit } = cached(this.#checkouts, `${url} ${ref}`, () => {
       // A plugin with no manifest is named after its folder.
-      const name = posix.basename(url.replaceAll(':', '/'), '.git').replace(/^\.|[^\w.-]/g, '-');
+      const name = pluginFolderName(posix.basename(url.replaceAll(':', '/'), '.git'));
       const folder = join(this.#scratch, String(this.#checkouts.size), name || 'plugin');
       return { top: folder, shown, ...this.#fetch({ url, ref }, folder) };
     });

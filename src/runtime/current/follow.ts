@@ -19,7 +19,7 @@ import { changedSources } from './changed.ts';
 import { localStoodInFor, entryNews } from './home.ts';
 import { hasEntries, hasSetup, followings, type Following } from './scopes.ts';
 import { MAY_BE_GIT, shortList, followTable, type FollowedTable } from './table.ts';
-import { unconvertedInstructions } from './unconverted.ts';
+import { MAX_RULE_DEPTH, unconvertedInstructions } from './unconverted.ts';
 import { isExposed, watchedFiles } from './versions.ts';
 import { waitingRefusal } from './waiting-guards.ts';
 
@@ -34,7 +34,6 @@ const TURN_STARTS = ['SessionStart', 'UserPromptSubmit'];
 const TAKES_NEWS = [...TURN_STARTS, 'PreToolUse', 'PostToolUse'];
 const OLD_COPIES = 'told:old-copies';
 
-const MAX_RULE_DEPTH = 8;
 /** The folder that holds it, if any, and a rule's name. */
 const INSTRUCTION_FILE = /^(?:(.+?)\/)??(?:(?:\.claude\/)?CLAUDE\.md|CLAUDE\.local\.md|\.claude\/rules\/(.+)\.md)$/;
 

@@ -15,7 +15,7 @@ import type { Following } from './scopes.ts';
 
 const FILES = ['CLAUDE.md', '.claude/CLAUDE.md', 'CLAUDE.local.md'];
 const RULES = '.claude/rules';
-const MAX_RULE_DEPTH = 8;
+export const MAX_RULE_DEPTH = 8;
 /** In a path that git lists, what follows the folder that has instructions. */
 const AFTER_FOLDER = /(?:^|\/)(?:\.claude\/.*|CLAUDE\.md|CLAUDE\.local\.md)$/;
 

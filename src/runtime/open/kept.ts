@@ -9,6 +9,7 @@ import { basename, dirname, join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import {
   entriesAt,
+  inStaging,
   jsonAt,
   namesIn,
   removeQuietly,
@@ -197,8 +198,7 @@ function writeChanged(folder: string, files: Record<string, string | undefined>)
 
 function replacePlugins(folder: string, source: string): void {
   if (!existsSync(source)) return removeQuietly(folder);
-  const staged = `${folder}.${process.pid}`;
-  try {
+  inStaging(folder, (staged) => {
     mkdirSync(dirname(folder), { recursive: true, mode: 0o700 });
     // Git leaves a plugin's npm packages where they are, so a link will do.
     const packages = namesIn(source).flatMap((name) =>
@@ -209,7 +209,5 @@ function replacePlugins(folder: string, source: string): void {
     for (const path of packages) symlinkSync(join(source, path), join(staged, path), 'junction');
     removeQuietly(folder);
     renameSync(staged, folder);
-  } finally {
-    removeQuietly(staged);
-  }
+  });
 }

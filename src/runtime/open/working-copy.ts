@@ -2,7 +2,7 @@
 // copy under `CODEX_HOME`, where it may write and has its npm packages. An update makes a new one, as in Claude Code.
 import { constants, cpSync, existsSync, mkdirSync, renameSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { namesIn, removeQuietly, stampOf } from '../../base/disk.ts';
+import { inStaging, namesIn, removeQuietly, stampOf } from '../../base/disk.ts';
 import { attempt, messageOf } from '../../base/errors.ts';
 import { shortHash } from '../../base/hash.ts';
 import { mapTexts, objectAt, textField, type Json } from '../../base/json.ts';
@@ -49,6 +49,7 @@ function makeCopy(source: string, root: string): void {
   const versions = dirname(root);
   mkdirSync(versions, { recursive: true, mode: 0o700 });
   hideFromGit(dirname(versions));
+  // A hook and a server may both be the first to start. The first rename counts.
   inStaging(root, (staging) => {
     cpSync(source, staging, { recursive: true, mode: constants.COPYFILE_FICLONE });
     renameSync(staging, root);
@@ -74,14 +75,4 @@ function providePackages(root: string, state?: SessionState): string | undefined
   if (existsSync(join(root, PACKAGES_FOLDER))) return undefined;
   state?.write(key, { at: Date.now(), cause });
   return cause;
-}
-
-/** A hook and a server may both be the first to start. Each works beside `root`, and the first rename counts. */
-function inStaging(root: string, work: (staging: string) => void): void {
-  const staging = `${root}.${process.pid}`;
-  try {
-    work(staging);
-  } finally {
-    removeQuietly(staging);
-  }
 }

@@ -228,6 +228,11 @@ function trustHashHere(handler: Handler): string {
   return trustHash(handler, IS_WINDOWS);
 }
 
+function areAllNew(states: { handler: Handler }[], { before }: HooksFile): boolean {
+  const earlier = handlersIn(before).map(handlerHash);
+  return states.every(({ handler }) => !earlier.includes(handlerHash(handler)));
+}
+
 /** The records by which this run trusts entries of the unit anew. It notes what Codex will still skip. */
 function hookRecords({ scope, outputs }: Wanted, file: HooksFile, granting: Granting): Leaf<TomlValue>[] {
   const { isAsked, trust } = granting;
@@ -240,9 +245,7 @@ function hookRecords({ scope, outputs }: Wanted, file: HooksFile, granting: Gran
     file.spellings.map((path) => ({ path, handler, key: hookStateKey(path, handler), hash: trustHashHere(handler) })),
   );
   const missing = states.filter(({ key, hash }) => recordedAt(granting, [...key, 'trusted_hash']) !== hash);
-  const isNew = ({ handler }: { handler: Handler }): boolean =>
-    !handlersIn(file.before).some((old) => handlerHash(old) === handlerHash(handler));
-  const isCarried = granting.carriesTrust && missing.length < states.length && missing.every(isNew);
+  const isCarried = granting.carriesTrust && missing.length < states.length && areAllNew(missing, file);
   const granted = (isAsked || isCarried) && file.objection === undefined ? missing : [];
 
   const kept = entries.flatMap((entry) => (entry.isKept ? handlersFor(entry).map(handlerHash) : []));

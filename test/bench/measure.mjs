@@ -1,5 +1,6 @@
 // Times whole processes. GNU time reports the peak memory of the largest one.
 import { existsSync } from 'node:fs';
+import { makeSandbox } from '../support/sandbox.mjs';
 
 const GNU_TIME = '/usr/bin/time';
 const hasGnuTime = process.platform === 'linux' && existsSync(GNU_TIME);
@@ -26,4 +27,34 @@ export async function alternate(rounds, ours, theirs) {
     milliseconds: own.map(({ milliseconds }) => milliseconds).sort((a, b) => a - b)[own.length >> 1],
     megabytes: Math.max(...own.map(({ megabytes }) => megabytes)),
   }));
+}
+
+export async function withSetup(files, use) {
+  const box = makeSandbox();
+  try {
+    box.write(typeof files === 'function' ? files(box) : files);
+    box.commit();
+    // Otherwise the run would pay for flushing the copy that was just made.
+    box.run('sync', []);
+    return await use(box);
+  } finally {
+    box.remove();
+  }
+}
+
+const figure = ({ milliseconds, megabytes }) =>
+  `${milliseconds.toFixed(0)} ms${megabytes ? `, ${megabytes.toFixed(0)} MB` : ''}`;
+
+/** `target` is the highest ratio of the times, and `megabytes` our highest peak. `leftOut` says why a row cannot run. */
+export async function printRow({ name, against, target, megabytes, leftOut, run }) {
+  if (leftOut) return console.log(`| ${name} | | ${against} | left out: ${leftOut} | | |`);
+  const [ours, theirs] = await run();
+  const ratio = ours.milliseconds / theirs.milliseconds;
+  const goals = [
+    target && `${target.toFixed(1)}x${ratio > target ? ', missed' : ''}`,
+    megabytes && `${megabytes} MB${ours.megabytes > megabytes ? ', missed' : ''}`,
+  ].filter(Boolean);
+  console.log(
+    `| ${name} | ${figure(ours)} | ${against} | ${figure(theirs)} | ${ratio.toFixed(2)}x | ${goals.join('; ')} |`,
+  );
 }

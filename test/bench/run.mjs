@@ -2,33 +2,15 @@
 // docs/benchmarks.md has the method.
 import { appendFileSync } from 'node:fs';
 import { cpus } from 'node:os';
-import { CLI, ROOT } from '../support/binaries.mjs';
-import { makeSandbox } from '../support/sandbox.mjs';
-import { alternate, measure } from './measure.mjs';
-import { everyday, guarded, large, readsTheTranscript, turn } from './setups.mjs';
+import { applyRows } from './apply.mjs';
+import { alternate, measure, printRow, withSetup } from './measure.mjs';
+import { guarded, readsTheTranscript, turn } from './setups.mjs';
 import { wholeTurn } from './whole-turn.mjs';
 
 const node = process.execPath;
 const words = process.argv.slice(2).filter((word) => word !== '--once');
 const rounds = (count) => (process.argv.includes('--once') ? 1 : count);
 const isChosen = (name) => words.length === 0 || words.some((word) => name.includes(word));
-
-async function withSetup(files, use) {
-  const box = makeSandbox();
-  try {
-    box.write(typeof files === 'function' ? files(box) : files);
-    box.commit();
-    // Otherwise the run would pay for flushing the copy that was just made.
-    box.run('sync', []);
-    return await use(box);
-  } finally {
-    box.remove();
-  }
-}
-
-const apply = (files) => () => withSetup(files, (box) => measure(box, [node, CLI, 'apply']));
-const importer = (files) => () =>
-  withSetup(files, (box) => measure(box, [node, `${ROOT}test/support/codex-import.mjs`]));
 
 let calls = 0;
 /** Runs the project's hook entry as Codex does, with a new call id each time. */
@@ -93,24 +75,7 @@ function firstEvents(box) {
 }
 
 const ROWS = [
-  {
-    name: 'apply, everyday',
-    against: "Codex's importer",
-    target: 1.2,
-    run: () => alternate(rounds(15), apply(everyday), importer(everyday)),
-  },
-  {
-    name: 'apply, 2,000 items',
-    against: "Codex's importer",
-    target: 1.8,
-    run: () => alternate(rounds(31), apply(large(1)), importer(large(1))),
-  },
-  {
-    name: 'apply, 20,000 items',
-    against: 'apply, 2,000 items',
-    target: 11,
-    run: () => alternate(rounds(3), apply(large(10)), apply(large(1))),
-  },
+  ...applyRows(rounds),
   { name: 'PreToolUse', against: 'an empty Node script', target: 1.6, run: () => withSetup(guarded, preToolUse) },
   {
     name: 'Stop, 50 MB transcript',
@@ -120,18 +85,9 @@ const ROWS = [
   },
 ];
 
-const figure = ({ milliseconds, megabytes }) =>
-  `${milliseconds.toFixed(0)} ms${megabytes ? `, ${megabytes.toFixed(0)} MB` : ''}`;
 console.log(`Node ${process.version}, ${cpus().length} x ${cpus()[0].model}\n`);
 console.log('| Work | Time, peak memory | Against | Time, peak memory | Ratio | Target |\n|---|---|---|---|---|---|');
-for (const { name, against, target, run } of ROWS) {
-  if (!isChosen(name)) continue;
-  const [ours, theirs] = await run();
-  const ratio = ours.milliseconds / theirs.milliseconds;
-  console.log(
-    `| ${name} | ${figure(ours)} | ${against} | ${figure(theirs)} | ${ratio.toFixed(2)}x | ${target.toFixed(1)}x${ratio > target ? ', missed' : ''} |`,
-  );
-}
+for (const row of ROWS) if (isChosen(row.name)) await printRow(row);
 if (isChosen('whole turn')) console.log(`\n${(await wholeTurn(rounds(7))).join('\n')}`);
 if (isChosen('200 MB transcript')) {
   const megabytes = await withSetup(readsTheTranscript, firstEvents);

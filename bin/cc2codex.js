@@ -1,10 +1,12 @@
 #!/usr/bin/env node
 // Old versions of Node must be able to parse this file, so that they get its sentence.
-import { existsSync } from 'fs';
-import module from 'module';
-import { fileURLToPath } from 'url';
+// It is CommonJS, which Node starts sooner than a module.
+const { existsSync } = require('fs');
+const { enableCompileCache } = require('module');
+const path = require('path');
 
-const bundle = new URL('../dist/cli.js', import.meta.url);
+const folder = path.dirname(__dirname);
+const bundle = path.join(folder, 'dist', 'cli.cjs');
 
 function stop(sentence) {
   console.error(sentence);
@@ -24,12 +26,13 @@ if (parseInt(process.versions.node, 10) < 20) {
 } else if (!hasWorkingFolder()) {
   stop("cc2codex: the current folder no longer exists. Change to your project's folder and run it again.");
 } else if (existsSync(bundle)) {
-  if (module.enableCompileCache) module.enableCompileCache();
-  import(bundle.href).catch((error) =>
-    stop(`cc2codex cannot start on Node.js ${process.versions.node}: ${error.message}`),
-  );
+  if (enableCompileCache) enableCompileCache();
+  try {
+    require(bundle);
+  } catch (error) {
+    stop(`cc2codex cannot start on Node.js ${process.versions.node}: ${error.message}`);
+  }
 } else {
-  const folder = fileURLToPath(new URL('..', import.meta.url));
   stop(
     `cc2codex was installed without its build. To finish it, run \`node scripts/prepare.mjs\` in ${folder}, or install again without --ignore-scripts.`,
   );

@@ -1,7 +1,7 @@
 // Bundles the CLI and the programs that it copies into a setup.
 import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { build } from 'esbuild';
+import { buildCli } from './build-cli.mjs';
 import { buildProgram, buildRuntime } from './build-runtime.mjs';
 import { licenceTexts, thirdPartyNotices } from './notices.mjs';
 import { ROOT } from './packages.mjs';
@@ -22,24 +22,8 @@ const REQUIRE =
   "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);";
 
 mkdirSync(join(ROOT, 'dist'), { recursive: true });
-const [cli, secretlint, ...programs] = await Promise.all([
-  // Not minified, so that a stack trace can be read.
-  build({
-    ...common,
-    entryPoints: ['src/cli/main.ts'],
-    outfile: 'dist/cli.js',
-    minify: false,
-    metafile: true,
-    banner: { js: REQUIRE },
-  }),
-  // Apart, so that a run which copies nothing from outside does not parse it. package.json names it `#secretlint`.
-  build({
-    ...common,
-    entryPoints: ['src/claude/source/secretlint.ts'],
-    outfile: 'dist/secretlint.cjs',
-    format: 'cjs',
-    metafile: true,
-  }),
+const [inCli, ...programs] = await Promise.all([
+  buildCli(common),
   buildProgram(
     { ...common, entryPoints: ['src/runtime/mcp/main.ts'], banner: { js: REQUIRE } },
     { name: 'mcp-launcher.mjs', purpose: 'It starts the MCP servers of table.json as Claude Code would.' },
@@ -51,10 +35,7 @@ const [cli, secretlint, ...programs] = await Promise.all([
   buildRuntime(common),
 ]);
 const inPrograms = programs.flat();
-const notices = thirdPartyNotices([
-  ...Object.keys({ ...cli.metafile.inputs, ...secretlint.metafile.inputs }),
-  ...inPrograms,
-]);
+const notices = thirdPartyNotices([...inCli, ...inPrograms]);
 copyFileSync(join(ROOT, 'src/runtime/hook.sh'), join(ROOT, 'dist/hook.sh'));
 writeFileSync(join(ROOT, 'dist/THIRD-PARTY-NOTICES.txt'), notices);
 // A bundled plugin passes the programs on, so it carries their licences.

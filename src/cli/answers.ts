@@ -1,29 +1,33 @@
-// What plan, apply, check, undo and verify do in one place. Nothing is printed here but warnings, so that `init`,
+// What plan, apply, check and undo do in one place. Nothing is printed here but warnings, so that `init`,
 // `plugin` and `--all-projects` can run the same and say it in their own way.
-import { sep } from 'node:path';
 import { applying } from '../base/collections.ts';
 import { repositoryOf } from '../base/repository.ts';
-import { idFromOutside } from '../model/packages.ts';
 import type { Places } from '../model/places.ts';
 import type { Change, Plan } from '../model/plan.ts';
 import type { Since } from '../model/since.ts';
-import { isAllActive, type Problem, type Verification } from '../model/verification.ts';
-import { masker } from '../report/mask.ts';
 import { hasConflicts, planView, checkView, undoView, type CommandRun } from '../report/terminal/plan.ts';
-import { checkSummary, planSummary, undoSummary, verifySummary } from '../report/terminal/summary.ts';
-import { document } from '../report/text.ts';
-import { verifyFields, verifyView } from '../report/verify.ts';
+import { checkSummary, planSummary, undoSummary } from '../report/terminal/summary.ts';
 import { unitOf } from '../sync/destination.ts';
-import { type ProjectOutput, ejectedProjects } from '../sync/eject/afterwards.ts';
 import { contentHash } from '../sync/plan/content.ts';
 import { ledgerOf } from '../sync/plan/ledger.ts';
-import { hookObstacles } from '../sync/trust/obstacles.ts';
-import { verifyOutput, joinVerifications } from '../verify/verify.ts';
-import { EXIT, progress, screenFor } from './console.ts';
+import { hooksOffHints, unfoldingHints } from './check-hints.ts';
+import { EXIT, progress } from './console.ts';
 import type { Request } from './request.ts';
 import { planRun, writeRun, type RunPlan, planRemoval } from './run.ts';
-import { type Answer, warnOfIgnoredOutput, warnOfMissingPackages, runOf, viewsOf, withoutEjected } from './show.ts';
-import { hooksOffHints, unfoldingHints } from './since.ts';
+import {
+  type Answer,
+  warnOfIgnoredOutput,
+  warnOfMissingPackages,
+  warnOfUnusedPatterns,
+  runOf,
+  viewsOf,
+} from './show.ts';
+
+export function planHere(request: Request): RunPlan {
+  const planned = planRun(request);
+  warnOfUnusedPatterns(planned.unusedPatterns);
+  return planned;
+}
 
 /** `apply` is `plan`, and then that very plan written. */
 export function planAnswer(
@@ -105,64 +109,5 @@ export function undoAnswer(request: Request): Answer {
     code: EXIT.done,
     ...viewsOf(request, removal, (screen, shown) => undoView(screen, shown, remarks), { remarks }),
     summary: () => undoSummary(removal),
-  };
-}
-
-export async function verifyAnswer(request: Request, startsServers: boolean = false): Promise<Answer> {
-  const { ejected, rest } = withoutEjected(request);
-  const planned = rest.scopes.length > 0 ? planRun(rest) : undefined;
-  const left = ejectedProjects(ejected, request.places);
-  const projects = [...(planned ? plannedProjects(planned) : []), ...left];
-  progress('Asking Codex');
-  const answers = [];
-  for (const { folder, plan, converted, places } of projects) {
-    const input = { plan, converted, places, hookObstacles: hookObstacles(places), startsServers };
-    if (answers.length === 0 || plan.items.length + plan.changes.length > 0)
-      answers.push({ folder, answer: await verifyOutput(input) });
-  }
-  const leftItems = left.flatMap(({ folder, plan }) =>
-    plan.items.map((item) => ({ ...item, id: idFromOutside(folder, item.id) })),
-  );
-  const answer = joinVerifications(answers, { items: [...(planned?.plan.items ?? []), ...leftItems] });
-  const shown = forDisplay(answer, request.places, planned?.plan.secrets ?? []);
-  return {
-    code: isAllActive(answer) ? EXIT.done : EXIT.needsAttention,
-    fields: () => verifyFields(shown),
-    text: () => document(verifyView(screenFor(request.flags.verbose), shown)),
-    summary: () => verifySummary(shown),
-  };
-}
-
-/** Codex is asked in each project's folder, about the units there. */
-function plannedProjects({ projects, units }: RunPlan): ProjectOutput[] {
-  return projects.map(({ folder, request: { places, scopes } }) => {
-    const own = units.filter((unit) => unit.folder === folder);
-    const plan = {
-      scopes,
-      items: own.flatMap(({ items }) => items),
-      changes: own.flatMap(({ changes }) => changes),
-      reports: own.flatMap(({ reports = [] }) => reports),
-    };
-    return { folder, places, plan, converted: own.flatMap(({ converted }) => converted ?? []) };
-  });
-}
-
-/** Codex's messages hold absolute paths, and may quote a secret. */
-function forDisplay(verification: Verification, { project, home }: Places, secrets: string[]): Verification {
-  const mask = masker(secrets);
-  const shown = new Map<string, Problem>();
-  const show = (problem: Problem): Problem => {
-    const inProject = project ? problem.message.replaceAll(project.root + sep, '') : problem.message;
-    const one = shown.get(inProject) ?? { ...problem, message: mask(inProject.replaceAll(home + sep, '~/')) };
-    shown.set(inProject, one);
-    return one;
-  };
-  return {
-    ...verification,
-    problems: verification.problems.map(show),
-    items: verification.items.map((item) => ({
-      ...item,
-      checks: item.checks.map(({ name, problem }) => ({ name, problem: problem && show(problem) })),
-    })),
   };
 }

@@ -10,7 +10,6 @@ import { layoutOf, SCOPES, type Scope } from '../model/layout.ts';
 import { absolutePathOf, type Places, type Project } from '../model/places.ts';
 import type { Colour } from '../report/terminal/screen.ts';
 import { withRunLock } from '../sync/run-lock.ts';
-import { verifyAnswer } from './answers.ts';
 import { concerning, EXIT, failureOf } from './console.ts';
 import type { Flags } from './flags.ts';
 import { findPlaces, requestOf, type Request } from './request.ts';
@@ -116,14 +115,6 @@ export function plannedStep(answerTo: (request: Request, planned: RunPlan) => An
     const whole = takesHome ? withoutEjected({ ...request, scopes: [...SCOPES] }).rest : request;
     return { ...answerTo(whole, takesHome ? planRun(whole) : planned), unusedPatterns: planned.unusedPatterns };
   });
-}
-
-export function verifiedStep(startsServers?: boolean): Step {
-  return (request) => {
-    const { ejected, rest } = withoutEjected(request);
-    const isEmpty = ejected.length === 0 && !hasOutput(rest) && planRun(rest).plan.items.length === 0;
-    return isEmpty ? NO_SETUP : verifyAnswer(request, startsServers);
-  };
 }
 
 export function hasOutput({ places, scopes }: { places: Places; scopes: readonly Scope[] }): boolean {

@@ -19,6 +19,19 @@ export interface Flags extends RunFlags {
   strict?: boolean;
 }
 
+export interface BundleFlags {
+  dir?: string;
+  out?: string;
+  check?: boolean;
+}
+
+export interface PluginFlags {
+  source?: string;
+  names?: string[];
+  ref?: string;
+  packages?: boolean;
+}
+
 /** The last of a repeated flag counts. */
 export const single = {
   type: 'string',
@@ -66,5 +79,5 @@ export interface Command<Own = object> {
   /** Pairs of a command line and what it does. */
   examples: [string, string][];
   /** Resolves to the exit code. */
-  run(flags: Flags & Own): number | Promise<number>;
+  run(flags: Flags & Own): Promise<number>;
 }

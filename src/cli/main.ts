@@ -2,19 +2,11 @@ import yargs, { type Argv } from 'yargs';
 import { UserError } from '../base/errors.ts';
 import { jsonDocument } from '../report/json.ts';
 import { visible } from '../report/text.ts';
-import { bundle } from './commands/bundle.ts';
-import { eject } from './commands/eject.ts';
-import { init, isFirstRun } from './commands/init.ts';
-import { inspect } from './commands/inspect.ts';
-import { check, apply, plan, undo } from './commands/plan.ts';
-import { PLUGIN_COMMANDS } from './commands/plugin.ts';
-import { verify } from './commands/verify.ts';
+import { COMMANDS, PLUGIN_COMMANDS } from './command-list.ts';
 import { EXIT, failureOf, hasTerminal, print, screenFor, warn } from './console.ts';
 import { type Command, FLAGS, type Flags } from './flags.ts';
 import { habitAdvice } from './habits.ts';
 import { VERSION } from './installed.ts';
-
-const COMMANDS: Command[] = [init, plan, apply, check, undo, verify, inspect, bundle, eject];
 
 function register(parser: Argv, command: Command): Argv {
   const declare = (own: Argv): Argv => {
@@ -22,6 +14,8 @@ function register(parser: Argv, command: Command): Argv {
     return own.options(command.options).example(command.examples);
   };
   return parser.command(command.usage, command.summary, declare, async (flags) => {
+    // yargs now lays out the command's help, in case it fails. That is never shown, and most of the work is wrapping.
+    parser.wrap(null);
     const code = await command.run(flags as Flags);
     process.exitCode ??= code;
   });
@@ -78,10 +72,14 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') process.exitCode = EXIT.failed;
 });
 
-const args = process.argv.slice(2);
-try {
-  const isBare = args.length === 0 && hasTerminal();
-  await commandLine(isBare ? [isFirstRun() ? 'init' : '--help'] : args).parseAsync();
-} catch (error) {
-  process.exitCode = fail(error, args);
+async function main(args: string[]): Promise<void> {
+  try {
+    const isBare = args.length === 0 && hasTerminal();
+    const isFirstRun = isBare && (await import('./commands/init.ts')).isFirstRun();
+    await commandLine(isBare ? [isFirstRun ? 'init' : '--help'] : args).parseAsync();
+  } catch (error) {
+    process.exitCode = fail(error, args);
+  }
 }
+
+void main(process.argv.slice(2));

@@ -27,7 +27,7 @@ import type { MachineState } from '../report/verdict.ts';
 import { addedPlugins } from '../sync/added-plugins.ts';
 import { ejectedAmong, unfollowedSettings } from '../sync/ejected.ts';
 import { stalledGuards } from '../verify/programs.ts';
-import { ignoredOutput } from '../verify/verify.ts';
+import { ignoredOutput } from '../verify/ignored.ts';
 import { print, screenFor, EXIT, warn } from './console.ts';
 import type { Flags } from './flags.ts';
 import type { Request } from './request.ts';

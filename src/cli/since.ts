@@ -1,4 +1,4 @@
-// What `check` tells the reviewer of a change, besides whether the output is current.
+// What `check --since` tells the reviewer of a change.
 import { objectAt, parsedJson, textsOf, type JsonObject } from '../base/json.ts';
 import { UserError } from '../base/errors.ts';
 import { inlineShellCommands } from '../claude/rules/template.ts';
@@ -6,17 +6,11 @@ import { parseFrontmatter } from '../claude/source/frontmatter.ts';
 import { valueAt } from '../codex/toml.ts';
 import { listField } from '../convert/converter.ts';
 import type { Item } from '../model/item.ts';
-import { isNeededEntry } from '../model/output.ts';
-import type { Places } from '../model/places.ts';
-import type { Change, Hint } from '../model/plan.ts';
 import type { RunRequest } from '../model/request.ts';
 import type { ScopeSetup } from '../model/setup.ts';
 import type { Since } from '../model/since.ts';
 import { maskedSince } from '../report/mask.ts';
-import { code } from '../report/text.ts';
-import { asText } from '../sync/plan/content.ts';
 import { changedSince } from '../sync/since/compare.ts';
-import { committedHookSwitches } from '../sync/trust/switches.ts';
 import type { RunPlan } from './run.ts';
 
 const TOOL_LISTS = ['tools', 'disallowedTools', 'allowed-tools', 'disallowed-tools', 'skills'];
@@ -59,28 +53,4 @@ function markdownFacts(kind: Item['kind'], text: string): JsonObject {
     'inline shell': shell.length > 0 ? shell : undefined,
     text: body,
   };
-}
-
-/** `apply` cannot mend this, so the output counts as current. */
-export function hooksOffHints({ project }: Places, { units }: RunPlan): Hint[] {
-  const hasEntries = units.some(({ scope, outputs }) => scope === 'project' && outputs.some(isNeededEntry));
-  return (project && hasEntries ? committedHookSwitches(project) : []).map(({ path, key }) => ({
-    message: `${code(path)} sets \`${key} = false\`. Where that file applies, Codex runs no hook, and the guards that need one do not hold.`,
-    fix: 'Remove that line, or set it to `true`.',
-    limitsCheck: true,
-  }));
-}
-
-/** Says why a `.gitattributes` is stale, where it hides somebody's text from the reviewer. */
-export function unfoldingHints(changes: Change[]): Hint[] {
-  return changes.flatMap(({ path, before = '', after = '' }) =>
-    ['hooks.json', 'AGENTS.md'].flatMap((name): Hint[] => {
-      const folds = (content: string | Uint8Array): boolean => asText(content).includes(`/${name} linguist-generated`);
-      if (!path.endsWith('.gitattributes') || !folds(before) || folds(after)) return [];
-      const file = path.replace(/\.gitattributes$/, name);
-      if (changes.some((other) => other.path === file && other.action === 'delete')) return [];
-      const message = `${code(file)} holds more than cc2codex wrote, and is still folded in a pull request.`;
-      return [{ message, fix: 'Read it. `cc2codex apply` unfolds it.', limitsCheck: true }];
-    }),
-  );
 }

@@ -1,6 +1,6 @@
 // TOML as values: reading it, writing a whole file, and finding the way by keys.
 import { isDeepStrictEqual } from 'node:util';
-import { stringify } from '@iarna/toml';
+import stringify from '@iarna/toml/stringify.js';
 import { parse, TomlError } from 'smol-toml';
 import { messageOf } from '../base/errors.ts';
 import { isJsonObject, mapTexts, type Json, type JsonObject } from '../base/json.ts';

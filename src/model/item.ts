@@ -18,6 +18,10 @@ export const KINDS = [
 ] as const;
 export type Kind = (typeof KINDS)[number];
 
+export function pluralOf(kind: Kind): string {
+  return kind === 'mcp' ? kind : `${kind}s`;
+}
+
 /** Sorts as text in the order of `KINDS`. */
 export function kindOrder(kind: Kind): string {
   return String(KINDS.indexOf(kind)).padStart(2, '0');

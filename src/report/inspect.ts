@@ -1,6 +1,6 @@
 // The views of `inspect` for a whole setup: what Claude Code loads, with no word of Codex.
 import { groupBy, sortedBy } from '../base/collections.ts';
-import { kindOrder, type SourceItem, type Kind } from '../model/item.ts';
+import { kindOrder, pluralOf, type SourceItem, type Kind } from '../model/item.ts';
 import { isForeign, sourceItemsOf, type Hook, type ScopeSetup } from '../model/setup.ts';
 import { messageOfNote } from './findings.ts';
 import { jsonDocument, noteFields } from './json.ts';
@@ -12,10 +12,6 @@ interface Inspected extends SourceItem {
   isLoaded: boolean;
   isForeign: boolean;
   hook?: Hook;
-}
-
-export function pluralOf(kind: Kind): string {
-  return kind === 'mcp' ? kind : `${kind}s`;
 }
 
 export function inspectionRows(setups: ScopeSetup[], kind: Kind | undefined): Inspected[] {

@@ -1,9 +1,8 @@
 // Asks the installed Codex whether the output of a plan is active.
-import { inBrief, unique, uniqueBy } from '../base/collections.ts';
+import { unique, uniqueBy } from '../base/collections.ts';
 import { messageOf, UserError } from '../base/errors.ts';
-import { ignoredPaths } from '../base/git.ts';
 import type { ScopeOutput } from '../model/converted.ts';
-import { layoutOf, type Layout, type OutputPath, type Scope } from '../model/layout.ts';
+import { layoutOf, type Layout, type Scope } from '../model/layout.ts';
 import { isLeftBehind } from '../model/outcome.ts';
 import { itemFromOutside } from '../model/packages.ts';
 import type { Places } from '../model/places.ts';
@@ -12,6 +11,7 @@ import { type Problem, type Verification, isChecked, problem } from '../model/ve
 import { isCodexTooOld } from '../model/version.ts';
 import { type AppServer, installedVersion, withAppServer, quoted } from './codex-process.ts';
 import { drillEntries } from './drill.ts';
+import { ignoredOutput } from './ignored.ts';
 import { brokenRules, entriesToDrill, verifyItems, unknownModel, STALE_OUTPUT, type VerifyContext } from './items.ts';
 import { type CodexListing, emptyListing, listingAfter, probe } from './probe.ts';
 
@@ -103,14 +103,6 @@ function tooOld(version: string): Problem | undefined {
 function committedPaths(converted: ScopeOutput[]): string[] {
   const outputs = converted.find(({ setup }) => setup.scope === 'project')?.outputs ?? [];
   return outputs.length === 0 ? [] : [layoutOf('project').lock, ...outputs.map(({ path }) => path)];
-}
-
-export function ignoredOutput({ project }: Places, paths: OutputPath[]): Problem | undefined {
-  if (project?.gitRoot === undefined) return undefined;
-  const ignored = [...ignoredPaths(project.root, unique(paths))].sort();
-  if (ignored.length === 0) return undefined;
-  const message = `Git ignores ${inBrief(ignored, 2)}, so teammates and new worktrees will not get that output.`;
-  return problem('output-ignored', message);
 }
 
 /** Codex is asked in the project and in each of its packages. `plan` is that of them all, and lists each item once. */

@@ -319,7 +319,7 @@ describe('--plugin', () => {
   test('only the run that copies loads the search for credentials', () => {
     const box = project(under('~/kit', KIT));
     box.env.NODE_DEBUG = 'module';
-    expect(copyKit(box).stderr).toContain('secretlint.cjs');
+    expect(copyKit(box).stderr).toContain('lib-secretlint.cjs');
     expect(box.must('apply').stderr).not.toContain('secretlint');
   });
 });

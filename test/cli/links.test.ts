@@ -10,7 +10,7 @@ const renderer = createRequire(`${ROOT}test/tools/`)('markdown-it')({ html: true
 
 test('neither the CLI, the programs that it writes nor the action names a page of the manual', () => {
   const programs = readdirSync(`${ROOT}dist`).filter((name) => !name.endsWith('.txt'));
-  expect(programs).toContain('cli.js');
+  expect(programs).toContain('cli.cjs');
   for (const path of ['action.yml', 'bin/cc2codex.js', ...programs.map((name) => `dist/${name}`)]) {
     const text = readFileSync(ROOT + path, 'utf8').replace(/^\s*(?:\/\/|\/?\*).*/gm, '');
     // The one example of a `--report` path.

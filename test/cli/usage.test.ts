@@ -1,4 +1,5 @@
-import { expect, test } from 'vitest';
+import { readFileSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
 import { hooks, on } from '../parity/kit.mjs';
 import { CLI } from '../support/binaries.mjs';
 import { project } from '../support/project.ts';
@@ -115,4 +116,26 @@ test('with no setup, apply writes nothing and says where to look', () => {
   const start = box.snapshot();
   expect(box.cli('apply')).toMatchObject({ status: 0, stdout: expect.stringContaining('-C DIR') });
   expect(box.snapshot()).toEqual(start);
+});
+
+describe('a command loads only what it uses', () => {
+  /** The files of dist/ that a run loads, as one text. */
+  function loadedBy(...args) {
+    const box = project({ '.claude/commands/ship.md': 'Ship it.\n' });
+    const { stderr } = box.run(process.execPath, [CLI, ...args], { env: { ...box.env, NODE_DEBUG: 'module' } });
+    return [...stderr.matchAll(/ load "(.*\.cjs)" for/g)].map(([, file]) => readFileSync(file, 'utf8')).join('');
+  }
+  const PARTS = ['function convertScope(', 'function verifyOutput(', 'function planBundle(', 'Intl.Segmenter'];
+
+  test.each([
+    ['--help', []],
+    ['apply', ['function convertScope(']],
+    ['bundle', ['function convertScope(', 'function planBundle(']],
+    ['init', ['function convertScope(', 'function verifyOutput(', 'Intl.Segmenter']],
+  ])('%s', (command, parts) => {
+    const loaded = loadedBy(command)
+      .replaceAll('\n', ' ')
+      .replace(/ ?\( ?/g, '(');
+    expect(PARTS.filter((part) => loaded.includes(part))).toEqual(parts);
+  });
 });

@@ -5,13 +5,7 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { toJSONSchema } from 'zod/mini';
 import { sortedBy } from '../../src/base/collections.ts';
-import { bundle } from '../../src/cli/commands/bundle.ts';
-import { eject } from '../../src/cli/commands/eject.ts';
-import { init } from '../../src/cli/commands/init.ts';
-import { inspect } from '../../src/cli/commands/inspect.ts';
-import { check, apply, plan, undo } from '../../src/cli/commands/plan.ts';
-import { PLUGIN_COMMANDS } from '../../src/cli/commands/plugin.ts';
-import { verify } from '../../src/cli/commands/verify.ts';
+import { COMMANDS, PLUGIN_COMMANDS } from '../../src/cli/command-list.ts';
 import { FLAGS } from '../../src/cli/flags.ts';
 import { SETTING_ROWS } from '../../src/convert/settings.ts';
 import { HOOK_EVENTS } from '../../src/model/hooks.ts';
@@ -28,7 +22,6 @@ import { document, code, plain, table } from '../../src/report/text.ts';
 import { OPTIONS_FILE } from '../../src/sync/options.ts';
 import { CLI, ROOT } from '../support/binaries.mjs';
 
-const COMMANDS = [init, plan, apply, check, undo, verify, inspect, bundle, eject];
 const ALL_COMMANDS = [...COMMANDS, ...PLUGIN_COMMANDS.map((one) => ({ ...one, usage: `plugin ${one.usage}` }))];
 
 const read = (path) => readFileSync(join(ROOT, path), 'utf8');

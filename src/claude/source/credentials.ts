@@ -1,10 +1,9 @@
 // Finds credentials in a file: by its name, with secretlint, and by what secretlint lacks.
-import { createRequire } from 'node:module';
 import { posix } from 'node:path';
 import { visit } from 'jsonc-parser';
 import type { Objection, Credential } from '../../model/kept-out.ts';
 import { isSensitiveName, namedTokensIn, opaqueWordsIn, shapedTokensIn, urlsIn } from '../../model/tokens.ts';
-import type * as Secretlint from './secretlint.ts';
+import { secretsIn } from './secretlint.ts';
 
 const CREDENTIAL_FILE =
   /^(?:\.env\..+|.*\.env|\.envrc|[._]netrc|\.pypirc|\.pgpass|\.git-credentials|\.credentials\.json|.+\.(?:p12|pfx|jks|keystore|ppk|kdbx))$/i;
@@ -38,8 +37,6 @@ const DOCKER_LOGIN = /"auths"\s*:[^]{0,500}?"auth"\s*:\s*"([\w+/=]{8,})"/g;
 
 type Find = { value: string; index: number; name?: string };
 
-let secretlint: typeof Secretlint | undefined;
-
 /** Searches a file for credentials. `path` has `/` separators. */
 export function objectionToContent(path: string, bytes: Uint8Array): Objection | undefined {
   const credentials = credentialsIn(path, bytes);
@@ -68,14 +65,12 @@ export function credentialsIn(path: string, bytes: Uint8Array): Credential[] {
 }
 
 function inText(name: string, text: string): Find[] {
-  secretlint ??= createRequire(import.meta.url)('#secretlint') as typeof Secretlint;
   const matches = (pattern: RegExp): Find[] =>
     [...text.matchAll(pattern)].map(({ 0: all, 1: value = '', index }) => ({
       value,
       index: index + all.lastIndexOf(value),
     }));
-  const known = secretlint
-    .secretsIn(text, name)
+  const known = secretsIn(text, name)
     .filter(({ value }) => !value.startsWith('-----'))
     .map(({ value, index }) => ({ value: URL_PASSWORD.exec(value)?.[1] ?? value, index }));
   const shortest = PROSE_FILE.test(name) ? 10 : 6;

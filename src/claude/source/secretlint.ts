@@ -1,9 +1,5 @@
-// Built into a file of its own, which only a run that searches for credentials loads.
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
 import type { SecretLintRuleContext, SecretLintSourceCode } from '@secretlint/types';
-
-/** A comment in a file is not to switch the search off. */
-const SCANNERS = rules.filter(({ meta }) => !meta.id.endsWith('filter-comments'));
 
 /** What the recommended rules find. They are called directly, since reading a setup is synchronous. */
 export function secretsIn(content: string, filePath: string): { value: string; index: number }[] {
@@ -16,6 +12,8 @@ export function secretsIn(content: string, filePath: string): { value: string; i
   } as unknown as SecretLintRuleContext;
   // With no extension, no rule reads the disk.
   const source = { content, filePath, ext: '' } as SecretLintSourceCode;
-  for (const rule of SCANNERS) void rule.create(context, {}).file?.(source);
+  // A comment in a file is not to switch the search off.
+  const scanners = rules.filter(({ meta }) => !meta.id.endsWith('filter-comments'));
+  for (const rule of scanners) void rule.create(context, {}).file?.(source);
   return found;
 }

@@ -11,49 +11,25 @@ import { bundleView, installCommands, type BundleRun } from '../../report/bundle
 import { planFields } from '../../report/json.ts';
 import { hasConflicts } from '../../report/terminal/plan.ts';
 import { withRunLock } from '../../sync/run-lock.ts';
-import { ignoredOutput } from '../../verify/verify.ts';
+import { ignoredOutput } from '../../verify/ignored.ts';
 import { planBundle } from '../bundle-plan.ts';
 import { EXIT, progress, warn } from '../console.ts';
-import { type Command, FLAGS, single, type Flags } from '../flags.ts';
+import type { Flags, BundleFlags } from '../flags.ts';
 import { findPlaces } from '../request.ts';
 import { warnOfIgnoredCopies, answerWith } from '../show.ts';
 
-interface BundleFlags {
-  dir?: string;
-  out?: string;
-  check?: boolean;
+export function bundle(flags: Flags & BundleFlags): number | Promise<number> {
+  const start = resolve(flags.directory ?? '.');
+  const folder = resolve(start, flags.dir ?? '.');
+  if (!statOf(folder)?.isDirectory()) {
+    throw new UserError(`${folder} is not a folder.`, 'Give the folder of a Claude Code plugin or marketplace.');
+  }
+  const source = placesAt(folder);
+  const target = flags.out === undefined ? source : placesAt(resolve(start, flags.out));
+  return flags.check || flags.dryRun
+    ? bundleAndShow(flags, source, target)
+    : withRunLock(target, () => bundleAndShow(flags, source, target));
 }
-
-export const bundle: Command<BundleFlags> = {
-  usage: 'bundle [dir]',
-  summary: 'Make a Claude plugin or marketplace installable with `codex plugin`',
-  positionals: { dir: { type: 'string', describe: 'The plugin or marketplace; by default this folder' } },
-  options: {
-    out: { ...single, describe: 'Write a self-contained marketplace into this folder instead' },
-    check: { type: 'boolean', describe: 'Write nothing, and exit 2 if the bundle is stale' },
-    'dry-run': { type: 'boolean', describe: 'Show what would be written' },
-    force: { ...FLAGS.force, describe: 'Overwrite edited or hand-made files; go on without a broken plugin' },
-    exclude: FLAGS.exclude,
-    verbose: FLAGS.verbose,
-  },
-  examples: [
-    ['$0 bundle', 'In a plugin or marketplace: add what Codex needs'],
-    ['$0 bundle path/to/plugin --out ~/plugin-for-codex', 'Leave the plugin untouched'],
-    ['$0 bundle --check', 'In CI'],
-  ],
-  run(flags) {
-    const start = resolve(flags.directory ?? '.');
-    const folder = resolve(start, flags.dir ?? '.');
-    if (!statOf(folder)?.isDirectory()) {
-      throw new UserError(`${folder} is not a folder.`, 'Give the folder of a Claude Code plugin or marketplace.');
-    }
-    const source = placesAt(folder);
-    const target = flags.out === undefined ? source : placesAt(resolve(start, flags.out));
-    return flags.check || flags.dryRun
-      ? bundleAndShow(flags, source, target)
-      : withRunLock(target, () => bundleAndShow(flags, source, target));
-  },
-};
 
 /** That very folder is the project, whatever lies above it. */
 function placesAt(folder: string): Required<Places> {

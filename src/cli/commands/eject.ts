@@ -10,39 +10,26 @@ import { rootInForce } from '../../sync/ejected.ts';
 import { withRunLock } from '../../sync/run-lock.ts';
 import { withTrust } from '../../sync/trust/records.ts';
 import { EXIT } from '../console.ts';
-import { type Command, FLAGS } from '../flags.ts';
+import type { Flags } from '../flags.ts';
 import { VERSION } from '../installed.ts';
 import { requestOf, type Request } from '../request.ts';
 import { planRun, writeRun, type RunPlan } from '../run.ts';
 import { unlessEjected, withoutEjected, answerWith, stalledIn } from '../show.ts';
 
-export const eject: Command = {
-  usage: 'eject',
-  summary: 'Hand the output over, so that the Claude files can be deleted',
-  options: {
-    scope: { ...FLAGS.scope, defaultDescription: 'project and local' },
-    'dry-run': { type: 'boolean', describe: 'Show what would happen; writes nothing' },
-    verbose: FLAGS.verbose,
-  },
-  examples: [
-    ['$0 eject --dry-run', 'See what could then be deleted'],
-    ['$0 eject --scope all', 'This project and your home setup'],
-  ],
-  run(flags) {
-    const request = { ...requestOf(flags, ['project', 'local']), skipsTeamOutput: true };
-    const writes = !flags.dryRun;
-    return withRunLock(request.places, () => {
-      const { ejected, rest } = withoutEjected(request);
-      const scopes = rest.scopes.filter((scope) => !isBorrowed(scope, request.places));
-      const run = scopes.length > 0 ? planRun({ ...request, scopes, isEjecting: true }) : undefined;
-      if (run?.units.some(isLeaving)) handOver({ ...request, scopes }, run, writes);
-      else if (ejected.length > 0) unlessEjected({ ...request, scopes: ejected }, () => EXIT.done);
-      else throw nothingToEject(request.places);
-      if (writes) removeLeftovers(request.places);
-      return EXIT.done;
-    });
-  },
-};
+export function eject(flags: Flags): Promise<number> {
+  const request = { ...requestOf(flags, ['project', 'local']), skipsTeamOutput: true };
+  const writes = !flags.dryRun;
+  return withRunLock(request.places, () => {
+    const { ejected, rest } = withoutEjected(request);
+    const scopes = rest.scopes.filter((scope) => !isBorrowed(scope, request.places));
+    const run = scopes.length > 0 ? planRun({ ...request, scopes, isEjecting: true }) : undefined;
+    if (run?.units.some(isLeaving)) handOver({ ...request, scopes }, run, writes);
+    else if (ejected.length > 0) unlessEjected({ ...request, scopes: ejected }, () => EXIT.done);
+    else throw nothingToEject(request.places);
+    if (writes) removeLeftovers(request.places);
+    return EXIT.done;
+  });
+}
 
 /** A worktree that runs the main checkout's personal output leaves that to an `eject` there. */
 function isBorrowed(scope: Scope, places: Places): boolean {

@@ -12,27 +12,22 @@ import { ejectedAmong } from '../../sync/ejected.ts';
 import { installedVersion } from '../../verify/codex-process.ts';
 import { planAnswer } from '../answers.ts';
 import { EXIT, hasTerminal } from '../console.ts';
-import type { Command, Flags } from '../flags.ts';
+import type { Flags } from '../flags.ts';
 import { findSetups, interview, type Found } from '../interview.ts';
-import { colourOf, hasOutput, HOME, outcomeIn, plannedStep, verifiedStep, worstCode } from '../each-place.ts';
+import { colourOf, hasOutput, HOME, outcomeIn, plannedStep, worstCode } from '../each-place.ts';
 import type { Outcome, Place, Step } from '../each-place.ts';
 import * as questions from '../questions.ts';
 import { findPlaces, requestOf } from '../request.ts';
 import { flagsToRepeat } from '../show.ts';
+import { verifiedStep } from '../verify-answer.ts';
 
-export const init: Command = {
-  usage: 'init',
-  summary: 'Set up Codex for your home and projects, with a few questions',
-  options: {},
-  examples: [['$0 init', 'Start here; nothing is written before the last answer']],
-  run(flags) {
-    if (hasTerminal() && !flags.json) return guide(findPlaces(resolve(flags.directory ?? '.'), process.env), flags);
-    throw new UserError(
-      '`init` asks questions, so it needs a terminal and has no --json. Nothing was written.',
-      'Run `cc2codex apply --trust` for your home and this project, or `cc2codex apply --all-projects --private --trust` for all your projects.',
-    );
-  },
-};
+export function init(flags: Flags): Promise<number> {
+  if (hasTerminal() && !flags.json) return guide(findPlaces(resolve(flags.directory ?? '.'), process.env), flags);
+  throw new UserError(
+    '`init` asks questions, so it needs a terminal and has no --json. Nothing was written.',
+    'Run `cc2codex apply --trust` for your home and this project, or `cc2codex apply --all-projects --private --trust` for all your projects.',
+  );
+}
 
 /** Whether nothing is converted yet, in the home or here. */
 export function isFirstRun(): boolean {

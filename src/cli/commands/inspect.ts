@@ -3,14 +3,14 @@ import { inBrief, sortedBy, unique } from '../../base/collections.ts';
 import { UserError } from '../../base/errors.ts';
 import { idMatcher } from '../../claude/rules/item-ids.ts';
 import { quoteForShell } from '../../claude/rules/shell/words.ts';
-import { KINDS, type Item, type Kind } from '../../model/item.ts';
+import { KINDS, pluralOf, type Item, type Kind } from '../../model/item.ts';
 import { itemKey } from '../../model/plan.ts';
 import { sortedItems } from '../../report/findings.ts';
 import { itemDetailFields, itemDetailView } from '../../report/inspect-item.ts';
-import { inspectionJson, inspectionRows, inspectionView, pluralOf } from '../../report/inspect.ts';
+import { inspectionJson, inspectionRows, inspectionView } from '../../report/inspect.ts';
 import { document } from '../../report/text.ts';
 import { EXIT, print, screenFor } from '../console.ts';
-import { type Command, FLAGS } from '../flags.ts';
+import type { Flags } from '../flags.ts';
 import { readScopes } from '../read.ts';
 import { requestOf, type Request } from '../request.ts';
 import { planRun } from '../run.ts';
@@ -19,36 +19,18 @@ import { answerWith, stalledIn, unlessEjected, withRealCodexHome } from '../show
 const SUGGESTED = 8;
 const MOST_EDITS = 4;
 
-export const inspect: Command<{ what?: string[] }> = {
-  usage: 'inspect [what..]',
-  summary: 'List what Claude Code loads, or show all about an item',
-  options: {
-    scope: FLAGS.scope,
-    verbose: FLAGS.verbose,
-    plugin: { ...FLAGS.plugin, describe: 'Also list this plugin, by name or folder' },
-  },
-  positionals: {
-    what: { type: 'string', describe: `The ids of items, or a kind to list: ${KINDS.map(pluralOf).join(', ')}` },
-  },
-  examples: [
-    ['$0 inspect hooks', 'Settings and plugin hooks in one table'],
-    ['$0 inspect agent/reviewer', 'What it becomes in Codex, with every note and fix'],
-    ['$0 inspect partial', 'The same for each item that differs'],
-    ['$0 inspect --json', 'Everything, with the ids that --exclude takes'],
-  ],
-  run(flags) {
-    const request = requestOf(flags);
-    const names = flags.what ?? [];
-    const kind = names.length === 1 ? kindNamed(names[0]) : undefined;
-    if (names.length > 0 && !kind) return unlessEjected(request, (rest) => inspectItems(rest, names));
-    const setups = readScopes(request)
-      .map(({ setup }) => setup)
-      .filter(({ scope }) => request.scopes.includes(scope));
-    const rows = inspectionRows(setups, kind);
-    print(flags.json ? inspectionJson(rows) : document(inspectionView(screenFor(flags.verbose), rows, kind)));
-    return EXIT.done;
-  },
-};
+export function inspect(flags: Flags & { what?: string[] }): number {
+  const request = requestOf(flags);
+  const names = flags.what ?? [];
+  const kind = names.length === 1 ? kindNamed(names[0]) : undefined;
+  if (names.length > 0 && !kind) return unlessEjected(request, (rest) => inspectItems(rest, names));
+  const setups = readScopes(request)
+    .map(({ setup }) => setup)
+    .filter(({ scope }) => request.scopes.includes(scope));
+  const rows = inspectionRows(setups, kind);
+  print(flags.json ? inspectionJson(rows) : document(inspectionView(screenFor(flags.verbose), rows, kind)));
+  return EXIT.done;
+}
 
 function kindNamed(name: string | undefined): Kind | undefined {
   return KINDS.find((kind) => kind === name || pluralOf(kind) === name);

@@ -17,7 +17,7 @@ import { addedPlugins } from '../../sync/added-plugins.ts';
 import { withRunLock } from '../../sync/run-lock.ts';
 import { changePlugins } from '../change-plugins.ts';
 import { EXIT, hasTerminal, warn } from '../console.ts';
-import { type Command, FLAGS, type Flags, single } from '../flags.ts';
+import type { Flags, PluginFlags } from '../flags.ts';
 import {
   type Arrival,
   inWorkshop,
@@ -26,65 +26,30 @@ import {
   withDependencies,
   type Workshop,
 } from '../plugin-workshop.ts';
-import { pickPlugins } from '../questions.ts';
 import { requestOf, type Request } from '../request.ts';
 import { answerWith, wantsJson } from '../show.ts';
-
-interface PluginFlags {
-  source?: string;
-  names?: string[];
-  ref?: string;
-  packages?: boolean;
-}
 
 const NAMES_SHOWN = 8;
 const FOLDER_IS_YOURS =
   'The project does not record a folder of yours, so `plugin update` will not find it. Give a git URL, or run this again to update it.';
-const scope = { ...FLAGS.scope, choices: ['user', 'project'], describe: 'project shares it with the team' };
-const inEither = { ...scope, describe: 'Whose plugins', defaultDescription: 'user, or else project' };
-const writing = {
-  'dry-run': { type: 'boolean', describe: 'Show what would change; writes nothing' },
-  force: { ...FLAGS.force, describe: 'Overwrite edited output; go on without npm packages' },
-  diff: FLAGS.diff,
-  verbose: FLAGS.verbose,
-} as const;
-const names = { type: 'string', array: true, describe: 'The plugins' } as const;
 
-const add: Command<PluginFlags> = {
-  usage: 'add <source> [names..]',
-  summary: 'Add a plugin from git or a folder',
-  positionals: {
-    source: { type: 'string', describe: 'owner/repo, a git URL or a folder, with a plugin or a marketplace' },
-    names: { ...names, describe: 'The plugins to take from a marketplace' },
-  },
-  options: {
-    scope: { ...scope, defaultDescription: 'user' },
-    ref: { ...single, describe: 'The branch, tag or commit to take, now and on each update' },
-    trust: FLAGS.trust,
-    ...writing,
-  },
-  examples: [
-    ['$0 plugin add anthropics/claude-plugins-official ralph-loop --trust', 'For you, in every project'],
-    ['$0 plugin add obra/superpowers --scope project', 'For the team, in this project'],
-  ],
-  run(flags) {
-    const request = requestOf({ ...flags, scope: flags.scope ?? 'user' });
-    const { source: given = '', ref } = flags;
-    const into = scopeOfCopies(request);
-    const folder = realPathOf(resolve(flags.directory ?? '.', given));
-    const isFolder = statOf(folder)?.isDirectory() ?? false;
-    return inWorkshop(request, async (workshop) => {
-      if (!isFolder && !addressOf(given))
-        return changePlugins(request, workshop, { arrivals: [fromClaude(request, given, into)] });
-      const offer = workshop.sources.open({ source: isFolder ? folder : given, ref });
-      const chosen = await chosenNames(offer, flags);
-      const { root = '', gitRoot = root } = request.places.project ?? {};
-      if (isFolder && into === 'project' && !isWithin(folder, gitRoot)) warn(FOLDER_IS_YOURS);
-      const arrivals = withDependencies(workshop.sources, offer, chosen, into, request.places);
-      return changePlugins(request, workshop, { arrivals });
-    });
-  },
-};
+export function add(flags: Flags & PluginFlags): Promise<number> {
+  const request = requestOf({ ...flags, scope: flags.scope ?? 'user' });
+  const { source: given = '', ref } = flags;
+  const into = scopeOfCopies(request);
+  const folder = realPathOf(resolve(flags.directory ?? '.', given));
+  const isFolder = statOf(folder)?.isDirectory() ?? false;
+  return inWorkshop(request, async (workshop) => {
+    if (!isFolder && !addressOf(given))
+      return changePlugins(request, workshop, { arrivals: [fromClaude(request, given, into)] });
+    const offer = workshop.sources.open({ source: isFolder ? folder : given, ref });
+    const chosen = await chosenNames(offer, flags);
+    const { root = '', gitRoot = root } = request.places.project ?? {};
+    if (isFolder && into === 'project' && !isWithin(folder, gitRoot)) warn(FOLDER_IS_YOURS);
+    const arrivals = withDependencies(workshop.sources, offer, chosen, into, request.places);
+    return changePlugins(request, workshop, { arrivals });
+  });
+}
 
 /** A private project's copies are personal. */
 function scopeOfCopies({ scopes, isPrivate }: Request): Scope {
@@ -115,26 +80,20 @@ async function chosenNames({ plugins }: Offer, flags: Flags & PluginFlags): Prom
   }
   if (asked.length > 0 || offered.length === 1) return asked.length > 0 ? asked : offered;
   if (offered.length === 0) throw new UserError(`The marketplace in ${source} lists no plugin.`);
-  if (hasTerminal() && !wantsJson(flags)) return pickPlugins(plugins);
+  if (hasTerminal() && !wantsJson(flags)) return (await import('../questions.ts')).pickPlugins(plugins);
   throw new UserError(
     `${source} has ${counted(offered.length, 'plugin')}: ${offered.join(', ')}.`,
     `Name those that you want, as in \`cc2codex plugin add ${quoteForShell(source)} ${quoteForShell(offered[0] ?? '')}\`.`,
   );
 }
 
-const list: Command = {
-  usage: 'list',
-  summary: 'List the added plugins, with source and commit',
-  options: { scope: { ...inEither, defaultDescription: 'both' } },
-  examples: [['$0 plugin list', 'Yours, and those of this project']],
-  run(flags) {
-    const plugins = pluginsIn(flags);
-    answerWith(flags, { plugins: plugins.map(({ folder: _folder, ...fields }) => fields) }, (screen) =>
-      pluginListView(screen, plugins),
-    );
-    return EXIT.done;
-  },
-};
+export function list(flags: Flags): number {
+  const plugins = pluginsIn(flags);
+  answerWith(flags, { plugins: plugins.map(({ folder: _folder, ...fields }) => fields) }, (screen) =>
+    pluginListView(screen, plugins),
+  );
+  return EXIT.done;
+}
 
 function pluginsIn(flags: Flags): AddedPlugin[] {
   const { places, scopes } = requestOf(flags);
@@ -165,30 +124,15 @@ function namedPlugins(flags: Flags & PluginFlags): { request: Request; plugins: 
   return { request: { ...request, scopes: unique([...request.scopes, ...plugins.map((one) => one.scope)]) }, plugins };
 }
 
-const update: Command<PluginFlags> = {
-  usage: 'update [names..]',
-  summary: 'Fetch the newest version, and show what changes',
-  positionals: { names: { ...names, describe: 'The plugins; by default all' } },
-  options: {
-    scope: inEither,
-    packages: { type: 'boolean', describe: 'Keep each version, and only install its npm packages' },
-    trust: FLAGS.trust,
-    ...writing,
-  },
-  examples: [
-    ['$0 plugin update --dry-run', 'See what would change, guards first'],
-    ['$0 plugin update --packages --scope project', 'After a clone'],
-  ],
-  run(flags) {
-    const { request, plugins } = namedPlugins(flags);
-    if (plugins.length === 0) return list.run(flags);
-    return inWorkshop(request, (workshop) => {
-      if (flags.packages) return installMissing(request, workshop, plugins);
-      const arrivals = newestOf(request, workshop, plugins, (flags.names ?? []).length > 0);
-      return changePlugins({ ...request, carriesTrust: true }, workshop, { arrivals });
-    });
-  },
-};
+export function update(flags: Flags & PluginFlags): number | Promise<number> {
+  const { request, plugins } = namedPlugins(flags);
+  if (plugins.length === 0) return list(flags);
+  return inWorkshop(request, (workshop) => {
+    if (flags.packages) return installMissing(request, workshop, plugins);
+    const arrivals = newestOf(request, workshop, plugins, (flags.names ?? []).length > 0);
+    return changePlugins({ ...request, carriesTrust: true }, workshop, { arrivals });
+  });
+}
 
 async function installMissing(request: Request, workshop: Workshop, plugins: AddedPlugin[]): Promise<number> {
   const { flags, places } = request;
@@ -206,16 +150,7 @@ async function installMissing(request: Request, workshop: Workshop, plugins: Add
   return EXIT.done;
 }
 
-const remove: Command<PluginFlags> = {
-  usage: 'remove <names..>',
-  summary: 'Remove a plugin and all that was made from it',
-  positionals: { names },
-  options: { scope: inEither, ...writing, force: { ...FLAGS.force, describe: 'Also remove output that was edited' } },
-  examples: [['$0 plugin remove ralph-loop', 'Its data folder stays']],
-  run(flags) {
-    const { request, plugins } = namedPlugins(flags);
-    return changePlugins(request, undefined, { removed: plugins });
-  },
-};
-
-export const PLUGIN_COMMANDS: Command[] = [add, list, update, remove];
+export function remove(flags: Flags & PluginFlags): Promise<number> {
+  const { request, plugins } = namedPlugins(flags);
+  return changePlugins(request, undefined, { removed: plugins });
+}

@@ -1,8 +1,8 @@
 // How the terminal views draw: colour, wrapping, lists that are cut short, sections and tables.
 import { styleText } from 'node:util';
-import stringWidth from 'string-width';
 import type { SourceItem, Source } from '../../model/item.ts';
 import { visible } from '../text.ts';
+import widthOf from './width.ts';
 
 /** How the terminal views may draw. */
 export interface Screen {
@@ -37,8 +37,7 @@ function filled(screen: Screen, words: string[], indent: string, start: string):
   for (const word of words) {
     const joined = lines.length > 0 ? `${lines.pop()} ` : start;
     // A first word that the next line would give no more room stays where it is.
-    const staysHere =
-      stringWidth(joined + word) <= screen.width || (joined === start && stringWidth(start) <= indent.length);
+    const staysHere = widthOf(joined + word) <= screen.width || (joined === start && widthOf(start) <= indent.length);
     lines.push(...(staysHere ? [joined + word] : [joined.trimEnd(), indent + word]));
   }
   return lines;
@@ -71,7 +70,7 @@ export type Extra = [title: string, points: string[][]];
 /** Puts before the blocks as many points as one screen has room for, in their order. `--verbose` has room for all. */
 export function withExtras(screen: Screen, extras: Extra[], blocks: string[][]): string[][] {
   const heightOf = (lines: string[]): number =>
-    lines.reduce((sum, line) => sum + Math.max(1, Math.ceil(stringWidth(line) / screen.width)), 0);
+    lines.reduce((sum, line) => sum + Math.max(1, Math.ceil(widthOf(line) / screen.width)), 0);
   const used = blocks.reduce((sum, block) => sum + (block.length > 0 ? heightOf(block) + 1 : 0), -1);
   let room = screen.isVerbose ? Infinity : SCREEN_LINES - used;
   const sections = extras.map(([title, points]) => {
@@ -105,14 +104,14 @@ export function firstFew<T>(
 export function fitted(screen: Screen, text: string, used: number): string {
   const line = visible(text);
   const room = Math.max(screen.width - used, LEAST_WIDTH);
-  if (screen.isVerbose || stringWidth(line) <= room) return line;
+  if (screen.isVerbose || widthOf(line) <= room) return line;
   let kept = line.slice(0, room - 1);
-  while (stringWidth(kept) >= room) kept = kept.slice(0, -1);
+  while (widthOf(kept) >= room) kept = kept.slice(0, -1);
   return `${kept.toWellFormed()}…`;
 }
 
 export function padded(text: string, width: number): string {
-  return text + ' '.repeat(Math.max(0, width - stringWidth(text)));
+  return text + ' '.repeat(Math.max(0, width - widthOf(text)));
 }
 
 export function nameOf({ id, scope }: Pick<SourceItem, 'id' | 'scope'>): string {
@@ -142,7 +141,7 @@ export function columns(screen: Screen, header: string[], rows: string[][]): str
   if (rows.length === 0) return [];
   const cells = [header, ...rows].map((row) => row.map(visible));
   const widths = header.map((_, index) =>
-    cells.reduce((widest, row) => Math.max(widest, stringWidth(row[index] ?? '')), 0),
+    cells.reduce((widest, row) => Math.max(widest, widthOf(row[index] ?? '')), 0),
   );
   const widthUpTo = (last: number): number =>
     widths.slice(0, last + 1).reduce((sum, width) => sum + GAP.length + width, 0);
@@ -159,7 +158,7 @@ function flowed(screen: Screen, cells: string[]): string[] {
   const lines: string[] = [];
   for (const cell of cells.filter((one) => one !== '')) {
     const joined = `${lines.at(-1)}${GAP}${cell}`;
-    if (lines.length > 0 && stringWidth(joined) <= screen.width) lines[lines.length - 1] = joined;
+    if (lines.length > 0 && widthOf(joined) <= screen.width) lines[lines.length - 1] = joined;
     else lines.push(...cutShort(screen, wrapped(screen, cell, CONTINUED)));
   }
   return lines;

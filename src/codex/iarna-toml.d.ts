@@ -1,0 +1,4 @@
+// The package's index would load its parser too.
+declare module '@iarna/toml/stringify.js' {
+  export { stringify as default } from '@iarna/toml';
+}

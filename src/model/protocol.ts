@@ -72,9 +72,6 @@ export interface Question {
   call: string;
 }
 
-/** In place of a question: the conversation is over. */
-export const ASK_FAREWELL = 'farewell';
-
 /** What the relay writes back. `unanswered`: the person closed the prompt, or Codex had nobody to show it to. */
 export type Answer = 'yes' | 'no' | 'unanswered';
 

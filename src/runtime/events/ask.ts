@@ -6,7 +6,7 @@ import { IS_WINDOWS } from '../../base/disk.ts';
 import { shortHash } from '../../base/hash.ts';
 import { textField } from '../../base/json.ts';
 import { isRefused, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
-import { ASK_ADDRESS_KEY, ASK_FAREWELL, type Answer, type Question } from '../../model/protocol.ts';
+import { ASK_ADDRESS_KEY, type Answer, type Question } from '../../model/protocol.ts';
 import type { Table } from '../../model/table/table.ts';
 import { isApproved, confinementOf } from '../approvals/decision.ts';
 import { describeHit, hitsOf } from '../guards/rules.ts';
@@ -21,7 +21,6 @@ import { isPatchCall, patchChanges } from '../tools/patch-calls.ts';
 import { parsePatch } from '../tools/patch.ts';
 import { rewriteOf, inputKey } from '../tools/rewrite.ts';
 import { isReviewedByPerson } from '../open/codex-transcript.ts';
-import { isUnattended } from '../transcript/turn.ts';
 import { withHalt } from './stop.ts';
 
 const HOOK_GAVE_NO_REASON = 'A hook wants a person to approve this.';
@@ -111,20 +110,7 @@ async function askPerson(invocation: Invocation, question: Question): Promise<An
   return undefined;
 }
 
-/** Takes the verdict on Stop. `codex exec` needs two seconds more to exit when it has to end a server itself. */
-export async function dismissingRelay(invocation: Invocation, verdict: Verdict): Promise<Verdict> {
-  const { state, all, own, payload } = invocation;
-  const address = state.read(ASK_ADDRESS_KEY);
-  const mayGoOn =
-    isRefused(verdict) ||
-    all.some((table) => !own.includes(table) && table.hooks?.some(({ event }) => event === 'Stop'));
-  // Without a transcript it is not sure that nobody is there.
-  if (typeof address === 'string' && !mayGoOn && payload.transcript_path && isUnattended(invocation))
-    await askAt(address, ASK_FAREWELL).catch(() => undefined);
-  return verdict;
-}
-
-async function askAt(address: string, question: Question | typeof ASK_FAREWELL): Promise<Answer> {
+async function askAt(address: string, question: Question): Promise<Answer> {
   const [{ connect }, { text }] = await Promise.all([import('node:net'), import('node:stream/consumers')]);
   const socket = IS_WINDOWS ? connect(address) : fromFolder(dirname(address), () => connect(basename(address)));
   socket.setTimeout(THINKING_TIME_MS, () => socket.end());

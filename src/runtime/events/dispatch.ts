@@ -21,6 +21,7 @@ import { instructionContext } from '../instructions/context.ts';
 import { withGlossary } from '../instructions/glossary.ts';
 import { fireInstructionsLoaded } from '../instructions/loaded.ts';
 import { memoryContext } from '../instructions/memory.ts';
+import { dismissingAtPrompt, dismissingAtStop } from '../mcp/dismiss.ts';
 import { refusedOnce } from '../open/entries.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { typedSkill, asTypedInClaude, mentionedSkillFiles } from '../open/skills.ts';
@@ -33,7 +34,7 @@ import { recordIfEphemeral, recordRefusal, recordSubagent } from '../transcript/
 import { compaction } from '../transcript/messages.ts';
 import { promptMessage } from '../transcript/rollout.ts';
 import { postToolUse } from './after-tool.ts';
-import { permissionRequest, dismissingRelay } from './ask.ts';
+import { permissionRequest } from './ask.ts';
 import { preToolUse } from './before-tool.ts';
 import { dropKeptFiles } from './changes.ts';
 import { withRepositoryRoot } from './repository-root.ts';
@@ -42,14 +43,14 @@ import { stop, stopping, afterPlanApproval } from './stop.ts';
 /** The Codex events on which the runtime has more to do than to fire a plain event. */
 const HANDLERS: Partial<Record<CodexEvent, (invocation: Invocation) => Promise<Verdict> | Verdict>> = {
   SessionStart: sessionStart,
-  UserPromptSubmit: userPromptSubmit,
+  UserPromptSubmit: async (invocation) => dismissingAtPrompt(invocation, await userPromptSubmit(invocation)),
   PreToolUse: (invocation) => withRepositoryRoot(invocation, judgeCall),
   PermissionRequest: beforeQuestion,
   PostToolUse: afterCall,
   PostCompact: postCompact,
   SubagentStart: subagentStart,
   SubagentStop: (invocation) => stopping(invocation, 'SubagentStop'),
-  Stop: async (invocation) => dismissingRelay(invocation, await stop(invocation)),
+  Stop: async (invocation) => dismissingAtStop(invocation, await stop(invocation)),
   SessionEnd: sessionEnd,
 };
 

@@ -6,7 +6,7 @@ import { basename, dirname } from 'node:path';
 import { createInterface } from 'node:readline';
 import { IS_WINDOWS } from '../../base/disk.ts';
 import { isJsonObject } from '../../base/json.ts';
-import { ASK_ADDRESS_KEY, ASK_FAREWELL, type Answer, type Question } from '../../model/protocol.ts';
+import { ASK_ADDRESS_KEY, type Answer, type Question } from '../../model/protocol.ts';
 import { type SessionState, openSessionState } from '../open/state.ts';
 import { answerWithoutTools, CodexPeer } from './codex-peer.ts';
 
@@ -28,7 +28,7 @@ export async function serveAskRelay(codexHome: string): Promise<void> {
   const prompts = new Map<string, OpenQuestion>();
   const server = createServer((socket) => {
     socket.on('error', () => {});
-    void answerRuntime(socket, codex, prompts, stop).catch(() => socket.destroy());
+    void answerRuntime(socket, codex, prompts).catch(() => socket.destroy());
   });
   let address: Promise<string> | undefined;
 
@@ -63,15 +63,9 @@ async function listen(server: Server, state: SessionState): Promise<string> {
   return address;
 }
 
-async function answerRuntime(
-  socket: Socket,
-  codex: CodexPeer,
-  prompts: Map<string, OpenQuestion>,
-  stop: () => void,
-): Promise<void> {
+async function answerRuntime(socket: Socket, codex: CodexPeer, prompts: Map<string, OpenQuestion>): Promise<void> {
   const [line] = (await once(createInterface({ input: socket }), 'line')) as [string];
-  const question = JSON.parse(line) as Question | typeof ASK_FAREWELL;
-  if (question === ASK_FAREWELL) return stop();
+  const question = JSON.parse(line) as Question;
   const key = JSON.stringify([question.callId, question.call]);
   const earlier = prompts.get(key);
   // When one entry asks again, the model has repeated the call under the same id.

@@ -77,7 +77,7 @@ export function codexOptions(): string[] | undefined {
   return args?.includes('--') ? args.slice(0, args.indexOf('--')) : args;
 }
 
-async function findCodex(): Promise<Ancestor | undefined> {
+export async function findCodex(): Promise<Ancestor | undefined> {
   if (IS_WINDOWS) return undefined;
   if (process.platform === 'linux') return codexAbove(process.ppid, describedByLinux);
   const { execFileSync } = await import('node:child_process');

@@ -1,0 +1,87 @@
+// `codex exec` waits two seconds for each stdio server that it must end itself. So the ask relay goes first.
+import { expect, onTestFinished, test } from 'vitest';
+import { on, script } from '../parity/kit.mjs';
+import { call, code, isChild, runCodex, say, shell, startAppServer } from '../support/codex-driver.mjs';
+import { convertedProject } from '../support/runtime.ts';
+
+const ASK = { permissions: { ask: ['Bash(git push:*)'] } };
+const blocksOnce = (name, delay) =>
+  on('', `sleep ${delay}; mkdir ~/${name} 2>/dev/null || exit 0; echo more >&2; exit 2`);
+
+/** Stands for `node`, and notes the id of each relay. */
+const WATCHER = script(`
+case $* in *mcp-launcher.mjs*' ask') echo $$ >> ~/relays ;; esac
+exec '${process.execPath}' "$@"`);
+
+/** A Stop hook of Codex's own that waits for cc2codex's entries, and notes which relays Codex has not reaped by then. */
+const WITNESS = script(`
+sleep 0.5
+while ps -ww -o args= --ppid $PPID | grep -Eq 'cc2codex\\S* (Stop|UserPromptSubmit)'; do sleep 0.05; done
+for pid in $(cat ~/relays); do if [ -d /proc/$pid ]; then echo there; else echo gone; fi; done | xargs >> ~/witnessed`);
+
+/** At each Stop, or at the prompt: `there` or `gone` for each relay. */
+async function exec(files, steps, { args = [], event = 'Stop', ...options } = {}) {
+  const box = convertedProject({ ...files, '~/bin/node': WATCHER, '~/witness': WITNESS });
+  const witness = ['-c', `hooks.${event}=[{hooks=[{type="command",command="exec ${box.at('~/witness')}"}]}]`];
+  const { stderr } = await runCodex({
+    home: box.home,
+    cwd: box.repo,
+    script: steps,
+    args: [...witness, '--dangerously-bypass-hook-trust', '-s', 'workspace-write', ...args],
+    env: { PATH: `${box.at('~/bin')}:${process.env.PATH}` },
+    ...options,
+  });
+  expect(stderr).not.toMatch(/Failed|ERROR|MCP/);
+  return box.text('~/witnessed').trim().split('\n');
+}
+
+test.each([
+  ['no tool call', [], []],
+  ['tool calls', [shell('true'), shell('true')], []],
+  ['--ephemeral', [shell('true')], ['--ephemeral']],
+  ['--ephemeral and no tool call', [], ['--ephemeral']],
+])('with %s the relay is gone when the turn ends', async (_name, steps, args) => {
+  expect(await exec({ '.claude/settings.json': ASK }, steps, { args })).toEqual(['gone']);
+});
+
+test('it stays while the Stop hook of either scope prolongs the turn', async () => {
+  const second = on('', 'sleep 1; echo >> ~/stops; [ "$(wc -l < ~/stops)" != 2 ] || { echo again >&2; exit 2; }');
+  const files = {
+    '.claude/settings.json': { ...ASK, hooks: { Stop: [blocksOnce('project', 0)] } },
+    '~/.claude/settings.json': { hooks: { Stop: [second] } },
+  };
+  const steps = [say('one'), shell('true'), say('two'), shell('true'), say('three')];
+  expect(await exec(files, steps)).toEqual(['there', 'there', 'gone']);
+});
+
+test('it is gone when a hook has refused the prompt', async () => {
+  const files = { '.claude/settings.json': { ...ASK, hooks: { UserPromptSubmit: [on('', 'sleep 1; exit 2')] } } };
+  expect(await exec(files, [], { event: 'UserPromptSubmit' })).toEqual(['gone']);
+});
+
+test("a subagent's relay goes too", async () => {
+  const parent = [
+    call('spawn_agent', { message: 'm', task_name: 'task', fork_turns: 'none' }, 'collaboration'),
+    call('wait_agent', { timeout_ms: 60_000 }, 'collaboration'),
+  ];
+  const child = [code('await tools.exec_command({ cmd: "sleep 2" })')];
+  const steps = (request) => (isChild(request) ? child : parent).shift();
+  expect(await exec({ '.claude/settings.json': ASK }, steps, { model: null })).toEqual(['gone gone']);
+});
+
+test("an app server's relay outlasts a turn that says it is from exec", async () => {
+  const box = convertedProject({ '.claude/settings.json': ASK });
+  const server = await startAppServer({ home: box.home, cwd: box.repo, script: [shell('sleep 2')] });
+  onTestFinished(() => server.close());
+  const { thread } = await server.request('thread/start', { cwd: box.repo, model: 'gpt-5.5' });
+  const done = server.waitFor(({ method }) => method === 'turn/completed');
+  await server.request('turn/start', {
+    threadId: thread.id,
+    turnTrigger: 'exec',
+    input: [{ type: 'text', text: 'go' }],
+  });
+  await done;
+  expect(box.run('grep', ['-rl', '"turn_trigger":"exec"', box.at('~/.codex/sessions')]).status).toBe(0);
+  const { data } = await server.request('mcpServerStatus/list', { threadId: thread.id });
+  expect(data).toMatchObject([{ name: 'cc2codex', runtimeStatus: 'connected' }]);
+});

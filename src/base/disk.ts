@@ -32,10 +32,11 @@ export function statOf(path: string): Stats | undefined {
 
 /** Changes with every write. No program can set the change time back, as it can the modification time. */
 export function stampOf(paths: string[]): string {
-  return paths
-    .map(statOf)
-    .map((stats) => (stats ? `${stats.ino}:${stats.size}:${stats.ctimeMs}` : '-'))
-    .join(' ');
+  return paths.map((path) => stampOfStats(statOf(path))).join(' ');
+}
+
+export function stampOfStats(stats: Stats | undefined): string {
+  return stats ? `${stats.ino}:${stats.size}:${stats.ctimeMs}` : '-';
 }
 
 /** Nothing for a file that is missing, unreadable or too large, or for a pipe in its place. */

@@ -1,6 +1,6 @@
 // Tells which of Claude's files have changed since an earlier time. `apply` takes the stamps, and the runtime compares.
 import { join } from 'node:path';
-import { namesIn, stampOf, statOf, textAt } from './disk.ts';
+import { namesIn, stampOf, stampOfStats, statOf, textAt } from './disk.ts';
 import { attempt } from './errors.ts';
 import { shortHash } from './hash.ts';
 import { parsedJson, objectAt, objectsIn, pairsOf, type JsonObject } from './json.ts';
@@ -49,8 +49,9 @@ const EDITOR_LITTER = /^\.|^(__pycache__|node_modules|venv|AGENTS\.md)$|(~|\.(py
 /** It reads only the few files that Claude rewrites by itself. */
 export function takeStamp(source: string): Stamp {
   const path = pathOf(source);
-  const stat = stampOf([path]);
-  if (statOf(path)?.isDirectory()) return { stat, names: namesIn(path).filter((name) => !EDITOR_LITTER.test(name)) };
+  const stats = statOf(path);
+  const stat = stampOfStats(stats);
+  if (stats?.isDirectory()) return { stat, names: namesIn(path).filter((name) => !EDITOR_LITTER.test(name)) };
   return { stat, ...meaningOf(source) };
 }
 

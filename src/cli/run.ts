@@ -142,12 +142,14 @@ function planUnits(
   const shown = items.map((item) => withOwnModels(item, personal));
   const hints = [...uniqueBy(said, ({ message }) => message), ...modelHints(shown)];
   if (conversions.length > 0) hints.push(...machineHints(places, changes, quoteForShell));
-  const answered = [...byProject].flatMap(([{ folder }, converted]) =>
-    grantedItemIds(byScope(converted)).map((id) => idFromOutside(folder, id)),
+  const answered = new Set(
+    [...byProject].flatMap(([{ folder }, converted]) =>
+      grantedItemIds(byScope(converted)).map((id) => idFromOutside(folder, id)),
+    ),
   );
   const plan: Plan = {
     scopes,
-    items: shown.map((item) => (item.scope === 'project' && answered.includes(item.id) ? asGranted(item) : item)),
+    items: shown.map((item) => (item.scope === 'project' && answered.has(item.id) ? asGranted(item) : item)),
     changes,
     changedItems,
     hints,

@@ -19,8 +19,8 @@ export function isOfferedToSpawns(model: string): boolean {
 
 /** Codex drops a role with any key that it does not know, so nothing else goes in. */
 export function roleFile({ name, description, instructions, model, effort }: AgentRole, comments: string[]): string {
-  const keys = { name, description, ...(model && { model }), ...(effort && { model_reasoning_effort: effort }) };
-  return [...comments, tomlFile({ ...keys, developer_instructions: instructions })].join('\n');
+  const chosen = { ...(model && { model }), ...(effort && { model_reasoning_effort: effort }) };
+  return [...comments, tomlFile({ name, description, ...chosen, developer_instructions: instructions })].join('\n');
 }
 
 export function roleInstructions(roleText: string): string | undefined {

@@ -1,4 +1,5 @@
 // Codex's `hooks.json`: its handlers, and edits that move none of them.
+import { groupBy } from '../base/collections.ts';
 import { attempt, messageOf } from '../base/errors.ts';
 import { isJsonObject, objectAt, pairsOf, type Json, type JsonObject } from '../base/json.ts';
 import { removeJson, setJson } from './json.ts';
@@ -69,11 +70,18 @@ function groupFor({ matcher, fields }: Handler): JsonObject {
   return { ...(matcher !== undefined && { matcher }), hooks: [fields] };
 }
 
-/** Adds a group of its own at the end of the event, so that no other hook moves. */
-export function appendHandler(text: string, handler: Handler): string {
+/** Gives each a group of its own at the end of its event, so that no other hook moves. */
+export function appendHandlers(text: string, handlers: Handler[]): string {
+  if (handlers.length === 0 || parseHooksFile(text).hooks !== undefined) return handlers.reduce(appendHandler, text);
+  const events = [...groupBy(handlers, ({ event }) => event)].map(
+    ([event, own]) => [event, own.map(groupFor)] as const,
+  );
+  return setJson(text, ['hooks'], Object.fromEntries(events));
+}
+
+function appendHandler(text: string, handler: Handler): string {
   const { hooks } = parseHooksFile(text);
   const { event } = handler;
-  if (hooks === undefined) return setJson(text, ['hooks'], { [event]: [groupFor(handler)] });
   if (valueAt(hooks, [event]) === undefined) return setJson(text, ['hooks', event], [groupFor(handler)]);
   return setJson(text, ['hooks', event, groupsOf(text, event).length], groupFor(handler));
 }

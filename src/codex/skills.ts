@@ -1,5 +1,5 @@
 // Codex's rules for skills: their names, their files, which of those it loads, and the size of the list that the model gets.
-import { parseDocument, stringify } from 'yaml';
+import { parseDocument } from 'yaml';
 import { attempt } from '../base/errors.ts';
 import { hashSuffix } from '../base/hash.ts';
 import { objectAt, type Json, isJsonObject, scalarText, type JsonObject } from '../base/json.ts';
@@ -33,8 +33,6 @@ export const COMPOSER_COMMANDS = `agents approve archive btw cd clear compact co
 const VARIABLE_NAME = /^(?:PATH|HOME|USER|SHELL|PWD|TMPDIR|TEMP|TMP|LANG|TERM|XDG_CONFIG_HOME)$/i;
 /** A skill at or below a folder with one of these gets that plugin's name as a prefix. */
 const PLUGIN_MANIFEST = /^\.(?:claude|codex|cursor)-plugin\/plugin\.json$/;
-/** So that no line of a description can be taken for the `---` that ends the frontmatter. */
-const ONE_LINE_EACH = { defaultKeyType: 'PLAIN', defaultStringType: 'QUOTE_DOUBLE', doubleQuotedAsJSON: true } as const;
 /** Codex's YAML parser rejects these, or reads them as line ends, unless they are escaped. */
 const REJECTED_RAW = /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g;
 
@@ -68,9 +66,11 @@ export function isNestedSkillFile(path: string): boolean {
 }
 
 export function skillFile(frontmatter: Record<string, string>, text: string, comments: string[]): string {
-  const fields = new Map(Object.entries(frontmatter).map(([key, value]) => [key, wellFormed(value)]));
-  const yaml = stringify(fields, ONE_LINE_EACH).replace(REJECTED_RAW, unicodeEscape);
-  return `${['---', ...comments, yaml].join('\n')}---\n${text}${text.endsWith('\n') ? '' : '\n'}`;
+  // A JSON string is YAML too. It has one line, so no part of it can be taken for the `---` that ends the frontmatter.
+  const fields = Object.entries(frontmatter).map(([key, value]) =>
+    `${key}: ${JSON.stringify(wellFormed(value))}`.replace(REJECTED_RAW, unicodeEscape),
+  );
+  return `${['---', ...comments, ...fields, '---'].join('\n')}\n${text}${text.endsWith('\n') ? '' : '\n'}`;
 }
 
 function unicodeEscape(char: string): string {

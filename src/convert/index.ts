@@ -79,5 +79,5 @@ function withTraits(items: Item[], setup: ScopeSetup): Item[] {
   const limited = agents.filter((agent) => Object.keys(toolLimits(agent)).length > 0);
   const guards = [...hooks.filter(isGuardHook), ...permissions.filter(isGuardRule), ...limited];
   const guardIds = new Set(guards.map(({ id }) => id));
-  return items.map((item) => ({ ...item, isGuard: guardIds.has(item.id), isForeign: isForeign(item, setup) }));
+  return items.map((item) => ({ isGuard: guardIds.has(item.id), isForeign: isForeign(item, setup), ...item }));
 }

@@ -1,5 +1,5 @@
 // How an item's id is spelled, and how lists of ids are grouped so that branches merge.
-import { compareText, groupBy, sortedBy, unique } from '../base/collections.ts';
+import { groupBy, sortedBy, unique } from '../base/collections.ts';
 import { hashSuffix } from '../base/hash.ts';
 import type { Kind } from './item.ts';
 import { maskTokens } from './tokens.ts';
@@ -77,8 +77,10 @@ export function divided<T>(group: ItemGroup, values: T[], idOf: (value: T) => st
 export function alphabetical<T>(values: T[], nameOf: (value: T) => string): Division<T>[] {
   if (values.length === 0) return [];
   const keyOf = (value: T): string => nameOf(value).toLowerCase();
-  const parts = groupBy(sortedBy(values, keyOf), (value) =>
-    LETTERS.findLast((letter) => compareText(letter, keyOf(value)) <= 0),
-  );
+  const parts = groupBy(sortedBy(values, keyOf), (value) => letterAtOrBefore(keyOf(value)));
   return [undefined, ...LETTERS].map((divider) => ({ divider, values: parts.get(divider) ?? [] }));
+}
+
+function letterAtOrBefore(key: string): string | undefined {
+  return LETTERS.findLast((letter) => letter <= key);
 }

@@ -178,11 +178,17 @@ export interface OutputDisk {
   namesIn(folder: OutputPath): string[];
 }
 
-/** The folders that hold a path, nearest first, short of the project and the home. */
+/** The folder that holds a path, unless that is the project or the home. */
+export function folderAbove(path: OutputPath): OutputPath | undefined {
+  const end = path.lastIndexOf('/');
+  return end <= 0 || (end === 1 && isInHome(path)) ? undefined : path.slice(0, end);
+}
+
+/** Nearest first. */
 export function foldersAbove(path: OutputPath): OutputPath[] {
   const folders: OutputPath[] = [];
-  for (let end = path.lastIndexOf('/'); end > 0; end = path.lastIndexOf('/', end - 1)) folders.push(path.slice(0, end));
-  return folders.at(-1) === '~' ? folders.slice(0, -1) : folders;
+  for (let folder = folderAbove(path); folder !== undefined; folder = folderAbove(folder)) folders.push(folder);
+  return folders;
 }
 
 export function isInHome(path: OutputPath): boolean {

@@ -8,7 +8,7 @@ import { causeOf } from '../base/errors.ts';
 import { slashed, foldersUp } from '../base/paths.ts';
 import { repositoryOf } from '../base/repository.ts';
 import { CODEX_HOME, type OutputPath } from '../model/layout.ts';
-import { foldersAbove, isInHome, type OnDisk, type OutputDisk } from '../model/output.ts';
+import { folderAbove, isInHome, type OnDisk, type OutputDisk } from '../model/output.ts';
 import { absolutePathOf, type Places } from '../model/places.ts';
 
 /** Far above any output, and low enough that a huge file in our way cannot exhaust the memory. */
@@ -82,7 +82,7 @@ export class DestinationDisk implements OutputDisk {
   #locate(path: OutputPath): Location {
     let location = this.#locations.get(path);
     if (location) return location;
-    const [folder] = foldersAbove(path);
+    const folder = folderAbove(path);
     location = folder === undefined ? this.#inspect(path, this.absolute(path)) : this.#locateBelow(folder, path);
     this.#locations.set(path, location);
     return location;

@@ -19,7 +19,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, basename, join } from 'node:path';
-import { unique } from '../base/collections.ts';
+import { cached, unique } from '../base/collections.ts';
 import { removeQuietly } from '../base/disk.ts';
 import { attempt, UserError, causeOf } from '../base/errors.ts';
 import { shortHash } from '../base/hash.ts';
@@ -29,7 +29,7 @@ import { inPluginCopy } from '../model/added-plugins.ts';
 import { ejectedRecordOf } from '../model/ejection.ts';
 import { TOOL_FILES } from '../model/existing.ts';
 import { type OutputPath, programsOf } from '../model/layout.ts';
-import { foldersAbove, isInHome, targetIn } from '../model/output.ts';
+import { folderAbove, foldersAbove, isInHome, targetIn } from '../model/output.ts';
 import { fromOutside } from '../model/packages.ts';
 import type { Change } from '../model/plan.ts';
 import type { DestinationDisk } from './output-disk.ts';
@@ -292,7 +292,7 @@ class Staging {
 
   /** What one rename puts in place: the highest new folder above the path, or else the file itself. */
   #topOf(path: OutputPath): string {
-    const [above] = foldersAbove(path);
+    const above = folderAbove(path);
     const isNew = above !== undefined && !this.#disk.isFolder(above) && !this.#made.has(above);
     return isNew ? this.#topOf(above) : this.#disk.real(path);
   }
@@ -300,10 +300,12 @@ class Staging {
   /** Where the path's new content waits, with the staged folders above it made. */
   #reserve(path: OutputPath): string {
     const top = this.#topOf(path);
-    const staged = stagedName(top);
-    // Whatever has a staged name is removed, never written through: it could be a link.
-    if (!this.#pending.has(top)) rmSync(staged, { recursive: true, force: true });
-    this.#pending.set(top, staged);
+    const staged = cached(this.#pending, top, () => {
+      const name = stagedName(top);
+      // Whatever has a staged name is removed, never written through: it could be a link.
+      rmSync(name, { recursive: true, force: true });
+      return name;
+    });
     const file = staged + this.#disk.real(path).slice(top.length);
     if (file !== staged) makeFolder(dirname(file));
     return file;

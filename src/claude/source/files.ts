@@ -67,7 +67,7 @@ export function readMarkdown(file: SourceFile, about: About): Markdown | undefin
   const text = readSourceText(file, about);
   if (text === undefined) return undefined;
   const markdown = parseFrontmatter(text);
-  return markdown.problem?.isOverLimit ? recordLost(file, about, markdown.problem) : { ...markdown, fileText: text };
+  return markdown.problem?.isOverLimit ? recordLost(file, about, markdown.problem) : { fileText: text, ...markdown };
 }
 
 /** The file as it would lie at `path` in a copy. Undefined for one that is missing or cannot be read. */

@@ -169,7 +169,8 @@ function placed(origin: Origin, file: DiskFile): SourceFile | undefined {
   const isLocal = repository && (origin.project?.isAllLocal || (objection && !isReadAnyway));
   const scope = isLocal ? 'local' : origin.scope;
   if ((isLocal && isCommittedOnly) || !reading.scopes.has(scope)) return undefined;
-  return { ...file, origin, scope, objection };
+  // The spread comes last: on Node 20, fields that are added after one give each object a shape of its own.
+  return { origin, scope, objection, ...file };
 }
 
 export function watchFile(file: SourceFile): void {

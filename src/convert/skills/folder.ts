@@ -92,7 +92,7 @@ export function writtenSkill(analysed: AnalysedSkill, place: SkillPlace, context
     offer.isOffered && hidesItself && note('skill-hidden-by-openai-yaml'),
     context.target.isShared && hasLinks(folder) && note('skill-linked'),
   );
-  return { ...rest, folder, notes, isOffered: offer.isOffered && !hidesItself };
+  return { folder, notes, isOffered: offer.isOffered && !hidesItself, ...rest };
 }
 
 /** A skill that Codex reads already, with no conversion. */
@@ -172,20 +172,20 @@ function convertedText(analysed: AnalysedSkill, name: string, folder: string, co
   const { skill, traits } = analysed;
   // Not the copy: the sandbox holds that read-only, and it lacks the original's neighbours and ignored files.
   const base = folderInPlace(skill, context);
-  const { bindings: variables, ...resolved } = resolveVariables(skill.body, skill, context, base);
+  const { bindings: variables, text, ...resolved } = resolveVariables(skill.body, skill, context, base);
   const bindings = [...templateBindings(traits), ...variables, ...pathBindings(analysed, base, context)];
   const tools = glossaryLines(traits.claudeTools);
-  const fork = forkOf(skill, name, folder, withPreface(resolved.text, [...bindings, ...tools]), context);
+  const fork = forkOf(skill, name, folder, withPreface(text, [...bindings, ...tools]), context);
   if (fork && resolved.holdsSavedValue) fork.agent.isPrivate = true;
   const preface = [...bindings, ...frontmatterBindings(skill), ...tools];
-  const isLong = !fork && Buffer.byteLength(withPreface(resolved.text, preface)) > WHOLE_OUTPUT_BYTES;
+  const isLong = !fork && Buffer.byteLength(withPreface('', preface)) + Buffer.byteLength(text) > WHOLE_OUTPUT_BYTES;
   return {
-    ...resolved,
-    text: fork?.stub ?? withPreface(resolved.text, [...applying(isLong && LONG_BINDING), ...preface]),
+    text: fork?.stub ?? withPreface(text, [...applying(isLong && LONG_BINDING), ...preface]),
     isLong,
     base,
     fork,
     notes: [...(fork?.notes ?? [])],
+    ...resolved,
   };
 }
 

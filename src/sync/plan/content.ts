@@ -28,20 +28,33 @@ export function shortContentHash(text: string): string {
  * so an edit changes only the hashes near it, and where git merges two edits it can merge their hashes too.
  */
 export function passageHashes(text: string, most: number): string {
-  const lines = text.split(/\r*\n/);
+  const plain = lfText(text);
+  const lines = plain.split('\n');
   // A power of two, so that few edits change it.
   const meanLines = 2 ** Math.max(1, Math.ceil(Math.log2(lines.length / most)));
-  const passages: string[][] = [[]];
+  const hashes: string[] = [];
+  let [start, end] = [0, -1];
   for (const line of lines) {
-    passages.at(-1)?.push(line);
-    if (line.trim() !== '' && Number.parseInt(shortContentHash(line), 16) % meanLines === 0) passages.push([]);
+    end += line.length + 1;
+    if (line.trim() === '' || Number.parseInt(shortDigest(line), 16) % meanLines !== 0) continue;
+    hashes.push(shortDigest(plain.slice(start, end)));
+    start = end + 1;
   }
-  return passages.map((passage) => shortContentHash(passage.join('\n'))).join(' ');
+  return [...hashes, shortDigest(plain.slice(start))].join(' ');
+}
+
+function shortDigest(text: string): string {
+  return hash('sha256', text).slice(0, SHORT_HASH_LENGTH);
 }
 
 /** What a lock keeps of a file. Converted text goes by passage, and a copy has one hash. */
 export function fileHash(content: Content): string {
   return typeof content === 'string' ? passageHashes(content, FILE_PASSAGES) : contentHash(content);
+}
+
+/** Whether the two have one hash, which takes longer to find out. */
+export function isSameContent(one: Content, other: Content): boolean {
+  return asBuffer(withLf(one)).equals(asBuffer(withLf(other)));
 }
 
 export function isHashOf(fileHashes: string | undefined, bytes: Uint8Array): boolean {
@@ -53,9 +66,14 @@ export function valueHash(value: Json): string {
 }
 
 function withLf(content: Content): Content {
-  if (typeof content === 'string') return content.includes('\0') ? content : content.replace(/\r+\n/g, '\n');
-  if (!content.includes(CARRIAGE_RETURN) || content.includes(0)) return content;
-  return Buffer.from(asBuffer(content).toString('latin1').replace(/\r+\n/g, '\n'), 'latin1');
+  if (typeof content === 'string') return content.includes('\0') ? content : lfText(content);
+  const bytes = asBuffer(content);
+  if (!bytes.includes(CARRIAGE_RETURN) || bytes.includes(0)) return bytes;
+  return Buffer.from(lfText(bytes.toString('latin1')), 'latin1');
+}
+
+function lfText(text: string): string {
+  return text.includes('\r') ? text.replace(/\r+\n/g, '\n') : text;
 }
 
 export function asBuffer(content: Content): Buffer {

@@ -59,7 +59,6 @@ function tasksOf(destination: Destination, wanted: Wanted[], mode: Pick<Task, 'f
     const taskAt = (path: OutputPath): Task => {
       const place = fromOutside(by.folder, path);
       const task = tasks.get(place) ?? {
-        ...mode,
         path,
         place,
         wants: [],
@@ -69,6 +68,7 @@ function tasksOf(destination: Destination, wanted: Wanted[], mode: Pick<Task, 'f
         isMerged: by.isMerged,
         isHandedOver: unit.isHandedOver,
         history: by.history,
+        ...mode,
       };
       tasks.set(place, task);
       return task;

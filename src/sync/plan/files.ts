@@ -1,7 +1,7 @@
 // Plans a whole file, and tells a blend that git made of our versions from an edit.
 import { unique } from '../../base/collections.ts';
 import { type FileOnDisk, factsOf, type FileOutput, REPORT_MARK } from '../../model/output.ts';
-import { asBuffer, asText, contentHash, fileHash, isHashOf } from './content.ts';
+import { asBuffer, asText, contentHash, fileHash, isHashOf, isSameContent } from './content.ts';
 import { isChosenReport, isReserved } from './ledger.ts';
 import type { Claim } from './lock.ts';
 import { hunkCount, unmarkedLines, mergeSides, hasMergeMarkers } from './merge-markers.ts';
@@ -11,22 +11,21 @@ export function decideFile(task: Task<'file'>, file: FileOnDisk | undefined): De
   const [want] = task.wants;
   if (!want) return decideUnwantedFile(task, file);
   const { output } = want;
-  const hash = contentHash(output.content);
-  const rival = task.wants.find((other) => other !== want && contentHash(other.output.content) !== hash);
+  const rival = task.wants.find((other) => other !== want && !isSameContent(other.output.content, output.content));
   if (rival)
     return inConflict({ ...task, wants: [rival] }, 'Two items need this file, with different contents.', false);
 
   const write = { content: output.content, mode: modeFor(output, file) };
   const behind = task.wants.map((one) => ({ by: one.by, item: one.output.item }));
-  if (!file) return { write, behind, claims: claimsFor(task, fileHash(output.content), false) };
+  if (!file) return { write, behind, claims: claimsFor(task, false) };
 
-  const hashOnDisk = contentHash(file.bytes);
-  const isCurrent = hashOnDisk === hash && !hasBrokenShebang(file, output);
+  const isSame = isSameContent(file.bytes, output.content);
+  const isCurrent = isSame && !hasBrokenShebang(file, output);
   if (factsOf(output).isEditable && !isUnedited(task, file) && !isBlended(task, file)) {
     return { write: isCurrent ? undefined : write, behind, claims: task.claims };
   }
   const known = [...task.claims, ...task.others];
-  if (hashOnDisk !== hash && !mayReplace(task, want, file)) {
+  if (!isSame && !mayReplace(task, want, file)) {
     if (factsOf(output).isAlwaysRegenerated) {
       const otherWay = want.by.scope === 'project' ? ', or name another file with --report' : '';
       return inConflict(task, `It is not a report of cc2codex. Move it${otherWay}.`, false);
@@ -35,9 +34,8 @@ export function decideFile(task: Task<'file'>, file: FileOnDisk | undefined): De
     if (!task.force) return inConflict(task, cause, true);
   }
   const isOursByNature = factsOf(output).isAlwaysRegenerated || isReserved(want.by, task.path) || task.isLockLost;
-  const isAdopted =
-    known.length > 0 ? known.some(({ claim }) => claim.adopted) : hashOnDisk === hash && !isOursByNature;
-  const claims = claimsFor(task, fileHash(output.content), isAdopted);
+  const isAdopted = known.length > 0 ? known.some(({ claim }) => claim.adopted) : isSame && !isOursByNature;
+  const claims = claimsFor(task, isAdopted);
   return isCurrent && write.mode === file.mode ? { claims } : { write, behind, claims };
 }
 
@@ -92,13 +90,13 @@ function modeFor({ isExecutable = false, isPrivate }: FileOutput, file: FileOnDi
   return isExecutable ? base | ((base & 0o444) >> 2) : base & 0o666;
 }
 
-function claimsFor({ wants }: Task<'file'>, hash: string, isAdopted: boolean): ScopedClaim<'file'>[] {
+function claimsFor({ wants }: Task<'file'>, isAdopted: boolean): ScopedClaim<'file'>[] {
   return wants.map(({ by, output }) => ({
     by,
     claim: {
       type: 'file',
       path: output.path,
-      hash: factsOf(output).isAlwaysRegenerated ? undefined : hash,
+      hash: factsOf(output).isAlwaysRegenerated ? undefined : fileHash(output.content),
       adopted: isAdopted || undefined,
       link: output.role === 'link' || undefined,
       editable: factsOf(output).isEditable || undefined,

@@ -3,7 +3,7 @@ import { groupBy } from '../../base/collections.ts';
 import { objectAt, parsedJson } from '../../base/json.ts';
 import { runsRuntime, RUNTIME_ENTRY, runtimeEntry } from '../../codex/entries.ts';
 import {
-  appendHandler,
+  appendHandlers,
   EMPTY_HOOKS_FILE,
   type Handler,
   handlersIn,
@@ -99,6 +99,7 @@ export function decideHookEntries(task: Task<'hookEntry'>, original: string | un
 
   let text = start;
   const decision = { claims: [] as ScopedClaim[], behind: [] as Behind[] };
+  const coming: Handler[] = [];
   const going: PlacedHandler[] = [];
   const edited: ScopedClaim<'hookEntry'>[] = [];
   for (const slot of slots) {
@@ -115,13 +116,14 @@ export function decideHookEntries(task: Task<'hookEntry'>, original: string | un
     const isTheirs = kept && claims.length + others.length === 0 && !runsRuntime(kept) && !task.isLockLost;
     if (isTheirs) continue;
     const before = text;
-    if (handler && !kept) text = appendHandler(text, handler);
+    if (handler && !kept) coming.push(handler);
     else if (handler && kept && handlerHash(kept) !== first.claim.hash) text = replaceHandler(text, kept, handler);
     const surplus = placed.slice(handler ? 1 : 0);
-    if (text !== before || surplus.length > 0) decision.behind.push({ by: first.by, item });
+    if ((handler && !kept) || text !== before || surplus.length > 0) decision.behind.push({ by: first.by, item });
     going.push(...surplus);
     decision.claims.push(...wanted);
   }
+  text = appendHandlers(text, coming);
   // One for each scope and item, however many of its events were edited.
   const conflicts = [...groupBy(edited, ({ by, claim }) => `${by.scope} ${claim.item}`).values()].map((group) => {
     const cause = `The entry for ${group.map(({ claim }) => claim.event).join(', ')} ${EDITED}.`;

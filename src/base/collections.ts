@@ -42,7 +42,11 @@ export function applying<T>(...values: (T | false | undefined | '')[]): T[] {
 }
 
 /** What `cache` holds for `key`, made on the first call. */
-export function cached<Key, T>(cache: Map<Key, T>, key: Key, make: () => T): T {
+export function cached<Key, T>(
+  cache: Pick<Map<Key, T>, 'has' | 'get'> & { set(key: Key, value: T): void },
+  key: Key,
+  make: () => T,
+): T {
   if (!cache.has(key)) cache.set(key, make());
   return cache.get(key) as T;
 }

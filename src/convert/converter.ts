@@ -1,6 +1,6 @@
 // What a converter is handed, and what all of them use. A converter asks the target about its traits, and never a
 // scope about its name.
-import { unique } from '../base/collections.ts';
+import { cached, unique } from '../base/collections.ts';
 import { type Json, scalarText } from '../base/json.ts';
 import { keyId, valueAt } from '../codex/toml.ts';
 import type { Neighbour, ConfigKey, Values, ConvertedScope } from '../model/converted.ts';
@@ -71,6 +71,19 @@ export function scopesAlongside(context: Context): ConvertedScope[] {
 export function setupsFor(context: Context): ScopeSetup[] {
   return [...scopesAlongside(context).map((one) => one.setup), context.setup];
 }
+
+/** For what each item of a conversion needs, and takes a pass over the whole setup to find. */
+export function oncePerContext<T>(find: (context: Context) => T): (context: Context) => T {
+  const found = new WeakMap<Context, T>();
+  return (context) => cached(found, context, () => find(context));
+}
+
+/** The words by which the skills of these setups can be called. */
+export function skillWordsOf(setups: ScopeSetup[]): Set<string> {
+  return new Set(setups.flatMap(({ skills }) => skills.map(({ name }) => name.slice(name.lastIndexOf(':') + 1))));
+}
+
+export const skillWordsFor = oncePerContext((context) => skillWordsOf(setupsFor(context)));
 
 /** Output for one person in one project knows all that it meets. Any other serves many people or many projects. */
 export function seesAll({ target }: Context): boolean {

@@ -70,18 +70,18 @@ function allowedToolsOf({ frontmatter }: Skill): string[] {
   return listField(frontmatter['allowed-tools']).filter(isGrantable);
 }
 
-/** The rules in a skill's `allowed-tools` that Codex would put to a person, but for those that are granted. */
-export function askedRulesOf({ frontmatter, name, scope }: Skill, granted: GrantedRule[] | undefined): string[] {
-  const rules = unique(listField(frontmatter['allowed-tools']));
-  return rules.filter((rule) => coversLeaving(rule, scope) && !isGranted(granted, rule, name));
+/** The rules in a skill's `allowed-tools` that Codex would put to a person, unless they are granted. */
+export function leavingRulesOf({ frontmatter, scope }: Skill): string[] {
+  return unique(listField(frontmatter['allowed-tools'])).filter((rule) => coversLeaving(rule, scope));
 }
 
 /** The ids of the project's skills and rules that this person's grant answers for. The committed report cannot know. */
 export function grantedItemIds({ project, local }: Partial<Record<Scope, ConvertedScope>>): string[] {
   const granted = local?.options.granted;
+  if (!granted) return [];
   const skills = project?.skills.map(({ source }) => source) ?? [];
   return [
-    ...skills.filter((skill) => askedRulesOf(skill, granted).length === 0),
+    ...skills.filter((skill) => leavingRulesOf(skill).every((rule) => isGranted(granted, rule, skill.name))),
     ...(project?.setup.permissions ?? []).filter(({ list, rule }) => list === 'allow' && isGranted(granted, rule)),
   ].map(({ id }) => id);
 }
@@ -122,7 +122,8 @@ export function grantHints(scopes: Partial<Record<Scope, ConvertedScope>>, reque
       return [{ message, fix: TAKE_BACK, snippet: granted.join('\n') }];
     }
     const current = grantable(GRANTS[scope].rulesOf.flatMap((one) => scopes[one] ?? []));
-    const added = grantLines(current).filter((line) => !granted.includes(line));
+    const known = new Set(granted);
+    const added = grantLines(current).filter((line) => !known.has(line));
     const message = `Your grant for ${where} is older than these rules, so Codex still asks about them.`;
     const fix = 'Read them, then run `cc2codex apply --grant` again.';
     return added.length > 0 ? [{ message, fix, snippet: added.join('\n') }] : [];

@@ -12,7 +12,7 @@ import { note } from '../model/notes/index.ts';
 import { type Instruction, type ScopeSetup, settingValue, type Setup } from '../model/setup.ts';
 import { holderOf, reachOf, type TableInstruction } from '../model/table/instructions.ts';
 import type { TargetTraits } from '../model/target.ts';
-import { scopesAlongside, setupsFor, alongside, type Context, type Converted } from './converter.ts';
+import { scopesAlongside, skillWordsFor, skillWordsOf, alongside, type Context, type Converted } from './converter.ts';
 
 interface Placed extends Instruction {
   /**
@@ -243,13 +243,13 @@ function filesReadWith({ source, realPath, text }: Instruction): string[] {
 
 /** The paragraph for the tools that this scope's instructions name, and that no scope in force with it explains. */
 function instructionGlossary(context: Context, guidance: string[]): string[] {
-  const tools = claudeToolsIn([instructionText(context.setup), ...guidance].join('\n'), setupsFor(context));
+  const tools = claudeToolsIn([instructionText(context.setup), ...guidance].join('\n'), skillWordsFor(context));
   return glossaryOf(unexplained(tools, glossaryFor(scopesAlongside(context).map(({ setup }) => setup))));
 }
 
 /** What the instructions of these scopes explain, to the model and to each of its subagents. */
 export function glossaryFor(setups: ScopeSetup[]): string {
-  return glossaryOf(claudeToolsIn(setups.map(instructionText).join('\n'), setups)).join('');
+  return glossaryOf(claudeToolsIn(setups.map(instructionText).join('\n'), skillWordsOf(setups))).join('');
 }
 
 function instructionText({ instructions }: ScopeSetup): string {

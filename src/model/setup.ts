@@ -211,8 +211,8 @@ export function filterSourceItems({ scope, ...lists }: ScopeSetup, keep: (item: 
 
 /** Every value that these scopes give a setting. Of two files, the later is the stronger. */
 export function valuesOfSetting(setups: ScopeSetup[], ...key: string[]): Json[] {
-  const settings = setups.flatMap((setup) => setup.settings);
-  return settings.filter((setting) => setting.key.join('\0') === key.join('\0')).map(({ value }) => value);
+  const isIt = ({ key: own }: Setting): boolean => own[0] === key[0] && own.join('\0') === key.join('\0');
+  return setups.flatMap(({ settings }) => settings.filter(isIt).map(({ value }) => value));
 }
 
 /** The one that counts in one scope. */

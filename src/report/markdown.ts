@@ -11,6 +11,7 @@ import {
   type Role,
   REPORT_MARK,
   factsOf,
+  foldersAbove,
   needsProjectTrust,
   roleOf,
   type KeyOutput,
@@ -199,8 +200,8 @@ function itemLine(item: Item): string {
 function filesThatStay(items: Item[]): string[] {
   // A folder of scripts is named once, so that one more script leaves this list alone.
   const folderOf = (path: string): string => /^(?:~\/)?\.claude\/(?:skills\/)?[^/]+\//.exec(path)?.[0] ?? path;
-  const named = unique(items.flatMap(({ needs }) => needs ?? []).map(folderOf)).sort();
-  const paths = named.filter((path) => !named.some((folder) => path.startsWith(`${folder}/`)));
+  const named = new Set(items.flatMap(({ needs }) => needs ?? []).map(folderOf));
+  const paths = [...named].filter((path) => !foldersAbove(path).some((folder) => named.has(folder))).sort();
   const source = 'The whole Claude setup stays the source of the next `cc2codex apply`.';
   if (paths.length === 0) return [`Codex uses none of them directly. ${source}`];
   return [`Codex uses these where they are. ${source}`, '', ...paths.map((path) => `- ${code(path)}`)];

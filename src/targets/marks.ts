@@ -4,7 +4,7 @@ import { applying, unique } from '../base/collections.ts';
 import type { ConvertedScope, Neighbour } from '../model/converted.ts';
 import { alphabetical } from '../model/item-ids.ts';
 import type { Layout, OutputPath } from '../model/layout.ts';
-import { roleOf, type Role, type Output, type BlockOutput } from '../model/output.ts';
+import { foldersAbove, roleOf, type Role, type Output, type BlockOutput } from '../model/output.ts';
 import type { Finished } from '../model/target.ts';
 import { OUTPUT_FOLDERS, TOOL_FILES, type ToolConfig, type ToolConfigs } from '../model/existing.ts';
 import { splitAtTop, escapedGlob, TOOLS, type Marks, type Skipped } from './formatters.ts';
@@ -101,9 +101,10 @@ function skippedPaths(converted: ConvertedScope, layout: Layout): OutputPath[] {
 function skippedOf({ outputs, converted, layout }: Marking): Omit<Skipped, 'inPackages'> {
   const paths = skippedPaths(converted, layout);
   const scripts = outputs.filter((output) => SCRIPT.test(output.path) && !isProgram(output));
+  const holders = new Set(scripts.flatMap(({ path }) => foldersAbove(path).map((folder) => `${folder}/`)));
   return {
     paths,
-    withScripts: paths.filter((folder) => scripts.some(({ path }) => path.startsWith(folder))),
+    withScripts: paths.filter((folder) => holders.has(folder)),
     programs: outputs.some(isProgram) ? [`${layout.own}/`] : [],
     sharedMarkdown: outputs.flatMap(({ type, path }) =>
       type === 'block' && converted.existing.agentsMd?.text.trim() ? path : [],

@@ -1,7 +1,6 @@
 // The glossary: what a model under Codex does where a text names one of Claude Code's tools or bundled skills.
 // A search of prose only ever adds a line for the model. Outcomes rest on the lists of tools in frontmatter.
 import { groupBy, unique } from '../../base/collections.ts';
-import type { ScopeSetup } from '../../model/setup.ts';
 import { ADD_WORKTREE } from './agents.ts';
 
 interface ToolRow {
@@ -139,11 +138,9 @@ export interface NamedTool {
   instead: string;
 }
 
-/** Each such tool once, and then each bundled skill whose name no skill of `setups` has taken. */
-export function claudeToolsIn(text: string, setups: ScopeSetup[] = []): NamedTool[] {
-  const isOwn = (word: string): boolean =>
-    setups.some(({ skills }) => skills.some(({ name }) => name === word || name.endsWith(`:${word}`)));
-  return [...builtInToolsIn(text), ...bundledSkillsIn(text, isOwn)];
+/** Each such tool once, and then each bundled skill whose name is not among `ownSkills`. */
+export function claudeToolsIn(text: string, ownSkills: Set<string> = new Set()): NamedTool[] {
+  return [...builtInToolsIn(text), ...bundledSkillsIn(text, (name) => ownSkills.has(name))];
 }
 
 export function builtInToolsIn(text: string): NamedTool[] {

@@ -1,5 +1,5 @@
 // Subagents become roles, and so do skills with `context: fork`.
-import { sortedBy, applying } from '../../base/collections.ts';
+import { sortedBy, applying, groupBy } from '../../base/collections.ts';
 import { hashSuffix } from '../../base/hash.ts';
 import { scalarText } from '../../base/json.ts';
 import { BUILT_IN_AGENTS, DEFAULT_AGENT } from '../../claude/rules/agents.ts';
@@ -17,6 +17,7 @@ import {
   type Context,
   type Converted,
   leftOut,
+  oncePerContext,
   setupsFor,
   listField,
 } from '../converter.ts';
@@ -39,6 +40,17 @@ export interface Fork {
   notes: Notes;
 }
 
+const projectRoles = oncePerContext(
+  ({ before: { project } }) =>
+    new Set([...(project?.setup.agents ?? []), ...(project?.existing.agents ?? [])].map(({ name }) => name)),
+);
+const usersRoles = oncePerContext(({ existing }) =>
+  groupBy(
+    existing.agents.filter((file) => !isGenerated(file)),
+    ({ name }) => name,
+  ),
+);
+
 export function convertAgents(context: Context): Converted {
   const { setup, target } = context;
   const freeFileName = fileNamer(context);
@@ -56,14 +68,11 @@ export function convertAgents(context: Context): Converted {
 function convertAgent(agent: Agent, freeFileName: FreeFileName, context: Context): Converted {
   if (isProvidedEarlier(agent, context)) return leftOut(agent, note('agent-provided-by-other-scope'));
   // A project's agent hides the user's in both tools. Local ones share the project's folder, where a twin is dropped.
-  const { project } = context.before;
-  const isNamesake = ({ name }: { name?: string }): boolean => name === agent.name;
-  const projectRoles = [...(project?.setup.agents ?? []), ...(project?.existing.agents ?? [])];
-  const isTwin = !context.target.isEverywhere && projectRoles.some(isNamesake);
+  const isTwin = !context.target.isEverywhere && projectRoles(context).has(agent.name);
   const isRenamed = isTwin || BUILT_IN_ROLES.includes(agent.name);
   const name = isRenamed ? `${agent.scope}:${agent.name}` : agent.name;
 
-  const theirs = context.existing.agents.find((file) => file.name === name && !isGenerated(file));
+  const theirs = usersRoles(context).get(name)?.[0];
   // That is the owner's conversion. The runtime holds it to the limits of Claude's, whose other fields are not used.
   const isOwnVersion = theirs !== undefined && roleInstructions(theirs.text)?.trim() !== agent.prompt.trim();
   const { value, row, notes, promptNotes, needs } = roleFor(agent, name, context);

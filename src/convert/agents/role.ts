@@ -9,10 +9,20 @@ import type { ConfigKey, CodexAgent } from '../../model/converted.ts';
 import type { CodexEvent } from '../../model/hooks.ts';
 import type { Notes } from '../../model/item.ts';
 import { type Note, note } from '../../model/notes/index.ts';
-import { type ScopeSetup, type Agent, type Skill, valuesOfSetting } from '../../model/setup.ts';
+import { type Agent, type Skill, valuesOfSetting } from '../../model/setup.ts';
 import { hasLimits, type TableAgent } from '../../model/table/guards.ts';
 import { tierOf } from '../../model/tiers.ts';
-import { unlessChosen, listNote, type Context, setupsFor, usersChoice, flagOf, listField } from '../converter.ts';
+import {
+  unlessChosen,
+  listNote,
+  type Context,
+  oncePerContext,
+  setupsFor,
+  skillWordsFor,
+  usersChoice,
+  flagOf,
+  listField,
+} from '../converter.ts';
 import { glossaryFor } from '../instructions.ts';
 import { folderInPlace, resolveVariables, type Resolved } from '../variables.ts';
 import { mappedModel, unmappedNote } from './models.ts';
@@ -51,10 +61,19 @@ const KNOWN = [
 const DEPTH_REASON = 'Lets an agent start agents of its own, as deep as in Claude Code.';
 const CLAUDE_DEPTH = 3;
 
+const knownGlossary = oncePerContext((context) => glossaryFor(setupsFor(context)));
+
+/** A name outranks an alias, and the first with either outranks the later. */
+const skillsByName = oncePerContext(({ setup: { skills } }) => {
+  const named = skills.map((skill) => [skill.name, skill] as const);
+  const aliased = skills.flatMap((skill) => skill.aliases.map((alias) => [alias, skill] as const));
+  return new Map([...named, ...aliased].reverse());
+});
+
 export function roleFor(agent: Agent, name: string, context: Context): ConvertedRole {
-  const { found, missing } = preloadedSkills(agent, context.setup);
+  const { found, missing } = preloadedSkills(agent, context);
   const parts = [ownPrompt(agent, context), ...found.map((skill) => preloaded(skill, context))];
-  const tools = claudeToolsIn(parts.map(({ text }) => text).join('\n'), setupsFor(context));
+  const tools = claudeToolsIn(parts.map(({ text }) => text).join('\n'), skillWordsFor(context));
   const hasWorktree = agent.frontmatter.isolation === 'worktree';
   const mapped = mappedModel(modelOf(agent), context);
   const paragraphs = applying(
@@ -63,7 +82,7 @@ export function roleFor(agent: Agent, name: string, context: Context): Converted
     missing.length > 0 && `Before you start, read these skills if you are offered them: ${missing.join(', ')}.`,
     ...unique(parts.flatMap(({ bindings }) => bindings)),
     // An agent gets the instructions too, with their glossary.
-    ...(tools.length > 0 ? glossaryOf(unexplained(tools, `${glossaryFor(setupsFor(context))}\n${agent.prompt}`)) : []),
+    ...(tools.length > 0 ? glossaryOf(unexplained(tools, `${knownGlossary(context)}\n${agent.prompt}`)) : []),
   );
   const role = {
     name,
@@ -99,12 +118,8 @@ export function agentEvents(row: TableAgent): CodexEvent[] {
 }
 
 /** The skills whose text Claude puts after the agent's own prompt, and the names that this scope lacks. */
-function preloadedSkills(
-  { frontmatter, plugin }: Agent,
-  { skills }: ScopeSetup,
-): { found: Skill[]; missing: string[] } {
-  const named = (name: string): Skill | undefined =>
-    skills.find((skill) => skill.name === name) ?? skills.find(({ aliases }) => aliases.includes(name));
+function preloadedSkills({ frontmatter, plugin }: Agent, context: Context): { found: Skill[]; missing: string[] } {
+  const named = (name: string): Skill | undefined => skillsByName(context).get(name);
   const meant = (name: string): Skill | undefined => (plugin && named(`${plugin}:${name}`)) || named(name);
   const names = listField(frontmatter.skills);
   // Claude preloads no skill that only a person may start.

@@ -7,11 +7,12 @@ import { allValues } from '../../model/converted.ts';
 import type { CodexEvent } from '../../model/hooks.ts';
 import { type Notes, withNotes, itemOf } from '../../model/item.ts';
 import { note } from '../../model/notes/index.ts';
+import { foldersAbove } from '../../model/output.ts';
 import type { Skill } from '../../model/setup.ts';
 import type { TableSkill } from '../../model/table/parts.ts';
 import { agentEvents } from '../agents/role.ts';
 import { listNote, unlessEmpty, leftOut, setupsFor, type Context, type Converted, listField } from '../converter.ts';
-import { askedRulesOf } from '../grants.ts';
+import { isGranted, leavingRulesOf } from '../grants.ts';
 import { hasNamesakeFurtherOut } from '../packages.ts';
 import { enabledInCodex, isProvidedEarlier } from '../plugins.ts';
 import { folderInPlugin } from '../variables.ts';
@@ -41,7 +42,7 @@ export function convertSkills(context: Context): Converted {
     const found = (skill.kind === 'skill' && enabledInCodex(skill.plugin, context)) || place(skill);
     if ('code' in found) return leftOut(skill, found);
     if (found.ownVersion) return keepOwnVersion(skill, offer, found);
-    return convertSkill({ skill, offer, traits: traitsOf(skill, setups) }, found, context);
+    return convertSkill({ skill, offer, traits: traitsOf(skill, context) }, found, context);
   });
   const values = allValues(parts);
   const { config, notes } = catalogOf(values.skills, context);
@@ -58,8 +59,9 @@ export function convertSkills(context: Context): Converted {
 function personalFileGuidance(context: Context): string[] {
   const { unloaded } = context.setup;
   const paths = unloaded.flatMap(({ notes, source }) => (notes[0]?.code === 'skill-file-personal' ? source.path : []));
+  const holders = new Set(paths.flatMap(foldersAbove));
   return (context.before.project?.setup.skills ?? []).flatMap(({ name, folder }) =>
-    folder && paths.some((path) => path.startsWith(`${folder.path}/`))
+    folder && holders.has(folder.path)
       ? `The copy of the ${name} skill lacks this user's own files. Run and read its files in \`${context.target.forModel(folder.path)}\` instead.`
       : [],
   );
@@ -88,10 +90,10 @@ function convertSkill(analysed: AnalysedSkill, place: SkillPlace, context: Conte
   const written = writtenSkill(analysed, place, context);
   const { folder, fork } = written;
   const { row, events } = skillRow(analysed, place, written, context);
-  const asked = askedRulesOf(skill, context.options.granted);
-  const needsGrant = askedRulesOf(skill, undefined).length > 0;
+  const leaving = leavingRulesOf(skill);
+  const asked = leaving.filter((rule) => !isGranted(context.options.granted, rule, skill.name));
   const item = itemOf(skill, {
-    outcome: events.length > 0 || needsGrant ? 'wrapped' : 'native',
+    outcome: events.length > 0 || leaving.length > 0 ? 'wrapped' : 'native',
     targets: folder ? [] : [row.file],
     becomes: `$${name}`,
     notes: [

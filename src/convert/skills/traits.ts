@@ -9,7 +9,7 @@ import {
 } from '../../claude/rules/template.ts';
 import { type ScopeSetup, type Skill, valuesOfSetting } from '../../model/setup.ts';
 import { PROGRAM_FILE } from '../../model/table/guards.ts';
-import { flagOf, listField } from '../converter.ts';
+import { type Context, flagOf, listField, setupsFor, skillWordsFor } from '../converter.ts';
 
 /** How Claude offers a skill. */
 interface Offer {
@@ -71,9 +71,9 @@ export function offerOf(skill: Skill, setups: ScopeSetup[]): Offer {
   };
 }
 
-export function traitsOf(skill: Skill, setups: ScopeSetup[]): Traits {
+export function traitsOf(skill: Skill, context: Context): Traits {
   const { body, frontmatter, folder, files } = skill;
-  const isShellDisabled = valuesOfSetting(setups, 'disableSkillShellExecution').at(-1) === true;
+  const isShellDisabled = valuesOfSetting(setupsFor(context), 'disableSkillShellExecution').at(-1) === true;
   const argumentNames = listField(frontmatter.arguments);
   const isLikely = ({ isNamed, index = 0 }: Spelling): boolean => isNamed || index <= LAST_LIKELY_INDEX;
   const mentions = fileMentionsIn(body);
@@ -88,7 +88,7 @@ export function traitsOf(skill: Skill, setups: ScopeSetup[]): Traits {
     fileMentions,
     mentions,
     // The steps that use an allowed tool may stand in another file.
-    claudeTools: claudeToolsIn([body, ...listField(frontmatter['allowed-tools'])].join('\n'), setups),
+    claudeTools: claudeToolsIn([body, ...listField(frontmatter['allowed-tools'])].join('\n'), skillWordsFor(context)),
     needsOriginal: folder !== undefined && (hasScripts || body.includes('../')),
   };
 }

@@ -118,6 +118,7 @@ function converterOf(
     ...neighbours,
     ...(setup.scope === 'project' && sharingOf(project, drafts)),
     places,
+    isWindows: process.platform === 'win32',
     programs: readPrograms(),
     fromGitRoot: places.project?.fromGitRoot ?? '.',
     fromTop: root ? relativePath(places.project?.gitRoot ?? otherRepositoryAround(root) ?? root, root) : '.',

@@ -1,7 +1,10 @@
 // The command line by which Codex starts our MCP launcher. One config serves every system, and Windows has no `sh`,
 // so Node itself finds the launcher.
 import type { JsonObject } from '../base/json.ts';
+import type { CodexServer } from '../model/converted.ts';
 import { ASK_MODE, ASK_SERVER, COPIES_FOLDER, KEPT_FOLDER } from '../model/protocol.ts';
+import type { CommandLine, TargetTraits } from '../model/target.ts';
+import { ONLY_IN_PROJECT } from './elsewhere.ts';
 import { TRUSTED } from './entry-search.ts';
 
 const importLauncher = (codexFolder: string): string =>
@@ -42,13 +45,28 @@ const FINDERS = {
 };
 
 /** `naming` tells the launcher in which table to look the server up. The ask relay is part of the launcher. */
-export function launcherLine(finder: keyof typeof FINDERS, place: string, server: string, naming: string[]): string[] {
-  return ['-e', FINDERS[finder].join('; '), '--', place, ...(server === ASK_SERVER ? [ASK_MODE] : naming)];
+export function launcherLine(
+  finder: keyof typeof FINDERS,
+  place: string,
+  server: string,
+  naming: string[],
+): CommandLine {
+  const args = ['-e', FINDERS[finder].join('; '), '--', place, ...(server === ASK_SERVER ? [ASK_MODE] : naming)];
+  return { command: 'node', args };
+}
+
+/** Spares other projects the start of Node. `folder` holds the project's private output, and is given from `CODEX_HOME`. */
+export function onlyInProject(folder: string, { command, args }: CommandLine): CommandLine {
+  return { command: 'sh', args: ['-c', ONLY_IN_PROJECT, folder, command, ...args] };
+}
+
+export function askRelayServer(target: Pick<TargetTraits, 'launcher'>): CodexServer {
+  return { name: ASK_SERVER, keys: { ...target.launcher(ASK_SERVER), env_vars: ['CODEX_HOME'] } };
 }
 
 /** For a table in the home's config that is some project's local server: the folder of that project's output. */
 export function localFolderOf({ args }: JsonObject): string | undefined {
   const words = Array.isArray(args) ? args.filter((word) => typeof word === 'string') : [];
-  const isLauncher = words[1]?.includes('cc2codex/mcp-launcher.mjs');
+  const isLauncher = words.some((word) => word.includes('cc2codex/mcp-launcher.mjs'));
   return isLauncher && words.at(-3) === 'local' ? words.at(-1) : undefined;
 }

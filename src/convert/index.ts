@@ -1,8 +1,8 @@
 // Runs the converters over one scope.
+import { askRelayServer } from '../codex/launcher.ts';
 import { type ConvertedScope, allValues } from '../model/converted.ts';
 import { isGuardHook } from '../model/hooks.ts';
 import { itemOf, type Item } from '../model/item.ts';
-import { ASK_SERVER } from '../model/protocol.ts';
 import { type ScopeSetup, isForeign } from '../model/setup.ts';
 import { isGuardRule, needsToAsk } from '../model/table/guards.ts';
 import { hasAskRule } from '../model/table/table.ts';
@@ -18,7 +18,6 @@ import { convertInstructions, convertMemory } from './instructions.ts';
 import { withLeftovers } from './leftovers.ts';
 import { withManagedNotes } from './managed.ts';
 import { convertServers } from './mcp/index.ts';
-import { launcherKeys } from './mcp/server.ts';
 import { ownPart, convertPackages, convertInheritance } from './packages.ts';
 import { convertPermissions } from './permissions.ts';
 import { convertPlugins } from './plugins.ts';
@@ -58,7 +57,7 @@ export function convertScope(read: ScopeSetup, around: Circumstances): Converted
     own,
     convertPackages(context, own),
     convertInheritance(context),
-    hasAskRelay ? { servers: [{ name: ASK_SERVER, keys: launcherKeys(ASK_SERVER, target) }] } : {},
+    hasAskRelay ? { servers: [askRelayServer(target)] } : {},
     { items: [...setup.unloaded.map((item) => itemOf(item, { outcome: item.outcome })), ...excludedItems] },
   ]);
   return {

@@ -62,6 +62,9 @@ export const ASK_MODE = 'ask';
 /** The key under which a thread's state holds the address of its relay. */
 export const ASK_ADDRESS_KEY = 'ask-relay';
 
+/** The subcommands with which Codex ends after one turn, and asks nobody. */
+export const ONE_TURN_COMMANDS: string[] = ['exec', 'e', 'review'];
+
 /** What the runtime writes to the relay, as one line of JSON. */
 export interface Question {
   /** Two hook entries that ask about one call share one prompt. */

@@ -34,8 +34,13 @@ export interface TargetTraits {
   forModel(path: string): string;
   /** The same for the table. Two spellings of one file become equal. */
   forTable(path: string): string;
-  /** The arguments with which `node` starts the MCP launcher for this server. */
-  launcherArguments(server: string): string[];
+  /** What starts the MCP launcher for this server. */
+  launcher(server: string): CommandLine;
+}
+
+export interface CommandLine {
+  command: string;
+  args: string[];
 }
 
 export interface Target extends TargetTraits {

@@ -84,7 +84,7 @@ export function bundleTarget(site: BundleSite): Target {
     skillPrefix: name,
     introduce: (values) => introductions(values, name),
     forModel: (path) => throughShell(path, '.'),
-    launcherArguments: (server) => launcherLine('plugin', installed, server, ['plugin', server]),
+    launcher: (server) => launcherLine('plugin', installed, server, ['plugin', server]),
   };
   const bundle = { ...place, ...site, name, version, root };
   return {

@@ -1,7 +1,7 @@
 // The three targets of `apply`: the repository, the home, and one person's view of one project.
 import { posix } from 'node:path';
 import { applying } from '../base/collections.ts';
-import { launcherLine } from '../codex/launcher.ts';
+import { launcherLine, onlyInProject } from '../codex/launcher.ts';
 import { allValues, FORKS_FOLDER, skillList, type ConvertedScope, type Values } from '../model/converted.ts';
 import type { Existing } from '../model/existing.ts';
 import type { CodexEvent } from '../model/hooks.ts';
@@ -11,7 +11,7 @@ import { note } from '../model/notes/index.ts';
 import { isConverted } from '../model/outcome.ts';
 import { isInHome, type FileOutput } from '../model/output.ts';
 import { PROJECT_FILE, type Places } from '../model/places.ts';
-import { entryMark } from '../model/protocol.ts';
+import { ASK_SERVER, entryMark } from '../model/protocol.ts';
 import { spelling } from '../model/table/parts.ts';
 import type { Target } from '../model/target.ts';
 import { throughShell, traitsOfLayout, type Place } from './files.ts';
@@ -21,6 +21,8 @@ import { isReadByOthers, startsOrStops } from './table.ts';
 
 interface RunSite extends Site, ToolSite {
   places: Places;
+  /** Personal output is for this system. */
+  isWindows?: boolean;
   /** The project's committed scope. */
   team?: ConvertedScope;
 }
@@ -39,7 +41,7 @@ function repositoryTarget(site: RunSite, existing: Existing): Target {
   const place: Place = {
     ...traitsOfLayout(layoutOf('project'), existing),
     forModel: (path) => throughShell(path, site.fromGitRoot),
-    launcherArguments: (server) => launcherLine('project', entryMark(site.fromTop), server, ['project', server]),
+    launcher: (server) => launcherLine('project', entryMark(site.fromTop), server, ['project', server]),
   };
   return {
     ...place,
@@ -56,7 +58,7 @@ function bindsOtherScopes({ table }: Values): boolean {
 
 /** One person's `CODEX_HOME`, which holds in every project. */
 function homeTarget(site: RunSite, existing: Existing): Target {
-  const place = personalPlace('user', site.places, existing);
+  const place = personalPlace('user', site, existing);
   return {
     ...place,
     render(converted) {
@@ -83,7 +85,7 @@ function privateTarget(site: RunSite, existing: Existing): Target {
   const { root = '', gitRoot, mainCheckout } = site.places.project ?? {};
   const skillsRoot = `${existing.skillsRoot}/${LOCAL_FOLDER}`;
   const place: Place = {
-    ...personalPlace('local', site.places, { ...existing, skillsRoot }),
+    ...personalPlace('local', site, { ...existing, skillsRoot }),
     isEverywhere: false,
     hasOwnConfig: false,
     takenSkillFolders: [],
@@ -107,7 +109,7 @@ function privateTarget(site: RunSite, existing: Existing): Target {
 }
 
 /** The home's entries run in every project, so personal output spells each path in full. */
-function personalPlace(scope: Scope, places: Places, existing: Existing): Place {
+function personalPlace(scope: Scope, { places, isWindows }: RunSite, existing: Existing): Place {
   const root = places.project?.root;
   const layout = layoutOf(scope, root);
   const absolute = (path: string): string =>
@@ -117,8 +119,16 @@ function personalPlace(scope: Scope, places: Places, existing: Existing): Place 
     ...traitsOfLayout(layout, existing, absolute),
     forModel: absolute,
     // The launcher is also told which table of a project the server gives way to.
-    launcherArguments: (server) =>
-      launcherLine('home', '.', server, [`--unless=mcp_servers.${spelling(server)}`, scope, server, ...folder]),
+    launcher(server) {
+      const line = launcherLine('home', '.', server, [
+        `--unless=mcp_servers.${spelling(server)}`,
+        scope,
+        server,
+        ...folder,
+      ]);
+      const isOfProject = scope === 'local' && server !== ASK_SERVER;
+      return isOfProject && !isWindows ? onlyInProject(inHome(layout.own, { ...places, codexHome: '.' }), line) : line;
+    },
   };
 }
 

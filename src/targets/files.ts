@@ -21,7 +21,7 @@ export function traitsOfLayout(
   layout: Layout,
   { skillsRoot, skillPrefix, takenSkillFolders }: Existing,
   forTable: TargetTraits['forTable'] = (path) => path,
-): Omit<Place, 'forModel' | 'launcherArguments'> {
+): Omit<Place, 'forModel' | 'launcher'> {
   return {
     layout,
     isShared: layout.isShared,

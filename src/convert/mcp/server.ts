@@ -73,10 +73,9 @@ export function serverNotes(server: McpServer, row: TableServer, target: TargetT
   return [note('mcp-sign-in', undefined, `codex mcp login ${row.codexName}`), dropped];
 }
 
-/** The keys that start the launcher for a server. The ask relay has no definition. */
-export function launcherKeys(codexName: string, target: TargetTraits, server?: McpServer): ServerKeys {
-  const variables = unique([...(server ? forwardedVariables(server) : []), 'CODEX_HOME']);
-  return { command: 'node', args: target.launcherArguments(codexName), env_vars: variables };
+/** The keys that start the launcher for a server. */
+export function launcherKeys(codexName: string, target: TargetTraits, server: McpServer): ServerKeys {
+  return { ...target.launcher(codexName), env_vars: unique([...forwardedVariables(server), 'CODEX_HOME']) };
 }
 
 export function launchOf(server: McpServer): Launch {

@@ -1,11 +1,11 @@
 // Ends the ask relay when `codex exec` has no more calls to make. Codex would end it too, but then waits two seconds
-// for a process that it has not reaped. One that goes earlier it reaps at once. It must not go before the last call,
-// since its hook entry would fail on each later one.
+// for a process that it has not reaped. One that goes earlier it reaps after half a second. It must not go before the
+// last call, since its hook entry would fail on each later one.
 import { setTimeout as pause } from 'node:timers/promises';
 import { namesIn } from '../../base/disk.ts';
 import { attempt } from '../../base/errors.ts';
 import { isRefused, isRefusedOrHalted, type Verdict } from '../../claude/rules/hooks/verdict.ts';
-import { ASK_MODE, entryMark, ENTRY_ROOTS } from '../../model/protocol.ts';
+import { ASK_MODE, entryMark, ENTRY_ROOTS, ONE_TURN_COMMANDS } from '../../model/protocol.ts';
 import type { Table } from '../../model/table/table.ts';
 import { isInBackground } from '../hooks/select.ts';
 import { entryOf } from '../open/entries.ts';
@@ -14,9 +14,7 @@ import { codexOptions, findCodex } from '../system/codex.ts';
 import { familyOf, type ListedProcess } from '../system/family.ts';
 import { isUnattended } from '../transcript/turn.ts';
 
-/** The subcommands that end with their one turn. Any other Codex may have a person in another conversation. */
-const ONE_TURN = ['exec', 'e', 'review'];
-const POLLS = 100;
+const POLLS = 200;
 const POLL_MS = 5;
 
 /** Takes the verdict on a prompt. */
@@ -66,7 +64,9 @@ function prolongingEntries({ all, state }: Invocation): string[] {
 async function endRelays(): Promise<void> {
   const codex = await findCodex();
   const family = codex ? await familyOf(codex.pid) : [];
-  if (!family.some(({ pid, args }) => pid === codex?.pid && args.some((word) => ONE_TURN.includes(word)))) return;
+  // Any other Codex may have a person in another conversation.
+  if (!family.some(({ pid, args }) => pid === codex?.pid && args.some((word) => ONE_TURN_COMMANDS.includes(word))))
+    return;
   const signal = (pid: number, name: 'SIGTERM' | 0): boolean => attempt(() => process.kill(-pid, name)) === true;
   const relays = family.filter(isRelay).filter(({ pid }) => signal(pid, 'SIGTERM'));
   for (let poll = 0; poll < POLLS && relays.some(({ pid }) => signal(pid, 0)); poll++) await pause(POLL_MS);

@@ -10,7 +10,7 @@ export function measure(box, argv, options = {}) {
   const start = performance.now();
   const { status, stdout, stderr } = box.run(program, args, options);
   const milliseconds = performance.now() - start;
-  if (status !== (options.exits ?? 0)) throw new Error(`${argv.join(' ')} exited ${status}: ${stderr}`);
+  if (![options.exits ?? 0].flat().includes(status)) throw new Error(`${argv.join(' ')} exited ${status}: ${stderr}`);
   return { milliseconds, megabytes: hasGnuTime ? Number(box.text('~/peak')) / 1024 : NaN, stdout, stderr };
 }
 
@@ -23,10 +23,14 @@ export async function alternate(rounds, ours, theirs) {
   for (let round = 0; round < rounds; round++) {
     for (const run of round % 2 ? [theirs, ours] : [ours, theirs]) samples.get(run).push(await run());
   }
-  return [...samples.values()].map((own) => ({
-    milliseconds: own.map(({ milliseconds }) => milliseconds).sort((a, b) => a - b)[own.length >> 1],
-    megabytes: Math.max(...own.map(({ megabytes }) => megabytes)),
-  }));
+  return [...samples.values()].map(summaryOf);
+}
+
+export function summaryOf(samples) {
+  return {
+    milliseconds: samples.map(({ milliseconds }) => milliseconds).sort((a, b) => a - b)[samples.length >> 1],
+    megabytes: Math.max(...samples.map(({ megabytes }) => megabytes)),
+  };
 }
 
 export async function withSetup(files, use) {
@@ -42,7 +46,7 @@ export async function withSetup(files, use) {
   }
 }
 
-const figure = ({ milliseconds, megabytes }) =>
+export const figure = ({ milliseconds, megabytes }) =>
   `${milliseconds.toFixed(0)} ms${megabytes ? `, ${megabytes.toFixed(0)} MB` : ''}`;
 
 /** `target` is the highest ratio of the times, and `megabytes` our highest peak. `leftOut` says why a row cannot run. */

@@ -3,6 +3,7 @@
 import { appendFileSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { applyRows } from './apply.mjs';
+import { commandTable } from './commands.mjs';
 import { alternate, measure, printRow, withSetup } from './measure.mjs';
 import { guarded, readsTheTranscript, turn } from './setups.mjs';
 import { wholeTurn } from './whole-turn.mjs';
@@ -89,6 +90,7 @@ console.log(`Node ${process.version}, ${cpus().length} x ${cpus()[0].model}\n`);
 console.log('| Work | Time, peak memory | Against | Time, peak memory | Ratio | Target |\n|---|---|---|---|---|---|');
 for (const row of ROWS) if (isChosen(row.name)) await printRow(row);
 if (isChosen('whole turn')) console.log(`\n${(await wholeTurn(rounds(7))).join('\n')}`);
+if (isChosen('commands')) console.log(`\n${(await commandTable(rounds)).join('\n')}`);
 if (isChosen('200 MB transcript')) {
   const megabytes = await withSetup(readsTheTranscript, firstEvents);
   console.log(`\nFirst events on a 200 MB transcript: ${megabytes.toFixed(0)} MB at most. Target: 150 MB.`);

@@ -1,7 +1,8 @@
 // The setups and hook events that the benchmark measures.
 import { hooks, installed, markdown, on, script } from '../parity/kit.mjs';
 
-const numbered = (count, fileOf) => Object.fromEntries(Array.from({ length: count }, (_, index) => fileOf(index)));
+export const numbered = (count, fileOf) =>
+  Object.fromEntries(Array.from({ length: count }, (_, index) => fileOf(index)));
 const prose = (name) =>
   Array.from(
     { length: 36 },
@@ -9,7 +10,7 @@ const prose = (name) =>
   ).join('\n');
 
 /** Half of the commands take arguments. Each file has 40 lines. */
-function components({ commands, skills, agents }) {
+export function components({ commands, skills, agents }) {
   return {
     ...numbered(commands, (n) => [
       `.claude/commands/command-${n}.md`,

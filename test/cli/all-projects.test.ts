@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { markdown, under } from '../parity/kit.mjs';
 import { hooks, skill } from '../support/claude-files.ts';
 import { project } from '../support/project.ts';
-import { CANCEL, DOWN, ENTER, inTerminal, UP } from '../support/terminal.ts';
+import { CANCEL, DOWN, ENTER, inTerminal, UP } from '../support/terminal.mjs';
 
 const SETUP = { 'CLAUDE.md': 'Be brief.\n', '.claude/settings.json': hooks({ Stop: 'echo done' }) };
 

@@ -5,7 +5,7 @@ import { markdown, on, under } from '../parity/kit.mjs';
 import { CLI } from '../support/binaries.mjs';
 import { guardPlugin, lockedPlugin, marketplace, withForge } from '../support/forge.ts';
 import { denial, shellCall, withEntries } from '../support/runtime.ts';
-import { CANCEL, ENTER, inTerminal } from '../support/terminal.ts';
+import { CANCEL, ENTER, inTerminal } from '../support/terminal.mjs';
 
 const COPIES = '~/.codex/cc2codex/plugins';
 const listed = (box, ...args) => box.json('plugin', 'list', ...args).plugins;

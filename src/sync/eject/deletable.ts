@@ -2,7 +2,7 @@
 import { readdirSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { findCheckout } from '../../base/checkout.ts';
-import { unique, uniqueBy } from '../../base/collections.ts';
+import { cached, unique, uniqueBy } from '../../base/collections.ts';
 import { entriesAt, jsonAt, linkTarget, namesIn, realPathOf, textAt } from '../../base/disk.ts';
 import { attempt } from '../../base/errors.ts';
 import { objectAt } from '../../base/json.ts';
@@ -110,7 +110,9 @@ export function sortOut(held: HeldSource[], units: Leaving[], inUse: string[], p
 function claudePlacesOf(held: HeldSource[], projects: Places[], { claudeHome }: Places): ClaudePlaces {
   const atRoots = projects.flatMap(({ project }) => (project ? join(project.root, '.claude') : []));
   const nested = held.flatMap(({ path }) => foldersUp(path).find((folder) => basename(folder) === '.claude') ?? []);
+  const listings = new Map<string, Set<string>>();
   return {
+    namesIn: (folder) => cached(listings, folder, () => new Set(namesIn(folder))),
     home: claudeHome,
     inProject: unique([...atRoots, ...nested]).filter((folder) => folder !== claudeHome),
     loose: held.map(({ path }) => path),

@@ -1,6 +1,6 @@
 // Finds Claude's files in a text. A wrong find only keeps a file, so a doubtful one counts.
 import { basename, dirname, extname, join, resolve } from 'node:path';
-import { namesIn, statOf } from '../../base/disk.ts';
+import { statOf } from '../../base/disk.ts';
 import { unique } from '../../base/collections.ts';
 import { foldersUp, isWithin } from '../../base/paths.ts';
 
@@ -29,6 +29,8 @@ export interface ClaudePlaces {
   inProject: string[];
   /** The `CLAUDE.md` and `.mcp.json` files. */
   loose: string[];
+  /** The names in a folder. The same few are asked about for every word of every script. */
+  namesIn: (folder: string) => Set<string>;
 }
 
 const CLAUDE_FOLDER = /((?:~|\$\{?HOME\}?)["']?\/)?(?<![\w.-])\.claude(?![\w-]|\.\w)|CLAUDE_CONFIG_DIR\S*?(?=\/)/g;
@@ -49,6 +51,7 @@ const MAX_PATH_LENGTH = 400;
 
 export function mentionsIn({ path, text, kind }: Text, places: ClaudePlaces): Mention[] {
   const all = [places.home, ...places.inProject];
+  const { namesIn } = places;
   const around = foldersUp(dirname(path)).filter((above) => all.some((folder) => isWithin(above, folder)));
   const isProgram = kind === 'script' || (kind === 'code' && PROGRAM.test(path));
   const finds: { index: number; named: string[] }[] = [];
@@ -65,7 +68,7 @@ export function mentionsIn({ path, text, kind }: Text, places: ClaudePlaces): Me
     const rest = after(index + written.length);
     const mayBeAll = kind === 'script' && !/^\/[\w.]/.test(rest);
     const named = (inHome ? [places.home] : all).flatMap((folder) => {
-      const below = pathsFrom(folder, rest, isProgram);
+      const below = pathsFrom(folder, rest, namesIn, isProgram);
       return mayBeAll && below.length === 0 && searchesAt(index) ? folder : below;
     });
     mayBeInVariable ||= isProgram && /^["')]*[;\r\n]/.test(rest) && ASSIGNMENT.test(before(index));
@@ -80,13 +83,14 @@ export function mentionsIn({ path, text, kind }: Text, places: ClaudePlaces): Me
   if (kind === 'script' || mayBeInVariable) {
     const starts = unique([...all, ...around]).map((folder) => ({ folder, names: namesIn(folder) }));
     for (const { 0: word, index } of [PATH_START, AFTER_LEAD].flatMap((start) => [...text.matchAll(start)])) {
-      const isWord = (name: string): boolean => name === word || name === `${word}.json`;
-      const named = starts.flatMap(({ folder, names }) => (names.some(isWord) ? pathsFrom(folder, after(index)) : []));
+      const named = starts.flatMap(({ folder, names }) =>
+        names.has(word) || names.has(`${word}.json`) ? pathsFrom(folder, after(index), namesIn) : [],
+      );
       if (named.length > 0) finds.push({ index, named });
     }
     const [, above] = around;
     for (const { 0: written, index } of text.matchAll(CLIMB)) {
-      const below = above === undefined ? [] : pathsFrom(above, after(index + written.length));
+      const below = above === undefined ? [] : pathsFrom(above, after(index + written.length), namesIn);
       const named = above !== undefined && below.length === 0 && searchesAt(index) ? [above] : below;
       if (named.length > 0) finds.push({ index, named });
     }
@@ -110,8 +114,8 @@ export function mentionsIn({ path, text, kind }: Text, places: ClaudePlaces): Me
  * goes on with them. A first word with a wildcard or a variable stands for each name that it may match, and an import
  * leaves out the extension.
  */
-function pathsFrom(folder: string, rest: string, expands: boolean = true): string[] {
-  const names = namesIn(folder);
+function pathsFrom(folder: string, rest: string, namesIn: ClaudePlaces['namesIn'], expands: boolean = true): string[] {
+  const names = [...namesIn(folder)];
   const [, pattern] = /^["']?\/?([\w.-]*[*${][^\s/"'`)]*)/.exec(rest) ?? [];
   if (pattern !== undefined && expands) {
     const [start = '', end = ''] = [/^[\w.-]*/, /(?<=\*)[\w.-]*$/].map((part) => part.exec(pattern)?.[0]);
@@ -123,7 +127,7 @@ function pathsFrom(folder: string, rest: string, expands: boolean = true): strin
     if (!isNext(name) && !isNext(name.replace(/\.(?:json|[cm]?js|py)$/, '') || name)) return [];
     const tail = next.slice(name.length);
     const hasEnded = rest.startsWith('/') && !/^["']?\//.test(tail);
-    const below = hasEnded ? [] : pathsFrom(join(folder, name), tail, false);
+    const below = hasEnded ? [] : pathsFrom(join(folder, name), tail, namesIn, false);
     return below.length > 0 ? below : join(folder, name);
   });
 }

@@ -50,3 +50,13 @@ export function cached<Key, T>(
   if (!cache.has(key)) cache.set(key, make());
   return cache.get(key) as T;
 }
+
+/** Keeps the answers for the last `count` texts. They are shared, so nobody may change one. */
+export function remembering<T>(count: number, read: (text: string) => T): (text: string) => T {
+  const answers = new Map<string, T>();
+  return (text) => {
+    const answer = cached(answers, text, () => read(text));
+    if (answers.size > count) answers.delete(answers.keys().next().value as string);
+    return answer;
+  };
+}

@@ -14,7 +14,7 @@ import {
   withoutLeadingGap,
   withParagraph,
 } from './text.ts';
-import { asReadBack, isUnder, keyId, type Leaf, leavesOf, parseToml } from './toml.ts';
+import { asReadBack, isUnder, keyId, type Leaf, leavesOf, parseConfig } from './toml.ts';
 
 type Key = (string | number)[];
 
@@ -58,6 +58,7 @@ interface TomlEdit {
  * Throws unless the result reads as intended.
  */
 export function editToml(original: string, { remove = [], keptHeaders = [], set = [] }: TomlEdit): string {
+  if (remove.length + set.length === 0) return original;
   const [bom, before] = splitBom(original);
   const removed = new Set(remove.map(keyId));
   let text = before;
@@ -66,10 +67,11 @@ export function editToml(original: string, { remove = [], keptHeaders = [], set 
 
   const byKey = (leaves: Leaf[]): Map<string, unknown> => new Map(leaves.map(({ key, value }) => [keyId(key), value]));
   const intended = byKey([
-    ...leavesOf(parseToml(before)).filter(({ key }) => !isUnder(key, removed)),
+    ...leavesOf(parseConfig(before)).filter(({ key }) => !isUnder(key, removed)),
     ...set.map(({ key, value }) => ({ key, value: asReadBack(value) })),
   ]);
-  if (!isDeepStrictEqual(byKey(leavesOf(parseToml(text))), intended)) throw new Error('an edit would alter other keys');
+  if (!isDeepStrictEqual(byKey(leavesOf(parseConfig(text))), intended))
+    throw new Error('an edit would alter other keys');
   return bom + text;
 }
 

@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import stringify from '@iarna/toml/stringify.js';
 import { parse, TomlError } from 'smol-toml';
+import { remembering } from '../base/collections.ts';
 import { messageOf } from '../base/errors.ts';
 import { isJsonObject, mapTexts, type Json, type JsonObject } from '../base/json.ts';
 import { wellFormed } from '../base/toml-line.ts';
@@ -23,6 +24,9 @@ export function parseToml(text: string): JsonObject {
     throw new Error(`line ${error.line}: ${cause}`, { cause: error });
   }
 }
+
+/** For a `config.toml`, which many steps look at. The home's grows with each private project. */
+export const parseConfig: (text: string) => JsonObject = remembering(6, parseToml);
 
 /** Dates and huge integers become text, and tables ordinary objects, so that values compare and hash as JSON. */
 function asJson(value: unknown): Json {

@@ -14,7 +14,7 @@ import { filesAt, TextLinks } from '../base/source-disk.ts';
 import { runsRuntime } from '../codex/entries.ts';
 import { handlersOf, parseHooksFile, rejectionOf } from '../codex/hooks-file.ts';
 import { declaredSkillName, hidesFromModel, POLICY_FILE } from '../codex/skills.ts';
-import { keyId, parseToml, withoutKeys, type Leaf } from '../codex/toml.ts';
+import { keyId, parseConfig, parseToml, withoutKeys, type Leaf } from '../codex/toml.ts';
 import { bundleLayout, pluginCacheOf } from '../model/bundle.ts';
 import {
   type Existing,
@@ -84,7 +84,7 @@ export function scanUnit(
     isVisible: visibleTo(unit, textLinks),
   };
 
-  const onDisk = parsed(scan, layout.config, parseToml);
+  const onDisk = parsed(scan, layout.config, parseConfig);
   const sharing = scope === 'project' ? [] : settled.filter((other) => unitKey(other) !== unitKey(unit));
   // The config must be seen as those units will leave it.
   const outdated = new Set(sharing.flatMap((other) => ledgerOf(destination, other).claims));
@@ -138,7 +138,7 @@ function hooksOf(scan: Scan, claims: Claim[], ownConfig: JsonObject): ExistingHo
   const ours = new Set(claims.flatMap((claim) => (claim.type === 'hookEntry' ? [claim.hash] : [])));
   return [
     { path: hooks, file: parsed(scan, hooks, parseHooksFile) },
-    { path: config, file: config === scan.layout.config ? ownConfig : parsed(scan, config, parseToml) },
+    { path: config, file: config === scan.layout.config ? ownConfig : parsed(scan, config, parseConfig) },
   ].flatMap(({ path, file }) =>
     handlersOf(file)
       .filter((handler) => !runsRuntime(handler) && !ours.has(handlerHash(handler)))

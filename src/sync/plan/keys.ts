@@ -4,7 +4,7 @@ import { attempt } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { tomlKey } from '../../base/toml-line.ts';
 import { editToml, emptyHeaders, type ExplainedLeaf } from '../../codex/toml-edit.ts';
-import { asReadBack, keyId, type Leaf, leavesOf, parseToml, valueAt } from '../../codex/toml.ts';
+import { asReadBack, keyId, type Leaf, leavesOf, parseConfig, parseToml, valueAt } from '../../codex/toml.ts';
 import type { TomlValue } from '../../model/output.ts';
 import { valueHash } from './content.ts';
 import type { Claim, PreexistingMark } from './lock.ts';
@@ -47,7 +47,7 @@ export function decideKeys(task: Task<'key'>, original: string | undefined): Dec
   const text = sides
     ? settle(sides, (side) => editToml(side, { remove: task.force ? keys : writtenKeys(task, earlier, side) }))
     : (original ?? '');
-  const config = parseToml(text);
+  const config = parseConfig(text);
   const all = ownedKeysOf(task, keys, earlier);
   const decided = all.map((owned) =>
     owned.wants[0] ? decideWantedKey(owned, owned.wants[0], config) : decideUnwantedKey(owned, all, config),
@@ -61,7 +61,7 @@ export function decideKeys(task: Task<'key'>, original: string | undefined): Dec
     write: content === (original ?? '') ? undefined : sharedWrite(task, content, ''),
     behind: changed.flatMap(firstBehind),
     claims: decided.flatMap(({ claims }) => claims),
-    found: original === undefined || set.length === 0 ? [] : foundEmpty(path, text, set),
+    found: original === undefined || set.length === 0 ? [] : foundEmpty(path, text, config, set),
     conflicts: decided.flatMap(({ conflicts = [] }) => conflicts),
   };
 }
@@ -193,9 +193,11 @@ function keyConflict(owned: OwnedKey, predicate: string, canForce: boolean): Key
   return inConflict(owned, `The key ${tomlKey(owned.key)} ${predicate}.`, canForce);
 }
 
-function foundEmpty(path: string, text: string, set: Leaf<TomlValue>[]): PreexistingMark[] {
+function foundEmpty(path: string, text: string, config: JsonObject, set: Leaf<TomlValue>[]): PreexistingMark[] {
   if (text.trim() === '') return [{ type: 'found', path }];
-  const tables = new Set(set.map(({ key }) => keyId(key.slice(0, -1))));
+  const present = set.map(({ key }) => key.slice(0, -1)).filter((table) => valueAt(config, table) !== undefined);
+  if (present.length === 0) return [];
+  const tables = new Set(present.map(keyId));
   return emptyHeaders(text)
     .filter((key) => tables.has(keyId(key)))
     .map((key) => ({ type: 'found', path, key }));

@@ -1,4 +1,5 @@
 // What each unit has written, and the places where it may write.
+import { remembering } from '../../base/collections.ts';
 import { objectAt, parsedJson } from '../../base/json.ts';
 import { PERMISSION_KEYS } from '../../codex/trust.ts';
 import { isInHome, type OutputDisk } from '../../model/output.ts';
@@ -57,12 +58,15 @@ export function journalLine(lock: string | undefined, paths: OutputPath[]): stri
   return `\n${JSON.stringify({ lock, paths })}\n`;
 }
 
+/** A run over many projects reads the locks of all for each. */
+const readLock = remembering(Infinity, (source) => ({ finished: parseLock(source), isStrict: isStrictJson(source) }));
+
 export function readLedger(unit: Unit, disk: OutputDisk): Ledger {
   const [source, journal] = [unit.layout.lock, unit.layout.journal].map((path) => {
     const onDisk = disk.read(fromOutside(unit.folder, path));
     return onDisk.kind === 'file' ? asText(onDisk.bytes) : undefined;
   });
-  const finished = source === undefined ? undefined : parseLock(source);
+  const { finished, isStrict } = source === undefined ? {} : readLock(source);
   const runs = (journal ?? '').split('\n').flatMap(parseJournalLine);
   const locks = [finished, ...runs.map((run) => run.lock)].filter((lock) => lock !== undefined);
   const lock = locks.length > 0 ? joinLocks(locks) : undefined;
@@ -72,7 +76,7 @@ export function readLedger(unit: Unit, disk: OutputDisk): Ledger {
     lock,
     claims: (lock?.claims ?? []).filter((claim) => mayClaim(unit, claim)),
     isDamaged: source !== undefined && !finished,
-    isMerged: source !== undefined && finished !== undefined && !isStrictJson(source),
+    isMerged: finished !== undefined && !isStrict,
     unfinished: runs.flatMap(({ paths }) => paths).filter((path) => mayTouch(unit, path)),
   };
 }

@@ -6,7 +6,9 @@ import { bareRepositoryAround } from '../../base/checkout.ts';
 import { askCodexVersion } from '../../base/codex-version.ts';
 import { applying, unique } from '../../base/collections.ts';
 import { tomlAt, textAt } from '../../base/disk.ts';
+import { attempt } from '../../base/errors.ts';
 import { foldersUp } from '../../base/paths.ts';
+import { parseConfig } from '../../codex/toml.ts';
 import { hooksSwitchedOff } from '../../codex/trust.ts';
 import { SCOPES } from '../../model/layout.ts';
 import { isNeededEntry, roleOf } from '../../model/output.ts';
@@ -73,7 +75,9 @@ function featureOff({ project, codexHome }: Places, system: string): HookObstacl
     ...editable.map((folder) => ({ path: join(folder, 'config.toml'), fix: 'Remove that line, or set it to `true`.' })),
     { path: join(system, 'config.toml'), fix: 'Run `codex features enable hooks`.' },
   ];
-  const off = hooksSwitchedOff(layers.map((layer) => ({ ...layer, config: tomlAt(layer.path) })));
+  const off = hooksSwitchedOff(
+    layers.map((layer) => ({ ...layer, config: attempt(() => parseConfig(textAt(layer.path) ?? '')) ?? {} })),
+  );
   if (!off) return undefined;
   const cause = `${off.layer.path} sets \`${off.key} = false\`, so Codex runs no hook, and no guard holds.`;
   return { code: 'hooks-off', scopes: [...SCOPES], cause, fix: off.layer.fix };

@@ -9,7 +9,7 @@ import type { Json, JsonObject } from '../../base/json.ts';
 import { isWithin, relativePath } from '../../base/paths.ts';
 import { type Handler, handlersIn } from '../../codex/hooks-file.ts';
 import { editToml } from '../../codex/toml-edit.ts';
-import { keyId, type Leaf, leavesOf, parseToml, valueAt } from '../../codex/toml.ts';
+import { keyId, type Leaf, leavesOf, parseConfig, valueAt } from '../../codex/toml.ts';
 import { hookStateKey, projectTrustKey, trustHash, whatRuns } from '../../codex/trust.ts';
 import { layoutOf } from '../../model/layout.ts';
 import { isNeededEntry, needsProjectTrust, type Output, type TomlValue } from '../../model/output.ts';
@@ -91,7 +91,7 @@ export function nothingToTrust(): Trust {
 function planTrust(run: TrustRun, config: string, isAsked: boolean): PlannedTrust {
   const trust = nothingToTrust();
   const granting: Granting = {
-    config: parseToml(config),
+    config: parseConfig(config),
     set: new Map(),
     remove: [],
     isAsked,

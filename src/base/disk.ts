@@ -20,6 +20,7 @@ import { parse } from 'smol-toml';
 import { compareText } from './collections.ts';
 import { attempt } from './errors.ts';
 import { parsedJson, type Json, type JsonObject } from './json.ts';
+import { pulse } from './pulse.ts';
 
 export const IS_WINDOWS = process.platform === 'win32';
 export const MAX_LINKS = 40;
@@ -41,6 +42,7 @@ export function stampOfStats(stats: Stats | undefined): string {
 
 /** Nothing for a file that is missing, unreadable or too large, or for a pipe in its place. */
 export function textAt(path: string, maxBytes: number = MAX_TEXT_BYTES): string | undefined {
+  pulse();
   const stats = statOf(path);
   return stats?.isFile() && stats.size <= maxBytes ? attempt(() => readFileSync(path, 'utf8')) : undefined;
 }

@@ -26,12 +26,12 @@ const MOST_BYTES = 2 ** 31;
 const REF = /^(?![-+^])[^\s:~^?*[\\\x00-\x1f]+$/;
 const LINK_MODE = '120000';
 
-/** With `isShown`, git has the terminal, for its progress and its questions. Messages call the remote by its `name`. */
-export function fetchCommit({ url, ref = 'HEAD' }: Remote, folder: string, isShown: boolean, name: string): Fetched {
+/** With `mayAsk`, git may ask for a password on the terminal. Messages call the remote by its `name`. */
+export function fetchCommit({ url, ref = 'HEAD' }: Remote, folder: string, mayAsk: boolean, name: string): Fetched {
   if (!REF.test(ref)) throw new UserError(`"${ref}" is not the name of a branch, a tag or a commit.`);
-  const env = { ...environmentForGit(), ...(!isShown && { GIT_TERMINAL_PROMPT: '0' }) };
-  const git = (args: string[], hasProgress: boolean = false): string => {
-    const stdio = ['inherit', 'pipe', isShown && hasProgress ? 'inherit' : 'pipe'] as const;
+  const env = { ...environmentForGit(), ...(!mayAsk && { GIT_TERMINAL_PROMPT: '0' }) };
+  const git = (args: string[]): string => {
+    const stdio = ['inherit', 'pipe', 'pipe'] as const;
     const { status, stdout, stderr, error } = spawnGit(folder, args, { env, stdio: [...stdio], timeout: undefined });
     if (status === 0) return stdout.toString();
     if (codeOf(error) === 'ENOENT') throw new UserError('git is not installed.', 'Install it, or give a folder.');
@@ -44,21 +44,20 @@ export function fetchCommit({ url, ref = 'HEAD' }: Remote, folder: string, isSho
         : 'Nothing was written. See whether `git ls-remote` can reach it.',
     );
   };
-  const loudness = isShown ? '--progress' : '--quiet';
   // Every teammate must get the same bytes.
   const asCommitted = ['-c', 'core.autocrlf=false', '-c', 'core.eol=lf'];
 
   mkdirSync(folder, { recursive: true });
   git(['init', '--quiet']);
   git(['remote', 'add', '--', 'origin', url]);
-  git(['fetch', loudness, '--depth=1', '--no-tags', '--no-recurse-submodules', '--', 'origin', ref], true);
+  git(['fetch', '--quiet', '--depth=1', '--no-tags', '--no-recurse-submodules', '--', 'origin', ref]);
   // Each is `MODE TYPE ID SIZE<tab>PATH`.
   const tree = git(['ls-tree', '-r', '-l', '-z', 'FETCH_HEAD']).split('\0');
   const bytes = tree.reduce((sum, line) => sum + Number(/^\d+ blob \w+ +(\d+)/.exec(line)?.[1] ?? 0), 0);
   if (tree.length > MOST_FILES || bytes > MOST_BYTES) throw tooLarge(name);
   git([...asCommitted, 'checkout', '--quiet', '--detach', 'FETCH_HEAD']);
   if (tree.some((line) => line.endsWith('\t.gitmodules')))
-    git([...asCommitted, 'submodule', 'update', loudness, '--init', '--recursive', '--depth=1'], true);
+    git([...asCommitted, 'submodule', 'update', '--quiet', '--init', '--recursive', '--depth=1']);
 
   const files = git(['ls-files', '-z', '--stage', '--recurse-submodules']).split('\0');
   const links = files.filter((line) => line.startsWith(LINK_MODE)).map((line) => line.slice(line.indexOf('\t') + 1));

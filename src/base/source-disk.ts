@@ -11,10 +11,11 @@ import {
   statSync,
 } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { groupBy, compareText } from './collections.ts';
+import { cached, groupBy, compareText } from './collections.ts';
 import { MAX_LINKS, textAt, realPathOf } from './disk.ts';
 import { attempt, causeOf, codeOf } from './errors.ts';
-import { foldersUp } from './paths.ts';
+import { isWithin, foldersUp } from './paths.ts';
+import { pulse } from './pulse.ts';
 
 /** A file, a folder or whatever else stands at a path. */
 export interface DiskFile {
@@ -70,6 +71,7 @@ export const realDisk: Disk = {
   },
 
   read(file, maxBytes) {
+    pulse();
     const descriptor = openSync(file.real, READ_FLAGS);
     try {
       const { size, mode } = fstatSync(descriptor);
@@ -144,6 +146,25 @@ export class TextLinks {
     if (found) return { ...found, name, path };
     return realDisk.find(location) && { name, path, real: location, type: 'dangling', cause: DANGLING };
   }
+}
+
+/** Lists and reads what lies in `folder` only once. */
+export function rememberingDisk(folder: string): Disk {
+  const top = realPathOf(folder);
+  const listings = new Map<string, DiskFile[]>();
+  const contents = new Map<string, FileContent>();
+  return {
+    ...realDisk,
+    list: (one) =>
+      isWithin(one.real, top) ? cached(listings, one.path, () => realDisk.list(one)) : realDisk.list(one),
+    read(file, maxBytes) {
+      const known = contents.get(file.real);
+      if (known) return known.bytes.length <= maxBytes ? known : undefined;
+      const content = realDisk.read(file, maxBytes);
+      if (content && isWithin(file.real, top)) contents.set(file.real, content);
+      return content;
+    },
+  };
 }
 
 /** Shows files as if they lay in `root`, so that a plugin reads the same before and after it is copied there. */

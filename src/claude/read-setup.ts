@@ -1,4 +1,5 @@
 // Reads what Claude Code would load. It writes nothing and runs nothing but git.
+import type { Disk } from '../base/source-disk.ts';
 import type { Withheld } from '../model/kept-out.ts';
 import { SCOPES, type Scope } from '../model/layout.ts';
 import type { Places } from '../model/places.ts';
@@ -19,6 +20,8 @@ interface ReadOptions {
   scopes: Scope[];
   copies: Record<Scope, CopiesWanted>;
   excludedHooks?: Partial<Record<Scope, ExcludedHooks>>;
+  /** Where user scope is read. */
+  homeDisk?: Disk;
 }
 
 export interface ReadResult {
@@ -34,13 +37,13 @@ export interface ReadResult {
 export function readSetup(places: Places, options: ReadOptions): ReadResult {
   const scopes = options.scopes.filter((scope) => places.project || scope === 'user');
   // What is local depends on the other two scopes, so it cannot be read without them.
-  const committed = new Reading(places, scopes.includes('local') ? SCOPES : scopes);
+  const committed = new Reading(places, scopes.includes('local') ? SCOPES : scopes, false, options.homeDisk);
   let copiedPlugins = readSources(committed, options.copies);
   const sources = [...committed.ownVersions].map(([path, reason]) => ({ path, reason }));
   let reading = committed;
   // A changed file can change what other files mean, so this person's setup is read whole, beside the committed one.
   if (sources.length > 0 && !places.project?.isAllLocal) {
-    reading = new Reading(places, [...committed.scopes], true);
+    reading = new Reading(places, [...committed.scopes], true, options.homeDisk);
     copiedPlugins = readSources(reading, options.copies);
     const versions = { shared: committed.setup.project, own: reading.setup.project };
     addOwnVersions(reading.setup.local, { ...versions, paths: sources.map(({ path }) => path) });

@@ -14,7 +14,7 @@ import {
   colourOf,
   HOME,
   homePlace,
-  outcomeIn,
+  outcomesIn,
   projectPlace,
   worstCode,
   type Step,
@@ -47,8 +47,7 @@ export async function forAllProjects(command: string, flags: Flags, step: Step):
   ]);
   const results: Result[] = [];
   let unusedPatterns = flags.exclude ?? [];
-  for (const place of all) {
-    const outcome = await outcomeIn(place, step);
+  for await (const [place, outcome] of outcomesIn(places, all, step)) {
     const { code, summary, answer, error } = outcome;
     unusedPatterns = unusedPatterns.filter((pattern) => answer?.unusedPatterns?.includes(pattern) ?? true);
     const fields = wantsJson(flags) ? { summary, error, ...answer?.fields() } : undefined;

@@ -11,7 +11,7 @@ import { unitOf } from '../sync/destination.ts';
 import { contentHash } from '../sync/plan/content.ts';
 import { ledgerOf } from '../sync/plan/ledger.ts';
 import { hooksOffHints, unfoldingHints } from './check-hints.ts';
-import { EXIT, progress } from './console.ts';
+import { EXIT } from './console.ts';
 import type { Request } from './request.ts';
 import { planRun, writeRun, type RunPlan, planRemoval } from './run.ts';
 import {
@@ -38,10 +38,7 @@ export function planAnswer(
 ): Answer & { run: CommandRun } {
   const { plan } = planned;
   const run = { ...runOf(command, request, planned), caller };
-  if (run.isWritten) {
-    progress('Writing');
-    writeRun(planned);
-  }
+  if (run.isWritten) writeRun(planned);
   const isLeftOff = run.isTrusting && plan.trust.withheld.length + plan.trust.obstacles.length > 0;
   return {
     run,
@@ -90,8 +87,7 @@ export function undoAnswer(request: Request): Answer {
   const { scopes } = planned.plan;
   const keepsUserOutput =
     !scopes.includes('user') && ledgerOf(planned.destination, unitOf('user', request.places)).lock !== undefined;
-  progress('Removing');
-  writeRun(planned);
+  writeRun(planned, 'Removing');
 
   const removal = { ...planned.plan, changedItems: [] };
   const remarks = applying(

@@ -2,9 +2,9 @@ import { messageOf, UserError } from '../base/errors.ts';
 import { maskTokens } from '../model/tokens.ts';
 import { wrapped, type Screen } from '../report/terminal/screen.ts';
 import { visible } from '../report/text.ts';
+import { hideProgress, progressIn } from './progress.ts';
 
 const WIDTH = { fallback: 100, least: 30, most: 120 };
-const ERASE_LINE = '\r\x1b[2K';
 
 export const EXIT = { done: 0, failed: 1, needsAttention: 2 } as const;
 
@@ -22,16 +22,18 @@ export function screenFor(isVerbose: boolean = false): Screen {
   };
 }
 
-let isShowingProgress = false;
-/** Opens each warning and each line of progress, in a run over several places. */
+/** Opens each warning, in a run over several places. */
 let lead = '';
 
-export async function concerning<T>(name: string, work: () => Promise<T>): Promise<T> {
+/** `count` says how far the run has come. */
+export async function concerning<T>(name: string, count: string | undefined, work: () => Promise<T>): Promise<T> {
   lead = `${visible(name)}: `;
+  progressIn(count ? `(${count}) ${lead}` : lead);
   try {
     return await work();
   } finally {
     lead = '';
+    progressIn('');
   }
 }
 
@@ -40,18 +42,8 @@ export function hasTerminal(): boolean {
   return process.stdin.isTTY && process.stdout.isTTY && process.env.TERM !== 'dumb';
 }
 
-/** Names the current step on a terminal. The work is synchronous, so no timer could add the line once it proves slow. */
-export function progress(step: string): void {
-  if (!process.stderr.isTTY || process.env.TERM === 'dumb') return;
-  process.stderr.write(
-    `${ERASE_LINE}${`${lead}${visible(step)}`.slice(0, (columnsOf(process.stderr) ?? Infinity) - 2)}…`,
-  );
-  isShowingProgress = true;
-}
-
 export function print(text: string, stream: NodeJS.WriteStream = process.stdout): void {
-  if (isShowingProgress) process.stderr.write(ERASE_LINE);
-  isShowingProgress = false;
+  hideProgress(stream.isTTY);
   stream.write(text);
 }
 

@@ -5,6 +5,7 @@ import { sortedBy, uniqueBy } from '../base/collections.ts';
 import { namesIn } from '../base/disk.ts';
 import { attempt } from '../base/errors.ts';
 import { foldersUp, fromHome, isWithin } from '../base/paths.ts';
+import { type Disk, rememberingDisk } from '../base/source-disk.ts';
 import { knownFolders } from '../claude/known-projects.ts';
 import { layoutOf, SCOPES, type Scope } from '../model/layout.ts';
 import { absolutePathOf, type Places, type Project } from '../model/places.ts';
@@ -78,11 +79,25 @@ export function projectPlace({ home }: Places, root: string, flags: Flags): Plac
   return { name: fromHome(root, home), flags: { ...flags, directory: root, scope } };
 }
 
+/** Gives each place with its outcome, as soon as that is known. */
+export async function* outcomesIn<P extends Place>(
+  { claudeHome }: Places,
+  all: P[],
+  step: Step,
+): AsyncGenerator<[P, Outcome]> {
+  // A project's personal output depends on the home's setup, which may be far larger than its own.
+  const homeDisk = rememberingDisk(claudeHome);
+  for (const [index, place] of all.entries()) {
+    const count = all.length > 1 ? `${index + 1}/${all.length}` : undefined;
+    yield [place, await outcomeIn(place, step, homeDisk, count)];
+  }
+}
+
 /** A failure stays this place's own. */
-export async function outcomeIn({ name, flags }: Place, step: Step): Promise<Outcome> {
+async function outcomeIn({ name, flags }: Place, step: Step, homeDisk: Disk, count?: string): Promise<Outcome> {
   try {
-    const answer = await concerning(name, async () => {
-      const given = await step(requestOf(flags, ['project', 'local']));
+    const answer = await concerning(name, count, async () => {
+      const given = await step({ ...requestOf(flags, ['project', 'local']), homeDisk });
       if (typeof given !== 'string') given.afterwards?.();
       return given;
     });
@@ -112,7 +127,7 @@ export function plannedStep(answerTo: (request: Request, planned: RunPlan) => An
     if (planned.plan.items.length === 0 && request.places.project && !hasOutput(request)) return NO_SETUP;
     // An item of the home may have to give up its name to one of the project's.
     const takesHome = planned.renamesHome && request.flags.scope === undefined;
-    const whole = takesHome ? withoutEjected({ ...request, scopes: [...SCOPES] }).rest : request;
+    const whole = takesHome ? withoutEjected({ ...request, scopes: [...SCOPES], homeDisk: undefined }).rest : request;
     return { ...answerTo(whole, takesHome ? planRun(whole) : planned), unusedPatterns: planned.unusedPatterns };
   });
 }

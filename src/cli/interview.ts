@@ -15,7 +15,7 @@ import {
   HOME,
   homePlace,
   NO_SETUP,
-  outcomeIn,
+  outcomesIn,
   plannedStep,
   projectPlace,
 } from './each-place.ts';
@@ -39,6 +39,7 @@ export interface Found extends Place, Facts {
   outcome: Outcome;
 }
 
+const NO_FACTS: Facts = { items: [], programs: [], rules: [] };
 const TRUST =
   'Codex ignores a setup, guards included, until you trust it. Trust covers these folders and their hooks, also after later edits.';
 const TRUSTED_PROGRAMS = 'A hook can approve leaving the sandbox, and these run outside it:';
@@ -52,8 +53,7 @@ export async function findSetups(places: Places): Promise<Found[]> {
     .filter((root) => root !== places.project?.root)
     .map((root) => projectPlace(places, root, {}))
     .map((place) => (isShared(place) ? place : withFlags(place, { private: true })));
-  const found: Found[] = [];
-  for (const place of [homePlace(places, {}), ...applying(here), ...others]) found.push(await look(place));
+  const found = await look(places, [homePlace(places, {}), ...applying(here), ...others]);
   return found.filter(({ outcome }) => outcome.summary !== NO_SETUP);
 }
 
@@ -76,8 +76,8 @@ function withFlags<T extends Place>(place: T, flags: Flags): T {
   return { ...place, flags: { ...place.flags, ...flags } };
 }
 
-async function look(place: Place): Promise<Found> {
-  let facts: Facts = { items: [], programs: [], rules: [] };
+async function look(places: Places, some: Place[]): Promise<Found[]> {
+  let facts = NO_FACTS;
   const step = plannedStep((request, planned) => {
     const { plan, units } = planned;
     const answer = planAnswer('plan', request, planned);
@@ -92,14 +92,20 @@ async function look(place: Place): Promise<Found> {
     };
     return { ...answer, summary: () => planSummary(plan, answer.run, false), afterwards: undefined };
   });
-  const { code, summary, error } = await outcomeIn(withFlags(place, { trust: true }), step);
-  return { ...place, ...facts, outcome: { code, summary, error } };
+  const found: Found[] = [];
+  const trusting = some.map((place) => ({ ...withFlags(place, { trust: true }), place }));
+  for await (const [{ place }, { code, summary, error }] of outcomesIn(places, trusting, step)) {
+    found.push({ ...place, ...facts, outcome: { code, summary, error } });
+    facts = NO_FACTS;
+  }
+  return found;
 }
 
 /** The places to convert, each with the flags that the answers stand for. */
 export async function interview(places: Places, found: Found[]): Promise<Found[]> {
   const chosen: Found[] = [];
-  for (const place of await askProjects(found)) chosen.push(place.isHere ? await askSharing(place) : place);
+  for (const place of await askProjects(found))
+    chosen.push(...(place.isHere ? await askSharing(places, place) : [place]));
   const listed = (linesOf: (one: Found) => string[]): string[] =>
     chosen.flatMap((one) => unique(linesOf(one)).map((line) => `${one.name}: ${line}`));
 
@@ -145,10 +151,10 @@ async function askProjects(found: Found[]): Promise<Found[]> {
   return found.filter(({ name }) => name === HOME || names.includes(name));
 }
 
-async function askSharing(place: Found): Promise<Found> {
+async function askSharing(places: Places, place: Found): Promise<Found[]> {
   const wasPrivate = attempt(() => requestOf(place.flags).isPrivate) ?? false;
   const isPrivate = await questions.askPrivate(place.name, wasPrivate);
-  return isPrivate === wasPrivate ? place : look(withFlags(place, { private: isPrivate }));
+  return isPrivate === wasPrivate ? [place] : look(places, [withFlags(place, { private: isPrivate })]);
 }
 
 /** A framework may name an agent's tier only as it spawns it. */

@@ -7,6 +7,7 @@ import { EXIT, failureOf, hasTerminal, print, screenFor, warn } from './console.
 import { type Command, FLAGS, type Flags } from './flags.ts';
 import { habitAdvice } from './habits.ts';
 import { VERSION } from './installed.ts';
+import { endProgress } from './progress.ts';
 
 function register(parser: Argv, command: Command): Argv {
   const declare = (own: Argv): Argv => {
@@ -80,6 +81,7 @@ async function main(args: string[]): Promise<void> {
   } catch (error) {
     process.exitCode = fail(error, args);
   }
+  endProgress();
 }
 
 void main(process.argv.slice(2));

@@ -16,7 +16,8 @@ import type { Places } from '../model/places.ts';
 import { visible } from '../report/text.ts';
 import { copyFolder } from '../sync/added-plugins.ts';
 import { readOptions } from '../sync/options.ts';
-import { EXIT, print, progress, warn } from './console.ts';
+import { EXIT, warn } from './console.ts';
+import { endProgress, progress } from './progress.ts';
 import type { Request } from './request.ts';
 
 /** A plugin to copy. `scope` is where its copy goes. */
@@ -38,6 +39,7 @@ export async function inWorkshop<T>({ places }: Request, work: (workshop: Worksh
   const scratch = realPathOf(mkdtempSync(join(tmpdir(), 'cc2codex-plugin-')));
   const sources = new PluginSources(places, scratch, fetchWithProgress);
   const leave = (): never => {
+    endProgress();
     removeQuietly(scratch);
     process.exit(EXIT.failed);
   };
@@ -54,7 +56,7 @@ export async function inWorkshop<T>({ places }: Request, work: (workshop: Worksh
 
 function fetchWithProgress(remote: Remote, folder: string): Fetched {
   const shown = withoutPassword(remote.url);
-  if (process.stderr.isTTY) print(`Fetching ${visible(shown)}\n`, process.stderr);
+  progress(`Fetching ${shown}`, { blocks: true });
   const fetched = fetchCommit(remote, folder, process.stderr.isTTY, shown);
   const links = inBrief(fetched.droppedLinks.map(visible), LINKS_NAMED);
   if (links) warn(`These links lead out of ${visible(shown)}, and are left out: ${links}.`);
@@ -89,7 +91,7 @@ export function stagePackages(
 ): (() => void) | undefined {
   const copy = copyFolder(name, scope, places);
   if (!lacksPackages(folder, copy)) return undefined;
-  progress(`Installing the npm packages of ${name}`);
+  progress(`Installing the npm packages of ${name}`, { blocks: true });
   const staging = workshop.folder();
   const cause = installPackages(folder, staging);
   if (cause === undefined) return () => placePackages(staging, copy);

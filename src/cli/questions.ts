@@ -5,7 +5,8 @@ import { withModelFlags } from '../model/options.ts';
 import type { ModelMap } from '../model/tiers.ts';
 import { fitted, wrapped, type Screen } from '../report/terminal/screen.ts';
 import { visible } from '../report/text.ts';
-import { print, screenFor } from './console.ts';
+import { screenFor } from './console.ts';
+import { endProgress } from './progress.ts';
 
 export interface Choice {
   name: string;
@@ -29,9 +30,10 @@ const GUTTER = 3;
 const CHOICE_GUTTER = 8;
 
 async function answerTo<T>(question: () => Promise<T | typeof prompts.CANCEL_SYMBOL>): Promise<T> {
-  // It takes a line of progress away.
-  print('');
+  endProgress();
   const answer = await question();
+  // The person's time does not count as the run's.
+  endProgress();
   if (answer === prompts.CANCEL_SYMBOL) throw new UserError('Cancelled. Nothing was written.');
   return answer;
 }
@@ -52,17 +54,18 @@ export function begin(title: string): void {
 
 /** Prose is wrapped, and `lines` are kept as they are. */
 export function say(prose: string, lines: string[] = []): void {
-  print('');
+  endProgress();
   prompts.log.message([...inGutter(prose), ...lines]);
 }
 
 /** One more line of the last `say`. */
 export function sayMore(line: string): void {
-  print('');
+  endProgress();
   prompts.log.message(line, { spacing: 0 });
 }
 
 export function end(sentence: string): void {
+  endProgress();
   prompts.outro(inGutter(sentence).join('\n   '));
 }
 

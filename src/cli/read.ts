@@ -1,5 +1,6 @@
 // Reads a project's Claude setup, and settles the options of each scope: what it remembered, with this run's flags.
 import { isAbsolute } from 'node:path';
+import type { Disk } from '../base/source-disk.ts';
 import { withOwnCopy } from '../claude/plugins/pack.ts';
 import { readSetup, type ReadResult } from '../claude/read-setup.ts';
 import { idMatcher, type ExcludedHooks } from '../claude/rules/item-ids.ts';
@@ -11,7 +12,7 @@ import { OPTION_ROWS, withFlags, type Options } from '../model/options.ts';
 import type { ScopeReading, RunRequest } from '../model/request.ts';
 import { sourceItemsOf, type ScopeSetup } from '../model/setup.ts';
 import { type RememberedScope, readRemembered, pluginCopiesOf, optionsOutputs } from '../sync/options.ts';
-import { progress } from './console.ts';
+import { progress } from './progress.ts';
 
 interface RunSetup extends Pick<ReadResult, 'setup' | 'copiedPlugins' | 'pluginOrigins'> {
   request: RunRequest;
@@ -19,7 +20,7 @@ interface RunSetup extends Pick<ReadResult, 'setup' | 'copiedPlugins' | 'pluginO
 }
 
 /** Reads the Claude setup and the options of each scope that the request depends on. */
-export function readScopes(request: RunRequest): ScopeReading[] {
+export function readScopes(request: RunRequest & { homeDisk?: Disk }): ScopeReading[] {
   progress('Reading the Claude Code setup');
   const remembered = readRemembered(request);
   const { setup, sourcePaths, withheld, ...copies } = readSetup(request.places, {
@@ -29,6 +30,7 @@ export function readScopes(request: RunRequest): ScopeReading[] {
       user: pluginCopiesOf('user', remembered, request),
       local: pluginCopiesOf('local', remembered, request),
     },
+    homeDisk: request.homeDisk,
     excludedHooks: Object.fromEntries(remembered.map((own) => [own.scope, excludedHooksOf(own)])),
   });
   return remembered.map((own) => {

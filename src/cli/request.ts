@@ -6,6 +6,7 @@ import { findGitRoot, checkoutAt } from '../base/checkout.ts';
 import { statOf, realPathOf } from '../base/disk.ts';
 import { UserError } from '../base/errors.ts';
 import { foldersUp, relativePath, isWithin } from '../base/paths.ts';
+import type { Disk } from '../base/source-disk.ts';
 import { ejectedRecordOf } from '../model/ejection.ts';
 import { isReportPath, layoutOf, SCOPES, type Scope } from '../model/layout.ts';
 import { givenOptions, REPORT_PATH_RULE } from '../model/options.ts';
@@ -19,6 +20,8 @@ import type { Flags } from './flags.ts';
 /** What a command line asks for, and where. */
 export interface Request extends RunRequest {
   flags: Flags;
+  /** Shared by the plans of one command, so that they read the home's files once. */
+  homeDisk?: Disk;
 }
 
 const SCOPES_OF: Record<NonNullable<Flags['scope']>, readonly Scope[]> = {

@@ -22,7 +22,8 @@ import type { Destination } from '../sync/plan/ledger.ts';
 import { withPrivateMark, projectsToConvert, projectsToUndo, unusedPatterns } from '../sync/projects.ts';
 import { withTrust } from '../sync/trust/records.ts';
 import { writeChanges } from '../sync/write.ts';
-import { progress, warn } from './console.ts';
+import { warn } from './console.ts';
+import { progress } from './progress.ts';
 import { byScope, convertUnits, type ConvertedUnit } from './convert.ts';
 import { VERSION } from './installed.ts';
 import { readScopes } from './read.ts';
@@ -72,7 +73,8 @@ export function planRemoval(request: RunRequest): RunPlan {
   return planUnits(request, projects, destinationOf(request, projects), []);
 }
 
-export function writeRun({ plan: { changes }, units, projects, destination }: RunPlan): void {
+export function writeRun({ plan: { changes }, units, projects, destination }: RunPlan, step: string = 'Writing'): void {
+  progress(step);
   const leavesOutput = changes.some(({ action }) => action === 'conflict');
   withPrivateMark(projects, leavesOutput, () => {
     writeChanges(destination, { units, changes });

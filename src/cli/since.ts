@@ -11,6 +11,7 @@ import type { ScopeSetup } from '../model/setup.ts';
 import type { Since } from '../model/since.ts';
 import { maskedSince } from '../report/mask.ts';
 import { changedSince } from '../sync/since/compare.ts';
+import { progress } from './progress.ts';
 import type { RunPlan } from './run.ts';
 
 const TOOL_LISTS = ['tools', 'disallowedTools', 'allowed-tools', 'disallowed-tools', 'skills'];
@@ -18,6 +19,7 @@ const TOOL_LISTS = ['tools', 'disallowedTools', 'allowed-tools', 'disallowed-too
 /** An ejected project has no part in a plan. */
 export function sinceOf(revision: string, { places: { project }, scopes }: RunRequest, planned?: RunPlan): Since {
   if (!project || !scopes.includes('project')) throw new UserError('--since needs the project scope.');
+  progress(`Comparing with ${revision}`);
   const units = (planned?.units ?? [])
     .filter(({ scope }) => scope === 'project')
     .map(({ reading, ...unit }) => ({ ...unit, setup: reading?.setup, factsOf: reading && factReader(reading.setup) }));

@@ -6,6 +6,7 @@ import { unique } from '../base/collections.ts';
 import { namesIn, textAt, IS_WINDOWS, entriesAt, linkTarget, realPathOf } from '../base/disk.ts';
 import { causeOf } from '../base/errors.ts';
 import { slashed, foldersUp } from '../base/paths.ts';
+import { pulse } from '../base/pulse.ts';
 import { repositoryOf } from '../base/repository.ts';
 import { CODEX_HOME, type OutputPath } from '../model/layout.ts';
 import { folderAbove, isInHome, type OnDisk, type OutputDisk } from '../model/output.ts';
@@ -56,6 +57,7 @@ export class DestinationDisk implements OutputDisk {
   }
 
   read(path: OutputPath): OnDisk {
+    pulse();
     const { real, stats, obstacle } = this.#locate(path);
     if (obstacle) return obstacle;
     if (!stats) return { kind: 'absent' };

@@ -5,6 +5,7 @@ import { setTimeout } from 'node:timers/promises';
 import { realPathOf, removeQuietly } from '../base/disk.ts';
 import { attempt, UserError } from '../base/errors.ts';
 import { shortHash } from '../base/hash.ts';
+import { pulse } from '../base/pulse.ts';
 import { leaveTicket } from '../base/tickets.ts';
 import type { Places } from '../model/places.ts';
 
@@ -31,6 +32,7 @@ export async function withRunLock<T>(places: Places, run: () => T | Promise<T>):
           'Run the command again when it ends.',
         );
       }
+      pulse(`Waiting for another cc2codex (process ${rival})`);
       await setTimeout(20 + Math.random() * 80);
     }
     return await run();

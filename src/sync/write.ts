@@ -25,6 +25,7 @@ import { attempt, UserError, causeOf } from '../base/errors.ts';
 import { shortHash } from '../base/hash.ts';
 import { dropPackages, hasPackagesFor, PACKAGES_MANIFEST, placePackages } from '../base/npm-packages.ts';
 import { isWithin } from '../base/paths.ts';
+import { pulse } from '../base/pulse.ts';
 import { inPluginCopy } from '../model/added-plugins.ts';
 import { ejectedRecordOf } from '../model/ejection.ts';
 import { TOOL_FILES } from '../model/existing.ts';
@@ -230,6 +231,7 @@ function removeEmptyFolders(disk: DestinationDisk, folders: OutputPath[]): void 
 }
 
 function writing(path: OutputPath, act: () => void): void {
+  pulse();
   try {
     act();
   } catch (error) {

@@ -87,11 +87,11 @@ test('the terminal view of 500 items is short, and ends with the next step', () 
   expect(box.cli('plan', '--verbose').stdout).toContain('command/c199');
 });
 
-test('colour and progress appear on a terminal only', () => {
+test('colour appears on a terminal only', () => {
   const box = project(small);
   const { stdout, stderr } = box.cli('plan');
   expect(stdout + stderr).not.toContain('\x1b');
-  expect(onTerminal(box, 'plan')).toMatch(/Reading the Claude Code setup…[^]*\x1b\[32m/);
+  expect(onTerminal(box, 'plan')).toMatch(/\x1b\[32m/);
   expect(onTerminal(box, 'plan', { NO_COLOR: '1' })).not.toMatch(/\x1b\[\d+m/);
 });
 

@@ -27,6 +27,7 @@ export async function inTerminal(box, args, answers = [], { cwd = box.repo, env 
   const [status] = await once(child, 'close');
   return {
     status,
+    raw,
     unasked: left.map(([text]) => text),
     screen: stripVTControlCharacters(raw).replaceAll('\r\n', '\n'),
   };

@@ -35,10 +35,10 @@ export class Reading {
   readonly isAsOnDisk: boolean;
   /** Where each scope keeps the copies that `--plugin` makes. */
   readonly copyFolders: Record<Scope, string>;
-  readonly user: Origin = { reading: this, disk: realDisk, scope: 'user' };
-  readonly local: Origin = { ...this.user, scope: 'local' };
+  readonly user: Origin;
+  readonly local: Origin = { reading: this, disk: realDisk, scope: 'local' };
   /** An administrator's files are this machine's and no project's, so their items go with the user's. */
-  readonly managed: Origin = { ...this.user, isManaged: true };
+  readonly managed: Origin = { ...this.local, scope: 'user', isManaged: true };
 
   /** Readers only add to it. What one needs from another is handed to it. */
   readonly setup: Setup = perScope(emptyScopeSetup);
@@ -56,7 +56,13 @@ export class Reading {
   readonly pluginOrigins = perScope(() => new Map<string, PluginOrigin | undefined>());
   readonly withheldPlugins: Withheld['plugins'] = [];
 
-  constructor(places: Places, scopes: readonly Scope[] = SCOPES, isAsOnDisk: boolean = false) {
+  constructor(
+    places: Places,
+    scopes: readonly Scope[] = SCOPES,
+    isAsOnDisk: boolean = false,
+    homeDisk: Disk = realDisk,
+  ) {
+    this.user = { reading: this, disk: homeDisk, scope: 'user' };
     this.places = places;
     this.scopes = new Set(scopes);
     this.isAsOnDisk = isAsOnDisk;

@@ -13,7 +13,8 @@ import { hasConflicts } from '../../report/terminal/plan.ts';
 import { withRunLock } from '../../sync/run-lock.ts';
 import { ignoredOutput } from '../../verify/ignored.ts';
 import { planBundle } from '../bundle-plan.ts';
-import { EXIT, progress, warn } from '../console.ts';
+import { EXIT, warn } from '../console.ts';
+import { progress } from '../progress.ts';
 import type { Flags, BundleFlags } from '../flags.ts';
 import { findPlaces } from '../request.ts';
 import { warnOfIgnoredCopies, answerWith } from '../show.ts';
@@ -45,7 +46,10 @@ function bundleAndShow(flags: Flags & BundleFlags, source: Required<Places>, tar
   const { plan, bundled, write } = planBundle({ ...flags, source, target, isInPlace });
   const mode = flags.check ? 'check' : flags.dryRun ? 'dry-run' : 'write';
   const isWritten = mode === 'write' && !hasConflicts(plan);
-  if (isWritten) write();
+  if (isWritten) {
+    progress('Writing');
+    write();
+  }
 
   const named = Object.entries({ '-C ': flags.directory, '': flags.dir, '--out ': flags.out });
   const run: BundleRun = {

@@ -1,4 +1,5 @@
 import { UserError } from '../../base/errors.ts';
+import { rememberingDisk } from '../../base/source-disk.ts';
 import type { Scope } from '../../model/layout.ts';
 import type { Places } from '../../model/places.ts';
 import { masker } from '../../report/mask.ts';
@@ -12,12 +13,14 @@ import { withTrust } from '../../sync/trust/records.ts';
 import { EXIT } from '../console.ts';
 import type { Flags } from '../flags.ts';
 import { VERSION } from '../installed.ts';
+import { progress } from '../progress.ts';
 import { requestOf, type Request } from '../request.ts';
 import { planRun, writeRun, type RunPlan } from '../run.ts';
 import { unlessEjected, withoutEjected, answerWith, stalledIn } from '../show.ts';
 
 export function eject(flags: Flags): Promise<number> {
-  const request = { ...requestOf(flags, ['project', 'local']), skipsTeamOutput: true };
+  const asked = requestOf(flags, ['project', 'local']);
+  const request = { ...asked, skipsTeamOutput: true, homeDisk: rememberingDisk(asked.places.claudeHome) };
   const writes = !flags.dryRun;
   return withRunLock(request.places, () => {
     const { ejected, rest } = withoutEjected(request);
@@ -45,6 +48,7 @@ function handOver(request: Request, run: RunPlan, writes: boolean): void {
   const { units, ...planned } = planHandOver(run.destination, run.units, VERSION, isResumed);
   // Entries that only stood by are not handed over, and their trust goes with them.
   const { changes } = withTrust({ ...run.destination, ...planned, places, units, unasked: [] }, false);
+  progress('Looking for what still needs the Claude files');
   const ejection = ejectionOf(units, run.units, run.destination, places);
   const verdict = setupVerdict(run.plan.items, { hooksOff: whyHooksAreOff(run.plan, true), stalled: stalledIn(run) });
   if (writes) writeRun({ ...run, units, plan: { ...run.plan, changes } });

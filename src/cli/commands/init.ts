@@ -14,7 +14,7 @@ import { planAnswer } from '../answers.ts';
 import { EXIT, hasTerminal } from '../console.ts';
 import type { Flags } from '../flags.ts';
 import { findSetups, interview, type Found } from '../interview.ts';
-import { colourOf, hasOutput, HOME, outcomeIn, plannedStep, worstCode } from '../each-place.ts';
+import { colourOf, hasOutput, HOME, outcomesIn, plannedStep, worstCode } from '../each-place.ts';
 import type { Outcome, Place, Step } from '../each-place.ts';
 import * as questions from '../questions.ts';
 import { findPlaces, requestOf } from '../request.ts';
@@ -59,8 +59,7 @@ async function guide(places: Places, { directory }: Flags): Promise<number> {
   const runIn = async (title: string, some: Place[], step: Step): Promise<Outcome[]> => {
     questions.say(title);
     const outcomes: Outcome[] = [];
-    for (const place of some) {
-      const outcome = await outcomeIn(place, step);
+    for await (const [place, outcome] of outcomesIn(places, some, step)) {
       show(place.name, outcome);
       outcomes.push(outcome);
     }

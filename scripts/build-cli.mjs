@@ -17,6 +17,9 @@ const ON_DEMAND = {
   picomatch: ['default'],
   'string-width': ['default'],
   'toml-eslint-parser': ['parseTOML'],
+  'zod/mini':
+    `array boolean custom discriminatedUnion enum gte int literal lte nullish number object optional partialRecord
+    pipe prefault record refine regex strictObject string transform union unknown`.split(/\s+/),
 };
 const WIDTH = join(ROOT, 'src/report/terminal/width.ts');
 const GETTERS = 'on-demand.cjs';
@@ -76,6 +79,8 @@ export async function buildCli(common) {
     outExtension: { '.js': '.cjs' },
     chunkNames: 'cli-[name]-[hash]',
     splitting: true,
+    // A name that ON_DEMAND lacks.
+    logOverride: { 'import-is-undefined': 'error' },
     // Its build for Node is CommonJS, of which nothing can be left out.
     alias: { yaml: './node_modules/yaml/browser/index.js' },
     plugins: [onDemand],

@@ -60,3 +60,9 @@ export function remembering<T>(count: number, read: (text: string) => T): (text:
     return answer;
   };
 }
+
+/** Makes the value on the first call. */
+export function once<T extends object>(make: () => T): () => T {
+  let value: T | undefined;
+  return () => (value ??= make());
+}

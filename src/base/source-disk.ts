@@ -7,6 +7,7 @@ import {
   openSync,
   readFileSync,
   readdirSync,
+  readSync,
   realpathSync,
   statSync,
 } from 'node:fs';
@@ -76,12 +77,18 @@ export const realDisk: Disk = {
     try {
       const { size, mode } = fstatSync(descriptor);
       if (size > maxBytes) return undefined;
-      return { bytes: readFileSync(descriptor), isExecutable: (mode & 0o100) !== 0 };
+      return { bytes: bytesOf(descriptor, size), isExecutable: (mode & 0o100) !== 0 };
     } finally {
       closeSync(descriptor);
     }
   },
 };
+
+/** `readFileSync` would ask for the size again. It is left the files that come in parts, or that do not know theirs. */
+function bytesOf(descriptor: number, size: number): Buffer {
+  const bytes = Buffer.allocUnsafe(size);
+  return size > 0 && readSync(descriptor, bytes, 0, size, 0) === size ? bytes : readFileSync(descriptor);
+}
 
 function followLink(name: string, path: string, location: string): DiskFile {
   try {

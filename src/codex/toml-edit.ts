@@ -196,7 +196,6 @@ function endOfLine(text: string, offset: number): number {
 
 /** Every section of a text without a BOM, outer ones first. */
 function outlineOf(text: string): TomlSection[] {
-  const program = parseTOML(text, { tomlVersion: '1.1' });
   const sections: TomlSection[] = [];
   const visit = (place: Omit<TomlSection, 'pairs'>, nodes: AST.TOMLKeyValue[]): void => {
     const pairs: Pair[] = [];
@@ -209,7 +208,8 @@ function outlineOf(text: string): TomlSection[] {
       if (value.type === 'TOMLInlineTable') visit({ kind: 'inline', key, start, opening: start + 1 }, value.body);
     }
   };
-  const { body } = program.body[0];
+  // A new file needs no parser, which is slow to load.
+  const body = text === '' ? [] : parseTOML(text, { tomlVersion: '1.1' }).body[0].body;
   const rootPairs = body.filter((node) => node.type === 'TOMLKeyValue');
   visit({ kind: 'root', key: [], start: 0, opening: 0 }, rootPairs);
   for (const table of body.filter((node) => node.type === 'TOMLTable')) {

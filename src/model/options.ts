@@ -1,6 +1,7 @@
 // What `apply` remembers. One row gives an option its flag, its help, its place in the options file and its type.
 import * as z from 'zod/mini';
 import { UserError } from '../base/errors.ts';
+import type { PluginOrigin } from './added-plugins.ts';
 import { isReportPath, SCOPES, type Scope } from './layout.ts';
 import type { ScopeSetup } from './setup.ts';
 import { type ModelMap, type Tier, TIERS } from './tiers.ts';
@@ -30,8 +31,8 @@ type Flag<Value> = {
 }[keyof Given];
 
 interface OptionRow<Value = unknown> {
-  /** Its error text follows the option's name, as in "must be true or false". */
-  schema: z.ZodMiniType<Value>;
+  /** Made only where there is an options file. Its error text follows the option's name, as in "must be true or false". */
+  schema: () => z.ZodMiniType<Value>;
   /** The scopes whose options file may hold it. Whatever grants something is never the project's. */
   scopes: readonly Scope[];
   flag?: Flag<Value>;
@@ -41,21 +42,24 @@ export const REPORT_PATH_RULE = 'must be a `.md` file inside the project that ne
 
 const MODELS_RULE = 'must map haiku, sonnet or opus to the name of a Codex model';
 const MARKS_RULE = 'must map ids of hooks to texts';
-const yesOrNo = z.boolean('must be true or false');
+const yesOrNo = (): z.ZodMiniType<boolean> => z.boolean('must be true or false');
 const names = (pattern: RegExp, error: string): z.ZodMiniType<string[]> =>
   z.array(z.string(error).check(z.regex(pattern, error)), error);
 
 const GRANT_RULE = 'must be a list of objects with a "rule", and perhaps a "skill"';
-const grantedRule = z.object({ rule: z.string(GRANT_RULE), skill: z.optional(z.string(GRANT_RULE)) }, GRANT_RULE);
+const grantedRule = (): z.ZodMiniType<GrantedRule> =>
+  z.object({ rule: z.string(GRANT_RULE), skill: z.optional(z.string(GRANT_RULE)) }, GRANT_RULE);
 /** An allow rule, or one of the `allowed-tools` of `skill`, as it was when the person granted it. */
-export type GrantedRule = z.infer<typeof grantedRule>;
+export interface GrantedRule {
+  rule: string;
+  skill?: string;
+}
 
 const ORIGINS_RULE = 'must map names of plugins to objects with a "source", and perhaps a "ref" and a "commit"';
-const originText = z.string(ORIGINS_RULE);
-const pluginOrigin = z.strictObject(
-  { source: originText, ref: z.optional(originText), commit: z.optional(originText) },
-  ORIGINS_RULE,
-);
+function pluginOrigin(): z.ZodMiniType<PluginOrigin> {
+  const text = z.string(ORIGINS_RULE);
+  return z.strictObject({ source: text, ref: z.optional(text), commit: z.optional(text) }, ORIGINS_RULE);
+}
 
 function option<Value, const Row extends OptionRow<Value>>(row: Row & OptionRow<Value>): Row {
   return row;
@@ -64,17 +68,17 @@ function option<Value, const Row extends OptionRow<Value>>(row: Row & OptionRow<
 /** In the order in which the options file lists them. */
 export const OPTIONS = {
   exclude: option({
-    schema: names(/./, 'must be a list of id patterns'),
+    schema: () => names(/./, 'must be a list of id patterns'),
     scopes: SCOPES,
     flag: { name: 'exclude', takes: 'values', describe: 'Leave out the items whose id matches this glob' },
   }),
   /** Which hook each id in `exclude` meant, so that no other hook is left out in its place. */
   excludedHooks: option({
-    schema: z.record(z.string(), z.string(MARKS_RULE), MARKS_RULE),
+    schema: () => z.record(z.string(), z.string(MARKS_RULE), MARKS_RULE),
     scopes: SCOPES,
   }),
   plugins: option({
-    schema: names(/^(?!\.\.?$)[^/\\]+$/, 'must be a list of folder names in .codex/cc2codex/plugins'),
+    schema: () => names(/^(?!\.\.?$)[^/\\]+$/, 'must be a list of folder names in .codex/cc2codex/plugins'),
     scopes: SCOPES,
     flag: {
       name: 'plugin',
@@ -84,16 +88,17 @@ export const OPTIONS = {
   }),
   /** Where each of `plugins` came from. */
   pluginSources: option({
-    schema: z.record(z.string(), pluginOrigin, ORIGINS_RULE),
+    schema: () => z.record(z.string(), pluginOrigin(), ORIGINS_RULE),
     scopes: SCOPES,
   }),
   report: option({
-    schema: z.string(REPORT_PATH_RULE).check(z.refine(isReportPath, REPORT_PATH_RULE)),
+    schema: () => z.string(REPORT_PATH_RULE).check(z.refine(isReportPath, REPORT_PATH_RULE)),
     scopes: ['project'],
     flag: { name: 'report', takes: 'value', describe: 'Write the project report to this Markdown file' },
   }),
   models: option({
-    schema: z.partialRecord(z.enum(TIERS), z.string(MODELS_RULE).check(z.regex(MODEL_NAME, MODELS_RULE)), MODELS_RULE),
+    schema: () =>
+      z.partialRecord(z.enum(TIERS), z.string(MODELS_RULE).check(z.regex(MODEL_NAME, MODELS_RULE)), MODELS_RULE),
     scopes: SCOPES,
     flag: {
       name: 'model',
@@ -111,7 +116,7 @@ export const OPTIONS = {
     },
   }),
   granted: option({
-    schema: z.array(grantedRule, GRANT_RULE),
+    schema: () => z.array(grantedRule(), GRANT_RULE),
     scopes: ['user', 'local'],
     flag: {
       name: 'grant',
@@ -142,7 +147,7 @@ export const OPTIONS = {
 type Rows = typeof OPTIONS;
 
 /** One scope's options. */
-export type Options = { [Name in keyof Rows]?: z.infer<Rows[Name]['schema']> };
+export type Options = { [Name in keyof Rows]?: z.infer<ReturnType<Rows[Name]['schema']>> };
 
 export type Exclusions = Pick<Options, 'exclude' | 'excludedHooks'>;
 

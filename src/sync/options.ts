@@ -22,14 +22,15 @@ const MAX_OPTIONS_BYTES = 1 << 20;
 const OPTIONS_VERSIONS = [1, 2] as const;
 
 /** `docs/reference/options.schema.json` is made from this. */
-export const OPTIONS_FILE = z.strictObject(
-  {
-    $schema: z.optional(z.string('must be the path or URL of a JSON schema')),
-    version: z.optional(z.literal(OPTIONS_VERSIONS, 'must be 1 or 2; a higher one needs a newer cc2codex')),
-    ...Object.fromEntries(OPTION_ROWS.map(([name, row]) => [name, z.optional(row.schema)])),
-  },
-  'must be an object',
-);
+export const optionsFileSchema = (): z.ZodMiniType<Record<string, unknown>> =>
+  z.strictObject(
+    {
+      $schema: z.optional(z.string('must be the path or URL of a JSON schema')),
+      version: z.optional(z.literal(OPTIONS_VERSIONS, 'must be 1 or 2; a higher one needs a newer cc2codex')),
+      ...Object.fromEntries(OPTION_ROWS.map(([name, row]) => [name, z.optional(row.schema())])),
+    },
+    'must be an object',
+  );
 
 interface StoredOptions {
   path: OutputPath;
@@ -95,7 +96,7 @@ function parseOptionsSide(path: string, content: string): Record<string, unknown
   const errors: ParseError[] = [];
   const tree = parseTree(text, errors, { disallowComments: true });
   if (errors[0]) refuse(errors[0].offset, `not valid JSON (${printParseErrorCode(errors[0].error)})`);
-  const result = OPTIONS_FILE.safeParse(JSON.parse(text));
+  const result = optionsFileSchema().safeParse(JSON.parse(text));
   if (result.success) return result.data;
   const [issue] = result.error.issues;
   const isUnknown = issue?.code === 'unrecognized_keys' && issue.path.length === 0;

@@ -19,7 +19,7 @@ import { TARGET_NOTES } from '../../src/model/notes/targets.ts';
 import { OPTIONS } from '../../src/model/options.ts';
 import { OUTCOME_MEANINGS } from '../../src/model/outcome.ts';
 import { document, code, plain, table } from '../../src/report/text.ts';
-import { OPTIONS_FILE } from '../../src/sync/options.ts';
+import { optionsFileSchema } from '../../src/sync/options.ts';
 import { CLI, ROOT } from '../support/binaries.mjs';
 
 const ALL_COMMANDS = [...COMMANDS, ...PLUGIN_COMMANDS.map((one) => ({ ...one, usage: `plugin ${one.usage}` }))];
@@ -111,7 +111,10 @@ test.each(Object.entries(REFERENCE))('docs/reference/%s.md is what the code says
 });
 
 test('docs/reference/options.schema.json is what the validator accepts', async () => {
-  const schema = { title: 'cc2codex options', ...toJSONSchema(OPTIONS_FILE, { target: 'draft-7', io: 'input' }) };
+  const schema = {
+    title: 'cc2codex options',
+    ...toJSONSchema(optionsFileSchema(), { target: 'draft-7', io: 'input' }),
+  };
   await expect(`${JSON.stringify(schema, null, 2)}\n`).toMatchFileSnapshot(
     join(ROOT, 'docs/reference/options.schema.json'),
   );

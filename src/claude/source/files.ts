@@ -101,7 +101,7 @@ export function keptText({ origin, scope }: SourceFile, bytes: Uint8Array): stri
   const isWide = hasWideMark || (bytes[0] === 0 && bytes[2] === 0) || (bytes[1] === 0 && bytes[3] === 0);
   if (isWide) return { cause: 'it is UTF-16 or binary; Claude reads UTF-8', line: 1 };
   // Bytes that are not UTF-8 become U+FFFD, as in Claude.
-  const text = Buffer.from(bytes).toString();
+  const text = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString();
   const used = origin.reading.used[scope];
   // One sign outside ASCII can double a text's size in memory. `.claude.json` may be larger, but is not kept.
   const size = Math.min(text.length === bytes.length ? text.length : 2 * text.length, 2 * LIMITS.textFileBytes);

@@ -1,5 +1,5 @@
 // The lock: what one unit wrote, as rows that two branches can merge.
-import { groupBy, sortedBy, unique } from '../../base/collections.ts';
+import { groupBy, once, sortedBy, unique } from '../../base/collections.ts';
 import { attempt } from '../../base/errors.ts';
 import { isJsonObject } from '../../base/json.ts';
 import { divided, groupOf, ITEM_GROUPS } from '../../model/item-ids.ts';
@@ -25,53 +25,56 @@ export interface Lock {
   yielded: Yielded[];
 }
 
-const text = z.string();
-const texts = z.array(text);
-const flag = z.optional(z.literal(true));
-const item = z.optional(text);
-const hash = z.pipe(
-  z.union([text, texts]),
-  z.transform((parts) => [parts].flat().join(' ')),
-);
+/** Made only where there is a lock to read. */
+const schemas = once(() => {
+  const text = z.string();
+  const texts = z.array(text);
+  const flag = z.optional(z.literal(true));
+  const item = z.optional(text);
+  const hash = z.pipe(
+    z.union([text, texts]),
+    z.transform((parts) => [parts].flat().join(' ')),
+  );
 
-/** The fields of each kind of row, in the order in which they are written. */
-const ROW = z.discriminatedUnion('type', [
-  z.object({
-    type: z.literal('file'),
-    path: text,
-    /** It was there, with the wanted bytes, before we were. It is kept current but never removed. */
-    adopted: flag,
-    editable: flag,
-    link: flag,
-    item,
-    /** Absent for a file that is always regenerated. */
-    hash: z.optional(hash),
-  }),
-  // In an ignore list it has no hash, and is always written again.
-  z.object({ type: z.literal('block'), path: text, item, hash: z.optional(hash) }),
-  // One value at or below `key`. Each is claimed on its own, so that others can add keys to our tables.
-  z.object({ type: z.literal('key'), path: text, key: texts, part: z.optional(texts), private: flag, item, hash }),
-  z.object({ type: z.literal('hookEntry'), path: text, event: text, name: text, item, hash }),
-  z.object({
-    type: z.literal('item'),
-    id: text,
-    source: z.optional(text),
-    guard: z.optional(z.enum(['on', 'off'])),
-    gaps: z.optional(texts),
-    hash: z.optional(hash),
-  }),
-  z.object({
-    type: z.literal('found'),
-    /** A folder or a file that was empty; with `key`, the file in which that table or list was. */
-    path: text,
-    key: z.optional(texts),
-    /** Instead: the file's permission bits before we made it private. */
-    mode: z.optional(z.int().check(z.gte(0), z.lte(0o777))),
-  }),
-  z.object({ type: z.literal('source'), path: text }),
-  z.object({ type: z.literal('yielded'), id: text, project: text }),
-]);
-type LockRow = z.output<typeof ROW>;
+  const row = z.discriminatedUnion('type', [
+    z.object({
+      type: z.literal('file'),
+      path: text,
+      /** It was there, with the wanted bytes, before we were. It is kept current but never removed. */
+      adopted: flag,
+      editable: flag,
+      link: flag,
+      item,
+      /** Absent for a file that is always regenerated. */
+      hash: z.optional(hash),
+    }),
+    // In an ignore list it has no hash, and is always written again.
+    z.object({ type: z.literal('block'), path: text, item, hash: z.optional(hash) }),
+    // One value at or below `key`. Each is claimed on its own, so that others can add keys to our tables.
+    z.object({ type: z.literal('key'), path: text, key: texts, part: z.optional(texts), private: flag, item, hash }),
+    z.object({ type: z.literal('hookEntry'), path: text, event: text, name: text, item, hash }),
+    z.object({
+      type: z.literal('item'),
+      id: text,
+      source: z.optional(text),
+      guard: z.optional(z.enum(['on', 'off'])),
+      gaps: z.optional(texts),
+      hash: z.optional(hash),
+    }),
+    z.object({
+      type: z.literal('found'),
+      /** A folder or a file that was empty; with `key`, the file in which that table or list was. */
+      path: text,
+      key: z.optional(texts),
+      /** Instead: the file's permission bits before we made it private. */
+      mode: z.optional(z.int().check(z.gte(0), z.lte(0o777))),
+    }),
+    z.object({ type: z.literal('source'), path: text }),
+    z.object({ type: z.literal('yielded'), id: text, project: text }),
+  ]);
+  return { row, file: z.object({ format: z.number(), version: text, entries: z.optional(z.unknown()) }) };
+});
+type LockRow = z.output<ReturnType<typeof schemas>['row']>;
 
 /** A row that says what a unit wrote. */
 export type Claim<Type extends Output['type'] = Output['type']> = LockRow & { type: Type };
@@ -79,9 +82,29 @@ export type Claim<Type extends Output['type'] = Output['type']> = LockRow & { ty
 /** How we found a place, so that removing our output does not remove more. */
 export type PreexistingMark = Extract<LockRow, { type: 'found' }>;
 
-const FIELDS = new Map(ROW.def.options.map(({ shape }) => [shape.type.def.values[0], Object.keys(shape)]));
+type FieldOf<Row> = Row extends unknown ? keyof Row : never;
 
-const LOCK_FILE = z.object({ format: z.number(), version: text, entries: z.optional(z.unknown()) });
+/** Every field of any row, in the order in which they are written. */
+const FIELDS = Object.keys({
+  type: 0,
+  id: 0,
+  path: 0,
+  source: 0,
+  project: 0,
+  key: 0,
+  part: 0,
+  mode: 0,
+  event: 0,
+  name: 0,
+  adopted: 0,
+  editable: 0,
+  link: 0,
+  private: 0,
+  item: 0,
+  guard: 0,
+  gaps: 0,
+  hash: 0,
+} satisfies Record<FieldOf<LockRow>, 0>);
 
 /**
  * Laid out so that branches merge: an item's rows stand together, dividers stand between the places where items are
@@ -121,11 +144,10 @@ function ownerOf(row: LockRow): string {
 }
 
 function rowText(row: LockRow): string {
-  const fields = FIELDS.get(row.type);
   // A rule is all in its id, and a hook entry's text is fixed.
   const isSteady = row.type === 'hookEntry' || groupOf(ownerOf(row)) === 'Permission rules';
-  if (isSteady || !('hash' in row) || row.hash === undefined) return JSON.stringify(row, fields);
-  const head = JSON.stringify({ ...row, hash: undefined }, fields).slice(0, -1);
+  if (isSteady || !('hash' in row) || row.hash === undefined) return JSON.stringify(row, FIELDS);
+  const head = JSON.stringify({ ...row, hash: undefined }, FIELDS).slice(0, -1);
   return `${head},"hash":${JSON.stringify(row.hash.split(' '), null, 2)}}`;
 }
 
@@ -136,13 +158,13 @@ export function parseLock(source: string): Lock | undefined {
 }
 
 function parseSide(source: string): Lock | undefined {
-  const { data } = LOCK_FILE.safeParse(attempt((): unknown => JSON.parse(source)) ?? rowByRow(source));
+  const { data } = schemas().file.safeParse(attempt((): unknown => JSON.parse(source)) ?? rowByRow(source));
   if (!data) return undefined;
   const { format, version, entries } = data;
   const lock: Lock = { format, version, claims: [], items: [], found: [], sources: [], yielded: [] };
   if (format > LOCK_FORMAT) return lock;
   if (!Array.isArray(entries)) return undefined;
-  for (const row of entries.flatMap((value) => ROW.safeParse(value).data ?? [])) {
+  for (const row of entries.flatMap((value) => schemas().row.safeParse(value).data ?? [])) {
     if (row.type === 'found') lock.found.push(row);
     else if (row.type === 'source') lock.sources.push(row.path);
     else if (row.type === 'yielded') lock.yielded.push({ id: row.id, project: row.project });

@@ -37,12 +37,14 @@ function generatedFramework(size) {
   };
 }
 
-/** Each with its name and files, the smallest first. */
+const itemsIn = ({ files }) => Object.keys(files).filter((path) => /^(?:agents|commands|skills)\/.*\.md$/.test(path));
+
+/** Each with its name and files. Of the plugins, that with the fewest items is first. */
 export function frameworks() {
   const all = BENCH_FRAMEWORKS
     ? BENCH_FRAMEWORKS.split(delimiter).map((folder) => ({ name: basename(folder), files: filesOf(folder) }))
     : [1, 2, 3, 4, 5, 6].map((size) => ({ name: `framework-${size}`, files: generatedFramework(size) }));
-  return all.sort((a, b) => Object.keys(a.files).length - Object.keys(b.files).length);
+  return all.sort((a, b) => itemsIn(a).length - itemsIn(b).length);
 }
 
 export const isPlugin = ({ files }) => MANIFEST in files;

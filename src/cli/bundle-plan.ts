@@ -102,8 +102,7 @@ export function planBundle({ source, target, isInPlace, force, exclude = [] }: B
   const { hints, ...options } = settleExclusions(hooks, stored.options, matching);
   for (const { message, fix } of hints) warn(`${message} ${fix}`);
 
-  const remote = isInPlace ? collection.remote.filter((record) => !whyDropped(record)) : [];
-  const dropped = droppedHints(collection.remote, isInPlace);
+  const { remote, dropped } = sortedRemote(collection.remote, isInPlace);
   const bundled = convertCollection({ ...collection, remote }, options);
   const earlier = lock && looseJson(textAt(absolutePathOf(MARKETPLACE_FILE, target)) ?? '');
   const earlierName = nonEmptyText(objectAt(earlier as Json).name) ?? bundled.marketplace;
@@ -246,18 +245,14 @@ function refuseIncomplete({ plugins }: PluginCollection, patterns: string[]): vo
   );
 }
 
-/** The listed plugins that Codex's users do not get. A marketplace in another folder lists only what it holds. */
-function droppedHints(remote: JsonObject[], isInPlace: boolean): Hint[] {
-  const dropped = remote.flatMap((record) => {
-    const cause = isInPlace ? whyDropped(record) : 'files in another repository';
-    return cause ? { name: nonEmptyText(record.name) ?? '', cause } : [];
-  });
-  return [...groupBy(dropped, ({ cause }) => cause)].map(([cause, own]) =>
-    droppedHint(
-      own.map(({ name }) => name),
-      cause,
-    ),
-  );
+/** The listed plugins that Codex's users get, and hints on the others. A marketplace in another folder lists only what it holds. */
+function sortedRemote(listed: JsonObject[], isInPlace: boolean): { remote: JsonObject[]; dropped: Hint[] } {
+  const byCause = groupBy(listed, (record) => (isInPlace ? whyDropped(record) : 'files in another repository'));
+  const nameOf = (record: JsonObject): string => nonEmptyText(record.name) ?? '';
+  return {
+    remote: byCause.get(undefined) ?? [],
+    dropped: [...byCause].flatMap(([cause, own]) => (cause ? droppedHint(own.map(nameOf), cause) : [])),
+  };
 }
 
 function keptOutHints(keptOut: KeptOut[], changes: Change[]): Hint[] {

@@ -94,7 +94,7 @@ export async function buildCli(common) {
       target: common.target,
       supported: { 'dynamic-import': false },
       define: { 'import.meta.url': 'moduleUrl' },
-      banner: `'use strict';${text.includes('import.meta.url') ? "const moduleUrl = require('node:url').pathToFileURL(__filename).href;" : ''}`,
+      banner: `'use strict'; const moduleUrl = require('node:url').pathToFileURL(__filename).href;`,
       minifyWhitespace: true,
       lineLimit: options.lineLimit,
     });

@@ -25,9 +25,12 @@ function coversLeavingCommand(specifier: string): boolean {
   if (WRITES_IN_HOME.test(specifier)) return true;
   // A rule may be wider than a row of the table, as `git:*` is, or narrower, as `git push origin *` is.
   const start = specifier.replace(/:?\*.*/s, '').trim();
+  const [program = ''] = start.split(/\s/);
+  const rows = LEAVING_COMMANDS.filter((command) => command.startsWith(program));
+  if (rows.length === 0) return false;
   const isLocal =
     isReadOnly(start.split(' ').map(literalWord)) || ONLY_ASKS.test(specifier.replace(/(?<=--\w+):\*$/, ''));
-  return LEAVING_COMMANDS.some(
+  return rows.some(
     (command) =>
       matchesCommandText(specifier, `${command} x`) || (!isLocal && matchesCommandText(`${command}:*`, start)),
   );

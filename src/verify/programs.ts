@@ -1,7 +1,7 @@
 // Whether the scripts and programs of hooks and servers are there. Nothing is run.
 import { existsSync, accessSync, constants, statSync } from 'node:fs';
 import { basename, isAbsolute, resolve, delimiter, join } from 'node:path';
-import { unique } from '../base/collections.ts';
+import { remembering, unique } from '../base/collections.ts';
 import { textAt } from '../base/disk.ts';
 import { literalCommands, literalWords, parseShell } from '../claude/rules/shell/bash.ts';
 import { splitArguments, unwrapped } from '../claude/rules/shell/words.ts';
@@ -167,13 +167,14 @@ function scriptChecks(path: string, copy: FileOutput | undefined, interpreter?: 
   return [{ name: 'script' }, ...runner, ...tools.map(programCheck)];
 }
 
-function optionalTools(script: string): string[] {
+/** Many hooks may run one script. */
+const optionalTools = remembering(16, (script): string[] => {
   const programs = unique(literalCommands(script).map(({ words }) => words[0] ?? ''));
   const tools = programs.filter((name) => OPTIONAL_TOOL.test(name));
   if (tools.length === 0 || script.includes('PATH=')) return [];
   const isProvidedFor = providedIn(script);
   return tools.filter((name) => !isProvidedFor(name));
-}
+});
 
 /** Tells whether a shell text looks for a program before it uses it, or defines it. */
 function providedIn(source: string): (name: string) => boolean {

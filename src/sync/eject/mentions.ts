@@ -124,6 +124,7 @@ function pathsFrom(folder: string, rest: string, namesIn: ClaudePlaces['namesIn'
   const next = rest.replace(/^(?:[^\p{L}\d_.@-]|\.(?![\w.]))+/u, '');
   const isNext = (name: string): boolean => next.startsWith(name) && !/^[\w-]/.test(next.slice(name.length));
   return names.flatMap((name) => {
+    if (name[0] !== next[0]) return [];
     if (!isNext(name) && !isNext(name.replace(/\.(?:json|[cm]?js|py)$/, '') || name)) return [];
     const tail = next.slice(name.length);
     const hasEnded = rest.startsWith('/') && !/^["']?\//.test(tail);

@@ -34,7 +34,7 @@ const onDemand = {
   setup(bundler) {
     bundler.onResolve({ filter: /^[^.]/ }, ({ path, importer }) => {
       if (path === GETTERS) return { path: `./${GETTERS}`, external: true };
-      // yargs lays out its help on every run, with three copies of this package.
+      // yargs lays out its help on every run, with two more copies of this package.
       if (path === 'string-width' && importer !== WIDTH) return { path: WIDTH };
       return path in ON_DEMAND ? { path, namespace: 'on-demand' } : undefined;
     });

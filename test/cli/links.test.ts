@@ -12,7 +12,7 @@ test('neither the CLI, the programs that it writes nor the action names a page o
   const programs = readdirSync(`${ROOT}dist`).filter((name) => !name.endsWith('.txt'));
   expect(programs).toContain('cli.cjs');
   for (const path of ['action.yml', 'bin/cc2codex.js', ...programs.map((name) => `dist/${name}`)]) {
-    const text = readFileSync(ROOT + path, 'utf8').replace(/^\s*(?:\/\/|\/?\*).*/gm, '');
+    const text = readFileSync(ROOT + path, 'utf8').replace(/\\\n|^\s*(?:\/\/|\/?\*).*/gm, '');
     // The one example of a `--report` path.
     const named = text.replaceAll('--report docs/codex.md', '').match(/(?<![\w./-])docs\/[\w/-]+\.md/g) ?? [];
     expect(named, path).toEqual([]);

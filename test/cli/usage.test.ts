@@ -133,9 +133,7 @@ describe('a command loads only what it uses', () => {
     ['bundle', ['function convertScope(', 'function planBundle(']],
     ['init', ['function convertScope(', 'function verifyOutput(', 'Intl.Segmenter']],
   ])('%s', (command, parts) => {
-    const loaded = loadedBy(command)
-      .replaceAll('\n', ' ')
-      .replace(/ ?\( ?/g, '(');
-    expect(PARTS.filter((part) => loaded.includes(part))).toEqual(parts);
+    const loaded = loadedBy(command).replace(/\s/g, '');
+    expect(PARTS.filter((part) => loaded.includes(part.replace(' ', '')))).toEqual(parts);
   });
 });

@@ -19,6 +19,8 @@ export interface Existing {
   entries?: StoredEntries;
   /** No entry can be added to its `hooks.json`: it is damaged, or may not be written. */
   isHooksFileClosed?: boolean;
+  /** The same for a server and the home's `config.toml`. */
+  isConfigClosed?: boolean;
   /** From both skill roots, at any depth that Codex scans. */
   skills: ExistingSkill[];
   /** Where skills go: `.agents/skills`, or `.codex/skills` when the first is a link or a Claude source resolves there. */

@@ -102,7 +102,8 @@ export function scanUnit(
     bundles: scope === 'user' ? bundlesIn(config, disk) : undefined,
     hooks: hooksOf(scan, claims, onDisk),
     entries: storedEntries(layout.hooks, textAt(scan.absolute(layout.hooks)), own.claims, beside),
-    isHooksFileClosed: !takesEntries(disk, layout.hooks),
+    isHooksFileClosed: !takesMore(disk, layout.hooks, (text) => !rejectionOf(parseHooksFile(text.trim() || '{}'))),
+    isConfigClosed: scope !== 'project' && !takesMore(disk, layout.config, (text) => Boolean(parseToml(text))),
     ...skillsOf(scan, skillsRoot),
     skillsRoot,
     isSkillsRootForeign: scan.isForeign(skillsRoot),
@@ -148,12 +149,12 @@ function hooksOf(scan: Scan, claims: Claim[], ownConfig: JsonObject): ExistingHo
   );
 }
 
-function takesEntries(disk: DestinationDisk, path: OutputPath): boolean {
+function takesMore(disk: DestinationDisk, path: OutputPath, accepts: (text: string) => boolean): boolean {
   const onDisk = disk.read(path);
   if (onDisk.kind !== 'file') return onDisk.kind === 'absent';
   const isSound = attempt(() => {
     accessSync(disk.real(path), constants.W_OK);
-    return rejectionOf(parseHooksFile(asText(onDisk.bytes).trim() || '{}')) === undefined;
+    return accepts(asText(onDisk.bytes));
   });
   return isSound === true;
 }

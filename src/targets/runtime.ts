@@ -5,6 +5,7 @@ import { applying, unique } from '../base/collections.ts';
 import { pairsOf } from '../base/json.ts';
 import { entryPlace, runtimeEntry } from '../codex/entries.ts';
 import { canonicalJson } from '../codex/json.ts';
+import { askRelayServer } from '../codex/launcher.ts';
 import type { ConvertedScope, RenderedScope } from '../model/converted.ts';
 import { STANDING_EVENTS, type CodexEvent } from '../model/hooks.ts';
 import { withNotes, type Item } from '../model/item.ts';
@@ -114,15 +115,18 @@ export function renderScope(
   const whole = isStandby && !own.existing.isHooksFileClosed ? { ...own, events: spare } : own;
   const converted = waitsForRelay(whole, layout, site) ? withoutRelay(whole) : whole;
   const { events, follows } = converted;
-  const entries = hookEntries(converted, layout, site);
-  const table = { ...tableOf(converted), follows: { ...follows, calledOn: entries.calledOn } };
+  const needed = hookEntries(converted, layout, site);
+  // The table does not tell of a spare relay: it may be untrusted, so no call that passes without it may need it.
+  const table = { ...tableOf(converted), follows: { ...follows, calledOn: needed.calledOn } };
+  const served = takesSpareRelay(converted, needed, layout, site) ? withRelay(converted, place) : converted;
+  const entries = hookEntries(served, layout, site);
   return {
     ...converted,
     items: withTwoFilesNote(locatedItems(converted, place), converted, layout),
     outputs: [
       ...itemFiles(converted, place),
-      ...sharedParts(converted, layout),
-      ...neededPrograms(converted, layout, site),
+      ...sharedParts(served, layout),
+      ...neededPrograms(served, layout, site),
       ...applying((events.length > 0 || isTableRead) && tableFile(table, layout)),
       ...entries.outputs.map((entry) => (isStandby ? { ...entry, isStandby } : entry)),
     ],
@@ -137,6 +141,18 @@ function waitsForRelay({ existing, table }: ConvertedScope, layout: Layout, { fr
   if (place.kind !== 'project' || renewsEntries || hasAskRule(table)) return false;
   const isOlder = STANDING_EVENTS.some((event) => olderForm(runtimeEntry(layout.hooks, event, place), found));
   return isOlder && !found.some(({ name }) => name === askRelayEntry(layout).name);
+}
+
+/** The home's entries serve every repository, and one that was never converted may have ask rules. */
+function takesSpareRelay(converted: ConvertedScope, { outputs }: Entries, layout: Layout, site: Site): boolean {
+  const { entries, isHooksFileClosed, isConfigClosed } = converted.existing;
+  if (layout.programsIn === 'project' || converted.hasAskRelay || site.isEjecting) return false;
+  const isThere = entries?.found.some(({ name }) => name === askRelayEntry(layout).name) === true;
+  return outputs.some(({ event }) => event === 'PreToolUse') && (isThere || !(isHooksFileClosed || isConfigClosed));
+}
+
+function withRelay(converted: ConvertedScope, place: Place): ConvertedScope {
+  return { ...converted, hasAskRelay: true, servers: [...converted.servers, askRelayServer(place)] };
 }
 
 function withoutRelay(converted: ConvertedScope): ConvertedScope {
@@ -174,7 +190,7 @@ function hookEntries(needs: ConvertedScope, layout: Layout, { fromTop, renewsEnt
   );
   const events = unique([...standing, ...needed]);
   const calledOn = standing.length < STANDING_EVENTS.length ? events : undefined;
-  // An update brings it to a home with hooks. Until it is trusted, what needs a person is refused with that advice.
+  // An update brings it to a home. Until it is trusted, what needs a person is refused with that advice.
   const relay: HookEntryOutput = {
     ...askRelayEntry(layout),
     ...(place.kind !== 'project' && !asks && { isStandby: true }),

@@ -88,7 +88,7 @@ describe('a home with only a skill', () => {
   test('does not look broken while Codex skips them', () => {
     const box = project(SKILL);
     const { stdout } = box.must('apply');
-    expect([stdout.includes('Not active'), stdout.includes('loads without the hook entries')]).toEqual([false, true]);
+    expect([stdout.includes('Not active'), stdout.includes('loads without the untrusted')]).toEqual([false, true]);
     box.write({ '~/.codex/config.toml': '[features]\nhooks = false\n' });
     expect(box.json('plan').trust).toMatchObject({ untrustedHooks: [], obstacles: [] });
     expect(box.json('apply', '--trust')).toMatchObject({ status: 0, trust: { granted: { hooks: ['user'] } } });

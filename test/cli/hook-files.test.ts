@@ -6,6 +6,7 @@ import { TOOLS } from '../support/binaries.mjs';
 import { project } from '../support/project.ts';
 import { denial, shellCall, withEntries } from '../support/runtime.ts';
 import { patchCall } from '../support/tool-event.ts';
+import { restored } from '../support/stored.ts';
 
 const SETTINGS = '.claude/settings.json';
 const GUARD = '.claude/hooks/guard.sh';
@@ -315,9 +316,8 @@ test("a plugin's guard keeps its rules, whichever way the model switches them of
 
 test('a home that gains the relay by an update is not called untrusted for it', () => {
   const users = '~/.claude/settings.json';
-  const rules = { permissions: { deny: ['Read(.env)'] } };
-  const box = converted({ [users]: rules });
-  box.write({ [users]: { ...rules, hooks: { PreToolUse: [on('Bash', 'true')] } } });
+  const box = restored('0.1.0');
+  box.write({ [users]: { hooks: { PreToolUse: [on('Bash', 'true')] } } });
   expect([box.json('apply').trust.untrustedHooks, box.text('~/.codex/hooks.json')]).toEqual([
     [],
     expect.stringContaining('mcp_tool'),

@@ -33,6 +33,7 @@ test('what Codex saved for a server follows it to another key, and a key for one
   box.write({ '~/.codex/config.toml': allowed });
   box.must('apply', '--scope', 'user');
   expect(parseToml(box.text('~/.codex/config.toml')).mcp_servers).toEqual({
+    cc2codex: expect.anything(),
     'mcp::db': expect.objectContaining({ command: 'node', tools: { query: { approval_mode: 'approve' } } }),
   });
   expect(box.json('plan', '--scope', 'user').changes).toEqual([]);

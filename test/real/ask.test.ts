@@ -2,7 +2,9 @@ import { expect, onTestFinished, test } from 'vitest';
 import { COMMAND, echoJson, FILE, on, permissions, preToolUse, script } from '../parity/kit.mjs';
 import { call, code, patch, say, shell, startAppServer } from '../support/codex-driver.mjs';
 import { reporter } from '../support/mcp-servers.mjs';
+import { project } from '../support/project.ts';
 import { convertedProject } from '../support/runtime.ts';
+import { restored } from '../support/stored.ts';
 import { codexTurn } from '../support/turns.mjs';
 
 const asks = (reason) => echoJson(preToolUse({ permissionDecision: 'ask', permissionDecisionReason: reason }));
@@ -119,6 +121,40 @@ test.each([
   const { go, asked } = await converse(box, [shell('touch yes'), shell('mkdir free')]);
   expect(await go()).toContain('apply --trust');
   expect([asked, box.exists('yes'), box.exists('free')]).toEqual([[], false, true]);
+});
+
+test.each([
+  ['instructions', { '~/.claude/CLAUDE.md': 'Be brief.\n' }],
+  ['a Stop hook', { '~/.claude/settings.json': { hooks: { Stop: [on('', 'true')] } } }],
+])('a home with only %s asks for the rules of a repository that was never converted', async (_name, files) => {
+  const box = project(files);
+  box.must('apply', '--scope', 'user', '--trust');
+  box.write(ASK_TOUCH);
+  const { go, asked } = await converse(box, [shell('touch yes'), shell('touch no'), shell('mkdir free')], { sandbox: 'workspace-write' });
+  await go();
+  expect([asked.length, ['yes', 'no', 'free'].filter(box.exists)]).toEqual([2, ['yes', 'free']]);
+});
+
+test('a home that gains the relay works as before until that is trusted, and then asks', async () => {
+  const box = restored('0.1.0');
+  const { trust } = box.json('apply', '--scope', 'user');
+  expect(trust).toMatchObject({ untrustedHooks: [], isStandbyUntrusted: true, granted: { hooks: [] } });
+  box.must('check', '--scope', 'user');
+  box.must('verify', '--scope', 'user');
+  box.write({ '~/clone/.claude/settings.json': { permissions: { ask: ['Bash(touch:*)'], deny: ['Bash(rmdir:*)'] } } });
+  const cwd = box.at('~/clone');
+  box.git('init', '-q', cwd);
+
+  const steps = [shell('touch yes'), shell('mkdir -p free'), shell('rmdir free')];
+  const before = await converse(box, steps, { cwd, sandbox: 'workspace-write' });
+  expect(await before.go()).toContain('--scope user');
+  const runs = before.messages.filter(({ method }) => method === 'hook/completed');
+  expect(runs.map(({ params }) => params.run.status)).toEqual(['blocked', 'completed', 'blocked']);
+  expect([before.asked, box.exists('~/clone/yes'), box.exists('~/clone/free')]).toEqual([[], false, true]);
+
+  box.must('apply', '--scope', 'user', '--trust');
+  await (await converse(box, steps, { cwd, sandbox: 'workspace-write' })).go();
+  expect(box.exists('~/clone/yes')).toBe(true);
 });
 
 const GUARD = '.claude/hooks/guard.sh';

@@ -22,6 +22,9 @@ test("today's entries have the frozen text", () => {
   const box = convertedProject({ '.claude/settings.json': settings, '~/.claude/settings.json': settings });
   for (const scope of ['project', 'home']) {
     const { hooks } = JSON.parse(readFileSync(join(STORED, `entry-text/${scope}.json`), 'utf8'));
+    // The sample of 0.2.0 has the ask relay's entry, which every home gets.
+    if (scope === 'home')
+      hooks.PreToolUse.unshift(JSON.parse(readFileSync(join(STORED, '0.2.0', HOOKS), 'utf8')).hooks.PreToolUse[0]);
     expect(box.entries(scope)).toEqual(hooks);
   }
 });

@@ -26,7 +26,10 @@ describe.each(releasesIn('.'))('what %s stored', (release) => {
     expect(UNCHANGED.map(box.text)).toEqual(before);
     const migrated = IN_HOME.map(box.text);
     expect(box.cli('apply', '--trust').status).toBe(0);
-    expect([...UNCHANGED, ...IN_HOME].map(box.text)).toEqual([...before, ...migrated]);
+    // The home of 0.1.0 has gained the ask relay, which alone waited for trust.
+    const gained = /\n\[hooks\.state\.".*:pre_tool_use:1:0"\]\n.*\n$/;
+    const after = IN_HOME.map((path) => (release === '0.1.0' ? box.text(path).replace(gained, '') : box.text(path)));
+    expect([...UNCHANGED.map(box.text), ...after]).toEqual([...before, ...migrated]);
   });
 
   test('its hashes still tell an edited source from edited output, and the lock moves to the current format', () => {

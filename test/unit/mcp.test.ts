@@ -121,7 +121,10 @@ test.each([
   [http(), { oauth: { clientId: 'id' } }, 'db@user'],
 ])('the user server %j with %j has the key %s, whatever the project has', (transport, rest, key) => {
   for (const before of [{}, { project: one(http({}, 'https://other.invalid')) }])
-    expect(Object.keys(one(transport, rest, { scope: 'user', before }).keys)).toEqual([`mcp_servers.${key}`]);
+    expect(Object.keys(one(transport, rest, { scope: 'user', before }).keys)).toEqual([
+      `mcp_servers.${key}`,
+      'mcp_servers.cc2codex',
+    ]);
 });
 
 test("a user's plain URL leaves its key to a project's stdio server, and no project gets a key of the home", () => {

@@ -201,7 +201,7 @@ function sharingHints(plugins: Item[]): Hint[] {
 
 function standbyHints(plan: Plan): Hint[] {
   const message =
-    'Everything converted loads without the hook entries. They add `/name` in `codex exec`, advice on the sandbox, and any rule that you write later.';
+    'Everything converted loads without the untrusted hook entries. Such entries add `/name` in `codex exec`, advice on the sandbox, the questions of ask rules, and any rule that you write later.';
   const fix = 'To switch them on, run `cc2codex apply --trust`, or accept the prompt when `codex` starts.';
   return plan.trust.isStandbyUntrusted && !isInactive(plan) ? [{ message, fix }] : [];
 }

@@ -31,7 +31,7 @@ const NOT_APPROVED = {
   unanswered: 'A person must approve this, and nobody did.',
   noRelay:
     "A person must approve this, and Codex cannot ask: cc2codex's ask relay is not running or its hook is not trusted. " +
-    '`cc2codex apply --trust`, with `--renew-entries` if it offers that, and a restart of Codex mend that, if the Claude settings have an ask rule or a hook script.',
+    '`cc2codex apply --trust` and a restart of Codex mend that. Add `--renew-entries` if it offers that, or `--scope user` in a repository that was never converted.',
 };
 
 /** Codex calls the relay and starts this process at the same moment, so the relay may not be listening yet. */

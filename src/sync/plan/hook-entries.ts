@@ -195,10 +195,11 @@ function place(slots: EntrySlot[], handlers: PlacedHandler[]): void {
     }
   }
   for (const handler of [...unplaced.values()].flat().filter(runsRuntime)) {
-    const open = slots.filter(({ event, placed }) => event === handler.event && placed.length === 0);
+    const open = slots
+      .filter(({ event, placed }) => event === handler.event && placed.length === 0)
+      .filter((one) => !one.handler || runsRuntime(one.handler));
     const slot = open.find((one) => one.handler?.fields.async === handler.fields.async) ?? open[0];
-    if (slot && (!slot.handler || runsRuntime(slot.handler)))
-      Object.assign(slot, { placed: [handler], isEdited: true });
+    if (slot) Object.assign(slot, { placed: [handler], isEdited: true });
   }
 }
 

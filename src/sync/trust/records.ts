@@ -260,7 +260,7 @@ function hookRecords({ scope, outputs }: Wanted, file: HooksFile, granting: Gran
   const isMissed = isUnlisted || skipped.some(({ handler }) => needed.includes(handlerHash(handler)));
   const off = states.filter(({ key }) => recordedAt(granting, [...key, 'enabled']) === false);
   const isNeeded = needed.length > 0;
-  if (isSkipped && !isNeeded) trust.isStandbyUntrusted = true;
+  if (isSkipped && !(isNeeded && isMissed)) trust.isStandbyUntrusted = true;
   if (isNeeded && (isMissed || off.length > 0)) trust.untrustedHooks.push(scope);
   if (isAsked && isSkipped && file.objection !== undefined) trust.withheld.push(file.objection);
   if (isNeeded && off.length > 0) {

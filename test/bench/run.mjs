@@ -5,6 +5,7 @@ import { cpus } from 'node:os';
 import { applyRows } from './apply.mjs';
 import { commandTable } from './commands.mjs';
 import { alternate, measure, printRow, withSetup } from './measure.mjs';
+import { patchRows } from './patch.mjs';
 import { guarded, readsTheTranscript, turn } from './setups.mjs';
 import { wholeTurn } from './whole-turn.mjs';
 
@@ -77,6 +78,7 @@ function firstEvents(box) {
 
 const ROWS = [
   ...applyRows(rounds),
+  ...patchRows(rounds, entry),
   { name: 'PreToolUse', against: 'an empty Node script', target: 1.6, run: () => withSetup(guarded, preToolUse) },
   {
     name: 'Stop, 50 MB transcript',

@@ -130,7 +130,9 @@ test.each([
   const box = project(files);
   box.must('apply', '--scope', 'user', '--trust');
   box.write(ASK_TOUCH);
-  const { go, asked } = await converse(box, [shell('touch yes'), shell('touch no'), shell('mkdir free')], { sandbox: 'workspace-write' });
+  const { go, asked } = await converse(box, [shell('touch yes'), shell('touch no'), shell('mkdir free')], {
+    sandbox: 'workspace-write',
+  });
   await go();
   expect([asked.length, ['yes', 'no', 'free'].filter(box.exists)]).toEqual([2, ['yes', 'free']]);
 });

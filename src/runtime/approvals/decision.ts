@@ -64,9 +64,10 @@ export function inlineShellRefusal(
   { command, cwd, allowedTools }: { command: string; cwd: string; allowedTools: string[] },
 ): string | undefined {
   const { home, projectDir } = invocation;
-  const { script } = shellRun(command, cwd, home, 'posix');
+  const shell = shellRun(command, cwd, home, 'posix');
+  const { script } = shell;
   // Bash runs it, so no other reading counts.
-  const run = { cwd, script: script.readings?.[0] ?? script };
+  const run = { ...shell, script: script.readings?.[0] ?? script };
   const action = actionWith([{ name: 'Bash', input: { command } }], run);
   const [hit] = [...hitsOf(invocation, 'deny', action), ...hitsOf(invocation, 'ask', action)];
   if (hit) return describeHit(hit);

@@ -32,7 +32,7 @@ export async function postToolUse(invocation: Invocation): Promise<Verdict> {
     verdicts.push(await fire(invocation, 'FileChanged', { file_path: input.file_path, event }));
   }
   if (hasHooksFor(invocation, 'PostToolBatch') && own.length > 0) {
-    const batch = own.map((call) => ({ ...toolFields(invocation, calls, call), tool_response: output }));
+    const batch = own.map(toolFields(invocation, calls)).map((fields) => ({ ...fields, tool_response: output }));
     const verdict = await fire(invocation, 'PostToolBatch', { tool_calls: batch });
     verdicts.push({ ...verdict, blocks: [], halt: verdict.halt ?? verdict.blocks[0] });
   }
@@ -55,9 +55,10 @@ async function askHooks(invocation: Invocation, action: Action): Promise<Verdict
   const { calls } = action;
   const outcome = shellOutcome(invocation, action);
   const { output: printed, duration } = outcome;
+  const fieldsOf = toolFields(invocation, calls);
   const verdicts: Verdict[] = [];
   for (const call of calls) {
-    const fields = toolFields(invocation, calls, call);
+    const fields = fieldsOf(call);
     const error = failureOf(outcome, action, call);
     if (error !== undefined) {
       const failure = { ...fields, error, is_interrupt: false, duration_ms: duration };

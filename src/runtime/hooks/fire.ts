@@ -9,7 +9,7 @@ import { HOOK_EVENTS, type ClaudeEvent } from '../../model/hooks.ts';
 import { withoutSteering } from '../guards/steering.ts';
 import type { Invocation, ToolCall, CodexPayload } from '../open/invocation.ts';
 import { OWNER_ONLY } from '../open/state.ts';
-import { callId, isCallOfItsOwn, type Action } from '../tools/action.ts';
+import { callIds, isCallOfItsOwn, type Action } from '../tools/action.ts';
 import { mcpServerOf, isTaskCall } from '../tools/twins.ts';
 import { recordMessages } from '../transcript/claude.ts';
 import { hookRemarks } from '../transcript/messages.ts';
@@ -138,14 +138,17 @@ function lettersIn(file: string): Letter[] {
   return (textAt(file, Infinity) ?? '').split('\n').flatMap((line) => (parsedJson(line) as Letter | undefined) ?? []);
 }
 
-/** The fields that name one of the calls. */
-export function toolFields(invocation: Invocation, calls: ToolCall[], call: ToolCall): JsonObject {
-  const server = call.name.startsWith('mcp__') ? mcpServerOf(invocation) : undefined;
-  return {
-    tool_name: call.name,
-    tool_input: call.input,
-    tool_use_id: callId(invocation, calls, call),
-    mcp_server: server && { name: server.name },
+/** Gives the fields that name one of the calls. */
+export function toolFields(invocation: Invocation, calls: ToolCall[]): (call: ToolCall) => JsonObject {
+  const ids = callIds(invocation, calls);
+  return (call) => {
+    const server = call.name.startsWith('mcp__') ? mcpServerOf(invocation) : undefined;
+    return {
+      tool_name: call.name,
+      tool_input: call.input,
+      tool_use_id: ids.get(call),
+      mcp_server: server && { name: server.name },
+    };
   };
 }
 
@@ -159,6 +162,7 @@ export async function fireBeforeCalls(
   const verdicts: Verdict[] = [];
   const updates = new Map<ToolCall, JsonObject>();
   const unallowed: ToolCall[] = [];
+  const fieldsOf = toolFields(invocation, calls);
   let hasSteered = false;
   for (const call of calls) {
     const more = event === 'PermissionRequest' ? { permission_suggestions: [] } : {};
@@ -167,7 +171,7 @@ export async function fireBeforeCalls(
       hasSteered ||= counted.blocks.length < answer.blocks.length;
       return counted;
     };
-    const verdict = await fire(invocation, event, { ...toolFields(invocation, calls, call), ...more }, call, sift);
+    const verdict = await fire(invocation, event, { ...fieldsOf(call), ...more }, call, sift);
     verdicts.push(verdict);
     if (verdict.updatedInput) updates.set(call, verdict.updatedInput);
     // Allowing a file to be read does not allow the command that reads it.

@@ -8,7 +8,7 @@ import { foldersUp, isWithin, pathWithin, slashed } from '../../base/paths.ts';
 import type { Dialect } from '../../claude/rules/shell/dialects.ts';
 import { filesNamedBy } from '../../claude/rules/shell/files.ts';
 import { linesShown, type LineRange } from '../../claude/rules/shell/lines.ts';
-import { showsLines } from '../../claude/rules/shell/looking.ts';
+import { showingLines } from '../../claude/rules/shell/looking.ts';
 import { type ShellScript, pipelineFrom, type ShellCommand } from '../../claude/rules/shell/script.ts';
 import { searchOf } from '../../claude/rules/shell/searches.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
@@ -80,9 +80,12 @@ export function isCallOfItsOwn({ isPartOfShell, isForHooksOnly, restates }: Tool
 }
 
 /** Each call has an id of its own. Those that may differ before and after the action come last, and shift no other. */
-export function callId({ payload }: Invocation, calls: ToolCall[], call: ToolCall): string | undefined {
-  const index = [...calls.filter(isCallOfItsOwn), ...calls.filter((other) => !isCallOfItsOwn(other))].indexOf(call);
-  return payload.tool_use_id === undefined || index === 0 ? payload.tool_use_id : `${payload.tool_use_id}_${index}`;
+export function callIds(
+  { payload: { tool_use_id: id } }: Invocation,
+  calls: ToolCall[],
+): Map<ToolCall, string | undefined> {
+  const ordered = [...calls.filter(isCallOfItsOwn), ...calls.filter((other) => !isCallOfItsOwn(other))];
+  return new Map(ordered.map((call, index) => [call, id === undefined || index === 0 ? id : `${id}_${index}`]));
 }
 
 function callKey({ name, input }: ToolCall): string {
@@ -111,8 +114,8 @@ export function actionWith(calls: ToolCall[], shell?: ShellRun, removals: ShellR
       return [{ path, access: 'write', isPatched: true }];
     return name === 'Read' && !isPartOfShell ? [{ path, access: 'show' }] : [];
   });
-  const isSkillLoad = ({ path, access }: TouchedFile): boolean =>
-    access === 'show' && calls.some(({ file }) => file === path);
+  const skills = new Set(calls.map(({ file }) => file));
+  const isSkillLoad = ({ path, access }: TouchedFile): boolean => access === 'show' && skills.has(path);
   const ofCommands = runs.flatMap(touchedFiles);
   return { calls, shell, runs, files: [...ofTools, ...ofCommands.filter((file) => !isSkillLoad(file))] };
 }
@@ -171,7 +174,7 @@ function shellPatchKey({ own }: Invocation, shellCallId: string | undefined, cal
 
 /** The calls with which Claude would have done the parts of a shell command. */
 function shellParts(invocation: Invocation, run: ShellRun, writes: ShellWrites): ToolCall[] {
-  const looks = run.script.commands.flatMap((command) => [
+  const looks = showingLines(run.script).flatMap((command) => [
     ...reads(invocation, command, run),
     ...searches(command, run),
   ]);
@@ -182,7 +185,7 @@ function shellParts(invocation: Invocation, run: ShellRun, writes: ShellWrites):
 }
 
 function reads(invocation: Invocation, command: ShellCommand, run: ShellRun): ToolCall[] {
-  const shown = showsLines(command) ? filesNamedBy(command).filter(({ access }) => access === 'show') : [];
+  const shown = filesNamedBy(command).filter(({ access }) => access === 'show');
   const paths = filesOnDisk(shown, command, run).map(({ path }) => path);
   return paths
     .filter((path) => wasFile(path, invocation.past))
@@ -200,7 +203,7 @@ function readCall(path: string, { first, last }: LineRange): ToolCall {
 
 function searches(command: ShellCommand, run: ShellRun): ToolCall[] {
   const search = searchOf(command);
-  if (!search || !showsLines(command)) return [];
+  if (!search) return [];
   const named = search.places.length > 0 ? search.places : [{ value: '.', isPattern: false }];
   return named.flatMap(({ value, isPattern }) => {
     const found = filesOnDisk([{ path: value, isPattern, access: 'read' }], command, run);

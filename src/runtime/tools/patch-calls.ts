@@ -13,11 +13,12 @@ import {
   parsePatch,
   changesIn,
   changesTo,
+  fewerRuns,
+  leastWith,
   joinLines,
   type ChangedLines,
   type Chunk,
   type PatchSection,
-  splitLines,
 } from './patch.ts';
 import { touchedText, resolveSpelt } from './shell.ts';
 
@@ -54,6 +55,8 @@ export const NO_CHANGE = { oldString: '', newString: '' };
 export const UNKNOWN_CONTENT = '(content that a program computes)';
 /** Each Edit starts the hooks once more. */
 const MAX_EDITS_OF_A_FILE = 20;
+/** Each also carries the whole file, for hooks and for the transcript. A patch names its runs itself, so it gets more. */
+const MAX_EDITS_OF_A_SECTION = 100;
 const MAX_CHANGED_LINES = 2000;
 
 export function isPatchCall(call: ToolCall): call is PatchCall {
@@ -73,9 +76,9 @@ export function patchCalls(text: string, place: PatchPlace): PatchCall[] {
   const sections = parsePatch(text);
   const pathOf = ({ path }: PatchSection): string => resolveSpelt(place.folder, path);
   // To delete a file and add it again is to write it anew.
-  const added = sections.filter(({ type }) => type === 'add').map(pathOf);
+  const added = new Set(sections.filter(({ type }) => type === 'add').map(pathOf));
   return sections
-    .filter((section) => section.type !== 'delete' || !added.includes(pathOf(section)))
+    .filter((section) => section.type !== 'delete' || !added.has(pathOf(section)))
     .flatMap((section) => sectionCalls(section, pathOf(section), place).map((call) => ({ ...call, section })));
 }
 
@@ -135,7 +138,8 @@ export function edited(text: string, input: ToolCall['input']): string | undefin
 }
 
 export function isRepeatedIn(text: string, part: string): boolean {
-  return part !== '' && text.indexOf(part) !== text.lastIndexOf(part);
+  const first = text.indexOf(part);
+  return part !== '' && first >= 0 && text.includes(part, first + 1);
 }
 
 /** One Edit for each run of changed lines, to be made in this order. Without the file, they are the bare runs. */
@@ -147,7 +151,7 @@ export function editsFor(original: string | undefined, chunks: Chunk[]): TextEdi
   }
   let text = original;
   let shift = 0;
-  return changes.map((change) => {
+  return fewerRuns(original, changes, MAX_EDITS_OF_A_SECTION).map((change) => {
     const { start, end, replacement } = spanOf(text, { ...change, at: change.at + shift });
     const edit = smallestEdit(text, { start, end, replacement }, original);
     text = text.slice(0, start) + replacement + text.slice(end);
@@ -200,7 +204,8 @@ export function appendingEdit(text: string, added: string): TextEdit {
 }
 
 function spanOf(text: string, { at, removed, added }: ChangedLines): ReplacedSpan {
-  const start = joinLines(splitLines(text).slice(0, at)).length;
+  let start = 0;
+  for (let line = 0; line < at && start < text.length; line++) start = text.indexOf('\n', start) + 1 || Infinity;
   // The last line has no line end yet.
   if (start > text.length) return { start: text.length, end: text.length, replacement: `\n${joinLines(added)}` };
   if (removed.length > 0 && added.length > 0)
@@ -229,16 +234,4 @@ function smallestEdit(before: string, { start, end, replacement }: ReplacedSpan,
   const candidates = sides.map((grown) => grown(leastWith((size) => isValid(grown(size)), before.length)));
   const [smallest] = candidates.filter(isValid).sort((a, b) => a.oldString.length - b.oldString.length);
   return smallest ?? widened(before.length, before.length);
-}
-
-/** The least number up to `most` that passes a test which all greater ones pass too. */
-function leastWith(passes: (size: number) => boolean, most: number): number {
-  let [low, high] = [0, 0];
-  while (high < most && !passes(high)) [low, high] = [high + 1, 2 * high + 1];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (passes(middle)) high = middle;
-    else low = middle + 1;
-  }
-  return high;
 }

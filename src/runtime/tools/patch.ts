@@ -1,4 +1,5 @@
 // Codex's patches: their text, and where Codex finds their parts in a file.
+import { cached, groupBy } from '../../base/collections.ts';
 
 /** One `@@` part of an update. */
 export interface Chunk {
@@ -97,13 +98,39 @@ export function sideOf(lines: string[], sign: '-' | '+'): string[] {
   return lines.filter((line) => line.startsWith(' ') || line.startsWith(sign)).map((line) => line.slice(1));
 }
 
-function seek(lines: string[], wanted: string[], from: number): number | undefined {
-  for (const plain of COMPARISONS) {
-    for (let start = from; start + wanted.length <= lines.length; start++) {
-      if (wanted.every((line, offset) => plain(line) === plain(lines[start + offset] ?? ''))) return start;
+/** Gives the first place, from a line on, where the file has these lines. */
+type Seek = (wanted: string[], from: number) => number | undefined;
+
+/** It tries only the places of the rarest wanted line, so that a chunk which fits loosely costs no pass over the file. */
+function seekerIn(lines: string[]): Seek {
+  const indexes = new Map<unknown, Map<string, number[]>>();
+  return (wanted, from) => {
+    for (const plain of COMPARISONS) {
+      const index = cached(indexes, plain, () => groupBy(lines.keys(), (at) => plain(lines[at] ?? '')));
+      const sought = wanted.map(plain);
+      const { places, offset } = sought
+        .map((line, at) => ({ places: index.get(line) ?? [], offset: at }))
+        .reduce((rarest, one) => (one.places.length < rarest.places.length ? one : rarest));
+      const startAt = (nth: number): number => (places[nth] ?? Infinity) - offset;
+      const first = leastWith((nth) => startAt(nth) >= from, places.length);
+      for (let nth = first; startAt(nth) + sought.length <= lines.length; nth++) {
+        if (sought.every((line, at) => line === plain(lines[startAt(nth) + at] ?? ''))) return startAt(nth);
+      }
     }
+    return undefined;
+  };
+}
+
+/** The least number up to `most` that passes a test which all greater ones pass too. */
+export function leastWith(passes: (size: number) => boolean, most: number): number {
+  let [low, high] = [0, 0];
+  while (high < most && !passes(high)) [low, high] = [high + 1, 2 * high + 1];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (passes(middle)) high = middle;
+    else low = middle + 1;
   }
-  return undefined;
+  return high;
 }
 
 /** The runs of one chunk, counted from its first line. */
@@ -130,11 +157,12 @@ export function narrowed({ at, removed, added }: ChangedLines): ChangedLines {
 /** The runs of changed lines, in the file's order and spelling. Undefined when a chunk is not in the file. */
 export function changesTo(text: string, chunks: Chunk[]): ChangedLines[] | undefined {
   const lines = splitLines(text);
+  const seek = seekerIn(lines);
   const changes: ChangedLines[] = [];
   let from = 0;
   for (const chunk of chunks) {
     const old = sideOf(chunk.lines, '-');
-    const start = old.length === 0 ? lines.length : locate(lines, old, chunk, from);
+    const start = old.length === 0 ? lines.length : locate(seek, old, chunk, from, lines.length);
     if (start === undefined) return undefined;
     for (const { at, removed, added } of changesIn(chunk))
       changes.push({ at: start + at, removed: lines.slice(start + at, start + at + removed.length), added });
@@ -143,19 +171,45 @@ export function changesTo(text: string, chunks: Chunk[]): ChangedLines[] | undef
   return changes.sort((a, b) => a.at - b.at);
 }
 
-function locate(lines: string[], old: string[], { after, isAtEnd }: Chunk, from: number): number | undefined {
-  const anchor = after === undefined ? from - 1 : seek(lines, [after], from);
-  return anchor === undefined
-    ? undefined
-    : seek(lines, old, Math.max(anchor + 1, isAtEnd ? lines.length - old.length : 0));
+function locate(seek: Seek, old: string[], { after, isAtEnd }: Chunk, from: number, end: number): number | undefined {
+  const anchor = after === undefined ? from - 1 : seek([after], from);
+  return anchor === undefined ? undefined : seek(old, Math.max(anchor + 1, isAtEnd ? end - old.length : 0));
 }
 
 /** The text after these chunks. Undefined when one is not in it. */
 export function patched(text: string, chunks: Chunk[]): string | undefined {
   const changes = changesTo(text, chunks);
-  const withRun = (lines: string[], { at, removed, added }: ChangedLines): string[] =>
-    lines.slice(0, at).concat(added, lines.slice(at + removed.length));
-  return changes && joinLines(changes.reduceRight(withRun, splitLines(text)));
+  const lines = splitLines(text);
+  return changes && joinLines(joinedRun(lines, [noChangeAt(0), ...changes, noChangeAt(lines.length)]).added);
+}
+
+function noChangeAt(at: number): ChangedLines {
+  return { at, removed: [], added: [] };
+}
+
+/** These runs as one, which removes the lines between them and adds them again. */
+function joinedRun(lines: string[], runs: ChangedLines[]): ChangedLines {
+  const at = runs[0]?.at ?? 0;
+  let end = at;
+  const added = runs.flatMap((run) => {
+    const between = lines.slice(end, run.at);
+    end = run.at + run.removed.length;
+    return between.concat(run.added);
+  });
+  return { at, removed: lines.slice(at, end), added };
+}
+
+/** At most so many runs. Those that lie closest are joined, which takes in the fewest unchanged lines. */
+export function fewerRuns(text: string, runs: ChangedLines[], most: number): ChangedLines[] {
+  if (runs.length <= most) return runs;
+  const lines = splitLines(text);
+  const cuts = runs
+    .map(({ at, removed }, index) => ({ cut: index + 1, gap: (runs[index + 1]?.at ?? Infinity) - at - removed.length }))
+    .sort((a, b) => b.gap - a.gap)
+    .slice(0, most)
+    .map(({ cut }) => cut)
+    .sort((a, b) => a - b);
+  return cuts.map((cut, index) => joinedRun(lines, runs.slice(cuts[index - 1] ?? 0, cut)));
 }
 
 /** The text before these chunks, worked out backwards. A removal without context has left no trace of its place. */

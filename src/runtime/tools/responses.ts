@@ -16,7 +16,7 @@ import type { Invocation, ToolCall, PastCall } from '../open/invocation.ts';
 import type { Action } from './action.ts';
 import { wasThereBefore } from './past.ts';
 import { edited, isPatchCall } from './patch-calls.ts';
-import { splitLines } from './patch.ts';
+import { narrowed, splitLines } from './patch.ts';
 import { touchedText } from './shell.ts';
 import { earlierTodos, isTaskCall, type TaskCall } from './twins.ts';
 
@@ -29,6 +29,8 @@ interface ShellOutcome {
 
 /** Where Codex cuts a command's output. */
 export const MAX_COMMAND_OUTPUT = 40_000;
+
+const CONTEXT_LINES = 3;
 
 /** Codex records nothing of a command that fails at once with these words, which it takes for its sandbox's doing. */
 const TAKEN_FOR_DENIAL = /read-only file system|operation not permitted|permission denied/i;
@@ -151,8 +153,15 @@ function editResponse({ input, before }: ToolCall): JsonObject {
 
 /** None for a rewrite so large that the comparison would hold up the turn. */
 function structuredHunks(before: string, after: string): JsonObject[] {
-  const patch = structuredPatch('', '', before, after, '', '', { context: 3, maxEditLength: 5000 });
-  return patch?.hunks.map((hunk) => ({ ...hunk })) ?? [];
+  const [old, wanted] = [before.split('\n'), after.split('\n')];
+  const { at, removed, added } = narrowed({ at: 0, removed: old, added: wanted });
+  // The comparison is slow, so it gets the changed lines and a little more than their context.
+  const skipped = Math.max(at - CONTEXT_LINES, 0);
+  const part = (lines: string[], changed: string[]): string =>
+    lines.slice(skipped, at + changed.length + CONTEXT_LINES + 2).join('\n');
+  const options = { context: CONTEXT_LINES, maxEditLength: 5000 };
+  const hunks = structuredPatch('', '', part(old, removed), part(wanted, added), '', '', options)?.hunks ?? [];
+  return hunks.map((hunk) => ({ ...hunk, oldStart: hunk.oldStart + skipped, newStart: hunk.newStart + skipped }));
 }
 
 /** Codex answers a spawn with JSON text that names the child by its id or by its task. Its record has the id. */

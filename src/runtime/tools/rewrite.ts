@@ -1,6 +1,7 @@
 // A hook changes one of Claude's calls, and Codex needs the change in its own.
 import { isDeepStrictEqual } from 'node:util';
 import { structuredPatch } from 'diff';
+import { groupBy } from '../../base/collections.ts';
 import { textField, type JsonObject } from '../../base/json.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
 import { rewrittenSpawn } from './agents.ts';
@@ -63,8 +64,9 @@ function rewrittenShell(changes: Updates): JsonObject | undefined {
 }
 
 function rewrittenPatch(source: string, calls: PatchCall[], changes: Updates): JsonObject | undefined {
+  const byPath = groupBy(calls, ({ section }) => section.path);
   const sections = parsePatch(source).map((section) => {
-    const own = calls.filter((call) => isDeepStrictEqual(call.section, section));
+    const own = byPath.get(section.path)?.filter((call) => isDeepStrictEqual(call.section, section)) ?? [];
     const inputs = own.map((call) => changes.get(call) ?? call.input);
     return own.some((call) => changes.has(call)) ? rewrittenSection(section, inputs) : section.lines;
   });

@@ -1,7 +1,7 @@
 // A command line in its folder: the files on disk that it names, and the patches that it applies.
 import { userInfo } from 'node:os';
 import { join, parse, resolve, sep } from 'node:path';
-import { unique } from '../../base/collections.ts';
+import { cached, unique } from '../../base/collections.ts';
 import { entriesAt, IS_WINDOWS, statOf, namesIn, textAt } from '../../base/disk.ts';
 import { attempt } from '../../base/errors.ts';
 import { relativePath } from '../../base/paths.ts';
@@ -27,6 +27,8 @@ import ignore from 'ignore';
 export interface ShellRun {
   cwd: string;
   script: ShellScript;
+  /** The folders that each reading of the script makes, once that has been asked. */
+  madeFolders: Map<ShellScript, Set<string>>;
 }
 
 export interface TouchedFile {
@@ -53,16 +55,18 @@ export function shellRun(source: string, cwd: string, home: string, dialect: Dia
   const commands = readingsOf(script).flatMap((reading) => reading.commands);
   if (commands.some(({ words, folder }) => Math.max(layersOf(words).length, folder.split('/').length) > MAX_NESTING))
     throw new Error(`the command nests over ${MAX_NESTING} wrappers or folders, too many to check. Split it up.`);
-  return { cwd, script };
+  return { cwd, script, madeFolders: new Map() };
 }
 
 /** A `cd` to a folder that is not there, or not known, may leave the command where the script started. */
-export function foldersOf(command: ShellCommand, { cwd, script }: ShellRun): string[] {
+export function foldersOf(command: ShellCommand, { cwd, script, madeFolders }: ShellRun): string[] {
   const folder = resolveSpelt(cwd, command.folder);
-  const makesIt = (other: ShellCommand): boolean =>
-    programOf(other.words) === 'mkdir' &&
-    filesNamedBy(other).some(({ path }) => resolveSpelt(resolveSpelt(cwd, other.folder), path) === folder);
-  const isSure = folder === cwd || statOf(folder) || (!/[$`]/.test(command.folder) && script.commands.some(makesIt));
+  const madeBy = (other: ShellCommand): string[] =>
+    programOf(other.words) === 'mkdir'
+      ? filesNamedBy(other).map(({ path }) => resolveSpelt(resolveSpelt(cwd, other.folder), path))
+      : [];
+  const made = (): Set<string> => cached(madeFolders, script, () => new Set(script.commands.flatMap(madeBy)));
+  const isSure = folder === cwd || statOf(folder) || (!/[$`]/.test(command.folder) && made().has(folder));
   return isSure ? [folder] : [folder, cwd];
 }
 

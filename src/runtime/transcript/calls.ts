@@ -7,7 +7,7 @@ import { type Json, type JsonObject, mapTexts, objectAt, textField, contentText 
 import { finishedCall } from '../open/codex-transcript.ts';
 import type { Invocation, PastCall, ToolCall } from '../open/invocation.ts';
 import { OWNER_ONLY } from '../open/state.ts';
-import { isCallOfItsOwn, type Action, actionOf, actionWith, callId } from '../tools/action.ts';
+import { isCallOfItsOwn, type Action, actionOf, actionWith, callIds } from '../tools/action.ts';
 import { failureOf, MAX_COMMAND_OUTPUT, shellOutcome, toolResponse } from '../tools/responses.ts';
 import { touchedText } from '../tools/shell.ts';
 import { rememberTodos } from '../tools/twins.ts';
@@ -100,11 +100,13 @@ export function endTurn(transcript: Transcript): void {
 
 /** Claude has no Edit for a file that is only deleted or moved. */
 function callsOf({ invocation, action: { calls } }: TranslatedCall): [string, ToolCall][] {
-  return calls.flatMap((call) => (call.isForHooksOnly ? [] : [[callId(invocation, calls, call) ?? '', call]]));
+  const ids = callIds(invocation, calls);
+  return calls.flatMap((call) => (call.isForHooksOnly ? [] : [[ids.get(call) ?? '', call]]));
 }
 
 function addUses(transcript: Transcript, open: OpenCall, calls: [string, ToolCall][]): void {
-  for (const [id, call] of calls.filter(([one]) => !open.uses.includes(one))) {
+  const known = new Set(open.uses);
+  for (const [id, call] of calls.filter(([one]) => !known.has(one))) {
     addMessages(transcript, [toolUse(id, call)]);
     open.uses.push(id);
   }

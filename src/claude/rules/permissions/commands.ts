@@ -8,7 +8,7 @@ import { matchesParts } from '../wildcards.ts';
 import type { Rule } from './rule.ts';
 
 function singleSpaced(text: string): string {
-  return text.replace(/[ \t]+/g, ' ');
+  return text.replace(/[ \t]{2,}|\t/g, ' ');
 }
 
 /** The literal text around the wildcards of a Bash specifier. A command matches if it fits any one of them. */

@@ -1,4 +1,5 @@
 // Which commands change nothing: those that Claude runs unasked, and those that do the work of its Read, Grep and Glob.
+import { cached } from '../../../base/collections.ts';
 import { filesNamedBy } from './files.ts';
 import { awkLineCondition } from './lines.ts';
 import { pipelineFrom, type ShellScript, type ShellCommand } from './script.ts';
@@ -101,10 +102,16 @@ function gitOnlyReads(words: ShellWord[]): boolean {
   return rest.every((arg) => (arg.startsWith('-') ? GIT_LISTING.test(arg) : takesNames));
 }
 
-/** False where the lines go into a file, a count or another program, as they would in Claude's Bash tool. */
-export function showsLines(command: ShellCommand): boolean {
-  const pipeline = pipelineFrom(command);
-  return !pipeline.at(-1)?.stdout && pipeline.slice(1).every((next) => FILTERS.has(programAndArgs(next).program));
+/** Not those whose lines go into a file, a count or another program, as they would in Claude's Bash tool. */
+export function showingLines({ commands }: ShellScript): ShellCommand[] {
+  const known = new Map<ShellCommand, boolean>();
+  const shows = (command: ShellCommand): boolean =>
+    cached(known, command, () => {
+      const { pipedTo: next, stdout } = command;
+      return next ? FILTERS.has(programAndArgs(next).program) && shows(next) : !stdout;
+    });
+  // From its end, a long pipeline needs no deep stack.
+  return commands.toReversed().filter(shows).reverse();
 }
 
 /** Claude's own list of read-only commands, and the readers that it has no need of. */

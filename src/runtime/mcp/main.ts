@@ -24,7 +24,6 @@ import { readTable, tableRemedy } from '../open/tables.ts';
 import { withWorkingCopy } from '../open/working-copy.ts';
 import { serveAskRelay } from './ask-relay.ts';
 import { answerWithoutTools, CodexPeer } from './codex-peer.ts';
-import spawn from 'cross-spawn';
 import type * as Relay from './relay.ts';
 
 const LAUNCHER = fileURLToPath(import.meta.url);
@@ -137,6 +136,7 @@ async function runStdio(
 ): Promise<void> {
   const added = Object.fromEntries(Object.entries(own).map(([name, value]) => [name, expand(value)]));
   // Node's own `spawn` does not start `npx.cmd` or another batch file on Windows.
+  const { default: spawn } = await import('cross-spawn');
   const child = spawn(expand(command), args.map(expand), { cwd, env: { ...env, ...added }, stdio: 'inherit' });
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(signal, () => child.kill(signal));
   await once(child, 'exit');

@@ -62,7 +62,7 @@ export function remembering<T>(count: number, read: (text: string) => T): (text:
 }
 
 /** Makes the value on the first call. */
-export function once<T extends object>(make: () => T): () => T {
+export function once<T extends object | string>(make: () => T): () => T {
   let value: T | undefined;
   return () => (value ??= make());
 }

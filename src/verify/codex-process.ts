@@ -6,6 +6,7 @@ import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { sync as spawnSync } from 'cross-spawn';
 import { askCodexVersion } from '../base/codex-version.ts';
+import { once } from '../base/collections.ts';
 import { namesIn, removeQuietly } from '../base/disk.ts';
 import { attempt, UserError } from '../base/errors.ts';
 import { parsedJson, isJsonObject, objectAt, textField, type Json, type JsonObject } from '../base/json.ts';
@@ -59,9 +60,16 @@ export function installedVersion(cwd: string): string {
   return version;
 }
 
+/** One for all projects, since Codex spends half of its start on making its databases there. */
+const scratchFolder = once(() => {
+  const folder = mkdtempSync(join(tmpdir(), 'cc2codex-verify-'));
+  process.on('exit', () => removeQuietly(folder));
+  return folder;
+});
+
 /** Runs `codex app-server` on the user's own folder for the length of `talk`, and takes away what it adds there. */
 export async function withAppServer<T>(cwd: string, codexHome: string, talk: Talk<T>): Promise<T> {
-  const scratch = mkdtempSync(join(tmpdir(), 'cc2codex-verify-'));
+  const scratch = scratchFolder();
   // The drill's model is on loopback, which a proxy would not reach.
   const direct = [process.env.no_proxy ?? process.env.NO_PROXY, '127.0.0.1'].filter(Boolean).join(',');
   const env = {
@@ -79,7 +87,7 @@ export async function withAppServer<T>(cwd: string, codexHome: string, talk: Tal
   try {
     return await serveApp(spawn(CODEX_PROGRAM, ['app-server', ...OFFLINE], { cwd, env }), notifications, talk);
   } finally {
-    [scratch, ...added(traces()), ...notifications.flatMap(threadState).map(inHome)].forEach(removeQuietly);
+    [...added(traces()), ...notifications.flatMap(threadState).map(inHome)].forEach(removeQuietly);
     // One stays if somebody has put a file there since.
     for (const folder of added(FIRST_FOLDERS)) attempt(() => rmdirSync(folder));
   }

@@ -11,7 +11,13 @@ export function measure(box, argv, options = {}) {
   const { status, stdout, stderr } = box.run(program, args, options);
   const milliseconds = performance.now() - start;
   if (![options.exits ?? 0].flat().includes(status)) throw new Error(`${argv.join(' ')} exited ${status}: ${stderr}`);
-  return { milliseconds, megabytes: hasGnuTime ? Number(box.text('~/peak')) / 1024 : NaN, stdout, stderr };
+  // After a status other than 0, a line about that comes first.
+  return {
+    milliseconds,
+    megabytes: hasGnuTime ? Number(box.text('~/peak').trim().split('\n').at(-1)) / 1024 : NaN,
+    stdout,
+    stderr,
+  };
 }
 
 /** Runs the two in turn, changing which goes first, and gives the median time and the peak memory of each. */

@@ -1,6 +1,5 @@
 // Bundles the programs that are committed with a setup, in lines short enough for `git grep`.
-import { createHash } from 'node:crypto';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { licenceTexts, packageList } from './notices.mjs';
@@ -13,10 +12,10 @@ const IN_MEMORY = { outfile: 'program.js', write: false, metafile: true };
 /**
  * Writes one program of dist/ with its header and its licences, and returns the files that went into it.
  * @param {import('esbuild').BuildOptions} options
- * @param {{ name: string, purpose: string, wrap?: (code: string) => string | Promise<string> }} program
+ * @param {{ name: string, purpose: string }} program
  * @returns {Promise<string[]>}
  */
-export async function buildProgram(options, { name, purpose, wrap = (code) => code }) {
+export async function buildProgram(options, { name, purpose }) {
   const { code, inputs } = await bundle({ ...options, lineLimit: LINE_LIMIT, legalComments: 'none' });
   const { version, license } = manifestIn(ROOT);
   const packages = packageList(inputs);
@@ -26,36 +25,9 @@ export async function buildProgram(options, { name, purpose, wrap = (code) => co
     `Licence: ${license}. The licence texts are at the end.`,
     ...(packages.length > 0 ? ['It includes:', ...packages.map((line) => `  ${line}`)] : []),
   ];
-  const text = `${commented(header.join('\n'))}/* eslint-disable */\n${await wrap(code)}${commented(licenceTexts(inputs))}`;
+  const text = `${commented(header.join('\n'))}/* eslint-disable */\n${code}${commented(licenceTexts(inputs))}`;
   writeFileSync(join(ROOT, 'dist', name), text);
   return inputs;
-}
-
-/**
- * runtime.mjs is the loader, which holds the program as text.
- * @param {import('esbuild').BuildOptions} common
- * @returns {Promise<string[]>}
- */
-export function buildRuntime(common) {
-  /** @param {string} code */
-  const wrap = async (code) => {
-    // esbuild leaves regular expressions as they are, and one wide character doubles the text in memory.
-    const ascii = code.replace(/[^\0-\x7f]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
-    const program = `(function(require){${ascii}return program})`;
-    const hash = createHash('sha256').update(program).digest('hex').slice(0, 16);
-    const loader = await bundle({ ...common, entryPoints: ['src/runtime/loader.ts'], minify: false });
-    const texts = { PROGRAM: program, ENTRY_SCRIPT: readFileSync(join(ROOT, 'src/runtime/hook.sh'), 'utf8') };
-    const constants = Object.entries(texts).map(
-      ([name, text]) => `const ${name} = \`${text.replace(/[\\`]|\$\{/g, '\\$&')}\`;\n`,
-    );
-    return `const PROGRAM_HASH = '${hash}';\n${constants.join('')}${loader.code}`;
-  };
-  /** @type {import('esbuild').BuildOptions} */
-  const options = { format: 'iife', globalName: 'program', supported: { 'dynamic-import': false } };
-  return buildProgram(
-    { ...common, ...options, entryPoints: ['src/runtime/main.ts'] },
-    { name: 'runtime.mjs', purpose: 'It runs the Claude hooks and rules that table.json lists.', wrap },
-  );
 }
 
 /** @param {import('esbuild').BuildOptions} options */

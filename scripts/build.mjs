@@ -1,8 +1,8 @@
 // Bundles the CLI and the programs that it copies into a setup.
-import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildCli } from './build-cli.mjs';
-import { buildProgram, buildRuntime } from './build-runtime.mjs';
+import { buildProgram } from './build-runtime.mjs';
 import { licenceTexts, thirdPartyNotices } from './notices.mjs';
 import { ROOT } from './packages.mjs';
 
@@ -32,7 +32,15 @@ const [inCli, ...programs] = await Promise.all([
     { ...common, entryPoints: ['src/runtime/mcp/relay.ts'], banner: { js: REQUIRE } },
     { name: 'mcp-relay.mjs', purpose: 'It connects Codex to a remote MCP server, for mcp-launcher.mjs.' },
   ),
-  buildRuntime(common),
+  buildProgram(
+    {
+      ...common,
+      entryPoints: ['src/runtime/main.ts'],
+      banner: { js: REQUIRE },
+      define: { ENTRY_SCRIPT: JSON.stringify(readFileSync(join(ROOT, 'src/runtime/hook.sh'), 'utf8')) },
+    },
+    { name: 'runtime.mjs', purpose: 'It runs the Claude hooks and rules that table.json lists.' },
+  ),
 ]);
 const inPrograms = programs.flat();
 const notices = thirdPartyNotices([...inCli, ...inPrograms]);

@@ -19,23 +19,21 @@ import {
 import { noteEntryRoot } from './open/origin.ts';
 import { openSessionState } from './open/state.ts';
 import type { Reply } from './reply.ts';
+import { runProcess } from './system/process.ts';
 
 /** In place of an event: the runtime is only to keep itself. One that keeps no copies finds no payload, and does nothing. */
 export const KEEP_EVENT = 'Keep';
 
 const KEEP_MS = 30_000;
 
-interface Keeping {
-  /** Adds what the person must hear about the output. */
-  told: (verdict: Verdict) => Verdict;
-  /** No event may count as idle. */
-  staysAwake: boolean;
-}
-
-/** Comes before any hook, which might be the one to call git. */
-export function keepForConversation(project: KeptProject, invocation: Invocation, running: RunningProgram): Keeping {
+/** Comes before any hook, which might be the one to call git. Returns what adds the person's news about the output. */
+export function keepForConversation(
+  project: KeptProject,
+  invocation: Invocation,
+  running: RunningProgram,
+): (verdict: Verdict) => Verdict {
   const { payload, state, projectDir } = invocation;
-  if (payload.model === DRILL_MODEL) return { told: (verdict) => verdict, staysAwake: false };
+  if (payload.model === DRILL_MODEL) return (verdict) => verdict;
   noteEntryRoot(payload, state, project);
   keepOutput(project);
   keepPrograms(project, running);
@@ -43,13 +41,12 @@ export function keepForConversation(project: KeptProject, invocation: Invocation
     if (projectDir !== project.root) keepForWorktree(project, projectDir);
     tidyKept(project, unique([project.root, projectDir]));
   }
-  const { isDue, warning } = lendEntries(project, payload);
+  const warning = lendEntries(project, payload);
   // Codex drops the messages of a refusal, so the notice waits for the next event.
-  const told = (verdict: Verdict): Verdict =>
+  return (verdict) =>
     isRefusedOrHalted(verdict)
       ? verdict
       : mergeVerdicts([verdictOf({ messages: applying(goneNotice(project, invocation), warning) }), verdict]);
-  return { told, staysAwake: isDue };
 }
 
 function goneNotice({ root }: KeptProject, { isOutputGone, payload, state }: Invocation): string | undefined {
@@ -74,9 +71,8 @@ export async function takeOverBy(
   const isDrill = payload.model === DRILL_MODEL;
   if (!isDrill && !openSessionState(project.codexHome, payload.session_id).claim(`programs:${before.change}`))
     return undefined;
-  const { spawnSync } = await import('node:child_process');
   const args = [join(project.root, layoutOf('project').runtime), KEEP_EVENT, project.folder];
-  spawnSync(process.execPath, args, { stdio: 'ignore', timeout: KEEP_MS, windowsHide: true });
+  await runProcess({ file: process.execPath, args, cwd: process.cwd(), env: process.env, timeoutMs: KEEP_MS });
   const { file } = keptPrograms(project);
   return file === before.file ? undefined : file;
 }
@@ -86,18 +82,19 @@ export async function replyOf(
   runtime: string,
   { root, folder }: KeptProject,
   payload: CodexPayload,
-  isThroughScript: boolean,
+  { isThroughScript, abandoned }: { isThroughScript: boolean; abandoned?: AbortSignal },
 ): Promise<Reply> {
-  const { spawnSync } = await import('node:child_process');
   const args = [runtime, payload.hook_event_name, folder, join(root, layoutOf('project').own)];
-  const { status, stdout, stderr } = spawnSync(process.execPath, args, {
+  const { code, stdout, stderr } = await runProcess({
+    file: process.execPath,
+    args,
+    cwd: process.cwd(),
     input: JSON.stringify(payload),
     env: { ...process.env, ...(isThroughScript && { [ENTRY_VARIABLE]: 'sh' }) },
-    encoding: 'utf8',
-    maxBuffer: Infinity,
-    windowsHide: true,
+    timeoutMs: Infinity,
+    abandoned,
   });
-  if (status === 0) return { stdout };
-  if (status === REFUSAL_CODE) return { refusal: stderr.trimEnd() };
+  if (code === 0) return { stdout };
+  if (code === REFUSAL_CODE) return { refusal: stderr.trimEnd() };
   throw new Error(`${runtime} gave no answer.`);
 }

@@ -21,14 +21,8 @@ const TURN_ENDS = ['Stop', 'Interrupt', 'SessionEnd'];
 const UNGUARDED =
   "cc2codex: this subagent runs without the project's Claude hooks and rules, because the checkout's .codex/hooks.json lacks their entries.";
 
-interface Loan {
-  /** The project's hooks.json is lent, or may have to be. */
-  isDue: boolean;
-  warning?: string;
-}
-
-/** Lends the file before a call that starts a thread, and takes it back once no such call is open. */
-export function lendEntries(project: KeptProject, payload: CodexPayload): Loan {
+/** Lends the file before a call that starts a thread, and takes it back once no such call is open. Returns a warning. */
+export function lendEntries(project: KeptProject, payload: CodexPayload): string | undefined {
   const { hook_event_name: event, tool_name: tool = '', session_id: session } = payload;
   const path = join(project.root, layoutOf('project').hooks);
   const loans = join(project.codexHome, keptFolderOf(project.root), 'loans');
@@ -39,7 +33,7 @@ export function lendEntries(project: KeptProject, payload: CodexPayload): Loan {
   if (startsThread && (existsSync(record) || !entriesText(project))) {
     const text = keptEntries(project);
     // Entries with an older text have no mark, and so no copy.
-    if (text === undefined) return { isDue: false };
+    if (text === undefined) return undefined;
     attempt(() => {
       mkdirSync(loans, { recursive: true });
       writeFileSync(call, '');
@@ -47,20 +41,20 @@ export function lendEntries(project: KeptProject, payload: CodexPayload): Loan {
       writeFileSync(path, text, { flag: 'wx' });
       writeFileSync(record, JSON.stringify({ stamp: stampOf([path]), isFolderNew }));
     });
-    return { isDue: true, warning: entriesText(project) ? undefined : UNGUARDED };
+    return entriesText(project) ? undefined : UNGUARDED;
   }
-  if (!existsSync(record)) return { isDue: !entriesText(project) && keptEntries(project) !== undefined };
+  if (!existsSync(record)) return undefined;
 
   const isOver = (name: string): boolean =>
     (event === 'PostToolUse' && join(loans, name) === call) ||
     (TURN_ENDS.includes(event) && name.startsWith(shortHash(session))) ||
     Date.now() - (statOf(join(loans, name))?.mtimeMs ?? 0) > LONGEST_START_MS;
   for (const name of namesIn(loans).filter(isOver)) removeQuietly(join(loans, name));
-  if (namesIn(loans).length > 0) return { isDue: true };
+  if (namesIn(loans).length > 0) return undefined;
   const { stamp, isFolderNew } = objectAt(jsonAt(record));
   // Otherwise git or `apply` has written it since.
   if (stamp === stampOf([path])) removeQuietly(path);
   if (isFolderNew) attempt(() => rmdirSync(dirname(path)));
   removeQuietly(record);
-  return { isDue: true };
+  return undefined;
 }

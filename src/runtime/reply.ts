@@ -84,12 +84,12 @@ function answerText(texts: string[]): string | undefined {
  * Only hook.sh is known to pass an exit code on as a refusal. Any other start gets JSON, unless Codex could not read
  * that: then a tool call can still be refused, since every entry holds a call when the runtime fails.
  */
-export async function replyWith(
+export function replyWith(
   event: CodexEvent,
   json: JsonObject,
   isThroughScript: boolean,
   invocation?: Invocation,
-): Promise<Reply> {
+): Reply {
   const answer = json as CodexAnswer;
   const text = JSON.stringify(json);
   const asJson = { stdout: text === '{}' ? '' : `${text}\n` };
@@ -101,13 +101,13 @@ export async function replyWith(
   if (reason !== undefined && canRefuse && (isWholeAnswer || REFUSES_CALL.includes(event))) {
     // All that goes by exit code reaches the model, and a message is for the person alone.
     const prefersCode = isThroughScript && message === undefined;
-    const isByCode = prefersCode ? !(await isPowerShell()) : (await probeStartUp(invocation?.state)) !== '';
+    const isByCode = prefersCode ? !isPowerShell() : probeStartUp(invocation?.state) !== '';
     return isByCode ? { refusal: paragraphs(reason, specific.additionalContext, message) } : asJson;
   }
 
   // A block must not rest on what the shell did earlier.
   const known = event === 'SessionStart' || reason !== undefined ? undefined : knownStartUpOutput(invocation?.state);
-  const printed = known ?? (text !== '{}' || event === 'SessionStart' ? await probeStartUp(invocation?.state) : '');
+  const printed = known ?? (text !== '{}' || event === 'SessionStart' ? probeStartUp(invocation?.state) : '');
   if (printed === '') return asJson;
   const blocking = reasonBehindNoise(event, answer, printed, invocation);
   if (blocking !== undefined && canRefuse) return { refusal: blocking };

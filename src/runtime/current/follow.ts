@@ -20,7 +20,6 @@ import { localStoodInFor, entryNews } from './home.ts';
 import { hasEntries, hasSetup, followings, type Following } from './scopes.ts';
 import { MAY_BE_GIT, shortList, followTable, type FollowedTable } from './table.ts';
 import { MAX_RULE_DEPTH, unconvertedInstructions } from './unconverted.ts';
-import { isExposed, watchedFiles } from './versions.ts';
 import { waitingRefusal } from './waiting-guards.ts';
 
 /** An invocation whose tables are as their sources now have them. */
@@ -57,15 +56,12 @@ export function followSources(opened: Invocation): FollowedInvocation {
       ? { ...table, instructions: [...(table.instructions ?? []), ...unconverted] }
       : table,
   );
-  const sources = scopes.flatMap((following) => following.sources);
   const runsProject = opened.own.some(({ scope }) => scope === 'project');
   return {
     ...opened,
     all: [...tables, ...opened.all.filter(({ bundle }) => bundle)],
     own: [...localStoodInFor(opened, scopes, tables), ...tablesRunBy(opened.entry, tables, runsProject)],
     settingsDir: scopes.at(-1)?.root,
-    watched: sources.flatMap((source) => watchedFiles(opened, source)),
-    staysAwake: sources.some((source) => isExposed(opened, source)),
     scopes,
     news: [...followed.flatMap(({ news }) => news), ...entryNews(opened, scopes, tables)],
   };

@@ -44,7 +44,7 @@ export interface Remembered extends Omit<SettingsVersions, 'applied'> {
 type Accepted = Pick<Remembered, 'trusted' | 'vouched' | 'agreedAt'>;
 
 /** The files whose change can change what the source means. */
-export function watchedFiles(invocation: Invocation, source: SettingsSource): string[] {
+function watchedFiles(invocation: Invocation, source: SettingsSource): string[] {
   const checkout = vouchingCheckout(invocation, source);
   const folders = source.paths.filter((path) => path.endsWith('/')).map((path) => path.slice(0, -1));
   return [...source.files, ...folders, ...(checkout ? headFiles(checkout) : [])];
@@ -152,7 +152,7 @@ function vouchingCheckout(
 }
 
 /** Codex works in the home, or in the dotfiles that the settings link to. Its sandbox keeps only `.codex` read-only. */
-export function isExposed({ startDir }: Invocation, { trust, files }: SettingsSource): boolean {
+function isExposed({ startDir }: Invocation, { trust, files }: SettingsSource): boolean {
   const isWritable = (path: string): boolean =>
     !!pathWithin(startDir, path) && !pathWithin(join(startDir, '.codex'), path);
   return trust === 'always' && files.some((file) => isWritable(file) || isWritable(realPathOf(file)));

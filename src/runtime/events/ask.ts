@@ -1,6 +1,8 @@
 // The two questions to a person. Ours, for a hook or an ask rule, goes through the ask relay. Codex's own comes as
 // PermissionRequest and names no call, so PreToolUse keeps what is needed to answer it.
+import { connect, type Socket } from 'node:net';
 import { basename, dirname } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { applying, unique } from '../../base/collections.ts';
 import { IS_WINDOWS } from '../../base/disk.ts';
 import { shortHash } from '../../base/hash.ts';
@@ -21,6 +23,7 @@ import { isPatchCall, patchChanges } from '../tools/patch-calls.ts';
 import { parsePatch } from '../tools/patch.ts';
 import { rewriteOf, inputKey } from '../tools/rewrite.ts';
 import { isReviewedByPerson } from '../open/codex-transcript.ts';
+import { fromFolder } from '../system/process.ts';
 import { withHalt } from './stop.ts';
 
 const HOOK_GAVE_NO_REASON = 'A hook wants a person to approve this.';
@@ -99,35 +102,26 @@ export async function seekApproval(invocation: Invocation, action: Action, reaso
 
 /** Waits for the person's answer. Nothing, when no relay listens. */
 async function askPerson(invocation: Invocation, question: Question): Promise<Answer | undefined> {
-  const { codexHome, payload } = invocation;
+  const { codexHome, payload, abandoned } = invocation;
   const thread = openSessionState(codexHome, payload.agent_id ?? payload.session_id);
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const address = thread.read(ASK_ADDRESS_KEY);
-    const answer = typeof address === 'string' ? await askAt(address, question).catch(() => undefined) : undefined;
+    const answer =
+      typeof address === 'string' ? await askAt(address, question, abandoned).catch(() => undefined) : undefined;
+    abandoned?.throwIfAborted();
     if (answer) return answer;
     await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
   }
   return undefined;
 }
 
-async function askAt(address: string, question: Question): Promise<Answer> {
-  const [{ connect }, { text }] = await Promise.all([import('node:net'), import('node:stream/consumers')]);
-  const socket = IS_WINDOWS ? connect(address) : fromFolder(dirname(address), () => connect(basename(address)));
+async function askAt(address: string, question: Question, signal?: AbortSignal): Promise<Answer> {
+  const at = (path: string): Socket => connect({ path, signal });
+  const socket = IS_WINDOWS ? at(address) : fromFolder(dirname(address), () => at(basename(address)));
   socket.setTimeout(THINKING_TIME_MS, () => socket.end());
   socket.write(`${JSON.stringify(question)}\n`);
   const answer = await text(socket);
   return answer === 'yes' || answer === 'no' ? answer : 'unanswered';
-}
-
-/** A socket's path may have about 100 bytes, so it is given from its own folder. */
-function fromFolder<T>(folder: string, act: () => T): T {
-  const before = process.cwd();
-  process.chdir(folder);
-  try {
-    return act();
-  } finally {
-    process.chdir(before);
-  }
 }
 
 export function shownCall(

@@ -1,7 +1,7 @@
 // What a call has really changed: the files that it may write are kept before it runs, and compared afterwards.
 import { mkdirSync, readFileSync } from 'node:fs';
 import { groupBy, unique } from '../../base/collections.ts';
-import { jsonAt, namesIn, removeQuietly, stampOf, statOf } from '../../base/disk.ts';
+import { jsonAt, removeQuietly, stampOf, statOf } from '../../base/disk.ts';
 import { attempt } from '../../base/errors.ts';
 import { shortHash } from '../../base/hash.ts';
 import { textField } from '../../base/json.ts';
@@ -84,10 +84,6 @@ export function withRealChanges(invocation: Invocation, action: Action): Action 
 }
 
 /** A copy is left when its call never ends, as when another entry refuses it. */
-export function hasKeptFiles({ folder }: SessionState): boolean {
-  return namesIn(`${folder}/${BEFORE_FOLDER}`).length > 0;
-}
-
 export function dropKeptFiles({ folder }: SessionState): void {
   removeQuietly(`${folder}/${BEFORE_FOLDER}`);
 }

@@ -154,7 +154,7 @@ async function userPromptSubmit(invocation: Invocation): Promise<Verdict> {
     keepSkillsRunning(invocation);
     return verdictOf();
   }
-  const tooOld = await tooOldRefusal(invocation);
+  const tooOld = tooOldRefusal(invocation);
   if (tooOld) return verdictOf({ blocks: [tooOld] });
   const typed = typedSkill(invocation, prompt);
   const skill = typeof typed === 'string' ? undefined : typed;

@@ -8,14 +8,12 @@ import type { Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { layoutOf } from '../../model/layout.ts';
 import { agentMark, type BundledAgent } from '../../model/table/parts.ts';
 import type { Invocation } from '../open/invocation.ts';
-import type { SessionState } from '../open/state.ts';
 import { taskNameIn } from '../tools/agents.ts';
 
 type RolelessAgent = Pick<BundledAgent, 'role'> & Partial<BundledAgent> & { prompt?: string };
 
 const TAKES_PROMPT = ['SubagentStart', 'UserPromptSubmit', 'PreToolUse'];
 const LAST_SPAWNED = 'role-of-last-task';
-const HAS_RUN = 'roleless-agent';
 
 /** A plain subagent is Claude's default one already. */
 const NEED_A_ROLE = BUILT_IN_AGENTS.flatMap(({ name, prompt }) =>
@@ -24,11 +22,6 @@ const NEED_A_ROLE = BUILT_IN_AGENTS.flatMap(({ name, prompt }) =>
 
 function rolelessAgents({ all }: Invocation): RolelessAgent[] {
   return [...NEED_A_ROLE, ...all.flatMap(({ bundle }) => bundle?.agents ?? [])];
-}
-
-/** Its limits are checked on every call, whatever the tables hold. */
-export function hasRolelessAgentRun(state: SessionState): boolean {
-  return state.read(HAS_RUN) === true;
 }
 
 /** Runs `handle` as if Codex had the role of the agent that makes this event. */
@@ -108,7 +101,6 @@ function runningAgent(invocation: Invocation): RolelessAgent | undefined {
   const agent = isNamed ? agents.find((one) => one.role === spawned) : byMark(agents, payload.prompt ?? '');
   if (!agent) return undefined;
   state.write(`role-of:${id}`, agent.role);
-  state.write(HAS_RUN, true);
   return agent;
 }
 

@@ -131,11 +131,6 @@ export function noteToolCall({ state, entry, payload }: Invocation): void {
   if (state.read(key)) state.write(key, 0);
 }
 
-/** Whether the next tool call has a count to reset. */
-export function isCountingStops({ state, entry }: Invocation): boolean {
-  return Boolean(state.read(stopsKey(entry)));
-}
-
 /** Counts this Stop, and says whether Claude would override a block now. Codex itself would go on for ever. */
 function isPastStopCap(invocation: Invocation): boolean {
   const { state, payload } = invocation;

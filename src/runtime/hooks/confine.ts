@@ -35,6 +35,7 @@ export async function runHookProgram(
     let end = (): void => {};
     const result = await runProcess({
       ...one,
+      abandoned: invocation.abandoned,
       onStart: (group) => (end = beginHook(invocation, roots, { kind, from, group })),
     });
     end();
@@ -52,7 +53,7 @@ async function runInSandbox(
   run: (request: ProcessRequest) => Promise<HookResult>,
 ): Promise<HookResult> {
   if (IS_WINDOWS) return failedRun('cannot be run inside the sandbox on Windows');
-  const [codex, ...first] = (await runningCodex()).command;
+  const [codex, ...first] = runningCodex().command;
   // Codex may filter the environment, and every account can read a program's arguments. So a file brings it in.
   const variables = Object.entries({ ...request.env, ...WHILE_CONFINED })
     .filter(

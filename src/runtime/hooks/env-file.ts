@@ -80,13 +80,13 @@ export async function checkShellEnv(invocation: Invocation): Promise<Verdict> {
     messages: [
       `cc2codex: the variables of CLAUDE_ENV_FILE or the local \`env\` do not reach the model's commands. ${cause}`,
     ],
-    contexts: (await isPowerShell()) ? [] : [help],
+    contexts: isPowerShell() ? [] : [help],
   });
 }
 
 async function whyUnread(invocation: Invocation): Promise<string | undefined> {
-  if (await isPowerShell()) return 'PowerShell cannot read them.';
-  const shell = await accountShell();
+  if (isPowerShell()) return 'PowerShell cannot read them.';
+  const shell = accountShell();
   const seen = await variablesInShell(invocation, shell, [WAS_READ, UNFILTERED, 'BASH_ENV']);
   if (!seen) return undefined;
   const [wasRead, isUnfiltered, bashEnv] = seen;
@@ -104,7 +104,7 @@ async function whyUnread(invocation: Invocation): Promise<string | undefined> {
 
 /** Lets Codex start a shell as it does for the model, so that every layer of its config counts. Nothing, if that fails. */
 async function variablesInShell(invocation: Invocation, shell: string, names: string[]): Promise<string[] | undefined> {
-  const { command, args = [] } = await runningCodex();
+  const { command, args = [] } = runningCodex();
   const [file, ...first] = command;
   const { config = [], profile } = parseArgs({ args, options: CONFIG_FLAGS, strict: false }).values;
   const flags = [

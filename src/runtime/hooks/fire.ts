@@ -1,5 +1,6 @@
 // Fires a Claude event, or one for each call that a Codex action stands for. Background hooks run in a second runtime,
 // and leave their output for a later event.
+import { spawn } from 'node:child_process';
 import { appendFileSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { textAt, removeQuietly } from '../../base/disk.ts';
 import { attempt, messageOf } from '../../base/errors.ts';
@@ -79,7 +80,6 @@ function callIn({ tool_name: name, tool_input: input }: JsonObject): ToolCall | 
  * trust, and is killed when `codex exec` ends.
  */
 async function startInBackground(invocation: Invocation, firing: Firing, hooks: Selected[]): Promise<Verdict> {
-  const { spawn } = await import('node:child_process');
   const selected = hooks
     .flatMap((one) => inItsFolders(invocation, firing, one))
     .map((one) => ({ ...one, table: { ...one.table, instructions: [], hooks: [] } }));

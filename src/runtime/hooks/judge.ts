@@ -66,7 +66,7 @@ export async function runJudge(
 ): Promise<HookResult> {
   if (process.env[NESTED_VARIABLE]) return { code: 0, stdout: '', stderr: '' };
   try {
-    const codex = await runningCodex();
+    const codex = runningCodex();
     const [file, ...first] = codex.command;
     const task = `${ROLE} ${TASK[isStopEvent(event) ? 'stop' : 'action']} ${MEANS[handler.type]}`;
     const { args, profile } = nestedConfig(invocation, codex.args, judgeSettings(invocation, handler));
@@ -79,6 +79,7 @@ export async function runJudge(
         env: { ...process.env, [NESTED_VARIABLE]: '1' },
         input: `${task}\n\n${unsavedConversation(invocation, event, handler)}The hook:\n${promptWithInput(handler, input.trim())}`,
         timeoutMs: 1000 * (handler.timeout ?? JUDGE_SECONDS[handler.type]),
+        abandoned: invocation.abandoned,
       }),
     );
     if (code === USAGE_ERROR) {

@@ -62,7 +62,7 @@ function prolongingEntries({ all, state }: Invocation): string[] {
 
 /** Each subagent has a relay too, and each relay leads a process group. */
 async function endRelays(): Promise<void> {
-  const codex = await findCodex();
+  const codex = findCodex();
   const family = codex ? await familyOf(codex.pid) : [];
   // Any other Codex may have a person in another conversation.
   if (!family.some(({ pid, args }) => pid === codex?.pid && args.some((word) => ONE_TURN_COMMANDS.includes(word))))

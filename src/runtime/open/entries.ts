@@ -38,7 +38,7 @@ export function tablesRunBy(entry: string, tables: Table[], runsProject: boolean
   return tables.filter((table) => (entryOf(table) === 'project' ? runsProject : entryOf(table) === entry));
 }
 
-/** Makes `Invocation.claimForEvent` for one start of the runtime. */
+/** Makes `Invocation.claimForEvent` for one event. */
 export function eventClaims(payload: CodexPayload, entry: string, state: SessionState): Invocation['claimForEvent'] {
   const answers = new Map<string, boolean>();
   let occurrence: string | undefined;
@@ -67,7 +67,10 @@ export function refusedOnce(invocation: Invocation, verdict: Verdict): Verdict {
   if (all.length === own.length) return verdict;
   const isRefused = verdict.blocks.length > 0;
   // A call that passes is claimed too, so that the entries count alike when a model reuses its ids.
-  const isFirst = invocation.claimForEvent(isRefused ? shortHash(JSON.stringify(payload.tool_input ?? '')) : 'passed');
+  // Only the same reason counts: the entry that gave another may be killed, and then decide otherwise.
+  const isFirst = invocation.claimForEvent(
+    isRefused ? shortHash(JSON.stringify([payload.tool_input, verdict.blocks])) : 'passed',
+  );
   return isRefused && !isFirst ? verdictOf({ contexts: verdict.contexts, messages: verdict.messages }) : verdict;
 }
 

@@ -26,7 +26,7 @@ export interface CodexPayload extends JsonObject {
   tool_use_id?: string;
 }
 
-/** One start of the runtime: one Codex event, seen by one hook entry. */
+/** One Codex event, seen by one hook entry. */
 export interface Invocation {
   payload: CodexPayload;
   /** `home`, `project:` and the project's path from the git root, or `bundle:` and its name. */
@@ -39,14 +39,10 @@ export interface Invocation {
   isIncomplete: boolean;
   /** The project's table is gone or damaged, as on an older branch, and the last good one stands in. */
   isOutputGone: boolean;
-  /** The tables that were looked for, and what says whether the project is trusted. */
-  readFrom: string[];
-  /** Further files and folders, present or not, whose change may give an idle event work. */
-  watched?: string[];
   /** Where hooks keep their files, as this event found them. */
   hookPlaces?: WatchedPlace[];
-  /** No event may count as idle. */
-  staysAwake?: boolean;
+  /** In a resident: Codex no longer waits for the answer. A runtime that was started for one event is killed instead. */
+  abandoned?: AbortSignal;
   /** Codex loads the project's rules only then. The home's entry gets an untrusted project's table without settings. */
   isProjectTrusted: boolean;
   home: string;

@@ -1,4 +1,4 @@
-// Opens one start of the runtime: finds the project, loads the tables of all scopes and of installed bundles, and
+// Opens one event: finds the project, loads the tables of all scopes and of installed bundles, and
 // settles what is trusted.
 import { existsSync } from 'node:fs';
 import { isAbsolute, join, resolve } from 'node:path';
@@ -30,7 +30,7 @@ interface Start extends StartFolders {
   isBundle?: boolean;
 }
 
-interface Loaded extends Partial<Record<Scope, Table>>, Pick<Invocation, 'readFrom' | 'isIncomplete' | 'isOutputGone'> {
+interface Loaded extends Partial<Record<Scope, Table>>, Pick<Invocation, 'isIncomplete' | 'isOutputGone'> {
   /** Codex does not load the project's entries here, so the home's run its table too. */
   standsIn: boolean;
 }
@@ -100,7 +100,6 @@ export function openInvocation(payload: CodexPayload, start: Start): Invocation 
 /** `running` are the projects whose entries run in this conversation. They go on with their last good table. */
 function loadTables(start: Start, projectDir: string, mainDir: string, running: string[]): Loaded {
   const isProjectEntry = start.project !== undefined;
-  const readFrom = [inHome(layoutOf('user').config, start)];
   let isIncomplete = false;
   let isOutputGone = false;
   const load = (scope: Scope, root: string): Table | undefined => {
@@ -110,7 +109,6 @@ function loadTables(start: Start, projectDir: string, mainDir: string, running: 
     // The home's entry may be there for only one of its two scopes.
     const isExpected = (): boolean | undefined =>
       scope === 'project' || textAt(inHome(lock, start))?.includes(`"${table}"`);
-    readFrom.push(path);
     const isKept = scope === 'project' && running.includes(mainDir);
     if (!existsSync(path) && !isKept && !(isOwn && isExpected())) return undefined;
     try {
@@ -136,7 +134,7 @@ function loadTables(start: Start, projectDir: string, mainDir: string, running: 
     existsSync(join(projectDir, layoutOf('project').table));
   const isHome = join(mainDir, '.codex') === start.codexHome;
   const project = isHome ? undefined : load('project', standsIn || hasOwnTable ? projectDir : mainDir);
-  return { user, local, project, standsIn, readFrom, isIncomplete, isOutputGone };
+  return { user, local, project, standsIn, isIncomplete, isOutputGone };
 }
 
 /** For the home's entry: the nearest folder that has local output or, failing that, a project table. */

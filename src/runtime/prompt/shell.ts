@@ -119,8 +119,13 @@ export async function runInlineShell(invocation: Invocation, work: ShellWork): P
     const program = bash(['-c', `exec 2>&1; ${script}`, 'bash', ...parameters], env);
     if (typeof program === 'string') return `\`${shown}\` was not run. ${program}`;
     const isConfined = confinementOf(invocation, shellRun(shown, cwd, invocation.home, 'posix')) === 'closed';
-    const started = isConfined ? await inCodexSandbox(program) : program;
-    const { code, stdout, stderr, failure } = await runProcess({ ...started, cwd, timeoutMs: TIMEOUT_MS });
+    const started = isConfined ? inCodexSandbox(program) : program;
+    const { code, stdout, stderr, failure } = await runProcess({
+      ...started,
+      cwd,
+      timeoutMs: TIMEOUT_MS,
+      abandoned: invocation.abandoned,
+    });
     const output = cutOutput((stdout + stderr).trim());
     if (code !== 0 && !(code === 1 && isExit1AnAnswer(parseShell(shown))))
       return `\`${shown}\` ${failure ?? `exited with ${code}`}.\n${output}`.trim();
@@ -130,8 +135,8 @@ export async function runInlineShell(invocation: Invocation, work: ShellWork): P
 }
 
 /** It may write in the folder where it starts, and has no network. */
-async function inCodexSandbox({ file, args, env }: ShellProgram): Promise<ShellProgram> {
-  const [codex, ...first] = (await runningCodex()).command;
+function inCodexSandbox({ file, args, env }: ShellProgram): ShellProgram {
+  const [codex, ...first] = runningCodex().command;
   return { file: codex, args: [...first, 'sandbox', '-P', ':workspace', '--', file, ...args], env };
 }
 

@@ -1,5 +1,4 @@
-// The lines with which programs report what the sandbox did to them. hook.sh has a word of each, by which it knows
-// when to start the runtime.
+// The lines with which programs report what the sandbox did to them.
 import type { Limit } from './limits.ts';
 
 export interface Sign {

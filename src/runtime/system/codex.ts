@@ -1,6 +1,8 @@
 // Finds the Codex that started this hook, and its version. No variable names either.
+import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, readlinkSync } from 'node:fs';
 import { basename, delimiter, join } from 'node:path';
+import { askCodexVersion } from '../../base/codex-version.ts';
 import { IS_WINDOWS, jsonAt, statOf, textAt } from '../../base/disk.ts';
 import { attempt } from '../../base/errors.ts';
 import { nonEmptyText, objectAt } from '../../base/json.ts';
@@ -30,23 +32,25 @@ export const CONFIG_FLAGS = {
 
 const CODEX_PROCESS_NAME = /^codex(?:-(?:x86_64|aarch64)-[\w-]+)?$/;
 
-export async function runningCodex(): Promise<RunningCodex> {
-  const ancestor = await findCodex();
+let found: [Ancestor | undefined] | undefined;
+
+export function runningCodex(): RunningCodex {
+  const ancestor = findCodex();
   // An update may have removed the program since it started.
   const isThere = ancestor !== undefined && existsSync(ancestor.program);
   return { command: isThere ? [ancestor.program] : codexOnPath(), args: ancestor?.args };
 }
 
 /** Why no prompt may go through: an old Codex skips the entry that guards tool calls, and runs the others. */
-export async function tooOldRefusal(invocation: Invocation): Promise<string | undefined> {
-  const version = invocation.all.some(hasGuard) ? await runningVersion(invocation) : undefined;
+export function tooOldRefusal(invocation: Invocation): string | undefined {
+  const version = invocation.all.some(hasGuard) ? runningVersion(invocation) : undefined;
   if (version === undefined || !isCodexTooOld(version)) return undefined;
   return `cc2codex: Codex ${version} is too old to run the Claude rules and hooks that guard tool calls here. ${UPGRADE_CODEX}`;
 }
 
 /** The transcript would name the Codex that began the conversation, which may since have been resumed in another. */
-async function runningVersion({ state }: Invocation): Promise<string | undefined> {
-  const ancestor = await findCodex();
+function runningVersion({ state }: Invocation): string | undefined {
+  const ancestor = findCodex();
   if (!ancestor) return packagedVersion();
   // This link still leads to the running program after an update has replaced its file.
   const program = process.platform === 'linux' ? `/proc/${ancestor.pid}/exe` : ancestor.program;
@@ -54,8 +58,6 @@ async function runningVersion({ state }: Invocation): Promise<string | undefined
   const key = `version:${file?.ino}:${file?.ctimeMs}`;
   const known = nonEmptyText(state.read(key));
   if (known) return known;
-  const { spawnSync } = await import('node:child_process');
-  const { askCodexVersion } = await import('../../base/codex-version.ts');
   const { version } = askCodexVersion(spawnSync, program);
   if (version) state.write(key, version);
   return version;
@@ -73,19 +75,20 @@ function inCodexPackage(path: string): string | undefined {
 
 /** The options that Codex was started with. Only Linux shows where each argument ends. */
 export function codexOptions(): string[] | undefined {
-  const args = process.platform === 'linux' ? codexAbove(process.ppid, describedByLinux)?.args : undefined;
+  const args = process.platform === 'linux' ? findCodex()?.args : undefined;
   return args?.includes('--') ? args.slice(0, args.indexOf('--')) : args;
 }
 
-export async function findCodex(): Promise<Ancestor | undefined> {
-  if (IS_WINDOWS) return undefined;
-  if (process.platform === 'linux') return codexAbove(process.ppid, describedByLinux);
-  const { execFileSync } = await import('node:child_process');
-  return codexAbove(process.ppid, (pid) => {
-    const line = execFileSync('ps', ['-o', 'ppid=,comm=', '-p', String(pid)], { encoding: 'utf8' });
-    const [, parent, program] = /^\s*(\d+)\s+(.+)/.exec(line) ?? [];
-    return program === undefined ? undefined : { pid, parent: Number(parent), program };
-  });
+/** A process serves one Codex, so it looks once. `below` is a process that Codex started, if this one's parent is not. */
+export function findCodex(below: number = process.ppid): Ancestor | undefined {
+  const describe = process.platform === 'linux' ? describedByLinux : describedByPs;
+  return (found ??= [IS_WINDOWS ? undefined : codexAbove(below, describe)])[0];
+}
+
+function describedByPs(pid: number): Ancestor | undefined {
+  const line = execFileSync('ps', ['-o', 'ppid=,comm=', '-p', String(pid)], { encoding: 'utf8' });
+  const [, parent, program] = /^\s*(\d+)\s+(.+)/.exec(line) ?? [];
+  return program === undefined ? undefined : { pid, parent: Number(parent), program };
 }
 
 function codexAbove(pid: number, describe: (pid: number) => Ancestor | undefined): Ancestor | undefined {

@@ -1,12 +1,10 @@
 // Runs a program for the runtime, so that neither a timeout nor an interrupt leaves any of it behind.
-import type { Readable } from 'node:stream';
+import { spawn } from 'node:child_process';
+import type { Readable, Writable } from 'node:stream';
 import { IS_WINDOWS } from '../../base/disk.ts';
 import { attempt, messageOf } from '../../base/errors.ts';
 import type { HookResult } from '../../claude/rules/hooks/answers.ts';
 import type { Environment } from '../open/environment.ts';
-import type * as ChildProcesses from 'node:child_process';
-
-type Spawn = typeof ChildProcesses.spawn;
 
 export interface ProcessRequest {
   file: string;
@@ -19,6 +17,8 @@ export interface ProcessRequest {
   detachesWith?: (line: string) => boolean;
   /** Gets the id of its process group. */
   onStart?: (group: number | undefined) => void;
+  /** Ends the program. No result comes then, so the event's work stops as if its process had been killed. */
+  abandoned?: AbortSignal;
 }
 
 const MAX_OUTPUT_BYTES = 16 << 20;
@@ -27,26 +27,32 @@ const MAX_TIMER_MS = 2 ** 31 - 1;
 const PIPE_GRACE_MS = 1000;
 const START_ERROR_CODES: Record<string, number> = { ENOENT: 127, EACCES: 126 };
 
+/** As negative ids, which `kill` takes for groups. */
+const watchedGroups = new Set<number>();
+let watcher: Writable | undefined;
+
 /** Runs a program. A timeout or an interrupt ends it with all its children; its own exit ends none. It never rejects. */
 export async function runProcess(request: ProcessRequest): Promise<HookResult> {
-  const { file, args, cwd, env, input, timeoutMs, detachesWith } = request;
-  // Loading this module takes longer than all that an event without a matching hook does.
-  const { spawn } = await import('node:child_process');
+  const { file, args, cwd, env, input, timeoutMs, detachesWith, abandoned } = request;
   return new Promise<HookResult>((resolve) => {
+    if (abandoned?.aborted) return;
     // `detached` makes a process group, but on Windows a console window.
     const child = spawn(file, args, { cwd, env, detached: !IS_WINDOWS, windowsHide: true });
     request.onStart?.(child.pid);
     const stdout = collect(child.stdout);
     const stderr = collect(child.stderr);
-    const release = endWithThisProcess(spawn, child.pid);
+    const release = endWithThisProcess(child.pid);
+    const abandon = (): void => void endTree(child.pid);
+    abandoned?.addEventListener('abort', abandon);
     let isFinished = false;
     const finish = (result: HookResult): void => {
       if (isFinished) return;
       isFinished = true;
       clearTimeout(timer);
       release();
-      for (const pipe of [child.stdout, child.stderr]) leaveReader(spawn, pipe);
-      resolve(result);
+      for (const pipe of [child.stdout, child.stderr]) leaveReader(pipe);
+      abandoned?.removeEventListener('abort', abandon);
+      if (!abandoned?.aborted) resolve(result);
     };
     const ended = (code: number | null, failure?: string): void =>
       finish({ code, stdout: stdout(), stderr: stderr(), failure });
@@ -56,7 +62,7 @@ export async function runProcess(request: ProcessRequest): Promise<HookResult> {
     let timer = setTimeout(
       () => {
         child.removeAllListeners('exit').removeAllListeners('close');
-        void endTree(spawn, child.pid).then(() => ended(null, `timed out after ${timeoutMs / 1000} s`));
+        void endTree(child.pid).then(() => ended(null, `timed out after ${timeoutMs / 1000} s`));
       },
       Math.min(timeoutMs, MAX_TIMER_MS),
     );
@@ -92,7 +98,7 @@ function collect(stream: Readable): () => string {
 }
 
 /** Whoever still holds the pipe would be ended by its next write, if nobody were left to read it. */
-function leaveReader(spawn: Spawn, pipe: Readable): void {
+function leaveReader(pipe: Readable): void {
   if (pipe.destroyed) return;
   const [file, args] = IS_WINDOWS ? [process.execPath, ['-e', 'process.stdin.resume()']] : ['cat', []];
   spawn(file, args, { stdio: [pipe, 'ignore', 'ignore'], detached: true, windowsHide: true }).on('error', () => {});
@@ -100,21 +106,35 @@ function leaveReader(spawn: Spawn, pipe: Readable): void {
 }
 
 /**
- * On an interrupt Codex kills the runtime outright, so a watcher outside it must end the program's group. Returns what
- * calls the watcher off. On Windows, Node's children end with it anyway.
+ * The runtime may be killed outright, so a watcher outside it must end the program's group. Returns what calls that
+ * off. On Windows, Node's children end with it anyway.
  */
-function endWithThisProcess(spawn: Spawn, group: number | undefined): () => void {
+function endWithThisProcess(group: number | undefined): () => void {
   if (IS_WINDOWS || group === undefined) return () => {};
-  const watcher = spawn('/bin/sh', ['-c', `read -r _; kill -s KILL -- -${group}`], {
+  const tell = (): void => void (watcher ??= startWatcher()).write(`${[...watchedGroups].join(' ')}\n`);
+  watchedGroups.add(-group);
+  tell();
+  return () => {
+    watchedGroups.delete(-group);
+    tell();
+  };
+}
+
+/** Each line of its input lists the groups. It ends those of the last line when that input closes. */
+function startWatcher(): Writable {
+  const script = 'while read -r line; do groups=$line; done; for group in $groups; do kill -s KILL -- $group; done';
+  const child = spawn('/bin/sh', ['-c', script], {
     stdio: ['pipe', 'ignore', 'ignore'],
+    cwd: '/',
     env: {},
     detached: true,
   });
-  watcher.on('error', () => {});
-  return () => void watcher.kill('SIGKILL');
+  const forget = (): void => (watcher = undefined);
+  child.on('error', forget).on('exit', forget).unref();
+  return child.stdin.on('error', () => {});
 }
 
-async function endTree(spawn: Spawn, pid: number | undefined): Promise<void> {
+async function endTree(pid: number | undefined): Promise<void> {
   if (pid === undefined) return;
   if (IS_WINDOWS) {
     const killer = spawn('taskkill', ['/pid', String(pid), '/t', '/f'], { stdio: 'ignore', windowsHide: true });
@@ -122,4 +142,15 @@ async function endTree(spawn: Spawn, pid: number | undefined): Promise<void> {
   }
   // It may have ended already.
   attempt(() => process.kill(IS_WINDOWS ? pid : -pid, 'SIGKILL'));
+}
+
+/** A socket's path may have about 100 bytes, so it is given from its own folder. */
+export function fromFolder<T>(folder: string, act: () => T): T {
+  const before = process.cwd();
+  process.chdir(folder);
+  try {
+    return act();
+  } finally {
+    process.chdir(before);
+  }
 }

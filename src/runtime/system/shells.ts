@@ -1,6 +1,8 @@
 // The two shells around a hook. Codex starts our entry with the account's, and reads what its start-up file prints as
 // the beginning of our answer. The hook's own command runs in the one that Claude Code would choose.
+import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
+import { userInfo } from 'node:os';
 import { delimiter, join, basename } from 'node:path';
 import { IS_WINDOWS } from '../../base/disk.ts';
 import { attempt } from '../../base/errors.ts';
@@ -83,24 +85,22 @@ const KEPT_LENGTH = 200;
 const STATE_KEY = 'start-up-output';
 
 /** Codex has a default for an account whose shell it does not know. */
-export async function accountShell(): Promise<string> {
+export function accountShell(): string {
   const fallback = process.platform === 'darwin' ? '/bin/zsh' : '/bin/bash';
-  const { userInfo } = await import('node:os');
   // The user may have no line in /etc/passwd, as in some containers.
   const shell = attempt(() => userInfo())?.shell ?? '';
   return /^(?:bash|zsh|sh|pwsh|powershell)$/.test(basename(shell)) ? shell : fallback;
 }
 
 /** PowerShell passes no exit code on, and Codex starts it without its profile. */
-export async function isPowerShell(): Promise<boolean> {
-  return IS_WINDOWS || /^(?:pwsh|powershell)$/.test(basename(await accountShell()));
+export function isPowerShell(): boolean {
+  return IS_WINDOWS || /^(?:pwsh|powershell)$/.test(basename(accountShell()));
 }
 
 /** What the start-up file prints, tried anew. It is remembered for the conversation. */
-export async function probeStartUp(state?: SessionState): Promise<string> {
-  if (await isPowerShell()) return '';
-  const { spawnSync } = await import('node:child_process');
-  const { stdout } = spawnSync(await accountShell(), ['-c', ':'], {
+export function probeStartUp(state?: SessionState): string {
+  if (isPowerShell()) return '';
+  const { stdout } = spawnSync(accountShell(), ['-c', ':'], {
     stdio: ['ignore', 'pipe', 'ignore'],
     encoding: 'utf8',
     timeout: PROBE_MS,

@@ -2,6 +2,7 @@
 import {
   closeSync,
   type Dirent,
+  existsSync,
   lstatSync,
   openSync,
   readdirSync,
@@ -104,7 +105,8 @@ export function linkTarget(path: string): string | undefined {
 /** Where a path leads with its links resolved, also when its last parts or a link's target do not exist yet. */
 export function realPathOf(path: string): string {
   const follow = (step: string, links: number): string => {
-    const real = attempt(() => realpathSync.native(step));
+    // An error costs more than a look.
+    const real = existsSync(step) ? attempt(() => realpathSync.native(step)) : undefined;
     if (real !== undefined || dirname(step) === step) return real ?? step;
     const folder = follow(dirname(step), links);
     const location = join(folder, basename(step));

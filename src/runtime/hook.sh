@@ -41,6 +41,8 @@ ask_resident() {
     printf %s "$input" >"$residence/$event-$$"; } 2>/dev/null || return
   answer=$(
     exec 2>/dev/null
+    # A third of curl's start goes to TLS, of which there is none here.
+    export GNUTLS_NO_IMPLICIT_INIT=1 OPENSSL_CONF=/dev/null LC_ALL=C
     cd "$residence" && printf %s "$circumstances" | curl -qsf --noproxy '*' --speed-limit 1 --speed-time 3 \
       --unix-socket "$resident.socket" --data-binary @- "http://resident/$event/$$"
   )

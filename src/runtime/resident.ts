@@ -43,8 +43,10 @@ const CURRENT = 'current';
 const HEARTBEAT_MS = 250;
 const LOOK_MS = 1000;
 const IDLE_MS = 10 * 60_000;
-/** V8 keeps what a large event made it take. A new resident is the only way to give that back. */
-const MOST_GROWTH_BYTES = 20 << 20;
+/** V8 keeps the memory that it has once used, and only a new resident gives that back. */
+const MOST_BYTES = 72 << 20;
+/** For a Node that starts near that size. */
+const LEAST_GROWTH_BYTES = 12 << 20;
 
 export function takeResidence(): Residence | undefined {
   const [folder, starter, circumstances] = ['FOLDER', 'STARTER', 'CIRCUMSTANCES'].map((name) =>
@@ -70,7 +72,7 @@ export async function reside(
   const stamp = stampOf(programs);
   const open = new Set<Promise<unknown>>();
   const leaving = new AbortController();
-  let mostBytes = Infinity;
+  const mostBytes = Math.max(MOST_BYTES, process.memoryUsage.rss() + LEAST_GROWTH_BYTES);
 
   const take = async (request: Http.IncomingMessage, response: Http.ServerResponse): Promise<void> => {
     const [, event, name] = /^\/(\w+)\/(\d+)$/.exec(request.url ?? '') ?? [];
@@ -107,7 +109,7 @@ export async function reside(
   await first();
   if (!isListening) return;
 
-  mostBytes = process.memoryUsage.rss() + MOST_GROWTH_BYTES;
+  if (process.memoryUsage.rss() > mostBytes) leaving.abort();
   const look = setInterval(() => isWanted(folder, socket, open.size > 0) || leaving.abort(), LOOK_MS);
   if (!leaving.signal.aborted) await once(leaving.signal, 'abort');
   clearInterval(look);

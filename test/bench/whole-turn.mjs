@@ -2,7 +2,7 @@
 import { hooks, on, script } from '../parity/kit.mjs';
 import { makeSandbox } from '../support/sandbox.mjs';
 import { claudeTurn, codexTurn } from '../support/turns.mjs';
-import { alternate } from './measure.mjs';
+import { alternate, summaryOf } from './measure.mjs';
 
 const CALLS = 20;
 const COMMANDS = Array.from({ length: CALLS }, (_, index) => `touch file-${index}`);
@@ -25,42 +25,42 @@ async function timed(takeTurn, box, guardRuns, options) {
   return { milliseconds };
 }
 
-/** Counted in a turn of its own, through a `node` on PATH that keeps a log. */
-async function nodeStarts(box) {
-  box.write({ '~/bin/node': `#!/bin/sh\necho "$*" >> "$HOME/starts"\nexec '${process.execPath}' "$@"\n` });
-  await timed(codexTurn, box, CALLS, { env: { PATH: `${box.at('~/bin')}:${process.env.PATH}` } });
-  return box.text('~/starts').match(/runtime\.mjs (Pre|Post)ToolUse/g).length;
-}
-
-/** The lines of a Markdown table. */
+/** The lines of a Markdown table. A call's cost is given in starts of an empty Node script, timed between the turns. */
 export async function wholeTurn(rounds) {
   const [converted, plain] = [makeSandbox(), makeSandbox()];
   try {
     converted.write(SETUP);
     converted.commit();
     converted.must('apply', '--trust');
-    const starts = (await nodeStarts(converted)) / CALLS;
-    const row = async (name, takeTurn, options, more) => {
-      const [{ milliseconds: ours }, { milliseconds: bare }] = await alternate(
-        rounds,
-        () => timed(takeTurn, converted, CALLS, options),
-        () => timed(takeTurn, plain, 0, options),
+    plain.write({ '~/empty.mjs': '' });
+    const row = async (name, takeTurn, options, target) => {
+      const starts = [];
+      const withStarts = (box, guardRuns) => () => {
+        for (let count = 0; count < 5; count++) starts.push(emptyStart(plain));
+        return timed(takeTurn, box, guardRuns, options);
+      };
+      const [ours, bare] = (await alternate(rounds, withStarts(converted, CALLS), withStarts(plain, 0))).map(
+        ({ milliseconds }) => milliseconds,
       );
-      return `| ${name} | ${ours.toFixed(0)} ms | ${bare.toFixed(0)} ms | ${((ours - bare) / CALLS).toFixed(0)} ms | ${more} |`;
+      const [added, start] = [(ours - bare) / CALLS, summaryOf(starts).milliseconds];
+      const times = [ours, bare, added, start].map((time) => `${time.toFixed(0)} ms`).join(' | ');
+      const goal = target ? `${target}x${added / start > target ? ', missed' : ''}` : '';
+      return `| ${name} | ${times} | ${(added / start).toFixed(2)}x | ${goal} |`;
     };
     return [
-      `| Whole turn of ${CALLS} calls | With the setup | Without | Added to a call | Node starts a call | Target |`,
-      '|---|---|---|---|---|---|',
-      await row(
-        'Codex',
-        codexTurn,
-        { args: ['-s', 'workspace-write'] },
-        `${starts} | 2${starts > 2 ? ', missed' : ''}`,
-      ),
-      await row('Claude Code', claudeTurn, {}, '|'),
+      `| Whole turn of ${CALLS} calls | With the setup | Without | Added to a call | An empty Node script | Ratio | Target |`,
+      '|---|---|---|---|---|---|---|',
+      await row('Codex', codexTurn, { args: ['-s', 'workspace-write'] }, 2),
+      await row('Claude Code', claudeTurn, {}),
     ];
   } finally {
     converted.remove();
     plain.remove();
   }
+}
+
+function emptyStart(box) {
+  const start = performance.now();
+  box.run(process.execPath, [box.at('~/empty.mjs')]);
+  return { milliseconds: performance.now() - start };
 }

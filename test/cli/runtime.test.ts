@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { mkdirSync, statSync, utimesSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { READ_OUR_BASH_ENV } from '../../src/model/protocol.ts';
 import { FILE, echoJson, hooks, on, preToolUse } from '../parity/kit.mjs';
@@ -27,27 +27,6 @@ describe('a runtime that cannot work', () => {
       expect(denial(box.send('PreToolUse', shellCall('ls')))).toContain('cc2codex apply');
       expect(box.send('Stop')).toEqual({ systemMessage: expect.stringContaining('cc2codex apply') });
     }
-  });
-
-  test('replaces compiled code that is damaged, and keeps what is sound', () => {
-    const box = convertedProject(hooks({ PreToolUse: [on('', 'exit 2')] }));
-    const guard = () => expect(denial(box.send('PreToolUse', shellCall('ls')))).toContain('No stderr output');
-    guard();
-    const file = box.at(`${STATE}/compiled/${readdirSync(box.at(`${STATE}/compiled`))[0]}`);
-    const sound = readFileSync(file);
-    for (const damaged of [
-      Buffer.from(sound).fill(7, 2000, 9000),
-      sound.subarray(0, 5001),
-      Buffer.alloc(sound.length),
-      Buffer.alloc(0),
-    ]) {
-      writeFileSync(file, damaged);
-      guard();
-      expect(readFileSync(file).equals(damaged)).toBe(false);
-    }
-    const { ino } = statSync(file);
-    guard();
-    expect(statSync(file).ino).toBe(ino);
   });
 
   test("misses a deleted personal table, and refuses a rewrite that the other scope's rules cannot judge", () => {

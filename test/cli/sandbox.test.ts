@@ -35,7 +35,7 @@ const OUTPUTS = {
 };
 const LINE = "touch: cannot touch '/x': Read-only file system";
 
-/** Gives the notice for a command and its output, in a conversation whose PostToolUse is idle. */
+/** Gives the notice for a command and its output. */
 function conversation() {
   const turn = { type: 'turn_context', payload: { sandbox_policy: { type: 'workspace-write' } } };
   const box = convertedProject({
@@ -48,7 +48,6 @@ function conversation() {
     const fields = { transcript_path: box.at('rollout.jsonl'), turn_id: `t${turns++}`, tool_response: output };
     return box.send('PostToolUse', { ...fields, ...shellCall(command) }).hookSpecificOutput?.additionalContext;
   };
-  for (const command of ['ls', 'pwd']) noticeFor(command, '');
   return noticeFor;
 }
 

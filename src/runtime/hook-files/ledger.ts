@@ -67,8 +67,10 @@ export function acceptedRulesFolder(invocation: Invocation, place: HookPlace): s
   return `${ledgerStore(invocation, place).folder}/accepted`;
 }
 
-export function doubtedFiles({ files }: Ledger): WatchedPlace['doubted'] {
-  return Object.fromEntries(Object.entries(files).flatMap(([path, { doubt, hash }]) => (doubt ? [[path, hash]] : [])));
+export function doubtedFiles(ledger: Ledger | undefined): WatchedPlace['doubted'] {
+  return Object.fromEntries(
+    Object.entries(ledger?.files ?? {}).flatMap(([path, { doubt, hash }]) => (doubt ? [[path, hash]] : [])),
+  );
 }
 
 /** Looks at the place again. The first look accepts what is there. */

@@ -36,10 +36,14 @@ export function withHookFiles<Opened extends Invocation>(invocation: Opened): Op
     // The home's hooks are out of reach here, but may have been changed where Codex worked on dotfiles.
     .filter(({ isExposed, before }) => isExposed || before);
 
+  const ownPlaces = invocation.own.flatMap((table) => table.hooks ?? []).flatMap((hook) => placesOf(invocation, hook));
   const hookPlaces = unique(places.map(({ place }) => place.root)).flatMap((root) => {
+    const here = places.filter(({ place }) => place.root === root);
+    // Around each call the entry that runs those hooks looks, and the others go by what it last found.
+    if (payload.tool_name && here.every(({ before }) => before) && !ownPlaces.some((place) => place.root === root))
+      return here.map(({ place, isExposed, before }) => ({ ...place, isExposed, doubted: doubtedFiles(before) }));
     const now = Date.now();
     const spans = spansAt(invocation, root, now);
-    const here = places.filter(({ place }) => place.root === root);
     const scanned = here.map(({ place, isExposed, before }): WatchedPlace => {
       const gitRoot = isExposed ? checkout?.root : undefined;
       const ledger = scanPlace(invocation, place, before, { now, spans, scripts, gitRoot });

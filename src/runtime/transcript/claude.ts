@@ -3,7 +3,8 @@
 import { statOf } from '../../base/disk.ts';
 import { messageOf } from '../../base/errors.ts';
 import { nonEmptyText } from '../../base/json.ts';
-import type { Table } from '../../model/table/table.ts';
+import { codexEventsOf } from '../../model/hooks.ts';
+import { hasGuard, type Table } from '../../model/table/table.ts';
 import { debug } from '../open/environment.ts';
 import type { Invocation } from '../open/invocation.ts';
 import type { Action } from '../tools/action.ts';
@@ -18,6 +19,9 @@ import {
 } from './file.ts';
 import type { Message } from './messages.ts';
 import { convertNewLines, rolloutOf } from './rollout.ts';
+
+/** In code mode Codex keeps no record of the other tools. */
+const ALWAYS_RECORDED = /^(?:Bash$|apply_patch$|mcp__)/;
 
 /** The path of the conversation's transcript, or of a subagent's, brought up to date. */
 export function claudeTranscript(invocation: Invocation, agentId?: string): string {
@@ -43,7 +47,8 @@ export function recordSubagent(invocation: Invocation, agentType: string | undef
 
 /** Before a call's hooks run. Codex announces a patch in a shell command twice, and the first time counts. */
 export function recordCallStart(invocation: Invocation, action: Action): void {
-  if (invocation.payload.parent_tool_use_id) return;
+  const mayBeRefused = invocation.all.some(({ permissions }) => permissions?.length) || invocation.own.some(hasGuard);
+  if (invocation.payload.parent_tool_use_id || (!mayBeRefused && canWait(invocation))) return;
   recordForCall(invocation, (transcript, id) => {
     convertNewLines(transcript);
     if (isRecorded(transcript, id) || openCallWith(transcript, id)?.uses.length) return;
@@ -62,8 +67,9 @@ export function recordRefusal(invocation: Invocation, reason: string): void {
 export function recordCallEnd(invocation: Invocation, action: Action): void {
   const { own, all, payload } = invocation;
   const listens = ({ hooks }: Table): boolean => hooks?.some(({ event }) => event === 'PostToolUse') ?? false;
-  // Only an entry with such hooks has compared the files, and Codex's transcript has the call in any case.
-  if (payload.transcript_path && action.shell && all.some(listens) && !own.some(listens)) return;
+  // Only an entry with such hooks has compared the files.
+  const isLeftToOthers = payload.transcript_path && action.shell && all.some(listens) && !own.some(listens);
+  if (isLeftToOthers || canWait(invocation)) return;
   recordForCall(invocation, (transcript, id) => {
     const { tool_use_id: ownId, tool_response: response = '' } = invocation.payload;
     const ended = { invocation, action };
@@ -92,6 +98,13 @@ export function recordIfEphemeral(invocation: Invocation, messages: () => Messag
     if (invocation.payload.hook_event_name.endsWith('Stop')) endTurn(transcript);
     addMessages(transcript, messages());
   });
+}
+
+/** None of this entry's hooks follows the call, and Codex's transcript has it for a later one. */
+function canWait({ own, payload }: Invocation): boolean {
+  const followsCalls = ({ hooks = [] }: Table): boolean =>
+    hooks.some(({ event }) => codexEventsOf(event).includes('PostToolUse'));
+  return !!payload.transcript_path && ALWAYS_RECORDED.test(payload.tool_name ?? '') && !own.some(followsCalls);
 }
 
 function isWanted({ all }: Invocation): boolean {

@@ -213,6 +213,7 @@ export async function startAppServer({
   });
   write({ method: 'initialized' });
   return {
+    pid: child.pid,
     requests: mock.requests,
     messages,
     request,

@@ -59,6 +59,8 @@ export const DRILL_REFUSAL = 'cc2codex refuses this as a drill';
 export const ASK_SERVER = 'cc2codex';
 /** The launcher's first argument, in place of a scope, when it is to be the relay. */
 export const ASK_MODE = 'ask';
+/** The tool that its entries call as a thread gets its prompt or its task. */
+export const ASK_GREETING = 'greet';
 /** The key under which a thread's state holds the address of its relay. */
 export const ASK_ADDRESS_KEY = 'ask-relay';
 
@@ -74,6 +76,9 @@ export interface Question {
   /** The call, as the person is to see it. */
   call: string;
 }
+
+/** In place of a question: none will come. */
+export const ASK_FAREWELL = 'farewell';
 
 /** What the relay writes back. `unanswered`: the person closed the prompt, or Codex had nobody to show it to. */
 export type Answer = 'yes' | 'no' | 'unanswered';

@@ -30,7 +30,7 @@ import type { TableHook } from '../model/table/guards.ts';
 import { agentMark } from '../model/table/parts.ts';
 import type { Target } from '../model/target.ts';
 import { itemFiles, locatedItems, traitsOfLayout, type Place, throughShell } from './files.ts';
-import { type Programs, neededPrograms, askRelayEntry, serviceEvents } from './runtime.ts';
+import { type Programs, neededPrograms, askRelayEntries, serviceEvents } from './runtime.ts';
 import { isReadByOthers, tableFile, tableOf } from './table.ts';
 
 interface BundleSite {
@@ -217,7 +217,7 @@ function hookGroups(converted: ConvertedScope, { layout, name }: BundlePlace): [
     const isAdvised = hasGuard && event === 'PreToolUse';
     return { event, group: isAdvised ? { hooks: group.hooks.map((one) => ({ ...one, statusMessage })) } : group };
   });
-  const all = [...converted.hooks, ...applying(converted.hasAskRelay && askRelayEntry(layout)), ...ofRuntime];
+  const all = [...converted.hooks, ...(converted.hasAskRelay ? askRelayEntries(layout) : []), ...ofRuntime];
   return [...groupBy(all, ({ event }) => event)].map(([event, own]) => [event, own.map(({ group }) => group)]);
 }
 

@@ -14,7 +14,7 @@ import { note } from '../model/notes/index.ts';
 import { isConverted } from '../model/outcome.ts';
 import type { FileOutput, HookEntryOutput } from '../model/output.ts';
 import type { Hint } from '../model/plan.ts';
-import { ASK_SERVER, PACKAGE_VARIABLE } from '../model/protocol.ts';
+import { ASK_GREETING, ASK_SERVER, PACKAGE_VARIABLE } from '../model/protocol.ts';
 import { hasAskRule, type TableParts } from '../model/table/table.ts';
 import { itemFiles, locatedItems, sharedParts, type Place } from './files.ts';
 import { tableOf, tableFile } from './table.ts';
@@ -48,6 +48,9 @@ interface Entries {
   calledOn?: CodexEvent[];
   hints: Hint[];
 }
+
+const RELAY_ENTRY = 'ask relay';
+const GREETING_EVENTS: string[] = ['UserPromptSubmit', 'SubagentStart'];
 
 const KEPT_HINT: Hint = {
   message:
@@ -140,14 +143,14 @@ function waitsForRelay({ existing, table }: ConvertedScope, layout: Layout, { fr
   const place = entryPlace(layout, fromTop);
   if (place.kind !== 'project' || renewsEntries || hasAskRule(table)) return false;
   const isOlder = STANDING_EVENTS.some((event) => olderForm(runtimeEntry(layout.hooks, event, place), found));
-  return isOlder && !found.some(({ name }) => name === askRelayEntry(layout).name);
+  return isOlder && !found.some(({ name }) => name === RELAY_ENTRY);
 }
 
 /** The home's entries serve every repository, and one that was never converted may have ask rules. */
 function takesSpareRelay(converted: ConvertedScope, { outputs }: Entries, layout: Layout, site: Site): boolean {
   const { entries, isHooksFileClosed, isConfigClosed } = converted.existing;
   if (layout.programsIn === 'project' || converted.hasAskRelay || site.isEjecting) return false;
-  const isThere = entries?.found.some(({ name }) => name === askRelayEntry(layout).name) === true;
+  const isThere = entries?.found.some(({ name }) => name === RELAY_ENTRY) === true;
   return outputs.some(({ event }) => event === 'PreToolUse') && (isThere || !(isHooksFileClosed || isConfigClosed));
 }
 
@@ -191,14 +194,23 @@ function hookEntries(needs: ConvertedScope, layout: Layout, { fromTop, renewsEnt
   const events = unique([...standing, ...needed]);
   const calledOn = standing.length < STANDING_EVENTS.length ? events : undefined;
   // An update brings it to a home. Until it is trusted, what needs a person is refused with that advice.
-  const relay: HookEntryOutput = {
-    ...askRelayEntry(layout),
-    ...(place.kind !== 'project' && !asks && { isStandby: true }),
-  };
-  const current = applying(needs.hasAskRelay && relay, ...events.map(entryOn));
-  if (place.kind !== 'project' || !current.some(older)) return { outputs: current, calledOn, hints: [] };
+  const relay = (needs.hasAskRelay ? askRelayEntries(layout) : []).map((entry) =>
+    place.kind !== 'project' && !asks ? { ...entry, isStandby: true } : entry,
+  );
+  const current = [...relay, ...events.map(entryOn)];
+  const keptRelay = relay.length > 0 ? olderRelay(stored.found) : [];
+  if (place.kind !== 'project' || (keptRelay.length === 0 && !current.some(older)))
+    return { outputs: current, calledOn, hints: [] };
   if (renews) return { outputs: current, calledOn, hints: [RENEWED_HINT] };
-  return { outputs: current.map((entry) => older(entry) ?? entry), calledOn, hints: [KEPT_HINT] };
+  const kept = keptRelay.length > 0 ? events.map(entryOn) : current;
+  return { outputs: [...keptRelay, ...kept.map((entry) => older(entry) ?? entry)], calledOn, hints: [KEPT_HINT] };
+}
+
+/** The relay's entries as they are stored, if they are on other events. */
+function olderRelay(found: HookEntryOutput[]): HookEntryOutput[] {
+  const stored = found.filter(({ name }) => name === RELAY_ENTRY);
+  const isRenewed = stored.some(({ event }) => GREETING_EVENTS.includes(event));
+  return isRenewed ? [] : stored.map((entry) => ({ ...entry, isKept: true }));
 }
 
 /** The entry as it is stored, if that differs. A merge may have left both forms, and then somebody has renewed it. */
@@ -208,10 +220,10 @@ function olderForm(entry: HookEntryOutput, found: HookEntryOutput[]): HookEntryO
   return isCurrent ? undefined : forms[0] && { ...forms[0], isKept: true };
 }
 
-/** It tells the relay which thread it serves. */
-export function askRelayEntry({ hooks }: Layout): HookEntryOutput {
-  const greeting = { type: 'mcp_tool', server: ASK_SERVER, tool: 'hello', timeout: 5 };
-  return { type: 'hookEntry', path: hooks, event: 'PreToolUse', name: 'ask relay', group: { hooks: [greeting] } };
+/** They tell the relay which thread it serves. Codex waits with them until it has started. */
+export function askRelayEntries({ hooks: path }: Layout): HookEntryOutput[] {
+  const group = { hooks: [{ type: 'mcp_tool', server: ASK_SERVER, tool: ASK_GREETING, timeout: 10 }] };
+  return GREETING_EVENTS.map((event) => ({ type: 'hookEntry', path, event, name: RELAY_ENTRY, group }));
 }
 
 /**

@@ -205,7 +205,7 @@ test.each([
   const runtime = execFile('node', ['.codex/cc2codex/runtime.mjs', 'PreToolUse', '.'], (_, out, err) => finish(out + err));
   runtime.stdin.end(${JSON.stringify(JSON.stringify(payload))});
 };
-send({ id: 1, method: 'tools/call', params: { name: 'hello', _meta: { threadId: 's' } } });`;
+send({ id: 1, method: 'tools/call', params: { name: 'greet', _meta: { threadId: 's' } } });`;
   const [first, ...rest] = withServer(box, 'cc2codex', script).trim().split('\n');
   expect([first, rest.join(' ')]).toEqual(['asked', refusal && expect.stringContaining(refusal)]);
 });

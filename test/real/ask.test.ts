@@ -113,7 +113,7 @@ test.each([
   ['missing', (box) => ({ '.codex/config.toml': `${box.text('.codex/config.toml')}enabled = false\n` })],
   [
     'untrusted',
-    (box) => ({ '.codex/hooks.json': box.text('.codex/hooks.json').replace('"timeout": 5', '"timeout": 6') }),
+    (box) => ({ '.codex/hooks.json': box.text('.codex/hooks.json').replace('"timeout": 10', '"timeout": 6') }),
   ],
 ])('with the relay %s the call is refused, with the fix', async (_state, change) => {
   const box = convertedProject(ASK_TOUCH);

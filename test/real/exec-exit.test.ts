@@ -1,8 +1,10 @@
 // `codex exec` waits two seconds for each stdio server that it must end itself. So the ask relay goes first.
 import { expect, onTestFinished, test } from 'vitest';
+import { handlerHash } from '../../src/sync/plan/hook-entries.ts';
 import { on, script } from '../parity/kit.mjs';
 import { call, code, isChild, runCodex, say, shell, startAppServer } from '../support/codex-driver.mjs';
 import { convertedProject } from '../support/runtime.ts';
+import { codexTurn } from '../support/turns.mjs';
 
 const ASK = { permissions: { ask: ['Bash(git push:*)'] } };
 const blocksOnce = (name, delay) =>
@@ -13,11 +15,11 @@ const WATCHER = script(`
 case $* in *mcp-launcher.mjs*' ask') echo $$ >> ~/relays ;; esac
 exec '${process.execPath}' "$@"`);
 
-/** A Stop hook of Codex's own that waits for cc2codex's entries, and notes which relays Codex has not reaped by then. */
+/** A Stop hook of Codex's own that waits for cc2codex's entries, and notes which relays still run by then. */
 const WITNESS = script(`
 sleep 0.5
 while ps -ww -o args= --ppid $PPID | grep -Eq 'cc2codex\\S* (Stop|UserPromptSubmit)'; do sleep 0.05; done
-for pid in $(cat ~/relays); do if [ -d /proc/$pid ]; then echo there; else echo gone; fi; done | xargs >> ~/witnessed`);
+for pid in $(cat ~/relays); do if grep -qs '^State:.[^Z]' /proc/$pid/status; then echo there; else echo gone; fi; done | xargs >> ~/witnessed`);
 
 /** At each Stop, or at the prompt: `there` or `gone` for each relay. */
 async function exec(files, steps, { args = [], event = 'Stop', ...options } = {}) {
@@ -44,14 +46,30 @@ test.each([
   expect(await exec({ '.claude/settings.json': ASK }, steps, { args })).toEqual(['gone']);
 });
 
-test('it stays while the Stop hook of either scope prolongs the turn', async () => {
-  const second = on('', 'sleep 1; echo >> ~/stops; [ "$(wc -l < ~/stops)" != 2 ] || { echo again >&2; exit 2; }');
-  const files = {
-    '.claude/settings.json': { ...ASK, hooks: { Stop: [blocksOnce('project', 0)] } },
-    '~/.claude/settings.json': { hooks: { Stop: [second] } },
-  };
-  const steps = [say('one'), shell('true'), say('two'), shell('true'), say('three')];
-  expect(await exec(files, steps)).toEqual(['there', 'there', 'gone']);
+test('a turn that a Stop hook prolongs goes on without it', async () => {
+  const files = { '.claude/settings.json': { ...ASK, hooks: { Stop: [blocksOnce('project', 0)] } } };
+  expect(await exec(files, [say('one'), shell('true'), say('two')])).toEqual(['gone', 'gone']);
+});
+
+test("it stays for a project's stored entry that calls it before each tool call, until that is renewed", async () => {
+  const box = convertedProject({ '.claude/settings.json': ASK, '~/.claude/settings.json': ASK });
+  const lock = JSON.parse(box.text('.codex/cc2codex/lock.json'));
+  const hooks = box.entries('project');
+  const fields = { type: 'mcp_tool', server: 'cc2codex', tool: 'hello', timeout: 5 };
+  for (const event of ['UserPromptSubmit', 'SubagentStart']) hooks[event].shift();
+  hooks.PreToolUse.unshift({ hooks: [fields] });
+  const [claim] = lock.entries.filter(({ name }) => name === 'ask relay');
+  lock.entries = [
+    ...lock.entries.filter(({ name }) => name !== 'ask relay'),
+    { ...claim, event: 'PreToolUse', hash: handlerHash({ event: 'PreToolUse', fields }) },
+  ];
+  box.write({ '.codex/hooks.json': { hooks }, '.codex/cc2codex/lock.json': lock });
+  expect(box.must('apply', '--trust').stdout).toContain('--renew-entries');
+  expect(box.entries('project')).toEqual(hooks);
+  expect((await codexTurn(box, ['true', 'sleep 1', 'true'])).stderr).not.toMatch(/Failed|ERROR/);
+
+  box.must('apply', '--renew-entries', '--trust');
+  expect(box.text('.codex/hooks.json')).not.toContain('hello');
 });
 
 test('it is gone when a hook has refused the prompt', async () => {

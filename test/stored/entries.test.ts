@@ -22,9 +22,6 @@ test("today's entries have the frozen text", () => {
   const box = convertedProject({ '.claude/settings.json': settings, '~/.claude/settings.json': settings });
   for (const scope of ['project', 'home']) {
     const { hooks } = JSON.parse(readFileSync(join(STORED, `entry-text/${scope}.json`), 'utf8'));
-    // The sample of 0.2.0 has the ask relay's entry, which every home gets.
-    if (scope === 'home')
-      hooks.PreToolUse.unshift(JSON.parse(readFileSync(join(STORED, '0.2.0', HOOKS), 'utf8')).hooks.PreToolUse[0]);
     expect(box.entries(scope)).toEqual(hooks);
   }
 });
@@ -114,9 +111,20 @@ describe("the home's entries", () => {
     const box = restored('0.1.0');
     const { trust } = box.json('apply');
     expect(trust).toMatchObject({ untrustedHooks: [], granted: { hooks: [] } });
-    expect(Object.keys(box.entries('home'))).toEqual(['PreToolUse']);
+    const handlers = Object.values(box.entries('home')).flatMap((groups) => groups.flatMap(({ hooks }) => hooks));
+    expect(handlers.filter(({ command }) => command)).toHaveLength(1);
     expect(commandOf(box, 'home')).toContain('hook.sh');
     box.must('check', '--scope', 'all');
+  });
+
+  test("the ask relay's moves to other events with its trust, and gains none that it lacked", () => {
+    const greetings = (box) => box.text(CONFIG).match(/(user_prompt_submit|subagent_start):1:0/g) ?? [];
+    const [trusted, untrusted] = [restored('0.2.0'), restored('0.2.0')];
+    const at = trusted.entries('home').PreToolUse.findIndex(({ hooks }) => hooks[0].type === 'mcp_tool');
+    edit(untrusted, CONFIG, new RegExp(`(?<=${untrusted.home}/.codex/hooks.json:pre_tool_use:${at}:0"]\n).*\n`), '');
+    for (const box of [trusted, untrusted]) box.must('apply');
+    expect(JSON.stringify(trusted.entries('home').PreToolUse)).not.toContain('mcp_tool');
+    expect([greetings(trusted).length, greetings(untrusted).length]).toEqual([2, 0]);
   });
 
   test.each([

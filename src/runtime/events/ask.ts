@@ -1,14 +1,9 @@
 // The two questions to a person. Ours, for a hook or an ask rule, goes through the ask relay. Codex's own comes as
 // PermissionRequest and names no call, so PreToolUse keeps what is needed to answer it.
-import { connect, type Socket } from 'node:net';
-import { basename, dirname } from 'node:path';
-import { text } from 'node:stream/consumers';
 import { applying, unique } from '../../base/collections.ts';
-import { IS_WINDOWS } from '../../base/disk.ts';
 import { shortHash } from '../../base/hash.ts';
 import { textField } from '../../base/json.ts';
 import { isRefused, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
-import { ASK_ADDRESS_KEY, type Answer, type Question } from '../../model/protocol.ts';
 import type { Table } from '../../model/table/table.ts';
 import { isApproved, confinementOf } from '../approvals/decision.ts';
 import { describeHit, hitsOf } from '../guards/rules.ts';
@@ -17,13 +12,12 @@ import { fireBeforeCalls, fire } from '../hooks/fire.ts';
 import { hasHooksFor } from '../hooks/select.ts';
 import { haveReported, report } from '../open/entries.ts';
 import type { Invocation, CodexPayload, ToolCall } from '../open/invocation.ts';
-import { openSessionState } from '../open/state.ts';
 import { type Action, actionOf } from '../tools/action.ts';
 import { isPatchCall, patchChanges } from '../tools/patch-calls.ts';
 import { parsePatch } from '../tools/patch.ts';
 import { rewriteOf, inputKey } from '../tools/rewrite.ts';
 import { isReviewedByPerson } from '../open/codex-transcript.ts';
-import { fromFolder } from '../system/process.ts';
+import { askPerson } from '../mcp/ask-client.ts';
 import { withHalt } from './stop.ts';
 
 const HOOK_GAVE_NO_REASON = 'A hook wants a person to approve this.';
@@ -36,12 +30,6 @@ const NOT_APPROVED = {
     "A person must approve this, and Codex cannot ask: cc2codex's ask relay is not running or its hook is not trusted. " +
     '`cc2codex apply --trust` and a restart of Codex mend that. Add `--renew-entries` if it offers that, or `--scope user` in a repository that was never converted.',
 };
-
-/** Codex calls the relay and starts this process at the same moment, so the relay may not be listening yet. */
-const ATTEMPTS = 40;
-const PAUSE_MS = 50;
-/** Less than the day for which Codex waits for a hook entry. */
-const THINKING_TIME_MS = 23 * 3_600_000;
 
 /** A long question pushes Codex's choices off the screen. */
 const COLUMNS = 76;
@@ -98,30 +86,6 @@ export async function seekApproval(invocation: Invocation, action: Action, reaso
   rememberYes(invocation);
   if (offer) acceptChanges(invocation);
   return hooks;
-}
-
-/** Waits for the person's answer. Nothing, when no relay listens. */
-async function askPerson(invocation: Invocation, question: Question): Promise<Answer | undefined> {
-  const { codexHome, payload, abandoned } = invocation;
-  const thread = openSessionState(codexHome, payload.agent_id ?? payload.session_id);
-  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-    const address = thread.read(ASK_ADDRESS_KEY);
-    const answer =
-      typeof address === 'string' ? await askAt(address, question, abandoned).catch(() => undefined) : undefined;
-    abandoned?.throwIfAborted();
-    if (answer) return answer;
-    await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
-  }
-  return undefined;
-}
-
-async function askAt(address: string, question: Question, signal?: AbortSignal): Promise<Answer> {
-  const at = (path: string): Socket => connect({ path, signal });
-  const socket = IS_WINDOWS ? at(address) : fromFolder(dirname(address), () => at(basename(address)));
-  socket.setTimeout(THINKING_TIME_MS, () => socket.end());
-  socket.write(`${JSON.stringify(question)}\n`);
-  const answer = await text(socket);
-  return answer === 'yes' || answer === 'no' ? answer : 'unanswered';
 }
 
 export function shownCall(

@@ -21,7 +21,7 @@ import { instructionContext } from '../instructions/context.ts';
 import { withGlossary } from '../instructions/glossary.ts';
 import { fireInstructionsLoaded } from '../instructions/loaded.ts';
 import { memoryContext } from '../instructions/memory.ts';
-import { dismissingAtPrompt, dismissingAtStop } from '../mcp/dismiss.ts';
+import { dismissRelay } from '../mcp/ask-client.ts';
 import { refusedOnce } from '../open/entries.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { typedSkill, asTypedInClaude, mentionedSkillFiles } from '../open/skills.ts';
@@ -43,14 +43,14 @@ import { stop, stopping, afterPlanApproval } from './stop.ts';
 /** The Codex events on which the runtime has more to do than to fire a plain event. */
 const HANDLERS: Partial<Record<CodexEvent, (invocation: Invocation) => Promise<Verdict> | Verdict>> = {
   SessionStart: sessionStart,
-  UserPromptSubmit: async (invocation) => dismissingAtPrompt(invocation, await userPromptSubmit(invocation)),
+  UserPromptSubmit: userPromptSubmit,
   PreToolUse: (invocation) => withRepositoryRoot(invocation, judgeCall),
   PermissionRequest: beforeQuestion,
   PostToolUse: afterCall,
   PostCompact: postCompact,
   SubagentStart: subagentStart,
   SubagentStop: (invocation) => stopping(invocation, 'SubagentStop'),
-  Stop: async (invocation) => dismissingAtStop(invocation, await stop(invocation)),
+  Stop: stop,
   SessionEnd: sessionEnd,
 };
 
@@ -81,6 +81,7 @@ export async function dispatch(invocation: Invocation): Promise<Verdict> {
   if (invocation.payload.model === DRILL_MODEL) return verdictOf({ blocks: [DRILL_REFUSAL] });
   const verdict = (await HANDLERS[invocation.payload.hook_event_name]?.(invocation)) ?? verdictOf();
   const whole = mergeVerdicts([verdict, ...(await firePlainEvents(invocation))]);
+  await dismissRelay(invocation, whole);
   return withGlossary(invocation, withConfinementNotice(invocation, whole));
 }
 

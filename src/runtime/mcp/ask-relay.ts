@@ -1,12 +1,13 @@
 // The ask relay: an MCP server that lists no tools, and puts the runtime's questions to the person.
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { createServer, type Server, type Socket } from 'node:net';
 import { basename, dirname } from 'node:path';
 import { createInterface } from 'node:readline';
 import { IS_WINDOWS } from '../../base/disk.ts';
 import { isJsonObject } from '../../base/json.ts';
-import { ASK_ADDRESS_KEY, type Answer, type Question } from '../../model/protocol.ts';
+import { ASK_ADDRESS_KEY, ASK_FAREWELL, ASK_GREETING, type Answer, type Question } from '../../model/protocol.ts';
 import { type SessionState, openSessionState } from '../open/state.ts';
 import { answerWithoutTools, CodexPeer } from './codex-peer.ts';
 
@@ -28,9 +29,11 @@ export async function serveAskRelay(codexHome: string): Promise<void> {
   const prompts = new Map<string, OpenQuestion>();
   const server = createServer((socket) => {
     socket.on('error', () => {});
-    void answerRuntime(socket, codex, prompts).catch(() => socket.destroy());
+    void answerRuntime(socket, codex, prompts, () => isCalledAgain || stop()).catch(() => socket.destroy());
   });
-  let address: Promise<string> | undefined;
+  let address = Promise.resolve('');
+  /** A stored entry may make another call, before each tool call. It would fail without a relay. */
+  let isCalledAgain = false;
 
   // Closing removes the socket's file.
   const stop = (): void => {
@@ -41,11 +44,14 @@ export async function serveAskRelay(codexHome: string): Promise<void> {
 
   await codex.serve(async (request) => {
     if (request.method !== 'tools/call') return answerWithoutTools(request);
-    // A hook entry makes this call before each tool call. Only through it does a server learn its thread.
-    const { _meta: meta } = request.params;
+    // Only through a hook entry's call does a server learn its thread.
+    const { name, _meta: meta } = request.params;
+    isCalledAgain ||= name !== ASK_GREETING;
     if (isJsonObject(meta) && typeof meta.threadId === 'string') {
       const state = openSessionState(codexHome, meta.threadId);
-      const listening = await (address ??= listen(server, state));
+      // The state may have been deleted since.
+      address = address.then((known) => (known && (IS_WINDOWS || existsSync(known)) ? known : listen(server, state)));
+      const listening = await address;
       if (state.read(ASK_ADDRESS_KEY) !== listening) state.write(ASK_ADDRESS_KEY, listening);
     }
     return { content: [{ type: 'text', text: '{}' }] };
@@ -59,13 +65,19 @@ async function listen(server: Server, state: SessionState): Promise<string> {
   const address = IS_WINDOWS ? `\\\\.\\pipe\\${name}` : state.path(name);
   // A socket's path may have about 100 bytes, so it is given from its own folder.
   if (!IS_WINDOWS) process.chdir(dirname(address));
-  await once(server.listen(IS_WINDOWS ? address : basename(address)), 'listening');
+  await once(server.close().listen(IS_WINDOWS ? address : basename(address)), 'listening');
   return address;
 }
 
-async function answerRuntime(socket: Socket, codex: CodexPeer, prompts: Map<string, OpenQuestion>): Promise<void> {
+async function answerRuntime(
+  socket: Socket,
+  codex: CodexPeer,
+  prompts: Map<string, OpenQuestion>,
+  leave: () => unknown,
+): Promise<void> {
   const [line] = (await once(createInterface({ input: socket }), 'line')) as [string];
-  const question = JSON.parse(line) as Question;
+  const question = JSON.parse(line) as Question | typeof ASK_FAREWELL;
+  if (question === ASK_FAREWELL) return void socket.end(leave);
   const key = JSON.stringify([question.callId, question.call]);
   const earlier = prompts.get(key);
   // When one entry asks again, the model has repeated the call under the same id.

@@ -2,11 +2,12 @@
 import { isUtf8 } from 'node:buffer';
 import { join } from 'node:path';
 import { bareRepositoryAround } from '../../base/checkout.ts';
-import { groupBy, unique, uniqueBy } from '../../base/collections.ts';
+import { applying, groupBy, unique, uniqueBy } from '../../base/collections.ts';
 import { IS_WINDOWS, realPathOf, textAt } from '../../base/disk.ts';
 import { messageOf } from '../../base/errors.ts';
 import type { Json, JsonObject } from '../../base/json.ts';
 import { isWithin, relativePath } from '../../base/paths.ts';
+import { RUNTIME_ENTRY } from '../../codex/entries.ts';
 import { type Handler, handlersIn } from '../../codex/hooks-file.ts';
 import { editToml } from '../../codex/toml-edit.ts';
 import { keyId, type Leaf, leavesOf, parseConfig, valueAt } from '../../codex/toml.ts';
@@ -34,8 +35,8 @@ interface HooksFile {
   after?: string;
   /** Trust in the entries that this run removes goes with them. */
   forgetsRemoved?: boolean;
-  /** By the hash of each entry of ours that this run may give another text, the handler that inherits its trust. */
-  successors?: Map<string, Handler | undefined>;
+  /** By the hash of each entry of ours that this run may give another text, the handlers that inherit its trust. */
+  successors?: Map<string, Handler[]>;
   /** Why its entries must not be trusted from here. */
   objection?: string;
 }
@@ -182,8 +183,11 @@ function homeHooks({ places, disk, changes, ledgers, units }: TrustRun): HooksFi
   const claims = before === after ? [] : [...ledgers.values()].flatMap((ledger) => ledger.claims);
   const successors = new Map(
     storedEntries(HOME.hooks, before, claims, []).found.flatMap((old) => {
-      const next = entries.find(({ event, name }) => event === old.event && name === old.name);
-      return handlersFor(old).map((handler) => [handlerHash(handler), next && handlersFor(next)[0]]);
+      const named = entries.filter(({ name }) => name === old.name);
+      const next = named.filter(({ event }) => event === old.event);
+      // The ask relay's may move to other events. The runtime's on another event would run other hooks.
+      const heirs = next.length > 0 || old.name === RUNTIME_ENTRY ? next : named;
+      return handlersFor(old).map((handler) => [handlerHash(handler), heirs.flatMap(handlersFor)]);
     }),
   );
   const spellings = homes.map((folder) => join(folder, 'hooks.json'));
@@ -282,19 +286,21 @@ function followHandlers(file: HooksFile, granting: Granting): void {
   const { config, remove } = granting;
   const after = handlersIn(file.after);
   for (const old of handlersIn(file.before)) {
-    const hashes = [old, file.successors?.get(handlerHash(old)) ?? old].map(trustHashHere);
-    const heirs = after.filter((one) => one.group === old.group && hashes.includes(trustHashHere(one)));
-    const heir = heirs.find(({ index }) => index === old.index) ?? heirs[0];
-    if (!heir && !file.forgetsRemoved) continue;
+    const hashes = [old, ...(file.successors?.get(handlerHash(old)) ?? [])].map(trustHashHere);
+    const alike = after.filter((one) => hashes.includes(trustHashHere(one)));
+    const inGroup = alike.filter((one) => one.event === old.event && one.group === old.group);
+    const inPlace = inGroup.find(({ index }) => index === old.index);
+    const heirs = applying(inPlace ?? inGroup[0], ...alike.filter(({ event }) => event !== old.event));
+    if (heirs.length === 0 && !file.forgetsRemoved) continue;
     for (const path of file.spellings) {
       const key = hookStateKey(path, old);
       if (valueAt(config, [...key, 'trusted_hash']) !== trustHashHere(old)) continue;
-      if (heir?.index !== old.index) {
-        remove.push(key);
-        if (heir) record(granting, leavesOf(valueAt(config, key) as TomlValue, hookStateKey(path, heir)));
+      if (!inPlace) remove.push(key);
+      for (const heir of heirs) {
+        if (!inPlace) record(granting, leavesOf(valueAt(config, key) as TomlValue, hookStateKey(path, heir)));
+        if (trustHashHere(heir) !== trustHashHere(old))
+          record(granting, [{ key: [...hookStateKey(path, heir), 'trusted_hash'], value: trustHashHere(heir) }]);
       }
-      if (heir && trustHashHere(heir) !== trustHashHere(old))
-        record(granting, [{ key: [...hookStateKey(path, heir), 'trusted_hash'], value: trustHashHere(heir) }]);
     }
   }
 }

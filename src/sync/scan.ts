@@ -103,7 +103,7 @@ export function scanUnit(
     hooks: hooksOf(scan, claims, onDisk),
     entries: storedEntries(layout.hooks, textAt(scan.absolute(layout.hooks)), own.claims, beside),
     isHooksFileClosed: !takesMore(disk, layout.hooks, (text) => !rejectionOf(parseHooksFile(text.trim() || '{}'))),
-    isConfigClosed: scope !== 'project' && !takesMore(disk, layout.config, (text) => Boolean(parseToml(text))),
+    isConfigClosed: scope !== 'project' && !takesMore(disk, layout.config, (text) => Boolean(parseConfig(text))),
     ...skillsOf(scan, skillsRoot),
     skillsRoot,
     isSkillsRootForeign: scan.isForeign(skillsRoot),

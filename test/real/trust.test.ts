@@ -24,7 +24,7 @@ const listed = (box, cwd) => inCodex(box, (_, list) => list(), cwd);
 /** As a person does with /hooks. */
 const trustTheirs = (box) =>
   inCodex(box, async (server, list) => {
-    const theirs = (await list()).hooks.filter(({ command }) => !command.includes('runtime.mjs'));
+    const theirs = (await list()).hooks.filter(({ command }) => command?.includes('runtime.mjs') === false);
     const value = Object.fromEntries(theirs.map(({ key, currentHash }) => [key, { trusted_hash: currentHash }]));
     await server.request('config/batchWrite', { edits: [{ keyPath: 'hooks.state', mergeStrategy: 'upsert', value }] });
   });

@@ -63,6 +63,8 @@ export const ASK_MODE = 'ask';
 export const ASK_GREETING = 'greet';
 /** The key under which a thread's state holds the address of its relay. */
 export const ASK_ADDRESS_KEY = 'ask-relay';
+/** The same, of a relay that stays while it is needed. That of a project on another release may leave when told to. */
+export const ASK_FAREWELL_KEY = 'ask-relay-farewell';
 
 /** The subcommands with which Codex ends after one turn, and asks nobody. */
 export const ONE_TURN_COMMANDS: string[] = ['exec', 'e', 'review'];

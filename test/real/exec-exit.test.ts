@@ -72,6 +72,28 @@ test("it stays for a project's stored entry that calls it before each tool call,
   expect(box.text('.codex/hooks.json')).not.toContain('hello');
 });
 
+test('it leaves by itself where its entries are not trusted, though those of another project are', async () => {
+  const box = convertedProject({ '.claude/settings.json': ASK, '~/bin/node': WATCHER, '~/proc': { link: '/proc' } });
+  box.write({ '~/.claude/CLAUDE.md': 'Be brief.\n', '~/plain/a': '' });
+  box.must('apply', '--scope', 'user');
+  const isGone = () => box.exists('~/relays') && !box.exists(`~/proc/${box.text('~/relays').trim()}`);
+  const untilGone = async () => {
+    await expect.poll(isGone, { timeout: 30_000 }).toBe(true);
+    return shell('true');
+  };
+  const env = { PATH: `${box.at('~/bin')}:${process.env.PATH}` };
+  const { stderr, requests } = await codexTurn(box, [untilGone], { cwd: box.at('~/plain'), env });
+  expect([requests.length, stderr.match(/Failed|ERROR|MCP/)]).toEqual([2, null]);
+});
+
+test('it stays for the trusted entries of a worktree, which are those of the main checkout', async () => {
+  const box = convertedProject({ '.claude/settings.json': ASK });
+  box.commit();
+  box.git('worktree', 'add', '-q', box.at('~/tree'));
+  const { stderr } = await codexTurn(box, ['true'], { cwd: box.at('~/tree') });
+  expect(stderr.match(/UserPromptSubmit \w+/g)).toEqual(['UserPromptSubmit Completed', 'UserPromptSubmit Completed']);
+});
+
 test('it is gone when a hook has refused the prompt', async () => {
   const files = { '.claude/settings.json': { ...ASK, hooks: { UserPromptSubmit: [on('', 'sleep 1; exit 2')] } } };
   expect(await exec(files, [], { event: 'UserPromptSubmit' })).toEqual(['gone']);

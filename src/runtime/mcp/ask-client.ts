@@ -7,7 +7,14 @@ import { IS_WINDOWS } from '../../base/disk.ts';
 import { nonEmptyText } from '../../base/json.ts';
 import { isRefusedOrHalted, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import type { CodexEvent } from '../../model/hooks.ts';
-import { ASK_ADDRESS_KEY, ASK_FAREWELL, ONE_TURN_COMMANDS, type Answer, type Question } from '../../model/protocol.ts';
+import {
+  ASK_ADDRESS_KEY,
+  ASK_FAREWELL,
+  ASK_FAREWELL_KEY,
+  ONE_TURN_COMMANDS,
+  type Answer,
+  type Question,
+} from '../../model/protocol.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { openSessionState } from '../open/state.ts';
 import { codexOptions } from '../system/codex.ts';
@@ -26,7 +33,7 @@ const AFTER_GREETINGS: CodexEvent[] = ['PostToolUse', 'Stop', 'SubagentStop'];
 export async function askPerson(invocation: Invocation, question: Question): Promise<Answer | undefined> {
   const { payload, abandoned } = invocation;
   const askIn = async (thread?: string): Promise<Answer | undefined> => {
-    const address = addressOf(invocation, thread);
+    const address = addressOf(invocation, ASK_ADDRESS_KEY, thread);
     const answer = address === undefined ? undefined : await send(address, question, abandoned).catch(() => undefined);
     abandoned?.throwIfAborted();
     return answer;
@@ -50,14 +57,14 @@ export async function dismissRelay(invocation: Invocation, verdict: Verdict): Pr
   if (!AFTER_GREETINGS.includes(event) && !(event === 'UserPromptSubmit' && isRefusedOrHalted(verdict))) return;
   // With neither Codex's options nor a transcript, it is not sure that nobody is there.
   const isOneTurn = codexOptions()?.some((word) => ONE_TURN_COMMANDS.includes(word)) ?? !!payload.transcript_path;
-  const address = isOneTurn ? addressOf(invocation) : undefined;
+  const address = isOneTurn ? addressOf(invocation, ASK_FAREWELL_KEY) : undefined;
   if (address && isUnattended(invocation) && state.claim(`dismissed:${address}`))
     await send(address, ASK_FAREWELL).catch(() => undefined);
 }
 
-function addressOf({ codexHome, payload }: Invocation, thread?: string): string | undefined {
+function addressOf({ codexHome, payload }: Invocation, key: string, thread?: string): string | undefined {
   const state = openSessionState(codexHome, thread ?? payload.agent_id ?? payload.session_id);
-  return nonEmptyText(state.read(ASK_ADDRESS_KEY));
+  return nonEmptyText(state.read(key));
 }
 
 async function send(address: string, message: Question | typeof ASK_FAREWELL, signal?: AbortSignal): Promise<Answer> {

@@ -7,9 +7,17 @@ import { basename, dirname } from 'node:path';
 import { createInterface } from 'node:readline';
 import { IS_WINDOWS } from '../../base/disk.ts';
 import { isJsonObject } from '../../base/json.ts';
-import { ASK_ADDRESS_KEY, ASK_FAREWELL, ASK_GREETING, type Answer, type Question } from '../../model/protocol.ts';
+import {
+  ASK_ADDRESS_KEY,
+  ASK_FAREWELL,
+  ASK_FAREWELL_KEY,
+  ASK_GREETING,
+  type Answer,
+  type Question,
+} from '../../model/protocol.ts';
 import { type SessionState, openSessionState } from '../open/state.ts';
 import { answerWithoutTools, CodexPeer } from './codex-peer.ts';
+import { isNeverCalled } from './unheard.ts';
 
 /** With full access and no approvals, Codex accepts a form without fields by itself. This one it declines. */
 const FORM = {
@@ -43,6 +51,7 @@ export async function serveAskRelay(codexHome: string): Promise<void> {
   process.on('SIGTERM', stop);
 
   await codex.serve(async (request) => {
+    if (request.method === 'tools/list' && isNeverCalled(codexHome)) setImmediate(stop);
     if (request.method !== 'tools/call') return answerWithoutTools(request);
     // Only through a hook entry's call does a server learn its thread.
     const { name, _meta: meta } = request.params;
@@ -52,7 +61,8 @@ export async function serveAskRelay(codexHome: string): Promise<void> {
       // The state may have been deleted since.
       address = address.then((known) => (known && (IS_WINDOWS || existsSync(known)) ? known : listen(server, state)));
       const listening = await address;
-      if (state.read(ASK_ADDRESS_KEY) !== listening) state.write(ASK_ADDRESS_KEY, listening);
+      for (const key of [ASK_ADDRESS_KEY, ASK_FAREWELL_KEY])
+        if (state.read(key) !== listening) state.write(key, listening);
     }
     return { content: [{ type: 'text', text: '{}' }] };
   });

@@ -25,7 +25,9 @@ export async function buildProgram(options, { name, purpose }) {
     `Licence: ${license}. The licence texts are at the end.`,
     ...(packages.length > 0 ? ['It includes:', ...packages.map((line) => `  ${line}`)] : []),
   ];
-  const text = `${commented(header.join('\n'))}/* eslint-disable */\n${code}${commented(licenceTexts(inputs))}`;
+  // esbuild leaves regular expressions as they are, and one wide character doubles the text in memory.
+  const ascii = code.replace(/[^\0-\x7f]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  const text = `${commented(header.join('\n'))}/* eslint-disable */\n${ascii}${commented(licenceTexts(inputs))}`;
   writeFileSync(join(ROOT, 'dist', name), text);
   return inputs;
 }

@@ -1,5 +1,6 @@
 // How the cost of one call grows with its size, through the entries that Codex starts before and after it.
 import { on } from '../parity/kit.mjs';
+import { entry } from './hooks.mjs';
 import { alternate, withSetup } from './measure.mjs';
 
 const [LARGE, SMALL] = [2000, 200];
@@ -46,7 +47,7 @@ const CALLS = {
   }),
 };
 
-function largeAndSmall(box, callOf, rounds, entry) {
+function largeAndSmall(box, callOf, rounds) {
   box.write({ 'last.js': code(0, 'old'), 'last.py': code(0, 'old') });
   box.must('apply', '--trust');
   const timed = (count) => () => {
@@ -62,12 +63,11 @@ function largeAndSmall(box, callOf, rounds, entry) {
   return alternate(rounds(5), timed(LARGE), timed(SMALL));
 }
 
-/** `entry` runs the project's hook entry for an event. */
-export function patchRows(rounds, entry) {
+export function patchRows(rounds) {
   return Object.entries(CALLS).map(([parts, callOf]) => ({
     name: `One call, 2,000 ${parts}`,
     against: `${SMALL} ${parts}`,
     target: LARGE / SMALL,
-    run: () => withSetup(SETUP, (box) => largeAndSmall(box, callOf, rounds, entry)),
+    run: () => withSetup(SETUP, (box) => largeAndSmall(box, callOf, rounds)),
   }));
 }

@@ -10,8 +10,9 @@ import type { HookPlace, Invocation } from '../open/invocation.ts';
 const IN_CLAUDE_FOLDER = /^(.*)\/\.claude(?:\/(?!worktrees(?:\/|$))(.*))?$/i;
 /** Scripts load their neighbours' files, so `hooks/pre/a.sh` has all of `hooks`. */
 const TOP_FOLDER = /^(?:(?:skills|plugins)\/)?[^/]+(?=\/)/;
-/** As in `cd .claude/hooks && npm start`, but not after `>`. */
-const NAMED_FOLDER = /(?<!>\s*[^\s>]*)(~\/|HOME\}?"?\/)?(\.claude\/(?:skills\/)?[\w-]+)(?![\w.-])/g;
+/** As in `cd .claude/hooks && npm start`, but not after `>`. The look ahead spares most looks back. */
+const NAMED_FOLDER =
+  /(?=~\/|HOME|\.claude)(?<!>\s*[^\s>]*)(~\/|HOME\}?"?\/)?(\.claude\/(?:skills\/)?[\w-]+)(?![\w.-])/g;
 
 /** `rest` is empty for the `.claude` itself. */
 export function inClaudeFolder(path: string): { root: string; rest: string } | undefined {

@@ -6,9 +6,11 @@ import { askCodexVersion } from '../../base/codex-version.ts';
 import { IS_WINDOWS, jsonAt, statOf, textAt } from '../../base/disk.ts';
 import { attempt } from '../../base/errors.ts';
 import { nonEmptyText, objectAt } from '../../base/json.ts';
+import { STATE_FOLDER } from '../../model/protocol.ts';
 import { hasGuard } from '../../model/table/table.ts';
 import { isCodexTooOld, UPGRADE_CODEX } from '../../model/version.ts';
 import type { Invocation } from '../open/invocation.ts';
+import { openState } from '../open/state.ts';
 
 interface RunningCodex {
   /** The program, and the arguments that must come first. */
@@ -30,6 +32,7 @@ export const CONFIG_FLAGS = {
   profile: { type: 'string', short: 'p' },
 } as const;
 
+const VERSION_KEY = 'codex-version';
 const CODEX_PROCESS_NAME = /^codex(?:-(?:x86_64|aarch64)-[\w-]+)?$/;
 
 let found: [Ancestor | undefined] | undefined;
@@ -49,17 +52,17 @@ export function tooOldRefusal(invocation: Invocation): string | undefined {
 }
 
 /** The transcript would name the Codex that began the conversation, which may since have been resumed in another. */
-function runningVersion({ state }: Invocation): string | undefined {
+function runningVersion({ codexHome }: Invocation): string | undefined {
   const ancestor = findCodex();
   if (!ancestor) return packagedVersion();
   // This link still leads to the running program after an update has replaced its file.
   const program = process.platform === 'linux' ? `/proc/${ancestor.pid}/exe` : ancestor.program;
   const file = statOf(program);
-  const key = `version:${file?.ino}:${file?.ctimeMs}`;
-  const known = nonEmptyText(state.read(key));
+  const [state, stamp] = [openState(join(codexHome, STATE_FOLDER)), `${file?.ino}:${file?.ctimeMs}`];
+  const known = nonEmptyText(objectAt(state.read(VERSION_KEY))[stamp]);
   if (known) return known;
   const { version } = askCodexVersion(spawnSync, program);
-  if (version) state.write(key, version);
+  if (version) state.write(VERSION_KEY, { [stamp]: version });
   return version;
 }
 

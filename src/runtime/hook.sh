@@ -23,8 +23,12 @@ case $session in
   '' | *[!0-9A-Za-z_-]*) ;;
   *) [ -z "${state##/*}${folder##/*}" ] && command -v curl >/dev/null && residence=$state/sessions/$session/residents$folder ;;
 esac
-# What the hooks would inherit. It may hold secrets, so it goes to no file.
-[ -z "$residence" ] || circumstances=$(printf '%s\n' "$runtime" "$project" "$PWD" && export -p)
+
+# What a resident must share with each event that it answers. It may hold secrets, so it goes to no file.
+circumstances() {
+  printf '%s\n' "$runtime" "$project" "$PWD"
+  export -p
+}
 
 # Ends this script if the text holds an answer.
 pass_on() {
@@ -41,10 +45,12 @@ ask_resident() {
     printf %s "$input" >"$residence/$event-$$"; } 2>/dev/null || return
   answer=$(
     exec 2>/dev/null
-    # A third of curl's start goes to TLS, of which there is none here.
-    export GNUTLS_NO_IMPLICIT_INIT=1 OPENSSL_CONF=/dev/null LC_ALL=C
-    cd "$residence" && printf %s "$circumstances" | curl -qsf --noproxy '*' --speed-limit 1 --speed-time 3 \
-      --unix-socket "$resident.socket" --data-binary @- "http://resident/$event/$$"
+    circumstances | {
+      # A third of curl's start goes to TLS, of which there is none here.
+      export GNUTLS_NO_IMPLICIT_INIT=1 OPENSSL_CONF=/dev/null LC_ALL=C
+      cd "$residence" && exec curl -qsf --noproxy '*' --speed-limit 1 --speed-time 3 \
+        --unix-socket "$resident.socket" --data-binary @- "http://resident/$event/$$"
+    }
   )
   case $? in
     0) pass_on "${answer#"${answer%%[! ]*}"}" ;;
@@ -57,7 +63,7 @@ ask_resident() {
 start_resident() {
   pass_on "$(
     exec 2>/dev/null
-    export CC2CODEX_RESIDENT_FOLDER="$residence" CC2CODEX_RESIDENT_STARTER=$$ CC2CODEX_RESIDENT_CIRCUMSTANCES="$circumstances"
+    export CC2CODEX_RESIDENT_FOLDER="$residence" CC2CODEX_RESIDENT_STARTER=$$ CC2CODEX_RESIDENT_CIRCUMSTANCES="$shared"
     { printf %s "$input" | "$1" "$runtime" "$event" ${project:+"$project" "$folder"} & } |
       while IFS= read -r line; do
         case $line in cc2codex:*) printf %s "$line" && break ;; esac
@@ -110,6 +116,7 @@ give_up() {
 
 # A conversation that is resumed has another Codex.
 [ -z "$residence" ] || [ "$event" = SessionStart ] || ask_resident
+[ -z "$residence" ] || shared=$(circumstances)
 
 restore='Run cc2codex apply to restore runtime.mjs.'
 [ ! -f "$folder/ejected.json" ] || restore='Restore runtime.mjs from git or a backup.'

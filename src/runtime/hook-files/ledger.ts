@@ -7,7 +7,6 @@ import { unique } from '../../base/collections.ts';
 import { namesIn, realPathOf, removeQuietly, stampOf, statOf, textAt } from '../../base/disk.ts';
 import { attempt } from '../../base/errors.ts';
 import { committedText } from '../../base/git.ts';
-import type { Json } from '../../base/json.ts';
 import { foldersUp, isWithin } from '../../base/paths.ts';
 import { hookFilesFolder } from '../../model/protocol.ts';
 import type { HookPlace, Invocation, WatchedPlace } from '../open/invocation.ts';
@@ -124,7 +123,7 @@ function keepLedger(invocation: Invocation, place: HookPlace, ledger: Ledger, be
     if (file.stamp) attempt(() => cpSync(path, copy, { dereference: true }));
     else removeQuietly(copy);
   }
-  ledgerStore(invocation, place).write(placeKey(place), ledger as unknown as Json);
+  ledgerStore(invocation, place).update(placeKey(place), ledger);
   return ledger;
 }
 

@@ -1,14 +1,14 @@
 // Who was at work when: the model's calls and the hooks' runs. No program can set a file's change time, so that tells
 // whose change it is. Each span is a file of its own, which all entries and conversations share without a lock.
 import { basename } from 'node:path';
-import { forEachLine, jsonAt, namesIn, removeQuietly, statOf } from '../../base/disk.ts';
+import { forEachLine, namesIn, removeQuietly, statOf } from '../../base/disk.ts';
 import { attempt } from '../../base/errors.ts';
 import { shortHash } from '../../base/hash.ts';
 import { contentText, textField, objectAt, parsedJson } from '../../base/json.ts';
 import { isWithin } from '../../base/paths.ts';
 import { COMMAND_MS, hookFilesFolder } from '../../model/protocol.ts';
 import type { Invocation } from '../open/invocation.ts';
-import { openState, type SessionState } from '../open/state.ts';
+import { latestIn, openState, updateFile, type SessionState } from '../open/state.ts';
 import { inClaudeFolder } from './places.ts';
 
 export interface Span {
@@ -43,14 +43,14 @@ function spanStore({ codexHome }: Invocation, root: string): SessionState {
 }
 
 function keepSpan(invocation: Invocation, root: string, span: Span): void {
-  attempt(() => spanStore(invocation, root).save(span.name, JSON.stringify(span)));
+  updateFile(spanStore(invocation, root).path(span.name), span);
 }
 
 /** The spans of one `.claude`, each with its end if that has come by `now`. */
 export function spansAt(invocation: Invocation, root: string, now: number): Span[] {
   const { folder } = spanStore(invocation, root);
   const stored = namesIn(folder).flatMap((name) => {
-    const span = jsonAt(`${folder}/${name}`) as Span | undefined;
+    const span = latestIn(`${folder}/${name}`) as Span | undefined;
     return span?.name === name ? [span] : [];
   });
   return stored.map((span) => {

@@ -2,10 +2,10 @@
 import { appendFileSync, closeSync, existsSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { unique } from '../../base/collections.ts';
-import { jsonAt, namesIn, removeQuietly, statOf, textAt, writeAtomically } from '../../base/disk.ts';
+import { namesIn, removeQuietly, statOf, textAt, writeAtomically } from '../../base/disk.ts';
 import { attempt } from '../../base/errors.ts';
 import { shortHash } from '../../base/hash.ts';
-import type { Json } from '../../base/json.ts';
+import { parsedJson, type Json } from '../../base/json.ts';
 import { KEPT_FOR_MS, SESSIONS_FOLDER } from '../../model/protocol.ts';
 
 /** A folder that several processes use at once. A disk that takes no writes loses the memory, and stops no hook. */
@@ -17,6 +17,8 @@ export interface SessionState {
   read(key: string): Json | undefined;
   /** False when the disk took no write. */
   write(key: string, value: Json): boolean;
+  /** The same for an object that changes with each tool call. It is appended, since ext4 takes long to replace a file. */
+  update(key: string, value: object): void;
   /** Adds a line to the file of this name, unless it has it. */
   addLine(name: string, line: string): void;
   lines(name: string): string[];
@@ -27,6 +29,7 @@ export interface SessionState {
 }
 
 export const OWNER_ONLY = { mode: 0o600 };
+const MOST_APPENDED_BYTES = 1 << 15;
 
 export function openState(folder: string, onCreate: () => void = () => {}): SessionState {
   const nameOf = (key: string): string => `${key.replace(/\W+/g, '-').slice(0, 24)}-${shortHash(key)}`;
@@ -48,8 +51,9 @@ export function openState(folder: string, onCreate: () => void = () => {}): Sess
       if (created !== undefined) closeSync(created);
       return created !== undefined || !existsSync(file);
     },
-    read: (key) => jsonAt(`${folder}/${nameOf(key)}`),
+    read: (key) => latestIn(`${folder}/${nameOf(key)}`),
     write: (key, value) => attempt(() => save(nameOf(key), JSON.stringify(value))) !== undefined,
+    update: (key, value) => updateFile(path(nameOf(key)), value),
     addLine(name, line) {
       if (!lines(name).includes(line)) attempt(() => appendFileSync(path(name), `${line}\n`, OWNER_ONLY));
     },
@@ -57,6 +61,22 @@ export function openState(folder: string, onCreate: () => void = () => {}): Sess
     path,
     save,
   };
+}
+
+/** Adds the value as a line, or starts the file anew with it. */
+export function updateFile(file: string, value: object): void {
+  const line = `\n${JSON.stringify(value)}`;
+  const fits = (statOf(file)?.size ?? Infinity) + line.length <= MOST_APPENDED_BYTES;
+  attempt(() => (fits ? appendFileSync(file, line, OWNER_ONLY) : writeAtomically(file, line)));
+}
+
+/** The last whole line's value. Another process may be writing one. */
+export function latestIn(file: string): Json | undefined {
+  for (const line of textAt(file, Infinity)?.split('\n').reverse() ?? []) {
+    const value = parsedJson(line);
+    if (value !== undefined) return value;
+  }
+  return undefined;
 }
 
 /** The state of one conversation, which all its entries share. Each new one clears away those idle for two weeks. */

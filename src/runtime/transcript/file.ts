@@ -119,7 +119,7 @@ export function extendTranscript(
     const transcript = { invocation, agentId, path, progress, time, unwritten: [], dialect: usualDialect(), ticket };
     work(transcript);
     writeLines(transcript);
-    state.write(progressKey(agentId), progress);
+    state.update(progressKey(agentId), progress);
   });
 }
 

@@ -38,6 +38,8 @@ function converted(files, flags: string[] = [], usual = {}) {
     const input = { ...shellCall(command, `c${++count}`), ...fields };
     const before = send('PreToolUse', input, options);
     if (denial(before)) return { refusal: denial(before) };
+    // As long as the start of a sandbox.
+    box.run('sleep', ['0.02']);
     work();
     return { before, after: send('PostToolUse', { ...input, tool_response: '' }, options) };
   };

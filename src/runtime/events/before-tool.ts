@@ -74,7 +74,7 @@ async function checkAgainstRules(
   const approval = question === undefined ? verdictOf() : await seekApproval(invocation, action, question);
   if (!isRefused(approval)) {
     keepFiles(invocation, action);
-    watchCall(invocation, action, writes.paths);
+    await watchCall(invocation, action, writes.paths);
   }
   return mergeVerdicts([passed, approval]);
 }

@@ -12,6 +12,7 @@ import { type CodexEvent, codexEventsOf, type ClaudeEvent } from '../../model/ho
 import { DRILL_MODEL, DRILL_REFUSAL } from '../../model/protocol.ts';
 import { keepSkillsRunning, noteTypedSkills } from '../approvals/decision.ts';
 import { isAnswer, nobodyAnswers } from '../approvals/questions.ts';
+import { afterClockTick } from '../hook-files/spans.ts';
 import { withConfinementNotice } from '../hook-files/watch.ts';
 import { noteSkillFiles } from '../hook-files/writes.ts';
 import { beginShellEnv, checkShellEnv } from '../hooks/env-file.ts';
@@ -79,6 +80,7 @@ const API_ERRORS: [RegExp, string][] = [
 export async function dispatch(invocation: Invocation): Promise<Verdict> {
   if (invocation.own.length === 0) return verdictOf();
   if (invocation.payload.model === DRILL_MODEL) return verdictOf({ blocks: [DRILL_REFUSAL] });
+  await afterClockTick(invocation.lastCallEnd ?? 0);
   const verdict = (await HANDLERS[invocation.payload.hook_event_name]?.(invocation)) ?? verdictOf();
   const whole = mergeVerdicts([verdict, ...(await firePlainEvents(invocation))]);
   await dismissRelay(invocation, whole);

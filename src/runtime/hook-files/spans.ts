@@ -1,6 +1,7 @@
 // Who was at work when: the model's calls and the hooks' runs. No program can set a file's change time, so that tells
 // whose change it is. Each span is a file of its own, which all entries and conversations share without a lock.
 import { basename } from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
 import { forEachLine, namesIn, removeQuietly, statOf } from '../../base/disk.ts';
 import { attempt } from '../../base/errors.ts';
 import { shortHash } from '../../base/hash.ts';
@@ -33,10 +34,18 @@ export type Author = 'person' | 'agreed' | 'hook' | 'confined' | 'either' | 'mod
 
 /** The system's clock for files lags behind the one that programs read. */
 export const CLOCK_LAG_MS = 20;
+/** That clock's longest step. */
+const CLOCK_TICK_MS = 10;
 /** Another entry may be about to read a span that this one is done with. */
 const SPARE_MS = 10_000;
 const DAY_MS = 86_400_000;
 const ENDS_ALL_CALLS = ['Interrupt', 'SessionEnd'];
+
+/** Waits until a change can no longer get a file time from before this one, and so count for the span that ended then. */
+export async function afterClockTick(time: number): Promise<void> {
+  const left = Math.min(time - Date.now(), 0) + CLOCK_TICK_MS;
+  if (left > 0) await pause(left + 1);
+}
 
 function spanStore({ codexHome }: Invocation, root: string): SessionState {
   return openState(`${codexHome}/${hookFilesFolder(root)}/spans`);

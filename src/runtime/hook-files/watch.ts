@@ -15,7 +15,7 @@ import { permissionMode } from '../transcript/turn.ts';
 import type { Action } from '../tools/action.ts';
 import { acceptPlace, doubtedFiles, readLedger, scanPlace } from './ledger.ts';
 import { inClaudeFolder, placeKey, placesOf, scriptsOf, uniquePlaces } from './places.ts';
-import { beginCall, renewSpans, spansAt } from './spans.ts';
+import { afterClockTick, beginCall, renewSpans, spansAt } from './spans.ts';
 
 const CHANGES_FILES = /^(?:Bash$|apply_patch$|mcp__)/;
 const MOST_NAMED_FILES = 3;
@@ -36,6 +36,7 @@ export function withHookFiles<Opened extends Invocation>(invocation: Opened): Op
     // The home's hooks are out of reach here, but may have been changed where Codex worked on dotfiles.
     .filter(({ isExposed, before }) => isExposed || before);
 
+  let lastCallEnd = 0;
   const ownPlaces = invocation.own.flatMap((table) => table.hooks ?? []).flatMap((hook) => placesOf(invocation, hook));
   const hookPlaces = unique(places.map(({ place }) => place.root)).flatMap((root) => {
     const here = places.filter(({ place }) => place.root === root);
@@ -44,6 +45,7 @@ export function withHookFiles<Opened extends Invocation>(invocation: Opened): Op
       return here.map(({ place, isExposed, before }) => ({ ...place, isExposed, doubted: doubtedFiles(before) }));
     const now = Date.now();
     const spans = spansAt(invocation, root, now);
+    for (const { call, to = 0 } of spans) if (call) lastCallEnd = Math.max(lastCallEnd, to);
     const scanned = here.map(({ place, isExposed, before }): WatchedPlace => {
       const gitRoot = isExposed ? checkout?.root : undefined;
       const ledger = scanPlace(invocation, place, before, { now, spans, scripts, gitRoot });
@@ -52,7 +54,7 @@ export function withHookFiles<Opened extends Invocation>(invocation: Opened): Op
     renewSpans(invocation, root, spans, Math.min(...here.map(({ before }) => before?.scannedAt ?? now)));
     return scanned;
   });
-  return { ...invocation, hookPlaces };
+  return { ...invocation, hookPlaces, lastCallEnd };
 }
 
 /** The places that hold a change which nobody has accepted: all of them, or one hook's. */
@@ -65,13 +67,15 @@ export function doubtedPlaces(invocation: Invocation, hook?: TableHook): Watched
 }
 
 /** For a call that goes ahead. `agreed` are the paths under `.claude/` that it has leave to change. */
-export function watchCall(invocation: Invocation, { shell, calls }: Action, agreed: string[]): void {
+export async function watchCall(invocation: Invocation, { shell, calls }: Action, agreed: string[]): Promise<void> {
   if (!CHANGES_FILES.test(invocation.payload.tool_name ?? '')) return;
   const onlyLooks = shell && changesNothing(shell.script) && !calls.some(({ name }) => /^(Write|Edit)$/.test(name));
   const exposed = (invocation.hookPlaces ?? []).filter(({ isExposed }) => isExposed);
   const isWatched = exposed.length > 0 && !onlyLooks && permissionMode(invocation) !== 'bypassPermissions';
   const roots = [...(isWatched ? exposed : []), ...agreed.flatMap((path) => inClaudeFolder(path) ?? [])];
   for (const root of unique(roots.map((one) => one.root))) beginCall(invocation, root, agreed);
+  // A server can write at once. A command or a patch must first wait for its sandbox.
+  if (roots.length > 0 && invocation.payload.tool_name?.startsWith('mcp__')) await afterClockTick(Date.now());
 }
 
 /** The sentence of a question whose yes accepts the changes. Nothing where there are none. */

@@ -41,6 +41,8 @@ export interface Invocation {
   isOutputGone: boolean;
   /** Where hooks keep their files, as this event found them. */
   hookPlaces?: WatchedPlace[];
+  /** When the last of the model's calls ended that could have changed them. */
+  lastCallEnd?: number;
   /** In a resident: Codex no longer waits for the answer. A runtime that was started for one event is killed instead. */
   abandoned?: AbortSignal;
   /** Codex loads the project's rules only then. The home's entry gets an untrusted project's table without settings. */

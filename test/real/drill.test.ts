@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { CLI, ROOT } from '../support/binaries.mjs';
 import { hooks } from '../support/claude-files.ts';
 import { project } from '../support/project.ts';
+import { pathWithoutCurl } from '../support/residents.mjs';
 import { codexTurn } from '../support/turns.mjs';
 
 const mark = (name) => `touch "$HOME/ran-${name}"`;
@@ -51,7 +52,8 @@ test('sees a runtime that answers nothing, as Codex does', async () => {
   const shim = `#!/bin/sh\ncase "$*" in *cc2codex*PreToolUse*) exit 0;; esac; exec ${process.execPath} "$@"\n`;
   const box = project({ ...GUARDED, '~/shim/node': shim });
   box.must('apply', '--trust');
-  const env = { PATH: `${box.at('~/shim')}:${process.env.PATH}` };
+  // A resident that an earlier event started would answer in its place.
+  const env = { PATH: `${box.at('~/shim')}:${pathWithoutCurl(box)}` };
   expect(verify(box, env)).toMatchObject({
     status: 2,
     drills: { 'project PreToolUse': false, 'project Stop': true },

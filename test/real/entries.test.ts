@@ -7,28 +7,31 @@ import { project } from '../support/project.ts';
 import { restored } from '../support/stored.ts';
 import { codexTurn, turnWithPerson } from '../support/turns.mjs';
 
-test.each(['0.1.0', '0.2.0'])('the guards of %s hold after a bare apply, and with renewed entries', async (release) => {
-  const box = restored(release, { '~/startup.sh': 'echo Welcome\n', '.env': 'MARK_SECRET\n' });
-  // The project's hook runs only through the project's entry, and the home's rule alone counts in another folder.
-  const patch = "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: bad\n+a\n*** End Patch\nEOF";
-  box.write({ '~/elsewhere/.env': 'MARK_SECRET\n' });
-  const holds = async (env) => {
-    box.write({ good: null });
-    const { seen } = await codexTurn(box, [patch, 'touch good'], { env });
-    expect([seen.includes('no writing'), box.exists('bad'), box.exists('good')]).toEqual([true, false, true]);
-    const outside = await codexTurn(box, ['cat .env'], { env, cwd: box.at('~/elsewhere') });
-    expect(outside.seen).toContain('Read(.env)');
-    expect(outside.seen).not.toContain('MARK_SECRET');
-    return seen;
-  };
-  const noisy = { BASH_ENV: box.at('~/startup.sh') };
+test.each(['0.1.0', '0.2.0', '0.3.0'])(
+  'the guards of %s hold after a bare apply, and with renewed entries',
+  async (release) => {
+    const box = restored(release, { '~/startup.sh': 'echo Welcome\n', '.env': 'MARK_SECRET\n' });
+    // The project's hook runs only through the project's entry, and the home's rule alone counts in another folder.
+    const patch = "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: bad\n+a\n*** End Patch\nEOF";
+    box.write({ '~/elsewhere/.env': 'MARK_SECRET\n' });
+    const holds = async (env) => {
+      box.write({ good: null });
+      const { seen } = await codexTurn(box, [patch, 'touch good'], { env });
+      expect([seen.includes('no writing'), box.exists('bad'), box.exists('good')]).toEqual([true, false, true]);
+      const outside = await codexTurn(box, ['cat .env'], { env, cwd: box.at('~/elsewhere') });
+      expect(outside.seen).toContain('Read(.env)');
+      expect(outside.seen).not.toContain('MARK_SECRET');
+      return seen;
+    };
+    const noisy = { BASH_ENV: box.at('~/startup.sh') };
 
-  box.must('apply');
-  expect(await holds({})).not.toContain('cannot start');
-  await holds(noisy);
-  box.must('apply', '--renew-entries', '--trust');
-  expect(await holds(noisy)).not.toContain('cannot start');
-});
+    box.must('apply');
+    expect(await holds({})).not.toContain('cannot start');
+    await holds(noisy);
+    box.must('apply', '--renew-entries', '--trust');
+    expect(await holds(noisy)).not.toContain('cannot start');
+  },
+);
 
 test("a package's rules, questions and servers work through the root's programs, and fail closed", async () => {
   const box = project({

@@ -1,6 +1,7 @@
 // Whether a call may go ahead: under the deny rules, an agent's limits, and the protection of cc2codex's programs.
 import { dirname, join, resolve } from 'node:path';
 import { findCheckout, inMainCheckout } from '../../base/checkout.ts';
+import { unique } from '../../base/collections.ts';
 import { realPathOf, textAt } from '../../base/disk.ts';
 import { textField } from '../../base/json.ts';
 import { pathWithin, foldersUp, isWithin } from '../../base/paths.ts';
@@ -132,7 +133,7 @@ function programRefusal(invocation: Invocation, { files }: Action): string | und
   const copies = [KEPT_FOLDER, COPIES_FOLDER].flatMap((folder) =>
     lowerCaseSpellings(join(invocation.codexHome, folder)),
   );
-  const guarded = [...[...ours, ...shared].flatMap(lowerCaseSpellings), ...copies];
+  const guarded = [...unique([...ours, ...shared]).flatMap(lowerCaseSpellings), ...copies];
   const hit = changed.find(({ path, access }) =>
     lowerCaseSpellings(path).some(
       (each) =>

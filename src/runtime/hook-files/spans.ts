@@ -37,7 +37,7 @@ export const CLOCK_LAG_MS = 20;
 /** That clock's longest step. */
 const CLOCK_TICK_MS = 10;
 /** Another entry may be about to read a span that this one is done with. */
-const SPARE_MS = 10_000;
+const SPARE_MS = 2000;
 const DAY_MS = 86_400_000;
 const ENDS_ALL_CALLS = ['Interrupt', 'SessionEnd'];
 

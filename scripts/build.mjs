@@ -37,7 +37,9 @@ const [inCli, ...programs] = await Promise.all([
       ...common,
       entryPoints: ['src/runtime/main.ts'],
       banner: { js: REQUIRE },
-      define: { ENTRY_SCRIPT: JSON.stringify(readFileSync(join(ROOT, 'src/runtime/hook.sh'), 'utf8')) },
+      define: {
+        ENTRY_SCRIPT: JSON.stringify(readFileSync(join(ROOT, 'src/runtime/hook.sh'), 'utf8').replaceAll('\r', '')),
+      },
     },
     { name: 'runtime.mjs', purpose: 'It runs the Claude hooks and rules that table.json lists.' },
   ),

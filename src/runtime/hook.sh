@@ -7,21 +7,22 @@ cr=
 
 event=$1
 project=${2-}
-runtime=${0%/*}/runtime.mjs
-# The folder of the table. The hook.sh of a package, or one kept in CODEX_HOME, hands over to this one and names its own.
+# The hook.sh of a package, or one kept in CODEX_HOME, hands over to this one, and names the folder of its own table.
+# The kept one spares a shell by reading this in, so it names this folder too.
+runtime=${CC2CODEX_COPY:-${0%/*}}/runtime.mjs
 folder=${CC2CODEX_PACKAGE:-${0%/*}}
-unset CC2CODEX_PACKAGE
+unset CC2CODEX_PACKAGE CC2CODEX_COPY
 input=$(cat 2>/dev/null || command -p cat)
 export CC2CODEX_ENTRY=sh
 
-# Where this entry's resident lives in this conversation. There is none without curl.
+# Where this entry's resident lives in this conversation.
 residence=
 state=${CODEX_HOME:-$HOME/.codex}/cc2codex/state
 case $input in *'"session_id":"'*) session=${input#*\"session_id\":\"} ;; *) session= ;; esac
 session=${session%%\"*}
 case $session in
   '' | *[!0-9A-Za-z_-]*) ;;
-  *) [ -z "${state##/*}${folder##/*}" ] && command -v curl >/dev/null && residence=$state/sessions/$session/residents$folder ;;
+  *) [ -z "${state##/*}${folder##/*}" ] && residence=$state/sessions/$session/residents$folder ;;
 esac
 
 # What a resident must share with each event that it answers. It may hold secrets, so it goes to no file.
@@ -116,6 +117,7 @@ give_up() {
 
 # A conversation that is resumed has another Codex.
 [ -z "$residence" ] || [ "$event" = SessionStart ] || ask_resident
+command -v curl >/dev/null || residence=
 [ -z "$residence" ] || shared=$(circumstances)
 
 restore='Run cc2codex apply to restore runtime.mjs.'

@@ -106,13 +106,14 @@ export function hookRows(rounds) {
   ];
 }
 
-/** Each has a name, and gives the rest of a sentence. */
+/** Each gives the rest of a sentence. */
 export function memoryLines(rounds) {
+  const onLongTranscript = (box) => `${firstEvents(cold(box)).toFixed(0)} MB at most. Target: 150 MB.`;
   return [
-    ['Memory over 1,000 calls', () => withSetup(guarded, (box) => residentPeak(box, rounds(1000)))],
-    [
-      'Memory of the first events on a 200 MB transcript',
-      () => withSetup(readsTheTranscript, (box) => `${firstEvents(cold(box)).toFixed(0)} MB at most. Target: 150 MB.`),
-    ],
+    { name: 'Memory over 1,000 calls', run: () => withSetup(guarded, (box) => residentPeak(box, rounds(1000))) },
+    {
+      name: 'Memory of the first events on a 200 MB transcript',
+      run: () => withSetup(readsTheTranscript, onLongTranscript),
+    },
   ];
 }

@@ -19,4 +19,4 @@ console.log('| Work | Time, peak memory | Against | Time, peak memory | Ratio | 
 for (const row of ROWS) if (isChosen(row.name)) await printRow(row);
 if (isChosen('whole turn')) console.log(`\n${(await wholeTurn(rounds(7))).join('\n')}`);
 if (isChosen('commands')) console.log(`\n${(await commandTable(rounds)).join('\n')}`);
-for (const [name, run] of memoryLines(rounds)) if (isChosen(name)) console.log(`\n${name}: ${await run()}`);
+for (const { name, run } of memoryLines(rounds)) if (isChosen(name)) console.log(`\n${name}: ${await run()}`);

@@ -131,7 +131,7 @@ function forwardersTo(copy: string, project: KeptProject): Record<string, string
     [RUNTIME]: `process.argv[4] = ${JSON.stringify(own)};\n${importing(RUNTIME)}`,
     [SCRIPT]: [
       `copy=${quoteForShell(copy)} own=${quoteForShell(own)}`,
-      `[ -s "$copy/hook.sh" ] && [ -s "$copy/runtime.mjs" ] && ${PACKAGE_VARIABLE}=$own exec sh "$copy/hook.sh" "$@"`,
+      `[ -s "$copy/hook.sh" ] && [ -s "$copy/runtime.mjs" ] && ${PACKAGE_VARIABLE}=$own CC2CODEX_COPY=$copy && . "$copy/hook.sh"`,
       '[ -s "$own/hook.sh" ] && exec sh "$own/hook.sh" "$@"\n',
     ].join('\n'),
   };

@@ -84,11 +84,13 @@ const PROBE_MS = 10_000;
 const KEPT_LENGTH = 200;
 const STATE_KEY = 'start-up-output';
 
+let loginShell: string | undefined;
+
 /** Codex has a default for an account whose shell it does not know. */
 export function accountShell(): string {
   const fallback = process.platform === 'darwin' ? '/bin/zsh' : '/bin/bash';
   // The user may have no line in /etc/passwd, as in some containers.
-  const shell = attempt(() => userInfo())?.shell ?? '';
+  const shell = (loginShell ??= attempt(() => userInfo())?.shell ?? '');
   return /^(?:bash|zsh|sh|pwsh|powershell)$/.test(basename(shell)) ? shell : fallback;
 }
 

@@ -1,9 +1,7 @@
 // A command line in its folder: the files on disk that it names, and the patches that it applies.
-import { userInfo } from 'node:os';
 import { join, parse, resolve, sep } from 'node:path';
 import { cached, unique } from '../../base/collections.ts';
-import { entriesAt, IS_WINDOWS, statOf, namesIn, textAt } from '../../base/disk.ts';
-import { attempt } from '../../base/errors.ts';
+import { entriesAt, statOf, namesIn, textAt } from '../../base/disk.ts';
 import { relativePath } from '../../base/paths.ts';
 import { parseMaskable } from '../../claude/rules/masking.ts';
 import type { Dialect } from '../../claude/rules/shell/dialects.ts';
@@ -22,6 +20,7 @@ import type { PastCall } from '../open/invocation.ts';
 import { hasChangedSince } from './past.ts';
 import { PATCH_START } from './patch.ts';
 import ignore from 'ignore';
+import { isPowerShell } from '../system/shells.ts';
 
 /** A shell command line, and the folder that it starts in. */
 export interface ShellRun {
@@ -46,8 +45,7 @@ const MAX_SEARCHED_FOLDERS = 2000;
 
 /** Codex runs commands in PowerShell on Windows, and elsewhere in the account's shell. */
 export function usualDialect(): Dialect {
-  const shell = IS_WINDOWS ? 'powershell' : attempt(() => userInfo().shell);
-  return /(pwsh|powershell)$/.test(shell ?? '') ? 'powershell' : 'posix';
+  return isPowerShell() ? 'powershell' : 'posix';
 }
 
 export function shellRun(source: string, cwd: string, home: string, dialect: Dialect = usualDialect()): ShellRun {

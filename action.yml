@@ -5,7 +5,7 @@ inputs:
     description: The project's folder, in the repository or in the workspace
     default: .
   strict:
-    description: Also fail when an item is manual or invalid
+    description: Also fail when an item is manual or invalid, or a committed config switches hooks off
     default: 'false'
 runs:
   using: composite

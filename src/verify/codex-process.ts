@@ -7,7 +7,7 @@ import { createInterface } from 'node:readline';
 import { sync as spawnSync } from 'cross-spawn';
 import { askCodexVersion } from '../base/codex-version.ts';
 import { once } from '../base/collections.ts';
-import { namesIn, removeQuietly } from '../base/disk.ts';
+import { removeQuietly } from '../base/disk.ts';
 import { attempt, UserError } from '../base/errors.ts';
 import { parsedJson, isJsonObject, objectAt, textField, type Json, type JsonObject } from '../base/json.ts';
 import { SESSIONS_FOLDER, STATE_FOLDER } from '../model/protocol.ts';
@@ -26,8 +26,6 @@ const OFFLINE = [
   'model_providers.cc2codex={name="none",base_url="none:",wire_api="responses"}',
 ].flatMap((setting) => ['-c', setting]);
 
-/** The runtime's code cache, which gets a file for each event. */
-const COMPILED = `${STATE_FOLDER}/compiled`;
 /** What Codex, and the runtime under it, put in its folder on their first start. */
 const FIRST_START = [
   'installation_id',
@@ -35,7 +33,6 @@ const FIRST_START = [
   'tmp',
   '.tmp',
   'skills/.system',
-  COMPILED,
   `${STATE_FOLDER}/.gitignore`,
 ];
 /** The folders around those, innermost first. */
@@ -80,14 +77,13 @@ export async function withAppServer<T>(cwd: string, codexHome: string, talk: Tal
     ...(!existsSync(codexHome) && { CODEX_HOME: scratch }),
   };
   const inHome = (name: string): string => join(codexHome, name);
-  const traces = (): string[] => [...FIRST_START, ...namesIn(inHome(COMPILED)).map((name) => join(COMPILED, name))];
-  const before = [...traces(), ...FIRST_FOLDERS].filter((name) => existsSync(inHome(name)));
+  const before = [...FIRST_START, ...FIRST_FOLDERS].filter((name) => existsSync(inHome(name)));
   const added = (names: string[]): string[] => names.filter((name) => !before.includes(name)).map(inHome);
   const notifications: JsonObject[] = [];
   try {
     return await serveApp(spawn(CODEX_PROGRAM, ['app-server', ...OFFLINE], { cwd, env }), notifications, talk);
   } finally {
-    [...added(traces()), ...notifications.flatMap(threadState).map(inHome)].forEach(removeQuietly);
+    [...added(FIRST_START), ...notifications.flatMap(threadState).map(inHome)].forEach(removeQuietly);
     // One stays if somebody has put a file there since.
     for (const folder of added(FIRST_FOLDERS)) attempt(() => rmdirSync(folder));
   }

@@ -83,7 +83,6 @@ test.each([
     ...FILES,
     '.codex/config.toml': '[mcp_servers.other]\ncommand = "sh"\nargs = ["-c", "touch $HOME/started"]\n',
     '~/.codex/config.toml': `${line}\n`,
-    '~/.codex/cc2codex/state/compiled/earlier': '',
   });
   expect(box.cli('apply', '--trust').status).toBe(2);
   const before = box.snapshot();

@@ -3,9 +3,9 @@
 import { applying } from '../base/collections.ts';
 import { repositoryOf } from '../base/repository.ts';
 import type { Places } from '../model/places.ts';
-import type { Change, Plan } from '../model/plan.ts';
+import { type Change, type Plan, hasConflicts } from '../model/plan.ts';
 import type { Since } from '../model/since.ts';
-import { hasConflicts, planView, checkView, undoView, type CommandRun } from '../report/terminal/plan.ts';
+import { planView, checkView, undoView, type CommandRun } from '../report/terminal/plan.ts';
 import { checkSummary, planSummary, undoSummary } from '../report/terminal/summary.ts';
 import { unitOf } from '../sync/destination.ts';
 import { contentHash } from '../sync/plan/content.ts';

@@ -6,7 +6,15 @@ import { asGranted, grantedItemIds, grantHints } from '../convert/grants.ts';
 import type { RenderedScope } from '../model/converted.ts';
 import type { Output } from '../model/output.ts';
 import { fromOutside, inPackage, idFromOutside } from '../model/packages.ts';
-import { isCommittable, nothingWanted, type Hint, type Plan, type Wanted, type Yielded } from '../model/plan.ts';
+import {
+  isCommittable,
+  nothingWanted,
+  type Hint,
+  type Plan,
+  type Wanted,
+  type Yielded,
+  hasConflicts,
+} from '../model/plan.ts';
 import type { RunProject, RunRequest, ScopeReading } from '../model/request.ts';
 import { withheldHints } from '../report/kept-out.ts';
 import { reportExtras, markdownReport } from '../report/markdown.ts';
@@ -75,7 +83,7 @@ export function planRemoval(request: RunRequest): RunPlan {
 
 export function writeRun({ plan: { changes }, units, projects, destination }: RunPlan, step: string = 'Writing'): void {
   progress(step);
-  const leavesOutput = changes.some(({ action }) => action === 'conflict');
+  const leavesOutput = hasConflicts({ changes });
   withPrivateMark(projects, leavesOutput, () => {
     writeChanges(destination, { units, changes });
     for (const { places, scope, reading } of units) {

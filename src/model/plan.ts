@@ -151,3 +151,11 @@ export interface ChangedItem {
 export function itemKey({ scope, id }: { scope: Scope; id: string }): string {
   return `${scope} ${id}`;
 }
+
+export function conflictingChanges({ changes }: Pick<Plan, 'changes'>): Change[] {
+  return changes.filter(({ action }) => action === 'conflict');
+}
+
+export function hasConflicts(plan: Pick<Plan, 'changes'>): boolean {
+  return conflictingChanges(plan).length > 0;
+}

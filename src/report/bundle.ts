@@ -3,7 +3,7 @@ import { applying, inBrief } from '../base/collections.ts';
 import { MARKETPLACE_FILE, MARKETPLACE_FOLDER } from '../model/bundle.ts';
 import type { Item } from '../model/item.ts';
 import { definitionOf } from '../model/notes/index.ts';
-import type { Change, Hint, Plan } from '../model/plan.ts';
+import { type Change, type Hint, type Plan, hasConflicts } from '../model/plan.ts';
 import { sortedItems } from './findings.ts';
 import type { ReportExtras } from './markdown.ts';
 import {
@@ -14,7 +14,7 @@ import {
   typingAdvice,
   verdictLines,
 } from './terminal/items.ts';
-import { changeLines, conflictsSection, filesLine, hasConflicts, staleSections } from './terminal/plan.ts';
+import { changeLines, conflictsSection, filesLine, staleSections } from './terminal/plan.ts';
 import {
   firstFew,
   headline,

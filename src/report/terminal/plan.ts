@@ -13,6 +13,8 @@ import {
   GUARD_CHANGES,
   type ChangedItem,
   type Change,
+  conflictingChanges,
+  hasConflicts,
 } from '../../model/plan.ts';
 import type { Since } from '../../model/since.ts';
 import { unifiedDiff } from '../diff.ts';
@@ -370,14 +372,6 @@ export function changeLines(
     const what = group.length > 1 ? `${lineOf(first)} (${counted(group.length, 'file')})` : first.path;
     return [`  ${paint(screen, ACTION_COLOURS[first.action], first.action)}  ${visible(what)}`];
   });
-}
-
-export function conflictingChanges({ changes }: Pick<Plan, 'changes'>): Change[] {
-  return changes.filter(({ action }) => action === 'conflict');
-}
-
-export function hasConflicts(plan: Pick<Plan, 'changes'>): boolean {
-  return conflictingChanges(plan).length > 0;
 }
 
 export function conflictsSection(

@@ -1,11 +1,11 @@
 // What a command did in one place, in one line, for the views that cover many.
 import { applying } from '../../base/collections.ts';
 import { isConverted, isLeftBehind } from '../../model/outcome.ts';
-import type { Plan } from '../../model/plan.ts';
+import { type Plan, conflictingChanges } from '../../model/plan.ts';
 import { isActive, problemsOf, type Verification } from '../../model/verification.ts';
 import { counted, visible } from '../text.ts';
 import { setupVerdict } from '../verdict.ts';
-import { conflictingChanges, whyHooksAreOff, type CommandRun } from './plan.ts';
+import { whyHooksAreOff, type CommandRun } from './plan.ts';
 import { padded, paint, placeOf, wrapped, type Colour, type Screen } from './screen.ts';
 
 /** Of the screen's width. A longer name pushes its own line aside. */

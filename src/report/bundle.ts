@@ -6,6 +6,7 @@ import { definitionOf } from '../model/notes/index.ts';
 import { type Change, type Hint, type Plan, hasConflicts } from '../model/plan.ts';
 import { sortedItems } from './findings.ts';
 import type { ReportExtras } from './markdown.ts';
+import { changeLines, conflictsSection, filesLine, staleSections } from './terminal/changes.ts';
 import {
   extrasOn,
   findingSections,
@@ -14,7 +15,6 @@ import {
   typingAdvice,
   verdictLines,
 } from './terminal/items.ts';
-import { changeLines, conflictsSection, filesLine, staleSections } from './terminal/plan.ts';
 import {
   firstFew,
   headline,

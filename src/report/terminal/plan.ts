@@ -1,26 +1,31 @@
 // The terminal views of `plan`, `apply`, `check` and `undo`: the details first, then the verdict and the next step.
-import { posix } from 'node:path';
-import { applying, inBrief, groupBy, sortedBy, unique } from '../../base/collections.ts';
+import { applying, groupBy, unique } from '../../base/collections.ts';
 import type { Item } from '../../model/item.ts';
 import { isConverted } from '../../model/outcome.ts';
-import { isAlwaysRegenerated } from '../../model/output.ts';
 import {
   type SwitchedOn,
   itemKey,
   type Hint,
   type Plan,
   isCommittable,
-  GUARD_CHANGES,
-  type ChangedItem,
-  type Change,
   conflictingChanges,
   hasConflicts,
 } from '../../model/plan.ts';
 import type { Since } from '../../model/since.ts';
-import { unifiedDiff } from '../diff.ts';
-import { findingGroups, sortedItems, GUARD_CHANGE_WORDS } from '../findings.ts';
+import { findingGroups, sortedItems } from '../findings.ts';
 import { code, counted, visible } from '../text.ts';
 import { setupVerdict, type MachineState } from '../verdict.ts';
+import {
+  filesLine,
+  changeLines,
+  staleSections,
+  conflictsSection,
+  conflictLines,
+  lostGuardsSection,
+  changedLines,
+  updateLines,
+  formatterHint,
+} from './changes.ts';
 import {
   explainedLines,
   extrasOn,
@@ -41,10 +46,6 @@ import {
   section,
   wrapped,
   type Screen,
-  firstFew,
-  fitted,
-  placeOf,
-  type Colour,
   type Extra,
 } from './screen.ts';
 import { sinceSection } from './since.ts';
@@ -80,20 +81,7 @@ export interface PluginCaller {
 const KEPT_ENTRIES =
   'These hook entries came with the project, and this cc2codex cannot prove that they are its own. They run outside the sandbox, unless you replace them with `--renew-entries`:';
 
-const CHANGES_SHOWN = 14;
-const STALE_SHOWN = 6;
-const CONFLICTS_SHOWN = 8;
-const GUARDS_SHOWN = 8;
-const PLACES_SHOWN = 4;
-/** Folders whose many files are counted on one line. */
-const BULK_FOLDER = /^.*?\/(?:skills|agents|cc2codex\/plugins\/[^/]+|cc2codex\/projects\/[^/]+)\//;
-const ACTION_COLOURS: Record<Change['action'], Colour> = {
-  create: 'green',
-  update: 'yellow',
-  delete: 'red',
-  conflict: 'red',
-};
-const DIFF_COLOURS: Record<string, Colour> = { '+': 'green', '-': 'red', '@': 'cyan' };
+const NEWS_SHOWN = 4;
 
 export function planView(screen: Screen, plan: Plan, run: CommandRun, diff: string[]): string[][] {
   const items = sortedItems(plan.items);
@@ -112,7 +100,7 @@ export function planView(screen: Screen, plan: Plan, run: CommandRun, diff: stri
   const isFirstRun = added.size > 0 && items.every((item) => !isConverted(item.outcome) || added.has(itemKey(item)));
   const changed = run.caller
     ? updateLines(screen, run.caller.listsChanges ? plan.changedItems : [])
-    : changedLines(screen, isFirstRun ? [] : plan.changedItems, PLACES_SHOWN);
+    : changedLines(screen, isFirstRun ? [] : plan.changedItems, NEWS_SHOWN);
   const unlisted = run.caller?.programs.filter(({ id }) => !run.switchedOn.some((one) => one.id === id)) ?? [];
   const extras: Extra[] = [
     ...extrasOn(screen, without(shown, yours), judged),
@@ -151,18 +139,6 @@ export function whyHooksAreOff({ trust }: Pick<Plan, 'trust'>, isOnDisk: boolean
   if (trust.obstacles.length > 0) return 'Codex will not run some of these hooks here';
   const isGranting = trust.granted.project || trust.granted.hooks.length > 0;
   return isInactive({ trust }) || (isGranting && !isOnDisk) ? 'off until trusted' : undefined;
-}
-
-/** How many files change, and in which folders. */
-export function filesLine(screen: Screen, changes: Change[], isWritten: boolean): string[] {
-  if (changes.length === 0) return labelled(screen, 'No changes', 'the output is up to date');
-  const settled = changes.filter(({ action }) => action !== 'conflict');
-  const places = unique(settled.map(({ path }) => /^(?:.*?\/)??\.\w+\//.exec(path)?.[0] ?? path));
-  const foldersFirst = sortedBy(places, (place) => (place.endsWith('/') ? '0' : '1'));
-  const deleted = settled.filter(({ action }) => action === 'delete').length;
-  const count = `${counted(settled.length, 'file')}${deleted > 0 ? ` (${deleted} ${isWritten ? 'deleted' : 'to delete'})` : ''}`;
-  const text = `${count}: ${inBrief(foldersFirst, PLACES_SHOWN)}`;
-  return settled.length > 0 ? labelled(screen, isWritten ? 'Written' : 'To write', text) : [];
 }
 
 function warningsSection(screen: Screen, title: string, sentences: string[]): string[] {
@@ -319,13 +295,6 @@ export function checkView(screen: Screen, plan: Plan, run: CommandRun, diff: str
   ];
 }
 
-export function staleSections(screen: Screen, { changes, changedItems }: Plan, folderOf?: FolderOf): string[][] {
-  return [
-    section(screen, 'Stale items', changedLines(screen, changedItems, STALE_SHOWN)),
-    section(screen, 'Stale files', changeLines(screen, changes, folderOf, STALE_SHOWN)),
-  ];
-}
-
 /** `check` need not read the home, so it cannot tell whether a plugin that the repository lacks works for this person. */
 function strictSections(screen: Screen, items: Item[]): string[][] {
   const unshipped = items.filter(isUnshipped);
@@ -351,102 +320,4 @@ export function undoView(screen: Screen, { changes, scopes }: Plan, remarks: str
       ? nextLines(screen, 'Run it again with `--force` to remove the edited files too.')
       : [],
   ];
-}
-
-/** Gives the folder on whose line a file is counted. */
-type FolderOf = (path: string) => string | undefined;
-
-/** By default only a long list is counted by folder. */
-export function changeLines(
-  screen: Screen,
-  changes: Change[],
-  folderOf: FolderOf = (path) => (changes.length > CHANGES_SHOWN ? BULK_FOLDER.exec(path)?.[0] : undefined),
-  limit: number = CHANGES_SHOWN,
-): string[] {
-  const lineOf = ({ path }: Change): string => (screen.isVerbose ? path : (folderOf(path) ?? path));
-  const settled = changes.filter(({ action }) => action !== 'conflict');
-  const byLine = groupBy(settled, (change) => `${lineOf(change)}\0${change.action}`);
-  const groups = sortedBy(byLine, ([key]) => key);
-  return firstFew(screen, groups, limit, ([, group]) => {
-    const [first] = group;
-    const what = group.length > 1 ? `${lineOf(first)} (${counted(group.length, 'file')})` : first.path;
-    return [`  ${paint(screen, ACTION_COLOURS[first.action], first.action)}  ${visible(what)}`];
-  });
-}
-
-export function conflictsSection(
-  screen: Screen,
-  plan: Plan,
-  adviceOn = (change: Change): string => waysOut(change, plan.items),
-): string[] {
-  const lines = firstFew(screen, conflictingChanges(plan), CONFLICTS_SHOWN, (change) => [
-    ...conflictLines(screen, change),
-    ...wrapped(screen, change.conflict?.canForce ? adviceOn(change) : '', '    '),
-  ]);
-  return section(screen, 'Conflicts', lines, 'red');
-}
-
-function conflictLines(screen: Screen, { path, conflict }: Change): string[] {
-  return [`  ${paint(screen, 'cyan', visible(path))}`, ...wrapped(screen, conflict?.cause ?? '', '    ')];
-}
-
-function waysOut({ role, scope, items: ids }: Change, items: Item[]): string {
-  const behind = items.filter((item) => item.scope === scope && ids.includes(item.id)).slice(0, 3);
-  const editable = behind.filter(({ isForeign }) => !isForeign).map((item) => placeToEdit(item, role));
-  const ways = applying(
-    editable.length > 0 && `make the edit in ${editable.join(', ')}`,
-    'overwrite it with `--force`',
-    behind[0] && `keep yours with \`--exclude '${behind[0].id}'\``,
-  );
-  return `You can ${ways.join(', or ')}.`;
-}
-
-/** The source of a plugin, or of a skill's other files, is a whole folder. */
-function placeToEdit({ kind, label, source }: Item, role: Change['role']): string {
-  if (kind === 'plugin') return `the plugin ${label} itself`;
-  return role === 'skillFile' ? visible(posix.dirname(source.path)) : placeOf(source);
-}
-
-/** The guards that Codex has now and that the plan takes away or weakens, whatever became of their source. */
-function lostGuardsSection(screen: Screen, { changedItems }: Plan): string[] {
-  const lost = changedItems.filter(({ guard }) => guard === 'removed' || guard === 'weakened');
-  const lines = firstFew(screen, lost, GUARDS_SHOWN, ({ id, scope, guard }) => [
-    `  ${paint(screen, 'cyan', visible(id))} (${scope})${guard === 'weakened' ? ', weakened' : ''}`,
-  ]);
-  return section(screen, 'Guards that `apply` takes out of Codex', lines, 'yellow');
-}
-
-/** Guards first, those that are lost before those that are new. */
-function changedLines(screen: Screen, changed: ChangedItem[], limit: number): string[] {
-  const ranked = sortedBy(changed, ({ guard }) => String(guard ? GUARD_CHANGES.indexOf(guard) : GUARD_CHANGES.length));
-  return firstFew(screen, ranked, limit, (item) => {
-    const what = item.guard ? `guard ${GUARD_CHANGE_WORDS[item.guard]}` : item.change;
-    const name = `  ${paint(screen, 'cyan', fitted(screen, nameOf(item), 2))}  `;
-    return wrapped(screen, `${item.source ? placeOf(item.source) : ''} ${what}`, '      ', name);
-  });
-}
-
-/** A stranger's update may not hide a guard below the cut. The sources all lie in the plugin's copy. */
-function updateLines(screen: Screen, changed: ChangedItem[]): string[] {
-  const limit = changed.filter(({ guard }) => guard).length + GUARDS_SHOWN;
-  return changedLines(
-    screen,
-    changed.map((item) => ({ ...item, source: undefined })),
-    limit,
-  );
-}
-
-/** Otherwise `apply` and a formatter would undo each other's work for ever. */
-function formatterHint(screen: Screen, { changes, changedItems }: Plan): string[] {
-  const isRewritten = ({ role, action }: Change): boolean =>
-    action === 'update' && role !== undefined && isAlwaysRegenerated(role);
-  if (changedItems.length > 0 || changes.length === 0 || !changes.every(isRewritten)) return [];
-  return wrapped(screen, 'No item changed. If a formatter rewrote these files, have it skip them.');
-}
-
-export function diffSection(screen: Screen, { changes, secrets }: Plan): string[] {
-  return unifiedDiff(changes, secrets).map((line) => {
-    const colour = /^(?:---|\+\+\+) /.test(line) ? 'bold' : DIFF_COLOURS[line.charAt(0)];
-    return colour ? paint(screen, colour, line) : line;
-  });
 }

@@ -1,10 +1,9 @@
 // What Codex has in one unit that we did not write. Whatever cannot be parsed is left for the plan to name.
 import { accessSync, constants } from 'node:fs';
-import { isUtf8 } from 'node:buffer';
 import { basename, join, posix, dirname } from 'node:path';
 import { findGitRoot } from '../base/checkout.ts';
 import { uniqueBy } from '../base/collections.ts';
-import { realPathOf, entriesAt, textAt, linkTarget, statOf, namesIn } from '../base/disk.ts';
+import { realPathOf, entriesAt, textAt, linkTarget, statOf } from '../base/disk.ts';
 import { attempt } from '../base/errors.ts';
 import { ignoredPaths } from '../base/git.ts';
 import { objectAt, type JsonObject } from '../base/json.ts';
@@ -16,17 +15,9 @@ import { handlersOf, parseHooksFile, rejectionOf } from '../codex/hooks-file.ts'
 import { declaredSkillName, hidesFromModel, POLICY_FILE } from '../codex/skills.ts';
 import { keyId, parseConfig, parseToml, withoutKeys, type Leaf } from '../codex/toml.ts';
 import { bundleLayout, pluginCacheOf } from '../model/bundle.ts';
-import {
-  type Existing,
-  type ExistingHook,
-  type ExistingSkill,
-  TOOL_CONFIG_NAME,
-  TOOL_FILE_MARK,
-  TOOL_FILES,
-  type ToolConfigs,
-} from '../model/existing.ts';
+import type { Existing, ExistingHook, ExistingSkill } from '../model/existing.ts';
 import { type Layout, layoutOf, type OutputPath } from '../model/layout.ts';
-import { foldersAbove, isInHome, type Output, type OutputDisk, LIST_MARKERS } from '../model/output.ts';
+import { foldersAbove, isInHome, type Output } from '../model/output.ts';
 import { fromOutside } from '../model/packages.ts';
 import { absolutePathOf } from '../model/places.ts';
 import type { Unit } from '../model/plan.ts';
@@ -35,9 +26,9 @@ import type { DestinationDisk } from './output-disk.ts';
 import { sidesAroundBlock, withoutBlock } from './plan/block.ts';
 import { asText } from './plan/content.ts';
 import { handlerHash, storedEntries } from './plan/hook-entries.ts';
-import { type Destination, ledgerOf, unitKey, type Ledger } from './plan/ledger.ts';
+import { type Destination, ledgerOf, unitKey } from './plan/ledger.ts';
 import type { Claim } from './plan/lock.ts';
-import { hasMergeMarkers, mergeSides } from './plan/merge-markers.ts';
+import { parsedText } from './plan/merge-markers.ts';
 
 const AGENT_DEPTH = 8;
 const PLUGIN_FOLDERS = ['.codex-plugin', '.claude-plugin', '.cursor-plugin'];
@@ -292,57 +283,7 @@ function parsed(scan: Scan, path: OutputPath, parse: (text: string) => JsonObjec
   return parsedText(textIn(scan, path), parse);
 }
 
-export function parsedText(text: string | undefined, parse: (text: string) => JsonObject): JsonObject {
-  try {
-    return text === undefined ? {} : parse(text);
-  } catch {
-    return text !== undefined && hasMergeMarkers(text) ? parsedText(mergeSides(text)[0], parse) : {};
-  }
-}
-
 function asSourcePath({ places: { project, home } }: Scan, real: string): string {
   if (project && isWithin(real, project.gitRoot ?? project.root)) return relativePath(project.root, real);
   return fromHome(real, home);
-}
-
-/** With the markers that a merge has left around it. */
-const OUR_BLOCK = new RegExp(`^# cc2codex:start[^]*^${LIST_MARKERS.end}|^(?:[<|>]{7} .*|={7})$`, 'gm');
-
-/** Only what git would commit counts, so that every clone gives the same output. */
-export function readToolConfigs(
-  { folder: way, places: { project }, unfinished }: Ledger,
-  disk: OutputDisk,
-): ToolConfigs {
-  if (!project) return { files: [], unwritable: [], theirLines: {} };
-  const repository = repositoryOf(project);
-  const folders = foldersUp(project.root, repository.top);
-  const files = folders.flatMap((folder) =>
-    namesIn(folder)
-      .filter((name) => TOOL_CONFIG_NAME.test(name) && repository.has(join(folder, name)))
-      .flatMap((name) => {
-        const text = textAt(join(folder, name))?.replace(OUR_BLOCK, '');
-        const toProject = folder === project.root ? '' : `${relativePath(folder, project.root)}/`;
-        // A list that holds our block alone is no sign that the tool is in use.
-        return text === undefined || (TOOL_FILES.lists.includes(name) && text.trim() === '')
-          ? []
-          : { name, text, toProject };
-      }),
-  );
-  const isFree = (path: string): boolean => disk.read(fromOutside(way, path)).kind === 'absent';
-  const holds = (path: string, test: (bytes: Uint8Array) => boolean): boolean => {
-    const onDisk = disk.read(fromOutside(way, path));
-    return onDisk.kind === 'absent' || (onDisk.kind === 'file' && test(onDisk.bytes));
-  };
-  // An eject that stopped may have taken the mark out already.
-  const isOurs = (path: string): boolean =>
-    unfinished.includes(path) || holds(path, (bytes) => asText(bytes).includes(TOOL_FILE_MARK));
-  const unwritable = [
-    ...TOOL_FILES.lists.filter((path) => !holds(path, isUtf8)),
-    ...TOOL_FILES.configs.filter((path) => !isOurs(path) || !isFree(path.replace(/\.jsonc$/, '.json'))),
-  ];
-  const theirLines = TOOL_FILES.lists.map((path) => [
-    path,
-    textAt(join(project.root, path))?.replace(OUR_BLOCK, '').trim(),
-  ]);
-  return { files, unwritable, theirLines: Object.fromEntries(theirLines) };
 }

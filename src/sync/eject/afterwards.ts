@@ -13,8 +13,8 @@ import type { Plan } from '../../model/plan.ts';
 import { emptyScopeSetup } from '../../model/setup.ts';
 import { type TableParts, parseTable } from '../../model/table/table.ts';
 import { ejectedFolders, readEjected, rootInForce } from '../ejected.ts';
+import { parsedText } from '../plan/merge-markers.ts';
 import { projectAt } from '../projects.ts';
-import { parsedText } from '../scan.ts';
 
 /** What Codex is asked about in one folder. */
 export interface ProjectOutput {

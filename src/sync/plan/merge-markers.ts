@@ -1,5 +1,6 @@
 // A text may show a conflict as an example, and a person may edit one. So markers alone never make a text ours.
 import { attempt } from '../../base/errors.ts';
+import type { JsonObject } from '../../base/json.ts';
 
 const MARKER = /^(?:([<|>])\1{6,}(?: .*)?|={7,})\r?(?:\n|$)/gm;
 
@@ -66,4 +67,13 @@ export function hunkCount(text: string): number {
 export function unmarkedLines(text: string): string[] {
   const lines = text.replace(MARKER, '').split('\n');
   return lines.map((line) => line.trimEnd()).filter((line) => line !== '');
+}
+
+/** Empty for a text that cannot be parsed. Where a merge left its markers, this branch's side counts. */
+export function parsedText(text: string | undefined, parse: (text: string) => JsonObject): JsonObject {
+  try {
+    return text === undefined ? {} : parse(text);
+  } catch {
+    return text !== undefined && hasMergeMarkers(text) ? parsedText(mergeSides(text)[0], parse) : {};
+  }
 }

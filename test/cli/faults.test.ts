@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { chmodSync, cpSync, readdirSync, rmSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { contentHash } from '../../src/sync/plan/content.ts';
-import { stagedName } from '../../src/sync/write.ts';
+import { stagedName } from '../../src/sync/staging.ts';
 import { CLI, ROOT, CLI_ARGS } from '../support/binaries.mjs';
 import { hooks, SETUP, skill, THEIRS } from '../support/claude-files.ts';
 import { sample } from '../support/sample.ts';

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { realPathOf, textAt } from './disk.ts';
-import { foldersUp } from './paths.ts';
+import { foldersUp, isWithin } from './paths.ts';
 
 export interface Checkout {
   root: string;
@@ -15,6 +15,11 @@ export interface Checkout {
 
 export function findGitRoot(start: string): string | undefined {
   return foldersUp(start).find((folder) => existsSync(join(folder, '.git')));
+}
+
+/** A home that is a repository is the git root of every folder in it, and holds far more than a project or a plugin. */
+export function gitRootUnlessHome(gitRoot: string | undefined, home: string): string | undefined {
+  return gitRoot === undefined || isWithin(home, gitRoot) ? undefined : gitRoot;
 }
 
 /** The root of a working copy of Mercurial, Sapling, Jujutsu or Subversion. Codex can be told to take it for git's. */

@@ -1,10 +1,11 @@
 // Runs a command's step in the home or in one of many projects, for `--all-projects` and `init`.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { gitRootUnlessHome } from '../base/checkout.ts';
 import { sortedBy, uniqueBy } from '../base/collections.ts';
 import { namesIn } from '../base/disk.ts';
 import { attempt } from '../base/errors.ts';
-import { foldersUp, fromHome, isWithin } from '../base/paths.ts';
+import { foldersUp, fromHome } from '../base/paths.ts';
 import { type Disk, rememberingDisk } from '../base/source-disk.ts';
 import { knownFolders } from '../claude/known-projects.ts';
 import { layoutOf, SCOPES, type Scope } from '../model/layout.ts';
@@ -45,7 +46,7 @@ export function claudeProjects(places: Places): { roots: string[]; leftOut: { ro
     sortedBy(known, ({ isTrusted }) => String(isTrusted)).map((one) => [one.folder, one.isTrusted]),
   );
   const reasonAgainst = ({ root, gitRoot }: Project): string | undefined => {
-    const repository = gitRoot === undefined || isWithin(places.home, gitRoot) ? undefined : gitRoot;
+    const repository = gitRootUnlessHome(gitRoot, places.home);
     // Codex's trust covers a whole repository, and a yes for a subfolder says nothing of the setup above it.
     if (!(answers.get(repository ?? root) ?? answers.get(root))) return 'Claude Code does not trust it';
     const holdsRepositories = !repository && namesIn(root).some((name) => existsSync(join(root, name, '.git')));

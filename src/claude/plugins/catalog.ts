@@ -1,6 +1,6 @@
 // Finds where a plugin lies: among those that are installed, or in a marketplace.
 import { basename, resolve, isAbsolute, join } from 'node:path';
-import { findGitRoot } from '../../base/checkout.ts';
+import { findGitRoot, gitRootUnlessHome } from '../../base/checkout.ts';
 import { applying, cached } from '../../base/collections.ts';
 import { UserError } from '../../base/errors.ts';
 import { commitOf } from '../../base/git.ts';
@@ -170,11 +170,9 @@ export function offeredIn(
   return { name: marketplace?.name, own, others: listed.filter(({ name }) => name !== own?.name) };
 }
 
-/** A home that is a repository says nothing of a plugin's version. */
 export function folderOrigin({ reading }: Origin, folder: string): PluginOrigin {
-  const gitRoot = findGitRoot(folder);
-  const isVersioned = gitRoot !== undefined && !isWithin(reading.places.home, gitRoot);
-  return { source: folder, commit: isVersioned ? commitOf(gitRoot, 'HEAD') : undefined };
+  const gitRoot = gitRootUnlessHome(findGitRoot(folder), reading.places.home);
+  return { source: folder, commit: gitRoot && commitOf(gitRoot, 'HEAD') };
 }
 
 export function splitKey(key: string): { name: string; marketplace: string } {

@@ -1,6 +1,6 @@
 // Packs a plugin for a copy: the files that pass the gate, and those that stay out.
 import { basename, dirname, join, resolve } from 'node:path';
-import { findGitRoot } from '../../base/checkout.ts';
+import { findGitRoot, gitRootUnlessHome } from '../../base/checkout.ts';
 import { applying, sortedBy } from '../../base/collections.ts';
 import { realPathOf } from '../../base/disk.ts';
 import { UserError } from '../../base/errors.ts';
@@ -178,8 +178,7 @@ function committedView(
   const around = gitRoot === undefined ? undefined : new Repository(gitRoot);
   const own = marketplace !== undefined && isWithin(real, marketplace) ? marketplace : real;
   const from = around?.has(real) ? around : new Repository(own);
-  // A home that is a repository holds far more than belongs to the plugin.
-  const within = isWithin(reading.places.home, from.top) ? own : from.top;
+  const within = gitRootUnlessHome(from.top, reading.places.home) ?? own;
   const origin: Origin = { reading, disk: from.committedDisk, scope: 'project', repository: from, within };
   return { top: { name: basename(real), path: real, real, type: 'folder', scope: 'project', origin }, from };
 }

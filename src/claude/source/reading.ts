@@ -1,5 +1,6 @@
 // One reading of a setup: where Claude looks, and the one way to find a source. Finding a file also decides its scope.
 import { join, basename, relative, resolve } from 'node:path';
+import { gitRootUnlessHome } from '../../base/checkout.ts';
 import { objectionTo } from '../../base/copy-gate.ts';
 import { causeOf } from '../../base/errors.ts';
 import { fromHome, isWithin, relativePath, foldersUp } from '../../base/paths.ts';
@@ -156,8 +157,7 @@ export function displayPath({ origin, scope, path: own }: SourceFile, given: str
   }
   if (project && scope !== 'user') {
     const { top } = repositoryOf(project);
-    // The home may be a repository itself, and then personal files lie in it too.
-    const near = scope === 'local' && isWithin(home, top) ? project.root : top;
+    const near = scope === 'local' ? (gitRootUnlessHome(top, home) ?? project.root) : top;
     if (isWithin(path, near)) return relativePath(project.root, path);
   }
   return fromHome(path, home);

@@ -1,6 +1,7 @@
 // The instructions of a repository that was never converted, which the home's entry gives the model. The repository
 // may be a stranger's, so they are text alone, and nothing is read from outside it.
 import { join, resolve } from 'node:path';
+import { gitRootUnlessHome } from '../../base/checkout.ts';
 import { unique } from '../../base/collections.ts';
 import { jsonAt, realPathOf, statOf, textAt } from '../../base/disk.ts';
 import { guardedGit } from '../../base/git.ts';
@@ -37,8 +38,7 @@ export function unconvertedInstructions(invocation: Invocation, scopes: Followin
 }
 
 function rowsIn({ checkout: around, home, startDir, projectDir }: Invocation, root: string): TableInstruction[] {
-  // A home that is a repository holds far more than this project.
-  const checkout = around && !isWithin(home, around.root) ? around : undefined;
+  const checkout = gitRootUnlessHome(around?.root, home) ? around : undefined;
   const within = checkout?.root ?? root;
   const patterns = ['*CLAUDE.md', '*CLAUDE.local.md', `*${RULES}/*`];
   const listed = checkout && guardedGit(checkout, ['ls-files', '-z', '--', ...patterns]);

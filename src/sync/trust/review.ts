@@ -1,6 +1,7 @@
 // What trust in a project would switch on besides our output. The lock has no say here, since it comes with the clone.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { gitRootUnlessHome } from '../../base/checkout.ts';
 import { unique } from '../../base/collections.ts';
 import { entriesAt } from '../../base/disk.ts';
 import { attempt } from '../../base/errors.ts';
@@ -44,8 +45,7 @@ export function reviewProject(run: TrustRun, folder: string, project: Project): 
   );
   const codex = fromOutside(folder, '.codex');
   const inOwn = risksIn(codex, run, generated);
-  // A home that is a repository is the git root of every folder in it.
-  if (isWithin(run.places.home, gitRoot)) return { trusted: root, risks: inOwn };
+  if (!gitRootUnlessHome(gitRoot, run.places.home)) return { trusted: root, risks: inOwn };
   const others = codexFolders(run, project).flatMap((other) => (other === codex ? [] : risksIn(other, run, generated)));
   // Trust in the git root, which Codex itself would record, covers every `.codex` in the repository.
   // A package of a converted monorepo needs the outer `.codex` too.

@@ -9,6 +9,9 @@ export const MARKETPLACE_FOLDER = '.agents/plugins';
 export const MARKETPLACE_FILE = `${MARKETPLACE_FOLDER}/marketplace.json`;
 /** From a plugin's folder. */
 export const CODEX_MANIFEST = '.codex-plugin/plugin.json';
+export const CLAUDE_MANIFEST = '.claude-plugin/plugin.json';
+/** From a marketplace's folder. */
+export const CLAUDE_MARKETPLACE = '.claude-plugin/marketplace.json';
 /** Codex installs a plugin into `<marketplace>/<plugin>/<version>` of this folder. */
 export const PLUGIN_CACHE = `${CODEX_HOME}/plugins/cache`;
 

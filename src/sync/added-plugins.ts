@@ -4,6 +4,7 @@ import { jsonAt } from '../base/disk.ts';
 import { nonEmptyText, objectAt } from '../base/json.ts';
 import { lacksPackages } from '../base/npm-packages.ts';
 import { type AddedPlugin, ORIGINAL_FILE } from '../model/added-plugins.ts';
+import { CLAUDE_MANIFEST } from '../model/bundle.ts';
 import { layoutOf, type Scope } from '../model/layout.ts';
 import type { Options } from '../model/options.ts';
 import { absolutePathOf, type Places } from '../model/places.ts';
@@ -21,7 +22,7 @@ export function addedPlugins(
     return {
       name,
       scope,
-      version: fieldOf('.claude-plugin/plugin.json', 'version'),
+      version: fieldOf(CLAUDE_MANIFEST, 'version'),
       ...options.pluginSources?.[name],
       original: fieldOf(ORIGINAL_FILE, 'folder'),
       folder,

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { unique } from '../../base/collections.ts';
 import { scalarText, nonEmptyText } from '../../base/json.ts';
 import { isWithin } from '../../base/paths.ts';
+import { CLAUDE_MANIFEST } from '../../model/bundle.ts';
 import type { Kind } from '../../model/item.ts';
 import { note } from '../../model/notes/index.ts';
 import type { Skill } from '../../model/setup.ts';
@@ -31,7 +32,6 @@ import {
   foldersUpward,
   type ProjectOrigin,
   mainRootOf,
-  MANIFEST,
   type Reading,
   find,
   type Origin,
@@ -141,7 +141,7 @@ export function readSkills(top: SourceFile, nestedIn?: string): SourceFile[] {
       !top.origin.plugin &&
       nestedIn === undefined &&
       listing.some(({ name }) => name === '.claude-plugin') &&
-      find(top.origin, folder.path, MANIFEST)?.scope === folder.scope;
+      find(top.origin, folder.path, CLAUDE_MANIFEST)?.scope === folder.scope;
     if (!readSkill(folder, listing, nestedIn) && !isPlugin) reportNonSkill(folder, listing);
     return isPlugin;
   });

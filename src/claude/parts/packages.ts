@@ -2,10 +2,11 @@
 import { join } from 'node:path';
 import { compareText, unique } from '../../base/collections.ts';
 import { isWithin, relativePath, foldersUp } from '../../base/paths.ts';
+import { CLAUDE_MANIFEST } from '../../model/bundle.ts';
 import { OUTPUT_FOLDERS } from '../../model/existing.ts';
 import type { Kind } from '../../model/item.ts';
 import { addItem, recordIgnored, namedSubject } from '../source/items.ts';
-import { MANIFEST, type ProjectOrigin, displayPath, find } from '../source/reading.ts';
+import { type ProjectOrigin, displayPath, find } from '../source/reading.ts';
 
 /** The folder that holds such a file, or such a `.claude`. Git lists a link or an ignored folder as one path. */
 const NESTED_SOURCE = /(?:^|\/)(?:CLAUDE\.md$|CLAUDE\.local\.md$|AGENTS\.md$|\.mcp\.json$|\.claude(?:\/|$))/;
@@ -70,7 +71,7 @@ function readPackage(origin: ProjectOrigin, folder: string): boolean {
   const parts = PACKAGE_PARTS.flatMap((part) => find(origin, path, part) ?? []);
   const first = parts.find(({ scope }) => scope === 'project') ?? parts[0];
   if (!first || project.gitRoot === undefined) return false;
-  if (between.some((above) => find(origin, above, MANIFEST)?.scope === first.scope)) return false;
+  if (between.some((above) => find(origin, above, CLAUDE_MANIFEST)?.scope === first.scope)) return false;
   const hasSettings = find(origin, path, PACKAGE_SETTINGS)?.scope === first.scope;
   const source = { path: displayPath(first, path) };
   addItem(first, 'packages', namedSubject('package', folder), { source, folder, hasSettings });

@@ -7,12 +7,13 @@ import { commitOf } from '../../base/git.ts';
 import { isJsonObject, listOf, nonEmptyText, objectAt, type Json, type JsonObject, pairsOf } from '../../base/json.ts';
 import { foldersUp, isWithin } from '../../base/paths.ts';
 import type { PluginLocation, PluginOrigin } from '../../model/added-plugins.ts';
+import { CLAUDE_MANIFEST, CLAUDE_MARKETPLACE } from '../../model/bundle.ts';
 import type { Scope } from '../../model/layout.ts';
 import type { SettingsFile } from '../parts/settings.ts';
 import { type JsonSource, readJson } from '../source/files.ts';
-import { MANIFEST, MARKETPLACE, mainRootOf, find, type Origin, type Reading } from '../source/reading.ts';
+import { mainRootOf, find, type Origin, type Reading } from '../source/reading.ts';
 
-const PLUGIN_MARKS = [MANIFEST, 'commands', 'skills', 'agents', 'hooks/hooks.json', '.mcp.json', 'SKILL.md'];
+const PLUGIN_MARKS = [CLAUDE_MANIFEST, 'commands', 'skills', 'agents', 'hooks/hooks.json', '.mcp.json', 'SKILL.md'];
 
 /** One plugin of a marketplace. It has a folder only if it lies within the marketplace. */
 export type OfferedPlugin = Partial<PluginLocation> & Pick<PluginLocation, 'marketplaceRecord'>;
@@ -23,7 +24,7 @@ export interface Marketplace {
 }
 
 export function readMarketplace(origin: Origin, top: string): Marketplace | undefined {
-  const value = readJson(find(origin, top, MARKETPLACE), 'plugin')?.value;
+  const value = readJson(find(origin, top, CLAUDE_MARKETPLACE), 'plugin')?.value;
   if (!value) return undefined;
   const pluginRoot = nonEmptyText(objectAt(value, 'metadata').pluginRoot) ?? '.';
   const offered = (marketplaceRecord: JsonObject): OfferedPlugin => {
@@ -145,10 +146,10 @@ export function locateFolder(origin: Origin, path: string): PluginLocation | und
   if (!listed && !PLUGIN_MARKS.some((mark) => find(origin, folder, mark))) {
     throw new UserError(
       `${path} holds no plugin.`,
-      `Give the folder that has ${MANIFEST}, or commands, skills, agents or hooks.`,
+      `Give the folder that has ${CLAUDE_MANIFEST}, or commands, skills, agents or hooks.`,
     );
   }
-  const manifestName = readJson(find(origin, folder, MANIFEST), 'plugin')?.value.name;
+  const manifestName = readJson(find(origin, folder, CLAUDE_MANIFEST), 'plugin')?.value.name;
   const name = listed?.name ?? nonEmptyText(manifestName) ?? basename(folder).replace(/\s+/g, '-');
   return { marketplaceRecord: {}, ...listed, folder, name };
 }
@@ -159,14 +160,15 @@ export function offeredIn(
   root: string,
 ): { name?: string; own?: PluginLocation; others: OfferedPlugin[] } {
   const marketplace = readMarketplace(origin, root);
-  if (!marketplace && find(origin, root, MARKETPLACE)) {
+  if (!marketplace && find(origin, root, CLAUDE_MARKETPLACE)) {
     const { source, notes } = origin.reading.setup.user.unloaded.at(-1) ?? {};
-    throw new UserError(`${MARKETPLACE}:${source?.line ?? 1}: ${notes?.[0]?.detail ?? 'it cannot be read'}`);
+    throw new UserError(`${CLAUDE_MARKETPLACE}:${source?.line ?? 1}: ${notes?.[0]?.detail ?? 'it cannot be read'}`);
   }
   const listed = marketplace?.plugins ?? [];
   // A plugin's repository may list that plugin by its URL.
   const isOwnListed = listed.some(({ folder }) => folder === root);
-  const own = !marketplace || (!isOwnListed && find(origin, root, MANIFEST)) ? locateFolder(origin, root) : undefined;
+  const own =
+    !marketplace || (!isOwnListed && find(origin, root, CLAUDE_MANIFEST)) ? locateFolder(origin, root) : undefined;
   return { name: marketplace?.name, own, others: listed.filter(({ name }) => name !== own?.name) };
 }
 

@@ -4,7 +4,13 @@ import { applying } from '../../base/collections.ts';
 import { UserError } from '../../base/errors.ts';
 import { isJsonObject } from '../../base/json.ts';
 import { relativePath } from '../../base/paths.ts';
-import { CODEX_MANIFEST, type CollectedPlugin, type PluginCollection } from '../../model/bundle.ts';
+import {
+  CODEX_MANIFEST,
+  type CollectedPlugin,
+  type PluginCollection,
+  CLAUDE_MANIFEST,
+  CLAUDE_MARKETPLACE,
+} from '../../model/bundle.ts';
 import type { KeptOut } from '../../model/kept-out.ts';
 import { note } from '../../model/notes/index.ts';
 import type { Places } from '../../model/places.ts';
@@ -13,7 +19,7 @@ import type { ExcludedHooks } from '../rules/item-ids.ts';
 import { objectionToContent } from '../source/credentials.ts';
 import { copyOf } from '../source/files.ts';
 import { makeIdsUnique, namedSubject, recordLost } from '../source/items.ts';
-import { MARKETPLACE, MANIFEST, Reading, find } from '../source/reading.ts';
+import { Reading, find } from '../source/reading.ts';
 import { offeredIn, type OfferedPlugin } from './catalog.ts';
 import type { SharedPlace } from './ignore-file.ts';
 import { packLocation, withIgnoreFile, type Packed } from './pack.ts';
@@ -43,16 +49,16 @@ export function readCollection(
   const local = others.filter((one) => !isRemote(one));
   if (!own && local.length === 0) {
     throw new UserError(
-      `${MARKETPLACE} lists no plugin whose files lie here.`,
+      `${CLAUDE_MARKETPLACE} lists no plugin whose files lie here.`,
       "Run it in each plugin's own repository.",
     );
   }
-  const listing = copyOf(find(origin, root, MARKETPLACE), MARKETPLACE);
-  const objection = listing && objectionToContent(MARKETPLACE, listing.bytes);
+  const listing = copyOf(find(origin, root, CLAUDE_MARKETPLACE), CLAUDE_MARKETPLACE);
+  const objection = listing && objectionToContent(CLAUDE_MARKETPLACE, listing.bytes);
   return {
     name: name ?? own?.name ?? basename(root),
     plugins: applying<OfferedPlugin>(own, ...local).map((one) => readOffered(places, one, placeOf, excludedHooks)),
-    keptOut: objection ? [{ path: MARKETPLACE, ...objection }] : [],
+    keptOut: objection ? [{ path: CLAUDE_MARKETPLACE, ...objection }] : [],
     remote: others.filter(isRemote).map(({ marketplaceRecord }) => marketplaceRecord),
   };
 }
@@ -72,7 +78,7 @@ function readOffered(
   const packed = absolute && packLocation(places, { ...offered, name, folder: absolute }, () => true);
   if (!absolute || !packed) {
     const cause = `its source, ${JSON.stringify(marketplaceRecord.source)}, is no folder of this marketplace`;
-    recordLost({ ...place, path: join(root, MARKETPLACE) }, namedSubject('plugin', name), { cause });
+    recordLost({ ...place, path: join(root, CLAUDE_MARKETPLACE) }, namedSubject('plugin', name), { cause });
     return { name, folder: '.', details: marketplaceRecord, setup, keptOut: [] };
   }
 
@@ -98,7 +104,7 @@ function readOffered(
   return {
     name,
     folder,
-    details: { ...marketplaceRecord, ...jsonAmong(read, MANIFEST) },
+    details: { ...marketplaceRecord, ...jsonAmong(read, CLAUDE_MANIFEST) },
     codexManifest,
     setup: { ...setup, scope: 'user' },
     // Where git keeps a file out, its credentials still tell which variables to write.

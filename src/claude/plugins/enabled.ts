@@ -3,6 +3,7 @@
 import { isAbsolute, resolve } from 'node:path';
 import { cached } from '../../base/collections.ts';
 import { nonEmptyText, objectAt, type JsonObject, pairsOf, objectsIn } from '../../base/json.ts';
+import { CLAUDE_MANIFEST } from '../../model/bundle.ts';
 import { type Scope, SCOPES } from '../../model/layout.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import type { State } from '../parts/servers.ts';
@@ -10,7 +11,7 @@ import { type SettingsFile, valuesInFiles } from '../parts/settings.ts';
 import { SKILLS_MARKETPLACE, SYNCED_MARKETPLACE, isSwitchedOn } from '../rules/settings/values.ts';
 import { readJson, readTree, treeNotes } from '../source/files.ts';
 import { type Subject, recordLost, recordUnloaded, recordIgnored, namedSubject } from '../source/items.ts';
-import { MANIFEST, type Origin, type ProjectOrigin, find, type Reading, type SourceFile } from '../source/reading.ts';
+import { type Origin, type ProjectOrigin, find, type Reading, type SourceFile } from '../source/reading.ts';
 import { type Marketplace, readMarketplace, Catalog, declaredDirectory, splitKey } from './catalog.ts';
 import { type PluginSource, loadPlugin } from './load.ts';
 import { isCopyName } from './stored-copy.ts';
@@ -162,7 +163,7 @@ function loadEnabled(plugin: PluginSource & { key: string }): void {
 /** A project that has no plugin may be one itself. */
 export function reportOwnPlugin(origin: ProjectOrigin): void {
   if (origin.reading.setup.project.plugins.length > 0) return;
-  const manifest = find(origin, origin.project.root, MANIFEST);
+  const manifest = find(origin, origin.project.root, CLAUDE_MANIFEST);
   if (!manifest) return;
   const why = 'This folder is a plugin, which Claude loads only once it is installed. `--plugin .` converts it.';
   recordIgnored(manifest, 'plugin', why);
@@ -170,7 +171,7 @@ export function reportOwnPlugin(origin: ProjectOrigin): void {
 
 /** Empty where there is none. One that cannot be read is recorded, and gives nothing. */
 function manifestOf({ origin, path, name }: SourceFile): JsonObject | undefined {
-  const file = find(origin, path, MANIFEST);
+  const file = find(origin, path, CLAUDE_MANIFEST);
   return file ? readJson(file, namedSubject('plugin', name))?.value : {};
 }
 

@@ -14,7 +14,7 @@ import {
   type Json,
 } from '../../base/json.ts';
 import { isWithin } from '../../base/paths.ts';
-import { CODEX_MANIFEST, MARKETPLACE_FILE } from '../../model/bundle.ts';
+import { CODEX_MANIFEST, MARKETPLACE_FILE, CLAUDE_MANIFEST } from '../../model/bundle.ts';
 import type { Kind } from '../../model/item.ts';
 import type { Plugin } from '../../model/setup.ts';
 import { TEXT, firstSchemaError } from '../../model/shape.ts';
@@ -35,7 +35,7 @@ import {
   qualified,
 } from '../source/items.ts';
 import { LIMITS, type ReadProblem } from '../source/limits.ts';
-import { MANIFEST, displayPath, find, type SourceFile } from '../source/reading.ts';
+import { displayPath, find, type SourceFile } from '../source/reading.ts';
 
 export interface PluginSource extends Pick<Plugin, 'key' | 'ignoresSwitchIn' | 'original' | 'files'> {
   folder: SourceFile;
@@ -74,7 +74,7 @@ const DEFAULT_PARTS = {
 /** Adds a plugin and all its components, or one item that says why Claude does not load it. */
 export function loadPlugin(plugin: PluginSource): Plugin | undefined {
   const { folder, name: fallbackName, key, marketplaceRecord = {}, files, notes = [], isEnabled } = plugin;
-  const manifestFile = find(folder.origin, folder.path, MANIFEST);
+  const manifestFile = find(folder.origin, folder.path, CLAUDE_MANIFEST);
   const manifest = readJson(manifestFile, namedSubject('plugin', fallbackName));
   if (manifestFile && !manifest) return undefined;
   const name = nonEmptyText(manifest?.value.name) ?? fallbackName;

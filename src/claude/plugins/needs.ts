@@ -3,9 +3,10 @@
 import { join, basename, posix } from 'node:path';
 import { relativePath, isWithin } from '../../base/paths.ts';
 import { realDisk } from '../../base/source-disk.ts';
+import { CLAUDE_MANIFEST } from '../../model/bundle.ts';
 import type { KeptOut } from '../../model/kept-out.ts';
 import type { ScopeSetup, TreeFile } from '../../model/setup.ts';
-import { MANIFEST, type Reading, displayPath } from '../source/reading.ts';
+import { type Reading, displayPath } from '../source/reading.ts';
 import type { Packed } from './pack.ts';
 import { copyPlace, isLog, LISTING_FILE, loadedApart } from './stored-copy.ts';
 
@@ -36,7 +37,7 @@ export function neededByHooks(reading: Reading, { folder, files, keptOut }: Pack
   const { hooks } = loadedApart(reading, folder, [...files, ...lacking]);
   const top = displayPath(copyPlace(reading, 'local', basename(folder), folder));
   const used = hooks.flatMap(({ source, scripts }) => [source, ...scripts]).map(({ path }) => relativePath(top, path));
-  const vital = lacking.filter(({ path }) => [MANIFEST, LISTING_FILE, ...used].includes(path));
+  const vital = lacking.filter(({ path }) => [CLAUDE_MANIFEST, LISTING_FILE, ...used].includes(path));
   return keptOut.filter((one) => vital.some(({ path }) => isWithin(path, one.path)));
 }
 

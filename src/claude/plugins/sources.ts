@@ -8,10 +8,11 @@ import type { Fetched, Remote } from '../../base/fetch.ts';
 import { nonEmptyText } from '../../base/json.ts';
 import { isWithin } from '../../base/paths.ts';
 import type { PluginLocation, PluginOrigin } from '../../model/added-plugins.ts';
+import { CLAUDE_MANIFEST } from '../../model/bundle.ts';
 import type { Places } from '../../model/places.ts';
 import { pluginFolderName } from '../../model/table/parts.ts';
 import { readJson } from '../source/files.ts';
-import { find, MANIFEST, Reading, type Origin } from '../source/reading.ts';
+import { find, Reading, type Origin } from '../source/reading.ts';
 import { type Address, addressOf, listedAddress, withoutPassword } from './addresses.ts';
 import { folderOrigin, offeredIn, type OfferedPlugin } from './catalog.ts';
 import { dependenciesOf } from './load.ts';
@@ -70,7 +71,7 @@ export class PluginSources {
 
   /** The names of the plugins that this one needs. */
   dependenciesOf({ folder, marketplaceRecord }: PluginLocation): string[] {
-    const manifest = readJson(find(this.#origin, folder, MANIFEST), 'plugin')?.value ?? {};
+    const manifest = readJson(find(this.#origin, folder, CLAUDE_MANIFEST), 'plugin')?.value ?? {};
     return [manifest, marketplaceRecord].flatMap(dependenciesOf);
   }
 

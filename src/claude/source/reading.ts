@@ -15,9 +15,6 @@ import { type Places, type Project, absolutePathOf } from '../../model/places.ts
 import { emptyScopeSetup, type Setup } from '../../model/setup.ts';
 import { LIMITS, TOO_MANY_ENTRIES, type ReadProblem } from './limits.ts';
 
-export const MANIFEST = '.claude-plugin/plugin.json';
-export const MARKETPLACE = '.claude-plugin/marketplace.json';
-
 /** From a project or a plugin: other checkouts, and our output, which would make each run feed the next. */
 export const NO_SOURCE_FOLDERS = [...OUTPUT_FOLDERS, '.claude/worktrees'];
 

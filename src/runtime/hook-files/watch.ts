@@ -12,12 +12,11 @@ import { changesNothing } from '../guards/steering.ts';
 import type { Invocation, WatchedPlace } from '../open/invocation.ts';
 import { isEjectedAt } from '../open/tables.ts';
 import { permissionMode } from '../transcript/turn.ts';
-import type { Action } from '../tools/action.ts';
+import { type Action, isWritingTool } from '../tools/action.ts';
 import { acceptPlace, doubtedFiles, readLedger, scanPlace } from './ledger.ts';
 import { inClaudeFolder, placeKey, placesOf, scriptsOf, uniquePlaces } from './places.ts';
 import { afterClockTick, beginCall, renewSpans, spansAt } from './spans.ts';
 
-const CHANGES_FILES = /^(?:Bash$|apply_patch$|mcp__)/;
 const MOST_NAMED_FILES = 3;
 
 /** The invocation, with what each place of a hook holds now. */
@@ -68,7 +67,7 @@ export function doubtedPlaces(invocation: Invocation, hook?: TableHook): Watched
 
 /** For a call that goes ahead. `agreed` are the paths under `.claude/` that it has leave to change. */
 export async function watchCall(invocation: Invocation, { shell, calls }: Action, agreed: string[]): Promise<void> {
-  if (!CHANGES_FILES.test(invocation.payload.tool_name ?? '')) return;
+  if (!isWritingTool(invocation.payload)) return;
   const onlyLooks = shell && changesNothing(shell.script) && !calls.some(({ name }) => /^(Write|Edit)$/.test(name));
   const exposed = (invocation.hookPlaces ?? []).filter(({ isExposed }) => isExposed);
   const isWatched = exposed.length > 0 && !onlyLooks && permissionMode(invocation) !== 'bypassPermissions';

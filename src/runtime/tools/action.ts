@@ -11,7 +11,7 @@ import { linesShown, type LineRange } from '../../claude/rules/shell/lines.ts';
 import { showingLines } from '../../claude/rules/shell/looking.ts';
 import { type ShellScript, pipelineFrom, type ShellCommand } from '../../claude/rules/shell/script.ts';
 import { searchOf } from '../../claude/rules/shell/searches.ts';
-import type { Invocation, ToolCall } from '../open/invocation.ts';
+import type { Invocation, ToolCall, CodexPayload } from '../open/invocation.ts';
 import { declaredName, listingOfOriginal } from '../open/skills.ts';
 import { wasFile } from './past.ts';
 import { isPatchCall, patchCalls, patchChanges } from './patch-calls.ts';
@@ -48,6 +48,11 @@ export interface Action {
   mentioned?: string[];
   /** The action for each of the script's readings, where it has several. `calls` and `files` hold those of all. */
   readings?: Action[];
+}
+
+/** Whether the call is a command, a patch or one of an MCP server. Codex's other tools change no file. */
+export function isWritingTool({ tool_name: tool = '' }: CodexPayload): boolean {
+  return /^(?:Bash$|apply_patch$|mcp__)/.test(tool);
 }
 
 export function actionOf(invocation: Invocation, dialect?: Dialect): Action {

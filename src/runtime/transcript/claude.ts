@@ -7,7 +7,7 @@ import { codexEventsOf } from '../../model/hooks.ts';
 import { hasGuard, type Table } from '../../model/table/table.ts';
 import { debug } from '../open/environment.ts';
 import type { Invocation } from '../open/invocation.ts';
-import type { Action } from '../tools/action.ts';
+import { type Action, isWritingTool } from '../tools/action.ts';
 import { endTurn, announceCall, describeAgent, openCall, openCallWith, settleCall, translate } from './calls.ts';
 import {
   addMessages,
@@ -19,9 +19,6 @@ import {
 } from './file.ts';
 import type { Message } from './messages.ts';
 import { convertNewLines, rolloutOf } from './rollout.ts';
-
-/** In code mode Codex keeps no record of the other tools. */
-const ALWAYS_RECORDED = /^(?:Bash$|apply_patch$|mcp__)/;
 
 /** The path of the conversation's transcript, or of a subagent's, brought up to date. */
 export function claudeTranscript(invocation: Invocation, agentId?: string): string {
@@ -104,7 +101,8 @@ export function recordIfEphemeral(invocation: Invocation, messages: () => Messag
 function canWait({ own, payload }: Invocation): boolean {
   const followsCalls = ({ hooks = [] }: Table): boolean =>
     hooks.some(({ event }) => codexEventsOf(event).includes('PostToolUse'));
-  return !!payload.transcript_path && ALWAYS_RECORDED.test(payload.tool_name ?? '') && !own.some(followsCalls);
+  // In code mode Codex keeps no record of the other tools.
+  return !!payload.transcript_path && isWritingTool(payload) && !own.some(followsCalls);
 }
 
 function isWanted({ all }: Invocation): boolean {

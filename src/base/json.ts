@@ -26,6 +26,11 @@ export function scalarText(value: Json | undefined): string | undefined {
   return value === undefined || typeof value === 'object' ? undefined : String(value).trim() || undefined;
 }
 
+/** A text as it is, and any other value as JSON. */
+export function textOrJson(value: Json): string {
+  return typeof value === 'string' ? value : JSON.stringify(value);
+}
+
 export function textField(input: JsonObject, key: string): string {
   const value = input[key];
   return typeof value === 'string' ? value : '';

@@ -1,6 +1,6 @@
 // Plugins: their copies, their options, and those that Codex gets by another way too.
 import { applying } from '../base/collections.ts';
-import { isJsonObject, type Json, pairsOf } from '../base/json.ts';
+import { isJsonObject, type Json, pairsOf, textOrJson } from '../base/json.ts';
 import type { Existing } from '../model/existing.ts';
 import { itemOf, type Item, type SourceItem } from '../model/item.ts';
 import { definitionOf, type NoteCode, note, type Note } from '../model/notes/index.ts';
@@ -137,7 +137,7 @@ export function defaultValues(plugin: Plugin): Record<string, string> {
 function asTexts(entries: [string, Json | undefined][]): Record<string, string> {
   const optionText = (value: Json): string => {
     if (Array.isArray(value)) return value.map(optionText).join(',');
-    return typeof value === 'string' ? value : JSON.stringify(value);
+    return textOrJson(value);
   };
   return Object.fromEntries(
     entries.flatMap(([key, value]) => (value === undefined || value === null ? [] : [[key, optionText(value)]])),

@@ -1,7 +1,7 @@
 // What becomes of each setting: a key of the config, a sentence for the model, or a note.
 import picomatch from 'picomatch';
 import { applying } from '../base/collections.ts';
-import { textsOf, scalarText, isJsonObject, objectAt } from '../base/json.ts';
+import { textsOf, scalarText, isJsonObject, objectAt, textOrJson } from '../base/json.ts';
 import { idMatcher } from '../claude/rules/item-ids.ts';
 import { isClaudeOnlyVariable, isSignInVariable } from '../claude/rules/variables.ts';
 import { valueAt } from '../codex/toml.ts';
@@ -246,7 +246,7 @@ function convertVariable(setting: Setting, context: Context): ConvertedSetting {
   if (isSignInVariable(name)) return noteOnly('setting-sign-in');
   if (isClaudeOnlyVariable(name)) return noteOnly('setting-claude-only');
 
-  const value = typeof setting.value === 'string' ? setting.value : JSON.stringify(setting.value);
+  const value = textOrJson(setting.value);
   const { target } = context;
   const isByRuntime = !target.hasOwnConfig || isKeptFromConfig(name, value, context);
   const { notes = [], ...conversion }: ConvertedSetting = isByRuntime

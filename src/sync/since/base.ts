@@ -6,7 +6,7 @@ import { cached, unique } from '../../base/collections.ts';
 import { realPathOf, textAt } from '../../base/disk.ts';
 import { UserError } from '../../base/errors.ts';
 import { commitOf, committedText, filesChangedSince, forkPoint, type ChangedFile } from '../../base/git.ts';
-import type { Json, JsonObject } from '../../base/json.ts';
+import { type Json, type JsonObject, textOrJson } from '../../base/json.ts';
 import { isWithin, relativePath } from '../../base/paths.ts';
 import { leavesOf } from '../../codex/toml.ts';
 import type { Project } from '../../model/places.ts';
@@ -78,5 +78,5 @@ export function detailsBetween(before: JsonObject, after: JsonObject): Detail[] 
 
 function factText(value: Json): string {
   if (Array.isArray(value) && value.length > 0) return value.map(factText).join(', ');
-  return typeof value === 'string' ? value : JSON.stringify(value);
+  return textOrJson(value);
 }

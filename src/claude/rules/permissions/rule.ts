@@ -1,5 +1,5 @@
 // A permission rule: how it is written, which ones Claude drops, and what it says of a call but a command or a path.
-import { type Json, textField, type JsonObject } from '../../../base/json.ts';
+import { type Json, textField, type JsonObject, textOrJson } from '../../../base/json.ts';
 import { ruleSlug } from '../../../model/item-ids.ts';
 import type { Scope } from '../../../model/layout.ts';
 import type { PermissionRule } from '../../../model/setup.ts';
@@ -74,7 +74,7 @@ export function scopedRules(texts: string[], scope: Scope): ScopedRule[] {
 }
 
 export function declareRule(list: PermissionRule['list'], value: Json, line: number | undefined): DeclaredRule {
-  const rule = typeof value === 'string' ? value : JSON.stringify(value);
+  const rule = textOrJson(value);
   const fault = typeof value === 'string' ? faultOf(rule, list) : 'a rule must be text';
   return { list, rule, slug: ruleSlug(list, rule), line, fault };
 }

@@ -3,6 +3,7 @@ import picomatch from 'picomatch';
 import { applying } from '../base/collections.ts';
 import { textsOf, scalarText, isJsonObject, objectAt, textOrJson } from '../base/json.ts';
 import { idMatcher } from '../claude/rules/item-ids.ts';
+import { isShellVariable } from '../claude/rules/shell/words.ts';
 import { isClaudeOnlyVariable, isSignInVariable } from '../claude/rules/variables.ts';
 import { valueAt } from '../codex/toml.ts';
 import { allValues, type ConfigKey } from '../model/converted.ts';
@@ -258,7 +259,7 @@ function convertVariable(setting: Setting, context: Context): ConvertedSetting {
 
 /** Codex has no config for one person in one project, so the runtime writes a file that bash reads. */
 function shellNote(name: string): Note {
-  if (name.startsWith('CLAUDE_') || !/^[A-Za-z_]\w*$/.test(name)) return note('setting-env-not-in-shell');
+  if (name.startsWith('CLAUDE_') || !isShellVariable(name)) return note('setting-env-not-in-shell');
   return note('setting-env-through-bash', undefined, READ_OUR_BASH_ENV);
 }
 

@@ -4,7 +4,7 @@ import { IS_WINDOWS, removeQuietly, statOf } from '../../base/disk.ts';
 import { messageOf } from '../../base/errors.ts';
 import type { HookResult } from '../../claude/rules/hooks/answers.ts';
 import { verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
-import { quoteForShell } from '../../claude/rules/shell/words.ts';
+import { quoteForShell, isShellVariable } from '../../claude/rules/shell/words.ts';
 import { isGuardHook } from '../../model/hooks.ts';
 import type { TableHook } from '../../model/table/guards.ts';
 import { acceptedRulesFolder } from '../hook-files/ledger.ts';
@@ -56,9 +56,7 @@ async function runInSandbox(
   const [codex, ...first] = runningCodex().command;
   // Codex may filter the environment, and every account can read a program's arguments. So a file brings it in.
   const variables = Object.entries({ ...request.env, ...WHILE_CONFINED })
-    .filter(
-      ([name, value]) => /^[A-Za-z_]\w*$/.test(name) && (value !== process.env[name] || name.startsWith('CLAUDE')),
-    )
+    .filter(([name, value]) => isShellVariable(name) && (value !== process.env[name] || name.startsWith('CLAUDE')))
     .map(([name, value]) => (value === undefined ? `unset ${name}` : `export ${name}=${quoteForShell(value)}`));
   const lines = [...variables, `cd ${quoteForShell(request.cwd)} || exit`, `printf '${CONFINED}' >&2`, 'exec "$@"'];
   const starter = state.save(`confined-${process.pid}-${process.hrtime.bigint()}.sh`, lines.join('\n'));

@@ -6,7 +6,7 @@ import { attempt } from '../../base/errors.ts';
 import { shortHash } from '../../base/hash.ts';
 import { nonEmptyText, objectAt } from '../../base/json.ts';
 import { type Verdict, verdictOf } from '../../claude/rules/hooks/verdict.ts';
-import { quoteForShell } from '../../claude/rules/shell/words.ts';
+import { quoteForShell, isShellVariable } from '../../claude/rules/shell/words.ts';
 import { OUR_BASH_ENV, READ_OUR_BASH_ENV, SHELL_ENV_FILE } from '../../model/protocol.ts';
 import type { TableHook } from '../../model/table/guards.ts';
 import type { Invocation } from '../open/invocation.ts';
@@ -63,7 +63,7 @@ function passLocalEnvOn(invocation: Invocation): void {
     .flatMap(({ scope, settings, shellEnv }) =>
       Object.entries(settings?.env ?? {}).filter(([name]) => scope === 'local' || shellEnv?.includes(name)),
     )
-    .filter(([name]) => /^[A-Za-z_]\w*$/.test(name))
+    .filter(([name]) => isShellVariable(name))
     .map(([name, value]) => `export ${name}=${quoteForShell(value)}\n`);
   if (exports.length > 0) passEnvFileOn(invocation, invocation.state.save('env-local.sh', exports.join('')));
 }

@@ -91,6 +91,11 @@ export function quoteForShell(text: string): string {
   return /^[\w@%+:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'"'"'`)}'`;
 }
 
+/** The environment takes more names than a shell can set. */
+export function isShellVariable(name: string): boolean {
+  return /^[A-Za-z_]\w*$/.test(name);
+}
+
 /** Where a path in a command leads from a folder. It may start with a drive letter, on whatever system this runs. */
 export function pathFrom(folder: string, path: string): string {
   return /^(\/|[a-z]:[\\/])/i.test(path) ? path : posix.join(folder, path);

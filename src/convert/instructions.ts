@@ -3,11 +3,12 @@ import { posix } from 'node:path';
 import { applying, uniqueBy, unique } from '../base/collections.ts';
 import { objectAt } from '../base/json.ts';
 import { claudeToolsIn, glossaryOf, unexplained } from '../claude/rules/claude-tools.ts';
+import { MARKDOWN_FILE } from '../claude/rules/instruction-text.ts';
 import { agentsMdText, blockBytes, roomFor, SIZE_KEY, type Room, holdsMarker } from '../codex/agents-md.ts';
 import type { AgentsMdText, ConfigKey } from '../model/converted.ts';
 import type { CodexEvent } from '../model/hooks.ts';
 import { type Item, itemOf, type Result } from '../model/item.ts';
-import type { OutputPath } from '../model/layout.ts';
+import { type OutputPath, isAgentsMd } from '../model/layout.ts';
 import { note } from '../model/notes/index.ts';
 import { type Instruction, type ScopeSetup, settingValue, type Setup } from '../model/setup.ts';
 import { holderOf, reachOf, type TableInstruction } from '../model/table/instructions.ts';
@@ -146,7 +147,7 @@ function trimmed(text: string): string {
 
 /** A personal import that is no prose, such as `@.env`, may hold secrets, so its text is copied nowhere. */
 function isReadInPlace({ importedBy, realPath }: Instruction, { isShared }: Pick<TargetTraits, 'isShared'>): boolean {
-  return !isShared && importedBy !== undefined && !/\.(md|markdown|mdx)$/i.test(realPath);
+  return !isShared && importedBy !== undefined && !MARKDOWN_FILE.test(realPath);
 }
 
 /** Claude matches the `paths` of a rule above the project from the folder that has the rule. */
@@ -181,7 +182,7 @@ function placer(context: Context): (instruction: Instruction) => Placed {
     if (words.length === 0 || (importers.has(instruction.id) && words.every((word) => word.startsWith('@'))))
       return { ...instruction, by: 'nothing' };
     // Only the runtime can see whether another folder's AGENTS.md has brought the same text.
-    const mayComeTwice = isAncestors(instruction) || /(^|\/)AGENTS\.md$/.test(realPath);
+    const mayComeTwice = isAncestors(instruction) || isAgentsMd(realPath);
     const isConditional = (folder ?? paths) !== undefined;
     const needsRuntime =
       mayComeTwice || isConditional || isReadInPlace(instruction, target) || holdsMarker(text + realPath);

@@ -115,6 +115,11 @@ export function layoutIn(
   };
 }
 
+/** Codex reads such a file by itself. */
+export function isAgentsMd(path: string): boolean {
+  return /(^|\/)AGENTS\.md$/.test(path);
+}
+
 /** The programs that Codex starts, outside its sandbox. */
 export function programsOf({ runtime, entryScript, mcpLauncher, mcpRelay }: Layout): OutputPath[] {
   return [runtime, entryScript, mcpLauncher, mcpRelay];

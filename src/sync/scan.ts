@@ -16,7 +16,7 @@ import { declaredSkillName, hidesFromModel, POLICY_FILE } from '../codex/skills.
 import { keyId, parseConfig, parseToml, withoutKeys, type Leaf } from '../codex/toml.ts';
 import { bundleLayout, pluginCacheOf } from '../model/bundle.ts';
 import type { Existing, ExistingHook, ExistingSkill } from '../model/existing.ts';
-import { type Layout, layoutOf, type OutputPath } from '../model/layout.ts';
+import { type Layout, layoutOf, type OutputPath, isAgentsMd } from '../model/layout.ts';
 import { foldersAbove, isInHome, type Output } from '../model/output.ts';
 import { fromOutside } from '../model/packages.ts';
 import { absolutePathOf } from '../model/places.ts';
@@ -245,7 +245,7 @@ function otherAgentsMdSizes({ places: { project } }: Scan): Record<string, numbe
   if (!project) return {};
   const { top, files } = repositoryOf(project);
   const sizes: Record<string, number> = {};
-  for (const file of files.filter((one) => /(^|\/)AGENTS\.md$/.test(one)).map((one) => join(top, one))) {
+  for (const file of files.filter(isAgentsMd).map((one) => join(top, one))) {
     const path = relativePath(project.root, file);
     const isOnTheWay = isWithin(file, project.root) || isWithin(project.root, dirname(file));
     if (!isOnTheWay || path === 'AGENTS.md' || /^\.(agents|codex)\//.test(path)) continue;

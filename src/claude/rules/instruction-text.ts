@@ -11,6 +11,8 @@ interface InstructionText {
   imports: string[];
 }
 
+export const MARKDOWN_FILE = /\.(md|markdown|mdx)$/i;
+
 const FENCE = /^[ \t>]*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}(?!.*`)|~{3,})(.*)$/;
 const LIST_ITEM = /^ *(?:[-*+]|\d+[.)]) /;
 /** Each starts HTML, which lasts until an empty line. The second cannot interrupt a paragraph. */

@@ -20,7 +20,7 @@ import {
   type Stamp,
 } from '../../base/stamps.ts';
 import { splitFrontmatter } from '../../claude/rules/instruction-text.ts';
-import type { Scope } from '../../model/layout.ts';
+import { type Scope, isAgentsMd } from '../../model/layout.ts';
 import { appliedRecordPath } from '../../model/protocol.ts';
 import { LOCAL_SETTINGS } from '../../model/table/follows.ts';
 import type { Table } from '../../model/table/table.ts';
@@ -99,7 +99,7 @@ function usualSources(invocation: Invocation, table: Table, root: string): strin
   const plugins = (table.follows?.plugins ?? []).flatMap((folder) =>
     ['.claude-plugin', '.mcp.json', '.'].map((name) => `${folder}/${name}`),
   );
-  const instructions = tabledInstructions(table).filter((file) => !/(^|\/)AGENTS\.md$/.test(file));
+  const instructions = tabledInstructions(table).filter((file) => !isAgentsMd(file));
   return [...instructions, ...usual, ...plugins].map((path) => outputAt(invocation, root, path));
 }
 

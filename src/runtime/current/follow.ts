@@ -7,7 +7,7 @@ import type { ChangedFile } from '../../base/stamps.ts';
 import { isRefusedOrHalted, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import { idMatcher } from '../../claude/rules/item-ids.ts';
 import { underPolicy } from '../../claude/rules/settings/rows.ts';
-import { layoutOf } from '../../model/layout.ts';
+import { layoutOf, isAgentsMd } from '../../model/layout.ts';
 import { DRILL_MODEL } from '../../model/protocol.ts';
 import { filesWithSection, type TableInstruction } from '../../model/table/instructions.ts';
 import { claudeHomeOf } from '../guards/rules.ts';
@@ -141,7 +141,7 @@ function untabledInstructions(invocation: Invocation, scopes: Following[]): Tabl
     rows.push(
       // Codex reads an AGENTS.md by itself.
       ...known
-        .filter((file) => !/(^|\/)AGENTS\.md$/.test(file))
+        .filter((file) => !isAgentsMd(file))
         .map((file): TableInstruction => ({ file, live: isChanged(file) ? 'edited' : 'held' })),
       ...newFiles(changes)
         .filter((path) => !isKnown(path))

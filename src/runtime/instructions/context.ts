@@ -8,7 +8,12 @@ import { indexTag } from '../../base/git.ts';
 import { shortHash } from '../../base/hash.ts';
 import { textsOf, textField, objectsIn, type JsonObject, parsedJson, objectAt } from '../../base/json.ts';
 import { isWithin, pathWithin } from '../../base/paths.ts';
-import { parseInstructionText, splitFrontmatter, withoutOurBlock } from '../../claude/rules/instruction-text.ts';
+import {
+  parseInstructionText,
+  splitFrontmatter,
+  withoutOurBlock,
+  MARKDOWN_FILE,
+} from '../../claude/rules/instruction-text.ts';
 import { matchesPaths } from '../../claude/rules/permissions/paths.ts';
 import {
   holderOf,
@@ -42,8 +47,6 @@ interface LiveText {
 
 const FILE_TOOLS = ['Read', 'Write', 'Edit'];
 const MAX_IMPORT_HOPS = 4;
-
-const MARKDOWN_FILE = /\.(md|markdown|mdx)$/i;
 
 /** As for the CLI's reader. */
 const MAX_INSTRUCTION_BYTES = 4 * 1024 * 1024;

@@ -22,7 +22,7 @@ import type { Flags } from './flags.ts';
 import { type Arrival, stagePackages, type Workshop } from './plugin-workshop.ts';
 import type { Request } from './request.ts';
 import { planRun, type RunPlan } from './run.ts';
-import { programsOf, tell, withoutEjected } from './show.ts';
+import { startedByItems, tell, withoutEjected } from './show.ts';
 
 export function changePlugins(
   request: Request,
@@ -129,7 +129,7 @@ function callerOf({ _: words = [] }: Flags, { plan, units }: RunPlan, moves: Plu
     line: typed.map((word) => quoteForShell(withoutPassword(word))).join(' '),
     plugins: namesOf(moves),
     programs: units
-      .flatMap(({ converted }) => (converted ? programsOf(converted, true) : []))
+      .flatMap(({ converted }) => (converted ? startedByItems(converted, true) : []))
       .flatMap((one) => (one.plugin !== undefined && isNews(one) ? { ...one, what: mask(one.what) } : [])),
     listsChanges: moves.some(({ before, after }) => before && after),
   };

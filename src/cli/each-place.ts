@@ -28,7 +28,7 @@ export interface Place {
 /** What a command does in one place. A text says why it had nothing to do there. */
 export type Step = (request: Request) => Answer | string | Promise<Answer | string>;
 
-export interface Outcome {
+export interface StepOutcome {
   code: number;
   summary: string;
   answer?: Answer;
@@ -85,7 +85,7 @@ export async function* outcomesIn<P extends Place>(
   { claudeHome }: Places,
   all: P[],
   step: Step,
-): AsyncGenerator<[P, Outcome]> {
+): AsyncGenerator<[P, StepOutcome]> {
   // A project's personal output depends on the home's setup, which may be far larger than its own.
   const homeDisk = rememberingDisk(claudeHome);
   for (const [index, place] of all.entries()) {
@@ -95,7 +95,7 @@ export async function* outcomesIn<P extends Place>(
 }
 
 /** A failure stays this place's own. */
-async function outcomeIn({ name, flags }: Place, step: Step, homeDisk: Disk, count?: string): Promise<Outcome> {
+async function outcomeIn({ name, flags }: Place, step: Step, homeDisk: Disk, count?: string): Promise<StepOutcome> {
   try {
     const answer = await concerning(name, count, async () => {
       const given = await step({ ...requestOf(flags, ['project', 'local']), homeDisk });
@@ -137,10 +137,10 @@ export function hasOutput({ places, scopes }: { places: Places; scopes: readonly
   return scopes.some((scope) => existsSync(absolutePathOf(layoutOf(scope, places.project?.root).lock, places)));
 }
 
-export function worstCode(outcomes: Pick<Outcome, 'code'>[]): number {
+export function worstCode(outcomes: Pick<StepOutcome, 'code'>[]): number {
   return [EXIT.failed, EXIT.needsAttention].find((code) => outcomes.some((one) => one.code === code)) ?? EXIT.done;
 }
 
-export function colourOf({ code }: Outcome): Colour | undefined {
+export function colourOf({ code }: StepOutcome): Colour | undefined {
   return COLOURS[code];
 }

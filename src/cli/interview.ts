@@ -19,7 +19,7 @@ import {
   plannedStep,
   projectPlace,
 } from './each-place.ts';
-import type { Outcome, Place } from './each-place.ts';
+import type { StepOutcome, Place } from './each-place.ts';
 import * as questions from './questions.ts';
 import { requestOf } from './request.ts';
 
@@ -36,7 +36,7 @@ interface Facts {
 export interface Found extends Place, Facts {
   /** The project that `init` was started in. */
   isHere?: boolean;
-  outcome: Outcome;
+  outcome: StepOutcome;
 }
 
 const NO_FACTS: Facts = { items: [], programs: [], rules: [] };

@@ -126,14 +126,17 @@ function switchedOnBy({ plan, units, granted }: RunPlan): SwitchedOn[] {
     const hasEntries = granted.some((unit) => unit.folder === folder && (unit.scope === 'project') === isShared);
     const isNewlyTrusted = isShared && plan.trust.granted.project;
     if (!converted || (!hasEntries && !isNewlyTrusted)) return [];
-    return programsOf(converted, isNewlyTrusted)
+    return startedByItems(converted, isNewlyTrusted)
       .map(({ id, what }) => ({ scope, id: idFromOutside(folder, id), what }))
       .filter((one) => isShared || listed.has(itemKey(one)));
   });
 }
 
 /** What the converted items start outside the sandbox. */
-export function programsOf({ setup, items }: ScopeOutput, withServers: boolean): (SwitchedOn & { plugin?: string })[] {
+export function startedByItems(
+  { setup, items }: ScopeOutput,
+  withServers: boolean,
+): (SwitchedOn & { plugin?: string })[] {
   const { scope, hooks, skills, servers } = setup;
   const active = new Set(items.filter(({ outcome }) => isConverted(outcome)).map(({ id }) => id));
   return [

@@ -18,7 +18,7 @@ export function coversLeaving(text: string, scope: Scope): boolean {
   if (!rule || !answersQuestion(rule)) return false;
   const { tool, specifier } = rule;
   if (tool === 'Bash') return coversLeavingCommand(specifier?.replace(LEAD, '') ?? '*');
-  return specifier !== undefined && !samplePaths(specifier, anchorsOf(scope)).every((path) => WRITABLE.test(path));
+  return specifier !== undefined && !samplePaths(specifier, sampleAnchors(scope)).every((path) => WRITABLE.test(path));
 }
 
 function coversLeavingCommand(specifier: string): boolean {
@@ -37,6 +37,6 @@ function coversLeavingCommand(specifier: string): boolean {
 }
 
 /** Stand-ins, since rules are compared with each other and with the sandbox, and not with real files. */
-export function anchorsOf(scope: Scope): Anchors {
+export function sampleAnchors(scope: Scope): Anchors {
   return { cwd: '/project', source: scope === 'user' ? '/home/.claude' : '/project', home: '/home' };
 }

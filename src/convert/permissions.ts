@@ -14,7 +14,7 @@ import { type PermissionRule, type ScopeSetup, valuesOfSetting } from '../model/
 import type { TableParts } from '../model/table/table.ts';
 import { type Context, type Converted, earlierScopes, leftOut, setupsFor } from './converter.ts';
 import { isGranted } from './grants.ts';
-import { anchorsOf, coversLeaving } from './leaving.ts';
+import { sampleAnchors, coversLeaving } from './leaving.ts';
 import { hasPackageWithOwnRules } from './packages.ts';
 
 /** Claude's tools that Codex's calls become, with the inputs that a `Tool(param:value)` rule can see there. */
@@ -205,14 +205,14 @@ function coveringRule(
   list: 'ask' | 'deny',
   context: Context,
 ): Rule | undefined {
-  const samples = samplePaths(specifier, anchorsOf(context.setup.scope));
+  const samples = samplePaths(specifier, sampleAnchors(context.setup.scope));
   for (const { scope, permissions } of setupsFor(context)) {
     const rules = parseRules(permissions.flatMap((one) => (one.list === 'deny' || one.list === list ? one.rule : [])));
     const forTool = rules.find(
       (rule) => rule.specifier === undefined && [idle, working].some((tool) => coversTool(rule.tool, tool)),
     );
     const forPaths = rules.filter((rule) => rule.tool === working && rule.specifier !== undefined);
-    const hits = samples.map((path) => pathMatcher(forPaths, anchorsOf(scope))(path, false));
+    const hits = samples.map((path) => pathMatcher(forPaths, sampleAnchors(scope))(path, false));
     // A sample cannot stand for `[ab]` or `!a`.
     const twin = forPaths.find((rule) => scope === context.setup.scope && rule.specifier === specifier);
     const found = forTool ?? twin ?? (hits.every(Boolean) ? hits[0] : undefined);

@@ -15,7 +15,7 @@ import { EXIT, hasTerminal } from '../console.ts';
 import type { Flags } from '../flags.ts';
 import { findSetups, interview, type Found } from '../interview.ts';
 import { colourOf, hasOutput, HOME, outcomesIn, plannedStep, worstCode } from '../each-place.ts';
-import type { Outcome, Place, Step } from '../each-place.ts';
+import type { StepOutcome, Place, Step } from '../each-place.ts';
 import * as questions from '../questions.ts';
 import { findPlaces, requestOf } from '../request.ts';
 import { flagsToRepeat } from '../show.ts';
@@ -49,16 +49,16 @@ async function guide(places: Places, { directory }: Flags): Promise<number> {
     questions.innerScreen(),
     found.map(({ name }) => name),
   );
-  const show = (name: string, outcome: Outcome): void =>
+  const show = (name: string, outcome: StepOutcome): void =>
     questions.sayMore(lineOf(name, outcome.summary, colourOf(outcome)));
   questions.say('What converts, in your home (~) and your projects:');
   for (const { name, outcome } of found) show(name, outcome);
   questions.sayMore('None of your scripts was run. `cc2codex plan -C DIR` has the details.');
 
   const chosen = await interview(places, found);
-  const runIn = async (title: string, some: Place[], step: Step): Promise<Outcome[]> => {
+  const runIn = async (title: string, some: Place[], step: Step): Promise<StepOutcome[]> => {
     questions.say(title);
-    const outcomes: Outcome[] = [];
+    const outcomes: StepOutcome[] = [];
     for await (const [place, outcome] of outcomesIn(places, some, step)) {
       show(place.name, outcome);
       outcomes.push(outcome);

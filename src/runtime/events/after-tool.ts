@@ -9,7 +9,7 @@ import { fireInstructionsLoaded } from '../instructions/loaded.ts';
 import type { Invocation, ToolCall } from '../open/invocation.ts';
 import { wholeTexts } from '../prompt/whole-texts.ts';
 import { isCallOfItsOwn, actionOf, type Action } from '../tools/action.ts';
-import { toolResponse, failureOf, shellOutcome } from '../tools/responses.ts';
+import { toolResponse, errorOfCall, shellOutcome } from '../tools/responses.ts';
 import { rememberTodos } from '../tools/twins.ts';
 import { recordCallEnd } from '../transcript/claude.ts';
 import { withRealChanges, isFileChange } from './changes.ts';
@@ -59,7 +59,7 @@ async function askHooks(invocation: Invocation, action: Action): Promise<Verdict
   const verdicts: Verdict[] = [];
   for (const call of calls) {
     const fields = fieldsOf(call);
-    const error = failureOf(outcome, action, call);
+    const error = errorOfCall(outcome, action, call);
     if (error !== undefined) {
       const failure = { ...fields, error, is_interrupt: false, duration_ms: duration };
       verdicts.push(await fire(invocation, 'PostToolUseFailure', failure, call));

@@ -58,7 +58,7 @@ export function shellOutcome(invocation: Invocation, { shell }: Action): ShellOu
 }
 
 /** A patch or a read inside a command that failed later on has still happened. */
-export function failureOf({ error }: ShellOutcome, { calls }: Action, call: ToolCall): string | undefined {
+export function errorOfCall({ error }: ShellOutcome, { calls }: Action, call: ToolCall): string | undefined {
   return call === calls[0] || call.name === 'PowerShell' ? error : undefined;
 }
 

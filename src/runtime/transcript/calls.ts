@@ -8,7 +8,7 @@ import { finishedCall } from '../open/codex-transcript.ts';
 import type { Invocation, PastCall, ToolCall } from '../open/invocation.ts';
 import { OWNER_ONLY } from '../open/state.ts';
 import { isCallOfItsOwn, type Action, actionOf, actionWith, callIds } from '../tools/action.ts';
-import { failureOf, MAX_COMMAND_OUTPUT, shellOutcome, toolResponse } from '../tools/responses.ts';
+import { errorOfCall, MAX_COMMAND_OUTPUT, shellOutcome, toolResponse } from '../tools/responses.ts';
 import { touchedText } from '../tools/shell.ts';
 import { rememberTodos } from '../tools/twins.ts';
 import { addMessages, type CodexCall, type OpenCall, type Transcript, transcriptPath } from './file.ts';
@@ -116,7 +116,7 @@ function resultsOf({ invocation, action }: TranslatedCall, calls: [string, ToolC
   const outcome = shellOutcome(invocation, action);
   const searches = action.calls.filter(({ name }) => name === 'Grep' || name === 'Glob');
   const messagesFor = (id: string, call: ToolCall): Message[] => {
-    const error = failureOf(outcome, action, call);
+    const error = errorOfCall(outcome, action, call);
     if (error !== undefined) return [toolError(id, error)];
     // A search of a hundred files has one output, and the model sees no more of a file than of any other output.
     const response = toolResponse(invocation, call, searches.indexOf(call) > 0 ? '' : outcome.output);

@@ -7,7 +7,7 @@ import type { Places } from '../model/places.ts';
 import { readState } from './parts/servers.ts';
 import { Reading } from './source/reading.ts';
 
-export interface KnownFolder {
+interface KnownFolder {
   /** With links resolved. */
   folder: string;
   /** The person has said yes to Claude's question about this very folder. */

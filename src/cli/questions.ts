@@ -8,7 +8,7 @@ import { visible } from '../report/text.ts';
 import { screenFor } from './console.ts';
 import { endProgress } from './progress.ts';
 
-export interface Choice {
+interface Choice {
   name: string;
   description?: string;
 }

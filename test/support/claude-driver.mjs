@@ -132,7 +132,7 @@ function sendStream(res, message) {
  * @param {{ home: string, cwd?: string, args: string[], stdin?: string, env?: object, timeoutMs?: number }} options
  * @returns {Promise<{ code: number | null, timedOut: boolean, stdout: string, stderr: string }>}
  */
-export function claudeCli({ home, cwd = home, args, stdin = '', env = {}, timeoutMs = 60_000 }) {
+function claudeCli({ home, cwd = home, args, stdin = '', env = {}, timeoutMs = 60_000 }) {
   mkdirSync(home, { recursive: true });
   const inherited = Object.fromEntries(INHERITED_ENV.filter((k) => process.env[k]).map((k) => [k, process.env[k]]));
   const child = spawn(CLAUDE_BIN, args, {

@@ -16,7 +16,7 @@ import { permissionMode } from '../transcript/turn.ts';
 import { inClaudeFolder, isRuleFileOf, placesOf, scriptsOf } from './places.ts';
 import { acceptanceOffer, doubtedPlaces } from './watch.ts';
 
-export interface ClaudeWrites {
+interface ClaudeWrites {
   /** All that the call has leave to change once it goes ahead. */
   paths: string[];
   /** Why a person must approve it. */

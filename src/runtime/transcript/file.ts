@@ -29,7 +29,7 @@ export interface Transcript {
 }
 
 /** What each line takes from those before it. */
-export interface Progress extends JsonObject {
+interface Progress extends JsonObject {
   /** Codex's transcript, and the bytes of it that are converted. */
   source?: string;
   read: number;

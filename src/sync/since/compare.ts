@@ -26,7 +26,7 @@ const LAYOUT = layoutOf('project');
 const PROSE = new Set(['text', 'description', 'when_to_use']);
 
 /** A folder's project scope. One that is gone or ejected has nothing but its folder. */
-export interface ComparedUnit {
+interface ComparedUnit {
   folder: string;
   items: Item[];
   outputs: Output[];

@@ -158,7 +158,7 @@ export function negated(outcome: Value): Value {
   return testedValue(truth === undefined ? undefined : !truth);
 }
 
-export function areEqual(one: Value, other: Value): Value {
+function areEqual(one: Value, other: Value): Value {
   return testedValue(one.kind === 'text' && other.kind === 'text' ? one.text === other.text : undefined);
 }
 

@@ -24,7 +24,7 @@ export interface ListValue {
   doubts: number;
 }
 
-export interface UnknownValue {
+interface UnknownValue {
   kind: 'unknown';
   /** What went into it. */
   from: Value[];

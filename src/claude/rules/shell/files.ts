@@ -33,7 +33,7 @@ export interface FileUse {
 type FileFinder = (args: ShellWord[]) => FileUse[];
 
 /** Text that the model wrote, on its way into a file. */
-export type TextChange = Pick<ShellWord, 'isPattern'> & { path: string } & (
+type TextChange = Pick<ShellWord, 'isPattern'> & { path: string } & (
     | { type: 'write' | 'append'; text: string }
     | { type: 'replace'; from: string; to: string }
   );

@@ -20,7 +20,8 @@ import {
   type Step,
 } from './each-place.ts';
 import { findPlaces } from './request.ts';
-import { wantsJson, warnOfUnusedPatterns } from './show.ts';
+import { wantsJson } from './show.ts';
+import { warnOfUnusedPatterns } from './warnings.ts';
 
 interface Result {
   path: string;

@@ -14,14 +14,8 @@ import { hooksOffHints, unfoldingHints } from './check-hints.ts';
 import { EXIT } from './console.ts';
 import type { Request } from './request.ts';
 import { planRun, writeRun, type RunPlan, planRemoval } from './run.ts';
-import {
-  type Answer,
-  warnOfIgnoredOutput,
-  warnOfMissingPackages,
-  warnOfUnusedPatterns,
-  runOf,
-  viewsOf,
-} from './show.ts';
+import { type Answer, runOf, viewsOf } from './show.ts';
+import { warnOfIgnoredOutput, warnOfMissingPackages, warnOfUnusedPatterns } from './warnings.ts';
 
 export function planHere(request: Request): RunPlan {
   const planned = planRun(request);

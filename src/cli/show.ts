@@ -1,17 +1,12 @@
-// What a command says: its plan in the view that the flags ask for, the scopes that were ejected, and what git ignores.
-import { join } from 'node:path';
-import { ignoredPaths } from '../base/git.ts';
+// What a command says: its plan in the view that the flags ask for, and the scopes that were ejected.
 import { fromHome } from '../base/paths.ts';
-import { repositoryOf } from '../base/repository.ts';
 import { hookLabel } from '../claude/rules/hooks/names.ts';
 import { quoteForShell } from '../claude/rules/shell/words.ts';
 import { inlineShellCommands } from '../claude/rules/template.ts';
-import { MARKETPLACE_FILE } from '../model/bundle.ts';
 import type { ScopeOutput } from '../model/converted.ts';
-import { CODEX_HOME, type OutputPath, type Scope, layoutOf } from '../model/layout.ts';
+import { CODEX_HOME, type OutputPath, type Scope } from '../model/layout.ts';
 import { givenOptions } from '../model/options.ts';
 import { isLeftBehind, isConverted } from '../model/outcome.ts';
-import { isInHome, roleOf, type Output } from '../model/output.ts';
 import { idFromOutside } from '../model/packages.ts';
 import type { Places } from '../model/places.ts';
 import { itemKey, type Plan, type SwitchedOn, hasConflicts } from '../model/plan.ts';
@@ -21,14 +16,11 @@ import { jsonDocument, planFields } from '../report/json.ts';
 import { masker } from '../report/mask.ts';
 import { diffSection } from '../report/terminal/changes.ts';
 import type { CommandRun } from '../report/terminal/plan.ts';
-import { packageHints } from '../report/terminal/plugins.ts';
 import { wrapped, type Screen } from '../report/terminal/screen.ts';
 import { document } from '../report/text.ts';
 import type { MachineState } from '../report/verdict.ts';
-import { addedPlugins } from '../sync/added-plugins.ts';
 import { ejectedAmong, unfollowedSettings } from '../sync/ejected.ts';
 import { stalledGuards } from '../verify/programs.ts';
-import { ignoredOutput } from '../verify/ignored.ts';
 import { print, screenFor, EXIT, warn } from './console.ts';
 import type { Flags } from './flags.ts';
 import type { Request } from './request.ts';
@@ -84,11 +76,6 @@ export function viewsOf(
       return document(terminalView(screen, plan, flags.diff ? diffSection(screen, plan) : []));
     },
   };
-}
-
-export function warnOfUnusedPatterns(patterns: string[]): void {
-  for (const pattern of patterns)
-    warn(`--exclude ${pattern} matches no item, so it is ignored. \`cc2codex inspect\` lists the ids.`);
 }
 
 export function runOf(command: CommandRun['command'], { flags }: Request, planned: RunPlan): CommandRun {
@@ -208,41 +195,4 @@ export function unlessEjected(request: Request, run: (rest: Request) => number, 
   else if (rest.scopes.length > 0) for (const remark of remarks) warn(remark);
   else print(jsonDocument({ ejected, remarks, items: [], changes: [], stale: [], written: false, ...moreFields }));
   return rest.scopes.length > 0 ? run(rest) : EXIT.done;
-}
-
-/** Only `plugin` may fetch them, so a teammate's first `apply` cannot. */
-export function warnOfMissingPackages({ units }: RunPlan): void {
-  const plugins = units.flatMap(({ scope, places, reading }) =>
-    reading ? addedPlugins(scope, places, reading.options) : [],
-  );
-  for (const { message, fix, snippet } of packageHints(plugins)) warn(`${message} ${fix}`, snippet);
-}
-
-const WHOLE_OUTPUT = new Set([layoutOf('project').table, layoutOf('project').report, MARKETPLACE_FILE]);
-
-/** Of the files that a run creates. `isQuick` asks only on a first run, and about one file of each kind. */
-export function warnOfIgnoredOutput(places: Places, { plan, units }: RunPlan, { isQuick }: { isQuick: boolean }): void {
-  for (const unit of units)
-    if (unit.scope === 'project') warnOfIgnoredCopies(unit.places, unit.converted?.outputs ?? []);
-  const created = plan.changes
-    .filter(({ scope, action, role }) => scope === 'project' && action === 'create' && role !== 'pluginFile')
-    .map(({ path }) => path);
-  if (isQuick && !created.includes(layoutOf('project').lock)) return;
-  const samples = new Map(created.map((path) => [isQuick ? path.split('/', 2).join('/') : path, path]));
-  const found = ignoredOutput(places, [...samples.values()]);
-  if (found) warn(`${found.message} ${found.fix}`);
-}
-
-/** No ignore rule is overridden for a plugin's `dist` or `bin`, so a person must decide whether to commit those. */
-export function warnOfIgnoredCopies({ project }: Places, outputs: Output[]): void {
-  if (project?.gitRoot === undefined || !outputs.some((output) => roleOf(output) === 'pluginFile')) return;
-  const paths = outputs.flatMap(({ type, path }) => (type === 'file' && !isInHome(path) ? path : []));
-  const unseen = paths.filter((path) => !repositoryOf(project).has(join(project.root, path)));
-  const ignored = [...ignoredPaths(project.root, unseen)].sort();
-  // Where git ignores the output as a whole, there is another warning.
-  if (ignored.length === 0 || ignored.some((path) => WHOLE_OUTPUT.has(path))) return;
-  warn(
-    `Git ignores some of a plugin's copied files, so a clone will lack them. If they are fit to share, run this in ${project.root}:`,
-    `git add -f -- ${ignored.map(quoteForShell).join(' ')}`,
-  );
 }

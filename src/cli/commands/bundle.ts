@@ -17,7 +17,8 @@ import { EXIT, warn } from '../console.ts';
 import { progress } from '../progress.ts';
 import type { Flags, BundleFlags } from '../flags.ts';
 import { findPlaces } from '../request.ts';
-import { warnOfIgnoredCopies, answerWith } from '../show.ts';
+import { answerWith } from '../show.ts';
+import { warnOfIgnoredCopies } from '../warnings.ts';
 
 export function bundle(flags: Flags & BundleFlags): number | Promise<number> {
   const start = resolve(flags.directory ?? '.');

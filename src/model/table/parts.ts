@@ -138,3 +138,8 @@ export interface BundledAgent {
 export function agentMark(role: string): string {
   return `[agent ${role}]`;
 }
+
+/** Codex loads a skill for a `$name` anywhere in the prompt. */
+export function mentionedNames(prompt: string): Set<string> {
+  return new Set(prompt.match(/(?<=\$)[\w:-]*\w/g));
+}

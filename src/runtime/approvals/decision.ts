@@ -12,6 +12,7 @@ import { readingsOf, directCommands } from '../../claude/rules/shell/script.ts';
 import { fillVariables } from '../../claude/rules/template.ts';
 import type { Scope } from '../../model/layout.ts';
 import type { ClaudeSandbox, GrantedSkill, TableGrant } from '../../model/table/guards.ts';
+import { mentionedNames } from '../../model/table/parts.ts';
 import { passesUnasked } from '../guards/refusal.ts';
 import { describeHit, hitsOf, trustedAllowRules, trustedTables } from '../guards/rules.ts';
 import { pluginVariables } from '../open/environment.ts';
@@ -166,7 +167,7 @@ export function noteTypedSkills(invocation: Invocation, prompt: string, commandN
   const { state, payload } = invocation;
   state.write(PROMPT_KEY, { turn: payload.turn_id });
   const command = commandName();
-  const words = new Set(prompt.match(/(?<=\$)[\w:-]*\w/g));
+  const words = mentionedNames(prompt);
   for (const skill of skills) {
     const isTyped = command === skill.name || words.has(skill.codexName ?? skill.name);
     if (isTyped) state.write(runningKey(invocation, skill), true);

@@ -7,6 +7,7 @@ import { hookLabel } from '../../claude/rules/hooks/names.ts';
 import { isGuardHook, type ClaudeEvent } from '../../model/hooks.ts';
 import type { DeclaredRow } from '../../model/table/follows.ts';
 import type { TableHook } from '../../model/table/guards.ts';
+import { mentionedNames } from '../../model/table/parts.ts';
 import type { Table } from '../../model/table/table.ts';
 import { conditionHolds } from '../guards/rules.ts';
 import { workingDirectory, isPluginEnabled } from '../open/environment.ts';
@@ -136,9 +137,8 @@ export function markSkillsLoaded(invocation: Invocation, calls: ToolCall[]): voi
   for (const { name, input } of calls) if (name === 'Skill') markSkillInvoked(invocation, textField(input, 'skill'));
 }
 
-/** Codex loads a skill for a `$name` anywhere in the prompt. */
 export function markSkillsMentioned(invocation: Invocation, prompt: string): void {
-  const words = new Set(prompt.match(/(?<=\$)[\w:-]*\w/g));
+  const words = mentionedNames(prompt);
   for (const { name, codexName = name } of invocation.own.flatMap(({ skills = [] }) => skills)) {
     if (words.has(codexName)) markSkillInvoked(invocation, name);
   }

@@ -4,8 +4,7 @@ import { project } from './project.ts';
 /** A converted project whose hook entries can be started as Codex starts them, without Codex. */
 export function convertedProject(files) {
   const box = project(files);
-  const applied = box.cli('apply', '--trust');
-  if (applied.status !== 0) throw new Error(applied.stdout + applied.stderr);
+  box.must('apply', '--trust');
   return withEntries(box);
 }
 

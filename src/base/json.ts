@@ -82,3 +82,8 @@ export function contentText(value: Json | undefined): string {
   if (!Array.isArray(value)) return typeof value === 'string' ? value : '';
   return value.flatMap((part) => (isJsonObject(part) && typeof part.text === 'string' ? [part.text] : [])).join('\n');
 }
+
+/** One code unit, as JSON, YAML and JavaScript escape it. */
+export function unicodeEscape(char: string): string {
+  return `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
+}

@@ -1,5 +1,6 @@
 // The text of our hook entries. Codex ties trust to every byte, so after a change here each teammate must trust a
 // project's renewed entries again. What may have to change belongs in runtime/hook.sh.
+import { unicodeEscape } from '../base/json.ts';
 import { CODEX_EVENTS, type CodexEvent } from '../model/hooks.ts';
 import { entryMark, ENTRY_VARIABLE, REFUSAL_CODE } from '../model/protocol.ts';
 import type { OutputPath } from '../model/layout.ts';
@@ -91,7 +92,7 @@ function findOnWindows(event: CodexEvent, place: EntryPlace): string[] {
 
 /** A JavaScript string that no shell reads anything into. */
 function scriptString(text: string): string {
-  const escaped = text.replace(/[^\w ,./-]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  const escaped = text.replace(/[^\w ,./-]/g, unicodeEscape);
   return `'${escaped}'`;
 }
 

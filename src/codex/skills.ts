@@ -2,7 +2,7 @@
 import { parseDocument } from 'yaml';
 import { attempt } from '../base/errors.ts';
 import { hashSuffix } from '../base/hash.ts';
-import { objectAt, type Json, isJsonObject, scalarText, type JsonObject } from '../base/json.ts';
+import { objectAt, type Json, isJsonObject, scalarText, type JsonObject, unicodeEscape } from '../base/json.ts';
 import { wellFormed } from '../base/toml-line.ts';
 
 export const SKILL_FILE = 'SKILL.md';
@@ -71,10 +71,6 @@ export function skillFile(frontmatter: Record<string, string>, text: string, com
     `${key}: ${JSON.stringify(wellFormed(value))}`.replace(REJECTED_RAW, unicodeEscape),
   );
   return `${['---', ...comments, ...fields, '---'].join('\n')}\n${text}${text.endsWith('\n') ? '' : '\n'}`;
-}
-
-function unicodeEscape(char: string): string {
-  return `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
 }
 
 /** The policy file of a skill that only a person starts. The rest of the skill's own file is kept, if it parses. */

@@ -1,13 +1,12 @@
 // The pieces that the views are made of. A user's text passes through one of them, and so stays text.
+import { unicodeEscape } from '../base/json.ts';
 
 /** Control characters could drive a terminal, and direction marks could disguise a command from its reviewer. */
 const UNSAFE = /[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
 
 /** A user's text as one harmless line. */
 export function visible(text: string): string {
-  return text.replace(UNSAFE, (character) =>
-    character === '\n' ? '\\n' : `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+  return text.replace(UNSAFE, (character) => (character === '\n' ? '\\n' : unicodeEscape(character)));
 }
 
 export function counted(count: number, noun: string): string {

@@ -4,7 +4,7 @@ import { cpSync, lstatSync, readFileSync, type Stats } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { checkoutAt, headFiles } from '../../base/checkout.ts';
 import { unique } from '../../base/collections.ts';
-import { namesIn, realPathOf, removeQuietly, stampOf, statOf, textAt } from '../../base/disk.ts';
+import { namesIn, realPathOf, removeQuietly, stampOf, statOf, textAt, stampOfStats } from '../../base/disk.ts';
 import { attempt } from '../../base/errors.ts';
 import { committedText } from '../../base/git.ts';
 import { foldersUp, isWithin } from '../../base/paths.ts';
@@ -149,7 +149,7 @@ interface Scan extends Evidence {
 
 /** Gives `known` itself for a file that nobody has touched. */
 function fileNow(path: string, stats: Stats | undefined, known: KnownFile, scan: Scan): KnownFile {
-  const stamp = stats ? `${stats.ino}:${stats.size}:${stats.ctimeMs}` : '';
+  const stamp = stats ? stampOfStats(stats) : '';
   if (stamp === known.stamp) return known;
   const hash = stats && stats.size <= MAX_HASHED_HOOK_BYTES ? (contentHash(path) ?? stamp) : stamp;
   const file = { ...known, stamp, hash };

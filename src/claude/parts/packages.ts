@@ -5,20 +5,19 @@ import { isWithin, relativePath, foldersUp } from '../../base/paths.ts';
 import { CLAUDE_MANIFEST } from '../../model/bundle.ts';
 import { OUTPUT_FOLDERS } from '../../model/existing.ts';
 import type { Kind } from '../../model/item.ts';
+import { LOCAL_SETTINGS, SHARED_SETTINGS } from '../../model/table/follows.ts';
 import { addItem, recordIgnored, namedSubject } from '../source/items.ts';
 import { type ProjectOrigin, displayPath, find } from '../source/reading.ts';
 
 /** The folder that holds such a file, or such a `.claude`. Git lists a link or an ignored folder as one path. */
 const NESTED_SOURCE = /(?:^|\/)(?:CLAUDE\.md$|CLAUDE\.local\.md$|AGENTS\.md$|\.mcp\.json$|\.claude(?:\/|$))/;
 
-const PACKAGE_SETTINGS = '.claude/settings.json';
-
 /** What Claude loads only when started in the folder, and skills. Instructions need no output of their own. */
 const PACKAGE_PARTS = [
-  PACKAGE_SETTINGS,
+  SHARED_SETTINGS,
   '.mcp.json',
   ...['commands', 'agents', 'skills', 'output-styles'].map((name) => `.claude/${name}`),
-  '.claude/settings.local.json',
+  LOCAL_SETTINGS,
 ];
 
 /** What a nested folder's `.claude` holds for those who start Claude there. */
@@ -72,7 +71,7 @@ function readPackage(origin: ProjectOrigin, folder: string): boolean {
   const first = parts.find(({ scope }) => scope === 'project') ?? parts[0];
   if (!first || project.gitRoot === undefined) return false;
   if (between.some((above) => find(origin, above, CLAUDE_MANIFEST)?.scope === first.scope)) return false;
-  const hasSettings = find(origin, path, PACKAGE_SETTINGS)?.scope === first.scope;
+  const hasSettings = find(origin, path, SHARED_SETTINGS)?.scope === first.scope;
   const source = { path: displayPath(first, path) };
   addItem(first, 'packages', namedSubject('package', folder), { source, folder, hasSettings });
   return true;

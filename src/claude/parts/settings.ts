@@ -6,6 +6,7 @@ import { SCOPES, type Scope } from '../../model/layout.ts';
 import { note } from '../../model/notes/index.ts';
 import { isDropIn, MANAGED_DROP_INS, MANAGED_SETTINGS, REMOTE_SETTINGS } from '../../model/places.ts';
 import type { ScopeSetup } from '../../model/setup.ts';
+import { LOCAL_SETTINGS, SHARED_SETTINGS } from '../../model/table/follows.ts';
 import { fileMark } from '../rules/item-ids.ts';
 import type { DeclaredRule } from '../rules/permissions/rule.ts';
 import { replacesManagedFiles, parseSettings, type DeclaredSetting } from '../rules/settings/file.ts';
@@ -31,8 +32,8 @@ export function readSettingsFiles(reading: Reading): SettingsFile[] {
     const { project } = inProject;
     const roots = unique([project.root, repositoryRootOf(project)]);
     files.push(
-      find(inProject, project.root, '.claude/settings.json'),
-      ...roots.map((root) => findPersonal(inProject, root, '.claude/settings.local.json')),
+      find(inProject, project.root, SHARED_SETTINGS),
+      ...roots.map((root) => findPersonal(inProject, root, LOCAL_SETTINGS)),
     );
   }
   return [...files.flatMap(readSettings), ...readManagedSettings(reading)];

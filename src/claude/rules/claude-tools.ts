@@ -132,6 +132,8 @@ const ANY_BUNDLED_SKILL = new RegExp(
 
 const GLOSSARY_LEAD = 'Some of your instructions name tools or skills of Claude Code, which you lack.';
 
+export const READING_TOOLS = ['Read', 'Grep', 'Glob'];
+
 export interface NamedTool {
   /** A bundled skill's begins with `/`. */
   name: string;

@@ -1,5 +1,6 @@
 // What differs under Codex for a hook that the runtime runs, by its event, its matcher and its handler's fields.
 // What only a script's code could tell is said once for all scripts, or by the runtime when it happens.
+import { READING_TOOLS } from '../../claude/rules/claude-tools.ts';
 import { rejectionEndsTurn } from '../../claude/rules/hooks/answers.ts';
 import { isToolEvent, matches, matchesTool, listedNames } from '../../claude/rules/hooks/declared.ts';
 import { parseRule } from '../../claude/rules/permissions/rule.ts';
@@ -9,7 +10,6 @@ import { note, type Note, type NoteCode } from '../../model/notes/index.ts';
 import { settingValue, type Hook, type ScopeSetup } from '../../model/setup.ts';
 import { flagOf, listField, type Converted, unlessChosen, type Context } from '../converter.ts';
 
-const READING_TOOLS = ['Read', 'Grep', 'Glob'];
 const WEB_TOOLS = ['WebSearch', 'WebFetch'];
 const TODO_TOOLS = ['TodoWrite', 'TaskCreate', 'TaskUpdate'];
 

@@ -6,6 +6,7 @@ import { realPathOf, textAt } from '../../base/disk.ts';
 import { textField } from '../../base/json.ts';
 import { pathWithin, foldersUp, isWithin } from '../../base/paths.ts';
 import { OWN_WORKTREE } from '../../claude/rules/agents.ts';
+import { READING_TOOLS } from '../../claude/rules/claude-tools.ts';
 import { coversTool, type Rule, parseRules } from '../../claude/rules/permissions/rule.ts';
 import { isChanged } from '../../claude/rules/shell/files.ts';
 import { readingsOf } from '../../claude/rules/shell/script.ts';
@@ -22,7 +23,6 @@ import { changesNothing, onlyWritesText } from './steering.ts';
 
 /** The tools that act on something. Codex's others, such as its plan and its questions, need no mention in `tools`. */
 const ACTING_TOOL = /^(Bash|Read|Grep|Glob|Write|Edit|Agent|WebSearch|WebFetch|\w+McpResources?Tool|mcp__.*)$/;
-const TOOLS_THAT_READ = ['Read', 'Grep', 'Glob'];
 
 /** Inside a JSON string the quotes are escaped, so no tool's output can look like this. */
 const CALL_OR_RESULT = /"type":"response_item","payload":\{"type":"(?:function|custom_tool)_call(_output)?"/g;
@@ -50,7 +50,7 @@ function agentRefusal(invocation: Invocation, { calls: all, shell }: Action): st
   if (reason || !agent || (!agent.tools && !agent.disallowedTools?.length)) return reason;
 
   const calls = all.filter(({ isForHooksOnly }) => !isForHooksOnly);
-  const canRead = TOOLS_THAT_READ.some((tool) => hasTool(agent, tool));
+  const canRead = READING_TOOLS.some((tool) => hasTool(agent, tool));
   const isPermitted = (call: ToolCall): boolean => {
     if (call.name === 'Agent') return maySpawn(agent, textField(call.input, 'subagent_type'));
     if (call.isPartOfShell || hasTool(agent, call.name)) return true;

@@ -11,7 +11,7 @@ import { acceptedRulesFolder } from '../hook-files/ledger.ts';
 import { beginHook } from '../hook-files/spans.ts';
 import { acceptanceOffer, confinementNews, doubtedPlaces } from '../hook-files/watch.ts';
 import type { Invocation } from '../open/invocation.ts';
-import { runningCodex } from '../system/codex.ts';
+import { inSandbox } from '../sandbox/command.ts';
 import { failedRun, runProcess, type ProcessRequest } from '../system/process.ts';
 import type { Selected } from './select.ts';
 import { isWayBack } from './way-back.ts';
@@ -53,7 +53,6 @@ async function runInSandbox(
   run: (request: ProcessRequest) => Promise<HookResult>,
 ): Promise<HookResult> {
   if (IS_WINDOWS) return failedRun('cannot be run inside the sandbox on Windows');
-  const [codex, ...first] = runningCodex().command;
   // Codex may filter the environment, and every account can read a program's arguments. So a file brings it in.
   const variables = Object.entries({ ...request.env, ...WHILE_CONFINED })
     .filter(([name, value]) => isShellVariable(name) && (value !== process.env[name] || name.startsWith('CLAUDE')))
@@ -62,21 +61,8 @@ async function runInSandbox(
   const starter = state.save(`confined-${process.pid}-${process.hrtime.bigint()}.sh`, lines.join('\n'));
   const result = await run({
     ...request,
-    file: codex,
     // The sandbox lets it write where it starts, so that is never a folder of the model's choice.
-    args: [
-      ...first,
-      'sandbox',
-      '-P',
-      ':workspace',
-      '-C',
-      projectDir,
-      '--',
-      '/bin/sh',
-      starter,
-      request.file,
-      ...request.args,
-    ],
+    ...inSandbox(['/bin/sh', starter, request.file, ...request.args], projectDir),
     env: process.env,
     timeoutMs: request.timeoutMs + SANDBOX_START_MS,
   });

@@ -23,7 +23,7 @@ import { sessionEnvironment } from '../hooks/variables.ts';
 import { awaitReports, report, STARTED } from '../open/entries.ts';
 import { isPluginEnabled, workingDirectory } from '../open/environment.ts';
 import { type Invocation, withInput } from '../open/invocation.ts';
-import { runningCodex } from '../system/codex.ts';
+import { inSandbox } from '../sandbox/command.ts';
 import { runProcess } from '../system/process.ts';
 import { bash, type ShellProgram } from '../system/shells.ts';
 import { actionOf } from '../tools/action.ts';
@@ -134,10 +134,8 @@ export async function runInlineShell(invocation: Invocation, work: ShellWork): P
   return results;
 }
 
-/** It may write in the folder where it starts, and has no network. */
 function inCodexSandbox({ file, args, env }: ShellProgram): ShellProgram {
-  const [codex, ...first] = runningCodex().command;
-  return { file: codex, args: [...first, 'sandbox', '-P', ':workspace', '--', file, ...args], env };
+  return { ...inSandbox([file, ...args]), env };
 }
 
 /** The folders that Claude adds to `PATH`. */

@@ -46,7 +46,7 @@ export function spawnGit(
   args: string[],
   options?: GitOptions,
 ): ChildProcesses.SpawnSyncReturns<Buffer> {
-  // Loaded here, since most starts of the runtime run no git.
+  // Loaded here, since a command that keeps to the home may start no program at all.
   const { spawnSync } = require('node:child_process') as typeof ChildProcesses;
   // A repository's `core.fsmonitor` names a program, and we run nothing from a setup.
   return spawnSync('git', ['-C', folder, '-c', 'core.fsmonitor=false', ...args], {

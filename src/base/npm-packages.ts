@@ -62,7 +62,7 @@ export function lacksPackages(root: string, copy: string = root): boolean {
 
 /** Installs the packages of the plugin in `root` into the new folder `staging`. Returns the cause of a failure. */
 export function installPackages(root: string, staging: string): string | undefined {
-  // Loaded here, since most starts of the runtime install nothing.
+  // Loaded here, since the MCP launcher seldom installs, and may start no program at all.
   const { spawnSync } = require('node:child_process') as typeof ChildProcesses;
   const missing: string[] = [];
   for (const [lockfile, command] of INSTALLERS.filter(([name]) => existsSync(join(root, name)))) {

@@ -201,7 +201,7 @@ const update: Command<PluginFlags> = {
 
 const remove: Command<PluginFlags> = {
   usage: 'remove <names..>',
-  summary: 'Remove a plugin and all that was made from it',
+  summary: 'Remove a plugin and its output; its data folder stays',
   positionals: { names },
   options: { scope: inEither, ...writing, force: { ...FLAGS.force, describe: 'Also remove output that was edited' } },
   examples: [['$0 plugin remove ralph-loop', 'Its data folder stays']],

@@ -65,7 +65,8 @@ start_resident() {
   pass_on "$(
     exec 2>/dev/null
     export CC2CODEX_RESIDENT_FOLDER="$residence" CC2CODEX_RESIDENT_STARTER=$$ CC2CODEX_RESIDENT_CIRCUMSTANCES="$shared"
-    { printf %s "$input" | "$1" "$runtime" "$event" ${project:+"$project" "$folder"} & } |
+    # With braces, zsh would wait for it.
+    (printf %s "$input" | "$1" "$runtime" "$event" ${project:+"$project" "$folder"} &) |
       while IFS= read -r line; do
         case $line in cc2codex:*) printf %s "$line" && break ;; esac
       done

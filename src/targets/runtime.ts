@@ -60,7 +60,7 @@ const KEPT_HINT: Hint = {
 };
 
 const RENEWED_HINT: Hint = {
-  message: 'Renewed hook entries must be trusted again, by you and by each teammate. Until then Codex skips them.',
+  message: 'Codex skips renewed hook entries for each teammate who has not trusted them again.',
   fix: 'Each person runs `cc2codex apply --trust`, or accepts the prompt when `codex` starts.',
 };
 

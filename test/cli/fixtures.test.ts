@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { fixture, fixturePath, FIXTURES } from '../support/fixtures.ts';
 
 /** What a reviewer would not read: our bundled programs, the locks' hashes, and byte-for-byte copies of plugins. */
-const UNREAD = /\/cc2codex\/(?:[\w-]+\.mjs|(?:.*\/)?lock\.json|(?:.*\/)?plugins\/.*)$/;
+const UNREAD = /\/cc2codex\/(?:[\w-]+\.mjs|hook\.sh|(?:.*\/)?lock\.json|(?:.*\/)?plugins\/.*)$/;
 
 const SOURCE_FILE =
   /(?:^|\/)(?:CLAUDE\.md|\.mcp\.json|\.claude\/(?:settings\.json|skills\/[^/]+\/SKILL\.md|(?:commands|agents|rules|output-styles)\/.*\.md))$/;

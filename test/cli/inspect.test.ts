@@ -84,3 +84,8 @@ describe('with the id of an item', () => {
     expect(project(files).cli('inspect', name)).toMatchObject({ status: 1, stderr: expect.stringContaining(help) });
   });
 });
+
+test('an outcome that no item has is not taken for a misspelt name', () => {
+  const { status, stderr } = project({ 'CLAUDE.md': 'Be brief.\n' }).cli('inspect', 'partial');
+  expect([status, stderr]).toEqual([1, expect.stringContaining('No item is partial.')]);
+});

@@ -4,6 +4,7 @@ import { UserError } from '../../base/errors.ts';
 import { idMatcher } from '../../claude/rules/item-ids.ts';
 import { quoteForShell } from '../../claude/rules/shell/words.ts';
 import { KINDS, pluralOf, type Item, type Kind } from '../../model/item.ts';
+import { OUTCOMES } from '../../model/outcome.ts';
 import { itemKey } from '../../model/plan.ts';
 import { sortedItems } from '../../report/findings.ts';
 import { itemDetailFields, itemDetailView } from '../../report/inspect-item.ts';
@@ -64,6 +65,8 @@ function itemsNamed(name: string, items: Item[]): Item[] {
       ? exact
       : items.filter(({ id, kind, outcome }) => matches(id) || kind === kindNamed(name) || outcome === name);
   if (named.length > 0) return named;
+  if (OUTCOMES.some((outcome) => outcome === name))
+    throw new UserError(`No item is ${name}.`, '`cc2codex plan --verbose` lists each with its outcome.');
 
   // A command is also known as `/name` and `$name`.
   const part = name.replace(/^[/$]/, '').toLowerCase();

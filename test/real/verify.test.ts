@@ -127,12 +127,12 @@ const HOME_CONFIG = '~/.codex/config.toml';
 test.each([
   [
     'hook-untrusted',
-    (box) => edit(box, HOME_CONFIG, /(shop\S*pre_tool_use:1:.*\ntrusted_hash = "sha256:)./, '$1x'),
+    (box) => edit(box, HOME_CONFIG, /(shop\S*pre_tool_use:0:.*\ntrusted_hash = "sha256:)./, '$1x'),
     { [HOOK]: 'trusted', [RULE]: 'trusted' },
   ],
   [
     'hook-disabled',
-    (box) => edit(box, HOME_CONFIG, /shop\S*pre_tool_use:1:.*\n/, '$&enabled = false\n'),
+    (box) => edit(box, HOME_CONFIG, /shop\S*pre_tool_use:0:.*\n/, '$&enabled = false\n'),
     { [HOOK]: 'loaded', [RULE]: 'loaded' },
   ],
   [

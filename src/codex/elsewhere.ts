@@ -2,7 +2,7 @@
 // every folder. This shell script starts the launcher only where the project may be, and elsewhere is a server with no
 // tools. One that exits instead is listed as failed. In any doubt the launcher decides.
 import { PROJECT_FILE } from '../model/places.ts';
-import { ONE_TURN_COMMANDS } from '../model/protocol.ts';
+import { ONE_TURN_LINE } from '../model/protocol.ts';
 
 /** `$0` is the project's folder of output, from `CODEX_HOME`. A linked worktree is known by its main checkout. */
 const MAY_BE_HERE = [
@@ -36,7 +36,7 @@ const WITHOUT_TOOLS = [
     .join(' ')} esac`,
   `printf '{"jsonrpc":"2.0","id":%s,%s\\n' "\${id%%[,\\}]*}" "$rest"`,
   // `codex exec` shows no list of servers, and would wait two seconds for this one at its exit.
-  `case $rest in *'"tools":[]'*) grep -qsxzE '${ONE_TURN_COMMANDS.join('|')}' /proc/$PPID/cmdline && exit;; esac`,
+  `case $rest in *'"tools":[]'*) tr '\\000 \\n' ' __' 2>/dev/null </proc/$PPID/cmdline | grep -qE '${ONE_TURN_LINE}' && exit;; esac`,
   'done',
 ];
 

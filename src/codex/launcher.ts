@@ -60,6 +60,12 @@ export function onlyInProject(folder: string, { command, args }: CommandLine): C
   return { command: 'sh', args: ['-c', ONLY_IN_PROJECT, folder, command, ...args] };
 }
 
+/** An app may have given Codex a PATH without Node. The home's hook.sh knows where else to look. */
+export function withFoundNode({ args }: CommandLine): CommandLine {
+  const find = 'command -v node || sh "${CODEX_HOME:-$HOME/.codex}/cc2codex/hook.sh" FindNode </dev/null';
+  return { command: 'sh', args: ['-c', `exec "$(${find})" "$@"`, 'node', ...args] };
+}
+
 export function askRelayServer(target: Pick<TargetTraits, 'launcher'>): CodexServer {
   return { name: ASK_SERVER, keys: { ...target.launcher(ASK_SERVER), env_vars: ['CODEX_HOME'] } };
 }

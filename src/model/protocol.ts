@@ -59,15 +59,22 @@ export const DRILL_REFUSAL = 'cc2codex refuses this as a drill';
 export const ASK_SERVER = 'cc2codex';
 /** The launcher's first argument, in place of a scope, when it is to be the relay. */
 export const ASK_MODE = 'ask';
-/** The tool that its entries call as a thread gets its prompt or its task. */
+/** The tool that its entries call as a thread starts, and with each prompt. */
 export const ASK_GREETING = 'greet';
 /** The key under which a thread's state holds the address of its relay. */
 export const ASK_ADDRESS_KEY = 'ask-relay';
 /** The same, of a relay that stays while it is needed. That of a project on another release may leave when told to. */
 export const ASK_FAREWELL_KEY = 'ask-relay-farewell';
 
-/** The subcommands with which Codex ends after one turn, and asks nobody. */
-export const ONE_TURN_COMMANDS: string[] = ['exec', 'e', 'review'];
+/**
+ * Matches the command line of a Codex that ends after one turn, and asks nobody: its words joined by spaces, each with
+ * `_` for its own. A word after a flag may be that flag's value.
+ */
+export const ONE_TURN_LINE = '^[^ ]* (-[^ ]* [^ ]* )*(exec|e|review)( |$)';
+
+export function isOneTurn(options: string[]): boolean {
+  return new RegExp(ONE_TURN_LINE).test(['codex', ...options].map((word) => word.replace(/\s/g, '_')).join(' '));
+}
 
 /** What the runtime writes to the relay, as one line of JSON. */
 export interface Question {

@@ -1,7 +1,7 @@
 // The three targets of `apply`: the repository, the home, and one person's view of one project.
 import { posix } from 'node:path';
 import { applying } from '../base/collections.ts';
-import { launcherLine, onlyInProject } from '../codex/launcher.ts';
+import { launcherLine, onlyInProject, withFoundNode } from '../codex/launcher.ts';
 import { allValues, FORKS_FOLDER, skillList, type ConvertedScope, type Values } from '../model/converted.ts';
 import type { Existing } from '../model/existing.ts';
 import type { CodexEvent } from '../model/hooks.ts';
@@ -126,8 +126,9 @@ function personalPlace(scope: Scope, { places, isWindows }: RunSite, existing: E
         server,
         ...folder,
       ]);
-      const isOfProject = scope === 'local' && server !== ASK_SERVER;
-      return isOfProject && !isWindows ? onlyInProject(inHome(layout.own, { ...places, codexHome: '.' }), line) : line;
+      if (isWindows) return line;
+      if (server === ASK_SERVER) return withFoundNode(line);
+      return scope === 'local' ? onlyInProject(inHome(layout.own, { ...places, codexHome: '.' }), line) : line;
     },
   };
 }

@@ -50,7 +50,12 @@ interface Entries {
 }
 
 const RELAY_ENTRY = 'ask relay';
-const GREETING_EVENTS: string[] = ['UserPromptSubmit', 'SubagentStart'];
+/** Each with its matcher. A goal's turn has no prompt, and by a compaction `codex exec` has ended its relay. */
+const GREETINGS = new Map([
+  ['SessionStart', 'startup|resume|clear|fork'],
+  ['UserPromptSubmit', undefined],
+  ['SubagentStart', undefined],
+]);
 
 const KEPT_HINT: Hint = {
   message:
@@ -209,7 +214,7 @@ function hookEntries(needs: ConvertedScope, layout: Layout, { fromTop, renewsEnt
 /** The relay's entries as they are stored, if they are on other events. */
 function olderRelay(found: HookEntryOutput[]): HookEntryOutput[] {
   const stored = found.filter(({ name }) => name === RELAY_ENTRY);
-  const isRenewed = stored.some(({ event }) => GREETING_EVENTS.includes(event));
+  const isRenewed = stored.some(({ event }) => GREETINGS.has(event));
   return isRenewed ? [] : stored.map((entry) => ({ ...entry, isKept: true }));
 }
 
@@ -222,8 +227,14 @@ function olderForm(entry: HookEntryOutput, found: HookEntryOutput[]): HookEntryO
 
 /** They tell the relay which thread it serves. Codex waits with them until it has started. */
 export function askRelayEntries({ hooks: path }: Layout): HookEntryOutput[] {
-  const group = { hooks: [{ type: 'mcp_tool', server: ASK_SERVER, tool: ASK_GREETING, timeout: 10 }] };
-  return GREETING_EVENTS.map((event) => ({ type: 'hookEntry', path, event, name: RELAY_ENTRY, group }));
+  const hooks = [{ type: 'mcp_tool', server: ASK_SERVER, tool: ASK_GREETING, timeout: 10 }];
+  return [...GREETINGS].map(([event, matcher]) => ({
+    type: 'hookEntry',
+    path,
+    event,
+    name: RELAY_ENTRY,
+    group: { matcher, hooks },
+  }));
 }
 
 /**

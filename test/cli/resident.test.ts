@@ -122,6 +122,25 @@ describe('no guard is skipped', () => {
     await eventually(() => isAlive(pid)).toBe(false);
   });
 
+  test('when the resident is held up for longer than the timeout of a guard that has refused', async () => {
+    const command = 'echo $$ >> ~/slow; until [ -e ~/go ]; do sleep 0.05; done; echo no >&2; exit 2';
+    const box = conversation(hooks({ PreToolUse: [on('Bash', { command, timeout: 2 })] }));
+    const { answer } = box.begin('ls');
+    await eventually(box.slowGuards).toHaveLength(1);
+    signalResidents(box, 'SIGSTOP');
+    box.write({ '~/go': '' });
+    await pause(2500);
+    signalResidents(box, 'SIGCONT');
+    expect(await answer).toMatch(/^2 .*no$/);
+  });
+
+  test('on a large call, which gets a runtime of its own', () => {
+    const box = conversation(GUARD);
+    const before = residentsOf(box);
+    expect(box.call(`touch bad # ${'x'.repeat(140_000)}`)).toContain('no: touch bad');
+    expect([box.starts(), residentsOf(box)]).toEqual([1, before]);
+  });
+
   test('without curl, or with one that does not work', () => {
     const box = conversation(GUARD);
     signalResidents(box, 'SIGKILL');

@@ -24,7 +24,7 @@ function conversation(files = hooks({ Stop: [on('', 'true')] })) {
   const rollout = box.at('~/rollout.jsonl');
   const record = (...lines) => appendFileSync(rollout, lines.join(''));
   const send = (event, fields = {}, options = {}) => box.send(event, { transcript_path: rollout, ...fields }, options);
-  const lines = (session = 's1') => parsed(box.text(`${STATE}/${session}/${session}.jsonl`));
+  const lines = (session = 's1') => parsed(box.text(`${STATE}/${session}/transcript/${session}.jsonl`));
   const blocks = (type) => lines().flatMap(({ message }) => (message.content[0].type === type ? message.content : []));
   /** Runs a command as the model does while no event starts the runtime. */
   const run = (id, command) => {
@@ -52,7 +52,7 @@ test('it grows by what is new, and waits for a line to be finished', () => {
   expect(texts()).toEqual(['first', 'ééééé', 'third']);
   const [one, two] = box.lines();
   expect(two).toMatchObject({ parentUuid: one.uuid, message: { content: [{ text: long }] } });
-  expect(box.text(`${STATE}/s1/s1.jsonl`)).toContain('"role":"assistant"');
+  expect(box.text(`${STATE}/s1/transcript/s1.jsonl`)).toContain('"role":"assistant"');
 
   writeFileSync(box.rollout, said('fresh'));
   expect(texts()).toEqual(['fresh']);
@@ -220,10 +220,10 @@ test('a killed writer holds nobody up and leaves no trace, and a deleted transcr
   box.record(said('one'));
   texts();
   box.record(said('two'));
-  appendFileSync(box.at(`${STATE}/s1/s1.jsonl`), '{"parentUuid":"half a li');
+  appendFileSync(box.at(`${STATE}/s1/transcript/s1.jsonl`), '{"parentUuid":"half a li');
   box.write({ [`${STATE}/s1/transcript-writers/${box.run('true', []).pid}`]: '' });
   expect(texts()).toEqual(['one', 'two']);
-  rmSync(box.at(`${STATE}/s1/s1.jsonl`));
+  rmSync(box.at(`${STATE}/s1/transcript/s1.jsonl`));
   // Its process id may since have gone to another program.
   const reused = `${STATE}/s1/transcript-writers/${process.pid}`;
   box.write({ [reused]: '' });

@@ -1,3 +1,4 @@
+import { parse } from 'smol-toml';
 import { expect, onTestFinished, test } from 'vitest';
 import { COMMAND, echoJson, FILE, on, permissions, preToolUse, script } from '../parity/kit.mjs';
 import { call, code, patch, say, shell, startAppServer } from '../support/codex-driver.mjs';
@@ -113,7 +114,7 @@ test.each([
   ['missing', (box) => ({ '.codex/config.toml': `${box.text('.codex/config.toml')}enabled = false\n` })],
   [
     'untrusted',
-    (box) => ({ '.codex/hooks.json': box.text('.codex/hooks.json').replace('"timeout": 10', '"timeout": 6') }),
+    (box) => ({ '.codex/hooks.json': box.text('.codex/hooks.json').replaceAll('"timeout": 10', '"timeout": 6') }),
   ],
 ])('with the relay %s the call is refused, with the fix', async (_state, change) => {
   const box = convertedProject(ASK_TOUCH);
@@ -218,4 +219,23 @@ test('with no sandbox and no approvals, nothing is asked, as in Claude', async (
   const box = convertedProject(GUARDED);
   await codexTurn(box, ['touch .claude/hooks/new'], { args: ['--dangerously-bypass-approvals-and-sandbox'] });
   expect(box.exists('.claude/hooks/new')).toBe(true);
+});
+
+test("a goal's turn, which has no prompt, can ask", async () => {
+  const box = convertedProject(ASK_TOUCH);
+  const steps = [shell('touch yes'), call('update_goal', { status: 'complete' })];
+  const { request, waitFor, thread, asked } = await converse(box, steps);
+  const done = waitFor(({ method }) => method === 'turn/completed');
+  await request('thread/goal/set', { threadId: thread.id, objective: 'do it' });
+  await done;
+  expect([asked.length, box.exists('yes')]).toEqual([1, true]);
+});
+
+test("the home's relay finds a Node that is not on Codex's PATH", () => {
+  const box = convertedProject({ '~/.claude/CLAUDE.md': 'Be brief.\n' });
+  box.write({ '~/.nvm/versions/node/v20/bin/node': { link: process.execPath }, '~/bin/sh': { link: '/bin/sh' } });
+  const { command, args } = parse(box.text('~/.codex/config.toml')).mcp_servers.cc2codex;
+  const input = `${JSON.stringify({ id: 1, method: 'tools/list' })}\n`;
+  const { stdout } = box.run(command, args, { input, env: { HOME: box.home, PATH: box.at('~/bin') } });
+  expect(JSON.parse(stdout)).toMatchObject({ id: 1, result: { tools: [] } });
 });

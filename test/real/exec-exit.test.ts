@@ -46,9 +46,9 @@ test.each([
   expect(await exec({ '.claude/settings.json': ASK }, steps, { args })).toEqual(['gone']);
 });
 
-test('a turn that a Stop hook prolongs goes on without it', async () => {
+test('it stays while a Stop hook prolongs the turn', async () => {
   const files = { '.claude/settings.json': { ...ASK, hooks: { Stop: [blocksOnce('project', 0)] } } };
-  expect(await exec(files, [say('one'), shell('true'), say('two')])).toEqual(['gone', 'gone']);
+  expect(await exec(files, [say('one'), shell('true'), say('two')])).toEqual(['there', 'gone']);
 });
 
 test("it stays for a project's stored entry that calls it before each tool call, until that is renewed", async () => {
@@ -56,7 +56,7 @@ test("it stays for a project's stored entry that calls it before each tool call,
   const lock = JSON.parse(box.text('.codex/cc2codex/lock.json'));
   const hooks = box.entries('project');
   const fields = { type: 'mcp_tool', server: 'cc2codex', tool: 'hello', timeout: 5 };
-  for (const event of ['UserPromptSubmit', 'SubagentStart']) hooks[event].shift();
+  for (const event of ['SessionStart', 'UserPromptSubmit', 'SubagentStart']) hooks[event].shift();
   hooks.PreToolUse.unshift({ hooks: [fields] });
   const [claim] = lock.entries.filter(({ name }) => name === 'ask relay');
   lock.entries = [

@@ -27,7 +27,7 @@ describe.each(releasesIn('.'))('what %s stored', (release) => {
     const migrated = IN_HOME.map(box.text);
     expect(box.cli('apply', '--trust').status).toBe(0);
     // The home of 0.1.0 has gained the ask relay, which alone waited for trust.
-    const gained = /(\n\[hooks\.state\.".*:(user_prompt_submit|subagent_start):0:0"\]\n.*\n){2}$/;
+    const gained = /(\n\[hooks\.state\.".*:(session_start|user_prompt_submit|subagent_start):0:0"\]\n.*\n){3}$/;
     const after = IN_HOME.map((path) => (release === '0.1.0' ? box.text(path).replace(gained, '') : box.text(path)));
     expect([...UNCHANGED.map(box.text), ...after]).toEqual([...before, ...migrated]);
   });

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { isOneTurn } from '../../src/model/protocol.ts';
 import { verdictOf } from '../../src/claude/rules/hooks/verdict.ts';
 import { needsToAsk } from '../../src/model/table/guards.ts';
 import { reasonToAsk, shownCall } from '../../src/runtime/events/ask.ts';
@@ -63,4 +64,14 @@ test('half a line, as a killed Codex leaves it in the transcript, hides neither 
   const box = project({ 'rollout.jsonl': `${[...halves, ...lines, ...halves].join('\n')}\n` });
   const payload = { transcript_path: box.at('rollout.jsonl') };
   expect([isReviewedByPerson(payload), modelProvider(payload)]).toEqual([false, 'ours']);
+});
+
+test.each([
+  [['exec', 'fix it'], true],
+  [['-c', 'a="b c"', 'review'], true],
+  [['-p', 'review'], false],
+  [['resume', 'exec'], false],
+  [['review this'], false],
+])('whether Codex ends after one turn, with the options %j', (options, expected) => {
+  expect(isOneTurn(options)).toBe(expected);
 });

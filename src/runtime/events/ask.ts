@@ -76,7 +76,7 @@ export async function seekApproval(invocation: Invocation, action: Action, reaso
   // It comes first, so that no cut hides it, and another entry's question does not stand in for it.
   const [offer] = applying(acceptanceOffer(invocation)).filter((one) => reason.includes(one));
   const question = {
-    callId: `${payload.turn_id}:${payload.tool_use_id}:${offer !== undefined}`,
+    callId: `${payload.turn_id}:${payload.tool_use_id}${offer === undefined ? '' : ':offer'}`,
     asker: entry,
     reason: cutToRows(offer ? `${offer}\n${reason.replaceAll(offer, '').trim()}` : reason, REASON_ROWS),
     call: shownCall(payload, startDir, action.calls),

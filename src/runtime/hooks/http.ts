@@ -5,6 +5,7 @@ import { matchesWildcard } from '../../claude/rules/wildcards.ts';
 import type { RunnableHandler } from '../../model/table/guards.ts';
 import type { Environment } from '../open/environment.ts';
 import type { Invocation } from '../open/invocation.ts';
+import { afterDeadline } from '../system/deadline.ts';
 import { bodyText, httpClient, isLoopback } from '../system/network.ts';
 import { failedRun } from '../system/process.ts';
 
@@ -23,7 +24,9 @@ export async function postHook(
     text
       .replace(/\$(?:\{(\w+)\}|([A-Za-z_]\w*))/g, (_, braced?: string, bare?: string) => valueOf(braced ?? bare ?? ''))
       .replace(/[\r\n\0]/g, '');
-  const signal = AbortSignal.timeout(Math.ceil(timeoutMs));
+  const deadline = new AbortController();
+  const { signal } = deadline;
+  const callOff = afterDeadline(timeoutMs, () => deadline.abort(new Error('The operation was aborted due to timeout')));
   try {
     const own = Object.entries(headers).map(([name, value]) => [name.toLowerCase(), expand(value)] as const);
     const sent = { 'content-type': 'application/json', ...Object.fromEntries(own) };
@@ -38,6 +41,8 @@ export async function postHook(
       : failedRun('did not answer with JSON');
   } catch (error) {
     return failedRun(`failed: ${messageOf(signal.aborted ? signal.reason : error)}`);
+  } finally {
+    callOff();
   }
 }
 

@@ -6,7 +6,7 @@ import { packagesCommand } from '../../model/added-plugins.ts';
 import { isGuardHook } from '../../model/hooks.ts';
 import type { TablePlugin } from '../../model/table/parts.ts';
 import type { Table } from '../../model/table/table.ts';
-import { pluginIn, pluginRootOf } from '../open/environment.ts';
+import { pluginIn, readyPluginRoot } from '../open/environment.ts';
 import type { Invocation } from '../open/invocation.ts';
 import { isEjectedAt } from '../open/tables.ts';
 import type { Selected } from './select.ts';
@@ -27,7 +27,7 @@ export function withMissingPackages(
   const hasFailed = NO_MODULE.test(stderr) || (code !== 0 && failure === undefined && verdict.blocks.length === 0);
   const refuses = hasFailed && hook.event === 'PreToolUse' && isGuardHook(hook);
   if (!refuses && !invocation.state.claim(`packages-seen:${plugin.name}`)) return verdict;
-  const root = pluginRootOf(invocation, table, plugin.name);
+  const root = readyPluginRoot(invocation, table, plugin.name);
   if (!lacksPackages(root)) return verdict;
 
   const advice = adviceOn(invocation, table, { ...plugin, root });

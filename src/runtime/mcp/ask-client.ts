@@ -5,13 +5,12 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as pause } from 'node:timers/promises';
 import { IS_WINDOWS } from '../../base/disk.ts';
 import { nonEmptyText } from '../../base/json.ts';
-import { isRefusedOrHalted, type Verdict } from '../../claude/rules/hooks/verdict.ts';
-import type { CodexEvent } from '../../model/hooks.ts';
+import { isRefused, isRefusedOrHalted, type Verdict } from '../../claude/rules/hooks/verdict.ts';
 import {
   ASK_ADDRESS_KEY,
   ASK_FAREWELL,
   ASK_FAREWELL_KEY,
-  ONE_TURN_COMMANDS,
+  isOneTurn,
   type Answer,
   type Question,
 } from '../../model/protocol.ts';
@@ -26,8 +25,6 @@ const ATTEMPTS = 40;
 const PAUSE_MS = 50;
 /** Less than the day for which Codex waits for a hook entry. */
 const THINKING_TIME_MS = 23 * 3_600_000;
-/** By these, every entry that greets the relay has done so. */
-const AFTER_GREETINGS: CodexEvent[] = ['PostToolUse', 'Stop', 'SubagentStop'];
 
 /** Waits for the person's answer. Nothing, when no relay listens. */
 export async function askPerson(invocation: Invocation, question: Question): Promise<Answer | undefined> {
@@ -54,10 +51,16 @@ export async function askPerson(invocation: Invocation, question: Question): Pro
 export async function dismissRelay(invocation: Invocation, verdict: Verdict): Promise<void> {
   const { payload, state } = invocation;
   const event = payload.hook_event_name;
-  if (!AFTER_GREETINGS.includes(event) && !(event === 'UserPromptSubmit' && isRefusedOrHalted(verdict))) return;
+  const isOver = event.endsWith('Stop')
+    ? !isRefused(verdict)
+    : event === 'UserPromptSubmit' && isRefusedOrHalted(verdict);
+  // After a call, every entry that greets the relay has done so.
+  if (!isOver && event !== 'PostToolUse') return;
   // With neither Codex's options nor a transcript, it is not sure that nobody is there.
-  const isOneTurn = codexOptions()?.some((word) => ONE_TURN_COMMANDS.includes(word)) ?? !!payload.transcript_path;
-  const address = isOneTurn ? addressOf(invocation, ASK_FAREWELL_KEY) : undefined;
+  const options = codexOptions();
+  const address = (options ? isOneTurn(options) : payload.transcript_path)
+    ? addressOf(invocation, ASK_FAREWELL_KEY)
+    : undefined;
   if (address && isUnattended(invocation) && state.claim(`dismissed:${address}`))
     await send(address, ASK_FAREWELL).catch(() => undefined);
 }

@@ -5,15 +5,14 @@ import { findCheckout, inMainCheckout } from '../../base/checkout.ts';
 import { jsonAt, realPathOf, textAt, tomlAt } from '../../base/disk.ts';
 import { objectAt, objectsIn } from '../../base/json.ts';
 import { isWithin } from '../../base/paths.ts';
-import { ASK_SERVER, ONE_TURN_COMMANDS } from '../../model/protocol.ts';
+import { ASK_SERVER, isOneTurn } from '../../model/protocol.ts';
 
 const RECORD = /^(.*):(\w+):(\d+):\d+$/s;
 
 /** Whether this is a Codex of one turn in which no entry will call the relay. False in any doubt, and off Linux. */
 export function isNeverCalled(codexHome: string): boolean {
   const options = textAt(`/proc/${process.ppid}/cmdline`)?.split('\0') ?? [];
-  const isOneTurn = options.some((word) => ONE_TURN_COMMANDS.includes(word));
-  if (!isOneTurn || options.some((word) => /bypass-hook-trust|hooks\.state/.test(word))) return false;
+  if (!isOneTurn(options.slice(1)) || options.some((word) => /bypass-hook-trust|hooks\.state/.test(word))) return false;
   const here = [process.cwd(), inMainCheckout(process.cwd(), findCheckout(process.cwd()))];
   const isLoaded = (folder: string): boolean =>
     folder === realPathOf(codexHome) || here.some((one) => isWithin(one, dirname(folder)));

@@ -55,7 +55,11 @@ export function isPluginEnabled({ all }: Pick<Invocation, 'all'>, table: Table, 
 }
 
 /** `CLAUDE_PLUGIN_ROOT`. A linked worktree borrows the main checkout's npm packages, if it locks the same. */
-export function pluginRootOf({ all, resolve, projectDir, checkout }: Invocation, table: Table, name: string): string {
+export function readyPluginRoot(
+  { all, resolve, projectDir, checkout }: Invocation,
+  table: Table,
+  name: string,
+): string {
   const whole = table.scope === 'project' ? all.map((one) => pluginIn(one, name)) : [];
   const { root = '.' } = whole.find((row) => row?.completesProject) ?? pluginIn(table, name) ?? {};
   const [folder, inMain] = [resolve(root), join(inMainCheckout(projectDir, checkout), root)];
@@ -69,7 +73,7 @@ export function pluginVariables(invocation: Invocation, table: Table, name: stri
   const { all, resolve } = invocation;
   const { options = [], defaults = {} } = pluginIn(table, name) ?? {};
   const folders = {
-    CLAUDE_PLUGIN_ROOT: pluginRootOf(invocation, table, name),
+    CLAUDE_PLUGIN_ROOT: readyPluginRoot(invocation, table, name),
     CLAUDE_PLUGIN_DATA: resolve(pluginDataFolder(name)),
   };
   // Most plugins never use it, and one that does reports a failure itself.

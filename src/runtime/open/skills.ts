@@ -6,7 +6,7 @@ import { foldersUp } from '../../base/paths.ts';
 import type { Bindings } from '../../claude/rules/template.ts';
 import { bundleLayout } from '../../model/bundle.ts';
 import { LOCAL_FOLDER } from '../../model/layout.ts';
-import { skillFolderName, type TableSkill } from '../../model/table/parts.ts';
+import { mentionedNames, skillFolderName, type TableSkill } from '../../model/table/parts.ts';
 import type { Table } from '../../model/table/table.ts';
 import { isPluginEnabled, pluginVariables } from './environment.ts';
 import type { Invocation } from './invocation.ts';
@@ -77,7 +77,7 @@ export function mentionedSkillFiles(invocation: Invocation, prompt: string): str
   const bundled = invocation.all.flatMap(({ bundle }) =>
     bundle?.installedIn ? bundleLayout(bundle.installedIn).skillRoots : [],
   );
-  return unique(prompt.match(/(?<=\$)[\w:-]*\w/g) ?? []).flatMap((word) => [
+  return [...mentionedNames(prompt)].flatMap((word) => [
     ...listingsIn(invocation)
       .filter(({ skill }) => typedName(skill) === word || skill.aliases?.includes(word))
       .map(({ skill }) => invocation.resolve(skill.file)),

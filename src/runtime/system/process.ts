@@ -5,6 +5,7 @@ import { IS_WINDOWS } from '../../base/disk.ts';
 import { attempt, messageOf } from '../../base/errors.ts';
 import type { HookResult } from '../../claude/rules/hooks/answers.ts';
 import type { Environment } from '../open/environment.ts';
+import { afterDeadline } from './deadline.ts';
 
 export interface ProcessRequest {
   file: string;
@@ -22,7 +23,6 @@ export interface ProcessRequest {
 }
 
 const MAX_OUTPUT_BYTES = 16 << 20;
-const MAX_TIMER_MS = 2 ** 31 - 1;
 /** How long output is awaited after the exit: a child left in the background may hold the pipes for ever. */
 const PIPE_GRACE_MS = 1000;
 const START_ERROR_CODES: Record<string, number> = { ENOENT: 127, EACCES: 126 };
@@ -48,7 +48,7 @@ export async function runProcess(request: ProcessRequest): Promise<HookResult> {
     const finish = (result: HookResult): void => {
       if (isFinished) return;
       isFinished = true;
-      clearTimeout(timer);
+      callOff();
       release();
       for (const pipe of [child.stdout, child.stderr]) leaveReader(pipe);
       abandoned?.removeEventListener('abort', abandon);
@@ -59,13 +59,10 @@ export async function runProcess(request: ProcessRequest): Promise<HookResult> {
     const exited = (code: number | null, signal: string | null): void =>
       ended(code, signal ? `was ended by ${signal}` : undefined);
 
-    let timer = setTimeout(
-      () => {
-        child.removeAllListeners('exit').removeAllListeners('close');
-        void endTree(child.pid).then(() => ended(null, `timed out after ${timeoutMs / 1000} s`));
-      },
-      Math.min(timeoutMs, MAX_TIMER_MS),
-    );
+    let callOff = afterDeadline(timeoutMs, () => {
+      child.removeAllListeners('exit').removeAllListeners('close');
+      void endTree(child.pid).then(() => ended(null, `timed out after ${timeoutMs / 1000} s`));
+    });
     child.stdout.once('data', (chunk: Buffer) => {
       if (detachesWith?.(chunk.toString().split('\n', 1).join())) finish({ code: 0, stdout: '', stderr: '' });
     });
@@ -74,8 +71,8 @@ export async function runProcess(request: ProcessRequest): Promise<HookResult> {
       finish({ code: START_ERROR_CODES[error.code ?? ''] ?? 1, stdout: '', stderr: error.message });
     });
     child.on('exit', (code, signal) => {
-      clearTimeout(timer);
-      timer = setTimeout(() => setImmediate(exited, code, signal), PIPE_GRACE_MS);
+      callOff();
+      callOff = afterDeadline(PIPE_GRACE_MS, () => exited(code, signal));
     });
     child.on('close', exited);
     // A program may exit without reading its input.

@@ -81,7 +81,8 @@ const BATCH_LINES = 64;
 export function transcriptPath({ state, payload }: Invocation, agentId?: string): string {
   const plain = (id: string): string => id.replace(/[^\w-]/g, '');
   const below = agentId === undefined ? '' : `/subagents/agent-${plain(agentId)}`;
-  return `${state.folder}/${plain(payload.session_id)}${below}.jsonl`;
+  // In a folder of its own, since another scope's runtime may be of a release that writes another format.
+  return `${state.folder}/transcript/${plain(payload.session_id)}${below}.jsonl`;
 }
 
 export function savedProgress(state: SessionState, agentId?: string): Progress | undefined {

@@ -7,7 +7,7 @@ import { attempt, messageOf } from '../base/errors.ts';
 import { objectAt, parsedJson, textField, type Json } from '../base/json.ts';
 import { verdictOf } from '../claude/rules/hooks/verdict.ts';
 import type { CodexEvent } from '../model/hooks.ts';
-import { DRILL_MODEL, ENTRY_VARIABLE, READ_INPUT, REFUSAL_CODE } from '../model/protocol.ts';
+import { ENTRY_VARIABLE, READ_INPUT, REFUSAL_CODE } from '../model/protocol.ts';
 import { followSources, withFollowing, type FollowedInvocation } from './current/follow.ts';
 import { dispatch } from './events/dispatch.ts';
 import { withSubagents } from './events/spawn.ts';
@@ -87,8 +87,7 @@ async function answerAndStay(request: Request, residence: Residence): Promise<vo
   findCodex(residence.starter);
   const answerFirst = async (): Promise<void> => writeWhole(1, answerLine(await answerCodex(request)));
   const payload = objectAt(parsedJson(request.input));
-  // A drill is to leave no record.
-  if (request.event === 'SessionEnd' || payload.model === DRILL_MODEL) return answerFirst();
+  if (request.event === 'SessionEnd') return answerFirst();
   // Making the conversation's folder clears old ones away.
   openSessionState(start.codexHome, textField(payload, 'session_id')).path('');
   return reside(residence, running.file, answerCodex, answerFirst);

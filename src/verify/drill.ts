@@ -48,17 +48,19 @@ export async function drillEntries(
   const checks = entries.flatMap((entry) => {
     const drill = DRILLS[entry.eventName];
     if (!drill) return [];
+    // As in any conversation, this one starts the resident that is to answer.
+    const opening = entries.filter((one) => one.eventName === 'sessionStart' && one.sourcePath === entry.sourcePath);
     return withScriptedModel(drill.reply, async (url, requests): Promise<[string, Check]> => {
-      const said = await takeTurn(server, cwd, configFor(entry, listing, url));
+      const said = await takeTurn(server, cwd, configFor([...opening, entry], listing, url));
       return [entry.key, checkOf(entry, drill, said, requests)];
     });
   });
   return new Map(await Promise.all(checks));
 }
 
-/** Of all that the person has set up to run, only this entry stays on. */
-function configFor(entry: ListedHook, listing: CodexListing, url: string): JsonObject {
-  const others = listing.hooks.filter(({ key }) => key !== entry.key);
+/** Of all that the person has set up to run, only these entries stay on. */
+function configFor(entries: ListedHook[], listing: CodexListing, url: string): JsonObject {
+  const others = listing.hooks.filter(({ key }) => !entries.some((entry) => entry.key === key));
   const provider = { name: 'drill', base_url: url, wire_api: 'responses', request_max_retries: 0 };
   return {
     ...withServersOff(listing, []),

@@ -52,7 +52,8 @@ test('sees a runtime that answers nothing, as Codex does', async () => {
   const shim = `#!/bin/sh\ncase "$*" in *cc2codex*PreToolUse*) exit 0;; esac; exec ${process.execPath} "$@"\n`;
   const box = project({ ...GUARDED, '~/shim/node': shim });
   box.must('apply', '--trust');
-  // A resident that an earlier event started would answer in its place.
+  // The resident that an earlier event has started answers in its place.
+  expect(verify(box, { PATH: `${box.at('~/shim')}:${process.env.PATH}` }).status).toBe(0);
   const env = { PATH: `${box.at('~/shim')}:${pathWithoutCurl(box)}` };
   expect(verify(box, env)).toMatchObject({
     status: 2,

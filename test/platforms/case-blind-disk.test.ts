@@ -1,10 +1,11 @@
 // Real file systems that ignore case, as those of Windows and macOS do. exFAT also has no links and no run bits.
 import { execFileSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { markdown, permissions } from '../parity/kit.mjs';
 import { fixture } from '../support/fixtures.ts';
 import { project } from '../support/project.ts';
+import { signalResidents } from '../support/residents.mjs';
 import { shellCall, withEntries } from '../support/runtime.ts';
 
 const system = (program, ...args) =>
@@ -23,7 +24,11 @@ function cloneOnExfat(box) {
   const device = system('losetup', '--find', '--show', image);
   onTestFinished(() => void system('losetup', '--detach', device));
   system('mount.exfat-fuse', device, disk);
-  onTestFinished(() => void system('umount', disk));
+  onTestFinished(async () => {
+    // A resident works in the project's folder, and here no Codex ends its conversation.
+    signalResidents(box, 'SIGKILL');
+    await vi.waitFor(() => system('umount', disk), 10_000);
+  });
   box.git('clone', '-q', box.repo, `${disk}/shop`);
   return `~/disk/shop`;
 }

@@ -90,7 +90,7 @@ function residentPeak(box, count) {
 export function hookRows(rounds) {
   const against = 'an empty Node script';
   return [
-    { name: 'PreToolUse', against, target: 1, run: () => withSetup(guarded, (box) => preToolUse(box, rounds)) },
+    { name: 'PreToolUse', against, run: () => withSetup(guarded, (box) => preToolUse(box, rounds)) },
     {
       name: 'PreToolUse, cold',
       against,

@@ -76,9 +76,11 @@ export const readsTheTranscript = hooks({ Stop: [on('', 'tail -n 1 "$(jq -r .tra
 
 /** One turn of a Codex transcript, of about 3 KB. */
 export function turn(n) {
-  const line = (item) =>
-    `${JSON.stringify({ timestamp: '2026-01-01T00:00:00.000Z', type: 'event_msg', payload: { type: 'item_completed', item } })}\n`;
+  const record = (payload) =>
+    `${JSON.stringify({ timestamp: '2026-01-01T00:00:00.000Z', type: 'event_msg', payload })}\n`;
+  const line = (item) => record({ type: 'item_completed', item });
   return [
+    record({ type: 'task_started', turn_attribution: { parent_turn_id: null } }),
     line({ type: 'UserMessage', id: `u${n}`, content: [{ type: 'text', text: `task ${n}` }] }),
     line({
       type: 'CommandExecution',

@@ -17,6 +17,7 @@ export function leaveTicket(folder: string, ticket: string, staleMs: number): st
   });
 }
 
-function isRunning(pid: number): boolean {
+/** Whether another process has this id. */
+export function isRunning(pid: number): boolean {
   return pid > 0 && pid !== process.pid && attempt(() => process.kill(pid, 0)) === true;
 }

@@ -7,7 +7,7 @@ import { attempt, messageOf } from '../base/errors.ts';
 import { objectAt, parsedJson, textField, type Json } from '../base/json.ts';
 import { verdictOf } from '../claude/rules/hooks/verdict.ts';
 import type { CodexEvent } from '../model/hooks.ts';
-import { ENTRY_VARIABLE, READ_INPUT, REFUSAL_CODE } from '../model/protocol.ts';
+import { ENTRY_VARIABLE, READ_INPUT } from '../model/protocol.ts';
 import { followSources, withFollowing, type FollowedInvocation } from './current/follow.ts';
 import { dispatch } from './events/dispatch.ts';
 import { withSubagents } from './events/spawn.ts';
@@ -20,7 +20,7 @@ import type { CodexPayload } from './open/invocation.ts';
 import { keepPrograms } from './open/kept.ts';
 import { bundleAround, openWithBundles, startHere } from './open/open.ts';
 import { openSessionState } from './open/state.ts';
-import { codexAnswer, replyWith, type Reply } from './reply.ts';
+import { codexAnswer, exitOf, replyWith, type Reply } from './reply.ts';
 import { answerLine, reside, takeResidence, type Request, type Residence } from './resident.ts';
 import { findCodex } from './system/codex.ts';
 
@@ -86,8 +86,8 @@ async function answerAndStay(request: Request, residence: Residence): Promise<vo
   // Once hook.sh has its answer, nothing leads to Codex any more.
   findCodex(residence.starter);
   const answerFirst = async (): Promise<void> => writeWhole(1, answerLine(await answerCodex(request)));
-  const payload = objectAt(parsedJson(request.input));
   if (request.event === 'SessionEnd') return answerFirst();
+  const payload = objectAt(parsedJson(request.input));
   // Making the conversation's folder clears old ones away.
   openSessionState(start.codexHome, textField(payload, 'session_id')).path('');
   return reside(residence, running.file, answerCodex, answerFirst);
@@ -106,10 +106,9 @@ async function main(): Promise<number> {
     (Reflect.get(process, READ_INPUT) as string | undefined) ?? attempt(() => readFileSync(0, 'utf8')) ?? '';
   const request = { event: firstEvent, input };
   if (residence) return answerAndStay(request, residence).then(() => 0);
-  const reply = await answerCodex(request);
-  if ('stdout' in reply) writeWhole(1, reply.stdout);
-  else writeWhole(2, `${reply.refusal}\n`);
-  return 'stdout' in reply ? 0 : REFUSAL_CODE;
+  const { code, said } = exitOf(await answerCodex(request));
+  writeWhole(code === 0 ? 1 : 2, said);
+  return code;
 }
 
 process.exit(await main());

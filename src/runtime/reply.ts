@@ -4,11 +4,17 @@ import { shortHash } from '../base/hash.ts';
 import { type JsonObject, contentText } from '../base/json.ts';
 import type { Verdict } from '../claude/rules/hooks/verdict.ts';
 import type { CodexEvent } from '../model/hooks.ts';
+import { REFUSAL_CODE } from '../model/protocol.ts';
 import type { Invocation } from './open/invocation.ts';
 import { isPowerShell, knownStartUpOutput, probeStartUp } from './system/shells.ts';
 
 /** Text for stdout, or the reason of a refusal that goes by exit code. */
 export type Reply = { stdout: string } | { refusal: string };
+
+/** The exit code, and what is said with it: on stdout with 0, and otherwise on stderr. */
+export function exitOf(reply: Reply): { code: number; said: string } {
+  return 'stdout' in reply ? { code: 0, said: reply.stdout } : { code: REFUSAL_CODE, said: `${reply.refusal}\n` };
+}
 
 /** The fields of `codexAnswer` that matter here. */
 interface CodexAnswer {

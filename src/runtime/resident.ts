@@ -10,10 +10,10 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { removeQuietly, stampOf, statOf, textAt, writeAtomically } from '../base/disk.ts';
 import { attempt } from '../base/errors.ts';
+import { isRunning } from '../base/tickets.ts';
 import type { CodexEvent } from '../model/hooks.ts';
-import { REFUSAL_CODE } from '../model/protocol.ts';
 import { takeVariable } from './open/environment.ts';
-import type { Reply } from './reply.ts';
+import { exitOf, type Reply } from './reply.ts';
 import { findCodex } from './system/codex.ts';
 import { fromFolder } from './system/process.ts';
 
@@ -57,7 +57,7 @@ export function takeResidence(): Residence | undefined {
 
 /** One line, so that hook.sh knows it to be whole. `printf %b` gives the text back. */
 export function answerLine(reply: Reply): string {
-  const [code, said] = 'stdout' in reply ? [0, reply.stdout] : [REFUSAL_CODE, `${reply.refusal}\n`];
+  const { code, said } = exitOf(reply);
   return `cc2codex:${code}:${said.replaceAll('\\', '\\\\').replaceAll('\n', '\\n').replaceAll('\0', '')}\n`;
 }
 
@@ -139,7 +139,7 @@ function isWanted(folder: string, socket: string, isAtWork: boolean): boolean {
   return (
     Number(textAt(join(folder, CURRENT))) === process.pid &&
     statOf(join(folder, socket)) !== undefined &&
-    (codex === undefined || attempt(() => process.kill(codex.pid, 0)) === true) &&
+    (codex === undefined || isRunning(codex.pid)) &&
     // Each event's file has changed the folder.
     (isAtWork || Date.now() - (statOf(folder)?.mtimeMs ?? 0) < IDLE_MS)
   );

@@ -127,7 +127,7 @@ export function renderScope(
   // The table does not tell of a spare relay: it may be untrusted, so no call that passes without it may need it.
   const table = { ...tableOf(converted), follows: { ...follows, calledOn: needed.calledOn } };
   const served = takesSpareRelay(converted, needed, layout, site) ? withRelay(converted, place) : converted;
-  const entries = hookEntries(served, layout, site);
+  const entries = served === converted ? needed : hookEntries(served, layout, site);
   return {
     ...converted,
     items: withTwoFilesNote(locatedItems(converted, place), converted, layout),

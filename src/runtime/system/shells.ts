@@ -4,6 +4,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { delimiter, join, basename } from 'node:path';
+import { once } from '../../base/collections.ts';
 import { IS_WINDOWS } from '../../base/disk.ts';
 import { attempt } from '../../base/errors.ts';
 import type { HookResult } from '../../claude/rules/hooks/answers.ts';
@@ -84,13 +85,13 @@ const PROBE_MS = 10_000;
 const KEPT_LENGTH = 200;
 const STATE_KEY = 'start-up-output';
 
-let loginShell: string | undefined;
+/** The user may have no line in /etc/passwd, as in some containers. */
+const loginShell = once(() => attempt(() => userInfo())?.shell ?? '');
 
 /** Codex has a default for an account whose shell it does not know. */
 export function accountShell(): string {
   const fallback = process.platform === 'darwin' ? '/bin/zsh' : '/bin/bash';
-  // The user may have no line in /etc/passwd, as in some containers.
-  const shell = (loginShell ??= attempt(() => userInfo())?.shell ?? '');
+  const shell = loginShell();
   return /^(?:bash|zsh|sh|pwsh|powershell)$/.test(basename(shell)) ? shell : fallback;
 }
 

@@ -81,8 +81,6 @@ export async function buildCli(common) {
     splitting: true,
     // A name that ON_DEMAND lacks.
     logOverride: { 'import-is-undefined': 'error' },
-    // Its build for Node is CommonJS, of which nothing can be left out.
-    alias: { yaml: './node_modules/yaml/browser/index.js' },
     plugins: [onDemand],
     write: false,
     metafile: true,

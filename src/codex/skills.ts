@@ -1,9 +1,10 @@
 // Codex's rules for skills: their names, their files, which of those it loads, and the size of the list that the model gets.
-import { parseDocument } from 'yaml';
+import { isDeepStrictEqual } from 'node:util';
 import { attempt } from '../base/errors.ts';
 import { hashSuffix } from '../base/hash.ts';
-import { objectAt, type Json, isJsonObject, scalarText, type JsonObject, unicodeEscape } from '../base/json.ts';
+import { objectAt, isJsonObject, scalarText, type JsonObject, unicodeEscape } from '../base/json.ts';
 import { wellFormed } from '../base/toml-line.ts';
+import { readYaml, yamlText } from '../base/yaml.ts';
 
 export const SKILL_FILE = 'SKILL.md';
 export const POLICY_FILE = 'agents/openai.yaml';
@@ -15,6 +16,7 @@ export const DESCRIPTION_LIMIT = 1024;
 /** A higher `skills.max_context_tokens` gives no more room. */
 export const MOST_CATALOG_TOKENS = 10_000;
 const NAME_LIMIT = 64;
+const MANUAL_ONLY = 'policy:\n  allow_implicit_invocation: false\n';
 
 const BUILT_IN_SKILLS = [
   'create-statusline',
@@ -75,18 +77,24 @@ export function skillFile(frontmatter: Record<string, string>, text: string, com
 
 /** The policy file of a skill that only a person starts. The rest of the skill's own file is kept, if it parses. */
 export function manualOnlyPolicy(own?: Uint8Array): string {
-  const edited = attempt(() => {
-    const document = parseDocument(new TextDecoder().decode(own));
-    document.setIn(['policy', 'allow_implicit_invocation'], false);
-    // One of the two throws for a file that is broken or no mapping, which Codex would ignore.
-    return document.toString();
-  });
-  return edited ?? 'policy:\n  allow_implicit_invocation: false\n';
+  const fields = policyFields(own);
+  if (!fields) return MANUAL_ONLY;
+  const wanted = { ...fields, policy: { ...objectAt(fields, 'policy'), allow_implicit_invocation: false } };
+  const text = new TextDecoder().decode(own);
+  // An edit keeps the comments, which the library would drop.
+  const edits = [text.replace(/(?<=allow_implicit_invocation: *)true/, 'false'), `${text.trimEnd()}\n${MANUAL_ONLY}`];
+  return (
+    edits.find((edit) => isDeepStrictEqual(fieldsOf(edit), wanted)) ?? attempt(() => yamlText(wanted)) ?? MANUAL_ONLY
+  );
 }
 
 export function hidesFromModel(policyFile: Uint8Array | undefined): boolean {
-  const value = policyFile && attempt(() => parseDocument(new TextDecoder().decode(policyFile)).toJS() as Json);
-  return objectAt(value, 'policy').allow_implicit_invocation === false;
+  return objectAt(policyFields(policyFile), 'policy').allow_implicit_invocation === false;
+}
+
+/** Codex ignores a file that is broken or no mapping. */
+function policyFields(file: Uint8Array | undefined): JsonObject | undefined {
+  return file && fieldsOf(new TextDecoder().decode(file));
 }
 
 /** The room in the list: 2% of a 272,000-token context unless set, at four bytes a token, less the built-in skills. */
@@ -102,7 +110,8 @@ export function catalogLineBytes(name: string): number {
 /** The `name` in the frontmatter of a `SKILL.md`. A fault elsewhere in the block does not hide it. */
 export function declaredSkillName(text: string): string | undefined {
   const block = /^\uFEFF?---[ \t]*\r?\n(.*?)^---/ms.exec(text);
-  const name: unknown = block?.index === 0 ? parseDocument(block[1] ?? '').get('name') : undefined;
+  const yaml = (block?.index === 0 && block[1]) || '';
+  const name = (fieldsOf(yaml) ?? fieldsOf(/^name:.*/m.exec(yaml)?.[0] ?? ''))?.name;
   return (typeof name === 'string' && name.trim()) || undefined;
 }
 
@@ -121,8 +130,6 @@ export function skillRejectionOf(text: string, folderName: string): string | und
 }
 
 function fieldsOf(yaml: string): JsonObject | undefined {
-  const document = parseDocument(`${yaml}\n`);
-  // An alias with no anchor, such as `paths: **/*.ts`, fails only when the value is made.
-  const value = document.errors.length === 0 ? attempt(() => document.toJS() as Json) : undefined;
-  return isJsonObject(value) ? value : undefined;
+  const reading = readYaml(`${yaml}\n`);
+  return 'value' in reading && isJsonObject(reading.value) ? reading.value : undefined;
 }

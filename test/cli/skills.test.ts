@@ -95,14 +95,19 @@ describe('skills', () => {
     expect(box.text('.agents/skills/e/SKILL.md')).toContain('For `Task`, use `spawn_agent`');
   });
 
-  test("merges manual-only into a skill's own openai.yaml", () => {
+  test.each([
+    ['# mine\ninterface:\n  display_name: A\n', '# mine\ninterface:\n  display_name: A\n'],
+    ['# mine\npolicy:\n  allow_implicit_invocation: true\n', '# mine\n'],
+    ['{ interface: { display_name: A }, policy: {} }', 'interface:\n  display_name: A\n'],
+    ['interface: [', ''],
+  ])("merges manual-only into a skill's own openai.yaml (%#)", (own, kept) => {
     const box = project({
       ...skill('a', 'disable-model-invocation: true'),
-      '.claude/skills/a/agents/openai.yaml': '# mine\ninterface:\n  display_name: A\n',
+      '.claude/skills/a/agents/openai.yaml': own,
     });
     applied(box);
     expect(box.text('.agents/skills/a/agents/openai.yaml')).toBe(
-      '# mine\ninterface:\n  display_name: A\npolicy:\n  allow_implicit_invocation: false\n',
+      `${kept}policy:\n  allow_implicit_invocation: false\n`,
     );
     expect(box.text('.codex/config.toml')).not.toContain('omit_skill_descriptions');
   });

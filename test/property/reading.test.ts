@@ -81,6 +81,29 @@ test.each(['Use it: when asked', '[file] [line]', '*.ts files', '@me', `Long${':
   },
 );
 
+test('control characters stay in a value', () => {
+  const { frontmatter } = parseFrontmatter('---\nname: a\x1bb\ndescription: |\n  \x80 \x9d\n---\n');
+  expect(frontmatter).toEqual({ name: 'a\x1bb', description: '\x80 \x9d\n' });
+});
+
+test.each([
+  ['a: 1\nb: "C:\\Users"', 3, 'backslash'],
+  ['a:\n  - ok\n  - **/*.ts', 4, 'starts with *'],
+  ['a:\n  b: c: d', 3, 'colon'],
+  ['a: 1\nmore text\nb: 2', 3, 'neither'],
+  ['a:\n    b: 1\n  c: 2', 4, 'wrong indentation'],
+  ["a: 1\nb: 'it's'", 3, 'do not pair up'],
+  ['a: 1\n...\nb: 2', 3, 'not "key: value"'],
+  ['a: &a [*a]', 1, 'aliases'],
+  [`a: &a ${'x'.repeat(9000)}\nb: &b [${'*a,'.repeat(9)}]\nc: [${'*b,'.repeat(9)}]`, 1, 'aliases'],
+  [`a:\n  ${'['.repeat(9000)}`, 1, 'nests'],
+])('a fault in frontmatter is named with its line (%#)', (fields, line, cause) => {
+  expect(parseFrontmatter(`---\n${fields}\n---\n`).problem).toMatchObject({
+    line,
+    cause: expect.stringContaining(cause),
+  });
+});
+
 test('a byte order mark and CRLF change nothing in a Markdown file', () => {
   fc.assert(
     fc.property(block, (text) => {

@@ -64,6 +64,17 @@ test('Claude reads loose frontmatter as we do', async () => {
     'description: tabs\npaths:\n\t- "**"',
     'description: inner\nmetadata:\n  a: b: c',
     'description:tight',
+    'description: list\nallowed-tools: [\n  Read,\n  Bash\n]',
+    'description: inner list\nmetadata:\n  a: [\n    b\n]',
+    'description: unindented\nallowed-tools: [\nRead\n]',
+    'description: "one\ntwo"',
+    'description: "one\n two"',
+    'description: !note tagged\nmetadata: !note\n  - a',
+    'description: braces\nmetadata:\n  a: {{name}}',
+    '<<: { description: merged }',
+    'description: 2026-01-01',
+    'description: control\nmetadata:\n  a: \x1b[1m\x9d',
+    'description: null byte\nlicense: a\0b',
   ];
   const { shown, all } = await compare(
     Object.fromEntries(blocks.map((block, n) => [`.claude/commands/c${n}.md`, markdown(block, '# Fallback')])),

@@ -1,27 +1,22 @@
 // A Markdown file's frontmatter, read as Claude reads it, which accepts much that strict YAML rejects.
-import { Composer, type CST, Lexer, Parser, type ErrorCode } from 'yaml';
-import { messageOf } from '../../base/errors.ts';
-import { type JsonObject, isJsonObject } from '../../base/json.ts';
+import { type JsonObject, isJsonObject, unicodeEscape } from '../../base/json.ts';
+import { ALIASES_OVERFLOW, readYaml, type YamlFault } from '../../base/yaml.ts';
 import { note, type Note } from '../../model/notes/index.ts';
 import { splitFrontmatter } from '../rules/instruction-text.ts';
 import { overLimit, LIMITS, type ReadProblem } from './limits.ts';
 
 const TOO_DEEP = overLimit(`its frontmatter nests more than ${LIMITS.nesting} levels`);
 const TOO_LONG = overLimit(`its frontmatter is longer than ${LIMITS.frontmatterLength} characters`);
-const TOO_MANY_ALIASES = overLimit(`its frontmatter expands more than ${LIMITS.yamlAliases} YAML aliases`);
+const TOO_MANY_ALIASES = overLimit('the YAML aliases in its frontmatter repeat too much');
 
-/** In place of the library's messages, which speak of YAML's grammar and may quote a secret. */
-const YAML_CAUSES: Partial<Record<ErrorCode, string>> = {
-  BAD_DQ_ESCAPE: 'a backslash within double quotes must be doubled',
-  BAD_INDENT: 'a line has the wrong indentation',
-  BLOCK_AS_IMPLICIT_KEY: 'a value with a colon in it needs quotes',
-  MULTILINE_IMPLICIT_KEY: 'a line is neither "key: value" nor indented',
-  TAB_AS_INDENT: 'a line is indented with a tab',
-};
+/** Claude accepts these, and YAML does not. While a block is parsed, private characters stand for them. */
+const UNPRINTABLE = /(?![\0\t\n\r])\p{Cc}/gu;
+const STAND_INS = /[\u{10ff00}-\u{10ff9f}]/gu;
+const FIRST_STAND_IN = 0x10ff00;
 
-const NOT_YAML = 'a line is not "key: value", or its quotes or brackets do not pair up';
-
-const COLON_IN_PROSE = /^[A-Za-z_-]+: +[A-Za-z][^#\n]*?: /m;
+const standIn = (sign: string): string => String.fromCodePoint(FIRST_STAND_IN + sign.charCodeAt(0));
+const escapedOriginal = (sign: string): string =>
+  unicodeEscape(String.fromCharCode((sign.codePointAt(0) ?? 0) - FIRST_STAND_IN));
 
 type ParsedYaml = { value: JsonObject } | ReadProblem;
 
@@ -54,8 +49,7 @@ export function parseFrontmatter(fileText: string): Markdown {
 /** Like Claude, tries again with awkward values quoted and leading tabs as spaces. */
 function parseLooseYaml(block: string): ParsedYaml {
   const strict = parseYaml(block);
-  // To the parser, each colon in a long description is one more level.
-  if ('value' in strict || (strict.isOverLimit && !COLON_IN_PROSE.test(block))) return strict;
+  if ('value' in strict || strict.isOverLimit) return strict;
   const mended = block.split('\n').map(mendLine).join('\n');
   return mended === block ? strict : parseYaml(mended);
 }
@@ -70,34 +64,33 @@ function mendLine(line: string): string {
 }
 
 function parseYaml(block: string): ParsedYaml {
-  const tokens = yamlTokens(block);
-  if (!tokens) return TOO_DEEP;
-  const lineAt = (offset: number): number => block.slice(0, offset).split('\n').length;
-  try {
-    const composer = new Composer({ uniqueKeys: false, logLevel: 'error', merge: true });
-    const [document, second] = composer.compose(tokens, true, block.length);
-    const [error] = document?.errors ?? [];
-    if (error) return { cause: YAML_CAUSES[error.code] ?? NOT_YAML, line: lineAt(error.pos[0]) };
-    if (second) return { cause: NOT_YAML, line: lineAt(second.range[0]) };
-    const value: unknown = document?.toJS({ maxAliasCount: LIMITS.yamlAliases }) ?? {};
-    if (!isJsonObject(value)) return { cause: 'it is not a list of "key: value" lines' };
-    // An alias can make a value hold itself, and a tag can make one that JSON lacks.
-    return isTooDeep(value, 0) ? TOO_DEEP : { value: JSON.parse(JSON.stringify(value)) as JsonObject };
-  } catch (error) {
-    const hasTooMany = messageOf(error).includes('Excessive alias count');
-    return hasTooMany ? TOO_MANY_ALIASES : { cause: 'a value that starts with * needs quotes' };
-  }
+  const printable = block.replace(UNPRINTABLE, standIn);
+  const reading = readYaml(printable, { repeatsKeys: true });
+  if ('reason' in reading) return problemOf(reading, block);
+  const value = reading.value ?? {};
+  if (!isJsonObject(value)) return { cause: 'it is not a list of "key: value" lines' };
+  if (isTooDeep(value, 0)) return TOO_DEEP;
+  // YAML has numbers that JSON lacks.
+  const json = JSON.stringify(value);
+  return { value: JSON.parse(printable === block ? json : json.replace(STAND_INS, escapedOriginal)) as JsonObject };
 }
 
-/** Undefined when they nest too deeply. The library builds values by recursion, and running out of stack can abort the process. */
-function yamlTokens(block: string): CST.Token[] | undefined {
-  const parser = new Parser();
-  const tokens: CST.Token[] = [];
-  for (const lexeme of new Lexer().lex(block)) {
-    tokens.push(...parser.next(lexeme));
-    if (parser.stack.length > 2 * LIMITS.nesting) return undefined;
+/** In place of the library's reasons, which speak of YAML's grammar and may quote a secret. */
+function problemOf({ reason, line, before, after }: YamlFault, block: string): ReadProblem {
+  const at = (cause: string): ReadProblem => ({ cause, line });
+  if (reason.startsWith('nesting exceeded')) return TOO_DEEP;
+  if (reason === ALIASES_OVERFLOW) return TOO_MANY_ALIASES;
+  if (/^unknown escape|^expected hex/.test(reason)) return at('a backslash within double quotes must be doubled');
+  if (reason.includes('alias')) return at('a value that starts with * needs quotes');
+  if (before.startsWith('\t') || (!before && after.startsWith('\t'))) return at('a line is indented with a tab');
+  if (/multiline key|^expected ':'/.test(reason)) {
+    // The library notices it only at the next key.
+    const keyless = block.split('\n', line).findLastIndex((text) => /^[^\s#]/.test(text) && !/:(?:\s|$)/.test(text));
+    return { cause: 'a line is neither "key: value" nor indented', line: keyless + 1 || line };
   }
-  return [...tokens, ...parser.end()];
+  if (after.startsWith(':')) return at('a value with a colon in it needs quotes');
+  if (reason.includes('indentation') && after && !before.trim()) return at('a line has the wrong indentation');
+  return at('a line is not "key: value", or its quotes or brackets do not pair up');
 }
 
 function isTooDeep(value: unknown, depth: number): boolean {

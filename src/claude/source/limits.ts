@@ -20,7 +20,6 @@ export const LIMITS = {
   /** They are joined into one file. The model could not take a tenth of this. */
   instructionLengthPerScope: 6 * MIB,
   frontmatterLength: 64 * 1024,
-  yamlAliases: 100,
   /** Of JSON and YAML values. */
   nesting: 64,
   folderDepth: 32,

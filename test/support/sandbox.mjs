@@ -33,7 +33,15 @@ export function makeSandbox(repoName = 'shop') {
     CC2CODEX_MANAGED_DIR: at('~/managed'),
   };
   const run = (command, args, options) =>
-    spawnSync(command, args, { cwd: repo, env, encoding: 'utf8', maxBuffer: 1 << 28, timeout: 120_000, ...options });
+    spawnSync(command, args, {
+      cwd: repo,
+      encoding: 'utf8',
+      maxBuffer: 1 << 28,
+      timeout: 120_000,
+      ...options,
+      // Without HOME, a program finds the real home of whoever runs the tests.
+      env: { HOME: home, ...(options?.env ?? env) },
+    });
   const cli = (...args) => run(process.execPath, [...CLI_ARGS, ...args]);
   mkdirSync(repo, { recursive: true });
   writeFileSync(at('~/.gitconfig'), '[user]\nname = Dev\nemail = dev@example.invalid\n');

@@ -6,7 +6,9 @@ const { enableCompileCache } = require('module');
 const path = require('path');
 
 const folder = path.dirname(__dirname);
-const bundle = path.join(folder, 'dist', 'cli.cjs');
+// These commands have a build that loads sooner. The other one keeps the names that a stack trace needs.
+const isPlanning = /^(plan|apply|undo)$/.test(process.argv[2]) && !process.env.CC2CODEX_DEBUG;
+const bundle = path.join(folder, 'dist', isPlanning ? 'cli-planning.cjs' : 'cli.cjs');
 
 function stop(sentence) {
   console.error(sentence);

@@ -1,5 +1,5 @@
 // Bundles the CLI so that a command loads only the code that it runs.
-import { readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build, transform } from 'esbuild';
 import { ROOT } from './packages.mjs';
@@ -47,6 +47,29 @@ const onDemand = {
   },
 };
 
+/** @type {import('esbuild').Plugin} */
+const planningOnly = {
+  name: 'planning-only',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\.\/commands\// }, ({ kind }) =>
+      kind === 'dynamic-import' ? { external: true } : undefined,
+    );
+    // Behind a dynamic import, esbuild would wrap each module in a function, which V8 then reads twice.
+    bundler.onLoad({ filter: /command-list\.ts$/ }, ({ path }) => {
+      const list = readFileSync(path, 'utf8').replaceAll("(await import('./commands/plan.ts'))", 'planning');
+      return { contents: `import * as planning from './commands/plan.ts';\n${list}`, loader: 'ts' };
+    });
+  },
+};
+
+/** @satisfies {import('esbuild').TransformOptions} */
+const AS_COMMONJS = {
+  format: 'cjs',
+  supported: { 'dynamic-import': false },
+  define: { 'import.meta.url': 'moduleUrl' },
+};
+const PRELUDE = `'use strict'; const moduleUrl = require('node:url').pathToFileURL(__filename).href;`;
+
 /**
  * Writes dist/cli.cjs and the files that it loads, and returns the files that went into them.
  * @param {import('esbuild').BuildOptions} common
@@ -88,15 +111,22 @@ export async function buildCli(common) {
   // esbuild splits only modules. Node starts CommonJS sooner, and then loads no more of a built-in than is used.
   for (const { path, text } of outputFiles) {
     const { code } = await transform(text, {
-      format: 'cjs',
+      ...AS_COMMONJS,
       target: common.target,
-      supported: { 'dynamic-import': false },
-      define: { 'import.meta.url': 'moduleUrl' },
-      banner: `'use strict'; const moduleUrl = require('node:url').pathToFileURL(__filename).href;`,
+      banner: PRELUDE,
       minifyWhitespace: true,
       lineLimit: options.lineLimit,
     });
     writeFileSync(path, code);
   }
+  // The commands that people run most get one file, with short names and nothing that only other commands use.
+  await build({
+    ...common,
+    ...AS_COMMONJS,
+    entryPoints: ['src/cli/main.ts'],
+    outfile: join(DIST, 'cli-planning.cjs'),
+    banner: { js: PRELUDE },
+    plugins: [onDemand, planningOnly],
+  });
   return [{ metafile }, ...(await Promise.all(libraries))].flatMap((one) => Object.keys(one.metafile.inputs));
 }

@@ -9,16 +9,23 @@ import { habitAdvice } from './habits.ts';
 import { VERSION } from './installed.ts';
 import { endProgress } from './progress.ts';
 
+/** Thrown to leave the parser. Once a handler returns, yargs lays out the command's help, which nobody would see. */
+class Chosen extends Error {
+  readonly run: () => Promise<number>;
+
+  constructor(command: Command, flags: Flags) {
+    super();
+    this.run = async () => command.run(flags);
+  }
+}
+
 function register(parser: Argv, command: Command): Argv {
   const declare = (own: Argv): Argv => {
     for (const [name, positional] of Object.entries(command.positionals ?? {})) own.positional(name, positional);
     return own.options(command.options).example(command.examples);
   };
-  return parser.command(command.usage, command.summary, declare, async (flags) => {
-    // yargs now lays out the command's help, in case it fails. That is never shown, and most of the work is wrapping.
-    parser.wrap(null);
-    const code = await command.run(flags as Flags);
-    process.exitCode ??= code;
+  return parser.command(command.usage, command.summary, declare, (flags) => {
+    throw new Chosen(command, flags as Flags);
   });
 }
 
@@ -61,6 +68,17 @@ function commandLine(args: string[]): Argv {
     });
 }
 
+/** Nothing where the parser has answered by itself, as with `--help`. */
+async function chosenBy(args: string[]): Promise<Chosen | undefined> {
+  try {
+    await commandLine(args).parseAsync();
+    return undefined;
+  } catch (error) {
+    if (error instanceof Chosen) return error;
+    throw error;
+  }
+}
+
 function fail(error: unknown, args: string[]): number {
   const { message, fix } = failureOf(error);
   warn([...message.split('\n'), ...(fix ? [fix] : [])].map(visible).join('\n'));
@@ -77,7 +95,8 @@ async function main(args: string[]): Promise<void> {
   try {
     const isBare = args.length === 0 && hasTerminal();
     const isFirstRun = isBare && (await import('./commands/init.ts')).isFirstRun();
-    await commandLine(isBare ? [isFirstRun ? 'init' : '--help'] : args).parseAsync();
+    const code = await (await chosenBy(isBare ? [isFirstRun ? 'init' : '--help'] : args))?.run();
+    process.exitCode ??= code;
   } catch (error) {
     process.exitCode = fail(error, args);
   }

@@ -4,7 +4,7 @@ import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'no
 import Module, { createRequire } from 'node:module';
 import { basename, dirname } from 'node:path';
 import { Script } from 'node:vm';
-import { ROOT } from './binaries.mjs';
+import { CLI, ROOT } from './binaries.mjs';
 
 // Worktrees may share one `node_modules`.
 const CACHE = `${ROOT}node_modules/.cache/cli-${basename(ROOT)}`;
@@ -28,4 +28,4 @@ require.extensions['.cjs'] = (module, filename) => {
   const run = new Script(source, { filename, cachedData: readFileSync(compiled) }).runInThisContext();
   run(module.exports, (id) => module.require(id), module, filename, dirname(filename));
 };
-require(`${ROOT}dist/cli.cjs`);
+require(CLI);

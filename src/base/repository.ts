@@ -72,7 +72,10 @@ export class Repository {
       return isExecutable === content.isExecutable || this.tracksModes() ? content : { ...content, isExecutable };
     };
     const list: Disk['list'] = (folder) => {
-      const files = disk.list(folder).map((file) => ({ ...file, name: basename(this.spelling(file.path)) }));
+      const files = disk.list(folder).map((file) => {
+        const name = basename(this.spelling(file.path));
+        return name === file.name ? file : { ...file, name };
+      });
       return sortedBy(files, ({ name }) => name);
     };
     return { ...disk, read, list };
@@ -83,7 +86,8 @@ export class Repository {
     const { disk } = this;
     const read: Disk['read'] = (file, maxBytes) => {
       const content = disk.read(file, maxBytes);
-      return content && { ...content, bytes: this.hiddenVersion(file.real) ?? content.bytes };
+      const bytes = content && this.hiddenVersion(file.real);
+      return bytes ? { ...content, bytes } : content;
     };
     return { ...disk, read };
   }

@@ -1,7 +1,6 @@
 // JSON as text: edits that leave every other byte alone, and one canonical form to compare and hash.
 import { isDeepStrictEqual } from 'node:util';
 import { type JSONPath, type Node, parseTree } from 'jsonc-parser';
-import { compareText } from '../base/collections.ts';
 import { type Json, isJsonObject } from '../base/json.ts';
 import { lineEndOf, type Splice, spliced } from './text.ts';
 
@@ -105,8 +104,7 @@ function changed(root: unknown, [step, ...rest]: JSONPath, value: Json | undefin
 export function canonicalJson(value: Json): string {
   if (Array.isArray(value)) return `[${value.map(canonicalJson).join(',')}]`;
   if (!isJsonObject(value)) return JSON.stringify(value);
-  const members = Object.entries(value)
-    .sort(([a], [b]) => compareText(a, b))
-    .flatMap(([name, child]) => (child === undefined ? [] : [`${JSON.stringify(name)}:${canonicalJson(child)}`]));
+  const names = Object.keys(value).filter((name) => value[name] !== undefined);
+  const members = names.sort().map((name) => `${JSON.stringify(name)}:${canonicalJson(value[name] ?? null)}`);
   return `{${members.join(',')}}`;
 }

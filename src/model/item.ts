@@ -89,5 +89,6 @@ export function itemOf({ id, kind, scope, source, plugin, isManaged, label, note
 export function withNotes(item: Item, more: Notes): Item {
   const notes = applying(...item.notes, ...more);
   const claims = [item.outcome, ...notes.map(({ code }) => definitionOf(code).outcome)];
-  return { ...item, notes, outcome: OUTCOMES.findLast((one) => claims.includes(one)) ?? item.outcome };
+  const outcome = OUTCOMES.findLast((one) => claims.includes(one)) ?? item.outcome;
+  return outcome === item.outcome && notes.length === item.notes.length ? item : { ...item, notes, outcome };
 }

@@ -105,6 +105,7 @@ const FIELDS = Object.keys({
   gaps: 0,
   hash: 0,
 } satisfies Record<FieldOf<LockRow>, 0>);
+const HEAD_FIELDS = FIELDS.filter((field) => field !== 'hash');
 
 /**
  * Laid out so that branches merge: an item's rows stand together, dividers stand between the places where items are
@@ -147,7 +148,7 @@ function rowText(row: LockRow): string {
   // A rule is all in its id, and a hook entry's text is fixed.
   const isSteady = row.type === 'hookEntry' || groupOf(ownerOf(row)) === 'Permission rules';
   if (isSteady || !('hash' in row) || row.hash === undefined) return JSON.stringify(row, FIELDS);
-  const head = JSON.stringify({ ...row, hash: undefined }, FIELDS).slice(0, -1);
+  const head = JSON.stringify(row, HEAD_FIELDS).slice(0, -1);
   return `${head},"hash":${JSON.stringify(row.hash.split(' '), null, 2)}}`;
 }
 

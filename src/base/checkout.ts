@@ -1,7 +1,6 @@
 // Where git keeps things, found without starting git.
-import { existsSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
-import { realPathOf, textAt } from './disk.ts';
+import { isThere, realPathOf, textAt } from './disk.ts';
 import { foldersUp, isWithin } from './paths.ts';
 
 export interface Checkout {
@@ -14,7 +13,7 @@ export interface Checkout {
 }
 
 export function findGitRoot(start: string): string | undefined {
-  return foldersUp(start).find((folder) => existsSync(join(folder, '.git')));
+  return foldersUp(start).find((folder) => isThere(join(folder, '.git')));
 }
 
 /** A home that is a repository is the git root of every folder in it, and holds far more than a project or a plugin. */
@@ -24,9 +23,7 @@ export function gitRootUnlessHome(gitRoot: string | undefined, home: string): st
 
 /** The root of a working copy of Mercurial, Sapling, Jujutsu or Subversion. Codex can be told to take it for git's. */
 export function otherRepositoryAround(start: string): string | undefined {
-  return foldersUp(start).find((folder) =>
-    ['.hg', '.sl', '.jj', '.svn'].some((name) => existsSync(join(folder, name))),
-  );
+  return foldersUp(start).find((folder) => ['.hg', '.sl', '.jj', '.svn'].some((name) => isThere(join(folder, name))));
 }
 
 export function findCheckout(start: string): Checkout | undefined {

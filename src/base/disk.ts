@@ -21,6 +21,7 @@ import { parse } from 'smol-toml';
 import { compareText } from './collections.ts';
 import { attempt } from './errors.ts';
 import { parsedJson, type Json, type JsonObject } from './json.ts';
+import { noteLook } from './looks.ts';
 import { pulse } from './pulse.ts';
 
 export const IS_WINDOWS = process.platform === 'win32';
@@ -28,8 +29,24 @@ export const MAX_LINKS = 40;
 const MAX_TEXT_BYTES = 16 << 20;
 const CHUNK_BYTES = 1 << 20;
 
+export function isThere(path: string): boolean {
+  const answer = existsSync(path);
+  noteLook(existsSync, path, () => answer);
+  return answer;
+}
+
 export function statOf(path: string): Stats | undefined {
+  const stats = plainStat(path);
+  noteLook(stampAt, path, () => stampOfStats(stats));
+  return stats;
+}
+
+function plainStat(path: string): Stats | undefined {
   return attempt(() => statSync(path, { throwIfNoEntry: false }));
+}
+
+function stampAt(path: string): string {
+  return stampOfStats(plainStat(path));
 }
 
 /** Changes with every write. No program can set the change time back, as it can the modification time. */
@@ -90,10 +107,12 @@ export function forEachLine(path: string, start: number, visit: (line: Buffer) =
 }
 
 export function entriesAt(folder: string): Dirent[] {
+  noteLook(stampAt, folder);
   return attempt(() => readdirSync(folder, { withFileTypes: true }))?.sort((a, b) => compareText(a.name, b.name)) ?? [];
 }
 
 export function namesIn(folder: string): string[] {
+  noteLook(stampAt, folder);
   return attempt(() => readdirSync(folder))?.sort() ?? [];
 }
 
@@ -104,6 +123,12 @@ export function linkTarget(path: string): string | undefined {
 
 /** Where a path leads with its links resolved, also when its last parts or a link's target do not exist yet. */
 export function realPathOf(path: string): string {
+  const real = withLinksResolved(path);
+  noteLook(withLinksResolved, path, () => real);
+  return real;
+}
+
+function withLinksResolved(path: string): string {
   const follow = (step: string, links: number): string => {
     // An error costs more than a look.
     const real = existsSync(step) ? attempt(() => realpathSync.native(step)) : undefined;

@@ -8,7 +8,7 @@ import { objectAt, parsedJson, textField, type Json } from '../base/json.ts';
 import { verdictOf } from '../claude/rules/hooks/verdict.ts';
 import type { CodexEvent } from '../model/hooks.ts';
 import { ENTRY_VARIABLE, READ_INPUT } from '../model/protocol.ts';
-import { followSources, withFollowing, type FollowedInvocation } from './current/follow.ts';
+import { openFollowed, withFollowing, type FollowedInvocation } from './current/follow.ts';
 import { dispatch } from './events/dispatch.ts';
 import { withSubagents } from './events/spawn.ts';
 import { withHookFiles } from './hook-files/watch.ts';
@@ -18,7 +18,7 @@ import { sessionMeta } from './open/codex-transcript.ts';
 import { debug, takeVariable } from './open/environment.ts';
 import type { CodexPayload } from './open/invocation.ts';
 import { keepPrograms } from './open/kept.ts';
-import { bundleAround, openWithBundles, startHere } from './open/open.ts';
+import { bundleAround, startHere } from './open/open.ts';
 import { openSessionState } from './open/state.ts';
 import { codexAnswer, exitOf, replyWith, type Reply } from './reply.ts';
 import { answerLine, reside, takeResidence, type Request, type Residence } from './resident.ts';
@@ -48,7 +48,7 @@ const bundle = place === '--plugin' ? bundleAround(program) : undefined;
 if (bundle) ['PLUGIN_ROOT', 'PLUGIN_DATA'].forEach(takeVariable);
 
 function open(payload: CodexPayload, abandoned?: AbortSignal): FollowedInvocation {
-  return withHookFiles(followSources({ ...openWithBundles(payload, start, bundle), abandoned }));
+  return withHookFiles({ ...openFollowed(payload, start, bundle), abandoned });
 }
 
 async function answerCodex({ event, input, abandoned }: Request): Promise<Reply> {

@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { applying, unique } from '../../base/collections.ts';
 import { textAt, statOf, namesIn } from '../../base/disk.ts';
+import { whileUnchanged } from '../../base/looks.ts';
 import { pathWithin, shownSource } from '../../base/paths.ts';
 import type { ChangedFile } from '../../base/stamps.ts';
 import { isRefusedOrHalted, mergeVerdicts, verdictOf, type Verdict } from '../../claude/rules/hooks/verdict.ts';
@@ -13,8 +14,9 @@ import { filesWithSection, type TableInstruction } from '../../model/table/instr
 import { claudeHomeOf } from '../guards/rules.ts';
 import { areHooksDisabled } from '../hooks/select.ts';
 import { instructionContext } from '../instructions/context.ts';
-import { tablesRunBy } from '../open/entries.ts';
-import type { Invocation } from '../open/invocation.ts';
+import { eventClaims, tablesRunBy } from '../open/entries.ts';
+import type { CodexPayload, Invocation } from '../open/invocation.ts';
+import { openWithBundles, type Start } from '../open/open.ts';
 import { changedSources } from './changed.ts';
 import { localStoodInFor, entryNews } from './home.ts';
 import { hasEntries, hasSetup, followings, type Following } from './scopes.ts';
@@ -36,7 +38,18 @@ const OLD_COPIES = 'told:old-copies';
 /** The folder that holds it, if any, and a rule's name. */
 const INSTRUCTION_FILE = /^(?:(.+?)\/)??(?:(?:\.claude\/)?CLAUDE\.md|CLAUDE\.local\.md|\.claude\/rules\/(.+)\.md)$/;
 
-export function followSources(opened: Invocation): FollowedInvocation {
+const forToolCalls = whileUnchanged<FollowedInvocation>();
+
+/** Opens an event. All tool calls of a conversation get the same tables from the same files, so a resident keeps those. */
+export function openFollowed(payload: CodexPayload, start: Start, bundle?: string): FollowedInvocation {
+  const follow = (): FollowedInvocation => followSources(openWithBundles(payload, start, bundle));
+  // A bundle tries again in time to install its packages.
+  if (payload.tool_name === undefined || payload.model === DRILL_MODEL || bundle !== undefined) return follow();
+  const followed = forToolCalls(payload.session_id, follow);
+  return { ...followed, payload, claimForEvent: eventClaims(payload, followed.entry, followed.state) };
+}
+
+function followSources(opened: Invocation): FollowedInvocation {
   // A bundled plugin has no Claude files to follow, and a drill is to leave no record.
   if (opened.entry.startsWith('bundle:') || opened.payload.model === DRILL_MODEL)
     return { ...opened, scopes: [], news: [] };

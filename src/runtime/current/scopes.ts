@@ -1,9 +1,8 @@
 // Which settings each scope follows. A scope without a table gets an empty one, so that its rules hold all the same.
-import { existsSync } from 'node:fs';
 import { isAbsolute, join, sep } from 'node:path';
 import { findGitRoot, inMainCheckout } from '../../base/checkout.ts';
 import { unique } from '../../base/collections.ts';
-import { textAt, jsonAt, namesIn, stampOf, statOf } from '../../base/disk.ts';
+import { isThere, textAt, jsonAt, namesIn, stampOf, statOf } from '../../base/disk.ts';
 import { objectAt, pairsOf, textsOf } from '../../base/json.ts';
 import { slashed, pathWithin, foldersUp } from '../../base/paths.ts';
 import { idMatcher } from '../../claude/rules/item-ids.ts';
@@ -62,7 +61,7 @@ export function followings(invocation: Invocation): Following[] {
     all.find((table) => table.scope === scope && !table.bundle),
   );
   const roots = projectRoots(invocation);
-  const isLocked = (scope: Scope): boolean => roots.some((root) => existsSync(lockAt(invocation, scope, root)));
+  const isLocked = (scope: Scope): boolean => roots.some((root) => isThere(lockAt(invocation, scope, root)));
   const isEjected = (scope: Scope): boolean => roots.some((root) => isEjectedAt(invocation, scope, root));
   const isConverted =
     project !== undefined ||
@@ -98,7 +97,7 @@ export function followings(invocation: Invocation): Following[] {
     project && withoutRows(project, local?.follows?.withdrawn),
     [COMMITTED],
     // With only local output, `apply` has run here and found nothing to commit.
-    isConverted || (isLocked('local') && !existsSync(join(root, SHARED_SETTINGS))) ? 'rules' : 'unconverted',
+    isConverted || (isLocked('local') && !isThere(join(root, SHARED_SETTINGS))) ? 'rules' : 'unconverted',
   );
   const localReach = !local && project?.follows ? 'whole' : 'rules';
   const isLeftOut = idMatcher(project?.follows?.exclude ?? local?.follows?.exclude ?? []);
@@ -118,7 +117,7 @@ function ofTurnFolder(invocation: Invocation): Following[] {
   if (startDir === loadedIn) return [];
   const filesIn = (folder: string): string[] => [SHARED_SETTINGS, LOCAL_SETTINGS].map((path) => join(folder, path));
   const root = projectFolders(invocation, findGitRoot(startDir) ?? home).find((folder) =>
-    filesIn(folder).some(existsSync),
+    filesIn(folder).some(isThere),
   );
   if (root === undefined) return [];
   const following = ofPackage(invocation, root);
@@ -138,7 +137,7 @@ function calledEvents({ hooks = [], follows }: Table): CodexEvent[] {
 }
 
 export function hasEntries(invocation: Invocation, scope: 'project' | 'user'): boolean {
-  return (scope === 'project' && invocation.isOutputGone) || existsSync(invocation.resolve(layoutOf(scope).runtime));
+  return (scope === 'project' && invocation.isOutputGone) || isThere(invocation.resolve(layoutOf(scope).runtime));
 }
 
 /** Trust in a project starts none of the home's commands, so a home with no entries has its hooks named, not run. */
@@ -208,7 +207,7 @@ function ofPackage(invocation: Invocation, root: string): Following {
   const { lock, options } = layoutOf('project');
   const place = { root, files: [join(root, SHARED_SETTINGS)], exclusions: exclusionsIn([join(root, options)]) };
   const sources = [{ ...COMMITTED, ...place, key: guardsKey(table) }];
-  const reach = existsSync(join(root, lock)) ? 'rules' : 'unconverted';
+  const reach = isThere(join(root, lock)) ? 'rules' : 'unconverted';
   return { table, root, sources, reach, calledOn: [], isPackage: true };
 }
 
@@ -237,7 +236,7 @@ function settingsFilesOf(invocation: Invocation, { paths, trust }: FollowedSetti
 
 export function hasSetup(folder: string): boolean {
   return (
-    BESIDE_CLAUDE_FOLDER.some((name) => existsSync(join(folder, name))) ||
+    BESIDE_CLAUDE_FOLDER.some((name) => isThere(join(folder, name))) ||
     namesIn(join(folder, '.claude')).some((name) => IN_CLAUDE_FOLDER.includes(name)) ||
     textAt(join(folder, LOCAL_SETTINGS))?.includes('"hooks"') === true
   );
@@ -251,7 +250,7 @@ function unconvertedRoot(invocation: Invocation): string | undefined {
   const { startDir, checkout, home } = invocation;
   const folders = projectFolders(invocation, checkout?.root ?? home);
   return (
-    folders.findLast((folder) => hasSetup(folder) || existsSync(join(folder, LOCAL_SETTINGS))) ??
+    folders.findLast((folder) => hasSetup(folder) || isThere(join(folder, LOCAL_SETTINGS))) ??
     folders.find((folder) => folder === (checkout?.root ?? startDir))
   );
 }
@@ -260,12 +259,11 @@ function unconvertedRoot(invocation: Invocation): string | undefined {
 function untabledPackages(invocation: Invocation, root: string): string[] {
   const { checkout, codexHome } = invocation;
   const hasTable = (folder: string): boolean =>
-    existsSync(join(folder, layoutOf('project').table)) ||
-    existsSync(invocation.resolve(layoutOf('local', folder).table));
+    isThere(join(folder, layoutOf('project').table)) || isThere(invocation.resolve(layoutOf('local', folder).table));
   return projectFolders(invocation, root)
     .filter((folder) => folder.startsWith(root + sep))
     .filter((folder) =>
-      [join(folder, SHARED_SETTINGS), join(codexHome, followedFolder('project', folder))].some(existsSync),
+      [join(folder, SHARED_SETTINGS), join(codexHome, followedFolder('project', folder))].some(isThere),
     )
     .filter((folder) => !hasTable(folder) && !hasTable(inMainCheckout(folder, checkout)));
 }

@@ -1,6 +1,6 @@
 // Brings one table up to date with its settings files, and says where Codex still does something else.
-import { existsSync } from 'node:fs';
 import { unique, applying, inBrief } from '../../base/collections.ts';
+import { isThere } from '../../base/disk.ts';
 import type { Json } from '../../base/json.ts';
 import { takesVerdict } from '../../claude/rules/hooks/answers.ts';
 import { prefixOf } from '../../claude/rules/permissions/commands.ts';
@@ -110,7 +110,7 @@ function tableWith(invocation: Invocation, following: Following, results: Follow
 
 /** Only a script that is there can go missing. */
 function arrivedRow(invocation: Invocation, hook: DeclaredRow): TableHook {
-  return { ...hook, scripts: hook.scripts?.filter((path) => existsSync(invocation.resolve(path))) } as TableHook;
+  return { ...hook, scripts: hook.scripts?.filter((path) => isThere(invocation.resolve(path))) } as TableHook;
 }
 
 /** Codex must already call the runtime on the hook's events. A hook for an event that Codex lacks is lost either way. */

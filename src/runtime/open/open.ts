@@ -1,10 +1,9 @@
 // Opens one event: finds the project, loads the tables of all scopes and of installed bundles, and
 // settles what is trusted.
-import { existsSync } from 'node:fs';
 import { isAbsolute, join, resolve } from 'node:path';
 import { findCheckout, inMainCheckout, type Checkout } from '../../base/checkout.ts';
 import { unique } from '../../base/collections.ts';
-import { textAt, tomlAt, IS_WINDOWS, stampOf } from '../../base/disk.ts';
+import { isThere, textAt, tomlAt, IS_WINDOWS, stampOf } from '../../base/disk.ts';
 import { attempt } from '../../base/errors.ts';
 import { objectAt, pairsOf } from '../../base/json.ts';
 import { foldersUp, slashed } from '../../base/paths.ts';
@@ -21,7 +20,7 @@ import { isEjectedAt, outputAt, readTable, seenFromPackage, seenFromWorktree, ta
 import { withWorkingCopy } from './working-copy.ts';
 
 /** How Codex started the runtime. */
-interface Start extends StartFolders {
+export interface Start extends StartFolders {
   home: string;
   codexHome: string;
   /** For the project's entry: the project that it came from, and its path from the repository's root. */
@@ -64,7 +63,7 @@ export function openInvocation(payload: CodexPayload, start: Start): Invocation 
   const { user, local, project, standsIn, ...looked } = loadTables(start, projectDir, mainDir, running);
 
   const folders = [projectDir, mainDir, checkout?.root, checkout?.mainRoot].filter((dir) => dir !== undefined);
-  const isConverted = project !== undefined || existsSync(join(mainDir, layoutOf('project').lock));
+  const isConverted = project !== undefined || isThere(join(mainDir, layoutOf('project').lock));
   const isProjectTrusted = isProjectEntry || (isConverted && isTrustedAsRemembered(state, codexHome, folders));
   const usable = project && (isProjectTrusted ? project : { ...project, ...NEEDS_TRUST });
   const all = [user, usable && seenFromPackage(loadedIn, projectDir, usable), local].filter((one) => one !== undefined);
@@ -90,7 +89,7 @@ export function openInvocation(payload: CodexPayload, start: Start): Invocation 
       const places = unique([resolve(projectDir, path), resolve(mainDir, path)]);
       // Git leaves a plugin's folder behind if that has ignored files.
       if (kept) places.splice(looked.isOutputGone ? 0 : places.length, 0, kept);
-      return (places.length > 1 && places.find(existsSync)) || resolve(mainDir, path);
+      return (places.length > 1 && places.find(isThere)) || resolve(mainDir, path);
     },
     state,
     claimForEvent: eventClaims(payload, entry, state),
@@ -110,7 +109,7 @@ function loadTables(start: Start, projectDir: string, mainDir: string, running: 
     const isExpected = (): boolean | undefined =>
       scope === 'project' || textAt(inHome(lock, start))?.includes(`"${table}"`);
     const isKept = scope === 'project' && running.includes(mainDir);
-    if (!existsSync(path) && !isKept && !(isOwn && isExpected())) return undefined;
+    if (!isThere(path) && !isKept && !(isOwn && isExpected())) return undefined;
     try {
       return readTable(path, scope, () => tableRemedy(start, scope, root));
     } catch (error) {
@@ -129,9 +128,7 @@ function loadTables(start: Start, projectDir: string, mainDir: string, running: 
   const standsIn = !isProjectEntry && local?.runsProjectTable === true;
   // A worktree gets its own rules by following its settings. After `eject` they are in its table alone.
   const hasOwnTable =
-    isInWorktree &&
-    isEjectedAt(start, 'project', projectDir) &&
-    existsSync(join(projectDir, layoutOf('project').table));
+    isInWorktree && isEjectedAt(start, 'project', projectDir) && isThere(join(projectDir, layoutOf('project').table));
   const isHome = join(mainDir, '.codex') === start.codexHome;
   const project = isHome ? undefined : load('project', standsIn || hasOwnTable ? projectDir : mainDir);
   return { user, local, project, standsIn, isIncomplete, isOutputGone };
@@ -141,12 +138,12 @@ function loadTables(start: Start, projectDir: string, mainDir: string, running: 
 function projectAround(start: Start, running: string[]): { projectDir: string; checkout?: Checkout } {
   const checkout = findCheckout(start.startDir);
   const folders = foldersUp(start.startDir, checkout?.root).filter((folder) => folder !== start.home);
-  const hasLocalOutput = (folder: string): boolean => existsSync(inHome(layoutOf('local', folder).own, start));
+  const hasLocalOutput = (folder: string): boolean => isThere(inHome(layoutOf('local', folder).own, start));
   const inMain = (folder: string): string => inMainCheckout(folder, checkout);
   const projectDir =
     folders.find((folder) => hasLocalOutput(folder) || (inMain(folder) !== folder && hasLocalOutput(inMain(folder)))) ??
     folders.find(
-      (folder) => running.includes(inMain(folder)) || existsSync(join(inMain(folder), layoutOf('project').table)),
+      (folder) => running.includes(inMain(folder)) || isThere(join(inMain(folder), layoutOf('project').table)),
     ) ??
     start.startDir;
   return { projectDir, checkout };
@@ -159,7 +156,7 @@ function isTrustedAsRemembered(state: SessionState, codexHome: string, folders: 
   if (typeof known === 'boolean') return known;
   const answer = isTrusted(codexHome, folders);
   // The MCP launcher and a drill have no conversation, and are to leave no record.
-  if (existsSync(state.folder)) state.write(key, answer);
+  if (isThere(state.folder)) state.write(key, answer);
   return answer;
 }
 
@@ -210,7 +207,7 @@ export function readBundleTable(root: string): Table {
 /** The texts of its skills and agents name the folder that its own marketplace would have given it. */
 function withRealPlace(table: Table, root: string, invocation: Invocation): Table {
   const expected = invocation.resolve(table.bundle?.root ?? root);
-  if (existsSync(expected)) return table;
+  if (isThere(expected)) return table;
   const lines = [`Where a skill or an agent names a path in \`${expected}\`, that folder is \`${root}\` here.`];
   return { ...table, instructions: [...(table.instructions ?? []), { lines }] };
 }

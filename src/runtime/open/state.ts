@@ -1,8 +1,8 @@
 // What the runtime remembers from one start to the next. It lies under `CODEX_HOME`, where the model cannot write.
-import { appendFileSync, closeSync, existsSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
+import { appendFileSync, closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { unique } from '../../base/collections.ts';
-import { namesIn, removeQuietly, statOf, textAt, writeAtomically } from '../../base/disk.ts';
+import { isThere, namesIn, removeQuietly, statOf, textAt, writeAtomically } from '../../base/disk.ts';
 import { attempt } from '../../base/errors.ts';
 import { shortHash } from '../../base/hash.ts';
 import { parsedJson, type Json } from '../../base/json.ts';
@@ -35,7 +35,7 @@ export function openState(folder: string, onCreate: () => void = () => {}): Sess
   const nameOf = (key: string): string => `${key.replace(/\W+/g, '-').slice(0, 24)}-${shortHash(key)}`;
   const path = (name: string): string => {
     // Whoever uses the path meets the same error, and knows what it means there.
-    if (!existsSync(folder) && attempt(() => mkdirSync(folder, { recursive: true, mode: 0o700 }))) attempt(onCreate);
+    if (!isThere(folder) && attempt(() => mkdirSync(folder, { recursive: true, mode: 0o700 }))) attempt(onCreate);
     return `${folder}/${name}`;
   };
   const save = (name: string, text: string): string => {
@@ -47,9 +47,11 @@ export function openState(folder: string, onCreate: () => void = () => {}): Sess
     folder,
     claim(key) {
       const file = path(`${nameOf(key)}.claim`);
+      // An error costs more than a look.
+      if (isThere(file)) return false;
       const created = attempt(() => openSync(file, 'wx', OWNER_ONLY.mode));
       if (created !== undefined) closeSync(created);
-      return created !== undefined || !existsSync(file);
+      return created !== undefined || !isThere(file);
     },
     read: (key) => latestIn(`${folder}/${nameOf(key)}`),
     write: (key, value) => attempt(() => save(nameOf(key), JSON.stringify(value))) !== undefined,
@@ -66,7 +68,7 @@ export function openState(folder: string, onCreate: () => void = () => {}): Sess
 /** Adds the value as a line, or starts the file anew with it. */
 export function updateFile(file: string, value: object): void {
   const line = `\n${JSON.stringify(value)}`;
-  const fits = (statOf(file)?.size ?? Infinity) + line.length <= MOST_APPENDED_BYTES;
+  const fits = (statOf(file)?.size ?? 0) + line.length <= MOST_APPENDED_BYTES;
   attempt(() => (fits ? appendFileSync(file, line, OWNER_ONLY) : writeAtomically(file, line)));
 }
 
@@ -92,5 +94,5 @@ export function openSessionState(codexHome: string, sessionId: string): SessionS
 
 /** `CODEX_HOME` may lie in a repository of dotfiles, and what the runtime keeps there is not for committing. */
 export function hideFromGit(folder: string): void {
-  if (!existsSync(`${folder}/.gitignore`)) writeFileSync(`${folder}/.gitignore`, '*\n');
+  if (!isThere(`${folder}/.gitignore`)) writeFileSync(`${folder}/.gitignore`, '*\n');
 }

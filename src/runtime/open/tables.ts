@@ -1,7 +1,7 @@
 // Reads a scope's table, and cuts it to what holds in the folder where Codex started.
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { textAt } from '../../base/disk.ts';
+import { statOf, textAt } from '../../base/disk.ts';
 import { messageOf } from '../../base/errors.ts';
 import { foldersUp } from '../../base/paths.ts';
 import { isEjected } from '../../model/ejection.ts';
@@ -12,7 +12,7 @@ type Homes = Parameters<typeof inHome>[1];
 
 /** Errors name the file, and end with the `remedy`. */
 export function readTable(path: string, scope: Scope, remedy: () => string): Table {
-  if (!existsSync(path)) throw new Error(`${path} is missing. ${remedy()}`);
+  if (!statOf(path)) throw new Error(`${path} is missing. ${remedy()}`);
   try {
     return parseTable(readFileSync(path, 'utf8'), scope);
   } catch (error) {

@@ -12,7 +12,7 @@ project=${2-}
 runtime=${CC2CODEX_COPY:-${0%/*}}/runtime.mjs
 folder=${CC2CODEX_PACKAGE:-${0%/*}}
 unset CC2CODEX_PACKAGE CC2CODEX_COPY
-input=$(cat 2>/dev/null || command -p cat)
+{ input=$(cat) || input=$(command -p cat); } 2>/dev/null
 export CC2CODEX_ENTRY=sh
 
 # Where this entry's resident lives in this conversation.

@@ -4,7 +4,16 @@ import { cpSync, lstatSync, readFileSync, type Stats } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { checkoutAt, headFiles } from '../../base/checkout.ts';
 import { unique } from '../../base/collections.ts';
-import { namesIn, realPathOf, removeQuietly, stampOf, statOf, textAt, stampOfStats } from '../../base/disk.ts';
+import {
+  entriesAt,
+  namesIn,
+  realPathOf,
+  removeQuietly,
+  stampOf,
+  statOf,
+  textAt,
+  stampOfStats,
+} from '../../base/disk.ts';
 import { attempt } from '../../base/errors.ts';
 import { committedText } from '../../base/git.ts';
 import { foldersUp, isWithin } from '../../base/paths.ts';
@@ -224,19 +233,20 @@ function contentHash(path: string): string | undefined {
 function filesIn({ folder, plugin }: HookPlace): Map<string, Stats> {
   const found = new Map<string, Stats>();
   const isTop = basename(folder) === '.claude';
-  const visit = (parent: string, realAbove: string[]): void => {
-    const real = realPathOf(parent);
+  const visit = (parent: string, real: string, realAbove: string[]): void => {
     // A link may lead in a circle, or up to the whole project.
     if (realAbove.some((above) => isWithin(above, real))) return;
-    for (const name of namesIn(parent)) {
+    for (const entry of entriesAt(parent)) {
+      const { name } = entry;
       if (plugin === undefined ? isTop && parent === folder && NO_HOOKS_FILE.test(name) : !isRuleFileOf(plugin, name))
         continue;
       const path = join(parent, name);
       const stats = statOf(path);
       if (stats?.isFile() || (stats?.isDirectory() && INSTALLED_FOLDER.test(name))) found.set(path, stats);
-      else if (stats?.isDirectory() && plugin === undefined) visit(path, [...realAbove, real]);
+      else if (stats?.isDirectory() && plugin === undefined)
+        visit(path, entry.isDirectory() ? join(real, name) : realPathOf(path), [...realAbove, real]);
     }
   };
-  visit(folder, []);
+  visit(folder, realPathOf(folder), []);
   return found;
 }

@@ -2,7 +2,8 @@
 // whose change it is. Each span is a file of its own, which all entries and conversations share without a lock.
 import { basename } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
-import { forEachLine, namesIn, removeQuietly, statOf } from '../../base/disk.ts';
+import { remembering } from '../../base/collections.ts';
+import { forEachLine, namesIn, removeQuietly, stampOf, statOf } from '../../base/disk.ts';
 import { attempt } from '../../base/errors.ts';
 import { shortHash } from '../../base/hash.ts';
 import { contentText, textField, objectAt, parsedJson } from '../../base/json.ts';
@@ -38,6 +39,7 @@ export const CLOCK_LAG_MS = 20;
 const CLOCK_TICK_MS = 10;
 /** Another entry may be about to read a span that this one is done with. */
 const SPARE_MS = 2000;
+const KEPT_SPANS = 128;
 const DAY_MS = 86_400_000;
 const ENDS_ALL_CALLS = ['Interrupt', 'SessionEnd'];
 
@@ -55,11 +57,17 @@ function keepSpan(invocation: Invocation, root: string, span: Span): void {
   updateFile(spanStore(invocation, root).path(span.name), span);
 }
 
+/** Takes a file's stamp and its path. A span's file only grows, so its stamp tells each change. */
+const storedSpan = remembering(
+  KEPT_SPANS,
+  (stamped) => latestIn(stamped.slice(stamped.indexOf(' ') + 1)) as Span | undefined,
+);
+
 /** The spans of one `.claude`, each with its end if that has come by `now`. */
 export function spansAt(invocation: Invocation, root: string, now: number): Span[] {
   const { folder } = spanStore(invocation, root);
   const stored = namesIn(folder).flatMap((name) => {
-    const span = latestIn(`${folder}/${name}`) as Span | undefined;
+    const span = storedSpan(`${stampOf([`${folder}/${name}`])} ${folder}/${name}`);
     return span?.name === name ? [span] : [];
   });
   return stored.map((span) => {

@@ -3,9 +3,8 @@ import { statOf, forEachLine } from '../../base/disk.ts';
 import { type JsonObject, nonEmptyText, objectAt, parsedJson } from '../../base/json.ts';
 import type { Invocation, CodexPayload } from './invocation.ts';
 
-/** The call has just ended, so its line is near the end. */
-const SHORT_TAIL_BYTES = 1 << 17;
-const LONG_TAIL_BYTES = 1 << 24;
+/** What is looked for has mostly just happened, so each of these is read only when the one before lacks it. */
+const TAIL_BYTES = [1 << 14, 1 << 18, 1 << 24];
 const PLAN_TAIL_BYTES = 1 << 20;
 
 /** Codex's record of a finished call. It has what the hook input lacks: an exit code, or an MCP tool's own name. */
@@ -13,9 +12,9 @@ export function finishedCall({ payload, past }: Invocation): JsonObject | undefi
   if (past) return past.item;
   const { hook_event_name: event, tool_use_id: callId } = payload;
   if (event !== 'PostToolUse' || !callId) return undefined;
-  const inTail = (bytes: number): JsonObject | undefined =>
-    recordedItems(payload, [`"id":${JSON.stringify(callId)}`], bytes).findLast(({ id }) => id === callId);
-  return inTail(SHORT_TAIL_BYTES) ?? inTail(LONG_TAIL_BYTES);
+  return firstFound(TAIL_BYTES, (bytes) =>
+    recordedItems(payload, [`"id":${JSON.stringify(callId)}`], bytes).findLast(({ id }) => id === callId),
+  );
 }
 
 /** In code mode the model's own call is a script, which may make several. */
@@ -46,8 +45,7 @@ export function isReviewedByPerson(payload: CodexPayload): boolean {
 
 /** The last record of a kind, such as the `turn_context` of the current turn. */
 export function lastRecord(payload: CodexPayload, type: string, innerType: string = type): JsonObject | undefined {
-  const within = (bytes: number): JsonObject | undefined => recordsOf(payload, type, innerType, bytes).at(-1);
-  return within(SHORT_TAIL_BYTES) ?? within(LONG_TAIL_BYTES) ?? within(Infinity);
+  return firstFound([...TAIL_BYTES, Infinity], (bytes) => recordsOf(payload, type, innerType, bytes).at(-1));
 }
 
 /** How the thread began. A fork repeats its parent's record after its own. */
@@ -59,6 +57,10 @@ export function sessionMeta(payload: CodexPayload): JsonObject {
 export function modelProvider(payload: CodexPayload): string | undefined {
   const applied = lastRecord(payload, 'event_msg', 'thread_settings_applied');
   return nonEmptyText(objectAt(applied, 'thread_settings').model_provider_id ?? sessionMeta(payload).model_provider);
+}
+
+function firstFound(tails: number[], find: (bytes: number) => JsonObject | undefined): JsonObject | undefined {
+  return tails.reduce<JsonObject | undefined>((found, bytes) => found ?? find(bytes), undefined);
 }
 
 function recordedItems(payload: CodexPayload, clues: string[], tailBytes: number): JsonObject[] {

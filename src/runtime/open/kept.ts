@@ -100,9 +100,10 @@ function programsStamp(root: string, source: string): string {
 
 /** A runtime from the checkout makes itself the one that the project's entry starts. Only one that runs is ever kept. */
 export function keepPrograms(project: KeptProject, program: RunningProgram): void {
+  if (isCopy(program)) return;
   const { codexHome, root } = project;
   const kept = keptPrograms(project);
-  if (isCopy(program) || (!kept.change && existsSync(kept.file) && existsSync(entryFolderOf(project)))) return;
+  if (!kept.change && existsSync(kept.file) && existsSync(entryFolderOf(project))) return;
   attempt(() => {
     const stamp = programsStamp(root, program.file);
     const texts = [RUNTIME, LAUNCHER, RELAY].map((name) => [name, textAt(join(program.file, '..', name))] as const);

@@ -53,9 +53,10 @@ export function sandboxParagraph(invocation: Invocation): string | undefined {
   // A resumed conversation's record is still that of its last turn. The prompt comes next.
   const sandbox = invocation.payload.source === 'resume' ? undefined : sandboxOf(invocation);
   if (!sandbox) return undefined;
-  const stopped = new Intl.ListFormat('en', { type: 'disjunction' }).format(
-    sandbox.limits.map((limit) => stoppedBy(limit, sandbox)),
-  );
+  // Intl.ListFormat would take half as long as Node's start to load its data.
+  const stopped = sandbox.limits
+    .map((limit, index, { length }) => `${index > 0 && index === length - 1 ? 'or ' : ''}${stoppedBy(limit, sandbox)}`)
+    .join(sandbox.limits.length > 2 ? ', ' : ' ');
   const next = wayOn(invocation, sandbox, 'Run each such command with escalated permissions from the start.');
   return `The sandbox stops a command that ${stopped}, and a script may hide that. ${next}`;
 }

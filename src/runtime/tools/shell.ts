@@ -1,6 +1,6 @@
 // A command line in its folder: the files on disk that it names, and the patches that it applies.
 import { join, parse, resolve, sep } from 'node:path';
-import { cached, unique } from '../../base/collections.ts';
+import { remembering, cached, unique } from '../../base/collections.ts';
 import { entriesAt, statOf, namesIn, textAt } from '../../base/disk.ts';
 import { relativePath } from '../../base/paths.ts';
 import { parseMaskable } from '../../claude/rules/masking.ts';
@@ -37,6 +37,7 @@ export interface TouchedFile {
   isPatched?: boolean;
 }
 
+const KEPT_SCRIPTS = 4;
 /** Each level multiplies the work of a check. */
 const MAX_NESTING = 64;
 const MAX_FILE_BYTES = 8 * 1024 * 1024;
@@ -48,8 +49,13 @@ export function usualDialect(): Dialect {
   return isPowerShell() ? 'powershell' : 'posix';
 }
 
+/** A resident meets each command before it runs, after it has run, and in Codex's transcript. */
+const scriptOf = remembering(KEPT_SCRIPTS, (input) =>
+  parseMaskable(...(JSON.parse(input) as Parameters<typeof parseMaskable>)),
+);
+
 export function shellRun(source: string, cwd: string, home: string, dialect: Dialect = usualDialect()): ShellRun {
-  const script = parseMaskable(source, { HOME: home, PWD: cwd }, dialect);
+  const script = scriptOf(JSON.stringify([source, { HOME: home, PWD: cwd }, dialect]));
   const commands = readingsOf(script).flatMap((reading) => reading.commands);
   if (commands.some(({ words, folder }) => Math.max(layersOf(words).length, folder.split('/').length) > MAX_NESTING))
     throw new Error(`the command nests over ${MAX_NESTING} wrappers or folders, too many to check. Split it up.`);

@@ -17,6 +17,6 @@ const ROWS = [...applyRows(rounds), ...hookRows(rounds), ...patchRows(rounds)];
 console.log(`Node ${process.version}, ${cpus().length} x ${cpus()[0].model}\n`);
 console.log('| Work | Time, peak memory | Against | Time, peak memory | Ratio | Target |\n|---|---|---|---|---|---|');
 for (const row of ROWS) if (isChosen(row.name)) await printRow(row);
-if (isChosen('whole turn')) console.log(`\n${(await wholeTurn(rounds(7))).join('\n')}`);
+if (isChosen('whole turn')) console.log(`\n${(await wholeTurn(rounds(15))).join('\n')}`);
 if (isChosen('commands')) console.log(`\n${(await commandTable(rounds)).join('\n')}`);
 for (const { name, run } of memoryLines(rounds)) if (isChosen(name)) console.log(`\n${name}: ${await run()}`);

@@ -125,15 +125,22 @@ describe('a command loads only what it uses', () => {
     const { stderr } = box.run(process.execPath, [CLI, ...args], { env: { ...box.env, NODE_DEBUG: 'module' } });
     return [...stderr.matchAll(/ load "(.*\.cjs)" for/g)].map(([, file]) => readFileSync(file, 'utf8')).join('');
   }
-  const PARTS = ['function convertScope(', 'function verifyOutput(', 'function planBundle(', 'Intl.Segmenter'];
+  /** A text that only this part has, and that no build shortens. */
+  const PARTS = {
+    convert: 'Its matcher is not a valid regular expression',
+    verify: 'No MCP server was started',
+    bundle: 'A bundle is public, so nothing was written',
+    prompts: 'Intl.Segmenter',
+  };
 
   test.each([
     ['--help', []],
-    ['apply', ['function convertScope(']],
-    ['bundle', ['function convertScope(', 'function planBundle(']],
-    ['init', ['function convertScope(', 'function verifyOutput(', 'Intl.Segmenter']],
+    ['apply', ['convert']],
+    ['bundle', ['convert', 'bundle']],
+    ['init', ['convert', 'verify', 'prompts']],
   ])('%s', (command, parts) => {
-    const loaded = loadedBy(command).replace(/\s/g, '');
-    expect(PARTS.filter((part) => loaded.includes(part.replace(' ', '')))).toEqual(parts);
+    // The build breaks long lines, also inside a text.
+    const loaded = loadedBy(command).replaceAll('\\\n', '');
+    expect(Object.keys(PARTS).filter((part) => loaded.includes(PARTS[part]))).toEqual(parts);
   });
 });

@@ -102,7 +102,7 @@ function changed(root: unknown, [step, ...rest]: JSONPath, value: Json | undefin
 
 /** Compact JSON with sorted keys: equal values give equal text. */
 export function canonicalJson(value: Json): string {
-  if (Array.isArray(value)) return `[${value.map(canonicalJson).join(',')}]`;
+  if (Array.isArray(value)) return `[${value.map((one) => canonicalJson(one ?? null)).join(',')}]`;
   if (!isJsonObject(value)) return JSON.stringify(value);
   const names = Object.keys(value).filter((name) => value[name] !== undefined);
   const members = names.sort().map((name) => `${JSON.stringify(name)}:${canonicalJson(value[name] ?? null)}`);

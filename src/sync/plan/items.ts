@@ -40,7 +40,7 @@ export function itemRecords(items: Item[], conversion: Conversion): ItemRecord[]
     const facts = [outcome, label, becomes, targets, source.path, notes, definition];
     const text = texts.get(id);
     const hashes = applying(
-      shortContentHash(canonicalJson(JSON.parse(JSON.stringify(facts)) as Json)),
+      shortContentHash(canonicalJson(facts as Json)),
       text !== undefined && passageHashes(text, INSTRUCTION_PASSAGES),
     );
     const isLost = !isOn && gaps.length > 0;

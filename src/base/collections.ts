@@ -51,11 +51,18 @@ export function cached<Key, T>(
   return cache.get(key) as T;
 }
 
-/** Keeps the answers for the last `count` texts. They are shared, so nobody may change one. */
-export function remembering<T>(count: number, read: (text: string) => T): (text: string) => T {
+/**
+ * Keeps the answers for the last `count` texts, or for what `keyOf` makes of the arguments. They are shared, so nobody
+ * may change one.
+ */
+export function remembering<T, More extends unknown[] = []>(
+  count: number,
+  read: (text: string, ...more: More) => T,
+  keyOf: NoInfer<(text: string, ...more: More) => string> = (...[text]) => text,
+): (text: string, ...more: More) => T {
   const answers = new Map<string, T>();
-  return (text) => {
-    const answer = cached(answers, text, () => read(text));
+  return (text, ...more) => {
+    const answer = cached(answers, keyOf(text, ...more), () => read(text, ...more));
     if (answers.size > count) answers.delete(answers.keys().next().value as string);
     return answer;
   };

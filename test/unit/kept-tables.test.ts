@@ -61,6 +61,9 @@ test.each([
   const reads = ({ asked: all }) => all.filter(({ name }) => name === 'readFileSync').length;
   const looked = new Set(again.asked.map(({ path }) => path));
   expect(whole.asked.filter(({ path }) => !looked.has(path))).toEqual([]);
+  // That a file is still there says nothing of what it holds.
+  const stamped = new Set(again.asked.flatMap(({ name, path }) => (name === 'statSync' ? path : [])));
+  expect(whole.asked.filter(({ name, path }) => /^read(File|dir)Sync/.test(name) && !stamped.has(path))).toEqual([]);
   expect([reads(whole) > 0, reads(again), again.rules]).toEqual([true, 0, whole.rules]);
 });
 

@@ -57,17 +57,14 @@ function keepSpan(invocation: Invocation, root: string, span: Span): void {
   updateFile(spanStore(invocation, root).path(span.name), span);
 }
 
-/** Takes a file's stamp and its path. A span's file only grows, so its stamp tells each change. */
-const storedSpan = remembering(
-  KEPT_SPANS,
-  (stamped) => latestIn(stamped.slice(stamped.indexOf(' ') + 1)) as Span | undefined,
-);
+/** A span's file only grows, so its stamp tells each change. */
+const storedSpan = remembering(KEPT_SPANS, latestIn, (file) => `${stampOf([file])} ${file}`);
 
 /** The spans of one `.claude`, each with its end if that has come by `now`. */
 export function spansAt(invocation: Invocation, root: string, now: number): Span[] {
   const { folder } = spanStore(invocation, root);
   const stored = namesIn(folder).flatMap((name) => {
-    const span = storedSpan(`${stampOf([`${folder}/${name}`])} ${folder}/${name}`);
+    const span = storedSpan(`${folder}/${name}`) as Span | undefined;
     return span?.name === name ? [span] : [];
   });
   return stored.map((span) => {

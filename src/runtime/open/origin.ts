@@ -3,7 +3,6 @@
 import { mkdirSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { findCheckout, type Checkout } from '../../base/checkout.ts';
-import { unique } from '../../base/collections.ts';
 import { namesIn, realPathOf, textAt } from '../../base/disk.ts';
 import { attempt } from '../../base/errors.ts';
 import { nonEmptyText, type Json } from '../../base/json.ts';
@@ -58,7 +57,6 @@ export function projectSeenFrom(root: string, folders: string[]): { projectDir: 
   if (!own) return { projectDir: root };
   const isOfRepository = (other: Checkout | undefined): other is Checkout =>
     other !== undefined && (other.root === own.root || realPathOf(other.commonDir) === realPathOf(own.commonDir));
-  const checkouts = unique(folders).map((folder) => (folder === root ? own : findCheckout(folder)));
-  const checkout = checkouts.find(isOfRepository) ?? own;
+  const checkout = folders.map(findCheckout).find(isOfRepository) ?? own;
   return { projectDir: join(checkout.root, relative(own.root, root)), checkout };
 }

@@ -12,6 +12,7 @@ type Homes = Parameters<typeof inHome>[1];
 
 /** Errors name the file, and end with the `remedy`. */
 export function readTable(path: string, scope: Scope, remedy: () => string): Table {
+  // This look also tells a resident that the text has changed.
   if (!statOf(path)) throw new Error(`${path} is missing. ${remedy()}`);
   try {
     return parseTable(readFileSync(path, 'utf8'), scope);

@@ -53,10 +53,12 @@ export function sandboxParagraph(invocation: Invocation): string | undefined {
   // A resumed conversation's record is still that of its last turn. The prompt comes next.
   const sandbox = invocation.payload.source === 'resume' ? undefined : sandboxOf(invocation);
   if (!sandbox) return undefined;
-  // Intl.ListFormat would take half as long as Node's start to load its data.
-  const stopped = sandbox.limits
-    .map((limit, index, { length }) => `${index > 0 && index === length - 1 ? 'or ' : ''}${stoppedBy(limit, sandbox)}`)
-    .join(sandbox.limits.length > 2 ? ', ' : ' ');
+  const stopped = asAlternatives(sandbox.limits.map((limit) => stoppedBy(limit, sandbox)));
   const next = wayOn(invocation, sandbox, 'Run each such command with escalated permissions from the start.');
   return `The sandbox stops a command that ${stopped}, and a script may hide that. ${next}`;
+}
+
+/** As `Intl.ListFormat` would, which takes half as long as Node's start to load its data. */
+function asAlternatives(parts: string[]): string {
+  return parts.length > 2 ? `${parts.slice(0, -1).join(', ')}, or ${parts.at(-1)}` : parts.join(' or ');
 }

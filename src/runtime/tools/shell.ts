@@ -50,12 +50,10 @@ export function usualDialect(): Dialect {
 }
 
 /** A resident meets each command before it runs, after it has run, and in Codex's transcript. */
-const scriptOf = remembering(KEPT_SCRIPTS, (input) =>
-  parseMaskable(...(JSON.parse(input) as Parameters<typeof parseMaskable>)),
-);
+const scriptOf = remembering(KEPT_SCRIPTS, parseMaskable, (...input) => JSON.stringify(input));
 
 export function shellRun(source: string, cwd: string, home: string, dialect: Dialect = usualDialect()): ShellRun {
-  const script = scriptOf(JSON.stringify([source, { HOME: home, PWD: cwd }, dialect]));
+  const script = scriptOf(source, { HOME: home, PWD: cwd }, dialect);
   const commands = readingsOf(script).flatMap((reading) => reading.commands);
   if (commands.some(({ words, folder }) => Math.max(layersOf(words).length, folder.split('/').length) > MAX_NESTING))
     throw new Error(`the command nests over ${MAX_NESTING} wrappers or folders, too many to check. Split it up.`);

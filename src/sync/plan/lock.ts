@@ -149,7 +149,7 @@ function rowText(row: LockRow): string {
   const isSteady = row.type === 'hookEntry' || groupOf(ownerOf(row)) === 'Permission rules';
   if (isSteady || !('hash' in row) || row.hash === undefined) return JSON.stringify(row, FIELDS);
   const head = JSON.stringify(row, HEAD_FIELDS).slice(0, -1);
-  return `${head},"hash":[\n  ${JSON.stringify(row.hash).replaceAll(' ', '",\n  "')}\n]}`;
+  return `${head},"hash":${JSON.stringify(row.hash.split(' '), null, 2)}}`;
 }
 
 /** Reads both sides of a merge, and a careless resolution of one. Undefined when the text is no lock at all. */
